@@ -1,0 +1,1 @@
+"""Finding jobs, reading them, comparing attempts and grouping jobs by cause."""

@@ -1,0 +1,94 @@
+"""The command line."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import NoReturn
+
+from logtui import __version__
+from logtui.errors import LogtuiError
+
+SHELLS = ("bash", "zsh", "fish")
+_EXAMPLES = """examples:
+  logtui JOB-DIR                         why did it fail?
+  logtui FOLDER-OF-JOBS                  sort many jobs by cause
+  logtui JOB-DIR --markdown -o issue.md  write a GitHub issue
+  float log tail --follow job.events -j ID | logtui -
+
+The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LogtuiError(f"{message}; see logtui --help")
+
+
+def _lines(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of lines")
+    return int(text)
+
+
+def _attempt(text: str) -> str:
+    if not re.fullmatch(r"(?:[1-9][0-9]*\.)?[1-9][0-9]*", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not an attempt; they count from 1, as in 2, or 3.1 for float 3")
+    return text
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="logtui",
+        usage="logtui [options] PATH...",
+        description="Explore a failed or running batch job: MMCloud and CRIU, Toil, Slurm, Buildkite, or any log.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="a job's folder, a tree of them, logs, an archive, a job id, or -")
+    add("-f", "--follow", action="store_true", help="keep reading; the screen does so while a job is unfinished")
+    add("--demo", action="store_true", help="play a sample float and follow it")
+    add("--version", action="version", version=f"logtui {__version__}", help="print the version")
+
+    output = parser.add_argument_group("output, in place of the screen")
+    modes = output.add_mutually_exclusive_group()
+    for mode, meaning in {
+        "summary": "the verdict as text; the default when output is not a terminal",
+        "print": "the folded, filtered view as text; streams with --follow",
+        "markdown": "a report for a GitHub issue",
+        "json": "the analysis, for scripts",
+    }.items():
+        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=meaning)
+    output.add_argument("-o", "--output", metavar="FILE", help="write to FILE")
+    output.add_argument("--no-redact", action="store_true", help="leave secrets and addresses in a report")
+
+    add = parser.add_argument_group("what is shown, on the screen too").add_argument
+    add("--errors", action="store_true", help="only errors, with context")
+    add("--grep", metavar="REGEX", action="append", default=[], help="only lines that match; may be repeated")
+    add("--exclude", metavar="REGEX", action="append", default=[], help="no lines that match; may be repeated")
+    add("-C", "--context", metavar="N", type=_lines, help="lines around each match (2 with --errors, or else 0)")
+    add("--attempt", metavar="N", type=_attempt, help="only try N; F.N for a try of another float or task")
+    add("--no-fold", action="store_true", help="show routine lines too")
+    add("--against", metavar="LOG", help="compare the attempt with this log, such as a good restore")
+
+    add = parser.add_argument_group("settings").add_argument
+    add("--rules", metavar="FILE", action="append", default=[], help="more rules; may be repeated")
+    add("--theme", metavar="NAME", help="dark, light, colour-blind, terminal, or one of your own")
+    add("--opcenter-log", metavar="FILE", action="append", default=[], help="the OpCenter's log, for all jobs")
+    add("--root", metavar="DIR", help="where to look for a job id")
+    add("--completion", metavar="SHELL", choices=SHELLS, help="print the completion script for bash, zsh or fish")
+    return parser
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = build_parser()
+    options = parser.parse_intermixed_args(arguments)
+    if options.demo and options.paths:
+        parser.error("--demo brings its own job, so give no path")
+    if not (options.paths or options.demo or options.completion):
+        parser.error("give a job's folder or a log, or try --demo")
+    if options.follow and options.mode in ("summary", "markdown", "json"):
+        parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print")
+    if options.against and options.mode == "json":
+        parser.error("--against has no place in --json; use it with --summary, --print, --markdown or the screen")
+    return options

@@ -1,0 +1,156 @@
+"""Output without the screen. Nothing here imports Textual."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from logtui.analysis.groups import Triage
+from logtui.analysis.reader import JobReader
+from logtui.analysis.sites import Site
+from logtui.cli import complain
+from logtui.errors import LogtuiError, reason
+from logtui.model import Job
+from logtui.reading.names import is_log_like
+from logtui.reading.text import visible
+from logtui.reading.watch import Watcher
+from logtui.reports import summary
+from logtui.reports.listing import Follower, Printer
+from logtui.reports.redaction import Redactor
+from logtui.view.pump import POLL_SECONDS
+from logtui.view.request import Request
+from logtui.view.session import Session, find_attempt
+
+_BATCH = 2000
+_SETTLE_SECONDS = 0.3
+
+
+def write(request: Request, mode: str, output: Path | None) -> None:
+    if request.follow:
+        with _opened(output, ()) as file:
+            _stream(request, file)
+        return
+    sites = list(request.finder.sites())
+    if not sites:
+        raise request.nothing_found()
+    if len(sites) > 1:
+        _refuse_single_job_options(request, mode, len(sites))
+        lines = _tree(request, sites, mode)
+    else:
+        lines = _job(request, sites[0], mode)
+    first = list(islice(lines, 1))  # so that bad input is refused before a file is overwritten
+    with _opened(output, sites) as file:
+        _emit(file, first)
+        _emit(file, lines)
+
+
+def _refuse_single_job_options(request: Request, mode: str, jobs: int) -> None:
+    is_filtered = bool(request.lens.filters) and mode == "markdown"
+    if request.attempt or request.against or is_filtered:
+        flag = "--attempt" if request.attempt else "--against" if request.against else "a filtered report"
+        raise LogtuiError(f"{flag} is for one job, and {jobs:,} were found; give that job's path")
+
+
+@contextmanager
+def _opened(output: Path | None, sites: Iterable[Site]) -> Iterator[BinaryIO]:
+    if output is None or output == Path("-"):
+        output = None
+    elif output.exists() and any(_is_log_of(site, output.resolve()) for site in sites):
+        raise LogtuiError(f"{output} is one of the logs; write somewhere else")
+    try:
+        if output is None:
+            yield sys.stdout.buffer
+        else:
+            with output.open("wb") as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise LogtuiError(f"cannot write to {output or 'standard output'}: {reason(error)}") from None
+
+
+def _is_log_of(site: Site, path: Path) -> bool:
+    in_folder = site.files is None and path.parent == site.folder.resolve() and is_log_like(path.name)
+    return in_folder or any(path == file.resolve() for file in (*(site.files or ()), *site.shared, site.shown))
+
+
+def _emit(file: BinaryIO, lines: Iterable[str]) -> None:
+    lines = iter(lines)
+    while batch := list(islice(lines, _BATCH)):
+        file.write("\n".join([*map(visible, batch), ""]).encode())
+    file.flush()
+
+
+def _job(request: Request, site: Site, mode: str) -> Iterator[str]:
+    with JobReader(site, request.library) as reader:
+        job = reader.read()
+        request.check_readable(job)
+        only = find_attempt(job, request.attempt) if request.attempt else None
+        session = Session(reader, request.lens)
+        comparison = summary.against_summary(session, only, request.against) if request.against else []
+        if mode == "json":
+            from logtui.reports import as_json
+
+            yield from as_json.render([reader.with_line_counts()], only).split("\n")
+        elif mode == "markdown":
+            from logtui.reports.markdown import job_report
+
+            redactor = Redactor(request.settings.redact, enabled=request.redact)
+            yield from job_report(session, redactor, only, comparison).body.split("\n")[:-1]
+        else:
+            yield from summary.job_summary(job, only) if mode == "summary" else Printer(session).new_lines(only)
+            yield from ["", *comparison] if comparison else []
+            if mode == "print":
+                for note in reader.shelf.notes():
+                    complain(note)
+
+
+def _tree(request: Request, sites: list[Site], mode: str) -> Iterator[str]:
+    jobs: list[Job] = []
+    for site in sites:
+        with JobReader(site, request.library) as reader:
+            job = reader.read()
+            jobs.append(reader.with_line_counts() if mode == "json" else job)
+            if mode == "print":
+                yield from ([""] if len(jobs) > 1 else []) + [f"=== {job.id} · {job.path} ==="]
+                yield from job.notes if job.unreadable else Printer(Session(reader, request.lens)).new_lines()
+    if all(job.unreadable for job in jobs):
+        request.check_readable(jobs[0])
+    if mode == "json":
+        from logtui.reports import as_json
+
+        yield from as_json.render(jobs).split("\n")
+    elif mode == "markdown":
+        from logtui.reports.tree_markdown import tree_report
+
+        yield from tree_report(Triage(jobs), Redactor(request.settings.redact, enabled=request.redact)).body.split("\n")[:-1]
+    elif mode == "summary":
+        yield from summary.tree_summary(Triage(jobs))
+
+
+def _stream(request: Request, file: BinaryIO) -> None:
+    """Print rows as they are written, until the pipe ends or the user interrupts."""
+    wake = threading.Event()
+    with Watcher(request.finder.watched, wake.set):
+        while not (sites := list(islice(request.finder.sites(), 2))):
+            wake.wait(POLL_SECONDS)
+            wake.clear()
+        if len(sites) > 1:
+            raise LogtuiError("--print --follow is for one job, and several were found; follow a tree on the screen")
+        with JobReader(sites[0], request.library, live=True) as reader:
+            follower = Follower(Session(reader, request.lens), request.attempt)
+            progress, grew = (0, 0), time.monotonic()
+            while True:
+                is_last = request.has_ended()
+                reader.read()
+                if reader.progress() != progress:
+                    progress, grew = reader.progress(), time.monotonic()
+                _emit(file, follower.news(may_grow=not is_last and time.monotonic() - grew < _SETTLE_SECONDS))
+                if is_last:
+                    return
+                wake.wait(POLL_SECONDS)
+                wake.clear()

@@ -1,0 +1,231 @@
+"""What logtui knows about a job. Plain values: they hold no open file and may cross threads."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    RUNNING = "running"
+    UNKNOWN = "unknown"
+
+    @property
+    def glyph(self) -> str:
+        return {"succeeded": "✔", "failed": "✖", "running": "●", "unknown": "?"}[self]
+
+    @property
+    def is_final(self) -> bool:
+        return self in (Outcome.SUCCEEDED, Outcome.FAILED)
+
+
+class Role(StrEnum):
+    """The part that a line plays in a failure."""
+
+    CAUSE = "cause"
+    CONSEQUENCE = "consequence"
+    ERROR = "error"
+    WARNING = "warning"
+    HARMLESS = "harmless"
+
+    @property
+    def glyph(self) -> str:
+        return {"cause": "✖", "consequence": "↳", "error": "!", "warning": "▲", "harmless": "○"}[self]
+
+
+class Owner(StrEnum):
+    """Whose fault a failure probably is."""
+
+    JOB = "job"
+    PLATFORM = "platform"
+    CLOUD = "cloud"
+    ACCOUNT = "account"
+    UNKNOWN = "unknown"
+
+    @property
+    def blame(self) -> str:
+        return "fault unknown" if self is Owner.UNKNOWN else f"probably the {self}'s fault"
+
+
+class Place(NamedTuple):
+    log: str
+    line: int
+
+
+class Quote(NamedTuple):
+    place: Place
+    text: str
+
+
+class Part(NamedTuple):
+    """A log, or the lines of it that belong to one attempt or job."""
+
+    log: str
+    first: int = 1
+    last: int | None = None
+    only: tuple[int, ...] | None = None
+
+    def holds(self, place: Place) -> bool:
+        return place.log == self.log and self.first <= place.line <= (self.last or place.line)
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    id: str
+    title: str
+    place: Place
+    text: str
+    shape: str
+    """The message with what varies masked. Equal shapes are the same failure."""
+    detail: str = ""
+    advice: str = ""
+    owner: Owner = Owner.UNKNOWN
+    known: bool = True
+    retry_helps: bool | None = None
+    path: str = ""
+    """The file that the failure is about, if it is about one."""
+    chain: tuple[Quote, ...] = ()
+    """What followed from it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    number: int
+    """Counted from 1 within its float or task."""
+    outcome: Outcome
+    task: str | None = None
+    episode: int | None = None
+    """An index into `Job.episodes`."""
+    log: Part | None = None
+    start: Place | None = None
+    lines: tuple[int, int] | None = None
+    """The first and last line that announce this attempt in the log of `start`."""
+    time: float | None = None
+    seconds: float | None = None
+    cause: Cause | None = None
+    guessed: bool = False
+    """Whether the pairing with `log` is a guess."""
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """Something that is tried until it works or is given up: a float, or a task."""
+
+    name: str
+    story: str
+    outcome: Outcome
+    start: Place | None = None
+
+
+class Activity(StrEnum):
+    WORKING = "working"
+    WAITING = "waiting"
+    FAILED = "failed"
+    DONE = "done"
+
+
+class Moment(NamedTuple):
+    """The point on the timeline from which an activity holds."""
+
+    time: float
+    activity: Activity
+    place: Place
+
+
+class Phase(NamedTuple):
+    """What an unfinished job is doing."""
+
+    text: str
+    since: float | None
+    if_quiet: str = ""
+    """What to say instead once nothing more has been heard for a long while."""
+
+
+class Section(NamedTuple):
+    """Lines that the log itself sets under a title, and that start out folded."""
+
+    first: int
+    last: int
+    title: str
+
+
+class JobFile(NamedTuple):
+    log: str
+    path: str
+    """Differs from `log` only where one file holds several logs, or the log has been overwritten."""
+    format: str
+    lines: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: str
+    path: str
+    system: str
+    outcome: Outcome
+    status: str | None = None
+    cause: Cause | None = None
+    other_causes: tuple[Cause, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    episodes: tuple[Episode, ...] = ()
+    main: Part | None = None
+    """The log that tells the whole job's story."""
+    related: tuple[Part, ...] = ()
+    """Other logs that the verdict rests on."""
+    files: tuple[JobFile, ...] = ()
+    notes: tuple[str, ...] = ()
+    timeline: tuple[Moment, ...] = ()
+    phase: Phase | None = None
+    time: float | None = None
+    """When it failed, or was last heard of."""
+    sections: tuple[Section, ...] = ()
+    """Of `main`."""
+    survived: frozenset[Place] = frozenset()
+    """Errors that turned out harmless."""
+    labels: Mapping[Place, str] = field(default_factory=dict)
+    """Caveats to show beside single lines."""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    traits: frozenset[tuple[str, str]] = frozenset()
+    """What it may have in common with other jobs, as ("ran on", "node-30")."""
+    unreadable: bool = False
+
+    def path_of(self, log: str) -> str:
+        return next((file.path for file in self.files if file.log == log), log)
+
+    def cite(self, place: Place) -> str:
+        return f"{self.path_of(place.log)}:{place.line}"
+
+    def causes(self) -> Iterator[Cause]:
+        """Every cause that was found, the job's own first."""
+        if self.cause:
+            yield self.cause
+        yield from self.other_causes
+        yield from (attempt.cause for attempt in self.attempts if attempt.cause)
+
+    @property
+    def focus(self) -> Attempt | None:
+        """The attempt that the verdict is about: the one with the cause, or else the latest that matters."""
+        if self.cause:
+            for attempt in self.attempts:
+                if attempt.cause and attempt.cause.place == self.cause.place:
+                    return attempt
+        shown = self.notable_attempts
+        return shown[-1] if shown else None
+
+    @property
+    def notable_attempts(self) -> list[Attempt]:
+        """The attempts, episode by episode, without those of tasks that worked at once."""
+        notable = (attempt for attempt in self.attempts if attempt.episode is not None or attempt.task is None)
+        return sorted(notable, key=lambda attempt: attempt.episode or 0)
+
+    def siblings(self, attempt: Attempt) -> list[Attempt]:
+        """All tries of the same float or task."""
+        return [other for other in self.attempts if (other.episode, other.task) == (attempt.episode, attempt.task)]
+
+    def label(self, attempt: Attempt) -> str:
+        """Its name for `--attempt`: the try alone, or episode.try where there are several episodes."""
+        if attempt.episode is None or len(self.episodes) < 2:
+            return str(attempt.number)
+        return f"{attempt.episode + 1}.{attempt.number}"

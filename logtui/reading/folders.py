@@ -1,0 +1,36 @@
+"""What a folder holds."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from logtui.errors import reason
+from logtui.reading.names import is_litter, natural_order
+
+
+class Listing(NamedTuple):
+    files: list[Path]
+    folders: list[Path]
+    skipped: dict[str, str]
+    """Names that cannot be read as either, with the reason."""
+
+
+def list_folder(folder: Path) -> Listing:
+    listing = Listing([], [], {})
+    with os.scandir(folder) as scan:
+        entries = sorted((entry for entry in scan if not is_litter(entry.name)), key=lambda e: natural_order(e.name))
+    for entry in entries:
+        try:
+            if entry.is_file():
+                listing.files.append(folder / entry.name)
+            elif entry.is_dir():
+                listing.folders.append(folder / entry.name)
+            else:
+                entry.stat()
+                listing.skipped[entry.name] = "not a regular file"
+        except FileNotFoundError:
+            if entry.is_symlink():
+                listing.skipped[entry.name] = "a link to nothing"
+        except OSError as error:
+            listing.skipped[entry.name] = reason(error)
+    return listing

@@ -1,0 +1,22 @@
+"""What is left of a line without its numbers, addresses and ids."""
+
+import re
+
+_VARYING_BYTES = b"0123456789abcdef "
+_VARYING = re.compile(
+    r"""(?<![\w'"])(?:'[^']{0,300}'|"[^"]{0,300}")(?!\w)"""  # a quoted value
+    r"|(?<![\w.~/-])[\w.~-]*+/[\w.~/+@=-]++"  # a path
+    r"|\b(?:[a-z]++-)?[A-Za-z_]*+\d\w*+(?:[.:-]\d\w*+)*+"  # a number, or a word with one in it
+)
+
+
+def coarse_shapes(text: bytes) -> list[bytes]:
+    """Each line of a block without digits, hex letters and spaces: unreadable, but found at memory speed."""
+    shapes = text.translate(None, _VARYING_BYTES).split(b"\n")
+    shapes.pop()
+    return shapes
+
+
+def masked(message: str) -> str:
+    """A message with `*` for each number, id, path and quoted value."""
+    return " ".join(_VARYING.sub("*", message[:2000]).split())

@@ -1,0 +1,1 @@
+"""The analysis as text, JSON and Markdown."""

@@ -1,0 +1,93 @@
+"""`--print`: the rows as text, one to a line."""
+
+from collections.abc import Iterator
+
+from logtui import words
+from logtui.errors import LogtuiError
+from logtui.model import Attempt, Job, Part
+from logtui.reports import verdict
+from logtui.view.rows import Row, View
+from logtui.view.session import Session, find_attempt, parts_of
+
+GAP = "⋯"
+FOLD = "▸"
+
+
+def row_text(view: View, row: Row) -> str:
+    if row.is_folded and row.fold:
+        return f"{row.first:>7} {FOLD} {view.describe(row.fold)}"
+    role = view.role(row.first)
+    bracket = f"{view.notes.bracket(row.first):2} " if view.notes.attempts else ""
+    label = f"  [{view.notes.labels[row.first]}]" if row.first in view.notes.labels else ""
+    return f"{row.first:>7} {role.glyph if role else ' '} {bracket}{view.document.log.line(row.first)}{label}"
+
+
+def gap_text(lines: int) -> str:
+    return f"{GAP} {words.count(lines, 'line')} hidden"
+
+
+def title(job: Job, part: Part) -> str:
+    attempt = next((attempt for attempt in job.attempts if attempt.log == part), None)
+    if attempt is None or (len(job.attempts) == 1 and not job.episodes):
+        return f"==> {part.log} <=="
+    return f"==> {verdict.attempt_log(job, attempt)} · {verdict.attempt_name(job, attempt)} <=="
+
+
+class Printer:
+    """Gives each row of a job once, however often it is asked while the logs grow."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._printed: dict[object, int] = {}
+        self._current: object = None
+
+    def new_lines(self, only: Attempt | None = None, *, may_grow: bool = False) -> Iterator[str]:
+        """While the logs `may_grow`, a fold at the end of one is held back, so that it comes out whole."""
+        self._session.sync()
+        job = self._session.job
+        for part in parts_of(job, only):
+            if view := self._session.finished_view(part):
+                yield from self._rows(view, title(job, part), may_grow)
+
+    def _rows(self, view: View, heading: str, may_grow: bool) -> Iterator[str]:
+        document = view.document
+        printed = self._printed.get(document, 0)
+        for whole in view.rows(printed + 1):
+            row = view.clipped(whole, printed + 1)
+            if may_grow and row.is_folded and row.last == view.last:
+                return
+            if self._current is not document:
+                yield from ["", heading] if self._current else [heading]
+                self._current = document
+            if view.shows_gaps and printed and row.first > printed + 1:
+                yield f"{'':>7} {gap_text(row.first - printed - 1)}"
+            for episode in view.notes.headings.get(row.first, ()):
+                yield f"{'':>7} ── {episode.name}: {episode.story}"
+            yield row_text(view, row)
+            printed = self._printed[document] = row.last
+
+
+class Follower:
+    """The rows, and between them what happens to the files and to the verdict."""
+
+    def __init__(self, session: Session, attempt: str | None) -> None:
+        self._session = session
+        self._attempt = attempt
+        self._printer = Printer(session)
+        self._happenings = 0
+        self._verdict = ""
+
+    def news(self, *, may_grow: bool) -> Iterator[str]:
+        reader = self._session.reader
+        yield from (f"--- {happening}" for happening in reader.shelf.happenings[self._happenings :])
+        self._happenings = len(reader.shelf.happenings)
+        job = reader.job
+        try:
+            only = find_attempt(job, self._attempt) if self._attempt else None
+        except LogtuiError:  # it has not begun yet
+            return
+        yield from self._printer.new_lines(only, may_grow=may_grow)
+        said = f"--- {verdict.glyph(job)} {verdict.status(job)}: {verdict.headline(job)}"
+        if said != self._verdict and (job.cause or job.outcome.is_final or self._verdict):
+            self._verdict = said
+            yield said + (f" ({job.cite(job.cause.place)})" if job.cause else "")

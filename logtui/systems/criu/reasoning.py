@@ -1,0 +1,189 @@
+"""Which of a CRIU log's errors ended the run.
+
+No list of harmless errors is complete, so each is judged by what its process did next. One that carried on with its
+work survived the error. One that reported a consequence, or was reported dead, did not.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from logtui.systems.document import Document
+from logtui.systems.format import Entry, Finding, Level
+from logtui.systems.rules import Kind
+
+_DEATH = re.compile(r"(?:Task )?(\d+) (?:exited|killed by|terminated abnormally|trapped with|disappeared with)")
+_HELPER_EXIT = re.compile(r"exited, status=\d+")
+_LOOK_AHEAD = 3000
+_WEIGHED_AT_EACH_END = 40
+_CARRIED_ON = 12
+"""Lines of work after which a process has plainly survived. A failing one may still log a few."""
+_LOOP_LINES = 600
+
+
+class Fate(IntEnum):
+    """How well a log shows that an error was fatal."""
+
+    SURVIVED = 0
+    UNCLEAR = 1
+    WENT_SILENT = 2
+    DIED_UNEXPLAINED = 3
+    FATAL = 4
+
+
+class Suspect(NamedTuple):
+    document: Document
+    finding: Finding
+    pid: str
+    fate: Fate
+
+
+@dataclass
+class _Burst:
+    """Errors of one process with no work between them."""
+
+    pid: str
+    errors: list[Finding] = field(default_factory=list)
+    work_after: int = 0
+
+
+def suspects(logs: Sequence[tuple[Document, str]]) -> list[Suspect]:
+    """The possible causes in a run's logs, likeliest first. With `--log-pid`, each log comes with its pid."""
+    findings = {document: document.digest.findings for document, _ in logs}
+    deaths = [(document, f, pid) for document, found in findings.items() for f in found if (pid := _who_died(f))]
+    dead = {pid for _, _, pid in deaths}
+    found = [
+        _judge(document, burst, burst.pid or own_pid, dead)
+        for document, own_pid in logs
+        for burst in _bursts(document, findings[document])
+    ]
+    explained = {suspect.pid for suspect in found if suspect.fate > Fate.UNCLEAR}
+    own_pids = dict(logs)
+    explained |= {finding.entry.actor or own_pids[document] for document, finding, _ in deaths}
+    found += [
+        Suspect(document, finding, pid, Fate.DIED_UNEXPLAINED)
+        for document, finding, pid in deaths
+        if pid not in explained and not _follows_failure(finding, findings[document])
+    ]
+    return sorted(found, key=lambda suspect: -suspect.fate)
+
+
+def _who_died(finding: Finding) -> str | None:
+    death = _DEATH.match(finding.entry.message)
+    return death[1] if death else None
+
+
+def _follows_failure(death: Finding, findings: Sequence[Finding]) -> bool:
+    """CRIU kills the tasks of a run that has failed."""
+    return any(finding.line < death.line and finding.rule and finding.rule.fatal for finding in findings)
+
+
+def _is_candidate(finding: Finding) -> bool:
+    if finding.rule is None or finding.rule.vague:
+        return finding.is_error and not _who_died(finding)
+    return finding.kind in (Kind.CAUSE, Kind.SYMPTOM) and not _who_died(finding)
+
+
+def _bursts(document: Document, findings: Sequence[Finding]) -> Iterator[_Burst]:
+    candidates = list(filter(_is_candidate, findings))
+    if len(candidates) > 2 * _WEIGHED_AT_EACH_END:
+        known = [finding for finding in candidates if finding.rule][:_WEIGHED_AT_EACH_END]
+        chosen = {*candidates[:_WEIGHED_AT_EACH_END], *known, *candidates[-_WEIGHED_AT_EACH_END:]}
+        candidates = sorted(chosen, key=lambda finding: finding.line)
+    by_line = {finding.line: finding for finding in findings}
+    taken: set[int] = set()
+    for candidate in candidates:
+        if candidate.line not in taken:
+            burst = _follow(document, candidate, by_line)
+            taken.update(finding.line for finding in burst.errors)
+            yield burst
+
+
+def _follow(document: Document, first: Finding, findings: dict[int, Finding]) -> _Burst:
+    burst = _Burst(first.entry.actor, [first])
+    for line, text in document.log.between(first.line + 1, first.line + _LOOK_AHEAD):
+        if burst.pid and f"{burst.pid}: " not in text:
+            continue
+        entry = document.format.parse(text)
+        finding = findings.get(line)
+        if entry.actor == burst.pid and finding:
+            if not burst.work_after and finding.is_error:
+                burst.errors.append(finding)
+        # The main process waits for its tasks, so their work shows that it is still alive.
+        elif burst.pid in ("", entry.actor) and _is_work(document, entry, finding):
+            burst.work_after += 1
+            if burst.work_after >= _CARRIED_ON:
+                break
+    return burst
+
+
+def _is_work(document: Document, entry: Entry, finding: Finding | None) -> bool:
+    if finding:
+        return _is_candidate(finding)
+    rule = document.rules.routine.first(entry.message)
+    return bool(entry.stamp) and not (rule and rule.label == "clean-up")
+
+
+def _judge(document: Document, burst: _Burst, pid: str, dead: set[str]) -> Suspect:
+    finding = _root(document, burst)
+    is_known = finding.kind is Kind.CAUSE
+    has_consequence = any(error.kind is Kind.CONSEQUENCE for error in burst.errors)
+    if has_consequence or (not burst.work_after and pid in dead):
+        fate = Fate.FATAL
+    elif burst.work_after >= _CARRIED_ON:
+        # Other tasks run on until the main process has killed them.
+        fate = Fate.UNCLEAR if is_known else Fate.SURVIVED
+    elif is_known:
+        fate = Fate.FATAL if not pid or not burst.work_after else Fate.WENT_SILENT
+    else:
+        fate = Fate.UNCLEAR if burst.work_after else Fate.WENT_SILENT
+    return Suspect(document, finding, pid, fate)
+
+
+def _root(document: Document, burst: _Burst) -> Finding:
+    """The error of a burst that says the most: the first that a rule knows well, or else the first."""
+    candidates = [_whole_message(document, error) for error in burst.errors if _is_candidate(error)]
+    for error in candidates:
+        if _HELPER_EXIT.match(error.entry.message) and error.line > document.log.first:
+            output = document.finding(error.line - 1)
+            if output.kind is Kind.CAUSE and not output.entry.stamp:
+                return output
+    precise = (error for error in candidates if error.rule and error.kind is Kind.CAUSE and not error.rule.vague)
+    return next(precise, None) or next((e for e in candidates if e.kind is not Kind.SYMPTOM), candidates[0])
+
+
+def _whole_message(document: Document, finding: Finding) -> Finding:
+    """A file name with a newline in it, or a paste that was wrapped, splits a message over several lines."""
+    if finding.rule:
+        return finding
+    pieces = [finding.entry.message]
+    for _, entry in document.entries(finding.line + 1, finding.line + 3):
+        if entry.stamp or entry.level or entry.actor:
+            break
+        pieces.append(entry.message)
+        message = " ".join(pieces)
+        if (rule := document.rules.trouble.first(message)) and not rule.search(entry.message):
+            return Finding(finding.line, finding.entry._replace(message=message), rule)
+    return finding
+
+
+def endless_loop(document: Document) -> Finding | None:
+    """The start of the few lines that a log ends by repeating, to the letter, hundreds of times."""
+    tail = [entry.message for _, entry in document.entries(document.scanned - _LOOP_LINES, document.scanned - 1)]
+    cycle = set(tail)
+    if len(tail) < _LOOP_LINES or len(cycle) > 8:
+        return None
+    rules = {message: document.rules.trouble.first(message) for message in sorted(cycle)}
+    message = next((message for message, rule in rules.items() if rule), tail[-1])
+    # Lines of the cycle occur in good runs too, so look for where nothing else does any more.
+    low, high = document.log.first, document.scanned - _LOOP_LINES
+    while low < high:
+        middle = (low + high) // 2
+        if all(entry.message in cycle for _, entry in document.entries(middle, middle + 50)):
+            high = middle
+        else:
+            low = middle + 1
+    line, entry = next(pair for pair in document.entries(low, document.scanned) if pair[1].message == message)
+    return Finding(line, entry._replace(level=Level.ERROR), rules[message] or document.rules["criu.endless-loop"])

@@ -1,0 +1,144 @@
+"""A log being read: its lines, where its trouble lies, and its digest."""
+
+import time
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import TypeVar
+
+from logtui.model import Place, Quote, Role
+from logtui.reading import limits
+from logtui.reading.lineset import LineSet
+from logtui.reading.log import Block, Log
+from logtui.reading.needles import line_starts, numbered
+from logtui.reading.source import Source
+from logtui.reading.text import decode
+from logtui.systems.files import LogFile
+from logtui.systems.format import Digest, Entry, Finding, Level
+from logtui.systems.rules import Kind, Matcher, RuleSet
+from logtui.words import shorten
+
+D = TypeVar("D", bound=Digest)
+
+_MANY_LINES = 200
+
+
+class Document:
+    def __init__(self, file: LogFile, rules: RuleSet, *, keep: bool = False) -> None:
+        self.file = file
+        self.name = file.name
+        self.format = file.format
+        self.rules = rules
+        self.log = Log(Source(file.path), file.window, file.margin, keep=keep)
+        self.errors = LineSet(self.log)
+        self.warnings = LineSet(self.log)
+        self.harmless = LineSet(self.log)
+        self.digest = self.format.digest()
+        self.scanned = self.log.last
+        """The last line that the sets and the digest cover. The log may be a moment ahead."""
+        self.blocks: list[Block] = []
+        """The log's blocks, as far as they are scanned."""
+        self._half_line_mattered = False
+        self._arrivals = array("q"), array("d")
+
+    def advance(self, *, whole: bool = True) -> bool:
+        """Read one more block, if there is one."""
+        if len(self.blocks) == len(self.log.blocks):
+            if not self.log.grow(whole=whole):
+                return False
+            if self._half_line_mattered:  # a digest cannot forget, so it starts again
+                self.digest, self.blocks, self._half_line_mattered = self.format.digest(), [], False
+        index = len(self.blocks) - (bool(self.blocks) and not self.blocks[-1].is_full)
+        self._scan(index, self.log.blocks[index])
+        return True
+
+    def digest_as(self, kind: type[D]) -> D:
+        assert isinstance(self.digest, kind)
+        return self.digest
+
+    def entry(self, line: int) -> Entry:
+        return self.format.parse(self.log.line(line))
+
+    def entries(self, first: int, last: int) -> Iterator[tuple[int, Entry]]:
+        return ((line, self.format.parse(text)) for line, text in self.log.between(first, last))
+
+    def finding(self, line: int) -> Finding:
+        return self._classify(line, self.entry(line), self.rules.trouble)
+
+    def quote(self, line: int) -> Quote:
+        return Quote(Place(self.name, line), shorten(self.log.original(line), limits.LINE_CHARACTERS))
+
+    def stamp(self, line: int, entry: Entry) -> str:
+        return entry.stamp or (self.format.hidden_stamp(self.log.raw_line(line)) if self._has_escapes else "")
+
+    def seconds(self, line: int) -> float | None:
+        return self.format.seconds(self.stamp(line, self.entry(line)))
+
+    def time_near(self, line: int) -> float | None:
+        """The time of this line, or of the nearest above it that has one."""
+        above = range(min(line, self.scanned), max(self.log.first, line - 100) - 1, -1)
+        return next((seconds for seconds in map(self.seconds, above) if seconds is not None), None)
+
+    def role(self, line: int) -> Role | None:
+        """What the line is, going by itself alone."""
+        if line in self.harmless:
+            return Role.HARMLESS
+        return Role.ERROR if line in self.errors else Role.WARNING if line in self.warnings else None
+
+    def note_arrival(self) -> None:
+        """Record that the lines read since the last call were written just now, and not before the log was opened."""
+        lines, times = self._arrivals
+        if not lines or lines[-1] < self.scanned:
+            times.append(time.monotonic() if lines else 0.0)
+            lines.append(self.scanned)
+
+    def arrival(self, line: int) -> float:
+        """When the line was first seen, on the monotonic clock; 0 if it was there from the start."""
+        lines, times = self._arrivals
+        index = bisect_left(lines, line)
+        return times[index] if index < len(times) else time.monotonic() if times else 0.0
+
+    @property
+    def _has_escapes(self) -> bool:
+        return b"\x1b" in self.file.sample.raw
+
+    def _scan(self, index: int, block: Block) -> None:
+        earlier = self.blocks[index] if index < len(self.blocks) else None
+        known = earlier.lines - (not earlier.terminated) if earlier else 0
+        errors, warnings, harmless = (
+            lines.mask(index) & ((1 << known) - 1) for lines in (self.errors, self.warnings, self.harmless)
+        )
+        for finding in self._findings(block, known):
+            bit = 1 << (finding.line - block.first)
+            if finding.entry.level:
+                errors |= bit if finding.entry.level is Level.ERROR else 0
+                warnings |= bit if finding.entry.level is Level.WARNING else 0
+                harmless |= bit if finding.kind is Kind.HARMLESS else 0
+            self.digest.see(finding)
+            self._half_line_mattered = finding.line == block.last and not block.terminated
+        self.errors.put(index, errors)
+        self.warnings.put(index, warnings)
+        self.harmless.put(index, harmless)
+        self.blocks[index : index + 1] = [block]
+        self.scanned = max(self.scanned, block.last)
+
+    def _findings(self, block: Block, skip: int) -> list[Finding]:
+        text = self.log.text(block)
+        if skip:
+            text = text.split(b"\n", skip)[-1]
+        starts = line_starts(text.lower() if self.format.ignores_case else text, self.format.needles)
+        starts |= line_starts(text, self.rules.needles)
+        entries = [
+            (block.first + skip + index, self.format.parse(shorten(decode(line), limits.LINE_CHARACTERS)))
+            for index, line in numbered(text, starts)
+        ]
+        matcher = self.rules.trouble
+        if len(entries) > _MANY_LINES:
+            matcher = matcher.narrowed_to("\n".join([entry.message for _, entry in entries]))
+        return [self._classify(line, entry, matcher) for line, entry in entries]
+
+    def _classify(self, line: int, entry: Entry, matcher: Matcher) -> Finding:
+        rule = matcher.first(entry.message) if entry.level or self.format.may_be_trouble(entry) else None
+        if rule and rule.kind is not Kind.HARMLESS and not entry.level:
+            entry = entry._replace(level=Level.ERROR)
+        return Finding(line, entry, rule)

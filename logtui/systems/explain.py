@@ -1,0 +1,80 @@
+"""Putting a finding into words."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from logtui.model import Cause, Quote
+from logtui.reading.shapes import masked
+from logtui.systems.document import Document
+from logtui.systems.format import Finding
+from logtui.systems.rules import Rule
+from logtui.systems.templates import fill, trailing_errno
+
+_CONTEXT_REACH = 60
+_CONTEXT_LINES = 6
+_CHAIN_ENDS = 4
+
+
+def explain(document: Document, finding: Finding, chain: Iterable[Quote] = ()) -> Cause:
+    place, text = document.quote(finding.line)
+    message = finding.entry.message.strip()
+    rule = finding.rule
+    if rule is None or not rule.title:
+        return Cause(
+            id=f"{document.format.rule_sets[0]}.unknown-error",
+            title=message,
+            place=place,
+            text=text,
+            shape=masked(message),
+            detail=trailing_errno(message),
+            known=False,
+            chain=tuple(chain),
+        )
+    values = _values(document, finding, rule)
+    return Cause(
+        id=rule.id,
+        title=fill(rule.title, values) or message,
+        place=place,
+        text=text,
+        shape=masked(message),
+        detail="; ".join(filter(None, (fill(template, values) for template in rule.detail))),
+        advice=fill(rule.advice, values),
+        owner=rule.owner,
+        retry_helps=rule.retry_helps,
+        path=values.get("path", ""),
+        chain=tuple(chain),
+    )
+
+
+def quotes(document: Document, findings: Sequence[Finding]) -> list[Quote]:
+    """A chain of findings. Of a long one, the two ends tell the story."""
+    if len(findings) > 2 * _CHAIN_ENDS:
+        findings = [*findings[:_CHAIN_ENDS], *findings[-_CHAIN_ENDS:]]
+    return [document.quote(finding.line) for finding in findings]
+
+
+def _values(document: Document, finding: Finding, rule: Rule) -> Mapping[str, str]:
+    matches = [rule.search(finding.entry.message.strip())]
+    if rule.context:
+        nearby = list(_neighbours(document, finding))
+        matches += [next(filter(None, map(pattern.search, nearby)), None) for pattern in rule.context]
+    return {name: value for match in reversed(matches) if match for name, value in match.groupdict().items() if value}
+
+
+def _neighbours(document: Document, finding: Finding) -> Iterator[str]:
+    """The message itself and those of the same process around it, nearest first."""
+    around = document.entries(finding.line - _CONTEXT_REACH, finding.line + _CONTEXT_REACH)
+    own = [(abs(line - finding.line), entry) for line, entry in around if entry.actor == finding.entry.actor]
+    own.sort(key=lambda pair: pair[0])
+    return (entry.message.strip() for _, entry in own[: 2 * _CONTEXT_LINES + 1])
+
+
+def is_same_failure(one: Cause, other: Cause) -> bool:
+    return (one.id, one.shape, one.path) == (other.id, other.shape, other.path)
+
+
+def distinct(causes: Iterable[Cause], besides: Cause | None = None, limit: int = 8) -> tuple[Cause, ...]:
+    found = [besides] if besides else []
+    for cause in causes:
+        if len(found) <= limit and not any(is_same_failure(cause, other) for other in found):
+            found.append(cause)
+    return tuple(cause for cause in found if cause is not besides)

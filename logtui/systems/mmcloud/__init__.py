@@ -1,0 +1,147 @@
+"""MemVerge MMCloud: job.events, the restore logs of its floats, and the job's share of opcenter.log."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from logtui import words
+from logtui.model import Activity, Cause, Job, Moment, Outcome, Part, Place
+from logtui.reading.names import name_prefix
+from logtui.systems import criu
+from logtui.systems.criu.runs import rival_causes
+from logtui.systems.document import Document
+from logtui.systems.files import LogFile
+from logtui.systems.mmcloud.attempts import Attempts
+from logtui.systems.mmcloud.events import EVENTS, read_events
+from logtui.systems.mmcloud.opcenter import OPCENTER, Excerpt, excerpt
+from logtui.systems.mmcloud.story import Story, outcome_of
+from logtui.systems.mmcloud.verdict import Evidence
+from logtui.systems.system import Case, System
+
+_JOB_ID = re.compile(r"[0-9A-Za-z]{21}")
+
+
+def job_folders(root: Path, job_id: str) -> list[Path]:
+    """Where under a root the job with this id may be: in the OpCenter's split layout, or in a flat one."""
+    return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if _JOB_ID.fullmatch(job_id) else []
+
+
+class MMCloud(System):
+    name = "mmcloud"
+    formats = (EVENTS, OPCENTER)
+    marker = "job.events"
+    owns_folder = True
+
+    def owns(self, file: LogFile) -> bool:
+        return file.format is EVENTS or file.usual_name.endswith(".autosave")
+
+    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+        """Downloads of several jobs in one folder are told apart by their prefixes, as in `<id>_job.events`."""
+        if len({_download(file) for file in files if file.format is EVENTS}) < 2:
+            return [list(files)]
+        jobs = defaultdict(list)
+        for file in files:
+            jobs[_download(file)].append(file)
+        return [job for job in jobs.values() if any(map(self.owns, job))]
+
+    def diagnose(self, case: Case) -> Job:
+        logs = [document for document in case.earlier if document.format is EVENTS]
+        logs += sorted(case.documents(EVENTS), key=lambda document: document.time_near(document.scanned) or 1e18)
+        documents = {document.name: document for document in logs}
+        story = Story(read_events(logs))
+        job_id = story.job_id or _id_from_names(case)
+        attempts = Attempts(case, story, documents)
+        ended = story.end.time if story.end else None
+        excerpts = [excerpt(document, job_id, story.events, ended) for document in case.shared]
+        excerpts = [found for found in excerpts if found.findings]
+        status, outcome = _ending(story, attempts, excerpts)
+        cause = Evidence(case, story, attempts, documents, excerpts, outcome).cause()
+        last_runs = attempts.runs_of(len(story.floats) - 1) if cause else []
+        ended = ended or next((found.ended for found in excerpts if found.ended), None)
+        return Job(
+            id=job_id,
+            path=str(case.path),
+            system=self.name,
+            outcome=outcome,
+            status=status,
+            cause=cause,
+            other_causes=rival_causes(last_runs, cause),
+            attempts=tuple(attempts.all),
+            episodes=tuple(attempts.episodes()),
+            main=Part(logs[-1].name) if logs else None,
+            related=tuple(Part(found.document.name, only=tuple(sorted(found.findings))) for found in excerpts),
+            notes=(*_notes(story, logs, excerpts, cause), *attempts.notes()),
+            timeline=tuple(_timeline(story, outcome, ended)),
+            phase=story.phase() if outcome is Outcome.RUNNING else None,
+            time=ended or (logs[-1].time_near(logs[-1].scanned) if logs else None),
+            survived=frozenset().union(*(run.survived for run in attempts.runs)),
+            labels={Place(found.document.name, n): "matched by time" for found in excerpts for n in found.by_time},
+            facts=criu.facts(attempts.runs),
+            traits=frozenset(_traits(story, attempts)),
+        )
+
+
+def _download(file: LogFile) -> str:
+    # A browser saves the second job.events as `job (1).events`, with no sign of which restore logs are its own.
+    copy = re.search(r"\(\d+\)", file.name)
+    return name_prefix(file.name) + (copy[0] if copy and file.format is EVENTS else "")
+
+
+def _id_from_names(case: Case) -> str:
+    prefixes = (name_prefix(Path(file.name).name) for file in case.files if file.format is EVENTS)
+    names = [*prefixes, case.path.name]
+    if [len(part) for part in case.path.parts[-3:]] == [2, 2, 17]:
+        names.append("".join(case.path.parts[-3:]))
+    return next(filter(_JOB_ID.fullmatch, names), None) or next(filter(None, names), "job")
+
+
+def _ending(story: Story, attempts: Attempts, excerpts: Sequence[Excerpt]) -> tuple[str | None, Outcome]:
+    if not story.outcome.is_final:
+        for found in excerpts:
+            if outcome_of(found.status).is_final:
+                if story.floats and not story.floats[-1].outcome.is_final:
+                    story.floats[-1].outcome = outcome_of(found.status)
+                return found.status, outcome_of(found.status)
+    if not story.events and attempts.runs and attempts.runs[-1].outcome is Outcome.FAILED:
+        return None, Outcome.FAILED
+    # `Job failed` can stand alone in an excerpt, and then the last status is out of date.
+    return story.status if outcome_of(story.status) is story.outcome else None, story.outcome
+
+
+def _timeline(story: Story, outcome: Outcome, ended: float | None) -> Iterator[Moment]:
+    moments = story.timeline()
+    yield from moments
+    if moments and ended and not story.end:
+        yield Moment(ended, Activity.FAILED if outcome is Outcome.FAILED else Activity.DONE, moments[-1].place)
+
+
+def _notes(story: Story, logs: Sequence[Document], excerpts: Sequence[Excerpt], cause: Cause | None) -> Iterator[str]:
+    if not logs:
+        yield "There is no job.events, so the job's status and the times of its tries are unknown"
+    for found in excerpts:
+        if found.status and not story.outcome.is_final:
+            yield f"The final status is from {found.document.name}; the events stop before it"
+        for line, finding in sorted(found.findings.items()):
+            time = found.document.seconds(line)
+            if cause and "Registered one new host" in finding.entry.message and time and time > (found.ended or time):
+                late = words.duration(time - (found.ended or time))
+                yield f"The new host registered {late} after the job was given up ({found.document.name}:{line})"
+
+
+def _traits(story: Story, attempts: Attempts) -> Iterator[tuple[str, str]]:
+    yield from (("restored on", run.host) for run in attempts.runs if run.host)
+    if not story.floats:
+        return
+    last = story.floats[-1]
+    # A float that got no instance still says, in its errors, which type it asked for.
+    asked = (re.search(r"host with ([\w.]+) in ([\w-]+)", event.message) for event in reversed(last.events))
+    type_, zone = next((found.groups() for found in asked if found), (None, None))
+    if type_ := last.value("type") or type_:
+        yield from (("were floating to", type_), ("were floating to", type_.partition(".")[0] + ".*"))
+    if zone := last.value("zone") or zone:
+        yield "were floating into", zone
+    if last.target:
+        yield "were floating to", last.target
+    if last.trigger:
+        yield "floated for a", last.trigger

@@ -1,0 +1,133 @@
+"""The tries in the events and the restore logs, joined into attempts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from logtui import words
+from logtui.model import Attempt, Episode, Outcome, Part
+from logtui.systems.criu.grammar import RESTORE
+from logtui.systems.criu.runs import Run, find_runs, read_run
+from logtui.systems.document import Document
+from logtui.systems.mmcloud.alignment import Aligner, Pairing, Slot
+from logtui.systems.mmcloud.events import Step
+from logtui.systems.mmcloud.story import Float, Story
+from logtui.systems.system import Case
+
+
+class Attempts:
+    def __init__(self, case: Case, story: Story, documents: Mapping[str, Document]) -> None:
+        self._story = story
+        self._documents = documents
+        self.runs = find_runs(case, RESTORE)
+        self._pairing = self._align(case)
+        self.all = list(self._attempts())
+        self._learn_from_logs()
+
+    def runs_of(self, float_index: int) -> list[Run]:
+        return [run for slot, run in sorted(self._pairing.runs.items()) if slot.float_ == float_index]
+
+    @property
+    def strays(self) -> list[Run]:
+        return self._pairing.strays
+
+    def episodes(self) -> list[Episode]:
+        floats = self._story.floats
+        return [
+            Episode(
+                f"float {index + 1} of {len(floats)}" if len(floats) > 1 else "float",
+                f"{float_.describe()} · {self._result(index)}",
+                float_.outcome,
+                float_.events[0].place,
+            )
+            for index, float_ in enumerate(floats)
+        ]
+
+    def notes(self) -> Iterator[str]:
+        paired = [attempt for attempt in self.all if attempt.episode is not None]
+        missing = [self._name(a) for a in paired if a.log is None and a.outcome is Outcome.FAILED]
+        if missing:
+            yield f"There is no restore log for {words.listing(missing)}"
+        if unannounced := [attempt.log.log for attempt in paired if attempt.log and attempt.start is None]:
+            yield f"The events have no resume line for {words.listing(unannounced)}: they are cut off, or lag behind"
+        if self._pairing.guessed:
+            yield "The pairing of tries and restore logs is a guess: their numbers, outcomes and times do not settle it"
+        if self.strays and self._documents:
+            yield f"No try in the events fits {words.listing([run.document.name for run in self.strays])}"
+
+    def _align(self, case: Case) -> Pairing:
+        story = self._story
+        first = story.floats[0] if story.floats else None
+        starts_cut = first is not None and _may_lack_early_tries(first)
+        pairing = Aligner(story.floats, self.runs, starts_cut, story.outcome is Outcome.RUNNING, self._predates).best()
+        # An overwritten log stays with the try that it had, and whatever took its name is of a later one.
+        for document in case.earlier:
+            slot = case.memory.get(("slot", document))
+            if document.format is RESTORE and isinstance(slot, Slot) and slot.float_ < len(story.floats):
+                pairing.runs.setdefault(slot, read_run(case, document))
+        case.memory.update({("slot", run.document): slot for slot, run in pairing.runs.items()})
+        return pairing
+
+    def _predates(self, run: Run, float_: Float) -> bool:
+        start = float_.events[0].place
+        return run.document.arrival(run.document.scanned) < self._documents[start.log].arrival(start.line)
+
+    def _attempts(self) -> Iterator[Attempt]:
+        for index, float_ in enumerate(self._story.floats):
+            indexes = {*range(len(float_.tries)), *(s.index for s in self._pairing.runs if s.float_ == index)}
+            for position in sorted(indexes):
+                yield self._attempt(Slot(index, position), position - min(0, *indexes) + 1)
+        for number, run in enumerate(self.strays, 1):
+            yield Attempt(number, run.outcome, log=Part(run.document.name), seconds=run.seconds, cause=run.cause)
+
+    def _attempt(self, slot: Slot, number: int) -> Attempt:
+        tries = self._story.floats[slot.float_].tries
+        told = tries[slot.index] if 0 <= slot.index < len(tries) else None
+        run = self._pairing.runs.get(slot)
+        outcome = told.outcome if told else Outcome.FAILED if slot.index < 0 else Outcome.RUNNING
+        if not outcome.is_final and run and run.outcome.is_final:
+            outcome = run.outcome
+        elif not outcome.is_final and Slot(slot.float_, slot.index + 1) in self._pairing.runs:
+            outcome = Outcome.FAILED
+        return Attempt(
+            number,
+            outcome,
+            episode=slot.float_,
+            log=Part(run.document.name) if run else None,
+            start=told.resumed.place if told else None,
+            lines=((told.requeued or told.resumed).place.line, told.resumed.place.line) if told else None,
+            time=told.resumed.time if told else None,
+            seconds=run.seconds if run else None,
+            cause=run.cause if run and outcome is not Outcome.SUCCEEDED else None,
+            guessed=bool(run) and self._pairing.guessed,
+        )
+
+    def _learn_from_logs(self) -> None:
+        """A restore log may say how a float went before the events do, or though they never do."""
+        for index, float_ in enumerate(self._story.floats):
+            last = self._of(index)[-1:]
+            is_known = last and (last[0].outcome is Outcome.SUCCEEDED or float_.outcome is Outcome.UNKNOWN)
+            if is_known and not float_.outcome.is_final:
+                float_.outcome = last[0].outcome
+
+    def _of(self, float_index: int) -> Sequence[Attempt]:
+        return [attempt for attempt in self.all if attempt.episode == float_index]
+
+    def _result(self, index: int) -> str:
+        tries = len(self._of(index))
+        match self._story.floats[index].outcome:
+            case Outcome.SUCCEEDED:
+                return f"restored on try {tries}" if tries else "the job ran on"
+            case Outcome.FAILED:
+                return f"failed after {words.count(tries, 'try', 'tries')}" if tries else "failed before any restore"
+            case Outcome.RUNNING:
+                return "no result yet"
+        return "result unknown"
+
+    def _name(self, attempt: Attempt) -> str:
+        assert attempt.episode is not None
+        return f"try {attempt.number}" + (f" of float {attempt.episode + 1}" if len(self._story.floats) > 1 else "")
+
+
+def _may_lack_early_tries(float_: Float) -> bool:
+    lead_up = float_.events[: float_.events.index(float_.tries[0].resumed)] if float_.tries else float_.events
+    steps = [event.step for event in lead_up if event.step not in (None, Step.REQUEUED)]
+    return not steps or steps[-1] is Step.CUT or not float_.tries

@@ -1,0 +1,119 @@
+"""job.events: `2024-03-11T06:39:43.15: message`."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from logtui.model import Place
+from logtui.systems.document import Document
+from logtui.systems.format import ISO_STAMP, Digest, Entry, Finding, Format, Level, Sample, epoch_seconds
+
+
+class Step(Enum):
+    STATUS = auto()
+    TRIGGER = auto()
+    RESIZE = auto()
+    CHECKPOINTED = auto()
+    CREATED = auto()
+    RECOVERING = auto()
+    FLOATED = auto()
+    REQUEUED = auto()
+    RESUMED = auto()
+    RESTORE_FAILED = auto()
+    RECLAIMED = auto()
+    CUT = auto()
+
+
+INSTANCE = r"\bi-[0-9a-f]{8,32}\b"
+_STEPS = [
+    (Step.STATUS, r"Job status changed: \[(?P<before>\w+) ?-> ?(?P<status>\w+)\]"),
+    (Step.RESUMED, r"Found previous container (?P<container>\w+).{0,40}ready to resume"),
+    (Step.REQUEUED, r"Requeue job (?P<job>\w+)"),
+    (Step.TRIGGER, r"\b(?P<why>is interr+upted|is preempted|rebalance recommendation|need more memory)"),
+    (Step.RESIZE, r"Wave-riding from CPU (?P<cpu>\d+ -> \d+), mem (?P<memory>\d+ -> \d+)"),
+    (Step.CHECKPOINTED, r" are checkpointed"),
+    (Step.CREATED, r"Created instance \S+?\((?P<type>[\w.]+(?:-\w+)*?)(?:-(?:Spot|OnDemand))?\)(?: at (?P<zone>[\w-]+))?"),
+    (Step.RECOVERING, r"Ready to recover (?:workload|.{0,60}Checkpointed:true)"),
+    (Step.FLOATED, r"Job floated to instance"),
+    (Step.RESTORE_FAILED, r"Failed to (?:restore|wait container started|resume workload)"),
+    (Step.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
+    (Step.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),
+]
+_STEP_PATTERNS = [(step, re.compile(pattern)) for step, pattern in _STEPS]
+_LINE = re.compile(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
+_ERROR = re.compile(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b")
+_WARNING = re.compile(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
+_TELLING = re.compile(
+    rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job|Found previous container"
+    rf"|Wave-riding|.{{0,200}}(?:{INSTANCE}|\(code: \d{{4}}\)))"
+)
+
+
+class Event(NamedTuple):
+    place: Place
+    time: float | None
+    message: str
+    step: Step | None
+    values: dict[str, str]
+    finding: Finding
+
+    @property
+    def instance(self) -> str | None:
+        found = re.search(INSTANCE, self.message)
+        return found[0] if found else None
+
+
+class EventsDigest(Digest):
+    def __init__(self) -> None:
+        super().__init__()
+        self.steps: dict[int, tuple[Finding, Step, dict[str, str]]] = {}
+
+    def see(self, finding: Finding) -> None:
+        super().see(finding)
+        message = finding.entry.message.strip()
+        for step, pattern in _STEP_PATTERNS:
+            if found := pattern.search(message):
+                self.steps[finding.line] = finding, step, {k: v for k, v in found.groupdict().items() if v}
+                break
+
+
+class EventsFormat(Format):
+    name = "mmcloud-events"
+    rule_sets = ("mmcloud",)
+    needles = (
+        *(b"ailed", b"rror", b"Job ", b"Requeue", b"Found previous", b"rupted", b"preempted", b"rebalance", b"memory"),
+        *(b"Wave-riding", b"checkpointed", b"Created instance", b"Ready to rec", b"snapshots", b"is down", b"code: "),
+        *(b"limit", b"Limit", b"Unsupported", b"...", "…".encode(), "⋯".encode()),
+    )
+    digest = EventsDigest
+
+    def recognises(self, sample: Sample) -> bool:
+        return "autosave" not in sample.name and bool(_TELLING.search(sample.text))
+
+    def is_named(self, name: str) -> bool:
+        return bool(re.fullmatch(r"job\.events(?:\.\d+)?", name))
+
+    def parse(self, line: str) -> Entry:
+        prefix = _LINE.match(line)
+        message = line[prefix.end() :] if prefix else line
+        # A line with no time goes on from the one above, or is a title or a prompt in a paste.
+        level = Level.ERROR if prefix and _ERROR.search(message) else Level.PLAIN
+        return Entry(message, level or (Level.WARNING if _WARNING.search(message) else level), prefix[1] if prefix else "")
+
+
+EVENTS = EventsFormat()
+
+
+def read_events(documents: list[Document]) -> list[Event]:
+    """The steps and the trouble in one job's events, which a rotation or a rewrite may have spread over several logs."""
+    events: list[Event] = []
+    for document in documents:
+        told = {(event.time, event.message) for event in events}
+        digest = document.digest_as(EventsDigest)
+        time = None
+        for line, finding in sorted(({f.line: f for f in digest.findings} | {n: s[0] for n, s in digest.steps.items()}).items()):
+            time = epoch_seconds(finding.entry.stamp) or time
+            _, step, values = digest.steps.get(line, (finding, None, {}))
+            if (time, finding.entry.message) not in told:
+                events.append(Event(Place(document.name, line), time, finding.entry.message, step, values, finding))
+    return events

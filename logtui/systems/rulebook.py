@@ -1,0 +1,102 @@
+"""Reading and checking rule files."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from logtui.errors import LogtuiError
+from logtui.model import Owner
+from logtui.settings import Schema, Table, check_table, read_toml
+from logtui.systems import templates
+from logtui.systems.format import Format
+from logtui.systems.rules import Kind, Pattern, Rule, RuleSet
+
+_TEXTS = (str, list)
+_COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
+_WORDS: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool}
+_EXPLAINED: Schema = {**_COMMON, **_WORDS, "context": _TEXTS, "vague": bool, "fatal": bool, "cleared_by": _TEXTS}
+_SCHEMAS: dict[Kind, Schema] = {
+    Kind.HARMLESS: _COMMON,
+    Kind.CAUSE: _EXPLAINED,
+    Kind.SYMPTOM: _EXPLAINED,
+    Kind.CONSEQUENCE: {**_COMMON, "fatal": bool},
+    Kind.ROUTINE: {**_COMMON, "label": str},
+    Kind.CONCLUSION: {"id": str, **_WORDS},
+}
+_REQUIRED = ("id", "match", "sample", "title", "label")
+
+
+class Rulebook:
+    """The built-in rules, each file read when first needed, behind the user's, which are checked at once."""
+
+    def __init__(self, own_files: Iterable[Path], formats: Sequence[Format]) -> None:
+        self._own: list[tuple[str | None, Rule]] = []
+        self._sets: dict[Format, RuleSet] = {}
+        systems = sorted({name for format in formats for name in format.rule_sets})
+        for path in own_files:
+            system, rules = _read(path)
+            if system and system not in systems:
+                raise LogtuiError(f"{path}: unknown system {system!r}; the systems are {', '.join(systems)}")
+            for rule in rules:
+                if fault := find_fault(rule, [f for f in formats if not system or system in f.rule_sets]):
+                    raise LogtuiError(f"{path}: rule {rule.id!r}: {fault}")
+                self._own.append((system, rule))
+
+    def rules_for(self, format: Format) -> RuleSet:
+        if format not in self._sets:
+            own = [rule for system, rule in self._own if not system or system in format.rule_sets]
+            self._sets[format] = RuleSet(own, [rule for system in format.rule_sets for rule in built_in(system)])
+        return self._sets[format]
+
+
+@cache
+def built_in(system: str) -> list[Rule]:
+    return _read(Path(__file__).with_name(system) / "rules.toml")[1]
+
+
+def find_fault(rule: Rule, formats: Sequence[Format]) -> str | None:
+    """Why a rule cannot be used, if it cannot."""
+    for pattern in (*rule.match, *rule.context, *rule.cleared_by):
+        try:
+            matches_nothing = pattern.regex.search("")
+        except (re.error, OverflowError, RecursionError) as error:
+            return f"{pattern.source!r} is not a regular expression: {error}"
+        if matches_nothing:
+            return f"{pattern.source!r} matches an empty line"
+    for sample in rule.sample:
+        if not any(rule.search(f.parse(line).message.strip()) for f in formats for line in sample.split("\n")):
+            return f"it does not match its sample {sample!r}"
+    groups = {name for pattern in (*rule.match, *rule.context) for name in pattern.regex.groupindex}
+    faults = (templates.find_fault(template, groups) for template in (rule.title, *rule.detail, rule.advice))
+    return next(filter(None, faults), None)
+
+
+def _read(path: Path) -> tuple[str | None, list[Rule]]:
+    file = read_toml(path, {"system": str} | {kind.value: list for kind in Kind})
+    rules = [_rule(table, kind, path, number) for kind in Kind for number, table in enumerate(file.get(kind, []), 1)]
+    ids = [rule.id for rule in rules]
+    if len(set(ids)) < len(ids):
+        raise LogtuiError(f"{path}: two rules have the id {max(ids, key=ids.count)!r}")
+    return file.get("system"), rules
+
+
+def _rule(table: Table, kind: Kind, path: Path, number: int) -> Rule:
+    if not isinstance(table, dict):
+        raise LogtuiError(f"{path}: start each rule with [[{kind}]]")
+    where = f"{path}: rule {table['id']!r}" if "id" in table else f"{path}: [[{kind}]] number {number}"
+    check_table(table, _SCHEMAS[kind], where)
+    for key in _REQUIRED:
+        if key in _SCHEMAS[kind] and not table.get(key):
+            raise LogtuiError(f"{where}: it needs a value for {key}")
+    fields = dict(table)
+    for key in table.keys() & {"match", "sample", "detail", "context", "cleared_by"}:
+        texts = [table[key]] if isinstance(table[key], str) else table[key]
+        if not all(isinstance(text, str) for text in texts):
+            raise LogtuiError(f"{where}: {key} must be text or a list of texts")
+        fields[key] = tuple(texts if key in ("sample", "detail") else map(Pattern, texts))
+    try:
+        fields["owner"] = Owner(table.get("owner", Owner.UNKNOWN))
+    except ValueError:
+        raise LogtuiError(f"{where}: owner must be one of {', '.join(Owner)}") from None
+    return Rule(kind=kind, **fields)

@@ -1,0 +1,53 @@
+"""The seam between logtui and a batch system."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from logtui.model import Job
+from logtui.systems.document import Document
+from logtui.systems.files import LogFile
+from logtui.systems.format import Format
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that a diagnosis may look at."""
+
+    path: Path
+    """The job's folder, as the user knows it."""
+    files: Sequence[LogFile]
+    open: Callable[[LogFile], Document | None]
+    """Starts reading a file. It gives nothing for one that is unreadable, which is noted for the job."""
+    shared: Sequence[Document]
+    earlier: Sequence[Document]
+    """Logs that were overwritten while they were being followed."""
+    memory: dict[object, object]
+    """Lasts from one diagnosis of this job to the next."""
+
+    def documents(self, *formats: Format) -> list[Document]:
+        return [document for file in self.files if file.format in formats and (document := self.open(file))]
+
+
+class System(ABC):
+    name: str
+    formats: tuple[Format, ...]
+    marker: str | None = None
+    """The usual name of a file that makes its folder, and all below it, one job."""
+    owns_folder = False
+    """Whether a job that is alone in its folder takes all of it, with whatever appears there later."""
+    reach = 0
+    """How many levels of subfolders may hold files of a job."""
+
+    def owns(self, file: LogFile) -> bool:
+        """Whether the file shows that this system ran a job."""
+        return file.format in self.formats and not file.format.is_shared
+
+    @abstractmethod
+    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+        """Sort files into jobs, leaving out those that are of none. It owns at least one; their samples are empty."""
+
+    @abstractmethod
+    def diagnose(self, case: Case) -> Job:
+        """Called again whenever a file has grown."""

@@ -1,0 +1,183 @@
+"""Toil and Cactus: a leader log, with each task's tries and their worker logs."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from logtui import words
+from logtui.model import Activity, Attempt, Cause, Episode, Job, Moment, Outcome, Part, Phase, Place
+from logtui.systems.document import Document
+from logtui.systems.explain import distinct, is_same_failure
+from logtui.systems.files import LogFile
+from logtui.systems.format import epoch_seconds
+from logtui.systems.plain.reasoning import is_fatal, likeliest_cause
+from logtui.systems.system import Case, System
+from logtui.systems.toil.grammar import LEADER, WORKER
+from logtui.systems.toil.ledger import Ledger
+from logtui.systems.toil.runs import split_runs
+from logtui.systems.toil.tasks import Record, by_task, cause_of, gather
+
+_EXPLAINED_TASKS = 1000
+"""Explaining a try means reading its log again, so a run with more failed tasks has only these explained."""
+
+
+class Toil(System):
+    name = "toil"
+    formats = (LEADER, WORKER)
+    owns_folder = True
+    reach = 2
+
+    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+        return split_runs(files)
+
+    def diagnose(self, case: Case) -> Job:
+        # Standard error has times and the leader's own traceback; after a restart only the --logFile has it all.
+        leaders = sorted(case.documents(LEADER), key=lambda d: (-len(d.digest_as(Ledger).tries), -d.log.indexed))
+        run = _Run(case, leaders)
+        main = leaders[0] if leaders else None
+        cause, others = run.causes()
+        first = Path((main.file if main else case.files[0]).name)
+        return Job(
+            id=case.path.name if first.name in ("toil.log", "stderr.txt", "cactus.log") or not main else first.name,
+            path=str(case.path),
+            system=self.name,
+            outcome=run.outcome,
+            cause=cause,
+            other_causes=others,
+            attempts=tuple(run.attempts),
+            episodes=tuple(run.episodes()),
+            main=Part(main.name) if main else None,
+            notes=tuple(run.notes(cause)),
+            timeline=tuple(run.timeline(main)) if main else (),
+            phase=Phase(f"{words.count(len(run.tasks), 'task')} issued", None) if run.outcome is Outcome.RUNNING else None,
+            time=main.time_near(main.scanned) if main else None,
+            facts={"Toil": version for leader in leaders if (version := leader.digest_as(Ledger).version)},
+        )
+
+
+class _Run:
+    def __init__(self, case: Case, leaders: Sequence[Document]) -> None:
+        self._case = case
+        self._records = gather(case, leaders)
+        self.tasks = by_task(self._records)
+        self._last = _latest(leaders, self._records)
+        self._crash = self._leader_crash(leaders)
+        self.outcome = self._outcome()
+        troubled = [task for task, records in self.tasks.items() if any(record.failed for record in records)]
+        self._episodes = {task: index for index, task in enumerate(troubled)}
+        self._explained = set(sorted(troubled, key=lambda task: not self.tasks[task][-1].failed)[:_EXPLAINED_TASKS])
+        self._by_task: dict[str, list[Attempt]] = {task: [] for task in troubled}
+        self.attempts = list(self._attempts())
+
+    def causes(self) -> tuple[Cause | None, tuple[Cause, ...]]:
+        """The first failure of a task that never recovered, and whatever else went wrong in such tasks."""
+        if self.outcome is Outcome.SUCCEEDED:
+            return None, ()
+        unrecovered = [tries for tries in self._by_task.values() if tries[-1].outcome is not Outcome.SUCCEEDED]
+        unrecovered.sort(key=lambda tries: tries[-1].outcome is not Outcome.FAILED)
+        found = [cause for tries in unrecovered for cause in _telling_first(tries)]
+        found = [self._crash, *found] if self._crash else found
+        # Of an excerpt's failures, prefer one whose reason was not cut off.
+        found.sort(key=lambda cause: cause.id == "toil.unexplained")
+        return (found[0], distinct(found, found[0])) if found else (None, ())
+
+    def episodes(self) -> Iterator[Episode]:
+        for task, tries in self._by_task.items():
+            names = dict.fromkeys(filter(None, (record.told.name for record in self.tasks[task])))
+            yield Episode(f"task {' → '.join(names) or task}", f"{task} · {_result(tries)}", tries[-1].outcome)
+
+    def notes(self, cause: Cause | None) -> Iterator[str]:
+        if not self._last:
+            yield "There is no leader log, so how the run ended is unknown"
+        elif self._last.digest_as(Ledger).restarted:
+            yield "The run was restarted"
+        for attempt in self.attempts:
+            if attempt.cause and attempt.cause.id == "toil.lost-chained-job" and cause:
+                where = f"it is at {cause.place.log}:{cause.place.line}" if attempt.number > 1 else "it is in an earlier log"
+                yield f"The NoSuchFileException comes of restarting a chained job and hides the first failure; {where}"
+                break
+        if len(self._explained) < len(self._episodes):
+            yield f"Causes were sought for {_EXPLAINED_TASKS:,} of the {len(self._episodes):,} tasks that failed"
+
+    def timeline(self, main: Document) -> Iterator[Moment]:
+        starts = [attempt for attempt in self.attempts if attempt.time and attempt.start]
+        if starts and starts[0].time and starts[0].start and (ended := main.time_near(main.scanned)):
+            yield Moment(starts[0].time, Activity.WORKING, starts[0].start)
+            yield from (Moment(a.time, Activity.WAITING, a.start) for a in starts if a.number > 1 and a.time and a.start)
+            ending = {Outcome.FAILED: Activity.FAILED, Outcome.SUCCEEDED: Activity.DONE}.get(self.outcome)
+            yield Moment(ended, ending or Activity.WORKING, Place(main.name, main.scanned))
+
+    def _leader_crash(self, leaders: Sequence[Document]) -> Cause | None:
+        for leader in leaders:
+            own = [f for f in leader.digest.findings if f.entry.message.startswith("Traceback (most recent")]
+            if own and (cause := likeliest_cause(leader, failed=False, first=own[-1].line)) and is_fatal(leader, cause):
+                return None if "FailedJobsException" in cause.text else cause
+        return None
+
+    def _outcome(self) -> Outcome:
+        if not self._last:
+            return Outcome.UNKNOWN
+        ledger = self._last.digest_as(Ledger)
+        if ledger.ending and "successfully" in ledger.ending.entry.message:
+            return Outcome.SUCCEEDED
+        return Outcome.FAILED if ledger.ending or self._crash else Outcome.RUNNING
+
+    def _attempts(self) -> Iterator[Attempt]:
+        numbers: dict[str, int] = {}
+        for record in self._records:
+            told = record.told
+            numbers[told.task] = number = numbers.get(told.task, 0) + 1
+            line = told.issued or told.failed
+            attempt = Attempt(
+                number,
+                self._outcome_of(record, number == len(self.tasks[told.task])),
+                task=told.task,
+                episode=self._episodes.get(told.task),
+                log=record.part(),
+                start=Place(record.leader.name, told.issued) if record.leader and told.issued else None,
+                lines=(line, line) if line and told.task in self._episodes else None,
+                time=epoch_seconds(told.stamp) if told.stamp else None,
+                cause=cause_of(self._case, record) if record.failed and told.task in self._explained else None,
+            )
+            if told.task in self._by_task:
+                self._by_task[told.task].append(attempt)
+            yield attempt
+
+    def _outcome_of(self, record: Record, is_last: bool) -> Outcome:
+        """Success has no line of its own: a try succeeded if the run got past it."""
+        if record.failed:
+            return Outcome.FAILED
+        if not is_last or not self._last or self._last.digest_as(Ledger).ending:
+            return Outcome.SUCCEEDED
+        return Outcome.RUNNING if self.outcome is Outcome.RUNNING else Outcome.UNKNOWN
+
+
+def _latest(leaders: Sequence[Document], records: Sequence[Record]) -> Document | None:
+    """The leader log that tells of the run's end, where a restart has left several."""
+    if len(leaders) < 2:
+        return leaders[0] if leaders else None
+    newest = {record.told.task: record.told.version for record in records}
+
+    def recency(leader: Document) -> tuple[bool, bool]:
+        ledger = leader.digest_as(Ledger)
+        last_tries = {told.task: told for told in ledger.tries}.values()
+        is_outdated = any(told.failed and newest[told.task] != told.version for told in last_tries)
+        return not is_outdated, ledger.ending is not None
+
+    return max(leaders, key=recency)
+
+
+def _telling_first(tries: Sequence[Attempt]) -> list[Cause]:
+    """A task's causes in order, but a lost host or the like last if the task then failed by itself."""
+    causes = [attempt.cause for attempt in tries if attempt.cause]
+    return sorted(causes, key=lambda cause: cause.retry_helps is True)
+
+
+def _result(tries: Sequence[Attempt]) -> str:
+    causes = [attempt.cause for attempt in tries if attempt.cause]
+    match tries[-1].outcome:
+        case Outcome.SUCCEEDED:
+            return f"recovered on try {len(tries)}"
+        case Outcome.FAILED:
+            changed = any(not is_same_failure(cause, causes[0]) for cause in causes)
+            return f"failed {words.count(len(tries), 'time')}" + (", not always the same way" if changed else "")
+    return f"try {len(tries)} has no result yet"

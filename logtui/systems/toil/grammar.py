@@ -1,0 +1,73 @@
+"""Toil's lines, in each of the forms that it has written them."""
+
+import re
+
+from logtui.systems.format import ISO_STAMP, Entry, Level, Sample
+from logtui.systems.plain.grammar import TextFormat, level_of
+from logtui.systems.slurm.grammar import SLURM_NEEDLES
+from logtui.systems.toil.ledger import JOB_ID, Ledger
+
+_WORD = r"(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL)"
+_PREFIXES = [
+    re.compile(prefix)
+    for prefix in (
+        rf"\[(?P<stamp>{ISO_STAMP})\] \[[^\]]{{1,80}}\] \[(?P<level>[TDIWEC])\] \[[^\]]{{1,100}}\] ?",
+        rf"{_WORD}:[\w.-]{{1,80}}:(?P<stamp>)",
+        rf"\S{{1,100}} (?P<stamp>{ISO_STAMP}) \S{{1,40}} {_WORD} [\w.-]{{1,80}}: ?",
+        rf"(?P<stamp>{ISO_STAMP}) - [\w.-]{{1,80}} - {_WORD} - ",
+    )
+]
+# Before 4.0 a worker's log was quoted with the job's id and four spaces in front of each line.
+_QUOTED = re.compile(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36})    ")
+_LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
+_LEADER = re.compile(
+    r"Issued job |Job failed with exit value|Finished toil run|Log from job |despite job failing|Resolved Toil run paths"
+    r"|\[toil\.(?:leader|common)\]|:toil\.leader:|^Processing job '|^Running Toil version|^Path to job store directory",
+    re.MULTILINE,
+)
+_RANDOM_NAMES = re.compile(r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d")
+_WORKER = re.compile(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
+
+
+class ToilFormat(TextFormat):
+    rule_sets = ("toil", "slurm", "plain")
+    needles = (*SLURM_NEEDLES, b"job ", b"] [w] [", b"] [e] [", b"] [c] [", b"=====", b"exit reason", b"toil run", b"toil version", b"output log")
+    digest = Ledger
+    volatile = re.compile(rf"{JOB_ID}|\bv\d+\b|(?<=host )\S+")
+
+    def clues(self, sample: Sample) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map("".join, _RANDOM_NAMES.findall(f"{sample.name} {sample.text}"))))
+
+    def parse(self, line: str) -> Entry:
+        text = line.lstrip()
+        indent = line[: len(line) - len(text)]
+        prefix = next(filter(None, (pattern.match(text) for pattern in _PREFIXES)), None)
+        message = text[prefix.end() :] if prefix else text
+        if quoted := _QUOTED.match(message):
+            inner = self.parse(message[quoted.end() :][:2000] if not _QUOTED.match(message, quoted.end()) else "")
+            return Entry("\t" + inner.message, inner.level, prefix["stamp"] if prefix else "", quoted[1])
+        task = re.search(JOB_ID, message[:400])
+        level = _LEVELS.get(prefix["level"][0], Level.PLAIN) if prefix else level_of(message)
+        return Entry(indent + message, level, prefix["stamp"] if prefix else "", task[0] if task else "")
+
+
+class LeaderFormat(ToilFormat):
+    name = "toil-leader"
+
+    def recognises(self, sample: Sample) -> bool:
+        is_likely = "oil" in sample.text or "job" in sample.text
+        return is_likely and bool(_LEADER.search(sample.text))
+
+
+class WorkerFormat(ToilFormat):
+    name = "toil-worker"
+
+    def recognises(self, sample: Sample) -> bool:
+        return bool(_WORKER.search(sample.text))
+
+    def is_named(self, name: str) -> bool:
+        return bool(re.fullmatch(r"failed_.+\d{3}\.log|toil_[\w-]{36}\.\d+\.\w+\.(?:out|err)\.log", name))
+
+
+LEADER = LeaderFormat()
+WORKER = WorkerFormat()

@@ -1,0 +1,133 @@
+"""What a leader log says of each try of each task, gathered line by line."""
+
+import re
+import sys
+from dataclasses import dataclass
+
+from logtui.systems.format import Digest, Finding
+
+JOB_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
+_JOB = re.compile(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{JOB_ID})(?: v(?P<version>\d{{1,9}}))?")
+_BATCH = re.compile(r"job batch system ID: (\d{1,12})")
+_FAILURES = ("Job failed with exit value", "The job seems to have left a log file", "No log file is present", "Due to failure we")
+_VERSION = re.compile(r"Running Toil version ([\d.]+\w*)")
+
+
+@dataclass(slots=True, eq=False)
+class Try:
+    task: str
+    name: str
+    version: int | None
+    batch: int | None
+    issued: int | None
+    """The line that issued it, unless that is cut off."""
+    stamp: str
+    failed: int | None = None
+    """The first line that says so."""
+    exit: int | None = None
+    blocks: tuple[tuple[int, int | None], ...] = ()
+    """The first and last lines of the worker's log, and of the scheduler's, where the leader quotes them."""
+
+
+class Ledger(Digest):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tries: list[Try] = []
+        self.given_up: dict[str, int] = {}
+        self.ending: Finding | None = None
+        self.restarted = False
+        self.version: str | None = None
+        self._latest: dict[str, Try] = {}
+        self._awaits_block: Try | None = None
+        self._in_block: Try | None = None
+        self._last_failed: Try | None = None
+
+    def see(self, finding: Finding) -> None:
+        message = finding.entry.message
+        if message[:1].isspace() or message.startswith("=========>"):
+            self._see_quoted(finding)
+            return
+        self._close_block(finding.line - 1)
+        super().see(finding)
+        if message.startswith("Issued job "):
+            self._issue(finding)
+        elif message.startswith(_FAILURES):
+            self._fail(finding)
+        elif message.startswith(("The batch system left", "Log from job ")):
+            self._expect_block(finding)
+        elif message.endswith("is completely failed") and (job := _JOB.search(message)):
+            self._fail(finding)
+            self.given_up.setdefault(job["id"], finding.line)
+        else:
+            self._see_run(finding)
+
+    def _see_run(self, finding: Finding) -> None:
+        message = finding.entry.message
+        if message.startswith("Finished toil run"):
+            self.ending = finding
+        elif version := _VERSION.match(message):
+            self.version = version[1]
+            if self.ending or self.tries:
+                self.ending, self.given_up, self.restarted = None, {}, True
+
+    def _issue(self, finding: Finding) -> None:
+        if job := _JOB.search(finding.entry.message):
+            batch = _BATCH.search(finding.entry.message)
+            attempt = self._new_try(job, finding, int(batch[1]) if batch else None, finding.line)
+            earlier = self._latest.get(attempt.task)
+            # Some old logs carry every line twice.
+            if not earlier or (earlier.version, earlier.batch) != (attempt.version, attempt.batch):
+                self._add(attempt)
+
+    def _fail(self, finding: Finding) -> None:
+        message = finding.entry.message
+        if not (job := _JOB.search(message)):
+            return
+        is_exit = message.startswith(_FAILURES[0])
+        attempt = self._latest.get(job["id"])
+        # Two exits with no issue between them: the lines between were cut, or this is the same line again.
+        if attempt is None or (is_exit and attempt.exit and finding.line - attempt.exit > 2):
+            attempt = self._add(self._new_try(job, finding, None, None))
+        attempt.failed = attempt.failed or finding.line
+        attempt.exit = attempt.exit or (finding.line if is_exit else None)
+        self._last_failed = attempt
+        self._awaits_block = attempt if message.startswith(_FAILURES[1]) else None
+
+    def _expect_block(self, finding: Finding) -> None:
+        """A block that no failure announces is a repeat, a success at debug level, or the scheduler's own output."""
+        job = _JOB.search(finding.entry.message)
+        if finding.entry.message.startswith("The batch system left"):
+            self._awaits_block = self._last_failed
+        elif job and not self.ending and job["id"] not in self._latest and "'" not in finding.entry.message:
+            self._awaits_block = self._add(self._new_try(job, finding, None, None))
+            self._awaits_block.failed = finding.line
+        elif job and self._awaits_block and job["id"] in self._latest:
+            self._awaits_block = self._latest[job["id"]]
+
+    def _see_quoted(self, finding: Finding) -> None:
+        if self._awaits_block and not self._in_block:
+            attempt, self._awaits_block, self._in_block = self._awaits_block, None, self._awaits_block
+            first = finding.line + finding.entry.message.startswith("=")
+            attempt.blocks = (*attempt.blocks, (first, None))
+
+    def _close_block(self, last: int) -> None:
+        if attempt := self._in_block:
+            first = attempt.blocks[-1][0]
+            attempt.blocks = (*attempt.blocks[:-1], (first, max(first, last)))
+            self._in_block = None
+
+    def _new_try(self, job: re.Match[str], finding: Finding, batch: int | None, issued: int | None) -> Try:
+        version = int(job["version"]) if job["version"] else None
+        return Try(job["id"], sys.intern(job["name"] or ""), version, batch, issued, sys.intern(finding.entry.stamp))
+
+    def _add(self, attempt: Try) -> Try:
+        self.tries.append(attempt)
+        self._latest[attempt.task] = attempt
+        return attempt
+
+
+def worked_on(text: str) -> tuple[str, int | None] | None:
+    """The task and version that a worker's log starts with."""
+    start = text.find("Working on job ")
+    job = _JOB.search(text, start, start + 700) if start >= 0 else None
+    return (job["id"], int(job["version"]) if job["version"] else None) if job else None

@@ -1,0 +1,34 @@
+"""Which files tell of the same run of a workflow."""
+
+from collections.abc import Sequence
+
+from logtui.systems.files import LogFile
+from logtui.systems.toil.grammar import LEADER, WORKER
+
+
+def split_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
+    runs: list[list[LogFile]] = []
+    run_of: dict[str, list[LogFile]] = {}
+    for file in files:
+        if file.format is LEADER:
+            names = file.clues or (str(file.path.parent),)
+            run = next((run_of[name] for name in names if name in run_of), None)
+            if run is None:
+                runs.append(run := [])
+            run.append(file)
+            run_of |= dict.fromkeys(names, run)
+    leaderless: dict[object, list[LogFile]] = {}
+    for file in files:
+        if file.format is WORKER:
+            run = next((run_of[name] for name in file.clues if name in run_of), None) or _nearest(file, runs)
+            (run or leaderless.setdefault(file.path.parent, [])).append(file)
+    return [*runs, *leaderless.values()]
+
+
+def _nearest(worker: LogFile, runs: Sequence[list[LogFile]]) -> list[LogFile] | None:
+    """The only run whose leader lies beside the file or just above it."""
+    for folder in worker.path.parents[:3]:
+        near = [run for run in runs if any(file.format is LEADER and file.path.parent == folder for file in run)]
+        if near:
+            return near[0] if len(near) == 1 else None
+    return None

@@ -1,0 +1,119 @@
+"""The tries of each task, joined across a run's leader and worker logs, and why each failed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from logtui.model import Cause, Part
+from logtui.systems.document import Document
+from logtui.systems.explain import explain
+from logtui.systems.files import LogFile
+from logtui.systems.plain.reasoning import likeliest_cause
+from logtui.systems.rules import Kind
+from logtui.systems.system import Case
+from logtui.systems.toil.grammar import WORKER
+from logtui.systems.toil.ledger import Ledger, Try, worked_on
+
+_NAME_WITH_ID = re.compile(r"(kind--.+-instance--\w+?)_v(\d+)\d{3}\.log")
+_SCHEDULER_FILE = re.compile(r"toil_[\w-]{36}\.(\d+)\.")
+
+
+@dataclass(slots=True)
+class Record:
+    """One try, and where it is told of."""
+
+    told: Try
+    leader: Document | None
+    files: tuple[LogFile, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        return self.told.failed is not None
+
+    def part(self) -> Part | None:
+        if self.leader and self.told.blocks:
+            return Part(self.leader.name, *self.told.blocks[0])
+        return Part(self.files[0].name) if self.files else None
+
+
+def gather(case: Case, leaders: Sequence[Document]) -> list[Record]:
+    """Every try once, in the order of issue, though standard error and the --logFile both tell of it."""
+    records: list[Record] = []
+    for leader in leaders:
+        known = {(record.told.task, record.told.version, record.told.batch) for record in records}
+        tries = leader.digest_as(Ledger).tries
+        records += [Record(told, leader) for told in tries if (told.task, told.version, told.batch) not in known]
+    if len(leaders) > 1:  # a restart's own standard error holds later versions of the same tasks
+        versions = by_task(records)
+        for task in versions.values():
+            task.sort(key=lambda record: record.told.version or 0, reverse=True)
+        records = [versions[record.told.task].pop() for record in records]
+    workers = [file for file in case.files if file.format is WORKER]
+    return records + list(_attach(workers, records)) if workers else records
+
+
+def by_task(records: Sequence[Record]) -> dict[str, list[Record]]:
+    tasks = defaultdict(list)
+    for record in records:
+        tasks[record.told.task].append(record)
+    return tasks
+
+
+def identify(file: LogFile) -> tuple[str, int | None] | None:
+    """Which task a worker's file is of. Its name is shared by many, so that counts only if the top is cut off."""
+    if found := worked_on(file.sample.text):
+        return found
+    named = _NAME_WITH_ID.search(file.name)
+    return ("-".join(part.replace("-", "/") for part in named[1].split("--")), int(named[2])) if named else None
+
+
+def _attach(workers: Sequence[LogFile], records: Sequence[Record]) -> Iterator[Record]:
+    """Give each worker file to its try, and make a try of each that no leader tells of."""
+    tasks = by_task(records)
+    batches = {record.told.batch: record for record in records}
+    alone: set[tuple[str, int | None]] = set()
+    for file in sorted(workers, key=lambda file: (identify(file) or ("", 0))[1] or 0):
+        if scheduler := _SCHEDULER_FILE.search(file.name):
+            if record := batches.get(int(scheduler[1])):
+                record.files = (*record.files, file)
+            continue
+        task, version = identify(file) or (file.name, None)
+        # The version counts saves, so a worker may see a later one than was issued.
+        earlier = [record for record in tasks.get(task, []) if (record.told.version or 0) <= (version or 0)]
+        if earlier:
+            earlier[-1].files = (file, *earlier[-1].files)
+        elif (task, version) not in alone and (task != file.name or not records):
+            alone.add((task, version))
+            failed = "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text
+            name = re.search(r"Working on job '([^']+)'", file.sample.text)
+            yield Record(Try(task, name[1] if name else "", version, None, None, "", 0 if failed else None), None, (file,))
+
+
+def cause_of(case: Case, record: Record) -> Cause | None:
+    told, leader = record.told, record.leader
+    is_settled = leader is not None and not record.files and all(last for _, last in told.blocks)
+    key = (told, told.exit, told.blocks, leader and min(leader.scanned, (told.failed or 0) + 2))
+    if is_settled and isinstance(cause := case.memory.get(key), Cause):
+        return cause
+    cause = case.memory[key] = _find_cause(case, record)
+    return cause
+
+
+def _find_cause(case: Case, record: Record) -> Cause | None:
+    told, leader = record.told, record.leader
+    inside = [likeliest_cause(leader, failed=True, first=first, last=last) for first, last in told.blocks if leader]
+    unread = record.files if not any(inside) else [file for file in record.files if _SCHEDULER_FILE.search(file.name)]
+    inside += [likeliest_cause(document, failed=True) for file in unread if (document := case.open(file))]
+    # What the scheduler says it did to the job explains whatever the worker said as it died.
+    found = sorted(filter(None, inside), key=lambda cause: not cause.id.startswith("slurm."))
+    if leader is None or told.failed is None:
+        return found[0] if found else None
+    line = told.exit or told.failed
+    said = [leader.finding(number) for number in (line + 1, line) if number <= leader.scanned]
+    reason = next((f for f in said[:1] if f.entry.message.startswith("Exit reason") and f.kind is Kind.CAUSE), None)
+    if found and (not reason or found[0].id.startswith("slurm.")):
+        return replace(found[0], chain=(*found[0].chain, leader.quote(line)))
+    if reason:
+        return explain(leader, reason, [leader.quote(line)])
+    return explain(leader, said[-1] if said[-1].kind is Kind.SYMPTOM else said[-1]._replace(rule=leader.rules["toil.unexplained"]))

@@ -1,0 +1,1 @@
+"""Lines to rows: folds, filters, search and marks. The screen and the reports show the same rows."""

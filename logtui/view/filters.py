@@ -1,0 +1,168 @@
+"""Filters, and the passes over a log that find which lines they and a search leave."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from logtui.model import Part
+from logtui.reading.lineset import LineSet
+from logtui.reading.log import Block
+from logtui.reading.text import decode
+from logtui.systems.document import Document
+from logtui.systems.format import Format
+from logtui.view.query import Query, QueryError, mask_of
+
+
+@dataclass(frozen=True)
+class Include:
+    query: Query
+
+    def __str__(self) -> str:
+        return f"matching {self.query.text}"
+
+
+@dataclass(frozen=True)
+class Exclude:
+    query: Query
+
+    def __str__(self) -> str:
+        return f"without {self.query.text}"
+
+
+@dataclass(frozen=True)
+class ErrorsOnly:
+    def __str__(self) -> str:
+        return "errors only"
+
+
+@dataclass(frozen=True)
+class OneActor:
+    """One process or task. Logs of other formats know nothing of it, and are left alone."""
+
+    actor: str
+    format: Format
+
+    def __str__(self) -> str:
+        return f"only {'process ' * self.actor.isdecimal()}{self.actor or 'the main process'}"
+
+
+Filter = Include | Exclude | ErrorsOnly | OneActor
+
+
+class Sieve(ABC):
+    """A set of lines that is worked out a block at a time, and keeps up as the log grows."""
+
+    def __init__(self, document: Document, part: Part) -> None:
+        self.lines = LineSet(document.log)
+        self.error = ""
+        self._document = document
+        self._part = part
+        self._done: list[Block] = []
+
+    @property
+    def is_done(self) -> bool:
+        blocks = self._document.blocks
+        return bool(self.error) or (len(self._done) >= len(blocks) and self._done[-1:] == blocks[-1:])
+
+    @property
+    def reached(self) -> int:
+        """The last line that has been looked at."""
+        return self._done[-1].last if self._done else 0
+
+    def advance(self) -> bool:
+        blocks = self._document.blocks
+        if self.is_done or len(self._done) > len(blocks):
+            return False
+        index = len(self._done) - (bool(self._done) and self._done[-1] != blocks[len(self._done) - 1])
+        block = blocks[index]
+        within = _span(block, self._part.first, self._part.last or block.last)
+        if self._part.only is not None:
+            within &= _bits(block, self._part.only)
+        try:
+            self.lines.put(index, self._sift(index, block, within) if within else 0)
+        except QueryError as error:
+            self.error = str(error)
+        self._done[index : index + 1] = [block]
+        return True
+
+    @abstractmethod
+    def _sift(self, index: int, block: Block, within: int) -> int: ...
+
+
+class Selection(Sieve):
+    """The lines that pass all filters, with their context."""
+
+    def __init__(self, document: Document, part: Part, filters: Sequence[Filter], context: int, cited: Sequence[int]) -> None:
+        super().__init__(document, part)
+        self.picks_lines = any(isinstance(filter_, Include | ErrorsOnly) for filter_ in filters)
+        """Whether the user asked for certain lines, and not merely to be spared some."""
+        self.context = context if self.picks_lines else 0
+        self._filters = filters
+        self._cited = cited
+        self._allowed = LineSet(document.log)
+        self._hits = LineSet(document.log)
+
+    def hits(self, limit: int) -> list[int]:
+        """The first lines that pass, without their context."""
+        return list(islice(self._hits, limit))
+
+    def _sift(self, index: int, block: Block, within: int) -> int:
+        document = self._document
+        text = document.log.text(block) if any(not isinstance(f, ErrorsOnly) for f in self._filters) else b""
+        allowed, hits = within, within
+        for filter_ in self._filters:
+            match filter_:
+                case Include(query):
+                    hits &= query.mask(text)
+                case Exclude(query):
+                    allowed &= ~query.mask(text)
+                case ErrorsOnly():
+                    hits &= document.errors.mask(index) | _bits(block, self._cited)
+                case OneActor(actor, _):
+                    lines = decode(text).split("\n")
+                    allowed &= mask_of([actor in line and document.format.parse(line).actor == actor for line in lines])
+        hits &= allowed
+        self._allowed.put(index, allowed)
+        self._hits.put(index, hits)
+        return allowed & self._with_context(index, block, hits) if self.context else hits
+
+    def _with_context(self, index: int, block: Block, hits: int) -> int:
+        spread, reach = hits, 0
+        while reach < min(self.context, block.lines):
+            step = min(reach + 1, self.context - reach)
+            spread |= spread << step | spread >> step
+            reach += step
+        blocks = self._document.blocks
+        for above in range(index - 1, -1, -1):
+            if blocks[above].last < block.first - self.context:
+                break
+            if mask := self._hits.mask(above):
+                spread |= _span(block, block.first, blocks[above].first + mask.bit_length() - 1 + self.context)
+            if hits:
+                top = block.first + (hits & -hits).bit_length() - 1 - self.context
+                self.lines.put(above, self.lines.mask(above) | self._allowed.mask(above) & _span(blocks[above], top, block.first))
+        return spread
+
+
+class Matches(Sieve):
+    """The lines that a search finds, among those that the filters leave."""
+
+    def __init__(self, document: Document, part: Part, query: Query, selection: Selection | None = None) -> None:
+        super().__init__(document, part)
+        self.query = query
+        self._selection = selection
+
+    def _sift(self, index: int, block: Block, within: int) -> int:
+        within &= self._selection.lines.mask(index) if self._selection else within
+        return within and within & self.query.mask(self._document.log.text(block))
+
+
+def _span(block: Block, first: int, last: int) -> int:
+    first, last = max(first, block.first), min(last, block.last)
+    return ((1 << (last - first + 1)) - 1) << (first - block.first) if first <= last else 0
+
+
+def _bits(block: Block, lines: Sequence[int]) -> int:
+    return sum(1 << (line - block.first) for line in lines[bisect_left(lines, block.first) : bisect_right(lines, block.last)])

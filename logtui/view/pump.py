@@ -1,0 +1,93 @@
+"""The one thread that touches the disk, so that whoever shows the logs never waits for it."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+POLL_SECONDS = 0.5
+_SHORTEST_POLL = 0.02
+_HUSH_SECONDS = 0.03
+
+
+class Task(Protocol):
+    revision: int
+    """Goes up when there is something new to show."""
+
+    def poll(self) -> None: ...
+
+    def step(self) -> bool:
+        """Do a little work, and say whether there is more."""
+        ...
+
+
+class Pump:
+    def __init__(self, changed: Callable[[], object], failed: Callable[[BaseException], object]) -> None:
+        self.tasks: Sequence[Task] = ()
+        """Most urgent first."""
+        self._changed = changed
+        self._failed = failed
+        self._wake = threading.Event()
+        self._is_stopped = False
+        self._must_poll = False
+        self._hushed_until = 0.0
+        self._busy_since: float | None = None
+        # A daemon, because a read on a dead mount never returns and must not keep the program alive.
+        self._thread = threading.Thread(target=self._run, daemon=True, name="pump")
+
+    @property
+    def stuck_seconds(self) -> float:
+        """How long the present step has taken."""
+        since = self._busy_since
+        return time.monotonic() - since if since else 0.0
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._wake.set()
+        if self._thread.is_alive():
+            self._thread.join(0.2)
+
+    def wake(self) -> None:
+        """There is new work."""
+        self._wake.set()
+
+    def poll_now(self) -> None:
+        """A file may have changed."""
+        self._must_poll = True
+        self._wake.set()
+
+    def hush(self) -> None:
+        """Leave the interpreter to the screen for a moment: a key has been pressed."""
+        self._hushed_until = time.monotonic() + _HUSH_SECONDS
+
+    def _run(self) -> None:
+        polled: dict[int, float] = {}
+        try:
+            while not self._is_stopped:
+                self._wake.clear()
+                if not self._turn(polled):
+                    self._wake.wait(_SHORTEST_POLL if self._must_poll else POLL_SECONDS)
+                elif (pause := self._hushed_until - time.monotonic()) > 0:
+                    time.sleep(pause)
+        except BaseException as error:
+            if not self._is_stopped:
+                self._failed(error)
+
+    def _turn(self, polled: dict[int, float]) -> bool:
+        self._busy_since = now = time.monotonic()
+        tasks = self.tasks
+        interval = _SHORTEST_POLL if self._must_poll else POLL_SECONDS
+        due = [task for task in tasks if now - polled.get(id(task), -POLL_SECONDS) >= interval]
+        self._must_poll &= not due
+        for task in due:
+            polled[id(task)] = now
+            task.poll()
+        before = [task.revision for task in tasks]
+        is_busy = any(task.step() for task in tasks)
+        self._busy_since = None
+        if before != [task.revision for task in tasks]:
+            self._changed()
+        return is_busy

@@ -1,0 +1,100 @@
+"""A user's search or filter: smart case, text or regular expression, never able to hang."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from logtui.errors import LogtuiError
+from logtui.reading.needles import required_text
+from logtui.reading.text import decode
+
+if TYPE_CHECKING:
+    import regex
+
+_BLOCK_TIMEOUT = 1.0
+_LINE_TIMEOUT = 0.002
+_SPARSE = 24
+_LARGEST_REPEAT = 100_000
+_BITS = bytes.maketrans(b"\0\1", b"01")
+
+
+class QueryError(LogtuiError):
+    pass
+
+
+class Query:
+    def __init__(self, text: str, *, is_regex: bool = True) -> None:
+        self.text = text
+        self.is_regex = is_regex and bool(re.search(r"[\\.^$*+?()[\]{}|]", text))
+        letters = re.sub(r"\\.|\(\?P", "", text) if self.is_regex else text
+        self._ignores_case = letters == letters.lower()
+        needle = required_text(text) if self.is_regex else text
+        self._needle = needle.encode() if needle.isascii() else b""
+        self._pattern = None if not self.is_regex and self._needle else self._compile()
+
+    def mask(self, text: bytes) -> int:
+        """One bit for each line of a block, set where it matches."""
+        if self._needle:
+            haystack = text.lower() if self._ignores_case and self._needle.upper() != self._needle else text
+            if self._pattern is None:
+                return _literal_mask(haystack, self._needle)
+            if self._needle not in haystack:
+                return 0
+        try:
+            return sum(1 << index for index in self._matching_lines(decode(text)))
+        except TimeoutError:
+            raise QueryError(f"{self.text!r} takes too long to match; avoid nested repeats such as (a+)+") from None
+
+    def spans(self, line: str) -> list[tuple[int, int]]:
+        """Where to highlight."""
+        if self._pattern is None:
+            found = re.finditer(re.escape(self.text), line, re.IGNORECASE if self._ignores_case else 0)
+            return [match.span() for match in islice(found, 100)]
+        try:
+            return [match.span() for match in islice(self._pattern.finditer(line, timeout=_LINE_TIMEOUT), 100)]
+        except TimeoutError:
+            return []
+
+    def _compile(self) -> "regex.Pattern[str]":
+        import regex
+
+        # Compiling unrolls counted repeats, and has no timeout.
+        if self.is_regex and math.prod(max(1, int(n)) for n in re.findall(r"\{(\d{1,12})[,}]", self.text)) > _LARGEST_REPEAT:
+            raise QueryError(f"{self.text!r} repeats too often; use smaller numbers in {{…}}")
+        try:
+            source = self.text if self.is_regex else regex.escape(self.text)
+            return regex.compile(source, regex.MULTILINE | (regex.IGNORECASE if self._ignores_case else 0))
+        except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
+            raise QueryError(f"{self.text!r} is not a regular expression: {error}") from None
+
+    def _matching_lines(self, text: str) -> Iterator[int]:
+        assert self._pattern
+        position = index = 0
+        while position < len(text):
+            found = self._pattern.search(text, position, len(text) - 1, concurrent=True, timeout=_BLOCK_TIMEOUT)
+            if found is None:
+                return
+            index += text.count("\n", position, found.start())
+            start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.start())
+            # A match may run on into the next line, and then the line has to match by itself.
+            if found.end() <= end or self._pattern.search(text, start, end, concurrent=True, timeout=_BLOCK_TIMEOUT):
+                yield index
+            position, index = end + 1, index + 1
+
+
+def _literal_mask(text: bytes, needle: bytes) -> int:
+    mask = index = start = 0
+    for _ in range(_SPARSE):
+        position = text.find(needle, start)
+        if position < 0 or b"\n" in needle:
+            return mask
+        index += text.count(b"\n", start, position)
+        mask |= 1 << index
+        start, index = text.find(b"\n", position) + 1, index + 1
+    return mask_of([needle in line for line in text.split(b"\n")])
+
+
+def mask_of(flags: list[bool]) -> int:
+    return int(bytes(flags).translate(_BITS)[::-1] or b"0", 2)

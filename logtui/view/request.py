@@ -1,0 +1,39 @@
+"""What the user asked to see, whether on the screen or in a report."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from logtui.analysis.finder import Finder
+from logtui.analysis.library import Library
+from logtui.errors import LogtuiError
+from logtui.model import Job
+from logtui.settings import Settings
+from logtui.systems.document import Document
+from logtui.view.rows import Lens
+
+
+@dataclass(frozen=True)
+class Request:
+    finder: Finder
+    library: Library
+    settings: Settings
+    lens: Lens
+    attempt: str | None = None
+    against: Document | None = None
+    follow: bool = False
+    redact: bool = True
+    has_ended: Callable[[], bool] = lambda: False
+    """Whether it is certain that nothing more will be written."""
+
+    def nothing_found(self) -> LogtuiError:
+        is_empty = not any(map(os.listdir, self.finder.folders))
+        what = "the folder is empty" if is_empty else "there are no logs in it"
+        return LogtuiError(f"{', '.join(self.finder.arguments)}: {what}; give a job's folder, or -f to wait for logs")
+
+    def check_readable(self, job: Job) -> None:
+        if job.unreadable:
+            raise LogtuiError(f"{job.path}: {job.notes[0] if job.notes else 'there are no logs in it'}")
+        if all(file.lines == 0 for file in job.files) and not self.finder.folders:
+            what = job.notes[0] if "cut off" in "".join(job.notes[:1]) else "it is empty; give -f to wait for lines"
+            raise LogtuiError(f"{', '.join(self.finder.arguments)}: {what}")

@@ -1,0 +1,169 @@
+"""Runs of routine lines and of lines of one shape, which are what folds are made of.
+
+A block that is all one run leaves only its counts behind. Any other is laid out line by line when it is looked at.
+"""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection
+from itertools import groupby
+from typing import NamedTuple
+
+from logtui.reading import limits
+from logtui.reading.log import Block
+from logtui.reading.recent import Recent
+from logtui.reading.shapes import coarse_shapes
+from logtui.reading.text import decode
+from logtui.systems.document import Document
+
+ROUTINE = "routine"
+Key = bytes | str | int
+"""What the lines of a run share: a shape, or being routine. Trouble has its line number, so that it joins nothing."""
+
+_FRAME = re.compile(rb'(?m)^([ \t]{1,40})File "[^"\n]{0,500}?(?:-packages/|/lib/python\d|<frozen )[^\n]*\n(?:\1[ \t][^\n]*\n){0,12}')
+_KNOWN_SHAPES = 50_000
+_GLANCE = 2048
+
+
+class Run(NamedTuple):
+    first: int
+    last: int
+    key: Key
+
+
+class _Layout(NamedTuple):
+    runs: list[Run]
+    labels: list[str]
+
+
+class _Span(NamedTuple):
+    """Neighbouring blocks that are all one run."""
+
+    first: int
+    last: int
+    key: Key
+
+
+class RunIndex:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._labels: dict[bytes, str] = {}
+        self._layouts: Recent[Block, _Layout] = Recent(16)
+        self._spans: list[_Span] = []
+        self._totals: list[Counter[str]] = [Counter()]
+        """The routine lines of all spans above each block."""
+
+    @property
+    def summarised(self) -> int:
+        return len(self._totals) - 1
+
+    @property
+    def is_done(self) -> bool:
+        return self.summarised >= len(self._document.blocks) - 1
+
+    def advance(self) -> bool:
+        """Summarise one more block. The last never is: it may still grow."""
+        if self.is_done:
+            return False
+        index = self.summarised
+        key, counts = self._summary(index)
+        if key is not None:
+            joins = self._spans and self._spans[-1][1:] == (index - 1, key)
+            self._spans[len(self._spans) - bool(joins) :] = [_Span(self._spans[-1].first if joins else index, index, key)]
+        self._totals.append(self._totals[-1] + counts if counts else self._totals[-1])
+        return True
+
+    def run_at(self, line: int, summarised: int) -> Run:
+        """The whole run that holds a line. Past the first `summarised` blocks, a run ends with its block."""
+        blocks = self._document.log.blocks
+        index = self._document.log.block_at(line)
+        first, last, key = self._piece(index, line, summarised)
+        while first == blocks[top := self._document.log.block_at(first)].first and 0 < top <= summarised:
+            piece = self._piece(top - 1, first - 1, summarised)
+            if piece.key != key:
+                break
+            first = piece.first
+        while last == blocks[bottom := self._document.log.block_at(last)].last and bottom < summarised:
+            piece = self._piece(bottom + 1, last + 1, summarised)
+            if piece.key != key:
+                break
+            last = piece.last
+        return Run(first, last, key)
+
+    def count(self, first: int, last: int) -> Counter[str]:
+        """The routine lines by kind, within one run."""
+        log = self._document.log
+        top, bottom = log.block_at(first), log.block_at(last)
+        counts = self._totals[bottom] - self._totals[top + 1] if bottom > top + 1 else Counter()
+        for index in {top, bottom}:
+            start = log.blocks[index].first
+            counts.update(self._layout(index).labels[max(0, first - start) : last - start + 1])
+        return counts
+
+    def _piece(self, index: int, line: int, summarised: int) -> Run:
+        blocks = self._document.log.blocks
+        position = bisect_right(self._spans, index, key=lambda span: span.first) - 1
+        if index < summarised and position >= 0 and (span := self._spans[position]).last >= index:
+            return Run(blocks[span.first].first, blocks[min(span.last, summarised - 1)].last, span.key)
+        runs = self._layout(index).runs
+        return runs[bisect_right(runs, line, key=lambda run: run.first) - 1]
+
+    def _trouble(self, index: int) -> int:
+        return self._document.errors.mask(index) | self._document.warnings.mask(index)
+
+    def _summary(self, index: int) -> tuple[Key | None, Counter[str]]:
+        counts: Counter[str] = Counter()
+        if self._trouble(index):
+            return None, counts
+        text = self._document.log.text(self._document.log.blocks[index])
+        if b'File "' in text[:_GLANCE]:
+            layout = self._layout(index)
+            return (layout.runs[0].key, Counter(layout.labels)) if len(layout.runs) == 1 else (None, counts)
+        # Most blocks that are not one run show it in their first lines.
+        for sample in (text[: text.rfind(b"\n", 0, _GLANCE) + 1], text):
+            shapes = coarse_shapes(sample)
+            tally = Counter(shapes)
+            labels = self._label(sample, shapes, tally.keys())
+            if len(tally) > 1 and not all(map(labels.__getitem__, tally)):
+                return None, counts
+        for shape, count in tally.items():
+            counts[labels[shape]] += count
+        return (shapes[0], Counter()) if "" in counts else (ROUTINE, counts)
+
+    def _label(self, text: bytes, shapes: list[bytes], distinct: Collection[bytes]) -> dict[bytes, str]:
+        """The routine label of each shape, or "". Rules are tried on one line of each shape, once."""
+        document = self._document
+        if not document.rules.has_routine:
+            return dict.fromkeys(distinct, "")
+        labels = self._labels = self._labels if len(self._labels) < _KNOWN_SHAPES else {}
+        if unknown := [shape for shape in distinct if shape not in labels]:
+            examples = dict(zip(shapes, text.split(b"\n"), strict=False))
+            for shape in unknown:
+                entry = document.format.parse(decode(examples[shape][: limits.LINE_CHARACTERS]))
+                rule = document.rules.routine.first(entry.message)
+                labels[shape] = rule.label if rule else ""
+        return labels
+
+    def _layout(self, index: int) -> _Layout:
+        # The scanned block, where there is one: the masks cover no more.
+        block = next(iter(self._document.blocks[index : index + 1]), self._document.log.blocks[index])
+        if cached := self._layouts.get(block):
+            return cached
+        text = self._document.log.text(block)
+        shapes = coarse_shapes(text)
+        labels = list(map(self._label(text, shapes, set(shapes)).__getitem__, shapes))
+        position = offset = 0
+        for frame in _FRAME.finditer(text) if b'File "' in text else ():
+            offset += text.count(b"\n", position, frame.start())
+            position, length = frame.start(), frame[0].count(b"\n")
+            labels[offset : offset + length] = ["library frames"] * length
+        keys: list[Key] = [ROUTINE if label else shape for label, shape in zip(labels, shapes, strict=True)]
+        trouble = self._trouble(index) & ((1 << block.lines) - 1)
+        while trouble:
+            offset = trouble.bit_length() - 1
+            keys[offset], trouble = block.first + offset, trouble ^ (1 << offset)
+        runs, line = [], block.first
+        for key, members in groupby(keys):
+            runs.append(Run(line, (line := line + len(list(members))) - 1, key))
+        return self._layouts.put(block, _Layout(runs, labels))
