@@ -44,10 +44,6 @@ class Owner(StrEnum):
     ACCOUNT = "account"
     UNKNOWN = "unknown"
 
-    @property
-    def blame(self) -> str:
-        return "fault unknown" if self is Owner.UNKNOWN else f"probably the {self}'s fault"
-
 
 class Place(NamedTuple):
     log: str

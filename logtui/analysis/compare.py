@@ -12,7 +12,9 @@ from logtui.reading.shapes import coarse_shapes
 from logtui.systems.document import Document
 from logtui.systems.format import ISO_STAMP
 
-_ADDRESS = re.compile(rf"{ISO_STAMP}|\b0x[0-9a-f]{{7,}}\b|\b[0-9a-f]{{8}}-[0-9a-f-]{{27}}\b|\b(?=[0-9]*[a-f])[0-9a-f]{{8,}}\b")
+_ADDRESS = re.compile(
+    rf"{ISO_STAMP}|\b0x[0-9a-f]{{7,}}\b|\b[0-9a-f]{{8}}-[0-9a-f-]{{27}}\b|\b(?=[0-9]*[a-f])[0-9a-f]{{8,}}\b"
+)
 _NUMBER = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*\b|0x\w+|\d+")
 _KINDS = 20_000
 

@@ -64,7 +64,11 @@ class Triage:
 
     def tally(self) -> str:
         counts = Counter("unreadable" if job.unreadable else job.outcome.value for job in self.jobs)
-        kinds = [f"{counts[kind]:,} {kind}" for kind in ("failed", "running", "succeeded", "unknown", "unreadable") if counts[kind]]
+        kinds = [
+            f"{counts[kind]:,} {kind}"
+            for kind in ("failed", "running", "succeeded", "unknown", "unreadable")
+            if counts[kind]
+        ]
         return " · ".join([words.count(len(self.jobs), "job"), *kinds, words.count(len(self.groups), "cause")])
 
     def in_common(self, group: Group) -> list[str]:

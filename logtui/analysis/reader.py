@@ -105,6 +105,11 @@ class JobReader:
             self._wanted = self._wanted | {name}
         return found
 
+    def open(self, name: str) -> Document | None:
+        """Like `document`, but at once. For the reading thread."""
+        file = self.shelf.files.get(name)
+        return self.document(name) or (self.shelf.open(file) if file else None)
+
     def progress(self) -> tuple[int, int]:
         """Bytes read, and bytes in all."""
         logs = [document.log for document in self.documents()]
@@ -126,7 +131,10 @@ class JobReader:
         if not self._live:
             return True
         if self.site.pipes:
-            return all(pipe.ended.is_set() for pipe in self.site.pipes) and document.log.size == document.file.path.stat().st_size
+            return (
+                all(pipe.ended.is_set() for pipe in self.site.pipes)
+                and document.log.size == document.file.path.stat().st_size
+            )
         return time.monotonic() - self.shelf.grew_at.get(document, -math.inf) > _HALF_LINE_SECONDS
 
     def _catch_up(self, document: Document) -> bool:
@@ -145,7 +153,9 @@ class JobReader:
     def _diagnose(self) -> None:
         files = [file for file in self.shelf.files.values() if not self._is_shared(file)]
         pasted = [document for file in files if file.format.is_shared and (document := self._open(file))]
-        case = Case(self._folder(), files, self._open, [*self._shared.values(), *pasted], self.shelf.earlier, self._memory)
+        case = Case(
+            self._folder(), files, self._open, [*self._shared.values(), *pasted], self.shelf.earlier, self._memory
+        )
         job = self.shelf.system.diagnose(case)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed = self._state()
@@ -160,7 +170,11 @@ class JobReader:
         )
 
     def _is_shared(self, file: LogFile) -> bool:
-        return any(document.file.path.resolve() == file.path.resolve() for document in self._shared.values() if file.format.is_shared)
+        return any(
+            document.file.path.resolve() == file.path.resolve()
+            for document in self._shared.values()
+            if file.format.is_shared
+        )
 
     def _folder(self) -> Path:
         """The folder that the job is named after."""
@@ -177,7 +191,9 @@ class JobReader:
                 yield JobFile(name, self.site.path_of(file.path), file.format.name, None)
             elif document := self.shelf.documents.get(name):
                 yield self._describe(document)
-        yield from (self._describe(d) for d in self._shared.values() if d.name in used or d.file.path.parent == self.site.folder)
+        yield from (
+            self._describe(d) for d in self._shared.values() if d.name in used or d.file.path.parent == self.site.folder
+        )
         yield from map(self._describe, self.shelf.earlier)
 
     def _describe(self, document: Document) -> JobFile:

@@ -91,7 +91,12 @@ class Shelf:
             document.log.source.close()
 
     def _state(self) -> object:
-        return list(self.files.values()), list(self.notes()), [d.log.size for d in self.documents.values()], len(self.earlier)
+        return (
+            list(self.files.values()),
+            list(self.notes()),
+            [d.log.size for d in self.documents.values()],
+            len(self.earlier),
+        )
 
     def _recheck(self, document: Document) -> None:
         size = document.log.size
@@ -99,7 +104,9 @@ class Shelf:
             change = None if document.file.is_pasted else document.log.recheck()
         except (OSError, LogtuiError) as error:
             is_gone = isinstance(error, FileNotFoundError)
-            self._gone[document] = "is gone from the folder" if is_gone else f"cannot be read any more ({reason(error)})"
+            self._gone[document] = (
+                "is gone from the folder" if is_gone else f"cannot be read any more ({reason(error)})"
+            )
             return
         if self._gone.pop(document, None) and not change:
             self.happenings.append(f"{document.name} is back")
@@ -146,7 +153,9 @@ class Shelf:
         for file in self.files.values():
             known.setdefault(file.path, []).append(file)
         files = [file for path in own for file in self._files_at(path, known.get(path, []))]
-        files += filter(self.system.owns, (file for path in below for file in self._files_at(path, known.get(path, []))))
+        files += filter(
+            self.system.owns, (file for path in below for file in self._files_at(path, known.get(path, [])))
+        )
         files += [document.file for document in self._gone if all(file.name != document.name for file in files)]
         self.files = {file.name: file for file in files}
         self.documents = {name: document for name, document in self.documents.items() if name in self.files}

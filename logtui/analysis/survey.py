@@ -99,7 +99,9 @@ class Survey:
     def _begin(self, site: Site) -> None:
         entry = self._entries.get(site.key)
         version = _versions(site)
-        is_unfinished = entry is None or not entry.job.outcome.is_final or not (entry.job.cause and entry.job.cause.known)
+        is_unfinished = (
+            entry is None or not entry.job.outcome.is_final or not (entry.job.cause and entry.job.cause.known)
+        )
         if entry and entry.site == site and entry.version in ((version, self._shared_sizes), (version, None)):
             return
         reader = self._readers.pop(site.key, None)
@@ -121,7 +123,11 @@ class Survey:
 
     def _end_round(self) -> None:
         # A tree that has wholly vanished is a lost mount, and what was read of it still holds.
-        gone = self._entries.keys() - self._seen if any(not self._entries[key].job.unreadable for key in self._seen) else ()
+        gone = (
+            self._entries.keys() - self._seen
+            if any(not self._entries[key].job.unreadable for key in self._seen)
+            else ()
+        )
         for key in gone:
             del self._entries[key]
         self.revision += bool(gone) or not self.is_complete

@@ -23,7 +23,7 @@ from logtui.reports.listing import Follower, Printer
 from logtui.reports.redaction import Redactor
 from logtui.view.pump import POLL_SECONDS
 from logtui.view.request import Request
-from logtui.view.session import Session, find_attempt
+from logtui.view.session import Session
 
 _BATCH = 2000
 _SETTLE_SECONDS = 0.3
@@ -88,8 +88,7 @@ def _emit(file: BinaryIO, lines: Iterable[str]) -> None:
 def _job(request: Request, site: Site, mode: str) -> Iterator[str]:
     with JobReader(site, request.library) as reader:
         job = reader.read()
-        request.check_readable(job)
-        only = find_attempt(job, request.attempt) if request.attempt else None
+        only = request.check(job)
         session = Session(reader, request.lens)
         comparison = summary.against_summary(session, only, request.against) if request.against else []
         if mode == "json":
@@ -127,7 +126,9 @@ def _tree(request: Request, sites: list[Site], mode: str) -> Iterator[str]:
     elif mode == "markdown":
         from logtui.reports.tree_markdown import tree_report
 
-        yield from tree_report(Triage(jobs), Redactor(request.settings.redact, enabled=request.redact)).body.split("\n")[:-1]
+        yield from tree_report(Triage(jobs), Redactor(request.settings.redact, enabled=request.redact)).body.split(
+            "\n"
+        )[:-1]
     elif mode == "summary":
         yield from summary.tree_summary(Triage(jobs))
 

@@ -24,7 +24,9 @@ def run(options: Namespace) -> int:
     if options.completion:
         from logtui.cli.completion import script
 
-        print(*script(options.completion, [name for name in theme_files() if name.replace("-", "").isalnum()]), sep="\n")
+        print(
+            *script(options.completion, [name for name in theme_files() if name.replace("-", "").isalnum()]), sep="\n"
+        )
         return 0
     mode = options.mode or _default_mode(options)
     request = _request(options, mode)
@@ -52,7 +54,11 @@ def _request(options: Namespace, mode: str | None) -> Request:
     filters: list[Filter] = [ErrorsOnly()] if options.errors else []
     filters += [Include(Query(pattern)) for pattern in options.grep]
     filters += [Exclude(Query(pattern)) for pattern in options.exclude]
-    rule_files = [*map(Path, options.rules), *sorted(config_folder().glob("rules/*.toml")), *config_folder().glob("rules.toml")]
+    rule_files = [
+        *map(Path, options.rules),
+        *sorted(config_folder().glob("rules/*.toml")),
+        *config_folder().glob("rules.toml"),
+    ]
     library = Library(rule_files, [Path(os.path.abspath(path)) for path in options.opcenter_log])
     against = library.open(Path(options.against)) if options.against else None
     is_live = mode is None or (mode == "print" and (options.follow or options.demo))
@@ -79,7 +85,9 @@ def _request(options: Namespace, mode: str | None) -> Request:
         against=against,
         follow=options.follow or (options.demo and is_live),
         redact=not options.no_redact,
-        has_ended=lambda: not player.is_alive() if player else bool(finder.pipes) and all(p.ended.is_set() for p in finder.pipes),
+        has_ended=lambda: (
+            not player.is_alive() if player else bool(finder.pipes) and all(p.ended.is_set() for p in finder.pipes)
+        ),
     )
 
 

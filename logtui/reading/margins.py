@@ -16,7 +16,7 @@ class Margin:
 
     def __init__(self, sample: bytes) -> None:
         lines = [line for line in sample.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
-        layers = []
+        layers: list[re.Pattern[bytes]] = []
         while len(layers) < 4 and (layer := _outer_layer(lines)):
             layers.append(layer)
             lines = [line[match.end() :] if (match := layer.match(line)) else line for line in lines]

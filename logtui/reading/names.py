@@ -5,7 +5,9 @@ import re
 _PACKED = re.compile(r"\.(?:gz|bz2|xz|zst)$")
 _COPY = re.compile(r" ?\(\d+\)|[ _-]+copy(?: \d+)?\b")
 _NUMBERED = re.compile(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
-_KNOWN = re.compile(r"(?:^|[\s._-])(job[._]events|(?:restore|dump|opcenter)\.log|std(?:out|err)\.autosave)((?:\.\d+)*)$")
+_KNOWN = re.compile(
+    r"(?:^|[\s._-])(job[._]events|(?:restore|dump|opcenter)\.log|std(?:out|err)\.autosave)((?:\.\d+)*)$"
+)
 _LOG_LIKE = re.compile(r"\.(?:log|out|err|events|autosave|jsonl|ndjson|[oe]\d+)\b|(?:^|[._-])std(?:out|err)\b")
 
 

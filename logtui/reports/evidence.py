@@ -82,4 +82,6 @@ def telling_rows(job: Job, view: View, attempts: Iterable[Attempt]) -> Iterator[
         yield from islice(view.rows_upward(anchor - 1), _AROUND * 2)
         yield from islice(view.rows(anchor + 1), _AROUND)
     is_story = job.main is not None and job.main.log == name
-    yield from islice(view.rows_upward(view.last), 40 if is_story or view.part.only else _AROUND * (1 if anchors else 2))
+    yield from islice(
+        view.rows_upward(view.last), 40 if is_story or view.part.only else _AROUND * (1 if anchors else 2)
+    )

@@ -15,7 +15,9 @@ from logtui.words import shorten
 BUDGET = 60_000
 """In bytes, so that GitHub's 65,536 characters hold however it counts them."""
 
-_INERT = re.compile(r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”.,;:?!%]{0,2}|[·→–×✖✔●▲?]""")
+_INERT = re.compile(
+    r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”.,;:?!%]{0,2}|[·→–×✖✔●▲?]"""
+)
 _LINKED = re.compile(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
 _SPAN = 600
 

@@ -40,7 +40,9 @@ def redacted(build: Callable[[Writer], tuple[str, str]], redact: Redactor) -> Re
     return Report(title, f"{REPORT_MARK}\n{body}\n\n<sub>{footer}</sub>\n", account)
 
 
-def job_report(session: Session, redact: Redactor, only: Attempt | None = None, comparison: Sequence[str] = ()) -> Report:
+def job_report(
+    session: Session, redact: Redactor, only: Attempt | None = None, comparison: Sequence[str] = ()
+) -> Report:
     return redacted(lambda writer: _JobReport(session, session.job, writer, only, comparison).build(), redact)
 
 
@@ -76,7 +78,9 @@ class _JobReport:
         yield f"## {verdict.glyph(job)} {self._title(job.cause) if job.cause else verdict.headline(job)}"
         if job.cause:
             sentences = [_sentence(qualifier) for qualifier in verdict.qualifiers(job)]
-            yield " ".join(filter(None, [job.cause.detail and f"**Details:** {write.prose(job.cause.detail)}.", *sentences]))
+            yield " ".join(
+                filter(None, [job.cause.detail and f"**Details:** {write.prose(job.cause.detail)}.", *sentences])
+            )
             yield f"The cause is at {write.code(job.cite(job.cause.place))}:"
             yield fenced([write.clean(job.cause.text.strip(), 3000)])
         facts = {"Job": write.code(job.id, 200), "System": job.system, "Status": write.prose(verdict.status(job), 80)}
@@ -94,7 +98,9 @@ class _JobReport:
         if self.only:
             return [self.only]
         attempts = self.job.notable_attempts
-        start = max(0, min(attempts.index(self.job.focus) if self.job.focus in attempts else 0, len(attempts) - _ATTEMPTS))
+        start = max(
+            0, min(attempts.index(self.job.focus) if self.job.focus in attempts else 0, len(attempts) - _ATTEMPTS)
+        )
         return attempts[start : start + _ATTEMPTS]
 
     def _attempts(self) -> Iterator[str]:
@@ -140,7 +146,9 @@ class _JobReport:
         twins = self._twins()
         parts = parts_of(job, self.only)
         parts += [Part(log) for log in marks if all(part.log != log for part in parts)]
-        parts = [part for part in parts if part.log in marks or part.log not in twins or self._adds_to_filter(part, twins)]
+        parts = [
+            part for part in parts if part.log in marks or part.log not in twins or self._adds_to_filter(part, twins)
+        ]
         parts.sort(key=lambda part: part.log not in marks and not (job.cause and part.holds(job.cause.place)))
         order = {part.log: index for index, part in enumerate(parts_of(job, self.only))}
         views = filter(None, map(self.session.finished_view, parts[: max(_LOGS, min(len(marks) + 1, 2 * _LOGS))]))
@@ -211,7 +219,9 @@ class _JobReport:
         if marks := sorted(view.marks):
             remark += f", marked: {words.listing(list(map(str, marks)), 10)}"
         is_open = (has_cause or bool(marks)) and len(lines) <= _OPEN_LINES
-        return self.writer.details(view.document.name, remark, lines or ["(no line passes the filters)"], is_open=is_open)
+        return self.writer.details(
+            view.document.name, remark, lines or ["(no line passes the filters)"], is_open=is_open
+        )
 
     def _twin(self, log: str, original: Attempt) -> str:
         write = self.writer

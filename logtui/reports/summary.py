@@ -62,7 +62,9 @@ def _attempts(job: Job, only: Attempt | None) -> Iterator[str]:
             yield f"{episode.outcome.glyph} {episode.name}: {episode.story}"
         for attempt in (attempt for attempt in attempts if attempt.episode == index):
             start = job.cite(attempt.start) if attempt.start else ""
-            cause = f"{words.shorten(attempt.cause.title, 100)} (line {attempt.cause.place.line})" if attempt.cause else ""
+            cause = (
+                f"{words.shorten(attempt.cause.title, 100)} (line {attempt.cause.place.line})" if attempt.cause else ""
+            )
             columns = [f"try {attempt.number}", attempt.outcome.value, start, verdict.attempt_log(job, attempt), cause]
             yield f"    {attempt.outcome.glyph} " + "  ".join(filter(None, columns))
     if not only and len(job.episodes) > _EPISODES:
@@ -74,9 +76,8 @@ def tree_summary(triage: Triage) -> Iterator[str]:
     for group in triage.groups:
         assert group.cause
         job, cause = group.jobs[0], group.cause
-        blame = cause.owner.blame if cause.known else "no rule knows this error"
         yield ""
-        yield f"{len(group.jobs):>5,}  ✖ {words.shorten(group.title, _LINE)} · {blame}"
+        yield f"{len(group.jobs):>5,}  ✖ {words.shorten(group.title, _LINE)} · {verdict.blame(cause)}"
         details = [
             seen(group) and f"{seen(group)}  {histogram(group.times, triage.span)}",
             *triage.in_common(group),

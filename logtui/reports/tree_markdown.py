@@ -56,12 +56,17 @@ def _section(triage: Triage, group: Group, write: Writer) -> Iterator[str]:
     if (cause := group.cause) is None:
         return
     job = group.jobs[0]
-    blame = cause.owner.blame if cause.known else "no rule knows this error"
-    facts = [f"{blame[0].upper()}{blame[1:]}. {verdict.retrying(cause)}".strip(), seen(group) and f"Seen {seen(group)}."]
+    blame = verdict.blame(cause)
+    facts = [
+        f"{blame[0].upper()}{blame[1:]}. {verdict.retrying(cause)}".strip(),
+        seen(group) and f"Seen {seen(group)}.",
+    ]
     facts += [f"In common: {write.prose(claim, 300)}." for claim in triage.in_common(group)]
     facts += [f"What to try: {write.advice(cause.advice)}"] if cause.advice else []
     yield "\n".join(f"- {fact}" for fact in facts if fact)
-    yield f"For example, job {write.code(job.id, 100)}" + (f": {write.prose(cause.detail, 300)}." if cause.detail else ":")
+    yield f"For example, job {write.code(job.id, 100)}" + (
+        f": {write.prose(cause.detail, 300)}." if cause.detail else ":"
+    )
     quotes = [(cause.place, cause.text), *cause.chain[:3]]
     yield fenced([f"{write.clean(job.cite(place), 120)}: {write.clean(text.strip(), 400)}" for place, text in quotes])
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from logtui import words
-from logtui.model import Attempt, Cause, Job, Outcome
+from logtui.model import Attempt, Cause, Job, Outcome, Owner
 from logtui.systems.explain import is_same_failure
 
 
@@ -36,8 +36,13 @@ def qualifiers(job: Job) -> list[str]:
     if not job.cause:
         return []
     unfinished = {Outcome.RUNNING: "not recovered from yet", Outcome.UNKNOWN: "the last trouble in the log"}
-    blame = job.cause.owner.blame if job.cause.known else "no rule knows this error"
-    return list(filter(None, [unfinished.get(job.outcome), sameness(job), blame]))
+    return list(filter(None, [unfinished.get(job.outcome), sameness(job), blame(job.cause)]))
+
+
+def blame(cause: Cause) -> str:
+    if not cause.known:
+        return "no rule knows this error"
+    return "fault unknown" if cause.owner is Owner.UNKNOWN else f"probably the {cause.owner}'s fault"
 
 
 def sameness(job: Job) -> str:
@@ -64,7 +69,9 @@ def _attempts(attempts: Iterable[Attempt]) -> str:
 
 
 def retrying(cause: Cause) -> str:
-    return {True: "A retry is likely to help.", False: "A retry alone is unlikely to help.", None: ""}[cause.retry_helps]
+    return {True: "A retry is likely to help.", False: "A retry alone is unlikely to help.", None: ""}[
+        cause.retry_helps
+    ]
 
 
 def attempt_name(job: Job, attempt: Attempt) -> str:

@@ -1,0 +1,1 @@
+"""The Textual screens. They know nothing of any log's grammar."""

@@ -94,7 +94,9 @@ class Sieve(ABC):
 class Selection(Sieve):
     """The lines that pass all filters, with their context."""
 
-    def __init__(self, document: Document, part: Part, filters: Sequence[Filter], context: int, cited: Sequence[int]) -> None:
+    def __init__(
+        self, document: Document, part: Part, filters: Sequence[Filter], context: int, cited: Sequence[int]
+    ) -> None:
         super().__init__(document, part)
         self.picks_lines = any(isinstance(filter_, Include | ErrorsOnly) for filter_ in filters)
         """Whether the user asked for certain lines, and not merely to be spared some."""
@@ -142,7 +144,9 @@ class Selection(Sieve):
                 spread |= _span(block, block.first, blocks[above].first + mask.bit_length() - 1 + self.context)
             if hits:
                 top = block.first + (hits & -hits).bit_length() - 1 - self.context
-                self.lines.put(above, self.lines.mask(above) | self._allowed.mask(above) & _span(blocks[above], top, block.first))
+                self.lines.put(
+                    above, self.lines.mask(above) | self._allowed.mask(above) & _span(blocks[above], top, block.first)
+                )
         return spread
 
 
@@ -165,4 +169,6 @@ def _span(block: Block, first: int, last: int) -> int:
 
 
 def _bits(block: Block, lines: Sequence[int]) -> int:
-    return sum(1 << (line - block.first) for line in lines[bisect_left(lines, block.first) : bisect_right(lines, block.last)])
+    return sum(
+        1 << (line - block.first) for line in lines[bisect_left(lines, block.first) : bisect_right(lines, block.last)]
+    )

@@ -3,7 +3,11 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
+
+from logtui.errors import LogtuiError
+
+T = TypeVar("T")
 
 POLL_SECONDS = 0.5
 _SHORTEST_POLL = 0.02
@@ -19,6 +23,34 @@ class Task(Protocol):
     def step(self) -> bool:
         """Do a little work, and say whether there is more."""
         ...
+
+
+class Errand(Generic[T]):
+    """A task that is done once, for its result."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self.revision = 0
+        self.result: T | None = None
+        self.problem = ""
+        self._work = work
+        self._done = threading.Event()
+
+    def poll(self) -> None:
+        pass
+
+    def step(self) -> bool:
+        if not self._done.is_set():
+            try:
+                self.result = self._work()
+            except LogtuiError as error:
+                self.problem = str(error)
+            self.revision += 1
+            self._done.set()
+        return False
+
+    def wait(self, seconds: float) -> T | None:
+        self._done.wait(seconds)
+        return self.result
 
 
 class Pump:
@@ -44,11 +76,13 @@ class Pump:
     def start(self) -> None:
         self._thread.start()
 
-    def stop(self) -> None:
+    def stop(self) -> bool:
+        """Ask the thread to end, and say whether it has."""
         self._is_stopped = True
         self._wake.set()
         if self._thread.is_alive():
             self._thread.join(0.2)
+        return not self._thread.is_alive()
 
     def wake(self) -> None:
         """There is new work."""

@@ -61,7 +61,10 @@ class Query:
         import regex
 
         # Compiling unrolls counted repeats, and has no timeout.
-        if self.is_regex and math.prod(max(1, int(n)) for n in re.findall(r"\{(\d{1,12})[,}]", self.text)) > _LARGEST_REPEAT:
+        if (
+            self.is_regex
+            and math.prod(max(1, int(n)) for n in re.findall(r"\{(\d{1,12})[,}]", self.text)) > _LARGEST_REPEAT
+        ):
             raise QueryError(f"{self.text!r} repeats too often; use smaller numbers in {{…}}")
         try:
             source = self.text if self.is_regex else regex.escape(self.text)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from logtui.analysis.finder import Finder
 from logtui.analysis.library import Library
 from logtui.errors import LogtuiError
-from logtui.model import Job
+from logtui.model import Attempt, Job
 from logtui.settings import Settings
 from logtui.systems.document import Document
 from logtui.view.rows import Lens
+from logtui.view.session import find_attempt
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Request:
         is_empty = not any(map(os.listdir, self.finder.folders))
         what = "the folder is empty" if is_empty else "there are no logs in it"
         return LogtuiError(f"{', '.join(self.finder.arguments)}: {what}; give a job's folder, or -f to wait for logs")
+
+    def check(self, job: Job) -> Attempt | None:
+        """Refuse a job that cannot be shown as asked, and give the attempt that was asked for."""
+        self.check_readable(job)
+        return find_attempt(job, self.attempt) if self.attempt else None
 
     def check_readable(self, job: Job) -> None:
         if job.unreadable:

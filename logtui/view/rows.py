@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from logtui import words
 from logtui.model import Job, Part, Role
+from logtui.reading.lineset import LineSet
 from logtui.systems.document import Document
 from logtui.view.annotations import Annotations
 from logtui.view.filters import ErrorsOnly, Filter, Matches, OneActor, Selection
@@ -105,7 +106,9 @@ class View:
         """How far the slowest pass over what has been read is, from 0 to 1."""
         blocks = max(1, len(self.document.blocks))
         passes = [1.0 if self._runs.is_done else self._runs.summarised / blocks]
-        passes += [s.reached / max(1, self.document.scanned) for s in (self.selection, self.matches) if s and not s.is_done]
+        passes += [
+            s.reached / max(1, self.document.scanned) for s in (self.selection, self.matches) if s and not s.is_done
+        ]
         return min(passes)
 
     @property
@@ -139,6 +142,26 @@ class View:
             yield row
             row = self.row_up_to(row.first - 1)
 
+    def lines(self, first: int, last: int) -> Iterator[int]:
+        """The lines between the two that pass the filters, folded or not."""
+        line = self.selection.lines.at_or_after(first) if self.selection else first
+        while line is not None and line <= last:
+            yield line
+            line = self.selection.lines.at_or_after(line + 1) if self.selection else line + 1
+
+    def nearest(self, lines: LineSet, start: int, step: int) -> int | None:
+        """The first of some lines that passes the filters, going down or up from `start`."""
+        sets = [lines, self.selection.lines] if self.selection else [lines]
+        line = max(start, self.first) if step > 0 else min(start, self.last)
+        while self.first <= line <= self.last:
+            found = [each.at_or_after(line) if step > 0 else each.at_or_before(line) for each in sets]
+            if None in found:
+                return None
+            if set(found) == {line}:
+                return line
+            line = max(filter(None, found), key=lambda number: number * step)
+        return None
+
     def toggle(self, line: int) -> Fold | None:
         """Open or close the fold at a line."""
         fold = self._fold_at(line)
@@ -147,9 +170,9 @@ class View:
             self._toggled ^= inside or {line}
         return fold
 
-    def reveal(self, line: int) -> None:
-        if self.is_shown(line) and self._row_at(line).is_folded:
-            self.toggle(line)
+    def reveal(self, line: int) -> bool:
+        """Open the fold that hides a line, and say whether one did."""
+        return self.is_shown(line) and self._row_at(line).is_folded and bool(self.toggle(line))
 
     def toggle_mark(self, lines: Sequence[int]) -> None:
         if self.marks.issuperset(lines):
@@ -183,9 +206,17 @@ class View:
 
     def _select(self) -> None:
         is_whole = self.part.first == 1 and self.part.last is None
-        filters = [f for f in self._lens.filters if not isinstance(f, OneActor) or (is_whole and f.format is self.document.format)]
-        cited = [line for line in self.notes.cited if line not in self.document.errors] if ErrorsOnly() in filters else []
-        basis = (filters, self._lens.context_lines, cited, self.part[1:]) if filters or self.part.only is not None else None
+        filters = [
+            f
+            for f in self._lens.filters
+            if not isinstance(f, OneActor) or (is_whole and f.format is self.document.format)
+        ]
+        cited = (
+            [line for line in self.notes.cited if line not in self.document.errors] if ErrorsOnly() in filters else []
+        )
+        basis = (
+            (filters, self._lens.context_lines, cited, self.part[1:]) if filters or self.part.only is not None else None
+        )
         if basis != self._selected_by:
             self._selected_by = basis
             self.selection = basis and Selection(self.document, self.part, filters, self._lens.context_lines, cited)
@@ -210,7 +241,10 @@ class View:
         if last - first + 1 < fewest:
             return None
         if self.selection:
-            first, last = self.selection.lines.at_or_after(first) or line, self.selection.lines.at_or_before(last) or line
+            first, last = (
+                self.selection.lines.at_or_after(first) or line,
+                self.selection.lines.at_or_before(last) or line,
+            )
         lines = self._count(first, last)
         self._last_fold = fold._replace(first=first, last=last, lines=lines) if lines >= fewest else None
         return self._last_fold

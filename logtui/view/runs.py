@@ -21,7 +21,9 @@ ROUTINE = "routine"
 Key = bytes | str | int
 """What the lines of a run share: a shape, or being routine. Trouble has its line number, so that it joins nothing."""
 
-_FRAME = re.compile(rb'(?m)^([ \t]{1,40})File "[^"\n]{0,500}?(?:-packages/|/lib/python\d|<frozen )[^\n]*\n(?:\1[ \t][^\n]*\n){0,12}')
+_FRAME = re.compile(
+    rb'(?m)^([ \t]{1,40})File "[^"\n]{0,500}?(?:-packages/|/lib/python\d|<frozen )[^\n]*\n(?:\1[ \t][^\n]*\n){0,12}'
+)
 _KNOWN_SHAPES = 50_000
 _GLANCE = 2048
 
@@ -70,7 +72,9 @@ class RunIndex:
         key, counts = self._summary(index)
         if key is not None:
             joins = self._spans and self._spans[-1][1:] == (index - 1, key)
-            self._spans[len(self._spans) - bool(joins) :] = [_Span(self._spans[-1].first if joins else index, index, key)]
+            self._spans[len(self._spans) - bool(joins) :] = [
+                _Span(self._spans[-1].first if joins else index, index, key)
+            ]
         self._totals.append(self._totals[-1] + counts if counts else self._totals[-1])
         return True
 

@@ -121,7 +121,9 @@ def find_attempt(job: Job, label: str) -> Attempt:
     candidates = [a for a in nearest if str(a.number) == label]
     candidates += [a for a in notable if label in (job.label(a), f"{(a.episode or 0) + 1}.{a.number}")]
     if not candidates:
-        have = f"choose from {words.listing([job.label(a) for a in notable], 12)}" if notable else "it has none to choose"
+        have = (
+            f"choose from {words.listing([job.label(a) for a in notable], 12)}" if notable else "it has none to choose"
+        )
         raise LogtuiError(f"job {job.id} has no attempt {label}; {have}")
     return candidates[0]
 

@@ -20,8 +20,16 @@ _KINDS = [
     ("file id", r"\b(?i:id)[= ](?:0x0*)([0-9a-f]+)\b", r"\b(?i:id)[= ]0x0*{}\b"),
     ("container", r"(?:container |ID:)([0-9a-f]{12,64})\b", r"\b{}"),
     ("task", r"\b(kind-\S+/instance-?\w+)", _WORD),
-    ("path", r"(?<![\w./-])/?((?!criu/|compel/|soccr/|kind-)[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)", r"(?<![\w.-]){}(?![\w-])"),
-    ("pid", r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))|^(?=\d+ (?:exited|killed|was)))(\d+)\b", r"(?<![\w.]){}(?![\w.])"),
+    (
+        "path",
+        r"(?<![\w./-])/?((?!criu/|compel/|soccr/|kind-)[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
+        r"(?<![\w.-]){}(?![\w-])",
+    ),
+    (
+        "pid",
+        r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))|^(?=\d+ (?:exited|killed|was)))(\d+)\b",
+        r"(?<![\w.]){}(?![\w.])",
+    ),
     ("job", r"\bjob[ =]([0-9a-zA-Z]{21})\b", _WORD),
     ("node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)", _WORD),
 ]
@@ -55,8 +63,7 @@ class Trace:
         """Search each file, a block for each step."""
         query = Query(self.subject.pattern)
         for name in [file.log for file in job.files]:
-            file = reader.shelf.files.get(name)
-            document = reader.document(name) or (file and reader.shelf.open(file))
+            document = reader.open(name)
             if not document:
                 continue
             matches = Matches(document, Part(name), query)

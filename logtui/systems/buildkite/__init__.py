@@ -33,7 +33,9 @@ class Buildkite(System):
         wrapper = next((f for f in findings if f.rule and f.rule.fatal and f.rule.id.startswith("buildkite.")), None)
         # The agent does not announce success, but it runs its last hooks without having announced a failure.
         has_wound_up = any("pre-exit hook" in title or "post-command hook" in title for _, title in digest.groups[-4:])
-        cause = _cause(document, wrapper) if wrapper else None if has_wound_up else likeliest_cause(document, failed=False)
+        cause = (
+            _cause(document, wrapper) if wrapper else None if has_wound_up else likeliest_cause(document, failed=False)
+        )
         facts = facts_in(document.file.sample.text)
         nodes = nodes_in("\n".join(f.entry.message for f in findings)) or set(filter(None, [facts.pop("node", None)]))
         return replace(

@@ -10,7 +10,9 @@ from logtui.systems.slurm.grammar import SLURM_NEEDLES
 _HIDDEN_STAMP = re.compile(rb"\x1b_bk;t=(\d{13})")
 _PREFIX = re.compile(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")
 # A diff's header and Go's test results start the same way as a group.
-_GROUP = re.compile(r"(?:---|\+\+\+|~~~) +(?!FAIL:|PASS:|SKIP:|[ab]/|/dev/null)(.+)|([^|]{1,200}?) *\| (?:\d+[hms] ?){1,3}$")
+_GROUP = re.compile(
+    r"(?:---|\+\+\+|~~~) +(?!FAIL:|PASS:|SKIP:|[ab]/|/dev/null)(.+)|([^|]{1,200}?) *\| (?:\d+[hms] ?){1,3}$"
+)
 _TELLING = re.compile(
     r"(?m)🚨 Error: |^.{0,40}(?:\^\^\^ \+\+\+|~~~ (?:Running|Preparing)|user command error: )|\$ buildkite-agent "
     r"|^(?:Preparing working directory|Running (?:commands|global [\w-]+ hook)) *\| \d"

@@ -55,7 +55,8 @@ class Criu(System):
 
 
 def facts(runs: Sequence[Run]) -> dict[str, str]:
-    return {"CRIU": version for run in runs if (version := run.version)}
+    version = next(filter(None, (run.version for run in reversed(runs))), None)
+    return {"CRIU": version} if version else {}
 
 
 def unfinished_notes(runs: Sequence[Run]) -> list[str]:

@@ -89,7 +89,9 @@ def _diagnose(run: Run, logs: Sequence[tuple[Document, str]]) -> Run:
     document = run.document
     findings = document.digest.findings
     verdict = next((finding for finding in reversed(findings) if finding.rule and finding.rule.fatal), None)
-    ending = document.log.between(max(verdict.line if verdict else 0, document.scanned - _ENDING_LINES), document.scanned)
+    ending = document.log.between(
+        max(verdict.line if verdict else 0, document.scanned - _ENDING_LINES), document.scanned
+    )
     if any("finished successfully" in text and _SUCCESS.search(text) for _, text in ending):
         survived = frozenset(Place(document.name, finding.line) for finding in findings if finding.is_error)
         return replace(run, outcome=Outcome.SUCCEEDED, survived=survived)

@@ -22,7 +22,7 @@ _FILE_TIME_SLACK = 120.0
 
 class Slot(NamedTuple):
     float_: int
-    index: int
+    position: int
     """Of the try in its float. Below 0 or past the last, it is a try that the events lack."""
 
 
@@ -123,17 +123,17 @@ class Aligner:
         return True
 
     def _try(self, slot: Slot) -> Try:
-        return self.floats[slot.float_].tries[slot.index]
+        return self.floats[slot.float_].tries[slot.position]
 
     def _has_try(self, slot: Slot) -> bool:
-        return 0 <= slot.index < len(self.floats[slot.float_].tries)
+        return 0 <= slot.position < len(self.floats[slot.float_].tries)
 
     def _cost(self, run: Run, slot: Slot) -> float:
         float_ = self.floats[slot.float_]
         is_stale = self.predates(run, float_) or self._is_out_of_time(run, float_)
         if self._has_try(slot):
             return self._conflict(run, self._try(slot)) + _DOUBT * is_stale
-        if slot.index < 0:
+        if slot.position < 0:
             is_possible = slot.float_ == 0 and self.starts_cut and run.outcome is not Outcome.SUCCEEDED
         else:
             is_possible = slot.float_ == len(self.floats) - 1 and float_.outcome is Outcome.RUNNING and not is_stale

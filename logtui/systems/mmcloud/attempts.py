@@ -72,7 +72,7 @@ class Attempts:
 
     def _attempts(self) -> Iterator[Attempt]:
         for index, float_ in enumerate(self._story.floats):
-            indexes = {*range(len(float_.tries)), *(s.index for s in self._pairing.runs if s.float_ == index)}
+            indexes = {*range(len(float_.tries)), *(s.position for s in self._pairing.runs if s.float_ == index)}
             for position in sorted(indexes):
                 yield self._attempt(Slot(index, position), position - min(0, *indexes) + 1)
         for number, run in enumerate(self.strays, 1):
@@ -80,12 +80,12 @@ class Attempts:
 
     def _attempt(self, slot: Slot, number: int) -> Attempt:
         tries = self._story.floats[slot.float_].tries
-        told = tries[slot.index] if 0 <= slot.index < len(tries) else None
+        told = tries[slot.position] if 0 <= slot.position < len(tries) else None
         run = self._pairing.runs.get(slot)
-        outcome = told.outcome if told else Outcome.FAILED if slot.index < 0 else Outcome.RUNNING
+        outcome = told.outcome if told else Outcome.FAILED if slot.position < 0 else Outcome.RUNNING
         if not outcome.is_final and run and run.outcome.is_final:
             outcome = run.outcome
-        elif not outcome.is_final and Slot(slot.float_, slot.index + 1) in self._pairing.runs:
+        elif not outcome.is_final and Slot(slot.float_, slot.position + 1) in self._pairing.runs:
             outcome = Outcome.FAILED
         return Attempt(
             number,

@@ -32,7 +32,10 @@ _STEPS = [
     (Step.TRIGGER, r"\b(?P<why>is interr+upted|is preempted|rebalance recommendation|need more memory)"),
     (Step.RESIZE, r"Wave-riding from CPU (?P<cpu>\d+ -> \d+), mem (?P<memory>\d+ -> \d+)"),
     (Step.CHECKPOINTED, r" are checkpointed"),
-    (Step.CREATED, r"Created instance \S+?\((?P<type>[\w.]+(?:-\w+)*?)(?:-(?:Spot|OnDemand))?\)(?: at (?P<zone>[\w-]+))?"),
+    (
+        Step.CREATED,
+        r"Created instance \S+?\((?P<type>[\w.]+(?:-\w+)*?)(?:-(?:Spot|OnDemand))?\)(?: at (?P<zone>[\w-]+))?",
+    ),
     (Step.RECOVERING, r"Ready to recover (?:workload|.{0,60}Checkpointed:true)"),
     (Step.FLOATED, r"Job floated to instance"),
     (Step.RESTORE_FAILED, r"Failed to (?:restore|wait container started|resume workload)"),
@@ -98,7 +101,9 @@ class EventsFormat(Format):
         message = line[prefix.end() :] if prefix else line
         # A line with no time goes on from the one above, or is a title or a prompt in a paste.
         level = Level.ERROR if prefix and _ERROR.search(message) else Level.PLAIN
-        return Entry(message, level or (Level.WARNING if _WARNING.search(message) else level), prefix[1] if prefix else "")
+        return Entry(
+            message, level or (Level.WARNING if _WARNING.search(message) else level), prefix[1] if prefix else ""
+        )
 
 
 EVENTS = EventsFormat()
@@ -111,7 +116,9 @@ def read_events(documents: list[Document]) -> list[Event]:
         told = {(event.time, event.message) for event in events}
         digest = document.digest_as(EventsDigest)
         time = None
-        for line, finding in sorted(({f.line: f for f in digest.findings} | {n: s[0] for n, s in digest.steps.items()}).items()):
+        for line, finding in sorted(
+            ({f.line: f for f in digest.findings} | {n: s[0] for n, s in digest.steps.items()}).items()
+        ):
             time = epoch_seconds(finding.entry.stamp) or time
             _, step, values = digest.steps.get(line, (finding, None, {}))
             if (time, finding.entry.message) not in told:

@@ -15,7 +15,9 @@ from logtui.systems.plain.grammar import parse_logfmt
 
 _IDS = re.compile(rf"{INSTANCE}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _STATUS = re.compile(r"\bstatus=\"?([A-Z]\w+)")
-_TELLING = re.compile(rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg=.{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE}|\bjob=\w{{21}}\b)')
+_TELLING = re.compile(
+    rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg=.{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE}|\bjob=\w{{21}}\b)'
+)
 _AFTERMATH_SECONDS = 60.0
 _SAME_MOMENT_SECONDS = 0.05
 _NEIGHBOURS = 8

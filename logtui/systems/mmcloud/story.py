@@ -96,7 +96,7 @@ class Story:
         return next((event.values["job"] for event in self.events if "job" in event.values), None)
 
     def timeline(self) -> list[Moment]:
-        moments = []
+        moments: list[Moment] = []
         for event in self.events:
             status = event.values.get("status")
             if event.time is not None and (status or event is self.end or not moments):
@@ -115,7 +115,10 @@ class Story:
         if float_.tries:
             number = len(float_.tries)
             return Phase(f"restoring, try {number}", float_.tries[-1].resumed.time, f"no failure since try {number}")
-        if ready := next((e for e in float_.events if e.step in (Step.RECOVERING, Step.FLOATED) and "workload" not in e.message), None):
+        if ready := next(
+            (e for e in float_.events if e.step in (Step.RECOVERING, Step.FLOATED) and "workload" not in e.message),
+            None,
+        ):
             return Phase("about to restore", ready.time)
         if saved := float_.first(Step.CHECKPOINTED, Step.CREATED, Step.RECOVERING):
             return Phase("waiting for an instance", saved.time)

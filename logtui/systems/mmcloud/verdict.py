@@ -103,7 +103,12 @@ class Evidence:
             for finding in excerpt.blameable():
                 time = excerpt.document.format.seconds(finding.entry.stamp)
                 is_timely = time and excerpt.ended and -SETTLING_SECONDS <= time - excerpt.ended <= 1
-                if finding.kind is kind and (kind or finding.is_error) and is_timely and not self._cleared(finding, time):
+                if (
+                    finding.kind is kind
+                    and (kind or finding.is_error)
+                    and is_timely
+                    and not self._cleared(finding, time)
+                ):
                     return self._explain_opcenter(excerpt, finding)
         return None
 

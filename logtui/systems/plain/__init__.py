@@ -20,7 +20,9 @@ def one_job_a_file(files: Sequence[LogFile]) -> list[list[LogFile]]:
     """Each file is a job, except that `x.out` and `x.err` are two streams of one."""
     jobs = defaultdict(list)
     for file in files:
-        jobs[file.path.parent, _STREAM.sub("", file.usual_name) if _STREAM.search(file.usual_name) else file.name].append(file)
+        jobs[
+            file.path.parent, _STREAM.sub("", file.usual_name) if _STREAM.search(file.usual_name) else file.name
+        ].append(file)
     return list(jobs.values())
 
 
@@ -58,6 +60,8 @@ class Plain(System):
             outcome=Outcome.FAILED if main and cause and is_fatal(main, cause) else Outcome.UNKNOWN,
             cause=cause,
             main=Part(main.name) if main else None,
-            notes=(f"The log goes on after its {count(errors, 'error line')}, so none is blamed",) if errors and not cause else (),
+            notes=(f"The log goes on after its {count(errors, 'error line')}, so none is blamed",)
+            if errors and not cause
+            else (),
             time=main.time_near(main.scanned) if main else None,
         )

@@ -9,7 +9,18 @@ from logtui.systems.format import ISO_STAMP, Entry, Format, Level, Sample
 
 NEEDLES = (
     *(b"error", b"fail", b"fatal", b"warn", b"exception", b"traceback", b"killed", b"panic", b"crit", b"severe"),
-    *(b"memory", b"alloc", b"not found", b"no s", b"cannot", b"quota", b"segmentation", b"dumped", b"denied", b"halted"),
+    *(
+        b"memory",
+        b"alloc",
+        b"not found",
+        b"no s",
+        b"cannot",
+        b"quota",
+        b"segmentation",
+        b"dumped",
+        b"denied",
+        b"halted",
+    ),
 )
 """In lower case: one of these is in every line that has a level or that a shared rule matches."""
 
@@ -23,7 +34,11 @@ _LEVEL = re.compile(
 _LEVEL_REACH = 160
 _PAIR = re.compile(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
 _LOGFMT = re.compile(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
-_KEYS = (("time", "ts", "t", "timestamp", "@timestamp"), ("level", "lvl", "severity", "levelname"), ("msg", "message", "event"))
+_KEYS = (
+    ("time", "ts", "t", "timestamp", "@timestamp"),
+    ("level", "lvl", "severity", "levelname"),
+    ("msg", "message", "event"),
+)
 
 
 def level_of(message: str) -> Level:

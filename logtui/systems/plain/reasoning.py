@@ -11,7 +11,9 @@ from logtui.systems.rules import Kind
 
 _TRACEBACK = "Traceback (most recent call last)"
 _CHAINED = re.compile(r"During handling of the above|The above exception was the direct cause")
-_RECOVERY = re.compile(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered|all done|done\.?$|finished\.?$|completed?\.?$)")
+_RECOVERY = re.compile(
+    r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered|all done|done\.?$|finished\.?$|completed?\.?$)"
+)
 _LAST_FINDINGS = 200
 _TRACEBACK_LINES = 2000
 _TOGETHER = 3
@@ -44,7 +46,11 @@ def likeliest_cause(document: Document, *, failed: bool, first: int = 0, last: i
 def is_fatal(document: Document, cause: Cause) -> bool:
     """Whether the cause is one that ends a program, and the output ends with it."""
     last = max(place.line for place in (cause.place, *(quote.place for quote in cause.chain)))
-    return cause.known and document.rules[cause.id].fatal and ordinary_lines(document, last, document.scanned + 1) <= _TOGETHER
+    return (
+        cause.known
+        and document.rules[cause.id].fatal
+        and ordinary_lines(document, last, document.scanned + 1) <= _TOGETHER
+    )
 
 
 def ordinary_lines(document: Document, after: int, before: int) -> int:

@@ -36,7 +36,9 @@ class Slurm(System):
         told = [(document, list(_attempts(document))) for document in documents]
         if not told:
             return Job(file_job_id(case), str(case.path), self.name, Outcome.UNKNOWN)
-        document, attempts = max(told, key=lambda pair: (pair[1][-1].outcome is Outcome.FAILED, bool(pair[1][-1].cause)))
+        document, attempts = max(
+            told, key=lambda pair: (pair[1][-1].outcome is Outcome.FAILED, bool(pair[1][-1].cause))
+        )
         last = attempts[-1]
         text = "\n".join(f.entry.message for f in document.digest.findings if not last.log or f.line >= last.log.first)
         notes = []
@@ -50,7 +52,9 @@ class Slurm(System):
             system=self.name,
             outcome=last.outcome,
             cause=last.cause,
-            other_causes=distinct((attempt.cause for attempt in attempts if attempt.cause), last.cause) if last.cause else (),
+            other_causes=distinct((attempt.cause for attempt in attempts if attempt.cause), last.cause)
+            if last.cause
+            else (),
             attempts=tuple(attempts),
             main=Part(document.name),
             notes=tuple(notes),
@@ -70,7 +74,10 @@ def _attempts(document: Document) -> Iterator[Attempt]:
     starts = [document.log.first, *_restarts(document, errors)]
     for number, (first, following) in enumerate(zip(starts, [*starts[1:], document.scanned + 1], strict=True), 1):
         own = [finding for finding in errors if first <= finding.line < following]
-        ended = any(f.rule and f.rule.fatal and f.rule.id.startswith("slurm.") and not _outlived(document, f, following) for f in own)
+        ended = any(
+            f.rule and f.rule.fatal and f.rule.id.startswith("slurm.") and not _outlived(document, f, following)
+            for f in own
+        )
         cause = _cause(document, own, first, following - 1, ended)
         failed = ended or following <= document.scanned or (cause is not None and is_fatal(document, cause))
         yield Attempt(
@@ -92,12 +99,16 @@ def _restarts(document: Document, errors: Sequence[Finding]) -> Iterator[int]:
     """Nothing marks the start of a run; the only sign is output after the banner that ended the one before."""
     start = 0
     for finding in errors:
-        if finding.line < start or not (finding.rule and finding.rule.id in _RESTARTS and BANNER.search(finding.entry.message)):
+        if finding.line < start or not (
+            finding.rule and finding.rule.id in _RESTARTS and BANNER.search(finding.entry.message)
+        ):
             continue
         for line, entry in document.entries(finding.line + 1, finding.line + 200):
             again = BANNER.search(entry.message)
             is_new_banner = again and abs((document.seconds(line) or 0) - (document.seconds(finding.line) or 0)) > 60
-            if is_new_banner or ordinary_lines(document, line - 1, line + 1) and not entry.message.startswith(("srun: ", "slurmstepd")):
+            if is_new_banner or (
+                ordinary_lines(document, line - 1, line + 1) and not entry.message.startswith(("srun: ", "slurmstepd"))
+            ):
                 start = line
                 yield line
                 break
@@ -105,10 +116,16 @@ def _restarts(document: Document, errors: Sequence[Finding]) -> Iterator[int]:
 
 def _cause(document: Document, errors: Sequence[Finding], first: int, last: int, ended: bool) -> Cause | None:
     def by_rule(rule_id: str) -> Finding | None:
-        return next((f for f in errors if f.rule and f.rule.id == rule_id and not _outlived(document, f, last + 1)), None)
+        return next(
+            (f for f in errors if f.rule and f.rule.id == rule_id and not _outlived(document, f, last + 1)), None
+        )
 
     def with_chain(finding: Finding) -> Cause:
-        follows = [f for f in errors if f is not finding and (f.line > finding.line or f.kind in (Kind.SYMPTOM, Kind.CONSEQUENCE))]
+        follows = [
+            f
+            for f in errors
+            if f is not finding and (f.line > finding.line or f.kind in (Kind.SYMPTOM, Kind.CONSEQUENCE))
+        ]
         return explain(document, finding, quotes(document, follows))
 
     if outside := next(filter(None, map(by_rule, _FROM_OUTSIDE)), None):
@@ -119,6 +136,8 @@ def _cause(document: Document, errors: Sequence[Finding], first: int, last: int,
         if crash and crash.known and not crash.id.startswith("slurm.") and document.rules[crash.id].fatal:
             return replace(crash, chain=(*crash.chain, document.quote(limit.line)))
         return with_chain(limit)
-    if (cancel := by_rule("slurm.cancelled")) and not likeliest_cause(document, failed=False, first=first, last=cancel.line - 1):
+    if (cancel := by_rule("slurm.cancelled")) and not likeliest_cause(
+        document, failed=False, first=first, last=cancel.line - 1
+    ):
         return with_chain(cancel)
     return likeliest_cause(document, failed=ended, first=first, last=last)

@@ -6,8 +6,12 @@ from logtui.systems.format import ISO_STAMP, Entry, Level, Sample
 from logtui.systems.plain.grammar import NEEDLES, TextFormat, parse_text
 
 SLURM_NEEDLES = (*NEEDLES, b"*** ", b"srun: ", b"oom")
-BANNER = re.compile(rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})")
-_PREFIX = re.compile(rf"(?: {{0,5}}(\d{{1,6}}): )?(?:\[({ISO_STAMP})\] )?(?:(slurmstepd[\w.-]{{0,64}}|srun|sbatch|salloc|yhrun): )?")
+BANNER = re.compile(
+    rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})"
+)
+_PREFIX = re.compile(
+    rf"(?: {{0,5}}(\d{{1,6}}): )?(?:\[({ISO_STAMP})\] )?(?:(slurmstepd[\w.-]{{0,64}}|srun|sbatch|salloc|yhrun): )?"
+)
 _TELLING = re.compile(
     r"(?m)^.{0,40}?\b(?:slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun|slurm_load_jobs error): "
     r"|\*\*\* (?:JOB|STEP) \d+\S* (?:ON \S+ )?CANCELLED AT|oom[_-]kill event|slurm_script: line"

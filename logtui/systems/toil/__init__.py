@@ -48,9 +48,11 @@ class Toil(System):
             main=Part(main.name) if main else None,
             notes=tuple(run.notes(cause)),
             timeline=tuple(run.timeline(main)) if main else (),
-            phase=Phase(f"{words.count(len(run.tasks), 'task')} issued", None) if run.outcome is Outcome.RUNNING else None,
+            phase=Phase(f"{words.count(len(run.tasks), 'task')} issued", None)
+            if run.outcome is Outcome.RUNNING
+            else None,
             time=main.time_near(main.scanned) if main else None,
-            facts={"Toil": version for leader in leaders if (version := leader.digest_as(Ledger).version)},
+            facts={"Toil": version} if main and (version := main.digest_as(Ledger).version) else {},
         )
 
 
@@ -92,7 +94,11 @@ class _Run:
             yield "The run was restarted"
         for attempt in self.attempts:
             if attempt.cause and attempt.cause.id == "toil.lost-chained-job" and cause:
-                where = f"it is at {cause.place.log}:{cause.place.line}" if attempt.number > 1 else "it is in an earlier log"
+                where = (
+                    f"it is at {cause.place.log}:{cause.place.line}"
+                    if attempt.number > 1
+                    else "it is in an earlier log"
+                )
                 yield f"The NoSuchFileException comes of restarting a chained job and hides the first failure; {where}"
                 break
         if len(self._explained) < len(self._episodes):
@@ -102,15 +108,22 @@ class _Run:
         starts = [attempt for attempt in self.attempts if attempt.time and attempt.start]
         if starts and starts[0].time and starts[0].start and (ended := main.time_near(main.scanned)):
             yield Moment(starts[0].time, Activity.WORKING, starts[0].start)
-            yield from (Moment(a.time, Activity.WAITING, a.start) for a in starts if a.number > 1 and a.time and a.start)
+            yield from (
+                Moment(a.time, Activity.WAITING, a.start) for a in starts if a.number > 1 and a.time and a.start
+            )
             ending = {Outcome.FAILED: Activity.FAILED, Outcome.SUCCEEDED: Activity.DONE}.get(self.outcome)
             yield Moment(ended, ending or Activity.WORKING, Place(main.name, main.scanned))
 
     def _leader_crash(self, leaders: Sequence[Document]) -> Cause | None:
         for leader in leaders:
             own = [f for f in leader.digest.findings if f.entry.message.startswith("Traceback (most recent")]
-            if own and (cause := likeliest_cause(leader, failed=False, first=own[-1].line)) and is_fatal(leader, cause):
-                return None if "FailedJobsException" in cause.text else cause
+            # This one only repeats what the failed tasks have said.
+            if not own or any(
+                "FailedJobsException" in f.entry.message for f in leader.digest.findings if f.line > own[-1].line
+            ):
+                continue
+            if (cause := likeliest_cause(leader, failed=False, first=own[-1].line)) and is_fatal(leader, cause):
+                return cause
         return None
 
     def _outcome(self) -> Outcome:

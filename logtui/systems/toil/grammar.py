@@ -25,13 +25,26 @@ _LEADER = re.compile(
     r"|\[toil\.(?:leader|common)\]|:toil\.leader:|^Processing job '|^Running Toil version|^Path to job store directory",
     re.MULTILINE,
 )
-_RANDOM_NAMES = re.compile(r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d")
+_RANDOM_NAMES = re.compile(
+    r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d"
+)
 _WORKER = re.compile(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
 
 
 class ToilFormat(TextFormat):
     rule_sets = ("toil", "slurm", "plain")
-    needles = (*SLURM_NEEDLES, b"job ", b"] [w] [", b"] [e] [", b"] [c] [", b"=====", b"exit reason", b"toil run", b"toil version", b"output log")
+    needles = (
+        *SLURM_NEEDLES,
+        b"job ",
+        b"] [w] [",
+        b"] [e] [",
+        b"] [c] [",
+        b"=====",
+        b"exit reason",
+        b"toil run",
+        b"toil version",
+        b"output log",
+    )
     digest = Ledger
     volatile = re.compile(rf"{JOB_ID}|\bv\d+\b|(?<=host )\S+")
 

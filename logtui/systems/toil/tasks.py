@@ -87,7 +87,9 @@ def _attach(workers: Sequence[LogFile], records: Sequence[Record]) -> Iterator[R
             alone.add((task, version))
             failed = "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text
             name = re.search(r"Working on job '([^']+)'", file.sample.text)
-            yield Record(Try(task, name[1] if name else "", version, None, None, "", 0 if failed else None), None, (file,))
+            yield Record(
+                Try(task, name[1] if name else "", version, None, None, "", 0 if failed else None), None, (file,)
+            )
 
 
 def cause_of(case: Case, record: Record) -> Cause | None:
@@ -116,4 +118,6 @@ def _find_cause(case: Case, record: Record) -> Cause | None:
         return replace(found[0], chain=(*found[0].chain, leader.quote(line)))
     if reason:
         return explain(leader, reason, [leader.quote(line)])
-    return explain(leader, said[-1] if said[-1].kind is Kind.SYMPTOM else said[-1]._replace(rule=leader.rules["toil.unexplained"]))
+    return explain(
+        leader, said[-1] if said[-1].kind is Kind.SYMPTOM else said[-1]._replace(rule=leader.rules["toil.unexplained"])
+    )

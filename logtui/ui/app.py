@@ -1,0 +1,220 @@
+"""The application: which screen is up, its theme, and the thread that reads."""
+
+import time
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+
+from logtui.analysis.reader import JobReader
+from logtui.analysis.sites import Site
+from logtui.errors import LogtuiError, reason
+from logtui.settings import config_file, remember_theme, theme_files
+from logtui.ui import keys
+from logtui.ui.base import BaseScreen
+from logtui.ui.canvas import Canvas, styled
+from logtui.ui.job.screen import JobScreen
+from logtui.ui.themes import Palette, load_palette
+from logtui.view.lookout import Lookout
+from logtui.view.pump import Pump
+from logtui.view.request import Request
+from logtui.view.session import Session
+
+_FRAME_SECONDS = 0.04
+_FIRST_READ_SECONDS = 0.4
+
+
+class WaitingScreen(BaseScreen):
+    KEYS = keys.WAITING
+
+    def compose(self) -> ComposeResult:
+        yield Canvas(id="waiting")
+        yield from self.bottom_line()
+
+    def draw(self) -> None:
+        paths = ", ".join(self.host.request.finder.arguments)
+        self.query_one("#waiting", Canvas).show_text(
+            [styled((f" Waiting for logs in {paths}", self.palette["text"]))], self.size.height - 1
+        )
+
+
+class LogtuiApp(App[None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+q", "quit", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
+
+    class NewsArrived(Message):
+        pass
+
+    def __init__(self, request: Request, palette: Palette) -> None:
+        """Raises `LogtuiError` for what is better said in one line than on a screen."""
+        keys.check_keymap(request.settings.keys)
+        super().__init__()
+        self.request = request
+        self.crash: BaseException | None = None
+        self.animation_level = "none"
+        self._use(palette)
+        self._has_news = False
+        self._drawn_at = 0.0
+        self._lookout = Lookout(request)
+        self._shown = self._lookout.revision
+        self._sessions: list[Session] = []
+        self.pump = Pump(self._announce, self._fail)
+        self._first_session = self._read_ahead()
+
+    def _read_ahead(self) -> Session | None:
+        if not self._lookout.sites and not self.request.follow:
+            raise self.request.nothing_found()
+        if not (site := self._lookout.only_site):
+            self.pump.start()
+            return None
+        session = self._session(site)
+        self.pump.tasks = [session]
+        self.pump.start()
+        deadline = time.monotonic() + _FIRST_READ_SECONDS
+        while not session.revision and not self.crash and time.monotonic() < deadline:
+            time.sleep(0.002)
+        if session.reader.has_verdict and not self.request.follow and not site.pipes:
+            try:
+                self.request.check(session.reader.job)
+            except LogtuiError:
+                self.close()
+                raise
+        return session
+
+    def on_mount(self) -> None:
+        self.set_keymap(dict(self.request.settings.keys))
+        self.push_screen(self._home_screen())
+        self.retask()
+        self.set_interval(1, self._tick)
+        if self.crash:
+            self.exit()
+
+    def on_unmount(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self.pump.stop():
+            for session in self._sessions:
+                session.reader.shelf.close()
+
+    def retask(self) -> None:
+        """Have the reading thread work for the screens that are open, the top one first."""
+        self.call_next(self._retask)
+        self._retask()
+
+    def _retask(self) -> None:
+        screens = [screen for screen in reversed(self.screen_stack) if isinstance(screen, BaseScreen)]
+        self.pump.tasks = [*(screen.background_task for screen in screens if screen.background_task), self._lookout]
+        self.pump.wake()
+
+    def open_job(self, site: Site) -> None:
+        self.push_screen(JobScreen(self._session(site), can_go_back=True))
+        self.retask()
+
+    def choose_theme(self) -> None:
+        from logtui.ui.dialogs import Picker
+
+        names = list(theme_files())
+        start = names.index(self.palette.name) if self.palette.name in names else 0
+        self.push_screen(
+            Picker(
+                "Theme",
+                lambda: names,
+                lambda name, _: styled((name, self.palette["text"])),
+                self._set_theme,
+                start=start,
+            )
+        )
+
+    def show_help(self, commands: keys.Commands) -> None:
+        from logtui.ui.dialogs import Page
+        from logtui.ui.help import help_lines
+
+        self.push_screen(Page("Keys", partial(help_lines, commands, self.request.settings.keys, self.palette)))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if isinstance(screen, BaseScreen):
+            for command in keys.flat(screen.KEYS):
+                names = " ".join(keys.key_names(command, self.request.settings.keys)).replace("[", r"\[")
+                yield SystemCommand(command.help, names, partial(screen.action_command, command.id))
+
+    def on_logtui_app_news_arrived(self) -> None:
+        wait = self._drawn_at + _FRAME_SECONDS - time.monotonic()
+        if wait > 0.001:
+            self.set_timer(wait, self._show_news)
+        else:
+            self._show_news()
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or error
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """Textual would print a traceback with every local variable, and so with lines of the logs."""
+
+    def _session(self, site: Site) -> Session:
+        in_use = [screen.background_task for screen in self.screen_stack if isinstance(screen, BaseScreen)]
+        for session in self._sessions[:-1]:  # the last may still be in the reading thread's hands
+            if session not in in_use:
+                session.reader.shelf.close()
+        self._sessions = [
+            *self._sessions[-1:],
+            Session(JobReader(site, self.request.library, live=True), self.request.lens),
+        ]
+        return self._sessions[-1]
+
+    def _home_screen(self) -> BaseScreen:
+        session, self._first_session = self._first_session, None
+        if site := self._lookout.only_site:
+            return JobScreen(session or self._session(site), can_go_back=False)
+        if not self._lookout.sites:
+            return WaitingScreen()
+        from logtui.analysis.survey import Survey
+        from logtui.ui.triage import TriageScreen
+
+        return TriageScreen(Survey(self.request.finder, self.request.library), self.open_job)
+
+    def _use(self, palette: Palette) -> None:
+        self.palette = palette
+        theme = palette.as_theme()
+        self.register_theme(theme)
+        self.theme = theme.name
+
+    def _set_theme(self, name: str) -> None:
+        self._use(load_palette(name))
+        try:
+            remember_theme(name)
+        except (OSError, UnicodeError) as error:
+            raise LogtuiError(f"The theme cannot be remembered in {config_file()}: {reason(error)}") from None
+
+    def _announce(self) -> None:
+        """From the reading thread. However much news there is, one message waits at most."""
+        if not self._has_news and self.is_running:
+            self._has_news = True
+            self._has_news = self.post_message(self.NewsArrived()) and self._has_news
+
+    def _fail(self, error: BaseException) -> None:
+        self.crash = error
+        if self.is_running:
+            self.call_later(self.exit)
+
+    def _show_news(self) -> None:
+        self._has_news, self._drawn_at = False, time.monotonic()
+        if self._shown != self._lookout.revision and len(self.screen_stack) == 2:
+            self._shown = self._lookout.revision
+            self.switch_screen(self._home_screen())
+            self.retask()
+        # Under a dialog too: a failure must ring the bell whatever is open.
+        screens = [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
+        for screen in screens[-2:] if screens and not isinstance(screens[-1], JobScreen) else screens[-1:]:
+            screen.redraw()
+
+    def _tick(self) -> None:
+        if isinstance(self.screen, BaseScreen):
+            self.screen.tick()

@@ -1,0 +1,212 @@
+"""The commands that open a list or a page about the job."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from rich.text import Text
+
+from logtui import words
+from logtui.analysis.compare import Comparison, Side
+from logtui.errors import LogtuiError
+from logtui.model import Attempt, JobFile, Part, Place, Quote, Role
+from logtui.reports import summary, verdict
+from logtui.systems.document import Document
+from logtui.ui.base import BaseScreen
+from logtui.ui.canvas import styled
+from logtui.ui.dialogs import Page, Picker
+from logtui.ui.job.desk import Desk
+from logtui.view.query import Query
+from logtui.view.trace import Subject, Trace, subjects
+
+T = TypeVar("T")
+
+
+class _Difference(NamedTuple):
+    text: Text
+    place: Place | None = None
+
+
+class _Rival(NamedTuple):
+    """Something to compare the current attempt with."""
+
+    name: str
+    part: Part
+    document: Document | None = None
+
+
+class Browsing:
+    def __init__(self, screen: BaseScreen, desk: Desk) -> None:
+        self._screen = screen
+        self._desk = desk
+
+    def do_verdict(self) -> None:
+        palette, job = self._screen.palette, self._desk.job
+        styles = {"✖": palette["cause"], "↳": palette["consequence"], "▲": palette["warning"], "✔": palette["success"]}
+        lines = [styled((line, styles.get(line.strip()[:1], palette["text"]))) for line in summary.job_summary(job)]
+        self._screen.app.push_screen(Page(job.path, lambda _: lines))
+
+    def do_open_file(self) -> None:
+        palette, files = self._screen.palette, self._desk.job.files
+        width = min(60, max((len(file.log) for file in files), default=0))
+
+        def render(file: JobFile, _: int) -> Text:
+            lines = "" if file.lines is None else words.count(file.lines, "line")
+            return styled(
+                (f"{file.log:{width}}  ", palette["text"]), (f"{file.format:18}{lines:>16}", palette["muted"])
+            )
+
+        self._pick("Open a file", files, render, lambda file: self._desk.open_file(file.log))
+
+    def do_attempts(self) -> None:
+        desk, palette = self._desk, self._screen.palette
+        job, attempts = desk.job, desk.attempts
+        if desk.attempt is None:
+            raise LogtuiError("This job has no attempts to list")
+
+        def describe(attempt: Attempt) -> str:
+            said = attempt.cause.title[:300] if attempt.cause else attempt.outcome.value
+            return f"{said} · {attempt.task or verdict.attempt_log(job, attempt)}"
+
+        def render(attempt: Attempt, _: int) -> Text:
+            name = f"{verdict.attempt_name(job, attempt):26}  "
+            return styled(
+                (f"{attempt.outcome.glyph} ", palette.outcome(attempt.outcome)),
+                (name, palette["strong"]),
+                (describe(attempt), palette["text"]),
+            )
+
+        title = "Tasks that failed or were retried" if desk.attempt.task else "Attempts"
+        self._pick(
+            title,
+            attempts,
+            render,
+            desk.choose,
+            attempts.index(desk.attempt),
+            lambda a: f"{verdict.attempt_name(job, a)} {describe(a)}",
+        )
+
+    def do_trace(self) -> None:
+        palette, row = self._screen.palette, self._desk.pane.row
+        found = subjects(self._desk.view.document.entry(row.first)) if row and not row.is_folded else []
+        if not found:
+            raise LogtuiError("This line names no instance, volume, container, pid or path")
+        if len(found) == 1:
+            self._trace(found[0])
+        else:
+            self._pick(
+                "Trace which?",
+                found,
+                lambda s, _: styled((f"{s.kind:11}", palette["muted"]), (s.name, palette["text"])),
+                self._trace,
+            )
+
+    def do_compare(self) -> None:
+        desk, job, against = self._desk, self._desk.job, self._screen.host.request.against
+        own = desk.attempt.log if desk.attempt else job.main
+        if own is None:
+            raise LogtuiError("This attempt has no log to compare")
+        siblings = job.siblings(desk.attempt) if desk.attempt else []
+        others = [*siblings, *(attempt for attempt in desk.attempts[:200] if attempt not in siblings)]
+        rivals = [_Rival(str(against.file.path), Part(against.name), against)] if against else []
+        rivals += [_Rival(verdict.attempt_log(job, a), a.log) for a in others if a.log and a.log != own]
+        mine = _Rival(verdict.attempt_log(job, desk.attempt) if desk.attempt else own.log, own)
+        if not rivals:
+            raise LogtuiError("There is no other attempt with a log; --against LOG gives one to compare with")
+        if len(rivals) == 1 or against:
+            self._compare(mine, rivals[0])
+        else:
+            self._pick(
+                f"Compare {mine.name} with",
+                rivals,
+                lambda r, _: styled((r.name, self._screen.palette["text"])),
+                lambda r: self._compare(mine, r),
+            )
+
+    def _pick(
+        self,
+        title: str,
+        items: Sequence[T],
+        render: Callable[[T, int], Text],
+        chosen: Callable[[T], object],
+        start: int = 0,
+        searchable: Callable[[T], str] | None = None,
+    ) -> None:
+        def choose(item: T) -> None:
+            self._desk.pause()
+            chosen(item)
+
+        self._screen.app.push_screen(Picker(title, lambda: items, render, choose, start=start, words=searchable))
+
+    def _go(self, place: Place | None) -> None:
+        if place:
+            self._desk.pause()
+            self._desk.go_to(place)
+
+    def _trace(self, subject: Subject) -> None:
+        session, palette = self._desk.session, self._screen.palette
+        trace, query = Trace(subject), Query(subject.pattern)
+        session.chore = chore = trace.run(session.reader, session.job)
+
+        def render(mention: Quote, width: int) -> Text:
+            where = f"{words.shorten(mention.place.log, 24)}:{mention.place.line}"
+            text = styled((mention.text.strip(), palette["text"]))
+            spans = query.spans(text.plain)
+            for start, end in spans:
+                text.stylize(palette["match"], start, end)
+            hidden = max(0, spans[0][1] - (width - 32)) if spans else 0
+            return styled((f"{where:20} ", palette["accent"]), ("…" * bool(hidden), palette["muted"])) + text[hidden:]
+
+        def status() -> str:
+            listed = f", {len(trace.mentions):,} listed" if len(trace.mentions) < trace.total else ""
+            return "searching…" if session.chore is chore else words.count(trace.total, "mention") + listed
+
+        picker = Picker(
+            f"{subject.kind} {subject.name}",
+            lambda: trace.mentions,
+            render,
+            lambda m: self._go(m.place),
+            words=lambda m: f"{m.place.log} {m.text}",
+            status=status,
+        )
+        self._screen.app.push_screen(picker)
+
+    def _compare(self, one: _Rival, other: _Rival) -> None:
+        session = self._desk.session
+        rows: list[_Difference] = []
+
+        def work() -> Iterator[None]:
+            first, second = (rival.document or session.reader.open(rival.part.log) for rival in (one, other))
+            if first and second:
+                comparison = Comparison(Side(first, one.part), Side(second, other.part))
+                yield from comparison.run(session.reader)
+                rows.extend(self._differences(comparison, (one.name, other.name), other.document))
+
+        session.chore = chore = work()
+        title = f"{one.name} and {other.name}, with times, pids and addresses masked"
+        picker = Picker(
+            title,
+            lambda: rows,
+            lambda row, _: row.text,
+            lambda row: self._go(row.place),
+            status=lambda: "comparing…" * (session.chore is chore),
+        )
+        self._screen.app.push_screen(picker)
+
+    def _differences(
+        self, comparison: Comparison, names: tuple[str, str], outsider: Document | None
+    ) -> Iterator[_Difference]:
+        palette = self._screen.palette
+        for heading, side, sightings in summary.comparison_sections(comparison, names):
+            yield _Difference(styled((heading, palette["key"])))
+            for sighting in sightings:
+                line = side.first_lines[sighting]
+                counts = [each.counts[sighting] for each in comparison if each.counts[sighting]]
+                times = " and ".join(f"×{count:,}" for count in dict.fromkeys(counts)) if max(counts) > 1 else ""
+                style = palette.role(Role.ERROR if sighting.is_trouble else None)
+                text = styled(
+                    (f"{line:>8} ", palette["muted"]),
+                    (f"{'!' if sighting.is_trouble else ' '} {sighting.text[:400]}", style),
+                    (f"  {times}", palette["muted"]),
+                )
+                yield _Difference(text, None if side.document is outsider else Place(side.document.name, line))
+            yield _Difference(Text())

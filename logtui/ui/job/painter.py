@@ -1,0 +1,156 @@
+"""How one row of a log looks."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+
+from logtui import words
+from logtui.model import Attempt, Role
+from logtui.reports.listing import FOLD, gap_text
+from logtui.systems.format import Entry
+from logtui.ui.canvas import fitted, safe, styled, to_strip, wrapped
+from logtui.ui.themes import Palette
+from logtui.view.query import Query
+from logtui.view.rows import Row, View
+
+_TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d([.,]\d{1,3})?")
+_ROOMY = 88
+_CAUSE_LINES = 4
+_STAMP_WIDTH = 12
+
+
+class TimeMode(StrEnum):
+    LOG = "log time"
+    WALL = "wall clock"
+    GAP = "gap since the last line"
+
+
+@dataclass(frozen=True)
+class Look:
+    """The user's choices that hold for both panes."""
+
+    wrap: bool = False
+    time: TimeMode = TimeMode.LOG
+    query: Query | None = None
+
+
+@dataclass(frozen=True)
+class Painter:
+    view: View
+    palette: Palette
+    look: Look
+    width: int
+    height: int
+    shift: int
+    """Columns scrolled off to the left."""
+    attempt: Attempt | None
+    """The one that is on show."""
+    digits: int
+    """The width of a line number."""
+    has_stamps: bool
+
+    def above(self, row: Row, previous: Row | None) -> list[Strip]:
+        """The lines that stand before a row and are not the log's: a gap, or a float in words."""
+        lines = []
+        if self.view.shows_gaps and previous and row.first > previous.last + 1:
+            lines.append(styled((f"   {gap_text(row.first - previous.last - 1)}", self.palette["muted"])))
+        for episode in self.view.notes.headings.get(row.first, ()):
+            style = self.palette.outcome(episode.outcome)
+            heading = styled(
+                (f" {episode.outcome.glyph} ", style),
+                (episode.name, self.palette["key"]),
+                (f": {episode.story}", self.palette["accent"]),
+            )
+            lines += wrapped(heading, self.width, 2, indent=3)
+        return [to_strip(line) for line in lines]
+
+    def paint(self, row: Row) -> list[Strip]:
+        view, palette = self.view, self.palette
+        if row.is_folded and row.fold:
+            fold = styled(
+                (f" {FOLD} ", palette["fold"]),
+                self._number(row.first),
+                (view.describe(row.fold)[:1000], palette["fold"]),
+            )
+            return [to_strip(fitted(fold, self.width))]
+        line = row.first
+        entry, role = view.document.entry(line), view.role(line)
+        edge = ("●", palette["mark"]) if line in view.marks else ("│" if row.fold else " ", palette["fold"])
+        gutter = styled(edge, (f"{role.glyph if role else ' '} ", palette.role(role)), self._number(line))
+        prefix = styled(
+            self._bracket(line), (self._stamp(line, entry), palette["muted"]), (self._actor(entry), palette["accent"])
+        )
+        message = self._message(line, entry, palette.role(role) if role or not row.fold else palette["muted"])
+        room = self.width - gutter.cell_len
+        # The telling part of a cause is at its end, so that line always wraps.
+        if self.look.wrap or (role is Role.CAUSE and not self.shift):
+            most = max(1, self.height - 1) if self.look.wrap else min(_CAUSE_LINES, max(1, self.height // 2))
+            first, *rest = wrapped(message, max(8, room - prefix.cell_len), most)
+            indent = Text(" " * (gutter.cell_len + prefix.cell_len))
+            return [to_strip(gutter + prefix + first), *(to_strip(indent + piece) for piece in rest)]
+        return [to_strip(gutter + fitted((prefix + message)[self.shift :], room))]
+
+    def _message(self, line: int, entry: Entry, style: Style) -> Text:
+        plain = safe(entry.message if self.look.wrap else entry.message[: self.shift + 4 * self.width + 200]).rstrip()
+        text = Text(plain, style, end="")
+        for start, end in self.look.query.spans(plain) if self.look.query else ():
+            text.stylize(self.palette["match"], start, end)
+        label = self.view.notes.labels.get(line)
+        return styled((f"[{label}] ", self.palette["warning"])) + text if label else Text(end="") + text
+
+    def _number(self, line: int) -> tuple[str, Style]:
+        return f"{line:>{self.digits}} " if self.width >= _ROOMY else "", self.palette["muted"]
+
+    def _bracket(self, line: int) -> tuple[str, Style]:
+        notes = self.view.notes
+        if not notes.attempts:
+            return "", self.palette["text"]
+        bracket, attempt = notes.bracket(line), notes.attempts.get(line)
+        if attempt is None or attempt is not self.attempt:
+            return f"{bracket:2} ", self.palette.outcome(attempt.outcome) if attempt else self.palette["text"]
+        return f"{bracket + '▶' * (bracket == '└'):2} ", self.palette["key"]
+
+    def _actor(self, entry: Entry) -> str:
+        return (
+            f"{entry.actor:>4} "
+            if entry.actor.isdecimal()
+            else "     "
+            if self.view.document.format.has_relative_clock
+            else ""
+        )
+
+    def _stamp(self, line: int, entry: Entry) -> str:
+        document = self.view.document
+        stamp = document.stamp(line, entry)
+        is_relative = document.format.has_relative_clock
+        width = 9 if is_relative and self.look.time is TimeMode.LOG else _STAMP_WIDTH
+        seconds = document.format.seconds(stamp) if stamp and self.look.time is not TimeMode.LOG else None
+        if seconds is None:
+            return f"{_compact(stamp):{width}} " if stamp or self.has_stamps else ""
+        if self.look.time is TimeMode.GAP:
+            before = document.time_near(line - 1) if line > document.log.first else None
+            return f"{'' if before is None else _gap(seconds - before):>{width}} "
+        if not is_relative:
+            return f"{_wall(seconds, '%m-%d %H:%M:%S')} "
+        started = self.attempt.time if self.attempt and self.attempt.log == self.view.part else None
+        return f"{_wall(started + seconds, '%H:%M:%S') if started else stamp:{width}} "
+
+
+def _compact(stamp: str) -> str:
+    """The time of day, with the zeros that some logs trim put back, so that `.5` is not read as 5 ms."""
+    found = _TIME_OF_DAY.search(stamp)
+    return stamp[:20] if not found else found[0].ljust(_STAMP_WIDTH, "0") if found[1] else found[0]
+
+
+def _wall(seconds: float, pattern: str) -> str:
+    milliseconds = round(seconds * 1000)
+    return f"{words.clock(milliseconds // 1000, pattern)}.{milliseconds % 1000:03}"
+
+
+def _gap(seconds: float) -> str:
+    sign, size = "−" if seconds < 0 else "+", abs(seconds)
+    return sign + (f"{size:.6f}" if size < 0.01 else f"{size:.3f}" if size < 60 else words.duration(size))

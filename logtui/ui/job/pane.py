@@ -1,0 +1,267 @@
+"""A log in a frame, with a cursor, and a strip that shows where in the file the trouble lies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import cast
+
+from rich.text import Text
+from textual import events
+from textual.strip import Strip
+
+from logtui.model import Attempt, Role
+from logtui.ui.base import BaseScreen
+from logtui.ui.canvas import Canvas, highlighted, rule, styled, to_strip, wrapped
+from logtui.ui.job.painter import Look, Painter
+from logtui.ui.lists import WHEEL_ROWS
+from logtui.view.rows import Row, View
+
+_MARGIN = 2
+_PAINTED = 600
+
+
+@dataclass
+class Position:
+    """Where the reader is in one view."""
+
+    cursor: int
+    top: int | None = None
+    """None asks for the cursor to be put in the middle."""
+    shift: int = 0
+    anchor: int | None = None
+    """The other end of a selection."""
+
+
+class Pane(Canvas):
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.view: View | None = None
+        self.placeholder = ""
+        self.is_boxed = True
+        self.is_active = False
+        self.moved_by_mouse: Callable[[Pane], object] = lambda _: None
+        self.title_targets: Sequence[tuple[int, Callable[[], object]]] = ()
+        """The column at which each part of the title ends, and what a click on it does."""
+        self._positions: dict[View, Position] = {}
+        self._rows: list[Row | None] = []
+        self._painted: dict[tuple[Row, bool, Role | None], list[Strip]] = {}
+        self._painted_for: object = None
+        self._is_dragging = False
+
+    @property
+    def position(self) -> Position:
+        return self._positions.setdefault(self.view, Position(self.view.first)) if self.view else Position(0)
+
+    @property
+    def is_new(self) -> bool:
+        """Whether the reader has not been in this view before."""
+        return self.view not in self._positions
+
+    @property
+    def row(self) -> Row | None:
+        view, cursor = self.view, self.position.cursor
+        return (view.row_from(cursor) or view.row_up_to(cursor)) if view else None
+
+    @property
+    def page(self) -> int:
+        return max(1, self.size.height - 1 - self.is_boxed)
+
+    @property
+    def selected(self) -> tuple[int, int] | None:
+        """The first and last line of the selection, or else of the cursor's row."""
+        row, anchor = self.row, self.position.anchor
+        other = self.view.row_from(anchor) if self.view and anchor is not None else None
+        return (min(row.first, (other or row).first), max(row.last, (other or row).last)) if row else None
+
+    def adopt(self, view: View, position: Position) -> None:
+        self._positions[view] = position
+
+    def jump(self, line: int) -> None:
+        if not any(row and row.first <= line <= row.last for row in self._rows):
+            self.position.top = None
+        self.position.cursor = line
+
+    def move(self, rows: int, *, scroll: bool = False) -> None:
+        position = self.position
+        if row := self.row:
+            position.cursor = self._step(row, rows).first
+        if scroll and self.view and (top := self.view.row_from(position.top or position.cursor)):
+            position.top = self._step(top, rows).first
+
+    def _step(self, row: Row, rows: int) -> Row:
+        assert self.view
+        onward = self.view.rows(row.last + 1) if rows > 0 else self.view.rows_upward(row.first - 1)
+        return [row, *islice(onward, abs(rows))][-1]
+
+    def draw(self, title: Text, look: Look, attempt: Attempt | None, prefer: int | None = None) -> None:
+        """With `prefer`, show the end of the log, with the cursor on that line if it is in sight there."""
+        width, palette = self.size.width, self.palette
+        if width < 12:
+            return
+        inner = width - 1 - self.is_boxed
+        frame = palette["accent" if self.is_active else "border"]
+        body = self._body(inner, look, attempt, prefer)
+        side = [to_strip(styled(("│", frame)))] * self.is_boxed
+        edge = self._strip() if self.view and self.row else [styled(("│", frame))] * self.page
+        if not self.is_boxed and (row := self.row) and (room := width - title.cell_len - len(f"{row.first}") - 9) > 0:
+            title += styled((f" {'─' * room} ", frame), (f"{row.first}", palette["muted"]))
+        strips = [rule(title, width, frame, "╭╮" if self.is_boxed else "─╮")]
+        for strip, cell in zip([*body, *[Strip([])] * self.page], edge, strict=False):
+            strips.append(Strip.join([*side, strip.adjust_cell_length(inner), to_strip(cell)]))
+        if self.is_boxed:
+            strips.append(rule(styled((self._whereabouts(), palette["muted"])), width, frame, "╰╯"))
+        self.show(strips)
+
+    def _whereabouts(self) -> str:
+        return f"line {row.first:,} of {self.view.last:,}" if self.view and (row := self.row) else ""
+
+    def _body(self, width: int, look: Look, attempt: Attempt | None, prefer: int | None) -> list[Strip]:
+        view, position = self.view, self.position
+        if view and prefer is not None:
+            position.cursor = view.last
+        if not view or not (cursor := self.row):
+            self._rows = []
+            return [
+                Strip([]),
+                *map(to_strip, wrapped(styled((f"  {self._why_empty()}", self.palette["muted"])), width, indent=2)),
+            ]
+        has_stamps = any(
+            view.document.stamp(line, entry)
+            for line, entry in view.document.entries(view.first, min(view.last, view.first + 8))
+        )
+        painter = Painter(
+            view, self.palette, look, width, self.page, position.shift, attempt, len(str(view.last)), has_stamps
+        )
+        if self._painted_for != (painter, view.notes) or len(self._painted) > _PAINTED:
+            self._painted_for, self._painted = (painter, view.notes), {}
+        lines = self._lay_out(painter, cursor)
+        self._rows = [row for row, _ in lines]
+        if prefer is not None and any(row and row.first == prefer for row in self._rows):
+            position.cursor = prefer
+        (first, last), cursor = self.selected or (0, 0), self.row
+        styles = self.palette["selection"], self.palette["cursor" if self.is_active else "resting"]
+        return [
+            highlighted(strip, width, styles[row == cursor]) if row and first <= row.first <= last else strip
+            for row, strip in lines
+        ]
+
+    def _why_empty(self) -> str:
+        if not self.view:
+            return self.placeholder
+        if selection := self.view.selection:
+            return selection.error or ("No line passes the filters." if selection.is_done else "Filtering…")
+        return "This log is empty."
+
+    def _paint(self, painter: Painter, row: Row, previous: Row | None) -> list[tuple[Row | None, Strip]]:
+        view = painter.view
+        key = row, row.first in view.marks, view.role(row.first)
+        if key not in self._painted or row.last == view.last:  # the last line may be half written
+            self._painted[key] = painter.paint(row)
+        return [
+            *((None, strip) for strip in painter.above(row, previous)),
+            *((row, strip) for strip in self._painted[key]),
+        ]
+
+    def _lay_out(self, painter: Painter, cursor: Row) -> list[tuple[Row | None, Strip]]:
+        """The lines in sight, scrolled no further than the cursor demands."""
+        view, position, height = painter.view, self.position, self.page
+        before = list(islice(view.rows_upward(cursor.first - 1), height))
+        after = list(islice(view.rows(cursor.last + 1), height))
+        rows = [*reversed(before), cursor, *after]
+        painted: dict[int, list[tuple[Row | None, Strip]]] = {}
+
+        def lines(index: int) -> list[tuple[Row | None, Strip]]:
+            if index not in painted:
+                painted[index] = self._paint(painter, rows[index], rows[index - 1] if index else None)
+            return painted[index]
+
+        def highest_top(bottom: int, room: int) -> int:
+            top, room = bottom, room - len(lines(bottom))
+            while top and (room := room - len(lines(top - 1))) >= 0:
+                top -= 1
+            return top
+
+        here, margin = len(before), min(_MARGIN, (height - 1) // 4)
+        if position.top is None:
+            top = highest_top(here, (height + len(lines(here)) + 1) // 2)
+        else:
+            top = next((index for index, row in enumerate(rows) if row.last >= position.top), here)
+            top = max(min(top, here - margin), min(here, highest_top(min(here + margin, len(rows) - 1), height)), 0)
+        if len(rows) - top < height:
+            top = min(top, highest_top(len(rows) - 1, height))
+        position.top = rows[top].first
+        return list(islice((line for index in range(top, len(rows)) for line in lines(index)), height))
+
+    def _strip(self) -> list[Text]:
+        """One cell for each stretch of the file: its worst line, or else whether it is in sight."""
+        assert self.view
+        view, palette = self.view, self.palette
+        bounds = self._bounds()
+        shown = [row for row in self._rows if row]
+        causes = [line for line in view.notes.cited if view.notes.roles[line] is Role.CAUSE]
+        cells = []
+        upcoming = {"error": 0, "warning": 0}
+        for start, end in pairwise(bounds):
+            for kind, lines in (("error", view.document.errors), ("warning", view.document.warnings)):
+                if upcoming[kind] < start:
+                    upcoming[kind] = lines.at_or_after(start) or bounds[-1]
+            is_in_sight = bool(shown) and start <= shown[-1].last and max(end, start + 1) > shown[0].first
+            cell = "┃" if is_in_sight else "│", palette["accent" if self.is_active else "border"]
+            if any(start <= line < end for line in causes):
+                cell = "█", palette["cause"]
+            elif kind := next((kind for kind, line in upcoming.items() if line < end), ""):
+                is_harmless = (
+                    view.role(upcoming[kind]) is Role.HARMLESS and view.document.errors.count(start, end - 1) < 2
+                )
+                cell = ("▪", palette["muted"]) if is_harmless else ("■" if kind == "error" else "▪", palette[kind])
+            cells.append(styled(cell))
+        return cells
+
+    def _bounds(self) -> list[int]:
+        assert self.view
+        first, lines = self.view.first, self.view.last - self.view.first + 1
+        return [first - (-cell * lines // self.page) for cell in range(self.page + 1)]
+
+    def _by_mouse(self, action: Callable[[], object]) -> None:
+        def act() -> None:
+            action()
+            self.moved_by_mouse(self)
+
+        cast(BaseScreen, self.screen).perform(act)
+
+    def _row_at(self, y: int) -> Row | None:
+        return self._rows[y - 1] if 0 < y <= len(self._rows) else None
+
+    def on_resize(self) -> None:
+        cast(BaseScreen, self.screen).redraw()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.y == 0:
+            target = next((target for end, target in self.title_targets if event.x - 3 < end), None)
+            cast(BaseScreen, self.screen).perform(target) if target else self._by_mouse(lambda: None)
+        elif self.view and event.x >= self.size.width - 1 and event.y <= self.page:
+            start, end = self._bounds()[event.y - 1 : event.y + 1]
+            error = self.view.document.errors.at_or_after(start)
+            self._by_mouse(lambda: self.jump(error if error and error < end else start))
+        else:
+            self._is_dragging, self.position.anchor = True, None
+            row = self._row_at(event.y)
+            self._by_mouse(lambda: self.jump(row.first) if row else None)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        self._is_dragging &= bool(event.button)
+        if self._is_dragging and (row := self._row_at(event.y)) and row.first != self.position.cursor:
+            self.position.anchor = self.position.anchor or self.position.cursor
+            self._by_mouse(lambda: self.jump(row.first))
+
+    def on_click(self, event: events.Click) -> None:
+        row = self._row_at(event.y)
+        is_on_marker = event.x < 4 + self.is_boxed
+        if row and row.fold and self.position.anchor is None and (event.chain == 2) != is_on_marker:
+            cast(BaseScreen, self.screen).action_command("fold")
+
+    def on_mouse_scroll_down(self) -> None:
+        self._by_mouse(lambda: self.move(WHEEL_ROWS, scroll=True))
+
+    def on_mouse_scroll_up(self) -> None:
+        self._by_mouse(lambda: self.move(-WHEEL_ROWS, scroll=True))

@@ -1,0 +1,156 @@
+"""Every command with its keys: the one source of the bindings, the help, the hints and the command palette."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.keys import Keys, key_to_character
+
+from logtui.errors import LogtuiError
+from logtui.settings import config_file
+
+
+class Command(NamedTuple):
+    id: str
+    keys: str
+    help: str
+    hint: str = ""
+    """Its label in the bottom line, if it has a place there."""
+
+
+Commands = Mapping[str, Sequence[Command]]
+
+MOVING = (
+    Command("down", "j,down", "Next line"),
+    Command("up", "k,up", "Previous line"),
+    Command("page_down", "space,pagedown,ctrl+f", "Page down"),
+    Command("page_up", "b,pageup,ctrl+b", "Page up"),
+    Command("half_down", "ctrl+d", "Half a page down"),
+    Command("half_up", "ctrl+u", "Half a page up"),
+    Command("top", "g,home", "Top"),
+    Command("bottom", "G,end", "Bottom"),
+)
+_OTHER_PANE = Command("other_pane", "tab,shift+tab", "Other pane")
+_EXPORT = Command("export", "x", "Export a report for a GitHub issue", "export")
+BACK = Command("back", "escape", "Back")
+QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", "quit")
+_GENERAL = (
+    Command("theme", "T", "Choose a theme"),
+    Command("help", "?,f1", "Help", "help"),
+    BACK,
+    QUIT,
+)
+
+JOB: Commands = {
+    "Move": (
+        *MOVING,
+        Command("go_to_line", ":", "Go to a line by number"),
+        Command("left", "h,left", "Scroll left"),
+        Command("right", "l,right", "Scroll right"),
+        _OTHER_PANE,
+        Command("follow", "F", "Follow what is being written"),
+    ),
+    "Find the failure": (
+        Command("previous_attempt", "[", "Previous attempt", "attempt"),
+        Command("next_attempt", "]", "Next attempt", "attempt"),
+        Command("attempts", "a", "List the floats or tasks and their attempts"),
+        Command("cause", "c", "Go to the cause"),
+        Command("next_error", "e", "Next error", "error"),
+        Command("previous_error", "E", "Previous error"),
+        Command("next_warning", "w", "Next warning"),
+        Command("previous_warning", "W", "Previous warning"),
+        Command("verdict", "i", "The whole verdict, with all notes"),
+        Command("open_file", "o", "Open another file of the job"),
+    ),
+    "Look": (
+        Command("fold", "z,enter", "Open or close this fold", "fold"),
+        Command("fold_all", "Z", "Open or close all folds"),
+        Command("wrap", "ctrl+w", "Wrap long lines"),
+        Command("time", "t", "Log time, wall clock, or gap since the last line"),
+        Command("zoom", "+", "Give this pane the whole screen"),
+    ),
+    "Dig in": (
+        Command("search", "/", "Search", "search"),
+        Command("next_match", "n", "Next match"),
+        Command("previous_match", "N", "Previous match"),
+        Command("filter", "&", "Filter; a leading ! excludes", "filter"),
+        Command("errors_only", "!", "Only errors, with context"),
+        Command("one_process", "p", "Only this line's process or task"),
+        Command("unfilter", "backspace", "Take off the last filter"),
+        Command("trace", "*", "Trace an id on this line through all files"),
+        Command("compare", "d", "Compare attempts"),
+    ),
+    "Share": (
+        Command("mark", "m", "Mark this line for the report"),
+        Command("next_mark", "u", "Next mark"),
+        Command("previous_mark", "U", "Previous mark"),
+        Command("select", "v", "Select lines"),
+        Command("copy", "y", "Copy the line, fold or selection"),
+        _EXPORT,
+    ),
+    "General": _GENERAL,
+}
+TRIAGE: Commands = {
+    "Move": (*MOVING, _OTHER_PANE._replace(hint="causes/jobs")),
+    "Jobs": (
+        Command("choose", "enter", "Open the job", "open"),
+        Command("sort", "s", "Sort the jobs by another column", "sort"),
+        Command("reverse", "S", "Reverse the order"),
+        Command("search", "/,&", "Filter the jobs", "filter"),
+        _EXPORT,
+    ),
+    "General": _GENERAL,
+}
+LIST: Commands = {
+    "": (
+        *MOVING,
+        Command("choose", "enter", "Choose", "choose"),
+        Command("search", "/", "Filter the list", "filter"),
+        Command("close", "escape,q", "Close", "close"),
+    )
+}
+PAGE: Commands = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", "close"))}
+EXPORT: Commands = {
+    "": (
+        *MOVING,
+        Command("save", "s,enter", "Save", "save"),
+        Command("copy", "y", "Copy", "copy"),
+        Command("copy_command", "c", "Copy the gh command"),
+        Command("redaction", "r", "Redaction on or off", "redaction"),
+        Command("scope", "a", "This attempt or all", "one/all attempts"),
+        Command("close", "escape,q", "Close", "close"),
+    )
+}
+WAITING: Commands = {"": (QUIT,)}
+
+_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "down": "↓", "up": "↑", "left": "←", "right": "→"}
+
+
+def flat(commands: Commands) -> list[Command]:
+    return [command for group in commands.values() for command in group]
+
+
+def bindings(commands: Commands) -> list[BindingType]:
+    # With priority, a key's command has run before the next key is looked at, so typing ahead is safe.
+    return [Binding(c.keys, f"command('{c.id}')", c.help, show=False, priority=True, id=c.id) for c in flat(commands)]
+
+
+def key_names(command: Command, keymap: Mapping[str, str]) -> list[str]:
+    keys = [key.strip() for key in keymap.get(command.id, command.keys).split(",")]
+    names = (_NAMES.get(key) or (key if len(key) == 1 else key.title()) for key in keys)
+    return [name.replace("Ctrl+", "^") for name in names]
+
+
+def check_keymap(keymap: Mapping[str, str]) -> None:
+    ids = {command.id for commands in (JOB, TRIAGE, LIST, EXPORT) for command in flat(commands)}
+    named = {key.value for key in Keys}
+    for command_id, keys in keymap.items():
+        if command_id not in ids:
+            raise LogtuiError(f"{config_file()}: [keys] has no command {command_id!r}; the help (?) lists their names")
+        for key in keys.split(","):
+            bare = re.sub(r"^(?:(?:ctrl|shift|alt)\+)+", "", key.strip())
+            if not (len(bare) == 1 or bare in named or (bare and key_to_character(bare))):
+                raise LogtuiError(
+                    f"{config_file()}: [keys] {command_id}: {key!r} is not a key; write j, ctrl+j, f2 or comma"
+                )

@@ -1,0 +1,70 @@
+"""Running the application on the user's terminal, and leaving it as it was on every way out."""
+
+import asyncio
+import atexit
+import os
+import signal
+import sys
+import threading
+
+from logtui.errors import LogtuiError, reason
+from logtui.reading import patience
+from logtui.reading.watch import Watcher
+from logtui.ui.app import LogtuiApp
+from logtui.ui.themes import default_theme, load_palette
+from logtui.view.request import Request
+
+_GRACE_SECONDS = 2.0
+
+
+def show(request: Request, theme: str | None) -> int:
+    palette = load_palette(theme or default_theme(request.settings.theme))
+    if theme and theme != "terminal":
+        os.environ.pop("NO_COLOR", None)  # asking for a theme by name is asking for its colours
+    _take_keyboard()
+    # The reading thread is often busy, and by default a key would wait 5 ms for it at every turn.
+    sys.setswitchinterval(0.0005)
+    app = LogtuiApp(request, palette)
+    patience.set_impatient(True)
+    with Watcher(request.finder.watched, app.pump.poll_now):
+        asyncio.run(_run(app))
+    if app.crash:
+        raise app.crash
+    return app.return_code or 0
+
+
+def _take_keyboard() -> None:
+    """Textual reads keys from standard input. If a log is piped there, its text would be typed."""
+    if not os.isatty(0):
+        try:
+            terminal = os.open("/dev/tty", os.O_RDWR)
+        except OSError as error:
+            raise LogtuiError(f"there is no terminal to read keys from ({reason(error)}); use --summary") from None
+        os.dup2(terminal, 0)
+        os.close(terminal)
+
+
+async def _run(app: LogtuiApp) -> None:
+    def leave(number: int) -> None:
+        app.exit(return_code=128 + number)
+        # Once the terminal is gone, Textual may wait for ever to write its farewell to it.
+        timer = threading.Timer(_GRACE_SECONDS, _leave_now, [128 + number])
+        timer.daemon = True
+        timer.start()
+
+    def check_terminal() -> None:
+        if os.isatty(0):
+            loop.call_later(1, check_terminal)
+        else:  # closed, though no hang-up was sent
+            leave(signal.SIGHUP)
+
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        loop.add_signal_handler(number, leave, number)
+    check_terminal()
+    await app.run_async()
+
+
+def _leave_now(status: int) -> None:
+    atexit._run_exitfuncs()
+    os._exit(status)

@@ -1,0 +1,109 @@
+"""Themes: TOML files of named colours, turned into styles."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from rich.style import Style
+from textual.theme import BUILTIN_THEMES, Theme
+
+from logtui.errors import LogtuiError
+from logtui.model import Outcome, Role
+from logtui.resources import packaged
+from logtui.settings import check_table, read_toml, theme_files
+
+COLOURS = (
+    *("background", "panel", "text", "muted", "border", "accent", "cursor", "selection"),
+    *("cause", "consequence", "error", "warning", "success", "fold", "match", "mark"),
+)
+_COLOUR = re.compile(r"#[0-9a-fA-F]{6}|default|(?:bright_)?(?:black|red|green|yellow|blue|magenta|cyan|white)")
+_OUTCOMES = {Outcome.SUCCEEDED: "success", Outcome.FAILED: "cause", Outcome.RUNNING: "accent", Outcome.UNKNOWN: "muted"}
+
+
+@dataclass(frozen=True, eq=False)
+class Palette:
+    name: str
+    is_dark: bool
+    colours: Mapping[str, str]
+
+    def __getitem__(self, name: str) -> Style:
+        return self._styles[name]
+
+    def role(self, role: Role | None) -> Style:
+        return self["muted" if role is Role.HARMLESS else role or "text"]
+
+    def outcome(self, outcome: Outcome) -> Style:
+        return self[_OUTCOMES[outcome]]
+
+    @cached_property
+    def _styles(self) -> dict[str, Style]:
+        """Where a theme leaves a colour to the terminal, an attribute has to do its work."""
+        colours = self.colours
+        is_default = {name for name, colour in colours.items() if colour == "default"}
+        styles = {name: Style(color=colour) for name, colour in colours.items()}
+        styles |= {name: Style(bgcolor=colours[name]) for name in ("background", "panel", "cursor", "selection")}
+        styles |= {name: Style(dim=True) for name in is_default & {"muted", "border"}}
+        styles |= {name: Style(reverse=True) for name in is_default & {"cursor", "selection"}}
+        return styles | {
+            "cause": styles["cause"] + Style(bold=True),
+            "strong": styles["text"] + Style(bold=True),
+            "key": styles["accent"] + Style(bold=True),
+            "match": styles["match"] + Style(reverse=True, underline="cursor" in is_default or None, bold=True),
+            "resting": Style(underline=True) if "panel" in is_default else styles["panel"],
+        }
+
+    def as_theme(self) -> Theme:
+        def colour(name: str) -> str:
+            return self.colours[name] if self.colours[name].startswith("#") else f"ansi_{self.colours[name]}"
+
+        is_ansi = not self.colours["background"].startswith("#")
+        return Theme(
+            name=f"logtui-{self.name}",
+            primary=colour("accent"),
+            secondary=colour("fold"),
+            accent=colour("accent"),
+            warning=colour("warning"),
+            error=colour("cause"),
+            success=colour("success"),
+            foreground=colour("text"),
+            background=colour("background"),
+            surface=colour("background"),
+            panel=colour("panel"),
+            dark=self.is_dark,
+            ansi=is_ansi,
+            variables=dict(BUILTIN_THEMES["ansi-dark"].variables) if is_ansi else {},
+        )
+
+
+def load_palette(name: str) -> Palette:
+    files = theme_files()
+    if name not in files:
+        raise LogtuiError(f"there is no theme {name!r}; the themes are {', '.join(files)}")
+    return _read(name, files[name])
+
+
+def _read(name: str, path: Path) -> Palette:
+    table = read_toml(path, {"extends": str, "dark": bool, "colours": dict})
+    colours = table.get("colours", {})
+    check_table(colours, dict.fromkeys(COLOURS, str), f"{path}: [colours]")
+    for key, colour in colours.items():
+        if not _COLOUR.fullmatch(colour):
+            raise LogtuiError(f"{path}: {key} = {colour!r} is not a colour; write #rrggbb, default, or a name like red")
+    if len(colours) == len(COLOURS):
+        return Palette(name, table.get("dark", True), colours)
+    parent = table.get("extends", "dark" if table.get("dark", True) else "light")
+    built_in = {file.stem: file for file in packaged("themes").glob("*.toml")}
+    if parent not in built_in:
+        raise LogtuiError(f"{path}: extends must name a built-in theme: {', '.join(sorted(built_in))}")
+    base = _read(parent, built_in[parent])
+    return Palette(name, table.get("dark", base.is_dark), {**base.colours, **colours})
+
+
+def default_theme(remembered: str | None, environment: Mapping[str, str] = os.environ) -> str:
+    """With few colours, a theme of its own would turn red into magenta or grey."""
+    terminal = environment.get("TERM", "")
+    is_rich = environment.get("COLORTERM") in ("truecolor", "24bit") or re.search("256|direct|kitty", terminal)
+    return (remembered or "dark") if is_rich and "NO_COLOR" not in environment else "terminal"
