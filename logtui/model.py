@@ -150,9 +150,11 @@ class Section(NamedTuple):
 class JobFile(NamedTuple):
     log: str
     path: str
-    """Differs from `log` only where one file holds several logs, or the log has been overwritten."""
+    """From the job's path."""
     format: str
     lines: int | None
+    is_pasted: bool = False
+    """Whether the file holds other logs too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,11 +189,10 @@ class Job:
     """What it may have in common with other jobs, as ("ran on", "node-30")."""
     unreadable: bool = False
 
-    def path_of(self, log: str) -> str:
-        return next((file.path for file in self.files if file.log == log), log)
-
     def cite(self, place: Place) -> str:
-        return f"{self.path_of(place.log)}:{place.line}"
+        """A pasted log's lines are numbered as in the file that holds it, so that file is what is cited."""
+        holder = next((file.path for file in self.files if file.log == place.log and file.is_pasted), place.log)
+        return f"{holder}:{place.line}"
 
     def causes(self) -> Iterator[Cause]:
         """Every cause that was found, the job's own first."""

@@ -47,7 +47,8 @@ class Side:
                 if not first <= line <= last:
                     continue
                 if trouble and trouble >> (line - block.first) & 1:
-                    self._count(self._trouble(line), line)
+                    # Errors keep their sizes and codes: those may be the very difference.
+                    self._count(Sighting(self._message(line), True), line)
                     continue
                 if shape not in by_shape:
                     by_shape = by_shape if len(by_shape) < _KINDS else {}
@@ -56,12 +57,8 @@ class Side:
             yield
 
     def _message(self, line: int) -> str:
-        return _ADDRESS.sub("*", " ".join(self.document.entry(line).message.split()))
-
-    def _trouble(self, line: int) -> Sighting:
-        """Errors keep their sizes and codes: those may be the very difference."""
-        volatile = self.document.format.volatile
-        return Sighting(volatile.sub("*", self._message(line)) if volatile else self._message(line), True)
+        message, volatile = " ".join(self.document.entry(line).message.split()), self.document.format.volatile
+        return _ADDRESS.sub("*", volatile.sub("*", message) if volatile else message)
 
     def _count(self, sighting: Sighting, line: int) -> None:
         if sighting in self.first_lines or len(self.first_lines) < _KINDS:

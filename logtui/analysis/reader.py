@@ -188,7 +188,7 @@ class JobReader:
         used = {part.log for part in job.related}
         for name, file in self.shelf.files.items():
             if name not in self.shelf.documents and not self._is_shared(file):
-                yield JobFile(name, self.site.path_of(file.path), file.format.name, None)
+                yield JobFile(name, self.site.path_of(file.path), file.format.name, None, file.is_pasted)
             elif document := self.shelf.documents.get(name):
                 yield self._describe(document)
         yield from (
@@ -198,7 +198,8 @@ class JobReader:
 
     def _describe(self, document: Document) -> JobFile:
         lines = document.scanned - document.log.first + 1
-        return JobFile(document.name, self.site.path_of(document.file.path), document.format.name, lines)
+        file = document.file
+        return JobFile(document.name, self.site.path_of(file.path), file.format.name, lines, file.is_pasted)
 
 
 def _count_lines(file: LogFile) -> int | None:

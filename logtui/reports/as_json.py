@@ -33,6 +33,8 @@ def render(jobs: Sequence[Job], only: Attempt | None = None) -> str:
 
 def _job(job: Job, attempts: Sequence[Attempt]) -> Json:
     paths = {file.log: file.path for file in job.files}
+    # A pasted log is known by its title: the file holds the other attempts too.
+    logs = {file.log: file.log if file.is_pasted else file.path for file in job.files}
     return {
         "id": job.id,
         "path": job.path,
@@ -43,7 +45,7 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> Json:
         "cause": job.cause and _cause(job.cause, paths),
         "other_causes": [_cause(cause, paths) for cause in job.other_causes],
         "episodes": [{"name": e.name, "story": e.story, "outcome": e.outcome} for e in job.episodes],
-        "attempts": [_attempt(attempt, paths) for attempt in attempts],
+        "attempts": [_attempt(attempt, paths, logs) for attempt in attempts],
         "files": [{"path": f.path, "name": f.log, "format": f.format, "lines": f.lines} for f in job.files],
         "facts": dict(job.facts),
         "notes": job.notes,
@@ -51,15 +53,13 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> Json:
     }
 
 
-def _attempt(attempt: Attempt, paths: dict[str, str]) -> Json:
-    log = attempt.log.log if attempt.log else None
+def _attempt(attempt: Attempt, paths: dict[str, str], logs: dict[str, str]) -> Json:
     return {
         "task": attempt.task,
         "episode": None if attempt.episode is None else attempt.episode + 1,
         "number": attempt.number,
         "outcome": attempt.outcome,
-        # A pasted log is known by its title: the file holds the other attempts too.
-        "log": paths[log] if log in paths and paths[log].endswith(log) else log,
+        "log": attempt.log and logs.get(attempt.log.log, attempt.log.log),
         "guessed": attempt.guessed,
         "start": attempt.start and _place(attempt.start, paths),
         "cause": attempt.cause and _cause(attempt.cause, paths),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from logtui import words
 from logtui.model import Attempt, Job, Place
@@ -13,7 +13,9 @@ from logtui.view.rows import Row, View
 _LINE = 500
 _CAUSE_LINE = 3000
 _GAP_WEIGHT = 36
-_AROUND = 3
+_AROUND = 4
+_TRIES = 15
+_ENDING = 25
 
 
 @dataclass
@@ -66,22 +68,23 @@ class Excerpt:
 
 
 def telling_rows(job: Job, view: View, attempts: Iterable[Attempt]) -> Iterator[Row]:
-    """The rows that a reader needs most, first: the chains, the tries, the statuses, then what is around the cause."""
-    name = view.document.name
+    """The rows that a reader needs most, first: the chains and the tries, what is around the cause, and the end."""
+
+    def rows_at(places: Iterable[Place | None]) -> list[Row]:
+        lines = (place.line for place in places if place and place.log == view.document.name)
+        return [Row(line, line) for line in lines if view.is_shown(line)]
+
     causes = [cause for cause in [job.cause, *job.other_causes, *(a.cause for a in attempts)] if cause]
-    places: list[Place | None] = [cause.place for cause in causes]
-    places += [quote.place for cause in causes for quote in cause.chain]
-    places += [attempt.start for attempt in job.notable_attempts[-15:]]
-    places += [moment.place for moment in reversed(job.timeline[-12:])]
-    places += [episode.start for episode in reversed(job.episodes[-5:])]
-    lines = [place.line for place in places if place and place.log == name]
-    lines += [line for line, attempt in view.notes.attempts.items() if attempt is job.focus]
-    yield from (Row(line, line) for line in lines if view.is_shown(line))
-    anchors = [cause.place.line for cause in causes if cause.place.log == name][:2]
-    for anchor in anchors:
-        yield from islice(view.rows_upward(anchor - 1), _AROUND * 2)
-        yield from islice(view.rows(anchor + 1), _AROUND)
-    is_story = job.main is not None and job.main.log == name
-    yield from islice(
-        view.rows_upward(view.last), 40 if is_story or view.part.only else _AROUND * (1 if anchors else 2)
-    )
+    anchors = rows_at(cause.place for cause in causes)
+    yield from anchors
+    yield from rows_at(quote.place for cause in causes for quote in cause.chain)
+    yield from rows_at(attempt.start for attempt in job.notable_attempts[-_TRIES:])
+    episodes = rows_at(episode.start for episode in reversed(job.episodes[-_TRIES:]))
+    yield from episodes
+    for anchor in anchors[:2]:
+        yield from islice(view.rows_upward(anchor.first - 1), _AROUND)
+        yield from islice(view.rows(anchor.first + 1), _AROUND)
+    is_story = view.part == job.main or view.part.only is not None
+    ending = islice(view.rows_upward(view.last), _ENDING if is_story else _AROUND)
+    yield from takewhile(lambda row: not episodes or row.first > episodes[0].first, ending)
+    yield from rows_at(moment.place for moment in reversed(job.timeline[-_TRIES:]))

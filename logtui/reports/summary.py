@@ -107,9 +107,9 @@ def comparison_sections(comparison: Comparison, names: tuple[str, str]) -> Itera
     one, other = comparison
     shared = one.shared(other)
     for heading, side, sightings in (
+        ("Errors and warnings in both", one, [sighting for sighting in shared if sighting.is_trouble]),
         (f"Only in {names[0]}", one, one.only(other)),
         (f"Only in {names[1]}", other, other.only(one)),
-        ("Errors and warnings in both", one, [sighting for sighting in shared if sighting.is_trouble]),
         ("Other lines in both", one, [sighting for sighting in shared if not sighting.is_trouble]),
     ):
         cut = ", of the first 20,000" if one.is_cut or other.is_cut else ""

@@ -48,6 +48,14 @@ class Question:
     """Ctrl+R was pressed."""
 
 
+class _Prompt(Input):
+    async def on_key(self, event: events.Key) -> None:
+        """Edit at once. Left to its bindings, Backspace would be overtaken by what is typed after it."""
+        for binding in self._bindings.key_to_bindings.get(event.key, [])[:1]:
+            event.stop()
+            await self.run_action(binding.action)
+
+
 class _Hints(Canvas):
     targets: Sequence[tuple[int, str]] = ()
     """The column at which each hint ends, and its command."""
@@ -86,7 +94,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self._message = ""
         self._is_stalled = False
         self._label, self._hints = Canvas(id="label"), _Hints(id="hints")
-        self._input = Input(select_on_focus=False, compact=True)
+        self._input = _Prompt(select_on_focus=False, compact=True)
         self._input.cursor_blink = False
 
     @property

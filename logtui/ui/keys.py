@@ -92,7 +92,7 @@ JOB: Commands = {
     "General": _GENERAL,
 }
 TRIAGE: Commands = {
-    "Move": (*MOVING, _OTHER_PANE._replace(hint="causes/jobs")),
+    "Move": (*MOVING, _OTHER_PANE._replace(hint="pane")),
     "Jobs": (
         Command("choose", "enter", "Open the job", "open"),
         Command("sort", "s", "Sort the jobs by another column", "sort"),

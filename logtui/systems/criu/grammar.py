@@ -24,7 +24,7 @@ class CriuFormat(Format):
     has_relative_clock = True
     volatile = re.compile(
         r"^\d+(?= (?:exited|killed))|(?:(?<=Task )|(?<=pid[= ])|(?<=pid: )|(?<=task: )|(?<= to )|(?<=fork for ))\d+"
-        r"|(?<=fail )\d+|(?<=recv req error: ).*"
+        r"|(?<=fail )\d+|(?<=recv req error: ).*|(?<=\.criu\.mntns\.)\w+|(?<=\.criu\.cgyard\.)\w+"
     )
 
     def __init__(self, action: str) -> None:

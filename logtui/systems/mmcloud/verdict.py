@@ -116,7 +116,7 @@ class Evidence:
         return any(e.time and time and e.time > time and _clears(e, finding) for e in self.story.events)
 
     def _explain_opcenter(self, excerpt: Excerpt, finding: Finding) -> Cause:
-        others = [f for f in excerpt.blameable() if f is not finding and f.kind is Kind.CAUSE]
+        others = [f for f in excerpt.blameable() if f is not finding and f.kind in (Kind.CAUSE, Kind.CONSEQUENCE)]
         chain = sorted(excerpt.document.quote(other.line) for other in others[:_CHAIN_LENGTH])
         cause = explain(excerpt.document, finding, chain)
         if finding.line in excerpt.by_time:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from rich.style import Style
 from rich.text import Text
@@ -38,6 +39,22 @@ class Look:
     query: Query | None = None
 
 
+class Columns(NamedTuple):
+    """The widths that suit one log, going by its first lines."""
+
+    number: int
+    stamp: int
+    indent: int
+    """What every line of a quoted log starts with."""
+
+    @classmethod
+    def of(cls, view: View) -> "Columns":
+        top = list(view.document.entries(view.first, min(view.last, view.first + 8)))
+        stamp = max(len(_compact(view.document.stamp(line, entry))) for line, entry in top)
+        indent = min(len(entry.message) - len(entry.message.lstrip()) for _, entry in top)
+        return cls(len(str(view.last)), stamp, indent if view.part.first > 1 else 0)
+
+
 @dataclass(frozen=True)
 class Painter:
     view: View
@@ -49,9 +66,7 @@ class Painter:
     """Columns scrolled off to the left."""
     attempt: Attempt | None
     """The one that is on show."""
-    digits: int
-    """The width of a line number."""
-    has_stamps: bool
+    columns: Columns
 
     def above(self, row: Row, previous: Row | None) -> list[Strip]:
         """The lines that stand before a row and are not the log's: a gap, or a float in words."""
@@ -95,7 +110,8 @@ class Painter:
         return [to_strip(gutter + fitted((prefix + message)[self.shift :], room))]
 
     def _message(self, line: int, entry: Entry, style: Style) -> Text:
-        plain = safe(entry.message if self.look.wrap else entry.message[: self.shift + 4 * self.width + 200]).rstrip()
+        indent = self.columns.indent if entry.message[: self.columns.indent].isspace() else 0
+        plain = safe(entry.message[indent : None if self.look.wrap else self.shift + 4 * self.width + 200]).rstrip()
         text = Text(plain, style, end="")
         for start, end in self.look.query.spans(plain) if self.look.query else ():
             text.stylize(self.palette["match"], start, end)
@@ -103,11 +119,11 @@ class Painter:
         return styled((f"[{label}] ", self.palette["warning"])) + text if label else Text(end="") + text
 
     def _number(self, line: int) -> tuple[str, Style]:
-        return f"{line:>{self.digits}} " if self.width >= _ROOMY else "", self.palette["muted"]
+        return f"{line:>{self.columns.number}} " if self.width >= _ROOMY else "", self.palette["muted"]
 
     def _bracket(self, line: int) -> tuple[str, Style]:
         notes = self.view.notes
-        if not notes.attempts:
+        if not notes.attempts or self.view.part.first > 1 or self.view.part.last:
             return "", self.palette["text"]
         bracket, attempt = notes.bracket(line), notes.attempts.get(line)
         if attempt is None or attempt is not self.attempt:
@@ -127,10 +143,10 @@ class Painter:
         document = self.view.document
         stamp = document.stamp(line, entry)
         is_relative = document.format.has_relative_clock
-        width = 9 if is_relative and self.look.time is TimeMode.LOG else _STAMP_WIDTH
+        width = {TimeMode.LOG: self.columns.stamp, TimeMode.WALL: 12 if is_relative else 18}.get(self.look.time, 12)
         seconds = document.format.seconds(stamp) if stamp and self.look.time is not TimeMode.LOG else None
         if seconds is None:
-            return f"{_compact(stamp):{width}} " if stamp or self.has_stamps else ""
+            return f"{_compact(stamp):{width}} " if stamp or self.columns.stamp else ""
         if self.look.time is TimeMode.GAP:
             before = document.time_near(line - 1) if line > document.log.first else None
             return f"{'' if before is None else _gap(seconds - before):>{width}} "

@@ -12,7 +12,7 @@ from textual.strip import Strip
 from logtui.model import Attempt, Role
 from logtui.ui.base import BaseScreen
 from logtui.ui.canvas import Canvas, highlighted, rule, styled, to_strip, wrapped
-from logtui.ui.job.painter import Look, Painter
+from logtui.ui.job.painter import Columns, Look, Painter
 from logtui.ui.lists import WHEEL_ROWS
 from logtui.view.rows import Row, View
 
@@ -125,13 +125,7 @@ class Pane(Canvas):
                 Strip([]),
                 *map(to_strip, wrapped(styled((f"  {self._why_empty()}", self.palette["muted"])), width, indent=2)),
             ]
-        has_stamps = any(
-            view.document.stamp(line, entry)
-            for line, entry in view.document.entries(view.first, min(view.last, view.first + 8))
-        )
-        painter = Painter(
-            view, self.palette, look, width, self.page, position.shift, attempt, len(str(view.last)), has_stamps
-        )
+        painter = Painter(view, self.palette, look, width, self.page, position.shift, attempt, Columns.of(view))
         if self._painted_for != (painter, view.notes) or len(self._painted) > _PAINTED:
             self._painted_for, self._painted = (painter, view.notes), {}
         lines = self._lay_out(painter, cursor)
@@ -204,7 +198,8 @@ class Pane(Canvas):
         for start, end in pairwise(bounds):
             for kind, lines in (("error", view.document.errors), ("warning", view.document.warnings)):
                 if upcoming[kind] < start:
-                    upcoming[kind] = lines.at_or_after(start) or bounds[-1]
+                    found = view.nearest(lines, start, 1) if view.part.only else lines.at_or_after(start)
+                    upcoming[kind] = found or bounds[-1]
             is_in_sight = bool(shown) and start <= shown[-1].last and max(end, start + 1) > shown[0].first
             cell = "┃" if is_in_sight else "│", palette["accent" if self.is_active else "border"]
             if any(start <= line < end for line in causes):
