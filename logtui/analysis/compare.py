@@ -58,7 +58,7 @@ class Side:
 
     def _message(self, line: int) -> str:
         message, volatile = " ".join(self.document.entry(line).message.split()), self.document.format.volatile
-        return _ADDRESS.sub("*", volatile.sub("*", message) if volatile else message)
+        return volatile.sub("*", _ADDRESS.sub("*", message)) if volatile else _ADDRESS.sub("*", message)
 
     def _count(self, sighting: Sighting, line: int) -> None:
         if sighting in self.first_lines or len(self.first_lines) < _KINDS:

@@ -141,7 +141,7 @@ class JobReader:
         while self.read_on(document):
             if time.monotonic() > self._deadline:
                 return False
-        document.note_arrival()
+        document.note_arrival(self._changes if self.has_verdict else 0)
         return True
 
     def _open(self, file: LogFile) -> Document | None:

@@ -36,7 +36,7 @@ class Excerpt:
         self.take_lines([line], room, _CAUSE_LINE)
 
     def take_rows(self, rows: Iterable[Row], room: int) -> None:
-        self.is_cut |= not all(self._take(row, room, _LINE) for row in rows)
+        self.is_cut = not all(self._take(row, room, _LINE) for row in rows)
 
     def lines(self) -> list[str]:
         """Each row behind its line number, so that logtui can read the report again."""
@@ -77,6 +77,7 @@ def telling_rows(job: Job, view: View, attempts: Iterable[Attempt]) -> Iterator[
     causes = [cause for cause in [job.cause, *job.other_causes, *(a.cause for a in attempts)] if cause]
     anchors = rows_at(cause.place for cause in causes)
     yield from anchors
+    yield from rows_at(moment.place for moment in job.timeline[-1:])
     yield from rows_at(quote.place for cause in causes for quote in cause.chain)
     yield from rows_at(attempt.start for attempt in job.notable_attempts[-_TRIES:])
     episodes = rows_at(episode.start for episode in reversed(job.episodes[-_TRIES:]))

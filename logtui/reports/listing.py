@@ -54,7 +54,7 @@ class Printer:
         printed = self._printed.get(document, 0)
         for whole in view.rows(printed + 1):
             row = view.clipped(whole, printed + 1)
-            if may_grow and row.is_folded and row.last == view.last:
+            if may_grow and whole.is_folded and row.last == view.last:
                 return
             if self._current is not document:
                 yield from ["", heading] if self._current else [heading]

@@ -209,6 +209,9 @@ class _JobReport:
             else:
                 usual = _STORY_BYTES if excerpt.view.part == job.main else _EVIDENCE_BYTES
                 excerpt.take_rows(rows, min(share, excerpt.size + usual))
+        for excerpt in excerpts:  # what the short logs have left over
+            if is_shaped and excerpt.is_cut:
+                excerpt.take_rows(excerpt.view.rows(), free(excerpt))
         return lost_marks
 
     def _block(self, excerpt: Excerpt) -> str:

@@ -37,7 +37,7 @@ _PATTERNS = [
     ("email", r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}\.[A-Za-z]{2,}\b"),
     (
         "ip",
-        rf"(?<![\w.])(?<![Vv]ersion )(?<![Vv]ersion[:=] )(?<![Vv]ersion=)(?!127\.0\.0\.1\b|0\.0\.0\.0\b)(?:{_OCTET}\.){{3}}{_OCTET}(?!\w|\.\d)",
+        rf"(?<![\w.])(?<![Vv]ersion )(?<![Vv]ersion[:=] )(?<![Vv]ersion=)(?!127\.0\.0\.1\b|0\.0\.0\.0\b)(?:{_OCTET}\.){{3}}{_OCTET}(?!\w|\.(?:\d|el\d|fc\d|amzn))",
     ),
     ("ip", rf"\b(?:ip|ec2)-(?P<value>(?:{_OCTET}-){{3}}{_OCTET})\b"),
     (

@@ -1,6 +1,5 @@
 """A log being read: its lines, where its trouble lies, and its digest."""
 
-import time
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -39,7 +38,7 @@ class Document:
         self.blocks: list[Block] = []
         """The log's blocks, as far as they are scanned."""
         self._half_line_mattered = False
-        self._arrivals = array("q"), array("d")
+        self._arrivals = array("q"), array("q")
 
     def advance(self, *, whole: bool = True) -> bool:
         """Read one more block, if there is one."""
@@ -85,18 +84,17 @@ class Document:
             return Role.HARMLESS
         return Role.ERROR if line in self.errors else Role.WARNING if line in self.warnings else None
 
-    def note_arrival(self) -> None:
-        """Record that the lines read since the last call were written just now, and not before the log was opened."""
-        lines, times = self._arrivals
+    def note_arrival(self, poll: int) -> None:
+        """Record which look at the disk found the lines that have been read since the last call."""
+        lines, polls = self._arrivals
         if not lines or lines[-1] < self.scanned:
-            times.append(time.monotonic() if lines else 0.0)
+            polls.append(poll)
             lines.append(self.scanned)
 
-    def arrival(self, line: int) -> float:
-        """When the line was first seen, on the monotonic clock; 0 if it was there from the start."""
-        lines, times = self._arrivals
-        index = bisect_left(lines, line)
-        return times[index] if index < len(times) else time.monotonic() if times else 0.0
+    def arrival(self, line: int) -> int:
+        """The look at the disk that found the line, to compare with a line of another of the job's logs."""
+        lines, polls = self._arrivals
+        return polls[min(bisect_left(lines, line), len(polls) - 1)] if polls else 0
 
     @property
     def _has_escapes(self) -> bool:

@@ -41,5 +41,6 @@ class Request:
         if job.unreadable:
             raise LogtuiError(f"{job.path}: {job.notes[0] if job.notes else 'there are no logs in it'}")
         if all(file.lines == 0 for file in job.files) and not self.finder.folders:
-            what = job.notes[0] if "cut off" in "".join(job.notes[:1]) else "it is empty; give -f to wait for lines"
+            about_files = (note for note in job.notes if note.startswith(tuple(file.log for file in job.files)))
+            what = next(about_files, "it is empty; give -f to wait for lines")
             raise LogtuiError(f"{', '.join(self.finder.arguments)}: {what}")

@@ -115,7 +115,11 @@ def _follow(document: Document, first: Finding, findings: dict[int, Finding]) ->
         elif burst.pid in ("", entry.actor) and _is_work(document, entry, finding):
             burst.work_after += 1
             if burst.work_after >= _CARRIED_ON:
-                break
+                return burst
+    # A task may wait for a long time, but a dead one reports no fresh error.
+    later = (finding for line, finding in findings.items() if line > first.line + _LOOK_AHEAD)
+    if any(finding.entry.actor == burst.pid and _is_candidate(finding) for finding in later):
+        burst.work_after = _CARRIED_ON
     return burst
 
 

@@ -90,7 +90,7 @@ def _with_exceptions(document: Document, errors: Sequence[Finding], last: int) -
         if exception:
             end = exception.line
             # Of chained exceptions the last is the program's own account, unless an earlier one says more.
-            above = document.entries(finding.line - 3, finding.line - 1)
+            above = document.entries(finding.line - 6, finding.line - 1)
             if result and _vagueness(result[-1]) and any(_CHAINED.search(entry.message) for _, entry in above):
                 result.pop()
         result.append(exception or finding)

@@ -112,7 +112,10 @@ class _Run:
                 Moment(a.time, Activity.WAITING, a.start) for a in starts if a.number > 1 and a.time and a.start
             )
             ending = {Outcome.FAILED: Activity.FAILED, Outcome.SUCCEEDED: Activity.DONE}.get(self.outcome)
-            yield Moment(ended, ending or Activity.WORKING, Place(main.name, main.scanned))
+            last_word = main.digest_as(Ledger).ending
+            yield Moment(
+                ended, ending or Activity.WORKING, Place(main.name, last_word.line if last_word else main.scanned)
+            )
 
     def _leader_crash(self, leaders: Sequence[Document]) -> Cause | None:
         for leader in leaders:

@@ -43,7 +43,7 @@ class ToilFormat(TextFormat):
         b"exit reason",
         b"toil run",
         b"toil version",
-        b"output log",
+        b"toil worker ",
     )
     digest = Ledger
     volatile = re.compile(rf"{JOB_ID}|\bv\d+\b|(?<=host )\S+")
@@ -68,7 +68,7 @@ class LeaderFormat(ToilFormat):
     name = "toil-leader"
 
     def recognises(self, sample: Sample) -> bool:
-        is_likely = "oil" in sample.text or "job" in sample.text
+        is_likely = "oil" in sample.text or "ob " in sample.text
         return is_likely and bool(_LEADER.search(sample.text))
 
 

@@ -68,7 +68,9 @@ class Ledger(Digest):
 
     def _see_run(self, finding: Finding) -> None:
         message = finding.entry.message
-        if message.startswith("Finished toil run"):
+        if message.startswith("Received Toil worker log"):
+            self._awaits_block = None
+        elif message.startswith("Finished toil run"):
             self.ending = finding
         elif version := _VERSION.match(message):
             self.version = version[1]
@@ -96,7 +98,7 @@ class Ledger(Digest):
         attempt.failed = attempt.failed or finding.line
         attempt.exit = attempt.exit or (finding.line if is_exit else None)
         self._last_failed = attempt
-        self._awaits_block = attempt if message.startswith(_FAILURES[1]) else None
+        self._awaits_block = attempt if message.startswith(_FAILURES[:2]) else None
 
     def _expect_block(self, finding: Finding) -> None:
         """A block that no failure announces is a repeat, a success at debug level, or the scheduler's own output."""

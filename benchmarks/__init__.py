@@ -1,0 +1,1 @@
+"""Speed and memory, measured beside whichever peers are installed. docs/performance.md gives the method."""

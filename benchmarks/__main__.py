@@ -1,0 +1,41 @@
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import hostile, live, size
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        size.usual,
+        size.criu,
+        size.keys,
+        size.others,
+        size.trees,
+        live.following,
+        hostile.bad_input,
+        hostile.long_lines,
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="It needs Linux, tmux and 25 GB of disk.")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="make the inputs here, and use them again next time")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - PARTS.keys():
+        parser.error(f"no part is called {unknown.pop()}")
+    if not shutil.which("tmux"):
+        sys.exit("The benchmarks drive a real terminal: install tmux.")
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (options.keep or Path(temporary)).resolve()
+        folder.mkdir(exist_ok=True)
+        for name in options.parts or PARTS:
+            for what, figure in PARTS[name](folder):
+                print(f"{what:62} {figure}", flush=True)
+
+
+main()

@@ -1,0 +1,67 @@
+"""Following a log that is being written."""
+
+import os
+import random
+import statistics
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from benchmarks import inputs
+from benchmarks.size import LOGTUI, Figure
+from benchmarks.terminal import Terminal, p95
+
+_LINES_A_SECOND = 100_000
+
+
+@contextmanager
+def _followed(log: Path, **environment: str) -> Iterator[tuple[Terminal, BinaryIO]]:
+    size = log.stat().st_size
+    try:
+        with Terminal([LOGTUI, "-f", log], **environment) as terminal, log.open("ab", buffering=0) as file:
+            terminal.shows("following")
+            time.sleep(1)
+            yield terminal, file
+    finally:
+        os.truncate(log, size)
+
+
+def _delays(terminal: Terminal, file: BinaryIO) -> str:
+    delays, chance, cpu = [], random.Random(0), terminal.cpu_seconds()
+    for _ in range(20):
+        time.sleep(chance.uniform(0.1, 0.4))
+        word, written = "".join(chance.choices("ghijklmnop", k=12)), time.perf_counter()
+        file.write(f"(09.000000) {word}\n".encode())
+        delays.append(terminal.until(lambda text, word=word: word in text, written, pause=0.002))
+    cost = (terminal.cpu_seconds() - cpu) / len(delays)
+    return f"{statistics.median(delays) * 1000:.0f} ms, {max(delays) * 1000:.0f} ms, {cost * 1000:.0f} ms"
+
+
+def _flood(file: BinaryIO, seconds: int) -> None:
+    lines = (inputs.JOB / "restore.log.0").read_bytes().splitlines(keepends=True)
+    batch, started = b"".join(lines[2000:7000]), time.perf_counter()
+    for number in range(seconds * _LINES_A_SECOND // 5000):
+        time.sleep(max(0.0, started + number * 5000 / _LINES_A_SECOND - time.perf_counter()))
+        file.write(batch)
+    file.write(b"(09.000000) the flood is over\n")
+
+
+def following(folder: Path) -> Iterator[Figure]:
+    small, large = (inputs.restore_log(folder, size * inputs.MB) for size in (4, 1000))
+    for name, log, polling in (("4 MB", small, ""), ("1 GB", large, ""), ("4 MB, polling alone", small, "1")):
+        with _followed(log, LOGTUI_POLL=polling) as (terminal, file):
+            yield f"write to screen, {name}: median, worst, CPU", _delays(terminal, file)
+    with _followed(small) as (terminal, file):
+        cpu = terminal.cpu_seconds()
+        time.sleep(10)
+        yield "idle", f"{(terminal.cpu_seconds() - cpu) * 10:.2f}% of a core"
+        writer, times = threading.Thread(target=_flood, args=(file, 5)), []
+        writer.start()
+        while writer.is_alive():
+            times.append(terminal.key_time("kF"[len(times) % 2]))
+            time.sleep(0.03)
+        behind = terminal.shows("flood is over", terminal.press("F"))
+        yield "100,000 lines a second: key p95, lag at the end", f"{p95(times) * 1000:.0f} ms, {behind * 1000:.0f} ms"

@@ -1,0 +1,97 @@
+"""Programs in a private tmux server, and what they cost."""
+
+import os
+import re
+import shlex
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Self
+
+Command = Sequence[str | Path]
+
+
+class Terminal:
+    """One program at 200x50, from entering to leaving."""
+
+    def __init__(self, command: Command, **environment: str) -> None:
+        self._home = tempfile.TemporaryDirectory()
+        environment = {
+            "HOME": self._home.name,
+            "XDG_CONFIG_HOME": self._home.name,
+            "COLORTERM": "truecolor",
+            **environment,
+        }
+        self._command = shlex.join(["env", *map("=".join, environment.items()), *map(str, command)])
+
+    def __enter__(self) -> Self:
+        self._tmux("new", "-d", "-x", "200", "-y", "50", "sleep 9999")
+        self.started = time.perf_counter()
+        self._tmux("respawn-pane", "-k", f"exec {self._command}")
+        self._process = Path("/proc", self._tmux("display", "-p", "#{pane_pid}").strip())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._tmux("kill-server")
+        time.sleep(0.3)
+        self._home.cleanup()
+
+    def _tmux(self, *arguments: str) -> str:
+        command = ["tmux", "-u", "-f", os.devnull, "-S", f"{self._home.name}/socket", *arguments]
+        return subprocess.run(command, capture_output=True, check=False).stdout.decode(errors="replace")
+
+    def text(self) -> str:
+        return self._tmux("capture-pane", "-p")
+
+    def press(self, *keys: str) -> float:
+        pressed = time.perf_counter()
+        self._tmux("send-keys", *keys)
+        return pressed
+
+    def until(self, condition: Callable[[str], object], since: float | None = None, pause: float = 0.01) -> float:
+        """Seconds, by default from the start, until the screen meets the condition."""
+        deadline = time.perf_counter() + 300
+        while not condition(text := self.text()):
+            if time.perf_counter() > deadline:
+                raise TimeoutError(f"{self._command} is stuck at:\n{text}")
+            time.sleep(pause)
+        return time.perf_counter() - (since or self.started)
+
+    def shows(self, pattern: str, since: float | None = None) -> float:
+        return self.until(re.compile(pattern).search, since)
+
+    def key_time(self, key: str) -> float:
+        """Seconds until the line below the panes changes, which each move of the cursor makes it do."""
+        before = self.text().split("\n")[-4:-2]
+        return self.until(lambda text: text.split("\n")[-4:-2] != before, self.press(key), pause=0.002)
+
+    def peak_mb(self) -> float:
+        return int(re.findall(r"VmHWM:\s+(\d+)", (self._process / "status").read_text())[0]) / 1024
+
+    def cpu_seconds(self) -> float:
+        return (
+            sum(int((task / "schedstat").read_text().split()[0]) for task in (self._process / "task").iterdir()) / 1e9
+        )
+
+
+def run(command: Command) -> tuple[float, float]:
+    """Seconds and peak MB. The output goes to a pipe: to /dev/null, grep would stop at its first match."""
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        while process.stdout and process.stdout.read(1 << 20):
+            pass
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def median(measure: Callable[[], float], runs: int) -> float:
+    return statistics.median(measure() for _ in range(runs))
+
+
+def p95(values: Sequence[float]) -> float:
+    return sorted(values)[int(len(values) * 0.95)]

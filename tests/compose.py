@@ -1,0 +1,123 @@
+"""Builders for logs in MMCloud's and CRIU's wording."""
+
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from logtui.analysis.finder import Finder
+from logtui.analysis.library import Library
+from logtui.analysis.reader import JobReader
+from logtui.view.rows import Lens
+from logtui.view.session import Session
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "samples"
+RECORDED = ROOT / "tests" / "recorded"
+JOB_ID = "a1b2c3d4e5f6g7h8i9j0k"
+BAD_SIZE = "File srv/out.dat has bad size 8192 (expect 4096)"
+WRAPPER = "Failed to restore: exit status 125 (code: 9011)"
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else str(content).encode())
+    return folder
+
+
+def append(path, content):
+    with path.open("ab") as file:
+        file.write(content if isinstance(content, bytes) else content.encode())
+
+
+def restore_log(error=BAD_SIZE, *, seconds=0.5, checkpoint=None, failed=True):
+    lines = [
+        "(00.000036) Version: 3.18 (gitid 0)",
+        *([f"(00.000040) Dump CRIU run id = {checkpoint}"] if checkpoint else []),
+    ]
+    lines += [f"(00.001{n:03})     12: \tReceive fd for {n}" for n in range(30)]
+    if failed:
+        lines += [f"(00.002000)     12: Error (criu/files-reg.c:2175): {error}"]
+        lines += ["(00.002010)     12: Error (criu/files.c:1221): Unable to open fd=3 id=0x6"]
+    ending = (
+        "Error (criu/cr-restore.c:2324): Restoring FAILED."
+        if failed
+        else "Restore finished successfully. Tasks resumed."
+    )
+    return "\n".join([*lines, f"({seconds:09.6f}) {ending}", ""])
+
+
+GOOD_LOG = restore_log(failed=False)
+
+
+class Events:
+    def __init__(self, job_id=JOB_ID, start="2024-05-06T08:00:00", host=0):
+        self.job_id = job_id
+        self.now = datetime.fromisoformat(start)
+        self.lines = []
+        self.status = "Executing"
+        self.hosts = host
+
+    def __str__(self):
+        return "".join(self.lines)
+
+    @property
+    def instance(self):
+        return f"i-0{self.hosts:016x}"
+
+    def say(self, message, after=1):
+        self.now += timedelta(seconds=after)
+        self.lines.append(f"{self.now.isoformat(timespec='milliseconds')}: {message}\n")
+        return self
+
+    def become(self, status, after=1):
+        before, self.status = self.status, status
+        return self.say(f"Job status changed: [{before} -> {status}]", after)
+
+    def leave(self, after=3600):
+        self.say(f"{self.instance} is interrrupted, will recover", after).become("Floating")
+        return self.say(f"workload on 10.0.0.7 are checkpointed at 2024-05-06T08:00:00Z on {self.instance}", 40)
+
+    def arrive(self, type="r5.xlarge", zone="us-east-1b"):
+        self.hosts += 1
+        self.say(f"Created instance {self.instance}({type}-Spot) at {zone}, waiting for it to initialize")
+        return self.become("Executing", 200).say(f"Job floated to instance {self.instance} (4 CPU/32 GB) (Spot)")
+
+    def tries(self, *gaps):
+        """One try for each gap, which is how long it has until the next line."""
+        for gap in gaps:
+            self.say(f"Requeue job {self.job_id}", 0).say(
+                "Found previous container 0a1b2c3d4e5f with checkpoint, ready to resume", 0
+            )
+            self.now += timedelta(seconds=gap)
+        return self
+
+    def float(self, tries, **arrival):
+        return self.leave().arrive(**arrival).tries(*[5] * tries)
+
+    def fail(self):
+        return self.become("FailToComplete", 0).say(f"Job failed. {WRAPPER}", 0)
+
+
+def failed_job(folder, error=BAD_SIZE, events=None):
+    logs = {f"restore.log.{n}": restore_log(error) for n in range(3)}
+    return write(folder, {"job.events": events or Events().float(3).fail(), **logs})
+
+
+@contextmanager
+def session(path, lens=None, *, live=False):
+    site = next(Finder([str(path)], Path("/")).sites())
+    with JobReader(site, Library(), live=live) as reader:
+        reader.read()
+        yield Session(reader, lens or Lens())
+
+
+def logs_of(job):
+    return [attempt["log"] for attempt in job["attempts"]]
+
+
+def cited(job):
+    """The cause's line as it stands in the file, so that a wrong line number shows."""
+    cause = job["cause"]
+    return (Path(job["path"]) / cause["file"]).read_bytes().split(b"\n")[cause["line"] - 1].decode(errors="replace")

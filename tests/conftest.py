@@ -1,0 +1,65 @@
+import json
+from typing import NamedTuple
+
+import pytest
+
+from logtui.cli import main
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def config(tmp_path_factory, monkeypatch):
+    """An empty settings folder, so that no test sees or changes the developer's own."""
+    home = tmp_path_factory.mktemp("config")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+    monkeypatch.setenv("LOGTUI_DEBUG", "1")
+    for name in ("NO_COLOR", "TMUX", "LOGTUI_POLL"):
+        monkeypatch.delenv(name, raising=False)
+    (home / "logtui").mkdir()
+    return home / "logtui"
+
+
+@pytest.fixture
+def logtui(capsysbinary):
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        out, err = capsysbinary.readouterr()
+        return Result(status, out.decode(), err.decode())
+
+    return run
+
+
+@pytest.fixture
+def jobs(logtui):
+    def run(*arguments):
+        result = logtui(*arguments, "--json")
+        assert result.status == 0, result.err
+        return json.loads(result.out)["jobs"]
+
+    return run
+
+
+@pytest.fixture
+def job(jobs):
+    def run(*arguments):
+        (only,) = jobs(*arguments)
+        return only
+
+    return run
+
+
+@pytest.fixture
+def refusal(logtui):
+    """The one line with which bad input is turned away."""
+
+    def run(*arguments):
+        result = logtui(*arguments)
+        assert (result.status, result.out, result.err.count("\n")) == (2, "", 1), result
+        return result.err
+
+    return run

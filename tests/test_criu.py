@@ -1,0 +1,111 @@
+import pytest
+
+from tests.compose import BAD_SIZE, RECORDED, SAMPLES, cited, logs_of, restore_log, write
+
+CRIU = RECORDED / "criu"
+STRANGE = "Error (criu/new.c:1): Frobnicator is not available: Operation not supported"
+
+
+@pytest.mark.parametrize(
+    ("case", "cause", "text", "detail"),
+    [
+        ("action-script", "action-script", "hook.sh exited with", "exit status 3"),
+        ("bad-mode", "file-mode-changed", "has bad mode", "mode 644 then, 600 now"),
+        ("build-id", "file-build-changed", "has bad build-ID", "libmodel.so"),
+        ("container-mount-missing", "external-mount", "No mapping for", "67"),
+        ("criu317-dump", "too-old", "Unexpected rt vDSO", ""),
+        ("default-bad-size", "file-size-changed", "has bad size", "grew by 9.8 KiB"),
+        ("dump-ghost-limit", "ghost-file-limit", "Can't dump ghost file", "8.0 MiB"),
+        ("dump-no-such-pid", "no-such-process", "Unable to interrupt task", "ESRCH"),
+        ("file-deleted", "file-missing", "on restore: No such file", "ENOENT"),
+        ("log-pid", "file-size-changed", "has bad size", "open as fd 3"),
+        ("missing-core", "image-missing", "Unexpected EOF", "core-4300.img"),
+        ("odd-filename", "file-size-changed", "File home/user/output/a long", "grew by"),
+        ("pie-task-killed-silent", "task-killed", "Task 4303 killed by signal 9", "SIGKILL"),
+        ("task-sigkilled", "task-killed", "4301 killed by signal 9", "pid 4301"),
+        ("tcp-dump-no-iptables", "helper-missing", "iptables: not found", "iptables"),
+        ("tcp-port-in-use", "port-in-use", "Can't bind inet socket", "127.0.0.1 port 8080"),
+        ("tid-in-use", "pid-in-use", "Unable to create a thread: -17", "EEXIST"),
+    ],
+)
+def test_finds_the_provoked_cause(job, case, cause, text, detail):
+    found = job(CRIU / case)
+    assert found["cause"]["id"] == f"criu.{cause}"
+    assert text in cited(found)
+    assert detail in (found["cause"]["detail"] or "")
+
+
+@pytest.mark.parametrize(
+    ("case", "outcome"),
+    [("ok-small", "succeeded"), ("over-100s", "succeeded"), ("container-ok", "succeeded"), ("default-ok", "unknown")],
+)
+def test_blames_nothing_in_a_good_run(job, case, outcome):
+    found = job(CRIU / case)
+    assert (found["outcome"], found["cause"]) == (outcome, None)
+
+
+def test_shows_independent_causes_side_by_side(job):
+    found = job(CRIU / "two-files-changed")
+    assert [cause["id"] for cause in (found["cause"], *found["other_causes"])] == [
+        "criu.file-size-changed",
+        "criu.file-missing",
+    ]
+
+
+def test_finds_where_an_endless_loop_begins(job):
+    found = job(CRIU / "truncated-pages-hang")
+    assert (found["outcome"], found["cause"]["id"]) == ("unknown", "criu.image-damaged")
+    assert found["cause"]["line"] < 500
+
+
+def test_per_task_logs_are_not_attempts(job, tmp_path):
+    assert logs_of(job(CRIU / "log-pid")) == ["restore.log"]
+    task = restore_log().rpartition("(00.500000)")[0].replace("    12: ", "")
+    main = "(00.001471) Forking task with 1 pid (flags 0x0)\n(00.005365) Error (criu/cr-restore.c:1258): 1 exited, status=1\n"
+    found = job(write(tmp_path, {"restore.log": main, "restore.log.1": task}))
+    assert (logs_of(found), found["cause"]["file"]) == (["restore.log"], "restore.log.1")
+
+
+def test_attempts_are_in_numeric_order(job, tmp_path):
+    names = [f"restore.log.{n}" for n in range(12)]
+    assert logs_of(job(write(tmp_path, dict.fromkeys(names, restore_log())))) == names
+
+
+@pytest.mark.parametrize("pid", ["", "     1: ", "     8: "])
+@pytest.mark.parametrize("line", [3, 1860, 5000, 9100])
+@pytest.mark.parametrize(
+    "message", ["File srv/job/data/in890 has bad size 14096 (expect 4096)", "Quux went wrong: Bad address"]
+)
+def test_sees_past_a_harmless_error_that_no_list_knows(job, tmp_path, pid, line, message):
+    lines = (SAMPLES / "file-grew/restore.log.0").read_text().splitlines(keepends=True)
+    lines[9108] = f"(00.048765)      8: Error (criu/x.c:1): {message}\n"
+    lines.insert(line, f"(00.010000) {pid}{STRANGE}\n")
+    assert job(write(tmp_path, {"restore.log": "".join(lines)}))["cause"]["line"] == 9110
+
+
+def test_an_unknown_error_is_a_cause_with_no_advice(job, tmp_path):
+    cause = job(write(tmp_path, {"restore.log": restore_log("Can't quux the frob: -22")}))["cause"]
+    assert (cause["id"], cause["advice"], cause["detail"]) == ("criu.unknown-error", None, "EINVAL (invalid argument)")
+
+
+def test_an_unknown_error_that_a_run_outlives_is_not_yet_trouble(job, tmp_path):
+    log = f"(00.000100) {STRANGE}\n" + restore_log().partition("(00.002000)")[0]
+    assert job(write(tmp_path, {"restore.log": log}))["cause"] is None
+
+
+def test_says_so_when_the_log_does_not_say(job, tmp_path):
+    log = "(00.5) Parsed 7e-7f vma\n(00.508395) Error (criu/cr-restore.c:2547): Restoring FAILED.\n"
+    assert job(write(tmp_path, {"restore.log": log}))["cause"]["id"] == "criu.unexplained"
+
+
+@pytest.mark.parametrize(
+    "prefix", ["(101.04324)     12: ", "(101.043240     12: ", "(00.1) 1234567: ", "(00.100000) pie: 12: ", "12: "]
+)
+def test_reads_every_form_of_prefix(job, tmp_path, prefix):
+    log = f"{prefix}Error (files-reg.c:1): {BAD_SIZE}\nError (cr-restore.c:2): Restoring FAILED.\n"
+    assert job(write(tmp_path, {"restore.log": log}))["cause"]["id"] == "criu.file-size-changed"
+
+
+def test_a_later_good_restore_clears_the_failure(job, tmp_path):
+    found = job(write(tmp_path, {"restore.log.0": restore_log(), "restore.log.1": restore_log(failed=False)}))
+    assert (found["outcome"], found["cause"]) == ("succeeded", None)

@@ -1,0 +1,166 @@
+import random
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from logtui.model import Outcome, Part
+from logtui.reports.listing import Follower, Printer
+from tests.compose import SAMPLES, Events, append, restore_log, session, write
+
+CASES = [
+    "file-grew",
+    "second-try-works",
+    "own-error",
+    "criu-only",
+    "toil-run",
+    "buildkite-builds/412",
+    "slurm-jobs/slurm-7110.out",
+]
+
+
+def update(opened):
+    opened.reader.read()
+    opened.sync()
+    return opened.job
+
+
+def lines(opened, name):
+    view = opened.finished_view(Part(name))
+    return [text for _, text in view.document.log.between(view.first, view.last)]
+
+
+def logs(job):
+    return [attempt.log and attempt.log.log for attempt in job.attempts]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("case", CASES)
+def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, case, seed):
+    chance, source = random.Random(seed), SAMPLES / case
+    files = [source] if source.is_file() else [path for path in sorted(source.rglob("*")) if path.is_file()]
+    pending = {}
+    for path in files:
+        data = path.read_bytes()
+        cuts = sorted({0, len(data), *(chance.randrange(len(data)) for _ in range(8))})
+        pending[tmp_path / (path.name if source.is_file() else path.relative_to(source))] = [
+            data[a:b] for a, b in zip(cuts, cuts[1:], strict=False)
+        ]  # noqa: RUF007
+    first = min(pending, key=lambda path: path.name not in ("job.events", "stderr.txt", "restore.log.0"))
+    first.write_bytes(b"".join(pending[first][:4]))
+    del pending[first][:4]
+    with session(tmp_path, live=True) as followed:
+        while pending := {path: pieces for path, pieces in pending.items() if pieces}:
+            path = chance.choice(sorted(pending))
+            path.parent.mkdir(exist_ok=True)
+            append(path, pending[path].pop(0))
+            update(followed)
+            list(Printer(followed).new_lines())
+        with session(tmp_path) as finished:
+            assert replace(followed.job, files=()) == replace(finished.job, files=())
+            assert list(Printer(followed).new_lines()) == list(Printer(finished).new_lines())
+
+
+def test_phases_and_verdict_follow_the_evidence(tmp_path):
+    events = Events().become("Floating")
+    with session(write(tmp_path, {"job.events": events}), live=True) as opened:
+
+        def after(_, **logs):
+            write(tmp_path, {"job.events": events, **{name.replace("_", "."): log for name, log in logs.items()}})
+            job = update(opened)
+            return job.phase and job.phase.text, job.outcome, bool(job.cause)
+
+        assert after(None) == ("checkpointing", "running", False)
+        assert after(events.say("workload on x are checkpointed at y")) == ("waiting for an instance", "running", False)
+        assert after(events.arrive().tries(2), restore_log_0=restore_log()[:900]) == (
+            "restoring, try 1",
+            "running",
+            False,
+        )
+        assert after(events.tries(2), restore_log_0=restore_log()) == ("restoring, try 2", "running", True)
+        assert after(events.fail()) == (None, "failed", True)
+
+
+def test_a_half_written_line_is_held_back(tmp_path):
+    with session(write(tmp_path, {"a.log": "one\n"}), live=True) as opened:
+        append(tmp_path / "a.log", "caf\u00e9".encode()[:-1])
+        update(opened)
+        assert lines(opened, "a.log") == ["one"]
+        append(tmp_path / "a.log", b"\xa9\n")
+        update(opened)
+        assert lines(opened, "a.log") == ["one", "café"]
+
+
+@pytest.mark.parametrize(
+    "error",
+    ["File srv/out.dat has bad size 9999 (expect 4096)", "Oops", "Oops " * 40],
+    ids=["same size", "smaller", "larger"],
+)
+def test_a_log_rewritten_by_the_next_float_stays_with_its_try(tmp_path, error):
+    events = Events().float(2)
+    with session(write(tmp_path, {"job.events": events, "restore.log.0": restore_log()}), live=True) as opened:
+        write(tmp_path, {"job.events": events.float(1)})
+        update(opened)
+        write(tmp_path, {"restore.log.0": restore_log(error)})
+        job = update(opened)
+        assert logs(job) == ["restore.log.0 (earlier)", None, "restore.log.0"]
+        assert lines(opened, "restore.log.0 (earlier)") == restore_log().splitlines()
+        assert lines(opened, "restore.log.0") == restore_log(error).splitlines()
+        assert any(note.startswith("restore.log.0 was") for note in job.notes)
+
+
+def test_a_leftover_log_is_not_paired_with_the_next_float(tmp_path):
+    events = Events().float(4)
+    with session(
+        write(tmp_path, {"job.events": events, **{f"restore.log.{n}": restore_log() for n in range(3)}}), live=True
+    ) as opened:
+        write(tmp_path, {"job.events": events.float(3)})
+        job = update(opened)
+        assert logs(job) == ["restore.log.0", "restore.log.1", "restore.log.2", None, None, None, None]
+        assert job.cause is None
+
+
+def test_rotated_events_are_one_story(tmp_path):
+    events = Events().float(1)
+    with session(write(tmp_path, {"job.events": events}), live=True) as opened:
+        (tmp_path / "job.events").rename(tmp_path / "job.events.1")
+        events.lines.clear()
+        write(tmp_path, {"job.events": events.tries(5).fail()})
+        job = update(opened)
+        assert ([attempt.number for attempt in job.attempts], job.outcome) == ([1, 2], Outcome.FAILED)
+        assert len(job.files) == 2
+
+
+def test_a_file_replaced_by_a_longer_copy_is_the_same_log(tmp_path):
+    with session(write(tmp_path, {"a.log": "one\n"}), live=True) as opened:
+        write(tmp_path, {".new": "one\ntwo\n"})
+        (tmp_path / ".new").replace(tmp_path / "a.log")
+        assert update(opened).notes == ()
+        assert lines(opened, "a.log") == ["one", "two"]
+
+
+def test_a_folder_that_goes_away_and_comes_back(tmp_path):
+    events = Events().float(1)
+    folder = write(tmp_path / "job", {"job.events": events})
+    with session(folder, live=True) as opened:
+        before = lines(opened, "job.events")
+        shutil.rmtree(folder)
+        assert "job.events is gone" in " ".join(update(opened).notes)
+        assert lines(opened, "job.events") == before
+        write(folder, {"job.events": events.fail()})
+        job = update(opened)
+        assert (job.outcome, job.notes[0]) == (Outcome.FAILED, "job.events is back")
+        assert lines(opened, "job.events") == str(events).splitlines()
+
+
+def test_streaming_gives_each_line_once_and_a_fold_whole(tmp_path):
+    log = restore_log().splitlines(keepends=True)
+    with session(write(tmp_path, {"restore.log": log[0]}), live=True) as opened:
+        follower, out = Follower(opened, None), []
+        for line in log[1:]:
+            append(tmp_path / "restore.log", line)
+            opened.reader.read()
+            out += follower.news(may_grow=True)
+        covered = sum(int(line.split()[2]) if "▸" in line else 1 for line in out if line.strip()[:1].isdecimal())
+        assert covered == len(log)
+        assert sum("▸" in line for line in out) == 1

@@ -1,0 +1,193 @@
+import os
+from datetime import UTC
+
+import pytest
+
+from tests.compose import GOOD_LOG, JOB_ID, SAMPLES, WRAPPER, Events, cited, failed_job, logs_of, restore_log, write
+
+BAD = restore_log()
+
+
+def aligned(job, folder, events, logs):
+    """Each attempt's log number, or None."""
+    found = job(write(folder, {"job.events": events, **{f"restore.log.{n}": log for n, log in logs.items()}}))
+    return [log and int(log.rpartition(".")[2]) for log in logs_of(found)], found
+
+
+@pytest.mark.parametrize(
+    ("tries", "logs", "expected"),
+    [
+        pytest.param([3], {0: BAD, 1: BAD, 2: BAD}, [0, 1, 2], id="one float"),
+        pytest.param([3], {0: BAD, 2: BAD}, [0, None, 2], id="middle log missing"),
+        pytest.param([3], {1: BAD, 2: BAD}, [None, 1, 2], id="first log missing"),
+        pytest.param([3], {}, [None] * 3, id="no logs"),
+        pytest.param([1, 1, 3], {0: BAD, 1: BAD, 2: BAD}, [None, None, 0, 1, 2], id="good restores leave no log"),
+        pytest.param([2, 3], {0: BAD, 1: BAD, 2: BAD}, [None, None, 0, 1, 2], id="numbering restarts"),
+        pytest.param([1, 3], {0: GOOD_LOG, 1: BAD, 2: BAD, 3: BAD}, [0, 1, 2, 3], id="numbering continues"),
+        pytest.param([1, 3], {1: BAD, 2: BAD, 3: BAD}, [None, 1, 2, 3], id="continues, good log removed"),
+        pytest.param([2, 3], dict.fromkeys(range(4), BAD), [0, None, 1, 2, 3], id="continues, failures only"),
+        pytest.param([3, 1], {0: BAD, 1: BAD, 2: GOOD_LOG}, [None, 1, 2, 0], id="leftovers of an earlier float"),
+        pytest.param([12], dict.fromkeys(range(12), BAD), list(range(12)), id="numeric order"),
+    ],
+)
+def test_pairs_tries_with_logs(job, tmp_path, tries, logs, expected):
+    events = Events()
+    for count in tries:
+        events.float(count)
+    assert aligned(job, tmp_path, events.fail(), logs)[0] == expected
+
+
+def test_says_what_is_missing(job, tmp_path):
+    _, found = aligned(job, tmp_path, Events().float(3).fail(), {0: BAD, 2: BAD})
+    assert found["notes"] == ["There is no restore log for try 2"]
+    assert not any(attempt["guessed"] for attempt in found["attempts"])
+
+
+def test_events_cut_off_at_the_top_give_a_labelled_guess(job, tmp_path):
+    events = "".join(Events().float(3).fail().lines[-5:])
+    numbers, found = aligned(job, tmp_path, events, dict.fromkeys(range(3), BAD))
+    assert (numbers, [a["start"] and a["start"]["line"] for a in found["attempts"]]) == ([0, 1, 2], [None, 1, 3])
+    assert all(attempt["guessed"] for attempt in found["attempts"])
+
+
+def test_events_cut_off_at_the_end(job, tmp_path):
+    numbers, found = aligned(job, tmp_path, Events().float(1), dict.fromkeys(range(3), BAD))
+    assert (numbers, [bool(attempt["start"]) for attempt in found["attempts"]]) == ([0, 1, 2], [True, False, False])
+
+
+def test_a_log_must_fit_its_gap(job, tmp_path):
+    events = Events().leave().arrive().tries(1, 30).become("Executing").float(2).fail()
+    numbers, _ = aligned(job, tmp_path, events, {0: BAD, 1: restore_log(seconds=20, failed=False)})
+    assert numbers == [None, 1, 0, None]
+
+
+def test_a_leftover_of_another_checkpoint_is_not_paired_with_this_float(job, tmp_path):
+    logs = {0: restore_log(checkpoint="new"), 1: restore_log(checkpoint="old")}
+    assert aligned(job, tmp_path, Events().float(3).float(2), logs)[0] == [None, 1, None, 0, None]
+
+
+def test_file_times_among_the_events_tell_a_leftover(job, tmp_path):
+    events = Events().float(3)
+    first_float = events.now.replace(tzinfo=UTC).timestamp() - 8
+    write(tmp_path, {"job.events": events.float(2).fail(), "restore.log.0": BAD, "restore.log.1": BAD})
+    os.utime(tmp_path / "restore.log.1", (first_float, first_float))
+    assert logs_of(job(tmp_path)) == [None, "restore.log.1", None, "restore.log.0", None]
+
+
+def test_the_sample_has_its_whole_chain(job):
+    found = job(SAMPLES / "file-grew")
+    assert (found["id"], found["status"], found["cause"]["line"]) == ("k3v9x2mq7hwd4tn8bz5rc", "FailToComplete", 9109)
+    assert "code: 9011" in found["cause"]["chain"][-1]["text"]
+    assert found["episodes"][1]["story"].startswith("wave-ride, 32 → 64 GB, from r5.xlarge to r5.2xlarge")
+    assert [attempt["number"] for attempt in found["attempts"]] == [1, 1, 1, 2, 3]
+
+
+def test_a_failure_that_was_survived_is_no_cause(job):
+    found = job(SAMPLES / "second-try-works")
+    assert (found["outcome"], found["cause"]) == ("succeeded", None)
+    assert [attempt["outcome"] for attempt in found["attempts"]] == ["failed", "succeeded"]
+
+
+def test_being_back_in_executing_is_not_success(job, tmp_path):
+    found = job(write(tmp_path, {"job.events": Events().float(1)}))
+    assert (found["outcome"], found["attempts"][0]["outcome"], found["cause"]) == ("running", "running", None)
+
+
+def test_without_logs_the_wrapper_is_all_there_is(job, tmp_path):
+    assert WRAPPER in cited(job(write(tmp_path, {"job.events": Events().float(3).fail()})))
+
+
+def test_an_error_that_the_float_got_past_is_not_blamed(job, tmp_path):
+    events = (
+        Events().leave().say("Failed to create host with r7iz.large in a, error Unsupported instance type (code: 8149)")
+    )
+    assert job(failed_job(tmp_path, events=events.arrive().tries(5, 5, 5).fail()))["cause"]["file"] == "restore.log.0"
+
+
+def test_a_missing_snapshot_explains_the_restore_that_follows(job, tmp_path):
+    events = Events().become("Floating").say("No snapshots found for job to recover").arrive().tries(5).fail()
+    assert job(write(tmp_path, {"job.events": events}))["cause"]["id"] == "mmcloud.no-snapshot"
+
+
+def test_the_cause_comes_before_the_failed_way_back(job, tmp_path):
+    events = (
+        Events()
+        .leave()
+        .say("Failed to create instance to migrate. Error: Failed to create spot instance request (code: 8133)")
+    )
+    events.say("Failed to attach vol-0123456789 (/data) on host i-0123456789, error: exit status 1", 300).become(
+        "FailToComplete"
+    )
+    cause = job(write(tmp_path, {"job.events": events}))["cause"]
+    assert (cause["id"], cause["owner"]) == ("mmcloud.spot-request-failed", "cloud")
+
+
+def test_the_cause_may_come_after_the_job_is_done(job, tmp_path):
+    events = (
+        Events().leave().become("FailToComplete").say("Wave-riding failed, error: The frob is stuck (code: 4242)", 30)
+    )
+    assert "4242" in cited(job(write(tmp_path, {"job.events": events})))
+
+
+def test_a_job_that_fails_in_its_own_code_is_blamed_itself(job, tmp_path):
+    events = Events().float(2).become("FailToComplete", 7200)
+    files = {"job.events": events, "restore.log.0": BAD, "stderr.autosave": "run.sh: line 4: bwa: command not found\n"}
+    cause = job(write(tmp_path, files))["cause"]
+    assert (cause["file"], cause["owner"]) == ("stderr.autosave", "job")
+
+
+def test_its_own_output_is_not_blamed_for_a_failed_restore(job, tmp_path):
+    files = {"job.events": Events().float(3).fail(), "stderr.autosave": "ERROR: a sample is missing\n"}
+    assert job(write(tmp_path, files))["cause"]["id"] == "mmcloud.restore-failed"
+
+
+def opcenter(*lines):
+    return "".join(f'time="2024-05-06T09:0{time}" level={level} msg={rest}\n' for time, level, rest in lines)
+
+
+DONE = ("1:00", "info", f'"Job completed, ready to reclaim job resource" job={JOB_ID} status=NoAvailableHost')
+NO_TYPE = '"Failed to create cloud instance" error="Unsupported instance type (code: 8149)"'
+
+
+@pytest.fixture
+def with_opcenter(job, tmp_path):
+    def run(*lines):
+        return job(write(tmp_path, {f"{JOB_ID}/job.events": Events().leave(), "opcenter.log": opcenter(*lines)}))
+
+    return run
+
+
+def test_status_and_cause_may_be_only_in_opcenter(with_opcenter):
+    found = with_opcenter(("1:00", "error", f"{NO_TYPE} job={JOB_ID}"), DONE)
+    assert (found["status"], found["outcome"], found["cause"]["file"]) == (
+        "NoAvailableHost",
+        "failed",
+        "../opcenter.log",
+    )
+
+
+def test_a_match_by_time_is_labelled(with_opcenter):
+    assert "by time alone" in with_opcenter(("1:00", "error", NO_TYPE), DONE)["cause"]["detail"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [("1:00", "error", f"{NO_TYPE} job=z9z9z9z9z9z9z9z9z9z9z")],
+        [("1:00", "error", f"{NO_TYPE} inst=i-0ffffffffffffffff")],
+        [("1:00", "info", '"Floating" job=z9z9z9z9z9z9z9z9z9z9z'), ("1:00", "error", NO_TYPE)],
+        [("0:58", "error", NO_TYPE)],
+    ],
+)
+def test_another_jobs_error_is_never_blamed(with_opcenter, lines):
+    assert with_opcenter(*lines, DONE)["cause"]["id"] == "mmcloud.unexplained"
+
+
+def test_an_instance_counts_only_while_the_job_holds_it(logtui, tmp_path):
+    log = opcenter(
+        ("1:00", "info", '"Ours" inst=i-00000000000000000'), DONE, ("9:00", "info", '"Theirs" inst=i-00000000000000000')
+    )
+    write(tmp_path, {f"{JOB_ID}/job.events": Events().leave(), "elsewhere.txt": log})
+    out = logtui(tmp_path / JOB_ID, "--opcenter-log", tmp_path / "elsewhere.txt", "--print").out
+    assert "Ours" in out
+    assert "Theirs" not in out

@@ -1,0 +1,224 @@
+import random
+import re
+from html.parser import HTMLParser
+
+import cmarkgfm
+import pytest
+from cmarkgfm.cmark import Options
+
+from logtui.model import Part
+from logtui.reports.markdown import job_report
+from logtui.reports.redaction import Redactor
+from logtui.view.rows import Lens
+from tests.compose import RECORDED, SAMPLES, Events, failed_job, logs_of, restore_log, session, write
+
+JOBS = [
+    "file-grew",
+    "second-try-works",
+    "own-error",
+    "criu-only",
+    "toil-run",
+    "buildkite-builds/412",
+    "slurm-jobs/slurm-7110.out",
+]
+HOSTILE = [
+    *(
+        "`",
+        "```",
+        "`" * 30,
+        "`" * 300,
+        "~~~",
+        "</details>",
+        "</code></summary>",
+        "<img src=x>",
+        "<!--",
+        "|",
+        "\\|",
+        "\\",
+        "&amp;",
+    ),
+    *(
+        "@octo",
+        "#12",
+        "GH-12",
+        "a/b#3",
+        "[x](http://x.example)",
+        "http://x.example",
+        "www.x.example",
+        "**",
+        "_x_",
+        "$x$",
+        ":smile:",
+    ),
+    *("deadbeefcafe", " ", " ", "word", "\x1b[31m", "\u202e", "# "),
+]
+OWN_TAGS = {
+    "h2",
+    "h3",
+    "p",
+    "strong",
+    "em",
+    "code",
+    "pre",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "th",
+    "td",
+    "ul",
+    "li",
+    "details",
+    "summary",
+    "sub",
+}
+
+
+class Rendered(HTMLParser):
+    """A report as GitHub's own parser sees it."""
+
+    def __init__(self, markdown):
+        super().__init__()
+        self.open, self.tags, self.prose, self.code = [], [], "", ""
+        self.feed(cmarkgfm.github_flavored_markdown_to_html(markdown, options=Options.CMARK_OPT_UNSAFE))
+
+    def handle_starttag(self, tag, attrs):
+        self.open.append(tag)
+        self.tags.append(tag)
+
+    def handle_endtag(self, tag):
+        assert self.open.pop() == tag
+
+    def handle_data(self, data):
+        if "code" in self.open:
+            self.code += data
+        else:
+            self.prose += data
+
+
+def assert_inert(markdown):
+    page = Rendered(markdown)
+    assert not page.open
+    assert set(page.tags) <= OWN_TAGS
+    assert not re.search(r"[@#`|<$]|GH-\d|\bdeadbeef|:smile:|\x1b|\u202e", page.prose)
+    return page
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_log_text_stays_text(logtui, tmp_path, seed):
+    chance = random.Random(seed)
+
+    def noise():
+        return "".join(chance.choices(HOSTILE, k=6))
+
+    error = chance.choice([f"x{noise()}", f"File x{noise()}x has bad size 2 (expect 1)"])
+    folders = [tmp_path / f"j{n}{noise()}".replace("/", "")[:60] for n in range(2)]
+    for folder in folders:
+        logs = {
+            f"{n}{noise().replace('/', '')[:40]}.log": f"{noise()}\n{restore_log(error)}{noise()}\n" for n in range(2)
+        }
+        write(folder, logs)
+    page = assert_inert(logtui(folders[0], "--markdown", "--no-redact", "--exclude", re.escape(f"zz{noise()}")).out)
+    assert page.tags.count("td") == page.tags.count("th") + 4  # no cell was split or swallowed
+    assert page.tags[-1] == "sub"
+    assert_inert(logtui(tmp_path, "--markdown").out)
+    with session(folders[0]) as opened:
+        assert_inert(job_report(opened, Redactor()).title)
+
+
+@pytest.mark.parametrize("name", [*JOBS, "many-jobs", "slurm-jobs", "buildkite-builds"])
+def test_a_plain_report_is_short(logtui, name):
+    out = logtui(SAMPLES / name, "--markdown").out
+    assert len(out) < 8000
+    assert_inert(out)
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_report_opens_as_the_same_job(logtui, job, tmp_path, name):
+    assert logtui(SAMPLES / name, "--markdown", "-o", tmp_path / "report.md").status == 0
+    before, after = job(SAMPLES / name), job(tmp_path / "report.md")
+    assert (after["system"], after["outcome"]) == (before["system"], before["outcome"])
+    assert (after["cause"] or {}).get("id") == (before["cause"] or {}).get("id")
+    assert before["system"] not in ("mmcloud", "criu") or logs_of(after) == logs_of(before)
+
+
+def test_identical_attempts_appear_once(logtui):
+    out = logtui(SAMPLES / "file-grew", "--markdown").out
+    assert out.count("Restoring FAILED") == 1
+    assert "`restore.log.2` failed the same way as `restore.log.0`, at line 9117" in out
+
+
+def test_attempts_that_differ_each_have_their_evidence(logtui, tmp_path):
+    write(failed_job(tmp_path), {"restore.log.2": restore_log("Can't fork for 12: File exists")})
+    out = logtui(tmp_path, "--markdown").out
+    assert "Attempt 3 failed differently" in out
+    assert out.count("Restoring FAILED") == 2
+
+
+def test_an_overlong_view_is_cut_but_keeps_the_cause_and_the_marks():
+    with session(SAMPLES / "file-grew", Lens(folding=False)) as opened:
+        opened.finished_view(Part("restore.log.2")).toggle_mark([8000])
+        body = job_report(opened, Redactor()).body
+    assert 40_000 < len(body) < 65_536
+    assert re.search(r"^9109: .*has bad size", body, re.MULTILINE)
+    assert re.search(r"^8000: \(00", body, re.MULTILINE)
+    assert "Left out to fit GitHub's limit" in body
+
+
+def test_a_tree_with_very_many_causes_fits(logtui, tmp_path):
+    chance = random.Random(0)
+    for n in range(150):
+        write(
+            tmp_path,
+            {f"{n}/restore.log": restore_log(" ".join("".join(chance.choices("ghijklé", k=9)) for _ in range(70)))},
+        )
+    out = logtui(tmp_path, "--markdown").out
+    assert len(out) < 65_536
+    assert "smaller groups" in out
+
+
+def test_filters_are_named(logtui):
+    assert (
+        "`errors only`, `without fd`"
+        in logtui(RECORDED / "criu/bad-mode", "--markdown", "--errors", "--exclude", "fd").out
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("id AKIA{}", "EXAMPLEEXAMPLE00"),
+        ("aws_secret_access_key = {}", "exampleEXAMPLE/example+example"),
+        ('{{"password": "{}"}}', "two words"),
+        ("run --db-password {} -v", "hunter2x"),
+        ("http://host:8888/lab?token={}", "0123example"),
+        ("https://b.s3.example/o?X-Amz-Signature={}&x=1", "0a1b2c3d4e"),
+        ("postgres://app:{}@db/x", "hunter2x"),
+        ("Authorization: Bearer {}", "abc.def-ghi"),
+        ("ssh session: ssh {}@nyc1.tmate.io", "AbCdEfGh1234"),
+        ("web session: https://tmate.io/t/{}", "AbCdEfGh1234"),
+        ("mail {}@lab.example.org", "some.one"),
+        ("on {}:443", "10.20.3.9"),
+        ("host=ip-{}.ec2.internal", "10-20-0-107"),
+        ("from {}", "2001:db8::8a2e:370"),
+        ("File home/{}/out.rds", "user42"),
+    ],
+)
+def test_secrets_are_replaced(text, secret):
+    assert secret not in Redactor()(text.format(secret))
+
+
+def test_sizes_versions_and_ids_stay():
+    text = "k3v9x2mq7hwd4tn8bz5rc i-0aa11bb22cc33dd44 Version: 3.17.1.2 size 228579328 at 10:20:30.5 std::bad_alloc 5.10.0.1.el8"
+    assert Redactor()(text) == text
+
+
+def test_one_value_has_one_placeholder_everywhere(logtui, tmp_path, config):
+    write(config, {"config.toml": "[redact]\nproject = 'PRJ-\\d+'\n"})
+    events = Events().float(3).say("Mounted /data/user42/PRJ-77").fail()
+    failed_job(tmp_path, "File home/user42/out has bad size 2 (expect 1)", events)
+    out = logtui(tmp_path, "--markdown").out
+    assert "user42" not in out
+    assert "**Details:** `home/[user-1]/out`" in out
+    assert "/data/[user-1]/[project-1]" in out
+    assert "user42" in logtui(tmp_path, "--markdown", "--no-redact").out

@@ -1,0 +1,99 @@
+import re
+
+import pytest
+
+from logtui.systems.registry import FORMATS
+from logtui.systems.rulebook import built_in, find_fault
+from logtui.systems.rules import Kind
+from tests.compose import ROOT, failed_job, restore_log, session, write
+
+SYSTEMS = sorted({name for format in FORMATS for name in format.rule_sets})
+RULES = [pytest.param(system, rule, id=rule.id) for system in SYSTEMS for rule in built_in(system) if rule.match]
+
+# What makes a file of a few lines a log of that system, and of a run that failed.
+SETTINGS = {
+    "criu": ("restore.log", "{}\n(09.000000) Error (criu/cr-restore.c:1): Restoring FAILED.\n"),
+    "mmcloud": ("job.events", "{}\n"),
+    "slurm": ("slurm-1.out", "{}\n"),
+    "buildkite": ("build.log", "~~~ Running commands\n{}\n"),
+    "plain": ("app.log", "{}\n"),
+    "toil": (
+        "toil.log",
+        "Job failed with exit value 1: 'z' kind-z/instance-z1z2z3z4 v1\n"
+        "The job seems to have left a log file, indicating failure: 'z' kind-z/instance-z1z2z3z4 v1\n=========>\n{}\n",
+    ),
+}
+OWN_RULE = """
+[[cause]]
+id = "site.licence"
+match = '^checkout of (?P<product>\\w+) refused'
+sample = "checkout of matlab refused"
+title = "No licence was free"
+detail = "for {product}"
+owner = "account"
+"""
+
+
+@pytest.mark.parametrize(("system", "rule"), RULES)
+def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule):
+    assert find_fault(rule, [format for format in FORMATS if system in format.rule_sets]) is None
+    name, setting = SETTINGS[system]
+    for sample in rule.sample:
+        if system == "toil":
+            setting, sample = ("{}\n", sample) if sample.startswith("Job failed") else (setting, f"\t{sample}")  # noqa: PLW2901
+        with session(write(tmp_path, {name: setting.format(sample)})) as opened:
+            (document,) = opened.reader.documents()
+            if rule.kind in (Kind.CAUSE, Kind.SYMPTOM):
+                assert opened.job.cause.id == rule.id
+            else:
+                matcher = document.rules.routine if rule.kind is Kind.ROUTINE else document.rules.trouble
+                assert matcher.first(document.format.parse(sample).message) is rule
+
+
+def test_own_rules_come_from_a_flag_or_the_settings_folder(job, tmp_path, config):
+    write(tmp_path, {"job/app.log": "checkout of stata refused\n", "site.toml": OWN_RULE})
+    assert job(tmp_path / "job")["cause"] is None
+    assert job(tmp_path / "job", "--rules", tmp_path / "site.toml")["cause"]["detail"] == "for stata"
+    write(config, {"rules/site.toml": OWN_RULE})
+    assert job(tmp_path / "job")["cause"]["owner"] == "account"
+
+
+def test_own_rules_win_over_built_in_ones(job, tmp_path, config):
+    write(config, {"rules/a.toml": '[[cause]]\nid = "mine"\nmatch = "bad size"\nsample = "bad size"\ntitle = "Mine"'})
+    assert job(failed_job(tmp_path))["cause"]["id"] == "mine"
+
+
+def test_own_routine_lines_fold(logtui, tmp_path, config):
+    write(config, {"rules/a.toml": '[[routine]]\nid = "m"\nmatch = "^ping"\nsample = "ping"\nlabel = "pings"'})
+    assert "3 lines · pings" in logtui(write(tmp_path, {"a.log": "ping x\nping yy\nping zzz\n"}), "--print").out
+
+
+def test_the_documented_example_works(job, tmp_path):
+    example = re.search(r"```toml\n(.*?)```", (ROOT / "docs/rules.md").read_text(), re.DOTALL)[1]
+    write(
+        tmp_path,
+        {"a.toml": example, "job/restore.log": restore_log("Can't open file scratch/x on restore: Stale file handle")},
+    )
+    assert job(tmp_path / "job", "--rules", tmp_path / "a.toml")["cause"]["id"] == "site.stale-scratch"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("\\w+)", "\\w+", "not a regular expression"),
+        ("of matlab", "by matlab", "does not match its sample"),
+        ('title = "No licence was free"', "", "needs a value for title"),
+        ("owner", "onwer", "unknown key 'onwer'"),
+        ('"account"', '"them"', "owner must be one of"),
+        ("{product}", "{tool}", "needs a group"),
+        ("{product}", "{product:loud}", "unknown filter"),
+        ("[[cause]]", "[[cause]", "line 2"),
+        ("[[cause]]", "version = 7\n[[cause]]", "upgrade logtui"),
+        ("[[cause]]", 'system = "lsf"\n[[cause]]', "unknown system"),
+    ],
+)
+def test_a_faulty_rule_is_refused_with_its_file_and_the_reason(refusal, tmp_path, old, new, reason):
+    write(tmp_path, {"site.toml": OWN_RULE.replace(old, new)})
+    message = refusal(failed_job(tmp_path / "job"), "--rules", tmp_path / "site.toml")
+    assert "site.toml" in message
+    assert reason in message

@@ -1,0 +1,148 @@
+"""Whole runs on a real pty."""
+
+import fcntl
+import os
+import pty
+import select
+import shlex
+import signal
+import struct
+import subprocess
+import sys
+import termios
+import time
+from contextlib import contextmanager
+
+import pyte
+import pytest
+
+from tests.compose import ROOT, SAMPLES, Events, write
+
+LOGTUI = shlex.join([sys.executable, "-m", "logtui"])
+GREW = shlex.quote(str(SAMPLES / "file-grew"))
+WRITER = """
+import sys, time
+from pathlib import Path
+from tests.compose import Events, append, restore_log
+folder, events = Path(sys.argv[1]), Events().leave()
+for step in (events.arrive, lambda: events.tries(5), lambda: events.tries(5), events.fail):
+    sys.stdin.readline()
+    known = len(events.lines)
+    append(folder / "job.events", "".join(step().lines[known:]))
+    if "ready to resume" in events.lines[-1]:
+        append(folder / f"restore.log.{len(list(folder.glob('restore*')))}", restore_log())
+"""
+
+
+class Terminal:
+    def __init__(self, command, environment):
+        self.master, self.slave = pty.openpty()
+        fcntl.ioctl(self.slave, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
+        self.modes = termios.tcgetattr(self.slave)
+        self.output = b""
+        self._screen = pyte.Screen(140, 40)
+        self.bells = []
+        self._screen.bell = lambda: self.bells.append(1)
+        self._stream = pyte.ByteStream(self._screen)
+        take_terminal = (
+            "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); os.execvp('bash', sys.argv[1:])"
+        )
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", take_terminal, "bash", "-c", f"exec {command}"],
+            stdin=self.slave,
+            stdout=self.slave,
+            stderr=self.slave,
+            start_new_session=True,
+            env={**os.environ, "TERM": "xterm-256color", "LOGTUI_DEBUG": "", **environment},
+        )
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while True:
+            if self.master and select.select([self.master], [], [], 0.05)[0]:
+                data = os.read(self.master, 1 << 16)
+                self.output += data
+                self._stream.feed(data)
+            elif condition():
+                return
+            assert time.monotonic() < deadline, "\n".join(self._screen.display)
+
+    def shows(self, text):
+        self.until(lambda: text in "\n".join(self._screen.display))
+
+    def type(self, keys):
+        os.write(self.master, keys.encode())
+
+    def hang_up(self):
+        os.close(self.master)
+        self.master = None
+
+    def status(self):
+        self.until(lambda: self.process.poll() is not None)
+        return self.process.returncode
+
+    def is_restored(self):
+        left = [
+            self.output.rfind(b"\x1b[?%dl" % mode) > self.output.rfind(b"\x1b[?%dh" % mode) for mode in (1049, 1000)
+        ]
+        return all(left) and termios.tcgetattr(self.slave) == self.modes
+
+
+@contextmanager
+def terminal(command, **environment):
+    opened = Terminal(command, environment)
+    try:
+        yield opened
+    finally:
+        opened.process.kill()
+        opened.process.wait()
+        for descriptor in filter(None, (opened.master, opened.slave)):
+            os.close(descriptor)
+
+
+@pytest.mark.parametrize(("way_out", "status"), [("q", 0), ("\x03", 0), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
+def test_every_way_out_restores_the_terminal_and_leaves_nothing(tmp_path, way_out, status):
+    with terminal(f"{LOGTUI} --demo", TMPDIR=str(tmp_path)) as run:
+        run.shows("following")
+        assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o700]
+        run.type(way_out) if isinstance(way_out, str) else run.process.send_signal(way_out)
+        assert (run.status(), run.is_restored(), os.listdir(tmp_path)) == (status, True, [])
+
+
+def test_closing_the_terminal_ends_the_program(tmp_path):
+    with terminal(f"{LOGTUI} --demo", TMPDIR=str(tmp_path)) as run:
+        run.shows("following")
+        run.hang_up()
+        assert (run.status() != 0, os.listdir(tmp_path)) == (True, [])
+
+
+def test_a_crash_restores_the_terminal_and_prints_no_log_contents():
+    sabotage = "import sys, logtui.cli, logtui.ui.job.moving as m; m.Moving.do_top = lambda s: int(s._desk.job.cause.text); sys.exit(logtui.cli.main())"
+    with terminal(f"{shlex.join([sys.executable, '-c', sabotage])} {GREW}") as run:
+        run.shows("bad size")
+        run.type("g")
+        assert (run.status(), run.is_restored()) == (1, True)
+        farewell = run.output.rpartition(b"\x1b[?1049l")[2]
+        assert (b"internal error (ValueError" in farewell, b"bad size" in farewell) == (True, False)
+
+
+@pytest.mark.parametrize("command", ["{logtui} - < <({cat})", "{logtui} <({cat})"])
+def test_a_pipe_leaves_the_keyboard_alive(command):
+    with terminal(command.format(logtui=LOGTUI, cat=f"cat {GREW}/job.events; sleep 5")) as run:
+        run.shows("FailToComplete")
+        run.type("?")
+        run.shows("Previous attempt")
+
+
+@pytest.mark.parametrize("polling", ["", "1"], ids=["with notifications", "by polling alone"])
+def test_follows_a_float_that_another_process_writes(tmp_path, polling):
+    write(tmp_path, {"job.events": Events().leave()})
+    writer = subprocess.Popen([sys.executable, "-c", WRITER, tmp_path], stdin=subprocess.PIPE, bufsize=0, cwd=ROOT)
+    with writer, terminal(f"{LOGTUI} {tmp_path}", LOGTUI_POLL=polling) as run:
+        for phase in ("waiting for an instance", "about to restore", "1 ✖ restore.log.0", "restoring, try 2"):
+            run.shows(phase)
+            assert not run.bells
+            writer.stdin.write(b"\n")
+        run.shows("FailToComplete")
+        run.shows("same in both attempts")
+        assert run.bells == [1]

@@ -1,0 +1,97 @@
+import json
+import os
+
+from logtui.analysis.finder import Finder
+from logtui.analysis.library import Library
+from logtui.analysis.survey import Survey
+from tests.compose import JOB_ID, SAMPLES, Events, failed_job, write
+
+
+def floated(folder, n, error, type, day):
+    events = Events(f"j{n:020}", f"2024-05-{day:02}T08:00:00", host=n * 10).float(3, type=type).fail()
+    return failed_job(folder / f"job{n}", error, events)
+
+
+def groups(logtui, *paths):
+    return json.loads(logtui(*paths, "--json").out)["groups"]
+
+
+def test_groups_are_largest_first(logtui):
+    found = groups(logtui, SAMPLES / "many-jobs")
+    assert [len(group["jobs"]) for group in found] == [8, 6, 4, 3, 2, 1]
+    assert "29 jobs · 24 failed · 1 running · 4 succeeded · 6 causes" in logtui(SAMPLES / "many-jobs").out
+
+
+def test_the_split_layout_gives_the_id_and_finds_it_again(job, refusal, tmp_path, config):
+    write(tmp_path / JOB_ID[:2] / JOB_ID[2:4] / JOB_ID[4:], {"job.events": Events().leave()})
+    assert job(tmp_path)["id"] == job(JOB_ID, "--root", tmp_path)["id"] == JOB_ID
+    assert "--root" in refusal(JOB_ID)
+    write(config, {"config.toml": f'root = "{tmp_path}"'})
+    assert job(JOB_ID)["id"] == JOB_ID
+
+
+def test_unknown_failures_group_by_shape(logtui, tmp_path):
+    for n, error in enumerate(["Can't frob /a/b for 12", "Can't frob /c/d/e for 977", "The quux is wedged"]):
+        floated(tmp_path, n, error, "r5.large", 1)
+    assert [(g["title"], len(g["jobs"])) for g in groups(logtui, tmp_path)] == [
+        ("Can't frob * for *", 2),
+        ("The quux is wedged", 1),
+    ]
+
+
+def test_says_what_sets_a_group_apart_and_nothing_on_thin_data(logtui, tmp_path):
+    for n in range(4):
+        floated(tmp_path, n, "Odd", f"r7iz.{n + 2}xlarge", 3)
+    for n in range(4, 7):
+        floated(tmp_path, n, "Plain", ["r5.large", "m5.large", "c5.large"][n % 3], n * 3)
+    for n in range(7, 9):
+        floated(tmp_path, n, "Rare", "x1.large", n * 3)
+    odd, plain, rare = (group["in_common"] for group in groups(logtui, tmp_path))
+    assert odd == [
+        "4 of 4 were floating to r7iz.* (0 of 5 others)",
+        "4 of 4 failed between 2024-05-03 09:04 and 09:04 (0 of 5 others)",
+    ]
+    assert plain == rare == []
+
+
+def test_broken_jobs_are_listed_and_loops_end(jobs, tmp_path):
+    failed_job(tmp_path / "good")
+    write(
+        tmp_path, {"broken/job.events": bytes(range(256)) * 9, "README.md": "notes", "server.log": "ERROR: unrelated\n"}
+    )
+    (tmp_path / "good/up").symlink_to(tmp_path)
+    (tmp_path / "again").symlink_to(tmp_path / "good")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    assert [(job["path"], job["unreadable"]) for job in jobs(tmp_path)] == [
+        (f"{tmp_path}/broken", True),
+        (f"{tmp_path}/good", False),
+    ]
+
+
+def test_several_paths_work_together_and_count_each_job_once(jobs):
+    assert len(jobs(SAMPLES / "many-jobs", SAMPLES / "many-jobs/work", SAMPLES / "file-grew")) == 30
+
+
+def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
+    for path in failed_job(tmp_path / "old").iterdir():
+        os.utime(path, (1e9, 1e9))
+    events = Events("b" * 21).float(1)
+    write(tmp_path / "running", {"job.events": events})
+    survey = Survey(Finder([str(tmp_path)], tmp_path), Library())
+
+    def a_round():
+        survey.poll()
+        while survey.step():
+            pass
+        return {site.folder.name: job for site, job in survey.jobs()}
+
+    before = a_round()
+    write(tmp_path, {"running/job.events": events.fail(), "new/job.events": Events().leave()})
+    after = a_round()
+    assert after["old"] is before["old"]
+    assert (before["running"].outcome, after["running"].outcome, after["new"].outcome) == (
+        "running",
+        "failed",
+        "running",
+    )
+    survey.close()

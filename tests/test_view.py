@@ -1,0 +1,166 @@
+import random
+import re
+
+import pytest
+
+from logtui.errors import LogtuiError
+from logtui.model import Part
+from logtui.reading import log as log_module
+from logtui.view.filters import ErrorsOnly, Exclude, Include, OneActor
+from logtui.view.query import Query
+from logtui.view.rows import Lens
+from logtui.view.trace import Trace, subjects
+from tests.compose import RECORDED, SAMPLES, restore_log, session, write
+
+KINDS = [
+    "(00.{n:06})     {pid}: \tReceive fd for {n}",
+    "(00.{n:06})     {pid}: vma 0x{n:x} 0x{n:x}",
+    "(00.{n:06})     {pid}: Something new, number {n}",
+    "(00.{n:06})     {pid}: Error (criu/x.c:1): Oops {n}",
+    "(00.{n:06}) Warn  (criu/x.c:1): Careful {n}",
+    "",
+]
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """So that a few hundred lines cross many block boundaries."""
+    monkeypatch.setattr(log_module, "BLOCK_BYTES", 2500)
+    monkeypatch.setattr(log_module, "_OVERHANG", 100)
+
+
+def random_lines(chance):
+    lines = ["(00.000001) Version: 4.2 (gitid 0)"]
+    for _ in range(25):
+        kinds = chance.choice([KINDS[:2], KINDS[:2], KINDS[2:3], KINDS])
+        lines += [
+            chance.choice(kinds).format(n=chance.randrange(9999), pid=chance.choice([11, 12]))
+            for _ in range(chance.choice([1, 3, 20, 200]))
+        ]
+    return [*lines, "the end"]
+
+
+def viewed(opened, name="restore.log"):
+    return opened.finished_view(Part(name))
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_rows_and_folds_together_are_exactly_the_file(tmp_path, small_blocks, seed):
+    chance = random.Random(seed)
+    lines = random_lines(chance)
+    with session(write(tmp_path, {"restore.log": "\n".join(lines) + chance.choice(["", "\n"])})) as opened:
+        view = viewed(opened)
+        rows = list(view.rows())
+        assert [view.document.log.line(n) for row in rows for n in range(row.first, row.last + 1)] == lines
+        assert rows == list(view.rows_upward(view.last))[::-1]
+        for row in filter(lambda row: row.is_folded, rows):
+            inside = lines[row.first - 1 : row.last]
+            assert not any("Error" in line or "Warn" in line for line in inside)
+            assert view.row_from(chance.randint(row.first, row.last)) == row
+            if row.fold.is_routine:
+                counts = {
+                    label: sum(sign in line for line in inside)
+                    for label, sign in (("fd", "Receive"), ("memory", "vma"))
+                }
+                assert sum(counts.values()) == len(inside)
+                assert not all(counts.values()) or all(
+                    f"{k} {v:,}" in view.describe(row.fold) for k, v in counts.items()
+                )
+            view.toggle(row.first)
+        assert [row.first for row in view.rows()] == list(range(1, len(lines) + 1))
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_filters_agree_with_a_line_by_line_reading(tmp_path, small_blocks, seed):
+    chance = random.Random(seed)
+    lines = random_lines(chance)
+    wanted, unwanted, context = (
+        chance.choice(["for 1", "new.*7$", "Oops|Careful"]),
+        chance.choice(["5", "vma"]),
+        chance.choice([0, 1, 5, 150]),
+    )
+    allowed = {n for n, line in enumerate(lines, 1) if not re.search(unwanted, line)}
+    hits = [n for n in allowed if re.search(wanted, lines[n - 1])]
+    lens = Lens((Include(Query(wanted)), Exclude(Query(unwanted))), context)
+    with session(write(tmp_path, {"restore.log": "\n".join(lines)}), lens) as opened:
+        assert [row.first for row in viewed(opened).rows()] == sorted(
+            allowed & {n + d for n in hits for d in range(-context, context + 1)}
+        )
+
+
+@pytest.mark.parametrize(
+    "path",
+    [SAMPLES / "file-grew/restore.log.0", *sorted(RECORDED.glob("criu/[ct][ow]*/*.xz"))],
+    ids=lambda p: f"{p.parent.name}/{p.name}",
+)
+def test_large_recorded_logs_fold_to_two_per_cent(path):
+    with session(path) as opened:
+        view = viewed(opened, path.name)
+        assert len(list(view.rows())) <= view.last * 0.02
+
+
+def test_library_frames_fold_and_the_jobs_own_do_not(logtui):
+    out = logtui(SAMPLES / "toil-run", "--print").out
+    assert "library frames" in out
+    assert "site-packages/toil/job.py" not in out
+    assert 'File "/srv/flow/pipeline.py", line 68' in out
+
+
+def test_one_process_still_folds(tmp_path):
+    lines = [f"(00.000001)     {11 + n % 2}: \tReceive fd for {n}" for n in range(40)]
+    with session(write(tmp_path, {"restore.log": "\n".join(lines)})) as opened:
+        opened.lens = Lens((OneActor("12", viewed(opened).document.format),))
+        assert [(row.first, row.last, row.fold.lines) for row in viewed(opened).rows()] == [(2, 40, 20)]
+
+
+def test_errors_only_keeps_a_cause_that_is_not_an_error_line():
+    with session(RECORDED / "criu/tcp-dump-no-iptables", Lens((ErrorsOnly(),), 0)) as opened:
+        assert 430 in [row.first for row in viewed(opened, "dump.log").rows()]
+
+
+def test_a_mark_is_never_folded_away(tmp_path):
+    with session(write(tmp_path, {"restore.log": restore_log()})) as opened:
+        view = viewed(opened)
+        view.toggle_mark([10])
+        assert (10, 10, None) in list(view.rows())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_regex", "mask"),
+    [
+        ("oops", True, 0b011),
+        ("Oops", True, 0b001),
+        ("[a]", False, 0b100),
+        ("[a]", True, 0b110),
+        ("s\\s+o", True, 0),
+        ("é", False, 0b100),
+        ("^$", True, 0),
+    ],
+)
+def test_search_is_smart_case_and_stays_within_a_line(text, is_regex, mask):
+    assert Query(text, is_regex=is_regex).mask(b"Oops\noops a\n[a] \xe9\n") == mask
+
+
+def test_a_pathological_pattern_gives_up(monkeypatch):
+    monkeypatch.setattr("logtui.view.query._BLOCK_TIMEOUT", 0.05)
+    with pytest.raises(LogtuiError, match="takes too long"):
+        Query(r"(a|aa)+(?=b|c)").mask(b"a" * 200 + b"\n")
+
+
+def test_tracing_a_file_id_finds_its_path():
+    with session(SAMPLES / "file-grew") as opened:
+        subject = subjects(opened.reader.document("restore.log.0").entry(9110))[0]
+        trace = Trace(subject)
+        list(trace.run(opened.reader, opened.job))
+        assert "Collected [srv/job/data/in890] ID 0x712" in trace.mentions[0].text
+        assert {mention.place.log for mention in trace.mentions} == {f"restore.log.{n}" for n in range(3)}
+
+
+def test_attempts_that_differ_only_in_interleaving_and_addresses_compare_equal(logtui):
+    out = logtui(SAMPLES / "file-grew", "--against", SAMPLES / "file-grew/restore.log.1").out
+    assert re.findall(r"Only in .*: (\d+) kinds?", out) == ["0", "0"]
+
+
+def test_comparing_with_a_good_restore_shows_the_error(logtui):
+    out = logtui(SAMPLES / "criu-only", "--against", RECORDED / "criu/ok-small/restore.log").out
+    assert re.search(r"Only in restore.log.0.*\n +138 ! File .* has bad size 10006", out)
