@@ -27,6 +27,7 @@ $(BIN)/python:
 
 .venv/.run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q logtui
 	@touch $@
 
 .venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python

@@ -209,7 +209,9 @@ class Job:
                 if attempt.cause and attempt.cause.place == self.cause.place:
                     return attempt
         shown = self.notable_attempts
-        return shown[-1] if shown else None
+        # A good restore leaves no log, so in a job that is over the one to look at is the last that failed.
+        logged = [attempt for attempt in shown if attempt.log] if self.outcome is Outcome.SUCCEEDED else []
+        return (logged or shown)[-1] if shown else None
 
     @property
     def notable_attempts(self) -> list[Attempt]:

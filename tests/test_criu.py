@@ -109,3 +109,21 @@ def test_reads_every_form_of_prefix(job, tmp_path, prefix):
 def test_a_later_good_restore_clears_the_failure(job, tmp_path):
     found = job(write(tmp_path, {"restore.log.0": restore_log(), "restore.log.1": restore_log(failed=False)}))
     assert (found["outcome"], found["cause"]) == ("succeeded", None)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        f"(00.1) x\ntask_args->thread_args: 0x25580(00.030385)     12: Error (criu/f.c:1): {BAD_SIZE}\n(00.040000) Error (criu/r.c:1): Restoring FAILED.\n",
+        f'level=warning msg="138:(00.003338)   4300: Error (criu/f.c:1): {BAD_SIZE}"\nlevel=error msg="criu failed: type RESTORE errno 0"\n',
+    ],
+    ids=["glued to another line", "quoted by runc"],
+)
+def test_an_error_inside_another_line(job, tmp_path, log):
+    assert job(write(tmp_path, {"out.log": log}))["cause"]["id"] == "criu.file-size-changed"
+
+
+def test_a_helpers_own_words_are_the_cause(job, tmp_path):
+    errors = ["exited, status=2", "IP tool failed on addr restore", "Restoring FAILED."]
+    log = "RTNETLINK answers: File exists\n" + "".join(f"(00.100000) Error (criu/x.c:1): {error}\n" for error in errors)
+    assert job(write(tmp_path, {"restore.log": log}))["cause"]["line"] == 1

@@ -1,12 +1,13 @@
 import random
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
 from logtui.model import Outcome, Part
 from logtui.reports.listing import Follower, Printer
-from tests.compose import SAMPLES, Events, append, restore_log, session, write
+from tests.compose import GOOD_LOG, SAMPLES, Events, append, restore_log, session, write
 
 CASES = [
     "file-grew",
@@ -44,8 +45,8 @@ def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, case, seed):
         data = path.read_bytes()
         cuts = sorted({0, len(data), *(chance.randrange(len(data)) for _ in range(8))})
         pending[tmp_path / (path.name if source.is_file() else path.relative_to(source))] = [
-            data[a:b] for a, b in zip(cuts, cuts[1:], strict=False)
-        ]  # noqa: RUF007
+            data[a:b] for a, b in pairwise(cuts)
+        ]
     first = min(pending, key=lambda path: path.name not in ("job.events", "stderr.txt", "restore.log.0"))
     first.write_bytes(b"".join(pending[first][:4]))
     del pending[first][:4]
@@ -164,3 +165,26 @@ def test_streaming_gives_each_line_once_and_a_fold_whole(tmp_path):
         covered = sum(int(line.split()[2]) if "▸" in line else 1 for line in out if line.strip()[:1].isdecimal())
         assert covered == len(log)
         assert sum("▸" in line for line in out) == 1
+
+
+def test_an_earlier_floats_good_log_does_not_make_this_one_a_success(tmp_path):
+    events = Events().float(3)
+    files = {
+        "job.events": events,
+        "restore.log.0": restore_log(),
+        "restore.log.1": restore_log(),
+        "restore.log.2": GOOD_LOG,
+    }
+    with session(write(tmp_path, files), live=True) as opened:
+        write(tmp_path, {"job.events": events.float(1)})
+        assert (logs(update(opened))[-1], opened.job.phase.text) == (None, "restoring, try 1")
+        write(tmp_path, {"restore.log.0": restore_log("Oops")})
+        update(opened)
+        write(tmp_path, {"job.events": events.tries(5).fail()})
+        assert logs(update(opened))[1:] == ["restore.log.1", "restore.log.2", "restore.log.0", None]
+
+
+def test_half_a_line_in_a_new_log_is_no_verdict(tmp_path):
+    with session(write(tmp_path, {"job.events": Events().float(1)}), live=True) as opened:
+        write(tmp_path, {"restore.log.0": restore_log().partition("92 (expect")[0]})
+        assert update(opened).cause is None

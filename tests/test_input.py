@@ -53,6 +53,7 @@ TEXT_FORMS = {
     "time with a space": lambda text: re.sub(r"(\d)T(\d)", r"\1 \2", text),
     "time with Z": lambda text: re.sub(r"(?m)^(\S+\d): ", r"\1Z: ", text),
     "time with an offset": lambda text: re.sub(r"(?m)^(\S+\d): ", r"\1+02:00: ", text),
+    "no-break spaces": lambda text: text.replace("  ", "\u00a0 "),
     "nuls": lambda text: text.replace("\n", "\n" + "\0" * 5000, 1),
 }
 PACKED_FORMS = {
@@ -261,3 +262,29 @@ def test_no_escape_sequence_gets_out(logtui, tmp_path, mode):
     evil = "\x1b]0;x\x07\x1b[2J\x1b\x9b31m\u202e\x08\r."
     out = logtui(failed_job(tmp_path / evil, f"{evil}File {evil} has bad size 2 (expect 1)\x9b\x1b"), mode).out
     assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]", out)
+
+
+def test_a_folder_of_archives_is_their_jobs(jobs, tmp_path):
+    for name in ("a.tar.gz", "b.zip"):
+        archive(tmp_path / name, FILES)
+    for found in (both := jobs(tmp_path)):
+        assert_is_the_job(found)
+    assert len(both) == 2
+
+
+def test_logs_run_together_with_no_titles(job, tmp_path):
+    found = job(write(tmp_path, {"all.txt": "".join(FILES.values())}) / "all.txt")
+    assert_is_the_job(found)
+    assert BAD_SIZE in cited(found)
+
+
+def test_a_paste_of_two_jobs_says_that_it_reads_one(job, tmp_path):
+    paste = "".join(f"==> {top}/{name} <==\n{text}" for top in "ab" for name, text in FILES.items())
+    found = job(write(tmp_path, {"issue.txt": paste}) / "issue.txt")
+    assert_is_the_job(found)
+    assert "a second job" in found["notes"][0]
+
+
+def test_second_copies_are_not_counted(job, tmp_path):
+    copies = {"job (1).events": FILES["job.events"], "restore.log.0.gz": gzip.compress(restore_log().encode())}
+    assert_is_the_job(job(write(tmp_path, FILES | copies)))

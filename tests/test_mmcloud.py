@@ -56,9 +56,14 @@ def test_events_cut_off_at_the_end(job, tmp_path):
 
 
 def test_a_log_must_fit_its_gap(job, tmp_path):
-    events = Events().leave().arrive().tries(1, 30).become("Executing").float(2).fail()
-    numbers, _ = aligned(job, tmp_path, events, {0: BAD, 1: restore_log(seconds=20, failed=False)})
-    assert numbers == [None, 1, 0, None]
+    events = "".join(Events().leave().arrive().tries(30, 1).fail().lines[-5:])
+    assert aligned(job, tmp_path, events, {0: BAD, 1: BAD})[0] == [0, 1]
+    assert aligned(job, tmp_path, events, {0: BAD, 1: restore_log(seconds=20)})[0] == [0, 1, None]
+
+
+def test_logs_that_may_be_of_either_float_are_a_guess(job, tmp_path):
+    _, found = aligned(job, tmp_path, Events().float(2).float(3).fail(), {0: BAD, 1: GOOD_LOG})
+    assert any("is a guess" in note for note in found["notes"])
 
 
 def test_a_leftover_of_another_checkpoint_is_not_paired_with_this_float(job, tmp_path):
@@ -71,6 +76,7 @@ def test_file_times_among_the_events_tell_a_leftover(job, tmp_path):
     first_float = events.now.replace(tzinfo=UTC).timestamp() - 8
     write(tmp_path, {"job.events": events.float(2).fail(), "restore.log.0": BAD, "restore.log.1": BAD})
     os.utime(tmp_path / "restore.log.1", (first_float, first_float))
+    os.utime(tmp_path / "restore.log.0", (events.now.replace(tzinfo=UTC).timestamp() - 8,) * 2)
     assert logs_of(job(tmp_path)) == [None, "restore.log.1", None, "restore.log.0", None]
 
 
@@ -191,3 +197,10 @@ def test_an_instance_counts_only_while_the_job_holds_it(logtui, tmp_path):
     out = logtui(tmp_path / JOB_ID, "--opcenter-log", tmp_path / "elsewhere.txt", "--print").out
     assert "Ours" in out
     assert "Theirs" not in out
+
+
+def test_a_job_at_its_own_work_is_not_blamed_for_a_neighbours_error(job, tmp_path):
+    events = Events().become("FailToComplete", 3660)
+    log = opcenter(("1:00", "error", NO_TYPE), DONE)
+    found = job(write(tmp_path, {f"{JOB_ID}/job.events": events, "opcenter.log": log}))
+    assert found["cause"]["id"] == "mmcloud.unexplained"

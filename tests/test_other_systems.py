@@ -184,3 +184,53 @@ def test_any_log_gets_a_cautious_verdict(one, text, format, line):
 )
 def test_trouble_that_a_program_outlives_is_no_cause(one, text):
     assert one(text)["cause"] is None
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (f"run.sh: line 1: module: command not found\nusing the fallback\n{TRACEBACK}KeyError: 'x'\n", 6),
+        ("ERROR cache miss\nusing the origin\nFATAL migration failed\n", 3),
+        ("FATAL database is locked\nThe job was not successful\n", 1),
+        (f"{TRACEBACK}KeyError: 'x'\nClean-up completed\nJob finished at noon\n", 4),
+        (f"posix_memalign fail!\nstopping\n{TRACEBACK}RuntimeError: Command ['aligner'] exited 1\n", 1),
+        (f"all good\nException ignored in: <function X.__del__>\n{TRACEBACK}KeyError: 'x'\n", None),
+        ("INFO lowering the batch size to avoid out of memory\n", None),
+    ],
+)
+def test_the_last_trouble_is_told_from_what_was_survived(one, text, line):
+    assert (one(text)["cause"] or {}).get("line") == line
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "attempts"),
+    [
+        (f"job.sh: line 1: conda: command not found\n{banner(' DUE TO TIME LIMIT')}", "slurm.time-limit", 1),
+        (f"srun: error: node-4: task 2: Out Of Memory\n{WORK}{banner(' DUE TO TIME LIMIT')}", "slurm.time-limit", 1),
+        (f"forrtl: severe (24): end-of-file\n{banner(' DUE TO TIME LIMIT')}", "plain.crash", 1),
+        (f"ERROR: no telemetry\n{banner()}", "slurm.cancelled", 1),
+        (f"{WORK}{banner(' DUE TO PREEMPTION')}Caught SIGTERM, saving a checkpoint\n", "slurm.preempted", 1),
+        (f"Starting\n{banner(' DUE TO TIME LIMIT')}Starting\n{TRACEBACK}KeyError: 'x'\n", "plain.python-error", 2),
+        ("Killed\nslurmstepd: error: Exceeded step memory limit at some point.\n", "slurm.out-of-memory", 1),
+    ],
+)
+def test_slurm_endings(one, text, cause, attempts):
+    found = one(text)
+    assert (found["cause"]["id"], len(found["attempts"])) == (cause, attempts)
+
+
+def test_buildkite_blames_nothing_in_an_earlier_group(one):
+    log = "~~~ Running a hook\nnvm: command not found\n--- Tests\n$ make\n🚨 Error: The command exited with status 1\n"
+    assert one(log)["cause"]["id"] == "buildkite.command-failed"
+
+
+@pytest.mark.parametrize(
+    ("lines", "ending", "cause"),
+    [
+        (10, banner(" DUE TO TIME LIMIT"), "slurm.time-limit"),
+        (None, f"{TRACEBACK}OSError: no out.hal\n", "plain.python-error"),
+    ],
+)
+def test_a_toil_leader_may_die_itself(one, lines, ending, cause):
+    found = one("".join((TOIL / "success-9.6/toil.log").read_text().splitlines(keepends=True)[:lines]) + ending)
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", cause)

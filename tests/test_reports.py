@@ -13,6 +13,7 @@ from logtui.view.rows import Lens
 from tests.compose import RECORDED, SAMPLES, Events, failed_job, logs_of, restore_log, session, write
 
 JOBS = [
+    "../tests/recorded/toil/cause-changes-9.6",
     "file-grew",
     "second-try-works",
     "own-error",
@@ -198,6 +199,17 @@ def test_filters_are_named(logtui):
         ("ssh session: ssh {}@nyc1.tmate.io", "AbCdEfGh1234"),
         ("web session: https://tmate.io/t/{}", "AbCdEfGh1234"),
         ("mail {}@lab.example.org", "some.one"),
+        ("aws_secret_access_key     = {}", "exampleEXAMPLE/example"),
+        ("aws configure set aws_secret_access_key {}", "exampleEXAMPLE/example"),
+        ("o?a=1\\u0026X-Amz-Signature={}", "0a1b2c3d4e"),
+        ("Command ['tool', '--password', '{}']", "hunter2x"),
+        ("password: b'{}'", "hunter2x"),
+        ("password: {}", "hunter"),
+        ("DB_PASS=ab;{}", "hunter2x"),
+        ("postgres://app:a/{}@db", "hunter2x"),
+        ("docker login -u app -p {} registry", "hunter2x"),
+        ("/home/users/{}/x", "user42"),
+        ("worker_{}.log", "10.1.2.5"),
         ("on {}:443", "10.20.3.9"),
         ("host=ip-{}.ec2.internal", "10-20-0-107"),
         ("from {}", "2001:db8::8a2e:370"),
@@ -206,6 +218,19 @@ def test_filters_are_named(logtui):
 )
 def test_secrets_are_replaced(text, secret):
     assert secret not in Redactor()(text.format(secret))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Failed to load credentials: no such file or directory",
+        "pad_token=None, Unexpected token: identifier",
+        "gatk-4.2.6.1 gatk4==4.3.0.0 cuda/12.2.0.1",
+        "git@github.com GET /api/v1/users/list hf_hub_download_with_retry_wrapper",
+    ],
+)
+def test_what_only_looks_secret_stays(text):
+    assert Redactor()(text) == text
 
 
 def test_sizes_versions_and_ids_stay():
@@ -222,3 +247,11 @@ def test_one_value_has_one_placeholder_everywhere(logtui, tmp_path, config):
     assert "**Details:** `home/[user-1]/out`" in out
     assert "/data/[user-1]/[project-1]" in out
     assert "user42" in logtui(tmp_path, "--markdown", "--no-redact").out
+
+
+def test_a_report_keeps_a_cause_that_is_only_in_opcenter(logtui, job, tmp_path):
+    tree = SAMPLES / "many-jobs"
+    arguments = ["x27n0zf1kury66bbc5ywo", "--root", tree / "work", "--opcenter-log", tree / "opcenter.log"]
+    logtui(*arguments, "-o", tmp_path / "report.md")
+    found = job(tmp_path / "report.md")
+    assert (found["id"], found["status"]) == (arguments[0], "NoAvailableHost")

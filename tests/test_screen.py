@@ -307,7 +307,7 @@ async def test_a_hung_read_leaves_the_keys_alive(monkeypatch):
 @piloted
 async def test_triage_opens_a_job_and_comes_back_to_the_same_place():
     async with screen(SAMPLES / "many-jobs", NARROW, sees="29 jobs") as user:
-        await user.press("j", "tab", "s", "j")
+        await user.press("j", "tab", "s", "s", "s", "s", "j")
         await user.sees("were floating to r7iz.*")
         before = user.text
         await user.press("enter")
@@ -318,3 +318,13 @@ async def test_triage_opens_a_job_and_comes_back_to_the_same_place():
         assert user.text == before
         await user.press("/", *"NoAvail", "enter")
         assert "FailToComplete" not in user.text
+
+
+@pytest.mark.parametrize("path", [GREW, SAMPLES / "many-jobs", SAMPLES / "toil-run"])
+@piloted
+async def test_no_size_is_too_small(path):
+    async with screen(path, sees="✖") as user:
+        for size in ((29, 24), (12, 5), (3, 2), WIDE):
+            await user.pilot.resize_terminal(*size)
+            await user.press("j", "?", "escape")
+        await user.sees("quit")

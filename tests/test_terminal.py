@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import shlex
 import signal
@@ -139,10 +140,25 @@ def test_follows_a_float_that_another_process_writes(tmp_path, polling):
     write(tmp_path, {"job.events": Events().leave()})
     writer = subprocess.Popen([sys.executable, "-c", WRITER, tmp_path], stdin=subprocess.PIPE, bufsize=0, cwd=ROOT)
     with writer, terminal(f"{LOGTUI} {tmp_path}", LOGTUI_POLL=polling) as run:
-        for phase in ("waiting for an instance", "about to restore", "1 ✖ restore.log.0", "restoring, try 2"):
+        for phase in ("waiting for an instance", "about to restore", "1 ✖ restore.log.0", "try 2 failed"):
             run.shows(phase)
             assert not run.bells
             writer.stdin.write(b"\n")
         run.shows("FailToComplete")
         run.shows("same in both attempts")
         assert run.bells == [1]
+
+
+def test_no_color_draws_in_the_terminals_own_colours():
+    with terminal(f"{LOGTUI} {GREW}", NO_COLOR="1") as run:
+        run.shows("bad size")
+        run.type("?")
+        run.shows("Previous attempt")
+        assert not re.search(rb"\x1b\[(?:\d+;)*[34][0-8][;m]", run.output)
+
+
+def test_an_empty_pipe_is_not_good_news():
+    with terminal(f"{LOGTUI} - < <(true)") as run:
+        run.shows("Nothing has been logged")
+        run.type("q")
+        assert run.status() == 2

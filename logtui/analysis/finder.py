@@ -172,8 +172,17 @@ class Finder:
         shared = (*shared, *(file.path for file in files if file.format.is_shared and not file.is_pasted))
         files = [file for file in files if file.path not in shared]
         yield from self._jobs_in(folder, files, listing.folders, shared, origin, walk)
-        for path in listing.files if origin is None and folder not in walk.job_folders else ():
-            if path.name.lower().endswith(_ARCHIVE_ENDINGS):
+        for path in listing.files if folder not in walk.job_folders else ():
+            if not path.name.lower().endswith(_ARCHIVE_ENDINGS):
+                continue
+            if origin:
+                yield Site(
+                    folder,
+                    (path,),
+                    origin=origin,
+                    problem=f"{path.name} is an archive in an archive; unpack the outer one",
+                )
+            else:
                 yield from self._archive(path, shared, walk)
         if listing.folders and depth >= limits.TREE_DEPTH:
             yield Site(folder, (), origin=origin, problem=f"Folders over {depth} deep are not searched; give this one")

@@ -35,6 +35,9 @@ class Shelf:
         self._rulebook = rulebook
         self._live = live
         self._versions: dict[Path, tuple[int, int]] = {}
+        self._latecomers: set[Path] = set()
+        """Files that were written after the first look."""
+        self._has_looked = False
         self._problems: dict[str, str] = {}
         self._listing_notes: list[str] = []
         self._gone: dict[Document, str] = {}
@@ -55,6 +58,7 @@ class Shelf:
             self._relist()
         except OSError as error:
             self._listing_notes = [f"The folder cannot be read: {reason(error)}"]
+        self._has_looked = True
         return before != self._state()
 
     def open(self, file: LogFile) -> Document | None:
@@ -65,6 +69,8 @@ class Shelf:
                 self._problems[file.name] = reason(error)
                 return None
             self.documents = {**self.documents, file.name: document}
+            if file.path in self._latecomers:
+                self.grew_at[document] = time.monotonic()
         return self.documents.get(file.name)
 
     def report_failure(self, document: Document, error: OSError) -> None:
@@ -75,6 +81,7 @@ class Shelf:
         problems = {name: file.problem for name, file in self.files.items() if file.problem} | self._problems
         yield from (f"{name} cannot be read: {problem}" for name, problem in problems.items())
         yield from (f"{document.name} {fate}; what was read is still shown" for document, fate in self._gone.items())
+        yield from (file.caveat for file in self.files.values() if file.caveat)
         for name, document in self.documents.items():
             log = document.log
             if log.source.problem:
@@ -84,7 +91,8 @@ class Shelf:
             if log.first_long_line:
                 yield f"{name}:{log.first_long_line} is shown cut to {limits.LINE_CHARACTERS:,} characters"
         yield from (f"{pipe.path.name} was {pipe.problem}" for pipe in self._site.pipes if pipe.problem)
-        yield from self.happenings[-5:]
+        gone = tuple(document.name for document in self._gone)
+        yield from (happening for happening in self.happenings[-5:] if not happening.startswith(gone))
 
     def close(self) -> None:
         for document in [*self.documents.values(), *self.earlier]:
@@ -165,6 +173,7 @@ class Shelf:
         if self._versions.get(path) == version or any(document.file.path == path for document in self._gone):
             return known
         self._versions[path] = version
+        self._latecomers.update([path] * self._has_looked)
         if not known and self._is_renamed(path):
             return []
         name = self._site.name_of(path)

@@ -128,6 +128,8 @@ class Survey:
             if any(not self._entries[key].job.unreadable for key in self._seen)
             else ()
         )
+        if not gone and self._entries.keys() - self._seen:
+            gone = self._seen
         for key in gone:
             del self._entries[key]
         self.revision += bool(gone) or not self.is_complete

@@ -1,6 +1,7 @@
 """Several logs in one text file, each under its name, as people paste them into an issue and as logtui reports them."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from logtui.reading.log import Window
@@ -17,7 +18,12 @@ _LOG_LINE = re.compile(r"[\s>]*(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )
 _FENCE = re.compile(r"[\s>]{0,16}(`{3,}|~{3,})\w*\s*$")
 _REPORT_TITLE = re.compile(r"<summary><code>(.+?)</code>")
 _REPORT_TWIN = re.compile(rf"- `(.+?)` {SAME_AS} `(.+?)`")
+_CRIU_HEADER = re.compile(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
+_CRIU_LINE = re.compile(r"[\s>]*\(\d+\.\d+\) ")
+_CRIU_ENDING = re.compile(r"ing FAILED|finished successfully")
+_EVENT = re.compile(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
 _MAX_TITLE = 200
+_SHORT_BYTES = 16_384
 
 
 class Pasted(NamedTuple):
@@ -32,8 +38,16 @@ class _Line(NamedTuple):
     text: str
 
 
-def may_hold_several(sample: bytes) -> bool:
-    """A cheap look for a title, before a whole file is read for them."""
+def may_hold_several(sample: bytes, name: str) -> bool:
+    """A cheap look for a title, or for a CRIU log under another name, before a whole file is read for them."""
+    if not usual_name(name).startswith(("restore.log", "dump.log")) and (
+        b") Version: " in sample or b"(criu/" in sample
+    ):
+        return True
+    return _has_title(sample)
+
+
+def _has_title(sample: bytes) -> bool:
     lowered = sample.lower()
     if REPORT_MARK.encode() in lowered:
         return True
@@ -42,7 +56,14 @@ def may_hold_several(sample: bytes) -> bool:
 
 
 def split(data: bytes) -> list[Pasted]:
-    """The logs in the text. Lines above the first title have an empty name. Empty unless there is a title."""
+    """The logs in the text. One with no title has an empty name. Empty unless there is a title or more than one log."""
+    if (
+        len(data) > _SHORT_BYTES
+        and data.count(b") Version: ") < 2
+        and not _has_title(data[:_SHORT_BYTES])
+        and not _EVENT.match(decode(data[:80]))
+    ):
+        return []
     lines = _lines(data)
     if any(REPORT_MARK in line.text for line in lines):
         return _split_report(lines)
@@ -55,8 +76,24 @@ def split(data: bytes) -> list[Pasted]:
             groups.append((title, []))
             continue
         groups[-1][1].append(line)
-    logs = [Pasted(name, window) for name, body in groups if (window := _window(_unfenced(body)))]
-    return logs if any(log.name for log in logs) else []
+    pieces = [(name, piece) for name, body in groups for piece in ([_unfenced(body)] if name else _untitled(body))]
+    logs = [Pasted(name, window) for name, piece in pieces if (window := _window(piece))]
+    return logs if len(logs) > 1 or any(log.name for log in logs) else []
+
+
+def _untitled(body: list[_Line]) -> Iterator[list[_Line]]:
+    """Events and restore logs that follow each other with nothing between: a CRIU log starts with a fresh clock."""
+    start, is_over, clock = 0, False, ""
+    for index, line in enumerate(body):
+        if stamp := _CRIU_LINE.match(line.text):
+            if is_over and (not clock or _CRIU_HEADER.match(line.text) or stamp[0] < clock):
+                yield body[start:index]
+                start, is_over = index, False
+            if _CRIU_ENDING.search(line.text):
+                is_over, clock = True, stamp[0][:-4]  # a last word or two may be a little out of order
+        elif not start and not clock and _EVENT.match(line.text):
+            is_over = True
+    yield body[start:] if start else _unfenced(body)
 
 
 def _lines(data: bytes) -> list[_Line]:

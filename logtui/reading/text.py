@@ -44,6 +44,8 @@ def as_displayed(data: bytes) -> bytes:
     data = without_escapes(data)
     if b"\0" in data:
         data = data.replace(b"\0", b"")
+    if b"\xc2" in data:
+        data = data.replace(b"\xc2\xa0", b" ")  # web pages and chats keep padding with no-break spaces
     if b"\r" in data:
         data = b"\n".join([line.rpartition(b"\r")[2] for line in data.split(b"\n")])
     return data

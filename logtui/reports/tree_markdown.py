@@ -14,12 +14,12 @@ from logtui.reports.summary import seen
 _OVERVIEW_ROWS = 30
 
 
-def tree_report(triage: Triage, redact: Redactor) -> Report:
-    return redacted(lambda writer: _build(triage, writer), redact)
+def tree_report(triage: Triage, redact: Redactor, filter_: str = "") -> Report:
+    return redacted(lambda writer: _build(triage, writer, filter_), redact)
 
 
-def _build(triage: Triage, write: Writer) -> tuple[str, str]:
-    head = [f"## {triage.tally()}"]
+def _build(triage: Triage, write: Writer, filter_: str) -> tuple[str, str]:
+    head = [f"## {triage.tally()}", *([f"Only the jobs with {write.code(filter_, 100)}."] if filter_ else [])]
     if triage.groups:
         rows = (
             [f"{len(g.jobs):,}", _title(g, write, 120), g.cause.owner if g.cause else "", seen(g)]
@@ -91,7 +91,7 @@ def _jobs(group: Group, write: Writer, room: int) -> str:
 
 
 def _job_line(job: Job) -> str:
-    nodes = ", ".join(sorted(value for verb, value in job.traits if verb == "ran on"))
+    nodes = job.facts.get("node", "")
     build = f"build {job.facts['build']}" if "build" in job.facts else ""
     problem = job.notes[0] if job.unreadable and job.notes else ""
     return "  ".join(filter(None, [job.id, words.clock(job.time) if job.time else "", build, nodes, problem]))

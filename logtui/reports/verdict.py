@@ -22,6 +22,8 @@ def headline(job: Job) -> str:
         return job.cause.title
     if job.unreadable:
         return "Nothing could be read"
+    if all(file.lines == 0 for file in job.files):
+        return "Nothing has been logged"
     failures = sum(attempt.outcome is Outcome.FAILED for attempt in job.attempts)
     return {
         Outcome.SUCCEEDED: "Succeeded" + (f", after {words.count(failures, 'failed attempt')}" if failures else ""),

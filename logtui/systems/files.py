@@ -1,16 +1,19 @@
 """Telling what a file is, from a sample of its text."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from logtui.errors import reason
 from logtui.reading import limits, packing, pastes, source
+from logtui.reading.archives import is_archive
 from logtui.reading.log import Window
 from logtui.reading.margins import Margin
 from logtui.reading.names import usual_name
 from logtui.reading.text import as_displayed, decode, is_binary
 from logtui.systems.format import Format, Sample
+from logtui.words import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,8 @@ class LogFile:
     margin: Margin
     window: Window = Window()  # noqa: RUF009 - a tuple
     clues: tuple[str, ...] = ()
+    caveat: str = ""
+    """What is ambiguous about its form."""
     problem: str = ""
     """Why it cannot be read."""
 
@@ -41,10 +46,10 @@ def examine(path: Path, name: str, formats: Sequence[Format]) -> list[LogFile]:
     """The logs in a file: none if it is binary, several if it is a paste."""
     try:
         head, tail = source.sample(path)
-        if is_binary(head + tail):
+        if is_binary(head + tail) or is_archive(head):
             return []
         file = _recognise(path, name, Window(), head, tail, formats)
-        return (pastes.may_hold_several(head) and _pasted(file, formats)) or [file]
+        return (pastes.may_hold_several(head, name) and _pasted(file, formats)) or [file]
     except OSError as error:
         sample = Sample(usual_name(path.name), b"", "")
         return [LogFile(path, name, _format_of(sample, formats), sample, Margin(b""), problem=reason(error))]
@@ -56,7 +61,11 @@ def _recognise(path: Path, name: str, window: Window, head: bytes, tail: bytes, 
     text = margin.strip(text + as_displayed(tail if len(tail) < source.SAMPLE_BYTES else b"\n" + tail))
     sample = Sample(usual_name(name.rpartition("/")[2]), head, decode(text))
     format = _format_of(sample, formats)
-    return LogFile(path, name, format, sample, margin, window, format.clues(sample))
+    headers = re.findall(r"(?m)^==> (.{1,200}) <==$", sample.text) if "==> " in sample.text else []
+    caveat = f"{name} holds {listing(headers)}, which are read as one log; give the files themselves" * (
+        len(headers) > 1
+    )
+    return LogFile(path, name, format, sample, margin, window, format.clues(sample), caveat)
 
 
 def _format_of(sample: Sample, formats: Sequence[Format]) -> Format:
@@ -67,25 +76,29 @@ def _format_of(sample: Sample, formats: Sequence[Format]) -> Format:
 
 def _pasted(whole: LogFile, formats: Sequence[Format]) -> list[LogFile]:
     data = bytearray()
-    with source.open_regular(whole.path) as file:
+    with source.open_regular(whole.path) as stream:
         try:
-            for chunk in packing.unpacked(file):
+            for chunk in packing.unpacked(stream):
                 data += chunk
                 if len(data) > limits.PASTE_BYTES:
                     return []
         except packing.DamagedError:
             return []
-    files: dict[str, LogFile] = {}
-    for title, window in pastes.split(bytes(data)):
+    files: list[LogFile] = []
+    for number, (title, window) in enumerate(pastes.split(bytes(data)), 1):
+        if title == "job.events" and any(file.name == title for file in files):
+            caveat = f"{whole.name} goes on with a second job at line {window.first_line}; only the first is read"
+            files[0] = replace(files[0], caveat=caveat)
+            break
+        name = (
+            title if title and all(file.name != title for file in files) else f"{title or whole.name} (part {number})"
+        )
         text = bytes(data[window.start : window.end])
         head, rest = text[: source.SAMPLE_BYTES], text[source.SAMPLE_BYTES :]
-        name = title or whole.name
-        while name in files:
-            name += " (2)"
-        files[name] = _recognise(whole.path, name, window, head, rest[-source.SAMPLE_BYTES :], formats)
+        file = _recognise(whole.path, name, window, head, rest[-source.SAMPLE_BYTES :], formats)
+        files += [file] if title or file.format is not formats[-1] else []
     # A log that merely mentions such a name is no paste: what follows a title must be what the title says.
-    titled = [file for file in files.values() if file.name != whole.name]
-    is_paste = any(file.format.is_named(file.usual_name) and file.format.recognises(file.sample) for file in titled)
-    if not is_paste and pastes.REPORT_MARK not in whole.sample.text:
-        return []
-    return [file for file in files.values() if file in titled or file.format is not formats[-1]]
+    recognised = [file for file in files if file.format is not formats[-1] and file.format.recognises(file.sample)]
+    is_titled = any(file.format.is_named(file.usual_name) for file in recognised)
+    is_several_runs = len(recognised) > 1 and recognised[-1].format.has_relative_clock
+    return files if is_titled or is_several_runs or pastes.REPORT_MARK in whole.sample.text else []

@@ -176,7 +176,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if not self._lookout.sites:
             return WaitingScreen()
         from logtui.analysis.survey import Survey
-        from logtui.ui.triage import TriageScreen
+        from logtui.ui.triage.screen import TriageScreen
 
         return TriageScreen(Survey(self.request.finder, self.request.library), self.open_job)
 

@@ -1,6 +1,7 @@
 """What all screens have: commands, a bottom line for hints and messages, and a prompt."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol, cast
@@ -21,6 +22,7 @@ from logtui.ui.themes import Palette
 from logtui.view.pump import Pump, Task
 from logtui.view.request import Request
 
+_MESSAGE_SECONDS = 10
 _STALLED = "The disk does not answer; the keys still work, and q quits"
 
 
@@ -61,7 +63,7 @@ class _Hints(Canvas):
     """The column at which each hint ends, and its command."""
 
     def on_click(self, event: events.Click) -> None:
-        if command := next((command for end, command in self.targets if event.x < end), None):
+        if event.button == 1 and (command := next((command for end, command in self.targets if event.x < end), None)):
             cast(BaseScreen, self.screen).action_command(command)
 
 
@@ -92,6 +94,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.background_task: Task | None = None
         self.question: Question | None = None
         self._message = ""
+        self._message_until = 0.0
         self._is_stalled = False
         self._label, self._hints = Canvas(id="label"), _Hints(id="hints")
         self._input = _Prompt(select_on_focus=False, compact=True)
@@ -129,11 +132,13 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """Once a second."""
         if self._is_stalled:
             self.redraw()
+        if time.monotonic() > self._message_until:
+            self._message = ""
         self._draw_bottom_line()
 
     def say(self, message: str) -> None:
-        """Show a message until the next command."""
-        self._message = message
+        """Show a message until the next command, or for a while."""
+        self._message, self._message_until = message, time.monotonic() + _MESSAGE_SECONDS
 
     def ask(self, question: Question, text: str = "") -> None:
         self.question = question

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class ExportScreen(Page):
         self._one_attempt = one_attempt
         self._redact = self.host.request.redact
         self._errand: Errand[Report] | None = None
+        self._opened = time.strftime("%H:%M:%S")
         self._saved: Path | None = None
         self._about = Canvas(id="about")
         # Nothing is written into a job's folder unless the user types that path.
@@ -55,7 +57,7 @@ class ExportScreen(Page):
         lines = [styled((self._errand.problem or "Writing the report…", palette["warning"]))] if self._errand else []
         if report:
             scope = " Only this attempt." if self._one_attempt else ""
-            about = f"{len(report.body):,} characters.{scope} "
+            about = f"{len(report.body):,} characters, as of {self._opened}.{scope} "
             lines = [
                 styled((about, palette["text"]), (report.redaction, palette["success" if self._redact else "cause"]))
             ]

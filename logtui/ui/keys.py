@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys
 
 from logtui.errors import LogtuiError
 from logtui.settings import config_file
@@ -124,7 +124,16 @@ EXPORT: Commands = {
 }
 WAITING: Commands = {"": (QUIT,)}
 
-_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "down": "↓", "up": "↑", "left": "←", "right": "→"}
+_PUNCTUATION = {"comma": ",", "plus": "+"}
+_NAMES = {
+    "escape": "Esc",
+    "pagedown": "PgDn",
+    "pageup": "PgUp",
+    "down": "↓",
+    "up": "↑",
+    "left": "←",
+    "right": "→",
+} | _PUNCTUATION
 
 
 def flat(commands: Commands) -> list[Command]:
@@ -150,7 +159,12 @@ def check_keymap(keymap: Mapping[str, str]) -> None:
             raise LogtuiError(f"{config_file()}: [keys] has no command {command_id!r}; the help (?) lists their names")
         for key in keys.split(","):
             bare = re.sub(r"^(?:(?:ctrl|shift|alt)\+)+", "", key.strip())
-            if not (len(bare) == 1 or bare in named or (bare and key_to_character(bare))):
+            if not (len(bare) == 1 or bare in named or bare in _PUNCTUATION):
                 raise LogtuiError(
                     f"{config_file()}: [keys] {command_id}: {key!r} is not a key; write j, ctrl+j, f2 or comma"
                 )
+    for commands in map(flat, (JOB, TRIAGE)):
+        owners: dict[str, str] = {}
+        for owner, name in ((command.id, name) for command in commands for name in key_names(command, keymap)):
+            if owners.setdefault(name, owner) != owner:
+                raise LogtuiError(f"{config_file()}: [keys] {name} is the key of both {owners[name]} and {owner}")

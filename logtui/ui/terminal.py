@@ -19,8 +19,9 @@ _GRACE_SECONDS = 2.0
 
 def show(request: Request, theme: str | None) -> int:
     palette = load_palette(theme or default_theme(request.settings.theme))
-    if theme and theme != "terminal":
-        os.environ.pop("NO_COLOR", None)  # asking for a theme by name is asking for its colours
+    # Textual's own answer to NO_COLOR is black on black. Asking for a theme by name is asking for its colours.
+    if os.environ.pop("NO_COLOR", None) is not None and not theme:
+        palette = palette.without_colour()
     _take_keyboard()
     # The reading thread is often busy, and by default a key would wait 5 ms for it at every turn.
     sys.setswitchinterval(0.0005)
@@ -30,6 +31,12 @@ def show(request: Request, theme: str | None) -> int:
         asyncio.run(_run(app))
     if app.crash:
         raise app.crash
+    if (
+        request.finder.pipes
+        and request.has_ended()
+        and not any(pipe.path.stat().st_size for pipe in request.finder.pipes)
+    ):
+        raise LogtuiError("nothing came through the pipe; check the command that feeds it")
     return app.return_code or 0
 
 
@@ -59,7 +66,7 @@ async def _run(app: LogtuiApp) -> None:
             leave(signal.SIGHUP)
 
     loop = asyncio.get_running_loop()
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         loop.add_signal_handler(number, leave, number)
     check_terminal()
     await app.run_async()

@@ -32,6 +32,9 @@ class Palette:
     def __getitem__(self, name: str) -> Style:
         return self._styles[name]
 
+    def without_colour(self) -> "Palette":
+        return Palette("no colour", self.is_dark, dict.fromkeys(COLOURS, "default"))
+
     def role(self, role: Role | None) -> Style:
         return self["muted" if role is Role.HARMLESS else role or "text"]
 

@@ -53,7 +53,9 @@ class Buildkite(System):
 def _cause(document: Document, wrapper: Finding) -> Cause:
     if wrapper.rule and wrapper.rule.id == "buildkite.cancelled":
         return explain(document, wrapper)
-    return likeliest_cause(document, failed=True, last=wrapper.line) or explain(document, wrapper)
+    # What went wrong in an earlier group did not stop the job.
+    first = max((line for line, _ in document.digest_as(BuildDigest).groups if line <= wrapper.line), default=0)
+    return likeliest_cause(document, failed=True, first=first, last=wrapper.line) or explain(document, wrapper)
 
 
 def _sections(document: Document, digest: BuildDigest, cause: Cause | None) -> Iterator[Section]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from logtui.model import Attempt, Job, Outcome, Part
+from logtui.model import Attempt, Cause, Job, Outcome, Part
 from logtui.reading.names import name_prefix
 from logtui.systems.criu.grammar import DUMP, RESTORE
 from logtui.systems.criu.runs import Run, best_cause, find_runs, read_run, rival_causes
@@ -47,7 +47,7 @@ class Criu(System):
                 Attempt(number, run.outcome, log=Part(run.document.name), seconds=run.seconds, cause=run.cause)
                 for number, run in enumerate([*earlier, *runs], 1)
             ),
-            notes=(*_gaps(runs), *unfinished_notes(runs)),
+            notes=(*_gaps(runs), *unfinished_notes(runs), *_dump_notes(dumps, cause)),
             survived=frozenset().union(*(run.survived for run in [*restores, *dumps])),
             facts=facts(runs),
             traits=frozenset(("ran on", run.host) for run in runs if run.host),
@@ -66,6 +66,14 @@ def unfinished_notes(runs: Sequence[Run]) -> list[str]:
         else f"{run.document.name} does not say how the run ended: CRIU logs success only from -v3 on"
         for run in runs
         if run.outcome is Outcome.UNKNOWN
+    ]
+
+
+def _dump_notes(dumps: Sequence[Run], cause: Cause | None) -> list[str]:
+    return [
+        f"The dump in {run.document.name} failed: {run.cause.title} (line {run.cause.place.line})"
+        for run in dumps[-1:]
+        if run.cause and run.cause is not cause
     ]
 
 

@@ -13,6 +13,9 @@ _LINE = re.compile(
 _TELLING = re.compile(
     r"(?m)^[ \t]{0,16}(?:\(\d{2,9}\.\d{4,6}\)? |(?: {0,8}\d{1,9}: |pie: \d{1,9}: )?(?:Error|Warn) +\(\S{1,80}\.c:\d+\))"
 )
+_INNER_ERROR = re.compile(
+    r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)"
+)
 _DUMPING = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
 _RESTORING = ("Restoring FAILED", "Restore finished", "cr-restore.c", "Reading image tree", "on restore")
 _LEVELS = {None: Level.PLAIN, "Warn": Level.WARNING, "Error": Level.ERROR}
@@ -35,7 +38,8 @@ class CriuFormat(Format):
         lines = min(sample.text.count("\n"), 40)
         # Titles, prompts and fences may surround an excerpt, but a log that only quotes CRIU is not CRIU's.
         telling = len(list(islice(_TELLING.finditer(sample.text, 0, 8000), 10)))
-        return telling > 0 and telling * 4 >= lines - 4 and self._action == _action_of(sample)
+        is_quoted = lines < 40 and "riu failed: " in sample.text and bool(_INNER_ERROR.search(sample.text))
+        return (is_quoted or (telling > 0 and telling * 4 >= lines - 4)) and self._action == _action_of(sample)
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(rf"{self._action}\.log(?:\.\d+)*", name))
@@ -43,6 +47,9 @@ class CriuFormat(Format):
     def parse(self, line: str) -> Entry:
         prefix = _LINE.match(line)
         assert prefix  # every part is optional
+        # An error may be glued to the end of another line, or be quoted in a container runtime's own.
+        if not prefix[4] and "Error (" in line and (inner := _INNER_ERROR.search(line)):
+            return self.parse(line[inner.start() :].removesuffix('"'))
         stamp, thread, pid, severity, bare = prefix.groups()
         return Entry(line[prefix.end() :], _LEVELS[severity or bare], stamp or "", thread or pid or "")
 

@@ -149,13 +149,14 @@ def _judge(document: Document, burst: _Burst, pid: str, dead: set[str]) -> Suspe
 def _root(document: Document, burst: _Burst) -> Finding:
     """The error of a burst that says the most: the first that a rule knows well, or else the first."""
     candidates = [_whole_message(document, error) for error in burst.errors if _is_candidate(error)]
-    for error in candidates:
-        if _HELPER_EXIT.match(error.entry.message) and error.line > document.log.first:
-            output = document.finding(error.line - 1)
-            if output.kind is Kind.CAUSE and not output.entry.stamp:
-                return output
     precise = (error for error in candidates if error.rule and error.kind is Kind.CAUSE and not error.rule.vague)
-    return next(precise, None) or next((e for e in candidates if e.kind is not Kind.SYMPTOM), candidates[0])
+    best = next(precise, None)
+    for error in candidates:
+        if _HELPER_EXIT.match(error.entry.message) and error.entry.stamp and error.line > document.log.first:
+            output = document.finding(error.line - 1)
+            if output.entry.message.strip() and not output.entry.stamp and (output.kind is Kind.CAUSE or not best):
+                return output
+    return best or next((error for error in candidates if error.kind is not Kind.SYMPTOM), candidates[0])
 
 
 def _whole_message(document: Document, finding: Finding) -> Finding:

@@ -52,6 +52,10 @@ class Run:
 def find_runs(case: Case, format: Format) -> list[Run]:
     """The runs of one kind, in numeric order."""
     documents = [document for document in case.documents(format) if "autosave" not in document.file.usual_name]
+    # A log beside its own compressed or downloaded copy is one run.
+    documents = list(
+        {(d.file.usual_name, d.file.sample.text, d.file.is_pasted and d.name): d for d in reversed(documents)}.values()
+    )[::-1]
     tasks: dict[Document, list[tuple[Document, str]]] = {document: [] for document in documents}
     for document in documents:
         base, _, pid = document.file.usual_name.rpartition(".")

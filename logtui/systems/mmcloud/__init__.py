@@ -14,7 +14,7 @@ from logtui.systems.document import Document
 from logtui.systems.files import LogFile
 from logtui.systems.mmcloud.attempts import Attempts
 from logtui.systems.mmcloud.events import EVENTS, read_events
-from logtui.systems.mmcloud.opcenter import OPCENTER, Excerpt, excerpt
+from logtui.systems.mmcloud.opcenter import OPCENTER, Excerpt, excerpt, only_job
 from logtui.systems.mmcloud.story import Story, outcome_of
 from logtui.systems.mmcloud.verdict import Evidence
 from logtui.systems.system import Case, System
@@ -38,11 +38,16 @@ class MMCloud(System):
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
         """Downloads of several jobs in one folder are told apart by their prefixes, as in `<id>_job.events`."""
-        if len({_download(file) for file in files if file.format is EVENTS}) < 2:
-            return [list(files)]
+        events = [file for file in files if file.format is EVENTS]
+        copies = {file.clues: file for file in reversed(events) if re.search(r"\(\d+\)", file.name)}
+        # A browser saves a second job's as `job (1).events`, with no sign of which restore logs are its own.
+        others = [file for clues, file in copies.items() if all(e.clues != clues or e is file for e in events)]
+        is_named_apart = len({name_prefix(file.name) for file in events}) > 1
         jobs = defaultdict(list)
         for file in files:
-            jobs[_download(file)].append(file)
+            jobs[
+                name_prefix(file.name) if is_named_apart else "", file if file in others[: len(events) - 1] else None
+            ].append(file)
         return [job for job in jobs.values() if any(map(self.owns, job))]
 
     def diagnose(self, case: Case) -> Job:
@@ -50,7 +55,7 @@ class MMCloud(System):
         logs += sorted(case.documents(EVENTS), key=lambda document: document.time_near(document.scanned) or 1e18)
         documents = {document.name: document for document in logs}
         story = Story(read_events(logs))
-        job_id = story.job_id or _id_from_names(case)
+        job_id = story.job_id or next(filter(None, map(only_job, case.shared)), None) or _id_from_names(case)
         attempts = Attempts(case, story, documents)
         ended = story.end.time if story.end else None
         excerpts = [excerpt(document, job_id, story.events, ended) for document in case.shared]
@@ -73,19 +78,13 @@ class MMCloud(System):
             related=tuple(Part(found.document.name, only=tuple(sorted(found.findings))) for found in excerpts),
             notes=(*_notes(story, logs, excerpts, cause), *attempts.notes()),
             timeline=tuple(_timeline(story, outcome, ended)),
-            phase=story.phase() if outcome is Outcome.RUNNING else None,
+            phase=attempts.phase() if outcome is Outcome.RUNNING else None,
             time=ended or (logs[-1].time_near(logs[-1].scanned) if logs else None),
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
             labels={Place(found.document.name, n): "matched by time" for found in excerpts for n in found.by_time},
-            facts=criu.facts(attempts.runs),
+            facts=criu.facts(attempts.runs) | _destination(story),
             traits=frozenset(_traits(story, attempts)),
         )
-
-
-def _download(file: LogFile) -> str:
-    # A browser saves the second job.events as `job (1).events`, with no sign of which restore logs are its own.
-    copy = re.search(r"\(\d+\)", file.name)
-    return name_prefix(file.name) + (copy[0] if copy and file.format is EVENTS else "")
 
 
 def _id_from_names(case: Case) -> str:
@@ -129,17 +128,20 @@ def _notes(story: Story, logs: Sequence[Document], excerpts: Sequence[Excerpt], 
                 yield f"The new host registered {late} after the job was given up ({found.document.name}:{line})"
 
 
+def _destination(story: Story) -> dict[str, str]:
+    where = story.floats[-1].destination() if story.floats else (None, None)
+    return {"instance": " in ".join(filter(None, where))} if where[0] else {}
+
+
 def _traits(story: Story, attempts: Attempts) -> Iterator[tuple[str, str]]:
     yield from (("restored on", run.host) for run in attempts.runs if run.host)
     if not story.floats:
         return
     last = story.floats[-1]
-    # A float that got no instance still says, in its errors, which type it asked for.
-    asked = (re.search(r"host with ([\w.]+) in ([\w-]+)", event.message) for event in reversed(last.events))
-    type_, zone = next((found.groups() for found in asked if found), (None, None))
-    if type_ := last.value("type") or type_:
+    type_, zone = last.destination()
+    if type_:
         yield from (("were floating to", type_), ("were floating to", type_.partition(".")[0] + ".*"))
-    if zone := last.value("zone") or zone:
+    if zone:
         yield "were floating into", zone
     if last.target:
         yield "were floating to", last.target

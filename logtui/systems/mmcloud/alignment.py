@@ -14,10 +14,11 @@ from logtui.systems.mmcloud.story import Float, Try
 
 _UNPAIRED = 6.0
 _CONTRADICTION = 7.0
+_STALE = 3.0
 _DOUBT = 2.0
 _HINT = 0.5
 _CLOCK_SLACK = 1.0
-_FILE_TIME_SLACK = 120.0
+_RESTORE_SECONDS = 600.0
 
 
 class Slot(NamedTuple):
@@ -41,8 +42,8 @@ class Aligner:
     starts_cut: bool
     """Whether tries may be missing above the first event."""
     is_running: bool
-    predates: Callable[[Run, Float], bool]
-    """Whether the log was seen complete before the float began."""
+    seen_out_of_turn: Callable[[Run, int], bool]
+    """Whether a followed log was last written before that float began, or after the next did."""
 
     def best(self) -> Pairing:
         if not self.floats:
@@ -59,7 +60,7 @@ class Aligner:
         # A good restore may leave no log and use up no number.
         logged = [slot for slot in slots if self._try(slot).outcome is not Outcome.SUCCEEDED]
         lowest, highest = min(numbers, default=0), max(numbers, default=0)
-        for shift in {0, lowest, highest + 1 - len(self.floats[-1].tries)}:
+        for shift in {0, lowest, highest + 1 - len(self.floats[-1].tries), *([1, 2] if self.starts_cut else [])}:
             yield self._restarting(numbers, shift)
         for sequence in (slots, logged):
             for shift in {0, lowest, highest + 1 - len(sequence)}:
@@ -87,6 +88,9 @@ class Aligner:
             slot = slots[costs.index(cost)]
             if self._place(pairing, run, slot, cost):
                 latest, previous = slot.float_, run
+                later = (Slot(f, slot.position) for f in range(latest + 1, len(self.floats)))
+                if any(self._has_try(other) and self._try(other).outcome is Outcome.FAILED for other in later):
+                    pairing.cost += _HINT / 2  # that try should have rewritten it
         return pairing
 
     def _continuing(self, numbers: Mapping[int, Run], shift: int, sequence: Sequence[Slot]) -> Pairing:
@@ -100,7 +104,8 @@ class Aligner:
                 slot = sequence[position]
             else:
                 slot = Slot(len(self.floats) - 1, len(self.floats[-1].tries) + position - len(sequence))
-            self._place(pairing, run, slot, self._cost(run, slot))
+            is_odd = run.outcome is Outcome.SUCCEEDED and len(sequence) < sum(len(f.tries) for f in self.floats)
+            self._place(pairing, run, slot, self._cost(run, slot) + _DOUBT * is_odd)
         by_checkpoint = {(run.checkpoint, slot.float_) for slot, run in pairing.runs.items() if run.checkpoint}
         pairing.cost += _DOUBT * (len(by_checkpoint) - len({float_ for _, float_ in by_checkpoint}))
         return pairing
@@ -130,9 +135,9 @@ class Aligner:
 
     def _cost(self, run: Run, slot: Slot) -> float:
         float_ = self.floats[slot.float_]
-        is_stale = self.predates(run, float_) or self._is_out_of_time(run, float_)
+        is_stale = self.seen_out_of_turn(run, slot.float_) or self._is_out_of_time(run, slot.float_)
         if self._has_try(slot):
-            return self._conflict(run, self._try(slot)) + _DOUBT * is_stale
+            return self._conflict(run, self._try(slot)) + _STALE * is_stale
         if slot.position < 0:
             is_possible = slot.float_ == 0 and self.starts_cut and run.outcome is not Outcome.SUCCEEDED
         else:
@@ -150,13 +155,16 @@ class Aligner:
             cost += _DOUBT
         return cost
 
-    def _is_out_of_time(self, run: Run, float_: Float) -> bool:
+    def _is_out_of_time(self, run: Run, float_index: int) -> bool:
         """A file's time counts only if it falls among the events; otherwise it is that of a copy."""
         modified = run.document.log.source.modified
-        start, began, ended = self.floats[0].events[0].time, float_.events[0].time, float_.events[-1].time
-        if not (start and began and ended and start <= modified <= (self.floats[-1].events[-1].time or 0)):
-            return False
-        return not began <= modified <= ended + _FILE_TIME_SLACK
+        end = (self.floats[-1].events[-1].time or 0) + (_RESTORE_SECONDS if self.is_running else _CLOCK_SLACK)
+        starts = [*(float_.events[0].time or 0 for float_ in self.floats), end]
+        return (
+            all(starts)
+            and starts[0] <= modified <= end
+            and not starts[float_index] <= modified <= starts[float_index + 1]
+        )
 
     def _is_leftover(self, run: Run, previous: Run) -> bool:
         """Whether a log cannot be of the same float as the one numbered before it."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from logtui import words
-from logtui.model import Attempt, Episode, Outcome, Part
+from logtui.model import Attempt, Episode, Outcome, Part, Phase
 from logtui.systems.criu.grammar import RESTORE
 from logtui.systems.criu.runs import Run, find_runs, read_run
 from logtui.systems.document import Document
@@ -41,6 +41,12 @@ class Attempts:
             for index, float_ in enumerate(floats)
         ]
 
+    def phase(self) -> Phase | None:
+        last = self._of(len(self._story.floats) - 1)[-1:]
+        if last and last[0].outcome is Outcome.FAILED:
+            return Phase(f"try {last[0].number} failed", last[0].time)
+        return self._story.phase()
+
     def notes(self) -> Iterator[str]:
         paired = [attempt for attempt in self.all if attempt.episode is not None]
         missing = [self._name(a) for a in paired if a.log is None and a.outcome is Outcome.FAILED]
@@ -48,7 +54,7 @@ class Attempts:
             yield f"There is no restore log for {words.listing(missing)}"
         if unannounced := [attempt.log.log for attempt in paired if attempt.log and attempt.start is None]:
             yield f"The events have no resume line for {words.listing(unannounced)}: they are cut off, or lag behind"
-        if self._pairing.guessed:
+        if self._pairing.guessed and self._pairing.runs:
             yield "The pairing of tries and restore logs is a guess: their numbers, outcomes and times do not settle it"
         if self.strays and self._documents:
             yield f"No try in the events fits {words.listing([run.document.name for run in self.strays])}"
@@ -57,7 +63,9 @@ class Attempts:
         story = self._story
         first = story.floats[0] if story.floats else None
         starts_cut = first is not None and _may_lack_early_tries(first)
-        pairing = Aligner(story.floats, self.runs, starts_cut, story.outcome is Outcome.RUNNING, self._predates).best()
+        pairing = Aligner(
+            story.floats, self.runs, starts_cut, story.outcome is Outcome.RUNNING, self._seen_out_of_turn
+        ).best()
         # An overwritten log stays with the try that it had, and whatever took its name is of a later one.
         for document in case.earlier:
             slot = case.memory.get(("slot", document))
@@ -66,9 +74,14 @@ class Attempts:
         case.memory.update({("slot", run.document): slot for slot, run in pairing.runs.items()})
         return pairing
 
-    def _predates(self, run: Run, float_: Float) -> bool:
-        start = float_.events[0].place
-        return run.document.arrival(run.document.scanned) < self._documents[start.log].arrival(start.line)
+    def _seen_out_of_turn(self, run: Run, float_index: int) -> bool:
+        def began(float_: Float) -> int:
+            start = float_.events[0].place
+            return self._documents[start.log].arrival(start.line)
+
+        this, *later = self._story.floats[float_index:]
+        written = run.document.arrival(run.document.scanned)
+        return written < began(this) or bool(later and written > began(later[0]))
 
     def _attempts(self) -> Iterator[Attempt]:
         for index, float_ in enumerate(self._story.floats):

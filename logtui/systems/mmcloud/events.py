@@ -1,6 +1,7 @@
 """job.events: `2024-03-11T06:39:43.15: message`."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ class Step(Enum):
     TRIGGER = auto()
     RESIZE = auto()
     CHECKPOINTED = auto()
+    CONSIDERED = auto()
     CREATED = auto()
     RECOVERING = auto()
     FLOATED = auto()
@@ -37,6 +39,7 @@ _STEPS = [
         r"Created instance \S+?\((?P<type>[\w.]+(?:-\w+)*?)(?:-(?:Spot|OnDemand))?\)(?: at (?P<zone>[\w-]+))?",
     ),
     (Step.RECOVERING, r"Ready to recover (?:workload|.{0,60}Checkpointed:true)"),
+    (Step.CONSIDERED, r"Found candidate instance type"),
     (Step.FLOATED, r"Job floated to instance"),
     (Step.RESTORE_FAILED, r"Failed to (?:restore|wait container started|resume workload)"),
     (Step.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
@@ -86,7 +89,7 @@ class EventsFormat(Format):
     needles = (
         *(b"ailed", b"rror", b"Job ", b"Requeue", b"Found previous", b"rupted", b"preempted", b"rebalance", b"memory"),
         *(b"Wave-riding", b"checkpointed", b"Created instance", b"Ready to rec", b"snapshots", b"is down", b"code: "),
-        *(b"limit", b"Limit", b"Unsupported", b"...", "…".encode(), "⋯".encode()),
+        *(b"limit", b"Limit", b"Unsupported", b"candidate", b"...", "…".encode(), "⋯".encode()),
     )
     digest = EventsDigest
 
@@ -95,6 +98,10 @@ class EventsFormat(Format):
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"job\.events(?:\.\d+)?", name))
+
+    def clues(self, sample: Sample) -> tuple[str, ...]:
+        first = re.search(rf"(?m)^\s*{ISO_STAMP}: .*", sample.text)
+        return (first[0],) if first else ()
 
     def parse(self, line: str) -> Entry:
         prefix = _LINE.match(line)
@@ -112,15 +119,17 @@ EVENTS = EventsFormat()
 def read_events(documents: list[Document]) -> list[Event]:
     """The steps and the trouble in one job's events, which a rotation or a rewrite may have spread over several logs."""
     events: list[Event] = []
-    for document in documents:
+    for document in reversed(documents):
         told = {(event.time, event.message) for event in events}
-        digest = document.digest_as(EventsDigest)
-        time = None
-        for line, finding in sorted(
-            ({f.line: f for f in digest.findings} | {n: s[0] for n, s in digest.steps.items()}).items()
-        ):
-            time = epoch_seconds(finding.entry.stamp) or time
-            _, step, values = digest.steps.get(line, (finding, None, {}))
-            if (time, finding.entry.message) not in told:
-                events.append(Event(Place(document.name, line), time, finding.entry.message, step, values, finding))
-    return events
+        events[:0] = (event for event in _events_of(document) if (event.time, event.message) not in told)
+    return sorted(events, key=lambda event: event.time or 0) if len(documents) > 1 else events
+
+
+def _events_of(document: Document) -> Iterator[Event]:
+    digest = document.digest_as(EventsDigest)
+    findings = {finding.line: finding for finding in digest.findings}
+    time = None
+    for line in sorted(findings.keys() | digest.steps.keys()):
+        finding, step, values = digest.steps.get(line) or (findings[line], None, {})
+        time = epoch_seconds(finding.entry.stamp) or time
+        yield Event(Place(document.name, line), time, finding.entry.message, step, values, finding)

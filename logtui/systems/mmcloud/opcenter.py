@@ -19,6 +19,7 @@ _TELLING = re.compile(
     rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg=.{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE}|\bjob=\w{{21}}\b)'
 )
 _AFTERMATH_SECONDS = 60.0
+_HANDOVER_SECONDS = 300.0
 _SAME_MOMENT_SECONDS = 0.05
 _NEIGHBOURS = 8
 
@@ -87,6 +88,12 @@ def excerpt(document: Document, job_id: str, events: Sequence[Event], ended: flo
     return found
 
 
+def only_job(document: Document) -> str | None:
+    """The job that a pasted piece of the log is about, if it names just one."""
+    jobs = [name for name in document.digest_as(OpCenterDigest).lines_of if not name.startswith("i-")]
+    return jobs[0] if document.file.is_pasted and len(jobs) == 1 else None
+
+
 def _time(finding: Finding) -> float:
     return epoch_seconds(finding.entry.stamp) or math.nan
 
@@ -96,6 +103,9 @@ def _tenancies(events: Sequence[Event], ended: float | None) -> dict[str, tuple[
     held: dict[str, tuple[float, float]] = {}
     last = (ended or math.inf) + _AFTERMATH_SECONDS
     for event in events:
+        if event.time is not None and event.step is Step.FLOATED:
+            left = event.time + _HANDOVER_SECONDS
+            held |= {name: (start, min(end, left)) for name, (start, end) in held.items() if name != event.instance}
         if event.time is not None and (instance := event.instance):
             start, end = held.get(instance, (event.time - _AFTERMATH_SECONDS, last))
             held[instance] = start, min(end, event.time + _AFTERMATH_SECONDS) if event.step is Step.RECLAIMED else end

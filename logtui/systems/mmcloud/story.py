@@ -1,5 +1,6 @@
 """What job.events says happened: statuses, floats and their tries."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from logtui.model import Activity, Moment, Outcome, Phase
 from logtui.systems.mmcloud.events import Event, Step
 
 _FAILED = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
+_ASKED_FOR = re.compile(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
 _MOVING = {"Floating", "Resuming"}
 _TRIGGERS = {
     "is preempted": "preemption",
@@ -65,11 +67,18 @@ class Float:
             return _TRIGGERS.get(event.values["why"], "spot interruption")
         return "resumption" if any(event.values.get("status") == "Resuming" for event in self.events) else None
 
+    def destination(self) -> tuple[str | None, str | None]:
+        """The instance type and zone. A float that got no instance may still say what it asked for."""
+        asked = (_ASKED_FOR.search(event.message) for event in reversed(self.events))
+        type_, zone = next((found.groups() for found in asked if found), (None, None))
+        return self.value("type") or type_, self.value("zone") or zone
+
     def describe(self) -> str:
         """Why it began, and from where to where."""
         leaving = self.first(Step.TRIGGER, Step.CHECKPOINTED)
         origin = self.origin_type or (leaving and leaving.instance)
-        target, zone, memory = self.value("type") or self.target, self.value("zone"), self.value("memory")
+        (type_, zone), memory = self.destination(), self.value("memory")
+        target = type_ or self.target
         route = [origin and f"from {origin}", target and f"to {target}", zone and f"in {zone}"]
         parts = [self.trigger, memory and f"{memory.replace('->', '→')} GB", " ".join(filter(None, route))]
         return ", ".join(filter(None, parts)) or "its start is not in the events"

@@ -14,7 +14,7 @@ from logtui.systems.mmcloud.attempts import Attempts
 from logtui.systems.mmcloud.events import Event, Step
 from logtui.systems.mmcloud.opcenter import Excerpt
 from logtui.systems.mmcloud.story import SETTLING_SECONDS, Story
-from logtui.systems.plain.reasoning import likeliest_cause
+from logtui.systems.plain.reasoning import is_fatal, likeliest_cause
 from logtui.systems.rules import Kind
 from logtui.systems.system import Case
 
@@ -41,8 +41,8 @@ class Evidence:
             lambda: self._from_events(early, Kind.CAUSE),
             self._from_criu,
             lambda: self._from_events(trouble, Kind.CAUSE),
-            lambda: self._from_opcenter(Kind.CAUSE),
             self._from_own_output,
+            lambda: self._from_opcenter(Kind.CAUSE),
             lambda: self._from_events([event for event in trouble if event.finding.is_error], None),
             lambda: self._from_opcenter(None),
             lambda: self._from_events(trouble, Kind.SYMPTOM),
@@ -100,7 +100,8 @@ class Evidence:
         if self.outcome is not Outcome.FAILED or self._restore_failed:
             return None
         for excerpt in self.excerpts:
-            for finding in excerpt.blameable():
+            # A job that was at its own work asked the OpCenter for nothing, so a nameless error is not about it.
+            for finding in (f for f in excerpt.blameable() if self._was_moving or f.line not in excerpt.by_time):
                 time = excerpt.document.format.seconds(finding.entry.stamp)
                 is_timely = time and excerpt.ended and -SETTLING_SECONDS <= time - excerpt.ended <= 1
                 if (
@@ -128,19 +129,23 @@ class Evidence:
         floats = self.story.floats
         return self._float_is_in_trouble and bool(floats[-1].tries) and floats[-1].tries[-1].outcome is Outcome.FAILED
 
+    @property
+    def _was_moving(self) -> bool:
+        end = self.story.end
+        status = end.values.get("before", self.story.status) if end else self.story.status
+        return self._restore_failed or status not in ("Executing", None)
+
     def _from_own_output(self) -> Cause | None:
         """A job that was not being moved when it ended may have failed in its own code."""
-        end = self.story.end
-        was_moving = self._restore_failed or (end is not None and end.values.get("before", "Executing") != "Executing")
         is_over = self.outcome is Outcome.FAILED and self.story.status not in ("Cancelled", "Timedout")
-        if was_moving or not (is_over or not self.documents):
+        if self._was_moving or not (is_over or not self.documents):
             return None
-        for name in ("stderr.autosave", "stdout.autosave"):
-            for file in self.case.files:
-                document = self.case.open(file) if file.usual_name == name else None
-                if document and (cause := likeliest_cause(document, failed=is_over)):
-                    return replace(cause, owner=Owner.JOB)
-        return None
+        files = sorted((f for f in self.case.files if f.usual_name.endswith(".autosave")), key=lambda f: f.usual_name)
+        documents = filter(None, map(self.case.open, files))
+        found = [(document, cause) for document in documents if (cause := likeliest_cause(document, failed=is_over))]
+        # A shell goes on after a missing command, so a crash in the other stream says more.
+        found.sort(key=lambda pair: (not is_fatal(*pair), pair[1].id == "plain.command-not-found"))
+        return replace(found[0][1], owner=Owner.JOB) if found else None
 
     def _from_status(self) -> Cause | None:
         if self.outcome is not Outcome.FAILED:

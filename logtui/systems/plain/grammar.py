@@ -20,16 +20,21 @@ NEEDLES = (
         b"dumped",
         b"denied",
         b"halted",
+        b"abort",
+        b"terminate",
     ),
 )
 """In lower case: one of these is in every line that has a level or that a shared rule matches."""
 
-_LEVELS = dict.fromkeys(["error", "err", "fatal", "critical", "crit", "severe", "panic", "50", "60"], Level.ERROR)
+_LEVELS = dict.fromkeys(
+    ["error", "err", "fatal", "critical", "crit", "severe", "panic", "fail", "failed", "50", "60"], Level.ERROR
+)
 _LEVELS |= dict.fromkeys(["warning", "warn", "40"], Level.WARNING)
 _STAMP = re.compile(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
 _LEVEL = re.compile(
     r"\b(?P<loud>ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN|INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])"
     r"|(?:^|(?<=[\s\[:]))(?P<quiet>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | messages?:)"
+    r"|^(?:--- )?(?P<test>FAILED|FAIL)\b"
 )
 _LEVEL_REACH = 160
 _PAIR = re.compile(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
@@ -44,7 +49,7 @@ _KEYS = (
 def level_of(message: str) -> Level:
     """Going by the first word near the start that names a level."""
     found = _LEVEL.search(message, 0, _LEVEL_REACH)
-    return _LEVELS.get(found[0].lower(), Level.PLAIN) if found else Level.PLAIN
+    return _LEVELS.get(found[found.lastindex or 0].lower(), Level.PLAIN) if found else Level.PLAIN
 
 
 def parse_text(line: str) -> Entry:

@@ -7,38 +7,30 @@ from logtui.model import Cause
 from logtui.systems.document import Document
 from logtui.systems.explain import explain, quotes
 from logtui.systems.format import Finding, Level
+from logtui.systems.plain.progress import CHAINED, LONGEST_TRACE, NEARBY, carried_on, indent, ordinary_lines
 from logtui.systems.rules import Kind
 
 _TRACEBACK = "Traceback (most recent call last)"
-_CHAINED = re.compile(r"During handling of the above|The above exception was the direct cause")
-_RECOVERY = re.compile(
-    r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered|all done|done\.?$|finished\.?$|completed?\.?$)"
+_CHILD_FAILED = re.compile(
+    r"CalledProcessError|non-zero exit|exit(?:ed| code| status)|signaled|died with|[Cc]ommand .{0,2000}failed"
 )
 _LAST_FINDINGS = 200
-_TRACEBACK_LINES = 2000
 _TOGETHER = 3
 """Ordinary lines between errors of one failure."""
-_NEARBY = 15
-"""Ordinary lines after which a program has plainly carried on."""
+_LAST_WORDS = 40
+"""Ordinary lines that a run which is known to have failed may still write: its summary, its clean-up."""
 
 
 def likeliest_cause(document: Document, *, failed: bool, first: int = 0, last: int | None = None) -> Cause | None:
-    """The cause within some lines. Unless the run is known to have `failed`, trouble that it outlived is none."""
+    """The cause within some lines. Trouble that a run outlived is none, but one that has `failed` outlives less."""
     last = document.scanned if last is None else last
     errors = _with_exceptions(document, _errors(document, first, last), last)
-    clusters = _clusters(document, errors)
-    if not clusters or (not failed and _carried_on(document, clusters[-1][-1].line, last)):
+    root = _root(document, errors, _LAST_WORDS if failed else NEARBY)
+    if root is None:
         return None
-    telling = [cluster for cluster in clusters if any(f.kind in (Kind.CAUSE, None) for f in cluster)]
-    cluster = clusters[-1]
-    # The last word is often a wrapper's, some lines below the program's own.
-    if telling and ordinary_lines(document, telling[-1][-1].line, cluster[0].line) <= _NEARBY * (4 if failed else 1):
-        cluster = telling[-1]
-    root = min(cluster, key=_vagueness)
-    if _vagueness(root):
-        above = (f for f in errors if f.line < root.line and not _vagueness(f))
-        root = next((f for f in above if ordinary_lines(document, f.line, root.line) <= _NEARBY), root)
-    if root.kind is Kind.CONSEQUENCE:
+    if failed and ordinary_lines(document, errors[-1].line, last + 1) > _LAST_WORDS:
+        return None
+    if not failed and carried_on(document, errors[-1].line, last, crashed=bool(root.rule and root.rule.fatal)):
         return None
     return explain(document, root, quotes(document, [error for error in errors if error.line > root.line]))
 
@@ -46,26 +38,29 @@ def likeliest_cause(document: Document, *, failed: bool, first: int = 0, last: i
 def is_fatal(document: Document, cause: Cause) -> bool:
     """Whether the cause is one that ends a program, and the output ends with it."""
     last = max(place.line for place in (cause.place, *(quote.place for quote in cause.chain)))
-    return (
-        cause.known
-        and document.rules[cause.id].fatal
-        and ordinary_lines(document, last, document.scanned + 1) <= _TOGETHER
-    )
+    is_at_end = ordinary_lines(document, last, document.scanned + 1) <= _TOGETHER
+    return cause.known and document.rules[cause.id].fatal and is_at_end
 
 
-def ordinary_lines(document: Document, after: int, before: int) -> int:
-    """How many lines between the two are neither trouble, nor blank, nor the indented rest of a message."""
-    if before - after > _TRACEBACK_LINES:
-        return before - after
-    if before - after < 2:
-        return 0
-    margin = _indent(document.entry(after).message)
-    return sum(
-        bool(entry.message.strip())
-        and _indent(entry.message) <= margin
-        and not (document.role(line) or _TRACEBACK in entry.message or _CHAINED.search(entry.message))
-        for line, entry in document.entries(after + 1, before - 1)
-    )
+def _root(document: Document, errors: Sequence[Finding], reach: int) -> Finding | None:
+    clusters = _clusters(document, errors)
+    if not clusters:
+        return None
+    cluster = clusters[-1]
+    telling = [other for other in clusters if any(finding.kind in (Kind.CAUSE, None) for finding in other)]
+    # The last word is often a wrapper's, some lines below the program's own.
+    if telling and ordinary_lines(document, telling[-1][-1].line, cluster[0].line) <= reach:
+        cluster = telling[-1]
+    root = min(cluster, key=_vagueness)
+    if _vagueness(root) and not _speaks_for_itself(root):
+        above = (finding for finding in errors if finding.line < root.line and not _vagueness(finding))
+        root = next((f for f in above if ordinary_lines(document, f.line, root.line) <= 2 * _TOGETHER), root)
+    return None if root.kind is Kind.CONSEQUENCE else root
+
+
+def _speaks_for_itself(finding: Finding) -> bool:
+    """An exception needs no earlier line to explain it, unless it only reports that another program failed."""
+    return finding.kind is Kind.CAUSE and not _CHILD_FAILED.search(finding.entry.message)
 
 
 def _errors(document: Document, first: int, last: int) -> list[Finding]:
@@ -90,19 +85,21 @@ def _with_exceptions(document: Document, errors: Sequence[Finding], last: int) -
         if exception:
             end = exception.line
             # Of chained exceptions the last is the program's own account, unless an earlier one says more.
-            above = document.entries(finding.line - 6, finding.line - 1)
-            if result and _vagueness(result[-1]) and any(_CHAINED.search(entry.message) for _, entry in above):
+            above = [entry.message for _, entry in document.entries(finding.line - 6, finding.line - 1)]
+            if result and _vagueness(result[-1]) and any(map(CHAINED.search, above)):
                 result.pop()
+            elif any("Exception ignored" in message for message in above[-1:]):
+                continue
         result.append(exception or finding)
     return result
 
 
 def _exception(document: Document, header: Finding, last: int) -> Finding | None:
     margin = None
-    for line, entry in document.entries(header.line + 1, min(last, header.line + _TRACEBACK_LINES)):
+    for line, entry in document.entries(header.line + 1, min(last, header.line + LONGEST_TRACE)):
         if margin is None:
-            margin = _indent(entry.message) if entry.message.lstrip().startswith('File "') else None
-        elif entry.message.strip() and _indent(entry.message) < margin:
+            margin = indent(entry.message) if entry.message.lstrip().startswith('File "') else None
+        elif entry.message.strip() and indent(entry.message) < margin:
             finding = document.finding(line)
             rule = finding.rule if finding.kind is Kind.CAUSE else document.rules["plain.python-error"]
             return Finding(line, finding.entry._replace(level=Level.ERROR), rule)
@@ -111,24 +108,16 @@ def _exception(document: Document, header: Finding, last: int) -> Finding | None
     return None
 
 
-def _indent(message: str) -> int:
-    return len(message) - len(message.lstrip())
-
-
 def _clusters(document: Document, errors: Sequence[Finding]) -> list[list[Finding]]:
+    """Errors that follow from one another. One that may well stand alone does so after any ordinary line."""
     clusters: list[list[Finding]] = []
-    for finding in errors:
-        if clusters and ordinary_lines(document, clusters[-1][-1].line, finding.line) <= _TOGETHER:
+    for previous, finding in zip([None, *errors], errors, strict=False):
+        may_stand_alone = _speaks_for_itself(finding) or (previous is not None and not (finding.rule or previous.rule))
+        if previous and ordinary_lines(document, previous.line, finding.line) <= (0 if may_stand_alone else _TOGETHER):
             clusters[-1].append(finding)
         else:
             clusters.append([finding])
     return clusters
-
-
-def _carried_on(document: Document, line: int, last: int) -> bool:
-    if ordinary_lines(document, line, last + 1) > _NEARBY:
-        return True
-    return any(not entry.level and _RECOVERY.search(entry.message) for _, entry in document.entries(line + 1, last))
 
 
 def _vagueness(finding: Finding) -> int:

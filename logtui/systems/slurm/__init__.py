@@ -11,16 +11,18 @@ from logtui.systems.explain import distinct, explain, quotes
 from logtui.systems.files import LogFile
 from logtui.systems.format import Finding
 from logtui.systems.plain import file_job_id, one_job_a_file, streams
-from logtui.systems.plain.reasoning import is_fatal, likeliest_cause, ordinary_lines
+from logtui.systems.plain.progress import carried_on, ordinary_lines
+from logtui.systems.plain.reasoning import is_fatal, likeliest_cause
 from logtui.systems.rules import Kind
-from logtui.systems.slurm.grammar import BANNER, OUTPUT, nodes_in
+from logtui.systems.slurm.grammar import OUTPUT, nodes_in
+from logtui.systems.slurm.requeues import REQUEUED_AFTER, later_starts
 from logtui.systems.system import Case, System
 
-_RESTARTS = ("slurm.requeued", "slurm.preempted", "slurm.node-failure")
+_NO_CRASH = ("slurm.", "plain.command-not-found")
 _FROM_OUTSIDE = ("slurm.out-of-memory", "slurm.memory-fault", "slurm.node-failure", "slurm.preempted", "slurm.requeued")
 """Whatever a program prints as it dies of these is their consequence. The first outranks the rest."""
 _LAST_GASP = 5
-"""Ordinary lines that a dying program may still write after Slurm's banner."""
+"""Ordinary lines that a dying program may still write."""
 
 
 class Slurm(System):
@@ -42,7 +44,7 @@ class Slurm(System):
         last = attempts[-1]
         text = "\n".join(f.entry.message for f in document.digest.findings if not last.log or f.line >= last.log.first)
         notes = []
-        if last.cause and last.cause.id in _RESTARTS:
+        if last.cause and last.cause.id in REQUEUED_AFTER:
             notes.append("If the job was requeued, its next run overwrites this file unless --open-mode=append is set")
         if last.outcome is Outcome.UNKNOWN:
             notes.append("Slurm writes nothing when a job ends well; sacct knows its final state")
@@ -59,7 +61,8 @@ class Slurm(System):
             main=Part(document.name),
             notes=tuple(notes),
             time=document.time_near(document.scanned),
-            traits=frozenset(("ran on", node) for node in nodes_in(text)),
+            facts={"node": ", ".join(sorted(nodes))} if (nodes := nodes_in(text)) else {},
+            traits=frozenset(("ran on", node) for node in nodes),
         )
 
 
@@ -71,7 +74,7 @@ def _job_id(case: Case, text: str) -> str:
 
 def _attempts(document: Document) -> Iterator[Attempt]:
     errors = [finding for finding in document.digest.findings if finding.is_error]
-    starts = [document.log.first, *_restarts(document, errors)]
+    starts = [document.log.first, *later_starts(document, errors)]
     for number, (first, following) in enumerate(zip(starts, [*starts[1:], document.scanned + 1], strict=True), 1):
         own = [finding for finding in errors if first <= finding.line < following]
         ended = any(
@@ -92,52 +95,37 @@ def _attempts(document: Document) -> Iterator[Attempt]:
 
 def _outlived(document: Document, finding: Finding, end: int) -> bool:
     """A script may go on after one of its steps has died, but not after the whole job was cancelled."""
-    return "*** JOB" not in finding.entry.message and ordinary_lines(document, finding.line, end) > 10 * _LAST_GASP
-
-
-def _restarts(document: Document, errors: Sequence[Finding]) -> Iterator[int]:
-    """Nothing marks the start of a run; the only sign is output after the banner that ended the one before."""
-    start = 0
-    for finding in errors:
-        if finding.line < start or not (
-            finding.rule and finding.rule.id in _RESTARTS and BANNER.search(finding.entry.message)
-        ):
-            continue
-        for line, entry in document.entries(finding.line + 1, finding.line + 200):
-            again = BANNER.search(entry.message)
-            is_new_banner = again and abs((document.seconds(line) or 0) - (document.seconds(finding.line) or 0)) > 60
-            if is_new_banner or (
-                ordinary_lines(document, line - 1, line + 1) and not entry.message.startswith(("srun: ", "slurmstepd"))
-            ):
-                start = line
-                yield line
-                break
+    return "*** JOB" not in finding.entry.message and carried_on(document, finding.line, end - 1, crashed=True)
 
 
 def _cause(document: Document, errors: Sequence[Finding], first: int, last: int, ended: bool) -> Cause | None:
     def by_rule(rule_id: str) -> Finding | None:
-        return next(
-            (f for f in errors if f.rule and f.rule.id == rule_id and not _outlived(document, f, last + 1)), None
-        )
+        matching = (finding for finding in errors if finding.rule and finding.rule.id == rule_id)
+        return next((finding for finding in matching if not _outlived(document, finding, last + 1)), None)
 
     def with_chain(finding: Finding) -> Cause:
-        follows = [
-            f
-            for f in errors
-            if f is not finding and (f.line > finding.line or f.kind in (Kind.SYMPTOM, Kind.CONSEQUENCE))
-        ]
-        return explain(document, finding, quotes(document, follows))
+        follows = [f for f in errors if f.line > finding.line or f.kind in (Kind.SYMPTOM, Kind.CONSEQUENCE)]
+        return explain(document, finding, quotes(document, [f for f in follows if f.line != finding.line]))
 
     if outside := next(filter(None, map(by_rule, _FROM_OUTSIDE)), None):
         return with_chain(outside)
-    if limit := by_rule("slurm.time-limit"):
-        # A program that crashed and hung its job is why the time ran out. A mere error line is not.
-        crash = likeliest_cause(document, failed=False, first=first, last=limit.line - 1)
-        if crash and crash.known and not crash.id.startswith("slurm.") and document.rules[crash.id].fatal:
-            return replace(crash, chain=(*crash.chain, document.quote(limit.line)))
-        return with_chain(limit)
-    if (cancel := by_rule("slurm.cancelled")) and not likeliest_cause(
-        document, failed=False, first=first, last=cancel.line - 1
-    ):
-        return with_chain(cancel)
-    return likeliest_cause(document, failed=ended, first=first, last=last)
+    stop = by_rule("slurm.time-limit") or by_rule("slurm.cancelled")
+    own = likeliest_cause(document, failed=ended and not stop, first=first, last=stop.line - 1 if stop else last)
+    if stop:
+        if own is None or not _led_to(document, own, stop):
+            return with_chain(stop)
+        own = replace(own, chain=(*own.chain, document.quote(stop.line)))
+    # By itself this notice is harmless, but it tells who did the killing.
+    notices = (f for f in document.digest.findings if f.rule and f.rule.id == "slurm.memory-touched-limit")
+    notice = next((finding for finding in notices if first <= finding.line <= last), None)
+    if own and notice and "Killed" in own.text:
+        return with_chain(notice._replace(rule=document.rules["slurm.out-of-memory"]))
+    return own
+
+
+def _led_to(document: Document, cause: Cause, stop: Finding) -> bool:
+    """Whether Slurm stopped a job that had crashed and hung, or cleared up after a step that had failed."""
+    if "TIME LIMIT" not in stop.entry.message and "*** STEP" in stop.entry.message and cause.id != "slurm.cancelled":
+        return ordinary_lines(document, cause.place.line, stop.line) <= _LAST_GASP
+    is_crash = cause.known and document.rules[cause.id].fatal and not cause.id.startswith(_NO_CRASH)
+    return is_crash and ordinary_lines(document, cause.place.line, stop.line) <= _LAST_GASP

@@ -76,11 +76,18 @@ class _Run:
             return None, ()
         unrecovered = [tries for tries in self._by_task.values() if tries[-1].outcome is not Outcome.SUCCEEDED]
         unrecovered.sort(key=lambda tries: tries[-1].outcome is not Outcome.FAILED)
-        found = [cause for tries in unrecovered for cause in _telling_first(tries)]
+        found = [cause for tries in unrecovered for cause in self._telling_first(tries)]
         found = [self._crash, *found] if self._crash else found
         # Of an excerpt's failures, prefer one whose reason was not cut off.
         found.sort(key=lambda cause: cause.id == "toil.unexplained")
         return (found[0], distinct(found, found[0])) if found else (None, ())
+
+    def _telling_first(self, tries: Sequence[Attempt]) -> list[Cause]:
+        """The first failure since the last restart, unless that is only a lost host or a fault of restarting itself."""
+        runs = [record.told.run for record in self.tasks[tries[0].task or ""]]
+        causes = [(attempt.cause, run) for attempt, run in zip(tries, runs, strict=True) if attempt.cause]
+        causes.sort(key=lambda pair: (pair[0].id == "toil.lost-chained-job", -pair[1], pair[0].retry_helps is True))
+        return [cause for cause, _ in causes]
 
     def episodes(self) -> Iterator[Episode]:
         for task, tries in self._by_task.items():
@@ -90,7 +97,7 @@ class _Run:
     def notes(self, cause: Cause | None) -> Iterator[str]:
         if not self._last:
             yield "There is no leader log, so how the run ended is unknown"
-        elif self._last.digest_as(Ledger).restarted:
+        elif self._last.digest_as(Ledger).restarts:
             yield "The run was restarted"
         for attempt in self.attempts:
             if attempt.cause and attempt.cause.id == "toil.lost-chained-job" and cause:
@@ -118,7 +125,11 @@ class _Run:
             )
 
     def _leader_crash(self, leaders: Sequence[Document]) -> Cause | None:
+        """Why the leader itself died: it raised, or the scheduler that it ran under stopped it."""
         for leader in leaders:
+            stop = likeliest_cause(leader, failed=False, first=max(1, leader.scanned - 5))
+            if stop and stop.id.startswith("slurm.") and not leader.entry(stop.place.line).message[:1].isspace():
+                return stop
             own = [f for f in leader.digest.findings if f.entry.message.startswith("Traceback (most recent")]
             # This one only repeats what the failed tasks have said.
             if not own or any(
@@ -133,7 +144,7 @@ class _Run:
         if not self._last:
             return Outcome.UNKNOWN
         ledger = self._last.digest_as(Ledger)
-        if ledger.ending and "successfully" in ledger.ending.entry.message:
+        if ledger.ending and "successfully" in ledger.ending.entry.message and not self._crash:
             return Outcome.SUCCEEDED
         return Outcome.FAILED if ledger.ending or self._crash else Outcome.RUNNING
 
@@ -180,12 +191,6 @@ def _latest(leaders: Sequence[Document], records: Sequence[Record]) -> Document 
         return not is_outdated, ledger.ending is not None
 
     return max(leaders, key=recency)
-
-
-def _telling_first(tries: Sequence[Attempt]) -> list[Cause]:
-    """A task's causes in order, but a lost host or the like last if the task then failed by itself."""
-    causes = [attempt.cause for attempt in tries if attempt.cause]
-    return sorted(causes, key=lambda cause: cause.retry_helps is True)
 
 
 def _result(tries: Sequence[Attempt]) -> str:

@@ -27,6 +27,8 @@ class Try:
     issued: int | None
     """The line that issued it, unless that is cut off."""
     stamp: str
+    run: int = 0
+    """How many restarts came before it."""
     failed: int | None = None
     """The first line that says so."""
     exit: int | None = None
@@ -38,9 +40,8 @@ class Ledger(Digest):
     def __init__(self) -> None:
         super().__init__()
         self.tries: list[Try] = []
-        self.given_up: dict[str, int] = {}
         self.ending: Finding | None = None
-        self.restarted = False
+        self.restarts = 0
         self.version: str | None = None
         self._latest: dict[str, Try] = {}
         self._awaits_block: Try | None = None
@@ -60,9 +61,8 @@ class Ledger(Digest):
             self._fail(finding)
         elif message.startswith(("The batch system left", "Log from job ")):
             self._expect_block(finding)
-        elif message.endswith("is completely failed") and (job := _JOB.search(message)):
+        elif message.endswith("is completely failed"):
             self._fail(finding)
-            self.given_up.setdefault(job["id"], finding.line)
         else:
             self._see_run(finding)
 
@@ -75,7 +75,7 @@ class Ledger(Digest):
         elif version := _VERSION.match(message):
             self.version = version[1]
             if self.ending or self.tries:
-                self.ending, self.given_up, self.restarted = None, {}, True
+                self.ending, self.restarts = None, self.restarts + 1
 
     def _issue(self, finding: Finding) -> None:
         if job := _JOB.search(finding.entry.message):
@@ -125,7 +125,15 @@ class Ledger(Digest):
 
     def _new_try(self, job: re.Match[str], finding: Finding, batch: int | None, issued: int | None) -> Try:
         version = int(job["version"]) if job["version"] else None
-        return Try(job["id"], sys.intern(job["name"] or ""), version, batch, issued, sys.intern(finding.entry.stamp))
+        return Try(
+            job["id"],
+            sys.intern(job["name"] or ""),
+            version,
+            batch,
+            issued,
+            sys.intern(finding.entry.stamp),
+            self.restarts,
+        )
 
     def _add(self, attempt: Try) -> Try:
         self.tries.append(attempt)

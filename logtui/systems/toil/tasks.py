@@ -88,7 +88,7 @@ def _attach(workers: Sequence[LogFile], records: Sequence[Record]) -> Iterator[R
             failed = "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text
             name = re.search(r"Working on job '([^']+)'", file.sample.text)
             yield Record(
-                Try(task, name[1] if name else "", version, None, None, "", 0 if failed else None), None, (file,)
+                Try(task, name[1] if name else "", version, None, None, "", failed=0 if failed else None), None, (file,)
             )
 
 

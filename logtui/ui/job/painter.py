@@ -149,7 +149,7 @@ class Painter:
             return f"{_compact(stamp):{width}} " if stamp or self.columns.stamp else ""
         if self.look.time is TimeMode.GAP:
             before = document.time_near(line - 1) if line > document.log.first else None
-            return f"{'' if before is None else _gap(seconds - before):>{width}} "
+            return f"{'' if before is None else _gap(seconds - before, is_relative):>{width}} "
         if not is_relative:
             return f"{_wall(seconds, '%m-%d %H:%M:%S')} "
         started = self.attempt.time if self.attempt and self.attempt.log == self.view.part else None
@@ -167,6 +167,6 @@ def _wall(seconds: float, pattern: str) -> str:
     return f"{words.clock(milliseconds // 1000, pattern)}.{milliseconds % 1000:03}"
 
 
-def _gap(seconds: float) -> str:
+def _gap(seconds: float, is_fine: bool) -> str:
     sign, size = "−" if seconds < 0 else "+", abs(seconds)
-    return sign + (f"{size:.6f}" if size < 0.01 else f"{size:.3f}" if size < 60 else words.duration(size))
+    return sign + (f"{size:.{6 if is_fine else 3}f}" if size < 60 else words.duration(size))

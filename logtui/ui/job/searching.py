@@ -34,7 +34,12 @@ class Searching:
         name = "" if self._screen.question else f"/{matches.query.text[:20]}  "
         if row and row.first in matches.lines:
             return f"{name}{matches.lines.count(view.first, row.first):,} of {total}"
-        return f"{name}{total} found" if matches.lines or not matches.is_done else f"{name}no match in this log"
+        if matches.lines or not matches.is_done:
+            return f"{name}{total} found"
+        beside = (other for other in self._desk.session.on_show if other.matches and other.matches.lines)
+        return f"{name}no match" + next(
+            (f" here; Tab for those in {other.document.name}" for other in beside), " in this log"
+        )
 
     def settle(self) -> None:
         """Go to the match that was asked for, once the search in the background has found it."""

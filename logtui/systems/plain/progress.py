@@ -1,0 +1,50 @@
+"""Whether a program went on with its work after a line."""
+
+import re
+
+from logtui.systems.document import Document
+
+CHAINED = re.compile(r"During handling of the above|The above exception was the direct cause")
+LONGEST_TRACE = 2000
+NEARBY = 10
+"""Ordinary lines after which a program has plainly carried on."""
+
+_AFTERMATH = re.compile(
+    r"-{10}|={10}|#\d+ |\[[\w.-]+:\d+\] |0x[0-9a-f]{6}|\S+ +[0-9A-F]{16} |Image +PC |(?:Stack|Back)trace|goroutine \d|Calls: "
+    r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: run with|\^\^\^ \+\+\+"
+)
+_SUCCESS = re.compile(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\bexit_?(?:code|status)[=: ]+0\b")
+_ENDED = re.compile(r"(?i)\b(?:done|finished|completed?)\b")
+_ONLY_WINDING_UP = re.compile(r"(?i)\b(?:not|no|never|clean\w*|shut\w*|roll\w*|remov\w+|delet\w+|with errors?)\b")
+
+
+def indent(message: str) -> int:
+    return len(message) - len(message.lstrip())
+
+
+def ordinary_lines(document: Document, after: int, before: int) -> int:
+    """How many lines between the two are neither trouble, nor blank, nor the rest of a message or a stack trace."""
+    if before - after > LONGEST_TRACE:
+        return before - after
+    if before - after < 2:
+        return 0
+    margin = indent(document.entry(after).message)
+    messages = ((line, entry.message) for line, entry in document.entries(after + 1, before - 1))
+    return sum(
+        not (document.role(line) or _AFTERMATH.match(message.lstrip()) or CHAINED.search(message))
+        for line, message in messages
+        if message.strip() and indent(message) <= margin
+    )
+
+
+def carried_on(document: Document, line: int, last: int, *, crashed: bool) -> bool:
+    """A script prints "done" whatever became of its programs, so after a crash only a word of success counts."""
+    if ordinary_lines(document, line, last + 1) > NEARBY:
+        return True
+    later = (
+        entry.message for _, entry in document.entries(line + 1, last) if not entry.level and not indent(entry.message)
+    )
+    return any(
+        (_SUCCESS.search(message) or (not crashed and _ENDED.search(message))) and not _ONLY_WINDING_UP.search(message)
+        for message in later
+    )

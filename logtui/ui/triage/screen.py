@@ -1,0 +1,137 @@
+"""Causes above, and the chosen cause's jobs below."""
+
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+
+from logtui.analysis.groups import Group
+from logtui.analysis.sites import Site
+from logtui.analysis.survey import Survey
+from logtui.model import Job
+from logtui.ui import keys
+from logtui.ui.base import BaseScreen, Question
+from logtui.ui.canvas import Canvas, progress_bar, rule, spread, styled
+from logtui.ui.lists import ListMover, RowList
+from logtui.ui.triage import tables
+from logtui.ui.triage.board import ORDERS, Board
+
+
+class TriageScreen(BaseScreen):
+    KEYS = keys.TRIAGE
+    DEFAULT_CSS = """
+    TriageScreen #tally { background: $panel; }
+    TriageScreen #cause-heads, TriageScreen #job-heads { height: 1; }
+    TriageScreen #jobs { height: 1fr; }
+    """
+
+    def __init__(self, survey: Survey, open_job: Callable[[Site], object]) -> None:
+        super().__init__()
+        self.background_task = survey
+        self._board = board = Board(survey)
+        self._open_job = open_job
+        self._failures: int | None = None
+        """None until every job has been read once."""
+        self._listed: tuple[Group, str, bool] | None = None
+        self._in_common: list[str] = []
+        self._id_width = 1
+        self._tally, self._about = Canvas(id="tally"), Canvas(id="about")
+        self._cause_heads, self._job_heads = Canvas(id="cause-heads"), Canvas(id="job-heads")
+        self._causes = RowList[Group](lambda g, width: tables.cause_row(g, board.triage.span, self.palette, width))
+        self._jobs = RowList[Job](lambda job, _: tables.job_row(job, self._id_width, self.palette), id="jobs")
+        self._jobs.is_active = False
+        self._causes.clicked = lambda _: self._activate(jobs=False)
+        self._jobs.clicked = lambda again: self.do_choose() if again else self._activate(jobs=True)
+        self.helpers = [ListMover(lambda: self._jobs if self._jobs.is_active else self._causes)]
+
+    def compose(self) -> ComposeResult:
+        yield from (self._tally, self._cause_heads, self._causes, self._about, self._job_heads, self._jobs)
+        yield from self.bottom_line()
+
+    def tick(self) -> None:
+        super().tick()
+        if self._board.survey.revision and self._failures is None:
+            self.redraw()
+
+    def status(self) -> str:
+        return self._jobs.position()
+
+    def draw(self) -> None:
+        board, palette, (width, height) = self._board, self.palette, self.size
+        is_complete, site = board.survey.is_complete, board.site_of(self._jobs.current)
+        if board.refresh():
+            self._list_causes(is_complete)
+        self._list_jobs(site)
+        state = styled(("following ", palette["muted"]))
+        if self._failures is None:
+            state = progress_bar(
+                f"{board.read:,} of {board.survey.found:,}", board.read / max(1, board.survey.found), palette
+            )
+        wanted = board.wanted and f" Only with “{board.wanted}”:"
+        tally = styled((wanted, palette["warning"]), (f" {board.triage.tally()}", palette["strong"]))
+        self._tally.show_text([spread(tally, state, width)])
+        self._causes.styles.height = max(1, min(len(self._causes.items), (height - 8) // 2))
+        self._cause_heads.show([rule(tables.cause_heads(palette, width), width + 5, palette["border"])])
+        group = self._causes.current
+        self._about.show_text(tables.about(group, self._in_common, palette, width) if group else [], tables.ABOUT_LINES)
+        self._job_heads.show([rule(tables.job_heads(board, self._id_width, palette), width, palette["border"])])
+        self._causes.draw()
+        self._jobs.draw()
+
+    def do_other_pane(self) -> None:
+        self._activate(jobs=not self._jobs.is_active)
+
+    def do_choose(self) -> None:
+        if site := self._board.site_of(self._jobs.current):
+            self._open_job(site)
+
+    def do_back(self) -> None:
+        if self._board.wanted:
+            self._want("")
+        else:
+            self._activate(jobs=False)
+
+    def do_sort(self) -> None:
+        orders = list(ORDERS)
+        self._board.order = orders[(orders.index(self._board.order) + 1) % len(orders)]
+
+    def do_reverse(self) -> None:
+        self._board.is_reversed = not self._board.is_reversed
+
+    def do_search(self) -> None:
+        self.ask(Question("filter jobs", self._want, self._want, lambda: self._want("")), self._board.wanted)
+
+    def do_export(self) -> None:
+        from logtui.reports.tree_markdown import tree_report
+        from logtui.ui.export import ExportScreen
+
+        triage, wanted, folders = self._board.triage, self._board.wanted, self._board.job_folders()
+        self.app.push_screen(ExportScreen(lambda redact, _: tree_report(triage, redact, wanted), "triage", folders))
+
+    def _want(self, text: str) -> None:
+        self._board.wanted = text
+
+    def _activate(self, *, jobs: bool) -> None:
+        self._jobs.is_active, self._causes.is_active = jobs, not jobs
+
+    def _list_causes(self, is_complete: bool) -> None:
+        board, chosen = self._board, self._causes.current
+        if self._failures is not None and board.failures > self._failures:
+            self.app.bell()
+        # While the first rows are still arriving, a cursor that has not been moved stays on the largest group.
+        is_untouched = self._failures is None and not self._causes.index and not self._jobs.is_active
+        self._failures = board.failures if is_complete else None
+        self._id_width = min(tables.LONGEST_ID, max((len(job.id) for job in board.triage.jobs), default=1))
+        self._causes.items = groups = [*board.triage.groups, *board.triage.rest]
+        same = (index for index, group in enumerate(groups) if chosen and group.key == chosen.key)
+        self._causes.index = 0 if is_untouched else next(same, 0)
+
+    def _list_jobs(self, chosen: Site | None) -> None:
+        board, group = self._board, self._causes.current
+        if group is None:
+            self._jobs.items, self._listed = [], None
+        elif not self._listed or self._listed[0] is not group or self._listed[1:] != (board.order, board.is_reversed):
+            self._listed = group, board.order, board.is_reversed
+            self._jobs.items = jobs = board.in_order(group.jobs)
+            same = (index for index, job in enumerate(jobs) if board.site_of(job) == chosen)
+            self._jobs.index = next(same, 0) if self._jobs.is_active or self._jobs.index else 0
+            self._in_common = board.triage.in_common(group)
