@@ -1,9 +1,11 @@
 import argparse
+import compileall
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
+import logtui
 from benchmarks import hostile, live, size
 
 PARTS = {
@@ -30,6 +32,7 @@ def main() -> None:
         parser.error(f"no part is called {unknown.pop()}")
     if not shutil.which("tmux"):
         sys.exit("The benchmarks drive a real terminal: install tmux.")
+    compileall.compile_dir(Path(logtui.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.keep or Path(temporary)).resolve()
         folder.mkdir(exist_ok=True)

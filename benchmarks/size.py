@@ -1,10 +1,10 @@
 """A usual job, huge logs and large trees."""
 
 import shutil
+import statistics
 import sys
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from benchmarks import inputs
@@ -29,15 +29,19 @@ def _time_to(command: Command, pattern: str) -> float:
 
 
 def usual(_: Path) -> Iterator[Figure]:
-    empty = median(partial(_time_to, [sys.executable, "-c", _EMPTY_APP], "I am up"), 9)
-    screen = median(partial(_time_to, [LOGTUI, inputs.JOB], "has bad size"), 9)
-    summary = median(lambda: run([LOGTUI, inputs.JOB, "--summary"])[0], 9)
+    empty_app, logtui = [sys.executable, "-c", _EMPTY_APP], [LOGTUI, inputs.JOB]
+    # In turns, so that a machine that is slow for a while is slow for all three.
+    rounds = [
+        (_time_to(empty_app, "I am up"), _time_to(logtui, "bad size"), run([*logtui, "--summary"])[0])
+        for _ in range(15)
+    ]
+    empty, screen, summary = map(statistics.median, zip(*rounds, strict=True))
     yield "an empty Textual app", f"{empty:.2f} s"
     yield "a usual job: the cause on screen", f"{screen:.2f} s, {screen / empty:.2f} times that"
     yield "a usual job: --summary", f"{summary:.2f} s, {summary / empty:.2f} times that"
 
 
-def _beside_peers(name: str, log: Path, cause: str, last_line: str) -> Iterator[Figure]:
+def _beside_peers(name: str, log: Path, cause: str, text: str) -> Iterator[Figure]:
     run(["cat", log])  # into the page cache
     with Terminal([LOGTUI, log]) as terminal:
         usable, verdict = terminal.shows("q quit"), terminal.shows(cause)
@@ -50,15 +54,15 @@ def _beside_peers(name: str, log: Path, cause: str, last_line: str) -> Iterator[
     if lnav := shutil.which("lnav"):
         with Terminal([lnav, log]) as terminal:
             yield (
-                f"{name}: lnav to its last line, peak",
-                f"{terminal.shows(last_line):.2f} s, {terminal.peak_mb():.0f} MB",
+                f"{name}: lnav to its first screen, peak",
+                f"{terminal.shows(text):.2f} s, {terminal.peak_mb():.0f} MB",
             )
 
 
 def criu(folder: Path) -> Iterator[Figure]:
     for size in (4, 100, 1000):
         log = inputs.restore_log(folder, size * inputs.MB)
-        yield from _beside_peers(f"CRIU, {size} MB", log, "has bad size", "Restoring FAILED")
+        yield from _beside_peers(f"CRIU, {size} MB", log, "has bad size", "CRIU run id")
         if toolong := shutil.which("tl"):
             with Terminal([toolong, log]) as terminal:
                 seconds = terminal.shows("Restoring FAILED")
@@ -69,9 +73,9 @@ def criu(folder: Path) -> Iterator[Figure]:
 
 
 def others(folder: Path) -> Iterator[Figure]:
-    yield from _beside_peers("Toil, 1000 MB", inputs.toil_log(folder, 1000 * inputs.MB), "job raised", "<========")
+    yield from _beside_peers("Toil, 1000 MB", inputs.toil_log(folder, 1000 * inputs.MB), "job raised", "toil\\.\\w+")
     yield from _beside_peers(
-        "distinct, 1000 MB", inputs.distinct_log(folder, 1000 * inputs.MB), "quota is full", "No space left"
+        "distinct, 1000 MB", inputs.distinct_log(folder, 1000 * inputs.MB), "quota is full", " INFO "
     )
 
 

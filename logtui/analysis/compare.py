@@ -1,6 +1,5 @@
 """What two logs share and what only one has, whatever the order of their lines."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,14 +7,15 @@ from typing import NamedTuple
 
 from logtui.analysis.reader import JobReader
 from logtui.model import Part
+from logtui.patterns import lazy
 from logtui.reading.shapes import coarse_shapes
 from logtui.systems.document import Document
 from logtui.systems.format import ISO_STAMP
 
-_ADDRESS = re.compile(
+_ADDRESS = lazy(
     rf"{ISO_STAMP}|\b0x[0-9a-f]{{7,}}\b|\b[0-9a-f]{{8}}-[0-9a-f-]{{27}}\b|\b(?=[0-9]*[a-f])[0-9a-f]{{8,}}\b"
 )
-_NUMBER = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*\b|0x\w+|\d+")
+_NUMBER = lazy(r"\b[0-9a-f]*\d[0-9a-f]*\b|0x\w+|\d+")
 _KINDS = 20_000
 
 

@@ -1,8 +1,8 @@
 """Where a job's files are."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.reading import limits
 from logtui.reading.folders import list_folder
@@ -10,8 +10,7 @@ from logtui.reading.names import is_log_like
 from logtui.reading.pipes import Pipe
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """What the user gave, where that is not simply a folder on disk."""
 
     root: Path
@@ -21,8 +20,7 @@ class Origin:
     pipes: tuple[Pipe, ...] = ()
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     folder: Path
     files: tuple[Path, ...] | None = None
     """None: whatever the folder holds at the time."""

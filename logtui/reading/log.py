@@ -99,7 +99,7 @@ class Log:
             self._exhausted = (self.size, whole)
             return False
         terminated = data.endswith(b"\n")
-        block = Block(offset, size, first, data.count(b"\n") + (not terminated), terminated)
+        block = Block(offset, size, first, _count_lines(data) + (not terminated), terminated)
         self._remember(block, data)
         if unfinished:
             self.blocks[-1] = block
@@ -199,7 +199,7 @@ class Log:
         except (OSError, ValueError):
             data = b""
         data += b"" if block.terminated else b"\n"
-        is_intact = data.count(b"\n") == block.lines and data.endswith(b"\n")
+        is_intact = _count_lines(data) == block.lines and data.endswith(b"\n")
         return data if is_intact else (_LOST + b"\n") * block.lines
 
     def _remember(self, block: Block, data: bytes) -> None:
@@ -208,7 +208,7 @@ class Log:
         self._tail = data[-_FINGERPRINT:]
         if self.first_long_line is None and block.size > BLOCK_BYTES + limits.LINE_CHARACTERS:
             self.first_long_line = block.last
-        if self.first_nul_line is None and (position := data.find(b"\0\0")) >= 0:
+        if self.first_nul_line is None and b"\0" in data and (position := data.find(b"\0\0")) >= 0:
             self.first_nul_line = block.first + data.count(b"\n", 0, position)
         data = self._raw.put(block, data if block.terminated else data + b"\n")
         if block.offset < self._keep:
@@ -220,3 +220,8 @@ class Log:
         if current.size == self.source.size and current.modified != self.source.modified:
             known += [(b.offset, data[: min(b.size, BLOCK_BYTES)]) for b, data in self._kept.values()]
         return all(current.read(self._window.start + offset, len(data)) == data for offset, data in known)
+
+
+def _count_lines(data: bytes) -> int:
+    """Twice as fast as `count`, which does not use memchr."""
+    return len(data) - len(data.replace(b"\n", b""))

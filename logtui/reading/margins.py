@@ -3,12 +3,14 @@
 import re
 from itertools import pairwise
 
+from logtui.patterns import lazy
+
 _SAMPLE_LINES = 200
-_QUOTE = re.compile(rb"[ \t]{0,8}>(?: ?>){0,8} ?")
-_FILE_NAME = re.compile(rb"[^\s:]{0,200}(?:\.log(?:\.\d{1,8})?|\.events|\.out|\.err|\.txt|\.autosave)[:-](?=\S| {2})")
-_NUMBER = re.compile(rb" {0,9}(\d{1,10})(?:[:-]|\t| ?\| ?)")
-_INDENT = re.compile(rb"[ \t]{1,32}")
-_BYTES_LITERAL = re.compile(rb"""b['"]""")
+_QUOTE = lazy(rb"[ \t]{0,8}>(?: ?>){0,8} ?")
+_FILE_NAME = lazy(rb"[^\s:]{0,200}(?:\.log(?:\.\d{1,8})?|\.events|\.out|\.err|\.txt|\.autosave)[:-](?=\S| {2})")
+_NUMBER = lazy(rb" {0,9}(\d{1,10})(?:[:-]|\t| ?\| ?)")
+_INDENT = lazy(rb"[ \t]{1,32}")
+_BYTES_LITERAL = lazy(rb"""b['"]""")
 
 
 class Margin:

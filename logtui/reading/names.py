@@ -2,13 +2,13 @@
 
 import re
 
-_PACKED = re.compile(r"\.(?:gz|bz2|xz|zst)$")
-_COPY = re.compile(r" ?\(\d+\)|[ _-]+copy(?: \d+)?\b")
-_NUMBERED = re.compile(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
-_KNOWN = re.compile(
-    r"(?:^|[\s._-])(job[._]events|(?:restore|dump|opcenter)\.log|std(?:out|err)\.autosave)((?:\.\d+)*)$"
-)
-_LOG_LIKE = re.compile(r"\.(?:log|out|err|events|autosave|jsonl|ndjson|[oe]\d+)\b|(?:^|[._-])std(?:out|err)\b")
+from logtui.patterns import lazy
+
+_PACKED = lazy(r"\.(?:gz|bz2|xz|zst)$")
+_COPY = lazy(r" ?\(\d+\)|[ _-]+copy(?: \d+)?\b")
+_NUMBERED = lazy(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
+_KNOWN = lazy(r"(?:^|[\s._-])(job[._]events|(?:restore|dump|opcenter)\.log|std(?:out|err)\.autosave)((?:\.\d+)*)$")
+_LOG_LIKE = lazy(r"\.(?:log|out|err|events|autosave|jsonl|ndjson|[oe]\d+)\b|(?:^|[._-])std(?:out|err)\b")
 
 
 def _tidy(name: str) -> str:

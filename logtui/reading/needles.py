@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from logtui.patterns import lazy
+
 _MISSES = 48
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
-_TOO_CLEVER = re.compile(r"\(\?[a-zA-Z]*[ix#]|\\[xuUNpP0-9]|\[\[|\[:|\{[^\d,]")
+_TOKEN = lazy(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
+_TOO_CLEVER = lazy(r"\(\?[a-zA-Z]*[ix#]|\\[xuUNpP0-9]|\[\[|\[:|\{[^\d,]")
 
 
 def _positions(text: bytes, needle: bytes) -> Iterator[int]:

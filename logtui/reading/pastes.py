@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from logtui.patterns import lazy
 from logtui.reading.log import Window
 from logtui.reading.names import usual_name
 from logtui.reading.text import decode, without_escapes
@@ -12,16 +13,16 @@ REPORT_MARK = "<!-- logtui report -->"
 SAME_AS = "failed the same way as"
 
 _NAME = r"(?:job\.events|(?:restore|dump|opcenter)\.log(?:\.\d{1,7}){0,2}|std(?:out|err)\.autosave)"
-_ANY_NAME = re.compile(rf"(?<![a-z]){_NAME}(?!\.?\w)", re.IGNORECASE)
-_GREP_PREFIX = re.compile(rf"(?:[^\s:]{{0,200}}/)?({_NAME})[:-](?=\d+[:-]|\(|\d{{4}}-| *\d+: |Error)")
-_LOG_LINE = re.compile(r"[\s>]*(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
-_FENCE = re.compile(r"[\s>]{0,16}(`{3,}|~{3,})\w*\s*$")
-_REPORT_TITLE = re.compile(r"<summary><code>(.+?)</code>")
-_REPORT_TWIN = re.compile(rf"- `(.+?)` {SAME_AS} `(.+?)`")
-_CRIU_HEADER = re.compile(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
-_CRIU_LINE = re.compile(r"[\s>]*\(\d+\.\d+\) ")
-_CRIU_ENDING = re.compile(r"ing FAILED|finished successfully")
-_EVENT = re.compile(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
+_ANY_NAME = lazy(rf"(?<![a-z]){_NAME}(?!\.?\w)", re.IGNORECASE)
+_GREP_PREFIX = lazy(rf"(?:[^\s:]{{0,200}}/)?({_NAME})[:-](?=\d+[:-]|\(|\d{{4}}-| *\d+: |Error)")
+_LOG_LINE = lazy(r"[\s>]*(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
+_FENCE = lazy(r"[\s>]{0,16}(`{3,}|~{3,})\w*\s*$")
+_REPORT_TITLE = lazy(r"<summary><code>(.+?)</code>")
+_REPORT_TWIN = lazy(rf"- `(.+?)` {SAME_AS} `(.+?)`")
+_CRIU_HEADER = lazy(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
+_CRIU_LINE = lazy(r"[\s>]*\(\d+\.\d+\) ")
+_CRIU_ENDING = lazy(r"ing FAILED|finished successfully")
+_EVENT = lazy(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
 _MAX_TITLE = 200
 _SHORT_BYTES = 16_384
 

@@ -1,9 +1,9 @@
 """What is left of a line without its numbers, addresses and ids."""
 
-import re
+from logtui.patterns import lazy
 
 _VARYING_BYTES = b"0123456789abcdef "
-_VARYING = re.compile(
+_VARYING = lazy(
     r"""(?<![\w'"])(?:'[^']{0,300}'|"[^"]{0,300}")(?!\w)"""  # a quoted value
     r"|(?<![\w.~/-])[\w.~-]*+/[\w.~/+@=-]++"  # a path
     r"|\b(?:[a-z]++-)?[A-Za-z_]*+\d\w*+(?:[.:-]\d\w*+)*+"  # a number, or a word with one in it

@@ -3,14 +3,16 @@
 import codecs
 import re
 
-_ESCAPE = re.compile(
+from logtui.patterns import lazy
+
+_ESCAPE = lazy(
     rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colour and cursor movement
     rb"|[\]_P^X][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # titles, links and Buildkite's timestamps
     rb"|[()][0-9A-B]|[78=>DEMc])"
 )
-_NULS = re.compile(rb"\0{2,}")
+_NULS = lazy(rb"\0{2,}")
 _CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
-UNSAFE = re.compile("[\0-\b\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNSAFE = lazy("[\0-\b\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def _as_latin_1(error: UnicodeError) -> tuple[str, int]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from logtui.patterns import lazy
 from logtui.reading.text import visible
 from logtui.reports.redaction import Redactor
 from logtui.words import shorten
@@ -15,10 +16,10 @@ from logtui.words import shorten
 BUDGET = 60_000
 """In bytes, so that GitHub's 65,536 characters hold however it counts them."""
 
-_INERT = re.compile(
+_INERT = lazy(
     r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”.,;:?!%]{0,2}|[·→–×✖✔●▲?]"""
 )
-_LINKED = re.compile(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
+_LINKED = lazy(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
 _SPAN = 600
 
 

@@ -85,7 +85,7 @@ class RuleSet:
         patterns = [(pattern, rule) for rule in rules for pattern in rule.match]
         self.trouble = Matcher(pair for pair in patterns if pair[1].kind is not Kind.ROUTINE)
         self.routine = Matcher(pair for pair in patterns if pair[1].kind is Kind.ROUTINE)
-        self.has_routine = any(rule.kind is Kind.ROUTINE for rule in rules)
+        self.routine_labels = list(dict.fromkeys(rule.label for rule in rules if rule.label))
         # The format's needles cover the built-in rules only. A line's bytes may be Latin-1, so keep to ASCII.
         self.needles = [
             max(re.split(r"[^ -~]", pattern.needle), key=len).encode()

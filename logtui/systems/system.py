@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.model import Job
 from logtui.systems.document import Document
@@ -11,8 +11,7 @@ from logtui.systems.files import LogFile
 from logtui.systems.format import Format
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     """All that a diagnosis may look at."""
 
     path: Path

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 
 from logtui import words
+from logtui.patterns import lazy
 
 # Linux's numbers, which are the logs', wherever logtui itself runs.
 _ERRNO = {
@@ -42,7 +43,7 @@ _ERRNO = {
 }
 _SIGNALS = {1: "HUP", 2: "INT", 3: "QUIT", 4: "ILL", 5: "TRAP", 6: "ABRT", 7: "BUS", 8: "FPE", 9: "KILL"}
 _SIGNALS |= {10: "USR1", 11: "SEGV", 12: "USR2", 13: "PIPE", 14: "ALRM", 15: "TERM", 19: "STOP", 24: "XCPU"}
-_FIELD = re.compile(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
+_FIELD = lazy(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
 
 
 def errno_words(value: str) -> str:

@@ -33,7 +33,7 @@ class WaitingScreen(BaseScreen):
 
     def compose(self) -> ComposeResult:
         yield Canvas(id="waiting")
-        yield from self.bottom_line()
+        yield self.bottom
 
     def draw(self) -> None:
         paths = ", ".join(self.host.request.finder.arguments)
@@ -58,6 +58,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self.request = request
         self.crash: BaseException | None = None
         self.animation_level = "none"
+        self._is_up = False
         self._use(palette)
         self._has_news = False
         self._drawn_at = 0.0
@@ -79,6 +80,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         deadline = time.monotonic() + _FIRST_READ_SECONDS
         while not session.revision and not self.crash and time.monotonic() < deadline:
             time.sleep(0.002)
+        self.pump.tasks = []  # until the first screen is up: they would share the interpreter
         if session.reader.has_verdict and not self.request.follow and not site.pipes:
             try:
                 self.request.check(session.reader.job)
@@ -87,13 +89,26 @@ class LogtuiApp(App[None], inherit_bindings=False):
                 raise
         return session
 
+    def get_default_screen(self) -> BaseScreen:
+        self._home = self._home_screen()
+        return self._home
+
     def on_mount(self) -> None:
-        self.set_keymap(dict(self.request.settings.keys))
-        self.push_screen(self._home_screen())
-        self.retask()
+        if self.request.settings.keys:
+            self.set_keymap(dict(self.request.settings.keys))
+        self.call_after_refresh(self._came_up)
         self.set_interval(1, self._tick)
         if self.crash:
             self.exit()
+
+    def _came_up(self) -> None:
+        self._is_up = True
+        self.retask()
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """The first theme is in place before any style is parsed, so it needs no second pass."""
+        if self._is_up:
+            super().refresh_css(animate)
 
     def on_unmount(self) -> None:
         self.close()
@@ -112,6 +127,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         screens = [screen for screen in reversed(self.screen_stack) if isinstance(screen, BaseScreen)]
         self.pump.tasks = [*(screen.background_task for screen in screens if screen.background_task), self._lookout]
         self.pump.wake()
+        self._announce()
 
     def open_job(self, site: Site) -> None:
         self.push_screen(JobScreen(self._session(site), can_go_back=True))
@@ -185,6 +201,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         theme = palette.as_theme()
         self.register_theme(theme)
         self.theme = theme.name
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def _set_theme(self, name: str) -> None:
         self._use(load_palette(name))
@@ -206,14 +223,14 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _show_news(self) -> None:
         self._has_news, self._drawn_at = False, time.monotonic()
-        if self._shown != self._lookout.revision and len(self.screen_stack) == 2:
-            self._shown = self._lookout.revision
-            self.switch_screen(self._home_screen())
+        if self._shown != self._lookout.revision and self.screen is self._home:
+            self._shown, self._home.background_task = self._lookout.revision, None
+            self.push_screen(self.get_default_screen())
             self.retask()
         # Under a dialog too: a failure must ring the bell whatever is open.
-        screens = [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
-        for screen in screens[-2:] if screens and not isinstance(screens[-1], JobScreen) else screens[-1:]:
-            screen.redraw()
+        for screen in self.screen_stack:
+            if isinstance(screen, BaseScreen) and screen.is_current:
+                screen.redraw()
 
     def _tick(self) -> None:
         if isinstance(self.screen, BaseScreen):

@@ -1,26 +1,26 @@
 """What all screens have: commands, a bottom line for hints and messages, and a prompt."""
 
-import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, cast
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, Protocol, cast
 
-from rich.text import Text
-from textual import events
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.geometry import Size
 from textual.screen import Screen
-from textual.widgets import Input
 
 from logtui.errors import LogtuiError
 from logtui.reading.patience import StalledError
 from logtui.ui import keys
-from logtui.ui.canvas import Canvas, spread, styled
+from logtui.ui.bottom import BottomLine, Hint
+from logtui.ui.canvas import Canvas
 from logtui.ui.themes import Palette
 from logtui.view.pump import Pump, Task
 from logtui.view.request import Request
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
 
 _MESSAGE_SECONDS = 10
 _STALLED = "The disk does not answer; the keys still work, and q quits"
@@ -50,37 +50,13 @@ class Question:
     """Ctrl+R was pressed."""
 
 
-class _Prompt(Input):
-    async def on_key(self, event: events.Key) -> None:
-        """Edit at once. Left to its bindings, Backspace would be overtaken by what is typed after it."""
-        for binding in self._bindings.key_to_bindings.get(event.key, [])[:1]:
-            event.stop()
-            await self.run_action(binding.action)
-
-
-class _Hints(Canvas):
-    targets: Sequence[tuple[int, str]] = ()
-    """The column at which each hint ends, and its command."""
-
-    def on_click(self, event: events.Click) -> None:
-        if event.button == 1 and (command := next((command for end, command in self.targets if event.x < end), None)):
-            cast(BaseScreen, self.screen).action_command(command)
-
-
 class BaseScreen(Screen[None], inherit_bindings=False):
     """A command with the id `x` is the method `do_x` of the screen, or of one of its `helpers`."""
 
     AUTO_FOCUS = ""
     ALLOW_SELECT = False
     KEYS: ClassVar[keys.Commands]
-    DEFAULT_CSS = """
-    BaseScreen { overflow: hidden; }
-    BaseScreen #bottom { height: 1; background: $panel; }
-    BaseScreen #bottom > * { height: 1; background: $panel; }
-    BaseScreen #label, BaseScreen Input { display: none; }
-    BaseScreen #hints { width: 1fr; }
-    BaseScreen #bottom Input, BaseScreen #bottom Input:focus { width: 1fr; border: none; padding: 0; background-tint: 0%; }
-    """
+    DEFAULT_CSS = "BaseScreen { overflow: hidden; }"
 
     def __init_subclass__(cls) -> None:
         if "KEYS" in vars(cls):
@@ -95,10 +71,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.question: Question | None = None
         self._message = ""
         self._message_until = 0.0
+        self._sizes: list[Size] = []
         self._is_stalled = False
-        self._label, self._hints = Canvas(id="label"), _Hints(id="hints")
-        self._input = _Prompt(select_on_focus=False, compact=True)
-        self._input.cursor_blink = False
+        self.bottom = BottomLine()
 
     @property
     def host(self) -> Host:
@@ -107,9 +82,6 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     @property
     def palette(self) -> Palette:
         return self.host.palette
-
-    def bottom_line(self) -> ComposeResult:
-        yield Horizontal(self._label, self._input, self._hints, id="bottom")
 
     def draw(self) -> None:
         """Bring the widgets up to date. Subclasses do the work."""
@@ -121,7 +93,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def redraw(self) -> None:
         if not self.is_mounted or not self.size:
             return
-        self._is_stalled = False
+        self._is_stalled, self._sizes = False, self._measure()
         try:
             self.draw()
         except StalledError:
@@ -142,11 +114,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def ask(self, question: Question, text: str = "") -> None:
         self.question = question
-        self._label.display = self._input.display = True
-        with self._input.prevent(Input.Changed):
-            self._input.value = text
-        self._input.cursor_position = len(text)
-        self.set_focus(self._input)
+        self.bottom.open_prompt(text)
 
     def handler(self, command: str) -> Callable[[], object] | None:
         return next(filter(None, (getattr(owner, f"do_{command}", None) for owner in (*self.helpers, self))), None)
@@ -168,33 +136,36 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.say(str(error))
         except StalledError:
             self.say(_STALLED)
-        self.app.screen.redraw() if isinstance(self.app.screen, BaseScreen) else self.redraw()
+        (self.app.screen if isinstance(self.app.screen, BaseScreen) else self).redraw()
 
     async def action_answer(self) -> None:
-        # What was typed ahead may still be waiting in the input's queue.
-        typed = asyncio.Event()
-        self._input.call_later(typed.set)
-        await typed.wait()
+        text = await self.bottom.prompt.typed() if self.bottom.prompt else ""
         if question := self._close_question():
-            self.perform(lambda: question.answered(self._input.value))
+            self.perform(lambda: question.answered(text))
 
     def action_cancel(self) -> None:
         if question := self._close_question():
             self.perform(question.cancelled)
 
     def action_toggle_answer(self) -> None:
-        if question := self.question:
-            self.perform(lambda: question.toggled(self._input.value))
+        if (question := self.question) and (prompt := self.bottom.prompt):
+            self.perform(lambda: question.toggled(prompt.value))
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if question := self.question:
+    def on_input_changed(self, event: "Input.Changed") -> None:
+        if (question := self.question) and event.input is self.bottom.prompt:
             self.perform(lambda: question.changed(event.value))
 
     def on_resize(self) -> None:
-        self.redraw()
+        """Each widget reports its own change of size, but one drawing serves them all."""
+        if self._sizes != self._measure():
+            self.redraw()
 
     def on_screen_resume(self) -> None:
-        self.redraw()
+        if self._sizes:
+            self.redraw()
+
+    def _measure(self) -> list[Size]:
+        return [self.size, *(canvas.size for canvas in self.walk_children(Canvas))]
 
     def do_quit(self) -> None:
         self.app.exit()
@@ -207,44 +178,21 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def _close_question(self) -> Question | None:
         question, self.question = self.question, None
-        self._label.display = self._input.display = False
-        self.set_focus(None)
+        self.bottom.close_prompt()
         return question
 
     def _draw_bottom_line(self) -> None:
-        palette = self.palette
         message = _STALLED if self._is_stalled else self._message
         if not message and (seconds := self.host.pump.stuck_seconds) > 3:
             message = f"Waiting for the disk, {seconds:.0f} s so far"
-        width = (self._hints.parent.size.width if isinstance(self._hints.parent, Horizontal) else 0) or self.size.width
         if self.question:
-            self._label.styles.width = len(self.question.label) + 2
-            self._label.show_text([styled((f" {self.question.label} ", palette["key"]))])
-            aside = styled((f" {message or self.status()} ", palette["warning" if message else "muted"]))
-            self._hints.styles.width = aside_width = min(aside.cell_len, width * 2 // 3)
-            self._hints.targets = ()
-            self._hints.show_text([spread(aside, Text(), aside_width)])
-            return
-        self._hints.styles.width = "1fr"
-        status = styled((self.status() and f"{self.status()} ", palette["accent"]))
-        self._hints.targets = ()
-        left = styled((f" {message}", palette["warning"])) if message else self._hint_text(width - status.cell_len - 1)
-        self._hints.show_text([spread(left, status, width)])
+            self.bottom.show_question(self.question.label, message, self.status())
+        else:
+            self.bottom.show_hints(list(self._hints()), message, self.status())
 
-    def _hint_text(self, width: int) -> Text:
-        hints = list(self._hint_list())
-        while len(hints) > 2 and sum(len(key) + len(label) + 3 for key, label, _ in hints) > width:
-            del hints[-4 if len(hints) > 3 else 0]  # export, help and quit stay
-        text, targets = Text(), []
-        for key, label, command in hints:
-            text += styled((f" {key}", self.palette["key"]), (f" {label} ", self.palette["muted"]))
-            targets.append((text.cell_len, command))
-        self._hints.targets = targets
-        return text
-
-    def _hint_list(self) -> Iterator[tuple[str, str, str]]:
+    def _hints(self) -> Iterator[Hint]:
         hinted = [command for command in keys.flat(self.KEYS) if command.hint and self.handler(command.id)]
         for label in dict.fromkeys(command.hint for command in hinted):
             commands = [command for command in hinted if command.hint == label]
             names = " ".join(keys.key_names(command, self.host.request.settings.keys)[0] for command in commands)
-            yield names, label, commands[-1].id
+            yield Hint(names, label, partial(self.action_command, commands[-1].id))

@@ -30,6 +30,10 @@ def styled(*pieces: Piece) -> Text:
     return Text.assemble(*((safe(text), style) for text, style in pieces), end="")
 
 
+def cell(glyph: str, style: Style) -> Strip:
+    return Strip([Segment(glyph, style)], 1)
+
+
 def to_strip(text: Text) -> Strip:
     return Strip(text.render(_CONSOLE))
 
@@ -82,6 +86,7 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._strips: Sequence[Strip] = ()
+        self._base, self._width = Style(), 0
 
     @property
     def palette(self) -> Palette:
@@ -103,10 +108,13 @@ class Canvas(Widget):
             self.styles.height = height
         self.show(strips)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base, self._width = self.rich_style, self.size.width  # both are slow to ask for, line by line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         strip = self._strips[y] if y < len(self._strips) else Strip([])
-        base = self.rich_style
-        return strip.adjust_cell_length(self.size.width, base).apply_style(base)
+        return strip.adjust_cell_length(self._width, self._base).apply_style(self._base)
 
 
 def progress_bar(label: str, fraction: float, palette: Palette, width: int = 12) -> Text:

@@ -39,7 +39,7 @@ class Dialog(BaseScreen):
         self.app.pop_screen()
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self and self.is_current:
+        if event.widget is self and self.is_active:
             self.do_close()
 
 
@@ -74,7 +74,7 @@ class Picker(Dialog, Generic[T]):
     def compose(self) -> ComposeResult:
         with self.box:
             yield self._list
-            yield from self.bottom_line()
+            yield self.bottom
 
     def draw(self) -> None:
         items = self._refilter()
@@ -122,7 +122,7 @@ class Page(Dialog):
     def compose(self) -> ComposeResult:
         with self.box:
             yield self.text
-            yield from self.bottom_line()
+            yield self.bottom
 
     def lay_out(self, version: object = None) -> None:
         width = self.text.size.width

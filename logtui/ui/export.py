@@ -45,7 +45,7 @@ class ExportScreen(Page):
         with self.box:
             yield self.text
             yield self._about
-            yield from self.bottom_line()
+            yield self.bottom
 
     def handler(self, command: str) -> Callable[[], object] | None:
         return None if command == "scope" and self._one_attempt is None else super().handler(command)

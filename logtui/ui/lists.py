@@ -56,7 +56,7 @@ class RowList(Canvas, Generic[T]):
         return f"{self.index + (1 if self._has_cursor else self.size.height):,} of {len(self.items):,}"
 
     def on_resize(self) -> None:
-        cast(BaseScreen, self.screen).redraw()
+        cast(BaseScreen, self.screen).on_resize()
 
     def on_click(self, event: events.Click) -> None:
         index = self._top + event.y

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 POLL_SECONDS = 0.5
 _SHORTEST_POLL = 0.02
+_PROGRESS_SECONDS = 0.2
 _HUSH_SECONDS = 0.03
 
 
@@ -62,7 +63,8 @@ class Pump:
         self._wake = threading.Event()
         self._is_stopped = False
         self._must_poll = False
-        self._hushed_until = 0.0
+        self._hushed_until = self._told_at = 0.0
+        self._has_news = False
         self._busy_since: float | None = None
         # A daemon, because a read on a dead mount never returns and must not keep the program alive.
         self._thread = threading.Thread(target=self._run, daemon=True, name="pump")
@@ -122,6 +124,9 @@ class Pump:
         before = [task.revision for task in tasks]
         is_busy = any(task.step() for task in tasks)
         self._busy_since = None
-        if before != [task.revision for task in tasks]:
+        self._has_news |= before != [task.revision for task in tasks]
+        # In the midst of a long read, drawing each bit of progress would take half the time.
+        if self._has_news and (not is_busy or now - self._told_at > _PROGRESS_SECONDS):
+            self._has_news, self._told_at = False, now
             self._changed()
         return is_busy

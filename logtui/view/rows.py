@@ -19,8 +19,7 @@ _FEWEST_ALIKE = 4
 _ERROR_CONTEXT = 2
 
 
-@dataclass(frozen=True)
-class Lens:
+class Lens(NamedTuple):
     """How every log of a job is looked at."""
 
     filters: tuple[Filter, ...] = ()

@@ -3,13 +3,13 @@
 A block that is all one run leaves only its counts behind. Any other is laid out line by line when it is looked at.
 """
 
-import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
+from logtui.patterns import lazy
 from logtui.reading import limits
 from logtui.reading.log import Block
 from logtui.reading.recent import Recent
@@ -21,9 +21,10 @@ ROUTINE = "routine"
 Key = bytes | str | int
 """What the lines of a run share: a shape, or being routine. Trouble has its line number, so that it joins nothing."""
 
-_FRAME = re.compile(
+_FRAME = lazy(
     rb'(?m)^([ \t]{1,40})File "[^"\n]{0,500}?(?:-packages/|/lib/python\d|<frozen )[^\n]*\n(?:\1[ \t][^\n]*\n){0,12}'
 )
+_NOT_ROUTINE, _LIBRARY_FRAME = 0, 1
 _KNOWN_SHAPES = 50_000
 _GLANCE = 2048
 
@@ -36,7 +37,7 @@ class Run(NamedTuple):
 
 class _Layout(NamedTuple):
     runs: list[Run]
-    labels: list[str]
+    kinds: bytes
 
 
 class _Span(NamedTuple):
@@ -50,8 +51,11 @@ class _Span(NamedTuple):
 class RunIndex:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._labels: dict[bytes, str] = {}
+        self._labels = ["", "library frames", *document.rules.routine_labels][:256]
+        self._known: dict[bytes, int] = {}
         self._layouts: Recent[Block, _Layout] = Recent(16)
+        self._single_runs: Recent[Block, _Layout] = Recent(256)
+        """These are small, and a screen may show a hundred while their file is still being folded."""
         self._spans: list[_Span] = []
         self._totals: list[Counter[str]] = [Counter()]
         """The routine lines of all spans above each block."""
@@ -102,8 +106,11 @@ class RunIndex:
         counts = self._totals[bottom] - self._totals[top + 1] if bottom > top + 1 else Counter()
         for index in {top, bottom}:
             start = log.blocks[index].first
-            counts.update(self._layout(index).labels[max(0, first - start) : last - start + 1])
+            counts += self._tally(self._layout(index).kinds[max(0, first - start) : last - start + 1])
         return counts
+
+    def _tally(self, kinds: bytes) -> Counter[str]:
+        return Counter({label: kinds.count(kind) for kind, label in enumerate(self._labels) if kind and kind in kinds})
 
     def _piece(self, index: int, line: int, summarised: int) -> Run:
         blocks = self._document.log.blocks
@@ -123,51 +130,64 @@ class RunIndex:
         text = self._document.log.text(self._document.log.blocks[index])
         if b'File "' in text[:_GLANCE]:
             layout = self._layout(index)
-            return (layout.runs[0].key, Counter(layout.labels)) if len(layout.runs) == 1 else (None, counts)
+            return (layout.runs[0].key, self._tally(layout.kinds)) if len(layout.runs) == 1 else (None, counts)
         # Most blocks that are not one run show it in their first lines.
         for sample in (text[: text.rfind(b"\n", 0, _GLANCE) + 1], text):
             shapes = coarse_shapes(sample)
-            tally = Counter(shapes)
-            labels = self._label(sample, shapes, tally.keys())
-            if len(tally) > 1 and not all(map(labels.__getitem__, tally)):
+            kinds = self._kinds(sample, shapes)
+            if _NOT_ROUTINE in kinds and shapes.count(shapes[0]) < len(shapes):
                 return None, counts
-        for shape, count in tally.items():
-            counts[labels[shape]] += count
-        return (shapes[0], Counter()) if "" in counts else (ROUTINE, counts)
+        if _NOT_ROUTINE in kinds:
+            return shapes[0], counts
+        return ROUTINE, self._tally(kinds)
 
-    def _label(self, text: bytes, shapes: list[bytes], distinct: Collection[bytes]) -> dict[bytes, str]:
-        """The routine label of each shape, or "". Rules are tried on one line of each shape, once."""
-        document = self._document
-        if not document.rules.has_routine:
-            return dict.fromkeys(distinct, "")
-        labels = self._labels = self._labels if len(self._labels) < _KNOWN_SHAPES else {}
-        if unknown := [shape for shape in distinct if shape not in labels]:
-            examples = dict(zip(shapes, text.split(b"\n"), strict=False))
-            for shape in unknown:
-                entry = document.format.parse(decode(examples[shape][: limits.LINE_CHARACTERS]))
-                rule = document.rules.routine.first(entry.message)
-                labels[shape] = rule.label if rule else ""
-        return labels
+    def _kinds(self, text: bytes, shapes: list[bytes]) -> bytes:
+        """For each line, its label's place in `_labels`. Rules are tried on one line of each shape, once."""
+        document, known = self._document, self._known
+        if not document.rules.routine_labels:
+            return bytes(len(shapes))
+        with suppress(KeyError):
+            return bytes(map(known.__getitem__, shapes))
+        known = self._known = known if len(known) < _KNOWN_SHAPES else {}
+        for shape, line in zip(shapes, text.split(b"\n"), strict=False):
+            if shape not in known:
+                rule = document.rules.routine.first(
+                    document.format.parse(decode(line[: limits.LINE_CHARACTERS])).message
+                )
+                known[shape] = self._labels.index(rule.label) if rule and rule.label in self._labels else _NOT_ROUTINE
+        return bytes(map(known.__getitem__, shapes))
 
     def _layout(self, index: int) -> _Layout:
         # The scanned block, where there is one: the masks cover no more.
         block = next(iter(self._document.blocks[index : index + 1]), self._document.log.blocks[index])
-        if cached := self._layouts.get(block):
+        if cached := self._single_runs.get(block) or self._layouts.get(block):
             return cached
         text = self._document.log.text(block)
         shapes = coarse_shapes(text)
-        labels = list(map(self._label(text, shapes, set(shapes)).__getitem__, shapes))
-        position = offset = 0
-        for frame in _FRAME.finditer(text) if b'File "' in text else ():
-            offset += text.count(b"\n", position, frame.start())
-            position, length = frame.start(), frame[0].count(b"\n")
-            labels[offset : offset + length] = ["library frames"] * length
-        keys: list[Key] = [ROUTINE if label else shape for label, shape in zip(labels, shapes, strict=True)]
+        kinds = _with_library_frames(text, self._kinds(text, shapes))
         trouble = self._trouble(index) & ((1 << block.lines) - 1)
-        while trouble:
-            offset = trouble.bit_length() - 1
-            keys[offset], trouble = block.first + offset, trouble ^ (1 << offset)
-        runs, line = [], block.first
-        for key, members in groupby(keys):
-            runs.append(Run(line, (line := line + len(list(members))) - 1, key))
-        return self._layouts.put(block, _Layout(runs, labels))
+        if not trouble and _NOT_ROUTINE not in kinds:
+            runs = [Run(block.first, block.last, ROUTINE)]
+        else:
+            runs = _runs(block, shapes, kinds, trouble)
+        return (self._single_runs if len(runs) == 1 else self._layouts).put(block, _Layout(runs, kinds))
+
+
+def _with_library_frames(text: bytes, kinds: bytes) -> bytes:
+    marked, position, offset = bytearray(kinds), 0, 0
+    for frame in _FRAME.finditer(text) if b'"' in text and b'File "' in text else ():
+        offset += text.count(b"\n", position, frame.start())
+        position, length = frame.start(), frame[0].count(b"\n")
+        marked[offset : offset + length] = [_LIBRARY_FRAME] * length
+    return bytes(marked)
+
+
+def _runs(block: Block, shapes: list[bytes], kinds: bytes, trouble: int) -> list[Run]:
+    keys: list[Key] = [ROUTINE if kind else shape for kind, shape in zip(kinds, shapes, strict=True)]
+    while trouble:
+        offset = trouble.bit_length() - 1
+        keys[offset], trouble = block.first + offset, trouble ^ (1 << offset)
+    runs, line = [], block.first
+    for key, members in groupby(keys):
+        runs.append(Run(line, (line := line + len(list(members))) - 1, key))
+    return runs

@@ -3,23 +3,22 @@
 import re
 
 from logtui import words
+from logtui.patterns import lazy
 from logtui.systems.format import ISO_STAMP, Digest, Entry, Finding, Level, Sample
 from logtui.systems.plain.grammar import TextFormat, parse_text
 from logtui.systems.slurm.grammar import SLURM_NEEDLES
 
-_HIDDEN_STAMP = re.compile(rb"\x1b_bk;t=(\d{13})")
-_PREFIX = re.compile(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")
+_HIDDEN_STAMP = lazy(rb"\x1b_bk;t=(\d{13})")
+_PREFIX = lazy(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")
 # A diff's header and Go's test results start the same way as a group.
-_GROUP = re.compile(
-    r"(?:---|\+\+\+|~~~) +(?!FAIL:|PASS:|SKIP:|[ab]/|/dev/null)(.+)|([^|]{1,200}?) *\| (?:\d+[hms] ?){1,3}$"
-)
-_TELLING = re.compile(
+_GROUP = lazy(r"(?:---|\+\+\+|~~~) +(?!FAIL:|PASS:|SKIP:|[ab]/|/dev/null)(.+)|([^|]{1,200}?) *\| (?:\d+[hms] ?){1,3}$")
+_TELLING = lazy(
     r"(?m)🚨 Error: |^.{0,40}(?:\^\^\^ \+\+\+|~~~ (?:Running|Preparing)|user command error: )|\$ buildkite-agent "
     r"|^(?:Preparing working directory|Running (?:commands|global [\w-]+ hook)) *\| \d"
 )
 _FACTS = {
-    "node": re.compile(r"(?:/builds/|BUILDKITE_AGENT_NAME=\"?)([\w.-]+?)(?:-\d+)?[/\"]|SLURMD_NODENAME=\"?([\w.-]+)"),
-    "build": re.compile(r"BUILDKITE_BUILD_NUMBER=\"?(\d+)|buildkite\.com/[\w-]+/[\w.-]+/builds/(\d+)"),
+    "node": lazy(r"(?:/builds/|BUILDKITE_AGENT_NAME=\"?)([\w.-]+?)(?:-\d+)?[/\"]|SLURMD_NODENAME=\"?([\w.-]+)"),
+    "build": lazy(r"BUILDKITE_BUILD_NUMBER=\"?(\d+)|buildkite\.com/[\w-]+/[\w.-]+/builds/(\d+)"),
 }
 
 

@@ -3,19 +3,18 @@
 import re
 from itertools import islice
 
+from logtui.patterns import lazy
 from logtui.systems.format import Entry, Format, Level, Sample
 
-_LINE = re.compile(
+_LINE = lazy(
     r"[ \t]{0,16}(?:\((\d{1,9}\.\d{1,6})\)? ?)?"  # from 100 s on, some versions lose the bracket
     r"(?:pie: (?:(\d{1,9}): )?| {0,8}(\d{1,9}):(?: |$))?"
     r"(?:[ \t]{0,8}(Error|Warn) {1,2}\([\w./-]{1,80}:\d{1,6}\): ?|(Error): )?"
 )
-_TELLING = re.compile(
+_TELLING = lazy(
     r"(?m)^[ \t]{0,16}(?:\(\d{2,9}\.\d{4,6}\)? |(?: {0,8}\d{1,9}: |pie: \d{1,9}: )?(?:Error|Warn) +\(\S{1,80}\.c:\d+\))"
 )
-_INNER_ERROR = re.compile(
-    r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)"
-)
+_INNER_ERROR = lazy(r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)")
 _DUMPING = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
 _RESTORING = ("Restoring FAILED", "Restore finished", "cr-restore.c", "Reading image tree", "on restore")
 _LEVELS = {None: Level.PLAIN, "Warn": Level.WARNING, "Error": Level.ERROR}
@@ -25,7 +24,7 @@ class CriuFormat(Format):
     rule_sets = ("criu",)
     needles = (b"Error", b"Warn", b"Task ")
     has_relative_clock = True
-    volatile = re.compile(
+    volatile = lazy(
         r"^\d+(?= (?:exited|killed))|(?:(?<=Task )|(?<=pid[= ])|(?<=pid: )|(?<=task: )|(?<= to )|(?<=fork for ))\d+\b"
         r"|(?<=fail )\d+|(?<=recv req error: ).*|(?<=\.criu\.mntns\.)\w+|(?<=\.criu\.cgyard\.)\w+"
     )

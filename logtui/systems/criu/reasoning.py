@@ -4,18 +4,18 @@ No list of harmless errors is complete, so each is judged by what its process di
 work survived the error. One that reported a consequence, or was reported dead, did not.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from logtui.patterns import lazy
 from logtui.systems.document import Document
 from logtui.systems.format import Entry, Finding, Level
 from logtui.systems.rules import Kind
 
-_DEATH = re.compile(r"(?:Task )?(\d+) (?:exited|killed by|terminated abnormally|trapped with|disappeared with)")
-_HELPER_EXIT = re.compile(r"exited, status=\d+")
+_DEATH = lazy(r"(?:Task )?(\d+) (?:exited|killed by|terminated abnormally|trapped with|disappeared with)")
+_HELPER_EXIT = lazy(r"exited, status=\d+")
 _LOOK_AHEAD = 3000
 _WEIGHED_AT_EACH_END = 40
 _CARRIED_ON = 12

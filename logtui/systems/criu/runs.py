@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from logtui.model import Cause, Outcome, Place, Quote
+from logtui.patterns import lazy
 from logtui.systems.criu.reasoning import Fate, Suspect, endless_loop, suspects
 from logtui.systems.document import Document
 from logtui.systems.explain import distinct, explain, quotes
@@ -12,8 +13,8 @@ from logtui.systems.format import Finding, Format
 from logtui.systems.rules import Kind
 from logtui.systems.system import Case
 
-_SUCCESS = re.compile(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
-_ENDING = re.compile(_SUCCESS.pattern + "|ing FAILED")
+_SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
+_ENDING = lazy(_SUCCESS.pattern + "|ing FAILED")
 _ENDING_LINES = 300
 _FIRST_PID = 100
 """No caller retries this often, so a larger suffix is a pid."""

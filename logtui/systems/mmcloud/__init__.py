@@ -7,6 +7,7 @@ from pathlib import Path
 
 from logtui import words
 from logtui.model import Activity, Cause, Job, Moment, Outcome, Part, Place
+from logtui.patterns import lazy
 from logtui.reading.names import name_prefix
 from logtui.systems import criu
 from logtui.systems.criu.runs import rival_causes
@@ -19,7 +20,7 @@ from logtui.systems.mmcloud.story import Story, outcome_of
 from logtui.systems.mmcloud.verdict import Evidence
 from logtui.systems.system import Case, System
 
-_JOB_ID = re.compile(r"[0-9A-Za-z]{21}")
+_JOB_ID = lazy(r"[0-9A-Za-z]{21}")
 
 
 def job_folders(root: Path, job_id: str) -> list[Path]:

@@ -35,8 +35,7 @@ class Pairing:
     guessed: bool = False
 
 
-@dataclass(frozen=True)
-class Aligner:
+class Aligner(NamedTuple):
     floats: Sequence[Float]
     runs: Sequence[Run]
     starts_cut: bool

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from logtui.model import Place
+from logtui.patterns import lazy
 from logtui.systems.document import Document
 from logtui.systems.format import ISO_STAMP, Digest, Entry, Finding, Format, Level, Sample, epoch_seconds
 
@@ -46,10 +47,10 @@ _STEPS = [
     (Step.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),
 ]
 _STEP_PATTERNS = [(step, re.compile(pattern)) for step, pattern in _STEPS]
-_LINE = re.compile(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
-_ERROR = re.compile(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b")
-_WARNING = re.compile(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
-_TELLING = re.compile(
+_LINE = lazy(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
+_ERROR = lazy(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b")
+_WARNING = lazy(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
+_TELLING = lazy(
     rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job|Found previous container"
     rf"|Wave-riding|.{{0,200}}(?:{INSTANCE}|\(code: \d{{4}}\)))"
 )

@@ -8,14 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from logtui.patterns import lazy
 from logtui.systems.document import Document
 from logtui.systems.format import Digest, Entry, Finding, Format, Sample, epoch_seconds
 from logtui.systems.mmcloud.events import INSTANCE, Event, Step
 from logtui.systems.plain.grammar import parse_logfmt
 
-_IDS = re.compile(rf"{INSTANCE}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
-_STATUS = re.compile(r"\bstatus=\"?([A-Z]\w+)")
-_TELLING = re.compile(
+_IDS = lazy(rf"{INSTANCE}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
+_STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")
+_TELLING = lazy(
     rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg=.{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE}|\bjob=\w{{21}}\b)'
 )
 _AFTERMATH_SECONDS = 60.0

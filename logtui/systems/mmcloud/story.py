@@ -1,14 +1,14 @@
 """What job.events says happened: statuses, floats and their tries."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from logtui.model import Activity, Moment, Outcome, Phase
+from logtui.patterns import lazy
 from logtui.systems.mmcloud.events import Event, Step
 
 _FAILED = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
-_ASKED_FOR = re.compile(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
+_ASKED_FOR = lazy(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
 _MOVING = {"Floating", "Resuming"}
 _TRIGGERS = {
     "is preempted": "preemption",

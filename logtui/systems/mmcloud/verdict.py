@@ -1,10 +1,11 @@
 """The first link in the chain that ended an MMCloud job, from all of its logs."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from logtui.model import Cause, Outcome, Owner, Quote
+from logtui.patterns import lazy
 from logtui.systems.criu.grammar import DUMP
 from logtui.systems.criu.runs import best_cause, find_runs
 from logtui.systems.document import Document
@@ -18,12 +19,11 @@ from logtui.systems.plain.reasoning import is_fatal, likeliest_cause
 from logtui.systems.rules import Kind
 from logtui.systems.system import Case
 
-_PROGRESS = re.compile(r"Created instance|-> Executing\]|ready to resume")
+_PROGRESS = lazy(r"Created instance|-> Executing\]|ready to resume")
 _CHAIN_LENGTH = 6
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     case: Case
     story: Story
     attempts: Attempts

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from logtui.model import Job, Outcome, Part
+from logtui.patterns import lazy
 from logtui.systems.document import Document
 from logtui.systems.files import LogFile
 from logtui.systems.plain.grammar import JsonFormat, LogfmtFormat, TextFormat
@@ -13,7 +14,7 @@ from logtui.systems.plain.reasoning import is_fatal, likeliest_cause
 from logtui.systems.system import Case, System
 from logtui.words import count
 
-_STREAM = re.compile(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\d+$)")
+_STREAM = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\d+$)")
 
 
 def one_job_a_file(files: Sequence[LogFile]) -> list[list[LogFile]]:

@@ -1,10 +1,10 @@
 """Any other log: plain text, logfmt and JSON Lines."""
 
 import json
-import re
 from typing import Any
 
 from logtui import words
+from logtui.patterns import lazy
 from logtui.systems.format import ISO_STAMP, Entry, Format, Level, Sample
 
 NEEDLES = (
@@ -30,15 +30,15 @@ _LEVELS = dict.fromkeys(
     ["error", "err", "fatal", "critical", "crit", "severe", "panic", "fail", "failed", "50", "60"], Level.ERROR
 )
 _LEVELS |= dict.fromkeys(["warning", "warn", "40"], Level.WARNING)
-_STAMP = re.compile(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
-_LEVEL = re.compile(
+_STAMP = lazy(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
+_LEVEL = lazy(
     r"\b(?P<loud>ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN|INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])"
     r"|(?:^|(?<=[\s\[:]))(?P<quiet>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | messages?:)"
     r"|^(?:--- )?(?P<test>FAILED|FAIL)\b"
 )
 _LEVEL_REACH = 160
-_PAIR = re.compile(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
-_LOGFMT = re.compile(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
+_PAIR = lazy(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
+_LOGFMT = lazy(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
 _KEYS = (
     ("time", "ts", "t", "timestamp", "@timestamp"),
     ("level", "lvl", "severity", "levelname"),

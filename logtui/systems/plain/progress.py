@@ -1,21 +1,20 @@
 """Whether a program went on with its work after a line."""
 
-import re
-
+from logtui.patterns import lazy
 from logtui.systems.document import Document
 
-CHAINED = re.compile(r"During handling of the above|The above exception was the direct cause")
+CHAINED = lazy(r"During handling of the above|The above exception was the direct cause")
 LONGEST_TRACE = 2000
 NEARBY = 10
 """Ordinary lines after which a program has plainly carried on."""
 
-_AFTERMATH = re.compile(
+_AFTERMATH = lazy(
     r"-{10}|={10}|#\d+ |\[[\w.-]+:\d+\] |0x[0-9a-f]{6}|\S+ +[0-9A-F]{16} |Image +PC |(?:Stack|Back)trace|goroutine \d|Calls: "
     r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: run with|\^\^\^ \+\+\+"
 )
-_SUCCESS = re.compile(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\bexit_?(?:code|status)[=: ]+0\b")
-_ENDED = re.compile(r"(?i)\b(?:done|finished|completed?)\b")
-_ONLY_WINDING_UP = re.compile(r"(?i)\b(?:not|no|never|clean\w*|shut\w*|roll\w*|remov\w+|delet\w+|with errors?)\b")
+_SUCCESS = lazy(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\bexit_?(?:code|status)[=: ]+0\b")
+_ENDED = lazy(r"(?i)\b(?:done|finished|completed?)\b")
+_ONLY_WINDING_UP = lazy(r"(?i)\b(?:not|no|never|clean\w*|shut\w*|roll\w*|remov\w+|delet\w+|with errors?)\b")
 
 
 def indent(message: str) -> int:

@@ -1,9 +1,9 @@
 """Why any program stopped, going by the last trouble in its output."""
 
-import re
 from collections.abc import Sequence
 
 from logtui.model import Cause
+from logtui.patterns import lazy
 from logtui.systems.document import Document
 from logtui.systems.explain import explain, quotes
 from logtui.systems.format import Finding, Level
@@ -11,7 +11,7 @@ from logtui.systems.plain.progress import CHAINED, LONGEST_TRACE, NEARBY, carrie
 from logtui.systems.rules import Kind
 
 _TRACEBACK = "Traceback (most recent call last)"
-_CHILD_FAILED = re.compile(
+_CHILD_FAILED = lazy(
     r"CalledProcessError|non-zero exit|exit(?:ed| code| status)|signaled|died with|[Cc]ommand .{0,2000}failed"
 )
 _LAST_FINDINGS = 200

@@ -2,21 +2,20 @@
 
 import re
 
+from logtui.patterns import lazy
 from logtui.systems.format import ISO_STAMP, Entry, Level, Sample
 from logtui.systems.plain.grammar import NEEDLES, TextFormat, parse_text
 
 SLURM_NEEDLES = (*NEEDLES, b"*** ", b"srun: ", b"oom")
-BANNER = re.compile(
-    rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})"
-)
-_PREFIX = re.compile(
+BANNER = lazy(rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})")
+_PREFIX = lazy(
     rf"(?: {{0,5}}(\d{{1,6}}): )?(?:\[({ISO_STAMP})\] )?(?:(slurmstepd[\w.-]{{0,64}}|srun|sbatch|salloc|yhrun): )?"
 )
-_TELLING = re.compile(
+_TELLING = lazy(
     r"(?m)^.{0,40}?\b(?:slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun|slurm_load_jobs error): "
     r"|\*\*\* (?:JOB|STEP) \d+\S* (?:ON \S+ )?CANCELLED AT|oom[_-]kill event|slurm_script: line"
 )
-_NODE = re.compile(
+_NODE = lazy(
     r"slurmstepd-([\w.-]+): |\*\*\* (?:JOB|STEP) \S+ ON (\S+)|srun: error: ([\w.-]+): tasks? \d|Node failure on (\S+)"
 )
 
@@ -31,7 +30,7 @@ class SlurmFormat(TextFormat):
     name = "slurm-output"
     rule_sets = ("slurm", "plain")
     needles = SLURM_NEEDLES
-    volatile = re.compile(r"\d+")
+    volatile = lazy(r"\d+")
 
     def recognises(self, sample: Sample) -> bool:
         is_likely = any(word in sample.text for word in ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom"))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from logtui.patterns import lazy
 from logtui.reading.shapes import masked
 from logtui.systems.document import Document
 from logtui.systems.format import Finding
@@ -10,7 +11,7 @@ from logtui.systems.plain.progress import NEARBY, ordinary_lines
 from logtui.systems.slurm.grammar import BANNER
 
 REQUEUED_AFTER = ("slurm.requeued", "slurm.preempted", "slurm.node-failure")
-_LAST_GASP = re.compile(
+_LAST_GASP = lazy(
     r"(?i)^(?:srun|slurmstepd)|signal|sig[a-z]{3,4}\b|terminat|checkpoint|saved|saving|shut|exit|clean|killed"
 )
 _LOOK_AHEAD = 200

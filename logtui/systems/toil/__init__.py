@@ -1,6 +1,7 @@
 """Toil and Cactus: a leader log, with each task's tries and their worker logs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from logtui import words
@@ -80,7 +81,11 @@ class _Run:
         found = [self._crash, *found] if self._crash else found
         # Of an excerpt's failures, prefer one whose reason was not cut off.
         found.sort(key=lambda cause: cause.id == "toil.unexplained")
-        return (found[0], distinct(found, found[0])) if found else (None, ())
+        if not found:
+            return None, ()
+        ending = self._last.digest_as(Ledger).ending if self._last and not self._crash else None
+        last_word = [self._last.quote(ending.line)] if self._last and ending else []
+        return replace(found[0], chain=(*found[0].chain, *last_word)), distinct(found, found[0])
 
     def _telling_first(self, tries: Sequence[Attempt]) -> list[Cause]:
         """The first failure since the last restart, unless that is only a lost host or a fault of restarting itself."""

@@ -2,6 +2,7 @@
 
 import re
 
+from logtui.patterns import lazy
 from logtui.systems.format import ISO_STAMP, Entry, Level, Sample
 from logtui.systems.plain.grammar import TextFormat, level_of
 from logtui.systems.slurm.grammar import SLURM_NEEDLES
@@ -9,7 +10,7 @@ from logtui.systems.toil.ledger import JOB_ID, Ledger
 
 _WORD = r"(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL)"
 _PREFIXES = [
-    re.compile(prefix)
+    lazy(prefix)
     for prefix in (
         rf"\[(?P<stamp>{ISO_STAMP})\] \[[^\]]{{1,80}}\] \[(?P<level>[TDIWEC])\] \[[^\]]{{1,100}}\] ?",
         rf"{_WORD}:[\w.-]{{1,80}}:(?P<stamp>)",
@@ -18,17 +19,15 @@ _PREFIXES = [
     )
 ]
 # Before 4.0 a worker's log was quoted with the job's id and four spaces in front of each line.
-_QUOTED = re.compile(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36})    ")
+_QUOTED = lazy(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36})    ")
 _LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
-_LEADER = re.compile(
+_LEADER = lazy(
     r"Issued job |Job failed with exit value|Finished toil run|Log from job |despite job failing|Resolved Toil run paths"
     r"|\[toil\.(?:leader|common)\]|:toil\.leader:|^Processing job '|^Running Toil version|^Path to job store directory",
     re.MULTILINE,
 )
-_RANDOM_NAMES = re.compile(
-    r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d"
-)
-_WORKER = re.compile(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
+_RANDOM_NAMES = lazy(r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d")
+_WORKER = lazy(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
 
 
 class ToilFormat(TextFormat):
@@ -46,7 +45,7 @@ class ToilFormat(TextFormat):
         b"toil worker ",
     )
     digest = Ledger
-    volatile = re.compile(rf"{JOB_ID}|\bv\d+\b|(?<=host )\S+")
+    volatile = lazy(rf"{JOB_ID}|\bv\d+\b|(?<=host )\S+")
 
     def clues(self, sample: Sample) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map("".join, _RANDOM_NAMES.findall(f"{sample.name} {sample.text}"))))

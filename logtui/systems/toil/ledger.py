@@ -4,18 +4,19 @@ import re
 import sys
 from dataclasses import dataclass
 
+from logtui.patterns import lazy
 from logtui.systems.format import Digest, Finding
 
 JOB_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
-_JOB = re.compile(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{JOB_ID})(?: v(?P<version>\d{{1,9}}))?")
-_BATCH = re.compile(r"job batch system ID: (\d{1,12})")
+_JOB = lazy(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{JOB_ID})(?: v(?P<version>\d{{1,9}}))?")
+_BATCH = lazy(r"job batch system ID: (\d{1,12})")
 _FAILURES = (
     "Job failed with exit value",
     "The job seems to have left a log file",
     "No log file is present",
     "Due to failure we",
 )
-_VERSION = re.compile(r"Running Toil version ([\d.]+\w*)")
+_VERSION = lazy(r"Running Toil version ([\d.]+\w*)")
 
 
 @dataclass(slots=True, eq=False)

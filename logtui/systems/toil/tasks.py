@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from logtui.model import Cause, Part
+from logtui.patterns import lazy
 from logtui.systems.document import Document
 from logtui.systems.explain import explain
 from logtui.systems.files import LogFile
@@ -15,8 +16,8 @@ from logtui.systems.system import Case
 from logtui.systems.toil.grammar import WORKER
 from logtui.systems.toil.ledger import Ledger, Try, worked_on
 
-_NAME_WITH_ID = re.compile(r"(kind--.+-instance--\w+?)_v(\d+)\d{3}\.log")
-_SCHEDULER_FILE = re.compile(r"toil_[\w-]{36}\.(\d+)\.")
+_NAME_WITH_ID = lazy(r"(kind--.+-instance--\w+?)_v(\d+)\d{3}\.log")
+_SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(\d+)\.")
 
 
 @dataclass(slots=True)

@@ -1,7 +1,5 @@
 """The commands that move the cursor and change how a log looks."""
 
-from dataclasses import replace
-
 from logtui.errors import LogtuiError
 from logtui.model import Outcome, Place
 from logtui.reading.lineset import LineSet
@@ -101,17 +99,17 @@ class Moving(Mover):
 
     def do_fold_all(self) -> None:
         lens = self._desk.session.lens
-        self._desk.set_lens(replace(lens, folding=not lens.folding))
+        self._desk.set_lens(lens._replace(folding=not lens.folding))
         self._desk.pane.position.top = None
         self._screen.say("All folds are open" if lens.folding else "All folds are closed")
 
     def do_wrap(self) -> None:
-        self._desk.look = replace(self._desk.look, wrap=not self._desk.look.wrap)
+        self._desk.look = self._desk.look._replace(wrap=not self._desk.look.wrap)
         self._desk.pane.position.shift = 0
 
     def do_time(self) -> None:
         desk, modes = self._desk, list(TimeMode)
-        desk.look = replace(desk.look, time=modes[(modes.index(desk.look.time) + 1) % len(modes)])
+        desk.look = desk.look._replace(time=modes[(modes.index(desk.look.time) + 1) % len(modes)])
         caveat = ""
         if desk.look.time is TimeMode.WALL and desk.logs.view and desk.logs.view.document.format.has_relative_clock:
             is_known = desk.attempt and desk.attempt.time and not desk.other_file

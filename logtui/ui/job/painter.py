@@ -30,8 +30,7 @@ class TimeMode(StrEnum):
     GAP = "gap since the last line"
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """The user's choices that hold for both panes."""
 
     wrap: bool = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from typing import cast
 
 from rich.text import Text
@@ -11,7 +11,8 @@ from textual.strip import Strip
 
 from logtui.model import Attempt, Role
 from logtui.ui.base import BaseScreen
-from logtui.ui.canvas import Canvas, highlighted, rule, styled, to_strip, wrapped
+from logtui.ui.canvas import Canvas, cell, highlighted, rule, styled, to_strip, wrapped
+from logtui.ui.job.minimap import minimap, stretches
 from logtui.ui.job.painter import Columns, Look, Painter
 from logtui.ui.lists import WHEEL_ROWS
 from logtui.view.rows import Row, View
@@ -101,13 +102,17 @@ class Pane(Canvas):
         inner = width - 1 - self.is_boxed
         frame = palette["accent" if self.is_active else "border"]
         body = self._body(inner, look, attempt, prefer)
-        side = [to_strip(styled(("│", frame)))] * self.is_boxed
-        edge = self._strip() if self.view and self.row else [styled(("│", frame))] * self.page
+        side = [cell("│", frame)] * self.is_boxed
+        edge = (
+            minimap(self.view, self._in_sight(), self.page, palette, frame)
+            if self.view and self.row
+            else [cell("│", frame)] * self.page
+        )
         if not self.is_boxed and (row := self.row) and (room := width - title.cell_len - len(f"{row.first}") - 9) > 0:
             title += styled((f" {'─' * room} ", frame), (f"{row.first}", palette["muted"]))
         strips = [rule(title, width, frame, "╭╮" if self.is_boxed else "─╮")]
-        for strip, cell in zip([*body, *[Strip([])] * self.page], edge, strict=False):
-            strips.append(Strip.join([*side, strip.adjust_cell_length(inner), to_strip(cell)]))
+        for strip, mark in zip([*body, *[Strip([])] * self.page], edge, strict=False):
+            strips.append(Strip.join([*side, strip.adjust_cell_length(inner), mark]))
         if self.is_boxed:
             strips.append(rule(styled((self._whereabouts(), palette["muted"])), width, frame, "╰╯"))
         self.show(strips)
@@ -186,36 +191,9 @@ class Pane(Canvas):
         position.top = rows[top].first
         return list(islice((line for index in range(top, len(rows)) for line in lines(index)), height))
 
-    def _strip(self) -> list[Text]:
-        """One cell for each stretch of the file: its worst line, or else whether it is in sight."""
-        assert self.view
-        view, palette = self.view, self.palette
-        bounds = self._bounds()
+    def _in_sight(self) -> range:
         shown = [row for row in self._rows if row]
-        causes = [line for line in view.notes.cited if view.notes.roles[line] is Role.CAUSE]
-        cells = []
-        upcoming = {"error": 0, "warning": 0}
-        for start, end in pairwise(bounds):
-            for kind, lines in (("error", view.document.errors), ("warning", view.document.warnings)):
-                if upcoming[kind] < start:
-                    found = view.nearest(lines, start, 1) if view.part.only else lines.at_or_after(start)
-                    upcoming[kind] = found or bounds[-1]
-            is_in_sight = bool(shown) and start <= shown[-1].last and max(end, start + 1) > shown[0].first
-            cell = "┃" if is_in_sight else "│", palette["accent" if self.is_active else "border"]
-            if any(start <= line < end for line in causes):
-                cell = "█", palette["cause"]
-            elif kind := next((kind for kind, line in upcoming.items() if line < end), ""):
-                is_harmless = (
-                    view.role(upcoming[kind]) is Role.HARMLESS and view.document.errors.count(start, end - 1) < 2
-                )
-                cell = ("▪", palette["muted"]) if is_harmless else ("■" if kind == "error" else "▪", palette[kind])
-            cells.append(styled(cell))
-        return cells
-
-    def _bounds(self) -> list[int]:
-        assert self.view
-        first, lines = self.view.first, self.view.last - self.view.first + 1
-        return [first - (-cell * lines // self.page) for cell in range(self.page + 1)]
+        return range(shown[0].first, shown[-1].last + 1) if shown else range(0)
 
     def _by_mouse(self, action: Callable[[], object]) -> None:
         def act() -> None:
@@ -228,14 +206,14 @@ class Pane(Canvas):
         return self._rows[y - 1] if 0 < y <= len(self._rows) else None
 
     def on_resize(self) -> None:
-        cast(BaseScreen, self.screen).redraw()
+        cast(BaseScreen, self.screen).on_resize()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.y == 0:
             target = next((target for end, target in self.title_targets if event.x - 3 < end), None)
             cast(BaseScreen, self.screen).perform(target) if target else self._by_mouse(lambda: None)
         elif self.view and event.x >= self.size.width - 1 and event.y <= self.page:
-            start, end = self._bounds()[event.y - 1 : event.y + 1]
+            start, end = stretches(self.view, self.page)[event.y - 1 : event.y + 1]
             error = self.view.document.errors.at_or_after(start)
             self._by_mouse(lambda: self.jump(error if error and error < end else start))
         else:

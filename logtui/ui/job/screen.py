@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 from rich.cells import chop_cells
@@ -14,6 +15,7 @@ from logtui import words
 from logtui.errors import LogtuiError
 from logtui.model import Outcome
 from logtui.reading import limits
+from logtui.reading.patience import StalledError
 from logtui.ui import keys
 from logtui.ui.base import BaseScreen
 from logtui.ui.canvas import Canvas, fitted, progress_bar, safe, spread, styled
@@ -62,8 +64,11 @@ class JobScreen(BaseScreen):
         self._drawn_for: object = None
 
     def compose(self) -> ComposeResult:
+        # With the header's height known from the start, the panes are laid out and painted only once.
+        with suppress(StalledError):
+            self._draw_frame()
         yield from (self._title, self._verdict, self._timeline, self._filters, self._panes, self._detail)
-        yield from self.bottom_line()
+        yield self.bottom
 
     def status(self) -> str:
         return self._searching.status()
@@ -73,7 +78,7 @@ class JobScreen(BaseScreen):
         if self.desk.job.phase:
             self._draw_header()
 
-    def draw(self) -> None:
+    def _draw_frame(self) -> None:
         desk, has_verdict = self.desk, self.desk.session.reader.has_verdict
         desk.sync()
         if has_verdict:
@@ -82,6 +87,10 @@ class JobScreen(BaseScreen):
         self._arrange()
         self._draw_header()
         self._draw_filters()
+
+    def draw(self) -> None:
+        desk = self.desk
+        self._draw_frame()
         self._draw_panes()
         self._draw_detail()
         if desk.session.chore or any(view.progress < 1 for view in desk.session.on_show) or not desk.pane.view:
@@ -111,7 +120,7 @@ class JobScreen(BaseScreen):
             self.action_command("verdict")
         elif event.widget is self._timeline and job.timeline:
             self.desk.pause()
-            self.perform(partial(self.desk.go_to, header.Timeline(job, self.size.width).moment_at(event.x).place))
+            self.perform(partial(self.desk.go_to, header.Timeline(job, self.app.size.width).moment_at(event.x).place))
         elif event.widget is self._filters and (
             target := next((t for end, t in self._filter_targets if event.x < end), None)
         ):
@@ -165,7 +174,7 @@ class JobScreen(BaseScreen):
             self.say(str(error))
 
     def _arrange(self) -> None:
-        desk, (width, height) = self.desk, self.size
+        desk, (width, height) = self.desk, self.app.size
         self._panes.set_class(width < _SIDE_BY_SIDE, "stacked")
         for pane, has_content in ((desk.story, desk.job.main is not None), (desk.logs, desk.has_logs)):
             pane.display = has_content and (pane is desk.pane or not self._is_zoomed)
@@ -173,14 +182,14 @@ class JobScreen(BaseScreen):
             pane.is_boxed = width >= _SIDE_BY_SIDE or height >= _BOXED_HEIGHT
 
     def _draw_header(self) -> None:
-        job, palette, (width, height) = self.desk.job, self.palette, self.size
+        job, palette, (width, height) = self.desk.job, self.palette, self.app.size
         if self._outcome is None:
             title = spread(styled((f" {job.id}", palette["strong"])), self._state(), width)
             self._title.show_text([title])
             self._verdict.show_text([styled((" Reading; the verdict comes when the end is reached", palette["muted"]))])
             return
         self._title.show_text([header.title_line(job, self._state(), palette, width)])
-        basis = (job, palette, self.size, job.phase and header.phase_words(job.phase, self._phase[1]))
+        basis = (job, palette, self.app.size, job.phase and header.phase_words(job.phase, self._phase[1]))
         if basis != self._drawn_for:
             self._drawn_for = basis
             self._verdict.show_text(header.verdict_lines(job, self._phase[1], palette, width, height))
@@ -213,7 +222,7 @@ class JobScreen(BaseScreen):
         self._filter_targets = targets
         context = f"{words.count(lens.context_lines, 'line')} of context · " if lens.context_lines else ""
         text += styled((f"{context}Backspace takes one off", palette["muted"]))
-        self._filters.show_text([fitted(text, self.size.width)] if lens.filters else [])
+        self._filters.show_text([fitted(text, self.app.size.width)] if lens.filters else [])
 
     def _draw_panes(self) -> None:
         desk, palette = self.desk, self.palette
@@ -229,7 +238,7 @@ class JobScreen(BaseScreen):
 
     def _draw_detail(self) -> None:
         """The cursor's whole line, as the file has it."""
-        (width, height), pane, palette = self.size, self.desk.pane, self.palette
+        (width, height), pane, palette = self.app.size, self.desk.pane, self.palette
         row, view = pane.row, pane.view
         text = Text()
         if view and row and row.is_folded and row.fold:

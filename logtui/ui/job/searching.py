@@ -1,7 +1,6 @@
 """Searching as you type, and filters."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from logtui.errors import LogtuiError
 from logtui.ui.base import BaseScreen, Question
@@ -80,7 +79,7 @@ class Searching:
     def clear(self) -> bool:
         had_query = self._desk.look.query is not None
         self._wanted = None
-        self._desk.set_look(replace(self._desk.look, query=None))
+        self._desk.set_look(self._desk.look._replace(query=None))
         return had_query
 
     def do_search(self) -> None:
@@ -141,7 +140,7 @@ class Searching:
     def _preview(self, text: str) -> None:
         self._return_to_origin()
         if text:
-            self._desk.set_look(replace(self._desk.look, query=self._query(text)))
+            self._desk.set_look(self._desk.look._replace(query=self._query(text)))
             self._wanted = self._origin, 1
 
     def _accept(self, text: str) -> None:
@@ -182,5 +181,5 @@ class Searching:
     def _set(self, filters: list[Filter]) -> None:
         desk = self._desk
         desk.is_untouched = False
-        desk.set_lens(replace(desk.session.lens, filters=tuple(filters)))
+        desk.set_lens(desk.session.lens._replace(filters=tuple(filters)))
         desk.story.position.top = desk.logs.position.top = None

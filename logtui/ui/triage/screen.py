@@ -45,7 +45,7 @@ class TriageScreen(BaseScreen):
 
     def compose(self) -> ComposeResult:
         yield from (self._tally, self._cause_heads, self._causes, self._about, self._job_heads, self._jobs)
-        yield from self.bottom_line()
+        yield self.bottom
 
     def tick(self) -> None:
         super().tick()

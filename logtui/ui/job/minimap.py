@@ -1,0 +1,40 @@
+"""The strip beside a pane, which shows where in the file the trouble lies."""
+
+from itertools import pairwise
+
+from rich.style import Style
+from textual.strip import Strip
+
+from logtui.model import Role
+from logtui.ui.canvas import cell
+from logtui.ui.themes import Palette
+from logtui.view.rows import View
+
+
+def stretches(view: View, cells: int) -> list[int]:
+    """The first line of each cell, and the line after the last."""
+    lines = view.last - view.first + 1
+    return [view.first - (-index * lines // cells) for index in range(cells + 1)]
+
+
+def minimap(view: View, in_sight: range, cells: int, palette: Palette, frame: Style) -> list[Strip]:
+    """For each stretch of the file, its worst line, or else whether it is in sight."""
+    document, bounds = view.document, stretches(view, cells)
+    causes = [line for line in view.notes.cited if view.notes.roles[line] is Role.CAUSE]
+    upcoming = {"error": 0, "warning": 0}
+    strips = []
+    for start, end in pairwise(bounds):
+        for kind, lines in (("error", document.errors), ("warning", document.warnings)):
+            if upcoming[kind] < start:
+                found = view.nearest(lines, start, 1) if view.part.only else lines.at_or_after(start)
+                upcoming[kind] = found or bounds[-1]
+        worst = next((kind for kind, line in upcoming.items() if line < end), None)
+        if any(start <= line < end for line in causes):
+            strips.append(cell("█", palette["cause"]))
+        elif worst is None:
+            strips.append(cell("┃" if start < in_sight.stop and max(end, start + 1) > in_sight.start else "│", frame))
+        elif view.role(upcoming[worst]) is Role.HARMLESS and document.errors.count(start, end - 1) < 2:
+            strips.append(cell("▪", palette["muted"]))
+        else:
+            strips.append(cell("■" if worst == "error" else "▪", palette[worst]))
+    return strips
