@@ -91,11 +91,11 @@ def keys(folder: Path) -> Iterator[Figure]:
 
     with Terminal([LOGTUI, log]) as terminal:
         terminal.shows("Version: 4.2")
-        terminal.press("g")
         yield "key, p95: while reading 1 GB", while_showing(terminal, "reading")
         terminal.shows("folding")
         yield "key, p95: while folding it", while_showing(terminal, "folding")
         terminal.until(lambda text: "folding" not in text)
+        time.sleep(1)
         terminal.press("c", "k")
         terminal.shows("Enter opens them")
         yield "key: opening a fold of millions of lines", f"{terminal.key_time('z') * 1000:.0f} ms"

@@ -53,7 +53,7 @@ class Terminal:
 
     def until(self, condition: Callable[[str], object], since: float | None = None, pause: float = 0.01) -> float:
         """Seconds, by default from the start, until the screen meets the condition."""
-        deadline = time.perf_counter() + 240
+        deadline = time.perf_counter() + (10 if pause < 0.01 else 400)
         while not condition(text := self.text()):
             if time.perf_counter() > deadline:
                 raise TimeoutError(f"{self._command} is stuck at:\n{text}")

@@ -66,11 +66,14 @@ class Log:
         self.blocks: list[Block] = []
         self.first_long_line: int | None = None
         self.first_nul_line: int | None = None
+        self._later_firsts: list[int] = []
+        """The first line of each block but the first."""
         self._window = window
         self._keep = limits.KEPT_BYTES if keep else 0
         self._kept: dict[int, tuple[Block, bytes]] = {}
         self._raw: Recent[Block, bytes] = Recent(4)
         self._lines: Recent[Block, list[str]] = Recent(8)
+        self._in_use: tuple[Block | None, list[str]] = None, []
         self._head = self._tail = b""
         self._exhausted: tuple[int, bool] | None = None
         self._overwritten = False
@@ -105,6 +108,7 @@ class Log:
             self.blocks[-1] = block
         else:
             self.blocks.append(block)
+            self._later_firsts += [block.first] if offset else []
         return True
 
     def recheck(self) -> Change | None:
@@ -125,7 +129,7 @@ class Log:
             current.close()
 
     def block_at(self, line: int) -> int:
-        return max(0, bisect_right(self.blocks, line, key=lambda block: block.first) - 1)
+        return bisect_right(self._later_firsts, line)
 
     def text(self, block: Block) -> bytes:
         """The block's lines, each with its LF, free of escapes and margins."""
@@ -141,7 +145,10 @@ class Log:
 
     def line(self, number: int) -> str:
         block = self.blocks[self.block_at(number)]
-        return self.lines(block)[number - block.first]
+        in_use, lines = self._in_use
+        if in_use is not block:
+            self._in_use = _, lines = block, self.lines(block)
+        return lines[number - block.first]
 
     def between(self, first: int, last: int) -> Iterator[tuple[int, str]]:
         """The numbered lines from `first` to `last`, as far as they exist."""
@@ -153,8 +160,11 @@ class Log:
 
     def raw_line(self, number: int) -> bytes:
         block = self.blocks[self.block_at(number)]
-        index = number - block.first
-        return self.raw(block).split(b"\n", index + 1)[index]
+        # From the nearer end: most lines that are asked for are among a log's last.
+        above, below = number - block.first, block.last - number
+        if above < below:
+            return self.raw(block).split(b"\n", above + 1)[above]
+        return self.raw(block).rsplit(b"\n", below + 2)[-below - 2]
 
     def original(self, number: int) -> str:
         """The line as the file has it, less escape sequences."""

@@ -14,7 +14,7 @@ FOLD = "▸"
 
 
 def row_text(view: View, row: Row) -> str:
-    if row.is_folded and row.fold:
+    if row.fold and row.is_folded:
         return f"{row.first:>7} {FOLD} {view.describe(row.fold)}"
     role = view.role(row.first)
     bracket = f"{view.notes.bracket(row.first):2} " if view.notes.attempts else ""
@@ -52,16 +52,17 @@ class Printer:
     def _rows(self, view: View, heading: str, may_grow: bool) -> Iterator[str]:
         document = view.document
         printed = self._printed.get(document, 0)
+        shows_gaps, headings = view.shows_gaps, view.notes.headings
         for whole in view.rows(printed + 1):
-            row = view.clipped(whole, printed + 1)
+            row = view.clipped(whole, printed + 1) if whole.fold else whole
             if may_grow and whole.is_folded and row.last == view.last:
                 return
             if self._current is not document:
                 yield from ["", heading] if self._current else [heading]
                 self._current = document
-            if view.shows_gaps and printed and row.first > printed + 1:
+            if shows_gaps and printed and row.first > printed + 1:
                 yield f"{'':>7} {gap_text(row.first - printed - 1)}"
-            for episode in view.notes.headings.get(row.first, ()):
+            for episode in headings.get(row.first, ()):
                 yield f"{'':>7} ── {episode.name}: {episode.story}"
             yield row_text(view, row)
             printed = self._printed[document] = row.last

@@ -19,7 +19,7 @@ from logtui.words import shorten
 
 D = TypeVar("D", bound=Digest)
 
-_MANY_LINES = 200
+_MANY_LINES = 20
 
 
 class Document:

@@ -1,5 +1,6 @@
 """Putting a finding into words."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from logtui.model import Cause, Quote
@@ -62,10 +63,11 @@ def _values(document: Document, finding: Finding, rule: Rule) -> Mapping[str, st
 
 def _neighbours(document: Document, finding: Finding) -> Iterator[str]:
     """The message itself and those of the same process around it, nearest first."""
-    around = document.entries(finding.line - _CONTEXT_REACH, finding.line + _CONTEXT_REACH)
-    own = [(abs(line - finding.line), entry) for line, entry in around if entry.actor == finding.entry.actor]
-    own.sort(key=lambda pair: pair[0])
-    return (entry.message.strip() for _, entry in own[: 2 * _CONTEXT_LINES + 1])
+    steps = (sign * distance for distance in range(1, _CONTEXT_REACH) for sign in (-1, 1))
+    lines = (finding.line + step for step in itertools.chain([0], steps))
+    entries = (document.entry(line) for line in lines if document.log.first <= line <= document.scanned)
+    own = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)
+    return itertools.islice(own, 2 * _CONTEXT_LINES + 1)
 
 
 def is_same_failure(one: Cause, other: Cause) -> bool:

@@ -6,7 +6,7 @@ from typing import Protocol, cast
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
+from rich.text import Span, Text
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -27,7 +27,11 @@ def safe(text: str) -> str:
 
 
 def styled(*pieces: Piece) -> Text:
-    return Text.assemble(*((safe(text), style) for text, style in pieces), end="")
+    plain, spans = "", []
+    for text, style in pieces:
+        if text:
+            spans.append(Span(len(plain), len(plain := plain + safe(text)), style))
+    return Text(plain, spans=spans, end="")
 
 
 def cell(glyph: str, style: Style) -> Strip:
@@ -35,6 +39,11 @@ def cell(glyph: str, style: Style) -> Strip:
 
 
 def to_strip(text: Text) -> Strip:
+    plain, spans = text.plain, text.spans
+    ends = [0, *(span.end for span in spans)]
+    # Most lines are pieces laid end to end, which need none of Rich's work on overlapping styles.
+    if ends == [*(span.start for span in spans), len(plain)] and not text.style:
+        return Strip([Segment(plain[start:end], _CONSOLE.get_style(style)) for start, end, style in spans])
     return Strip(text.render(_CONSOLE))
 
 

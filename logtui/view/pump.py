@@ -12,7 +12,7 @@ T = TypeVar("T")
 POLL_SECONDS = 0.5
 _SHORTEST_POLL = 0.02
 _PROGRESS_SECONDS = 0.2
-_HUSH_SECONDS = 0.03
+_HUSH_SECONDS = 0.035
 
 
 class Task(Protocol):

@@ -12,7 +12,7 @@ from logtui.systems.document import Document
 from logtui.view.annotations import Annotations
 from logtui.view.filters import ErrorsOnly, Filter, Matches, OneActor, Selection
 from logtui.view.query import Query
-from logtui.view.runs import ROUTINE, RunIndex
+from logtui.view.runs import PENDING, ROUTINE, RunIndex
 
 _FEWEST_ROUTINE = 3
 _FEWEST_ALIKE = 4
@@ -133,7 +133,12 @@ class View:
         row = self.row_from(start)
         while row:
             yield row
-            row = self.row_from(row.last + 1)
+            line = row.last + 1
+            if not (row.fold or self.selection or self.notes.sections) and line < self.last:
+                # Where nothing folds, a long log would otherwise be asked about line by line.
+                alone = range(line, line := min(self._runs.next_run(line), self.last))
+                yield from map(Row, alone, alone)
+            row = self.row_from(line)
 
     def rows_upward(self, start: int) -> Iterator[Row]:
         row = self.row_up_to(start)
@@ -261,7 +266,8 @@ class View:
         first, last, key = self._runs.run_at(line, self._summarised)
         first = max(first, sections[after - 1].last + 1) if after else first
         last = min(last, sections[after].first - 1) if after < len(sections) else last
-        return Fold(first, last, 0, key is ROUTINE), _FEWEST_ROUTINE if key is ROUTINE else _FEWEST_ALIKE
+        title = "still being folded" if key is PENDING else None
+        return Fold(first, last, 0, key is ROUTINE, title), _FEWEST_ROUTINE if key is ROUTINE else _FEWEST_ALIKE
 
     def _count(self, first: int, last: int) -> int:
         return self.selection.lines.count(first, last) if self.selection else last - first + 1

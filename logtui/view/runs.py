@@ -3,7 +3,7 @@
 A block that is all one run leaves only its counts behind. Any other is laid out line by line when it is looked at.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from contextlib import suppress
 from itertools import groupby
@@ -17,7 +17,7 @@ from logtui.reading.shapes import coarse_shapes
 from logtui.reading.text import decode
 from logtui.systems.document import Document
 
-ROUTINE = "routine"
+ROUTINE, PENDING = "routine", "pending"
 Key = bytes | str | int
 """What the lines of a run share: a shape, or being routine. Trouble has its line number, so that it joins nothing."""
 
@@ -26,6 +26,7 @@ _FRAME = lazy(
 )
 _NOT_ROUTINE, _LIBRARY_FRAME = 0, 1
 _KNOWN_SHAPES = 50_000
+_PENDING_AFTER = 4
 _GLANCE = 2048
 
 
@@ -37,6 +38,7 @@ class Run(NamedTuple):
 
 class _Layout(NamedTuple):
     runs: list[Run]
+    """Those of several lines, and those at either end, which may go on in the next block."""
     kinds: bytes
 
 
@@ -86,6 +88,8 @@ class RunIndex:
         """The whole run that holds a line. Past the first `summarised` blocks, a run ends with its block."""
         blocks = self._document.log.blocks
         index = self._document.log.block_at(line)
+        if pending := self._pending(index, summarised):
+            return pending
         first, last, key = self._piece(index, line, summarised)
         while first == blocks[top := self._document.log.block_at(first)].first and 0 < top <= summarised:
             piece = self._piece(top - 1, first - 1, summarised)
@@ -98,6 +102,12 @@ class RunIndex:
                 break
             last = piece.last
         return Run(first, last, key)
+
+    def next_run(self, line: int) -> int:
+        """The first line from this one on that may be part of a run."""
+        runs = self._layout(self._document.log.block_at(line)).runs
+        position = bisect_left(runs, line, key=lambda run: run.last)
+        return max(line, runs[position].first) if position < len(runs) else line
 
     def count(self, first: int, last: int) -> Counter[str]:
         """The routine lines by kind, within one run."""
@@ -112,13 +122,33 @@ class RunIndex:
     def _tally(self, kinds: bytes) -> Counter[str]:
         return Counter({label: kinds.count(kind) for kind, label in enumerate(self._labels) if kind and kind in kinds})
 
+    def _pending(self, index: int, summarised: int) -> Run | None:
+        """In a long log of noise, the stretch between two troubles that has not been summarised yet."""
+        document, log = self._document, self._document.log
+        end = len(document.blocks) - 1
+        if (
+            not _PENDING_AFTER <= index < end
+            or index <= summarised
+            or end - summarised < _PENDING_AFTER
+            or self._trouble(index)
+        ):
+            return None
+        if len(self._layout(_PENDING_AFTER).runs) > 1:
+            return None
+        line, troubles = log.blocks[index].first, (document.errors, document.warnings)
+        above = [log.block_at(found) for lines in troubles if (found := lines.at_or_before(line))]
+        below = [log.block_at(found) for lines in troubles if (found := lines.at_or_after(line))]
+        top, bottom = max([summarised, _PENDING_AFTER - 1, *above]) + 1, min([end, *below]) - 1
+        return Run(log.blocks[top].first, log.blocks[bottom].last, PENDING)
+
     def _piece(self, index: int, line: int, summarised: int) -> Run:
         blocks = self._document.log.blocks
         position = bisect_right(self._spans, index, key=lambda span: span.first) - 1
         if index < summarised and position >= 0 and (span := self._spans[position]).last >= index:
             return Run(blocks[span.first].first, blocks[min(span.last, summarised - 1)].last, span.key)
         runs = self._layout(index).runs
-        return runs[bisect_right(runs, line, key=lambda run: run.first) - 1]
+        run = runs[bisect_right(runs, line, key=lambda run: run.first) - 1]
+        return run if line <= run.last else Run(line, line, line)
 
     def _trouble(self, index: int) -> int:
         return self._document.errors.mask(index) | self._document.warnings.mask(index)
@@ -189,5 +219,7 @@ def _runs(block: Block, shapes: list[bytes], kinds: bytes, trouble: int) -> list
         keys[offset], trouble = block.first + offset, trouble ^ (1 << offset)
     runs, line = [], block.first
     for key, members in groupby(keys):
-        runs.append(Run(line, (line := line + len(list(members))) - 1, key))
+        first, line = line, line + len(list(members))
+        if line - first > 1 or first in (block.first, block.last):
+            runs.append(Run(first, line - 1, key))
     return runs

@@ -12,7 +12,7 @@ from logtui.systems.document import Document
 from logtui.view.rows import Lens, LogState, View
 from logtui.view.runs import RunIndex
 
-_SLICE_SECONDS = 0.02
+_SLICE_SECONDS = 0.008
 _FIRST_SLICE_SECONDS = 0.15
 """Long enough for a usual job, so that its first screen is its final one."""
 

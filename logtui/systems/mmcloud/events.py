@@ -95,7 +95,10 @@ class EventsFormat(Format):
     digest = EventsDigest
 
     def recognises(self, sample: Sample) -> bool:
-        return "autosave" not in sample.name and bool(_TELLING.search(sample.text))
+        is_likely = "autosave" not in sample.name and any(
+            sign in sample.text for sign in (": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave")
+        )
+        return is_likely and bool(_TELLING.search(sample.text))
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"job\.events(?:\.\d+)?", name))

@@ -6,7 +6,7 @@ from logtui.patterns import lazy
 from logtui.systems.format import ISO_STAMP, Entry, Level, Sample
 from logtui.systems.plain.grammar import TextFormat, level_of
 from logtui.systems.slurm.grammar import SLURM_NEEDLES
-from logtui.systems.toil.ledger import JOB_ID, Ledger
+from logtui.systems.toil.ledger import JOB_ID, Ledger, find_job_id
 
 _WORD = r"(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL)"
 _PREFIXES = [
@@ -34,7 +34,9 @@ class ToilFormat(TextFormat):
     rule_sets = ("toil", "slurm", "plain")
     needles = (
         *SLURM_NEEDLES,
-        b"job ",
+        b"issued job ",
+        b"log from job",
+        b"batch system left",
         b"] [w] [",
         b"] [e] [",
         b"] [c] [",
@@ -53,12 +55,12 @@ class ToilFormat(TextFormat):
     def parse(self, line: str) -> Entry:
         text = line.lstrip()
         indent = line[: len(line) - len(text)]
-        prefix = next(filter(None, (pattern.match(text) for pattern in _PREFIXES)), None)
+        prefix = _PREFIXES[0].match(text) or next(filter(None, (old.match(text) for old in _PREFIXES[1:])), None)
         message = text[prefix.end() :] if prefix else text
         if quoted := _QUOTED.match(message):
             inner = self.parse(message[quoted.end() :][:2000] if not _QUOTED.match(message, quoted.end()) else "")
             return Entry("\t" + inner.message, inner.level, prefix["stamp"] if prefix else "", quoted[1])
-        task = re.search(JOB_ID, message[:400])
+        task = find_job_id(message)
         level = _LEVELS.get(prefix["level"][0], Level.PLAIN) if prefix else level_of(message)
         return Entry(indent + message, level, prefix["stamp"] if prefix else "", task[0] if task else "")
 

@@ -9,6 +9,7 @@ from logtui.systems.format import Digest, Finding
 
 JOB_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 _JOB = lazy(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{JOB_ID})(?: v(?P<version>\d{{1,9}}))?")
+_ID = lazy(JOB_ID)
 _BATCH = lazy(r"job batch system ID: (\d{1,12})")
 _FAILURES = (
     "Job failed with exit value",
@@ -140,6 +141,14 @@ class Ledger(Digest):
         self.tries.append(attempt)
         self._latest[attempt.task] = attempt
         return attempt
+
+
+def find_job_id(message: str) -> re.Match[str] | None:
+    """Most lines have none, and most that have one say `kind-`, so the pattern need rarely search."""
+    start = message.find("kind-", 0, 400)
+    return (
+        _ID.search(message, max(0, start), 700) if start >= 0 or "/job" in message or message.count("-") > 3 else None
+    )
 
 
 def worked_on(text: str) -> tuple[str, int | None] | None:

@@ -113,7 +113,7 @@ class Desk:
         )
         if not self.has_logs or job.main is None:
             self.pane = self.story if job.main else self.logs
-        if self.logs.view and self.logs.is_new and self.logs.view.last and part:
+        if self.logs.view and self.logs.is_new and self.logs.view.last and part and session.reader.has_verdict:
             causes = (cause.place for cause in [self.attempt and self.attempt.cause, *job.causes()] if cause)
             self.logs.jump(next((place.line for place in causes if part.holds(place)), self.logs.view.last))
         session.on_show = [

@@ -13,7 +13,7 @@ from logtui import words
 from logtui.model import Attempt, Role
 from logtui.reports.listing import FOLD, gap_text
 from logtui.systems.format import Entry
-from logtui.ui.canvas import fitted, safe, styled, to_strip, wrapped
+from logtui.ui.canvas import cell, fitted, safe, styled, to_strip, wrapped
 from logtui.ui.themes import Palette
 from logtui.view.query import Query
 from logtui.view.rows import Row, View
@@ -106,7 +106,14 @@ class Painter:
             first, *rest = wrapped(message, max(8, room - prefix.cell_len), most)
             indent = Text(" " * (gutter.cell_len + prefix.cell_len))
             return [to_strip(gutter + prefix + first), *(to_strip(indent + piece) for piece in rest)]
-        return [to_strip(gutter + fitted((prefix + message)[self.shift :], room))]
+        body = to_strip(prefix + message)
+        if body.cell_length - self.shift > room:
+            return [
+                Strip.join(
+                    [to_strip(gutter), body.crop(self.shift, self.shift + room - 1), cell("…", palette["muted"])]
+                )
+            ]
+        return [Strip.join([to_strip(gutter), body.crop(self.shift)])]
 
     def _message(self, line: int, entry: Entry, style: Style) -> Text:
         indent = self.columns.indent if entry.message[: self.columns.indent].isspace() else 0
