@@ -30,7 +30,7 @@ def restore_log(folder: Path, size: int) -> Path:
 
 
 def toil_log(folder: Path, size: int) -> Path:
-    """A recorded run with ever new tasks in its middle. Each is issued and reports, and one in a thousand is retried."""
+    """A recorded run with ever new tasks in its middle. One in a thousand fails and is retried."""
     lines = (SAMPLES / "toil-run/stderr.txt").read_bytes().splitlines(keepends=True)
     usual = b"".join(line for line in lines[3:13] if b"wfsls1ku" in line or b"finished" in line or b"running" in line)
     retried = b"".join(

@@ -13,6 +13,15 @@ from logtui.view.session import Session
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
 RECORDED = ROOT / "tests" / "recorded"
+SAMPLE_JOBS = [
+    "file-grew",
+    "second-try-works",
+    "own-error",
+    "criu-only",
+    "toil-run",
+    "buildkite-builds/412",
+    "slurm-jobs/slurm-7110.out",
+]
 JOB_ID = "a1b2c3d4e5f6g7h8i9j0k"
 BAD_SIZE = "File srv/out.dat has bad size 8192 (expect 4096)"
 WRAPPER = "Failed to restore: exit status 125 (code: 9011)"

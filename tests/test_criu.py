@@ -61,7 +61,8 @@ def test_finds_where_an_endless_loop_begins(job):
 def test_per_task_logs_are_not_attempts(job, tmp_path):
     assert logs_of(job(CRIU / "log-pid")) == ["restore.log"]
     task = restore_log().rpartition("(00.500000)")[0].replace("    12: ", "")
-    main = "(00.001471) Forking task with 1 pid (flags 0x0)\n(00.005365) Error (criu/cr-restore.c:1258): 1 exited, status=1\n"
+    main = "(00.001471) Forking task with 1 pid (flags 0x0)\n"
+    main += "(00.005365) Error (criu/cr-restore.c:1258): 1 exited, status=1\n"
     found = job(write(tmp_path, {"restore.log": main, "restore.log.1": task}))
     assert (logs_of(found), found["cause"]["file"]) == (["restore.log"], "restore.log.1")
 
@@ -114,8 +115,10 @@ def test_a_later_good_restore_clears_the_failure(job, tmp_path):
 @pytest.mark.parametrize(
     "log",
     [
-        f"(00.1) x\ntask_args->thread_args: 0x25580(00.030385)     12: Error (criu/f.c:1): {BAD_SIZE}\n(00.040000) Error (criu/r.c:1): Restoring FAILED.\n",
-        f'level=warning msg="138:(00.003338)   4300: Error (criu/f.c:1): {BAD_SIZE}"\nlevel=error msg="criu failed: type RESTORE errno 0"\n',
+        f"(00.1) x\ntask_args->thread_args: 0x25580(00.030385)     12: Error (criu/f.c:1): {BAD_SIZE}\n"
+        "(00.040000) Error (criu/r.c:1): Restoring FAILED.\n",
+        f'level=warning msg="138:(00.003338)   4300: Error (criu/f.c:1): {BAD_SIZE}"\n'
+        'level=error msg="criu failed: type RESTORE errno 0"\n',
     ],
     ids=["glued to another line", "quoted by runc"],
 )

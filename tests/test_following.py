@@ -7,17 +7,7 @@ import pytest
 
 from logtui.model import Outcome, Part
 from logtui.reports.listing import Follower, Printer
-from tests.compose import GOOD_LOG, SAMPLES, Events, append, restore_log, session, write
-
-CASES = [
-    "file-grew",
-    "second-try-works",
-    "own-error",
-    "criu-only",
-    "toil-run",
-    "buildkite-builds/412",
-    "slurm-jobs/slurm-7110.out",
-]
+from tests.compose import GOOD_LOG, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
 
 
 def update(opened):
@@ -36,7 +26,7 @@ def logs(job):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", SAMPLE_JOBS)
 def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, case, seed):
     chance, source = random.Random(seed), SAMPLES / case
     files = [source] if source.is_file() else [path for path in sorted(source.rglob("*")) if path.is_file()]

@@ -288,3 +288,9 @@ def test_a_paste_of_two_jobs_says_that_it_reads_one(job, tmp_path):
 def test_second_copies_are_not_counted(job, tmp_path):
     copies = {"job (1).events": FILES["job.events"], "restore.log.0.gz": gzip.compress(restore_log().encode())}
     assert_is_the_job(job(write(tmp_path, FILES | copies)))
+
+
+def test_a_report_saved_beside_the_logs_changes_nothing(job, logtui, tmp_path):
+    before = job(failed_job(tmp_path))
+    logtui(tmp_path, "-o", tmp_path / "summary.md")
+    assert job(tmp_path) == before

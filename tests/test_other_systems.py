@@ -100,7 +100,8 @@ def test_toil_3_quotes_each_line_behind_the_job_id(one, prefix):
     ("text", "cause"),
     [
         (
-            "job.sh: line 3: 412 Killed   ./solver\nslurmstepd: error: Detected 1 oom-kill event(s) in step 51.batch cgroup.\n",
+            "job.sh: line 3: 412 Killed   ./solver\n"
+            "slurmstepd: error: Detected 1 oom-kill event(s) in step 51.batch cgroup.\n",
             "slurm.out-of-memory",
         ),
         (
@@ -112,7 +113,8 @@ def test_toil_3_quotes_each_line_behind_the_job_id(one, prefix):
         (f"{TRACEBACK}KeyError: 'x'\n{WORK}{banner(' DUE TO TIME LIMIT')}", "slurm.time-limit"),
         (f"ERROR: one input is empty\n{banner(' DUE TO TIME LIMIT')}", "slurm.time-limit"),
         (
-            f"{TRACEBACK}KeyError: 'x'\nsrun: error: node-4: task 0: Exited with exit code 1\n{banner(who='STEP 51.0')}",
+            f"{TRACEBACK}KeyError: 'x'\nsrun: error: node-4: task 0: Exited with exit code 1\n"
+            + banner(who="STEP 51.0"),
             "plain.python-error",
         ),
         (f"{WORK}{banner()}", "slurm.cancelled"),

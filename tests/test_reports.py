@@ -10,18 +10,9 @@ from logtui.model import Part
 from logtui.reports.markdown import job_report
 from logtui.reports.redaction import Redactor
 from logtui.view.rows import Lens
-from tests.compose import RECORDED, SAMPLES, Events, failed_job, logs_of, restore_log, session, write
+from tests.compose import RECORDED, SAMPLE_JOBS, SAMPLES, Events, failed_job, logs_of, restore_log, session, write
 
-JOBS = [
-    "../tests/recorded/toil/cause-changes-9.6",
-    "file-grew",
-    "second-try-works",
-    "own-error",
-    "criu-only",
-    "toil-run",
-    "buildkite-builds/412",
-    "slurm-jobs/slurm-7110.out",
-]
+JOBS = [*SAMPLE_JOBS, "../tests/recorded/toil/cause-changes-9.6"]
 HOSTILE = [
     *(
         "`",
@@ -234,7 +225,8 @@ def test_what_only_looks_secret_stays(text):
 
 
 def test_sizes_versions_and_ids_stay():
-    text = "k3v9x2mq7hwd4tn8bz5rc i-0aa11bb22cc33dd44 Version: 3.17.1.2 size 228579328 at 10:20:30.5 std::bad_alloc 5.10.0.1.el8"
+    text = "k3v9x2mq7hwd4tn8bz5rc i-0aa11bb22cc33dd44 Version: 3.17.1.2 size 228579328"
+    text += " at 10:20:30.5 std::bad_alloc 5.10.0.1.el8"
     assert Redactor()(text) == text
 
 

@@ -118,7 +118,8 @@ def test_closing_the_terminal_ends_the_program(tmp_path):
 
 
 def test_a_crash_restores_the_terminal_and_prints_no_log_contents():
-    sabotage = "import sys, logtui.cli, logtui.ui.job.moving as m; m.Moving.do_top = lambda s: int(s._desk.job.cause.text); sys.exit(logtui.cli.main())"
+    sabotage = "import sys, logtui.cli, logtui.ui.job.moving as moving;"
+    sabotage += "moving.Moving.do_top = lambda self: int(self._desk.job.cause.text); sys.exit(logtui.cli.main())"
     with terminal(f"{shlex.join([sys.executable, '-c', sabotage])} {GREW}") as run:
         run.shows("bad size")
         run.type("g")

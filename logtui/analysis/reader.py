@@ -10,7 +10,7 @@ from typing import Self
 
 from logtui.analysis.library import Library
 from logtui.analysis.shelf import Shelf
-from logtui.analysis.sites import Site
+from logtui.analysis.sites import PIPED, Site
 from logtui.errors import LogtuiError
 from logtui.model import Job, JobFile, Outcome
 from logtui.reading.log import Log
@@ -181,7 +181,7 @@ class JobReader:
         origin = self.site.origin
         if origin is None:
             return self.site.folder
-        stem = origin.shown.name.partition(".")[0] if origin.shown != Path("-") else ""
+        stem = origin.shown.name.partition(".")[0] if origin.shown != PIPED else ""
         return Path(stem, "" if origin.pipes else self.site.folder.relative_to(origin.root))
 
     def _files(self, job: Job) -> Iterator[JobFile]:

@@ -6,16 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from logtui import words
-from logtui.analysis.finder import file_version
 from logtui.analysis.sites import Site, files_below, worth_a_look
 from logtui.errors import LogtuiError, reason
 from logtui.reading import limits
-from logtui.reading.folders import list_folder
+from logtui.reading.folders import file_version, list_folder
 from logtui.reading.log import Change
 from logtui.reading.names import is_log_like
 from logtui.systems.document import Document
 from logtui.systems.files import LogFile, examine
-from logtui.systems.registry import FORMATS, SYSTEMS
+from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
 from logtui.systems.rulebook import Rulebook
 from logtui.systems.system import System
 
@@ -44,8 +43,7 @@ class Shelf:
 
     @property
     def system(self) -> System:
-        *known, fallback = SYSTEMS
-        return next((system for system in known if any(map(system.owns, self.files.values()))), fallback)
+        return next((system for system in KNOWN_SYSTEMS if any(map(system.owns, self.files.values()))), FALLBACK)
 
     def refresh(self) -> bool:
         """Look at the disk again, and say whether anything is different."""
@@ -87,7 +85,7 @@ class Shelf:
             if log.source.problem:
                 yield f"{name} is {log.source.problem}"
             if log.first_nul_line:
-                yield f"{name} has a run of NUL bytes at line {log.first_nul_line:,}, as a crash leaves; text may be lost"
+                yield f"{name}:{log.first_nul_line} has a run of NUL bytes, as a crash leaves; text may be lost"
             if log.first_long_line:
                 yield f"{name}:{log.first_long_line} is shown cut to {limits.LINE_CHARACTERS:,} characters"
         yield from (f"{pipe.path.name} was {pipe.problem}" for pipe in self._site.pipes if pipe.problem)
@@ -161,6 +159,9 @@ class Shelf:
         for file in self.files.values():
             known.setdefault(file.path, []).append(file)
         files = [file for path in own for file in self._files_at(path, known.get(path, []))]
+        # A report or a paste that was saved beside the logs only repeats them.
+        if any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files):
+            files = [file for file in files if not file.is_pasted]
         files += filter(
             self.system.owns, (file for path in below for file in self._files_at(path, known.get(path, [])))
         )

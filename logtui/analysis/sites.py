@@ -9,6 +9,9 @@ from logtui.reading.folders import list_folder
 from logtui.reading.names import is_log_like
 from logtui.reading.pipes import Pipe
 
+PIPED = Path("-")
+"""The path of a job that came through a pipe."""
+
 
 class Origin(NamedTuple):
     """What the user gave, where that is not simply a folder on disk."""

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from logtui.analysis.finder import Finder, file_version
+from logtui.analysis.finder import Finder
 from logtui.analysis.library import Library
 from logtui.analysis.reader import JobReader
 from logtui.analysis.sites import Site
 from logtui.model import Job
-from logtui.reading.folders import list_folder
+from logtui.reading.folders import file_version, list_folder
 from logtui.reading.names import is_log_like
 
 _AFTERMATH_SECONDS = 300

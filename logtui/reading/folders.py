@@ -34,3 +34,12 @@ def list_folder(folder: Path) -> Listing:
         except OSError as error:
             listing.skipped[entry.name] = reason(error)
     return listing
+
+
+def file_version(path: Path) -> tuple[int, int]:
+    """Something that changes when the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return -1, -1
+    return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)

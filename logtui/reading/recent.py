@@ -8,7 +8,7 @@ V = TypeVar("V")
 
 
 class Recent(Generic[K, V]):
-    """The values used last. Unlike `lru_cache` on a method, it can be asked without computing and dies with its owner."""
+    """The values used last. Unlike `lru_cache`, it can be asked without computing, and dies with its owner."""
 
     def __init__(self, size: int) -> None:
         self._size = size

@@ -1,91 +1,142 @@
-"""Choosing the lines of a log that go into a report."""
+"""The part of a job's report that quotes its logs."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from collections.abc import Iterator, Sequence
 
 from logtui import words
-from logtui.model import Attempt, Job, Place
-from logtui.reports.gfm import Writer, weight
-from logtui.reports.listing import FOLD, GAP
-from logtui.view.rows import Row, View
+from logtui.model import Attempt, Part
+from logtui.reading.pastes import SAME_AS
+from logtui.reports.excerpts import Excerpt, telling_rows
+from logtui.reports.gfm import Writer
+from logtui.systems.explain import is_same_failure
+from logtui.view.session import Session, parts_of
 
-_LINE = 500
-_CAUSE_LINE = 3000
-_GAP_WEIGHT = 36
-_AROUND = 4
-_TRIES = 15
-_ENDING = 25
+_LOGS = 16
+_STORY_BYTES = 3200
+_EVIDENCE_BYTES = 1700
+_FRAME_BYTES = 500
+"""For what stands around each log's lines."""
+_OPEN_LINES = 25
 
 
-@dataclass
-class Excerpt:
-    """Rows of one log, taken in order of importance for as long as there is room."""
+class EvidenceSection:
+    def __init__(self, session: Session, writer: Writer, only: Attempt | None, attempts: Sequence[Attempt]) -> None:
+        self.session = session
+        self.job = session.job
+        self.writer = writer
+        self.attempts = attempts
+        self._parts = parts_of(self.job, only)
+        # Without filters the report picks the telling lines itself; with them it shows the user's view.
+        self._is_shaped = bool(session.lens.filters) or not session.lens.folding
 
-    view: View
-    writer: Writer
-    size: int = 0
-    is_cut: bool = False
-    _rows: dict[int, tuple[int, str]] = field(default_factory=dict)
+    def blocks(self, room: int) -> Iterator[str]:
+        twins = self._twins()
+        parts = self._worth_quoting(twins)
+        views = filter(None, map(self.session.finished_view, parts[:_LOGS]))
+        excerpts = [Excerpt(view, self.writer) for view in views]
+        quoted = {excerpt.view.document.name for excerpt in excerpts}
+        repeats = [self._twin(log, original) for log, original in twins.items() if log not in quoted]
+        lost_marks = self._fill(excerpts, room - _FRAME_BYTES * (len(excerpts) + len(repeats) + 3))
+        order = {part.log: index for index, part in enumerate(self._parts)}
+        excerpts.sort(key=lambda excerpt: order.get(excerpt.view.document.name, len(order)))
 
-    def take_lines(self, lines: Iterable[int], room: int, limit: int = _LINE) -> int:
-        """Take single lines, whatever the filters say. The result is how many did not fit."""
-        return sum(not self._take(Row(line, line), room, limit) for line in lines)
+        yield from ["### Evidence", *self._view()] if excerpts else []
+        yield from map(self._block, excerpts)
+        yield from ["\n".join(repeats)] if repeats else []
+        cut = [
+            f"the rest of {self.writer.code(e.view.document.name, 60)}"
+            for e in excerpts
+            if e.is_cut and self._is_shaped
+        ]
+        cut += [words.count(lost_marks, "marked line")] if lost_marks else []
+        cut += [words.count(len(parts) - len(excerpts), "more log")] if len(parts) > len(excerpts) else []
+        if cut:
+            yield f"*Left out to fit GitHub's limit:* {words.listing(cut)}."
 
-    def take_cause(self, line: int, room: int) -> None:
-        self.take_lines([line], room, _CAUSE_LINE)
+    def _worth_quoting(self, twins: dict[str, Attempt]) -> list[Part]:
+        """The logs that say something new, those with the cause or a mark first."""
+        cause, marks = self.job.cause, self.session.marks()
+        parts = [p for p in self._parts if p.log in marks or p.log not in twins or self._adds_to_filter(p, twins)]
+        parts += [Part(log) for log in marks if all(part.log != log for part in parts)]
+        return sorted(parts, key=lambda part: (not (cause and part.holds(cause.place)), part.log not in marks))
 
-    def take_rows(self, rows: Iterable[Row], room: int) -> None:
-        self.is_cut = not all(self._take(row, room, _LINE) for row in rows)
+    def _view(self) -> Iterator[str]:
+        lens = self.session.lens
+        shaping = [self.writer.code(str(filter_), 100) for filter_ in lens.filters]
+        shaping += (
+            [f"{words.count(lens.context_lines, 'line')} of context"] if lens.filters and lens.context_lines else []
+        )
+        shaping += [] if lens.folding else ["not folded"]
+        yield from [f"**View:** {', '.join(shaping[:10])}."] if shaping else []
 
-    def lines(self) -> list[str]:
-        """Each row behind its line number, so that logtui can read the report again."""
-        lines: list[str] = []
-        width = len(str(max(self._rows, default=0)))
-        shown = self.view.first - 1
-        for first, (last, text) in [*sorted(self._rows.items()), (self.view.last + 1, (0, ""))]:
-            if first > shown + 1 and self._rows and self.view.part.only is None:
-                lines.append(f"{shown + 1:>{width}}: {GAP} {words.count(first - shown - 1, 'line')} not shown")
-            if last:
-                lines.append(f"{first:>{width}}: {text}")
-            shown = max(shown, last)
-        return lines
+    def _twins(self) -> dict[str, Attempt]:
+        """For each log that tells nothing new, the attempt that it repeats."""
+        twins: dict[str, Attempt] = {}
+        told: list[Attempt] = []
+        for attempt in sorted(self.attempts, key=lambda attempt: attempt is not self.job.focus):
+            if attempt.cause and attempt.log and attempt.log == Part(attempt.cause.place.log):
+                same = (a for a in told if a.cause and is_same_failure(a.cause, attempt.cause))
+                if original := next(same, None):
+                    twins[attempt.log.log] = original
+                else:
+                    told.append(attempt)
+        return twins
 
-    def _take(self, row: Row, room: int, limit: int) -> bool:
-        if row.first in self._rows:
-            return True
-        if row.is_folded and row.fold:
-            text = f"{FOLD} {self.writer.clean(self.view.describe(row.fold), limit)}"
-        else:
-            text = self.writer.clean(self.view.document.log.line(row.first), limit)
-            text += f"  [{label}]" if (label := self.view.notes.labels.get(row.first)) else ""
-        size = weight(text) + 12 + _GAP_WEIGHT * (row.first - 1 not in self._rows)
-        if self.size + size > room:
+    def _adds_to_filter(self, part: Part, twins: dict[str, Attempt]) -> bool:
+        """Whether a filter finds something in a repeated attempt that it does not find in the first."""
+        original = twins[part.log].log
+        if not self.session.lens.filters or original is None:
             return False
-        self._rows[row.first] = row.last, text
-        self.size += size
-        return True
 
+        def hits(of: Part) -> set[str]:
+            view = self.session.finished_view(of)
+            lines = view.selection.hits(500) if view and view.selection else []
+            return {view.document.entry(line).message for line in lines if view}
 
-def telling_rows(job: Job, view: View, attempts: Iterable[Attempt]) -> Iterator[Row]:
-    """The rows that a reader needs most, first: the chains and the tries, what is around the cause, and the end."""
+        return not hits(part) <= hits(original)
 
-    def rows_at(places: Iterable[Place | None]) -> list[Row]:
-        lines = (place.line for place in places if place and place.log == view.document.name)
-        return [Row(line, line) for line in lines if view.is_shown(line)]
+    def _fill(self, excerpts: Sequence[Excerpt], room: int) -> int:
+        def free(excerpt: Excerpt) -> int:
+            return room - sum(other.size for other in excerpts if other is not excerpt)
 
-    causes = [cause for cause in [job.cause, *job.other_causes, *(a.cause for a in attempts)] if cause]
-    anchors = rows_at(cause.place for cause in causes)
-    yield from anchors
-    yield from rows_at(moment.place for moment in job.timeline[-1:])
-    yield from rows_at(quote.place for cause in causes for quote in cause.chain)
-    yield from rows_at(attempt.start for attempt in job.notable_attempts[-_TRIES:])
-    episodes = rows_at(episode.start for episode in reversed(job.episodes[-_TRIES:]))
-    yield from episodes
-    for anchor in anchors[:2]:
-        yield from islice(view.rows_upward(anchor.first - 1), _AROUND)
-        yield from islice(view.rows(anchor.first + 1), _AROUND)
-    is_story = view.part == job.main or view.part.only is not None
-    ending = islice(view.rows_upward(view.last), _ENDING if is_story else _AROUND)
-    yield from takewhile(lambda row: not episodes or row.first > episodes[0].first, ending)
-    yield from rows_at(moment.place for moment in reversed(job.timeline[-_TRIES:]))
+        job, lost_marks = self.job, 0
+        for excerpt in excerpts:
+            if job.cause and excerpt.view.part.holds(job.cause.place):
+                excerpt.take_cause(job.cause.place.line, room)
+        for excerpt in excerpts:
+            lost_marks += excerpt.take_lines(sorted(excerpt.view.marks), free(excerpt))
+        for index, excerpt in enumerate(excerpts):
+            share = excerpt.size + (free(excerpt) - excerpt.size) // (len(excerpts) - index)
+            rows = telling_rows(job, excerpt.view, self.attempts)
+            if self._is_shaped:
+                excerpt.take_rows(rows, share)
+                excerpt.take_rows(excerpt.view.rows(), share)
+            else:
+                usual = _STORY_BYTES if excerpt.view.part == job.main else _EVIDENCE_BYTES
+                excerpt.take_rows(rows, min(share, excerpt.size + usual))
+        for excerpt in excerpts:  # what the short logs have left over
+            if self._is_shaped and excerpt.is_cut:
+                excerpt.take_rows(excerpt.view.rows(), free(excerpt))
+        return lost_marks
+
+    def _block(self, excerpt: Excerpt) -> str:
+        view, lines = excerpt.view, excerpt.lines()
+        has_cause = self.job.cause is not None and view.part.holds(self.job.cause.place)
+        remark = f"({words.count(view.last - view.first + 1, 'line')}{', with the cause' * has_cause})"
+        remark = "(this job's lines)" if view.part.only else remark
+        if marks := sorted(view.marks):
+            remark += f", marked: {words.listing(list(map(str, marks)), 10)}"
+        is_open = (has_cause or bool(marks)) and len(lines) <= _OPEN_LINES
+        return self.writer.details(
+            view.document.name, remark, lines or ["(no line passes the filters)"], is_open=is_open
+        )
+
+    def _twin(self, log: str, original: Attempt) -> str:
+        write = self.writer
+        attempt = next(a for a in self.attempts if a.log and a.log.log == log)
+        assert attempt.cause and original.cause and original.log
+        differences = [f"at line {attempt.cause.place.line}"]
+        if attempt.seconds is not None:
+            differences.append(f"after {words.duration(attempt.seconds)}")
+        if attempt.cause.detail != original.cause.detail:
+            differences.append(f"but {write.prose(attempt.cause.detail, 200)}")
+        return f"- {write.code(log, 60)} {SAME_AS} {write.code(original.log.log, 60)}, {', '.join(differences)}."

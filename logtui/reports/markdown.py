@@ -5,21 +5,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from logtui import __version__, words
-from logtui.model import Attempt, Cause, Job, Outcome, Part
-from logtui.reading.pastes import REPORT_MARK, SAME_AS
+from logtui.model import Attempt, Cause, Job, Outcome
+from logtui.reading.pastes import REPORT_MARK
 from logtui.reports import verdict
-from logtui.reports.evidence import Excerpt, telling_rows
+from logtui.reports.evidence import EvidenceSection
 from logtui.reports.gfm import BUDGET, Writer, fenced, table, weight
 from logtui.reports.redaction import Redactor
-from logtui.systems.explain import is_same_failure
-from logtui.view.session import Session, parts_of
+from logtui.view.session import Session
 
 _ATTEMPTS = 15
-_LOGS = 12
-_STORY_BYTES = 3200
-_EVIDENCE_BYTES = 1700
-_FRAME_BYTES = 1500
-_OPEN_LINES = 25
+_RESERVE = 1000
+"""For the footer, and for saying what was left out."""
 
 
 class Report(NamedTuple):
@@ -66,9 +62,12 @@ class _JobReport:
         while sum(map(weight, [*head, *optional, *tail])) > BUDGET // 2 and (optional or tail):
             (optional or tail).pop()
             left_out += 1
-        evidence = self._evidence(BUDGET - sum(map(weight, [*head, *optional, *tail])) - 1000)
+        comparison = list(self._comparison())
+        evidence = EvidenceSection(self.session, write, self.only, self._shown_attempts()).blocks(
+            BUDGET - sum(map(weight, [*head, *optional, *comparison, *tail])) - _RESERVE
+        )
         cut = [f"*Left out to fit GitHub's limit: {words.count(left_out, 'block')} of details.*"] if left_out else []
-        return title, "\n\n".join([*head, *optional, *evidence, *tail, *cut])
+        return title, "\n\n".join([*head, *optional, *evidence, *comparison, *tail, *cut])
 
     def _title(self, cause: Cause, limit: int = 300) -> str:
         return (self.writer.prose if cause.known else self.writer.code)(cause.title, limit)
@@ -127,115 +126,11 @@ class _JobReport:
             f"{attempt.outcome.glyph} {result}" + (f", line {attempt.cause.place.line}" if attempt.cause else ""),
         ]
 
-    def _twins(self) -> dict[str, Attempt]:
-        """For each log that tells nothing new, the attempt that it repeats."""
-        twins: dict[str, Attempt] = {}
-        told: list[Attempt] = []
-        for attempt in sorted(self._shown_attempts(), key=lambda attempt: attempt is not self.job.focus):
-            if attempt.cause and attempt.log and attempt.log == Part(attempt.cause.place.log):
-                same = (a for a in told if a.cause and is_same_failure(a.cause, attempt.cause))
-                if original := next(same, None):
-                    twins[attempt.log.log] = original
-                else:
-                    told.append(attempt)
-        return twins
-
-    def _evidence(self, room: int) -> Iterator[str]:
-        job, lens, marks = self.job, self.session.lens, self.session.marks()
-        is_shaped = bool(lens.filters) or not lens.folding
-        twins = self._twins()
-        parts = parts_of(job, self.only)
-        parts += [Part(log) for log in marks if all(part.log != log for part in parts)]
-        parts = [
-            part for part in parts if part.log in marks or part.log not in twins or self._adds_to_filter(part, twins)
-        ]
-        parts.sort(key=lambda part: part.log not in marks and not (job.cause and part.holds(job.cause.place)))
-        order = {part.log: index for index, part in enumerate(parts_of(job, self.only))}
-        views = filter(None, map(self.session.finished_view, parts[: max(_LOGS, min(len(marks) + 1, 2 * _LOGS))]))
-        excerpts = [Excerpt(view, self.writer) for view in views]
-        comparison = [self.writer.clean(line, 200) for line in self.comparison]
-        room -= _FRAME_BYTES // 3 * len(excerpts) + _FRAME_BYTES * 2 + min(sum(map(weight, comparison)), room // 3)
-        lost_marks = self._fill(excerpts, room, is_shaped)
-        excerpts.sort(key=lambda excerpt: order.get(excerpt.view.document.name, len(order)))
-
-        yield from ["### Evidence"] if excerpts else []
-        if is_shaped:
-            shaping = [self.writer.code(str(filter_), 100) for filter_ in lens.filters[:8]]
-            shaping += [f"{words.count(lens.context_lines, 'line')} of context"] if lens.context_lines else []
-            yield f"**View:** {', '.join(shaping + ['not folded'] * (not lens.folding))}."
-        yield from map(self._block, excerpts)
-        shown = {excerpt.view.document.name for excerpt in excerpts}
-        if repeats := [self._twin(log, original) for log, original in twins.items() if log not in shown]:
-            yield "\n".join(repeats)
-        if comparison:
-            while sum(map(weight, comparison)) > BUDGET // 6:
-                comparison.pop()
-            yield f"### Comparison\n\n{fenced(comparison)}"
-        cut = [f"the rest of {self.writer.code(e.view.document.name, 60)}" for e in excerpts if e.is_cut and is_shaped]
-        cut += [words.count(lost_marks, "marked line")] if lost_marks else []
-        cut += [words.count(len(parts) - len(excerpts), "more log")] if len(parts) > len(excerpts) else []
-        if cut:
-            yield f"*Left out to fit GitHub's limit:* {words.listing(cut)}."
-
-    def _adds_to_filter(self, part: Part, twins: dict[str, Attempt]) -> bool:
-        """Whether a filter finds something in a repeated attempt that it does not find in the first."""
-        original = twins[part.log].log
-        if not self.session.lens.filters or original is None:
-            return False
-
-        def hits(of: Part) -> set[str]:
-            view = self.session.finished_view(of)
-            lines = view.selection.hits(500) if view and view.selection else []
-            return {view.document.entry(line).message for line in lines if view}
-
-        return not hits(part) <= hits(original)
-
-    def _fill(self, excerpts: Sequence[Excerpt], room: int, is_shaped: bool) -> int:
-        def free(excerpt: Excerpt) -> int:
-            return room - sum(other.size for other in excerpts if other is not excerpt)
-
-        job, lost_marks = self.job, 0
-        for excerpt in excerpts:
-            if job.cause and excerpt.view.part.holds(job.cause.place):
-                excerpt.take_cause(job.cause.place.line, room)
-        for excerpt in excerpts:
-            lost_marks += excerpt.take_lines(sorted(excerpt.view.marks), free(excerpt))
-        for index, excerpt in enumerate(excerpts):
-            share = excerpt.size + (free(excerpt) - excerpt.size) // (len(excerpts) - index)
-            rows = telling_rows(job, excerpt.view, self._shown_attempts())
-            if is_shaped:
-                excerpt.take_rows(rows, share)
-                excerpt.take_rows(excerpt.view.rows(), share)
-            else:
-                usual = _STORY_BYTES if excerpt.view.part == job.main else _EVIDENCE_BYTES
-                excerpt.take_rows(rows, min(share, excerpt.size + usual))
-        for excerpt in excerpts:  # what the short logs have left over
-            if is_shaped and excerpt.is_cut:
-                excerpt.take_rows(excerpt.view.rows(), free(excerpt))
-        return lost_marks
-
-    def _block(self, excerpt: Excerpt) -> str:
-        view, lines = excerpt.view, excerpt.lines()
-        has_cause = self.job.cause is not None and view.part.holds(self.job.cause.place)
-        remark = f"({words.count(view.last - view.first + 1, 'line')}{', with the cause' * has_cause})"
-        remark = "(this job's lines)" if view.part.only else remark
-        if marks := sorted(view.marks):
-            remark += f", marked: {words.listing(list(map(str, marks)), 10)}"
-        is_open = (has_cause or bool(marks)) and len(lines) <= _OPEN_LINES
-        return self.writer.details(
-            view.document.name, remark, lines or ["(no line passes the filters)"], is_open=is_open
-        )
-
-    def _twin(self, log: str, original: Attempt) -> str:
-        write = self.writer
-        attempt = next(a for a in self._shown_attempts() if a.log and a.log.log == log)
-        assert attempt.cause and original.cause and original.log
-        differences = [f"at line {attempt.cause.place.line}"]
-        if attempt.seconds is not None:
-            differences.append(f"after {words.duration(attempt.seconds)}")
-        if attempt.cause.detail != original.cause.detail:
-            differences.append(f"but {write.prose(attempt.cause.detail, 200)}")
-        return f"- {write.code(log, 60)} {SAME_AS} {write.code(original.log.log, 60)}, {', '.join(differences)}."
+    def _comparison(self) -> Iterator[str]:
+        lines = [self.writer.clean(line, 200) for line in self.comparison]
+        while sum(map(weight, lines)) > BUDGET // 6:
+            lines[-2:] = ["… the rest is left out"]
+        yield from [f"### Comparison\n\n{fenced(lines)}"] if lines else []
 
     def _advice(self) -> Iterator[str]:
         causes = [self.job.cause, *self.job.other_causes[:4]] if self.job.outcome is not Outcome.SUCCEEDED else []

@@ -5,7 +5,8 @@ _QUOTE = r"""(?:b?\\?["'])?"""
 _NOT_A_SECRET = r"(?!\[[a-z-]+-\d+\]|\[REDACTED|\*{3}|(?:none|null|nil|true|false)\b|b?\\?[\"']|\$\{?[A-Z_]+\b)"
 _VALUE = rf"""{_NOT_A_SECRET}(?P<value>(?<=")[^"\\]{{1,500}}|(?<=')[^']{{1,500}}|[^\s"'&]{{1,4000}}(?<![,;)]))"""
 _PASSWORD = r"(?:passw(?:or)?d|passphrase|_pass|_pwd)"
-_NAME = rf"(?:{_PASSWORD}|secret|token|credentials?|(?:api|access|private|account|licen[sc]e)[_-]?key)(?:[_-]?(?:key|id|base)){{0,2}}"
+_KEY = r"(?:api|access|private|account|licen[sc]e)[_-]?key"
+_NAME = rf"(?:{_PASSWORD}|secret|token|credentials?|{_KEY})(?:[_-]?(?:key|id|base)){{0,2}}"
 _GOES_ON_AS_PROSE = r"(?![a-z]{1,20}(?: [a-z]|$))"  # "credentials: no such file"
 
 PATTERNS = [
@@ -31,7 +32,8 @@ PATTERNS = [
     ("secret", rf"(?i){_NAME}{_QUOTE} {{0,20}}(?:=>? {{0,20}}+|: {{0,20}}+{_GOES_ON_AS_PROSE}){_QUOTE}{_VALUE}"),
     (
         "secret",
-        rf"(?i)(?:--[\w-]{{0,30}}{_NAME}|aws_\w{{0,20}}{_NAME}|login \S{{1,60}} password){_QUOTE},? {_QUOTE}(?!-){_VALUE}",
+        rf"(?i)(?:--[\w-]{{0,30}}{_NAME}|aws_\w{{0,20}}{_NAME}|login \S{{1,60}} password)"
+        rf"{_QUOTE},? {_QUOTE}(?!-){_VALUE}",
     ),
     ("secret", rf"(?i)<{_NAME}>(?P<value>[^<]{{1,500}})"),
     ("password", rf"\b(?:(?:float|docker|podman) login|sshpass|mysql\w{{0,8}})\b.{{0,200}}? -p ?{_QUOTE}(?i:{_VALUE})"),

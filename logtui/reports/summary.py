@@ -136,7 +136,8 @@ def _comparison_lines(comparison: Comparison, names: tuple[str, str]) -> Iterato
         yield heading
         for sighting in sightings[:_DIFFERENCES]:
             times = f"  ×{side.counts[sighting]:,}" if side.counts[sighting] > 1 else ""
-            yield f"{side.first_lines[sighting]:>8} {'!' if sighting.is_trouble else ' '} {words.shorten(sighting.text, _LINE)}{times}"
+            glyph, text = "!" if sighting.is_trouble else " ", words.shorten(sighting.text, _LINE)
+            yield f"{side.first_lines[sighting]:>8} {glyph} {text}{times}"
         if len(sightings) > _DIFFERENCES:
             yield f"{'':>8}   … and {len(sightings) - _DIFFERENCES:,} more"
     yield last_heading

@@ -8,12 +8,12 @@ from logtui.systems.slurm import Slurm
 from logtui.systems.system import System
 from logtui.systems.toil import Toil
 
-SYSTEMS: tuple[System, ...] = (
+KNOWN_SYSTEMS: tuple[System, ...] = (
     MMCloud(),
     Criu(),
     Buildkite(),
     Toil(),
     Slurm(),
-    Plain(),
 )
-FORMATS = tuple(format for system in SYSTEMS for format in system.formats)
+FALLBACK = Plain()
+FORMATS = tuple(format for system in (*KNOWN_SYSTEMS, FALLBACK) for format in system.formats)

@@ -27,7 +27,8 @@ _KINDS = [
     ),
     (
         "pid",
-        r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))|^(?=\d+ (?:exited|killed|was)))(\d+)\b",
+        r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))"
+        r"|^(?=\d+ (?:exited|killed|was)))(\d+)\b",
         r"(?<![\w.]){}(?![\w.])",
     ),
     ("job", r"\bjob[ =]([0-9a-zA-Z]{21})\b", _WORD),

@@ -51,8 +51,8 @@ _LINE = lazy(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
 _ERROR = lazy(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b")
 _WARNING = lazy(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
 _TELLING = lazy(
-    rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job|Found previous container"
-    rf"|Wave-riding|.{{0,200}}(?:{INSTANCE}|\(code: \d{{4}}\)))"
+    rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job"
+    rf"|Found previous container|Wave-riding|.{{0,200}}(?:{INSTANCE}|\(code: \d{{4}}\)))"
 )
 
 
@@ -121,7 +121,7 @@ EVENTS = EventsFormat()
 
 
 def read_events(documents: list[Document]) -> list[Event]:
-    """The steps and the trouble in one job's events, which a rotation or a rewrite may have spread over several logs."""
+    """One job's steps and trouble, which a rotation or a rewrite may have spread over several logs."""
     events: list[Event] = []
     for document in reversed(documents):
         told = {(event.time, event.message) for event in events}

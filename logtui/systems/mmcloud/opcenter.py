@@ -17,7 +17,8 @@ from logtui.systems.plain.grammar import parse_logfmt
 _IDS = lazy(rf"{INSTANCE}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")
 _TELLING = lazy(
-    rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg=.{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE}|\bjob=\w{{21}}\b)'
+    rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg='
+    rf".{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE}|\bjob=\w{{21}}\b)"
 )
 _AFTERMATH_SECONDS = 60.0
 _HANDOVER_SECONDS = 300.0

@@ -9,7 +9,8 @@ NEARBY = 10
 """Ordinary lines after which a program has plainly carried on."""
 
 _AFTERMATH = lazy(
-    r"-{10}|={10}|#\d+ |\[[\w.-]+:\d+\] |0x[0-9a-f]{6}|\S+ +[0-9A-F]{16} |Image +PC |(?:Stack|Back)trace|goroutine \d|Calls: "
+    r"-{10}|={10}|#\d+ |\[[\w.-]+:\d+\] |0x[0-9a-f]{6}|\S+ +[0-9A-F]{16} |Image +PC "
+    r"|(?:Stack|Back)trace|goroutine \d|Calls: "
     r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: run with|\^\^\^ \+\+\+"
 )
 _SUCCESS = lazy(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\bexit_?(?:code|status)[=: ]+0\b")
