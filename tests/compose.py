@@ -1,4 +1,4 @@
-"""Builders for logs in MMCloud's and CRIU's wording."""
+"""Builders for logs in each system's wording."""
 
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -25,6 +25,8 @@ SAMPLE_JOBS = [
 JOB_ID = "a1b2c3d4e5f6g7h8i9j0k"
 BAD_SIZE = "File srv/out.dat has bad size 8192 (expect 4096)"
 WRAPPER = "Failed to restore: exit status 125 (code: 9011)"
+TRACEBACK = 'Traceback (most recent call last):\n  File "run.py", line 1, in <module>\n    main()\n'
+WORK = "".join(f"working on item {name}\n" for name in "ghijklmnopqrstuvwxyz")
 
 
 def write(folder, files):
@@ -58,6 +60,10 @@ def restore_log(error=BAD_SIZE, *, seconds=0.5, checkpoint=None, failed=True):
 
 
 GOOD_LOG = restore_log(failed=False)
+
+
+def banner(why="", who="JOB 51", time="2025-01-09T03:00:12"):
+    return f"slurmstepd: error: *** {who} ON node-4 CANCELLED AT {time}{why} ***\n"
 
 
 class Events:

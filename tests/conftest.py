@@ -4,6 +4,7 @@ from typing import NamedTuple
 import pytest
 
 from logtui.cli import main
+from tests.compose import write
 
 
 class Result(NamedTuple):
@@ -51,6 +52,12 @@ def job(jobs):
         return only
 
     return run
+
+
+@pytest.fixture
+def one(job, tmp_path):
+    """The job in a file with this text."""
+    return lambda text, name="anything.txt": job(write(tmp_path, {name: text}) / name)
 
 
 @pytest.fixture

@@ -204,3 +204,9 @@ def test_a_job_at_its_own_work_is_not_blamed_for_a_neighbours_error(job, tmp_pat
     log = opcenter(("1:00", "error", NO_TYPE), DONE)
     found = job(write(tmp_path, {f"{JOB_ID}/job.events": events, "opcenter.log": log}))
     assert found["cause"]["id"] == "mmcloud.unexplained"
+
+
+@pytest.mark.parametrize(("minutes", "cause"), [(11, "mmcloud.cancelled"), (1, "criu.file-size-changed")])
+def test_a_try_with_no_log_worked_if_the_job_ran_on_and_failed_tries_leave_logs(job, tmp_path, minutes, cause):
+    events = Events().float(2).become("Cancelled", minutes * 60)
+    assert job(write(tmp_path, {"job.events": events, "restore.log.0": restore_log()}))["cause"]["id"] == cause

@@ -247,3 +247,10 @@ def test_a_report_keeps_a_cause_that_is_only_in_opcenter(logtui, job, tmp_path):
     logtui(*arguments, "-o", tmp_path / "report.md")
     found = job(tmp_path / "report.md")
     assert (found["id"], found["status"]) == (arguments[0], "NoAvailableHost")
+
+
+def test_a_report_of_an_endless_loop_opens_with_its_cause(logtui, job, tmp_path):
+    loop = "(00.004238) pie: 43: preadv 0x7f00:4096... (1 iovs)\n(00.004239) pie: 43: `- returned 0\n" * 1000
+    write(tmp_path, {"restore.log": f"(00.000036) Version: 3.18 (gitid 0)\n{loop}"})
+    logtui(tmp_path / "restore.log", "--markdown", "-o", tmp_path / "report.md")
+    assert job(tmp_path / "report.md")["cause"]["id"] == "criu.image-damaged"

@@ -155,7 +155,7 @@ def test_no_color_draws_in_the_terminals_own_colours():
         run.shows("bad size")
         run.type("?")
         run.shows("Previous attempt")
-        assert not re.search(rb"\x1b\[(?:\d+;)*[34][0-8][;m]", run.output)
+        assert not re.search(rb"\x1b\[(?:\d+;)*[34][0-8](?:;\d+)*m", run.output)
 
 
 def test_an_empty_pipe_is_not_good_news():

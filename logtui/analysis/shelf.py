@@ -163,7 +163,7 @@ class Shelf:
         if any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files):
             files = [file for file in files if not file.is_pasted]
         files += filter(
-            self.system.owns, (file for path in below for file in self._files_at(path, known.get(path, [])))
+            self.system.reaches, (file for path in below for file in self._files_at(path, known.get(path, [])))
         )
         files += [document.file for document in self._gone if all(file.name != document.name for file in files)]
         self.files = {file.name: file for file in files}

@@ -111,7 +111,7 @@ class Walk:
         for system in KNOWN_SYSTEMS:
             if system.reach and any(map(system.owns, files)):
                 below = [path for path in files_below(subfolders, system.reach) if path not in self._claimed]
-                files = [*files, *filter(system.owns, self._memory.examine(below))]
+                files = [*files, *filter(system.reaches, self._memory.examine(below))]
         known, plain = claims(files)
         self._plain += [] if known else [claim.site(scope.shared, scope.origin) for claim in plain]
         for claim in known:

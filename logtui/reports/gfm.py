@@ -17,7 +17,7 @@ BUDGET = 60_000
 """In bytes, so that GitHub's 65,536 characters hold however it counts them."""
 
 _INERT = lazy(
-    r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”.,;:?!%]{0,2}|[·→–×✖✔●▲?]"""
+    r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”'.,;:?!%]{0,2}|[·→–×✖✔●▲?]"""
 )
 _LINKED = lazy(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
 _SPAN = 600

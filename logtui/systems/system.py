@@ -43,6 +43,10 @@ class System(ABC):
         """Whether the file shows that this system ran a job."""
         return file.format in self.formats and not file.format.is_shared
 
+    def reaches(self, file: LogFile) -> bool:
+        """Whether a file in a subfolder may be of a job above it."""
+        return self.owns(file)
+
     @abstractmethod
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
         """Sort files into jobs, leaving out those that are of none. It owns at least one; their samples are empty."""

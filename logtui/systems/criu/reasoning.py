@@ -16,6 +16,8 @@ from logtui.systems.rules import Kind
 
 _DEATH = lazy(r"(?:Task )?(\d+) (?:exited|killed by|terminated abnormally|trapped with|disappeared with)")
 _HELPER_EXIT = lazy(r"exited, status=\d+")
+_LONG_GAP = lazy(r"[▸⋯] \d{1,3}(?:,\d{3})+ lines")
+_QUOTED_LINES = 12
 _LOOK_AHEAD = 3000
 _WEIGHED_AT_EACH_END = 40
 _CARRIED_ON = 12
@@ -176,6 +178,8 @@ def _whole_message(document: Document, finding: Finding) -> Finding:
 
 def endless_loop(document: Document) -> Finding | None:
     """The start of the few lines that a log ends by repeating, to the letter, hundreds of times."""
+    if document.file.is_pasted and (quoted := _quoted_loop(document)):
+        return quoted
     tail = [entry.message for _, entry in document.entries(document.scanned - _LOOP_LINES, document.scanned - 1)]
     cycle = set(tail)
     if len(tail) < _LOOP_LINES or len(cycle) > 8:
@@ -192,3 +196,13 @@ def endless_loop(document: Document) -> Finding | None:
             low = middle + 1
     line, entry = next(pair for pair in document.entries(low, document.scanned) if pair[1].message == message)
     return Finding(line, entry._replace(level=Level.ERROR), rules[message] or document.rules["criu.endless-loop"])
+
+
+def _quoted_loop(document: Document) -> Finding | None:
+    """A report quotes a loop's first lines, and says how many thousands it leaves out."""
+    ending = list(document.log.between(document.scanned - _QUOTED_LINES, document.scanned))
+    gap = max((line for line, text in ending if _LONG_GAP.search(text)), default=0)
+    for line, entry in document.entries(ending[0][0], gap - 1) if gap else ():
+        if (rule := document.rules.trouble.first(entry.message)) and rule.kind is Kind.CAUSE and not entry.level:
+            return Finding(line, entry._replace(level=Level.ERROR), rule)
+    return None

@@ -9,8 +9,10 @@ from logtui.systems.criu.runs import Run, find_runs, read_run
 from logtui.systems.document import Document
 from logtui.systems.mmcloud.alignment import Aligner, Pairing, Slot
 from logtui.systems.mmcloud.events import Step
-from logtui.systems.mmcloud.story import Float, Story
+from logtui.systems.mmcloud.story import Float, Story, Try
 from logtui.systems.system import Case
+
+_REPORTING_SECONDS = 300
 
 
 class Attempts:
@@ -100,6 +102,8 @@ class Attempts:
             outcome = run.outcome
         elif not outcome.is_final and Slot(slot.float_, slot.position + 1) in self._pairing.runs:
             outcome = Outcome.FAILED
+        elif told and not run and Slot(slot.float_, slot.position - 1) in self._pairing.runs and _went_quiet(told):
+            outcome = Outcome.SUCCEEDED  # the failed try before it left a log, as this one would have
         return Attempt(
             number,
             outcome,
@@ -138,6 +142,12 @@ class Attempts:
     def _name(self, attempt: Attempt) -> str:
         assert attempt.episode is not None
         return f"try {attempt.number}" + (f" of float {attempt.episode + 1}" if len(self._story.floats) > 1 else "")
+
+
+def _went_quiet(told: Try) -> bool:
+    """Whether the job ran on for longer than a failed restore takes to be reported, and then ended or moved."""
+    started, ended = told.resumed.time, told.ended
+    return told.outcome is Outcome.UNKNOWN and bool(started and ended and ended - started > _REPORTING_SECONDS)
 
 
 def _may_lack_early_tries(float_: Float) -> bool:

@@ -8,12 +8,18 @@ LONGEST_TRACE = 2000
 NEARBY = 10
 """Ordinary lines after which a program has plainly carried on."""
 
+ACCOUNTING = lazy(
+    r"(?i)(?=[a-z /()_-]{0,30}?(?:job|cluster|user|state|node|core|[cg]pu|mem|wall|partition|account|queue|qos|exit"
+    r"|resource|rsrc|rss|elapsed|(?:start|end|submit|run)[ _]?time))[a-z][a-z /()_-]{1,40}[:=]"
+)
+"""A line of the account that many clusters append to a job's output, such as `CPU Efficiency: 12%`."""
+
 _AFTERMATH = lazy(
     r"-{10}|={10}|#\d+ |\[[\w.-]+:\d+\] |0x[0-9a-f]{6}|\S+ +[0-9A-F]{16} |Image +PC "
     r"|(?:Stack|Back)trace|goroutine \d|Calls: "
     r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: run with|\^\^\^ \+\+\+"
 )
-_SUCCESS = lazy(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\bexit_?(?:code|status)[=: ]+0\b")
+_SUCCESS = lazy(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\bexit_?(?:code|status)[=: ]+0\b(?!:[1-9])")
 _ENDED = lazy(r"(?i)\b(?:done|finished|completed?)\b")
 _ONLY_WINDING_UP = lazy(r"(?i)\b(?:not|no|never|clean\w*|shut\w*|roll\w*|remov\w+|delet\w+|with errors?)\b")
 
@@ -31,10 +37,14 @@ def ordinary_lines(document: Document, after: int, before: int) -> int:
     margin = indent(document.entry(after).message)
     messages = ((line, entry.message) for line, entry in document.entries(after + 1, before - 1))
     return sum(
-        not (document.role(line) or _AFTERMATH.match(message.lstrip()) or CHAINED.search(message))
+        not (document.role(line) or _is_aftermath(message.lstrip()))
         for line, message in messages
         if message.strip() and indent(message) <= margin
     )
+
+
+def _is_aftermath(message: str) -> bool:
+    return bool(_AFTERMATH.match(message) or ACCOUNTING.match(message) or CHAINED.search(message))
 
 
 def carried_on(document: Document, line: int, last: int, *, crashed: bool) -> bool:

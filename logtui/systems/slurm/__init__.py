@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logtui.model import Attempt, Cause, Job, Outcome, Part, Place
+from logtui.patterns import lazy
 from logtui.reading.names import is_log_like
 from logtui.systems.document import Document
 from logtui.systems.explain import distinct, explain, quotes
@@ -21,6 +22,7 @@ from logtui.systems.system import Case, System
 _NO_CRASH = ("slurm.", "plain.command-not-found")
 _FROM_OUTSIDE = ("slurm.out-of-memory", "slurm.memory-fault", "slurm.node-failure", "slurm.preempted", "slurm.requeued")
 """Whatever a program prints as it dies of these is their consequence. The first outranks the rest."""
+_WHOLE_JOB = lazy(r"\*\*\* JOB|\d\.batch\b|Job \d+ exceeded")
 _LAST_GASP = 5
 """Ordinary lines that a dying program may still write."""
 
@@ -66,6 +68,12 @@ class Slurm(System):
         )
 
 
+def is_slurms_doing(cause: Cause) -> bool:
+    """Whether Slurm stopped or refused the job, and did not just report a task's failure or clear up after it."""
+    is_clean_up = cause.id == "slurm.cancelled" and "*** STEP" in cause.text
+    return cause.id.startswith("slurm.") and cause.id != "slurm.task-failed" and not is_clean_up
+
+
 def _job_id(case: Case, text: str) -> str:
     named = re.match(r"slurm-(\d[\d_]*)\.", case.files[0].usual_name)
     found = named or re.search(r"(?:\*\*\* JOB |\*\*\* STEP |StepId=)(\d+)", text)
@@ -94,8 +102,8 @@ def _attempts(document: Document) -> Iterator[Attempt]:
 
 
 def _outlived(document: Document, finding: Finding, end: int) -> bool:
-    """A script may go on after one of its steps has died, but not after the whole job was cancelled."""
-    return "*** JOB" not in finding.entry.message and carried_on(document, finding.line, end - 1, crashed=True)
+    """A script may go on after one of its steps has died, but not after the whole job has ended."""
+    return not _WHOLE_JOB.search(finding.entry.message) and carried_on(document, finding.line, end - 1, crashed=True)
 
 
 def _cause(document: Document, errors: Sequence[Finding], first: int, last: int, ended: bool) -> Cause | None:

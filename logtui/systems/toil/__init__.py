@@ -11,11 +11,13 @@ from logtui.systems.explain import distinct, is_same_failure
 from logtui.systems.files import LogFile
 from logtui.systems.format import epoch_seconds
 from logtui.systems.plain.reasoning import is_fatal, likeliest_cause
+from logtui.systems.slurm import is_slurms_doing
 from logtui.systems.system import Case, System
-from logtui.systems.toil.grammar import LEADER, WORKER
+from logtui.systems.toil.grammar import LEADER, SCHEDULER_FILE, WORKER
+from logtui.systems.toil.leaders import Record, by_task, oldest_first
 from logtui.systems.toil.ledger import Ledger
 from logtui.systems.toil.runs import split_runs
-from logtui.systems.toil.tasks import Record, by_task, cause_of, gather
+from logtui.systems.toil.tasks import cause_of, gather
 
 _EXPLAINED_TASKS = 1000
 """Explaining a try means reading its log again, so a run with more failed tasks has only these explained."""
@@ -26,6 +28,9 @@ class Toil(System):
     formats = (LEADER, WORKER)
     owns_folder = True
     reach = 2
+
+    def reaches(self, file: LogFile) -> bool:
+        return self.owns(file) or bool(SCHEDULER_FILE.search(file.name))
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
         return split_runs(files)
@@ -62,8 +67,13 @@ class _Run:
         self._case = case
         self._records = gather(case, leaders)
         self.tasks = by_task(self._records)
-        self._last = _latest(leaders, self._records)
-        self._crash = self._leader_crash(leaders)
+        self._last = oldest_first(leaders)[-1] if leaders else None
+        self._restarts = max((record.run for record in self._records), default=0)
+        # What stopped a leader before a restart no longer matters.
+        outdated = {record.leader for record in self._records} - {
+            record.leader for record in self._records if record.run == self._restarts
+        }
+        self._crash = next(filter(None, (_leader_crash(log) for log in leaders if log not in outdated)), None)
         self.outcome = self._outcome()
         troubled = [task for task, records in self.tasks.items() if any(record.failed for record in records)]
         self._episodes = {task: index for index, task in enumerate(troubled)}
@@ -88,11 +98,16 @@ class _Run:
         return replace(found[0], chain=(*found[0].chain, *last_word)), distinct(found, found[0])
 
     def _telling_first(self, tries: Sequence[Attempt]) -> list[Cause]:
-        """The first failure since the last restart, unless that is only a lost host or a fault of restarting itself."""
-        runs = [record.told.run for record in self.tasks[tries[0].task or ""]]
-        causes = [(attempt.cause, run) for attempt, run in zip(tries, runs, strict=True) if attempt.cause]
-        causes.sort(key=lambda pair: (pair[0].id == "toil.lost-chained-job", -pair[1], pair[0].retry_helps is True))
-        return [cause for cause, _ in causes]
+        """The first failure since the last restart, unless the retry may have cured it or restarting caused it."""
+
+        def rank(pair: tuple[Cause, Record]) -> tuple[bool, int, bool]:
+            cause, record = pair
+            is_curable = cause.retry_helps or record.told.got_more or record.ending.told.got_more
+            return cause.id == "toil.lost-chained-job", -record.run, is_curable
+
+        records = self.tasks[tries[0].task or ""]
+        causes = [(attempt.cause, record) for attempt, record in zip(tries, records, strict=True) if attempt.cause]
+        return [cause for cause, _ in sorted(causes, key=rank)]
 
     def episodes(self) -> Iterator[Episode]:
         for task, tries in self._by_task.items():
@@ -102,7 +117,7 @@ class _Run:
     def notes(self, cause: Cause | None) -> Iterator[str]:
         if not self._last:
             yield "There is no leader log, so how the run ended is unknown"
-        elif self._last.digest_as(Ledger).restarts:
+        elif self._restarts or self._last.digest_as(Ledger).restarts:
             yield "The run was restarted"
         for attempt in self.attempts:
             if attempt.cause and attempt.cause.id == "toil.lost-chained-job" and cause:
@@ -128,22 +143,6 @@ class _Run:
             yield Moment(
                 ended, ending or Activity.WORKING, Place(main.name, last_word.line if last_word else main.scanned)
             )
-
-    def _leader_crash(self, leaders: Sequence[Document]) -> Cause | None:
-        """Why the leader itself died: it raised, or the scheduler that it ran under stopped it."""
-        for leader in leaders:
-            stop = likeliest_cause(leader, failed=False, first=max(1, leader.scanned - 5))
-            if stop and stop.id.startswith("slurm.") and not leader.entry(stop.place.line).message[:1].isspace():
-                return stop
-            own = [f for f in leader.digest.findings if f.entry.message.startswith("Traceback (most recent")]
-            # This one only repeats what the failed tasks have said.
-            if not own or any(
-                "FailedJobsException" in f.entry.message for f in leader.digest.findings if f.line > own[-1].line
-            ):
-                continue
-            if (cause := likeliest_cause(leader, failed=False, first=own[-1].line)) and is_fatal(leader, cause):
-                return cause
-        return None
 
     def _outcome(self) -> Outcome:
         if not self._last:
@@ -183,19 +182,23 @@ class _Run:
         return Outcome.RUNNING if self.outcome is Outcome.RUNNING else Outcome.UNKNOWN
 
 
-def _latest(leaders: Sequence[Document], records: Sequence[Record]) -> Document | None:
-    """The leader log that tells of the run's end, where a restart has left several."""
-    if len(leaders) < 2:
-        return leaders[0] if leaders else None
-    newest = {record.told.task: record.told.version for record in records}
-
-    def recency(leader: Document) -> tuple[bool, bool]:
-        ledger = leader.digest_as(Ledger)
-        last_tries = {told.task: told for told in ledger.tries}.values()
-        is_outdated = any(told.failed and newest[told.task] != told.version for told in last_tries)
-        return not is_outdated, ledger.ending is not None
-
-    return max(leaders, key=recency)
+def _leader_crash(leader: Document) -> Cause | None:
+    """Why the leader itself died: it raised, or the scheduler that it ran under stopped it."""
+    ending = leader.digest_as(Ledger).ending
+    stop = likeliest_cause(leader, failed=False, first=max(1, leader.scanned - 5))
+    if stop and (not stop.id.startswith("slurm.") or leader.entry(stop.place.line).message[:1].isspace()):
+        stop = None
+    has_failed_tasks = ending is not None and "failed" in ending.entry.message
+    if stop and is_slurms_doing(stop) and not has_failed_tasks:
+        return stop
+    findings = leader.digest.findings
+    own = [finding for finding in findings if finding.entry.message.startswith("Traceback (most recent")]
+    # This one only repeats what the failed tasks have said.
+    if own and not any("FailedJobsException" in f.entry.message for f in findings if f.line > own[-1].line):
+        cause = likeliest_cause(leader, failed=False, first=own[-1].line)
+        if cause and is_fatal(leader, cause):
+            return cause
+    return None if has_failed_tasks else stop
 
 
 def _result(tries: Sequence[Attempt]) -> str:

@@ -27,7 +27,11 @@ _LEADER = lazy(
     r"|\[toil\.(?:leader|common)\]|:toil\.leader:|^Processing job '|^Running Toil version|^Path to job store directory",
     re.MULTILINE,
 )
+_START = lazy(r"(?m)^(?!\s).{0,200}?Running Toil version")
 _RANDOM_NAMES = lazy(r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d")
+SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(\d+)\.\w+\.(?:out|err)\.log")
+ROTATED = "rotated "
+"""Starts the clue that ties a log to its backup, in the same folder only."""
 _WORKER = lazy(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
 
 
@@ -74,6 +78,10 @@ class LeaderFormat(ToilFormat):
         is_likely = "oil" in sample.text or "ob " in sample.text
         return is_likely and bool(_LEADER.search(sample.text))
 
+    def clues(self, sample: Sample) -> tuple[str, ...]:
+        is_half = sample.name.endswith(".1") or not _START.search(sample.text)
+        return (*super().clues(sample), *[ROTATED + sample.name.removesuffix(".1")] * is_half)
+
 
 class WorkerFormat(ToilFormat):
     name = "toil-worker"
@@ -82,7 +90,7 @@ class WorkerFormat(ToilFormat):
         return bool(_WORKER.search(sample.text))
 
     def is_named(self, name: str) -> bool:
-        return bool(re.fullmatch(r"failed_.+\d{3}\.log|toil_[\w-]{36}\.\d+\.\w+\.(?:out|err)\.log", name))
+        return bool(re.fullmatch(r"failed_.+\d{3}\.log", name) or SCHEDULER_FILE.fullmatch(name))
 
 
 LEADER = LeaderFormat()

@@ -31,12 +31,18 @@ class Try:
     """The line that issued it, unless that is cut off."""
     stamp: str
     run: int = 0
-    """How many restarts came before it."""
+    """How many restarts came before it in this log."""
     failed: int | None = None
     """The first line that says so."""
     exit: int | None = None
     blocks: tuple[tuple[int, int | None], ...] = ()
     """The first and last lines of the worker's log, and of the scheduler's, where the leader quotes them."""
+    got_more: bool = False
+    """Whether Toil answered its failure with more memory or time."""
+
+    @property
+    def key(self) -> tuple[str, int | None, int | None]:
+        return self.task, self.version, self.batch
 
 
 class Ledger(Digest):
@@ -46,6 +52,8 @@ class Ledger(Digest):
         self.ending: Finding | None = None
         self.restarts = 0
         self.version: str | None = None
+        self.has_start = False
+        """Whether the log begins with a run, and not in the middle of one."""
         self._latest: dict[str, Try] = {}
         self._awaits_block: Try | None = None
         self._in_block: Try | None = None
@@ -73,12 +81,16 @@ class Ledger(Digest):
         message = finding.entry.message
         if message.startswith("Received Toil worker log"):
             self._awaits_block = None
+        elif message.startswith("We have doubled the") and self._last_failed:
+            self._last_failed.got_more = True
         elif message.startswith("Finished toil run"):
             self.ending = finding
         elif version := _VERSION.match(message):
             self.version = version[1]
             if self.ending or self.tries:
                 self.ending, self.restarts = None, self.restarts + 1
+            else:
+                self.has_start = True
 
     def _issue(self, finding: Finding) -> None:
         if job := _JOB.search(finding.entry.message):
@@ -86,7 +98,7 @@ class Ledger(Digest):
             attempt = self._new_try(job, finding, int(batch[1]) if batch else None, finding.line)
             earlier = self._latest.get(attempt.task)
             # Some old logs carry every line twice.
-            if not earlier or (earlier.version, earlier.batch) != (attempt.version, attempt.batch):
+            if not earlier or earlier.key != attempt.key:
                 self._add(attempt)
 
     def _fail(self, finding: Finding) -> None:

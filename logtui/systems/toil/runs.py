@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from logtui.systems.files import LogFile
-from logtui.systems.toil.grammar import LEADER, WORKER
+from logtui.systems.toil.grammar import LEADER, ROTATED, SCHEDULER_FILE, WORKER
 
 
 def split_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
@@ -11,7 +11,7 @@ def split_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
     run_of: dict[str, list[LogFile]] = {}
     for file in files:
         if file.format is LEADER:
-            names = file.clues or (str(file.path.parent),)
+            names = _ties(file)
             run = next((run_of[name] for name in names if name in run_of), None)
             if run is None:
                 runs.append(run := [])
@@ -22,7 +22,16 @@ def split_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
         if file.format is WORKER:
             run = next((run_of[name] for name in file.clues if name in run_of), None) or _nearest(file, runs)
             (run or leaderless.setdefault(file.path.parent, [])).append(file)
+        elif SCHEDULER_FILE.search(file.name) and (run := _nearest(file, runs)):
+            run.append(file)  # with no leader near, it is a job of the scheduler's
     return [*runs, *leaderless.values()]
+
+
+def _ties(leader: LogFile) -> list[str]:
+    """What other files of its run may have too. Leaders that name nothing go by their folder."""
+    folder = str(leader.path.parent)
+    names = [clue for clue in leader.clues if not clue.startswith(ROTATED)]
+    return [*(names or [folder]), *(folder + clue for clue in leader.clues if clue.startswith(ROTATED))]
 
 
 def _nearest(worker: LogFile, runs: Sequence[list[LogFile]]) -> list[LogFile] | None:

@@ -1,64 +1,30 @@
-"""The tries of each task, joined across a run's leader and worker logs, and why each failed."""
+"""The tries of each task with their workers' files, and why each failed."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from logtui.model import Cause, Part
+from logtui.model import Cause
 from logtui.patterns import lazy
 from logtui.systems.document import Document
 from logtui.systems.explain import explain
 from logtui.systems.files import LogFile
 from logtui.systems.plain.reasoning import likeliest_cause
 from logtui.systems.rules import Kind
+from logtui.systems.slurm import is_slurms_doing
 from logtui.systems.system import Case
-from logtui.systems.toil.grammar import WORKER
-from logtui.systems.toil.ledger import Ledger, Try, worked_on
+from logtui.systems.toil.grammar import SCHEDULER_FILE, WORKER
+from logtui.systems.toil.leaders import Record, by_task, join
+from logtui.systems.toil.ledger import Try, worked_on
 
 _NAME_WITH_ID = lazy(r"(kind--.+-instance--\w+?)_v(\d+)\d{3}\.log")
-_SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(\d+)\.")
-
-
-@dataclass(slots=True)
-class Record:
-    """One try, and where it is told of."""
-
-    told: Try
-    leader: Document | None
-    files: tuple[LogFile, ...] = ()
-
-    @property
-    def failed(self) -> bool:
-        return self.told.failed is not None
-
-    def part(self) -> Part | None:
-        if self.leader and self.told.blocks:
-            return Part(self.leader.name, *self.told.blocks[0])
-        return Part(self.files[0].name) if self.files else None
 
 
 def gather(case: Case, leaders: Sequence[Document]) -> list[Record]:
-    """Every try once, in the order of issue, though standard error and the --logFile both tell of it."""
-    records: list[Record] = []
-    for leader in leaders:
-        known = {(record.told.task, record.told.version, record.told.batch) for record in records}
-        tries = leader.digest_as(Ledger).tries
-        records += [Record(told, leader) for told in tries if (told.task, told.version, told.batch) not in known]
-    if len(leaders) > 1:  # a restart's own standard error holds later versions of the same tasks
-        versions = by_task(records)
-        for task in versions.values():
-            task.sort(key=lambda record: record.told.version or 0, reverse=True)
-        records = [versions[record.told.task].pop() for record in records]
-    workers = [file for file in case.files if file.format is WORKER]
+    """Every try that a leader or a worker's file tells of."""
+    records = join(leaders)
+    workers = [file for file in case.files if file.format is WORKER or SCHEDULER_FILE.search(file.name)]
     return records + list(_attach(workers, records)) if workers else records
-
-
-def by_task(records: Sequence[Record]) -> dict[str, list[Record]]:
-    tasks = defaultdict(list)
-    for record in records:
-        tasks[record.told.task].append(record)
-    return tasks
 
 
 def identify(file: LogFile) -> tuple[str, int | None] | None:
@@ -75,7 +41,7 @@ def _attach(workers: Sequence[LogFile], records: Sequence[Record]) -> Iterator[R
     batches = {record.told.batch: record for record in records}
     alone: set[tuple[str, int | None]] = set()
     for file in sorted(workers, key=lambda file: (identify(file) or ("", 0))[1] or 0):
-        if scheduler := _SCHEDULER_FILE.search(file.name):
+        if scheduler := SCHEDULER_FILE.search(file.name):
             if record := batches.get(int(scheduler[1])):
                 record.files = (*record.files, file)
             continue
@@ -94,6 +60,7 @@ def _attach(workers: Sequence[LogFile], records: Sequence[Record]) -> Iterator[R
 
 
 def cause_of(case: Case, record: Record) -> Cause | None:
+    record = replace(record.ending, files=record.files)
     told, leader = record.told, record.leader
     is_settled = leader is not None and not record.files and all(last for _, last in told.blocks)
     key = (told, told.exit, told.blocks, leader and min(leader.scanned, (told.failed or 0) + 2))
@@ -106,16 +73,16 @@ def cause_of(case: Case, record: Record) -> Cause | None:
 def _find_cause(case: Case, record: Record) -> Cause | None:
     told, leader = record.told, record.leader
     inside = [likeliest_cause(leader, failed=True, first=first, last=last) for first, last in told.blocks if leader]
-    unread = record.files if not any(inside) else [file for file in record.files if _SCHEDULER_FILE.search(file.name)]
+    unread = record.files if not any(inside) else [file for file in record.files if SCHEDULER_FILE.search(file.name)]
     inside += [likeliest_cause(document, failed=True) for file in unread if (document := case.open(file))]
     # What the scheduler says it did to the job explains whatever the worker said as it died.
-    found = sorted(filter(None, inside), key=lambda cause: not cause.id.startswith("slurm."))
+    found = sorted(filter(None, inside), key=lambda cause: (not is_slurms_doing(cause), cause.id.startswith("slurm.")))
     if leader is None or told.failed is None:
         return found[0] if found else None
     line = told.exit or told.failed
     said = [leader.finding(number) for number in (line + 1, line) if number <= leader.scanned]
     reason = next((f for f in said[:1] if f.entry.message.startswith("Exit reason") and f.kind is Kind.CAUSE), None)
-    if found and (not reason or found[0].id.startswith("slurm.")):
+    if found and (not reason or is_slurms_doing(found[0])):
         return replace(found[0], chain=(*found[0].chain, leader.quote(line)))
     if reason:
         return explain(leader, reason, [leader.quote(line)])

@@ -1,0 +1,173 @@
+import pytest
+
+from tests.compose import RECORDED, SAMPLES, TRACEBACK, banner, cited, write
+
+TOIL = RECORDED / "toil"
+
+
+def failures(job):
+    return sum(attempt["outcome"] == "failed" for attempt in job["attempts"])
+
+
+@pytest.mark.parametrize(
+    ("case", "text", "failed"),
+    [
+        ("cause-changes-9.6", "OSError: [Errno 28]", 3),
+        ("chain-restart-5.11", "MemoryError", 2),
+        ("debug-5.11", "ValueError", 2),
+        ("leader-error-9.6", "InsufficientSystemResources", 0),
+        ("restart-same-files-5.11", "MemoryError", 2),
+        ("sigkill-5.11", "exit value 137", 2),
+        ("tool-killed-9.6", "CalledProcessError", 2),
+    ],
+)
+def test_toil_cause_is_never_the_wrapper(job, case, text, failed):
+    found = job(TOIL / case)
+    assert (found["outcome"], failures(found)) == ("failed", failed)
+    assert text in cited(found)
+
+
+def test_toil_retry_that_recovers(job):
+    found = job(TOIL / "flaky-9.6")
+    assert (found["outcome"], found["cause"], failures(found)) == ("succeeded", None, 1)
+    assert "recovered on try 2" in found["episodes"][0]["story"]
+
+
+def test_toil_counts_nothing_twice_and_shows_independent_causes(job):
+    found = job(SAMPLES / "toil-run")
+    assert failures(found) == 5
+    assert [cause["title"] for cause in (found["cause"], *found["other_causes"])] == [
+        "The job raised RuntimeError",
+        "The job raised FileNotFoundError",
+    ]
+    assert found["cause"]["line"] == 48
+
+
+def test_toil_shows_a_later_different_failure(job):
+    assert "FileExistsError" in job(TOIL / "cause-changes-9.6")["other_causes"][0]["text"]
+
+
+def test_toil_restart_points_to_the_first_failure(job):
+    found = job(TOIL / "restart-same-files-5.11")
+    assert found["other_causes"][0]["id"] == "toil.lost-chained-job"
+    assert any(f"toil.log:{found['cause']['line']}" in note for note in found["notes"])
+    assert found["episodes"][0]["name"] == "task clip_graph → convert_graph"
+
+
+def test_toil_worker_logs_alone(job):
+    found = job(TOIL / "cause-changes-9.6/logs")
+    assert (failures(found), found["cause"]["id"]) == (3, "plain.disk-full")
+
+
+def test_toil_runs_in_one_folder_are_separate_jobs(jobs):
+    assert len(jobs(TOIL)) == len(list(TOIL.iterdir()))
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "WARNING:toil.leader:",
+        "host 2019-07-15 14:33:03,063 MainThread WARNING toil.leader: ",
+        "2018-09-27 08:58:37,351 - toil.leader - WARNING - ",
+    ],
+)
+def test_toil_3_quotes_each_line_behind_the_job_id(one, prefix):
+    quoted = ["---TOIL WORKER OUTPUT LOG---", *TRACEBACK.splitlines(), "OddThing: no reference"]
+    lines = [
+        "Issued job 'align' x/i/job8eXgYy with job batch system ID: 0 and cores: 1",
+        "Job ended successfully: 'align' x/i/job8eXgYy",
+        "The job seems to have left a log file, indicating failure: 'align' x/i/job8eXgYy",
+        *(f"x/i/job8eXgYy    {line}" for line in quoted),
+        "Job 'align' x/i/job8eXgYy is completely failed",
+        "Finished toil run with 1 failed jobs",
+    ]
+    found = one("".join(f"{prefix}{line}\n" for line in lines))
+    assert (failures(found), found["cause"]["title"]) == (1, "The job raised OddThing")
+
+
+@pytest.mark.parametrize(
+    ("lines", "ending", "cause"),
+    [
+        (10, banner(" DUE TO TIME LIMIT"), "slurm.time-limit"),
+        (None, f"{TRACEBACK}OSError: no out.hal\n", "plain.python-error"),
+    ],
+)
+def test_a_toil_leader_may_die_itself(one, lines, ending, cause):
+    found = one("".join((TOIL / "success-9.6/toil.log").read_text().splitlines(keepends=True)[:lines]) + ending)
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", cause)
+
+
+TASK = "'align' kind-align/instance-x1y2z3w4"
+START = "Running Toil version 9.6.0-abc on host node1.\n"
+GAVE_UP = f"Job {TASK} v9 is completely failed\nFinished toil run with 1 failed jobs.\n"
+TASK_FAILED = "srun: error: node-4: task 0: Exited with exit code 1\n"
+
+
+def block(text):
+    quoted = "".join(f"\t{line}\n" for line in text.splitlines())
+    return f'Log from job "kind-align/instance-x1y2z3w4" follows:\n=========>\n{quoted}<=========\n'
+
+
+def failed_try(version, exception=None, reason="None"):
+    text = f"Issued job {TASK} v{version} with job batch system ID: {version} and cores: 1\n"
+    text += f"Job failed with exit value 1: {TASK} v{version}\nExit reason: {reason}\n"
+    if exception:
+        text += f"The job seems to have left a log file, indicating failure: {TASK} v{version + 1}\n"
+        text += block(f"{TRACEBACK}{exception}")
+    return text
+
+
+def left_by_scheduler(text):
+    return f"The batch system left a non-empty file /work/x.err.log:\n{block(text)}"
+
+
+@pytest.mark.parametrize(
+    ("after", "cause"),
+    [
+        (left_by_scheduler(TASK_FAILED) + GAVE_UP, "plain.python-error"),
+        (left_by_scheduler(banner(who="STEP 51.0")) + GAVE_UP, "plain.python-error"),
+        (GAVE_UP + TASK_FAILED, "plain.python-error"),
+        (left_by_scheduler(banner(" DUE TO TIME LIMIT")) + GAVE_UP, "slurm.time-limit"),
+    ],
+)
+def test_only_what_the_scheduler_did_outranks_the_workers_exception(one, after, cause):
+    assert one(START + failed_try(1, "KeyError: 'x'") + after)["cause"]["id"] == cause
+
+
+@pytest.mark.parametrize(("answer", "cause"), [("doubled", "plain.python-error"), ("increased", "toil.memory-limit")])
+def test_a_limit_that_toil_lifted_gives_way_to_the_next_failure(one, answer, cause):
+    lifted = f"We have {answer} the memory of the failed job {TASK} v2 to 4294967296 bytes\n"
+    log = START + failed_try(1, reason="MEMLIMIT") + lifted + failed_try(3, "ValueError: no") + GAVE_UP
+    assert one(log)["cause"]["id"] == cause
+
+
+@pytest.mark.parametrize("first_ending", [GAVE_UP, banner(" DUE TO TIME LIMIT")])
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_restart_in_a_second_file_has_the_last_word(job, tmp_path, names, first_ending):
+    first = START + failed_try(1, "KeyError: 'x'") + failed_try(3, "KeyError: 'x'") + first_ending
+    second = START + failed_try(6, "ValueError: no") + GAVE_UP
+    found = job(write(tmp_path, {f"{names[0]}.log": first, f"{names[1]}.log": second}))
+    assert (failures(found), cited(found).strip()) == (3, "ValueError: no")
+    assert "The run was restarted" in found["notes"]
+
+
+@pytest.mark.parametrize("folder", ["", "batch/"])
+def test_the_schedulers_files_belong_to_the_run(job, tmp_path, folder):
+    name = f"{folder}toil_0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f.1.51.err.log"
+    files = {"toil.log": START + failed_try(1, reason="KILLED") + GAVE_UP, name: banner(" DUE TO TIME LIMIT")}
+    found = job(write(tmp_path, files))
+    assert (found["system"], found["cause"]["id"], found["cause"]["file"]) == ("toil", "slurm.time-limit", name)
+
+
+@pytest.mark.parametrize("case", ["flaky-9.6", "cause-changes-9.6", "restart-same-files-5.11", "sigkill-5.11"])
+def test_a_log_that_was_rotated_at_any_record_reads_as_the_whole(job, tmp_path, case):
+    def story(found):
+        tries = [(a["task"], a["number"], a["outcome"], (a["cause"] or {}).get("id")) for a in found["attempts"]]
+        return found["outcome"], (found["cause"] or {}).get("text"), tries
+
+    lines = (TOIL / case / "toil.log").read_text().splitlines(keepends=True)
+    whole = story(job(TOIL / case / "toil.log"))
+    end = max(index for index, line in enumerate(lines) if line.startswith("Finished toil run"))
+    for cut in (index for index in range(4, end + 1) if not lines[index].startswith(("\t", "=", "<", "Exit reason"))):
+        halves = {"toil.log.1": "".join(lines[:cut]), "toil.log": "".join(lines[cut:])}
+        assert story(job(write(tmp_path, halves))) == whole, lines[cut]
