@@ -106,7 +106,7 @@ def keys(folder: Path) -> Iterator[Figure]:
         terminal.press("/", "fd for [0-9]+$", "Enter")
         terminal.shows("searching")
         yield "key, p95: while searching it", while_showing(terminal, "searching")
-        for text in ("bad size", "Receive fd"):
+        for text in ("bad size", "Receive fd", "mmap", "fd"):
             terminal.press("Escape")
             time.sleep(0.3)
             seconds = terminal.shows(r"\d of [\d,]+ *\n*$", terminal.press("/", text, "Enter"))

@@ -164,3 +164,12 @@ def test_attempts_that_differ_only_in_interleaving_and_addresses_compare_equal(l
 def test_comparing_with_a_good_restore_shows_the_error(logtui):
     out = logtui(SAMPLES / "criu-only", "--against", RECORDED / "criu/ok-small/restore.log").out
     assert re.search(r"Only in restore.log.0.*\n +138 ! File .* has bad size 10006", out)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_text_is_found_in_the_same_lines_however_many_have_it(seed):
+    chance = random.Random(seed)
+    lines = ["".join(chance.choices("abA1 ", k=chance.randrange(12))) for _ in range(300)]
+    for text in ("a", "ab", "aA", "1 ", " "):
+        found = [text in (line.lower() if text == text.lower() else line) for line in lines]
+        assert Query(text).mask("\n".join([*lines, ""]).encode()) == sum(bit << n for n, bit in enumerate(found))

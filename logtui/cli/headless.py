@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+from logtui.analysis.crew import share_out
 from logtui.analysis.groups import Triage
 from logtui.analysis.reader import JobReader
 from logtui.analysis.sites import Site
@@ -39,7 +40,7 @@ def write(request: Request, mode: str, output: Path | None) -> None:
         raise request.nothing_found()
     if len(sites) > 1:
         _refuse_single_job_options(request, mode, len(sites))
-        lines = _tree(request, sites, mode)
+        lines = _print_each(request, sites) if mode == "print" else _tree(request, sites, mode)
     else:
         lines = _job(request, sites[0], mode)
     first = list(islice(lines, 1))  # so that bad input is refused before a file is overwritten
@@ -109,14 +110,12 @@ def _job(request: Request, site: Site, mode: str) -> Iterator[str]:
 
 
 def _tree(request: Request, sites: list[Site], mode: str) -> Iterator[str]:
-    jobs: list[Job] = []
-    for site in sites:
+    def read(site: Site) -> Job:
         with JobReader(site, request.library) as reader:
             job = reader.read()
-            jobs.append(reader.with_line_counts() if mode == "json" else job)
-            if mode == "print":
-                yield from ([""] if len(jobs) > 1 else []) + [f"=== {job.id} · {job.path} ==="]
-                yield from job.notes if job.unreadable else Printer(Session(reader, request.lens)).new_lines()
+            return reader.with_line_counts() if mode == "json" else job
+
+    jobs = list(share_out(read, sites))
     if all(job.unreadable for job in jobs):
         request.check_readable(jobs[0])
     if mode == "json":
@@ -126,11 +125,21 @@ def _tree(request: Request, sites: list[Site], mode: str) -> Iterator[str]:
     elif mode == "markdown":
         from logtui.reports.tree_markdown import tree_report
 
-        yield from tree_report(Triage(jobs), Redactor(request.settings.redact, enabled=request.redact)).body.split(
-            "\n"
-        )[:-1]
-    elif mode == "summary":
+        report = tree_report(Triage(jobs), Redactor(request.settings.redact, enabled=request.redact))
+        yield from report.body.split("\n")[:-1]
+    else:
         yield from summary.tree_summary(Triage(jobs))
+
+
+def _print_each(request: Request, sites: list[Site]) -> Iterator[str]:
+    jobs: list[Job] = []
+    for site in sites:
+        with JobReader(site, request.library) as reader:
+            jobs.append(job := reader.read())
+            yield from ([""] if len(jobs) > 1 else []) + [f"=== {job.id} · {job.path} ==="]
+            yield from job.notes if job.unreadable else Printer(Session(reader, request.lens)).new_lines()
+    if all(job.unreadable for job in jobs):
+        request.check_readable(jobs[0])
 
 
 def _stream(request: Request, file: BinaryIO) -> None:

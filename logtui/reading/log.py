@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -134,6 +135,14 @@ class Log:
     def text(self, block: Block) -> bytes:
         """The block's lines, each with its LF, free of escapes and margins."""
         return self.margin.strip(as_displayed(self.raw(block)))
+
+    def glance(self, block: Block) -> bytes:
+        """Like `text`, for a pass over all blocks. It spares the cache, and the count that shows a file has changed."""
+        if block.terminated and block.offset not in self._kept and not self._overwritten:
+            with suppress(OSError, ValueError):
+                if (data := self._load(block.offset, block.size)).endswith(b"\n"):
+                    return self.margin.strip(as_displayed(data))
+        return self.text(block)
 
     def lines(self, block: Block) -> list[str]:
         if (cached := self._lines.get(block)) is not None:

@@ -112,7 +112,7 @@ class Selection(Sieve):
 
     def _sift(self, index: int, block: Block, within: int) -> int:
         document = self._document
-        text = document.log.text(block) if any(not isinstance(f, ErrorsOnly) for f in self._filters) else b""
+        text = document.log.glance(block) if any(not isinstance(f, ErrorsOnly) for f in self._filters) else b""
         allowed, hits = within, within
         for filter_ in self._filters:
             match filter_:
@@ -160,7 +160,7 @@ class Matches(Sieve):
 
     def _sift(self, index: int, block: Block, within: int) -> int:
         within &= self._selection.lines.mask(index) if self._selection else within
-        return within and within & self.query.mask(self._document.log.text(block))
+        return within and within & self.query.mask(self._document.log.glance(block))
 
 
 def _span(block: Block, first: int, last: int) -> int:

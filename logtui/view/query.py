@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 _BLOCK_TIMEOUT = 1.0
 _LINE_TIMEOUT = 0.002
 _SPARSE = 24
+_SKIPPING = 5
+"""From this length on, `regex` skips ahead as it searches. Below it, it is five times slower."""
 _LARGEST_REPEAT = 100_000
 _BITS = bytes.maketrans(b"\0\1", b"01")
+_LINE_BITS = bytes.maketrans(b"\n", b"0")
+_UNMARKED = bytes(set(range(256)) - set(b"\0\n"))
 
 
 class QueryError(LogtuiError):
@@ -32,7 +36,8 @@ class Query:
         self._ignores_case = letters == letters.lower()
         needle = required_text(text) if self.is_regex else text
         self._needle = needle.encode() if needle.isascii() else b""
-        self._caseless = _caseless(self._needle) if self._ignores_case and self._needle.islower() else None
+        self._needs_lowering = self._ignores_case and self._needle.islower()
+        self._caseless = _caseless(self._needle) if self._needs_lowering and len(self._needle) >= _SKIPPING else None
         self._pattern = None if not self.is_regex and self._needle else self._compile()
 
     def mask(self, text: bytes) -> int:
@@ -40,8 +45,8 @@ class Query:
         if self._caseless and not self._caseless.search(text, concurrent=True):
             return 0
         if self._pattern is None:
-            return _literal_mask(text.lower() if self._caseless else text, self._needle)
-        if not self._caseless and self._needle not in text:
+            return _literal_mask(text.lower() if self._needs_lowering else text, self._needle)
+        if not self._caseless and self._needle not in (text.lower() if self._needs_lowering else text):
             return 0
         try:
             return sum(1 << index for index in self._matching_lines(decode(text)))
@@ -104,9 +109,9 @@ def _literal_mask(text: bytes, needle: bytes) -> int:
         index += text.count(b"\n", start, position)
         mask |= 1 << index
         start, index = text.find(b"\n", position) + 1, index + 1
-    # `in` is several times faster on str than on bytes.
-    wanted = needle.decode()
-    return mask_of([wanted in line for line in text.decode("latin-1").split("\n")])
+    # With no step for each line: a match leaves a NUL, which displayed text never has, and all else but LFs goes.
+    marks = text[start:].replace(needle, b"\0".ljust(len(needle))).translate(None, _UNMARKED)
+    return mask | int(marks.replace(b"\0\n", b"1").translate(_LINE_BITS, b"\0")[::-1] or b"0", 2) << index
 
 
 def mask_of(flags: list[bool]) -> int:
