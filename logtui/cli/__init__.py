@@ -1,5 +1,6 @@
 """Arguments in, exit status out. The screen is imported only when it is needed."""
 
+import atexit
 import gc
 import os
 import signal
@@ -67,6 +68,7 @@ def _prepare_process() -> None:
             signal.signal(number, leave)
     # Importing and reading make objects by the million, and hardly any cycles.
     gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)  # nor is a last collection of any use
     # Each thread's stack counts against a memory cap, and ours are shallow.
     threading.stack_size(1 << 20)
     # A Toil run can have a log for each of thousands of tasks.

@@ -1,6 +1,5 @@
 """Any other log: plain text, logfmt and JSON Lines."""
 
-import json
 from typing import Any
 
 from logtui import words
@@ -65,6 +64,8 @@ def parse_logfmt(line: str) -> Entry | None:
 def parse_json(line: str) -> Entry | None:
     if not line.startswith("{"):
         return None
+    import json
+
     import orjson
 
     try:
