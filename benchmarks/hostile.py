@@ -5,12 +5,13 @@ import random
 import re
 import resource
 import subprocess
+import sys
 import tarfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.size import LOGTUI, Figure
+from benchmarks.size import Figure
 from logtui.reading import limits
 from logtui.reading.shapes import masked
 from logtui.reports.redaction import Redactor
@@ -18,6 +19,14 @@ from logtui.systems.registry import FORMATS
 from logtui.systems.rulebook import built_in
 
 _CAP = 250_000_000
+_UNPACKED_BYTES = 1 << 30
+"""In place of the real limit, to spare the disk."""
+_LOGTUI = f"""
+from logtui.reading import limits
+limits.UNPACKED_BYTES = {_UNPACKED_BYTES}
+from logtui.cli import main
+raise SystemExit(main())
+"""
 
 
 def _make(folder: Path) -> None:
@@ -29,7 +38,7 @@ def _make(folder: Path) -> None:
         for _ in range(1_000_000):
             file.write(f"(00.000001) Error (criu/x.c:1): {''.join(chance.choices('ghijklmnop ', k=30))}\n")
     member = gzip.compress(b"ERROR: again\n" + b" " * (1 << 26) + b"\n")
-    (folder / "over the unpacked size.gz").write_bytes(member * (limits.UNPACKED_BYTES // (1 << 26) + 1))
+    (folder / "over the unpacked size.gz").write_bytes(member * (_UNPACKED_BYTES // (1 << 26) + 1))
     with tarfile.open(folder / "over the member count.tgz", "w:gz") as archive:
         for number in range(limits.ARCHIVE_MEMBERS + 1):
             archive.addfile(tarfile.TarInfo(f"job/{number}.dat" if number else "job/job.events"))
@@ -44,7 +53,7 @@ def bad_input(folder: Path) -> Iterator[Figure]:
     for path in sorted((folder / "hostile").iterdir()):
         started = time.perf_counter()
         done = subprocess.run(
-            [LOGTUI, path, "--summary"],
+            [sys.executable, "-c", _LOGTUI, path, "--summary"],
             capture_output=True,
             text=True,
             check=False,

@@ -64,7 +64,7 @@ def decompressed(file: BinaryIO) -> Iterator[bytes]:
             return
         total += len(chunk)
         if total > limits.UNPACKED_BYTES:
-            raise DamagedError(f"unpacks to over {size(limits.UNPACKED_BYTES)}; unpack it yourself to see the rest")
+            raise DamagedError(f"over {size(limits.UNPACKED_BYTES)} when unpacked; unpack it yourself to see the rest")
         yield chunk
 
 
