@@ -91,7 +91,7 @@ def _decompressor(head: bytes, file: BinaryIO) -> Stream | None:
             from backports import zstd
         return zstd.ZstdFile(file)
     except ImportError as error:
-        raise DamagedError(f"this Python cannot decompress it ({error}); unpack it first") from None
+        raise DamagedError(f"packed in a way that this Python cannot read ({error}); unpack it first") from None
 
 
 def unpacked(file: BinaryIO) -> Iterator[bytes]:
