@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -157,8 +158,10 @@ class JobFile(NamedTuple):
     """Whether the file holds other logs too."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Job:
+    """What it works out from its attempts is cached: the screen asks at every key, and there may be 100,000."""
+
     id: str
     path: str
     system: str
@@ -201,7 +204,7 @@ class Job:
         yield from self.other_causes
         yield from (attempt.cause for attempt in self.attempts if attempt.cause)
 
-    @property
+    @cached_property
     def focus(self) -> Attempt | None:
         """The attempt that the verdict is about: the one with the cause, or else the latest that matters."""
         if self.cause:
@@ -213,7 +216,7 @@ class Job:
         logged = [attempt for attempt in shown if attempt.log] if self.outcome is Outcome.SUCCEEDED else []
         return (logged or shown)[-1] if shown else None
 
-    @property
+    @cached_property
     def notable_attempts(self) -> list[Attempt]:
         """The attempts, episode by episode, without those of tasks that worked at once."""
         notable = (attempt for attempt in self.attempts if attempt.episode is not None or attempt.task is None)
@@ -221,7 +224,14 @@ class Job:
 
     def siblings(self, attempt: Attempt) -> list[Attempt]:
         """All tries of the same float or task."""
-        return [other for other in self.attempts if (other.episode, other.task) == (attempt.episode, attempt.task)]
+        return self._siblings.get((attempt.episode, attempt.task), [attempt])
+
+    @cached_property
+    def _siblings(self) -> dict[tuple[int | None, str | None], list[Attempt]]:
+        groups: dict[tuple[int | None, str | None], list[Attempt]] = {}
+        for attempt in self.notable_attempts:
+            groups.setdefault((attempt.episode, attempt.task), []).append(attempt)
+        return groups
 
     def label(self, attempt: Attempt) -> str:
         """Its name for `--attempt`: the try alone, or episode.try where there are several episodes."""

@@ -73,6 +73,7 @@ class View:
         """A line in each fold that the user has opened, or closed while all are open."""
         self._selected_by: object = None
         self._annotated: tuple[Job, str] | None = None
+        self._pinned_marks: set[int] | None = None
         self._lens = lens
         self.sync(part, job, lens)
 
@@ -85,8 +86,8 @@ class View:
         self._last_fold: Fold | None = None
         if not self._annotated or self._annotated[0] is not job or self._annotated[1] != self.document.name:
             self.notes = Annotations(job, self.document.name)
-            self._annotated = job, self.document.name
-        self._pins = sorted(self.notes.pins() | self.marks)
+            self._annotated, self._pinned_marks = (job, self.document.name), None
+        self._pin()
         if lens.folding != self._lens.folding:
             self._toggled.clear()
         self._lens = lens
@@ -185,10 +186,10 @@ class View:
             # A mark splits an open fold in two, and both halves are to stay open.
             beside = [n for n in (lines[0] - 1, lines[-1] + 1) if self.is_shown(n) and not self._row_at(n).is_folded]
             self.marks.update(lines)
-            self._pins, self._last_fold = sorted(self.notes.pins() | self.marks), None
+            self._pin()
             for line in beside:
                 self.reveal(line)
-        self._pins, self._last_fold = sorted(self.notes.pins() | self.marks), None
+        self._pin()
 
     def describe(self, fold: Fold) -> str:
         """What a fold holds."""
@@ -207,6 +208,12 @@ class View:
         if row.first >= first or row.fold is None:
             return row
         return Row(first, row.last, row.fold._replace(first=first, lines=self._count(first, row.last)))
+
+    def _pin(self) -> None:
+        """Work out the lines that no fold may hide."""
+        if self._pinned_marks != self.marks:
+            self._pinned_marks = set(self.marks)
+            self._pins, self._last_fold = sorted(self.notes.pins() | self.marks), None
 
     def _select(self) -> None:
         is_whole = self.part.first == 1 and self.part.last is None

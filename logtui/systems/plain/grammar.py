@@ -35,6 +35,8 @@ _LEVEL = lazy(
     r"|(?:^|(?<=[\s\[:]))(?P<quiet>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | messages?:)"
     r"|^(?:--- )?(?P<test>FAILED|FAIL)\b"
 )
+_LEVEL_STEMS = ("error", "fa", "warn", "crit", "severe", "panic")
+"""Ten times quicker to look for than the pattern."""
 _LEVEL_REACH = 160
 _PAIR = lazy(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
 _LOGFMT = lazy(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
@@ -47,7 +49,8 @@ _KEYS = (
 
 def level_of(message: str) -> Level:
     """Going by the first word near the start that names a level."""
-    found = _LEVEL.search(message, 0, _LEVEL_REACH)
+    may_have_one = any(map(message[:_LEVEL_REACH].lower().__contains__, _LEVEL_STEMS))
+    found = _LEVEL.search(message, 0, _LEVEL_REACH) if may_have_one else None
     return _LEVELS.get(found[found.lastindex or 0].lower(), Level.PLAIN) if found else Level.PLAIN
 
 

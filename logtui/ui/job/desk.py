@@ -26,6 +26,8 @@ class Desk:
         """How many lines there were when following was paused."""
         self.is_untouched = True
         self._has_attempt_logs = False
+        self._own_logs: set[str] = set()
+        """The story's and the attempts'."""
         self._opened: list[str] = []
         self._synced: Job | None = None
         self._heading_for: Place | None = None
@@ -46,9 +48,8 @@ class Desk:
         """The logs that have a tab of their own, beside the attempts'."""
         job = self.job
         cited = [cause.place.log for cause in (job.cause, *job.other_causes) if cause]
-        taken = {part.log for part in (job.main, *(attempt.log for attempt in self.attempts)) if part}
         names = dict.fromkeys([*(part.log for part in job.related), *cited, *self._opened])
-        return [name for name in names if name not in taken and any(file.log == name for file in job.files)]
+        return [name for name in names if name not in self._own_logs and any(file.log == name for file in job.files)]
 
     @property
     def has_logs(self) -> bool:
@@ -74,6 +75,7 @@ class Desk:
     def _take_job(self) -> None:
         job, before = self.job, self.attempt
         self.attempts = job.notable_attempts
+        self._own_logs = {part.log for part in (job.main, *(attempt.log for attempt in self.attempts)) if part}
         self._has_attempt_logs = any(attempt.log and attempt.log != job.main for attempt in self.attempts)
         same = (
             a

@@ -37,7 +37,7 @@ def story_title(desk: Desk, palette: Palette) -> Text:
 def tab_bar(desk: Desk, palette: Palette, width: int) -> tuple[Text, list[tuple[int, Callable[[], object]]]]:
     """The tabs of the current float or task and of other files, with where each ends and what a click on it does."""
     current, job = desk.attempt, desk.job
-    siblings = [a for a in desk.attempts if current and (a.episode, a.task) == (current.episode, current.task)]
+    siblings = job.siblings(current) if current else []
     tabs = [_attempt_tab(desk, attempt, palette) for attempt in siblings if attempt.log != job.main or not job.main]
     tabs += [_Tab(Text(), name, name == desk.other_file, partial(_open, desk, name)) for name in desk.other_files]
     episode = (
