@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from logtui.analysis.sites import Origin, Site
 from logtui.reading.folders import file_version
-from logtui.systems.files import LogFile, examine
+from logtui.systems.files import LogFile, examine, whole_jobs
 from logtui.systems.format import Sample
 from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
 from logtui.systems.system import System
@@ -46,14 +46,14 @@ class Examiner:
 def claims(files: list[LogFile]) -> tuple[list[Claim], list[Claim]]:
     """The jobs of known systems among the files, and the plain logs that are left."""
     known: list[Claim] = []
-    pastes = defaultdict(list)
+    pastes, alone = defaultdict(list), whole_jobs(files)
     for file in files:
-        if file.is_pasted:
+        if file.path in alone:
             pastes[file.path].append(file)
     # A paste is a whole job, so it is one of its own if there is anything else.
     if len({file.path for file in files if file.is_pasted or file.format not in FALLBACK.formats}) > 1:
         known += [Claim(FALLBACK, paste) for paste in pastes.values()]
-        files = [file for file in files if not file.is_pasted]
+        files = [file for file in files if file.path not in alone]
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, files)):
             rivals = [other for other in KNOWN_SYSTEMS if other is not system and not system.owns_folder]

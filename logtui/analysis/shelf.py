@@ -13,7 +13,7 @@ from logtui.reading.folders import file_version, list_folder
 from logtui.reading.log import Change
 from logtui.reading.names import is_log_like
 from logtui.systems.document import Document
-from logtui.systems.files import LogFile, examine
+from logtui.systems.files import LogFile, examine, whole_jobs
 from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
 from logtui.systems.rulebook import Rulebook
 from logtui.systems.system import System
@@ -43,7 +43,11 @@ class Shelf:
 
     @property
     def system(self) -> System:
-        return next((system for system in KNOWN_SYSTEMS if any(map(system.owns, self.files.values()))), FALLBACK)
+        files = self.files.values()
+        owners = (system for system in KNOWN_SYSTEMS if any(map(system.owns, files)))
+        # A shared log shows no job, but by itself it is still its system's.
+        hosts = (system for system in KNOWN_SYSTEMS if files and all(file.format in system.formats for file in files))
+        return next(owners, None) or next(hosts, FALLBACK)
 
     def refresh(self) -> bool:
         """Look at the disk again, and say whether anything is different."""
@@ -161,7 +165,8 @@ class Shelf:
         files = [file for path in own for file in self._files_at(path, known.get(path, []))]
         # A report or a paste that was saved beside the logs only repeats them.
         if any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files):
-            files = [file for file in files if not file.is_pasted]
+            repeats = whole_jobs(files)
+            files = [file for file in files if file.path not in repeats]
         files += filter(
             self.system.reaches, (file for path in below for file in self._files_at(path, known.get(path, [])))
         )

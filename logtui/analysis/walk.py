@@ -96,6 +96,7 @@ class Walk:
             return
         files = self._memory.examine(worth_a_look(path for path in listing.files if path not in self._claimed)[0])
         shared = (*scope.shared, *(file.path for file in files if file.format.is_shared and not file.is_pasted))
+        self._plain += [Site(folder, (path,), origin=scope.origin) for path in shared[len(scope.shared) :]]
         scope = Scope(shared, scope.origin, scope.depth + 1)
         yield from self._jobs_in(folder, [file for file in files if file.path not in shared], listing.folders, scope)
         yield from self._archives_in(folder, listing.files, scope)

@@ -1,6 +1,7 @@
 """Telling what a file is, from a sample of its text."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -40,6 +41,16 @@ class LogFile:
     @property
     def is_pasted(self) -> bool:
         return self.window.end is not None
+
+
+def whole_jobs(files: Sequence[LogFile]) -> set[Path]:
+    """The pastes among the files that stand for a job by themselves, unlike a lone log under a title or a prompt."""
+    formats, pieces = Counter(file.format for file in files), Counter(file.path for file in files)
+    return {file.path for file in files if file.is_pasted and (pieces[file.path] > 1 or _is_copy(file, formats))}
+
+
+def _is_copy(file: LogFile, formats: Counter[Format]) -> bool:
+    return formats[file.format] > 1 and not file.format.is_named(usual_name(file.path.name))
 
 
 def examine(path: Path, name: str, formats: Sequence[Format]) -> list[LogFile]:

@@ -15,6 +15,7 @@ from logtui.systems.format import Entry, Finding, Level
 from logtui.systems.rules import Kind
 
 _DEATH = lazy(r"(?:Task )?(\d+) (?:exited|killed by|terminated abnormally|trapped with|disappeared with)")
+_ORDERLY_DEATH = lazy(r" exited|killed by signal 9\b")
 _HELPER_EXIT = lazy(r"exited, status=\d+")
 _LONG_GAP = lazy(r"[▸⋯] \d{1,3}(?:,\d{3})+ lines")
 _QUOTED_LINES = 12
@@ -54,7 +55,18 @@ class _Burst:
 def suspects(logs: Sequence[tuple[Document, str]]) -> list[Suspect]:
     """The possible causes in a run's logs, likeliest first. With `--log-pid`, each log comes with its pid."""
     findings = {document: document.digest.findings for document, _ in logs}
-    deaths = [(document, f, pid) for document, found in findings.items() for f in found if (pid := _who_died(f))]
+    actors = {finding.entry.actor or own_pid for document, own_pid in logs for finding in findings[document]}
+    deaths = [
+        # The main process knows a container's first task by its pid outside, and that task calls itself 1.
+        (
+            document,
+            finding,
+            "1" if pid not in actors and "1" in actors and not (finding.entry.actor or own_pid) else pid,
+        )
+        for document, own_pid in logs
+        for finding in findings[document]
+        if (pid := _who_died(finding))
+    ]
     dead = {pid for _, _, pid in deaths}
     found = [
         _judge(document, burst, burst.pid or own_pid, dead)
@@ -67,7 +79,9 @@ def suspects(logs: Sequence[tuple[Document, str]]) -> list[Suspect]:
     found += [
         Suspect(document, finding, pid, Fate.DIED_UNEXPLAINED)
         for document, finding, pid in deaths
-        if pid not in explained and not _follows_failure(finding, findings[document])
+        if pid not in explained
+        and not _follows_failure(finding, findings[document])
+        and not any(_gave_up(suspect, document, finding, pid) for suspect in found)
     ]
     return sorted(found, key=lambda suspect: -suspect.fate)
 
@@ -80,6 +94,15 @@ def _who_died(finding: Finding) -> str | None:
 def _follows_failure(death: Finding, findings: Sequence[Finding]) -> bool:
     """CRIU kills the tasks of a run that has failed."""
     return any(finding.line < death.line and finding.rule and finding.rule.fatal for finding in findings)
+
+
+def _gave_up(suspect: Suspect, document: Document, death: Finding, pid: str) -> bool:
+    """Whether an error accounts for a death. A task exits only once it has said why, and CRIU then kills the rest."""
+    if suspect.document is not document or suspect.finding.line > death.line:
+        return False
+    if " exited" in death.entry.message and suspect.pid == pid:
+        return suspect.fate >= Fate.UNCLEAR
+    return bool(suspect.pid and _ORDERLY_DEATH.search(death.entry.message)) and suspect.fate >= Fate.WENT_SILENT
 
 
 def _is_candidate(finding: Finding) -> bool:

@@ -45,6 +45,12 @@ class Run:
         """The same for all restores of one dump. CRIU prints it from 4.1.1 on."""
         return self._header(r"Dump CRIU run id = (\S+)")
 
+    @property
+    def is_preliminary(self) -> bool:
+        """Whether it is a pre-dump, which comes before the dump."""
+        sample = self.document.file.sample
+        return "Pre-dumping " in sample.text or bool(re.search(r"pre.?dump", self.document.name))
+
     def _header(self, pattern: str) -> str | None:
         found = re.search(pattern, self.document.file.sample.text[:4096])
         return found[1] if found else None
@@ -65,7 +71,7 @@ def find_runs(case: Case, format: Format) -> list[Run]:
             tasks[main].append((document, pid))
             del tasks[document]
     runs = [read_run(case, document, logs) for document, logs in tasks.items()]
-    return sorted(runs, key=lambda run: -1 if run.number is None else run.number)
+    return sorted(runs, key=lambda run: (not run.is_preliminary, -1 if run.number is None else run.number))
 
 
 def _is_task_log(document: Document, pid: str, documents: Sequence[Document]) -> bool:

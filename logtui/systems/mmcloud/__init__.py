@@ -15,7 +15,7 @@ from logtui.systems.document import Document
 from logtui.systems.files import LogFile
 from logtui.systems.mmcloud.attempts import Attempts
 from logtui.systems.mmcloud.events import EVENTS, read_events
-from logtui.systems.mmcloud.opcenter import OPCENTER, Excerpt, excerpt, only_job
+from logtui.systems.mmcloud.opcenter import OPCENTER, Excerpt, excerpt, jobs_in, only_job
 from logtui.systems.mmcloud.story import Story, outcome_of
 from logtui.systems.mmcloud.verdict import Evidence
 from logtui.systems.system import Case, System
@@ -56,7 +56,8 @@ class MMCloud(System):
         logs += sorted(case.documents(EVENTS), key=lambda document: document.time_near(document.scanned) or 1e18)
         documents = {document.name: document for document in logs}
         story = Story(read_events(logs))
-        job_id = story.job_id or next(filter(None, map(only_job, case.shared)), None) or _id_from_names(case)
+        lone = _lone_opcenter_log(case)
+        job_id = story.job_id or _find_id(case, story, lone)
         attempts = Attempts(case, story, documents)
         ended = story.end.time if story.end else None
         excerpts = [excerpt(document, job_id, story.events, ended) for document in case.shared]
@@ -75,9 +76,9 @@ class MMCloud(System):
             other_causes=rival_causes(last_runs, cause),
             attempts=tuple(attempts.all),
             episodes=tuple(attempts.episodes()),
-            main=Part(logs[-1].name) if logs else None,
-            related=tuple(Part(found.document.name, only=tuple(sorted(found.findings))) for found in excerpts),
-            notes=(*_notes(story, logs, excerpts, cause), *attempts.notes()),
+            main=Part(logs[-1].name) if logs else Part(lone.name) if lone else None,
+            related=tuple(Part(e.document.name, only=tuple(sorted(e.findings))) for e in excerpts if not lone),
+            notes=_lone_notes(lone) if lone else (*_notes(story, logs, excerpts, cause), *attempts.notes()),
             timeline=tuple(_timeline(story, outcome, ended)),
             phase=attempts.phase() if outcome is Outcome.RUNNING else None,
             time=ended or (logs[-1].time_near(logs[-1].scanned) if logs else None),
@@ -86,6 +87,24 @@ class MMCloud(System):
             facts=criu.facts(attempts.runs) | _destination(story),
             traits=frozenset(_traits(story, attempts)),
         )
+
+
+def _lone_opcenter_log(case: Case) -> Document | None:
+    return case.shared[0] if case.shared and case.files and all(f.format is OPCENTER for f in case.files) else None
+
+
+def _lone_notes(log: Document) -> tuple[str, ...]:
+    jobs = words.count(len(jobs_in(log)), "job")
+    return (f"{log.name} names {jobs}; for a job's whole story, give its folder too",)
+
+
+def _find_id(case: Case, story: Story, lone: Document | None) -> str:
+    if lone:
+        return jobs[0] if len(jobs := jobs_in(lone, 2)) == 1 else lone.name
+    named = _id_from_names(case)
+    # A log that names some other job is never taken for this one's.
+    logs = [document for document in case.shared if document.file.is_pasted or not _JOB_ID.fullmatch(named)]
+    return next(filter(None, (only_job(document, story.events) for document in logs)), named)
 
 
 def _id_from_names(case: Case) -> str:

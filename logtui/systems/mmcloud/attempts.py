@@ -20,6 +20,8 @@ class Attempts:
         self._story = story
         self._documents = documents
         self.runs = find_runs(case, RESTORE)
+        if len(story.floats) == 1:
+            story.floats[0].restore_cut_tries(len({run.number for run in self.runs}))
         self._pairing = self._align(case)
         self.all = list(self._attempts())
         self._learn_from_logs()
@@ -104,6 +106,7 @@ class Attempts:
             outcome = Outcome.FAILED
         elif told and not run and Slot(slot.float_, slot.position - 1) in self._pairing.runs and _went_quiet(told):
             outcome = Outcome.SUCCEEDED  # the failed try before it left a log, as this one would have
+        told = told if told and told.resumed.step is Step.RESUMED else None
         return Attempt(
             number,
             outcome,

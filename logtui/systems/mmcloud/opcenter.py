@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 from logtui.patterns import lazy
 from logtui.systems.document import Document
@@ -90,10 +91,16 @@ def excerpt(document: Document, job_id: str, events: Sequence[Event], ended: flo
     return found
 
 
-def only_job(document: Document) -> str | None:
-    """The job that a pasted piece of the log is about, if it names just one."""
-    jobs = [name for name in document.digest_as(OpCenterDigest).lines_of if not name.startswith("i-")]
-    return jobs[0] if document.file.is_pasted and len(jobs) == 1 else None
+def jobs_in(document: Document, most: int | None = None) -> list[str]:
+    names = document.digest_as(OpCenterDigest).lines_of
+    return list(islice((name for name in names if not name.startswith("i-")), most))
+
+
+def only_job(document: Document, events: Sequence[Event]) -> str | None:
+    """The one job that a piece of the log names, if the piece is pasted with the events or shares an instance."""
+    jobs, names = jobs_in(document, 2), document.digest_as(OpCenterDigest).lines_of
+    is_related = document.file.is_pasted or any(event.instance in names for event in events)
+    return jobs[0] if len(jobs) == 1 and is_related else None
 
 
 def _time(finding: Finding) -> float:

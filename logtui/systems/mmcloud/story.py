@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from logtui.model import Activity, Moment, Outcome, Phase
 from logtui.patterns import lazy
@@ -28,6 +29,7 @@ def outcome_of(status: str | None) -> Outcome:
 @dataclass(eq=False)
 class Try:
     resumed: Event
+    """Or the mark of the cut that hides it."""
     requeued: Event | None
     outcome: Outcome = Outcome.RUNNING
     """Going by the events alone."""
@@ -72,6 +74,15 @@ class Float:
         asked = (_ASKED_FOR.search(event.message) for event in reversed(self.events))
         type_, zone = next((found.groups() for found in asked if found), (None, None))
         return self.value("type") or type_, self.value("zone") or zone
+
+    def restore_cut_tries(self, count: int) -> None:
+        """Make up the tries to this number, if lines between two of them were cut out."""
+        for index, (before, after) in enumerate(pairwise(self.tries), 1):
+            between = self.events[self.events.index(before.resumed) : self.events.index(after.resumed)]
+            if cut := next((event for event in between if event.step is Step.CUT), None):
+                lost = [Try(cut, None, Outcome.FAILED, after.resumed.time) for _ in range(count - len(self.tries))]
+                self.tries[index:index] = lost
+                return
 
     def describe(self) -> str:
         """Why it began, and from where to where."""
@@ -210,6 +221,7 @@ class Story:
             (following is None and self.outcome is Outcome.SUCCEEDED)
             or any(event.step is Step.CHECKPOINTED for event in [*after, *(following.events if following else [])])
             or any(event.values.get("before") == "Executing" and _long_after(resumed, event) for event in later)
+            or any(event.step is Step.TRIGGER and _long_after(resumed, event) for event in after)
             or bool(following and following.began and _long_after(resumed, following.events[0]))
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from logtui.model import Cause, Outcome, Owner, Quote
@@ -21,6 +22,7 @@ from logtui.systems.system import Case
 
 _PROGRESS = lazy(r"Created instance|-> Executing\]|ready to resume")
 _CHAIN_LENGTH = 6
+_LONG_CUT_SECONDS = 7200
 
 
 class Evidence(NamedTuple):
@@ -67,6 +69,7 @@ class Evidence(NamedTuple):
         elif story.floats:
             last = story.floats[-1]
             events = events[events.index(last.tries[-1].resumed if last.tries else last.events[0]) :]
+        events = _since_last_long_cut(events)
         was_executing = (story.end.values.get("before") if story.end else story.status) == "Executing"
         if was_executing and not self._float_is_in_trouble and (now := (story.end or events[-1]).time):
             events = [event for event in events if now - (event.time or now) <= SETTLING_SECONDS]
@@ -163,6 +166,15 @@ class Evidence(NamedTuple):
         elif self._float_is_in_trouble and (tries := self.story.floats[-1].tries):
             errors = [event for event in errors if event.place > tries[0].resumed.place]
         return (self.documents[event.place.log].quote(event.place.line) for event in errors[-_CHAIN_LENGTH:])
+
+
+def _since_last_long_cut(events: list[Event]) -> list[Event]:
+    """A job that failed anew hours after a cut in its events had got past whatever came before the cut."""
+    for index, (cut, after) in reversed(list(enumerate(pairwise(events)))):
+        is_long = cut.step is Step.CUT and cut.time and after.time and after.time - cut.time > _LONG_CUT_SECONDS
+        if is_long and any(event.finding.kind is Kind.CAUSE for event in events[index:]):
+            return events[index:]
+    return events
 
 
 def _clears(later: Event, finding: Finding) -> bool:

@@ -21,21 +21,26 @@ NEEDLES = (
         b"halted",
         b"abort",
         b"terminate",
+        b"err!",
+        b"[e::",
+        b".go:",
     ),
 )
 """In lower case: one of these is in every line that has a level or that a shared rule matches."""
 
 _LEVELS = dict.fromkeys(
-    ["error", "err", "fatal", "critical", "crit", "severe", "panic", "fail", "failed", "50", "60"], Level.ERROR
+    ["error", "err", "e", "fatal", "critical", "crit", "severe", "panic", "fail", "failed", "50", "60"], Level.ERROR
 )
-_LEVELS |= dict.fromkeys(["warning", "warn", "40"], Level.WARNING)
+_LEVELS |= dict.fromkeys(["warning", "warn", "w", "40"], Level.WARNING)
 _STAMP = lazy(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
+_RANK = lazy(r"\[rank(\d{1,6})\]: ?")
 _LEVEL = lazy(
     r"\b(?P<loud>ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN|INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])"
     r"|(?:^|(?<=[\s\[:]))(?P<quiet>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | messages?:)"
     r"|^(?:--- )?(?P<test>FAILED|FAIL)\b"
+    r"|^npm (?P<npm>ERR)!|^\[(?P<htslib>E)::|^(?P<glog>W)(?:\d{4} [\d:. ]{8,30})? ?\S{1,120}:\d{1,6}\] "
 )
-_LEVEL_STEMS = ("error", "fa", "warn", "crit", "severe", "panic")
+_LEVEL_STEMS = ("error", "fa", "warn", "crit", "severe", "panic", "] ", "err!")
 """Ten times quicker to look for than the pattern."""
 _LEVEL_REACH = 160
 _PAIR = lazy(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
@@ -55,9 +60,11 @@ def level_of(message: str) -> Level:
 
 
 def parse_text(line: str) -> Entry:
+    rank = _RANK.match(line)
+    line = line[rank.end() :] if rank else line
     stamp = _STAMP.match(line)
     message = line[stamp.end() :] if stamp else line
-    return Entry(message, level_of(message), stamp[1] if stamp else "")
+    return Entry(message, level_of(message), stamp[1] if stamp else "", rank[1] if rank else "")
 
 
 def parse_logfmt(line: str) -> Entry | None:

@@ -14,6 +14,7 @@ _TRACEBACK = "Traceback (most recent call last)"
 _CHILD_FAILED = lazy(
     r"CalledProcessError|non-zero exit|exit(?:ed| code| status)|signaled|died with|[Cc]ommand .{0,2000}failed"
 )
+_WITHOUT_A_MODULE = ("plain.command-not-found", "plain.library-missing")
 _LAST_FINDINGS = 200
 _TOGETHER = 3
 """Ordinary lines between errors of one failure."""
@@ -30,16 +31,19 @@ def likeliest_cause(document: Document, *, failed: bool, first: int = 0, last: i
         return None
     if failed and ordinary_lines(document, errors[-1].line, last + 1) > _LAST_WORDS:
         return None
-    if not failed and carried_on(document, errors[-1].line, last, crashed=bool(root.rule and root.rule.fatal)):
+    has_crashed = any(error.rule and error.rule.fatal for error in errors if error.line >= root.line)
+    if not failed and carried_on(document, errors[-1].line, last, crashed=has_crashed):
         return None
     return explain(document, root, quotes(document, [error for error in errors if error.line > root.line]))
 
 
 def is_fatal(document: Document, cause: Cause) -> bool:
-    """Whether the cause is one that ends a program, and the output ends with it."""
+    """Whether the cause or a consequence is one that ends a program, and the output ends with it."""
     last = max(place.line for place in (cause.place, *(quote.place for quote in cause.chain)))
     is_at_end = ordinary_lines(document, last, document.scanned + 1) <= _TOGETHER
-    return cause.known and document.rules[cause.id].fatal and is_at_end
+    rules = [document.rules[cause.id]] if cause.known else []
+    rules += filter(None, (document.finding(quote.place.line).rule for quote in cause.chain))
+    return is_at_end and any(rule.fatal for rule in rules)
 
 
 def _root(document: Document, errors: Sequence[Finding], reach: int) -> Finding | None:
@@ -55,6 +59,9 @@ def _root(document: Document, errors: Sequence[Finding], reach: int) -> Finding 
     if _vagueness(root) and not _speaks_for_itself(root):
         above = (finding for finding in errors if finding.line < root.line and not _vagueness(finding))
         root = next((f for f in above if ordinary_lines(document, f.line, root.line) <= 2 * _TOGETHER), root)
+    if root.rule and root.rule.id in _WITHOUT_A_MODULE:
+        unloaded = (f for f in errors if f.rule and f.rule.id == "plain.module-missing" and f.line < root.line)
+        root = next((f for f in unloaded if ordinary_lines(document, f.line, root.line) <= _LAST_WORDS), root)
     return None if root.kind is Kind.CONSEQUENCE else root
 
 
@@ -75,7 +82,7 @@ def _errors(document: Document, first: int, last: int) -> list[Finding]:
 
 
 def _with_exceptions(document: Document, errors: Sequence[Finding], last: int) -> list[Finding]:
-    """Each Python traceback replaced by the exception that it ends with, whatever that is called."""
+    """Each Python or Java stack trace replaced by the exception that it comes down to, whatever that is called."""
     result: list[Finding] = []
     end = 0
     for finding in errors:
@@ -90,6 +97,9 @@ def _with_exceptions(document: Document, errors: Sequence[Finding], last: int) -
                 result.pop()
             elif any("Exception ignored" in message for message in above[-1:]):
                 continue
+        elif finding.rule and finding.rule.id == "plain.java-error":
+            exception = _innermost(document, finding, last)
+            end = exception.line
         result.append(exception or finding)
     return result
 
@@ -101,11 +111,25 @@ def _exception(document: Document, header: Finding, last: int) -> Finding | None
             margin = indent(entry.message) if entry.message.lstrip().startswith('File "') else None
         elif entry.message.strip() and indent(entry.message) < margin:
             finding = document.finding(line)
-            rule = finding.rule if finding.kind is Kind.CAUSE else document.rules["plain.python-error"]
+            is_telling = finding.rule and (finding.kind is Kind.CAUSE or finding.rule.id == "plain.summary")
+            rule = finding.rule if is_telling else document.rules["plain.python-error"]
             return Finding(line, finding.entry._replace(level=Level.ERROR), rule)
         if margin is None and line > header.line + 2:
             break
     return None
+
+
+def _innermost(document: Document, outermost: Finding, last: int) -> Finding:
+    found = outermost
+    for line, entry in document.entries(outermost.line + 1, min(last, outermost.line + LONGEST_TRACE)):
+        if entry.message.startswith("Caused by: "):
+            own = document.finding(line)
+            found = Finding(
+                line, entry._replace(level=Level.ERROR), own.rule if own.kind is Kind.CAUSE else outermost.rule
+            )
+        elif not indent(entry.message):
+            break
+    return found
 
 
 def _clusters(document: Document, errors: Sequence[Finding]) -> list[list[Finding]]:

@@ -46,7 +46,9 @@ class SlurmFormat(TextFormat):
         entry = parse_text(line[prefix.start(3) if program else prefix.end() :])
         banner = BANNER.search(line) if "***" in line else None
         level = Level.ERROR if banner else entry.level
-        return Entry(entry.message, level, stamp or entry.stamp or (banner["time"] if banner else ""), rank or "")
+        return Entry(
+            entry.message, level, stamp or entry.stamp or (banner["time"] if banner else ""), rank or entry.actor
+        )
 
 
 OUTPUT = SlurmFormat()

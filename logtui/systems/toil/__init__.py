@@ -15,10 +15,11 @@ from logtui.systems.slurm import is_slurms_doing
 from logtui.systems.system import Case, System
 from logtui.systems.toil.grammar import LEADER, SCHEDULER_FILE, WORKER
 from logtui.systems.toil.leaders import Record, by_task, oldest_first
-from logtui.systems.toil.ledger import Ledger
+from logtui.systems.toil.ledger import Ledger, Try
 from logtui.systems.toil.runs import split_runs
 from logtui.systems.toil.tasks import cause_of, gather
 
+_LEAD_UP = 60
 _EXPLAINED_TASKS = 1000
 """Explaining a try means reading its log again, so a run with more failed tasks has only these explained."""
 
@@ -195,10 +196,18 @@ def _leader_crash(leader: Document) -> Cause | None:
     own = [finding for finding in findings if finding.entry.message.startswith("Traceback (most recent")]
     # This one only repeats what the failed tasks have said.
     if own and not any("FailedJobsException" in f.entry.message for f in findings if f.line > own[-1].line):
-        cause = likeliest_cause(leader, failed=False, first=own[-1].line)
+        # What a helper thread or the scheduler's client said just before may say more.
+        tasks_end = max(map(_last_line, leader.digest_as(Ledger).tries[-_LEAD_UP:]), default=0)
+        cause = likeliest_cause(
+            leader, failed=False, first=min(own[-1].line, max(own[-1].line - _LEAD_UP, tasks_end + 1))
+        )
         if cause and is_fatal(leader, cause):
             return cause
     return None if has_failed_tasks else stop
+
+
+def _last_line(told: Try) -> int:
+    return max(told.issued or 0, told.failed or 0, *(last or first for first, last in told.blocks))
 
 
 def _result(tries: Sequence[Attempt]) -> str:

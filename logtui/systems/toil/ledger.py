@@ -58,6 +58,10 @@ class Ledger(Digest):
         self._awaits_block: Try | None = None
         self._in_block: Try | None = None
         self._last_failed: Try | None = None
+        self._is_routine_block = False
+        """Whether the next block is that of a task that went well, as at debug level."""
+        self._headless_block: tuple[int, int | None] | None = None
+        """One that an excerpt starts in the middle of."""
 
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
@@ -65,6 +69,8 @@ class Ledger(Digest):
             self._see_quoted(finding)
             return
         self._close_block(finding.line - 1)
+        if message.startswith("<=====") and not self.tries and not self._is_routine_block:
+            self._headless_block = 1, finding.line - 1
         super().see(finding)
         if message.startswith("Issued job "):
             self._issue(finding)
@@ -80,11 +86,13 @@ class Ledger(Digest):
     def _see_run(self, finding: Finding) -> None:
         message = finding.entry.message
         if message.startswith("Received Toil worker log"):
-            self._awaits_block = None
+            self._awaits_block, self._is_routine_block = None, True
         elif message.startswith("We have doubled the") and self._last_failed:
             self._last_failed.got_more = True
         elif message.startswith("Finished toil run"):
             self.ending = finding
+        elif "FailedJobsException" in message:
+            self.ending = self.ending or finding
         elif version := _VERSION.match(message):
             self.version = version[1]
             if self.ending or self.tries:
@@ -110,9 +118,11 @@ class Ledger(Digest):
         # Two exits with no issue between them: the lines between were cut, or this is the same line again.
         if attempt is None or (is_exit and attempt.exit and finding.line - attempt.exit > 2):
             attempt = self._add(self._new_try(job, finding, None, None))
+            if self._headless_block and len(self.tries) == 1 and message.startswith(_FAILURES[-1]):
+                attempt.blocks = (self._headless_block,)
         attempt.failed = attempt.failed or finding.line
         attempt.exit = attempt.exit or (finding.line if is_exit else None)
-        self._last_failed = attempt
+        self._last_failed, self._is_routine_block = attempt, False
         self._awaits_block = attempt if message.startswith(_FAILURES[:2]) else None
 
     def _expect_block(self, finding: Finding) -> None:
@@ -120,7 +130,9 @@ class Ledger(Digest):
         job = _JOB.search(finding.entry.message)
         if finding.entry.message.startswith("The batch system left"):
             self._awaits_block = self._last_failed
-        elif job and not self.ending and job["id"] not in self._latest and "'" not in finding.entry.message:
+        elif self._is_routine_block:
+            self._is_routine_block = False
+        elif job and job["id"] not in self._latest:  # an excerpt, such as the leader's last words alone
             self._awaits_block = self._add(self._new_try(job, finding, None, None))
             self._awaits_block.failed = finding.line
         elif job and self._awaits_block and job["id"] in self._latest:

@@ -74,7 +74,8 @@ def _find_cause(case: Case, record: Record) -> Cause | None:
     told, leader = record.told, record.leader
     inside = [likeliest_cause(leader, failed=True, first=first, last=last) for first, last in told.blocks if leader]
     unread = record.files if not any(inside) else [file for file in record.files if SCHEDULER_FILE.search(file.name)]
-    inside += [likeliest_cause(document, failed=True) for file in unread if (document := case.open(file))]
+    documents = filter(None, map(case.open, unread))
+    inside += [likeliest_cause(document, failed=True, first=document.log.first) for document in documents]
     # What the scheduler says it did to the job explains whatever the worker said as it died.
     found = sorted(filter(None, inside), key=lambda cause: (not is_slurms_doing(cause), cause.id.startswith("slurm.")))
     if leader is None or told.failed is None:
