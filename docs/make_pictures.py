@@ -30,6 +30,7 @@ async def screenshot() -> str:
 
 with tempfile.TemporaryDirectory() as no_settings:
     os.environ["XDG_CONFIG_HOME"] = no_settings
+    os.environ["COLORTERM"] = "truecolor"
     os.environ.pop("NO_COLOR", None)
     (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot()))
     main([JOB, "--markdown", "-o", str(DOCS / "example-report.md")])

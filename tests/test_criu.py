@@ -130,3 +130,26 @@ def test_a_helpers_own_words_are_the_cause(job, tmp_path):
     errors = ["exited, status=2", "IP tool failed on addr restore", "Restoring FAILED."]
     log = "RTNETLINK answers: File exists\n" + "".join(f"(00.100000) Error (criu/x.c:1): {error}\n" for error in errors)
     assert job(write(tmp_path, {"restore.log": log}))["cause"]["line"] == 1
+
+
+@pytest.mark.parametrize("death", ["exited, status=1", "killed by signal 9: Killed"])
+@pytest.mark.parametrize("pid", [1, 8])
+@pytest.mark.parametrize("clean_up", [0, 3])
+def test_a_containers_death_under_its_outer_pid_is_explained_by_the_error_inside(one, death, pid, clean_up):
+    lines = [f"{pid:6}: {STRANGE}", *[f"{pid:6}: Letting go of things"] * clean_up * (pid == 1 and "exited" in death)]
+    lines += [f"Error (criu/cr-restore.c:1510): 7731 {death}", "Error (criu/cr-restore.c:2547): Restoring FAILED."]
+    assert one("".join(f"(00.031040) {line}\n" for line in lines))["cause"]["line"] == 1
+
+
+def test_a_helpers_first_words_are_the_cause(one):
+    log = "(00.031020)      1: mnt: Mounting tmpfs\ntar: ./a: Cannot write\ntar: Exiting with failure status\n"
+    log += "(00.131020)      1: Error (criu/util.c:641): exited, status=2\n"
+    log += "(01.434688) Error (criu/cr-restore.c:2547): Restoring FAILED.\n"
+    assert one(log, "restore.log")["cause"]["line"] == 2
+
+
+def test_a_pre_dump_comes_before_the_dump(job, tmp_path):
+    good = "(00.000036) Version: 3.18 (gitid 0)\n(00.100000) Pre-dumping finished successfully\n"
+    bad = f"(00.000036) {STRANGE}\n(00.100000) Error (criu/cr-dump.c:2098): Dumping FAILED.\n"
+    found = job(write(tmp_path, {"pre-dump.log": good, "dump.log": bad}))
+    assert (found["outcome"], logs_of(found)) == ("failed", ["pre-dump.log", "dump.log"])

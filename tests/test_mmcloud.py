@@ -210,3 +210,52 @@ def test_a_job_at_its_own_work_is_not_blamed_for_a_neighbours_error(job, tmp_pat
 def test_a_try_with_no_log_worked_if_the_job_ran_on_and_failed_tries_leave_logs(job, tmp_path, minutes, cause):
     events = Events().float(2).become("Cancelled", minutes * 60)
     assert job(write(tmp_path, {"job.events": events, "restore.log.0": restore_log()}))["cause"]["id"] == cause
+
+
+@pytest.mark.parametrize("name", ["job.events.txt", "events.txt"])
+def test_events_under_a_shell_prompt_go_with_the_logs_beside_them(job, tmp_path, name):
+    (failed_job(tmp_path) / "job.events").unlink()
+    write(tmp_path, {name: f"$ float log cat job.events -j {JOB_ID}\n{Events().float(3).fail()}"})
+    assert [(a["log"], a["start"]["line"]) for a in job(tmp_path)["attempts"]] == [
+        (f"restore.log.{n}", 9 + 2 * n) for n in range(3)
+    ]
+
+
+def test_a_try_may_be_cut_from_between_two_others(job, tmp_path):
+    events = Events().float(3).fail()
+    events.lines[8:10] = ["...\n"]
+    attempts = job(failed_job(tmp_path, events=events))["attempts"]
+    assert [attempt["start"] and attempt["start"]["line"] for attempt in attempts] == [8, None, 11]
+
+
+def test_a_job_that_is_interrupted_hours_after_a_retry_was_restored(job, tmp_path):
+    events = Events().float(2)
+    events.say(f"{events.instance} is interrrupted, will recover", 4 * 3600)
+    found = job(write(tmp_path, {"job.events": events, "restore.log.0": restore_log()}))
+    assert [attempt["outcome"] for attempt in found["attempts"]] == ["failed", "succeeded"]
+
+
+def test_trouble_long_before_a_cut_gives_way_to_that_after_it(job, tmp_path):
+    events = Events().become("Floating").say("Error: Failed to create spot instance request (code: 8133)")
+    events.lines.append("...\n")
+    events.say("Error: Unsupported instance type (code: 8149)", 20 * 3600).become("FailToComplete")
+    assert "8149" in job(write(tmp_path, {"job.events": events}))["cause"]["text"]
+
+
+@pytest.mark.parametrize("given", ["", "opcenter.log"])
+def test_opcenter_log_by_itself(job, tmp_path, given):
+    found = job(write(tmp_path, {"opcenter.log": opcenter(("1:00", "error", NO_TYPE), DONE)}) / given)
+    assert (found["id"], found["outcome"], found["cause"]["line"]) == (JOB_ID, "failed", 1)
+
+
+@pytest.mark.parametrize(
+    ("instance", "outcome"), [("i-00000000000000000", "failed"), ("i-0ffffffffffffffff", "running")]
+)
+def test_a_job_with_no_id_takes_that_of_a_log_about_its_instance(job, tmp_path, instance, outcome):
+    log = opcenter(DONE, ("1:00", "error", f"{NO_TYPE} spec={instance}"))
+    assert job(write(tmp_path, {"job.events": Events().leave(), "opcenter.log": log}))["outcome"] == outcome
+
+
+def test_notes_say_what_else_could_be_given(job, tmp_path):
+    assert "give the folder" in job(failed_job(tmp_path / "a") / "job.events")["notes"][-1]
+    assert "--opcenter-log" in job(write(tmp_path / "b", {"job.events": Events().leave()}))["notes"][-1]

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from tests.compose import TRACEBACK, WORK
@@ -37,3 +39,38 @@ def test_trouble_that_a_program_outlives_is_no_cause(one, text):
 )
 def test_the_last_trouble_is_told_from_what_was_survived(one, text, line):
     assert (one(text)["cause"] or {}).get("line") == line
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        ">ERROR: LoadError: UndefVarError: a\nin expression at A.jl:1\nERROR: LoadError: Failed to precompile A",
+        ">sums: Test Failed at a.jl:4\nTest Summary:\nERROR: LoadError: Some tests did not pass: 1 failed",
+        "ERROR: LoadError: TaskFailedException\nStacktrace:\n>    nested task error: DomainError with -1.2",
+        ">error[E0308]: mismatched types\nFor more information, try rustc\nerror: could not compile `app`",
+        ">--- FAIL: TestParse (0.00s)\nFAIL\nFAIL\tp\t0.113s\nok\tq\t0.2s\nFAIL",
+        "[ERROR] COMPILATION ERROR :\n>[ERROR] /App.java:[12,9] cannot find symbol\n[ERROR] Failed to execute goal x",
+        "ERROR    app:cache.py:12 no cache\n=========== summary ===========\n>FAILED a.py::test_sum - assert 3 == 4",
+        'Exception in thread "main" a.Outer: no\n\tat A\nCaused by: a.Middle\n>Caused by: a.Inner: gone\n\tat B',
+        '>Lmod error: The following module(s) are unknown: "gcc"\nSee spider\nsh: mpirun: command not found',
+        ">[E::load] fail to locate it\nError in rule a:\nExiting because a job execution failed\nComplete log",
+        f"{textwrap.indent(TRACEBACK, '[rank1]: ')}>[rank1]: KeyError\nstop\n{TRACEBACK}errors.ChildFailedError:",
+    ],
+)
+def test_the_first_error_outranks_a_tools_summary(one, log):
+    """The line with `>` is the cause."""
+    lines = log.split("\n")
+    found = one("".join(f"{line.removeprefix('>')}\n" for line in lines))
+    assert (found["outcome"], lines[found["cause"]["line"] - 1][0]) == ("failed", ">")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-04-16 21:00:01.2: W loader.cc:64] Could not load; libnv.so: cannot open shared object file\nEpoch 1\n",
+        "Epoch 2\nTest error: 0.031\n",
+        "Error in rule fetch:\nTrying to restart job 3.\n4 of 4 steps (100%) done\n",
+    ],
+)
+def test_what_only_sounds_like_trouble_is_no_cause(one, text):
+    assert one(text)["cause"] is None

@@ -254,3 +254,13 @@ def test_a_report_of_an_endless_loop_opens_with_its_cause(logtui, job, tmp_path)
     write(tmp_path, {"restore.log": f"(00.000036) Version: 3.18 (gitid 0)\n{loop}"})
     logtui(tmp_path / "restore.log", "--markdown", "-o", tmp_path / "report.md")
     assert job(tmp_path / "report.md")["cause"]["id"] == "criu.image-damaged"
+
+
+def test_redaction_stops_at_the_end_of_an_option():
+    redacted = Redactor()("--dataVolume [accesskey=AAAA1111,mode=rw,secret=hunter6]s3://b:/data")
+    assert redacted == "--dataVolume [accesskey=[secret-1],mode=rw,secret=[secret-2]]s3://b:/data"
+
+
+def test_a_report_on_many_jobs_is_not_read_as_a_log(logtui, refusal, tmp_path):
+    logtui(SAMPLES / "slurm-jobs", "--markdown", "-o", tmp_path / "report.md")
+    assert "a report with no job's logs" in refusal(tmp_path / "report.md")

@@ -328,3 +328,32 @@ async def test_no_size_is_too_small(path):
             await user.pilot.resize_terminal(*size)
             await user.press("j", "?", "escape")
         await user.sees("quit")
+
+
+@piloted
+async def test_a_bad_regex_keeps_the_prompt_open_to_be_mended():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("&", *"(expect", "enter")
+        await user.sees("Bad regex")
+        await user.press("ctrl+r", "enter")
+        await user.sees("matching (expect")
+
+
+@piloted
+async def test_triage_shows_a_causes_whole_advice_on_a_small_screen():
+    async with screen(SAMPLES / "many-jobs", NARROW, sees="following") as user:
+        await user.press("j", "i")
+        await user.sees('provider.denyList "r7iz*"')
+        await user.press("escape", "enter")
+        await user.sees("Esc back")
+
+
+@piloted
+async def test_in_a_short_log_the_edge_marks_stand_beside_their_lines(tmp_path):
+    async with screen(write(tmp_path, {"a.log": "one\nMemoryError\n"}), sees="ran out") as user:
+        assert [line[-1] for line in user.text.split("\n") if "✖ 2 MemoryError" in line] == ["█"]
+
+
+def test_shift_and_a_letter_is_refused_as_a_key():
+    with pytest.raises(LogtuiError, match="write L"):
+        keys.check_keymap({"next_attempt": "shift+l"})

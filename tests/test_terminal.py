@@ -155,6 +155,9 @@ def test_no_color_draws_in_the_terminals_own_colours():
         run.shows("bad size")
         run.type("?")
         run.shows("Previous attempt")
+        run.type("q\x10")
+        run.shows("Search for commands")
+        run.shows("Choose a theme")
         assert not re.search(rb"\x1b\[(?:\d+;)*[34][0-8](?:;\d+)*m", run.output)
 
 
@@ -163,3 +166,19 @@ def test_an_empty_pipe_is_not_good_news():
         run.shows("Nothing has been logged")
         run.type("q")
         assert run.status() == 2
+
+
+def test_the_screen_is_drawn_again_after_ctrl_z():
+    with terminal(f"{LOGTUI} {GREW}") as run:
+        run.shows("bad size")
+        run.type("\x1a")
+        run.until(run.is_restored)
+        before = len(run.output)
+        run.process.send_signal(signal.SIGCONT)
+        run.until(lambda: b"FailToComplete" in run.output[before:])
+
+
+def test_with_256_colours_the_dark_theme_stays_grey():
+    with terminal(f"{LOGTUI} {GREW}", COLORTERM="") as run:
+        run.shows("bad size")
+        assert min(map(int, re.findall(rb"48;5;(\d+)", run.output))) >= 232

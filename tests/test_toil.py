@@ -171,3 +171,23 @@ def test_a_log_that_was_rotated_at_any_record_reads_as_the_whole(job, tmp_path, 
     for cut in (index for index in range(4, end + 1) if not lines[index].startswith(("\t", "=", "<", "Exit reason"))):
         halves = {"toil.log.1": "".join(lines[:cut]), "toil.log": "".join(lines[cut:])}
         assert story(job(write(tmp_path, halves))) == whole, lines[cut]
+
+
+@pytest.mark.parametrize("start", ["Finished toil run", "FailedJobsException: ", "Log from job \"'", "=========>"])
+def test_the_end_of_a_leaders_output_is_enough(one, start):
+    lines = (SAMPLES / "toil-run/stderr.txt").read_text().splitlines(keepends=True)
+    first = max(index for index, line in enumerate(lines) if start in line)
+    assert one("".join(lines[first:]))["cause"]["id"] == "plain.python-error"
+
+
+def test_an_excerpt_may_start_inside_a_workers_log(one):
+    tail = block(f"{TRACEBACK}KeyError: 'x'").partition("=========>\n")[2]
+    tail += f"Due to failure we are reducing the remaining try count of job {TASK} v2 to 0\n"
+    assert one(tail + GAVE_UP)["cause"]["line"] == 4
+
+
+def test_a_rejected_submission_explains_the_leaders_crash(one):
+    log = START + f"Issued job {TASK} v1 with job batch system ID: 1 and cores: 1\n"
+    log += "sbatch: error: Batch job submission failed: Requested node configuration is not available\n"
+    log += f"Exception in thread Thread-2:\n{TRACEBACK}subprocess.CalledProcessError: Command 'sbatch' returned 1.\n"
+    assert one(f"{log}{TRACEBACK}RuntimeError: Unexpected GridEngineThread failure\n")["cause"]["line"] == 3

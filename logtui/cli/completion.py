@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from logtui.cli.arguments import SHELLS, build_parser
 
+_TYPED = ("N", "REGEX")
+"""Values that no file name is."""
+
 
 class _Option(NamedTuple):
     flags: Sequence[str]
@@ -27,8 +30,10 @@ def script(shell: str, themes: Sequence[str]) -> Iterator[str]:
 
 def _bash(options: Sequence[_Option]) -> Iterator[str]:
     yield "_logtui() {"
-    yield "    local word=${COMP_WORDS[COMP_CWORD]} choices="
-    yield "    case ${COMP_WORDS[COMP_CWORD-1]} in"
+    yield "    local word=${COMP_WORDS[COMP_CWORD]#=} flag=${COMP_WORDS[COMP_CWORD-1]} choices="
+    yield "    [[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD-2]}"
+    yield "    case $flag in"
+    yield f"        {'|'.join(f for o in options if o.value in _TYPED for f in o.flags)}) compopt +o default ;;"
     yield from (f"        {'|'.join(o.flags)}) choices='{o.choices}' ;;" for o in options if o.choices)
     yield f"        *) [[ $word == -* ]] && choices='{' '.join(flag for o in options for flag in o.flags)}' ;;"
     yield "    esac"
@@ -43,7 +48,9 @@ def _zsh(options: Sequence[_Option]) -> Iterator[str]:
     for option in options:
         action = {"FILE": "_files", "LOG": "_files", "DIR": "_files -/"}.get(option.value, f"({option.choices})")
         value = f":{option.value}:{action}" if option.value else ""
-        yield from (f"        '*{flag}[{option.help}]{value}' \\" for flag in option.flags)
+        yield from (
+            f"        '*{flag}{'=' * bool(value and flag[1] == '-')}[{option.help}]{value}' \\" for flag in option.flags
+        )
     yield "        '*:PATH:_files'"
     yield "}"
     yield "compdef _logtui logtui"
@@ -52,5 +59,7 @@ def _zsh(options: Sequence[_Option]) -> Iterator[str]:
 def _fish(options: Sequence[_Option]) -> Iterator[str]:
     for option in options:
         flags = " ".join(f"-l {flag[2:]}" if flag.startswith("--") else f"-s {flag[1:]}" for flag in option.flags)
-        value = f" -x -a '{option.choices}'" if option.choices else " -r" if option.value else ""
+        value = (
+            f" -x -a '{option.choices}'" if option.choices or option.value in _TYPED else " -r" if option.value else ""
+        )
         yield f"complete -c logtui {flags}{value} -d '{option.help}'"

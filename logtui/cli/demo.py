@@ -1,6 +1,7 @@
 """`--demo`: a packaged sample, written out again as if its last float were happening now."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from logtui.resources import packaged
 from logtui.systems.format import epoch_seconds
 
 SECONDS = 20.0
+_STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d+)?"
 _LOG_PIECES = 12
 _LOG_WEIGHT = 2.0
 
@@ -38,7 +40,7 @@ def _time_of(line: str) -> float:
 
 
 def _stamped(line: str, seconds: float) -> str:
-    return f"{words.clock(seconds, '%Y-%m-%dT%H:%M:%S')}.{int(seconds % 1 * 1000):03}: {line.partition(': ')[2]}"
+    return re.sub(_STAMP, f"{words.clock(seconds, '%Y-%m-%dT%H:%M:%S')}.{int(seconds % 1 * 1000):03}", line)
 
 
 def _script(sample: Path, events: list[str]) -> Iterator[Write]:

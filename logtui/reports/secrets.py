@@ -3,7 +3,8 @@
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _QUOTE = r"""(?:b?\\?["'])?"""
 _NOT_A_SECRET = r"(?!\[[a-z-]+-\d+\]|\[REDACTED|\*{3}|(?:none|null|nil|true|false)\b|b?\\?[\"']|\$\{?[A-Z_]+\b)"
-_VALUE = rf"""{_NOT_A_SECRET}(?P<value>(?<=")[^"\\]{{1,500}}|(?<=')[^']{{1,500}}|[^\s"'&]{{1,4000}}(?<![,;)]))"""
+_BARE = r"""(?:(?!,\w{2,30}=|\]\w{1,10}://)[^\s"'&])"""  # up to the next option, as in [key=…,secret=…]s3://
+_VALUE = rf"""{_NOT_A_SECRET}(?P<value>(?<=")[^"\\]{{1,500}}|(?<=')[^']{{1,500}}|{_BARE}{{1,4000}}(?<![,;)]))"""
 _PASSWORD = r"(?:passw(?:or)?d|passphrase|_pass|_pwd)"
 _KEY = r"(?:api|access|private|account|licen[sc]e)[_-]?key"
 _NAME = rf"(?:{_PASSWORD}|secret|token|credentials?|{_KEY})(?:[_-]?(?:key|id|base)){{0,2}}"

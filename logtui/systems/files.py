@@ -60,7 +60,10 @@ def examine(path: Path, name: str, formats: Sequence[Format]) -> list[LogFile]:
         if is_binary(head + tail) or is_archive(head):
             return []
         file = _recognise(path, name, Window(), head, tail, formats)
-        return (pastes.may_hold_several(head, name) and _pasted(file, formats)) or [file]
+        pasted = _pasted(file, formats) if pastes.may_hold_several(head, name) else []
+        if not pasted and head.startswith(pastes.REPORT_MARK.encode()):
+            return [replace(file, format=formats[-1], problem="it is a report with no job's logs in it")]
+        return pasted or [file]
     except OSError as error:
         sample = Sample(usual_name(path.name), b"", "")
         return [LogFile(path, name, _format_of(sample, formats), sample, Margin(b""), problem=reason(error))]

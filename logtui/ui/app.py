@@ -48,6 +48,13 @@ class LogtuiApp(App[None], inherit_bindings=False):
         Binding("ctrl+z", "suspend_process", priority=True),
     ]
 
+    # Textual's command palette has colours of its own, which no theme reaches.
+    CSS = """
+    CommandList { scrollbar-size: 0 0; border-top: blank $primary; border-bottom: hkey $primary; }
+    CommandInput, CommandInput:focus { border: blank $primary; }
+    CommandPalette #--input { border: none; border-top: hkey $primary; }
+    """
+
     class NewsArrived(Message):
         pass
 
@@ -98,6 +105,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             self.set_keymap(dict(self.request.settings.keys))
         self.call_after_refresh(self._came_up)
         self.set_interval(1, self._tick)
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         if self.crash:
             self.exit()
 
@@ -197,7 +205,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         return TriageScreen(Survey(self.request.finder, self.request.library), self.open_job)
 
     def _use(self, palette: Palette) -> None:
-        self.palette = palette
+        self.palette = palette = palette.in_256_colours() if self.console.color_system == "256" else palette
         theme = palette.as_theme()
         self.register_theme(theme)
         self.theme = theme.name

@@ -48,6 +48,8 @@ class Question:
     cancelled: Callable[[], object] = lambda: None
     toggled: Callable[[str], object] = lambda _: None
     """Ctrl+R was pressed."""
+    check: Callable[[str], object] = lambda _: None
+    """Raises `LogtuiError` for an answer that is to be mended, and then the prompt stays open."""
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
@@ -140,8 +142,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     async def action_answer(self) -> None:
         text = await self.bottom.prompt.typed() if self.bottom.prompt else ""
-        if question := self._close_question():
-            self.perform(lambda: question.answered(text))
+
+        def answer(question: Question) -> None:
+            question.check(text)
+            self._close_question()
+            question.answered(text)
+
+        if self.question:
+            self.perform(partial(answer, self.question))
 
     def action_cancel(self) -> None:
         if question := self._close_question():
@@ -188,9 +196,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         if self.question:
             self.bottom.show_question(self.question.label, message, self.status())
         else:
-            self.bottom.show_hints(list(self._hints()), message, self.status())
+            self.bottom.show_hints(list(self.hints()), message, self.status())
 
-    def _hints(self) -> Iterator[Hint]:
+    def hints(self) -> Iterator[Hint]:
         hinted = [command for command in keys.flat(self.KEYS) if command.hint and self.handler(command.id)]
         for label in dict.fromkeys(command.hint for command in hinted):
             commands = [command for command in hinted if command.hint == label]

@@ -98,6 +98,7 @@ TRIAGE: Commands = {
         Command("sort", "s", "Sort the jobs by another column", "sort"),
         Command("reverse", "S", "Reverse the order"),
         Command("search", "/,&", "Filter the jobs", "filter"),
+        Command("verdict", "i", "All that is known of this cause", "about"),
         _EXPORT,
     ),
     "General": _GENERAL,
@@ -158,6 +159,8 @@ def check_keymap(keymap: Mapping[str, str]) -> None:
         if command_id not in ids:
             raise LogtuiError(f"{config_file()}: [keys] has no command {command_id!r}; the help (?) lists their names")
         for key in keys.split(","):
+            if shifted := re.fullmatch(r"shift\+([A-Za-z])", key.strip()):
+                raise LogtuiError(f"{config_file()}: [keys] {command_id}: write {shifted[1].upper()} for {key!r}")
             bare = re.sub(r"^(?:(?:ctrl|shift|alt)\+)+", "", key.strip())
             if not (len(bare) == 1 or bare in named or bare in _PUNCTUATION):
                 raise LogtuiError(

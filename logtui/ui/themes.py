@@ -1,5 +1,6 @@
 """Themes: TOML files of named colours, turned into styles."""
 
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -13,13 +14,14 @@ from textual.theme import BUILTIN_THEMES, Theme
 from logtui.errors import LogtuiError
 from logtui.model import Outcome, Role
 from logtui.resources import packaged
-from logtui.settings import check_table, read_toml, theme_files
+from logtui.settings import check_table, config_file, read_toml, theme_files
 
 COLOURS = (
     *("background", "panel", "text", "muted", "border", "accent", "cursor", "selection"),
     *("cause", "consequence", "error", "warning", "success", "fold", "match", "mark"),
 )
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}|default|(?:bright_)?(?:black|red|green|yellow|blue|magenta|cyan|white)")
+_CUBE_LEVELS = (0, 95, 135, 175, 215, 255)
 _OUTCOMES = {Outcome.SUCCEEDED: "success", Outcome.FAILED: "cause", Outcome.RUNNING: "accent", Outcome.UNKNOWN: "muted"}
 
 
@@ -34,6 +36,11 @@ class Palette:
 
     def without_colour(self) -> "Palette":
         return Palette("no colour", self.is_dark, dict.fromkeys(COLOURS, "default"))
+
+    def in_256_colours(self) -> "Palette":
+        """Left to Rich, a dark grey with a tinge of blue becomes navy."""
+        nearest = {name: _nearest_of_256(colour) for name, colour in self.colours.items() if colour.startswith("#")}
+        return Palette(self.name, self.is_dark, {**self.colours, **nearest})
 
     def role(self, role: Role | None) -> Style:
         return self["muted" if role is Role.HARMLESS else role or "text"]
@@ -63,6 +70,10 @@ class Palette:
             return self.colours[name] if self.colours[name].startswith("#") else f"ansi_{self.colours[name]}"
 
         is_ansi = not self.colours["background"].startswith("#")
+        variables = dict(BUILTIN_THEMES["ansi-dark"].variables) if is_ansi else {}
+        if set(self.colours.values()) == {"default"}:
+            variables = {name: re.sub(r"ansi_\w+", "ansi_default", value) for name, value in variables.items()}
+            variables["block-cursor-text-style"] = variables["block-cursor-blurred-text-style"] = "reverse"
         return Theme(
             name=f"logtui-{self.name}",
             primary=colour("accent"),
@@ -77,14 +88,21 @@ class Palette:
             panel=colour("panel"),
             dark=self.is_dark,
             ansi=is_ansi,
-            variables=dict(BUILTIN_THEMES["ansi-dark"].variables) if is_ansi else {},
+            variables=variables,
         )
+
+
+def _nearest_of_256(colour: str) -> str:
+    wanted = bytes.fromhex(colour[1:])
+    in_cube = bytes(min(_CUBE_LEVELS, key=lambda level: abs(level - part)) for part in wanted)
+    greys = (bytes([level] * 3) for level in range(8, 239, 10))
+    return "#" + min(in_cube, *greys, key=lambda other: math.dist(wanted, other)).hex()
 
 
 def load_palette(name: str) -> Palette:
     files = theme_files()
     if name not in files:
-        raise LogtuiError(f"there is no theme {name!r}; the themes are {', '.join(files)}")
+        raise LogtuiError(f"{config_file()}: there is no theme {name!r}; the themes are {', '.join(files)}")
     return _read(name, files[name])
 
 

@@ -7,6 +7,7 @@ work survived the error. One that reported a consequence, or was reported dead, 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.patterns import lazy
@@ -19,6 +20,7 @@ _ORDERLY_DEATH = lazy(r" exited|killed by signal 9\b")
 _HELPER_EXIT = lazy(r"exited, status=\d+")
 _LONG_GAP = lazy(r"[▸⋯] \d{1,3}(?:,\d{3})+ lines")
 _QUOTED_LINES = 12
+_HELPER_LINES = 5
 _LOOK_AHEAD = 3000
 _WEIGHED_AT_EACH_END = 40
 _CARRIED_ON = 12
@@ -177,11 +179,18 @@ def _root(document: Document, burst: _Burst) -> Finding:
     precise = (error for error in candidates if error.rule and error.kind is Kind.CAUSE and not error.rule.vague)
     best = next(precise, None)
     for error in candidates:
-        if _HELPER_EXIT.match(error.entry.message) and error.entry.stamp and error.line > document.log.first:
-            output = document.finding(error.line - 1)
-            if output.entry.message.strip() and not output.entry.stamp and (output.kind is Kind.CAUSE or not best):
+        if _HELPER_EXIT.match(error.entry.message) and error.entry.stamp:
+            output = _helpers_output(document, error.line)
+            if output and (output.kind is Kind.CAUSE or not best):
                 return output
     return best or next((error for error in candidates if error.kind is not Kind.SYMPTOM), candidates[0])
+
+
+def _helpers_output(document: Document, exit_line: int) -> Finding | None:
+    """Of the raw lines that a helper program wrote before it exited, the first known one, or else the first."""
+    above = map(document.finding, range(exit_line - 1, max(document.log.first, exit_line - _HELPER_LINES) - 1, -1))
+    output = list(takewhile(lambda finding: finding.entry.message.strip() and not finding.entry.stamp, above))[::-1]
+    return next((finding for finding in output if finding.kind is Kind.CAUSE), output[0] if output else None)
 
 
 def _whole_message(document: Document, finding: Finding) -> Finding:

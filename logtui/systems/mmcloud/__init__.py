@@ -1,6 +1,8 @@
 """MemVerge MMCloud: job.events, the restore logs of its floats, and the job's share of opcenter.log."""
 
+import math
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,6 +12,7 @@ from logtui.model import Activity, Cause, Job, Moment, Outcome, Part, Place
 from logtui.patterns import lazy
 from logtui.reading.names import name_prefix
 from logtui.systems import criu
+from logtui.systems.criu.grammar import RESTORE
 from logtui.systems.criu.runs import rival_causes
 from logtui.systems.document import Document
 from logtui.systems.files import LogFile
@@ -20,6 +23,7 @@ from logtui.systems.mmcloud.story import Story, outcome_of
 from logtui.systems.mmcloud.verdict import Evidence
 from logtui.systems.system import Case, System
 
+_ABANDONED_SECONDS = 86_400
 _JOB_ID = lazy(r"[0-9A-Za-z]{21}")
 
 
@@ -78,7 +82,9 @@ class MMCloud(System):
             episodes=tuple(attempts.episodes()),
             main=Part(logs[-1].name) if logs else Part(lone.name) if lone else None,
             related=tuple(Part(e.document.name, only=tuple(sorted(e.findings))) for e in excerpts if not lone),
-            notes=_lone_notes(lone) if lone else (*_notes(story, logs, excerpts, cause), *attempts.notes()),
+            notes=_lone_notes(lone)
+            if lone
+            else (*_notes(story, logs, excerpts, cause), *attempts.notes(), *_unread(case, story, logs)),
             timeline=tuple(_timeline(story, outcome, ended)),
             phase=attempts.phase() if outcome is Outcome.RUNNING else None,
             time=ended or (logs[-1].time_near(logs[-1].scanned) if logs else None),
@@ -142,10 +148,23 @@ def _notes(story: Story, logs: Sequence[Document], excerpts: Sequence[Excerpt], 
         if found.status and not story.outcome.is_final:
             yield f"The final status is from {found.document.name}; the events stop before it"
         for line, finding in sorted(found.findings.items()):
-            time = found.document.seconds(line)
-            if cause and "Registered one new host" in finding.entry.message and time and time > (found.ended or time):
-                late = words.duration(time - (found.ended or time))
+            delay = (found.document.seconds(line) or 0) - (found.ended or math.inf)
+            if cause and "Registered one new host" in finding.entry.message and delay > 0:
+                late = words.duration(delay)
                 yield f"The new host registered {late} after the job was given up ({found.document.name}:{line})"
+
+
+def _unread(case: Case, story: Story, logs: Sequence[Document]) -> Iterator[str]:
+    """What else the user could give."""
+    has_tries = any(float_.tries for float_ in story.floats)
+    has_logs = any(file.format is RESTORE for file in case.files)
+    if story.outcome is Outcome.FAILED and has_tries and not has_logs and len(case.files) == 1:
+        if any(logs[-1].file.path.parent.glob("restore.log*")):
+            yield f"There are restore logs beside {logs[-1].name}; give the folder to have them read"
+    elif story.status == "Floating" and not case.shared:
+        last = story.events[-1].time
+        if last and time.time() - last > _ABANDONED_SECONDS:
+            yield "The events stopped in mid-float over a day ago; how it ended may be in opcenter.log (--opcenter-log)"
 
 
 def _destination(story: Story) -> dict[str, str]:

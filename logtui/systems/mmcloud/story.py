@@ -134,7 +134,7 @@ class Story:
             return Phase("about to float", omen.time) if omen else Phase((self.status or "running").lower(), changed)
         if float_.tries:
             number = len(float_.tries)
-            return Phase(f"restoring, try {number}", float_.tries[-1].resumed.time, f"no failure since try {number}")
+            return Phase(f"restoring, try {number}", float_.tries[-1].resumed.time, "restored, as far as the logs say")
         if ready := next(
             (e for e in float_.events if e.step in (Step.RECOVERING, Step.FLOATED) and "workload" not in e.message),
             None,

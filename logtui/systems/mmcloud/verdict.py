@@ -104,7 +104,8 @@ class Evidence(NamedTuple):
             return None
         for excerpt in self.excerpts:
             # A job that was at its own work asked the OpCenter for nothing, so a nameless error is not about it.
-            for finding in (f for f in excerpt.blameable() if self._was_moving or f.line not in excerpt.by_time):
+            was_at_work = bool(self.story.events) and not self._was_moving
+            for finding in (f for f in excerpt.blameable() if not was_at_work or f.line not in excerpt.by_time):
                 time = excerpt.document.format.seconds(finding.entry.stamp)
                 is_timely = time and excerpt.ended and -SETTLING_SECONDS <= time - excerpt.ended <= 1
                 if (

@@ -19,7 +19,9 @@ _AFTERMATH = lazy(
     r"|(?:Stack|Back)trace|goroutine \d|Calls: "
     r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: run with|\^\^\^ \+\+\+"
 )
-_SUCCESS = lazy(r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\bexit_?(?:code|status)[=: ]+0\b(?!:[1-9])")
+_SUCCESS = lazy(
+    r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\(100%\) done|\bexit_?(?:code|status)[=: ]+0\b(?!:[1-9])"
+)
 _ENDED = lazy(r"(?i)\b(?:done|finished|completed?)\b")
 _ONLY_WINDING_UP = lazy(r"(?i)\b(?:not|no|never|clean\w*|shut\w*|roll\w*|remov\w+|delet\w+|with errors?)\b")
 

@@ -1,5 +1,6 @@
 """Toil and Cactus: a leader log, with each task's tries and their worker logs."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -58,7 +59,7 @@ class Toil(System):
             phase=Phase(f"{words.count(len(run.tasks), 'task')} issued", None)
             if run.outcome is Outcome.RUNNING
             else None,
-            time=main.time_near(main.scanned) if main else None,
+            time=_end_time(main) if main else None,
             facts={"Toil": version} if main and (version := main.digest_as(Ledger).version) else {},
         )
 
@@ -111,9 +112,14 @@ class _Run:
         return [cause for cause, _ in sorted(causes, key=rank)]
 
     def episodes(self) -> Iterator[Episode]:
+        names = {
+            task: " → ".join(dict.fromkeys(filter(None, (record.told.name for record in self.tasks[task])))) or task
+            for task in self._by_task
+        }
+        namesakes = Counter(names.values())
         for task, tries in self._by_task.items():
-            names = dict.fromkeys(filter(None, (record.told.name for record in self.tasks[task])))
-            yield Episode(f"task {' → '.join(names) or task}", f"{task} · {_result(tries)}", tries[-1].outcome)
+            name = f"{names[task]} {task[-4:]}" if namesakes[names[task]] > 1 else names[task]
+            yield Episode(f"task {name}", f"{task} · {_result(tries)}", tries[-1].outcome)
 
     def notes(self, cause: Cause | None) -> Iterator[str]:
         if not self._last:
@@ -134,7 +140,7 @@ class _Run:
 
     def timeline(self, main: Document) -> Iterator[Moment]:
         starts = [attempt for attempt in self.attempts if attempt.time and attempt.start]
-        if starts and starts[0].time and starts[0].start and (ended := main.time_near(main.scanned)):
+        if starts and starts[0].time and starts[0].start and (ended := _end_time(main)):
             yield Moment(starts[0].time, Activity.WORKING, starts[0].start)
             yield from (
                 Moment(a.time, Activity.WAITING, a.start) for a in starts if a.number > 1 and a.time and a.start
@@ -204,6 +210,12 @@ def _leader_crash(leader: Document) -> Cause | None:
         if cause and is_fatal(leader, cause):
             return cause
     return None if has_failed_tasks else stop
+
+
+def _end_time(leader: Document) -> float | None:
+    """After its last word the leader repeats workers' logs, with their earlier times."""
+    ending = leader.digest_as(Ledger).ending
+    return leader.time_near(ending.line if ending else leader.scanned)
 
 
 def _last_line(told: Try) -> int:

@@ -1,6 +1,7 @@
 """The commands that open a list or a page about the job."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from rich.text import Text
@@ -8,13 +9,14 @@ from rich.text import Text
 from logtui import words
 from logtui.analysis.compare import Comparison, Side
 from logtui.errors import LogtuiError
-from logtui.model import Attempt, JobFile, Part, Place, Quote, Role
+from logtui.model import Attempt, JobFile, Part, Place, Quote
 from logtui.reports import summary, verdict
 from logtui.systems.document import Document
 from logtui.ui.base import BaseScreen
 from logtui.ui.canvas import styled
 from logtui.ui.dialogs import Page, Picker
 from logtui.ui.job.desk import Desk
+from logtui.view.annotations import Annotations
 from logtui.view.query import Query
 from logtui.view.trace import Subject, Trace, subjects
 
@@ -108,8 +110,9 @@ class Browsing:
         siblings = job.siblings(desk.attempt) if desk.attempt else []
         others = [*siblings, *(attempt for attempt in desk.attempts[:200] if attempt not in siblings)]
         rivals = [_Rival(str(against.file.path), Part(against.name), against)] if against else []
-        rivals += [_Rival(verdict.attempt_log(job, a), a.log) for a in others if a.log and a.log != own]
-        mine = _Rival(verdict.attempt_log(job, desk.attempt) if desk.attempt else own.log, own)
+        name = partial(verdict.attempt_name if desk.attempt and desk.attempt.task else verdict.attempt_log, job)
+        rivals += [_Rival(name(attempt), attempt.log) for attempt in others if attempt.log and attempt.log != own]
+        mine = _Rival(name(desk.attempt) if desk.attempt else own.log, own)
         if not rivals:
             raise LogtuiError("There is no other attempt with a log; --against LOG gives one to compare with")
         if len(rivals) == 1 or against:
@@ -198,14 +201,15 @@ class Browsing:
         palette = self._screen.palette
         for heading, side, sightings in summary.comparison_sections(comparison, names):
             yield _Difference(styled((heading, palette["key"])))
+            roles = {} if side.document is outsider else Annotations(self._desk.job, side.document.name).roles
             for sighting in sightings:
                 line = side.first_lines[sighting]
                 counts = [each.counts[sighting] for each in comparison if each.counts[sighting]]
                 times = " and ".join(f"×{count:,}" for count in dict.fromkeys(counts)) if max(counts) > 1 else ""
-                style = palette.role(Role.ERROR if sighting.is_trouble else None)
+                role = roles.get(line) or side.document.role(line)
                 text = styled(
                     (f"{line:>8} ", palette["muted"]),
-                    (f"{'!' if sighting.is_trouble else ' '} {sighting.text[:400]}", style),
+                    (f"{role.glyph if role else ' '} {sighting.text[:400]}", palette.role(role)),
                     (f"  {times}", palette["muted"]),
                 )
                 yield _Difference(text, None if side.document is outsider else Place(side.document.name, line))

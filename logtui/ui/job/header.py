@@ -42,8 +42,9 @@ def verdict_lines(job: Job, phase_began: float | None, palette: Palette, width: 
     style = palette["cause" if job.outcome is Outcome.FAILED else "warning"] if cause else palette.outcome(job.outcome)
     headline = styled((f" {verdict.glyph(job)} {words.shorten(verdict.headline(job), 400)}", style))
     qualifiers = verdict.qualifiers(job)
-    if cause and cause.known and headline.cell_len + len(" · ".join(["", *qualifiers])) > width:
-        qualifiers[-1] = qualifiers[-1].removeprefix("probably the ").removesuffix("'s fault")
+    for spare in ("probably the ", "'s fault") if cause and cause.known else ():
+        if headline.cell_len + len(" · ".join(["", *qualifiers])) > width:
+            qualifiers[-1] = qualifiers[-1].replace(spare, "")
     if cause or not job.phase:
         yield from wrapped(headline + styled((" · ".join(["", *qualifiers]), palette["text"])), width, 2, indent=3)
     if cause:
@@ -53,9 +54,13 @@ def verdict_lines(job: Job, phase_began: float | None, palette: Palette, width: 
         )
         yield from wrapped(detail, width, 2, indent=3)
         if cause.advice:
-            yield from wrapped(
-                styled(("   Try: ", palette["muted"]), (cause.advice, palette["text"])), width, most, indent=3
-            )
+            advice = styled(("   Try: ", palette["muted"]), (cause.advice, palette["text"]))
+            lines = wrapped(advice, width, indent=3)
+            yield from lines[: most - 1]
+            if len(lines) > most:
+                yield spread(Text("").join(lines[most - 1 :]), styled(("more: i ", palette["muted"])), width)
+            else:
+                yield from lines[most - 1 :]
     others = [
         f"{other.title} · {job.cite(other.place)}" + f" · {other.detail}" * bool(other.detail)
         for other in job.other_causes

@@ -1,5 +1,6 @@
 """The strip beside a pane, which shows where in the file the trouble lies."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from rich.style import Style
@@ -8,18 +9,25 @@ from textual.strip import Strip
 from logtui.model import Role
 from logtui.ui.canvas import cell
 from logtui.ui.themes import Palette
-from logtui.view.rows import View
+from logtui.view.rows import Row, View
 
 
-def stretches(view: View, cells: int) -> list[int]:
-    """The first line of each cell, and the line after the last."""
+def stretches(view: View, rows: Sequence[Row | None], cells: int) -> list[int]:
+    """The first line of each cell, and the line after the last. A log that fits has each mark beside its row."""
     lines = view.last - view.first + 1
-    return [view.first - (-index * lines // cells) for index in range(cells + 1)]
+    if len(rows) >= cells:
+        return [view.first - (-index * lines // cells) for index in range(cells + 1)]
+    bounds = [view.first]
+    for row in rows:
+        bounds.append(row.last + 1 if row else bounds[-1])
+    return bounds + [bounds[-1]] * (cells - len(rows))
 
 
-def minimap(view: View, in_sight: range, cells: int, palette: Palette, frame: Style) -> list[Strip]:
+def minimap(view: View, rows: Sequence[Row | None], cells: int, palette: Palette, frame: Style) -> list[Strip]:
     """For each stretch of the file, its worst line, or else whether it is in sight."""
-    document, bounds = view.document, stretches(view, cells)
+    document, bounds = view.document, stretches(view, rows, cells)
+    shown = [row for row in rows if row]
+    in_sight = range(shown[0].first, shown[-1].last + 1) if shown and len(rows) >= cells else range(0)
     causes = [line for line in view.notes.cited if view.notes.roles[line] is Role.CAUSE]
     upcoming = {"error": 0, "warning": 0}
     strips = []
@@ -28,7 +36,7 @@ def minimap(view: View, in_sight: range, cells: int, palette: Palette, frame: St
             if upcoming[kind] < start:
                 found = view.nearest(lines, start, 1) if view.part.only else lines.at_or_after(start)
                 upcoming[kind] = found or bounds[-1]
-        worst = next((kind for kind, line in upcoming.items() if line < end), None)
+        worst = next((kind for kind, line in upcoming.items() if line < end and start < end), None)
         if any(start <= line < end for line in causes):
             strips.append(cell("█", palette["cause"]))
         elif worst is None:

@@ -104,7 +104,7 @@ class Pane(Canvas):
         body = self._body(inner, look, attempt, prefer)
         side = [cell("│", frame)] * self.is_boxed
         edge = (
-            minimap(self.view, self._in_sight(), self.page, palette, frame)
+            minimap(self.view, self._rows, self.page, palette, frame)
             if self.view and self.row
             else [cell("│", frame)] * self.page
         )
@@ -191,10 +191,6 @@ class Pane(Canvas):
         position.top = rows[top].first
         return list(islice((line for index in range(top, len(rows)) for line in lines(index)), height))
 
-    def _in_sight(self) -> range:
-        shown = [row for row in self._rows if row]
-        return range(shown[0].first, shown[-1].last + 1) if shown else range(0)
-
     def _by_mouse(self, action: Callable[[], object]) -> None:
         def act() -> None:
             action()
@@ -213,7 +209,7 @@ class Pane(Canvas):
             target = next((target for end, target in self.title_targets if event.x - 3 < end), None)
             cast(BaseScreen, self.screen).perform(target) if target else self._by_mouse(lambda: None)
         elif self.view and event.x >= self.size.width - 1 and event.y <= self.page:
-            start, end = stretches(self.view, self.page)[event.y - 1 : event.y + 1]
+            start, end = stretches(self.view, self._rows, self.page)[event.y - 1 : event.y + 1]
             error = self.view.document.errors.at_or_after(start)
             self._by_mouse(lambda: self.jump(error if error and error < end else start))
         else:

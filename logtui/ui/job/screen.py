@@ -18,6 +18,7 @@ from logtui.reading import limits
 from logtui.reading.patience import StalledError
 from logtui.ui import keys
 from logtui.ui.base import BaseScreen
+from logtui.ui.bottom import Hint
 from logtui.ui.canvas import Canvas, fitted, progress_bar, safe, spread, styled
 from logtui.ui.job import header, tabs
 from logtui.ui.job.browsing import Browsing
@@ -72,6 +73,13 @@ class JobScreen(BaseScreen):
 
     def status(self) -> str:
         return self._searching.status()
+
+    def hints(self) -> Iterator[Hint]:
+        *usual, leave = super().hints()
+        back = Hint(
+            keys.key_names(keys.BACK, self.host.request.settings.keys)[0], "back", partial(self.action_command, "back")
+        )
+        yield from (*usual, back if self._can_go_back else leave)
 
     def tick(self) -> None:
         super().tick()

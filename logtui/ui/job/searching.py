@@ -86,7 +86,7 @@ class Searching:
         self._desk.view  # noqa: B018 - raises if there is nothing to search
         self._origin, self._is_preview = self._desk.pane.position.cursor, True
         self._desk.pause()
-        self._ask("search", Question("", self._accept, self._preview, self._abandon), self._preview)
+        self._ask("search", Question("", self._accept, self._preview, self._abandon, check=self._query), self._preview)
 
     def do_next_match(self) -> None:
         self._step(1)
@@ -95,7 +95,11 @@ class Searching:
         self._step(-1)
 
     def do_filter(self) -> None:
-        self._ask("filter", Question("", self._add_filter), lambda _: None)
+        self._ask(
+            "filter",
+            Question("", self._add_filter, check=lambda text: self._query(text.removeprefix("!"))),
+            lambda _: None,
+        )
 
     def do_errors_only(self) -> None:
         self._toggle(ErrorsOnly())
@@ -134,7 +138,7 @@ class Searching:
             return Query(text, is_regex=self._is_regex)
         except QueryError as error:
             raise LogtuiError(
-                f"Bad regex: {str(error).partition('expression: ')[2] or error}. ^R in the prompt takes it as text"
+                f"Bad regex: {str(error).partition('expression: ')[2] or error}. ^R takes it as text"
             ) from None
 
     def _preview(self, text: str) -> None:

@@ -72,7 +72,7 @@ def _attempt_tab(desk: Desk, attempt: Attempt, palette: Palette) -> _Tab:
         if part is None
         else part.log
         if part.first == 1 and not part.last
-        else f"lines {part.first}–{part.last or ''}"
+        else f"lines {part.first}–{part.last or 'end'}"
     )
     badge = styled((f"{attempt.number} ", palette["text"]), (attempt.outcome.glyph, palette.outcome(attempt.outcome)))
     is_current = attempt is desk.attempt and not desk.other_file

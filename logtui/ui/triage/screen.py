@@ -1,9 +1,11 @@
 """Causes above, and the chosen cause's jobs below."""
 
 from collections.abc import Callable
+from functools import partial
 
 from textual.app import ComposeResult
 
+from logtui import words
 from logtui.analysis.groups import Group
 from logtui.analysis.sites import Site
 from logtui.analysis.survey import Survey
@@ -11,6 +13,7 @@ from logtui.model import Job
 from logtui.ui import keys
 from logtui.ui.base import BaseScreen, Question
 from logtui.ui.canvas import Canvas, progress_bar, rule, spread, styled
+from logtui.ui.dialogs import Page
 from logtui.ui.lists import ListMover, RowList
 from logtui.ui.triage import tables
 from logtui.ui.triage.board import ORDERS, Board
@@ -99,6 +102,11 @@ class TriageScreen(BaseScreen):
 
     def do_search(self) -> None:
         self.ask(Question("filter jobs", self._want, self._want, lambda: self._want("")), self._board.wanted)
+
+    def do_verdict(self) -> None:
+        if group := self._causes.current:
+            lines = partial(tables.described, group, self._in_common, self.palette)
+            self.app.push_screen(Page(words.count(len(group.jobs), "job"), lines))
 
     def do_export(self) -> None:
         from logtui.reports.tree_markdown import tree_report

@@ -42,15 +42,23 @@ def cause_row(group: Group, span: tuple[float, float] | None, palette: Palette, 
 
 
 def about(group: Group, in_common: Sequence[str], palette: Palette, width: int) -> Iterator[Text]:
-    """What the row above has no room for."""
+    """What the row above has no room for, in a few lines."""
+    lines, room = described(group, in_common, palette, width), ABOUT_LINES
+    yield styled(("─" * width, palette["border"]))
+    for waiting, line in zip(range(len(lines) - 1, -1, -1), lines, strict=True):
+        pieces = wrapped(line, width, min(2, room - waiting) if waiting else room, indent=1)
+        room -= len(pieces)
+        yield from pieces
+
+
+def described(group: Group, in_common: Sequence[str], palette: Palette, width: int) -> list[Text]:
     aside = seen(group) if width < _WIDE else verdict.blame(group.cause) if group.cause else ""
     lines = [styled((f" {group.title[:600]}", palette["strong"]), (aside and f" · {aside}", palette["muted"]))]
     if in_common:
         lines.append(styled((" In common: ", palette["muted"]), (" · ".join(in_common), palette["warning"])))
     if group.cause and group.cause.advice:
         lines.append(styled((" Try: ", palette["muted"]), (group.cause.advice, palette["text"])))
-    yield styled(("─" * width, palette["border"]))
-    yield from [piece for line in lines for piece in wrapped(line, width, 2, indent=1)][:ABOUT_LINES]
+    return lines
 
 
 def job_heads(board: Board, id_width: int, palette: Palette) -> Text:
