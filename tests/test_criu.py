@@ -153,3 +153,25 @@ def test_a_pre_dump_comes_before_the_dump(job, tmp_path):
     bad = f"(00.000036) {STRANGE}\n(00.100000) Error (criu/cr-dump.c:2098): Dumping FAILED.\n"
     found = job(write(tmp_path, {"pre-dump.log": good, "dump.log": bad}))
     assert (found["outcome"], logs_of(found)) == ("failed", ["pre-dump.log", "dump.log"])
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Error: Failed instance creation: migration dump failed\n",
+        "(00.000294) Error (amdgpu_plugin.c:322): amdgpu_plugin: failed to open /dev/kfd\n(00.000431) Seized task 8\n",
+    ],
+)
+def test_a_runtimes_or_a_plugins_earlier_complaint_is_not_the_cause(one, opening):
+    log = f"{opening}(00.100000) {STRANGE}\n(00.200000) Error (criu/cr-dump.c:2098): Dumping FAILED.\n"
+    assert "Frobnicator" in one(log, "dump.log")["cause"]["text"]
+
+
+def test_the_tail_of_a_known_endless_loop_is_enough(one):
+    loop = "(00.004238) pie: 43: Preadv 0x7f00:4096... (1 iovs)\n(00.004239) pie: 43: `- returned 0\n"
+    assert one(loop * 15)["cause"]["id"] == "criu.image-damaged"
+
+
+def test_a_log_from_the_journal(one):
+    found = one("".join(f"Mar 11 06:39:43 node1 criu[812]: {line}\n" for line in restore_log().splitlines()))
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", "criu.file-size-changed")

@@ -191,3 +191,9 @@ def test_a_rejected_submission_explains_the_leaders_crash(one):
     log += "sbatch: error: Batch job submission failed: Requested node configuration is not available\n"
     log += f"Exception in thread Thread-2:\n{TRACEBACK}subprocess.CalledProcessError: Command 'sbatch' returned 1.\n"
     assert one(f"{log}{TRACEBACK}RuntimeError: Unexpected GridEngineThread failure\n")["cause"]["line"] == 3
+
+
+def test_the_last_lines_of_a_leaders_own_traceback_are_enough(one):
+    lines = (TOIL / "leader-error-9.6/stderr.txt").read_text().splitlines(keepends=True)
+    found = one("".join(lines[-6:]))
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", "toil.request-too-large")

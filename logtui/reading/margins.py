@@ -8,6 +8,8 @@ from logtui.patterns import lazy
 _SAMPLE_LINES = 200
 _QUOTE = lazy(rb"[ \t]{0,8}>(?: ?>){0,8} ?")
 _FILE_NAME = lazy(rb"[^\s:]{0,200}(?:\.log(?:\.\d{1,8})?|\.events|\.out|\.err|\.txt|\.autosave)[:-](?=\S| {2})")
+# Only before a line with a clock of its own. Elsewhere the journal's time is all that there is.
+_JOURNAL = lazy(rb"[A-Z][a-z]{2} [ \d]\d [\d:.]{8,15} \S{1,100} [^\s:]{1,100}: (?=\(\d{2,9}\.\d{6}\))")
 _NUMBER = lazy(rb" {0,9}(\d{1,10})(?:[:-]|\t| ?\| ?)")
 _INDENT = lazy(rb"[ \t]{1,32}")
 _BYTES_LITERAL = lazy(rb"""b['"]""")
@@ -38,7 +40,7 @@ class Margin:
 
 
 def _outer_layer(lines: list[bytes]) -> re.Pattern[bytes] | None:
-    for pattern in (_QUOTE, _FILE_NAME, _BYTES_LITERAL, _NUMBER, _INDENT):
+    for pattern in (_QUOTE, _JOURNAL, _FILE_NAME, _BYTES_LITERAL, _NUMBER, _INDENT):
         # Three lines in a row without it rule it out, which spares clean logs most of the work.
         if len(lines) > 12 and not any(map(pattern.match, lines[len(lines) // 2 :][:3])):
             continue

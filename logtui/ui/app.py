@@ -51,6 +51,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
     # Textual's command palette has colours of its own, which no theme reaches.
     CSS = """
     CommandList { scrollbar-size: 0 0; border-top: blank $primary; border-bottom: hkey $primary; }
+    SearchIcon { display: none; }
+    CommandInput > .input--cursor { color: $foreground; background: $background; text-style: reverse; }
     CommandInput, CommandInput:focus { border: blank $primary; }
     CommandPalette #--input { border: none; border-top: hkey $primary; }
     """

@@ -33,6 +33,7 @@ class Criu(System):
         troubled = runs[last_good + 1 :]
         if troubled and restores:
             troubled = [run for run in dumps[-1:] if run.outcome is Outcome.FAILED] + troubled
+            outcome = Outcome.FAILED if troubled[0] in dumps and outcome is Outcome.UNKNOWN else outcome
         cause = best_cause(troubled)
         action = "restore" if restores else "dump"
         return Job(

@@ -26,6 +26,8 @@ _WEIGHED_AT_EACH_END = 40
 _CARRIED_ON = 12
 """Lines of work after which a process has plainly survived. A failing one may still log a few."""
 _LOOP_LINES = 600
+_EXCERPT_LOOP_LINES = 16
+"""Enough for a loop that a rule knows, in an excerpt that holds nothing else."""
 
 
 class Fate(IntEnum):
@@ -85,7 +87,10 @@ def suspects(logs: Sequence[tuple[Document, str]]) -> list[Suspect]:
         and not _follows_failure(finding, findings[document])
         and not any(_gave_up(suspect, document, finding, pid) for suspect in found)
     ]
-    return sorted(found, key=lambda suspect: -suspect.fate)
+    return sorted(
+        found,
+        key=lambda suspect: (-suspect.fate, suspect.fate is Fate.UNCLEAR and suspect.finding.kind is Kind.SYMPTOM),
+    )
 
 
 def _who_died(finding: Finding) -> str | None:
@@ -183,7 +188,8 @@ def _root(document: Document, burst: _Burst) -> Finding:
             output = _helpers_output(document, error.line)
             if output and (output.kind is Kind.CAUSE or not best):
                 return output
-    return best or next((error for error in candidates if error.kind is not Kind.SYMPTOM), candidates[0])
+    # A line with no time among CRIU's own is a container runtime's account of them.
+    return best or min(candidates, key=lambda error: (error.kind is Kind.SYMPTOM, not error.entry.stamp))
 
 
 def _helpers_output(document: Document, exit_line: int) -> Finding | None:
@@ -214,9 +220,11 @@ def endless_loop(document: Document) -> Finding | None:
         return quoted
     tail = [entry.message for _, entry in document.entries(document.scanned - _LOOP_LINES, document.scanned - 1)]
     cycle = set(tail)
-    if len(tail) < _LOOP_LINES or len(cycle) > 8:
+    if len(tail) < _EXCERPT_LOOP_LINES or len(cycle) > 8:
         return None
     rules = {message: document.rules.trouble.first(message) for message in sorted(cycle)}
+    if len(tail) < _LOOP_LINES and not any(rule and rule.kind is Kind.CAUSE for rule in rules.values()):
+        return None
     message = next((message for message, rule in rules.items() if rule), tail[-1])
     # Lines of the cycle occur in good runs too, so look for where nothing else does any more.
     low, high = document.log.first, document.scanned - _LOOP_LINES

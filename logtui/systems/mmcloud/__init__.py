@@ -158,9 +158,12 @@ def _unread(case: Case, story: Story, logs: Sequence[Document]) -> Iterator[str]
     """What else the user could give."""
     has_tries = any(float_.tries for float_ in story.floats)
     has_logs = any(file.format is RESTORE for file in case.files)
-    if story.outcome is Outcome.FAILED and has_tries and not has_logs and len(case.files) == 1:
-        if any(logs[-1].file.path.parent.glob("restore.log*")):
-            yield f"There are restore logs beside {logs[-1].name}; give the folder to have them read"
+    if story.outcome is Outcome.FAILED and has_tries and not has_logs:
+        events = logs[-1].file.path
+        if any(events.parent.glob("restore.log*")) and len(case.files) == 1:
+            yield f"There are restore logs beside {events.name}; give the folder to have them read"
+        elif below := next(events.parent.glob("*/restore.log*"), None):
+            yield f"There are restore logs in {below.parent.name}/; give them with {events.name} to have them read"
     elif story.status == "Floating" and not case.shared:
         last = story.events[-1].time
         if last and time.time() - last > _ABANDONED_SECONDS:

@@ -21,6 +21,7 @@ NEEDLES = (
         b"halted",
         b"abort",
         b"terminate",
+        b"unbound",
         b"err!",
         b"[e::",
         b".go:",
@@ -36,7 +37,7 @@ _STAMP = lazy(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
 _RANK = lazy(r"\[rank(\d{1,6})\]: ?")
 _LEVEL = lazy(
     r"\b(?P<loud>ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN|INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])"
-    r"|(?:^|(?<=[\s\[:]))(?P<quiet>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | messages?:)"
+    r"|(?:^|(?<=[\s\[:]))(?P<quiet>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | response| messages?:)"
     r"(?!: ?\d+\.\d+(?:[e%,\s]|$))"  # "Test error: 0.03" is a measurement
     r"|^(?:--- )?(?P<test>FAILED|FAIL)\b"
     r"|^npm (?P<npm>ERR)!|^\[(?P<htslib>E)::|^(?P<glog>W)(?:\d{4} [\d:. ]{8,30})? ?\S{1,120}:\d{1,6}\] "

@@ -199,9 +199,9 @@ def _leader_crash(leader: Document) -> Cause | None:
     if stop and is_slurms_doing(stop) and not has_failed_tasks:
         return stop
     findings = leader.digest.findings
-    own = [finding for finding in findings if finding.entry.message.startswith("Traceback (most recent")]
+    own = [finding for finding in findings if finding.entry.message.startswith(("Traceback (most recent", "toil."))]
     # This one only repeats what the failed tasks have said.
-    if own and not any("FailedJobsException" in f.entry.message for f in findings if f.line > own[-1].line):
+    if own and not any("FailedJobsException" in f.entry.message for f in findings if f.line >= own[-1].line):
         # What a helper thread or the scheduler's client said just before may say more.
         tasks_end = max(map(_last_line, leader.digest_as(Ledger).tries[-_LEAD_UP:]), default=0)
         cause = likeliest_cause(

@@ -23,7 +23,7 @@ _QUOTED = lazy(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36
 _LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
 _LEADER = lazy(
     r"Issued job |Job failed with exit value|Finished toil run|Log from job |despite job failing"
-    r"|Resolved Toil run paths"
+    r"|Resolved Toil run paths|^toil\.[\w.]{1,80}\.(?:InsufficientSystemResources|FailedJobsException)"
     r"|\[toil\.(?:leader|common)\]|:toil\.leader:|^Processing job '|^Running Toil version|^Path to job store directory",
     re.MULTILINE,
 )

@@ -1,6 +1,7 @@
 """Which files tell of the same run of a workflow."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from logtui.systems.files import LogFile
 from logtui.systems.toil.grammar import LEADER, ROTATED, SCHEDULER_FILE, WORKER
@@ -17,11 +18,12 @@ def split_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
                 runs.append(run := [])
             run.append(file)
             run_of |= dict.fromkeys(names, run)
-    leaderless: dict[object, list[LogFile]] = {}
+    leaderless: dict[Path, list[LogFile]] = {}
     for file in files:
         if file.format is WORKER:
             run = next((run_of[name] for name in file.clues if name in run_of), None) or _nearest(file, runs)
-            (run or leaderless.setdefault(file.path.parent, [])).append(file)
+            folder = next((folder for folder in file.path.parents[:2] if folder in leaderless), file.path.parent)
+            (run or leaderless.setdefault(folder, [])).append(file)
         elif SCHEDULER_FILE.search(file.name) and (run := _nearest(file, runs)):
             run.append(file)  # with no leader near, it is a job of the scheduler's
     return [*runs, *leaderless.values()]
