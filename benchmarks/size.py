@@ -128,7 +128,7 @@ def trees(folder: Path) -> Iterator[Figure]:
             f"{seconds:.2f} s, {seconds / grep:.1f} times grep's {grep:.2f} s, {peak:.0f} MB",
         )
         with Terminal([LOGTUI, root]) as terminal:
-            first, last = terminal.shows("FailToComplete"), terminal.shows("following")
+            first, last = terminal.shows(r"[✖✔●▲] \w{21} "), terminal.shows("following")
             yield (
                 f"{jobs:,} jobs: first rows, all rows, peak",
                 f"{first:.2f} s, {last:.2f} s, {terminal.peak_mb():.0f} MB",

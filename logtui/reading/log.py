@@ -11,7 +11,7 @@ from logtui.reading.margins import Margin
 from logtui.reading.patience import fetch
 from logtui.reading.recent import Recent
 from logtui.reading.source import Source
-from logtui.reading.text import as_displayed, decode, without_escapes
+from logtui.reading.text import as_displayed, count_lines, decode, without_escapes
 from logtui.words import shorten
 
 BLOCK_BYTES = 120 << 10  # with the overhang, under the size from which malloc maps fresh pages for each read
@@ -103,7 +103,7 @@ class Log:
             self._exhausted = (self.size, whole)
             return False
         terminated = data.endswith(b"\n")
-        block = Block(offset, size, first, _count_lines(data) + (not terminated), terminated)
+        block = Block(offset, size, first, count_lines(data) + (not terminated), terminated)
         self._remember(block, data)
         if unfinished:
             self.blocks[-1] = block
@@ -218,7 +218,7 @@ class Log:
         except (OSError, ValueError):
             data = b""
         data += b"" if block.terminated else b"\n"
-        is_intact = _count_lines(data) == block.lines and data.endswith(b"\n")
+        is_intact = count_lines(data) == block.lines and data.endswith(b"\n")
         return data if is_intact else (_LOST + b"\n") * block.lines
 
     def _remember(self, block: Block, data: bytes) -> None:
@@ -239,8 +239,3 @@ class Log:
         if current.size == self.source.size and current.modified != self.source.modified:
             known += [(b.offset, data[: min(b.size, BLOCK_BYTES)]) for b, data in self._kept.values()]
         return all(current.read(self._window.start + offset, len(data)) == data for offset, data in known)
-
-
-def _count_lines(data: bytes) -> int:
-    """Twice as fast as `count`, which does not use memchr."""
-    return len(data) - len(data.replace(b"\n", b""))

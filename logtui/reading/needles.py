@@ -10,7 +10,7 @@ _TOKEN = lazy(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
 _TOO_CLEVER = lazy(r"\(\?[a-zA-Z]*[ix#]|\\[xuUNpP0-9]|\[\[|\[:|\{[^\d,]")
 
 
-def _positions(text: bytes, needle: bytes) -> Iterator[int]:
+def positions(text: bytes, needle: bytes) -> Iterator[int]:
     """Where the needle is, once a line."""
     # One byte is found twenty times faster than several, and capitals are rare in logs.
     misses = 0 if needle[:1].isupper() else _MISSES
@@ -26,7 +26,7 @@ def _positions(text: bytes, needle: bytes) -> Iterator[int]:
 
 def line_starts(text: bytes, needles: Iterable[bytes]) -> set[int]:
     """The offsets of the lines that hold any of the needles. The text ends with an LF."""
-    return {text.rfind(b"\n", 0, position) + 1 for needle in needles for position in _positions(text, needle)}
+    return {text.rfind(b"\n", 0, position) + 1 for needle in needles for position in positions(text, needle)}
 
 
 def numbered(text: bytes, starts: Iterable[int]) -> Iterator[tuple[int, bytes]]:

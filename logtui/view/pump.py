@@ -97,7 +97,8 @@ class Pump:
 
     def hush(self) -> None:
         """Leave the interpreter to the screen for a moment: a key has been pressed."""
-        self._hushed_until = time.monotonic() + _HUSH_SECONDS
+        self._told_at = time.monotonic()  # drawing the key's result shows the progress too
+        self._hushed_until = self._told_at + _HUSH_SECONDS
 
     def _run(self) -> None:
         polled: dict[int, float] = {}

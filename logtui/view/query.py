@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from typing import TYPE_CHECKING
 
 from logtui.errors import LogtuiError
-from logtui.reading.needles import required_text
-from logtui.reading.text import decode
+from logtui.reading.needles import positions, required_text
+from logtui.reading.text import count_lines, decode
 
 if TYPE_CHECKING:
     import regex
@@ -101,17 +101,13 @@ def _caseless(needle: bytes) -> "regex.Pattern[bytes]":
 
 
 def _literal_mask(text: bytes, needle: bytes) -> int:
-    mask = index = start = 0
-    for _ in range(_SPARSE):
-        position = text.find(needle, start)
-        if position < 0 or b"\n" in needle:
-            return mask
-        index += text.count(b"\n", start, position)
-        mask |= 1 << index
-        start, index = text.find(b"\n", position) + 1, index + 1
+    found = [] if b"\n" in needle else list(islice(positions(text, needle), _SPARSE))
+    if len(found) < _SPARSE:
+        gaps = (count_lines(text[start:end]) for start, end in pairwise([0, *found]))
+        return sum(1 << index for index in accumulate(gaps))
     # With no step for each line: a match leaves a NUL, which displayed text never has, and all else but LFs goes.
-    marks = text[start:].replace(needle, b"\0".ljust(len(needle))).translate(None, _UNMARKED)
-    return mask | int(marks.replace(b"\0\n", b"1").translate(_LINE_BITS, b"\0")[::-1] or b"0", 2) << index
+    marks = text.replace(needle, b"\0".ljust(len(needle))).translate(None, _UNMARKED)
+    return int(marks.replace(b"\0\n", b"1").translate(_LINE_BITS, b"\0")[::-1] or b"0", 2)
 
 
 def mask_of(flags: list[bool]) -> int:
