@@ -4,7 +4,7 @@ No list of harmless errors is complete, so each is judged by what its process di
 work survived the error. One that reported a consequence, or was reported dead, did not.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import takewhile
@@ -59,18 +59,7 @@ class _Burst:
 def suspects(logs: Sequence[tuple[Document, str]]) -> list[Suspect]:
     """The possible causes in a run's logs, likeliest first. With `--log-pid`, each log comes with its pid."""
     findings = {document: document.digest.findings for document, _ in logs}
-    actors = {finding.entry.actor or own_pid for document, own_pid in logs for finding in findings[document]}
-    deaths = [
-        # The main process knows a container's first task by its pid outside, and that task calls itself 1.
-        (
-            document,
-            finding,
-            "1" if pid not in actors and "1" in actors and not (finding.entry.actor or own_pid) else pid,
-        )
-        for document, own_pid in logs
-        for finding in findings[document]
-        if (pid := _who_died(finding))
-    ]
+    deaths = list(_deaths(logs, findings))
     dead = {pid for _, _, pid in deaths}
     found = [
         _judge(document, burst, burst.pid or own_pid, dead)
@@ -91,6 +80,19 @@ def suspects(logs: Sequence[tuple[Document, str]]) -> list[Suspect]:
         found,
         key=lambda suspect: (-suspect.fate, suspect.fate is Fate.UNCLEAR and suspect.finding.kind is Kind.SYMPTOM),
     )
+
+
+def _deaths(
+    logs: Sequence[tuple[Document, str]], findings: Mapping[Document, Sequence[Finding]]
+) -> Iterator[tuple[Document, Finding, str]]:
+    """Each report of a death, with the pid as the dead task itself would log it."""
+    actors = {finding.entry.actor or own_pid for document, own_pid in logs for finding in findings[document]}
+    for document, own_pid in logs:
+        for finding in findings[document]:
+            if pid := _who_died(finding):
+                # The main process knows a container's first task by its pid outside, and that task calls itself 1.
+                is_outer = pid not in actors and "1" in actors and not (finding.entry.actor or own_pid)
+                yield document, finding, "1" if is_outer else pid
 
 
 def _who_died(finding: Finding) -> str | None:

@@ -102,9 +102,9 @@ class Evidence(NamedTuple):
         """Only what was logged around the job's end: anything earlier, the job survived."""
         if self.outcome is not Outcome.FAILED or self._restore_failed:
             return None
+        # A job that was at its own work asked the OpCenter for nothing, so a nameless error is not about it.
+        was_at_work = bool(self.story.events) and not self._was_moving
         for excerpt in self.excerpts:
-            # A job that was at its own work asked the OpCenter for nothing, so a nameless error is not about it.
-            was_at_work = bool(self.story.events) and not self._was_moving
             for finding in (f for f in excerpt.blameable() if not was_at_work or f.line not in excerpt.by_time):
                 time = excerpt.document.format.seconds(finding.entry.stamp)
                 is_timely = time and excerpt.ended and -SETTLING_SECONDS <= time - excerpt.ended <= 1

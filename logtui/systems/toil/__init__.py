@@ -11,16 +11,14 @@ from logtui.systems.document import Document
 from logtui.systems.explain import distinct, is_same_failure
 from logtui.systems.files import LogFile
 from logtui.systems.format import epoch_seconds
-from logtui.systems.plain.reasoning import is_fatal, likeliest_cause
-from logtui.systems.slurm import is_slurms_doing
 from logtui.systems.system import Case, System
+from logtui.systems.toil.crash import leader_crash
 from logtui.systems.toil.grammar import LEADER, SCHEDULER_FILE, WORKER
 from logtui.systems.toil.leaders import Record, by_task, oldest_first
-from logtui.systems.toil.ledger import Ledger, Try
+from logtui.systems.toil.ledger import Ledger
 from logtui.systems.toil.runs import split_runs
 from logtui.systems.toil.tasks import cause_of, gather
 
-_LEAD_UP = 60
 _EXPLAINED_TASKS = 1000
 """Explaining a try means reading its log again, so a run with more failed tasks has only these explained."""
 
@@ -75,7 +73,7 @@ class _Run:
         outdated = {record.leader for record in self._records} - {
             record.leader for record in self._records if record.run == self._restarts
         }
-        self._crash = next(filter(None, (_leader_crash(log) for log in leaders if log not in outdated)), None)
+        self._crash = next(filter(None, (leader_crash(log) for log in leaders if log not in outdated)), None)
         self.outcome = self._outcome()
         troubled = [task for task, records in self.tasks.items() if any(record.failed for record in records)]
         self._episodes = {task: index for index, task in enumerate(troubled)}
@@ -189,37 +187,10 @@ class _Run:
         return Outcome.RUNNING if self.outcome is Outcome.RUNNING else Outcome.UNKNOWN
 
 
-def _leader_crash(leader: Document) -> Cause | None:
-    """Why the leader itself died: it raised, or the scheduler that it ran under stopped it."""
-    ending = leader.digest_as(Ledger).ending
-    stop = likeliest_cause(leader, failed=False, first=max(1, leader.scanned - 5))
-    if stop and (not stop.id.startswith("slurm.") or leader.entry(stop.place.line).message[:1].isspace()):
-        stop = None
-    has_failed_tasks = ending is not None and "failed" in ending.entry.message
-    if stop and is_slurms_doing(stop) and not has_failed_tasks:
-        return stop
-    findings = leader.digest.findings
-    own = [finding for finding in findings if finding.entry.message.startswith(("Traceback (most recent", "toil."))]
-    # This one only repeats what the failed tasks have said.
-    if own and not any("FailedJobsException" in f.entry.message for f in findings if f.line >= own[-1].line):
-        # What a helper thread or the scheduler's client said just before may say more.
-        tasks_end = max(map(_last_line, leader.digest_as(Ledger).tries[-_LEAD_UP:]), default=0)
-        cause = likeliest_cause(
-            leader, failed=False, first=min(own[-1].line, max(own[-1].line - _LEAD_UP, tasks_end + 1))
-        )
-        if cause and is_fatal(leader, cause):
-            return cause
-    return None if has_failed_tasks else stop
-
-
 def _end_time(leader: Document) -> float | None:
     """After its last word the leader repeats workers' logs, with their earlier times."""
     ending = leader.digest_as(Ledger).ending
     return leader.time_near(ending.line if ending else leader.scanned)
-
-
-def _last_line(told: Try) -> int:
-    return max(told.issued or 0, told.failed or 0, *(last or first for first, last in told.blocks))
 
 
 def _result(tries: Sequence[Attempt]) -> str:
