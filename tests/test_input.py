@@ -6,6 +6,7 @@ import lzma
 import os
 import re
 import socket
+import struct
 import sys
 import tarfile
 import zipfile
@@ -59,6 +60,10 @@ TEXT_FORMS = {
 PACKED_FORMS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16-be, no bom": lambda text: text.encode("utf-16-be"),
+    "pzstd": lambda text: b"".join(
+        struct.pack("<3L", 0x184D2A50, 4, len(frame)) + frame
+        for frame in (zstd.compress(text[:99].encode()), zstd.compress(text[99:].encode()))
+    ),
     "cr": lambda text: text.replace("\n", "\r"),
     **{
         module.__name__: lambda text, module=module: module.compress(text.encode())
@@ -165,6 +170,30 @@ def test_a_cut_off_archive_gives_what_it_has(job, tmp_path, name):
     found = job(path)
     assert_is_the_job(found)
     assert "cut off" in found["notes"][0]
+
+
+@pytest.mark.parametrize("has_contents", [True, False], ids=["whole", "cut off"])
+@pytest.mark.parametrize(
+    ("in_header", "in_contents", "value"),
+    [(8, 10, b"\x09"), (6, 8, b"\x01"), (37, None, b"\xff\xff"), (14, 16, b"\x00\x00"), (4, 6, b"\xff")],
+    ids=["Deflate64", "password", "damaged data", "wrong checksum", "future version"],
+)
+def test_one_odd_zip_member_costs_no_other(job, tmp_path, in_header, in_contents, value, has_contents):
+    path = archive(tmp_path / "j.zip", {"odd.bin": bytes(100)} | FILES)
+    data = bytearray(path.read_bytes())
+    contents = data.index(b"PK\1\2")
+    for offset in [in_header, contents + in_contents] if in_contents else [in_header]:
+        data[offset : offset + len(value)] = value
+    path.write_bytes(data if has_contents else data[:contents])
+    found = job(path)
+    assert_is_the_job(found)
+    assert re.search("odd.bin|table of contents", found["notes"][0])
+
+
+def test_a_damaged_tar_header_is_not_taken_for_the_end(job, tmp_path):
+    path = archive(tmp_path / "j.tar", FILES | {"last.log": "x"})
+    path.write_bytes(path.read_bytes().replace(b"last.log", b"lost.log"))
+    assert "there is more" in job(path)["notes"][0]
 
 
 @pytest.mark.parametrize("name", ["j.zip", "j.tar"])

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO, NamedTuple
 
@@ -12,7 +13,13 @@ from logtui.reading.source import open_regular, write_all
 from logtui.words import count, size
 
 _CHUNK = 1 << 16
-Members = Iterator[tuple[str, IO[bytes]]]
+_ZIP_HEADER = b"PK\3\4"
+_ENCRYPTED = 1
+_STORED, _DEFLATED = 0, 8
+_UNKNOWN_LENGTH = 0xFFFFFFFF
+
+Members = Iterator[tuple[str, Iterator[bytes]]]
+"""Each file's name and content."""
 
 
 class Unpacked(NamedTuple):
@@ -22,7 +29,7 @@ class Unpacked(NamedTuple):
 
 def is_archive(head: bytes) -> bool:
     """`head` is the start of the file, after any decompression."""
-    return head.startswith((b"PK\3\4", b"PK\5\6")) or head[257:263] in (b"ustar\0", b"ustar ")
+    return head.startswith((_ZIP_HEADER, b"PK\5\6")) or head[257:263] in (b"ustar\0", b"ustar ")
 
 
 def unpack(path: Path) -> Unpacked:
@@ -45,7 +52,7 @@ def unpack(path: Path) -> Unpacked:
     return Unpacked(folder, tuple(notes[:10] + notes[10:][-1:]))
 
 
-def _extract(name: str, content: IO[bytes], folder: Path, room: int, notes: list[str]) -> int:
+def _extract(name: str, content: Iterator[bytes], folder: Path, room: int, notes: list[str]) -> int:
     parts = [part for part in PurePosixPath(name.replace("\\", "/")).parts if part.strip("/")]
     if not parts or ".." in parts or len(parts) > limits.TREE_DEPTH:
         notes.append(f"{name} was left out: its path leads outside the archive or is too deep")
@@ -60,8 +67,7 @@ def _extract(name: str, content: IO[bytes], folder: Path, room: int, notes: list
         notes.append(f"{name} was left out: {reason(error)}")
         return 0
     with copy:
-        # Small reads, because one that meets the end of a cut-off archive loses all that it held.
-        while chunk := content.read(512 if copy.tell() < _CHUNK else _CHUNK):
+        for chunk in content:
             if copy.tell() + len(chunk) > room:
                 raise LogtuiError(f"it holds over {size(limits.UNPACKED_BYTES)}")
             try:
@@ -69,6 +75,14 @@ def _extract(name: str, content: IO[bytes], folder: Path, room: int, notes: list
             except OSError as error:
                 raise LogtuiError(scratch.full_disk(error)) from None
         return copy.tell()
+
+
+def _chunks(content: IO[bytes]) -> Iterator[bytes]:
+    """Small at first, because a read that meets the end of a cut-off archive loses all that it held."""
+    total = 0
+    while chunk := content.read(512 if total < _CHUNK else _CHUNK):
+        total += len(chunk)
+        yield chunk
 
 
 class _Chunks(io.RawIOBase):
@@ -90,28 +104,52 @@ def _tar_members(file: BinaryIO, notes: list[str]) -> Members:
     with tarfile.open(fileobj=_Chunks(packing.decompressed(file)), mode="r|") as archive:
         for member in archive:
             if member.isfile() and (content := archive.extractfile(member)):
-                yield member.name, content
+                yield member.name, _chunks(content)
             elif not member.isdir():
                 notes.append(f"{member.name} was left out: not a regular file")
+        # tarfile takes a damaged header for the end.
+        if archive.fileobj and archive.fileobj.read(_CHUNK).strip(b"\0"):
+            notes.append("cut off or damaged: there is more after the last member that could be read")
 
 
 def _zip_members(file: BinaryIO, notes: list[str]) -> Members:
     import zipfile
 
+    def content(member: zipfile.ZipInfo) -> Iterator[bytes]:
+        with archive.open(member) as opened:
+            yield from _chunks(opened)
+
     try:
         archive = zipfile.ZipFile(file)
-    except zipfile.BadZipFile:
-        notes.append("cut off or damaged: its table of contents is missing")
-        yield from _salvaged_zip_members(file)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):  # one odd entry spoils the whole table
+        notes.append("cut off or damaged: its table of contents is missing or unreadable")
+        yield from _salvaged_zip_members(file, notes)
         return
     for member in archive.infolist():
-        if member.flag_bits & 1:
+        if member.flag_bits & _ENCRYPTED:
             notes.append(f"{member.filename} was left out: it needs a password")
-        elif not member.is_dir():
-            yield member.filename, archive.open(member)
+        elif not member.filename.endswith("/"):
+            yield from _zip_member(member.filename, content(member), notes)
 
 
-def _salvaged_zip_members(file: BinaryIO) -> Members:
+def _zip_member(name: str, chunks: Iterator[bytes], notes: list[str]) -> Members:
+    """One member, as far as it can be read. Each is packed by itself, so its faults cost no other."""
+
+    def until_fault() -> Iterator[bytes]:
+        try:
+            yield from chunks
+        except Exception as error:  # zipfile and each decompressor have their own
+            notes.append(f"{name} is cut off or damaged ({reason(error)})")
+
+    try:
+        first = next(chunks, b"")
+    except Exception as error:
+        notes.append(f"{name} was left out: {reason(error)}")
+    else:
+        yield name, chain([first], until_fault())
+
+
+def _salvaged_zip_members(file: BinaryIO, notes: list[str]) -> Members:
     """Walk the members' own headers, which `zipfile` cannot do."""
     import struct
     import zlib
@@ -126,20 +164,25 @@ def _salvaged_zip_members(file: BinaryIO) -> Members:
         while not inflater.eof and (chunk := file.read(4096)):
             if data := inflater.decompress(chunk):
                 yield data
-        file.seek(-len(inflater.unused_data), io.SEEK_CUR)
 
-    header = struct.Struct("<4s2xHH8xL4xHH")
-    file.seek(0)
-    while len(fields := file.read(header.size)) == header.size:
-        magic, flags, method, length, name_length, extra_length = header.unpack(fields)
-        if magic != b"PK\3\4" or method not in (0, 8) or flags & 1:
-            return
+    header = struct.Struct("<6xHH8xL4xHH")
+    position = 0
+    while _seek_zip_header(file, position) and len(fields := file.read(header.size)) == header.size:
+        flags, method, length, name_length, extra_length = header.unpack(fields)
         name = file.read(name_length + extra_length)[:name_length].decode(errors="replace")
-        chunks = deflated() if method else stored(length)
-        if not name.endswith("/"):
-            yield name, _Chunks(chunks)  # type: ignore[misc]
-        for _ in chunks:
-            pass
-        if flags & 8:  # sizes follow the data, in one of several lengths
-            trailer = file.read(28)
-            file.seek(trailer.find(b"PK\3\4") - len(trailer), io.SEEK_CUR)
+        position = file.tell() + (0 if length == _UNKNOWN_LENGTH else length)
+        if flags & _ENCRYPTED or method not in (_STORED, _DEFLATED):
+            notes.append(f"{name} was left out: it needs a password, or is packed in an unusual way")
+        elif not name.endswith("/"):
+            yield from _zip_member(name, deflated() if method == _DEFLATED else stored(length), notes)
+
+
+def _seek_zip_header(file: BinaryIO, position: int) -> bool:
+    """Go to the first member's header from this position on. A member need not state its length, so it is sought."""
+    file.seek(position)
+    while len(chunk := file.read(_CHUNK)) >= len(_ZIP_HEADER):
+        if (found := chunk.find(_ZIP_HEADER)) >= 0:
+            file.seek(found - len(chunk), io.SEEK_CUR)
+            return True
+        file.seek(1 - len(_ZIP_HEADER), io.SEEK_CUR)
+    return False

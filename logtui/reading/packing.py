@@ -11,7 +11,9 @@ from logtui.words import size
 
 MAGIC_BYTES = 4096
 _CHUNK = 1 << 16
-_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
+# A Zstandard file may start with any of sixteen kinds of frame to be skipped. pzstd's always does.
+_ZSTANDARD = (b"\x28\xb5\x2f\xfd", *(bytes([kind]) + b"\x2a\x4d\x18" for kind in range(0x50, 0x60)))
+_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", *_ZSTANDARD)
 
 
 class Stream(Protocol):
