@@ -85,6 +85,10 @@ class Cause:
     """The file that the failure is about, if it is about one."""
     chain: tuple[Quote, ...] = ()
     """What followed from it."""
+    fatal: bool = False
+    """Whether its rule says that it ends a program."""
+    vagueness: int = 0
+    """0 if its line says why, 1 if it is only a symptom, and 2 if no line says."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,13 @@ BAD_SIZE = "File srv/out.dat has bad size 8192 (expect 4096)"
 WRAPPER = "Failed to restore: exit status 125 (code: 9011)"
 TRACEBACK = 'Traceback (most recent call last):\n  File "run.py", line 1, in <module>\n    main()\n'
 WORK = "".join(f"working on item {name}\n" for name in "ghijklmnopqrstuvwxyz")
+SLOW_RULE = """
+[[cause]]
+id = "site.slow"
+match = '^(a|aa)+$'
+sample = "aa"
+title = "Slow"
+"""
 
 
 def write(folder, files):

@@ -5,7 +5,7 @@ import pytest
 from logtui.systems.registry import FORMATS
 from logtui.systems.rulebook import built_in, find_fault
 from logtui.systems.rules import Kind
-from tests.compose import ROOT, failed_job, restore_log, session, write
+from tests.compose import RECORDED, ROOT, SLOW_RULE, failed_job, restore_log, session, write
 
 SYSTEMS = sorted({name for format in FORMATS for name in format.rule_sets})
 RULES = [pytest.param(system, rule, id=rule.id) for system in SYSTEMS for rule in built_in(system) if rule.match]
@@ -97,3 +97,41 @@ def test_a_faulty_rule_is_refused_with_its_file_and_the_reason(refusal, tmp_path
     message = refusal(failed_job(tmp_path / "job"), "--rules", tmp_path / "site.toml")
     assert "site.toml" in message
     assert reason in message
+
+
+def test_a_rule_that_would_hang_is_named(refusal, tmp_path):
+    write(tmp_path, {"site.toml": SLOW_RULE, "a.log": "a" * 80 + "!\n"})
+    message = refusal(tmp_path / "a.log", "--rules", tmp_path / "site.toml")
+    assert "site.toml: rule 'site.slow': '^(a|aa)+$' takes too long" in message
+
+
+def test_a_rule_that_is_fairly_slow_on_every_line_is_named_too(refusal, tmp_path):
+    write(tmp_path, {"site.toml": SLOW_RULE, "a.log": ("a" * 24 + "!\n") * 100_000})
+    assert "takes too long" in refusal(tmp_path / "a.log", "--rules", tmp_path / "site.toml")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        (r"^unset \${e}", "unset ${e}"),
+        (r"^lost \d{40}-[a-f]{64}-x{100}", f"lost {'1' * 40}-{'a' * 64}-{'x' * 100}"),
+        (r"^(\w+\s*)+failed$", "step one failed"),
+    ],
+)
+def test_own_patterns_mean_what_they_do_to_python(job, tmp_path, pattern, line):
+    rule = f"[[cause]]\nid = 'mine'\ntitle = 'Mine'\nmatch = '{pattern}'\nsample = '{line}'"
+    write(tmp_path, {"site.toml": rule, "a.log": f"{line}\n"})
+    assert job(tmp_path / "a.log", "--rules", tmp_path / "site.toml")["cause"]["id"] == "mine"
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_own_rules_of_any_kind_may_reuse_built_in_ids(jobs, tmp_path, kind):
+    fields = "" if kind is Kind.CONCLUSION else 'match = "zzz"\nsample = "zzz"\n'
+    fields += {Kind.HARMLESS: "", Kind.CONSEQUENCE: "", Kind.ROUTINE: 'label = "z"'}.get(kind, 'title = "Mine"')
+    ids = {rule.id for system in SYSTEMS for rule in built_in(system)}
+    write(tmp_path, {"site.toml": "".join(f'[[{kind}]]\nid = "{id}"\n{fields}\n' for id in ids)})
+
+    def causes(*arguments):
+        return [job["cause"] and job["cause"]["id"] for job in jobs(ROOT / "samples", RECORDED, *arguments)]
+
+    assert causes("--rules", tmp_path / "site.toml") == causes()

@@ -142,7 +142,7 @@ def test_search_is_smart_case_and_stays_within_a_line(text, is_regex, mask):
 
 
 def test_a_pathological_pattern_gives_up(monkeypatch):
-    monkeypatch.setattr("logtui.view.query._BLOCK_TIMEOUT", 0.05)
+    monkeypatch.setattr("logtui.view.query.TIME_LIMIT", 0.05)
     with pytest.raises(LogtuiError, match="takes too long"):
         Query(r"(a|aa)+(?=b|c)").mask(b"a" * 200 + b"\n")
 

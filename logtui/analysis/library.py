@@ -1,5 +1,6 @@
 """What all the jobs of one invocation share: the rules, and logs such as opcenter.log, which are read once."""
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,8 @@ _SHARED_FORMAT = next(format for format in FORMATS if format.is_shared)
 
 class Library:
     def __init__(self, rule_files: Iterable[Path] = (), shared: Sequence[Path] = ()) -> None:
-        self.rulebook = Rulebook(rule_files, FORMATS)
+        self.rule_files = tuple(rule_files)
+        self.rulebook = Rulebook(self.rule_files, FORMATS)
         self.shared = tuple(shared)
         """Logs that the user gave for all jobs."""
         self._documents: dict[Path, Document] = {}
@@ -35,7 +37,7 @@ class Library:
             raise LogtuiError(f"{path}: {reason(error)}") from None
 
     def shared_document(self, path: Path) -> Document:
-        real = path.resolve()
+        real = Path(os.path.realpath(path))
         if real not in self._documents:
             document = self.open(path, is_shared=True)
             if any(other.name == document.name for other in self._documents.values()):
@@ -49,6 +51,7 @@ class Library:
             with suppress(OSError, LogtuiError):  # it may be back by the next poll
                 if document.log.recheck():
                     self._documents[path] = self.open(document.file.path, is_shared=True)
+                    document.is_dropped = True
         return tuple(document.log.size for document in self._documents.values())
 
     def close(self) -> None:

@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from logtui.analysis.library import Library
 from logtui.analysis.shelf import Shelf
@@ -14,6 +15,7 @@ from logtui.analysis.sites import PIPED, Site
 from logtui.errors import LogtuiError
 from logtui.model import Job, JobFile, Outcome
 from logtui.reading.log import Log
+from logtui.reading.open_files import kept_open
 from logtui.reading.source import Source
 from logtui.systems.document import Document
 from logtui.systems.files import LogFile
@@ -24,6 +26,13 @@ _HALF_LINE_SECONDS = 5.0
 _COUNTED_BYTES = 256 << 20
 
 
+class Analysis(NamedTuple):
+    """A job with the logs that it cites, under the names that they had when it was diagnosed."""
+
+    job: Job
+    documents: Mapping[str, Document]
+
+
 class JobReader:
     """`poll` looks for changes, `advance` reads them, and `job` is the analysis so far."""
 
@@ -31,11 +40,11 @@ class JobReader:
         self.site = site
         self.library = library
         self.shelf = Shelf(site, library.rulebook, live=live)
-        self.job = Job(site.shown.name, str(site.shown), "plain", Outcome.UNKNOWN)
+        self.analysis = Analysis(Job(site.shown.name, str(site.shown), "plain", Outcome.UNKNOWN), {})
         self.has_verdict = False
         """Whether `job` rests on all that the files held when they were opened."""
         self._live = live
-        self._memory: dict[object, object] = {}
+        self._memory: defaultdict[Document, dict[object, object]] = defaultdict(dict)
         self._shared: dict[str, Document] = {}
         self._shared_notes: list[str] = []
         self._wanted: set[str] = set()
@@ -50,12 +59,22 @@ class JobReader:
     def __exit__(self, *_: object) -> None:
         self.shelf.close()
 
+    @property
+    def job(self) -> Job:
+        return self.analysis.job
+
     def read(self) -> Job:
         """Everything that is there now."""
-        self.poll()
-        while self.advance(math.inf):
-            pass
+        with kept_open():
+            self.poll()
+            self.finish()
         return self.job
+
+    def finish(self) -> None:
+        """Read all that the last poll found."""
+        with kept_open():
+            while self.advance(math.inf):
+                pass
 
     def poll(self) -> None:
         self._changes += self.shelf.refresh()
@@ -124,7 +143,8 @@ class JobReader:
         return replace(self.job, files=tuple(files))
 
     def _state(self) -> object:
-        return self._changes, [(document, document.log.indexed, len(document.blocks)) for document in self.documents()]
+        progress = [(document, document.log.indexed, len(document.blocks)) for document in self.documents()]
+        return self._changes, self.library.rulebook.notes, progress
 
     def _is_whole(self, document: Document) -> bool:
         """Whether a last line with no end is to be taken as it stands."""
@@ -151,6 +171,8 @@ class JobReader:
         return document
 
     def _diagnose(self) -> None:
+        for dropped in [document for document in self._memory if document.is_dropped]:
+            del self._memory[dropped]
         files = [file for file in self.shelf.files.values() if not self._is_shared(file)]
         pasted = [document for file in files if file.format.is_shared and (document := self._open(file))]
         case = Case(
@@ -160,14 +182,16 @@ class JobReader:
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed = self._state()
         notes = [self.site.problem, *(self.site.origin.notes if self.site.origin else ()), *self.shelf.notes()]
+        notes += [*self._shared_notes, *self.library.rulebook.notes]
         is_unreadable = not self.documents() or all(document in self._shared.values() for document in self.documents())
-        self.job = replace(
+        job = replace(
             job,
             path=str(self.site.shown),
             files=tuple(self._files(job)),
-            notes=tuple(filter(None, [*notes, *self._shared_notes, *(() if is_unreadable else job.notes)])),
+            notes=tuple(filter(None, [*notes, *(() if is_unreadable else job.notes)])),
             unreadable=is_unreadable,
         )
+        self.analysis = Analysis(job, {document.name: document for document in reversed(self.documents())})
 
     def _is_shared(self, file: LogFile) -> bool:
         return any(
@@ -204,7 +228,7 @@ class JobReader:
 
 def _count_lines(file: LogFile) -> int | None:
     """None for a file that is unreadable, or so large that it is probably the job's data."""
-    with suppress(OSError, LogtuiError):
+    with suppress(OSError, LogtuiError), kept_open():
         if not file.problem and file.path.stat().st_size <= _COUNTED_BYTES:
             log = Log(Source(file.path), file.window, file.margin)
             try:

@@ -1,9 +1,11 @@
 """One job's files as they come, go and change on disk."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui import words
 from logtui.analysis.sites import Site, files_below, worth_a_look
@@ -12,13 +14,29 @@ from logtui.reading import limits
 from logtui.reading.folders import file_version, list_folder
 from logtui.reading.log import Change
 from logtui.reading.names import is_log_like
+from logtui.reading.source import identity
 from logtui.systems.document import Document
 from logtui.systems.files import LogFile, examine, whole_jobs
 from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
 from logtui.systems.rulebook import Rulebook
 from logtui.systems.system import System
 
-_EARLIER_LOGS = 30
+_HAPPENINGS = 1000
+_PADDING_CAUSES = "its writer crashed, or it is on s3fs and another program here has it open"
+
+
+class Happenings(NamedTuple):
+    """What has happened to a job's files while they were followed."""
+
+    total: int = 0
+    latest: tuple[str, ...] = ()
+    """Oldest first."""
+
+    def plus(self, happening: str) -> "Happenings":
+        return Happenings(self.total + 1, (*self.latest, happening)[-_HAPPENINGS:])
+
+    def since(self, total: int) -> tuple[str, ...]:
+        return self.latest[max(0, len(self.latest) - (self.total - total)) :]
 
 
 class Shelf:
@@ -27,8 +45,7 @@ class Shelf:
         self.documents: dict[str, Document] = {}
         """The files that have been opened. Like `files`, it is replaced and not changed, so any thread may read it."""
         self.earlier: list[Document] = []
-        self.happenings: list[str] = []
-        """What has happened to the files while they were followed, oldest first."""
+        self.happenings = Happenings()
         self.grew_at: dict[Document, float] = {}
         self._site = site
         self._rulebook = rulebook
@@ -40,6 +57,9 @@ class Shelf:
         self._problems: dict[str, str] = {}
         self._listing_notes: list[str] = []
         self._gone: dict[Document, str] = {}
+        self._retirements: Counter[str] = Counter()
+        self._compared: dict[Document, tuple[int, float]] = {}
+        """Each log's size and time when it was last compared with the earlier ones of its name."""
 
     @property
     def system(self) -> System:
@@ -51,7 +71,7 @@ class Shelf:
 
     def refresh(self) -> bool:
         """Look at the disk again, and say whether anything is different."""
-        before = self._state()
+        before, held = self._state(), self._held()
         for document in list(self.documents.values()):
             self._recheck(document)
         for document in [*self.earlier, *self._gone]:
@@ -61,6 +81,10 @@ class Shelf:
         except OSError as error:
             self._listing_notes = [f"The folder cannot be read: {reason(error)}"]
         self._has_looked = True
+        for document in held - self._held():
+            document.is_dropped = True
+            self.grew_at.pop(document, None)
+            self._compared.pop(document, None)
         return before != self._state()
 
     def open(self, file: LogFile) -> Document | None:
@@ -90,15 +114,20 @@ class Shelf:
                 yield f"{name} is {log.source.problem}"
             if log.first_nul_line:
                 yield f"{name}:{log.first_nul_line} has a run of NUL bytes, as a crash leaves; text may be lost"
+            if log.source.padding:
+                yield f"{name} ends in NUL bytes, so text is missing: {_PADDING_CAUSES}"
             if log.first_long_line:
                 yield f"{name}:{log.first_long_line} is shown cut to {limits.LINE_CHARACTERS:,} characters"
         yield from (f"{pipe.path.name} was {pipe.problem}" for pipe in self._site.pipes if pipe.problem)
         gone = tuple(document.name for document in self._gone)
-        yield from (happening for happening in self.happenings[-5:] if not happening.startswith(gone))
+        yield from (happening for happening in self.happenings.latest[-5:] if not happening.startswith(gone))
 
     def close(self) -> None:
-        for document in [*self.documents.values(), *self.earlier]:
+        for document in self._held():
             document.log.source.close()
+
+    def _held(self) -> set[Document]:
+        return {*self.documents.values(), *self.earlier}
 
     def _state(self) -> object:
         return (
@@ -119,26 +148,35 @@ class Shelf:
             )
             return
         if self._gone.pop(document, None) and not change:
-            self.happenings.append(f"{document.name} is back")
+            self.happenings = self.happenings.plus(f"{document.name} is back")
         if change:
             self._retire(document, change)
-        elif document.log.size != size:
+            return
+        if document.log.size != size:
             self.grew_at[document] = time.monotonic()
             self._problems.pop(document.name, None)
-        # A file that is written again from the top may turn out to be the same.
-        for old in self.earlier:
-            if old.file.name == document.name and old.log.is_continued_by(document.log.source):
-                self.earlier = [other for other in self.earlier if other is not old]
+        with suppress(OSError):
+            self._drop_earlier_copies(document)
+
+    def _drop_earlier_copies(self, document: Document) -> None:
+        """A file that is written again from the top may turn out to be the same."""
+        source = document.log.source
+        if self.earlier and self._compared.get(document) != (source.size, source.modified):
+            self.earlier = [
+                old for old in self.earlier if not (old.file.name == document.name and old.log.is_continued_by(source))
+            ]
+            self._compared[document] = source.size, source.modified
 
     def _retire(self, document: Document, change: Change) -> None:
         name = document.name
         self._forget(name)
         self._versions.pop(document.file.path, None)
-        repeats = sum(other.file.name == name for other in self.earlier)
+        repeats = self._retirements[name] if any(other.file.name == name for other in self.earlier) else 0
+        self._retirements[name] = repeats + 1
         document.name = f"{name} (earlier{f' {repeats + 1}' if repeats else ''})"
-        self.earlier = [*self.earlier, document][-_EARLIER_LOGS:]
+        self.earlier = [*self.earlier, document][-limits.EARLIER_LOGS :]
         lines = words.count(document.scanned, "line")
-        self.happenings.append(f"{name} was {change}; its {lines} from before are in “{document.name}”")
+        self.happenings = self.happenings.plus(f"{name} was {change}; its {lines} from before are in “{document.name}”")
 
     def _forget(self, name: str) -> None:
         self.documents = {other: document for other, document in self.documents.items() if other != name}
@@ -153,6 +191,9 @@ class Shelf:
         self._listing_notes = [f"{name} was skipped: {why}" for name, why in list(listing.skipped.items())[:10]]
         if left_out:
             self._listing_notes.append(f"{words.count(left_out, 'file')} not named like logs were not looked at")
+        came_and_went = [document for document in self._gone if document.file.path in self._latecomers]
+        for document in came_and_went[: -limits.DELETED_LOGS]:
+            del self._gone[document]
         reach = self.system.reach
         self._update(paths, files_below(listing.folders, reach))
         if self.system.reach != reach:
@@ -173,6 +214,9 @@ class Shelf:
         files += [document.file for document in self._gone if all(file.name != document.name for file in files)]
         self.files = {file.name: file for file in files}
         self.documents = {name: document for name, document in self.documents.items() if name in self.files}
+        for path in self._versions.keys() - {*own, *below, *(file.path for file in files)}:
+            del self._versions[path]
+            self._latecomers.discard(path)
 
     def _files_at(self, path: Path, known: list[LogFile]) -> list[LogFile]:
         version = file_version(path)
@@ -208,5 +252,7 @@ class Shelf:
     def _is_renamed(self, path: Path) -> bool:
         """Whether it is a log that is already being read under the name that it had."""
         with suppress(OSError):
-            return any(path.stat().st_ino == document.log.source.inode for document in [*self.earlier, *self._gone])
+            return any(
+                identity(path.stat()) == document.log.source.identity for document in [*self.earlier, *self._gone]
+            )
         return False

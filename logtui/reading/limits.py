@@ -9,3 +9,7 @@ OTHER_FILES = 200
 """Files in a job's folder that are not named like logs."""
 KEPT_BYTES = 8 << 20
 """Of each followed log, so that it can still be shown after it has been overwritten."""
+EARLIER_LOGS = 30
+"""Overwritten or replaced logs of a followed job that can still be shown."""
+DELETED_LOGS = 100
+"""The same, of logs that were written and then deleted while it was followed."""

@@ -121,7 +121,7 @@ class Log:
             if self.is_continued_by(current):
                 self.source.adopt(current)
                 return None
-            if current.inode != self.source.inode:
+            if current.identity != self.source.identity:
                 self.source.measure()
                 return Change.REPLACED
             self._overwritten = True

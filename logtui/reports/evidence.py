@@ -33,20 +33,16 @@ class EvidenceSection:
         parts = self._worth_quoting(twins)
         views = filter(None, map(self.session.finished_view, parts[:_LOGS]))
         excerpts = [Excerpt(view, self.writer) for view in views]
-        quoted = {excerpt.view.document.name for excerpt in excerpts}
+        quoted = {excerpt.view.part.log for excerpt in excerpts}
         repeats = [self._twin(log, original) for log, original in twins.items() if log not in quoted]
         lost_marks = self._fill(excerpts, room - _FRAME_BYTES * (len(excerpts) + len(repeats) + 3))
         order = {part.log: index for index, part in enumerate(self._parts)}
-        excerpts.sort(key=lambda excerpt: order.get(excerpt.view.document.name, len(order)))
+        excerpts.sort(key=lambda excerpt: order.get(excerpt.view.part.log, len(order)))
 
         yield from ["### Evidence", *self._view()] if excerpts else []
         yield from map(self._block, excerpts)
         yield from ["\n".join(repeats)] if repeats else []
-        cut = [
-            f"the rest of {self.writer.code(e.view.document.name, 60)}"
-            for e in excerpts
-            if e.is_cut and self._is_shaped
-        ]
+        cut = [f"the rest of {self.writer.code(e.view.part.log, 60)}" for e in excerpts if e.is_cut and self._is_shaped]
         cut += [words.count(lost_marks, "marked line")] if lost_marks else []
         cut += [words.count(len(parts) - len(excerpts), "more log")] if len(parts) > len(excerpts) else []
         if cut:
@@ -126,9 +122,7 @@ class EvidenceSection:
         if marks := sorted(view.marks):
             remark += f", marked: {words.listing(list(map(str, marks)), 10)}"
         is_open = (has_cause or bool(marks)) and len(lines) <= _OPEN_LINES
-        return self.writer.details(
-            view.document.name, remark, lines or ["(no line passes the filters)"], is_open=is_open
-        )
+        return self.writer.details(view.part.log, remark, lines or ["(no line passes the filters)"], is_open=is_open)
 
     def _twin(self, log: str, original: Attempt) -> str:
         write = self.writer

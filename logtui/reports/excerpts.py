@@ -71,7 +71,7 @@ def telling_rows(job: Job, view: View, attempts: Iterable[Attempt]) -> Iterator[
     """The rows that a reader needs most, first: the chains and the tries, what is around the cause, and the end."""
 
     def rows_at(places: Iterable[Place | None]) -> list[Row]:
-        lines = (place.line for place in places if place and place.log == view.document.name)
+        lines = (place.line for place in places if place and place.log == view.part.log)
         return [Row(line, line) for line in lines if view.is_shown(line)]
 
     causes = [cause for cause in [job.cause, *job.other_causes, *(a.cause for a in attempts)] if cause]

@@ -1,11 +1,14 @@
 """`--print`: the rows as text, one to a line."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from logtui import words
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, Part
+from logtui.reading.open_files import kept_open
 from logtui.reports import verdict
+from logtui.systems.document import Document
 from logtui.view.rows import Row, View
 from logtui.view.session import Session, find_attempt, parts_of
 
@@ -38,7 +41,7 @@ class Printer:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._printed: dict[object, int] = {}
+        self._printed: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
         self._current: object = None
 
     def new_lines(self, only: Attempt | None = None, *, may_grow: bool = False) -> Iterator[str]:
@@ -46,8 +49,9 @@ class Printer:
         self._session.sync()
         job = self._session.job
         for part in parts_of(job, only):
-            if view := self._session.finished_view(part):
-                yield from self._rows(view, title(job, part), may_grow)
+            with kept_open():
+                if view := self._session.finished_view(part):
+                    yield from self._rows(view, title(job, part), may_grow)
 
     def _rows(self, view: View, heading: str, may_grow: bool) -> Iterator[str]:
         document = view.document
@@ -80,8 +84,8 @@ class Follower:
 
     def news(self, *, may_grow: bool) -> Iterator[str]:
         reader = self._session.reader
-        yield from (f"--- {happening}" for happening in reader.shelf.happenings[self._happenings :])
-        self._happenings = len(reader.shelf.happenings)
+        yield from (f"--- {happening}" for happening in reader.shelf.happenings.since(self._happenings))
+        self._happenings = reader.shelf.happenings.total
         job = reader.job
         try:
             only = find_attempt(job, self._attempt) if self._attempt else None

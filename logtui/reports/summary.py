@@ -7,6 +7,7 @@ from logtui.analysis.compare import Comparison, Side, Sighting
 from logtui.analysis.groups import Group, Triage, histogram
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Cause, Job, Part, Role
+from logtui.reading.open_files import kept_open
 from logtui.reports import verdict
 from logtui.systems.document import Document
 from logtui.view.session import Session
@@ -121,12 +122,13 @@ def against_summary(session: Session, attempt: Attempt | None, good: Document) -
     job = session.job
     attempt = attempt or job.focus
     part = attempt.log if attempt else job.main
-    document = session.reader.document(part.log) if part else None
+    document = session.document(part.log) if part else None
     if not (part and document):
         raise LogtuiError(f"--against: this attempt of job {job.id} has no log to compare; choose one with --attempt")
     comparison = Comparison(Side(document, part), Side(good, Part(good.name)))
-    for _ in comparison.run(session.reader):
-        pass
+    with kept_open():
+        for _ in comparison.run(session.reader):
+            pass
     return list(_comparison_lines(comparison, (part.log, str(good.file.path))))
 
 

@@ -37,6 +37,8 @@ class Document:
         """The last line that the sets and the digest cover. The log may be a moment ahead."""
         self.blocks: list[Block] = []
         """The log's blocks, as far as they are scanned."""
+        self.is_dropped = False
+        """Whether it is no longer one of any job's logs, so that whatever was kept for it can go."""
         self._half_line_mattered = False
         self._arrivals = array("q"), array("q")
 

@@ -7,12 +7,13 @@ from logtui.model import Cause, Quote
 from logtui.reading.shapes import masked
 from logtui.systems.document import Document
 from logtui.systems.format import Finding
-from logtui.systems.rules import Rule
+from logtui.systems.rules import Kind, Rule
 from logtui.systems.templates import fill, trailing_errno
 
 _CONTEXT_REACH = 60
 _CONTEXT_LINES = 6
 _CHAIN_ENDS = 4
+_EXPLAINING_KINDS = (Kind.CAUSE, Kind.SYMPTOM, Kind.CONCLUSION)
 
 
 def explain(document: Document, finding: Finding, chain: Iterable[Quote] = ()) -> Cause:
@@ -42,6 +43,8 @@ def explain(document: Document, finding: Finding, chain: Iterable[Quote] = ()) -
         owner=rule.owner,
         retry_helps=rule.retry_helps,
         path=values.get("path", ""),
+        fatal=rule.fatal,
+        vagueness=_EXPLAINING_KINDS.index(rule.kind),
         chain=tuple(chain),
     )
 

@@ -1,7 +1,6 @@
 """Reading and checking rule files."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from logtui.model import Owner
 from logtui.settings import Schema, Table, check_table, read_toml
 from logtui.systems import templates
 from logtui.systems.format import Format
-from logtui.systems.rules import Kind, Pattern, Rule, RuleSet
+from logtui.systems.rules import Kind, OwnPattern, Pattern, Rule, RuleSet
+from logtui.user_patterns import PatternError
 
 _TEXTS = (str, list)
 _COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
@@ -26,16 +26,23 @@ _SCHEMAS: dict[Kind, Schema] = {
 }
 _REQUIRED = ("id", "match", "sample", "title", "label")
 
+PatternMaker = Callable[[str, str], Pattern]
+"""It is given a pattern's source, and the file and rule that it stands in."""
+
 
 class Rulebook:
     """The built-in rules, each file read when first needed, behind the user's, which are checked at once."""
 
     def __init__(self, own_files: Iterable[Path], formats: Sequence[Format]) -> None:
+        self.drops_slow_patterns = False
+        """Whether to go on without a user's pattern that runs out of time. If not, it raises `PatternError`."""
+        self.notes: tuple[str, ...] = ()
+        """One for each pattern that was dropped."""
         self._own: list[tuple[str | None, Rule]] = []
         self._sets: dict[Format, RuleSet] = {}
         systems = sorted({name for format in formats for name in format.rule_sets})
         for path in own_files:
-            system, rules = _read(path)
+            system, rules = _read(path, lambda source, where: OwnPattern(source, where, self._too_slow))
             if system and system not in systems:
                 raise LogtuiError(f"{path}: unknown system {system!r}; the systems are {', '.join(systems)}")
             for rule in rules:
@@ -49,20 +56,21 @@ class Rulebook:
             self._sets[format] = RuleSet(own, [rule for system in format.rule_sets for rule in built_in(system)])
         return self._sets[format]
 
+    def _too_slow(self, error: PatternError) -> None:
+        if not self.drops_slow_patterns:
+            raise error
+        self.notes = (*self.notes, f"Going on without {error}")
+
 
 @cache
 def built_in(system: str) -> list[Rule]:
-    return _read(Path(__file__).with_name(system) / "rules.toml")[1]
+    return _read(Path(__file__).with_name(system) / "rules.toml", lambda source, _: Pattern(source))[1]
 
 
 def find_fault(rule: Rule, formats: Sequence[Format]) -> str | None:
     """Why a rule cannot be used, if it cannot."""
     for pattern in (*rule.match, *rule.context, *rule.cleared_by):
-        try:
-            matches_nothing = pattern.regex.search("")
-        except (re.error, OverflowError, RecursionError) as error:
-            return f"{pattern.source!r} is not a regular expression: {error}"
-        if matches_nothing:
+        if pattern.search(""):
             return f"{pattern.source!r} matches an empty line"
     for sample in rule.sample:
         if not any(rule.search(f.parse(line).message.strip()) for f in formats for line in sample.split("\n")):
@@ -72,16 +80,20 @@ def find_fault(rule: Rule, formats: Sequence[Format]) -> str | None:
     return next(filter(None, faults), None)
 
 
-def _read(path: Path) -> tuple[str | None, list[Rule]]:
+def _read(path: Path, make_pattern: PatternMaker) -> tuple[str | None, list[Rule]]:
     file = read_toml(path, {"system": str} | {kind.value: list for kind in Kind})
-    rules = [_rule(table, kind, path, number) for kind in Kind for number, table in enumerate(file.get(kind, []), 1)]
+    rules = [
+        _rule(table, kind, path, number, make_pattern)
+        for kind in Kind
+        for number, table in enumerate(file.get(kind, []), 1)
+    ]
     ids = [rule.id for rule in rules]
     if len(set(ids)) < len(ids):
         raise LogtuiError(f"{path}: two rules have the id {max(ids, key=ids.count)!r}")
     return file.get("system"), rules
 
 
-def _rule(table: Table, kind: Kind, path: Path, number: int) -> Rule:
+def _rule(table: Table, kind: Kind, path: Path, number: int, make_pattern: PatternMaker) -> Rule:
     if not isinstance(table, dict):
         raise LogtuiError(f"{path}: start each rule with [[{kind}]]")
     where = f"{path}: rule {table['id']!r}" if "id" in table else f"{path}: [[{kind}]] number {number}"
@@ -94,7 +106,7 @@ def _rule(table: Table, kind: Kind, path: Path, number: int) -> Rule:
         texts = [table[key]] if isinstance(table[key], str) else table[key]
         if not all(isinstance(text, str) for text in texts):
             raise LogtuiError(f"{where}: {key} must be text or a list of texts")
-        fields[key] = tuple(texts if key in ("sample", "detail") else map(Pattern, texts))
+        fields[key] = tuple(texts if key in ("sample", "detail") else (make_pattern(text, where) for text in texts))
     try:
         fields["owner"] = Owner(table.get("owner", Owner.UNKNOWN))
     except ValueError:

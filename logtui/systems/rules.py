@@ -1,13 +1,18 @@
 """A rule says what a line means."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
 from logtui.model import Owner
 from logtui.reading.needles import required_text
+from logtui.user_patterns import PatternError, TimedPattern
+
+if TYPE_CHECKING:
+    import regex
 
 
 class Kind(StrEnum):
@@ -21,6 +26,9 @@ class Kind(StrEnum):
     """Words for something that no line says, and that a system's reasoning asks for by id."""
 
 
+Match: TypeAlias = "re.Match[str] | regex.Match[str]"
+
+
 class Pattern:
     """A regular expression that is compiled only once a line holds its plain text, which most never do."""
 
@@ -32,8 +40,25 @@ class Pattern:
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.source)
 
-    def search(self, message: str) -> re.Match[str] | None:
+    def search(self, message: str) -> "Match | None":
         return self.regex.search(message) if self.needle in message else None
+
+
+class OwnPattern(Pattern):
+    """A pattern in one of the user's rules. It has a time limit, and once past that it matches no more."""
+
+    def __init__(self, source: str, rule: str, on_too_slow: Callable[[PatternError], object]) -> None:
+        super().__init__(source)
+        self._timed: TimedPattern | None = TimedPattern(source, rule)
+        self._on_too_slow = on_too_slow
+
+    def search(self, message: str) -> "Match | None":
+        try:
+            return timed.search(message) if (timed := self._timed) and self.needle in message else None
+        except PatternError as error:
+            self._timed = None
+            self._on_too_slow(error)
+            return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +80,7 @@ class Rule:
     retry_helps: bool | None = None
     cleared_by: tuple[Pattern, ...] = ()
 
-    def search(self, message: str) -> re.Match[str] | None:
+    def search(self, message: str) -> "Match | None":
         return next(filter(None, (pattern.search(message) for pattern in self.match)), None)
 
 
@@ -68,7 +93,7 @@ class Matcher:
     def first(self, message: str) -> Rule | None:
         message = message.strip()
         for pattern, rule in self._patterns:
-            if pattern.needle in message and pattern.regex.search(message):
+            if pattern.needle in message and pattern.search(message):
                 return rule
         return None
 
@@ -93,7 +118,10 @@ class RuleSet:
             if rule.kind is not Kind.ROUTINE
             for pattern in rule.match
         ]
-        self._by_id = {rule.id: rule for rule in reversed(rules)}
+        self._own = {rule.id: rule for rule in reversed(own) if rule.title}
+        self._built_in = {rule.id: rule for rule in reversed(built_in)}
 
     def __getitem__(self, rule_id: str) -> Rule:
-        return self._by_id[rule_id]
+        """A built-in rule. One of the user's with its id may reword it, but cannot make it harmless."""
+        rule, own = self._built_in[rule_id], self._own.get(rule_id)
+        return replace(own, kind=rule.kind, fatal=rule.fatal or own.fatal) if own else rule

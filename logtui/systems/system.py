@@ -1,7 +1,7 @@
 """The seam between logtui and a batch system."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,8 +22,8 @@ class Case(NamedTuple):
     shared: Sequence[Document]
     earlier: Sequence[Document]
     """Logs that were overwritten while they were being followed."""
-    memory: dict[object, object]
-    """Lasts from one diagnosis of this job to the next."""
+    memory: Mapping[Document, dict[object, object]]
+    """For each log, a place for results that lasts from one diagnosis to the next, and goes when the log does."""
 
     def documents(self, *formats: Format) -> list[Document]:
         return [document for file in self.files if file.format in formats and (document := self.open(file))]

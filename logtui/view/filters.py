@@ -12,7 +12,8 @@ from logtui.reading.log import Block
 from logtui.reading.text import decode
 from logtui.systems.document import Document
 from logtui.systems.format import Format
-from logtui.view.query import Query, QueryError, mask_of
+from logtui.user_patterns import PatternError
+from logtui.view.query import Query, mask_of
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Sieve(ABC):
             within &= _bits(block, self._part.only)
         try:
             self.lines.put(index, self._sift(index, block, within) if within else 0)
-        except QueryError as error:
+        except PatternError as error:
             self.error = str(error)
         self._done[index : index + 1] = [block]
         return True

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar
 
 from logtui.errors import LogtuiError
+from logtui.reading import open_files
 
 T = TypeVar("T")
 
@@ -13,6 +14,7 @@ POLL_SECONDS = 0.5
 _SHORTEST_POLL = 0.02
 _PROGRESS_SECONDS = 0.2
 _HUSH_SECONDS = 0.035
+_STOP_SECONDS = 0.2
 
 
 class Task(Protocol):
@@ -36,6 +38,10 @@ class Errand(Generic[T]):
         self._work = work
         self._done = threading.Event()
 
+    @property
+    def is_done(self) -> bool:
+        return self._done.is_set()
+
     def poll(self) -> None:
         pass
 
@@ -45,8 +51,8 @@ class Errand(Generic[T]):
                 self.result = self._work()
             except LogtuiError as error:
                 self.problem = str(error)
-            self.revision += 1
             self._done.set()
+            self.revision += 1
         return False
 
     def wait(self, seconds: float) -> T | None:
@@ -58,6 +64,8 @@ class Pump:
     def __init__(self, changed: Callable[[], object], failed: Callable[[BaseException], object]) -> None:
         self.tasks: Sequence[Task] = ()
         """Most urgent first."""
+        self.is_blocked = False
+        """Whether it failed to stop because it waits for the disk, and not because it is busy."""
         self._changed = changed
         self._failed = failed
         self._wake = threading.Event()
@@ -83,7 +91,9 @@ class Pump:
         self._is_stopped = True
         self._wake.set()
         if self._thread.is_alive():
-            self._thread.join(0.2)
+            worked = time.process_time()
+            self._thread.join(_STOP_SECONDS)
+            self.is_blocked = self._thread.is_alive() and time.process_time() - worked < _STOP_SECONDS / 10
         return not self._thread.is_alive()
 
     def wake(self) -> None:
@@ -105,13 +115,18 @@ class Pump:
         try:
             while not self._is_stopped:
                 self._wake.clear()
-                if not self._turn(polled):
-                    self._wake.wait(_SHORTEST_POLL if self._must_poll else POLL_SECONDS)
-                elif (pause := self._hushed_until - time.monotonic()) > 0:
-                    time.sleep(pause)
+                self._work_until_idle(polled)
+                self._wake.wait(_SHORTEST_POLL if self._must_poll else POLL_SECONDS)
         except BaseException as error:
             if not self._is_stopped:
                 self._failed(error)
+
+    def _work_until_idle(self, polled: dict[int, float]) -> None:
+        with open_files.kept_open():
+            while not self._is_stopped and self._turn(polled):
+                open_files.close_unused()
+                if (pause := self._hushed_until - time.monotonic()) > 0:
+                    time.sleep(pause)
 
     def _turn(self, polled: dict[int, float]) -> bool:
         self._busy_since = now = time.monotonic()

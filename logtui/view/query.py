@@ -1,31 +1,24 @@
 """A user's search or filter: smart case, text or regular expression, never able to hang."""
 
-import math
 import re
 from collections.abc import Iterator
 from itertools import accumulate, islice, pairwise
 from typing import TYPE_CHECKING
 
-from logtui.errors import LogtuiError
 from logtui.reading.needles import positions, required_text
 from logtui.reading.text import count_lines, decode
+from logtui.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pattern
 
 if TYPE_CHECKING:
     import regex
 
-_BLOCK_TIMEOUT = 1.0
 _LINE_TIMEOUT = 0.002
 _SPARSE = 24
 _SKIPPING = 5
 """From this length on, `regex` skips ahead as it searches. Below it, it is five times slower."""
-_LARGEST_REPEAT = 100_000
 _BITS = bytes.maketrans(b"\0\1", b"01")
 _LINE_BITS = bytes.maketrans(b"\n", b"0")
 _UNMARKED = bytes(set(range(256)) - set(b"\0\n"))
-
-
-class QueryError(LogtuiError):
-    pass
 
 
 class Query:
@@ -51,7 +44,7 @@ class Query:
         try:
             return sum(1 << index for index in self._matching_lines(decode(text)))
         except TimeoutError:
-            raise QueryError(f"{self.text!r} takes too long to match; avoid nested repeats such as (a+)+") from None
+            raise PatternError(f"{self.text!r} {TOO_SLOW}") from None
 
     def spans(self, line: str) -> list[tuple[int, int]]:
         """Where to highlight."""
@@ -66,29 +59,23 @@ class Query:
     def _compile(self) -> "regex.Pattern[str]":
         import regex
 
-        # Compiling unrolls counted repeats, and has no timeout.
-        if (
-            self.is_regex
-            and math.prod(max(1, int(n)) for n in re.findall(r"\{(\d{1,12})[,}]", self.text)) > _LARGEST_REPEAT
-        ):
-            raise QueryError(f"{self.text!r} repeats too often; use smaller numbers in {{…}}")
+        source = self.text if self.is_regex else regex.escape(self.text)
         try:
-            source = self.text if self.is_regex else regex.escape(self.text)
-            return regex.compile(source, regex.MULTILINE | (regex.IGNORECASE if self._ignores_case else 0))
-        except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-            raise QueryError(f"{self.text!r} is not a regular expression: {error}") from None
+            return compile_pattern(source, regex.MULTILINE | (regex.IGNORECASE if self._ignores_case else 0))
+        except ValueError as error:
+            raise PatternError(f"{self.text!r} {error}") from None
 
     def _matching_lines(self, text: str) -> Iterator[int]:
         assert self._pattern
         position = index = 0
         while position < len(text):
-            found = self._pattern.search(text, position, len(text) - 1, concurrent=True, timeout=_BLOCK_TIMEOUT)
+            found = self._pattern.search(text, position, len(text) - 1, concurrent=True, timeout=TIME_LIMIT)
             if found is None:
                 return
             index += text.count("\n", position, found.start())
             start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.start())
             # A match may run on into the next line, and then the line has to match by itself.
-            if found.end() <= end or self._pattern.search(text, start, end, concurrent=True, timeout=_BLOCK_TIMEOUT):
+            if found.end() <= end or self._pattern.search(text, start, end, concurrent=True, timeout=TIME_LIMIT):
                 yield index
             position, index = end + 1, index + 1
 

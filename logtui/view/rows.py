@@ -84,9 +84,9 @@ class View:
         self.last = min(part.last or self.document.scanned, self.document.scanned)
         self._summarised = self._runs.summarised
         self._last_fold: Fold | None = None
-        if not self._annotated or self._annotated[0] is not job or self._annotated[1] != self.document.name:
-            self.notes = Annotations(job, self.document.name)
-            self._annotated, self._pinned_marks = (job, self.document.name), None
+        if not self._annotated or self._annotated[0] is not job or self._annotated[1] != part.log:
+            self.notes = Annotations(job, part.log)
+            self._annotated, self._pinned_marks = (job, part.log), None
         self._pin()
         if lens.folding != self._lens.folding:
             self._toggled.clear()

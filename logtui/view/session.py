@@ -8,6 +8,7 @@ from logtui import words
 from logtui.analysis.reader import JobReader
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, Part
+from logtui.reading.open_files import kept_open
 from logtui.systems.document import Document
 from logtui.view.rows import Lens, LogState, View
 from logtui.view.runs import RunIndex
@@ -23,7 +24,7 @@ class Session:
     def __init__(self, reader: JobReader, lens: Lens) -> None:
         self.reader = reader
         self.lens = lens
-        self.job = reader.job
+        self.job, self._documents = reader.analysis
         self.on_show: list[View] = []
         """The views that the reading thread keeps up to date."""
         self.chore: Iterator[None] | None = None
@@ -66,11 +67,21 @@ class Session:
         return self._states.get(document) or self._states.setdefault(document, LogState(document, RunIndex(document)))
 
     def sync(self) -> None:
-        self.job = self.reader.job
+        """Take the newest analysis. Until the next call, a name means the log that this analysis knew by it."""
+        if self.job is not self.reader.job:
+            self.job, self._documents = self.reader.analysis
+            for document in [document for document in list(self._states) if document.is_dropped]:
+                del self._states[document]
+            self._views = {key: view for key, view in self._views.items() if not view.document.is_dropped}
+
+    def document(self, name: str) -> Document | None:
+        """A log of the job, or nothing while it is being opened."""
+        current = self.reader.document(name)
+        return self._documents.get(name, current)
 
     def view(self, part: Part) -> View | None:
         """The rows of a part as they are now, or nothing while its file is being opened."""
-        document = self.reader.document(part.log)
+        document = self.document(part.log)
         if document is None:
             return None
         key = document, part.first, part.only is None
@@ -84,11 +95,11 @@ class Session:
         """The same, with all the work done here and now."""
         view = self.view(part)
         if view is None:
-            while self.reader.advance(math.inf):
-                pass
+            self.reader.finish()
             view = self.view(part)
         if view:
-            _work([view.sift, self._state_of(view.document).runs.advance], math.inf)
+            with kept_open():
+                _work([view.sift, self._state_of(view.document).runs.advance], math.inf)
         if view and view.selection and view.selection.error:
             raise LogtuiError(view.selection.error)
         return self.view(part)
@@ -96,11 +107,13 @@ class Session:
     def copy(self, lens: Lens) -> "Session":
         """A session with the same marks and indexes and views of its own, for a report to be made from."""
         other = Session(self.reader, lens)
-        other.job, other._states = self.job, dict(self._states)
+        other.job, other._documents, other._states = self.job, self._documents, dict(self._states)
         return other
 
     def marks(self) -> dict[str, list[int]]:
-        return {state.document.name: sorted(state.marks) for state in list(self._states.values()) if state.marks}
+        names = {document: name for name, document in self._documents.items()}
+        marked = (state for state in list(self._states.values()) if state.marks)
+        return {names.get(state.document, state.document.name): sorted(state.marks) for state in marked}
 
 
 def _work(steps: Iterable[Callable[[], bool]], deadline: float) -> bool:

@@ -86,13 +86,13 @@ def _is_task_log(document: Document, pid: str, documents: Sequence[Document]) ->
 def read_run(case: Case, document: Document, tasks: Sequence[tuple[Document, str]] = ()) -> Run:
     logs = [(document, ""), *tasks]
     state = [(log.name, log.log.indexed, log.scanned) for log, _ in logs]
-    match case.memory.get(document):
+    match case.memory[document].get("run"):
         case (known_state, Run() as run) if known_state == state:
             return run
     suffix = re.search(r"\.(\d{1,9})$", document.file.usual_name)
     run = Run(document, int(suffix[1]) if suffix else None, tuple(log for log, _ in tasks))
     run = _diagnose(replace(run, seconds=document.time_near(document.scanned)), logs)
-    case.memory[document] = state, run
+    case.memory[document]["run"] = state, run
     return run
 
 
@@ -143,14 +143,7 @@ def _unexplained(document: Document, findings: Sequence[Finding], verdict: Findi
 
 def best_cause(runs: Sequence[Run]) -> Cause | None:
     """Of several failed tries, the first whose log says why: later ones may only trip over what it left behind."""
-
-    def vagueness(run: Run) -> int:
-        assert run.cause
-        kind = run.document.rules[run.cause.id].kind if run.cause.known else Kind.CAUSE
-        return [Kind.CAUSE, Kind.SYMPTOM, Kind.CONCLUSION].index(kind)
-
-    explained = [run for run in runs if run.cause]
-    return min(explained, key=vagueness).cause if explained else None
+    return min((run.cause for run in runs if run.cause), key=lambda cause: cause.vagueness, default=None)
 
 
 def rival_causes(runs: Sequence[Run], cause: Cause | None) -> tuple[Cause, ...]:

@@ -72,10 +72,11 @@ class Attempts:
         ).best()
         # An overwritten log stays with the try that it had, and whatever took its name is of a later one.
         for document in case.earlier:
-            slot = case.memory.get(("slot", document))
+            slot = case.memory[document].get("slot")
             if document.format is RESTORE and isinstance(slot, Slot) and slot.float_ < len(story.floats):
                 pairing.runs.setdefault(slot, read_run(case, document))
-        case.memory.update({("slot", run.document): slot for slot, run in pairing.runs.items()})
+        for slot, run in pairing.runs.items():
+            case.memory[run.document]["slot"] = slot
         return pairing
 
     def _seen_out_of_turn(self, run: Run, float_index: int) -> bool:

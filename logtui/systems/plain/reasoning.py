@@ -41,9 +41,8 @@ def is_fatal(document: Document, cause: Cause) -> bool:
     """Whether the cause or a consequence is one that ends a program, and the output ends with it."""
     last = max(place.line for place in (cause.place, *(quote.place for quote in cause.chain)))
     is_at_end = ordinary_lines(document, last, document.scanned + 1) <= _TOGETHER
-    rules = [document.rules[cause.id]] if cause.known else []
-    rules += filter(None, (document.finding(quote.place.line).rule for quote in cause.chain))
-    return is_at_end and any(rule.fatal for rule in rules)
+    rules = filter(None, (document.finding(quote.place.line).rule for quote in cause.chain))
+    return is_at_end and (cause.fatal or any(rule.fatal for rule in rules))
 
 
 def _root(document: Document, errors: Sequence[Finding], reach: int) -> Finding | None:

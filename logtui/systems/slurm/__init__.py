@@ -135,5 +135,5 @@ def _led_to(document: Document, cause: Cause, stop: Finding) -> bool:
     """Whether Slurm stopped a job that had crashed and hung, or cleared up after a step that had failed."""
     if "TIME LIMIT" not in stop.entry.message and "*** STEP" in stop.entry.message and cause.id != "slurm.cancelled":
         return ordinary_lines(document, cause.place.line, stop.line) <= _LAST_GASP
-    is_crash = cause.known and document.rules[cause.id].fatal and not cause.id.startswith(_NO_CRASH)
+    is_crash = cause.fatal and not cause.id.startswith(_NO_CRASH)
     return is_crash and ordinary_lines(document, cause.place.line, stop.line) <= _LAST_GASP

@@ -62,11 +62,11 @@ def _attach(workers: Sequence[LogFile], records: Sequence[Record]) -> Iterator[R
 def cause_of(case: Case, record: Record) -> Cause | None:
     record = replace(record.ending, files=record.files)
     told, leader = record.told, record.leader
-    is_settled = leader is not None and not record.files and all(last for _, last in told.blocks)
-    key = (told, told.exit, told.blocks, leader and min(leader.scanned, (told.failed or 0) + 2))
-    if is_settled and isinstance(cause := case.memory.get(key), Cause):
-        return cause
-    cause = case.memory[key] = _find_cause(case, record)
+    if leader is None or record.files or not all(last for _, last in told.blocks):  # more may come
+        return _find_cause(case, record)
+    key = (told, told.exit, told.blocks, min(leader.scanned, (told.failed or 0) + 2))
+    if not isinstance(cause := case.memory[leader].get(key), Cause):
+        cause = case.memory[leader][key] = _find_cause(case, record)
     return cause
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import cast
+from weakref import WeakKeyDictionary
 
 from rich.text import Text
 from textual import events
@@ -43,7 +44,7 @@ class Pane(Canvas):
         self.moved_by_mouse: Callable[[Pane], object] = lambda _: None
         self.title_targets: Sequence[tuple[int, Callable[[], object]]] = ()
         """The column at which each part of the title ends, and what a click on it does."""
-        self._positions: dict[View, Position] = {}
+        self._positions: WeakKeyDictionary[View, Position] = WeakKeyDictionary()
         self._rows: list[Row | None] = []
         self._painted: dict[tuple[Row, bool, Role | None], list[Strip]] = {}
         self._painted_for: object = None

@@ -159,9 +159,9 @@ class JobScreen(BaseScreen):
         if phase != self._phase[0]:
             self._phase = phase, time.time()
         happenings = desk.session.reader.shelf.happenings
-        if len(happenings) > self._happenings:
-            self._happenings = len(happenings)
-            self.say(happenings[-1])
+        if happenings.total > self._happenings:
+            self._happenings = happenings.total
+            self.say(happenings.latest[-1])
 
     def _open(self, follow: bool) -> None:
         desk, request = self.desk, self.host.request

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from logtui.errors import LogtuiError
 from logtui.ui.base import BaseScreen, Question
 from logtui.ui.job.desk import Desk
+from logtui.user_patterns import PatternError
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include, OneActor
-from logtui.view.query import Query, QueryError
+from logtui.view.query import Query
 
 
 class Searching:
@@ -136,7 +137,7 @@ class Searching:
     def _query(self, text: str) -> Query:
         try:
             return Query(text, is_regex=self._is_regex)
-        except QueryError as error:
+        except PatternError as error:
             raise LogtuiError(
                 f"Bad regex: {str(error).partition('expression: ')[2] or error}. ^R takes it as text"
             ) from None
