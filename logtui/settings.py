@@ -1,8 +1,6 @@
 """The user's own settings, in $XDG_CONFIG_HOME/logtui/config.toml, and the reading of any TOML file of theirs."""
 
-import json
 import os
-import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,6 +9,7 @@ from typing import Any
 
 from logtui.errors import LogtuiError, reason
 from logtui.resources import packaged
+from logtui.user_patterns import TimedPattern
 
 FORMAT_VERSION = 1
 DEFAULT_ROOT = "/mnt/memverge/slurm/work"
@@ -77,24 +76,23 @@ def load_settings() -> Settings:
         entries = table.get(name, {})
         check_table(entries, dict.fromkeys(entries, str), f"{path}: [{name}]")
     for name, pattern in table.get("redact", {}).items():
-        try:
-            re.compile(pattern)
-        except re.error as error:
-            raise LogtuiError(f"{path}: [redact] {name} is not a regular expression: {error}") from None
+        TimedPattern(pattern, f"{path}: [redact] {name}")
     return Settings(**table)
 
 
 def remember_theme(name: str) -> None:
     """Set `theme` in the settings file, and leave the rest as the user wrote it."""
-    path = config_file().resolve()
-    text = path.read_text(encoding="utf-8-sig") if path.exists() else f"version = {FORMAT_VERSION}\n"
-    setting = f"theme = {json.dumps(name, ensure_ascii=False)}"
-    tables = re.search(r"^\s*\[", text, re.MULTILINE)
-    end = tables.start() if tables else len(text)
-    top, found = re.subn(r"""(?m)^[ \t]*["']?theme["']?\s*=\s*(["']).*?\1""", lambda _: setting, text[:end])
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_text(top + text[end:] if found else f"{setting}\n{text}", encoding="utf-8")
-    if path.exists():
-        draft.chmod(path.stat().st_mode)
-    draft.replace(path)
+    import tomlkit
+
+    from logtui.saving import replacing
+
+    path = config_file()
+    try:
+        text = path.read_bytes().decode("utf-8-sig") if path.exists() else f"version = {FORMAT_VERSION}\n"
+        settings = tomlkit.parse(text)
+        settings["theme"] = name
+        Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(settings.as_string().encode())
+    except (OSError, UnicodeError, tomlkit.exceptions.TOMLKitError) as error:
+        raise LogtuiError(f"The theme cannot be remembered in {path}: {reason(error)}") from None

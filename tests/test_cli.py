@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -64,14 +65,17 @@ def test_output_goes_to_a_file_in_the_form_that_its_name_suggests(logtui, tmp_pa
         ([GREW, "--json", "-f"], "written once"),
         ([GREW, "-o", "missing/x"], "cannot write to missing/x"),
         ([GREW, "--opcenter-log", "missing"], "no such file"),
-        (["job", "-o", "job/job.events"], "one of the logs"),
+        ([GREW, "-o", "x" * 300], "name too long"),
+        ([GREW, "-o", "loop"], "levels of symbolic links"),
+        ([GREW, "--opcenter-log", "loop"], "levels of symbolic links"),
+        (["a1b2c3d4e5f6g7h8i9j0k", "--root", "~no-such-user/x"], "a user who does not exist"),
         ([SAMPLES / "many-jobs", "--attempt", "1"], "is for one job"),
     ],
 )
 def test_bad_input_gets_one_line(refusal, tmp_path, monkeypatch, arguments, words):
     monkeypatch.chdir(write(tmp_path, {"empty.log": "", "binary": bytes(range(256))}))
     (tmp_path / "empty").mkdir()
-    failed_job(tmp_path / "job")
+    (tmp_path / "loop").symlink_to("loop")
     assert words in refusal(*arguments)
 
 
@@ -92,11 +96,24 @@ def test_faulty_settings_are_named(refusal, config):
     assert "config.toml: unknown key 'them'" in refusal(GREW)
 
 
-@pytest.mark.parametrize("before", ["# mine\n[keys]\ntheme = 'T'\n", "# mine\ntheme = 'dark'\n[keys]\ntheme = 'T'\n"])
-def test_remembering_a_theme_keeps_the_rest_of_the_settings(config, before):
-    write(config, {"config.toml": before})
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "",
+        "theme = 'dark'\n",
+        'theme = """dark"""\n',
+        "'theme' = '''\ndark'''\n",
+        'root = """\n[not a table]\ntheme = "x"\n"""\n',
+    ],
+)
+@pytest.mark.parametrize(
+    "as_saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "Windows"]
+)
+def test_remembering_a_theme_keeps_the_rest_of_the_settings(config, setting, as_saved):
+    write(config, {"config.toml": as_saved(f"# mine\n{setting}[keys]\ntheme = 'T'\n")})
+    before = load_settings()
     remember_theme("light")
-    assert (load_settings().theme, load_settings().keys) == ("light", {"theme": "T"})
+    assert load_settings() == replace(before, theme="light")
     assert "# mine" in (config / "config.toml").read_text()
 
 

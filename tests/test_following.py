@@ -1,13 +1,23 @@
+import gc
+import os
 import random
 import shutil
+import sys
+import threading
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
 from logtui.model import Outcome, Part
+from logtui.reading import limits
+from logtui.reading.watch import watching
 from logtui.reports.listing import Follower, Printer
-from tests.compose import GOOD_LOG, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
+from logtui.systems.document import Document
+from tests.compose import GOOD_LOG, JOB_ID, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks into /proc")
 
 
 def update(opened):
@@ -178,3 +188,87 @@ def test_half_a_line_in_a_new_log_is_no_verdict(tmp_path):
     with session(write(tmp_path, {"job.events": Events().float(1)}), live=True) as opened:
         write(tmp_path, {"restore.log.0": restore_log().partition("92 (expect")[0]})
         assert update(opened).cause is None
+
+
+@pytest.mark.parametrize("fate", ["renamed", "moved away", "deleted"])
+def test_a_rotated_log_is_still_read_whole_with_its_writers_last_words(tmp_path, monkeypatch, fate):
+    monkeypatch.setattr(limits, "KEPT_BYTES", 0)
+    old = [f"line {n} {'x' * 100}" for n in range(20_000)]
+    log = write(tmp_path / "job", {"a.log": "\n".join([*old, ""])}) / "a.log"
+    with session(log, live=True) as opened, log.open("a") as writer:
+        if fate == "deleted":
+            log.unlink()
+        else:
+            log.rename(log.with_name("a.log.1") if fate == "renamed" else tmp_path / "elsewhere")
+        log.write_text("new\n")
+        update(opened)
+        print("last words", file=writer, flush=True)
+        update(opened)
+        assert (lines(opened, "a.log (earlier)"), lines(opened, "a.log")) == ([*old, "last words"], ["new"])
+
+
+def test_text_may_take_the_place_of_nuls_at_the_end(tmp_path):
+    events = Events().float(1)
+    start, whole = str(events), str(events.fail())
+    with session(write(tmp_path, {"job.events": start.ljust(len(whole), "\0")}), live=True) as opened:
+        assert "job.events ends in NUL bytes" in opened.job.notes[0]
+        write(tmp_path, {"job.events": whole})
+        assert (update(opened).outcome, lines(opened, "job.events")) == (Outcome.FAILED, whole.splitlines())
+        assert len(opened.job.files) == 1
+
+
+@on_linux
+def test_no_log_is_open_between_two_looks(tmp_path):
+    with session(
+        write(tmp_path, {"job.events": Events().float(1), "restore.log.0": restore_log()}), live=True
+    ) as opened:
+        list(Follower(opened, None).news(may_grow=False))
+        flags = [
+            int((path.parent.with_name("fdinfo") / path.name).read_text().split()[3], 8)
+            for path in Path("/proc/self/fd").iterdir()
+            if path.resolve().parent == tmp_path
+        ]
+        assert [flag & os.O_PATH for flag in flags] == [os.O_PATH] * 2
+
+
+@on_linux
+@pytest.mark.parametrize("way", ["replaced", "rewritten", "deleted", "shared"])
+def test_logs_that_keep_changing_take_no_more_and_more(tmp_path, monkeypatch, way):
+    monkeypatch.setattr(limits, "EARLIER_LOGS", 3)
+    monkeypatch.setattr(limits, "DELETED_LOGS", 3)
+    folder = write(tmp_path, {"job.events": Events().float(1), "restore.log.0": restore_log()})
+
+    def change(number):
+        name = {"deleted": f"restore.log.{number}", "shared": "opcenter.log"}.get(way, "restore.log.0")
+        line = f'time="2024-05-06T08:00:00.000" level=error msg="Job {JOB_ID} failed {number}"\n'
+        if way in ("replaced", "deleted"):
+            next(folder.glob("restore.log.*")).unlink()
+        write(folder, {name: line if way == "shared" else restore_log(f"Oops {number}")})
+
+    def held_after(numbers):
+        for number in numbers:
+            change(number)
+            opened.reader.read()
+            list(follower.news(may_grow=False))
+        return len(os.listdir("/proc/self/fd")), sum(type(thing) is Document for thing in gc.get_objects())
+
+    gc.collect()
+    gc.disable()  # the program collects rarely, so nothing may wait for it
+    try:
+        with session(folder, live=True) as opened:
+            follower = Follower(opened, None)
+            assert held_after(range(1, 10)) == held_after(range(10, 30))
+            names = [file.log for file in opened.job.files]
+            assert len(set(names)) == len(names)
+    finally:
+        gc.enable()
+
+
+def test_a_write_wakes_the_poll_early(tmp_path):
+    woken = threading.Event()
+    with watching([tmp_path], woken.set):
+        for _ in range(300):
+            append(tmp_path / "a.log", "x\n")
+            if woken.wait(0.1):
+                break
+    assert woken.is_set()

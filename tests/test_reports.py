@@ -10,7 +10,7 @@ from logtui.model import Part
 from logtui.reports.markdown import job_report
 from logtui.reports.redaction import Redactor
 from logtui.view.rows import Lens
-from tests.compose import RECORDED, SAMPLE_JOBS, SAMPLES, Events, failed_job, logs_of, restore_log, session, write
+from tests.compose import RECORDED, SAMPLE_JOBS, SAMPLES, failed_job, logs_of, restore_log, session, write
 
 JOBS = [*SAMPLE_JOBS, "../tests/recorded/toil/cause-changes-9.6"]
 HOSTILE = [
@@ -176,71 +176,6 @@ def test_filters_are_named(logtui):
     )
 
 
-@pytest.mark.parametrize(
-    ("text", "secret"),
-    [
-        ("id AKIA{}", "EXAMPLEEXAMPLE00"),
-        ("aws_secret_access_key = {}", "exampleEXAMPLE/example+example"),
-        ('{{"password": "{}"}}', "two words"),
-        ("run --db-password {} -v", "hunter2x"),
-        ("http://host:8888/lab?token={}", "0123example"),
-        ("https://b.s3.example/o?X-Amz-Signature={}&x=1", "0a1b2c3d4e"),
-        ("postgres://app:{}@db/x", "hunter2x"),
-        ("Authorization: Bearer {}", "abc.def-ghi"),
-        ("ssh session: ssh {}@nyc1.tmate.io", "AbCdEfGh1234"),
-        ("web session: https://tmate.io/t/{}", "AbCdEfGh1234"),
-        ("mail {}@lab.example.org", "some.one"),
-        ("aws_secret_access_key     = {}", "exampleEXAMPLE/example"),
-        ("aws configure set aws_secret_access_key {}", "exampleEXAMPLE/example"),
-        ("o?a=1\\u0026X-Amz-Signature={}", "0a1b2c3d4e"),
-        ("Command ['tool', '--password', '{}']", "hunter2x"),
-        ("password: b'{}'", "hunter2x"),
-        ("password: {}", "hunter"),
-        ("DB_PASS=ab;{}", "hunter2x"),
-        ("postgres://app:a/{}@db", "hunter2x"),
-        ("docker login -u app -p {} registry", "hunter2x"),
-        ("/home/users/{}/x", "user42"),
-        ("worker_{}.log", "10.1.2.5"),
-        ("on {}:443", "10.20.3.9"),
-        ("host=ip-{}.ec2.internal", "10-20-0-107"),
-        ("from {}", "2001:db8::8a2e:370"),
-        ("File home/{}/out.rds", "user42"),
-    ],
-)
-def test_secrets_are_replaced(text, secret):
-    assert secret not in Redactor()(text.format(secret))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Failed to load credentials: no such file or directory",
-        "pad_token=None, Unexpected token: identifier",
-        "gatk-4.2.6.1 gatk4==4.3.0.0 cuda/12.2.0.1",
-        "git@github.com GET /api/v1/users/list hf_hub_download_with_retry_wrapper",
-    ],
-)
-def test_what_only_looks_secret_stays(text):
-    assert Redactor()(text) == text
-
-
-def test_sizes_versions_and_ids_stay():
-    text = "k3v9x2mq7hwd4tn8bz5rc i-0aa11bb22cc33dd44 Version: 3.17.1.2 size 228579328"
-    text += " at 10:20:30.5 std::bad_alloc 5.10.0.1.el8"
-    assert Redactor()(text) == text
-
-
-def test_one_value_has_one_placeholder_everywhere(logtui, tmp_path, config):
-    write(config, {"config.toml": "[redact]\nproject = 'PRJ-\\d+'\n"})
-    events = Events().float(3).say("Mounted /data/user42/PRJ-77").fail()
-    failed_job(tmp_path, "File home/user42/out has bad size 2 (expect 1)", events)
-    out = logtui(tmp_path, "--markdown").out
-    assert "user42" not in out
-    assert "**Details:** `home/[user-1]/out`" in out
-    assert "/data/[user-1]/[project-1]" in out
-    assert "user42" in logtui(tmp_path, "--markdown", "--no-redact").out
-
-
 def test_a_report_keeps_a_cause_that_is_only_in_opcenter(logtui, job, tmp_path):
     tree = SAMPLES / "many-jobs"
     arguments = ["x27n0zf1kury66bbc5ywo", "--root", tree / "work", "--opcenter-log", tree / "opcenter.log"]
@@ -254,11 +189,6 @@ def test_a_report_of_an_endless_loop_opens_with_its_cause(logtui, job, tmp_path)
     write(tmp_path, {"restore.log": f"(00.000036) Version: 3.18 (gitid 0)\n{loop}"})
     logtui(tmp_path / "restore.log", "--markdown", "-o", tmp_path / "report.md")
     assert job(tmp_path / "report.md")["cause"]["id"] == "criu.image-damaged"
-
-
-def test_redaction_stops_at_the_end_of_an_option():
-    redacted = Redactor()("--dataVolume [accesskey=AAAA1111,mode=rw,secret=hunter6]s3://b:/data")
-    assert redacted == "--dataVolume [accesskey=[secret-1],mode=rw,secret=[secret-2]]s3://b:/data"
 
 
 def test_a_report_on_many_jobs_is_not_read_as_a_log(logtui, refusal, tmp_path):

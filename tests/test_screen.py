@@ -18,7 +18,7 @@ from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
 from logtui.view.request import Request
 from logtui.view.rows import Lens
-from tests.compose import SAMPLES, Events, append, failed_job, restore_log, write
+from tests.compose import SAMPLES, SLOW_RULE, WORK, Events, append, failed_job, restore_log, write
 
 GREW = SAMPLES / "file-grew"
 WIDE, NARROW = (200, 50), (80, 24)
@@ -57,8 +57,8 @@ class User:
 
 
 @asynccontextmanager
-async def screen(path, size=WIDE, *, sees="quit", theme="dark", **options):
-    request = Request(Finder([str(path)], Path("/")), Library(), load_settings(), Lens(), **options)
+async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), **options):
+    request = Request(Finder([str(path)], Path("/")), Library(rules), load_settings(), Lens(), **options)
     app = LogtuiApp(request, load_palette(theme))
     async with app.run_test(size=size) as pilot:
         user = User(pilot)
@@ -357,3 +357,47 @@ async def test_in_a_short_log_the_edge_marks_stand_beside_their_lines(tmp_path):
 def test_shift_and_a_letter_is_refused_as_a_key():
     with pytest.raises(LogtuiError, match="write L"):
         keys.check_keymap({"next_attempt": "shift+l"})
+
+
+@piloted
+async def test_saving_never_offers_to_overwrite_a_log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "hard.md").hardlink_to(failed_job(tmp_path / "job") / "restore.log.0")
+    async with screen(tmp_path / "job", sees="bad size") as user:
+        await user.press("x", "s", "ctrl+u", *"hard.md", "enter")
+        await user.sees("hard.md is one of the logs")
+        assert "Overwrite" not in user.text
+    assert (tmp_path / "hard.md").read_text() == restore_log()
+
+
+@piloted
+async def test_the_preview_keeps_its_report_when_the_causes_log_is_rewritten(tmp_path):
+    async with screen(failed_job(tmp_path), sees="bad size") as user:
+        home = user.app.screen
+        await user.press("x", "y")
+        before = user.app.clipboard
+        write(tmp_path, {"restore.log.0": "(00.000036) Version: 3.19 (gitid 0)\n"})
+        while not home.desk.session.reader.shelf.earlier:
+            await user.pilot.pause(0.02)
+        await user.press("r")
+        await user.sees("Redaction is off")
+        await user.press("r", "y")
+        assert ("has bad size" in before, user.app.clipboard) == (True, before)
+
+
+@piloted
+async def test_the_preview_points_out_a_random_word_and_goes_to_it(tmp_path):
+    write(tmp_path, {"a.log": f"{WORK}got Hq4wXr7TnZ2kLb9Vd back\nMemoryError\n"})
+    async with screen(tmp_path, NARROW, sees="ran out") as user:
+        await user.press("x")
+        await user.sees("1 random-looking word is left in")
+        assert "got Hq4w" not in user.text
+        await user.press("n")
+        await user.sees("got Hq4w")
+
+
+@piloted
+async def test_a_rule_that_would_hang_is_dropped_and_named(tmp_path):
+    write(tmp_path, {"site.toml": SLOW_RULE, "a.log": f"{'a' * 80}!\nMemoryError\n"})
+    async with screen(tmp_path / "a.log", sees="ran out", rules=[tmp_path / "site.toml"]) as user:
+        await user.sees("rule 'site.slow'")

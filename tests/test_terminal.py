@@ -1,25 +1,17 @@
 """Whole runs on a real pty."""
 
-import fcntl
 import os
-import pty
 import re
-import select
 import shlex
 import signal
-import struct
 import subprocess
 import sys
-import termios
-import time
-from contextlib import contextmanager
 
-import pyte
 import pytest
 
 from tests.compose import ROOT, SAMPLES, Events, write
+from tests.terminal import LOGTUI, terminal
 
-LOGTUI = shlex.join([sys.executable, "-m", "logtui"])
 GREW = shlex.quote(str(SAMPLES / "file-grew"))
 WRITER = """
 import sys, time
@@ -33,72 +25,6 @@ for step in (events.arrive, lambda: events.tries(5), lambda: events.tries(5), ev
     if "ready to resume" in events.lines[-1]:
         append(folder / f"restore.log.{len(list(folder.glob('restore*')))}", restore_log())
 """
-
-
-class Terminal:
-    def __init__(self, command, environment):
-        self.master, self.slave = pty.openpty()
-        fcntl.ioctl(self.slave, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
-        self.modes = termios.tcgetattr(self.slave)
-        self.output = b""
-        self._screen = pyte.Screen(140, 40)
-        self.bells = []
-        self._screen.bell = lambda: self.bells.append(1)
-        self._stream = pyte.ByteStream(self._screen)
-        take_terminal = (
-            "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); os.execvp('bash', sys.argv[1:])"
-        )
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", take_terminal, "bash", "-c", f"exec {command}"],
-            stdin=self.slave,
-            stdout=self.slave,
-            stderr=self.slave,
-            start_new_session=True,
-            env={**os.environ, "TERM": "xterm-256color", "LOGTUI_DEBUG": "", **environment},
-        )
-
-    def until(self, condition):
-        deadline = time.monotonic() + 30
-        while True:
-            if self.master and select.select([self.master], [], [], 0.05)[0]:
-                data = os.read(self.master, 1 << 16)
-                self.output += data
-                self._stream.feed(data)
-            elif condition():
-                return
-            assert time.monotonic() < deadline, "\n".join(self._screen.display)
-
-    def shows(self, text):
-        self.until(lambda: text in "\n".join(self._screen.display))
-
-    def type(self, keys):
-        os.write(self.master, keys.encode())
-
-    def hang_up(self):
-        os.close(self.master)
-        self.master = None
-
-    def status(self):
-        self.until(lambda: self.process.poll() is not None)
-        return self.process.returncode
-
-    def is_restored(self):
-        left = [
-            self.output.rfind(b"\x1b[?%dl" % mode) > self.output.rfind(b"\x1b[?%dh" % mode) for mode in (1049, 1000)
-        ]
-        return all(left) and termios.tcgetattr(self.slave) == self.modes
-
-
-@contextmanager
-def terminal(command, **environment):
-    opened = Terminal(command, environment)
-    try:
-        yield opened
-    finally:
-        opened.process.kill()
-        opened.process.wait()
-        for descriptor in filter(None, (opened.master, opened.slave)):
-            os.close(descriptor)
 
 
 @pytest.mark.parametrize(("way_out", "status"), [("q", 0), ("\x03", 0), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
@@ -182,3 +108,17 @@ def test_with_256_colours_the_dark_theme_stays_grey():
     with terminal(f"{LOGTUI} {GREW}", COLORTERM="") as run:
         run.shows("bad size")
         assert min(map(int, re.findall(rb"48;5;(\d+)", run.output))) >= 232
+
+
+@pytest.mark.parametrize(("way_out", "status"), [("q", 0), (signal.SIGTERM, 143)])
+def test_a_watcher_that_stalls_with_the_interpreters_lock_freezes_nothing(tmp_path, way_out, status):
+    stall = f"open({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid())); ctypes.PyDLL(None).sleep(100)"
+    write(tmp_path, {"watchfiles.py": f"import ctypes, os\ndef watch(*_, **__): {stall}"})
+    with terminal(f"{LOGTUI} {GREW}", PYTHONPATH=str(tmp_path)) as run:
+        run.until((tmp_path / "pid").exists)
+        run.type("?")
+        run.shows("Previous attempt")
+        run.type("qq") if way_out == "q" else run.process.send_signal(way_out)
+        assert (run.status(), run.is_restored()) == (status, True)
+        state = ["ps", "-o", "state=", "-p", (tmp_path / "pid").read_text()]
+        run.until(lambda: subprocess.run(state, capture_output=True, check=False).stdout[:1] in b"Z")

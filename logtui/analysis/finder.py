@@ -24,6 +24,8 @@ class Finder:
         self.pipes: list[Pipe] = []
         self.problems: list[str] = []
         """Of arguments that cannot be used."""
+        self.stdin: source.Identity | None = None
+        """What standard input is, if it is read."""
         self._files: list[Path] = []
         self._archives: list[Path] = []
         self._memory = Memory()
@@ -56,6 +58,7 @@ class Finder:
         if argument == "-":
             if os.isatty(0):
                 raise LogtuiError("-: standard input is a terminal; pipe a log into it")
+            self.stdin = source.identity(os.fstat(0))
             self.pipes.append(Pipe(os.dup(0), "stdin"))
             return
         path = Path(os.path.abspath(argument)) if argument else Path()
@@ -104,6 +107,8 @@ def _job_by_id(argument: str, root: Path, path: Path) -> Path:
     candidates = job_folders(root, argument)
     if found := next(filter(os.path.isdir, candidates), None):
         return Path(os.path.abspath(found))
+    if candidates and str(root).startswith("~"):
+        raise LogtuiError(f"{argument}: no such file, and the root {root} is in the home of a user who does not exist")
     if candidates:
         raise LogtuiError(f"{argument}: no such file, and no job with this id under {root}; give its root with --root")
     if argument:

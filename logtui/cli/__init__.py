@@ -59,6 +59,8 @@ def _prepare_process() -> None:
     import resource
     import threading
 
+    from logtui.exiting import start_signal_watchdog
+
     def leave(number: int, _: FrameType | None) -> None:
         raise SystemExit(128 + number)
 
@@ -71,6 +73,7 @@ def _prepare_process() -> None:
     atexit.register(gc.freeze)  # nor is a last collection of any use
     # Each thread's stack counts against a memory cap, and ours are shallow.
     threading.stack_size(1 << 20)
+    start_signal_watchdog()
     # A Toil run can have a log for each of thousands of tasks.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):

@@ -1,14 +1,16 @@
 """Output without the screen. Nothing here imports Textual."""
 
+import os
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
+from logtui import words
 from logtui.analysis.crew import share_out
 from logtui.analysis.groups import Triage
 from logtui.analysis.reader import JobReader
@@ -16,9 +18,7 @@ from logtui.analysis.sites import Site
 from logtui.cli import complain
 from logtui.errors import LogtuiError, reason
 from logtui.model import Job
-from logtui.reading.names import is_log_like
 from logtui.reading.text import visible
-from logtui.reading.watch import Watcher
 from logtui.reports import summary
 from logtui.reports.listing import Follower, Printer
 from logtui.reports.redaction import Redactor
@@ -26,27 +26,48 @@ from logtui.view.pump import POLL_SECONDS
 from logtui.view.request import Request
 from logtui.view.session import Session
 
+if TYPE_CHECKING:
+    from logtui.reports.markdown import Report
+
 _BATCH = 2000
 _SETTLE_SECONDS = 0.3
 
 
 def write(request: Request, mode: str, output: Path | None) -> None:
+    output = None if output == Path("-") else output
     if request.follow:
-        with _opened(output, ()) as file:
-            _stream(request, file)
+        _write_stream(request, output)
         return
     sites = list(request.finder.sites())
     if not sites:
         raise request.nothing_found()
+    _check_output(output, request, sites)
     if len(sites) > 1:
         _refuse_single_job_options(request, mode, len(sites))
         lines = _print_each(request, sites) if mode == "print" else _tree(request, sites, mode)
     else:
         lines = _job(request, sites[0], mode)
-    first = list(islice(lines, 1))  # so that bad input is refused before a file is overwritten
-    with _opened(output, sites) as file:
-        _emit(file, first)
+    with _opened(output, in_place=False) as file:
         _emit(file, lines)
+
+
+def _write_stream(request: Request, output: Path | None) -> None:
+    """Rows are written in place, so that others can follow the file. An earlier one stays until there is a job."""
+    _check_output(output, request)
+    with closing(_stream(request)) as batches:
+        rows = next(batches)
+        first = chain(list(islice(rows, 1)), rows)  # making one row shows most bad input
+        _check_output(output, request)  # the wait may have brought a log of that name
+        with _opened(output, in_place=True) as file:
+            for batch in chain([first], batches):
+                _emit(file, batch)
+
+
+def _check_output(output: Path | None, request: Request, sites: list[Site] | None = None) -> None:
+    if output:
+        from logtui.reports.destination import check_destination
+
+        check_destination(output, request, sites)
 
 
 def _refuse_single_job_options(request: Request, mode: str, jobs: int) -> None:
@@ -57,16 +78,14 @@ def _refuse_single_job_options(request: Request, mode: str, jobs: int) -> None:
 
 
 @contextmanager
-def _opened(output: Path | None, sites: Iterable[Site]) -> Iterator[BinaryIO]:
-    if output is None or output == Path("-"):
-        output = None
-    elif output.exists() and any(_is_log_of(site, output.resolve()) for site in sites):
-        raise LogtuiError(f"{output} is one of the logs; write somewhere else")
+def _opened(output: Path | None, *, in_place: bool) -> Iterator[BinaryIO]:
     try:
-        if output is None:
+        if output is None or _is_standard_output(output):
             yield sys.stdout.buffer
         else:
-            with output.open("wb") as file:
+            from logtui.saving import replacing
+
+            with output.open("wb") if in_place else replacing(output) as file:
                 yield file
     except BrokenPipeError:
         raise
@@ -74,9 +93,12 @@ def _opened(output: Path | None, sites: Iterable[Site]) -> Iterator[BinaryIO]:
         raise LogtuiError(f"cannot write to {output or 'standard output'}: {reason(error)}") from None
 
 
-def _is_log_of(site: Site, path: Path) -> bool:
-    in_folder = site.files is None and path.parent == site.folder.resolve() and is_log_like(path.name)
-    return in_folder or any(path == file.resolve() for file in (*(site.files or ()), *site.shared, site.shown))
+def _is_standard_output(path: Path) -> bool:
+    """Whether it is /dev/stdout or the like. Replacing what that leads to would cut off the shell's later writes."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
 
 
 def _emit(file: BinaryIO, lines: Iterable[str]) -> None:
@@ -100,7 +122,7 @@ def _job(request: Request, site: Site, mode: str) -> Iterator[str]:
             from logtui.reports.markdown import job_report
 
             redactor = Redactor(request.settings.redact, enabled=request.redact)
-            yield from job_report(session, redactor, only, comparison).body.split("\n")[:-1]
+            yield from _report_lines(job_report(session, redactor, only, comparison))
         else:
             yield from summary.job_summary(job, only) if mode == "summary" else Printer(session).new_lines(only)
             yield from ["", *comparison] if comparison else []
@@ -125,10 +147,15 @@ def _tree(request: Request, sites: list[Site], mode: str) -> Iterator[str]:
     elif mode == "markdown":
         from logtui.reports.tree_markdown import tree_report
 
-        report = tree_report(Triage(jobs), Redactor(request.settings.redact, enabled=request.redact))
-        yield from report.body.split("\n")[:-1]
+        yield from _report_lines(tree_report(Triage(jobs), Redactor(request.settings.redact, enabled=request.redact)))
     else:
         yield from summary.tree_summary(Triage(jobs))
+
+
+def _report_lines(report: "Report") -> Iterator[str]:
+    yield from report.body.split("\n")[:-1]
+    if report.random_words and sys.stderr.isatty():  # there is no preview, so tell whoever is there to read it
+        complain(f"left in the report, and perhaps secret: {words.listing(report.random_words)}")
 
 
 def _print_each(request: Request, sites: list[Site]) -> Iterator[str]:
@@ -142,10 +169,12 @@ def _print_each(request: Request, sites: list[Site]) -> Iterator[str]:
         request.check_readable(jobs[0])
 
 
-def _stream(request: Request, file: BinaryIO) -> None:
-    """Print rows as they are written, until the pipe ends or the user interrupts."""
+def _stream(request: Request) -> Generator[Iterator[str], None, None]:
+    """The new rows after each look at the disk, until the pipe ends or the user interrupts."""
+    from logtui.reading.watch import watching
+
     wake = threading.Event()
-    with Watcher(request.finder.watched, wake.set):
+    with watching(request.finder.watched, wake.set):
         while not (sites := list(islice(request.finder.sites(), 2))):
             wake.wait(POLL_SECONDS)
             wake.clear()
@@ -159,7 +188,7 @@ def _stream(request: Request, file: BinaryIO) -> None:
                 reader.read()
                 if reader.progress() != progress:
                     progress, grew = reader.progress(), time.monotonic()
-                _emit(file, follower.news(may_grow=not is_last and time.monotonic() - grew < _SETTLE_SECONDS))
+                yield follower.news(may_grow=not is_last and time.monotonic() - grew < _SETTLE_SECONDS)
                 if is_last:
                     return
                 wake.wait(POLL_SECONDS)

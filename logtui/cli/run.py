@@ -69,7 +69,7 @@ def _request(options: Namespace, mode: str | None) -> Request:
         folder, player = demo.start() if is_live else demo.start(0)
         paths = [str(folder)]
         player.join(0 if is_live else None)
-    finder = Finder(paths, Path(options.root or settings.root).expanduser())
+    finder = Finder(paths, Path(os.path.expanduser(options.root or settings.root)))
     if len(finder.problems) == len(set(paths)):
         raise LogtuiError(finder.problems[0])
     for problem in finder.problems:

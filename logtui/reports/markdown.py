@@ -1,16 +1,18 @@
 """`--markdown` and the screen's export: a report for a GitHub issue."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from logtui import __version__, words
 from logtui.model import Attempt, Cause, Job, Outcome
+from logtui.reading.open_files import kept_open
 from logtui.reading.pastes import REPORT_MARK
 from logtui.reports import verdict
 from logtui.reports.evidence import EvidenceSection
 from logtui.reports.gfm import BUDGET, Writer, fenced, table, weight
 from logtui.reports.redaction import Redactor
+from logtui.reports.secrets.leftovers import random_words
 from logtui.view.session import Session
 
 _ATTEMPTS = 15
@@ -22,9 +24,12 @@ class Report(NamedTuple):
     title: str
     body: str
     redaction: str
+    """What was replaced, in words."""
+    random_words: Sequence[str]
+    """Words that are left in it, and may be secrets."""
 
 
-def redacted(build: Callable[[Writer], tuple[str, str]], redact: Redactor) -> Report:
+def redacted(build: Callable[[Writer], tuple[str, str]], redact: Redactor, job_ids: Collection[str]) -> Report:
     """Build a report twice: the first pass learns the secrets, so that the second finds them anywhere."""
     writer = Writer(redact)
     if redact.enabled:
@@ -33,13 +38,16 @@ def redacted(build: Callable[[Writer], tuple[str, str]], redact: Redactor) -> Re
     title, body = build(writer)
     account = redact.account(body)
     footer = f"Written by logtui {__version__}. " + (writer.prose(account) if redact.enabled else "Not redacted.")
-    return Report(title, f"{REPORT_MARK}\n{body}\n\n<sub>{footer}</sub>\n", account)
+    left_in = random_words(body, job_ids) if redact.enabled else []
+    return Report(title, f"{REPORT_MARK}\n{body}\n\n<sub>{footer}</sub>\n", account, left_in)
 
 
 def job_report(
     session: Session, redact: Redactor, only: Attempt | None = None, comparison: Sequence[str] = ()
 ) -> Report:
-    return redacted(lambda writer: _JobReport(session, session.job, writer, only, comparison).build(), redact)
+    job = session.job
+    with kept_open():
+        return redacted(lambda writer: _JobReport(session, job, writer, only, comparison).build(), redact, [job.id])
 
 
 @dataclass

@@ -15,7 +15,7 @@ _OVERVIEW_ROWS = 30
 
 
 def tree_report(triage: Triage, redact: Redactor, filter_: str = "") -> Report:
-    return redacted(lambda writer: _build(triage, writer, filter_), redact)
+    return redacted(lambda writer: _build(triage, writer, filter_), redact, [job.id for job in triage.jobs])
 
 
 def _build(triage: Triage, write: Writer, filter_: str) -> tuple[str, str]:

@@ -12,8 +12,8 @@ from textual.screen import Screen
 
 from logtui.analysis.reader import JobReader
 from logtui.analysis.sites import Site
-from logtui.errors import LogtuiError, reason
-from logtui.settings import config_file, remember_theme, theme_files
+from logtui.errors import LogtuiError
+from logtui.settings import remember_theme, theme_files
 from logtui.ui import keys
 from logtui.ui.base import BaseScreen
 from logtui.ui.canvas import Canvas, styled
@@ -65,6 +65,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         keys.check_keymap(request.settings.keys)
         super().__init__()
         self.request = request
+        request.library.rulebook.drops_slow_patterns = True
         self.crash: BaseException | None = None
         self.animation_level = "none"
         self._is_up = False
@@ -215,10 +216,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _set_theme(self, name: str) -> None:
         self._use(load_palette(name))
-        try:
-            remember_theme(name)
-        except (OSError, UnicodeError) as error:
-            raise LogtuiError(f"The theme cannot be remembered in {config_file()}: {reason(error)}") from None
+        remember_theme(name)
 
     def _announce(self) -> None:
         """From the reading thread. However much news there is, one message waits at most."""

@@ -1,6 +1,7 @@
 """Screens that lie over another: a list to choose from, and a page to read."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import Generic, TypeVar
 
 from rich.text import Text
@@ -116,6 +117,7 @@ class Page(Dialog):
         super().__init__(title)
         self._lines = lines
         self._laid_out_for: object = None
+        self._first_rows = [0]
         self.text = RowList[Text](lambda line, _: line, has_cursor=False)
         self.helpers = [ListMover(lambda: self.text)]
 
@@ -128,7 +130,13 @@ class Page(Dialog):
         width = self.text.size.width
         if width and self._laid_out_for != (width, version):
             self._laid_out_for = width, version
-            self.text.items = [piece for line in self._lines(width) for piece in wrapped(line, width, indent=4)]
+            lines = [wrapped(line, width, indent=4) for line in self._lines(width)]
+            self._first_rows = list(accumulate(map(len, lines), initial=0))
+            self.text.items = [piece for line in lines for piece in line]
+
+    def show_line(self, index: int) -> None:
+        """Scroll so that one of the lines, counted before wrapping, is near the top."""
+        self.text.index = max(0, self._first_rows[min(index, len(self._first_rows) - 1)] - 2)
 
     def draw(self) -> None:
         self.lay_out()

@@ -1,23 +1,26 @@
 """The preview of a report, from which it is saved or copied."""
 
-import os
-import re
 import shlex
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 from rich.text import Text
 from textual.app import ComposeResult
 
-from logtui.errors import LogtuiError, reason
+from logtui import words
+from logtui.errors import LogtuiError
+from logtui.reading.source import Identity
 from logtui.reports.markdown import Report
 from logtui.reports.redaction import Redactor
 from logtui.ui import clipboard, keys
 from logtui.ui.base import Question
 from logtui.ui.canvas import Canvas, styled, wrapped
 from logtui.ui.dialogs import Page
+from logtui.ui.report_saver import ReportSaver
 from logtui.view.pump import Errand
+
+_SAVE_WAIT_SECONDS = 0.3
 
 Builder = Callable[[Redactor, bool], Report]
 """It is told whether to keep to the current attempt."""
@@ -27,18 +30,29 @@ class ExportScreen(Page):
     KEYS = keys.EXPORT
     DEFAULT_CSS = "ExportScreen #about { margin: 0 1; border-top: solid $primary; box-sizing: content-box; }"
 
-    def __init__(self, build: Builder, name: str, job_folders: Sequence[Path], one_attempt: bool | None = None) -> None:
+    def __init__(
+        self,
+        build: Builder,
+        name: str,
+        job_folders: Sequence[Path],
+        one_attempt: bool | None = None,
+        open_logs: Collection[Identity] = (),
+    ) -> None:
         super().__init__("Report for a GitHub issue", self._preview)
         self._build = build
         self._one_attempt = one_attempt
+        self._saver = ReportSaver(self.host.request, name, job_folders, open_logs)
         self._redact = self.host.request.redact
         self._errand: Errand[Report] | None = None
+        self._saving: Errand[Path | None] | None = None
         self._opened = time.strftime("%H:%M:%S")
+        self._typed_name = ""
         self._saved: Path | None = None
+        self._problem = ""
+        """Why the report was not saved."""
+        self._word_index = -1
+        """Which of the report's random-looking words was last gone to."""
         self._about = Canvas(id="about")
-        # Nothing is written into a job's folder unless the user types that path.
-        is_in_job = any(Path.cwd().is_relative_to(folder.resolve()) for folder in job_folders)
-        self._suggestion = f"{'~/' * is_in_job}logtui-{re.sub(r'[^A-Za-z0-9_.-]+', '-', name)[:80]}.md"
         self._rebuild()
 
     def compose(self) -> ComposeResult:
@@ -51,23 +65,49 @@ class ExportScreen(Page):
         return None if command == "scope" and self._one_attempt is None else super().handler(command)
 
     def draw(self) -> None:
+        if self._saving and self._saving.is_done:
+            self._end_saving(self._saving)
         self.lay_out(self._report)
         self.text.draw()
+        width = self.text.size.width or 76
+        self._about.show_text(piece for line in self._about_lines() for piece in wrapped(line, width))
+
+    def _about_lines(self) -> Iterator[Text]:
         palette, report = self.palette, self._report
-        lines = [styled((self._errand.problem or "Writing the report…", palette["warning"]))] if self._errand else []
-        if report:
-            scope = " Only this attempt." if self._one_attempt else ""
-            about = f"{len(report.body):,} characters, as of {self._opened}.{scope} "
-            lines = [
-                styled((about, palette["text"]), (report.redaction, palette["success" if self._redact else "cause"]))
-            ]
-        if report and self._saved:
-            lines.append(styled((f"Saved to {self._saved}. To post it (c copies this):", palette["success"])))
-            lines.append(styled((self._command(report, self._saved), palette["strong"])))
-        self._about.show_text(piece for line in lines for piece in wrapped(line, self.text.size.width or 76))
+        if report is None:
+            yield styled(((self._errand and self._errand.problem) or "Writing the report…", palette["warning"]))
+            return
+        scope = " Only this attempt." if self._one_attempt else ""
+        about = f"{len(report.body):,} characters, as of {self._opened}.{scope} "
+        yield styled((about, palette["text"]), (report.redaction, palette["success" if self._redact else "cause"]))
+        if found := report.random_words:
+            key = keys.key_names(keys.NEXT_WORD, self.host.request.settings.keys)[0]
+            count = words.count(len(found), "random-looking word is", "random-looking words are")
+            index = max(0, self._word_index)
+            which = f"{index + 1} of {len(found)}: " if len(found) > 1 else ""
+            yield styled(
+                (f"▲ {count} left in, and may be secret ({key} goes there). {which}", palette["warning"]),
+                (words.shorten(found[index], 44), palette["match"]),
+            )
+        if self._saving:
+            yield styled(("Saving…", palette["warning"]))
+        elif self._problem:
+            yield styled((f"Not saved: {self._problem}", palette["cause"]))
+        elif self._saved:
+            yield styled((f"Saved to {self._saved}. To post it (c copies this):", palette["success"]))
+            yield styled((self._command(report, self._saved), palette["strong"]))
 
     def do_save(self) -> None:
-        self.ask(Question("Save as", self._save), self._suggestion)
+        self._finished()
+        self.ask(Question("Save as", self._save), self._typed_name or self._saver.suggestion)
+
+    def do_next_match(self) -> None:
+        report = self._finished()
+        if not report.random_words:
+            raise LogtuiError("No random-looking word is left in" if self._redact else "Redaction is off")
+        self._word_index = (self._word_index + 1) % len(report.random_words)
+        before = report.body.partition(report.random_words[self._word_index])[0]
+        self.show_line(before.count("\n"))
 
     def do_copy(self) -> None:
         self.say(f"Copied the report to {clipboard.copy(self.app, self._finished().body)}")
@@ -92,46 +132,56 @@ class ExportScreen(Page):
     def _finished(self) -> Report:
         if self._errand and (report := self._errand.wait(2.0)):
             return report
-        raise LogtuiError("The report is not ready yet")
+        raise LogtuiError(
+            "There is no report" if self._errand and self._errand.problem else "The report is not ready yet"
+        )
 
     def _rebuild(self) -> None:
-        redactor, one_attempt = (
-            Redactor(self.host.request.settings.redact, enabled=self._redact),
-            bool(self._one_attempt),
-        )
-        self._saved = None
-        self.background_task = self._errand = Errand(lambda: self._build(redactor, one_attempt))
+        redactor = Redactor(self.host.request.settings.redact, enabled=self._redact)
+        one_attempt = bool(self._one_attempt)
+
+        def build() -> Report:
+            self._saver.choose_suggestion()
+            return self._build(redactor, one_attempt)
+
+        self._saved, self._saving, self._problem, self._word_index = None, None, "", -1
+        self.background_task = self._errand = Errand(build)
         self.host.retask()
 
     def _preview(self, _: int) -> Iterator[Text]:
+        if (report := self._report) is None:
+            return
         fence = ""
-        for line in self._report.body.split("\n") if self._report else ():
+        for line in report.body.split("\n"):
             is_edge = line == fence if fence else line.startswith("```")
             fence = ("" if fence else line.removesuffix("text")) if is_edge else fence
             is_markup = is_edge or (not fence and line.startswith(("<", "| ---")))
             kind = "muted" if is_markup else "fold" if fence else "key" if line.startswith("#") else "text"
             text = styled((line, self.palette[kind]))
             text.highlight_regex(r"\[[a-z-]+-\d+\]", self.palette["mark"])
+            if found := [word for word in report.random_words if word in line]:
+                text.highlight_words(found, self.palette["match"])
             yield text
 
     def _save(self, name: str, *, overwrite: bool = False) -> None:
-        report, self._suggestion = self._finished(), name
-        path = Path(os.path.abspath(os.path.expanduser(name.strip())))
-        try:
-            with path.open("wb" if overwrite else "xb") as file:
-                file.write(report.body.encode())
-        except FileExistsError:
-            self.ask(
-                Question("It exists. Overwrite it? y or n, then Enter:", lambda answer: self._confirm(name, answer))
-            )
-        except (OSError, ValueError) as error:
-            raise LogtuiError(f"Cannot write {path}: {reason(error)}") from None
-        else:
-            self._saved = path
+        """On the reading thread, since the file and the logs that it is checked against may be on a slow mount."""
+        report, self._typed_name, self._problem = self._finished(), name, ""
+        self.background_task = self._saving = Errand(lambda: self._saver.save(report, name, overwrite=overwrite))
+        self.host.retask()
+        self._saving.wait(_SAVE_WAIT_SECONDS)  # so that an answer that is typed ahead finds its question
 
-    def _confirm(self, name: str, answer: str) -> None:
+    def _end_saving(self, saving: Errand[Path | None]) -> None:
+        self._saving = None
+        if saving.result:
+            self._saved = saving.result
+        elif saving.problem:
+            self._problem = saving.problem
+        else:
+            self.ask(Question("It exists. Overwrite it? y or n, then Enter:", self._confirm))
+
+    def _confirm(self, answer: str) -> None:
         if answer.strip().lower() in ("y", "yes"):
-            self._save(name, overwrite=True)
+            self._save(self._typed_name, overwrite=True)
         else:
             self.do_save()
 

@@ -112,6 +112,7 @@ LIST: Commands = {
     )
 }
 PAGE: Commands = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", "close"))}
+NEXT_WORD = Command("next_match", "n", "Next random-looking word")
 EXPORT: Commands = {
     "": (
         *MOVING,
@@ -119,6 +120,7 @@ EXPORT: Commands = {
         Command("copy", "y", "Copy", "copy"),
         Command("copy_command", "c", "Copy the gh command"),
         Command("redaction", "r", "Redaction on or off", "redaction"),
+        NEXT_WORD,
         Command("scope", "a", "This attempt or all", "one/all attempts"),
         Command("close", "escape,q", "Close", "close"),
     )

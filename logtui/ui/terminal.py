@@ -1,20 +1,18 @@
 """Running the application on the user's terminal, and leaving it as it was on every way out."""
 
 import asyncio
-import atexit
 import os
 import signal
 import sys
 import threading
 
 from logtui.errors import LogtuiError, reason
+from logtui.exiting import GRACE_SECONDS, exit_now, warn_of_stuck_read
 from logtui.reading import patience
-from logtui.reading.watch import Watcher
+from logtui.reading.watch import watching
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
 from logtui.view.request import Request
-
-_GRACE_SECONDS = 2.0
 
 
 def show(request: Request, theme: str | None) -> int:
@@ -27,8 +25,10 @@ def show(request: Request, theme: str | None) -> int:
     sys.setswitchinterval(0.0005)
     app = LogtuiApp(request, palette)
     patience.set_impatient(True)
-    with Watcher(request.finder.watched, app.pump.poll_now):
+    with watching(request.finder.watched, app.pump.poll_now):
         asyncio.run(_run(app))
+    if app.pump.is_blocked:
+        warn_of_stuck_read()
     if app.crash:
         raise app.crash
     if (
@@ -55,7 +55,7 @@ async def _run(app: LogtuiApp) -> None:
     def leave(number: int) -> None:
         app.exit(return_code=128 + number)
         # Once the terminal is gone, Textual may wait for ever to write its farewell to it.
-        timer = threading.Timer(_GRACE_SECONDS, _leave_now, [128 + number])
+        timer = threading.Timer(GRACE_SECONDS, exit_now, [128 + number])
         timer.daemon = True
         timer.start()
 
@@ -70,8 +70,3 @@ async def _run(app: LogtuiApp) -> None:
         loop.add_signal_handler(number, leave, number)
     check_terminal()
     await app.run_async()
-
-
-def _leave_now(status: int) -> None:
-    atexit._run_exitfuncs()
-    os._exit(status)

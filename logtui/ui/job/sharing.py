@@ -63,7 +63,9 @@ class Sharing:
 
         site = session.reader.site
         scope = bool(request.attempt) if len(desk.attempts) > 1 or request.attempt else None
-        self._screen.app.push_screen(ExportScreen(build, desk.job.id, [site.folder] * (site.files is None), scope))
+        folders = [site.folder] if site.files is None else []
+        open_logs = [document.log.source.identity for document in session.reader.documents()]
+        self._screen.app.push_screen(ExportScreen(build, desk.job.id, folders, scope, open_logs))
 
     def _take_selection(self, most: int, verb: str) -> list[int]:
         pane, view = self._desk.pane, self._desk.view

@@ -37,6 +37,7 @@ class TriageScreen(BaseScreen):
         self._listed: tuple[Group, str, bool] | None = None
         self._in_common: list[str] = []
         self._id_width = 1
+        self._rule_notes: tuple[str, ...] = ()
         self._tally, self._about = Canvas(id="tally"), Canvas(id="about")
         self._cause_heads, self._job_heads = Canvas(id="cause-heads"), Canvas(id="job-heads")
         self._causes = RowList[Group](lambda g, width: tables.cause_row(g, board.triage.span, self.palette, width))
@@ -64,6 +65,9 @@ class TriageScreen(BaseScreen):
         if board.refresh():
             self._list_causes(is_complete)
         self._list_jobs(site)
+        if (notes := self.host.request.library.rulebook.notes) != self._rule_notes:
+            self._rule_notes = notes
+            self.say(notes[-1])
         state = styled(("following ", palette["muted"]))
         if self._failures is None:
             state = progress_bar(

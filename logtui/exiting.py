@@ -1,0 +1,43 @@
+"""Ending the program while a thread is stuck in the kernel, as it is on a mount that has stopped answering."""
+
+import atexit
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from typing import NoReturn
+
+GRACE_SECONDS = 2.0
+"""How long an orderly exit may take after a signal."""
+_ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+
+
+def exit_now(status: int) -> NoReturn:
+    """Remove the temporary files and exit, from any thread and without waiting for another."""
+    atexit._run_exitfuncs()
+    os._exit(status)
+
+
+def warn_of_stuck_read() -> None:
+    """Say why the process may outlast its exit: the kernel ends none that a mount still owes an answer."""
+    with suppress(OSError):
+        os.write(2, b"logtui: a disk is not answering; if logtui does not end now, it will when that mount is back\n")
+
+
+@cache
+def start_signal_watchdog() -> None:
+    """Have a signal end the program even if the main thread, which runs Python's handlers, is stuck."""
+    if hasattr(signal, "sigtimedwait"):
+        threading.Thread(target=_watch_signals, daemon=True, name="signals").start()
+
+
+def _watch_signals() -> None:
+    # Signals go to the main thread. Only one that it has left pending is found here, at the start of a wait.
+    while (pending := signal.sigtimedwait(_ENDING_SIGNALS, 1)) is None:
+        pass
+    signal.pthread_kill(threading.main_thread().ident or 0, pending.si_signo)
+    time.sleep(GRACE_SECONDS)
+    warn_of_stuck_read()
+    exit_now(128 + pending.si_signo)

@@ -1,0 +1,112 @@
+"""The one check that a report is not written over anything that logtui reads."""
+
+import os
+import stat
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from logtui.analysis.shelf import Shelf
+from logtui.analysis.sites import Site, files_below
+from logtui.errors import LogtuiError
+from logtui.patterns import lazy
+from logtui.reading.folders import list_folder
+from logtui.reading.names import is_log_like
+from logtui.reading.pastes import REPORT_MARK
+from logtui.reading.source import SAMPLE_BYTES, Identity, identity, open_regular
+from logtui.reading.text import decode
+from logtui.settings import config_file, theme_files
+from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.view.request import Request
+
+_DEEPEST_REACH = max(system.reach for system in KNOWN_SYSTEMS)
+_OWN_OUTPUT = lazy(
+    "|".join(
+        [
+            REPORT_MARK,
+            r'\{\n  "schema": \d+,\n  "jobs": ',
+            r".+  .+  \(.+\)\n[✖✔●▲?] ",  # --summary
+            r"[\d,]+ jobs · .+ causes?\n",
+            r"==> .+ <==\n[ \d]{7,} ",  # --print
+            r"=== .+ · .+ ===\n",
+            r"--- [✖✔●▲?] ",
+            r"\Z",
+        ]
+    )
+)
+
+
+def check_destination(
+    path: Path, request: Request, sites: Sequence[Site] | None = None, open_logs: Collection[Identity] = ()
+) -> None:
+    """Raise `LogtuiError` if the file is an input under any name. The jobs are looked for unless `sites` has them."""
+    try:
+        status = path.stat()
+    except OSError:  # there is nothing to lose, and writing will say what is wrong
+        return
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
+        return
+    target = _Target(path, identity(status))
+    if any(map(target.is_same, [config_file(), *theme_files().values(), *request.library.rule_files])):
+        raise LogtuiError(f"{path} holds rules or settings that are in use; write somewhere else")
+    if target.identity in (*open_logs, request.finder.stdin) or _is_log(target, request, sites):
+        raise LogtuiError(f"{path} is one of the logs; write somewhere else")
+
+
+class _Target:
+    """The existing file that is about to be written over."""
+
+    def __init__(self, path: Path, identity: Identity) -> None:
+        self.real_path = Path(os.path.realpath(path))
+        self.identity = identity
+        self.is_replaceable = False
+        """Whether it is empty or starts like logtui's own output, which people write again and again."""
+        with suppress(OSError):
+            if path.is_file():  # opening a FIFO would wake its writer
+                with open_regular(path) as file:
+                    self.is_replaceable = bool(_OWN_OUTPUT.match(decode(file.read(SAMPLE_BYTES))))
+            else:
+                self.is_replaceable = True
+
+    def is_same(self, path: Path) -> bool:
+        try:
+            return identity(path.stat()) == self.identity
+        except (OSError, ValueError):
+            return False
+
+
+def _is_log(target: _Target, request: Request, sites: Sequence[Site] | None) -> bool:
+    finder = request.finder
+    against = [request.against.file.path] if request.against else []
+    if any(map(target.is_same, [*map(Path, finder.arguments), *request.library.shared, *against])):
+        return True
+    # Also a log that belongs to none of the jobs, such as the server's above them.
+    is_in_tree = any(target.real_path.is_relative_to(os.path.realpath(folder)) for folder in finder.folders)
+    if is_in_tree and is_log_like(target.real_path.name) and not target.is_replaceable:
+        return True
+    return any(_is_log_of(site, target, request) for site in (finder.sites() if sites is None else sites))
+
+
+def _is_log_of(site: Site, target: _Target, request: Request) -> bool:
+    if any(map(target.is_same, [site.shown, *site.shared, *(site.files or ())])):
+        return True
+    if site.files is not None:
+        return False
+    return any(
+        not target.is_replaceable or is_log_like(path.name) or _is_read_from(path, site, request)
+        for path in filter(target.is_same, _files_in(site.folder))
+    )
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    with suppress(OSError):
+        listing = list_folder(folder)
+        yield from listing.files
+        yield from files_below(listing.folders, _DEEPEST_REACH)
+
+
+def _is_read_from(report: Path, site: Site, request: Request) -> bool:
+    """Whether a saved report is all that the folder has of the job's logs."""
+    shelf = Shelf(site, request.library.rulebook, live=False)
+    shelf.refresh()
+    return any(file.is_pasted and file.path == report for file in shelf.files.values())

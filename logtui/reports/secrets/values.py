@@ -1,0 +1,100 @@
+"""Where a value ends, and how much it looks like a secret by itself."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from logtui.patterns import lazy
+
+QUOTE = r"""\\*+["'`‘’“”]"""
+"""It may be escaped, as in a JSON string, or curled by a chat program."""
+PLACEHOLDER = r"\[[a-z-]+-\d+\]"
+BASE_64 = lazy(r"[A-Za-z0-9+/]+=*")
+
+_OPENING = lazy(rf"""(?:(?:[bBfrRu]{{1,2}}|raw|\$)(?={QUOTE}))?(\\*+)(\"\"\"|'''|["'`‘“])""")
+_CLOSING = {"‘": "’", "“": "”"}
+_BARE = lazy(
+    r"(?:(?!"
+    r"[,;&][\w.-]{1,40}+="  # the next option, as in a=1,b=2 or a=1&b=2
+    r"|\]\w{1,10}://"  # [key=…,secret=…]s3://bucket
+    rf"|{QUOTE}(?!\w)|</"  # the end of a string or an element that holds the whole setting
+    r")\S)++"
+)
+_STAND_IN = lazy(
+    rf"{PLACEHOLDER}|(?:(?i:none|null|nil|nothing|missing|undefined|true|false|yes|no|on|off)|NA"
+    r"|\*{3,}|(?i:x{3,})|\W{1,3}|[\[<(]+(?i:redacted|secure|masked|hidden|filtered|not.?set|empty|none|secret)[\]>)]+"
+    r"|<[a-zA-Z_ -]+>|\$[A-Z][A-Z_]*\d?|\$\{[^}]*\}*|\$\([a-z]+|\{\{.*|\{\w*\}|%s)$"
+)
+_PATH = lazy(r"(?:~|\.{0,2}|\w+:/)/|[\w./-]+\.[a-z]{1,5}$")
+_NO_PASSWORD = lazy(r"[\s/=]|\.\.\.|^0x[0-9a-f]{1,16}$|\.\w+:\d+$")
+_SEPARATORS = lazy(r"[\W_]+")
+_READABLE = lazy(r"(?=(?i:[b-df-hj-np-tv-xz]{0,3}[aeiouy]))(?:[A-Za-z][a-z]{2,}|[A-Z]{4,}(?![a-z]))|\d{4,}")
+_SHORTEST_RANDOM = 16
+_SHORTEST_UNUSUAL = 6
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Likeness(IntEnum):
+    """How much a value looks like a secret. The less its surroundings tell, the more it needs."""
+
+    NONE = 0
+    """Nothing, or something that stands for a value: `None`, `***`, `$TOKEN`."""
+    PLAIN = 1
+    """A word, a number, a path."""
+    UNUSUAL = 2
+    """What people choose as a password: `hunter22`."""
+    RANDOM = 3
+    """Long and random, as checksums and ids are too."""
+    SCRAMBLED = 4
+    """Random in upper and lower case, as they are not."""
+
+
+class Value(NamedTuple):
+    span: Span
+    text: str
+    is_quoted: bool
+
+    @property
+    def likeness(self) -> Likeness:
+        if not self.text or _STAND_IN.match(self.text):
+            return Likeness.NONE
+        if self.is_path:
+            return Likeness.PLAIN
+        if is_random(self.text):
+            return Likeness.RANDOM if self.text.islower() or self.text.isupper() else Likeness.SCRAMBLED
+        is_mixed = re.search(r"[A-Za-z]", self.text) and re.search(r"[\d!#$%&*+?@^]", self.text)
+        is_word = len(self.text) >= _SHORTEST_UNUSUAL and not _NO_PASSWORD.search(self.text)
+        return Likeness.UNUSUAL if is_mixed and is_word else Likeness.PLAIN
+
+    @property
+    def is_path(self) -> bool:
+        return bool(_PATH.match(self.text)) and not (BASE_64.fullmatch(self.text) and is_random(self.text))
+
+
+def value_at(line: str, start: int, punctuation: str = ",;") -> Value:
+    """The string in quotes, or else the word less any punctuation after it, that starts here."""
+    if opening := _OPENING.match(line, start):
+        escapes, quote = opening[1], _CLOSING.get(opening[2], opening[2])
+        closing = re.compile(rf"(?<!\\){re.escape(escapes + quote)}").search(line, opening.end())
+        span = Span(opening.end(), closing.start() if closing else len(line))
+        return Value(span, line[span.start : span.end], True)
+    word = bare[0].rstrip(punctuation) if (bare := _BARE.match(line, start)) else ""
+    for left, right in ("()", "[]", "{}"):
+        word = word if left in word else word.rstrip(right)
+    return Value(Span(start, start + len(word)), word, False)
+
+
+def is_random(word: str) -> bool:
+    """Whether it is long, and mostly not made of words and numbers, as names and paths are."""
+    pieces = _SEPARATORS.split(word)
+    letters = "".join(pieces)
+    if len(letters) < _SHORTEST_RANDOM or " " in word or not letters.isascii() or letters.isdecimal():
+        return False
+    if letters.islower() or letters.isupper():  # with one case, only digits among the letters tell
+        return any(len(piece) >= _SHORTEST_RANDOM and len(re.findall(r"\d\D", piece)) >= 3 for piece in pieces)
+    unreadable = sum(len(_READABLE.sub("", piece)) for piece in pieces if len(piece) > 2)
+    return unreadable > len(letters) * 0.4 and max(map(len, pieces)) >= _SHORTEST_RANDOM // 2

@@ -1,0 +1,83 @@
+"""A program on a real pty."""
+
+import fcntl
+import os
+import pty
+import select
+import shlex
+import struct
+import subprocess
+import sys
+import termios
+import time
+from contextlib import contextmanager
+
+import pyte
+
+LOGTUI = shlex.join([sys.executable, "-m", "logtui"])
+
+
+class Terminal:
+    def __init__(self, command, environment):
+        self.master, self.slave = pty.openpty()
+        fcntl.ioctl(self.slave, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
+        self.modes = termios.tcgetattr(self.slave)
+        self.output = b""
+        self._screen = pyte.Screen(140, 40)
+        self.bells = []
+        self._screen.bell = lambda: self.bells.append(1)
+        self._stream = pyte.ByteStream(self._screen)
+        take_terminal = (
+            "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); os.execvp('bash', sys.argv[1:])"
+        )
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", take_terminal, "bash", "-c", f"exec {command}"],
+            stdin=self.slave,
+            stdout=self.slave,
+            stderr=self.slave,
+            start_new_session=True,
+            env={**os.environ, "TERM": "xterm-256color", "LOGTUI_DEBUG": "", **environment},
+        )
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while True:
+            if self.master and select.select([self.master], [], [], 0.05)[0]:
+                data = os.read(self.master, 1 << 16)
+                self.output += data
+                self._stream.feed(data)
+            elif condition():
+                return
+            assert time.monotonic() < deadline, "\n".join(self._screen.display)
+
+    def shows(self, text):
+        self.until(lambda: text in "\n".join(self._screen.display))
+
+    def type(self, keys):
+        os.write(self.master, keys.encode())
+
+    def hang_up(self):
+        os.close(self.master)
+        self.master = None
+
+    def status(self):
+        self.until(lambda: self.process.poll() is not None)
+        return self.process.returncode
+
+    def is_restored(self):
+        left = [
+            self.output.rfind(b"\x1b[?%dl" % mode) > self.output.rfind(b"\x1b[?%dh" % mode) for mode in (1049, 1000)
+        ]
+        return all(left) and termios.tcgetattr(self.slave) == self.modes
+
+
+@contextmanager
+def terminal(command, **environment):
+    opened = Terminal(command, environment)
+    try:
+        yield opened
+    finally:
+        opened.process.kill()
+        opened.process.wait()
+        for descriptor in filter(None, (opened.master, opened.slave)):
+            os.close(descriptor)

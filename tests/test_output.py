@@ -1,0 +1,139 @@
+"""Where -o may write, and what a failure leaves."""
+
+import errno
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.compose import GOOD_LOG, SAMPLES, failed_job, restore_log, write
+
+LOGTUI = [sys.executable, "-m", "logtui"]
+MODES = [["--summary"], ["--print"], ["--markdown"], ["--json"], ["--print", "-f"]]
+OPCENTER = (SAMPLES / "many-jobs/opcenter.log").read_text()
+
+
+@pytest.fixture
+def inputs(tmp_path, monkeypatch, config):
+    monkeypatch.chdir(tmp_path)
+    failed_job(tmp_path / "tree/job")
+    shutil.copytree(SAMPLES / "toil-run", "toil")
+    write(config, {"config.toml": "version = 1\n", "rules/a.toml": "version = 1\n", "themes/a.toml": "dark = true\n"})
+    files = {"server.txt": OPCENTER, "good.txt": GOOD_LOG, "site.toml": "version = 1\n", "far.txt": restore_log()}
+    write(tmp_path, {**files, "tree/job/console": "hello\n", "tree/job/stderr.autosave": "", "tree/server.log": "up\n"})
+    os.link("tree/job/restore.log.0", "hard.md")
+    os.symlink("tree/job/job.events", "soft.md")
+    os.symlink(tmp_path / "far.txt", "tree/job/restore.log.3")
+    os.symlink(config, "settings")
+    with zipfile.ZipFile("job.zip", "w") as archive:
+        archive.write("tree/job/job.events")
+    return tmp_path
+
+
+@pytest.mark.parametrize("mode", MODES, ids=" ".join)
+@pytest.mark.parametrize(
+    ("arguments", "output"),
+    [
+        ("tree/job", "tree/job/restore.log.0"),
+        ("tree/job", "tree/job/console"),
+        ("tree/job", "tree/job/stderr.autosave"),
+        ("tree/job", "hard.md"),
+        ("tree/job", "soft.md"),
+        ("tree/job", "far.txt"),
+        ("tree", "hard.md"),
+        ("tree", "tree/server.log"),
+        ("good.txt", "tree/../good.txt"),
+        ("job.zip", "job.zip"),
+        ("toil", "toil/logs/failed_JobFunctionWrappingJob_000.log"),
+        ("tree/job --opcenter-log server.txt", "server.txt"),
+        ("tree/job --rules site.toml", "site.toml"),
+        ("tree/job", "settings/config.toml"),
+        ("tree/job", "settings/rules/a.toml"),
+        ("tree/job", "settings/themes/a.toml"),
+    ],
+)
+def test_no_input_is_written_over(refusal, inputs, arguments, output, mode):
+    before = (inputs / output).read_bytes()
+    assert "write somewhere else" in refusal(*arguments.split(), *mode, "-o", output)
+    assert (inputs / output).read_bytes() == before
+
+
+def test_nor_is_the_log_that_is_compared_against(refusal, inputs):
+    assert "one of the logs" in refusal("tree/job", "--against", "good.txt", "-o", "good.txt")
+    assert (inputs / "good.txt").read_text() == GOOD_LOG
+
+
+def test_nor_is_the_file_on_standard_input(inputs):
+    with open("good.txt") as log:
+        run = subprocess.run([*LOGTUI, "-", "-o", "good.txt"], stdin=log, capture_output=True, check=False)
+    assert (run.returncode, (inputs / "good.txt").read_text()) == (2, GOOD_LOG)
+
+
+def test_nor_is_a_report_that_is_all_there_is_of_a_job(logtui, refusal, inputs):
+    os.mkdir("saved")
+    logtui("tree/job", "-o", "saved/report.md")
+    assert "one of the logs" in refusal("saved", "-o", "saved/report.md")
+
+
+@pytest.mark.parametrize("mode", MODES[:-1], ids=" ".join)
+@pytest.mark.parametrize("folder", ["file-grew", "second-try-works", "many-jobs"])
+def test_its_own_output_beside_the_logs_can_be_written_again(logtui, tmp_path, folder, mode):
+    shutil.copytree(SAMPLES / folder, tmp_path / folder)
+    (tmp_path / folder / "mine.txt").touch()
+    for _ in range(2):
+        assert logtui(tmp_path / folder, *mode, "-o", tmp_path / folder / "mine.txt").status == 0
+
+
+def test_a_full_disk_leaves_the_earlier_file_and_no_other(tmp_path):
+    write(tmp_path, {"out.txt": "earlier"})
+    run = subprocess.run(
+        [*LOGTUI, SAMPLES / "file-grew", "--no-fold", "-o", tmp_path / "out.txt"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (run.returncode, run.stderr.count("\n"), "file too large" in run.stderr) == (2, 1, True)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.txt", "earlier")]
+
+
+def test_a_refused_follow_leaves_the_earlier_file(refusal, tmp_path):
+    write(tmp_path, {"out.txt": "earlier"})
+    assert "for one job" in refusal(SAMPLES / "many-jobs", "-f", "-o", tmp_path / "out.txt")
+    assert (tmp_path / "out.txt").read_text() == "earlier"
+
+
+def test_a_link_and_permissions_outlast_the_writing(logtui, tmp_path):
+    write(tmp_path, {"real.md": "earlier"}).joinpath("real.md").chmod(0o640)
+    (tmp_path / "link.md").symlink_to("real.md")
+    logtui(SAMPLES / "file-grew", "-o", tmp_path / "link.md")
+    assert "FailToComplete" in (tmp_path / "real.md").read_text()
+    assert ((tmp_path / "link.md").is_symlink(), (tmp_path / "real.md").stat().st_mode & 0o777) == (True, 0o640)
+
+
+def test_a_file_in_a_folder_that_takes_no_new_one_is_still_written(logtui, tmp_path, monkeypatch):
+    real_open = os.open
+
+    def deny(path, flags, *arguments, **options):  # chmod would not stop root
+        if flags & os.O_CREAT and os.path.dirname(path) == str(tmp_path):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real_open(path, flags, *arguments, **options)
+
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    write(tmp_path, {"out.md": "earlier"})
+    monkeypatch.setattr(os, "open", deny)
+    monkeypatch.setattr(os, "replace", refuse)
+    assert logtui(SAMPLES / "file-grew", "-o", tmp_path / "out.md").status == 0
+    assert "FailToComplete" in (tmp_path / "out.md").read_text()
+
+
+def test_standard_output_by_name_is_written_through(tmp_path):
+    with write(tmp_path, {"all.txt": "first\n"}).joinpath("all.txt").open("a") as out:
+        subprocess.run([*LOGTUI, SAMPLES / "file-grew", "-o", "/dev/stdout"], stdout=out, check=True)
+    assert (tmp_path / "all.txt").read_text().startswith("first\nk3v9")

@@ -1,0 +1,271 @@
+"""All secrets here are composed."""
+
+import random
+import string
+
+import pytest
+
+from logtui.reports.markdown import job_report
+from logtui.reports.redaction import Redactor
+from logtui.reports.secrets.leftovers import random_words
+from tests.compose import SAMPLE_JOBS, SAMPLES, Events, failed_job, session, write
+
+RANDOM = "Hq4wXr7TnZ2kLb9Vd"
+SHA = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
+
+
+# Where the place alone says that the value is a secret, so that it may be any word.
+CERTAIN = r"""
+float submit -a opcenter -u admin -p @ -i img
+/opt/memverge/bin/float -p @ show -j abc
+mmfloat list -p=@
+float sbatch --job 'a b' --dataVolume [size=10]:/data -O @
+Command '['float', '-a', 'opcenter', '-p', '@', 'show']' returned non-zero exit status 1.
+{"cmd":["float","-p","@","show"]}
+[float, -u, admin, -p, @, show]
+bash -c "float -p @"
+float secret set ANYTHING @
+float config set security.adminPass @
+az login -u a -p @
+apptainer remote login -u a -p '@' docker://registry
+sshpass -p @ ssh -p 22 host
+mysql -uroot -p@ db
+redis-cli -h db -a @ ping
+ldapsearch -x -D cn=admin -w @
+sqlcmd -S db -U sa -P @
+curl -sSuuser1:@ x
+curl --user "user1:@" x
+lftp -u user1,@ ftp.x
+smbclient //h/s -U user1%@
+mc alias set m http://h minio @
+htpasswd -bc file user1 @
+echo @ | docker login --password-stdin
+docker login --password-stdin <<< "@"
+echo -n "@" > ~/.passwd-s3fs
+CREATE USER a IDENTIFIED BY '@';
+ALTER USER a WITH PASSWORD '@';
+Server=x;Pwd=@;Port=1
+PGPASSWORD=@ psql
+DB_PASSWORD_2=@
+GITHUB_TOKEN_RO=@
+SSE_KEY=@
+SLURM_JWT=@
+GITHUB_PAT=@
+apikey=@&x=1
+-Dspark.hadoop.fs.s3a.secret.key=@
+setenv API_TOKEN @
+machine h login user1 password @
+--client-secret @ -v
+api key = @
+AWS Secret Access Key [None]: @
+db:  adminPass: @
+password<TAB>@
+The password is @.
+password <- "@"
+token<<-'@'
+Sys.setenv(API_TOKEN = "@")
+cfg[["secret"]] <- "@"
+ENV["API_TOKEN"] = raw"@"
+password::String = "@"
+Dict(:token => "@")
+os.environ['API_TOKEN'] = '@'
+os.environ.setdefault("API_TOKEN", "@")
+password: str = f"@"
+password = <TRIPLE>@<TRIPLE>
+token := `@`
+password = “@”
+{"name": "DB_PASSWORD", "value": "@"}
+{\"SecretString\":\"@\"}
+ParameterKey=DBPassword,ParameterValue=@
+<password>@</password>
+<entry key="db.password" value="@"/>
+<name>fs.s3a.secret.key</name><value>@</value>
+"""
+# Where the value has to look like a secret too.
+LIKELY = r"""
+key=@
+key: @
+--key @
+"auth": "@"
+Signature=@
+Using token @
+Password for admin: @
+MYTOKENVALUE=@
+tool -u user1 -p @
+float submit --cmd 'a; b' -p @
+float login -p@
+wandb login @
+AKIAIOSFODNN7EXAMPLE,@
+bucket:AKIAIOSFODNN7EXAMPLE:@
+Q3AM3UQ867SPQQA43P2F:@
+"""
+HARMLESS = f"""
+KeyError: 'x'
+KeyError: '{RANDOM}'
+InvalidTokenException: Signature2024
+sha256: {SHA}
+cache key: deps-{SHA}
+gpg: key 1655A0AB68576280: public key imported
+NoSuchKey: The specified key does not exist. Key: results/sample1.bam
+duplicate key value violates unique constraint "users_pkey1"
+sort_key=name max_tokens=512 tokenizer=bert-base-uncased token_type=bearer
+PWD=/srv/run1 PATH=/opt/tool2/bin SSH_KEY=/etc/keys/id1 PASSWORD_FILE=/run/db1
+--- PASS: TestLogin2024 (0.00s)
+passed=12 pass=3 bypass=cache1
+FATAL: password authentication failed for user "app"
+Invalid password: must be at least 8 characters
+error: --password is required
+AWS_SECRET_ACCESS_KEY is not set
+SyntaxError: Unexpected token 'else'
+secret "db-creds" not found
+token = get_token(user)
+connect(password=args.password)
+float submit -p *** && mkdir -p out
+float submit -p $MMC_PASSWORD
+could not convert string to float: 'NA'
+nextflow run x -profile float -params-file p.json
+squeue -u user1 -p gpu_a100
+docker run -u 1000 --name mysql -p 3306:3306 img
+Failed to get token for job k3v9x2mq7hwd4tn8bz5rc
+TOKEN= ./run.sh
+"""
+
+
+def forms(text):
+    return text.strip().replace("<TAB>", "\t").replace("<TRIPLE>", '"' * 3).split("\n")
+
+
+@pytest.mark.parametrize("form", forms(CERTAIN))
+def test_a_value_in_a_secrets_place_is_replaced_and_nothing_else(form):
+    for secret in ("tulip", "Tr0ub4dor!", RANDOM):
+        line = f"12:00:01 {form}"
+        assert Redactor()(line.replace("@", secret)) in (line.replace("@", f"[{k}-1]") for k in ("secret", "password"))
+
+
+@pytest.mark.parametrize("form", forms(LIKELY))
+def test_a_random_value_near_a_hint_is_replaced(form):
+    assert RANDOM not in Redactor()(form.replace("@", RANDOM))
+
+
+@pytest.mark.parametrize("line", forms(HARMLESS))
+def test_errors_checksums_ids_and_code_stay_readable(line):
+    assert Redactor()(line) == line
+
+
+@pytest.mark.parametrize(
+    ("line", "redacted"),
+    [
+        ("PASSWORD=abc&d;e,f(g x=1", "PASSWORD=[secret-1] x=1"),
+        ("password: correct horse battery user: a", "password: [secret-1] user: a"),
+        ('password="a \\" b" x', 'password="[secret-1]" x'),
+        ("password='cut off here", "password='[secret-1]"),
+        ("password: hunter22 was rejected", "password: [secret-1] was rejected"),
+        ("float -p 'two words' list", "float -p '[password-1]' list"),
+    ],
+)
+def test_a_value_is_replaced_to_its_end(line, redacted):
+    assert Redactor()(line) == redacted
+
+
+def test_a_report_holds_no_secret_and_redacting_it_again_changes_nothing(logtui, tmp_path):
+    lines = [form.replace("@", f"{RANDOM}{n}") for n, form in enumerate(forms(CERTAIN) + forms(LIKELY))]
+    write(tmp_path, {"a.log": "\n".join([*lines, "KeyError: 'x'", ""])})
+    out = logtui(tmp_path / "a.log", "--markdown", "--no-fold").out
+    assert (RANDOM[:6] in out, "KeyError: 'x'" in out, out.count("[password-") > 20) == (False, True, True)
+    once = list(map(Redactor(), lines))
+    assert list(map(Redactor(), once)) == once
+
+
+@pytest.mark.parametrize("alphabet", ["", "+/", "-_"])
+def test_nearly_every_random_word_that_is_left_in_is_pointed_out(alphabet):
+    chance = random.Random(0)
+    words = ["".join(chance.choices(string.ascii_letters + string.digits + alphabet, k=32)) for _ in range(300)]
+    assert sum(bool(random_words(f"got {word} back")) for word in words) > 290
+
+
+@pytest.mark.parametrize("name", SAMPLE_JOBS)
+def test_ids_are_not_pointed_out(name):
+    with session(SAMPLES / name) as opened:
+        assert job_report(opened, Redactor()).random_words == []
+
+
+def test_a_checksum_is_pointed_out_only_without_its_label():
+    assert (random_words(f"sha256:{SHA} and {SHA}"), random_words(f"got {SHA}")) == ([], [SHA])
+
+
+def test_a_slow_pattern_is_named_and_nothing_is_written(refusal, config, tmp_path):
+    write(config, {"config.toml": "[redact]\nproject = '(a|aa)+$'\n"})
+    write(tmp_path, {"a.log": f"ERROR: {'a' * 80}!\n"})
+    message = refusal(tmp_path / "a.log", "-o", tmp_path / "report.md")
+    assert "config.toml: [redact] project: '(a|aa)+$' takes too long" in message
+    assert [path.name for path in tmp_path.iterdir()] == ["a.log"]
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("id AKIA{}", "EXAMPLEEXAMPLE00"),
+        ("aws_secret_access_key = {}", "exampleEXAMPLE/example+example"),
+        ('{{"password": "{}"}}', "two words"),
+        ("run --db-password {} -v", "hunter2x"),
+        ("http://host:8888/lab?token={}", "0123example"),
+        ("https://b.s3.example/o?X-Amz-Signature={}&x=1", "0a1b2c3d4e"),
+        ("postgres://app:{}@db/x", "hunter2x"),
+        ("Authorization: Bearer {}", "abc.def-ghi"),
+        ("ssh session: ssh {}@nyc1.tmate.io", "AbCdEfGh1234"),
+        ("web session: https://tmate.io/t/{}", "AbCdEfGh1234"),
+        ("mail {}@lab.example.org", "some.one"),
+        ("aws_secret_access_key     = {}", "exampleEXAMPLE/example"),
+        ("aws configure set aws_secret_access_key {}", "exampleEXAMPLE/example"),
+        ("o?a=1\\u0026X-Amz-Signature={}", "0a1b2c3d4e"),
+        ("Command ['tool', '--password', '{}']", "hunter2x"),
+        ("password: b'{}'", "hunter2x"),
+        ("password: {}", "hunter"),
+        ("DB_PASS=ab;{}", "hunter2x"),
+        ("postgres://app:a/{}@db", "hunter2x"),
+        ("docker login -u app -p {} registry", "hunter2x"),
+        ("/home/users/{}/x", "user42"),
+        ("worker_{}.log", "10.1.2.5"),
+        ("on {}:443", "10.20.3.9"),
+        ("host=ip-{}.ec2.internal", "10-20-0-107"),
+        ("from {}", "2001:db8::8a2e:370"),
+        ("File home/{}/out.rds", "user42"),
+    ],
+)
+def test_secrets_are_replaced(text, secret):
+    assert secret not in Redactor()(text.format(secret))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Failed to load credentials: no such file or directory",
+        "pad_token=None, Unexpected token: identifier",
+        "gatk-4.2.6.1 gatk4==4.3.0.0 cuda/12.2.0.1",
+        "git@github.com GET /api/v1/users/list hf_hub_download_with_retry_wrapper",
+    ],
+)
+def test_what_only_looks_secret_stays(text):
+    assert Redactor()(text) == text
+
+
+def test_sizes_versions_and_ids_stay():
+    text = "k3v9x2mq7hwd4tn8bz5rc i-0aa11bb22cc33dd44 Version: 3.17.1.2 size 228579328"
+    text += " at 10:20:30.5 std::bad_alloc 5.10.0.1.el8"
+    assert Redactor()(text) == text
+
+
+def test_one_value_has_one_placeholder_everywhere(logtui, tmp_path, config):
+    write(config, {"config.toml": "[redact]\nproject = 'PRJ-\\d+'\n"})
+    events = Events().float(3).say("Mounted /data/user42/PRJ-77").fail()
+    failed_job(tmp_path, "File home/user42/out has bad size 2 (expect 1)", events)
+    out = logtui(tmp_path, "--markdown").out
+    assert "user42" not in out
+    assert "**Details:** `home/[user-1]/out`" in out
+    assert "/data/[user-1]/[project-1]" in out
+    assert "user42" in logtui(tmp_path, "--markdown", "--no-redact").out
+
+
+def test_redaction_stops_at_the_end_of_an_option():
+    redacted = Redactor()("--dataVolume [accesskey=AAAA1111,mode=rw,secret=hunter6]s3://b:/data")
+    assert redacted == "--dataVolume [accesskey=[secret-1],mode=rw,secret=[secret-2]]s3://b:/data"
