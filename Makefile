@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint screenshot benchmark
+.PHONY: demo test test-lowest lint screenshot benchmark
 
 demo: .venv/.run
 	$(BIN)/logtui samples/file-grew
 
 test: .venv/.test
 	$(BIN)/pytest
+
+test-lowest: .venv/.lowest
+	.venv/lowest/bin/pytest
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -30,6 +33,12 @@ $(BIN)/python:
 	@$(BIN)/python -m compileall -q logtui
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.test .venv/.s3-test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@
+
+.venv/.lowest: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m venv --clear .venv/lowest
+	$(BIN)/python .ci/lowest_versions.py > .venv/lowest/pins.txt
+	.venv/lowest/bin/python -m pip install --quiet --constraint .venv/lowest/pins.txt --editable '.[test]'
 	@touch $@
