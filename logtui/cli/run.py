@@ -9,7 +9,7 @@ from pathlib import Path
 from logtui.analysis.finder import Finder
 from logtui.analysis.library import Library
 from logtui.cli import complain, headless
-from logtui.errors import LogtuiError
+from logtui.errors import LogtuiError, reason
 from logtui.reading import archives, packing, source
 from logtui.settings import config_folder, load_settings, theme_files
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
@@ -59,7 +59,7 @@ def _request(options: Namespace, mode: str | None) -> Request:
         *sorted(config_folder().glob("rules/*.toml")),
         *config_folder().glob("rules.toml"),
     ]
-    library = Library(rule_files, [Path(os.path.abspath(path)) for path in options.opcenter_log])
+    library = Library(rule_files, list(map(_absolute, options.opcenter_log)))
     against = library.open(Path(options.against)) if options.against else None
     is_live = mode is None or (mode == "print" and (options.follow or options.demo))
     paths, player = options.paths, None
@@ -89,6 +89,13 @@ def _request(options: Namespace, mode: str | None) -> Request:
             not player.is_alive() if player else bool(finder.pipes) and all(p.ended.is_set() for p in finder.pipes)
         ),
     )
+
+
+def _absolute(path: str) -> Path:
+    try:
+        return Path(os.path.abspath(path))
+    except OSError as error:  # the working folder is gone
+        raise LogtuiError(f"{path}: {reason(error)}") from None
 
 
 def _is_packed(finder: Finder) -> bool:

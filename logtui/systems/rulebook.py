@@ -1,7 +1,7 @@
 """Reading and checking rule files."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from logtui.errors import LogtuiError
@@ -10,7 +10,7 @@ from logtui.settings import Schema, Table, check_table, read_toml
 from logtui.systems import templates
 from logtui.systems.format import Format
 from logtui.systems.rules import Kind, OwnPattern, Pattern, Rule, RuleSet
-from logtui.user_patterns import PatternError
+from logtui.user_patterns import TOO_SLOW, PatternError
 
 _TEXTS = (str, list)
 _COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
@@ -27,7 +27,7 @@ _SCHEMAS: dict[Kind, Schema] = {
 _REQUIRED = ("id", "match", "sample", "title", "label")
 
 PatternMaker = Callable[[str, str], Pattern]
-"""It is given a pattern's source, and the file and rule that it stands in."""
+"""It is given a pattern's source and its rule's id."""
 
 
 class Rulebook:
@@ -42,7 +42,7 @@ class Rulebook:
         self._sets: dict[Format, RuleSet] = {}
         systems = sorted({name for format in formats for name in format.rule_sets})
         for path in own_files:
-            system, rules = _read(path, lambda source, where: OwnPattern(source, where, self._too_slow))
+            system, rules = _read(path, partial(self._own_pattern, path))
             if system and system not in systems:
                 raise LogtuiError(f"{path}: unknown system {system!r}; the systems are {', '.join(systems)}")
             for rule in rules:
@@ -56,10 +56,13 @@ class Rulebook:
             self._sets[format] = RuleSet(own, [rule for system in format.rule_sets for rule in built_in(system)])
         return self._sets[format]
 
-    def _too_slow(self, error: PatternError) -> None:
-        if not self.drops_slow_patterns:
-            raise error
-        self.notes = (*self.notes, f"Going on without {error}")
+    def _own_pattern(self, path: Path, source: str, rule_id: str) -> Pattern:
+        def too_slow(error: PatternError) -> None:
+            if not self.drops_slow_patterns:
+                raise error
+            self.notes = (*self.notes, f"Dropped a pattern of rule {rule_id!r} in {path.name}: it {TOO_SLOW}")
+
+        return OwnPattern(source, f"{path}: rule {rule_id!r}", too_slow)
 
 
 @cache
@@ -106,7 +109,9 @@ def _rule(table: Table, kind: Kind, path: Path, number: int, make_pattern: Patte
         texts = [table[key]] if isinstance(table[key], str) else table[key]
         if not all(isinstance(text, str) for text in texts):
             raise LogtuiError(f"{where}: {key} must be text or a list of texts")
-        fields[key] = tuple(texts if key in ("sample", "detail") else (make_pattern(text, where) for text in texts))
+        fields[key] = tuple(
+            texts if key in ("sample", "detail") else (make_pattern(text, table["id"]) for text in texts)
+        )
     try:
         fields["owner"] = Owner(table.get("owner", Owner.UNKNOWN))
     except ValueError:

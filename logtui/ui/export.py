@@ -83,11 +83,9 @@ class ExportScreen(Page):
         if found := report.random_words:
             key = keys.key_names(keys.NEXT_WORD, self.host.request.settings.keys)[0]
             count = words.count(len(found), "random-looking word is", "random-looking words are")
-            index = max(0, self._word_index)
-            which = f"{index + 1} of {len(found)}: " if len(found) > 1 else ""
             yield styled(
-                (f"▲ {count} left in, and may be secret ({key} goes there). {which}", palette["warning"]),
-                (words.shorten(found[index], 44), palette["match"]),
+                (f"▲ {count} left in ({key} goes there): ", palette["warning"]),
+                (words.shorten(found[max(0, self._word_index)], 44), palette["match"]),
             )
         if self._saving:
             yield styled(("Saving…", palette["warning"]))
