@@ -18,6 +18,7 @@ from logtui.reports.redaction import Redactor
 from logtui.systems.registry import FORMATS
 from logtui.systems.rulebook import built_in
 
+_SECRET_FORMS = ("key:", "key=", 'password: a token "b', "float -p x -u y", "echo x | login -stdin <<<")
 _CAP = 250_000_000
 _UNPACKED_BYTES = 1 << 30
 """In place of the real limit, to spare the disk."""
@@ -74,7 +75,7 @@ def long_lines(_: Path) -> Iterator[Figure]:
     ]
     samples = [sample for rule in rules for sample in rule.sample][::6]
     checks += [(format.name, format.parse, samples) for format in FORMATS]
-    checks += [("masking", masked, samples), ("redaction", Redactor(), samples)]
+    checks += [("masking", masked, samples), ("redaction", Redactor(), [*samples, *_SECRET_FORMS])]
     growths = []
     for name, search, texts in checks:
         words = [text.split(" ") for text in texts]

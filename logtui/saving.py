@@ -32,15 +32,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        try:
-            if earlier:
-                _take_permissions(draft, earlier)
-            draft.replace(target)
-        except OSError as error:
-            if error.errno in _DISK_FAULTS:
-                raise
-            # The file or its folder is someone else's, or the mount cannot rename.
+        has_other_names = earlier and earlier.st_nlink > 1
+        if has_other_names or not _rename(draft, target, earlier):
             shutil.copyfile(draft, target)
+
+
+def _rename(draft: Path, target: Path, earlier: os.stat_result | None) -> bool:
+    """False if the file or its folder is someone else's, or the mount cannot rename."""
+    try:
+        if earlier:
+            _take_permissions(draft, earlier)
+        draft.replace(target)
+    except OSError as error:
+        if error.errno in _DISK_FAULTS:
+            raise
+        return False
+    return True
 
 
 def _draft_for(target: Path, cleanup: ExitStack) -> Path:

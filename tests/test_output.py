@@ -47,6 +47,7 @@ def inputs(tmp_path, monkeypatch, config):
         ("tree", "hard.md"),
         ("tree", "tree/server.log"),
         ("good.txt", "tree/../good.txt"),
+        ("tree/job/restore.log.1 tree/job/restore.log.2", "tree/job/restore.log.0"),
         ("job.zip", "job.zip"),
         ("toil", "toil/logs/failed_JobFunctionWrappingJob_000.log"),
         ("tree/job --opcenter-log server.txt", "server.txt"),
@@ -107,12 +108,13 @@ def test_a_refused_follow_leaves_the_earlier_file(refusal, tmp_path):
     assert (tmp_path / "out.txt").read_text() == "earlier"
 
 
-def test_a_link_and_permissions_outlast_the_writing(logtui, tmp_path):
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_link_and_permissions_outlast_the_writing(logtui, tmp_path, link):
     write(tmp_path, {"real.md": "earlier"}).joinpath("real.md").chmod(0o640)
-    (tmp_path / "link.md").symlink_to("real.md")
+    link(tmp_path / "real.md", tmp_path / "link.md")
     logtui(SAMPLES / "file-grew", "-o", tmp_path / "link.md")
     assert "FailToComplete" in (tmp_path / "real.md").read_text()
-    assert ((tmp_path / "link.md").is_symlink(), (tmp_path / "real.md").stat().st_mode & 0o777) == (True, 0o640)
+    assert (tmp_path / "link.md").stat().st_mode & 0o777 == 0o640
 
 
 def test_a_file_in_a_folder_that_takes_no_new_one_is_still_written(logtui, tmp_path, monkeypatch):

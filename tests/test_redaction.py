@@ -1,6 +1,7 @@
 """All secrets here are composed."""
 
 import random
+import re
 import string
 
 import pytest
@@ -27,6 +28,7 @@ bash -c "float -p @"
 float secret set ANYTHING @
 float config set security.adminPass @
 az login -u a -p @
+srun docker login -p @
 apptainer remote login -u a -p '@' docker://registry
 sshpass -p @ ssh -p 22 host
 mysql -uroot -p@ db
@@ -78,6 +80,15 @@ password = “@”
 {\"SecretString\":\"@\"}
 ParameterKey=DBPassword,ParameterValue=@
 <password>@</password>
+<param name="db_password">@</param>
+$FLOAT_BIN submit -a opcenter -p @
+7z x -p@ a.7z
+The password is set to @
+"@" -> token
+get(url, auth=("user1", "@"))
+auth = HTTPBasicAuth('user1', '@')
+set_api_key("@")
+{"password": @}
 <entry key="db.password" value="@"/>
 <name>fs.s3a.secret.key</name><value>@</value>
 """
@@ -91,7 +102,7 @@ Signature=@
 Using token @
 Password for admin: @
 MYTOKENVALUE=@
-tool -u user1 -p @
+tool -u user1 -p @ && ssh host
 float submit --cmd 'a; b' -p @
 float login -p@
 wandb login @
@@ -124,10 +135,18 @@ float submit -p *** && mkdir -p out
 float submit -p $MMC_PASSWORD
 could not convert string to float: 'NA'
 nextflow run x -profile float -params-file p.json
+ssh login -p 2222
 squeue -u user1 -p gpu_a100
 docker run -u 1000 --name mysql -p 3306:3306 img
 Failed to get token for job k3v9x2mq7hwd4tn8bz5rc
 TOKEN= ./run.sh
+INFO:botocore.credentials:Found credentials from IAM Role: worker-role-1
+error reading secret: AccessDeniedException
+Error: secret "regcred-v2" not found
+Join mismatch for the following entries: key=SAMPLE_01 values=[a.bam]
+def connect(self, password: Optional[str] = None):
+Token expires: 2024-03-04T11:00:00Z
+token_type=Bearer auth_method=oauth2
 """
 
 
@@ -157,6 +176,11 @@ def test_errors_checksums_ids_and_code_stay_readable(line):
     [
         ("PASSWORD=abc&d;e,f(g x=1", "PASSWORD=[secret-1] x=1"),
         ("password: correct horse battery user: a", "password: [secret-1] user: a"),
+        ("DB_PASSWORD=my dog has fleas", "DB_PASSWORD=[secret-1]"),
+        ("+ DB_PASSWORD='it'\\''s' x", "+ DB_PASSWORD='[secret-1]' x"),
+        ('{"secrets": ["one", "two"]}', '{"secrets": ["[secret-1]", "[secret-2]"]}'),
+        ('user, password = "a", "b"', 'user, password = "[secret-1]", "[secret-2]"'),
+        ("[accesskey=AKIAIOSFODNN7EXAMPLE,secret=abc]", "[accesskey=[key-1],secret=[secret-1]]"),
         ('password="a \\" b" x', 'password="[secret-1]" x'),
         ("password='cut off here", "password='[secret-1]"),
         ("password: hunter22 was rejected", "password: [secret-1] was rejected"),
@@ -269,3 +293,12 @@ def test_one_value_has_one_placeholder_everywhere(logtui, tmp_path, config):
 def test_redaction_stops_at_the_end_of_an_option():
     redacted = Redactor()("--dataVolume [accesskey=AAAA1111,mode=rw,secret=hunter6]s3://b:/data")
     assert redacted == "--dataVolume [accesskey=[secret-1],mode=rw,secret=[secret-2]]s3://b:/data"
+
+
+def test_any_jumble_of_these_forms_is_redacted_without_fault():
+    pieces = re.findall(r"\w+|\W", CERTAIN + LIKELY + HARMLESS)
+    chance, redact = random.Random(0), Redactor()
+    for _ in range(3000):
+        starts = (chance.randrange(len(pieces)) for _ in range(4))
+        line = "".join("".join(pieces[start : start + chance.randint(1, 8)]) for start in starts).replace("\n", " ")
+        assert RANDOM not in redact(f"DB_PASSWORD='{RANDOM}' {line}")[:35]

@@ -1,4 +1,4 @@
-"""The one check that a report is not written over anything that logtui reads."""
+"""The one check that a report is not written over a log, or anything else that logtui reads."""
 
 import os
 import stat
@@ -50,7 +50,7 @@ def check_destination(
     if any(map(target.is_same, [config_file(), *theme_files().values(), *request.library.rule_files])):
         raise LogtuiError(f"{path} holds rules or settings that are in use; write somewhere else")
     if target.identity in (*open_logs, request.finder.stdin) or _is_log(target, request, sites):
-        raise LogtuiError(f"{path} is one of the logs; write somewhere else")
+        raise LogtuiError(f"{path} is one of the logs, or another file of a job; write somewhere else")
 
 
 class _Target:
@@ -80,9 +80,8 @@ def _is_log(target: _Target, request: Request, sites: Sequence[Site] | None) -> 
     against = [request.against.file.path] if request.against else []
     if any(map(target.is_same, [*map(Path, finder.arguments), *request.library.shared, *against])):
         return True
-    # Also a log that belongs to none of the jobs, such as the server's above them.
-    is_in_tree = any(target.real_path.is_relative_to(os.path.realpath(folder)) for folder in finder.folders)
-    if is_in_tree and is_log_like(target.real_path.name) and not target.is_replaceable:
+    # Also a log that is not read: that is what `-o *.out` hits, and `cat a.log | logtui - -o a.log`.
+    if is_log_like(target.real_path.name) and not target.is_replaceable:
         return True
     return any(_is_log_of(site, target, request) for site in (finder.sites() if sites is None else sites))
 

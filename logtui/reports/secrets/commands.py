@@ -34,9 +34,9 @@ def _flag(letters: str) -> str:
 
 
 _USAGES = [
-    _Usage.of(r"(?:mm)?float(?:\.\w+_\w+)?", _flag("pO")),
-    _Usage.of(r"login|signin|mongo(?:sh|dump|restore|export|import)?", _flag("p")),
-    _Usage.of(r"mysql\w{0,8}|mariadb[\w-]{0,8}", rf"-p(?:{_GAP}|=)?(?!-)"),
+    _Usage.of(r"(?:mm)?float(?:\.\w+_\w+)?|\$\{?(?i:float(?:_?(?:bin|cmd|cli|exe))?)\}?", _flag("pO")),
+    _Usage.of(r"(?<!ssh )(?<!-[wp] )login|signin|mongo(?:sh|dump|restore|export|import)?", _flag("p")),
+    _Usage.of(r"mysql\w{0,8}|mariadb[\w-]{0,8}|7z[az]?", rf"-p(?:{_GAP}|=)?(?!-)"),
     _Usage.of(r"sqlcmd|ipmitool|zip|unzip", _flag("P")),
     _Usage.of(r"redis-cli", _flag("a")),
     _Usage.of(r"ldap[a-z]{3,8}", _flag("w")),
@@ -44,7 +44,7 @@ _USAGES = [
     _Usage.of(r"lftp", rf"-u{_USER},(?! )"),
     _Usage.of(r"smbclient", rf"(?:-U|--user){_USER}%"),
     # Whatever the command, a user's name and then -p is most likely a login.
-    _Usage.of(rf"(?:-u|--user(?:name)?)(?:{_NEXT}|=){_WORD}", _flag("p"), Likeness.UNUSUAL),
+    _Usage.of(rf"(?:-u|--user(?:name)?)(?:{_NEXT}|=){_WORD}", _flag("p"), Likeness.NUMBERED),
 ]
 _NO_LOGIN = lazy(r"\b(?:sbatch|srun|salloc|squeue|sacct|sinfo|ssh(?!pass))\s")
 """Their -p is a partition or a port."""
@@ -54,13 +54,17 @@ _POSITIONS = [
     (lazy(rf"\bsecrets?{_NEXT}set{_NEXT}{_WORD}{_GAP}(?:(?:-b|--body){_GAP})?(?!-)"), Likeness.PLAIN),
     (lazy(rf"\bmc{_NEXT}(?:alias{_NEXT}set|config{_NEXT}host{_NEXT}add)(?:{_NEXT}{_WORD}){{3}}{_GAP}"), Likeness.PLAIN),
     (lazy(rf"\bhtpasswd{_NEXT}-[a-zA-Z]{{0,4}}b[a-zA-Z]{{0,4}}(?:{_NEXT}{_WORD}){{2}}{_GAP}"), Likeness.PLAIN),
+    (  # a call with a user's name and a password
+        lazy(rf"(?i)(?:auth|login|authenticate) ?=? ?\( ?(?:{QUOTE})?{_WORD}{_GAP}(?={QUOTE})"),
+        Likeness.PLAIN,
+    ),
     (lazy(r"(?i)\bidentified by "), Likeness.PLAIN),
     (lazy(rf"\blogin{_GAP}"), Likeness.RANDOM),
 ]
 _READS_PASSWORD = lazy(
     r"-stdin\b|--stdin\b|--with-token\b|\b(?:ch)?passwd\b|\bsudo -S\b|\| ?(?:\S+ ){1,2}login\b|\bkinit\b"
 )
-_FED = lazy(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?P<here><<<)) ?""")
+_FED = lazy(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?<!\S)(?P<here><<<)) ?""")
 _GOES_ON = lazy(rf"(?:{QUOTE})?\s*[|>]")
 
 
@@ -80,14 +84,14 @@ def _arguments(line: str, usage: _Usage) -> Iterator[Span]:
     least = None
     for found in usage.pattern.finditer(line):
         if found["command"]:
-            is_login = found["command"] != "login" and usage.least is Likeness.PLAIN
-            least = usage.least if is_login or not _NO_LOGIN.search(line, max(0, found.end() - 200)) else None
+            is_guess = usage.least > Likeness.PLAIN
+            least = None if is_guess and _NO_LOGIN.search(line, max(0, found.end() - 200), found.end()) else usage.least
         elif found["end"]:
             # It may stand in a quoted argument, so the command may yet go on.
-            least = least and Likeness.UNUSUAL
+            least = least and Likeness.NUMBERED
         elif least:
             value = value_at(line, found.end())
-            needed = Likeness.UNUSUAL if found.groupdict().get("joined") is not None else least
+            needed = Likeness.NUMBERED if found.groupdict().get("joined") is not None else least
             if value.likeness >= needed and not _PORTS.match(value.text):
                 yield value.span
 

@@ -22,21 +22,28 @@ _ASSIGNMENT = lazy(
     rf"|{_AFTER_NAME}(?: ?\[[^\]]{{0,40}}\](?=:))?"  # a prompt's default: Key [None]: …
     r"\s{0,60}+(?:(?::=|=>|<<?-|->|===?|=(?!=)|:(?!:)|%3[AD])\s{0,60}+|(?<=\t))"
 )
-_ELEMENT = lazy(r">")
+_ELEMENT = lazy(r'"?>')
+_CALL = lazy(rf"\((?={QUOTE})")
 _ARGUMENT = lazy(rf"{QUOTE}\]?, ?(?=b?{QUOTE})")
 _FLAG_GAP = lazy(rf"(?:{QUOTE})?(?:, ?|\s+)(?!(?:{QUOTE})?-)")
-_PROSE_GAP = lazy(rf"{_AFTER_NAME}(?:\s+(?:(?:is|was|set to|changed to|[|-]) +)?|\((?={QUOTE}))")
+_PROSE_GAP = lazy(rf"{_AFTER_NAME}(?:\s+(?:(?:(?:(?:is|was) )?(?:set|changed) to|is|was|[|-]) +)?|\((?={QUOTE}))")
 _LABEL_GAP = lazy(  # Password for admin: …
     rf"{_AFTER_NAME}(?: (?!(?i:id|job|instance|sha\d*|md5|checksum|digest|fingerprint|hash)\b)\S{{1,80}}?){{1,4}}?"
     r"(?: ?[:=]| is) +"
 )
+_LIST = lazy(rf"(?:\[|c?\() ?(?={QUOTE})")
+_NEXT_ITEM = lazy(rf"{QUOTE}, ?(?={QUOTE})")
+_UNPACKING = lazy(r"(?:^|[\s(])\w+, $")
+_ASSIGNED_RIGHTWARD = lazy(r"""(["'])[^"']+\1 ?->>? ?$""")
+_ONLY_WORDS = lazy(r"(?: \w+)+$")
 _ALSO_PROSE = ("key", "token", "secret", "credentials")
 _LONGEST_PHRASE = 200
 _LONGEST_COUNT = 5
 _SETTER = lazy(r"(?:\b(?:set|setenv|ENV|ARG|setx)|\blogin \S+) +$")
 _OPENS_CALL = lazy(rf"\(\s*{QUOTE}$")
 _CODE = lazy(r"[a-z_][a-z_.]*[(\[]|(?:self|args|config|params|options|opts|settings)\.[a-z_]+$|lambda$")
-_NEXT_SETTING = lazy(rf"[,;]? +[\w.-]+ ?[:=]| +#|{QUOTE}[,}}\]]|\s*$")
+_CALL_WITH_STRING = lazy(rf"[A-Za-z_.]{{1,80}}\({QUOTE}")
+_NEXT_SETTING = lazy(rf"[,;]? +(?:{QUOTE})?[\w.-]+(?:{QUOTE})? ?[:=]| +#| --?\w|{QUOTE}[,}}\]]|[,;:)}}\]\s]*$")
 _GRAMMAR = lazy(
     r"an?|and|are|argument|be|can|cannot|could|flag|for|from|has|in|is|must|no|not|of|option|or|requires|should|that"
     r"|the|to|too|via|was|will|with"
@@ -52,27 +59,47 @@ def named_secrets(line: str) -> Iterator[Span]:
     if not TELLING.search(line):
         return
     position = 0
-    while name := _NAME.search(line, position):
-        position = name.end()
-        if TELLING.search(name[0]) and not name[0].startswith("[") and (span := _value_of(name)):
-            yield span
-            position = span.end
+    while found := _NAME.search(line, position):
+        position = found.end()
+        if TELLING.search(found[0]) and not found[0].startswith("["):
+            for span in _values_of(found):
+                yield span
+                position = max(position, span.end)
 
 
-def _value_of(found: re.Match[str]) -> Span | None:
+def _values_of(found: re.Match[str]) -> Iterator[Span]:
     name, line, end = Name(found), found.string, found.end()
     if (least := name.least_likeness()) is None:
-        return None
-    if assignment := _assignment(name, line, end):
-        return _assigned(name, least, assignment)
-    return _mentioned(name, least, line, end)
+        return
+    if name.before.rstrip().endswith(("->", "->>")):  # R can assign to the right
+        before = _ASSIGNED_RIGHTWARD.search(line, max(0, found.start() - _LONGEST_PHRASE), found.start())
+        if before and _passes(name, value := value_at(line, before.start()), least):
+            yield value.span
+    if (assignment := _assignment(name, line, end)) is None:
+        yield from filter(None, [_mentioned(name, least, line, end)])
+    elif (several := _LIST.match(line, assignment.end())) or (
+        _UNPACKING.search(name.before) and assignment[0] == " = "
+    ):
+        start = several.end() if several else assignment.end()
+        yield from (value.span for value in _listed(line, start) if _passes(name, value, least))
+    else:
+        yield from filter(None, [_assigned(name, least, assignment)])
+
+
+def _listed(line: str, start: int) -> Iterator[Value]:
+    """The value here, and the strings that follow it after commas."""
+    yield (value := value_at(line, start))
+    while value.is_quoted and (comma := _NEXT_ITEM.match(line, value.span.end)):
+        yield (value := value_at(line, comma.end()))
 
 
 def _assignment(name: Name, line: str, end: int) -> re.Match[str] | None:
     """What stands between the name and its value, where it leaves no doubt that the one is given the other."""
     gaps = [_ASSIGNMENT]
-    if name.before.endswith("<"):
+    if name.before.endswith(("<", 'name="')):
         gaps.append(_ELEMENT)
+    if name.words[0] == "set":  # set_token("…")
+        gaps.append(_CALL)
     if _OPENS_CALL.search(name.before):  # setenv("TOKEN", "…")
         gaps.append(_ARGUMENT)
     if name.is_flag or (_SETTER.search(name.before) and name.text.lower() not in _ALSO_PROSE):
@@ -85,11 +112,15 @@ def _assigned(name: Name, least: Likeness, assignment: re.Match[str]) -> Span | 
     value = value_at(line, assignment.end())
     if not value.is_quoted:
         is_code = _CODE.match(value.text) and value.likeness < Likeness.RANDOM and not name.text.isupper()
-        if is_code or (name.is_flag and _GRAMMAR.fullmatch(value.text)):  # --password is required
+        if is_code or _CALL_WITH_STRING.match(line, value.span.start):
+            return None
+        if name.is_flag and _GRAMMAR.fullmatch(value.text):  # --password is required
             return None
         if gap == "= ":  # TOKEN= ./run
             least = max(least, Likeness.UNUSUAL)
-        elif gap[-1].isspace() and not name.is_flag:
+        elif gap == "=" and name.is_password and not name.before.strip() and _ONLY_WORDS.match(line, value.span.end):
+            value = value._replace(span=Span(value.span.start, len(line)))  # a line of `env`, which quotes nothing
+        elif (gap[-1].isspace() or gap == ":") and not name.is_flag:
             return None if name.is_test_result else _phrase(name, least, line, value)
     return value.span if _passes(name, value, least) else None
 
@@ -109,7 +140,7 @@ def _mentioned(name: Name, least: Likeness, line: str, end: int) -> Span | None:
         return None
     for gap in filter(None, (pattern.match(line, end) for pattern in (_PROSE_GAP, _LABEL_GAP))):
         value = value_at(line, gap.end(), punctuation=",;.:")
-        is_stated = value.is_quoted or (gap[0].endswith(" is ") and not line[value.span.end :].strip(". "))
+        is_stated = value.is_quoted or (gap[0].endswith((" is ", " to ")) and not line[value.span.end :].strip(". "))
         if name.text.lower() == "password" and is_stated and not _MESSAGE.search(value.text):
             needed = Likeness.PLAIN
         else:
@@ -124,5 +155,7 @@ def _passes(name: Name, value: Value, least: Likeness) -> bool:
     is_count = value.text.isdecimal() and len(value.text) <= _LONGEST_COUNT
     if is_count and not re.search(r"(?i)passw|pwd", name.text):
         return False
+    if name.is_password and least is Likeness.UNUSUAL:
+        least = Likeness.NUMBERED
     is_location = value.is_path and "/" in value.text
     return value.likeness >= least and not is_location and not (name.text.endswith("PWD") and value.text[:1] == "/")

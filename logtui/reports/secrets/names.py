@@ -22,7 +22,7 @@ _SECRET_KEYS = frozenset(
 _OTHER_KEYS = frozenset(
     "batch by cache col column dict duplicate file foreign group hash host id idempotency index job join "
     "label layer lookup map metadata missing obj object obs order partition primary pub public routing row "
-    "sample sort tag unique unknown bos cls eos mask pad sep unk unexpected".split()
+    "gpg required step sample sort tag unique unknown bos cls eos mask pad sep unk unexpected".split()
 )
 """Before `key` or `token`, these words make it a thing that is rarely a secret."""
 _ABOUT_A_SECRET = frozenset(
@@ -81,6 +81,6 @@ class Name:
         if word == "key":
             is_variable = index > 0 and self.text.isupper() and self.words[index + 1 :] != ["id"]
             return Likeness.PLAIN if earlier in _SECRET_KEYS or is_variable else Likeness.UNUSUAL
-        if word == "auth" and index < len(self.words) - 1:
+        if word in ("auth", "pat") and index < len(self.words) - 1:
             return Likeness.RANDOM
         return Likeness.UNUSUAL if _PERHAPS.fullmatch(word) else Likeness.PLAIN

@@ -1,6 +1,8 @@
 """Secrets and personal data that are known by their shape. Of a pattern with a group `value`, only that is one."""
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+_UNNAMED = r"(?P<value>[\w.~/+-]{8,}+=*+)(?![\w/+])"
+"""A value, and not the next `name=value`."""
 _KEY_ID = r"(?:A[KS]IA|AGPA|AIDA|AROA)[0-9A-Z]{16}"
 
 SECRETS = [
@@ -15,7 +17,7 @@ SECRETS = [
         r"|awsaccesskeyid)(?:=|%3D)(?P<value>[\w%+/=.~-]+)",
     ),
     # A key's id and then its secret, as in a CSV file of keys and in s3fs's password file.
-    ("secret", rf"""\b{_KEY_ID}(?:["']?[:,;]["']?|["']?,?\s+["']?(?=[\w/+]{{40}}))(?P<value>[\w/+=-]{{8,}})"""),
+    ("secret", rf"""\b{_KEY_ID}(?:["']?[:,;]["']?|["']?,?\s+["']?(?=[\w/+]{{40}})){_UNNAMED}"""),
     ("secret", r"(?<![\w/+=-])(?=[A-Z]*\d)[A-Z][0-9A-Z]{15,63}:(?=\S{0,40}[a-z])(?P<value>[\w/+=-]{16,})"),
     ("key", rf"\b{_KEY_ID}\b|\bAIza[\w-]{{35}}"),
     (
@@ -23,7 +25,8 @@ SECRETS = [
         r"\b(?:gh[pousr]_|hf_|npm_|bk[a-z]{1,3}_)[A-Za-z0-9]{20,}|\b(?:github_pat_|glpat-|xox[abprs]-|sk-|pypi-)[\w-]{20,}",
     ),
     ("token", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|hooks\.slack\.com/services/(?P<value>[\w/]+)"),
-    ("token", r"""(?i)(?:\bbearer|authorization["']?: ?["']?(?:basic|token)) (?P<value>[\w.~+/=-]{8,})"""),
+    ("token", rf"""(?i)(?:\bbearer|authorization["']?: ?["']?(?:basic|token)) {_UNNAMED}"""),
+    ("token", r"/t/(?P<value>\w\w-[0-9a-f-]{36})/"),  # in a conda channel's URL
     ("token", r"(?i)\bcookie: (?P<value>[\w.-]{1,60}=.+)"),
 ]
 
