@@ -69,12 +69,16 @@ class Terminal:
         return self.until(lambda text: text.split("\n")[-4:-2] != before, self.press(key), pause=0.002)
 
     def peak_mb(self) -> float:
-        return int(re.findall(r"VmHWM:\s+(\d+)", (self._process / "status").read_text())[0]) / 1024
+        statuses = "".join((process / "status").read_text() for process in self._with_children())
+        return sum(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) / 1024
 
     def cpu_seconds(self) -> float:
-        return (
-            sum(int((task / "schedstat").read_text().split()[0]) for task in (self._process / "task").iterdir()) / 1e9
-        )
+        tasks = (task for process in self._with_children() for task in (process / "task").iterdir())
+        return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+    def _with_children(self) -> list[Path]:
+        children = (pid for file in self._process.glob("task/*/children") for pid in file.read_text().split())
+        return [self._process, *(Path("/proc", pid) for pid in children)]
 
 
 def run(command: Command) -> tuple[float, float]:

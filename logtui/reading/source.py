@@ -77,10 +77,9 @@ class Source:
         """How many NULs the file ends in. They do not count in `size`: on s3fs, text may yet take their place."""
         self._handle = _refer_to(path)
         """A reference to the file or, if that is packed, the open copy."""
-        self._is_copy = False
+        self._is_copy = self._may_change_unseen = False
         try:
             self._status = os.fstat(self._handle.fileno())
-            self._may_change_unseen = abs(time.time() - self.modified) < _CLOCK_SECONDS
             with open_files.kept_open():
                 self._inspect()
         except BaseException:
@@ -149,6 +148,7 @@ class Source:
     def _inspect(self) -> None:
         file = open_files.use(self._handle, self._open)
         self._status = os.fstat(file.fileno())  # opening may have brought it up to date
+        self._may_change_unseen = abs(time.time() - self.modified) < _CLOCK_SECONDS
         if packing.is_packed(self.read(0, packing.MAGIC_BYTES)):
             copy = self._unpack(file)
             self.close()
