@@ -62,7 +62,7 @@ _POSITIONS = [
     (lazy(rf"\blogin{_GAP}"), Likeness.RANDOM),
 ]
 _READS_PASSWORD = lazy(
-    r"-stdin\b|--stdin\b|--with-token\b|\b(?:ch)?passwd\b|\bsudo -S\b|\| ?(?:\S+ ){1,2}login\b|\bkinit\b"
+    r"-stdin\b|--stdin\b|--with-token\b|\b(?:ch)?passwd\b|\bsudo -S\b|\| ?(?:\S{1,80}+ ){1,2}login\b|\bkinit\b"
 )
 _FED = lazy(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?<!\S)(?P<here><<<)) ?""")
 _GOES_ON = lazy(rf"(?:{QUOTE})?\s*[|>]")
