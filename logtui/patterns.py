@@ -18,3 +18,7 @@ class _Lazy:
 def lazy(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     """For a module's constants, in place of `re.compile`."""
     return cast(re.Pattern[AnyStr], _Lazy(source, flags))
+
+
+REGEX_TOKEN = lazy(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
+"""One piece of a regular expression: an escape, a character class, a counted repeat, or any other character."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from logtui.errors import LogtuiError
-from logtui.patterns import lazy
+from logtui.patterns import REGEX_TOKEN
 
 if TYPE_CHECKING:
     import regex
@@ -19,7 +19,6 @@ TOO_SLOW = "takes too long to match; avoid nested repeats such as (a+)+"
 
 _CHARACTERS_PER_LIMIT = 120_000
 _LARGEST_REPEAT = 100_000
-_TOKEN = lazy(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d{1,12})(?:,\d*)?\}|.", re.DOTALL)
 
 
 class PatternError(LogtuiError):
@@ -41,12 +40,12 @@ def compile_pattern(source: str, flags: int = 0) -> "regex.Pattern[str]":
 def _unrolled_size(source: str) -> int:
     """How long the pattern is with its counted repeats written out. Compiling does that, and has no time limit."""
     groups = [[0]]
-    for token in _TOKEN.finditer(source):
-        if token[1]:
-            groups[-1][-1] *= max(1, int(token[1]))
-        elif token[0] == "(":
+    for token in REGEX_TOKEN.findall(source):
+        if repeat := re.match(r"\{(\d{1,12})[,}]", token):
+            groups[-1][-1] *= max(1, int(repeat[1]))
+        elif token == "(":
             groups.append([0])
-        elif token[0] == ")" and len(groups) > 1:
+        elif token == ")" and len(groups) > 1:
             size = sum(groups.pop())
             groups[-1].append(size)
         else:

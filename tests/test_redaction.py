@@ -8,7 +8,7 @@ import pytest
 
 from logtui.reports.markdown import job_report
 from logtui.reports.redaction import Redactor
-from logtui.reports.secrets.leftovers import random_words
+from logtui.reports.secrets.random_words import random_words
 from tests.compose import SAMPLE_JOBS, SAMPLES, Events, failed_job, session, write
 
 RANDOM = "Hq4wXr7TnZ2kLb9Vd"

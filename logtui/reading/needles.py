@@ -1,12 +1,10 @@
 """Finding the few lines of a block that matter, without looking at each line."""
 
-import re
 from collections.abc import Iterable, Iterator
 
-from logtui.patterns import lazy
+from logtui.patterns import REGEX_TOKEN, lazy
 
 _MISSES = 48
-_TOKEN = lazy(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
 _TOO_CLEVER = lazy(r"\(\?[a-zA-Z]*[ix#]|\\[xuUNpP0-9]|\[\[|\[:|\{[^\d,]")
 
 
@@ -44,7 +42,7 @@ def required_text(pattern: str) -> str:
         return ""
     runs = [""]
     depth = 0
-    for token in _TOKEN.findall(pattern):
+    for token in REGEX_TOKEN.findall(pattern):
         if token in "()":
             depth += 1 if token == "(" else -1
             runs.append("")

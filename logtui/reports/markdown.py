@@ -12,7 +12,7 @@ from logtui.reports import verdict
 from logtui.reports.evidence import EvidenceSection
 from logtui.reports.gfm import BUDGET, Writer, fenced, table, weight
 from logtui.reports.redaction import Redactor
-from logtui.reports.secrets.leftovers import random_words
+from logtui.reports.secrets.random_words import random_words
 from logtui.view.session import Session
 
 _ATTEMPTS = 15

@@ -9,11 +9,15 @@ import re
 from collections.abc import Iterator
 
 from logtui.patterns import lazy
-from logtui.reports.secrets.names import TELLING, Name
+from logtui.reports.secrets.name_strength import TELLING, Name
 from logtui.reports.secrets.values import PLACEHOLDER, QUOTE, Likeness, Span, Value, value_at
 
+_LONGEST_PHRASE = 200
+_LONGEST_COUNT = 5
 _NAME = lazy(rf"{PLACEHOLDER}|[A-Za-z_](?:[\w.-]*\w)?")
 
+
+# What may stand between a name and its value.
 _AFTER_NAME = rf"(?:{QUOTE})?[\])}}]{{0,2}}"
 _ASSIGNMENT = lazy(
     rf"(?:{_AFTER_NAME}[\s,]{{0,40}}+|</\w+>\s*)(?:{QUOTE}|<|--)?(?i:(?:parameter)?value|secret-string)"
@@ -22,27 +26,32 @@ _ASSIGNMENT = lazy(
     rf"|{_AFTER_NAME}(?: ?\[[^\]]{{0,40}}\](?=:))?"  # a prompt's default: Key [None]: …
     r"\s{0,60}+(?:(?::=|=>|<<?-|->|===?|=(?!=)|:(?!:)|%3[AD])\s{0,60}+|(?<=\t))"
 )
-_ELEMENT = lazy(r'"?>')
-_CALL = lazy(rf"\((?={QUOTE})")
-_ARGUMENT = lazy(rf"{QUOTE}\]?, ?(?=b?{QUOTE})")
-_FLAG_GAP = lazy(rf"(?:{QUOTE})?(?:, ?|\s+)(?!(?:{QUOTE})?-)")
+_ELEMENT = lazy(r'"?>')  # <password>…
+_CALL = lazy(rf"\((?={QUOTE})")  # set_token("…")
+_ARGUMENT = lazy(rf"{QUOTE}\]?, ?(?=b?{QUOTE})")  # setenv("TOKEN", "…")
+_FLAG_GAP = lazy(rf"(?:{QUOTE})?(?:, ?|\s+)(?!(?:{QUOTE})?-)")  # --token …
 _PROSE_GAP = lazy(rf"{_AFTER_NAME}(?:\s+(?:(?:(?:(?:is|was) )?(?:set|changed) to|is|was|[|-]) +)?|\((?={QUOTE}))")
 _LABEL_GAP = lazy(  # Password for admin: …
     rf"{_AFTER_NAME}(?: (?!(?i:id|job|instance|sha\d*|md5|checksum|digest|fingerprint|hash)\b)\S{{1,80}}?){{1,4}}?"
     r"(?: ?[:=]| is) +"
 )
-_LIST = lazy(rf"(?:\[|c?\() ?(?={QUOTE})")
+
+# Several values for one name, and a value that comes first.
+_LIST = lazy(rf"(?:\[|c?\() ?(?={QUOTE})")  # keys = ["…", "…"]
 _NEXT_ITEM = lazy(rf"{QUOTE}, ?(?={QUOTE})")
-_UNPACKING = lazy(r"(?:^|[\s(])\w+, $")
-_ASSIGNED_RIGHTWARD = lazy(r"""(["'])[^"']+\1 ?->>? ?$""")
-_ONLY_WORDS = lazy(r"(?: \w+)+$")
-_ALSO_PROSE = ("key", "token", "secret", "credentials")
-_LONGEST_PHRASE = 200
-_LONGEST_COUNT = 5
+_UNPACKING = lazy(r"(?:^|[\s(])\w+, $")  # user, password = "…", "…"
+_ASSIGNED_RIGHTWARD = lazy(r"""(["'])[^"']+\1 ?->>? ?$""")  # "…" -> token
+
+# What may stand before a name, and make the next word its value.
 _SETTER = lazy(r"(?:\b(?:set|setenv|ENV|ARG|setx)|\blogin \S+) +$")
+_ALSO_PROSE = ("key", "token", "secret", "credentials")
+"""After `set`, these are more likely English than a variable."""
 _OPENS_CALL = lazy(rf"\(\s*{QUOTE}$")
+
+# What follows a name and is no secret, or where a secret ends.
 _CODE = lazy(r"[a-z_][a-z_.]*[(\[]|(?:self|args|config|params|options|opts|settings)\.[a-z_]+$|lambda$")
 _CALL_WITH_STRING = lazy(rf"[A-Za-z_.]{{1,80}}\({QUOTE}")
+_ONLY_WORDS = lazy(r"(?: \w+)+$")
 _NEXT_SETTING = lazy(rf"[,;]? +(?:{QUOTE})?[\w.-]+(?:{QUOTE})? ?[:=]| +#| --?\w|{QUOTE}[,}}\]]|[,;:)}}\]\s]*$")
 _GRAMMAR = lazy(
     r"an?|and|are|argument|be|can|cannot|could|flag|for|from|has|in|is|must|no|not|of|option|or|requires|should|that"
@@ -98,9 +107,9 @@ def _assignment(name: Name, line: str, end: int) -> re.Match[str] | None:
     gaps = [_ASSIGNMENT]
     if name.before.endswith(("<", 'name="')):
         gaps.append(_ELEMENT)
-    if name.words[0] == "set":  # set_token("…")
+    if name.words[0] == "set":
         gaps.append(_CALL)
-    if _OPENS_CALL.search(name.before):  # setenv("TOKEN", "…")
+    if _OPENS_CALL.search(name.before):
         gaps.append(_ARGUMENT)
     if name.is_flag or (_SETTER.search(name.before) and name.text.lower() not in _ALSO_PROSE):
         gaps.append(_FLAG_GAP)
