@@ -12,20 +12,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.size import Figure
-from logtui.reading import limits
-from logtui.reading.shapes import masked
+from logtui import limits
 from logtui.reports.redaction import Redactor
+from logtui.rules.rulebook import built_in
 from logtui.systems.registry import FORMATS
-from logtui.systems.rulebook import built_in
+from logtui.text.masking import masked
 
 _SECRET_FORMS = ("key:", "key=", 'password: a token "b', "float -p x -u y", "echo x | login -stdin <<<")
 _CAP = 250_000_000
 _UNPACKED_BYTES = 1 << 30
 """In place of the real limit, to spare the disk."""
 _LOGTUI = f"""
-from logtui.reading import limits
+from logtui import limits
 limits.UNPACKED_BYTES = {_UNPACKED_BYTES}
-from logtui.cli import main
+from logtui.cli.main import main
 raise SystemExit(main())
 """
 

@@ -6,21 +6,21 @@ import re
 import tempfile
 from pathlib import Path
 
-from logtui.analysis.finder import Finder
-from logtui.analysis.library import Library
-from logtui.cli import main
-from logtui.settings import Settings
+from logtui.cli.main import main
+from logtui.config import Settings
+from logtui.discovery.finder import JobFinder
+from logtui.jobs.shared_logs import SharedLogs
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import load_palette
-from logtui.view.request import Request
-from logtui.view.rows import Lens
+from logtui.view.log_view import ViewOptions
+from logtui.view.request import UserRequest
 
 DOCS = Path(__file__).parent
 JOB = str(DOCS.parent / "samples" / "file-grew")
 
 
 async def screenshot() -> str:
-    app = LogtuiApp(Request(Finder([JOB], DOCS), Library(), Settings(), Lens()), load_palette("dark"))
+    app = LogtuiApp(UserRequest(JobFinder([JOB], DOCS), SharedLogs(), Settings(), ViewOptions()), load_palette("dark"))
     async with app.run_test(size=(170, 28)) as pilot:
         await pilot.pause(1)
         picture = app.export_screenshot(title="logtui samples/file-grew")

@@ -1,5 +1,5 @@
 import sys
 
-from logtui.cli import main
+from logtui.cli.main import main
 
 sys.exit(main())

@@ -46,17 +46,17 @@ class Owner(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Place(NamedTuple):
+class LineRef(NamedTuple):
     log: str
     line: int
 
 
 class Quote(NamedTuple):
-    place: Place
+    place: LineRef
     text: str
 
 
-class Part(NamedTuple):
+class LogRange(NamedTuple):
     """A log, or the lines of it that belong to one attempt or job."""
 
     log: str
@@ -64,7 +64,7 @@ class Part(NamedTuple):
     last: int | None = None
     only: tuple[int, ...] | None = None
 
-    def holds(self, place: Place) -> bool:
+    def holds(self, place: LineRef) -> bool:
         return place.log == self.log and self.first <= place.line <= (self.last or place.line)
 
 
@@ -72,7 +72,7 @@ class Part(NamedTuple):
 class Cause:
     id: str
     title: str
-    place: Place
+    place: LineRef
     text: str
     shape: str
     """The message with what varies masked. Equal shapes are the same failure."""
@@ -99,8 +99,8 @@ class Attempt:
     task: str | None = None
     episode: int | None = None
     """An index into `Job.episodes`."""
-    log: Part | None = None
-    start: Place | None = None
+    log: LogRange | None = None
+    start: LineRef | None = None
     lines: tuple[int, int] | None = None
     """The first and last line that announce this attempt in the log of `start`."""
     time: float | None = None
@@ -117,22 +117,22 @@ class Episode:
     name: str
     story: str
     outcome: Outcome
-    start: Place | None = None
+    start: LineRef | None = None
 
 
-class Activity(StrEnum):
+class TimelineActivity(StrEnum):
     WORKING = "working"
     WAITING = "waiting"
     FAILED = "failed"
     DONE = "done"
 
 
-class Moment(NamedTuple):
+class TimelinePoint(NamedTuple):
     """The point on the timeline from which an activity holds."""
 
     time: float
-    activity: Activity
-    place: Place
+    activity: TimelineActivity
+    place: LineRef
 
 
 class Phase(NamedTuple):
@@ -152,7 +152,7 @@ class Section(NamedTuple):
     title: str
 
 
-class JobFile(NamedTuple):
+class FileSummary(NamedTuple):
     log: str
     path: str
     """From the job's path."""
@@ -175,28 +175,28 @@ class Job:
     other_causes: tuple[Cause, ...] = ()
     attempts: tuple[Attempt, ...] = ()
     episodes: tuple[Episode, ...] = ()
-    main: Part | None = None
+    main: LogRange | None = None
     """The log that tells the whole job's story."""
-    related: tuple[Part, ...] = ()
+    related: tuple[LogRange, ...] = ()
     """Other logs that the verdict rests on."""
-    files: tuple[JobFile, ...] = ()
+    files: tuple[FileSummary, ...] = ()
     notes: tuple[str, ...] = ()
-    timeline: tuple[Moment, ...] = ()
+    timeline: tuple[TimelinePoint, ...] = ()
     phase: Phase | None = None
     time: float | None = None
     """When it failed, or was last heard of."""
     sections: tuple[Section, ...] = ()
     """Of `main`."""
-    survived: frozenset[Place] = frozenset()
+    survived: frozenset[LineRef] = frozenset()
     """Errors that turned out harmless."""
-    labels: Mapping[Place, str] = field(default_factory=dict)
+    labels: Mapping[LineRef, str] = field(default_factory=dict)
     """Caveats to show beside single lines."""
     facts: Mapping[str, str] = field(default_factory=dict)
     traits: frozenset[tuple[str, str]] = frozenset()
     """What it may have in common with other jobs, as ("ran on", "node-30")."""
     unreadable: bool = False
 
-    def cite(self, place: Place) -> str:
+    def cite(self, place: LineRef) -> str:
         """A pasted log's lines are numbered as in the file that holds it, so that file is what is cited."""
         holder = next((file.path for file in self.files if file.log == place.log and file.is_pasted), place.log)
         return f"{holder}:{place.line}"

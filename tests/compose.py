@@ -4,11 +4,11 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from logtui.analysis.finder import Finder
-from logtui.analysis.library import Library
-from logtui.analysis.reader import JobReader
-from logtui.view.rows import Lens
-from logtui.view.session import Session
+from logtui.discovery.finder import JobFinder
+from logtui.jobs.reader import JobReader
+from logtui.jobs.shared_logs import SharedLogs
+from logtui.view.log_view import ViewOptions
+from logtui.view.session import JobSession
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
@@ -128,11 +128,11 @@ def failed_job(folder, error=BAD_SIZE, events=None):
 
 
 @contextmanager
-def session(path, lens=None, *, live=False):
-    site = next(Finder([str(path)], Path("/")).sites())
-    with JobReader(site, Library(), live=live) as reader:
+def session(path, view_options=None, *, live=False):
+    location = next(JobFinder([str(path)], Path("/")).locations())
+    with JobReader(location, SharedLogs(), live=live) as reader:
         reader.read()
-        yield Session(reader, lens or Lens())
+        yield JobSession(reader, view_options or ViewOptions())
 
 
 def logs_of(job):

@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 import pytest
 
-from logtui.cli import main
+from logtui.cli.main import main
 from tests.compose import write
 
 

@@ -2,14 +2,14 @@
 
 import json
 
-from logtui.analysis.finder import Finder
-from logtui.model import Part
-from logtui.reading.text import UNSAFE, visible
-from logtui.reports import as_json
-from logtui.reports.listing import Printer
-from logtui.reports.markdown import job_report
+from logtui.discovery.finder import JobFinder
+from logtui.model import LogRange
+from logtui.reports import json_report
+from logtui.reports.job_markdown import job_report
+from logtui.reports.listing import RowPrinter
 from logtui.reports.redaction import Redactor
 from logtui.reports.summary import job_summary
+from logtui.text.control_characters import UNSAFE, visible
 from tests.compose import RECORDED, SAMPLES, Events, restore_log, session, write
 
 _PASTE = f"job.events\n```\n{Events().float(2).fail()}```\nrestore.log.0\n{restore_log()}".encode()
@@ -72,17 +72,17 @@ def mutated(data, chance):
 def check(folder, name, data):
     """Every view can be made, cites lines that exist, loses none, and is safe to print."""
     write(folder, {name: data, **_NEIGHBOURS.get(name, {})})
-    if not any(Finder([str(folder)], folder).sites()):
+    if not any(JobFinder([str(folder)], folder).locations()):
         return
     with session(folder) as opened:
         job = opened.job
-        json.loads(as_json.render([job]))
+        json.loads(json_report.render([job]))
         for cause in job.causes():
-            assert opened.reader.document(cause.place.log).quote(cause.place.line).text == cause.text
+            assert opened.reader.log(cause.place.log).quote(cause.place.line).text == cause.text
         for file in job.files:
-            if view := opened.finished_view(Part(file.log)):
+            if view := opened.finished_view(LogRange(file.log)):
                 assert [n for row in view.rows() for n in range(row.first, row.last + 1)] == list(
                     range(view.first, view.last + 1)
                 )
-        assert not any(UNSAFE.search(visible(line)) for line in [*job_summary(job), *Printer(opened).new_lines()])
+        assert not any(UNSAFE.search(visible(line)) for line in [*job_summary(job), *RowPrinter(opened).new_lines()])
         assert len(job_report(opened, Redactor()).body) <= 65_536

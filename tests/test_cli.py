@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from logtui.settings import load_settings, remember_theme
+from logtui.config import load_settings, remember_theme
 from tests.compose import SAMPLES, Events, failed_job, write
 
 GREW = SAMPLES / "file-grew"

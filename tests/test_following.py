@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from logtui.model import Outcome, Part
-from logtui.reading import limits
-from logtui.reading.watch import watching
-from logtui.reports.listing import Follower, Printer
-from logtui.systems.document import Document
+from logtui import limits
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import LogRange, Outcome
+from logtui.reports.listing import FollowPrinter, RowPrinter
+from logtui.sources.watch import watching
 from tests.compose import GOOD_LOG, JOB_ID, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks into /proc")
@@ -27,8 +27,8 @@ def update(opened):
 
 
 def lines(opened, name):
-    view = opened.finished_view(Part(name))
-    return [text for _, text in view.document.log.between(view.first, view.last)]
+    view = opened.finished_view(LogRange(name))
+    return [text for _, text in view.log.index.between(view.first, view.last)]
 
 
 def logs(job):
@@ -56,10 +56,10 @@ def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, case, seed):
             path.parent.mkdir(exist_ok=True)
             append(path, pending[path].pop(0))
             update(followed)
-            list(Printer(followed).new_lines())
+            list(RowPrinter(followed).new_lines())
         with session(tmp_path) as finished:
             assert replace(followed.job, files=()) == replace(finished.job, files=())
-            assert list(Printer(followed).new_lines()) == list(Printer(finished).new_lines())
+            assert list(RowPrinter(followed).new_lines()) == list(RowPrinter(finished).new_lines())
 
 
 def test_phases_and_verdict_follow_the_evidence(tmp_path):
@@ -157,7 +157,7 @@ def test_a_folder_that_goes_away_and_comes_back(tmp_path):
 def test_streaming_gives_each_line_once_and_a_fold_whole(tmp_path):
     log = restore_log().splitlines(keepends=True)
     with session(write(tmp_path, {"restore.log": log[0]}), live=True) as opened:
-        follower, out = Follower(opened, None), []
+        follower, out = FollowPrinter(opened, None), []
         for line in log[1:]:
             append(tmp_path / "restore.log", line)
             opened.reader.read()
@@ -222,7 +222,7 @@ def test_no_log_is_open_between_two_looks(tmp_path):
     with session(
         write(tmp_path, {"job.events": Events().float(1), "restore.log.0": restore_log()}), live=True
     ) as opened:
-        list(Follower(opened, None).news(may_grow=False))
+        list(FollowPrinter(opened, None).news(may_grow=False))
         flags = [
             int((path.parent.with_name("fdinfo") / path.name).read_text().split()[3], 8)
             for path in Path("/proc/self/fd").iterdir()
@@ -250,13 +250,13 @@ def test_logs_that_keep_changing_take_no_more_and_more(tmp_path, monkeypatch, wa
             change(number)
             opened.reader.read()
             list(follower.news(may_grow=False))
-        return len(os.listdir("/proc/self/fd")), sum(type(thing) is Document for thing in gc.get_objects())
+        return len(os.listdir("/proc/self/fd")), sum(type(thing) is ScannedLog for thing in gc.get_objects())
 
     gc.collect()
     gc.disable()  # the program collects rarely, so nothing may wait for it
     try:
         with session(folder, live=True) as opened:
-            follower = Follower(opened, None)
+            follower = FollowPrinter(opened, None)
             assert held_after(range(1, 10)) == held_after(range(10, 30))
             names = [file.log for file in opened.job.files]
             assert len(set(names)) == len(names)

@@ -13,7 +13,7 @@ import zipfile
 
 import pytest
 
-from logtui.reading import limits
+from logtui import limits
 from tests.compose import BAD_SIZE, JOB_ID, SAMPLES, Events, cited, failed_job, logs_of, restore_log, write
 
 if sys.version_info >= (3, 14):
@@ -215,7 +215,7 @@ def test_a_full_temporary_disk_is_named(refusal, tmp_path, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("logtui.reading.source.write_all", full)
+    monkeypatch.setattr("logtui.sources.file_reader.write_all", full)
     assert "TMPDIR" in refusal(write(tmp_path, {"a.log": gzip.compress(b"x\n")}) / "a.log")
 
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from logtui.reading.needles import line_starts, numbered, required_text
+from logtui.text.prefilter import line_starts, numbered, required_text
 from tests.mutations import SEEDS, check, mutated
 
 

@@ -6,7 +6,7 @@ import string
 
 import pytest
 
-from logtui.reports.markdown import job_report
+from logtui.reports.job_markdown import job_report
 from logtui.reports.redaction import Redactor
 from logtui.reports.secrets.random_words import random_words
 from tests.compose import SAMPLE_JOBS, SAMPLES, Events, failed_job, session, write

@@ -6,10 +6,10 @@ import cmarkgfm
 import pytest
 from cmarkgfm.cmark import Options
 
-from logtui.model import Part
-from logtui.reports.markdown import job_report
+from logtui.model import LogRange
+from logtui.reports.job_markdown import job_report
 from logtui.reports.redaction import Redactor
-from logtui.view.rows import Lens
+from logtui.view.log_view import ViewOptions
 from tests.compose import RECORDED, SAMPLE_JOBS, SAMPLES, failed_job, logs_of, restore_log, session, write
 
 JOBS = [*SAMPLE_JOBS, "../tests/recorded/toil/cause-changes-9.6"]
@@ -148,8 +148,8 @@ def test_attempts_that_differ_each_have_their_evidence(logtui, tmp_path):
 
 
 def test_an_overlong_view_is_cut_but_keeps_the_cause_and_the_marks():
-    with session(SAMPLES / "file-grew", Lens(folding=False)) as opened:
-        opened.finished_view(Part("restore.log.2")).toggle_mark([8000])
+    with session(SAMPLES / "file-grew", ViewOptions(folding=False)) as opened:
+        opened.finished_view(LogRange("restore.log.2")).toggle_mark([8000])
         body = job_report(opened, Redactor()).body
     assert 40_000 < len(body) < 65_536
     assert re.search(r"^9109: .*has bad size", body, re.MULTILINE)

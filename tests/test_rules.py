@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from logtui.rules.rule import RuleKind
+from logtui.rules.rulebook import built_in, find_fault
 from logtui.systems.registry import FORMATS
-from logtui.systems.rulebook import built_in, find_fault
-from logtui.systems.rules import Kind
 from tests.compose import RECORDED, ROOT, SLOW_RULE, failed_job, restore_log, session, write
 
 SYSTEMS = sorted({name for format in FORMATS for name in format.rule_sets})
@@ -42,12 +42,12 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
         if system == "toil":
             setting, sample = ("{}\n", sample) if sample.startswith("Job failed") else (setting, f"\t{sample}")  # noqa: PLW2901
         with session(write(tmp_path, {name: setting.format(sample)})) as opened:
-            (document,) = opened.reader.documents()
-            if rule.kind in (Kind.CAUSE, Kind.SYMPTOM):
+            (log,) = opened.reader.logs()
+            if rule.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM):
                 assert opened.job.cause.id == rule.id
             else:
-                matcher = document.rules.routine if rule.kind is Kind.ROUTINE else document.rules.trouble
-                assert matcher.first(document.format.parse(sample).message) is rule
+                matcher = log.rules.routine if rule.kind is RuleKind.ROUTINE else log.rules.trouble
+                assert matcher.first(log.format.parse(sample).message) is rule
 
 
 def test_own_rules_come_from_a_flag_or_the_settings_folder(job, tmp_path, config):
@@ -124,10 +124,12 @@ def test_own_patterns_mean_what_they_do_to_python(job, tmp_path, pattern, line):
     assert job(tmp_path / "a.log", "--rules", tmp_path / "site.toml")["cause"]["id"] == "mine"
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", RuleKind)
 def test_own_rules_of_any_kind_may_reuse_built_in_ids(jobs, tmp_path, kind):
-    fields = "" if kind is Kind.CONCLUSION else 'match = "zzz"\nsample = "zzz"\n'
-    fields += {Kind.HARMLESS: "", Kind.CONSEQUENCE: "", Kind.ROUTINE: 'label = "z"'}.get(kind, 'title = "Mine"')
+    fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzz"\nsample = "zzz"\n'
+    fields += {RuleKind.HARMLESS: "", RuleKind.CONSEQUENCE: "", RuleKind.ROUTINE: 'label = "z"'}.get(
+        kind, 'title = "Mine"'
+    )
     ids = {rule.id for system in SYSTEMS for rule in built_in(system)}
     write(tmp_path, {"site.toml": "".join(f'[[{kind}]]\nid = "{id}"\n{fields}\n' for id in ids)})
 

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from logtui.analysis.finder import Finder
-from logtui.analysis.library import Library
+from logtui import limits
+from logtui.config import load_settings, theme_files
+from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError
-from logtui.reading import limits, patience
-from logtui.reading.source import Source
-from logtui.settings import load_settings, theme_files
+from logtui.jobs.shared_logs import SharedLogs
+from logtui.sources import read_timeout
+from logtui.sources.file_reader import FileReader
 from logtui.ui import keys
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
-from logtui.view.request import Request
-from logtui.view.rows import Lens
+from logtui.view.log_view import ViewOptions
+from logtui.view.request import UserRequest
 from tests.compose import SAMPLES, SLOW_RULE, WORK, Events, append, failed_job, restore_log, write
 
 GREW = SAMPLES / "file-grew"
@@ -42,8 +43,8 @@ class User:
 
     @property
     def cursor(self):
-        pane = self.app.screen.desk.pane
-        return pane.view.document.name, pane.row.first
+        pane = self.app.screen.state.pane
+        return pane.view.log.name, pane.row.first
 
     async def press(self, *names):
         await self.pilot.press(*names)
@@ -52,13 +53,15 @@ class User:
         deadline = time.monotonic() + 10
         while text not in self.text:
             assert time.monotonic() < deadline, f"{text!r} is not in:\n{self.text}"
-            self.app.pump.poll_now()
+            self.app.worker.poll_now()
             await asyncio.sleep(0.02)
 
 
 @asynccontextmanager
 async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), **options):
-    request = Request(Finder([str(path)], Path("/")), Library(rules), load_settings(), Lens(), **options)
+    request = UserRequest(
+        JobFinder([str(path)], Path("/")), SharedLogs(rules), load_settings(), ViewOptions(), **options
+    )
     app = LogtuiApp(request, load_palette(theme))
     async with app.run_test(size=size) as pilot:
         user = User(pilot)
@@ -187,7 +190,7 @@ async def test_the_mouse_chooses_tabs_and_lines():
         await user.pilot.click(offset=(lines[row].index("restore.log.2"), row))
         assert user.cursor == ("restore.log.2", 9117)
         await user.pilot.click(offset=(30, next(y for y, line in enumerate(user.text.split("\n")) if " 46 ┌2" in line)))
-        assert (user.cursor, user.app.screen.desk.attempt.number) == (("job.events", 46), 2)
+        assert (user.cursor, user.app.screen.state.attempt.number) == (("job.events", 46), 2)
 
 
 @piloted
@@ -289,11 +292,11 @@ async def test_an_empty_folder_that_fills_later(tmp_path):
 @piloted
 async def test_a_hung_read_leaves_the_keys_alive(monkeypatch):
     monkeypatch.setattr(limits, "KEPT_BYTES", 0)
-    monkeypatch.setattr("logtui.reading.recent.Recent.get", lambda *_: None)
-    answers, read = threading.Event(), Source.read
+    monkeypatch.setattr("logtui.text.lru_cache.LruCache.get", lambda *_: None)
+    answers, read = threading.Event(), FileReader.read
     async with screen(SAMPLES / "criu-only", sees="bad size") as user:
-        monkeypatch.setattr(Source, "read", lambda *arguments: answers.wait() and read(*arguments))
-        patience.set_impatient(True)
+        monkeypatch.setattr(FileReader, "read", lambda *arguments: answers.wait() and read(*arguments))
+        read_timeout.set_impatient(True)
         try:
             await user.press("]")
             await user.sees("The disk does not answer")
@@ -301,7 +304,7 @@ async def test_a_hung_read_leaves_the_keys_alive(monkeypatch):
             await user.sees("Previous attempt")
         finally:
             answers.set()
-            patience.set_impatient(False)
+            read_timeout.set_impatient(False)
 
 
 @piloted
@@ -377,7 +380,7 @@ async def test_the_preview_keeps_its_report_when_the_causes_log_is_rewritten(tmp
         await user.press("x", "y")
         before = user.app.clipboard
         write(tmp_path, {"restore.log.0": "(00.000036) Version: 3.19 (gitid 0)\n"})
-        while not home.desk.session.reader.shelf.earlier:
+        while not home.state.session.reader.job_files.earlier:
             await user.pilot.pause(0.02)
         await user.press("r")
         await user.sees("Redaction is off")

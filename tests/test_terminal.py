@@ -44,8 +44,8 @@ def test_closing_the_terminal_ends_the_program(tmp_path):
 
 
 def test_a_crash_restores_the_terminal_and_prints_no_log_contents():
-    sabotage = "import sys, logtui.cli, logtui.ui.job.moving as moving;"
-    sabotage += "moving.Moving.do_top = lambda self: int(self._desk.job.cause.text); sys.exit(logtui.cli.main())"
+    sabotage = "import sys, logtui.cli.main, logtui.ui.commands.movement as moving;"
+    sabotage += "moving.Moving.do_top = lambda self: int(self._state.job.cause.text); sys.exit(logtui.cli.main.main())"
     with terminal(f"{shlex.join([sys.executable, '-c', sabotage])} {GREW}") as run:
         run.shows("bad size")
         run.type("g")

@@ -2,10 +2,10 @@ import json
 import multiprocessing
 import os
 
-from logtui.analysis.crew import share_out
-from logtui.analysis.finder import Finder
-from logtui.analysis.library import Library
-from logtui.analysis.survey import Survey
+from logtui.discovery.finder import JobFinder
+from logtui.jobs.parallel import parallel_map
+from logtui.jobs.shared_logs import SharedLogs
+from logtui.jobs.tree_scanner import TreeScanner
 from tests.compose import JOB_ID, SAMPLES, Events, failed_job, write
 
 
@@ -79,13 +79,13 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
         os.utime(path, (1e9, 1e9))
     events = Events("b" * 21).float(1)
     write(tmp_path / "running", {"job.events": events})
-    survey = Survey(Finder([str(tmp_path)], tmp_path), Library())
+    scanner = TreeScanner(JobFinder([str(tmp_path)], tmp_path), SharedLogs())
 
     def a_round():
-        survey.poll()
-        while survey.step():
+        scanner.poll()
+        while scanner.step():
             pass
-        return {site.folder.name: job for site, job in survey.jobs()}
+        return {location.folder.name: job for location, job in scanner.jobs()}
 
     before = a_round()
     write(tmp_path, {"running/job.events": events.fail(), "new/job.events": Events().leave()})
@@ -96,7 +96,7 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
         "failed",
         "running",
     )
-    survey.close()
+    scanner.close()
 
 
 def test_a_large_tree_is_read_on_several_cores_with_the_same_result(jobs, tmp_path, monkeypatch):
@@ -118,6 +118,6 @@ def test_work_that_a_helper_drops_is_done_all_the_same(monkeypatch):
             os._exit(1)
         return number, os.getpid()
 
-    numbers, pids = zip(*share_out(work, range(200)), strict=True)
+    numbers, pids = zip(*parallel_map(work, range(200)), strict=True)
     assert (numbers, len(set(pids)), set(pids[101:])) == (tuple(range(200)), 3, {parent})
     assert not multiprocessing.active_children()

@@ -4,11 +4,11 @@ import re
 import pytest
 
 from logtui.errors import LogtuiError
-from logtui.model import Part
-from logtui.reading import log as log_module
+from logtui.model import LogRange
+from logtui.text import line_index as log_module
 from logtui.view.filters import ErrorsOnly, Exclude, Include, OneActor
-from logtui.view.query import Query
-from logtui.view.rows import Lens
+from logtui.view.log_view import ViewOptions
+from logtui.view.query import SearchQuery
 from logtui.view.trace import Trace, subjects
 from tests.compose import RECORDED, SAMPLES, restore_log, session, write
 
@@ -41,7 +41,7 @@ def random_lines(chance):
 
 
 def viewed(opened, name="restore.log"):
-    return opened.finished_view(Part(name))
+    return opened.finished_view(LogRange(name))
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -51,7 +51,7 @@ def test_rows_and_folds_together_are_exactly_the_file(tmp_path, small_blocks, se
     with session(write(tmp_path, {"restore.log": "\n".join(lines) + chance.choice(["", "\n"])})) as opened:
         view = viewed(opened)
         rows = list(view.rows())
-        assert [view.document.log.line(n) for row in rows for n in range(row.first, row.last + 1)] == lines
+        assert [view.log.index.line(n) for row in rows for n in range(row.first, row.last + 1)] == lines
         assert rows == list(view.rows_upward(view.last))[::-1]
         for row in filter(lambda row: row.is_folded, rows):
             inside = lines[row.first - 1 : row.last]
@@ -81,8 +81,8 @@ def test_filters_agree_with_a_line_by_line_reading(tmp_path, small_blocks, seed)
     )
     allowed = {n for n, line in enumerate(lines, 1) if not re.search(unwanted, line)}
     hits = [n for n in allowed if re.search(wanted, lines[n - 1])]
-    lens = Lens((Include(Query(wanted)), Exclude(Query(unwanted))), context)
-    with session(write(tmp_path, {"restore.log": "\n".join(lines)}), lens) as opened:
+    view_options = ViewOptions((Include(SearchQuery(wanted)), Exclude(SearchQuery(unwanted))), context)
+    with session(write(tmp_path, {"restore.log": "\n".join(lines)}), view_options) as opened:
         assert [row.first for row in viewed(opened).rows()] == sorted(
             allowed & {n + d for n in hits for d in range(-context, context + 1)}
         )
@@ -109,12 +109,12 @@ def test_library_frames_fold_and_the_jobs_own_do_not(logtui):
 def test_one_process_still_folds(tmp_path):
     lines = [f"(00.000001)     {11 + n % 2}: \tReceive fd for {n}" for n in range(40)]
     with session(write(tmp_path, {"restore.log": "\n".join(lines)})) as opened:
-        opened.lens = Lens((OneActor("12", viewed(opened).document.format),))
+        opened.view_options = ViewOptions((OneActor("12", viewed(opened).log.format),))
         assert [(row.first, row.last, row.fold.lines) for row in viewed(opened).rows()] == [(2, 40, 20)]
 
 
 def test_errors_only_keeps_a_cause_that_is_not_an_error_line():
-    with session(RECORDED / "criu/tcp-dump-no-iptables", Lens((ErrorsOnly(),), 0)) as opened:
+    with session(RECORDED / "criu/tcp-dump-no-iptables", ViewOptions((ErrorsOnly(),), 0)) as opened:
         assert 430 in [row.first for row in viewed(opened, "dump.log").rows()]
 
 
@@ -138,18 +138,18 @@ def test_a_mark_is_never_folded_away(tmp_path):
     ],
 )
 def test_search_is_smart_case_and_stays_within_a_line(text, is_regex, mask):
-    assert Query(text, is_regex=is_regex).mask(b"Oops\noops a\n[a] \xe9\n") == mask
+    assert SearchQuery(text, is_regex=is_regex).mask(b"Oops\noops a\n[a] \xe9\n") == mask
 
 
 def test_a_pathological_pattern_gives_up(monkeypatch):
     monkeypatch.setattr("logtui.view.query.TIME_LIMIT", 0.05)
     with pytest.raises(LogtuiError, match="takes too long"):
-        Query(r"(a|aa)+(?=b|c)").mask(b"a" * 200 + b"\n")
+        SearchQuery(r"(a|aa)+(?=b|c)").mask(b"a" * 200 + b"\n")
 
 
 def test_tracing_a_file_id_finds_its_path():
     with session(SAMPLES / "file-grew") as opened:
-        subject = subjects(opened.reader.document("restore.log.0").entry(9110))[0]
+        subject = subjects(opened.reader.log("restore.log.0").entry(9110))[0]
         trace = Trace(subject)
         list(trace.run(opened.reader, opened.job))
         assert "Collected [srv/job/data/in890] ID 0x712" in trace.mentions[0].text
@@ -172,4 +172,4 @@ def test_text_is_found_in_the_same_lines_however_many_have_it(seed):
     lines = ["".join(chance.choices("abA1 ", k=chance.randrange(12))) for _ in range(300)]
     for text in ("a", "ab", "aA", "1 ", " "):
         found = [text in (line.lower() if text == text.lower() else line) for line in lines]
-        assert Query(text).mask("\n".join([*lines, ""]).encode()) == sum(bit << n for n, bit in enumerate(found))
+        assert SearchQuery(text).mask("\n".join([*lines, ""]).encode()) == sum(bit << n for n, bit in enumerate(found))

@@ -10,48 +10,48 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from logtui import words
-from logtui.analysis.crew import share_out
-from logtui.analysis.groups import Triage
-from logtui.analysis.reader import JobReader
-from logtui.analysis.sites import Site
-from logtui.cli import complain
+from logtui import formatting
+from logtui.cli.main import complain
+from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError, reason
+from logtui.jobs.parallel import parallel_map
+from logtui.jobs.reader import JobReader
+from logtui.jobs.triage import Triage
 from logtui.model import Job
-from logtui.reading.text import visible
 from logtui.reports import summary
-from logtui.reports.listing import Follower, Printer
+from logtui.reports.listing import FollowPrinter, RowPrinter
 from logtui.reports.redaction import Redactor
-from logtui.view.pump import POLL_SECONDS
-from logtui.view.request import Request
-from logtui.view.session import Session
+from logtui.text.control_characters import visible
+from logtui.view.request import UserRequest
+from logtui.view.session import JobSession
+from logtui.view.worker import POLL_SECONDS
 
 if TYPE_CHECKING:
-    from logtui.reports.markdown import Report
+    from logtui.reports.job_markdown import Report
 
 _BATCH = 2000
 _SETTLE_SECONDS = 0.3
 
 
-def write(request: Request, mode: str, output: Path | None) -> None:
+def write(request: UserRequest, mode: str, output: Path | None) -> None:
     output = None if output == Path("-") else output
     if request.follow:
         _write_stream(request, output)
         return
-    sites = list(request.finder.sites())
-    if not sites:
+    locations = list(request.finder.locations())
+    if not locations:
         raise request.nothing_found()
-    _check_output(output, request, sites)
-    if len(sites) > 1:
-        _refuse_single_job_options(request, mode, len(sites))
-        lines = _print_each(request, sites) if mode == "print" else _tree(request, sites, mode)
+    _check_output(output, request, locations)
+    if len(locations) > 1:
+        _refuse_single_job_options(request, mode, len(locations))
+        lines = _print_each(request, locations) if mode == "print" else _tree(request, locations, mode)
     else:
-        lines = _job(request, sites[0], mode)
+        lines = _job(request, locations[0], mode)
     with _opened(output, in_place=False) as file:
         _emit(file, lines)
 
 
-def _write_stream(request: Request, output: Path | None) -> None:
+def _write_stream(request: UserRequest, output: Path | None) -> None:
     """Rows are written in place, so that others can follow the file. An earlier one stays until there is a job."""
     _check_output(output, request)
     with closing(_stream(request)) as batches:
@@ -63,15 +63,15 @@ def _write_stream(request: Request, output: Path | None) -> None:
                 _emit(file, batch)
 
 
-def _check_output(output: Path | None, request: Request, sites: list[Site] | None = None) -> None:
+def _check_output(output: Path | None, request: UserRequest, locations: list[JobLocation] | None = None) -> None:
     if output:
         from logtui.reports.destination import check_destination
 
-        check_destination(output, request, sites)
+        check_destination(output, request, locations)
 
 
-def _refuse_single_job_options(request: Request, mode: str, jobs: int) -> None:
-    is_filtered = bool(request.lens.filters) and mode == "markdown"
+def _refuse_single_job_options(request: UserRequest, mode: str, jobs: int) -> None:
+    is_filtered = bool(request.view_options.filters) and mode == "markdown"
     if request.attempt or request.against or is_filtered:
         flag = "--attempt" if request.attempt else "--against" if request.against else "a filtered report"
         raise LogtuiError(f"{flag} is for one job, and {jobs:,} were found; give that job's path")
@@ -108,42 +108,42 @@ def _emit(file: BinaryIO, lines: Iterable[str]) -> None:
     file.flush()
 
 
-def _job(request: Request, site: Site, mode: str) -> Iterator[str]:
-    with JobReader(site, request.library) as reader:
+def _job(request: UserRequest, location: JobLocation, mode: str) -> Iterator[str]:
+    with JobReader(location, request.shared_logs) as reader:
         job = reader.read()
         only = request.check(job)
-        session = Session(reader, request.lens)
+        session = JobSession(reader, request.view_options)
         comparison = summary.against_summary(session, only, request.against) if request.against else []
         if mode == "json":
-            from logtui.reports import as_json
+            from logtui.reports import json_report
 
-            yield from as_json.render([reader.with_line_counts()], only).split("\n")
+            yield from json_report.render([reader.with_line_counts()], only).split("\n")
         elif mode == "markdown":
-            from logtui.reports.markdown import job_report
+            from logtui.reports.job_markdown import job_report
 
             redactor = Redactor(request.settings.redact, enabled=request.redact)
             yield from _report_lines(job_report(session, redactor, only, comparison))
         else:
-            yield from summary.job_summary(job, only) if mode == "summary" else Printer(session).new_lines(only)
+            yield from summary.job_summary(job, only) if mode == "summary" else RowPrinter(session).new_lines(only)
             yield from ["", *comparison] if comparison else []
             if mode == "print":
-                for note in reader.shelf.notes():
+                for note in reader.job_files.notes():
                     complain(note)
 
 
-def _tree(request: Request, sites: list[Site], mode: str) -> Iterator[str]:
-    def read(site: Site) -> Job:
-        with JobReader(site, request.library) as reader:
+def _tree(request: UserRequest, locations: list[JobLocation], mode: str) -> Iterator[str]:
+    def read(location: JobLocation) -> Job:
+        with JobReader(location, request.shared_logs) as reader:
             job = reader.read()
             return reader.with_line_counts() if mode == "json" else job
 
-    jobs = list(share_out(read, sites))
+    jobs = list(parallel_map(read, locations))
     if all(job.unreadable for job in jobs):
         request.check_readable(jobs[0])
     if mode == "json":
-        from logtui.reports import as_json
+        from logtui.reports import json_report
 
-        yield from as_json.render(jobs).split("\n")
+        yield from json_report.render(jobs).split("\n")
     elif mode == "markdown":
         from logtui.reports.tree_markdown import tree_report
 
@@ -155,33 +155,33 @@ def _tree(request: Request, sites: list[Site], mode: str) -> Iterator[str]:
 def _report_lines(report: "Report") -> Iterator[str]:
     yield from report.body.split("\n")[:-1]
     if report.random_words and sys.stderr.isatty():  # there is no preview, so tell whoever is there to read it
-        complain(f"left in the report, and perhaps secret: {words.listing(report.random_words)}")
+        complain(f"left in the report, and perhaps secret: {formatting.listing(report.random_words)}")
 
 
-def _print_each(request: Request, sites: list[Site]) -> Iterator[str]:
+def _print_each(request: UserRequest, locations: list[JobLocation]) -> Iterator[str]:
     jobs: list[Job] = []
-    for site in sites:
-        with JobReader(site, request.library) as reader:
+    for location in locations:
+        with JobReader(location, request.shared_logs) as reader:
             jobs.append(job := reader.read())
             yield from ([""] if len(jobs) > 1 else []) + [f"=== {job.id} · {job.path} ==="]
-            yield from job.notes if job.unreadable else Printer(Session(reader, request.lens)).new_lines()
+            yield from job.notes if job.unreadable else RowPrinter(JobSession(reader, request.view_options)).new_lines()
     if all(job.unreadable for job in jobs):
         request.check_readable(jobs[0])
 
 
-def _stream(request: Request) -> Generator[Iterator[str], None, None]:
+def _stream(request: UserRequest) -> Generator[Iterator[str], None, None]:
     """The new rows after each look at the disk, until the pipe ends or the user interrupts."""
-    from logtui.reading.watch import watching
+    from logtui.sources.watch import watching
 
     wake = threading.Event()
     with watching(request.finder.watched, wake.set):
-        while not (sites := list(islice(request.finder.sites(), 2))):
+        while not (locations := list(islice(request.finder.locations(), 2))):
             wake.wait(POLL_SECONDS)
             wake.clear()
-        if len(sites) > 1:
+        if len(locations) > 1:
             raise LogtuiError("--print --follow is for one job, and several were found; follow a tree on the screen")
-        with JobReader(sites[0], request.library, live=True) as reader:
-            follower = Follower(Session(reader, request.lens), request.attempt)
+        with JobReader(locations[0], request.shared_logs, live=True) as reader:
+            follower = FollowPrinter(JobSession(reader, request.view_options), request.attempt)
             progress, grew = (0, 0), time.monotonic()
             while True:
                 is_last = request.has_ended()

@@ -6,16 +6,17 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from logtui.analysis.finder import Finder
-from logtui.analysis.library import Library
-from logtui.cli import complain, headless
+from logtui.cli import headless
+from logtui.cli.main import complain
+from logtui.config import config_folder, load_settings, theme_files
+from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError, reason
-from logtui.reading import archives, packing, source
-from logtui.settings import config_folder, load_settings, theme_files
+from logtui.jobs.shared_logs import SharedLogs
+from logtui.sources import archive, compression, file_reader
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
-from logtui.view.query import Query
-from logtui.view.request import Request
-from logtui.view.rows import Lens
+from logtui.view.log_view import ViewOptions
+from logtui.view.query import SearchQuery
+from logtui.view.request import UserRequest
 
 _PIPE_WAIT_SECONDS = 0.2
 
@@ -47,40 +48,40 @@ def _default_mode(options: Namespace) -> str | None:
     return (None if options.follow else by_ending) or ("print" if is_shaped else "summary")
 
 
-def _request(options: Namespace, mode: str | None) -> Request:
+def _request(options: Namespace, mode: str | None) -> UserRequest:
     settings = load_settings()
     if options.theme and options.theme not in theme_files():
         raise LogtuiError(f"there is no theme {options.theme!r}; the themes are {', '.join(theme_files())}")
     filters: list[Filter] = [ErrorsOnly()] if options.errors else []
-    filters += [Include(Query(pattern)) for pattern in options.grep]
-    filters += [Exclude(Query(pattern)) for pattern in options.exclude]
+    filters += [Include(SearchQuery(pattern)) for pattern in options.grep]
+    filters += [Exclude(SearchQuery(pattern)) for pattern in options.exclude]
     rule_files = [
         *map(Path, options.rules),
         *sorted(config_folder().glob("rules/*.toml")),
         *config_folder().glob("rules.toml"),
     ]
-    library = Library(rule_files, list(map(_absolute, options.opcenter_log)))
-    against = library.open(Path(options.against)) if options.against else None
+    shared_logs = SharedLogs(rule_files, list(map(_absolute, options.opcenter_log)))
+    against = shared_logs.open(Path(options.against)) if options.against else None
     is_live = mode is None or (mode == "print" and (options.follow or options.demo))
     paths, player = options.paths, None
     if options.demo:
-        from logtui.cli import demo
+        from logtui.systems.mmcloud import demo
 
         folder, player = demo.start() if is_live else demo.start(0)
         paths = [str(folder)]
         player.join(0 if is_live else None)
-    finder = Finder(paths, Path(os.path.expanduser(options.root or settings.root)))
+    finder = JobFinder(paths, Path(os.path.expanduser(options.root or settings.root)))
     if len(finder.problems) == len(set(paths)):
         raise LogtuiError(finder.problems[0])
     for problem in finder.problems:
         complain(problem)
     if not is_live or _is_packed(finder):
         finder.settle_pipes()
-    return Request(
+    return UserRequest(
         finder,
-        library,
+        shared_logs,
         settings,
-        Lens(tuple(filters), options.context, folding=not options.no_fold),
+        ViewOptions(tuple(filters), options.context, folding=not options.no_fold),
         attempt=options.attempt,
         against=against,
         follow=options.follow or (options.demo and is_live),
@@ -98,14 +99,14 @@ def _absolute(path: str) -> Path:
         raise LogtuiError(f"{path}: {reason(error)}") from None
 
 
-def _is_packed(finder: Finder) -> bool:
+def _is_packed(finder: JobFinder) -> bool:
     """Whether a pipe starts like an archive, which can only be read whole."""
     deadline = time.monotonic() + _PIPE_WAIT_SECONDS
     for pipe in finder.pipes:
         while not pipe.path.stat().st_size and time.monotonic() < deadline and not pipe.ended.wait(0.01):
             pass
-        with source.open_regular(pipe.path) as file:
-            head = file.read(packing.MAGIC_BYTES)
-        if archives.is_archive(head) or packing.is_compressed(head):
+        with file_reader.open_regular(pipe.path) as file:
+            head = file.read(compression.MAGIC_BYTES)
+        if archive.is_archive(head) or compression.is_compressed(head):
             return True
     return False

@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from logtui.analysis.shelf import Shelf
-from logtui.analysis.sites import Site, files_below
+from logtui.config import config_file, theme_files
+from logtui.discovery.location import JobLocation, files_below
+from logtui.discovery.names import is_log_like
+from logtui.discovery.pastes import REPORT_MARK
 from logtui.errors import LogtuiError
+from logtui.jobs.files import JobFiles
 from logtui.patterns import lazy
-from logtui.reading.folders import list_folder
-from logtui.reading.names import is_log_like
-from logtui.reading.pastes import REPORT_MARK
-from logtui.reading.source import SAMPLE_BYTES, Identity, identity, open_regular
-from logtui.reading.text import decode
-from logtui.settings import config_file, theme_files
+from logtui.sources.file_reader import SAMPLE_BYTES, Identity, identity, open_regular
+from logtui.sources.folder import list_folder
 from logtui.systems.registry import KNOWN_SYSTEMS
-from logtui.view.request import Request
+from logtui.text.control_characters import decode
+from logtui.view.request import UserRequest
 
 _DEEPEST_REACH = max(system.reach for system in KNOWN_SYSTEMS)
 _OWN_OUTPUT = lazy(
@@ -37,9 +37,12 @@ _OWN_OUTPUT = lazy(
 
 
 def check_destination(
-    path: Path, request: Request, sites: Sequence[Site] | None = None, open_logs: Collection[Identity] = ()
+    path: Path,
+    request: UserRequest,
+    locations: Sequence[JobLocation] | None = None,
+    open_logs: Collection[Identity] = (),
 ) -> None:
-    """Raise `LogtuiError` if the file is an input under any name. The jobs are looked for unless `sites` has them."""
+    """Raise `LogtuiError` if the file is an input under any name. The jobs are looked for unless `locations` has them."""
     try:
         status = path.stat()
     except OSError:  # there is nothing to lose, and writing will say what is wrong
@@ -47,9 +50,9 @@ def check_destination(
     if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
         return
     target = _Target(path, identity(status))
-    if any(map(target.is_same, [config_file(), *theme_files().values(), *request.library.rule_files])):
+    if any(map(target.is_same, [config_file(), *theme_files().values(), *request.shared_logs.rule_files])):
         raise LogtuiError(f"{path} holds rules or settings that are in use; write somewhere else")
-    if target.identity in (*open_logs, request.finder.stdin) or _is_log(target, request, sites):
+    if target.identity in (*open_logs, request.finder.stdin) or _is_log(target, request, locations):
         raise LogtuiError(f"{path} is one of the logs, or another file of a job; write somewhere else")
 
 
@@ -75,25 +78,27 @@ class _Target:
             return False
 
 
-def _is_log(target: _Target, request: Request, sites: Sequence[Site] | None) -> bool:
+def _is_log(target: _Target, request: UserRequest, locations: Sequence[JobLocation] | None) -> bool:
     finder = request.finder
     against = [request.against.file.path] if request.against else []
-    if any(map(target.is_same, [*map(Path, finder.arguments), *request.library.shared, *against])):
+    if any(map(target.is_same, [*map(Path, finder.arguments), *request.shared_logs.shared, *against])):
         return True
     # Also a log that is not read: that is what `-o *.out` hits, and `cat a.log | logtui - -o a.log`.
     if is_log_like(target.real_path.name) and not target.is_replaceable:
         return True
-    return any(_is_log_of(site, target, request) for site in (finder.sites() if sites is None else sites))
+    return any(
+        _is_log_of(location, target, request) for location in (finder.locations() if locations is None else locations)
+    )
 
 
-def _is_log_of(site: Site, target: _Target, request: Request) -> bool:
-    if any(map(target.is_same, [site.shown, *site.shared, *(site.files or ())])):
+def _is_log_of(location: JobLocation, target: _Target, request: UserRequest) -> bool:
+    if any(map(target.is_same, [location.shown, *location.shared, *(location.files or ())])):
         return True
-    if site.files is not None:
+    if location.files is not None:
         return False
     return any(
-        not target.is_replaceable or is_log_like(path.name) or _is_read_from(path, site, request)
-        for path in filter(target.is_same, _files_in(site.folder))
+        not target.is_replaceable or is_log_like(path.name) or _is_read_from(path, location, request)
+        for path in filter(target.is_same, _files_in(location.folder))
     )
 
 
@@ -104,8 +109,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
         yield from files_below(listing.folders, _DEEPEST_REACH)
 
 
-def _is_read_from(report: Path, site: Site, request: Request) -> bool:
+def _is_read_from(report: Path, location: JobLocation, request: UserRequest) -> bool:
     """Whether a saved report is all that the folder has of the job's logs."""
-    shelf = Shelf(site, request.library.rulebook, live=False)
-    shelf.refresh()
-    return any(file.is_pasted and file.path == report for file in shelf.files.values())
+    job_files = JobFiles(location, request.shared_logs.rulebook, live=False)
+    job_files.refresh()
+    return any(file.is_pasted and file.path == report for file in job_files.files.values())

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
-from logtui import words
-from logtui.model import Attempt, Job, Place
-from logtui.reports.gfm import Writer, weight
+from logtui import formatting
+from logtui.model import Attempt, Job, LineRef
+from logtui.reports.github_markdown import MarkdownWriter, weight
 from logtui.reports.listing import FOLD, GAP
-from logtui.view.rows import Row, View
+from logtui.view.log_view import LogView, Row
 
 _LINE = 500
 _CAUSE_LINE = 3000
@@ -19,11 +19,11 @@ _ENDING = 25
 
 
 @dataclass
-class Excerpt:
+class LogExcerpt:
     """Rows of one log, taken in order of importance for as long as there is room."""
 
-    view: View
-    writer: Writer
+    view: LogView
+    writer: MarkdownWriter
     size: int = 0
     is_cut: bool = False
     _rows: dict[int, tuple[int, str]] = field(default_factory=dict)
@@ -45,7 +45,7 @@ class Excerpt:
         shown = self.view.first - 1
         for first, (last, text) in [*sorted(self._rows.items()), (self.view.last + 1, (0, ""))]:
             if first > shown + 1 and self._rows and self.view.part.only is None:
-                lines.append(f"{shown + 1:>{width}}: {GAP} {words.count(first - shown - 1, 'line')} not shown")
+                lines.append(f"{shown + 1:>{width}}: {GAP} {formatting.count(first - shown - 1, 'line')} not shown")
             if last:
                 lines.append(f"{first:>{width}}: {text}")
             shown = max(shown, last)
@@ -57,7 +57,7 @@ class Excerpt:
         if row.is_folded and row.fold:
             text = f"{FOLD} {self.writer.clean(self.view.describe(row.fold), limit)}"
         else:
-            text = self.writer.clean(self.view.document.log.line(row.first), limit)
+            text = self.writer.clean(self.view.log.index.line(row.first), limit)
             text += f"  [{label}]" if (label := self.view.notes.labels.get(row.first)) else ""
         size = weight(text) + 12 + _GAP_WEIGHT * (row.first - 1 not in self._rows)
         if self.size + size > room:
@@ -67,10 +67,10 @@ class Excerpt:
         return True
 
 
-def telling_rows(job: Job, view: View, attempts: Iterable[Attempt]) -> Iterator[Row]:
+def telling_rows(job: Job, view: LogView, attempts: Iterable[Attempt]) -> Iterator[Row]:
     """The rows that a reader needs most, first: the chains and the tries, what is around the cause, and the end."""
 
-    def rows_at(places: Iterable[Place | None]) -> list[Row]:
+    def rows_at(places: Iterable[LineRef | None]) -> list[Row]:
         lines = (place.line for place in places if place and place.log == view.part.log)
         return [Row(line, line) for line in lines if view.is_shown(line)]
 

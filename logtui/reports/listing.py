@@ -3,45 +3,45 @@
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from logtui import words
+from logtui import formatting
+from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError
-from logtui.model import Attempt, Job, Part
-from logtui.reading.open_files import kept_open
+from logtui.model import Attempt, Job, LogRange
 from logtui.reports import verdict
-from logtui.systems.document import Document
-from logtui.view.rows import Row, View
-from logtui.view.session import Session, find_attempt, parts_of
+from logtui.sources.open_files import kept_open
+from logtui.view.log_view import LogView, Row
+from logtui.view.session import JobSession, find_attempt, parts_of
 
 GAP = "⋯"
 FOLD = "▸"
 
 
-def row_text(view: View, row: Row) -> str:
+def row_text(view: LogView, row: Row) -> str:
     if row.fold and row.is_folded:
         return f"{row.first:>7} {FOLD} {view.describe(row.fold)}"
     role = view.role(row.first)
     bracket = f"{view.notes.bracket(row.first):2} " if view.notes.attempts else ""
     label = f"  [{view.notes.labels[row.first]}]" if row.first in view.notes.labels else ""
-    return f"{row.first:>7} {role.glyph if role else ' '} {bracket}{view.document.log.line(row.first)}{label}"
+    return f"{row.first:>7} {role.glyph if role else ' '} {bracket}{view.log.index.line(row.first)}{label}"
 
 
 def gap_text(lines: int) -> str:
-    return f"{GAP} {words.count(lines, 'line')} hidden"
+    return f"{GAP} {formatting.count(lines, 'line')} hidden"
 
 
-def title(job: Job, part: Part) -> str:
+def title(job: Job, part: LogRange) -> str:
     attempt = next((attempt for attempt in job.attempts if attempt.log == part), None)
     if attempt is None or (len(job.attempts) == 1 and not job.episodes):
         return f"==> {part.log} <=="
     return f"==> {verdict.attempt_log(job, attempt)} · {verdict.attempt_name(job, attempt)} <=="
 
 
-class Printer:
+class RowPrinter:
     """Gives each row of a job once, however often it is asked while the logs grow."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: JobSession) -> None:
         self._session = session
-        self._printed: WeakKeyDictionary[Document, int] = WeakKeyDictionary()
+        self._printed: WeakKeyDictionary[ScannedLog, int] = WeakKeyDictionary()
         self._current: object = None
 
     def new_lines(self, only: Attempt | None = None, *, may_grow: bool = False) -> Iterator[str]:
@@ -53,39 +53,39 @@ class Printer:
                 if view := self._session.finished_view(part):
                     yield from self._rows(view, title(job, part), may_grow)
 
-    def _rows(self, view: View, heading: str, may_grow: bool) -> Iterator[str]:
-        document = view.document
-        printed = self._printed.get(document, 0)
+    def _rows(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:
+        log = view.log
+        printed = self._printed.get(log, 0)
         shows_gaps, headings = view.shows_gaps, view.notes.headings
         for whole in view.rows(printed + 1):
             row = view.clipped(whole, printed + 1) if whole.fold else whole
             if may_grow and whole.is_folded and row.last == view.last:
                 return
-            if self._current is not document:
+            if self._current is not log:
                 yield from ["", heading] if self._current else [heading]
-                self._current = document
+                self._current = log
             if shows_gaps and printed and row.first > printed + 1:
                 yield f"{'':>7} {gap_text(row.first - printed - 1)}"
             for episode in headings.get(row.first, ()):
                 yield f"{'':>7} ── {episode.name}: {episode.story}"
             yield row_text(view, row)
-            printed = self._printed[document] = row.last
+            printed = self._printed[log] = row.last
 
 
-class Follower:
+class FollowPrinter:
     """The rows, and between them what happens to the files and to the verdict."""
 
-    def __init__(self, session: Session, attempt: str | None) -> None:
+    def __init__(self, session: JobSession, attempt: str | None) -> None:
         self._session = session
         self._attempt = attempt
-        self._printer = Printer(session)
-        self._happenings = 0
+        self._printer = RowPrinter(session)
+        self._file_events_seen = 0
         self._verdict = ""
 
     def news(self, *, may_grow: bool) -> Iterator[str]:
         reader = self._session.reader
-        yield from (f"--- {happening}" for happening in reader.shelf.happenings.since(self._happenings))
-        self._happenings = reader.shelf.happenings.total
+        yield from (f"--- {event}" for event in reader.job_files.file_events.since(self._file_events_seen))
+        self._file_events_seen = reader.job_files.file_events.total
         job = reader.job
         try:
             only = find_attempt(job, self._attempt) if self._attempt else None

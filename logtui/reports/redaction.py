@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from logtui import words
+from logtui import formatting
+from logtui.config import config_file
 from logtui.reports.secrets import shapes
 from logtui.reports.secrets.commands import command_secrets
 from logtui.reports.secrets.named import named_secrets
 from logtui.reports.secrets.values import Span
-from logtui.settings import config_file
-from logtui.systems.rules import Match
+from logtui.rules.rule import Match
 from logtui.user_patterns import TimedPattern
 
 Detector = Callable[[str], Iterable[Span]]
@@ -49,8 +49,8 @@ class Redactor:
         used = Counter(p[1:].rpartition("-")[0] for p in set(self._placeholders.values()) if p in report)
         names = {"ip": ("IP address", "IP addresses"), "email": ("e-mail address", "e-mail addresses")}
         names |= {"user": ("user name", ""), "tmate": ("tmate address", "tmate addresses")}
-        counts = [words.count(number, *names.get(kind, (kind, ""))) for kind, number in sorted(used.items())]
-        return f"Redacted: {words.listing(counts, 20)}." if counts else "Redaction found nothing to replace."
+        counts = [formatting.count(number, *names.get(kind, (kind, ""))) for kind, number in sorted(used.items())]
+        return f"Redacted: {formatting.listing(counts, 20)}." if counts else "Redaction found nothing to replace."
 
     def _replace(self, text: str, spans: Iterable[Span], kind: str) -> str:
         pieces, done = [], 0

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from logtui import words
-from logtui.analysis.groups import Group, Triage
+from logtui import formatting
+from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Job
 from logtui.reports import verdict
-from logtui.reports.gfm import BUDGET, Writer, fenced, table, weight
-from logtui.reports.markdown import Report, redacted
+from logtui.reports.github_markdown import BUDGET, MarkdownWriter, fenced, table, weight
+from logtui.reports.job_markdown import Report, redacted
 from logtui.reports.redaction import Redactor
 from logtui.reports.summary import seen
 
@@ -18,7 +18,7 @@ def tree_report(triage: Triage, redact: Redactor, filter_: str = "") -> Report:
     return redacted(lambda writer: _build(triage, writer, filter_), redact, [job.id for job in triage.jobs])
 
 
-def _build(triage: Triage, write: Writer, filter_: str) -> tuple[str, str]:
+def _build(triage: Triage, write: MarkdownWriter, filter_: str) -> tuple[str, str]:
     head = [f"## {triage.tally()}", *([f"Only the jobs with {write.code(filter_, 100)}."] if filter_ else [])]
     if triage.groups:
         rows = (
@@ -42,17 +42,17 @@ def _build(triage: Triage, write: Writer, filter_: str) -> tuple[str, str]:
         sections[index] += f"\n\n{jobs}"
         room -= max(0, weight(jobs) - 400)
     if cut := groups[len(sections) :]:
-        jobs = words.count(sum(len(group.jobs) for group in cut), "job")
-        sections.append(f"*Left out to fit GitHub's limit: {words.count(len(cut), 'smaller group')} with {jobs}.*")
+        jobs = formatting.count(sum(len(group.jobs) for group in cut), "job")
+        sections.append(f"*Left out to fit GitHub's limit: {formatting.count(len(cut), 'smaller group')} with {jobs}.*")
     return f"Triage of {triage.tally()}".replace(" · ", ", "), "\n\n".join([*head, *sections])
 
 
-def _title(group: Group, write: Writer, limit: int) -> str:
+def _title(group: JobGroup, write: MarkdownWriter, limit: int) -> str:
     return (write.code if group.cause and not group.cause.known else write.prose)(group.title, limit)
 
 
-def _section(triage: Triage, group: Group, write: Writer) -> Iterator[str]:
-    yield f"### {_title(group, write, 200)} ({words.count(len(group.jobs), 'job')})"
+def _section(triage: Triage, group: JobGroup, write: MarkdownWriter) -> Iterator[str]:
+    yield f"### {_title(group, write, 200)} ({formatting.count(len(group.jobs), 'job')})"
     if (cause := group.cause) is None:
         return
     job = group.jobs[0]
@@ -71,7 +71,7 @@ def _section(triage: Triage, group: Group, write: Writer) -> Iterator[str]:
     yield fenced([f"{write.clean(job.cite(place), 120)}: {write.clean(text.strip(), 400)}" for place, text in quotes])
 
 
-def _jobs(group: Group, write: Writer, room: int) -> str:
+def _jobs(group: JobGroup, write: MarkdownWriter, room: int) -> str:
     """With their dates and nodes if there is room, or else their ids alone."""
     lines: list[str] = []
     for describe in (_job_line, lambda job: job.id):
@@ -86,7 +86,7 @@ def _jobs(group: Group, write: Writer, room: int) -> str:
             break
     if more := len(group.jobs) - len(lines):
         lines.append(f"… and {more:,} more, left out to fit GitHub's limit")
-    summary = f"<summary>{words.count(len(group.jobs), 'job')}</summary>"
+    summary = f"<summary>{formatting.count(len(group.jobs), 'job')}</summary>"
     return f"<details{' open' * (len(lines) <= 5)}>{summary}\n\n{fenced(lines)}\n\n</details>"
 
 
@@ -94,4 +94,4 @@ def _job_line(job: Job) -> str:
     nodes = job.facts.get("node", "")
     build = f"build {job.facts['build']}" if "build" in job.facts else ""
     problem = job.notes[0] if job.unreadable and job.notes else ""
-    return "  ".join(filter(None, [job.id, words.clock(job.time) if job.time else "", build, nodes, problem]))
+    return "  ".join(filter(None, [job.id, formatting.clock(job.time) if job.time else "", build, nodes, problem]))

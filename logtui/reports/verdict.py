@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from logtui import words
+from logtui import formatting
+from logtui.diagnosis.explain import is_same_failure
 from logtui.model import Attempt, Cause, Job, Outcome, Owner
-from logtui.systems.explain import is_same_failure
 
 
 def status(job: Job) -> str:
@@ -26,7 +26,8 @@ def headline(job: Job) -> str:
         return "Nothing has been logged"
     failures = sum(attempt.outcome is Outcome.FAILED for attempt in job.attempts)
     return {
-        Outcome.SUCCEEDED: "Succeeded" + (f", after {words.count(failures, 'failed attempt')}" if failures else ""),
+        Outcome.SUCCEEDED: "Succeeded"
+        + (f", after {formatting.count(failures, 'failed attempt')}" if failures else ""),
         Outcome.FAILED: "Failed, and the logs do not say why",
         Outcome.RUNNING: "Running, with no sign of trouble",
         Outcome.UNKNOWN: "No sign of a failure",
@@ -67,7 +68,7 @@ def sameness(job: Job) -> str:
 
 def _attempts(attempts: Iterable[Attempt]) -> str:
     numbers = [str(attempt.number) for attempt in attempts]
-    return f"attempt{'s' * (len(numbers) > 1)} {words.listing(numbers)}"
+    return f"attempt{'s' * (len(numbers) > 1)} {formatting.listing(numbers)}"
 
 
 def retrying(cause: Cause) -> str:

@@ -1,12 +1,12 @@
 """The systems, in the order in which they are asked: a Buildkite log may quote Toil, which may quote Slurm."""
 
-from logtui.systems.buildkite import Buildkite
-from logtui.systems.criu import Criu
-from logtui.systems.mmcloud import MMCloud
-from logtui.systems.plain import Plain
-from logtui.systems.slurm import Slurm
-from logtui.systems.system import System
-from logtui.systems.toil import Toil
+from logtui.systems.base import System
+from logtui.systems.buildkite.system import Buildkite
+from logtui.systems.criu.system import Criu
+from logtui.systems.mmcloud.system import MMCloud
+from logtui.systems.plain.system import Plain
+from logtui.systems.slurm.system import Slurm
+from logtui.systems.toil.system import Toil
 
 KNOWN_SYSTEMS: tuple[System, ...] = (
     MMCloud(),

@@ -10,19 +10,19 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 
-from logtui.analysis.reader import JobReader
-from logtui.analysis.sites import Site
+from logtui.config import remember_theme, theme_files
+from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
-from logtui.settings import remember_theme, theme_files
+from logtui.jobs.reader import JobReader
 from logtui.ui import keys
-from logtui.ui.base import BaseScreen
-from logtui.ui.canvas import Canvas, styled
-from logtui.ui.job.screen import JobScreen
+from logtui.ui.screens.base import BaseScreen
+from logtui.ui.screens.job import JobScreen
 from logtui.ui.themes import Palette, load_palette
-from logtui.view.lookout import Lookout
-from logtui.view.pump import Pump
-from logtui.view.request import Request
-from logtui.view.session import Session
+from logtui.ui.widgets.canvas import Canvas, styled
+from logtui.view.job_discovery import JobDiscoveryTask
+from logtui.view.request import UserRequest
+from logtui.view.session import JobSession
+from logtui.view.worker import BackgroundWorker
 
 _FRAME_SECONDS = 0.04
 _FIRST_READ_SECONDS = 0.4
@@ -60,38 +60,38 @@ class LogtuiApp(App[None], inherit_bindings=False):
     class NewsArrived(Message):
         pass
 
-    def __init__(self, request: Request, palette: Palette) -> None:
+    def __init__(self, request: UserRequest, palette: Palette) -> None:
         """Raises `LogtuiError` for what is better said in one line than on a screen."""
         keys.check_keymap(request.settings.keys)
         super().__init__()
         self.request = request
-        request.library.rulebook.drops_slow_patterns = True
+        request.shared_logs.rulebook.drops_slow_patterns = True
         self.crash: BaseException | None = None
         self.animation_level = "none"
         self._is_up = False
         self._use(palette)
         self._has_news = False
         self._drawn_at = 0.0
-        self._lookout = Lookout(request)
-        self._shown = self._lookout.revision
-        self._sessions: list[Session] = []
-        self.pump = Pump(self._announce, self._fail)
+        self._discovery = JobDiscoveryTask(request)
+        self._shown = self._discovery.revision
+        self._sessions: list[JobSession] = []
+        self.worker = BackgroundWorker(self._announce, self._fail)
         self._first_session = self._read_ahead()
 
-    def _read_ahead(self) -> Session | None:
-        if not self._lookout.sites and not self.request.follow:
+    def _read_ahead(self) -> JobSession | None:
+        if not self._discovery.locations and not self.request.follow:
             raise self.request.nothing_found()
-        if not (site := self._lookout.only_site):
-            self.pump.start()
+        if not (location := self._discovery.only_location):
+            self.worker.start()
             return None
-        session = self._session(site)
-        self.pump.tasks = [session]
-        self.pump.start()
+        session = self._session(location)
+        self.worker.tasks = [session]
+        self.worker.start()
         deadline = time.monotonic() + _FIRST_READ_SECONDS
         while not session.revision and not self.crash and time.monotonic() < deadline:
             time.sleep(0.002)
-        self.pump.tasks = []  # until the first screen is up: they would share the interpreter
-        if session.reader.has_verdict and not self.request.follow and not site.pipes:
+        self.worker.tasks = []  # until the first screen is up: they would share the interpreter
+        if session.reader.has_verdict and not self.request.follow and not location.pipes:
             try:
                 self.request.check(session.reader.job)
             except LogtuiError:
@@ -125,9 +125,9 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self.close()
 
     def close(self) -> None:
-        if self.pump.stop():
+        if self.worker.stop():
             for session in self._sessions:
-                session.reader.shelf.close()
+                session.reader.job_files.close()
 
     def retask(self) -> None:
         """Have the reading thread work for the screens that are open, the top one first."""
@@ -136,21 +136,21 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _retask(self) -> None:
         screens = [screen for screen in reversed(self.screen_stack) if isinstance(screen, BaseScreen)]
-        self.pump.tasks = [*(screen.background_task for screen in screens if screen.background_task), self._lookout]
-        self.pump.wake()
+        self.worker.tasks = [*(screen.background_task for screen in screens if screen.background_task), self._discovery]
+        self.worker.wake()
         self._announce()
 
-    def open_job(self, site: Site) -> None:
-        self.push_screen(JobScreen(self._session(site), can_go_back=True))
+    def open_job(self, location: JobLocation) -> None:
+        self.push_screen(JobScreen(self._session(location), can_go_back=True))
         self.retask()
 
     def choose_theme(self) -> None:
-        from logtui.ui.dialogs import Picker
+        from logtui.ui.screens.dialogs import ListPicker
 
         names = list(theme_files())
         start = names.index(self.palette.name) if self.palette.name in names else 0
         self.push_screen(
-            Picker(
+            ListPicker(
                 "Theme",
                 lambda: names,
                 lambda name, _: styled((name, self.palette["text"])),
@@ -160,10 +160,10 @@ class LogtuiApp(App[None], inherit_bindings=False):
         )
 
     def show_help(self, commands: keys.Commands) -> None:
-        from logtui.ui.dialogs import Page
-        from logtui.ui.help import help_lines
+        from logtui.ui.screens.dialogs import TextPage
+        from logtui.ui.screens.help import help_lines
 
-        self.push_screen(Page("Keys", partial(help_lines, commands, self.request.settings.keys, self.palette)))
+        self.push_screen(TextPage("Keys", partial(help_lines, commands, self.request.settings.keys, self.palette)))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, BaseScreen):
@@ -185,27 +185,27 @@ class LogtuiApp(App[None], inherit_bindings=False):
     def _print_error_renderables(self) -> None:
         """Textual would print a traceback with every local variable, and so with lines of the logs."""
 
-    def _session(self, site: Site) -> Session:
+    def _session(self, location: JobLocation) -> JobSession:
         in_use = [screen.background_task for screen in self.screen_stack if isinstance(screen, BaseScreen)]
         for session in self._sessions[:-1]:  # the last may still be in the reading thread's hands
             if session not in in_use:
-                session.reader.shelf.close()
+                session.reader.job_files.close()
         self._sessions = [
             *self._sessions[-1:],
-            Session(JobReader(site, self.request.library, live=True), self.request.lens),
+            JobSession(JobReader(location, self.request.shared_logs, live=True), self.request.view_options),
         ]
         return self._sessions[-1]
 
     def _home_screen(self) -> BaseScreen:
         session, self._first_session = self._first_session, None
-        if site := self._lookout.only_site:
-            return JobScreen(session or self._session(site), can_go_back=False)
-        if not self._lookout.sites:
+        if location := self._discovery.only_location:
+            return JobScreen(session or self._session(location), can_go_back=False)
+        if not self._discovery.locations:
             return WaitingScreen()
-        from logtui.analysis.survey import Survey
-        from logtui.ui.triage.screen import TriageScreen
+        from logtui.jobs.tree_scanner import TreeScanner
+        from logtui.ui.screens.triage import TriageScreen
 
-        return TriageScreen(Survey(self.request.finder, self.request.library), self.open_job)
+        return TriageScreen(TreeScanner(self.request.finder, self.request.shared_logs), self.open_job)
 
     def _use(self, palette: Palette) -> None:
         self.palette = palette = palette.in_256_colours() if self.console.color_system == "256" else palette
@@ -231,8 +231,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _show_news(self) -> None:
         self._has_news, self._drawn_at = False, time.monotonic()
-        if self._shown != self._lookout.revision and self.screen is self._home:
-            self._shown, self._home.background_task = self._lookout.revision, None
+        if self._shown != self._discovery.revision and self.screen is self._home:
+            self._shown, self._home.background_task = self._discovery.revision, None
             self.push_screen(self.get_default_screen())
             self.retask()
         # Under a dialog too: a failure must ring the bell whatever is open.

@@ -7,18 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from logtui.errors import LogtuiError, reason
-from logtui.reading.source import Identity
 from logtui.reports.destination import check_destination
-from logtui.reports.markdown import Report
+from logtui.reports.job_markdown import Report
 from logtui.saving import replacing
-from logtui.view.request import Request
+from logtui.sources.file_reader import Identity
+from logtui.view.request import UserRequest
 
 
 class ReportSaver:
     """Suggests a name for a report, and writes it under the name that the user gives."""
 
     def __init__(
-        self, request: Request, name: str, job_folders: Sequence[Path], open_logs: Collection[Identity]
+        self, request: UserRequest, name: str, job_folders: Sequence[Path], open_logs: Collection[Identity]
     ) -> None:
         self._request = request
         self._job_folders = job_folders

@@ -8,14 +8,14 @@ import threading
 
 from logtui.errors import LogtuiError, reason
 from logtui.exiting import GRACE_SECONDS, exit_now, warn_of_stuck_read
-from logtui.reading import patience
-from logtui.reading.watch import watching
+from logtui.sources import read_timeout
+from logtui.sources.watch import watching
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
-from logtui.view.request import Request
+from logtui.view.request import UserRequest
 
 
-def show(request: Request, theme: str | None) -> int:
+def show(request: UserRequest, theme: str | None) -> int:
     palette = load_palette(theme or default_theme(request.settings.theme))
     # Textual's own answer to NO_COLOR is black on black. Asking for a theme by name is asking for its colours.
     if os.environ.pop("NO_COLOR", None) is not None and not theme:
@@ -24,10 +24,10 @@ def show(request: Request, theme: str | None) -> int:
     # The reading thread is often busy, and by default a key would wait 5 ms for it at every turn.
     sys.setswitchinterval(0.0005)
     app = LogtuiApp(request, palette)
-    patience.set_impatient(True)
-    with watching(request.finder.watched, app.pump.poll_now):
+    read_timeout.set_impatient(True)
+    with watching(request.finder.watched, app.worker.poll_now):
         asyncio.run(_run(app))
-    if app.pump.is_blocked:
+    if app.worker.is_blocked:
         warn_of_stuck_read()
     if app.crash:
         raise app.crash

@@ -5,7 +5,7 @@ from collections import defaultdict
 from logtui.model import Attempt, Episode, Job, Role, Section
 
 
-class Annotations:
+class LineAnnotations:
     def __init__(self, job: Job, log: str) -> None:
         self.roles: dict[int, Role] = {place.line: Role.HARMLESS for place in job.survived if place.log == log}
         causes = list(job.causes())

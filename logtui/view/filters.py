@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from logtui.model import Part
-from logtui.reading.lineset import LineSet
-from logtui.reading.log import Block
-from logtui.reading.text import decode
-from logtui.systems.document import Document
-from logtui.systems.format import Format
+from logtui.diagnosis.log_format import LogFormat
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import LogRange
+from logtui.text.control_characters import decode
+from logtui.text.line_index import Block
+from logtui.text.line_set import LineSet
 from logtui.user_patterns import PatternError
-from logtui.view.query import Query, mask_of
+from logtui.view.query import SearchQuery, mask_of
 
 
 @dataclass(frozen=True)
 class Include:
-    query: Query
+    query: SearchQuery
 
     def __str__(self) -> str:
         return f"matching {self.query.text}"
@@ -26,7 +26,7 @@ class Include:
 
 @dataclass(frozen=True)
 class Exclude:
-    query: Query
+    query: SearchQuery
 
     def __str__(self) -> str:
         return f"without {self.query.text}"
@@ -43,7 +43,7 @@ class OneActor:
     """One process or task. Logs of other formats know nothing of it, and are left alone."""
 
     actor: str
-    format: Format
+    format: LogFormat
 
     def __str__(self) -> str:
         return f"only {'process ' * self.actor.isdecimal()}{self.actor or 'the main process'}"
@@ -52,19 +52,19 @@ class OneActor:
 Filter = Include | Exclude | ErrorsOnly | OneActor
 
 
-class Sieve(ABC):
+class IncrementalFilter(ABC):
     """A set of lines that is worked out a block at a time, and keeps up as the log grows."""
 
-    def __init__(self, document: Document, part: Part) -> None:
-        self.lines = LineSet(document.log)
+    def __init__(self, log: ScannedLog, part: LogRange) -> None:
+        self.lines = LineSet(log.index)
         self.error = ""
-        self._document = document
+        self._log = log
         self._part = part
         self._done: list[Block] = []
 
     @property
     def is_done(self) -> bool:
-        blocks = self._document.blocks
+        blocks = self._log.blocks
         return bool(self.error) or (len(self._done) >= len(blocks) and self._done[-1:] == blocks[-1:])
 
     @property
@@ -73,7 +73,7 @@ class Sieve(ABC):
         return self._done[-1].last if self._done else 0
 
     def advance(self) -> bool:
-        blocks = self._document.blocks
+        blocks = self._log.blocks
         if self.is_done or len(self._done) > len(blocks):
             return False
         index = len(self._done) - (bool(self._done) and self._done[-1] != blocks[len(self._done) - 1])
@@ -82,38 +82,38 @@ class Sieve(ABC):
         if self._part.only is not None:
             within &= _bits(block, self._part.only)
         try:
-            self.lines.put(index, self._sift(index, block, within) if within else 0)
+            self.lines.put(index, self._passing_lines(index, block, within) if within else 0)
         except PatternError as error:
             self.error = str(error)
         self._done[index : index + 1] = [block]
         return True
 
     @abstractmethod
-    def _sift(self, index: int, block: Block, within: int) -> int: ...
+    def _passing_lines(self, index: int, block: Block, within: int) -> int: ...
 
 
-class Selection(Sieve):
+class FilteredLines(IncrementalFilter):
     """The lines that pass all filters, with their context."""
 
     def __init__(
-        self, document: Document, part: Part, filters: Sequence[Filter], context: int, cited: Sequence[int]
+        self, log: ScannedLog, part: LogRange, filters: Sequence[Filter], context: int, cited: Sequence[int]
     ) -> None:
-        super().__init__(document, part)
+        super().__init__(log, part)
         self.picks_lines = any(isinstance(filter_, Include | ErrorsOnly) for filter_ in filters)
         """Whether the user asked for certain lines, and not merely to be spared some."""
         self.context = context if self.picks_lines else 0
         self._filters = filters
         self._cited = cited
-        self._allowed = LineSet(document.log)
-        self._hits = LineSet(document.log)
+        self._allowed = LineSet(log.index)
+        self._hits = LineSet(log.index)
 
     def hits(self, limit: int) -> list[int]:
         """The first lines that pass, without their context."""
         return list(islice(self._hits, limit))
 
-    def _sift(self, index: int, block: Block, within: int) -> int:
-        document = self._document
-        text = document.log.glance(block) if any(not isinstance(f, ErrorsOnly) for f in self._filters) else b""
+    def _passing_lines(self, index: int, block: Block, within: int) -> int:
+        log = self._log
+        text = log.index.text_uncached(block) if any(not isinstance(f, ErrorsOnly) for f in self._filters) else b""
         allowed, hits = within, within
         for filter_ in self._filters:
             match filter_:
@@ -122,10 +122,10 @@ class Selection(Sieve):
                 case Exclude(query):
                     allowed &= ~query.mask(text)
                 case ErrorsOnly():
-                    hits &= document.errors.mask(index) | _bits(block, self._cited)
+                    hits &= log.errors.mask(index) | _bits(block, self._cited)
                 case OneActor(actor, _):
                     lines = decode(text).split("\n")
-                    allowed &= mask_of([actor in line and document.format.parse(line).actor == actor for line in lines])
+                    allowed &= mask_of([actor in line and log.format.parse(line).actor == actor for line in lines])
         hits &= allowed
         self._allowed.put(index, allowed)
         self._hits.put(index, hits)
@@ -137,7 +137,7 @@ class Selection(Sieve):
             step = min(reach + 1, self.context - reach)
             spread |= spread << step | spread >> step
             reach += step
-        blocks = self._document.blocks
+        blocks = self._log.blocks
         for above in range(index - 1, -1, -1):
             if blocks[above].last < block.first - self.context:
                 break
@@ -151,17 +151,19 @@ class Selection(Sieve):
         return spread
 
 
-class Matches(Sieve):
+class SearchMatches(IncrementalFilter):
     """The lines that a search finds, among those that the filters leave."""
 
-    def __init__(self, document: Document, part: Part, query: Query, selection: Selection | None = None) -> None:
-        super().__init__(document, part)
+    def __init__(
+        self, log: ScannedLog, part: LogRange, query: SearchQuery, selection: FilteredLines | None = None
+    ) -> None:
+        super().__init__(log, part)
         self.query = query
         self._selection = selection
 
-    def _sift(self, index: int, block: Block, within: int) -> int:
+    def _passing_lines(self, index: int, block: Block, within: int) -> int:
         within &= self._selection.lines.mask(index) if self._selection else within
-        return within and within & self.query.mask(self._document.log.glance(block))
+        return within and within & self.query.mask(self._log.index.text_uncached(block))
 
 
 def _span(block: Block, first: int, last: int) -> int:

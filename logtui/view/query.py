@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate, islice, pairwise
 from typing import TYPE_CHECKING
 
-from logtui.reading.needles import positions, required_text
-from logtui.reading.text import count_lines, decode
+from logtui.text.control_characters import count_lines, decode
+from logtui.text.prefilter import positions, required_text
 from logtui.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pattern
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _LINE_BITS = bytes.maketrans(b"\n", b"0")
 _UNMARKED = bytes(set(range(256)) - set(b"\0\n"))
 
 
-class Query:
+class SearchQuery:
     def __init__(self, text: str, *, is_regex: bool = True) -> None:
         self.text = text
         self.is_regex = is_regex and bool(re.search(r"[\\.^$*+?()[\]{}|]", text))

@@ -4,24 +4,24 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from logtui.analysis.finder import Finder
-from logtui.analysis.library import Library
+from logtui.config import Settings
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError
+from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Attempt, Job
-from logtui.settings import Settings
-from logtui.systems.document import Document
-from logtui.view.rows import Lens
+from logtui.view.log_view import ViewOptions
 from logtui.view.session import find_attempt
 
 
 @dataclass(frozen=True)
-class Request:
-    finder: Finder
-    library: Library
+class UserRequest:
+    finder: JobFinder
+    shared_logs: SharedLogs
     settings: Settings
-    lens: Lens
+    view_options: ViewOptions
     attempt: str | None = None
-    against: Document | None = None
+    against: ScannedLog | None = None
     follow: bool = False
     redact: bool = True
     has_ended: Callable[[], bool] = lambda: False

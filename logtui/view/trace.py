@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from logtui.analysis.reader import JobReader
-from logtui.model import Job, Part, Place, Quote
-from logtui.systems.format import Entry
-from logtui.view.filters import Matches
-from logtui.view.query import Query
+from logtui.diagnosis.log_format import ParsedLine
+from logtui.jobs.reader import JobReader
+from logtui.model import Job, LineRef, LogRange, Quote
+from logtui.view.filters import SearchMatches
+from logtui.view.query import SearchQuery
 
 _MENTIONS_A_FILE = 2000
 _WORD = r"(?<![\w-]){}(?!\w)"
@@ -36,17 +36,17 @@ _KINDS = [
 ]
 
 
-class Subject(NamedTuple):
+class TraceSubject(NamedTuple):
     kind: str
     name: str
     pattern: str
 
 
-def subjects(entry: Entry) -> list[Subject]:
+def subjects(entry: ParsedLine) -> list[TraceSubject]:
     """What a line mentions that can be traced."""
     message = entry.message.strip()[:2000] + (f" pid={entry.actor}" if entry.actor.isdecimal() else "")
     found = (
-        Subject(kind, f"0x{name}" if kind == "file id" else name, template.replace("{}", re.escape(name)))
+        TraceSubject(kind, f"0x{name}" if kind == "file id" else name, template.replace("{}", re.escape(name)))
         for kind, finder, template in _KINDS
         for name in re.findall(finder, message)
         if kind != "path" or re.search(r"[A-Za-z]{2}.*/|/.*[A-Za-z]{3}", name)
@@ -56,21 +56,21 @@ def subjects(entry: Entry) -> list[Subject]:
 
 @dataclass
 class Trace:
-    subject: Subject
+    subject: TraceSubject
     mentions: list[Quote] = field(default_factory=list)
     total: int = 0
 
     def run(self, reader: JobReader, job: Job) -> Iterator[None]:
         """Search each file, a block for each step."""
-        query = Query(self.subject.pattern)
+        query = SearchQuery(self.subject.pattern)
         for name in [file.log for file in job.files]:
-            document = reader.open(name)
-            if not document:
+            log = reader.open(name)
+            if not log:
                 continue
-            matches = Matches(document, Part(name), query)
-            while matches.advance() or reader.read_on(document):
+            matches = SearchMatches(log, LogRange(name), query)
+            while matches.advance() or reader.read_on(log):
                 yield
             self.total += len(matches.lines)
             for line in islice(matches.lines, _MENTIONS_A_FILE):
-                self.mentions.append(Quote(Place(name, line), document.log.line(line)))
+                self.mentions.append(Quote(LineRef(name, line), log.index.line(line)))
                 yield

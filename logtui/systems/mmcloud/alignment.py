@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from logtui.model import Outcome
-from logtui.systems.criu.runs import Run
-from logtui.systems.mmcloud.story import Float, Try
+from logtui.systems.criu.runs import CriuRun
+from logtui.systems.mmcloud.history import Float, RestoreTry
 
 _UNPAIRED = 6.0
 _CONTRADICTION = 7.0
@@ -29,19 +29,19 @@ class Slot(NamedTuple):
 
 @dataclass
 class Pairing:
-    runs: dict[Slot, Run] = field(default_factory=dict)
-    strays: list[Run] = field(default_factory=list)
+    runs: dict[Slot, CriuRun] = field(default_factory=dict)
+    strays: list[CriuRun] = field(default_factory=list)
     cost: float = 0.0
     guessed: bool = False
 
 
-class Aligner(NamedTuple):
+class RestoreLogAligner(NamedTuple):
     floats: Sequence[Float]
-    runs: Sequence[Run]
+    runs: Sequence[CriuRun]
     starts_cut: bool
     """Whether tries may be missing above the first event."""
     is_running: bool
-    seen_out_of_turn: Callable[[Run, int], bool]
+    seen_out_of_turn: Callable[[CriuRun, int], bool]
     """Whether a followed log was last written before that float began, or after the next did."""
 
     def best(self) -> Pairing:
@@ -54,7 +54,7 @@ class Aligner(NamedTuple):
         best.guessed |= is_close
         return best
 
-    def _pairings(self, numbers: Mapping[int, Run]) -> Iterator[Pairing]:
+    def _pairings(self, numbers: Mapping[int, CriuRun]) -> Iterator[Pairing]:
         slots = [Slot(f, t) for f, float_ in enumerate(self.floats) for t in range(len(float_.tries))]
         # A good restore may leave no log and use up no number.
         logged = [slot for slot in slots if self._try(slot).outcome is not Outcome.SUCCEEDED]
@@ -65,16 +65,16 @@ class Aligner(NamedTuple):
             for shift in {0, lowest, highest + 1 - len(sequence)}:
                 yield self._continuing(numbers, shift, sequence)
 
-    def _numbered(self) -> dict[int, Run]:
+    def _numbered(self) -> dict[int, CriuRun]:
         """One log for each number. If none has a number, they count in the order of their names."""
         if all(run.number is None for run in self.runs):
             return dict(enumerate(self.runs))
-        numbered: dict[int, Run] = {}
-        for run in sorted(self.runs, key=lambda run: (run.number is None, len(run.document.name))):
+        numbered: dict[int, CriuRun] = {}
+        for run in sorted(self.runs, key=lambda run: (run.number is None, len(run.log.name))):
             numbered.setdefault(run.number or 0, run)
         return dict(sorted(numbered.items()))
 
-    def _restarting(self, numbers: Mapping[int, Run], shift: int) -> Pairing:
+    def _restarting(self, numbers: Mapping[int, CriuRun], shift: int) -> Pairing:
         """Each float numbers from 0 again, so a log is of the latest float that got so far and rewrote it."""
         pairing = self._begin(shift)
         latest = len(self.floats) - 1
@@ -92,7 +92,7 @@ class Aligner(NamedTuple):
                     pairing.cost += _HINT / 2  # that try should have rewritten it
         return pairing
 
-    def _continuing(self, numbers: Mapping[int, Run], shift: int, sequence: Sequence[Slot]) -> Pairing:
+    def _continuing(self, numbers: Mapping[int, CriuRun], shift: int, sequence: Sequence[Slot]) -> Pairing:
         pairing = self._begin(shift)
         pairing.cost += _HINT / 10  # for a tie: restarting is what a single float shows
         for number, run in numbers.items():
@@ -116,7 +116,7 @@ class Aligner(NamedTuple):
             return Pairing(cost=-_HINT, guessed=len(self.floats[-1].tries) != len(self.runs))
         return Pairing(cost=_HINT * 1.5 if shift > 0 and not self.floats[0].began else _DOUBT, guessed=True)
 
-    def _place(self, pairing: Pairing, run: Run, slot: Slot, cost: float) -> bool:
+    def _place(self, pairing: Pairing, run: CriuRun, slot: Slot, cost: float) -> bool:
         if cost >= _UNPAIRED:
             pairing.strays.append(run)
             pairing.cost += _UNPAIRED
@@ -126,13 +126,13 @@ class Aligner(NamedTuple):
         pairing.guessed |= self._has_try(slot) and self._conflict(run, self._try(slot)) > 0
         return True
 
-    def _try(self, slot: Slot) -> Try:
+    def _try(self, slot: Slot) -> RestoreTry:
         return self.floats[slot.float_].tries[slot.position]
 
     def _has_try(self, slot: Slot) -> bool:
         return 0 <= slot.position < len(self.floats[slot.float_].tries)
 
-    def _cost(self, run: Run, slot: Slot) -> float:
+    def _cost(self, run: CriuRun, slot: Slot) -> float:
         float_ = self.floats[slot.float_]
         is_stale = self.seen_out_of_turn(run, slot.float_) or self._is_out_of_time(run, slot.float_)
         if self._has_try(slot):
@@ -143,7 +143,7 @@ class Aligner(NamedTuple):
             is_possible = slot.float_ == len(self.floats) - 1 and float_.outcome is Outcome.RUNNING and not is_stale
         return _HINT * 2 if is_possible else _UNPAIRED
 
-    def _conflict(self, run: Run, attempt: Try) -> float:
+    def _conflict(self, run: CriuRun, attempt: RestoreTry) -> float:
         cost = 0.0
         if attempt.outcome is Outcome.SUCCEEDED and run.outcome is Outcome.FAILED:
             cost += _CONTRADICTION
@@ -154,9 +154,9 @@ class Aligner(NamedTuple):
             cost += _DOUBT
         return cost
 
-    def _is_out_of_time(self, run: Run, float_index: int) -> bool:
+    def _is_out_of_time(self, run: CriuRun, float_index: int) -> bool:
         """A file's time counts only if it falls among the events; otherwise it is that of a copy."""
-        modified = run.document.log.source.modified
+        modified = run.log.index.reader.modified
         end = (self.floats[-1].events[-1].time or 0) + (_RESTORE_SECONDS if self.is_running else _CLOCK_SLACK)
         starts = [*(float_.events[0].time or 0 for float_ in self.floats), end]
         return (
@@ -165,9 +165,9 @@ class Aligner(NamedTuple):
             and not starts[float_index] <= modified <= starts[float_index + 1]
         )
 
-    def _is_leftover(self, run: Run, previous: Run) -> bool:
+    def _is_leftover(self, run: CriuRun, previous: CriuRun) -> bool:
         """Whether a log cannot be of the same float as the one numbered before it."""
         if run.checkpoint and previous.checkpoint and run.checkpoint != previous.checkpoint:
             return True
-        age = previous.document.log.source.modified - run.document.log.source.modified
+        age = previous.log.index.reader.modified - run.log.index.reader.modified
         return self.is_running and age > 2 * _CLOCK_SLACK

@@ -5,13 +5,22 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from logtui.model import Place
+from logtui.diagnosis.log_format import (
+    ISO_STAMP,
+    Collector,
+    FileSample,
+    Finding,
+    Level,
+    LogFormat,
+    ParsedLine,
+    epoch_seconds,
+)
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import LineRef
 from logtui.patterns import lazy
-from logtui.systems.document import Document
-from logtui.systems.format import ISO_STAMP, Digest, Entry, Finding, Format, Level, Sample, epoch_seconds
 
 
-class Step(Enum):
+class EventKind(Enum):
     STATUS = auto()
     TRIGGER = auto()
     RESIZE = auto()
@@ -29,22 +38,22 @@ class Step(Enum):
 
 INSTANCE = r"\bi-[0-9a-f]{8,32}\b"
 _STEPS = [
-    (Step.STATUS, r"Job status changed: \[(?P<before>\w+) ?-> ?(?P<status>\w+)\]"),
-    (Step.RESUMED, r"Found previous container (?P<container>\w+).{0,40}ready to resume"),
-    (Step.REQUEUED, r"Requeue job (?P<job>\w+)"),
-    (Step.TRIGGER, r"\b(?P<why>is interr+upted|is preempted|rebalance recommendation|need more memory)"),
-    (Step.RESIZE, r"Wave-riding from CPU (?P<cpu>\d+ -> \d+), mem (?P<memory>\d+ -> \d+)"),
-    (Step.CHECKPOINTED, r" are checkpointed"),
+    (EventKind.STATUS, r"Job status changed: \[(?P<before>\w+) ?-> ?(?P<status>\w+)\]"),
+    (EventKind.RESUMED, r"Found previous container (?P<container>\w+).{0,40}ready to resume"),
+    (EventKind.REQUEUED, r"Requeue job (?P<job>\w+)"),
+    (EventKind.TRIGGER, r"\b(?P<why>is interr+upted|is preempted|rebalance recommendation|need more memory)"),
+    (EventKind.RESIZE, r"Wave-riding from CPU (?P<cpu>\d+ -> \d+), mem (?P<memory>\d+ -> \d+)"),
+    (EventKind.CHECKPOINTED, r" are checkpointed"),
     (
-        Step.CREATED,
+        EventKind.CREATED,
         r"Created instance \S+?\((?P<type>[\w.]+(?:-\w+)*?)(?:-(?:Spot|OnDemand))?\)(?: at (?P<zone>[\w-]+))?",
     ),
-    (Step.RECOVERING, r"Ready to recover (?:workload|.{0,60}Checkpointed:true)"),
-    (Step.CONSIDERED, r"Found candidate instance type"),
-    (Step.FLOATED, r"Job floated to instance"),
-    (Step.RESTORE_FAILED, r"Failed to (?:restore|wait container started|resume workload)"),
-    (Step.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
-    (Step.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),
+    (EventKind.RECOVERING, r"Ready to recover (?:workload|.{0,60}Checkpointed:true)"),
+    (EventKind.CONSIDERED, r"Found candidate instance type"),
+    (EventKind.FLOATED, r"Job floated to instance"),
+    (EventKind.RESTORE_FAILED, r"Failed to (?:restore|wait container started|resume workload)"),
+    (EventKind.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
+    (EventKind.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),
 ]
 _STEP_PATTERNS = [(step, re.compile(pattern)) for step, pattern in _STEPS]
 _LINE = lazy(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
@@ -57,10 +66,10 @@ _TELLING = lazy(
 
 
 class Event(NamedTuple):
-    place: Place
+    place: LineRef
     time: float | None
     message: str
-    step: Step | None
+    step: EventKind | None
     values: dict[str, str]
     finding: Finding
 
@@ -70,10 +79,10 @@ class Event(NamedTuple):
         return found[0] if found else None
 
 
-class EventsDigest(Digest):
+class EventsCollector(Collector):
     def __init__(self) -> None:
         super().__init__()
-        self.steps: dict[int, tuple[Finding, Step, dict[str, str]]] = {}
+        self.steps: dict[int, tuple[Finding, EventKind, dict[str, str]]] = {}
 
     def see(self, finding: Finding) -> None:
         super().see(finding)
@@ -84,7 +93,7 @@ class EventsDigest(Digest):
                 break
 
 
-class EventsFormat(Format):
+class EventsFormat(LogFormat):
     name = "mmcloud-events"
     rule_sets = ("mmcloud",)
     needles = (
@@ -92,9 +101,9 @@ class EventsFormat(Format):
         *(b"Wave-riding", b"checkpointed", b"Created instance", b"Ready to rec", b"snapshots", b"is down", b"code: "),
         *(b"limit", b"Limit", b"Unsupported", b"candidate", b"...", "…".encode(), "⋯".encode()),
     )
-    digest = EventsDigest
+    collector = EventsCollector
 
-    def recognises(self, sample: Sample) -> bool:
+    def recognises(self, sample: FileSample) -> bool:
         is_likely = "autosave" not in sample.name and any(
             sign in sample.text for sign in (": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave")
         )
@@ -103,16 +112,16 @@ class EventsFormat(Format):
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"job\.events(?:\.\d+)?", name))
 
-    def clues(self, sample: Sample) -> tuple[str, ...]:
+    def clues(self, sample: FileSample) -> tuple[str, ...]:
         first = re.search(rf"(?m)^\s*{ISO_STAMP}: .*", sample.text)
         return (first[0],) if first else ()
 
-    def parse(self, line: str) -> Entry:
+    def parse(self, line: str) -> ParsedLine:
         prefix = _LINE.match(line)
         message = line[prefix.end() :] if prefix else line
         # A line with no time goes on from the one above, or is a title or a prompt in a paste.
         level = Level.ERROR if prefix and _ERROR.search(message) else Level.PLAIN
-        return Entry(
+        return ParsedLine(
             message, level or (Level.WARNING if _WARNING.search(message) else level), prefix[1] if prefix else ""
         )
 
@@ -120,20 +129,20 @@ class EventsFormat(Format):
 EVENTS = EventsFormat()
 
 
-def read_events(documents: list[Document]) -> list[Event]:
+def read_events(logs: list[ScannedLog]) -> list[Event]:
     """One job's steps and trouble, which a rotation or a rewrite may have spread over several logs."""
     events: list[Event] = []
-    for document in reversed(documents):
+    for log in reversed(logs):
         told = {(event.time, event.message) for event in events}
-        events[:0] = (event for event in _events_of(document) if (event.time, event.message) not in told)
-    return sorted(events, key=lambda event: event.time or 0) if len(documents) > 1 else events
+        events[:0] = (event for event in _events_of(log) if (event.time, event.message) not in told)
+    return sorted(events, key=lambda event: event.time or 0) if len(logs) > 1 else events
 
 
-def _events_of(document: Document) -> Iterator[Event]:
-    digest = document.digest_as(EventsDigest)
-    findings = {finding.line: finding for finding in digest.findings}
+def _events_of(log: ScannedLog) -> Iterator[Event]:
+    collector = log.collector_as(EventsCollector)
+    findings = {finding.line: finding for finding in collector.findings}
     time = None
-    for line in sorted(findings.keys() | digest.steps.keys()):
-        finding, step, values = digest.steps.get(line) or (findings[line], None, {})
+    for line in sorted(findings.keys() | collector.steps.keys()):
+        finding, step, values = collector.steps.get(line) or (findings[line], None, {})
         time = epoch_seconds(finding.entry.stamp) or time
-        yield Event(Place(document.name, line), time, finding.entry.message, step, values, finding)
+        yield Event(LineRef(log.name, line), time, finding.entry.message, step, values, finding)

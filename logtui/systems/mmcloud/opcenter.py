@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
+from logtui.diagnosis.log_format import Collector, FileSample, Finding, LogFormat, ParsedLine, epoch_seconds
+from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
-from logtui.systems.document import Document
-from logtui.systems.format import Digest, Entry, Finding, Format, Sample, epoch_seconds
-from logtui.systems.mmcloud.events import INSTANCE, Event, Step
-from logtui.systems.plain.grammar import parse_logfmt
+from logtui.systems.mmcloud.events import INSTANCE, Event, EventKind
+from logtui.systems.plain.format import parse_logfmt
 
 _IDS = lazy(rf"{INSTANCE}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")
@@ -27,7 +27,7 @@ _SAME_MOMENT_SECONDS = 0.05
 _NEIGHBOURS = 8
 
 
-class OpCenterDigest(Digest):
+class OpCenterCollector(Collector):
     def __init__(self) -> None:
         super().__init__()
         self.lines_of: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
@@ -37,29 +37,29 @@ class OpCenterDigest(Digest):
             self.lines_of[name].append(finding.line)
 
 
-class OpCenterFormat(Format):
+class OpCenterFormat(LogFormat):
     name = "mmcloud-opcenter"
     rule_sets = ("mmcloud",)
     needles = (b"",)
     is_shared = True
-    digest = OpCenterDigest
+    collector = OpCenterCollector
 
-    def recognises(self, sample: Sample) -> bool:
+    def recognises(self, sample: FileSample) -> bool:
         return "autosave" not in sample.name and 'time="' in sample.text and bool(_TELLING.search(sample.text))
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"opcenter\.log(?:\.\d+)?", name))
 
-    def parse(self, line: str) -> Entry:
-        return parse_logfmt(line) or Entry(line)
+    def parse(self, line: str) -> ParsedLine:
+        return parse_logfmt(line) or ParsedLine(line)
 
 
 OPCENTER = OpCenterFormat()
 
 
 @dataclass
-class Excerpt:
-    document: Document
+class OpCenterExcerpt:
+    log: ScannedLog
     findings: dict[int, Finding] = field(default_factory=dict)
     by_time: set[int] = field(default_factory=set)
     """Lines that name no job or instance, and were logged at the same moment as one of this job's."""
@@ -74,15 +74,15 @@ class Excerpt:
         return [self.findings[line] for line in lines]
 
 
-def excerpt(document: Document, job_id: str, events: Sequence[Event], ended: float | None) -> Excerpt:
-    index = document.digest_as(OpCenterDigest).lines_of
-    found = Excerpt(document, ended=ended)
+def excerpt(log: ScannedLog, job_id: str, events: Sequence[Event], ended: float | None) -> OpCenterExcerpt:
+    index = log.collector_as(OpCenterCollector).lines_of
+    found = OpCenterExcerpt(log, ended=ended)
     for line in index.get(job_id, ()):
-        finding = found.findings[line] = document.finding(line)
+        finding = found.findings[line] = log.finding(line)
         if (status := _STATUS.search(finding.entry.message)) and "Job completed" in finding.entry.message:
             found.status, found.ended = status[1], ended or _time(finding)
     for instance, (start, end) in _tenancies(events, found.ended).items():
-        for finding in map(document.finding, index.get(instance, ())):
+        for finding in map(log.finding, index.get(instance, ())):
             jobs = {name for name in _IDS.findall(finding.entry.message) if not name.startswith("i-")}
             if jobs <= {job_id} and start <= _time(finding) <= end:
                 found.findings[finding.line] = finding
@@ -91,15 +91,15 @@ def excerpt(document: Document, job_id: str, events: Sequence[Event], ended: flo
     return found
 
 
-def jobs_in(document: Document, most: int | None = None) -> list[str]:
-    names = document.digest_as(OpCenterDigest).lines_of
+def jobs_in(log: ScannedLog, most: int | None = None) -> list[str]:
+    names = log.collector_as(OpCenterCollector).lines_of
     return list(islice((name for name in names if not name.startswith("i-")), most))
 
 
-def only_job(document: Document, events: Sequence[Event]) -> str | None:
+def only_job(log: ScannedLog, events: Sequence[Event]) -> str | None:
     """The one job that a piece of the log names, if the piece is pasted with the events or shares an instance."""
-    jobs, names = jobs_in(document, 2), document.digest_as(OpCenterDigest).lines_of
-    is_related = document.file.is_pasted or any(event.instance in names for event in events)
+    jobs, names = jobs_in(log, 2), log.collector_as(OpCenterCollector).lines_of
+    is_related = log.file.is_pasted or any(event.instance in names for event in events)
     return jobs[0] if len(jobs) == 1 and is_related else None
 
 
@@ -112,19 +112,22 @@ def _tenancies(events: Sequence[Event], ended: float | None) -> dict[str, tuple[
     held: dict[str, tuple[float, float]] = {}
     last = (ended or math.inf) + _AFTERMATH_SECONDS
     for event in events:
-        if event.time is not None and event.step is Step.FLOATED:
+        if event.time is not None and event.step is EventKind.FLOATED:
             left = event.time + _HANDOVER_SECONDS
             held |= {name: (start, min(end, left)) for name, (start, end) in held.items() if name != event.instance}
         if event.time is not None and (instance := event.instance):
             start, end = held.get(instance, (event.time - _AFTERMATH_SECONDS, last))
-            held[instance] = start, min(end, event.time + _AFTERMATH_SECONDS) if event.step is Step.RECLAIMED else end
+            held[instance] = (
+                start,
+                min(end, event.time + _AFTERMATH_SECONDS) if event.step is EventKind.RECLAIMED else end,
+            )
     return held
 
 
-def _add_neighbours(found: Excerpt, own: Finding) -> None:
+def _add_neighbours(found: OpCenterExcerpt, own: Finding) -> None:
     for direction in (-1, 1):
         nameless = []
-        for neighbour in _same_moment(found.document, own, direction):
+        for neighbour in _same_moment(found.log, own, direction):
             if not _IDS.search(neighbour.entry.message):
                 nameless.append(neighbour)
             elif neighbour.line not in found.findings:
@@ -138,11 +141,11 @@ def _gap(one: Finding, other: Finding) -> float:
     return abs(_time(one) - _time(other))
 
 
-def _same_moment(document: Document, own: Finding, direction: int) -> Iterator[Finding]:
+def _same_moment(log: ScannedLog, own: Finding, direction: int) -> Iterator[Finding]:
     for line in range(own.line + direction, own.line + direction * (_NEIGHBOURS + 1), direction):
-        if not document.log.first <= line <= document.scanned:
+        if not log.index.first <= line <= log.scanned:
             return
-        stamp = epoch_seconds(document.entry(line).stamp)
+        stamp = epoch_seconds(log.entry(line).stamp)
         if stamp is None or not abs(stamp - _time(own)) <= _SAME_MOMENT_SECONDS:
             return
-        yield document.finding(line)
+        yield log.finding(line)

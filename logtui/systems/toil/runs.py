@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from logtui.systems.files import LogFile
-from logtui.systems.toil.grammar import LEADER, ROTATED, SCHEDULER_FILE, WORKER
+from logtui.discovery.recognition import LogFile
+from logtui.systems.toil.format import LEADER, ROTATED, SCHEDULER_FILE, WORKER
 
 
 def split_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:

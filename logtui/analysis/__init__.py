@@ -1,1 +1,0 @@
-"""Finding jobs, reading them, comparing attempts and grouping jobs by cause."""

@@ -1,1 +1,0 @@
-"""Paths to lines: folders, archives, pipes, the block index, following and safe text."""

@@ -1,0 +1,1 @@
+"""The `action_*` methods that keys run, in groups that screens inherit."""

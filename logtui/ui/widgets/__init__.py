@@ -1,0 +1,1 @@
+"""The widgets, and the functions that lay out their text."""
