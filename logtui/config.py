@@ -12,7 +12,6 @@ from logtui.resources import packaged
 from logtui.user_patterns import TimedPattern
 
 FORMAT_VERSION = 1
-DEFAULT_ROOT = "/mnt/memverge/slurm/work"
 
 Table = dict[str, Any]
 Schema = Mapping[str, type | tuple[type, ...]]
@@ -23,7 +22,7 @@ _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a lis
 @dataclass(frozen=True, slots=True)
 class Settings:
     theme: str | None = None
-    root: str = DEFAULT_ROOT
+    root: str | None = None
     keys: Mapping[str, str] = field(default_factory=dict)
     redact: Mapping[str, str] = field(default_factory=dict)
     """Extra patterns, by the name of their placeholder."""

@@ -78,7 +78,7 @@ def check(folder, name, data):
         job = opened.job
         json.loads(json_report.render([job]))
         for cause in job.causes():
-            assert opened.reader.log(cause.place.log).quote(cause.place.line).text == cause.text
+            assert opened.reader.open(cause.place.log).quote(cause.place.line).text == cause.text
         for file in job.files:
             if view := opened.finished_view(LogRange(file.log)):
                 assert [n for row in view.rows() for n in range(row.first, row.last + 1)] == list(

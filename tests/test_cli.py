@@ -159,14 +159,11 @@ def test_following_a_pipe_prints_each_line_as_it_comes():
 
 
 def test_bash_completion_offers_flags_and_themes(logtui):
-    script = (
-        logtui("--completion", "bash").out
-        + 'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _logtui; echo "${COMPREPLY[@]}"'
-    )
+    script = logtui("--completion", "bash").out
+    script += '\nCOMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _shtab_logtui; echo "${COMPREPLY[@]}"'
 
     def complete(*words):
-        return subprocess.run(
-            ["bash", "-c", script, "-", "logtui", *words], capture_output=True, text=True, check=True
-        ).stdout
+        command = ["bash", "-c", script, "-", "logtui", *words]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     assert (complete("--mark"), complete("--theme", "li")) == ("--markdown\n", "light\n")

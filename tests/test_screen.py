@@ -380,7 +380,7 @@ async def test_the_preview_keeps_its_report_when_the_causes_log_is_rewritten(tmp
         await user.press("x", "y")
         before = user.app.clipboard
         write(tmp_path, {"restore.log.0": "(00.000036) Version: 3.19 (gitid 0)\n"})
-        while not home.state.session.reader.job_files.earlier:
+        while not home.state.session.reader.snapshot.file_events.total:
             await user.pilot.pause(0.02)
         await user.press("r")
         await user.sees("Redaction is off")

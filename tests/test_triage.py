@@ -85,7 +85,7 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
         scanner.poll()
         while scanner.step():
             pass
-        return {location.folder.name: job for location, job in scanner.jobs()}
+        return {location.folder.name: job for location, job in scanner.snapshot.jobs}
 
     before = a_round()
     write(tmp_path, {"running/job.events": events.fail(), "new/job.events": Events().leave()})

@@ -138,7 +138,7 @@ def test_a_mark_is_never_folded_away(tmp_path):
     ],
 )
 def test_search_is_smart_case_and_stays_within_a_line(text, is_regex, mask):
-    assert SearchQuery(text, is_regex=is_regex).mask(b"Oops\noops a\n[a] \xe9\n") == mask
+    assert SearchQuery(text, is_regex=is_regex).mask("Oops\noops a\n[a] é\n".encode()) == mask
 
 
 def test_a_pathological_pattern_gives_up(monkeypatch):
@@ -149,7 +149,7 @@ def test_a_pathological_pattern_gives_up(monkeypatch):
 
 def test_tracing_a_file_id_finds_its_path():
     with session(SAMPLES / "file-grew") as opened:
-        subject = subjects(opened.reader.log("restore.log.0").entry(9110))[0]
+        subject = subjects(opened.reader.open("restore.log.0").entry(9110))[0]
         trace = Trace(subject)
         list(trace.run(opened.reader, opened.job))
         assert "Collected [srv/job/data/in890] ID 0x712" in trace.mentions[0].text

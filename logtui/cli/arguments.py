@@ -74,7 +74,14 @@ def build_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("settings").add_argument
     add("--rules", metavar="FILE", action="append", default=[], help="more rules; may be repeated")
     add("--theme", metavar="NAME", help="dark, light, colour-blind, terminal, or one of your own")
-    add("--opcenter-log", metavar="FILE", action="append", default=[], help="the OpCenter's log, for all jobs")
+    add(
+        "--opcenter-log",
+        dest="shared_logs",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="the OpCenter's log, for all jobs",
+    )
     add("--root", metavar="DIR", help="where to look for a job id")
     add("--completion", metavar="SHELL", choices=SHELLS, help="print the completion script for bash, zsh or fish")
     return parser

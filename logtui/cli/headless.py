@@ -182,12 +182,12 @@ def _stream(request: UserRequest) -> Generator[Iterator[str], None, None]:
             raise LogtuiError("--print --follow is for one job, and several were found; follow a tree on the screen")
         with JobReader(locations[0], request.shared_logs, live=True) as reader:
             follower = FollowPrinter(JobSession(reader, request.view_options), request.attempt)
-            progress, grew = (0, 0), time.monotonic()
+            sizes, grew = (0, 0), time.monotonic()
             while True:
                 is_last = request.has_ended()
                 reader.read()
-                if reader.progress() != progress:
-                    progress, grew = reader.progress(), time.monotonic()
+                if (now := (reader.snapshot.bytes_read, reader.snapshot.bytes_in_all)) != sizes:
+                    sizes, grew = now, time.monotonic()
                 yield follower.news(may_grow=not is_last and time.monotonic() - grew < _SETTLE_SECONDS)
                 if is_last:
                     return

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from argparse import Namespace
 from pathlib import Path
 
@@ -12,22 +11,18 @@ from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError, reason
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.sources import archive, compression, file_reader
+from logtui.systems.registry import start_demo
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
 from logtui.view.query import SearchQuery
 from logtui.view.request import UserRequest
 
-_PIPE_WAIT_SECONDS = 0.2
-
 
 def run(options: Namespace) -> int:
     if options.completion:
-        from logtui.cli.completion import script
+        from logtui.cli.completion import completion_script
 
-        print(
-            *script(options.completion, [name for name in theme_files() if name.replace("-", "").isalnum()]), sep="\n"
-        )
+        print(completion_script(options.completion))
         return 0
     mode = options.mode or _default_mode(options)
     request = _request(options, mode)
@@ -60,23 +55,23 @@ def _request(options: Namespace, mode: str | None) -> UserRequest:
         *sorted(config_folder().glob("rules/*.toml")),
         *config_folder().glob("rules.toml"),
     ]
-    shared_logs = SharedLogs(rule_files, list(map(_absolute, options.opcenter_log)))
+    shared_logs = SharedLogs(rule_files, list(map(_absolute, options.shared_logs)))
     against = shared_logs.open(Path(options.against)) if options.against else None
     is_live = mode is None or (mode == "print" and (options.follow or options.demo))
-    paths, player = options.paths, None
+    paths, demo_writer = options.paths, None
     if options.demo:
-        from logtui.systems.mmcloud import demo
-
-        folder, player = demo.start() if is_live else demo.start(0)
+        folder, demo_writer = start_demo(in_real_time=is_live)
         paths = [str(folder)]
-        player.join(0 if is_live else None)
-    finder = JobFinder(paths, Path(os.path.expanduser(options.root or settings.root)))
+        if not is_live:
+            demo_writer.join()
+    root = options.root or settings.root
+    finder = JobFinder(paths, Path(os.path.expanduser(root)) if root else None)
     if len(finder.problems) == len(set(paths)):
         raise LogtuiError(finder.problems[0])
     for problem in finder.problems:
         complain(problem)
-    if not is_live or _is_packed(finder):
-        finder.settle_pipes()
+    if not is_live or not all(stream.can_be_followed() for stream in finder.streams):
+        finder.wait_for_streams()
     return UserRequest(
         finder,
         shared_logs,
@@ -86,9 +81,7 @@ def _request(options: Namespace, mode: str | None) -> UserRequest:
         against=against,
         follow=options.follow or (options.demo and is_live),
         redact=not options.no_redact,
-        has_ended=lambda: (
-            not player.is_alive() if player else bool(finder.pipes) and all(p.ended.is_set() for p in finder.pipes)
-        ),
+        has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
     )
 
 
@@ -97,16 +90,3 @@ def _absolute(path: str) -> Path:
         return Path(os.path.abspath(path))
     except OSError as error:  # the working folder is gone
         raise LogtuiError(f"{path}: {reason(error)}") from None
-
-
-def _is_packed(finder: JobFinder) -> bool:
-    """Whether a pipe starts like an archive, which can only be read whole."""
-    deadline = time.monotonic() + _PIPE_WAIT_SECONDS
-    for pipe in finder.pipes:
-        while not pipe.path.stat().st_size and time.monotonic() < deadline and not pipe.ended.wait(0.01):
-            pass
-        with file_reader.open_regular(pipe.path) as file:
-            head = file.read(compression.MAGIC_BYTES)
-        if archive.is_archive(head) or compression.is_compressed(head):
-            return True
-    return False

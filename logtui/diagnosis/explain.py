@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from logtui.diagnosis.log_format import Finding
+from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, Quote
 from logtui.rules.rule import Rule, RuleKind

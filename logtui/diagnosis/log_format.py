@@ -2,71 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import Counter, deque
-from datetime import UTC, datetime
-from enum import IntEnum
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
-from logtui.rules.rule import Rule, RuleKind
-
-
-class Level(IntEnum):
-    PLAIN = 0
-    WARNING = 1
-    ERROR = 2
-
-
-class ParsedLine(NamedTuple):
-    """One line, taken apart."""
-
-    message: str
-    level: Level = Level.PLAIN
-    stamp: str = ""
-    actor: str = ""
-    """The process or task that wrote it, or that it is about."""
-
-
-class Finding(NamedTuple):
-    """A line that holds one of its format's needles."""
-
-    line: int
-    entry: ParsedLine
-    rule: Rule | None
-
-    @property
-    def kind(self) -> RuleKind | None:
-        return self.rule.kind if self.rule else None
-
-    @property
-    def is_error(self) -> bool:
-        return self.entry.level is Level.ERROR and self.kind is not RuleKind.HARMLESS
-
-
-class Collector:
-    """What a diagnosis needs of a log, gathered in one pass. This one keeps the trouble, in bounded memory."""
-
-    _EACH_END = 1000
-    _EACH_RULE = 20
-
-    def __init__(self) -> None:
-        self._early: list[Finding] = []
-        self._late: deque[Finding] = deque(maxlen=self._EACH_END)
-        self._seen: Counter[str] = Counter()
-
-    def see(self, finding: Finding) -> None:
-        if finding.entry.level or finding.rule:
-            self._keep(finding)
-
-    def _keep(self, finding: Finding) -> None:
-        is_rare = False
-        if finding.rule:
-            self._seen[finding.rule.id] += 1
-            is_rare = self._seen[finding.rule.id] <= self._EACH_RULE
-        (self._early if is_rare or len(self._early) < self._EACH_END else self._late).append(finding)
-
-    @property
-    def findings(self) -> list[Finding]:
-        return sorted([*self._early, *self._late], key=lambda finding: finding.line)
+from logtui.diagnosis.findings import Collector
+from logtui.text.parsed_line import ParsedLine
+from logtui.text.timestamps import epoch_seconds
 
 
 class FileSample(NamedTuple):
@@ -79,6 +20,22 @@ class FileSample(NamedTuple):
     """Its start and end, free of escapes and margins."""
 
 
+class RunSplitter(Protocol):
+    """Finds where each log begins, in a text in which several of one format follow each other."""
+
+    def is_in(self, sample: bytes) -> bool:
+        """Whether the start of a file holds lines of the format. It is asked of every file, so it must be quick."""
+        ...
+
+    def may_hold_several(self, data: bytes) -> bool:
+        """Whether a long file is worth splitting into lines and asking `later_starts` about."""
+        ...
+
+    def later_starts(self, lines: Sequence[str]) -> Iterator[int]:
+        """The index of each line that begins a log, other than the first."""
+        ...
+
+
 class LogFormat(ABC):
     name: str
     rule_sets: tuple[str, ...]
@@ -87,6 +44,11 @@ class LogFormat(ABC):
     """Only lines that hold one of these are parsed while reading. An empty needle is in every line."""
     ignores_case = False
     has_relative_clock = False
+    """Whether its timestamps count seconds from the start of the log."""
+    has_pid_column = False
+    """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
+    run_splitter: RunSplitter | None = None
+    """For a format whose logs people paste one after another, with no titles."""
     is_shared = False
     """Whether one such log serves all the jobs at or below its folder."""
     collector: type[Collector] = Collector
@@ -117,15 +79,3 @@ class LogFormat(ABC):
     def hidden_stamp(self, raw: bytes) -> str:
         """A timestamp that the line carries inside an escape sequence."""
         return ""
-
-
-ISO_STAMP = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| ?UTC| ?[+-]\d\d:?\d\d)?"
-
-
-def epoch_seconds(stamp: str) -> float | None:
-    """An ISO 8601 time. One with no zone is taken as UTC."""
-    try:
-        moment = datetime.fromisoformat(stamp.removesuffix("UTC").rstrip().replace(" +", "+").replace(" -", "-"))
-    except ValueError:
-        return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from logtui.diagnosis.explain import explain, quotes
-from logtui.diagnosis.log_format import Finding, Level
-from logtui.diagnosis.recovery import CHAINED, LONGEST_TRACE, NEARBY, carried_on, indent, ordinary_lines
+from logtui.diagnosis.findings import Finding, vagueness
+from logtui.diagnosis.recovery import NEARBY, carried_on, ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.stack_traces import with_exceptions
 from logtui.model import Cause
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
 
-_TRACEBACK = "Traceback (most recent call last)"
 _CHILD_FAILED = lazy(
     r"CalledProcessError|non-zero exit|exit(?:ed| code| status)|signaled|died with|[Cc]ommand .{0,2000}failed"
 )
@@ -25,7 +25,7 @@ _LAST_WORDS = 40
 def likeliest_cause(log: ScannedLog, *, failed: bool, first: int = 0, last: int | None = None) -> Cause | None:
     """The cause within some lines. Trouble that a run outlived is none, but one that has `failed` outlives less."""
     last = log.scanned if last is None else last
-    errors = _with_exceptions(log, _errors(log, first, last), last)
+    errors = with_exceptions(log, _errors(log, first, last), last)
     root = _root(log, errors, _LAST_WORDS if failed else NEARBY)
     if root is None:
         return None
@@ -54,9 +54,9 @@ def _root(log: ScannedLog, errors: Sequence[Finding], reach: int) -> Finding | N
     # The last word is often a wrapper's, some lines below the program's own.
     if telling and ordinary_lines(log, telling[-1][-1].line, cluster[0].line) <= reach:
         cluster = telling[-1]
-    root = min(cluster, key=_vagueness)
-    if _vagueness(root) and not _speaks_for_itself(root):
-        above = (finding for finding in errors if finding.line < root.line and not _vagueness(finding))
+    root = min(cluster, key=vagueness)
+    if vagueness(root) and not _speaks_for_itself(root):
+        above = (finding for finding in errors if finding.line < root.line and not vagueness(finding))
         root = next((f for f in above if ordinary_lines(log, f.line, root.line) <= 2 * _TOGETHER), root)
     if root.rule and root.rule.id in _WITHOUT_A_MODULE:
         unloaded = (f for f in errors if f.rule and f.rule.id == "plain.module-missing" and f.line < root.line)
@@ -80,57 +80,6 @@ def _errors(log: ScannedLog, first: int, last: int) -> list[Finding]:
     return [finding for finding in reversed(errors) if finding.is_error]
 
 
-def _with_exceptions(log: ScannedLog, errors: Sequence[Finding], last: int) -> list[Finding]:
-    """Each Python or Java stack trace replaced by the exception that it comes down to, whatever that is called."""
-    result: list[Finding] = []
-    end = 0
-    for finding in errors:
-        if finding.line <= end:
-            continue
-        exception = _exception(log, finding, last) if _TRACEBACK in finding.entry.message else None
-        if exception:
-            end = exception.line
-            # Of chained exceptions the last is the program's own account, unless an earlier one says more.
-            above = [entry.message for _, entry in log.entries(finding.line - 6, finding.line - 1)]
-            if result and _vagueness(result[-1]) and any(map(CHAINED.search, above)):
-                result.pop()
-            elif any("Exception ignored" in message for message in above[-1:]):
-                continue
-        elif finding.rule and finding.rule.id == "plain.java-error":
-            exception = _innermost(log, finding, last)
-            end = exception.line
-        result.append(exception or finding)
-    return result
-
-
-def _exception(log: ScannedLog, header: Finding, last: int) -> Finding | None:
-    margin = None
-    for line, entry in log.entries(header.line + 1, min(last, header.line + LONGEST_TRACE)):
-        if margin is None:
-            margin = indent(entry.message) if entry.message.lstrip().startswith('File "') else None
-        elif entry.message.strip() and indent(entry.message) < margin:
-            finding = log.finding(line)
-            is_telling = finding.rule and (finding.kind is RuleKind.CAUSE or finding.rule.id == "plain.summary")
-            rule = finding.rule if is_telling else log.rules["plain.python-error"]
-            return Finding(line, finding.entry._replace(level=Level.ERROR), rule)
-        if margin is None and line > header.line + 2:
-            break
-    return None
-
-
-def _innermost(log: ScannedLog, outermost: Finding, last: int) -> Finding:
-    found = outermost
-    for line, entry in log.entries(outermost.line + 1, min(last, outermost.line + LONGEST_TRACE)):
-        if entry.message.startswith("Caused by: "):
-            own = log.finding(line)
-            found = Finding(
-                line, entry._replace(level=Level.ERROR), own.rule if own.kind is RuleKind.CAUSE else outermost.rule
-            )
-        elif not indent(entry.message):
-            break
-    return found
-
-
 def _clusters(log: ScannedLog, errors: Sequence[Finding]) -> list[list[Finding]]:
     """Errors that follow from one another. One that may well stand alone does so after any ordinary line."""
     clusters: list[list[Finding]] = []
@@ -141,9 +90,3 @@ def _clusters(log: ScannedLog, errors: Sequence[Finding]) -> list[list[Finding]]
         else:
             clusters.append([finding])
     return clusters
-
-
-def _vagueness(finding: Finding) -> int:
-    if finding.rule and finding.kind is RuleKind.CAUSE:
-        return int(finding.rule.vague)
-    return {None: 2, RuleKind.SYMPTOM: 3}.get(finding.kind, 4)

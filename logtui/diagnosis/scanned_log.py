@@ -1,20 +1,23 @@
-"""A log being read: its lines, where its trouble lies, and its digest."""
+"""A log as it is scanned: its lines, which of them are errors or warnings, and what its collector has kept."""
 
+import copy
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from logtui import limits
-from logtui.diagnosis.log_format import Collector, Finding, Level, ParsedLine
-from logtui.discovery.recognition import LogFile
+from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.log_file import LogFile
 from logtui.formatting import shorten
 from logtui.model import LineRef, Quote, Role
-from logtui.rules.rule import RuleKind, RuleMatcher, RuleSet
+from logtui.rules.matching import RuleMatcher, RuleSet
+from logtui.rules.rule import RuleKind
+from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
-from logtui.text.control_characters import decode
 from logtui.text.line_index import Block, LineIndex
 from logtui.text.line_set import LineSet
+from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import line_starts, numbered
 
 D = TypeVar("D", bound=Collector)
@@ -23,7 +26,13 @@ _MANY_LINES = 20
 
 
 class ScannedLog:
+    """An open log, which the reading thread scans block by block for the lines that matter.
+
+    Other threads may read all but `collector`. Its name never changes, and its blocks and line sets only grow.
+    """
+
     def __init__(self, file: LogFile, rules: RuleSet, *, keep: bool = False) -> None:
+        """With `keep`, the start of the file stays in memory, to be shown even after the file is overwritten."""
         self.file = file
         self.name = file.name
         self.format = file.format
@@ -32,25 +41,37 @@ class ScannedLog:
         self.errors = LineSet(self.index)
         self.warnings = LineSet(self.index)
         self.harmless = LineSet(self.index)
-        self.collector = self.format.collector()
-        self.scanned = self.index.last
-        """The last line that the sets and the digest cover. The log may be a moment ahead."""
         self.blocks: list[Block] = []
-        """The log's blocks, as far as they are scanned."""
-        self.is_dropped = False
-        """Whether it is no longer one of any job's logs, so that whatever was kept for it can go."""
-        self._half_line_mattered = False
+        """The blocks that the line sets cover. The index may be a moment ahead."""
+        self.collector = self.format.collector()
+        self.collected_blocks: list[Block] = []
+        """The blocks that the collector has seen. They are fewer only while it starts again."""
+        self._collector_saw_half_line = False
         self._arrivals = array("q"), array("q")
 
+    @property
+    def scanned(self) -> int:
+        """The last line that has been scanned."""
+        return self.blocks[-1].last if self.blocks else self.index.first - 1
+
+    def renamed(self, name: str) -> Self:
+        """The same log under another name, to be scanned on in place of this one. Both keep the one `index`."""
+        other = copy.copy(self)
+        other.name = name
+        return other
+
     def advance(self, *, whole: bool = True) -> bool:
-        """Read one more block, if there is one."""
-        if len(self.blocks) == len(self.index.blocks):
+        """Scan one more block, if there is one. A last line with no end is held back unless `whole`."""
+        if len(self.collected_blocks) == len(self.index.blocks):
             if not self.index.grow(whole=whole):
                 return False
-            if self._half_line_mattered:  # a digest cannot forget, so it starts again
-                self.collector, self.blocks, self._half_line_mattered = self.format.collector(), [], False
-        index = len(self.blocks) - (bool(self.blocks) and not self.blocks[-1].is_full)
-        self._scan(index, self.index.blocks[index])
+            if self._collector_saw_half_line:  # it cannot forget one, so a new collector starts from the top
+                self.collector, self.collected_blocks = self.format.collector(), []
+                self._collector_saw_half_line = False
+        number = len(self.collected_blocks)
+        if number and not self.collected_blocks[-1].is_full:
+            number -= 1
+        self._scan(number, self.index.blocks[number])
         return True
 
     def collector_as(self, kind: type[D]) -> D:
@@ -102,25 +123,27 @@ class ScannedLog:
     def _has_escapes(self) -> bool:
         return b"\x1b" in self.file.sample.raw
 
-    def _scan(self, index: int, block: Block) -> None:
-        earlier = self.blocks[index] if index < len(self.blocks) else None
-        known = earlier.lines - (not earlier.terminated) if earlier else 0
-        errors, warnings, harmless = (
-            lines.mask(index) & ((1 << known) - 1) for lines in (self.errors, self.warnings, self.harmless)
-        )
+    def _scan(self, number: int, block: Block) -> None:
+        """Scan a block or, of one that has grown, the lines that are new."""
+        known = self.collected_blocks[number].whole_lines if number < len(self.collected_blocks) else 0
+        known_bits = (1 << known) - 1
+        errors, warnings, harmless = (s.mask(number) & known_bits for s in (self.errors, self.warnings, self.harmless))
         for finding in self._findings(block, known):
             bit = 1 << (finding.line - block.first)
-            if finding.entry.level:
-                errors |= bit if finding.entry.level is Level.ERROR else 0
-                warnings |= bit if finding.entry.level is Level.WARNING else 0
-                harmless |= bit if finding.kind is RuleKind.HARMLESS else 0
+            if finding.entry.level is Level.ERROR:
+                errors |= bit
+            elif finding.entry.level is Level.WARNING:
+                warnings |= bit
+            if finding.entry.level and finding.kind is RuleKind.HARMLESS:
+                harmless |= bit
             self.collector.see(finding)
-            self._half_line_mattered = finding.line == block.last and not block.terminated
-        self.errors.put(index, errors)
-        self.warnings.put(index, warnings)
-        self.harmless.put(index, harmless)
-        self.blocks[index : index + 1] = [block]
-        self.scanned = max(self.scanned, block.last)
+            self._collector_saw_half_line = finding.line == block.last and not block.terminated
+        self.errors.put(number, errors)
+        self.warnings.put(number, warnings)
+        self.harmless.put(number, harmless)
+        # Each assignment to a slice replaces the block, or appends it if it is new.
+        self.collected_blocks[number : number + 1] = [block]
+        self.blocks[number : number + 1] = [block]
 
     def _findings(self, block: Block, skip: int) -> list[Finding]:
         text = self.index.text(block)

@@ -1,116 +1,111 @@
-"""From the paths that the user gave to the jobs in them."""
+"""From the paths and job ids that the user gave to the jobs in them."""
 
 import os
-import stat
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from logtui.discovery.location import PIPED, JobLocation, Origin
-from logtui.discovery.membership import claims
-from logtui.discovery.walk import TreeWalk, WalkCache, WalkScope
+from logtui.discovery import membership
+from logtui.discovery.location import JobLocation
+from logtui.discovery.walk import TreeWalk, WalkCache
 from logtui.errors import LogtuiError, reason
-from logtui.sources import archive, file_reader
-from logtui.sources.pipe import Pipe
-from logtui.systems.mmcloud.system import job_folders
+from logtui.sources.arguments import open_source
+from logtui.sources.file_reader import identity
+from logtui.sources.pipe import STANDARD_INPUT
+from logtui.sources.source import Source
+from logtui.systems.registry import KNOWN_SYSTEMS
 
 
 class JobFinder:
-    """Each call of `locations` looks again, without examining files that have not changed."""
+    """Opens the source of each argument, and finds the jobs in those sources."""
 
-    def __init__(self, arguments: Sequence[str], root: Path) -> None:
+    def __init__(self, arguments: Sequence[str], root: Path | None = None) -> None:
+        """A job id is looked for under `root`, or else under its system's usual one."""
         self.arguments = arguments
-        self.folders: list[Path] = []
-        self.pipes: list[Pipe] = []
         self.problems: list[str] = []
-        """Of arguments that cannot be used."""
-        self.stdin: file_reader.Identity | None = None
-        """What standard input is, if it is read."""
-        self._files: list[Path] = []
-        self._archives: list[Path] = []
-        self._memory = WalkCache()
+        """One message for each argument that cannot be used."""
+        self.stdin = identity(os.fstat(0)) if STANDARD_INPUT in arguments else None
+        """The file that standard input is, if it is read."""
+        self._sources: list[Source] = []
+        self._cache = WalkCache()
         for argument in dict.fromkeys(arguments):
             try:
-                self._take(argument, root)
+                self._sources.append(self._open(argument, root))
             except LogtuiError as error:
                 self.problems.append(str(error))
             except (OSError, ValueError) as error:
                 self.problems.append(f"{argument}: {reason(error)}")
 
     @property
+    def streams(self) -> list[Source]:
+        return [source for source in self._sources if source.is_stream]
+
+    @property
+    def folders(self) -> list[Path]:
+        """The folders that were given and are read where they lie, so that new jobs may appear in them."""
+        return [source.local_path() for source in self._sources if source.is_folder and not source.shown_path]
+
+    @property
     def watched(self) -> list[Path]:
-        return list({*self.folders, *(path.parent for path in [*self._files, *(pipe.path for pipe in self.pipes)])})
+        """The folders in which a change may be news."""
+        return list({*self.folders, *(s.local_path().parent for s in self._sources if not s.is_folder)})
+
+    def have_streams_ended(self) -> bool:
+        """Whether there are streams, and all of each has arrived."""
+        return bool(self.streams) and all(stream.has_ended() for stream in self.streams)
+
+    def wait_for_streams(self) -> None:
+        self._sources = [source.wait_for_end() for source in self._sources]
 
     def locations(self) -> Iterator[JobLocation]:
-        walk = TreeWalk(self._memory)
-        shared = tuple(file.path for file in self._memory.recognise_file(self._files) if file.format.is_shared)
-        if self.pipes:
-            paths = (*(pipe.path for pipe in self.pipes), *self._files)
-            yield JobLocation(paths[0].parent, paths, origin=Origin(paths[0].parent, PIPED, pipes=tuple(self.pipes)))
-        elif len(shared) < len(self._files) or not (self.folders or self._archives):
-            yield from self._loose_locations(shared)
-        for folder in self.folders:
-            yield from walk.tree(folder, WalkScope(shared))
-        for archive in self._archives:
-            yield from walk.archive(archive, WalkScope(shared), must_hold_logs=True)
+        """The jobs that there are now. Each call looks again, but reads no file that has not changed."""
+        streams = self.streams
+        files = [source.local_path() for source in self._sources if not (source.is_folder or source.is_stream)]
+        # Local folders come first, so that their jobs do not wait for anything to be fetched or unpacked.
+        trees = sorted((s for s in self._sources if s.is_folder), key=lambda source: source.shown_path is not None)
+        shared = tuple(file.path for file in self._cache.files.recognise(files) if file.format.is_shared)
+        if streams:
+            paths = (*(stream.local_path() for stream in streams), *files)
+            yield JobLocation(paths[0].parent, paths, sources=tuple(streams))
+        elif len(shared) < len(files) or not trees:
+            yield from self._jobs_of_loose_files(files, shared)
+        walk = TreeWalk(self._cache)
+        for tree in trees:
+            yield from walk.jobs_in(tree, shared, must_hold_logs=True)
 
-    def _take(self, argument: str, root: Path) -> None:
-        if argument == "-":
-            if os.isatty(0):
-                raise LogtuiError("-: standard input is a terminal; pipe a log into it")
-            self.stdin = file_reader.identity(os.fstat(0))
-            self.pipes.append(Pipe(os.dup(0), "stdin"))
-            return
-        path = Path(os.path.abspath(argument)) if argument else Path()
-        if not argument or not os.path.lexists(path):
-            path = _job_by_id(argument, root, path)
-        if not os.path.exists(path) and path.is_symlink():
-            raise LogtuiError(f"{argument}: a link that leads nowhere")
-        mode = path.stat().st_mode
-        if stat.S_ISDIR(mode):
-            os.scandir(path).close()
-            self.folders.append(path)
-        elif stat.S_ISFIFO(mode):
-            self.pipes.append(Pipe(path, f"pipe-{path.name}" if path.name.isdecimal() else path.name))
-        elif not stat.S_ISREG(mode):
-            raise LogtuiError(f"{argument}: a device or socket, not a log")
-        elif archive.is_archive(file_reader.sample(path)[0]):
-            self._archives.append(path)
-        elif self._memory.recognise_file([path]):
-            self._files.append(path)
-        else:
+    def _open(self, argument: str, root: Path | None) -> Source:
+        is_path = argument == STANDARD_INPUT or os.path.lexists(argument)
+        source = open_source(argument if is_path else _folder_of_job(argument, root) or argument)
+        if not (source.is_folder or source.is_stream or self._cache.files.recognise([source.local_path()])):
             raise LogtuiError(f"{argument}: a binary file, not a log")
+        return source
 
-    def settle_pipes(self) -> None:
-        """Wait for the pipes to end. Then one that held an archive can be taken as that."""
-        for pipe in list(self.pipes):
-            pipe.ended.wait()
-            if archive.is_archive(file_reader.sample(pipe.path)[0]):
-                self.pipes.remove(pipe)
-                self._archives.append(pipe.path)
-                self._memory.unpack(pipe.path, PIPED)
-
-    def _loose_locations(self, shared: tuple[Path, ...]) -> Iterator[JobLocation]:
-        """Files given together are as good as a folder, unless their names show that they are of several."""
-        files = self._memory.recognise_file(self._files)
+    def _jobs_of_loose_files(self, paths: Sequence[Path], shared: tuple[Path, ...]) -> Iterator[JobLocation]:
+        """Files given together are as good as a folder, unless a repeated name shows that they are from several."""
+        files = self._cache.files.recognise(paths)
         files = [file for file in files if not file.format.is_shared or file.is_pasted] or files
-        folders = defaultdict(list)
         are_together = len({file.name.lower() for file in files}) == len(files)
+        by_folder = defaultdict(list)
         for file in files:
-            folders[None if are_together else file.path.parent].append(file)
-        for together in folders.values():
-            known, plain = claims(together)
-            yield from (claim.location(shared, None) for claim in [*known, *plain])
+            by_folder[None if are_together else file.path.parent].append(file)
+        for together in by_folder.values():
+            jobs = membership.split_into_jobs(together)
+            yield from (membership.locate(job, shared) for job in [*jobs.known, *jobs.plain])
 
 
-def _job_by_id(argument: str, root: Path, path: Path) -> Path:
-    candidates = job_folders(root, argument)
-    if found := next(filter(os.path.isdir, candidates), None):
-        return Path(os.path.abspath(found))
-    if candidates and str(root).startswith("~"):
-        raise LogtuiError(f"{argument}: no such file, and the root {root} is in the home of a user who does not exist")
-    if candidates:
-        raise LogtuiError(f"{argument}: no such file, and no job with this id under {root}; give its root with --root")
-    if argument:
-        path.lstat()  # raises the precise reason, such as a folder on the way that may not be entered
-    raise LogtuiError("an empty path was given")
+def _folder_of_job(job_id: str, given_root: Path | None) -> str | None:
+    """The folder of the job with this id. None if it is no system's id, and `LogtuiError` if there is no such job."""
+    for system in KNOWN_SYSTEMS:
+        root = given_root or Path(system.default_root)
+        candidates = system.job_folders(root, job_id)
+        if found := next(filter(os.path.isdir, candidates), None):
+            return str(found)
+        if candidates and str(root).startswith("~"):
+            raise LogtuiError(
+                f"{job_id}: no such file, and the root {root} is in the home of a user who does not exist"
+            )
+        if candidates:
+            raise LogtuiError(
+                f"{job_id}: no such file, and no job with this id under {root}; give its root with --root"
+            )
+    return None

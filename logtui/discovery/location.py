@@ -1,83 +1,64 @@
-"""Where a job's files are."""
+"""Where a job's files are, and what they are called for the user."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui import limits
-from logtui.discovery.names import is_log_like
-from logtui.sources.folder import list_folder
-from logtui.sources.pipe import Pipe
-
-PIPED = Path("-")
-"""The path of a job that came through a pipe."""
-
-
-class Origin(NamedTuple):
-    """What the user gave, where that is not simply a folder on disk."""
-
-    root: Path
-    """The temporary folder that stands for it."""
-    shown: Path
-    notes: tuple[str, ...] = ()
-    pipes: tuple[Pipe, ...] = ()
+from logtui.sources.pipe import STANDARD_INPUT
+from logtui.sources.source import Source
 
 
 class JobLocation(NamedTuple):
+    """The place of one job: enough to read it, and to read it again when it changes."""
+
     folder: Path
     files: tuple[Path, ...] | None = None
-    """None: whatever the folder holds at the time."""
+    """Its files, or None if it has the folder to itself, with whatever appears there later."""
     shared: tuple[Path, ...] = ()
     """Logs that serve this job among others."""
-    origin: Origin | None = None
+    sources: tuple[Source, ...] = ()
+    """The sources that its files are temporary copies from. Empty for files that are read where they lie."""
     problem: str = ""
+    """Why it cannot be read."""
 
     @property
     def key(self) -> Path:
+        """A path that no other job of a tree has."""
         return self.files[0] if self.files else self.folder
 
     @property
-    def shown(self) -> Path:
-        """The job's path for the user: its folder, or the archive that holds it."""
-        return self.origin.shown if self.origin else self.folder
+    def shown_path(self) -> Path:
+        """The job's path for the user: its folder, or what that was copied from."""
+        return (self.sources and self.sources[0].shown_path) or self.folder
 
     @property
-    def pipes(self) -> tuple[Pipe, ...]:
-        return self.origin.pipes if self.origin else ()
+    def is_stream(self) -> bool:
+        return any(source.is_stream for source in self.sources)
+
+    @property
+    def named_after(self) -> Path:
+        """The folder that gives the job its name if the logs do not. A temporary folder's own name never counts."""
+        if not self.sources:
+            return self.folder
+        root = self._copied_folder
+        stem = "" if str(self.shown_path) == STANDARD_INPUT else self.shown_path.name.partition(".")[0]
+        return Path(stem, self.folder.relative_to(root) if root else "")
 
     def name_of(self, path: Path) -> str:
-        return path.name if path.parent == self.folder or self.pipes else relative(path, self.folder)
+        """The name of one of the job's files: its path from the job's folder."""
+        return path.name if path.parent == self.folder or self.is_stream else _relative(path, self.folder)
 
     def path_of(self, path: Path) -> str:
-        """A file's path from `shown`."""
-        is_archived = self.origin and not self.pipes and path.is_relative_to(self.origin.root)
-        return relative(path, self.origin.root) if self.origin and is_archived else self.name_of(path)
+        """The path of one of the job's files from `shown_path`."""
+        root = self._copied_folder
+        return _relative(path, root) if root and path.is_relative_to(root) else self.name_of(path)
+
+    @property
+    def _copied_folder(self) -> Path | None:
+        return next((source.local_path() for source in self.sources if source.is_folder), None)
 
 
-def relative(path: Path, folder: Path) -> str:
-    ups = next(count for count, parent in enumerate([folder, *folder.parents]) if path.is_relative_to(parent))
-    return "../" * ups + str(path.relative_to([folder, *folder.parents][ups]))
-
-
-def worth_a_look(files: Iterable[Path]) -> tuple[list[Path], int]:
-    """All that are named like logs and the first of the rest, with the number left out. A job may write millions."""
-    chosen, others = [], 0
-    for path in files:
-        is_log = is_log_like(path.name)
-        others += not is_log
-        if is_log or others <= limits.OTHER_FILES:
-            chosen.append(path)
-    return chosen, max(0, others - limits.OTHER_FILES)
-
-
-def files_below(folders: Iterable[Path], levels: int) -> list[Path]:
-    """The files named like logs in these folders and, for each further level, in theirs."""
-    found: list[Path] = []
-    for folder in folders if levels else ():
-        try:
-            listing = list_folder(folder)
-        except OSError:
-            continue
-        found += [path for path in listing.files if is_log_like(path.name) or path.suffix == ".txt"]
-        found += files_below(listing.folders[: limits.OTHER_FILES], levels - 1)
-    return found
+def _relative(path: Path, folder: Path) -> str:
+    """The way from a folder to a path, which may lie outside it."""
+    ancestors = enumerate([folder, *folder.parents])
+    steps_up, common = next((steps, ancestor) for steps, ancestor in ancestors if path.is_relative_to(ancestor))
+    return "../" * steps_up + str(path.relative_to(common))

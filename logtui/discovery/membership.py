@@ -1,67 +1,172 @@
-"""Which of some files make up which job. Each system is asked in turn."""
+"""Which files make a job, and which system's job it is. Finding jobs and following one both ask here."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.diagnosis.log_format import FileSample
-from logtui.discovery.location import JobLocation, Origin
-from logtui.discovery.recognition import LogFile, recognise_file, whole_jobs
-from logtui.sources.folder import file_version
+from logtui import formatting, limits
+from logtui.diagnosis.log_file import LogFile
+from logtui.discovery.location import JobLocation
+from logtui.discovery.names import is_log_like, usual_name
+from logtui.discovery.recognition import is_marker_file
+from logtui.sources.listing import FolderListing, list_folder
+from logtui.sources.source import Source
 from logtui.systems.base import System
-from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
+from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
+
+Recognise = Callable[[Iterable[Path]], list[LogFile]]
+"""Gives the logs in some files. Each caller has its own, which knows what has not changed since it last looked."""
+
+_MOST_SKIPPED_NOTES = 10
 
 
-class Claim(NamedTuple):
-    system: System
+class SortedFiles(NamedTuple):
+    """Files sorted into jobs, each given by its files."""
+
+    known: list[list[LogFile]]
+    """The jobs of known systems, and pastes."""
+    plain: list[list[LogFile]]
+    """The logs that no known system claims."""
+    is_whole_folder: bool
+    """Whether there is one known job, of a system that takes its whole folder."""
+
+
+class JobContents(NamedTuple):
+    """What one job consists of now."""
+
     files: list[LogFile]
-
-    def location(self, shared: Sequence[Path], origin: Origin | None) -> JobLocation:
-        paths = tuple(dict.fromkeys(file.path for file in self.files))
-        folder = Path(os.path.commonpath([path.parent for path in paths]))
-        return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), origin)
+    notes: list[str]
+    """What its folder holds that was not looked at."""
 
 
-class RecognitionCache:
-    """Tells what files are, and remembers it until they change."""
-
-    def __init__(self) -> None:
-        self._known: dict[Path, tuple[tuple[int, int], list[LogFile]]] = {}
-
-    def __call__(self, paths: Iterable[Path]) -> list[LogFile]:
-        files = []
-        for path in paths:
-            version = file_version(path)
-            if path not in self._known or self._known[path][0] != version:
-                # Without their samples, which would add up over ten thousand files.
-                found = [
-                    replace(f, sample=FileSample(f.usual_name, b"", ""))
-                    for f in recognise_file(path, path.name, FORMATS)
-                ]
-                self._known[path] = version, found
-            files += self._known[path][1]
-        return files
+def system_of(files: Collection[LogFile]) -> System:
+    """The system that ran the job with these files."""
+    for system in KNOWN_SYSTEMS:
+        if any(map(system.owns, files)):
+            return system
+    # A shared log shows no job, but by itself it is still its system's.
+    hosts = (system for system in KNOWN_SYSTEMS if files and all(file.format in system.formats for file in files))
+    return next(hosts, FALLBACK)
 
 
-def claims(files: list[LogFile]) -> tuple[list[Claim], list[Claim]]:
-    """The jobs of known systems among the files, and the plain logs that are left."""
-    known: list[Claim] = []
-    pastes, alone = defaultdict(list), whole_jobs(files)
-    for file in files:
-        if file.path in alone:
-            pastes[file.path].append(file)
+def is_marked_as_job(listing: FolderListing) -> bool:
+    """Whether a folder's file names alone show that it, with all below it, is one job."""
+    names = [*(path.name for path in listing.files), *listing.skipped]
+    return sum(map(is_marker_file, names)) == 1
+
+
+def files_in(listing: FolderListing, recognise: Recognise) -> list[LogFile]:
+    """The logs directly in a folder."""
+    return recognise(_worth_recognising(listing.files))
+
+
+def files_below(listing: FolderListing, own: Sequence[LogFile], recognise: Recognise) -> list[LogFile]:
+    """The logs in a folder's subfolders that may belong to the jobs which its own logs show."""
+    found: list[LogFile] = []
+    for system in KNOWN_SYSTEMS:
+        if any(map(system.owns, own)):
+            found += filter(system.owns_in_subfolder, recognise(_paths_below(listing, system.subfolder_depth)))
+            if system.owns_folder:
+                break
+    return found
+
+
+def split_into_jobs(files: list[LogFile]) -> SortedFiles:
+    """Sort files into jobs, by asking each system in turn about those that are left."""
+    known: list[list[LogFile]] = []
     # A paste is a whole job, so it is one of its own if there is anything else.
     if len({file.path for file in files if file.is_pasted or file.format not in FALLBACK.formats}) > 1:
-        known += [Claim(FALLBACK, paste) for paste in pastes.values()]
-        files = [file for file in files if file.path not in alone]
+        pastes = _whole_job_pastes(files)
+        known += pastes.values()
+        files = [file for file in files if file.path not in pastes]
+    is_whole_folder = False
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, files)):
             rivals = [other for other in KNOWN_SYSTEMS if other is not system and not system.owns_folder]
             jobs = system.split([file for file in files if not any(rival.owns(file) for rival in rivals)])
-            known += [Claim(system, job) for job in jobs]
+            known += jobs
+            is_whole_folder = system.owns_folder if jobs else is_whole_folder
             taken = {file.path for job in jobs for file in job}
             files = [file for file in files if file.path not in taken]
-    return known, [Claim(FALLBACK, job) for job in FALLBACK.split(files)]
+    return SortedFiles(known, FALLBACK.split(files), is_whole_folder and len(known) == 1)
+
+
+def locate(files: Sequence[LogFile], shared: Sequence[Path], sources: tuple[Source, ...] = ()) -> JobLocation:
+    """The location of a job that consists of exactly these files."""
+    paths = tuple(dict.fromkeys(file.path for file in files))
+    folder = Path(os.path.commonpath([path.parent for path in paths]))
+    return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), sources)
+
+
+def contents_of(location: JobLocation, recognise: Recognise, deleted: Sequence[LogFile] = ()) -> JobContents:
+    """The files that make the job at a location now. Those that were `deleted` while it was followed still count."""
+    if location.files is not None:
+        files, notes = _without_repeats(recognise(location.files)), []
+    else:
+        listing = list_folder(location.folder)
+        files, notes = _without_repeats(files_in(listing, recognise)), _notes_on(listing)
+        files += files_below(listing, [*files, *deleted], recognise)
+    names = {file.name for file in files}
+    return JobContents([*files, *(file for file in deleted if file.name not in names)], notes)
+
+
+def possible_files(folder: Path) -> list[Path]:
+    """Every file that could belong to a job that has this folder to itself, whatever its system."""
+    listing = list_folder(folder)
+    return [*listing.files, *_paths_below(listing, max(system.subfolder_depth for system in KNOWN_SYSTEMS))]
+
+
+def _worth_recognising(paths: Sequence[Path]) -> list[Path]:
+    """All files that are named like logs, and the first of the rest: a job may write millions."""
+    left_out = set(_not_log_like(paths)[limits.OTHER_FILES :])
+    return [path for path in paths if path not in left_out]
+
+
+def _not_log_like(paths: Sequence[Path]) -> list[Path]:
+    return [path for path in paths if not is_log_like(path.name)]
+
+
+def _paths_below(listing: FolderListing, levels: int, most_folders: int | None = None) -> list[Path]:
+    """The files that are named like logs in a folder's subfolders, down to this many levels."""
+    if not levels:
+        return []
+    found: list[Path] = []
+    for folder in listing.folders[:most_folders]:
+        with suppress(OSError):
+            below = list_folder(folder)
+            found += [path for path in below.files if is_log_like(path.name) or path.suffix == ".txt"]
+            found += _paths_below(below, levels - 1, limits.OTHER_FILES)
+    return found
+
+
+def _notes_on(listing: FolderListing) -> list[str]:
+    notes = [f"{name} was skipped: {why}" for name, why in islice(listing.skipped.items(), _MOST_SKIPPED_NOTES)]
+    if len(listing.files) > limits.OTHER_FILES and (left_out := _not_log_like(listing.files)[limits.OTHER_FILES :]):
+        notes.append(f"{formatting.count(len(left_out), 'file')} not named like logs were not looked at")
+    return notes
+
+
+def _without_repeats(files: list[LogFile]) -> list[LogFile]:
+    """Leave out a report or a paste that was saved beside the logs themselves."""
+    if not any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files):
+        return files
+    repeats = _whole_job_pastes(files)
+    return [file for file in files if file.path not in repeats]
+
+
+def _whole_job_pastes(files: Sequence[LogFile]) -> dict[Path, list[LogFile]]:
+    """The pastes that stand for a job by themselves, unlike a lone log under a title or a prompt."""
+    formats = Counter(file.format for file in files)
+    pastes = defaultdict(list)
+    for file in files:
+        if file.is_pasted:
+            pastes[file.path].append(file)
+
+    def repeats_another(file: LogFile) -> bool:
+        return formats[file.format] > 1 and not file.format.is_named(usual_name(file.path.name))
+
+    return {path: logs for path, logs in pastes.items() if len(logs) > 1 or repeats_another(logs[0])}

@@ -1,43 +1,44 @@
-"""The name that a file had before a browser, an archiver or a person changed it."""
+"""What a file's name says about it, once the changes of browsers, archivers and people are undone."""
 
 import re
+from functools import lru_cache
 
 from logtui.patterns import lazy
+from logtui.systems.registry import KNOWN_SYSTEMS
 
-_PACKED = lazy(r"\.(?:gz|bz2|xz|zst)$")
+SYSTEM_FILE_NAMES = tuple(name for system in KNOWN_SYSTEMS for name in system.file_names)
+SYSTEM_EXTENSIONS = tuple(sorted({name.rpartition(".")[2] for name in SYSTEM_FILE_NAMES} - {"log"}))
+"""The extensions that systems give their logs in place of `.log`."""
+
+_EXTENSION = "|".join(SYSTEM_EXTENSIONS)
+_COMPRESSED = lazy(r"\.(?:gz|bz2|xz|zst)$")
 _COPY = lazy(r" ?\(\d+\)|[ _-]+copy(?: \d+)?\b")
-_NUMBERED = lazy(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
-_KNOWN = lazy(r"(?:^|[\s._-])(job[._]events|(?:restore|dump|opcenter)\.log|std(?:out|err)\.autosave)((?:\.\d+)*)$")
-_LOG_LIKE = lazy(r"\.(?:log|out|err|events|autosave|jsonl|ndjson|[oe]\d+)\b|(?:^|[._-])std(?:out|err)\b")
-
-
-def _tidy(name: str) -> str:
-    name = _COPY.sub("", _PACKED.sub("", name.lower())).removesuffix(".txt")
-    name = re.sub(r"(\.events|\.autosave|\.log\.\d+)\.log$", r"\1", name)
-    return _NUMBERED.sub(lambda match: f"{match[1]}.log.{match[2] or match[3]}", name)
+_ADDED_LOG = lazy(rf"(\.(?:{_EXTENSION}|log\.\d+))\.log$")
+_SYSTEM_FILE = lazy(rf"(?:^|[\s._-])((?:{'|'.join(map(re.escape, SYSTEM_FILE_NAMES))})(?:\.\d+)*)$")
+_LOG_LIKE = lazy(rf"\.(?:log|out|err|jsonl|ndjson|[oe]\d+|{_EXTENSION})\b|(?:^|[._-])std(?:out|err)\b")
 
 
 def usual_name(name: str) -> str:
-    """`Restore.log (1).0.txt` is `restore.log.0`, and `<id>_job.events` is `job.events`."""
-    name = _tidy(name)
-    known = _KNOWN.search(name)
-    return known[1].replace("_", ".") + known[2] if known else name
+    """The name that the file's writer gave it: `App.log (1).0.txt` is `app.log.0`. A system's file loses its prefix."""
+    tidy = _tidy(name)
+    found = _SYSTEM_FILE.search(tidy)
+    return found[1] if found else tidy
 
 
 def name_prefix(name: str) -> str:
-    """What stands before a usual name: the `<id>` of `<id>_job.events`."""
-    known = _KNOWN.search(_tidy(name))
-    return name[: known.start()] if known else ""
+    """What stands before the name of a system's file, such as a job's id that a download has put there."""
+    found = _SYSTEM_FILE.search(_tidy(name))
+    return name[: found.start()] if found else ""
 
 
 def is_log_like(name: str) -> bool:
     return bool(_LOG_LIKE.search(usual_name(name)))
 
 
-def is_junk(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX" or name.endswith(("~", ":Zone.Identifier"))
-
-
-def natural_order(name: str) -> list[tuple[int, str]]:
-    """A sort key under which `log.2` comes before `log.10`."""
-    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d{1,18})", name)]
+@lru_cache(maxsize=1024)  # the jobs of a tree have the same few names
+def _tidy(name: str) -> str:
+    name = _COPY.sub("", _COMPRESSED.sub("", name.lower())).removesuffix(".txt")
+    name = _ADDED_LOG.sub(r"\1", name)
+    for system in KNOWN_SYSTEMS:
+        name = system.respell(name)
+    return name

@@ -1,28 +1,32 @@
 """Several logs in one text file, each under its name, as people paste them into an issue and as logtui reports them."""
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-from logtui.discovery.names import usual_name
+from logtui.discovery.names import SYSTEM_FILE_NAMES, usual_name
 from logtui.patterns import lazy
-from logtui.text.control_characters import decode, without_escapes
+from logtui.sources.encoding import decode
+from logtui.systems.registry import FORMATS
+from logtui.text.control_characters import without_escapes
 from logtui.text.line_index import ByteRange
 
 REPORT_MARK = "<!-- logtui report -->"
 SAME_AS = "failed the same way as"
 
-_NAME = r"(?:job\.events|(?:restore|dump|opcenter)\.log(?:\.\d{1,7}){0,2}|std(?:out|err)\.autosave)"
+_SPLITTERS = list(dict.fromkeys(format.run_splitter for format in FORMATS if format.run_splitter))
+_TELLING_NAMES = [
+    name.encode() for name in SYSTEM_FILE_NAMES if any(f.is_named(name) and not f.is_shared for f in FORMATS)
+]
+"""A paste names at least one of these: the logs that show a job by themselves."""
+_NUMBERS = r"(?:\.\d{1,7}){0,2}"
+_NAME = f"(?:{'|'.join(re.escape(name) + (_NUMBERS if name.endswith('.log') else '') for name in SYSTEM_FILE_NAMES)})"
 _ANY_NAME = lazy(rf"(?<![a-z]){_NAME}(?!\.?\w)", re.IGNORECASE)
 _GREP_PREFIX = lazy(rf"(?:[^\s:]{{0,200}}/)?({_NAME})[:-](?=\d+[:-]|\(|\d{{4}}-| *\d+: |Error)")
 _LOG_LINE = lazy(r"[\s>]*(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
 _FENCE = lazy(r"[\s>]{0,16}(`{3,}|~{3,})\w*\s*$")
 _REPORT_TITLE = lazy(r"<summary><code>(.+?)</code>")
 _REPORT_TWIN = lazy(rf"- `(.+?)` {SAME_AS} `(.+?)`")
-_CRIU_HEADER = lazy(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
-_CRIU_LINE = lazy(r"[\s>]*\(\d+\.\d+\) ")
-_CRIU_ENDING = lazy(r"ing FAILED|finished successfully")
-_EVENT = lazy(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
 _MAX_TITLE = 200
 _SHORT_BYTES = 16_384
 
@@ -40,30 +44,27 @@ class _Line(NamedTuple):
 
 
 def may_hold_several(sample: bytes, name: str) -> bool:
-    """A cheap look for a title, or for a CRIU log under another name, before a whole file is read for them."""
-    if not usual_name(name).startswith(("restore.log", "dump.log")) and (
-        b") Version: " in sample or b"(criu/" in sample
-    ):
-        return True
-    return _has_title(sample)
+    """A quick look for a title, or for a splittable log under another name, before the whole file is read."""
+    named_as = [format.run_splitter for format in FORMATS if format.is_named(usual_name(name))]
+    return any(splitter.is_in(sample) for splitter in _SPLITTERS if splitter not in named_as) or _has_title(sample)
 
 
 def _has_title(sample: bytes) -> bool:
     lowered = sample.lower()
     if REPORT_MARK.encode() in lowered:
         return True
-    has_name = any(name in lowered for name in (b"job.events", b"restore.log", b"dump.log"))
+    has_name = any(name in lowered for name in _TELLING_NAMES)
     return has_name and any(_title(line.text) or _GREP_PREFIX.match(line.text) for line in _lines(sample))
 
 
 def split(data: bytes) -> list[PastedLog]:
     """The logs in the text. One with no title has an empty name. Empty unless there is a title or more than one log."""
-    if (
-        len(data) > _SHORT_BYTES
-        and data.count(b") Version: ") < 2
-        and not _has_title(data[:_SHORT_BYTES])
-        and not _EVENT.match(decode(data[:80]))
-    ):
+    is_worth_splitting = (
+        len(data) <= _SHORT_BYTES
+        or _has_title(data[:_SHORT_BYTES])
+        or any(splitter.may_hold_several(data) for splitter in _SPLITTERS)
+    )
+    if not is_worth_splitting:
         return []
     lines = _lines(data)
     if any(REPORT_MARK in line.text for line in lines):
@@ -82,19 +83,13 @@ def split(data: bytes) -> list[PastedLog]:
     return logs if len(logs) > 1 or any(log.name for log in logs) else []
 
 
-def _untitled(body: list[_Line]) -> Iterator[list[_Line]]:
-    """Events and restore logs that follow each other with nothing between: a CRIU log starts with a fresh clock."""
-    start, is_over, clock = 0, False, ""
-    for index, line in enumerate(body):
-        if stamp := _CRIU_LINE.match(line.text):
-            if is_over and (not clock or _CRIU_HEADER.match(line.text) or stamp[0] < clock):
-                yield body[start:index]
-                start, is_over = index, False
-            if _CRIU_ENDING.search(line.text):
-                is_over, clock = True, stamp[0][:-4]  # a last word or two may be a little out of order
-        elif not start and not clock and _EVENT.match(line.text):
-            is_over = True
-    yield body[start:] if start else _unfenced(body)
+def _untitled(body: list[_Line]) -> list[list[_Line]]:
+    """The logs in lines that have no title, as far as a format can tell where they begin."""
+    texts = [line.text for line in body]
+    starts = sorted({start for splitter in _SPLITTERS for start in splitter.later_starts(texts)})
+    if not starts:
+        return [_unfenced(body)]
+    return [body[start:end] for start, end in pairwise([0, *starts, len(body)])]
 
 
 def _lines(data: bytes) -> list[_Line]:

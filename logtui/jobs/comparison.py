@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from logtui.diagnosis.log_format import ISO_STAMP
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.jobs.reader import JobReader
 from logtui.model import LogRange
 from logtui.patterns import lazy
 from logtui.text.masking import coarse_shapes
+from logtui.text.timestamps import ISO_STAMP
 
 _ADDRESS = lazy(
     rf"{ISO_STAMP}|\b0x[0-9a-f]{{7,}}\b|\b[0-9a-f]{{8}}-[0-9a-f-]{{27}}\b|\b(?=[0-9]*[a-f])[0-9a-f]{{8,}}\b"

@@ -1,72 +1,54 @@
-"""One job's files as they come, go and change on disk."""
+"""Keeping track of one job's files as they come, go and change on disk."""
 
 import time
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from logtui import formatting, limits
+from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.discovery.location import JobLocation, files_below, worth_a_look
+from logtui.discovery.location import JobLocation
+from logtui.discovery.membership import contents_of
 from logtui.discovery.names import is_log_like
-from logtui.discovery.recognition import LogFile, recognise_file, whole_jobs
+from logtui.discovery.recognition import recognise_file
 from logtui.errors import LogtuiError, reason
+from logtui.jobs.snapshot import FileEvents
 from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
-from logtui.sources.folder import file_version, list_folder
-from logtui.systems.base import System
-from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
-from logtui.text.line_index import FileChange
+from logtui.sources.listing import FileVersion, file_version
+from logtui.systems.registry import FORMATS
+from logtui.text.line_index import FileChange, LineIndex
 
-_EVENTS_KEPT = 1000
 _PADDING_CAUSES = "its writer crashed, or it is on s3fs and another program here has it open"
 
 
-class FileEvents(NamedTuple):
-    """What has happened to a job's files while they were followed."""
-
-    total: int = 0
-    latest: tuple[str, ...] = ()
-    """Oldest first."""
-
-    def plus(self, event: str) -> "FileEvents":
-        return FileEvents(self.total + 1, (*self.latest, event)[-_EVENTS_KEPT:])
-
-    def since(self, total: int) -> tuple[str, ...]:
-        return self.latest[max(0, len(self.latest) - (self.total - total)) :]
-
-
 class JobFiles:
+    """One job's files, with the logs that are open and those that were overwritten. It is the reading thread's."""
+
     def __init__(self, location: JobLocation, rulebook: Rulebook, *, live: bool) -> None:
         self.files: dict[str, LogFile] = {}
         self.logs: dict[str, ScannedLog] = {}
-        """The files that have been opened. Like `files`, it is replaced and not changed, so any thread may read it."""
+        """The files that have been opened."""
         self.earlier: list[ScannedLog] = []
+        """The logs that were overwritten or replaced while they were followed."""
         self.file_events = FileEvents()
-        self.grew_at: dict[ScannedLog, float] = {}
+        self.grew_at: dict[LineIndex, float] = {}
+        """When each log was last seen to grow."""
         self._location = location
         self._rulebook = rulebook
         self._live = live
-        self._versions: dict[Path, tuple[int, int]] = {}
-        self._latecomers: set[Path] = set()
-        """Files that were written after the first look."""
+        self._versions: dict[Path, FileVersion] = {}
+        self._written_since_start: set[Path] = set()
         self._has_looked = False
         self._problems: dict[str, str] = {}
         self._listing_notes: list[str] = []
         self._gone: dict[ScannedLog, str] = {}
-        self._retirements: Counter[str] = Counter()
-        self._compared: dict[ScannedLog, tuple[int, float]] = {}
+        """The logs whose files cannot be read any more, each with the words for that."""
+        self._times_retired: Counter[str] = Counter()
+        self._compared: dict[LineIndex, tuple[int, float]] = {}
         """Each log's size and time when it was last compared with the earlier ones of its name."""
-
-    @property
-    def system(self) -> System:
-        files = self.files.values()
-        owners = (system for system in KNOWN_SYSTEMS if any(map(system.owns, files)))
-        # A shared log shows no job, but by itself it is still its system's.
-        hosts = (system for system in KNOWN_SYSTEMS if files and all(file.format in system.formats for file in files))
-        return next(owners, None) or next(hosts, FALLBACK)
 
     def refresh(self) -> bool:
         """Look at the disk again, and say whether anything is different."""
@@ -80,10 +62,9 @@ class JobFiles:
         except OSError as error:
             self._listing_notes = [f"The folder cannot be read: {reason(error)}"]
         self._has_looked = True
-        for log in held - self._held():
-            log.is_dropped = True
-            self.grew_at.pop(log, None)
-            self._compared.pop(log, None)
+        for index in held - self._held():
+            self.grew_at.pop(index, None)
+            self._compared.pop(index, None)
         return before != self._state()
 
     def open(self, file: LogFile) -> ScannedLog | None:
@@ -93,15 +74,18 @@ class JobFiles:
             except (OSError, LogtuiError) as error:
                 self._problems[file.name] = reason(error)
                 return None
-            self.logs = {**self.logs, file.name: log}
-            if file.path in self._latecomers:
-                self.grew_at[log] = time.monotonic()
+            self.logs[file.name] = log
+            if file.path in self._written_since_start:
+                self.grew_at[log.index] = time.monotonic()
         return self.logs.get(file.name)
 
     def report_failure(self, log: ScannedLog, error: OSError) -> None:
         self._problems[log.name] = f"{reason(error)}, after line {log.scanned:,}"
 
     def notes(self) -> Iterator[str]:
+        """What the user should know about the files, such as that one is damaged or has gone."""
+        for source in self._location.sources:
+            yield from source.notes()
         yield from self._listing_notes
         problems = {name: file.problem for name, file in self.files.items() if file.problem} | self._problems
         yield from (f"{name} cannot be read: {problem}" for name, problem in problems.items())
@@ -117,16 +101,15 @@ class JobFiles:
                 yield f"{name} ends in NUL bytes, so text is missing: {_PADDING_CAUSES}"
             if index.first_long_line:
                 yield f"{name}:{index.first_long_line} is shown cut to {limits.LINE_CHARACTERS:,} characters"
-        yield from (f"{pipe.path.name} was {pipe.problem}" for pipe in self._location.pipes if pipe.problem)
         gone = tuple(log.name for log in self._gone)
         yield from (event for event in self.file_events.latest[-5:] if not event.startswith(gone))
 
     def close(self) -> None:
-        for log in self._held():
-            log.index.reader.close()
+        for index in self._held():
+            index.reader.close()
 
-    def _held(self) -> set[ScannedLog]:
-        return {*self.logs.values(), *self.earlier}
+    def _held(self) -> set[LineIndex]:
+        return {log.index for log in [*self.logs.values(), *self.earlier]}
 
     def _state(self) -> object:
         return (
@@ -150,81 +133,67 @@ class JobFiles:
             self._retire(log, change)
             return
         if log.index.size != size:
-            self.grew_at[log] = time.monotonic()
+            self.grew_at[log.index] = time.monotonic()
             self._problems.pop(log.name, None)
         with suppress(OSError):
             self._drop_earlier_copies(log)
 
     def _drop_earlier_copies(self, log: ScannedLog) -> None:
         """A file that is written again from the top may turn out to be the same."""
-        source = log.index.reader
-        if self.earlier and self._compared.get(log) != (source.size, source.modified):
+        reader = log.index.reader
+        if self.earlier and self._compared.get(log.index) != (reader.size, reader.modified):
             self.earlier = [
-                old for old in self.earlier if not (old.file.name == log.name and old.index.is_continued_by(source))
+                old for old in self.earlier if not (old.file.name == log.name and old.index.is_continued_by(reader))
             ]
-            self._compared[log] = source.size, source.modified
+            self._compared[log.index] = reader.size, reader.modified
 
     def _retire(self, log: ScannedLog, change: FileChange) -> None:
+        """Keep an overwritten log under another name, and leave its own to the file that has taken its place."""
         name = log.name
-        self._forget(name)
+        del self.logs[name]
         self._versions.pop(log.file.path, None)
-        repeats = self._retirements[name] if any(other.file.name == name for other in self.earlier) else 0
-        self._retirements[name] = repeats + 1
-        log.name = f"{name} (earlier{f' {repeats + 1}' if repeats else ''})"
-        self.earlier = [*self.earlier, log][-limits.EARLIER_LOGS :]
+        has_namesake = any(other.file.name == name for other in self.earlier)
+        number = self._times_retired[name] = self._times_retired[name] + 1 if has_namesake else 1
+        retired = log.renamed(f"{name} (earlier {number})" if number > 1 else f"{name} (earlier)")
+        self.earlier = [*self.earlier, retired][-limits.EARLIER_LOGS :]
         lines = formatting.count(log.scanned, "line")
-        self.file_events = self.file_events.plus(f"{name} was {change}; its {lines} from before are in “{log.name}”")
-
-    def _forget(self, name: str) -> None:
-        self.logs = {other: log for other, log in self.logs.items() if other != name}
+        event = f"{name} was {change}; its {lines} from before are in “{retired.name}”"
+        self.file_events = self.file_events.plus(event)
 
     def _relist(self) -> None:
-        self._listing_notes = []
-        if self._location.files is not None:
-            self._update(list(self._location.files), [])
-            return
-        listing = list_folder(self._location.folder)
-        paths, left_out = worth_a_look(listing.files)
-        self._listing_notes = [f"{name} was skipped: {why}" for name, why in list(listing.skipped.items())[:10]]
-        if left_out:
-            self._listing_notes.append(f"{formatting.count(left_out, 'file')} not named like logs were not looked at")
-        came_and_went = [log for log in self._gone if log.file.path in self._latecomers]
+        came_and_went = [log for log in self._gone if log.file.path in self._written_since_start]
         for log in came_and_went[: -limits.DELETED_LOGS]:
             del self._gone[log]
-        reach = self.system.reach
-        self._update(paths, files_below(listing.folders, reach))
-        if self.system.reach != reach:
-            self._update(paths, files_below(listing.folders, self.system.reach))
-
-    def _update(self, own: list[Path], below: list[Path]) -> None:
-        known: dict[Path, list[LogFile]] = {}
+        known = defaultdict(list)
         for file in self.files.values():
-            known.setdefault(file.path, []).append(file)
-        files = [file for path in own for file in self._files_at(path, known.get(path, []))]
-        # A report or a paste that was saved beside the logs only repeats them.
-        if any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files):
-            repeats = whole_jobs(files)
-            files = [file for file in files if file.path not in repeats]
-        files += filter(
-            self.system.reaches, (file for path in below for file in self._files_at(path, known.get(path, [])))
-        )
-        files += [log.file for log in self._gone if all(file.name != log.name for file in files)]
+            known[file.path].append(file)
+        looked_at: set[Path] = set()
+
+        def recognise(paths: Iterable[Path]) -> list[LogFile]:
+            files = []
+            for path in paths:
+                looked_at.add(path)
+                files += self._files_at(path, known[path])
+            return files
+
+        files, self._listing_notes = contents_of(self._location, recognise, [log.file for log in self._gone])
         self.files = {file.name: file for file in files}
         self.logs = {name: log for name, log in self.logs.items() if name in self.files}
-        for path in self._versions.keys() - {*own, *below, *(file.path for file in files)}:
+        for path in self._versions.keys() - looked_at - {file.path for file in files}:
             del self._versions[path]
-            self._latecomers.discard(path)
+            self._written_since_start.discard(path)
 
     def _files_at(self, path: Path, known: list[LogFile]) -> list[LogFile]:
         version = file_version(path)
         if self._versions.get(path) == version or any(log.file.path == path for log in self._gone):
             return known
         self._versions[path] = version
-        self._latecomers.update([path] * self._has_looked)
+        if self._has_looked:
+            self._written_since_start.add(path)
         if not known and self._is_renamed(path):
             return []
         name = self._location.name_of(path)
-        files = recognise_file(path, name, FORMATS)
+        files = recognise_file(path, name)
         if not files and name in self.logs:
             return known
         if not files and (is_log_like(name) or self._location.files):
@@ -243,7 +212,7 @@ class JobFiles:
         if (file.format, file.byte_range) == (old.format, old.byte_range) and file.prefix.is_like(old.prefix):
             log.file = file
         else:
-            self._forget(file.name)
+            del self.logs[file.name]
         return file
 
     def _is_renamed(self, path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""What all the jobs of one invocation share: the rules, and logs such as opcenter.log, which are read once."""
+"""What all the jobs of one invocation share: the rules, and the logs that tell of many jobs, which are read once."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ class SharedLogs:
 
     def open(self, path: Path, *, is_shared: bool = False) -> ScannedLog:
         """A single log that is of no one job."""
-        files = recognise_file(path, path.name, FORMATS)
+        files = recognise_file(path, path.name)
         if not files or files[0].problem:
             raise LogtuiError(f"{path}: {files[0].problem if files else 'a binary file, not a log'}")
         file = replace(files[0], format=_SHARED_FORMAT) if is_shared else files[0]
@@ -41,7 +41,7 @@ class SharedLogs:
         if real not in self._logs:
             log = self.open(path, is_shared=True)
             if any(other.name == log.name for other in self._logs.values()):
-                log.name = f"{path.parent.name}/{path.name}"
+                log = log.renamed(f"{path.parent.name}/{path.name}")
             self._logs[real] = log
         return self._logs[real]
 
@@ -50,8 +50,7 @@ class SharedLogs:
         for path, log in list(self._logs.items()):
             with suppress(OSError, LogtuiError):  # it may be back by the next poll
                 if log.index.recheck():
-                    self._logs[path] = self.open(log.file.path, is_shared=True)
-                    log.is_dropped = True
+                    self._logs[path] = self.open(log.file.path, is_shared=True).renamed(log.name)
         return tuple(log.index.size for log in self._logs.values())
 
     def close(self) -> None:

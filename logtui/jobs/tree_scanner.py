@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
@@ -13,7 +14,7 @@ from logtui.discovery.names import is_log_like
 from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Job
-from logtui.sources.folder import file_version, list_folder
+from logtui.sources.listing import file_version, list_folder
 
 _AFTERMATH_SECONDS = 300
 """A job's cause may be logged after its end, so one that has just finished is still looked at."""
@@ -31,12 +32,27 @@ class _Entry:
     changed: float
 
 
+class TreeSnapshot(NamedTuple):
+    """The jobs of a tree as they stood at one moment. It never changes: the next step publishes another."""
+
+    jobs: tuple[tuple[JobLocation, Job], ...] = ()
+    """Those that have been read. It is the same tuple for as long as none of them changes."""
+    found: int = 0
+    """How many jobs are known of, read or not."""
+    is_complete: bool = False
+    """Whether every job has been read once."""
+    rule_notes: tuple[str, ...] = ()
+
+
 class TreeScanner:
+    """The task that reads every job of a tree, round after round. Other threads may read only `snapshot`."""
+
     def __init__(self, finder: JobFinder, shared_logs: SharedLogs) -> None:
+        self.snapshot = TreeSnapshot()
         self.revision = 0
-        self.found = 0
-        self.is_complete = False
-        """Whether every job has been read once."""
+        self._has_changed = False
+        self._found = 0
+        self._is_complete = False
         self._finder = finder
         self._shared_logs = shared_logs
         self._entries: dict[Path, _Entry] = {}
@@ -48,9 +64,6 @@ class TreeScanner:
         self._shared_sizes: tuple[int, ...] = ()
         self._busy_seconds = 0.0
         self._rest_until = 0.0
-
-    def jobs(self) -> list[tuple[JobLocation, Job]]:
-        return [(entry.location, entry.job) for entry in list(self._entries.values())]
 
     def poll(self) -> None:
         """Start another round, unless the last has not ended or was too recent for its cost."""
@@ -68,11 +81,21 @@ class TreeScanner:
         self._busy_seconds += time.monotonic() - started
         if self._walk is None and not self._queue and not self._reading:
             self._end_round()
+        self._publish()
         return True
 
     def close(self) -> None:
         for reader in self._readers.values():
-            reader.job_files.close()
+            reader.close()
+
+    def _publish(self) -> None:
+        jobs = self.snapshot.jobs
+        if self._has_changed:
+            jobs = tuple((entry.location, entry.job) for entry in self._entries.values())
+        self.snapshot = TreeSnapshot(jobs, self._found, self._is_complete, self._shared_logs.rulebook.notes)
+        if self._has_changed:
+            self._has_changed = False
+            self.revision += 1
 
     def _find(self) -> None:
         for _ in range(_FIND_AHEAD):
@@ -81,7 +104,7 @@ class TreeScanner:
                 self._walk = None
                 return
             self._seen.add(location.key)
-            self.found = max(self.found, len(self._seen))
+            self._found = max(self._found, len(self._seen))
             entry = self._entries.get(location.key)
             if entry is None or entry.location != location or not self._is_settled(entry):
                 self._queue.append(location)
@@ -117,8 +140,8 @@ class TreeScanner:
         if key in self._entries and not reader.job.outcome.is_final and len(self._readers) < _OPEN_READERS:
             self._readers[key] = reader
         else:
-            reader.job_files.close()
-        self.revision += key not in self._entries or self._entries[key].job != reader.job
+            reader.close()
+        self._has_changed |= key not in self._entries or self._entries[key].job != reader.job
         self._entries[key] = _Entry(reader.location, reader.job, version, changed)
 
     def _end_round(self) -> None:
@@ -132,9 +155,9 @@ class TreeScanner:
             gone = self._seen
         for key in gone:
             del self._entries[key]
-        self.revision += bool(gone) or not self.is_complete
-        self._rest_until = time.monotonic() + (min(30.0, 20 * self._busy_seconds) if self.is_complete else 0)
-        self.found, self.is_complete = len(self._entries), True
+        self._has_changed |= bool(gone) or not self._is_complete
+        self._rest_until = time.monotonic() + (min(30.0, 20 * self._busy_seconds) if self._is_complete else 0)
+        self._found, self._is_complete = len(self._entries), True
 
 
 def _versions(location: JobLocation) -> object:

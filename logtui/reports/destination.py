@@ -2,24 +2,22 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from logtui.config import config_file, theme_files
-from logtui.discovery.location import JobLocation, files_below
+from logtui.discovery.location import JobLocation
+from logtui.discovery.membership import contents_of, possible_files
 from logtui.discovery.names import is_log_like
 from logtui.discovery.pastes import REPORT_MARK
+from logtui.discovery.recognition import RecognitionCache
 from logtui.errors import LogtuiError
-from logtui.jobs.files import JobFiles
 from logtui.patterns import lazy
+from logtui.sources.encoding import decode
 from logtui.sources.file_reader import SAMPLE_BYTES, Identity, identity, open_regular
-from logtui.sources.folder import list_folder
-from logtui.systems.registry import KNOWN_SYSTEMS
-from logtui.text.control_characters import decode
 from logtui.view.request import UserRequest
 
-_DEEPEST_REACH = max(system.reach for system in KNOWN_SYSTEMS)
 _OWN_OUTPUT = lazy(
     "|".join(
         [
@@ -42,7 +40,7 @@ def check_destination(
     locations: Sequence[JobLocation] | None = None,
     open_logs: Collection[Identity] = (),
 ) -> None:
-    """Raise `LogtuiError` if the file is an input under any name. The jobs are looked for unless `locations` has them."""
+    """Raise `LogtuiError` if the file is an input under any name. Without `locations`, the jobs are sought."""
     try:
         status = path.stat()
     except OSError:  # there is nothing to lose, and writing will say what is wrong
@@ -86,31 +84,27 @@ def _is_log(target: _Target, request: UserRequest, locations: Sequence[JobLocati
     # Also a log that is not read: that is what `-o *.out` hits, and `cat a.log | logtui - -o a.log`.
     if is_log_like(target.real_path.name) and not target.is_replaceable:
         return True
-    return any(
-        _is_log_of(location, target, request) for location in (finder.locations() if locations is None else locations)
-    )
+    return any(_is_log_of(location, target) for location in (finder.locations() if locations is None else locations))
 
 
-def _is_log_of(location: JobLocation, target: _Target, request: UserRequest) -> bool:
-    if any(map(target.is_same, [location.shown, *location.shared, *(location.files or ())])):
+def _is_log_of(location: JobLocation, target: _Target) -> bool:
+    if any(map(target.is_same, [location.shown_path, *location.shared, *(location.files or ())])):
         return True
     if location.files is not None:
         return False
+    try:
+        paths = possible_files(location.folder)
+    except OSError:
+        return False
     return any(
-        not target.is_replaceable or is_log_like(path.name) or _is_read_from(path, location, request)
-        for path in filter(target.is_same, _files_in(location.folder))
+        not target.is_replaceable or is_log_like(path.name) or _is_read_from(path, location)
+        for path in filter(target.is_same, paths)
     )
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    with suppress(OSError):
-        listing = list_folder(folder)
-        yield from listing.files
-        yield from files_below(listing.folders, _DEEPEST_REACH)
-
-
-def _is_read_from(report: Path, location: JobLocation, request: UserRequest) -> bool:
+def _is_read_from(report: Path, location: JobLocation) -> bool:
     """Whether a saved report is all that the folder has of the job's logs."""
-    job_files = JobFiles(location, request.shared_logs.rulebook, live=False)
-    job_files.refresh()
-    return any(file.is_pasted and file.path == report for file in job_files.files.values())
+    with suppress(OSError):
+        files = contents_of(location, RecognitionCache().recognise).files
+        return any(file.is_pasted and file.path == report for file in files)
+    return False

@@ -8,7 +8,8 @@ from logtui.discovery.pastes import SAME_AS
 from logtui.model import Attempt, LogRange
 from logtui.reports.excerpts import LogExcerpt, telling_rows
 from logtui.reports.github_markdown import MarkdownWriter
-from logtui.view.session import JobSession, parts_of
+from logtui.view.attempts import parts_of
+from logtui.view.session import JobSession
 
 _LOGS = 16
 _STORY_BYTES = 3200

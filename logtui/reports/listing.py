@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from logtui import formatting
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LogRange
 from logtui.reports import verdict
 from logtui.sources.open_files import kept_open
+from logtui.text.line_index import LineIndex
+from logtui.view.attempts import find_attempt, parts_of
 from logtui.view.log_view import LogView, Row
-from logtui.view.session import JobSession, find_attempt, parts_of
+from logtui.view.session import JobSession
 
 GAP = "⋯"
 FOLD = "▸"
@@ -41,7 +42,7 @@ class RowPrinter:
 
     def __init__(self, session: JobSession) -> None:
         self._session = session
-        self._printed: WeakKeyDictionary[ScannedLog, int] = WeakKeyDictionary()
+        self._printed: WeakKeyDictionary[LineIndex, int] = WeakKeyDictionary()
         self._current: object = None
 
     def new_lines(self, only: Attempt | None = None, *, may_grow: bool = False) -> Iterator[str]:
@@ -54,22 +55,22 @@ class RowPrinter:
                     yield from self._rows(view, title(job, part), may_grow)
 
     def _rows(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:
-        log = view.log
-        printed = self._printed.get(log, 0)
+        index = view.log.index
+        printed = self._printed.get(index, 0)
         shows_gaps, headings = view.shows_gaps, view.notes.headings
         for whole in view.rows(printed + 1):
             row = view.clipped(whole, printed + 1) if whole.fold else whole
             if may_grow and whole.is_folded and row.last == view.last:
                 return
-            if self._current is not log:
+            if self._current is not index:
                 yield from ["", heading] if self._current else [heading]
-                self._current = log
+                self._current = index
             if shows_gaps and printed and row.first > printed + 1:
                 yield f"{'':>7} {gap_text(row.first - printed - 1)}"
             for episode in headings.get(row.first, ()):
                 yield f"{'':>7} ── {episode.name}: {episode.story}"
             yield row_text(view, row)
-            printed = self._printed[log] = row.last
+            printed = self._printed[index] = row.last
 
 
 class FollowPrinter:
@@ -83,10 +84,10 @@ class FollowPrinter:
         self._verdict = ""
 
     def news(self, *, may_grow: bool) -> Iterator[str]:
-        reader = self._session.reader
-        yield from (f"--- {event}" for event in reader.job_files.file_events.since(self._file_events_seen))
-        self._file_events_seen = reader.job_files.file_events.total
-        job = reader.job
+        self._session.sync()
+        job, events = self._session.job, self._session.snapshot.file_events
+        yield from (f"--- {event}" for event in events.since(self._file_events_seen))
+        self._file_events_seen = events.total
         try:
             only = find_attempt(job, self._attempt) if self._attempt else None
         except LogtuiError:  # it has not begun yet

@@ -128,7 +128,7 @@ def against_summary(session: JobSession, attempt: Attempt | None, good: ScannedL
     job = session.job
     attempt = attempt or job.focus
     part = attempt.log if attempt else job.main
-    log = session.log(part.log) if part else None
+    log = (session.snapshot.logs.get(part.log) or session.reader.open(part.log)) if part else None
     if not (part and log):
         raise LogtuiError(f"--against: this attempt of job {job.id} has no log to compare; choose one with --attempt")
     comparison = Comparison(ComparedLog(log, part), ComparedLog(good, LogRange(good.name)))

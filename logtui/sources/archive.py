@@ -1,45 +1,53 @@
 """Zip and tar files, unpacked into the private temporary folder."""
 
-import io
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import IO, BinaryIO, NamedTuple
 
 from logtui import limits
-from logtui.discovery.names import is_junk
 from logtui.errors import LogtuiError, reason
 from logtui.formatting import count, size
-from logtui.sources import compression, temp_folder
+from logtui.sources import temp_folder
+from logtui.sources.archive_members import ZIP_HEADER, tar_members, zip_members
 from logtui.sources.file_reader import open_regular, write_all
+from logtui.sources.listing import is_junk
+from logtui.sources.source import Source
 
-_CHUNK = 1 << 16
-_ZIP_HEADER = b"PK\3\4"
-_ENCRYPTED = 1
-_STORED, _DEFLATED = 0, 8
-_UNKNOWN_LENGTH = 0xFFFFFFFF
-
-Members = Iterator[tuple[str, Iterator[bytes]]]
-"""Each file's name and content."""
+_MOST_NOTES = 10
 
 
-class Unpacked(NamedTuple):
-    folder: Path
-    notes: tuple[str, ...]
+class Archive(Source):
+    """A zip or tar file, which is unpacked when it is first needed."""
+
+    is_folder = True
+
+    def __init__(self, path: Path, shown_path: Path | None = None) -> None:
+        self.shown_path = shown_path or path
+        self._path = path
+        self._folder: Path | None = None
+        self._notes: tuple[str, ...] = ()
+
+    def local_path(self) -> Path:
+        if self._folder is None:
+            folder = temp_folder.new_folder()
+            self._notes = tuple(f"{self._path.name}: {note}" for note in _unpack(self._path, folder))
+            self._folder = folder
+        return self._folder
+
+    def notes(self) -> tuple[str, ...]:
+        return self._notes
 
 
 def is_archive(head: bytes) -> bool:
     """`head` is the start of the file, after any decompression."""
-    return head.startswith((_ZIP_HEADER, b"PK\5\6")) or head[257:263] in (b"ustar\0", b"ustar ")
+    return head.startswith((ZIP_HEADER, b"PK\5\6")) or head[257:263] in (b"ustar\0", b"ustar ")
 
 
-def unpack(path: Path) -> Unpacked:
-    """Unpack the regular files, as far as the archive is sound. Links are never made, so none can lead outside."""
-    folder = temp_folder.new_folder()
+def _unpack(path: Path, folder: Path) -> list[str]:
+    """Unpack the regular files, and return notes on what was left out. Links are never made, so none leads outside."""
     notes: list[str] = []
     room = limits.UNPACKED_BYTES
     with open_regular(path) as file:
-        members = _zip_members if file.read(2) == b"PK" else _tar_members
+        members = zip_members if file.read(2) == b"PK" else tar_members
         file.seek(0)
         try:
             for number, (name, content) in enumerate(members(file, notes), 1):
@@ -50,7 +58,8 @@ def unpack(path: Path) -> Unpacked:
             notes.append(f"unpacked only in part: {error}")
         except Exception as error:  # tarfile, zipfile and each decompressor have their own
             notes.append(f"cut off or damaged ({reason(error)})")
-    return Unpacked(folder, tuple(notes[:10] + notes[10:][-1:]))
+    # The last note says why unpacking stopped, if it did.
+    return notes if len(notes) <= _MOST_NOTES else [*notes[:_MOST_NOTES], notes[-1]]
 
 
 def _extract(name: str, content: Iterator[bytes], folder: Path, room: int, notes: list[str]) -> int:
@@ -76,114 +85,3 @@ def _extract(name: str, content: Iterator[bytes], folder: Path, room: int, notes
             except OSError as error:
                 raise LogtuiError(temp_folder.full_disk(error)) from None
         return copy.tell()
-
-
-def _chunks(content: IO[bytes]) -> Iterator[bytes]:
-    """Small at first, because a read that meets the end of a cut-off archive loses all that it held."""
-    total = 0
-    while chunk := content.read(512 if total < _CHUNK else _CHUNK):
-        total += len(chunk)
-        yield chunk
-
-
-class _Chunks(io.RawIOBase):
-    """An iterator of bytes as a file."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = chunks
-        self._rest = memoryview(b"")
-
-    def read(self, size: int = -1) -> bytes:
-        self._rest = self._rest or memoryview(next(self._chunks, b""))
-        data, self._rest = self._rest[:size], self._rest[size:]
-        return bytes(data)
-
-
-def _tar_members(file: BinaryIO, notes: list[str]) -> Members:
-    import tarfile
-
-    with tarfile.open(fileobj=_Chunks(compression.decompressed(file)), mode="r|") as archive:
-        for member in archive:
-            if member.isfile() and (content := archive.extractfile(member)):
-                yield member.name, _chunks(content)
-            elif not member.isdir():
-                notes.append(f"{member.name} was left out: not a regular file")
-        # tarfile takes a damaged header for the end.
-        if archive.fileobj and archive.fileobj.read(_CHUNK).strip(b"\0"):
-            notes.append("cut off or damaged: there is more after the last member that could be read")
-
-
-def _zip_members(file: BinaryIO, notes: list[str]) -> Members:
-    import zipfile
-
-    def content(member: zipfile.ZipInfo) -> Iterator[bytes]:
-        with archive.open(member) as opened:
-            yield from _chunks(opened)
-
-    try:
-        archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):  # one odd entry spoils the whole table
-        notes.append("cut off or damaged: its table of contents is missing or unreadable")
-        yield from _salvaged_zip_members(file, notes)
-        return
-    for member in archive.infolist():
-        if member.flag_bits & _ENCRYPTED:
-            notes.append(f"{member.filename} was left out: it needs a password")
-        elif not member.filename.endswith("/"):
-            yield from _zip_member(member.filename, content(member), notes)
-
-
-def _zip_member(name: str, chunks: Iterator[bytes], notes: list[str]) -> Members:
-    """One member, as far as it can be read. Each is packed by itself, so its faults cost no other."""
-
-    def until_fault() -> Iterator[bytes]:
-        try:
-            yield from chunks
-        except Exception as error:  # zipfile and each decompressor have their own
-            notes.append(f"{name} is cut off or damaged ({reason(error)})")
-
-    try:
-        first = next(chunks, b"")
-    except Exception as error:
-        notes.append(f"{name} was left out: {reason(error)}")
-    else:
-        yield name, chain([first], until_fault())
-
-
-def _salvaged_zip_members(file: BinaryIO, notes: list[str]) -> Members:
-    """Walk the members' own headers, which `zipfile` cannot do."""
-    import struct
-    import zlib
-
-    def stored(length: int) -> Iterator[bytes]:
-        while chunk := file.read(min(length, _CHUNK)):
-            length -= len(chunk)
-            yield chunk
-
-    def deflated() -> Iterator[bytes]:
-        inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-        while not inflater.eof and (chunk := file.read(4096)):
-            if data := inflater.decompress(chunk):
-                yield data
-
-    header = struct.Struct("<6xHH8xL4xHH")
-    position = 0
-    while _seek_zip_header(file, position) and len(fields := file.read(header.size)) == header.size:
-        flags, method, length, name_length, extra_length = header.unpack(fields)
-        name = file.read(name_length + extra_length)[:name_length].decode(errors="replace")
-        position = file.tell() + (0 if length == _UNKNOWN_LENGTH else length)
-        if flags & _ENCRYPTED or method not in (_STORED, _DEFLATED):
-            notes.append(f"{name} was left out: it needs a password, or is packed in an unusual way")
-        elif not name.endswith("/"):
-            yield from _zip_member(name, deflated() if method == _DEFLATED else stored(length), notes)
-
-
-def _seek_zip_header(file: BinaryIO, position: int) -> bool:
-    """Go to the first member's header from this position on. A member need not state its length, so it is sought."""
-    file.seek(position)
-    while len(chunk := file.read(_CHUNK)) >= len(_ZIP_HEADER):
-        if (found := chunk.find(_ZIP_HEADER)) >= 0:
-            file.seek(found - len(chunk), io.SEEK_CUR)
-            return True
-        file.seek(1 - len(_ZIP_HEADER), io.SEEK_CUR)
-    return False

@@ -8,9 +8,12 @@ from typing import BinaryIO, Protocol
 from logtui import limits
 from logtui.errors import LogtuiError, reason
 from logtui.formatting import size
+from logtui.patterns import lazy
+from logtui.sources.encoding import WIDE_ENCODINGS, detect_encoding
 
 MAGIC_BYTES = 4096
 _CHUNK = 1 << 16
+_NUL_RUN = lazy(rb"\0{8,}")
 # A Zstandard file may start with any of sixteen kinds of frame to be skipped. pzstd's always does.
 _ZSTANDARD = (b"\x28\xb5\x2f\xfd", *(bytes([kind]) + b"\x2a\x4d\x18" for kind in range(0x50, 0x60)))
 _COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", *_ZSTANDARD)
@@ -34,16 +37,9 @@ def is_packed(head: bytes) -> bool:
 
 
 def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in head[:16] and len(head) >= 8:
-        even, odd = (head[start:256:2] for start in (0, 1))
-        for text, zeros, encoding in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
-            if b"\0" not in text and zeros.count(0) > len(zeros) * 0.8:
-                return encoding
-    return None
+    """UTF-16 or UTF-32, if the file is in either. The runs of NULs that a crash leaves are no sign of them."""
+    encoding = detect_encoding(_NUL_RUN.sub(b"", head[:MAGIC_BYTES])) if b"\0" in head else None
+    return encoding if encoding in WIDE_ENCODINGS else None
 
 
 def _ends_lines_with_cr(head: bytes) -> bool:

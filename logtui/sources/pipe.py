@@ -2,33 +2,68 @@
 
 import os
 import threading
+import time
 from pathlib import Path
 
 from logtui.errors import reason
-from logtui.sources import temp_folder
+from logtui.sources import compression, file_reader, temp_folder
+from logtui.sources.archive import Archive, is_archive
 from logtui.sources.file_reader import write_all
+from logtui.sources.source import Source
+
+STANDARD_INPUT = "-"
+"""The argument that names standard input, and the path that is shown for any job that came through a pipe."""
+_FIRST_BYTES_SECONDS = 0.2
 
 
-class Pipe:
+class Pipe(Source):
+    """A descriptor or a FIFO, which a thread copies into a temporary file of the given name."""
+
+    is_stream = True
+    shown_path = Path(STANDARD_INPUT)
+
     def __init__(self, source: int | Path, name: str) -> None:
-        self.path = temp_folder.new_folder() / name
-        self.path.touch()
-        self.problem = ""
-        self.ended = threading.Event()
+        self._path = temp_folder.new_folder() / name
+        self._path.touch()
+        self._problem = ""
+        self._ended = threading.Event()
         threading.Thread(target=self._copy, args=(source,), daemon=True, name="pipe").start()
+
+    def local_path(self) -> Path:
+        return self._path
+
+    def notes(self) -> tuple[str, ...]:
+        return (f"{self._path.name} was {self._problem}",) if self._problem else ()
+
+    def has_ended(self) -> bool:
+        return self._ended.is_set()
+
+    def can_be_followed(self) -> bool:
+        """An archive or a compressed file can only be read whole, so this waits a moment for the first bytes."""
+        deadline = time.monotonic() + _FIRST_BYTES_SECONDS
+        while not (self._path.stat().st_size or self.has_ended()) and time.monotonic() < deadline:
+            self._ended.wait(0.01)
+        with self._path.open("rb") as file:
+            head = file.read(compression.MAGIC_BYTES)
+        return not (is_archive(head) or compression.is_compressed(head))
+
+    def wait_for_end(self) -> Source:
+        self._ended.wait()
+        head, _ = file_reader.sample(self._path)
+        return Archive(self._path, shown_path=self.shown_path) if is_archive(head) else self
 
     def _copy(self, source: int | Path) -> None:
         try:
             # Opened here, because opening a FIFO waits for its writer.
-            with open(source, "rb", buffering=0) as pipe, self.path.open("ab", buffering=0) as copy:
+            with open(source, "rb", buffering=0) as pipe, self._path.open("ab", buffering=0) as copy:
                 os.set_blocking(pipe.fileno(), True)
                 while chunk := pipe.read(1 << 16):
                     try:
                         write_all(copy, chunk)
                     except OSError as error:
-                        self.problem = f"read only in part: {temp_folder.full_disk(error)}"
+                        self._problem = f"read only in part: {temp_folder.full_disk(error)}"
                         return
         except OSError as error:
-            self.problem = reason(error)
+            self._problem = reason(error)
         finally:
-            self.ended.set()
+            self._ended.set()

@@ -1,5 +1,8 @@
 """The systems, in the order in which they are asked: a Buildkite log may quote Toil, which may quote Slurm."""
 
+import threading
+from pathlib import Path
+
 from logtui.systems.base import System
 from logtui.systems.buildkite.system import Buildkite
 from logtui.systems.criu.system import Criu
@@ -17,3 +20,11 @@ KNOWN_SYSTEMS: tuple[System, ...] = (
 )
 FALLBACK = Plain()
 FORMATS = tuple(format for system in (*KNOWN_SYSTEMS, FALLBACK) for format in system.formats)
+"""In the order in which they are asked to recognise a file. The last takes whatever is left."""
+
+
+def start_demo(*, in_real_time: bool) -> tuple[Path, threading.Thread]:
+    """Start writing a sample job into a temporary folder, and return the folder and the thread that writes."""
+    from logtui.systems.mmcloud import demo
+
+    return demo.start(demo.SECONDS if in_real_time else 0)

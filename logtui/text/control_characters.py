@@ -1,9 +1,10 @@
-"""Bytes to text, and text to something that is safe to show."""
+"""Escape sequences and control characters: dropping them from a log, or making them safe to show."""
 
 import codecs
 import re
 
 from logtui.patterns import lazy
+from logtui.sources.encoding import to_utf8
 
 _ESCAPE = lazy(
     rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colour and cursor movement
@@ -13,19 +14,6 @@ _ESCAPE = lazy(
 _NULS = lazy(rb"\0{2,}")
 _CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 UNSAFE = lazy("[\0-\b\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("latin-1"), error.end
-
-
-codecs.register_error("logtui.latin-1", _as_latin_1)
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, with any stray byte taken as Latin-1."""
-    return data.decode(errors="logtui.latin-1")
 
 
 def without_escapes(data: bytes) -> bytes:
@@ -46,6 +34,7 @@ def as_displayed(data: bytes) -> bytes:
     data = without_escapes(data)
     if b"\0" in data:
         data = data.replace(b"\0", b"")
+    data = to_utf8(data)
     if b"\xc2" in data:
         data = data.replace(b"\xc2\xa0", b" ")  # web pages and chats keep padding with no-break spaces
     if b"\r" in data:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from logtui import limits
 from logtui.formatting import shorten
+from logtui.sources.encoding import decode, to_utf8
 from logtui.sources.file_reader import FileReader
 from logtui.sources.read_timeout import fetch
-from logtui.text.control_characters import as_displayed, count_lines, decode, without_escapes
+from logtui.text.control_characters import as_displayed, count_lines, without_escapes
 from logtui.text.line_prefix import LinePrefix
 from logtui.text.lru_cache import LruCache
 
@@ -35,6 +36,10 @@ class Block(NamedTuple):
     @property
     def last(self) -> int:
         return self.first + self.lines - 1
+
+    @property
+    def whole_lines(self) -> int:
+        return self.lines if self.terminated else self.lines - 1
 
     @property
     def is_full(self) -> bool:
@@ -177,11 +182,11 @@ class LineIndex:
 
     def original(self, number: int) -> str:
         """The line as the file has it, less escape sequences."""
-        return decode(without_escapes(self.raw_line(number)))
+        return decode(to_utf8(without_escapes(self.raw_line(number))))
 
     def originals(self, first: int, last: int) -> Iterator[tuple[int, str]]:
         for block in self.blocks[self.block_at(first) : self.block_at(last) + 1]:
-            lines = decode(without_escapes(self.raw(block))).split("\n")[:-1]
+            lines = decode(to_utf8(without_escapes(self.raw(block)))).split("\n")[:-1]
             yield from (pair for pair in enumerate(lines, block.first) if first <= pair[0] <= last)
 
     def raw(self, block: Block) -> bytes:

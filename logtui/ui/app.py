@@ -85,15 +85,16 @@ class LogtuiApp(App[None], inherit_bindings=False):
             self.worker.start()
             return None
         session = self._session(location)
-        self.worker.tasks = [session]
+        self.worker.set_tasks(session.task)
         self.worker.start()
         deadline = time.monotonic() + _FIRST_READ_SECONDS
-        while not session.revision and not self.crash and time.monotonic() < deadline:
+        while not session.task.revision and not self.crash and time.monotonic() < deadline:
             time.sleep(0.002)
-        self.worker.tasks = []  # until the first screen is up: they would share the interpreter
-        if session.reader.has_verdict and not self.request.follow and not location.pipes:
+        session.sync()
+        self.worker.set_tasks()  # until the first screen is up: they would share the interpreter
+        if session.snapshot.has_verdict and not self.request.follow and not location.is_stream:
             try:
-                self.request.check(session.reader.job)
+                self.request.check(session.job)
             except LogtuiError:
                 self.close()
                 raise
@@ -136,7 +137,9 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _retask(self) -> None:
         screens = [screen for screen in reversed(self.screen_stack) if isinstance(screen, BaseScreen)]
-        self.worker.tasks = [*(screen.background_task for screen in screens if screen.background_task), self._discovery]
+        self.worker.set_tasks(
+            *(screen.background_task for screen in screens if screen.background_task), self._discovery
+        )
         self.worker.wake()
         self._announce()
 
@@ -188,7 +191,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
     def _session(self, location: JobLocation) -> JobSession:
         in_use = [screen.background_task for screen in self.screen_stack if isinstance(screen, BaseScreen)]
         for session in self._sessions[:-1]:  # the last may still be in the reading thread's hands
-            if session not in in_use:
+            if session.task not in in_use:
                 session.reader.job_files.close()
         self._sessions = [
             *self._sessions[-1:],

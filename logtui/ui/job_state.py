@@ -58,7 +58,7 @@ class JobViewState:
 
     @property
     def lines_read(self) -> int:
-        return sum(log.scanned for log in self.session.reader.logs())
+        return self.session.snapshot.lines_read
 
     def sync(self) -> None:
         """Take in what has been read, without moving a reader's cursor."""
@@ -96,8 +96,8 @@ class JobViewState:
 
     def _stay_with_overwritten_logs(self) -> None:
         for pane in (self.attempt_pane, self.main_pane):
-            if pane.view and pane.view.log.name != pane.view.part.log:
-                name, position = pane.view.log.name, pane.position
+            if pane.view and (name := self.session.snapshot.name_of(pane.view.log)) != pane.view.part.log:
+                position = pane.position
                 owner = next((attempt for attempt in self.attempts if attempt.log and attempt.log.log == name), None)
                 if pane is self.attempt_pane or pane is self.pane:
                     self._opened.append(name)
@@ -120,17 +120,17 @@ class JobViewState:
             and self.attempt_pane.is_new
             and self.attempt_pane.view.last
             and part
-            and session.reader.has_verdict
+            and session.snapshot.has_verdict
         ):
             causes = (cause.place for cause in [self.attempt and self.attempt.cause, *job.causes()] if cause)
             self.attempt_pane.jump(
                 next((place.line for place in causes if part.holds(place)), self.attempt_pane.view.last)
             )
-        session.on_show = [
+        session.show(
             pane.view
             for pane in (self.pane, self.main_pane if self.pane is self.attempt_pane else self.attempt_pane)
             if pane.view
-        ]
+        )
         for view in session.on_show:
             view.search(self.display_options.query)
 

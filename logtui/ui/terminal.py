@@ -31,11 +31,8 @@ def show(request: UserRequest, theme: str | None) -> int:
         warn_of_stuck_read()
     if app.crash:
         raise app.crash
-    if (
-        request.finder.pipes
-        and request.has_ended()
-        and not any(pipe.path.stat().st_size for pipe in request.finder.pipes)
-    ):
+    finder = request.finder
+    if finder.have_streams_ended() and not any(stream.local_path().stat().st_size for stream in finder.streams):
         raise LogtuiError("nothing came through the pipe; check the command that feeds it")
     return app.return_code or 0
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from logtui import formatting
 from logtui.discovery.location import JobLocation
-from logtui.jobs.tree_scanner import TreeScanner
+from logtui.jobs.tree_scanner import TreeScanner, TreeSnapshot
 from logtui.jobs.triage import Triage
 from logtui.model import Job, Outcome
 from logtui.reports import verdict
@@ -37,7 +37,8 @@ ORDERS: dict[str, Callable[[Job], tuple[float, str]]] = {
 
 class TriageState:
     def __init__(self, scanner: TreeScanner) -> None:
-        self.scanner = scanner
+        self._scanner = scanner
+        self.snapshot = TreeSnapshot()
         self.wanted = ""
         self.order = "time"
         self.is_reversed = False
@@ -46,20 +47,21 @@ class TriageState:
         self.read = 0
         self.failures = 0
         self._locations: dict[int, JobLocation] = {}
-        self._basis = (-1, "")
+        self._grouped = self.snapshot.jobs
+        self._grouped_filter = ""
         self._grouped_at = 0.0
 
     def refresh(self) -> bool:
         """Take in the survey's news and the filter, and say whether anything has changed."""
-        basis = self.scanner.revision, self.wanted.lower()
-        is_too_soon = not self.scanner.is_complete and time.monotonic() - self._grouped_at < _REGROUP_SECONDS
-        if basis == self._basis or (is_too_soon and self.read and basis[1] == self._basis[1]):
+        self.snapshot = self._scanner.snapshot
+        found, wanted = self.snapshot.jobs, self.wanted.lower()
+        is_too_soon = not self.snapshot.is_complete and time.monotonic() - self._grouped_at < _REGROUP_SECONDS
+        if wanted == self._grouped_filter and (found is self._grouped or (is_too_soon and self.read)):
             return False
-        self._basis, self._grouped_at = basis, time.monotonic()
-        found = self.scanner.jobs()
+        self._grouped, self._grouped_filter, self._grouped_at = found, wanted, time.monotonic()
         self._locations = {id(job): location for location, job in found}
         self.read, self.failures = len(found), sum(job.outcome is Outcome.FAILED for _, job in found)
-        self.triage = Triage([job for _, job in found if not self.wanted or basis[1] in _searchable(job)])
+        self.triage = Triage([job for _, job in found if not wanted or wanted in _searchable(job)])
         return True
 
     def location_of(self, job: Job | None) -> JobLocation | None:

@@ -9,7 +9,7 @@ from itertools import islice
 from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange
-from logtui.text.control_characters import decode
+from logtui.sources.encoding import decode
 from logtui.text.line_index import Block
 from logtui.text.line_set import LineSet
 from logtui.user_patterns import PatternError

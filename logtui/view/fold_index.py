@@ -3,8 +3,10 @@
 A block that is all one run leaves only its counts behind. Any other is laid out line by line when it is looked at.
 """
 
+import threading
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
@@ -12,8 +14,8 @@ from typing import NamedTuple
 from logtui import limits
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
-from logtui.text.control_characters import decode
-from logtui.text.line_index import Block
+from logtui.sources.encoding import decode
+from logtui.text.line_index import Block, LineIndex
 from logtui.text.lru_cache import LruCache
 from logtui.text.masking import coarse_shapes
 
@@ -199,6 +201,24 @@ class FoldIndex:
         else:
             runs = _runs(block, shapes, kinds, trouble)
         return (self._single_runs if len(runs) == 1 else self._layouts).put(block, _Layout(runs, kinds))
+
+
+class FoldIndexes:
+    """The fold index of each of a job's logs. Both the screen and the reading thread ask for them."""
+
+    def __init__(self) -> None:
+        self._indexes: dict[LineIndex, FoldIndex] = {}
+        self._lock = threading.Lock()
+
+    def of(self, log: ScannedLog) -> FoldIndex:
+        with self._lock:
+            if log.index not in self._indexes:
+                self._indexes[log.index] = FoldIndex(log)
+            return self._indexes[log.index]
+
+    def keep_only(self, in_use: Collection[LineIndex]) -> None:
+        with self._lock:
+            self._indexes = {index: folds for index, folds in self._indexes.items() if index in in_use}
 
 
 def _with_library_frames(text: bytes, kinds: bytes) -> bytes:

@@ -25,7 +25,7 @@ class JobDiscoveryTask:
         is_settled = bool(self.locations) and (self.only_location is None or self.only_location.files is None)
         if self._request.follow and self._request.finder.folders and not is_settled:
             # Files that vanish are for the job's own screen to report.
-            self.locations = [location for location in self._look() if not location.problem] or self.locations
+            self.locations = tuple(location for location in self._look() if not location.problem) or self.locations
 
     def step(self) -> bool:
         if self._seen != self._gist():
@@ -33,8 +33,8 @@ class JobDiscoveryTask:
             self.revision += 1
         return False
 
-    def _look(self) -> list[JobLocation]:
-        return list(islice(self._request.finder.locations(), 2))
+    def _look(self) -> tuple[JobLocation, ...]:
+        return tuple(islice(self._request.finder.locations(), 2))
 
     def _gist(self) -> object:
         return self.only_location or bool(self.locations)

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from logtui import formatting
@@ -53,36 +52,32 @@ class Row(NamedTuple):
         return self.first != self.last
 
 
-@dataclass
-class LogState:
-    """What all views of one log share."""
-
-    log: ScannedLog
-    runs: FoldIndex
-    marks: set[int] = field(default_factory=set)
-
-
 class LogView:
-    def __init__(self, state: LogState, part: LogRange, job: Job, view_options: ViewOptions) -> None:
-        self.log = state.log
-        self.marks = state.marks
+    """A range of one log as rows, with its folds, its filters and a search."""
+
+    def __init__(
+        self, log: ScannedLog, part: LogRange, job: Job, view_options: ViewOptions, folds: FoldIndex, marks: set[int]
+    ) -> None:
+        """All views of one log share its `folds` and `marks`."""
+        self.marks = marks
         self.selection: FilteredLines | None = None
         self.matches: SearchMatches | None = None
-        self._runs = state.runs
+        self._folds = folds
         self._toggled: set[int] = set()
         """A line in each fold that the user has opened, or closed while all are open."""
         self._selected_by: object = None
         self._annotated: tuple[Job, str] | None = None
         self._pinned_marks: set[int] | None = None
         self._view_options = view_options
-        self.sync(part, job, view_options)
+        self.sync(log, part, job, view_options)
 
-    def sync(self, part: LogRange, job: Job, view_options: ViewOptions) -> None:
+    def sync(self, log: ScannedLog, part: LogRange, job: Job, view_options: ViewOptions) -> None:
         """Take in what has been read or changed. Between two calls, the rows stand still."""
+        self.log = log
         self.part = part
         self.first = max(part.first, self.log.index.first)
         self.last = min(part.last or self.log.scanned, self.log.scanned)
-        self._summarised = self._runs.summarised
+        self._summarised = self._folds.summarised
         self._last_fold: Fold | None = None
         if not self._annotated or self._annotated[0] is not job or self._annotated[1] != part.log:
             self.notes = LineAnnotations(job, part.log)
@@ -105,7 +100,7 @@ class LogView:
     def progress(self) -> float:
         """How far the slowest pass over what has been read is, from 0 to 1."""
         blocks = max(1, len(self.log.blocks))
-        passes = [1.0 if self._runs.is_done else self._runs.summarised / blocks]
+        passes = [1.0 if self._folds.is_done else self._folds.summarised / blocks]
         passes += [s.reached / max(1, self.log.scanned) for s in (self.selection, self.matches) if s and not s.is_done]
         return min(passes)
 
@@ -135,7 +130,7 @@ class LogView:
             line = row.last + 1
             if not (row.fold or self.selection or self.notes.sections) and line < self.last:
                 # Where nothing folds, a long log would otherwise be asked about line by line.
-                alone = range(line, line := min(self._runs.next_run(line), self.last))
+                alone = range(line, line := min(self._folds.next_run(line), self.last))
                 yield from map(Row, alone, alone)
             row = self.row_from(line)
 
@@ -198,7 +193,7 @@ class LogView:
             return f"{lines} like: {self.log.entry(fold.first).message.strip()}"
         if fold.lines <= fold.last - fold.first:
             return f"{lines}, all routine"
-        kinds = sorted(self._runs.count(fold.first, fold.last).items(), key=lambda kind: (-kind[1], kind[0]))
+        kinds = sorted(self._folds.count(fold.first, fold.last).items(), key=lambda kind: (-kind[1], kind[0]))
         return " · ".join([lines, *(f"{label} {count:,}" if len(kinds) > 1 else label for label, count in kinds)])
 
     def clipped(self, row: Row, first: int) -> Row:
@@ -270,7 +265,7 @@ class LogView:
                 first = max(first, (trouble.at_or_before(line) or 0) + 1)
                 last = min(last, (trouble.at_or_after(line) or last + 1) - 1)
             return Fold(first, last, 0, title=section.title), 2
-        first, last, key = self._runs.run_at(line, self._summarised)
+        first, last, key = self._folds.run_at(line, self._summarised)
         first = max(first, sections[after - 1].last + 1) if after else first
         last = min(last, sections[after].first - 1) if after < len(sections) else last
         title = "still being folded" if key is PENDING else None

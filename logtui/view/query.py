@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate, islice, pairwise
 from typing import TYPE_CHECKING
 
-from logtui.text.control_characters import count_lines, decode
+from logtui.sources.encoding import decode
+from logtui.text.control_characters import count_lines
 from logtui.text.prefilter import positions, required_text
 from logtui.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pattern
 

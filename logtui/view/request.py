@@ -10,8 +10,8 @@ from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Attempt, Job
+from logtui.view.attempts import find_attempt
 from logtui.view.log_view import ViewOptions
-from logtui.view.session import find_attempt
 
 
 @dataclass(frozen=True)

@@ -6,34 +6,25 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from logtui.diagnosis.log_format import ParsedLine
 from logtui.jobs.reader import JobReader
 from logtui.model import Job, LineRef, LogRange, Quote
+from logtui.systems.base import TraceRule
+from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.text.parsed_line import ParsedLine
 from logtui.view.filters import SearchMatches
 from logtui.view.query import SearchQuery
 
 _MENTIONS_A_FILE = 2000
-_WORD = r"(?<![\w-]){}(?!\w)"
-_KINDS = [
-    ("volume", r"\b(vol-[0-9a-f]{8,})", _WORD),
-    ("instance", r"\b(i-[0-9a-f]{8,})", _WORD),
-    ("file id", r"\b(?i:id)[= ](?:0x0*)([0-9a-f]+)\b", r"\b(?i:id)[= ]0x0*{}\b"),
-    ("container", r"(?:container |ID:)([0-9a-f]{12,64})\b", r"\b{}"),
-    ("task", r"\b(kind-\S+/instance-?\w+)", _WORD),
-    (
-        "path",
-        r"(?<![\w./-])/?((?!criu/|compel/|soccr/|kind-)[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
-        r"(?<![\w.-]){}(?![\w-])",
-    ),
-    (
-        "pid",
-        r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))"
-        r"|^(?=\d+ (?:exited|killed|was)))(\d+)\b",
-        r"(?<![\w.]){}(?![\w.])",
-    ),
-    ("job", r"\bjob[ =]([0-9a-zA-Z]{21})\b", _WORD),
-    ("node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)", _WORD),
-]
+
+
+_NOT_PATHS = "|".join(re.escape(start) for system in KNOWN_SYSTEMS for start in system.not_paths)
+_PATH = TraceRule(
+    50,
+    "path",
+    rf"(?<![\w./-])/?((?!{_NOT_PATHS})[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
+    mention=r"(?<![\w.-]){}(?![\w-])",
+)
+_RULES = sorted([_PATH, *(rule for system in KNOWN_SYSTEMS for rule in system.trace_rules)])
 
 
 class TraceSubject(NamedTuple):
@@ -46,10 +37,10 @@ def subjects(entry: ParsedLine) -> list[TraceSubject]:
     """What a line mentions that can be traced."""
     message = entry.message.strip()[:2000] + (f" pid={entry.actor}" if entry.actor.isdecimal() else "")
     found = (
-        TraceSubject(kind, f"0x{name}" if kind == "file id" else name, template.replace("{}", re.escape(name)))
-        for kind, finder, template in _KINDS
-        for name in re.findall(finder, message)
-        if kind != "path" or re.search(r"[A-Za-z]{2}.*/|/.*[A-Za-z]{3}", name)
+        TraceSubject(rule.kind, rule.label.format(name), rule.mention.replace("{}", re.escape(name)))
+        for rule in _RULES
+        for name in re.findall(rule.finds, message)
+        if rule is not _PATH or re.search(r"[A-Za-z]{2}.*/|/.*[A-Za-z]{3}", name)  # not a date or a ratio
     )
     return list(dict.fromkeys(found))
 

@@ -2,7 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
+from queue import SimpleQueue
 from typing import Generic, Protocol, TypeVar
 
 from logtui.errors import LogtuiError
@@ -61,9 +63,12 @@ class OneShotTask(Generic[T]):
 
 
 class BackgroundWorker:
+    """The reading thread, which polls and steps its tasks in turn. Other threads send it requests through a queue."""
+
     def __init__(self, changed: Callable[[], object], failed: Callable[[BaseException], object]) -> None:
-        self.tasks: Sequence[Task] = ()
-        """Most urgent first."""
+        """The thread calls `changed` when a task has something new to show, and `failed` if it crashes."""
+        self._requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        self._tasks: tuple[Task, ...] = ()
         self.is_blocked = False
         """Whether it failed to stop because it waits for the disk, and not because it is busy."""
         self._changed = changed
@@ -75,7 +80,7 @@ class BackgroundWorker:
         self._has_news = False
         self._busy_since: float | None = None
         # A daemon, because a read on a dead mount never returns and must not keep the program alive.
-        self._thread = threading.Thread(target=self._run, daemon=True, name="pump")
+        self._thread = threading.Thread(target=self._run, daemon=True, name="reader")
 
     @property
     def stuck_seconds(self) -> float:
@@ -96,6 +101,15 @@ class BackgroundWorker:
             self.is_blocked = self._thread.is_alive() and time.process_time() - worked < _STOP_SECONDS / 10
         return not self._thread.is_alive()
 
+    def set_tasks(self, *tasks: Task) -> None:
+        """Work on these tasks from now on, the most urgent first."""
+        self.call(partial(self._take_tasks, tasks))
+
+    def call(self, request: Callable[[], object]) -> None:
+        """Have the thread call something between two steps, after all earlier requests."""
+        self._requests.put(request)
+        self._wake.set()
+
     def wake(self) -> None:
         """There is new work."""
         self._wake.set()
@@ -109,6 +123,9 @@ class BackgroundWorker:
         """Leave the interpreter to the screen for a moment: a key has been pressed."""
         self._told_at = time.monotonic()  # drawing the key's result shows the progress too
         self._yield_until = self._told_at + _YIELD_SECONDS
+
+    def _take_tasks(self, tasks: tuple[Task, ...]) -> None:
+        self._tasks = tasks
 
     def _run(self) -> None:
         polled: dict[int, float] = {}
@@ -130,7 +147,9 @@ class BackgroundWorker:
 
     def _turn(self, polled: dict[int, float]) -> bool:
         self._busy_since = now = time.monotonic()
-        tasks = self.tasks
+        while not self._requests.empty():
+            self._requests.get()()
+        tasks = self._tasks
         interval = _SHORTEST_POLL if self._must_poll else POLL_SECONDS
         due = [task for task in tasks if now - polled.get(id(task), -POLL_SECONDS) >= interval]
         self._must_poll &= not due

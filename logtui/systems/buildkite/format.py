@@ -3,10 +3,13 @@
 import re
 
 from logtui import formatting
-from logtui.diagnosis.log_format import ISO_STAMP, Collector, FileSample, Finding, Level, ParsedLine
+from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TextFormat, parse_text
 from logtui.systems.slurm.format import SLURM_NEEDLES
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.timestamps import ISO_STAMP
 
 _HIDDEN_STAMP = lazy(rb"\x1b_bk;t=(\d{13})")
 _PREFIX = lazy(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")

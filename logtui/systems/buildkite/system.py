@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logtui.diagnosis.explain import explain
-from logtui.diagnosis.log_format import Finding
+from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import likeliest_cause
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.discovery.names import is_log_like
-from logtui.discovery.recognition import LogFile
+from logtui.diagnosis.streams import file_job_id, one_job_a_file
 from logtui.model import Cause, Job, LogRange, Outcome, Section
-from logtui.systems.base import DiagnosisInput, System
+from logtui.systems.base import System
 from logtui.systems.buildkite.format import BUILD, BuildCollector, facts_in
-from logtui.systems.plain.system import file_job_id, one_job_a_file
 from logtui.systems.slurm.format import nodes_in
 
 
@@ -21,7 +21,7 @@ class Buildkite(System):
     formats = (BUILD,)
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
-        return one_job_a_file([file for file in files if self.owns(file) or is_log_like(file.name)])
+        return one_job_a_file([file for file in files if self.owns(file) or file.is_log_like])
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
         job = Job(file_job_id(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)

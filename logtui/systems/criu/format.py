@@ -3,8 +3,10 @@
 import re
 from itertools import islice
 
-from logtui.diagnosis.log_format import FileSample, Level, LogFormat, ParsedLine
+from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.patterns import lazy
+from logtui.systems.criu.pastes import CriuRunSplitter
+from logtui.text.parsed_line import Level, ParsedLine
 
 _LINE = lazy(
     r"[ \t]{0,16}(?:\((\d{1,9}\.\d{1,6})\)? ?)?"  # from 100 s on, some versions lose the bracket
@@ -24,6 +26,8 @@ class CriuFormat(LogFormat):
     rule_sets = ("criu",)
     needles = (b"Error", b"Warn", b"Task ")
     has_relative_clock = True
+    has_pid_column = True
+    run_splitter = CriuRunSplitter()
     volatile = lazy(
         r"^\d+(?= (?:exited|killed))|(?:(?<=Task )|(?<=pid[= ])|(?<=pid: )|(?<=task: )|(?<= to )|(?<=fork for ))\d+\b"
         r"|(?<=fail )\d+|(?<=recv req error: ).*|(?<=\.criu\.mntns\.)\w+|(?<=\.criu\.cgyard\.)\w+"

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from logtui.diagnosis.explain import distinct, explain, quotes
-from logtui.diagnosis.log_format import Finding, LogFormat
+from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, LineRef, Outcome, Quote
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
-from logtui.systems.base import DiagnosisInput
-from logtui.systems.criu.suspects import Fate, Suspect, endless_loop, suspects
+from logtui.systems.criu.loops import endless_loop
+from logtui.systems.criu.suspects import Fate, Suspect, suspects
 
 _SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
 _ENDING = lazy(_SUCCESS.pattern + "|ing FAILED")
@@ -86,13 +88,13 @@ def _is_task_log(log: ScannedLog, pid: str, logs: Sequence[ScannedLog]) -> bool:
 def read_run(inputs: DiagnosisInput, log: ScannedLog, tasks: Sequence[tuple[ScannedLog, str]] = ()) -> CriuRun:
     logs = [(log, ""), *tasks]
     state = [(log.name, log.index.indexed, log.scanned) for log, _ in logs]
-    match inputs.memory[log].get("run"):
+    match inputs.cache_for(log).get("run"):
         case (known_state, CriuRun() as run) if known_state == state:
             return run
     suffix = re.search(r"\.(\d{1,9})$", log.file.usual_name)
     run = CriuRun(log, int(suffix[1]) if suffix else None, tuple(log for log, _ in tasks))
     run = _diagnose(replace(run, seconds=log.time_near(log.scanned)), logs)
-    inputs.memory[log]["run"] = state, run
+    inputs.cache_for(log)["run"] = state, run
     return run
 
 

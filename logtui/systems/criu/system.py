@@ -3,23 +3,40 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from logtui.discovery.names import name_prefix
-from logtui.discovery.recognition import LogFile
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_file import LogFile
 from logtui.model import Attempt, Cause, Job, LogRange, Outcome
-from logtui.systems.base import DiagnosisInput, System
+from logtui.patterns import lazy
+from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.format import DUMP, RESTORE
 from logtui.systems.criu.runs import CriuRun, best_cause, facts, find_runs, read_run, rival_causes
+
+_NUMBERED_NAME = lazy(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
+_PID = (
+    r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))"
+    r"|^(?=\d+ (?:exited|killed|was)))(\d+)\b"
+)
 
 
 class Criu(System):
     name = "criu"
     formats = (RESTORE, DUMP)
+    file_names = ("restore.log", "dump.log")
     owns_folder = True
+    trace_rules = (
+        TraceRule(20, "file id", r"\b(?i:id)[= ](?:0x0*)([0-9a-f]+)\b", r"\b(?i:id)[= ]0x0*{}\b", label="0x{}"),
+        TraceRule(60, "pid", _PID, mention=r"(?<![\w.]){}(?![\w.])"),
+    )
+    not_paths = ("criu/", "compel/", "soccr/")  # its own source files
+
+    def respell(self, file_name: str) -> str:
+        """`restore_log_0` and `restore-0.log` are `restore.log.0`."""
+        return _NUMBERED_NAME.sub(lambda found: f"{found[1]}.log.{found[2] or found[3]}", file_name)
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
         jobs = defaultdict(list)
         for file in filter(self.owns, files):
-            jobs[name_prefix(file.name)].append(file)
+            jobs[file.name_prefix].append(file)
         # A prefix that no two files share is a title, like `first-restore.log`, and not a job's id.
         return list(jobs.values()) if len(jobs) > 1 and max(map(len, jobs.values())) > 1 else [list(files)]
 
@@ -37,7 +54,7 @@ class Criu(System):
         cause = best_cause(troubled)
         action = "restore" if restores else "dump"
         return Job(
-            id=next(filter(None, (name_prefix(run.log.name) for run in runs)), inputs.path.name),
+            id=next(filter(None, (run.log.file.name_prefix for run in runs)), inputs.path.name),
             path=str(inputs.path),
             system=self.name,
             outcome=outcome,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from logtui import formatting
+from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Attempt, Episode, LogRange, Outcome, Phase
-from logtui.systems.base import DiagnosisInput
 from logtui.systems.criu.format import RESTORE
 from logtui.systems.criu.runs import CriuRun, find_runs, read_run
 from logtui.systems.mmcloud.alignment import Pairing, RestoreLogAligner, Slot
@@ -57,7 +57,8 @@ class RestoreAttempts:
         if missing:
             yield f"There is no restore log for {formatting.listing(missing)}"
         if unannounced := [attempt.log.log for attempt in paired if attempt.log and attempt.start is None]:
-            yield f"The events have no resume line for {formatting.listing(unannounced)}: they are cut off, or lag behind"
+            names = formatting.listing(unannounced)
+            yield f"The events have no resume line for {names}: they are cut off, or lag behind"
         if self._pairing.guessed and self._pairing.runs:
             yield "The pairing of tries and restore logs is a guess: their numbers, outcomes and times do not settle it"
         if self.strays and self._logs:
@@ -72,11 +73,11 @@ class RestoreAttempts:
         ).best()
         # An overwritten log stays with the try that it had, and whatever took its name is of a later one.
         for log in inputs.earlier:
-            slot = inputs.memory[log].get("slot")
+            slot = inputs.cache_for(log).get("slot")
             if log.format is RESTORE and isinstance(slot, Slot) and slot.float_ < len(history.floats):
                 pairing.runs.setdefault(slot, read_run(inputs, log))
         for slot, run in pairing.runs.items():
-            inputs.memory[run.log]["slot"] = slot
+            inputs.cache_for(run.log)["slot"] = slot
         return pairing
 
     def _seen_out_of_turn(self, run: CriuRun, float_index: int) -> bool:

@@ -6,13 +6,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from logtui.diagnosis.explain import explain
-from logtui.diagnosis.log_format import Finding
+from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.ranking import is_fatal, likeliest_cause
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, Outcome, Owner, Quote
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
-from logtui.systems.base import DiagnosisInput
 from logtui.systems.criu.format import DUMP
 from logtui.systems.criu.runs import best_cause, find_runs
 from logtui.systems.mmcloud.attempts import RestoreAttempts

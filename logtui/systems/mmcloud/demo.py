@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from logtui import formatting
-from logtui.diagnosis.log_format import epoch_seconds
 from logtui.resources import packaged
 from logtui.sources import temp_folder
+from logtui.text.timestamps import epoch_seconds
 
 SECONDS = 20.0
 _STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d+)?"
@@ -21,7 +21,7 @@ Write = tuple[str, bytes, float]
 """A file, what is added to it, and the pause before, in relative units."""
 
 
-def start(seconds: float = SECONDS) -> tuple[Path, threading.Thread]:
+def start(seconds: float) -> tuple[Path, threading.Thread]:
     sample = packaged("samples") / "file-grew"
     events = (sample / "job.events").read_text().splitlines(keepends=True)
     begin = max(index for index, line in enumerate(events) if "will recover" in line)

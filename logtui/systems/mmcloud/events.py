@@ -5,19 +5,13 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from logtui.diagnosis.log_format import (
-    ISO_STAMP,
-    Collector,
-    FileSample,
-    Finding,
-    Level,
-    LogFormat,
-    ParsedLine,
-    epoch_seconds,
-)
+from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LineRef
 from logtui.patterns import lazy
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.timestamps import ISO_STAMP, epoch_seconds
 
 
 class EventKind(Enum):

@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from logtui.diagnosis.log_format import Collector, FileSample, Finding, LogFormat, ParsedLine, epoch_seconds
+from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
 from logtui.systems.mmcloud.events import INSTANCE, Event, EventKind
 from logtui.systems.plain.format import parse_logfmt
+from logtui.text.parsed_line import ParsedLine
+from logtui.text.timestamps import epoch_seconds
 
 _IDS = lazy(rf"{INSTANCE}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")

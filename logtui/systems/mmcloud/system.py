@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from logtui import formatting
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.discovery.names import name_prefix
-from logtui.discovery.recognition import LogFile
 from logtui.model import Cause, Job, LineRef, LogRange, Outcome, TimelineActivity, TimelinePoint
 from logtui.patterns import lazy
-from logtui.systems.base import DiagnosisInput, System
+from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.format import RESTORE
 from logtui.systems.criu.runs import facts, rival_causes
 from logtui.systems.mmcloud.attempts import RestoreAttempts
@@ -23,19 +23,30 @@ from logtui.systems.mmcloud.history import EventHistory, outcome_of
 from logtui.systems.mmcloud.opcenter import OPCENTER, OpCenterExcerpt, excerpt, jobs_in, only_job
 
 _ABANDONED_SECONDS = 86_400
+_UNDERSCORED_EVENTS = lazy(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
 _JOB_ID = lazy(r"[0-9A-Za-z]{21}")
-
-
-def job_folders(root: Path, job_id: str) -> list[Path]:
-    """Where under a root the job with this id may be: in the OpCenter's split layout, or in a flat one."""
-    return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if _JOB_ID.fullmatch(job_id) else []
 
 
 class MMCloud(System):
     name = "mmcloud"
     formats = (EVENTS, OPCENTER)
-    marker = "job.events"
+    file_names = ("job.events", "opcenter.log", "stdout.autosave", "stderr.autosave")
+    marker_file = "job.events"
     owns_folder = True
+    default_root = "/mnt/memverge/slurm/work"
+    trace_rules = (
+        TraceRule(10, "volume", r"\b(vol-[0-9a-f]{8,})"),
+        TraceRule(15, "instance", r"\b(i-[0-9a-f]{8,})"),
+        TraceRule(30, "container", r"(?:container |ID:)([0-9a-f]{12,64})\b", mention=r"\b{}"),
+        TraceRule(70, "job", r"\bjob[ =]([0-9a-zA-Z]{21})\b"),
+    )
+
+    def respell(self, file_name: str) -> str:
+        return _UNDERSCORED_EVENTS.sub("job.events", file_name)
+
+    def job_folders(self, root: Path, job_id: str) -> list[Path]:
+        """The job's folder in the OpCenter's layout, which splits the id, and in a flat one."""
+        return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if _JOB_ID.fullmatch(job_id) else []
 
     def owns(self, file: LogFile) -> bool:
         return file.format is EVENTS or file.usual_name.endswith(".autosave")
@@ -46,11 +57,11 @@ class MMCloud(System):
         copies = {file.clues: file for file in reversed(events) if re.search(r"\(\d+\)", file.name)}
         # A browser saves a second job's as `job (1).events`, with no sign of which restore logs are its own.
         others = [file for clues, file in copies.items() if all(e.clues != clues or e is file for e in events)]
-        is_named_apart = len({name_prefix(file.name) for file in events}) > 1
+        is_named_apart = len({file.name_prefix for file in events}) > 1
         jobs = defaultdict(list)
         for file in files:
             jobs[
-                name_prefix(file.name) if is_named_apart else "", file if file in others[: len(events) - 1] else None
+                file.name_prefix if is_named_apart else "", file if file in others[: len(events) - 1] else None
             ].append(file)
         return [job for job in jobs.values() if any(map(self.owns, job))]
 
@@ -115,7 +126,7 @@ def _find_id(inputs: DiagnosisInput, history: EventHistory, lone: ScannedLog | N
 
 
 def _id_from_names(inputs: DiagnosisInput) -> str:
-    prefixes = (name_prefix(Path(file.name).name) for file in inputs.files if file.format is EVENTS)
+    prefixes = (Path(file.name_prefix).name for file in inputs.files if file.format is EVENTS)
     names = [*prefixes, inputs.path.name]
     if [len(part) for part in inputs.path.parts[-3:]] == [2, 2, 17]:
         names.append("".join(inputs.path.parts[-3:]))

@@ -3,8 +3,10 @@
 from typing import Any
 
 from logtui import formatting
-from logtui.diagnosis.log_format import ISO_STAMP, FileSample, Level, LogFormat, ParsedLine
+from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.patterns import lazy
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.timestamps import ISO_STAMP
 
 NEEDLES = (
     *(b"error", b"fail", b"fatal", b"warn", b"exception", b"traceback", b"killed", b"panic", b"crit", b"severe"),
@@ -76,17 +78,12 @@ def parse_logfmt(line: str) -> ParsedLine | None:
 def parse_json(line: str) -> ParsedLine | None:
     if not line.startswith("{"):
         return None
-    import json
-
-    import orjson
+    import json  # not orjson, which refuses the NaN that Python's own loggers write
 
     try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        try:  # NaN, raw control characters and lone surrogates, which orjson refuses
-            record = json.loads(line, strict=False)
-        except (ValueError, RecursionError):
-            return None
+        record = json.loads(line, strict=False)
+    except (ValueError, RecursionError):
+        return None
     return _entry(record, quoted=False)
 
 

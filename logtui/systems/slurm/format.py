@@ -2,9 +2,11 @@
 
 import re
 
-from logtui.diagnosis.log_format import ISO_STAMP, FileSample, Level, ParsedLine
+from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import NEEDLES, TextFormat, parse_text
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.timestamps import ISO_STAMP
 
 SLURM_NEEDLES = (*NEEDLES, b"*** ", b"srun: ", b"oom")
 BANNER = lazy(rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})")

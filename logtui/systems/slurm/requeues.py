@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from logtui.diagnosis.log_format import Finding
+from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.recovery import ACCOUNTING, NEARBY, ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logtui.diagnosis.explain import distinct, explain, quotes
-from logtui.diagnosis.log_format import Finding
+from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import is_fatal, likeliest_cause
 from logtui.diagnosis.recovery import carried_on, ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.discovery.names import is_log_like
-from logtui.discovery.recognition import LogFile
+from logtui.diagnosis.streams import file_job_id, one_job_a_file, streams
 from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
-from logtui.systems.base import DiagnosisInput, System
-from logtui.systems.plain.system import file_job_id, one_job_a_file, streams
+from logtui.systems.base import System, TraceRule
 from logtui.systems.slurm.format import OUTPUT, nodes_in
 from logtui.systems.slurm.requeues import REQUEUED_AFTER, later_starts
 
@@ -30,10 +30,11 @@ _LAST_GASP = 5
 class Slurm(System):
     name = "slurm"
     formats = (OUTPUT,)
+    trace_rules = (TraceRule(80, "node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)"),)
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
         # A job that went well has no line of Slurm's in it.
-        return one_job_a_file([file for file in files if self.owns(file) or is_log_like(file.name)])
+        return one_job_a_file([file for file in files if self.owns(file) or file.is_log_like])
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
         logs = streams(inputs)

@@ -4,7 +4,7 @@ import re
 import sys
 from dataclasses import dataclass
 
-from logtui.diagnosis.log_format import Collector, Finding
+from logtui.diagnosis.findings import Collector, Finding
 from logtui.patterns import lazy
 
 _UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"

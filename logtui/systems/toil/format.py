@@ -2,11 +2,13 @@
 
 import re
 
-from logtui.diagnosis.log_format import ISO_STAMP, FileSample, Level, ParsedLine
+from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TextFormat, level_of
 from logtui.systems.slurm.format import SLURM_NEEDLES
 from logtui.systems.toil.collector import JOB_ID, TaskCollector, find_job_id
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.timestamps import ISO_STAMP
 
 _WORD = r"(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL)"
 _PREFIXES = [

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.discovery.recognition import LogFile
 from logtui.model import LogRange
 from logtui.systems.toil.collector import TaskCollector, TaskTry
 

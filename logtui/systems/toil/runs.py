@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from logtui.discovery.recognition import LogFile
+from logtui.diagnosis.log_file import LogFile
 from logtui.systems.toil.format import LEADER, ROTATED, SCHEDULER_FILE, WORKER
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from logtui import formatting
 from logtui.diagnosis.explain import distinct, is_same_failure
-from logtui.diagnosis.log_format import epoch_seconds
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.discovery.recognition import LogFile
 from logtui.model import (
     Attempt,
     Cause,
@@ -22,13 +22,14 @@ from logtui.model import (
     TimelineActivity,
     TimelinePoint,
 )
-from logtui.systems.base import DiagnosisInput, System
+from logtui.systems.base import System, TraceRule
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.crash import leader_crash
 from logtui.systems.toil.format import LEADER, SCHEDULER_FILE, WORKER
 from logtui.systems.toil.leaders import TryRecord, by_task, oldest_first
 from logtui.systems.toil.runs import split_runs
 from logtui.systems.toil.tasks import cause_of, gather
+from logtui.text.timestamps import epoch_seconds
 
 _EXPLAINED_TASKS = 1000
 """Explaining a try means reading its log again, so a run with more failed tasks has only these explained."""
@@ -38,9 +39,11 @@ class Toil(System):
     name = "toil"
     formats = (LEADER, WORKER)
     owns_folder = True
-    reach = 2
+    subfolder_depth = 2
+    trace_rules = (TraceRule(40, "task", r"\b(kind-\S+/instance-?\w+)"),)
+    not_paths = ("kind-",)  # task ids
 
-    def reaches(self, file: LogFile) -> bool:
+    def owns_in_subfolder(self, file: LogFile) -> bool:
         return self.owns(file) or bool(SCHEDULER_FILE.search(file.name))
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:

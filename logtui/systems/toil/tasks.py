@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logtui.diagnosis.explain import explain
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import likeliest_cause
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.discovery.recognition import LogFile
 from logtui.model import Cause
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
-from logtui.systems.base import DiagnosisInput
 from logtui.systems.slurm.system import is_slurms_doing
 from logtui.systems.toil.collector import TaskTry, worked_on
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
@@ -67,8 +67,8 @@ def cause_of(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
     if leader is None or record.files or not all(last for _, last in told.blocks):  # more may come
         return _find_cause(inputs, record)
     key = (told, told.exit, told.blocks, min(leader.scanned, (told.failed or 0) + 2))
-    if not isinstance(cause := inputs.memory[leader].get(key), Cause):
-        cause = inputs.memory[leader][key] = _find_cause(inputs, record)
+    if not isinstance(cause := inputs.cache_for(leader).get(key), Cause):
+        cause = inputs.cache_for(leader)[key] = _find_cause(inputs, record)
     return cause
 
 

@@ -148,7 +148,7 @@ class Browsing:
     def _trace(self, subject: TraceSubject) -> None:
         session, palette = self._state.session, self._screen.palette
         trace, query = Trace(subject), SearchQuery(subject.pattern)
-        session.chore = chore = trace.run(session.reader, session.job)
+        request = session.run(trace.run(session.reader, session.job))
 
         def render(mention: Quote, width: int) -> Text:
             where = f"{formatting.shorten(mention.place.log, 24)}:{mention.place.line}"
@@ -161,7 +161,7 @@ class Browsing:
 
         def status() -> str:
             listed = f", {len(trace.mentions):,} listed" if len(trace.mentions) < trace.total else ""
-            return "searching…" if session.chore is chore else formatting.count(trace.total, "mention") + listed
+            return "searching…" if not request.is_done else formatting.count(trace.total, "mention") + listed
 
         picker = ListPicker(
             f"{subject.kind} {subject.name}",
@@ -184,14 +184,14 @@ class Browsing:
                 yield from comparison.run(session.reader)
                 rows.extend(self._differences(comparison, (one.name, other.name), other.log))
 
-        session.chore = chore = work()
+        request = session.run(work())
         title = f"{one.name} and {other.name}, with times, pids and addresses masked"
         picker = ListPicker(
             title,
             lambda: rows,
             lambda row, _: row.text,
             lambda row: self._go(row.place),
-            status=lambda: "comparing…" * (session.chore is chore),
+            status=lambda: "comparing…" * (not request.is_done),
         )
         self._screen.app.push_screen(picker)
 

@@ -110,7 +110,7 @@ class Searching:
         active = next((f for f in state.session.view_options.filters if isinstance(f, OneActor)), None)
         row, log = state.pane.row, state.view.log
         actor = log.entry(row.first).actor if row else ""
-        if not (active or actor or log.format.has_relative_clock):
+        if not (active or actor or log.format.has_pid_column):
             raise LogtuiError("This line names no process or task")
         self._toggle(active or OneActor(actor, log.format))
 

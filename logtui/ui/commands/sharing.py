@@ -53,7 +53,7 @@ class Sharing:
         from logtui.ui.screens.export import ExportScreen
 
         state, request = self._state, self._screen.host.request
-        session, attempt = state.session.copy(state.session.view_options), state.attempt
+        session, attempt = state.session.copy(), state.attempt
 
         def build(redactor: Redactor, one_attempt: bool) -> Report:
             only = attempt if one_attempt else None
@@ -64,7 +64,7 @@ class Sharing:
         location = session.reader.location
         scope = bool(request.attempt) if len(state.attempts) > 1 or request.attempt else None
         folders = [location.folder] if location.files is None else []
-        open_logs = [log.index.reader.identity for log in session.reader.logs()]
+        open_logs = [log.index.reader.identity for log in session.snapshot.logs.values()]
         self._screen.app.push_screen(ExportScreen(build, state.job.id, folders, scope, open_logs))
 
     def _take_selection(self, most: int, verb: str) -> list[int]:

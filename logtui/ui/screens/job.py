@@ -25,7 +25,8 @@ from logtui.ui.screens.base import BaseScreen
 from logtui.ui.widgets import job_header, pane_titles
 from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas, fitted, progress_bar, safe, spread, styled
-from logtui.view.session import JobSession, find_attempt
+from logtui.view.attempts import find_attempt
+from logtui.view.session import JobSession
 
 _SIDE_BY_SIDE = 110
 _BOXED_HEIGHT = 36
@@ -46,7 +47,7 @@ class JobScreen(BaseScreen):
 
     def __init__(self, session: JobSession, *, can_go_back: bool) -> None:
         super().__init__()
-        self.background_task = session
+        self.background_task = session.task
         self.state = state = JobViewState(session)
         self._can_go_back = can_go_back
         self._searching = Searching(self, state)
@@ -86,7 +87,7 @@ class JobScreen(BaseScreen):
             self._draw_header()
 
     def _draw_frame(self) -> None:
-        state, has_verdict = self.state, self.state.session.reader.has_verdict
+        state, has_verdict = self.state, self.state.session.snapshot.has_verdict
         state.sync()
         if has_verdict:
             self._react()
@@ -100,7 +101,11 @@ class JobScreen(BaseScreen):
         self._draw_frame()
         self._draw_panes()
         self._draw_detail()
-        if state.session.chore or any(view.progress < 1 for view in state.session.on_show) or not state.pane.view:
+        if (
+            not state.session.task.requests.empty()
+            or any(view.progress < 1 for view in state.session.on_show)
+            or not state.pane.view
+        ):
             self.host.worker.wake()
 
     def do_zoom(self) -> None:
@@ -144,7 +149,7 @@ class JobScreen(BaseScreen):
             self._open(
                 request.follow
                 or job.outcome is Outcome.RUNNING
-                or not all(p.ended.is_set() for p in request.finder.pipes)
+                or not all(stream.has_ended() for stream in request.finder.streams)
             )
         elif job.outcome is Outcome.FAILED and self._outcome is not Outcome.FAILED:
             self.app.bell()
@@ -159,7 +164,7 @@ class JobScreen(BaseScreen):
         self._outcome = job.outcome
         if phase != self._phase[0]:
             self._phase = phase, time.time()
-        file_events = state.session.reader.job_files.file_events
+        file_events = state.session.snapshot.file_events
         if file_events.total > self._file_events_seen:
             self._file_events_seen = file_events.total
             self.say(file_events.latest[-1])
@@ -209,7 +214,7 @@ class JobScreen(BaseScreen):
 
     def _activity(self) -> Text:
         state, palette = self.state, self.palette
-        done, total = state.session.reader.progress()
+        done, total = state.session.snapshot.bytes_read, state.session.snapshot.bytes_in_all
         if self._outcome is None:
             return progress_bar(f"reading {formatting.size(total)}", done / max(1, total), palette)
         if (slowest := min((view.progress for view in state.session.on_show), default=1.0)) < 0.99 and total > 1 << 24:

@@ -55,7 +55,7 @@ class TriageScreen(BaseScreen):
 
     def tick(self) -> None:
         super().tick()
-        if self._state.scanner.revision and self._failures is None:
+        if self._failures is None:
             self.redraw()
 
     def status(self) -> str:
@@ -63,17 +63,17 @@ class TriageScreen(BaseScreen):
 
     def draw(self) -> None:
         state, palette, (width, height) = self._state, self.palette, self.size
-        is_complete, location = state.scanner.is_complete, state.location_of(self._jobs.current)
+        location = state.location_of(self._jobs.current)
         if state.refresh():
-            self._list_causes(is_complete)
+            self._list_causes(state.snapshot.is_complete)
         self._list_jobs(location)
-        if (notes := self.host.request.shared_logs.rulebook.notes) != self._rule_notes:
+        if (notes := state.snapshot.rule_notes) != self._rule_notes:
             self._rule_notes = notes
             self.say(notes[-1])
         progress = styled(("following ", palette["muted"]))
         if self._failures is None:
             progress = progress_bar(
-                f"{state.read:,} of {state.scanner.found:,}", state.read / max(1, state.scanner.found), palette
+                f"{state.read:,} of {state.snapshot.found:,}", state.read / max(1, state.snapshot.found), palette
             )
         wanted = state.wanted and f" Only with “{state.wanted}”:"
         tally = styled((wanted, palette["warning"]), (f" {state.triage.tally()}", palette["strong"]))

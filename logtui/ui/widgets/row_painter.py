@@ -10,9 +10,9 @@ from rich.text import Text
 from textual.strip import Strip
 
 from logtui import formatting
-from logtui.diagnosis.log_format import ParsedLine
 from logtui.model import Attempt, Role
 from logtui.reports.listing import FOLD, gap_text
+from logtui.text.parsed_line import ParsedLine
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import cell, fitted, safe, styled, to_strip, wrapped
 from logtui.view.log_view import LogView, Row
@@ -139,13 +139,9 @@ class RowPainter:
         return f"{bracket + '▶' * (bracket == '└'):2} ", self.palette["key"]
 
     def _actor(self, entry: ParsedLine) -> str:
-        return (
-            f"{entry.actor:>4} "
-            if entry.actor.isdecimal()
-            else "     "
-            if self.view.log.format.has_relative_clock
-            else ""
-        )
+        if entry.actor.isdecimal():
+            return f"{entry.actor:>4} "
+        return "     " if self.view.log.format.has_pid_column else ""
 
     def _stamp(self, line: int, entry: ParsedLine) -> str:
         log = self.view.log

@@ -1,11 +1,14 @@
-"""What a folder holds."""
+"""Listing the files and subfolders of a local folder."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.discovery.names import is_junk, natural_order
 from logtui.errors import reason
+
+FileVersion = tuple[int, int]
+"""A file's size and the time of its last change, one of which differs once it has been written."""
 
 
 class FolderListing(NamedTuple):
@@ -36,10 +39,18 @@ def list_folder(folder: Path) -> FolderListing:
     return listing
 
 
-def file_version(path: Path) -> tuple[int, int]:
-    """Something that changes when the file does."""
+def file_version(path: Path) -> FileVersion:
     try:
         status = path.stat()
     except OSError:
         return -1, -1
     return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
+
+
+def is_junk(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX" or name.endswith(("~", ":Zone.Identifier"))
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key under which `log.2` comes before `log.10`."""
+    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d{1,18})", name)]

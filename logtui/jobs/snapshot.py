@@ -1,0 +1,42 @@
+"""What the reading thread publishes about a job after each step, for any thread to read."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import Job
+
+_EVENTS_KEPT = 1000
+
+
+class FileEvents(NamedTuple):
+    """What has happened to a job's files while they were followed."""
+
+    total: int = 0
+    latest: tuple[str, ...] = ()
+    """Oldest first."""
+
+    def plus(self, event: str) -> "FileEvents":
+        return FileEvents(self.total + 1, (*self.latest, event)[-_EVENTS_KEPT:])
+
+    def since(self, total: int) -> tuple[str, ...]:
+        return self.latest[max(0, len(self.latest) - (self.total - total)) :]
+
+
+class JobSnapshot(NamedTuple):
+    """A job as it stood at one moment. It never changes: the next step publishes another."""
+
+    job: Job
+    logs: Mapping[str, ScannedLog] = MappingProxyType({})
+    """The open logs. A name that `job` cites means the log that it was diagnosed from, even if that is now replaced."""
+    has_verdict: bool = False
+    """Whether `job` rests on all that the files held when they were opened."""
+    bytes_read: int = 0
+    bytes_in_all: int = 0
+    lines_read: int = 0
+    file_events: FileEvents = FileEvents()
+
+    def name_of(self, log: ScannedLog) -> str:
+        """What a log from an earlier snapshot is called in this one. One that was overwritten has been renamed."""
+        return next((name for name, other in self.logs.items() if other.index is log.index), log.name)

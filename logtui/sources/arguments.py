@@ -1,0 +1,34 @@
+"""Which kind of source a command-line argument names."""
+
+import os
+import stat
+from pathlib import Path
+
+from logtui.errors import LogtuiError
+from logtui.sources import file_reader
+from logtui.sources.archive import Archive, is_archive
+from logtui.sources.local import LocalFile, LocalFolder
+from logtui.sources.pipe import STANDARD_INPUT, Pipe
+from logtui.sources.source import Source
+
+
+def open_source(argument: str) -> Source:
+    """The source at a path, or standard input for `-`. Raises `OSError` or `LogtuiError` if there is none."""
+    if argument == STANDARD_INPUT:
+        if os.isatty(0):
+            raise LogtuiError("-: standard input is a terminal; pipe a log into it")
+        return Pipe(os.dup(0), "stdin")
+    if not argument:
+        raise LogtuiError("an empty path was given")
+    path = Path(os.path.abspath(argument))
+    if not os.path.exists(path) and path.is_symlink():
+        raise LogtuiError(f"{argument}: a link that leads nowhere")
+    mode = path.stat().st_mode
+    if stat.S_ISDIR(mode):
+        return LocalFolder(path)
+    if stat.S_ISFIFO(mode):
+        return Pipe(path, f"pipe-{path.name}" if path.name.isdecimal() else path.name)
+    if not stat.S_ISREG(mode):
+        raise LogtuiError(f"{argument}: a device or socket, not a log")
+    head, _ = file_reader.sample(path)
+    return Archive(path) if is_archive(head) else LocalFile(path)

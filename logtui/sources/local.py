@@ -1,0 +1,29 @@
+"""Files and folders that are read where they lie."""
+
+import os
+from pathlib import Path
+
+from logtui.sources.source import Source
+
+
+class LocalFile(Source):
+    """A log on a local disk or a mount."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def local_path(self) -> Path:
+        return self._path
+
+
+class LocalFolder(Source):
+    """A folder on a local disk or a mount, which holds one job or a tree of them."""
+
+    is_folder = True
+
+    def __init__(self, path: Path) -> None:
+        os.scandir(path).close()  # so that one that cannot be listed is refused at once
+        self._path = path
+
+    def local_path(self) -> Path:
+        return self._path

@@ -1,0 +1,39 @@
+"""The one interface to wherever logs come from."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+
+class Source(ABC):
+    """Somewhere that logs come from.
+
+    The rest of the program reads local files only. A source that is anything else copies its logs into the private
+    temporary folder, so that finding, reading and following work the same for all.
+    """
+
+    is_folder = False
+    """Whether `local_path` is a folder to search for jobs, and not a single file."""
+    is_stream = False
+    """Whether its bytes are still arriving while it is read. All streams of one command line are one job."""
+    shown_path: Path | None = None
+    """The path that the user knows it by, if `local_path` is only a copy."""
+
+    @abstractmethod
+    def local_path(self) -> Path:
+        """The file or folder to read. The first call may have to fetch it, and raise `OSError` or `LogtuiError`."""
+
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know about the copy, such as that it is incomplete."""
+        return ()
+
+    def has_ended(self) -> bool:
+        """Whether all of a stream has arrived."""
+        return False
+
+    def can_be_followed(self) -> bool:
+        """Whether a stream can be read before its end has arrived."""
+        return True
+
+    def wait_for_end(self) -> "Source":
+        """Wait until all of a stream has arrived, and return the source that it turned out to be."""
+        return self

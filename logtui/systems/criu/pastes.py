@@ -1,0 +1,36 @@
+"""Telling apart CRIU logs that were pasted one after another."""
+
+from collections.abc import Iterator, Sequence
+
+from logtui.patterns import lazy
+from logtui.sources.encoding import decode
+
+_HEADER = lazy(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
+_STAMP = lazy(r"[\s>]*\(\d+\.\d+\) ")
+_ENDING = lazy(r"ing FAILED|finished successfully")
+_DATED_LINE = lazy(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
+"""A line of the log of whatever ran CRIU, which people paste first."""
+
+
+class CriuRunSplitter:
+    """Splits at each fresh clock that follows the end of a run, or the log of CRIU's caller."""
+
+    def is_in(self, sample: bytes) -> bool:
+        return b") Version: " in sample or b"(criu/" in sample
+
+    def may_hold_several(self, data: bytes) -> bool:
+        return data.count(b") Version: ") > 1 or bool(_DATED_LINE.match(decode(data[:80])))
+
+    def later_starts(self, lines: Sequence[str]) -> Iterator[int]:
+        has_split = may_start = False
+        ended_at = ""
+        for index, line in enumerate(lines):
+            if stamp := _STAMP.match(line):
+                if may_start and (not ended_at or _HEADER.match(line) or stamp[0] < ended_at):
+                    yield index
+                    has_split, may_start = True, False
+                if _ENDING.search(line):
+                    # Without its last digits: the last line or two may be a little out of order.
+                    may_start, ended_at = True, stamp[0][:-4]
+            elif not has_split and not ended_at and _DATED_LINE.match(line):
+                may_start = True
