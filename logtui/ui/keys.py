@@ -12,14 +12,19 @@ from logtui.errors import LogtuiError
 
 
 class Command(NamedTuple):
+    """Something that the user can do on a screen."""
+
     id: str
+    """Its name under `[keys]` in config.toml, which must never change. The screen runs it as `action_<id>`."""
     keys: str
+    """Its default keys, with commas between them."""
     help: str
     hint: str = ""
     """Its label in the bottom line, if it has a place there."""
 
 
-Commands = Mapping[str, Sequence[Command]]
+CommandGroups = Mapping[str, Sequence[Command]]
+"""A screen's commands, under the headings of its help page."""
 
 MOVING = (
     Command("down", "j,down", "Next line"),
@@ -42,7 +47,7 @@ _GENERAL = (
     QUIT,
 )
 
-JOB: Commands = {
+JOB: CommandGroups = {
     "Move": (
         *MOVING,
         Command("go_to_line", ":", "Go to a line by number"),
@@ -91,7 +96,7 @@ JOB: Commands = {
     ),
     "General": _GENERAL,
 }
-TRIAGE: Commands = {
+TRIAGE: CommandGroups = {
     "Move": (*MOVING, _OTHER_PANE._replace(hint="pane")),
     "Jobs": (
         Command("choose", "enter", "Open the job", "open"),
@@ -103,7 +108,7 @@ TRIAGE: Commands = {
     ),
     "General": _GENERAL,
 }
-LIST: Commands = {
+LIST: CommandGroups = {
     "": (
         *MOVING,
         Command("choose", "enter", "Choose", "choose"),
@@ -111,21 +116,23 @@ LIST: Commands = {
         Command("close", "escape,q", "Close", "close"),
     )
 }
-PAGE: Commands = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", "close"))}
-NEXT_WORD = Command("next_match", "n", "Next random-looking word")
-EXPORT: Commands = {
+PAGE: CommandGroups = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", "close"))}
+NEXT_WORD = Command("next_word", "n", "Next random-looking word")
+EXPORT: CommandGroups = {
     "": (
         *MOVING,
         Command("save", "s,enter", "Save", "save"),
         Command("copy", "y", "Copy", "copy"),
         Command("copy_command", "c", "Copy the gh command"),
         Command("redaction", "r", "Redaction on or off", "redaction"),
-        NEXT_WORD,
         Command("scope", "a", "This attempt or all", "one/all attempts"),
         Command("close", "escape,q", "Close", "close"),
+        NEXT_WORD,
     )
 }
-WAITING: Commands = {"": (QUIT,)}
+WAITING: CommandGroups = {"": (QUIT,)}
+PROMPT_ACTIONS = {"enter": "submit_answer", "escape": "cancel_question", "ctrl+r": "toggle_question"}
+"""The keys of an open prompt, which are the same on every screen and cannot be changed."""
 
 _PUNCTUATION = {"comma": ",", "plus": "+"}
 _NAMES = {
@@ -139,37 +146,50 @@ _NAMES = {
 } | _PUNCTUATION
 
 
-def flat(commands: Commands) -> list[Command]:
-    return [command for group in commands.values() for command in group]
+def flat(groups: CommandGroups) -> list[Command]:
+    return [command for group in groups.values() for command in group]
 
 
-def bindings(commands: Commands) -> list[BindingType]:
-    # With priority, a key's command has run before the next key is looked at, so typing ahead is safe.
-    return [Binding(c.keys, f"command('{c.id}')", c.help, show=False, priority=True, id=c.id) for c in flat(commands)]
+def bindings(groups: CommandGroups) -> list[BindingType]:
+    """A screen's bindings: its commands' and the prompt's. Their ids let Textual's keymap apply the user's keys."""
+    # With priority, a key's action has run before the next key is looked at, so typing ahead is safe.
+    return [
+        *(Binding(each.keys, each.id, each.help, show=False, priority=True, id=each.id) for each in flat(groups)),
+        *(Binding(key, action, show=False, priority=True) for key, action in PROMPT_ACTIONS.items()),
+    ]
 
 
 def key_names(command: Command, keymap: Mapping[str, str]) -> list[str]:
+    """A command's keys as they are shown to the user, such as `^D`. The keymap has the keys that the user has set."""
     keys = [key.strip() for key in keymap.get(command.id, command.keys).split(",")]
     names = (_NAMES.get(key) or (key if len(key) == 1 else key.title()) for key in keys)
     return [name.replace("Ctrl+", "^") for name in names]
 
 
 def check_keymap(keymap: Mapping[str, str]) -> None:
-    ids = {command.id for commands in (JOB, TRIAGE, LIST, EXPORT) for command in flat(commands)}
-    named = {key.value for key in Keys}
+    """Refuse a `[keys]` table that names an unknown command or key, or gives one key to two commands of a screen."""
+    ids = {command.id for groups in (JOB, TRIAGE, LIST, EXPORT) for command in flat(groups)}
     for command_id, keys in keymap.items():
         if command_id not in ids:
-            raise LogtuiError(f"{config_file()}: [keys] has no command {command_id!r}; the help (?) lists their names")
+            raise _keymap_error(f"has no command {command_id!r}; the help (?) lists their names")
         for key in keys.split(","):
-            if shifted := re.fullmatch(r"shift\+([A-Za-z])", key.strip()):
-                raise LogtuiError(f"{config_file()}: [keys] {command_id}: write {shifted[1].upper()} for {key!r}")
-            bare = re.sub(r"^(?:(?:ctrl|shift|alt)\+)+", "", key.strip())
-            if not (len(bare) == 1 or bare in named or bare in _PUNCTUATION):
-                raise LogtuiError(
-                    f"{config_file()}: [keys] {command_id}: {key!r} is not a key; write j, ctrl+j, f2 or comma"
-                )
-    for commands in map(flat, (JOB, TRIAGE)):
+            _check_key(command_id, key)
+    for groups in (JOB, TRIAGE):
         owners: dict[str, str] = {}
-        for owner, name in ((command.id, name) for command in commands for name in key_names(command, keymap)):
-            if owners.setdefault(name, owner) != owner:
-                raise LogtuiError(f"{config_file()}: [keys] {name} is the key of both {owners[name]} and {owner}")
+        for command in flat(groups):
+            for name in key_names(command, keymap):
+                owner = owners.setdefault(name, command.id)
+                if owner != command.id:
+                    raise _keymap_error(f"{name} is the key of both {owner} and {command.id}")
+
+
+def _check_key(command_id: str, key: str) -> None:
+    if shifted := re.fullmatch(r"shift\+([A-Za-z])", key.strip()):
+        raise _keymap_error(f"{command_id}: write {shifted[1].upper()} for {key!r}")
+    bare = re.sub(r"^(?:(?:ctrl|shift|alt)\+)+", "", key.strip())
+    if not (len(bare) == 1 or bare in _PUNCTUATION or any(bare == known.value for known in Keys)):
+        raise _keymap_error(f"{command_id}: {key!r} is not a key; write j, ctrl+j, f2 or comma")
+
+
+def _keymap_error(problem: str) -> LogtuiError:
+    return LogtuiError(f"{config_file()}: [keys] {problem}")

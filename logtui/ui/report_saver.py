@@ -1,4 +1,4 @@
-"""Saving a report from the screen. All of it touches the disk, so it is for the reading thread."""
+"""Saving a report from the export screen. All of it touches the disk, so it runs on the reading thread."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from logtui.view.request import UserRequest
 
 
 class ReportSaver:
-    """Suggests a name for a report, and writes it under the name that the user gives."""
+    """The writer of one report's file, which suggests a name for it and never overwrites a log."""
 
     def __init__(
         self, request: UserRequest, name: str, job_folders: Sequence[Path], open_logs: Collection[Identity]
@@ -34,7 +34,7 @@ class ReportSaver:
                 self.suggestion = self._file_name
 
     def save(self, report: Report, name: str, *, overwrite: bool) -> Path | None:
-        """Where the report now is, or None if there is a file already and `overwrite` is not set."""
+        """Write the report and return its path, or None if there is a file already and `overwrite` is not set."""
         try:
             path = Path(os.path.abspath(os.path.expanduser(name.strip())))
             check_destination(path, self._request, open_logs=self._open_logs)

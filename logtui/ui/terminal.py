@@ -16,6 +16,7 @@ from logtui.view.request import UserRequest
 
 
 def show(request: UserRequest, theme: str | None) -> int:
+    """Run the application until the user leaves it, and return the exit status."""
     palette = load_palette(theme or default_theme(request.settings.theme))
     # Textual's own answer to NO_COLOR is black on black. Asking for a theme by name is asking for its colours.
     if os.environ.pop("NO_COLOR", None) is not None and not theme:
@@ -38,7 +39,7 @@ def show(request: UserRequest, theme: str | None) -> int:
 
 
 def _take_keyboard() -> None:
-    """Textual reads keys from standard input. If a log is piped there, its text would be typed."""
+    """Make standard input the terminal. Textual reads keys there, so a log that is piped in would be typed."""
     if not os.isatty(0):
         try:
             terminal = os.open("/dev/tty", os.O_RDWR)
@@ -49,9 +50,11 @@ def _take_keyboard() -> None:
 
 
 async def _run(app: LogtuiApp) -> None:
+    """Run the application, and end it in good order on a signal or when the terminal goes away."""
+
     def leave(number: int) -> None:
         app.exit(return_code=128 + number)
-        # Once the terminal is gone, Textual may wait for ever to write its farewell to it.
+        # Once the terminal is gone, Textual may wait for ever to restore it.
         timer = threading.Timer(GRACE_SECONDS, exit_now, [128 + number])
         timer.daemon = True
         timer.start()

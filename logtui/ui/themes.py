@@ -27,6 +27,8 @@ _OUTCOMES = {Outcome.SUCCEEDED: "success", Outcome.FAILED: "cause", Outcome.RUNN
 
 @dataclass(frozen=True, eq=False)
 class Palette:
+    """A theme's colours. `palette[name]` is the style of a colour, or of a combination such as "strong" or "key"."""
+
     name: str
     is_dark: bool
     colours: Mapping[str, str]
@@ -38,19 +40,21 @@ class Palette:
         return Palette("no colour", self.is_dark, dict.fromkeys(COLOURS, "default"))
 
     def in_256_colours(self) -> "Palette":
-        """Left to Rich, a dark grey with a tinge of blue becomes navy."""
+        """The palette for a terminal of 256 colours. Left to Rich, a dark grey with a tinge of blue becomes navy."""
         nearest = {name: _nearest_of_256(colour) for name, colour in self.colours.items() if colour.startswith("#")}
         return Palette(self.name, self.is_dark, {**self.colours, **nearest})
 
     def role(self, role: Role | None) -> Style:
-        return self["muted" if role is Role.HARMLESS else role or "text"]
+        if role is None:
+            return self["text"]
+        return self["muted" if role is Role.HARMLESS else role]
 
     def outcome(self, outcome: Outcome) -> Style:
         return self[_OUTCOMES[outcome]]
 
     @cached_property
     def _styles(self) -> dict[str, Style]:
-        """Where a theme leaves a colour to the terminal, an attribute has to do its work."""
+        """Every style by name. Where a colour is left to the terminal, dim, reverse or underline does its work."""
         colours = self.colours
         is_default = {name for name, colour in colours.items() if colour == "default"}
         styles = {name: Style(color=colour) for name, colour in colours.items()}
@@ -61,11 +65,14 @@ class Palette:
             "cause": styles["cause"] + Style(bold=True),
             "strong": styles["text"] + Style(bold=True),
             "key": styles["accent"] + Style(bold=True),
-            "match": styles["match"] + Style(reverse=True, underline="cursor" in is_default or None, bold=True),
-            "resting": Style(underline=True) if "panel" in is_default else styles["panel"],
+            "match": styles["match"]
+            + Style(reverse=True, underline=True if "cursor" in is_default else None, bold=True),
+            "inactive_cursor": Style(underline=True) if "panel" in is_default else styles["panel"],
         }
 
     def as_theme(self) -> Theme:
+        """The same colours as a Textual theme, for the stylesheet and for Textual's own widgets."""
+
         def colour(name: str) -> str:
             return self.colours[name] if self.colours[name].startswith("#") else f"ansi_{self.colours[name]}"
 
@@ -103,10 +110,11 @@ def load_palette(name: str) -> Palette:
     files = theme_files()
     if name not in files:
         raise LogtuiError(f"{config_file()}: there is no theme {name!r}; the themes are {', '.join(files)}")
-    return _read(name, files[name])
+    return _read_theme(name, files[name])
 
 
-def _read(name: str, path: Path) -> Palette:
+def _read_theme(name: str, path: Path) -> Palette:
+    """Read a theme file. The colours that it leaves out come from the built-in theme that it extends."""
     table = read_toml(path, {"extends": str, "dark": bool, "colours": dict})
     colours = table.get("colours", {})
     check_table(colours, dict.fromkeys(COLOURS, str), f"{path}: [colours]")
@@ -119,12 +127,12 @@ def _read(name: str, path: Path) -> Palette:
     built_in = {file.stem: file for file in packaged("themes").glob("*.toml")}
     if parent not in built_in:
         raise LogtuiError(f"{path}: extends must name a built-in theme: {', '.join(sorted(built_in))}")
-    base = _read(parent, built_in[parent])
+    base = _read_theme(parent, built_in[parent])
     return Palette(name, table.get("dark", base.is_dark), {**base.colours, **colours})
 
 
 def default_theme(remembered: str | None, environment: Mapping[str, str] = os.environ) -> str:
-    """With few colours, a theme of its own would turn red into magenta or grey."""
+    """The theme to use when none is named. With few colours it is the terminal's own, as red would become magenta."""
     terminal = environment.get("TERM", "")
-    is_rich = environment.get("COLORTERM") in ("truecolor", "24bit") or re.search("256|direct|kitty", terminal)
-    return (remembered or "dark") if is_rich and "NO_COLOR" not in environment else "terminal"
+    has_many_colours = environment.get("COLORTERM") in ("truecolor", "24bit") or re.search("256|direct|kitty", terminal)
+    return (remembered or "dark") if has_many_colours and "NO_COLOR" not in environment else "terminal"

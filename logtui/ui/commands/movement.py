@@ -1,164 +1,125 @@
-"""The commands that move the cursor and change how a log looks."""
+"""The commands that move through a job's logs."""
+
+from collections.abc import Sequence
 
 from logtui.errors import LogtuiError
 from logtui.model import LineRef, Outcome
 from logtui.text.line_set import LineSet
-from logtui.ui.job_state import JobViewState
-from logtui.ui.screens.base import BaseScreen, Question
-from logtui.ui.widgets.row_list import Mover
-from logtui.ui.widgets.row_painter import TimeMode
+from logtui.ui.commands.base import JobCommands
+from logtui.ui.commands.cursor import CursorCommands
+from logtui.ui.screens.base import Question
 
-_SIDEWAYS = 16
+_SIDEWAYS_COLUMNS = 16
+_LONGEST_LINE_NUMBER = 14
 
 
-class Moving(Mover):
-    def __init__(self, screen: BaseScreen, state: JobViewState) -> None:
-        self._screen = screen
-        self._state = state
+class MovementCommands(CursorCommands, JobCommands):
+    """Moving to a line, a pane, an attempt, the cause, or the next error or warning."""
 
-    def move(self, rows: int) -> None:
-        self._state.pane.move(rows, scroll=abs(rows) > 1)
-        self._state.moved()
+    def move_cursor(self, rows: int) -> None:
+        self.state.pane.move(rows, scroll=abs(rows) > 1)
+        self.state.cursor_moved()
         if rows < 0:
-            self._state.pause()
+            self.state.pause()
 
-    def page(self) -> int:
-        return max(1, self._state.pane.page - 1)
+    def rows_per_page(self) -> int:
+        return max(1, self.state.pane.page_height - 1)
 
-    def do_top(self) -> None:
-        self._jump(self._state.view.first)
+    def action_top(self) -> None:
+        self.state.jump(self.state.view.first)
 
-    def do_bottom(self) -> None:
-        state = self._state
-        if state.paused_at is not None or state.is_following or state.job.outcome is Outcome.RUNNING:
+    def action_bottom(self) -> None:
+        """Go to the last line, and in a job that goes on, stay at the end."""
+        state = self.state
+        if state.lines_when_paused is not None or state.is_following or state.job.outcome is Outcome.RUNNING:
             state.follow()
         else:
-            self._jump(state.view.last)
+            state.jump(state.view.last)
 
-    def do_follow(self) -> None:
-        self._state.is_untouched = False
-        self._state.follow()
+    def action_follow(self) -> None:
+        self.state.is_untouched = False
+        self.state.follow()
 
-    def do_go_to_line(self) -> None:
-        self._screen.ask(Question("line", self._go_to_line))
+    def action_go_to_line(self) -> None:
+        self.ask(Question("line", self._go_to_line))
 
-    def do_left(self) -> None:
-        position = self._state.pane.position
-        position.shift = max(0, position.shift - _SIDEWAYS)
+    def action_left(self) -> None:
+        position = self.state.pane.position
+        position.shift = max(0, position.shift - _SIDEWAYS_COLUMNS)
 
-    def do_right(self) -> None:
-        self._state.pane.position.shift += 0 if self._state.display_options.wrap else _SIDEWAYS
+    def action_right(self) -> None:
+        if not self.state.display_options.wrap:
+            self.state.pane.position.shift += _SIDEWAYS_COLUMNS
 
-    def do_other_pane(self) -> None:
-        state = self._state
+    def action_other_pane(self) -> None:
+        state = self.state
         state.is_untouched = False
         if state.has_attempt_pane and state.job.main:
-            state.pane = state.attempt_pane if state.pane is state.main_pane else state.main_pane
+            state.pane = state.inactive_pane
 
-    def do_next_attempt(self) -> None:
-        self._step_attempt(1)
+    def action_next_attempt(self) -> None:
+        self._go_to_attempt(1)
 
-    def do_previous_attempt(self) -> None:
-        self._step_attempt(-1)
+    def action_previous_attempt(self) -> None:
+        self._go_to_attempt(-1)
 
-    def do_cause(self) -> None:
-        """The job's cause, and from there each of the others in turn."""
-        state, row = self._state, self._state.pane.row
-        places = [
-            cause.place
-            for cause in (state.job.cause or (state.attempt and state.attempt.cause), *state.job.other_causes)
-            if cause
-        ]
+    def action_cause(self) -> None:
+        """Go to the job's cause, and from there to each of its other causes in turn."""
+        state, row = self.state, self.state.pane.row
+        main_cause = state.job.cause or (state.attempt.cause if state.attempt else None)
+        places = [cause.place for cause in (main_cause, *state.job.other_causes) if cause]
         if not places:
             raise LogtuiError("No cause was found")
         here = LineRef(state.view.log.name, row.first) if row else None
         place = places[(places.index(here) + 1) % len(places)] if here in places else places[0]
-        state.pause()
-        state.go_to(place)
+        self.go_to(place)
         if state.pane.view and not state.pane.view.is_shown(place.line):
-            self._screen.say("A filter hides the cause; Backspace takes filters off")
+            self.show_message("A filter hides the cause; Backspace takes filters off")
 
-    def do_next_error(self) -> None:
-        self._step_to(self._state.view.log.errors, self._state.view.notes.cited, "error", 1)
+    def action_next_error(self) -> None:
+        self._go_to_nearest("error", 1, self.state.view.log.errors, also=self.state.view.notes.cited)
 
-    def do_previous_error(self) -> None:
-        self._step_to(self._state.view.log.errors, self._state.view.notes.cited, "error", -1)
+    def action_previous_error(self) -> None:
+        self._go_to_nearest("error", -1, self.state.view.log.errors, also=self.state.view.notes.cited)
 
-    def do_next_warning(self) -> None:
-        self._step_to(self._state.view.log.warnings, [], "warning", 1)
+    def action_next_warning(self) -> None:
+        self._go_to_nearest("warning", 1, self.state.view.log.warnings)
 
-    def do_previous_warning(self) -> None:
-        self._step_to(self._state.view.log.warnings, [], "warning", -1)
-
-    def do_fold(self) -> None:
-        state, row = self._state, self._state.pane.row
-        if not (row and (fold := state.view.toggle(row.first))):
-            raise LogtuiError("There is no fold here")
-        state.pause()
-        state.pane.position.cursor = fold.first
-
-    def do_fold_all(self) -> None:
-        view_options = self._state.session.view_options
-        self._state.set_view_options(view_options._replace(folding=not view_options.folding))
-        self._state.pane.position.top = None
-        self._screen.say("All folds are open" if view_options.folding else "All folds are closed")
-
-    def do_wrap(self) -> None:
-        self._state.display_options = self._state.display_options._replace(wrap=not self._state.display_options.wrap)
-        self._state.pane.position.shift = 0
-
-    def do_time(self) -> None:
-        state, modes = self._state, list(TimeMode)
-        state.display_options = state.display_options._replace(
-            time=modes[(modes.index(state.display_options.time) + 1) % len(modes)]
-        )
-        caveat = ""
-        if (
-            state.display_options.time is TimeMode.WALL
-            and state.attempt_pane.view
-            and state.attempt_pane.view.log.format.has_relative_clock
-        ):
-            is_known = state.attempt and state.attempt.time and not state.other_file
-            caveat = ", counted from the try's start" if is_known else "; nothing says when this log began"
-        self._screen.say(f"Time: {state.display_options.time}{caveat}")
-
-    def _jump(self, line: int) -> None:
-        self._state.pane.jump(line)
-        self._state.moved()
-        self._state.pause()
+    def action_previous_warning(self) -> None:
+        self._go_to_nearest("warning", -1, self.state.view.log.warnings)
 
     def _go_to_line(self, text: str) -> None:
-        view, digits = self._state.view, text.replace(",", "").strip()
-        if not (digits.isdecimal() and len(digits) < 15):
+        view, digits = self.state.view, text.replace(",", "").strip()
+        if not digits.isdecimal() or len(digits) > _LONGEST_LINE_NUMBER:
             raise LogtuiError(f"{text!r} is not a line number")
-        line = max(view.first, min(int(digits), view.last))
+        wanted = int(digits)
+        line = max(view.first, min(wanted, view.last))
         view.reveal(line)
-        self._jump(line)
-        if not view.is_shown(int(digits)):
-            self._screen.say(
-                f"A filter hides line {line:,}"
-                if line == int(digits)
-                else f"The lines here are {view.first:,} to {view.last:,}"
-            )
+        self.state.jump(line)
+        if line != wanted:
+            self.show_message(f"The lines here are {view.first:,} to {view.last:,}")
+        elif not view.is_shown(line):
+            self.show_message(f"A filter hides line {line:,}")
 
-    def _step_attempt(self, step: int) -> None:
-        state = self._state
+    def _go_to_attempt(self, direction: int) -> None:
+        """Show the next attempt (1) or the previous one (-1). From another file, return to the current one first."""
+        state = self.state
         if state.attempt is None:
             raise LogtuiError("This job has no attempts to go through")
-        index = state.attempts.index(state.attempt) + (0 if state.other_file and state.attempt.log else step)
+        is_returning = state.other_file and state.attempt.log
+        index = state.attempts.index(state.attempt) + (0 if is_returning else direction)
         if not 0 <= index < len(state.attempts):
-            raise LogtuiError(f"This is the {'last' if step > 0 else 'first'} attempt")
+            raise LogtuiError(f"This is the {'last' if direction > 0 else 'first'} attempt")
         state.pause()
-        state.choose(state.attempts[index])
+        state.show_attempt(state.attempts[index])
 
-    def _step_to(self, lines: LineSet, also: list[int], noun: str, step: int) -> None:
-        view, row = self._state.view, self._state.pane.row
+    def _go_to_nearest(self, noun: str, direction: int, lines: LineSet, also: Sequence[int] = ()) -> None:
+        """Go to the nearest shown line below (1) or above (-1) the cursor that is in `lines` or in `also`."""
+        view, row = self.state.view, self.state.pane.row
         here = row.first if row else 0
-        found = [
-            view.nearest(lines, here + step, step),
-            *(line for line in also if (line - here) * step > 0 and view.is_shown(line)),
-        ]
-        line = min(filter(None, found), key=lambda line: line * step, default=None)
-        if line is None:
-            raise LogtuiError(f"There is no {noun} {'below' if step > 0 else 'above'} this line")
-        self._jump(line)
+        candidates = [line for line in also if (line - here) * direction > 0 and view.is_shown(line)]
+        if nearest := view.nearest(lines, here + direction, direction):
+            candidates.append(nearest)
+        if not candidates:
+            raise LogtuiError(f"There is no {noun} {'below' if direction > 0 else 'above'} this line")
+        self.state.jump(min(candidates) if direction > 0 else max(candidates))

@@ -1,190 +1,138 @@
-"""Searching as you type, and filters."""
+"""The commands that search a log as the user types, and step through the matches."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 from logtui.errors import LogtuiError
+from logtui.ui.commands.pattern_prompt import PatternPrompt
 from logtui.ui.job_state import JobViewState
-from logtui.ui.screens.base import BaseScreen, Question
-from logtui.user_patterns import PatternError
-from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include, OneActor
-from logtui.view.query import SearchQuery
+from logtui.ui.screens.base import Question
 
 
-class Searching:
-    def __init__(self, screen: BaseScreen, state: JobViewState) -> None:
-        self._screen = screen
-        self._state = state
-        self._is_regex = True
-        self._origin = 0
-        self._wanted: tuple[int, int] | None = None
-        """The line to find a match from, and the direction, until the search has got that far."""
-        self._is_preview = False
-        self._opened_for_preview: int | None = None
+class _PendingMatch(NamedTuple):
+    """A match to go to once the background search has found it: the first from `start` on, down (1) or up (-1)."""
 
-    def status(self) -> str:
-        view, row = self._state.pane.view, self._state.pane.row
-        if not view or not view.matches:
-            return (
-                f"^R: {'plain text' if self._is_regex else 'regex'}"
-                if self._screen.question and self._is_preview
-                else ""
+    start: int
+    direction: int
+
+
+class SearchCommands(PatternPrompt):
+    """Searching. The reading thread finds the matches, so a key only notes which one the cursor is to go to."""
+
+    def __init__(self, state: JobViewState) -> None:
+        super().__init__(state)
+        self._pending_match: _PendingMatch | None = None
+        self._is_typing = False
+        self._search_origin = 0
+        """The line that the cursor was on when the prompt opened, and returns to if the search is cancelled."""
+        self._unfolded_line: int | None = None
+        """A line whose fold was opened to show a match while the user types, and is to be closed again."""
+
+    def action_search(self) -> None:
+        self.state.require_view()
+        self._search_origin, self._is_typing = self.state.pane.position.cursor, True
+        self.state.pause()
+        self.ask_for_pattern(
+            Question(
+                "search",
+                on_answer=self._accept_search,
+                on_change=self._preview_search,
+                on_cancel=self._cancel_search,
+                validate=self.compile_pattern,
             )
+        )
+
+    def action_next_match(self) -> None:
+        self._seek_match(1)
+
+    def action_previous_match(self) -> None:
+        self._seek_match(-1)
+
+    def clear_search(self) -> None:
+        self._pending_match = None
+        self.state.set_display_options(self.state.display_options._replace(query=None))
+
+    def search_status(self) -> str:
+        """How many matches there are and which the cursor is on, for the bottom line."""
+        view, row = self.state.pane.view, self.state.pane.row
+        if not view or not view.matches:
+            other_kind = "plain text" if self.is_regex else "regex"
+            return f"^R: {other_kind}" if self.question and self._is_typing else ""
         matches = view.matches
         total = f"{len(matches.lines):,}{'' if matches.is_done else '…'}"
-        name = "" if self._screen.question else f"/{matches.query.text[:20]}  "
+        name = "" if self.question else f"/{matches.query.text[:20]}  "
         if row and row.first in matches.lines:
             return f"{name}{matches.lines.count(view.first, row.first):,} of {total}"
         if matches.lines or not matches.is_done:
             return f"{name}{total} found"
-        beside = (other for other in self._state.session.on_show if other.matches and other.matches.lines)
-        return f"{name}no match" + next(
-            (f" here; Tab for those in {other.log.name}" for other in beside), " in this log"
-        )
+        for other in self.state.session.on_show:
+            if other.matches and other.matches.lines:
+                return f"{name}no match here; Tab for those in {other.log.name}"
+        return f"{name}no match in this log"
 
-    def settle(self) -> None:
-        """Go to the match that was asked for, once the search in the background has found it."""
-        state, view = self._state, self._state.pane.view
+    def drop_failed_search(self) -> None:
+        """End a search whose pattern was too slow, and say so."""
+        view = self.state.pane.view
         if view and view.matches and view.matches.error:
-            self._screen.say(view.matches.error)
-            self.clear()
-        for shown in state.session.on_show:
-            if shown.selection and shown.selection.error:
-                self._screen.say(f"{shown.selection.error}; the filter is off")
-                self._set(
-                    [
-                        f
-                        for f in state.session.view_options.filters
-                        if not (isinstance(f, Include | Exclude) and repr(f.query.text) in shown.selection.error)
-                    ]
-                )
-                return
-        if not (view and view.matches and self._wanted):
+            self.show_message(view.matches.error)
+            self.clear_search()
+
+    def go_to_pending_match(self) -> None:
+        """Go to the match that was asked for, if the search has got far enough to tell which that is."""
+        view = self.state.pane.view
+        if not (view and view.matches and self._pending_match):
             return
-        (start, step), matches = self._wanted, view.matches
+        (start, direction), matches = self._pending_match, view.matches
         is_done = matches.is_done
-        line = view.nearest(matches.lines, start, step) if step > 0 or is_done or matches.reached >= start else None
-        if (
-            line is None
-            and is_done
-            and (line := view.nearest(matches.lines, view.first if step > 0 else view.last, step))
-        ):
-            self._screen.say("" if self._is_preview else f"Went round to the {'top' if step > 0 else 'bottom'}")
-        if line is not None or is_done:
-            self._wanted = None
-        if line is not None:
-            self._opened_for_preview = line if view.reveal(line) and self._is_preview else None
-            state.pane.jump(line)
-            state.moved()
-            state.pause()
+        if direction < 0 and not is_done and matches.reached < start:
+            return
+        line = view.nearest(matches.lines, start, direction)
+        if line is None and not is_done:
+            return
+        self._pending_match = None
+        if line is None:
+            line = view.nearest(matches.lines, view.first if direction > 0 else view.last, direction)
+            if line is None:
+                return
+            self.show_message("" if self._is_typing else f"Went round to the {'top' if direction > 0 else 'bottom'}")
+        was_folded = view.reveal(line)
+        self._unfolded_line = line if was_folded and self._is_typing else None
+        self.state.jump(line)
 
-    def clear(self) -> bool:
-        had_query = self._state.display_options.query is not None
-        self._wanted = None
-        self._state.set_display_options(self._state.display_options._replace(query=None))
-        return had_query
-
-    def do_search(self) -> None:
-        self._state.view  # noqa: B018 - raises if there is nothing to search
-        self._origin, self._is_preview = self._state.pane.position.cursor, True
-        self._state.pause()
-        self._ask("search", Question("", self._accept, self._preview, self._abandon, check=self._query), self._preview)
-
-    def do_next_match(self) -> None:
-        self._step(1)
-
-    def do_previous_match(self) -> None:
-        self._step(-1)
-
-    def do_filter(self) -> None:
-        self._ask(
-            "filter",
-            Question("", self._add_filter, check=lambda text: self._query(text.removeprefix("!"))),
-            lambda _: None,
-        )
-
-    def do_errors_only(self) -> None:
-        self._toggle(ErrorsOnly())
-
-    def do_one_process(self) -> None:
-        state = self._state
-        active = next((f for f in state.session.view_options.filters if isinstance(f, OneActor)), None)
-        row, log = state.pane.row, state.view.log
-        actor = log.entry(row.first).actor if row else ""
-        if not (active or actor or log.format.has_pid_column):
-            raise LogtuiError("This line names no process or task")
-        self._toggle(active or OneActor(actor, log.format))
-
-    def do_unfilter(self) -> None:
-        if not self._state.session.view_options.filters:
-            raise LogtuiError("There is no filter on")
-        self.remove(self._state.session.view_options.filters[-1])
-
-    def remove(self, filter_: Filter) -> None:
-        self._set([other for other in self._state.session.view_options.filters if other != filter_])
-
-    def _ask(self, verb: str, question: Question, again: Callable[[str], object]) -> None:
-        def label() -> str:
-            return f"{verb} ({'regex' if self._is_regex else 'text'}{', ! excludes' * (verb == 'filter')})"
-
-        def toggle(text: str) -> None:
-            self._is_regex = not self._is_regex
-            question.label = label()
-            again(text)
-
-        question.label, question.toggled = label(), toggle
-        self._screen.ask(question)
-
-    def _query(self, text: str) -> SearchQuery:
-        try:
-            return SearchQuery(text, is_regex=self._is_regex)
-        except PatternError as error:
-            raise LogtuiError(
-                f"Bad regex: {str(error).partition('expression: ')[2] or error}. ^R takes it as text"
-            ) from None
-
-    def _preview(self, text: str) -> None:
+    def _preview_search(self, text: str) -> None:
         self._return_to_origin()
         if text:
-            self._state.set_display_options(self._state.display_options._replace(query=self._query(text)))
-            self._wanted = self._origin, 1
+            self.state.set_display_options(self.state.display_options._replace(query=self.compile_pattern(text)))
+            self._pending_match = _PendingMatch(self._search_origin, 1)
 
-    def _accept(self, text: str) -> None:
-        query = self._state.display_options.query
+    def _accept_search(self, text: str) -> None:
+        query = self.state.display_options.query
         try:
-            if not query or query.text != text:
-                self._preview(text)
+            if not query or query.text != text:  # the last keys were typed too fast for a preview
+                self._preview_search(text)
         finally:
-            self._is_preview, self._opened_for_preview = False, None
+            self._is_typing, self._unfolded_line = False, None
 
-    def _abandon(self) -> None:
+    def _cancel_search(self) -> None:
         self._return_to_origin()
-        self._is_preview = False
+        self._is_typing = False
 
     def _return_to_origin(self) -> None:
-        self.clear()
-        if self._opened_for_preview and self._state.pane.view:
-            self._state.pane.view.toggle(self._opened_for_preview)
-        self._opened_for_preview = None
-        self._state.pane.jump(self._origin)
-        self._state.moved()
+        pane = self.state.pane
+        self.clear_search()
+        if self._unfolded_line and pane.view:
+            pane.view.toggle(self._unfolded_line)
+        self._unfolded_line = None
+        pane.jump(self._search_origin)
+        self.state.cursor_moved()
 
-    def _step(self, step: int) -> None:
-        if self._state.display_options.query is None:
+    def _seek_match(self, direction: int) -> None:
+        if self.state.display_options.query is None:
             raise LogtuiError("There is no search; / starts one")
-        row = self._state.pane.row
-        self._wanted = (row.first + (0 if row.is_folded and step > 0 else step) if row else 0), step
-
-    def _add_filter(self, text: str) -> None:
-        if pattern := text.removeprefix("!"):
-            kind = Exclude if text.startswith("!") else Include
-            self._set([*self._state.session.view_options.filters, kind(self._query(pattern))])
-
-    def _toggle(self, filter_: Filter) -> None:
-        filters = self._state.session.view_options.filters
-        self._set([other for other in filters if other != filter_] if filter_ in filters else [*filters, filter_])
-
-    def _set(self, filters: list[Filter]) -> None:
-        state = self._state
-        state.is_untouched = False
-        state.set_view_options(state.session.view_options._replace(filters=tuple(filters)))
-        state.main_pane.position.top = state.attempt_pane.position.top = None
+        row = self.state.pane.row
+        if row is None:
+            start = 0
+        elif row.is_folded and direction > 0:
+            start = row.first  # the fold's own first line is not in sight, so it may be the next match
+        else:
+            start = row.first + direction
+        self._pending_match = _PendingMatch(start, direction)

@@ -1,101 +1,109 @@
-"""What all screens have: commands, a bottom line for hints and messages, and a prompt."""
+"""The base of every screen: redrawing, messages to the user, and questions in the bottom line."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, Protocol, cast
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
-from textual.binding import Binding
+from textual import getters
 from textual.geometry import Size
 from textual.screen import Screen
 
+from logtui.config import remember_theme, theme_files
 from logtui.errors import LogtuiError
 from logtui.sources.read_timeout import StalledError
 from logtui.ui import keys
-from logtui.ui.themes import Palette
+from logtui.ui.styled_text import styled
+from logtui.ui.themes import Palette, load_palette
 from logtui.ui.widgets.bottom_line import BottomLine, Hint
 from logtui.ui.widgets.canvas import Canvas
-from logtui.view.request import UserRequest
-from logtui.view.worker import BackgroundWorker, Task
+from logtui.view.worker import Task
 
 if TYPE_CHECKING:
     from textual.widgets import Input
 
+    from logtui.ui.app import LogtuiApp
+    from logtui.ui.screens.dialogs import ListPicker
+
+ResultT = TypeVar("ResultT")
+ItemT = TypeVar("ItemT")
+
 _MESSAGE_SECONDS = 10
+_SLOW_DISK_SECONDS = 3
 _STALLED = "The disk does not answer; the keys still work, and q quits"
-
-
-class Host(Protocol):
-    """The application, as its screens see it."""
-
-    palette: Palette
-    worker: BackgroundWorker
-    request: UserRequest
-
-    def retask(self) -> None: ...
-
-    def choose_theme(self) -> None: ...
-
-    def show_help(self, commands: keys.Commands) -> None: ...
 
 
 @dataclass
 class Question:
+    """A request for a line of text. Each callback but `on_cancel` is given the text as it then stands."""
+
     label: str
-    answered: Callable[[str], object]
-    changed: Callable[[str], object] = lambda _: None
-    cancelled: Callable[[], object] = lambda: None
-    toggled: Callable[[str], object] = lambda _: None
-    """Ctrl+R was pressed."""
-    check: Callable[[str], object] = lambda _: None
-    """Raises `LogtuiError` for an answer that is to be mended, and then the prompt stays open."""
+    on_answer: Callable[[str], object]
+    on_change: Callable[[str], object] = lambda _: None
+    on_cancel: Callable[[], object] = lambda: None
+    on_toggle: Callable[[str], object] = lambda _: None
+    """Called for Ctrl+R."""
+    validate: Callable[[str], object] = lambda _: None
+    """Called before `on_answer`. If it raises `LogtuiError`, the prompt stays open for the answer to be mended."""
 
 
-class BaseScreen(Screen[None], inherit_bindings=False):
-    """A command with the id `x` is the method `do_x` of the screen, or of one of its `helpers`."""
+class BaseScreen(Screen[ResultT], inherit_bindings=False):
+    """A screen with a bottom line, which `draw` brings up to date after each command and whenever there is new data.
+
+    A command that cannot be carried out raises `LogtuiError`, whose message is shown in the bottom line.
+    """
 
     AUTO_FOCUS = ""
     ALLOW_SELECT = False
-    KEYS: ClassVar[keys.Commands]
-    DEFAULT_CSS = "BaseScreen { overflow: hidden; }"
+    KEYS: ClassVar[keys.CommandGroups]
+    """The screen's commands, for its bindings, its hints, the help and the command palette."""
 
-    def __init_subclass__(cls) -> None:
-        if "KEYS" in vars(cls):
-            asking = {"enter": "answer", "escape": "cancel", "ctrl+r": "toggle_answer"}
-            cls.BINDINGS = [*keys.bindings(cls.KEYS), *(Binding(k, a, priority=True) for k, a in asking.items())]
-        super().__init_subclass__(inherit_bindings=False)
+    if TYPE_CHECKING:
+        app = getters.app(LogtuiApp)
 
     def __init__(self) -> None:
         super().__init__()
-        self.helpers: Sequence[object] = ()
         self.background_task: Task | None = None
+        """What the reading thread works on while this screen is open."""
         self.question: Question | None = None
+        self.bottom_line = BottomLine()
         self._message = ""
-        self._message_until = 0.0
-        self._sizes: list[Size] = []
+        self._message_expiry = 0.0
+        self._drawn_sizes: list[Size] = []
         self._is_stalled = False
-        self.bottom = BottomLine()
-
-    @property
-    def host(self) -> Host:
-        return cast(Host, self.app)
 
     @property
     def palette(self) -> Palette:
-        return self.host.palette
+        return self.app.palette
 
     def draw(self) -> None:
-        """Bring the widgets up to date. Subclasses do the work."""
+        """Bring the widgets above the bottom line up to date."""
+        raise NotImplementedError
 
     def status(self) -> str:
-        """What stands at the right end of the bottom line."""
+        """The text for the right end of the bottom line."""
         return ""
+
+    def hints(self) -> list[Hint]:
+        """The hints for the bottom line. Commands with the same label share one, as in `[ ] attempt`."""
+        by_label: dict[str, list[keys.Command]] = {}
+        for command in keys.flat(self.KEYS):
+            if command.hint and self.check_action(command.id, ()):
+                by_label.setdefault(command.hint, []).append(command)
+        return [
+            Hint(" ".join(map(self.key_for, commands)), label, commands[-1].id) for label, commands in by_label.items()
+        ]
+
+    def key_for(self, command: keys.Command) -> str:
+        """The name of a command's first key, as the user has set it."""
+        return keys.key_names(command, self.app.request.settings.keys)[0]
 
     def redraw(self) -> None:
         if not self.is_mounted or not self.size:
             return
-        self._is_stalled, self._sizes = False, self._measure()
+        self._is_stalled, self._drawn_sizes = False, self._sizes()
         try:
             self.draw()
         except StalledError:
@@ -103,104 +111,127 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self._draw_bottom_line()
 
     def tick(self) -> None:
-        """Once a second."""
+        """Update what changes with time alone. The application calls it once a second."""
         if self._is_stalled:
             self.redraw()
-        if time.monotonic() > self._message_until:
+        if time.monotonic() > self._message_expiry:
             self._message = ""
         self._draw_bottom_line()
 
-    def say(self, message: str) -> None:
-        """Show a message until the next command, or for a while."""
-        self._message, self._message_until = message, time.monotonic() + _MESSAGE_SECONDS
+    @contextmanager
+    def handling_input(self) -> Iterator[None]:
+        """Wrap the response to a key or click: show why it failed, if it does, and then redraw the top screen.
+
+        The application puts it around every action, so only message handlers and callbacks need it.
+        """
+        self._message = ""
+        self.app.worker.yield_to_screen()
+        try:
+            yield
+        except LogtuiError as error:
+            self.show_message(str(error))
+        except StalledError:
+            self.show_message(_STALLED)
+        top = self.app.screen
+        (top if isinstance(top, BaseScreen) else self).redraw()
+
+    def show_message(self, message: str) -> None:
+        """Show a message in the bottom line until the next command, or for a while."""
+        self._message, self._message_expiry = message, time.monotonic() + _MESSAGE_SECONDS
 
     def ask(self, question: Question, text: str = "") -> None:
+        """Open a prompt in the bottom line, with `text` already in it."""
         self.question = question
-        self.bottom.open_prompt(text)
+        self.bottom_line.open_prompt(text)
 
-    def handler(self, command: str) -> Callable[[], object] | None:
-        return next(filter(None, (getattr(owner, f"do_{command}", None) for owner in (*self.helpers, self))), None)
+    def open_picker(self, picker: "ListPicker[ItemT]", on_choice: Callable[[ItemT], object]) -> None:
+        """Show a list on top of this screen, and call back if the user chooses from it."""
+
+        def on_dismiss(item: ItemT | None) -> None:
+            if item is not None:
+                with self.handling_input():
+                    on_choice(item)
+
+        self.app.push_screen(picker, on_dismiss)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return (action == "command") == (self.question is None)
+        """Allow only the prompt's actions while a question is open, and only the others while none is."""
+        is_for_prompt = action in keys.PROMPT_ACTIONS.values()
+        return is_for_prompt if self.question else not is_for_prompt
 
-    def action_command(self, command: str) -> None:
-        if self.question is None and (handler := self.handler(command)):
-            self.perform(handler)
-
-    def perform(self, action: Callable[[], object]) -> None:
-        """Do what the user asked for, and show the result or what stood in its way."""
-        self._message = ""
-        self.host.worker.yield_to_screen()
-        try:
-            action()
-        except LogtuiError as error:
-            self.say(str(error))
-        except StalledError:
-            self.say(_STALLED)
-        (self.app.screen if isinstance(self.app.screen, BaseScreen) else self).redraw()
-
-    async def action_answer(self) -> None:
-        text = await self.bottom.prompt.typed() if self.bottom.prompt else ""
-
-        def answer(question: Question) -> None:
-            question.check(text)
-            self._close_question()
-            question.answered(text)
-
-        if self.question:
-            self.perform(partial(answer, self.question))
-
-    def action_cancel(self) -> None:
-        if question := self._close_question():
-            self.perform(question.cancelled)
-
-    def action_toggle_answer(self) -> None:
-        if (question := self.question) and (prompt := self.bottom.prompt):
-            self.perform(lambda: question.toggled(prompt.value))
-
-    def on_input_changed(self, event: "Input.Changed") -> None:
-        if (question := self.question) and event.input is self.bottom.prompt:
-            self.perform(lambda: question.changed(event.value))
-
-    def on_resize(self) -> None:
-        """Each widget reports its own change of size, but one drawing serves them all."""
-        if self._sizes != self._measure():
-            self.redraw()
-
-    def on_screen_resume(self) -> None:
-        if self._sizes:
-            self.redraw()
-
-    def _measure(self) -> list[Size]:
-        return [self.size, *(canvas.size for canvas in self.walk_children(Canvas))]
-
-    def do_quit(self) -> None:
+    def action_quit(self) -> None:
         self.app.exit()
 
-    def do_theme(self) -> None:
-        self.host.choose_theme()
+    def action_help(self) -> None:
+        from logtui.ui.screens.dialogs import TextPage
+        from logtui.ui.screens.help import help_lines
 
-    def do_help(self) -> None:
-        self.host.show_help(self.KEYS)
+        lines = partial(help_lines, self.KEYS, self.app.request.settings.keys, self.palette)
+        self.app.push_screen(TextPage("Keys", lines))
 
-    def _close_question(self) -> Question | None:
-        question, self.question = self.question, None
-        self.bottom.close_prompt()
-        return question
+    def action_theme(self) -> None:
+        from logtui.ui.screens.dialogs import ListPicker
+
+        def use_theme(name: str) -> None:
+            self.app.use_palette(load_palette(name))
+            remember_theme(name)
+
+        names = list(theme_files())
+        start = names.index(self.palette.name) if self.palette.name in names else 0
+        picker = ListPicker("Theme", lambda: names, lambda name, _: styled((name, self.palette["text"])), start=start)
+        self.open_picker(picker, use_theme)
+
+    async def action_submit_answer(self) -> None:
+        if (question := self.question) and (prompt := self.bottom_line.prompt):
+            text = await prompt.final_value()
+            question.validate(text)
+            self._close_question()
+            question.on_answer(text)
+
+    def action_cancel_question(self) -> None:
+        if question := self.question:
+            self._close_question()
+            question.on_cancel()
+
+    def action_toggle_question(self) -> None:
+        if self.question and self.bottom_line.prompt:
+            self.question.on_toggle(self.bottom_line.prompt.value)
+
+    def on_input_changed(self, event: "Input.Changed") -> None:
+        if self.question and event.input is self.bottom_line.prompt:
+            with self.handling_input():
+                self.question.on_change(event.value)
+
+    async def on_bottom_line_hint_clicked(self, message: BottomLine.HintClicked) -> None:
+        await self.run_action(message.action)
+
+    def on_resize(self) -> None:
+        self._redraw_if_resized()
+
+    def on_canvas_resized(self) -> None:
+        self._redraw_if_resized()
+
+    def on_screen_resume(self) -> None:
+        if self._drawn_sizes:
+            self.redraw()
+
+    def _redraw_if_resized(self) -> None:
+        # Each widget reports its own change of size, but one drawing serves them all.
+        if self._drawn_sizes != self._sizes():
+            self.redraw()
+
+    def _sizes(self) -> list[Size]:
+        return [self.size, *(canvas.size for canvas in self.walk_children(Canvas))]
+
+    def _close_question(self) -> None:
+        self.question = None
+        self.bottom_line.close_prompt()
 
     def _draw_bottom_line(self) -> None:
         message = _STALLED if self._is_stalled else self._message
-        if not message and (seconds := self.host.worker.stuck_seconds) > 3:
+        if not message and (seconds := self.app.worker.stuck_seconds) > _SLOW_DISK_SECONDS:
             message = f"Waiting for the disk, {seconds:.0f} s so far"
         if self.question:
-            self.bottom.show_question(self.question.label, message, self.status())
+            self.bottom_line.show_question(self.question.label, message, self.status())
         else:
-            self.bottom.show_hints(list(self.hints()), message, self.status())
-
-    def hints(self) -> Iterator[Hint]:
-        hinted = [command for command in keys.flat(self.KEYS) if command.hint and self.handler(command.id)]
-        for label in dict.fromkeys(command.hint for command in hinted):
-            commands = [command for command in hinted if command.hint == label]
-            names = " ".join(keys.key_names(command, self.host.request.settings.keys)[0] for command in commands)
-            yield Hint(names, label, partial(self.action_command, commands[-1].id))
+            self.bottom_line.show_hints(self.hints(), message, self.status())

@@ -2,146 +2,156 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
+from textual.screen import ModalScreen
 
 from logtui.ui import keys
-from logtui.ui.screens.base import BaseScreen, Question
-from logtui.ui.widgets.canvas import safe, wrapped
-from logtui.ui.widgets.row_list import ListMover, RowList
+from logtui.ui.commands.lists import ListCommands
+from logtui.ui.screens.base import Question
+from logtui.ui.styled_text import safe, wrapped
+from logtui.ui.widgets.row_list import RowList
 
 T = TypeVar("T")
 
+_FRAME_AND_BOTTOM_LINE = 3
 
-class Dialog(BaseScreen):
-    DEFAULT_CSS = """
-    Dialog { align: center middle; background: $background 60%; }
-    Dialog > Vertical {
-        width: 100%; max-width: 150; height: 100%; background: $background;
-        border: round $primary; border-title-style: bold; border-title-color: $foreground;
-    }
-    Dialog RowList { height: 1fr; margin: 0 1; }
-    """
+
+class Dialog(ListCommands[T], ModalScreen[T]):
+    """A titled box around a list of rows. Escape or a click outside it dismisses it with no result."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
         self.box = Vertical()
         self.box.border_title = Content(safe(title))
 
-    def fit(self, rows: int) -> None:
-        self.box.styles.height = min(self.size.height, max(rows, 2) + 3)
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield self.active_list
+            yield self.bottom_line
 
-    def do_close(self) -> None:
-        self.app.pop_screen()
+    def fit_to(self, rows: int) -> None:
+        """Make the box as high as these rows need, if the screen allows."""
+        self.box.styles.height = min(self.size.height, max(rows, 2) + _FRAME_AND_BOTTOM_LINE)
+
+    def action_close(self) -> None:
+        if self.is_active:  # the second click of a double click comes after it has closed
+            self.dismiss()
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self and self.is_active:
-            self.do_close()
+        if event.widget is self:
+            self.action_close()
 
 
-class ListPicker(Dialog, Generic[T]):
-    """`items` is asked again whenever there is news, so the list may fill while it is open."""
+class ListPicker(Dialog[T]):
+    """A list that can be filtered, and that is dismissed with the item which the user chooses."""
 
     KEYS = keys.LIST
+    BINDINGS = keys.bindings(KEYS)
 
     def __init__(
         self,
         title: str,
         items: Callable[[], Sequence[T]],
         render: Callable[[T, int], Text],
-        chosen: Callable[[T], object],
         *,
         start: int = 0,
-        words: Callable[[T], str] | None = None,
-        status: Callable[[], str] = str,
+        search_text: Callable[[T], str] | None = None,
+        progress: Callable[[], str] = lambda: "",
     ) -> None:
+        """Make a list that may fill while it is open: `items` and `progress` are asked again at each redraw.
+
+        `render` is given an item and the width. The filter looks in `search_text`, or else in what is rendered.
+        """
         super().__init__(title)
         self._items = items
-        self._chosen = chosen
-        self._words = words or (lambda item: render(item, 1000).plain)
-        self._status = status
-        self._wanted = ""
-        self._filtered_by: object = None
+        self._search_text = search_text or (lambda item: render(item, 1000).plain)
+        self._progress = progress
+        self._filter_text = ""
+        self._filtered_for: object = None
         self._list = RowList(render)
         self._list.items, self._list.index = items(), start
-        self._list.clicked = lambda _: self.do_choose()
-        self.helpers = [ListMover(lambda: self._list)]
 
-    def compose(self) -> ComposeResult:
-        with self.box:
-            yield self._list
-            yield self.bottom
+    @property
+    def active_list(self) -> RowList[T]:
+        return self._list
 
     def draw(self) -> None:
-        items = self._refilter()
-        self.fit(len(items))
+        self._apply_filter()
+        self.fit_to(len(self._items()))
         self._list.draw()
 
     def status(self) -> str:
-        return " · ".join(
-            filter(None, [self._wanted and f"with {self._wanted}", self._status(), self._list.position()])
-        )
+        parts = [f"with {self._filter_text}" if self._filter_text else "", self._progress(), self._list.position()]
+        return " · ".join(part for part in parts if part)
 
-    def do_choose(self) -> None:
-        self._refilter()
-        if (item := self._list.current) is not None:
-            self.do_close()
-            below = self.app.screen
-            assert isinstance(below, BaseScreen)
-            below.perform(lambda: self._chosen(item))
+    def action_choose(self) -> None:
+        self._apply_filter()
+        if self.is_active and self._list.current is not None:
+            self.dismiss(self._list.current)
 
-    def do_search(self) -> None:
-        self.ask(Question("filter", self._want, self._want, lambda: self._want("")), self._wanted)
+    def action_search(self) -> None:
+        question = Question("filter", self._set_filter, self._set_filter, on_cancel=lambda: self._set_filter(""))
+        self.ask(question, self._filter_text)
 
-    def _want(self, text: str) -> None:
-        self._wanted, self._list.index = text, 0
+    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
+        with self.handling_input():
+            self._list.index = message.index
+            self.action_choose()
 
-    def _refilter(self) -> Sequence[T]:
-        items, wanted = self._items(), self._wanted.lower()
-        if self._filtered_by != (id(items), len(items), wanted):
-            self._filtered_by = id(items), len(items), wanted
-            self._list.items = [item for item in items if wanted in self._words(item).lower()] if wanted else items
-        return items
+    def _set_filter(self, text: str) -> None:
+        self._filter_text, self._list.index = text, 0
+
+    def _apply_filter(self) -> None:
+        items, wanted = self._items(), self._filter_text.lower()
+        if self._filtered_for != (id(items), len(items), wanted):
+            self._filtered_for = id(items), len(items), wanted
+            self._list.items = (
+                [item for item in items if wanted in self._search_text(item).lower()] if wanted else items
+            )
 
 
-class TextPage(Dialog):
+class TextPage(Dialog[None]):
+    """A page of text to read, whose lines are wrapped to its width."""
+
     KEYS = keys.PAGE
+    BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, title: str, lines: Callable[[int], Iterable[Text]]) -> None:
-        """`lines` is given the width that there is."""
+        """`lines` is given the page's width, and is asked again when that changes."""
         super().__init__(title)
         self._lines = lines
-        self._laid_out_for: object = None
+        self._wrapped_for: object = None
         self._first_rows = [0]
-        self.text = RowList[Text](lambda line, _: line, has_cursor=False)
-        self.helpers = [ListMover(lambda: self.text)]
+        """The row at which each line starts, once it is wrapped."""
+        self._rows = RowList[Text](lambda row, _: row, has_cursor=False)
 
-    def compose(self) -> ComposeResult:
-        with self.box:
-            yield self.text
-            yield self.bottom
+    @property
+    def active_list(self) -> RowList[Text]:
+        return self._rows
 
-    def lay_out(self, version: object = None) -> None:
-        width = self.text.size.width
-        if width and self._laid_out_for != (width, version):
-            self._laid_out_for = width, version
+    def wrap_lines(self, version: object = None) -> None:
+        """Fill the page with its lines, unless neither the width nor `version` has changed since the last time."""
+        width = self._rows.size.width
+        if width and self._wrapped_for != (width, version):
+            self._wrapped_for = width, version
             lines = [wrapped(line, width, indent=4) for line in self._lines(width)]
             self._first_rows = list(accumulate(map(len, lines), initial=0))
-            self.text.items = [piece for line in lines for piece in line]
+            self._rows.items = [row for line in lines for row in line]
 
-    def show_line(self, index: int) -> None:
+    def scroll_to_line(self, index: int) -> None:
         """Scroll so that one of the lines, counted before wrapping, is near the top."""
-        self.text.index = max(0, self._first_rows[min(index, len(self._first_rows) - 1)] - 2)
+        self._rows.index = max(0, self._first_rows[min(index, len(self._first_rows) - 1)] - 2)
 
     def draw(self) -> None:
-        self.lay_out()
-        self.fit(len(self.text.items))
-        self.text.draw()
+        self.wrap_lines()
+        self.fit_to(len(self._rows.items))
+        self._rows.draw()
 
     def status(self) -> str:
-        return self.text.position()
+        return self._rows.position()

@@ -17,172 +17,196 @@ from logtui.ui import clipboard, keys
 from logtui.ui.report_saver import ReportSaver
 from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
-from logtui.ui.widgets.canvas import Canvas, styled, wrapped
+from logtui.ui.styled_text import styled, wrapped
+from logtui.ui.widgets.canvas import Canvas
 from logtui.view.worker import OneShotTask
 
 _SAVE_WAIT_SECONDS = 0.3
+_BUILD_WAIT_SECONDS = 2.0
+_REDACTED = r"\[[a-z-]+-\d+\]"
 
-Builder = Callable[[Redactor, bool], Report]
-"""It is told whether to keep to the current attempt."""
+ReportBuilder = Callable[[Redactor, bool], Report]
+"""A function that makes the report. Its second argument says whether to keep to the current attempt."""
 
 
-class ExportScreen(TextPage):
+class ExportScreen(TextPage, inherit_bindings=False):
+    """A page with a report's Markdown, and below it the report's size, what was redacted, and where it was saved."""
+
     KEYS = keys.EXPORT
-    DEFAULT_CSS = "ExportScreen #about { margin: 0 1; border-top: solid $primary; box-sizing: content-box; }"
+    BINDINGS = keys.bindings(KEYS)
 
     def __init__(
         self,
-        build: Builder,
+        build: ReportBuilder,
         name: str,
         job_folders: Sequence[Path],
         one_attempt: bool | None = None,
         open_logs: Collection[Identity] = (),
     ) -> None:
-        super().__init__("Report for a GitHub issue", self._preview)
-        self._build = build
+        """Start on the report. `one_attempt` is None where there is no choice between one attempt and all.
+
+        `name` goes into the suggested file name. `job_folders` and `open_logs` are what saving must keep clear of.
+        """
+        super().__init__("Report for a GitHub issue", self._preview_lines)
+        self._build_report = build
         self._one_attempt = one_attempt
-        self._saver = ReportSaver(self.host.request, name, job_folders, open_logs)
-        self._redact = self.host.request.redact
-        self._building: OneShotTask[Report] | None = None
+        self._saver = ReportSaver(self.app.request, name, job_folders, open_logs)
+        self._is_redacted = self.app.request.redact
         self._saving: OneShotTask[Path | None] | None = None
-        self._opened = time.strftime("%H:%M:%S")
+        self._opened_at = time.strftime("%H:%M:%S")
         self._typed_name = ""
-        self._saved: Path | None = None
-        self._problem = ""
-        """Why the report was not saved."""
+        self._saved_path: Path | None = None
+        self._save_error = ""
         self._word_index = -1
         """Which of the report's random-looking words was last gone to."""
-        self._about = Canvas(id="about")
-        self._rebuild()
+        self._status_lines = Canvas(id="export-status")
+        self._building = self._start_building()
 
     def compose(self) -> ComposeResult:
         with self.box:
-            yield self.text
-            yield self._about
-            yield self.bottom
+            yield self.active_list
+            yield self._status_lines
+            yield self.bottom_line
 
-    def handler(self, command: str) -> Callable[[], object] | None:
-        return None if command == "scope" and self._one_attempt is None else super().handler(command)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "scope" and self._one_attempt is None:
+            return False
+        return super().check_action(action, parameters)
 
     def draw(self) -> None:
         if self._saving and self._saving.is_done:
-            self._end_saving(self._saving)
-        self.lay_out(self._report)
-        self.text.draw()
-        width = self.text.size.width or 76
-        self._about.show_text(piece for line in self._about_lines() for piece in wrapped(line, width))
+            self._finish_saving(self._saving)
+        self.wrap_lines(version=self._building.result)
+        self.active_list.draw()
+        width = self.active_list.size.width or 76
+        self._status_lines.show_text(row for line in self._describe_report() for row in wrapped(line, width))
 
-    def _about_lines(self) -> Iterator[Text]:
-        palette, report = self.palette, self._report
-        if report is None:
-            yield styled(((self._building and self._building.problem) or "Writing the report…", palette["warning"]))
-            return
-        scope = " Only this attempt." if self._one_attempt else ""
-        about = f"{len(report.body):,} characters, as of {self._opened}.{scope} "
-        yield styled((about, palette["text"]), (report.redaction, palette["success" if self._redact else "cause"]))
-        if found := report.random_words:
-            key = keys.key_names(keys.NEXT_WORD, self.host.request.settings.keys)[0]
-            count = formatting.count(len(found), "random-looking word is", "random-looking words are")
-            yield styled(
-                (f"▲ {count} left in ({key} goes there): ", palette["warning"]),
-                (formatting.shorten(found[max(0, self._word_index)], 44), palette["match"]),
-            )
-        if self._saving:
-            yield styled(("Saving…", palette["warning"]))
-        elif self._problem:
-            yield styled((f"Not saved: {self._problem}", palette["cause"]))
-        elif self._saved:
-            yield styled((f"Saved to {self._saved}. To post it (c copies this):", palette["success"]))
-            yield styled((self._command(report, self._saved), palette["strong"]))
-
-    def do_save(self) -> None:
-        self._finished()
+    def action_save(self) -> None:
+        self._finished_report()
         self.ask(Question("Save as", self._save), self._typed_name or self._saver.suggestion)
 
-    def do_next_match(self) -> None:
-        report = self._finished()
+    def action_next_word(self) -> None:
+        report = self._finished_report()
         if not report.random_words:
-            raise LogtuiError("No random-looking word is left in" if self._redact else "Redaction is off")
+            raise LogtuiError("No random-looking word is left in" if self._is_redacted else "Redaction is off")
         self._word_index = (self._word_index + 1) % len(report.random_words)
         before = report.body.partition(report.random_words[self._word_index])[0]
-        self.show_line(before.count("\n"))
+        self.scroll_to_line(before.count("\n"))
 
-    def do_copy(self) -> None:
-        self.say(f"Copied the report to {clipboard.copy(self.app, self._finished().body)}")
+    def action_copy(self) -> None:
+        self.show_message(f"Copied the report to {clipboard.copy(self.app, self._finished_report().body)}")
 
-    def do_copy_command(self) -> None:
-        if not self._saved:
+    def action_copy_command(self) -> None:
+        if not self._saved_path:
             raise LogtuiError("Save the report first")
-        self.say(f"Copied the command to {clipboard.copy(self.app, self._command(self._finished(), self._saved))}")
+        command = _gh_command(self._finished_report(), self._saved_path)
+        self.show_message(f"Copied the command to {clipboard.copy(self.app, command)}")
 
-    def do_redaction(self) -> None:
-        self._redact = not self._redact
+    def action_redaction(self) -> None:
+        self._is_redacted = not self._is_redacted
         self._rebuild()
 
-    def do_scope(self) -> None:
+    def action_scope(self) -> None:
         self._one_attempt = not self._one_attempt
         self._rebuild()
 
-    @property
-    def _report(self) -> Report | None:
-        return self._building.result if self._building else None
-
-    def _finished(self) -> Report:
-        if self._building and (report := self._building.wait(2.0)):
-            return report
-        raise LogtuiError(
-            "There is no report" if self._building and self._building.problem else "The report is not ready yet"
-        )
-
-    def _rebuild(self) -> None:
-        redactor = Redactor(self.host.request.settings.redact, enabled=self._redact)
+    def _start_building(self) -> OneShotTask[Report]:
+        redactor = Redactor(self.app.request.settings.redact, enabled=self._is_redacted)
         one_attempt = bool(self._one_attempt)
 
         def build() -> Report:
             self._saver.choose_suggestion()
-            return self._build(redactor, one_attempt)
+            return self._build_report(redactor, one_attempt)
 
-        self._saved, self._saving, self._problem, self._word_index = None, None, "", -1
-        self.background_task = self._building = OneShotTask(build)
-        self.host.retask()
+        self.background_task = task = OneShotTask(build)
+        return task
 
-    def _preview(self, _: int) -> Iterator[Text]:
-        if (report := self._report) is None:
+    def _rebuild(self) -> None:
+        self._saved_path, self._saving, self._save_error, self._word_index = None, None, "", -1
+        self._building = self._start_building()
+        self.app.update_background_tasks()
+
+    def _finished_report(self) -> Report:
+        """The report, after a short wait for it if need be. If there is none, `LogtuiError` says why."""
+        if report := self._building.wait(_BUILD_WAIT_SECONDS):
+            return report
+        raise LogtuiError("There is no report" if self._building.problem else "The report is not ready yet")
+
+    def _preview_lines(self, _width: int) -> Iterator[Text]:
+        if (report := self._building.result) is None:
             return
-        fence = ""
-        for line in report.body.split("\n"):
-            is_edge = line == fence if fence else line.startswith("```")
-            fence = ("" if fence else line.removesuffix("text")) if is_edge else fence
-            is_markup = is_edge or (not fence and line.startswith(("<", "| ---")))
-            kind = "muted" if is_markup else "fold" if fence else "key" if line.startswith("#") else "text"
-            text = styled((line, self.palette[kind]))
-            text.highlight_regex(r"\[[a-z-]+-\d+\]", self.palette["mark"])
+        for line, style in _markdown_styles(report.body):
+            text = styled((line, self.palette[style]))
+            text.highlight_regex(_REDACTED, self.palette["mark"])
             if found := [word for word in report.random_words if word in line]:
                 text.highlight_words(found, self.palette["match"])
             yield text
 
+    def _describe_report(self) -> Iterator[Text]:
+        palette, report = self.palette, self._building.result
+        if report is None:
+            yield styled((self._building.problem or "Writing the report…", palette["warning"]))
+            return
+        scope = " Only this attempt." if self._one_attempt else ""
+        yield styled(
+            (f"{len(report.body):,} characters, as of {self._opened_at}.{scope} ", palette["text"]),
+            (report.redaction, palette["success" if self._is_redacted else "cause"]),
+        )
+        if words := report.random_words:
+            count = formatting.count(len(words), "random-looking word is", "random-looking words are")
+            yield styled(
+                (f"▲ {count} left in ({self.key_for(keys.NEXT_WORD)} goes there): ", palette["warning"]),
+                (formatting.shorten(words[max(0, self._word_index)], 44), palette["match"]),
+            )
+        if self._saving:
+            yield styled(("Saving…", palette["warning"]))
+        elif self._save_error:
+            yield styled((f"Not saved: {self._save_error}", palette["cause"]))
+        elif self._saved_path:
+            yield styled((f"Saved to {self._saved_path}. To post it (c copies this):", palette["success"]))
+            yield styled((_gh_command(report, self._saved_path), palette["strong"]))
+
     def _save(self, name: str, *, overwrite: bool = False) -> None:
-        """On the reading thread, since the file and the logs that it is checked against may be on a slow mount."""
-        report, self._typed_name, self._problem = self._finished(), name, ""
+        """Have the reading thread save the report, since the file or the logs may be on a slow mount."""
+        report = self._finished_report()
+        self._typed_name, self._save_error = name, ""
         self.background_task = self._saving = OneShotTask(lambda: self._saver.save(report, name, overwrite=overwrite))
-        self.host.retask()
+        self.app.update_background_tasks()
         self._saving.wait(_SAVE_WAIT_SECONDS)  # so that an answer that is typed ahead finds its question
 
-    def _end_saving(self, saving: OneShotTask[Path | None]) -> None:
+    def _finish_saving(self, saving: OneShotTask[Path | None]) -> None:
         self._saving = None
         if saving.result:
-            self._saved = saving.result
+            self._saved_path = saving.result
         elif saving.problem:
-            self._problem = saving.problem
+            self._save_error = saving.problem
         else:
-            self.ask(Question("It exists. Overwrite it? y or n, then Enter:", self._confirm))
+            self.ask(Question("It exists. Overwrite it? y or n, then Enter:", self._overwrite_if_confirmed))
 
-    def _confirm(self, answer: str) -> None:
+    def _overwrite_if_confirmed(self, answer: str) -> None:
         if answer.strip().lower() in ("y", "yes"):
             self._save(self._typed_name, overwrite=True)
         else:
-            self.do_save()
+            self.action_save()
 
-    @staticmethod
-    def _command(report: Report, path: Path) -> str:
-        return shlex.join(["gh", "issue", "create", "--title", report.title, "--body-file", str(path)])
+
+def _markdown_styles(markdown: str) -> Iterator[tuple[str, str]]:
+    """Each line of a report, with the name of its style: markup is muted, and quoted logs and headings stand out."""
+    closing_fence = ""
+    for line in markdown.split("\n"):
+        if closing_fence and line == closing_fence:
+            closing_fence = ""
+            yield line, "muted"
+        elif closing_fence:
+            yield line, "fold"
+        elif line.startswith("```"):
+            closing_fence = line.removesuffix("text")
+            yield line, "muted"
+        elif line.startswith(("<", "| ---")):
+            yield line, "muted"
+        else:
+            yield line, "key" if line.startswith("#") else "text"
+
+
+def _gh_command(report: Report, path: Path) -> str:
+    return shlex.join(["gh", "issue", "create", "--title", report.title, "--body-file", str(path)])

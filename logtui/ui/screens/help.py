@@ -1,16 +1,17 @@
-"""The help page."""
+"""The text of the help page, which lists a screen's commands and keys."""
 
 from collections.abc import Iterator, Mapping
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from rich.text import Text
 
 from logtui.model import Role
 from logtui.ui import keys
+from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
-from logtui.ui.widgets.canvas import styled
 
-_COLUMN = 72
+_COLUMN_WIDTH = 72
+_KEYS_WIDTH = 15
 _MEANINGS = {
     Role.CAUSE: "the cause",
     Role.CONSEQUENCE: "consequence",
@@ -20,29 +21,33 @@ _MEANINGS = {
 }
 
 
-def help_lines(commands: keys.Commands, keymap: Mapping[str, str], palette: Palette, width: int) -> Iterator[Text]:
-    legend = [
-        piece
-        for role, meaning in _MEANINGS.items()
-        for piece in ((f"{role.glyph} ", palette.role(role)), (f"{meaning}  ", palette["text"]))
-    ]
-    yield styled(*legend, ("▸ ", palette["fold"]), ("fold", palette["text"]))
+def help_lines(groups: keys.CommandGroups, keymap: Mapping[str, str], palette: Palette, width: int) -> Iterator[Text]:
+    """The help page: what the glyphs mean, and then the commands, in two columns if there is room."""
+    yield _legend(palette)
     yield Text()
-    groups = [
-        [styled((name, palette["strong"])), *(_line(c, keymap, palette) for c in group), Text()]
-        for name, group in commands.items()
+    blocks = [
+        [styled((name, palette["strong"])), *(_command_line(command, keymap, palette) for command in group), Text()]
+        for name, group in groups.items()
     ]
-    half = (len(groups) + 1) // 2 if width >= 2 * _COLUMN else len(groups)
-    columns = ([line for group in side for line in group] for side in (groups[:half], groups[half:]))
-    for left, right in zip_longest(*columns, fillvalue=Text()):
-        yield left + Text(" " * (_COLUMN + 2 - left.cell_len)) + right if right else left
+    on_the_left = (len(blocks) + 1) // 2 if width >= 2 * _COLUMN_WIDTH else len(blocks)
+    for left, right in zip_longest(chain(*blocks[:on_the_left]), chain(*blocks[on_the_left:]), fillvalue=Text()):
+        yield left + Text(" " * (_COLUMN_WIDTH + 2 - left.cell_len)) + right if right else left
     yield styled(("Ctrl+P lists every command. The mouse clicks, scrolls and selects lines.", palette["muted"]))
     yield styled(("To change a key, put its command's name under [keys] in config.toml.", palette["muted"]))
 
 
-def _line(command: keys.Command, keymap: Mapping[str, str], palette: Palette) -> Text:
+def _legend(palette: Palette) -> Text:
+    legend = Text()
+    for role, meaning in _MEANINGS.items():
+        legend += styled((f"{role.glyph} ", palette.role(role)), (f"{meaning}  ", palette["text"]))
+    return legend + styled(("▸ ", palette["fold"]), ("fold", palette["text"]))
+
+
+def _command_line(command: keys.Command, keymap: Mapping[str, str], palette: Palette) -> Text:
     names = " ".join(keys.key_names(command, keymap))
-    padding = " " * max(1, _COLUMN - 16 - len(command.help) - len(command.id))
+    padding = " " * max(1, _COLUMN_WIDTH - 1 - _KEYS_WIDTH - len(command.help) - len(command.id))
     return styled(
-        (f" {names:15}", palette["key"]), (command.help + padding, palette["text"]), (command.id, palette["muted"])
+        (f" {names:{_KEYS_WIDTH}}", palette["key"]),
+        (command.help + padding, palette["text"]),
+        (command.id, palette["muted"]),
     )

@@ -1,292 +1,218 @@
-"""The layout of the job screen, and what is drawn where."""
+"""The screen for one job: its layout, and how it responds to what has been read."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 
-from rich.cells import chop_cells
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from logtui import formatting, limits
+from logtui import formatting
 from logtui.errors import LogtuiError
 from logtui.model import Outcome
 from logtui.sources.read_timeout import StalledError
 from logtui.ui import keys
-from logtui.ui.commands.browsing import Browsing
-from logtui.ui.commands.movement import Moving
-from logtui.ui.commands.search import Searching
-from logtui.ui.commands.sharing import Sharing
+from logtui.ui.commands.browsing import BrowsingCommands
+from logtui.ui.commands.compare import CompareCommands
+from logtui.ui.commands.display import DisplayCommands
+from logtui.ui.commands.filters import FilterCommands
+from logtui.ui.commands.mouse import MouseHandlers
+from logtui.ui.commands.movement import MovementCommands
+from logtui.ui.commands.search import SearchCommands
+from logtui.ui.commands.sharing import SharingCommands
+from logtui.ui.commands.trace import TraceCommands
 from logtui.ui.job_state import JobViewState
-from logtui.ui.screens.base import BaseScreen
-from logtui.ui.widgets import job_header, pane_titles
+from logtui.ui.styled_text import progress_bar, styled
+from logtui.ui.widgets import pane_titles
 from logtui.ui.widgets.bottom_line import Hint
-from logtui.ui.widgets.canvas import Canvas, fitted, progress_bar, safe, spread, styled
+from logtui.ui.widgets.filter_bar import FilterBar
+from logtui.ui.widgets.job_header import TitleBar, VerdictPanel
+from logtui.ui.widgets.line_detail import LineDetail
+from logtui.ui.widgets.timeline import TimelineBar
 from logtui.view.attempts import find_attempt
 from logtui.view.session import JobSession
 
-_SIDE_BY_SIDE = 110
+_SIDE_BY_SIDE_WIDTH = 110
 _BOXED_HEIGHT = 36
+_PROGRESS_BAR_BYTES = 1 << 24
+"""The size of job above which folding and searching take long enough to show their progress."""
 
 
-class JobScreen(BaseScreen):
+class JobScreen(
+    MovementCommands,
+    DisplayCommands,
+    SearchCommands,
+    FilterCommands,
+    BrowsingCommands,
+    TraceCommands,
+    CompareCommands,
+    SharingCommands,
+    MouseHandlers,
+):
+    """A job's verdict above two panes of its logs. Its commands come from the classes that it inherits."""
+
     KEYS = keys.JOB
-    DEFAULT_CSS = """
-    JobScreen #title { height: 1; background: $panel; }
-    JobScreen #verdict, JobScreen #timeline, JobScreen #filters { height: 0; }
-    JobScreen #detail { height: 2; }
-    JobScreen #panes { height: 1fr; layout: horizontal; }
-    JobScreen LogPane { width: 1fr; height: 1fr; }
-    JobScreen #panes.stacked { layout: vertical; }
-    JobScreen #panes.stacked #main-pane { height: 2fr; }
-    JobScreen #panes.stacked #attempt-pane { height: 3fr; }
-    """
+    BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, session: JobSession, *, can_go_back: bool) -> None:
-        super().__init__()
+        super().__init__(JobViewState(session))
         self.background_task = session.task
-        self.state = state = JobViewState(session)
         self._can_go_back = can_go_back
-        self._searching = Searching(self, state)
-        self.helpers = [Moving(self, state), self._searching, Sharing(self, state), Browsing(self, state)]
-        self._title, self._verdict, self._timeline = Canvas(id="title"), Canvas(id="verdict"), Canvas(id="timeline")
-        self._filters, self._detail = Canvas(id="filters"), Canvas(id="detail")
-        self._panes = Container(state.main_pane, state.attempt_pane, id="panes")
-        self._filter_targets: Sequence[tuple[int, Callable[[], object]]] = ()
-        self._is_zoomed = False
+        self._title_bar = TitleBar()
+        self._verdict = VerdictPanel()
+        self._timeline = TimelineBar()
+        self._filter_bar = FilterBar()
+        self._panes = Container(self.state.main_pane, self.state.attempt_pane, id="panes")
+        self._line_detail = LineDetail()
         self._outcome: Outcome | None = None
-        """None until there is a verdict."""
-        self._phase: tuple[str, float | None] = ("", None)
+        """The outcome that was last shown, or None until there is a verdict."""
+        self._phase_text = ""
+        self._phase_began: float | None = None
+        """When the job was seen to enter its phase, or None if it was in it already when the screen opened."""
         self._file_events_seen = 0
-        self._lines_at_first = 0
-        self._drawn_for: object = None
+        self._lines_at_first_verdict = 0
 
     def compose(self) -> ComposeResult:
         # With the header's height known from the start, the panes are laid out and painted only once.
         with suppress(StalledError):
-            self._draw_frame()
-        yield from (self._title, self._verdict, self._timeline, self._filters, self._panes, self._detail)
-        yield self.bottom
+            self._update_and_draw_header()
+        yield from (self._title_bar, self._verdict, self._timeline, self._filter_bar, self._panes, self._line_detail)
+        yield self.bottom_line
+
+    def draw(self) -> None:
+        state, session = self.state, self.state.session
+        self._update_and_draw_header()
+        self._draw_panes()
+        self._line_detail.draw(state.pane.view, state.pane.row, state.display_options.query)
+        has_unfinished_view = not state.pane.view or any(view.progress < 1 for view in session.on_show)
+        if has_unfinished_view or not session.task.requests.empty():
+            self.app.worker.wake()
 
     def status(self) -> str:
-        return self._searching.status()
+        return self.search_status()
 
-    def hints(self) -> Iterator[Hint]:
-        *usual, leave = super().hints()
-        back = Hint(
-            keys.key_names(keys.BACK, self.host.request.settings.keys)[0], "back", partial(self.action_command, "back")
-        )
-        yield from (*usual, back if self._can_go_back else leave)
+    def hints(self) -> list[Hint]:
+        hints = super().hints()
+        if self._can_go_back:
+            hints[-1] = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)  # in place of "quit"
+        return hints
 
     def tick(self) -> None:
         super().tick()
         if self.state.job.phase:
             self._draw_header()
 
-    def _draw_frame(self) -> None:
-        state, has_verdict = self.state, self.state.session.snapshot.has_verdict
-        state.sync()
-        if has_verdict:
-            self._react()
-        self._searching.settle()
-        self._arrange()
-        self._draw_header()
-        self._draw_filters()
-
-    def draw(self) -> None:
-        state = self.state
-        self._draw_frame()
-        self._draw_panes()
-        self._draw_detail()
-        if (
-            not state.session.task.requests.empty()
-            or any(view.progress < 1 for view in state.session.on_show)
-            or not state.pane.view
-        ):
-            self.host.worker.wake()
-
-    def do_zoom(self) -> None:
-        self._is_zoomed = not self._is_zoomed
-
-    def do_back(self) -> None:
+    def action_back(self) -> None:
         """Undo the nearest thing: a selection, a search, a filter set here, the zoom, and then the job itself."""
-        position, filters = self.state.pane.position, self.state.session.view_options.filters
-        if position.anchor is not None:
-            position.anchor = None
-        elif self._searching.clear():
-            pass
-        elif filters and filters[-1] not in self.host.request.view_options.filters:
-            self._searching.do_unfilter()
-        elif self._is_zoomed:
-            self._is_zoomed = False
+        state, filters = self.state, self.state.session.view_options.filters
+        if state.pane.position.anchor is not None:
+            state.pane.position.anchor = None
+        elif state.display_options.query is not None:
+            self.clear_search()
+        elif filters and filters[-1] not in self.app.request.view_options.filters:
+            self.action_unfilter()
+        elif state.is_zoomed:
+            state.is_zoomed = False
         elif self._can_go_back:
             self.app.pop_screen()
-            self.host.retask()
 
-    def on_click(self, event: events.Click) -> None:
-        job = self.state.job
-        if event.widget is self._verdict:
-            self.action_command("verdict")
-        elif event.widget is self._timeline and job.timeline:
-            self.state.pause()
-            self.perform(
-                partial(self.state.go_to, job_header.Timeline(job, self.app.size.width).moment_at(event.x).place)
-            )
-        elif event.widget is self._filters and (
-            target := next((t for end, t in self._filter_targets if event.x < end), None)
-        ):
-            self.perform(target)
+    def _update_and_draw_header(self) -> None:
+        """Take in the newest snapshot, and draw all that decides how much room the panes get."""
+        self.state.sync()
+        if self.state.session.snapshot.has_verdict:
+            self._respond_to_verdict()
+            self._report_file_events()
+        self.drop_failed_search()
+        if not self.drop_failed_filters():
+            self.go_to_pending_match()
+        self._arrange_panes()
+        self._draw_header()
+        self._filter_bar.draw(self.state.session.view_options)
 
-    def _react(self) -> None:
-        """Do what a first or a new verdict calls for."""
-        state, job, request = self.state, self.state.job, self.host.request
-        phase = job.phase.text if job.phase else ""
+    def _respond_to_verdict(self) -> None:
+        """Open on the first verdict, ring for a new failure, and start to follow a job that turns out to be running."""
+        state, job = self.state, self.state.job
+        phase_text = job.phase.text if job.phase else ""
+        has_grown = state.lines_read > self._lines_at_first_verdict
         if self._outcome is None:
-            self._phase = phase, None
-            self._open(
-                request.follow
-                or job.outcome is Outcome.RUNNING
-                or not all(stream.has_ended() for stream in request.finder.streams)
-            )
+            self._phase_text, self._lines_at_first_verdict = phase_text, state.lines_read
+            if state.is_untouched:
+                self._go_to_starting_point()
         elif job.outcome is Outcome.FAILED and self._outcome is not Outcome.FAILED:
             self.app.bell()
-        elif (
-            state.is_untouched
-            and not state.is_following
-            and not self._outcome.is_final
-            and state.lines_read > self._lines_at_first
-        ):
+        elif has_grown and state.is_untouched and not state.is_following and not self._outcome.is_final:
             state.follow()  # nothing said that the job was running, but it writes
             state.sync()
         self._outcome = job.outcome
-        if phase != self._phase[0]:
-            self._phase = phase, time.time()
-        file_events = state.session.snapshot.file_events
+        if phase_text != self._phase_text:
+            self._phase_text, self._phase_began = phase_text, time.time()
+
+    def _report_file_events(self) -> None:
+        file_events = self.state.session.snapshot.file_events
         if file_events.total > self._file_events_seen:
             self._file_events_seen = file_events.total
-            self.say(file_events.latest[-1])
+            self.show_message(file_events.latest[-1])
 
-    def _open(self, follow: bool) -> None:
-        state, request = self.state, self.host.request
-        self._lines_at_first = state.lines_read
-        if not state.is_untouched:
-            return
+    def _go_to_starting_point(self) -> None:
+        """Show the attempt that was asked for, the end of a job that goes on, or else the cause."""
+        state, request = self.state, self.app.request
+        is_piping = not all(stream.has_ended() for stream in request.finder.streams)
+        should_follow = request.follow or is_piping or state.job.outcome is Outcome.RUNNING
         state.open_on_cause()
         try:
             if request.attempt:
-                state.choose(find_attempt(state.job, request.attempt))
+                state.show_attempt(find_attempt(state.job, request.attempt))
                 state.pane = state.attempt_pane if state.has_attempt_pane else state.main_pane
-            elif follow:
+            elif should_follow:
                 state.follow()
                 state.sync()
-            if request.against and (compare := self.handler("compare")):
-                self.call_later(self.perform, compare)
+            if request.against:
+                self.call_later(self.run_action, "compare")
         except LogtuiError as error:
-            self.say(str(error))
+            self.show_message(str(error))
 
-    def _arrange(self) -> None:
+    def _arrange_panes(self) -> None:
         state, (width, height) = self.state, self.app.size
-        self._panes.set_class(width < _SIDE_BY_SIDE, "stacked")
-        for pane, has_content in (
-            (state.main_pane, state.job.main is not None),
-            (state.attempt_pane, state.has_attempt_pane),
-        ):
-            pane.display = has_content and (pane is state.pane or not self._is_zoomed)
+        self._panes.set_class(width < _SIDE_BY_SIDE_WIDTH, "stacked")
+        has_content = {state.main_pane: state.job.main is not None, state.attempt_pane: state.has_attempt_pane}
+        for pane in (state.main_pane, state.attempt_pane):
             pane.is_active = pane is state.pane
-            pane.is_boxed = width >= _SIDE_BY_SIDE or height >= _BOXED_HEIGHT
+            pane.display = has_content[pane] and (pane.is_active or not state.is_zoomed)
+            pane.is_boxed = width >= _SIDE_BY_SIDE_WIDTH or height >= _BOXED_HEIGHT
 
     def _draw_header(self) -> None:
-        job, palette, (width, height) = self.state.job, self.palette, self.app.size
+        job = self.state.job
+        self._title_bar.draw(job, self._activity(), has_verdict=self._outcome is not None)
         if self._outcome is None:
-            title = spread(styled((f" {job.id}", palette["strong"])), self._activity(), width)
-            self._title.show_text([title])
-            self._verdict.show_text([styled((" Reading; the verdict comes when the end is reached", palette["muted"]))])
-            return
-        self._title.show_text([job_header.title_line(job, self._activity(), palette, width)])
-        basis = (job, palette, self.app.size, job.phase and job_header.phase_words(job.phase, self._phase[1]))
-        if basis != self._drawn_for:
-            self._drawn_for = basis
-            self._verdict.show_text(job_header.verdict_lines(job, self._phase[1], palette, width, height))
-            self._timeline.show_text([job_header.Timeline(job, width).text(palette)] if len(job.timeline) > 1 else [])
+            self._verdict.draw_placeholder()
+        else:
+            self._verdict.draw(job, self._phase_began)
+            self._timeline.draw(job)
 
     def _activity(self) -> Text:
-        state, palette = self.state, self.palette
-        done, total = state.session.snapshot.bytes_read, state.session.snapshot.bytes_in_all
+        """What logtui is busy with, for the right end of the title bar."""
+        state, session, palette = self.state, self.state.session, self.palette
+        total = session.snapshot.bytes_in_all
         if self._outcome is None:
-            return progress_bar(f"reading {formatting.size(total)}", done / max(1, total), palette)
-        if (slowest := min((view.progress for view in state.session.on_show), default=1.0)) < 0.99 and total > 1 << 24:
-            is_sifting = state.display_options.query or state.session.view_options.filters
-            return progress_bar("searching" if is_sifting else "folding", slowest, palette)
-        if state.paused_at is not None:
-            new = state.lines_read - state.paused_at
-            return styled(
-                (f"paused · {formatting.count(new, 'new line')} · F " if new > 0 else "paused · F ", palette["warning"])
+            return progress_bar(
+                f"reading {formatting.size(total)}", session.snapshot.bytes_read / max(1, total), palette
             )
-        return styled(("following " * state.is_following, palette["key"]))
-
-    def _draw_filters(self) -> None:
-        view_options, palette = self.state.session.view_options, self.palette
-        text, targets = styled((" Filters: ", palette["muted"])), []
-        for filter_ in view_options.filters:
-            text += styled(
-                (f" {formatting.shorten(str(filter_), 40)} × ", palette["accent"] + palette["cursor"]),
-                (" ", palette["text"]),
-            )
-            targets.append((text.cell_len, partial(self._searching.remove, filter_)))
-        self._filter_targets = targets
-        context = (
-            f"{formatting.count(view_options.context_lines, 'line')} of context · "
-            if view_options.context_lines
-            else ""
-        )
-        text += styled((f"{context}Backspace takes one off", palette["muted"]))
-        self._filters.show_text([fitted(text, self.app.size.width)] if view_options.filters else [])
+        progress = min((view.progress for view in session.on_show), default=1.0)
+        if progress < 0.99 and total > _PROGRESS_BAR_BYTES:
+            is_searching = state.display_options.query or session.view_options.filters
+            return progress_bar("searching" if is_searching else "folding", progress, palette)
+        if state.lines_when_paused is not None:
+            new = state.lines_read - state.lines_when_paused
+            words = f"paused · {formatting.count(new, 'new line')} · F " if new > 0 else "paused · F "
+            return styled((words, palette["warning"]))
+        return styled(("following " if state.is_following else "", palette["key"]))
 
     def _draw_panes(self) -> None:
-        state, palette = self.state, self.palette
-        for pane in (state.main_pane, state.attempt_pane):
-            if not pane.display:
-                continue
-            if pane is state.attempt_pane:
-                title, pane.title_targets = pane_titles.tab_bar(state, palette, pane.size.width)
-            else:
-                title = pane_titles.main_title(state, palette)
-            cause = (
-                state.attempt.cause if pane is state.attempt_pane and state.attempt and not state.other_file else None
-            )
-            pane.draw(
-                title,
-                state.display_options,
-                state.attempt,
-                (cause.place.line if cause else 0) if state.is_following else None,
-            )
-
-    def _draw_detail(self) -> None:
-        """The cursor's whole line, as the file has it."""
-        (width, height), pane, palette = self.app.size, self.state.pane, self.palette
-        row, view = pane.row, pane.view
-        text = Text()
-        if view and row and row.is_folded and row.fold:
-            text = styled(
-                (
-                    f"Lines {row.first:,} to {row.last:,}: {view.describe(row.fold)[:600]}. Enter opens them.",
-                    palette["muted"],
-                )
-            )
-        elif view and row:
-            original = safe(formatting.shorten(view.log.index.original(row.first), limits.LINE_CHARACTERS))
-            text = styled((formatting.shorten(original, (width - 2) * max(3, height // 5)), palette["text"]))
-            for start, end in (
-                self.state.display_options.query.spans(text.plain) if self.state.display_options.query else ()
-            ):
-                text.stylize(palette["match"], start, end)
-        self._detail.show_text(_chopped(text, width - 2), least=2)
-
-
-def _chopped(text: Text, width: int) -> Iterator[Text]:
-    start = 0
-    for piece in chop_cells(text.plain, max(2, width)):
-        yield Text(" ") + text[start : (start := start + len(piece))]
+        state, main, other = self.state, self.state.main_pane, self.state.attempt_pane
+        options, attempt = state.display_options, state.attempt
+        if main.display:
+            main.draw(pane_titles.main_title(state, self.palette), options, attempt, follow=state.is_following)
+        if other.display:
+            title, other.tabs = pane_titles.tab_bar(state, self.palette, other.size.width)
+            cause = attempt.cause.place.line if attempt and attempt.cause and not state.other_file else None
+            other.draw(title, options, attempt, follow=state.is_following, cause=cause)

@@ -1,39 +1,52 @@
-"""The bottom line: hints, a message, or a question."""
+"""The bottom line of a screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 from textual import events
+from textual.message import Message
 from textual.widget import Widget
 
-from logtui.ui.widgets.canvas import Canvas, spread, styled
+from logtui.ui.styled_text import left_and_right, styled
+from logtui.ui.widgets.canvas import Canvas
+from logtui.ui.widgets.click_targets import ClickTargets
 
 if TYPE_CHECKING:
     from logtui.ui.widgets.prompt import Prompt
 
 _ALWAYS_HINTED = 3
-"""The last hints, which stay when there is no room for all."""
+"""How many of the last hints stay when there is no room for all."""
 
 
 class Hint(NamedTuple):
+    """A key and a word for what it does, such as `x export`. A click on it runs `action`."""
+
     keys: str
     label: str
-    run: Callable[[], object]
+    action: str
+
+    @property
+    def width(self) -> int:
+        return len(self.keys) + len(self.label) + 3
 
 
 class BottomLine(Widget):
-    DEFAULT_CSS = """
-    BottomLine { layout: horizontal; height: 1; background: $panel; }
-    BottomLine > * { height: 1; background: $panel; }
-    """
+    """One line that shows key hints, a message or a question, with a status at its right end."""
+
+    @dataclass
+    class HintClicked(Message):
+        """The user has clicked on a hint."""
+
+        action: str
 
     def __init__(self) -> None:
         self._label, self._text = Canvas(), Canvas()
-        super().__init__(self._label, self._text, id="bottom")
+        super().__init__(self._label, self._text)
         self._label.styles.width = 0
         self.prompt: Prompt | None = None
-        self._targets: list[tuple[int, Hint]] = []
+        self._hints = ClickTargets[Hint]()
 
     def open_prompt(self, text: str) -> None:
         from logtui.ui.widgets.prompt import Prompt
@@ -49,27 +62,34 @@ class BottomLine(Widget):
             self.prompt = None
 
     def show_question(self, label: str, message: str, status: str) -> None:
+        """Show a label to the left of the prompt, and to its right the message or else the status."""
         palette = self._text.palette
-        aside = styled((f" {message or status} ", palette["warning" if message else "muted"]))
-        self._label.styles.width = len(label) + 2
-        self._text.styles.width = width = min(aside.cell_len, self.size.width * 2 // 3)
-        self._targets = []
+        right = styled((f" {message or status} ", palette["warning" if message else "muted"]))
+        right_width = min(right.cell_len, self.size.width * 2 // 3)
+        self._label.styles.width, self._text.styles.width = len(label) + 2, right_width
+        self._hints = ClickTargets()
         self._label.show_text([styled((f" {label} ", palette["key"]))])
-        self._text.show_text([spread(aside, Text(), width)])
+        self._text.show_text([left_and_right(right, Text(), right_width)])
 
     def show_hints(self, hints: Sequence[Hint], message: str, status: str) -> None:
+        """Show the message or else as many hints as fit, and the status."""
         palette, width = self._text.palette, self.size.width
         self._label.styles.width, self._text.styles.width = 0, "1fr"
-        right = styled((status and f"{status} ", palette["accent"]))
-        shown = [] if message else list(hints)
-        while len(shown) > 2 and sum(len(h.keys) + len(h.label) + 3 for h in shown) >= width - right.cell_len:
-            del shown[max(0, len(shown) - _ALWAYS_HINTED - 1)]
-        left, self._targets = styled((message and f" {message}", palette["warning"])), []
-        for hint in shown:
+        left = styled((f" {message}" if message else "", palette["warning"]))
+        right = styled((f"{status} " if status else "", palette["accent"]))
+        self._hints = ClickTargets()
+        for hint in [] if message else _those_that_fit(hints, width - right.cell_len):
             left += styled((f" {hint.keys}", palette["key"]), (f" {hint.label} ", palette["muted"]))
-            self._targets.append((left.cell_len, hint))
-        self._text.show_text([spread(left, right, width)])
+            self._hints.add(left.cell_len, hint)
+        self._text.show_text([left_and_right(left, right, width)])
 
     def on_click(self, event: events.Click) -> None:
-        if event.button == 1 and (hint := next((hint for end, hint in self._targets if event.x < end), None)):
-            hint.run()
+        if event.button == 1 and (hint := self._hints.at(event.x)):
+            self.post_message(self.HintClicked(hint.action))
+
+
+def _those_that_fit(hints: Sequence[Hint], width: int) -> list[Hint]:
+    kept = list(hints)
+    while len(kept) > 2 and sum(hint.width for hint in kept) >= width:
+        del kept[max(0, len(kept) - _ALWAYS_HINTED - 1)]
+    return kept

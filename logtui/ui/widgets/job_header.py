@@ -1,130 +1,132 @@
-"""The verdict, above the panes."""
+"""The title bar and the verdict at the top of the job screen."""
 
 import time
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
+from rich.style import Style
 from rich.text import Text
+from textual.message import Message
 
 from logtui import formatting
-from logtui.model import Job, Outcome, Phase, TimelineActivity, TimelinePoint
+from logtui.model import Cause, Episode, Job, Outcome, Phase
 from logtui.reports import verdict
-from logtui.ui.themes import Palette
-from logtui.ui.widgets.canvas import fitted, spread, styled, wrapped
+from logtui.ui.styled_text import fitted, left_and_right, styled, wrapped
+from logtui.ui.widgets.canvas import Canvas
 
 _QUIET_SECONDS = 900
 _ROOMY_HEIGHT = 32
-_CELLS = {
-    TimelineActivity.WORKING: ("━", "success"),
-    TimelineActivity.WAITING: ("▒", "warning"),
-    TimelineActivity.FAILED: ("✖", "cause"),
-    TimelineActivity.DONE: ("✔", "success"),
-}
+_OPTIONAL_WORDS = ("probably the ", "'s fault")
+"""What is dropped from the owner's name, in this order, when the headline does not fit."""
 
 
-def title_line(job: Job, state: Text, palette: Palette, width: int) -> Text:
+class TitleBar(Canvas):
+    """The top line: the job's id and status, and at the right what logtui is busy with."""
+
+    def draw(self, job: Job, activity: Text, *, has_verdict: bool) -> None:
+        palette, width = self.palette, self.app.size.width
+        if has_verdict:
+            episode = _latest_episode(job)
+            title = styled(
+                (f" {formatting.shorten(job.id, max(21, width // 3))}  ", palette["strong"]),
+                (verdict.status(job), palette.outcome(job.outcome)),
+                (f"  {episode.name}: {episode.story}" if episode else f"  {job.system}", palette["muted"]),
+            )
+        else:
+            title = styled((f" {job.id}", palette["strong"]))
+        self.show_text([left_and_right(title, activity, width)])
+
+
+class VerdictPanel(Canvas):
+    """The few lines that say what failed, where, and what to try."""
+
+    class Clicked(Message):
+        """The user has clicked on the verdict."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawn_for: object = None
+
+    def draw_placeholder(self) -> None:
+        self.show_text([styled((" Reading; the verdict comes when the end is reached", self.palette["muted"]))])
+
+    def draw(self, job: Job, phase_began: float | None) -> None:
+        """Show the verdict. `phase_began` is when a running job was seen to enter its phase, if that was seen."""
+        phase = _describe_phase(job.phase, phase_began) if job.phase else ""
+        inputs = job, self.palette, self.app.size, phase
+        if inputs != self._drawn_for:
+            self._drawn_for = inputs
+            self.show_text(self._lines(job, phase))
+
+    def on_click(self) -> None:
+        self.post_message(self.Clicked())
+
+    def _lines(self, job: Job, phase: str) -> Iterator[Text]:
+        palette, (width, height) = self.palette, self.app.size
+        max_lines = 2 if height >= _ROOMY_HEIGHT else 1
+        if job.phase:
+            yield fitted(styled((f" ● {phase}", palette["key"])), width)
+        if job.cause or not job.phase:
+            yield from wrapped(self._headline(job), width, 2, indent=3)
+        if job.cause:
+            where = formatting.shorten(job.cite(job.cause.place), 60)
+            detail = f" · {job.cause.detail[:600]}" if job.cause.detail else ""
+            yield from wrapped(
+                styled((f"   {where}", palette["accent"]), (detail, palette["text"])), width, 2, indent=3
+            )
+            yield from self._advice(job.cause, max_lines)
+        others = [_describe_cause(job, cause) for cause in job.other_causes]
+        yield from self._labelled(" ✖ Also: ", others, palette["consequence"], max_lines)
+        yield from self._labelled("   Note: ", job.notes, palette["warning"], max_lines)
+
+    def _headline(self, job: Job) -> Text:
+        if job.cause:
+            style = self.palette["cause" if job.outcome is Outcome.FAILED else "warning"]
+        else:
+            style = self.palette.outcome(job.outcome)
+        headline = styled((f" {verdict.glyph(job)} {formatting.shorten(verdict.headline(job), 400)}", style))
+        qualifiers = [f" · {qualifier}" for qualifier in verdict.qualifiers(job)]
+        if job.cause and job.cause.known:
+            for words in _OPTIONAL_WORDS:
+                if headline.cell_len + len("".join(qualifiers)) > self.app.size.width:
+                    qualifiers[-1] = qualifiers[-1].replace(words, "")
+        return headline + styled(("".join(qualifiers), self.palette["text"]))
+
+    def _advice(self, cause: Cause, max_lines: int) -> list[Text]:
+        if not cause.advice:
+            return []
+        palette, width = self.palette, self.app.size.width
+        lines = wrapped(styled(("   Try: ", palette["muted"]), (cause.advice, palette["text"])), width, indent=3)
+        if len(lines) > max_lines:
+            rest = Text("").join(lines[max_lines - 1 :])
+            lines[max_lines - 1 :] = [left_and_right(rest, styled(("more: i ", palette["muted"])), width)]
+        return lines
+
+    def _labelled(self, label: str, texts: Sequence[str], style: Style, max_lines: int) -> Iterator[Text]:
+        """One line for each of the first texts. The last line says how many more there are."""
+        for number, text in enumerate(texts[:max_lines], 1):
+            more = f"+{len(texts) - max_lines} more: i " if number == max_lines < len(texts) else ""
+            left, right = styled((label, style), (text[:600], style)), styled((more, self.palette["muted"]))
+            yield left_and_right(left, right, self.app.size.width)
+
+
+def _latest_episode(job: Job) -> Episode | None:
+    """The job's last episode if a line begins it, or else that of the attempt that matters most."""
+    if job.episodes and job.episodes[-1].start:
+        return job.episodes[-1]
     focus = job.focus
-    episode = job.episodes[focus.episode] if focus and focus.episode is not None else None
-    episode = job.episodes[-1] if job.episodes and job.episodes[-1].start else episode
-    title = styled(
-        (f" {formatting.shorten(job.id, max(21, width // 3))}  ", palette["strong"]),
-        (verdict.status(job), palette.outcome(job.outcome)),
-        (f"  {episode.name}: {episode.story}" if episode else f"  {job.system}", palette["muted"]),
-    )
-    return spread(title, state, width)
+    return job.episodes[focus.episode] if focus and focus.episode is not None else None
 
 
-def verdict_lines(job: Job, phase_began: float | None, palette: Palette, width: int, height: int) -> Iterator[Text]:
-    cause, most = job.cause, 2 if height >= _ROOMY_HEIGHT else 1
-    if job.phase:
-        yield fitted(styled((f" ● {phase_words(job.phase, phase_began)}", palette["key"])), width)
-    style = palette["cause" if job.outcome is Outcome.FAILED else "warning"] if cause else palette.outcome(job.outcome)
-    headline = styled((f" {verdict.glyph(job)} {formatting.shorten(verdict.headline(job), 400)}", style))
-    qualifiers = verdict.qualifiers(job)
-    for spare in ("probably the ", "'s fault") if cause and cause.known else ():
-        if headline.cell_len + len(" · ".join(["", *qualifiers])) > width:
-            qualifiers[-1] = qualifiers[-1].replace(spare, "")
-    if cause or not job.phase:
-        yield from wrapped(headline + styled((" · ".join(["", *qualifiers]), palette["text"])), width, 2, indent=3)
-    if cause:
-        where = formatting.shorten(job.cite(cause.place), 60)
-        detail = styled(
-            (f"   {where}", palette["accent"]), (f" · {cause.detail[:600]}" * bool(cause.detail), palette["text"])
-        )
-        yield from wrapped(detail, width, 2, indent=3)
-        if cause.advice:
-            advice = styled(("   Try: ", palette["muted"]), (cause.advice, palette["text"]))
-            lines = wrapped(advice, width, indent=3)
-            yield from lines[: most - 1]
-            if len(lines) > most:
-                yield spread(Text("").join(lines[most - 1 :]), styled(("more: i ", palette["muted"])), width)
-            else:
-                yield from lines[most - 1 :]
-    others = [
-        f"{other.title} · {job.cite(other.place)}" + f" · {other.detail}" * bool(other.detail)
-        for other in job.other_causes
-    ]
-    yield from _asides("✖ Also:", others, "consequence", palette, width, most)
-    yield from _asides("Note:", job.notes, "warning", palette, width, most)
+def _describe_cause(job: Job, cause: Cause) -> str:
+    cited = f"{cause.title} · {job.cite(cause.place)}"
+    return f"{cited} · {cause.detail}" if cause.detail else cited
 
 
-def _asides(label: str, texts: Sequence[str], style: str, palette: Palette, width: int, most: int) -> Iterator[Text]:
-    for number, text in enumerate(texts[:most], 1):
-        more = f"+{len(texts) - most} more: i " if number == most < len(texts) else ""
-        yield spread(
-            styled(
-                (f"{label:>8} "[-len(label) - (2 if "✖" in label else 4) :], palette[style]),
-                (text[:600], palette[style]),
-            ),
-            styled((more, palette["muted"])),
-            width,
-        )
-
-
-def phase_words(phase: Phase, began: float | None) -> str:
-    """`began` is by this machine's clock if the change was seen, as the log's zone may not be UTC."""
+def _describe_phase(phase: Phase, began: float | None) -> str:
+    """What a running job is doing and for how long. This machine's clock is preferred: the log's may not be UTC."""
     since = began or phase.since
-    seconds = time.time() - since if since else -1
+    if not since or since > time.time():
+        return phase.text
+    seconds = time.time() - since
     text = phase.if_quiet if phase.if_quiet and seconds > _QUIET_SECONDS else phase.text
-    return f"{text} · for {formatting.duration(int(seconds))}" if seconds >= 0 else text
-
-
-class Timeline:
-    """The job's life on one line."""
-
-    def __init__(self, job: Job, width: int) -> None:
-        self._moments = sorted(job.timeline, key=lambda moment: moment.time)
-        self._times = [moment.time for moment in self._moments]
-        self._start, self._end = self._times[0], max(self._times[-1], job.time or 0)
-        is_long = formatting.clock(self._start, "%F") != formatting.clock(self._end, "%F")
-        pattern = "%m-%d %H:%M" if is_long else "%H:%M:%S" if self._end - self._start < 600 else "%H:%M"
-        self._labels = f" {formatting.clock(self._start, pattern)} ", f" {formatting.clock(self._end, pattern)}"
-        self._cells = max(1, width - 2 * len(self._labels[0]))
-
-    def moment_at(self, column: int) -> TimelinePoint:
-        """A float may be far shorter than one cell, so whatever is not plain work wins the cell."""
-        cell = max(0, min(column - len(self._labels[0]), self._cells - 1))
-        span = (self._end - self._start) / self._cells
-        first = max(0, bisect_right(self._times, self._start + cell * span) - 1)
-        if cell == self._cells - 1:
-            return self._moments[-1]
-        within = self._moments[first : max(first + 1, bisect_right(self._times, self._start + (cell + 1) * span))]
-        lasting = [moment for moment in within if moment is not self._moments[-1]] or within
-        return next((moment for moment in lasting if moment.activity is not TimelineActivity.WORKING), lasting[0])
-
-    def text(self, palette: Palette) -> Text:
-        left, right = self._labels
-        cells = [_CELLS[self.moment_at(len(left) + cell).activity] for cell in range(self._cells)]
-        cells = [
-            ("─", "border") if glyph in "✖✔" and index < len(cells) - 1 else (glyph, style)
-            for index, (glyph, style) in enumerate(cells)
-        ]
-        return styled(
-            (left, palette["muted"]),
-            *(
-                ("".join(glyph for glyph, _ in run), palette[style])
-                for style, run in groupby(cells, key=lambda cell: cell[1])
-            ),
-            (right, palette["muted"]),
-        )
+    return f"{text} · for {formatting.duration(int(seconds))}"

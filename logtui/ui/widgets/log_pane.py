@@ -1,53 +1,93 @@
-"""A log in a frame, with a cursor, and a strip that shows where in the file the trouble lies."""
+"""The widget that shows a log."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import cast
 from weakref import WeakKeyDictionary
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
+from textual.message import Message
 from textual.strip import Strip
 
-from logtui.model import Attempt, Role
-from logtui.ui.screens.base import BaseScreen
-from logtui.ui.widgets.canvas import Canvas, cell, highlighted, rule, styled, to_strip, wrapped
-from logtui.ui.widgets.minimap import minimap, stretches
-from logtui.ui.widgets.row_list import WHEEL_ROWS
+from logtui.model import Attempt
+from logtui.ui.styled_text import cell, highlighted, styled, titled_line, to_strip, wrapped
+from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
+from logtui.ui.widgets.click_targets import ClickTargets
+from logtui.ui.widgets.minimap import cell_boundaries, minimap
+from logtui.ui.widgets.row_layout import RowLayout
 from logtui.ui.widgets.row_painter import ColumnWidths, DisplayOptions, RowPainter
 from logtui.view.log_view import LogView, Row
 
-_MARGIN = 2
-_PAINTED = 600
+_NARROWEST = 12
+_TITLE_COLUMN = 3
+_GUTTER_WIDTH = 4
 
 
 @dataclass
 class PanePosition:
-    """Where the reader is in one view."""
+    """Where the user is in one view. `cursor`, `top` and `anchor` are line numbers."""
 
     cursor: int
     top: int | None = None
-    """None asks for the cursor to be put in the middle."""
+    """The first line in sight, or None to have the cursor put in the middle."""
     shift: int = 0
+    """How many columns are scrolled off to the left."""
     anchor: int | None = None
-    """The other end of a selection."""
+    """The end of the selection that is not the cursor, if lines are being selected."""
 
 
 class LogPane(Canvas):
+    """A log in a frame, with a cursor, and a minimap as its right edge. It remembers its position in each view."""
+
+    @dataclass
+    class Clicked(Message):
+        """A mouse button went down in the pane, on a line of the log if `line` is given."""
+
+        pane: "LogPane"
+        line: int | None = None
+        ends_selection: bool = False
+
+    @dataclass
+    class Dragged(Message):
+        """The mouse has moved onto another line while a button is held."""
+
+        pane: "LogPane"
+        line: int
+
+    @dataclass
+    class Scrolled(Message):
+        """The user has turned the mouse wheel over the pane. Rows are negative for up."""
+
+        pane: "LogPane"
+        rows: int
+
+    @dataclass
+    class FoldClicked(Message):
+        """The user has clicked on a fold's marker, or double-clicked on its text."""
+
+        pane: "LogPane"
+
+    @dataclass
+    class TabClicked(Message):
+        """The user has clicked on the tab of an attempt, or of the file with this name."""
+
+        tab: Attempt | str
+
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.view: LogView | None = None
         self.placeholder = ""
+        """What is shown while there is no view."""
         self.is_boxed = True
+        """Whether there is room for the frame's left and bottom sides."""
         self.is_active = False
-        self.moved_by_mouse: Callable[[LogPane], object] = lambda _: None
-        self.title_targets: Sequence[tuple[int, Callable[[], object]]] = ()
-        """The column at which each part of the title ends, and what a click on it does."""
+        """Whether the keys act on this pane."""
+        self.tabs = ClickTargets[Attempt | str]()
         self._positions: WeakKeyDictionary[LogView, PanePosition] = WeakKeyDictionary()
-        self._rows: list[Row | None] = []
-        self._painted: dict[tuple[Row, bool, Role | None], list[Strip]] = {}
-        self._painted_for: object = None
+        self._row_layout = RowLayout()
+        self._rows_in_sight: list[Row | None] = []
+        """The row on each line of the screen; None is a line that is not the log's, such as a heading."""
         self._is_dragging = False
 
     @property
@@ -55,99 +95,152 @@ class LogPane(Canvas):
         return self._positions.setdefault(self.view, PanePosition(self.view.first)) if self.view else PanePosition(0)
 
     @property
-    def is_new(self) -> bool:
-        """Whether the reader has not been in this view before."""
+    def is_first_visit(self) -> bool:
+        """Whether the pane has no position in its view yet."""
         return self.view not in self._positions
 
     @property
     def row(self) -> Row | None:
+        """The row under the cursor or, if a filter hides that line, the nearest one."""
         view, cursor = self.view, self.position.cursor
         return (view.row_from(cursor) or view.row_up_to(cursor)) if view else None
 
     @property
-    def page(self) -> int:
-        return max(1, self.size.height - 1 - self.is_boxed)
+    def page_height(self) -> int:
+        """How many lines fit inside the frame."""
+        return max(1, self.size.height - self._frame_size)
 
     @property
     def selected(self) -> tuple[int, int] | None:
         """The first and last line of the selection, or else of the cursor's row."""
         row, anchor = self.row, self.position.anchor
-        other = self.view.row_from(anchor) if self.view and anchor is not None else None
-        return (min(row.first, (other or row).first), max(row.last, (other or row).last)) if row else None
+        if row is None or self.view is None:
+            return None
+        other_end = row if anchor is None else self.view.row_from(anchor) or row
+        return min(row.first, other_end.first), max(row.last, other_end.last)
 
-    def adopt(self, view: LogView, position: PanePosition) -> None:
+    @property
+    def _frame_size(self) -> int:
+        """The cells that the frame takes, both across and down."""
+        return 2 if self.is_boxed else 1
+
+    def remember_position(self, view: LogView, position: PanePosition) -> None:
         self._positions[view] = position
 
     def jump(self, line: int) -> None:
-        if not any(row and row.first <= line <= row.last for row in self._rows):
+        """Put the cursor on a line, and that in the middle unless it is in sight already."""
+        if not any(row and row.first <= line <= row.last for row in self._rows_in_sight):
             self.position.top = None
         self.position.cursor = line
 
     def move(self, rows: int, *, scroll: bool = False) -> None:
-        position = self.position
-        if row := self.row:
-            position.cursor = self._step(row, rows).first
-        if scroll and self.view and (top := self.view.row_from(position.top or position.cursor)):
-            position.top = self._step(top, rows).first
-
-    def _step(self, row: Row, rows: int) -> Row:
-        assert self.view
-        onward = self.view.rows(row.last + 1) if rows > 0 else self.view.rows_upward(row.first - 1)
-        return [row, *islice(onward, abs(rows))][-1]
+        """Move the cursor down, or up for negative rows. With `scroll`, the text moves as far."""
+        view, row, position = self.view, self.row, self.position
+        if view and row:
+            position.cursor = _row_at_distance(view, row, rows).first
+        if view and scroll and (top := view.row_from(position.top or position.cursor)):
+            position.top = _row_at_distance(view, top, rows).first
 
     def draw(
-        self, title: Text, display_options: DisplayOptions, attempt: Attempt | None, prefer: int | None = None
+        self, title: Text, options: DisplayOptions, attempt: Attempt | None, *, follow: bool, cause: int | None = None
     ) -> None:
-        """With `prefer`, show the end of the log, with the cursor on that line if it is in sight there."""
-        width, palette = self.size.width, self.palette
-        if width < 12:
+        """Draw the pane. With `follow` it shows the log's end, with the cursor on line `cause` if that is in sight."""
+        width = self.size.width
+        if width < _NARROWEST:
             return
-        inner = width - 1 - self.is_boxed
-        frame = palette["accent" if self.is_active else "border"]
-        body = self._body(inner, display_options, attempt, prefer)
-        side = [cell("│", frame)] * self.is_boxed
-        edge = (
-            minimap(self.view, self._rows, self.page, palette, frame)
-            if self.view and self.row
-            else [cell("│", frame)] * self.page
-        )
-        if not self.is_boxed and (row := self.row) and (room := width - title.cell_len - len(f"{row.first}") - 9) > 0:
-            title += styled((f" {'─' * room} ", frame), (f"{row.first}", palette["muted"]))
-        strips = [rule(title, width, frame, "╭╮" if self.is_boxed else "─╮")]
-        for strip, mark in zip([*body, *[Strip([])] * self.page], edge, strict=False):
-            strips.append(Strip.join([*side, strip.adjust_cell_length(inner), mark]))
+        if follow and self.view:
+            self.position.cursor = self.view.last
+        inner_width = width - self._frame_size
+        body = self._body(inner_width, options, attempt, cause if follow else None)
+        body += [Strip([])] * (self.page_height - len(body))
+        frame = self.palette["accent" if self.is_active else "border"]
+        left_edge = [cell("│", frame)] if self.is_boxed else []
+        strips = [self._top_edge(title, frame)]
+        for strip, right_edge in zip(body, self._right_edge(frame), strict=False):
+            strips.append(Strip.join([*left_edge, strip.adjust_cell_length(inner_width), right_edge]))
         if self.is_boxed:
-            strips.append(rule(styled((self._whereabouts(), palette["muted"])), width, frame, "╰╯"))
+            strips.append(self._bottom_edge(frame))
         self.show(strips)
 
-    def _whereabouts(self) -> str:
-        return f"line {row.first:,} of {self.view.last:,}" if self.view and (row := self.row) else ""
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
-    def _body(
-        self, width: int, display_options: DisplayOptions, attempt: Attempt | None, prefer: int | None
-    ) -> list[Strip]:
-        view, position = self.view, self.position
-        if view and prefer is not None:
-            position.cursor = view.last
-        if not view or not (cursor := self.row):
-            self._rows = []
-            return [
-                Strip([]),
-                *map(to_strip, wrapped(styled((f"  {self._why_empty()}", self.palette["muted"])), width, indent=2)),
-            ]
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.y == 0:
+            tab = self.tabs.at(event.x - _TITLE_COLUMN)
+            self.post_message(self.TabClicked(tab) if tab else self.Clicked(self))
+        elif self.view and event.x >= self.size.width - 1 and event.y <= self.page_height:
+            start, end = cell_boundaries(self.view, self._rows_in_sight, self.page_height)[event.y - 1 : event.y + 1]
+            error = self.view.log.errors.at_or_after(start)
+            self.post_message(self.Clicked(self, error if error and error < end else start))
+        else:
+            self._is_dragging = True
+            row = self._row_at(event.y)
+            self.post_message(self.Clicked(self, row.first if row else None, ends_selection=True))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if not event.button:
+            self._is_dragging = False
+        if self._is_dragging and (row := self._row_at(event.y)):
+            self.post_message(self.Dragged(self, row.first))
+
+    def on_click(self, event: events.Click) -> None:
+        row = self._row_at(event.y)
+        is_on_marker = event.x < _GUTTER_WIDTH + self._frame_size - 1
+        is_double = event.chain == 2
+        # The second click of a double click on the marker would undo the first.
+        if row and row.fold and is_on_marker != is_double:
+            self.post_message(self.FoldClicked(self))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.post_message(self.Scrolled(self, WHEEL_ROWS))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.post_message(self.Scrolled(self, -WHEEL_ROWS))
+
+    def _row_at(self, y: int) -> Row | None:
+        return self._rows_in_sight[y - 1] if 0 < y <= len(self._rows_in_sight) else None
+
+    def _top_edge(self, title: Text, frame: Style) -> Strip:
+        """The line with the title. Where there is no bottom edge, it has the cursor's line number too."""
+        width = self.size.width
+        if not self.is_boxed and (row := self.row):
+            number = str(row.first)
+            if (room := width - title.cell_len - len(number) - 9) > 0:
+                title += styled((f" {'─' * room} ", frame), (number, self.palette["muted"]))
+        return titled_line(title, width, frame, "╭╮" if self.is_boxed else "─╮")
+
+    def _bottom_edge(self, frame: Style) -> Strip:
+        row = self.row
+        position = f"line {row.first:,} of {self.view.last:,}" if self.view and row else ""
+        return titled_line(styled((position, self.palette["muted"])), self.size.width, frame, "╰╯")
+
+    def _right_edge(self, frame: Style) -> list[Strip]:
+        if self.view and self.row:
+            return minimap(self.view, self._rows_in_sight, self.page_height, self.palette, frame)
+        return [cell("│", frame)] * self.page_height
+
+    def _body(self, width: int, options: DisplayOptions, attempt: Attempt | None, wanted: int | None) -> list[Strip]:
+        """The lines inside the frame. The cursor moves to the line `wanted` if that is among them."""
+        view, position, cursor = self.view, self.position, self.row
+        if not view or not cursor:
+            self._rows_in_sight = []
+            reason = styled((f"  {self._why_empty()}", self.palette["muted"]))
+            return [Strip([]), *map(to_strip, wrapped(reason, width, indent=2))]
         painter = RowPainter(
-            view, self.palette, display_options, width, self.page, position.shift, attempt, ColumnWidths.of(view)
+            view, self.palette, options, width, self.page_height, position.shift, attempt, ColumnWidths.of(view)
         )
-        if self._painted_for != (painter, view.notes) or len(self._painted) > _PAINTED:
-            self._painted_for, self._painted = (painter, view.notes), {}
-        lines = self._lay_out(painter, cursor)
-        self._rows = [row for row, _ in lines]
-        if prefer is not None and any(row and row.first == prefer for row in self._rows):
-            position.cursor = prefer
-        (first, last), cursor = self.selected or (0, 0), self.row
-        styles = self.palette["selection"], self.palette["cursor" if self.is_active else "resting"]
+        position.top, lines = self._row_layout.lay_out(painter, cursor, position.top)
+        self._rows_in_sight = [line.row for line in lines]
+        if wanted and any(row and row.first == wanted for row in self._rows_in_sight):
+            position.cursor = wanted
+            cursor = self.row
+        first, last = self.selected or (0, 0)
+        cursor_style = self.palette["cursor" if self.is_active else "inactive_cursor"]
         return [
-            highlighted(strip, width, styles[row == cursor]) if row and first <= row.first <= last else strip
+            highlighted(strip, width, cursor_style if row == cursor else self.palette["selection"])
+            if row and first <= row.first <= last
+            else strip
             for row, strip in lines
         ]
 
@@ -158,86 +251,8 @@ class LogPane(Canvas):
             return selection.error or ("No line passes the filters." if selection.is_done else "Filtering…")
         return "This log is empty."
 
-    def _paint(self, painter: RowPainter, row: Row, previous: Row | None) -> list[tuple[Row | None, Strip]]:
-        view = painter.view
-        key = row, row.first in view.marks, view.role(row.first)
-        if key not in self._painted or row.last == view.last:  # the last line may be half written
-            self._painted[key] = painter.paint(row)
-        return [
-            *((None, strip) for strip in painter.above(row, previous)),
-            *((row, strip) for strip in self._painted[key]),
-        ]
 
-    def _lay_out(self, painter: RowPainter, cursor: Row) -> list[tuple[Row | None, Strip]]:
-        """The lines in sight, scrolled no further than the cursor demands."""
-        view, position, height = painter.view, self.position, self.page
-        before = list(islice(view.rows_upward(cursor.first - 1), height))
-        after = list(islice(view.rows(cursor.last + 1), height))
-        rows = [*reversed(before), cursor, *after]
-        painted: dict[int, list[tuple[Row | None, Strip]]] = {}
-
-        def lines(index: int) -> list[tuple[Row | None, Strip]]:
-            if index not in painted:
-                painted[index] = self._paint(painter, rows[index], rows[index - 1] if index else None)
-            return painted[index]
-
-        def highest_top(bottom: int, room: int) -> int:
-            top, room = bottom, room - len(lines(bottom))
-            while top and (room := room - len(lines(top - 1))) >= 0:
-                top -= 1
-            return top
-
-        here, margin = len(before), min(_MARGIN, (height - 1) // 4)
-        if position.top is None:
-            top = highest_top(here, (height + len(lines(here)) + 1) // 2)
-        else:
-            top = next((index for index, row in enumerate(rows) if row.last >= position.top), here)
-            top = max(min(top, here - margin), min(here, highest_top(min(here + margin, len(rows) - 1), height)), 0)
-        if len(rows) - top < height:
-            top = min(top, highest_top(len(rows) - 1, height))
-        position.top = rows[top].first
-        return list(islice((line for index in range(top, len(rows)) for line in lines(index)), height))
-
-    def _by_mouse(self, action: Callable[[], object]) -> None:
-        def act() -> None:
-            action()
-            self.moved_by_mouse(self)
-
-        cast(BaseScreen, self.screen).perform(act)
-
-    def _row_at(self, y: int) -> Row | None:
-        return self._rows[y - 1] if 0 < y <= len(self._rows) else None
-
-    def on_resize(self) -> None:
-        cast(BaseScreen, self.screen).on_resize()
-
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        if event.y == 0:
-            target = next((target for end, target in self.title_targets if event.x - 3 < end), None)
-            cast(BaseScreen, self.screen).perform(target) if target else self._by_mouse(lambda: None)
-        elif self.view and event.x >= self.size.width - 1 and event.y <= self.page:
-            start, end = stretches(self.view, self._rows, self.page)[event.y - 1 : event.y + 1]
-            error = self.view.log.errors.at_or_after(start)
-            self._by_mouse(lambda: self.jump(error if error and error < end else start))
-        else:
-            self._is_dragging, self.position.anchor = True, None
-            row = self._row_at(event.y)
-            self._by_mouse(lambda: self.jump(row.first) if row else None)
-
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        self._is_dragging &= bool(event.button)
-        if self._is_dragging and (row := self._row_at(event.y)) and row.first != self.position.cursor:
-            self.position.anchor = self.position.anchor or self.position.cursor
-            self._by_mouse(lambda: self.jump(row.first))
-
-    def on_click(self, event: events.Click) -> None:
-        row = self._row_at(event.y)
-        is_on_marker = event.x < 4 + self.is_boxed
-        if row and row.fold and self.position.anchor is None and (event.chain == 2) != is_on_marker:
-            cast(BaseScreen, self.screen).action_command("fold")
-
-    def on_mouse_scroll_down(self) -> None:
-        self._by_mouse(lambda: self.move(WHEEL_ROWS, scroll=True))
-
-    def on_mouse_scroll_up(self) -> None:
-        self._by_mouse(lambda: self.move(-WHEEL_ROWS, scroll=True))
+def _row_at_distance(view: LogView, row: Row, rows: int) -> Row:
+    """The row so many rows below another, or above it if negative, or the last that there is on the way."""
+    onward = view.rows(row.last + 1) if rows > 0 else view.rows_upward(row.first - 1)
+    return [row, *islice(onward, abs(rows))][-1]

@@ -3,19 +3,20 @@
 import asyncio
 
 from textual import events
+from textual.binding import Binding
 from textual.widgets import Input
+
+_EDITING_ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(Input.BINDINGS)}
 
 
 class Prompt(Input):
-    DEFAULT_CSS = """
-    #bottom Prompt, #bottom Prompt:focus { width: 1fr; height: 1; border: none; padding: 0; background-tint: 0%; }
-    """
+    """A text field that takes keys in the order in which they were typed, however fast they come."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text, select_on_focus=False, compact=True)
         self.cursor_blink = False
 
-    async def typed(self) -> str:
+    async def final_value(self) -> str:
         """The text, once the keys that were typed ahead have been taken in."""
         is_drained = asyncio.Event()
         self.call_later(is_drained.set)
@@ -23,7 +24,7 @@ class Prompt(Input):
         return self.value
 
     async def on_key(self, event: events.Key) -> None:
-        """Edit at once. Left to its bindings, Backspace would be overtaken by what is typed after it."""
-        for binding in self._bindings.key_to_bindings.get(event.key, [])[:1]:
+        """Run an editing key at once. Left to its binding, Backspace would be overtaken by what is typed after it."""
+        if action := _EDITING_ACTIONS.get(event.key):
             event.stop()
-            await self.run_action(binding.action)
+            await self.run_action(action)

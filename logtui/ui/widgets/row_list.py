@@ -1,27 +1,44 @@
-"""A list that draws only the rows in sight, so that its length does not matter."""
+"""The list widget of the triage screen and the dialogs."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar, cast
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
+from textual.message import Message
 
-from logtui.ui.screens.base import BaseScreen
-from logtui.ui.widgets.canvas import Canvas, fitted, highlighted, to_strip
+from logtui.ui.styled_text import fitted, highlighted, to_strip
+from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
 
 T = TypeVar("T")
-WHEEL_ROWS = 3
 
 
 class RowList(Canvas, Generic[T]):
+    """A list with one item to a row. It draws only the rows in sight, so its length does not matter."""
+
+    @dataclass
+    class Clicked(Message):
+        """The user has clicked on the item at `index`."""
+
+        row_list: "RowList[Any]"
+        index: int
+
+    @dataclass
+    class Scrolled(Message):
+        """The user has turned the mouse wheel over the list. Rows are negative for up."""
+
+        row_list: "RowList[Any]"
+        rows: int
+
     def __init__(self, render: Callable[[T, int], Text], *, has_cursor: bool = True, id: str | None = None) -> None:
+        """`render` is given an item and the list's width."""
         super().__init__(id=id)
         self.items: Sequence[T] = ()
         self.index = 0
+        """The item under the cursor or, in a list without one, the first item in sight."""
         self.is_active = True
-        self.clicked: Callable[[bool], object] = lambda _: None
-        """Called after a click, with whether it was on the row that was current already."""
+        """Whether the keys act on this list, and not on another beside it."""
         self._render_item = render
         self._has_cursor = has_cursor
         self._top = 0
@@ -31,86 +48,47 @@ class RowList(Canvas, Generic[T]):
         return self.items[self.index] if 0 <= self.index < len(self.items) else None
 
     def move(self, rows: int) -> None:
+        """Move the cursor, or scroll if there is none, but not beyond either end."""
         last = len(self.items) - (1 if self._has_cursor else self.size.height)
         self.index = max(0, min(self.index + rows, last))
 
     def draw(self) -> None:
         width, height = self.size
-        self.move(0)
-        self._top = max(0, min(max(self._top, self.index - height + 1), self.index, len(self.items) - height))
-        self._top = self._top if self._has_cursor else self.index
+        self.move(0)  # the list may have become shorter
+        self._scroll_to_index()
         strips = []
         for index, item in enumerate(self.items[self._top : self._top + height], self._top):
             strip = to_strip(fitted(self._render_item(item, width), width))
-            is_current = self._has_cursor and index == self.index
-            strips.append(
-                highlighted(strip, width, self.palette["cursor" if self.is_active else "resting"])
-                if is_current
-                else strip
-            )
+            if self._has_cursor and index == self.index:
+                strip = highlighted(strip, width, self.palette["cursor" if self.is_active else "inactive_cursor"])
+            strips.append(strip)
         self.show(strips)
 
     def position(self) -> str:
+        """Words such as "12 of 300", or nothing if the whole list is in sight."""
         if len(self.items) <= self.size.height:
             return ""
         return f"{self.index + (1 if self._has_cursor else self.size.height):,} of {len(self.items):,}"
 
     def on_resize(self) -> None:
-        cast(BaseScreen, self.screen).on_resize()
+        self.post_message(self.Resized())
 
     def on_click(self, event: events.Click) -> None:
         index = self._top + event.y
         if self._has_cursor and index < len(self.items):
-            was_current, self.index = index == self.index and self.is_active, index
-            cast(BaseScreen, self.screen).perform(lambda: self.clicked(was_current))
+            self.post_message(self.Clicked(self, index))
 
     def on_mouse_scroll_down(self) -> None:
-        cast(BaseScreen, self.screen).perform(lambda: self.move(WHEEL_ROWS))
+        self.post_message(self.Scrolled(self, WHEEL_ROWS))
 
     def on_mouse_scroll_up(self) -> None:
-        cast(BaseScreen, self.screen).perform(lambda: self.move(-WHEEL_ROWS))
+        self.post_message(self.Scrolled(self, -WHEEL_ROWS))
 
-
-class Mover(ABC):
-    """The commands that move a cursor."""
-
-    @abstractmethod
-    def move(self, rows: int) -> None: ...
-
-    @abstractmethod
-    def page(self) -> int: ...
-
-    def do_down(self) -> None:
-        self.move(1)
-
-    def do_up(self) -> None:
-        self.move(-1)
-
-    def do_page_down(self) -> None:
-        self.move(self.page())
-
-    def do_page_up(self) -> None:
-        self.move(-self.page())
-
-    def do_half_down(self) -> None:
-        self.move(max(1, self.page() // 2))
-
-    def do_half_up(self) -> None:
-        self.move(-max(1, self.page() // 2))
-
-
-class ListMover(Mover):
-    def __init__(self, active: Callable[[], RowList[Any]]) -> None:
-        self._active = active
-
-    def move(self, rows: int) -> None:
-        self._active().move(rows)
-
-    def page(self) -> int:
-        return max(1, self._active().size.height - 1)
-
-    def do_top(self) -> None:
-        self.move(-len(self._active().items))
-
-    def do_bottom(self) -> None:
-        self.move(len(self._active().items))
+    def _scroll_to_index(self) -> None:
+        """Scroll as little as brings the cursor into sight, and leave no empty rows below the last item."""
+        if self._has_cursor:
+            height = self.size.height
+            top = max(self._top, self.index - height + 1)
+            self._top = max(0, min(top, self.index, len(self.items) - height))
+        else:
+            self._top = self.index

@@ -1,4 +1,4 @@
-"""How the causes and the jobs look."""
+"""The headings and rows of the triage screen's two tables, of causes and of jobs."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,30 +9,28 @@ from logtui.jobs.triage import JobGroup, histogram
 from logtui.model import Job
 from logtui.reports import verdict
 from logtui.reports.summary import seen
+from logtui.ui.styled_text import fitted, styled, wrapped
 from logtui.ui.themes import Palette
-from logtui.ui.triage_state import ORDERS, TriageState, details, when
-from logtui.ui.widgets.canvas import fitted, styled, wrapped
+from logtui.ui.triage_state import SORT_KEYS, TriageState, job_details, job_time
 
-ABOUT_LINES = 5
+PREVIEW_LINES = 5
 LONGEST_ID = 34
 _WIDE = 120
+"""The width from which the table of causes has columns for dates."""
 
 
-def _title_width(width: int) -> int:
-    return max(8, min(90, width - (74 if width >= _WIDE else 30)))
-
-
-def cause_heads(palette: Palette, width: int) -> Text:
+def cause_headings(palette: Palette, width: int) -> Text:
     dates = f"{'first seen':18}{'last seen':18}" if width >= _WIDE else ""
     return styled((f"jobs  {'cause':{_title_width(width)}} {'whose':9}{dates}over time", palette["muted"]))
 
 
 def cause_row(group: JobGroup, span: tuple[float, float] | None, palette: Palette, width: int) -> Text:
+    """The row of one group of jobs. `span` is the first and last time of all jobs, which the histogram covers."""
     cause, job = group.cause, group.jobs[0]
     glyph = ("✖ ", palette["cause"]) if cause else (f"{job.outcome.glyph} ", palette.outcome(job.outcome))
     title = fitted(styled((group.title[:300], palette["text" if cause else "muted"])), _title_width(width))
     title.pad_right(_title_width(width) - title.cell_len)
-    first, last = (formatting.clock(group.times[end]) if group.times else "" for end in (0, -1))
+    first, last = (formatting.clock(group.times[0]), formatting.clock(group.times[-1])) if group.times else ("", "")
     rest = styled(
         (f" {cause.owner if cause else '':9}", palette["consequence"]),
         (f"{first:18}{last:18}" if width >= _WIDE else "", palette["muted"]),
@@ -41,19 +39,12 @@ def cause_row(group: JobGroup, span: tuple[float, float] | None, palette: Palett
     return styled((f"{len(group.jobs):>6,} ", palette["strong"]), glyph) + title + rest
 
 
-def about(group: JobGroup, in_common: Sequence[str], palette: Palette, width: int) -> Iterator[Text]:
-    """What the row above has no room for, in a few lines."""
-    lines, room = described(group, in_common, palette, width), ABOUT_LINES
-    yield styled(("─" * width, palette["border"]))
-    for waiting, line in zip(range(len(lines) - 1, -1, -1), lines, strict=True):
-        pieces = wrapped(line, width, min(2, room - waiting) if waiting else room, indent=1)
-        room -= len(pieces)
-        yield from pieces
-
-
-def described(group: JobGroup, in_common: Sequence[str], palette: Palette, width: int) -> list[Text]:
-    aside = seen(group) if width < _WIDE else verdict.blame(group.cause) if group.cause else ""
-    lines = [styled((f" {group.title[:600]}", palette["strong"]), (aside and f" · {aside}", palette["muted"]))]
+def cause_description(group: JobGroup, in_common: Sequence[str], palette: Palette, width: int) -> list[Text]:
+    """What a group's row has no room for: its whole title, what its jobs have in common, and the advice."""
+    title = styled((f" {group.title[:600]}", palette["strong"]))
+    blame = verdict.blame(group.cause) if group.cause else ""
+    remark = blame if width >= _WIDE else seen(group)
+    lines = [title + styled((f" · {remark}" if remark else "", palette["muted"]))]
     if in_common:
         lines.append(styled((" In common: ", palette["muted"]), (" · ".join(in_common), palette["warning"])))
     if group.cause and group.cause.advice:
@@ -61,18 +52,38 @@ def described(group: JobGroup, in_common: Sequence[str], palette: Palette, width
     return lines
 
 
-def job_heads(state: TriageState, id_width: int, palette: Palette) -> Text:
+def cause_preview(group: JobGroup, in_common: Sequence[str], palette: Palette, width: int) -> Iterator[Text]:
+    """A group's description, cut to fit between the two tables. Each of its paragraphs gets at least a line."""
+    paragraphs, room = cause_description(group, in_common, palette, width), PREVIEW_LINES
+    yield styled(("─" * width, palette["border"]))
+    for number, paragraph in enumerate(paragraphs, 1):
+        still_to_come = len(paragraphs) - number
+        lines = wrapped(paragraph, width, min(2, room - still_to_come) if still_to_come else room, indent=1)
+        room -= len(lines)
+        yield from lines
+
+
+def job_headings(state: TriageState, id_width: int, palette: Palette) -> Text:
     arrow = "↑" if state.is_reversed else "↓"
-    columns = zip(ORDERS, (id_width + 2, 18, 17, 7, 1), strict=True)
-    heads = ((name + arrow, width, "key") if name == state.order else (name, width, "muted") for name, width in columns)
-    return styled(*((f"{head:{width}}", palette[style]) for head, width, style in heads))
+    text = Text()
+    for column, width in zip(SORT_KEYS, (id_width + 2, 18, 17, 7, 1), strict=True):
+        if column == state.sort_column:
+            text += styled((f"{column + arrow:{width}}", palette["key"]))
+        else:
+            text += styled((f"{column:{width}}", palette["muted"]))
+    return text
 
 
 def job_row(job: Job, id_width: int, palette: Palette) -> Text:
     return styled(
         (f" {verdict.glyph(job)} ", palette.outcome(job.outcome)),
         (f"{formatting.shorten(job.id, LONGEST_ID):{id_width}}  ", palette["text"]),
-        (f"{when(job):18}", palette["muted"]),
+        (f"{job_time(job):18}", palette["muted"]),
         (f"{verdict.status(job):17}{len(job.attempts) or '':>5}  ", palette["text"]),
-        (details(job)[:300], palette["muted"]),
+        (job_details(job)[:300], palette["muted"]),
     )
+
+
+def _title_width(width: int) -> int:
+    other_columns = 74 if width >= _WIDE else 30
+    return max(8, min(90, width - other_columns))

@@ -1,0 +1,34 @@
+"""The commands that move through a list, on the triage screen and in dialogs."""
+
+from typing import Any, TypeVar
+
+from logtui.ui.commands.cursor import CursorCommands
+from logtui.ui.screens.base import BaseScreen
+from logtui.ui.widgets.row_list import RowList
+
+ResultT = TypeVar("ResultT")
+
+
+class ListCommands(CursorCommands, BaseScreen[ResultT]):
+    """A screen whose movement keys and mouse wheel act on a `RowList`."""
+
+    @property
+    def active_list(self) -> RowList[Any]:
+        """The list that the keys act on."""
+        raise NotImplementedError
+
+    def move_cursor(self, rows: int) -> None:
+        self.active_list.move(rows)
+
+    def rows_per_page(self) -> int:
+        return max(1, self.active_list.size.height - 1)
+
+    def action_top(self) -> None:
+        self.move_cursor(-len(self.active_list.items))
+
+    def action_bottom(self) -> None:
+        self.move_cursor(len(self.active_list.items))
+
+    def on_row_list_scrolled(self, message: RowList.Scrolled) -> None:
+        with self.handling_input():
+            message.row_list.move(message.rows)

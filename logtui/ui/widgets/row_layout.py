@@ -1,0 +1,80 @@
+"""Choosing which rows of a log are in sight, when a row may take several lines of the screen."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from textual.strip import Strip
+
+from logtui.model import Role
+from logtui.ui.widgets.row_painter import RowPainter
+from logtui.view.log_view import Row
+
+_SCROLL_MARGIN = 2
+"""How many rows stay in sight above and below the cursor."""
+_CACHED_ROWS = 600
+
+
+class ScreenLine(NamedTuple):
+    """One painted line, with the row that it belongs to. A heading or a gap between rows belongs to none."""
+
+    row: Row | None
+    strip: Strip
+
+
+class RowLayout:
+    """The layout of one pane's rows, with a cache of those that were painted lately."""
+
+    def __init__(self) -> None:
+        self._painted: dict[tuple[Row, bool, Role | None], list[Strip]] = {}
+        self._painted_for: object = None
+
+    def lay_out(self, painter: RowPainter, cursor: Row, top_line: int | None) -> tuple[int, list[ScreenLine]]:
+        """The number of the first line in sight, and the screen's lines from there on.
+
+        It scrolls no further from `top_line` than the cursor demands. With None, the cursor is put in the middle.
+        """
+        view, height = painter.view, painter.height
+        if self._painted_for != (painter, view.notes) or len(self._painted) > _CACHED_ROWS:
+            self._painted_for, self._painted = (painter, view.notes), {}
+        above = list(islice(view.rows_upward(cursor.first - 1), height))
+        below = list(islice(view.rows(cursor.last + 1), height))
+        rows = [*reversed(above), cursor, *below]
+        here, last = len(above), len(rows) - 1
+
+        @cache
+        def lines_of(index: int) -> list[ScreenLine]:
+            return self._paint(painter, rows[index], rows[index - 1] if index else None)
+
+        if top_line is None:
+            top = _first_that_fits(lines_of, here, (height + len(lines_of(here)) + 1) // 2)
+        else:
+            margin = min(_SCROLL_MARGIN, (height - 1) // 4)
+            unmoved = next((index for index, row in enumerate(rows) if row.last >= top_line), here)
+            highest = min(here, _first_that_fits(lines_of, min(here + margin, last), height))
+            top = max(min(unmoved, here - margin), highest)
+        if len(rows) - top < height:  # the log ends in sight, so leave no room empty below it
+            top = min(top, _first_that_fits(lines_of, last, height))
+        lines = (line for index in range(top, len(rows)) for line in lines_of(index))
+        return rows[top].first, list(islice(lines, height))
+
+    def _paint(self, painter: RowPainter, row: Row, previous: Row | None) -> list[ScreenLine]:
+        view = painter.view
+        key = row, row.first in view.marks, view.role(row.first)
+        if key not in self._painted or row.last == view.last:  # the last line may be half written
+            self._painted[key] = painter.paint(row)
+        return [
+            *(ScreenLine(None, strip) for strip in painter.lines_above(row, previous)),
+            *(ScreenLine(row, strip) for strip in self._painted[key]),
+        ]
+
+
+def _first_that_fits(lines_of: Callable[[int], list[ScreenLine]], bottom: int, room: int) -> int:
+    """The index of the highest row from which all rows down to `bottom` fit into `room` lines."""
+    top = bottom
+    room -= len(lines_of(bottom))
+    while top and len(lines_of(top - 1)) <= room:
+        top -= 1
+        room -= len(lines_of(top))
+    return top
