@@ -1,5 +1,9 @@
-"""Builders for logs in each system's wording."""
+"""Builders for logs in each system's wording, and helpers that write, open and check the jobs made of them."""
 
+import io
+import sys
+import tarfile
+import zipfile
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -13,6 +17,8 @@ from logtui.view.session import JobSession
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
 RECORDED = ROOT / "tests" / "recorded"
+GREW = SAMPLES / "file-grew"
+COMMAND = [sys.executable, "-m", "logtui"]
 SAMPLE_JOBS = [
     "file-grew",
     "second-try-works",
@@ -37,6 +43,7 @@ title = "Slow"
 
 
 def write(folder, files):
+    """Write each name's text or bytes under the folder, and return the folder."""
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,11 +56,27 @@ def append(path, content):
         file.write(content if isinstance(content, bytes) else content.encode())
 
 
+def archive(path, members):
+    """Write a zip or tar file, as the path's ending says, and return the path."""
+    members = {name: text.encode() if isinstance(text, str) else text for name, text in members.items()}
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as file:
+            for name, data in members.items():
+                file.writestr(name, data)
+        return path
+    with tarfile.open(path, "w:" + path.suffix[1:].replace("tar", "")) as file:
+        for name, data in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            file.addfile(info, io.BytesIO(data))
+    return path
+
+
 def restore_log(error=BAD_SIZE, *, seconds=0.5, checkpoint=None, failed=True):
-    lines = [
-        "(00.000036) Version: 3.18 (gitid 0)",
-        *([f"(00.000040) Dump CRIU run id = {checkpoint}"] if checkpoint else []),
-    ]
+    """The log of a CRIU restore that took this long and, if it failed, did so with this error."""
+    lines = ["(00.000036) Version: 3.18 (gitid 0)"]
+    if checkpoint:
+        lines.append(f"(00.000040) Dump CRIU run id = {checkpoint}")
     lines += [f"(00.001{n:03})     12: \tReceive fd for {n}" for n in range(30)]
     if failed:
         lines += [f"(00.002000)     12: Error (criu/files-reg.c:2175): {error}"]
@@ -70,10 +93,13 @@ GOOD_LOG = restore_log(failed=False)
 
 
 def banner(why="", who="JOB 51", time="2025-01-09T03:00:12"):
+    """The line that Slurm prints when it cancels a job or a step."""
     return f"slurmstepd: error: *** {who} ON node-4 CANCELLED AT {time}{why} ***\n"
 
 
 class Events:
+    """An MMCloud job.events file, built by chaining calls. Each `after` is in seconds since the line before."""
+
     def __init__(self, job_id=JOB_ID, start="2024-05-06T08:00:00", host=0):
         self.job_id = job_id
         self.now = datetime.fromisoformat(start)
@@ -98,16 +124,18 @@ class Events:
         return self.say(f"Job status changed: [{before} -> {status}]", after)
 
     def leave(self, after=3600):
+        """Lose the instance, and take a checkpoint."""
         self.say(f"{self.instance} is interrrupted, will recover", after).become("Floating")
         return self.say(f"workload on 10.0.0.7 are checkpointed at 2024-05-06T08:00:00Z on {self.instance}", 40)
 
     def arrive(self, type="r5.xlarge", zone="us-east-1b"):
+        """Get a new instance."""
         self.hosts += 1
         self.say(f"Created instance {self.instance}({type}-Spot) at {zone}, waiting for it to initialize")
         return self.become("Executing", 200).say(f"Job floated to instance {self.instance} (4 CPU/32 GB) (Spot)")
 
     def tries(self, *gaps):
-        """One try for each gap, which is how long it has until the next line."""
+        """Try to restore once for each gap, which is the seconds from that try to the next line."""
         for gap in gaps:
             self.say(f"Requeue job {self.job_id}", 0).say(
                 "Found previous container 0a1b2c3d4e5f with checkpoint, ready to resume", 0
@@ -116,19 +144,32 @@ class Events:
         return self
 
     def float(self, tries, **arrival):
+        """Move to a new instance, and try this many times to restore there."""
         return self.leave().arrive(**arrival).tries(*[5] * tries)
 
     def fail(self):
         return self.become("FailToComplete", 0).say(f"Job failed. {WRAPPER}", 0)
 
 
+JOB_FILES = {"job.events": str(Events().float(3).fail())} | {f"restore.log.{n}": restore_log() for n in range(3)}
+"""The text of each file of a job whose three tries to restore failed alike."""
+
+
+def assert_is_the_job(found):
+    """Check that a job from `--json` is that of `JOB_FILES`, with each try's log and start."""
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", "criu.file-size-changed")
+    assert [bool(attempt["log"] and attempt["start"]) for attempt in found["attempts"]] == [True] * 3
+
+
 def failed_job(folder, error=BAD_SIZE, events=None):
+    """Write a job whose three tries to restore failed with this error, and return its folder."""
     logs = {f"restore.log.{n}": restore_log(error) for n in range(3)}
     return write(folder, {"job.events": events or Events().float(3).fail(), **logs})
 
 
 @contextmanager
 def session(path, view_options=None, *, live=False):
+    """A session on the first job at the path, read to its end in this thread."""
     location = next(JobFinder([str(path)], Path("/")).locations())
     with JobReader(location, SharedLogs(), live=live) as reader:
         reader.read()

@@ -1,3 +1,5 @@
+"""Fixtures that isolate the settings and run the command in this process."""
+
 import json
 from typing import NamedTuple
 
@@ -8,6 +10,8 @@ from tests.compose import write
 
 
 class Result(NamedTuple):
+    """The exit status and the output of one run of the command."""
+
     status: int
     out: str
     err: str
@@ -27,6 +31,8 @@ def config(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def logtui(capsysbinary):
+    """Runs the command with some arguments, and gives its `Result`."""
+
     def run(*arguments):
         status = main(list(map(str, arguments)))
         out, err = capsysbinary.readouterr()
@@ -37,6 +43,8 @@ def logtui(capsysbinary):
 
 @pytest.fixture
 def jobs(logtui):
+    """Gives the jobs that `--json` reports for some arguments."""
+
     def run(*arguments):
         result = logtui(*arguments, "--json")
         assert result.status == 0, result.err
@@ -47,6 +55,8 @@ def jobs(logtui):
 
 @pytest.fixture
 def job(jobs):
+    """Gives the one job that `--json` reports for some arguments."""
+
     def run(*arguments):
         (only,) = jobs(*arguments)
         return only
@@ -56,13 +66,13 @@ def job(jobs):
 
 @pytest.fixture
 def one(job, tmp_path):
-    """The job in a file with this text."""
+    """Writes some text to a file, and gives the job that `--json` reports for it."""
     return lambda text, name="anything.txt": job(write(tmp_path, {name: text}) / name)
 
 
 @pytest.fixture
 def refusal(logtui):
-    """The one line with which bad input is turned away."""
+    """Runs the command on bad input, and gives the one line with which that is refused."""
 
     def run(*arguments):
         result = logtui(*arguments)

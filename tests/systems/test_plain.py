@@ -1,3 +1,5 @@
+"""The verdict on a log of no known system."""
+
 import textwrap
 
 import pytest

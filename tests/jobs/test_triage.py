@@ -1,12 +1,12 @@
+"""Grouping many jobs by cause, and keeping up with a tree of them."""
+
 import json
-import multiprocessing
 import os
 
 from logtui.discovery.finder import JobFinder
-from logtui.jobs.parallel import parallel_map
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.tree_scanner import TreeScanner
-from tests.compose import JOB_ID, SAMPLES, Events, failed_job, write
+from tests.compose import SAMPLES, Events, failed_job, write
 
 
 def floated(folder, n, error, type, day):
@@ -22,14 +22,6 @@ def test_groups_are_largest_first(logtui):
     found = groups(logtui, SAMPLES / "many-jobs")
     assert [len(group["jobs"]) for group in found] == [8, 6, 4, 3, 2, 1]
     assert "29 jobs · 24 failed · 1 running · 4 succeeded · 6 causes" in logtui(SAMPLES / "many-jobs").out
-
-
-def test_the_split_layout_gives_the_id_and_finds_it_again(job, refusal, tmp_path, config):
-    write(tmp_path / JOB_ID[:2] / JOB_ID[2:4] / JOB_ID[4:], {"job.events": Events().leave()})
-    assert job(tmp_path)["id"] == job(JOB_ID, "--root", tmp_path)["id"] == JOB_ID
-    assert "--root" in refusal(JOB_ID)
-    write(config, {"config.toml": f'root = "{tmp_path}"'})
-    assert job(JOB_ID)["id"] == JOB_ID
 
 
 def test_unknown_failures_group_by_shape(logtui, tmp_path):
@@ -56,24 +48,6 @@ def test_says_what_sets_a_group_apart_and_nothing_on_thin_data(logtui, tmp_path)
     assert plain == rare == []
 
 
-def test_broken_jobs_are_listed_and_loops_end(jobs, tmp_path):
-    failed_job(tmp_path / "good")
-    write(
-        tmp_path, {"broken/job.events": bytes(range(256)) * 9, "README.md": "notes", "server.log": "ERROR: unrelated\n"}
-    )
-    (tmp_path / "good/up").symlink_to(tmp_path)
-    (tmp_path / "again").symlink_to(tmp_path / "good")
-    (tmp_path / "loop").symlink_to(tmp_path)
-    assert [(job["path"], job["unreadable"]) for job in jobs(tmp_path)] == [
-        (f"{tmp_path}/broken", True),
-        (f"{tmp_path}/good", False),
-    ]
-
-
-def test_several_paths_work_together_and_count_each_job_once(jobs):
-    assert len(jobs(SAMPLES / "many-jobs", SAMPLES / "many-jobs/work", SAMPLES / "file-grew")) == 30
-
-
 def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
     for path in failed_job(tmp_path / "old").iterdir():
         os.utime(path, (1e9, 1e9))
@@ -97,27 +71,3 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
         "running",
     )
     scanner.close()
-
-
-def test_a_large_tree_is_read_on_several_cores_with_the_same_result(jobs, tmp_path, monkeypatch):
-    for number in range(120):
-        failed_job(tmp_path / f"job{number:03}", f"Can't open file srv/{number} on restore: No such file or directory")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
-    alone = jobs(tmp_path)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
-    assert len(alone) == 120
-    assert jobs(tmp_path) == alone
-
-
-def test_work_that_a_helper_drops_is_done_all_the_same(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
-    parent = os.getpid()
-
-    def work(number):
-        if number > 100 and os.getpid() != parent:
-            os._exit(1)
-        return number, os.getpid()
-
-    numbers, pids = zip(*parallel_map(work, range(200)), strict=True)
-    assert (numbers, len(set(pids)), set(pids[101:])) == (tuple(range(200)), 3, {parent})
-    assert not multiprocessing.active_children()

@@ -1,3 +1,5 @@
+"""How an MMCloud job's tries are paired with its logs, and which line is blamed."""
+
 import os
 from datetime import UTC
 

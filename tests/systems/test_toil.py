@@ -1,3 +1,5 @@
+"""The cause, tasks and restarts of a Toil run."""
+
 import pytest
 
 from tests.compose import RECORDED, SAMPLES, TRACEBACK, banner, cited, write

@@ -1,3 +1,5 @@
+"""The cause that is found in recorded and composed CRIU logs."""
+
 import pytest
 
 from tests.compose import BAD_SIZE, RECORDED, SAMPLES, cited, logs_of, restore_log, write

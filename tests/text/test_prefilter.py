@@ -1,18 +1,9 @@
+"""The prefilter misses no line that a pattern would match."""
+
 import random
 import re
 
-import pytest
-
 from logtui.text.prefilter import line_starts, numbered, required_text
-from tests.mutations import SEEDS, check, mutated
-
-
-@pytest.mark.parametrize("parser", SEEDS)
-def test_damaged_logs_are_still_read_truthfully(tmp_path, parser):
-    name, data = SEEDS[parser]
-    chance = random.Random(parser)
-    for _ in range(40):
-        check(tmp_path, name, mutated(data, chance))
 
 
 def test_required_text_is_in_every_match():

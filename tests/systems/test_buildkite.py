@@ -1,3 +1,5 @@
+"""The cause, folds and report of a Buildkite build."""
+
 from tests.compose import SAMPLES, cited
 
 

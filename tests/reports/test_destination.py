@@ -5,14 +5,12 @@ import os
 import resource
 import shutil
 import subprocess
-import sys
 import zipfile
 
 import pytest
 
-from tests.compose import GOOD_LOG, SAMPLES, failed_job, restore_log, write
+from tests.compose import COMMAND, GOOD_LOG, SAMPLES, failed_job, restore_log, write
 
-LOGTUI = [sys.executable, "-m", "logtui"]
 MODES = [["--summary"], ["--print"], ["--markdown"], ["--json"], ["--print", "-f"]]
 OPCENTER = (SAMPLES / "many-jobs/opcenter.log").read_text()
 
@@ -70,7 +68,7 @@ def test_nor_is_the_log_that_is_compared_against(refusal, inputs):
 
 def test_nor_is_the_file_on_standard_input(inputs):
     with open("good.txt") as log:
-        run = subprocess.run([*LOGTUI, "-", "-o", "good.txt"], stdin=log, capture_output=True, check=False)
+        run = subprocess.run([*COMMAND, "-", "-o", "good.txt"], stdin=log, capture_output=True, check=False)
     assert (run.returncode, (inputs / "good.txt").read_text()) == (2, GOOD_LOG)
 
 
@@ -92,7 +90,7 @@ def test_its_own_output_beside_the_logs_can_be_written_again(logtui, tmp_path, f
 def test_a_full_disk_leaves_the_earlier_file_and_no_other(tmp_path):
     write(tmp_path, {"out.txt": "earlier"})
     run = subprocess.run(
-        [*LOGTUI, SAMPLES / "file-grew", "--no-fold", "-o", tmp_path / "out.txt"],
+        [*COMMAND, SAMPLES / "file-grew", "--no-fold", "-o", tmp_path / "out.txt"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
         capture_output=True,
         text=True,
@@ -137,5 +135,5 @@ def test_a_file_in_a_folder_that_takes_no_new_one_is_still_written(logtui, tmp_p
 
 def test_standard_output_by_name_is_written_through(tmp_path):
     with write(tmp_path, {"all.txt": "first\n"}).joinpath("all.txt").open("a") as out:
-        subprocess.run([*LOGTUI, SAMPLES / "file-grew", "-o", "/dev/stdout"], stdout=out, check=True)
+        subprocess.run([*COMMAND, SAMPLES / "file-grew", "-o", "/dev/stdout"], stdout=out, check=True)
     assert (tmp_path / "all.txt").read_text().startswith("first\nk3v9")

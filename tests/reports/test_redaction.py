@@ -1,4 +1,4 @@
-"""All secrets here are composed."""
+"""What redaction replaces and what it leaves, on secrets that are all composed."""
 
 import random
 import re

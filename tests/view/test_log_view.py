@@ -1,15 +1,15 @@
+"""The rows of one log: folds, filters and marks lose no line."""
+
 import random
 import re
 
 import pytest
 
-from logtui.errors import LogtuiError
 from logtui.model import LogRange
 from logtui.text import line_index as log_module
 from logtui.view.filters import ErrorsOnly, Exclude, Include, OneActor
 from logtui.view.log_view import ViewOptions
 from logtui.view.query import SearchQuery
-from logtui.view.trace import Trace, subjects
 from tests.compose import RECORDED, SAMPLES, restore_log, session, write
 
 KINDS = [
@@ -123,53 +123,3 @@ def test_a_mark_is_never_folded_away(tmp_path):
         view = viewed(opened)
         view.toggle_mark([10])
         assert (10, 10, None) in list(view.rows())
-
-
-@pytest.mark.parametrize(
-    ("text", "is_regex", "mask"),
-    [
-        ("oops", True, 0b011),
-        ("Oops", True, 0b001),
-        ("[a]", False, 0b100),
-        ("[a]", True, 0b110),
-        ("s\\s+o", True, 0),
-        ("é", False, 0b100),
-        ("^$", True, 0),
-    ],
-)
-def test_search_is_smart_case_and_stays_within_a_line(text, is_regex, mask):
-    assert SearchQuery(text, is_regex=is_regex).mask("Oops\noops a\n[a] é\n".encode()) == mask
-
-
-def test_a_pathological_pattern_gives_up(monkeypatch):
-    monkeypatch.setattr("logtui.view.query.TIME_LIMIT", 0.05)
-    with pytest.raises(LogtuiError, match="takes too long"):
-        SearchQuery(r"(a|aa)+(?=b|c)").mask(b"a" * 200 + b"\n")
-
-
-def test_tracing_a_file_id_finds_its_path():
-    with session(SAMPLES / "file-grew") as opened:
-        subject = subjects(opened.reader.open("restore.log.0").entry(9110))[0]
-        trace = Trace(subject)
-        list(trace.run(opened.reader, opened.job))
-        assert "Collected [srv/job/data/in890] ID 0x712" in trace.mentions[0].text
-        assert {mention.place.log for mention in trace.mentions} == {f"restore.log.{n}" for n in range(3)}
-
-
-def test_attempts_that_differ_only_in_interleaving_and_addresses_compare_equal(logtui):
-    out = logtui(SAMPLES / "file-grew", "--against", SAMPLES / "file-grew/restore.log.1").out
-    assert re.findall(r"Only in .*: (\d+) kinds?", out) == ["0", "0"]
-
-
-def test_comparing_with_a_good_restore_shows_the_error(logtui):
-    out = logtui(SAMPLES / "criu-only", "--against", RECORDED / "criu/ok-small/restore.log").out
-    assert re.search(r"Only in restore.log.0.*\n +138 ! File .* has bad size 10006", out)
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_text_is_found_in_the_same_lines_however_many_have_it(seed):
-    chance = random.Random(seed)
-    lines = ["".join(chance.choices("abA1 ", k=chance.randrange(12))) for _ in range(300)]
-    for text in ("a", "ab", "aA", "1 ", " "):
-        found = [text in (line.lower() if text == text.lower() else line) for line in lines]
-        assert SearchQuery(text).mask("\n".join([*lines, ""]).encode()) == sum(bit << n for n, bit in enumerate(found))

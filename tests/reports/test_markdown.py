@@ -1,3 +1,5 @@
+"""Markdown reports are short, keep log text inert, and open again as the same job."""
+
 import random
 import re
 from html.parser import HTMLParser

@@ -1,3 +1,5 @@
+"""The cause and the attempts of a Slurm job."""
+
 import pytest
 
 from tests.compose import SAMPLES, TRACEBACK, WORK, banner

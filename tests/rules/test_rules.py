@@ -1,3 +1,5 @@
+"""Built-in rules claim their own samples, and a user's rules are applied or refused with a reason."""
+
 import re
 
 import pytest

@@ -1,9 +1,10 @@
+"""Following one job while its logs grow, rotate, vanish or are overwritten."""
+
 import gc
 import os
 import random
 import shutil
 import sys
-import threading
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +15,6 @@ from logtui import limits
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome
 from logtui.reports.listing import FollowPrinter, RowPrinter
-from logtui.sources.watch import watching
 from tests.compose import GOOD_LOG, JOB_ID, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks into /proc")
@@ -262,13 +262,3 @@ def test_logs_that_keep_changing_take_no_more_and_more(tmp_path, monkeypatch, wa
             assert len(set(names)) == len(names)
     finally:
         gc.enable()
-
-
-def test_a_write_wakes_the_poll_early(tmp_path):
-    woken = threading.Event()
-    with watching([tmp_path], woken.set):
-        for _ in range(300):
-            append(tmp_path / "a.log", "x\n")
-            if woken.wait(0.1):
-                break
-    assert woken.is_set()

@@ -1,0 +1,41 @@
+"""What the command prints when there is no screen."""
+
+import json
+
+from tests.compose import GREW
+
+
+def test_the_summary_is_the_default_off_a_terminal(logtui):
+    result = logtui(GREW)
+    assert result == logtui(GREW, "--summary")
+    assert "same in all 3 attempts · probably the platform's fault" in result.out
+    assert "restore.log.0:9109" in result.out
+
+
+def test_json_keeps_its_contract(logtui):
+    document = json.loads(logtui(GREW, "--json").out)
+    job = document["jobs"][0]
+    assert document["schema"] == 1
+    assert job.keys() >= {"id", "path", "system", "status", "outcome", "cause", "attempts", "files", "notes"}
+    assert job["cause"].keys() >= {"id", "title", "advice", "owner", "file", "line", "text"}
+    assert (
+        job["attempts"][2].items()
+        >= {"task": None, "number": 1, "log": "restore.log.0", "start": {"file": "job.events", "line": 45}}.items()
+    )
+    assert [(file["format"], file["lines"]) for file in job["files"]][::5] == [("mmcloud-events", 54), ("text", 264)]
+    assert document["groups"][0].items() >= {"cause": "criu.file-size-changed", "jobs": [job["id"]]}.items()
+
+
+def test_no_fold_prints_every_line_of_one_attempt(logtui):
+    out = logtui(GREW, "--print", "--no-fold", "--attempt", "2").out
+    log = out.partition("==> restore.log.1")[2].splitlines()[1:]
+    assert [line[10:] for line in log] == (GREW / "restore.log.1").read_text().splitlines()
+
+
+def test_an_attempt_of_an_earlier_float(job):
+    assert [attempt["start"]["line"] for attempt in job(GREW, "--attempt", "2.1")["attempts"]] == [32]
+
+
+def test_output_goes_to_a_file_in_the_form_that_its_name_suggests(logtui, tmp_path):
+    assert logtui(GREW, "-o", tmp_path / "a.md") == (0, "", "")
+    assert (tmp_path / "a.md").read_text() == logtui(GREW, "--markdown").out

@@ -1,0 +1,1 @@
+"""Tests of finding jobs and their files."""

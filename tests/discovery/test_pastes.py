@@ -1,0 +1,40 @@
+"""One file into which several logs were pasted is read as the job that they came from."""
+
+import pytest
+
+from tests.compose import BAD_SIZE, JOB_FILES, assert_is_the_job, cited, logs_of, write
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "{name}\n{text}",
+        "==> {name} <==\n{text}\n",
+        "### {name}\n```\n{text}```\nsome words\n",
+        "$ float log -j x cat {name}\n{text}",
+        "And here is what I found in `{name}`:\n\n{text}",
+    ],
+)
+def test_a_paste_of_several_logs_is_one_job(job, tmp_path, section):
+    paste = "It failed again.\n\n" + "".join(section.format(name=name, text=text) for name, text in JOB_FILES.items())
+    found = job(write(tmp_path, {"issue.txt": paste}) / "issue.txt")
+    assert_is_the_job(found)
+    assert (logs_of(found), BAD_SIZE in cited(found)) == (list(JOB_FILES)[1:], True)
+
+
+def test_a_paste_whose_events_have_no_title(job, tmp_path):
+    paste = "".join(f"{name}\n{text}" for name, text in JOB_FILES.items()).removeprefix("job.events\n")
+    assert_is_the_job(job(write(tmp_path, {"issue.txt": paste}) / "issue.txt"))
+
+
+def test_logs_run_together_with_no_titles(job, tmp_path):
+    found = job(write(tmp_path, {"all.txt": "".join(JOB_FILES.values())}) / "all.txt")
+    assert_is_the_job(found)
+    assert BAD_SIZE in cited(found)
+
+
+def test_a_paste_of_two_jobs_says_that_it_reads_one(job, tmp_path):
+    paste = "".join(f"==> {top}/{name} <==\n{text}" for top in "ab" for name, text in JOB_FILES.items())
+    found = job(write(tmp_path, {"issue.txt": paste}) / "issue.txt")
+    assert_is_the_job(found)
+    assert "a second job" in found["notes"][0]

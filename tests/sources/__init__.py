@@ -1,0 +1,1 @@
+"""Tests of where logs come from."""

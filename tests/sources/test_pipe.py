@@ -1,0 +1,28 @@
+"""Logs and archives that arrive on standard input."""
+
+import subprocess
+
+from tests.compose import COMMAND, JOB_FILES, Events, archive
+
+
+def test_an_archive_on_standard_input_leaves_nothing_behind(tmp_path, monkeypatch):
+    archive(tmp_path / "j.zip", JOB_FILES)
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    run = subprocess.run([*COMMAND, "-"], input=(tmp_path / "j.zip").read_bytes(), capture_output=True, check=True)
+    assert b"same in all 3 attempts" in run.stdout
+    assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_following_a_pipe_prints_each_line_as_it_comes():
+    lines = Events().float(1).fail().lines
+    with subprocess.Popen(
+        [*COMMAND, "-", "--print", "-f"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        for line in lines:
+            process.stdin.write(line)
+            process.stdin.flush()
+            assert any(printed.endswith(line) for printed in iter(process.stdout.readline, ""))
+        process.stdin.close()
+        assert "FailToComplete" in process.stdout.read()
+    assert process.returncode == 0
