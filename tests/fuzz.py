@@ -1,6 +1,6 @@
-"""Coverage-guided fuzzing of one parser, outside CI: `pip install atheris`, then
+"""Coverage-guided fuzzing of one parser, outside CI.
 
-python -m tests.fuzz criu -max_total_time=180
+After `pip install atheris`, run `python -m tests.fuzz criu -max_total_time=180`.
 """
 
 import random
@@ -15,7 +15,7 @@ with atheris.instrument_imports(include=["logtui"]):
 
 
 def mutate(data, max_size, seed):
-    """Whole lines as often as bytes, since the parsers' state is made of lines."""
+    """Damage whole lines as often as bytes, since the parsers' state is made of lines."""
     return (mutated(data, random.Random(seed)) if seed % 2 else atheris.Mutate(data, max_size))[:max_size]
 
 

@@ -44,7 +44,7 @@ def running(*command):
 
 
 class Server:
-    """It holds one bucket, `jobs`."""
+    """An S3 server on loopback, which holds one bucket, `jobs`."""
 
     def __init__(self, port):
         self.port = port
@@ -71,13 +71,15 @@ def serving():
 
 
 class Mount:
+    """A folder on which s3fs has mounted the bucket."""
+
     def __init__(self, path, process):
         self.path = path
         self._process = process
 
     @contextmanager
     def dead(self):
-        """For this long, the mount answers nothing."""
+        """Stop s3fs for the length of the block, so that the mount answers nothing."""
         self._process.send_signal(signal.SIGSTOP)
         try:
             yield

@@ -13,9 +13,9 @@ def test_the_summary_is_the_default_off_a_terminal(logtui):
 
 
 def test_json_keeps_its_contract(logtui):
-    document = json.loads(logtui(GREW, "--json").out)
-    job = document["jobs"][0]
-    assert document["schema"] == 1
+    report = json.loads(logtui(GREW, "--json").out)
+    job = report["jobs"][0]
+    assert report["schema"] == 1
     assert job.keys() >= {"id", "path", "system", "status", "outcome", "cause", "attempts", "files", "notes"}
     assert job["cause"].keys() >= {"id", "title", "advice", "owner", "file", "line", "text"}
     assert (
@@ -23,7 +23,7 @@ def test_json_keeps_its_contract(logtui):
         >= {"task": None, "number": 1, "log": "restore.log.0", "start": {"file": "job.events", "line": 45}}.items()
     )
     assert [(file["format"], file["lines"]) for file in job["files"]][::5] == [("mmcloud-events", 54), ("text", 264)]
-    assert document["groups"][0].items() >= {"cause": "criu.file-size-changed", "jobs": [job["id"]]}.items()
+    assert report["groups"][0].items() >= {"cause": "criu.file-size-changed", "jobs": [job["id"]]}.items()
 
 
 def test_no_fold_prints_every_line_of_one_attempt(logtui):

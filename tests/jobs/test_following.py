@@ -17,10 +17,11 @@ from logtui.model import LogRange, Outcome
 from logtui.reports.listing import FollowPrinter, RowPrinter
 from tests.compose import GOOD_LOG, JOB_ID, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks into /proc")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 
 def update(opened):
+    """Read what has changed, and return the new diagnosis."""
     opened.reader.read()
     opened.sync()
     return opened.job
@@ -36,9 +37,9 @@ def logs(job):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("case", SAMPLE_JOBS)
-def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, case, seed):
-    chance, source = random.Random(seed), SAMPLES / case
+@pytest.mark.parametrize("sample", SAMPLE_JOBS)
+def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, sample, seed):
+    chance, source = random.Random(seed), SAMPLES / sample
     files = [source] if source.is_file() else [path for path in sorted(source.rglob("*")) if path.is_file()]
     pending = {}
     for path in files:
@@ -67,6 +68,7 @@ def test_phases_and_verdict_follow_the_evidence(tmp_path):
     with session(write(tmp_path, {"job.events": events}), live=True) as opened:
 
         def after(_, **logs):
+            """Write the events, which the first argument has just added to, and these logs. Give the verdict."""
             write(tmp_path, {"job.events": events, **{name.replace("_", "."): log for name, log in logs.items()}})
             job = update(opened)
             return job.phase and job.phase.text, job.outcome, bool(job.cause)
@@ -121,7 +123,7 @@ def test_a_leftover_log_is_not_paired_with_the_next_float(tmp_path):
         assert job.cause is None
 
 
-def test_rotated_events_are_one_story(tmp_path):
+def test_rotated_events_are_one_history(tmp_path):
     events = Events().float(1)
     with session(write(tmp_path, {"job.events": events}), live=True) as opened:
         (tmp_path / "job.events").rename(tmp_path / "job.events.1")
@@ -218,7 +220,7 @@ def test_text_may_take_the_place_of_nuls_at_the_end(tmp_path):
 
 
 @on_linux
-def test_no_log_is_open_between_two_looks(tmp_path):
+def test_no_log_is_open_between_two_polls(tmp_path):
     with session(
         write(tmp_path, {"job.events": Events().float(1), "restore.log.0": restore_log()}), live=True
     ) as opened:

@@ -17,7 +17,7 @@ def test_a_large_tree_is_read_on_several_cores_with_the_same_result(jobs, tmp_pa
     assert jobs(tmp_path) == alone
 
 
-def test_work_that_a_helper_drops_is_done_all_the_same(monkeypatch):
+def test_work_that_a_child_process_drops_is_done_all_the_same(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
     parent = os.getpid()
 

@@ -9,9 +9,10 @@ from logtui.jobs.tree_scanner import TreeScanner
 from tests.compose import SAMPLES, Events, failed_job, write
 
 
-def floated(folder, n, error, type, day):
-    events = Events(f"j{n:020}", f"2024-05-{day:02}T08:00:00", host=n * 10).float(3, type=type).fail()
-    return failed_job(folder / f"job{n}", error, events)
+def floated(folder, number, error, type, day):
+    """Write a job that floated to this type of instance on this day of May, and failed to restore."""
+    events = Events(f"j{number:020}", f"2024-05-{day:02}T08:00:00", host=number * 10).float(3, type=type).fail()
+    return failed_job(folder / f"job{number}", error, events)
 
 
 def groups(logtui, *paths):

@@ -61,18 +61,18 @@ def test_no_input_is_written_over(refusal, inputs, arguments, output, mode):
     assert (inputs / output).read_bytes() == before
 
 
-def test_nor_is_the_log_that_is_compared_against(refusal, inputs):
+def test_the_log_that_is_compared_against_is_not_written_over(refusal, inputs):
     assert "one of the logs" in refusal("tree/job", "--against", "good.txt", "-o", "good.txt")
     assert (inputs / "good.txt").read_text() == GOOD_LOG
 
 
-def test_nor_is_the_file_on_standard_input(inputs):
+def test_the_file_on_standard_input_is_not_written_over(inputs):
     with open("good.txt") as log:
         run = subprocess.run([*COMMAND, "-", "-o", "good.txt"], stdin=log, capture_output=True, check=False)
     assert (run.returncode, (inputs / "good.txt").read_text()) == (2, GOOD_LOG)
 
 
-def test_nor_is_a_report_that_is_all_there_is_of_a_job(logtui, refusal, inputs):
+def test_a_report_that_is_all_there_is_of_a_job_is_not_written_over(logtui, refusal, inputs):
     os.mkdir("saved")
     logtui("tree/job", "-o", "saved/report.md")
     assert "one of the logs" in refusal("saved", "-o", "saved/report.md")

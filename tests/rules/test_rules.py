@@ -41,8 +41,10 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
     assert find_fault(rule, [format for format in FORMATS if system in format.rule_sets]) is None
     name, setting = SETTINGS[system]
     for sample in rule.sample:
-        if system == "toil":
-            setting, sample = ("{}\n", sample) if sample.startswith("Job failed") else (setting, f"\t{sample}")  # noqa: PLW2901
+        if system == "toil" and sample.startswith("Job failed"):
+            setting = "{}\n"
+        elif system == "toil":  # the leader quotes a worker's lines behind a tab
+            sample = f"\t{sample}"  # noqa: PLW2901
         with session(write(tmp_path, {name: setting.format(sample)})) as opened:
             (log,) = opened.reader.logs()
             if rule.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM):

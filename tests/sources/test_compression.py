@@ -20,7 +20,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-PACKED_FORMS = {
+STORED_FORMS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16-be, no bom": lambda text: text.encode("utf-16-be"),
     "pzstd": lambda text: b"".join(
@@ -35,9 +35,9 @@ PACKED_FORMS = {
 }
 
 
-@pytest.mark.parametrize("form", PACKED_FORMS)
-def test_packed_files_are_known_by_content(job, tmp_path, form):
-    found = job(write(tmp_path, {name: PACKED_FORMS[form](text) for name, text in JOB_FILES.items()}))
+@pytest.mark.parametrize("form", STORED_FORMS)
+def test_compression_encoding_and_line_ends_are_known_by_content(job, tmp_path, form):
+    found = job(write(tmp_path, {name: STORED_FORMS[form](text) for name, text in JOB_FILES.items()}))
     assert_is_the_job(found)
     assert found["cause"]["line"] == 32
 

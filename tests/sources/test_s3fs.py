@@ -63,7 +63,7 @@ def test_a_failure_is_seen_and_other_programs_read_it_too(remote, command, befor
     with terminal(f"{LOGTUI} {command.format(job=remote.path, tree=remote.tree)}") as run:
         run.shows(before)
         remote.put("job.events", remote.events.say("Ready to reclaim host i-0123456789"))
-        time.sleep(2)  # for the mount's cache to expire, and logtui to look again
+        time.sleep(2)  # for the mount's cache to expire, and logtui to poll again
         remote.fail()
         run.shows(after)
         assert (remote.path / "job.events").read_text() == str(remote.events)
@@ -95,7 +95,10 @@ def test_on_a_dead_mount_keys_work_and_leaving_says_why_it_may_wait(remote, moun
             run.shows("Waiting for the disk")
             run.type("x")
             run.shows("Writing the report")
-            run.type("qq") if way_out == "q" else run.process.send_signal(way_out)
+            if way_out == "q":
+                run.type("qq")
+            else:
+                run.process.send_signal(way_out)
             run.shows("a disk is not answering")
             assert run.is_restored()
         assert run.status() == status
@@ -106,7 +109,7 @@ def test_on_a_dead_mount_a_signal_ends_printing(remote, mount, way_out):
     with terminal(f"{LOGTUI} {remote.path} --print -f") as run:
         run.shows("ready to resume")
         with mount.dead():
-            time.sleep(1.5)  # for the next look at the disk
+            time.sleep(1.5)  # for the next poll
             run.process.send_signal(way_out)
             run.shows("a disk is not answering")
         assert run.status() == 128 + way_out

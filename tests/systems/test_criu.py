@@ -9,7 +9,7 @@ STRANGE = "Error (criu/new.c:1): Frobnicator is not available: Operation not sup
 
 
 @pytest.mark.parametrize(
-    ("case", "cause", "text", "detail"),
+    ("recording", "cause", "text", "detail"),
     [
         ("action-script", "action-script", "hook.sh exited with", "exit status 3"),
         ("bad-mode", "file-mode-changed", "has bad mode", "mode 644 then, 600 now"),
@@ -30,19 +30,19 @@ STRANGE = "Error (criu/new.c:1): Frobnicator is not available: Operation not sup
         ("tid-in-use", "pid-in-use", "Unable to create a thread: -17", "EEXIST"),
     ],
 )
-def test_finds_the_provoked_cause(job, case, cause, text, detail):
-    found = job(CRIU / case)
+def test_finds_the_provoked_cause(job, recording, cause, text, detail):
+    found = job(CRIU / recording)
     assert found["cause"]["id"] == f"criu.{cause}"
     assert text in cited(found)
     assert detail in (found["cause"]["detail"] or "")
 
 
 @pytest.mark.parametrize(
-    ("case", "outcome"),
+    ("recording", "outcome"),
     [("ok-small", "succeeded"), ("over-100s", "succeeded"), ("container-ok", "succeeded"), ("default-ok", "unknown")],
 )
-def test_blames_nothing_in_a_good_run(job, case, outcome):
-    found = job(CRIU / case)
+def test_blames_nothing_in_a_good_run(job, recording, outcome):
+    found = job(CRIU / recording)
     assert (found["outcome"], found["cause"]) == (outcome, None)
 
 
@@ -138,7 +138,9 @@ def test_a_helpers_own_words_are_the_cause(job, tmp_path):
 @pytest.mark.parametrize("pid", [1, 8])
 @pytest.mark.parametrize("clean_up", [0, 3])
 def test_a_containers_death_under_its_outer_pid_is_explained_by_the_error_inside(one, death, pid, clean_up):
-    lines = [f"{pid:6}: {STRANGE}", *[f"{pid:6}: Letting go of things"] * clean_up * (pid == 1 and "exited" in death)]
+    lines = [f"{pid:6}: {STRANGE}"]
+    if pid == 1 and "exited" in death:
+        lines += [f"{pid:6}: Letting go of things"] * clean_up
     lines += [f"Error (criu/cr-restore.c:1510): 7731 {death}", "Error (criu/cr-restore.c:2547): Restoring FAILED."]
     assert one("".join(f"(00.031040) {line}\n" for line in lines))["cause"]["line"] == 1
 

@@ -11,7 +11,7 @@ BAD = restore_log()
 
 
 def aligned(job, folder, events, logs):
-    """Each attempt's log number, or None."""
+    """Write a job, and return the number of each attempt's log (None if it has none) and the job."""
     found = job(write(folder, {"job.events": events, **{f"restore.log.{n}": log for n, log in logs.items()}}))
     return [log and int(log.rpartition(".")[2]) for log in logs_of(found)], found
 

@@ -12,7 +12,7 @@ def failures(job):
 
 
 @pytest.mark.parametrize(
-    ("case", "text", "failed"),
+    ("recording", "text", "failed"),
     [
         ("cause-changes-9.6", "OSError: [Errno 28]", 3),
         ("chain-restart-5.11", "MemoryError", 2),
@@ -23,8 +23,8 @@ def failures(job):
         ("tool-killed-9.6", "CalledProcessError", 2),
     ],
 )
-def test_toil_cause_is_never_the_wrapper(job, case, text, failed):
-    found = job(TOIL / case)
+def test_toil_cause_is_never_the_wrapper(job, recording, text, failed):
+    found = job(TOIL / recording)
     assert (found["outcome"], failures(found)) == ("failed", failed)
     assert text in cited(found)
 
@@ -161,18 +161,18 @@ def test_the_schedulers_files_belong_to_the_run(job, tmp_path, folder):
     assert (found["system"], found["cause"]["id"], found["cause"]["file"]) == ("toil", "slurm.time-limit", name)
 
 
-@pytest.mark.parametrize("case", ["flaky-9.6", "cause-changes-9.6", "restart-same-files-5.11", "sigkill-5.11"])
-def test_a_log_that_was_rotated_at_any_record_reads_as_the_whole(job, tmp_path, case):
-    def story(found):
+@pytest.mark.parametrize("recording", ["flaky-9.6", "cause-changes-9.6", "restart-same-files-5.11", "sigkill-5.11"])
+def test_a_log_that_was_rotated_at_any_record_reads_as_the_whole(job, tmp_path, recording):
+    def analysis(found):
         tries = [(a["task"], a["number"], a["outcome"], (a["cause"] or {}).get("id")) for a in found["attempts"]]
         return found["outcome"], (found["cause"] or {}).get("text"), tries
 
-    lines = (TOIL / case / "toil.log").read_text().splitlines(keepends=True)
-    whole = story(job(TOIL / case / "toil.log"))
+    lines = (TOIL / recording / "toil.log").read_text().splitlines(keepends=True)
+    whole = analysis(job(TOIL / recording / "toil.log"))
     end = max(index for index, line in enumerate(lines) if line.startswith("Finished toil run"))
     for cut in (index for index in range(4, end + 1) if not lines[index].startswith(("\t", "=", "<", "Exit reason"))):
         halves = {"toil.log.1": "".join(lines[:cut]), "toil.log": "".join(lines[cut:])}
-        assert story(job(write(tmp_path, halves))) == whole, lines[cut]
+        assert analysis(job(write(tmp_path, halves))) == whole, lines[cut]
 
 
 @pytest.mark.parametrize("start", ["Finished toil run", "FailedJobsException: ", "Log from job \"'", "=========>"])

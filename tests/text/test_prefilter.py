@@ -42,12 +42,12 @@ def test_required_text_is_in_every_match():
     assert checked > 1000
 
 
-def test_needles_find_exactly_the_lines_that_hold_them():
+def test_keywords_find_exactly_the_lines_that_hold_them():
     chance = random.Random(0)
     for _ in range(200):
         lines = ["".join(chance.choices(["E", "Err", "r", "x"], k=chance.randrange(6))).encode() for _ in range(80)]
         text = b"\n".join(lines) + b"\n"
-        for needle in (b"Err", b"rx", b""):
-            assert list(numbered(text, line_starts(text, [needle]))) == [
-                (i, line) for i, line in enumerate(lines) if needle in line
+        for keyword in (b"Err", b"rx", b""):
+            assert list(numbered(text, line_starts(text, [keyword]))) == [
+                (i, line) for i, line in enumerate(lines) if keyword in line
             ]

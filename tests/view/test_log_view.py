@@ -6,7 +6,7 @@ import re
 import pytest
 
 from logtui.model import LogRange
-from logtui.text import line_index as log_module
+from logtui.text import line_index
 from logtui.view.filters import ErrorsOnly, Exclude, Include, OneActor
 from logtui.view.log_view import ViewOptions
 from logtui.view.query import SearchQuery
@@ -24,9 +24,9 @@ KINDS = [
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    """So that a few hundred lines cross many block boundaries."""
-    monkeypatch.setattr(log_module, "BLOCK_BYTES", 2500)
-    monkeypatch.setattr(log_module, "_OVERHANG", 100)
+    """Shrinks the index's blocks, so that a few hundred lines cross many boundaries."""
+    monkeypatch.setattr(line_index, "BLOCK_BYTES", 2500)
+    monkeypatch.setattr(line_index, "_OVERHANG", 100)
 
 
 def random_lines(chance):
