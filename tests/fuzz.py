@@ -3,6 +3,7 @@
 After `pip install atheris`, run `python -m tests.fuzz criu -max_total_time=180`.
 """
 
+import os
 import random
 import sys
 import tempfile
@@ -22,6 +23,8 @@ def mutate(data, max_size, seed):
 def main():
     name, seed = SEEDS[sys.argv.pop(1)]
     with tempfile.TemporaryDirectory() as corpus, tempfile.TemporaryDirectory() as folder:
+        # As in the tests: none of the developer's settings, and a crash raises its exception.
+        os.environ.update(XDG_CONFIG_HOME=folder, LOGTUI_DEBUG="1")
         Path(corpus, "seed").write_bytes(seed)
         arguments = [*sys.argv, corpus, "-timeout=10", "-max_len=16384", f"-artifact_prefix={tempfile.gettempdir()}/"]
         atheris.Setup(arguments, lambda data: check(Path(folder), name, data), custom_mutator=mutate)

@@ -1,16 +1,18 @@
 """Damaged logs, and what must hold for any of them. The property tests and the fuzzer share these."""
 
+import io
 import json
+import re
+from contextlib import redirect_stdout
+from pathlib import Path
 
+from logtui.cli.main import main
 from logtui.discovery.finder import JobFinder
 from logtui.model import LogRange
-from logtui.reports import json_report
 from logtui.reports.job_markdown import job_report
-from logtui.reports.listing import RowPrinter
 from logtui.reports.redaction import Redactor
-from logtui.reports.summary import job_summary
-from logtui.text.control_characters import UNSAFE, visible
 from tests.compose import RECORDED, SAMPLES, Events, restore_log, session, write
+from tests.unsafe_characters import unsafe_in
 
 _PASTE = f"job.events\n```\n{Events().float(2).fail()}```\nrestore.log.0\n{restore_log()}".encode()
 _NEIGHBOURS = {
@@ -44,10 +46,15 @@ _SPLINTERS = [
     b"0000-00-00T00:00:00",
     b"9999",
     b"\xd9\xa3",
+    "\a\b\x7f\x9b\u202e".encode(),
 ]
+_COLOUR_OR_TIMESTAMP = re.compile(r"\x1b\[[\d;]*m|\x1b_bk;t=\d+\a")
+# What a quote need not give as it stands: NULs, byte-order marks, stray bytes, and all after an unknown escape.
+_DAMAGE = re.compile(r"[\0\ufeff\udc80-\udcff]+|\r*\x1b.*")
 
 
 def mutated(data, chance):
+    """The log after a few of its lines were dropped, repeated, cut short or had odd bytes put in."""
     lines = data.splitlines(keepends=True)
     for _ in range(chance.randint(1, 6)):
         start, other = chance.randrange(len(lines) or 1), chance.randrange(len(lines) or 1)
@@ -70,19 +77,50 @@ def mutated(data, chance):
 
 
 def check(folder, name, data):
-    """Every view can be made, cites lines that exist, loses none, and is safe to print."""
+    """Check that each printed form is safe for a terminal, each quote is true, and no view loses a line."""
     write(folder, {name: data, **_NEIGHBOURS.get(name, {})})
     if not any(JobFinder([str(folder)], folder).locations()):
         return
     with session(folder) as opened:
-        job = opened.job
-        json.loads(json_report.render([job]))
-        for cause in job.causes():
-            assert opened.reader.open(cause.place.log).quote(cause.place.line).text == cause.text
-        for file in job.files:
+        for file in opened.job.files:
             if view := opened.finished_view(LogRange(file.log)):
-                assert [n for row in view.rows() for n in range(row.first, row.last + 1)] == list(
-                    range(view.first, view.last + 1)
-                )
-        assert not any(UNSAFE.search(visible(line)) for line in [*job_summary(job), *RowPrinter(opened).new_lines()])
+                covered = [line for row in view.rows() for line in range(row.first, row.last + 1)]
+                assert covered == list(range(view.first, view.last + 1))
         assert len(job_report(opened, Redactor()).body) <= 65_536
+    if not opened.job.unreadable:  # the command refuses such a job, and prints nothing
+        _check_output(folder)
+
+
+def _check_output(folder):
+    outputs = {mode: _printed(folder, mode) for mode in ("--summary", "--print", "--markdown", "--json")}
+    for mode, output in outputs.items():
+        assert not unsafe_in(output), mode
+    for job in json.loads(outputs["--json"])["jobs"]:
+        for quote in _quotes(job):
+            _check_quote(Path(job["path"]), quote)
+
+
+def _printed(folder, mode):
+    """What the command writes to standard output, which has to be UTF-8."""
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO())) as out:
+        assert main([str(folder), mode]) == 0
+    return out.buffer.getvalue().decode()
+
+
+def _quotes(job):
+    """Each cause of a job from `--json`, and each line that followed from one."""
+    for cause in [job["cause"], *job["other_causes"], *(attempt["cause"] for attempt in job["attempts"])]:
+        if cause:
+            yield cause
+            yield from cause["chain"]
+
+
+def _check_quote(job_path, quote):
+    """Check a quote's text against the line that it cites, read from the disk without any of logtui's code."""
+    path = job_path / quote["file"] if job_path.is_dir() else job_path.parent / quote["file"]
+    text = path.read_bytes().decode(errors="surrogateescape")
+    if "\n" not in text and "\r" in text:  # its lines may end in CR, or it may be one progress meter
+        return
+    line = _COLOUR_OR_TIMESTAMP.sub("", text.split("\n")[quote["line"] - 1]).rstrip("\r")
+    intact_pieces = _DAMAGE.split(line)
+    assert re.fullmatch(".*?".join(map(re.escape, intact_pieces)), quote["text"]), (line, quote)

@@ -199,3 +199,9 @@ def test_the_last_lines_of_a_leaders_own_traceback_are_enough(one):
     lines = (TOIL / "leader-error-9.6/stderr.txt").read_text().splitlines(keepends=True)
     found = one("".join(lines[-6:]))
     assert (found["outcome"], found["cause"]["id"]) == ("failed", "toil.request-too-large")
+
+
+@pytest.mark.xfail(strict=True, reason="it is refused with 'there are no logs in it'")
+def test_an_excerpt_with_only_the_start_of_a_workers_log_is_read(one):
+    line = "\t[2026-12-25T08:52:54+0000] [MainThread] [I] [toil.worker] ---TOIL WORKER OUTPUT LOG---\n"
+    assert one(line, "toil.log")["system"] == "toil"
