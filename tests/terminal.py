@@ -30,13 +30,15 @@ class Terminal:
         take_terminal = (
             "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); os.execvp('bash', sys.argv[1:])"
         )
+        # These would override the pty's size.
+        inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         self.process = subprocess.Popen(
             [sys.executable, "-c", take_terminal, "bash", "-c", f"exec {command}"],
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
             start_new_session=True,
-            env={**os.environ, "TERM": "xterm-256color", "LOGTUI_DEBUG": "", **environment},
+            env={**inherited, "TERM": "xterm-256color", "LOGTUI_DEBUG": "", **environment},
         )
 
     def until(self, condition):

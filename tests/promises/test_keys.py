@@ -62,7 +62,6 @@ def test_commands_run_on_the_keys_that_are_stored_under_their_names(config):
     take_tour(lambda _, command: keys[command])
 
 
-@pytest.mark.xfail(strict=True, reason="the preview has next_match too, whose stored key displaces the preview's own")
 def test_a_key_stored_for_searching_leaves_the_previews_keys_alone(config):
     write(config, {"config.toml": '[keys]\nnext_match = "r"'})
     with screen(GREW) as run:

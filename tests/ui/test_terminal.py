@@ -44,14 +44,15 @@ def test_closing_the_terminal_ends_the_program(tmp_path):
 
 
 def test_a_crash_restores_the_terminal_and_prints_no_log_contents():
-    sabotage = "import sys, logtui.cli.main, logtui.ui.commands.movement as moving;"
-    sabotage += "moving.Moving.do_top = lambda self: int(self._state.job.cause.text); sys.exit(logtui.cli.main.main())"
+    sabotage = "import sys, logtui.cli.main, logtui.ui.commands.movement as movement;"
+    sabotage += "movement.MovementCommands.action_top = lambda self: int(self.state.job.cause.text);"
+    sabotage += "sys.exit(logtui.cli.main.main())"
     with terminal(f"{shlex.join([sys.executable, '-c', sabotage])} {GREW}") as run:
         run.shows("bad size")
         run.type("g")
         assert (run.status(), run.is_restored()) == (1, True)
-        farewell = run.output.rpartition(b"\x1b[?1049l")[2]
-        assert (b"internal error (ValueError" in farewell, b"bad size" in farewell) == (True, False)
+        last_words = run.output.rpartition(b"\x1b[?1049l")[2]
+        assert (b"internal error (ValueError" in last_words, b"bad size" in last_words) == (True, False)
 
 
 @pytest.mark.parametrize("command", ["{logtui} - < <({cat})", "{logtui} <({cat})"])

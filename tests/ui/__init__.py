@@ -1,0 +1,1 @@
+"""Tests of the screens, through Textual's pilot and on a real pty."""

@@ -1,0 +1,82 @@
+"""The application under Textual's pilot, as a user sees and drives it."""
+
+import asyncio
+import functools
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from logtui.config import load_settings
+from logtui.discovery.finder import JobFinder
+from logtui.jobs.shared_logs import SharedLogs
+from logtui.ui.app import LogtuiApp
+from logtui.ui.themes import load_palette
+from logtui.view.log_view import ViewOptions
+from logtui.view.request import UserRequest
+from tests.compose import SAMPLES
+
+GREW = SAMPLES / "file-grew"
+WIDE, NARROW = (200, 50), (80, 24)
+
+
+def piloted(test):
+    """Runs an async test in an event loop of its own."""
+
+    @functools.wraps(test)
+    def run(*arguments, **options):
+        asyncio.run(test(*arguments, **options))
+
+    return run
+
+
+class User:
+    """Someone at the terminal, who presses keys, uses the mouse and reads the screen."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def text(self):
+        # Textual's only public way to read the whole screen is as SVG.
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def cursor(self):
+        pane = self.app.screen.state.pane
+        return pane.view.log.name, pane.row.first
+
+    async def press(self, *names):
+        await self.pilot.press(*names)
+
+    def find(self, text):
+        """The column and row at which the text first stands on the screen."""
+        return next((line.index(text), y) for y, line in enumerate(self.text.split("\n")) if text in line)
+
+    async def click(self, offset, times=1):
+        await self.pilot.click(offset=offset, times=times)
+        await self.pilot.pause()
+
+    async def sees(self, text):
+        await self.waits_until(lambda: text in self.text, f"{text!r} is not in")
+
+    async def waits_until(self, condition, complaint="it never came true"):
+        deadline = time.monotonic() + 10
+        while not condition():
+            assert time.monotonic() < deadline, f"{complaint}:\n{self.text}"
+            self.app.worker.poll_now()
+            await asyncio.sleep(0.02)
+
+
+@asynccontextmanager
+async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), **options):
+    """The `User` of an application that has been opened on the path, once it shows `sees`."""
+    request = UserRequest(
+        JobFinder([str(path)], Path("/")), SharedLogs(rules), load_settings(), ViewOptions(), **options
+    )
+    app = LogtuiApp(request, load_palette(theme))
+    async with app.run_test(size=size) as pilot:
+        user = User(pilot)
+        await user.sees(sees)
+        await user.waits_until(lambda: "the verdict comes when" not in user.text)
+        yield user
+    assert app.crash is None

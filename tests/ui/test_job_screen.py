@@ -1,0 +1,144 @@
+"""The screen for one job, driven by keys."""
+
+import pytest
+
+from tests.compose import SAMPLES, SLOW_RULE, failed_job, write
+from tests.ui.pilot import GREW, NARROW, WIDE, piloted, screen
+
+
+@pytest.mark.parametrize(
+    ("size", "theme"), [(WIDE, "dark"), (NARROW, "terminal"), (NARROW, "light"), (WIDE, "colour-blind")]
+)
+@piloted
+async def test_opens_on_the_cause(size, theme):
+    async with screen(GREW, size, sees="has bad size 14096 (expect 4096)", theme=theme) as user:
+        assert user.cursor == ("restore.log.0", 9109)
+        for words in (
+            "FailToComplete",
+            "same in all 3 attempts",
+            "platform",
+            "┌1",
+            "3 ✖ restore.log.2",
+            "7,175 lines · fd 5,468",
+        ):
+            assert words in user.text
+
+
+@piloted
+async def test_the_panes_move_together_both_ways():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("]")
+        assert user.cursor == ("restore.log.1", 9115)
+        await user.press("tab")
+        assert user.cursor == ("job.events", 47)
+        await user.press("j", "tab")
+        assert user.cursor == ("restore.log.2", 9117)
+        await user.press("[", "[", "[")
+        await user.sees("went well and left no log")
+        await user.press("c")
+        assert user.cursor == ("restore.log.0", 9109)
+
+
+@piloted
+async def test_jumps_folds_and_times():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("k", "z")
+        assert "7,175 lines" not in user.text
+        await user.press("j", "enter")
+        assert "7,175 lines" in user.text
+        await user.press("g", "e")
+        assert user.cursor[1] == 12
+        await user.press(":", *"5000", "enter")
+        assert user.cursor[1] == 5000
+        await user.press("c", "t")
+        assert "10:56:09.876" in user.text
+
+
+@piloted
+async def test_search_counts_opens_folds_and_can_be_abandoned():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("/", *"id 0x712", "enter")
+        await user.sees("1 of 2")
+        assert "Collected [srv/job/data/in890] ID 0x712" in user.text
+        await user.press("c", "/", *"vma")
+        await user.sees(" of ")
+        await user.press("escape")
+        assert user.cursor[1] == 9109
+        await user.press("/", "(", "enter")
+        await user.sees("Bad regex")
+
+
+@piloted
+async def test_filters_stack_and_come_off_one_by_one():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("!", "&", *"!Unable", "enter")
+        await user.sees("errors only ×")
+        await user.sees("Restoring FAILED")
+        assert "Unable to open" not in user.text
+        await user.press("backspace")
+        await user.sees("Unable to open")
+        assert "errors only" in user.text
+
+
+@piloted
+async def test_trace_compare_and_other_files():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("j", "*", "enter")
+        await user.sees("12 mentions")
+        await user.press("enter")
+        assert user.cursor == ("restore.log.0", 1836)
+        await user.press("d", "enter")
+        await user.sees("Errors and warnings in both: 5 kinds")
+        await user.press("escape", "o", "G", "enter")
+        await user.sees("262 lines like: region 1 of 400")
+
+
+@piloted
+async def test_copies_the_original_text():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("v", "j", "y")
+        assert user.app.clipboard.split("\n") == (GREW / "restore.log.0").read_text().split("\n")[9108:9110]
+
+
+@piloted
+async def test_log_text_and_names_are_never_markup(tmp_path):
+    evil = "[/proc/1] [bold]x \x1b[2J"
+    write(failed_job(tmp_path, f"{evil}\x9b went wrong"), {"[red] [@click=app.quit].log": evil})
+    async with screen(tmp_path, sees="[/proc/1] [bold]x") as user:
+        for key in "oiax":
+            await user.press(key)
+            await user.sees("[red]" if key == "o" else "[/proc/1]")
+            assert not {"\x1b", "\x9b"} & set(user.text)
+            await user.press("escape")
+
+
+@pytest.mark.parametrize("path", [GREW, SAMPLES / "many-jobs", SAMPLES / "toil-run"])
+@piloted
+async def test_no_size_is_too_small(path):
+    async with screen(path, sees="✖") as user:
+        for size in ((29, 24), (12, 5), (3, 2), WIDE):
+            await user.pilot.resize_terminal(*size)
+            await user.press("j", "?", "escape")
+        await user.sees("quit")
+
+
+@piloted
+async def test_a_bad_regex_keeps_the_prompt_open_to_be_mended():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("&", *"(expect", "enter")
+        await user.sees("Bad regex")
+        await user.press("ctrl+r", "enter")
+        await user.sees("matching (expect")
+
+
+@piloted
+async def test_in_a_short_log_the_edge_marks_stand_beside_their_lines(tmp_path):
+    async with screen(write(tmp_path, {"a.log": "one\nMemoryError\n"}), sees="ran out") as user:
+        assert [line[-1] for line in user.text.split("\n") if "✖ 2 MemoryError" in line] == ["█"]
+
+
+@piloted
+async def test_a_rule_that_would_hang_is_dropped_and_named(tmp_path):
+    write(tmp_path, {"site.toml": SLOW_RULE, "a.log": f"{'a' * 80}!\nMemoryError\n"})
+    async with screen(tmp_path / "a.log", sees="ran out", rules=[tmp_path / "site.toml"]) as user:
+        await user.sees("rule 'site.slow'")
