@@ -1,4 +1,4 @@
-"""CRIU's lines: `[timestamp] [pid column | "pie: " tid ": "] [severity] message`."""
+"""The format of CRIU's dump and restore logs: `[timestamp] [pid column | "pie: " tid ": "] [severity] message`."""
 
 import re
 from itertools import islice
@@ -8,21 +8,30 @@ from logtui.patterns import lazy
 from logtui.systems.criu.pastes import CriuRunSplitter
 from logtui.text.parsed_line import Level, ParsedLine
 
-_LINE = lazy(
+_LINE_PREFIX = lazy(
     r"[ \t]{0,16}(?:\((\d{1,9}\.\d{1,6})\)? ?)?"  # from 100 s on, some versions lose the bracket
     r"(?:pie: (?:(\d{1,9}): )?| {0,8}(\d{1,9}):(?: |$))?"
     r"(?:[ \t]{0,8}(Error|Warn) {1,2}\([\w./-]{1,80}:\d{1,6}\): ?|(Error): )?"
 )
-_TELLING = lazy(
+_TYPICAL_LINE = lazy(
     r"(?m)^[ \t]{0,16}(?:\(\d{2,9}\.\d{4,6}\)? |(?: {0,8}\d{1,9}: |pie: \d{1,9}: )?(?:Error|Warn) +\(\S{1,80}\.c:\d+\))"
 )
 _INNER_ERROR = lazy(r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)")
-_DUMPING = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
-_RESTORING = ("Restoring FAILED", "Restore finished", "cr-restore.c", "Reading image tree", "on restore")
+_DUMP_SIGNS = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
+_RESTORE_SIGNS = ("Restoring FAILED", "Restore finished", "cr-restore.c", "Reading image tree", "on restore")
 _LEVELS = {None: Level.PLAIN, "Warn": Level.WARNING, "Error": Level.ERROR}
+
+_SAMPLED_LINES = 40
+_SAMPLED_CHARACTERS = 8000
+_LINES_PER_TYPICAL_LINE = 4
+"""A file is CRIU's log if one line in this many is typical of CRIU. With fewer, it only quotes CRIU."""
+_SURROUNDING_LINES = 4
+"""How many lines are not counted, since titles, prompts and fences may surround an excerpt."""
 
 
 class CriuFormat(LogFormat):
+    """The format of the logs of one CRIU action: "dump" or "restore"."""
+
     rule_sets = ("criu",)
     needles = (b"Error", b"Warn", b"Task ")
     has_relative_clock = True
@@ -38,35 +47,48 @@ class CriuFormat(LogFormat):
         self._action = action
 
     def recognises(self, sample: FileSample) -> bool:
-        lines = min(sample.text.count("\n"), 40)
-        # Titles, prompts and fences may surround an excerpt, but a log that only quotes CRIU is not CRIU's.
-        telling = len(list(islice(_TELLING.finditer(sample.text, 0, 8000), 10)))
-        is_quoted = lines < 40 and "riu failed: " in sample.text and bool(_INNER_ERROR.search(sample.text))
-        return (is_quoted or (telling > 0 and telling * 4 >= lines - 4)) and self._action == _action_of(sample)
+        is_from_criu = _has_enough_typical_lines(sample.text) or _is_runtime_error_report(sample.text)
+        return is_from_criu and self._action == _action_of(sample)
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(rf"{self._action}\.log(?:\.\d+)*", name))
 
     def parse(self, line: str) -> ParsedLine:
-        prefix = _LINE.match(line)
-        assert prefix  # every part is optional
+        prefix = _LINE_PREFIX.match(line)
+        assert prefix  # every piece of the pattern is optional
+        stamp, thread, pid, severity, bare_severity = prefix.groups()
         # An error may be glued to the end of another line, or be quoted in a container runtime's own.
-        if not prefix[4] and "Error (" in line and (inner := _INNER_ERROR.search(line)):
+        if not severity and "Error (" in line and (inner := _INNER_ERROR.search(line)):
             return self.parse(line[inner.start() :].removesuffix('"'))
-        stamp, thread, pid, severity, bare = prefix.groups()
-        return ParsedLine(line[prefix.end() :], _LEVELS[severity or bare], stamp or "", thread or pid or "")
+        return ParsedLine(line[prefix.end() :], _LEVELS[severity or bare_severity], stamp or "", thread or pid or "")
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
+        """Whether the line has no timestamp, as in a helper program's output, or may report a task's death."""
         return not entry.stamp or entry.message.startswith("Task ")
 
     def seconds(self, stamp: str) -> float | None:
         return float(stamp) if stamp else None
 
 
+def _has_enough_typical_lines(text: str) -> bool:
+    line_count = min(text.count("\n"), _SAMPLED_LINES)
+    matches = _TYPICAL_LINE.finditer(text, 0, _SAMPLED_CHARACTERS)
+    typical_count = len(list(islice(matches, _SAMPLED_LINES // _LINES_PER_TYPICAL_LINE)))
+    return typical_count > 0 and typical_count * _LINES_PER_TYPICAL_LINE >= line_count - _SURROUNDING_LINES
+
+
+def _is_runtime_error_report(text: str) -> bool:
+    """Whether the text is a container runtime's short report that CRIU failed, with CRIU's error quoted in it."""
+    return text.count("\n") < _SAMPLED_LINES and "riu failed: " in text and bool(_INNER_ERROR.search(text))
+
+
 def _action_of(sample: FileSample) -> str:
-    if any(sign in sample.text for sign in _RESTORING):
+    """The action that a log records: "dump" or "restore". A log with no sign of either is taken for a restore."""
+    if any(sign in sample.text for sign in _RESTORE_SIGNS):
         return "restore"
-    return "dump" if "dump" in sample.name or any(sign in sample.text for sign in _DUMPING) else "restore"
+    if "dump" in sample.name or any(sign in sample.text for sign in _DUMP_SIGNS):
+        return "dump"
+    return "restore"
 
 
 DUMP = CriuFormat("dump")

@@ -1,4 +1,4 @@
-"""Telling apart CRIU logs that were pasted one after another."""
+"""The splitting of CRIU logs that were pasted one after another."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,18 +8,22 @@ from logtui.sources.encoding import decode
 _HEADER = lazy(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
 _STAMP = lazy(r"[\s>]*\(\d+\.\d+\) ")
 _ENDING = lazy(r"ing FAILED|finished successfully")
-_DATED_LINE = lazy(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
-"""A line of the log of whatever ran CRIU, which people paste first."""
+_CALLER_LINE = lazy(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
+"""A dated line from the log of the program that ran CRIU, which people paste first."""
+_CALLER_LINE_BYTES = 80
+"""How much of a file's start is enough to tell whether it begins with such a line."""
+_FINE_STAMP_CHARACTERS = len("99) ")
+"""How much is cut from the end of a run's last timestamp, because its last line or two may be a little out of order."""
 
 
 class CriuRunSplitter:
-    """Splits at each fresh clock that follows the end of a run, or the log of CRIU's caller."""
+    """A `RunSplitter` that splits where CRIU's clock starts afresh, after a run's end or the log of CRIU's caller."""
 
     def is_in(self, sample: bytes) -> bool:
         return b") Version: " in sample or b"(criu/" in sample
 
     def may_hold_several(self, data: bytes) -> bool:
-        return data.count(b") Version: ") > 1 or bool(_DATED_LINE.match(decode(data[:80])))
+        return data.count(b") Version: ") > 1 or bool(_CALLER_LINE.match(decode(data[:_CALLER_LINE_BYTES])))
 
     def later_starts(self, lines: Sequence[str]) -> Iterator[int]:
         has_split = may_start = False
@@ -30,7 +34,6 @@ class CriuRunSplitter:
                     yield index
                     has_split, may_start = True, False
                 if _ENDING.search(line):
-                    # Without its last digits: the last line or two may be a little out of order.
-                    may_start, ended_at = True, stamp[0][:-4]
-            elif not has_split and not ended_at and _DATED_LINE.match(line):
+                    may_start, ended_at = True, stamp[0][:-_FINE_STAMP_CHARACTERS]
+            elif not has_split and not ended_at and _CALLER_LINE.match(line):
                 may_start = True

@@ -1,158 +1,217 @@
-"""One run of CRIU: its log, the per-task logs of `--log-pid`, and how it ended."""
+"""The runs of CRIU in a job's files: which logs make up each run, how it ended, and why."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from logtui.diagnosis.explain import distinct, explain, quotes
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Cause, LineRef, Outcome, Quote
+from logtui.model import Cause, LineRef, Outcome
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
-from logtui.systems.criu.loops import endless_loop
-from logtui.systems.criu.suspects import Fate, Suspect, suspects
+from logtui.systems.criu.loops import find_endless_loop
+from logtui.systems.criu.suspects import Fate, ProcessLog, Suspect, find_suspects
 
 _SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
 _ENDING = lazy(_SUCCESS.pattern + "|ing FAILED")
 _ENDING_LINES = 300
-_FIRST_PID = 100
-"""No caller retries this often, so a larger suffix is a pid."""
+"""How far from the end of a log the line that reports success is looked for."""
+_HEADER_CHARACTERS = 4096
+_LOWEST_CERTAIN_PID = 100
+"""The suffix of a log's name from which it is surely a pid, since no caller retries this often."""
+_RUNNERS_UP = 5
+"""How many suspects after the likeliest are considered as causes in their own right."""
 
 
 @dataclass(frozen=True)
 class CriuRun:
+    """One run of CRIU, to dump or to restore, and what its logs say about it."""
+
     log: ScannedLog
+    """The main log."""
     number: int | None
-    """The N of restore.log.N."""
-    tasks: tuple[ScannedLog, ...] = ()
+    """The N of restore.log.N, or None if the log's name has no number."""
+    task_logs: tuple[ScannedLog, ...] = ()
+    """The logs that `--log-pid` writes, one for each task."""
     outcome: Outcome = Outcome.UNKNOWN
     cause: Cause | None = None
     other_causes: tuple[Cause, ...] = ()
+    """Further errors that were fatal to a task."""
     survived: frozenset[LineRef] = frozenset()
+    """The errors that the run got past."""
     seconds: float | None = None
+    """How long it ran, going by the log's last timestamp."""
 
     @property
     def version(self) -> str | None:
-        return self._header(r"\) Version: (\S+)")
+        return self._header_value(r"\) Version: (\S+)")
 
     @property
     def host(self) -> str | None:
-        return self._header(r"\) Running on (\S+)")
+        return self._header_value(r"\) Running on (\S+)")
 
     @property
-    def checkpoint(self) -> str | None:
-        """The same for all restores of one dump. CRIU prints it from 4.1.1 on."""
-        return self._header(r"Dump CRIU run id = (\S+)")
+    def checkpoint_id(self) -> str | None:
+        """The id of the dump being restored, which all restores of it share. CRIU prints it from 4.1.1 on."""
+        return self._header_value(r"Dump CRIU run id = (\S+)")
 
     @property
-    def is_preliminary(self) -> bool:
-        """Whether it is a pre-dump, which comes before the dump."""
-        sample = self.log.file.sample
-        return "Pre-dumping " in sample.text or bool(re.search(r"pre.?dump", self.log.name))
+    def is_pre_dump(self) -> bool:
+        """Whether it is a pre-dump, which comes before the dump itself."""
+        return "Pre-dumping " in self.log.file.sample.text or bool(re.search(r"pre.?dump", self.log.name))
 
-    def _header(self, pattern: str) -> str | None:
-        found = re.search(pattern, self.log.file.sample.text[:4096])
-        return found[1] if found else None
+    def _header_value(self, pattern: str) -> str | None:
+        match = re.search(pattern, self.log.file.sample.text[:_HEADER_CHARACTERS])
+        return match[1] if match else None
+
+
+class _ScanProgress(NamedTuple):
+    """How far a log has been read. A cached run is valid until this changes for one of its logs."""
+
+    name: str
+    indexed: int
+    last_line: int
 
 
 def find_runs(inputs: DiagnosisInput, format: LogFormat) -> list[CriuRun]:
-    """The runs of one kind, in numeric order."""
-    logs = [log for log in inputs.logs(format) if "autosave" not in log.file.usual_name]
-    # A log beside its own compressed or downloaded copy is one run.
-    logs = list(
-        {(d.file.usual_name, d.file.sample.text, d.file.is_pasted and d.name): d for d in reversed(logs)}.values()
-    )[::-1]
-    tasks: dict[ScannedLog, list[tuple[ScannedLog, str]]] = {log: [] for log in logs}
+    """The job's dumps or its restores: pre-dumps first, and otherwise in numeric order."""
+    logs = _without_copies([log for log in inputs.logs(format) if "autosave" not in log.file.usual_name])
+    runs = [read_run(inputs, log, task_logs) for log, task_logs in _group_task_logs(logs).items()]
+    return sorted(runs, key=lambda run: (not run.is_pre_dump, -1 if run.number is None else run.number))
+
+
+def _without_copies(logs: Sequence[ScannedLog]) -> list[ScannedLog]:
+    """The logs, with only the first of a log and its own compressed or downloaded copies."""
+    unique = {}
+    for log in reversed(logs):
+        pasted_name = log.name if log.file.is_pasted else None
+        unique[log.file.usual_name, log.file.sample.text, pasted_name] = log
+    return list(reversed(unique.values()))
+
+
+def _group_task_logs(logs: Sequence[ScannedLog]) -> dict[ScannedLog, list[ProcessLog]]:
+    """Each main log, with the logs of its tasks. `restore.log.4301` is a task's log of `restore.log`."""
+    task_logs: dict[ScannedLog, list[ProcessLog]] = {log: [] for log in logs}
     for log in logs:
-        base, _, pid = log.file.usual_name.rpartition(".")
-        main = next((other for other in logs if other.file.usual_name == base), None)
-        if pid.isdecimal() and main in tasks and _is_task_log(log, pid, logs):
-            tasks[main].append((log, pid))
-            del tasks[log]
-    runs = [read_run(inputs, log, task_logs) for log, task_logs in tasks.items()]
-    return sorted(runs, key=lambda run: (not run.is_preliminary, -1 if run.number is None else run.number))
+        main_name, _, suffix = log.file.usual_name.rpartition(".")
+        main = next((other for other in logs if other.file.usual_name == main_name), None)
+        if suffix.isdecimal() and main in task_logs and _is_task_log(log, suffix, logs):
+            task_logs[main].append(ProcessLog(log, pid=suffix))
+            del task_logs[log]
+    return task_logs
 
 
-def _is_task_log(log: ScannedLog, pid: str, logs: Sequence[ScannedLog]) -> bool:
-    if int(pid) >= _FIRST_PID:
+def _is_task_log(log: ScannedLog, suffix: str, logs: Sequence[ScannedLog]) -> bool:
+    """Whether the number that ends a log's name is a task's pid, and not the number of a try."""
+    if int(suffix) >= _LOWEST_CERTAIN_PID:
         return True
     text = log.file.sample.text
-    is_mentioned = re.compile(rf"Forking task with {pid} pid|virt {pid}\b|\b{pid} (?:exited|killed)")
-    is_whole_run = _ENDING.search(text) or "Reading image tree" in text
-    return not is_whole_run and any(is_mentioned.search(other.file.sample.text) for other in logs)
+    if _ENDING.search(text) or "Reading image tree" in text:  # only a main log has these
+        return False
+    pid_mention = re.compile(rf"Forking task with {suffix} pid|virt {suffix}\b|\b{suffix} (?:exited|killed)")
+    return any(pid_mention.search(other.file.sample.text) for other in logs)
 
 
-def read_run(inputs: DiagnosisInput, log: ScannedLog, tasks: Sequence[tuple[ScannedLog, str]] = ()) -> CriuRun:
-    logs = [(log, ""), *tasks]
-    state = [(log.name, log.index.indexed, log.scanned) for log, _ in logs]
+def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[ProcessLog] = ()) -> CriuRun:
+    """Diagnose the run that has this main log. The result is cached until one of its logs grows."""
+    logs = [ProcessLog(log, pid=""), *task_logs]
+    progress = [_ScanProgress(each.name, each.index.indexed, each.scanned) for each, _ in logs]
     match inputs.cache_for(log).get("run"):
-        case (known_state, CriuRun() as run) if known_state == state:
+        case (cached_progress, CriuRun() as run) if cached_progress == progress:
             return run
     suffix = re.search(r"\.(\d{1,9})$", log.file.usual_name)
-    run = CriuRun(log, int(suffix[1]) if suffix else None, tuple(log for log, _ in tasks))
-    run = _diagnose(replace(run, seconds=log.time_near(log.scanned)), logs)
-    inputs.cache_for(log)["run"] = state, run
+    run = CriuRun(
+        log,
+        number=int(suffix[1]) if suffix else None,
+        task_logs=tuple(task.log for task in task_logs),
+        seconds=log.time_near(log.scanned),
+    )
+    run = _diagnose(run, logs)
+    inputs.cache_for(log)["run"] = progress, run
     return run
 
 
-def _diagnose(run: CriuRun, logs: Sequence[tuple[ScannedLog, str]]) -> CriuRun:
+def _diagnose(run: CriuRun, logs: Sequence[ProcessLog]) -> CriuRun:
+    """A copy of the run with its outcome, its causes and the errors that it survived filled in."""
     log = run.log
     findings = log.collector.findings
-    verdict = next((finding for finding in reversed(findings) if finding.rule and finding.rule.fatal), None)
-    ending = log.index.between(max(verdict.line if verdict else 0, log.scanned - _ENDING_LINES), log.scanned)
-    if any("finished successfully" in text and _SUCCESS.search(text) for _, text in ending):
+    failure = next((finding for finding in reversed(findings) if finding.rule and finding.rule.fatal), None)
+    if _ends_in_success(log, failure):
         survived = frozenset(LineRef(log.name, finding.line) for finding in findings if finding.is_error)
         return replace(run, outcome=Outcome.SUCCEEDED, survived=survived)
 
-    found = suspects(logs)
-    survived = frozenset(LineRef(s.log.name, s.finding.line) for s in found if s.fate is Fate.SURVIVED)
+    suspects = find_suspects(logs)
+    survived = frozenset(
+        LineRef(suspect.log.name, suspect.finding.line) for suspect in suspects if suspect.fate is Fate.SURVIVED
+    )
     # Until the log says that the run failed, an error that its process outlived is not yet trouble.
-    likely = [suspect for suspect in found if suspect.fate > (Fate.SURVIVED if verdict else Fate.UNCLEAR)]
-    independent = [_explain(s, likely, log) for s in likely[1:6] if s.fate is Fate.FATAL and s.pid]
+    least_fate = Fate.UNCLEAR if failure else Fate.WENT_SILENT
+    likely = [suspect for suspect in suspects if suspect.fate >= least_fate]
+    runners_up = likely[1 : 1 + _RUNNERS_UP]
+    others = [_explain_suspect(other, likely, log) for other in runners_up if other.fate is Fate.FATAL and other.pid]
     cause = None
     if likely:
-        cause = _explain(likely[0], likely, log)
-    elif verdict:
-        cause = _unexplained(log, findings, verdict)
-    elif loop := endless_loop(log):
+        cause = _explain_suspect(likely[0], likely, log)
+    elif failure:
+        cause = _unexplained_failure(log, findings, failure)
+    elif loop := find_endless_loop(log):
         cause = explain(log, loop)
-    outcome = Outcome.FAILED if verdict else Outcome.UNKNOWN
-    return replace(run, outcome=outcome, cause=cause, other_causes=distinct(independent, cause), survived=survived)
+    outcome = Outcome.FAILED if failure else Outcome.UNKNOWN
+    return replace(run, outcome=outcome, cause=cause, other_causes=distinct(others, cause), survived=survived)
 
 
-def _explain(suspect: Suspect, rivals: Sequence[Suspect], main: ScannedLog) -> Cause:
-    def follows(finding: Finding) -> bool:
-        is_rival = any(rival.finding.line == finding.line and rival.pid != suspect.pid for rival in rivals)
-        return finding.is_error and not is_rival
+def _ends_in_success(log: ScannedLog, failure: Finding | None) -> bool:
+    """Whether CRIU reports success near the end of the log, and no earlier than its last report of failure."""
+    first_line = max(failure.line if failure else 0, log.scanned - _ENDING_LINES)
+    ending = log.index.between(first_line, log.scanned)
+    return any("finished successfully" in text and _SUCCESS.search(text) for _, text in ending)
 
-    own = [f for f in suspect.log.collector.findings if f.line > suspect.finding.line and follows(f)]
-    chain: list[Quote] = quotes(suspect.log, own)
-    if suspect.log is not main:
-        chain += quotes(
-            main, [f for f in main.collector.findings if f.kind in (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)]
-        )
+
+def _explain_suspect(suspect: Suspect, rivals: Sequence[Suspect], main_log: ScannedLog) -> Cause:
+    """The suspect as a cause. Its chain is the errors after it, except those that are other processes' suspects."""
+    rival_lines = {rival.finding.line for rival in rivals if rival.pid != suspect.pid}
+    later_errors = [
+        finding
+        for finding in suspect.log.collector.findings
+        if finding.line > suspect.finding.line and finding.is_error and finding.line not in rival_lines
+    ]
+    chain = quotes(suspect.log, later_errors)
+    if suspect.log is not main_log:
+        effect_kinds = (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
+        chain += quotes(main_log, [finding for finding in main_log.collector.findings if finding.kind in effect_kinds])
     return explain(suspect.log, suspect.finding, chain)
 
 
-def _unexplained(log: ScannedLog, findings: Sequence[Finding], verdict: Finding) -> Cause:
-    """A failed run whose log holds consequences only. The first of them is the nearest to the truth."""
-    first, *rest = [f for f in findings if f.kind is RuleKind.CONSEQUENCE or f is verdict]
+def _unexplained_failure(log: ScannedLog, findings: Sequence[Finding], failure: Finding) -> Cause:
+    """The cause of a failed run whose log holds only consequences. It cites the first, as the nearest to the truth."""
+    first, *rest = [finding for finding in findings if finding.kind is RuleKind.CONSEQUENCE or finding is failure]
     return explain(log, first._replace(rule=log.rules["criu.unexplained"]), quotes(log, rest))
 
 
 def best_cause(runs: Sequence[CriuRun]) -> Cause | None:
-    """Of several failed tries, the first whose log says why: later ones may only trip over what it left behind."""
+    """The cause of the first run whose log says why it failed. Later runs may only trip over what it left behind."""
     return min((run.cause for run in runs if run.cause), key=lambda cause: cause.vagueness, default=None)
 
 
 def rival_causes(runs: Sequence[CriuRun], cause: Cause | None) -> tuple[Cause, ...]:
-    causes = (other for run in runs for other in (run.cause, *run.other_causes) if other)
-    return distinct((other for other in causes if other.id != "criu.unexplained"), cause)
+    """The distinct causes of the runs besides the given one, without those that explain nothing."""
+    return distinct((other for other in _all_causes(runs) if other.id != "criu.unexplained"), cause)
 
 
-def facts(runs: Sequence[CriuRun]) -> dict[str, str]:
-    version = next(filter(None, (run.version for run in reversed(runs))), None)
-    return {"CRIU": version} if version else {}
+def _all_causes(runs: Sequence[CriuRun]) -> Iterator[Cause]:
+    for run in runs:
+        if run.cause:
+            yield run.cause
+        yield from run.other_causes
+
+
+def version_facts(runs: Sequence[CriuRun]) -> dict[str, str]:
+    """CRIU's version as an entry for `Job.facts`, from the last run that gives it."""
+    for run in reversed(runs):
+        if version := run.version:
+            return {"CRIU": version}
+    return {}

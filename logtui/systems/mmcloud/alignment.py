@@ -1,4 +1,4 @@
-"""Which restore log belongs to which try.
+"""The pairing of restore logs with the tries in job.events.
 
 Nobody documents how the logs are numbered, so each possible numbering is tried. Each is charged for what speaks
 against it, and the cheapest wins. If another that pairs differently costs about as much, the result is a guess.
@@ -10,164 +10,240 @@ from typing import NamedTuple
 
 from logtui.model import Outcome
 from logtui.systems.criu.runs import CriuRun
-from logtui.systems.mmcloud.history import Float, RestoreTry
+from logtui.systems.mmcloud.floats import Float, RestoreTry
 
-_UNPAIRED = 6.0
-_CONTRADICTION = 7.0
-_STALE = 3.0
-_DOUBT = 2.0
-_HINT = 0.5
-_CLOCK_SLACK = 1.0
-_RESTORE_SECONDS = 600.0
+_CLOCK_SLACK_SECONDS = 1.0
+"""How far the times in two files may disagree."""
+_MAX_RESTORE_SECONDS = 600.0
+"""How long after a running job's last event its restore log may still be written."""
+_SHIFTS_FOR_CUT_TRIES = (1, 2)
+"""How many tries may be missing from the start of an excerpt."""
+_CLOSE_COST_GAP = 0.5
+"""The difference in cost below which two pairings fit about as well."""
+
+
+class _Cost:
+    """What a pairing is charged for each thing that speaks against it."""
+
+    FAILED_LOG_OF_GOOD_TRY = 7.0
+    UNPAIRED = 6.0
+    """A log fits no try. A log whose try would cost this much or more is left unpaired."""
+    GOOD_LOG_OF_FAILED_TRY = 4.0
+    """The log succeeded and the try failed. That is possible, since a restored job can still crash at once."""
+    LEFTOVER_LOG = 4.0
+    """A log is put in the same float as the one numbered before it, though it seems to be from an earlier one."""
+    WRITTEN_OUTSIDE_FLOAT = 3.0
+    LOG_OUTLASTS_TRY = 2.0
+    UNEXPECTED_GOOD_LOG = 2.0
+    """A log succeeded, under a numbering in which good restores leave none."""
+    EXTRA_CHECKPOINT = 2.0
+    """The logs of one float restore different dumps. It is charged for each dump after the first."""
+    SHIFT = 2.0
+    """The first try's log is not number 0."""
+    TRY_NOT_IN_EVENTS = 1.0
+    SHIFT_AFTER_CUT = 0.75
+    """The first try's log has a higher number than 0, and the start of the first float is cut off."""
+    NOT_REWRITTEN = 0.25
+    """A later float has a failed try of the same number, which should have rewritten the log."""
+    CONTINUOUS_NUMBERING = 0.05
+    """A tie-breaker in favour of numbering each float from 0, which is what a single float shows."""
+    SHIFT_OF_UNNUMBERED_LOGS = -0.5
+    """A bonus for pairing a lone restore.log with the last try, since each try rewrites it."""
 
 
 class Slot(NamedTuple):
-    float_: int
+    """The position of a try among a job's floats, to which a restore log can be assigned."""
+
+    float_index: int
     position: int
-    """Of the try in its float. Below 0 or past the last, it is a try that the events lack."""
+    """The index of the try in its float. Below 0 or past the last, it is a try that the events lack."""
 
 
 @dataclass
 class Pairing:
+    """One way to assign the restore logs to tries, with what it costs."""
+
     runs: dict[Slot, CriuRun] = field(default_factory=dict)
-    strays: list[CriuRun] = field(default_factory=list)
+    unpaired: list[CriuRun] = field(default_factory=list)
     cost: float = 0.0
     guessed: bool = False
 
 
 class RestoreLogAligner(NamedTuple):
+    """The search for the pairing of a job's restore logs and tries that contradicts the least.
+
+    Throughout, a `shift` is the log number that the first try in the events is supposed to have.
+    """
+
     floats: Sequence[Float]
     runs: Sequence[CriuRun]
-    starts_cut: bool
+    may_lack_early_tries: bool
     """Whether tries may be missing above the first event."""
     is_running: bool
-    seen_out_of_turn: Callable[[CriuRun, int], bool]
-    """Whether a followed log was last written before that float began, or after the next did."""
+    """Whether the job is still running."""
+    arrived_outside_float: Callable[[CriuRun, int], bool]
+    """Whether a followed log was last written before the float with this index began, or after the next did."""
 
-    def best(self) -> Pairing:
+    def best_pairing(self) -> Pairing:
         if not self.floats:
-            return Pairing(strays=list(self.runs))
-        numbered = self._numbered()
+            return Pairing(unpaired=list(self.runs))
+        numbered = self._runs_by_number()
         best, *others = sorted(self._pairings(numbered), key=lambda pairing: pairing.cost)
-        best.strays += [run for run in self.runs if run not in numbered.values()]
-        is_close = any(other.runs != best.runs and other.cost - best.cost < _HINT for other in others)
-        best.guessed |= is_close
+        best.unpaired += [run for run in self.runs if run not in numbered.values()]
+        if any(other.runs != best.runs and other.cost - best.cost < _CLOSE_COST_GAP for other in others):
+            best.guessed = True
         return best
 
-    def _pairings(self, numbers: Mapping[int, CriuRun]) -> Iterator[Pairing]:
-        slots = [Slot(f, t) for f, float_ in enumerate(self.floats) for t in range(len(float_.tries))]
-        # A good restore may leave no log and use up no number.
-        logged = [slot for slot in slots if self._try(slot).outcome is not Outcome.SUCCEEDED]
-        lowest, highest = min(numbers, default=0), max(numbers, default=0)
-        for shift in {0, lowest, highest + 1 - len(self.floats[-1].tries), *([1, 2] if self.starts_cut else [])}:
-            yield self._restarting(numbers, shift)
-        for sequence in (slots, logged):
-            for shift in {0, lowest, highest + 1 - len(sequence)}:
-                yield self._continuing(numbers, shift, sequence)
+    @property
+    def _logs_are_unnumbered(self) -> bool:
+        return all(run.number is None for run in self.runs)
 
-    def _numbered(self) -> dict[int, CriuRun]:
-        """One log for each number. If none has a number, they count in the order of their names."""
-        if all(run.number is None for run in self.runs):
+    def _runs_by_number(self) -> dict[int, CriuRun]:
+        """One run for each log number, in order. If no log has a number, they count in the order of their names."""
+        if self._logs_are_unnumbered:
             return dict(enumerate(self.runs))
         numbered: dict[int, CriuRun] = {}
+        # The shortest name wins a number. A log with no number counts as 0, if that is free.
         for run in sorted(self.runs, key=lambda run: (run.number is None, len(run.log.name))):
             numbered.setdefault(run.number or 0, run)
         return dict(sorted(numbered.items()))
 
-    def _restarting(self, numbers: Mapping[int, CriuRun], shift: int) -> Pairing:
-        """Each float numbers from 0 again, so a log is of the latest float that got so far and rewrote it."""
-        pairing = self._begin(shift)
-        latest = len(self.floats) - 1
-        previous = None
-        for number, run in numbers.items():
-            is_older = previous is not None and self._is_leftover(run, previous)
-            slots = [Slot(f, number - shift) for f in range(latest, -1, -1)]
-            costs = [self._cost(run, slot) + _DOUBT * 2 * (is_older and slot.float_ == latest) for slot in slots]
+    def _pairings(self, numbered: Mapping[int, CriuRun]) -> Iterator[Pairing]:
+        """A pairing for each numbering and each likely shift: none, or one that lines up the first or the last log."""
+        lowest, highest = min(numbered, default=0), max(numbered, default=0)
+        cut_shifts = _SHIFTS_FOR_CUT_TRIES if self.may_lack_early_tries else ()
+        for shift in {0, lowest, highest + 1 - len(self.floats[-1].tries), *cut_shifts}:
+            yield self._pair_per_float(numbered, shift)
+        all_slots = [
+            Slot(index, position) for index, float_ in enumerate(self.floats) for position in range(len(float_.tries))
+        ]
+        # A good restore may leave no log and use up no number.
+        unsuccessful_slots = [slot for slot in all_slots if self._try_at(slot).outcome is not Outcome.SUCCEEDED]
+        for slots in (all_slots, unsuccessful_slots):
+            for shift in {0, lowest, highest + 1 - len(slots)}:
+                yield self._pair_continuously(numbered, shift, slots)
+
+    def _pair_per_float(self, numbered: Mapping[int, CriuRun], shift: int) -> Pairing:
+        """The pairing if each float numbers from 0 again, so that a log is of the latest float that got so far."""
+        pairing = self._empty_pairing(shift)
+        latest_float = len(self.floats) - 1
+        previous_run = None
+        for number, run in numbered.items():
+            slots = [Slot(index, number - shift) for index in range(latest_float, -1, -1)]
+            costs = [self._slot_cost(run, slot) for slot in slots]
+            if previous_run is not None and self._is_leftover(run, previous_run):
+                costs[0] += _Cost.LEFTOVER_LOG
             cost = min(costs)
             slot = slots[costs.index(cost)]
-            if self._place(pairing, run, slot, cost):
-                latest, previous = slot.float_, run
-                later = (Slot(f, slot.position) for f in range(latest + 1, len(self.floats)))
-                if any(self._has_try(other) and self._try(other).outcome is Outcome.FAILED for other in later):
-                    pairing.cost += _HINT / 2  # that try should have rewritten it
+            if self._assign(pairing, run, slot, cost):
+                latest_float, previous_run = slot.float_index, run
+                if self._fails_in_later_float(slot):
+                    pairing.cost += _Cost.NOT_REWRITTEN
         return pairing
 
-    def _continuing(self, numbers: Mapping[int, CriuRun], shift: int, sequence: Sequence[Slot]) -> Pairing:
-        pairing = self._begin(shift)
-        pairing.cost += _HINT / 10  # for a tie: restarting is what a single float shows
-        for number, run in numbers.items():
-            position = number - shift
-            if position < 0:
-                slot = Slot(0, position)
-            elif position < len(sequence):
-                slot = sequence[position]
-            else:
-                slot = Slot(len(self.floats) - 1, len(self.floats[-1].tries) + position - len(sequence))
-            is_odd = run.outcome is Outcome.SUCCEEDED and len(sequence) < sum(len(f.tries) for f in self.floats)
-            self._place(pairing, run, slot, self._cost(run, slot) + _DOUBT * is_odd)
-        by_checkpoint = {(run.checkpoint, slot.float_) for slot, run in pairing.runs.items() if run.checkpoint}
-        pairing.cost += _DOUBT * (len(by_checkpoint) - len({float_ for _, float_ in by_checkpoint}))
+    def _pair_continuously(self, numbered: Mapping[int, CriuRun], shift: int, slots: Sequence[Slot]) -> Pairing:
+        """The pairing if the numbers run straight through all floats, and each of the slots uses up one."""
+        pairing = self._empty_pairing(shift)
+        pairing.cost += _Cost.CONTINUOUS_NUMBERING
+        skips_good_tries = len(slots) < sum(len(float_.tries) for float_ in self.floats)
+        for number, run in numbered.items():
+            slot = self._nth_slot(slots, number - shift)
+            cost = self._slot_cost(run, slot)
+            if skips_good_tries and run.outcome is Outcome.SUCCEEDED:
+                cost += _Cost.UNEXPECTED_GOOD_LOG
+            self._assign(pairing, run, slot, cost)
+        pairing.cost += _Cost.EXTRA_CHECKPOINT * _count_extra_checkpoints(pairing)
         return pairing
 
-    def _begin(self, shift: int) -> Pairing:
+    def _nth_slot(self, slots: Sequence[Slot], index: int) -> Slot:
+        """`slots[index]`, carried on before the first float's tries and after the last float's."""
+        if index < 0:
+            return Slot(0, index)
+        if index < len(slots):
+            return slots[index]
+        return Slot(len(self.floats) - 1, len(self.floats[-1].tries) + index - len(slots))
+
+    def _empty_pairing(self, shift: int) -> Pairing:
+        """A pairing with no logs in it yet, charged for its shift."""
         if not shift:
             return Pairing()
-        if all(run.number is None for run in self.runs):  # a lone restore.log is rewritten by each try
-            return Pairing(cost=-_HINT, guessed=len(self.floats[-1].tries) != len(self.runs))
-        return Pairing(cost=_HINT * 1.5 if shift > 0 and not self.floats[0].began else _DOUBT, guessed=True)
+        if self._logs_are_unnumbered:
+            return Pairing(cost=_Cost.SHIFT_OF_UNNUMBERED_LOGS, guessed=len(self.floats[-1].tries) != len(self.runs))
+        is_explained_by_cut = shift > 0 and not self.floats[0].has_start
+        return Pairing(cost=_Cost.SHIFT_AFTER_CUT if is_explained_by_cut else _Cost.SHIFT, guessed=True)
 
-    def _place(self, pairing: Pairing, run: CriuRun, slot: Slot, cost: float) -> bool:
-        if cost >= _UNPAIRED:
-            pairing.strays.append(run)
-            pairing.cost += _UNPAIRED
+    def _assign(self, pairing: Pairing, run: CriuRun, slot: Slot, cost: float) -> bool:
+        """Put a run in a slot, or among the unpaired if that costs no more. Return whether it got the slot."""
+        if cost >= _Cost.UNPAIRED:
+            pairing.unpaired.append(run)
+            pairing.cost += _Cost.UNPAIRED
             return False
         pairing.runs[slot] = run
         pairing.cost += cost
-        pairing.guessed |= self._has_try(slot) and self._conflict(run, self._try(slot)) > 0
+        if self._has_try(slot) and _conflict_cost(run, self._try_at(slot)) > 0:
+            pairing.guessed = True
         return True
 
-    def _try(self, slot: Slot) -> RestoreTry:
-        return self.floats[slot.float_].tries[slot.position]
+    def _try_at(self, slot: Slot) -> RestoreTry:
+        return self.floats[slot.float_index].tries[slot.position]
 
     def _has_try(self, slot: Slot) -> bool:
-        return 0 <= slot.position < len(self.floats[slot.float_].tries)
+        """Whether the events have a try in this slot."""
+        return 0 <= slot.position < len(self.floats[slot.float_index].tries)
 
-    def _cost(self, run: CriuRun, slot: Slot) -> float:
-        float_ = self.floats[slot.float_]
-        is_stale = self.seen_out_of_turn(run, slot.float_) or self._is_out_of_time(run, slot.float_)
+    def _fails_in_later_float(self, slot: Slot) -> bool:
+        """Whether a later float has a failed try at the same position."""
+        later = (Slot(index, slot.position) for index in range(slot.float_index + 1, len(self.floats)))
+        return any(self._has_try(other) and self._try_at(other).outcome is Outcome.FAILED for other in later)
+
+    def _slot_cost(self, run: CriuRun, slot: Slot) -> float:
+        """What it costs to put a run in a slot."""
+        index = slot.float_index
+        is_untimely = self.arrived_outside_float(run, index) or self._modified_outside_float(run, index)
         if self._has_try(slot):
-            return self._conflict(run, self._try(slot)) + _STALE * is_stale
-        if slot.position < 0:
-            is_possible = slot.float_ == 0 and self.starts_cut and run.outcome is not Outcome.SUCCEEDED
-        else:
-            is_possible = slot.float_ == len(self.floats) - 1 and float_.outcome is Outcome.RUNNING and not is_stale
-        return _HINT * 2 if is_possible else _UNPAIRED
+            cost = _conflict_cost(run, self._try_at(slot))
+            return cost + _Cost.WRITTEN_OUTSIDE_FLOAT if is_untimely else cost
+        if slot.position < 0:  # a failed try that was cut from the start of the events
+            is_possible = index == 0 and self.may_lack_early_tries and run.outcome is not Outcome.SUCCEEDED
+        else:  # a try that the events have not caught up with
+            is_last_float = index == len(self.floats) - 1
+            is_possible = is_last_float and self.floats[index].outcome is Outcome.RUNNING and not is_untimely
+        return _Cost.TRY_NOT_IN_EVENTS if is_possible else _Cost.UNPAIRED
 
-    def _conflict(self, run: CriuRun, attempt: RestoreTry) -> float:
-        cost = 0.0
-        if attempt.outcome is Outcome.SUCCEEDED and run.outcome is Outcome.FAILED:
-            cost += _CONTRADICTION
-        elif attempt.outcome is Outcome.FAILED and run.outcome is Outcome.SUCCEEDED:
-            cost += _DOUBT * 2  # a restored job can still crash at once
-        started = attempt.resumed.time
-        if run.seconds and started and attempt.ended and run.seconds > attempt.ended - started + _CLOCK_SLACK:
-            cost += _DOUBT
-        return cost
+    def _modified_outside_float(self, run: CriuRun, float_index: int) -> bool:
+        """Whether a log's modification time lies outside a float.
 
-    def _is_out_of_time(self, run: CriuRun, float_index: int) -> bool:
-        """A file's time counts only if it falls among the events; otherwise it is that of a copy."""
+        That time counts only if it falls among the events. Otherwise it is that of a copy.
+        """
         modified = run.log.index.reader.modified
-        end = (self.floats[-1].events[-1].time or 0) + (_RESTORE_SECONDS if self.is_running else _CLOCK_SLACK)
-        starts = [*(float_.events[0].time or 0 for float_ in self.floats), end]
-        return (
-            all(starts)
-            and starts[0] <= modified <= end
-            and not starts[float_index] <= modified <= starts[float_index + 1]
-        )
+        grace = _MAX_RESTORE_SECONDS if self.is_running else _CLOCK_SLACK_SECONDS
+        end = (self.floats[-1].events[-1].time or 0) + grace
+        boundaries = [*(float_.events[0].time or 0 for float_ in self.floats), end]
+        is_among_events = all(boundaries) and boundaries[0] <= modified <= end
+        return is_among_events and not boundaries[float_index] <= modified <= boundaries[float_index + 1]
 
     def _is_leftover(self, run: CriuRun, previous: CriuRun) -> bool:
         """Whether a log cannot be of the same float as the one numbered before it."""
-        if run.checkpoint and previous.checkpoint and run.checkpoint != previous.checkpoint:
+        if run.checkpoint_id and previous.checkpoint_id and run.checkpoint_id != previous.checkpoint_id:
             return True
-        age = previous.log.index.reader.modified - run.log.index.reader.modified
-        return self.is_running and age > 2 * _CLOCK_SLACK
+        seconds_older = previous.log.index.reader.modified - run.log.index.reader.modified
+        return self.is_running and seconds_older > 2 * _CLOCK_SLACK_SECONDS
+
+
+def _conflict_cost(run: CriuRun, restore_try: RestoreTry) -> float:
+    """What it costs that a log's outcome and duration contradict those of a try."""
+    cost = 0.0
+    if restore_try.outcome is Outcome.SUCCEEDED and run.outcome is Outcome.FAILED:
+        cost += _Cost.FAILED_LOG_OF_GOOD_TRY
+    elif restore_try.outcome is Outcome.FAILED and run.outcome is Outcome.SUCCEEDED:
+        cost += _Cost.GOOD_LOG_OF_FAILED_TRY
+    started, ended = restore_try.resumed.time, restore_try.ended
+    if run.seconds and started and ended and run.seconds > ended - started + _CLOCK_SLACK_SECONDS:
+        cost += _Cost.LOG_OUTLASTS_TRY
+    return cost
+
+
+def _count_extra_checkpoints(pairing: Pairing) -> int:
+    """How many dumps the paired logs restore, beyond one for each float."""
+    checkpoints = {(slot.float_index, run.checkpoint_id) for slot, run in pairing.runs.items() if run.checkpoint_id}
+    return len(checkpoints) - len({float_index for float_index, _ in checkpoints})

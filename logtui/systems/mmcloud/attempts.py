@@ -1,4 +1,4 @@
-"""The tries in the events and the restore logs, joined into attempts."""
+"""A job's attempts, made by joining the tries in its events with its restore logs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -10,35 +10,46 @@ from logtui.systems.criu.format import RESTORE
 from logtui.systems.criu.runs import CriuRun, find_runs, read_run
 from logtui.systems.mmcloud.alignment import Pairing, RestoreLogAligner, Slot
 from logtui.systems.mmcloud.events import EventKind
-from logtui.systems.mmcloud.history import EventHistory, Float, RestoreTry
+from logtui.systems.mmcloud.floats import Float, RestoreTry
+from logtui.systems.mmcloud.history import EventHistory
 
-_REPORTING_SECONDS = 300
+_FAILURE_REPORT_SECONDS = 300
+"""The longest that a failed restore takes to be reported in the events."""
 
 
 class RestoreAttempts:
-    def __init__(self, inputs: DiagnosisInput, history: EventHistory, logs: Mapping[str, ScannedLog]) -> None:
+    """All attempts to restore a job, each made from a try in the events, from a restore log, or from both.
+
+    Building it updates the history's floats with what only the restore logs show: further tries, and outcomes.
+    """
+
+    def __init__(self, inputs: DiagnosisInput, history: EventHistory, event_logs: Mapping[str, ScannedLog]) -> None:
         self._history = history
-        self._logs = logs
+        self._event_logs = event_logs
         self.runs = find_runs(inputs, RESTORE)
         if len(history.floats) == 1:
-            history.floats[0].restore_cut_tries(len({run.number for run in self.runs}))
-        self._pairing = self._align(inputs)
-        self.all = list(self._attempts())
-        self._learn_from_logs()
+            history.floats[0].insert_cut_tries(total=len({run.number for run in self.runs}))
+        self._pairing = self._pair(inputs)
+        self.all = list(self._build_attempts())
+        self._update_float_outcomes()
 
-    def runs_of(self, float_index: int) -> list[CriuRun]:
-        return [run for slot, run in sorted(self._pairing.runs.items()) if slot.float_ == float_index]
+    def last_float_runs(self) -> list[CriuRun]:
+        """The runs that are paired with the last float's tries, in order."""
+        last_index = len(self._history.floats) - 1
+        return [run for slot, run in sorted(self._pairing.runs.items()) if slot.float_index == last_index]
 
     @property
-    def strays(self) -> list[CriuRun]:
-        return self._pairing.strays
+    def unpaired_runs(self) -> list[CriuRun]:
+        """The runs whose logs fit no try."""
+        return self._pairing.unpaired
 
     def episodes(self) -> list[Episode]:
+        """An episode for each float."""
         floats = self._history.floats
         return [
             Episode(
                 f"float {index + 1} of {len(floats)}" if len(floats) > 1 else "float",
-                f"{float_.describe()} · {self._result(index)}",
+                f"{float_.describe()} · {self._describe_result(index)}",
                 float_.outcome,
                 float_.events[0].place,
             )
@@ -46,118 +57,153 @@ class RestoreAttempts:
         ]
 
     def phase(self) -> Phase | None:
-        last = self._of(len(self._history.floats) - 1)[-1:]
-        if last and last[0].outcome is Outcome.FAILED:
-            return Phase(f"try {last[0].number} failed", last[0].time)
+        """What a running job is doing. A restore log may show that a try has failed before the events do."""
+        attempts = self._attempts_of(len(self._history.floats) - 1)
+        if attempts and attempts[-1].outcome is Outcome.FAILED:
+            return Phase(f"try {attempts[-1].number} failed", attempts[-1].time)
         return self._history.phase()
 
     def notes(self) -> Iterator[str]:
-        paired = [attempt for attempt in self.all if attempt.episode is not None]
-        missing = [self._name(a) for a in paired if a.log is None and a.outcome is Outcome.FAILED]
-        if missing:
-            yield f"There is no restore log for {formatting.listing(missing)}"
-        if unannounced := [attempt.log.log for attempt in paired if attempt.log and attempt.start is None]:
+        """A note on each way in which the tries and the restore logs fail to match."""
+        in_floats = [attempt for attempt in self.all if attempt.episode is not None]
+        failed = [attempt for attempt in in_floats if attempt.outcome is Outcome.FAILED]
+        if without_log := [self._name(attempt) for attempt in failed if attempt.log is None]:
+            yield f"There is no restore log for {formatting.listing(without_log)}"
+        if unannounced := [attempt.log.log for attempt in in_floats if attempt.log and attempt.start is None]:
             names = formatting.listing(unannounced)
             yield f"The events have no resume line for {names}: they are cut off, or lag behind"
         if self._pairing.guessed and self._pairing.runs:
             yield "The pairing of tries and restore logs is a guess: their numbers, outcomes and times do not settle it"
-        if self.strays and self._logs:
-            yield f"No try in the events fits {formatting.listing([run.log.name for run in self.strays])}"
+        if self.unpaired_runs and self._event_logs:
+            yield f"No try in the events fits {formatting.listing([run.log.name for run in self.unpaired_runs])}"
 
-    def _align(self, inputs: DiagnosisInput) -> Pairing:
-        history = self._history
-        first = history.floats[0] if history.floats else None
-        starts_cut = first is not None and _may_lack_early_tries(first)
+    def _pair(self, inputs: DiagnosisInput) -> Pairing:
+        """Pair the restore logs with tries, and cache each log's slot in case the log is later overwritten."""
+        floats = self._history.floats
         pairing = RestoreLogAligner(
-            history.floats, self.runs, starts_cut, history.outcome is Outcome.RUNNING, self._seen_out_of_turn
-        ).best()
+            floats,
+            self.runs,
+            may_lack_early_tries=bool(floats) and _may_lack_early_tries(floats[0]),
+            is_running=self._history.outcome is Outcome.RUNNING,
+            arrived_outside_float=self._arrived_outside_float,
+        ).best_pairing()
         # An overwritten log stays with the try that it had, and whatever took its name is of a later one.
         for log in inputs.earlier:
             slot = inputs.cache_for(log).get("slot")
-            if log.format is RESTORE and isinstance(slot, Slot) and slot.float_ < len(history.floats):
+            if log.format is RESTORE and isinstance(slot, Slot) and slot.float_index < len(floats):
                 pairing.runs.setdefault(slot, read_run(inputs, log))
         for slot, run in pairing.runs.items():
             inputs.cache_for(run.log)["slot"] = slot
         return pairing
 
-    def _seen_out_of_turn(self, run: CriuRun, float_index: int) -> bool:
-        def began(float_: Float) -> int:
+    def _arrived_outside_float(self, run: CriuRun, float_index: int) -> bool:
+        """Whether a followed log's last line was read before the float's first event, or after the next float's."""
+
+        def arrival_of(float_: Float) -> int:
             start = float_.events[0].place
-            return self._logs[start.log].arrival(start.line)
+            return self._event_logs[start.log].arrival(start.line)
 
-        this, *later = self._history.floats[float_index:]
-        written = run.log.arrival(run.log.scanned)
-        return written < began(this) or bool(later and written > began(later[0]))
+        float_, *later = self._history.floats[float_index:]
+        log_arrival = run.log.arrival(run.log.scanned)
+        return log_arrival < arrival_of(float_) or (bool(later) and log_arrival > arrival_of(later[0]))
 
-    def _attempts(self) -> Iterator[Attempt]:
+    def _build_attempts(self) -> Iterator[Attempt]:
+        """An attempt for each slot that has a try or a log, float by float, and then one for each unpaired log."""
         for index, float_ in enumerate(self._history.floats):
-            indexes = {*range(len(float_.tries)), *(s.position for s in self._pairing.runs if s.float_ == index)}
-            for position in sorted(indexes):
-                yield self._attempt(Slot(index, position), position - min(0, *indexes) + 1)
-        for number, run in enumerate(self.strays, 1):
+            logged_positions = [slot.position for slot in self._pairing.runs if slot.float_index == index]
+            first_position = min([0, *logged_positions])  # below 0 if tries were cut from the start of the events
+            for position in sorted({*range(len(float_.tries)), *logged_positions}):
+                yield self._build_attempt(Slot(index, position), number=position - first_position + 1)
+        for number, run in enumerate(self.unpaired_runs, 1):
             yield Attempt(number, run.outcome, log=LogRange(run.log.name), seconds=run.seconds, cause=run.cause)
 
-    def _attempt(self, slot: Slot, number: int) -> Attempt:
-        tries = self._history.floats[slot.float_].tries
-        told = tries[slot.position] if 0 <= slot.position < len(tries) else None
+    def _build_attempt(self, slot: Slot, number: int) -> Attempt:
+        tries = self._history.floats[slot.float_index].tries
+        restore_try = tries[slot.position] if 0 <= slot.position < len(tries) else None
         run = self._pairing.runs.get(slot)
-        outcome = told.outcome if told else Outcome.FAILED if slot.position < 0 else Outcome.RUNNING
-        if not outcome.is_final and run and run.outcome.is_final:
-            outcome = run.outcome
-        elif not outcome.is_final and Slot(slot.float_, slot.position + 1) in self._pairing.runs:
-            outcome = Outcome.FAILED
-        elif told and not run and Slot(slot.float_, slot.position - 1) in self._pairing.runs and _went_quiet(told):
-            outcome = Outcome.SUCCEEDED  # the failed try before it left a log, as this one would have
-        told = told if told and told.resumed.step is EventKind.RESUMED else None
+        outcome = self._attempt_outcome(slot, restore_try, run)
+        start = lines = time = None
+        # A try that was cut from an excerpt has no line of its own to cite.
+        if restore_try and restore_try.resumed.kind is EventKind.RESUMED:
+            start, time = restore_try.resumed.place, restore_try.resumed.time
+            first_event = restore_try.requeued or restore_try.resumed
+            lines = (first_event.place.line, start.line)
         return Attempt(
             number,
             outcome,
-            episode=slot.float_,
+            episode=slot.float_index,
             log=LogRange(run.log.name) if run else None,
-            start=told.resumed.place if told else None,
-            lines=((told.requeued or told.resumed).place.line, told.resumed.place.line) if told else None,
-            time=told.resumed.time if told else None,
+            start=start,
+            lines=lines,
+            time=time,
             seconds=run.seconds if run else None,
             cause=run.cause if run and outcome is not Outcome.SUCCEEDED else None,
             guessed=bool(run) and self._pairing.guessed,
         )
 
-    def _learn_from_logs(self) -> None:
-        """A restore log may say how a float went before the events do, or though they never do."""
-        for index, float_ in enumerate(self._history.floats):
-            last = self._of(index)[-1:]
-            is_known = last and (last[0].outcome is Outcome.SUCCEEDED or float_.outcome is Outcome.UNKNOWN)
-            if is_known and not float_.outcome.is_final:
-                float_.outcome = last[0].outcome
+    def _attempt_outcome(self, slot: Slot, restore_try: RestoreTry | None, run: CriuRun | None) -> Outcome:
+        """How an attempt went, going by the events, or else by its log, or else by the logs of the tries beside it."""
+        if restore_try and restore_try.outcome.is_final:
+            return restore_try.outcome
+        if slot.position < 0:  # the tries in the events followed it
+            return Outcome.FAILED
+        if run and run.outcome.is_final:
+            return run.outcome
+        if Slot(slot.float_index, slot.position + 1) in self._pairing.runs:
+            return Outcome.FAILED
+        if restore_try is None:
+            return Outcome.RUNNING
+        previous_left_log = Slot(slot.float_index, slot.position - 1) in self._pairing.runs
+        if previous_left_log and not run and _outlasted_failure_report(restore_try):
+            return Outcome.SUCCEEDED  # had it failed, it would have left a log too
+        return restore_try.outcome
 
-    def _of(self, float_index: int) -> Sequence[Attempt]:
+    def _update_float_outcomes(self) -> None:
+        """Give undecided floats the outcome of their last attempt, which a log may show though the events do not."""
+        for index, float_ in enumerate(self._history.floats):
+            attempts = self._attempts_of(index)
+            if not attempts or float_.outcome.is_final:
+                continue
+            # A float that is still running has not failed just because its last try has.
+            if attempts[-1].outcome is Outcome.SUCCEEDED or float_.outcome is Outcome.UNKNOWN:
+                float_.outcome = attempts[-1].outcome
+
+    def _attempts_of(self, float_index: int) -> Sequence[Attempt]:
         return [attempt for attempt in self.all if attempt.episode == float_index]
 
-    def _result(self, index: int) -> str:
-        tries = len(self._of(index))
-        match self._history.floats[index].outcome:
+    def _describe_result(self, float_index: int) -> str:
+        try_count = len(self._attempts_of(float_index))
+        match self._history.floats[float_index].outcome:
             case Outcome.SUCCEEDED:
-                return f"restored on try {tries}" if tries else "the job ran on"
+                return f"restored on try {try_count}" if try_count else "the job ran on"
+            case Outcome.FAILED if try_count:
+                return f"failed after {formatting.count(try_count, 'try', 'tries')}"
             case Outcome.FAILED:
-                return (
-                    f"failed after {formatting.count(tries, 'try', 'tries')}" if tries else "failed before any restore"
-                )
+                return "failed before any restore"
             case Outcome.RUNNING:
                 return "no result yet"
         return "result unknown"
 
     def _name(self, attempt: Attempt) -> str:
+        """An attempt's name in a note, with its float if there are several."""
         assert attempt.episode is not None
-        return f"try {attempt.number}" + (f" of float {attempt.episode + 1}" if len(self._history.floats) > 1 else "")
+        if len(self._history.floats) > 1:
+            return f"try {attempt.number} of float {attempt.episode + 1}"
+        return f"try {attempt.number}"
 
 
-def _went_quiet(told: RestoreTry) -> bool:
+def _outlasted_failure_report(restore_try: RestoreTry) -> bool:
     """Whether the job ran on for longer than a failed restore takes to be reported, and then ended or moved."""
-    started, ended = told.resumed.time, told.ended
-    return told.outcome is Outcome.UNKNOWN and bool(started and ended and ended - started > _REPORTING_SECONDS)
+    started, ended = restore_try.resumed.time, restore_try.ended
+    if restore_try.outcome is not Outcome.UNKNOWN or not started or not ended:
+        return False
+    return ended - started > _FAILURE_REPORT_SECONDS
 
 
 def _may_lack_early_tries(float_: Float) -> bool:
-    lead_up = float_.events[: float_.events.index(float_.tries[0].resumed)] if float_.tries else float_.events
-    steps = [event.step for event in lead_up if event.step not in (None, EventKind.REQUEUED)]
-    return not steps or steps[-1] is EventKind.CUT or not float_.tries
+    """Whether tries may be missing from a float's start: it shows none, or a cut or no step comes before the first."""
+    if not float_.tries:
+        return True
+    lead_up = float_.events[: float_.events.index(float_.tries[0].resumed)]
+    kinds = [event.kind for event in lead_up if event.kind not in (None, EventKind.REQUEUED)]
+    return not kinds or kinds[-1] is EventKind.CUT

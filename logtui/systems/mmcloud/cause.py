@@ -1,8 +1,7 @@
-"""The first link in the chain that ended an MMCloud job, from all of its logs."""
+"""The search for the cause of an MMCloud job's failure, across all of its logs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from logtui.diagnosis.explain import explain
@@ -17,175 +16,241 @@ from logtui.systems.criu.format import DUMP
 from logtui.systems.criu.runs import best_cause, find_runs
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.events import Event, EventKind
+from logtui.systems.mmcloud.floats import RestoreTry
 from logtui.systems.mmcloud.history import SETTLING_SECONDS, EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
 
 _PROGRESS = lazy(r"Created instance|-> Executing\]|ready to resume")
-_CHAIN_LENGTH = 6
+_PROGRESS_KINDS = (EventKind.CREATED, EventKind.STATUS, EventKind.RESUMED)
+_MAX_CHAIN_LINES = 6
 _LONG_CUT_SECONDS = 7200
+_SECONDS_AFTER_END = 1
+"""How long after a job's end a line of opcenter.log may still be its cause."""
 
 
 class CauseFinder(NamedTuple):
+    """The search for the first link in the chain of trouble that ended a job."""
+
     inputs: DiagnosisInput
     history: EventHistory
     attempts: RestoreAttempts
-    logs: Mapping[str, ScannedLog]
+    event_logs: Mapping[str, ScannedLog]
+    """The job's job.events logs, by name."""
     excerpts: Sequence[OpCenterExcerpt]
     outcome: Outcome
 
-    def cause(self) -> Cause | None:
+    def find(self) -> Cause | None:
+        """The cause from the best source that has one, with the errors that followed it in the events."""
         if self.outcome is Outcome.SUCCEEDED:
             return None
-        trouble = self._unrecovered()
-        tries = self.history.floats[-1].tries if self._float_is_in_trouble else []
-        early = [event for event in trouble if not tries or event.place <= tries[0].resumed.place]
-        sources: list[Callable[[], Cause | None]] = [
-            lambda: self._from_events(early, RuleKind.CAUSE),
-            self._from_criu,
-            lambda: self._from_events(trouble, RuleKind.CAUSE),
-            self._from_own_output,
-            lambda: self._from_opcenter(RuleKind.CAUSE),
-            lambda: self._from_events([event for event in trouble if event.finding.is_error], None),
-            lambda: self._from_opcenter(None),
-            lambda: self._from_events(trouble, RuleKind.SYMPTOM),
-            self._from_status,
-        ]
-        cause = next(filter(None, (source() for source in sources)), None)
-        return cause and replace(cause, chain=(*cause.chain, *self._aftermath(cause, trouble)))
+        trouble = self._unrecovered_trouble()
+        tries = self._unsuccessful_float_tries
+        before_tries = [event for event in trouble if not tries or event.place <= tries[0].resumed.place]
+        errors = [event for event in trouble if event.finding.is_error]
+        cause = (
+            self._from_events(before_tries, RuleKind.CAUSE)
+            or self._from_criu()
+            or self._from_events(trouble, RuleKind.CAUSE)
+            or self._from_own_output()
+            or self._from_opcenter(RuleKind.CAUSE)
+            or self._from_events(errors, kind=None)
+            or self._from_opcenter(kind=None)
+            or self._from_events(trouble, RuleKind.SYMPTOM)
+            or self._from_status()
+        )
+        if cause is None:
+            return None
+        return replace(cause, chain=(*cause.chain, *self._aftermath(cause, errors)))
 
     @property
-    def _float_is_in_trouble(self) -> bool:
+    def _last_float_is_unsuccessful(self) -> bool:
+        """Whether the job has floated, and its last float is not known to have succeeded."""
         return bool(self.history.floats) and self.history.floats[-1].outcome is not Outcome.SUCCEEDED
 
-    def _unrecovered(self) -> list[Event]:
-        """The trouble in the events that the job did not get past."""
-        history = self.history
-        events = list(history.events)
-        if self._float_is_in_trouble:
-            # What went wrong just before a float may be why it began, or belong to a start that is cut off.
-            start = history.floats[-1].events[0]
-            lead_up = (e for e in events if e.time and start.time and start.time - e.time <= SETTLING_SECONDS)
-            events = events[min(events.index(start), events.index(next(lead_up, start))) :]
-        elif history.floats:
-            last = history.floats[-1]
-            events = events[events.index(last.tries[-1].resumed if last.tries else last.events[0]) :]
-        events = _since_last_long_cut(events)
-        was_executing = (history.end.values.get("before") if history.end else history.status) == "Executing"
-        if was_executing and not self._float_is_in_trouble and (now := (history.end or events[-1]).time):
-            events = [event for event in events if now - (event.time or now) <= SETTLING_SECONDS]
+    @property
+    def _unsuccessful_float_tries(self) -> Sequence[RestoreTry]:
+        """The tries of the last float, or none if that float succeeded."""
+        return self.history.floats[-1].tries if self._last_float_is_unsuccessful else []
+
+    @property
+    def _last_restore_failed(self) -> bool:
+        tries = self._unsuccessful_float_tries
+        return bool(tries) and tries[-1].outcome is Outcome.FAILED
+
+    @property
+    def _was_moving(self) -> bool:
+        """Whether the job was being started, moved or restored when it ended, and so was not at its own work."""
+        end = self.history.end
+        status = end.values.get("before", self.history.status) if end else self.history.status
+        return self._last_restore_failed or status not in ("Executing", None)
+
+    def _unrecovered_trouble(self) -> list[Event]:
+        """The errors and warnings in the events that the job did not get past."""
+        events = self._recent_events()
         # A resume on the old host is a retreat, not progress.
-        retreated = any("on original instance" in event.message for event in events)
-        steps = [] if retreated else [(index, event) for index, event in enumerate(events) if event.step]
+        has_retreated = any("on original instance" in event.message for event in events)
+        steps = [] if has_retreated else [(index, event) for index, event in enumerate(events) if event.kind]
         return [
             event
             for index, event in enumerate(events)
-            if event.finding.entry.level
-            and event.finding.kind is not RuleKind.HARMLESS
-            and not any(at > index and _clears(later, event.finding) for at, later in steps)
+            if _is_trouble(event)
+            and not any(step_index > index and _clears(step, event.finding) for step_index, step in steps)
         ]
 
+    def _recent_events(self) -> Sequence[Event]:
+        """The events that are late enough to bear on how the job ended."""
+        history = self.history
+        events = _since_last_long_cut(history.events[self._first_relevant_index() :])
+        status = history.end.values.get("before") if history.end else history.status
+        if status != "Executing" or self._last_float_is_unsuccessful:
+            return events
+        # A job that was at work had survived any trouble that was not recent.
+        end_time = (history.end or events[-1]).time
+        if not end_time:
+            return events
+        return [event for event in events if not event.time or end_time - event.time <= SETTLING_SECONDS]
+
+    def _first_relevant_index(self) -> int:
+        """The index of the event from which trouble counts: the last good restore, or the lead-up to the last float."""
+        events, float_ = self.history.events, self.history.last_float
+        if float_ is None:
+            return 0
+        start = float_.events[0]
+        if float_.outcome is Outcome.SUCCEEDED:
+            return events.index(float_.tries[-1].resumed if float_.tries else start)
+        # What went wrong just before a float may be why it began, or belong to a start that is cut off.
+        start_index = events.index(start)
+        for index, event in enumerate(events[:start_index]):
+            if event.time and start.time and start.time - event.time <= SETTLING_SECONDS:
+                return index
+        return start_index
+
     def _from_events(self, events: Sequence[Event], kind: RuleKind | None) -> Cause | None:
+        """The first of the events that a rule of this kind knows. With no kind, the first that no rule knows."""
         event = next((event for event in events if event.finding.kind is kind), None)
-        return explain(self.logs[event.place.log], event.finding) if event else None
+        return explain(self.event_logs[event.place.log], event.finding) if event else None
 
     def _from_criu(self) -> Cause | None:
-        runs = self.attempts.runs_of(len(self.history.floats) - 1) if self._float_is_in_trouble else []
-        if not self.history.floats or (self._float_is_in_trouble and not runs and self.outcome is Outcome.FAILED):
-            runs = self.attempts.strays
-        if runs and runs[-1].outcome is Outcome.SUCCEEDED:
+        """The cause in the last float's restore logs, or else in unpaired ones, or else in a failed dump's log."""
+        has_floats = bool(self.history.floats)
+        is_unsuccessful = self._last_float_is_unsuccessful
+        restores = self.attempts.last_float_runs() if is_unsuccessful else []
+        if not has_floats or (is_unsuccessful and not restores and self.outcome is Outcome.FAILED):
+            restores = self.attempts.unpaired_runs
+        if restores:
+            return None if restores[-1].outcome is Outcome.SUCCEEDED else best_cause(restores)
+        if is_unsuccessful or not has_floats or self.history.status == "CheckpointFailed":
+            dumps = find_runs(self.inputs, DUMP)
+            if dumps and dumps[-1].outcome is Outcome.FAILED:
+                return dumps[-1].cause
+        return None
+
+    def _from_own_output(self) -> Cause | None:
+        """The cause in the job's stdout or stderr. A job that was not being moved may have failed in its own code."""
+        has_failed = self.outcome is Outcome.FAILED and self.history.status not in ("Cancelled", "Timedout")
+        if self._was_moving or (self.event_logs and not has_failed):
             return None
-        if not runs and (
-            self._float_is_in_trouble or not self.history.floats or self.history.status == "CheckpointFailed"
-        ):
-            runs = [run for run in find_runs(self.inputs, DUMP)[-1:] if run.outcome is Outcome.FAILED]
-        return best_cause(runs)
+        outputs = [file for file in self.inputs.files if file.usual_name.endswith(".autosave")]
+        candidates = []
+        for file in sorted(outputs, key=lambda file: file.usual_name):
+            log = self.inputs.open(file)
+            if log and (cause := likeliest_cause(log, failed=has_failed)):
+                candidates.append((log, cause))
+        if not candidates:
+            return None
+        _, cause = min(candidates, key=lambda candidate: _output_cause_rank(*candidate))
+        return replace(cause, owner=Owner.JOB)
 
     def _from_opcenter(self, kind: RuleKind | None) -> Cause | None:
-        """Only what was logged around the job's end: anything earlier, the job survived."""
-        if self.outcome is not Outcome.FAILED or self._restore_failed:
+        """The first line of opcenter.log that a rule of this kind knows. With no kind, the first unknown error."""
+        if self.outcome is not Outcome.FAILED or self._last_restore_failed:
             return None
         # A job that was at its own work asked the OpCenter for nothing, so a nameless error is not about it.
         was_at_work = bool(self.history.events) and not self._was_moving
         for excerpt in self.excerpts:
-            for finding in (f for f in excerpt.blameable() if not was_at_work or f.line not in excerpt.by_time):
-                time = excerpt.log.format.seconds(finding.entry.stamp)
-                is_timely = time and excerpt.ended and -SETTLING_SECONDS <= time - excerpt.ended <= 1
-                if (
-                    finding.kind is kind
-                    and (kind or finding.is_error)
-                    and is_timely
-                    and not self._cleared(finding, time)
-                ):
-                    return self._explain_opcenter(excerpt, finding)
+            for finding in excerpt.blameable():
+                if was_at_work and finding.line in excerpt.matched_by_time:
+                    continue
+                is_wanted = finding.kind is kind and (kind is not None or finding.is_error)
+                if is_wanted and self._may_have_ended_job(excerpt, finding):
+                    return _explain_opcenter_line(excerpt, finding)
         return None
 
-    def _cleared(self, finding: Finding, time: float | None) -> bool:
-        return any(e.time and time and e.time > time and _clears(e, finding) for e in self.history.events)
+    def _may_have_ended_job(self, excerpt: OpCenterExcerpt, finding: Finding) -> bool:
+        """Whether a line of opcenter.log was logged around the job's end, and no later event clears it.
 
-    def _explain_opcenter(self, excerpt: OpCenterExcerpt, finding: Finding) -> Cause:
-        others = [
-            f for f in excerpt.blameable() if f is not finding and f.kind in (RuleKind.CAUSE, RuleKind.CONSEQUENCE)
-        ]
-        chain = sorted(excerpt.log.quote(other.line) for other in others[:_CHAIN_LENGTH])
-        cause = explain(excerpt.log, finding, chain)
-        if finding.line in excerpt.by_time:
-            return replace(cause, detail="; ".join(filter(None, [cause.detail, "matched to this job by time alone"])))
-        return cause
-
-    @property
-    def _restore_failed(self) -> bool:
-        floats = self.history.floats
-        return self._float_is_in_trouble and bool(floats[-1].tries) and floats[-1].tries[-1].outcome is Outcome.FAILED
-
-    @property
-    def _was_moving(self) -> bool:
-        end = self.history.end
-        status = end.values.get("before", self.history.status) if end else self.history.status
-        return self._restore_failed or status not in ("Executing", None)
-
-    def _from_own_output(self) -> Cause | None:
-        """A job that was not being moved when it ended may have failed in its own code."""
-        is_over = self.outcome is Outcome.FAILED and self.history.status not in ("Cancelled", "Timedout")
-        if self._was_moving or not (is_over or not self.logs):
-            return None
-        files = sorted((f for f in self.inputs.files if f.usual_name.endswith(".autosave")), key=lambda f: f.usual_name)
-        logs = filter(None, map(self.inputs.open, files))
-        found = [(log, cause) for log in logs if (cause := likeliest_cause(log, failed=is_over))]
-        # A shell goes on after a missing command, so a crash in the other stream says more.
-        found.sort(key=lambda pair: (not is_fatal(*pair), pair[1].id == "plain.command-not-found"))
-        return replace(found[0][1], owner=Owner.JOB) if found else None
+        The job survived anything that was logged earlier.
+        """
+        time = excerpt.log.format.seconds(finding.entry.stamp)
+        if not (time and excerpt.ended and -SETTLING_SECONDS <= time - excerpt.ended <= _SECONDS_AFTER_END):
+            return False
+        return not any(event.time and event.time > time and _clears(event, finding) for event in self.history.events)
 
     def _from_status(self) -> Cause | None:
+        """The last resort for a failed job: a cause that cites the line that ended it, and admits to no reason."""
         if self.outcome is not Outcome.FAILED:
             return None
-        endings = [(self.logs[self.history.end.place.log], self.history.end.finding)] if self.history.end else []
-        endings += [(e.log, f) for e in self.excerpts for f in e.blameable() if "Job completed" in f.entry.message]
-        log, finding = endings[0]
+        log, finding = next(self._ending_lines())
         return explain(log, finding._replace(rule=log.rules["mmcloud.unexplained"]))
 
-    def _aftermath(self, cause: Cause, trouble: Sequence[Event]) -> Iterator[Quote]:
-        """What the events made of it, down to the job's own error code."""
-        errors = [event for event in trouble if event.finding.is_error and event.place != cause.place]
-        if cause.place.log in self.logs:
+    def _ending_lines(self) -> Iterator[tuple[ScannedLog, Finding]]:
+        """The lines that say that the job ended, the one in its events first."""
+        if end := self.history.end:
+            yield self.event_logs[end.place.log], end.finding
+        for excerpt in self.excerpts:
+            for finding in excerpt.blameable():
+                if "Job completed" in finding.entry.message:
+                    yield excerpt.log, finding
+
+    def _aftermath(self, cause: Cause, errors: Sequence[Event]) -> list[Quote]:
+        """The last few errors in the events that followed from a cause, down to the job's own error code."""
+        if cause.place.log in self.event_logs:
             errors = [event for event in errors if event.place > cause.place]
-        elif self._float_is_in_trouble and (tries := self.history.floats[-1].tries):
+        elif tries := self._unsuccessful_float_tries:
             errors = [event for event in errors if event.place > tries[0].resumed.place]
-        return (self.logs[event.place.log].quote(event.place.line) for event in errors[-_CHAIN_LENGTH:])
+        return [self.event_logs[event.place.log].quote(event.place.line) for event in errors[-_MAX_CHAIN_LINES:]]
 
 
-def _since_last_long_cut(events: list[Event]) -> list[Event]:
-    """A job that failed anew hours after a cut in its events had got past whatever came before the cut."""
-    for index, (cut, after) in reversed(list(enumerate(pairwise(events)))):
-        is_long = cut.step is EventKind.CUT and cut.time and after.time and after.time - cut.time > _LONG_CUT_SECONDS
+def _output_cause_rank(log: ScannedLog, cause: Cause) -> tuple[bool, bool]:
+    """A sort key for the causes in a job's stdout and stderr: a fatal one first, and a missing command last.
+
+    A shell goes on after a missing command, so a crash in the other stream says more.
+    """
+    return not is_fatal(log, cause), cause.id == "plain.command-not-found"
+
+
+def _explain_opcenter_line(excerpt: OpCenterExcerpt, finding: Finding) -> Cause:
+    """A line of opcenter.log as a cause. Its chain is the job's other known causes and consequences there."""
+    chain_kinds = (RuleKind.CAUSE, RuleKind.CONSEQUENCE)
+    others = [other for other in excerpt.blameable() if other is not finding and other.kind in chain_kinds]
+    chain = sorted(excerpt.log.quote(other.line) for other in others[:_MAX_CHAIN_LINES])
+    cause = explain(excerpt.log, finding, chain)
+    if finding.line not in excerpt.matched_by_time:
+        return cause
+    caveat = "matched to this job by time alone"
+    return replace(cause, detail=f"{cause.detail}; {caveat}" if cause.detail else caveat)
+
+
+def _since_last_long_cut(events: Sequence[Event]) -> Sequence[Event]:
+    """The events from the last cut that spans hours and has a known cause after it, or all if there is no such cut.
+
+    A job that failed anew hours after a cut in its events had got past whatever came before the cut.
+    """
+    for index in reversed(range(len(events) - 1)):
+        cut, after = events[index], events[index + 1]
+        is_long = cut.kind is EventKind.CUT and cut.time and after.time and after.time - cut.time > _LONG_CUT_SECONDS
         if is_long and any(event.finding.kind is RuleKind.CAUSE for event in events[index:]):
             return events[index:]
     return events
+
+
+def _is_trouble(event: Event) -> bool:
+    """Whether an event is an error or a warning that no rule calls harmless."""
+    return bool(event.finding.entry.level) and event.finding.kind is not RuleKind.HARMLESS
 
 
 def _clears(later: Event, finding: Finding) -> bool:
     """Whether an event shows that the job got past earlier trouble."""
     if finding.rule and finding.rule.cleared_by:
         return any(pattern.search(later.message) for pattern in finding.rule.cleared_by)
-    return later.step in (EventKind.CREATED, EventKind.STATUS, EventKind.RESUMED) and bool(
-        _PROGRESS.search(later.message)
-    )
+    return later.kind in _PROGRESS_KINDS and bool(_PROGRESS.search(later.message))

@@ -1,11 +1,11 @@
-"""`--demo`: a packaged sample, written out again as if its last float were happening now."""
+"""The job for `--demo`: a packaged sample, written out again as if its last float were happening now."""
 
-import os
 import re
 import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui import formatting
 from logtui.resources import packaged
@@ -13,24 +13,45 @@ from logtui.sources import temp_folder
 from logtui.text.timestamps import epoch_seconds
 
 SECONDS = 20.0
+"""How long the demo plays when it is watched."""
+_EVENTS_FILE = "job.events"
 _STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d+)?"
-_LOG_PIECES = 12
-_LOG_WEIGHT = 2.0
+_WRITES_PER_RESTORE_LOG = 12
 
-Write = tuple[str, bytes, float]
-"""A file, what is added to it, and the pause before, in relative units."""
+# Pauses are in relative units, which are scaled to fill the demo's length.
+_LONG_PAUSE = 1.5
+_MEDIUM_PAUSE = 0.8
+_SHORT_PAUSE = 0.1
+_RESTORE_LOG_PAUSE = 2.0 / _WRITES_PER_RESTORE_LOG
+# The real gaps between two events above which they get a long or a medium pause.
+_LONG_GAP_SECONDS = 10
+_MEDIUM_GAP_SECONDS = 1
+
+
+class _Write(NamedTuple):
+    """One step of the demo: a pause, and then some bytes appended to a file."""
+
+    file_name: str
+    data: bytes
+    pause: float
 
 
 def start(seconds: float) -> tuple[Path, threading.Thread]:
+    """Write the sample up to its last float, and start a thread that writes the rest over this many seconds.
+
+    Returns the job's folder and the thread.
+    """
     sample = packaged("samples") / "file-grew"
-    events = (sample / "job.events").read_text().splitlines(keepends=True)
-    begin = max(index for index, line in enumerate(events) if "will recover" in line)
+    events = (sample / _EVENTS_FILE).read_text().splitlines(keepends=True)
+    float_start = max(index for index, line in enumerate(events) if "will recover" in line)
     folder = temp_folder.new_folder() / "demo"
     folder.mkdir()
     # Times are moved up to the present, so that the header's "for how long" is true.
-    shift = time.time() - _time_of(events[begin])
-    (folder / "job.events").write_text("".join(_stamped(line, _time_of(line) + shift) for line in events[:begin]))
-    player = threading.Thread(target=_play, args=(folder, list(_script(sample, events[begin:])), seconds), daemon=True)
+    shift = time.time() - _time_of(events[float_start])
+    past_events = [_with_time(line, _time_of(line) + shift) for line in events[:float_start]]
+    (folder / _EVENTS_FILE).write_text("".join(past_events))
+    writes = list(_plan_writes(sample, events[float_start:]))
+    player = threading.Thread(target=_play, args=(folder, writes, seconds), daemon=True)
     player.start()
     return folder, player
 
@@ -39,30 +60,46 @@ def _time_of(line: str) -> float:
     return epoch_seconds(line.partition(": ")[0]) or 0.0
 
 
-def _stamped(line: str, seconds: float) -> str:
-    return re.sub(_STAMP, f"{formatting.clock(seconds, '%Y-%m-%dT%H:%M:%S')}.{int(seconds % 1 * 1000):03}", line)
+def _with_time(line: str, seconds: float) -> str:
+    """The line with each of its timestamps replaced by this time, in seconds since the epoch."""
+    milliseconds = int(seconds % 1 * 1000)
+    return re.sub(_STAMP, f"{formatting.clock(seconds, '%Y-%m-%dT%H:%M:%S')}.{milliseconds:03}", line)
 
 
-def _script(sample: Path, events: list[str]) -> Iterator[Write]:
-    tries = 0
+def _plan_writes(sample: Path, events: list[str]) -> Iterator[_Write]:
+    """A write for each event. Each event that begins a try is followed by the writes of that try's restore log."""
+    try_index = 0
     for previous, line in zip([None, *events], events, strict=False):
-        gap = _time_of(line) - _time_of(previous) if previous else 60
-        yield "job.events", line.encode(), 1.5 if gap > 10 else 0.8 if gap > 1 else 0.1
+        yield _Write(_EVENTS_FILE, line.encode(), _pause_between(previous, line) if previous else _LONG_PAUSE)
         if "ready to resume" in line:
-            name = f"restore.log.{tries}"
-            lines = (sample / name).read_bytes().splitlines(keepends=True)
-            size = len(lines) // _LOG_PIECES + 1
-            for first in range(0, len(lines), size):
-                yield name, b"".join(lines[first : first + size]), _LOG_WEIGHT / _LOG_PIECES
-            tries += 1
+            yield from _restore_log_writes(sample / f"restore.log.{try_index}")
+            try_index += 1
 
 
-def _play(folder: Path, writes: list[Write], seconds: float) -> None:
-    pace = seconds / sum(pause for _, _, pause in writes)
-    for name, data, pause in writes:
-        time.sleep(pause * pace)
+def _pause_between(previous: str, line: str) -> float:
+    gap = _time_of(line) - _time_of(previous)
+    if gap > _LONG_GAP_SECONDS:
+        return _LONG_PAUSE
+    return _MEDIUM_PAUSE if gap > _MEDIUM_GAP_SECONDS else _SHORT_PAUSE
+
+
+def _restore_log_writes(log: Path) -> Iterator[_Write]:
+    lines = log.read_bytes().splitlines(keepends=True)
+    lines_per_write = len(lines) // _WRITES_PER_RESTORE_LOG + 1
+    for first in range(0, len(lines), lines_per_write):
+        yield _Write(log.name, b"".join(lines[first : first + lines_per_write]), _RESTORE_LOG_PAUSE)
+
+
+def _play(folder: Path, writes: list[_Write], seconds: float) -> None:
+    """Carry out the writes over this many seconds, giving each event the time at which it is written."""
+    seconds_per_unit = seconds / sum(write.pause for write in writes)
+    for write in writes:
+        time.sleep(write.pause * seconds_per_unit)
+        data = write.data
+        if write.file_name == _EVENTS_FILE:
+            data = _with_time(data.decode(), time.time()).encode()
         try:
-            with open(os.path.join(folder, name), "ab") as file:
-                file.write(_stamped(data.decode(), time.time()).encode() if name == "job.events" else data)
+            with (folder / write.file_name).open("ab") as file:
+                file.write(data)
         except OSError:  # the program is ending, and the folder with it
             return

@@ -1,4 +1,4 @@
-"""job.events: `2024-03-11T06:39:43.15: message`."""
+"""The format of job.events, whose lines are `2024-03-11T06:39:43.15: message`, and the events read from it."""
 
 import re
 from collections.abc import Iterator
@@ -15,23 +15,38 @@ from logtui.text.timestamps import ISO_STAMP, epoch_seconds
 
 
 class EventKind(Enum):
+    """The step in a job's life that a line of job.events reports."""
+
     STATUS = auto()
+    """The job's status changed."""
     TRIGGER = auto()
+    """Something calls for a float: the instance is being taken away, or the job needs more memory."""
     RESIZE = auto()
+    """A float to an instance of another size began. MMCloud calls this wave-riding."""
     CHECKPOINTED = auto()
+    """The job was checkpointed."""
     CONSIDERED = auto()
+    """An instance type was found that might suit the job."""
     CREATED = auto()
+    """An instance was created for the job."""
     RECOVERING = auto()
+    """The OpCenter is ready to recover the job."""
     FLOATED = auto()
+    """The job was handed to its new instance, where it may still have to be restored."""
     REQUEUED = auto()
+    """The job was queued to be started again."""
     RESUMED = auto()
+    """A try at restoring the job began."""
     RESTORE_FAILED = auto()
+    """A restore was reported to have failed."""
     RECLAIMED = auto()
+    """An instance was given back."""
     CUT = auto()
+    """Lines were left out here. This is the `...` of an excerpt, and not a line of MMCloud's."""
 
 
-INSTANCE = r"\bi-[0-9a-f]{8,32}\b"
-_STEPS = [
+INSTANCE_ID = r"\bi-[0-9a-f]{8,32}\b"
+_KIND_SOURCES = [
     (EventKind.STATUS, r"Job status changed: \[(?P<before>\w+) ?-> ?(?P<status>\w+)\]"),
     (EventKind.RESUMED, r"Found previous container (?P<container>\w+).{0,40}ready to resume"),
     (EventKind.REQUEUED, r"Requeue job (?P<job>\w+)"),
@@ -49,45 +64,68 @@ _STEPS = [
     (EventKind.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
     (EventKind.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),
 ]
-_STEP_PATTERNS = [(step, re.compile(pattern)) for step, pattern in _STEPS]
-_LINE = lazy(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
+_KIND_PATTERNS = [(kind, re.compile(source)) for kind, source in _KIND_SOURCES]
+"""The pattern for each kind of event. The first that matches wins, and its named groups become `Event.values`."""
+
+_LINE_PREFIX = lazy(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
 _ERROR = lazy(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b")
 _WARNING = lazy(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
-_TELLING = lazy(
+_TYPICAL_LINE = lazy(
     rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job"
-    rf"|Found previous container|Wave-riding|.{{0,200}}(?:{INSTANCE}|\(code: \d{{4}}\)))"
+    rf"|Found previous container|Wave-riding|.{{0,200}}(?:{INSTANCE_ID}|\(code: \d{{4}}\)))"
 )
+_TYPICAL_LITERALS = (": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave")
+"""Literals that are looked for first, so that most other files are never searched for `_TYPICAL_LINE`."""
 
 
 class Event(NamedTuple):
+    """A line of job.events that reports a step in the job's life, or trouble, or both."""
+
     place: LineRef
     time: float | None
+    """The line's time, or else that of the nearest event above it that has one."""
     message: str
-    step: EventKind | None
+    kind: EventKind | None
+    """The step that it reports. It is None for a line that is only trouble."""
     values: dict[str, str]
+    """What its kind's pattern captured, such as `before` and `status` for a change of status."""
     finding: Finding
 
     @property
     def instance(self) -> str | None:
-        found = re.search(INSTANCE, self.message)
-        return found[0] if found else None
+        """The first instance id in the message."""
+        match = re.search(INSTANCE_ID, self.message)
+        return match[0] if match else None
+
+
+class _Step(NamedTuple):
+    """A line that matched the pattern of an `EventKind`, with what the pattern captured."""
+
+    finding: Finding
+    kind: EventKind
+    values: dict[str, str]
 
 
 class EventsCollector(Collector):
+    """A collector that keeps every step in the job's life, as well as the trouble."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.steps: dict[int, tuple[Finding, EventKind, dict[str, str]]] = {}
+        self.steps_by_line: dict[int, _Step] = {}
 
     def see(self, finding: Finding) -> None:
         super().see(finding)
         message = finding.entry.message.strip()
-        for step, pattern in _STEP_PATTERNS:
-            if found := pattern.search(message):
-                self.steps[finding.line] = finding, step, {k: v for k, v in found.groupdict().items() if v}
+        for kind, pattern in _KIND_PATTERNS:
+            if match := pattern.search(message):
+                values = {name: value for name, value in match.groupdict().items() if value}
+                self.steps_by_line[finding.line] = _Step(finding, kind, values)
                 break
 
 
 class EventsFormat(LogFormat):
+    """The format of job.events, the OpCenter's log of what happened to one job."""
+
     name = "mmcloud-events"
     rule_sets = ("mmcloud",)
     needles = (
@@ -98,45 +136,54 @@ class EventsFormat(LogFormat):
     collector = EventsCollector
 
     def recognises(self, sample: FileSample) -> bool:
-        is_likely = "autosave" not in sample.name and any(
-            sign in sample.text for sign in (": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave")
-        )
-        return is_likely and bool(_TELLING.search(sample.text))
+        is_likely = "autosave" not in sample.name and any(literal in sample.text for literal in _TYPICAL_LITERALS)
+        return is_likely and bool(_TYPICAL_LINE.search(sample.text))
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"job\.events(?:\.\d+)?", name))
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
+        """The first event's whole line, which only copies of the same job's events share."""
         first = re.search(rf"(?m)^\s*{ISO_STAMP}: .*", sample.text)
         return (first[0],) if first else ()
 
     def parse(self, line: str) -> ParsedLine:
-        prefix = _LINE.match(line)
-        message = line[prefix.end() :] if prefix else line
-        # A line with no time goes on from the one above, or is a title or a prompt in a paste.
-        level = Level.ERROR if prefix and _ERROR.search(message) else Level.PLAIN
-        return ParsedLine(
-            message, level or (Level.WARNING if _WARNING.search(message) else level), prefix[1] if prefix else ""
-        )
+        prefix = _LINE_PREFIX.match(line)
+        message, stamp = (line[prefix.end() :], prefix[1]) if prefix else (line, "")
+        # A line with no time is no error: it continues the one above, or is a title or a prompt in a paste.
+        if prefix and _ERROR.search(message):
+            level = Level.ERROR
+        elif _WARNING.search(message):
+            level = Level.WARNING
+        else:
+            level = Level.PLAIN
+        return ParsedLine(message, level, stamp)
 
 
 EVENTS = EventsFormat()
 
 
 def read_events(logs: list[ScannedLog]) -> list[Event]:
-    """One job's steps and trouble, which a rotation or a rewrite may have spread over several logs."""
+    """One job's events in order, which a rotation or a rewrite may have spread over several logs.
+
+    The logs come oldest first. An event that is in several of them is taken from the newest.
+    """
     events: list[Event] = []
     for log in reversed(logs):
-        told = {(event.time, event.message) for event in events}
-        events[:0] = (event for event in _events_of(log) if (event.time, event.message) not in told)
-    return sorted(events, key=lambda event: event.time or 0) if len(logs) > 1 else events
+        seen = {(event.time, event.message) for event in events}
+        older = [event for event in _events_of(log) if (event.time, event.message) not in seen]
+        events = older + events
+    if len(logs) > 1:
+        events.sort(key=lambda event: event.time or 0)
+    return events
 
 
 def _events_of(log: ScannedLog) -> Iterator[Event]:
     collector = log.collector_as(EventsCollector)
-    findings = {finding.line: finding for finding in collector.findings}
+    trouble_by_line = {finding.line: finding for finding in collector.findings}
     time = None
-    for line in sorted(findings.keys() | collector.steps.keys()):
-        finding, step, values = collector.steps.get(line) or (findings[line], None, {})
+    for line in sorted(trouble_by_line.keys() | collector.steps_by_line.keys()):
+        step = collector.steps_by_line.get(line)
+        finding, kind, values = step or (trouble_by_line[line], None, {})
         time = epoch_seconds(finding.entry.stamp) or time
-        yield Event(LineRef(log.name, line), time, finding.entry.message, step, values, finding)
+        yield Event(LineRef(log.name, line), time, finding.entry.message, kind, values, finding)

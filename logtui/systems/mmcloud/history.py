@@ -1,258 +1,226 @@
-"""What job.events says happened: statuses, floats and their tries."""
+"""A job's history according to job.events: its statuses, its floats, and how each of them went."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from logtui.model import Outcome, Phase, TimelineActivity, TimelinePoint
-from logtui.patterns import lazy
 from logtui.systems.mmcloud.events import Event, EventKind
+from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float
 
-_FAILED = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
-_ASKED_FOR = lazy(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
-_MOVING = {"Floating", "Resuming"}
-_TRIGGERS = {
-    "is preempted": "preemption",
-    "rebalance recommendation": "rebalance notice",
-    "need more memory": "wave-ride",
-}
 SETTLING_SECONDS = 900
-"""A failed restore is reported within a minute or two, so a job that runs on for this long was restored."""
+"""How long a job must run on to count as restored. A failed restore is reported within a minute or two."""
+
+_STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
+_FAILED_STATUSES = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
+_ACTIVITIES = {"Completed": TimelineActivity.DONE, "Executing": TimelineActivity.WORKING}
 
 
 def outcome_of(status: str | None) -> Outcome:
+    """The outcome that an MMCloud status stands for."""
     if status is None:
         return Outcome.UNKNOWN
-    return Outcome.SUCCEEDED if status == "Completed" else Outcome.FAILED if status in _FAILED else Outcome.RUNNING
-
-
-@dataclass(eq=False)
-class RestoreTry:
-    resumed: Event
-    """Or the mark of the cut that hides it."""
-    requeued: Event | None
-    outcome: Outcome = Outcome.RUNNING
-    """Going by the events alone."""
-    ended: float | None = None
-    """The latest time at which its restore can have ended."""
-
-
-@dataclass(eq=False)
-class Float:
-    events: list[Event]
-    began: bool
-    """False if its start is cut off."""
-    origin_type: str | None = None
-    tries: list[RestoreTry] = field(default_factory=list)
-    outcome: Outcome = Outcome.RUNNING
-
-    def first(self, *steps: EventKind) -> Event | None:
-        return next((event for event in self.events if event.step in steps), None)
-
-    def value(self, name: str) -> str | None:
-        return next((event.values[name] for event in reversed(self.events) if name in event.values), None)
-
-    @property
-    def has_arrived(self) -> bool:
-        return bool(self.tries) or any(event.values.get("before") in _MOVING for event in self.events)
-
-    @property
-    def target(self) -> str | None:
-        arrivals = (event for event in reversed(self.events) if event.step in (EventKind.CREATED, EventKind.FLOATED))
-        return next((event.instance for event in arrivals), None)
-
-    @property
-    def trigger(self) -> str | None:
-        if self.first(EventKind.RESIZE):
-            return "wave-ride"
-        if event := self.first(EventKind.TRIGGER):
-            return _TRIGGERS.get(event.values["why"], "spot interruption")
-        return "resumption" if any(event.values.get("status") == "Resuming" for event in self.events) else None
-
-    def destination(self) -> tuple[str | None, str | None]:
-        """The instance type and zone. A float that got no instance may still say what it asked for."""
-        asked = (_ASKED_FOR.search(event.message) for event in reversed(self.events))
-        type_, zone = next((found.groups() for found in asked if found), (None, None))
-        return self.value("type") or type_, self.value("zone") or zone
-
-    def restore_cut_tries(self, count: int) -> None:
-        """Make up the tries to this number, if lines between two of them were cut out."""
-        for index, (before, after) in enumerate(pairwise(self.tries), 1):
-            between = self.events[self.events.index(before.resumed) : self.events.index(after.resumed)]
-            if cut := next((event for event in between if event.step is EventKind.CUT), None):
-                lost = [
-                    RestoreTry(cut, None, Outcome.FAILED, after.resumed.time) for _ in range(count - len(self.tries))
-                ]
-                self.tries[index:index] = lost
-                return
-
-    def describe(self) -> str:
-        """Why it began, and from where to where."""
-        leaving = self.first(EventKind.TRIGGER, EventKind.CHECKPOINTED)
-        origin = self.origin_type or (leaving and leaving.instance)
-        (type_, zone), memory = self.destination(), self.value("memory")
-        target = type_ or self.target
-        route = [origin and f"from {origin}", target and f"to {target}", zone and f"in {zone}"]
-        parts = [self.trigger, memory and f"{memory.replace('->', '→')} GB", " ".join(filter(None, route))]
-        return ", ".join(filter(None, parts)) or "its start is not in the events"
+    if status == "Completed":
+        return Outcome.SUCCEEDED
+    return Outcome.FAILED if status in _FAILED_STATUSES else Outcome.RUNNING
 
 
 class EventHistory:
+    """A job's events, grouped into floats, with the outcome of each try, of each float and of the job."""
+
     def __init__(self, events: Sequence[Event]) -> None:
         self.events = events
         self.floats: list[Float] = []
         self.status: str | None = None
+        """The last status that the events give."""
         self.end: Event | None = None
-        self._omens: list[Event] = []
+        """The event that ended the job: a final status, or else `Job failed`."""
+        self._pending_triggers: list[Event] = []
+        """The triggers that no float has followed yet."""
         self._instance_type: str | None = None
         for event in events:
-            self._take(event)
-        self.outcome = Outcome.FAILED if self.end and not outcome_of(self.status).is_final else outcome_of(self.status)
-        if self.outcome is Outcome.UNKNOWN and (self.floats or self._omens):
-            self.outcome = Outcome.RUNNING
-        for index, float_ in enumerate(self.floats):
-            self._settle(float_, self.floats[index + 1] if index + 1 < len(self.floats) else None)
+            self._add_to_floats(event)
+            self._track_state(event)
+        self.outcome = self._job_outcome()
+        for float_, following in zip_longest(self.floats, self.floats[1:]):
+            self._set_outcomes(float_, following)
 
     @property
     def job_id(self) -> str | None:
         return next((event.values["job"] for event in self.events if "job" in event.values), None)
 
+    @property
+    def last_float(self) -> Float | None:
+        return self.floats[-1] if self.floats else None
+
     def timeline(self) -> list[TimelinePoint]:
-        moments: list[TimelinePoint] = []
+        """A point for the first event that has a time, for each change of status, and for the job's end."""
+        points: list[TimelinePoint] = []
         for event in self.events:
+            if event.time is None:
+                continue
             status = event.values.get("status")
-            if event.time is not None and (status or event is self.end or not moments):
-                activity = _activity(status) if status or event is self.end else self._first_activity()
-                moments.append(TimelinePoint(event.time, activity, event.place))
-        return moments
+            if status or event is self.end:
+                points.append(TimelinePoint(event.time, _activity(status), event.place))
+            elif not points:
+                points.append(TimelinePoint(event.time, self._first_activity(), event.place))
+        return points
 
     def phase(self) -> Phase | None:
+        """What the job is doing, if it is still running."""
         if self.outcome is not Outcome.RUNNING:
             return None
-        changed = next((event.time for event in reversed(self.events) if event.step is EventKind.STATUS), None)
-        float_ = self.floats[-1] if self.floats else None
-        if float_ is None or float_.outcome is not Outcome.RUNNING:
-            omen = self._omens[-1] if self._omens else None
-            return Phase("about to float", omen.time) if omen else Phase((self.status or "running").lower(), changed)
-        if float_.tries:
-            number = len(float_.tries)
-            return Phase(f"restoring, try {number}", float_.tries[-1].resumed.time, "restored, as far as the logs say")
-        if ready := next(
-            (
-                e
-                for e in float_.events
-                if e.step in (EventKind.RECOVERING, EventKind.FLOATED) and "workload" not in e.message
-            ),
-            None,
-        ):
-            return Phase("about to restore", ready.time)
-        if saved := float_.first(EventKind.CHECKPOINTED, EventKind.CREATED, EventKind.RECOVERING):
-            return Phase("waiting for an instance", saved.time)
-        return Phase("checkpointing", changed)
+        status_time = next((event.time for event in reversed(self.events) if event.kind is EventKind.STATUS), None)
+        if self.last_float and self.last_float.outcome is Outcome.RUNNING:
+            return _float_phase(self.last_float, status_time)
+        if self._pending_triggers:
+            return Phase("about to float", self._pending_triggers[-1].time)
+        return Phase((self.status or "running").lower(), status_time)
 
     def _first_activity(self) -> TimelineActivity:
-        before = next((event.values["before"] for event in self.events if event.step is EventKind.STATUS), "Floating")
+        """What the job was doing before its first change of status. With no such change, it is taken to be floating."""
+        before = next((event.values["before"] for event in self.events if event.kind is EventKind.STATUS), "Floating")
         return _activity(before)
 
-    def _take(self, event: Event) -> None:
-        current = self.floats[-1] if self.floats else None
-        if self._begins_float(event, current):
-            is_start = bool(self._omens) or event.step is EventKind.RESIZE or event.values.get("status") in _MOVING
-            current = Float(self._omens, is_start, self._instance_type)
-            self.floats.append(current)
-            self._omens = []
-        elif event.step is EventKind.TRIGGER and not self.end and (current is None or current.has_arrived):
-            self._omens = [*(omen for omen in self._omens if not _long_after(omen, event)), event]
-        if current:
-            current.events.append(event)
-            if event.step is EventKind.RESUMED:
-                previous = current.events[-2] if len(current.events) > 1 else None
-                current.tries.append(
-                    RestoreTry(event, previous if previous and previous.step is EventKind.REQUEUED else None)
-                )
+    def _add_to_floats(self, event: Event) -> None:
+        """Add an event to the float that it begins or continues. A trigger between floats is kept for the next."""
+        if self._begins_float(event):
+            has_start = (
+                bool(self._pending_triggers)
+                or event.kind is EventKind.RESIZE
+                or event.values.get("status") in MOVING_STATUSES
+            )
+            self.floats.append(Float(self._pending_triggers, has_start, self._instance_type))
+            self._pending_triggers = []
+        elif event.kind is EventKind.TRIGGER and not self.end and self._is_between_floats:
+            recent = [trigger for trigger in self._pending_triggers if not _are_far_apart(trigger, event)]
+            self._pending_triggers = [*recent, event]
+        if self.last_float:
+            self.last_float.add(event)
+
+    def _track_state(self, event: Event) -> None:
+        """Update the job's instance type, status and end from an event."""
         self._instance_type = event.values.get("type", self._instance_type)
         self.status = event.values.get("status", self.status)
-        if event.step is EventKind.STATUS:
+        if event.kind is EventKind.STATUS:
             self.end = event if outcome_of(self.status).is_final else None
         elif event.message.startswith("Job failed") or event.message.rstrip().endswith(". Job failed"):
             self.end = self.end or event
 
-    def _begins_float(self, event: Event, current: Float | None) -> bool:
-        is_new = current is None or current.has_arrived
-        match event.step:
+    @property
+    def _is_between_floats(self) -> bool:
+        return self.last_float is None or self.last_float.has_arrived
+
+    def _begins_float(self, event: Event) -> bool:
+        """Whether an event is the first sign of a new float. In an excerpt, almost any step of a float can be."""
+        current = self.last_float
+        match event.kind:
             case EventKind.STATUS:
-                leaves_unseen_float = current is None and event.values["before"] in _MOVING
-                return (event.values["status"] in _MOVING and is_new) or leaves_unseen_float
+                leaves_unseen_float = current is None and event.values["before"] in MOVING_STATUSES
+                return (event.values["status"] in MOVING_STATUSES and self._is_between_floats) or leaves_unseen_float
             case EventKind.RESIZE:
-                return is_new
+                return self._is_between_floats
             case EventKind.CREATED:
-                return bool(current.tries) if current else bool(self._omens)
-            case EventKind.RECOVERING:
-                return current is None or bool(current.tries and self._was_cut_since(current.tries[-1].resumed, event))
+                return bool(current.tries) if current else bool(self._pending_triggers)
             case EventKind.FLOATED:
                 return current is None
-            case EventKind.REQUEUED | EventKind.RESUMED:
-                if current is None:
-                    return event.step is EventKind.RESUMED or self.status not in (
-                        "Submitted",
-                        "Initializing",
-                        "Starting",
-                    )
-                return bool(current.tries) and self._was_cut_since(current.tries[-1].resumed, event)
+            case EventKind.REQUEUED if current is None:
+                return self.status not in _STARTING_STATUSES
+            case EventKind.RECOVERING | EventKind.REQUEUED | EventKind.RESUMED:
+                return current is None or _is_of_later_float(event, current)
         return False
 
-    def _was_cut_since(self, earlier: Event, event: Event) -> bool:
-        """Whether a whole float may be missing between the two."""
-        since = self.floats[-1].events[self.floats[-1].events.index(earlier) :]
-        is_other_container = event.values.get("container", earlier.values["container"]) != earlier.values["container"]
-        return _long_after(earlier, event) and (is_other_container or any(e.step is EventKind.CUT for e in since))
+    def _job_outcome(self) -> Outcome:
+        outcome = outcome_of(self.status)
+        if self.end and not outcome.is_final:  # `Job failed`, with no final status
+            return Outcome.FAILED
+        if outcome is Outcome.UNKNOWN and (self.floats or self._pending_triggers):
+            return Outcome.RUNNING
+        return outcome
 
-    def _settle(self, float_: Float, following: Float | None) -> None:
-        for attempt, successor in zip(float_.tries, float_.tries[1:], strict=False):
-            attempt.outcome, attempt.ended = Outcome.FAILED, successor.resumed.time
+    def _set_outcomes(self, float_: Float, following: Float | None) -> None:
+        """Work out how a float and each of its tries went. A try that another follows has failed."""
         if not float_.tries:
             float_.outcome = self._outcome_without_tries(float_, following)
             return
-        last = float_.tries[-1]
-        after = float_.events[float_.events.index(last.resumed) :]
-        failure = next((event for event in after if event.step is EventKind.RESTORE_FAILED), None)
+        for restore_try, next_try in pairwise(float_.tries):
+            restore_try.outcome, restore_try.ended = Outcome.FAILED, next_try.resumed.time
+        last_try = float_.tries[-1]
+        since_resume = float_.events_from(last_try.resumed)
+        failure = next((event for event in since_resume if event.kind is EventKind.RESTORE_FAILED), None)
+        closing_event = following.events[0] if following else self.end
         if failure:
-            last.outcome, last.ended = Outcome.FAILED, failure.time
-        elif self._ran_on(last.resumed, after, following):
-            last.outcome = Outcome.SUCCEEDED
-        elif following or self.end:
-            stop = following.events[0] if following else self.end
-            last.outcome, last.ended = Outcome.UNKNOWN, stop and stop.time
+            last_try.outcome, last_try.ended = Outcome.FAILED, failure.time
+        elif self._ran_on(last_try.resumed, float_, following):
+            last_try.outcome = Outcome.SUCCEEDED
+        elif closing_event:
+            last_try.outcome, last_try.ended = Outcome.UNKNOWN, closing_event.time
         # After a failed try there may be another, until the job is given up or moved again.
-        is_open = last.outcome is Outcome.FAILED and not following and not self.end
-        float_.outcome = Outcome.RUNNING if is_open else last.outcome
-
-    def _ran_on(self, resumed: Event, after: Sequence[Event], following: Float | None) -> bool:
-        later = [*after, *(following.events[:1] if following else [])]
-        return (
-            (following is None and self.outcome is Outcome.SUCCEEDED)
-            or any(event.step is EventKind.CHECKPOINTED for event in [*after, *(following.events if following else [])])
-            or any(event.values.get("before") == "Executing" and _long_after(resumed, event) for event in later)
-            or any(event.step is EventKind.TRIGGER and _long_after(resumed, event) for event in after)
-            or bool(following and following.began and _long_after(resumed, following.events[0]))
-        )
+        may_try_again = last_try.outcome is Outcome.FAILED and not closing_event
+        float_.outcome = Outcome.RUNNING if may_try_again else last_try.outcome
 
     def _outcome_without_tries(self, float_: Float, following: Float | None) -> Outcome:
-        back = next((event for event in float_.events if event.values.get("status") == "Executing"), None)
-        if back is None or float_.first(EventKind.RESTORE_FAILED):
+        """How a float went whose events show no restore, going by whether the job got back to work."""
+        executing = next((event for event in float_.events if event.values.get("status") == "Executing"), None)
+        if executing is None or float_.first_event(EventKind.RESTORE_FAILED):
             return Outcome.UNKNOWN if following else self.outcome
-        if self._ran_on(back, float_.events[float_.events.index(back) :], following):
+        if self._ran_on(executing, float_, following):
             return Outcome.SUCCEEDED
         return Outcome.UNKNOWN if following or self.end else Outcome.RUNNING
 
+    def _ran_on(self, start: Event, float_: Float, following: Float | None) -> bool:
+        """Whether the job worked after an event of a float: it completed, was checkpointed again, or ran for long."""
+        if following is None and self.outcome is Outcome.SUCCEEDED:
+            return True
+        own_events = float_.events_from(start)
+        next_events = following.events if following else []
+        if any(event.kind is EventKind.CHECKPOINTED for event in [*own_events, *next_events]):
+            return True
+        # Each of these shows that the job was at work until then.
+        interruptions = [event for event in own_events if event.kind is EventKind.TRIGGER or _stops_executing(event)]
+        if following and (following.has_start or _stops_executing(next_events[0])):
+            interruptions.append(next_events[0])
+        return any(_are_far_apart(start, event) for event in interruptions)
+
+
+def _float_phase(float_: Float, status_time: float | None) -> Phase:
+    """How far an unfinished float has got. Its checkpointing is timed from the last change of status."""
+    if float_.tries:
+        text = f"restoring, try {len(float_.tries)}"
+        return Phase(text, float_.tries[-1].resumed.time, "restored, as far as the logs say")
+    for event in float_.events:
+        # `Ready to recover workload` comes before there is an instance to restore on.
+        if event.kind in (EventKind.RECOVERING, EventKind.FLOATED) and "workload" not in event.message:
+            return Phase("about to restore", event.time)
+    if waiting := float_.first_event(EventKind.CHECKPOINTED, EventKind.CREATED, EventKind.RECOVERING):
+        return Phase("waiting for an instance", waiting.time)
+    return Phase("checkpointing", status_time)
+
+
+def _is_of_later_float(event: Event, float_: Float) -> bool:
+    """Whether an event belongs to a float after this one, whose start is missing from the events.
+
+    It must come long after this float's last try, and either follow a cut or name another container.
+    """
+    if not float_.tries:
+        return False
+    resumed = float_.tries[-1].resumed
+    container = resumed.values["container"]
+    is_other_container = event.values.get("container", container) != container
+    follows_cut = any(earlier.kind is EventKind.CUT for earlier in float_.events_from(resumed))
+    return _are_far_apart(resumed, event) and (is_other_container or follows_cut)
+
+
+def _stops_executing(event: Event) -> bool:
+    return event.values.get("before") == "Executing"
+
 
 def _activity(status: str | None) -> TimelineActivity:
-    if status is None or status in _FAILED:
+    """The activity that a status stands for. None is for a job that ended with `Job failed` and no status."""
+    if status is None or status in _FAILED_STATUSES:
         return TimelineActivity.FAILED
-    return {"Completed": TimelineActivity.DONE, "Executing": TimelineActivity.WORKING}.get(
-        status, TimelineActivity.WAITING
-    )
+    return _ACTIVITIES.get(status, TimelineActivity.WAITING)
 
 
-def _long_after(earlier: Event, later: Event) -> bool:
+def _are_far_apart(earlier: Event, later: Event) -> bool:
+    """Whether the later event comes more than `SETTLING_SECONDS` after the earlier. False if a time is missing."""
     return earlier.time is not None and later.time is not None and later.time - earlier.time > SETTLING_SECONDS

@@ -1,4 +1,4 @@
-"""opcenter.log, which tells of all jobs at once, and the lines of it that are one job's."""
+"""The format of opcenter.log, which covers all jobs at once, and the picking out of one job's lines from it."""
 
 import math
 import re
@@ -8,47 +8,55 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from logtui.diagnosis.findings import Collector, Finding
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
-from logtui.systems.mmcloud.events import INSTANCE, Event, EventKind
+from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
 from logtui.systems.plain.format import parse_logfmt
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import epoch_seconds
 
-_IDS = lazy(rf"{INSTANCE}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
+_JOB_OR_INSTANCE_ID = lazy(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")
-_TELLING = lazy(
+_TYPICAL_LINE = lazy(
     rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg='
-    rf".{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE}|\bjob=\w{{21}}\b)"
+    rf".{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE_ID}|\bjob=\w{{21}}\b)"
 )
-_AFTERMATH_SECONDS = 60.0
+_TENANCY_SLACK_SECONDS = 60.0
+"""How long before a job first names an instance, or after it gives it up, a line about it is still the job's."""
 _HANDOVER_SECONDS = 300.0
+"""How long a job still holds its old instances after it has floated to a new one."""
 _SAME_MOMENT_SECONDS = 0.05
-_NEIGHBOURS = 8
+_MAX_NEIGHBOURS = 8
+"""How many lines on each side of one of the job's may be matched to it by time."""
 
 
 class OpCenterCollector(Collector):
+    """A collector that keeps only an index of the lines that name each job and each instance."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.lines_of: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
+        self.lines_by_id: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
 
     def see(self, finding: Finding) -> None:
-        for name in set(_IDS.findall(finding.entry.message)):
-            self.lines_of[name].append(finding.line)
+        for id_ in set(_JOB_OR_INSTANCE_ID.findall(finding.entry.message)):
+            self.lines_by_id[id_].append(finding.line)
 
 
 class OpCenterFormat(LogFormat):
+    """The format of opcenter.log, the server's own log, which is in logfmt and is shared by all jobs."""
+
     name = "mmcloud-opcenter"
     rule_sets = ("mmcloud",)
-    needles = (b"",)
+    needles = (b"",)  # any line may name a job, so all are parsed
     is_shared = True
     collector = OpCenterCollector
 
     def recognises(self, sample: FileSample) -> bool:
-        return "autosave" not in sample.name and 'time="' in sample.text and bool(_TELLING.search(sample.text))
+        return "autosave" not in sample.name and 'time="' in sample.text and bool(_TYPICAL_LINE.search(sample.text))
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"opcenter\.log(?:\.\d+)?", name))
@@ -62,93 +70,127 @@ OPCENTER = OpCenterFormat()
 
 @dataclass
 class OpCenterExcerpt:
+    """The lines of an opcenter.log that are about one job, and what they say of its end."""
+
     log: ScannedLog
     findings: dict[int, Finding] = field(default_factory=dict)
-    by_time: set[int] = field(default_factory=set)
-    """Lines that name no job or instance, and were logged at the same moment as one of this job's."""
+    """The job's lines, by line number."""
+    matched_by_time: set[int] = field(default_factory=set)
+    """The lines that name no job or instance, and were logged at the same moment as one of this job's."""
     contested: set[int] = field(default_factory=set)
-    """Those of `by_time` that are as near to another job's line."""
+    """The lines matched by time that are at least as near to another job's line."""
     status: str | None = None
+    """The status with which the log says that the job completed."""
     ended: float | None = None
+    """When the job ended, going by its events, or else by this log."""
 
     def blameable(self) -> list[Finding]:
         """The lines that may explain this job, those that name it first."""
-        lines = sorted(self.findings.keys() - self.contested, key=lambda line: (line in self.by_time, line))
+        lines = sorted(self.findings.keys() - self.contested, key=lambda line: (line in self.matched_by_time, line))
         return [self.findings[line] for line in lines]
 
 
-def excerpt(log: ScannedLog, job_id: str, events: Sequence[Event], ended: float | None) -> OpCenterExcerpt:
-    index = log.collector_as(OpCenterCollector).lines_of
-    found = OpCenterExcerpt(log, ended=ended)
-    for line in index.get(job_id, ()):
-        finding = found.findings[line] = log.finding(line)
+class _Tenancy(NamedTuple):
+    """The period for which a job held an instance, in seconds since the epoch."""
+
+    start: float
+    end: float
+
+    def ending_by(self, time: float) -> "_Tenancy":
+        return _Tenancy(self.start, min(self.end, time))
+
+
+def excerpt_for_job(log: ScannedLog, job_id: str, events: Sequence[Event], ended: float | None) -> OpCenterExcerpt:
+    """Pick out the lines that name a job, those about its instances, and those logged at the same moment as either."""
+    lines_by_id = log.collector_as(OpCenterCollector).lines_by_id
+    excerpt = OpCenterExcerpt(log, ended=ended)
+    for finding in map(log.finding, lines_by_id.get(job_id, ())):
+        excerpt.findings[finding.line] = finding
         if (status := _STATUS.search(finding.entry.message)) and "Job completed" in finding.entry.message:
-            found.status, found.ended = status[1], ended or _time(finding)
-    for instance, (start, end) in _tenancies(events, found.ended).items():
-        for finding in map(log.finding, index.get(instance, ())):
-            jobs = {name for name in _IDS.findall(finding.entry.message) if not name.startswith("i-")}
-            if jobs <= {job_id} and start <= _time(finding) <= end:
-                found.findings[finding.line] = finding
-    for finding in list(found.findings.values()):
-        _add_neighbours(found, finding)
-    return found
+            excerpt.status, excerpt.ended = status[1], ended or _time(finding)
+    for instance, tenancy in _tenancies(events, excerpt.ended).items():
+        for finding in map(log.finding, lines_by_id.get(instance, ())):
+            named_jobs = set(filter(_is_job_id, _JOB_OR_INSTANCE_ID.findall(finding.entry.message)))
+            if named_jobs <= {job_id} and tenancy.start <= _time(finding) <= tenancy.end:
+                excerpt.findings[finding.line] = finding
+    for finding in list(excerpt.findings.values()):
+        _add_neighbours(excerpt, finding)
+    return excerpt
 
 
-def jobs_in(log: ScannedLog, most: int | None = None) -> list[str]:
-    names = log.collector_as(OpCenterCollector).lines_of
-    return list(islice((name for name in names if not name.startswith("i-")), most))
+def job_ids_in(log: ScannedLog, limit: int | None = None) -> list[str]:
+    return list(islice(filter(_is_job_id, log.collector_as(OpCenterCollector).lines_by_id), limit))
 
 
-def only_job(log: ScannedLog, events: Sequence[Event]) -> str | None:
-    """The one job that a piece of the log names, if the piece is pasted with the events or shares an instance."""
-    jobs, names = jobs_in(log, 2), log.collector_as(OpCenterCollector).lines_of
-    is_related = log.file.is_pasted or any(event.instance in names for event in events)
-    return jobs[0] if len(jobs) == 1 and is_related else None
+def sole_job_id(log: ScannedLog) -> str | None:
+    """The id of the job that the log names, if it names exactly one."""
+    job_ids = job_ids_in(log, limit=2)
+    return job_ids[0] if len(job_ids) == 1 else None
+
+
+def shares_instance(log: ScannedLog, events: Sequence[Event]) -> bool:
+    """Whether the log names an instance that the events name too."""
+    lines_by_id = log.collector_as(OpCenterCollector).lines_by_id
+    return any(event.instance in lines_by_id for event in events)
+
+
+def _is_job_id(id_: str) -> bool:
+    """Whether an id from the log is a job's, and not an instance's."""
+    return not id_.startswith("i-")
 
 
 def _time(finding: Finding) -> float:
+    """A line's time. For a line with none it is NaN, with which every comparison is false."""
     return epoch_seconds(finding.entry.stamp) or math.nan
 
 
-def _tenancies(events: Sequence[Event], ended: float | None) -> dict[str, tuple[float, float]]:
+def _tenancies(events: Sequence[Event], ended: float | None) -> dict[str, _Tenancy]:
     """When the job held each instance that its events name. Another job may have had it before, or got it after."""
-    held: dict[str, tuple[float, float]] = {}
-    last = (ended or math.inf) + _AFTERMATH_SECONDS
+    tenancies: dict[str, _Tenancy] = {}
+    latest_end = (ended or math.inf) + _TENANCY_SLACK_SECONDS
     for event in events:
-        if event.time is not None and event.step is EventKind.FLOATED:
-            left = event.time + _HANDOVER_SECONDS
-            held |= {name: (start, min(end, left)) for name, (start, end) in held.items() if name != event.instance}
-        if event.time is not None and (instance := event.instance):
-            start, end = held.get(instance, (event.time - _AFTERMATH_SECONDS, last))
-            held[instance] = (
-                start,
-                min(end, event.time + _AFTERMATH_SECONDS) if event.step is EventKind.RECLAIMED else end,
-            )
-    return held
+        if event.time is None:
+            continue
+        instance = event.instance
+        if event.kind is EventKind.FLOATED:
+            for old_instance in tenancies.keys() - {instance}:
+                tenancies[old_instance] = tenancies[old_instance].ending_by(event.time + _HANDOVER_SECONDS)
+        if instance:
+            tenancy = tenancies.setdefault(instance, _Tenancy(event.time - _TENANCY_SLACK_SECONDS, latest_end))
+            if event.kind is EventKind.RECLAIMED:
+                tenancies[instance] = tenancy.ending_by(event.time + _TENANCY_SLACK_SECONDS)
+    return tenancies
 
 
-def _add_neighbours(found: OpCenterExcerpt, own: Finding) -> None:
+def _add_neighbours(excerpt: OpCenterExcerpt, own: Finding) -> None:
+    """Add the lines around one of the job's own that were logged at the same moment, and name no job or instance."""
     for direction in (-1, 1):
         nameless = []
-        for neighbour in _same_moment(found.log, own, direction):
-            if not _IDS.search(neighbour.entry.message):
+        for neighbour in _neighbours_at_same_moment(excerpt.log, own, direction):
+            if not _JOB_OR_INSTANCE_ID.search(neighbour.entry.message):
                 nameless.append(neighbour)
-            elif neighbour.line not in found.findings:
-                gap = partial(_gap, neighbour)
-                found.contested |= {other.line for other in nameless if gap(other) <= _gap(own, other)}
-        found.by_time |= {neighbour.line for neighbour in nameless}
-        found.findings |= {neighbour.line: neighbour for neighbour in nameless}
+            elif neighbour.line not in excerpt.findings:  # it is another job's
+                excerpt.contested |= {
+                    finding.line
+                    for finding in nameless
+                    if _seconds_between(neighbour, finding) <= _seconds_between(own, finding)
+                }
+        excerpt.matched_by_time |= {finding.line for finding in nameless}
+        excerpt.findings |= {finding.line: finding for finding in nameless}
 
 
-def _gap(one: Finding, other: Finding) -> float:
+def _seconds_between(one: Finding, other: Finding) -> float:
     return abs(_time(one) - _time(other))
 
 
-def _same_moment(log: ScannedLog, own: Finding, direction: int) -> Iterator[Finding]:
-    for line in range(own.line + direction, own.line + direction * (_NEIGHBOURS + 1), direction):
+def _neighbours_at_same_moment(log: ScannedLog, own: Finding, direction: int) -> Iterator[Finding]:
+    """The lines above (-1) or below (1) a line, nearest first, for as long as they have nearly the same time."""
+    for distance in range(1, _MAX_NEIGHBOURS + 1):
+        line = own.line + direction * distance
         if not log.index.first <= line <= log.scanned:
             return
-        stamp = epoch_seconds(log.entry(line).stamp)
-        if stamp is None or not abs(stamp - _time(own)) <= _SAME_MOMENT_SECONDS:
+        time = epoch_seconds(log.entry(line).stamp)
+        is_same_moment = time is not None and abs(time - _time(own)) <= _SAME_MOMENT_SECONDS
+        if not is_same_moment:
             return
         yield log.finding(line)

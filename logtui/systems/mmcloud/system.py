@@ -1,33 +1,34 @@
-"""MemVerge MMCloud: job.events, the restore logs of its floats, and the job's share of opcenter.log."""
+"""The system for MMCloud jobs, which reads job.events, the restore logs, and the job's lines of opcenter.log."""
 
 import math
 import re
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from logtui import formatting
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Cause, Job, LineRef, LogRange, Outcome, TimelineActivity, TimelinePoint
+from logtui.model import Job, LineRef, LogRange, Outcome, TimelineActivity, TimelinePoint
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
-from logtui.systems.criu.format import RESTORE
-from logtui.systems.criu.runs import facts, rival_causes
+from logtui.systems.criu.runs import rival_causes, version_facts
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
 from logtui.systems.mmcloud.events import EVENTS, read_events
 from logtui.systems.mmcloud.history import EventHistory, outcome_of
-from logtui.systems.mmcloud.opcenter import OPCENTER, OpCenterExcerpt, excerpt, jobs_in, only_job
+from logtui.systems.mmcloud.notes import evidence_notes, lone_opcenter_note, more_input_notes
+from logtui.systems.mmcloud.opcenter import OPCENTER, OpCenterExcerpt, excerpt_for_job, shares_instance, sole_job_id
 
-_ABANDONED_SECONDS = 86_400
 _UNDERSCORED_EVENTS = lazy(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
 _JOB_ID = lazy(r"[0-9A-Za-z]{21}")
+_ID_FOLDER_LENGTHS = [2, 2, 17]
+"""The lengths of the names of the nested folders into which the OpCenter splits a job's id."""
 
 
 class MMCloud(System):
+    """MemVerge MMCloud. Each float of a job is an episode, and each try at restoring the job is an attempt."""
+
     name = "mmcloud"
     formats = (EVENTS, OPCENTER)
     file_names = ("job.events", "opcenter.log", "stdout.autosave", "stderr.autosave")
@@ -52,34 +53,38 @@ class MMCloud(System):
         return file.format is EVENTS or file.usual_name.endswith(".autosave")
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
-        """Downloads of several jobs in one folder are told apart by their prefixes, as in `<id>_job.events`."""
-        events = [file for file in files if file.format is EVENTS]
-        copies = {file.clues: file for file in reversed(events) if re.search(r"\(\d+\)", file.name)}
-        # A browser saves a second job's as `job (1).events`, with no sign of which restore logs are its own.
-        others = [file for clues, file in copies.items() if all(e.clues != clues or e is file for e in events)]
-        is_named_apart = len({file.name_prefix for file in events}) > 1
+        """Sort the downloads of several jobs in one folder by their prefixes, as in `<id>_job.events`."""
+        event_files = [file for file in files if file.format is EVENTS]
+        has_several_prefixes = len({file.name_prefix for file in event_files}) > 1
+        separate_downloads = _downloads_of_other_jobs(event_files)
         jobs = defaultdict(list)
         for file in files:
-            jobs[
-                file.name_prefix if is_named_apart else "", file if file in others[: len(events) - 1] else None
-            ].append(file)
+            prefix = file.name_prefix if has_several_prefixes else ""
+            separate_download = file if file in separate_downloads else None
+            jobs[prefix, separate_download].append(file)
         return [job for job in jobs.values() if any(map(self.owns, job))]
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        logs = [log for log in inputs.earlier if log.format is EVENTS]
-        logs += sorted(inputs.logs(EVENTS), key=lambda log: log.time_near(log.scanned) or 1e18)
-        by_name = {log.name: log for log in logs}
-        history = EventHistory(read_events(logs))
-        lone = _lone_opcenter_log(inputs)
-        job_id = history.job_id or _find_id(inputs, history, lone)
-        attempts = RestoreAttempts(inputs, history, by_name)
-        ended = history.end.time if history.end else None
-        excerpts = [excerpt(log, job_id, history.events, ended) for log in inputs.shared]
-        excerpts = [found for found in excerpts if found.findings]
-        status, outcome = _ending(history, attempts, excerpts)
-        cause = CauseFinder(inputs, history, attempts, by_name, excerpts, outcome).cause()
-        last_runs = attempts.runs_of(len(history.floats) - 1) if cause else []
-        ended = ended or next((found.ended for found in excerpts if found.ended), None)
+        event_logs = _event_logs(inputs)
+        event_logs_by_name = {log.name: log for log in event_logs}
+        history = EventHistory(read_events(event_logs))
+        lone_log = _lone_opcenter_log(inputs)
+        job_id = history.job_id or _find_job_id(inputs, history, lone_log)
+        attempts = RestoreAttempts(inputs, history, event_logs_by_name)
+        excerpts = _opcenter_excerpts(inputs, job_id, history)
+        status, outcome = _resolve_ending(history, attempts, excerpts)
+        cause = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome).find()
+        ended = _end_time(history, excerpts)
+        main_log = event_logs[-1] if event_logs else lone_log
+        if lone_log:
+            related, notes = [], [lone_opcenter_note(lone_log)]
+        else:
+            related = [LogRange(excerpt.log.name, only=tuple(sorted(excerpt.findings))) for excerpt in excerpts]
+            notes = [
+                *evidence_notes(history, event_logs, excerpts, cause),
+                *attempts.notes(),
+                *more_input_notes(inputs, history, event_logs),
+            ]
         return Job(
             id=job_id,
             path=str(inputs.path),
@@ -87,123 +92,150 @@ class MMCloud(System):
             outcome=outcome,
             status=status,
             cause=cause,
-            other_causes=rival_causes(last_runs, cause),
+            other_causes=rival_causes(attempts.last_float_runs(), cause) if cause else (),
             attempts=tuple(attempts.all),
             episodes=tuple(attempts.episodes()),
-            main=LogRange(logs[-1].name) if logs else LogRange(lone.name) if lone else None,
-            related=tuple(LogRange(e.log.name, only=tuple(sorted(e.findings))) for e in excerpts if not lone),
-            notes=_lone_notes(lone)
-            if lone
-            else (*_notes(history, logs, excerpts, cause), *attempts.notes(), *_unread(inputs, history, logs)),
+            main=LogRange(main_log.name) if main_log else None,
+            related=tuple(related),
+            notes=tuple(notes),
             timeline=tuple(_timeline(history, outcome, ended)),
             phase=attempts.phase() if outcome is Outcome.RUNNING else None,
-            time=ended or (logs[-1].time_near(logs[-1].scanned) if logs else None),
+            time=ended or (_last_time(event_logs[-1]) if event_logs else None),
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
-            labels={LineRef(found.log.name, n): "matched by time" for found in excerpts for n in found.by_time},
-            facts=facts(attempts.runs) | _destination(history),
+            labels=_matched_by_time_labels(excerpts),
+            facts=version_facts(attempts.runs) | _destination_facts(history),
             traits=frozenset(_traits(history, attempts)),
         )
 
 
+def _downloads_of_other_jobs(event_files: Sequence[LogFile]) -> list[LogFile]:
+    """The files named like `job (1).events` that are no copy of another, each of which is a job by itself.
+
+    A browser saves a second job's events under such a name, with no sign of which restore logs are its own.
+    At least one file is left out, to go with the rest of the folder.
+    """
+    numbered = [file for file in reversed(event_files) if re.search(r"\(\d+\)", file.name)]
+    unique = [file for file in numbered if all(other is file or other.clues != file.clues for other in event_files)]
+    return unique[: len(event_files) - 1]
+
+
+def _event_logs(inputs: DiagnosisInput) -> list[ScannedLog]:
+    """The job's job.events logs, oldest first: any that were overwritten, and then the rest by their last time."""
+    overwritten = [log for log in inputs.earlier if log.format is EVENTS]
+    return overwritten + sorted(inputs.logs(EVENTS), key=lambda log: _last_time(log) or math.inf)
+
+
+def _last_time(log: ScannedLog) -> float | None:
+    return log.time_near(log.scanned)
+
+
 def _lone_opcenter_log(inputs: DiagnosisInput) -> ScannedLog | None:
-    return (
-        inputs.shared[0] if inputs.shared and inputs.files and all(f.format is OPCENTER for f in inputs.files) else None
-    )
+    """The OpCenter's log, if it was given with no other kind of file."""
+    if inputs.shared and inputs.files and all(file.format is OPCENTER for file in inputs.files):
+        return inputs.shared[0]
+    return None
 
 
-def _lone_notes(log: ScannedLog) -> tuple[str, ...]:
-    jobs = formatting.count(len(jobs_in(log)), "job")
-    return (f"{log.name} names {jobs}; for a job's whole story, give its folder too",)
+def _opcenter_excerpts(inputs: DiagnosisInput, job_id: str, history: EventHistory) -> list[OpCenterExcerpt]:
+    """The job's lines in each opcenter.log that has any."""
+    ended = history.end.time if history.end else None
+    excerpts = [excerpt_for_job(log, job_id, history.events, ended) for log in inputs.shared]
+    return [excerpt for excerpt in excerpts if excerpt.findings]
 
 
-def _find_id(inputs: DiagnosisInput, history: EventHistory, lone: ScannedLog | None) -> str:
-    if lone:
-        return jobs[0] if len(jobs := jobs_in(lone, 2)) == 1 else lone.name
-    named = _id_from_names(inputs)
-    # A log that names some other job is never taken for this one's.
-    logs = [log for log in inputs.shared if log.file.is_pasted or not _JOB_ID.fullmatch(named)]
-    return next(filter(None, (only_job(log, history.events) for log in logs)), named)
+def _find_job_id(inputs: DiagnosisInput, history: EventHistory, lone_log: ScannedLog | None) -> str:
+    """An id for a job whose events give none: that of the one job in a related opcenter.log, or else a path's name."""
+    if lone_log:
+        return sole_job_id(lone_log) or lone_log.name
+    name = _id_from_paths(inputs)
+    for log in inputs.shared:
+        job_id = sole_job_id(log)
+        # If the paths give a real id, a separate log that names some other job is never taken for this one's.
+        if job_id and (log.file.is_pasted or (not _JOB_ID.fullmatch(name) and shares_instance(log, history.events))):
+            return job_id
+    return name
 
 
-def _id_from_names(inputs: DiagnosisInput) -> str:
-    prefixes = (Path(file.name_prefix).name for file in inputs.files if file.format is EVENTS)
-    names = [*prefixes, inputs.path.name]
-    if [len(part) for part in inputs.path.parts[-3:]] == [2, 2, 17]:
-        names.append("".join(inputs.path.parts[-3:]))
-    return next(filter(_JOB_ID.fullmatch, names), None) or next(filter(None, names), "job")
+def _id_from_paths(inputs: DiagnosisInput) -> str:
+    """The first real job id in a file's prefix or the job's folders, or else the first such name of any form."""
+    prefixes = [Path(file.name_prefix).name for file in inputs.files if file.format is EVENTS]
+    names = [name for name in [*prefixes, inputs.path.name] if name]
+    folders = inputs.path.parts[-len(_ID_FOLDER_LENGTHS) :]
+    if [len(folder) for folder in folders] == _ID_FOLDER_LENGTHS:
+        names.append("".join(folders))
+    for name in names:
+        if _JOB_ID.fullmatch(name):
+            return name
+    return names[0] if names else "job"
 
 
-def _ending(
+def _resolve_ending(
     history: EventHistory, attempts: RestoreAttempts, excerpts: Sequence[OpCenterExcerpt]
 ) -> tuple[str | None, Outcome]:
+    """The job's status and outcome: from its events, or else from opcenter.log, or else from its last restore log.
+
+    An outcome from opcenter.log is also set on the last float, if that is undecided.
+    """
     if not history.outcome.is_final:
-        for found in excerpts:
-            if outcome_of(found.status).is_final:
-                if history.floats and not history.floats[-1].outcome.is_final:
-                    history.floats[-1].outcome = outcome_of(found.status)
-                return found.status, outcome_of(found.status)
+        for excerpt in excerpts:
+            outcome = outcome_of(excerpt.status)
+            if outcome.is_final:
+                if history.last_float and not history.last_float.outcome.is_final:
+                    history.last_float.outcome = outcome
+                return excerpt.status, outcome
     if not history.events and attempts.runs and attempts.runs[-1].outcome is Outcome.FAILED:
         return None, Outcome.FAILED
     # `Job failed` can stand alone in an excerpt, and then the last status is out of date.
-    return history.status if outcome_of(history.status) is history.outcome else None, history.outcome
+    status = history.status if outcome_of(history.status) is history.outcome else None
+    return status, history.outcome
 
 
-def _timeline(history: EventHistory, outcome: Outcome, ended: float | None) -> Iterator[TimelinePoint]:
-    moments = history.timeline()
-    yield from moments
-    if moments and ended and not history.end:
-        yield TimelinePoint(
-            ended, TimelineActivity.FAILED if outcome is Outcome.FAILED else TimelineActivity.DONE, moments[-1].place
-        )
+def _end_time(history: EventHistory, excerpts: Sequence[OpCenterExcerpt]) -> float | None:
+    """When the job ended, going by its events, or else by opcenter.log."""
+    if history.end and history.end.time:
+        return history.end.time
+    return next((excerpt.ended for excerpt in excerpts if excerpt.ended), None)
 
 
-def _notes(
-    history: EventHistory, logs: Sequence[ScannedLog], excerpts: Sequence[OpCenterExcerpt], cause: Cause | None
-) -> Iterator[str]:
-    if not logs:
-        yield "There is no job.events, so the job's status and the times of its tries are unknown"
-    for found in excerpts:
-        if found.status and not history.outcome.is_final:
-            yield f"The final status is from {found.log.name}; the events stop before it"
-        for line, finding in sorted(found.findings.items()):
-            delay = (found.log.seconds(line) or 0) - (found.ended or math.inf)
-            if cause and "Registered one new host" in finding.entry.message and delay > 0:
-                late = formatting.duration(delay)
-                yield f"The new host registered {late} after the job was given up ({found.log.name}:{line})"
+def _timeline(history: EventHistory, outcome: Outcome, ended: float | None) -> list[TimelinePoint]:
+    """The timeline of the events, with a last point for the job's end if only opcenter.log has that."""
+    points = history.timeline()
+    if points and ended and not history.end:
+        activity = TimelineActivity.FAILED if outcome is Outcome.FAILED else TimelineActivity.DONE
+        points.append(TimelinePoint(ended, activity, points[-1].place))
+    return points
 
 
-def _unread(inputs: DiagnosisInput, history: EventHistory, logs: Sequence[ScannedLog]) -> Iterator[str]:
-    """What else the user could give."""
-    has_tries = any(float_.tries for float_ in history.floats)
-    has_logs = any(file.format is RESTORE for file in inputs.files)
-    if history.outcome is Outcome.FAILED and has_tries and not has_logs:
-        events = logs[-1].file.path
-        if any(events.parent.glob("restore.log*")) and len(inputs.files) == 1:
-            yield f"There are restore logs beside {events.name}; give the folder to have them read"
-        elif below := next(events.parent.glob("*/restore.log*"), None):
-            yield f"There are restore logs in {below.parent.name}/; give them with {events.name} to have them read"
-    elif history.status == "Floating" and not inputs.shared:
-        last = history.events[-1].time
-        if last and time.time() - last > _ABANDONED_SECONDS:
-            yield "The events stopped in mid-float over a day ago; how it ended may be in opcenter.log (--opcenter-log)"
+def _matched_by_time_labels(excerpts: Sequence[OpCenterExcerpt]) -> dict[LineRef, str]:
+    return {
+        LineRef(excerpt.log.name, line): "matched by time" for excerpt in excerpts for line in excerpt.matched_by_time
+    }
 
 
-def _destination(history: EventHistory) -> dict[str, str]:
-    where = history.floats[-1].destination() if history.floats else (None, None)
-    return {"instance": " in ".join(filter(None, where))} if where[0] else {}
+def _destination_facts(history: EventHistory) -> dict[str, str]:
+    """The last float's instance type and zone, as an entry for `Job.facts`."""
+    if history.last_float is None:
+        return {}
+    instance_type, zone = history.last_float.destination()
+    if not instance_type:
+        return {}
+    return {"instance": f"{instance_type} in {zone}" if zone else instance_type}
 
 
 def _traits(history: EventHistory, attempts: RestoreAttempts) -> Iterator[tuple[str, str]]:
+    """What the job may have in common with others: the hosts of its restores, and where and why it last floated."""
     yield from (("restored on", run.host) for run in attempts.runs if run.host)
-    if not history.floats:
+    float_ = history.last_float
+    if float_ is None:
         return
-    last = history.floats[-1]
-    type_, zone = last.destination()
-    if type_:
-        yield from (("were floating to", type_), ("were floating to", type_.partition(".")[0] + ".*"))
+    instance_type, zone = float_.destination()
+    if instance_type:
+        family = instance_type.partition(".")[0]
+        yield "were floating to", instance_type
+        yield "were floating to", f"{family}.*"
     if zone:
         yield "were floating into", zone
-    if last.target:
-        yield "were floating to", last.target
-    if last.trigger:
-        yield "floated for a", last.trigger
+    if float_.target_instance:
+        yield "were floating to", float_.target_instance
+    if float_.trigger:
+        yield "floated for a", float_.trigger

@@ -1,0 +1,136 @@
+"""A float and its tries at restoring the job, as job.events records them."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from logtui.model import Outcome
+from logtui.patterns import lazy
+from logtui.systems.mmcloud.events import Event, EventKind
+
+MOVING_STATUSES = {"Floating", "Resuming"}
+_REQUESTED_INSTANCE = lazy(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
+_TRIGGER_NAMES = {
+    "is preempted": "preemption",
+    "rebalance recommendation": "rebalance notice",
+    "need more memory": "wave-ride",
+}
+
+
+class Destination(NamedTuple):
+    """Where a float was taking the job, as far as the events say."""
+
+    instance_type: str | None
+    zone: str | None
+
+
+@dataclass(eq=False)
+class RestoreTry:
+    """One try at restoring the job from its checkpoint."""
+
+    resumed: Event
+    """The `ready to resume` line that began the try, or the `...` that replaced it in an excerpt."""
+    requeued: Event | None
+    """The `Requeue job` line just before that, if there is one."""
+    outcome: Outcome = Outcome.RUNNING
+    """How it went, going by the events alone and not by its restore log."""
+    ended: float | None = None
+    """The latest time at which its restore can have ended."""
+
+
+@dataclass(eq=False)
+class Float:
+    """One move of the job to another instance."""
+
+    events: list[Event]
+    """The events from its trigger up to the next float, or to the end of the log."""
+    has_start: bool
+    """Whether the events show it beginning. An excerpt may cut that off."""
+    origin_type: str | None = None
+    """The type of the instance that the job was leaving."""
+    tries: list[RestoreTry] = field(default_factory=list)
+    outcome: Outcome = Outcome.RUNNING
+
+    def first_event(self, *kinds: EventKind) -> Event | None:
+        return next((event for event in self.events if event.kind in kinds), None)
+
+    def events_from(self, event: Event) -> list[Event]:
+        """The given event and all of the float's events after it."""
+        return self.events[self.events.index(event) :]
+
+    def add(self, event: Event) -> None:
+        """Append an event, and a try if the event begins one."""
+        if event.kind is EventKind.RESUMED:
+            follows_requeue = bool(self.events) and self.events[-1].kind is EventKind.REQUEUED
+            self.tries.append(RestoreTry(event, requeued=self.events[-1] if follows_requeue else None))
+        self.events.append(event)
+
+    def insert_cut_tries(self, total: int) -> None:
+        """Bring the number of tries up to `total` with failed ones, if lines between two tries were cut out."""
+        for index, (before, after) in enumerate(pairwise(self.tries), 1):
+            between = self.events[self.events.index(before.resumed) : self.events.index(after.resumed)]
+            if cut := next((event for event in between if event.kind is EventKind.CUT), None):
+                self.tries[index:index] = [
+                    RestoreTry(cut, requeued=None, outcome=Outcome.FAILED, ended=after.resumed.time)
+                    for _ in range(total - len(self.tries))
+                ]
+                return
+
+    @property
+    def has_arrived(self) -> bool:
+        """Whether the move itself is over: a restore was tried, or the job has left a moving status."""
+        return bool(self.tries) or any(event.values.get("before") in MOVING_STATUSES for event in self.events)
+
+    @property
+    def target_instance(self) -> str | None:
+        """The id of the instance that the job was moving to."""
+        arrivals = (event for event in reversed(self.events) if event.kind in (EventKind.CREATED, EventKind.FLOATED))
+        return next((event.instance for event in arrivals), None)
+
+    @property
+    def trigger(self) -> str | None:
+        """Why the float began, in a word or two."""
+        if self.first_event(EventKind.RESIZE):
+            return "wave-ride"
+        if event := self.first_event(EventKind.TRIGGER):
+            return _TRIGGER_NAMES.get(event.values["why"], "spot interruption")
+        return "resumption" if any(event.values.get("status") == "Resuming" for event in self.events) else None
+
+    def destination(self) -> Destination:
+        """The instance type and zone that the float got or, failing that, those that it last asked for."""
+        requested = self._requested_destination()
+        return Destination(
+            self._last_value("type") or requested.instance_type, self._last_value("zone") or requested.zone
+        )
+
+    def describe(self) -> str:
+        """A phrase that says why the float began, and from where to where it went."""
+        phrases = []
+        if trigger := self.trigger:
+            phrases.append(trigger)
+        if memory := self._last_value("memory"):
+            phrases.append(f"{memory.replace('->', '→')} GB")
+        if route := self._route():
+            phrases.append(route)
+        return ", ".join(phrases) or "its start is not in the events"
+
+    def _route(self) -> str:
+        """As much as is known of "from A to B in ZONE". An instance is named by its type, or else by its id."""
+        departure = self.first_event(EventKind.TRIGGER, EventKind.CHECKPOINTED)
+        origin_instance = departure.instance if departure else None
+        destination = self.destination()
+        route = {
+            "from": self.origin_type or origin_instance,
+            "to": destination.instance_type or self.target_instance,
+            "in": destination.zone,
+        }
+        return " ".join(f"{preposition} {name}" for preposition, name in route.items() if name)
+
+    def _requested_destination(self) -> Destination:
+        for event in reversed(self.events):
+            if match := _REQUESTED_INSTANCE.search(event.message):
+                return Destination(instance_type=match[1], zone=match[2])
+        return Destination(instance_type=None, zone=None)
+
+    def _last_value(self, name: str) -> str | None:
+        return next((event.values[name] for event in reversed(self.events) if name in event.values), None)
