@@ -1,1 +1,1 @@
-"""The parts of finding a cause that all batch systems share: scanning, ranking and explaining."""
+"""The steps of finding a cause that all batch systems share: scanning a log, ranking its errors, explaining one."""

@@ -1,4 +1,4 @@
-"""Putting a finding into words."""
+"""Turning a finding into a `Cause`, in the words of its rule, and telling causes apart."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,17 +6,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, Quote
-from logtui.rules.rule import Rule, RuleKind
+from logtui.rules.rule import Match, Rule, RuleKind, RulePattern
 from logtui.rules.templates import fill, trailing_errno
 from logtui.text.masking import masked
 
-_CONTEXT_REACH = 60
-_CONTEXT_LINES = 6
-_CHAIN_ENDS = 4
-_EXPLAINING_KINDS = (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONCLUSION)
+_CONTEXT_DISTANCE = 60
+"""A rule's `context` patterns are tried only on lines nearer than this to the finding."""
+_CONTEXT_MESSAGES = 13
+"""The most messages that a rule's `context` patterns are tried on: the finding's own, and twelve around it."""
+_QUOTES_AT_EACH_END = 4
+_VAGUENESS = {RuleKind.CAUSE: 0, RuleKind.SYMPTOM: 1, RuleKind.CONCLUSION: 2}
+"""The value of `Cause.vagueness` for each kind of rule that has a title."""
 
 
 def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> Cause:
+    """The cause that a finding stands for, with `chain` as the lines that followed from it.
+
+    If no rule with a title matches the line, the cause is an unknown error, titled with the line's own message.
+    """
     place, text = log.quote(finding.line)
     message = finding.entry.message.strip()
     rule = finding.rule
@@ -31,55 +38,75 @@ def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> C
             known=False,
             chain=tuple(chain),
         )
-    values = _values(log, finding, rule)
+    values = _template_values(log, finding, rule)
+    details = [fill(template, values) for template in rule.detail]
     return Cause(
         id=rule.id,
         title=fill(rule.title, values) or message,
         place=place,
         text=text,
         shape=masked(message),
-        detail="; ".join(filter(None, (fill(template, values) for template in rule.detail))),
+        detail="; ".join(detail for detail in details if detail),
         advice=fill(rule.advice, values),
         owner=rule.owner,
         retry_helps=rule.retry_helps,
         path=values.get("path", ""),
         fatal=rule.fatal,
-        vagueness=_EXPLAINING_KINDS.index(rule.kind),
+        vagueness=_VAGUENESS[rule.kind],
         chain=tuple(chain),
     )
 
 
 def quotes(log: ScannedLog, findings: Sequence[Finding]) -> list[Quote]:
-    """A chain of findings. Of a long one, the two ends tell the story."""
-    if len(findings) > 2 * _CHAIN_ENDS:
-        findings = [*findings[:_CHAIN_ENDS], *findings[-_CHAIN_ENDS:]]
+    """The findings' lines, quoted for a cause's chain. A long chain is cut down to its two ends, which say most."""
+    if len(findings) > 2 * _QUOTES_AT_EACH_END:
+        findings = [*findings[:_QUOTES_AT_EACH_END], *findings[-_QUOTES_AT_EACH_END:]]
     return [log.quote(finding.line) for finding in findings]
 
 
-def _values(log: ScannedLog, finding: Finding, rule: Rule) -> Mapping[str, str]:
-    matches = [rule.search(finding.entry.message.strip())]
-    if rule.context:
-        nearby = list(_neighbours(log, finding))
-        matches += [next(filter(None, map(pattern.search, nearby)), None) for pattern in rule.context]
-    return {name: value for match in reversed(matches) if match for name, value in match.groupdict().items() if value}
-
-
-def _neighbours(log: ScannedLog, finding: Finding) -> Iterator[str]:
-    """The message itself and those of the same process around it, nearest first."""
-    steps = (sign * distance for distance in range(1, _CONTEXT_REACH) for sign in (-1, 1))
-    lines = (finding.line + step for step in itertools.chain([0], steps))
-    entries = (log.entry(line) for line in lines if log.index.first <= line <= log.scanned)
-    own = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)
-    return itertools.islice(own, 2 * _CONTEXT_LINES + 1)
-
-
 def is_same_failure(one: Cause, other: Cause) -> bool:
+    """Whether two causes have the same rule, the same masked message and the same file, wherever they were found."""
     return (one.id, one.shape, one.path) == (other.id, other.shape, other.path)
 
 
 def distinct(causes: Iterable[Cause], besides: Cause | None = None, limit: int = 8) -> tuple[Cause, ...]:
+    """The first cause of each failure other than that of `besides`.
+
+    There are at most `limit` of them, or one more if `besides` is not given.
+    """
     found = [besides] if besides else []
     for cause in causes:
         if len(found) <= limit and not any(is_same_failure(cause, other) for other in found):
             found.append(cause)
     return tuple(cause for cause in found if cause is not besides)
+
+
+def _template_values(log: ScannedLog, finding: Finding, rule: Rule) -> Mapping[str, str]:
+    """The named groups that the rule captures from the line and from its context. The first value for a name wins."""
+    matches = [rule.search(finding.entry.message.strip())]
+    if rule.context:
+        nearby = list(_nearby_messages(log, finding))
+        matches += [_first_match(pattern, nearby) for pattern in rule.context]
+    values: dict[str, str] = {}
+    for match in filter(None, matches):
+        for name, value in match.groupdict().items():
+            if value:
+                values.setdefault(name, value)
+    return values
+
+
+def _first_match(pattern: RulePattern, messages: Iterable[str]) -> "Match | None":
+    for message in messages:
+        if match := pattern.search(message):
+            return match
+    return None
+
+
+def _nearby_messages(log: ScannedLog, finding: Finding) -> Iterator[str]:
+    """The finding's message and those of the same process around it, nearest first."""
+    lines = [finding.line]
+    for distance in range(1, _CONTEXT_DISTANCE):
+        lines += [finding.line - distance, finding.line + distance]
+    entries = (log.entry(line) for line in lines if log.index.first <= line <= log.scanned)
+    messages = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)
+    return itertools.islice(messages, _CONTEXT_MESSAGES)

@@ -10,18 +10,24 @@ from logtui.diagnosis.scanned_log import ScannedLog
 
 
 class DiagnosisInput(NamedTuple):
-    """All that a diagnosis may look at."""
+    """Everything that `System.diagnose` may use: a job's files, and the means to read them."""
 
     path: Path
     """The job's folder, as the user knows it."""
     files: Sequence[LogFile]
+    """The job's own files. None of them is read unless it is opened."""
     open: Callable[[LogFile], ScannedLog | None]
-    """Starts reading a file. It gives nothing for one that is unreadable, which is noted for the job."""
+    """Opens a file and starts to scan it. It returns None for an unreadable file, which is noted for the job.
+
+    A long log may not be scanned to its end yet. If so, the job is diagnosed again later.
+    """
     shared: Sequence[ScannedLog]
+    """The logs that serve this job among others: those whose format `is_shared`."""
     earlier: Sequence[ScannedLog]
     """Logs that were overwritten while they were being followed."""
     cache_for: Callable[[ScannedLog], dict[object, object]]
-    """Gives a log's cache: a place for results that lasts from one diagnosis to the next, and goes with the log."""
+    """Returns a log's cache: a dictionary that lasts from one diagnosis to the next, and is dropped with the log."""
 
     def logs(self, *formats: LogFormat) -> list[ScannedLog]:
+        """Open the job's files of these formats, and return those that are readable."""
         return [log for file in self.files if file.format in formats and (log := self.open(file))]

@@ -18,21 +18,26 @@ class LogFile:
     format: LogFormat
     sample: FileSample
     prefix: LinePrefix
+    """What another tool, such as `grep -n`, has put in front of each line."""
     byte_range: ByteRange = ByteRange()  # noqa: RUF009 - a tuple
+    """Where in the file the log lies: all of it, unless the log is pasted."""
     clues: tuple[str, ...] = ()
+    """Strings that tie it to the other files of its job, from `LogFormat.clues`."""
     caveat: str = ""
-    """What is ambiguous about its form."""
+    """A note for the user on what is ambiguous about the file's form. Empty if nothing is."""
     problem: str = ""
-    """Why it cannot be read."""
+    """Why the file cannot be read. Empty if it can."""
     name_prefix: str = ""
     """What stands before a name that a system gives its files: the `<id>` of `<id>_build.log`."""
     is_log_like: bool = False
-    """Whether it is named as logs are."""
+    """Whether the file is named as logs are, such as `*.log` or `*.err`."""
 
     @property
     def usual_name(self) -> str:
+        """The name that the file's writer gave it, in lower case and without what copying or compressing has added."""
         return self.sample.name
 
     @property
     def is_pasted(self) -> bool:
+        """Whether the log is one piece of a paste, and not a whole file."""
         return self.byte_range.end is not None

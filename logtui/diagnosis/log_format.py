@@ -1,4 +1,4 @@
-"""The grammar of one kind of log."""
+"""The interface for one kind of log: how a file of that kind is recognised, and how its lines are parsed."""
 
 import re
 from abc import ABC, abstractmethod
@@ -11,17 +11,18 @@ from logtui.text.timestamps import epoch_seconds
 
 
 class FileSample(NamedTuple):
-    """What a file is recognised by."""
+    """The name, start and end of a file, by which its format is recognised."""
 
     name: str
-    """Its usual name."""
+    """The file's usual name: in lower case, without its folder, and without what copying or compressing has added."""
     raw: bytes
+    """The file's first bytes, escape sequences and all."""
     text: str
-    """Its start and end, free of escapes and margins."""
+    """The file's start and end, without escape sequences or line prefixes such as those of `grep -n`."""
 
 
 class RunSplitter(Protocol):
-    """Finds where each log begins, in a text in which several of one format follow each other."""
+    """A way to find where each log begins, in a text in which several of one format follow each other."""
 
     def is_in(self, sample: bytes) -> bool:
         """Whether the start of a file holds lines of the format. It is asked of every file, so it must be quick."""
@@ -37,45 +38,92 @@ class RunSplitter(Protocol):
 
 
 class LogFormat(ABC):
+    """One kind of log: how to recognise a file of it, which of its lines matter, and how to parse them.
+
+    A format must set `name`, `rule_sets` and `needles`, and implement `recognises` and `parse`. The other hooks have
+    defaults that suit most logs. They are used in this order:
+
+    1. `recognises`, and failing that `is_named`, picks the format of a file. `clues` notes what ties it to other files.
+    2. The scan calls `parse` on each line that holds a prefilter keyword, and tries the rules on its message.
+    3. The `collector` is given each such line, and the system diagnoses the job from what the collector has kept.
+
+    One instance, listed in its system's `formats`, serves all files and threads, so it keeps no state about any file.
+    """
+
     name: str
+    """What reports call the format."""
     rule_sets: tuple[str, ...]
-    """The systems whose rules.toml apply, first match first."""
+    """The names of the systems whose rules.toml apply. The first rule that matches wins.
+
+    An error that matches no rule gets the id `NAME.unknown-error`, with the first of these names.
+    """
     needles: tuple[bytes, ...]
-    """Only lines that hold one of these are parsed while reading. An empty needle is in every line."""
+    """The prefilter keywords: the scan parses only the lines that hold one of these. An empty one is in every line.
+
+    They must cover every error, every warning, every line that a built-in rule matches, other than a routine one, and
+    whatever else the collector needs. Each costs one more pass over the text.
+    """
     ignores_case = False
+    """Whether the prefilter keywords match in upper case too. If so, they must be written in lower case."""
     has_relative_clock = False
-    """Whether its timestamps count seconds from the start of the log."""
+    """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
     has_pid_column = False
     """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
     run_splitter: RunSplitter | None = None
-    """For a format whose logs people paste one after another, with no titles."""
+    """How to tell the logs apart, for a format whose logs people paste one after another with no titles."""
     is_shared = False
-    """Whether one such log serves all the jobs at or below its folder."""
+    """Whether one such log serves all the jobs at or below its folder. They get it in `DiagnosisInput.shared`."""
     collector: type[Collector] = Collector
+    """The class that gathers what the diagnosis needs as a log is scanned. Each log gets an instance of its own."""
     volatile: re.Pattern[str] | None = None
-    """What differs between two runs that failed the same way, besides addresses and times."""
+    """The text that differs between two runs that failed the same way, such as pids, besides addresses and times.
+
+    It is masked when two logs are compared.
+    """
 
     @abstractmethod
-    def recognises(self, sample: FileSample) -> bool: ...
+    def recognises(self, sample: FileSample) -> bool:
+        """Whether the file is of this format, going by its text.
+
+        Formats are asked in the order of `registry.FORMATS`, and the first to say yes gets the file. This is asked of
+        most files in a tree, so test for a plain substring before using a regular expression.
+        """
 
     def is_named(self, name: str) -> bool:
-        """Whether a file that no format recognises is one of these, going by its usual name."""
+        """Whether logs of this format have this usual name. It decides for a file that no format `recognises`."""
         return False
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
-        """Random names in the file that other files of the same job have too."""
+        """Strings in the file, such as random ids, that only the other files of the same job have too.
+
+        They are kept in `LogFile.clues` for `System.split`, which does not see the text.
+        """
         return ()
 
     @abstractmethod
-    def parse(self, line: str) -> ParsedLine: ...
+    def parse(self, line: str) -> ParsedLine:
+        """Take a line apart into its message, level, timestamp and writer. Rules are matched against the message.
+
+        It must accept any text, and go by that line alone: lines are parsed in any order, and more than once.
+        """
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
-        """Whether rules are to be tried on a line that does not call itself an error or a warning."""
+        """Whether rules are to be tried on a line that does not call itself an error or a warning.
+
+        Such a line counts as an error if a rule matches it, unless the rule is a harmless one.
+        """
         return True
 
     def seconds(self, stamp: str) -> float | None:
+        """A timestamp from `parse` or `hidden_stamp` as a number of seconds, or None if it is empty or invalid.
+
+        The seconds count from the Unix epoch, unless the format `has_relative_clock`.
+        """
         return epoch_seconds(stamp)
 
     def hidden_stamp(self, raw: bytes) -> str:
-        """A timestamp that the line carries inside an escape sequence."""
+        """The timestamp that a line carries inside an escape sequence, which `parse` never sees. Empty if it has none.
+
+        It is asked only of lines with no other timestamp, in files whose first bytes hold an escape sequence.
+        """
         return ""

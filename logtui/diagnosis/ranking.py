@@ -1,12 +1,15 @@
-"""Why any program stopped, going by the last trouble in its output."""
+"""Choosing the error that most likely stopped a program, from the last errors in its output.
 
-from collections.abc import Sequence
+Distances here are counted in ordinary lines, as `recovery.count_ordinary_lines` defines them.
+"""
+
+from collections.abc import Callable, Sequence
 
 from logtui.diagnosis.explain import explain, quotes
-from logtui.diagnosis.findings import Finding, vagueness
-from logtui.diagnosis.recovery import NEARBY, carried_on, ordinary_lines
+from logtui.diagnosis.findings import Finding, cause_rank, is_precise_cause
+from logtui.diagnosis.recovery import RECOVERY_LINES, carried_on, count_ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.stack_traces import with_exceptions
+from logtui.diagnosis.stack_traces import collapse_stack_traces
 from logtui.model import Cause
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
@@ -14,79 +17,122 @@ from logtui.rules.rule import RuleKind
 _CHILD_FAILED = lazy(
     r"CalledProcessError|non-zero exit|exit(?:ed| code| status)|signaled|died with|[Cc]ommand .{0,2000}failed"
 )
-_WITHOUT_A_MODULE = ("plain.command-not-found", "plain.library-missing")
-_LAST_FINDINGS = 200
-_TOGETHER = 3
-"""Ordinary lines between errors of one failure."""
-_LAST_WORDS = 40
-"""Ordinary lines that a run which is known to have failed may still write: its summary, its clean-up."""
+"""A message that only reports that another program failed."""
+_MISSING_MODULE_EFFECTS = ("plain.command-not-found", "plain.library-missing")
+"""The rules for errors that follow when an environment module could not be loaded."""
+_MOST_ERRORS = 200
+"""How many errors are considered, counted from the end."""
+_CLUSTER_GAP = 3
+"""The most ordinary lines between two errors of one failure."""
+_PRECISE_CAUSE_GAP = 2 * _CLUSTER_GAP
+"""The most ordinary lines between a vague error and a precise cause above it that is blamed instead."""
+_WIND_DOWN_LINES = 40
+"""The most ordinary lines that a run which is known to have failed may still write: its summary, its clean-up."""
 
 
 def likeliest_cause(log: ScannedLog, *, failed: bool, first: int = 0, last: int | None = None) -> Cause | None:
-    """The cause within some lines. Trouble that a run outlived is none, but one that has `failed` outlives less."""
+    """The likeliest cause of a failure within lines `first` to `last`, by default the whole log.
+
+    There is none if the program carried on after its last error. If it is known to have `failed`, it takes many more
+    lines after that error to show this.
+    """
     last = log.scanned if last is None else last
-    errors = with_exceptions(log, _errors(log, first, last), last)
-    root = _root(log, errors, _LAST_WORDS if failed else NEARBY)
+    errors = collapse_stack_traces(log, _last_errors(log, first, last), last)
+    root = _root_error(log, errors, wrapper_gap=_WIND_DOWN_LINES if failed else RECOVERY_LINES)
     if root is None:
         return None
-    if failed and ordinary_lines(log, errors[-1].line, last + 1) > _LAST_WORDS:
+    last_error = errors[-1].line
+    if failed:
+        has_recovered = count_ordinary_lines(log, last_error, last + 1) > _WIND_DOWN_LINES
+    else:
+        has_crashed = any(error.is_fatal for error in errors if error.line >= root.line)
+        has_recovered = carried_on(log, last_error, last, crashed=has_crashed)
+    if has_recovered:
         return None
-    has_crashed = any(error.rule and error.rule.fatal for error in errors if error.line >= root.line)
-    if not failed and carried_on(log, errors[-1].line, last, crashed=has_crashed):
-        return None
-    return explain(log, root, quotes(log, [error for error in errors if error.line > root.line]))
+    consequences = [error for error in errors if error.line > root.line]
+    return explain(log, root, quotes(log, consequences))
 
 
 def is_fatal(log: ScannedLog, cause: Cause) -> bool:
     """Whether the cause or a consequence is one that ends a program, and the output ends with it."""
-    last = max(place.line for place in (cause.place, *(quote.place for quote in cause.chain)))
-    is_at_end = ordinary_lines(log, last, log.scanned + 1) <= _TOGETHER
-    rules = filter(None, (log.finding(quote.place.line).rule for quote in cause.chain))
-    return is_at_end and (cause.fatal or any(rule.fatal for rule in rules))
+    consequence_lines = [quote.place.line for quote in cause.chain]
+    last = max([cause.place.line, *consequence_lines])
+    is_at_end = count_ordinary_lines(log, last, log.scanned + 1) <= _CLUSTER_GAP
+    return is_at_end and (cause.fatal or any(log.finding(line).is_fatal for line in consequence_lines))
 
 
-def _root(log: ScannedLog, errors: Sequence[Finding], reach: int) -> Finding | None:
-    clusters = _clusters(log, errors)
-    if not clusters:
-        return None
-    cluster = clusters[-1]
-    telling = [other for other in clusters if any(finding.kind in (RuleKind.CAUSE, None) for finding in other)]
-    # The last word is often a wrapper's, some lines below the program's own.
-    if telling and ordinary_lines(log, telling[-1][-1].line, cluster[0].line) <= reach:
-        cluster = telling[-1]
-    root = min(cluster, key=vagueness)
-    if vagueness(root) and not _speaks_for_itself(root):
-        above = (finding for finding in errors if finding.line < root.line and not vagueness(finding))
-        root = next((f for f in above if ordinary_lines(log, f.line, root.line) <= 2 * _TOGETHER), root)
-    if root.rule and root.rule.id in _WITHOUT_A_MODULE:
-        unloaded = (f for f in errors if f.rule and f.rule.id == "plain.module-missing" and f.line < root.line)
-        root = next((f for f in unloaded if ordinary_lines(log, f.line, root.line) <= _LAST_WORDS), root)
-    return None if root.kind is RuleKind.CONSEQUENCE else root
-
-
-def _speaks_for_itself(finding: Finding) -> bool:
-    """An exception needs no earlier line to explain it, unless it only reports that another program failed."""
-    return finding.kind is RuleKind.CAUSE and not _CHILD_FAILED.search(finding.entry.message)
-
-
-def _errors(log: ScannedLog, first: int, last: int) -> list[Finding]:
+def _last_errors(log: ScannedLog, first: int, last: int) -> list[Finding]:
+    """The last errors within the lines, in order, without the harmless ones. A `first` of 0 is the log's start."""
     if not first:
-        return [f for f in log.collector.findings if f.line <= last and f.is_error][-_LAST_FINDINGS:]
+        kept = [finding for finding in log.collector.findings if finding.line <= last and finding.is_error]
+        return kept[-_MOST_ERRORS:]
+    # The collector may have dropped the errors in the middle of a log, so these lines are parsed again.
     errors: list[Finding] = []
     line = log.errors.at_or_before(last)
-    while line is not None and line >= first and len(errors) < _LAST_FINDINGS:
+    while line is not None and line >= first and len(errors) < _MOST_ERRORS:
         errors.append(log.finding(line))
         line = log.errors.at_or_before(line - 1)
     return [finding for finding in reversed(errors) if finding.is_error]
 
 
+def _root_error(log: ScannedLog, errors: Sequence[Finding], *, wrapper_gap: int) -> Finding | None:
+    """The error from which the last failure follows. None if there is no error, or the best is a mere consequence."""
+    if not errors:
+        return None
+    root = min(_failing_cluster(log, errors, wrapper_gap), key=cause_rank)
+    if not is_precise_cause(root) and not _is_self_explanatory(root):
+        root = _first_above(log, errors, root, is_precise_cause, _PRECISE_CAUSE_GAP) or root
+    if root.rule_id in _MISSING_MODULE_EFFECTS:
+        root = _first_above(log, errors, root, _is_missing_module, _WIND_DOWN_LINES) or root
+    return None if root.kind is RuleKind.CONSEQUENCE else root
+
+
+def _failing_cluster(log: ScannedLog, errors: Sequence[Finding], wrapper_gap: int) -> list[Finding]:
+    """The cluster of errors in which to seek the cause.
+
+    The last cluster is often a wrapper's, some lines below the program's own. So it is the last one that holds a cause
+    or an unknown error, unless that lies more than `wrapper_gap` lines above the very last.
+    """
+    clusters = _clusters(log, errors)
+    last = clusters[-1]
+    for cluster in reversed(clusters):
+        if any(finding.kind in (RuleKind.CAUSE, None) for finding in cluster):
+            return cluster if count_ordinary_lines(log, cluster[-1].line, last[0].line) <= wrapper_gap else last
+    return last
+
+
 def _clusters(log: ScannedLog, errors: Sequence[Finding]) -> list[list[Finding]]:
-    """Errors that follow from one another. One that may well stand alone does so after any ordinary line."""
+    """The errors, in groups of those that follow from one another."""
     clusters: list[list[Finding]] = []
-    for previous, finding in zip([None, *errors], errors, strict=False):
-        may_stand_alone = _speaks_for_itself(finding) or (previous is not None and not (finding.rule or previous.rule))
-        if previous and ordinary_lines(log, previous.line, finding.line) <= (0 if may_stand_alone else _TOGETHER):
+    for finding in errors:
+        if clusters and _follows_from(log, clusters[-1][-1], finding):
             clusters[-1].append(finding)
         else:
             clusters.append([finding])
     return clusters
+
+
+def _follows_from(log: ScannedLog, previous: Finding, finding: Finding) -> bool:
+    """Whether an error belongs with the one before. One that may well stand alone does not, after any ordinary line."""
+    are_both_unknown = previous.rule is None and finding.rule is None
+    gap = 0 if _is_self_explanatory(finding) or are_both_unknown else _CLUSTER_GAP
+    return count_ordinary_lines(log, previous.line, finding.line) <= gap
+
+
+def _first_above(
+    log: ScannedLog, errors: Sequence[Finding], below: Finding, is_wanted: Callable[[Finding], bool], gap: int
+) -> Finding | None:
+    """The first wanted error that lies at most `gap` lines above another."""
+    for error in errors:
+        if error.line < below.line and is_wanted(error) and count_ordinary_lines(log, error.line, below.line) <= gap:
+            return error
+    return None
+
+
+def _is_self_explanatory(finding: Finding) -> bool:
+    """Whether an error needs no earlier line to explain it: it is a cause, and not just another program's failure."""
+    return finding.kind is RuleKind.CAUSE and not _CHILD_FAILED.search(finding.entry.message)
+
+
+def _is_missing_module(finding: Finding) -> bool:
+    return finding.rule_id == "plain.module-missing"

@@ -20,9 +20,12 @@ from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import line_starts, numbered
 
-D = TypeVar("D", bound=Collector)
+CollectorT = TypeVar("CollectorT", bound=Collector)
 
-_MANY_LINES = 20
+_NARROW_RULES_ABOVE = 20
+"""With more candidate lines than this in a block, it pays first to drop the rules that can match none of them."""
+_TIME_SEARCH_LINES = 100
+"""How far above a line a timestamp is sought for it."""
 
 
 class ScannedLog:
@@ -32,7 +35,7 @@ class ScannedLog:
     """
 
     def __init__(self, file: LogFile, rules: RuleSet, *, keep: bool = False) -> None:
-        """With `keep`, the start of the file stays in memory, to be shown even after the file is overwritten."""
+        """Open the file. With `keep`, its start stays in memory, to be shown even after the file is overwritten."""
         self.file = file
         self.name = file.name
         self.format = file.format
@@ -41,17 +44,22 @@ class ScannedLog:
         self.errors = LineSet(self.index)
         self.warnings = LineSet(self.index)
         self.harmless = LineSet(self.index)
+        """The errors and warnings that a rule calls harmless. They are in `errors` or `warnings` too."""
         self.blocks: list[Block] = []
         """The blocks that the line sets cover. The index may be a moment ahead."""
         self.collector = self.format.collector()
         self.collected_blocks: list[Block] = []
         """The blocks that the collector has seen. They are fewer only while it starts again."""
         self._collector_saw_half_line = False
-        self._arrivals = array("q"), array("q")
+        """Whether the collector's latest finding was a last line with no end, which may yet grow."""
+        self._arrival_polls = array("q")
+        """The number of each poll that found new lines."""
+        self._arrival_lines = array("q")
+        """The last line that each of those polls found."""
 
     @property
     def scanned(self) -> int:
-        """The last line that has been scanned."""
+        """The number of the last line that has been scanned."""
         return self.blocks[-1].last if self.blocks else self.index.first - 1
 
     def renamed(self, name: str) -> Self:
@@ -61,63 +69,75 @@ class ScannedLog:
         return other
 
     def advance(self, *, whole: bool = True) -> bool:
-        """Scan one more block, if there is one. A last line with no end is held back unless `whole`."""
+        """Scan one more block, and say whether there was one. A last line with no end is held back unless `whole`."""
         if len(self.collected_blocks) == len(self.index.blocks):
             if not self.index.grow(whole=whole):
                 return False
-            if self._collector_saw_half_line:  # it cannot forget one, so a new collector starts from the top
+            if self._collector_saw_half_line:  # a collector cannot forget a line, so a new one starts from the top
                 self.collector, self.collected_blocks = self.format.collector(), []
                 self._collector_saw_half_line = False
         number = len(self.collected_blocks)
         if number and not self.collected_blocks[-1].is_full:
-            number -= 1
+            number -= 1  # the last block may have grown
         self._scan(number, self.index.blocks[number])
         return True
 
-    def collector_as(self, kind: type[D]) -> D:
+    def collector_as(self, kind: type[CollectorT]) -> CollectorT:
+        """The collector, typed as the subclass that the log's format is known to use."""
         assert isinstance(self.collector, kind)
         return self.collector
 
     def entry(self, line: int) -> ParsedLine:
+        """The line with this number, parsed."""
         return self.format.parse(self.index.line(line))
 
     def entries(self, first: int, last: int) -> Iterator[tuple[int, ParsedLine]]:
+        """Each line from `first` to `last` inclusive, as its number and its parsed form."""
         return ((line, self.format.parse(text)) for line, text in self.index.between(first, last))
 
     def finding(self, line: int) -> Finding:
+        """The line with this number, parsed and matched against the rules, whether or not the scan picked it out."""
         return self._classify(line, self.entry(line), self.rules.trouble)
 
     def quote(self, line: int) -> Quote:
+        """The line's original text, shortened if it is very long, with a reference to it."""
         return Quote(LineRef(self.name, line), shorten(self.index.original(line), limits.LINE_CHARACTERS))
 
     def stamp(self, line: int, entry: ParsedLine) -> str:
-        return entry.stamp or (self.format.hidden_stamp(self.index.raw_line(line)) if self._has_escapes else "")
+        """The line's timestamp, from its text or else from an escape sequence in it. Empty if it has none."""
+        if entry.stamp:
+            return entry.stamp
+        return self.format.hidden_stamp(self.index.raw_line(line)) if self._has_escapes else ""
 
     def seconds(self, line: int) -> float | None:
+        """The line's time, as `LogFormat.seconds` counts it. None if it has no timestamp."""
         return self.format.seconds(self.stamp(line, self.entry(line)))
 
     def time_near(self, line: int) -> float | None:
         """The time of this line, or of the nearest above it that has one."""
-        above = range(min(line, self.scanned), max(self.index.first, line - 100) - 1, -1)
+        above = range(min(line, self.scanned), max(self.index.first, line - _TIME_SEARCH_LINES) - 1, -1)
         return next((seconds for seconds in map(self.seconds, above) if seconds is not None), None)
 
     def role(self, line: int) -> Role | None:
-        """What the line is, going by itself alone."""
+        """Whether the line is an error, a warning or harmless, going by itself alone. None for any other line."""
         if line in self.harmless:
             return Role.HARMLESS
-        return Role.ERROR if line in self.errors else Role.WARNING if line in self.warnings else None
+        if line in self.errors:
+            return Role.ERROR
+        return Role.WARNING if line in self.warnings else None
 
     def note_arrival(self, poll: int) -> None:
-        """Record which look at the disk found the lines that have been read since the last call."""
-        lines, polls = self._arrivals
-        if not lines or lines[-1] < self.scanned:
-            polls.append(poll)
-            lines.append(self.scanned)
+        """Record which poll of the job's files found the lines that have been scanned since the last call."""
+        if not self._arrival_lines or self._arrival_lines[-1] < self.scanned:
+            self._arrival_polls.append(poll)
+            self._arrival_lines.append(self.scanned)
 
     def arrival(self, line: int) -> int:
-        """The look at the disk that found the line, to compare with a line of another of the job's logs."""
-        lines, polls = self._arrivals
-        return polls[min(bisect_left(lines, line), len(polls) - 1)] if polls else 0
+        """The number of the poll that found the line, by which lines of the job's different logs can be ordered."""
+        if not self._arrival_polls:
+            return 0
+        position = bisect_left(self._arrival_lines, line)
+        return self._arrival_polls[min(position, len(self._arrival_polls) - 1)]
 
     @property
     def _has_escapes(self) -> bool:
@@ -125,10 +145,13 @@ class ScannedLog:
 
     def _scan(self, number: int, block: Block) -> None:
         """Scan a block or, of one that has grown, the lines that are new."""
-        known = self.collected_blocks[number].whole_lines if number < len(self.collected_blocks) else 0
-        known_bits = (1 << known) - 1
-        errors, warnings, harmless = (s.mask(number) & known_bits for s in (self.errors, self.warnings, self.harmless))
-        for finding in self._findings(block, known):
+        known_lines = self.collected_blocks[number].whole_lines if number < len(self.collected_blocks) else 0
+        # A mask has one bit for each line of the block.
+        known_bits = (1 << known_lines) - 1
+        errors = self.errors.mask(number) & known_bits
+        warnings = self.warnings.mask(number) & known_bits
+        harmless = self.harmless.mask(number) & known_bits
+        for finding in self._findings(block, skip=known_lines):
             bit = 1 << (finding.line - block.first)
             if finding.entry.level is Level.ERROR:
                 errors |= bit
@@ -146,6 +169,7 @@ class ScannedLog:
         self.blocks[number : number + 1] = [block]
 
     def _findings(self, block: Block, skip: int) -> list[Finding]:
+        """A finding for each line of the block that holds a prefilter keyword, after its first `skip` lines."""
         text = self.index.text(block)
         if skip:
             text = text.split(b"\n", skip)[-1]
@@ -156,11 +180,12 @@ class ScannedLog:
             for index, line in numbered(text, starts)
         ]
         matcher = self.rules.trouble
-        if len(entries) > _MANY_LINES:
+        if len(entries) > _NARROW_RULES_ABOVE:
             matcher = matcher.narrowed_to("\n".join([entry.message for _, entry in entries]))
         return [self._classify(line, entry, matcher) for line, entry in entries]
 
     def _classify(self, line: int, entry: ParsedLine, matcher: RuleMatcher) -> Finding:
+        """Find a line's rule. A line with no level becomes an error if it has a rule that is not a harmless one."""
         rule = matcher.first(entry.message) if entry.level or self.format.may_be_trouble(entry) else None
         if rule and rule.kind is not RuleKind.HARMLESS and not entry.level:
             entry = entry._replace(level=Level.ERROR)

@@ -2,61 +2,70 @@
 
 from collections.abc import Sequence
 
-from logtui.diagnosis.findings import Finding, vagueness
-from logtui.diagnosis.recovery import CHAINED, LONGEST_TRACE, indent
+from logtui.diagnosis.findings import Finding, is_precise_cause
+from logtui.diagnosis.recovery import CHAINED_EXCEPTION, LONGEST_TRACE, indentation
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.rules.rule import RuleKind
 from logtui.text.parsed_line import Level
 
-_TRACEBACK = "Traceback (most recent call last)"
+_TRACEBACK_HEADER = "Traceback (most recent call last)"
+_CHAINING_NOTICE_LINES = 6
+"""How far above a traceback's header the line may be that chains it to the traceback before."""
+_LINES_BEFORE_FRAMES = 2
+"""The most lines of other output between a traceback's header and its first frame."""
 
 
-def with_exceptions(log: ScannedLog, errors: Sequence[Finding], last: int) -> list[Finding]:
-    """Each Python or Java stack trace replaced by the exception that it comes down to, whatever that is called."""
-    result: list[Finding] = []
-    end = 0
+def collapse_stack_traces(log: ScannedLog, errors: Sequence[Finding], last: int) -> list[Finding]:
+    """The errors, with each stack trace replaced by the exception that it comes down to, whatever that is called.
+
+    Exceptions that Python says it ignored are left out. No line after `last` is read.
+    """
+    collapsed: list[Finding] = []
+    trace_end = 0
     for finding in errors:
-        if finding.line <= end:
+        if finding.line <= trace_end:
             continue
-        exception = _exception(log, finding, last) if _TRACEBACK in finding.entry.message else None
+        exception = _python_exception(log, finding, last) if _TRACEBACK_HEADER in finding.entry.message else None
         if exception:
-            end = exception.line
+            trace_end = exception.line
+            above = [entry.message for _, entry in log.entries(finding.line - _CHAINING_NOTICE_LINES, finding.line - 1)]
             # Of chained exceptions the last is the program's own account, unless an earlier one says more.
-            above = [entry.message for _, entry in log.entries(finding.line - 6, finding.line - 1)]
-            if result and vagueness(result[-1]) and any(map(CHAINED.search, above)):
-                result.pop()
-            elif any("Exception ignored" in message for message in above[-1:]):
+            if collapsed and not is_precise_cause(collapsed[-1]) and any(map(CHAINED_EXCEPTION.search, above)):
+                collapsed.pop()
+            elif above and "Exception ignored" in above[-1]:
                 continue
-        elif finding.rule and finding.rule.id == "plain.java-error":
-            exception = _innermost(log, finding, last)
-            end = exception.line
-        result.append(exception or finding)
-    return result
+        elif finding.rule_id == "plain.java-error":
+            exception = _innermost_java_exception(log, finding, last)
+            trace_end = exception.line
+        collapsed.append(exception or finding)
+    return collapsed
 
 
-def _exception(log: ScannedLog, header: Finding, last: int) -> Finding | None:
-    margin = None
+def _python_exception(log: ScannedLog, header: Finding, last: int) -> Finding | None:
+    """The exception that ends a traceback: the first line that is indented less than its frames, if there is one."""
+    frame_indentation = None
     for line, entry in log.entries(header.line + 1, min(last, header.line + LONGEST_TRACE)):
-        if margin is None:
-            margin = indent(entry.message) if entry.message.lstrip().startswith('File "') else None
-        elif entry.message.strip() and indent(entry.message) < margin:
+        if frame_indentation is None:
+            if entry.message.lstrip().startswith('File "'):
+                frame_indentation = indentation(entry.message)
+            elif line > header.line + _LINES_BEFORE_FRAMES:
+                break
+        elif entry.message.strip() and indentation(entry.message) < frame_indentation:
             finding = log.finding(line)
-            is_telling = finding.rule and (finding.kind is RuleKind.CAUSE or finding.rule.id == "plain.summary")
-            rule = finding.rule if is_telling else log.rules["plain.python-error"]
+            keeps_own_rule = finding.kind is RuleKind.CAUSE or finding.rule_id == "plain.summary"
+            rule = finding.rule if keeps_own_rule else log.rules["plain.python-error"]
             return Finding(line, finding.entry._replace(level=Level.ERROR), rule)
-        if margin is None and line > header.line + 2:
-            break
     return None
 
 
-def _innermost(log: ScannedLog, outermost: Finding, last: int) -> Finding:
-    found = outermost
+def _innermost_java_exception(log: ScannedLog, outermost: Finding, last: int) -> Finding:
+    """The last `Caused by:` line of a Java stack trace, or the outermost exception if there is none."""
+    innermost = outermost
     for line, entry in log.entries(outermost.line + 1, min(last, outermost.line + LONGEST_TRACE)):
         if entry.message.startswith("Caused by: "):
-            own = log.finding(line)
-            found = Finding(
-                line, entry._replace(level=Level.ERROR), own.rule if own.kind is RuleKind.CAUSE else outermost.rule
-            )
-        elif not indent(entry.message):
+            finding = log.finding(line)
+            rule = finding.rule if finding.kind is RuleKind.CAUSE else outermost.rule
+            innermost = Finding(line, entry._replace(level=Level.ERROR), rule)
+        elif not indentation(entry.message):
             break
-    return found
+    return innermost

@@ -10,26 +10,30 @@ from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
 
-_STREAM = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\d+$)")
+_STREAM_SUFFIX = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\d+$)")
+"""The text in a file's name that says which stream it holds: `.out`, `_stderr.log`, or the `.e` of `job.e123`."""
+_STANDARD_ERROR_NAME = lazy(r"err\b|\.e\d+$")
 
 
-def one_job_a_file(files: Sequence[LogFile]) -> list[list[LogFile]]:
-    """Each file is a job, except that `x.out` and `x.err` are two streams of one."""
+def one_job_per_file(files: Sequence[LogFile]) -> list[list[LogFile]]:
+    """Sort files into jobs of one file each, except that `x.out` and `x.err` in one folder are the streams of one."""
     jobs = defaultdict(list)
     for file in files:
-        jobs[
-            file.path.parent, _STREAM.sub("", file.usual_name) if _STREAM.search(file.usual_name) else file.name
-        ].append(file)
+        is_stream = _STREAM_SUFFIX.search(file.usual_name)
+        job_name = _STREAM_SUFFIX.sub("", file.usual_name) if is_stream else file.name
+        jobs[file.path.parent, job_name].append(file)
     return list(jobs.values())
 
 
-def streams(inputs: DiagnosisInput) -> list[ScannedLog]:
-    """The job's logs, standard error first."""
+def open_streams(inputs: DiagnosisInput) -> list[ScannedLog]:
+    """Open all of the job's logs, and return them with standard error first."""
     logs = inputs.logs(*{file.format for file in inputs.files})
-    return sorted(logs, key=lambda log: not re.search(r"err\b|\.e\d+$", log.file.usual_name))
+    return sorted(logs, key=lambda log: not _STANDARD_ERROR_NAME.search(log.file.usual_name))
 
 
-def file_job_id(inputs: DiagnosisInput) -> str:
-    """A name like `build.log` says nothing without its folder's."""
+def job_id_from_file(inputs: DiagnosisInput) -> str:
+    """The name of the job's first file, as its id. A name with no digit, like `build.log`, needs its folder's too."""
     name = Path(inputs.files[0].name).name if inputs.files else ""
-    return name if re.search(r"\d", name) or not inputs.path.name else f"{inputs.path.name}/{name}".rstrip("/")
+    if re.search(r"\d", name) or not inputs.path.name:
+        return name
+    return f"{inputs.path.name}/{name}".rstrip("/")

@@ -12,60 +12,97 @@ from logtui.model import Job
 
 
 class TraceRule(NamedTuple):
-    """A kind of name in a log line that the user can trace through all of a job's files."""
+    """A kind of name in a log line, such as a task's id, that the user can trace through all of a job's files."""
 
     rank: int
-    """Of a line's names, those with the lowest rank are offered first. A path has rank 50."""
+    """The order in which a line's names are offered, lowest first. A path has rank 50."""
     kind: str
+    """What the user is told that the name is, such as "node"."""
     finds: str
-    """A regular expression whose one group is the name."""
+    """The regular expression that finds such names in a message. Its one group is the name."""
     mention: str = r"(?<![\w-]){}(?!\w)"
     """The regular expression for any mention of a name, which stands in it as `{}`."""
     label: str = "{}"
-    """How the name is shown."""
+    """The text that is shown for a name, which stands in it as `{}`."""
 
 
 class System(ABC):
-    """A batch system: how its files are named, which of them make a job, and why a job failed."""
+    """A batch system: how its files are named, which of them make a job, and why a job failed.
+
+    A system must set `name` and `formats`, implement `split` and `diagnose`, and be listed in `registry`. The other
+    hooks have defaults that suit a system whose jobs are single files with any name. They are used in this order:
+
+    1. Each file is given a format. `file_names` and `respell` say what its usual name is.
+    2. If the system `owns` any file in a folder, it is asked to `split` the folder's files into jobs.
+    3. `diagnose` turns one job's files into a `Job`. The screen and the reports work from that and the logs alone.
+
+    One instance serves all jobs and threads, so it keeps no state about any job.
+    """
 
     name: str
+    """The value of `Job.system`. It is also the name of the system's package, which holds its rules.toml."""
     formats: tuple[LogFormat, ...]
+    """The kinds of log that the system writes, in the order in which they are asked to recognise a file."""
 
     file_names: tuple[str, ...] = ()
-    """The fixed names of its files, in lower case. They are known under a prefix, a number or a browser's changes."""
+    """The fixed names that the system gives its files, if it has any, in lower case.
+
+    They are recognised with a prefix, a number or a browser's changes, and as the titles of logs in a paste.
+    """
     marker_file: str | None = None
-    """The one of those that makes its folder, and all below it, one job."""
+    """The one of `file_names` whose presence makes its folder, and all below it, one job."""
     owns_folder = False
-    """Whether a job that is alone in its folder takes all of it, with whatever appears there later."""
+    """Whether a job that is alone in its folder takes all of it, with whatever appears there later.
+
+    If so, `split` is also offered the files that other systems own.
+    """
     subfolder_depth = 0
-    """How many levels of subfolders may hold files of a job."""
+    """How many levels of subfolders may hold files of a job. `owns_in_subfolder` picks among those files."""
     default_root = ""
-    """The folder under which its jobs are looked for by id, unless the user gives another."""
+    """The root that `job_folders` is given, unless the user names another with `--root`."""
 
     trace_rules: tuple[TraceRule, ...] = ()
+    """The kinds of name in the system's logs that can be traced, besides paths. They apply to every system's jobs."""
     not_paths: tuple[str, ...] = ()
-    """How words in its logs start that look like paths, but are not worth tracing as such."""
+    """The prefixes of words in the system's logs that resemble paths, but are not worth tracing as such."""
 
     def respell(self, file_name: str) -> str:
-        """A name in lower case, with any other spelling of one of `file_names` put right."""
+        """The file name with any other spelling of one of `file_names` put right, such as `a_log` for `a.log`.
+
+        It is given the name of every file, in lower case, and must return other systems' names unchanged.
+        """
         return file_name
 
     def job_folders(self, root: Path, job_id: str) -> list[Path]:
-        """Where under a root the job with this id may be. Empty if the id is not one of this system's."""
+        """The folders under a root where the job with this id may be. The first that exists is read.
+
+        It is asked about each argument that is not an existing path. Empty if the id is not one of this system's.
+        """
         return []
 
     def owns(self, file: LogFile) -> bool:
-        """Whether the file shows that this system ran a job."""
+        """Whether the file shows that this system ran a job.
+
+        A job is diagnosed by the first system in `registry` that owns one of its files.
+        """
         return file.format in self.formats and not file.format.is_shared
 
     def owns_in_subfolder(self, file: LogFile) -> bool:
-        """Whether a file in a subfolder may belong to a job above it."""
+        """Whether a file in a subfolder, at most `subfolder_depth` levels down, may belong to a job above it."""
         return self.owns(file)
 
     @abstractmethod
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
-        """Sort files into jobs, leaving out those of none. It owns at least one of them. Their samples are empty."""
+        """Sort files into this system's jobs, and return the files of each. Those left out go to the next system.
+
+        The system owns at least one of the files. Their samples hold no text, so go by names, formats and `clues`.
+        """
 
     @abstractmethod
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        """Work out what happened to a job. It is called again whenever one of the job's files has grown."""
+        """Work out what happened to a job: its outcome, its cause and its attempts.
+
+        It is called again whenever one of the job's files has grown, so a log may end anywhere, and slow results belong
+        in `inputs.cache_for`. `ranking.likeliest_cause` finds the cause in any range of lines. The caller fills in the
+        job's `files`.
+        """

@@ -1,4 +1,4 @@
-"""The systems, in the order in which they are asked: a Buildkite log may quote Toil, which may quote Slurm."""
+"""The list of the systems that logtui knows. Other packages reach a system only through it."""
 
 import threading
 from pathlib import Path
@@ -18,9 +18,14 @@ KNOWN_SYSTEMS: tuple[System, ...] = (
     Toil(),
     Slurm(),
 )
+"""The systems, in the order in which they are asked to claim files.
+
+Each comes before those that its logs may quote: a Buildkite log may quote Toil, which may quote Slurm.
+"""
 FALLBACK = Plain()
+"""The system for the files that no known system claims."""
 FORMATS = tuple(format for system in (*KNOWN_SYSTEMS, FALLBACK) for format in system.formats)
-"""In the order in which they are asked to recognise a file. The last takes whatever is left."""
+"""All formats, in the order in which they are asked to recognise a file. The last takes whatever is left."""
 
 
 def start_demo(*, in_real_time: bool) -> tuple[Path, threading.Thread]:

@@ -1,1 +1,1 @@
-"""Buildkite, a CI service."""
+"""Support for Buildkite, a CI service."""

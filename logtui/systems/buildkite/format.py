@@ -1,74 +1,105 @@
-"""A Buildkite job's log, raw or copied from the web page."""
+"""The format of a Buildkite job's log, and the collector that finds its groups."""
 
-import re
+from typing import NamedTuple
 
 from logtui import formatting
 from logtui.diagnosis.findings import Collector, Finding
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TextFormat, parse_text
-from logtui.systems.slurm.format import SLURM_NEEDLES
+from logtui.systems.slurm.format import SLURM_KEYWORDS
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
 _HIDDEN_STAMP = lazy(rb"\x1b_bk;t=(\d{13})")
+"""The escape sequence in which a raw log gives a line's time, in milliseconds since the epoch."""
 _PREFIX = lazy(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")
-# A diff's header and Go's test results start the same way as a group.
-_GROUP = lazy(r"(?:---|\+\+\+|~~~) +(?!FAIL:|PASS:|SKIP:|[ab]/|/dev/null)(.+)|([^|]{1,200}?) *\| (?:\d+[hms] ?){1,3}$")
-_TELLING = lazy(
+"""What comes before a message: `[time] `, or a `|` with or without a time before it."""
+_GROUP_HEADER = lazy(
+    r"(?:---|\+\+\+|~~~) +(?!FAIL:|PASS:|SKIP:|[ab]/|/dev/null)(.+)|([^|]{1,200}?) *\| (?:\d+[hms] ?){1,3}$"
+)
+"""The line that starts a group: `--- title` in a raw log, or `title | 1m 5s` on the web page.
+
+A diff's header and Go's test results start the same way, and are ruled out.
+"""
+_EMOJI_CODE = lazy(r":[a-z][\w+-]*: ?")
+_SIGNATURE_LITERALS = ("🚨", "^^^ +", "~~~ ", "user command", "buildkite", "| ")
+"""Literals that are sought before `_SIGNATURE` is tried, since that is quicker than the pattern."""
+_SIGNATURE = lazy(
     r"(?m)🚨 Error: |^.{0,40}(?:\^\^\^ \+\+\+|~~~ (?:Running|Preparing)|user command error: )|\$ buildkite-agent "
     r"|^(?:Preparing working directory|Running (?:commands|global [\w-]+ hook)) *\| \d"
 )
+"""Text that only Buildkite writes."""
 _FACTS = {
     "node": lazy(r"(?:/builds/|BUILDKITE_AGENT_NAME=\"?)([\w.-]+?)(?:-\d+)?[/\"]|SLURMD_NODENAME=\"?([\w.-]+)"),
     "build": lazy(r"BUILDKITE_BUILD_NUMBER=\"?(\d+)|buildkite\.com/[\w-]+/[\w.-]+/builds/(\d+)"),
 }
+"""The pattern for each fact about a job. One of its two groups is the value."""
 
 
 def facts_in(text: str) -> dict[str, str]:
+    """The job's node and build number, as far as the text gives them."""
     return {name: found[1] or found[2] for name, pattern in _FACTS.items() if (found := pattern.search(text))}
 
 
+class Group(NamedTuple):
+    """A titled section of a log, which lasts until the next one starts."""
+
+    first: int
+    """The line of its header."""
+    title: str
+
+
 class BuildCollector(Collector):
+    """A collector that also notes the log's groups."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.groups: list[tuple[int, str]] = []
-        self.opened: set[int] = set()
+        self.groups: list[Group] = []
+        self.expanded: set[int] = set()
         """The first lines of the groups that the log asks to have shown."""
 
     def see(self, finding: Finding) -> None:
         super().see(finding)
         message = finding.entry.message
-        if group := _GROUP.match(message):
-            self.groups.append((finding.line, re.sub(r":[a-z][\w+-]*: ?", "", group[1] or group[2]).strip()))
+        if header := _GROUP_HEADER.match(message):
+            title = _EMOJI_CODE.sub("", header[1] or header[2]).strip()
+            self.groups.append(Group(finding.line, title))
         if self.groups and message.startswith(("+++ ", "^^^ +++")):
-            self.opened.add(self.groups[-1][0])
+            self.expanded.add(self.groups[-1].first)
 
 
 class BuildFormat(TextFormat):
+    """A Buildkite job's log, raw or copied from the web page."""
+
     name = "buildkite-log"
     rule_sets = ("buildkite", "slurm", "plain")
-    needles = (*SLURM_NEEDLES, b"--- ", b"+++", b"~~~ ", b"s\n", b"m\n", b"cancellation")
+    # On the web page a group's header ends with its duration, and so with "s" or "m".
+    needles = (*SLURM_KEYWORDS, b"--- ", b"+++", b"~~~ ", b"s\n", b"m\n", b"cancellation")
     collector = BuildCollector
 
     def recognises(self, sample: FileSample) -> bool:
-        is_likely = any(sign in sample.text for sign in ("🚨", "^^^ +", "~~~ ", "user command", "buildkite", "| "))
-        return b"\x1b_bk;" in sample.raw or (is_likely and bool(_TELLING.search(sample.text)))
+        is_likely = any(literal in sample.text for literal in _SIGNATURE_LITERALS)
+        return b"\x1b_bk;" in sample.raw or (is_likely and bool(_SIGNATURE.search(sample.text)))
 
     def parse(self, line: str) -> ParsedLine:
         prefix = _PREFIX.match(line)
         entry = parse_text(line[prefix.end() :] if prefix else line)
+        stamp = (prefix[1] or prefix[2]) if prefix else None
+        # An echoed command, a comment or a group's header is no error, whatever words it holds.
         level = Level.PLAIN if entry.message.startswith(("$ ", "# ", "--- :", "~~~ ", "+++ ")) else entry.level
-        return ParsedLine(entry.message, level, (prefix and (prefix[1] or prefix[2])) or entry.stamp)
+        return ParsedLine(entry.message, level, stamp or entry.stamp)
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
+        """Whether the line is anything but an echoed command."""
         return not entry.message.startswith("$ ")
 
     def hidden_stamp(self, raw: bytes) -> str:
         found = _HIDDEN_STAMP.search(raw)
-        return (
-            f"{formatting.clock(int(found[1]) // 1000, '%Y-%m-%dT%H:%M:%S')}.{found[1][-3:].decode()}" if found else ""
-        )
+        if not found:
+            return ""
+        seconds, milliseconds = divmod(int(found[1]), 1000)
+        return f"{formatting.clock(seconds, '%Y-%m-%dT%H:%M:%S')}.{milliseconds:03}"
 
 
 BUILD = BuildFormat()

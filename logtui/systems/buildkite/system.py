@@ -1,7 +1,8 @@
-"""Buildkite: one log is one job. The agent's own error only wraps the cause above it."""
+"""The diagnosis of a Buildkite job. The agent says that it failed, and the lines above that say why."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from logtui.diagnosis.explain import explain
 from logtui.diagnosis.findings import Finding
@@ -9,57 +10,75 @@ from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import likeliest_cause
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.streams import file_job_id, one_job_a_file
+from logtui.diagnosis.streams import job_id_from_file, one_job_per_file
 from logtui.model import Cause, Job, LogRange, Outcome, Section
 from logtui.systems.base import System
 from logtui.systems.buildkite.format import BUILD, BuildCollector, facts_in
 from logtui.systems.slurm.format import nodes_in
 
+_FINAL_GROUPS = 4
+"""How many groups at the end of a log are searched for the agent's final hooks."""
+
 
 class Buildkite(System):
+    """The Buildkite CI service. One log is one job."""
+
     name = "buildkite"
     formats = (BUILD,)
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
-        return one_job_a_file([file for file in files if self.owns(file) or file.is_log_like])
+        return one_job_per_file([file for file in files if self.owns(file) or file.is_log_like])
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        job = Job(file_job_id(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
-        log = next(iter(inputs.logs(BUILD)), None)
-        if log is None:
+        job = Job(job_id_from_file(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
+        logs = inputs.logs(BUILD)
+        if not logs:
             return job
+        log = logs[0]
         collector = log.collector_as(BuildCollector)
-        findings = collector.findings
-        wrapper = next((f for f in findings if f.rule and f.rule.fatal and f.rule.id.startswith("buildkite.")), None)
-        # The agent does not announce success, but it runs its last hooks without having announced a failure.
-        has_wound_up = any(
-            "pre-exit hook" in title or "post-command hook" in title for _, title in collector.groups[-4:]
-        )
-        cause = _cause(log, wrapper) if wrapper else None if has_wound_up else likeliest_cause(log, failed=False)
+        outcome, cause = _outcome_and_cause(log, collector)
         facts = facts_in(log.file.sample.text)
-        nodes = nodes_in("\n".join(f.entry.message for f in findings)) or set(filter(None, [facts.pop("node", None)]))
+        # The nodes that Slurm names come before the agent's own.
+        nodes = nodes_in("\n".join(finding.entry.message for finding in collector.findings))
+        if not nodes and "node" in facts:
+            nodes = {facts.pop("node")}
+        if nodes:
+            facts["node"] = ", ".join(sorted(nodes))
         return replace(
             job,
-            outcome=Outcome.FAILED if wrapper else Outcome.SUCCEEDED if has_wound_up else Outcome.UNKNOWN,
+            outcome=outcome,
             cause=cause,
             main=LogRange(log.name),
-            sections=tuple(_sections(log, collector, cause)),
+            sections=tuple(_folded_sections(collector, cause)),
             time=log.time_near(cause.place.line if cause else log.scanned),
-            facts=facts | ({"node": ", ".join(sorted(nodes))} if nodes else {}),
+            facts=facts,
             traits=frozenset(("ran on", node) for node in nodes),
         )
 
 
-def _cause(log: ScannedLog, wrapper: Finding) -> Cause:
-    if wrapper.rule and wrapper.rule.id == "buildkite.cancelled":
-        return explain(log, wrapper)
+def _outcome_and_cause(log: ScannedLog, collector: BuildCollector) -> tuple[Outcome, Cause | None]:
+    for finding in collector.findings:
+        if finding.is_fatal and finding.rule_id.startswith("buildkite."):
+            return Outcome.FAILED, _cause_behind(log, collector, finding)
+    # The agent does not announce success, but it runs its last hooks without having announced a failure.
+    final_titles = [group.title for group in collector.groups[-_FINAL_GROUPS:]]
+    if any("pre-exit hook" in title or "post-command hook" in title for title in final_titles):
+        return Outcome.SUCCEEDED, None
+    return Outcome.UNKNOWN, likeliest_cause(log, failed=False)
+
+
+def _cause_behind(log: ScannedLog, collector: BuildCollector, agent_error: Finding) -> Cause:
+    """The cause that the agent's error only wraps. For a cancelled job, or if none is found, that error itself."""
+    if agent_error.rule_id == "buildkite.cancelled":
+        return explain(log, agent_error)
     # What went wrong in an earlier group did not stop the job.
-    first = max((line for line, _ in log.collector_as(BuildCollector).groups if line <= wrapper.line), default=0)
-    return likeliest_cause(log, failed=True, first=first, last=wrapper.line) or explain(log, wrapper)
+    first = max((group.first for group in collector.groups if group.first <= agent_error.line), default=0)
+    return likeliest_cause(log, failed=True, first=first, last=agent_error.line) or explain(log, agent_error)
 
 
-def _sections(log: ScannedLog, collector: BuildCollector, cause: Cause | None) -> Iterator[Section]:
-    """The groups that start out folded: not the failing one, nor the last, which may still be growing."""
-    for (first, title), (following, _) in zip(collector.groups, collector.groups[1:], strict=False):
-        if first not in collector.opened and not (cause and first <= cause.place.line < following):
-            yield Section(first, following - 1, title)
+def _folded_sections(collector: BuildCollector, cause: Cause | None) -> Iterator[Section]:
+    """The groups that start out folded: not an expanded one, nor the failing one, nor the last, which may yet grow."""
+    for group, following in pairwise(collector.groups):
+        holds_cause = cause is not None and group.first <= cause.place.line < following.first
+        if group.first not in collector.expanded and not holds_cause:
+            yield Section(group.first, following.first - 1, group.title)

@@ -1,5 +1,6 @@
-"""Any other log: plain text, logfmt and JSON Lines."""
+"""The formats of logs that no known system wrote: plain text, logfmt and JSON Lines."""
 
+from abc import abstractmethod
 from typing import Any
 
 from logtui import formatting
@@ -8,62 +9,81 @@ from logtui.patterns import lazy
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
-NEEDLES = (
-    *(b"error", b"fail", b"fatal", b"warn", b"exception", b"traceback", b"killed", b"panic", b"crit", b"severe"),
-    *(
-        b"memory",
-        b"alloc",
-        b"not found",
-        b"no s",
-        b"cannot",
-        b"quota",
-        b"segmentation",
-        b"dumped",
-        b"denied",
-        b"halted",
-        b"abort",
-        b"terminate",
-        b"unbound",
-        b"err!",
-        b"[e::",
-        b".go:",
-    ),
+TROUBLE_KEYWORDS = (
+    b"error",
+    b"fail",
+    b"fatal",
+    b"warn",
+    b"exception",
+    b"traceback",
+    b"killed",
+    b"panic",
+    b"crit",
+    b"severe",
+    b"memory",
+    b"alloc",
+    b"not found",
+    b"no s",
+    b"cannot",
+    b"quota",
+    b"segmentation",
+    b"dumped",
+    b"denied",
+    b"halted",
+    b"abort",
+    b"terminate",
+    b"unbound",
+    b"err!",
+    b"[e::",
+    b".go:",
 )
-"""In lower case: one of these is in every line that has a level or that a shared rule matches."""
+"""The prefilter keywords, in lower case. One is in every line that has a level or that a shared rule matches."""
 
 _LEVELS = dict.fromkeys(
     ["error", "err", "e", "fatal", "critical", "crit", "severe", "panic", "fail", "failed", "50", "60"], Level.ERROR
 )
 _LEVELS |= dict.fromkeys(["warning", "warn", "w", "40"], Level.WARNING)
+"""The level that each name stands for. The numbers are those that JSON loggers such as pino write."""
 _STAMP = lazy(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
 _RANK = lazy(r"\[rank(\d{1,6})\]: ?")
+"""The prefix that names the process of a distributed program that wrote the line."""
 _LEVEL = lazy(
-    r"\b(?P<loud>ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN|INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])"
-    r"|(?:^|(?<=[\s\[:]))(?P<quiet>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | response| messages?:)"
+    r"\b(?P<capitals>ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN|INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])"
+    r"|(?:^|(?<=[\s\[:]))(?P<any_case>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | response| messages?:)"
     r"(?!: ?\d+\.\d+(?:[e%,\s]|$))"  # "Test error: 0.03" is a measurement
     r"|^(?:--- )?(?P<test>FAILED|FAIL)\b"
     r"|^npm (?P<npm>ERR)!|^\[(?P<htslib>E)::|^(?P<glog>W)(?:\d{4} [\d:. ]{8,30})? ?\S{1,120}:\d{1,6}\] "
 )
+"""A word that gives a line its level. Each alternative has one group, which is that word."""
 _LEVEL_STEMS = ("error", "fa", "warn", "crit", "severe", "panic", "] ", "err!")
-"""Ten times quicker to look for than the pattern."""
-_LEVEL_REACH = 160
-_PAIR = lazy(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
-_LOGFMT = lazy(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
-_KEYS = (
-    ("time", "ts", "t", "timestamp", "@timestamp"),
-    ("level", "lvl", "severity", "levelname"),
-    ("msg", "message", "event"),
-)
+"""Literals that are sought before `_LEVEL` is tried, since that is ten times quicker than the pattern."""
+_LEVEL_SEARCH_CHARACTERS = 160
+_LOGFMT_PAIR = lazy(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
+_LOGFMT_START = lazy(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
+_TIME_KEYS = ("time", "ts", "t", "timestamp", "@timestamp")
+_LEVEL_KEYS = ("level", "lvl", "severity", "levelname")
+_MESSAGE_KEYS = ("msg", "message", "event")
+# The bounds of a number that is taken for a Unix time, and the point above which it is in milliseconds.
+_LEAST_EPOCH_SECONDS = 1e9
+_MOST_EPOCH_SECONDS = 1e11
+_MOST_EPOCH_MILLISECONDS = 1e13
+_SAMPLE_LINES = 20
 
 
 def level_of(message: str) -> Level:
-    """Going by the first word near the start that names a level."""
-    may_have_one = any(map(message[:_LEVEL_REACH].lower().__contains__, _LEVEL_STEMS))
-    found = _LEVEL.search(message, 0, _LEVEL_REACH) if may_have_one else None
-    return _LEVELS.get(found[found.lastindex or 0].lower(), Level.PLAIN) if found else Level.PLAIN
+    """The level of a message, going by the first word near its start that names one."""
+    start = message[:_LEVEL_SEARCH_CHARACTERS].lower()
+    if not any(map(start.__contains__, _LEVEL_STEMS)):  # quicker than a generator, and this runs for each line
+        return Level.PLAIN
+    found = _LEVEL.search(message, 0, _LEVEL_SEARCH_CHARACTERS)
+    if not found:
+        return Level.PLAIN
+    word = found[found.lastindex or 0]
+    return _LEVELS.get(word.lower(), Level.PLAIN)
 
 
 def parse_text(line: str) -> ParsedLine:
+    """Parse a line of free text, which may start with a process's rank and then a timestamp."""
     rank = _RANK.match(line)
     line = line[rank.end() :] if rank else line
     stamp = _STAMP.match(line)
@@ -72,35 +92,64 @@ def parse_text(line: str) -> ParsedLine:
 
 
 def parse_logfmt(line: str) -> ParsedLine | None:
-    return _entry(dict(_PAIR.findall(line)), quoted=True) if _LOGFMT.match(line) else None
+    """Parse a line of `key=value` pairs. None unless it starts with a time or a level."""
+    if not _LOGFMT_START.match(line):
+        return None
+    fields = dict(_LOGFMT_PAIR.findall(line))
+    time = _unquoted(_pop_first(fields, _TIME_KEYS))
+    level = _unquoted(_pop_first(fields, _LEVEL_KEYS))
+    message = _unquoted(_pop_first(fields, _MESSAGE_KEYS))
+    return _record_as_line(time, level, message, fields)
 
 
 def parse_json(line: str) -> ParsedLine | None:
+    """Parse a line that is one JSON object. None if it is anything else."""
     if not line.startswith("{"):
         return None
     import json  # not orjson, which refuses the NaN that Python's own loggers write
 
     try:
-        record = json.loads(line, strict=False)
+        fields = json.loads(line, strict=False)
     except (ValueError, RecursionError):
         return None
-    return _entry(record, quoted=False)
+    time = _pop_first(fields, _TIME_KEYS)
+    level = _pop_first(fields, _LEVEL_KEYS)
+    message = _pop_first(fields, _MESSAGE_KEYS)
+    return _record_as_line(_as_stamp(time), level, message, fields)
 
 
-def _entry(fields: dict[str, Any], *, quoted: bool) -> ParsedLine:
-    time, level, message = (next((fields.pop(key) for key in keys if key in fields), "") for keys in _KEYS)
-    if quoted:
-        time, level, message = (value.removeprefix('"').removesuffix('"') for value in (time, level, message))
-    elif isinstance(time, int | float) and 1e9 < time < 1e13:
-        time = formatting.clock(time / 1000 if time > 1e11 else time, "%Y-%m-%dT%H:%M:%S")
-    text = " ".join([str(message), *(f"{key}={value}" for key, value in fields.items())]).strip()
-    return ParsedLine(text, _LEVELS.get(str(level).lower(), Level.PLAIN) if level else level_of(text), str(time))
+def _pop_first(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    """Remove the first of the keys that is present, and return its value. An empty string if none is."""
+    for key in keys:
+        if key in fields:
+            return fields.pop(key)
+    return ""
+
+
+def _unquoted(value: str) -> str:
+    return value.removeprefix('"').removesuffix('"')
+
+
+def _as_stamp(time: object) -> str:
+    """A JSON value as a timestamp. A Unix time, in seconds or milliseconds, is put in ISO form."""
+    if isinstance(time, int | float) and _LEAST_EPOCH_SECONDS < time < _MOST_EPOCH_MILLISECONDS:
+        seconds = time / 1000 if time > _MOST_EPOCH_SECONDS else time
+        return formatting.clock(seconds, "%Y-%m-%dT%H:%M:%S")
+    return str(time)
+
+
+def _record_as_line(stamp: str, level: object, message: object, other_fields: dict[str, Any]) -> ParsedLine:
+    """A record as a parsed line, with its other fields after the message. If it has no level, that text decides."""
+    text = " ".join([str(message), *(f"{key}={value}" for key, value in other_fields.items())]).strip()
+    return ParsedLine(text, _LEVELS.get(str(level).lower(), Level.PLAIN) if level else level_of(text), stamp)
 
 
 class TextFormat(LogFormat):
+    """Free text from any program. It recognises every file, and is the base of formats that hold programs' output."""
+
     name = "text"
     rule_sets: tuple[str, ...] = ("plain",)
-    needles: tuple[bytes, ...] = NEEDLES
+    needles: tuple[bytes, ...] = TROUBLE_KEYWORDS
     ignores_case = True
 
     def recognises(self, sample: FileSample) -> bool:
@@ -111,29 +160,36 @@ class TextFormat(LogFormat):
 
 
 class RecordFormat(TextFormat):
-    """One record a line. A line that is none, such as a traceback's, is taken as text."""
+    """A log with one structured record on each line. Any other line, such as a traceback's, is taken as text."""
 
     def recognises(self, sample: FileSample) -> bool:
-        lines = sample.text.split("\n", 20)[:20]
-        return sum(self.record(line) is not None for line in lines) * 3 >= len(lines)
+        """Whether at least a third of the first lines are records."""
+        lines = sample.text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+        records = [line for line in lines if self.parse_record(line)]
+        return len(records) * 3 >= len(lines)
 
     def parse(self, line: str) -> ParsedLine:
-        return self.record(line) or parse_text(line)
+        return self.parse_record(line) or parse_text(line)
 
-    def record(self, line: str) -> ParsedLine | None:
-        raise NotImplementedError
+    @abstractmethod
+    def parse_record(self, line: str) -> ParsedLine | None:
+        """Parse a line as a record. None if it is not one."""
 
 
 class LogfmtFormat(RecordFormat):
+    """A log whose lines are `key=value` pairs."""
+
     name = "logfmt"
 
-    def record(self, line: str) -> ParsedLine | None:
+    def parse_record(self, line: str) -> ParsedLine | None:
         return parse_logfmt(line)
 
 
 class JsonFormat(RecordFormat):
-    name = "json-lines"
-    needles = (*NEEDLES, b'"level"')  # its value may be a number
+    """A log whose lines are JSON objects."""
 
-    def record(self, line: str) -> ParsedLine | None:
+    name = "json-lines"
+    needles = (*TROUBLE_KEYWORDS, b'"level"')  # a level may be a number, which no other keyword finds
+
+    def parse_record(self, line: str) -> ParsedLine | None:
         return parse_json(line)

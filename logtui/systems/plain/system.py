@@ -1,18 +1,21 @@
-"""Logs of no known system. The verdict is cautious: nothing says how such a job ended."""
+"""The diagnosis of logs that no known system claims."""
 
 from collections.abc import Sequence
 
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import is_fatal, likeliest_cause
-from logtui.diagnosis.streams import file_job_id, one_job_a_file, streams
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.streams import job_id_from_file, one_job_per_file, open_streams
 from logtui.formatting import count
-from logtui.model import Job, LogRange, Outcome
+from logtui.model import Cause, Job, LogRange, Outcome
 from logtui.systems.base import System
 from logtui.systems.plain.format import JsonFormat, LogfmtFormat, TextFormat
 
 
 class Plain(System):
+    """The fallback system, which takes any log. Its verdict is cautious, since nothing says how such a job ended."""
+
     name = "plain"
     formats = (JsonFormat(), LogfmtFormat(), TextFormat())
 
@@ -20,22 +23,30 @@ class Plain(System):
         return True
 
     def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
-        return one_job_a_file(files)
+        return one_job_per_file(files)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        logs = streams(inputs)
-        blamed = ((log, likeliest_cause(log, failed=False)) for log in logs)
-        main, cause = next((pair for pair in blamed if pair[1]), (logs[0] if logs else None, None))
+        logs = open_streams(inputs)
+        main, cause = _main_log_and_cause(logs)
         errors = sum(len(log.errors) for log in logs)
+        notes = []
+        if errors and not cause:
+            notes.append(f"The log goes on after its {count(errors, 'error line')}, so none is blamed")
         return Job(
-            id=file_job_id(inputs),
+            id=job_id_from_file(inputs),
             path=str(inputs.path),
             system=self.name,
             outcome=Outcome.FAILED if main and cause and is_fatal(main, cause) else Outcome.UNKNOWN,
             cause=cause,
             main=LogRange(main.name) if main else None,
-            notes=(f"The log goes on after its {count(errors, 'error line')}, so none is blamed",)
-            if errors and not cause
-            else (),
+            notes=tuple(notes),
             time=main.time_near(main.scanned) if main else None,
         )
+
+
+def _main_log_and_cause(logs: Sequence[ScannedLog]) -> tuple[ScannedLog | None, Cause | None]:
+    """The first log that shows a cause, with that cause. If none does, the first log alone."""
+    for log in logs:
+        if cause := likeliest_cause(log, failed=False):
+            return log, cause
+    return (logs[0] if logs else None), None

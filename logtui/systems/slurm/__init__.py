@@ -1,1 +1,1 @@
-"""Slurm, a cluster scheduler."""
+"""Support for Slurm, a cluster scheduler."""

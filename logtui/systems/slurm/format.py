@@ -1,56 +1,70 @@
-"""A Slurm job's output: the program's own lines, with Slurm's among them under old and new prefixes."""
+"""The format of a Slurm job's output, and the nodes that it names."""
 
 import re
 
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
-from logtui.systems.plain.format import NEEDLES, TextFormat, parse_text
+from logtui.systems.plain.format import TROUBLE_KEYWORDS, TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
-SLURM_NEEDLES = (*NEEDLES, b"*** ", b"srun: ", b"oom")
-BANNER = lazy(rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})")
-_PREFIX = lazy(
-    rf"(?: {{0,5}}(\d{{1,6}}): )?(?:\[({ISO_STAMP})\] )?(?:(slurmstepd[\w.-]{{0,64}}|srun|sbatch|salloc|yhrun): )?"
+SLURM_KEYWORDS = (*TROUBLE_KEYWORDS, b"*** ", b"srun: ", b"oom")
+"""The prefilter keywords for any log that may hold Slurm's lines."""
+CANCEL_BANNER = lazy(
+    rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})"
 )
-_TELLING = lazy(
+"""The line with which Slurm announces that it has stopped a job or a step, for whatever reason."""
+_PREFIX = lazy(
+    rf"(?: {{0,5}}(?P<rank>\d{{1,6}}): )?(?:\[(?P<stamp>{ISO_STAMP})\] )?"
+    r"(?:(?P<program>slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun): )?"
+)
+_SIGNATURE_LITERALS = ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom")
+"""Literals that are sought before `_SIGNATURE` is tried, since that is quicker than the pattern."""
+_SIGNATURE = lazy(
     r"(?m)^.{0,40}?\b(?:slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun|slurm_load_jobs error): "
     r"|\*\*\* (?:JOB|STEP) \d+\S* (?:ON \S+ )?CANCELLED AT|oom[_-]kill event|slurm_script: line"
 )
+"""Text that only Slurm writes."""
 _NODE = lazy(
     r"slurmstepd-([\w.-]+): |\*\*\* (?:JOB|STEP) \S+ ON (\S+)|srun: error: ([\w.-]+): tasks? \d|Node failure on (\S+)"
 )
+"""A node's name in one of Slurm's lines. The last group is a node that has failed."""
 
 
 def nodes_in(text: str) -> set[str]:
     """The nodes that Slurm's lines name. After a node failure, only the dead one: the others merely report it."""
-    found = _NODE.findall(text)
-    return {names[3] for names in found if names[3]} or {name for names in found for name in names if name}
+    matches = _NODE.findall(text)
+    dead_nodes = {dead_node for *_, dead_node in matches if dead_node}
+    return dead_nodes or {node for groups in matches for node in groups if node}
 
 
 class SlurmFormat(TextFormat):
+    """A Slurm job's output: the program's own lines, with Slurm's among them under old and new prefixes."""
+
     name = "slurm-output"
     rule_sets = ("slurm", "plain")
-    needles = SLURM_NEEDLES
+    needles = SLURM_KEYWORDS
     volatile = lazy(r"\d+")
 
     def recognises(self, sample: FileSample) -> bool:
-        is_likely = any(word in sample.text for word in ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom"))
-        return is_likely and bool(_TELLING.search(sample.text))
+        is_likely = any(literal in sample.text for literal in _SIGNATURE_LITERALS)
+        return is_likely and bool(_SIGNATURE.search(sample.text))
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"slurm-\d[\d_]*\.(?:out|err)", name))
 
     def parse(self, line: str) -> ParsedLine:
         prefix = _PREFIX.match(line)
-        assert prefix  # every part is optional
+        assert prefix  # all of the pattern is optional
         rank, stamp, program = prefix.groups()
-        entry = parse_text(line[prefix.start(3) if program else prefix.end() :])
-        banner = BANNER.search(line) if "***" in line else None
-        level = Level.ERROR if banner else entry.level
-        return ParsedLine(
-            entry.message, level, stamp or entry.stamp or (banner["time"] if banner else ""), rank or entry.actor
-        )
+        # The name of Slurm's program stays in the message.
+        message_start = prefix.start("program") if program else prefix.end()
+        entry = parse_text(line[message_start:])
+        stamp = stamp or entry.stamp
+        actor = rank or entry.actor
+        if "***" in line and (banner := CANCEL_BANNER.search(line)):
+            return ParsedLine(entry.message, Level.ERROR, stamp or banner["time"], actor)
+        return ParsedLine(entry.message, entry.level, stamp, actor)
 
 
 OUTPUT = SlurmFormat()

@@ -1,65 +1,95 @@
-"""Where each run begins in a file that was appended to. Slurm marks only the end of the run before."""
+"""Finding where each attempt begins in the output of a job that was requeued and appended to its file.
+
+Slurm marks only the end of the attempt before, with a banner, so the start is inferred from the lines below that.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.recovery import ACCOUNTING, NEARBY, ordinary_lines
+from logtui.diagnosis.recovery import ACCOUNTING_LINE, RECOVERY_LINES, count_ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
-from logtui.systems.slurm.format import BANNER
+from logtui.systems.slurm.format import CANCEL_BANNER
 from logtui.text.masking import masked
 
-REQUEUED_AFTER = ("slurm.requeued", "slurm.preempted", "slurm.node-failure")
-_LAST_GASP = lazy(
+REQUEUE_RULES = ("slurm.requeued", "slurm.preempted", "slurm.node-failure")
+"""The rules for the events after which Slurm usually requeues a job."""
+_SHUTDOWN_MESSAGE = lazy(
     r"(?i)^(?:srun|slurmstepd)|signal|sig[a-z]{3,4}\b|terminat|checkpoint|saved|saving|shut|exit|clean|killed"
 )
-_USAGE = lazy(r"(?i)utili[sz]ed|efficiency|maxrss|elapsed|wall|used|exit")
-_EPILOGUE_LINES = 30
-_LOOK_AHEAD = 200
+"""What Slurm or a program writes while a job is being stopped."""
+_RESOURCE_USAGE = lazy(r"(?i)utili[sz]ed|efficiency|maxrss|elapsed|wall|used|exit")
+"""Words that an epilogue has and a script's own header does not, since they are known only once a job has ended."""
+_LONGEST_EPILOGUE = 30
+_OPENING_CHECK_LINES = 50
+"""How many lines below a log's first are checked for a repeat of it."""
+_START_SEARCH_LINES = 200
+"""How far below a banner the next attempt's start is sought."""
 _SAME_EVENT_SECONDS = 120
+"""Banners that are at most this far apart announce the same stop."""
+# How many lines of work below a banner a script's trap or a dying program may account for. More show a new attempt.
+_TRAILING_LINES_IF_REQUEUED = 2
+_TRAILING_LINES_OTHERWISE = 3 * RECOVERY_LINES
 
 
-def later_starts(log: ScannedLog, errors: Sequence[Finding]) -> Iterator[int]:
-    banners = [finding for finding in errors if BANNER.search(finding.entry.message)]
-    opening = _opening(log, banners[0].line) if banners else None
-    start = 0
+def later_attempt_starts(log: ScannedLog, errors: Sequence[Finding]) -> Iterator[int]:
+    """The first line of each attempt other than the first."""
+    banners = [finding for finding in errors if CANCEL_BANNER.search(finding.entry.message)]
+    if not banners:
+        return
+    opening_shape = _opening_shape(log, banners[0].line)
+    latest_start = 0
     for banner in banners:
-        if banner.line >= start and (found := _next_start(log, banner, opening)):
-            yield (start := found)
+        if banner.line >= latest_start and (start := _next_start(log, banner, opening_shape)):
+            latest_start = start
+            yield start
 
 
-def _opening(log: ScannedLog, end: int) -> str | None:
-    """The shape of a first line that a run prints only once, and so the next run prints again."""
+def _opening_shape(log: ScannedLog, end: int) -> str | None:
+    """The log's first line, masked, if an attempt prints it only once, so that a repeat of it starts the next."""
     first = log.index.first
-    opening, *others = (masked(entry.message) for _, entry in log.entries(first, min(end, first + 50)))
-    is_telling = re.search("[A-Za-z]{3}", opening) and opening not in others and not log.role(first)
-    return opening if is_telling else None
+    last = min(end, first + _OPENING_CHECK_LINES)
+    opening, *others = (masked(entry.message) for _, entry in log.entries(first, last))
+    has_word = re.search("[A-Za-z]{3}", opening)
+    return opening if has_word and opening not in others and not log.role(first) else None
 
 
-def _next_start(log: ScannedLog, banner: Finding, opening: str | None) -> int | None:
-    ended = log.seconds(banner.line) or 0
-    is_expected = banner.rule is not None and banner.rule.id in REQUEUED_AFTER
-    if not is_expected and "*** JOB" not in banner.entry.message:
+def _next_start(log: ScannedLog, banner: Finding, opening_shape: str | None) -> int | None:
+    """The first line of the attempt that follows a banner. None if the lines below it show no new attempt."""
+    stopped_at = log.seconds(banner.line) or 0
+    expects_requeue = banner.rule_id in REQUEUE_RULES
+    if not expects_requeue and "*** JOB" not in banner.entry.message:
         return None
-    work: list[int] = []
-    for line, entry in log.entries(banner.line + 1, banner.line + _LOOK_AHEAD):
-        reopens = masked(entry.message) == opening and not _starts_epilogue(log, line)
-        if BANNER.search(entry.message):
-            if abs((log.seconds(line) or 0) - ended) > _SAME_EVENT_SECONDS:
-                return work[0] if work else line
-        elif reopens or "RESTART_COUNT" in entry.message:
-            return min([line, *work])
-        elif ordinary_lines(log, line - 1, line + 1):
-            work += [] if _LAST_GASP.search(entry.message) else [line]
-    # A script's trap or a dying program may write a few lines more.
-    return work[0] if len(work) > (2 if is_expected else 3 * NEARBY) else None
+    work_lines: list[int] = []
+    for line, entry in log.entries(banner.line + 1, banner.line + _START_SEARCH_LINES):
+        if CANCEL_BANNER.search(entry.message):
+            is_new_attempt = abs((log.seconds(line) or 0) - stopped_at) > _SAME_EVENT_SECONDS
+        else:
+            repeats_opening = masked(entry.message) == opening_shape and not _starts_epilogue(log, line)
+            is_new_attempt = repeats_opening or "RESTART_COUNT" in entry.message
+            if _is_work(log, line, entry.message):
+                work_lines.append(line)
+        if is_new_attempt:
+            return work_lines[0] if work_lines else line
+    trailing_lines = _TRAILING_LINES_IF_REQUEUED if expects_requeue else _TRAILING_LINES_OTHERWISE
+    return work_lines[0] if len(work_lines) > trailing_lines else None
+
+
+def _is_work(log: ScannedLog, line: int, message: str) -> bool:
+    """Whether a line is an ordinary one that is not about shutting down."""
+    return count_ordinary_lines(log, line - 1, line + 1) > 0 and not _SHUTDOWN_MESSAGE.search(message)
 
 
 def _starts_epilogue(log: ScannedLog, line: int) -> bool:
-    """A site's account of a run that has ended may start with the same `Job ID:` as the script does."""
-    below = (entry.message for _, entry in log.entries(line, line + _EPILOGUE_LINES))
-    account = list(takewhile(lambda message: ACCOUNTING.match(message.lstrip()), below))
-    again = next((index for index, message in enumerate(account) if index and message == account[0]), None)
-    return any(map(_USAGE.search, account[:again]))
+    """Whether a line starts the cluster's report on an attempt that has ended.
+
+    Such a report may start with the same `Job ID:` as the script's own output does.
+    """
+    messages = (entry.message for _, entry in log.entries(line, line + _LONGEST_EPILOGUE))
+    report = list(takewhile(lambda message: ACCOUNTING_LINE.match(message.lstrip()), messages))
+    # A repeat of the first line starts another report.
+    if report and report[0] in report[1:]:
+        report = report[: report.index(report[0], 1)]
+    return any(map(_RESOURCE_USAGE.search, report))

@@ -1,1 +1,1 @@
-"""Toil, a workflow engine, and Cactus, which is built on it."""
+"""Support for Toil, a workflow engine, and for Cactus, which is built on it."""

@@ -1,183 +1,260 @@
-"""What a leader log says of each try of each task, gathered line by line."""
+"""The collector that gathers what a leader log says of each try of each task.
+
+The leader is the process that runs a workflow. It issues each task, which Toil calls a job, to a worker, and it quotes
+the worker's log if the task fails.
+"""
 
 import re
 import sys
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from logtui.diagnosis.findings import Collector, Finding
 from logtui.patterns import lazy
 
 _UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
-JOB_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|" + _UUID
-_JOB = lazy(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{JOB_ID})(?: v(?P<version>\d{{1,9}}))?")
-_ID = lazy(JOB_ID)
-_BATCH = lazy(r"job batch system ID: (\d{1,12})")
-_FAILURES = (
-    "Job failed with exit value",
-    "The job seems to have left a log file",
-    "No log file is present",
-    "Due to failure we",
-)
-_VERSION = lazy(r"Running Toil version ([\d.]+\w*)")
+TASK_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|" + _UUID
+"""The regular expression for a task's id, in each of its three forms."""
+_TASK_ID = lazy(TASK_ID)
+_TASK = lazy(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{TASK_ID})(?: v(?P<version>\d{{1,9}}))?")
+"""A mention of a task: its id, with its name before it and its version after it where they are given."""
+_BATCH_ID = lazy(r"job batch system ID: (\d{1,12})")
+_TOIL_VERSION = lazy(r"Running Toil version ([\d.]+\w*)")
+
+# How the leader's messages about a failed try start.
+_EXITED = "Job failed with exit value"
+_LEFT_A_LOG = "The job seems to have left a log file"
+_LEFT_NO_LOG = "No log file is present"
+_RETRIES_REDUCED = "Due to failure we"
+_FAILURES = (_EXITED, _LEFT_A_LOG, _LEFT_NO_LOG, _RETRIES_REDUCED)
+# How the messages start that introduce a quoted log.
+_SCHEDULER_LOG_HEADER = "The batch system left"
+_WORKER_LOG_HEADER = "Log from job "
+
+_REPEAT_DISTANCE = 2
+"""The most lines by which a log that carries every line twice may separate the two copies."""
+# Limits that keep the search for a task's id quick in a very long line.
+_KIND_SEARCH_CHARACTERS = 400
+_TASK_SEARCH_CHARACTERS = 700
+_HYPHENS_IN_UUID = 4
+
+
+class QuotedLog(NamedTuple):
+    """The lines in which a leader log quotes a worker's or the scheduler's log."""
+
+    first: int
+    last: int | None
+    """The last line, or None while the end of the quotation has not been seen."""
+
+
+class TaskVersion(NamedTuple):
+    """A task's id and version. Toil raises the version each time that it saves the task."""
+
+    task: str
+    version: int | None
+
+
+class TryKey(NamedTuple):
+    """The identity of a try, which is the same in every log that mentions it."""
+
+    task: str
+    version: int | None
+    batch_id: int | None
 
 
 @dataclass(slots=True, eq=False)
 class TaskTry:
+    """One try of one task, as far as one log shows it."""
+
     task: str
+    """The task's id."""
     name: str
     version: int | None
-    batch: int | None
-    issued: int | None
-    """The line that issued it, unless that is cut off."""
-    stamp: str
-    run: int = 0
-    """How many restarts came before it in this log."""
-    failed: int | None = None
-    """The first line that says so."""
-    exit: int | None = None
-    blocks: tuple[tuple[int, int | None], ...] = ()
-    """The first and last lines of the worker's log, and of the scheduler's, where the leader quotes them."""
-    got_more: bool = False
-    """Whether Toil answered its failure with more memory or time."""
+    batch_id: int | None = None
+    """The number under which the leader gave the try to the batch system."""
+    issue_line: int | None = None
+    """The line that issued the try, unless that is cut off."""
+    stamp: str = ""
+    """The timestamp of the first line that mentions the try."""
+    restarts: int = 0
+    """How many restarts of the workflow came before the try in this log."""
+    failure_line: int | None = None
+    """The first line that says that the try failed: None if none does, and 0 if only a worker's own file shows it."""
+    exit_line: int | None = None
+    """The line that gives the failed try's exit status."""
+    quoted_logs: tuple[QuotedLog, ...] = ()
+    """The worker's log, and the scheduler's, where the leader quotes them."""
+    got_more_resources: bool = False
+    """Whether Toil answered the try's failure with more memory or time."""
 
     @property
-    def key(self) -> tuple[str, int | None, int | None]:
-        return self.task, self.version, self.batch
+    def key(self) -> TryKey:
+        return TryKey(self.task, self.version, self.batch_id)
 
 
 class TaskCollector(Collector):
+    """A collector that also notes each try of each task, and how the workflow started and ended.
+
+    The lines of quoted logs are not among its `findings`, since they are not the leader's own.
+    """
+
     def __init__(self) -> None:
         super().__init__()
         self.tries: list[TaskTry] = []
         self.ending: Finding | None = None
+        """The line that says how the workflow ended. None if it has not ended since it was last started."""
         self.restarts = 0
-        self.version: str | None = None
+        self.toil_version: str | None = None
         self.has_start = False
-        """Whether the log begins with a run, and not in the middle of one."""
-        self._latest: dict[str, TaskTry] = {}
-        self._awaits_block: TaskTry | None = None
-        self._in_block: TaskTry | None = None
+        """Whether the log begins at the start of a run of the workflow, and not in the middle of one."""
+        self._latest_by_task: dict[str, TaskTry] = {}
         self._last_failed: TaskTry | None = None
-        self._is_routine_block = False
-        """Whether the next block is that of a task that went well, as at debug level."""
-        self._headless_block: tuple[int, int | None] | None = None
-        """One that an excerpt starts in the middle of."""
+        self._awaiting_log: TaskTry | None = None
+        """The try that the next quoted log belongs to."""
+        self._being_quoted: TaskTry | None = None
+        """The try whose quoted log has started and not yet ended."""
+        self._next_log_is_routine = False
+        """Whether the next quoted log is that of a task that went well, as at debug level."""
+        self._cut_off_log: QuotedLog | None = None
+        """The quoted log that an excerpt starts in the middle of."""
 
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
         if message[:1].isspace() or message.startswith("=========>"):
-            self._see_quoted(finding)
+            self._see_quoted_line(finding)
             return
-        self._close_block(finding.line - 1)
-        if message.startswith("<=====") and not self.tries and not self._is_routine_block:
-            self._headless_block = 1, finding.line - 1
+        self._end_quoted_log(finding.line - 1)
+        if message.startswith("<=====") and not self.tries and not self._next_log_is_routine:
+            self._cut_off_log = QuotedLog(1, finding.line - 1)
         super().see(finding)
         if message.startswith("Issued job "):
-            self._issue(finding)
+            self._see_issue(finding)
         elif message.startswith(_FAILURES):
-            self._fail(finding)
-        elif message.startswith(("The batch system left", "Log from job ")):
-            self._expect_block(finding)
+            self._see_failure(finding)
+        elif message.startswith((_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER)):
+            self._see_log_header(finding)
         elif message.endswith("is completely failed"):
-            self._fail(finding)
+            self._see_failure(finding)
         else:
-            self._see_run(finding)
+            self._see_other(finding)
 
-    def _see_run(self, finding: Finding) -> None:
+    def _see_issue(self, finding: Finding) -> None:
+        """Start a try for the task that a line issues."""
+        if mention := _TASK.search(finding.entry.message):
+            task_try = self._new_try(mention, finding)
+            task_try.issue_line = finding.line
+            if batch_id := _BATCH_ID.search(finding.entry.message):
+                task_try.batch_id = int(batch_id[1])
+            earlier = self._latest_by_task.get(task_try.task)
+            # Some old logs carry every line twice.
+            if not earlier or earlier.key != task_try.key:
+                self._add(task_try)
+
+    def _see_failure(self, finding: Finding) -> None:
+        """Mark the latest try of the task that a line names as failed, or a new try if its issue was cut off."""
+        message = finding.entry.message
+        if not (mention := _TASK.search(message)):
+            return
+        is_exit = message.startswith(_EXITED)
+        task_try = self._latest_by_task.get(mention["id"])
+        # A second exit with no issue before it is another try's, unless it is so near as to be the same line again.
+        if task_try is None or (
+            is_exit and task_try.exit_line and finding.line - task_try.exit_line > _REPEAT_DISTANCE
+        ):
+            task_try = self._add(self._new_try(mention, finding))
+            if self._cut_off_log and len(self.tries) == 1 and message.startswith(_RETRIES_REDUCED):
+                task_try.quoted_logs = (self._cut_off_log,)
+        if task_try.failure_line is None:
+            task_try.failure_line = finding.line
+        if is_exit and task_try.exit_line is None:
+            task_try.exit_line = finding.line
+        self._last_failed = task_try
+        self._next_log_is_routine = False
+        self._awaiting_log = task_try if message.startswith((_EXITED, _LEFT_A_LOG)) else None
+
+    def _see_log_header(self, finding: Finding) -> None:
+        """Decide which try the log that is about to be quoted belongs to, if any.
+
+        A log that no failure announces is a repeat, a success at debug level, or the scheduler's own output.
+        """
+        if finding.entry.message.startswith(_SCHEDULER_LOG_HEADER):
+            self._awaiting_log = self._last_failed
+        elif self._next_log_is_routine:
+            self._next_log_is_routine = False
+        elif mention := _TASK.search(finding.entry.message):
+            if mention["id"] not in self._latest_by_task:  # an excerpt, such as the leader's final report alone
+                self._awaiting_log = self._add(self._new_try(mention, finding))
+                self._awaiting_log.failure_line = finding.line
+            elif self._awaiting_log:
+                self._awaiting_log = self._latest_by_task[mention["id"]]
+
+    def _see_other(self, finding: Finding) -> None:
+        """Take in a line that neither issues a try nor fails one, such as the start or the end of the workflow."""
         message = finding.entry.message
         if message.startswith("Received Toil worker log"):
-            self._awaits_block, self._is_routine_block = None, True
+            self._awaiting_log = None
+            self._next_log_is_routine = True
         elif message.startswith("We have doubled the") and self._last_failed:
-            self._last_failed.got_more = True
+            self._last_failed.got_more_resources = True
         elif message.startswith("Finished toil run"):
             self.ending = finding
         elif "FailedJobsException" in message:
             self.ending = self.ending or finding
-        elif version := _VERSION.match(message):
-            self.version = version[1]
+        elif version := _TOIL_VERSION.match(message):
+            self.toil_version = version[1]
             if self.ending or self.tries:
-                self.ending, self.restarts = None, self.restarts + 1
+                self.ending = None
+                self.restarts += 1
             else:
                 self.has_start = True
 
-    def _issue(self, finding: Finding) -> None:
-        if job := _JOB.search(finding.entry.message):
-            batch = _BATCH.search(finding.entry.message)
-            attempt = self._new_try(job, finding, int(batch[1]) if batch else None, finding.line)
-            earlier = self._latest.get(attempt.task)
-            # Some old logs carry every line twice.
-            if not earlier or earlier.key != attempt.key:
-                self._add(attempt)
+    def _see_quoted_line(self, finding: Finding) -> None:
+        """Start a quoted log at this line, or below it if it is the opening marker, if a try is waiting for one."""
+        if self._awaiting_log and not self._being_quoted:
+            task_try = self._being_quoted = self._awaiting_log
+            self._awaiting_log = None
+            first = finding.line + 1 if finding.entry.message.startswith("=") else finding.line
+            task_try.quoted_logs = (*task_try.quoted_logs, QuotedLog(first, None))
 
-    def _fail(self, finding: Finding) -> None:
-        message = finding.entry.message
-        if not (job := _JOB.search(message)):
-            return
-        is_exit = message.startswith(_FAILURES[0])
-        attempt = self._latest.get(job["id"])
-        # Two exits with no issue between them: the lines between were cut, or this is the same line again.
-        if attempt is None or (is_exit and attempt.exit and finding.line - attempt.exit > 2):
-            attempt = self._add(self._new_try(job, finding, None, None))
-            if self._headless_block and len(self.tries) == 1 and message.startswith(_FAILURES[-1]):
-                attempt.blocks = (self._headless_block,)
-        attempt.failed = attempt.failed or finding.line
-        attempt.exit = attempt.exit or (finding.line if is_exit else None)
-        self._last_failed, self._is_routine_block = attempt, False
-        self._awaits_block = attempt if message.startswith(_FAILURES[:2]) else None
+    def _end_quoted_log(self, last: int) -> None:
+        """End the quoted log that has started, if there is one, at this line."""
+        if task_try := self._being_quoted:
+            *earlier, current = task_try.quoted_logs
+            task_try.quoted_logs = (*earlier, QuotedLog(current.first, max(current.first, last)))
+            self._being_quoted = None
 
-    def _expect_block(self, finding: Finding) -> None:
-        """A block that no failure announces is a repeat, a success at debug level, or the scheduler's own output."""
-        job = _JOB.search(finding.entry.message)
-        if finding.entry.message.startswith("The batch system left"):
-            self._awaits_block = self._last_failed
-        elif self._is_routine_block:
-            self._is_routine_block = False
-        elif job and job["id"] not in self._latest:  # an excerpt, such as the leader's last words alone
-            self._awaits_block = self._add(self._new_try(job, finding, None, None))
-            self._awaits_block.failed = finding.line
-        elif job and self._awaits_block and job["id"] in self._latest:
-            self._awaits_block = self._latest[job["id"]]
-
-    def _see_quoted(self, finding: Finding) -> None:
-        if self._awaits_block and not self._in_block:
-            attempt, self._awaits_block, self._in_block = self._awaits_block, None, self._awaits_block
-            first = finding.line + finding.entry.message.startswith("=")
-            attempt.blocks = (*attempt.blocks, (first, None))
-
-    def _close_block(self, last: int) -> None:
-        if attempt := self._in_block:
-            first = attempt.blocks[-1][0]
-            attempt.blocks = (*attempt.blocks[:-1], (first, max(first, last)))
-            self._in_block = None
-
-    def _new_try(self, job: re.Match[str], finding: Finding, batch: int | None, issued: int | None) -> TaskTry:
-        version = int(job["version"]) if job["version"] else None
+    def _new_try(self, mention: re.Match[str], finding: Finding) -> TaskTry:
+        # Names and timestamps are interned, since a great many tries share each.
         return TaskTry(
-            job["id"],
-            sys.intern(job["name"] or ""),
-            version,
-            batch,
-            issued,
-            sys.intern(finding.entry.stamp),
-            self.restarts,
+            mention["id"],
+            sys.intern(mention["name"] or ""),
+            _version_in(mention),
+            stamp=sys.intern(finding.entry.stamp),
+            restarts=self.restarts,
         )
 
-    def _add(self, attempt: TaskTry) -> TaskTry:
-        self.tries.append(attempt)
-        self._latest[attempt.task] = attempt
-        return attempt
+    def _add(self, task_try: TaskTry) -> TaskTry:
+        self.tries.append(task_try)
+        self._latest_by_task[task_try.task] = task_try
+        return task_try
 
 
-def find_job_id(message: str) -> re.Match[str] | None:
-    """Most lines have none, and most that have one say `kind-`, so the pattern need rarely search."""
-    start = message.find("kind-", 0, 400)
-    return (
-        _ID.search(message, max(0, start), 700) if start >= 0 or "/job" in message or message.count("-") > 3 else None
-    )
+def find_task_id(message: str) -> str:
+    """The id of the task that a message mentions. Empty if it mentions none."""
+    # Most lines have none, and most that have one say `kind-`, so the pattern need rarely search.
+    start = message.find("kind-", 0, _KIND_SEARCH_CHARACTERS)
+    if start < 0 and "/job" not in message and message.count("-") < _HYPHENS_IN_UUID:
+        return ""
+    found = _TASK_ID.search(message, max(0, start), _TASK_SEARCH_CHARACTERS)
+    return found[0] if found else ""
 
 
-def worked_on(text: str) -> tuple[str, int | None] | None:
-    """The task and version that a worker's log starts with."""
+def task_worked_on(text: str) -> TaskVersion | None:
+    """The task and version that a worker's log starts with. None if the text does not say."""
     start = text.find("Working on job ")
-    job = _JOB.search(text, start, start + 700) if start >= 0 else None
-    return (job["id"], int(job["version"]) if job["version"] else None) if job else None
+    mention = _TASK.search(text, start, start + _TASK_SEARCH_CHARACTERS) if start >= 0 else None
+    return TaskVersion(mention["id"], _version_in(mention)) if mention else None
+
+
+def _version_in(mention: re.Match[str]) -> int | None:
+    return int(mention["version"]) if mention["version"] else None

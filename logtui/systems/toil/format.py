@@ -1,46 +1,53 @@
-"""Toil's lines, in each of the forms that it has written them."""
+"""The formats of Toil's leader and worker logs, with each of the line prefixes that Toil has written."""
 
 import re
 
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TextFormat, level_of
-from logtui.systems.slurm.format import SLURM_NEEDLES
-from logtui.systems.toil.collector import JOB_ID, TaskCollector, find_job_id
+from logtui.systems.slurm.format import SLURM_KEYWORDS
+from logtui.systems.toil.collector import TASK_ID, TaskCollector, find_task_id
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
-_WORD = r"(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL)"
-_PREFIXES = [
-    lazy(prefix)
-    for prefix in (
-        rf"\[(?P<stamp>{ISO_STAMP})\] \[[^\]]{{1,80}}\] \[(?P<level>[TDIWEC])\] \[[^\]]{{1,100}}\] ?",
-        rf"{_WORD}:[\w.-]{{1,80}}:(?P<stamp>)",
-        rf"\S{{1,100}} (?P<stamp>{ISO_STAMP}) \S{{1,40}} {_WORD} [\w.-]{{1,80}}: ?",
-        rf"(?P<stamp>{ISO_STAMP}) - [\w.-]{{1,80}} - {_WORD} - ",
-    )
-]
-# Before 4.0 a worker's log was quoted with the job's id and four spaces in front of each line.
-_QUOTED = lazy(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36})    ")
+_LEVEL_NAME = r"(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL)"
+_PREFIX = lazy(rf"\[(?P<stamp>{ISO_STAMP})\] \[[^\]]{{1,80}}\] \[(?P<level>[TDIWEC])\] \[[^\]]{{1,100}}\] ?")
+"""The usual prefix of a line: `[time] [thread] [level] [logger]`."""
+_OLD_PREFIXES = (
+    lazy(rf"{_LEVEL_NAME}:[\w.-]{{1,80}}:(?P<stamp>)"),
+    lazy(rf"\S{{1,100}} (?P<stamp>{ISO_STAMP}) \S{{1,40}} {_LEVEL_NAME} [\w.-]{{1,80}}: ?"),
+    lazy(rf"(?P<stamp>{ISO_STAMP}) - [\w.-]{{1,80}} - {_LEVEL_NAME} - "),
+)
+"""The prefixes of earlier releases. Each has the groups `stamp` and `level`, as `_PREFIX` does."""
+_OLD_QUOTE_PREFIX = lazy(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36})    ")
+"""The task's id and four spaces, which stood in front of each line of a quoted worker's log before Toil 4.0."""
+_LONGEST_QUOTED_LINE = 2000
 _LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
-_LEADER = lazy(
+"""The level that each initial of a level's name stands for."""
+_LEADER_SIGNATURE = lazy(
     r"Issued job |Job failed with exit value|Finished toil run|Log from job |despite job failing"
     r"|Resolved Toil run paths|^toil\.[\w.]{1,80}\.(?:InsufficientSystemResources|FailedJobsException)"
     r"|\[toil\.(?:leader|common)\]|:toil\.leader:|^Processing job '|^Running Toil version|^Path to job store directory",
     re.MULTILINE,
 )
-_START = lazy(r"(?m)^(?!\s).{0,200}?Running Toil version")
+"""Text that shows a log to be a leader's."""
+_WORKER_SIGNATURE = lazy(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
+"""Text that shows a log to be a worker's, unless it is a leader's that quotes one."""
+_WORKFLOW_START = lazy(r"(?m)^(?!\s).{0,200}?Running Toil version")
 _RANDOM_NAMES = lazy(r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d")
-SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(\d+)\.\w+\.(?:out|err)\.log")
-ROTATED = "rotated "
-"""Starts the clue that ties a log to its backup, in the same folder only."""
-_WORKER = lazy(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
+"""The random characters in the id of a task or a workflow, in whichever one of the groups matches."""
+SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(?P<batch_id>\d+)\.\w+\.(?:out|err)\.log")
+"""The name of the file into which Toil has the scheduler write a try's output."""
+ROTATION_CLUE = "rotated "
+"""The prefix of the clue that ties a rotated log to its backup, in the same folder only."""
 
 
 class ToilFormat(TextFormat):
+    """The line syntax that Toil's leader and worker logs share."""
+
     rule_sets = ("toil", "slurm", "plain")
     needles = (
-        *SLURM_NEEDLES,
+        *SLURM_KEYWORDS,
         b"issued job ",
         b"log from job",
         b"insufficientsystem",
@@ -55,41 +62,63 @@ class ToilFormat(TextFormat):
         b"toil worker ",
     )
     collector = TaskCollector
-    volatile = lazy(rf"{JOB_ID}|\bv\d+\b|(?<=host )\S+")
+    volatile = lazy(rf"{TASK_ID}|\bv\d+\b|(?<=host )\S+")
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map("".join, _RANDOM_NAMES.findall(f"{sample.name} {sample.text}"))))
+        """The random characters of each task's or workflow's id in the file's name and text."""
+        names = ["".join(groups) for groups in _RANDOM_NAMES.findall(f"{sample.name} {sample.text}")]
+        return tuple(dict.fromkeys(names))
 
     def parse(self, line: str) -> ParsedLine:
+        """Parse a line. The message of one that is quoted from a worker's log starts with white space."""
         text = line.lstrip()
         indent = line[: len(line) - len(text)]
-        prefix = _PREFIXES[0].match(text) or next(filter(None, (old.match(text) for old in _PREFIXES[1:])), None)
+        prefix = _PREFIX.match(text) or _match_old_prefix(text)
         message = text[prefix.end() :] if prefix else text
-        if quoted := _QUOTED.match(message):
-            inner = self.parse(message[quoted.end() :][:2000] if not _QUOTED.match(message, quoted.end()) else "")
-            return ParsedLine("\t" + inner.message, inner.level, prefix["stamp"] if prefix else "", quoted[1])
-        task = find_job_id(message)
+        stamp = prefix["stamp"] if prefix else ""
+        if quote := _OLD_QUOTE_PREFIX.match(message):
+            quoted_line = message[quote.end() :][:_LONGEST_QUOTED_LINE]
+            # A quote that directly holds another is dropped, which limits the recursion.
+            is_nested = _OLD_QUOTE_PREFIX.match(message, quote.end())
+            inner = self.parse("" if is_nested else quoted_line)
+            return ParsedLine("\t" + inner.message, inner.level, stamp, quote[1])
         level = _LEVELS.get(prefix["level"][0], Level.PLAIN) if prefix else level_of(message)
-        return ParsedLine(indent + message, level, prefix["stamp"] if prefix else "", task[0] if task else "")
+        return ParsedLine(indent + message, level, stamp, find_task_id(message))
+
+
+def _match_old_prefix(text: str) -> re.Match[str] | None:
+    for pattern in _OLD_PREFIXES:
+        if prefix := pattern.match(text):
+            return prefix
+    return None
 
 
 class LeaderFormat(ToilFormat):
+    """The log of the leader, the process that runs a workflow: its standard error, or its --logFile."""
+
     name = "toil-leader"
 
     def recognises(self, sample: FileSample) -> bool:
+        # "Toil" and "job ", with or without a capital, are quicker to find than the pattern.
         is_likely = "oil" in sample.text or "ob " in sample.text
-        return is_likely and bool(_LEADER.search(sample.text))
+        return is_likely and bool(_LEADER_SIGNATURE.search(sample.text))
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
-        is_half = sample.name.endswith(".1") or not _START.search(sample.text)
-        return (*super().clues(sample), *[ROTATED + sample.name.removesuffix(".1")] * is_half)
+        """The random names in the file and, if it may be either half of a rotated log, the name that both share."""
+        clues = super().clues(sample)
+        may_be_rotated = sample.name.endswith(".1") or not _WORKFLOW_START.search(sample.text)
+        if may_be_rotated:
+            return (*clues, ROTATION_CLUE + sample.name.removesuffix(".1"))
+        return clues
 
 
 class WorkerFormat(ToilFormat):
+    """The log of one try of a task, in a file of its own, as Toil or the scheduler saved it."""
+
     name = "toil-worker"
 
     def recognises(self, sample: FileSample) -> bool:
-        return bool(_WORKER.search(sample.text))
+        return bool(_WORKER_SIGNATURE.search(sample.text))
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"failed_.+\d{3}\.log", name) or SCHEDULER_FILE.fullmatch(name))

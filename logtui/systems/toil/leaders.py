@@ -1,91 +1,118 @@
-"""One list of tries from a run's leader logs, which may repeat, continue or restart one another."""
+"""Merging the tries in a workflow's leader logs, which may repeat, continue or restart one another, into one list."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange
-from logtui.systems.toil.collector import TaskCollector, TaskTry
+from logtui.systems.toil.collector import TaskCollector, TaskTry, TryKey
 
 
 @dataclass(slots=True)
 class TryRecord:
-    """One try, and where it is told of."""
+    """One try of a task, with all the logs that record it."""
 
-    told: TaskTry
+    task_try: TaskTry
     leader: ScannedLog | None
+    """The log that the line numbers in `task_try` refer to. None if only a worker's file records the try."""
     files: tuple[LogFile, ...] = ()
-    run: int = 0
-    """How many restarts came before it."""
-    sequel: "TryRecord | None" = None
-    """The rest of it, if the log was rotated in its middle."""
+    """The files that the worker and the scheduler left for the try, the worker's first."""
+    restarts: int = 0
+    """How many restarts of the workflow came before the try, in all leader logs."""
+    continuation: "TryRecord | None" = None
+    """The rest of the try in the next leader log, if the log was rotated in the middle of it."""
 
     @property
     def ending(self) -> "TryRecord":
-        """The record that tells how the try ended."""
-        return self.sequel if self.sequel and (self.sequel.told.blocks or not self.told.failed) else self
+        """The record that shows how the try ended: this one, or its continuation."""
+        if self.continuation and (self.continuation.task_try.quoted_logs or not self.task_try.failure_line):
+            return self.continuation
+        return self
 
     @property
     def failed(self) -> bool:
-        return self.ending.told.failed is not None
+        return self.ending.task_try.failure_line is not None
 
-    def part(self) -> LogRange | None:
+    def worker_log(self) -> LogRange | None:
+        """The try's own output: the lines that the leader quotes, or else its first file."""
         ending = self.ending
-        if ending.leader and ending.told.blocks:
-            return LogRange(ending.leader.name, *ending.told.blocks[0])
+        if ending.leader and ending.task_try.quoted_logs:
+            quoted = ending.task_try.quoted_logs[0]
+            return LogRange(ending.leader.name, quoted.first, quoted.last)
         return LogRange(self.files[0].name) if self.files else None
 
 
-def by_task(records: Sequence[TryRecord]) -> dict[str, list[TryRecord]]:
+def group_by_task(records: Sequence[TryRecord]) -> dict[str, list[TryRecord]]:
     tasks = defaultdict(list)
     for record in records:
-        tasks[record.told.task].append(record)
+        tasks[record.task_try.task].append(record)
     return tasks
 
 
 def oldest_first(leaders: Sequence[ScannedLog]) -> list[ScannedLog]:
-    """By how far each got. A --logFile has no times, but a task's version only ever grows."""
+    """The leader logs in the order in which they were written. Of equals, the first given counts as the latest.
+
+    They are ordered by how far each got: a --logFile has no times, but a task's version only ever grows.
+    """
     if len(leaders) < 2:
         return list(leaders)
-    versions = {
-        leader: {told.task: told.version or 0 for told in leader.collector_as(TaskCollector).tries if told.issued}
-        for leader in leaders
-    }
+    versions = {leader: _issued_versions(leader) for leader in leaders}
 
     def progress(leader: ScannedLog) -> tuple[int, bool, bool]:
-        own, collector = versions[leader], leader.collector_as(TaskCollector)
-        passed = sum(any(own.get(task, 0) > version for task, version in other.items()) for other in versions.values())
-        return passed, collector.ending is not None, not collector.has_start
+        collector = leader.collector_as(TaskCollector)
+        overtaken = [other for other in versions if _is_ahead(versions[leader], versions[other])]
+        has_ended = collector.ending is not None
+        is_continuation = not collector.has_start
+        return len(overtaken), has_ended, is_continuation
 
-    return sorted(leaders, key=progress, reverse=True)[::-1]  # of equals, the first given counts as the latest
+    newest_first = sorted(leaders, key=progress, reverse=True)
+    return newest_first[::-1]
 
 
-def join(leaders: Sequence[ScannedLog]) -> list[TryRecord]:
-    """Every try once, in the order of issue. One that several logs tell of is taken from the first of them."""
+def merge_tries(leaders: Sequence[ScannedLog]) -> list[TryRecord]:
+    """Every try once, in the order of issue. One that several logs record is taken from the first of them."""
     if len(leaders) == 1:
-        return [TryRecord(told, leaders[0], run=told.run) for told in leaders[0].collector_as(TaskCollector).tries]
-    known: set[tuple[str, int | None, int | None]] = set()
-    own: dict[ScannedLog, list[TaskTry]] = {}
+        leader = leaders[0]
+        return [TryRecord(task_try, leader, restarts=task_try.restarts) for task_try in _tries_in(leader)]
+    seen: set[TryKey] = set()
+    new_tries: dict[ScannedLog, list[TaskTry]] = {}
     for leader in leaders:
-        own[leader] = [told for told in leader.collector_as(TaskCollector).tries if told.key not in known]
-        known.update(told.key for told in own[leader])
+        new_tries[leader] = [task_try for task_try in _tries_in(leader) if task_try.key not in seen]
+        seen.update(task_try.key for task_try in new_tries[leader])
     records: list[TryRecord] = []
-    for leader in filter(own.__getitem__, oldest_first(leaders)):
-        records += _continue(records, leader, own[leader])
+    for leader in oldest_first(leaders):
+        if new_tries[leader]:
+            _append_tries(records, leader, new_tries[leader])
     return records
 
 
-def _continue(records: Sequence[TryRecord], leader: ScannedLog, tries: Sequence[TaskTry]) -> list[TryRecord]:
+def _append_tries(records: list[TryRecord], leader: ScannedLog, tries: Sequence[TaskTry]) -> None:
+    """Add the tries of the next leader log. One that was issued in the log before continues its record there."""
     has_start = leader.collector_as(TaskCollector).has_start
-    run = records[-1].run + has_start if records else 0
-    unfinished = {} if has_start else {record.told.task: record for record in records}
-    fresh = []
-    for told in tries:
-        record = TryRecord(told, leader, run=run + told.run)
-        if (begun := unfinished.pop(told.task, None)) and not told.issued:
-            begun.sequel = record
+    earlier_restarts = records[-1].restarts if records else 0
+    if records and has_start:
+        earlier_restarts += 1
+    continuable = {} if has_start else {record.task_try.task: record for record in records}
+    for task_try in tries:
+        record = TryRecord(task_try, leader, restarts=earlier_restarts + task_try.restarts)
+        begun = continuable.pop(task_try.task, None)
+        if begun and not task_try.issue_line:
+            begun.continuation = record
         else:
-            fresh.append(record)
-    return fresh
+            records.append(record)
+
+
+def _tries_in(leader: ScannedLog) -> list[TaskTry]:
+    return leader.collector_as(TaskCollector).tries
+
+
+def _issued_versions(leader: ScannedLog) -> dict[str, int]:
+    """The version at which the log last issued each task."""
+    return {task_try.task: task_try.version or 0 for task_try in _tries_in(leader) if task_try.issue_line}
+
+
+def _is_ahead(versions: Mapping[str, int], other_versions: Mapping[str, int]) -> bool:
+    """Whether one log issued any task at a later version than another log did."""
+    return any(versions.get(task, 0) > version for task, version in other_versions.items())

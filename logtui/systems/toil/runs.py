@@ -1,44 +1,64 @@
-"""Which files tell of the same run of a workflow."""
+"""Sorting files into runs of a workflow, each of which is one job to logtui."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from logtui.diagnosis.log_file import LogFile
-from logtui.systems.toil.format import LEADER, ROTATED, SCHEDULER_FILE, WORKER
+from logtui.systems.toil.format import LEADER, ROTATION_CLUE, SCHEDULER_FILE, WORKER
+
+_FOLDERS_UP_TO_LEADER = 3
+"""How many folders, from a file's own upwards, are searched for its leader's log."""
+_FOLDERS_UP_TO_WORKERS = 2
+"""How many folders, from a worker file's own upwards, are searched for other workers' files that have no leader."""
 
 
-def split_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
-    runs: list[list[LogFile]] = []
-    run_of: dict[str, list[LogFile]] = {}
-    for file in files:
-        if file.format is LEADER:
-            names = _ties(file)
-            run = next((run_of[name] for name in names if name in run_of), None)
-            if run is None:
-                runs.append(run := [])
-            run.append(file)
-            run_of |= dict.fromkeys(names, run)
+def split_workflow_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
+    """The files of each run of a workflow. Workers' files with no leader log make one run for each folder."""
+    runs, run_by_clue = _group_leaders(file for file in files if file.format is LEADER)
     leaderless: dict[Path, list[LogFile]] = {}
     for file in files:
         if file.format is WORKER:
-            run = next((run_of[name] for name in file.clues if name in run_of), None) or _nearest(file, runs)
-            folder = next((folder for folder in file.path.parents[:2] if folder in leaderless), file.path.parent)
-            (run or leaderless.setdefault(folder, [])).append(file)
-        elif SCHEDULER_FILE.search(file.name) and (run := _nearest(file, runs)):
-            run.append(file)  # with no leader near, it is a job of the scheduler's
+            if run := _run_with_clue(file.clues, run_by_clue) or _nearest_run(file, runs):
+                run.append(file)
+            else:
+                folders = file.path.parents[:_FOLDERS_UP_TO_WORKERS]
+                folder = next((folder for folder in folders if folder in leaderless), file.path.parent)
+                leaderless.setdefault(folder, []).append(file)
+        elif SCHEDULER_FILE.search(file.name) and (run := _nearest_run(file, runs)):
+            run.append(file)  # with no leader near, it is left out, to be a job of the scheduler's
     return [*runs, *leaderless.values()]
 
 
-def _ties(leader: LogFile) -> list[str]:
-    """What other files of its run may have too. Leaders that name nothing go by their folder."""
+def _group_leaders(leaders: Iterable[LogFile]) -> tuple[list[list[LogFile]], dict[str, list[LogFile]]]:
+    """Put the leader logs that share a clue into one run. Return the runs, and the run that each clue points to."""
+    runs: list[list[LogFile]] = []
+    run_by_clue: dict[str, list[LogFile]] = {}
+    for leader in leaders:
+        clues = _leader_clues(leader)
+        run = _run_with_clue(clues, run_by_clue)
+        if run is None:
+            run = []
+            runs.append(run)
+        run.append(leader)
+        run_by_clue |= dict.fromkeys(clues, run)
+    return runs, run_by_clue
+
+
+def _leader_clues(leader: LogFile) -> list[str]:
+    """The clues that other files of a leader's run may have too. A leader with no random name goes by its folder."""
     folder = str(leader.path.parent)
-    names = [clue for clue in leader.clues if not clue.startswith(ROTATED)]
-    return [*(names or [folder]), *(folder + clue for clue in leader.clues if clue.startswith(ROTATED))]
+    random_names = [clue for clue in leader.clues if not clue.startswith(ROTATION_CLUE)]
+    rotations = [folder + clue for clue in leader.clues if clue.startswith(ROTATION_CLUE)]
+    return (random_names or [folder]) + rotations
 
 
-def _nearest(worker: LogFile, runs: Sequence[list[LogFile]]) -> list[LogFile] | None:
-    """The only run whose leader lies beside the file or just above it."""
-    for folder in worker.path.parents[:3]:
+def _run_with_clue(clues: Iterable[str], run_by_clue: Mapping[str, list[LogFile]]) -> list[LogFile] | None:
+    return next((run_by_clue[clue] for clue in clues if clue in run_by_clue), None)
+
+
+def _nearest_run(worker: LogFile, runs: Sequence[list[LogFile]]) -> list[LogFile] | None:
+    """The run whose leader log lies beside the file or just above it. None if there is none, or several are as near."""
+    for folder in worker.path.parents[:_FOLDERS_UP_TO_LEADER]:
         near = [run for run in runs if any(file.format is LEADER and file.path.parent == folder for file in run)]
         if near:
             return near[0] if len(near) == 1 else None

@@ -1,4 +1,4 @@
-"""The tries of each task with their workers' files, and why each failed."""
+"""Matching workers' files to the tries of tasks, and finding why each try failed."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,84 +12,124 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
-from logtui.systems.slurm.system import is_slurms_doing
-from logtui.systems.toil.collector import TaskTry, worked_on
+from logtui.systems.slurm.system import is_caused_by_slurm
+from logtui.systems.toil.collector import TaskTry, TaskVersion, task_worked_on
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
-from logtui.systems.toil.leaders import TryRecord, by_task, join
+from logtui.systems.toil.leaders import TryRecord, group_by_task, merge_tries
 
-_NAME_WITH_ID = lazy(r"(kind--.+-instance--\w+?)_v(\d+)\d{3}\.log")
-
-
-def gather(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[TryRecord]:
-    """Every try that a leader or a worker's file tells of."""
-    records = join(leaders)
-    workers = [file for file in inputs.files if file.format is WORKER or SCHEDULER_FILE.search(file.name)]
-    return records + list(_attach(workers, records)) if workers else records
+_NAME_WITH_ID = lazy(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
+"""A worker file's name that holds a task's id, in which `--` stands for a hyphen and `-` for a slash."""
+_EXIT_REASON_LINES = 2
+"""How far below a try's first line of failure the leader may still add the reason."""
 
 
-def identify(file: LogFile) -> tuple[str, int | None] | None:
-    """Which task a worker's file is of. Its name is shared by many, so that counts only if the top is cut off."""
-    if found := worked_on(file.sample.text):
-        return found
-    named = _NAME_WITH_ID.search(file.name)
-    return ("-".join(part.replace("-", "/") for part in named[1].split("--")), int(named[2])) if named else None
-
-
-def _attach(workers: Sequence[LogFile], records: Sequence[TryRecord]) -> Iterator[TryRecord]:
-    """Give each worker file to its try, and make a try of each that no leader tells of."""
-    tasks = by_task(records)
-    batches = {record.told.batch: record for record in records}
-    alone: set[tuple[str, int | None]] = set()
-    for file in sorted(workers, key=lambda file: (identify(file) or ("", 0))[1] or 0):
-        if scheduler := SCHEDULER_FILE.search(file.name):
-            if record := batches.get(int(scheduler[1])):
-                record.files = (*record.files, file)
-            continue
-        task, version = identify(file) or (file.name, None)
-        # The version counts saves, so a worker may see a later one than was issued.
-        earlier = [record for record in tasks.get(task, []) if (record.told.version or 0) <= (version or 0)]
-        if earlier:
-            earlier[-1].files = (file, *earlier[-1].files)
-        elif (task, version) not in alone and (task != file.name or not records):
-            alone.add((task, version))
-            failed = "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text
-            name = re.search(r"Working on job '([^']+)'", file.sample.text)
-            yield TryRecord(
-                TaskTry(task, name[1] if name else "", version, None, None, "", failed=0 if failed else None),
-                None,
-                (file,),
-            )
+def all_tries(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[TryRecord]:
+    """Every try that a leader log or a worker's file records."""
+    records = merge_tries(leaders)
+    files = [file for file in inputs.files if file.format is WORKER or SCHEDULER_FILE.search(file.name)]
+    if not files:
+        return records
+    return records + list(_attach_files(files, records))
 
 
 def cause_of(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
+    """Why a try failed. The answer is cached once the lines that it rests on are complete."""
     record = replace(record.ending, files=record.files)
-    told, leader = record.told, record.leader
-    if leader is None or record.files or not all(last for _, last in told.blocks):  # more may come
+    task_try, leader = record.task_try, record.leader
+    are_quotes_complete = all(quoted.last for quoted in task_try.quoted_logs)
+    if leader is None or record.files or not are_quotes_complete:  # more may come
         return _find_cause(inputs, record)
-    key = (told, told.exit, told.blocks, min(leader.scanned, (told.failed or 0) + 2))
-    if not isinstance(cause := inputs.cache_for(leader).get(key), Cause):
-        cause = inputs.cache_for(leader)[key] = _find_cause(inputs, record)
+    last_line_read = min(leader.scanned, (task_try.failure_line or 0) + _EXIT_REASON_LINES)
+    key = (task_try, task_try.exit_line, task_try.quoted_logs, last_line_read)
+    cache = inputs.cache_for(leader)
+    cause = cache.get(key)
+    if not isinstance(cause, Cause):
+        cause = cache[key] = _find_cause(inputs, record)
     return cause
 
 
+def _attach_files(files: Sequence[LogFile], records: Sequence[TryRecord]) -> Iterator[TryRecord]:
+    """Add each worker's or scheduler's file to the record of its try, and yield a record for each that has none."""
+    records_by_task = group_by_task(records)
+    record_by_batch_id = {record.task_try.batch_id: record for record in records}
+    unissued: set[TaskVersion] = set()
+    for file in sorted(files, key=lambda file: _task_of(file).version or 0):
+        if scheduler_name := SCHEDULER_FILE.search(file.name):
+            if record := record_by_batch_id.get(int(scheduler_name["batch_id"])):
+                record.files = (*record.files, file)
+            continue
+        worked_on = _task_of(file)
+        is_identified = worked_on.task != file.name
+        if record := _issued_try(records_by_task.get(worked_on.task, []), worked_on.version):
+            record.files = (file, *record.files)
+        elif worked_on not in unissued and (is_identified or not records):
+            unissued.add(worked_on)
+            yield _record_from_file(file, worked_on)
+
+
+def _task_of(file: LogFile) -> TaskVersion:
+    """The task that a worker's file is of. If nothing says, the file's name stands in for the task's id.
+
+    Many tasks share one file name, so an id in the name counts only if the top of the text is cut off.
+    """
+    if worked_on := task_worked_on(file.sample.text):
+        return worked_on
+    if name := _NAME_WITH_ID.search(file.name):
+        task = "-".join(piece.replace("-", "/") for piece in name["id"].split("--"))
+        return TaskVersion(task, int(name["version"]))
+    return TaskVersion(file.name, None)
+
+
+def _issued_try(records: Sequence[TryRecord], version: int | None) -> TryRecord | None:
+    """The last of a task's tries that was issued at this version or before it.
+
+    The version counts saves, so a worker may see a later one than was issued.
+    """
+    earlier = [record for record in records if (record.task_try.version or 0) <= (version or 0)]
+    return earlier[-1] if earlier else None
+
+
+def _record_from_file(file: LogFile, worked_on: TaskVersion) -> TryRecord:
+    """The record of a try that only a worker's file shows."""
+    failed = "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text
+    name = re.search(r"Working on job '([^']+)'", file.sample.text)
+    task_try = TaskTry(worked_on.task, name[1] if name else "", worked_on.version, failure_line=0 if failed else None)
+    return TryRecord(task_try, leader=None, files=(file,))
+
+
 def _find_cause(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
-    told, leader = record.told, record.leader
-    inside = [likeliest_cause(leader, failed=True, first=first, last=last) for first, last in told.blocks if leader]
-    unread = record.files if not any(inside) else [file for file in record.files if SCHEDULER_FILE.search(file.name)]
-    logs = filter(None, map(inputs.open, unread))
-    inside += [likeliest_cause(log, failed=True, first=log.index.first) for log in logs]
+    """Why a try failed, going by both its own logs and what the leader says of it."""
+    task_try, leader = record.task_try, record.leader
+    own_cause = _cause_in_own_logs(inputs, record)
+    if leader is None or task_try.failure_line is None:
+        return own_cause
+    line = task_try.exit_line or task_try.failure_line
+    below = leader.finding(min(line + 1, leader.scanned))
+    has_exit_reason = below.entry.message.startswith("Exit reason") and below.kind is RuleKind.CAUSE
+    if own_cause and (not has_exit_reason or is_caused_by_slurm(own_cause)):
+        return replace(own_cause, chain=(*own_cause.chain, leader.quote(line)))
+    if has_exit_reason:
+        return explain(leader, below, [leader.quote(line)])
+    failure = leader.finding(line)
+    if failure.kind is not RuleKind.SYMPTOM:
+        failure = failure._replace(rule=leader.rules["toil.unexplained"])
+    return explain(leader, failure)
+
+
+def _cause_in_own_logs(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
+    """The best cause in the worker's and the scheduler's logs of a try, whether quoted or in files of their own."""
+    leader = record.leader
+    causes = [
+        cause
+        for quoted in record.task_try.quoted_logs
+        if leader and (cause := likeliest_cause(leader, failed=True, first=quoted.first, last=quoted.last))
+    ]
+    # A worker's file repeats the quoted log, so it is read only if that shows no cause.
+    files = [file for file in record.files if SCHEDULER_FILE.search(file.name)] if causes else record.files
+    for file in files:
+        log = inputs.open(file)
+        if log and (cause := likeliest_cause(log, failed=True, first=log.index.first)):
+            causes.append(cause)
     # What the scheduler says it did to the job explains whatever the worker said as it died.
-    found = sorted(filter(None, inside), key=lambda cause: (not is_slurms_doing(cause), cause.id.startswith("slurm.")))
-    if leader is None or told.failed is None:
-        return found[0] if found else None
-    line = told.exit or told.failed
-    said = [leader.finding(number) for number in (line + 1, line) if number <= leader.scanned]
-    reason = next((f for f in said[:1] if f.entry.message.startswith("Exit reason") and f.kind is RuleKind.CAUSE), None)
-    if found and (not reason or is_slurms_doing(found[0])):
-        return replace(found[0], chain=(*found[0].chain, leader.quote(line)))
-    if reason:
-        return explain(leader, reason, [leader.quote(line)])
-    return explain(
-        leader,
-        said[-1] if said[-1].kind is RuleKind.SYMPTOM else said[-1]._replace(rule=leader.rules["toil.unexplained"]),
-    )
+    # The scheduler's other errors only report that death, and so come last.
+    return min(causes, key=lambda cause: (not is_caused_by_slurm(cause), cause.id.startswith("slurm.")), default=None)
