@@ -1,8 +1,9 @@
-"""The command line."""
+"""The command line's arguments: their definitions, their help text, and the checks on how they combine."""
 
 import argparse
 import re
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NoReturn
 
 from logtui import __version__
@@ -18,18 +19,29 @@ _EXAMPLES = """examples:
 The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
 
 
+class OutputMode(StrEnum):
+    """A form of output that takes the place of the screen. Each value is the name of its flag."""
+
+    SUMMARY = "summary"
+    PRINT = "print"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
 class _Parser(argparse.ArgumentParser):
+    """An argument parser that raises `LogtuiError` where argparse would print the usage and exit."""
+
     def error(self, message: str) -> NoReturn:
         raise LogtuiError(f"{message}; see logtui --help")
 
 
-def _lines(text: str) -> int:
+def _line_count(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of lines")
     return int(text)
 
 
-def _attempt(text: str) -> str:
+def _attempt_label(text: str) -> str:
     if not re.fullmatch(r"(?:[1-9][0-9]*\.)?[1-9][0-9]*", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not an attempt; they count from 1, as in 2, or 3.1 for float 3")
     return text
@@ -44,33 +56,48 @@ def build_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    _add_input_arguments(parser)
+    _add_output_arguments(parser)
+    _add_view_arguments(parser)
+    _add_settings_arguments(parser)
+    return parser
+
+
+def _add_input_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a job's folder, a tree of them, logs, an archive, a job id, or -")
     add("-f", "--follow", action="store_true", help="keep reading; the screen does so while a job is unfinished")
     add("--demo", action="store_true", help="play a sample float and follow it")
     add("--version", action="version", version=f"logtui {__version__}", help="print the version")
 
+
+def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output, in place of the screen")
     modes = output.add_mutually_exclusive_group()
-    for mode, meaning in {
-        "summary": "the verdict as text; the default when output is not a terminal",
-        "print": "the folded, filtered view as text; streams with --follow",
-        "markdown": "a report for a GitHub issue",
-        "json": "the analysis, for scripts",
-    }.items():
-        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=meaning)
+    help_by_mode = {
+        OutputMode.SUMMARY: "the verdict as text; the default when output is not a terminal",
+        OutputMode.PRINT: "the folded, filtered view as text; streams with --follow",
+        OutputMode.MARKDOWN: "a report for a GitHub issue",
+        OutputMode.JSON: "the analysis, for scripts",
+    }
+    for mode, help_text in help_by_mode.items():
+        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=help_text)
     output.add_argument("-o", "--output", metavar="FILE", help="write to FILE")
     output.add_argument("--no-redact", action="store_true", help="leave secrets and addresses in a report")
 
+
+def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what is shown, on the screen too").add_argument
     add("--errors", action="store_true", help="only errors, with context")
     add("--grep", metavar="REGEX", action="append", default=[], help="only lines that match; may be repeated")
     add("--exclude", metavar="REGEX", action="append", default=[], help="no lines that match; may be repeated")
-    add("-C", "--context", metavar="N", type=_lines, help="lines around each match (2 with --errors, or else 0)")
-    add("--attempt", metavar="N", type=_attempt, help="only try N; F.N for a try of another float or task")
+    add("-C", "--context", metavar="N", type=_line_count, help="lines around each match (2 with --errors, or else 0)")
+    add("--attempt", metavar="N", type=_attempt_label, help="only try N; F.N for a try of another float or task")
     add("--no-fold", action="store_true", help="show routine lines too")
     add("--against", metavar="LOG", help="compare the attempt with this log, such as a good restore")
 
+
+def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("settings").add_argument
     add("--rules", metavar="FILE", action="append", default=[], help="more rules; may be repeated")
     add("--theme", metavar="NAME", help="dark, light, colour-blind, terminal, or one of your own")
@@ -84,18 +111,18 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--root", metavar="DIR", help="where to look for a job id")
     add("--completion", metavar="SHELL", choices=SHELLS, help="print the completion script for bash, zsh or fish")
-    return parser
 
 
-def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """Parse the arguments, or `sys.argv` if they are None. Raise `LogtuiError` if any is invalid or two conflict."""
     parser = build_parser()
     options = parser.parse_intermixed_args(arguments)
     if options.demo and options.paths:
         parser.error("--demo brings its own job, so give no path")
     if not (options.paths or options.demo or options.completion):
         parser.error("give a job's folder or a log, or try --demo")
-    if options.follow and options.mode in ("summary", "markdown", "json"):
+    if options.follow and options.mode in (OutputMode.SUMMARY, OutputMode.MARKDOWN, OutputMode.JSON):
         parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print")
-    if options.against and options.mode == "json":
+    if options.against and options.mode is OutputMode.JSON:
         parser.error("--against has no place in --json; use it with --summary, --print, --markdown or the screen")
     return options

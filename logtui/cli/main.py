@@ -1,4 +1,7 @@
-"""Arguments in, exit status out. The screen is imported only when it is needed."""
+"""The program's entry point, which sets up the process and turns each way of ending into an exit status.
+
+Most imports are inside functions, so that `--help` and a mistyped flag do not wait for them.
+"""
 
 import atexit
 import gc
@@ -9,72 +12,79 @@ from collections.abc import Sequence
 from contextlib import suppress
 from types import FrameType
 
-from logtui.cli.arguments import parse
+from logtui.cli.arguments import parse_arguments
+from logtui.cli.messages import print_message
 from logtui.errors import LogtuiError
 
-BAD_INPUT = 2
-CRASH = 1
+EXIT_CRASH = 1
+EXIT_BAD_INPUT = 2
+_EXIT_SIGNAL_BASE = 128
+"""By the shell's convention, a program that a signal ends exits with this plus the signal's number."""
+
+_CRASH_FRAMES_SHOWN = 3
+_GC_THRESHOLDS = (50_000, 20, 20)
+_THREAD_STACK_BYTES = 1024 * 1024
+_OPEN_FILES_WANTED = 65_536
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run logtui with these arguments, or those of `sys.argv`, and return its exit status."""
     try:
-        options = parse(arguments)
+        options = parse_arguments(arguments)
         _prepare_process()
         from logtui.cli.run import run
 
         return run(options)
     except LogtuiError as error:
-        complain(str(error))
-        return BAD_INPUT
+        print_message(str(error))
+        return EXIT_BAD_INPUT
     except BrokenPipeError:
-        # Or Python would report it again as it flushes on the way out.
+        # Discard the remaining output, or Python would report the broken pipe when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return _EXIT_SIGNAL_BASE + signal.SIGINT
     except Exception as error:
         if os.environ.get("LOGTUI_DEBUG"):
             raise
         _report_crash(error)
-        return CRASH
-
-
-def complain(message: str) -> None:
-    from logtui.text.control_characters import visible
-
-    with suppress(OSError):
-        print(f"logtui: {visible(message)}", file=sys.stderr)
+        return EXIT_CRASH
 
 
 def _report_crash(error: Exception) -> None:
-    """Say where, and no more: an exception's message and local variables may hold a log's secrets."""
+    """Print only the exception's type and location: its message and local variables may hold a log's secrets."""
     import traceback
 
-    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    frames = traceback.extract_tb(error.__traceback__)[-_CRASH_FRAMES_SHOWN:]
     where = " < ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in reversed(frames))
-    complain(f"internal error ({type(error).__name__} at {where}); please report it. LOGTUI_DEBUG=1 shows more")
+    print_message(f"internal error ({type(error).__name__} at {where}); please report it. LOGTUI_DEBUG=1 shows more")
 
 
 def _prepare_process() -> None:
+    """Set up signal handling, garbage collection and resource limits for the whole process."""
     import resource
     import threading
 
     from logtui.exiting import start_signal_watchdog
 
-    def leave(number: int, _: FrameType | None) -> None:
-        raise SystemExit(128 + number)
-
-    # By way of an exception, so that the temporary folder is removed.
     if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, leave)
-    # Importing and reading make objects by the million, and hardly any cycles.
-    gc.set_threshold(50_000, 20, 20)
-    atexit.register(gc.freeze)  # nor is a last collection of any use
+        for signal_number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(signal_number, _exit_on_signal)
+
+    # Collect rarely, and not at exit: importing and reading make objects by the million, and hardly any cycles.
+    gc.set_threshold(*_GC_THRESHOLDS)
+    atexit.register(gc.freeze)
+
     # Each thread's stack counts against a memory cap, and ours are shallow.
-    threading.stack_size(1 << 20)
+    threading.stack_size(_THREAD_STACK_BYTES)
     start_signal_watchdog()
-    # A Toil run can have a log for each of thousands of tasks.
+
+    # A workflow can have a log for each of thousands of tasks.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES_WANTED)), hard))
+
+
+def _exit_on_signal(signal_number: int, _frame: FrameType | None) -> None:
+    """Exit by raising an exception, so that the temporary folder is removed on the way out."""
+    raise SystemExit(_EXIT_SIGNAL_BASE + signal_number)

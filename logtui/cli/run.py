@@ -1,4 +1,4 @@
-"""From parsed arguments to the screen or a report."""
+"""The step that turns parsed arguments into a `UserRequest`, and hands it to the screen or to the headless output."""
 
 import os
 import sys
@@ -6,7 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from logtui.cli import headless
-from logtui.cli.main import complain
+from logtui.cli.arguments import OutputMode
+from logtui.cli.messages import print_message
 from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError, reason
@@ -17,15 +18,18 @@ from logtui.view.log_view import ViewOptions
 from logtui.view.query import SearchQuery
 from logtui.view.request import UserRequest
 
+_MODE_BY_SUFFIX = {".md": OutputMode.MARKDOWN, ".json": OutputMode.JSON}
+
 
 def run(options: Namespace) -> int:
+    """Do what the options ask, and return the exit status. The screen is imported only when it is needed."""
     if options.completion:
         from logtui.cli.completion import completion_script
 
         print(completion_script(options.completion))
         return 0
     mode = options.mode or _default_mode(options)
-    request = _request(options, mode)
+    request = _build_request(options, mode)
     if mode is None:
         from logtui.ui.terminal import show
 
@@ -34,55 +38,79 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _default_mode(options: Namespace) -> str | None:
+def _default_mode(options: Namespace) -> OutputMode | None:
+    """The output mode to use when no flag names one. None stands for the screen."""
     has_terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb")
     if has_terminal and not options.output:
         return None
-    is_shaped = options.follow or options.demo or options.errors or options.grep or options.exclude or options.no_fold
-    by_ending = {".md": "markdown", ".json": "json"}.get(Path(options.output or "").suffix)
-    return (None if options.follow else by_ending) or ("print" if is_shaped else "summary")
+    if options.follow:
+        return OutputMode.PRINT
+    if options.output and (mode := _MODE_BY_SUFFIX.get(Path(options.output).suffix)):
+        return mode
+    wants_rows = options.demo or options.errors or options.grep or options.exclude or options.no_fold
+    return OutputMode.PRINT if wants_rows else OutputMode.SUMMARY
 
 
-def _request(options: Namespace, mode: str | None) -> UserRequest:
+def _build_request(options: Namespace, mode: OutputMode | None) -> UserRequest:
+    """Load the settings and rules, and open the inputs. A `mode` of None stands for the screen."""
     settings = load_settings()
     if options.theme and options.theme not in theme_files():
         raise LogtuiError(f"there is no theme {options.theme!r}; the themes are {', '.join(theme_files())}")
-    filters: list[Filter] = [ErrorsOnly()] if options.errors else []
-    filters += [Include(SearchQuery(pattern)) for pattern in options.grep]
-    filters += [Exclude(SearchQuery(pattern)) for pattern in options.exclude]
-    rule_files = [
-        *map(Path, options.rules),
-        *sorted(config_folder().glob("rules/*.toml")),
-        *config_folder().glob("rules.toml"),
-    ]
-    shared_logs = SharedLogs(rule_files, list(map(_absolute, options.shared_logs)))
+    view_options = _view_options(options)
+    shared_logs = SharedLogs(_rule_files(options), [_absolute(path) for path in options.shared_logs])
     against = shared_logs.open(Path(options.against)) if options.against else None
-    is_live = mode is None or (mode == "print" and (options.follow or options.demo))
+
+    is_live = mode is None or (mode is OutputMode.PRINT and (options.follow or options.demo))
     paths, demo_writer = options.paths, None
     if options.demo:
         folder, demo_writer = start_demo(in_real_time=is_live)
         paths = [str(folder)]
         if not is_live:
             demo_writer.join()
-    root = options.root or settings.root
-    finder = JobFinder(paths, Path(os.path.expanduser(root)) if root else None)
-    if len(finder.problems) == len(set(paths)):
-        raise LogtuiError(finder.problems[0])
-    for problem in finder.problems:
-        complain(problem)
-    if not is_live or not all(stream.can_be_followed() for stream in finder.streams):
-        finder.wait_for_streams()
+    finder = _open_inputs(paths, options.root or settings.root, is_live=is_live)
+
     return UserRequest(
         finder,
         shared_logs,
         settings,
-        ViewOptions(tuple(filters), options.context, folding=not options.no_fold),
+        view_options,
         attempt=options.attempt,
         against=against,
         follow=options.follow or (options.demo and is_live),
         redact=not options.no_redact,
         has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
     )
+
+
+def _view_options(options: Namespace) -> ViewOptions:
+    filters: list[Filter] = [ErrorsOnly()] if options.errors else []
+    filters += [Include(SearchQuery(pattern)) for pattern in options.grep]
+    filters += [Exclude(SearchQuery(pattern)) for pattern in options.exclude]
+    return ViewOptions(tuple(filters), options.context, folding=not options.no_fold)
+
+
+def _rule_files(options: Namespace) -> list[Path]:
+    """The user's rule files: those given with `--rules`, and then those in the configuration folder."""
+    return [
+        *map(Path, options.rules),
+        *sorted(config_folder().glob("rules/*.toml")),
+        *config_folder().glob("rules.toml"),
+    ]
+
+
+def _open_inputs(paths: list[str], root: str | None, *, is_live: bool) -> JobFinder:
+    """Open the paths, and wait for streams to end unless they will be followed.
+
+    A path that cannot be used is only reported, as long as another can be.
+    """
+    finder = JobFinder(paths, Path(os.path.expanduser(root)) if root else None)
+    if len(finder.problems) == len(set(paths)):
+        raise LogtuiError(finder.problems[0])
+    for problem in finder.problems:
+        print_message(problem)
+    if not is_live or not all(stream.can_be_followed() for stream in finder.streams):
+        finder.wait_for_streams()
+    return finder
 
 
 def _absolute(path: str) -> Path:

@@ -1,0 +1,61 @@
+"""The file that headless output goes to: checking it, opening it and writing lines to it.
+
+Throughout, an `output` of None stands for standard output.
+"""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from logtui.discovery.location import JobLocation
+from logtui.errors import LogtuiError, reason
+from logtui.text.control_characters import visible
+from logtui.view.request import UserRequest
+
+_LINES_PER_WRITE = 2000
+
+
+def check_output(output: Path | None, request: UserRequest, locations: list[JobLocation] | None = None) -> None:
+    """Raise `LogtuiError` if the output is a file that logtui reads."""
+    if output:
+        from logtui.reports.destination import check_destination
+
+        check_destination(output, request, locations)
+
+
+@contextmanager
+def open_output(output: Path | None, *, in_place: bool) -> Iterator[BinaryIO]:
+    """Open the output for writing. Unless it is written `in_place`, a file is replaced only when all is written."""
+    try:
+        if output is None or _is_standard_output(output):
+            yield sys.stdout.buffer
+        else:
+            from logtui.saving import replacing
+
+            with output.open("wb") if in_place else replacing(output) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise LogtuiError(f"cannot write to {output or 'standard output'}: {reason(error)}") from None
+
+
+def write_lines(file: BinaryIO, lines: Iterable[str]) -> None:
+    """Write the lines with their control characters made visible, and flush the file."""
+    lines = iter(lines)
+    while batch := list(islice(lines, _LINES_PER_WRITE)):
+        text = "\n".join(map(visible, batch)) + "\n"
+        file.write(text.encode())
+    file.flush()
+
+
+def _is_standard_output(path: Path) -> bool:
+    """Whether the path is /dev/stdout or the like. Replacing its target would cut off the shell's later writes."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
