@@ -21,17 +21,18 @@ from logtui.view.request import UserRequest
 _OWN_OUTPUT = lazy(
     "|".join(
         [
-            REPORT_MARK,
-            r'\{\n  "schema": \d+,\n  "jobs": ',
+            REPORT_MARK,  # --markdown
+            r'\{\n  "schema": \d+,\n  "jobs": ',  # --json
             r".+  .+  \(.+\)\n[✖✔●▲?] ",  # --summary
-            r"[\d,]+ jobs · .+ causes?\n",
+            r"[\d,]+ jobs · .+ causes?\n",  # --summary of many jobs
             r"==> .+ <==\n[ \d]{7,} ",  # --print
-            r"=== .+ · .+ ===\n",
-            r"--- [✖✔●▲?] ",
-            r"\Z",
+            r"=== .+ · .+ ===\n",  # --print of many jobs
+            r"--- [✖✔●▲?] ",  # --print --follow
+            r"\Z",  # an empty file
         ]
     )
 )
+"""The start of each form of logtui's own output."""
 
 
 def check_destination(
@@ -40,7 +41,10 @@ def check_destination(
     locations: Sequence[JobLocation] | None = None,
     open_logs: Collection[Identity] = (),
 ) -> None:
-    """Raise `LogtuiError` if the file is an input under any name. Without `locations`, the jobs are sought."""
+    """Raise `LogtuiError` if `path` is one of logtui's inputs, under any name.
+
+    `locations` are the request's jobs, if the caller has found them already; otherwise they are searched for.
+    """
     try:
         status = path.stat()
     except OSError:  # there is nothing to lose, and writing will say what is wrong
@@ -60,34 +64,42 @@ class _Target:
     def __init__(self, path: Path, identity: Identity) -> None:
         self.real_path = Path(os.path.realpath(path))
         self.identity = identity
-        self.is_replaceable = False
-        """Whether it is empty or starts like logtui's own output, which people write again and again."""
-        with suppress(OSError):
-            if path.is_file():  # opening a FIFO would wake its writer
-                with open_regular(path) as file:
-                    self.is_replaceable = bool(_OWN_OUTPUT.match(decode(file.read(SAMPLE_BYTES))))
-            else:
-                self.is_replaceable = True
+        self.is_replaceable = _is_replaceable(path)
 
     def is_same(self, path: Path) -> bool:
+        """Whether `path` leads to this file, perhaps through a link."""
         try:
             return identity(path.stat()) == self.identity
         except (OSError, ValueError):
             return False
 
 
+def _is_replaceable(path: Path) -> bool:
+    """Whether a file is a FIFO, is empty, or starts like logtui's own output, which people write again and again."""
+    try:
+        if not path.is_file():  # opening a FIFO would wake its writer
+            return True
+        with open_regular(path) as file:
+            return bool(_OWN_OUTPUT.match(decode(file.read(SAMPLE_BYTES))))
+    except OSError:
+        return False
+
+
 def _is_log(target: _Target, request: UserRequest, locations: Sequence[JobLocation] | None) -> bool:
+    """Whether the target was given as an input, is named like a log, or belongs to one of the jobs."""
     finder = request.finder
     against = [request.against.file.path] if request.against else []
     if any(map(target.is_same, [*map(Path, finder.arguments), *request.shared_logs.shared, *against])):
         return True
-    # Also a log that is not read: that is what `-o *.out` hits, and `cat a.log | logtui - -o a.log`.
+    # A log that logtui does not open is protected too, against `-o *.out` and `cat a.log | logtui - -o a.log`.
     if is_log_like(target.real_path.name) and not target.is_replaceable:
         return True
-    return any(_is_log_of(location, target) for location in (finder.locations() if locations is None else locations))
+    jobs = finder.locations() if locations is None else locations
+    return any(_belongs_to_job(target, location) for location in jobs)
 
 
-def _is_log_of(location: JobLocation, target: _Target) -> bool:
+def _belongs_to_job(target: _Target, location: JobLocation) -> bool:
+    """Whether the target is one of a job's files. Earlier output of logtui in the job's folder usually is not."""
     if any(map(target.is_same, [location.shown_path, *location.shared, *(location.files or ())])):
         return True
     if location.files is not None:
@@ -97,13 +109,13 @@ def _is_log_of(location: JobLocation, target: _Target) -> bool:
     except OSError:
         return False
     return any(
-        not target.is_replaceable or is_log_like(path.name) or _is_read_from(path, location)
+        not target.is_replaceable or is_log_like(path.name) or _is_read_as_log(path, location)
         for path in filter(target.is_same, paths)
     )
 
 
-def _is_read_from(report: Path, location: JobLocation) -> bool:
-    """Whether a saved report is all that the folder has of the job's logs."""
+def _is_read_as_log(report: Path, location: JobLocation) -> bool:
+    """Whether the job is read from this saved report, because the folder has nothing else of its logs."""
     with suppress(OSError):
         files = contents_of(location, RecognitionCache().recognise).files
         return any(file.is_pasted and file.path == report for file in files)

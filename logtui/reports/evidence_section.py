@@ -1,141 +1,209 @@
-"""The part of a job's report that quotes its logs."""
+"""The "Evidence" section of a job's report, which quotes its logs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from logtui import formatting
 from logtui.diagnosis.explain import is_same_failure
 from logtui.discovery.pastes import SAME_AS
 from logtui.model import Attempt, LogRange
-from logtui.reports.excerpts import LogExcerpt, telling_rows
+from logtui.reports.excerpts import LogExcerpt, rows_by_importance
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.view.attempts import parts_of
 from logtui.view.session import JobSession
 
-_LOGS = 16
-_STORY_BYTES = 3200
-_EVIDENCE_BYTES = 1700
-_FRAME_BYTES = 500
-"""For what stands around each log's lines."""
-_OPEN_LINES = 25
+_MAX_LOGS = 16
+_MAX_FILTERS_AND_OPTIONS = 10
+_MAX_MARKS_LISTED = 10
+_MAX_HITS_COMPARED = 500
+_MAX_OPEN_LINES = 25
+"""The longest excerpt that starts out expanded."""
+_LOG_NAME_LIMIT = 60
+
+_MAIN_LOG_BYTES = 3200
+"""How much of the main log the report picks by itself, beyond the cause and the marked lines."""
+_OTHER_LOG_BYTES = 1700
+"""How much of each other log the report picks by itself."""
+_BLOCK_OVERHEAD_BYTES = 500
+"""The allowance for the markup and wording of each block, apart from the quoted lines."""
+_FIXED_BLOCKS = 3
+"""The blocks that are about no one log: the heading, the view's description, and what was left out."""
 
 
 class EvidenceSection:
+    """A builder of the section that quotes a job's logs, which shares a limited number of bytes among them.
+
+    By default it picks the most important lines itself. If the user has set filters or turned folding off, it shows
+    the user's view. A log whose attempt failed just like another is a "repeat", and gets one line and no excerpt.
+    """
+
     def __init__(
-        self, session: JobSession, writer: MarkdownWriter, only: Attempt | None, attempts: Sequence[Attempt]
+        self, session: JobSession, writer: MarkdownWriter, only_attempt: Attempt | None, attempts: Sequence[Attempt]
     ) -> None:
-        self.session = session
-        self.job = session.job
-        self.writer = writer
-        self.attempts = attempts
-        self._parts = parts_of(self.job, only)
-        # Without filters the report picks the telling lines itself; with them it shows the user's view.
-        self._is_shaped = bool(session.view_options.filters) or not session.view_options.folding
+        """`attempts` are those that the report lists. With `only_attempt`, other attempts' logs are left out."""
+        self._session = session
+        self._job = session.job
+        self._writer = writer
+        self._attempts = attempts
+        self._log_ranges = parts_of(self._job, only_attempt)
+        self._has_custom_view = bool(session.view_options.filters) or not session.view_options.folding
 
-    def blocks(self, room: int) -> Iterator[str]:
-        twins = self._twins()
-        parts = self._worth_quoting(twins)
-        views = filter(None, map(self.session.finished_view, parts[:_LOGS]))
-        excerpts = [LogExcerpt(view, self.writer) for view in views]
-        quoted = {excerpt.view.part.log for excerpt in excerpts}
-        repeats = [self._twin(log, original) for log, original in twins.items() if log not in quoted]
-        lost_marks = self._fill(excerpts, room - _FRAME_BYTES * (len(excerpts) + len(repeats) + 3))
-        order = {part.log: index for index, part in enumerate(self._parts)}
-        excerpts.sort(key=lambda excerpt: order.get(excerpt.view.part.log, len(order)))
+    def blocks(self, max_size: int) -> Iterator[str]:
+        """Yield the section's blocks of Markdown, in at most `max_size` bytes."""
+        originals = self._originals_of_repeats()
+        log_ranges = self._ranges_worth_quoting(originals)
+        views = (self._session.finished_view(log_range) for log_range in log_ranges[:_MAX_LOGS])
+        excerpts = [LogExcerpt(view, self._writer) for view in views if view]
+        quoted_logs = {excerpt.log_name for excerpt in excerpts}
+        repeats = [self._repeat_line(log, original) for log, original in originals.items() if log not in quoted_logs]
 
-        yield from ["### Evidence", *self._view()] if excerpts else []
-        yield from map(self._block, excerpts)
-        yield from ["\n".join(repeats)] if repeats else []
-        cut = [f"the rest of {self.writer.code(e.view.part.log, 60)}" for e in excerpts if e.is_cut and self._is_shaped]
-        cut += [formatting.count(lost_marks, "marked line")] if lost_marks else []
-        cut += [formatting.count(len(parts) - len(excerpts), "more log")] if len(parts) > len(excerpts) else []
-        if cut:
-            yield f"*Left out to fit GitHub's limit:* {formatting.listing(cut)}."
+        room = max_size - _BLOCK_OVERHEAD_BYTES * (len(excerpts) + len(repeats) + _FIXED_BLOCKS)
+        self._add_cause(excerpts, room)
+        marks_left_out = self._add_marked_lines(excerpts, room)
+        self._add_other_rows(excerpts, room)
 
-    def _worth_quoting(self, twins: dict[str, Attempt]) -> list[LogRange]:
-        """The logs that say something new, those with the cause or a mark first."""
-        cause, marks = self.job.cause, self.session.marks()
-        parts = [p for p in self._parts if p.log in marks or p.log not in twins or self._adds_to_filter(p, twins)]
-        parts += [LogRange(log) for log in marks if all(part.log != log for part in parts)]
-        return sorted(parts, key=lambda part: (not (cause and part.holds(cause.place)), part.log not in marks))
+        positions = {log_range.log: index for index, log_range in enumerate(self._log_ranges)}
+        excerpts.sort(key=lambda excerpt: positions.get(excerpt.log_name, len(positions)))
+        if excerpts:
+            yield "### Evidence"
+            yield from self._view_description()
+            yield from map(self._excerpt_block, excerpts)
+        if repeats:
+            yield "\n".join(repeats)
+        yield from self._omissions(excerpts, marks_left_out, logs_left_out=len(log_ranges) - len(excerpts))
 
-    def _view(self) -> Iterator[str]:
-        view_options = self.session.view_options
-        shaping = [self.writer.code(str(filter_), 100) for filter_ in view_options.filters]
-        shaping += (
-            [f"{formatting.count(view_options.context_lines, 'line')} of context"]
-            if view_options.filters and view_options.context_lines
-            else []
-        )
-        shaping += [] if view_options.folding else ["not folded"]
-        yield from [f"**View:** {', '.join(shaping[:10])}."] if shaping else []
-
-    def _twins(self) -> dict[str, Attempt]:
+    def _originals_of_repeats(self) -> dict[str, Attempt]:
         """For each log that tells nothing new, the attempt that it repeats."""
-        twins: dict[str, Attempt] = {}
-        told: list[Attempt] = []
-        for attempt in sorted(self.attempts, key=lambda attempt: attempt is not self.job.focus):
-            if attempt.cause and attempt.log and attempt.log == LogRange(attempt.cause.place.log):
-                same = (a for a in told if a.cause and is_same_failure(a.cause, attempt.cause))
-                if original := next(same, None):
-                    twins[attempt.log.log] = original
-                else:
-                    told.append(attempt)
-        return twins
-
-    def _adds_to_filter(self, part: LogRange, twins: dict[str, Attempt]) -> bool:
-        """Whether a filter finds something in a repeated attempt that it does not find in the first."""
-        original = twins[part.log].log
-        if not self.session.view_options.filters or original is None:
-            return False
-
-        def hits(of: LogRange) -> set[str]:
-            view = self.session.finished_view(of)
-            lines = view.selection.hits(500) if view and view.selection else []
-            return {view.log.entry(line).message for line in lines if view}
-
-        return not hits(part) <= hits(original)
-
-    def _fill(self, excerpts: Sequence[LogExcerpt], room: int) -> int:
-        def free(excerpt: LogExcerpt) -> int:
-            return room - sum(other.size for other in excerpts if other is not excerpt)
-
-        job, lost_marks = self.job, 0
-        for excerpt in excerpts:
-            if job.cause and excerpt.view.part.holds(job.cause.place):
-                excerpt.take_cause(job.cause.place.line, room)
-        for excerpt in excerpts:
-            lost_marks += excerpt.take_lines(sorted(excerpt.view.marks), free(excerpt))
-        for index, excerpt in enumerate(excerpts):
-            share = excerpt.size + (free(excerpt) - excerpt.size) // (len(excerpts) - index)
-            rows = telling_rows(job, excerpt.view, self.attempts)
-            if self._is_shaped:
-                excerpt.take_rows(rows, share)
-                excerpt.take_rows(excerpt.view.rows(), share)
+        originals: dict[str, Attempt] = {}
+        distinct: list[Attempt] = []
+        focus_first = sorted(self._attempts, key=lambda attempt: attempt is not self._job.focus)
+        for attempt in focus_first:
+            # Only an attempt that has a whole log to itself, with its cause in it, can stand for that log.
+            if not (attempt.cause and attempt.log and attempt.log == LogRange(attempt.cause.place.log)):
+                continue
+            for other in distinct:
+                if other.cause and is_same_failure(other.cause, attempt.cause):
+                    originals[attempt.log.log] = other
+                    break
             else:
-                usual = _STORY_BYTES if excerpt.view.part == job.main else _EVIDENCE_BYTES
-                excerpt.take_rows(rows, min(share, excerpt.size + usual))
-        for excerpt in excerpts:  # what the short logs have left over
-            if self._is_shaped and excerpt.is_cut:
-                excerpt.take_rows(excerpt.view.rows(), free(excerpt))
-        return lost_marks
+                distinct.append(attempt)
+        return originals
 
-    def _block(self, excerpt: LogExcerpt) -> str:
+    def _ranges_worth_quoting(self, originals: Mapping[str, Attempt]) -> list[LogRange]:
+        """The logs that say something new or have marked lines. That of the cause is first, then those with marks."""
+        marks = self._session.marks()
+
+        def is_worth_quoting(log_range: LogRange) -> bool:
+            if log_range.log in marks or log_range.log not in originals:
+                return True
+            return self._has_new_filter_hits(log_range, originals[log_range.log])
+
+        log_ranges = [log_range for log_range in self._log_ranges if is_worth_quoting(log_range)]
+        chosen_logs = {log_range.log for log_range in log_ranges}
+        log_ranges += [LogRange(log) for log in marks if log not in chosen_logs]
+        return sorted(log_ranges, key=lambda log_range: (not self._holds_cause(log_range), log_range.log not in marks))
+
+    def _holds_cause(self, log_range: LogRange) -> bool:
+        return self._job.cause is not None and log_range.holds(self._job.cause.place)
+
+    def _has_new_filter_hits(self, repeat: LogRange, original: Attempt) -> bool:
+        """Whether the filters find a message in a repeat that they do not find in the attempt that it repeats."""
+        if not self._session.view_options.filters or original.log is None:
+            return False
+        return not self._filter_hits(repeat) <= self._filter_hits(original.log)
+
+    def _filter_hits(self, log_range: LogRange) -> set[str]:
+        """The messages of the first lines that pass the filters."""
+        view = self._session.finished_view(log_range)
+        if not (view and view.selection):
+            return set()
+        return {view.log.entry(line).message for line in view.selection.hits(_MAX_HITS_COMPARED)}
+
+    def _add_cause(self, excerpts: Sequence[LogExcerpt], room: int) -> None:
+        cause = self._job.cause
+        for excerpt in excerpts:
+            if cause and excerpt.view.part.holds(cause.place):
+                excerpt.add_cause(cause.place.line, room)
+
+    def _add_marked_lines(self, excerpts: Sequence[LogExcerpt], room: int) -> int:
+        """Add the lines that the user has marked, and return how many did not fit."""
+        left_out = 0
+        for excerpt in excerpts:
+            left_out += excerpt.add_lines(sorted(excerpt.view.marks), excerpt.size + _unused(room, excerpts))
+        return left_out
+
+    def _add_other_rows(self, excerpts: Sequence[LogExcerpt], room: int) -> None:
+        """Give each excerpt in turn an equal share of the unused room, and fill it with its most important rows."""
+        for index, excerpt in enumerate(excerpts):
+            share = _unused(room, excerpts) // (len(excerpts) - index)
+            important_rows = rows_by_importance(self._job, excerpt.view, self._attempts)
+            if self._has_custom_view:
+                max_size = excerpt.size + share
+                excerpt.add_rows(important_rows, max_size)
+                excerpt.add_rows(excerpt.view.rows(), max_size)
+            else:
+                usual_share = _MAIN_LOG_BYTES if excerpt.view.part == self._job.main else _OTHER_LOG_BYTES
+                excerpt.add_rows(important_rows, excerpt.size + min(share, usual_share))
+        if self._has_custom_view:
+            # The long logs get the room that the short ones have left.
+            for excerpt in excerpts:
+                if excerpt.is_truncated:
+                    excerpt.add_rows(excerpt.view.rows(), excerpt.size + _unused(room, excerpts))
+
+    def _view_description(self) -> Iterator[str]:
+        """Yield a line that names the user's filters and view options, if there are any."""
+        options = self._session.view_options
+        phrases = [self._writer.code(str(line_filter), limit=100) for line_filter in options.filters]
+        if options.filters and options.context_lines:
+            phrases.append(f"{formatting.count(options.context_lines, 'line')} of context")
+        if not options.folding:
+            phrases.append("not folded")
+        if phrases:
+            yield f"**View:** {', '.join(phrases[:_MAX_FILTERS_AND_OPTIONS])}."
+
+    def _excerpt_block(self, excerpt: LogExcerpt) -> str:
+        """An excerpt as a collapsible block, which starts out expanded if it is short and has the cause or a mark."""
         view, lines = excerpt.view, excerpt.lines()
-        has_cause = self.job.cause is not None and view.part.holds(self.job.cause.place)
-        remark = f"({formatting.count(view.last - view.first + 1, 'line')}{', with the cause' * has_cause})"
-        remark = "(this job's lines)" if view.part.only else remark
-        if marks := sorted(view.marks):
-            remark += f", marked: {formatting.listing(list(map(str, marks)), 10)}"
-        is_open = (has_cause or bool(marks)) and len(lines) <= _OPEN_LINES
-        return self.writer.details(view.part.log, remark, lines or ["(no line passes the filters)"], is_open=is_open)
+        has_cause = self._holds_cause(view.part)
+        if view.part.only:
+            remark = "(this job's lines)"
+        else:
+            length = formatting.count(view.last - view.first + 1, "line")
+            remark = f"({length}, with the cause)" if has_cause else f"({length})"
+        if view.marks:
+            line_numbers = [str(line) for line in sorted(view.marks)]
+            remark += f", marked: {formatting.listing(line_numbers, _MAX_MARKS_LISTED)}"
+        is_open = (has_cause or bool(view.marks)) and len(lines) <= _MAX_OPEN_LINES
+        lines = lines or ["(no line passes the filters)"]
+        return self._writer.details(excerpt.log_name, remark, lines, is_open=is_open)
 
-    def _twin(self, log: str, original: Attempt) -> str:
-        write = self.writer
-        attempt = next(a for a in self.attempts if a.log and a.log.log == log)
+    def _repeat_line(self, log: str, original: Attempt) -> str:
+        """The list item that stands for a repeat: which log it repeats, and how the two differ."""
+        attempt = next(attempt for attempt in self._attempts if attempt.log and attempt.log.log == log)
         assert attempt.cause and original.cause and original.log
         differences = [f"at line {attempt.cause.place.line}"]
         if attempt.seconds is not None:
             differences.append(f"after {formatting.duration(attempt.seconds)}")
         if attempt.cause.detail != original.cause.detail:
-            differences.append(f"but {write.prose(attempt.cause.detail, 200)}")
-        return f"- {write.code(log, 60)} {SAME_AS} {write.code(original.log.log, 60)}, {', '.join(differences)}."
+            differences.append(f"but {self._writer.prose(attempt.cause.detail, limit=200)}")
+        return f"- {self._log_name(log)} {SAME_AS} {self._log_name(original.log.log)}, {', '.join(differences)}."
+
+    def _omissions(self, excerpts: Sequence[LogExcerpt], marks_left_out: int, logs_left_out: int) -> Iterator[str]:
+        """Yield a line that says what did not fit, if anything."""
+        omitted = []
+        if self._has_custom_view:
+            truncated_logs = [excerpt.log_name for excerpt in excerpts if excerpt.is_truncated]
+            omitted += [f"the rest of {self._log_name(log)}" for log in truncated_logs]
+        if marks_left_out:
+            omitted.append(formatting.count(marks_left_out, "marked line"))
+        if logs_left_out:
+            omitted.append(formatting.count(logs_left_out, "more log"))
+        if omitted:
+            yield f"*Left out to fit GitHub's limit:* {formatting.listing(omitted)}."
+
+    def _log_name(self, log: str) -> str:
+        return self._writer.code(log, _LOG_NAME_LIMIT)
+
+
+def _unused(room: int, excerpts: Sequence[LogExcerpt]) -> int:
+    """The bytes of `room` that the excerpts have not taken yet."""
+    return room - sum(excerpt.size for excerpt in excerpts)

@@ -1,91 +1,146 @@
-"""Choosing the lines of a log that go into a report."""
+"""The excerpt of a log that a report quotes, and the order of importance in which its rows are chosen."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice
+from typing import NamedTuple
 
 from logtui import formatting
 from logtui.model import Attempt, Job, LineRef
-from logtui.reports.github_markdown import MarkdownWriter, weight
+from logtui.reports.github_markdown import MarkdownWriter, byte_size
 from logtui.reports.listing import FOLD, GAP
 from logtui.view.log_view import LogView, Row
 
-_LINE = 500
-_CAUSE_LINE = 3000
-_GAP_WEIGHT = 36
-_AROUND = 4
-_TRIES = 15
-_ENDING = 25
+MAX_CAUSE_LENGTH = 3000
+"""The most characters quoted from the line of a job's cause."""
+_MAX_LINE_LENGTH = 500
+_LINE_NUMBER_BYTES = 12
+_GAP_LINE_BYTES = 36
+"""The allowance for the line that says how many lines are not shown."""
+
+_CONTEXT_ROWS = 4
+_CAUSES_WITH_CONTEXT = 2
+_MAX_RECENT = 15
+"""How many of the latest attempts, episodes and timeline points have their lines quoted."""
+_MAIN_LOG_ENDING_ROWS = 25
+
+
+class _QuotedRow(NamedTuple):
+    """A row as a report shows it: one line, or a fold of several."""
+
+    first: int
+    last: int
+    text: str
 
 
 @dataclass
 class LogExcerpt:
-    """Rows of one log, taken in order of importance for as long as there is room."""
+    """The rows of one log that a report quotes, added in order of importance for as long as they fit.
+
+    Each `max_size` is the size in bytes that the whole excerpt may reach.
+    """
 
     view: LogView
     writer: MarkdownWriter
     size: int = 0
-    is_cut: bool = False
-    _rows: dict[int, tuple[int, str]] = field(default_factory=dict)
+    """An estimate of the bytes that it takes up in the report."""
+    is_truncated: bool = False
+    """Whether the latest call of `add_rows` ran out of room."""
+    _rows: dict[int, _QuotedRow] = field(default_factory=dict)
+    """The rows added so far, by their first line."""
 
-    def take_lines(self, lines: Iterable[int], room: int, limit: int = _LINE) -> int:
-        """Take single lines, whatever the filters say. The result is how many did not fit."""
-        return sum(not self._take(Row(line, line), room, limit) for line in lines)
+    @property
+    def log_name(self) -> str:
+        return self.view.part.log
 
-    def take_cause(self, line: int, room: int) -> None:
-        self.take_lines([line], room, _CAUSE_LINE)
+    def add_cause(self, line: int, max_size: int) -> None:
+        """Add the line of a cause, whatever the filters say. More of it is kept than of other lines."""
+        self._add(Row(line, line), max_size, MAX_CAUSE_LENGTH)
 
-    def take_rows(self, rows: Iterable[Row], room: int) -> None:
-        self.is_cut = not all(self._take(row, room, _LINE) for row in rows)
+    def add_lines(self, lines: Iterable[int], max_size: int) -> int:
+        """Add single lines, whatever the filters say, and return how many did not fit."""
+        left_out = 0
+        for line in lines:
+            if not self._add(Row(line, line), max_size):
+                left_out += 1
+        return left_out
+
+    def add_rows(self, rows: Iterable[Row], max_size: int) -> None:
+        """Add rows up to the first that does not fit."""
+        self.is_truncated = not all(self._add(row, max_size) for row in rows)
 
     def lines(self) -> list[str]:
-        """Each row behind its line number, so that logtui can read the report again."""
-        lines: list[str] = []
-        width = len(str(max(self._rows, default=0)))
-        shown = self.view.first - 1
-        for first, (last, text) in [*sorted(self._rows.items()), (self.view.last + 1, (0, ""))]:
-            if first > shown + 1 and self._rows and self.view.part.only is None:
-                lines.append(f"{shown + 1:>{width}}: {GAP} {formatting.count(first - shown - 1, 'line')} not shown")
-            if last:
-                lines.append(f"{first:>{width}}: {text}")
-            shown = max(shown, last)
+        """The rows in order, and the gaps between them. Each has its line number, so that logtui can read it back."""
+        if not self._rows:
+            return []
+        width = len(str(max(self._rows)))
+        shows_gaps = self.view.part.only is None
+
+        def gap(first: int, last: int) -> str:
+            return f"{first:>{width}}: {GAP} {formatting.count(last - first + 1, 'line')} not shown"
+
+        lines = []
+        next_line = self.view.first
+        for row in sorted(self._rows.values()):
+            if shows_gaps and next_line < row.first:
+                lines.append(gap(next_line, row.first - 1))
+            lines.append(f"{row.first:>{width}}: {row.text}")
+            next_line = max(next_line, row.last + 1)
+        if shows_gaps and next_line <= self.view.last:
+            lines.append(gap(next_line, self.view.last))
         return lines
 
-    def _take(self, row: Row, room: int, limit: int) -> bool:
+    def _add(self, row: Row, max_size: int, max_length: int = _MAX_LINE_LENGTH) -> bool:
+        """Add a row if it fits, and return whether the excerpt has it."""
         if row.first in self._rows:
             return True
-        if row.is_folded and row.fold:
-            text = f"{FOLD} {self.writer.clean(self.view.describe(row.fold), limit)}"
-        else:
-            text = self.writer.clean(self.view.log.index.line(row.first), limit)
-            text += f"  [{label}]" if (label := self.view.notes.labels.get(row.first)) else ""
-        size = weight(text) + 12 + _GAP_WEIGHT * (row.first - 1 not in self._rows)
-        if self.size + size > room:
+        text = self._row_text(row, max_length)
+        row_size = byte_size(text) + _LINE_NUMBER_BYTES
+        if row.first - 1 not in self._rows:
+            row_size += _GAP_LINE_BYTES
+        if self.size + row_size > max_size:
             return False
-        self._rows[row.first] = row.last, text
-        self.size += size
+        self._rows[row.first] = _QuotedRow(row.first, row.last, text)
+        self.size += row_size
         return True
 
+    def _row_text(self, row: Row, max_length: int) -> str:
+        if row.is_folded and row.fold:
+            return f"{FOLD} {self.writer.clean(self.view.describe(row.fold), max_length)}"
+        text = self.writer.clean(self.view.log.index.line(row.first), max_length)
+        label = self.view.notes.labels.get(row.first)
+        return f"{text}  [{label}]" if label else text
 
-def telling_rows(job: Job, view: LogView, attempts: Iterable[Attempt]) -> Iterator[Row]:
-    """The rows that a reader needs most, first: the chains and the tries, what is around the cause, and the end."""
 
-    def rows_at(places: Iterable[LineRef | None]) -> list[Row]:
-        lines = (place.line for place in places if place and place.log == view.part.log)
+def rows_by_importance(job: Job, view: LogView, attempts: Iterable[Attempt]) -> Iterator[Row]:
+    """Yield the rows of a log that a reader needs, the most important first. A row may come more than once.
+
+    The causes and their consequences come first, then the starts of attempts and episodes, what is around the causes,
+    and the end of the log.
+    """
+
+    def rows_at(line_refs: Iterable[LineRef | None]) -> list[Row]:
+        lines = (ref.line for ref in line_refs if ref and ref.log == view.part.log)
         return [Row(line, line) for line in lines if view.is_shown(line)]
 
-    causes = [cause for cause in [job.cause, *job.other_causes, *(a.cause for a in attempts)] if cause]
-    anchors = rows_at(cause.place for cause in causes)
-    yield from anchors
-    yield from rows_at(moment.place for moment in job.timeline[-1:])
+    causes = [job.cause] if job.cause else []
+    causes += job.other_causes
+    causes += [attempt.cause for attempt in attempts if attempt.cause]
+    cause_rows = rows_at(cause.place for cause in causes)
+    yield from cause_rows
+    yield from rows_at(point.place for point in job.timeline[-1:])
     yield from rows_at(quote.place for cause in causes for quote in cause.chain)
-    yield from rows_at(attempt.start for attempt in job.notable_attempts[-_TRIES:])
-    episodes = rows_at(episode.start for episode in reversed(job.episodes[-_TRIES:]))
-    yield from episodes
-    for anchor in anchors[:2]:
-        yield from islice(view.rows_upward(anchor.first - 1), _AROUND)
-        yield from islice(view.rows(anchor.first + 1), _AROUND)
-    is_story = view.part == job.main or view.part.only is not None
-    ending = islice(view.rows_upward(view.last), _ENDING if is_story else _AROUND)
-    yield from takewhile(lambda row: not episodes or row.first > episodes[0].first, ending)
-    yield from rows_at(moment.place for moment in reversed(job.timeline[-_TRIES:]))
+    yield from rows_at(attempt.start for attempt in job.notable_attempts[-_MAX_RECENT:])
+    episode_rows = rows_at(episode.start for episode in reversed(job.episodes[-_MAX_RECENT:]))
+    yield from episode_rows
+
+    for row in cause_rows[:_CAUSES_WITH_CONTEXT]:
+        yield from islice(view.rows_upward(row.first - 1), _CONTEXT_ROWS)
+        yield from islice(view.rows(row.first + 1), _CONTEXT_ROWS)
+
+    covers_whole_job = view.part == job.main or view.part.only is not None
+    for row in islice(view.rows_upward(view.last), _MAIN_LOG_ENDING_ROWS if covers_whole_job else _CONTEXT_ROWS):
+        if episode_rows and row.first <= episode_rows[0].first:  # back at the start of the last episode
+            break
+        yield row
+    yield from rows_at(point.place for point in reversed(job.timeline[-_MAX_RECENT:]))

@@ -1,6 +1,6 @@
-"""Text into GitHub's Markdown so that it stays text: it breaks nothing, pings nobody and links nothing.
+"""Building blocks of GitHub Markdown in which log text stays text: it breaks nothing, pings nobody and links nothing.
 
-A backslash does not stop a mention or a reference, which GitHub finds in the rendered page. Only code does.
+A backslash does not stop a mention or a reference, which GitHub finds in the rendered page. Only a code span does.
 """
 
 import html
@@ -13,83 +13,124 @@ from logtui.patterns import lazy
 from logtui.reports.redaction import Redactor
 from logtui.text.control_characters import visible
 
-BUDGET = 60_000
-"""In bytes, so that GitHub's 65,536 characters hold however it counts them."""
+MAX_REPORT_BYTES = 60_000
+"""The most that a report may hold. It is in bytes, so that it fits in GitHub's 65,536 characters however they count."""
 
-_INERT = lazy(
+_PLAIN_WORD = lazy(
     r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”'.,;:?!%]{0,2}|[·→–×✖✔●▲?]"""
 )
-_LINKED = lazy(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
-_SPAN = 600
+"""A word with ordinary punctuation, or one of logtui's own symbols, which Markdown gives no meaning."""
+_AUTOLINK = lazy(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
+"""What GitHub turns into a link or an emoji even inside a plain word."""
+
+_DEFAULT_LIMIT = 600
+_ADVICE_LIMIT = 1200
+_DETAILS_NAME_LIMIT = 300
+_MAX_SPAN_BACKTICKS = 20
+"""The longest delimiter of a code span. Some parsers give up on a span that is opened with very many backticks."""
+_MIN_FENCE_BACKTICKS = 3
 
 
-def weight(text: str) -> int:
-    return len(text.encode()) + 1
+def byte_size(*texts: str) -> int:
+    """The bytes that the texts take up in a report, with a line end after each."""
+    return sum(len(text.encode()) + 1 for text in texts)
 
 
 class MarkdownWriter:
-    """Everything that is not the report's own wording goes through here."""
+    """A formatter that redacts, shortens and escapes text. All but a report's own wording goes through it.
+
+    Each `limit` is the most characters of the text to keep.
+    """
 
     def __init__(self, redact: Redactor) -> None:
         self.redact = redact
 
-    def clean(self, text: str, limit: int = _SPAN) -> str:
-        # In this order, because half a secret would no longer be recognised.
+    def clean(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
+        """The text redacted, with its control characters made visible, and shortened. It is safe only inside code."""
+        # Redaction comes first, because half a secret would no longer be recognised.
         return shorten(visible(self.redact(text)), limit)
 
-    def code(self, text: str, limit: int = _SPAN) -> str:
-        return _span(self.clean(text, limit))
+    def code(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
+        """The cleaned text as one code span."""
+        return _code_span(self.clean(text, limit))
 
-    def prose(self, text: str, limit: int = _SPAN) -> str:
-        """Plain words as they are, and anything else as code."""
-        return _words(self.clean(text, limit))
+    def prose(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
+        """The cleaned text with its plain words as they are, and anything else in code spans."""
+        return _escape_prose(self.clean(text, limit))
 
     def advice(self, text: str) -> str:
-        """Like prose, but a rule's own `code` is kept."""
-        pieces = re.split(r"`([^`]+)`([.,;:]?)", self.clean(text, 2 * _SPAN))
-        commands = [_span(command) + mark for command, mark in zip(pieces[1::3], pieces[2::3], strict=True)]
-        parts = [part for pair in zip(map(_words, pieces[::3]), [*commands, ""], strict=True) for part in pair]
-        return " ".join(filter(None, parts))
+        """A rule's advice as prose, in which the rule's own `code` spans are kept."""
+        # The split gives prose, code, the punctuation after the code, prose, and so on. It ends with prose.
+        *pieces, last_prose = re.split(r"`([^`]+)`([.,;:]?)", self.clean(text, _ADVICE_LIMIT))
+        escaped = []
+        for prose, code, punctuation in zip(pieces[0::3], pieces[1::3], pieces[2::3], strict=True):
+            escaped += [_escape_prose(prose), _code_span(code) + punctuation]
+        escaped.append(_escape_prose(last_prose))
+        return " ".join(piece for piece in escaped if piece)
 
     def details(self, name: str, remark: str, lines: Sequence[str], *, is_open: bool) -> str:
-        """A named block of lines that are clean already. The remark is the report's own."""
-        summary = f"<summary><code>{html.escape(self.clean(name, 300))}</code> {remark}</summary>"
-        return f"<details{' open' * is_open}>{summary}\n\n{fenced(lines)}\n\n</details>"
+        """A collapsible block of clean lines under a name. The remark is not escaped: it must be the report's own."""
+        escaped_name = html.escape(self.clean(name, _DETAILS_NAME_LIMIT))
+        return collapsible(f"<code>{escaped_name}</code> {remark}", lines, is_open=is_open)
 
 
-def _words(text: str) -> str:
-    def is_inert(word: str) -> bool:
-        return bool(_INERT.fullmatch(word)) and not _LINKED.search(word)
-
-    parts = []
-    for inert, group in groupby(text.split(), key=is_inert):
-        run = " ".join(group)
-        bare = run if inert else run.rstrip(".,;:") or run
-        parts.append(run if inert else _span(bare) + run[len(bare) :])
-    return " ".join(parts)
+def collapsible(summary_html: str, lines: Sequence[str], *, is_open: bool) -> str:
+    """A `<details>` element that holds the lines as a code block."""
+    tag = "<details open>" if is_open else "<details>"
+    return f"{tag}<summary>{summary_html}</summary>\n\n{code_block(lines)}\n\n</details>"
 
 
-def _backticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
-
-
-def _span(text: str) -> str:
-    ticks = "`" * (_backticks(text) + 1)
-    # Some parsers give up on a span that is opened with very many.
-    if len(ticks) > 20:
-        return _span(re.sub("`{10,}", "`…`", text))
-    pad = " " if "`" in text or not text.strip() else ""
-    return f"{ticks}{pad}{text}{pad}{ticks}"
-
-
-def fenced(lines: Sequence[str]) -> str:
+def code_block(lines: Sequence[str]) -> str:
+    """The lines in a fence that is longer than any run of backticks in them. A very long run is abbreviated."""
     text = re.sub("`{100,}", "`…`", "\n".join(lines))
-    fence = "`" * max(3, _backticks(text) + 1)
+    fence = "`" * max(_MIN_FENCE_BACKTICKS, _longest_backtick_run(text) + 1)
     return f"{fence}text\n{text}\n{fence}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table of cells that are Markdown already. Only their `|` is escaped here."""
+
     def line(cells: Sequence[str]) -> str:
         return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
     return "\n".join([line(header), line(["---"] * len(header)), *map(line, rows)])
+
+
+def sentence(phrase: str) -> str:
+    """The phrase with a capital letter and a full stop."""
+    return f"{capitalised(phrase)}."
+
+
+def capitalised(text: str) -> str:
+    """The text with its first letter in upper case. Unlike `str.capitalize`, it leaves the rest alone."""
+    return text[0].upper() + text[1:]
+
+
+def _escape_prose(text: str) -> str:
+    """Put each run of words that GitHub might interpret into a code span, with its final punctuation outside."""
+    pieces = []
+    for is_plain, words in groupby(text.split(), key=_is_plain_word):
+        phrase = " ".join(words)
+        if is_plain:
+            pieces.append(phrase)
+        else:
+            code = phrase.rstrip(".,;:") or phrase
+            pieces.append(_code_span(code) + phrase.removeprefix(code))
+    return " ".join(pieces)
+
+
+def _is_plain_word(word: str) -> bool:
+    return bool(_PLAIN_WORD.fullmatch(word)) and not _AUTOLINK.search(word)
+
+
+def _code_span(text: str) -> str:
+    """The text between more backticks than it has in a row. If that would take too many, long runs are abbreviated."""
+    delimiter = "`" * (_longest_backtick_run(text) + 1)
+    if len(delimiter) > _MAX_SPAN_BACKTICKS:
+        return _code_span(re.sub("`{10,}", "`…`", text))
+    padding = " " if "`" in text or not text.strip() else ""
+    return f"{delimiter}{padding}{text}{padding}{delimiter}"
+
+
+def _longest_backtick_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -1,4 +1,4 @@
-"""`--markdown` and the screen's export: a report for a GitHub issue."""
+"""The report on one job for a GitHub issue, as written by `--markdown` and by the screen's export."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,152 +6,221 @@ from typing import NamedTuple
 
 from logtui import __version__, formatting
 from logtui.discovery.pastes import REPORT_MARK
-from logtui.model import Attempt, Cause, Job, Outcome
+from logtui.model import Attempt, Cause, Episode, Job, Outcome
 from logtui.reports import verdict
 from logtui.reports.evidence_section import EvidenceSection
-from logtui.reports.github_markdown import BUDGET, MarkdownWriter, fenced, table, weight
+from logtui.reports.excerpts import MAX_CAUSE_LENGTH
+from logtui.reports.github_markdown import (
+    MAX_REPORT_BYTES,
+    MarkdownWriter,
+    byte_size,
+    capitalised,
+    code_block,
+    sentence,
+    table,
+)
 from logtui.reports.redaction import Redactor
 from logtui.reports.secrets.random_words import random_words
 from logtui.sources.open_files import kept_open
 from logtui.view.session import JobSession
 
-_ATTEMPTS = 15
-_RESERVE = 1000
-"""For the footer, and for saying what was left out."""
+FOOTER_BYTES = 1000
+"""The room kept for a report's footer, and for saying what was left out."""
+_MAX_OVERVIEW_BYTES = MAX_REPORT_BYTES // 2
+"""The most that the sections other than the evidence and the comparison may take together."""
+_MAX_COMPARISON_BYTES = MAX_REPORT_BYTES // 6
+
+_MAX_ATTEMPTS = 15
+_MAX_EPISODES_WITHOUT_ATTEMPTS = 5
+_MAX_OTHER_CAUSES = 4
+_MAX_NOTES = 12
 
 
 class Report(NamedTuple):
+    """A finished Markdown report, with what its author should know before sharing it."""
+
     title: str
     body: str
     redaction: str
-    """What was replaced, in words."""
+    """A sentence that says what redaction replaced."""
     random_words: Sequence[str]
-    """Words that are left in it, and may be secrets."""
+    """The random-looking words that are left in the body, and may be secrets."""
 
 
-def redacted(build: Callable[[MarkdownWriter], tuple[str, str]], redact: Redactor, job_ids: Collection[str]) -> Report:
-    """Build a report twice: the first pass learns the secrets, so that the second finds them anywhere."""
-    writer = MarkdownWriter(redact)
-    if redact.enabled:
-        build(writer)
-        redact.spread()
-    title, body = build(writer)
-    account = redact.account(body)
-    footer = f"Written by logtui {__version__}. " + (writer.prose(account) if redact.enabled else "Not redacted.")
-    left_in = random_words(body, job_ids) if redact.enabled else []
-    return Report(title, f"{REPORT_MARK}\n{body}\n\n<sub>{footer}</sub>\n", account, left_in)
+class Draft(NamedTuple):
+    """A report's title and body, before its marker and footer are added."""
+
+    title: str
+    body: str
+
+
+def build_report(
+    write_draft: Callable[[MarkdownWriter], Draft], redactor: Redactor, job_ids: Collection[str]
+) -> Report:
+    """Write a draft, and finish it as a report. `job_ids` are never pointed out as possible secrets.
+
+    With redaction, the draft is written twice: the first pass learns the secrets, so that the second finds them
+    anywhere.
+    """
+    writer = MarkdownWriter(redactor)
+    if redactor.enabled:
+        write_draft(writer)
+        redactor.replace_known_values_everywhere()
+    title, body = write_draft(writer)
+    redaction = redactor.describe_replacements(body)
+    if redactor.enabled:
+        redaction_note, possible_secrets = writer.prose(redaction), random_words(body, job_ids)
+    else:
+        redaction_note, possible_secrets = "Not redacted.", []
+    footer = f"<sub>Written by logtui {__version__}. {redaction_note}</sub>"
+    return Report(title, f"{REPORT_MARK}\n{body}\n\n{footer}\n", redaction, possible_secrets)
 
 
 def job_report(
-    session: JobSession, redact: Redactor, only: Attempt | None = None, comparison: Sequence[str] = ()
+    session: JobSession, redactor: Redactor, only_attempt: Attempt | None = None, comparison: Sequence[str] = ()
 ) -> Report:
+    """The report on a session's job, or on `only_attempt` of it. `comparison` holds the lines for `--against`."""
     job = session.job
+
+    def write_draft(writer: MarkdownWriter) -> Draft:
+        return _JobReportBuilder(session, job, writer, only_attempt, comparison).build()
+
     with kept_open():
-        return redacted(lambda writer: _JobReport(session, job, writer, only, comparison).build(), redact, [job.id])
+        return build_report(write_draft, redactor, [job.id])
 
 
 @dataclass
-class _JobReport:
+class _JobReportBuilder:
+    """A builder of one draft of a job's report. Each section's method yields its blocks of Markdown, if it has any."""
+
     session: JobSession
     job: Job
     writer: MarkdownWriter
-    only: Attempt | None
+    only_attempt: Attempt | None
     comparison: Sequence[str]
 
-    def build(self) -> tuple[str, str]:
-        job, write = self.job, self.writer
-        headline = self._title(job.cause, 120) if job.cause else verdict.headline(job)
-        title = f"Job {write.prose(job.id, 80)}: {headline}"
-        head = list(self._verdict())
-        optional = [*self._other_causes(), *self._attempts()]
-        tail = [*self._advice(), *self._notes()]
-        # These are bounded, but each bound is generous; the cause and the marked lines come before them.
-        left_out = 0
-        while sum(map(weight, [*head, *optional, *tail])) > BUDGET // 2 and (optional or tail):
-            (optional or tail).pop()
-            left_out += 1
-        comparison = list(self._comparison())
-        evidence = EvidenceSection(self.session, write, self.only, self._shown_attempts()).blocks(
-            BUDGET - sum(map(weight, [*head, *optional, *comparison, *tail])) - _RESERVE
-        )
-        cut = (
-            [f"*Left out to fit GitHub's limit: {formatting.count(left_out, 'block')} of details.*"] if left_out else []
-        )
-        return title, "\n\n".join([*head, *optional, *evidence, *comparison, *tail, *cut])
+    def build(self) -> Draft:
+        headline = self._headline(limit=120)
+        title = f"Job {self.writer.prose(self.job.id, limit=80)}: {headline}"
+        opening = list(self._verdict_section())
+        details = [*self._other_causes_section(), *self._attempts_section()]
+        closing = [*self._advice_section(), *self._notes_section()]
 
-    def _title(self, cause: Cause, limit: int = 300) -> str:
-        return (self.writer.prose if cause.known else self.writer.code)(cause.title, limit)
+        # Each section is bounded, but generously, and the cause and the marked lines must still have room.
+        blocks_left_out = 0
+        while byte_size(*opening, *details, *closing) > _MAX_OVERVIEW_BYTES and (details or closing):
+            if details:
+                details.pop()
+            else:
+                closing.pop()
+            blocks_left_out += 1
 
-    def _verdict(self) -> Iterator[str]:
-        job, write = self.job, self.writer
-        yield f"## {verdict.glyph(job)} {self._title(job.cause) if job.cause else verdict.headline(job)}"
+        comparison = list(self._comparison_section())
+        room = MAX_REPORT_BYTES - byte_size(*opening, *details, *comparison, *closing) - FOOTER_BYTES
+        evidence = EvidenceSection(self.session, self.writer, self.only_attempt, self._listed_attempts()).blocks(room)
+        blocks = [*opening, *details, *evidence, *comparison, *closing]
+        if blocks_left_out:
+            blocks.append(f"*Left out to fit GitHub's limit: {formatting.count(blocks_left_out, 'block')} of details.*")
+        return Draft(title, "\n\n".join(blocks))
+
+    def _headline(self, limit: int) -> str:
+        return self._cause_title(self.job.cause, limit) if self.job.cause else verdict.headline(self.job)
+
+    def _cause_title(self, cause: Cause, limit: int) -> str:
+        """A cause's title as prose if a rule wrote it, and as code if it is the log's own text."""
+        return self.writer.prose(cause.title, limit) if cause.known else self.writer.code(cause.title, limit)
+
+    def _verdict_section(self) -> Iterator[str]:
+        job, writer = self.job, self.writer
+        yield f"## {verdict.glyph(job)} {self._headline(limit=300)}"
         if job.cause:
-            sentences = [_sentence(qualifier) for qualifier in verdict.qualifiers(job)]
-            yield " ".join(
-                filter(None, [job.cause.detail and f"**Details:** {write.prose(job.cause.detail)}.", *sentences])
-            )
-            yield f"The cause is at {write.code(job.cite(job.cause.place))}:"
-            yield fenced([write.clean(job.cause.text.strip(), 3000)])
-        facts = {"Job": write.code(job.id, 200), "System": job.system, "Status": write.prose(verdict.status(job), 80)}
-        facts |= {"Time": formatting.clock(job.time)} if job.time else {}
-        facts |= {name[0].upper() + name[1:]: write.prose(value, 200) for name, value in job.facts.items()}
-        yield table(list(facts), [list(facts.values())])
+            sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause.detail else []
+            sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
+            yield " ".join(sentences)
+            yield f"The cause is at {writer.code(job.cite(job.cause.place))}:"
+            yield code_block([writer.clean(job.cause.text.strip(), MAX_CAUSE_LENGTH)])
+        yield self._facts_table()
 
-    def _other_causes(self) -> Iterator[str]:
-        for cause in self.job.other_causes[:4]:
+    def _facts_table(self) -> str:
+        job, writer = self.job, self.writer
+        facts = {
+            "Job": writer.code(job.id, limit=200),
+            "System": job.system,
+            "Status": writer.prose(verdict.status(job), limit=80),
+        }
+        if job.time:
+            facts["Time"] = formatting.clock(job.time)
+        for name, value in job.facts.items():
+            facts[capitalised(name)] = writer.prose(value, limit=200)
+        return table(list(facts), [list(facts.values())])
+
+    def _other_causes_section(self) -> Iterator[str]:
+        for cause in self.job.other_causes[:_MAX_OTHER_CAUSES]:
             detail = f": {self.writer.prose(cause.detail)}" if cause.detail else ""
-            yield f"**Also:** {self._title(cause)}{detail} ({self.writer.code(self.job.cite(cause.place))})."
+            title = self._cause_title(cause, limit=300)
+            yield f"**Also:** {title}{detail} ({self.writer.code(self.job.cite(cause.place))})."
 
-    def _shown_attempts(self) -> list[Attempt]:
-        """All of them or, of very many, those around the one that the verdict is about."""
-        if self.only:
-            return [self.only]
-        attempts = self.job.notable_attempts
-        start = max(
-            0, min(attempts.index(self.job.focus) if self.job.focus in attempts else 0, len(attempts) - _ATTEMPTS)
-        )
-        return attempts[start : start + _ATTEMPTS]
+    def _listed_attempts(self) -> list[Attempt]:
+        """The attempts that the report lists: all of them or, of very many, those around the verdict's."""
+        if self.only_attempt:
+            return [self.only_attempt]
+        attempts, focus = self.job.notable_attempts, self.job.focus
+        focus_index = attempts.index(focus) if focus in attempts else 0
+        latest_start = max(0, len(attempts) - _MAX_ATTEMPTS)
+        start = min(focus_index, latest_start)
+        return attempts[start : start + _MAX_ATTEMPTS]
 
-    def _attempts(self) -> Iterator[str]:
-        job, write = self.job, self.writer
-        attempts = self._shown_attempts()
-        if not job.episodes and len(attempts) < 2:
+    def _listed_episodes(self, attempts: Sequence[Attempt]) -> Sequence[Episode]:
+        """The episodes that the attempts belong to or, if they belong to none, the job's last few."""
+        indexes = {attempt.episode for attempt in attempts if attempt.episode is not None}
+        if not indexes:
+            return self.job.episodes[-_MAX_EPISODES_WITHOUT_ATTEMPTS:]
+        return [self.job.episodes[index] for index in sorted(indexes)]
+
+    def _attempts_section(self) -> Iterator[str]:
+        attempts = self._listed_attempts()
+        if not self.job.episodes and len(attempts) < 2:
             return
         yield "### Attempts"
-        indexes = sorted({a.episode for a in attempts if a.episode is not None}) or range(len(job.episodes))[-5:]
-        if episodes := [job.episodes[index] for index in indexes]:
-            yield "\n".join(f"- {e.outcome.glyph} {write.prose(f'{e.name}: {e.story}', 300)}" for e in episodes)
+        if episodes := self._listed_episodes(attempts):
+            yield "\n".join(map(self._episode_item, episodes))
         if attempts:
             yield table(["Attempt", "Started", "Log", "Result"], map(self._attempt_row, attempts))
-        if not self.only and (more := len(job.notable_attempts) - len(attempts)):
-            yield f"*{formatting.count(more, 'more attempt')} not listed.*"
+        unlisted = len(self.job.notable_attempts) - len(attempts)
+        if unlisted and not self.only_attempt:
+            yield f"*{formatting.count(unlisted, 'more attempt')} not listed.*"
+
+    def _episode_item(self, episode: Episode) -> str:
+        description = self.writer.prose(f"{episode.name}: {episode.story}", limit=300)
+        return f"- {episode.outcome.glyph} {description}"
 
     def _attempt_row(self, attempt: Attempt) -> list[str]:
-        write = self.writer
-        result = self._title(attempt.cause, 120) if attempt.cause else attempt.outcome.value
+        if attempt.cause:
+            result = f"{self._cause_title(attempt.cause, limit=120)}, line {attempt.cause.place.line}"
+        else:
+            result = attempt.outcome.value
         return [
-            write.prose(verdict.attempt_name(self.job, attempt), 100),
+            self.writer.prose(verdict.attempt_name(self.job, attempt), limit=100),
             formatting.clock(attempt.time, "%H:%M:%S") if attempt.time else "",
-            write.code(verdict.attempt_log(self.job, attempt), 150) if attempt.log else "none",
-            f"{attempt.outcome.glyph} {result}" + (f", line {attempt.cause.place.line}" if attempt.cause else ""),
+            self.writer.code(verdict.attempt_log(self.job, attempt), limit=150) if attempt.log else "none",
+            f"{attempt.outcome.glyph} {result}",
         ]
 
-    def _comparison(self) -> Iterator[str]:
-        lines = [self.writer.clean(line, 200) for line in self.comparison]
-        while sum(map(weight, lines)) > BUDGET // 6:
-            lines[-2:] = ["… the rest is left out"]
-        yield from [f"### Comparison\n\n{fenced(lines)}"] if lines else []
+    def _comparison_section(self) -> Iterator[str]:
+        lines = [self.writer.clean(line, limit=200) for line in self.comparison]
+        while byte_size(*lines) > _MAX_COMPARISON_BYTES:
+            lines[-2:] = ["… the rest is left out"]  # one line fewer each time, with the notice last
+        if lines:
+            yield f"### Comparison\n\n{code_block(lines)}"
 
-    def _advice(self) -> Iterator[str]:
-        causes = [self.job.cause, *self.job.other_causes[:4]] if self.job.outcome is not Outcome.SUCCEEDED else []
-        advice = dict.fromkeys(cause.advice for cause in causes if cause and cause.advice)
-        if advice:
-            yield "### What to try\n\n" + "\n".join(f"- {self.writer.advice(text)}" for text in advice)
+    def _advice_section(self) -> Iterator[str]:
+        if self.job.outcome is Outcome.SUCCEEDED:
+            return
+        causes = [self.job.cause, *self.job.other_causes[:_MAX_OTHER_CAUSES]]
+        distinct_advice = dict.fromkeys(cause.advice for cause in causes if cause and cause.advice)
+        if distinct_advice:
+            yield "### What to try\n\n" + "\n".join(f"- {self.writer.advice(text)}" for text in distinct_advice)
 
-    def _notes(self) -> Iterator[str]:
-        if self.job.notes:
-            yield "### Notes\n\n" + "\n".join(f"- {self.writer.prose(note, 300)}." for note in self.job.notes[:12])
-
-
-def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."
+    def _notes_section(self) -> Iterator[str]:
+        if notes := self.job.notes[:_MAX_NOTES]:
+            yield "### Notes\n\n" + "\n".join(f"- {self.writer.prose(note, limit=300)}." for note in notes)

@@ -1,72 +1,85 @@
-"""`--json`. docs/json.md is the contract: fields may be added, never changed or removed."""
+"""The `--json` output. docs/json.md is the contract: fields may be added, never changed or removed."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import orjson
 
 from logtui.jobs.triage import JobGroup, Triage
-from logtui.model import Attempt, Cause, Job, LineRef
+from logtui.model import Attempt, Cause, Episode, FileSummary, Job, LineRef
 from logtui.text.control_characters import UNSAFE
 
-SCHEMA = 1
-Json = dict[str, object]
+SCHEMA_VERSION = 1
+JsonObject = dict[str, object]
 
 
-def render(jobs: Sequence[Job], only: Attempt | None = None) -> str:
+def render(jobs: Sequence[Job], only_attempt: Attempt | None = None) -> str:
+    """The analysis of the jobs as JSON. With `only_attempt`, no other attempt is listed."""
     triage = Triage(jobs)
-    document = {
-        "schema": SCHEMA,
-        "jobs": [_job(job, [only] if only else job.attempts) for job in jobs],
+    analysis = {
+        "schema": SCHEMA_VERSION,
+        "jobs": [_job(job, [only_attempt] if only_attempt else job.attempts) for job in jobs],
         "groups": [_group(triage, group) for group in triage.groups],
     }
     try:
-        text = orjson.dumps(document, option=orjson.OPT_INDENT_2).decode()
-    except orjson.JSONEncodeError:  # a file name that is not UTF-8; escaped, Python can still open it
-        return json.dumps(document, indent=2)
-    # JSON lets C1 controls and bidi overrides stand raw, and a terminal would obey them.
+        text = orjson.dumps(analysis, option=orjson.OPT_INDENT_2).decode()
+    except orjson.JSONEncodeError:  # a file name is not UTF-8; `json` escapes it so that Python can still open it
+        return json.dumps(analysis, indent=2)
+    return _escape_unsafe_characters(text)
+
+
+def _escape_unsafe_characters(text: str) -> str:
+    """Escape the C1 controls and bidi overrides that JSON allows unescaped, and that a terminal would obey."""
     if text.isascii() and "\x7f" not in text:
         return text
     return UNSAFE.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
 
 
-def _job(job: Job, attempts: Sequence[Attempt]) -> Json:
+def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
     paths = {file.log: file.path for file in job.files}
-    # A pasted log is known by its title: the file holds the other attempts too.
-    logs = {file.log: file.log if file.is_pasted else file.path for file in job.files}
+    # A pasted log is named by its title and not its path, because the file holds the other attempts too.
+    log_names = {file.log: file.log if file.is_pasted else file.path for file in job.files}
     return {
         "id": job.id,
         "path": job.path,
         "system": job.system,
         "status": job.status,
         "outcome": job.outcome,
-        "time": _time(job.time),
-        "cause": job.cause and _cause(job.cause, paths),
+        "time": _iso_time(job.time),
+        "cause": _cause(job.cause, paths) if job.cause else None,
         "other_causes": [_cause(cause, paths) for cause in job.other_causes],
-        "episodes": [{"name": e.name, "story": e.story, "outcome": e.outcome} for e in job.episodes],
-        "attempts": [_attempt(attempt, paths, logs) for attempt in attempts],
-        "files": [{"path": f.path, "name": f.log, "format": f.format, "lines": f.lines} for f in job.files],
+        "episodes": [_episode(episode) for episode in job.episodes],
+        "attempts": [_attempt(attempt, paths, log_names) for attempt in attempts],
+        "files": [_file(file) for file in job.files],
         "facts": dict(job.facts),
         "notes": job.notes,
         "unreadable": job.unreadable,
     }
 
 
-def _attempt(attempt: Attempt, paths: dict[str, str], logs: dict[str, str]) -> Json:
+def _episode(episode: Episode) -> JsonObject:
+    return {"name": episode.name, "story": episode.story, "outcome": episode.outcome}
+
+
+def _file(file: FileSummary) -> JsonObject:
+    return {"path": file.path, "name": file.log, "format": file.format, "lines": file.lines}
+
+
+def _attempt(attempt: Attempt, paths: Mapping[str, str], log_names: Mapping[str, str]) -> JsonObject:
     return {
         "task": attempt.task,
         "episode": None if attempt.episode is None else attempt.episode + 1,
         "number": attempt.number,
         "outcome": attempt.outcome,
-        "log": attempt.log and logs.get(attempt.log.log, attempt.log.log),
+        "log": log_names.get(attempt.log.log, attempt.log.log) if attempt.log else None,
         "guessed": attempt.guessed,
-        "start": attempt.start and _place(attempt.start, paths),
-        "cause": attempt.cause and _cause(attempt.cause, paths),
+        "start": _line_ref(attempt.start, paths) if attempt.start else None,
+        "cause": _cause(attempt.cause, paths) if attempt.cause else None,
     }
 
 
-def _cause(cause: Cause, paths: dict[str, str]) -> Json:
+def _cause(cause: Cause, paths: Mapping[str, str]) -> JsonObject:
     return {
         "id": cause.id,
         "title": cause.title,
@@ -74,28 +87,28 @@ def _cause(cause: Cause, paths: dict[str, str]) -> Json:
         "advice": cause.advice or None,
         "owner": cause.owner,
         "retry_helps": cause.retry_helps,
-        **_place(cause.place, paths),
+        **_line_ref(cause.place, paths),
         "text": cause.text,
-        "chain": [{**_place(place, paths), "text": text} for place, text in cause.chain],
+        "chain": [{**_line_ref(quote.place, paths), "text": quote.text} for quote in cause.chain],
     }
 
 
-def _place(place: LineRef, paths: dict[str, str]) -> Json:
-    return {"file": paths.get(place.log, place.log), "line": place.line}
+def _line_ref(line_ref: LineRef, paths: Mapping[str, str]) -> JsonObject:
+    return {"file": paths.get(line_ref.log, line_ref.log), "line": line_ref.line}
 
 
-def _group(triage: Triage, group: JobGroup) -> Json:
+def _group(triage: Triage, group: JobGroup) -> JsonObject:
     assert group.cause
     return {
         "cause": group.cause.id,
         "title": group.title,
         "owner": group.cause.owner,
-        "first_seen": _time(group.times[0] if group.times else None),
-        "last_seen": _time(group.times[-1] if group.times else None),
+        "first_seen": _iso_time(group.times[0] if group.times else None),
+        "last_seen": _iso_time(group.times[-1] if group.times else None),
         "in_common": triage.in_common(group),
         "jobs": [job.id for job in group.jobs],
     }
 
 
-def _time(seconds: float | None) -> str | None:
+def _iso_time(seconds: float | None) -> str | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

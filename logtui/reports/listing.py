@@ -1,4 +1,4 @@
-"""`--print`: the rows as text, one to a line."""
+"""The `--print` output: the rows of a job's logs as text, one to a line."""
 
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
@@ -14,86 +14,107 @@ from logtui.view.log_view import LogView, Row
 from logtui.view.session import JobSession
 
 GAP = "⋯"
+"""The glyph that stands for lines that are left out."""
 FOLD = "▸"
+"""The glyph that starts a folded row."""
+
+_NUMBER_WIDTH = 7
+_NO_NUMBER = " " * _NUMBER_WIDTH
 
 
-def row_text(view: LogView, row: Row) -> str:
+def _row_text(view: LogView, row: Row) -> str:
+    """A row behind its line number: what a fold holds, or a line with its glyph, attempt bracket and label."""
+    number = str(row.first).rjust(_NUMBER_WIDTH)
     if row.fold and row.is_folded:
-        return f"{row.first:>7} {FOLD} {view.describe(row.fold)}"
+        return f"{number} {FOLD} {view.describe(row.fold)}"
     role = view.role(row.first)
     bracket = f"{view.notes.bracket(row.first):2} " if view.notes.attempts else ""
     label = f"  [{view.notes.labels[row.first]}]" if row.first in view.notes.labels else ""
-    return f"{row.first:>7} {role.glyph if role else ' '} {bracket}{view.log.index.line(row.first)}{label}"
+    return f"{number} {role.glyph if role else ' '} {bracket}{view.log.index.line(row.first)}{label}"
 
 
-def gap_text(lines: int) -> str:
-    return f"{GAP} {formatting.count(lines, 'line')} hidden"
+def gap_text(line_count: int) -> str:
+    """The text that stands for lines that a filter hides."""
+    return f"{GAP} {formatting.count(line_count, 'line')} hidden"
 
 
-def title(job: Job, part: LogRange) -> str:
-    attempt = next((attempt for attempt in job.attempts if attempt.log == part), None)
+def _log_heading(job: Job, log_range: LogRange) -> str:
+    """The heading above a log's rows. It names the log's attempt too, unless that is all there is to the job."""
+    attempt = next((attempt for attempt in job.attempts if attempt.log == log_range), None)
     if attempt is None or (len(job.attempts) == 1 and not job.episodes):
-        return f"==> {part.log} <=="
+        return f"==> {log_range.log} <=="
     return f"==> {verdict.attempt_log(job, attempt)} · {verdict.attempt_name(job, attempt)} <=="
 
 
 class RowPrinter:
-    """Gives each row of a job once, however often it is asked while the logs grow."""
+    """A formatter of a job's rows that yields each row once, however often it is called while the logs grow."""
 
     def __init__(self, session: JobSession) -> None:
         self._session = session
-        self._printed: WeakKeyDictionary[LineIndex, int] = WeakKeyDictionary()
-        self._current: object = None
+        self._last_printed: WeakKeyDictionary[LineIndex, int] = WeakKeyDictionary()
+        """The last line printed from each log."""
+        self._current_log: LineIndex | None = None
+        """The log that the latest row came from. A row from another log gets a heading."""
 
-    def new_lines(self, only: Attempt | None = None, *, may_grow: bool = False) -> Iterator[str]:
-        """While the logs `may_grow`, a fold at the end of one is held back, so that it comes out whole."""
+    def new_lines(self, only_attempt: Attempt | None = None, *, may_grow: bool = False) -> Iterator[str]:
+        """Yield the rows that have not been printed yet, with their headings.
+
+        While the logs `may_grow`, a fold at the end of one is held back, so that it comes out whole.
+        """
         self._session.sync()
         job = self._session.job
-        for part in parts_of(job, only):
+        for log_range in parts_of(job, only_attempt):
             with kept_open():
-                if view := self._session.finished_view(part):
-                    yield from self._rows(view, title(job, part), may_grow)
+                if view := self._session.finished_view(log_range):
+                    yield from self._new_lines_of(view, _log_heading(job, log_range), may_grow)
 
-    def _rows(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:
+    def _new_lines_of(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:
         index = view.log.index
-        printed = self._printed.get(index, 0)
-        shows_gaps, headings = view.shows_gaps, view.notes.headings
-        for whole in view.rows(printed + 1):
-            row = view.clipped(whole, printed + 1) if whole.fold else whole
-            if may_grow and whole.is_folded and row.last == view.last:
+        last_line = self._last_printed.get(index, 0)
+        shows_gaps, episodes_by_line = view.shows_gaps, view.notes.headings
+        for whole_row in view.rows(last_line + 1):
+            row = view.clipped(whole_row, last_line + 1) if whole_row.fold else whole_row
+            if may_grow and whole_row.is_folded and row.last == view.last:
                 return
-            if self._current is not index:
-                yield from ["", heading] if self._current else [heading]
-                self._current = index
-            if shows_gaps and printed and row.first > printed + 1:
-                yield f"{'':>7} {gap_text(row.first - printed - 1)}"
-            for episode in headings.get(row.first, ()):
-                yield f"{'':>7} ── {episode.name}: {episode.story}"
-            yield row_text(view, row)
-            printed = self._printed[index] = row.last
+            if self._current_log is not index:
+                if self._current_log:
+                    yield ""
+                yield heading
+                self._current_log = index
+            if shows_gaps and last_line and row.first > last_line + 1:
+                yield f"{_NO_NUMBER} {gap_text(row.first - last_line - 1)}"
+            for episode in episodes_by_line.get(row.first, ()):
+                yield f"{_NO_NUMBER} ── {episode.name}: {episode.story}"
+            yield _row_text(view, row)
+            last_line = self._last_printed[index] = row.last
 
 
 class FollowPrinter:
-    """The rows, and between them what happens to the files and to the verdict."""
+    """A formatter for `--print --follow`: new rows, and between them what happens to the files and to the verdict."""
 
-    def __init__(self, session: JobSession, attempt: str | None) -> None:
+    def __init__(self, session: JobSession, attempt_label: str | None) -> None:
         self._session = session
-        self._attempt = attempt
+        self._attempt_label = attempt_label
         self._printer = RowPrinter(session)
         self._file_events_seen = 0
-        self._verdict = ""
+        self._last_verdict = ""
 
     def news(self, *, may_grow: bool) -> Iterator[str]:
+        """Yield what is new since the last call: file events, rows, and the verdict if it has changed."""
         self._session.sync()
         job, events = self._session.job, self._session.snapshot.file_events
         yield from (f"--- {event}" for event in events.since(self._file_events_seen))
         self._file_events_seen = events.total
         try:
-            only = find_attempt(job, self._attempt) if self._attempt else None
-        except LogtuiError:  # it has not begun yet
+            attempt = find_attempt(job, self._attempt_label) if self._attempt_label else None
+        except LogtuiError:  # the attempt has not begun yet
             return
-        yield from self._printer.new_lines(only, may_grow=may_grow)
-        said = f"--- {verdict.glyph(job)} {verdict.status(job)}: {verdict.headline(job)}"
-        if said != self._verdict and (job.cause or job.outcome.is_final or self._verdict):
-            self._verdict = said
-            yield said + (f" ({job.cite(job.cause.place)})" if job.cause else "")
+        yield from self._printer.new_lines(attempt, may_grow=may_grow)
+        yield from self._changed_verdict(job)
+
+    def _changed_verdict(self, job: Job) -> Iterator[str]:
+        """Yield the verdict if it differs from the last. The first waits for a cause or a final outcome."""
+        line = f"--- {verdict.glyph(job)} {verdict.status(job)}: {verdict.headline(job)}"
+        if line != self._last_verdict and (job.cause or job.outcome.is_final or self._last_verdict):
+            self._last_verdict = line
+            yield f"{line} ({job.cite(job.cause.place)})" if job.cause else line

@@ -1,9 +1,10 @@
-"""Replacing secrets and personal data with placeholders, the same one for the same value."""
+"""Redaction: replacing secrets and personal data with placeholders, the same one for the same value."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from logtui import formatting
 from logtui.config import config_file
@@ -14,80 +15,134 @@ from logtui.reports.secrets.values import Span
 from logtui.rules.rule import Match
 from logtui.user_patterns import TimedPattern
 
-Detector = Callable[[str], Iterable[Span]]
+_NOUNS = {
+    "ip": ("IP address", "IP addresses"),
+    "email": ("e-mail address", "e-mail addresses"),
+    "user": ("user name", "user names"),
+    "tmate": ("tmate address", "tmate addresses"),
+}
+"""The singular and plural for each kind of placeholder whose own name is not the noun."""
+_MAX_KINDS_LISTED = 20
 
-_ORDINARY_NAMES = frozenset("user root admin ubuntu centos data test job jobs work build runner shared".split())
+_ORDINARY_USER_NAMES = frozenset("user root admin ubuntu centos data test job jobs work build runner shared".split())
+_SHORTEST_DISTINCTIVE_USER_NAME = 3
+_SHORTEST_DISTINCTIVE_MIXED_VALUE = 6
+_SHORTEST_DISTINCTIVE_WORD_OR_NUMBER = 12
+
+
+class _Detector(NamedTuple):
+    """One way of finding values to redact."""
+
+    kind: str
+    """The word in its placeholders, such as "token" in `[token-1]`."""
+    find: Callable[[str], Iterable[Span]]
 
 
 class Redactor:
-    """Redacts line after line, and remembers the placeholder of each value."""
+    """A callable that redacts line after line, and remembers the placeholder of each value."""
 
-    def __init__(self, own_patterns: Mapping[str, str] | None = None, *, enabled: bool = True) -> None:
+    def __init__(self, user_patterns: Mapping[str, str] | None = None, *, enabled: bool = True) -> None:
+        """`user_patterns` are the regular expressions of the settings' `[redact]` table, by kind of placeholder."""
         self.enabled = enabled
-        self._detectors = _detectors(own_patterns or {}) if enabled else []
+        self._detectors = _detectors(user_patterns or {}) if enabled else []
         self._placeholders: dict[str, str] = {}
-        self._kinds: Counter[str] = Counter()
-        self._known: re.Pattern[str] | None = None
+        """The placeholder of each value seen so far."""
+        self._count_by_kind: Counter[str] = Counter()
+        self._known_values: re.Pattern[str] | None = None
+        """A pattern for the values that are replaced wherever they stand."""
 
     def __call__(self, text: str) -> str:
-        for kind, detect in self._detectors:
-            if spans := sorted(detect(text)):
+        for kind, find in self._detectors:
+            if spans := sorted(find(text)):
                 text = self._replace(text, spans, kind)
-        return self._known.sub(lambda found: self._placeholders[found[0]], text) if self._known else text
+        if self._known_values:
+            text = self._known_values.sub(lambda found: self._placeholders[found[0]], text)
+        return text
 
-    def spread(self) -> None:
-        """From now on, replace each value seen so far wherever it stands, also where no pattern would know it."""
-        values = [value for value, name in self._placeholders.items() if _is_distinctive(value, "[user-" in name)]
+    def replace_known_values_everywhere(self) -> None:
+        """From now on, replace each distinctive value seen so far even where no detector would recognise it."""
+        values = [
+            value
+            for value, placeholder in self._placeholders.items()
+            if _is_distinctive(value, is_user_name="[user-" in placeholder)
+        ]
         if values:
-            choices = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
-            self._known = re.compile(rf"(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9]|-\d+\])")
+            longest_first = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+            # Match whole words only, and never the kind inside a placeholder.
+            self._known_values = re.compile(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9]|-\d+\])")
 
-    def account(self, report: str) -> str:
-        """What a report has had replaced."""
+    def describe_replacements(self, report: str) -> str:
+        """A sentence that says how many values of each kind have been replaced in a report."""
         if not self.enabled:
             return "Redaction is off."
-        used = Counter(p[1:].rpartition("-")[0] for p in set(self._placeholders.values()) if p in report)
-        names = {"ip": ("IP address", "IP addresses"), "email": ("e-mail address", "e-mail addresses")}
-        names |= {"user": ("user name", ""), "tmate": ("tmate address", "tmate addresses")}
-        counts = [formatting.count(number, *names.get(kind, (kind, ""))) for kind, number in sorted(used.items())]
-        return f"Redacted: {formatting.listing(counts, 20)}." if counts else "Redaction found nothing to replace."
+        used = Counter(_kind_of(placeholder) for placeholder in self._placeholders.values() if placeholder in report)
+        if not used:
+            return "Redaction found nothing to replace."
+        counts = []
+        for kind, number in sorted(used.items()):
+            singular, plural = _NOUNS.get(kind, (kind, f"{kind}s"))
+            counts.append(formatting.count(number, singular, plural))
+        return f"Redacted: {formatting.listing(counts, _MAX_KINDS_LISTED)}."
 
     def _replace(self, text: str, spans: Iterable[Span], kind: str) -> str:
-        pieces, done = [], 0
+        """Replace the sorted spans with placeholders. Spans that overlap all go, under the first one's placeholder."""
+        pieces = []
+        position = 0
         for start, end in spans:
-            if done <= start < end:
-                pieces += [text[done:start], self._placeholder(text[start:end], kind)]
-            done = max(done, end) if start < end else done
-        return "".join([*pieces, text[done:]])
+            if start >= end:
+                continue
+            if start >= position:
+                pieces += [text[position:start], self._placeholder(text[start:end], kind)]
+            position = max(position, end)
+        pieces.append(text[position:])
+        return "".join(pieces)
 
     def _placeholder(self, value: str, kind: str) -> str:
-        value = value.replace("-", ".") if kind == "ip" else value
+        """The value's placeholder. A value not seen before gets the next number of its kind."""
+        if kind == "ip":
+            value = value.replace("-", ".")  # the host name ip-10-0-0-1 holds the address 10.0.0.1
         if value not in self._placeholders:
-            self._kinds[kind] += 1
-            self._placeholders[value] = f"[{kind}-{self._kinds[kind]}]"
+            self._count_by_kind[kind] += 1
+            self._placeholders[value] = f"[{kind}-{self._count_by_kind[kind]}]"
         return self._placeholders[value]
 
 
-def _detectors(own_patterns: Mapping[str, str]) -> list[tuple[str, Detector]]:
-    """Each with the kind of placeholder that it gives. The surest come first, as they name a value best."""
+def _kind_of(placeholder: str) -> str:
+    """The kind in a placeholder, such as "private-key" in `[private-key-2]`."""
+    kind, _, _number = placeholder.removeprefix("[").rpartition("-")
+    return kind
 
-    def by_shape(patterns: Iterable[tuple[str, str]]) -> list[tuple[str, Detector]]:
-        return [(kind, partial(_matches, re.compile(source).finditer)) for kind, source in patterns]
 
-    own: list[tuple[str, Detector]] = [
-        (kind, partial(_matches, TimedPattern(source, f"{config_file()}: [redact] {kind}").find_all))
-        for kind, source in own_patterns.items()
+def _detectors(user_patterns: Mapping[str, str]) -> list[_Detector]:
+    """All the detectors, in the order in which they run. The surest come first, as they name a value best."""
+    return [
+        *(_user_detector(kind, pattern) for kind, pattern in user_patterns.items()),
+        *(_shape_detector(kind, pattern) for kind, pattern in shapes.SECRETS),
+        _Detector("secret", named_secrets),
+        _Detector("password", command_secrets),
+        *(_shape_detector(kind, pattern) for kind, pattern in shapes.PERSONAL_DATA),
     ]
-    by_place = [("secret", named_secrets), ("password", command_secrets)]
-    return [*own, *by_shape(shapes.SECRETS), *by_place, *by_shape(shapes.PERSONAL_DATA)]
 
 
-def _matches(find_all: Callable[[str], Iterable[Match]], text: str) -> list[Span]:
+def _user_detector(kind: str, pattern: str) -> _Detector:
+    timed_pattern = TimedPattern(pattern, f"{config_file()}: [redact] {kind}")
+    return _Detector(kind, partial(_matched_spans, timed_pattern.find_all))
+
+
+def _shape_detector(kind: str, pattern: str) -> _Detector:
+    return _Detector(kind, partial(_matched_spans, re.compile(pattern).finditer))
+
+
+def _matched_spans(find_all: Callable[[str], Iterable[Match]], text: str) -> list[Span]:
+    """The span of each match's group `value` or, where that is missing or empty, of the whole match."""
     return [Span(*found.span("value" if found.groupdict().get("value") else 0)) for found in find_all(text)]
 
 
-def _is_distinctive(value: str, is_user_name: bool) -> bool:
+def _is_distinctive(value: str, *, is_user_name: bool) -> bool:
     """Whether the same text elsewhere must be the same secret, and not a word or a number that happens to match."""
     if is_user_name:
-        return len(value) > 2 and not value.isdecimal() and value.lower() not in _ORDINARY_NAMES
-    return len(value) >= 12 or (len(value) >= 6 and not value.isalpha() and not value.isdecimal())
+        is_ordinary = value.isdecimal() or value.lower() in _ORDINARY_USER_NAMES
+        return len(value) >= _SHORTEST_DISTINCTIVE_USER_NAME and not is_ordinary
+    if value.isalpha() or value.isdecimal():
+        return len(value) >= _SHORTEST_DISTINCTIVE_WORD_OR_NUMBER
+    return len(value) >= _SHORTEST_DISTINCTIVE_MIXED_VALUE

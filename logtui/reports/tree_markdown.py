@@ -1,97 +1,148 @@
-"""The report on many jobs: a section for each cause. Over a folder of builds it serves as an incident page."""
+"""The report on many jobs, with a section for each cause. Over a folder of builds it serves as an incident page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from logtui import formatting
 from logtui.jobs.triage import JobGroup, Triage
-from logtui.model import Job
+from logtui.model import Cause, Job, Quote
 from logtui.reports import verdict
-from logtui.reports.github_markdown import BUDGET, MarkdownWriter, fenced, table, weight
-from logtui.reports.job_markdown import Report, redacted
+from logtui.reports.github_markdown import (
+    MAX_REPORT_BYTES,
+    MarkdownWriter,
+    byte_size,
+    code_block,
+    collapsible,
+    sentence,
+    table,
+)
+from logtui.reports.job_markdown import FOOTER_BYTES, Draft, Report, build_report
 from logtui.reports.redaction import Redactor
 from logtui.reports.summary import seen
 
-_OVERVIEW_ROWS = 30
+_MAX_OVERVIEW_ROWS = 30
+_MAX_CONSEQUENCES = 3
+_MAX_OPEN_LINES = 5
+"""The longest list of jobs that starts out expanded."""
+_JOB_LIST_RESERVE_BYTES = 400
+"""The room set aside with each section for its list of jobs, which is written later."""
 
 
-def tree_report(triage: Triage, redact: Redactor, filter_: str = "") -> Report:
-    return redacted(lambda writer: _build(triage, writer, filter_), redact, [job.id for job in triage.jobs])
+def tree_report(triage: Triage, redactor: Redactor, filter_text: str = "") -> Report:
+    """The report on a triage's jobs. `filter_text` is what the user chose them by, for the report to mention."""
+    job_ids = [job.id for job in triage.jobs]
+    return build_report(lambda writer: _write_draft(triage, writer, filter_text), redactor, job_ids)
 
 
-def _build(triage: Triage, write: MarkdownWriter, filter_: str) -> tuple[str, str]:
-    head = [f"## {triage.tally()}", *([f"Only the jobs with {write.code(filter_, 100)}."] if filter_ else [])]
+def _write_draft(triage: Triage, writer: MarkdownWriter, filter_text: str) -> Draft:
+    blocks = [f"## {triage.tally()}"]
+    if filter_text:
+        blocks.append(f"Only the jobs with {writer.code(filter_text, limit=100)}.")
     if triage.groups:
-        rows = (
-            [f"{len(g.jobs):,}", _title(g, write, 120), g.cause.owner if g.cause else "", seen(g)]
-            for g in triage.groups[:_OVERVIEW_ROWS]
-        )
-        head.append(table(["Jobs", "Cause", "Whose fault", "Seen"], rows))
-    room = BUDGET - sum(map(weight, head)) - 1000
+        rows = (_overview_row(group, writer) for group in triage.groups[:_MAX_OVERVIEW_ROWS])
+        blocks.append(table(["Jobs", "Cause", "Whose fault", "Seen"], rows))
+
+    room = MAX_REPORT_BYTES - byte_size(*blocks) - FOOTER_BYTES
     groups = [*triage.groups, *triage.rest]
     sections: list[str] = []
     for group in groups:
-        section = "\n\n".join(_section(triage, group, write))
-        if weight(section) + 400 > room:
+        section = "\n\n".join(_group_section(triage, group, writer))
+        size = byte_size(section) + _JOB_LIST_RESERVE_BYTES
+        if size > room:
             break
         sections.append(section)
-        room -= weight(section) + 400
-    # The lists of jobs share what room is left, the small ones first so that they are whole.
-    by_size = sorted(range(len(sections)), key=lambda index: len(groups[index].jobs))
-    for waiting, index in zip(range(len(sections), 0, -1), by_size, strict=True):
-        jobs = _jobs(groups[index], write, room // waiting)
-        sections[index] += f"\n\n{jobs}"
-        room -= max(0, weight(jobs) - 400)
-    if cut := groups[len(sections) :]:
-        jobs = formatting.count(sum(len(group.jobs) for group in cut), "job")
-        sections.append(f"*Left out to fit GitHub's limit: {formatting.count(len(cut), 'smaller group')} with {jobs}.*")
-    return f"Triage of {triage.tally()}".replace(" · ", ", "), "\n\n".join([*head, *sections])
+        room -= size
+    included, left_out = groups[: len(sections)], groups[len(sections) :]
+    for section, job_list in zip(sections, _job_lists(included, writer, room), strict=True):
+        blocks += [section, job_list]
+
+    if left_out:
+        group_count = formatting.count(len(left_out), "smaller group")
+        job_count = formatting.count(sum(len(group.jobs) for group in left_out), "job")
+        blocks.append(f"*Left out to fit GitHub's limit: {group_count} with {job_count}.*")
+    return Draft(f"Triage of {triage.tally()}".replace(" · ", ", "), "\n\n".join(blocks))
 
 
-def _title(group: JobGroup, write: MarkdownWriter, limit: int) -> str:
-    return (write.code if group.cause and not group.cause.known else write.prose)(group.title, limit)
+def _overview_row(group: JobGroup, writer: MarkdownWriter) -> list[str]:
+    owner = group.cause.owner if group.cause else ""
+    return [f"{len(group.jobs):,}", _group_title(group, writer, limit=120), owner, seen(group)]
 
 
-def _section(triage: Triage, group: JobGroup, write: MarkdownWriter) -> Iterator[str]:
-    yield f"### {_title(group, write, 200)} ({formatting.count(len(group.jobs), 'job')})"
-    if (cause := group.cause) is None:
-        return
-    job = group.jobs[0]
-    blame = verdict.blame(cause)
-    facts = [
-        f"{blame[0].upper()}{blame[1:]}. {verdict.retrying(cause)}".strip(),
-        seen(group) and f"Seen {seen(group)}.",
-    ]
-    facts += [f"In common: {write.prose(claim, 300)}." for claim in triage.in_common(group)]
-    facts += [f"What to try: {write.advice(cause.advice)}"] if cause.advice else []
-    yield "\n".join(f"- {fact}" for fact in facts if fact)
-    yield f"For example, job {write.code(job.id, 100)}" + (
-        f": {write.prose(cause.detail, 300)}." if cause.detail else ":"
-    )
-    quotes = [(cause.place, cause.text), *cause.chain[:3]]
-    yield fenced([f"{write.clean(job.cite(place), 120)}: {write.clean(text.strip(), 400)}" for place, text in quotes])
+def _group_title(group: JobGroup, writer: MarkdownWriter, limit: int) -> str:
+    """A group's title as code if it is a log's own text, and otherwise as prose."""
+    if group.cause and not group.cause.known:
+        return writer.code(group.title, limit)
+    return writer.prose(group.title, limit)
 
 
-def _jobs(group: JobGroup, write: MarkdownWriter, room: int) -> str:
-    """With their dates and nodes if there is room, or else their ids alone."""
-    lines: list[str] = []
-    for describe in (_job_line, lambda job: job.id):
-        lines, size = [], 0
-        for job in group.jobs:
-            line = write.clean(describe(job), 300)
-            size += weight(line)
-            if size > room:
-                break
-            lines.append(line)
-        if len(lines) == len(group.jobs):
+def _group_section(triage: Triage, group: JobGroup, writer: MarkdownWriter) -> Iterator[str]:
+    """Yield a group's heading and, if it has a cause, the facts about it and an example."""
+    yield f"### {_group_title(group, writer, limit=200)} ({formatting.count(len(group.jobs), 'job')})"
+    if group.cause:
+        yield "\n".join(f"- {fact}" for fact in _group_facts(triage, group, group.cause, writer))
+        yield from _example(group.jobs[0], group.cause, writer)
+
+
+def _group_facts(triage: Triage, group: JobGroup, cause: Cause, writer: MarkdownWriter) -> Iterator[str]:
+    yield f"{sentence(verdict.blame(cause))} {verdict.retry_advice(cause)}".strip()
+    if period := seen(group):
+        yield f"Seen {period}."
+    for claim in triage.in_common(group):
+        yield f"In common: {writer.prose(claim, limit=300)}."
+    if cause.advice:
+        yield f"What to try: {writer.advice(cause.advice)}"
+
+
+def _example(job: Job, cause: Cause, writer: MarkdownWriter) -> Iterator[str]:
+    """Yield the blocks that quote one job's cause and its first consequences."""
+    lead_in = f"For example, job {writer.code(job.id, limit=100)}:"
+    yield f"{lead_in} {writer.prose(cause.detail, limit=300)}." if cause.detail else lead_in
+    lines = []
+    for quote in [Quote(cause.place, cause.text), *cause.chain[:_MAX_CONSEQUENCES]]:
+        citation = writer.clean(job.cite(quote.place), limit=120)
+        lines.append(f"{citation}: {writer.clean(quote.text.strip(), limit=400)}")
+    yield code_block(lines)
+
+
+def _job_lists(groups: Sequence[JobGroup], writer: MarkdownWriter, room: int) -> list[str]:
+    """The list of jobs for each group. The lists share `room` bytes, the small ones first so that they are whole."""
+    job_lists = [""] * len(groups)
+    smallest_first = sorted(range(len(groups)), key=lambda index: len(groups[index].jobs))
+    for lists_done, index in enumerate(smallest_first):
+        share = room // (len(groups) - lists_done)
+        job_lists[index] = _job_list(groups[index].jobs, writer, share)
+        room -= max(0, byte_size(job_lists[index]) - _JOB_LIST_RESERVE_BYTES)
+    return job_lists
+
+
+def _job_list(jobs: Sequence[Job], writer: MarkdownWriter, room: int) -> str:
+    """A collapsible list of the jobs, with their dates and nodes if there is room, or else their ids alone."""
+    lines = _lines_that_fit(map(_job_line, jobs), writer, room)
+    if len(lines) < len(jobs):
+        lines = _lines_that_fit((job.id for job in jobs), writer, room)
+    if len(lines) < len(jobs):
+        lines.append(f"… and {len(jobs) - len(lines):,} more, left out to fit GitHub's limit")
+    return collapsible(formatting.count(len(jobs), "job"), lines, is_open=len(lines) <= _MAX_OPEN_LINES)
+
+
+def _lines_that_fit(texts: Iterable[str], writer: MarkdownWriter, room: int) -> list[str]:
+    """The texts, cleaned, up to the first that does not fit in `room` bytes."""
+    lines = []
+    for text in texts:
+        line = writer.clean(text, limit=300)
+        room -= byte_size(line)
+        if room < 0:
             break
-    if more := len(group.jobs) - len(lines):
-        lines.append(f"… and {more:,} more, left out to fit GitHub's limit")
-    summary = f"<summary>{formatting.count(len(group.jobs), 'job')}</summary>"
-    return f"<details{' open' * (len(lines) <= 5)}>{summary}\n\n{fenced(lines)}\n\n</details>"
+        lines.append(line)
+    return lines
 
 
 def _job_line(job: Job) -> str:
-    nodes = job.facts.get("node", "")
-    build = f"build {job.facts['build']}" if "build" in job.facts else ""
-    problem = job.notes[0] if job.unreadable and job.notes else ""
-    return "  ".join(filter(None, [job.id, formatting.clock(job.time) if job.time else "", build, nodes, problem]))
+    """A job's id, with whichever it has of a time, a build, a node and a reason why it cannot be read."""
+    columns = [
+        job.id,
+        formatting.clock(job.time) if job.time else "",
+        f"build {job.facts['build']}" if "build" in job.facts else "",
+        job.facts.get("node", ""),
+        job.notes[0] if job.unreadable and job.notes else "",
+    ]
+    return "  ".join(column for column in columns if column)

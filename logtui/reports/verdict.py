@@ -6,91 +6,117 @@ from logtui import formatting
 from logtui.diagnosis.explain import is_same_failure
 from logtui.model import Attempt, Cause, Job, Outcome, Owner
 
+_UNFINISHED_QUALIFIERS = {Outcome.RUNNING: "not recovered from yet", Outcome.UNKNOWN: "the last trouble in the log"}
+
 
 def status(job: Job) -> str:
-    return "unreadable" if job.unreadable else job.status or job.outcome.value.replace("unknown", "outcome unknown")
+    """The job's status in its own system's words or, if the logs give none, its outcome."""
+    if job.unreadable:
+        return "unreadable"
+    if job.status:
+        return job.status
+    return "outcome unknown" if job.outcome is Outcome.UNKNOWN else job.outcome.value
 
 
 def glyph(job: Job) -> str:
+    """The symbol before the headline. A job that has a cause but is not known to have failed gets a warning sign."""
     if job.cause:
         return "✖" if job.outcome is Outcome.FAILED else "▲"
     return job.outcome.glyph
 
 
 def headline(job: Job) -> str:
+    """The verdict in one phrase: the cause's title or, with no cause, what became of the job."""
     if job.cause:
         return job.cause.title
     if job.unreadable:
         return "Nothing could be read"
     if all(file.lines == 0 for file in job.files):
         return "Nothing has been logged"
-    failures = sum(attempt.outcome is Outcome.FAILED for attempt in job.attempts)
-    return {
-        Outcome.SUCCEEDED: "Succeeded"
-        + (f", after {formatting.count(failures, 'failed attempt')}" if failures else ""),
-        Outcome.FAILED: "Failed, and the logs do not say why",
-        Outcome.RUNNING: "Running, with no sign of trouble",
-        Outcome.UNKNOWN: "No sign of a failure",
-    }[job.outcome]
+    match job.outcome:
+        case Outcome.SUCCEEDED:
+            failures = len(_failed(job.attempts))
+            return f"Succeeded, after {formatting.count(failures, 'failed attempt')}" if failures else "Succeeded"
+        case Outcome.FAILED:
+            return "Failed, and the logs do not say why"
+        case Outcome.RUNNING:
+            return "Running, with no sign of trouble"
+        case Outcome.UNKNOWN:
+            return "No sign of a failure"
 
 
 def qualifiers(job: Job) -> list[str]:
-    """What goes after the headline: how often, and whose fault."""
+    """The phrases that follow a cause's headline: whether it is final, how often it happened, and whose fault it is."""
     if not job.cause:
         return []
-    unfinished = {Outcome.RUNNING: "not recovered from yet", Outcome.UNKNOWN: "the last trouble in the log"}
-    return list(filter(None, [unfinished.get(job.outcome), sameness(job), blame(job.cause)]))
+    phrases = [_UNFINISHED_QUALIFIERS.get(job.outcome, ""), _recurrence(job), blame(job.cause)]
+    return [phrase for phrase in phrases if phrase]
 
 
 def blame(cause: Cause) -> str:
+    """A phrase that says whose fault the cause probably is."""
     if not cause.known:
         return "no rule knows this error"
     return "fault unknown" if cause.owner is Owner.UNKNOWN else f"probably the {cause.owner}'s fault"
 
 
-def sameness(job: Job) -> str:
-    """Whether all tries of the float or task failed the same way."""
+def _recurrence(job: Job) -> str:
+    """A phrase that says whether the episode's attempts all failed the same way. Empty unless several failed."""
     focus, cause = job.focus, job.cause
     if not (focus and cause and focus.cause and focus.cause.place == cause.place):
         return ""
-    failed = [attempt for attempt in job.siblings(focus) if attempt.outcome is Outcome.FAILED]
+    failed = _failed(job.siblings(focus))
     if len(failed) < 2:
         return ""
     same = [attempt for attempt in failed if attempt.cause and is_same_failure(attempt.cause, cause)]
     if len(same) == len(failed):
         return "same in both attempts" if len(same) == 2 else f"same in all {len(same)} attempts"
     rest = [attempt for attempt in failed if attempt not in same]
-    different = [a for a in rest if a.cause and not a.cause.id.endswith(".unexplained")]
+    different = [attempt for attempt in rest if attempt.cause and not attempt.cause.id.endswith(".unexplained")]
     if different:
-        return f"{_attempts(different)} failed differently"
-    return f"in {len(same)} of {len(failed)} attempts; no reason logged for {_attempts(rest)}"
+        return f"{_attempt_numbers(different)} failed differently"
+    return f"in {len(same)} of {len(failed)} attempts; no reason logged for {_attempt_numbers(rest)}"
 
 
-def _attempts(attempts: Iterable[Attempt]) -> str:
+def _failed(attempts: Iterable[Attempt]) -> list[Attempt]:
+    return [attempt for attempt in attempts if attempt.outcome is Outcome.FAILED]
+
+
+def _attempt_numbers(attempts: Iterable[Attempt]) -> str:
+    """The attempts by number, as in "attempt 2" or "attempts 1 and 3"."""
     numbers = [str(attempt.number) for attempt in attempts]
-    return f"attempt{'s' * (len(numbers) > 1)} {formatting.listing(numbers)}"
+    noun = "attempts" if len(numbers) > 1 else "attempt"
+    return f"{noun} {formatting.listing(numbers)}"
 
 
-def retrying(cause: Cause) -> str:
-    return {True: "A retry is likely to help.", False: "A retry alone is unlikely to help.", None: ""}[
-        cause.retry_helps
-    ]
+def retry_advice(cause: Cause) -> str:
+    """A sentence that says whether a retry is likely to help. Empty if that is not known."""
+    if cause.retry_helps is None:
+        return ""
+    return "A retry is likely to help." if cause.retry_helps else "A retry alone is unlikely to help."
 
 
 def attempt_name(job: Job, attempt: Attempt) -> str:
+    """An attempt's name, such as "try 2", after the name of its episode if the job has several."""
     episode = job.episodes[attempt.episode].name if attempt.episode is not None else ""
     return f"{episode}, try {attempt.number}" if len(job.episodes) > 1 and episode else f"try {attempt.number}"
 
 
 def attempt_log(job: Job, attempt: Attempt) -> str:
-    part = attempt.log
-    if part is None:
+    """The name of an attempt's log, with its lines if it has only some, and a warning if the pairing is a guess."""
+    log_range = attempt.log
+    if log_range is None:
         return "no log"
-    span = f":{part.first}-{part.last or ''}" if part.first > 1 or part.last else ""
-    return part.log + span + (" (a guess)" if attempt.guessed else "")
+    text = log_range.log
+    if log_range.first > 1 or log_range.last:
+        text += f":{log_range.first}-{log_range.last or ''}"
+    if attempt.guessed:
+        text += " (a guess)"
+    return text
 
 
 def why_no_log(attempt: Attempt) -> str:
+    """The explanation to show for an attempt that has no log."""
     if attempt.outcome is Outcome.SUCCEEDED:
         return "This try went well and left no log, which is usual."
     if attempt.outcome is Outcome.RUNNING:

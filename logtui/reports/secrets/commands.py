@@ -1,104 +1,123 @@
-"""Passwords that only their place in a command gives away, such as the word after `float -p`."""
+"""The detector of passwords that only their position in a command gives away, such as the word after `login -p`."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from logtui.patterns import lazy
-from logtui.reports.secrets.values import QUOTE, Likeness, Span, value_at
+from logtui.reports.secrets.values import QUOTE, Span, Suspicion, value_at
 
 _GAP = rf"(?:{QUOTE})?(?:, ?|\s{{1,20}}+)"
-"""Between two words of a command, which may be printed as a list."""
+"""What separates two words of a command, which may be printed as a list."""
 _NEXT = rf"{_GAP}(?:{QUOTE})?"
+"""A gap together with the next word's opening quote, if it has one."""
 _WORD = r"""[^\s"',]{1,200}+"""
 _USER = rf"(?:{_GAP}|=)?(?:{QUOTE})?[\w.@\\/-]{{1,100}}+"
+"""The user's name after a flag such as `-u`."""
 _PORTS = lazy(r"[\d.]+(?::[\d.]+)+(?:/\w+)?$")
+"""A port mapping such as `8080:80/tcp`, which also follows `-p`."""
 
 
-class _Usage(NamedTuple):
-    """A command, and what comes right before a password among its arguments."""
+class _PasswordPattern(NamedTuple):
+    """A pattern that finds where a password may start, and the lowest rating at which the value there is one."""
 
     pattern: re.Pattern[str]
-    least: Likeness
+    threshold: Suspicion
 
-    @classmethod
-    def of(cls, command: str, lead: str, least: Likeness = Likeness.PLAIN) -> "_Usage":
-        return cls(
-            lazy(rf"(?P<end>; |\||&&)|(?<![\w.-])(?:(?P<command>{command})(?={_GAP})|(?<!mkdir )(?:{lead}))"), least
-        )
+
+def _option(command: str, prefix: str, threshold: Suspicion = Suspicion.PLAIN) -> _PasswordPattern:
+    """Describe a password that follows `prefix` anywhere among the arguments of `command`.
+
+    The pattern matches any of three things: the end of a command (group `end`), this command (group `command`), or
+    the prefix.
+    """
+    pattern = rf"(?P<end>; |\||&&)|(?<![\w.-])(?:(?P<command>{command})(?={_GAP})|(?<!mkdir )(?:{prefix}))"
+    return _PasswordPattern(lazy(pattern), threshold)
+
+
+def _positional(prefix: str, threshold: Suspicion = Suspicion.PLAIN) -> _PasswordPattern:
+    """Describe a password that comes right after `prefix`."""
+    return _PasswordPattern(lazy(prefix), threshold)
 
 
 def _flag(letters: str) -> str:
-    """A flag that takes a value, which may be joined to it."""
+    """A pattern for a one-letter flag that takes a value. Its group `joined` matches if nothing separates the two."""
     return rf"-[{letters}](?:{_GAP}(?!(?:{QUOTE})?-)|=|(?P<joined>)(?=[^\s,]))"
 
 
-_USAGES = [
-    _Usage.of(r"(?:mm)?float(?:\.\w+_\w+)?|\$\{?(?i:float(?:_?(?:bin|cmd|cli|exe))?)\}?", _flag("pO")),
-    _Usage.of(r"(?<!ssh )(?<!-[wp] )login|signin|mongo(?:sh|dump|restore|export|import)?", _flag("p")),
-    _Usage.of(r"mysql\w{0,8}|mariadb[\w-]{0,8}|7z[az]?", rf"-p(?:{_GAP}|=)?(?!-)"),
-    _Usage.of(r"sqlcmd|ipmitool|zip|unzip", _flag("P")),
-    _Usage.of(r"redis-cli", _flag("a")),
-    _Usage.of(r"ldap[a-z]{3,8}", _flag("w")),
-    _Usage.of(r"curl", rf"(?:-[a-zA-Z]{{0,5}}?[uU]|--(?:proxy-)?user){_USER}:"),
-    _Usage.of(r"lftp", rf"-u{_USER},(?! )"),
-    _Usage.of(r"smbclient", rf"(?:-U|--user){_USER}%"),
+_PASSWORD_OPTIONS = [
+    _option(r"(?:mm)?float(?:\.\w+_\w+)?|\$\{?(?i:float(?:_?(?:bin|cmd|cli|exe))?)\}?", _flag("pO")),
+    _option(r"(?<!ssh )(?<!-[wp] )login|signin|mongo(?:sh|dump|restore|export|import)?", _flag("p")),
+    _option(r"mysql\w{0,8}|mariadb[\w-]{0,8}|7z[az]?", rf"-p(?:{_GAP}|=)?(?!-)"),
+    _option(r"sqlcmd|ipmitool|zip|unzip", _flag("P")),
+    _option(r"redis-cli", _flag("a")),
+    _option(r"ldap[a-z]{3,8}", _flag("w")),
+    _option(r"curl", rf"(?:-[a-zA-Z]{{0,5}}?[uU]|--(?:proxy-)?user){_USER}:"),
+    _option(r"lftp", rf"-u{_USER},(?! )"),
+    _option(r"smbclient", rf"(?:-U|--user){_USER}%"),
     # Whatever the command, a user's name and then -p is most likely a login.
-    _Usage.of(rf"(?:-u|--user(?:name)?)(?:{_NEXT}|=){_WORD}", _flag("p"), Likeness.NUMBERED),
+    _option(rf"(?:-u|--user(?:name)?)(?:{_NEXT}|=){_WORD}", _flag("p"), Suspicion.NUMBERED),
 ]
-_NO_LOGIN = lazy(r"\b(?:sbatch|srun|salloc|squeue|sacct|sinfo|ssh(?!pass))\s")
-"""Their -p is a partition or a port."""
+_NOT_A_LOGIN = lazy(r"\b(?:sbatch|srun|salloc|squeue|sacct|sinfo|ssh(?!pass))\s")
+"""Commands whose -p is a partition or a port."""
+_COMMAND_REACH = 200
+"""How many characters before a user's name are searched for such a command."""
 
-_POSITIONS = [
-    (lazy(rf"\bsshpass{_NEXT}-p(?:{_GAP})?"), Likeness.PLAIN),
-    (lazy(rf"\bsecrets?{_NEXT}set{_NEXT}{_WORD}{_GAP}(?:(?:-b|--body){_GAP})?(?!-)"), Likeness.PLAIN),
-    (lazy(rf"\bmc{_NEXT}(?:alias{_NEXT}set|config{_NEXT}host{_NEXT}add)(?:{_NEXT}{_WORD}){{3}}{_GAP}"), Likeness.PLAIN),
-    (lazy(rf"\bhtpasswd{_NEXT}-[a-zA-Z]{{0,4}}b[a-zA-Z]{{0,4}}(?:{_NEXT}{_WORD}){{2}}{_GAP}"), Likeness.PLAIN),
-    (  # a call with a user's name and a password
-        lazy(rf"(?i)(?:auth|login|authenticate) ?=? ?\( ?(?:{QUOTE})?{_WORD}{_GAP}(?={QUOTE})"),
-        Likeness.PLAIN,
-    ),
-    (lazy(r"(?i)\bidentified by "), Likeness.PLAIN),
-    (lazy(rf"\blogin{_GAP}"), Likeness.RANDOM),
+_POSITIONAL_PASSWORDS = [
+    _positional(rf"\bsshpass{_NEXT}-p(?:{_GAP})?"),
+    _positional(rf"\bsecrets?{_NEXT}set{_NEXT}{_WORD}{_GAP}(?:(?:-b|--body){_GAP})?(?!-)"),
+    _positional(rf"\bmc{_NEXT}(?:alias{_NEXT}set|config{_NEXT}host{_NEXT}add)(?:{_NEXT}{_WORD}){{3}}{_GAP}"),
+    _positional(rf"\bhtpasswd{_NEXT}-[a-zA-Z]{{0,4}}b[a-zA-Z]{{0,4}}(?:{_NEXT}{_WORD}){{2}}{_GAP}"),
+    # A call with a user's name and a password.
+    _positional(rf"(?i)(?:auth|login|authenticate) ?=? ?\( ?(?:{QUOTE})?{_WORD}{_GAP}(?={QUOTE})"),
+    _positional(r"(?i)\bidentified by "),
+    _positional(rf"\blogin{_GAP}", Suspicion.RANDOM),
 ]
 _READS_PASSWORD = lazy(
     r"-stdin\b|--stdin\b|--with-token\b|\b(?:ch)?passwd\b|\bsudo -S\b|\| ?(?:\S{1,80}+ ){1,2}login\b|\bkinit\b"
 )
-_FED = lazy(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?<!\S)(?P<here><<<)) ?""")
-_GOES_ON = lazy(rf"(?:{QUOTE})?\s*[|>]")
+"""Signs that a line has a command that reads a password from standard input, or writes a password file."""
+_BEFORE_INPUT = lazy(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?<!\S)(?P<here><<<)) ?""")
+"""What comes before text that is fed to a command: `echo`, `printf`, or the `<<<` of a here-string."""
+_PIPE_OR_REDIRECT = lazy(rf"(?:{QUOTE})?\s*[|>]")
 
 
 def command_secrets(line: str) -> Iterator[Span]:
-    """In no order, and the same one may come twice."""
+    """Yield the span of each password in the line's commands. They come in no order, and one may come twice."""
     if "-" in line:
-        for usage in _USAGES:
-            yield from _arguments(line, usage)
-    for lead, least in _POSITIONS:
-        values = (value_at(line, found.end()) for found in lead.finditer(line))
-        yield from (value.span for value in values if value.likeness >= least)
+        for option in _PASSWORD_OPTIONS:
+            yield from _option_passwords(line, option)
+    for pattern, threshold in _POSITIONAL_PASSWORDS:
+        values = (value_at(line, found.end()) for found in pattern.finditer(line))
+        yield from (value.span for value in values if value.suspicion >= threshold)
     if _READS_PASSWORD.search(line):
-        yield from _standard_input(line)
+        yield from _piped_passwords(line)
 
 
-def _arguments(line: str, usage: _Usage) -> Iterator[Span]:
-    least = None
-    for found in usage.pattern.finditer(line):
+def _option_passwords(line: str, option: _PasswordPattern) -> Iterator[Span]:
+    """Yield the values of a password option, wherever it follows its command."""
+    threshold = None  # until the command is found
+    for found in option.pattern.finditer(line):
         if found["command"]:
-            is_guess = usage.least > Likeness.PLAIN
-            least = None if is_guess and _NO_LOGIN.search(line, max(0, found.end() - 200), found.end()) else usage.least
+            is_guess = option.threshold > Suspicion.PLAIN
+            is_ruled_out = is_guess and _NOT_A_LOGIN.search(line, max(0, found.end() - _COMMAND_REACH), found.end())
+            threshold = None if is_ruled_out else option.threshold
+        elif threshold is None:
+            continue
         elif found["end"]:
-            # It may stand in a quoted argument, so the command may yet go on.
-            least = least and Likeness.NUMBERED
-        elif least:
+            # The separator may be inside a quoted argument, so the command may yet go on.
+            threshold = Suspicion.NUMBERED
+        else:
             value = value_at(line, found.end())
-            needed = Likeness.NUMBERED if found.groupdict().get("joined") is not None else least
-            if value.likeness >= needed and not _PORTS.match(value.text):
+            is_joined = found.groupdict().get("joined") is not None
+            value_threshold = Suspicion.NUMBERED if is_joined else threshold
+            if value.suspicion >= value_threshold and not _PORTS.match(value.text):
                 yield value.span
 
 
-def _standard_input(line: str) -> Iterator[Span]:
-    """What is echoed into a command that reads a password, or into a password file."""
-    for found in _FED.finditer(line):
+def _piped_passwords(line: str) -> Iterator[Span]:
+    """Yield what is fed to a command that reads a password, or echoed into a password file."""
+    for found in _BEFORE_INPUT.finditer(line):
         value = value_at(line, found.end())
-        if value.likeness and (found["here"] or _GOES_ON.match(line, value.span.end)):
+        if value.suspicion > Suspicion.NONE and (found["here"] or _PIPE_OR_REDIRECT.match(line, value.span.end)):
             yield value.span

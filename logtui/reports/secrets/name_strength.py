@@ -1,86 +1,103 @@
-"""How surely a name, such as `adminPass` or `sort_key`, stands for a secret."""
+"""The rating of how surely a name, such as `adminPass` or `sort_key`, stands for a secret."""
 
 import re
 
 from logtui.patterns import lazy
-from logtui.reports.secrets.values import Likeness
+from logtui.reports.secrets.values import Suspicion
 
-TELLING = lazy(r"(?i)key|pass|token|secret|cred|pw|auth|jwt|pat|signature")
-"""A name without any of these tells nothing."""
+SECRET_HINT = lazy(r"(?i)key|pass|token|secret|cred|pw|auth|jwt|pat|signature")
+"""The fragments of which a name must hold one to suggest a secret at all."""
+
+_CONTEXT_LENGTH = 80
 
 _WORD = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-
+"""One word of a name in snake case, camel case or capitals."""
 _JOINED_KEY = lazy(r"(?i)(?<=[a-z]{2})(?=key(?:id)?(?![a-z]))")
+"""The point at which to split a name that is run together, such as `accesskey`."""
+
+# Single words of a name, from the strongest sign of a secret to the weakest.
 _PASSWORD = lazy(r"\w*pass(?:word|wd|phrase|code)s?|\w*pwd|(?:root|admin|bind|db)?pw|\w*(?<!by)(?<!com)(?<!sur)pass")
 _SECRET = lazy(r"\w*(?:token|secret|credentials?)(?:id)?|secrets|creds|jwt|pat")
-_PERHAPS = lazy(r"key|auth|signature")
-_HOLDS_TELLING_WORD = lazy(r"key|pass|token|secret|credential")
-_SECRET_KEYS = frozenset(
+_AMBIGUOUS = lazy(r"key|auth|signature")
+_EMBEDDED_KEYWORD = lazy(r"key|pass|token|secret|credential")
+
+_SECRET_QUALIFIERS = frozenset(
     "access account admin api app auth client decryption deploy encryption licence license master private "
     "secret session shared signing storage subscription".split()
 )
-_OTHER_KEYS = frozenset(
+"""Words that, before `key`, make it a secret: `api_key`."""
+_HARMLESS_QUALIFIERS = frozenset(
     "batch by cache col column dict duplicate file foreign group hash host id idempotency index job join "
     "label layer lookup map metadata missing obj object obs order partition primary pub public routing row "
     "gpg required step sample sort tag unique unknown bos cls eos mask pad sep unk unexpected".split()
 )
-"""Before `key` or `token`, these words make it a thing that is rarely a secret."""
-_ABOUT_A_SECRET = frozenset(
+"""Words that, before `key` or `token`, make it a thing that is rarely a secret: `sort_key`."""
+_METADATA_WORDS = frozenset(
     "bits cache count dir directory enabled endpoint env expiration expires expiry file filename format "
     "helper host label len length lifetime limit location method mode name names num pair path policy prefix "
     "prompt provider rate required size source status stdin store time timeout ttl type uri url user username "
     "var version".split()
 )
-"""After the telling word, these make the value a fact about a secret: `token_type`, `PASSWORD_FILE`."""
-_NEVER = lazy(r"(?i)(?:error|exception|warning|(?:\b|_)arn|sha\d*|md5|checksum|digest|fingerprint)$|public.?key")
+"""Words that, after the keyword, make the value a fact about a secret: `token_type`, `PASSWORD_FILE`."""
+_NEVER_SECRET = lazy(r"(?i)(?:error|exception|warning|(?:\b|_)arn|sha\d*|md5|checksum|digest|fingerprint)$|public.?key")
+"""Names whose value is no secret whatever else they hold: `KeyError`, `token_sha256`."""
 
 
-class Name:
-    """A name in a line, and what its words say of its value."""
+class SecretName:
+    """A name in a line that may stand for a secret, split into words, with the text that comes before it."""
 
     def __init__(self, found: re.Match[str]) -> None:
         self.text = found[0]
-        self.before = found.string[max(0, found.start() - 80) : found.start()]
+        self.before = found.string[max(0, found.start() - _CONTEXT_LENGTH) : found.start()]
+        """The text of the line just before the name."""
         self.words = [word.lower() for word in _WORD.findall(_JOINED_KEY.sub("_", self.text))]
-        self.word_before = spaced[1].lower() if (spaced := re.search(r"\b([A-Za-z]+) $", self.before)) else ""
+        preceding_word = re.search(r"\b([A-Za-z]+) $", self.before)
+        self._word_before = preceding_word[1].lower() if preceding_word else ""
         self.is_password = any(map(_PASSWORD.fullmatch, self.words))
 
     @property
     def is_flag(self) -> bool:
+        """Whether it is a command-line flag, such as `--token`."""
         return bool(re.search(r"(?<![\w-])--?$", self.before))
 
     @property
     def is_test_result(self) -> bool:
+        """Whether it is the `PASS` that a test runner prints."""
         return self.text == "PASS" and not self.is_flag
 
     @property
-    def ends_tellingly(self) -> bool:
-        return bool(TELLING.search(self.words[-1])) and self.text[-1].isalpha()
+    def ends_with_hint(self) -> bool:
+        """Whether its very last word suggests a secret, as in `api_token` but not `token_type` or `token2`."""
+        return bool(SECRET_HINT.search(self.words[-1])) and self.text[-1].isalpha()
 
     @property
-    def is_file(self) -> bool:
+    def is_in_path(self) -> bool:
+        """Whether it names a file or folder in a path, and not the start of a URL's host."""
         return self.before.endswith("/") and not self.before.endswith("//")
 
-    def least_likeness(self) -> Likeness | None:
-        """What an assigned value must look like to be taken for a secret. None if the name tells of none."""
-        if _NEVER.search(self.text):
+    def threshold(self) -> Suspicion | None:
+        """The lowest rating at which a value assigned to this name is a secret. None if the name suggests none."""
+        if _NEVER_SECRET.search(self.text):
             return None
-        verdicts = [self._judge(index) for index in range(len(self.words))]
-        return min((verdict for verdict in verdicts if verdict), default=None)
+        thresholds = [self._threshold_of_word(index) for index in range(len(self.words))]
+        return min((threshold for threshold in thresholds if threshold is not None), default=None)
 
-    def _judge(self, index: int) -> Likeness | None:
-        word, earlier = self.words[index], self.words[index - 1] if index else self.word_before
-        if not (_PASSWORD.fullmatch(word) or _SECRET.fullmatch(word) or _PERHAPS.fullmatch(word)):
-            return Likeness.RANDOM if _HOLDS_TELLING_WORD.search(word) else None
-        if word in ("key", "token") and earlier in _OTHER_KEYS:
-            return Likeness.SCRAMBLED
-        if self.is_file:
-            return Likeness.SCRAMBLED
-        if _ABOUT_A_SECRET.intersection(self.words[index + 1 :]):
-            return Likeness.UNUSUAL if self.is_password else Likeness.RANDOM
+    def _threshold_of_word(self, index: int) -> Suspicion | None:
+        """The threshold that one of the name's words sets, given the words around it."""
+        word = self.words[index]
+        if not (_PASSWORD.fullmatch(word) or _SECRET.fullmatch(word) or _AMBIGUOUS.fullmatch(word)):
+            return Suspicion.RANDOM if _EMBEDDED_KEYWORD.search(word) else None
+        previous_word = self.words[index - 1] if index > 0 else self._word_before
+        later_words = self.words[index + 1 :]
+        if word in ("key", "token") and previous_word in _HARMLESS_QUALIFIERS:
+            return Suspicion.SCRAMBLED
+        if self.is_in_path:
+            return Suspicion.SCRAMBLED
+        if _METADATA_WORDS.intersection(later_words):
+            return Suspicion.UNUSUAL if self.is_password else Suspicion.RANDOM
         if word == "key":
-            is_variable = index > 0 and self.text.isupper() and self.words[index + 1 :] != ["id"]
-            return Likeness.PLAIN if earlier in _SECRET_KEYS or is_variable else Likeness.UNUSUAL
-        if word in ("auth", "pat") and index < len(self.words) - 1:
-            return Likeness.RANDOM
-        return Likeness.UNUSUAL if _PERHAPS.fullmatch(word) else Likeness.PLAIN
+            is_variable = index > 0 and self.text.isupper() and later_words != ["id"]  # such as SSE_KEY
+            return Suspicion.PLAIN if previous_word in _SECRET_QUALIFIERS or is_variable else Suspicion.UNUSUAL
+        if word in ("auth", "pat") and later_words:
+            return Suspicion.RANDOM
+        return Suspicion.UNUSUAL if _AMBIGUOUS.fullmatch(word) else Suspicion.PLAIN

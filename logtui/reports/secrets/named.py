@@ -1,4 +1,4 @@
-"""Secrets that follow a telling name, as in `API_TOKEN=…`, `password <- "…"` or `Using token …`.
+"""The detector of secrets that follow a name, as in `API_TOKEN=…`, `password <- "…"` or `Using token …`.
 
 Three things are weighed: how surely the name means a secret, whether what follows it is an assignment or only prose,
 and how much the value looks like a secret. So `DB_PASSWORD=cat` is caught, and `sort_key=name` and `Unexpected token
@@ -9,13 +9,15 @@ import re
 from collections.abc import Iterator
 
 from logtui.patterns import lazy
-from logtui.reports.secrets.name_strength import TELLING, Name
-from logtui.reports.secrets.values import PLACEHOLDER, QUOTE, Likeness, Span, Value, value_at
+from logtui.reports.secrets.name_strength import SECRET_HINT, SecretName
+from logtui.reports.secrets.values import PLACEHOLDER, QUOTE, Span, Suspicion, Value, value_at
 
 _LONGEST_PHRASE = 200
+"""How many characters are searched for the other end of a value that may hold spaces."""
 _LONGEST_COUNT = 5
+"""The most digits in a number that is taken for a count."""
 _NAME = lazy(rf"{PLACEHOLDER}|[A-Za-z_](?:[\w.-]*\w)?")
-
+"""An identifier. It matches a placeholder too, so that the kind in `[token-1]` is skipped and not read as a name."""
 
 # What may stand between a name and its value.
 _AFTER_NAME = rf"(?:{QUOTE})?[\])}}]{{0,2}}"
@@ -44,127 +46,184 @@ _ASSIGNED_RIGHTWARD = lazy(r"""(["'])[^"']+\1 ?->>? ?$""")  # "…" -> token
 
 # What may stand before a name, and make the next word its value.
 _SETTER = lazy(r"(?:\b(?:set|setenv|ENV|ARG|setx)|\blogin \S+) +$")
-_ALSO_PROSE = ("key", "token", "secret", "credentials")
-"""After `set`, these are more likely English than a variable."""
+_ENGLISH_WORDS = ("key", "token", "secret", "credentials")
+"""Names that, after `set`, are more likely English than a variable."""
 _OPENS_CALL = lazy(rf"\(\s*{QUOTE}$")
 
-# What follows a name and is no secret, or where a secret ends.
+# What may follow a name without being a secret, and what ends a secret of several words.
 _CODE = lazy(r"[a-z_][a-z_.]*[(\[]|(?:self|args|config|params|options|opts|settings)\.[a-z_]+$|lambda$")
 _CALL_WITH_STRING = lazy(rf"[A-Za-z_.]{{1,80}}\({QUOTE}")
 _ONLY_WORDS = lazy(r"(?: \w+)+$")
 _NEXT_SETTING = lazy(rf"[,;]? +(?:{QUOTE})?[\w.-]+(?:{QUOTE})? ?[:=]| +#| --?\w|{QUOTE}[,}}\]]|[,;:)}}\]\s]*$")
-_GRAMMAR = lazy(
+_FUNCTION_WORD = lazy(
     r"an?|and|are|argument|be|can|cannot|could|flag|for|from|has|in|is|must|no|not|of|option|or|requires|should|that"
     r"|the|to|too|via|was|will|with"
 )
-_MESSAGE = lazy(
-    rf"(?i)\b(?:{_GRAMMAR.pattern}|empty|error|failure|incorrect|invalid|mismatch|ok|please|set|unable|unknown|unset"
+_MESSAGE_WORD = lazy(
+    rf"(?i)\b(?:{_FUNCTION_WORD.pattern}|empty|error|failure|incorrect|invalid|mismatch|ok|please|set|unable|unknown|unset"
     r"|valid|weak|wrong|\w{3,}(?:ed|ing))\b"
 )
 """Words that mark text as a message about a secret, and not the secret."""
 
 
 def named_secrets(line: str) -> Iterator[Span]:
-    if not TELLING.search(line):
+    """Yield the span of each value in the line that its name gives away as a secret."""
+    if not SECRET_HINT.search(line):
         return
     position = 0
     while found := _NAME.search(line, position):
         position = found.end()
-        if TELLING.search(found[0]) and not found[0].startswith("["):
-            for span in _values_of(found):
+        if SECRET_HINT.search(found[0]) and not found[0].startswith("["):
+            for span in _secrets_of_name(found):
                 yield span
                 position = max(position, span.end)
 
 
-def _values_of(found: re.Match[str]) -> Iterator[Span]:
-    name, line, end = Name(found), found.string, found.end()
-    if (least := name.least_likeness()) is None:
+def _secrets_of_name(found: re.Match[str]) -> Iterator[Span]:
+    """Yield the secrets that are assigned to one name, or mentioned after it."""
+    name, line = SecretName(found), found.string
+    threshold = name.threshold()
+    if threshold is None:
         return
-    if name.before.rstrip().endswith(("->", "->>")):  # R can assign to the right
-        before = _ASSIGNED_RIGHTWARD.search(line, max(0, found.start() - _LONGEST_PHRASE), found.start())
-        if before and _passes(name, value := value_at(line, before.start()), least):
-            yield value.span
-    if (assignment := _assignment(name, line, end)) is None:
-        yield from filter(None, [_mentioned(name, least, line, end)])
-    elif (several := _LIST.match(line, assignment.end())) or (
-        _UNPACKING.search(name.before) and assignment[0] == " = "
-    ):
-        start = several.end() if several else assignment.end()
-        yield from (value.span for value in _listed(line, start) if _passes(name, value, least))
-    else:
-        yield from filter(None, [_assigned(name, least, assignment)])
+    if span := _secret_assigned_rightward(name, threshold, line, found.start()):
+        yield span
+
+    assignment = _match_assignment(name, line, found.end())
+    if assignment is None:
+        if span := _mentioned_secret(name, threshold, line, found.end()):
+            yield span
+    elif (list_start := _start_of_list(name, assignment)) is not None:
+        yield from (value.span for value in _listed_values(line, list_start) if _is_secret(name, value, threshold))
+    elif span := _assigned_secret(name, threshold, assignment):
+        yield span
 
 
-def _listed(line: str, start: int) -> Iterator[Value]:
-    """The value here, and the strings that follow it after commas."""
-    yield (value := value_at(line, start))
-    while value.is_quoted and (comma := _NEXT_ITEM.match(line, value.span.end)):
-        yield (value := value_at(line, comma.end()))
+def _secret_assigned_rightward(name: SecretName, threshold: Suspicion, line: str, name_start: int) -> Span | None:
+    """The secret that comes before its name, as in R's `"…" -> token`."""
+    if not name.before.rstrip().endswith(("->", "->>")):
+        return None
+    assignment = _ASSIGNED_RIGHTWARD.search(line, max(0, name_start - _LONGEST_PHRASE), name_start)
+    if assignment is None:
+        return None
+    value = value_at(line, assignment.start())
+    return value.span if _is_secret(name, value, threshold) else None
 
 
-def _assignment(name: Name, line: str, end: int) -> re.Match[str] | None:
-    """What stands between the name and its value, where it leaves no doubt that the one is given the other."""
-    gaps = [_ASSIGNMENT]
+def _match_assignment(name: SecretName, line: str, name_end: int) -> re.Match[str] | None:
+    """Match the text between a name and its value, if it leaves no doubt that the value is assigned to the name."""
+    patterns = [_ASSIGNMENT]
     if name.before.endswith(("<", 'name="')):
-        gaps.append(_ELEMENT)
+        patterns.append(_ELEMENT)
     if name.words[0] == "set":
-        gaps.append(_CALL)
+        patterns.append(_CALL)
     if _OPENS_CALL.search(name.before):
-        gaps.append(_ARGUMENT)
-    if name.is_flag or (_SETTER.search(name.before) and name.text.lower() not in _ALSO_PROSE):
-        gaps.append(_FLAG_GAP)
-    return next(filter(None, (gap.match(line, end) for gap in gaps)), None)
+        patterns.append(_ARGUMENT)
+    if name.is_flag or (_SETTER.search(name.before) and name.text.lower() not in _ENGLISH_WORDS):
+        patterns.append(_FLAG_GAP)
+    for pattern in patterns:
+        if assignment := pattern.match(line, name_end):
+            return assignment
+    return None
 
 
-def _assigned(name: Name, least: Likeness, assignment: re.Match[str]) -> Span | None:
-    line, gap = assignment.string, assignment[0]
+def _start_of_list(name: SecretName, assignment: re.Match[str]) -> int | None:
+    """Where the first of several assigned values starts. None if a single value is assigned."""
+    if opening := _LIST.match(assignment.string, assignment.end()):
+        return opening.end()
+    if _UNPACKING.search(name.before) and assignment[0] == " = ":
+        return assignment.end()
+    return None
+
+
+def _listed_values(line: str, start: int) -> Iterator[Value]:
+    """Yield the value at `start`, and the strings that follow it after commas."""
+    value = value_at(line, start)
+    yield value
+    while value.is_quoted and (comma := _NEXT_ITEM.match(line, value.span.end)):
+        value = value_at(line, comma.end())
+        yield value
+
+
+def _assigned_secret(name: SecretName, threshold: Suspicion, assignment: re.Match[str]) -> Span | None:
+    """The span of the single value after an assignment, if it is a secret."""
+    line, operator = assignment.string, assignment[0]
     value = value_at(line, assignment.end())
     if not value.is_quoted:
-        is_code = _CODE.match(value.text) and value.likeness < Likeness.RANDOM and not name.text.isupper()
-        if is_code or _CALL_WITH_STRING.match(line, value.span.start):
+        if _is_code(name, value, line):
             return None
-        if name.is_flag and _GRAMMAR.fullmatch(value.text):  # --password is required
+        if name.is_flag and _FUNCTION_WORD.fullmatch(value.text):  # --password is required
             return None
-        if gap == "= ":  # TOKEN= ./run
-            least = max(least, Likeness.UNUSUAL)
-        elif gap == "=" and name.is_password and not name.before.strip() and _ONLY_WORDS.match(line, value.span.end):
-            value = value._replace(span=Span(value.span.start, len(line)))  # a line of `env`, which quotes nothing
-        elif (gap[-1].isspace() or gap == ":") and not name.is_flag:
-            return None if name.is_test_result else _phrase(name, least, line, value)
-    return value.span if _passes(name, value, least) else None
+        if operator == "= ":  # TOKEN= ./run
+            threshold = max(threshold, Suspicion.UNUSUAL)
+        elif operator == "=" and _is_passphrase_in_environment(name, value, line):
+            value = value._replace(span=Span(value.span.start, len(line)))
+        elif (operator[-1].isspace() or operator == ":") and not name.is_flag:
+            return None if name.is_test_result else _secret_in_phrase(name, threshold, line, value)
+    return value.span if _is_secret(name, value, threshold) else None
 
 
-def _phrase(name: Name, least: Likeness, line: str, first: Value) -> Span | None:
-    """After `name: ` may come a value, a password of several words, or the rest of an error message."""
-    next_setting = _NEXT_SETTING.search(line, first.span.end, first.span.end + _LONGEST_PHRASE)
-    whole = Span(first.span.start, next_setting.start() if next_setting else first.span.end)
-    if _MESSAGE.search(line[whole.start : whole.end]) or (whole != first.span and not name.is_password):
-        return first.span if _passes(name, first, max(least, Likeness.UNUSUAL)) else None
-    return whole if _passes(name, first, least) else None
+def _is_code(name: SecretName, value: Value, line: str) -> bool:
+    """Whether an unquoted value is source code that fetches a secret, such as `args.token` or `getenv("TOKEN")`."""
+    if _CODE.match(value.text) and value.suspicion < Suspicion.RANDOM and not name.text.isupper():
+        return True
+    return bool(_CALL_WITH_STRING.match(line, value.span.start))
 
 
-def _mentioned(name: Name, least: Likeness, line: str, end: int) -> Span | None:
-    """A value that prose brings near the name has to look more like a secret than one that is assigned to it."""
-    if name.is_test_result or not name.ends_tellingly:
+def _is_passphrase_in_environment(name: SecretName, first_word: Value, line: str) -> bool:
+    """Whether the whole line is `PASSWORD=several words`, as printed by `env`, which quotes nothing."""
+    return name.is_password and not name.before.strip() and bool(_ONLY_WORDS.match(line, first_word.span.end))
+
+
+def _secret_in_phrase(name: SecretName, threshold: Suspicion, line: str, first_word: Value) -> Span | None:
+    """The secret in the words after `name: `, which may be a value, a passphrase, or the rest of an error message."""
+    next_setting = _NEXT_SETTING.search(line, first_word.span.end, first_word.span.end + _LONGEST_PHRASE)
+    phrase = Span(first_word.span.start, next_setting.start() if next_setting else first_word.span.end)
+    has_several_words = phrase != first_word.span
+    if _MESSAGE_WORD.search(line[phrase.start : phrase.end]) or (has_several_words and not name.is_password):
+        return first_word.span if _is_secret(name, first_word, max(threshold, Suspicion.UNUSUAL)) else None
+    return phrase if _is_secret(name, first_word, threshold) else None
+
+
+def _mentioned_secret(name: SecretName, threshold: Suspicion, line: str, name_end: int) -> Span | None:
+    """The secret that prose mentions after a name. It has to look more like a secret than an assigned value does."""
+    if name.is_test_result or not name.ends_with_hint:
         return None
-    for gap in filter(None, (pattern.match(line, end) for pattern in (_PROSE_GAP, _LABEL_GAP))):
+    for pattern in (_PROSE_GAP, _LABEL_GAP):
+        gap = pattern.match(line, name_end)
+        if gap is None:
+            continue
         value = value_at(line, gap.end(), punctuation=",;.:")
-        is_stated = value.is_quoted or (gap[0].endswith((" is ", " to ")) and not line[value.span.end :].strip(". "))
-        if name.text.lower() == "password" and is_stated and not _MESSAGE.search(value.text):
-            needed = Likeness.PLAIN
+        if _is_stated_password(name, gap, value):
+            prose_threshold = Suspicion.PLAIN
+        elif threshold is Suspicion.PLAIN:
+            prose_threshold = Suspicion.UNUSUAL
         else:
-            needed = Likeness.UNUSUAL if least is Likeness.PLAIN else Likeness.SCRAMBLED
-        if _passes(name, value, needed):
+            prose_threshold = Suspicion.SCRAMBLED
+        if _is_secret(name, value, prose_threshold):
             return value.span
     return None
 
 
-def _passes(name: Name, value: Value, least: Likeness) -> bool:
-    """A path says where a secret is kept, and a small number counts something, unless it is a password."""
+def _is_stated_password(name: SecretName, gap: re.Match[str], value: Value) -> bool:
+    """Whether prose gives a password outright: in quotes, or as the last word of "the password is …"."""
+    if name.text.lower() != "password" or _MESSAGE_WORD.search(value.text):
+        return False
+    if value.is_quoted:
+        return True
+    return gap[0].endswith((" is ", " to ")) and not gap.string[value.span.end :].strip(". ")
+
+
+def _is_secret(name: SecretName, value: Value, threshold: Suspicion) -> bool:
+    """Whether a name's value reaches the threshold, and is not a count or a path."""
+    # A small number counts something, unless it is a password.
     is_count = value.text.isdecimal() and len(value.text) <= _LONGEST_COUNT
     if is_count and not re.search(r"(?i)passw|pwd", name.text):
         return False
-    if name.is_password and least is Likeness.UNUSUAL:
-        least = Likeness.NUMBERED
+    # A path only says where a secret is kept.
     is_location = value.is_path and "/" in value.text
-    return value.likeness >= least and not is_location and not (name.text.endswith("PWD") and value.text[:1] == "/")
+    is_working_folder = name.text.endswith("PWD") and value.text.startswith("/")
+    if is_location or is_working_folder:
+        return False
+    if name.is_password and threshold is Suspicion.UNUSUAL:
+        threshold = Suspicion.NUMBERED
+    return value.suspicion >= threshold

@@ -1,4 +1,4 @@
-"""Where a value ends, and how much it looks like a secret by itself."""
+"""Values in a line of text: where one ends, and how much it looks like a secret by itself."""
 
 import re
 from enum import IntEnum
@@ -7,44 +7,62 @@ from typing import NamedTuple
 from logtui.patterns import lazy
 
 QUOTE = r"""\\*+["'`‘’“”]"""
-"""It may be escaped, as in a JSON string, or curled by a chat program."""
+"""A quotation mark, which may be escaped, as in a JSON string, or curled by a chat program."""
 PLACEHOLDER = r"\[[a-z-]+-\d+\]"
+"""What redaction replaces a value with, such as `[token-1]`."""
 BASE_64 = lazy(r"[A-Za-z0-9+/]+=*")
 
-_OPENING = lazy(rf"""(?:(?:[bBfrRu]{{1,2}}|raw|\$)(?={QUOTE}))?(\\*+)(\"\"\"|'''|["'`‘“])""")
+_OPENING_QUOTE = lazy(rf"""(?:(?:[bBfrRu]{{1,2}}|raw|\$)(?={QUOTE}))?(\\*+)(\"\"\"|'''|["'`‘“])""")
+"""The start of a string, with any prefix such as `b`. Its groups are any backslashes, and the quote after them."""
 _SHELL_QUOTE = r"""'\\''|'"'"'"""
 """How a shell writes a quote inside quotes."""
-_CLOSING = {"‘": "’", "“": "”"}
-_BARE = lazy(
+_CLOSING_QUOTES = {"‘": "’", "“": "”"}
+_UNQUOTED_VALUE = lazy(
     r"(?:(?!"
     r"[,;&][\w.-]{1,40}+="  # the next option, as in a=1,b=2 or a=1&b=2
     r"|\]\w{1,10}://"  # [key=…,secret=…]s3://bucket
     rf"|{QUOTE}(?!\w)|</"  # the end of a string or an element that holds the whole setting
     r")\S)++"
 )
+"""A value with no quotes, which runs to the next space or to one of these."""
 _STAND_IN = lazy(
     rf"{PLACEHOLDER}|(?:(?i:none|null|nil|nothing|missing|undefined|true|false|yes|no|on|off)|NA"
     r"|\*{3,}|(?i:x{3,})|\W{1,3}|[\[<(]+(?i:redacted|secure|masked|hidden|filtered|not.?set|empty|none|secret)[\]>)]+"
     r"|<[a-zA-Z_ -]+>|\$[A-Z][A-Z_]*\d?|\$\{[^}]*\}*|\$\([a-z]+|\{\{.*|\{\w*\}|%s|[A-Z]\w*(?:Error|Exception))$"
 )
+"""Text that stands where a value would and is no secret: a constant, a mask, a variable or an exception's name."""
 _PATH = lazy(r"(?:~|\.{0,2}|\w+:/)/|[\w./-]+\.[a-z]{1,5}$")
-_NO_PASSWORD = lazy(r"[\s/=]|\.\.\.|^0x[0-9a-f]{1,16}$|\.\w+:\d+$|^\d{4}-\d\d-\d\d")
+_NOT_A_PASSWORD = lazy(r"[\s/=]|\.\.\.|^0x[0-9a-f]{1,16}$|\.\w+:\d+$|^\d{4}-\d\d-\d\d")
+"""Signs of something else that mixes letters and digits: a phrase, path, setting, address, `file:line` or date."""
 _JOINED_WORDS = lazy(r"[A-Za-z]++\d*+(?:[_.-][A-Za-z]*+\d*+)+")
 _SEPARATORS = lazy(r"[\W_]+")
 _READABLE = lazy(r"(?=(?i:[b-df-hj-np-tv-xz]{0,3}[aeiouy]))(?:[A-Za-z][a-z]{2,}|[A-Z]{4,}(?![a-z]))|\d{4,}")
+"""A pronounceable word, or a long number."""
+
 _SHORTEST_RANDOM = 16
+_SHORTEST_RANDOM_PIECE = 8
+"""How many characters in a row, with no separator, a random word in mixed case must have."""
+_FEWEST_DIGIT_LETTER_PAIRS = 3
+"""How often a letter must follow a digit in a random word that is all in one case."""
+_UNREADABLE_SHARE = 0.4
+"""The share of its characters that must be outside words and numbers, for a word in mixed case to be random."""
 _SHORTEST_UNUSUAL = 6
-_LONGEST_WEIGHED = 200
-"""A longer word is taken for a secret. Passing it over would mean weighing its rest again for each name in it."""
+_LONGEST_RATED = 200
+"""The longest unquoted value that is examined. A longer one is taken for a secret.
+
+Passing it over would mean examining the rest of it again for each name in it.
+"""
 
 
 class Span(NamedTuple):
+    """A range of characters in a line, as in a slice."""
+
     start: int
     end: int
 
 
-class Likeness(IntEnum):
-    """How much a value looks like a secret. The less its surroundings tell, the more it needs."""
+class Suspicion(IntEnum):
+    """A rating of how much a value looks like a secret. The weaker its context, the higher the rating it needs."""
 
     NONE = 0
     """Nothing, or something that stands for a value: `None`, `***`, `$TOKEN`."""
@@ -57,56 +75,71 @@ class Likeness(IntEnum):
     RANDOM = 4
     """Long and random, as checksums and ids are too."""
     SCRAMBLED = 5
-    """Random in upper and lower case, as they are not."""
+    """Long and random in both upper and lower case, unlike checksums and ids."""
 
 
 class Value(NamedTuple):
+    """A word or a quoted string that may be a secret. Its span and text leave the quotes out."""
+
     span: Span
     text: str
     is_quoted: bool
 
     @property
-    def likeness(self) -> Likeness:
-        if len(self.text) > _LONGEST_WEIGHED and not self.is_quoted:
-            return Likeness.SCRAMBLED
+    def suspicion(self) -> Suspicion:
+        if len(self.text) > _LONGEST_RATED and not self.is_quoted:
+            return Suspicion.SCRAMBLED
         if not self.text or _STAND_IN.match(self.text):
-            return Likeness.NONE
+            return Suspicion.NONE
         if self.is_path:
-            return Likeness.PLAIN
+            return Suspicion.PLAIN
         if is_random(self.text):
-            return Likeness.RANDOM if self.text.islower() or self.text.isupper() else Likeness.SCRAMBLED
+            return Suspicion.RANDOM if self.text.islower() or self.text.isupper() else Suspicion.SCRAMBLED
         is_mixed = re.search(r"[A-Za-z]", self.text) and re.search(r"[\d!#$%&*+?@^]", self.text)
-        is_word = len(self.text) >= _SHORTEST_UNUSUAL and not _NO_PASSWORD.search(self.text)
+        is_word = len(self.text) >= _SHORTEST_UNUSUAL and not _NOT_A_PASSWORD.search(self.text)
         if not (is_mixed and is_word):
-            return Likeness.PLAIN
-        return Likeness.NUMBERED if _JOINED_WORDS.fullmatch(self.text) else Likeness.UNUSUAL
+            return Suspicion.PLAIN
+        return Suspicion.NUMBERED if _JOINED_WORDS.fullmatch(self.text) else Suspicion.UNUSUAL
 
     @property
     def is_path(self) -> bool:
-        if len(self.text) > _LONGEST_WEIGHED or not _PATH.match(self.text):
+        """Whether it is a path, URL or file name, and not random Base64 that happens to start with a slash."""
+        if len(self.text) > _LONGEST_RATED or not _PATH.match(self.text):
             return False
         return not (BASE_64.fullmatch(self.text) and is_random(self.text))
 
 
 def value_at(line: str, start: int, punctuation: str = ",;:") -> Value:
-    """The string in quotes, or else the word less any punctuation after it, that starts here."""
-    if opening := _OPENING.match(line, start):
-        escapes, quote = opening[1], _CLOSING.get(opening[2], opening[2])
-        marks = re.compile(rf"{_SHELL_QUOTE}|(?<!\\)({re.escape(escapes + quote)})").finditer(line, opening.end())
-        span = Span(opening.end(), next((mark.start() for mark in marks if mark[1]), len(line)))
-        return Value(span, line[span.start : span.end], True)
-    word = bare[0] if (bare := _BARE.match(line, start)) else ""
-    word = word.rstrip(punctuation + "".join(right for left, right in ("()", "[]", "{}") if left not in word))
-    return Value(Span(start, start + len(word)), word, False)
+    """The value that starts at `start`: a string in quotes, or else a word without any `punctuation` after it."""
+    if opening := _OPENING_QUOTE.match(line, start):
+        span = Span(opening.end(), _end_of_string(line, opening))
+        return Value(span, line[span.start : span.end], is_quoted=True)
+    unquoted = _UNQUOTED_VALUE.match(line, start)
+    word = unquoted[0] if unquoted else ""
+    unopened_brackets = "".join(right for left, right in ("()", "[]", "{}") if left not in word)
+    word = word.rstrip(punctuation + unopened_brackets)
+    return Value(Span(start, start + len(word)), word, is_quoted=False)
+
+
+def _end_of_string(line: str, opening: re.Match[str]) -> int:
+    """The position of the closing quote, which is escaped like the opening one, or else the end of the line."""
+    backslashes, quote = opening.groups()
+    closing = re.escape(backslashes + _CLOSING_QUOTES.get(quote, quote))
+    for found in re.compile(rf"{_SHELL_QUOTE}|(?<!\\)(?P<closing>{closing})").finditer(line, opening.end()):
+        if found["closing"]:
+            return found.start()
+    return len(line)
 
 
 def is_random(word: str) -> bool:
-    """Whether it is long, and mostly not made of words and numbers, as names and paths are."""
+    """Whether a word is long and, unlike names and paths, mostly not made of readable words and numbers."""
     pieces = _SEPARATORS.split(word)
-    letters = "".join(pieces)
-    if len(letters) < _SHORTEST_RANDOM or " " in word or not letters.isascii() or letters.isdecimal():
+    characters = "".join(pieces)
+    if len(characters) < _SHORTEST_RANDOM or " " in word or not characters.isascii() or characters.isdecimal():
         return False
-    if letters.islower() or letters.isupper():  # with one case, only digits among the letters tell
-        return any(len(piece) >= _SHORTEST_RANDOM and len(re.findall(r"\d\D", piece)) >= 3 for piece in pieces)
+    if characters.islower() or characters.isupper():  # in one case, the only sign is digits among the letters
+        long_pieces = (piece for piece in pieces if len(piece) >= _SHORTEST_RANDOM)
+        return any(len(re.findall(r"\d\D", piece)) >= _FEWEST_DIGIT_LETTER_PAIRS for piece in long_pieces)
+    # A piece of one or two characters is too short to be called unreadable.
     unreadable = sum(len(_READABLE.sub("", piece)) for piece in pieces if len(piece) > 2)
-    return unreadable > len(letters) * 0.4 and max(map(len, pieces)) >= _SHORTEST_RANDOM // 2
+    return unreadable > len(characters) * _UNREADABLE_SHARE and max(map(len, pieces)) >= _SHORTEST_RANDOM_PIECE
