@@ -1,4 +1,4 @@
-"""From the paths and job ids that the user gave to the jobs in them."""
+"""Finding the jobs in the paths and job ids that the user gave."""
 
 import os
 from collections import defaultdict
@@ -17,15 +17,18 @@ from logtui.systems.registry import KNOWN_SYSTEMS
 
 
 class JobFinder:
-    """Opens the source of each argument, and finds the jobs in those sources."""
+    """The sources that the user's arguments name, and the search for the jobs in them.
+
+    Once there is a reading thread, only it may call `locations`, which fills a cache. Any thread may read the rest.
+    """
 
     def __init__(self, arguments: Sequence[str], root: Path | None = None) -> None:
-        """A job id is looked for under `root`, or else under its system's usual one."""
+        """Open each argument's source. A job id is searched for under `root`, or else under its system's usual one."""
         self.arguments = arguments
         self.problems: list[str] = []
         """One message for each argument that cannot be used."""
         self.stdin = identity(os.fstat(0)) if STANDARD_INPUT in arguments else None
-        """The file that standard input is, if it is read."""
+        """The identity of the file that standard input is. None if standard input is not read."""
         self._sources: list[Source] = []
         self._cache = WalkCache()
         for argument in dict.fromkeys(arguments):
@@ -47,49 +50,58 @@ class JobFinder:
 
     @property
     def watched(self) -> list[Path]:
-        """The folders in which a change may be news."""
-        return list({*self.folders, *(s.local_path().parent for s in self._sources if not s.is_folder)})
+        """The folders to watch for changes: those that were given, and those that hold the other sources."""
+        parents = (source.local_path().parent for source in self._sources if not source.is_folder)
+        return list({*self.folders, *parents})
 
     def have_streams_ended(self) -> bool:
         """Whether there are streams, and all of each has arrived."""
         return bool(self.streams) and all(stream.has_ended() for stream in self.streams)
 
     def wait_for_streams(self) -> None:
+        """Wait until every stream has ended, and from then on use the source that each has turned out to be."""
         self._sources = [source.wait_for_end() for source in self._sources]
 
     def locations(self) -> Iterator[JobLocation]:
-        """The jobs that there are now. Each call looks again, but reads no file that has not changed."""
+        """The jobs that there are now. Each call searches again, but reads no file that has not changed."""
         streams = self.streams
         files = [source.local_path() for source in self._sources if not (source.is_folder or source.is_stream)]
+        trees = [source for source in self._sources if source.is_folder]
         # Local folders come first, so that their jobs do not wait for anything to be fetched or unpacked.
-        trees = sorted((s for s in self._sources if s.is_folder), key=lambda source: source.shown_path is not None)
+        trees.sort(key=lambda source: source.shown_path is not None)
         shared = tuple(file.path for file in self._cache.files.recognise(files) if file.format.is_shared)
         if streams:
             paths = (*(stream.local_path() for stream in streams), *files)
             yield JobLocation(paths[0].parent, paths, sources=tuple(streams))
-        elif len(shared) < len(files) or not trees:
+        elif len(shared) < len(files) or not trees:  # shared logs that were given with a tree only serve its jobs
             yield from self._jobs_of_loose_files(files, shared)
         walk = TreeWalk(self._cache)
         for tree in trees:
             yield from walk.jobs_in(tree, shared, must_hold_logs=True)
 
     def _open(self, argument: str, root: Path | None) -> Source:
+        """The source that an argument names. It is taken for a job id only if there is no such path."""
         is_path = argument == STANDARD_INPUT or os.path.lexists(argument)
-        source = open_source(argument if is_path else _folder_of_job(argument, root) or argument)
+        job_folder = None if is_path else _folder_of_job(argument, root)
+        source = open_source(job_folder or argument)
         if not (source.is_folder or source.is_stream or self._cache.files.recognise([source.local_path()])):
             raise LogtuiError(f"{argument}: a binary file, not a log")
         return source
 
     def _jobs_of_loose_files(self, paths: Sequence[Path], shared: tuple[Path, ...]) -> Iterator[JobLocation]:
-        """Files given together are as good as a folder, unless a repeated name shows that they are from several."""
+        """The jobs in files that were given one by one.
+
+        They are treated as one folder, unless a repeated name shows that they are from several.
+        """
         files = self._cache.files.recognise(paths)
-        files = [file for file in files if not file.format.is_shared or file.is_pasted] or files
-        are_together = len({file.name.lower() for file in files}) == len(files)
+        if job_files := [file for file in files if not file.format.is_shared or file.is_pasted]:
+            files = job_files  # a shared log is a job only when there is nothing else
+        has_repeated_name = len({file.name.lower() for file in files}) < len(files)
         by_folder = defaultdict(list)
         for file in files:
-            by_folder[None if are_together else file.path.parent].append(file)
-        for together in by_folder.values():
-            jobs = membership.split_into_jobs(together)
+            by_folder[file.path.parent if has_repeated_name else None].append(file)
+        for folder_files in by_folder.values():
+            jobs = membership.split_into_jobs(folder_files)
             yield from (membership.locate(job, shared) for job in [*jobs.known, *jobs.plain])
 
 
@@ -98,14 +110,14 @@ def _folder_of_job(job_id: str, given_root: Path | None) -> str | None:
     for system in KNOWN_SYSTEMS:
         root = given_root or Path(system.default_root)
         candidates = system.job_folders(root, job_id)
-        if found := next(filter(os.path.isdir, candidates), None):
-            return str(found)
-        if candidates and str(root).startswith("~"):
+        if not candidates:
+            continue
+        for candidate in candidates:
+            if os.path.isdir(candidate):
+                return str(candidate)
+        if str(root).startswith("~"):
             raise LogtuiError(
                 f"{job_id}: no such file, and the root {root} is in the home of a user who does not exist"
             )
-        if candidates:
-            raise LogtuiError(
-                f"{job_id}: no such file, and no job with this id under {root}; give its root with --root"
-            )
+        raise LogtuiError(f"{job_id}: no such file, and no job with this id under {root}; give its root with --root")
     return None

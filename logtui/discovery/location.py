@@ -8,17 +8,17 @@ from logtui.sources.source import Source
 
 
 class JobLocation(NamedTuple):
-    """The place of one job: enough to read it, and to read it again when it changes."""
+    """Where one job's files are: enough to read it, and to read it again when it changes."""
 
     folder: Path
     files: tuple[Path, ...] | None = None
     """Its files, or None if it has the folder to itself, with whatever appears there later."""
     shared: tuple[Path, ...] = ()
-    """Logs that serve this job among others."""
+    """The logs that serve this job among others."""
     sources: tuple[Source, ...] = ()
     """The sources that its files are temporary copies from. Empty for files that are read where they lie."""
     problem: str = ""
-    """Why it cannot be read."""
+    """Why the job cannot be read. Empty if no reason is known."""
 
     @property
     def key(self) -> Path:
@@ -28,7 +28,8 @@ class JobLocation(NamedTuple):
     @property
     def shown_path(self) -> Path:
         """The job's path for the user: its folder, or what that was copied from."""
-        return (self.sources and self.sources[0].shown_path) or self.folder
+        copied_from = self.sources[0].shown_path if self.sources else None
+        return copied_from or self.folder
 
     @property
     def is_stream(self) -> bool:
@@ -45,7 +46,9 @@ class JobLocation(NamedTuple):
 
     def name_of(self, path: Path) -> str:
         """The name of one of the job's files: its path from the job's folder."""
-        return path.name if path.parent == self.folder or self.is_stream else _relative(path, self.folder)
+        if path.parent == self.folder or self.is_stream:
+            return path.name
+        return _relative(path, self.folder)
 
     def path_of(self, path: Path) -> str:
         """The path of one of the job's files from `shown_path`."""
@@ -54,11 +57,12 @@ class JobLocation(NamedTuple):
 
     @property
     def _copied_folder(self) -> Path | None:
+        """The temporary folder that the job's source was copied or unpacked into, if there is one."""
         return next((source.local_path() for source in self.sources if source.is_folder), None)
 
 
 def _relative(path: Path, folder: Path) -> str:
-    """The way from a folder to a path, which may lie outside it."""
+    """A path relative to a folder, with `../` if it lies outside it."""
     ancestors = enumerate([folder, *folder.parents])
     steps_up, common = next((steps, ancestor) for steps, ancestor in ancestors if path.is_relative_to(ancestor))
     return "../" * steps_up + str(path.relative_to(common))

@@ -1,4 +1,4 @@
-"""Which files make a job, and which system's job it is. Finding jobs and following one both ask here."""
+"""Deciding which files make a job, and which system's job it is, both when finding jobs and when following one."""
 
 import os
 from collections import Counter, defaultdict
@@ -18,14 +18,14 @@ from logtui.sources.source import Source
 from logtui.systems.base import System
 from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
 
-Recognise = Callable[[Iterable[Path]], list[LogFile]]
-"""Gives the logs in some files. Each caller has its own, which knows what has not changed since it last looked."""
+Recogniser = Callable[[Iterable[Path]], list[LogFile]]
+"""A function that gives the logs in some files. Each caller has its own, which remembers what has not changed."""
 
-_MOST_SKIPPED_NOTES = 10
+_MAX_SKIPPED_NOTES = 10
 
 
-class SortedFiles(NamedTuple):
-    """Files sorted into jobs, each given by its files."""
+class FilesByJob(NamedTuple):
+    """Files that have been sorted into jobs, with one list of files for each job."""
 
     known: list[list[LogFile]]
     """The jobs of known systems, and pastes."""
@@ -40,7 +40,7 @@ class JobContents(NamedTuple):
 
     files: list[LogFile]
     notes: list[str]
-    """What its folder holds that was not looked at."""
+    """Notes on what its folder holds that was not examined."""
 
 
 def system_of(files: Collection[LogFile]) -> System:
@@ -49,50 +49,52 @@ def system_of(files: Collection[LogFile]) -> System:
         if any(map(system.owns, files)):
             return system
     # A shared log shows no job, but by itself it is still its system's.
-    hosts = (system for system in KNOWN_SYSTEMS if files and all(file.format in system.formats for file in files))
-    return next(hosts, FALLBACK)
+    for system in KNOWN_SYSTEMS:
+        if files and all(file.format in system.formats for file in files):
+            return system
+    return FALLBACK
 
 
 def is_marked_as_job(listing: FolderListing) -> bool:
     """Whether a folder's file names alone show that it, with all below it, is one job."""
     names = [*(path.name for path in listing.files), *listing.skipped]
-    return sum(map(is_marker_file, names)) == 1
+    markers = [name for name in names if is_marker_file(name)]
+    return len(markers) == 1
 
 
-def files_in(listing: FolderListing, recognise: Recognise) -> list[LogFile]:
+def files_in(listing: FolderListing, recognise: Recogniser) -> list[LogFile]:
     """The logs directly in a folder."""
     return recognise(_worth_recognising(listing.files))
 
 
-def files_below(listing: FolderListing, own: Sequence[LogFile], recognise: Recognise) -> list[LogFile]:
+def files_below(listing: FolderListing, own_files: Sequence[LogFile], recognise: Recogniser) -> list[LogFile]:
     """The logs in a folder's subfolders that may belong to the jobs which its own logs show."""
     found: list[LogFile] = []
     for system in KNOWN_SYSTEMS:
-        if any(map(system.owns, own)):
+        if any(map(system.owns, own_files)):
             found += filter(system.owns_in_subfolder, recognise(_paths_below(listing, system.subfolder_depth)))
             if system.owns_folder:
                 break
     return found
 
 
-def split_into_jobs(files: list[LogFile]) -> SortedFiles:
+def split_into_jobs(files: list[LogFile]) -> FilesByJob:
     """Sort files into jobs, by asking each system in turn about those that are left."""
     known: list[list[LogFile]] = []
     # A paste is a whole job, so it is one of its own if there is anything else.
-    if len({file.path for file in files if file.is_pasted or file.format not in FALLBACK.formats}) > 1:
+    recognised_paths = {file.path for file in files if file.is_pasted or file.format not in FALLBACK.formats}
+    if len(recognised_paths) > 1:
         pastes = _whole_job_pastes(files)
         known += pastes.values()
         files = [file for file in files if file.path not in pastes]
-    is_whole_folder = False
+    takes_folder = False
     for system in KNOWN_SYSTEMS:
-        if any(map(system.owns, files)):
-            rivals = [other for other in KNOWN_SYSTEMS if other is not system and not system.owns_folder]
-            jobs = system.split([file for file in files if not any(rival.owns(file) for rival in rivals)])
+        if any(map(system.owns, files)) and (jobs := system.split(_files_offered_to(system, files))):
             known += jobs
-            is_whole_folder = system.owns_folder if jobs else is_whole_folder
+            takes_folder = system.owns_folder
             taken = {file.path for job in jobs for file in job}
             files = [file for file in files if file.path not in taken]
-    return SortedFiles(known, FALLBACK.split(files), is_whole_folder and len(known) == 1)
+    return FilesByJob(known, FALLBACK.split(files), is_whole_folder=takes_folder and len(known) == 1)
 
 
 def locate(files: Sequence[LogFile], shared: Sequence[Path], sources: tuple[Source, ...] = ()) -> JobLocation:
@@ -102,7 +104,7 @@ def locate(files: Sequence[LogFile], shared: Sequence[Path], sources: tuple[Sour
     return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), sources)
 
 
-def contents_of(location: JobLocation, recognise: Recognise, deleted: Sequence[LogFile] = ()) -> JobContents:
+def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[LogFile] = ()) -> JobContents:
     """The files that make the job at a location now. Those that were `deleted` while it was followed still count."""
     if location.files is not None:
         files, notes = _without_repeats(recognise(location.files)), []
@@ -120,22 +122,31 @@ def possible_files(folder: Path) -> list[Path]:
     return [*listing.files, *_paths_below(listing, max(system.subfolder_depth for system in KNOWN_SYSTEMS))]
 
 
+def _files_offered_to(system: System, files: list[LogFile]) -> list[LogFile]:
+    """The files that a system may take: all if it takes whole folders, or else those that no other system owns."""
+    if system.owns_folder:
+        return list(files)
+    rivals = [other for other in KNOWN_SYSTEMS if other is not system]
+    return [file for file in files if not any(rival.owns(file) for rival in rivals)]
+
+
 def _worth_recognising(paths: Sequence[Path]) -> list[Path]:
     """All files that are named like logs, and the first of the rest: a job may write millions."""
-    left_out = set(_not_log_like(paths)[limits.OTHER_FILES :])
+    left_out = set(_left_out(paths))
     return [path for path in paths if path not in left_out]
 
 
-def _not_log_like(paths: Sequence[Path]) -> list[Path]:
-    return [path for path in paths if not is_log_like(path.name)]
+def _left_out(paths: Sequence[Path]) -> list[Path]:
+    """The files that are not named like logs, past the number of those that are examined."""
+    return [path for path in paths if not is_log_like(path.name)][limits.OTHER_FILES :]
 
 
-def _paths_below(listing: FolderListing, levels: int, most_folders: int | None = None) -> list[Path]:
-    """The files that are named like logs in a folder's subfolders, down to this many levels."""
+def _paths_below(listing: FolderListing, levels: int, max_folders: int | None = None) -> list[Path]:
+    """The files that are named like logs or `.txt` in a folder's subfolders, down to this many levels."""
     if not levels:
         return []
     found: list[Path] = []
-    for folder in listing.folders[:most_folders]:
+    for folder in listing.folders[:max_folders]:
         with suppress(OSError):
             below = list_folder(folder)
             found += [path for path in below.files if is_log_like(path.name) or path.suffix == ".txt"]
@@ -144,29 +155,31 @@ def _paths_below(listing: FolderListing, levels: int, most_folders: int | None =
 
 
 def _notes_on(listing: FolderListing) -> list[str]:
-    notes = [f"{name} was skipped: {why}" for name, why in islice(listing.skipped.items(), _MOST_SKIPPED_NOTES)]
-    if len(listing.files) > limits.OTHER_FILES and (left_out := _not_log_like(listing.files)[limits.OTHER_FILES :]):
+    """Notes on the entries of a folder that were skipped or left out."""
+    notes = [f"{name} was skipped: {why}" for name, why in islice(listing.skipped.items(), _MAX_SKIPPED_NOTES)]
+    if len(listing.files) > limits.OTHER_FILES and (left_out := _left_out(listing.files)):
         notes.append(f"{formatting.count(len(left_out), 'file')} not named like logs were not looked at")
     return notes
 
 
 def _without_repeats(files: list[LogFile]) -> list[LogFile]:
-    """Leave out a report or a paste that was saved beside the logs themselves."""
-    if not any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files):
+    """The files, without any report or paste that was saved beside the logs themselves."""
+    has_originals = any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files)
+    if not has_originals:
         return files
     repeats = _whole_job_pastes(files)
     return [file for file in files if file.path not in repeats]
 
 
 def _whole_job_pastes(files: Sequence[LogFile]) -> dict[Path, list[LogFile]]:
-    """The pastes that stand for a job by themselves, unlike a lone log under a title or a prompt."""
-    formats = Counter(file.format for file in files)
+    """The logs of each paste that stands for a job by itself, unlike a lone log under a title or a prompt."""
+    format_counts = Counter(file.format for file in files)
     pastes = defaultdict(list)
     for file in files:
         if file.is_pasted:
             pastes[file.path].append(file)
 
     def repeats_another(file: LogFile) -> bool:
-        return formats[file.format] > 1 and not file.format.is_named(usual_name(file.path.name))
+        return format_counts[file.format] > 1 and not file.format.is_named(usual_name(file.path.name))
 
     return {path: logs for path, logs in pastes.items() if len(logs) > 1 or repeats_another(logs[0])}

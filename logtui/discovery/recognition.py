@@ -20,25 +20,28 @@ from logtui.text.control_characters import as_displayed, is_binary
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
 
-_FALLBACK_FORMAT = FORMATS[-1]
+FALLBACK_FORMAT = FORMATS[-1]
+"""The format of a file that no other format claims."""
+_SPECIFIC_FORMATS = FORMATS[:-1]
 _MARKER_FILES = {system.marker_file for system in KNOWN_SYSTEMS if system.marker_file}
 
 
 class RecognitionCache:
-    """Recognises files, and remembers the result for each until it changes."""
+    """A cache of what each file was recognised as, which holds until the file changes."""
 
     def __init__(self) -> None:
-        self._known: dict[Path, tuple[FileVersion, list[LogFile]]] = {}
+        self._versions: dict[Path, FileVersion] = {}
+        self._logs: dict[Path, list[LogFile]] = {}
 
     def recognise(self, paths: Iterable[Path]) -> list[LogFile]:
         """The logs in the files, without their samples, which would add up over ten thousand files."""
         files = []
         for path in paths:
             version = file_version(path)
-            if path not in self._known or self._known[path][0] != version:
-                found = recognise_file(path, path.name)
-                self._known[path] = version, [replace(f, sample=FileSample(f.usual_name, b"", "")) for f in found]
-            files += self._known[path][1]
+            if path not in self._versions or self._versions[path] != version:
+                self._logs[path] = [_without_sample(file) for file in recognise_file(path, path.name)]
+                self._versions[path] = version
+            files += self._logs[path]
         return files
 
 
@@ -59,15 +62,21 @@ def recognise_file(path: Path, name: str) -> list[LogFile]:
     except OSError as error:
         return [replace(_recognise(path, name, ByteRange(), b"", b""), problem=reason(error))]
     if head.startswith(pastes.REPORT_MARK.encode()):
-        return [replace(file, format=_FALLBACK_FORMAT, problem="it is a report with no job's logs in it")]
+        return [replace(file, format=FALLBACK_FORMAT, problem="it is a report with no job's logs in it")]
     return [file]
 
 
+def _without_sample(file: LogFile) -> LogFile:
+    return replace(file, sample=FileSample(file.usual_name, b"", ""))
+
+
 def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes) -> LogFile:
-    start = as_displayed(head)
-    prefix = LinePrefix(start, SYSTEM_EXTENSIONS)
-    is_adjacent = len(tail) < file_reader.SAMPLE_BYTES
-    text = decode(prefix.strip(start + as_displayed(tail if is_adjacent else b"\n" + tail)))
+    """Work out one log's format and line prefix from its first and last bytes."""
+    displayed_head = as_displayed(head)
+    prefix = LinePrefix(displayed_head, SYSTEM_EXTENSIONS)
+    tail_follows_head = len(tail) < file_reader.SAMPLE_BYTES
+    displayed_tail = as_displayed(tail if tail_follows_head else b"\n" + tail)
+    text = decode(prefix.strip(displayed_head + displayed_tail))
     sample = FileSample(usual_name(name.rpartition("/")[2]), head, text)
     format = _format_of(sample)
     return LogFile(
@@ -85,14 +94,18 @@ def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: 
 
 
 def _format_of(sample: FileSample) -> LogFormat:
-    """The first format that recognises the text, or else the first that knows the name."""
-    specific = FORMATS[:-1]
-    recognised = next((format for format in specific if format.recognises(sample)), None)
-    return recognised or next((format for format in specific if format.is_named(sample.name)), _FALLBACK_FORMAT)
+    """The first format that recognises the text, or else the first that knows the name, or else the fallback."""
+    for format in _SPECIFIC_FORMATS:
+        if format.recognises(sample):
+            return format
+    for format in _SPECIFIC_FORMATS:
+        if format.is_named(sample.name):
+            return format
+    return FALLBACK_FORMAT
 
 
 def _tail_caveat(name: str, text: str) -> str:
-    """A warning if the text is what `tail` or `head` prints for several files."""
+    """A warning if the text is what `tail` or `head` prints for several files. Otherwise empty."""
     headers = re.findall(r"(?m)^==> (.{1,200}) <==$", text) if "==> " in text else []
     if len(headers) < 2:
         return ""
@@ -113,13 +126,20 @@ def _pasted_logs(whole: LogFile) -> list[LogFile]:
         text = data[byte_range.start : byte_range.end]
         head, rest = text[: file_reader.SAMPLE_BYTES], text[file_reader.SAMPLE_BYTES :]
         file = _recognise(whole.path, name, byte_range, head, rest[-file_reader.SAMPLE_BYTES :])
-        if title or file.format is not _FALLBACK_FORMAT:
+        if title or file.format is not FALLBACK_FORMAT:
             files.append(file)
-    # A log that merely mentions such a name is no paste: what follows a title must be what the title says.
-    recognised = [f for f in files if f.format is not _FALLBACK_FORMAT and f.format.recognises(f.sample)]
-    is_titled = any(file.format.is_named(file.usual_name) for file in recognised)
-    is_several_runs = len(recognised) > 1 and recognised[-1].format.run_splitter is not None
-    return files if is_titled or is_several_runs or pastes.REPORT_MARK in whole.sample.text else []
+    return files if _is_paste(whole, files) else []
+
+
+def _is_paste(whole: LogFile, pieces: list[LogFile]) -> bool:
+    """Whether the pieces that a file splits into are really logs.
+
+    A log that merely mentions another's name is no paste: what follows a title must be what the title says.
+    """
+    recognised = [file for file in pieces if file.format is not FALLBACK_FORMAT and file.format.recognises(file.sample)]
+    has_true_title = any(file.format.is_named(file.usual_name) for file in recognised)
+    has_several_logs = len(recognised) > 1 and recognised[-1].format.run_splitter is not None
+    return has_true_title or has_several_logs or pastes.REPORT_MARK in whole.sample.text
 
 
 def _read_paste(path: Path) -> bytes:

@@ -18,6 +18,8 @@ from logtui.sources.listing import FolderListing, list_folder
 from logtui.sources.source import Source
 
 _ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
+_MAX_ANY_TEXT_DEPTH = 2
+"""How deep a text file of any name may lie and still be taken for a log. One in the top folder has depth 1."""
 
 
 @dataclass
@@ -28,14 +30,16 @@ class WalkCache:
     copies: dict[Path, Source] = field(default_factory=dict)
     """The sources that have temporary copies, by the path that the user knows."""
     job_folders: set[Path] = field(default_factory=set)
-    """Folders that are marked as one job each, and need not be listed again."""
+    """The folders that are marked as one job each, and need not be listed again."""
 
 
 class _Scope(NamedTuple):
     """What a folder inherits from those above it."""
 
     shared: tuple[Path, ...]
+    """The shared logs that serve its jobs."""
     sources: tuple[Source, ...]
+    """The sources that it is a temporary copy from."""
     depth: int = 0
 
 
@@ -45,16 +49,21 @@ class TreeWalk:
     def __init__(self, cache: WalkCache) -> None:
         self._cache = cache
         self._visited: set[Identity] = set()
-        self._claimed: set[Path] = set()
+        self._claimed_files: set[Path] = set()
+        """The files that belong to a job that has been found."""
         self._job_folders: set[Path] = set()
-        self._plain: list[JobLocation] = []
-        """The logs of no known system in the tree that is being walked. They are weighed at its end."""
+        self._plain_logs: list[JobLocation] = []
+        """The logs of no known system in the tree that is being walked. Which are jobs is decided at its end."""
 
     def jobs_in(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Iterator[JobLocation]:
-        """The jobs in a source that is a folder. A copy that fails, or holds none, may be one unreadable job."""
+        """The jobs in a source that is a folder.
+
+        A source that cannot be copied gives one unreadable job. So does a copy that holds no job, if the source has
+        notes to show or `must_hold_logs` is set.
+        """
         path = source.shown_path
         if path is None:
-            yield from self._tree(source.local_path(), _Scope(shared, ()))
+            yield from self._jobs_in_tree(source.local_path(), _Scope(shared, sources=()))
             return
         source = self._cache.copies.setdefault(path, source)
         try:
@@ -62,33 +71,44 @@ class TreeWalk:
         except (OSError, LogtuiError) as error:
             yield JobLocation(path.parent, (path,), problem=f"{path.name}: {reason(error)}")
             return
-        locations = self._tree(top, _Scope(shared, (source,)))
+        locations = self._jobs_in_tree(top, _Scope(shared, sources=(source,)))
         if first := next(locations, None):
             yield first
             yield from locations
         elif source.notes() or must_hold_logs:
             yield JobLocation(top, (), sources=(source,), problem="" if source.notes() else "it holds no logs")
 
-    def _tree(self, top: Path, scope: _Scope) -> Iterator[JobLocation]:
-        outer_plain, self._plain = self._plain, []
+    def _jobs_in_tree(self, top: Path, scope: _Scope) -> Iterator[JobLocation]:
+        """The jobs of known systems as they are found, and then the logs of no known system that count as jobs."""
+        outer_plain_logs, self._plain_logs = self._plain_logs, []  # an archive is a tree within a tree
         has_known_jobs = False
-        for location in self._folder(top, scope):
+        for location in self._jobs_in_folder(top, scope):
             has_known_jobs = True
             yield location
-        plain, self._plain = self._plain_jobs(), outer_plain
+        plain = self._plain_logs_outside_jobs()
+        self._plain_logs = outer_plain_logs
         log_like = [location for location in plain if is_log_like(location.key.name)]
         if log_like or has_known_jobs:
             yield from log_like
         else:  # with nothing better, any text near the top is taken for a log
-            yield from (location for location in plain if len(location.key.relative_to(top).parts) <= 2)
+            yield from (each for each in plain if len(each.key.relative_to(top).parts) <= _MAX_ANY_TEXT_DEPTH)
 
-    def _plain_jobs(self) -> list[JobLocation]:
-        """Beside or below a job, a log of no known system is that job's, and above one it is the server's."""
-        jobs = self._job_folders
-        above_jobs = {parent for folder in jobs for parent in folder.parents} if self._plain else set()
-        return [plain for plain in self._plain if plain.folder not in above_jobs and jobs.isdisjoint(plain.key.parents)]
+    def _plain_logs_outside_jobs(self) -> list[JobLocation]:
+        """The logs of no known system that may be jobs of their own.
 
-    def _folder(self, folder: Path, scope: _Scope) -> Iterator[JobLocation]:
+        One that lies beside or below a job is that job's, and one that lies above a job is the server's.
+        """
+        if not self._plain_logs:
+            return []
+        above_jobs = {parent for folder in self._job_folders for parent in folder.parents}
+        return [
+            location
+            for location in self._plain_logs
+            if location.folder not in above_jobs and self._job_folders.isdisjoint(location.key.parents)
+        ]
+
+    def _jobs_in_folder(self, folder: Path, scope: _Scope) -> Iterator[JobLocation]:
+        """The jobs of known systems in and below a folder that has not been visited. Other logs are set aside."""
         try:
             folder_id = identity(folder.stat())
             if folder_id in self._visited:
@@ -102,41 +122,47 @@ class TreeWalk:
             self._job_folders.add(folder)
             self._cache.job_folders.add(folder)
             yield JobLocation(folder, None, scope.shared, scope.sources)
-            return
+        else:
+            yield from self._jobs_in_unmarked_folder(folder, listing, scope)
 
+    def _jobs_in_unmarked_folder(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
+        """The jobs of a folder's own files, then those in its archives, then those in its subfolders."""
         files = membership.files_in(listing, self._recognise_unclaimed)
         shared_here = [file.path for file in files if file.format.is_shared and not file.is_pasted]
-        self._plain += [JobLocation(folder, (path,), sources=scope.sources) for path in shared_here]
+        self._plain_logs += [JobLocation(folder, (path,), sources=scope.sources) for path in shared_here]
         scope = _Scope((*scope.shared, *shared_here), scope.sources, scope.depth + 1)
-        yield from self._known_jobs(folder, listing, [file for file in files if file.path not in scope.shared], scope)
+        unshared = [file for file in files if file.path not in scope.shared]
+        yield from self._jobs_of_files(folder, listing, unshared, scope)
         if folder not in self._job_folders:  # an archive beside a job is its checkpoint or its data
-            yield from self._archives(folder, listing, scope)
+            yield from self._jobs_in_archives(folder, listing, scope)
         if listing.folders and scope.depth > limits.TREE_DEPTH:
             problem = f"Folders over {limits.TREE_DEPTH} deep are not searched; give this one"
             yield JobLocation(folder, (), sources=scope.sources, problem=problem)
             return
         # Links come last, so that a job is found under its real name.
-        for below in sorted(listing.folders, key=Path.is_symlink):
-            yield from self._folder(below, scope)
+        for subfolder in sorted(listing.folders, key=Path.is_symlink):
+            yield from self._jobs_in_folder(subfolder, scope)
 
     def _recognise_unclaimed(self, paths: Iterable[Path]) -> list[LogFile]:
-        return self._cache.files.recognise(path for path in paths if path not in self._claimed)
+        return self._cache.files.recognise(path for path in paths if path not in self._claimed_files)
 
-    def _known_jobs(
+    def _jobs_of_files(
         self, folder: Path, listing: FolderListing, files: list[LogFile], scope: _Scope
     ) -> Iterator[JobLocation]:
-        jobs = membership.split_into_jobs([*files, *membership.files_below(listing, files, self._recognise_unclaimed)])
+        """The jobs of known systems that a folder's files show. If there are none, its logs are set aside."""
+        below = membership.files_below(listing, files, self._recognise_unclaimed)
+        jobs = membership.split_into_jobs([*files, *below])
         if not jobs.known:
-            self._plain += [membership.locate(job, scope.shared, scope.sources) for job in jobs.plain]
+            self._plain_logs += [membership.locate(job, scope.shared, scope.sources) for job in jobs.plain]
         for job in jobs.known:
             self._job_folders.add(folder)
-            self._claimed.update(file.path for file in job)
+            self._claimed_files.update(file.path for file in job)
             if jobs.is_whole_folder:
                 yield JobLocation(folder, None, scope.shared, scope.sources)
             else:
                 yield membership.locate(job, scope.shared, scope.sources)
 
-    def _archives(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
+    def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
         for path in listing.files:
             if not path.name.lower().endswith(_ARCHIVE_ENDINGS):
                 continue
