@@ -1,4 +1,4 @@
-"""What two logs share and what only one has, whatever the order of their lines."""
+"""Comparing two logs: what they share and what only one has, whatever the order of their lines."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,78 +12,93 @@ from logtui.patterns import lazy
 from logtui.text.masking import coarse_shapes
 from logtui.text.timestamps import ISO_STAMP
 
-_ADDRESS = lazy(
+_TIME_OR_ID = lazy(
     rf"{ISO_STAMP}|\b0x[0-9a-f]{{7,}}\b|\b[0-9a-f]{{8}}-[0-9a-f-]{{27}}\b|\b(?=[0-9]*[a-f])[0-9a-f]{{8,}}\b"
 )
+"""A timestamp, an address, a UUID or a hash."""
 _NUMBER = lazy(r"\b[0-9a-f]*\d[0-9a-f]*\b|0x\w+|\d+")
-_KINDS = 20_000
+_MAX_PATTERNS = 20_000
 
 
 class LinePattern(NamedTuple):
+    """A kind of line: what is left of it once the details that vary are masked."""
+
     text: str
     """The message, with `*` for what is masked."""
     is_trouble: bool
+    """Whether the line is an error or a warning."""
 
 
 @dataclass
 class ComparedLog:
+    """One side of a comparison: a range of a log, with how often each pattern occurs in it and where it first does."""
+
     log: ScannedLog
     part: LogRange
     counts: Counter[LinePattern] = field(default_factory=Counter)
     first_lines: dict[LinePattern, int] = field(default_factory=dict)
     is_cut: bool = False
-    """Whether it has more kinds of line than are compared."""
+    """Whether it has more patterns than are compared."""
 
-    def tally(self) -> Iterator[None]:
-        """Count the kinds of line, a block for each step."""
+    def count_patterns(self) -> Iterator[None]:
+        """Fill `counts` and `first_lines`, yielding after each block so that the caller can pause."""
         log = self.log
-        by_shape: dict[bytes, LinePattern] = {}
+        pattern_of_shape: dict[bytes, LinePattern] = {}
         first, last = self.part.first, self.part.last or log.scanned
         for index, block in enumerate(log.blocks):
             if block.last < first or block.first > last:
                 continue
-            trouble = log.errors.mask(index) | log.warnings.mask(index)
+            trouble_mask = log.errors.mask(index) | log.warnings.mask(index)
             for line, shape in enumerate(coarse_shapes(log.index.text(block)), block.first):
                 if not first <= line <= last:
                     continue
-                if trouble and trouble >> (line - block.first) & 1:
+                if trouble_mask and (trouble_mask >> (line - block.first)) & 1:
                     # Errors keep their sizes and codes: those may be the very difference.
-                    self._count(LinePattern(self._message(line), True), line)
+                    self._record(LinePattern(self._masked_message(line), is_trouble=True), line)
                     continue
-                if shape not in by_shape:
-                    by_shape = by_shape if len(by_shape) < _KINDS else {}
-                    by_shape[shape] = LinePattern(_NUMBER.sub("*", self._message(line)), False)
-                self._count(by_shape[shape], line)
+                if shape not in pattern_of_shape:
+                    if len(pattern_of_shape) >= _MAX_PATTERNS:
+                        pattern_of_shape.clear()
+                    text = _NUMBER.sub("*", self._masked_message(line))
+                    pattern_of_shape[shape] = LinePattern(text, is_trouble=False)
+                self._record(pattern_of_shape[shape], line)
             yield
 
-    def _message(self, line: int) -> str:
-        message, volatile = " ".join(self.log.entry(line).message.split()), self.log.format.volatile
-        return volatile.sub("*", _ADDRESS.sub("*", message)) if volatile else _ADDRESS.sub("*", message)
+    def only(self, other: "ComparedLog") -> list[LinePattern]:
+        """The patterns that this side has and the other lacks, errors and warnings first."""
+        return _trouble_first(pattern for pattern in self.counts if pattern not in other.counts)
 
-    def _count(self, pattern: LinePattern, line: int) -> None:
-        if pattern in self.first_lines or len(self.first_lines) < _KINDS:
+    def shared(self, other: "ComparedLog") -> list[LinePattern]:
+        """The patterns that both sides have, errors and warnings first."""
+        return _trouble_first(pattern for pattern in self.counts if pattern in other.counts)
+
+    def _masked_message(self, line: int) -> str:
+        """A line's message with single spaces, and with `*` for times, ids and what its format calls volatile."""
+        message = _TIME_OR_ID.sub("*", " ".join(self.log.entry(line).message.split()))
+        volatile = self.log.format.volatile
+        return volatile.sub("*", message) if volatile else message
+
+    def _record(self, pattern: LinePattern, line: int) -> None:
+        if pattern in self.first_lines or len(self.first_lines) < _MAX_PATTERNS:
             self.counts[pattern] += 1
             self.first_lines.setdefault(pattern, line)
         else:
             self.is_cut = True
 
-    def only(self, other: "ComparedLog") -> list[LinePattern]:
-        return _trouble_first(pattern for pattern in self.counts if pattern not in other.counts)
-
-    def shared(self, other: "ComparedLog") -> list[LinePattern]:
-        return _trouble_first(pattern for pattern in self.counts if pattern in other.counts)
-
-
-def _trouble_first(patterns: Iterator[LinePattern]) -> list[LinePattern]:
-    return sorted(patterns, key=lambda pattern: not pattern.is_trouble)
-
 
 class Comparison(NamedTuple):
+    """Two logs that are compared. It belongs to the reading thread."""
+
     one: ComparedLog
     other: ComparedLog
 
     def run(self, reader: JobReader) -> Iterator[None]:
-        for side in self:
-            while reader.read_on(side.log):
+        """Read each log to its end and count its patterns, yielding after each block so that the caller can pause."""
+        for side in (self.one, self.other):
+            while reader.read_block(side.log):
                 yield
-            yield from side.tally()
+            yield from side.count_patterns()
+
+
+def _trouble_first(patterns: Iterator[LinePattern]) -> list[LinePattern]:
+    return sorted(patterns, key=lambda pattern: not pattern.is_trouble)

@@ -12,25 +12,29 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of
 from logtui.discovery.names import is_log_like
-from logtui.discovery.recognition import recognise_file
+from logtui.discovery.recognition import FALLBACK_FORMAT, recognise_file
 from logtui.errors import LogtuiError, reason
 from logtui.jobs.snapshot import FileEvents
 from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
 from logtui.sources.listing import FileVersion, file_version
-from logtui.systems.registry import FORMATS
 from logtui.text.line_index import FileChange, LineIndex
 
 _PADDING_CAUSES = "its writer crashed, or it is on s3fs and another program here has it open"
+_MAX_EVENTS_IN_NOTES = 5
 
 
 class JobFiles:
-    """One job's files, with the logs that are open and those that were overwritten. It is the reading thread's."""
+    """One job's files, with the logs that are open and those that were overwritten.
+
+    It belongs to the reading thread. Another may call `close`, once that thread has finished with the job.
+    """
 
     def __init__(self, location: JobLocation, rulebook: Rulebook, *, live: bool) -> None:
         self.files: dict[str, LogFile] = {}
+        """All of the job's files, by name."""
         self.logs: dict[str, ScannedLog] = {}
-        """The files that have been opened."""
+        """The files that have been opened, by name."""
         self.earlier: list[ScannedLog] = []
         """The logs that were overwritten or replaced while they were followed."""
         self.file_events = FileEvents()
@@ -40,34 +44,38 @@ class JobFiles:
         self._rulebook = rulebook
         self._live = live
         self._versions: dict[Path, FileVersion] = {}
+        """The version of each file when it was last recognised."""
         self._written_since_start: set[Path] = set()
-        self._has_looked = False
+        self._has_refreshed = False
         self._problems: dict[str, str] = {}
+        """Why a file cannot be read, by its name."""
         self._listing_notes: list[str] = []
         self._gone: dict[ScannedLog, str] = {}
         """The logs whose files cannot be read any more, each with the words for that."""
         self._times_retired: Counter[str] = Counter()
-        self._compared: dict[LineIndex, tuple[int, float]] = {}
+        self._last_compared: dict[LineIndex, tuple[int, float]] = {}
         """Each log's size and time when it was last compared with the earlier ones of its name."""
 
     def refresh(self) -> bool:
-        """Look at the disk again, and say whether anything is different."""
-        before, held = self._state(), self._held()
+        """Check the files on disk again, and say whether anything is different."""
+        state_before, indexes_before = self._state(), self._open_indexes()
         for log in list(self.logs.values()):
             self._recheck(log)
         for log in [*self.earlier, *self._gone]:
             log.index.reader.measure()
+        self._forget_oldest_deleted()
         try:
             self._relist()
         except OSError as error:
             self._listing_notes = [f"The folder cannot be read: {reason(error)}"]
-        self._has_looked = True
-        for index in held - self._held():
+        self._has_refreshed = True
+        for index in indexes_before - self._open_indexes():
             self.grew_at.pop(index, None)
-            self._compared.pop(index, None)
-        return before != self._state()
+            self._last_compared.pop(index, None)
+        return state_before != self._state()
 
     def open(self, file: LogFile) -> ScannedLog | None:
+        """The file's log, which is opened on first use. None if it cannot be read, which `notes` then explains."""
         if file.name not in self.logs and not file.problem and file.name not in self._problems:
             try:
                 log = ScannedLog(file, self._rulebook.rules_for(file.format), keep=self._live)
@@ -79,7 +87,8 @@ class JobFiles:
                 self.grew_at[log.index] = time.monotonic()
         return self.logs.get(file.name)
 
-    def report_failure(self, log: ScannedLog, error: OSError) -> None:
+    def record_read_error(self, log: ScannedLog, error: OSError) -> None:
+        """Have `notes` say that a log could not be read to its end."""
         self._problems[log.name] = f"{reason(error)}, after line {log.scanned:,}"
 
     def notes(self) -> Iterator[str]:
@@ -92,103 +101,105 @@ class JobFiles:
         yield from (f"{log.name} {fate}; what was read is still shown" for log, fate in self._gone.items())
         yield from (file.caveat for file in self.files.values() if file.caveat)
         for name, log in self.logs.items():
-            index = log.index
-            if index.reader.problem:
-                yield f"{name} is {index.reader.problem}"
-            if index.first_nul_line:
-                yield f"{name}:{index.first_nul_line} has a run of NUL bytes, as a crash leaves; text may be lost"
-            if index.reader.padding:
-                yield f"{name} ends in NUL bytes, so text is missing: {_PADDING_CAUSES}"
-            if index.first_long_line:
-                yield f"{name}:{index.first_long_line} is shown cut to {limits.LINE_CHARACTERS:,} characters"
-        gone = tuple(log.name for log in self._gone)
-        yield from (event for event in self.file_events.latest[-5:] if not event.startswith(gone))
+            yield from _damage_notes(name, log.index)
+        gone_names = tuple(log.name for log in self._gone)
+        recent_events = self.file_events.latest[-_MAX_EVENTS_IN_NOTES:]
+        yield from (event for event in recent_events if not event.startswith(gone_names))
 
     def close(self) -> None:
-        for index in self._held():
+        for index in self._open_indexes():
             index.reader.close()
 
-    def _held(self) -> set[LineIndex]:
+    def _open_indexes(self) -> set[LineIndex]:
         return {log.index for log in [*self.logs.values(), *self.earlier]}
 
     def _state(self) -> object:
+        """A value to compare with a later one, which differs if the files, their sizes or their notes do."""
         return (
             list(self.files.values()),
             list(self.notes()),
-            [d.index.size for d in self.logs.values()],
+            [log.index.size for log in self.logs.values()],
             len(self.earlier),
         )
 
     def _recheck(self, log: ScannedLog) -> None:
-        size = log.index.size
+        """Find out whether an open log's file has gone, come back, grown or been overwritten, and record that."""
+        size_before = log.index.size
         try:
             change = None if log.file.is_pasted else log.index.recheck()
         except (OSError, LogtuiError) as error:
             is_gone = isinstance(error, FileNotFoundError)
             self._gone[log] = "is gone from the folder" if is_gone else f"cannot be read any more ({reason(error)})"
             return
-        if self._gone.pop(log, None) and not change:
-            self.file_events = self.file_events.plus(f"{log.name} is back")
+        was_gone = self._gone.pop(log, None) is not None
         if change:
             self._retire(log, change)
             return
-        if log.index.size != size:
+        if was_gone:
+            self.file_events = self.file_events.with_event(f"{log.name} is back")
+        if log.index.size != size_before:
             self.grew_at[log.index] = time.monotonic()
             self._problems.pop(log.name, None)
         with suppress(OSError):
             self._drop_earlier_copies(log)
 
     def _drop_earlier_copies(self, log: ScannedLog) -> None:
-        """A file that is written again from the top may turn out to be the same."""
+        """Forget the earlier logs that this one has turned out to repeat, as a file written again from the top may."""
         reader = log.index.reader
-        if self.earlier and self._compared.get(log.index) != (reader.size, reader.modified):
+        if self.earlier and self._last_compared.get(log.index) != (reader.size, reader.modified):
             self.earlier = [
                 old for old in self.earlier if not (old.file.name == log.name and old.index.is_continued_by(reader))
             ]
-            self._compared[log.index] = reader.size, reader.modified
+            self._last_compared[log.index] = reader.size, reader.modified
 
     def _retire(self, log: ScannedLog, change: FileChange) -> None:
-        """Keep an overwritten log under another name, and leave its own to the file that has taken its place."""
+        """Keep an overwritten log under another name, and leave its own to the file that has replaced it."""
         name = log.name
         del self.logs[name]
         self._versions.pop(log.file.path, None)
         has_namesake = any(other.file.name == name for other in self.earlier)
-        number = self._times_retired[name] = self._times_retired[name] + 1 if has_namesake else 1
+        number = self._times_retired[name] + 1 if has_namesake else 1
+        self._times_retired[name] = number
         retired = log.renamed(f"{name} (earlier {number})" if number > 1 else f"{name} (earlier)")
         self.earlier = [*self.earlier, retired][-limits.EARLIER_LOGS :]
         lines = formatting.count(log.scanned, "line")
         event = f"{name} was {change}; its {lines} from before are in “{retired.name}”"
-        self.file_events = self.file_events.plus(event)
+        self.file_events = self.file_events.with_event(event)
 
-    def _relist(self) -> None:
+    def _forget_oldest_deleted(self) -> None:
+        """Keep only the latest of the logs that were both written and deleted while the job was followed."""
         came_and_went = [log for log in self._gone if log.file.path in self._written_since_start]
         for log in came_and_went[: -limits.DELETED_LOGS]:
             del self._gone[log]
-        known = defaultdict(list)
+
+    def _relist(self) -> None:
+        """Work out again which files make the job, and forget those that no longer do."""
+        known_by_path = defaultdict(list)
         for file in self.files.values():
-            known[file.path].append(file)
-        looked_at: set[Path] = set()
+            known_by_path[file.path].append(file)
+        listed_paths: set[Path] = set()
 
         def recognise(paths: Iterable[Path]) -> list[LogFile]:
             files = []
             for path in paths:
-                looked_at.add(path)
-                files += self._files_at(path, known[path])
+                listed_paths.add(path)
+                files += self._files_at(path, known_by_path[path])
             return files
 
         files, self._listing_notes = contents_of(self._location, recognise, [log.file for log in self._gone])
         self.files = {file.name: file for file in files}
         self.logs = {name: log for name, log in self.logs.items() if name in self.files}
-        for path in self._versions.keys() - looked_at - {file.path for file in files}:
+        for path in self._versions.keys() - listed_paths - {file.path for file in files}:
             del self._versions[path]
             self._written_since_start.discard(path)
 
     def _files_at(self, path: Path, known: list[LogFile]) -> list[LogFile]:
+        """The logs in a file: those that are `known` if it has not changed, or else what it is recognised as now."""
         version = file_version(path)
         if self._versions.get(path) == version or any(log.file.path == path for log in self._gone):
             return known
         self._versions[path] = version
-        if self._has_looked:
+        if self._has_refreshed:
             self._written_since_start.add(path)
         if not known and self._is_renamed(path):
             return []
@@ -201,13 +212,17 @@ class JobFiles:
         for index, file in enumerate(files):
             self._problems.pop(file.name, None)
             if log := self.logs.get(file.name):
-                files[index] = self._revise(log, file)
+                files[index] = self._reconcile(log, file)
         return files
 
-    def _revise(self, log: ScannedLog, file: LogFile) -> LogFile:
-        """More text may show a file to be of another format. Its telling line moving out of the sample does not."""
+    def _reconcile(self, log: ScannedLog, file: LogFile) -> LogFile:
+        """Choose between an open log's file as it was first recognised and as it is now, and return the choice.
+
+        More text may show it to be of another format, and then the log is dropped, to be read afresh. A change to the
+        fallback format is ignored: it only means that the line that showed the format has moved out of the sample.
+        """
         old = log.file
-        if file.problem or (file.format is FORMATS[-1] and file.format is not old.format):
+        if file.problem or (file.format is FALLBACK_FORMAT and file.format is not old.format):
             return old
         if (file.format, file.byte_range) == (old.format, old.byte_range) and file.prefix.is_like(old.prefix):
             log.file = file
@@ -216,7 +231,19 @@ class JobFiles:
         return file
 
     def _is_renamed(self, path: Path) -> bool:
-        """Whether it is a log that is already being read under the name that it had."""
+        """Whether the file is a log that is already being read under the name that it had."""
         with suppress(OSError):
             return any(identity(path.stat()) == log.index.reader.identity for log in [*self.earlier, *self._gone])
         return False
+
+
+def _damage_notes(name: str, index: LineIndex) -> Iterator[str]:
+    """A note for each way in which a log's text is damaged or is not shown in full."""
+    if index.reader.problem:
+        yield f"{name} is {index.reader.problem}"
+    if index.first_nul_line:
+        yield f"{name}:{index.first_nul_line} has a run of NUL bytes, as a crash leaves; text may be lost"
+    if index.reader.padding:
+        yield f"{name} ends in NUL bytes, so text is missing: {_PADDING_CAUSES}"
+    if index.first_long_line:
+        yield f"{name}:{index.first_long_line} is shown cut to {limits.LINE_CHARACTERS:,} characters"

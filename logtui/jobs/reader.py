@@ -1,4 +1,4 @@
-"""Reading one job. Reading a finished job is following it once."""
+"""Reading and diagnosing one job. A finished job is read in the same way as a live one, with a single poll."""
 
 import math
 import time
@@ -25,15 +25,15 @@ from logtui.text.line_index import LineIndex
 
 _HALF_LINE_SECONDS = 5.0
 """How long a last line with no end is held back, in case its writer is in the middle of it."""
-_REST_FACTOR = 5
-"""While a long log is still being read, diagnosing it again takes at most a fifth of the time."""
-_COUNTED_BYTES = 256 << 20
+_DIAGNOSIS_INTERVAL_FACTOR = 5
+"""While a long log is being read, the next diagnosis waits until this many times the last one's duration has passed."""
+_MAX_COUNTED_BYTES = 256 << 20
 
 
 class JobReader:
-    """Reads and diagnoses one job: `poll` looks for changes, and `advance` reads them.
+    """The reader of one job: `poll` finds what has changed on disk, and `advance` reads and diagnoses it.
 
-    It belongs to one thread. All that other threads may touch is `snapshot`, which each `advance` replaces.
+    It belongs to one thread. Others may read only `location` and `snapshot`, which each `advance` replaces.
     """
 
     def __init__(self, location: JobLocation, shared_logs: SharedLogs, *, live: bool = False) -> None:
@@ -45,16 +45,19 @@ class JobReader:
         self._shared_logs = shared_logs
         self._live = live
         self._has_verdict = False
-        self._shared: dict[str, ScannedLog] = {}
+        self._shared_in_use: dict[str, ScannedLog] = {}
+        """The shared logs that serve this job, by name."""
         self._shared_notes: list[str] = []
-        self._kept_open: set[str] = set()
-        """Names that were asked for, so that a file which takes one over is opened too."""
+        self._requested_names: set[str] = set()
+        """The names that `open` was asked for, so that a file which takes one over is opened too."""
         self._caches: dict[LineIndex, dict[object, object]] = {}
+        """Each log's cache, in which a system keeps results from one diagnosis to the next."""
         self._diagnosed_logs: dict[str, ScannedLog] = {}
+        """The logs that the latest diagnosis was made from, under the names that it cites."""
         self._diagnosed_state: object = None
-        self._changes = 0
+        self._change_count = 0
         """How many polls have found something different."""
-        self._rest_until = 0.0
+        self._next_diagnosis_at = 0.0
         self._deadline = math.inf
 
     def __enter__(self) -> Self:
@@ -80,47 +83,48 @@ class JobReader:
                 pass
 
     def poll(self) -> None:
-        """Look for files that have come, gone or grown."""
+        """Check for files that have come, gone or grown."""
         if self.job_files.refresh():
-            self._changes += 1
+            self._change_count += 1
         if self._live:
             self._shared_logs.poll()
-        self._shared, self._shared_notes = self._open_shared_logs()
+        self._shared_in_use, self._shared_notes = self._open_shared_logs()
 
     def advance(self, seconds: float) -> bool:
         """Read for about this long, publish a snapshot, and say whether there is more to do."""
         self._deadline = time.monotonic() + seconds
-        for name in self._kept_open & self.job_files.files.keys():
+        for name in self._requested_names & self.job_files.files.keys():
             self.job_files.open(self.job_files.files[name])
-        is_read = all(map(self._catch_up, self.logs()))
-        has_rested = self._has_verdict and time.monotonic() > self._rest_until
-        if (is_read or has_rested or self._diagnosed_state is None) and self._diagnosed_state != self._state():
+        is_all_read = self._catch_up_all()
+        if self._is_diagnosis_due(is_all_read):
             started = time.monotonic()
             self._diagnose()
-            self._rest_until = started + _REST_FACTOR * (time.monotonic() - started)
-            is_read = all(map(self._catch_up, self.logs()))
-        is_done = is_read and self._diagnosed_state == self._state()
-        self._has_verdict |= is_done
+            self._next_diagnosis_at = started + _DIAGNOSIS_INTERVAL_FACTOR * (time.monotonic() - started)
+            is_all_read = self._catch_up_all()  # the diagnosis may have opened more logs
+        is_done = is_all_read and self._diagnosed_state == self._state()
+        if is_done:
+            self._has_verdict = True
         self.snapshot = self._take_snapshot()
         return not is_done
 
-    def read_on(self, log: ScannedLog) -> bool:
-        """Read one more block of a log, if it has one."""
+    def read_block(self, log: ScannedLog) -> bool:
+        """Read one more block of a log, and say whether there was one. A failure to read becomes a note on the job."""
         try:
-            return log.advance(whole=self._is_whole(log))
+            return log.advance(whole=self._is_last_line_final(log))
         except OSError as error:
-            self.job_files.report_failure(log, error)
+            self.job_files.record_read_error(log, error)
             return False
 
     def logs(self) -> list[ScannedLog]:
         """The logs that are open."""
-        return [*self.job_files.logs.values(), *self._shared.values(), *self.job_files.earlier]
+        return [*self.job_files.logs.values(), *self._shared_in_use.values(), *self.job_files.earlier]
 
     def open(self, name: str) -> ScannedLog | None:
         """The log of this name, which is opened if need be, and read from then on. None if it cannot be read."""
-        self._kept_open.add(name)
-        if log := next((log for log in self.logs() if log.name == name), None):
-            return log
+        self._requested_names.add(name)
+        for log in self.logs():
+            if log.name == name:
+                return log
         file = self.job_files.files.get(name)
         return self.job_files.open(file) if file else None
 
@@ -151,11 +155,11 @@ class JobReader:
     def _open_shared_logs(self) -> tuple[dict[str, ScannedLog], list[str]]:
         """The logs that serve this job among others, and a note on each that cannot be read."""
         files = self.job_files.files.values()
-        own = [file.path for file in files if file.format.is_shared and not file.is_pasted]
-        if len(own) == len(files):  # with nothing beside it, such a log is read as the job itself
+        in_job = [file.path for file in files if file.format.is_shared and not file.is_pasted]
+        if len(in_job) == len(files):  # with nothing beside it, such a log is read as the job itself
             return {}, []
         logs, notes = {}, []
-        for path in (*own, *self.location.shared, *self._shared_logs.shared):
+        for path in (*in_job, *self.location.shared, *self._shared_logs.shared):
             try:
                 log = self._shared_logs.shared_log(path)
                 logs[log.name] = log
@@ -166,9 +170,15 @@ class JobReader:
     def _state(self) -> object:
         """A value that differs whenever a new diagnosis might."""
         progress = [(log, log.index.indexed, len(log.collected_blocks)) for log in self.logs()]
-        return self._changes, self._shared_logs.rulebook.notes, progress
+        return self._change_count, self._shared_logs.rulebook.notes, progress
 
-    def _is_whole(self, log: ScannedLog) -> bool:
+    def _is_diagnosis_due(self, is_all_read: bool) -> bool:
+        """Whether to diagnose now: at the start, once all is read, and at intervals once there is a verdict."""
+        is_first = self._diagnosed_state is None
+        has_waited = self._has_verdict and time.monotonic() > self._next_diagnosis_at
+        return (is_first or is_all_read or has_waited) and self._diagnosed_state != self._state()
+
+    def _is_last_line_final(self, log: ScannedLog) -> bool:
         """Whether a last line with no end is to be taken as it stands."""
         if not self._live:
             return True
@@ -177,82 +187,96 @@ class JobReader:
             return has_ended and log.index.size == log.file.path.stat().st_size
         return time.monotonic() - self.job_files.grew_at.get(log.index, -math.inf) > _HALF_LINE_SECONDS
 
+    def _catch_up_all(self) -> bool:
+        """Read the open logs in turn until the deadline, and say whether all were read to the end."""
+        return all(map(self._catch_up, self.logs()))
+
     def _catch_up(self, log: ScannedLog) -> bool:
-        while self.read_on(log):
+        """Read a log until the deadline, and say whether its end was reached."""
+        while self.read_block(log):
             if time.monotonic() > self._deadline:
                 return False
-        log.note_arrival(self._changes if self._has_verdict else 0)
+        log.note_arrival(self._change_count if self._has_verdict else 0)
         return True
 
-    def _open(self, file: LogFile) -> ScannedLog | None:
+    def _open_and_read(self, file: LogFile) -> ScannedLog | None:
+        """A file's log for the diagnosis. If none of it has been read, it is read until the deadline."""
         log = self.job_files.open(file)
         if log and not log.blocks:
             self._catch_up(log)
         return log
 
     def _diagnose(self) -> None:
+        """Have the job's system diagnose what has been read, and make the result `job`."""
         in_use = {log.index for log in self.logs()}
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
-        files = [file for file in self.job_files.files.values() if not self._is_shared(file)]
-        pasted = [log for file in files if file.format.is_shared and (log := self._open(file))]
-        inputs = DiagnosisInput(
-            path=self.location.named_after,
-            files=files,
-            open=self._open,
-            shared=[*self._shared.values(), *pasted],
-            earlier=self.job_files.earlier,
-            cache_for=lambda log: self._caches.setdefault(log.index, {}),
-        )
+        inputs = self._diagnosis_input()
         job = system_of(self.job_files.files.values()).diagnose(inputs)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
-        self._diagnosed_logs = {log.name: log for log in reversed(self.logs())}
-        is_unreadable = all(log in self._shared.values() for log in self.logs())
+        self._diagnosed_logs = {log.name: log for log in reversed(self.logs())}  # the first of a name wins
+        self.job = self._with_file_details(job)
+
+    def _diagnosis_input(self) -> DiagnosisInput:
+        files = [file for file in self.job_files.files.values() if not self._is_open_as_shared(file)]
+        # A log of a shared format that is not open as one, such as a pasted log, is read as this job's own copy.
+        own_copies = [log for file in files if file.format.is_shared and (log := self._open_and_read(file))]
+        return DiagnosisInput(
+            path=self.location.named_after,
+            files=files,
+            open=self._open_and_read,
+            shared=[*self._shared_in_use.values(), *own_copies],
+            earlier=self.job_files.earlier,
+            cache_for=lambda log: self._caches.setdefault(log.index, {}),
+        )
+
+    def _with_file_details(self, job: Job) -> Job:
+        """A system's diagnosis, with what only the reader knows: the job's path, its files, and the notes on them."""
+        is_unreadable = all(log in self._shared_in_use.values() for log in self.logs())
         notes = [self.location.problem, *self.job_files.notes(), *self._shared_notes, *self._shared_logs.rulebook.notes]
         if not is_unreadable:
             notes += job.notes
-        self.job = replace(
+        return replace(
             job,
             path=str(self.location.shown_path),
-            files=tuple(self._files(job)),
-            notes=tuple(filter(None, notes)),
+            files=tuple(self._file_summaries(job)),
+            notes=tuple(note for note in notes if note),
             unreadable=is_unreadable,
         )
 
-    def _is_shared(self, file: LogFile) -> bool:
-        return any(
-            log.file.path.resolve() == file.path.resolve() for log in self._shared.values() if file.format.is_shared
-        )
+    def _is_open_as_shared(self, file: LogFile) -> bool:
+        if not file.format.is_shared:
+            return False
+        return any(log.file.path.resolve() == file.path.resolve() for log in self._shared_in_use.values())
 
-    def _files(self, job: Job) -> Iterator[FileSummary]:
-        used = {part.log for part in job.related}
+    def _file_summaries(self, job: Job) -> Iterator[FileSummary]:
+        """The job's own files, then the shared logs that it rests on or that lie in its folder, then earlier logs."""
         for name, file in self.job_files.files.items():
-            if name not in self.job_files.logs and not self._is_shared(file):
+            if log := self.job_files.logs.get(name):
+                yield self._summary_of(log)
+            elif not self._is_open_as_shared(file):
                 yield FileSummary(name, self.location.path_of(file.path), file.format.name, None, file.is_pasted)
-            elif log := self.job_files.logs.get(name):
-                yield self._describe(log)
-        yield from (
-            self._describe(d)
-            for d in self._shared.values()
-            if d.name in used or d.file.path.parent == self.location.folder
-        )
-        yield from map(self._describe, self.job_files.earlier)
+        related_names = {log_range.log for log_range in job.related}
+        for log in self._shared_in_use.values():
+            if log.name in related_names or log.file.path.parent == self.location.folder:
+                yield self._summary_of(log)
+        yield from map(self._summary_of, self.job_files.earlier)
 
-    def _describe(self, log: ScannedLog) -> FileSummary:
+    def _summary_of(self, log: ScannedLog) -> FileSummary:
         lines = log.scanned - log.index.first + 1
         file = log.file
         return FileSummary(log.name, self.location.path_of(file.path), file.format.name, lines, file.is_pasted)
 
 
 def _count_lines(file: LogFile) -> int | None:
-    """None for a file that is unreadable, or so large that it is probably the job's data."""
+    """How many lines a file has. None if it is unreadable, or so large that it is probably the job's data."""
     with suppress(OSError, LogtuiError), kept_open():
-        if not file.problem and file.path.stat().st_size <= _COUNTED_BYTES:
-            log = LineIndex(FileReader(file.path), file.byte_range, file.prefix)
+        if not file.problem and file.path.stat().st_size <= _MAX_COUNTED_BYTES:
+            index = LineIndex(FileReader(file.path), file.byte_range, file.prefix)
             try:
-                while log.grow(whole=True):
+                while index.grow(whole=True):
                     pass
             finally:
-                log.reader.close()
-            return log.last - log.first + 1
+                index.reader.close()
+            return index.last - index.first + 1
     return None

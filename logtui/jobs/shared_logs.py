@@ -16,20 +16,28 @@ _SHARED_FORMAT = next(format for format in FORMATS if format.is_shared)
 
 
 class SharedLogs:
+    """The rules and the open shared logs of one invocation. A shared log is one that serves many jobs.
+
+    Once there is a reading thread, only it may call the methods. Any thread may read the public attributes.
+    """
+
     def __init__(self, rule_files: Iterable[Path] = (), shared: Sequence[Path] = ()) -> None:
         self.rule_files = tuple(rule_files)
         self.rulebook = Rulebook(self.rule_files, FORMATS)
         self.shared = tuple(shared)
-        """Logs that the user gave for all jobs."""
+        """The logs that the user gave for all jobs."""
         self._logs: dict[Path, ScannedLog] = {}
+        """The open shared logs, by real path."""
         for path in shared:
             self.shared_log(path)
 
     def open(self, path: Path, *, is_shared: bool = False) -> ScannedLog:
-        """A single log that is of no one job."""
+        """Open a log that belongs to no one job, without keeping it. Raises `LogtuiError` if it cannot be read."""
         files = recognise_file(path, path.name)
-        if not files or files[0].problem:
-            raise LogtuiError(f"{path}: {files[0].problem if files else 'a binary file, not a log'}")
+        if not files:
+            raise LogtuiError(f"{path}: a binary file, not a log")
+        if files[0].problem:
+            raise LogtuiError(f"{path}: {files[0].problem}")
         file = replace(files[0], format=_SHARED_FORMAT) if is_shared else files[0]
         try:
             return ScannedLog(file, self.rulebook.rules_for(file.format))
@@ -37,16 +45,17 @@ class SharedLogs:
             raise LogtuiError(f"{path}: {reason(error)}") from None
 
     def shared_log(self, path: Path) -> ScannedLog:
-        real = Path(os.path.realpath(path))
-        if real not in self._logs:
+        """The shared log at a path, which is opened on first use. If its name is taken, its folder's is put first."""
+        real_path = Path(os.path.realpath(path))
+        if real_path not in self._logs:
             log = self.open(path, is_shared=True)
             if any(other.name == log.name for other in self._logs.values()):
                 log = log.renamed(f"{path.parent.name}/{path.name}")
-            self._logs[real] = log
-        return self._logs[real]
+            self._logs[real_path] = log
+        return self._logs[real_path]
 
     def poll(self) -> tuple[int, ...]:
-        """Look at the shared logs again, and give their sizes."""
+        """Check the shared logs on disk, reopen any that was overwritten or replaced, and return their sizes."""
         for path, log in list(self._logs.items()):
             with suppress(OSError, LogtuiError):  # it may be back by the next poll
                 if log.index.recheck():

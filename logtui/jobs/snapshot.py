@@ -7,21 +7,24 @@ from typing import NamedTuple
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Job
 
-_EVENTS_KEPT = 1000
+_MAX_EVENTS_KEPT = 1000
 
 
 class FileEvents(NamedTuple):
-    """What has happened to a job's files while they were followed."""
+    """Messages on what has happened to a job's files while they were followed, such as that one was truncated."""
 
     total: int = 0
+    """How many there have been, including those that are no longer kept."""
     latest: tuple[str, ...] = ()
-    """Oldest first."""
+    """The most recent messages, oldest first."""
 
-    def plus(self, event: str) -> "FileEvents":
-        return FileEvents(self.total + 1, (*self.latest, event)[-_EVENTS_KEPT:])
+    def with_event(self, event: str) -> "FileEvents":
+        return FileEvents(self.total + 1, (*self.latest, event)[-_MAX_EVENTS_KEPT:])
 
     def since(self, total: int) -> tuple[str, ...]:
-        return self.latest[max(0, len(self.latest) - (self.total - total)) :]
+        """The events that came after the first `total`, as far as they are still kept."""
+        new_count = self.total - total
+        return self.latest[max(0, len(self.latest) - new_count) :]
 
 
 class JobSnapshot(NamedTuple):

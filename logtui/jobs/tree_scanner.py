@@ -16,151 +16,203 @@ from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Job
 from logtui.sources.listing import file_version, list_folder
 
-_AFTERMATH_SECONDS = 300
-"""A job's cause may be logged after its end, so one that has just finished is still looked at."""
+_SETTLING_SECONDS = 300
+"""How long a finished job is still checked after its last change, because its cause may be logged after its end."""
 _SLICE_SECONDS = 0.02
 _FIND_AHEAD = 8
-"""Jobs found for each that is read, so that the total is known early and the first rows still come at once."""
-_OPEN_READERS = 32
+"""How many jobs are found for each that is read, so that the total is known early and the first rows come at once."""
+_MAX_OPEN_READERS = 32
+_PAUSE_FACTOR = 20
+"""The pause between two rounds, as a multiple of the time that the last one took."""
+_MAX_PAUSE_SECONDS = 30.0
+
+
+class _JobVersion(NamedTuple):
+    """The state on disk of what a job is read from. While it stays the same, the job need not be read again."""
+
+    files_hash: int
+    shared_sizes: tuple[int, ...] | None
+    """The sizes of the shared logs, or None for a job that has ended with a known cause and needs no more of them."""
+
+
+class _JobInProgress(NamedTuple):
+    """The job that is being read."""
+
+    reader: JobReader
+    version: _JobVersion
 
 
 @dataclass(slots=True)
-class _Entry:
+class _ScannedJob:
+    """A job as it was last read."""
+
     location: JobLocation
     job: Job
-    version: object
-    changed: float
+    version: _JobVersion
+    modified: float
+    """When the newest of its open logs was last written."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it ended so long ago that its files need not be checked again."""
+        return self.job.outcome.is_final and time.time() - self.modified > _SETTLING_SECONDS
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether it has ended with a known cause."""
+        return self.job.outcome.is_final and self.job.cause is not None and self.job.cause.known
 
 
 class TreeSnapshot(NamedTuple):
     """The jobs of a tree as they stood at one moment. It never changes: the next step publishes another."""
 
     jobs: tuple[tuple[JobLocation, Job], ...] = ()
-    """Those that have been read. It is the same tuple for as long as none of them changes."""
+    """The jobs that have been read. It is the same tuple for as long as none of them changes."""
     found: int = 0
     """How many jobs are known of, read or not."""
     is_complete: bool = False
     """Whether every job has been read once."""
     rule_notes: tuple[str, ...] = ()
+    """A note for each pattern of the user's rules that was dropped."""
 
 
 class TreeScanner:
-    """The task that reads every job of a tree, round after round. Other threads may read only `snapshot`."""
+    """The task that reads every job of a tree, round after round.
+
+    It belongs to the reading thread. Other threads may read only `snapshot` and `revision`.
+    """
 
     def __init__(self, finder: JobFinder, shared_logs: SharedLogs) -> None:
         self.snapshot = TreeSnapshot()
         self.revision = 0
-        self._has_changed = False
-        self._found = 0
-        self._is_complete = False
         self._finder = finder
         self._shared_logs = shared_logs
-        self._entries: dict[Path, _Entry] = {}
-        self._readers: dict[Path, JobReader] = {}
+        self._scanned: dict[Path, _ScannedJob] = {}
+        self._open_readers: dict[Path, JobReader] = {}
+        self._has_changed = False
+        self._found_count = 0
+        self._is_complete = False
+        self._next_round_at = 0.0
+        # The rest is the state of the present round.
         self._walk: Iterator[JobLocation] | None = finder.locations()
-        self._seen: set[Path] = set()
-        self._queue: deque[JobLocation] = deque()
-        self._reading: tuple[JobReader, object] | None = None
+        self._seen_keys: set[Path] = set()
+        self._to_read: deque[JobLocation] = deque()
+        self._in_progress: _JobInProgress | None = None
         self._shared_sizes: tuple[int, ...] = ()
         self._busy_seconds = 0.0
-        self._rest_until = 0.0
 
     def poll(self) -> None:
         """Start another round, unless the last has not ended or was too recent for its cost."""
-        if self._walk is None and not self._queue and not self._reading and time.monotonic() >= self._rest_until:
-            self._walk, self._seen, self._busy_seconds = self._finder.locations(), set(), 0.0
+        if not self._is_in_round() and time.monotonic() >= self._next_round_at:
+            self._walk = self._finder.locations()
+            self._seen_keys = set()
+            self._busy_seconds = 0.0
             self._shared_sizes = self._shared_logs.poll()
 
     def step(self) -> bool:
-        started = time.monotonic()
-        if self._walk is None and not self._queue and not self._reading:
+        """Go on with the round for a slice of time and publish a snapshot. Say whether a round was under way."""
+        if not self._is_in_round():
             return False
-        while (self._walk or self._queue or self._reading) and time.monotonic() - started < _SLICE_SECONDS:
-            self._find()
-            self._read()
+        started = time.monotonic()
+        while self._is_in_round() and time.monotonic() - started < _SLICE_SECONDS:
+            self._find_some()
+            self._read_some()
         self._busy_seconds += time.monotonic() - started
-        if self._walk is None and not self._queue and not self._reading:
+        if not self._is_in_round():
             self._end_round()
         self._publish()
         return True
 
     def close(self) -> None:
-        for reader in self._readers.values():
+        for reader in self._open_readers.values():
             reader.close()
+
+    def _is_in_round(self) -> bool:
+        return self._walk is not None or bool(self._to_read) or self._in_progress is not None
 
     def _publish(self) -> None:
         jobs = self.snapshot.jobs
         if self._has_changed:
-            jobs = tuple((entry.location, entry.job) for entry in self._entries.values())
-        self.snapshot = TreeSnapshot(jobs, self._found, self._is_complete, self._shared_logs.rulebook.notes)
+            jobs = tuple((scanned.location, scanned.job) for scanned in self._scanned.values())
+        self.snapshot = TreeSnapshot(jobs, self._found_count, self._is_complete, self._shared_logs.rulebook.notes)
         if self._has_changed:
             self._has_changed = False
             self.revision += 1
 
-    def _find(self) -> None:
+    def _find_some(self) -> None:
+        """Walk on to the next few jobs, and queue those that are new or may have changed."""
         for _ in range(_FIND_AHEAD):
             location = next(self._walk, None) if self._walk else None
             if location is None:
                 self._walk = None
                 return
-            self._seen.add(location.key)
-            self._found = max(self._found, len(self._seen))
-            entry = self._entries.get(location.key)
-            if entry is None or entry.location != location or not self._is_settled(entry):
-                self._queue.append(location)
+            self._seen_keys.add(location.key)
+            self._found_count = max(self._found_count, len(self._seen_keys))
+            scanned = self._scanned.get(location.key)
+            if scanned is None or scanned.location != location or not scanned.is_settled:
+                self._to_read.append(location)
 
-    def _is_settled(self, entry: _Entry) -> bool:
-        return entry.job.outcome.is_final and time.time() - entry.changed > _AFTERMATH_SECONDS
+    def _read_some(self) -> None:
+        """Read on for a slice of time in the job that is in progress, or else in the next of the queue."""
+        if self._in_progress is None and self._to_read:
+            self._in_progress = self._start_reading(self._to_read.popleft())
+        if self._in_progress and not self._in_progress.reader.advance(_SLICE_SECONDS):
+            self._finish_reading(self._in_progress.reader, self._in_progress.version)
+            self._in_progress = None
 
-    def _read(self) -> None:
-        if self._reading is None and self._queue:
-            self._begin(self._queue.popleft())
-        if self._reading and not self._reading[0].advance(_SLICE_SECONDS):
-            self._finish(*self._reading)
-            self._reading = None
-
-    def _begin(self, location: JobLocation) -> None:
-        entry = self._entries.get(location.key)
-        version = _versions(location)
-        is_unfinished = (
-            entry is None or not entry.job.outcome.is_final or not (entry.job.cause and entry.job.cause.known)
-        )
-        if entry and entry.location == location and entry.version in ((version, self._shared_sizes), (version, None)):
-            return
-        reader = self._readers.pop(location.key, None)
+    def _start_reading(self, location: JobLocation) -> _JobInProgress | None:
+        """Make a job ready to be read. None if nothing that it is read from has changed since the last time."""
+        scanned = self._scanned.get(location.key)
+        files_hash = _hash_of_file_versions(location)
+        current = _JobVersion(files_hash, self._shared_sizes)
+        current_without_shared = _JobVersion(files_hash, None)
+        if scanned and scanned.location == location and scanned.version in (current, current_without_shared):
+            return None
+        reader = self._open_readers.pop(location.key, None)
         if reader is None or reader.location != location:
             reader = JobReader(location, self._shared_logs)
         reader.poll()
-        self._reading = reader, (version, self._shared_sizes if is_unfinished else None)
+        return _JobInProgress(reader, current_without_shared if scanned and scanned.is_explained else current)
 
-    def _finish(self, reader: JobReader, version: object) -> None:
+    def _finish_reading(self, reader: JobReader, version: _JobVersion) -> None:
+        """Record a job that has been read to the end, and close its reader or keep it for the next round."""
         key = reader.location.key
-        changed = max((log.index.reader.modified for log in reader.job_files.logs.values()), default=0.0)
-        # A job that has changed once will again, so its place in its files is kept.
-        if key in self._entries and not reader.job.outcome.is_final and len(self._readers) < _OPEN_READERS:
-            self._readers[key] = reader
+        previous = self._scanned.get(key)
+        modified = max((log.index.reader.modified for log in reader.job_files.logs.values()), default=0.0)
+        # A job that has changed once will again, so its reader is kept, to go on from where it is.
+        if previous and not reader.job.outcome.is_final and len(self._open_readers) < _MAX_OPEN_READERS:
+            self._open_readers[key] = reader
         else:
             reader.close()
-        self._has_changed |= key not in self._entries or self._entries[key].job != reader.job
-        self._entries[key] = _Entry(reader.location, reader.job, version, changed)
+        if previous is None or previous.job != reader.job:
+            self._has_changed = True
+        self._scanned[key] = _ScannedJob(reader.location, reader.job, version, modified)
 
     def _end_round(self) -> None:
-        # A tree that has wholly vanished is a lost mount, and what was read of it still holds.
-        gone = (
-            self._entries.keys() - self._seen
-            if any(not self._entries[key].job.unreadable for key in self._seen)
-            else ()
-        )
-        if not gone and self._entries.keys() - self._seen:
-            gone = self._seen
-        for key in gone:
-            del self._entries[key]
-        self._has_changed |= bool(gone) or not self._is_complete
-        self._rest_until = time.monotonic() + (min(30.0, 20 * self._busy_seconds) if self._is_complete else 0)
-        self._found, self._is_complete = len(self._entries), True
+        """Drop the jobs that have gone, and set the time of the next round. The second follows the first at once."""
+        dropped = self._keys_to_drop()
+        for key in dropped:
+            del self._scanned[key]
+        if dropped or not self._is_complete:
+            self._has_changed = True
+        pause = min(_MAX_PAUSE_SECONDS, _PAUSE_FACTOR * self._busy_seconds) if self._is_complete else 0
+        self._next_round_at = time.monotonic() + pause
+        self._found_count = len(self._scanned)
+        self._is_complete = True
+
+    def _keys_to_drop(self) -> set[Path]:
+        """The jobs to forget at the end of a round, which are usually those that it did not find.
+
+        A tree that has wholly vanished is a lost mount, and what was read of it still holds. Then it is the unreadable
+        jobs that were found instead that are dropped.
+        """
+        missing = self._scanned.keys() - self._seen_keys
+        is_mount_lost = bool(missing) and all(self._scanned[key].job.unreadable for key in self._seen_keys)
+        return self._seen_keys if is_mount_lost else missing
 
 
-def _versions(location: JobLocation) -> object:
+def _hash_of_file_versions(location: JobLocation) -> int:
+    """A number that changes when one of a job's files does. In a folder, only those named like logs count."""
     paths = location.files or ()
     if location.files is None:
         with suppress(OSError):

@@ -1,5 +1,6 @@
-"""Many jobs, sorted by cause, and what sets each group apart."""
+"""Grouping many jobs by cause, and finding what sets each group apart."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,45 +9,64 @@ from functools import cached_property
 from logtui import formatting
 from logtui.model import Cause, Job, Outcome
 
-_FEWEST = 3
-"""Fewer jobs than this share things by chance."""
-_MOST = 2 / 3
-_FEW = 0.3
-_NARROW_SECONDS = 3600
-_TELLING_ALONE = ("ran on", "failed on")
-"""One node or file in many failures is remarkable even if nothing is known of other jobs."""
+_MIN_SHARING_JOBS = 3
+"""The fewest jobs that must share something for it to be reported. Fewer share things by chance."""
+_MIN_SHARE_OF_GROUP = 2 / 3
+"""The least share of a group that must have something for it to be reported."""
+_MAX_SHARE_OF_OTHERS = 0.3
+"""The greatest share of the other jobs that may have it too."""
+_MIN_OTHER_JOBS = 2
+"""The fewest other jobs that are worth comparing with."""
+_VERBS_NOTABLE_ALONE = ("ran on", "failed on")
+"""The traits that need no comparison: one node or file in many failures is remarkable in itself."""
+
+_WINDOW_SHARES = (1.0, 0.9, 0.75)
+"""The shares of a group's times that are tried, in turn, for lying within a narrow window."""
+_MAX_WINDOW_SECONDS = 3600
+_MIN_WINDOWS_IN_SPAN = 10
+"""A window is narrow only if the span of all jobs' times is at least this many times as long."""
+
+_BARS = "·▁▂▃▄▅▆▇█"
 
 
 @dataclass(frozen=True)
 class JobGroup:
+    """Jobs that have the same cause, or that are counted together for their outcome."""
+
     title: str
     jobs: list[Job]
     cause: Cause | None = None
-    """That of the first job. None for the groups that hold the jobs with no cause."""
+    """The cause of the first job. None for a group that is formed by outcome."""
 
     @cached_property
     def times(self) -> list[float]:
+        """The times of the jobs that have one, in order."""
         return sorted(job.time for job in self.jobs if job.time is not None)
 
     @property
     def key(self) -> tuple[str, str]:
-        return self.cause.id if self.cause else "", self.title
+        """What identifies the group from one triage to the next: its cause's id, and its title."""
+        cause_id = self.cause.id if self.cause else ""
+        return cause_id, self.title
 
 
 class Triage:
+    """Many jobs, grouped by cause. A cause that no rule knows is grouped by the shape of its message."""
+
     def __init__(self, jobs: Sequence[Job]) -> None:
         self.jobs = jobs
         by_cause = defaultdict(list)
         for job in jobs:
             if cause := job.cause:
-                by_cause[cause.id, cause.title if cause.known else cause.shape].append(job)
+                title = cause.title if cause.known else cause.shape
+                by_cause[cause.id, title].append(job)
         groups = (JobGroup(title, members, members[0].cause) for (_, title), members in by_cause.items())
         self.groups = sorted(groups, key=lambda group: (-len(group.jobs), group.key))
-        """The jobs that have a cause, largest group first."""
+        """The groups of the jobs that have a cause, largest first."""
 
     @cached_property
     def rest(self) -> list[JobGroup]:
-        """The jobs that are counted apart. One that is running may have a cause as well."""
+        """The groups that are formed by outcome. A job that is running may be in one of `groups` as well."""
         readable = [job for job in self.jobs if not job.unreadable]
         groups = {
             "Running": [job for job in readable if job.outcome is Outcome.RUNNING],
@@ -59,69 +79,108 @@ class Triage:
 
     @cached_property
     def span(self) -> tuple[float, float] | None:
+        """The earliest and latest time of any job. None if no job has a time."""
         times = [job.time for job in self.jobs if job.time is not None]
         return (min(times), max(times)) if times else None
 
     def tally(self) -> str:
+        """One line that counts the jobs, their outcomes and their causes."""
         counts = Counter("unreadable" if job.unreadable else job.outcome.value for job in self.jobs)
-        kinds = [
-            f"{counts[kind]:,} {kind}"
-            for kind in ("failed", "running", "succeeded", "unknown", "unreadable")
-            if counts[kind]
+        outcomes = [
+            f"{counts[outcome]:,} {outcome}"
+            for outcome in ("failed", "running", "succeeded", "unknown", "unreadable")
+            if counts[outcome]
         ]
         return " · ".join(
-            [formatting.count(len(self.jobs), "job"), *kinds, formatting.count(len(self.groups), "cause")]
+            [formatting.count(len(self.jobs), "job"), *outcomes, formatting.count(len(self.groups), "cause")]
         )
 
     def in_common(self, group: JobGroup) -> list[str]:
-        """What most of a group's jobs share and the others do not, with counts. Often nothing."""
-        if group.cause is None or len(group.jobs) < _FEWEST:
+        """Phrases for what most of a group's jobs share and the others do not, with counts. Often there are none."""
+        if group.cause is None or len(group.jobs) < _MIN_SHARING_JOBS:
             return []
-        members = set(map(id, group.jobs))
-        others = [job for job in self.jobs if id(job) not in members]
-        return [*_shared_traits(group.jobs, others), *self._narrow_window(group, others)]
+        member_ids = set(map(id, group.jobs))
+        others = [job for job in self.jobs if id(job) not in member_ids]
+        phrases = list(_shared_traits(group.jobs, others))
+        if window := self._narrow_window(group, others):
+            phrases.append(window)
+        return phrases
 
-    def _narrow_window(self, group: JobGroup, others: Sequence[Job]) -> Iterator[str]:
-        times = group.times
-        elsewhere = [job.time for job in others if job.time is not None]
-        for size in (len(times), round(len(times) * 0.9), round(len(times) * 0.75)):
-            if size < max(_FEWEST, len(group.jobs) * _MOST) or len(elsewhere) < 2 or not self.span:
-                return
-            start, end = min(zip(times, times[size - 1 :], strict=False), key=lambda pair: pair[1] - pair[0])
-            is_narrow = end - start <= min(_NARROW_SECONDS, (self.span[1] - self.span[0]) / 10)
-            inside = sum(start <= time <= end for time in elsewhere)
-            if is_narrow and inside <= len(elsewhere) * _FEW:
+    def _narrow_window(self, group: JobGroup, others: Sequence[Job]) -> str | None:
+        """A phrase for a short time in which most of the group failed and few other jobs did, if there is one."""
+        other_times = [job.time for job in others if job.time is not None]
+        if len(other_times) < _MIN_OTHER_JOBS or not self.span:
+            return None
+        earliest, latest = self.span
+        max_seconds = min(_MAX_WINDOW_SECONDS, (latest - earliest) / _MIN_WINDOWS_IN_SPAN)
+        for share in _WINDOW_SHARES:
+            count = round(len(group.times) * share)
+            if not _is_most(count, len(group.jobs)):
+                return None
+            start, end = _shortest_window(group.times, count)
+            others_inside = sum(1 for time in other_times if start <= time <= end)
+            if end - start <= max_seconds and _is_few(others_inside, len(other_times)):
                 window = f"between {formatting.clock(start)} and {formatting.clock(end, '%H:%M')}"
-                yield f"{size:,} of {len(group.jobs):,} failed {window} ({inside:,} of {len(elsewhere):,} others)"
-                return
-
-
-def _traits(job: Job) -> frozenset[tuple[str, str]]:
-    return job.traits | {("failed on", job.cause.path)} if job.cause and job.cause.path else job.traits
-
-
-def _shared_traits(jobs: Sequence[Job], others: Sequence[Job]) -> Iterator[str]:
-    own = Counter(trait for job in jobs for trait in _traits(job))
-    elsewhere = Counter(trait for job in others for trait in _traits(job))
-    comparable = Counter(verb for job in others for verb in {verb for verb, _ in _traits(job)})
-    said = set()
-    for (verb, value), count in sorted(own.items(), key=lambda item: (-item[1], "*" in item[0][1], item[0])):
-        if count < max(_FEWEST, len(jobs) * _MOST) or verb in said:
-            continue
-        claim = f"{count:,} of {len(jobs):,} {verb} {value}"
-        if comparable[verb] >= 2 and elsewhere[verb, value] <= comparable[verb] * _FEW:
-            said.add(verb)
-            yield f"{claim} ({elsewhere[verb, value]:,} of {comparable[verb]:,} others)"
-        elif verb in _TELLING_ALONE and not elsewhere[verb, value]:
-            said.add(verb)
-            yield claim
+                comparison = f"{others_inside:,} of {len(other_times):,} others"
+                return f"{count:,} of {len(group.jobs):,} failed {window} ({comparison})"
+        return None
 
 
 def histogram(times: Sequence[float], span: tuple[float, float] | None, width: int = 16) -> str:
-    """How the times are spread over the span, one bar for each stretch of it."""
+    """A row of bars that shows how the times are spread over the span, one bar for each stretch of it."""
     if not span or not times:
         return " " * width
     start, end = span
-    counts = Counter(min(width - 1, int((time - start) / (end - start or 1) * width)) for time in times)
-    highest = max(counts.values())
-    return "".join("·▁▂▃▄▅▆▇█"[-(-counts[bar] * 8 // highest)] for bar in range(width))
+    duration = (end - start) or 1
+    counts = Counter(min(width - 1, int((time - start) / duration * width)) for time in times)
+    highest, full_height = max(counts.values()), len(_BARS) - 1
+    # Heights are rounded up, so that a single job shows.
+    return "".join(_BARS[math.ceil(counts[column] * full_height / highest)] for column in range(width))
+
+
+def _is_most(count: int, group_size: int) -> bool:
+    """Whether this many of a group's jobs are enough for what they share to be reported."""
+    return count >= max(_MIN_SHARING_JOBS, group_size * _MIN_SHARE_OF_GROUP)
+
+
+def _is_few(count: int, other_count: int) -> bool:
+    """Whether this many of the other jobs are few enough for what they have to set a group apart still."""
+    return count <= other_count * _MAX_SHARE_OF_OTHERS
+
+
+def _shortest_window(sorted_times: Sequence[float], count: int) -> tuple[float, float]:
+    """The start and end of the shortest stretch that holds `count` of the times."""
+    windows = zip(sorted_times, sorted_times[count - 1 :], strict=False)
+    return min(windows, key=lambda window: window[1] - window[0])
+
+
+def _traits(job: Job) -> frozenset[tuple[str, str]]:
+    """A job's traits, each a verb and a value, with one more for the file that its failure is about."""
+    if job.cause and job.cause.path:
+        return job.traits | {("failed on", job.cause.path)}
+    return job.traits
+
+
+def _shared_traits(jobs: Sequence[Job], others: Sequence[Job]) -> Iterator[str]:
+    """A phrase for each trait that most of the jobs have and few of the others do, at most one for each verb."""
+    in_group = Counter(trait for job in jobs for trait in _traits(job))
+    in_others = Counter(trait for job in others for trait in _traits(job))
+    others_with_verb = Counter(verb for job in others for verb in {verb for verb, _ in _traits(job)})
+
+    def commonest_and_most_exact_first(trait: tuple[str, str]) -> tuple[int, bool, tuple[str, str]]:
+        _, value = trait
+        return -in_group[trait], "*" in value, trait
+
+    reported_verbs = set()
+    for verb, value in sorted(in_group, key=commonest_and_most_exact_first):
+        count = in_group[verb, value]
+        if not _is_most(count, len(jobs)) or verb in reported_verbs:
+            continue
+        claim = f"{count:,} of {len(jobs):,} {verb} {value}"
+        others_alike, comparable = in_others[verb, value], others_with_verb[verb]
+        if comparable >= _MIN_OTHER_JOBS and _is_few(others_alike, comparable):
+            reported_verbs.add(verb)
+            yield f"{claim} ({others_alike:,} of {comparable:,} others)"
+        elif verb in _VERBS_NOTABLE_ALONE and not others_alike:
+            reported_verbs.add(verb)
+            yield claim

@@ -1,1 +1,1 @@
-"""Lines to rows: folds, filters, search and marks. The screen and the reports show the same rows."""
+"""The layer that turns lines into rows: folds, filters, search and marks. The screen and the reports share it."""

@@ -1,4 +1,4 @@
-"""What a job's analysis says about single lines of one log."""
+"""What a job's diagnosis says about single lines of one log."""
 
 from collections import defaultdict
 
@@ -6,26 +6,20 @@ from logtui.model import Attempt, Episode, Job, Role, Section
 
 
 class LineAnnotations:
-    def __init__(self, job: Job, log: str) -> None:
-        self.roles: dict[int, Role] = {place.line: Role.HARMLESS for place in job.survived if place.log == log}
-        causes = list(job.causes())
-        self.roles |= {q.place.line: Role.CONSEQUENCE for cause in causes for q in cause.chain if q.place.log == log}
-        self.roles |= {cause.place.line: Role.CAUSE for cause in causes if cause.place.log == log}
-        self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
-        self.labels = {place.line: label for place, label in job.labels.items() if place.log == log}
-        self.headings: defaultdict[int, list[Episode]] = defaultdict(list)
-        for episode in job.episodes:
-            if episode.start and episode.start.log == log:
-                self.headings[episode.start.line].append(episode)
-        self.attempts: dict[int, Attempt] = {}
-        """The attempt that each of these lines announces."""
-        self.sections: tuple[Section, ...] = job.sections if job.main and job.main.log == log else ()
-        for attempt in job.attempts:
-            home = attempt.start.log if attempt.start else job.main.log if job.main else None
-            if attempt.lines and home == log:
-                self.attempts |= dict.fromkeys(range(attempt.lines[0], attempt.lines[1] + 1), attempt)
+    """The roles, labels, headings and attempts that a job gives to the lines of one log, by line number."""
 
-    def pins(self) -> set[int]:
+    def __init__(self, job: Job, log_name: str) -> None:
+        self.roles = _roles(job, log_name)
+        self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
+        """The lines that are a cause or a consequence of one, in order."""
+        self.labels = {ref.line: label for ref, label in job.labels.items() if ref.log == log_name}
+        self.headings = _episode_starts(job, log_name)
+        """The episodes that start at each line."""
+        self.attempts = _attempt_announcements(job, log_name)
+        """The attempt that each of these lines announces."""
+        self.sections: tuple[Section, ...] = job.sections if job.main and job.main.log == log_name else ()
+
+    def pinned_lines(self) -> set[int]:
         """The lines that no fold may hide."""
         return {*self.cited, *self.headings, *self.attempts}
 
@@ -38,3 +32,33 @@ class LineAnnotations:
         if line == first:
             return f"{'╶' if first == last else '┌'}{attempt.number}"
         return "└" if line == last else "│"
+
+
+def _roles(job: Job, log_name: str) -> dict[int, Role]:
+    """The role of each line that has one. Being a cause outranks being a consequence, which outranks being harmless."""
+    causes = list(job.causes())
+    consequences = (quote.place for cause in causes for quote in cause.chain)
+    roles = {ref.line: Role.HARMLESS for ref in job.survived if ref.log == log_name}
+    roles |= {ref.line: Role.CONSEQUENCE for ref in consequences if ref.log == log_name}
+    roles |= {cause.place.line: Role.CAUSE for cause in causes if cause.place.log == log_name}
+    return roles
+
+
+def _episode_starts(job: Job, log_name: str) -> defaultdict[int, list[Episode]]:
+    starts = defaultdict(list)
+    for episode in job.episodes:
+        if episode.start and episode.start.log == log_name:
+            starts[episode.start.line].append(episode)
+    return starts
+
+
+def _attempt_announcements(job: Job, log_name: str) -> dict[int, Attempt]:
+    """The attempt that each line announces. One with no start of its own is announced in the main log."""
+    main_log = job.main.log if job.main else None
+    announcements: dict[int, Attempt] = {}
+    for attempt in job.attempts:
+        announced_in = attempt.start.log if attempt.start else main_log
+        if attempt.lines and announced_in == log_name:
+            first, last = attempt.lines
+            announcements |= dict.fromkeys(range(first, last + 1), attempt)
+    return announcements

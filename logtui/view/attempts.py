@@ -1,35 +1,39 @@
-"""Which attempt, and which of a job's logs, the user's request comes down to."""
+"""Choosing the attempt, and the logs of a job, that the user asked for."""
 
 from logtui import formatting
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LogRange
 
+_MAX_LABELS_LISTED = 12
+
 
 def find_attempt(job: Job, label: str) -> Attempt:
-    """The attempt that `--attempt` names: N of the float or task that the verdict is about, or F.N of another."""
+    """The attempt that `--attempt` names: N in the episode that the verdict is about, or E.N in any episode."""
     notable = job.notable_attempts
-    nearest = job.siblings(job.focus) if job.focus else []
-    candidates = [a for a in nearest if str(a.number) == label]
-    candidates += [a for a in notable if label in (job.label(a), f"{(a.episode or 0) + 1}.{a.number}")]
-    if not candidates:
-        have = (
-            f"choose from {formatting.listing([job.label(a) for a in notable], 12)}"
-            if notable
-            else "it has none to choose"
-        )
-        raise LogtuiError(f"job {job.id} has no attempt {label}; {have}")
-    return candidates[0]
+    for attempt in job.siblings(job.focus) if job.focus else []:
+        if label == str(attempt.number):
+            return attempt
+    for attempt in notable:
+        episode_number = (attempt.episode or 0) + 1
+        if label in (job.label(attempt), f"{episode_number}.{attempt.number}"):
+            return attempt
+    labels = [job.label(attempt) for attempt in notable]
+    hint = f"choose from {formatting.listing(labels, _MAX_LABELS_LISTED)}" if labels else "it has none to choose"
+    raise LogtuiError(f"job {job.id} has no attempt {label}; {hint}")
 
 
 def parts_of(job: Job, attempt: Attempt | None = None) -> list[LogRange]:
-    """The logs that tell the job's story, each line once."""
+    """The ranges to show for a job, or for one of its attempts. Each log has one range, so no line comes twice."""
     if attempt and attempt.log and job.main and attempt.log.log == job.main.log:
         return [attempt.log]
     attempts = [attempt] if attempt else job.notable_attempts
     causes = [attempt.cause] if attempt else list(job.causes())
-    parts: dict[str, LogRange] = {}
-    for part in [job.main, *(a.log for a in attempts), *job.related, *(LogRange(c.place.log) for c in causes if c)]:
-        if part:
-            is_piece = not attempt and part.only is None
-            parts.setdefault(part.log, LogRange(part.log) if is_piece else part)
-    return list(parts.values())
+    attempt_logs = [each.log for each in attempts]
+    cited_logs = [LogRange(cause.place.log) for cause in causes if cause]
+    by_log: dict[str, LogRange] = {}
+    for log_range in [job.main, *attempt_logs, *job.related, *cited_logs]:
+        if log_range:
+            # A whole job shows whole logs, except where only some of a log's lines are its own.
+            shows_whole_log = not attempt and log_range.only is None
+            by_log.setdefault(log_range.log, LogRange(log_range.log) if shows_whole_log else log_range)
+    return list(by_log.values())

@@ -1,6 +1,7 @@
-"""Runs of routine lines and of lines of one shape, which are what folds are made of.
+"""An index of a log's runs, which are what folds are made of.
 
-A block that is all one run leaves only its counts behind. Any other is laid out line by line when it is looked at.
+A run is a stretch of lines that are all routine, or all of one shape. An error or a warning is never in one with other
+lines. Of a block that is a single run, only a summary is kept. Any other is laid out line by line when it is needed.
 """
 
 import threading
@@ -19,198 +20,249 @@ from logtui.text.line_index import Block, LineIndex
 from logtui.text.lru_cache import LruCache
 from logtui.text.masking import coarse_shapes
 
-ROUTINE, PENDING = "routine", "pending"
-Key = bytes | str | int
-"""What the lines of a run share: a shape, or being routine. Trouble has its line number, so that it joins nothing."""
+RunKey = bytes | str | int
+"""What the lines of a run share: a shape, `ROUTINE` or `PENDING`. A line that joins no other has its number."""
+ROUTINE = "routine"
+"""The key of a run of routine lines, whatever their shapes."""
+PENDING = "pending"
+"""The key of a stretch that is presumed to fold, but has not been summarised yet."""
 
-_FRAME = lazy(
+_LIBRARY_FRAME = lazy(
     rb'(?m)^([ \t]{1,40})File "[^"\n]{0,500}?(?:-packages/|/lib/python\d|<frozen )[^\n]*\n(?:\1[ \t][^\n]*\n){0,12}'
 )
-_NOT_ROUTINE, _LIBRARY_FRAME = 0, 1
-_KNOWN_SHAPES = 50_000
-_PENDING_AFTER = 4
-_GLANCE = 2048
+"""A frame of a Python traceback that is in library code, with the source lines below it."""
+_FRAME_START = b'File "'
+
+# A line's kind is one byte: the index of its label in `FoldIndex._labels`.
+_KIND_NOT_ROUTINE = 0
+_KIND_LIBRARY_FRAME = 1
+_MAX_KINDS = 256
+
+_MAX_CACHED_SHAPES = 50_000
+_CACHED_LAYOUTS = 16
+_CACHED_SINGLE_RUN_LAYOUTS = 256
+"""More than of other layouts: these are small, and a screen may show a hundred while their log is being summarised."""
+_PROBE_BLOCK = 4
+"""The first block that may be pending. If it is a single run, the rest of the log is presumed to be like it."""
+_MIN_PENDING_BLOCKS = 4
+"""With fewer blocks than this left to summarise, none is shown as pending."""
+_SAMPLE_BYTES = 2048
 
 
 class LineRun(NamedTuple):
+    """Consecutive lines that have one key."""
+
     first: int
     last: int
-    key: Key
+    key: RunKey
 
 
-class _Layout(NamedTuple):
+class _BlockLayout(NamedTuple):
+    """The runs of one block, and the kind of each of its lines."""
+
     runs: list[LineRun]
-    """Those of several lines, and those at either end, which may go on in the next block."""
+    """The runs of several lines, and the run at either end, which may go on in the neighbouring block."""
     kinds: bytes
 
 
-class _Span(NamedTuple):
-    """Neighbouring blocks that are all one run."""
+class _BlockSpan(NamedTuple):
+    """Consecutive blocks, by index, that together are a single run."""
 
     first: int
     last: int
-    key: Key
+    key: RunKey
 
 
 class FoldIndex:
+    """The runs of one log. Its blocks are summarised from the top, so that a run can span many without reading them.
+
+    Only the reading thread may call `advance`. Any thread may call the rest. `run_at` takes the value that `summarised`
+    had at some moment, so that its answers stay the same while summarising goes on.
+    """
+
     def __init__(self, log: ScannedLog) -> None:
         self._log = log
-        self._labels = ["", "library frames", *log.rules.routine_labels][:256]
-        self._known: dict[bytes, int] = {}
-        self._layouts: LruCache[Block, _Layout] = LruCache(16)
-        self._single_runs: LruCache[Block, _Layout] = LruCache(256)
-        """These are small, and a screen may show a hundred while their file is still being folded."""
-        self._spans: list[_Span] = []
-        self._totals: list[Counter[str]] = [Counter()]
-        """The routine lines of all spans above each block."""
+        self._labels = ["", "library frames", *log.rules.routine_labels][:_MAX_KINDS]
+        self._kind_of_shape: dict[bytes, int] = {}
+        self._layouts: LruCache[Block, _BlockLayout] = LruCache(_CACHED_LAYOUTS)
+        self._single_run_layouts: LruCache[Block, _BlockLayout] = LruCache(_CACHED_SINGLE_RUN_LAYOUTS)
+        self._spans: list[_BlockSpan] = []
+        self._counts_above: list[Counter[str]] = [Counter()]
+        """For each block, the routine lines of all spans above it, counted by label."""
 
     @property
     def summarised(self) -> int:
-        return len(self._totals) - 1
+        """How many blocks have been summarised."""
+        return len(self._counts_above) - 1
 
     @property
     def is_done(self) -> bool:
+        """Whether all blocks but the last are summarised. The last never is, because it may still grow."""
         return self.summarised >= len(self._log.blocks) - 1
 
     def advance(self) -> bool:
-        """Summarise one more block. The last never is: it may still grow."""
+        """Summarise one more block, and say whether there was one."""
         if self.is_done:
             return False
         index = self.summarised
-        key, counts = self._summary(index)
+        key, counts = self._summarise(index)
         if key is not None:
-            joins = self._spans and self._spans[-1][1:] == (index - 1, key)
-            self._spans[len(self._spans) - bool(joins) :] = [
-                _Span(self._spans[-1].first if joins else index, index, key)
-            ]
-        self._totals.append(self._totals[-1] + counts if counts else self._totals[-1])
+            self._add_to_spans(index, key)
+        above = self._counts_above[-1]
+        self._counts_above.append(above + counts if counts else above)  # shared where equal, to save memory
         return True
 
     def run_at(self, line: int, summarised: int) -> LineRun:
         """The whole run that holds a line. Past the first `summarised` blocks, a run ends with its block."""
-        blocks = self._log.index.blocks
-        index = self._log.index.block_at(line)
-        if pending := self._pending(index, summarised):
+        blocks, block_at = self._log.index.blocks, self._log.index.block_at
+        index = block_at(line)
+        if pending := self._pending_run(index, summarised):
             return pending
-        first, last, key = self._piece(index, line, summarised)
-        while first == blocks[top := self._log.index.block_at(first)].first and 0 < top <= summarised:
-            piece = self._piece(top - 1, first - 1, summarised)
+        first, last, key = self._run_piece(index, line, summarised)
+        top, bottom = block_at(first), block_at(last)
+        while first == blocks[top].first and 0 < top <= summarised:
+            piece = self._run_piece(top - 1, first - 1, summarised)
             if piece.key != key:
                 break
-            first = piece.first
-        while last == blocks[bottom := self._log.index.block_at(last)].last and bottom < summarised:
-            piece = self._piece(bottom + 1, last + 1, summarised)
+            first, top = piece.first, block_at(piece.first)
+        while last == blocks[bottom].last and bottom < summarised:
+            piece = self._run_piece(bottom + 1, last + 1, summarised)
             if piece.key != key:
                 break
-            last = piece.last
+            last, bottom = piece.last, block_at(piece.last)
         return LineRun(first, last, key)
 
-    def next_run(self, line: int) -> int:
-        """The first line from this one on that may be part of a run."""
+    def next_line_in_run(self, line: int) -> int:
+        """The first line from this one on that may be in a run with others."""
         runs = self._layout(self._log.index.block_at(line)).runs
         position = bisect_left(runs, line, key=lambda run: run.last)
         return max(line, runs[position].first) if position < len(runs) else line
 
-    def count(self, first: int, last: int) -> Counter[str]:
-        """The routine lines by kind, within one run."""
+    def count_by_label(self, first: int, last: int) -> Counter[str]:
+        """How many routine lines of each label there are from `first` to `last`, which must be in one run."""
         line_index = self._log.index
         top, bottom = line_index.block_at(first), line_index.block_at(last)
-        counts = self._totals[bottom] - self._totals[top + 1] if bottom > top + 1 else Counter()
+        has_blocks_between = bottom > top + 1
+        counts = self._counts_above[bottom] - self._counts_above[top + 1] if has_blocks_between else Counter()
         for index in {top, bottom}:
             start = line_index.blocks[index].first
-            counts += self._tally(self._layout(index).kinds[max(0, first - start) : last - start + 1])
+            counts += self._count_kinds(self._layout(index).kinds[max(0, first - start) : last - start + 1])
         return counts
 
-    def _tally(self, kinds: bytes) -> Counter[str]:
-        return Counter({label: kinds.count(kind) for kind, label in enumerate(self._labels) if kind and kind in kinds})
+    def _count_kinds(self, kinds: bytes) -> Counter[str]:
+        """How many of these lines have each routine label."""
+        counts: Counter[str] = Counter()
+        for kind, label in enumerate(self._labels):
+            if kind != _KIND_NOT_ROUTINE and kind in kinds:
+                counts[label] = kinds.count(kind)
+        return counts
 
-    def _pending(self, index: int, summarised: int) -> LineRun | None:
-        """In a long log of noise, the stretch between two troubles that has not been summarised yet."""
+    def _add_to_spans(self, index: int, key: RunKey) -> None:
+        """Record that a block is a single run, by extending the last span if the block continues it."""
+        latest = self._spans[-1] if self._spans else None
+        if latest and latest.last == index - 1 and latest.key == key:
+            self._spans[-1] = _BlockSpan(latest.first, index, key)
+        else:
+            self._spans.append(_BlockSpan(index, index, key))
+
+    def _pending_run(self, index: int, summarised: int) -> LineRun | None:
+        """The unsummarised blocks around this one that have no error or warning, if the log is long and repetitive."""
         log, line_index = self._log, self._log.index
-        end = len(log.blocks) - 1
-        if (
-            not _PENDING_AFTER <= index < end
-            or index <= summarised
-            or end - summarised < _PENDING_AFTER
-            or self._trouble(index)
-        ):
+        last_block = len(log.blocks) - 1
+        if index < _PROBE_BLOCK or not summarised < index < last_block:
             return None
-        if len(self._layout(_PENDING_AFTER).runs) > 1:
+        if last_block - summarised < _MIN_PENDING_BLOCKS or self._trouble_mask(index):
             return None
-        line, troubles = line_index.blocks[index].first, (log.errors, log.warnings)
-        above = [line_index.block_at(found) for lines in troubles if (found := lines.at_or_before(line))]
-        below = [line_index.block_at(found) for lines in troubles if (found := lines.at_or_after(line))]
-        top, bottom = max([summarised, _PENDING_AFTER - 1, *above]) + 1, min([end, *below]) - 1
+        if len(self._layout(_PROBE_BLOCK).runs) > 1:
+            return None
+        line = line_index.blocks[index].first
+        top, bottom = max(summarised + 1, _PROBE_BLOCK), last_block - 1
+        for trouble in (log.errors, log.warnings):
+            if above := trouble.at_or_before(line):
+                top = max(top, line_index.block_at(above) + 1)
+            if below := trouble.at_or_after(line):
+                bottom = min(bottom, line_index.block_at(below) - 1)
         return LineRun(line_index.blocks[top].first, line_index.blocks[bottom].last, PENDING)
 
-    def _piece(self, index: int, line: int, summarised: int) -> LineRun:
+    def _run_piece(self, index: int, line: int, summarised: int) -> LineRun:
+        """As much of the run that holds a line as lies in the line's span or, outside any, in its block."""
         blocks = self._log.index.blocks
         position = bisect_right(self._spans, index, key=lambda span: span.first) - 1
         if index < summarised and position >= 0 and (span := self._spans[position]).last >= index:
             return LineRun(blocks[span.first].first, blocks[min(span.last, summarised - 1)].last, span.key)
         runs = self._layout(index).runs
         run = runs[bisect_right(runs, line, key=lambda run: run.first) - 1]
-        return run if line <= run.last else LineRun(line, line, line)
+        return run if line <= run.last else LineRun(line, line, key=line)
 
-    def _trouble(self, index: int) -> int:
+    def _trouble_mask(self, index: int) -> int:
+        """One bit for each line of a block, set where it is an error or a warning."""
         return self._log.errors.mask(index) | self._log.warnings.mask(index)
 
-    def _summary(self, index: int) -> tuple[Key | None, Counter[str]]:
-        counts: Counter[str] = Counter()
-        if self._trouble(index):
-            return None, counts
+    def _summarise(self, index: int) -> tuple[RunKey | None, Counter[str]]:
+        """The key of a block that is a single run, and its routine lines by label. For any other, None and no lines."""
+        if self._trouble_mask(index):
+            return None, Counter()
         text = self._log.index.text(self._log.index.blocks[index])
-        if b'File "' in text[:_GLANCE]:
-            layout = self._layout(index)
-            return (layout.runs[0].key, self._tally(layout.kinds)) if len(layout.runs) == 1 else (None, counts)
-        # Most blocks that are not one run show it in their first lines.
-        for sample in (text[: text.rfind(b"\n", 0, _GLANCE) + 1], text):
+        if _FRAME_START in text[:_SAMPLE_BYTES]:  # only a layout finds library frames
+            runs, kinds = self._layout(index)
+            return (runs[0].key, self._count_kinds(kinds)) if len(runs) == 1 else (None, Counter())
+        # Most blocks that are not a single run show it in their first lines.
+        first_lines = text[: text.rfind(b"\n", 0, _SAMPLE_BYTES) + 1]
+        for sample in (first_lines, text):
             shapes = coarse_shapes(sample)
-            kinds = self._kinds(sample, shapes)
-            if _NOT_ROUTINE in kinds and shapes.count(shapes[0]) < len(shapes):
-                return None, counts
-        if _NOT_ROUTINE in kinds:
-            return shapes[0], counts
-        return ROUTINE, self._tally(kinds)
+            kinds = self._line_kinds(sample, shapes)
+            if _KIND_NOT_ROUTINE in kinds and shapes.count(shapes[0]) < len(shapes):
+                return None, Counter()
+        if _KIND_NOT_ROUTINE in kinds:
+            return shapes[0], Counter()
+        return ROUTINE, self._count_kinds(kinds)
 
-    def _kinds(self, text: bytes, shapes: list[bytes]) -> bytes:
-        """For each line, its label's place in `_labels`. Rules are tried on one line of each shape, once."""
-        log, known = self._log, self._known
-        if not log.rules.routine_labels:
-            return bytes(len(shapes))
-        with suppress(KeyError):
-            return bytes(map(known.__getitem__, shapes))
-        known = self._known = known if len(known) < _KNOWN_SHAPES else {}
+    def _line_kinds(self, text: bytes, shapes: list[bytes]) -> bytes:
+        """The kind of each line. Rules are tried on one line of each shape, once."""
+        if not self._log.rules.routine_labels:
+            return bytes([_KIND_NOT_ROUTINE]) * len(shapes)
+        kind_of_shape = self._kind_of_shape
+        with suppress(KeyError):  # usually every shape has been seen before
+            return bytes(map(kind_of_shape.__getitem__, shapes))
+        if len(kind_of_shape) >= _MAX_CACHED_SHAPES:
+            kind_of_shape = self._kind_of_shape = {}  # not cleared, because the other thread may be using it
         for shape, line in zip(shapes, text.split(b"\n"), strict=False):
-            if shape not in known:
-                rule = log.rules.routine.first(log.format.parse(decode(line[: limits.LINE_CHARACTERS])).message)
-                known[shape] = self._labels.index(rule.label) if rule and rule.label in self._labels else _NOT_ROUTINE
-        return bytes(map(known.__getitem__, shapes))
+            if shape not in kind_of_shape:
+                kind_of_shape[shape] = self._kind_by_rules(line)
+        return bytes(map(kind_of_shape.__getitem__, shapes))
 
-    def _layout(self, index: int) -> _Layout:
-        # The scanned block, where there is one: the masks cover no more.
-        block = next(iter(self._log.blocks[index : index + 1]), self._log.index.blocks[index])
-        if cached := self._single_runs.get(block) or self._layouts.get(block):
+    def _kind_by_rules(self, line: bytes) -> int:
+        message = self._log.format.parse(decode(line[: limits.LINE_CHARACTERS])).message
+        rule = self._log.rules.routine.first(message)
+        return self._labels.index(rule.label) if rule and rule.label in self._labels else _KIND_NOT_ROUTINE
+
+    def _layout(self, index: int) -> _BlockLayout:
+        # The index may be ahead of the scan, and the masks of errors and warnings cover only the block as scanned.
+        scanned_blocks = self._log.blocks
+        block = scanned_blocks[index] if index < len(scanned_blocks) else self._log.index.blocks[index]
+        if cached := self._single_run_layouts.get(block) or self._layouts.get(block):
             return cached
         text = self._log.index.text(block)
         shapes = coarse_shapes(text)
-        kinds = _with_library_frames(text, self._kinds(text, shapes))
-        trouble = self._trouble(index) & ((1 << block.lines) - 1)
-        if not trouble and _NOT_ROUTINE not in kinds:
+        kinds = _with_library_frames(text, self._line_kinds(text, shapes))
+        trouble_mask = self._trouble_mask(index) & ((1 << block.lines) - 1)
+        if not trouble_mask and _KIND_NOT_ROUTINE not in kinds:
             runs = [LineRun(block.first, block.last, ROUTINE)]
         else:
-            runs = _runs(block, shapes, kinds, trouble)
-        return (self._single_runs if len(runs) == 1 else self._layouts).put(block, _Layout(runs, kinds))
+            runs = _find_runs(block, shapes, kinds, trouble_mask)
+        cache = self._single_run_layouts if len(runs) == 1 else self._layouts
+        return cache.put(block, _BlockLayout(runs, kinds))
 
 
 class FoldIndexes:
-    """The fold index of each of a job's logs. Both the screen and the reading thread ask for them."""
+    """The fold index of each of a job's logs. Any thread may call its methods."""
 
     def __init__(self) -> None:
         self._indexes: dict[LineIndex, FoldIndex] = {}
         self._lock = threading.Lock()
 
     def of(self, log: ScannedLog) -> FoldIndex:
+        """The log's fold index, which is made on first use and stays the same when the log is renamed."""
         with self._lock:
             if log.index not in self._indexes:
                 self._indexes[log.index] = FoldIndex(log)
@@ -222,22 +274,33 @@ class FoldIndexes:
 
 
 def _with_library_frames(text: bytes, kinds: bytes) -> bytes:
-    marked, position, offset = bytearray(kinds), 0, 0
-    for frame in _FRAME.finditer(text) if b'"' in text and b'File "' in text else ():
-        offset += text.count(b"\n", position, frame.start())
-        position, length = frame.start(), frame[0].count(b"\n")
-        marked[offset : offset + length] = [_LIBRARY_FRAME] * length
+    """The kinds of a block's lines, with those of library frames marked as such."""
+    if b'"' not in text or _FRAME_START not in text:  # a single byte is the quicker to rule out
+        return kinds
+    marked = bytearray(kinds)
+    byte_offset = line_offset = 0
+    for frame in _LIBRARY_FRAME.finditer(text):
+        line_offset += text.count(b"\n", byte_offset, frame.start())
+        byte_offset = frame.start()
+        line_count = frame[0].count(b"\n")
+        marked[line_offset : line_offset + line_count] = [_KIND_LIBRARY_FRAME] * line_count
     return bytes(marked)
 
 
-def _runs(block: Block, shapes: list[bytes], kinds: bytes, trouble: int) -> list[LineRun]:
-    keys: list[Key] = [ROUTINE if kind else shape for kind, shape in zip(kinds, shapes, strict=True)]
-    while trouble:
-        offset = trouble.bit_length() - 1
-        keys[offset], trouble = block.first + offset, trouble ^ (1 << offset)
-    runs, line = [], block.first
+def _find_runs(block: Block, shapes: list[bytes], kinds: bytes, trouble_mask: int) -> list[LineRun]:
+    """A block's runs of several lines, and the run at either end."""
+    keys: list[RunKey] = [
+        shape if kind == _KIND_NOT_ROUTINE else ROUTINE for kind, shape in zip(kinds, shapes, strict=True)
+    ]
+    while trouble_mask:  # an error or a warning gets its line number for a key, so that it joins nothing
+        offset = trouble_mask.bit_length() - 1
+        keys[offset] = block.first + offset
+        trouble_mask ^= 1 << offset
+    runs = []
+    first = block.first
     for key, members in groupby(keys):
-        first, line = line, line + len(list(members))
-        if line - first > 1 or first in (block.first, block.last):
-            runs.append(LineRun(first, line - 1, key))
+        last = first + len(list(members)) - 1
+        if last > first or first in (block.first, block.last):
+            runs.append(LineRun(first, last, key))
+        first = last + 1
     return runs

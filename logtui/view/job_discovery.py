@@ -1,4 +1,4 @@
-"""Whether the paths hold no job, one, or many. Under `--follow` that may change."""
+"""The background task that finds out whether the given paths hold no job, one, or many."""
 
 from itertools import islice
 
@@ -7,11 +7,17 @@ from logtui.view.request import UserRequest
 
 
 class JobDiscoveryTask:
+    """The task that decides which screen to show: for no job, one job, or many. Under `--follow` that may change.
+
+    The reading thread calls `poll` and `step`. Any thread may read `revision`, `locations` and `only_location`.
+    """
+
     def __init__(self, request: UserRequest) -> None:
         self.revision = 0
         self._request = request
-        self.locations = self._look()
-        self._seen = self._gist()
+        self.locations = self._find_first_two()
+        """The first two jobs, which are enough to tell one from many."""
+        self._announced_result = self._result()
 
     @property
     def only_location(self) -> JobLocation | None:
@@ -19,22 +25,27 @@ class JobDiscoveryTask:
         if len(self.locations) != 1:
             return None
         location, folders = self.locations[0], self._request.finder.folders
-        return None if self._request.follow and folders and location.folder not in folders else location
+        is_below_followed_folder = self._request.follow and bool(folders) and location.folder not in folders
+        return None if is_below_followed_folder else location
 
     def poll(self) -> None:
+        """Search the followed folders again, until they hold a tree of jobs or one job that takes a whole folder."""
         is_settled = bool(self.locations) and (self.only_location is None or self.only_location.files is None)
         if self._request.follow and self._request.finder.folders and not is_settled:
-            # Files that vanish are for the job's own screen to report.
-            self.locations = tuple(location for location in self._look() if not location.problem) or self.locations
+            readable = tuple(location for location in self._find_first_two() if not location.problem)
+            if readable:  # files that vanish are for the job's own screen to report
+                self.locations = readable
 
     def step(self) -> bool:
-        if self._seen != self._gist():
-            self._seen = self._gist()
+        """Raise `revision` if another screen is called for. There is never more to do."""
+        if (result := self._result()) != self._announced_result:
+            self._announced_result = result
             self.revision += 1
         return False
 
-    def _look(self) -> tuple[JobLocation, ...]:
+    def _find_first_two(self) -> tuple[JobLocation, ...]:
         return tuple(islice(self._request.finder.locations(), 2))
 
-    def _gist(self) -> object:
-        return self.only_location or bool(self.locations)
+    def _result(self) -> tuple[JobLocation | None, bool]:
+        """All that the choice of screen depends on: the only job, and whether there is any."""
+        return self.only_location, bool(self.locations)

@@ -1,4 +1,4 @@
-"""One log as rows. Rows are found from a line and not counted from the top, so any place costs the same."""
+"""One log as rows. A row is found from a line and not counted from the top, so it costs the same anywhere."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -6,42 +6,53 @@ from typing import NamedTuple
 
 from logtui import formatting
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Job, LogRange, Role
+from logtui.model import Job, LogRange, Role, Section
 from logtui.text.line_set import LineSet
 from logtui.view.annotations import LineAnnotations
-from logtui.view.filters import ErrorsOnly, Filter, FilteredLines, OneActor, SearchMatches
+from logtui.view.filters import ErrorsOnly, Filter, FilteredLines, IncrementalFilter, OneActor, SearchMatches
 from logtui.view.fold_index import PENDING, ROUTINE, FoldIndex
 from logtui.view.query import SearchQuery
 
-_FEWEST_ROUTINE = 3
-_FEWEST_ALIKE = 4
-_ERROR_CONTEXT = 2
+# The fewest lines that are worth a fold of each sort.
+_MIN_SECTION_FOLD = 2
+_MIN_ROUTINE_FOLD = 3
+_MIN_SAME_SHAPE_FOLD = 4
+
+_DEFAULT_ERROR_CONTEXT = 2
 
 
 class ViewOptions(NamedTuple):
-    """How every log of a job is looked at."""
+    """The filters and folding that the user has chosen, which apply to every log of a job."""
 
     filters: tuple[Filter, ...] = ()
     context: int | None = None
+    """How many lines the user asked to see around each hit of a filter. None leaves it to `context_lines`."""
     folding: bool = True
+    """Whether folds start out closed."""
 
     @property
     def context_lines(self) -> int:
+        """How many lines to show around each hit of a filter."""
         if self.context is not None:
             return self.context
-        return _ERROR_CONTEXT if ErrorsOnly() in self.filters else 0
+        return _DEFAULT_ERROR_CONTEXT if ErrorsOnly() in self.filters else 0
 
 
 class Fold(NamedTuple):
+    """Consecutive lines that can be shown as one row."""
+
     first: int
     last: int
     lines: int
-    """Fewer than its span, where a filter hides some."""
+    """How many lines it holds, not counting those that a filter hides."""
     is_routine: bool = False
     title: str | None = None
+    """What it is called, if it is a section or is still being folded."""
 
 
 class Row(NamedTuple):
+    """One row of a view: a single line, or a closed fold."""
+
     first: int
     last: int
     fold: Fold | None = None
@@ -53,223 +64,289 @@ class Row(NamedTuple):
 
 
 class LogView:
-    """A range of one log as rows, with its folds, its filters and a search."""
+    """A range of one log as rows, with its folds, its filters and a search.
+
+    It belongs to the thread whose `JobSession` made it. The reading thread may also call `advance_filters` and read
+    `log`.
+    """
 
     def __init__(
-        self, log: ScannedLog, part: LogRange, job: Job, view_options: ViewOptions, folds: FoldIndex, marks: set[int]
+        self,
+        log: ScannedLog,
+        log_range: LogRange,
+        job: Job,
+        view_options: ViewOptions,
+        folds: FoldIndex,
+        marks: set[int],
     ) -> None:
         """All views of one log share its `folds` and `marks`."""
         self.marks = marks
         self.selection: FilteredLines | None = None
+        """The lines that the filters leave. None if no line of the range is hidden."""
         self.matches: SearchMatches | None = None
+        """The lines that the search finds. None if there is no search."""
         self._folds = folds
+        self._view_options = view_options
         self._toggled: set[int] = set()
         """A line in each fold that the user has opened, or closed while all are open."""
-        self._selected_by: object = None
-        self._annotated: tuple[Job, str] | None = None
+        # What `selection`, `notes` and `_pinned` were worked out from, so that each is redone only on a change.
+        self._selection_inputs: object = None
+        self._annotated_job: Job | None = None
+        self._annotated_log = ""
         self._pinned_marks: set[int] | None = None
-        self._view_options = view_options
-        self.sync(log, part, job, view_options)
+        self.sync(log, log_range, job, view_options)
 
-    def sync(self, log: ScannedLog, part: LogRange, job: Job, view_options: ViewOptions) -> None:
+    def sync(self, log: ScannedLog, log_range: LogRange, job: Job, view_options: ViewOptions) -> None:
         """Take in what has been read or changed. Between two calls, the rows stand still."""
         self.log = log
-        self.part = part
-        self.first = max(part.first, self.log.index.first)
-        self.last = min(part.last or self.log.scanned, self.log.scanned)
+        self.part = log_range
+        self.first = max(log_range.first, log.index.first)
+        self.last = min(log_range.last or log.scanned, log.scanned)
         self._summarised = self._folds.summarised
-        self._last_fold: Fold | None = None
-        if not self._annotated or self._annotated[0] is not job or self._annotated[1] != part.log:
-            self.notes = LineAnnotations(job, part.log)
-            self._annotated, self._pinned_marks = (job, part.log), None
-        self._pin()
+        self._cached_fold: Fold | None = None
+        if job is not self._annotated_job or log_range.log != self._annotated_log:
+            self.notes = LineAnnotations(job, log_range.log)
+            self._annotated_job, self._annotated_log = job, log_range.log
+            self._pinned_marks = None
+        self._update_pinned()
         if view_options.folding != self._view_options.folding:
             self._toggled.clear()
         self._view_options = view_options
-        self._select()
+        self._update_selection()
 
     def search(self, query: SearchQuery | None) -> None:
-        if query is not (self.matches.query if self.matches else None):
+        """Start a search, unless it is the current one. None ends the search."""
+        current = self.matches.query if self.matches else None
+        if query is not current:
             self.matches = SearchMatches(self.log, self.part, query, self.selection) if query else None
 
     def advance_filters(self) -> bool:
-        """Filter or search one more block, if there is one. For the reading thread."""
-        return any(line_filter and line_filter.advance() for line_filter in (self.selection, self.matches))
+        """Filter or search one more block, and say whether there was one. Only the reading thread may call it."""
+        return any(line_filter.advance() for line_filter in self._line_filters())
 
     @property
     def progress(self) -> float:
         """How far the slowest pass over what has been read is, from 0 to 1."""
-        blocks = max(1, len(self.log.blocks))
-        passes = [1.0 if self._folds.is_done else self._folds.summarised / blocks]
-        passes += [s.reached / max(1, self.log.scanned) for s in (self.selection, self.matches) if s and not s.is_done]
-        return min(passes)
+        block_count, line_count = max(1, len(self.log.blocks)), max(1, self.log.scanned)
+        folding = 1.0 if self._folds.is_done else self._folds.summarised / block_count
+        filtering = [each.reached / line_count for each in self._line_filters() if not each.is_done]
+        return min([folding, *filtering])
 
     @property
     def shows_gaps(self) -> bool:
+        """Whether to mark where filters hide lines, as is done between hits that have context."""
         return self.selection is not None and self.selection.context > 0
 
     def role(self, line: int) -> Role | None:
+        """The line's role in the diagnosis, or else the role that it has by itself."""
         return self.notes.roles.get(line) or self.log.role(line)
 
     def is_shown(self, line: int) -> bool:
+        """Whether the line is in the range and passes the filters. It may still be in a closed fold."""
         return self.first <= line <= self.last and (self.selection is None or line in self.selection.lines)
 
     def row_from(self, line: int) -> Row | None:
         """The row that holds the line or, if a filter hides that, the next."""
-        found = self.selection.lines.at_or_after(max(line, self.first)) if self.selection else max(line, self.first)
+        line = max(line, self.first)
+        found = self.selection.lines.at_or_after(line) if self.selection else line
         return self._row_at(found) if found is not None and found <= self.last else None
 
     def row_up_to(self, line: int) -> Row | None:
-        found = self.selection.lines.at_or_before(min(line, self.last)) if self.selection else min(line, self.last)
+        """The row that holds the line or, if a filter hides that, the previous."""
+        line = min(line, self.last)
+        found = self.selection.lines.at_or_before(line) if self.selection else line
         return self._row_at(found) if found is not None and found >= self.first else None
 
     def rows(self, start: int = 0) -> Iterator[Row]:
+        """The rows from the one that holds line `start` to the last."""
         row = self.row_from(start)
         while row:
             yield row
             line = row.last + 1
             if not (row.fold or self.selection or self.notes.sections) and line < self.last:
-                # Where nothing folds, a long log would otherwise be asked about line by line.
-                alone = range(line, line := min(self._folds.next_run(line), self.last))
-                yield from map(Row, alone, alone)
+                # Skip to the next run: where nothing folds, a long log would otherwise be asked about line by line.
+                run_start = min(self._folds.next_line_in_run(line), self.last)
+                single_lines = range(line, run_start)
+                yield from map(Row, single_lines, single_lines)
+                line = run_start
             row = self.row_from(line)
 
     def rows_upward(self, start: int) -> Iterator[Row]:
+        """The rows from the one that holds line `start` back to the first."""
         row = self.row_up_to(start)
         while row:
             yield row
             row = self.row_up_to(row.first - 1)
 
     def lines(self, first: int, last: int) -> Iterator[int]:
-        """The lines between the two that pass the filters, folded or not."""
+        """The lines from `first` to `last` that pass the filters, folded or not."""
         line = self.selection.lines.at_or_after(first) if self.selection else first
         while line is not None and line <= last:
             yield line
             line = self.selection.lines.at_or_after(line + 1) if self.selection else line + 1
 
     def nearest(self, lines: LineSet, start: int, step: int) -> int | None:
-        """The first of some lines that passes the filters, going down or up from `start`."""
-        sets = [lines, self.selection.lines] if self.selection else [lines]
-        line = max(start, self.first) if step > 0 else min(start, self.last)
+        """The first of `lines` that passes the filters, going from `start` down if `step` is positive, or else up."""
+        if step > 0:
+            line, seek, farther = max(start, self.first), LineSet.at_or_after, max
+        else:
+            line, seek, farther = min(start, self.last), LineSet.at_or_before, min
+        # The two sets leapfrog each other until they land on the same line.
         while self.first <= line <= self.last:
-            found = [each.at_or_after(line) if step > 0 else each.at_or_before(line) for each in sets]
-            if None in found:
+            wanted = seek(lines, line)
+            shown = seek(self.selection.lines, line) if self.selection else line
+            if wanted is None or shown is None:
                 return None
-            if set(found) == {line}:
+            if wanted == shown == line:
                 return line
-            line = max(filter(None, found), key=lambda number: number * step)
+            line = farther(wanted, shown)
         return None
 
     def toggle(self, line: int) -> Fold | None:
-        """Open or close the fold at a line."""
+        """Open or close the fold at a line, and return that fold. None if there is none."""
         fold = self._fold_at(line)
-        if fold:
-            inside = {anchor for anchor in self._toggled if fold.first <= anchor <= fold.last}
-            self._toggled ^= inside or {line}
+        if fold is None:
+            return None
+        if anchors := {anchor for anchor in self._toggled if fold.first <= anchor <= fold.last}:
+            self._toggled -= anchors
+        else:
+            self._toggled ^= {line}
         return fold
 
     def reveal(self, line: int) -> bool:
         """Open the fold that hides a line, and say whether one did."""
-        return self.is_shown(line) and self._row_at(line).is_folded and bool(self.toggle(line))
+        if not self.is_shown(line) or not self._row_at(line).is_folded:
+            return False
+        return self.toggle(line) is not None
 
     def toggle_mark(self, lines: Sequence[int]) -> None:
+        """Mark the lines or, if all of them are marked already, unmark them."""
         if self.marks.issuperset(lines):
             self.marks.difference_update(lines)
         else:
             # A mark splits an open fold in two, and both halves are to stay open.
-            beside = [n for n in (lines[0] - 1, lines[-1] + 1) if self.is_shown(n) and not self._row_at(n).is_folded]
+            neighbours = (lines[0] - 1, lines[-1] + 1)
+            to_keep_open = [line for line in neighbours if self.is_shown(line) and not self._row_at(line).is_folded]
             self.marks.update(lines)
-            self._pin()
-            for line in beside:
+            self._update_pinned()
+            for line in to_keep_open:
                 self.reveal(line)
-        self._pin()
+        self._update_pinned()
 
     def describe(self, fold: Fold) -> str:
-        """What a fold holds."""
-        lines = formatting.count(fold.lines, "line")
+        """The text of a fold's row, which says what the fold holds."""
+        size = formatting.count(fold.lines, "line")
         if fold.title is not None:
-            return f"{fold.title} · {lines}"
+            return f"{fold.title} · {size}"
         if not fold.is_routine:
-            return f"{lines} like: {self.log.entry(fold.first).message.strip()}"
-        if fold.lines <= fold.last - fold.first:
-            return f"{lines}, all routine"
-        kinds = sorted(self._folds.count(fold.first, fold.last).items(), key=lambda kind: (-kind[1], kind[0]))
-        return " · ".join([lines, *(f"{label} {count:,}" if len(kinds) > 1 else label for label, count in kinds)])
+            return f"{size} like: {self.log.entry(fold.first).message.strip()}"
+        if fold.lines < fold.last - fold.first + 1:  # the counts by label would include lines that a filter hides
+            return f"{size}, all routine"
+        counts = self._folds.count_by_label(fold.first, fold.last)
+        labels = sorted(counts, key=lambda label: (-counts[label], label))
+        if len(labels) > 1:
+            labels = [f"{label} {counts[label]:,}" for label in labels]
+        return " · ".join([size, *labels])
 
     def clipped(self, row: Row, first: int) -> Row:
-        """The rest of a fold whose start has been shown already."""
+        """The row without its lines above `first`, for a fold whose start has been shown already."""
         if row.first >= first or row.fold is None:
             return row
-        return Row(first, row.last, row.fold._replace(first=first, lines=self._count(first, row.last)))
+        return Row(first, row.last, row.fold._replace(first=first, lines=self._count_shown(first, row.last)))
 
-    def _pin(self) -> None:
-        """Work out the lines that no fold may hide."""
+    def _line_filters(self) -> list[IncrementalFilter]:
+        """The passes that there are, with the selection first, because the search builds on it."""
+        return [line_filter for line_filter in (self.selection, self.matches) if line_filter]
+
+    def _update_pinned(self) -> None:
+        """Work out the lines that no fold may hide, if the marks or the annotations have changed."""
         if self._pinned_marks != self.marks:
             self._pinned_marks = set(self.marks)
-            self._pins, self._last_fold = sorted(self.notes.pins() | self.marks), None
+            self._pinned = sorted(self.notes.pinned_lines() | self.marks)
+            self._cached_fold = None
 
-    def _select(self) -> None:
-        is_whole = self.part.first == 1 and self.part.last is None
-        filters = [
-            f
-            for f in self._view_options.filters
-            if not isinstance(f, OneActor) or (is_whole and f.format is self.log.format)
-        ]
+    def _update_selection(self) -> None:
+        """Start filtering and searching afresh, if anything that the selection depends on has changed."""
+        log_range, context = self.part, self._view_options.context_lines
+        filters = [filter_ for filter_ in self._view_options.filters if self._applies(filter_)]
         cited = [line for line in self.notes.cited if line not in self.log.errors] if ErrorsOnly() in filters else []
-        basis = (
-            (filters, self._view_options.context_lines, cited, self.part[1:])
-            if filters or self.part.only is not None
-            else None
-        )
-        if basis != self._selected_by:
-            self._selected_by = basis
-            self.selection = basis and FilteredLines(
-                self.log, self.part, filters, self._view_options.context_lines, cited
-            )
-            self.matches = self.matches and SearchMatches(self.log, self.part, self.matches.query, self.selection)
+        hides_lines = bool(filters) or log_range.only is not None
+        # The log's name is left out, so that renaming it does not start the work again.
+        inputs = (filters, context, cited, log_range.first, log_range.last, log_range.only) if hides_lines else None
+        if inputs == self._selection_inputs:
+            return
+        self._selection_inputs = inputs
+        self.selection = FilteredLines(self.log, log_range, filters, context, cited) if hides_lines else None
+        if self.matches:
+            self.matches = SearchMatches(self.log, log_range, self.matches.query, self.selection)
+
+    def _applies(self, filter_: Filter) -> bool:
+        """Whether a filter applies to this view. `OneActor` applies only to a whole log of its own format."""
+        if not isinstance(filter_, OneActor):
+            return True
+        is_whole_log = self.part.first == 1 and self.part.last is None
+        return is_whole_log and filter_.format is self.log.format
 
     def _row_at(self, line: int) -> Row:
         fold = self._fold_at(line)
-        if fold and self._view_options.folding != any(fold.first <= anchor <= fold.last for anchor in self._toggled):
+        if fold and self._is_closed(fold):
             return Row(fold.first, fold.last, fold)
         return Row(line, line, fold)
 
+    def _is_closed(self, fold: Fold) -> bool:
+        is_toggled = any(fold.first <= anchor <= fold.last for anchor in self._toggled)
+        return not is_toggled if self._view_options.folding else is_toggled
+
     def _fold_at(self, line: int) -> Fold | None:
-        if self._last_fold and self._last_fold.first <= line <= self._last_fold.last:
-            return self._last_fold
-        position = bisect_left(self._pins, line)
-        if (self.selection and self.selection.picks_lines) or self._pins[position : position + 1] == [line]:
+        """The fold that holds a line, whether open or closed. Lines that a filter has picked never fold."""
+        if self._cached_fold and self._cached_fold.first <= line <= self._cached_fold.last:
+            return self._cached_fold
+        if self.selection and self.selection.picks_lines:
             return None
-        top = self._pins[position - 1] + 1 if position else self.first
-        bottom = self._pins[position] - 1 if position < len(self._pins) else self.last
-        fold, fewest = self._section_or_run(line)
+        pinned = self._pinned
+        position = bisect_left(pinned, line)
+        if position < len(pinned) and pinned[position] == line:
+            return None
+        top = pinned[position - 1] + 1 if position > 0 else self.first
+        bottom = pinned[position] - 1 if position < len(pinned) else self.last
+        fold, min_lines = self._section_or_run(line)
         first, last = max(fold.first, top, self.first), min(fold.last, bottom, self.last)
-        if last - first + 1 < fewest:
+        if last - first + 1 < min_lines:
             return None
         if self.selection:
-            first, last = (
-                self.selection.lines.at_or_after(first) or line,
-                self.selection.lines.at_or_before(last) or line,
-            )
-        lines = self._count(first, last)
-        self._last_fold = fold._replace(first=first, last=last, lines=lines) if lines >= fewest else None
-        return self._last_fold
+            first = self.selection.lines.at_or_after(first) or line
+            last = self.selection.lines.at_or_before(last) or line
+        shown = self._count_shown(first, last)
+        self._cached_fold = fold._replace(first=first, last=last, lines=shown) if shown >= min_lines else None
+        return self._cached_fold
 
     def _section_or_run(self, line: int) -> tuple[Fold, int]:
-        """What would fold here if nothing were pinned, and the fewest lines that it is worth."""
+        """What would fold here if nothing were pinned, with its lines uncounted, and the fewest that it is worth."""
         sections = self.notes.sections
-        after = bisect_right(sections, line, key=lambda section: section.first)
-        if after and line <= (section := sections[after - 1]).last:
-            first, last = section.first, section.last
-            for trouble in (self.log.errors, self.log.warnings):
-                first = max(first, (trouble.at_or_before(line) or 0) + 1)
-                last = min(last, (trouble.at_or_after(line) or last + 1) - 1)
-            return Fold(first, last, 0, title=section.title), 2
+        position = bisect_right(sections, line, key=lambda section: section.first)
+        previous = sections[position - 1] if position > 0 else None
+        if previous and line <= previous.last:
+            return self._section_fold(previous, line), _MIN_SECTION_FOLD
         first, last, key = self._folds.run_at(line, self._summarised)
-        first = max(first, sections[after - 1].last + 1) if after else first
-        last = min(last, sections[after].first - 1) if after < len(sections) else last
+        if previous:
+            first = max(first, previous.last + 1)
+        if position < len(sections):
+            last = min(last, sections[position].first - 1)
+        if key is ROUTINE:
+            return Fold(first, last, lines=0, is_routine=True), _MIN_ROUTINE_FOLD
         title = "still being folded" if key is PENDING else None
-        return Fold(first, last, 0, key is ROUTINE, title), _FEWEST_ROUTINE if key is ROUTINE else _FEWEST_ALIKE
+        return Fold(first, last, lines=0, title=title), _MIN_SAME_SHAPE_FOLD
 
-    def _count(self, first: int, last: int) -> int:
+    def _section_fold(self, section: Section, line: int) -> Fold:
+        """The stretch of a section around a line that has no error or warning, with its lines uncounted."""
+        first, last = section.first, section.last
+        for trouble in (self.log.errors, self.log.warnings):
+            if above := trouble.at_or_before(line):
+                first = max(first, above + 1)
+            if below := trouble.at_or_after(line):
+                last = min(last, below - 1)
+        return Fold(first, last, lines=0, title=section.title)
+
+    def _count_shown(self, first: int, last: int) -> int:
+        """How many lines from `first` to `last` pass the filters."""
         return self.selection.lines.count(first, last) if self.selection else last - first + 1

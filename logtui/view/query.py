@@ -1,4 +1,4 @@
-"""A user's search or filter: smart case, text or regular expression, never able to hang."""
+"""The text that a user searches or filters for, and quick ways to match it against a block of lines."""
 
 import re
 from collections.abc import Iterator
@@ -13,34 +13,47 @@ from logtui.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pat
 if TYPE_CHECKING:
     import regex
 
-_LINE_TIMEOUT = 0.002
-_SPARSE = 24
-_SKIPPING = 5
-"""From this length on, `regex` skips ahead as it searches. Below it, it is five times slower."""
-_BITS = bytes.maketrans(b"\0\1", b"01")
-_LINE_BITS = bytes.maketrans(b"\n", b"0")
-_UNMARKED = bytes(set(range(256)) - set(b"\0\n"))
+_HIGHLIGHT_TIMEOUT_SECONDS = 0.002
+_MAX_HIGHLIGHTS = 100
+_DENSE_MATCHES = 24
+"""With this many matches of a literal in a block, it is quicker to mark all at once than to count lines to each."""
+_MIN_CASELESS_LENGTH = 5
+"""The shortest literal that `regex` skips ahead for as it searches. For a shorter one it is five times slower."""
+
+_FLAGS_TO_DIGITS = bytes.maketrans(b"\0\1", b"01")
+_LF_TO_ZERO = bytes.maketrans(b"\n", b"0")
+_ALL_BUT_NUL_AND_LF = bytes(set(range(256)) - set(b"\0\n"))
 
 
 class SearchQuery:
+    """Plain text or a regular expression to find in lines. It ignores case unless it has a capital letter.
+
+    Matching has a time limit, so no pattern can hang. A query never changes, and any thread may use it.
+    """
+
     def __init__(self, text: str, *, is_regex: bool = True) -> None:
+        """Raises `PatternError` if the text is to be a regular expression and is not a usable one."""
         self.text = text
         self.is_regex = is_regex and bool(re.search(r"[\\.^$*+?()[\]{}|]", text))
-        letters = re.sub(r"\\.|\(\?P", "", text) if self.is_regex else text
-        self._ignores_case = letters == letters.lower()
-        needle = required_text(text) if self.is_regex else text
-        self._needle = needle.encode() if needle.isascii() else b""
-        self._needs_lowering = self._ignores_case and self._needle.islower()
-        self._caseless = _caseless(self._needle) if self._needs_lowering and len(self._needle) >= _SKIPPING else None
-        self._pattern = None if not self.is_regex and self._needle else self._compile()
+        # The capitals of `\S` and `(?P` are syntax, and do not ask for case to matter.
+        without_syntax = re.sub(r"\\.|\(\?P", "", text) if self.is_regex else text
+        self._ignores_case = without_syntax == without_syntax.lower()
+        literal = required_text(text) if self.is_regex else text
+        self._literal = literal.encode() if literal.isascii() else b""
+        """Text that every match holds, or empty if no ASCII text is known to be in all."""
+        self._needs_lowering = self._ignores_case and self._literal.islower()
+        has_prefilter = self._needs_lowering and len(self._literal) >= _MIN_CASELESS_LENGTH
+        self._caseless_prefilter = _compile_caseless(self._literal) if has_prefilter else None
+        self._pattern = self._compile() if self.is_regex or not self._literal else None
+        """The compiled query, or None if finding the literal is all that it takes."""
 
     def mask(self, text: bytes) -> int:
-        """One bit for each line of a block, set where it matches."""
-        if self._caseless and not self._caseless.search(text, concurrent=True):
+        """One bit for each line of a block, set where it matches. Raises `PatternError` if time runs out."""
+        if self._caseless_prefilter and not self._caseless_prefilter.search(text, concurrent=True):
             return 0
         if self._pattern is None:
-            return _literal_mask(text.lower() if self._needs_lowering else text, self._needle)
-        if not self._caseless and self._needle not in (text.lower() if self._needs_lowering else text):
+            return _literal_mask(self._in_literal_case(text), self._literal)
+        if not self._caseless_prefilter and self._literal not in self._in_literal_case(text):
             return 0
         try:
             return sum(1 << index for index in self._matching_lines(decode(text)))
@@ -48,14 +61,19 @@ class SearchQuery:
             raise PatternError(f"{self.text!r} {TOO_SLOW}") from None
 
     def spans(self, line: str) -> list[tuple[int, int]]:
-        """Where to highlight."""
+        """The start and end of the first matches in a line, for highlighting. Empty if time runs out."""
         if self._pattern is None:
             found = re.finditer(re.escape(self.text), line, re.IGNORECASE if self._ignores_case else 0)
-            return [match.span() for match in islice(found, 100)]
+            return [match.span() for match in islice(found, _MAX_HIGHLIGHTS)]
         try:
-            return [match.span() for match in islice(self._pattern.finditer(line, timeout=_LINE_TIMEOUT), 100)]
+            matches = self._pattern.finditer(line, timeout=_HIGHLIGHT_TIMEOUT_SECONDS)
+            return [match.span() for match in islice(matches, _MAX_HIGHLIGHTS)]
         except TimeoutError:
             return []
+
+    def _in_literal_case(self, text: bytes) -> bytes:
+        """The text as the literal is to be found in it: in lower case, if case is ignored and makes a difference."""
+        return text.lower() if self._needs_lowering else text
 
     def _compile(self) -> "regex.Pattern[str]":
         import regex
@@ -67,6 +85,7 @@ class SearchQuery:
             raise PatternError(f"{self.text!r} {error}") from None
 
     def _matching_lines(self, text: str) -> Iterator[int]:
+        """The index of each line of a block that the pattern matches."""
         assert self._pattern
         position = index = 0
         while position < len(text):
@@ -81,22 +100,37 @@ class SearchQuery:
             position, index = end + 1, index + 1
 
 
-def _caseless(needle: bytes) -> "regex.Pattern[bytes]":
-    """It rules a block out in half the time that lowering the block would take."""
+def mask_of(flags: list[bool]) -> int:
+    """The int whose bit N is set where flag N is true."""
+    return _mask_from_digits(bytes(flags).translate(_FLAGS_TO_DIGITS))
+
+
+def _compile_caseless(literal: bytes) -> "regex.Pattern[bytes]":
+    """A pattern for the literal in any case. It rules a block out in half the time that lowering the block takes."""
     import regex
 
-    return regex.compile(regex.escape(needle), regex.IGNORECASE)
+    return regex.compile(regex.escape(literal), regex.IGNORECASE)
 
 
-def _literal_mask(text: bytes, needle: bytes) -> int:
-    found = [] if b"\n" in needle else list(islice(positions(text, needle), _SPARSE))
-    if len(found) < _SPARSE:
-        gaps = (count_lines(text[start:end]) for start, end in pairwise([0, *found]))
-        return sum(1 << index for index in accumulate(gaps))
-    # With no step for each line: a match leaves a NUL, which displayed text never has, and all else but LFs goes.
-    marks = text.replace(needle, b"\0".ljust(len(needle))).translate(None, _UNMARKED)
-    return int(marks.replace(b"\0\n", b"1").translate(_LINE_BITS, b"\0")[::-1] or b"0", 2)
+def _literal_mask(text: bytes, literal: bytes) -> int:
+    """One bit for each line of a block, set where it holds the literal."""
+    if b"\n" in literal:
+        return 0
+    offsets = list(islice(positions(text, literal), _DENSE_MATCHES))
+    if len(offsets) == _DENSE_MATCHES:
+        return _dense_literal_mask(text, literal)
+    lines_between = (count_lines(text[start:end]) for start, end in pairwise([0, *offsets]))
+    return sum(1 << index for index in accumulate(lines_between))
 
 
-def mask_of(flags: list[bool]) -> int:
-    return int(bytes(flags).translate(_BITS)[::-1] or b"0", 2)
+def _dense_literal_mask(text: bytes, literal: bytes) -> int:
+    """`_literal_mask` for a block with many matches, with no step in Python for each line."""
+    # Each match leaves a NUL, which displayed text never has. Then only NULs and LFs are kept.
+    marks = text.replace(literal, b"\0".ljust(len(literal))).translate(None, _ALL_BUT_NUL_AND_LF)
+    # An LF after a NUL becomes 1, any other becomes 0, and the remaining NULs go.
+    return _mask_from_digits(marks.replace(b"\0\n", b"1").translate(_LF_TO_ZERO, b"\0"))
+
+
+def _mask_from_digits(digits: bytes) -> int:
+    """The int with these binary digits, lowest first."""
+    return int(digits[::-1], 2) if digits else 0

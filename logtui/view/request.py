@@ -16,31 +16,40 @@ from logtui.view.log_view import ViewOptions
 
 @dataclass(frozen=True)
 class UserRequest:
+    """The jobs that the user named, with the options and settings that say how to show them."""
+
     finder: JobFinder
     shared_logs: SharedLogs
     settings: Settings
     view_options: ViewOptions
     attempt: str | None = None
+    """The label that `--attempt` gave."""
     against: ScannedLog | None = None
+    """The log to compare with, which `--against` gave."""
     follow: bool = False
     redact: bool = True
     has_ended: Callable[[], bool] = lambda: False
-    """Whether it is certain that nothing more will be written."""
+    """Says whether it is certain that nothing more will be written."""
 
     def nothing_found(self) -> LogtuiError:
+        """The error to raise when the paths hold no job."""
         is_empty = not any(map(os.listdir, self.finder.folders))
-        what = "the folder is empty" if is_empty else "there are no logs in it"
-        return LogtuiError(f"{', '.join(self.finder.arguments)}: {what}; give a job's folder, or -f to wait for logs")
+        problem = "the folder is empty" if is_empty else "there are no logs in it"
+        return LogtuiError(
+            f"{', '.join(self.finder.arguments)}: {problem}; give a job's folder, or -f to wait for logs"
+        )
 
     def check(self, job: Job) -> Attempt | None:
-        """Refuse a job that cannot be shown as asked, and give the attempt that was asked for."""
+        """Return the attempt that was asked for, if any. Raises `LogtuiError` if the job cannot be shown as asked."""
         self.check_readable(job)
         return find_attempt(job, self.attempt) if self.attempt else None
 
     def check_readable(self, job: Job) -> None:
+        """Raise `LogtuiError` if the job is unreadable, or was given as files and all of them are empty."""
         if job.unreadable:
             raise LogtuiError(f"{job.path}: {job.notes[0] if job.notes else 'there are no logs in it'}")
         if all(file.lines == 0 for file in job.files) and not self.finder.folders:
-            about_files = (note for note in job.notes if note.startswith(tuple(file.log for file in job.files)))
-            what = next(about_files, "it is empty; give -f to wait for lines")
-            raise LogtuiError(f"{', '.join(self.finder.arguments)}: {what}")
+            file_names = tuple(file.log for file in job.files)
+            notes_on_files = (note for note in job.notes if note.startswith(file_names))
+            problem = next(notes_on_files, "it is empty; give -f to wait for lines")
+            raise LogtuiError(f"{', '.join(self.finder.arguments)}: {problem}")

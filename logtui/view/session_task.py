@@ -1,4 +1,4 @@
-"""The reading thread's half of a session: it takes requests from a queue, and reads, filters and folds."""
+"""The reading thread's half of a `JobSession`: it takes requests from a queue, and reads, filters and folds."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ from logtui.view.log_view import LogView
 
 _SLICE_SECONDS = 0.008
 _FIRST_SLICE_SECONDS = 0.15
-"""Long enough for a usual job, so that its first screen is its final one."""
+"""The time for the first step: long enough for a usual job, so that its first screen is its final one."""
 
 
 class OpenLog(NamedTuple):
@@ -35,17 +35,21 @@ class RunSteps:
 
     steps: Iterator[None]
     is_done: bool = False
+    """Whether all steps have been taken. The reading thread sets it, and any thread may read it."""
 
 
 class SessionTask:
-    """The background task that follows one job for a screen."""
+    """The background task that follows one job for a screen.
+
+    The reading thread calls `poll` and `step`. Other threads may only put `requests` and read `revision`.
+    """
 
     def __init__(self, reader: JobReader, folds: FoldIndexes) -> None:
         self.requests: SimpleQueue[OpenLog | ShowViews | RunSteps] = SimpleQueue()
         self.revision = 0
         self._reader = reader
         self._folds = folds
-        self._announced = reader.snapshot
+        self._announced_snapshot = reader.snapshot
         self._views: tuple[LogView, ...] = ()
         self._running: RunSteps | None = None
 
@@ -53,20 +57,22 @@ class SessionTask:
         self._reader.poll()
 
     def step(self) -> bool:
+        """Give a slice of time each to the user's request, to filtering and to reading. Say whether there is more."""
         self._take_requests()
-        seconds = _SLICE_SECONDS if self.revision else _FIRST_SLICE_SECONDS
-        is_busy = self._run_steps(time.monotonic() + seconds)
-        is_busy |= work_until(time.monotonic() + seconds, [view.advance_filters for view in self._views])
+        seconds = _FIRST_SLICE_SECONDS if self.revision == 0 else _SLICE_SECONDS
+        ran_request = self._run_steps(time.monotonic() + seconds)
+        filtered = work_until(time.monotonic() + seconds, [view.advance_filters for view in self._views])
+        worked = ran_request or filtered
         deadline = time.monotonic() + seconds
-        is_reading = self._reader.advance(seconds)
-        before, snapshot = self._announced, self._reader.snapshot
-        # Folding comes last: the verdict, and a filter or search that was just typed, matter more.
-        if snapshot.has_verdict and not is_busy:
-            is_busy = work_until(deadline, [self._folds.of(log).advance for log in self._logs_to_fold(snapshot)])
-        if is_busy or snapshot.job is not before.job or snapshot != before:
-            self._announced = snapshot
+        has_more_to_read = self._reader.advance(seconds)
+        announced, snapshot = self._announced_snapshot, self._reader.snapshot
+        # Folding gets what reading leaves: the verdict, and a filter or search that was just typed, matter more.
+        if snapshot.has_verdict and not worked:
+            worked = work_until(deadline, [self._folds.of(log).advance for log in self._logs_to_fold(snapshot)])
+        if worked or snapshot.job is not announced.job or snapshot != announced:
+            self._announced_snapshot = snapshot
             self.revision += 1
-        return is_busy or is_reading
+        return worked or has_more_to_read
 
     def _take_requests(self) -> None:
         while not self.requests.empty():
@@ -79,16 +85,18 @@ class SessionTask:
                     self._running = request
 
     def _run_steps(self, deadline: float) -> bool:
+        """Go on with the `RunSteps` request until the deadline, and say whether there was one."""
         if self._running is None:
             return False
         for _ in self._running.steps:
             if time.monotonic() > deadline:
                 return True
-        self._running.is_done, self._running = True, None
+        self._running.is_done = True
+        self._running = None
         return True
 
     def _logs_to_fold(self, snapshot: JobSnapshot) -> list[ScannedLog]:
-        """Those on show or, before there is a screen, the one that it will open on."""
+        """The logs on show or, before there is a screen, the one that it will open on."""
         cause = snapshot.job.cause
         if not self._views and cause and cause.place.log in snapshot.logs:
             return [snapshot.logs[cause.place.log]]

@@ -1,4 +1,4 @@
-"""Following an instance, volume, container, pid or path through all of a job's files."""
+"""Finding every mention of a name, such as an instance, volume, container, pid or path, in a job's files."""
 
 import re
 from collections.abc import Iterator
@@ -14,54 +14,72 @@ from logtui.text.parsed_line import ParsedLine
 from logtui.view.filters import SearchMatches
 from logtui.view.query import SearchQuery
 
-_MENTIONS_A_FILE = 2000
-
+_MAX_MENTIONS_PER_FILE = 2000
+_MAX_MESSAGE_CHARACTERS = 2000
 
 _NOT_PATHS = "|".join(re.escape(start) for system in KNOWN_SYSTEMS for start in system.not_paths)
-_PATH = TraceRule(
-    50,
-    "path",
-    rf"(?<![\w./-])/?((?!{_NOT_PATHS})[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
+_PATH_RULE = TraceRule(
+    rank=50,
+    kind="path",
+    finds=rf"(?<![\w./-])/?((?!{_NOT_PATHS})[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
     mention=r"(?<![\w.-]){}(?![\w-])",
 )
-_RULES = sorted([_PATH, *(rule for system in KNOWN_SYSTEMS for rule in system.trace_rules)])
+_RULES = sorted([_PATH_RULE, *(rule for system in KNOWN_SYSTEMS for rule in system.trace_rules)])
 
 
 class TraceSubject(NamedTuple):
+    """A name in a log line that the user can trace."""
+
     kind: str
     name: str
+    """The name as it is shown."""
     pattern: str
+    """The regular expression for a mention of it."""
 
 
 def subjects(entry: ParsedLine) -> list[TraceSubject]:
-    """What a line mentions that can be traced."""
-    message = entry.message.strip()[:2000] + (f" pid={entry.actor}" if entry.actor.isdecimal() else "")
-    found = (
-        TraceSubject(rule.kind, rule.label.format(name), rule.mention.replace("{}", re.escape(name)))
-        for rule in _RULES
-        for name in re.findall(rule.finds, message)
-        if rule is not _PATH or re.search(r"[A-Za-z]{2}.*/|/.*[A-Za-z]{3}", name)  # not a date or a ratio
-    )
+    """The names in a line that can be traced, each once, in the order in which they are offered."""
+    message = entry.message.strip()[:_MAX_MESSAGE_CHARACTERS]
+    if entry.actor.isdecimal():
+        message += f" pid={entry.actor}"
+    found = []
+    for rule in _RULES:
+        for name in re.findall(rule.finds, message):
+            if rule is not _PATH_RULE or _is_path_like(name):
+                pattern = rule.mention.replace("{}", re.escape(name))
+                found.append(TraceSubject(rule.kind, rule.label.format(name), pattern))
     return list(dict.fromkeys(found))
+
+
+def _is_path_like(name: str) -> bool:
+    """Whether a name with a slash has the letters that tell a path from a date or a ratio."""
+    return bool(re.search(r"[A-Za-z]{2}.*/|/.*[A-Za-z]{3}", name))
 
 
 @dataclass
 class Trace:
+    """A search for one subject in all of a job's files, with what it has found so far.
+
+    Only the reading thread may go through `run`. Any thread may read `mentions` and `total`, which only grow.
+    """
+
     subject: TraceSubject
     mentions: list[Quote] = field(default_factory=list)
+    """The first lines of each file that mention the subject."""
     total: int = 0
+    """How many lines mention it, whether they are in `mentions` or not."""
 
     def run(self, reader: JobReader, job: Job) -> Iterator[None]:
-        """Search each file, a block for each step."""
+        """Search each file, yielding after each block and each mention so that the caller can pause."""
         query = SearchQuery(self.subject.pattern)
-        for name in [file.log for file in job.files]:
-            log = reader.open(name)
+        for file in job.files:
+            log = reader.open(file.log)
             if not log:
                 continue
-            matches = SearchMatches(log, LogRange(name), query)
-            while matches.advance() or reader.read_on(log):
+            matches = SearchMatches(log, LogRange(file.log), query)
+            while matches.advance() or reader.read_block(log):
                 yield
             self.total += len(matches.lines)
-            for line in islice(matches.lines, _MENTIONS_A_FILE):
-                self.mentions.append(Quote(LineRef(name, line), log.index.line(line)))
+            for line in islice(matches.lines, _MAX_MENTIONS_PER_FILE):
+                self.mentions.append(Quote(LineRef(file.log, line), log.index.line(line)))
                 yield

@@ -1,5 +1,6 @@
-"""The one thread that touches the disk, so that whoever shows the logs never waits for it."""
+"""The reading thread and its tasks. It is the one thread that touches the disk, so that the screen never waits."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -13,17 +14,28 @@ from logtui.sources import open_files
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
-_SHORTEST_POLL = 0.02
+"""How often to check the disk for changes when there is no sign of any."""
+_MIN_POLL_SECONDS = 0.02
+"""How often at most to check the disk after `poll_now`."""
 _PROGRESS_SECONDS = 0.2
+"""How often at most to announce progress while there is more to do."""
 _YIELD_SECONDS = 0.035
+"""How long to leave the interpreter to the screen after a key."""
 _STOP_SECONDS = 0.2
+"""How long to wait for the thread to end."""
+_BLOCKED_CPU_SECONDS = _STOP_SECONDS / 10
+"""The CPU time, during the wait for the thread to end, below which it is taken to be blocked on the disk."""
 
 
 class Task(Protocol):
-    revision: int
-    """Goes up when there is something new to show."""
+    """Work that the reading thread does in small steps. Only that thread may call `poll` and `step`."""
 
-    def poll(self) -> None: ...
+    revision: int
+    """A number that goes up when there is something new to show. Any thread may read it."""
+
+    def poll(self) -> None:
+        """Check the disk for changes."""
+        ...
 
     def step(self) -> bool:
         """Do a little work, and say whether there is more."""
@@ -31,12 +43,16 @@ class Task(Protocol):
 
 
 class OneShotTask(Generic[T]):
-    """A task that is done once, for its result."""
+    """A task that calls a function once, for its result.
+
+    Any thread may call `wait` and read `is_done`. Once that is true, `result` and `problem` no longer change.
+    """
 
     def __init__(self, work: Callable[[], T]) -> None:
         self.revision = 0
         self.result: T | None = None
         self.problem = ""
+        """The message of the `LogtuiError` that the function raised, if it did."""
         self._work = work
         self._done = threading.Event()
 
@@ -58,51 +74,58 @@ class OneShotTask(Generic[T]):
         return False
 
     def wait(self, seconds: float) -> T | None:
+        """Wait this long at most for the result. None if it is not ready, or if there was a problem."""
         self._done.wait(seconds)
         return self.result
 
 
 class BackgroundWorker:
-    """The reading thread, which polls and steps its tasks in turn. Other threads send it requests through a queue."""
+    """The reading thread, which polls and steps its tasks in turn.
+
+    Its public methods are for other threads, whose requests reach it through a queue. The private ones run on it.
+    """
 
     def __init__(self, changed: Callable[[], object], failed: Callable[[BaseException], object]) -> None:
         """The thread calls `changed` when a task has something new to show, and `failed` if it crashes."""
+        self.is_blocked = False
+        """Whether the thread failed to stop because it waits for the disk, and not because it is busy."""
+        self._on_change = changed
+        self._on_failure = failed
         self._requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._tasks: tuple[Task, ...] = ()
-        self.is_blocked = False
-        """Whether it failed to stop because it waits for the disk, and not because it is busy."""
-        self._changed = changed
-        self._failed = failed
+        self._polled_at: dict[int, float] = {}
+        """When each task was last polled, by its `id`."""
         self._wake = threading.Event()
         self._is_stopped = False
         self._must_poll = False
-        self._yield_until = self._told_at = 0.0
-        self._has_news = False
+        self._yield_until = 0.0
+        self._announced_at = 0.0
+        self._has_unannounced_change = False
         self._busy_since: float | None = None
         # A daemon, because a read on a dead mount never returns and must not keep the program alive.
         self._thread = threading.Thread(target=self._run, daemon=True, name="reader")
 
     @property
     def stuck_seconds(self) -> float:
-        """How long the present step has taken."""
-        since = self._busy_since
+        """How long the present step has taken, or 0 between steps."""
+        since = self._busy_since  # read once, because the thread may clear it
         return time.monotonic() - since if since else 0.0
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> bool:
-        """Ask the thread to end, and say whether it has."""
+        """Ask the thread to end, wait for it briefly, and say whether it has ended."""
         self._is_stopped = True
         self._wake.set()
         if self._thread.is_alive():
-            worked = time.process_time()
+            cpu_before = time.process_time()
             self._thread.join(_STOP_SECONDS)
-            self.is_blocked = self._thread.is_alive() and time.process_time() - worked < _STOP_SECONDS / 10
+            self.is_blocked = self._thread.is_alive() and time.process_time() - cpu_before < _BLOCKED_CPU_SECONDS
         return not self._thread.is_alive()
 
     def set_tasks(self, *tasks: Task) -> None:
-        """Work on these tasks from now on, the most urgent first."""
+        """Have the thread work on these tasks from now on, the most urgent first."""
         self.call(partial(self._take_tasks, tasks))
 
     def call(self, request: Callable[[], object]) -> None:
@@ -111,57 +134,65 @@ class BackgroundWorker:
         self._wake.set()
 
     def wake(self) -> None:
-        """There is new work."""
+        """Have the thread step its tasks now, because one of them has new work."""
         self._wake.set()
 
     def poll_now(self) -> None:
-        """A file may have changed."""
+        """Have the thread poll its tasks early, because a file may have changed."""
         self._must_poll = True
         self._wake.set()
 
     def yield_to_screen(self) -> None:
-        """Leave the interpreter to the screen for a moment: a key has been pressed."""
-        self._told_at = time.monotonic()  # drawing the key's result shows the progress too
-        self._yield_until = self._told_at + _YIELD_SECONDS
+        """Have the thread leave the interpreter to the screen for a moment, because a key has been pressed."""
+        self._announced_at = time.monotonic()  # drawing the key's result shows the progress too
+        self._yield_until = self._announced_at + _YIELD_SECONDS
 
     def _take_tasks(self, tasks: tuple[Task, ...]) -> None:
         self._tasks = tasks
 
+    def _poll_interval(self) -> float:
+        return _MIN_POLL_SECONDS if self._must_poll else POLL_SECONDS
+
     def _run(self) -> None:
-        polled: dict[int, float] = {}
         try:
             while not self._is_stopped:
                 self._wake.clear()
-                self._work_until_idle(polled)
-                self._wake.wait(_SHORTEST_POLL if self._must_poll else POLL_SECONDS)
+                self._work_until_idle()
+                self._wake.wait(self._poll_interval())
         except BaseException as error:
             if not self._is_stopped:
-                self._failed(error)
+                self._on_failure(error)
 
-    def _work_until_idle(self, polled: dict[int, float]) -> None:
+    def _work_until_idle(self) -> None:
         with open_files.kept_open():
-            while not self._is_stopped and self._turn(polled):
+            while not self._is_stopped and self._work_once():
                 open_files.close_unused()
                 if (pause := self._yield_until - time.monotonic()) > 0:
                     time.sleep(pause)
 
-    def _turn(self, polled: dict[int, float]) -> bool:
+    def _work_once(self) -> bool:
+        """Serve the requests, poll, and step the tasks up to the first that has more to do. Say whether one has."""
         self._busy_since = now = time.monotonic()
         while not self._requests.empty():
-            self._requests.get()()
-        tasks = self._tasks
-        interval = _SHORTEST_POLL if self._must_poll else POLL_SECONDS
-        due = [task for task in tasks if now - polled.get(id(task), -POLL_SECONDS) >= interval]
-        self._must_poll &= not due
-        for task in due:
-            polled[id(task)] = now
-            task.poll()
-        before = [task.revision for task in tasks]
-        is_busy = any(task.step() for task in tasks)
+            request = self._requests.get()
+            request()
+        self._poll_due_tasks(now)
+        revisions = [task.revision for task in self._tasks]
+        has_more = any(task.step() for task in self._tasks)
         self._busy_since = None
-        self._has_news |= before != [task.revision for task in tasks]
+        if revisions != [task.revision for task in self._tasks]:
+            self._has_unannounced_change = True
         # In the midst of a long read, drawing each bit of progress would take half the time.
-        if self._has_news and (not is_busy or now - self._told_at > _PROGRESS_SECONDS):
-            self._has_news, self._told_at = False, now
-            self._changed()
-        return is_busy
+        if self._has_unannounced_change and (not has_more or now - self._announced_at > _PROGRESS_SECONDS):
+            self._has_unannounced_change, self._announced_at = False, now
+            self._on_change()
+        return has_more
+
+    def _poll_due_tasks(self, now: float) -> None:
+        interval = self._poll_interval()
+        due = [task for task in self._tasks if now - self._polled_at.get(id(task), -math.inf) >= interval]
+        if due:
+            self._must_poll = False
+        for task in due:
+            self._polled_at[id(task)] = now
+            task.poll()
