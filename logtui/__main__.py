@@ -1,3 +1,5 @@
+"""The entry point for `python -m logtui`."""
+
 import sys
 
 from logtui.cli.main import main

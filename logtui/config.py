@@ -12,20 +12,28 @@ from logtui.resources import packaged
 from logtui.user_patterns import TimedPattern
 
 FORMAT_VERSION = 1
+"""The `version` of settings, theme and rule files that this release reads."""
 
 Table = dict[str, Any]
+"""A TOML table, as `tomllib` returns it."""
 Schema = Mapping[str, type | tuple[type, ...]]
+"""The keys that a table may have, each with the type or types that its value may have."""
 
 _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """The contents of config.toml. docs/settings.md describes them for users."""
+
     theme: str | None = None
+    """The name of the colour theme."""
     root: str | None = None
+    """The folder in which to search for a job that is given by its id."""
     keys: Mapping[str, str] = field(default_factory=dict)
+    """The keys of remapped commands, separated by commas, by the command's name."""
     redact: Mapping[str, str] = field(default_factory=dict)
-    """Extra patterns, by the name of their placeholder."""
+    """Extra patterns to redact from reports, by the name of their placeholder."""
 
 
 def config_folder() -> Path:
@@ -37,12 +45,13 @@ def config_file() -> Path:
 
 
 def theme_files() -> dict[str, Path]:
-    """The themes by name. One of the user's own replaces a built-in one of the same name."""
+    """The file of each theme, by the theme's name. A user's theme replaces a built-in one of the same name."""
     folders = (packaged("themes"), config_folder() / "themes")
     return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
 
 
 def read_toml(path: Path, schema: Schema) -> Table:
+    """Read a TOML file and check its version and top-level keys. Raises `LogtuiError` for any fault."""
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
@@ -57,6 +66,7 @@ def read_toml(path: Path, schema: Schema) -> Table:
 
 
 def check_table(table: Table, schema: Schema, where: str) -> None:
+    """Raise `LogtuiError` for an unknown key or a value of the wrong type. `where` starts the message."""
     for key, value in table.items():
         if key not in schema:
             raise LogtuiError(f"{where}: unknown key {key!r}; the keys are {', '.join(schema)}")
@@ -67,6 +77,7 @@ def check_table(table: Table, schema: Schema, where: str) -> None:
 
 
 def load_settings() -> Settings:
+    """The user's settings, checked, or the defaults if there is no settings file."""
     path = config_file()
     if not os.path.exists(path):
         return Settings()
@@ -75,7 +86,7 @@ def load_settings() -> Settings:
         entries = table.get(name, {})
         check_table(entries, dict.fromkeys(entries, str), f"{path}: [{name}]")
     for name, pattern in table.get("redact", {}).items():
-        TimedPattern(pattern, f"{path}: [redact] {name}")
+        TimedPattern(pattern, f"{path}: [redact] {name}")  # raises if the pattern is invalid
     return Settings(**table)
 
 

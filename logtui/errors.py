@@ -1,8 +1,8 @@
-"""The one kind of error that is meant for the user's eyes."""
+"""The exception whose message is shown to the user, and the wording of other exceptions for such messages."""
 
 
 class LogtuiError(Exception):
-    """Bad input or usage. The message is one line that names the cause and, where there is one, the remedy."""
+    """An error in input or usage. Its message is one line that names the cause and, if there is one, the remedy."""
 
 
 def reason(error: BaseException) -> str:

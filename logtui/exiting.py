@@ -12,6 +12,9 @@ from typing import NoReturn
 GRACE_SECONDS = 2.0
 """How long an orderly exit may take after a signal."""
 _ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+_SIGNAL_CHECK_SECONDS = 1
+_SIGNAL_STATUS_BASE = 128
+"""By the shell's convention, a program that signal N ends has the exit status 128 + N."""
 
 
 def exit_now(status: int) -> NoReturn:
@@ -21,23 +24,24 @@ def exit_now(status: int) -> NoReturn:
 
 
 def warn_of_stuck_read() -> None:
-    """Say why the process may outlast its exit: the kernel ends none that a mount still owes an answer."""
+    """Tell the user why the process may linger: the kernel cannot end one that still waits for a mount."""
     with suppress(OSError):
         os.write(2, b"logtui: a disk is not answering; if logtui does not end now, it will when that mount is back\n")
 
 
 @cache
 def start_signal_watchdog() -> None:
-    """Have a signal end the program even if the main thread, which runs Python's handlers, is stuck."""
+    """Start the thread that lets a signal end the program while the main thread, which handles signals, is stuck."""
     if hasattr(signal, "sigtimedwait"):
         threading.Thread(target=_watch_signals, daemon=True, name="signals").start()
 
 
 def _watch_signals() -> None:
+    """Wait for a signal that the main thread has not taken, hand it back, and exit if that does not end the program."""
     # Signals go to the main thread. Only one that it has left pending is found here, at the start of a wait.
-    while (pending := signal.sigtimedwait(_ENDING_SIGNALS, 1)) is None:
+    while (pending := signal.sigtimedwait(_ENDING_SIGNALS, _SIGNAL_CHECK_SECONDS)) is None:
         pass
     signal.pthread_kill(threading.main_thread().ident or 0, pending.si_signo)
     time.sleep(GRACE_SECONDS)
     warn_of_stuck_read()
-    exit_now(128 + pending.si_signo)
+    exit_now(_SIGNAL_STATUS_BASE + pending.si_signo)

@@ -1,20 +1,27 @@
-"""Counts, sizes and times as people say them."""
+"""Counts, lists, sizes and times, worded for people."""
 
 import time
 from collections.abc import Sequence
 
+_HOURS_SHOWN_AS_DAYS = 48
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """A number with its noun, such as "1 line" or "1,200 lines". Give `plural` if adding an s does not make it."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def listing(items: Sequence[str], limit: int = 6) -> str:
+    """Items joined as "a, b and c". Of more than `limit`, the last are only counted: "a, b and 5 more"."""
     if len(items) > limit:
         items = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"]
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def size(number: float) -> str:
+    """A number of bytes in the largest unit that fits, such as "12 bytes" or "9.8 KiB"."""
     if number < 1024:
         return count(int(number), "byte")
     for unit in ("KiB", "MiB", "GiB"):
@@ -25,11 +32,12 @@ def size(number: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    """A length of time in at most two units, such as "250 ms", "3 min 5 s" or "4 days"."""
     if 0 < seconds < 1:
         return f"{seconds * 1000:.0f} ms"
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
-    if hours >= 48:
+    if hours >= _HOURS_SHOWN_AS_DAYS:
         return f"{hours // 24} days"
     if hours:
         return f"{hours} h {minutes} min"
@@ -37,12 +45,15 @@ def duration(seconds: float) -> str:
 
 
 def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    """A moment in UTC, which is also how a log's time with no zone is read."""
+    """A time since the epoch, formatted in UTC. A log's time with no zone is read as UTC, so it shows unchanged."""
     return time.strftime(pattern, time.gmtime(seconds))
 
 
 def shorten(text: str, limit: int) -> str:
-    """Cut the middle out: the start of a message says what it is, and the end says why."""
+    """The text, cut to at most `limit` characters.
+
+    The middle is what goes, because the start of a message says what it is and the end says why.
+    """
     if len(text) <= limit:
         return text
     tail = (limit - 1) // 2

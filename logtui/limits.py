@@ -1,15 +1,20 @@
 """Bounds on what is read, set well above real use. docs/input.md lists them for users."""
 
 LINE_CHARACTERS = 16_384
+"""The longest line that is shown whole. A longer one has its middle cut out."""
 UNPACKED_BYTES = 16 << 30
+"""The most that is unpacked from one compressed file or archive."""
 ARCHIVE_MEMBERS = 200_000
+"""The most files that are unpacked from one archive."""
 TREE_DEPTH = 32
+"""How many folders deep a tree is searched, or an archive unpacked."""
 PASTE_BYTES = 32 << 20
+"""The largest file that is split into the logs that were pasted into it. A larger one is read as a single log."""
 OTHER_FILES = 200
-"""Files in a job's folder that are not named like logs."""
+"""How many files that are not named like logs are examined in one folder."""
 KEPT_BYTES = 8 << 20
-"""Of each followed log, so that it can still be shown after it has been overwritten."""
+"""How much of the start of each followed log stays in memory, to be shown even after the file is overwritten."""
 EARLIER_LOGS = 30
-"""Overwritten or replaced logs of a followed job that can still be shown."""
+"""How many overwritten or replaced logs of a followed job can still be shown."""
 DELETED_LOGS = 100
-"""The same, of logs that were written and then deleted while it was followed."""
+"""How many logs that were written and then deleted while a job was followed can still be shown."""

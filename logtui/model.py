@@ -1,4 +1,17 @@
-"""What logtui knows about a job. Plain values: they hold no open file and may cross threads."""
+"""What logtui knows about a job: the values that a diagnosis produces, and that the screen and the reports show.
+
+Start at `Job`, the last class here. Its values nest like this:
+
+    Job                  one run of a batch job, with its `Outcome`
+      Cause              why it failed, and the line that proves it
+      Episode            something that it retried, such as one of its tasks
+      Attempt            one try, with its own `Outcome`, `Cause` and `LogRange`
+      TimelinePoint      what it was doing from a moment on
+      FileSummary        one of its logs
+
+All are plain, frozen values: they hold no open file and may cross threads. They refer to a log by its name, which is
+unique within the job. Lines are numbered from 1, and times are seconds since the epoch.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -8,13 +21,17 @@ from typing import NamedTuple
 
 
 class Outcome(StrEnum):
+    """How a job, an episode or an attempt ended, or that it has not ended yet."""
+
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     RUNNING = "running"
     UNKNOWN = "unknown"
+    """The logs do not say."""
 
     @property
     def glyph(self) -> str:
+        """The one-character symbol that is shown for it."""
         return {"succeeded": "✔", "failed": "✖", "running": "●", "unknown": "?"}[self]
 
     @property
@@ -23,16 +40,21 @@ class Outcome(StrEnum):
 
 
 class Role(StrEnum):
-    """The part that a line plays in a failure."""
+    """What a log line means for the failure, which decides how the line is marked."""
 
     CAUSE = "cause"
+    """The line that proves a cause."""
     CONSEQUENCE = "consequence"
+    """A line that followed from a cause."""
     ERROR = "error"
+    """An error that is not known to be a cause, a consequence or harmless."""
     WARNING = "warning"
     HARMLESS = "harmless"
+    """An error or a warning that does not matter, because a rule says so or the job got past it."""
 
     @property
     def glyph(self) -> str:
+        """The one-character symbol that is shown beside the line."""
         return {"cause": "✖", "consequence": "↳", "error": "!", "warning": "▲", "harmless": "○"}[self]
 
 
@@ -40,166 +62,232 @@ class Owner(StrEnum):
     """Whose fault a failure probably is."""
 
     JOB = "job"
+    """The job's own code, data or resource requests."""
     PLATFORM = "platform"
+    """The software and machines that run the job."""
     CLOUD = "cloud"
+    """The cloud provider."""
     ACCOUNT = "account"
+    """The user's account, such as a quota that is used up."""
     UNKNOWN = "unknown"
 
 
 class LineRef(NamedTuple):
+    """A reference to one line of one of a job's logs."""
+
     log: str
+    """The log's name: that of its file or, for a pasted log, the title that it stands under."""
     line: int
+    """The line's number in the file. A pasted log's lines count from the top of the file that holds it."""
 
 
 class Quote(NamedTuple):
+    """A log line's text, together with where it is."""
+
     place: LineRef
     text: str
 
 
 class LogRange(NamedTuple):
-    """A log, or the lines of it that belong to one attempt or job."""
+    """A whole log, or the lines of it that belong to one attempt or job."""
 
     log: str
+    """The log's name."""
     first: int = 1
     last: int | None = None
+    """The last line, inclusive. None means the end of the log, however far that grows."""
     only: tuple[int, ...] | None = None
+    """The sorted numbers of the lines that belong, in a log that many jobs share. None means every line."""
 
     def holds(self, place: LineRef) -> bool:
+        """Whether a line is in this log, from `first` to `last`. `only` is not consulted."""
         return place.log == self.log and self.first <= place.line <= (self.last or place.line)
 
 
 @dataclass(frozen=True, slots=True)
 class Cause:
+    """An explanation of a failure, with the log line that proves it."""
+
     id: str
+    """The id of the rule that explains the line, or `SYSTEM.unknown-error` if none does."""
     title: str
+    """One line that says what went wrong: the rule's title or, failing that, the logged message."""
     place: LineRef
+    """The line that proves it."""
     text: str
+    """That line as the file has it, without escape sequences."""
     shape: str
-    """The message with what varies masked. Equal shapes are the same failure."""
+    """The line's message with numbers, ids, paths and quoted values masked. Equal shapes are the same failure."""
     detail: str = ""
+    """The particulars of this occurrence, such as which file or which system error."""
     advice: str = ""
+    """What the user can try."""
     owner: Owner = Owner.UNKNOWN
     known: bool = True
+    """Whether a rule explains the line. If not, `title` is the log's own text."""
     retry_helps: bool | None = None
+    """Whether running the job again unchanged may work. None if no rule says."""
     path: str = ""
     """The file that the failure is about, if it is about one."""
     chain: tuple[Quote, ...] = ()
-    """What followed from it."""
+    """The lines that followed from it: its consequences."""
     fatal: bool = False
     """Whether its rule says that it ends a program."""
     vagueness: int = 0
-    """0 if its line says why, 1 if it is only a symptom, and 2 if no line says."""
+    """How little it explains: 0 if its line says why, 1 if the line is only a symptom, and 2 if no line says."""
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """One try at something that can be retried: the whole job, one of its tasks, or one of its episodes."""
+
     number: int
-    """Counted from 1 within its float or task."""
+    """Which try this is, counted from 1 within its episode or task."""
     outcome: Outcome
     task: str | None = None
+    """The id of the task that was tried, in a system that splits a job into tasks."""
     episode: int | None = None
-    """An index into `Job.episodes`."""
+    """The index in `Job.episodes` of the episode that it belongs to, if any."""
     log: LogRange | None = None
+    """The attempt's own output, if any was found."""
     start: LineRef | None = None
+    """The line that announces its start, usually in the job's main log."""
     lines: tuple[int, int] | None = None
-    """The first and last line that announce this attempt in the log of `start`."""
+    """The first and last line that announce it, in the log of `start` or, with no `start`, in the main log."""
     time: float | None = None
+    """When it started."""
     seconds: float | None = None
+    """How long it ran."""
     cause: Cause | None = None
+    """Why it failed, if that was found."""
     guessed: bool = False
-    """Whether the pairing with `log` is a guess."""
+    """Whether it is only a guess that `log` belongs to this attempt."""
 
 
 @dataclass(frozen=True, slots=True)
 class Episode:
-    """Something that is tried until it works or is given up: a float, or a task."""
+    """Something that a job tries until it works or is given up, such as a task or a move to another machine."""
 
     name: str
+    """A short heading, such as "task align"."""
     story: str
+    """A one-line summary of what was tried and how it went."""
     outcome: Outcome
     start: LineRef | None = None
+    """The line at which it begins. Its heading is shown above that line."""
 
 
 class TimelineActivity(StrEnum):
+    """What a job was doing during one stretch of its timeline."""
+
     WORKING = "working"
     WAITING = "waiting"
+    """Alive but not at its own work: queued, being moved or being retried."""
     FAILED = "failed"
     DONE = "done"
 
 
 class TimelinePoint(NamedTuple):
-    """The point on the timeline from which an activity holds."""
+    """A moment on a job's timeline at which an activity begins. The activity lasts until the next point."""
 
     time: float
     activity: TimelineActivity
     place: LineRef
+    """The line that records the moment."""
 
 
 class Phase(NamedTuple):
-    """What an unfinished job is doing."""
+    """What an unfinished job is doing at present."""
 
     text: str
+    """The phase in words, such as "waiting for an instance"."""
     since: float | None
+    """When the phase began, if the logs say."""
     if_quiet: str = ""
-    """What to say instead once nothing more has been heard for a long while."""
+    """What to say in place of `text` once nothing more has been logged for a long while."""
 
 
 class Section(NamedTuple):
-    """Lines that the log itself sets under a title, and that start out folded."""
+    """A run of lines that the log itself groups under a title, and that starts out folded."""
 
     first: int
     last: int
+    """The last line, inclusive."""
     title: str
 
 
 class FileSummary(NamedTuple):
+    """One entry in the list of a job's logs."""
+
     log: str
+    """The log's name, as in `LineRef.log`."""
     path: str
-    """From the job's path."""
+    """The file that holds it, relative to `Job.path`."""
     format: str
+    """The name of its log format."""
     lines: int | None
+    """How many lines it has. None if they were not counted, as in a file that is unreadable, or large and unneeded."""
     is_pasted: bool = False
-    """Whether the file holds other logs too."""
+    """Whether it is one of several logs that were pasted into one file."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """What it works out from its attempts is cached: the screen asks at every key, and there may be 100,000."""
+    """The diagnosis of one job: how it ended, why, what it tried, and which logs say so.
+
+    A job that is followed gets a new `Job` whenever its logs grow. What is worked out from the attempts is cached,
+    because the screen asks at every key press and there may be 100,000 of them.
+    """
 
     id: str
+    """The id that its system gave it or, failing that, the name of its folder or file."""
     path: str
+    """Where its logs are, as the user knows it: a folder, an archive, or `-` for a pipe."""
     system: str
+    """The name of the system that ran it, which is that of a package in `logtui.systems`."""
     outcome: Outcome
     status: str | None = None
+    """The system's own word for its state, if it has one."""
     cause: Cause | None = None
+    """What ended it or, in a job that has not ended, the trouble that it has not yet recovered from."""
     other_causes: tuple[Cause, ...] = ()
+    """Failures that are independent of `cause`, and those of attempts that failed differently."""
     attempts: tuple[Attempt, ...] = ()
+    """Every try of every episode or task, in order."""
     episodes: tuple[Episode, ...] = ()
     main: LogRange | None = None
-    """The log that tells the whole job's story."""
+    """The log that covers the whole job, as opposed to one attempt."""
     related: tuple[LogRange, ...] = ()
-    """Other logs that the verdict rests on."""
+    """Other logs that the verdict rests on, such as this job's lines in a log that many jobs share."""
     files: tuple[FileSummary, ...] = ()
     notes: tuple[str, ...] = ()
+    """Sentences for the user about what is missing, unreadable or guessed."""
     timeline: tuple[TimelinePoint, ...] = ()
+    """What it was doing when, earliest first."""
     phase: Phase | None = None
+    """What it is doing now, if it is still running."""
     time: float | None = None
     """When it failed, or was last heard of."""
     sections: tuple[Section, ...] = ()
-    """Of `main`."""
+    """The titled sections of the main log."""
     survived: frozenset[LineRef] = frozenset()
-    """Errors that turned out harmless."""
+    """The error lines that the job got past, and that are therefore shown as harmless."""
     labels: Mapping[LineRef, str] = field(default_factory=dict)
-    """Caveats to show beside single lines."""
+    """Caveats to show beside single lines, such as "matched by time"."""
     facts: Mapping[str, str] = field(default_factory=dict)
+    """What is known about where and with what it ran, by name, such as {"node": "node-30"}."""
     traits: frozenset[tuple[str, str]] = frozenset()
-    """What it may have in common with other jobs, as ("ran on", "node-30")."""
+    """What it may have in common with other failed jobs, as (relation, value) pairs such as ("ran on", "node-30")."""
     unreadable: bool = False
+    """Whether none of its own logs could be read. `notes` says why."""
 
     def cite(self, place: LineRef) -> str:
-        """A pasted log's lines are numbered as in the file that holds it, so that file is what is cited."""
-        holder = next((file.path for file in self.files if file.log == place.log and file.is_pasted), place.log)
-        return f"{holder}:{place.line}"
+        """A line's reference as `file:line`.
+
+        A pasted log's lines are numbered as in the file that holds it, so that file is what is cited.
+        """
+        pasted_in = (file.path for file in self.files if file.log == place.log and file.is_pasted)
+        return f"{next(pasted_in, place.log)}:{place.line}"
 
     def causes(self) -> Iterator[Cause]:
         """Every cause that was found, the job's own first."""
@@ -215,30 +303,32 @@ class Job:
             for attempt in self.attempts:
                 if attempt.cause and attempt.cause.place == self.cause.place:
                     return attempt
-        shown = self.notable_attempts
-        # A good restore leaves no log, so in a job that is over the one to look at is the last that failed.
-        logged = [attempt for attempt in shown if attempt.log] if self.outcome is Outcome.SUCCEEDED else []
-        return (logged or shown)[-1] if shown else None
+        if self.outcome is Outcome.SUCCEEDED:
+            # An attempt that works may leave no log. The one worth reading is then the last that failed.
+            for attempt in reversed(self.notable_attempts):
+                if attempt.log:
+                    return attempt
+        return self.notable_attempts[-1] if self.notable_attempts else None
 
     @cached_property
     def notable_attempts(self) -> list[Attempt]:
-        """The attempts, episode by episode, without those of tasks that worked at once."""
+        """The attempts worth listing, episode by episode: all but those of tasks that worked at once."""
         notable = (attempt for attempt in self.attempts if attempt.episode is not None or attempt.task is None)
         return sorted(notable, key=lambda attempt: attempt.episode or 0)
 
     def siblings(self, attempt: Attempt) -> list[Attempt]:
-        """All tries of the same float or task."""
-        return self._siblings.get((attempt.episode, attempt.task), [attempt])
+        """All attempts of the same episode or task, this one included."""
+        return self._attempts_by_episode_and_task.get((attempt.episode, attempt.task), [attempt])
 
     @cached_property
-    def _siblings(self) -> dict[tuple[int | None, str | None], list[Attempt]]:
+    def _attempts_by_episode_and_task(self) -> dict[tuple[int | None, str | None], list[Attempt]]:
         groups: dict[tuple[int | None, str | None], list[Attempt]] = {}
         for attempt in self.notable_attempts:
             groups.setdefault((attempt.episode, attempt.task), []).append(attempt)
         return groups
 
     def label(self, attempt: Attempt) -> str:
-        """Its name for `--attempt`: the try alone, or episode.try where there are several episodes."""
+        """The attempt's name for `--attempt`: its number, or "episode.number" where there are several episodes."""
         if attempt.episode is None or len(self.episodes) < 2:
             return str(attempt.number)
         return f"{attempt.episode + 1}.{attempt.number}"

@@ -1,4 +1,4 @@
-"""Data that lies at the top of a checkout and inside the package in a wheel."""
+"""The location of the data that ships with logtui, such as themes and built-in rules."""
 
 from pathlib import Path
 
@@ -6,5 +6,6 @@ _PACKAGE = Path(__file__).parent
 
 
 def packaged(name: str) -> Path:
+    """The path of a data folder, which is inside the package in a wheel but may be beside it in a checkout."""
     installed = _PACKAGE / name
     return installed if installed.exists() else _PACKAGE.parent / name

@@ -1,4 +1,4 @@
-"""Writing a file so that it holds either all that it held before or all that is new."""
+"""Writing a file so that it holds either all of its old contents or all of the new."""
 
 import errno
 import os
@@ -10,38 +10,46 @@ from pathlib import Path
 from typing import BinaryIO
 
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
+"""Errors after which copying over the target would probably fail too, and lose its contents."""
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A draft that takes the place of `path` if the block ends well. Links are followed, and permissions kept."""
+    """Open a draft file that replaces `path` if the `with` block ends without an error.
+
+    Links are followed, and permissions are kept. Where the draft cannot be renamed into place, it is copied.
+    """
     try:
-        earlier = path.stat()
+        existing = path.stat()
     except FileNotFoundError:
-        earlier = None
-    if earlier and not stat.S_ISREG(earlier.st_mode):  # a pipe or a device has nothing to lose
+        existing = None
+    if existing and not stat.S_ISREG(existing.st_mode):  # a pipe or a device has nothing to lose
         with path.open("wb") as stream:
             yield stream
         return
     target = Path(os.path.realpath(path))
-    if earlier and not os.access(target, os.W_OK):
+    if existing and not os.access(target, os.W_OK):
         raise PermissionError(0, "Permission denied")
     with ExitStack() as cleanup:
-        draft = _draft_for(target, cleanup)
+        draft = _create_draft(target, cleanup)
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        has_other_names = earlier and earlier.st_nlink > 1
-        if has_other_names or not _rename(draft, target, earlier):
+        # Renaming would leave the old contents under the other names.
+        has_hard_links = existing is not None and existing.st_nlink > 1
+        if has_hard_links or not _try_rename(draft, target, existing):
             shutil.copyfile(draft, target)
 
 
-def _rename(draft: Path, target: Path, earlier: os.stat_result | None) -> bool:
-    """False if the file or its folder is someone else's, or the mount cannot rename."""
+def _try_rename(draft: Path, target: Path, existing: os.stat_result | None) -> bool:
+    """Rename the draft over the target, and return whether that worked.
+
+    It does not if the file or its folder is someone else's, or the mount cannot rename.
+    """
     try:
-        if earlier:
-            _take_permissions(draft, earlier)
+        if existing:
+            _copy_permissions(draft, existing)
         draft.replace(target)
     except OSError as error:
         if error.errno in _DISK_FAULTS:
@@ -50,8 +58,11 @@ def _rename(draft: Path, target: Path, earlier: os.stat_result | None) -> bool:
     return True
 
 
-def _draft_for(target: Path, cleanup: ExitStack) -> Path:
-    """An empty file beside the target or, if that exists in a folder that takes no new file, a temporary one."""
+def _create_draft(target: Path, cleanup: ExitStack) -> Path:
+    """Create an empty file beside the target, which `cleanup` removes.
+
+    If the target exists in a folder that takes no new file, the draft is in a temporary folder instead.
+    """
     draft = target.with_name(f".logtui-{os.urandom(6).hex()}")
     exists = target.exists()
     try:
@@ -66,11 +77,11 @@ def _draft_for(target: Path, cleanup: ExitStack) -> Path:
     return draft
 
 
-def _take_permissions(draft: Path, earlier: os.stat_result) -> None:
+def _copy_permissions(draft: Path, existing: os.stat_result) -> None:
     status = draft.stat()
-    if (status.st_uid, status.st_gid) != (earlier.st_uid, earlier.st_gid):
-        os.chown(draft, earlier.st_uid, earlier.st_gid)
-    draft.chmod(stat.S_IMODE(earlier.st_mode))
+    if (status.st_uid, status.st_gid) != (existing.st_uid, existing.st_gid):
+        os.chown(draft, existing.st_uid, existing.st_gid)
+    draft.chmod(stat.S_IMODE(existing.st_mode))
 
 
 def _remove(draft: Path) -> None:

@@ -14,22 +14,30 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TIME_LIMIT = 1.0
-"""In seconds, for one line or for all the lines of about one block."""
+"""The seconds that a pattern may take for one line, or for all the lines of about one block together."""
 TOO_SLOW = "takes too long to match; avoid nested repeats such as (a+)+"
+"""The end of every message about a pattern that ran out of time."""
 
 _CHARACTERS_PER_LIMIT = 120_000
-_LARGEST_REPEAT = 100_000
+"""How much text earns a pattern one `TIME_LIMIT`: about one block."""
+_LINE_OVERHEAD_CHARACTERS = 100
+"""What is added to the length of each line, because even a short one takes time to try."""
+_MAX_REPEATED_TOKENS = 100_000
+"""How many tokens its counted repeats may add to a pattern."""
 
 
 class PatternError(LogtuiError):
-    """A user's pattern is invalid or too slow."""
+    """The error for a user's pattern that is invalid or too slow."""
 
 
 def compile_pattern(source: str, flags: int = 0) -> "regex.Pattern[str]":
-    """Raises `ValueError`, with words that can follow the pattern in a message."""
+    """Compile a pattern with the `regex` package, whose searches take a timeout.
+
+    Raises `ValueError`, with words that can follow the pattern in a message.
+    """
     import regex
 
-    if _unrolled_size(source) > _LARGEST_REPEAT + len(source):
+    if _unrolled_size(source) > _MAX_REPEATED_TOKENS + len(source):
         raise ValueError("repeats too often; use smaller numbers in {…}")
     try:
         return regex.compile(source, flags)
@@ -38,8 +46,11 @@ def compile_pattern(source: str, flags: int = 0) -> "regex.Pattern[str]":
 
 
 def _unrolled_size(source: str) -> int:
-    """How long the pattern is with its counted repeats written out. Compiling does that, and has no time limit."""
-    groups = [[0]]
+    """How many tokens the pattern has with its counted repeats written out.
+
+    Compiling writes them out, and has no time limit.
+    """
+    groups = [[0]]  # for each group that is still open, the sizes of its items so far
     for token in REGEX_TOKEN.findall(source):
         if repeat := re.match(r"\{(\d{1,12})[,}]", token):
             groups[-1][-1] *= max(1, int(repeat[1]))
@@ -57,7 +68,7 @@ class TimedPattern:
     """A pattern in the syntax of `re` that is tried on line after line, within the time limit."""
 
     def __init__(self, source: str, owner: str) -> None:
-        """`owner` says where the pattern stands, for messages."""
+        """Compile the pattern, or raise `PatternError`. `owner` says where the user wrote it, for messages."""
         self._name = f"{owner}: {source!r}"
         try:
             re.compile(source)
@@ -75,9 +86,13 @@ class TimedPattern:
         return self._timed(text, lambda seconds: list(self._regex.finditer(text, concurrent=True, timeout=seconds)))
 
     def _timed(self, text: str, match: Callable[[float], T]) -> T:
-        """Each line earns time, and each match spends it, so a pattern that is fairly slow on all runs out too."""
-        earned = (len(text) + 100) * TIME_LIMIT / _CHARACTERS_PER_LIMIT
-        seconds, started = min(TIME_LIMIT, self._seconds_left + earned), time.thread_time()
+        """Call `match` with the seconds that it may take, and raise `PatternError` if it runs out of them.
+
+        Each line earns time and each match spends it, so a pattern that is fairly slow on every line runs out too.
+        """
+        earned = (len(text) + _LINE_OVERHEAD_CHARACTERS) * TIME_LIMIT / _CHARACTERS_PER_LIMIT
+        seconds = min(TIME_LIMIT, self._seconds_left + earned)
+        started = time.thread_time()
         try:
             return match(seconds)
         except TimeoutError:
@@ -87,5 +102,9 @@ class TimedPattern:
 
 
 def _as_re_reads_it(source: str) -> str:
-    """A brace before a letter is text to `re`, as in `${e}`, but may ask `regex` for a fuzzy match."""
+    """The pattern with those braces escaped that `re` and `regex` would read differently.
+
+    A brace before a letter is text to `re`, as in `${e}`, but may ask `regex` for a fuzzy match.
+    """
+    # The group matches an escape, which is kept as it is.
     return re.sub(r"(\\N\{|\\.)|\{(?=[\d<=+]*[deis])", lambda found: found[1] or r"\{", source)
