@@ -1,4 +1,4 @@
-"""All the rules of one run, the user's and the built-in ones, sorted by the formats that they apply to."""
+"""All the rules of one run, the user's and the built-in ones, grouped by the formats that they apply to."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
@@ -10,7 +10,7 @@ from logtui.resources import packaged
 from logtui.rules import templates
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RulePattern, UserPattern
-from logtui.rules.schema import read_rule_file
+from logtui.rules.schema import RuleFile, read_rule_file
 from logtui.text.parsed_line import ParsedLine
 from logtui.user_patterns import TOO_SLOW, PatternError
 
@@ -19,58 +19,80 @@ class RuleTarget(Protocol):
     """A log format, as far as its rules need to know it."""
 
     rule_sets: tuple[str, ...]
+    """The systems whose rules apply to the format, in the order in which they are tried."""
 
     def parse(self, line: str) -> ParsedLine: ...
 
 
 class Rulebook:
-    """The built-in rules, each file read when first needed, behind the user's, which are checked at once."""
+    """The user's rules and the built-in ones, from which each log format gets its `RuleSet`.
 
-    def __init__(self, own_files: Iterable[Path], formats: Sequence[RuleTarget]) -> None:
+    The user's files are read and checked at once. A built-in file is read when a format first needs it.
+    """
+
+    def __init__(self, user_files: Iterable[Path], formats: Sequence[RuleTarget]) -> None:
         self.drops_slow_patterns = False
         """Whether to go on without a user's pattern that runs out of time. If not, it raises `PatternError`."""
         self.notes: tuple[str, ...] = ()
-        """One for each pattern that was dropped."""
-        self._own: list[tuple[str | None, Rule]] = []
-        self._sets: dict[RuleTarget, RuleSet] = {}
-        systems = sorted({name for format in formats for name in format.rule_sets})
-        for path in own_files:
-            system, rules = read_rule_file(path, partial(self._own_pattern, path))
-            if system and system not in systems:
-                raise LogtuiError(f"{path}: unknown system {system!r}; the systems are {', '.join(systems)}")
-            for rule in rules:
-                if fault := find_fault(rule, [f for f in formats if not system or system in f.rule_sets]):
-                    raise LogtuiError(f"{path}: rule {rule.id!r}: {fault}")
-                self._own.append((system, rule))
+        """A note for the user about each pattern that was dropped."""
+        self._user_files = [self._read_user_file(path, formats) for path in user_files]
+        self._rule_sets: dict[RuleTarget, RuleSet] = {}
 
-    def rules_for(self, format: RuleTarget) -> RuleSet:
-        if format not in self._sets:
-            own = [rule for system, rule in self._own if not system or system in format.rule_sets]
-            self._sets[format] = RuleSet(own, [rule for system in format.rule_sets for rule in built_in(system)])
-        return self._sets[format]
+    def rules_for(self, log_format: RuleTarget) -> RuleSet:
+        if log_format not in self._rule_sets:
+            user_rules = [rule for file in self._user_files if _applies_to(file, log_format) for rule in file.rules]
+            built_in_rules = [rule for system in log_format.rule_sets for rule in built_in(system)]
+            self._rule_sets[log_format] = RuleSet(user_rules, built_in_rules)
+        return self._rule_sets[log_format]
 
-    def _own_pattern(self, path: Path, source: str, rule_id: str) -> RulePattern:
-        def too_slow(error: PatternError) -> None:
+    def _read_user_file(self, path: Path, formats: Sequence[RuleTarget]) -> RuleFile:
+        """Read one of the user's files. Raises `LogtuiError` if its system is unknown or a rule cannot be used."""
+        file = read_rule_file(path, partial(self._make_user_pattern, path))
+        systems = sorted({system for log_format in formats for system in log_format.rule_sets})
+        if file.system and file.system not in systems:
+            raise LogtuiError(f"{path}: unknown system {file.system!r}; the systems are {', '.join(systems)}")
+        target_formats = [log_format for log_format in formats if _applies_to(file, log_format)]
+        for rule in file.rules:
+            if fault := find_fault(rule, target_formats):
+                raise LogtuiError(f"{path}: rule {rule.id!r}: {fault}")
+        return file
+
+    def _make_user_pattern(self, path: Path, source: str, rule_id: str) -> RulePattern:
+        def on_too_slow(error: PatternError) -> None:
             if not self.drops_slow_patterns:
                 raise error
             self.notes = (*self.notes, f"Dropped a pattern of rule {rule_id!r} in {path.name}: it {TOO_SLOW}")
 
-        return UserPattern(source, f"{path}: rule {rule_id!r}", too_slow)
+        return UserPattern(source, f"{path}: rule {rule_id!r}", on_too_slow)
+
+
+def _applies_to(file: RuleFile, log_format: RuleTarget) -> bool:
+    return not file.system or file.system in log_format.rule_sets
 
 
 @cache
 def built_in(system: str) -> list[Rule]:
-    return read_rule_file(packaged("systems") / system / "rules.toml", lambda source, _: RulePattern(source))[1]
+    """The rules in a system's own rules.toml."""
+    path = packaged("systems") / system / "rules.toml"
+    return read_rule_file(path, lambda source, _rule_id: RulePattern(source)).rules
 
 
 def find_fault(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
-    """Why a rule cannot be used, if it cannot."""
+    """Why a rule cannot be used with these formats, or None if it can."""
     for pattern in (*rule.match, *rule.context, *rule.cleared_by):
         if pattern.search(""):
             return f"{pattern.source!r} matches an empty line"
     for sample in rule.sample:
-        if not any(rule.search(f.parse(line).message.strip()) for f in formats for line in sample.split("\n")):
+        if not _matches_sample(rule, sample, formats):
             return f"it does not match its sample {sample!r}"
     groups = {name for pattern in (*rule.match, *rule.context) for name in pattern.regex.groupindex}
-    faults = (templates.find_fault(template, groups) for template in (rule.title, *rule.detail, rule.advice))
-    return next(filter(None, faults), None)
+    for template in (rule.title, *rule.detail, rule.advice):
+        if fault := templates.find_fault(template, groups):
+            return fault
+    return None
+
+
+def _matches_sample(rule: Rule, sample: str, formats: Sequence[RuleTarget]) -> bool:
+    """Whether the rule matches any line of the sample, as any of the formats parses it."""
+    lines = sample.split("\n")
+    return any(rule.search(log_format.parse(line).message.strip()) for log_format in formats for line in lines)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.config import Schema, Table, check_table, read_toml
 from logtui.errors import LogtuiError
@@ -10,52 +11,76 @@ from logtui.rules.rule import Rule, RuleKind, RulePattern
 
 _TEXTS = (str, list)
 _COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
-_WORDS: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool}
-_EXPLAINED: Schema = {**_COMMON, **_WORDS, "context": _TEXTS, "vague": bool, "fatal": bool, "cleared_by": _TEXTS}
+_WORDING: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool}
+_EXPLAINED: Schema = {**_COMMON, **_WORDING, "context": _TEXTS, "vague": bool, "fatal": bool, "cleared_by": _TEXTS}
 _SCHEMAS: dict[RuleKind, Schema] = {
     RuleKind.HARMLESS: _COMMON,
     RuleKind.CAUSE: _EXPLAINED,
     RuleKind.SYMPTOM: _EXPLAINED,
     RuleKind.CONSEQUENCE: {**_COMMON, "fatal": bool},
     RuleKind.ROUTINE: {**_COMMON, "label": str},
-    RuleKind.CONCLUSION: {"id": str, **_WORDS},
+    RuleKind.CONCLUSION: {"id": str, **_WORDING},
 }
-_REQUIRED = ("id", "match", "sample", "title", "label")
+_REQUIRED_KEYS = ("id", "match", "sample", "title", "label")
+"""The keys that need a value in every kind of rule that may have them."""
+_PATTERN_KEYS = {"match", "context", "cleared_by"}
+_LIST_KEYS = {"match", "sample", "detail", "context", "cleared_by"}
+"""The keys whose value is a list of texts, or one text that stands for a list of one."""
+
 PatternMaker = Callable[[str, str], RulePattern]
-"""It is given a pattern's source and its rule's id."""
+"""A function that makes a pattern from its source and its rule's id."""
 
 
-def read_rule_file(path: Path, make_pattern: PatternMaker) -> tuple[str | None, list[Rule]]:
+class RuleFile(NamedTuple):
+    """The contents of one rule file."""
+
+    system: str | None
+    """The system whose logs the rules apply to, or None for all logs."""
+    rules: list[Rule]
+
+
+def read_rule_file(path: Path, make_pattern: PatternMaker) -> RuleFile:
+    """Read a rule file, and check its keys, types and ids. Raises `LogtuiError` for any fault."""
     file = read_toml(path, {"system": str} | {kind.value: list for kind in RuleKind})
     rules = [
-        _rule(table, kind, path, number, make_pattern)
+        _read_rule(table, kind, path, number, make_pattern)
         for kind in RuleKind
         for number, table in enumerate(file.get(kind, []), 1)
     ]
     ids = [rule.id for rule in rules]
     if len(set(ids)) < len(ids):
         raise LogtuiError(f"{path}: two rules have the id {max(ids, key=ids.count)!r}")
-    return file.get("system"), rules
+    return RuleFile(file.get("system"), rules)
 
 
-def _rule(table: Table, kind: RuleKind, path: Path, number: int, make_pattern: PatternMaker) -> Rule:
+def _read_rule(table: Table, kind: RuleKind, path: Path, number: int, make_pattern: PatternMaker) -> Rule:
+    """The rule in one table. `number` counts the file's tables of this kind, to name one that has no id."""
     if not isinstance(table, dict):
         raise LogtuiError(f"{path}: start each rule with [[{kind}]]")
     where = f"{path}: rule {table['id']!r}" if "id" in table else f"{path}: [[{kind}]] number {number}"
-    check_table(table, _SCHEMAS[kind], where)
-    for key in _REQUIRED:
-        if key in _SCHEMAS[kind] and not table.get(key):
-            raise LogtuiError(f"{where}: it needs a value for {key}")
+    _check_keys(table, _SCHEMAS[kind], where)
     fields = dict(table)
-    for key in table.keys() & {"match", "sample", "detail", "context", "cleared_by"}:
-        texts = [table[key]] if isinstance(table[key], str) else table[key]
-        if not all(isinstance(text, str) for text in texts):
-            raise LogtuiError(f"{where}: {key} must be text or a list of texts")
-        fields[key] = tuple(
-            texts if key in ("sample", "detail") else (make_pattern(text, table["id"]) for text in texts)
-        )
+    for key in table.keys() & _LIST_KEYS:
+        texts = _read_texts(table, key, where)
+        fields[key] = tuple(make_pattern(text, table["id"]) for text in texts) if key in _PATTERN_KEYS else texts
     try:
         fields["owner"] = Owner(table.get("owner", Owner.UNKNOWN))
     except ValueError:
         raise LogtuiError(f"{where}: owner must be one of {', '.join(Owner)}") from None
     return Rule(kind=kind, **fields)
+
+
+def _check_keys(table: Table, schema: Schema, where: str) -> None:
+    """Raise `LogtuiError` for a key that is unknown, of the wrong type, or required and without a value."""
+    check_table(table, schema, where)
+    for key in _REQUIRED_KEYS:
+        if key in schema and not table.get(key):
+            raise LogtuiError(f"{where}: it needs a value for {key}")
+
+
+def _read_texts(table: Table, key: str, where: str) -> tuple[str, ...]:
+    """The value of a key that takes one text or a list of them."""
+    texts = [table[key]] if isinstance(table[key], str) else table[key]
+    if not all(isinstance(text, str) for text in texts):
+        raise LogtuiError(f"{where}: {key} must be text or a list of texts")
+    return tuple(texts)

@@ -1,4 +1,4 @@
-"""A rule's words, filled in from the line that it matched: `{now:size}`, `{code:errno}`."""
+"""The templates in a rule's wording, such as `{now:size}` and `{code:errno}`, filled in from the line it matched."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from logtui import formatting
 from logtui.patterns import lazy
 
-# Linux's numbers, which are the logs', wherever logtui itself runs.
+# These are Linux's numbers, as in the logs. The `errno` and `signal` modules have those of the machine logtui runs on.
 _ERRNO = {
     1: ("EPERM", "Operation not permitted"),
     2: ("ENOENT", "No such file or directory"),
@@ -44,59 +44,83 @@ _ERRNO = {
 _SIGNALS = {1: "HUP", 2: "INT", 3: "QUIT", 4: "ILL", 5: "TRAP", 6: "ABRT", 7: "BUS", 8: "FPE", 9: "KILL"}
 _SIGNALS |= {10: "USR1", 11: "SEGV", 12: "USR2", 13: "PIPE", 14: "ALRM", 15: "TERM", 19: "STOP", 24: "XCPU"}
 _FIELD = lazy(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
+"""A field of a template: `{group}`, `{group:filter}` or `{group:filter=other_group}`."""
+_SIGNAL_STATUS_BASE = 128
 
 
 def errno_words(value: str) -> str:
-    """From its text, its number, or the negative number or 64-bit hex that CRIU's injected code prints."""
+    """A system error as "EEXIST (file exists)", or the value unchanged if it is not a known one.
+
+    The value may be the error's text, its number, or a system call's raw result: the negative number, also as
+    unsigned 64-bit hex.
+    """
     try:
         number = int(value, 0)
     except ValueError:
         number = next((number for number, (_, text) in _ERRNO.items() if text == value), 0)
-    number = (1 << 64) - number if number >= 1 << 63 else abs(number)
-    return f"{_ERRNO[number][0]} ({_ERRNO[number][1].lower()})" if number in _ERRNO else value
+    is_twos_complement = number >= 1 << 63
+    number = (1 << 64) - number if is_twos_complement else abs(number)
+    if number not in _ERRNO:
+        return value
+    symbol, text = _ERRNO[number]
+    return f"{symbol} ({text.lower()})"
 
 
 def trailing_errno(message: str) -> str:
-    """The system error that a message ends with, if any."""
+    """The system error that a message ends with, in words, or "" if there is none."""
     ending = message.rpartition(": ")[2].strip()
-    named = errno_words(ending) if not ending.isdigit() and ending != "-1" else ending
-    return named if named != ending else ""
+    if ending.isdigit() or ending == "-1":  # a bare number may be anything, and -1 is any failure
+        return ""
+    words = errno_words(ending)
+    return words if words != ending else ""
 
 
 def signal_words(value: str) -> str:
+    """A signal's number as "SIGKILL", or as "signal 34" if its name is not known."""
     return f"SIG{_SIGNALS[int(value)]}" if int(value) in _SIGNALS else f"signal {value}"
 
 
 def exit_words(value: str) -> str:
-    """A shell reports death by signal N as 128 + N, and Python as -N."""
+    """An exit status with the signal that it stands for, if any, such as "137 (SIGKILL)".
+
+    A shell reports death by signal N as 128 + N, and Python as -N.
+    """
     status = int(value)
-    signal = status - 128 if status > 128 else -status
+    signal = status - _SIGNAL_STATUS_BASE if status > _SIGNAL_STATUS_BASE else -status
     return f"{value} ({signal_words(str(signal))})" if signal in _SIGNALS and status != -1 else value
 
 
-def _change(now: str, then: str) -> str:
+def _size_change(now: str, then: str) -> str:
+    """The difference between two sizes in bytes, such as "grew by 9.8 KiB"."""
     growth = int(now) - int(then)
     return f"{'grew' if growth > 0 else 'shrank'} by {formatting.size(abs(growth))}"
 
 
+def _permission_bits(mode: str) -> str:
+    """An octal file mode without the file's type, such as "644" for "0100644"."""
+    return f"{int(mode, 8) & 0o7777:03o}"
+
+
 _FILTERS: dict[str, Callable[..., str]] = {
     "size": lambda value: formatting.size(int(value)),
-    "since": _change,
+    "since": _size_change,
     "errno": errno_words,
     "signal": signal_words,
     "exit": exit_words,
-    "mode": lambda value: f"{int(value, 8) & 0o7777:03o}",
+    "mode": _permission_bits,
 }
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
-    """The template with its fields filled in, or nothing if one of them has no fitting value."""
+    """The template with its fields filled in, or "" if one of them has no fitting value."""
 
     def value_of(field: re.Match[str]) -> str:
-        name, filter_name, other = field.groups()
+        name, filter_name, other_group = field.groups()
         if not filter_name:
             return values[name]
-        return _FILTERS[filter_name](values[name], *([values[other]] if other else []))
+        if other_group:
+            return _FILTERS[filter_name](values[name], values[other_group])
+        return _FILTERS[filter_name](values[name])
 
     try:
         return _FIELD.sub(value_of, template)
@@ -105,12 +129,13 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 
 
 def find_fault(template: str, groups: Collection[str]) -> str | None:
-    for name, filter_name, other in _FIELD.findall(template):
+    """Why a template cannot be filled from the named groups of its rule's patterns, or None if it can."""
+    for name, filter_name, other_group in _FIELD.findall(template):
         if filter_name and filter_name not in _FILTERS:
             return f"unknown filter {filter_name!r}; the filters are {', '.join(_FILTERS)}"
-        if bool(other) != (filter_name == "since"):
+        if bool(other_group) != (filter_name == "since"):
             return "only the filter since takes a second group, and it needs one: {now:since=then}"
-        for group in filter(None, (name, other)):
-            if group not in groups:
+        for group in (name, other_group):
+            if group and group not in groups:
                 return f"{{{group}}} needs a group (?P<{group}>…) in match or context"
     return None
