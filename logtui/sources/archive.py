@@ -12,7 +12,10 @@ from logtui.sources.file_reader import open_regular, write_all
 from logtui.sources.listing import is_junk
 from logtui.sources.source import Source
 
-_MOST_NOTES = 10
+_MAX_NOTES = 10
+_EMPTY_ZIP_HEADER = b"PK\5\6"
+_TAR_MAGIC_FIELD = slice(257, 263)
+_TAR_MAGICS = (b"ustar\0", b"ustar ")  # POSIX and GNU
 
 
 class Archive(Source):
@@ -38,38 +41,43 @@ class Archive(Source):
 
 
 def is_archive(head: bytes) -> bool:
-    """`head` is the start of the file, after any decompression."""
-    return head.startswith((ZIP_HEADER, b"PK\5\6")) or head[257:263] in (b"ustar\0", b"ustar ")
+    """Whether a file is a zip or tar file, going by its first bytes after any decompression."""
+    return head.startswith((ZIP_HEADER, _EMPTY_ZIP_HEADER)) or head[_TAR_MAGIC_FIELD] in _TAR_MAGICS
 
 
 def _unpack(path: Path, folder: Path) -> list[str]:
     """Unpack the regular files, and return notes on what was left out. Links are never made, so none leads outside."""
     notes: list[str] = []
-    room = limits.UNPACKED_BYTES
+    bytes_left = limits.UNPACKED_BYTES
     with open_regular(path) as file:
-        members = zip_members if file.read(2) == b"PK" else tar_members
+        read_members = zip_members if file.read(2) == b"PK" else tar_members
         file.seek(0)
         try:
-            for number, (name, content) in enumerate(members(file, notes), 1):
+            for number, (name, content) in enumerate(read_members(file, notes), 1):
                 if number > limits.ARCHIVE_MEMBERS:
                     raise LogtuiError(f"it has over {count(limits.ARCHIVE_MEMBERS, 'member')}")
-                room -= _extract(name, content, folder, room, notes)
+                bytes_left -= _extract(name, content, folder, bytes_left, notes)
         except LogtuiError as error:
             notes.append(f"unpacked only in part: {error}")
-        except Exception as error:  # tarfile, zipfile and each decompressor have their own
+        except Exception as error:  # tarfile, zipfile and each decompressor raise their own exceptions
             notes.append(f"cut off or damaged ({reason(error)})")
     # The last note says why unpacking stopped, if it did.
-    return notes if len(notes) <= _MOST_NOTES else [*notes[:_MOST_NOTES], notes[-1]]
+    return notes if len(notes) <= _MAX_NOTES else [*notes[:_MAX_NOTES], notes[-1]]
 
 
-def _extract(name: str, content: Iterator[bytes], folder: Path, room: int, notes: list[str]) -> int:
-    parts = [part for part in PurePosixPath(name.replace("\\", "/")).parts if part.strip("/")]
-    if not parts or ".." in parts or len(parts) > limits.TREE_DEPTH:
+def _extract(name: str, content: Iterator[bytes], folder: Path, bytes_left: int, notes: list[str]) -> int:
+    """Write one member into the folder and return its size, or 0 if it is left out.
+
+    Raises `LogtuiError` if it is larger than `bytes_left` or the disk is full.
+    """
+    path = PurePosixPath(name.replace("\\", "/"))
+    components = [component for component in path.parts if component.strip("/")]  # without any root
+    if not components or ".." in components or len(components) > limits.TREE_DEPTH:
         notes.append(f"{name} was left out: its path leads outside the archive or is too deep")
         return 0
-    if any(map(is_junk, parts)):
+    if any(map(is_junk, components)):
         return 0
-    target = folder.joinpath(*parts)
+    target = folder.joinpath(*components)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         copy = target.open("wb", buffering=0)
@@ -78,10 +86,10 @@ def _extract(name: str, content: Iterator[bytes], folder: Path, room: int, notes
         return 0
     with copy:
         for chunk in content:
-            if copy.tell() + len(chunk) > room:
+            if copy.tell() + len(chunk) > bytes_left:
                 raise LogtuiError(f"it holds over {size(limits.UNPACKED_BYTES)}")
             try:
                 write_all(copy, chunk)
             except OSError as error:
-                raise LogtuiError(temp_folder.full_disk(error)) from None
+                raise LogtuiError(temp_folder.write_failure_message(error)) from None
         return copy.tell()

@@ -1,4 +1,4 @@
-"""Which kind of source a command-line argument names."""
+"""Turning a command-line argument into the source that it names."""
 
 import os
 import stat
@@ -27,6 +27,7 @@ def open_source(argument: str) -> Source:
     if stat.S_ISDIR(mode):
         return LocalFolder(path)
     if stat.S_ISFIFO(mode):
+        # The shell passes `<(command)` as a path such as /dev/fd/63.
         return Pipe(path, f"pipe-{path.name}" if path.name.isdecimal() else path.name)
     if not stat.S_ISREG(mode):
         raise LogtuiError(f"{argument}: a device or socket, not a log")

@@ -1,4 +1,7 @@
-"""Compression and wide encodings, recognised by content and undone as a stream."""
+"""Streaming conversion of files that are not plain text: compressed, in UTF-16 or UTF-32, or with CR line ends.
+
+Each form is recognised by content, not by name.
+"""
 
 import codecs
 import sys
@@ -12,51 +15,72 @@ from logtui.patterns import lazy
 from logtui.sources.encoding import WIDE_ENCODINGS, detect_encoding
 
 MAGIC_BYTES = 4096
-_CHUNK = 1 << 16
+"""How much of a file's start is examined to tell its form."""
+_CHUNK_BYTES = 1 << 16
 _NUL_RUN = lazy(rb"\0{8,}")
+_PERCENT_SEARCH_BYTES = 200
+"""How far into a file a percent sign marks it as a progress meter."""
+
+_SIGNATURE_BYTES = 16
+_GZIP = b"\x1f\x8b"
+_BZIP2 = b"BZh"
+_BZIP2_BLOCKS = (b"1AY&SY", b"\x17rE8P\x90")
+"""What follows the signature and the block size in a bzip2 file: a first block, or the end of an empty stream."""
+_XZ = b"\xfd7zXZ\0"
 # A Zstandard file may start with any of sixteen kinds of frame to be skipped. pzstd's always does.
 _ZSTANDARD = (b"\x28\xb5\x2f\xfd", *(bytes([kind]) + b"\x2a\x4d\x18" for kind in range(0x50, 0x60)))
-_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", *_ZSTANDARD)
 
 
-class Stream(Protocol):
+class _Decompressor(Protocol):
+    """A file object that decompresses as it is read, such as `gzip.GzipFile`."""
+
     def read1(self, size: int, /) -> bytes: ...
 
 
 class DamagedError(LogtuiError):
-    """The stream ended early. What came before is good."""
+    """The error for a compressed file that cannot be read to its end. The bytes that came before it are good."""
 
 
 def is_compressed(head: bytes) -> bool:
-    return head.startswith(_COMPRESSED) and (head[:3] != b"BZh" or head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"))
+    """Whether a file is compressed with gzip, bzip2, xz or Zstandard, going by its first bytes."""
+    if head.startswith(_BZIP2):  # these three letters alone could be text
+        return head[4:10] in _BZIP2_BLOCKS
+    return head.startswith((_GZIP, _XZ, *_ZSTANDARD))
 
 
-def is_packed(head: bytes) -> bool:
-    """Whether the bytes on disk differ from the text that they stand for."""
+def needs_conversion(head: bytes) -> bool:
+    """Whether a file has to go through `unpacked` to be read as text, going by its first bytes."""
     return is_compressed(head) or bool(_wide_encoding(head)) or _ends_lines_with_cr(head)
 
 
 def _wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32, if the file is in either. The runs of NULs that a crash leaves are no sign of them."""
-    encoding = detect_encoding(_NUL_RUN.sub(b"", head[:MAGIC_BYTES])) if b"\0" in head else None
+    """The file's codec if it is UTF-16 or UTF-32, or else None."""
+    if b"\0" not in head:
+        return None
+    # The runs of NULs that a crash leaves are no sign of a wide encoding.
+    encoding = detect_encoding(_NUL_RUN.sub(b"", head[:MAGIC_BYTES]))
     return encoding if encoding in WIDE_ENCODINGS else None
 
 
 def _ends_lines_with_cr(head: bytes) -> bool:
-    """A progress meter has no LF either, but it starts with a CR or says how far it is."""
-    return b"\n" not in head and b"\r" in head[:-1] and not head.startswith(b"\r") and b"%" not in head[:200]
+    """Whether the file's lines end in CR alone."""
+    if b"\n" in head or b"\r" not in head[:-1]:
+        return False
+    # A progress meter has no LF either, but it starts with a CR or gives a percentage.
+    is_progress_meter = head.startswith(b"\r") or b"%" in head[:_PERCENT_SEARCH_BYTES]
+    return not is_progress_meter
 
 
 def decompressed(file: BinaryIO) -> Iterator[bytes]:
-    """The file's bytes, through its decompressor if it has one."""
-    head = file.read(16)
+    """The file's bytes in chunks, decompressed if need be. Raises `DamagedError` where it cannot go on."""
+    head = file.read(_SIGNATURE_BYTES)
     file.seek(0)
     total = 0
-    stream = _decompressor(head, file)
+    decompressor = _open_decompressor(head, file)
     while True:
         try:
-            chunk = stream.read1(_CHUNK) if stream else file.read(_CHUNK)
-        except Exception as error:  # each decompressor has its own, with no common base
+            chunk = decompressor.read1(_CHUNK_BYTES) if decompressor else file.read(_CHUNK_BYTES)
+        except Exception as error:  # each decompressor raises its own exceptions, with no common base
             raise DamagedError(f"cut off or damaged after {size(total)} ({reason(error)})") from None
         if not chunk:
             return
@@ -66,20 +90,21 @@ def decompressed(file: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
-def _decompressor(head: bytes, file: BinaryIO) -> Stream | None:
-    # Imported here because most runs need none of them, and some builds of Python lack one.
+def _open_decompressor(head: bytes, file: BinaryIO) -> _Decompressor | None:
+    """The decompressor for a file that starts with `head`, or None if it is not compressed."""
     if not is_compressed(head):
         return None
+    # The modules are imported here because most runs need none of them, and some builds of Python lack one.
     try:
-        if head.startswith(b"\x1f\x8b"):
+        if head.startswith(_GZIP):
             import gzip
 
             return gzip.GzipFile(fileobj=file)
-        if head.startswith(b"BZh"):
+        if head.startswith(_BZIP2):
             import bz2
 
             return bz2.BZ2File(file)
-        if head.startswith(b"\xfd"):
+        if head.startswith(_XZ):
             import lzma
 
             return lzma.LZMAFile(file)
@@ -93,7 +118,7 @@ def _decompressor(head: bytes, file: BinaryIO) -> Stream | None:
 
 
 def unpacked(file: BinaryIO) -> Iterator[bytes]:
-    """The file's text as UTF-8 with LF line ends, if it is in a form that differs in either."""
+    """The file's text in chunks: decompressed, with UTF-16 and UTF-32 turned into UTF-8, and CR line ends into LF."""
     decoder = None
     cr_ends_lines = False
     for index, raw in enumerate(decompressed(file)):

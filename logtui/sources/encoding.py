@@ -1,29 +1,34 @@
-"""Which encoding some bytes are in, and their conversion to UTF-8, which all other code can then rely on."""
+"""Detecting the encoding of log text and converting it to UTF-8, which all other code can then rely on."""
 
 WIDE_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-# Windows-1252 reads Latin-1 too. Among all code pages, one accent in a log of English is taken for Icelandic or Hebrew.
+# Windows-1252 is the only code page, and reads Latin-1 too. Given them all, chardet takes an English log with one
+# accent for Icelandic or Hebrew.
 _CANDIDATES = ("utf-8", "cp1252", *WIDE_ENCODINGS)
-_EVIDENCE_BYTES = 4096
+_DETECTION_BYTES = 4096
 
 
 def detect_encoding(data: bytes) -> str:
     """The name of the Python codec for a log, or for a piece of one."""
     # Most logs are spared chardet, which takes 0.2 s to load and takes UTF-8 with one stray byte for Windows-1252.
+    # One valid multi-byte character is enough to show UTF-8.
     is_utf8 = data.isascii() or not data.decode(errors="ignore").isascii()
-    if is_utf8 and b"\0" not in data[:_EVIDENCE_BYTES]:
+    if is_utf8 and b"\0" not in data[:_DETECTION_BYTES]:
         return "utf-8"
     import chardet
 
-    found = chardet.detect(data, max_bytes=_EVIDENCE_BYTES, include_encodings=_CANDIDATES, compat_names=False)
+    found = chardet.detect(data, max_bytes=_DETECTION_BYTES, include_encodings=_CANDIDATES, compat_names=False)
     return found["encoding"] or "utf-8"
 
 
 def to_utf8(data: bytes) -> bytes:
-    """The same text in UTF-8. Its lines end in a one-byte LF: a wide file was converted when it was opened."""
+    """The same text in UTF-8.
+
+    The lines of `data` must end in a one-byte LF. They do, because UTF-16 and UTF-32 are converted on opening.
+    """
     encoding = detect_encoding(data.replace(b"\0", b""))
     return data if encoding == "utf-8" else data.decode(encoding, errors="backslashreplace").encode()
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 as text. A stray byte is kept, as `\\xff`."""
+    """Decode UTF-8. An invalid byte is kept, as `\\xff`."""
     return data.decode(errors="backslashreplace")

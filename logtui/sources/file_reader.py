@@ -1,4 +1,7 @@
-"""One file, read at any offset. There is no mmap: a truncation under one kills the process."""
+"""Reading one file at any offset, while it may be growing, rotated or overwritten.
+
+There is no mmap, because truncating a mapped file kills the process.
+"""
 
 import io
 import os
@@ -10,15 +13,17 @@ from typing import BinaryIO
 
 from logtui.errors import LogtuiError
 from logtui.sources import compression, open_files
-from logtui.sources.temp_folder import full_disk
+from logtui.sources.temp_folder import write_failure_message
 
 SAMPLE_BYTES = 16_384
-_UNPACKED_SAMPLE_BYTES = 1 << 20
-_LONGEST_PADDING = 64 << 20
-_CLOCK_SECONDS = 2.0
-"""File times may be this coarse, so a file that was written more recently can change again and keep its time."""
-_REFER_ONLY = getattr(os, "O_PATH", os.O_RDONLY | os.O_NONBLOCK)
-"""Linux can refer to a file without opening it. Elsewhere it has to be open."""
+"""How much of each end of a file `sample` returns."""
+_CONVERTED_SAMPLE_BYTES = 1 << 20
+"""How much of a file that needs conversion is converted for a sample. The "end" of a longer one is taken from there."""
+_MAX_PADDING_BYTES = 64 << 20
+_FILE_TIME_RESOLUTION_SECONDS = 2.0
+"""How coarse file times may be. A file that was written more recently can change again and keep its time."""
+_REFERENCE_FLAGS = getattr(os, "O_PATH", os.O_RDONLY | os.O_NONBLOCK)
+"""The `os.open` flags that hold on to a file. Linux can do so without opening it; elsewhere it has to be open."""
 
 Identity = tuple[int, int]
 """A file's device and inode, which are the same under each of its names."""
@@ -30,14 +35,16 @@ def identity(status: os.stat_result) -> Identity:
 
 def open_regular(path: Path) -> BinaryIO:
     """Open a file without waiting on a FIFO or a device that has taken its name."""
-    return _regular(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY))
+    return _as_regular_file(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY))
 
 
-def _refer_to(path: Path) -> BinaryIO:
-    return _regular(os.open(path, _REFER_ONLY))
+def _open_reference(path: Path) -> BinaryIO:
+    """A handle that keeps hold of a file through renaming and deletion, but is not for reading."""
+    return _as_regular_file(os.open(path, _REFERENCE_FLAGS))
 
 
-def _regular(descriptor: int) -> BinaryIO:
+def _as_regular_file(descriptor: int) -> BinaryIO:
+    """A file object for the descriptor. If that is not a regular file's, it is closed and `OSError` is raised."""
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(0, "Not a regular file")
@@ -45,39 +52,50 @@ def _regular(descriptor: int) -> BinaryIO:
 
 
 def sample(path: Path) -> tuple[bytes, bytes]:
-    """The start of a file's text and, if there is more, its end: enough to tell what it is."""
+    """The start of a file's text and, if there is more, its end: enough to tell what it is. They do not overlap."""
     with open_regular(path) as file:
         head = file.read(SAMPLE_BYTES)
-        if not compression.is_packed(head[: compression.MAGIC_BYTES]):
-            if len(head) < SAMPLE_BYTES:
-                return head, b""
-            file.seek(max(SAMPLE_BYTES, file.seek(0, os.SEEK_END) - SAMPLE_BYTES))
-            return head, file.read(SAMPLE_BYTES)
-        file.seek(0)
-        text = bytearray()
-        with suppress(compression.DamagedError):  # reported when the file is read in earnest
-            for chunk in compression.unpacked(file):
-                text += chunk
-                if len(text) > _UNPACKED_SAMPLE_BYTES:
-                    break
-        return bytes(text[:SAMPLE_BYTES]), bytes(text[SAMPLE_BYTES:][-SAMPLE_BYTES:])
+        if compression.needs_conversion(head[: compression.MAGIC_BYTES]):
+            return _converted_sample(file)
+        if len(head) < SAMPLE_BYTES:
+            return head, b""
+        file_size = file.seek(0, os.SEEK_END)
+        file.seek(max(SAMPLE_BYTES, file_size - SAMPLE_BYTES))
+        return head, file.read(SAMPLE_BYTES)
+
+
+def _converted_sample(file: BinaryIO) -> tuple[bytes, bytes]:
+    """Like `sample`, for a file that needs conversion."""
+    file.seek(0)
+    text = bytearray()
+    with suppress(compression.DamagedError):  # reported when the whole file is read
+        for chunk in compression.unpacked(file):
+            text += chunk
+            if len(text) > _CONVERTED_SAMPLE_BYTES:
+                break
+    return bytes(text[:SAMPLE_BYTES]), bytes(text[SAMPLE_BYTES:][-SAMPLE_BYTES:])
 
 
 class FileReader:
-    """A file's text, which stays readable after the file is renamed or deleted, though it is open only to be read.
+    """A reader of one file's text, which goes on working after the file is renamed or deleted.
 
-    A packed file is unpacked into a temporary one that has no name, so nothing can be left behind.
+    It holds a reference to the file, and opens it only while reading; `open_files` says why. A file that needs
+    conversion is converted into a temporary one that has no name, so nothing can be left behind.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.problem = ""
+        """Why the text is incomplete, in words that follow "<name> is", or "" if it is complete."""
         self.size = 0
+        """The length of the text in bytes, when it was last measured."""
         self.padding = 0
         """How many NULs the file ends in. They do not count in `size`: on s3fs, text may yet take their place."""
-        self._handle = _refer_to(path)
-        """A reference to the file or, if that is packed, the open copy."""
-        self._is_copy = self._may_change_unseen = False
+        self._handle = _open_reference(path)
+        """A reference to the file or, if that needs conversion, the open temporary copy."""
+        self._is_copy = False
+        self._may_change_unseen = False
+        """Whether the file was so new when it was inspected that another write might not change its times."""
         try:
             self._status = os.fstat(self._handle.fileno())
             with open_files.kept_open():
@@ -88,6 +106,7 @@ class FileReader:
 
     @property
     def modified(self) -> float:
+        """The file's modification time, as of the last time that it was inspected."""
         return self._status.st_mtime
 
     @property
@@ -100,29 +119,32 @@ class FileReader:
             return os.pread(file.fileno(), size, offset)
 
     def reopened(self) -> "FileReader | None":
-        """What the path holds now, unless that is known to be unchanged."""
+        """A new reader of whatever the path holds now, or None if that is known to be unchanged."""
         if open_files.is_open(self._handle):
             # Opening it a second time would make s3fs pad it, and closing it would waste what s3fs has fetched.
-            now = os.stat(self.path)
-            if (identity(now), now.st_size) == (self.identity, self._status.st_size):
+            status = os.stat(self.path)
+            if (identity(status), status.st_size) == (self.identity, self._status.st_size):
                 return None
             open_files.close(self._handle)
         # Opening is what makes NFS and s3fs ask the server. Reading would make s3fs fetch the file.
         with open_regular(self.path) as file:
-            is_same = _version(os.fstat(file.fileno())) == _version(self._status)
-            is_filled_in = self.padding and os.pread(file.fileno(), 1, self.size).strip(b"\0")
-        is_certain = self._is_copy or not (self._may_change_unseen or is_filled_in)
+            is_same = _change_signature(os.fstat(file.fileno())) == _change_signature(self._status)
+            is_padding_filled = self.padding > 0 and os.pread(file.fileno(), 1, self.size) not in (b"", b"\0")
+        is_certain = self._is_copy or not (self._may_change_unseen or is_padding_filled)
         return None if is_same and is_certain else FileReader(self.path)
 
     def adopt(self, other: "FileReader") -> None:
-        """Go on reading from `other`. The descriptor keeps its number, as another thread may be using it."""
+        """Switch to the file and state of `other`, a newer reader of the same log.
+
+        The descriptor keeps its number, as another thread may be using it.
+        """
         open_files.close(self._handle)
         os.dup2(other._handle.fileno(), self._handle.fileno(), inheritable=False)
         self.size, self.padding, self.problem = other.size, other.padding, other.problem
         self._status, self._is_copy, self._may_change_unseen = other._status, other._is_copy, other._may_change_unseen
 
     def measure(self) -> None:
-        """Note what has been written to a file that no longer has its name."""
+        """Update `size` through the reference, for a file that may still be written after it has lost its name."""
         with suppress(OSError):
             if (size := os.fstat(self._handle.fileno()).st_size) != self.size + self.padding:
                 self._set_size(size)
@@ -132,7 +154,7 @@ class FileReader:
         self._handle.close()
 
     def __del__(self) -> None:
-        # A log that a job has dropped may still be on show, so it is released when the last user lets go of it.
+        # A log that a job has dropped may still be on screen, so it is closed only when nothing refers to it.
         if hasattr(self, "_handle"):
             self._handle.close()
 
@@ -146,49 +168,57 @@ class FileReader:
         return open_regular(Path(f"/dev/fd/{self._handle.fileno()}"))
 
     def _inspect(self) -> None:
+        """Record the file's status and size, and switch to a converted copy if it needs one."""
         file = open_files.use(self._handle, self._open)
         self._status = os.fstat(file.fileno())  # opening may have brought it up to date
-        self._may_change_unseen = abs(time.time() - self.modified) < _CLOCK_SECONDS
-        if compression.is_packed(self.read(0, compression.MAGIC_BYTES)):
-            copy = self._unpack(file)
+        self._may_change_unseen = abs(time.time() - self.modified) < _FILE_TIME_RESOLUTION_SECONDS
+        if compression.needs_conversion(self.read(0, compression.MAGIC_BYTES)):
+            copy = self._convert(file)
             self.close()
             self._handle, self._is_copy = copy, True
         self._set_size(os.fstat(self._handle.fileno()).st_size if self._is_copy else self._status.st_size)
 
-    def _set_size(self, whole: int) -> None:
-        """Tell the text from the NULs after it. Most files have none, which their last byte shows."""
-        size, step = whole, 1
-        while size and whole - size < _LONGEST_PADDING:
+    def _set_size(self, file_size: int) -> None:
+        """Split the file's size into `size`, for the text, and `padding`, for the NULs after it."""
+        size = file_size
+        step = 1  # most files have no padding, which their last byte shows
+        while size and file_size - size < _MAX_PADDING_BYTES:
             start = max(0, size - step)
-            end = self.read(start, size - start)
-            text = end.rstrip(b"\0")
-            size, step = size - (len(end) - len(text)), SAMPLE_BYTES
-            if text or not end:
+            tail = self.read(start, size - start)
+            text = tail.rstrip(b"\0")
+            size -= len(tail) - len(text)
+            if text or not tail:
                 break
-        self.size, self.padding = size, whole - size
+            step = SAMPLE_BYTES
+        self.size, self.padding = size, file_size - size
 
-    def _unpack(self, original: BinaryIO) -> BinaryIO:
+    def _convert(self, original: BinaryIO) -> BinaryIO:
+        """Write the text into a temporary file and return that, open. If it is incomplete, `problem` says why."""
         import tempfile
 
         try:
-            copy = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed with this source
+            copy = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed with this reader
         except OSError as error:
-            raise LogtuiError(full_disk(error)) from None
+            raise LogtuiError(write_failure_message(error)) from None
         try:
             for chunk in compression.unpacked(original):
                 write_all(copy, chunk)
         except compression.DamagedError as error:
             self.problem = str(error)
         except OSError as error:
-            self.problem = f"read only in part: {full_disk(error)}"
+            self.problem = f"read only in part: {write_failure_message(error)}"
         return copy
 
 
-def _version(status: os.stat_result) -> object:
+def _change_signature(status: os.stat_result) -> object:
+    """A value that differs once a file has been written or replaced, as far as its times can show."""
     return identity(status), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def write_all(file: BinaryIO, data: bytes) -> None:
-    """An unbuffered write stops short on a full disk, and only the next one says why."""
+    """Write all of the data to an unbuffered file, or raise `OSError`.
+
+    One write stops short on a full disk, and only the next one says why.
+    """
     while data:
         data = data[file.write(data) :]

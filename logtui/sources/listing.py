@@ -12,16 +12,20 @@ FileVersion = tuple[int, int]
 
 
 class FolderListing(NamedTuple):
+    """The entries of one folder, by kind and in natural order."""
+
     files: list[Path]
     folders: list[Path]
     skipped: dict[str, str]
-    """Names that cannot be read as either, with the reason."""
+    """The names of entries that are neither a file nor a folder, or cannot be examined, each with the reason."""
 
 
 def list_folder(folder: Path) -> FolderListing:
+    """List a folder, following links and leaving out junk. Raises `OSError` if it cannot be listed."""
     listing = FolderListing([], [], {})
     with os.scandir(folder) as scan:
-        entries = sorted((entry for entry in scan if not is_junk(entry.name)), key=lambda e: natural_order(e.name))
+        entries = [entry for entry in scan if not is_junk(entry.name)]
+    entries.sort(key=lambda entry: natural_order(entry.name))
     for entry in entries:
         try:
             if entry.is_file():
@@ -29,7 +33,7 @@ def list_folder(folder: Path) -> FolderListing:
             elif entry.is_dir():
                 listing.folders.append(folder / entry.name)
             else:
-                entry.stat()
+                entry.stat()  # raises for a broken link
                 listing.skipped[entry.name] = "not a regular file"
         except FileNotFoundError:
             if entry.is_symlink():
@@ -40,6 +44,7 @@ def list_folder(folder: Path) -> FolderListing:
 
 
 def file_version(path: Path) -> FileVersion:
+    """The file's present version, or (-1, -1) if it is missing or cannot be examined."""
     try:
         status = path.stat()
     except OSError:
@@ -48,9 +53,11 @@ def file_version(path: Path) -> FileVersion:
 
 
 def is_junk(name: str) -> bool:
+    """Whether a name is that of a hidden file, an editor's backup, or metadata that macOS or Windows left."""
     return name.startswith(".") or name == "__MACOSX" or name.endswith(("~", ":Zone.Identifier"))
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:
     """A sort key under which `log.2` comes before `log.10`."""
-    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d{1,18})", name)]
+    pieces = re.split(r"(\d{1,18})", name)
+    return [(int(piece), "") if piece.isdecimal() else (-1, piece) for piece in pieces]

@@ -1,4 +1,4 @@
-"""Files and folders that are read where they lie."""
+"""Sources for local files and folders, which are read in place."""
 
 import os
 from pathlib import Path
@@ -22,7 +22,7 @@ class LocalFolder(Source):
     is_folder = True
 
     def __init__(self, path: Path) -> None:
-        os.scandir(path).close()  # so that one that cannot be listed is refused at once
+        os.scandir(path).close()  # raises at once if the folder cannot be listed
         self._path = path
 
     def local_path(self) -> Path:

@@ -1,4 +1,4 @@
-"""How long logs stay open: for one read, or for one pass that reads much.
+"""Each thread's open logs, which stay open for one read, or for one pass that reads much, and no longer.
 
 While any program has a file open, s3fs keeps its old bytes and pads them with NULs, for every reader on the machine.
 So no log may stay open while logtui waits. But s3fs also fetches up to 50 MB for the first read after each opening,
@@ -16,8 +16,10 @@ class _ThreadState(threading.local):
 
     def __init__(self) -> None:
         self.depth = 0
+        """How many `kept_open` blocks the thread is inside."""
         self.files: dict[Hashable, BinaryIO] = {}
         self.used: set[Hashable] = set()
+        """The keys of the files that have been read since the last `close_unused`."""
 
 
 _state = _ThreadState()
@@ -37,7 +39,7 @@ def kept_open() -> Iterator[None]:
 
 
 def use(key: Hashable, open_file: Callable[[], BinaryIO]) -> BinaryIO:
-    """The file with this key, opened if need be. It is for use inside `kept_open`."""
+    """This thread's open file with this key, opened with `open_file` if need be. Call it inside `kept_open`."""
     if key not in _state.files:
         _state.files[key] = open_file()
     _state.used.add(key)

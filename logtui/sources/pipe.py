@@ -1,4 +1,4 @@
-"""Standard input and other pipes, copied to a file as they flow so that they can be followed like one."""
+"""Standard input and other pipes, copied to a file as their bytes arrive so that they can be followed like one."""
 
 import os
 import threading
@@ -14,6 +14,9 @@ from logtui.sources.source import Source
 STANDARD_INPUT = "-"
 """The argument that names standard input, and the path that is shown for any job that came through a pipe."""
 _FIRST_BYTES_SECONDS = 0.2
+"""How long to wait for the first bytes, which show whether the pipe can be followed."""
+_POLL_SECONDS = 0.01
+_CHUNK_BYTES = 1 << 16
 
 
 class Pipe(Source):
@@ -39,10 +42,13 @@ class Pipe(Source):
         return self._ended.is_set()
 
     def can_be_followed(self) -> bool:
-        """An archive or a compressed file can only be read whole, so this waits a moment for the first bytes."""
+        """Whether the pipe holds plain text, and not an archive or a compressed file, which can only be read whole.
+
+        This waits a moment for the first bytes.
+        """
         deadline = time.monotonic() + _FIRST_BYTES_SECONDS
         while not (self._path.stat().st_size or self.has_ended()) and time.monotonic() < deadline:
-            self._ended.wait(0.01)
+            self._ended.wait(_POLL_SECONDS)
         with self._path.open("rb") as file:
             head = file.read(compression.MAGIC_BYTES)
         return not (is_archive(head) or compression.is_compressed(head))
@@ -53,15 +59,16 @@ class Pipe(Source):
         return Archive(self._path, shown_path=self.shown_path) if is_archive(head) else self
 
     def _copy(self, source: int | Path) -> None:
+        """Append all that comes through the pipe to the temporary file. This runs in its own thread."""
         try:
             # Opened here, because opening a FIFO waits for its writer.
             with open(source, "rb", buffering=0) as pipe, self._path.open("ab", buffering=0) as copy:
                 os.set_blocking(pipe.fileno(), True)
-                while chunk := pipe.read(1 << 16):
+                while chunk := pipe.read(_CHUNK_BYTES):
                     try:
                         write_all(copy, chunk)
                     except OSError as error:
-                        self._problem = f"read only in part: {temp_folder.full_disk(error)}"
+                        self._problem = f"read only in part: {temp_folder.write_failure_message(error)}"
                         return
         except OSError as error:
             self._problem = reason(error)

@@ -1,11 +1,11 @@
-"""The one interface to wherever logs come from."""
+"""The interface that every source of logs has."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
 
 
 class Source(ABC):
-    """Somewhere that logs come from.
+    """Something that logs come from, such as a file, a folder, an archive or a pipe.
 
     The rest of the program reads local files only. A source that is anything else copies its logs into the private
     temporary folder, so that finding, reading and following work the same for all.

@@ -7,12 +7,14 @@ from pathlib import Path
 from logtui.errors import LogtuiError, reason
 
 
-def full_disk(error: OSError) -> str:
+def write_failure_message(error: OSError) -> str:
+    """The message for a failed write to the temporary folder, which usually means a full disk."""
     return f"cannot write to the temporary folder ({reason(error)}); set TMPDIR to a folder with room"
 
 
 @cache
 def _root() -> str:
+    """This run's temporary folder, which is made on the first call and removed at exit."""
     import shutil
     import tempfile
 
@@ -22,10 +24,10 @@ def _root() -> str:
 
 
 def new_folder() -> Path:
-    """An empty folder that only this user can read, and that goes when the program does."""
+    """Make an empty folder that only this user can read, and that is removed when the program exits."""
     import tempfile
 
     try:
         return Path(tempfile.mkdtemp(dir=_root()))
     except OSError as error:
-        raise LogtuiError(full_disk(error)) from None
+        raise LogtuiError(write_failure_message(error)) from None

@@ -1,4 +1,6 @@
-"""An early wake-up for the poll. The poll is the truth: notifications are silent on NFS and s3fs, and may fail.
+"""File notifications, which wake the polling loop early.
+
+Only polling can be relied on: notifications are silent on NFS and s3fs, and may fail.
 
 The watching is done by a child process, which runs this file. watchfiles holds the interpreter's lock while it sets up
 a watch, so in a thread it would freeze the whole program for as long as a mount does not answer.
@@ -13,8 +15,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
-_HEAD_START_SECONDS = 0.3
-"""Importing watchfiles takes a while, and the first screen comes first."""
+_START_DELAY_SECONDS = 0.3
+"""How long the child waits before its slow import of watchfiles, so that the first screen is drawn first."""
+_DEBOUNCE_MILLISECONDS = 40
+"""The longest that changes are gathered into one batch."""
+_QUIET_MILLISECONDS = 30
+"""How long a pause in the changes ends a batch."""
 
 
 @contextmanager
@@ -31,6 +37,7 @@ def watching(folders: Iterable[Path], wake: Callable[[], object]) -> Iterator[No
 
 
 def _start_child(folders: Iterable[Path]) -> Popen[bytes] | None:
+    """Start the process that watches the folders, or return None if it cannot be started."""
     # -P keeps the files beside this one from being taken for modules.
     command = [sys.executable, "-P", __file__, *map(str, folders)]
     try:
@@ -40,23 +47,32 @@ def _start_child(folders: Iterable[Path]) -> Popen[bytes] | None:
 
 
 def _relay(child: Popen[bytes], wake: Callable[[], object]) -> None:
+    """Call `wake` whenever the child reports changes, until it ends."""
     with child:
         while child.stdout and child.stdout.read(4096):
             wake()
 
 
 def _report_changes(folders: list[str]) -> None:
-    """Write a byte for each batch of changes, until standard input ends, as it does with the parent."""
+    """Run as the child: write a byte for each batch of changes, until the parent ends and so closes standard input."""
 
     def end_with_parent() -> None:
         os.read(0, 1)
         os._exit(0)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
-    time.sleep(_HEAD_START_SECONDS)
+    time.sleep(_START_DELAY_SECONDS)
     import watchfiles
 
-    for _ in watchfiles.watch(*folders, watch_filter=None, debounce=40, step=30, recursive=False, force_polling=False):
+    batches = watchfiles.watch(
+        *folders,
+        watch_filter=None,
+        debounce=_DEBOUNCE_MILLISECONDS,
+        step=_QUIET_MILLISECONDS,
+        recursive=False,
+        force_polling=False,
+    )
+    for _ in batches:
         os.write(1, b".")
 
 

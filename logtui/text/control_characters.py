@@ -8,29 +8,41 @@ from logtui.sources.encoding import to_utf8
 
 _ESCAPE = lazy(
     rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colour and cursor movement
-    rb"|[\]_P^X][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # titles, links and Buildkite's timestamps
-    rb"|[()][0-9A-B]|[78=>DEMc])"
+    rb"|[\]_P^X][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # titles, links and hidden timestamps
+    rb"|[()][0-9A-B]|[78=>DEMc])"  # character sets and two-byte sequences
 )
-_NULS = lazy(rb"\0{2,}")
-_CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
+_NUL_RUN = lazy(rb"\0{2,}")
+_BINARY_CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
+"""The control characters that text does not normally hold."""
 UNSAFE = lazy("[\0-\b\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+"""A character that is unsafe to print: a control other than tab, a bidi mark, a line separator or a surrogate."""
+_BYTES_PER_CONTROL = 50
+"""A sample is binary if more than one in this many of its bytes is a control character."""
+_STRAY_CONTROLS = 2
+"""How many control characters are forgiven in a sample of at least `_TINY_SAMPLE_BYTES`."""
+_TINY_SAMPLE_BYTES = 16
+_CONTROL_PICTURES = 0x2400
+"""The start of the Unicode block that has a symbol for each ASCII control character, such as ␛."""
 
 
 def without_escapes(data: bytes) -> bytes:
-    """Drop escape sequences, byte-order marks and the CR of CRLF. No line is added or lost."""
+    """Drop escape sequences, byte-order marks and the CR of CRLF, and shorten each run of NULs to one.
+
+    No line is added or lost.
+    """
     if b"\x1b" in data:
         data = _ESCAPE.sub(b"", data)
     if b"\xef" in data:
         data = data.replace(codecs.BOM_UTF8, b"")
     if b"\0" in data:
-        data = _NULS.sub(b"\0", data)
+        data = _NUL_RUN.sub(b"\0", data)
     if b"\r" in data:
         data = b"\n".join([line.rstrip(b"\r") for line in data.split(b"\n")])
     return data
 
 
 def as_displayed(data: bytes) -> bytes:
-    """The lines as a terminal would have left them: of a progress meter, only the last state."""
+    """The lines in UTF-8, as a terminal would have left them: of a progress meter, only the last state."""
     data = without_escapes(data)
     if b"\0" in data:
         data = data.replace(b"\0", b"")
@@ -43,26 +55,30 @@ def as_displayed(data: bytes) -> bytes:
 
 
 def count_lines(data: bytes) -> int:
-    """Twice as fast as `count`, which does not use memchr."""
+    """The number of LFs. This is twice as fast as `bytes.count`, which does not use memchr."""
     return len(data) - len(data.replace(b"\n", b""))
 
 
 def is_binary(sample: bytes) -> bool:
-    # A crash leaves long runs of NULs in a text file, so a run counts once.
-    sample = _NULS.sub(b"\0", sample) if b"\0" in sample else sample
-    controls = len(sample) - len(sample.translate(None, _CONTROLS))
-    return controls * 50 > len(sample) and (controls > 2 or len(sample) < 16)
+    """Whether a sample of a file has too many control characters to be text."""
+    if b"\0" in sample:  # a crash leaves long runs of NULs in a text file, so a run counts once
+        sample = _NUL_RUN.sub(b"\0", sample)
+    controls = len(sample) - len(sample.translate(None, _BINARY_CONTROLS))
+    if controls <= _STRAY_CONTROLS and len(sample) >= _TINY_SAMPLE_BYTES:
+        return False
+    return controls * _BYTES_PER_CONTROL > len(sample)
 
 
-def _picture(match: re.Match[str]) -> str:
+def _visible_form(match: re.Match[str]) -> str:
+    """The symbol or backslash escape that is shown for an unsafe character."""
     code = ord(match[0])
     if code < 0x20:
-        return chr(0x2400 + code)
+        return chr(_CONTROL_PICTURES + code)
     if code < 0x100 or 0xDC80 <= code <= 0xDCFF:  # the latter are undecodable bytes of a file name
         return f"\\x{code & 0xFF:02x}"
     return f"\\u{code:04x}"
 
 
 def visible(text: str) -> str:
-    """One line that cannot steer a terminal: each control character but the tab becomes a picture of itself."""
-    return text if text.isprintable() else UNSAFE.sub(_picture, text)
+    """The text as one line that cannot control a terminal: each `UNSAFE` character becomes a symbol or an escape."""
+    return text if text.isprintable() else UNSAFE.sub(_visible_form, text)

@@ -1,4 +1,4 @@
-"""A log as numbered lines, through an index that keeps one entry for each block of about 128 KiB."""
+"""A log as numbered lines, through an index that keeps one entry for each block of about 120 KiB."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -10,79 +10,118 @@ from logtui import limits
 from logtui.formatting import shorten
 from logtui.sources.encoding import decode, to_utf8
 from logtui.sources.file_reader import FileReader
-from logtui.sources.read_timeout import fetch
+from logtui.sources.read_timeout import read_with_timeout
 from logtui.text.control_characters import as_displayed, count_lines, without_escapes
 from logtui.text.line_prefix import LinePrefix
 from logtui.text.lru_cache import LruCache
 
-BLOCK_BYTES = 120 << 10  # with the overhang, under the size from which malloc maps fresh pages for each read
+BLOCK_BYTES = 120 << 10
+"""The size at which a block is full.
+
+Together with `_OVERHANG`, it is under the size from which malloc maps fresh pages for each read.
+"""
 _OVERHANG = 4 << 10
-_FINGERPRINT = 4096
-_LOST = b"[this line is no longer on disk]"
+"""How far past `BLOCK_BYTES` a read goes to find a line's end, and how much of a huge line's end is kept."""
+_FINGERPRINT_BYTES = 4096
+"""How much of each end of the indexed text is remembered, to tell whether a file is still the same log."""
+_LOST_LINE = b"[this line is no longer on disk]"
+_RAW_CACHE_BLOCKS = 4
+_LINES_CACHE_BLOCKS = 8
 
 
 class Block(NamedTuple):
-    """Whole lines up to the first that ends past `BLOCK_BYTES`.
+    """A run of whole lines, up to the first that ends at or past `BLOCK_BYTES`: one entry of the index.
 
-    So blocks depend on the text alone, not on how it arrived. Only the last can change, and only by growing.
+    Blocks depend on the text alone, not on how it arrived. Only the last can change, and only by growing.
     """
 
     offset: int
+    """Where it starts, in bytes from the start of the log."""
     size: int
+    """Its length in bytes."""
     first: int
+    """The number of its first line."""
     lines: int
+    """How many lines it has, counting a last one with no LF."""
     terminated: bool
+    """Whether its last line ends with an LF."""
 
     @property
     def last(self) -> int:
+        """The number of its last line."""
         return self.first + self.lines - 1
 
     @property
     def whole_lines(self) -> int:
+        """How many of its lines end with an LF, and so cannot grow."""
         return self.lines if self.terminated else self.lines - 1
 
     @property
     def is_full(self) -> bool:
+        """Whether it is final, so that further text starts a new block."""
         return self.terminated and self.size >= BLOCK_BYTES
 
 
 class ByteRange(NamedTuple):
-    """The bytes of one log in a file that holds several."""
+    """The bytes of a file that make up one log: by default all, but a paste holds several logs."""
 
     start: int = 0
     end: int | None = None
+    """The offset just past its last byte. None means the end of the file, however far that grows."""
     first_line: int = 1
+    """The number that its first line has in the file."""
 
 
 class FileChange(StrEnum):
-    """Ways in which a file stops being the log that was read from it."""
+    """A way in which a file stops being the log that was read from it."""
 
     TRUNCATED = "truncated"
+    """The same file is shorter than what was read."""
     REWRITTEN = "rewritten"
+    """The same file is at least as long, but holds other text."""
     REPLACED = "replaced"
+    """The path names another file, as after rotation."""
 
 
 class LineIndex:
-    """One thread grows the index while others read lines."""
+    """The index of one log's blocks, through which any line can be read by its number.
+
+    One thread grows the index while others read lines. A line comes in three forms:
+
+    - raw: the bytes on disk (`raw`, `raw_line`);
+    - original: without escape sequences, for quoting (`original`, `originals`);
+    - displayed: as a terminal would show it, and without the line prefix (`text`, `lines`, `line`, `between`).
+    """
 
     def __init__(self, reader: FileReader, byte_range: ByteRange, prefix: LinePrefix, *, keep: bool = False) -> None:
+        """With `keep`, the start of the log stays in memory, to be shown even after the file is overwritten."""
         self.reader = reader
         self.prefix = prefix
         self.first = byte_range.first_line
+        """The number of the log's first line, which for a pasted log need not be 1."""
         self.blocks: list[Block] = []
         self.first_long_line: int | None = None
+        """The first line that is known to be too long to show whole, for a note to the user."""
         self.first_nul_line: int | None = None
-        self._later_firsts: list[int] = []
-        """The first line of each block but the first."""
+        """The first line that holds a run of NULs, for a note to the user."""
+        self._block_boundaries: list[int] = []
+        """The number of the first line of each block but the first, for bisecting."""
         self._byte_range = byte_range
-        self._keep = limits.KEPT_BYTES if keep else 0
+        self._bytes_to_keep = limits.KEPT_BYTES if keep else 0
         self._kept: dict[int, tuple[Block, bytes]] = {}
-        self._raw: LruCache[Block, bytes] = LruCache(4)
-        self._lines: LruCache[Block, list[str]] = LruCache(8)
-        self._in_use: tuple[Block | None, list[str]] = None, []
-        self._head = self._tail = b""
-        self._exhausted: tuple[int, bool] | None = None
+        """The blocks that stay in memory, with their raw bytes, by offset."""
+        self._raw_cache: LruCache[Block, bytes] = LruCache(_RAW_CACHE_BLOCKS)
+        self._lines_cache: LruCache[Block, list[str]] = LruCache(_LINES_CACHE_BLOCKS)
+        self._last_used: tuple[Block | None, list[str]] = None, []
+        """The block that `line` last read, and its lines. As one tuple, they change together for all threads."""
+        self._head = b""
+        """The first bytes that were indexed."""
+        self._tail = b""
+        """The last bytes that were indexed."""
+        self._exhausted_at: tuple[int, bool] | None = None
+        """The size and `whole` with which `grow` last found nothing to add, so that it does not read that again."""
         self._overwritten = False
+        """Whether the file has been truncated or rewritten, so that it no longer holds this log."""
 
     @property
     def last(self) -> int:
@@ -91,34 +130,45 @@ class LineIndex:
 
     @property
     def size(self) -> int:
-        return (self.reader.size if self._byte_range.end is None else self._byte_range.end) - self._byte_range.start
+        """The log's length in bytes, indexed or not."""
+        end = self.reader.size if self._byte_range.end is None else self._byte_range.end
+        return end - self._byte_range.start
 
     @property
     def indexed(self) -> int:
+        """How many bytes have been indexed."""
         return self.blocks[-1].offset + self.blocks[-1].size if self.blocks else 0
 
     def grow(self, *, whole: bool) -> bool:
-        """Index one more block, or more of the last. A last line with no end is held back unless `whole`."""
-        if self._overwritten or self.size <= self.indexed or self._exhausted == (self.size, whole):
+        """Index one more block, or more of the last, and return whether there was anything to add.
+
+        A last line with no LF is held back unless `whole`.
+        """
+        if self._overwritten or self.size <= self.indexed or self._exhausted_at == (self.size, whole):
             return False
         unfinished = self.blocks[-1] if self.blocks and not self.blocks[-1].is_full else None
         offset, first = (unfinished.offset, unfinished.first) if unfinished else (self.indexed, self.last + 1)
-        size, data = self._cut(offset, whole)
+        size, data = self._read_new_block(offset, whole)
         if offset + size <= self.indexed:
-            self._exhausted = (self.size, whole)
+            self._exhausted_at = (self.size, whole)
             return False
         terminated = data.endswith(b"\n")
-        block = Block(offset, size, first, count_lines(data) + (not terminated), terminated)
-        self._remember(block, data)
+        line_count = count_lines(data) if terminated else count_lines(data) + 1
+        block = Block(offset, size, first, line_count, terminated)
+        self._record_block(block, data)
         if unfinished:
             self.blocks[-1] = block
         else:
             self.blocks.append(block)
-            self._later_firsts += [block.first] if offset else []
+            if offset > 0:
+                self._block_boundaries.append(block.first)
         return True
 
     def recheck(self) -> FileChange | None:
-        """Look at the path again. The file is still this log if it still holds what was read, whatever its inode."""
+        """Check the path again, and return how the file has stopped being this log, or None if it has not.
+
+        The file is still this log if it still holds what was read, whatever its inode.
+        """
         current = self.reader.reopened()
         if current is None:
             return None
@@ -134,38 +184,53 @@ class LineIndex:
         finally:
             current.close()
 
+    def is_continued_by(self, current: FileReader) -> bool:
+        """Whether another file starts with what was read of this one, going by the bytes that were remembered."""
+        expected = [(0, self._head), (self.indexed - len(self._tail), self._tail)]
+        if current.size == self.reader.size and current.modified != self.reader.modified:
+            # It was written without growing, so it may have been changed between its ends.
+            expected += [(block.offset, data[: min(block.size, BLOCK_BYTES)]) for block, data in self._kept.values()]
+        return all(current.read(self._byte_range.start + offset, len(data)) == data for offset, data in expected)
+
     def block_at(self, line: int) -> int:
-        return bisect_right(self._later_firsts, line)
+        """The index in `blocks` of the block that holds a line or, if none does, of the nearest."""
+        return bisect_right(self._block_boundaries, line)
 
     def text(self, block: Block) -> bytes:
-        """The block's lines, each with its LF, free of escapes and margins."""
+        """The block's displayed lines as UTF-8, each with its LF."""
         return self.prefix.strip(as_displayed(self.raw(block)))
 
     def text_uncached(self, block: Block) -> bytes:
-        """Like `text`, for a pass over all blocks. It spares the cache, and the count that shows a file has changed."""
+        """Like `text`, but faster for a pass over all blocks.
+
+        It bypasses the cache, and skips the count of lines that would show that the file has changed.
+        """
         if block.terminated and block.offset not in self._kept and not self._overwritten:
             with suppress(OSError, ValueError):
-                if (data := self._load(block.offset, block.size)).endswith(b"\n"):
+                if (data := self._read_block(block.offset, block.size)).endswith(b"\n"):
                     return self.prefix.strip(as_displayed(data))
         return self.text(block)
 
     def lines(self, block: Block) -> list[str]:
-        if (cached := self._lines.get(block)) is not None:
+        """The block's displayed lines, with the middle cut out of any that is too long to show."""
+        if (cached := self._lines_cache.get(block)) is not None:
             return cached
         lines = decode(self.text(block)).split("\n")[:-1]
         if max(map(len, lines)) > limits.LINE_CHARACTERS:
             lines = [shorten(line, limits.LINE_CHARACTERS) for line in lines]
-        return self._lines.put(block, lines)
+        return self._lines_cache.put(block, lines)
 
     def line(self, number: int) -> str:
+        """The displayed line with this number."""
         block = self.blocks[self.block_at(number)]
-        in_use, lines = self._in_use
-        if in_use is not block:
-            self._in_use = _, lines = block, self.lines(block)
+        last_block, lines = self._last_used
+        if last_block is not block:
+            lines = self.lines(block)
+            self._last_used = block, lines
         return lines[number - block.first]
 
     def between(self, first: int, last: int) -> Iterator[tuple[int, str]]:
-        """The numbered lines from `first` to `last`, as far as they exist."""
+        """The displayed lines from `first` to `last` with their numbers, as far as they exist."""
         first, last = max(first, self.first), min(last, self.last)
         while first <= last:
             block = self.blocks[self.block_at(first)]
@@ -173,8 +238,9 @@ class LineIndex:
             first = block.last + 1
 
     def raw_line(self, number: int) -> bytes:
+        """The line's bytes, without its LF."""
         block = self.blocks[self.block_at(number)]
-        # From the nearer end: most lines that are asked for are among a log's last.
+        # Split from the nearer end, because most lines that are asked for are among a log's last.
         above, below = number - block.first, block.last - number
         if above < below:
             return self.raw(block).split(b"\n", above + 1)[above]
@@ -185,62 +251,71 @@ class LineIndex:
         return decode(to_utf8(without_escapes(self.raw_line(number))))
 
     def originals(self, first: int, last: int) -> Iterator[tuple[int, str]]:
+        """The lines from `first` to `last` with their numbers, each as `original` gives it."""
         for block in self.blocks[self.block_at(first) : self.block_at(last) + 1]:
             lines = decode(to_utf8(without_escapes(self.raw(block)))).split("\n")[:-1]
-            yield from (pair for pair in enumerate(lines, block.first) if first <= pair[0] <= last)
+            yield from ((number, line) for number, line in enumerate(lines, block.first) if first <= number <= last)
 
     def raw(self, block: Block) -> bytes:
-        kept = self._kept.get(block.offset)
-        if kept and kept[0] == block:
-            return kept[1]
-        return self._raw.get(block) or self._raw.put(block, fetch((id(self), block), lambda: self._reread(block)))
+        """The block's bytes, always ending with an LF. Raises `StalledError` if this thread's read times out."""
+        kept_block, kept_data = self._kept.get(block.offset, (None, b""))
+        if kept_block == block:
+            return kept_data
+        if cached := self._raw_cache.get(block):
+            return cached
+        data = read_with_timeout((id(self), block), lambda: self._reread_block(block))
+        return self._raw_cache.put(block, data)
 
     def _read(self, offset: int, size: int) -> bytes:
+        """Read from an offset within the log, and not past its end."""
         return self.reader.read(self._byte_range.start + offset, min(size, self.size - offset))
 
-    def _cut(self, offset: int, whole: bool) -> tuple[int, bytes]:
+    def _read_new_block(self, offset: int, whole: bool) -> tuple[int, bytes]:
         """The size and bytes of the block that starts at `offset`."""
         data = self._read(offset, BLOCK_BYTES + _OVERHANG)
         size = data.find(b"\n", BLOCK_BYTES - 1) + 1
-        if not size:
-            position = len(data)
-            while not size and (more := self._read(offset + position, BLOCK_BYTES)):
-                found = more.find(b"\n")
-                size = position + found + 1 if found >= 0 else 0
-                position += len(more)
-            size = size or (position if whole else data.rfind(b"\n") + 1)
-        return size, data[:size] if size <= len(data) else self._load(offset, size)
+        if not size:  # the block's last line is long, or the log ends before the block is full
+            end, is_terminated = self._find_line_end(offset + len(data))
+            size = end - offset if is_terminated or whole else data.rfind(b"\n") + 1
+        if size > len(data):
+            return size, self._read_block(offset, size)
+        return size, data[:size]
 
-    def _load(self, offset: int, size: int) -> bytes:
+    def _find_line_end(self, offset: int) -> tuple[int, bool]:
+        """The offset just past the next LF or, if there is none, of the log's end; and whether there is one."""
+        while data := self._read(offset, BLOCK_BYTES):
+            if (found := data.find(b"\n")) >= 0:
+                return offset + found + 1, True
+            offset += len(data)
+        return offset, False
+
+    def _read_block(self, offset: int, size: int) -> bytes:
+        """A block's bytes. Of one over twice the usual size, only the start and the end are read."""
         if size <= 2 * BLOCK_BYTES:
             return self._read(offset, size)
         # All that is left out lies inside the block's last line.
         return self._read(offset, 2 * BLOCK_BYTES - _OVERHANG) + self._read(offset + size - _OVERHANG, _OVERHANG)
 
-    def _reread(self, block: Block) -> bytes:
+    def _reread_block(self, block: Block) -> bytes:
+        """An indexed block's bytes or, if the file no longer holds them, a placeholder for each of its lines."""
         try:
-            data = b"" if self._overwritten else self._load(block.offset, block.size)
+            data = b"" if self._overwritten else self._read_block(block.offset, block.size)
         except (OSError, ValueError):
             data = b""
-        data += b"" if block.terminated else b"\n"
+        if not block.terminated:
+            data += b"\n"
         is_intact = count_lines(data) == block.lines and data.endswith(b"\n")
-        return data if is_intact else (_LOST + b"\n") * block.lines
+        return data if is_intact else (_LOST_LINE + b"\n") * block.lines
 
-    def _remember(self, block: Block, data: bytes) -> None:
+    def _record_block(self, block: Block, data: bytes) -> None:
+        """Update the fingerprints, the first long and NUL lines, and the caches for a block that was just read."""
         if block.offset == 0:
-            self._head = data[:_FINGERPRINT]
-        self._tail = data[-_FINGERPRINT:]
+            self._head = data[:_FINGERPRINT_BYTES]
+        self._tail = data[-_FINGERPRINT_BYTES:]
         if self.first_long_line is None and block.size > BLOCK_BYTES + limits.LINE_CHARACTERS:
             self.first_long_line = block.last
         if self.first_nul_line is None and b"\0" in data and (position := data.find(b"\0\0")) >= 0:
             self.first_nul_line = block.first + data.count(b"\n", 0, position)
-        data = self._raw.put(block, data if block.terminated else data + b"\n")
-        if block.offset < self._keep:
+        data = self._raw_cache.put(block, data if block.terminated else data + b"\n")
+        if block.offset < self._bytes_to_keep:
             self._kept[block.offset] = (block, data)
-
-    def is_continued_by(self, current: FileReader) -> bool:
-        """Whether another file starts with what was read of this one."""
-        known = [(0, self._head), (self.indexed - len(self._tail), self._tail)]
-        if current.size == self.reader.size and current.modified != self.reader.modified:
-            known += [(b.offset, data[: min(b.size, BLOCK_BYTES)]) for b, data in self._kept.values()]
-        return all(current.read(self._byte_range.start + offset, len(data)) == data for offset, data in known)

@@ -1,4 +1,4 @@
-"""Sets of line numbers at one bit a line."""
+"""Sets of line numbers that take one bit for each line."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,10 @@ from logtui.text.line_index import LineIndex
 
 
 class LineSet:
-    """One mask for each block of a log; bit 0 is the block's first line. It is filled from the top."""
+    """A set of the line numbers of one log, kept as one bit mask for each block.
+
+    Bit 0 of a mask is its block's first line. The masks are filled in order, from the top of the log.
+    """
 
     def __init__(self, line_index: LineIndex) -> None:
         self._line_index = line_index
@@ -19,8 +22,9 @@ class LineSet:
     def __contains__(self, line: int) -> bool:
         if not self._count or line < self._line_index.first:
             return False
-        index = self._line_index.block_at(line)
-        return bool(self.mask(index) >> (line - self._line_index.blocks[index].first) & 1)
+        block_index = self._line_index.block_at(line)
+        bit = line - self._line_index.blocks[block_index].first
+        return bool((self.mask(block_index) >> bit) & 1)
 
     def __iter__(self) -> Iterator[int]:
         line = self.at_or_after(0)
@@ -28,30 +32,36 @@ class LineSet:
             yield line
             line = self.at_or_after(line + 1)
 
-    def mask(self, index: int) -> int:
-        return self._masks[index] if index < len(self._masks) else 0
+    def mask(self, block_index: int) -> int:
+        """A block's mask, which is 0 if it has not been filled yet."""
+        return self._masks[block_index] if block_index < len(self._masks) else 0
 
-    def put(self, index: int, mask: int) -> None:
-        self._count += mask.bit_count() - self.mask(index).bit_count()
-        self._masks[index : index + 1] = [mask]
+    def put(self, block_index: int, mask: int) -> None:
+        """Set the mask of a block that has one already, or of the next block."""
+        self._count += mask.bit_count() - self.mask(block_index).bit_count()
+        self._masks[block_index : block_index + 1] = [mask]  # replaces the mask, or appends it
 
     def at_or_after(self, line: int) -> int | None:
+        """The first line in the set from this one on, if there is one."""
         if not self._count:
             return None
-        for index in range(self._line_index.block_at(line), len(self._masks)):
-            if mask := self._masks[index]:
-                first = self._line_index.blocks[index].first
+        for block_index in range(self._line_index.block_at(line), len(self._masks)):
+            if mask := self._masks[block_index]:
+                first = self._line_index.blocks[block_index].first
                 skipped = max(0, line - first)
                 if mask := mask >> skipped:
-                    return first + skipped + (mask & -mask).bit_length() - 1
+                    lowest_bit = (mask & -mask).bit_length() - 1
+                    return first + skipped + lowest_bit
         return None
 
     def at_or_before(self, line: int) -> int | None:
+        """The last line in the set up to this one, if there is one."""
         if not self._count:
             return None
-        for index in range(min(self._line_index.block_at(line), len(self._masks) - 1), -1, -1):
-            if self._masks[index] and (mask := self._up_to(index, line)):
-                return self._line_index.blocks[index].first + mask.bit_length() - 1
+        start = min(self._line_index.block_at(line), len(self._masks) - 1)
+        for block_index in range(start, -1, -1):
+            if self._masks[block_index] and (mask := self._mask_up_to(block_index, line)):
+                return self._line_index.blocks[block_index].first + mask.bit_length() - 1
         return None
 
     def count(self, first: int, last: int) -> int:
@@ -59,9 +69,12 @@ class LineSet:
         if not self._count or last < first:
             return 0
         start, end = self._line_index.block_at(first), self._line_index.block_at(last)
-        whole = sum(map(int.bit_count, self._masks[start:end]))
-        return whole + self._up_to(end, last).bit_count() - self._up_to(start, first - 1).bit_count()
+        up_to_last = sum(map(int.bit_count, self._masks[start:end])) + self._mask_up_to(end, last).bit_count()
+        before_first = self._mask_up_to(start, first - 1).bit_count()
+        return up_to_last - before_first
 
-    def _up_to(self, index: int, line: int) -> int:
-        block = self._line_index.blocks[index]
-        return self.mask(index) & ((1 << max(0, min(line - block.first + 1, block.lines))) - 1)
+    def _mask_up_to(self, block_index: int, line: int) -> int:
+        """A block's mask without the lines after this one."""
+        block = self._line_index.blocks[block_index]
+        line_count = max(0, min(line - block.first + 1, block.lines))
+        return self.mask(block_index) & ((1 << line_count) - 1)

@@ -8,11 +8,15 @@ V = TypeVar("V")
 
 
 class LruCache(Generic[K, V]):
-    """The values used last. Unlike `lru_cache`, it can be asked without computing, and dies with its owner."""
+    """A cache of the values that were used most recently.
+
+    Unlike `functools.lru_cache`, it can be asked without computing a value, and is freed with its owner.
+    """
 
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: dict[K, V] = {}
+        """The entries, least recently used first."""
         self._lock = Lock()
 
     def get(self, key: K) -> V | None:
@@ -23,6 +27,7 @@ class LruCache(Generic[K, V]):
             return value
 
     def put(self, key: K, value: V) -> V:
+        """Store a value and return it. If the cache is full, the least recently used one is dropped."""
         with self._lock:
             self._values[key] = value
             if len(self._values) > self._size:

@@ -1,4 +1,4 @@
-"""What is left of a line without its numbers, addresses and ids."""
+"""The shape of a line: what is left without its numbers, addresses and ids, so that similar lines compare equal."""
 
 from logtui.patterns import lazy
 
@@ -8,15 +8,16 @@ _VARYING = lazy(
     r"|(?<![\w.~/-])[\w.~-]*+/[\w.~/+@=-]++"  # a path
     r"|\b(?:[a-z]++-)?[A-Za-z_]*+\d\w*+(?:[.:-]\d\w*+)*+"  # a number, or a word with one in it
 )
+_MAX_MASKED_CHARACTERS = 2000
 
 
 def coarse_shapes(text: bytes) -> list[bytes]:
-    """Each line of a block without digits, hex letters and spaces: unreadable, but found at memory speed."""
+    """Each line of a block without digits, hex letters and spaces: unreadable, but very fast to compute."""
     shapes = text.translate(None, _VARYING_BYTES).split(b"\n")
-    shapes.pop()
+    shapes.pop()  # the empty piece after the last LF
     return shapes
 
 
 def masked(message: str) -> str:
     """A message with `*` for each number, id, path and quoted value."""
-    return " ".join(_VARYING.sub("*", message[:2000]).split())
+    return " ".join(_VARYING.sub("*", message[:_MAX_MASKED_CHARACTERS]).split())

@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 
 class Level(IntEnum):
+    """How serious a line is. `PLAIN`, for a line that is neither a warning nor an error, is false."""
+
     PLAIN = 0
     WARNING = 1
     ERROR = 2
 
 
 class ParsedLine(NamedTuple):
-    """One line, taken apart."""
+    """The fields of one log line, as its format parses it."""
 
     message: str
+    """What the line says, without its timestamp, writer and level prefix. Rules are matched against this."""
     level: Level = Level.PLAIN
     stamp: str = ""
+    """The timestamp as the line writes it, or "" if it has none."""
     actor: str = ""
     """The process or task that wrote it, or that it is about."""
