@@ -170,7 +170,7 @@ class Episode:
 
     name: str
     """A short heading, such as "task align"."""
-    story: str
+    summary: str
     """A one-line summary of what was tried and how it went."""
     outcome: Outcome
     start: LineRef | None = None
@@ -272,7 +272,7 @@ class Job:
     """The titled sections of the main log."""
     survived: frozenset[LineRef] = frozenset()
     """The error lines that the job got past, and that are therefore shown as harmless."""
-    labels: Mapping[LineRef, str] = field(default_factory=dict)
+    line_caveats: Mapping[LineRef, str] = field(default_factory=dict)
     """Caveats to show beside single lines, such as "matched by time"."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """What is known about where and with what it ran, by name, such as {"node": "node-30"}."""
@@ -327,7 +327,7 @@ class Job:
             groups.setdefault((attempt.episode, attempt.task), []).append(attempt)
         return groups
 
-    def label(self, attempt: Attempt) -> str:
+    def attempt_label(self, attempt: Attempt) -> str:
         """The attempt's name for `--attempt`: its number, or "episode.number" where there are several episodes."""
         if attempt.episode is None or len(self.episodes) < 2:
             return str(attempt.number)

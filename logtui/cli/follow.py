@@ -41,7 +41,7 @@ def _batches_of_rows(request: UserRequest) -> Generator[Iterator[str], None, Non
     from logtui.sources.watch import watching
 
     changed = threading.Event()
-    with watching(request.finder.watched, changed.set):
+    with watching(request.finder.folders_to_watch, changed.set):
         location = _wait_for_job(request, changed)
         with JobReader(location, request.shared_logs, live=True) as reader:
             printer = FollowPrinter(JobSession(reader, request.view_options), request.attempt)
@@ -49,11 +49,11 @@ def _batches_of_rows(request: UserRequest) -> Generator[Iterator[str], None, Non
             while True:
                 is_last_read = request.has_ended()
                 reader.read()
-                sizes = (reader.snapshot.bytes_read, reader.snapshot.bytes_in_all)
+                sizes = (reader.snapshot.bytes_read, reader.snapshot.total_bytes)
                 if sizes != previous_sizes:
                     previous_sizes, last_growth = sizes, time.monotonic()
                 has_settled = time.monotonic() - last_growth >= _SETTLE_SECONDS
-                yield printer.news(may_grow=not (is_last_read or has_settled))
+                yield printer.new_lines(may_grow=not (is_last_read or has_settled))
                 if is_last_read:
                     return
                 _wait_for_change(changed)

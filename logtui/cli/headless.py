@@ -70,7 +70,7 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: OutputMode) ->
         job = reader.read()
         attempt = request.check(job)
         session = JobSession(reader, request.view_options)
-        comparison = summary.against_summary(session, attempt, request.against) if request.against else []
+        comparison = summary.comparison_summary(session, attempt, request.against) if request.against else []
         comparison_paragraph = ["", *comparison] if comparison else []
         match mode:
             case OutputMode.SUMMARY:

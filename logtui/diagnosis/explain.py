@@ -57,7 +57,7 @@ def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> C
     )
 
 
-def quotes(log: ScannedLog, findings: Sequence[Finding]) -> list[Quote]:
+def quote_chain(log: ScannedLog, findings: Sequence[Finding]) -> list[Quote]:
     """The findings' lines, quoted for a cause's chain. A long chain is cut down to its two ends, which say most."""
     if len(findings) > 2 * _QUOTES_AT_EACH_END:
         findings = [*findings[:_QUOTES_AT_EACH_END], *findings[-_QUOTES_AT_EACH_END:]]
@@ -69,7 +69,7 @@ def is_same_failure(one: Cause, other: Cause) -> bool:
     return (one.id, one.shape, one.path) == (other.id, other.shape, other.path)
 
 
-def distinct(causes: Iterable[Cause], besides: Cause | None = None, limit: int = 8) -> tuple[Cause, ...]:
+def distinct_causes(causes: Iterable[Cause], besides: Cause | None = None, limit: int = 8) -> tuple[Cause, ...]:
     """The first cause of each failure other than that of `besides`.
 
     There are at most `limit` of them, or one more if `besides` is not given.
@@ -107,6 +107,6 @@ def _nearby_messages(log: ScannedLog, finding: Finding) -> Iterator[str]:
     lines = [finding.line]
     for distance in range(1, _CONTEXT_DISTANCE):
         lines += [finding.line - distance, finding.line + distance]
-    entries = (log.entry(line) for line in lines if log.index.first <= line <= log.scanned)
+    entries = (log.parsed_line(line) for line in lines if log.index.first <= line <= log.last_scanned_line)
     messages = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)
     return itertools.islice(messages, _CONTEXT_MESSAGES)

@@ -21,7 +21,7 @@ class FileSample(NamedTuple):
     """The file's start and end, without escape sequences or line prefixes such as those of `grep -n`."""
 
 
-class RunSplitter(Protocol):
+class PasteSplitter(Protocol):
     """A way to find where each log begins, in a text in which several of one format follow each other."""
 
     def is_in(self, sample: bytes) -> bool:
@@ -40,8 +40,8 @@ class RunSplitter(Protocol):
 class LogFormat(ABC):
     """One kind of log: how to recognise a file of it, which of its lines matter, and how to parse them.
 
-    A format must set `name`, `rule_sets` and `needles`, and implement `recognises` and `parse`. The other hooks have
-    defaults that suit most logs. They are used in this order:
+    A format must set `name`, `rule_sets` and `prefilter_keywords`, and implement `recognises` and `parse`. The other
+    hooks have defaults that suit most logs. They are used in this order:
 
     1. `recognises`, and failing that `is_named`, picks the format of a file. `clues` notes what ties it to other files.
     2. The scan calls `parse` on each line that holds a prefilter keyword, and tries the rules on its message.
@@ -57,7 +57,7 @@ class LogFormat(ABC):
 
     An error that matches no rule gets the id `NAME.unknown-error`, with the first of these names.
     """
-    needles: tuple[bytes, ...]
+    prefilter_keywords: tuple[bytes, ...]
     """The prefilter keywords: the scan parses only the lines that hold one of these. An empty one is in every line.
 
     They must cover every error, every warning, every line that a built-in rule matches, other than a routine one, and
@@ -69,7 +69,7 @@ class LogFormat(ABC):
     """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
     has_pid_column = False
     """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
-    run_splitter: RunSplitter | None = None
+    paste_splitter: PasteSplitter | None = None
     """How to tell the logs apart, for a format whose logs people paste one after another with no titles."""
     is_shared = False
     """Whether one such log serves all the jobs at or below its folder. They get it in `DiagnosisInput.shared`."""

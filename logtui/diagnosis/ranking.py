@@ -5,7 +5,7 @@ Distances here are counted in ordinary lines, as `recovery.count_ordinary_lines`
 
 from collections.abc import Callable, Sequence
 
-from logtui.diagnosis.explain import explain, quotes
+from logtui.diagnosis.explain import explain, quote_chain
 from logtui.diagnosis.findings import Finding, cause_rank, is_precise_cause
 from logtui.diagnosis.recovery import RECOVERY_LINES, carried_on, count_ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
@@ -36,7 +36,7 @@ def likeliest_cause(log: ScannedLog, *, failed: bool, first: int = 0, last: int 
     There is none if the program carried on after its last error. If it is known to have `failed`, it takes many more
     lines after that error to show this.
     """
-    last = log.scanned if last is None else last
+    last = log.last_scanned_line if last is None else last
     errors = collapse_stack_traces(log, _last_errors(log, first, last), last)
     root = _root_error(log, errors, wrapper_gap=_WIND_DOWN_LINES if failed else RECOVERY_LINES)
     if root is None:
@@ -50,14 +50,14 @@ def likeliest_cause(log: ScannedLog, *, failed: bool, first: int = 0, last: int 
     if has_recovered:
         return None
     consequences = [error for error in errors if error.line > root.line]
-    return explain(log, root, quotes(log, consequences))
+    return explain(log, root, quote_chain(log, consequences))
 
 
 def is_fatal(log: ScannedLog, cause: Cause) -> bool:
     """Whether the cause or a consequence is one that ends a program, and the output ends with it."""
     consequence_lines = [quote.place.line for quote in cause.chain]
     last = max([cause.place.line, *consequence_lines])
-    is_at_end = count_ordinary_lines(log, last, log.scanned + 1) <= _CLUSTER_GAP
+    is_at_end = count_ordinary_lines(log, last, log.last_scanned_line + 1) <= _CLUSTER_GAP
     return is_at_end and (cause.fatal or any(log.finding(line).is_fatal for line in consequence_lines))
 
 

@@ -45,9 +45,9 @@ def count_ordinary_lines(log: ScannedLog, after: int, before: int) -> int:
         return before - after
     if before - after < 2:
         return 0
-    base_indentation = indentation(log.entry(after).message)
+    base_indentation = indentation(log.parsed_line(after).message)
     count = 0
-    for line, entry in log.entries(after + 1, before - 1):
+    for line, entry in log.parsed_lines(after + 1, before - 1):
         text = entry.message.lstrip()
         if text and indentation(entry.message) <= base_indentation and not (log.role(line) or _is_aftermath(text)):
             count += 1
@@ -60,7 +60,7 @@ def carried_on(log: ScannedLog, line: int, last: int, *, crashed: bool) -> bool:
         return True
     return any(
         _is_good_news(entry.message, crashed=crashed)
-        for _, entry in log.entries(line + 1, last)
+        for _, entry in log.parsed_lines(line + 1, last)
         if not entry.level and not indentation(entry.message)
     )
 

@@ -58,7 +58,7 @@ class ScannedLog:
         """The last line that each of those polls found."""
 
     @property
-    def scanned(self) -> int:
+    def last_scanned_line(self) -> int:
         """The number of the last line that has been scanned."""
         return self.blocks[-1].last if self.blocks else self.index.first - 1
 
@@ -68,10 +68,10 @@ class ScannedLog:
         other.name = name
         return other
 
-    def advance(self, *, whole: bool = True) -> bool:
-        """Scan one more block, and say whether there was one. A last line with no end is held back unless `whole`."""
+    def advance(self, *, include_partial_line: bool = True) -> bool:
+        """Scan one more block, and say whether there was one. A partial line is a last one with no end."""
         if len(self.collected_blocks) == len(self.index.blocks):
-            if not self.index.grow(whole=whole):
+            if not self.index.grow(include_partial_line=include_partial_line):
                 return False
             if self._collector_saw_half_line:  # a collector cannot forget a line, so a new one starts from the top
                 self.collector, self.collected_blocks = self.format.collector(), []
@@ -87,17 +87,17 @@ class ScannedLog:
         assert isinstance(self.collector, kind)
         return self.collector
 
-    def entry(self, line: int) -> ParsedLine:
+    def parsed_line(self, line: int) -> ParsedLine:
         """The line with this number, parsed."""
         return self.format.parse(self.index.line(line))
 
-    def entries(self, first: int, last: int) -> Iterator[tuple[int, ParsedLine]]:
+    def parsed_lines(self, first: int, last: int) -> Iterator[tuple[int, ParsedLine]]:
         """Each line from `first` to `last` inclusive, as its number and its parsed form."""
         return ((line, self.format.parse(text)) for line, text in self.index.between(first, last))
 
     def finding(self, line: int) -> Finding:
         """The line with this number, parsed and matched against the rules, whether or not the scan picked it out."""
-        return self._classify(line, self.entry(line), self.rules.trouble)
+        return self._classify(line, self.parsed_line(line), self.rules.trouble)
 
     def quote(self, line: int) -> Quote:
         """The line's original text, shortened if it is very long, with a reference to it."""
@@ -111,11 +111,11 @@ class ScannedLog:
 
     def seconds(self, line: int) -> float | None:
         """The line's time, as `LogFormat.seconds` counts it. None if it has no timestamp."""
-        return self.format.seconds(self.stamp(line, self.entry(line)))
+        return self.format.seconds(self.stamp(line, self.parsed_line(line)))
 
     def time_near(self, line: int) -> float | None:
         """The time of this line, or of the nearest above it that has one."""
-        above = range(min(line, self.scanned), max(self.index.first, line - _TIME_SEARCH_LINES) - 1, -1)
+        above = range(min(line, self.last_scanned_line), max(self.index.first, line - _TIME_SEARCH_LINES) - 1, -1)
         return next((seconds for seconds in map(self.seconds, above) if seconds is not None), None)
 
     def role(self, line: int) -> Role | None:
@@ -128,9 +128,9 @@ class ScannedLog:
 
     def note_arrival(self, poll: int) -> None:
         """Record which poll of the job's files found the lines that have been scanned since the last call."""
-        if not self._arrival_lines or self._arrival_lines[-1] < self.scanned:
+        if not self._arrival_lines or self._arrival_lines[-1] < self.last_scanned_line:
             self._arrival_polls.append(poll)
-            self._arrival_lines.append(self.scanned)
+            self._arrival_lines.append(self.last_scanned_line)
 
     def arrival(self, line: int) -> int:
         """The number of the poll that found the line, by which lines of the job's different logs can be ordered."""
@@ -173,8 +173,8 @@ class ScannedLog:
         text = self.index.text(block)
         if skip:
             text = text.split(b"\n", skip)[-1]
-        starts = line_starts(text.lower() if self.format.ignores_case else text, self.format.needles)
-        starts |= line_starts(text, self.rules.needles)
+        starts = line_starts(text.lower() if self.format.ignores_case else text, self.format.prefilter_keywords)
+        starts |= line_starts(text, self.rules.prefilter_keywords)
         entries = [
             (block.first + skip + index, self.format.parse(shorten(decode(line), limits.LINE_CHARACTERS)))
             for index, line in numbered(text, starts)

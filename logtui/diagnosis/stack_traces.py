@@ -28,7 +28,9 @@ def collapse_stack_traces(log: ScannedLog, errors: Sequence[Finding], last: int)
         exception = _python_exception(log, finding, last) if _TRACEBACK_HEADER in finding.entry.message else None
         if exception:
             trace_end = exception.line
-            above = [entry.message for _, entry in log.entries(finding.line - _CHAINING_NOTICE_LINES, finding.line - 1)]
+            above = [
+                entry.message for _, entry in log.parsed_lines(finding.line - _CHAINING_NOTICE_LINES, finding.line - 1)
+            ]
             # Of chained exceptions the last is the program's own account, unless an earlier one says more.
             if collapsed and not is_precise_cause(collapsed[-1]) and any(map(CHAINED_EXCEPTION.search, above)):
                 collapsed.pop()
@@ -44,7 +46,7 @@ def collapse_stack_traces(log: ScannedLog, errors: Sequence[Finding], last: int)
 def _python_exception(log: ScannedLog, header: Finding, last: int) -> Finding | None:
     """The exception that ends a traceback: the first line that is indented less than its frames, if there is one."""
     frame_indentation = None
-    for line, entry in log.entries(header.line + 1, min(last, header.line + LONGEST_TRACE)):
+    for line, entry in log.parsed_lines(header.line + 1, min(last, header.line + LONGEST_TRACE)):
         if frame_indentation is None:
             if entry.message.lstrip().startswith('File "'):
                 frame_indentation = indentation(entry.message)
@@ -61,7 +63,7 @@ def _python_exception(log: ScannedLog, header: Finding, last: int) -> Finding | 
 def _innermost_java_exception(log: ScannedLog, outermost: Finding, last: int) -> Finding:
     """The last `Caused by:` line of a Java stack trace, or the outermost exception if there is none."""
     innermost = outermost
-    for line, entry in log.entries(outermost.line + 1, min(last, outermost.line + LONGEST_TRACE)):
+    for line, entry in log.parsed_lines(outermost.line + 1, min(last, outermost.line + LONGEST_TRACE)):
         if entry.message.startswith("Caused by: "):
             finding = log.finding(line)
             rule = finding.rule if finding.kind is RuleKind.CAUSE else outermost.rule

@@ -49,7 +49,7 @@ class JobFinder:
         return [source.local_path() for source in self._sources if source.is_folder and not source.shown_path]
 
     @property
-    def watched(self) -> list[Path]:
+    def folders_to_watch(self) -> list[Path]:
         """The folders to watch for changes: those that were given, and those that hold the other sources."""
         parents = (source.local_path().parent for source in self._sources if not source.is_folder)
         return list({*self.folders, *parents})

@@ -20,7 +20,7 @@ REPORT_MARK = "<!-- logtui report -->"
 SAME_AS = "failed the same way as"
 """The words by which a report refers to a log that it quotes, in place of quoting another like it."""
 
-_SPLITTERS = list(dict.fromkeys(format.run_splitter for format in FORMATS if format.run_splitter))
+_SPLITTERS = list(dict.fromkeys(format.paste_splitter for format in FORMATS if format.paste_splitter))
 _JOB_LOG_NAMES = [
     name.encode()
     for name in SYSTEM_FILE_NAMES
@@ -74,7 +74,7 @@ class _TitledLines(NamedTuple):
 
 def may_hold_several(sample: bytes, name: str) -> bool:
     """Whether a file is worth reading whole: its start has a title, or a splittable log under another name."""
-    expected = [format.run_splitter for format in FORMATS if format.is_named(usual_name(name))]
+    expected = [format.paste_splitter for format in FORMATS if format.is_named(usual_name(name))]
     return any(splitter.is_in(sample) for splitter in _SPLITTERS if splitter not in expected) or _has_title(sample)
 
 

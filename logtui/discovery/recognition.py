@@ -138,7 +138,7 @@ def _is_paste(whole: LogFile, pieces: list[LogFile]) -> bool:
     """
     recognised = [file for file in pieces if file.format is not FALLBACK_FORMAT and file.format.recognises(file.sample)]
     has_true_title = any(file.format.is_named(file.usual_name) for file in recognised)
-    has_several_logs = len(recognised) > 1 and recognised[-1].format.run_splitter is not None
+    has_several_logs = len(recognised) > 1 and recognised[-1].format.paste_splitter is not None
     return has_true_title or has_several_logs or pastes.REPORT_MARK in whole.sample.text
 
 
@@ -147,7 +147,7 @@ def _read_paste(path: Path) -> bytes:
     data = bytearray()
     with file_reader.open_regular(path) as file:
         try:
-            for chunk in compression.unpacked(file):
+            for chunk in compression.text_chunks(file):
                 data += chunk
                 if len(data) > limits.PASTE_BYTES:
                     return b""

@@ -34,7 +34,7 @@ class ComparedLog:
     """One side of a comparison: a range of a log, with how often each pattern occurs in it and where it first does."""
 
     log: ScannedLog
-    part: LogRange
+    log_range: LogRange
     counts: Counter[LinePattern] = field(default_factory=Counter)
     first_lines: dict[LinePattern, int] = field(default_factory=dict)
     is_cut: bool = False
@@ -44,7 +44,7 @@ class ComparedLog:
         """Fill `counts` and `first_lines`, yielding after each block so that the caller can pause."""
         log = self.log
         pattern_of_shape: dict[bytes, LinePattern] = {}
-        first, last = self.part.first, self.part.last or log.scanned
+        first, last = self.log_range.first, self.log_range.last or log.last_scanned_line
         for index, block in enumerate(log.blocks):
             if block.last < first or block.first > last:
                 continue
@@ -64,17 +64,17 @@ class ComparedLog:
                 self._record(pattern_of_shape[shape], line)
             yield
 
-    def only(self, other: "ComparedLog") -> list[LinePattern]:
+    def patterns_not_in(self, other: "ComparedLog") -> list[LinePattern]:
         """The patterns that this side has and the other lacks, errors and warnings first."""
         return _trouble_first(pattern for pattern in self.counts if pattern not in other.counts)
 
-    def shared(self, other: "ComparedLog") -> list[LinePattern]:
+    def patterns_shared_with(self, other: "ComparedLog") -> list[LinePattern]:
         """The patterns that both sides have, errors and warnings first."""
         return _trouble_first(pattern for pattern in self.counts if pattern in other.counts)
 
     def _masked_message(self, line: int) -> str:
         """A line's message with single spaces, and with `*` for times, ids and what its format calls volatile."""
-        message = _TIME_OR_ID.sub("*", " ".join(self.log.entry(line).message.split()))
+        message = _TIME_OR_ID.sub("*", " ".join(self.log.parsed_line(line).message.split()))
         volatile = self.log.format.volatile
         return volatile.sub("*", message) if volatile else message
 

@@ -62,7 +62,7 @@ class JobFiles:
         for log in list(self.logs.values()):
             self._recheck(log)
         for log in [*self.earlier, *self._gone]:
-            log.index.reader.measure()
+            log.index.reader.update_size()
         self._forget_oldest_deleted()
         try:
             self._relist()
@@ -89,7 +89,7 @@ class JobFiles:
 
     def record_read_error(self, log: ScannedLog, error: OSError) -> None:
         """Have `notes` say that a log could not be read to its end."""
-        self._problems[log.name] = f"{reason(error)}, after line {log.scanned:,}"
+        self._problems[log.name] = f"{reason(error)}, after line {log.last_scanned_line:,}"
 
     def notes(self) -> Iterator[str]:
         """What the user should know about the files, such as that one is damaged or has gone."""
@@ -162,7 +162,7 @@ class JobFiles:
         self._times_retired[name] = number
         retired = log.renamed(f"{name} (earlier {number})" if number > 1 else f"{name} (earlier)")
         self.earlier = [*self.earlier, retired][-limits.EARLIER_LOGS :]
-        lines = formatting.count(log.scanned, "line")
+        lines = formatting.count(log.last_scanned_line, "line")
         event = f"{name} was {change}; its {lines} from before are in “{retired.name}”"
         self.file_events = self.file_events.with_event(event)
 

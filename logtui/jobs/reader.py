@@ -110,7 +110,7 @@ class JobReader:
     def read_block(self, log: ScannedLog) -> bool:
         """Read one more block of a log, and say whether there was one. A failure to read becomes a note on the job."""
         try:
-            return log.advance(whole=self._is_last_line_final(log))
+            return log.advance(include_partial_line=self._is_last_line_final(log))
         except OSError as error:
             self.job_files.record_read_error(log, error)
             return False
@@ -146,9 +146,9 @@ class JobReader:
             self.job,
             MappingProxyType(by_name),
             self._has_verdict,
-            bytes_read=sum(log.index.indexed for log in logs),
-            bytes_in_all=sum(log.index.size for log in logs),
-            lines_read=sum(log.scanned for log in logs),
+            bytes_read=sum(log.index.indexed_bytes for log in logs),
+            total_bytes=sum(log.index.size for log in logs),
+            lines_read=sum(log.last_scanned_line for log in logs),
             file_events=self.job_files.file_events,
         )
 
@@ -169,7 +169,7 @@ class JobReader:
 
     def _state(self) -> object:
         """A value that differs whenever a new diagnosis might."""
-        progress = [(log, log.index.indexed, len(log.collected_blocks)) for log in self.logs()]
+        progress = [(log, log.index.indexed_bytes, len(log.collected_blocks)) for log in self.logs()]
         return self._change_count, self._shared_logs.rulebook.notes, progress
 
     def _is_diagnosis_due(self, is_all_read: bool) -> bool:
@@ -263,7 +263,7 @@ class JobReader:
         yield from map(self._summary_of, self.job_files.earlier)
 
     def _summary_of(self, log: ScannedLog) -> FileSummary:
-        lines = log.scanned - log.index.first + 1
+        lines = log.last_scanned_line - log.index.first + 1
         file = log.file
         return FileSummary(log.name, self.location.path_of(file.path), file.format.name, lines, file.is_pasted)
 
@@ -274,7 +274,7 @@ def _count_lines(file: LogFile) -> int | None:
         if not file.problem and file.path.stat().st_size <= _MAX_COUNTED_BYTES:
             index = LineIndex(FileReader(file.path), file.byte_range, file.prefix)
             try:
-                while index.grow(whole=True):
+                while index.grow(include_partial_line=True):
                     pass
             finally:
                 index.reader.close()

@@ -36,7 +36,7 @@ class JobSnapshot(NamedTuple):
     has_verdict: bool = False
     """Whether `job` rests on all that the files held when they were opened."""
     bytes_read: int = 0
-    bytes_in_all: int = 0
+    total_bytes: int = 0
     lines_read: int = 0
     file_events: FileEvents = FileEvents()
 

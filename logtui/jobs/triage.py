@@ -65,7 +65,7 @@ class Triage:
         """The groups of the jobs that have a cause, largest first."""
 
     @cached_property
-    def rest(self) -> list[JobGroup]:
+    def outcome_groups(self) -> list[JobGroup]:
         """The groups that are formed by outcome. A job that is running may be in one of `groups` as well."""
         readable = [job for job in self.jobs if not job.unreadable]
         groups = {
@@ -83,7 +83,7 @@ class Triage:
         times = [job.time for job in self.jobs if job.time is not None]
         return (min(times), max(times)) if times else None
 
-    def tally(self) -> str:
+    def counts_line(self) -> str:
         """One line that counts the jobs, their outcomes and their causes."""
         counts = Counter("unreadable" if job.unreadable else job.outcome.value for job in self.jobs)
         outcomes = [

@@ -8,7 +8,7 @@ from logtui.discovery.pastes import SAME_AS
 from logtui.model import Attempt, LogRange
 from logtui.reports.excerpts import LogExcerpt, rows_by_importance
 from logtui.reports.github_markdown import MarkdownWriter
-from logtui.view.attempts import parts_of
+from logtui.view.attempts import log_ranges_of
 from logtui.view.session import JobSession
 
 _MAX_LOGS = 16
@@ -44,7 +44,7 @@ class EvidenceSection:
         self._job = session.job
         self._writer = writer
         self._attempts = attempts
-        self._log_ranges = parts_of(self._job, only_attempt)
+        self._log_ranges = log_ranges_of(self._job, only_attempt)
         self._has_custom_view = bool(session.view_options.filters) or not session.view_options.folding
 
     def blocks(self, max_size: int) -> Iterator[str]:
@@ -114,14 +114,14 @@ class EvidenceSection:
     def _filter_hits(self, log_range: LogRange) -> set[str]:
         """The messages of the first lines that pass the filters."""
         view = self._session.finished_view(log_range)
-        if not (view and view.selection):
+        if not (view and view.filtered):
             return set()
-        return {view.log.entry(line).message for line in view.selection.hits(_MAX_HITS_COMPARED)}
+        return {view.log.parsed_line(line).message for line in view.filtered.hits(_MAX_HITS_COMPARED)}
 
     def _add_cause(self, excerpts: Sequence[LogExcerpt], room: int) -> None:
         cause = self._job.cause
         for excerpt in excerpts:
-            if cause and excerpt.view.part.holds(cause.place):
+            if cause and excerpt.view.log_range.holds(cause.place):
                 excerpt.add_cause(cause.place.line, room)
 
     def _add_marked_lines(self, excerpts: Sequence[LogExcerpt], room: int) -> int:
@@ -141,7 +141,7 @@ class EvidenceSection:
                 excerpt.add_rows(important_rows, max_size)
                 excerpt.add_rows(excerpt.view.rows(), max_size)
             else:
-                usual_share = _MAIN_LOG_BYTES if excerpt.view.part == self._job.main else _OTHER_LOG_BYTES
+                usual_share = _MAIN_LOG_BYTES if excerpt.view.log_range == self._job.main else _OTHER_LOG_BYTES
                 excerpt.add_rows(important_rows, excerpt.size + min(share, usual_share))
         if self._has_custom_view:
             # The long logs get the room that the short ones have left.
@@ -163,8 +163,8 @@ class EvidenceSection:
     def _excerpt_block(self, excerpt: LogExcerpt) -> str:
         """An excerpt as a collapsible block, which starts out expanded if it is short and has the cause or a mark."""
         view, lines = excerpt.view, excerpt.lines()
-        has_cause = self._holds_cause(view.part)
-        if view.part.only:
+        has_cause = self._holds_cause(view.log_range)
+        if view.log_range.only:
             remark = "(this job's lines)"
         else:
             length = formatting.count(view.last - view.first + 1, "line")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from logtui import formatting
 from logtui.model import Attempt, Job, LineRef
 from logtui.reports.github_markdown import MarkdownWriter, byte_size
-from logtui.reports.listing import FOLD, GAP
+from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH
 from logtui.view.log_view import LogView, Row
 
 MAX_CAUSE_LENGTH = 3000
@@ -51,7 +51,7 @@ class LogExcerpt:
 
     @property
     def log_name(self) -> str:
-        return self.view.part.log
+        return self.view.log_range.log
 
     def add_cause(self, line: int, max_size: int) -> None:
         """Add the line of a cause, whatever the filters say. More of it is kept than of other lines."""
@@ -74,10 +74,10 @@ class LogExcerpt:
         if not self._rows:
             return []
         width = len(str(max(self._rows)))
-        shows_gaps = self.view.part.only is None
+        shows_gaps = self.view.log_range.only is None
 
         def gap(first: int, last: int) -> str:
-            return f"{first:>{width}}: {GAP} {formatting.count(last - first + 1, 'line')} not shown"
+            return f"{first:>{width}}: {GAP_GLYPH} {formatting.count(last - first + 1, 'line')} not shown"
 
         lines = []
         next_line = self.view.first
@@ -106,9 +106,9 @@ class LogExcerpt:
 
     def _row_text(self, row: Row, max_length: int) -> str:
         if row.is_folded and row.fold:
-            return f"{FOLD} {self.writer.clean(self.view.describe(row.fold), max_length)}"
+            return f"{FOLD_GLYPH} {self.writer.clean(self.view.describe(row.fold), max_length)}"
         text = self.writer.clean(self.view.log.index.line(row.first), max_length)
-        label = self.view.notes.labels.get(row.first)
+        label = self.view.annotations.caveats.get(row.first)
         return f"{text}  [{label}]" if label else text
 
 
@@ -120,7 +120,7 @@ def rows_by_importance(job: Job, view: LogView, attempts: Iterable[Attempt]) -> 
     """
 
     def rows_at(line_refs: Iterable[LineRef | None]) -> list[Row]:
-        lines = (ref.line for ref in line_refs if ref and ref.log == view.part.log)
+        lines = (ref.line for ref in line_refs if ref and ref.log == view.log_range.log)
         return [Row(line, line) for line in lines if view.is_shown(line)]
 
     causes = [job.cause] if job.cause else []
@@ -138,7 +138,7 @@ def rows_by_importance(job: Job, view: LogView, attempts: Iterable[Attempt]) -> 
         yield from islice(view.rows_upward(row.first - 1), _CONTEXT_ROWS)
         yield from islice(view.rows(row.first + 1), _CONTEXT_ROWS)
 
-    covers_whole_job = view.part == job.main or view.part.only is not None
+    covers_whole_job = view.log_range == job.main or view.log_range.only is not None
     for row in islice(view.rows_upward(view.last), _MAIN_LOG_ENDING_ROWS if covers_whole_job else _CONTEXT_ROWS):
         if episode_rows and row.first <= episode_rows[0].first:  # back at the start of the last episode
             break

@@ -41,7 +41,7 @@ class Report(NamedTuple):
 
     title: str
     body: str
-    redaction: str
+    redaction_summary: str
     """A sentence that says what redaction replaced."""
     random_words: Sequence[str]
     """The random-looking words that are left in the body, and may be secrets."""
@@ -191,7 +191,7 @@ class _JobReportBuilder:
             yield f"*{formatting.count(unlisted, 'more attempt')} not listed.*"
 
     def _episode_item(self, episode: Episode) -> str:
-        description = self.writer.prose(f"{episode.name}: {episode.story}", limit=300)
+        description = self.writer.prose(f"{episode.name}: {episode.summary}", limit=300)
         return f"- {episode.outcome.glyph} {description}"
 
     def _attempt_row(self, attempt: Attempt) -> list[str]:

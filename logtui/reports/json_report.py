@@ -59,7 +59,7 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
 
 
 def _episode(episode: Episode) -> JsonObject:
-    return {"name": episode.name, "story": episode.story, "outcome": episode.outcome}
+    return {"name": episode.name, "story": episode.summary, "outcome": episode.outcome}
 
 
 def _file(file: FileSummary) -> JsonObject:

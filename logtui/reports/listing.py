@@ -9,13 +9,13 @@ from logtui.model import Attempt, Job, LogRange
 from logtui.reports import verdict
 from logtui.sources.open_files import kept_open
 from logtui.text.line_index import LineIndex
-from logtui.view.attempts import find_attempt, parts_of
+from logtui.view.attempts import find_attempt, log_ranges_of
 from logtui.view.log_view import LogView, Row
 from logtui.view.session import JobSession
 
-GAP = "⋯"
+GAP_GLYPH = "⋯"
 """The glyph that stands for lines that are left out."""
-FOLD = "▸"
+FOLD_GLYPH = "▸"
 """The glyph that starts a folded row."""
 
 _NUMBER_WIDTH = 7
@@ -26,16 +26,16 @@ def _row_text(view: LogView, row: Row) -> str:
     """A row behind its line number: what a fold holds, or a line with its glyph, attempt bracket and label."""
     number = str(row.first).rjust(_NUMBER_WIDTH)
     if row.fold and row.is_folded:
-        return f"{number} {FOLD} {view.describe(row.fold)}"
+        return f"{number} {FOLD_GLYPH} {view.describe(row.fold)}"
     role = view.role(row.first)
-    bracket = f"{view.notes.bracket(row.first):2} " if view.notes.attempts else ""
-    label = f"  [{view.notes.labels[row.first]}]" if row.first in view.notes.labels else ""
+    bracket = f"{view.annotations.bracket(row.first):2} " if view.annotations.attempts else ""
+    label = f"  [{view.annotations.caveats[row.first]}]" if row.first in view.annotations.caveats else ""
     return f"{number} {role.glyph if role else ' '} {bracket}{view.log.index.line(row.first)}{label}"
 
 
 def gap_text(line_count: int) -> str:
     """The text that stands for lines that a filter hides."""
-    return f"{GAP} {formatting.count(line_count, 'line')} hidden"
+    return f"{GAP_GLYPH} {formatting.count(line_count, 'line')} hidden"
 
 
 def _log_heading(job: Job, log_range: LogRange) -> str:
@@ -63,7 +63,7 @@ class RowPrinter:
         """
         self._session.sync()
         job = self._session.job
-        for log_range in parts_of(job, only_attempt):
+        for log_range in log_ranges_of(job, only_attempt):
             with kept_open():
                 if view := self._session.finished_view(log_range):
                     yield from self._new_lines_of(view, _log_heading(job, log_range), may_grow)
@@ -71,7 +71,7 @@ class RowPrinter:
     def _new_lines_of(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:
         index = view.log.index
         last_line = self._last_printed.get(index, 0)
-        shows_gaps, episodes_by_line = view.shows_gaps, view.notes.headings
+        shows_gaps, episodes_by_line = view.shows_gaps, view.annotations.headings
         for whole_row in view.rows(last_line + 1):
             row = view.clipped(whole_row, last_line + 1) if whole_row.fold else whole_row
             if may_grow and whole_row.is_folded and row.last == view.last:
@@ -84,7 +84,7 @@ class RowPrinter:
             if shows_gaps and last_line and row.first > last_line + 1:
                 yield f"{_NO_NUMBER} {gap_text(row.first - last_line - 1)}"
             for episode in episodes_by_line.get(row.first, ()):
-                yield f"{_NO_NUMBER} ── {episode.name}: {episode.story}"
+                yield f"{_NO_NUMBER} ── {episode.name}: {episode.summary}"
             yield _row_text(view, row)
             last_line = self._last_printed[index] = row.last
 
@@ -99,7 +99,7 @@ class FollowPrinter:
         self._file_events_seen = 0
         self._last_verdict = ""
 
-    def news(self, *, may_grow: bool) -> Iterator[str]:
+    def new_lines(self, *, may_grow: bool) -> Iterator[str]:
         """Yield what is new since the last call: file events, rows, and the verdict if it has changed."""
         self._session.sync()
         job, events = self._session.job, self._session.snapshot.file_events

@@ -53,7 +53,7 @@ def _cause_lines(job: Job, cause: Cause) -> Iterator[str]:
     quotes += [(Role.CONSEQUENCE, quote) for quote in cause.chain]
     width = max(len(job.cite(quote.place)) for _, quote in quotes)
     for role, quote in quotes:
-        label = f"  [{job.labels[quote.place]}]" if quote.place in job.labels else ""
+        label = f"  [{job.line_caveats[quote.place]}]" if quote.place in job.line_caveats else ""
         yield f"  {role.glyph} {job.cite(quote.place):{width}}  {_shorten(quote.text.strip())}{label}"
     if cause.advice:
         yield ""
@@ -63,7 +63,7 @@ def _cause_lines(job: Job, cause: Cause) -> Iterator[str]:
 def _other_cause_lines(job: Job, only_attempt: Attempt | None) -> Iterator[str]:
     """Yield the job's other causes, or the cause of `only_attempt`, without repeating the job's own."""
     if only_attempt:
-        lead_in = f"Attempt {job.label(only_attempt)}"
+        lead_in = f"Attempt {job.attempt_label(only_attempt)}"
         causes = [only_attempt.cause] if only_attempt.cause else []
     else:
         lead_in = "Also"
@@ -88,7 +88,7 @@ def _attempt_lines(job: Job, only_attempt: Attempt | None) -> Iterator[str]:
     for index in episode_indexes:
         if index is not None:
             episode = job.episodes[index]
-            yield f"{episode.outcome.glyph} {episode.name}: {episode.story}"
+            yield f"{episode.outcome.glyph} {episode.name}: {episode.summary}"
         yield from (_attempt_line(job, attempt) for attempt in attempts if attempt.episode == index)
     if not only_attempt and len(job.episodes) > _MAX_EPISODES:
         yield f"… and {len(job.episodes) - _MAX_EPISODES:,} more; --json has them all"
@@ -106,15 +106,15 @@ def _attempt_line(job: Job, attempt: Attempt) -> str:
 
 def tree_summary(triage: Triage) -> Iterator[str]:
     """Yield the lines of a summary of many jobs: a paragraph for each cause, and a line for each other group."""
-    yield triage.tally()
+    yield triage.counts_line()
     for group in triage.groups:
         assert group.cause
         yield ""
         yield f"{len(group.jobs):>5,}  ✖ {_shorten(group.title)} · {verdict.blame(group.cause)}"
         yield from (_GROUP_INDENT + detail for detail in _group_details(triage, group, group.cause))
-    if triage.rest:
+    if triage.outcome_groups:
         yield ""
-    for group in triage.rest:
+    for group in triage.outcome_groups:
         yield f"{len(group.jobs):>5,}  {group.title}: {_job_ids(group)}"
         for job in group.jobs[:_MAX_JOBS_PER_GROUP]:
             if job.unreadable and job.notes:
@@ -123,7 +123,7 @@ def tree_summary(triage: Triage) -> Iterator[str]:
 
 def _group_details(triage: Triage, group: JobGroup, cause: Cause) -> Iterator[str]:
     """Yield when a group's cause was seen, what its jobs share, an example, the advice and the jobs' ids."""
-    if period := seen(group):
+    if period := seen_period(group):
         yield f"{period}  {histogram(group.times, triage.span)}"
     yield from triage.in_common(group)
     example = group.jobs[0]
@@ -133,7 +133,7 @@ def _group_details(triage: Triage, group: JobGroup, cause: Cause) -> Iterator[st
     yield f"Jobs: {_job_ids(group)}"
 
 
-def seen(group: JobGroup) -> str:
+def seen_period(group: JobGroup) -> str:
     """The period from a group's first job to its last, or one time if they are the same. Empty if none has a time."""
     if not group.times:
         return ""
@@ -163,14 +163,14 @@ def comparison_sections(comparison: Comparison, names: tuple[str, str]) -> Itera
     def section(title: str, side: ComparedLog, patterns: list[LinePattern]) -> ComparisonSection:
         return ComparisonSection(f"{title}: {formatting.count(len(patterns), 'kind')} of line{caveat}", side, patterns)
 
-    shared = one.shared(other)
+    shared = one.patterns_shared_with(other)
     yield section("Errors and warnings in both", one, [pattern for pattern in shared if pattern.is_trouble])
-    yield section(f"Only in {one_name}", one, one.only(other))
-    yield section(f"Only in {other_name}", other, other.only(one))
+    yield section(f"Only in {one_name}", one, one.patterns_not_in(other))
+    yield section(f"Only in {other_name}", other, other.patterns_not_in(one))
     yield section("Other lines in both", one, [pattern for pattern in shared if not pattern.is_trouble])
 
 
-def against_summary(session: JobSession, attempt: Attempt | None, baseline: ScannedLog) -> list[str]:
+def comparison_summary(session: JobSession, attempt: Attempt | None, baseline: ScannedLog) -> list[str]:
     """The lines for `--against`: how an attempt, by default the one that the verdict is about, differs from a log."""
     job = session.job
     attempt = attempt or job.focus

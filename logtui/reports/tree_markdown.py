@@ -17,7 +17,7 @@ from logtui.reports.github_markdown import (
 )
 from logtui.reports.job_markdown import FOOTER_BYTES, Draft, Report, build_report
 from logtui.reports.redaction import Redactor
-from logtui.reports.summary import seen
+from logtui.reports.summary import seen_period
 
 _MAX_OVERVIEW_ROWS = 30
 _MAX_CONSEQUENCES = 3
@@ -34,7 +34,7 @@ def tree_report(triage: Triage, redactor: Redactor, filter_text: str = "") -> Re
 
 
 def _write_draft(triage: Triage, writer: MarkdownWriter, filter_text: str) -> Draft:
-    blocks = [f"## {triage.tally()}"]
+    blocks = [f"## {triage.counts_line()}"]
     if filter_text:
         blocks.append(f"Only the jobs with {writer.code(filter_text, limit=100)}.")
     if triage.groups:
@@ -42,7 +42,7 @@ def _write_draft(triage: Triage, writer: MarkdownWriter, filter_text: str) -> Dr
         blocks.append(table(["Jobs", "Cause", "Whose fault", "Seen"], rows))
 
     room = MAX_REPORT_BYTES - byte_size(*blocks) - FOOTER_BYTES
-    groups = [*triage.groups, *triage.rest]
+    groups = [*triage.groups, *triage.outcome_groups]
     sections: list[str] = []
     for group in groups:
         section = "\n\n".join(_group_section(triage, group, writer))
@@ -59,12 +59,12 @@ def _write_draft(triage: Triage, writer: MarkdownWriter, filter_text: str) -> Dr
         group_count = formatting.count(len(left_out), "smaller group")
         job_count = formatting.count(sum(len(group.jobs) for group in left_out), "job")
         blocks.append(f"*Left out to fit GitHub's limit: {group_count} with {job_count}.*")
-    return Draft(f"Triage of {triage.tally()}".replace(" · ", ", "), "\n\n".join(blocks))
+    return Draft(f"Triage of {triage.counts_line()}".replace(" · ", ", "), "\n\n".join(blocks))
 
 
 def _overview_row(group: JobGroup, writer: MarkdownWriter) -> list[str]:
     owner = group.cause.owner if group.cause else ""
-    return [f"{len(group.jobs):,}", _group_title(group, writer, limit=120), owner, seen(group)]
+    return [f"{len(group.jobs):,}", _group_title(group, writer, limit=120), owner, seen_period(group)]
 
 
 def _group_title(group: JobGroup, writer: MarkdownWriter, limit: int) -> str:
@@ -84,7 +84,7 @@ def _group_section(triage: Triage, group: JobGroup, writer: MarkdownWriter) -> I
 
 def _group_facts(triage: Triage, group: JobGroup, cause: Cause, writer: MarkdownWriter) -> Iterator[str]:
     yield f"{sentence(verdict.blame(cause))} {verdict.retry_advice(cause)}".strip()
-    if period := seen(group):
+    if period := seen_period(group):
         yield f"Seen {period}."
     for claim in triage.in_common(group):
         yield f"In common: {writer.prose(claim, limit=300)}."

@@ -37,7 +37,7 @@ class RuleSet:
         """The matcher for noise, which is folded."""
         self.routine_labels = list(dict.fromkeys(rule.label for rule in rules if rule.label))
         """The labels of the routine rules, each once, in the order of the rules."""
-        self.needles = [
+        self.prefilter_keywords = [
             _prefilter_keyword(pattern)
             for rule in user_rules
             if rule.kind is not RuleKind.ROUTINE

@@ -49,7 +49,7 @@ def is_compressed(head: bytes) -> bool:
 
 
 def needs_conversion(head: bytes) -> bool:
-    """Whether a file has to go through `unpacked` to be read as text, going by its first bytes."""
+    """Whether a file has to go through `text_chunks` to be read as text, going by its first bytes."""
     return is_compressed(head) or bool(_wide_encoding(head)) or _ends_lines_with_cr(head)
 
 
@@ -117,7 +117,7 @@ def _open_decompressor(head: bytes, file: BinaryIO) -> _Decompressor | None:
         raise DamagedError(f"packed in a way that this Python cannot read ({error}); unpack it first") from None
 
 
-def unpacked(file: BinaryIO) -> Iterator[bytes]:
+def text_chunks(file: BinaryIO) -> Iterator[bytes]:
     """The file's text in chunks: decompressed, with UTF-16 and UTF-32 turned into UTF-8, and CR line ends into LF."""
     decoder = None
     cr_ends_lines = False

@@ -69,7 +69,7 @@ def _converted_sample(file: BinaryIO) -> tuple[bytes, bytes]:
     file.seek(0)
     text = bytearray()
     with suppress(compression.DamagedError):  # reported when the whole file is read
-        for chunk in compression.unpacked(file):
+        for chunk in compression.text_chunks(file):
             text += chunk
             if len(text) > _CONVERTED_SAMPLE_BYTES:
                 break
@@ -143,7 +143,7 @@ class FileReader:
         self.size, self.padding, self.problem = other.size, other.padding, other.problem
         self._status, self._is_copy, self._may_change_unseen = other._status, other._is_copy, other._may_change_unseen
 
-    def measure(self) -> None:
+    def update_size(self) -> None:
         """Update `size` through the reference, for a file that may still be written after it has lost its name."""
         with suppress(OSError):
             if (size := os.fstat(self._handle.fileno()).st_size) != self.size + self.padding:
@@ -201,7 +201,7 @@ class FileReader:
         except OSError as error:
             raise LogtuiError(write_failure_message(error)) from None
         try:
-            for chunk in compression.unpacked(original):
+            for chunk in compression.text_chunks(original):
                 write_all(copy, chunk)
         except compression.DamagedError as error:
             self.problem = str(error)

@@ -25,7 +25,7 @@ class _ReadThread(threading.Thread):
         self.data = self._read()
 
 
-def set_impatient(enabled: bool) -> None:
+def set_timeout_enabled(enabled: bool) -> None:
     """Turn the timeout of `read_with_timeout` on or off for the calling thread. It starts out off."""
     _this_thread.has_timeout = enabled
 

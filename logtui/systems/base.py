@@ -18,7 +18,7 @@ class TraceRule(NamedTuple):
     """The order in which a line's names are offered, lowest first. A path has rank 50."""
     kind: str
     """What the user is told that the name is, such as "node"."""
-    finds: str
+    pattern: str
     """The regular expression that finds such names in a message. Its one group is the name."""
     mention: str = r"(?<![\w-]){}(?!\w)"
     """The regular expression for any mention of a name, which stands in it as `{}`."""
@@ -63,7 +63,7 @@ class System(ABC):
 
     trace_rules: tuple[TraceRule, ...] = ()
     """The kinds of name in the system's logs that can be traced, besides paths. They apply to every system's jobs."""
-    not_paths: tuple[str, ...] = ()
+    non_path_prefixes: tuple[str, ...] = ()
     """The prefixes of words in the system's logs that resemble paths, but are not worth tracing as such."""
 
     def respell(self, file_name: str) -> str:

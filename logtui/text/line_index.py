@@ -18,9 +18,9 @@ from logtui.text.lru_cache import LruCache
 BLOCK_BYTES = 120 << 10
 """The size at which a block is full.
 
-Together with `_OVERHANG`, it is under the size from which malloc maps fresh pages for each read.
+Together with `_READ_AHEAD_BYTES`, it is under the size from which malloc maps fresh pages for each read.
 """
-_OVERHANG = 4 << 10
+_READ_AHEAD_BYTES = 4 << 10
 """How far past `BLOCK_BYTES` a read goes to find a line's end, and how much of a huge line's end is kept."""
 _FINGERPRINT_BYTES = 4096
 """How much of each end of the indexed text is remembered, to tell whether a file is still the same log."""
@@ -119,7 +119,7 @@ class LineIndex:
         self._tail = b""
         """The last bytes that were indexed."""
         self._exhausted_at: tuple[int, bool] | None = None
-        """The size and `whole` with which `grow` last found nothing to add, so that it does not read that again."""
+        """The size and argument with which `grow` last found nothing to add, so that it does not read that again."""
         self._overwritten = False
         """Whether the file has been truncated or rewritten, so that it no longer holds this log."""
 
@@ -135,22 +135,26 @@ class LineIndex:
         return end - self._byte_range.start
 
     @property
-    def indexed(self) -> int:
+    def indexed_bytes(self) -> int:
         """How many bytes have been indexed."""
         return self.blocks[-1].offset + self.blocks[-1].size if self.blocks else 0
 
-    def grow(self, *, whole: bool) -> bool:
+    def grow(self, *, include_partial_line: bool) -> bool:
         """Index one more block, or more of the last, and return whether there was anything to add.
 
-        A last line with no LF is held back unless `whole`.
+        A last line with no LF is held back unless `include_partial_line`.
         """
-        if self._overwritten or self.size <= self.indexed or self._exhausted_at == (self.size, whole):
+        if (
+            self._overwritten
+            or self.size <= self.indexed_bytes
+            or self._exhausted_at == (self.size, include_partial_line)
+        ):
             return False
         unfinished = self.blocks[-1] if self.blocks and not self.blocks[-1].is_full else None
-        offset, first = (unfinished.offset, unfinished.first) if unfinished else (self.indexed, self.last + 1)
-        size, data = self._read_new_block(offset, whole)
-        if offset + size <= self.indexed:
-            self._exhausted_at = (self.size, whole)
+        offset, first = (unfinished.offset, unfinished.first) if unfinished else (self.indexed_bytes, self.last + 1)
+        size, data = self._read_new_block(offset, include_partial_line)
+        if offset + size <= self.indexed_bytes:
+            self._exhausted_at = (self.size, include_partial_line)
             return False
         terminated = data.endswith(b"\n")
         line_count = count_lines(data) if terminated else count_lines(data) + 1
@@ -177,16 +181,16 @@ class LineIndex:
                 self.reader.adopt(current)
                 return None
             if current.identity != self.reader.identity:
-                self.reader.measure()
+                self.reader.update_size()
                 return FileChange.REPLACED
             self._overwritten = True
-            return FileChange.TRUNCATED if current.size < self.indexed else FileChange.REWRITTEN
+            return FileChange.TRUNCATED if current.size < self.indexed_bytes else FileChange.REWRITTEN
         finally:
             current.close()
 
     def is_continued_by(self, current: FileReader) -> bool:
         """Whether another file starts with what was read of this one, going by the bytes that were remembered."""
-        expected = [(0, self._head), (self.indexed - len(self._tail), self._tail)]
+        expected = [(0, self._head), (self.indexed_bytes - len(self._tail), self._tail)]
         if current.size == self.reader.size and current.modified != self.reader.modified:
             # It was written without growing, so it may have been changed between its ends.
             expected += [(block.offset, data[: min(block.size, BLOCK_BYTES)]) for block, data in self._kept.values()]
@@ -248,7 +252,8 @@ class LineIndex:
 
     def original(self, number: int) -> str:
         """The line as the file has it, less escape sequences."""
-        return decode(to_utf8(without_escapes(self.raw_line(number))))
+        block = self.blocks[self.block_at(number)]
+        return decode(to_utf8(without_escapes(self.raw_line(number)), within=self.raw(block)))
 
     def originals(self, first: int, last: int) -> Iterator[tuple[int, str]]:
         """The lines from `first` to `last` with their numbers, each as `original` gives it."""
@@ -270,13 +275,13 @@ class LineIndex:
         """Read from an offset within the log, and not past its end."""
         return self.reader.read(self._byte_range.start + offset, min(size, self.size - offset))
 
-    def _read_new_block(self, offset: int, whole: bool) -> tuple[int, bytes]:
+    def _read_new_block(self, offset: int, include_partial_line: bool) -> tuple[int, bytes]:
         """The size and bytes of the block that starts at `offset`."""
-        data = self._read(offset, BLOCK_BYTES + _OVERHANG)
+        data = self._read(offset, BLOCK_BYTES + _READ_AHEAD_BYTES)
         size = data.find(b"\n", BLOCK_BYTES - 1) + 1
         if not size:  # the block's last line is long, or the log ends before the block is full
             end, is_terminated = self._find_line_end(offset + len(data))
-            size = end - offset if is_terminated or whole else data.rfind(b"\n") + 1
+            size = end - offset if is_terminated or include_partial_line else data.rfind(b"\n") + 1
         if size > len(data):
             return size, self._read_block(offset, size)
         return size, data[:size]
@@ -294,7 +299,9 @@ class LineIndex:
         if size <= 2 * BLOCK_BYTES:
             return self._read(offset, size)
         # All that is left out lies inside the block's last line.
-        return self._read(offset, 2 * BLOCK_BYTES - _OVERHANG) + self._read(offset + size - _OVERHANG, _OVERHANG)
+        return self._read(offset, 2 * BLOCK_BYTES - _READ_AHEAD_BYTES) + self._read(
+            offset + size - _READ_AHEAD_BYTES, _READ_AHEAD_BYTES
+        )
 
     def _reread_block(self, block: Block) -> bytes:
         """An indexed block's bytes or, if the file no longer holds them, a placeholder for each of its lines."""

@@ -106,7 +106,7 @@ class JobViewState:
         """Show an attempt's log, and move the main pane to where the attempt begins."""
         self._set_attempt(attempt)
         view = self.main_pane.view
-        if view and attempt.start and attempt.start.log == view.part.log:
+        if view and attempt.start and attempt.start.log == view.log_range.log:
             self.main_pane.jump(attempt.start.line)
         elif view and not attempt.start and attempt.lines:
             self.main_pane.jump(attempt.lines[0])
@@ -198,7 +198,7 @@ class JobViewState:
             if view is None or (pane is self.main_pane and pane is not self.pane):
                 continue
             name = self.session.snapshot.name_of(view.log)
-            if name == view.part.log:
+            if name == view.log_range.log:
                 continue
             owner = next((attempt for attempt in self.attempts if attempt.log and attempt.log.log == name), None)
             self._opened_files.append(name)
@@ -224,7 +224,7 @@ class JobViewState:
         elif not self.has_attempt_pane:
             self.pane = self.main_pane
         session.show(pane.view for pane in (self.pane, self.inactive_pane) if pane.view)
-        for view in session.on_show:
+        for view in session.shown_views:
             view.search(self.display_options.query)
 
     def _fill_attempt_pane(self) -> None:
@@ -260,7 +260,7 @@ class JobViewState:
             return
         place = LineRef(view.log.name, row.first)
         holding = (attempt for attempt in self.attempts if attempt.log and attempt.log.holds(place))
-        attempt = view.notes.attempts.get(row.first) or next(holding, None)
+        attempt = view.annotations.attempts.get(row.first) or next(holding, None)
         if attempt is None and not self.other_file:
             attempt = self._latest_attempt_of_episode(place)
         if attempt and attempt is not self.attempt:

@@ -25,8 +25,8 @@ def show(request: UserRequest, theme: str | None) -> int:
     # The reading thread is often busy, and by default a key would wait 5 ms for it at every turn.
     sys.setswitchinterval(0.0005)
     app = LogtuiApp(request, palette)
-    read_timeout.set_impatient(True)
-    with watching(request.finder.watched, app.worker.poll_now):
+    read_timeout.set_timeout_enabled(True)
+    with watching(request.finder.folders_to_watch, app.worker.poll_now):
         asyncio.run(_run(app))
     if app.worker.is_blocked:
         warn_of_stuck_read()

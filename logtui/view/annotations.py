@@ -6,13 +6,13 @@ from logtui.model import Attempt, Episode, Job, Role, Section
 
 
 class LineAnnotations:
-    """The roles, labels, headings and attempts that a job gives to the lines of one log, by line number."""
+    """The roles, caveats, headings and attempts that a job gives to the lines of one log, by line number."""
 
     def __init__(self, job: Job, log_name: str) -> None:
         self.roles = _roles(job, log_name)
         self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
         """The lines that are a cause or a consequence of one, in order."""
-        self.labels = {ref.line: label for ref, label in job.labels.items() if ref.log == log_name}
+        self.caveats = {ref.line: caveat for ref, caveat in job.line_caveats.items() if ref.log == log_name}
         self.headings = _episode_starts(job, log_name)
         """The episodes that start at each line."""
         self.attempts = _attempt_announcements(job, log_name)

@@ -15,14 +15,14 @@ def find_attempt(job: Job, label: str) -> Attempt:
             return attempt
     for attempt in notable:
         episode_number = (attempt.episode or 0) + 1
-        if label in (job.label(attempt), f"{episode_number}.{attempt.number}"):
+        if label in (job.attempt_label(attempt), f"{episode_number}.{attempt.number}"):
             return attempt
-    labels = [job.label(attempt) for attempt in notable]
+    labels = [job.attempt_label(attempt) for attempt in notable]
     hint = f"choose from {formatting.listing(labels, _MAX_LABELS_LISTED)}" if labels else "it has none to choose"
     raise LogtuiError(f"job {job.id} has no attempt {label}; {hint}")
 
 
-def parts_of(job: Job, attempt: Attempt | None = None) -> list[LogRange]:
+def log_ranges_of(job: Job, attempt: Attempt | None = None) -> list[LogRange]:
     """The ranges to show for a job, or for one of its attempts. Each log has one range, so no line comes twice."""
     if attempt and attempt.log and job.main and attempt.log.log == job.main.log:
         return [attempt.log]

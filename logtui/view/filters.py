@@ -190,15 +190,15 @@ class SearchMatches(IncrementalFilter):
     """The lines that a search finds, among those that the filters leave."""
 
     def __init__(
-        self, log: ScannedLog, log_range: LogRange, query: SearchQuery, selection: FilteredLines | None = None
+        self, log: ScannedLog, log_range: LogRange, query: SearchQuery, filtered: FilteredLines | None = None
     ) -> None:
         super().__init__(log, log_range)
         self.query = query
-        self._selection = selection
+        self._filtered = filtered
 
     def _passing_lines(self, index: int, block: Block, candidates: int) -> int:
-        if self._selection:
-            candidates &= self._selection.lines.mask(index)
+        if self._filtered:
+            candidates &= self._filtered.lines.mask(index)
         if not candidates:
             return 0
         return candidates & self.query.mask(self._log.index.text_uncached(block))

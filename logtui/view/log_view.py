@@ -43,7 +43,7 @@ class Fold(NamedTuple):
 
     first: int
     last: int
-    lines: int
+    line_count: int
     """How many lines it holds, not counting those that a filter hides."""
     is_routine: bool = False
     title: str | None = None
@@ -81,7 +81,7 @@ class LogView:
     ) -> None:
         """All views of one log share its `folds` and `marks`."""
         self.marks = marks
-        self.selection: FilteredLines | None = None
+        self.filtered: FilteredLines | None = None
         """The lines that the filters leave. None if no line of the range is hidden."""
         self.matches: SearchMatches | None = None
         """The lines that the search finds. None if there is no search."""
@@ -89,8 +89,8 @@ class LogView:
         self._view_options = view_options
         self._toggled: set[int] = set()
         """A line in each fold that the user has opened, or closed while all are open."""
-        # What `selection`, `notes` and `_pinned` were worked out from, so that each is redone only on a change.
-        self._selection_inputs: object = None
+        # What `filtered`, `annotations` and `_pinned` were worked out from, so that each is redone only on a change.
+        self._filter_inputs: object = None
         self._annotated_job: Job | None = None
         self._annotated_log = ""
         self._pinned_marks: set[int] | None = None
@@ -99,26 +99,26 @@ class LogView:
     def sync(self, log: ScannedLog, log_range: LogRange, job: Job, view_options: ViewOptions) -> None:
         """Take in what has been read or changed. Between two calls, the rows stand still."""
         self.log = log
-        self.part = log_range
+        self.log_range = log_range
         self.first = max(log_range.first, log.index.first)
-        self.last = min(log_range.last or log.scanned, log.scanned)
+        self.last = min(log_range.last or log.last_scanned_line, log.last_scanned_line)
         self._summarised = self._folds.summarised
         self._cached_fold: Fold | None = None
         if job is not self._annotated_job or log_range.log != self._annotated_log:
-            self.notes = LineAnnotations(job, log_range.log)
+            self.annotations = LineAnnotations(job, log_range.log)
             self._annotated_job, self._annotated_log = job, log_range.log
             self._pinned_marks = None
         self._update_pinned()
         if view_options.folding != self._view_options.folding:
             self._toggled.clear()
         self._view_options = view_options
-        self._update_selection()
+        self._update_filtered()
 
     def search(self, query: SearchQuery | None) -> None:
         """Start a search, unless it is the current one. None ends the search."""
         current = self.matches.query if self.matches else None
         if query is not current:
-            self.matches = SearchMatches(self.log, self.part, query, self.selection) if query else None
+            self.matches = SearchMatches(self.log, self.log_range, query, self.filtered) if query else None
 
     def advance_filters(self) -> bool:
         """Filter or search one more block, and say whether there was one. Only the reading thread may call it."""
@@ -127,7 +127,7 @@ class LogView:
     @property
     def progress(self) -> float:
         """How far the slowest pass over what has been read is, from 0 to 1."""
-        block_count, line_count = max(1, len(self.log.blocks)), max(1, self.log.scanned)
+        block_count, line_count = max(1, len(self.log.blocks)), max(1, self.log.last_scanned_line)
         folding = 1.0 if self._folds.is_done else self._folds.summarised / block_count
         filtering = [each.reached / line_count for each in self._line_filters() if not each.is_done]
         return min([folding, *filtering])
@@ -135,26 +135,26 @@ class LogView:
     @property
     def shows_gaps(self) -> bool:
         """Whether to mark where filters hide lines, as is done between hits that have context."""
-        return self.selection is not None and self.selection.context > 0
+        return self.filtered is not None and self.filtered.context > 0
 
     def role(self, line: int) -> Role | None:
         """The line's role in the diagnosis, or else the role that it has by itself."""
-        return self.notes.roles.get(line) or self.log.role(line)
+        return self.annotations.roles.get(line) or self.log.role(line)
 
     def is_shown(self, line: int) -> bool:
         """Whether the line is in the range and passes the filters. It may still be in a closed fold."""
-        return self.first <= line <= self.last and (self.selection is None or line in self.selection.lines)
+        return self.first <= line <= self.last and (self.filtered is None or line in self.filtered.lines)
 
     def row_from(self, line: int) -> Row | None:
         """The row that holds the line or, if a filter hides that, the next."""
         line = max(line, self.first)
-        found = self.selection.lines.at_or_after(line) if self.selection else line
+        found = self.filtered.lines.at_or_after(line) if self.filtered else line
         return self._row_at(found) if found is not None and found <= self.last else None
 
     def row_up_to(self, line: int) -> Row | None:
         """The row that holds the line or, if a filter hides that, the previous."""
         line = min(line, self.last)
-        found = self.selection.lines.at_or_before(line) if self.selection else line
+        found = self.filtered.lines.at_or_before(line) if self.filtered else line
         return self._row_at(found) if found is not None and found >= self.first else None
 
     def rows(self, start: int = 0) -> Iterator[Row]:
@@ -163,7 +163,7 @@ class LogView:
         while row:
             yield row
             line = row.last + 1
-            if not (row.fold or self.selection or self.notes.sections) and line < self.last:
+            if not (row.fold or self.filtered or self.annotations.sections) and line < self.last:
                 # Skip to the next run: where nothing folds, a long log would otherwise be asked about line by line.
                 run_start = min(self._folds.next_line_in_run(line), self.last)
                 single_lines = range(line, run_start)
@@ -180,10 +180,10 @@ class LogView:
 
     def lines(self, first: int, last: int) -> Iterator[int]:
         """The lines from `first` to `last` that pass the filters, folded or not."""
-        line = self.selection.lines.at_or_after(first) if self.selection else first
+        line = self.filtered.lines.at_or_after(first) if self.filtered else first
         while line is not None and line <= last:
             yield line
-            line = self.selection.lines.at_or_after(line + 1) if self.selection else line + 1
+            line = self.filtered.lines.at_or_after(line + 1) if self.filtered else line + 1
 
     def nearest(self, lines: LineSet, start: int, step: int) -> int | None:
         """The first of `lines` that passes the filters, going from `start` down if `step` is positive, or else up."""
@@ -194,7 +194,7 @@ class LogView:
         # The two sets leapfrog each other until they land on the same line.
         while self.first <= line <= self.last:
             wanted = seek(lines, line)
-            shown = seek(self.selection.lines, line) if self.selection else line
+            shown = seek(self.filtered.lines, line) if self.filtered else line
             if wanted is None or shown is None:
                 return None
             if wanted == shown == line:
@@ -235,12 +235,12 @@ class LogView:
 
     def describe(self, fold: Fold) -> str:
         """The text of a fold's row, which says what the fold holds."""
-        size = formatting.count(fold.lines, "line")
+        size = formatting.count(fold.line_count, "line")
         if fold.title is not None:
             return f"{fold.title} · {size}"
         if not fold.is_routine:
-            return f"{size} like: {self.log.entry(fold.first).message.strip()}"
-        if fold.lines < fold.last - fold.first + 1:  # the counts by label would include lines that a filter hides
+            return f"{size} like: {self.log.parsed_line(fold.first).message.strip()}"
+        if fold.line_count < fold.last - fold.first + 1:  # the counts by label would include lines that a filter hides
             return f"{size}, all routine"
         counts = self._folds.count_by_label(fold.first, fold.last)
         labels = sorted(counts, key=lambda label: (-counts[label], label))
@@ -252,39 +252,41 @@ class LogView:
         """The row without its lines above `first`, for a fold whose start has been shown already."""
         if row.first >= first or row.fold is None:
             return row
-        return Row(first, row.last, row.fold._replace(first=first, lines=self._count_shown(first, row.last)))
+        return Row(first, row.last, row.fold._replace(first=first, line_count=self._count_shown(first, row.last)))
 
     def _line_filters(self) -> list[IncrementalFilter]:
-        """The passes that there are, with the selection first, because the search builds on it."""
-        return [line_filter for line_filter in (self.selection, self.matches) if line_filter]
+        """The passes that there are, with the filters first, because the search builds on them."""
+        return [line_filter for line_filter in (self.filtered, self.matches) if line_filter]
 
     def _update_pinned(self) -> None:
         """Work out the lines that no fold may hide, if the marks or the annotations have changed."""
         if self._pinned_marks != self.marks:
             self._pinned_marks = set(self.marks)
-            self._pinned = sorted(self.notes.pinned_lines() | self.marks)
+            self._pinned = sorted(self.annotations.pinned_lines() | self.marks)
             self._cached_fold = None
 
-    def _update_selection(self) -> None:
-        """Start filtering and searching afresh, if anything that the selection depends on has changed."""
-        log_range, context = self.part, self._view_options.context_lines
+    def _update_filtered(self) -> None:
+        """Start filtering and searching afresh, if anything that they depend on has changed."""
+        log_range, context = self.log_range, self._view_options.context_lines
         filters = [filter_ for filter_ in self._view_options.filters if self._applies(filter_)]
-        cited = [line for line in self.notes.cited if line not in self.log.errors] if ErrorsOnly() in filters else []
+        cited = (
+            [line for line in self.annotations.cited if line not in self.log.errors] if ErrorsOnly() in filters else []
+        )
         hides_lines = bool(filters) or log_range.only is not None
         # The log's name is left out, so that renaming it does not start the work again.
         inputs = (filters, context, cited, log_range.first, log_range.last, log_range.only) if hides_lines else None
-        if inputs == self._selection_inputs:
+        if inputs == self._filter_inputs:
             return
-        self._selection_inputs = inputs
-        self.selection = FilteredLines(self.log, log_range, filters, context, cited) if hides_lines else None
+        self._filter_inputs = inputs
+        self.filtered = FilteredLines(self.log, log_range, filters, context, cited) if hides_lines else None
         if self.matches:
-            self.matches = SearchMatches(self.log, log_range, self.matches.query, self.selection)
+            self.matches = SearchMatches(self.log, log_range, self.matches.query, self.filtered)
 
     def _applies(self, filter_: Filter) -> bool:
         """Whether a filter applies to this view. `OneActor` applies only to a whole log of its own format."""
         if not isinstance(filter_, OneActor):
             return True
-        is_whole_log = self.part.first == 1 and self.part.last is None
+        is_whole_log = self.log_range.first == 1 and self.log_range.last is None
         return is_whole_log and filter_.format is self.log.format
 
     def _row_at(self, line: int) -> Row:
@@ -301,7 +303,7 @@ class LogView:
         """The fold that holds a line, whether open or closed. Lines that a filter has picked never fold."""
         if self._cached_fold and self._cached_fold.first <= line <= self._cached_fold.last:
             return self._cached_fold
-        if self.selection and self.selection.picks_lines:
+        if self.filtered and self.filtered.picks_lines:
             return None
         pinned = self._pinned
         position = bisect_left(pinned, line)
@@ -313,16 +315,16 @@ class LogView:
         first, last = max(fold.first, top, self.first), min(fold.last, bottom, self.last)
         if last - first + 1 < min_lines:
             return None
-        if self.selection:
-            first = self.selection.lines.at_or_after(first) or line
-            last = self.selection.lines.at_or_before(last) or line
+        if self.filtered:
+            first = self.filtered.lines.at_or_after(first) or line
+            last = self.filtered.lines.at_or_before(last) or line
         shown = self._count_shown(first, last)
-        self._cached_fold = fold._replace(first=first, last=last, lines=shown) if shown >= min_lines else None
+        self._cached_fold = fold._replace(first=first, last=last, line_count=shown) if shown >= min_lines else None
         return self._cached_fold
 
     def _section_or_run(self, line: int) -> tuple[Fold, int]:
         """What would fold here if nothing were pinned, with its lines uncounted, and the fewest that it is worth."""
-        sections = self.notes.sections
+        sections = self.annotations.sections
         position = bisect_right(sections, line, key=lambda section: section.first)
         previous = sections[position - 1] if position > 0 else None
         if previous and line <= previous.last:
@@ -333,9 +335,9 @@ class LogView:
         if position < len(sections):
             last = min(last, sections[position].first - 1)
         if key is ROUTINE:
-            return Fold(first, last, lines=0, is_routine=True), _MIN_ROUTINE_FOLD
+            return Fold(first, last, line_count=0, is_routine=True), _MIN_ROUTINE_FOLD
         title = "still being folded" if key is PENDING else None
-        return Fold(first, last, lines=0, title=title), _MIN_SAME_SHAPE_FOLD
+        return Fold(first, last, line_count=0, title=title), _MIN_SAME_SHAPE_FOLD
 
     def _section_fold(self, section: Section, line: int) -> Fold:
         """The stretch of a section around a line that has no error or warning, with its lines uncounted."""
@@ -345,8 +347,8 @@ class LogView:
                 first = max(first, above + 1)
             if below := trouble.at_or_after(line):
                 last = min(last, below - 1)
-        return Fold(first, last, lines=0, title=section.title)
+        return Fold(first, last, line_count=0, title=section.title)
 
     def _count_shown(self, first: int, last: int) -> int:
         """How many lines from `first` to `last` pass the filters."""
-        return self.selection.lines.count(first, last) if self.selection else last - first + 1
+        return self.filtered.lines.count(first, last) if self.filtered else last - first + 1

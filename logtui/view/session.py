@@ -35,7 +35,7 @@ class JobSession:
         """The job's reader. Only the reading thread may drive it; without a screen, that is the only thread."""
         self.view_options = view_options
         self.snapshot = reader.snapshot
-        self.on_show: tuple[LogView, ...] = ()
+        self.shown_views: tuple[LogView, ...] = ()
         """The views that were last passed to `show`."""
         self._folds = FoldIndexes()
         self.task = SessionTask(reader, self._folds)
@@ -69,11 +69,11 @@ class JobSession:
     def show(self, views: Iterable[LogView]) -> None:
         """Have the reading thread keep these views up to date, the first most urgently."""
         views = tuple(views)
-        if views != self.on_show:
-            self.on_show = views
+        if views != self.shown_views:
+            self.shown_views = views
             self.task.requests.put(ShowViews(views))
 
-    def run(self, steps: Iterator[None]) -> RunSteps:
+    def run_steps(self, steps: Iterator[None]) -> RunSteps:
         """Have the reading thread go through the steps before anything else. The result says when it is done."""
         request = RunSteps(steps)
         self.task.requests.put(request)
@@ -93,8 +93,8 @@ class JobSession:
         view = self._synced_view(log, log_range)
         with kept_open():
             work_until(math.inf, [view.advance_filters, self._folds.of(log).advance])
-        if view.selection and view.selection.error:
-            raise LogtuiError(view.selection.error)
+        if view.filtered and view.filtered.error:
+            raise LogtuiError(view.filtered.error)
         return self._synced_view(log, log_range)  # again, to take in the folding
 
     def copy(self) -> "JobSession":

@@ -17,11 +17,11 @@ from logtui.view.query import SearchQuery
 _MAX_MENTIONS_PER_FILE = 2000
 _MAX_MESSAGE_CHARACTERS = 2000
 
-_NOT_PATHS = "|".join(re.escape(start) for system in KNOWN_SYSTEMS for start in system.not_paths)
+_NOT_PATHS = "|".join(re.escape(start) for system in KNOWN_SYSTEMS for start in system.non_path_prefixes)
 _PATH_RULE = TraceRule(
     rank=50,
     kind="path",
-    finds=rf"(?<![\w./-])/?((?!{_NOT_PATHS})[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
+    pattern=rf"(?<![\w./-])/?((?!{_NOT_PATHS})[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
     mention=r"(?<![\w.-]){}(?![\w-])",
 )
 _RULES = sorted([_PATH_RULE, *(rule for system in KNOWN_SYSTEMS for rule in system.trace_rules)])
@@ -37,14 +37,14 @@ class TraceSubject(NamedTuple):
     """The regular expression for a mention of it."""
 
 
-def subjects(entry: ParsedLine) -> list[TraceSubject]:
+def trace_subjects(entry: ParsedLine) -> list[TraceSubject]:
     """The names in a line that can be traced, each once, in the order in which they are offered."""
     message = entry.message.strip()[:_MAX_MESSAGE_CHARACTERS]
     if entry.actor.isdecimal():
         message += f" pid={entry.actor}"
     found = []
     for rule in _RULES:
-        for name in re.findall(rule.finds, message):
+        for name in re.findall(rule.pattern, message):
             if rule is not _PATH_RULE or _is_path_like(name):
                 pattern = rule.mention.replace("{}", re.escape(name))
                 found.append(TraceSubject(rule.kind, rule.label.format(name), pattern))

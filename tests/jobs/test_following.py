@@ -163,7 +163,7 @@ def test_streaming_gives_each_line_once_and_a_fold_whole(tmp_path):
         for line in log[1:]:
             append(tmp_path / "restore.log", line)
             opened.reader.read()
-            out += follower.news(may_grow=True)
+            out += follower.new_lines(may_grow=True)
         covered = sum(int(line.split()[2]) if "▸" in line else 1 for line in out if line.strip()[:1].isdecimal())
         assert covered == len(log)
         assert sum("▸" in line for line in out) == 1
@@ -224,7 +224,7 @@ def test_no_log_is_open_between_two_polls(tmp_path):
     with session(
         write(tmp_path, {"job.events": Events().float(1), "restore.log.0": restore_log()}), live=True
     ) as opened:
-        list(FollowPrinter(opened, None).news(may_grow=False))
+        list(FollowPrinter(opened, None).new_lines(may_grow=False))
         flags = [
             int((path.parent.with_name("fdinfo") / path.name).read_text().split()[3], 8)
             for path in Path("/proc/self/fd").iterdir()
@@ -251,7 +251,7 @@ def test_logs_that_keep_changing_take_no_more_and_more(tmp_path, monkeypatch, wa
         for number in numbers:
             change(number)
             opened.reader.read()
-            list(follower.news(may_grow=False))
+            list(follower.new_lines(may_grow=False))
         return len(os.listdir("/proc/self/fd")), sum(type(thing) is ScannedLog for thing in gc.get_objects())
 
     gc.collect()

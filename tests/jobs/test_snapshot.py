@@ -52,7 +52,7 @@ def delete(folder):
 def test_a_jobs_snapshot_stays_as_it_was_when_its_files_change(tmp_path, change):
     with session(write(tmp_path, {"job.events": EVENTS, "restore.log.0": restore_log()}), live=True) as opened:
         published = opened.snapshot
-        lengths = {name: log.scanned for name, log in published.logs.items()}
+        lengths = {name: log.last_scanned_line for name, log in published.logs.items()}
         before = contents(published, lengths)
         change(tmp_path)
         opened.reader.read()

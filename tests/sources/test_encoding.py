@@ -62,13 +62,11 @@ def test_one_stray_byte_in_utf8_is_shown_as_its_number_and_changes_nothing_else(
     assert (found, lines) == read(text.replace(marker, f"{marker} \\x{stray.hex()}").encode())
 
 
-@pytest.mark.xfail(strict=True, reason="a quote's encoding is told from its line alone, so it has ÿ")
 def test_a_stray_byte_on_a_line_of_ascii_is_quoted_as_it_is_printed(read):
     found, lines = read("démarrage\n".encode() + b"FATAL bad \xff byte\n")
     assert lines[-1].endswith(found["cause"]["text"])
 
 
-@pytest.mark.xfail(strict=True, reason="one such pair makes all of its block count as UTF-8")
 @pytest.mark.parametrize(("encoding", "first_line"), [("latin-1", "«CAFÉ»"), ("cp1252", "„Gruß“")])
 def test_two_bytes_that_happen_to_be_utf8_do_not_garble_the_other_lines(read, encoding, first_line):
     _, lines = read(f"{first_line}\nFATAL cannot open {LATIN_1_NAME}\n".encode(encoding))

@@ -52,7 +52,7 @@ async def test_a_hung_read_leaves_the_keys_alive(monkeypatch):
     answers, read = threading.Event(), FileReader.read
     async with screen(SAMPLES / "criu-only", sees="bad size") as user:
         monkeypatch.setattr(FileReader, "read", lambda *arguments: answers.wait() and read(*arguments))
-        read_timeout.set_impatient(True)
+        read_timeout.set_timeout_enabled(True)
         try:
             await user.press("]")
             await user.sees("The disk does not answer")
@@ -60,4 +60,4 @@ async def test_a_hung_read_leaves_the_keys_alive(monkeypatch):
             await user.sees("Previous attempt")
         finally:
             answers.set()
-            read_timeout.set_impatient(False)
+            read_timeout.set_timeout_enabled(False)

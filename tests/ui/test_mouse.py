@@ -88,8 +88,10 @@ async def test_a_double_click_in_a_list_chooses_once_and_closes_only_the_list():
 @piloted
 async def test_a_second_click_on_a_job_opens_it():
     async with screen(SAMPLES / "many-jobs", sees="following") as user:
-        row = (5, user.find("details")[1] + 2)
+        await user.sees("Succeeded")  # the last row of causes, so the table of jobs has its final place
+        row = user.find("q4k76dsg64hf6gnvn4794")
         await user.click(row)
         assert "29 jobs" in user.text
         await user.click(row)
         await user.sees("Esc back")
+        assert user.app.screen.state.job.id == "q4k76dsg64hf6gnvn4794"

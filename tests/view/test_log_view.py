@@ -26,7 +26,7 @@ KINDS = [
 def small_blocks(monkeypatch):
     """Shrinks the index's blocks, so that a few hundred lines cross many boundaries."""
     monkeypatch.setattr(line_index, "BLOCK_BYTES", 2500)
-    monkeypatch.setattr(line_index, "_OVERHANG", 100)
+    monkeypatch.setattr(line_index, "_READ_AHEAD_BYTES", 100)
 
 
 def random_lines(chance):
@@ -110,7 +110,7 @@ def test_one_process_still_folds(tmp_path):
     lines = [f"(00.000001)     {11 + n % 2}: \tReceive fd for {n}" for n in range(40)]
     with session(write(tmp_path, {"restore.log": "\n".join(lines)})) as opened:
         opened.view_options = ViewOptions((OneActor("12", viewed(opened).log.format),))
-        assert [(row.first, row.last, row.fold.lines) for row in viewed(opened).rows()] == [(2, 40, 20)]
+        assert [(row.first, row.last, row.fold.line_count) for row in viewed(opened).rows()] == [(2, 40, 20)]
 
 
 def test_errors_only_keeps_a_cause_that_is_not_an_error_line():

@@ -75,7 +75,7 @@ class BuildFormat(TextFormat):
     name = "buildkite-log"
     rule_sets = ("buildkite", "slurm", "plain")
     # On the web page a group's header ends with its duration, and so with "s" or "m".
-    needles = (*SLURM_KEYWORDS, b"--- ", b"+++", b"~~~ ", b"s\n", b"m\n", b"cancellation")
+    prefilter_keywords = (*SLURM_KEYWORDS, b"--- ", b"+++", b"~~~ ", b"s\n", b"m\n", b"cancellation")
     collector = BuildCollector
 
     def recognises(self, sample: FileSample) -> bool:

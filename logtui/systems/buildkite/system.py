@@ -50,7 +50,7 @@ class Buildkite(System):
             cause=cause,
             main=LogRange(log.name),
             sections=tuple(_folded_sections(collector, cause)),
-            time=log.time_near(cause.place.line if cause else log.scanned),
+            time=log.time_near(cause.place.line if cause else log.last_scanned_line),
             facts=facts,
             traits=frozenset(("ran on", node) for node in nodes),
         )

@@ -5,7 +5,7 @@ from itertools import islice
 
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.patterns import lazy
-from logtui.systems.criu.pastes import CriuRunSplitter
+from logtui.systems.criu.pastes import CriuPasteSplitter
 from logtui.text.parsed_line import Level, ParsedLine
 
 _LINE_PREFIX = lazy(
@@ -33,10 +33,10 @@ class CriuFormat(LogFormat):
     """The format of the logs of one CRIU action: "dump" or "restore"."""
 
     rule_sets = ("criu",)
-    needles = (b"Error", b"Warn", b"Task ")
+    prefilter_keywords = (b"Error", b"Warn", b"Task ")
     has_relative_clock = True
     has_pid_column = True
-    run_splitter = CriuRunSplitter()
+    paste_splitter = CriuPasteSplitter()
     volatile = lazy(
         r"^\d+(?= (?:exited|killed))|(?:(?<=Task )|(?<=pid[= ])|(?<=pid: )|(?<=task: )|(?<= to )|(?<=fork for ))\d+\b"
         r"|(?<=fail )\d+|(?<=recv req error: ).*|(?<=\.criu\.mntns\.)\w+|(?<=\.criu\.cgyard\.)\w+"

@@ -27,7 +27,9 @@ def find_endless_loop(log: ScannedLog) -> Finding | None:
     if log.file.is_pasted and (quoted := _find_quoted_loop(log)):
         return quoted
     # The last line is left out, as it may be half written.
-    tail = [entry.message for _, entry in log.entries(log.scanned - _LOOP_LINES, log.scanned - 1)]
+    tail = [
+        entry.message for _, entry in log.parsed_lines(log.last_scanned_line - _LOOP_LINES, log.last_scanned_line - 1)
+    ]
     cycle = set(tail)
     if len(tail) < _KNOWN_LOOP_LINES or len(cycle) > _MAX_CYCLE_MESSAGES:
         return None
@@ -36,17 +38,17 @@ def find_endless_loop(log: ScannedLog) -> Finding | None:
     if len(tail) < _LOOP_LINES and not is_known_loop:
         return None
     message = next((message for message, rule in rules.items() if rule), tail[-1])
-    in_loop = log.entries(_loop_start(log, cycle), log.scanned)
+    in_loop = log.parsed_lines(_loop_start(log, cycle), log.last_scanned_line)
     line, entry = next((line, entry) for line, entry in in_loop if entry.message == message)
     return Finding(line, entry._replace(level=Level.ERROR), rules[message] or log.rules["criu.endless-loop"])
 
 
 def _loop_start(log: ScannedLog, cycle: Set[str]) -> int:
     """The line from which the log holds nothing but the cycle's messages, which also occur singly in good runs."""
-    low, high = log.index.first, log.scanned - _LOOP_LINES
+    low, high = log.index.first, log.last_scanned_line - _LOOP_LINES
     while low < high:
         middle = (low + high) // 2
-        if all(entry.message in cycle for _, entry in log.entries(middle, middle + _PROBE_LINES)):
+        if all(entry.message in cycle for _, entry in log.parsed_lines(middle, middle + _PROBE_LINES)):
             high = middle
         else:
             low = middle + 1
@@ -55,12 +57,12 @@ def _loop_start(log: ScannedLog, cycle: Set[str]) -> int:
 
 def _find_quoted_loop(log: ScannedLog) -> Finding | None:
     """The start of a known loop in a pasted report, which quotes its first lines and leaves out thousands more."""
-    ending = list(log.index.between(log.scanned - _QUOTED_LINES, log.scanned))
+    ending = list(log.index.between(log.last_scanned_line - _QUOTED_LINES, log.last_scanned_line))
     omissions = [line for line, text in ending if _LONG_OMISSION.search(text)]
     if not omissions:
         return None
     first_line, _ = ending[0]
-    for line, entry in log.entries(first_line, omissions[-1] - 1):
+    for line, entry in log.parsed_lines(first_line, omissions[-1] - 1):
         rule = log.rules.trouble.first(entry.message)
         if rule and rule.kind is RuleKind.CAUSE and not entry.level:
             return Finding(line, entry._replace(level=Level.ERROR), rule)

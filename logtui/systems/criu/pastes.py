@@ -16,8 +16,8 @@ _FINE_STAMP_CHARACTERS = len("99) ")
 """How much is cut from the end of a run's last timestamp, because its last line or two may be a little out of order."""
 
 
-class CriuRunSplitter:
-    """A `RunSplitter` that splits where CRIU's clock starts afresh, after a run's end or the log of CRIU's caller."""
+class CriuPasteSplitter:
+    """A `PasteSplitter` that splits where CRIU's clock starts afresh, after a run's end or the log of CRIU's caller."""
 
     def is_in(self, sample: bytes) -> bool:
         return b") Version: " in sample or b"(criu/" in sample

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from logtui.diagnosis.explain import distinct, explain, quotes
+from logtui.diagnosis.explain import distinct_causes, explain, quote_chain
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_format import LogFormat
@@ -119,7 +119,7 @@ def _is_task_log(log: ScannedLog, suffix: str, logs: Sequence[ScannedLog]) -> bo
 def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[ProcessLog] = ()) -> CriuRun:
     """Diagnose the run that has this main log. The result is cached until one of its logs grows."""
     logs = [ProcessLog(log, pid=""), *task_logs]
-    progress = [_ScanProgress(each.name, each.index.indexed, each.scanned) for each, _ in logs]
+    progress = [_ScanProgress(each.name, each.index.indexed_bytes, each.last_scanned_line) for each, _ in logs]
     match inputs.cache_for(log).get("run"):
         case (cached_progress, CriuRun() as run) if cached_progress == progress:
             return run
@@ -128,7 +128,7 @@ def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[Proces
         log,
         number=int(suffix[1]) if suffix else None,
         task_logs=tuple(task.log for task in task_logs),
-        seconds=log.time_near(log.scanned),
+        seconds=log.time_near(log.last_scanned_line),
     )
     run = _diagnose(run, logs)
     inputs.cache_for(log)["run"] = progress, run
@@ -161,13 +161,13 @@ def _diagnose(run: CriuRun, logs: Sequence[ProcessLog]) -> CriuRun:
     elif loop := find_endless_loop(log):
         cause = explain(log, loop)
     outcome = Outcome.FAILED if failure else Outcome.UNKNOWN
-    return replace(run, outcome=outcome, cause=cause, other_causes=distinct(others, cause), survived=survived)
+    return replace(run, outcome=outcome, cause=cause, other_causes=distinct_causes(others, cause), survived=survived)
 
 
 def _ends_in_success(log: ScannedLog, failure: Finding | None) -> bool:
     """Whether CRIU reports success near the end of the log, and no earlier than its last report of failure."""
-    first_line = max(failure.line if failure else 0, log.scanned - _ENDING_LINES)
-    ending = log.index.between(first_line, log.scanned)
+    first_line = max(failure.line if failure else 0, log.last_scanned_line - _ENDING_LINES)
+    ending = log.index.between(first_line, log.last_scanned_line)
     return any("finished successfully" in text and _SUCCESS.search(text) for _, text in ending)
 
 
@@ -179,17 +179,19 @@ def _explain_suspect(suspect: Suspect, rivals: Sequence[Suspect], main_log: Scan
         for finding in suspect.log.collector.findings
         if finding.line > suspect.finding.line and finding.is_error and finding.line not in rival_lines
     ]
-    chain = quotes(suspect.log, later_errors)
+    chain = quote_chain(suspect.log, later_errors)
     if suspect.log is not main_log:
         effect_kinds = (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
-        chain += quotes(main_log, [finding for finding in main_log.collector.findings if finding.kind in effect_kinds])
+        chain += quote_chain(
+            main_log, [finding for finding in main_log.collector.findings if finding.kind in effect_kinds]
+        )
     return explain(suspect.log, suspect.finding, chain)
 
 
 def _unexplained_failure(log: ScannedLog, findings: Sequence[Finding], failure: Finding) -> Cause:
     """The cause of a failed run whose log holds only consequences. It cites the first, as the nearest to the truth."""
     first, *rest = [finding for finding in findings if finding.kind is RuleKind.CONSEQUENCE or finding is failure]
-    return explain(log, first._replace(rule=log.rules["criu.unexplained"]), quotes(log, rest))
+    return explain(log, first._replace(rule=log.rules["criu.unexplained"]), quote_chain(log, rest))
 
 
 def best_cause(runs: Sequence[CriuRun]) -> Cause | None:
@@ -199,7 +201,7 @@ def best_cause(runs: Sequence[CriuRun]) -> Cause | None:
 
 def rival_causes(runs: Sequence[CriuRun], cause: Cause | None) -> tuple[Cause, ...]:
     """The distinct causes of the runs besides the given one, without those that explain nothing."""
-    return distinct((other for other in _all_causes(runs) if other.id != "criu.unexplained"), cause)
+    return distinct_causes((other for other in _all_causes(runs) if other.id != "criu.unexplained"), cause)
 
 
 def _all_causes(runs: Sequence[CriuRun]) -> Iterator[Cause]:

@@ -274,7 +274,7 @@ def _with_whole_message(log: ScannedLog, finding: Finding) -> Finding:
     if finding.rule:
         return finding
     pieces = [finding.entry.message]
-    for _, entry in log.entries(finding.line + 1, finding.line + _CONTINUATION_LINES):
+    for _, entry in log.parsed_lines(finding.line + 1, finding.line + _CONTINUATION_LINES):
         if entry.stamp or entry.level or entry.actor:
             break
         pieces.append(entry.message)

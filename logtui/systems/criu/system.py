@@ -31,7 +31,7 @@ class Criu(System):
         TraceRule(20, "file id", r"\b(?i:id)[= ](?:0x0*)([0-9a-f]+)\b", r"\b(?i:id)[= ]0x0*{}\b", label="0x{}"),
         TraceRule(60, "pid", _PID, mention=r"(?<![\w.]){}(?![\w.])"),
     )
-    not_paths = ("criu/", "compel/", "soccr/")  # CRIU's own source files
+    non_path_prefixes = ("criu/", "compel/", "soccr/")  # CRIU's own source files
 
     def respell(self, file_name: str) -> str:
         """The usual spelling of a numbered log's name: `restore_log_0` and `restore-0.log` become `restore.log.0`."""

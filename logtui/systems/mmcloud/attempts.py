@@ -104,7 +104,7 @@ class RestoreAttempts:
             return self._event_logs[start.log].arrival(start.line)
 
         float_, *later = self._history.floats[float_index:]
-        log_arrival = run.log.arrival(run.log.scanned)
+        log_arrival = run.log.arrival(run.log.last_scanned_line)
         return log_arrival < arrival_of(float_) or (bool(later) and log_arrival > arrival_of(later[0]))
 
     def _build_attempts(self) -> Iterator[Attempt]:

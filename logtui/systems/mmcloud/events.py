@@ -128,7 +128,7 @@ class EventsFormat(LogFormat):
 
     name = "mmcloud-events"
     rule_sets = ("mmcloud",)
-    needles = (
+    prefilter_keywords = (
         *(b"ailed", b"rror", b"Job ", b"Requeue", b"Found previous", b"rupted", b"preempted", b"rebalance", b"memory"),
         *(b"Wave-riding", b"checkpointed", b"Created instance", b"Ready to rec", b"snapshots", b"is down", b"code: "),
         *(b"limit", b"Limit", b"Unsupported", b"candidate", b"...", "…".encode(), "⋯".encode()),

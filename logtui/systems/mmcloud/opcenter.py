@@ -51,7 +51,7 @@ class OpCenterFormat(LogFormat):
 
     name = "mmcloud-opcenter"
     rule_sets = ("mmcloud",)
-    needles = (b"",)  # any line may name a job, so all are parsed
+    prefilter_keywords = (b"",)  # any line may name a job, so all are parsed
     is_shared = True
     collector = OpCenterCollector
 
@@ -187,9 +187,9 @@ def _neighbours_at_same_moment(log: ScannedLog, own: Finding, direction: int) ->
     """The lines above (-1) or below (1) a line, nearest first, for as long as they have nearly the same time."""
     for distance in range(1, _MAX_NEIGHBOURS + 1):
         line = own.line + direction * distance
-        if not log.index.first <= line <= log.scanned:
+        if not log.index.first <= line <= log.last_scanned_line:
             return
-        time = epoch_seconds(log.entry(line).stamp)
+        time = epoch_seconds(log.parsed_line(line).stamp)
         is_same_moment = time is not None and abs(time - _time(own)) <= _SAME_MOMENT_SECONDS
         if not is_same_moment:
             return

@@ -102,7 +102,7 @@ class MMCloud(System):
             phase=attempts.phase() if outcome is Outcome.RUNNING else None,
             time=ended or (_last_time(event_logs[-1]) if event_logs else None),
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
-            labels=_matched_by_time_labels(excerpts),
+            line_caveats=_matched_by_time_caveats(excerpts),
             facts=version_facts(attempts.runs) | _destination_facts(history),
             traits=frozenset(_traits(history, attempts)),
         )
@@ -126,7 +126,7 @@ def _event_logs(inputs: DiagnosisInput) -> list[ScannedLog]:
 
 
 def _last_time(log: ScannedLog) -> float | None:
-    return log.time_near(log.scanned)
+    return log.time_near(log.last_scanned_line)
 
 
 def _lone_opcenter_log(inputs: DiagnosisInput) -> ScannedLog | None:
@@ -206,7 +206,7 @@ def _timeline(history: EventHistory, outcome: Outcome, ended: float | None) -> l
     return points
 
 
-def _matched_by_time_labels(excerpts: Sequence[OpCenterExcerpt]) -> dict[LineRef, str]:
+def _matched_by_time_caveats(excerpts: Sequence[OpCenterExcerpt]) -> dict[LineRef, str]:
     return {
         LineRef(excerpt.log.name, line): "matched by time" for excerpt in excerpts for line in excerpt.matched_by_time
     }

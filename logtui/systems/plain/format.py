@@ -149,7 +149,7 @@ class TextFormat(LogFormat):
 
     name = "text"
     rule_sets: tuple[str, ...] = ("plain",)
-    needles: tuple[bytes, ...] = TROUBLE_KEYWORDS
+    prefilter_keywords: tuple[bytes, ...] = TROUBLE_KEYWORDS
     ignores_case = True
 
     def recognises(self, sample: FileSample) -> bool:
@@ -189,7 +189,7 @@ class JsonFormat(RecordFormat):
     """A log whose lines are JSON objects."""
 
     name = "json-lines"
-    needles = (*TROUBLE_KEYWORDS, b'"level"')  # a level may be a number, which no other keyword finds
+    prefilter_keywords = (*TROUBLE_KEYWORDS, b'"level"')  # a level may be a number, which no other keyword finds
 
     def parse_record(self, line: str) -> ParsedLine | None:
         return parse_json(line)

@@ -40,7 +40,7 @@ class Plain(System):
             cause=cause,
             main=LogRange(main.name) if main else None,
             notes=tuple(notes),
-            time=main.time_near(main.scanned) if main else None,
+            time=main.time_near(main.last_scanned_line) if main else None,
         )
 
 

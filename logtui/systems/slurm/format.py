@@ -43,7 +43,7 @@ class SlurmFormat(TextFormat):
 
     name = "slurm-output"
     rule_sets = ("slurm", "plain")
-    needles = SLURM_KEYWORDS
+    prefilter_keywords = SLURM_KEYWORDS
     volatile = lazy(r"\d+")
 
     def recognises(self, sample: FileSample) -> bool:

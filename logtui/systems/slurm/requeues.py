@@ -51,7 +51,7 @@ def _opening_shape(log: ScannedLog, end: int) -> str | None:
     """The log's first line, masked, if an attempt prints it only once, so that a repeat of it starts the next."""
     first = log.index.first
     last = min(end, first + _OPENING_CHECK_LINES)
-    opening, *others = (masked(entry.message) for _, entry in log.entries(first, last))
+    opening, *others = (masked(entry.message) for _, entry in log.parsed_lines(first, last))
     has_word = re.search("[A-Za-z]{3}", opening)
     return opening if has_word and opening not in others and not log.role(first) else None
 
@@ -63,7 +63,7 @@ def _next_start(log: ScannedLog, banner: Finding, opening_shape: str | None) -> 
     if not expects_requeue and "*** JOB" not in banner.entry.message:
         return None
     work_lines: list[int] = []
-    for line, entry in log.entries(banner.line + 1, banner.line + _START_SEARCH_LINES):
+    for line, entry in log.parsed_lines(banner.line + 1, banner.line + _START_SEARCH_LINES):
         if CANCEL_BANNER.search(entry.message):
             is_new_attempt = abs((log.seconds(line) or 0) - stopped_at) > _SAME_EVENT_SECONDS
         else:
@@ -87,7 +87,7 @@ def _starts_epilogue(log: ScannedLog, line: int) -> bool:
 
     Such a report may start with the same `Job ID:` as the script's own output does.
     """
-    messages = (entry.message for _, entry in log.entries(line, line + _LONGEST_EPILOGUE))
+    messages = (entry.message for _, entry in log.parsed_lines(line, line + _LONGEST_EPILOGUE))
     report = list(takewhile(lambda message: ACCOUNTING_LINE.match(message.lstrip()), messages))
     # A repeat of the first line starts another report.
     if report and report[0] in report[1:]:

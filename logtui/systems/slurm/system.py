@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from logtui.diagnosis.explain import distinct, explain, quotes
+from logtui.diagnosis.explain import distinct_causes, explain, quote_chain
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_file import LogFile
@@ -68,11 +68,11 @@ class Slurm(System):
             system=self.name,
             outcome=last.outcome,
             cause=last.cause,
-            other_causes=distinct(causes, besides=last.cause) if last.cause else (),
+            other_causes=distinct_causes(causes, besides=last.cause) if last.cause else (),
             attempts=attempts,
             main=LogRange(log.name),
             notes=tuple(_notes(last)),
-            time=log.time_near(log.scanned),
+            time=log.time_near(log.last_scanned_line),
             facts={"node": ", ".join(sorted(nodes))} if nodes else {},
             traits=frozenset(("ran on", node) for node in nodes),
         )
@@ -113,9 +113,9 @@ def _attempts(log: ScannedLog) -> Iterator[Attempt]:
     """The attempts in a log, of which there is at least one. Each that another follows has failed."""
     all_errors = [finding for finding in log.collector.findings if finding.is_error]
     starts = [log.index.first, *later_attempt_starts(log, all_errors)]
-    for number, (first, next_start) in enumerate(pairwise([*starts, log.scanned + 1]), 1):
+    for number, (first, next_start) in enumerate(pairwise([*starts, log.last_scanned_line + 1]), 1):
         last = next_start - 1
-        was_requeued = last < log.scanned
+        was_requeued = last < log.last_scanned_line
         errors = [error for error in all_errors if first <= error.line <= last]
         reported_failed = any(_reports_failure(log, error, last) for error in errors)
         cause = _cause(log, errors, first, last, reported_failed=reported_failed)
@@ -124,7 +124,7 @@ def _attempts(log: ScannedLog) -> Iterator[Attempt]:
             number,
             Outcome.FAILED if failed else Outcome.UNKNOWN,
             log=LogRange(log.name, first, last if was_requeued else None),
-            start=LineRef(log.name, first) if first <= log.scanned else None,
+            start=LineRef(log.name, first) if first <= log.last_scanned_line else None,
             lines=(first, first) if len(starts) > 1 else None,
             cause=cause,
         )
@@ -170,7 +170,7 @@ def _explain_with_chain(log: ScannedLog, finding: Finding, errors: Sequence[Find
     """The finding as a cause, whose chain is every later error, and every earlier symptom or consequence."""
     earlier = [e for e in errors if e.line < finding.line and e.kind in (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)]
     later = [error for error in errors if error.line > finding.line]
-    return explain(log, finding, quotes(log, [*earlier, *later]))
+    return explain(log, finding, quote_chain(log, [*earlier, *later]))
 
 
 def _memory_limit_notice(log: ScannedLog, first: int, last: int) -> Finding | None:

@@ -26,10 +26,10 @@ def leader_crash(leader: ScannedLog) -> Cause | None:
 
 def _final_scheduler_error(leader: ScannedLog) -> Cause | None:
     """The error of Slurm's with which the log ends, unless it is indented, and so quoted from a worker's log."""
-    cause = likeliest_cause(leader, failed=False, first=max(1, leader.scanned - _FINAL_LINES))
+    cause = likeliest_cause(leader, failed=False, first=max(1, leader.last_scanned_line - _FINAL_LINES))
     if cause is None or not cause.id.startswith("slurm."):
         return None
-    is_quoted = leader.entry(cause.place.line).message[:1].isspace()
+    is_quoted = leader.parsed_line(cause.place.line).message[:1].isspace()
     return None if is_quoted else cause
 
 

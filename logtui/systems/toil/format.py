@@ -46,7 +46,7 @@ class ToilFormat(TextFormat):
     """The line syntax that Toil's leader and worker logs share."""
 
     rule_sets = ("toil", "slurm", "plain")
-    needles = (
+    prefilter_keywords = (
         *SLURM_KEYWORDS,
         b"issued job ",
         b"log from job",

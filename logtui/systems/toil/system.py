@@ -25,7 +25,7 @@ class Toil(System):
     owns_folder = True
     subfolder_depth = 2
     trace_rules = (TraceRule(40, "task", r"\b(kind-\S+/instance-?\w+)"),)
-    not_paths = ("kind-",)  # task ids
+    non_path_prefixes = ("kind-",)  # task ids
 
     def owns_in_subfolder(self, file: LogFile) -> bool:
         return self.owns(file) or bool(SCHEDULER_FILE.search(file.name))
@@ -63,7 +63,7 @@ def _completeness(leader: ScannedLog) -> tuple[int, int]:
 
     Standard error has times and the leader's own traceback, but after a restart only the --logFile has every try.
     """
-    return len(leader.collector_as(TaskCollector).tries), leader.index.indexed
+    return len(leader.collector_as(TaskCollector).tries), leader.index.indexed_bytes
 
 
 def _job_id(inputs: DiagnosisInput, main: ScannedLog | None) -> str:

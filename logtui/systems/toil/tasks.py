@@ -39,7 +39,7 @@ def cause_of(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
     are_quotes_complete = all(quoted.last for quoted in task_try.quoted_logs)
     if leader is None or record.files or not are_quotes_complete:  # more may come
         return _find_cause(inputs, record)
-    last_line_read = min(leader.scanned, (task_try.failure_line or 0) + _EXIT_REASON_LINES)
+    last_line_read = min(leader.last_scanned_line, (task_try.failure_line or 0) + _EXIT_REASON_LINES)
     key = (task_try, task_try.exit_line, task_try.quoted_logs, last_line_read)
     cache = inputs.cache_for(leader)
     cause = cache.get(key)
@@ -104,7 +104,7 @@ def _find_cause(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
     if leader is None or task_try.failure_line is None:
         return own_cause
     line = task_try.exit_line or task_try.failure_line
-    below = leader.finding(min(line + 1, leader.scanned))
+    below = leader.finding(min(line + 1, leader.last_scanned_line))
     has_exit_reason = below.entry.message.startswith("Exit reason") and below.kind is RuleKind.CAUSE
     if own_cause and (not has_exit_reason or is_caused_by_slurm(own_cause)):
         return replace(own_cause, chain=(*own_cause.chain, leader.quote(line)))

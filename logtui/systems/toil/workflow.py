@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logtui import formatting
-from logtui.diagnosis.explain import distinct, is_same_failure
+from logtui.diagnosis.explain import distinct_causes, is_same_failure
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Attempt, Cause, Episode, LineRef, Outcome, TimelineActivity, TimelinePoint
@@ -68,7 +68,7 @@ class WorkflowRun:
         # Of an excerpt's failures, prefer one whose reason was not cut off.
         causes.sort(key=lambda cause: cause.id == "toil.unexplained")
         cause = causes[0]
-        other_causes = distinct(causes, besides=cause)
+        other_causes = distinct_causes(causes, besides=cause)
         if self._latest_leader and self._ending and not self._crash:
             cause = replace(cause, chain=(*cause.chain, self._latest_leader.quote(self._ending.line)))
         return cause, other_causes
@@ -204,7 +204,7 @@ def _end_line(leader: ScannedLog) -> int:
     The two differ because the leader goes on to repeat workers' logs, with their earlier times.
     """
     ending = leader.collector_as(TaskCollector).ending
-    return ending.line if ending else leader.scanned
+    return ending.line if ending else leader.last_scanned_line
 
 
 def _describe_result(attempts: Sequence[Attempt]) -> str:

@@ -83,7 +83,7 @@ class CompareCommands(JobCommands):
                 yield from comparison.run(session.reader)
                 rows.extend(self._comparison_rows(comparison, own, other))
 
-        request = session.run(compare_in_background())
+        request = session.run_steps(compare_in_background())
         picker = ListPicker(
             f"{own.name} and {other.name}, with times, pids and addresses masked",
             lambda: rows,

@@ -24,7 +24,7 @@ class FilterCommands(PatternPrompt):
     def action_one_process(self) -> None:
         active = next((other for other in self._active_filters if isinstance(other, OneActor)), None)
         row, log = self.state.pane.row, self.state.view.log
-        actor = log.entry(row.first).actor if row else ""
+        actor = log.parsed_line(row.first).actor if row else ""
         if not (active or actor or log.format.has_pid_column):
             raise LogtuiError("This line names no process or task")
         self._toggle_filter(active or OneActor(actor, log.format))
@@ -40,8 +40,8 @@ class FilterCommands(PatternPrompt):
 
     def drop_failed_filters(self) -> bool:
         """Take off a filter whose pattern was too slow, and say so. Return whether there was one."""
-        for view in self.state.session.on_show:
-            if view.selection and (error := view.selection.error):
+        for view in self.state.session.shown_views:
+            if view.filtered and (error := view.filtered.error):
                 self.show_message(f"{error}; the filter is off")
                 self._set_filters(other for other in self._active_filters if not _is_named_in(error, other))
                 return True

@@ -77,10 +77,10 @@ class MovementCommands(CursorCommands, JobCommands):
             self.show_message("A filter hides the cause; Backspace takes filters off")
 
     def action_next_error(self) -> None:
-        self._go_to_nearest("error", 1, self.state.view.log.errors, also=self.state.view.notes.cited)
+        self._go_to_nearest("error", 1, self.state.view.log.errors, also=self.state.view.annotations.cited)
 
     def action_previous_error(self) -> None:
-        self._go_to_nearest("error", -1, self.state.view.log.errors, also=self.state.view.notes.cited)
+        self._go_to_nearest("error", -1, self.state.view.log.errors, also=self.state.view.annotations.cited)
 
     def action_next_warning(self) -> None:
         self._go_to_nearest("warning", 1, self.state.view.log.warnings)

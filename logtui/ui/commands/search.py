@@ -64,7 +64,7 @@ class SearchCommands(PatternPrompt):
             return f"{name}{matches.lines.count(view.first, row.first):,} of {total}"
         if matches.lines or not matches.is_done:
             return f"{name}{total} found"
-        for other in self.state.session.on_show:
+        for other in self.state.session.shown_views:
             if other.matches and other.matches.lines:
                 return f"{name}no match here; Tab for those in {other.log.name}"
         return f"{name}no match in this log"

@@ -48,7 +48,7 @@ class SharingCommands(JobCommands):
     def action_export(self) -> None:
         from logtui.reports.job_markdown import Report, job_report
         from logtui.reports.redaction import Redactor
-        from logtui.reports.summary import against_summary
+        from logtui.reports.summary import comparison_summary
         from logtui.ui.screens.export import ExportScreen
 
         state, request = self.state, self.app.request
@@ -56,7 +56,7 @@ class SharingCommands(JobCommands):
 
         def build(redactor: Redactor, one_attempt: bool) -> Report:
             only = attempt if one_attempt else None
-            comparison = against_summary(session, only, request.against) if request.against else ()
+            comparison = comparison_summary(session, only, request.against) if request.against else ()
             return job_report(session, redactor, only, comparison)
 
         location = session.reader.location

@@ -9,7 +9,7 @@ from logtui.ui.commands.base import JobCommands
 from logtui.ui.screens.dialogs import ListPicker
 from logtui.ui.styled_text import highlight_spans, styled
 from logtui.view.query import SearchQuery
-from logtui.view.trace import Trace, TraceSubject, subjects
+from logtui.view.trace import Trace, TraceSubject, trace_subjects
 
 _LOCATION_WIDTH = 32
 """The most that a mention's file and line number take of its row."""
@@ -20,7 +20,7 @@ class TraceCommands(JobCommands):
 
     def action_trace(self) -> None:
         palette, row = self.palette, self.state.pane.row
-        found = subjects(self.state.view.log.entry(row.first)) if row and not row.is_folded else []
+        found = trace_subjects(self.state.view.log.parsed_line(row.first)) if row and not row.is_folded else []
         if not found:
             raise LogtuiError("This line names no instance, volume, container, pid or path")
 
@@ -35,7 +35,7 @@ class TraceCommands(JobCommands):
     def _list_mentions(self, subject: TraceSubject) -> None:
         session = self.state.session
         trace, query = Trace(subject), SearchQuery(subject.pattern)
-        request = session.run(trace.run(session.reader, session.job))
+        request = session.run_steps(trace.run(session.reader, session.job))
 
         def progress() -> str:
             if not request.is_done:

@@ -150,7 +150,7 @@ class ExportScreen(TextPage, inherit_bindings=False):
         scope = " Only this attempt." if self._one_attempt else ""
         yield styled(
             (f"{len(report.body):,} characters, as of {self._opened_at}.{scope} ", palette["text"]),
-            (report.redaction, palette["success" if self._is_redacted else "cause"]),
+            (report.redaction_summary, palette["success" if self._is_redacted else "cause"]),
         )
         if words := report.random_words:
             count = formatting.count(len(words), "random-looking word is", "random-looking words are")

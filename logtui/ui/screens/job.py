@@ -84,7 +84,7 @@ class JobScreen(
         self._update_and_draw_header()
         self._draw_panes()
         self._line_detail.draw(state.pane.view, state.pane.row, state.display_options.query)
-        has_unfinished_view = not state.pane.view or any(view.progress < 1 for view in session.on_show)
+        has_unfinished_view = not state.pane.view or any(view.progress < 1 for view in session.shown_views)
         if has_unfinished_view or not session.task.requests.empty():
             self.app.worker.wake()
 
@@ -192,12 +192,12 @@ class JobScreen(
     def _activity(self) -> Text:
         """What logtui is busy with, for the right end of the title bar."""
         state, session, palette = self.state, self.state.session, self.palette
-        total = session.snapshot.bytes_in_all
+        total = session.snapshot.total_bytes
         if self._outcome is None:
             return progress_bar(
                 f"reading {formatting.size(total)}", session.snapshot.bytes_read / max(1, total), palette
             )
-        progress = min((view.progress for view in session.on_show), default=1.0)
+        progress = min((view.progress for view in session.shown_views), default=1.0)
         if progress < 0.99 and total > _PROGRESS_BAR_BYTES:
             is_searching = state.display_options.query or session.view_options.filters
             return progress_bar("searching" if is_searching else "folding", progress, palette)

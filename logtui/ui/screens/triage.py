@@ -142,7 +142,7 @@ class TriageScreen(ListCommands[None]):
         is_untouched = self._failures_shown is None and not self._causes.index and not self._jobs.is_active
         self._failures_shown = state.failures if state.snapshot.is_complete else None
         self._id_width = min(triage_tables.LONGEST_ID, max((len(job.id) for job in state.triage.jobs), default=1))
-        self._causes.items = groups = [*state.triage.groups, *state.triage.rest]
+        self._causes.items = groups = [*state.triage.groups, *state.triage.outcome_groups]
         same = (index for index, group in enumerate(groups) if chosen and group.key == chosen.key)
         self._causes.index = 0 if is_untouched else next(same, 0)
 
@@ -167,7 +167,7 @@ class TriageScreen(ListCommands[None]):
         else:
             activity = styled(("following ", palette["muted"]))
         filter_note = f" Only with “{state.filter_text}”:" if state.filter_text else ""
-        tally = styled((filter_note, palette["warning"]), (f" {state.triage.tally()}", palette["strong"]))
+        tally = styled((filter_note, palette["warning"]), (f" {state.triage.counts_line()}", palette["strong"]))
         self._tally.show_text([left_and_right(tally, activity, self.size.width)])
 
     def _draw_tables(self) -> None:

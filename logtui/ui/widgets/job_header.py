@@ -29,7 +29,7 @@ class TitleBar(Canvas):
             title = styled(
                 (f" {formatting.shorten(job.id, max(21, width // 3))}  ", palette["strong"]),
                 (verdict.status(job), palette.outcome(job.outcome)),
-                (f"  {episode.name}: {episode.story}" if episode else f"  {job.system}", palette["muted"]),
+                (f"  {episode.name}: {episode.summary}" if episode else f"  {job.system}", palette["muted"]),
             )
         else:
             title = styled((f" {job.id}", palette["strong"]))

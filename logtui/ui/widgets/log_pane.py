@@ -247,7 +247,7 @@ class LogPane(Canvas):
     def _why_empty(self) -> str:
         if not self.view:
             return self.placeholder
-        if selection := self.view.selection:
+        if selection := self.view.filtered:
             return selection.error or ("No line passes the filters." if selection.is_done else "Filtering…")
         return "This log is empty."
 

@@ -34,13 +34,13 @@ def minimap(
     rows = [row for row in rows_in_sight if row]
     is_scrollable = bool(rows) and len(rows_in_sight) >= cells
     in_sight = range(rows[0].first, rows[-1].last + 1) if is_scrollable else range(0)
-    causes = [line for line in view.notes.cited if view.notes.roles[line] is Role.CAUSE]
+    causes = [line for line in view.annotations.cited if view.annotations.roles[line] is Role.CAUSE]
     next_line = {"error": 0, "warning": 0}
     strips = []
     for start, end in pairwise(boundaries):
         for level, lines in (("error", log.errors), ("warning", log.warnings)):
             if next_line[level] < start:
-                found = view.nearest(lines, start, 1) if view.part.only else lines.at_or_after(start)
+                found = view.nearest(lines, start, 1) if view.log_range.only else lines.at_or_after(start)
                 next_line[level] = found or boundaries[-1]
         worst = next((level for level, line in next_line.items() if start <= line < end), None)
         if any(start <= line < end for line in causes):

@@ -36,8 +36,8 @@ class RowLayout:
         It scrolls no further from `top_line` than the cursor demands. With None, the cursor is put in the middle.
         """
         view, height = painter.view, painter.height
-        if self._painted_for != (painter, view.notes) or len(self._painted) > _CACHED_ROWS:
-            self._painted_for, self._painted = (painter, view.notes), {}
+        if self._painted_for != (painter, view.annotations) or len(self._painted) > _CACHED_ROWS:
+            self._painted_for, self._painted = (painter, view.annotations), {}
         above = list(islice(view.rows_upward(cursor.first - 1), height))
         below = list(islice(view.rows(cursor.last + 1), height))
         rows = [*reversed(above), cursor, *below]

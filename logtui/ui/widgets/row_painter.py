@@ -11,7 +11,7 @@ from textual.strip import Strip
 
 from logtui import formatting
 from logtui.model import Attempt, Role
-from logtui.reports.listing import FOLD, gap_text
+from logtui.reports.listing import FOLD_GLYPH, gap_text
 from logtui.text.parsed_line import ParsedLine
 from logtui.ui.styled_text import Piece, cell, fitted, highlight_spans, safe, styled, to_strip, wrapped
 from logtui.ui.themes import Palette
@@ -52,10 +52,10 @@ class ColumnWidths(NamedTuple):
 
     @classmethod
     def of(cls, view: LogView) -> "ColumnWidths":
-        top = list(view.log.entries(view.first, min(view.last, view.first + 8)))
+        top = list(view.log.parsed_lines(view.first, min(view.last, view.first + 8)))
         stamp = max(len(_short_stamp(view.log.stamp(line, entry))) for line, entry in top)
         indent = min(len(entry.message) - len(entry.message.lstrip()) for _, entry in top)
-        return cls(len(str(view.last)), stamp, indent if view.part.first > 1 else 0)
+        return cls(len(str(view.last)), stamp, indent if view.log_range.first > 1 else 0)
 
 
 @dataclass(frozen=True)
@@ -78,11 +78,11 @@ class RowPainter:
         lines = []
         if self.view.shows_gaps and previous and row.first > previous.last + 1:
             lines.append(styled((f"   {gap_text(row.first - previous.last - 1)}", self.palette["muted"])))
-        for episode in self.view.notes.headings.get(row.first, ()):
+        for episode in self.view.annotations.headings.get(row.first, ()):
             heading = styled(
                 (f" {episode.outcome.glyph} ", self.palette.outcome(episode.outcome)),
                 (episode.name, self.palette["key"]),
-                (f": {episode.story}", self.palette["accent"]),
+                (f": {episode.summary}", self.palette["accent"]),
             )
             lines += wrapped(heading, self.width, 2, indent=3)
         return [to_strip(line) for line in lines]
@@ -92,7 +92,7 @@ class RowPainter:
         if row.is_folded and row.fold:
             return [self._paint_fold(row, row.fold)]
         line, palette = row.first, self.palette
-        entry, role = self.view.log.entry(line), self.view.role(line)
+        entry, role = self.view.log.parsed_line(line), self.view.role(line)
         gutter = self._gutter(row, role)
         prefix = styled(
             self._bracket(line), (self._stamp(line, entry), palette["muted"]), (self._pid(entry), palette["accent"])
@@ -112,7 +112,7 @@ class RowPainter:
 
     def _paint_fold(self, row: Row, fold: Fold) -> Strip:
         style = self.palette["fold"]
-        text = styled((f" {FOLD} ", style), self._number(row.first), (self.view.describe(fold)[:1000], style))
+        text = styled((f" {FOLD_GLYPH} ", style), self._number(row.first), (self.view.describe(fold)[:1000], style))
         return to_strip(fitted(text, self.width))
 
     def _lines_to_wrap_over(self, role: Role | None) -> int:
@@ -139,8 +139,8 @@ class RowPainter:
         text = Text(plain, style, end="")
         if self.options.query:
             highlight_spans(text, self.options.query.spans(plain), self.palette["match"])
-        label = self.view.notes.labels.get(line)
-        return styled((f"[{label}] " if label else "", self.palette["warning"])) + text
+        caveat = self.view.annotations.caveats.get(line)
+        return styled((f"[{caveat}] " if caveat else "", self.palette["warning"])) + text
 
     def _number(self, line: int) -> Piece:
         has_room = self.width >= _WIDTH_FOR_LINE_NUMBERS
@@ -148,8 +148,8 @@ class RowPainter:
 
     def _bracket(self, line: int) -> Piece:
         """The piece of the numbered bracket that joins the lines which announce one attempt."""
-        notes = self.view.notes
-        if not notes.attempts or self.view.part.first > 1 or self.view.part.last:
+        notes = self.view.annotations
+        if not notes.attempts or self.view.log_range.first > 1 or self.view.log_range.last:
             return "", self.palette["text"]
         bracket, attempt = notes.bracket(line), notes.attempts.get(line)
         if attempt is None:
@@ -177,7 +177,7 @@ class RowPainter:
             return f"{gap:>{width}} "
         if not is_relative:
             return f"{_wall_clock(seconds, '%m-%d %H:%M:%S')} "
-        started = self.attempt.time if self.attempt and self.attempt.log == self.view.part else None
+        started = self.attempt.time if self.attempt and self.attempt.log == self.view.log_range else None
         return f"{_wall_clock(started + seconds, '%H:%M:%S') if started else stamp:{width}} "
 
     def _stamp_width(self) -> int:

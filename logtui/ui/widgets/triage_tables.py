@@ -8,7 +8,7 @@ from logtui import formatting
 from logtui.jobs.triage import JobGroup, histogram
 from logtui.model import Job
 from logtui.reports import verdict
-from logtui.reports.summary import seen
+from logtui.reports.summary import seen_period
 from logtui.ui.styled_text import fitted, styled, wrapped
 from logtui.ui.themes import Palette
 from logtui.ui.triage_state import SORT_KEYS, TriageState, job_details, job_time
@@ -43,7 +43,7 @@ def cause_description(group: JobGroup, in_common: Sequence[str], palette: Palett
     """What a group's row has no room for: its whole title, what its jobs have in common, and the advice."""
     title = styled((f" {group.title[:600]}", palette["strong"]))
     blame = verdict.blame(group.cause) if group.cause else ""
-    remark = blame if width >= _WIDE else seen(group)
+    remark = blame if width >= _WIDE else seen_period(group)
     lines = [title + styled((f" · {remark}" if remark else "", palette["muted"]))]
     if in_common:
         lines.append(styled((" In common: ", palette["muted"]), (" · ".join(in_common), palette["warning"])))
