@@ -1,3 +1,5 @@
+"""The command that runs the benchmarks, or some of them, and prints their figures."""
+
 import argparse
 import compileall
 import shutil

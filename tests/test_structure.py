@@ -1,0 +1,31 @@
+"""Rules for the source itself that neither ruff nor the import linter can check."""
+
+import ast
+import re
+
+from logtui.systems.registry import KNOWN_SYSTEMS
+from tests.compose import ROOT
+
+PACKAGE = ROOT / "logtui"
+MODULES = sorted(PACKAGE.rglob("*.py"))
+# The registry lists the systems, and the help says which there are.
+MAY_NAME_SYSTEMS = (PACKAGE / "systems" / "registry.py", PACKAGE / "cli" / "arguments.py")
+
+
+def test_every_module_and_class_has_a_docstring():
+    undescribed = [
+        f"{path.relative_to(ROOT)} {getattr(node, 'name', '')}"
+        for path in MODULES
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Module | ast.ClassDef) and not ast.get_docstring(node)
+    ]
+    assert MODULES and undescribed == []
+
+
+def test_only_a_systems_package_names_it_or_its_files():
+    names = [name for system in KNOWN_SYSTEMS for name in (system.name, *system.file_names)]
+    any_name = re.compile("|".join(map(re.escape, names)), re.IGNORECASE)
+    packages = [PACKAGE / "systems" / system.name for system in KNOWN_SYSTEMS]
+    elsewhere = [path for path in MODULES if path.parent not in packages and path not in MAY_NAME_SYSTEMS]
+    named = [f"{path.relative_to(ROOT)}: {name}" for path in elsewhere for name in any_name.findall(path.read_text())]
+    assert elsewhere and named == []
