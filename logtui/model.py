@@ -277,7 +277,7 @@ class Job:
     facts: Mapping[str, str] = field(default_factory=dict)
     """What is known about where and with what it ran, by name, such as {"node": "node-30"}."""
     traits: frozenset[tuple[str, str]] = frozenset()
-    """What it may have in common with other failed jobs, as (relation, value) pairs such as ("ran on", "node-30")."""
+    """What it may have in common with other failed jobs, as (verb, value) pairs such as ("ran on", "node-30")."""
     unreadable: bool = False
     """Whether none of its own logs could be read. `notes` says why."""
 

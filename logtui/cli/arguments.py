@@ -19,7 +19,7 @@ _EXAMPLES = """examples:
 The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
 
 
-class OutputMode(StrEnum):
+class PrintedForm(StrEnum):
     """A form of output that takes the place of the screen. Each value is the name of its flag."""
 
     SUMMARY = "summary"
@@ -75,10 +75,10 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output, in place of the screen")
     modes = output.add_mutually_exclusive_group()
     help_by_mode = {
-        OutputMode.SUMMARY: "the verdict as text; the default when output is not a terminal",
-        OutputMode.PRINT: "the folded, filtered view as text; streams with --follow",
-        OutputMode.MARKDOWN: "a report for a GitHub issue",
-        OutputMode.JSON: "the analysis, for scripts",
+        PrintedForm.SUMMARY: "the verdict as text; the default when output is not a terminal",
+        PrintedForm.PRINT: "the folded, filtered view as text; streams with --follow",
+        PrintedForm.MARKDOWN: "a report for a GitHub issue",
+        PrintedForm.JSON: "the analysis, for scripts",
     }
     for mode, help_text in help_by_mode.items():
         modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=help_text)
@@ -121,8 +121,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--demo brings its own job, so give no path")
     if not (options.paths or options.demo or options.completion):
         parser.error("give a job's folder or a log, or try --demo")
-    if options.follow and options.mode in (OutputMode.SUMMARY, OutputMode.MARKDOWN, OutputMode.JSON):
+    if options.follow and options.mode in (PrintedForm.SUMMARY, PrintedForm.MARKDOWN, PrintedForm.JSON):
         parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print")
-    if options.against and options.mode is OutputMode.JSON:
+    if options.against and options.mode is PrintedForm.JSON:
         parser.error("--against has no place in --json; use it with --summary, --print, --markdown or the screen")
     return options

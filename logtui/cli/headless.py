@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logtui import formatting
-from logtui.cli.arguments import OutputMode
+from logtui.cli.arguments import PrintedForm
 from logtui.cli.follow import follow_job
 from logtui.cli.messages import print_message
 from logtui.cli.output import check_output, open_output, write_lines
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from logtui.reports.job_markdown import Report
 
 
-def write(request: UserRequest, mode: OutputMode, output: Path | None) -> None:
+def write(request: UserRequest, mode: PrintedForm, output: Path | None) -> None:
     """Read the requested jobs and write them to `output`. None and `-` stand for standard output."""
     if output == Path("-"):
         output = None
@@ -44,7 +44,7 @@ def write(request: UserRequest, mode: OutputMode, output: Path | None) -> None:
         lines = _job_lines(request, locations[0], mode)
     else:
         _refuse_single_job_options(request, mode, len(locations))
-        if mode is OutputMode.PRINT:
+        if mode is PrintedForm.PRINT:
             lines = _rows_of_each_job(request, locations)
         else:
             lines = _tree_lines(request, locations, mode)
@@ -52,19 +52,19 @@ def write(request: UserRequest, mode: OutputMode, output: Path | None) -> None:
         write_lines(file, lines)
 
 
-def _refuse_single_job_options(request: UserRequest, mode: OutputMode, job_count: int) -> None:
+def _refuse_single_job_options(request: UserRequest, mode: PrintedForm, job_count: int) -> None:
     if request.attempt:
         option = "--attempt"
     elif request.against:
         option = "--against"
-    elif request.view_options.filters and mode is OutputMode.MARKDOWN:
+    elif request.view_options.filters and mode is PrintedForm.MARKDOWN:
         option = "a filtered report"
     else:
         return
     raise LogtuiError(f"{option} is for one job, and {job_count:,} were found; give that job's path")
 
 
-def _job_lines(request: UserRequest, location: JobLocation, mode: OutputMode) -> Iterator[str]:
+def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm) -> Iterator[str]:
     """Read one job, and yield its output."""
     with JobReader(location, request.shared_logs) as reader:
         job = reader.read()
@@ -73,39 +73,39 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: OutputMode) ->
         comparison = summary.comparison_summary(session, attempt, request.against) if request.against else []
         comparison_paragraph = ["", *comparison] if comparison else []
         match mode:
-            case OutputMode.SUMMARY:
+            case PrintedForm.SUMMARY:
                 yield from summary.job_summary(job, attempt)
                 yield from comparison_paragraph
-            case OutputMode.PRINT:
+            case PrintedForm.PRINT:
                 yield from RowPrinter(session).new_lines(attempt)
                 yield from comparison_paragraph
                 for note in reader.job_files.notes():
                     print_message(note)
-            case OutputMode.MARKDOWN:
+            case PrintedForm.MARKDOWN:
                 from logtui.reports.job_markdown import job_report
 
                 yield from _report_lines(job_report(session, _redactor(request), attempt, comparison))
-            case OutputMode.JSON:
+            case PrintedForm.JSON:
                 from logtui.reports import json_report
 
                 yield from json_report.render([reader.with_line_counts()], attempt).split("\n")
 
 
-def _tree_lines(request: UserRequest, locations: list[JobLocation], mode: OutputMode) -> Iterator[str]:
+def _tree_lines(request: UserRequest, locations: list[JobLocation], mode: PrintedForm) -> Iterator[str]:
     """Read many jobs in parallel, and yield one summary, report or JSON object on them all."""
 
     def read(location: JobLocation) -> Job:
         with JobReader(location, request.shared_logs) as reader:
             job = reader.read()
-            return reader.with_line_counts() if mode is OutputMode.JSON else job
+            return reader.with_line_counts() if mode is PrintedForm.JSON else job
 
     jobs = list(parallel_map(read, locations))
     _require_a_readable_job(request, jobs)
-    if mode is OutputMode.JSON:
+    if mode is PrintedForm.JSON:
         from logtui.reports import json_report
 
         yield from json_report.render(jobs).split("\n")
-    elif mode is OutputMode.MARKDOWN:
+    elif mode is PrintedForm.MARKDOWN:
         from logtui.reports.tree_markdown import tree_report
 
         yield from _report_lines(tree_report(Triage(jobs), _redactor(request)))

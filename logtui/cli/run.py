@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from logtui.cli import headless
-from logtui.cli.arguments import OutputMode
+from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
 from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
@@ -18,7 +18,7 @@ from logtui.view.log_view import ViewOptions
 from logtui.view.query import SearchQuery
 from logtui.view.request import UserRequest
 
-_MODE_BY_SUFFIX = {".md": OutputMode.MARKDOWN, ".json": OutputMode.JSON}
+_MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
 
 
 def run(options: Namespace) -> int:
@@ -38,20 +38,20 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _default_mode(options: Namespace) -> OutputMode | None:
+def _default_mode(options: Namespace) -> PrintedForm | None:
     """The output mode to use when no flag names one. None stands for the screen."""
     has_terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb")
     if has_terminal and not options.output:
         return None
     if options.follow:
-        return OutputMode.PRINT
+        return PrintedForm.PRINT
     if options.output and (mode := _MODE_BY_SUFFIX.get(Path(options.output).suffix)):
         return mode
     wants_rows = options.demo or options.errors or options.grep or options.exclude or options.no_fold
-    return OutputMode.PRINT if wants_rows else OutputMode.SUMMARY
+    return PrintedForm.PRINT if wants_rows else PrintedForm.SUMMARY
 
 
-def _build_request(options: Namespace, mode: OutputMode | None) -> UserRequest:
+def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     """Load the settings and rules, and open the inputs. A `mode` of None stands for the screen."""
     settings = load_settings()
     if options.theme and options.theme not in theme_files():
@@ -60,7 +60,7 @@ def _build_request(options: Namespace, mode: OutputMode | None) -> UserRequest:
     shared_logs = SharedLogs(_rule_files(options), [_absolute(path) for path in options.shared_logs])
     against = shared_logs.open(Path(options.against)) if options.against else None
 
-    is_live = mode is None or (mode is OutputMode.PRINT and (options.follow or options.demo))
+    is_live = mode is None or (mode is PrintedForm.PRINT and (options.follow or options.demo))
     paths, demo_writer = options.paths, None
     if options.demo:
         folder, demo_writer = start_demo(in_real_time=is_live)

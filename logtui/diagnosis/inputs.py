@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 
@@ -14,9 +14,9 @@ class DiagnosisInput(NamedTuple):
 
     path: Path
     """The job's folder, as the user knows it."""
-    files: Sequence[LogFile]
+    files: Sequence[FoundLog]
     """The job's own files. None of them is read unless it is opened."""
-    open: Callable[[LogFile], ScannedLog | None]
+    open: Callable[[FoundLog], ScannedLog | None]
     """Opens a file and starts to scan it. It returns None for an unreadable file, which is noted for the job.
 
     A long log may not be scanned to its end yet. If so, the job is diagnosed again later.

@@ -96,7 +96,7 @@ class LogFormat(ABC):
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """Strings in the file, such as random ids, that only the other files of the same job have too.
 
-        They are kept in `LogFile.clues` for `System.split`, which does not see the text.
+        They are kept in `FoundLog.clues` for `System.split`, which does not see the text.
         """
         return ()
 

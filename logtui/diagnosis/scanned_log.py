@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 from logtui import limits
 from logtui.diagnosis.findings import Collector, Finding
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.formatting import shorten
 from logtui.model import LineRef, Quote, Role
 from logtui.rules.matching import RuleMatcher, RuleSet
@@ -34,7 +34,7 @@ class ScannedLog:
     Other threads may read all but `collector`. Its name never changes, and its blocks and line sets only grow.
     """
 
-    def __init__(self, file: LogFile, rules: RuleSet, *, keep: bool = False) -> None:
+    def __init__(self, file: FoundLog, rules: RuleSet, *, keep: bool = False) -> None:
         """Open the file. With `keep`, its start stays in memory, to be shown even after the file is overwritten."""
         self.file = file
         self.name = file.name

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui import formatting, limits
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, usual_name
 from logtui.discovery.recognition import is_marker_file
@@ -18,7 +18,7 @@ from logtui.sources.source import Source
 from logtui.systems.base import System
 from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
 
-Recogniser = Callable[[Iterable[Path]], list[LogFile]]
+Recogniser = Callable[[Iterable[Path]], list[FoundLog]]
 """A function that gives the logs in some files. Each caller has its own, which remembers what has not changed."""
 
 _MAX_SKIPPED_NOTES = 10
@@ -27,9 +27,9 @@ _MAX_SKIPPED_NOTES = 10
 class FilesByJob(NamedTuple):
     """Files that have been sorted into jobs, with one list of files for each job."""
 
-    known: list[list[LogFile]]
+    known: list[list[FoundLog]]
     """The jobs of known systems, and pastes."""
-    plain: list[list[LogFile]]
+    plain: list[list[FoundLog]]
     """The logs that no known system claims."""
     is_whole_folder: bool
     """Whether there is one known job, of a system that takes its whole folder."""
@@ -38,12 +38,12 @@ class FilesByJob(NamedTuple):
 class JobContents(NamedTuple):
     """What one job consists of now."""
 
-    files: list[LogFile]
+    files: list[FoundLog]
     notes: list[str]
     """Notes on what its folder holds that was not examined."""
 
 
-def system_of(files: Collection[LogFile]) -> System:
+def system_of(files: Collection[FoundLog]) -> System:
     """The system that ran the job with these files."""
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, files)):
@@ -62,14 +62,14 @@ def is_marked_as_job(listing: FolderListing) -> bool:
     return len(markers) == 1
 
 
-def files_in(listing: FolderListing, recognise: Recogniser) -> list[LogFile]:
+def files_in(listing: FolderListing, recognise: Recogniser) -> list[FoundLog]:
     """The logs directly in a folder."""
     return recognise(_worth_recognising(listing.files))
 
 
-def files_below(listing: FolderListing, own_files: Sequence[LogFile], recognise: Recogniser) -> list[LogFile]:
+def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise: Recogniser) -> list[FoundLog]:
     """The logs in a folder's subfolders that may belong to the jobs which its own logs show."""
-    found: list[LogFile] = []
+    found: list[FoundLog] = []
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, own_files)):
             found += filter(system.owns_in_subfolder, recognise(_paths_below(listing, system.subfolder_depth)))
@@ -78,9 +78,9 @@ def files_below(listing: FolderListing, own_files: Sequence[LogFile], recognise:
     return found
 
 
-def split_into_jobs(files: list[LogFile]) -> FilesByJob:
+def split_into_jobs(files: list[FoundLog]) -> FilesByJob:
     """Sort files into jobs, by asking each system in turn about those that are left."""
-    known: list[list[LogFile]] = []
+    known: list[list[FoundLog]] = []
     # A paste is a whole job, so it is one of its own if there is anything else.
     recognised_paths = {file.path for file in files if file.is_pasted or file.format not in FALLBACK.formats}
     if len(recognised_paths) > 1:
@@ -97,14 +97,14 @@ def split_into_jobs(files: list[LogFile]) -> FilesByJob:
     return FilesByJob(known, FALLBACK.split(files), is_whole_folder=takes_folder and len(known) == 1)
 
 
-def locate(files: Sequence[LogFile], shared: Sequence[Path], sources: tuple[Source, ...] = ()) -> JobLocation:
+def locate(files: Sequence[FoundLog], shared: Sequence[Path], sources: tuple[Source, ...] = ()) -> JobLocation:
     """The location of a job that consists of exactly these files."""
     paths = tuple(dict.fromkeys(file.path for file in files))
     folder = Path(os.path.commonpath([path.parent for path in paths]))
     return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), sources)
 
 
-def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[LogFile] = ()) -> JobContents:
+def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[FoundLog] = ()) -> JobContents:
     """The files that make the job at a location now. Those that were `deleted` while it was followed still count."""
     if location.files is not None:
         files, notes = _without_repeats(recognise(location.files)), []
@@ -122,7 +122,7 @@ def possible_files(folder: Path) -> list[Path]:
     return [*listing.files, *_paths_below(listing, max(system.subfolder_depth for system in KNOWN_SYSTEMS))]
 
 
-def _files_offered_to(system: System, files: list[LogFile]) -> list[LogFile]:
+def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
     """The files that a system may take: all if it takes whole folders, or else those that no other system owns."""
     if system.owns_folder:
         return list(files)
@@ -162,7 +162,7 @@ def _notes_on(listing: FolderListing) -> list[str]:
     return notes
 
 
-def _without_repeats(files: list[LogFile]) -> list[LogFile]:
+def _without_repeats(files: list[FoundLog]) -> list[FoundLog]:
     """The files, without any report or paste that was saved beside the logs themselves."""
     has_originals = any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files)
     if not has_originals:
@@ -171,7 +171,7 @@ def _without_repeats(files: list[LogFile]) -> list[LogFile]:
     return [file for file in files if file.path not in repeats]
 
 
-def _whole_job_pastes(files: Sequence[LogFile]) -> dict[Path, list[LogFile]]:
+def _whole_job_pastes(files: Sequence[FoundLog]) -> dict[Path, list[FoundLog]]:
     """The logs of each paste that stands for a job by itself, unlike a lone log under a title or a prompt."""
     format_counts = Counter(file.format for file in files)
     pastes = defaultdict(list)
@@ -179,7 +179,7 @@ def _whole_job_pastes(files: Sequence[LogFile]) -> dict[Path, list[LogFile]]:
         if file.is_pasted:
             pastes[file.path].append(file)
 
-    def repeats_another(file: LogFile) -> bool:
+    def repeats_another(file: FoundLog) -> bool:
         return format_counts[file.format] > 1 and not file.format.is_named(usual_name(file.path.name))
 
     return {path: logs for path, logs in pastes.items() if len(logs) > 1 or repeats_another(logs[0])}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from logtui import formatting, limits
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.discovery import pastes
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
@@ -31,9 +31,9 @@ class RecognitionCache:
 
     def __init__(self) -> None:
         self._versions: dict[Path, FileVersion] = {}
-        self._logs: dict[Path, list[LogFile]] = {}
+        self._logs: dict[Path, list[FoundLog]] = {}
 
-    def recognise(self, paths: Iterable[Path]) -> list[LogFile]:
+    def recognise(self, paths: Iterable[Path]) -> list[FoundLog]:
         """The logs in the files, without their samples, which would add up over ten thousand files."""
         files = []
         for path in paths:
@@ -50,7 +50,7 @@ def is_marker_file(name: str) -> bool:
     return usual_name(name) in _MARKER_FILES
 
 
-def recognise_file(path: Path, name: str) -> list[LogFile]:
+def recognise_file(path: Path, name: str) -> list[FoundLog]:
     """The logs in a file: none if it is binary, and several if it is a paste."""
     try:
         head, tail = file_reader.sample(path)
@@ -66,11 +66,11 @@ def recognise_file(path: Path, name: str) -> list[LogFile]:
     return [file]
 
 
-def _without_sample(file: LogFile) -> LogFile:
+def _without_sample(file: FoundLog) -> FoundLog:
     return replace(file, sample=FileSample(file.usual_name, b"", ""))
 
 
-def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes) -> LogFile:
+def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes) -> FoundLog:
     """Work out one log's format and line prefix from its first and last bytes."""
     displayed_head = as_displayed(head)
     prefix = LinePrefix(displayed_head, SYSTEM_EXTENSIONS)
@@ -79,7 +79,7 @@ def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: 
     text = decode(prefix.strip(displayed_head + displayed_tail))
     sample = FileSample(usual_name(name.rpartition("/")[2]), head, text)
     format = _format_of(sample)
-    return LogFile(
+    return FoundLog(
         path,
         name,
         format,
@@ -112,10 +112,10 @@ def _tail_caveat(name: str, text: str) -> str:
     return f"{name} holds {formatting.listing(headers)}, which are read as one log; give the files themselves"
 
 
-def _pasted_logs(whole: LogFile) -> list[LogFile]:
+def _pasted_logs(whole: FoundLog) -> list[FoundLog]:
     """The logs that were pasted into a file, or none if it is no paste."""
     data = _read_paste(whole.path)
-    files: list[LogFile] = []
+    files: list[FoundLog] = []
     for number, (title, byte_range) in enumerate(pastes.split(data), 1):
         is_repeated = any(file.name == title for file in files)
         if is_repeated and title in _MARKER_FILES:
@@ -131,7 +131,7 @@ def _pasted_logs(whole: LogFile) -> list[LogFile]:
     return files if _is_paste(whole, files) else []
 
 
-def _is_paste(whole: LogFile, pieces: list[LogFile]) -> bool:
+def _is_paste(whole: FoundLog, pieces: list[FoundLog]) -> bool:
     """Whether the pieces that a file splits into are really logs.
 
     A log that merely mentions another's name is no paste: what follows a title must be what the title says.

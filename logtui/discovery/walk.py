@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui import limits
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like
@@ -143,11 +143,11 @@ class TreeWalk:
         for subfolder in sorted(listing.folders, key=Path.is_symlink):
             yield from self._jobs_in_folder(subfolder, scope)
 
-    def _recognise_unclaimed(self, paths: Iterable[Path]) -> list[LogFile]:
+    def _recognise_unclaimed(self, paths: Iterable[Path]) -> list[FoundLog]:
         return self._cache.files.recognise(path for path in paths if path not in self._claimed_files)
 
     def _jobs_of_files(
-        self, folder: Path, listing: FolderListing, files: list[LogFile], scope: _Scope
+        self, folder: Path, listing: FolderListing, files: list[FoundLog], scope: _Scope
     ) -> Iterator[JobLocation]:
         """The jobs of known systems that a folder's files show. If there are none, its logs are set aside."""
         below = membership.files_below(listing, files, self._recognise_unclaimed)

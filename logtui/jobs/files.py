@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from logtui import formatting, limits
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of
@@ -31,7 +31,7 @@ class JobFiles:
     """
 
     def __init__(self, location: JobLocation, rulebook: Rulebook, *, live: bool) -> None:
-        self.files: dict[str, LogFile] = {}
+        self.files: dict[str, FoundLog] = {}
         """All of the job's files, by name."""
         self.logs: dict[str, ScannedLog] = {}
         """The files that have been opened, by name."""
@@ -74,7 +74,7 @@ class JobFiles:
             self._last_compared.pop(index, None)
         return state_before != self._state()
 
-    def open(self, file: LogFile) -> ScannedLog | None:
+    def open(self, file: FoundLog) -> ScannedLog | None:
         """The file's log, which is opened on first use. None if it cannot be read, which `notes` then explains."""
         if file.name not in self.logs and not file.problem and file.name not in self._problems:
             try:
@@ -179,7 +179,7 @@ class JobFiles:
             known_by_path[file.path].append(file)
         listed_paths: set[Path] = set()
 
-        def recognise(paths: Iterable[Path]) -> list[LogFile]:
+        def recognise(paths: Iterable[Path]) -> list[FoundLog]:
             files = []
             for path in paths:
                 listed_paths.add(path)
@@ -193,7 +193,7 @@ class JobFiles:
             del self._versions[path]
             self._written_since_start.discard(path)
 
-    def _files_at(self, path: Path, known: list[LogFile]) -> list[LogFile]:
+    def _files_at(self, path: Path, known: list[FoundLog]) -> list[FoundLog]:
         """The logs in a file: those that are `known` if it has not changed, or else what it is recognised as now."""
         version = file_version(path)
         if self._versions.get(path) == version or any(log.file.path == path for log in self._gone):
@@ -215,7 +215,7 @@ class JobFiles:
                 files[index] = self._reconcile(log, file)
         return files
 
-    def _reconcile(self, log: ScannedLog, file: LogFile) -> LogFile:
+    def _reconcile(self, log: ScannedLog, file: FoundLog) -> FoundLog:
         """Choose between an open log's file as it was first recognised and as it is now, and return the choice.
 
         More text may show it to be of another format, and then the log is dropped, to be read afresh. A change to the

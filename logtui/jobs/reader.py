@@ -8,8 +8,8 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Self
 
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import system_of
@@ -199,7 +199,7 @@ class JobReader:
         log.note_arrival(self._change_count if self._has_verdict else 0)
         return True
 
-    def _open_and_read(self, file: LogFile) -> ScannedLog | None:
+    def _open_and_read(self, file: FoundLog) -> ScannedLog | None:
         """A file's log for the diagnosis. If none of it has been read, it is read until the deadline."""
         log = self.job_files.open(file)
         if log and not log.blocks:
@@ -244,7 +244,7 @@ class JobReader:
             unreadable=is_unreadable,
         )
 
-    def _is_open_as_shared(self, file: LogFile) -> bool:
+    def _is_open_as_shared(self, file: FoundLog) -> bool:
         if not file.format.is_shared:
             return False
         return any(log.file.path.resolve() == file.path.resolve() for log in self._shared_in_use.values())
@@ -268,7 +268,7 @@ class JobReader:
         return FileSummary(log.name, self.location.path_of(file.path), file.format.name, lines, file.is_pasted)
 
 
-def _count_lines(file: LogFile) -> int | None:
+def _count_lines(file: FoundLog) -> int | None:
     """How many lines a file has. None if it is unreadable, or so large that it is probably the job's data."""
     with suppress(OSError, LogtuiError), kept_open():
         if not file.problem and file.path.stat().st_size <= _MAX_COUNTED_BYTES:

@@ -144,7 +144,7 @@ def _is_most(count: int, group_size: int) -> bool:
 
 
 def _is_few(count: int, other_count: int) -> bool:
-    """Whether this many of the other jobs are few enough for what they have to set a group apart still."""
+    """Whether a trait that `count` of the jobs outside a group share is still rare enough to set the group apart."""
     return count <= other_count * _MAX_SHARE_OF_OTHERS
 
 
@@ -155,7 +155,7 @@ def _shortest_window(sorted_times: Sequence[float], count: int) -> tuple[float, 
 
 
 def _traits(job: Job) -> frozenset[tuple[str, str]]:
-    """A job's traits, each a verb and a value, with one more for the file that its failure is about."""
+    """A job's traits, such as ("ran on", "node7"), with one more for the file that its failure is about."""
     if job.cause and job.cause.path:
         return job.traits | {("failed on", job.cause.path)}
     return job.traits

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.log_format import LogFormat
 from logtui.model import Job
 
@@ -80,19 +80,19 @@ class System(ABC):
         """
         return []
 
-    def owns(self, file: LogFile) -> bool:
+    def owns(self, file: FoundLog) -> bool:
         """Whether the file shows that this system ran a job.
 
         A job is diagnosed by the first system in `registry` that owns one of its files.
         """
         return file.format in self.formats and not file.format.is_shared
 
-    def owns_in_subfolder(self, file: LogFile) -> bool:
+    def owns_in_subfolder(self, file: FoundLog) -> bool:
         """Whether a file in a subfolder, at most `subfolder_depth` levels down, may belong to a job above it."""
         return self.owns(file)
 
     @abstractmethod
-    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort files into this system's jobs, and return the files of each. Those left out go to the next system.
 
         The system owns at least one of the files. Their samples hold no text, so go by names, formats and `clues`.

@@ -10,7 +10,7 @@ from logtui.model import Job, LogRange, Role, Section
 from logtui.text.line_set import LineSet
 from logtui.view.annotations import LineAnnotations
 from logtui.view.filters import ErrorsOnly, Filter, FilteredLines, IncrementalFilter, OneActor, SearchMatches
-from logtui.view.fold_index import PENDING, ROUTINE, FoldIndex
+from logtui.view.foldable_runs import PENDING, ROUTINE, FoldableRuns
 from logtui.view.query import SearchQuery
 
 # The fewest lines that are worth a fold of each sort.
@@ -76,7 +76,7 @@ class LogView:
         log_range: LogRange,
         job: Job,
         view_options: ViewOptions,
-        folds: FoldIndex,
+        folds: FoldableRuns,
         marks: set[int],
     ) -> None:
         """All views of one log share its `folds` and `marks`."""
@@ -323,7 +323,10 @@ class LogView:
         return self._cached_fold
 
     def _section_or_run(self, line: int) -> tuple[Fold, int]:
-        """What would fold here if nothing were pinned, with its lines uncounted, and the fewest that it is worth."""
+        """The section or run around a line as a fold, and the fewest lines that make such a fold worth having.
+
+        The caller has yet to cut it at pinned lines and to fill in its `line_count`.
+        """
         sections = self.annotations.sections
         position = bisect_right(sections, line, key=lambda section: section.first)
         previous = sections[position - 1] if position > 0 else None

@@ -10,7 +10,7 @@ from logtui.jobs.reader import JobReader
 from logtui.model import Job, LogRange
 from logtui.sources.open_files import kept_open
 from logtui.text.line_index import LineIndex
-from logtui.view.fold_index import FoldIndexes
+from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView, ViewOptions
 from logtui.view.session_task import OpenLog, RunSteps, SessionTask, ShowViews, work_until
 
@@ -37,7 +37,7 @@ class JobSession:
         self.snapshot = reader.snapshot
         self.shown_views: tuple[LogView, ...] = ()
         """The views that were last passed to `show`."""
-        self._folds = FoldIndexes()
+        self._folds = FoldableRunsByLog()
         self.task = SessionTask(reader, self._folds)
         self._requested_logs: set[str] = set()
         self._marks: dict[LineIndex, set[int]] = {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.jobs.reader import JobReader
 from logtui.jobs.snapshot import JobSnapshot
-from logtui.view.fold_index import FoldIndexes
+from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView
 
 _SLICE_SECONDS = 0.008
@@ -31,7 +31,7 @@ class ShowViews(NamedTuple):
 
 @dataclass(eq=False)
 class RunSteps:
-    """A request for work that the user is waiting for. It comes before all other work, and replaces any like it."""
+    """A request for work that the user is waiting for. It comes first, and cancels an unfinished `RunSteps`."""
 
     steps: Iterator[None]
     is_done: bool = False
@@ -44,7 +44,7 @@ class SessionTask:
     The reading thread calls `poll` and `step`. Other threads may only put `requests` and read `revision`.
     """
 
-    def __init__(self, reader: JobReader, folds: FoldIndexes) -> None:
+    def __init__(self, reader: JobReader, folds: FoldableRunsByLog) -> None:
         self.requests: SimpleQueue[OpenLog | ShowViews | RunSteps] = SimpleQueue()
         self.revision = 0
         self._reader = reader

@@ -1,4 +1,4 @@
-"""The reading thread and its tasks. It is the one thread that touches the disk, so that the screen never waits."""
+"""The reading thread and its tasks. It does the reading and diagnosing, so that the screen stays free for keys."""
 
 import math
 import threading

@@ -44,8 +44,8 @@ def test_closing_the_terminal_ends_the_program(tmp_path):
 
 
 def test_a_crash_restores_the_terminal_and_prints_no_log_contents():
-    sabotage = "import sys, logtui.cli.main, logtui.ui.commands.movement as movement;"
-    sabotage += "movement.MovementCommands.action_top = lambda self: int(self.state.job.cause.text);"
+    sabotage = "import sys, logtui.cli.main, logtui.ui.commands.log_movement as movement;"
+    sabotage += "movement.LogMovementCommands.action_top = lambda self: int(self.state.job.cause.text);"
     sabotage += "sys.exit(logtui.cli.main.main())"
     with terminal(f"{shlex.join([sys.executable, '-c', sabotage])} {GREW}") as run:
         run.shows("bad size")

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from logtui.diagnosis.explain import explain
 from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import likeliest_cause
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.streams import job_id_from_file, one_job_per_file
+from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_file
 from logtui.model import Cause, Job, LogRange, Outcome, Section
 from logtui.systems.base import System
 from logtui.systems.buildkite.format import BUILD, BuildCollector, facts_in
@@ -26,7 +26,7 @@ class Buildkite(System):
     name = "buildkite"
     formats = (BUILD,)
 
-    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         return one_job_per_file([file for file in files if self.owns(file) or file.is_log_like])
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:

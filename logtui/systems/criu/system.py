@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.model import Attempt, Cause, Job, LogRange, Outcome
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
@@ -37,7 +37,7 @@ class Criu(System):
         """The usual spelling of a numbered log's name: `restore_log_0` and `restore-0.log` become `restore.log.0`."""
         return _NUMBERED_NAME.sub(lambda match: f"{match[1]}.log.{match[2] or match[3]}", file_name)
 
-    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort files into jobs by the prefixes of their names, if those are the ids of jobs."""
         by_prefix = defaultdict(list)
         for file in filter(self.owns, files):

@@ -232,9 +232,10 @@ def _explain_opcenter_line(excerpt: OpCenterExcerpt, finding: Finding) -> Cause:
 
 
 def _since_last_long_cut(events: Sequence[Event]) -> Sequence[Event]:
-    """The events from the last cut that spans hours and has a known cause after it, or all if there is no such cut.
+    """The events from the last long cut that has a known cause after it, or all of them if there is no such cut.
 
-    A job that failed anew hours after a cut in its events had got past whatever came before the cut.
+    A cut is the `...` that stands for lines left out of an excerpt, and a long one spans hours. A job that failed anew
+    so much later had got past whatever came before.
     """
     for index in reversed(range(len(events) - 1)):
         cut, after = events[index], events[index + 1]

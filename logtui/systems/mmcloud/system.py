@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Job, LineRef, LogRange, Outcome, TimelineActivity, TimelinePoint
 from logtui.patterns import lazy
@@ -49,10 +49,10 @@ class MMCloud(System):
         """The job's folder in the OpCenter's layout, which splits the id, and in a flat one."""
         return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if _JOB_ID.fullmatch(job_id) else []
 
-    def owns(self, file: LogFile) -> bool:
+    def owns(self, file: FoundLog) -> bool:
         return file.format is EVENTS or file.usual_name.endswith(".autosave")
 
-    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort the downloads of several jobs in one folder by their prefixes, as in `<id>_job.events`."""
         event_files = [file for file in files if file.format is EVENTS]
         has_several_prefixes = len({file.name_prefix for file in event_files}) > 1
@@ -108,7 +108,7 @@ class MMCloud(System):
         )
 
 
-def _downloads_of_other_jobs(event_files: Sequence[LogFile]) -> list[LogFile]:
+def _downloads_of_other_jobs(event_files: Sequence[FoundLog]) -> list[FoundLog]:
     """The files named like `job (1).events` that are no copy of another, each of which is a job by itself.
 
     A browser saves a second job's events under such a name, with no sign of which restore logs are its own.

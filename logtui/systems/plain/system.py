@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import is_fatal, likeliest_cause
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.streams import job_id_from_file, one_job_per_file, open_streams
+from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_file, open_stderr_first
 from logtui.formatting import count
 from logtui.model import Cause, Job, LogRange, Outcome
 from logtui.systems.base import System
@@ -19,14 +19,14 @@ class Plain(System):
     name = "plain"
     formats = (JsonFormat(), LogfmtFormat(), TextFormat())
 
-    def owns(self, file: LogFile) -> bool:
+    def owns(self, file: FoundLog) -> bool:
         return True
 
-    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         return one_job_per_file(files)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        logs = open_streams(inputs)
+        logs = open_stderr_first(inputs)
         main, cause = _main_log_and_cause(logs)
         errors = sum(len(log.errors) for log in logs)
         notes = []

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from logtui.diagnosis.explain import distinct_causes, explain, quote_chain
 from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import is_fatal, likeliest_cause
 from logtui.diagnosis.recovery import carried_on, count_ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.streams import job_id_from_file, one_job_per_file, open_streams
+from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_file, open_stderr_first
 from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
@@ -48,12 +48,12 @@ class Slurm(System):
     formats = (OUTPUT,)
     trace_rules = (TraceRule(80, "node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)"),)
 
-    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         # The other logs are taken too, since a job that went well has no line of Slurm's in it.
         return one_job_per_file([file for file in files if self.owns(file) or file.is_log_like])
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        attempts_by_log = {log: tuple(_attempts(log)) for log in open_streams(inputs)}
+        attempts_by_log = {log: tuple(_attempts(log)) for log in open_stderr_first(inputs)}
         if not attempts_by_log:
             return Job(job_id_from_file(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
         log = max(attempts_by_log, key=lambda log: _informativeness(attempts_by_log[log][-1]))

@@ -4,28 +4,28 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.systems.toil.collector import TaskCollector, TaskTry, TryKey
 
 
 @dataclass(slots=True)
-class TryRecord:
+class TryWithLogs:
     """One try of a task, with all the logs that record it."""
 
     task_try: TaskTry
     leader: ScannedLog | None
     """The log that the line numbers in `task_try` refer to. None if only a worker's file records the try."""
-    files: tuple[LogFile, ...] = ()
+    files: tuple[FoundLog, ...] = ()
     """The files that the worker and the scheduler left for the try, the worker's first."""
     restarts: int = 0
     """How many restarts of the workflow came before the try, in all leader logs."""
-    continuation: "TryRecord | None" = None
+    continuation: "TryWithLogs | None" = None
     """The rest of the try in the next leader log, if the log was rotated in the middle of it."""
 
     @property
-    def ending(self) -> "TryRecord":
+    def ending(self) -> "TryWithLogs":
         """The record that shows how the try ended: this one, or its continuation."""
         if self.continuation and (self.continuation.task_try.quoted_logs or not self.task_try.failure_line):
             return self.continuation
@@ -44,7 +44,7 @@ class TryRecord:
         return LogRange(self.files[0].name) if self.files else None
 
 
-def group_by_task(records: Sequence[TryRecord]) -> dict[str, list[TryRecord]]:
+def group_by_task(records: Sequence[TryWithLogs]) -> dict[str, list[TryWithLogs]]:
     tasks = defaultdict(list)
     for record in records:
         tasks[record.task_try.task].append(record)
@@ -71,24 +71,24 @@ def oldest_first(leaders: Sequence[ScannedLog]) -> list[ScannedLog]:
     return newest_first[::-1]
 
 
-def merge_tries(leaders: Sequence[ScannedLog]) -> list[TryRecord]:
+def merge_tries(leaders: Sequence[ScannedLog]) -> list[TryWithLogs]:
     """Every try once, in the order of issue. One that several logs record is taken from the first of them."""
     if len(leaders) == 1:
         leader = leaders[0]
-        return [TryRecord(task_try, leader, restarts=task_try.restarts) for task_try in _tries_in(leader)]
+        return [TryWithLogs(task_try, leader, restarts=task_try.restarts) for task_try in _tries_in(leader)]
     seen: set[TryKey] = set()
     new_tries: dict[ScannedLog, list[TaskTry]] = {}
     for leader in leaders:
         new_tries[leader] = [task_try for task_try in _tries_in(leader) if task_try.key not in seen]
         seen.update(task_try.key for task_try in new_tries[leader])
-    records: list[TryRecord] = []
+    records: list[TryWithLogs] = []
     for leader in oldest_first(leaders):
         if new_tries[leader]:
             _append_tries(records, leader, new_tries[leader])
     return records
 
 
-def _append_tries(records: list[TryRecord], leader: ScannedLog, tries: Sequence[TaskTry]) -> None:
+def _append_tries(records: list[TryWithLogs], leader: ScannedLog, tries: Sequence[TaskTry]) -> None:
     """Add the tries of the next leader log. One that was issued in the log before continues its record there."""
     has_start = leader.collector_as(TaskCollector).has_start
     earlier_restarts = records[-1].restarts if records else 0
@@ -96,7 +96,7 @@ def _append_tries(records: list[TryRecord], leader: ScannedLog, tries: Sequence[
         earlier_restarts += 1
     continuable = {} if has_start else {record.task_try.task: record for record in records}
     for task_try in tries:
-        record = TryRecord(task_try, leader, restarts=earlier_restarts + task_try.restarts)
+        record = TryWithLogs(task_try, leader, restarts=earlier_restarts + task_try.restarts)
         begun = continuable.pop(task_try.task, None)
         if begun and not task_try.issue_line:
             begun.continuation = record

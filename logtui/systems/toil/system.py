@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from logtui import formatting
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Job, LogRange, Outcome, Phase
 from logtui.systems.base import System, TraceRule
 from logtui.systems.toil.collector import TaskCollector
+from logtui.systems.toil.file_grouping import split_workflow_runs
 from logtui.systems.toil.format import LEADER, SCHEDULER_FILE, WORKER
-from logtui.systems.toil.runs import split_workflow_runs
 from logtui.systems.toil.workflow import WorkflowRun, end_time
 
 _GENERIC_LOG_NAMES = ("toil.log", "stderr.txt", "cactus.log")
@@ -27,10 +27,10 @@ class Toil(System):
     trace_rules = (TraceRule(40, "task", r"\b(kind-\S+/instance-?\w+)"),)
     non_path_prefixes = ("kind-",)  # task ids
 
-    def owns_in_subfolder(self, file: LogFile) -> bool:
+    def owns_in_subfolder(self, file: FoundLog) -> bool:
         return self.owns(file) or bool(SCHEDULER_FILE.search(file.name))
 
-    def split(self, files: Sequence[LogFile]) -> list[list[LogFile]]:
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         return split_workflow_runs(files)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:

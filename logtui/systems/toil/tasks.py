@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logtui.diagnosis.explain import explain
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.ranking import likeliest_cause
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause
@@ -15,7 +15,7 @@ from logtui.rules.rule import RuleKind
 from logtui.systems.slurm.system import is_caused_by_slurm
 from logtui.systems.toil.collector import TaskTry, TaskVersion, task_worked_on
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
-from logtui.systems.toil.leaders import TryRecord, group_by_task, merge_tries
+from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries
 
 _NAME_WITH_ID = lazy(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
 """A worker file's name that holds a task's id, in which `--` stands for a hyphen and `-` for a slash."""
@@ -23,7 +23,7 @@ _EXIT_REASON_LINES = 2
 """How far below a try's first line of failure the leader may still add the reason."""
 
 
-def all_tries(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[TryRecord]:
+def all_tries(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[TryWithLogs]:
     """Every try that a leader log or a worker's file records."""
     records = merge_tries(leaders)
     files = [file for file in inputs.files if file.format is WORKER or SCHEDULER_FILE.search(file.name)]
@@ -32,7 +32,7 @@ def all_tries(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[Try
     return records + list(_attach_files(files, records))
 
 
-def cause_of(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
+def cause_of(inputs: DiagnosisInput, record: TryWithLogs) -> Cause | None:
     """Why a try failed. The answer is cached once the lines that it rests on are complete."""
     record = replace(record.ending, files=record.files)
     task_try, leader = record.task_try, record.leader
@@ -48,7 +48,7 @@ def cause_of(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
     return cause
 
 
-def _attach_files(files: Sequence[LogFile], records: Sequence[TryRecord]) -> Iterator[TryRecord]:
+def _attach_files(files: Sequence[FoundLog], records: Sequence[TryWithLogs]) -> Iterator[TryWithLogs]:
     """Add each worker's or scheduler's file to the record of its try, and yield a record for each that has none."""
     records_by_task = group_by_task(records)
     record_by_batch_id = {record.task_try.batch_id: record for record in records}
@@ -67,7 +67,7 @@ def _attach_files(files: Sequence[LogFile], records: Sequence[TryRecord]) -> Ite
             yield _record_from_file(file, worked_on)
 
 
-def _task_of(file: LogFile) -> TaskVersion:
+def _task_of(file: FoundLog) -> TaskVersion:
     """The task that a worker's file is of. If nothing says, the file's name stands in for the task's id.
 
     Many tasks share one file name, so an id in the name counts only if the top of the text is cut off.
@@ -80,7 +80,7 @@ def _task_of(file: LogFile) -> TaskVersion:
     return TaskVersion(file.name, None)
 
 
-def _issued_try(records: Sequence[TryRecord], version: int | None) -> TryRecord | None:
+def _issued_try(records: Sequence[TryWithLogs], version: int | None) -> TryWithLogs | None:
     """The last of a task's tries that was issued at this version or before it.
 
     The version counts saves, so a worker may see a later one than was issued.
@@ -89,15 +89,15 @@ def _issued_try(records: Sequence[TryRecord], version: int | None) -> TryRecord 
     return earlier[-1] if earlier else None
 
 
-def _record_from_file(file: LogFile, worked_on: TaskVersion) -> TryRecord:
+def _record_from_file(file: FoundLog, worked_on: TaskVersion) -> TryWithLogs:
     """The record of a try that only a worker's file shows."""
     failed = "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text
     name = re.search(r"Working on job '([^']+)'", file.sample.text)
     task_try = TaskTry(worked_on.task, name[1] if name else "", worked_on.version, failure_line=0 if failed else None)
-    return TryRecord(task_try, leader=None, files=(file,))
+    return TryWithLogs(task_try, leader=None, files=(file,))
 
 
-def _find_cause(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
+def _find_cause(inputs: DiagnosisInput, record: TryWithLogs) -> Cause | None:
     """Why a try failed, going by both its own logs and what the leader says of it."""
     task_try, leader = record.task_try, record.leader
     own_cause = _cause_in_own_logs(inputs, record)
@@ -116,7 +116,7 @@ def _find_cause(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
     return explain(leader, failure)
 
 
-def _cause_in_own_logs(inputs: DiagnosisInput, record: TryRecord) -> Cause | None:
+def _cause_in_own_logs(inputs: DiagnosisInput, record: TryWithLogs) -> Cause | None:
     """The best cause in the worker's and the scheduler's logs of a try, whether quoted or in files of their own."""
     leader = record.leader
     causes = [

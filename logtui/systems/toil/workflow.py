@@ -11,7 +11,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Attempt, Cause, Episode, LineRef, Outcome, TimelineActivity, TimelinePoint
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.crash import leader_crash
-from logtui.systems.toil.leaders import TryRecord, group_by_task, oldest_first
+from logtui.systems.toil.leaders import TryWithLogs, group_by_task, oldest_first
 from logtui.systems.toil.tasks import all_tries, cause_of
 from logtui.text.timestamps import epoch_seconds
 
@@ -149,7 +149,7 @@ class WorkflowRun:
                 cause=cause_of(self._inputs, record) if record.failed and task in self._explained_tasks else None,
             )
 
-    def _outcome_of(self, record: TryRecord, *, is_last: bool) -> Outcome:
+    def _outcome_of(self, record: TryWithLogs, *, is_last: bool) -> Outcome:
         """The outcome of one try. Success has no line of its own, so a try succeeded if the run got past it."""
         if record.failed:
             return Outcome.FAILED
@@ -169,7 +169,7 @@ class WorkflowRun:
         That is the first failure since the last restart, unless a retry may have cured it or restarting caused it.
         """
 
-        def rank(failure: tuple[Cause, TryRecord]) -> tuple[bool, int, bool]:
+        def rank(failure: tuple[Cause, TryWithLogs]) -> tuple[bool, int, bool]:
             cause, record = failure
             is_caused_by_restart = cause.id == "toil.lost-chained-job"
             got_more_resources = record.task_try.got_more_resources or record.ending.task_try.got_more_resources

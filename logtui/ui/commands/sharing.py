@@ -1,4 +1,4 @@
-"""The commands that take lines out of logtui."""
+"""The commands for passing what was found on to other people."""
 
 from itertools import islice
 

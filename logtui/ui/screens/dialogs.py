@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 
 from logtui.ui import keys
-from logtui.ui.commands.lists import ListCommands
+from logtui.ui.commands.list_movement import ListMovementCommands
 from logtui.ui.screens.base import Question
 from logtui.ui.styled_text import safe, wrapped
 from logtui.ui.widgets.row_list import RowList
@@ -22,7 +22,7 @@ T = TypeVar("T")
 _FRAME_AND_BOTTOM_LINE = 3
 
 
-class Dialog(ListCommands[T], ModalScreen[T]):
+class Dialog(ListMovementCommands[T], ModalScreen[T]):
     """A titled box around a list of rows. Escape or a click outside it dismisses it with no result."""
 
     def __init__(self, title: str) -> None:

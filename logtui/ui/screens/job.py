@@ -12,12 +12,12 @@ from logtui.errors import LogtuiError
 from logtui.model import Outcome
 from logtui.sources.read_timeout import StalledError
 from logtui.ui import keys
-from logtui.ui.commands.browsing import BrowsingCommands
 from logtui.ui.commands.compare import CompareCommands
 from logtui.ui.commands.display import DisplayCommands
 from logtui.ui.commands.filters import FilterCommands
+from logtui.ui.commands.job_dialogs import JobDialogCommands
+from logtui.ui.commands.log_movement import LogMovementCommands
 from logtui.ui.commands.mouse import MouseHandlers
-from logtui.ui.commands.movement import MovementCommands
 from logtui.ui.commands.search import SearchCommands
 from logtui.ui.commands.sharing import SharingCommands
 from logtui.ui.commands.trace import TraceCommands
@@ -39,11 +39,11 @@ _PROGRESS_BAR_BYTES = 1 << 24
 
 
 class JobScreen(
-    MovementCommands,
+    LogMovementCommands,
     DisplayCommands,
     SearchCommands,
     FilterCommands,
-    BrowsingCommands,
+    JobDialogCommands,
     TraceCommands,
     CompareCommands,
     SharingCommands,

@@ -11,7 +11,7 @@ from logtui.jobs.tree_scanner import TreeScanner
 from logtui.jobs.triage import JobGroup
 from logtui.model import Job
 from logtui.ui import keys
-from logtui.ui.commands.lists import ListCommands
+from logtui.ui.commands.list_movement import ListMovementCommands
 from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
 from logtui.ui.styled_text import left_and_right, progress_bar, styled, titled_line
@@ -21,7 +21,7 @@ from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.row_list import RowList
 
 
-class TriageScreen(ListCommands[None]):
+class TriageScreen(ListMovementCommands[None]):
     """A table of causes above a table of the chosen cause's jobs."""
 
     KEYS = keys.TRIAGE

@@ -1,4 +1,4 @@
-"""The base of logtui's widgets, which show lines that their screen has had them prepare."""
+"""The base of logtui's widgets, which build their lines when the screen is drawn and then only paint them."""
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest

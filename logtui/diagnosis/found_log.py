@@ -9,7 +9,7 @@ from logtui.text.line_prefix import LinePrefix
 
 
 @dataclass(frozen=True, eq=False)
-class LogFile:
+class FoundLog:
     """One log on disk: a whole file, or one piece of a paste."""
 
     path: Path

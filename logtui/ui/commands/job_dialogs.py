@@ -1,4 +1,4 @@
-"""The commands that open a page or a list about the job."""
+"""The commands that open a dialog about the job."""
 
 from rich.text import Text
 
@@ -13,7 +13,7 @@ from logtui.ui.styled_text import styled
 _STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "✔": "success"}
 
 
-class BrowsingCommands(JobCommands):
+class JobDialogCommands(JobCommands):
     """Showing the whole verdict, the list of the job's files, and the list of its attempts."""
 
     def action_verdict(self) -> None:

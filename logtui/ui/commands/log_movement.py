@@ -13,7 +13,7 @@ _SIDEWAYS_COLUMNS = 16
 _LONGEST_LINE_NUMBER = 14
 
 
-class MovementCommands(CursorCommands, JobCommands):
+class LogMovementCommands(CursorCommands, JobCommands):
     """Moving to a line, a pane, an attempt, the cause, or the next error or warning."""
 
     def move_cursor(self, rows: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from logtui.diagnosis.log_file import LogFile
+from logtui.diagnosis.found_log import FoundLog
 from logtui.systems.toil.format import LEADER, ROTATION_CLUE, SCHEDULER_FILE, WORKER
 
 _FOLDERS_UP_TO_LEADER = 3
@@ -12,10 +12,10 @@ _FOLDERS_UP_TO_WORKERS = 2
 """How many folders, from a worker file's own upwards, are searched for other workers' files that have no leader."""
 
 
-def split_workflow_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
+def split_workflow_runs(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
     """The files of each run of a workflow. Workers' files with no leader log make one run for each folder."""
     runs, run_by_clue = _group_leaders(file for file in files if file.format is LEADER)
-    leaderless: dict[Path, list[LogFile]] = {}
+    leaderless: dict[Path, list[FoundLog]] = {}
     for file in files:
         if file.format is WORKER:
             if run := _run_with_clue(file.clues, run_by_clue) or _nearest_run(file, runs):
@@ -29,10 +29,10 @@ def split_workflow_runs(files: Sequence[LogFile]) -> list[list[LogFile]]:
     return [*runs, *leaderless.values()]
 
 
-def _group_leaders(leaders: Iterable[LogFile]) -> tuple[list[list[LogFile]], dict[str, list[LogFile]]]:
+def _group_leaders(leaders: Iterable[FoundLog]) -> tuple[list[list[FoundLog]], dict[str, list[FoundLog]]]:
     """Put the leader logs that share a clue into one run. Return the runs, and the run that each clue points to."""
-    runs: list[list[LogFile]] = []
-    run_by_clue: dict[str, list[LogFile]] = {}
+    runs: list[list[FoundLog]] = []
+    run_by_clue: dict[str, list[FoundLog]] = {}
     for leader in leaders:
         clues = _leader_clues(leader)
         run = _run_with_clue(clues, run_by_clue)
@@ -44,7 +44,7 @@ def _group_leaders(leaders: Iterable[LogFile]) -> tuple[list[list[LogFile]], dic
     return runs, run_by_clue
 
 
-def _leader_clues(leader: LogFile) -> list[str]:
+def _leader_clues(leader: FoundLog) -> list[str]:
     """The clues that other files of a leader's run may have too. A leader with no random name goes by its folder."""
     folder = str(leader.path.parent)
     random_names = [clue for clue in leader.clues if not clue.startswith(ROTATION_CLUE)]
@@ -52,11 +52,11 @@ def _leader_clues(leader: LogFile) -> list[str]:
     return (random_names or [folder]) + rotations
 
 
-def _run_with_clue(clues: Iterable[str], run_by_clue: Mapping[str, list[LogFile]]) -> list[LogFile] | None:
+def _run_with_clue(clues: Iterable[str], run_by_clue: Mapping[str, list[FoundLog]]) -> list[FoundLog] | None:
     return next((run_by_clue[clue] for clue in clues if clue in run_by_clue), None)
 
 
-def _nearest_run(worker: LogFile, runs: Sequence[list[LogFile]]) -> list[LogFile] | None:
+def _nearest_run(worker: FoundLog, runs: Sequence[list[FoundLog]]) -> list[FoundLog] | None:
     """The run whose leader log lies beside the file or just above it. None if there is none, or several are as near."""
     for folder in worker.path.parents[:_FOLDERS_UP_TO_LEADER]:
         near = [run for run in runs if any(file.format is LEADER and file.path.parent == folder for file in run)]

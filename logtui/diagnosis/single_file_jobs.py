@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_file import LogFile
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
 
@@ -15,7 +15,7 @@ _STREAM_SUFFIX = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe]
 _STANDARD_ERROR_NAME = lazy(r"err\b|\.e\d+$")
 
 
-def one_job_per_file(files: Sequence[LogFile]) -> list[list[LogFile]]:
+def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
     """Sort files into jobs of one file each, except that `x.out` and `x.err` in one folder are the streams of one."""
     jobs = defaultdict(list)
     for file in files:
@@ -25,7 +25,7 @@ def one_job_per_file(files: Sequence[LogFile]) -> list[list[LogFile]]:
     return list(jobs.values())
 
 
-def open_streams(inputs: DiagnosisInput) -> list[ScannedLog]:
+def open_stderr_first(inputs: DiagnosisInput) -> list[ScannedLog]:
     """Open all of the job's logs, and return them with standard error first."""
     logs = inputs.logs(*{file.format for file in inputs.files})
     return sorted(logs, key=lambda log: not _STANDARD_ERROR_NAME.search(log.file.usual_name))

@@ -9,8 +9,8 @@ from logtui.ui.widgets.row_list import RowList
 ResultT = TypeVar("ResultT")
 
 
-class ListCommands(CursorCommands, BaseScreen[ResultT]):
-    """A screen whose movement keys and mouse wheel act on a `RowList`."""
+class ListMovementCommands(CursorCommands, BaseScreen[ResultT]):
+    """The movement keys and the mouse wheel of a screen that shows a `RowList`."""
 
     @property
     def active_list(self) -> RowList[Any]:

@@ -33,7 +33,7 @@ _LIBRARY_FRAME = lazy(
 """A frame of a Python traceback that is in library code, with the source lines below it."""
 _FRAME_START = b'File "'
 
-# A line's kind is one byte: the index of its label in `FoldIndex._labels`.
+# A line's kind is one byte: the index of its label in `FoldableRuns._labels`.
 _KIND_NOT_ROUTINE = 0
 _KIND_LIBRARY_FRAME = 1
 _MAX_KINDS = 256
@@ -50,7 +50,7 @@ _SAMPLE_BYTES = 2048
 
 
 class LineRun(NamedTuple):
-    """Consecutive lines that have one key."""
+    """Consecutive lines that are all routine or all of one shape, as `key` says, or a line that cannot be folded."""
 
     first: int
     last: int
@@ -73,7 +73,7 @@ class _BlockSpan(NamedTuple):
     key: RunKey
 
 
-class FoldIndex:
+class FoldableRuns:
     """The runs of one log. Its blocks are summarised from the top, so that a run can span many without reading them.
 
     Only the reading thread may call `advance`. Any thread may call the rest. `run_at` takes the value that `summarised`
@@ -254,18 +254,18 @@ class FoldIndex:
         return cache.put(block, _BlockLayout(runs, kinds))
 
 
-class FoldIndexes:
+class FoldableRunsByLog:
     """The fold index of each of a job's logs. Any thread may call its methods."""
 
     def __init__(self) -> None:
-        self._indexes: dict[LineIndex, FoldIndex] = {}
+        self._indexes: dict[LineIndex, FoldableRuns] = {}
         self._lock = threading.Lock()
 
-    def of(self, log: ScannedLog) -> FoldIndex:
+    def of(self, log: ScannedLog) -> FoldableRuns:
         """The log's fold index, which is made on first use and stays the same when the log is renamed."""
         with self._lock:
             if log.index not in self._indexes:
-                self._indexes[log.index] = FoldIndex(log)
+                self._indexes[log.index] = FoldableRuns(log)
             return self._indexes[log.index]
 
     def keep_only(self, in_use: Collection[LineIndex]) -> None:
