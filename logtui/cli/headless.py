@@ -1,6 +1,6 @@
 """Output without the screen: `--summary`, `--print`, `--markdown` and `--json`, for one job or many.
 
-Nothing here imports Textual, and the JSON and Markdown writers are imported only when they are used.
+Importing is most of a short run, so what one job's `--summary` does not need is imported only where it is used.
 """
 
 import sys
@@ -10,23 +10,19 @@ from typing import TYPE_CHECKING
 
 from logtui import formatting
 from logtui.cli.arguments import PrintedForm
-from logtui.cli.follow import follow_job
 from logtui.cli.messages import print_message
 from logtui.cli.output import check_output, open_output, write_lines
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
-from logtui.jobs.parallel import parallel_map
 from logtui.jobs.reader import JobReader
-from logtui.jobs.triage import Triage
-from logtui.model import Job
+from logtui.model import Attempt, Job
 from logtui.reports import summary
-from logtui.reports.listing import RowPrinter
-from logtui.reports.redaction import Redactor
 from logtui.view.request import UserRequest
-from logtui.view.session import JobSession
 
 if TYPE_CHECKING:
     from logtui.reports.job_markdown import Report
+    from logtui.reports.redaction import Redactor
+    from logtui.view.session import JobSession
 
 
 def write(request: UserRequest, mode: PrintedForm, output: Path | None) -> None:
@@ -34,6 +30,8 @@ def write(request: UserRequest, mode: PrintedForm, output: Path | None) -> None:
     if output == Path("-"):
         output = None
     if request.follow:
+        from logtui.cli.follow import follow_job
+
         follow_job(request, output)
         return
     locations = list(request.finder.locations())
@@ -69,22 +67,21 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm) -
     with JobReader(location, request.shared_logs) as reader:
         job = reader.read()
         attempt = request.check(job)
-        session = JobSession(reader, request.view_options)
-        comparison = summary.comparison_summary(session, attempt, request.against) if request.against else []
+        comparison = _comparison_lines(request, reader, attempt)
         comparison_paragraph = ["", *comparison] if comparison else []
         match mode:
             case PrintedForm.SUMMARY:
                 yield from summary.job_summary(job, attempt)
                 yield from comparison_paragraph
             case PrintedForm.PRINT:
-                yield from RowPrinter(session).new_lines(attempt)
+                yield from _rows(request, reader, attempt)
                 yield from comparison_paragraph
                 for note in reader.job_files.notes():
                     print_message(note)
             case PrintedForm.MARKDOWN:
                 from logtui.reports.job_markdown import job_report
 
-                yield from _report_lines(job_report(session, _redactor(request), attempt, comparison))
+                yield from _report_lines(job_report(_session(request, reader), _redactor(request), attempt, comparison))
             case PrintedForm.JSON:
                 from logtui.reports import json_report
 
@@ -93,6 +90,9 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm) -
 
 def _tree_lines(request: UserRequest, locations: list[JobLocation], mode: PrintedForm) -> Iterator[str]:
     """Read many jobs in parallel, and yield one summary, report or JSON object on them all."""
+    from logtui.jobs.parallel import parallel_map
+    from logtui.jobs.triage import Triage
+    from logtui.reports.tree_summary import tree_summary
 
     def read(location: JobLocation) -> Job:
         with JobReader(location, request.shared_logs) as reader:
@@ -110,7 +110,7 @@ def _tree_lines(request: UserRequest, locations: list[JobLocation], mode: Printe
 
         yield from _report_lines(tree_report(Triage(jobs), _redactor(request)))
     else:
-        yield from summary.tree_summary(Triage(jobs))
+        yield from tree_summary(Triage(jobs))
 
 
 def _rows_of_each_job(request: UserRequest, locations: list[JobLocation]) -> Iterator[str]:
@@ -126,7 +126,7 @@ def _rows_of_each_job(request: UserRequest, locations: list[JobLocation]) -> Ite
             if job.unreadable:
                 yield from job.notes
             else:
-                yield from RowPrinter(JobSession(reader, request.view_options)).new_lines()
+                yield from _rows(request, reader)
     _require_a_readable_job(request, jobs)
 
 
@@ -136,7 +136,30 @@ def _require_a_readable_job(request: UserRequest, jobs: list[Job]) -> None:
         request.check_readable(jobs[0])
 
 
-def _redactor(request: UserRequest) -> Redactor:
+def _rows(request: UserRequest, reader: JobReader, attempt: Attempt | None = None) -> Iterator[str]:
+    from logtui.reports.listing import RowPrinter
+
+    return RowPrinter(_session(request, reader)).new_lines(attempt)
+
+
+def _comparison_lines(request: UserRequest, reader: JobReader, attempt: Attempt | None) -> list[str]:
+    """The comparison with the log that `--against` names, or no lines if there is none."""
+    if request.against is None:
+        return []
+    from logtui.reports.comparison_summary import comparison_summary
+
+    return comparison_summary(_session(request, reader), attempt, request.against)
+
+
+def _session(request: UserRequest, reader: JobReader) -> "JobSession":
+    from logtui.view.session import JobSession
+
+    return JobSession(reader, request.view_options)
+
+
+def _redactor(request: UserRequest) -> "Redactor":
+    from logtui.reports.redaction import Redactor
+
     return Redactor(request.settings.redact, enabled=request.redact)
 
 

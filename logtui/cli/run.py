@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from logtui.cli import headless
 from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
 from logtui.config import config_folder, load_settings, theme_files
@@ -22,7 +21,7 @@ _MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
 
 
 def run(options: Namespace) -> int:
-    """Do what the options ask, and return the exit status. The screen is imported only when it is needed."""
+    """Do what the options ask, and return the exit status. Of the screen and the reports, only one is imported."""
     if options.completion:
         from logtui.cli.completion import completion_script
 
@@ -34,6 +33,8 @@ def run(options: Namespace) -> int:
         from logtui.ui.terminal import show
 
         return show(request, options.theme)
+    from logtui.cli import headless
+
     headless.write(request, mode, Path(options.output) if options.output else None)
     return 0
 

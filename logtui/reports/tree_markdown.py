@@ -17,7 +17,7 @@ from logtui.reports.github_markdown import (
 )
 from logtui.reports.job_markdown import FOOTER_BYTES, Draft, Report, build_report
 from logtui.reports.redaction import Redactor
-from logtui.reports.summary import seen_period
+from logtui.reports.tree_summary import seen_period
 
 _MAX_OVERVIEW_ROWS = 30
 _MAX_CONSEQUENCES = 3

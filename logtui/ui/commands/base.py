@@ -8,7 +8,6 @@ from rich.text import Text
 from logtui.model import LineRef
 from logtui.ui.job_state import JobViewState
 from logtui.ui.screens.base import BaseScreen
-from logtui.ui.screens.dialogs import ListPicker
 
 T = TypeVar("T")
 
@@ -37,6 +36,7 @@ class JobCommands(BaseScreen[None]):
         search_text: Callable[[T], str] | None = None,
     ) -> None:
         """Let the user choose one of these items. A choice stops following."""
+        from logtui.ui.screens.dialogs import ListPicker
 
         def pause_and_choose(item: T) -> None:
             self.state.pause()

@@ -9,9 +9,9 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError
 from logtui.jobs.comparison import ComparedLog, Comparison
 from logtui.model import Attempt, LineRef, LogRange
-from logtui.reports import summary, verdict
+from logtui.reports import verdict
+from logtui.reports.comparison_summary import comparison_sections
 from logtui.ui.commands.base import JobCommands
-from logtui.ui.screens.dialogs import ListPicker
 from logtui.ui.styled_text import styled
 from logtui.view.annotations import LineAnnotations
 
@@ -73,6 +73,8 @@ class CompareCommands(JobCommands):
         return verdict.attempt_name(job, attempt) if current and current.task else verdict.attempt_log(job, attempt)
 
     def _show_comparison(self, own: _Side, other: _Side) -> None:
+        from logtui.ui.screens.dialogs import ListPicker
+
         session = self.state.session
         rows: list[_ComparisonRow] = []
 
@@ -94,7 +96,7 @@ class CompareCommands(JobCommands):
 
     def _comparison_rows(self, comparison: Comparison, own: _Side, other: _Side) -> Iterator[_ComparisonRow]:
         palette = self.palette
-        for heading, compared, patterns in summary.comparison_sections(comparison, (own.name, other.name)):
+        for heading, compared, patterns in comparison_sections(comparison, (own.name, other.name)):
             yield _ComparisonRow(styled((heading, palette["key"])))
             is_of_job = compared.log is not other.outside_log
             roles = LineAnnotations(self.state.job, compared.log.name).roles if is_of_job else {}

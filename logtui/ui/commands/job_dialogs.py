@@ -7,7 +7,6 @@ from logtui.errors import LogtuiError
 from logtui.model import Attempt, FileSummary
 from logtui.reports import summary, verdict
 from logtui.ui.commands.base import JobCommands
-from logtui.ui.screens.dialogs import TextPage
 from logtui.ui.styled_text import styled
 
 _STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "✔": "success"}
@@ -17,6 +16,8 @@ class JobDialogCommands(JobCommands):
     """Showing the whole verdict, the list of the job's files, and the list of its attempts."""
 
     def action_verdict(self) -> None:
+        from logtui.ui.screens.dialogs import TextPage
+
         job = self.state.job
         lines = [
             styled((line, self.palette[_STYLE_BY_GLYPH.get(line.strip()[:1], "text")]))

@@ -46,9 +46,9 @@ class SharingCommands(JobCommands):
         self.go_to(next((mark for mark in reversed(marks) if here and mark < here), marks[-1]))
 
     def action_export(self) -> None:
+        from logtui.reports.comparison_summary import comparison_summary
         from logtui.reports.job_markdown import Report, job_report
         from logtui.reports.redaction import Redactor
-        from logtui.reports.summary import comparison_summary
         from logtui.ui.screens.export import ExportScreen
 
         state, request = self.state, self.app.request

@@ -6,7 +6,6 @@ from logtui import formatting
 from logtui.errors import LogtuiError
 from logtui.model import Quote
 from logtui.ui.commands.base import JobCommands
-from logtui.ui.screens.dialogs import ListPicker
 from logtui.ui.styled_text import highlight_spans, styled
 from logtui.view.query import SearchQuery
 from logtui.view.trace import Trace, TraceSubject, trace_subjects
@@ -33,6 +32,8 @@ class TraceCommands(JobCommands):
             self.pick("Trace which?", found, render, self._list_mentions)
 
     def _list_mentions(self, subject: TraceSubject) -> None:
+        from logtui.ui.screens.dialogs import ListPicker
+
         session = self.state.session
         trace, query = Trace(subject), SearchQuery(subject.pattern)
         request = session.run_steps(trace.run(session.reader, session.job))

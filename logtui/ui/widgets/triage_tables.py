@@ -8,7 +8,7 @@ from logtui import formatting
 from logtui.jobs.triage import JobGroup, histogram
 from logtui.model import Job
 from logtui.reports import verdict
-from logtui.reports.summary import seen_period
+from logtui.reports.tree_summary import seen_period
 from logtui.ui.styled_text import fitted, styled, wrapped
 from logtui.ui.themes import Palette
 from logtui.ui.triage_state import SORT_KEYS, TriageState, job_details, job_time
