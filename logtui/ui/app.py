@@ -18,7 +18,6 @@ from logtui.jobs.reader import JobReader
 from logtui.ui import keys
 from logtui.ui.screens.base import BaseScreen
 from logtui.ui.screens.job import JobScreen
-from logtui.ui.screens.waiting import WaitingScreen
 from logtui.ui.themes import Palette
 from logtui.view.job_discovery import JobDiscoveryTask
 from logtui.view.request import UserRequest
@@ -178,6 +177,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if location := self._discovery.only_location:
             return JobScreen(session or self._open_session(location), can_go_back=False)
         if not self._discovery.locations:
+            from logtui.ui.screens.waiting import WaitingScreen
+
             return WaitingScreen()
         from logtui.jobs.tree_scanner import TreeScanner
         from logtui.ui.screens.triage import TriageScreen

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from logtui.config import Settings
 from logtui.diagnosis.scanned_log import ScannedLog
@@ -14,8 +14,7 @@ from logtui.view.attempts import find_attempt
 from logtui.view.log_view import ViewOptions
 
 
-@dataclass(frozen=True)
-class UserRequest:
+class UserRequest(NamedTuple):
     """The jobs that the user named, with the options and settings that say how to show them."""
 
     finder: JobFinder

@@ -5,7 +5,7 @@ from rich.text import Text
 from logtui import formatting
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, FileSummary
-from logtui.reports import summary, verdict
+from logtui.reports import verdict
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.styled_text import styled
 
@@ -16,12 +16,12 @@ class JobDialogCommands(JobCommands):
     """Showing the whole verdict, the list of the job's files, and the list of its attempts."""
 
     def action_verdict(self) -> None:
+        from logtui.reports.summary import job_summary
         from logtui.ui.screens.dialogs import TextPage
 
         job = self.state.job
         lines = [
-            styled((line, self.palette[_STYLE_BY_GLYPH.get(line.strip()[:1], "text")]))
-            for line in summary.job_summary(job)
+            styled((line, self.palette[_STYLE_BY_GLYPH.get(line.strip()[:1], "text")])) for line in job_summary(job)
         ]
         self.app.push_screen(TextPage(job.path, lambda _: lines))
 

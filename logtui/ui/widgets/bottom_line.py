@@ -1,7 +1,6 @@
 """The bottom line of a screen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
@@ -35,11 +34,12 @@ class Hint(NamedTuple):
 class BottomLine(Widget):
     """One line that shows key hints, a message or a question, with a status at its right end."""
 
-    @dataclass
     class HintClicked(Message):
         """The user has clicked on a hint."""
 
-        action: str
+        def __init__(self, action: str) -> None:
+            super().__init__()
+            self.action = action
 
     def __init__(self) -> None:
         self._label, self._text = Canvas(), Canvas()

@@ -1,7 +1,5 @@
 """The line above the panes that lists the filters that are on."""
 
-from dataclasses import dataclass
-
 from textual import events
 from textual.message import Message
 
@@ -16,11 +14,12 @@ from logtui.view.log_view import ViewOptions
 class FilterBar(Canvas):
     """A label for each filter, which a click takes off. With no filter, it takes no room."""
 
-    @dataclass
     class Clicked(Message):
         """The user has clicked on this filter's label."""
 
-        line_filter: Filter
+        def __init__(self, line_filter: Filter) -> None:
+            super().__init__()
+            self.line_filter = line_filter
 
     def __init__(self) -> None:
         super().__init__()

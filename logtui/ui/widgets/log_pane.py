@@ -40,39 +40,44 @@ class PanePosition:
 class LogPane(Canvas):
     """A log in a frame, with a cursor, and a minimap as its right edge. It remembers its position in each view."""
 
-    @dataclass
     class Clicked(Message):
         """A mouse button went down in the pane, on a line of the log if `line` is given."""
 
-        pane: "LogPane"
-        line: int | None = None
-        ends_selection: bool = False
+        def __init__(self, pane: "LogPane", line: int | None = None, *, ends_selection: bool = False) -> None:
+            super().__init__()
+            self.pane = pane
+            self.line = line
+            self.ends_selection = ends_selection
 
-    @dataclass
     class Dragged(Message):
         """The mouse has moved onto another line while a button is held."""
 
-        pane: "LogPane"
-        line: int
+        def __init__(self, pane: "LogPane", line: int) -> None:
+            super().__init__()
+            self.pane = pane
+            self.line = line
 
-    @dataclass
     class Scrolled(Message):
         """The user has turned the mouse wheel over the pane. Rows are negative for up."""
 
-        pane: "LogPane"
-        rows: int
+        def __init__(self, pane: "LogPane", rows: int) -> None:
+            super().__init__()
+            self.pane = pane
+            self.rows = rows
 
-    @dataclass
     class FoldClicked(Message):
         """The user has clicked on a fold's marker, or double-clicked on its text."""
 
-        pane: "LogPane"
+        def __init__(self, pane: "LogPane") -> None:
+            super().__init__()
+            self.pane = pane
 
-    @dataclass
     class TabClicked(Message):
         """The user has clicked on the tab of an attempt, or of the file with this name."""
 
-        tab: Attempt | str
+        def __init__(self, tab: Attempt | str) -> None:
+            super().__init__()
+            self.tab = tab
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)

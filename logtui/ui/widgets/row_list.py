@@ -1,7 +1,6 @@
 """The list widget of the triage screen and the dialogs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from rich.text import Text
@@ -17,19 +16,21 @@ T = TypeVar("T")
 class RowList(Canvas, Generic[T]):
     """A list with one item to a row. It draws only the rows in sight, so its length does not matter."""
 
-    @dataclass
     class Clicked(Message):
         """The user has clicked on the item at `index`."""
 
-        row_list: "RowList[Any]"
-        index: int
+        def __init__(self, row_list: "RowList[Any]", index: int) -> None:
+            super().__init__()
+            self.row_list = row_list
+            self.index = index
 
-    @dataclass
     class Scrolled(Message):
         """The user has turned the mouse wheel over the list. Rows are negative for up."""
 
-        row_list: "RowList[Any]"
-        rows: int
+        def __init__(self, row_list: "RowList[Any]", rows: int) -> None:
+            super().__init__()
+            self.row_list = row_list
+            self.rows = rows
 
     def __init__(self, render: Callable[[T, int], Text], *, has_cursor: bool = True, id: str | None = None) -> None:
         """`render` is given an item and the list's width."""

@@ -1,7 +1,6 @@
 """Turning one row of a log into styled lines."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -58,8 +57,7 @@ class ColumnWidths(NamedTuple):
         return cls(len(str(view.last)), stamp, indent if view.log_range.first > 1 else 0)
 
 
-@dataclass(frozen=True)
-class RowPainter:
+class RowPainter(NamedTuple):
     """A painter of one view's rows at one size. Two that are equal paint alike, so it serves as a cache key."""
 
     view: LogView

@@ -1,7 +1,6 @@
 """The line under the verdict that shows the job's life from start to end."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
 from itertools import groupby
 
 from rich.text import Text
@@ -26,11 +25,12 @@ _AFTER_AN_END = ("─", "border")
 class TimelineBar(Canvas):
     """The widget that shows a job's timeline, if it has one."""
 
-    @dataclass
     class Clicked(Message):
         """The user has clicked on the moment that this line of a log tells of."""
 
-        place: LineRef
+        def __init__(self, place: LineRef) -> None:
+            super().__init__()
+            self.place = place
 
     def __init__(self) -> None:
         super().__init__()
