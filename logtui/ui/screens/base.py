@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
-from textual import getters
+from textual import events, getters
 from textual.geometry import Size
 from textual.screen import Screen
 
@@ -211,9 +211,15 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
     def on_canvas_resized(self) -> None:
         self._redraw_if_resized()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         if self._drawn_sizes:
             self.redraw()
+            return
+        # The screen is new. Textual would now style its widgets a second time, and paint them while they are empty.
+        event.refresh_styles = False
+        batch = ExitStack()
+        batch.enter_context(self.app.batch_update())
+        self.call_next(batch.close)
 
     def _redraw_if_resized(self) -> None:
         # Each widget reports its own change of size, but one drawing serves them all.
