@@ -130,15 +130,17 @@ def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
     return [file for file in files if not any(rival.owns(file) for rival in rivals)]
 
 
-def _worth_recognising(paths: Sequence[Path]) -> list[Path]:
+def _worth_recognising(paths: Iterable[Path]) -> list[Path]:
     """All files that are named like logs, and the first of the rest: a job may write millions."""
-    left_out = set(_left_out(paths))
-    return [path for path in paths if path not in left_out]
-
-
-def _left_out(paths: Sequence[Path]) -> list[Path]:
-    """The files that are not named like logs, past the number of those that are examined."""
-    return [path for path in paths if not is_log_like(path.name)][limits.OTHER_FILES :]
+    chosen = []
+    others = 0
+    for path in paths:
+        if is_log_like(path.name):
+            chosen.append(path)
+        elif others < limits.OTHER_FILES:
+            chosen.append(path)
+            others += 1
+    return chosen
 
 
 def _paths_below(listing: FolderListing, levels: int, max_folders: int | None = None) -> list[Path]:
@@ -157,8 +159,9 @@ def _paths_below(listing: FolderListing, levels: int, max_folders: int | None = 
 def _notes_on(listing: FolderListing) -> list[str]:
     """Notes on the entries of a folder that were skipped or left out."""
     notes = [f"{name} was skipped: {why}" for name, why in islice(listing.skipped.items(), _MAX_SKIPPED_NOTES)]
-    if len(listing.files) > limits.OTHER_FILES and (left_out := _left_out(listing.files)):
-        notes.append(f"{formatting.count(len(left_out), 'file')} not named like logs were not looked at")
+    files = listing.files
+    if len(files) > limits.OTHER_FILES and (left_out := len(files) - len(_worth_recognising(files))):
+        notes.append(f"{formatting.count(left_out, 'file')} not named like logs were not looked at")
     return notes
 
 

@@ -57,7 +57,7 @@ def is_junk(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX" or name.endswith(("~", ":Zone.Identifier"))
 
 
-def natural_order(name: str) -> list[tuple[int, str]]:
-    """A sort key under which `log.2` comes before `log.10`."""
-    pieces = re.split(r"(\d{1,18})", name)
-    return [(int(piece), "") if piece.isdecimal() else (-1, piece) for piece in pieces]
+def natural_order(name: str) -> tuple[str | int, ...]:
+    """A sort key under which `log.2` comes before `log.10`. It is flat, to save memory in a huge folder."""
+    pieces = re.split(r"(\d{1,18})", name)  # text and numbers alternate, so no key compares one with the other
+    return tuple(int(piece) if piece.isdecimal() else piece for piece in pieces)

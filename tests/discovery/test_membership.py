@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from logtui import limits
 from tests.compose import (
     BAD_SIZE,
     JOB_FILES,
@@ -58,3 +59,10 @@ def test_a_report_saved_beside_the_logs_changes_nothing(job, logtui, tmp_path):
     before = job(failed_job(tmp_path))
     logtui(tmp_path, "-o", tmp_path / "summary.md")
     assert job(tmp_path) == before
+
+
+def test_logs_are_found_among_more_files_than_are_examined(job, tmp_path):
+    others = {f"{number}.dat": b"\0" for number in range(limits.OTHER_FILES + 7)}
+    found = job(write(tmp_path, others | JOB_FILES))
+    assert_is_the_job(found)
+    assert "7 files not named like logs were not looked at" in found["notes"]
