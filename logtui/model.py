@@ -72,6 +72,15 @@ class Owner(StrEnum):
     UNKNOWN = "unknown"
 
 
+class Confidence(StrEnum):
+    """How sure logtui is that a line explains a failure."""
+
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    """A guess."""
+
+
 class LineRef(NamedTuple):
     """A reference to one line of one of a job's logs."""
 
@@ -135,6 +144,9 @@ class Cause:
     """Whether its rule says that it ends a program."""
     vagueness: int = 0
     """How little it explains: 0 if its line says why, 1 if the line is only a symptom, and 2 if no line says."""
+    confidence: Confidence = Confidence.LOW
+    reasons: tuple[str, ...] = ()
+    """Phrases that say why the line was ranked as it was, the weightiest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -252,6 +264,10 @@ class Job:
     """What ended it or, in a job that has not ended, the trouble that it has not yet recovered from."""
     other_causes: tuple[Cause, ...] = ()
     """Failures that are independent of `cause`, and those of attempts that failed differently."""
+    suspects: tuple[Cause, ...] = ()
+    """Up to three other lines that may be the cause, best first. A job with no cause may have them too."""
+    trouble_seen: str = ""
+    """For a job with no cause, a sentence on the trouble that its logs show all the same. Empty if they show none."""
     attempts: tuple[Attempt, ...] = ()
     """Every try of every episode or task, in order."""
     episodes: tuple[Episode, ...] = ()
