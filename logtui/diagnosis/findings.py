@@ -1,10 +1,12 @@
 """The lines that a scan of a log picks out, and the collector that keeps them for the diagnosis."""
 
 from collections import Counter, deque
-from enum import IntEnum
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
-from logtui.rules.rule import Rule, RuleKind
+from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.text.parsed_line import Level, ParsedLine
 
 
@@ -23,11 +25,6 @@ class Finding(NamedTuple):
         return self.rule.kind if self.rule else None
 
     @property
-    def rule_id(self) -> str:
-        """The id of the rule that matches the line. Empty if none does."""
-        return self.rule.id if self.rule else ""
-
-    @property
     def is_error(self) -> bool:
         """Whether the line is an error that no rule calls harmless."""
         return self.entry.level is Level.ERROR and self.kind is not RuleKind.HARMLESS
@@ -37,14 +34,39 @@ class Finding(NamedTuple):
         """Whether the line's rule says that it ends a program."""
         return self.rule is not None and self.rule.fatal
 
+    @property
+    def is_precise_cause(self) -> bool:
+        """Whether the line's rule names a cause, and is not marked `vague`."""
+        return self.rule is not None and self.rule.kind is RuleKind.CAUSE and not self.rule.vague
 
-class Collector:
-    """What a diagnosis needs of a log, gathered in one pass as the log is scanned.
+    @property
+    def only_reports(self) -> bool:
+        """Whether the line's rule says that it only reports, or follows from, a failure that lies elsewhere."""
+        return self.rule is not None and (self.rule.wraps or self.rule.kind is RuleKind.CONSEQUENCE)
 
-    This class keeps the errors, the warnings and the lines that match a rule, in bounded memory: the first and the last
-    of the log, and the first few of each rule. A format that needs more, such as where each step starts, names a
-    subclass as its `collector`.
-    """
+    @property
+    def ends(self) -> Scope | None:
+        """What the line says has failed, if its rule knows."""
+        return self.rule.scope_of(self.entry.message) if self.rule else None
+
+    def with_rule(self, rule: Rule | None) -> "Finding":
+        """The same line as an error that this rule explains."""
+        return Finding(self.line, self.entry._replace(level=Level.ERROR), rule)
+
+
+def classify(line: int, entry: ParsedLine, rule: Rule | None) -> Finding:
+    """A finding whose level agrees with its rule: trouble with no level is an error, and a step's start is none."""
+    if rule is None:
+        return Finding(line, entry, None)
+    if rule.kind is RuleKind.STEP:
+        is_quoted = entry.message[:1].isspace()
+        return Finding(line, entry._replace(level=Level.PLAIN), None if is_quoted else rule)
+    finding = Finding(line, entry, rule)
+    return finding.with_rule(rule) if rule.kind.is_trouble and not entry.level else finding
+
+
+class _BoundedFindings:
+    """Findings of one sort, in bounded memory: the first and the last of a log, and the first few of each rule."""
 
     _KEPT_AT_EACH_END = 1000
     _KEPT_OF_EACH_RULE = 20
@@ -53,47 +75,61 @@ class Collector:
         self._kept: list[Finding] = []
         self._recent: deque[Finding] = deque(maxlen=self._KEPT_AT_EACH_END)
         """The latest of the findings that did not fit into `_kept`."""
-        self._rule_counts: Counter[str] = Counter()
+        self._rule_counts: Counter[Rule] = Counter()
 
-    def see(self, finding: Finding) -> None:
-        """Take in the log's next finding. An override calls this for each one that is to be among `findings`."""
-        if finding.entry.level or finding.rule:
-            self._keep(finding)
-
-    def _keep(self, finding: Finding) -> None:
+    def add(self, finding: Finding) -> None:
         is_rare = False
         if finding.rule:
-            self._rule_counts[finding.rule.id] += 1
-            is_rare = self._rule_counts[finding.rule.id] <= self._KEPT_OF_EACH_RULE
+            self._rule_counts[finding.rule] += 1
+            is_rare = self._rule_counts[finding.rule] <= self._KEPT_OF_EACH_RULE
         if is_rare or len(self._kept) < self._KEPT_AT_EACH_END:
             self._kept.append(finding)
         else:
             self._recent.append(finding)
 
+    def __iter__(self) -> Iterator[Finding]:
+        return chain(self._kept, self._recent)
+
+
+class Collector:
+    """What a diagnosis needs of a log, gathered in one pass as the log is scanned.
+
+    This class keeps the errors, the warnings and the lines that match a rule. Each sort has room of its own, so that a
+    flood of one never crowds out another. A format that needs more names a subclass as its `collector`.
+    """
+
+    def __init__(self) -> None:
+        self._steps, self._endings, self._errors, self._others = (_BoundedFindings() for _ in range(4))
+
+    def see(self, finding: Finding) -> None:
+        """Take in the log's next finding. An override calls this for each one that is to be among `findings`."""
+        if finding.is_error:
+            (self._endings if finding.rule and finding.rule.ends else self._errors).add(finding)
+        elif finding.kind is RuleKind.STEP:
+            self._steps.add(finding)
+        elif finding.entry.level or finding.rule:
+            self._others.add(finding)
+
     @property
     def findings(self) -> list[Finding]:
-        """The findings that were kept, in the order of their lines."""
-        return sorted([*self._kept, *self._recent], key=lambda finding: finding.line)
+        """The findings that were kept, in the order of their lines, without the `steps`."""
+        return _in_order(chain(self._endings, self._errors, self._others))
+
+    @property
+    def steps(self) -> list[Finding]:
+        """The lines that start a step, in order."""
+        return _in_order(self._steps)
+
+    @property
+    def endings(self) -> list[Finding]:
+        """The errors that end a step or the job, in order."""
+        return _in_order(self._endings)
+
+    @property
+    def explaining_notices(self) -> list[Finding]:
+        """The lines that are no errors, but whose rules say that they explain some."""
+        return _in_order(finding for finding in self._others if finding.rule and finding.rule.means)
 
 
-class CauseRank(IntEnum):
-    """How well a finding would explain a failure. The lowest is the best."""
-
-    PRECISE_CAUSE = 0
-    VAGUE_CAUSE = 1
-    UNKNOWN_ERROR = 2
-    SYMPTOM = 3
-    OTHER = 4
-
-
-def cause_rank(finding: Finding) -> CauseRank:
-    if finding.rule is None:
-        return CauseRank.UNKNOWN_ERROR
-    if finding.kind is RuleKind.CAUSE:
-        return CauseRank.VAGUE_CAUSE if finding.rule.vague else CauseRank.PRECISE_CAUSE
-    return CauseRank.SYMPTOM if finding.kind is RuleKind.SYMPTOM else CauseRank.OTHER
-
-
-def is_precise_cause(finding: Finding) -> bool:
-    """Whether the finding's rule names a cause, and is not marked `vague`."""
-    return cause_rank(finding) is CauseRank.PRECISE_CAUSE
+def _in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=attrgetter("line"))

@@ -40,7 +40,7 @@ class PasteSplitter(Protocol):
 class LogFormat(ABC):
     """One kind of log: how to recognise a file of it, which of its lines matter, and how to parse them.
 
-    A format must set `name`, `rule_sets` and `prefilter_keywords`, and implement `recognises` and `parse`. The other
+    A format must set `name`, `rule_sets` and `markers`, and implement `recognises` and `parse`. The other
     hooks have defaults that suit most logs. They are used in this order:
 
     1. `recognises`, and failing that `is_named`, picks the format of a file. `clues` notes what ties it to other files.
@@ -57,14 +57,16 @@ class LogFormat(ABC):
 
     An error that matches no rule gets the id `NAME.unknown-error`, with the first of these names.
     """
-    prefilter_keywords: tuple[bytes, ...]
-    """The prefilter keywords: the scan parses only the lines that hold one of these. An empty one is in every line.
+    markers: tuple[str, ...]
+    """The sources of the regular expressions by which `parse` finds errors and warnings, and the collector its lines.
 
-    They must cover every error, every warning, every line that a built-in rule matches, other than a routine one, and
-    whatever else the collector needs. Each costs one more pass over the text.
+    The prefilter's keywords are derived from these and from the rules. An empty one has every line parsed.
     """
-    ignores_case = False
-    """Whether the prefilter keywords match in upper case too. If so, they must be written in lower case."""
+    marks_all_trouble = False
+    """Whether the program gives each kind of message the same level every time.
+
+    If so, a built-in rule needs keywords only if one of its samples has no level, which keeps the scan quick.
+    """
     has_relative_clock = False
     """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
     has_pid_column = False

@@ -1,138 +1,109 @@
-"""Choosing the error that most likely stopped a program, from the last errors in its output.
+"""The one ranking of the lines that may explain a failure, whichever system they come from."""
 
-Distances here are counted in ordinary lines, as `recovery.count_ordinary_lines` defines them.
-"""
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
-from collections.abc import Callable, Sequence
-
-from logtui.diagnosis.explain import explain, quote_chain
-from logtui.diagnosis.findings import Finding, cause_rank, is_precise_cause
-from logtui.diagnosis.recovery import RECOVERY_LINES, carried_on, count_ordinary_lines
+from logtui.diagnosis.explain import explain
+from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.stack_traces import collapse_stack_traces
-from logtui.model import Cause
-from logtui.patterns import lazy
-from logtui.rules.rule import RuleKind
+from logtui.diagnosis.weights import Signs, reasons, weigh
+from logtui.model import Cause, Confidence, LineRef, Quote
+from logtui.text.masking import masked
 
-_CHILD_FAILED = lazy(
-    r"CalledProcessError|non-zero exit|exit(?:ed| code| status)|signaled|died with|[Cc]ommand .{0,2000}failed"
-)
-"""A message that only reports that another program failed."""
-_MISSING_MODULE_EFFECTS = ("plain.command-not-found", "plain.library-missing")
-"""The rules for errors that follow when an environment module could not be loaded."""
-_MOST_ERRORS = 200
-"""How many errors are considered, counted from the end."""
-_CLUSTER_GAP = 3
-"""The most ordinary lines between two errors of one failure."""
-_PRECISE_CAUSE_GAP = 2 * _CLUSTER_GAP
-"""The most ordinary lines between a vague error and a precise cause above it that is blamed instead."""
-_WIND_DOWN_LINES = 40
-"""The most ordinary lines that a run which is known to have failed may still write: its summary, its clean-up."""
+MOST_SUSPECTS = 3
+NO_LINE_SAYS: Signs = {"no_line_says": 1}
+"""The signs of the rival that every candidate has: that the reason is in none of them."""
+
+_CONFIDENCE_FROM = {Confidence.HIGH: 0.8, Confidence.MEDIUM: 0.45, Confidence.LOW: 0.0}
+"""The least likelihood that earns each degree of confidence."""
+_LEAST_SUSPECT_LIKELIHOOD = 0.002
+_MESSAGE_LINES = 4
+"""Candidates this near each other are taken for parts of one message."""
+_MOST_REASONS = 6
 
 
-def likeliest_cause(log: ScannedLog, *, failed: bool, first: int = 0, last: int | None = None) -> Cause | None:
-    """The likeliest cause of a failure within lines `first` to `last`, by default the whole log.
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A line that may be the cause, with the signs that speak for and against it."""
 
-    There is none if the program carried on after its last error. If it is known to have `failed`, it takes many more
-    lines after that error to show this.
+    log: ScannedLog
+    finding: Finding
+    signs: Signs
+    chain: Callable[[], Iterable[Quote]] = tuple
+    """Gives the lines that followed from it. It is called only if the line is chosen."""
+
+    @cached_property
+    def score(self) -> float:
+        return weigh(self.signs)
+
+    @cached_property
+    def shape(self) -> str:
+        return masked(self.finding.entry.message)
+
+    @property
+    def place(self) -> LineRef:
+        return LineRef(self.log.name, self.finding.line)
+
+    def with_signs(self, **signs: int) -> Self:
+        return replace(self, signs={**self.signs, **signs})
+
+    def agrees_with(self, other: "Candidate") -> bool:
+        """Whether two candidates tell of one fault: they say the same, or belong to one message."""
+        if self.shape == other.shape or (self.finding.is_precise_cause and self.finding.rule is other.finding.rule):
+            return True
+        is_near = self.log is other.log and abs(self.finding.line - other.finding.line) <= _MESSAGE_LINES
+        return is_near and not (self.finding.is_precise_cause and other.finding.is_precise_cause)
+
+
+class Ranking(NamedTuple):
+    """The outcome of weighing candidates."""
+
+    cause: Cause | None = None
+    suspects: tuple[Cause, ...] = ()
+    """The next best lines that tell of something else, best first."""
+
+
+def rule_signs(finding: Finding) -> dict[str, int]:
+    """The signs that a line's rule, or else its level, gives it in any system."""
+    rule = finding.rule
+    if rule is None:
+        return {"unknown_error": finding.is_error}
+    if finding.only_reports or not rule.match:
+        return {"only_reports": 1}
+    kind = "precise_cause" if finding.is_precise_cause else "vague_cause" if rule.kind == "cause" else "symptom"
+    return {kind: 1, "survivable": rule.survivable}
+
+
+def rank(candidates: Iterable[Candidate], *, certainty: float = 1.0) -> Ranking:
+    """Choose the cause and the suspects. Of two candidates with the same score, the one given first wins.
+
+    `certainty` is how likely it is that anything failed. At 0 there is no cause, and the best lines are all suspects.
     """
-    last = log.last_scanned_line if last is None else last
-    errors = collapse_stack_traces(log, _last_errors(log, first, last), last)
-    root = _root_error(log, errors, wrapper_gap=_WIND_DOWN_LINES if failed else RECOVERY_LINES)
-    if root is None:
-        return None
-    last_error = errors[-1].line
-    if failed:
-        has_recovered = count_ordinary_lines(log, last_error, last + 1) > _WIND_DOWN_LINES
-    else:
-        has_crashed = any(error.is_fatal for error in errors if error.line >= root.line)
-        has_recovered = carried_on(log, last_error, last, crashed=has_crashed)
-    if has_recovered:
-        return None
-    consequences = [error for error in errors if error.line > root.line]
-    return explain(log, root, quote_chain(log, consequences))
+    ordered = sorted(candidates, key=lambda candidate: -candidate.score)
+    causes: list[Cause] = []
+    total_odds = math.exp(weigh(NO_LINE_SAYS)) + _odds(ordered)
+    while ordered and len(causes) < MOST_SUSPECTS + bool(certainty):
+        best, *rest = ordered
+        agreeing = [other for other in rest if best.agrees_with(other)]
+        ordered = [other for other in rest if other not in agreeing]
+        likelihood = _odds([best, *agreeing]) / total_odds
+        if certainty and not causes:
+            causes.append(_as_cause(best, likelihood * certainty, best.chain()))
+        elif certainty and likelihood < _LEAST_SUSPECT_LIKELIHOOD:
+            break
+        elif not best.finding.only_reports:
+            causes.append(_as_cause(best, likelihood * certainty))
+    return Ranking(causes[0], tuple(causes[1:])) if certainty and causes else Ranking(None, tuple(causes))
 
 
-def is_fatal(log: ScannedLog, cause: Cause) -> bool:
-    """Whether the cause or a consequence is one that ends a program, and the output ends with it."""
-    consequence_lines = [quote.place.line for quote in cause.chain]
-    last = max([cause.place.line, *consequence_lines])
-    is_at_end = count_ordinary_lines(log, last, log.last_scanned_line + 1) <= _CLUSTER_GAP
-    return is_at_end and (cause.fatal or any(log.finding(line).is_fatal for line in consequence_lines))
+def _odds(candidates: Sequence[Candidate]) -> float:
+    return sum(math.exp(candidate.score) for candidate in candidates)
 
 
-def _last_errors(log: ScannedLog, first: int, last: int) -> list[Finding]:
-    """The last errors within the lines, in order, without the harmless ones. A `first` of 0 is the log's start."""
-    if not first:
-        kept = [finding for finding in log.collector.findings if finding.line <= last and finding.is_error]
-        return kept[-_MOST_ERRORS:]
-    # The collector may have dropped the errors in the middle of a log, so these lines are parsed again.
-    errors: list[Finding] = []
-    line = log.errors.at_or_before(last)
-    while line is not None and line >= first and len(errors) < _MOST_ERRORS:
-        errors.append(log.finding(line))
-        line = log.errors.at_or_before(line - 1)
-    return [finding for finding in reversed(errors) if finding.is_error]
-
-
-def _root_error(log: ScannedLog, errors: Sequence[Finding], *, wrapper_gap: int) -> Finding | None:
-    """The error from which the last failure follows. None if there is no error, or the best is a mere consequence."""
-    if not errors:
-        return None
-    root = min(_failing_cluster(log, errors, wrapper_gap), key=cause_rank)
-    if not is_precise_cause(root) and not _is_self_explanatory(root):
-        root = _first_above(log, errors, root, is_precise_cause, _PRECISE_CAUSE_GAP) or root
-    if root.rule_id in _MISSING_MODULE_EFFECTS:
-        root = _first_above(log, errors, root, _is_missing_module, _WIND_DOWN_LINES) or root
-    return None if root.kind is RuleKind.CONSEQUENCE else root
-
-
-def _failing_cluster(log: ScannedLog, errors: Sequence[Finding], wrapper_gap: int) -> list[Finding]:
-    """The cluster of errors in which to seek the cause.
-
-    The last cluster is often a wrapper's, some lines below the program's own. So it is the last one that holds a cause
-    or an unknown error, unless that lies more than `wrapper_gap` lines above the very last.
-    """
-    clusters = _clusters(log, errors)
-    last = clusters[-1]
-    for cluster in reversed(clusters):
-        if any(finding.kind in (RuleKind.CAUSE, None) for finding in cluster):
-            return cluster if count_ordinary_lines(log, cluster[-1].line, last[0].line) <= wrapper_gap else last
-    return last
-
-
-def _clusters(log: ScannedLog, errors: Sequence[Finding]) -> list[list[Finding]]:
-    """The errors, in groups of those that follow from one another."""
-    clusters: list[list[Finding]] = []
-    for finding in errors:
-        if clusters and _follows_from(log, clusters[-1][-1], finding):
-            clusters[-1].append(finding)
-        else:
-            clusters.append([finding])
-    return clusters
-
-
-def _follows_from(log: ScannedLog, previous: Finding, finding: Finding) -> bool:
-    """Whether an error belongs with the one before. One that may well stand alone does not, after any ordinary line."""
-    are_both_unknown = previous.rule is None and finding.rule is None
-    gap = 0 if _is_self_explanatory(finding) or are_both_unknown else _CLUSTER_GAP
-    return count_ordinary_lines(log, previous.line, finding.line) <= gap
-
-
-def _first_above(
-    log: ScannedLog, errors: Sequence[Finding], below: Finding, is_wanted: Callable[[Finding], bool], gap: int
-) -> Finding | None:
-    """The first wanted error that lies at most `gap` lines above another."""
-    for error in errors:
-        if error.line < below.line and is_wanted(error) and count_ordinary_lines(log, error.line, below.line) <= gap:
-            return error
-    return None
-
-
-def _is_self_explanatory(finding: Finding) -> bool:
-    """Whether an error needs no earlier line to explain it: it is a cause, and not just another program's failure."""
-    return finding.kind is RuleKind.CAUSE and not _CHILD_FAILED.search(finding.entry.message)
-
-
-def _is_missing_module(finding: Finding) -> bool:
-    return finding.rule_id == "plain.module-missing"
+def _as_cause(candidate: Candidate, likelihood: float, chain: Iterable[Quote] = ()) -> Cause:
+    confidence = next(degree for degree, least in _CONFIDENCE_FROM.items() if likelihood >= least)
+    cause = explain(candidate.log, candidate.finding, chain)
+    return replace(cause, confidence=confidence, reasons=reasons(candidate.signs)[:_MOST_REASONS])

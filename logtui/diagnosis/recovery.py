@@ -1,79 +1,113 @@
-"""Telling whether a program went on with its work after an error, from the lines that follow it."""
+"""Whether a program got past an error: what speaks for the error having stopped it, and what against."""
 
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.patterns import lazy
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-CHAINED_EXCEPTION = lazy(r"During handling of the above|The above exception was the direct cause")
-"""The line that Python prints between the tracebacks of two chained exceptions."""
-LONGEST_TRACE = 2000
-"""The most lines that a stack trace is taken to have."""
-RECOVERY_LINES = 10
-"""A program that writes more ordinary lines than this after an error has plainly carried on."""
+from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.segments import SegmentReading
+from logtui.diagnosis.stack_traces import indentation
+from logtui.diagnosis.weights import Signs, weigh
+from logtui.rules.rule import Rule, RuleKind
+from logtui.text.masking import masked
 
-ACCOUNTING_LINE = lazy(
-    r"(?i)(?=[a-z /()_-]{0,30}?(?:job|cluster|user|state|node|core|[cg]pu|mem|wall|partition|account|queue|qos|exit"
-    r"|resource|rsrc|rss|elapsed|(?:start|end|submit|run)[ _]?time))[a-z][a-z /()_-]{1,40}[:=]"
-)
-"""A line of the usage report that many clusters append to a job's output, such as `CPU Efficiency: 12%`."""
-
-_CRASH_OUTPUT = lazy(
-    r"-{10}|={10}|#\d+ |\[[\w.-]+:\d+\] |0x[0-9a-f]{6}|\S+ +[0-9A-F]{16} |Image +PC "
-    r"|(?:Stack|Back)trace|goroutine \d|Calls: "
-    r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: run with|\^\^\^ \+\+\+"
-)
-"""The start of a line that comes with a crash: a ruled line, a stack frame, or a runtime's stock remark."""
-_SUCCESS = lazy(
-    r"(?i)\b(?:succeeded|success(?:ful(?:ly)?)?|recovered)\b|\(100%\) done|\bexit_?(?:code|status)[=: ]+0\b(?!:[1-9])"
-)
-_ENDED = lazy(r"(?i)\b(?:done|finished|completed?)\b")
-_NEGATION_OR_CLEAN_UP = lazy(r"(?i)\b(?:not|no|never|clean\w*|shut\w*|roll\w*|remov\w+|delet\w+|with errors?)\b")
-"""Words that keep a line such as "clean-up done" or "not successful" from counting as good news."""
+_MOST_LINES_OF_OTHERS = 100
+"""More work by other processes than this shows no more of what became of the one that failed."""
 
 
-def indentation(message: str) -> int:
-    return len(message) - len(message.lstrip())
+class Trouble(NamedTuple):
+    """A line that may have stopped a program."""
+
+    reading: SegmentReading
+    finding: Finding
+    signs: Signs
+
+    @property
+    def margin(self) -> float:
+        """The logarithm of the odds that the program did not get past it."""
+        return weigh(self.signs)
 
 
-def count_ordinary_lines(log: ScannedLog, after: int, before: int) -> int:
-    """How many of the lines strictly between two lines show a program at its normal work.
+@dataclass
+class _Sequel:
+    """What has been seen below a line, in a pass from the end of a segment upwards."""
 
-    Errors, warnings, blank lines and the aftermath of a failure do not. Nor do lines that are indented more than line
-    `after`: they are the rest of its message or stack trace. A gap that is too long for a stack trace is not read, and
-    counts in full.
+    work_by_actor: Counter[str] = field(default_factory=Counter)
+    successes_by_actor: defaultdict[str, list[Rule]] = field(default_factory=lambda: defaultdict(list))
+
+
+def weigh_trouble(
+    reading: SegmentReading, findings: Sequence[Finding], *, work_elsewhere: int = 0, was_stopped: bool = False
+) -> Iterator[Trouble]:
+    """Weigh some lines above a reading's end, from the last to the first.
+
+    `work_elsewhere` counts the lines of the job's other streams, which may or may not have been written later.
+    `was_stopped` says that the job lived on until something stopped it.
     """
-    if before - after > LONGEST_TRACE:
-        return before - after
-    if before - after < 2:
-        return 0
-    base_indentation = indentation(log.parsed_line(after).message)
-    count = 0
-    for line, entry in log.parsed_lines(after + 1, before - 1):
-        text = entry.message.lstrip()
-        if text and indentation(entry.message) <= base_indentation and not (log.role(line) or _is_aftermath(text)):
-            count += 1
-    return count
+    sequel = _Sequel()
+    earlier_repeats = _count_earlier_repeats(reading, findings)
+    unseen = list(reading.last_lines)
+    for finding in sorted(findings, key=lambda finding: -finding.line):
+        while unseen and unseen[-1] > finding.line:
+            _note_line(sequel, reading, unseen.pop())
+        actor = finding.entry.actor
+        work = reading.work_after(finding.line)
+        own_work = work if was_stopped else _own_work(sequel, actor, work)
+        other_work = work - own_work + work_elsewhere + reading.log.warnings.count(finding.line + 1, reading.end)
+        successes = sequel.successes_by_actor[actor]
+        is_success_stated = any(not rule.vague for rule in successes)
+        signs = {
+            **_severity(reading, finding),
+            "went_on": own_work,
+            "others_went_on": min(other_work, _MOST_LINES_OF_OTHERS),
+            "success_follows": is_success_stated,
+            "end_follows": bool(successes) and not is_success_stated and not finding.is_fatal,
+            "survived_before": earlier_repeats[finding.line] if own_work else 0,
+            "lived_until_stopped": was_stopped,
+        }
+        yield Trouble(reading, finding, signs)
 
 
-def carried_on(log: ScannedLog, line: int, last: int, *, crashed: bool) -> bool:
-    """Whether the lines after `line`, up to `last`, show that the program went on with its work or ended well."""
-    if count_ordinary_lines(log, line, last + 1) > RECOVERY_LINES:
-        return True
-    return any(
-        _is_good_news(entry.message, crashed=crashed)
-        for _, entry in log.parsed_lines(line + 1, last)
-        if not entry.level and not indentation(entry.message)
-    )
+def _severity(reading: SegmentReading, finding: Finding) -> Signs:
+    """The signs that a line gives by itself of having ended a program."""
+    words = reading.words.get(finding.line, frozenset())
+    if finding.ends:
+        gravity = {"ends_a_step": 1}
+    elif finding.is_fatal:
+        gravity = {"ends_a_program": 1}
+    elif finding.is_error and finding.kind is not RuleKind.CONSEQUENCE:
+        gravity = {"is_an_error": 1, "calls_itself_fatal": "says_fatal" in words}
+    else:
+        gravity = {}
+    return {
+        **gravity,
+        "left_a_stack_trace": finding.line in reading.traces,
+        "scripts_go_on": finding.rule is not None and finding.rule.survivable,
+        "only_informs": finding.entry.is_informational,
+    }
 
 
-def _is_aftermath(message: str) -> bool:
-    """Whether a line is of the kind that follows a failure without showing any further work."""
-    return bool(_CRASH_OUTPUT.match(message) or ACCOUNTING_LINE.match(message) or CHAINED_EXCEPTION.search(message))
+def _note_line(sequel: _Sequel, reading: SegmentReading, line: int) -> None:
+    entry, is_work, _ = reading.last_lines[line]
+    sequel.work_by_actor[entry.actor] += is_work
+    may_be_success = not indentation(entry.message) and not reading.log.role(line)
+    if may_be_success and (rule := reading.log.rules.success.first(entry.message)):
+        sequel.successes_by_actor[entry.actor].append(rule)
 
 
-def _is_good_news(message: str, *, crashed: bool) -> bool:
-    """Whether a message says that the work ended well.
+def _own_work(sequel: _Sequel, actor: str, all_work: int) -> int:
+    """How much of the work below a line is its own process's. Lines that were not read are taken to name no process."""
+    unread = all_work - sequel.work_by_actor.total()
+    return sequel.work_by_actor[actor] + (0 if actor else unread)
 
-    A script prints "done" whatever became of its programs, so after a crash only a word of success counts.
-    """
-    sounds_good = _SUCCESS.search(message) or (not crashed and _ENDED.search(message))
-    return bool(sounds_good) and not _NEGATION_OR_CLEAN_UP.search(message)
+
+def _count_earlier_repeats(reading: SegmentReading, findings: Sequence[Finding]) -> dict[int, int]:
+    """For each line, how often the same was logged before and was followed by work."""
+    occasions: defaultdict[str, set[int]] = defaultdict(set)
+    counts = {}
+    for finding in sorted(findings, key=lambda finding: finding.line):
+        same = occasions[masked(finding.entry.message)]
+        same.add(reading.work_after(finding.line))
+        counts[finding.line] = len(same) - 1
+    return counts

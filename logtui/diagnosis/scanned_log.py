@@ -7,23 +7,22 @@ from collections.abc import Iterator
 from typing import Self, TypeVar
 
 from logtui import limits
-from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.findings import Collector, Finding, classify
 from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.keywords import prefilter_for
 from logtui.formatting import shorten
 from logtui.model import LineRef, Quote, Role
-from logtui.rules.matching import RuleMatcher, RuleSet
+from logtui.rules.matching import RuleSet
 from logtui.rules.rule import RuleKind
 from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
 from logtui.text.line_index import Block, LineIndex
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
-from logtui.text.prefilter import line_starts, numbered
+from logtui.text.prefilter import numbered
 
 CollectorT = TypeVar("CollectorT", bound=Collector)
 
-_NARROW_RULES_ABOVE = 20
-"""With more candidate lines than this in a block, it pays first to drop the rules that can match none of them."""
 _TIME_SEARCH_LINES = 100
 """How far above a line a timestamp is sought for it."""
 
@@ -97,7 +96,12 @@ class ScannedLog:
 
     def finding(self, line: int) -> Finding:
         """The line with this number, parsed and matched against the rules, whether or not the scan picked it out."""
-        return self._classify(line, self.parsed_line(line), self.rules.trouble)
+        return self.classified(line, self.parsed_line(line))
+
+    def classified(self, line: int, entry: ParsedLine) -> Finding:
+        """A parsed line with the rule that matches it, if the format lets rules be tried on it."""
+        is_tried = entry.level or self.format.may_be_trouble(entry)
+        return classify(line, entry, self.rules.trouble.first(entry.message) if is_tried else None)
 
     def quote(self, line: int) -> Quote:
         """The line's original text, shortened if it is very long, with a reference to it."""
@@ -173,20 +177,8 @@ class ScannedLog:
         text = self.index.text(block)
         if skip:
             text = text.split(b"\n", skip)[-1]
-        starts = line_starts(text.lower() if self.format.ignores_case else text, self.format.prefilter_keywords)
-        starts |= line_starts(text, self.rules.prefilter_keywords)
-        entries = [
-            (block.first + skip + index, self.format.parse(shorten(decode(line), limits.LINE_CHARACTERS)))
+        starts = prefilter_for(self.format, self.rules).line_starts(text)
+        return [
+            self.classified(block.first + skip + index, self.format.parse(shorten(decode(line), limits.LINE_CHARACTERS)))
             for index, line in numbered(text, starts)
         ]
-        matcher = self.rules.trouble
-        if len(entries) > _NARROW_RULES_ABOVE:
-            matcher = matcher.narrowed_to("\n".join([entry.message for _, entry in entries]))
-        return [self._classify(line, entry, matcher) for line, entry in entries]
-
-    def _classify(self, line: int, entry: ParsedLine, matcher: RuleMatcher) -> Finding:
-        """Find a line's rule. A line with no level becomes an error if it has a rule that is not a harmless one."""
-        rule = matcher.first(entry.message) if entry.level or self.format.may_be_trouble(entry) else None
-        if rule and rule.kind is not RuleKind.HARMLESS and not entry.level:
-            entry = entry._replace(level=Level.ERROR)
-        return Finding(line, entry, rule)

@@ -1,62 +1,107 @@
 """Finding the rule that matches a message."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, cached_property
+from typing import Generic, TypeVar
 
-from logtui.rules.rule import Rule, RuleKind, RulePattern
+from ahocorasick_rs import BytesAhoCorasick
+
+from logtui.rules.rule import Rule, RuleKind, RulePattern, Situation
+
+T = TypeVar("T")
+
+_SCANNED_KINDS = (RuleKind.HARMLESS, RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONSEQUENCE, RuleKind.STEP)
+
+
+class PatternList(Generic[T]):
+    """Patterns in order, each with a value. Only those whose keywords are in a message are tried on it."""
+
+    def __init__(self, entries: Iterable[tuple[RulePattern, T]]) -> None:
+        self._entries = list(entries)
+        positions = defaultdict(list)
+        for position, (pattern, _) in enumerate(self._entries):
+            for keyword in pattern.keywords:
+                positions[_caseless(keyword)].append(position)
+        self._always_tried = positions.pop(b"", [])
+        self._positions = list(positions.values())
+        """For each of the automaton's keywords, the positions of the entries that have it."""
+        self._automaton = BytesAhoCorasick(list(positions))
+
+    def matching(self, message: str) -> Iterator[T]:
+        """The value of each pattern that is found in the message, in order."""
+        positions = set(self._always_tried)
+        for keyword, _, _ in self._automaton.find_matches_as_indexes(_caseless(message), overlapping=True):
+            positions.update(self._positions[keyword])
+        for position in sorted(positions):
+            pattern, value = self._entries[position]
+            if pattern.search(message):
+                yield value
+
+
+def _caseless(text: str) -> bytes:
+    return text.lower().encode(errors="replace")
 
 
 class RuleMatcher:
-    """An ordered list of patterns with their rules, which finds the first rule that matches a message."""
+    """The search for the first rule of certain kinds that matches a message. The user's are tried first."""
 
-    def __init__(self, patterns: Iterable[tuple[RulePattern, Rule]]) -> None:
-        self._patterns = list(patterns)
+    def __init__(self, user_rules: Sequence[Rule], built_in: Sequence[Rule], kinds: Sequence[RuleKind]) -> None:
+        # An echoed command starts a step, whatever trouble it seems to mention.
+        steps_first = sorted(built_in, key=lambda rule: rule.kind is not RuleKind.STEP)
+        self.rules = [rule for rule in (*user_rules, *steps_first) if rule.kind in kinds]
+        self._user_rules = set(user_rules)
+        self._patterns = PatternList((pattern, rule) for rule in self.rules for pattern in rule.match)
 
     def first(self, message: str) -> Rule | None:
-        message = message.strip()
-        for pattern, rule in self._patterns:
-            if pattern.literal in message and pattern.search(message):
-                return rule
-        return None
+        """The first rule that matches. A user's keeps what a built-in one knows of the line's effect on a run."""
+        matching = self._patterns.matching(message.strip())
+        rule = next(matching, None)
+        if rule in self._user_rules and rule.kind.is_trouble:
+            built_in = next((other for other in matching if other not in self._user_rules), None)
+            if built_in and built_in.kind.is_trouble:
+                return _in_place_of(rule, built_in)
+        return rule
 
-    def narrowed_to(self, text: str) -> "RuleMatcher":
-        """A quicker matcher, without the patterns that cannot match any message in `text`."""
-        return RuleMatcher((pattern, rule) for pattern, rule in self._patterns if pattern.literal in text)
+
+_in_place_of = cache(Rule.in_place_of)
 
 
 class RuleSet:
-    """The rules that apply to one log format. The user's are tried before the built-in ones."""
+    """The rules that apply to one log format."""
 
     def __init__(self, user_rules: Sequence[Rule], built_in: Sequence[Rule]) -> None:
-        rules = [*user_rules, *built_in]
-        patterns = [(pattern, rule) for rule in rules for pattern in rule.match]
-        self.trouble = RuleMatcher((pattern, rule) for pattern, rule in patterns if rule.kind is not RuleKind.ROUTINE)
-        """The matcher for causes, symptoms, consequences and harmless lines."""
-        self.routine = RuleMatcher((pattern, rule) for pattern, rule in patterns if rule.kind is RuleKind.ROUTINE)
-        """The matcher for noise, which is folded."""
-        self.routine_labels = list(dict.fromkeys(rule.label for rule in rules if rule.label))
+        self.user_rules = user_rules
+        self._built_in = built_in
+        self.trouble = self._matcher(*_SCANNED_KINDS)
+        """The matcher that a scan uses: for trouble, for what only looks like it, and for the starts of steps."""
+        self.routine_labels = list(dict.fromkeys(rule.label for rule in (*user_rules, *built_in) if rule.label))
         """The labels of the routine rules, each once, in the order of the rules."""
-        self.prefilter_keywords = [
-            _prefilter_keyword(pattern)
-            for rule in user_rules
-            if rule.kind is not RuleKind.ROUTINE
-            for pattern in rule.match
-        ]
-        """The prefilter keywords for the user's rules. The format's own keywords cover only the built-in ones."""
-        # Reversed, so that the first rule with an id wins.
-        self._user_rules_by_id = {rule.id: rule for rule in reversed(user_rules) if rule.title}
-        self._built_in_by_id = {rule.id: rule for rule in reversed(built_in)}
 
-    def __getitem__(self, rule_id: str) -> Rule:
-        """The built-in rule with this id. A user's rule with the same id may reword it, but cannot make it harmless."""
-        built_in = self._built_in_by_id[rule_id]
-        rewording = self._user_rules_by_id.get(rule_id)
-        if rewording is None:
-            return built_in
-        return replace(rewording, kind=built_in.kind, fatal=built_in.fatal or rewording.fatal)
+    @cached_property
+    def success(self) -> RuleMatcher:
+        """The matcher for the lines that show that work went well."""
+        return self._matcher(RuleKind.SUCCESS)
 
+    @cached_property
+    def routine(self) -> RuleMatcher:
+        """The matcher for noise, which is folded."""
+        return self._matcher(RuleKind.ROUTINE)
 
-def _prefilter_keyword(pattern: RulePattern) -> bytes:
-    """The longest run of printable ASCII in a pattern's literal text. Other characters depend on the log's encoding."""
-    return max(re.split(r"[^ -~]", pattern.literal), key=len).encode()
+    def standing_for(self, situation: Situation) -> Rule:
+        """The first built-in rule for a situation, in the user's words if they have a rule with its id."""
+        return self._reworded(next(rule for rule in self._built_in if rule.stands_for is situation))
+
+    def meaning_of(self, harmless: Rule) -> Rule | None:
+        """The rule that a harmless one `means` when it explains another, if there is such a rule."""
+        rules = (rule for rule in (*self._built_in, *self.user_rules) if rule.id == harmless.means and rule.title)
+        return next(map(self._reworded, rules), None)
+
+    def _reworded(self, rule: Rule) -> Rule:
+        """The rule in the words of the user's that has the same id. Theirs cannot change its kind."""
+        rewording = next((other for other in self.user_rules if other.id == rule.id and other.title), None)
+        return replace(rewording.in_place_of(rule), kind=rule.kind) if rewording else rule
+
+    def _matcher(self, *kinds: RuleKind) -> RuleMatcher:
+        return RuleMatcher(self.user_rules, self._built_in, kinds)

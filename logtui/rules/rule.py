@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from logtui.model import Owner
-from logtui.text.prefilter import required_text
+from logtui.text.literals import Alternatives, ignores_case, required_alternatives
 from logtui.user_patterns import PatternError, TimedPattern
 
 if TYPE_CHECKING:
@@ -26,10 +26,46 @@ class RuleKind(StrEnum):
     """Stands as the cause only when the logs show nothing better."""
     CONSEQUENCE = "consequence"
     """Follows from a failure."""
+    STEP = "step"
+    """Starts a step, such as one command of a CI job."""
+    SUCCESS = "success"
+    """Shows that work went well."""
     ROUTINE = "routine"
     """Is noise, to be folded."""
     CONCLUSION = "conclusion"
-    """Matches no line. It words something that no line says, and a system's code asks for it by id."""
+    """Matches no line. It words a `Situation`, which no line states."""
+
+    @property
+    def is_trouble(self) -> bool:
+        """Whether a line that such a rule matches is an error."""
+        return self in _TROUBLE_KINDS
+
+
+_TROUBLE_KINDS = frozenset({RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONSEQUENCE})
+_INHERITED_KEYS = ("fatal", "ends", "ends_job_if", "outside", "requeues", "hides_earlier", "explains", "cleared_by")
+"""The keys that say what a line does to a run, which stays true however a user words it."""
+
+
+class Scope(StrEnum):
+    """What a line can say has ended."""
+
+    STEP = "step"
+    """One step, after which the job may go on."""
+    JOB = "job"
+    """The whole job: nothing that follows changes its outcome."""
+
+
+class Situation(StrEnum):
+    """Something that logtui works out from several lines, and that a built-in rule puts into words."""
+
+    UNEXPLAINED = "unexplained"
+    """The run failed, and no line says why."""
+    ENDLESS_LOOP = "endless-loop"
+    """The log ends by repeating the same few lines."""
+    PYTHON_EXCEPTION = "python-exception"
+    """The line ends a Python traceback, whatever its exception is called."""
+    JAVA_EXCEPTION = "java-exception"
+    """The line is the exception that a Java stack trace comes down to."""
 
 
 Match: TypeAlias = "re.Match[str] | regex.Match[str]"
@@ -37,19 +73,29 @@ Match: TypeAlias = "re.Match[str] | regex.Match[str]"
 
 
 class RulePattern:
-    """A rule's regular expression, compiled only once a line holds its literal text, which for most never happens."""
+    """A rule's regular expression, compiled only once a line holds one of its keywords. For most, none ever does."""
 
     def __init__(self, source: str) -> None:
         self.source = source
-        self.literal = required_text(source)
-        """Text that every match contains, as a quick first test. It may be empty."""
+
+    @cached_property
+    def keywords(self) -> Alternatives:
+        """Texts of which every match holds one, as a quick first test. An empty one is in every line."""
+        return required_alternatives(self.source)
+
+    @cached_property
+    def ignores_case(self) -> bool:
+        return ignores_case(self.source)
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.source)
 
     def search(self, message: str) -> "Match | None":
-        return self.regex.search(message) if self.literal in message else None
+        return self.regex.search(message) if self._may_match(message) else None
+
+    def _may_match(self, message: str) -> bool:
+        return self.ignores_case or any(map(message.__contains__, self.keywords))
 
 
 class UserPattern(RulePattern):
@@ -63,7 +109,7 @@ class UserPattern(RulePattern):
 
     def search(self, message: str) -> "Match | None":
         timed = self._timed  # read once, because another thread may drop it
-        if timed is None or self.literal not in message:
+        if timed is None or not self._may_match(message):
             return None
         try:
             return timed.search(message)
@@ -95,13 +141,37 @@ class Rule:
     label: str = ""
     """The name under which a fold counts the lines of a routine rule."""
     vague: bool = False
-    """Whether a more precise cause nearby should win."""
+    """Whether a more precise cause nearby should win. For a success rule, whether any sign of a crash should."""
     fatal: bool = False
-    """Whether the line means that the run has failed."""
+    """Whether the line ends the program that it is about, so that the run has failed unless it went on."""
+    survivable: bool = False
+    """Whether scripts commonly go on after such a line, as they do after a failed `cp`."""
+    ends: Scope | None = None
+    """What the line says has ended: badly or, for a success rule, well."""
+    ends_job_if: tuple[RulePattern, ...] = ()
+    """Patterns for those of its lines that end the whole job, where the others end only a step."""
+    outside: bool = False
+    """Whether it kills a program from outside, so that what the program prints as it dies is a consequence."""
+    requeues: bool = False
+    """Whether the job usually starts again after it."""
+    wraps: bool = False
+    """Whether it only reports a failure that another line may explain."""
+    hides_earlier: bool = False
+    """Whether it comes of trying again after an earlier failure, which is the real one."""
+    cleans_up: bool = False
+    """For a step, whether it runs after the job's work is over, however that went."""
+    explains: tuple[str, ...] = ()
+    """The ids of the rules whose lines follow from its own, if a log has both."""
+    means: str = ""
+    """For a harmless rule, the id of the cause that its line stands for when it `explains` another."""
+    stands_for: Situation | None = None
+    """The situation that it puts into words, besides any lines that it matches."""
     retry_helps: bool | None = None
     """Whether running the job again unchanged may work. None if the rule does not say."""
     cleared_by: tuple[RulePattern, ...] = ()
     """Patterns for a later line that shows that the job has recovered."""
+    replaces: str = ""
+    """For a user's rule, the id of the built-in one that matches the same line."""
 
     def search(self, message: str) -> "Match | None":
         """The match of the first of its `match` patterns that is found in the message."""
@@ -109,3 +179,12 @@ class Rule:
             if found := pattern.search(message):
                 return found
         return None
+
+    def scope_of(self, message: str) -> Scope | None:
+        """What a message that the rule matches says has ended, if anything."""
+        return Scope.JOB if any(pattern.search(message) for pattern in self.ends_job_if) else self.ends
+
+    def in_place_of(self, built_in: "Rule") -> "Rule":
+        """This rule of the user's, with what a built-in one knows of the same line's part in a run."""
+        inherited = {key: getattr(self, key) or getattr(built_in, key) for key in _INHERITED_KEYS}
+        return replace(self, **inherited, replaces=built_in.id)

@@ -1,30 +1,42 @@
 """The keys that a rule file may have, and the reading of one such file into rules."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from logtui.config import Schema, Table, check_table, read_toml
 from logtui.errors import LogtuiError
 from logtui.model import Owner
-from logtui.rules.rule import Rule, RuleKind, RulePattern
+from logtui.rules.rule import Rule, RuleKind, RulePattern, Scope, Situation
 
 _TEXTS = (str, list)
 _COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
 _WORDING: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool}
-_EXPLAINED: Schema = {**_COMMON, **_WORDING, "context": _TEXTS, "vague": bool, "fatal": bool, "cleared_by": _TEXTS}
+_EFFECT: Schema = {"fatal": bool, "ends": str, "ends_job_if": _TEXTS}
+_EXPLAINED: Schema = {
+    **_COMMON,
+    **_WORDING,
+    **_EFFECT,
+    **dict.fromkeys(["vague", "survivable", "outside", "requeues", "wraps", "hides_earlier"], bool),
+    **dict.fromkeys(["context", "cleared_by", "explains"], _TEXTS),
+    "stands_for": str,
+}
 _SCHEMAS: dict[RuleKind, Schema] = {
-    RuleKind.HARMLESS: _COMMON,
+    RuleKind.HARMLESS: {**_COMMON, "explains": _TEXTS, "means": str},
     RuleKind.CAUSE: _EXPLAINED,
     RuleKind.SYMPTOM: _EXPLAINED,
-    RuleKind.CONSEQUENCE: {**_COMMON, "fatal": bool},
+    RuleKind.CONSEQUENCE: {**_COMMON, **_EFFECT},
+    RuleKind.STEP: {**_COMMON, "cleans_up": bool},
+    RuleKind.SUCCESS: {**_COMMON, "ends": str, "vague": bool},
     RuleKind.ROUTINE: {**_COMMON, "label": str},
-    RuleKind.CONCLUSION: {"id": str, **_WORDING},
+    RuleKind.CONCLUSION: {"id": str, **_WORDING, "stands_for": str},
 }
 _REQUIRED_KEYS = ("id", "match", "sample", "title", "label")
 """The keys that need a value in every kind of rule that may have them."""
-_PATTERN_KEYS = {"match", "context", "cleared_by"}
-_LIST_KEYS = {"match", "sample", "detail", "context", "cleared_by"}
+_CHOICE_KEYS: dict[str, type[StrEnum]] = {"owner": Owner, "ends": Scope, "stands_for": Situation}
+_PATTERN_KEYS = {"match", "context", "cleared_by", "ends_job_if"}
+_LIST_KEYS = {*_PATTERN_KEYS, "sample", "detail", "explains"}
 """The keys whose value is a list of texts, or one text that stands for a list of one."""
 
 PatternMaker = Callable[[str, str], RulePattern]
@@ -63,10 +75,11 @@ def _read_rule(table: Table, kind: RuleKind, path: Path, number: int, make_patte
     for key in table.keys() & _LIST_KEYS:
         texts = _read_texts(table, key, where)
         fields[key] = tuple(make_pattern(text, table["id"]) for text in texts) if key in _PATTERN_KEYS else texts
-    try:
-        fields["owner"] = Owner(table.get("owner", Owner.UNKNOWN))
-    except ValueError:
-        raise LogtuiError(f"{where}: owner must be one of {', '.join(Owner)}") from None
+    for key, choices in _CHOICE_KEYS.items():
+        try:
+            fields |= {key: choices(table[key])} if key in table else {}
+        except ValueError:
+            raise LogtuiError(f"{where}: {key} must be one of {', '.join(choices)}") from None
     return Rule(kind=kind, **fields)
 
 

@@ -22,3 +22,5 @@ class ParsedLine(NamedTuple):
     """The timestamp as the line writes it, or "" if it has none."""
     actor: str = ""
     """The process or task that wrote it, or that it is about."""
+    is_informational: bool = False
+    """Whether the line gives itself a level below that of a warning, such as INFO."""

@@ -2,15 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 
-from logtui.patterns import REGEX_TOKEN, lazy
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 _MAX_FIRST_BYTE_MISSES = 48
 """How often a keyword's first byte may be found without the rest before the whole keyword is searched for."""
-_UNSUPPORTED_SYNTAX = lazy(r"\(\?[a-zA-Z]*[ix#]|\\[xuUNpP0-9]|\[\[|\[:|\{[^\d,]")
-"""Syntax that `required_text` does not follow.
 
-That is the flags i and x, comments, numeric and named escapes, nested and POSIX classes, and fuzzy matches.
-"""
+
+class Prefilter:
+    """A search for any of several keywords, in one pass over a text. An empty keyword is in every line."""
+
+    def __init__(self, keywords: Iterable[bytes], *, ignores_case: bool = False) -> None:
+        self._ignores_case = ignores_case
+        distinct = {keyword.lower() if ignores_case else keyword for keyword in keywords}
+        sought = [b"\n"] if b"" in distinct else sorted(distinct)
+        self._automaton = BytesAhoCorasick(sought, MatchKind.LeftmostFirst, Implementation.DFA)
+
+    def line_starts(self, text: bytes) -> set[int]:
+        """The offsets of the lines that hold a keyword. The text must end with an LF."""
+        matches = self._automaton.find_matches_as_indexes(text.lower() if self._ignores_case else text)
+        return {text.rfind(b"\n", 0, start) + 1 for _, start, _ in matches}
 
 
 def positions(text: bytes, keyword: bytes) -> Iterator[int]:
@@ -30,11 +40,6 @@ def positions(text: bytes, keyword: bytes) -> Iterator[int]:
                 sought = keyword
 
 
-def line_starts(text: bytes, keywords: Iterable[bytes]) -> set[int]:
-    """The offsets of the lines that hold any of the keywords. The text must end with an LF."""
-    return {text.rfind(b"\n", 0, position) + 1 for keyword in keywords for position in positions(text, keyword)}
-
-
 def numbered(text: bytes, starts: Iterable[int]) -> Iterator[tuple[int, bytes]]:
     """The lines that start at these offsets, in order, each after its index from 0 among the lines of the text."""
     index = previous = 0
@@ -42,32 +47,3 @@ def numbered(text: bytes, starts: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         index += text.count(b"\n", previous, start)
         previous = start
         yield index, text[start : text.find(b"\n", start)]
-
-
-def required_text(pattern: str) -> str:
-    """Literal text that every match of a regular expression contains, or "" where that is not obvious.
-
-    It is the longest run of literal characters outside any group.
-    """
-    if _UNSUPPORTED_SYNTAX.search(pattern):
-        return ""
-    runs = [""]
-    depth = 0  # of groups
-    for token in REGEX_TOKEN.findall(pattern):
-        if token in "()":
-            depth += 1 if token == "(" else -1
-            runs.append("")
-        elif depth:
-            continue
-        elif token == "|":
-            return ""
-        elif token in "?*" or (token[0] == "{" and len(token) > 1):
-            runs[-1] = runs[-1][:-1]  # the repeated character may be absent
-            runs.append("")
-        elif token[0] == "\\" and not token[-1].isalnum():  # escaped punctuation
-            runs[-1] += token[-1]
-        elif len(token) == 1 and token not in ".^$+":
-            runs[-1] += token
-        else:
-            runs.append("")
-    return max(runs, key=len)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from logtui.sources.encoding import decode
 from logtui.text.control_characters import count_lines
-from logtui.text.prefilter import positions, required_text
+from logtui.text.literals import required_text
+from logtui.text.prefilter import positions
 from logtui.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pattern
 
 if TYPE_CHECKING:

@@ -1,0 +1,84 @@
+"""The literal text that a regular expression cannot match without."""
+
+import re
+from collections.abc import Iterator
+
+from logtui.patterns import lazy
+
+Alternatives = tuple[str, ...]
+"""Texts of which every match holds at least one."""
+
+_TOKEN = lazy(
+    r"(?P<text>(?:[^\\\[(){|?*+.^$]|\\[^\w])+)"
+    r"|(?P<group>\((?:\?(?:[:>]|i:|P<\w+>))?(?!\?))"
+    r"|(?P<other_group>\()"  # a look-around, a flag or a reference, whose text need not be in the match
+    r"|(?P<optional>[?*]|\{0*(?:,\d*)?\})[?+]?"
+    r"|(?:\+|\{\d+,?\d*\})[?+]?"
+    r"|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.",
+    re.DOTALL,
+)
+_ESCAPED = lazy(r"\\(.)", re.DOTALL)
+_UNSUPPORTED_SYNTAX = lazy(r"\(\?[a-zA-Z]*[x#]|\\[xuUNpP0-9]|\[\[|\[:|(?<!\\)\{[^\d,]")
+"""The flag x, comments, numeric and named escapes, nested and POSIX classes, and fuzzy matches."""
+_CASELESS_FLAG = lazy(r"\(\?[a-zA-Z]*i")
+_RARE_LENGTH = 8
+"""The length from which a text is taken to be rare, so that one such is better than several longer ones."""
+
+
+def required_text(pattern: str) -> str:
+    """The longest text that every match of a regular expression contains, or "" where that is not obvious."""
+    if ignores_case(pattern):
+        return ""
+    return max((texts[0] for texts in _requirements(pattern) if len(texts) == 1), key=len, default="")
+
+
+def required_alternatives(pattern: str) -> Alternatives:
+    """The rarest set of texts of which every match holds one, in any case if the pattern `ignores_case`.
+
+    It is `("",)` where no such set is obvious.
+    """
+    return _rarest(_requirements(pattern))
+
+
+def ignores_case(pattern: str) -> bool:
+    """Whether a regular expression, or any part of it, has the flag i."""
+    return bool(_CASELESS_FLAG.search(pattern))
+
+
+def _requirements(pattern: str) -> list[Alternatives]:
+    return [] if _UNSUPPORTED_SYNTAX.search(pattern) else _read_group(_TOKEN.finditer(pattern))
+
+
+def _read_group(tokens: Iterator[re.Match[str]]) -> list[Alternatives]:
+    """Everything that a match of a group must hold. The tokens are read up to the group's closing bracket."""
+    branches: list[list[Alternatives]] = [[]]
+    latest: list[Alternatives] = []  # what the latest item requires, which a `?` after it would undo
+    latest_is_text = False
+    for token in tokens:
+        if token["optional"]:
+            latest = [(latest[0][0][:-1],)] if latest_is_text else []
+        branches[-1] += latest
+        latest, latest_is_text = [], bool(token["text"])
+        if token["text"]:
+            latest = [(_ESCAPED.sub(r"\1", token[0]) if "\\" in token[0] else token[0],)]
+        elif token["group"]:
+            latest = _read_group(tokens)
+        elif token["other_group"]:
+            _read_group(tokens)
+        elif token[0] == "|":
+            branches.append([])
+        elif token[0] == ")":
+            break
+    branches[-1] += latest
+    if len(branches) == 1:
+        return branches[0]
+    return [tuple(dict.fromkeys(text for branch in branches for text in _rarest(branch)))]
+
+
+def _rarest(requirements: list[Alternatives]) -> Alternatives:
+    def rarity(texts: Alternatives) -> tuple[int, int, int]:
+        shortest = min(map(len, texts))
+        return min(shortest, _RARE_LENGTH), -len(texts), shortest
+
+    rarest = max(requirements, key=rarity, default=("",))
+    return rarest if all(rarest) else ("",)
