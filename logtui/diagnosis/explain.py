@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.log_format import Description
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, Quote
 from logtui.rules.rule import Match, Rule, RuleKind, RulePattern
@@ -23,10 +24,13 @@ def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> C
     """The cause that a finding stands for, with `chain` as the lines that followed from it.
 
     If no rule with a title matches the line, the cause is an unknown error, titled with the line's own message.
+    The log's format describes such an error, and supplies the detail or advice that a vague rule does not give.
     """
     place, text = log.quote(finding.line)
     message = finding.entry.message.strip()
     rule = finding.rule
+    needs_description = rule is None or not rule.title or rule.vague
+    description = log.format.describe(log.index.line(finding.line)) if needs_description else Description()
     if rule is None or not rule.title:
         return Cause(
             id=f"{log.format.rule_sets[0]}.unknown-error",
@@ -34,7 +38,8 @@ def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> C
             place=place,
             text=text,
             shape=masked(message),
-            detail=trailing_errno(message),
+            detail=description.detail or trailing_errno(message),
+            advice=description.advice,
             known=False,
             chain=tuple(chain),
         )
@@ -46,8 +51,8 @@ def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> C
         place=place,
         text=text,
         shape=masked(message),
-        detail="; ".join(detail for detail in details if detail),
-        advice=fill(rule.advice, values),
+        detail="; ".join(detail for detail in details if detail) or description.detail,
+        advice=fill(rule.advice, values) or description.advice,
         owner=rule.owner,
         retry_helps=rule.retry_helps,
         path=values.get("path", ""),

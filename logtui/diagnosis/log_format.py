@@ -21,6 +21,13 @@ class FileSample(NamedTuple):
     """The file's start and end, without escape sequences or line prefixes such as those of `grep -n`."""
 
 
+class Description(NamedTuple):
+    """What a format can say of an error without a rule. Either part may be empty."""
+
+    detail: str = ""
+    advice: str = ""
+
+
 class PasteSplitter(Protocol):
     """A way to find where each log begins, in a text in which several of one format follow each other."""
 
@@ -113,6 +120,10 @@ class LogFormat(ABC):
         Such a line counts as an error if a rule matches it, unless the rule is a harmless one.
         """
         return True
+
+    def describe(self, line: str) -> Description:
+        """What the form of a line tells of its error. It is asked if no rule knows the line, or only a vague one."""
+        return Description()
 
     def seconds(self, stamp: str) -> float | None:
         """A timestamp from `parse` or `hidden_stamp` as a number of seconds, or None if it is empty or invalid.

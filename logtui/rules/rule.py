@@ -91,6 +91,8 @@ class Rule:
     """Patterns that are tried on the same process's nearby lines, for more groups to fill the templates with."""
     advice: str = ""
     """The template for what the user can try."""
+    option: str = ""
+    """The program's option that the advice calls for, without its dashes. The system adds how to set it."""
     owner: Owner = Owner.UNKNOWN
     label: str = ""
     """The name under which a fold counts the lines of a routine rule."""

@@ -12,7 +12,15 @@ from logtui.rules.rule import Rule, RuleKind, RulePattern
 _TEXTS = (str, list)
 _COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
 _WORDING: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool}
-_EXPLAINED: Schema = {**_COMMON, **_WORDING, "context": _TEXTS, "vague": bool, "fatal": bool, "cleared_by": _TEXTS}
+_EXPLAINED: Schema = {
+    **_COMMON,
+    **_WORDING,
+    "context": _TEXTS,
+    "vague": bool,
+    "fatal": bool,
+    "cleared_by": _TEXTS,
+    "option": str,
+}
 _SCHEMAS: dict[RuleKind, Schema] = {
     RuleKind.HARMLESS: _COMMON,
     RuleKind.CAUSE: _EXPLAINED,

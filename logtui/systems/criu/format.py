@@ -3,9 +3,10 @@
 import re
 from itertools import islice
 
-from logtui.diagnosis.log_format import FileSample, LogFormat
+from logtui.diagnosis.log_format import Description, FileSample, LogFormat
 from logtui.patterns import lazy
 from logtui.systems.criu.pastes import CriuPasteSplitter
+from logtui.systems.criu.runtimes import is_runtime_message
 from logtui.text.parsed_line import Level, ParsedLine
 
 _LINE_PREFIX = lazy(
@@ -17,6 +18,8 @@ _TYPICAL_LINE = lazy(
     r"(?m)^[ \t]{0,16}(?:\(\d{2,9}\.\d{4,6}\)? |(?: {0,8}\d{1,9}: |pie: \d{1,9}: )?(?:Error|Warn) +\(\S{1,80}\.c:\d+\))"
 )
 _INNER_ERROR = lazy(r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)")
+_QUOTE_ENDING = lazy(r'(?:"|: OCI (?:permission denied|runtime error|runtime attempted to invoke .{1,40}))$')
+"""What a runtime puts after a line of CRIU's that it quotes."""
 _DUMP_SIGNS = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
 _RESTORE_SIGNS = ("Restoring FAILED", "Restore finished", "cr-restore.c", "Reading image tree", "on restore")
 _LEVELS = {None: Level.PLAIN, "Warn": Level.WARNING, "Error": Level.ERROR}
@@ -33,7 +36,7 @@ class CriuFormat(LogFormat):
     """The format of the logs of one CRIU action: "dump" or "restore"."""
 
     rule_sets = ("criu",)
-    prefilter_keywords = (b"Error", b"Warn", b"Task ")
+    prefilter_keywords = (b"Error", b"Warn", b"Task ", b"riu failed", b"CRIU ", b"non-root")
     has_relative_clock = True
     has_pid_column = True
     paste_splitter = CriuPasteSplitter()
@@ -59,12 +62,17 @@ class CriuFormat(LogFormat):
         stamp, thread, pid, severity, bare_severity = prefix.groups()
         # An error may be glued to the end of another line, or be quoted in a container runtime's own.
         if not severity and "Error (" in line and (inner := _INNER_ERROR.search(line)):
-            return self.parse(line[inner.start() :].removesuffix('"'))
+            return self.parse(_QUOTE_ENDING.sub("", line[inner.start() :]))
         return ParsedLine(line[prefix.end() :], _LEVELS[severity or bare_severity], stamp or "", thread or pid or "")
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
         """Whether the line has no timestamp, as in a helper program's output, or may report a task's death."""
         return not entry.stamp or entry.message.startswith("Task ")
+
+    def describe(self, line: str) -> Description:
+        from logtui.systems.criu.areas import describe_error  # most errors have a rule
+
+        return describe_error(line, self.parse(line).message)
 
     def seconds(self, stamp: str) -> float | None:
         return float(stamp) if stamp else None
@@ -79,7 +87,12 @@ def _has_enough_typical_lines(text: str) -> bool:
 
 def _is_runtime_error_report(text: str) -> bool:
     """Whether the text is a container runtime's short report that CRIU failed, with CRIU's error quoted in it."""
-    return text.count("\n") < _SAMPLED_LINES and "riu failed: " in text and bool(_INNER_ERROR.search(text))
+    return (
+        text.count("\n") < _SAMPLED_LINES
+        and "Error (" in text
+        and is_runtime_message(text)
+        and bool(_INNER_ERROR.search(text))
+    )
 
 
 def _action_of(sample: FileSample) -> str:

@@ -14,6 +14,7 @@ from logtui.model import Cause, LineRef, Outcome
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
 from logtui.systems.criu.loops import find_endless_loop
+from logtui.systems.criu.runtimes import detect_runtime, is_runtime_message, quotes_first_error
 from logtui.systems.criu.suspects import Fate, ProcessLog, Suspect, find_suspects
 
 _SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
@@ -80,8 +81,18 @@ class _ScanProgress(NamedTuple):
 def find_runs(inputs: DiagnosisInput, format: LogFormat) -> list[CriuRun]:
     """The job's dumps or its restores: pre-dumps first, and otherwise in numeric order."""
     logs = _without_copies([log for log in inputs.logs(format) if "autosave" not in log.file.usual_name])
+    # What a runtime quotes from a log is no further run, and stands in for the log only if that is missing.
+    if any(log.file.sample.text and not is_quoted_by_runtime(log) for log in logs):
+        logs = [log for log in logs if not is_quoted_by_runtime(log)]
+    elif quotes := [log for log in logs if is_quoted_by_runtime(log)]:
+        logs = quotes
     runs = [read_run(inputs, log, task_logs) for log, task_logs in _group_task_logs(logs).items()]
     return sorted(runs, key=lambda run: (not run.is_pre_dump, -1 if run.number is None else run.number))
+
+
+def is_quoted_by_runtime(log: ScannedLog) -> bool:
+    """Whether the file is a runtime's message with lines of CRIU's in it, and not the log that CRIU wrote."""
+    return not log.format.is_named(log.file.usual_name) and is_runtime_message(log.file.sample.text)
 
 
 def _without_copies(logs: Sequence[ScannedLog]) -> list[ScannedLog]:
@@ -117,11 +128,12 @@ def _is_task_log(log: ScannedLog, suffix: str, logs: Sequence[ScannedLog]) -> bo
 
 
 def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[ProcessLog] = ()) -> CriuRun:
-    """Diagnose the run that has this main log. The result is cached until one of its logs grows."""
+    """Diagnose the run that has this main log. The result is cached until a log grows or a file appears."""
     logs = [ProcessLog(log, pid=""), *task_logs]
     progress = [_ScanProgress(each.name, each.index.indexed_bytes, each.last_scanned_line) for each, _ in logs]
+    state = progress, len(inputs.files)
     match inputs.cache_for(log).get("run"):
-        case (cached_progress, CriuRun() as run) if cached_progress == progress:
+        case (cached_state, CriuRun() as run) if cached_state == state:
             return run
     suffix = re.search(r"\.(\d{1,9})$", log.file.usual_name)
     run = CriuRun(
@@ -130,16 +142,29 @@ def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[Proces
         task_logs=tuple(task.log for task in task_logs),
         seconds=log.time_near(log.last_scanned_line),
     )
-    run = _diagnose(run, logs)
-    inputs.cache_for(log)["run"] = progress, run
+    run = _with_advice_for_runtime(_diagnose(run, logs), inputs)
+    inputs.cache_for(log)["run"] = state, run
     return run
+
+
+def _with_advice_for_runtime(run: CriuRun, inputs: DiagnosisInput) -> CriuRun:
+    """A copy of the run in which advice that calls for an option of CRIU's says how this job's user can set it."""
+    logs = {log.name: log for log in (run.log, *run.task_logs)}
+
+    def fitted(cause: Cause) -> Cause:
+        rule = logs[cause.place.log].finding(cause.place.line).rule
+        if not (rule and rule.option):
+            return cause
+        return replace(cause, advice=f"{cause.advice} {detect_runtime(inputs.files).how_to_set(rule.option)}".strip())
+
+    return replace(run, cause=run.cause and fitted(run.cause), other_causes=tuple(map(fitted, run.other_causes)))
 
 
 def _diagnose(run: CriuRun, logs: Sequence[ProcessLog]) -> CriuRun:
     """A copy of the run with its outcome, its causes and the errors that it survived filled in."""
     log = run.log
     findings = log.collector.findings
-    failure = next((finding for finding in reversed(findings) if finding.rule and finding.rule.fatal), None)
+    failure = next((finding for finding in reversed(findings) if finding.is_fatal), None) or _quoted_error(log)
     if _ends_in_success(log, failure):
         survived = frozenset(LineRef(log.name, finding.line) for finding in findings if finding.is_error)
         return replace(run, outcome=Outcome.SUCCEEDED, survived=survived)
@@ -162,6 +187,13 @@ def _diagnose(run: CriuRun, logs: Sequence[ProcessLog]) -> CriuRun:
         cause = explain(log, loop)
     outcome = Outcome.FAILED if failure else Outcome.UNKNOWN
     return replace(run, outcome=outcome, cause=cause, other_causes=distinct_causes(others, cause), survived=survived)
+
+
+def _quoted_error(log: ScannedLog) -> Finding | None:
+    """The error that podman gives as the reason of a failure. It may be harmless, but shows that the run failed."""
+    if not quotes_first_error(log.file.sample.text):
+        return None
+    return next((each for each in log.collector.findings if quotes_first_error(log.index.line(each.line))), None)
 
 
 def _ends_in_success(log: ScannedLog, failure: Finding | None) -> bool:
@@ -190,7 +222,7 @@ def _explain_suspect(suspect: Suspect, rivals: Sequence[Suspect], main_log: Scan
 
 def _unexplained_failure(log: ScannedLog, findings: Sequence[Finding], failure: Finding) -> Cause:
     """The cause of a failed run whose log holds only consequences. It cites the first, as the nearest to the truth."""
-    first, *rest = [finding for finding in findings if finding.kind is RuleKind.CONSEQUENCE or finding is failure]
+    first, *rest = [finding for finding in findings if finding.kind is RuleKind.CONSEQUENCE or finding == failure]
     return explain(log, first._replace(rule=log.rules["criu.unexplained"]), quote_chain(log, rest))
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
@@ -9,7 +10,17 @@ from logtui.model import Attempt, Cause, Job, LogRange, Outcome
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.format import DUMP, RESTORE
-from logtui.systems.criu.runs import CriuRun, best_cause, find_runs, read_run, rival_causes, version_facts
+from logtui.systems.criu.messages import MESSAGE, RuntimeMessage, find_message
+from logtui.systems.criu.runs import (
+    CriuRun,
+    best_cause,
+    find_runs,
+    is_quoted_by_runtime,
+    read_run,
+    rival_causes,
+    version_facts,
+)
+from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, detect_runtime
 
 _NUMBERED_NAME = lazy(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
 _PID = (
@@ -24,7 +35,7 @@ class Criu(System):
     """CRIU by itself. A job is a series of restores or, if there are none, of dumps, and each run is an attempt."""
 
     name = "criu"
-    formats = (RESTORE, DUMP)
+    formats = (RESTORE, DUMP, MESSAGE)
     file_names = ("restore.log", "dump.log")
     owns_folder = True
     trace_rules = (
@@ -39,6 +50,9 @@ class Criu(System):
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort files into jobs by the prefixes of their names, if those are the ids of jobs."""
+        # A runtime's message with no log of CRIU's speaks for its folder only if that is the container's.
+        if not any(file.format in (RESTORE, DUMP) or file.usual_name == CONTAINER_OUTPUT for file in files):
+            return []
         by_prefix = defaultdict(list)
         for file in filter(self.owns, files):
             by_prefix[file.name_prefix].append(file)
@@ -51,6 +65,9 @@ class Criu(System):
         restores, dumps = find_runs(inputs, RESTORE), find_runs(inputs, DUMP)
         overwritten = [read_run(inputs, log) for log in inputs.earlier if log.format is RESTORE]
         runs = restores or dumps
+        message = find_message(inputs) if _may_have_failed(restores) else None
+        if message and runs and runs[-1].outcome is not Outcome.SUCCEEDED:
+            runs[-1] = _with_message(runs[-1], message)
         outcome = runs[-1].outcome if runs else Outcome.UNKNOWN
         unrecovered = _since_last_success(runs)
         # A failed dump may be why the restores after it did not succeed.
@@ -60,6 +77,11 @@ class Criu(System):
                 outcome = Outcome.FAILED
         cause = best_cause(unrecovered)
         action = "restore" if restores else "dump"
+        # The runtime may have failed before CRIU wrote a log.
+        if message and (not runs or (outcome is Outcome.SUCCEEDED and message.action == "restore")):
+            outcome, cause, action = Outcome.FAILED, message.cause, message.action
+        if cause and cause.vagueness and not _has_own_log(unrecovered):
+            cause = replace(cause, advice=detect_runtime(inputs.files).how_to_find_log)
         prefixes = [run.log.file.name_prefix for run in runs if run.log.file.name_prefix]
         return Job(
             id=prefixes[0] if prefixes else inputs.path.name,
@@ -78,6 +100,22 @@ class Criu(System):
             facts=version_facts(runs),
             traits=frozenset(("ran on", run.host) for run in runs if run.host),
         )
+
+
+def _may_have_failed(restores: Sequence[CriuRun]) -> bool:
+    """Whether a runtime's report of failure may still hold. After a good restore, it is about an earlier try."""
+    return not restores or restores[-1].outcome is not Outcome.SUCCEEDED
+
+
+def _with_message(run: CriuRun, message: RuntimeMessage) -> CriuRun:
+    """The run as failed, since its runtime says so. The runtime's cause stands only if it says more than the log."""
+    is_log_better = run.cause is not None and (not run.cause.vagueness or message.cause.vagueness)
+    return replace(run, outcome=Outcome.FAILED, cause=run.cause if is_log_better else message.cause)
+
+
+def _has_own_log(runs: Sequence[CriuRun]) -> bool:
+    """Whether one of the runs is known from CRIU's log itself, and not just from what a runtime quotes of it."""
+    return any(not is_quoted_by_runtime(run.log) for run in runs)
 
 
 def _since_last_success(runs: Sequence[CriuRun]) -> Sequence[CriuRun]:

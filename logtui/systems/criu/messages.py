@@ -1,0 +1,59 @@
+"""A container runtime's own message that a checkpoint or a restore failed, as evidence beside CRIU's logs."""
+
+from typing import NamedTuple
+
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_format import FileSample
+from logtui.diagnosis.ranking import likeliest_cause
+from logtui.model import Cause
+from logtui.patterns import lazy
+from logtui.systems.criu.format import CriuFormat
+from logtui.systems.criu.runs import is_quoted_by_runtime, read_run
+from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, is_runtime_message
+from logtui.systems.plain.format import TextFormat
+
+_MESSAGE_NAME = lazy(r"podman|docker|crun|runc|crictl|checkpoint|restore")
+_MAX_MESSAGE_LINES = 40
+_RESTORE_SIGN = lazy(r"(?i)(?<!checkpoint[/-])restor|start --checkpoint|container pid|Error: crun: ")
+
+
+class MessageFormat(TextFormat):
+    """A short file that was saved from a runtime's standard error, under a name that says so.
+
+    The same words in a file of any other name may be part of a batch job's output, which its own system must get.
+    """
+
+    name = "runtime-message"
+
+    def recognises(self, sample: FileSample) -> bool:
+        is_short = sample.text.count("\n") < _MAX_MESSAGE_LINES
+        return is_short and is_runtime_message(sample.text) and bool(_MESSAGE_NAME.search(sample.name))
+
+
+MESSAGE = MessageFormat()
+
+
+class RuntimeMessage(NamedTuple):
+    """A runtime's report of a failure."""
+
+    action: str
+    """What failed: "dump" or "restore"."""
+    cause: Cause
+
+
+def find_message(inputs: DiagnosisInput) -> RuntimeMessage | None:
+    """The report of failure among a job's files that says the most, if there is any."""
+    messages = []
+    for file in inputs.files:
+        if file.usual_name == CONTAINER_OUTPUT or not is_runtime_message(file.sample.text):
+            continue
+        if not (log := inputs.open(file)):
+            continue
+        if isinstance(file.format, CriuFormat):
+            cause = read_run(inputs, log).cause if is_quoted_by_runtime(log) else None
+        else:
+            cause = likeliest_cause(log, failed=True)
+        if cause:
+            is_restore = _RESTORE_SIGN.search(f"{file.usual_name} {file.sample.text}")
+            messages.append(RuntimeMessage("restore" if is_restore else "dump", cause))
+    return min(messages, key=lambda message: message.cause.vagueness, default=None)
