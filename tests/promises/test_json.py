@@ -102,10 +102,14 @@ def test_plain_logs_keep_their_format_names(analysis, tmp_path, line, format):
 
 
 @pytest.mark.parametrize(
-    ("log", "id"),
-    [(restore_log("Gremlins"), "criu.unknown-error"), ("ERROR: gremlins\n", "plain.unknown-error")],
+    ("log", "id", "null_fields"),
+    [
+        (restore_log("Gremlins"), "criu.unknown-error", ["retry_helps"]),
+        ("ERROR: gremlins\n", "plain.unknown-error", ["detail", "advice", "retry_helps"]),
+    ],
     ids=["criu", "plain"],
 )
-def test_an_error_that_no_rule_knows_has_its_systems_id_and_no_advice(analysis, tmp_path, log, id):
+def test_an_error_that_no_rule_knows_has_its_systems_id_and_no_owner(analysis, tmp_path, log, id, null_fields):
     cause = analysis(write(tmp_path, {"a.log": log}))["jobs"][0]["cause"]
-    assert [cause[name] for name in ("id", "owner", "detail", "advice", "retry_helps")] == [id, "unknown", *[None] * 3]
+    assert (cause["id"], cause["owner"]) == (id, "unknown")
+    assert [name for name in ("detail", "advice", "retry_helps") if cause[name] is None] == null_fields

@@ -86,11 +86,6 @@ def test_sees_past_a_harmless_error_that_no_list_knows(job, tmp_path, pid, line,
     assert job(write(tmp_path, {"restore.log": "".join(lines)}))["cause"]["line"] == 9110
 
 
-def test_an_unknown_error_is_a_cause_with_no_advice(job, tmp_path):
-    cause = job(write(tmp_path, {"restore.log": restore_log("Can't quux the frob: -22")}))["cause"]
-    assert (cause["id"], cause["advice"], cause["detail"]) == ("criu.unknown-error", None, "EINVAL (invalid argument)")
-
-
 def test_an_unknown_error_that_a_run_outlives_is_not_yet_trouble(job, tmp_path):
     log = f"(00.000100) {STRANGE}\n" + restore_log().partition("(00.002000)")[0]
     assert job(write(tmp_path, {"restore.log": log}))["cause"] is None

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from logtui.config import read_toml
+from logtui.config import Schema, Table, read_toml
 from logtui.diagnosis.log_format import Description
 from logtui.patterns import lazy
 from logtui.resources import packaged
@@ -50,14 +50,21 @@ def _system_error(message: str) -> str:
     if not ending:
         return ""
     value = ending[1] or ending[2]
+    value = str(_table()["spellings"].get(value, value))
     words = errno_words(value)
     return words if words != value else ""
 
 
 @cache
+def _table() -> Table:
+    schema: Schema = {"advice": str, "spellings": dict, "errors": dict, "area": list}
+    return read_toml(packaged("systems") / "criu" / "areas.toml", schema)
+
+
+@cache
 def _areas() -> list[Area]:
     """The areas in the order in which they are tried. The last holds every file."""
-    table = read_toml(packaged("systems") / "criu" / "areas.toml", {"advice": str, "errors": dict, "area": list})
+    table = _table()
     areas = [
         Area(area["files"], area["doing"], area["advice"], table["errors"] | area.get("errors", {}))
         for area in table["area"]

@@ -12,7 +12,9 @@ from logtui.systems.criu.runs import is_quoted_by_runtime, read_run
 from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, is_runtime_message
 from logtui.systems.plain.format import TextFormat
 
-_MESSAGE_NAME = lazy(r"podman|docker|crun|runc|crictl|checkpoint|restore")
+_NAME_WORDS = ("podman", "docker", "crun", "runc", "crictl", "checkpoint", "restore")
+_SUBJECT = lazy(r"(?i)checkpoint|restor|criu")
+"""What tells the message from that of a container that merely failed to start."""
 _MAX_MESSAGE_LINES = 40
 _RESTORE_SIGN = lazy(r"(?i)(?<!checkpoint[/-])restor|start --checkpoint|container pid|Error: crun: ")
 
@@ -26,8 +28,9 @@ class MessageFormat(TextFormat):
     name = "runtime-message"
 
     def recognises(self, sample: FileSample) -> bool:
-        is_short = sample.text.count("\n") < _MAX_MESSAGE_LINES
-        return is_short and is_runtime_message(sample.text) and bool(_MESSAGE_NAME.search(sample.name))
+        if not any(word in sample.name for word in _NAME_WORDS) or sample.text.count("\n") >= _MAX_MESSAGE_LINES:
+            return False
+        return is_runtime_message(sample.text) and bool(_SUBJECT.search(f"{sample.name} {sample.text}"))
 
 
 MESSAGE = MessageFormat()

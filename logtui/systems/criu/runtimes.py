@@ -19,9 +19,7 @@ _FAILURE_REPORT = lazy(
 _FAILURE_REPORT_WORDS = ("riu failed", "CRIU ", "Error: ", "from daemon", "failed to ")
 """One of these is in every report of failure. They are much quicker to look for."""
 _QUOTED_FIRST_ERROR = lazy(r"crun: \(\d{2,9}\.\d{4,6}\) ")
-_CONTAINER_SIGN = lazy(
-    r"overwrite RPC settings with values from /etc/criu/|-containers/\w{1,64}/userdata|criu-dump\.log"
-)
+_CONTAINER_SIGN = lazy(r"RPC settings with values from /etc/criu/|-containers/\w{1,64}/userdata|criu-dump\.log")
 """Text or a path that shows that a runtime ran CRIU. Other traces of one are also there if CRIU ran in a container."""
 _PODMAN_SIGN = lazy(r"libpod|podman|OCI runtime error|OCI permission denied|Error: (?:crun: |runc: |`/)|/ctr\.log\b")
 _MMCLOUD_FILE = "job.events"
@@ -47,7 +45,8 @@ class Runtime(NamedTuple):
 
 _PODMAN_FLAGS = ("tcp-established", "tcp-close", "file-locks")
 PODMAN = Runtime(
-    by_option=f"podman has no flag for that: add the line `{{}}` to {_CONFIG_FILE}, or to crun.conf if there is one.",
+    by_option=f"podman has no flag for that: add the line `{{}}` to {_CONFIG_FILE}"
+    " (crun prefers crun.conf, and before 1.26 reads only default.conf).",
     by_own_flag="podman's flag for that is `--{}`.",
     own_flags=_PODMAN_FLAGS,
     how_to_find_log="Open CRIU's dump.log or restore.log, which podman keeps after a failure in the container's"

@@ -27,6 +27,8 @@ _PID = (
     r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))"
     r"|^(?=\d+ (?:exited|killed|was)))(\d+)\b"
 )
+_NO_LINE_SAYS = 2
+"""The `Cause.vagueness` of a failure that no line explains."""
 _MAX_NUMBERS_CHECKED = 100
 _MAX_MISSING_LOG_NOTES = 5
 
@@ -80,7 +82,7 @@ class Criu(System):
         # The runtime may have failed before CRIU wrote a log.
         if message and (not runs or (outcome is Outcome.SUCCEEDED and message.action == "restore")):
             outcome, cause, action = Outcome.FAILED, message.cause, message.action
-        if cause and cause.vagueness and not _has_own_log(unrecovered):
+        if cause and cause.vagueness >= _NO_LINE_SAYS and not _has_own_log(unrecovered):
             cause = replace(cause, advice=detect_runtime(inputs.files).how_to_find_log)
         prefixes = [run.log.file.name_prefix for run in runs if run.log.file.name_prefix]
         return Job(
@@ -109,8 +111,9 @@ def _may_have_failed(restores: Sequence[CriuRun]) -> bool:
 
 def _with_message(run: CriuRun, message: RuntimeMessage) -> CriuRun:
     """The run as failed, since its runtime says so. The runtime's cause stands only if it says more than the log."""
-    is_log_better = run.cause is not None and (not run.cause.vagueness or message.cause.vagueness)
-    return replace(run, outcome=Outcome.FAILED, cause=run.cause if is_log_better else message.cause)
+    says_why = message.cause.known and not message.cause.vagueness
+    is_better = run.cause is None or (says_why and run.cause.vagueness > 0)
+    return replace(run, outcome=Outcome.FAILED, cause=message.cause if is_better else run.cause)
 
 
 def _has_own_log(runs: Sequence[CriuRun]) -> bool:
