@@ -21,6 +21,7 @@ _EXPLAINED: Schema = {
     **dict.fromkeys(["vague", "survivable", "outside", "requeues", "wraps", "hides_earlier"], bool),
     **dict.fromkeys(["context", "cleared_by", "explains"], _TEXTS),
     "stands_for": str,
+    "option": str,
 }
 _SCHEMAS: dict[RuleKind, Schema] = {
     RuleKind.HARMLESS: {**_COMMON, "explains": _TEXTS, "means": str},
