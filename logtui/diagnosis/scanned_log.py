@@ -104,10 +104,14 @@ class ScannedLog:
         return Quote(LineRef(self.name, line), shorten(self.index.original(line), limits.LINE_CHARACTERS))
 
     def stamp(self, line: int, entry: ParsedLine) -> str:
-        """The line's timestamp, from its text or else from an escape sequence in it. Empty if it has none."""
+        """The line's timestamp, from its text, or else an escape sequence in it, or else its prefix. It may be ""."""
         if entry.stamp:
             return entry.stamp
-        return self.format.hidden_stamp(self.index.raw_line(line)) if self._has_escapes else ""
+        if self._has_escapes and (hidden := self.format.hidden_stamp(self.index.raw_line(line))):
+            return hidden
+        if self.index.prefix.gives_times and not self.format.has_relative_clock:
+            return self.index.prefix.stamp(self.index.raw_line(line))
+        return ""
 
     def seconds(self, line: int) -> float | None:
         """The line's time, as `LogFormat.seconds` counts it. None if it has no timestamp."""

@@ -73,12 +73,18 @@ def _without_sample(file: FoundLog) -> FoundLog:
 def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes) -> FoundLog:
     """Work out one log's format and line prefix from its first and last bytes."""
     displayed_head = as_displayed(head)
-    prefix = LinePrefix(displayed_head, SYSTEM_EXTENSIONS)
+    prefix = LinePrefix.detect(displayed_head, SYSTEM_EXTENSIONS)
     tail_follows_head = len(tail) < file_reader.SAMPLE_BYTES
     displayed_tail = as_displayed(tail if tail_follows_head else b"\n" + tail)
-    text = decode(prefix.strip(displayed_head + displayed_tail))
-    sample = FileSample(usual_name(name.rpartition("/")[2]), head, text)
-    format = _format_of(sample)
+    displayed = displayed_head + displayed_tail
+    sample = FileSample(usual_name(name.rpartition("/")[2]), head, decode(prefix.strip(displayed)))
+    format = _format_by_text(sample)
+    if format is None and (shorter := prefix.without_bare_time()):
+        # The time is the log's own if a format knows the lines by it.
+        timed_sample = sample._replace(text=decode(shorter.strip(displayed)))
+        if format := _format_by_text(timed_sample):
+            prefix, sample = shorter, timed_sample
+    format = format or _format_by_name(sample.name)
     return FoundLog(
         path,
         name,
@@ -87,21 +93,20 @@ def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: 
         prefix,
         byte_range,
         clues=format.clues(sample),
-        caveat=_tail_caveat(name, text),
+        caveat=_tail_caveat(name, sample.text),
         name_prefix=name_prefix(name),
         is_log_like=is_log_like(name),
     )
 
 
-def _format_of(sample: FileSample) -> LogFormat:
-    """The first format that recognises the text, or else the first that knows the name, or else the fallback."""
-    for format in _SPECIFIC_FORMATS:
-        if format.recognises(sample):
-            return format
-    for format in _SPECIFIC_FORMATS:
-        if format.is_named(sample.name):
-            return format
-    return FALLBACK_FORMAT
+def _format_by_text(sample: FileSample) -> LogFormat | None:
+    """The first format that recognises the text, other than the fallback."""
+    return next((format for format in _SPECIFIC_FORMATS if format.recognises(sample)), None)
+
+
+def _format_by_name(name: str) -> LogFormat:
+    """The first format that knows a usual name, or else the fallback."""
+    return next((format for format in _SPECIFIC_FORMATS if format.is_named(name)), FALLBACK_FORMAT)
 
 
 def _tail_caveat(name: str, text: str) -> str:

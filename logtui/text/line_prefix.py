@@ -1,104 +1,87 @@
-"""Detecting and removing what chats, editors and grep put in front of every line of a log.
+"""Detecting and removing what has been put in front of every line of a log, or around it.
 
-A prefix may have several layers, such as a chat's `> ` before grep's file name and line number.
+A prefix may have several layers, such as a chat's `> ` before a container's name. `prefix_layers` lists them.
 """
 
-import re
-from functools import cache
-from itertools import pairwise
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from logtui.patterns import lazy
+from logtui.sources.encoding import decode
+from logtui.text.control_characters import without_escapes
+from logtui.text.prefix_layers import Layer, all_layers, have_own_clock
 
 _SAMPLE_LINES = 200
-_MAX_LAYERS = 4
-_PROBE_LINES = 3
-"""How many lines in a row, from the middle of a sample, rule a layer out by not having it."""
-_SHORT_SAMPLE_LINES = 12
-"""The most lines that a sample can have and be too short for that shortcut."""
-_INDENTED_SHARE = 0.95
-"""The share of lines that must be indented for indentation to be a layer. Any other layer needs only a majority."""
-_RISING_SHARE = 0.9
-"""The share of leading numbers that must be larger than the one before for them to be line numbers."""
-_RISING_SHARE_OF_MANY = 0.7
-"""The lower share that is enough among at least `_MANY_NUMBERS`."""
-_MANY_NUMBERS = 5
-
-_QUOTE = lazy(rb"[ \t]{0,8}>(?: ?>){0,8} ?")
-_JOURNAL = lazy(rb"[A-Z][a-z]{2} [ \d]\d [\d:.]{8,15} \S{1,100} [^\s:]{1,100}: (?=\(\d{2,9}\.\d{6}\))")
-"""The system journal's prefix, but only before a line with its own clock. Other lines need the journal's time."""
-_NUMBER = lazy(rb" {0,9}(\d{1,10})(?:[:-]|\t| ?\| ?)")
-_INDENT = lazy(rb"[ \t]{1,32}")
-_BYTES_LITERAL = lazy(rb"""b['"]""")
-"""The start of a line that Python printed as `b'...'`."""
+_MAX_LAYERS = 6
+_PROBE_LINES = 4
+"""How many lines, spread over a sample, rule a layer out by not having it."""
+_TESTED_LINES = 25
+"""How many lines, spread over a sample, show whether it has a layer."""
 
 
-class LinePrefix:
+class LinePrefix(NamedTuple):
     """The prefix that most lines of a sample share, and that is no part of the log."""
 
-    def __init__(self, sample: bytes, extensions: tuple[str, ...] = ()) -> None:
-        """Detect the prefix. `extensions` are those of logs whose names grep may print, besides the usual ones."""
-        layers = _find_layers(sample, _grep_file_name(extensions))
-        self._pattern = None
-        if layers:
-            self._pattern = re.compile(b"(?m)^" + b"".join(b"(?:%b)?" % layer.pattern for layer in layers))
-        self._has_closing_quote = _BYTES_LITERAL in layers
+    layers: tuple[Layer, ...] = ()
+    """Outermost first."""
+    gives_times: bool = False
+    """Whether the prefix has the only times that most lines have, so that `stamp` is to be asked for them."""
+
+    @classmethod
+    def detect(cls, sample: bytes, extensions: tuple[str, ...] = ()) -> "LinePrefix":
+        """The sample's prefix. `extensions` are those of logs whose names grep may print, besides the usual ones."""
+        lines = _first_lines(sample)
+        layers: list[Layer] = []
+        has_times = False
+        while len(layers) < _MAX_LAYERS and (layer := _outer_layer(lines, all_layers(extensions))):
+            layers.append(layer)
+            has_times = has_times or any(map(layer.stamp, lines))
+            lines = _first_lines(layer.strip(b"\n".join(lines)))
+        return cls(tuple(layers), gives_times=has_times and not (lines and have_own_clock(lines)))
+
+    def without_bare_time(self) -> "LinePrefix | None":
+        """The layers outside the innermost that is only a time, which may be the log's own. None if there is none."""
+        for depth in reversed(range(len(self.layers))):
+            if self.layers[depth].is_bare_time:
+                return LinePrefix(self.layers[:depth])
+        return None
 
     def is_like(self, other: "LinePrefix") -> bool:
         """Whether the two strip the same prefix."""
-        return self._pattern == other._pattern
+        return [layer.source for layer in self.layers] == [layer.source for layer in other.layers]
 
     def strip(self, text: bytes) -> bytes:
-        """The text without the prefix on each line, and without the closing quote of lines printed as `b'...'`."""
-        if self._has_closing_quote:
-            text = re.sub(rb"""(?m)(?:\\n)?['"]$""", b"", text)
-        return self._pattern.sub(b"", text) if self._pattern else text
+        """Displayed text without the prefix on each line. No line is added or lost."""
+        for layer in self.layers:
+            text = layer.strip(text)
+        return text
+
+    def stamp(self, raw_line: bytes) -> str:
+        """The innermost time in a line's prefix, which was written first. Empty if there is none."""
+        line, stamp = without_escapes(raw_line), b""
+        for layer in self.layers:
+            stamp = layer.stamp(line) or stamp
+            line = layer.strip(line)
+        return decode(stamp)
 
 
-@cache
-def _grep_file_name(extensions: tuple[str, ...]) -> re.Pattern[bytes]:
-    """The pattern for the name that grep prints before a line when it searches several files."""
-    endings = "|".join([r"log(?:\.\d{1,8})?", "out", "err", "txt", *extensions])
-    return re.compile(rf"[^\s:]{{0,200}}\.(?:{endings})[:-](?=\S| {{2}})".encode())
+def _first_lines(text: bytes) -> list[bytes]:
+    """The text's first lines, without the blank ones."""
+    return list(filter(bytes.strip, text.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]))
 
 
-def _find_layers(sample: bytes, file_name: re.Pattern[bytes]) -> list[re.Pattern[bytes]]:
-    """The pattern for each layer of the sample's prefix, outermost first."""
-    lines = [line for line in sample.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
-    layers: list[re.Pattern[bytes]] = []
-    while len(layers) < _MAX_LAYERS and (layer := _outer_layer(lines, file_name)):
-        layers.append(layer)
-        lines = [line[match.end() :] if (match := layer.match(line)) else line for line in lines]
-        lines = [line for line in lines if line.strip()]
-    return layers
+def _spread(lines: list[bytes], count: int) -> list[bytes]:
+    """About `count` of the lines, evenly spread. Of fewer than three times as many, all."""
+    step = (len(lines) // count - 1) | 1 if len(lines) >= count else 1  # odd, because lines often alternate
+    return lines[step // 2 :: step]
 
 
-def _outer_layer(lines: list[bytes], file_name: re.Pattern[bytes]) -> re.Pattern[bytes] | None:
-    """The pattern for what most of the lines start with, if that is a known kind of prefix."""
-    middle = len(lines) // 2
-    probe = lines[middle : middle + _PROBE_LINES]
-    for pattern in (_QUOTE, _JOURNAL, file_name, _BYTES_LITERAL, _NUMBER, _INDENT):
-        # Trying a few lines first spares clean logs most of the work.
-        if len(lines) > _SHORT_SAMPLE_LINES and not any(map(pattern.match, probe)):
-            continue
-        matches = [match for match in map(pattern.match, lines) if match]
-        if len(matches) * 2 <= len(lines):
-            continue
-        if pattern is _INDENT:
-            if len(matches) >= len(lines) * _INDENTED_SHARE:
-                # Only the indentation that they share is a prefix. The rest is the log's own.
-                return re.compile(rb"[ \t]{1,%d}" % min(match.end() for match in matches))
-        elif pattern is not _NUMBER or _are_line_numbers(matches):
-            return pattern
+def _outer_layer(lines: list[bytes], layers: Sequence[Layer]) -> Layer | None:
+    """The first of the layers that the lines start with."""
+    # Trying a few lines first spares clean logs most of the work.
+    probe = _spread(lines, _PROBE_LINES)
+    initials = {line[0] for line in probe}
+    for layer in layers:
+        is_likely = layer.is_on_any(probe, initials) and layer.is_on_most(_spread(lines, _TESTED_LINES))
+        if is_likely and (fitted := layer.fitted_to(lines)):
+            return fitted
     return None
-
-
-def _are_line_numbers(matches: list[re.Match[bytes]]) -> bool:
-    """Whether the numbers that start the lines keep rising. Pids, ranks, years and hours do not: they repeat."""
-    if len(matches) == 1:
-        # A lone number counts unless it seems to start a time or a date, or a space follows, as after a pid.
-        rest_of_line = matches[0].string[matches[0].end() :]
-        return not re.match(rb"\d\d[:-]| ", rest_of_line)
-    numbers = [int(match[1]) for match in matches]
-    rises = sum(1 for before, after in pairwise(numbers) if before < after)
-    share = _RISING_SHARE_OF_MANY if len(numbers) >= _MANY_NUMBERS else _RISING_SHARE
-    return rises >= (len(numbers) - 1) * share
