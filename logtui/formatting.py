@@ -49,6 +49,11 @@ def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(pattern, time.gmtime(seconds))
 
 
+def capitalised(text: str) -> str:
+    """The text with its first letter in upper case. Unlike `str.capitalize`, it leaves the rest alone."""
+    return text[0].upper() + text[1:]
+
+
 def shorten(text: str, limit: int) -> str:
     """The text, cut to at most `limit` characters.
 

@@ -217,6 +217,8 @@ class Phase(NamedTuple):
     """When the phase began, if the logs say."""
     if_quiet: str = ""
     """What to say in place of `text` once nothing more has been logged for a long while."""
+    silence_caveat: str = ""
+    """A note for a job that is silent for days, if the system logs nothing in this phase even when all is well."""
 
 
 class Section(NamedTuple):
@@ -282,6 +284,8 @@ class Job:
     """What it was doing when, earliest first."""
     phase: Phase | None = None
     """What it is doing now, if it is still running."""
+    stalled: str = ""
+    """For a running job that seems to get nowhere, a phrase such as "silent since 2024-05-06 08:00". Else empty."""
     time: float | None = None
     """When it failed, or was last heard of."""
     sections: tuple[Section, ...] = ()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from logtui import formatting, limits
@@ -121,7 +122,7 @@ def _pasted_logs(whole: FoundLog) -> list[FoundLog]:
     """The logs that were pasted into a file, or none if it is no paste."""
     data = _read_paste(whole.path)
     files: list[FoundLog] = []
-    for number, (title, byte_range) in enumerate(pastes.split(data), 1):
+    for number, (title, byte_range) in enumerate(_split(data, whole.prefix.outer_wrappers()), 1):
         is_repeated = any(file.name == title for file in files)
         if is_repeated and title in _MARKER_FILES:
             caveat = f"{whole.name} goes on with a second job at line {byte_range.first_line}; only the first is read"
@@ -134,6 +135,20 @@ def _pasted_logs(whole: FoundLog) -> list[FoundLog]:
         if title or file.format is not FALLBACK_FORMAT:
             files.append(file)
     return files if _is_paste(whole, files) else []
+
+
+def _split(data: bytes, wrappers: LinePrefix) -> list[pastes.PastedLog]:
+    """The logs in a text. If all of it is wrapped, as a container's output is, their titles are sought inside that."""
+    if not wrappers.layers:
+        return pastes.split(data)
+    unwrapped = wrappers.strip(as_displayed(data))
+    line_starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
+    logs = []
+    for name, (start, end, first_line) in pastes.split(unwrapped):
+        last_line = first_line + unwrapped[start:end].removesuffix(b"\n").count(b"\n")
+        byte_range = ByteRange(line_starts[first_line - 1], min(line_starts[last_line], len(data)), first_line)
+        logs.append(pastes.PastedLog(name, byte_range))
+    return logs
 
 
 def _is_paste(whole: FoundLog, pieces: list[FoundLog]) -> bool:

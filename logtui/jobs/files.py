@@ -56,6 +56,11 @@ class JobFiles:
         self._last_compared: dict[LineIndex, tuple[int, float]] = {}
         """Each log's size and time when it was last compared with the earlier ones of its name."""
 
+    @property
+    def has_been_written(self) -> bool:
+        """Whether any of the job's own files has been seen to change since they were first listed."""
+        return any(file.path in self._written_since_start for file in self.files.values() if not file.format.is_shared)
+
     def refresh(self) -> bool:
         """Check the files on disk again, and say whether anything is different."""
         state_before, indexes_before = self._state(), self._open_indexes()

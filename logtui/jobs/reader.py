@@ -17,6 +17,7 @@ from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
+from logtui.jobs.stalls import with_stall
 from logtui.model import FileSummary, Job, Outcome
 from logtui.sources.file_reader import FileReader
 from logtui.sources.open_files import kept_open
@@ -36,7 +37,10 @@ class JobReader:
     It belongs to one thread. Others may read only `location` and `snapshot`, which each `advance` replaces.
     """
 
-    def __init__(self, location: JobLocation, shared_logs: SharedLogs, *, live: bool = False) -> None:
+    def __init__(
+        self, location: JobLocation, shared_logs: SharedLogs, *, live: bool = False, has_grown: bool = False
+    ) -> None:
+        """`has_grown` says that the job's files have changed since an earlier reader read them."""
         self.location = location
         self.job_files = JobFiles(location, shared_logs.rulebook, live=live)
         self.job = Job(location.shown_path.name, str(location.shown_path), FALLBACK.name, Outcome.UNKNOWN)
@@ -44,6 +48,7 @@ class JobReader:
         self.snapshot = JobSnapshot(self.job)
         self._shared_logs = shared_logs
         self._live = live
+        self._has_grown = has_grown
         self._has_verdict = False
         self._shared_in_use: dict[str, ScannedLog] = {}
         """The shared logs that serve this job, by name."""
@@ -215,6 +220,8 @@ class JobReader:
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
         self._diagnosed_logs = {log.name: log for log in reversed(self.logs())}  # the first of a name wins
+        if not (self._has_grown or self.job_files.has_been_written):  # whatever its clock says, such a job is alive
+            job = with_stall(job, self.job_files)
         self.job = self._with_file_details(job)
 
     def _diagnosis_input(self) -> DiagnosisInput:

@@ -170,7 +170,8 @@ class TreeScanner:
             return None
         reader = self._open_readers.pop(location.key, None)
         if reader is None or reader.location != location:
-            reader = JobReader(location, self._shared_logs)
+            has_grown = scanned is not None and scanned.version.files_hash != files_hash
+            reader = JobReader(location, self._shared_logs, has_grown=has_grown)
         reader.poll()
         return _JobInProgress(reader, current_without_shared if scanned and scanned.is_explained else current)
 

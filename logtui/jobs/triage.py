@@ -68,11 +68,14 @@ class Triage:
     def outcome_groups(self) -> list[JobGroup]:
         """The groups that are formed by outcome. A job that is running may be in one of `groups` as well."""
         readable = [job for job in self.jobs if not job.unreadable]
+        undecided = [job for job in readable if job.outcome is Outcome.UNKNOWN and not job.cause]
         groups = {
-            "Running": [job for job in readable if job.outcome is Outcome.RUNNING],
+            "Stalled": [job for job in readable if job.stalled],
+            "Running": [job for job in readable if job.outcome is Outcome.RUNNING and not job.stalled],
             "Succeeded": [job for job in readable if job.outcome is Outcome.SUCCEEDED],
             "Failed with no cause found": [job for job in readable if job.outcome is Outcome.FAILED and not job.cause],
-            "No sign of trouble": [job for job in readable if job.outcome is Outcome.UNKNOWN and not job.cause],
+            "Trouble with no cause found": [job for job in undecided if job.trouble_seen],
+            "No sign of trouble": [job for job in undecided if not job.trouble_seen],
             "Unreadable": [job for job in self.jobs if job.unreadable],
         }
         return [JobGroup(title, jobs) for title, jobs in groups.items() if jobs]
@@ -85,10 +88,10 @@ class Triage:
 
     def counts_line(self) -> str:
         """One line that counts the jobs, their outcomes and their causes."""
-        counts = Counter("unreadable" if job.unreadable else job.outcome.value for job in self.jobs)
+        counts = Counter(map(_state, self.jobs))
         outcomes = [
             f"{counts[outcome]:,} {outcome}"
-            for outcome in ("failed", "running", "succeeded", "unknown", "unreadable")
+            for outcome in ("failed", "stalled", "running", "succeeded", "unknown", "unreadable")
             if counts[outcome]
         ]
         return " · ".join(
@@ -136,6 +139,13 @@ def histogram(times: Sequence[float], span: tuple[float, float] | None, width: i
     highest, full_height = max(counts.values()), len(_BARS) - 1
     # Heights are rounded up, so that a single job shows.
     return "".join(_BARS[math.ceil(counts[column] * full_height / highest)] for column in range(width))
+
+
+def _state(job: Job) -> str:
+    """The word under which a job is counted."""
+    if job.unreadable:
+        return "unreadable"
+    return "stalled" if job.stalled else job.outcome.value
 
 
 def _is_most(count: int, group_size: int) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from logtui.formatting import shorten
+from logtui.formatting import capitalised, shorten
 from logtui.patterns import lazy
 from logtui.reports.redaction import Redactor
 from logtui.text.control_characters import visible
@@ -99,11 +99,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def sentence(phrase: str) -> str:
     """The phrase with a capital letter and a full stop."""
     return f"{capitalised(phrase)}."
-
-
-def capitalised(text: str) -> str:
-    """The text with its first letter in upper case. Unlike `str.capitalize`, it leaves the rest alone."""
-    return text[0].upper() + text[1:]
 
 
 def _escape_prose(text: str) -> str:

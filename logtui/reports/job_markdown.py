@@ -14,7 +14,6 @@ from logtui.reports.github_markdown import (
     MAX_REPORT_BYTES,
     MarkdownWriter,
     byte_size,
-    capitalised,
     code_block,
     sentence,
     table,
@@ -124,7 +123,9 @@ class _JobReportBuilder:
         return Draft(title, "\n\n".join(blocks))
 
     def _headline(self, limit: int) -> str:
-        return self._cause_title(self.job.cause, limit) if self.job.cause else verdict.headline(self.job)
+        if self.job.cause:
+            return self._cause_title(self.job.cause, limit)
+        return self.writer.prose(verdict.headline(self.job), limit)
 
     def _cause_title(self, cause: Cause, limit: int) -> str:
         """A cause's title as prose if a rule wrote it, and as code if it is the log's own text."""
@@ -151,7 +152,7 @@ class _JobReportBuilder:
         if job.time:
             facts["Time"] = formatting.clock(job.time)
         for name, value in job.facts.items():
-            facts[capitalised(name)] = writer.prose(value, limit=200)
+            facts[formatting.capitalised(name)] = writer.prose(value, limit=200)
         return table(list(facts), [list(facts.values())])
 
     def _other_causes_section(self) -> Iterator[str]:

@@ -46,6 +46,7 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
         "system": job.system,
         "status": job.status,
         "outcome": job.outcome,
+        "stalled": job.stalled or None,
         "time": _iso_time(job.time),
         "cause": _cause(job.cause, paths) if job.cause else None,
         "other_causes": [_cause(cause, paths) for cause in job.other_causes],

@@ -137,12 +137,12 @@ def _lines_that_fit(texts: Iterable[str], writer: MarkdownWriter, room: int) -> 
 
 
 def _job_line(job: Job) -> str:
-    """A job's id, with whichever it has of a time, a build, a node and a reason why it cannot be read."""
+    """A job's id, with whichever it has of a time, a build, a node, and what is amiss other than a cause."""
     columns = [
         job.id,
         formatting.clock(job.time) if job.time else "",
         f"build {job.facts['build']}" if "build" in job.facts else "",
         job.facts.get("node", ""),
-        job.notes[0] if job.unreadable and job.notes else "",
+        job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen,
     ]
     return "  ".join(column for column in columns if column)

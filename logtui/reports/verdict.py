@@ -19,10 +19,15 @@ def status(job: Job) -> str:
 
 
 def glyph(job: Job) -> str:
-    """The symbol before the headline. A job that has a cause but is not known to have failed gets a warning sign."""
+    """The symbol before the headline. A job in trouble that is not known to have failed gets a warning sign."""
     if job.cause:
         return "✖" if job.outcome is Outcome.FAILED else "▲"
-    return job.outcome.glyph
+    return "▲" if is_worrying(job) else job.outcome.glyph
+
+
+def is_worrying(job: Job) -> bool:
+    """Whether a job that is not known to have ended has stalled, or has trouble in its logs."""
+    return not job.outcome.is_final and bool(job.stalled or job.trouble_seen)
 
 
 def headline(job: Job) -> str:
@@ -33,6 +38,11 @@ def headline(job: Job) -> str:
         return "Nothing could be read"
     if all(file.lines == 0 for file in job.files):
         return "Nothing has been logged"
+    if job.stalled:
+        return "; ".join(filter(None, [formatting.capitalised(_stall(job)), job.trouble_seen]))
+    if job.trouble_seen and job.outcome is not Outcome.SUCCEEDED:
+        outcome = "" if job.outcome is Outcome.UNKNOWN else f"{job.outcome}: "
+        return formatting.capitalised(outcome + job.trouble_seen)
     match job.outcome:
         case Outcome.SUCCEEDED:
             failures = len(_failed(job.attempts))
@@ -49,7 +59,7 @@ def qualifiers(job: Job) -> list[str]:
     """The phrases that follow a cause's headline: whether it is final, how often it happened, and whose fault it is."""
     if not job.cause:
         return []
-    phrases = [_UNFINISHED_QUALIFIERS.get(job.outcome, ""), _recurrence(job), blame(job.cause)]
+    phrases = [_stall(job), _UNFINISHED_QUALIFIERS.get(job.outcome, ""), _recurrence(job), blame(job.cause)]
     return [phrase for phrase in phrases if phrase]
 
 
@@ -58,6 +68,14 @@ def blame(cause: Cause) -> str:
     if not cause.known:
         return "no rule knows this error"
     return "fault unknown" if cause.owner is Owner.UNKNOWN else f"probably the {cause.owner}'s fault"
+
+
+def _stall(job: Job) -> str:
+    """A phrase that says that the job has stalled, and how. Empty if it has not."""
+    if not job.stalled:
+        return ""
+    is_doubtful = job.phase and job.phase.silence_caveat
+    return f"{'possibly stalled' if is_doubtful else 'stalled'}: {job.stalled}"
 
 
 def _recurrence(job: Job) -> str:

@@ -45,6 +45,8 @@ _SIGNALS = {1: "HUP", 2: "INT", 3: "QUIT", 4: "ILL", 5: "TRAP", 6: "ABRT", 7: "B
 _SIGNALS |= {10: "USR1", 11: "SEGV", 12: "USR2", 13: "PIPE", 14: "ALRM", 15: "TERM", 19: "STOP", 24: "XCPU"}
 _FIELD = lazy(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
 """A field of a template: `{group}`, `{group:filter}` or `{group:filter=other_group}`."""
+_FALLBACK = "or"
+"""In `{group:or=WORD}`, which gives the word if the group has not matched."""
 _SIGNAL_STATUS_BASE = 128
 
 
@@ -118,6 +120,8 @@ def fill(template: str, values: Mapping[str, str]) -> str:
         name, filter_name, other_group = field.groups()
         if not filter_name:
             return values[name]
+        if filter_name == _FALLBACK:
+            return values.get(name, other_group)
         if other_group:
             return _FILTERS[filter_name](values[name], values[other_group])
         return _FILTERS[filter_name](values[name])
@@ -131,6 +135,8 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 def find_fault(template: str, groups: Collection[str]) -> str | None:
     """Why a template cannot be filled from the named groups of its rule's patterns, or None if it can."""
     for name, filter_name, other_group in _FIELD.findall(template):
+        if filter_name == _FALLBACK and other_group and name in groups:
+            continue
         if filter_name and filter_name not in _FILTERS:
             return f"unknown filter {filter_name!r}; the filters are {', '.join(_FILTERS)}"
         if bool(other_group) != (filter_name == "since"):

@@ -4,11 +4,12 @@ A prefix may have several layers, such as a chat's `> ` before a container's nam
 """
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.sources.encoding import decode
 from logtui.text.control_characters import without_escapes
-from logtui.text.prefix_layers import Layer, all_layers, have_own_clock
+from logtui.text.prefix_layers import WRAPPERS, Layer, all_layers, have_own_clock
 
 _SAMPLE_LINES = 200
 _MAX_LAYERS = 6
@@ -44,6 +45,10 @@ class LinePrefix(NamedTuple):
             if self.layers[depth].is_bare_time:
                 return LinePrefix(self.layers[:depth])
         return None
+
+    def outer_wrappers(self) -> "LinePrefix":
+        """The outer layers that programs have added, up to the first that a chat, an editor or grep has."""
+        return LinePrefix(tuple(takewhile(WRAPPERS.__contains__, self.layers)))
 
     def is_like(self, other: "LinePrefix") -> bool:
         """Whether the two strip the same prefix."""
@@ -81,7 +86,9 @@ def _outer_layer(lines: list[bytes], layers: Sequence[Layer]) -> Layer | None:
     probe = _spread(lines, _PROBE_LINES)
     initials = {line[0] for line in probe}
     for layer in layers:
-        is_likely = layer.is_on_any(probe, initials) and layer.is_on_most(_spread(lines, _TESTED_LINES))
+        if layer.initials and initials.isdisjoint(layer.initials):
+            continue
+        is_likely = layer.is_on_any(probe) and layer.is_on_most(_spread(lines, _TESTED_LINES))
         if is_likely and (fitted := layer.fitted_to(lines)):
             return fitted
     return None

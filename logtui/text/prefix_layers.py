@@ -71,10 +71,8 @@ class Layer:
     def pattern(self) -> re.Pattern[bytes]:
         return re.compile(self.source)
 
-    def is_on_any(self, lines: Sequence[bytes], initials: set[int]) -> bool:
-        """Whether any of a few lines, which start with these bytes, has the prefix."""
-        if self.initials and initials.isdisjoint(self.initials):
-            return False
+    def is_on_any(self, lines: Sequence[bytes]) -> bool:
+        """Whether any of a few lines has the prefix."""
         return self.clue in b"".join(lines) and any(map(self.pattern.match, lines))
 
     def is_on_most(self, lines: Sequence[bytes]) -> bool:
@@ -102,6 +100,8 @@ class Layer:
 
 
 class _Indentation(Layer):
+    """White space, as a chat or an editor adds it."""
+
     def fitted_to(self, lines: Sequence[bytes]) -> Layer | None:
         """Only the indentation that nearly all lines share is a prefix. The rest is the log's own."""
         widths = [match.end() for match in map(self.pattern.match, lines) if match]
@@ -109,6 +109,8 @@ class _Indentation(Layer):
 
 
 class _LineNumbers(Layer):
+    """The numbers of `grep -n` and `cat -n`."""
+
     def fitted_to(self, lines: Sequence[bytes]) -> Layer | None:
         return self if _are_line_numbers(list(filter(None, map(self.pattern.match, lines)))) else None
 
@@ -199,7 +201,7 @@ def _are_line_numbers(matches: Matches) -> bool:
 
 def _journal(time: bytes, initials: bytes) -> Layer:
     """The layer for one of the journal's forms of time, which a host, unless that is left out, and a program follow."""
-    return Layer(rb"%b (?:[^\s:]{1,100}\[\d{1,9}\]|%b [^\s:]{1,100}):%b" % (time, _WORD, _GAP), initials)
+    return Layer(rb"%b (?:[^\s:]{1,100}\[\d{1,9}\]|%b [^\s:]{1,100}):%b" % (time, _WORD, _GAP), initials, b":")
 
 
 WRAPPERS = (

@@ -24,7 +24,7 @@ def job_details(job: Job) -> str:
     """The text of a job's "details" column: what it is doing, where it ran, and the particulars of its cause."""
     if job.unreadable:
         return job.notes[0] if job.notes else job.path
-    parts = [job.phase.text] if job.phase else []
+    parts = [job.stalled or (job.phase.text if job.phase else ""), job.trouble_seen]
     parts += [value for name, value in job.facts.items() if name in ("instance", "node")]
     if job.cause:
         parts.append(job.cause.detail if job.cause.known else job.cause.title)

@@ -22,7 +22,7 @@ def groups(logtui, *paths):
 def test_groups_are_largest_first(logtui):
     found = groups(logtui, SAMPLES / "many-jobs")
     assert [len(group["jobs"]) for group in found] == [8, 6, 4, 3, 2, 1]
-    assert "29 jobs · 24 failed · 1 running · 4 succeeded · 6 causes" in logtui(SAMPLES / "many-jobs").out
+    assert "29 jobs · 24 failed · 1 stalled · 4 succeeded · 6 causes" in logtui(SAMPLES / "many-jobs").out
 
 
 def test_unknown_failures_group_by_shape(logtui, tmp_path):

@@ -188,7 +188,7 @@ def test_a_match_by_time_is_labelled(with_opcenter):
     ],
 )
 def test_another_jobs_error_is_never_blamed(with_opcenter, lines):
-    assert with_opcenter(*lines, DONE)["cause"]["id"] == "mmcloud.unexplained"
+    assert with_opcenter(*lines, DONE)["cause"]["id"] == "mmcloud.no-available-host"
 
 
 def test_an_instance_counts_only_while_the_job_holds_it(logtui, tmp_path):
@@ -261,3 +261,84 @@ def test_a_job_with_no_id_takes_that_of_a_log_about_its_instance(job, tmp_path, 
 def test_notes_say_what_else_could_be_given(job, tmp_path):
     assert "give the folder" in job(failed_job(tmp_path / "a") / "job.events")["notes"][-1]
     assert "--opcenter-log" in job(write(tmp_path / "b", {"job.events": Events().leave()}))["notes"][-1]
+
+
+NO_FIT = "Error: No instance types meet combined cpu, mem constraints (code: 8147)\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"$ float submit -i aligner --cpu 32 --mem 2\n{NO_FIT}", "mmcloud.no-fitting-instance-type"),
+        (NO_FIT, "mmcloud.no-fitting-instance-type"),
+        ("$ float show -j x\nError: Invalid argument, invalid job ID (code: 1003)\n", "mmcloud.invalid-argument"),
+        ("$ float submit -i aligner\nError: Gremlins (code: 4242)\n", "mmcloud.unknown-error"),
+    ],
+)
+def test_a_refused_command_is_a_failed_job(one, text, cause):
+    found = one(text)
+    assert (found["system"], found["outcome"], found["cause"]["id"]) == ("mmcloud", "failed", cause)
+
+
+def test_a_refusal_is_no_failure_once_a_job_was_submitted(one):
+    found = one(f"{NO_FIT}$ float submit -i aligner\nid: {JOB_ID}\n")
+    assert (found["outcome"], found["cause"]) == ("unknown", None)
+
+
+def test_another_programs_code_is_not_taken_for_mmclouds(one):
+    assert one("Error: socket closed (code: 1006)\n")["system"] == "plain"
+
+
+def test_a_refusal_beside_a_jobs_events_does_not_replace_them(job, tmp_path):
+    assert job(write(failed_job(tmp_path), {"submit.log": NO_FIT}))["cause"]["id"] == "criu.file-size-changed"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("Cloud request rejected: MaxSpotInstanceCountExceeded", "FailToComplete", "mmcloud.instance-quota"),
+        ("Gremlins ate the host (code: 4242)", "FailToComplete", "mmcloud.unknown-error"),
+        ("Gremlins ate the host (code: 4242)", "NoAvailableHost", "mmcloud.unknown-error"),
+        ("Registered one new host", "NoAvailableHost", "mmcloud.no-available-host"),
+        ("Registered one new host", "CheckpointFailed", "mmcloud.checkpoint-failed"),
+    ],
+)
+def test_a_line_need_not_say_failed_and_a_status_explains_only_if_no_line_does(job, tmp_path, line, status, cause):
+    events = Events().become("Floating").say(line).become(status)
+    assert job(write(tmp_path, {"job.events": events}))["cause"]["id"] == cause
+
+
+@pytest.mark.parametrize(
+    ("line", "denied"),
+    [
+        ("Determined instance params: Zone:us-east-1a,InstType:m7i-flex.large,CPU:2", "m7i-flex*"),
+        ("Found candidate instance type c6a.xlarge, price 0.1", "c6a*"),
+        ("Registered one new host", "FAMILY*"),
+    ],
+)
+def test_the_advice_denies_the_jobs_own_instance_type(job, tmp_path, line, denied):
+    events = Events().become("Floating").say(line).say("Error: Host is incompatible (code: 8005)")
+    assert f'denyList "{denied}"' in job(write(tmp_path, {"job.events": events}))["cause"]["advice"]
+
+
+def completed(number, status):
+    return "1:00", "info", f'"Job completed, ready to reclaim host" job={number:021} status={status}'
+
+
+@pytest.mark.parametrize(
+    ("lines", "headline"),
+    [
+        ([completed(3, "FailToComplete"), ("1:00", "error", NO_TYPE)], "▲ 1 of 3 jobs failed; 1 error was logged"),
+        ([("1:00", "warning", '"Disk is slow"')] * 2, "▲ 2 warnings were logged"),
+        ([("1:00", "error", '"Timed out (code: 1023)"')], "? No sign of a failure"),
+    ],
+)
+def test_opcenter_log_of_many_jobs_says_what_it_holds(logtui, tmp_path, lines, headline):
+    log = opcenter(completed(1, "Completed"), completed(2, "Completed"), *lines)
+    assert headline in logtui(write(tmp_path, {"opcenter.log": log}), "--summary").out
+
+
+def test_triage_does_not_call_such_a_log_free_of_trouble(logtui, tmp_path):
+    log = opcenter(completed(1, "Completed"), completed(2, "FailToComplete"))
+    out = logtui(write(tmp_path, {"a/opcenter.log": log, "b/app.log": "hello\n"}), "--summary").out
+    assert "1  Trouble with no cause found: opcenter.log\n    1  No sign of trouble: b/app.log" in out

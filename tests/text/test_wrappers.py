@@ -195,3 +195,10 @@ def test_jenkins_leaves_many_lines_without_a_time(tmp_path):
 def test_a_wrappers_time_is_known_even_before_levels(tmp_path, wrapper):
     text = "[INFO] compiling\n" * 300 + CRASH
     assert shown(write(tmp_path, {"a.log": wrapped(wrapper, text)})) == text.splitlines()
+
+
+@pytest.mark.parametrize("wrapper", DATED | TIMED | UNTIMED)
+@pytest.mark.parametrize("title", ["==> {} <==\n", ""])
+def test_logs_that_were_printed_one_after_another_are_told_apart(one, wrapper, title):
+    text = "".join(title.format(name) + log for name, log in JOB_FILES.items())
+    assert verdict(one(wrapped(wrapper, text))) == verdict(one(text))

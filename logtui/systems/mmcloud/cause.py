@@ -191,6 +191,8 @@ class CauseFinder(NamedTuple):
         if self.outcome is not Outcome.FAILED:
             return None
         log, finding = next(self._ending_lines())
+        if finding.kind is RuleKind.SYMPTOM:
+            return explain(log, finding)
         return explain(log, finding._replace(rule=log.rules["mmcloud.unexplained"]))
 
     def _ending_lines(self) -> Iterator[tuple[ScannedLog, Finding]]:
@@ -220,8 +222,8 @@ def _output_cause_rank(log: ScannedLog, cause: Cause) -> tuple[bool, bool]:
 
 
 def _explain_opcenter_line(excerpt: OpCenterExcerpt, finding: Finding) -> Cause:
-    """A line of opcenter.log as a cause. Its chain is the job's other known causes and consequences there."""
-    chain_kinds = (RuleKind.CAUSE, RuleKind.CONSEQUENCE)
+    """A line of opcenter.log as a cause. Its chain is the job's other known trouble there."""
+    chain_kinds = (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
     others = [other for other in excerpt.blameable() if other is not finding and other.kind in chain_kinds]
     chain = sorted(excerpt.log.quote(other.line) for other in others[:_MAX_CHAIN_LINES])
     cause = explain(excerpt.log, finding, chain)

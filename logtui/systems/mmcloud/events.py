@@ -68,7 +68,7 @@ _KIND_PATTERNS = [(kind, re.compile(source)) for kind, source in _KIND_SOURCES]
 """The pattern for each kind of event. The first that matches wins, and its named groups become `Event.values`."""
 
 _LINE_PREFIX = lazy(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
-_ERROR = lazy(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b")
+_ERROR = lazy(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b|\(code: \d{4}\)")
 _WARNING = lazy(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
 _TYPICAL_LINE = lazy(
     rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job"
@@ -131,7 +131,8 @@ class EventsFormat(LogFormat):
     prefilter_keywords = (
         *(b"ailed", b"rror", b"Job ", b"Requeue", b"Found previous", b"rupted", b"preempted", b"rebalance", b"memory"),
         *(b"Wave-riding", b"checkpointed", b"Created instance", b"Ready to rec", b"snapshots", b"is down", b"code: "),
-        *(b"limit", b"Limit", b"Unsupported", b"candidate", b"...", "…".encode(), "⋯".encode()),
+        *(b"limit", b"xceeded", b"Unsupported", b"candidate", b"...", "…".encode(), "⋯".encode()),
+        *(b"Insufficient", b"No instance", b"not found"),
     )
     collector = EventsCollector
 

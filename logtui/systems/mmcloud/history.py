@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
+from logtui import formatting
 from logtui.model import Outcome, Phase, TimelineActivity, TimelinePoint
 from logtui.systems.mmcloud.events import Event, EventKind
 from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float
@@ -12,6 +13,7 @@ SETTLING_SECONDS = 900
 
 _STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
 _FAILED_STATUSES = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
+_WAITING_FOR_LICENCE = "WaitingForLicense"
 _ACTIVITIES = {"Completed": TimelineActivity.DONE, "Executing": TimelineActivity.WORKING}
 
 
@@ -74,7 +76,16 @@ class EventHistory:
             return _float_phase(self.last_float, status_time)
         if self._pending_triggers:
             return Phase("about to float", self._pending_triggers[-1].time)
+        if self.status == _WAITING_FOR_LICENCE:
+            return Phase("waiting for a licence", status_time)
         return Phase((self.status or "running").lower(), status_time)
+
+    def stall(self) -> str:
+        """A phrase for what holds the job up until somebody acts. Empty if its status shows nothing of the kind."""
+        if self.outcome is not Outcome.RUNNING or self.status != _WAITING_FOR_LICENCE:
+            return ""
+        since = next(event.time for event in reversed(self.events) if event.kind is EventKind.STATUS)
+        return f"waiting for a licence since {formatting.clock(since)}" if since else "waiting for a licence"
 
     def _first_activity(self) -> TimelineActivity:
         """What the job was doing before its first change of status. With no such change, it is taken to be floating."""

@@ -3,20 +3,24 @@
 import math
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from logtui import formatting
 from logtui.diagnosis.findings import Collector, Finding
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import Outcome
 from logtui.patterns import lazy
+from logtui.rules.rule import RuleKind
 from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
+from logtui.systems.mmcloud.history import outcome_of
 from logtui.systems.plain.format import parse_logfmt
-from logtui.text.parsed_line import ParsedLine
+from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import epoch_seconds
 
 _JOB_OR_INSTANCE_ID = lazy(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
@@ -35,15 +39,27 @@ _MAX_NEIGHBOURS = 8
 
 
 class OpCenterCollector(Collector):
-    """A collector that keeps only an index of the lines that name each job and each instance."""
+    """A collector that keeps only an index of the lines that name each job and each instance, and a few counts."""
 
     def __init__(self) -> None:
         super().__init__()
         self.lines_by_id: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
+        self.failed_jobs: set[str] = set()
+        """The ids of the jobs whose last completion was a failure."""
+        self.levels: Counter[Level] = Counter()
+        """How many errors and warnings there are, without the harmless ones."""
 
     def see(self, finding: Finding) -> None:
-        for id_ in set(_JOB_OR_INSTANCE_ID.findall(finding.entry.message)):
+        ids = set(_JOB_OR_INSTANCE_ID.findall(finding.entry.message))
+        for id_ in ids:
             self.lines_by_id[id_].append(finding.line)
+        if status := _final_status(finding):
+            if outcome_of(status) is Outcome.FAILED:
+                self.failed_jobs.update(filter(_is_job_id, ids))
+            else:
+                self.failed_jobs -= ids
+        elif finding.entry.level and finding.kind is not RuleKind.HARMLESS:
+            self.levels[finding.entry.level] += 1
 
 
 class OpCenterFormat(LogFormat):
@@ -106,8 +122,8 @@ def excerpt_for_job(log: ScannedLog, job_id: str, events: Sequence[Event], ended
     excerpt = OpCenterExcerpt(log, ended=ended)
     for finding in map(log.finding, lines_by_id.get(job_id, ())):
         excerpt.findings[finding.line] = finding
-        if (status := _STATUS.search(finding.entry.message)) and "Job completed" in finding.entry.message:
-            excerpt.status, excerpt.ended = status[1], ended or _time(finding)
+        if status := _final_status(finding):
+            excerpt.status, excerpt.ended = status, ended or _time(finding)
     for instance, tenancy in _tenancies(events, excerpt.ended).items():
         for finding in map(log.finding, lines_by_id.get(instance, ())):
             named_jobs = set(filter(_is_job_id, _JOB_OR_INSTANCE_ID.findall(finding.entry.message)))
@@ -128,10 +144,28 @@ def sole_job_id(log: ScannedLog) -> str | None:
     return job_ids[0] if len(job_ids) == 1 else None
 
 
+def trouble_in(log: ScannedLog) -> str:
+    """A sentence on the failed jobs, errors and warnings in a whole log. Empty if it has none."""
+    collector = log.collector_as(OpCenterCollector)
+    clauses = []
+    if failed := len(collector.failed_jobs):
+        clauses.append(f"{failed:,} of {formatting.count(len(job_ids_in(log)), 'job')} failed")
+    counts = {"error": collector.levels[Level.ERROR], "warning": collector.levels[Level.WARNING]}
+    if logged := [formatting.count(number, noun) for noun, number in counts.items() if number]:
+        clauses.append(f"{formatting.listing(logged)} {'was' if sum(counts.values()) == 1 else 'were'} logged")
+    return "; ".join(clauses)
+
+
 def shares_instance(log: ScannedLog, events: Sequence[Event]) -> bool:
     """Whether the log names an instance that the events name too."""
     lines_by_id = log.collector_as(OpCenterCollector).lines_by_id
     return any(event.instance in lines_by_id for event in events)
+
+
+def _final_status(finding: Finding) -> str | None:
+    """The status with which a line says that a job completed, if it says so."""
+    status = _STATUS.search(finding.entry.message) if "Job completed" in finding.entry.message else None
+    return status[1] if status else None
 
 
 def _is_job_id(id_: str) -> bool:

@@ -9,28 +9,38 @@ from pathlib import Path
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Job, LineRef, LogRange, Outcome, TimelineActivity, TimelinePoint
+from logtui.model import Job, LineRef, LogRange, Outcome, Phase, TimelineActivity, TimelinePoint
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.runs import rival_causes, version_facts
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
+from logtui.systems.mmcloud.command import COMMAND, refused_job
 from logtui.systems.mmcloud.events import EVENTS, read_events
 from logtui.systems.mmcloud.history import EventHistory, outcome_of
 from logtui.systems.mmcloud.notes import evidence_notes, lone_opcenter_note, more_input_notes
-from logtui.systems.mmcloud.opcenter import OPCENTER, OpCenterExcerpt, excerpt_for_job, shares_instance, sole_job_id
+from logtui.systems.mmcloud.opcenter import (
+    OPCENTER,
+    OpCenterExcerpt,
+    excerpt_for_job,
+    shares_instance,
+    sole_job_id,
+    trouble_in,
+)
 
 _UNDERSCORED_EVENTS = lazy(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
 _JOB_ID = lazy(r"[0-9A-Za-z]{21}")
 _ID_FOLDER_LENGTHS = [2, 2, 17]
 """The lengths of the names of the nested folders into which the OpCenter splits a job's id."""
+_SILENT_STATUSES = ("Executing", "Suspended")
+_SILENCE_CAVEAT = "MMCloud logs no events while a job is {}, so all may be well; float show -j JOB-ID tells"
 
 
 class MMCloud(System):
     """MemVerge MMCloud. Each float of a job is an episode, and each try at restoring the job is an attempt."""
 
     name = "mmcloud"
-    formats = (EVENTS, OPCENTER)
+    formats = (EVENTS, OPCENTER, COMMAND)
     file_names = ("job.events", "opcenter.log", "stdout.autosave", "stderr.autosave")
     marker_file = "job.events"
     owns_folder = True
@@ -50,10 +60,12 @@ class MMCloud(System):
         return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if _JOB_ID.fullmatch(job_id) else []
 
     def owns(self, file: FoundLog) -> bool:
-        return file.format is EVENTS or file.usual_name.endswith(".autosave")
+        return file.format is COMMAND or _is_from_job_folder(file)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort the downloads of several jobs in one folder by their prefixes, as in `<id>_job.events`."""
+        if not any(map(_is_from_job_folder, files)):
+            return [[file] for file in files if file.format is COMMAND]
         event_files = [file for file in files if file.format is EVENTS]
         has_several_prefixes = len({file.name_prefix for file in event_files}) > 1
         separate_downloads = _downloads_of_other_jobs(event_files)
@@ -62,9 +74,11 @@ class MMCloud(System):
             prefix = file.name_prefix if has_several_prefixes else ""
             separate_download = file if file in separate_downloads else None
             jobs[prefix, separate_download].append(file)
-        return [job for job in jobs.values() if any(map(self.owns, job))]
+        return [job for job in jobs.values() if any(map(_is_from_job_folder, job))]
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
+        if not (inputs.earlier or any(map(_is_from_job_folder, inputs.files))) and (outputs := inputs.logs(COMMAND)):
+            return refused_job(inputs, outputs[0], self.name)
         event_logs = _event_logs(inputs)
         event_logs_by_name = {log.name: log for log in event_logs}
         history = EventHistory(read_events(event_logs))
@@ -93,19 +107,34 @@ class MMCloud(System):
             status=status,
             cause=cause,
             other_causes=rival_causes(attempts.last_float_runs(), cause) if cause else (),
+            trouble_seen=trouble_in(lone_log) if lone_log and not cause else "",
             attempts=tuple(attempts.all),
             episodes=tuple(attempts.episodes()),
             main=LogRange(main_log.name) if main_log else None,
             related=tuple(related),
             notes=tuple(notes),
             timeline=tuple(_timeline(history, outcome, ended)),
-            phase=attempts.phase() if outcome is Outcome.RUNNING else None,
+            phase=_phase(attempts, history) if outcome is Outcome.RUNNING else None,
+            stalled=history.stall() if outcome is Outcome.RUNNING else "",
             time=ended or (_last_time(event_logs[-1]) if event_logs else None),
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
             line_caveats=_matched_by_time_caveats(excerpts),
             facts=version_facts(attempts.runs) | _destination_facts(history),
             traits=frozenset(_traits(history, attempts)),
         )
+
+
+def _is_from_job_folder(file: FoundLog) -> bool:
+    """Whether the file is one that the OpCenter keeps for a job, which shows that there was a job."""
+    return file.format is EVENTS or file.usual_name.endswith(".autosave")
+
+
+def _phase(attempts: RestoreAttempts, history: EventHistory) -> Phase | None:
+    """What a running job is doing, with a caveat if that is something of which the events say nothing."""
+    phase = attempts.phase()
+    if phase and history.status in _SILENT_STATUSES:
+        return phase._replace(silence_caveat=_SILENCE_CAVEAT.format(history.status))
+    return phase
 
 
 def _downloads_of_other_jobs(event_files: Sequence[FoundLog]) -> list[FoundLog]:

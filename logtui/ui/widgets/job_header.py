@@ -65,7 +65,7 @@ class VerdictPanel(Canvas):
         max_lines = 2 if height >= _ROOMY_HEIGHT else 1
         if job.phase:
             yield fitted(styled((f" ● {phase}", palette["key"])), width)
-        if job.cause or not job.phase:
+        if job.cause or not job.phase or verdict.is_worrying(job):
             yield from wrapped(self._headline(job), width, 2, indent=3)
         if job.cause:
             where = formatting.shorten(job.cite(job.cause.place), 60)
@@ -82,7 +82,7 @@ class VerdictPanel(Canvas):
         if job.cause:
             style = self.palette["cause" if job.outcome is Outcome.FAILED else "warning"]
         else:
-            style = self.palette.outcome(job.outcome)
+            style = self.palette["warning"] if verdict.is_worrying(job) else self.palette.outcome(job.outcome)
         headline = styled((f" {verdict.glyph(job)} {formatting.shorten(verdict.headline(job), 400)}", style))
         qualifiers = [f" · {qualifier}" for qualifier in verdict.qualifiers(job)]
         if job.cause and job.cause.known:

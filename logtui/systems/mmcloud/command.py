@@ -1,0 +1,56 @@
+"""The output of the `float` command, saved or pasted, when the OpCenter has refused what it asked for."""
+
+from logtui.diagnosis.explain import explain
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_format import FileSample
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.single_file_jobs import job_id_from_file
+from logtui.model import Job, LogRange, Outcome
+from logtui.patterns import lazy
+from logtui.systems.plain.format import TextFormat
+
+_MAX_LINES = 60
+"""A longer file is the log of something that runs `float`, and is left to that program's system."""
+_REFUSAL = lazy(r"(?m)^.{0,40}\bError: .{1,400} \(code: (\d{4})\)\.?$")
+_COMMAND = lazy(r"(?m)(?:^|[ /])(?:mm)?float (?:-|submit|sbatch|show|list|log|cancel|migrate|modify|resume|rerun)")
+_OWN_CODES = ("8", "9")
+"""How the codes start that are taken for MMCloud's with no command in sight. Those from 1000 on are WebSocket's too."""
+_SUBMITTED = lazy(r'\s*"?id"?: "?[0-9A-Za-z]{21}\b')
+"""The line with which `float submit` gives the new job's id."""
+
+
+class CommandFormat(TextFormat):
+    """A few lines with an error of the `float` command, such as `Error: Invalid argument (code: 1003)`."""
+
+    name = "mmcloud-command"
+    rule_sets = ("mmcloud",)
+    prefilter_keywords = (b"error",)
+
+    def recognises(self, sample: FileSample) -> bool:
+        if "(code: " not in sample.text or "autosave" in sample.name or sample.text.count("\n") > _MAX_LINES:
+            return False
+        refusal = _REFUSAL.search(sample.text)
+        return refusal is not None and (refusal[1].startswith(_OWN_CODES) or bool(_COMMAND.search(sample.text)))
+
+
+COMMAND = CommandFormat()
+
+
+def refused_job(inputs: DiagnosisInput, log: ScannedLog, system: str) -> Job:
+    """The job that a command's output stands for. It failed with the last error, unless a job was submitted later."""
+    refused_at = None
+    for line, text in log.index.between(log.index.first, log.last_scanned_line):
+        if _REFUSAL.match(text):
+            refused_at = line
+        elif _SUBMITTED.match(text):
+            refused_at = None
+    return Job(
+        id=job_id_from_file(inputs),
+        path=str(inputs.path),
+        system=system,
+        outcome=Outcome.FAILED if refused_at else Outcome.UNKNOWN,
+        cause=explain(log, log.finding(refused_at)) if refused_at else None,
+        trouble_seen="" if refused_at else "A command was refused, and a job was submitted after that",
+        main=LogRange(log.name),
+        time=log.time_near(log.last_scanned_line),
+    )
