@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from logtui import formatting, limits
@@ -73,12 +74,18 @@ def _without_sample(file: FoundLog) -> FoundLog:
 def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes) -> FoundLog:
     """Work out one log's format and line prefix from its first and last bytes."""
     displayed_head = as_displayed(head)
-    prefix = LinePrefix(displayed_head, SYSTEM_EXTENSIONS)
+    prefix = LinePrefix.detect(displayed_head, SYSTEM_EXTENSIONS)
     tail_follows_head = len(tail) < file_reader.SAMPLE_BYTES
     displayed_tail = as_displayed(tail if tail_follows_head else b"\n" + tail)
-    text = decode(prefix.strip(displayed_head + displayed_tail))
-    sample = FileSample(usual_name(name.rpartition("/")[2]), head, text)
-    format = _format_of(sample)
+    displayed = displayed_head + displayed_tail
+    sample = FileSample(usual_name(name.rpartition("/")[2]), head, decode(prefix.strip(displayed)))
+    format = _format_by_text(sample)
+    if format is None and (shorter := prefix.without_bare_time()):
+        # The time is the log's own if a format knows the lines by it.
+        timed_sample = sample._replace(text=decode(shorter.strip(displayed)))
+        if format := _format_by_text(timed_sample):
+            prefix, sample = shorter, timed_sample
+    format = format or _format_by_name(sample.name)
     return FoundLog(
         path,
         name,
@@ -87,21 +94,20 @@ def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: 
         prefix,
         byte_range,
         clues=format.clues(sample),
-        caveat=_tail_caveat(name, text),
+        caveat=_tail_caveat(name, sample.text),
         name_prefix=name_prefix(name),
         is_log_like=is_log_like(name),
     )
 
 
-def _format_of(sample: FileSample) -> LogFormat:
-    """The first format that recognises the text, or else the first that knows the name, or else the fallback."""
-    for format in _SPECIFIC_FORMATS:
-        if format.recognises(sample):
-            return format
-    for format in _SPECIFIC_FORMATS:
-        if format.is_named(sample.name):
-            return format
-    return FALLBACK_FORMAT
+def _format_by_text(sample: FileSample) -> LogFormat | None:
+    """The first format that recognises the text, other than the fallback."""
+    return next((format for format in _SPECIFIC_FORMATS if format.recognises(sample)), None)
+
+
+def _format_by_name(name: str) -> LogFormat:
+    """The first format that knows a usual name, or else the fallback."""
+    return next((format for format in _SPECIFIC_FORMATS if format.is_named(name)), FALLBACK_FORMAT)
 
 
 def _tail_caveat(name: str, text: str) -> str:
@@ -116,7 +122,7 @@ def _pasted_logs(whole: FoundLog) -> list[FoundLog]:
     """The logs that were pasted into a file, or none if it is no paste."""
     data = _read_paste(whole.path)
     files: list[FoundLog] = []
-    for number, (title, byte_range) in enumerate(pastes.split(data), 1):
+    for number, (title, byte_range) in enumerate(_split(data, whole.prefix.outer_wrappers()), 1):
         is_repeated = any(file.name == title for file in files)
         if is_repeated and title in _MARKER_FILES:
             caveat = f"{whole.name} goes on with a second job at line {byte_range.first_line}; only the first is read"
@@ -129,6 +135,20 @@ def _pasted_logs(whole: FoundLog) -> list[FoundLog]:
         if title or file.format is not FALLBACK_FORMAT:
             files.append(file)
     return files if _is_paste(whole, files) else []
+
+
+def _split(data: bytes, wrappers: LinePrefix) -> list[pastes.PastedLog]:
+    """The logs in a text. If all of it is wrapped, as a container's output is, their titles are sought inside that."""
+    if not wrappers.layers:
+        return pastes.split(data)
+    unwrapped = wrappers.strip(as_displayed(data))
+    line_starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
+    logs = []
+    for name, (start, end, first_line) in pastes.split(unwrapped):
+        last_line = first_line + unwrapped[start:end].removesuffix(b"\n").count(b"\n")
+        byte_range = ByteRange(line_starts[first_line - 1], min(line_starts[last_line], len(data)), first_line)
+        logs.append(pastes.PastedLog(name, byte_range))
+    return logs
 
 
 def _is_paste(whole: FoundLog, pieces: list[FoundLog]) -> bool:
