@@ -144,9 +144,16 @@ class Cause:
     """Whether its rule says that it ends a program."""
     vagueness: int = 0
     """How little it explains: 0 if its line says why, 1 if the line is only a symptom, and 2 if no line says."""
+    hides_earlier: bool = False
+    """Whether it comes of trying again after an earlier failure, which is the real one."""
     confidence: Confidence = Confidence.LOW
     reasons: tuple[str, ...] = ()
     """Phrases that say why the line was ranked as it was, the weightiest first."""
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether no line says why, so that the cited one only shows the failure."""
+        return self.vagueness >= 2
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,7 @@ def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> C
         path=values.get("path", ""),
         fatal=rule.fatal,
         vagueness=_VAGUENESS[rule.kind],
+        hides_earlier=rule.hides_earlier,
         chain=tuple(chain),
     )
 

@@ -49,6 +49,11 @@ class Finding(NamedTuple):
         """What the line says has failed, if its rule knows."""
         return self.rule.scope_of(self.entry.message) if self.rule else None
 
+    def captured(self, group: str) -> str | None:
+        """The text that the line's rule captures in the group of this name, if any."""
+        match = self.rule.search(self.entry.message.strip()) if self.rule else None
+        return match.groupdict().get(group) if match else None
+
     def with_rule(self, rule: Rule | None) -> "Finding":
         """The same line as an error that this rule explains."""
         return Finding(self.line, self.entry._replace(level=Level.ERROR), rule)

@@ -78,6 +78,8 @@ class LogFormat(ABC):
     """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
     has_pid_column = False
     """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
+    actors_are_subjects = False
+    """Whether a line's `actor` is what the line is about, and not the process that wrote it."""
     paste_splitter: PasteSplitter | None = None
     """How to tell the logs apart, for a format whose logs people paste one after another with no titles."""
     is_shared = False

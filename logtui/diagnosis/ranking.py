@@ -1,9 +1,10 @@
 """The one ranking of the lines that may explain a failure, whichever system they come from."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, Self
 
 from logtui.diagnosis.explain import explain
@@ -11,6 +12,7 @@ from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.weights import Signs, reasons, weigh
 from logtui.model import Cause, Confidence, LineRef, Quote
+from logtui.rules.rule import RuleKind
 from logtui.text.masking import masked
 
 MOST_SUSPECTS = 3
@@ -23,6 +25,7 @@ _LEAST_SUSPECT_LIKELIHOOD = 0.002
 _MESSAGE_LINES = 4
 """Candidates this near each other are taken for parts of one message."""
 _MOST_REASONS = 6
+_MOST_FAULTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,8 @@ class Candidate:
     signs: Signs
     chain: Callable[[], Iterable[Quote]] = tuple
     """Gives the lines that followed from it. It is called only if the line is chosen."""
+    amend: Callable[[Cause], Cause] = lambda cause: cause
+    """Adds to the line's explanation what only its system knows."""
 
     @cached_property
     def score(self) -> float:
@@ -64,6 +69,8 @@ class Ranking(NamedTuple):
     cause: Cause | None = None
     suspects: tuple[Cause, ...] = ()
     """The next best lines that tell of something else, best first."""
+    finding: Finding | None = None
+    """The line that `cause` explains."""
 
 
 def rule_signs(finding: Finding) -> dict[str, int]:
@@ -73,7 +80,7 @@ def rule_signs(finding: Finding) -> dict[str, int]:
         return {"unknown_error": finding.is_error}
     if finding.only_reports or not rule.match:
         return {"only_reports": 1}
-    kind = "precise_cause" if finding.is_precise_cause else "vague_cause" if rule.kind == "cause" else "symptom"
+    kind = "precise_cause" if finding.is_precise_cause else "vague_cause" if rule.kind is RuleKind.CAUSE else "symptom"
     return {kind: 1, "survivable": rule.survivable}
 
 
@@ -83,27 +90,37 @@ def rank(candidates: Iterable[Candidate], *, certainty: float = 1.0) -> Ranking:
     `certainty` is how likely it is that anything failed. At 0 there is no cause, and the best lines are all suspects.
     """
     ordered = sorted(candidates, key=lambda candidate: -candidate.score)
-    causes: list[Cause] = []
+    faults = _distinct_faults(ordered)
+    if not (certainty and ordered):
+        return Ranking(suspects=_suspects(faults, certainty))
+    best, likelihood = next(faults)
+    cause = _as_cause(best, likelihood * certainty, best.chain())
+    plausible = (fault for fault in faults if fault[1] >= _LEAST_SUSPECT_LIKELIHOOD)
+    return Ranking(cause, _suspects(plausible, certainty), best.finding)
+
+
+def _distinct_faults(ordered: Sequence[Candidate]) -> Iterator[tuple[Candidate, float]]:
+    """The best line of each fault that the candidates tell of, and the likelihood that this fault is the reason."""
     total_odds = math.exp(weigh(NO_LINE_SAYS)) + _odds(ordered)
-    while ordered and len(causes) < MOST_SUSPECTS + bool(certainty):
-        best, *rest = ordered
-        agreeing = [other for other in rest if best.agrees_with(other)]
-        ordered = [other for other in rest if other not in agreeing]
-        likelihood = _odds([best, *agreeing]) / total_odds
-        if certainty and not causes:
-            causes.append(_as_cause(best, likelihood * certainty, best.chain()))
-        elif certainty and likelihood < _LEAST_SUSPECT_LIKELIHOOD:
-            break
-        elif not best.finding.only_reports:
-            causes.append(_as_cause(best, likelihood * certainty))
-    return Ranking(causes[0], tuple(causes[1:])) if certainty and causes else Ranking(None, tuple(causes))
+    for _ in range(_MOST_FAULTS):
+        if not ordered:
+            return
+        best = ordered[0]
+        agreeing = set(filter(best.agrees_with, ordered))
+        ordered = [other for other in ordered if other not in agreeing]
+        yield best, _odds(agreeing) / total_odds
 
 
-def _odds(candidates: Sequence[Candidate]) -> float:
-    return sum(math.exp(candidate.score) for candidate in candidates)
+def _suspects(faults: Iterable[tuple[Candidate, float]], certainty: float) -> tuple[Cause, ...]:
+    telling = (_as_cause(best, likelihood * certainty) for best, likelihood in faults if not best.finding.only_reports)
+    return tuple(islice(telling, MOST_SUSPECTS))
+
+
+def _odds(candidates: Iterable[Candidate]) -> float:
+    return math.fsum(math.exp(candidate.score) for candidate in candidates)
 
 
 def _as_cause(candidate: Candidate, likelihood: float, chain: Iterable[Quote] = ()) -> Cause:
     confidence = next(degree for degree, least in _CONFIDENCE_FROM.items() if likelihood >= least)
-    cause = explain(candidate.log, candidate.finding, chain)
+    cause = candidate.amend(explain(candidate.log, candidate.finding, chain))
     return replace(cause, confidence=confidence, reasons=reasons(candidate.signs)[:_MOST_REASONS])

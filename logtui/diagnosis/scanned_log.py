@@ -3,7 +3,8 @@
 import copy
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Self, TypeVar
 
 from logtui import limits
@@ -16,6 +17,7 @@ from logtui.rules.matching import RuleSet
 from logtui.rules.rule import RuleKind
 from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
+from logtui.text.control_characters import has_red
 from logtui.text.line_index import Block, LineIndex
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
@@ -133,6 +135,14 @@ class ScannedLog:
         if line in self.errors:
             return Role.ERROR
         return Role.WARNING if line in self.warnings else None
+
+    def red_lines(self, lines: Iterable[int]) -> Iterator[int]:
+        """Those of some lines, which are given in order, in which text is printed in red."""
+        for number, lines_in_block in groupby(lines, self.index.block_at):
+            block = self.index.blocks[number]
+            if has_red(raw := self.index.raw(block)):
+                raw_lines = raw.split(b"\n")
+                yield from (line for line in lines_in_block if has_red(raw_lines[line - block.first]))
 
     def note_arrival(self, poll: int) -> None:
         """Record which poll of the job's files found the lines that have been scanned since the last call."""

@@ -116,7 +116,7 @@ class SegmentReading:
     @cached_property
     def red_lines(self) -> set[int]:
         """The lines that are printed in red, among those that have `words`."""
-        return set(self.log.red_lines(self.words))
+        return set(self.log.red_lines(sorted(self.words)))
 
     def hints(self) -> list[Finding]:
         """The lines that are no errors, but whose wording or colour may mean trouble. A rule's word is final."""
@@ -149,13 +149,7 @@ class SegmentReading:
     def _start_of_last_step(self) -> int:
         """Where the step starts that the `ending` names, or else the last one that printed anything."""
         steps = [step for step in self.steps if step.line <= self.end]
-        name = _step_name(self.ending) if self.ending else None
-        named = [step for step in steps if name and _step_name(step) == name]
+        name = self.ending.captured("step") if self.ending else None
+        named = [step for step in steps if name and step.captured("step") == name]
         with_output = [step for step in steps if step.line < self.end - 1]
         return max((step.line for step in named or with_output), default=self.segment.first)
-
-
-def _step_name(finding: Finding) -> str | None:
-    """The text that a line's rule captures as `step`."""
-    match = finding.rule.search(finding.entry.message.strip()) if finding.rule else None
-    return match.groupdict().get("step") if match else None

@@ -103,6 +103,6 @@ class System(ABC):
         """Work out what happened to a job: its outcome, its cause and its attempts.
 
         It is called again whenever one of the job's files has grown, so a log may end anywhere, and slow results belong
-        in `inputs.cache_for`. `ranking.likeliest_cause` finds the cause in any range of lines. The caller fills in the
-        job's `files`.
+        in `inputs.cache_for`. An `Assessment` finds the outcome and the cause in any ranges of lines. The caller
+        fills in the job's `files`.
         """

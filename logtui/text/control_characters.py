@@ -11,6 +11,7 @@ _ESCAPE = lazy(
     rb"|[\]_P^X][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # titles, links and hidden timestamps
     rb"|[()][0-9A-B]|[78=>DEMc])"  # character sets and two-byte sequences
 )
+_RED = lazy(rb"\x1b\[(?:\d{1,2};){0,3}(?:31|91|41)(?:;\d{1,2}){0,3}m(?!\x1b\[0?m)")
 _NUL_RUN = lazy(rb"\0{2,}")
 _BINARY_CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 """The control characters that text does not normally hold."""
@@ -52,6 +53,11 @@ def as_displayed(data: bytes) -> bytes:
     if b"\r" in data:
         data = b"\n".join([line.rpartition(b"\r")[2] for line in data.split(b"\n")])
     return data
+
+
+def has_red(data: bytes) -> bool:
+    """Whether an escape sequence turns any of the text or its background red."""
+    return b"\x1b" in data and bool(_RED.search(data))
 
 
 def count_lines(data: bytes) -> int:

@@ -6,8 +6,8 @@ from logtui import formatting
 from logtui.diagnosis.findings import Collector, Finding
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
-from logtui.systems.plain.format import TextFormat, parse_text
-from logtui.systems.slurm.format import SLURM_KEYWORDS
+from logtui.rules.rule import RuleKind
+from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
@@ -15,13 +15,8 @@ _HIDDEN_STAMP = lazy(rb"\x1b_bk;t=(\d{13})")
 """The escape sequence in which a raw log gives a line's time, in milliseconds since the epoch."""
 _PREFIX = lazy(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")
 """What comes before a message: `[time] `, or a `|` with or without a time before it."""
-_GROUP_HEADER = lazy(
-    r"(?:---|\+\+\+|~~~) +(?!FAIL:|PASS:|SKIP:|[ab]/|/dev/null)(.+)|([^|]{1,200}?) *\| (?:\d+[hms] ?){1,3}$"
-)
-"""The line that starts a group: `--- title` in a raw log, or `title | 1m 5s` on the web page.
-
-A diff's header and Go's test results start the same way, and are ruled out.
-"""
+_EXPANSION = lazy(r"\+\+\+ |\^\^\^ \+\+\+")
+"""The start of a line that asks for its group to be shown."""
 _EMOJI_CODE = lazy(r":[a-z][\w+-]*: ?")
 _SIGNATURE_LITERALS = ("🚨", "^^^ +", "~~~ ", "user command", "buildkite", "| ")
 """Literals that are sought before `_SIGNATURE` is tried, since that is quicker than the pattern."""
@@ -61,11 +56,9 @@ class BuildCollector(Collector):
 
     def see(self, finding: Finding) -> None:
         super().see(finding)
-        message = finding.entry.message
-        if header := _GROUP_HEADER.match(message):
-            title = _EMOJI_CODE.sub("", header[1] or header[2]).strip()
-            self.groups.append(Group(finding.line, title))
-        if self.groups and message.startswith(("+++ ", "^^^ +++")):
+        if finding.kind is RuleKind.STEP and (title := finding.captured("group")):
+            self.groups.append(Group(finding.line, _EMOJI_CODE.sub("", title).strip()))
+        if self.groups and _EXPANSION.match(finding.entry.message):
             self.expanded.add(self.groups[-1].first)
 
 
@@ -74,8 +67,7 @@ class BuildFormat(TextFormat):
 
     name = "buildkite-log"
     rule_sets = ("buildkite", "slurm", "plain")
-    # On the web page a group's header ends with its duration, and so with "s" or "m".
-    prefilter_keywords = (*SLURM_KEYWORDS, b"--- ", b"+++", b"~~~ ", b"s\n", b"m\n", b"cancellation")
+    markers = (*TROUBLE_MARKERS, _EXPANSION.pattern)
     collector = BuildCollector
 
     def recognises(self, sample: FileSample) -> bool:
@@ -88,7 +80,7 @@ class BuildFormat(TextFormat):
         stamp = (prefix[1] or prefix[2]) if prefix else None
         # An echoed command, a comment or a group's header is no error, whatever words it holds.
         level = Level.PLAIN if entry.message.startswith(("$ ", "# ", "--- :", "~~~ ", "+++ ")) else entry.level
-        return ParsedLine(entry.message, level, stamp or entry.stamp)
+        return entry._replace(level=level, stamp=stamp or entry.stamp, actor="")
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
         """Whether the line is anything but an echoed command."""

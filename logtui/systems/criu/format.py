@@ -23,6 +23,8 @@ _QUOTE_ENDING = lazy(r'(?:"|: OCI (?:permission denied|runtime error|runtime att
 _DUMP_SIGNS = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
 _RESTORE_SIGNS = ("Restoring FAILED", "Restore finished", "cr-restore.c", "Reading image tree", "on restore")
 _LEVELS = {None: Level.PLAIN, "Warn": Level.WARNING, "Error": Level.ERROR}
+_DEATH_NOTICE = "Task "
+"""How CRIU starts the one report of trouble to which it gives no level."""
 
 _SAMPLED_LINES = 40
 _SAMPLED_CHARACTERS = 8000
@@ -36,7 +38,8 @@ class CriuFormat(LogFormat):
     """The format of the logs of one CRIU action: "dump" or "restore"."""
 
     rule_sets = ("criu",)
-    prefilter_keywords = (b"Error", b"Warn", b"Task ", b"riu failed", b"CRIU ", b"non-root")
+    markers = (*filter(None, _LEVELS), _DEATH_NOTICE)
+    marks_all_trouble = True
     has_relative_clock = True
     has_pid_column = True
     paste_splitter = CriuPasteSplitter()
@@ -67,7 +70,7 @@ class CriuFormat(LogFormat):
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
         """Whether the line has no timestamp, as in a helper program's output, or may report a task's death."""
-        return not entry.stamp or entry.message.startswith("Task ")
+        return not entry.stamp or entry.message.startswith(_DEATH_NOTICE)
 
     def describe(self, line: str) -> Description:
         from logtui.systems.criu.areas import describe_error  # most errors have a rule

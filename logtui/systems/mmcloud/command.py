@@ -24,7 +24,6 @@ class CommandFormat(TextFormat):
 
     name = "mmcloud-command"
     rule_sets = ("mmcloud",)
-    prefilter_keywords = (b"error",)
 
     def recognises(self, sample: FileSample) -> bool:
         if "(code: " not in sample.text or "autosave" in sample.name or sample.text.count("\n") > _MAX_LINES:

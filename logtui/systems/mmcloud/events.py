@@ -128,12 +128,7 @@ class EventsFormat(LogFormat):
 
     name = "mmcloud-events"
     rule_sets = ("mmcloud",)
-    prefilter_keywords = (
-        *(b"ailed", b"rror", b"Job ", b"Requeue", b"Found previous", b"rupted", b"preempted", b"rebalance", b"memory"),
-        *(b"Wave-riding", b"checkpointed", b"Created instance", b"Ready to rec", b"snapshots", b"is down", b"code: "),
-        *(b"limit", b"xceeded", b"Unsupported", b"candidate", b"...", "…".encode(), "⋯".encode()),
-        *(b"Insufficient", b"No instance", b"not found"),
-    )
+    markers = (_ERROR.pattern, _WARNING.pattern, *(source for _, source in _KIND_SOURCES))
     collector = EventsCollector
 
     def recognises(self, sample: FileSample) -> bool:

@@ -67,7 +67,7 @@ class OpCenterFormat(LogFormat):
 
     name = "mmcloud-opcenter"
     rule_sets = ("mmcloud",)
-    prefilter_keywords = (b"",)  # any line may name a job, so all are parsed
+    markers = ("",)  # any line may name a job, so all are parsed
     is_shared = True
     collector = OpCenterCollector
 

@@ -1,43 +1,19 @@
 """The formats of logs that no known system wrote: plain text, logfmt and JSON Lines."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
 from typing import Any
+
+from ahocorasick_rs import AhoCorasick
 
 from logtui import formatting
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.patterns import lazy
+from logtui.text.literals import required_alternatives
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
-
-TROUBLE_KEYWORDS = (
-    b"error",
-    b"fail",
-    b"fatal",
-    b"warn",
-    b"exception",
-    b"traceback",
-    b"killed",
-    b"panic",
-    b"crit",
-    b"severe",
-    b"memory",
-    b"alloc",
-    b"not found",
-    b"no s",
-    b"cannot",
-    b"quota",
-    b"segmentation",
-    b"dumped",
-    b"denied",
-    b"halted",
-    b"abort",
-    b"terminate",
-    b"unbound",
-    b"err!",
-    b"[e::",
-    b".go:",
-)
-"""The prefilter keywords, in lower case. One is in every line that has a level or that a shared rule matches."""
 
 _LEVELS = dict.fromkeys(
     ["error", "err", "e", "fatal", "critical", "crit", "severe", "panic", "fail", "failed", "50", "60"], Level.ERROR
@@ -47,16 +23,19 @@ _LEVELS |= dict.fromkeys(["warning", "warn", "w", "40"], Level.WARNING)
 _STAMP = lazy(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
 _RANK = lazy(r"\[rank(\d{1,6})\]: ?")
 """The prefix that names the process of a distributed program that wrote the line."""
-_LEVEL = lazy(
-    r"\b(?P<capitals>ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN|INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])"
-    r"|(?:^|(?<=[\s\[:]))(?P<any_case>(?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | response| messages?:)"
-    r"(?!: ?\d+\.\d+(?:[e%,\s]|$))"  # "Test error: 0.03" is a measurement
-    r"|^(?:--- )?(?P<test>FAILED|FAIL)\b"
-    r"|^npm (?P<npm>ERR)!|^\[(?P<htslib>E)::|^(?P<glog>W)(?:\d{4} [\d:. ]{8,30})? ?\S{1,120}:\d{1,6}\] "
+TROUBLE_MARKERS = (
+    r"\b(ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN)\b(?![_=-])",
+    r"(?:^|(?<=[\s\[:]))((?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| in | at | response| messages?:)"
+    r"(?!: ?\d+\.\d+(?:[e%,\s]|$))",  # "Test error: 0.03" is a measurement
+    r"^(?:--- )?(FAILED|FAIL)\b",
+    r"^npm (ERR)!",
+    r"^\[(E)::",
 )
-"""A word that gives a line its level. Each alternative has one group, which is that word."""
-_LEVEL_STEMS = ("error", "fa", "warn", "crit", "severe", "panic", "] ", "err!")
-"""Literals that are sought before `_LEVEL` is tried, since that is ten times quicker than the pattern."""
+"""The ways in which free text marks an error or a warning. Each has one group, which is the level's name."""
+_MILDER_LEVELS = (r"\b(INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])", r"^(W)(?:\d{4} [\d:. ]{8,30})? ?\S{1,120}:\d{1,6}\] ")
+"""Levels that matter only because they overrule a graver word later in their line."""
+_LEVEL = lazy("|".join((*TROUBLE_MARKERS, *_MILDER_LEVELS)))
+_INFORMATIONAL_LEVELS = {"info", "debug", "trace", "notice", "10", "20", "30"}
 _LEVEL_SEARCH_CHARACTERS = 160
 _LOGFMT_PAIR = lazy(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
 _LOGFMT_START = lazy(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
@@ -72,14 +51,20 @@ _SAMPLE_LINES = 20
 
 def level_of(message: str) -> Level:
     """The level of a message, going by the first word near its start that names one."""
-    start = message[:_LEVEL_SEARCH_CHARACTERS].lower()
-    if not any(map(start.__contains__, _LEVEL_STEMS)):  # quicker than a generator, and this runs for each line
-        return Level.PLAIN
+    return _LEVELS.get(_level_name(message), Level.PLAIN)
+
+
+def _level_name(message: str) -> str:
+    if not _level_keywords().find_matches_as_indexes(message[:_LEVEL_SEARCH_CHARACTERS].lower()):
+        return ""
     found = _LEVEL.search(message, 0, _LEVEL_SEARCH_CHARACTERS)
-    if not found:
-        return Level.PLAIN
-    word = found[found.lastindex or 0]
-    return _LEVELS.get(word.lower(), Level.PLAIN)
+    return found[found.lastindex or 0].lower() if found else ""
+
+
+@cache
+def _level_keywords() -> AhoCorasick:
+    """A search for what `_LEVEL` cannot match without, which is ten times quicker than the pattern."""
+    return AhoCorasick([keyword.lower() for keyword in required_alternatives(_LEVEL.pattern)])
 
 
 def parse_text(line: str) -> ParsedLine:
@@ -88,7 +73,11 @@ def parse_text(line: str) -> ParsedLine:
     line = line[rank.end() :] if rank else line
     stamp = _STAMP.match(line)
     message = line[stamp.end() :] if stamp else line
-    return ParsedLine(message, level_of(message), stamp[1] if stamp else "", rank[1] if rank else "")
+    return _with_level(message, _level_name(message), stamp[1] if stamp else "", rank[1] if rank else "")
+
+
+def _with_level(message: str, level_name: str, stamp: str, actor: str = "") -> ParsedLine:
+    return ParsedLine(message, _LEVELS.get(level_name, Level.PLAIN), stamp, actor, level_name in _INFORMATIONAL_LEVELS)
 
 
 def parse_logfmt(line: str) -> ParsedLine | None:
@@ -141,7 +130,13 @@ def _as_stamp(time: object) -> str:
 def _record_as_line(stamp: str, level: object, message: object, other_fields: dict[str, Any]) -> ParsedLine:
     """A record as a parsed line, with its other fields after the message. If it has no level, that text decides."""
     text = " ".join([str(message), *(f"{key}={value}" for key, value in other_fields.items())]).strip()
-    return ParsedLine(text, _LEVELS.get(str(level).lower(), Level.PLAIN) if level else level_of(text), stamp)
+    return _with_level(text, str(level).lower() if level else _level_name(text), stamp)
+
+
+def _level_values(*separators: str) -> Iterator[str]:
+    """A pattern for each way in which a record can give the level of an error or a warning."""
+    for key, separator, quote, name in product(_LEVEL_KEYS, separators, ('"', ""), _LEVELS):
+        yield f"(?i){key}{separator}{quote}{name}"
 
 
 class TextFormat(LogFormat):
@@ -149,8 +144,7 @@ class TextFormat(LogFormat):
 
     name = "text"
     rule_sets: tuple[str, ...] = ("plain",)
-    prefilter_keywords: tuple[bytes, ...] = TROUBLE_KEYWORDS
-    ignores_case = True
+    markers: tuple[str, ...] = TROUBLE_MARKERS
 
     def recognises(self, sample: FileSample) -> bool:
         return True
@@ -180,6 +174,7 @@ class LogfmtFormat(RecordFormat):
     """A log whose lines are `key=value` pairs."""
 
     name = "logfmt"
+    markers = (*TROUBLE_MARKERS, *_level_values("="))
 
     def parse_record(self, line: str) -> ParsedLine | None:
         return parse_logfmt(line)
@@ -189,7 +184,7 @@ class JsonFormat(RecordFormat):
     """A log whose lines are JSON objects."""
 
     name = "json-lines"
-    prefilter_keywords = (*TROUBLE_KEYWORDS, b'"level"')  # a level may be a number, which no other keyword finds
+    markers = (*TROUBLE_MARKERS, *_level_values('":', '": '))
 
     def parse_record(self, line: str) -> ParsedLine | None:
         return parse_json(line)

@@ -4,31 +4,32 @@ import re
 
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
-from logtui.systems.plain.format import TROUBLE_KEYWORDS, TextFormat, parse_text
+from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
-SLURM_KEYWORDS = (*TROUBLE_KEYWORDS, b"*** ", b"srun: ", b"oom")
-"""The prefilter keywords for any log that may hold Slurm's lines."""
 CANCEL_BANNER = lazy(
-    rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})"
+    rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})?"
 )
 """The line with which Slurm announces that it has stopped a job or a step, for whatever reason."""
 _PREFIX = lazy(
     rf"(?: {{0,5}}(?P<rank>\d{{1,6}}): )?(?:\[(?P<stamp>{ISO_STAMP})\] )?"
     r"(?:(?P<program>slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun): )?"
 )
-_SIGNATURE_LITERALS = ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom")
+_SIGNATURE_LITERALS = ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom", "execve(")
 """Literals that are sought before `_SIGNATURE` is tried, since that is quicker than the pattern."""
 _SIGNATURE = lazy(
     r"(?m)^.{0,40}?\b(?:slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun|slurm_load_jobs error): "
     r"|\*\*\* (?:JOB|STEP) \d+\S* (?:ON \S+ )?CANCELLED AT|oom[_-]kill event|slurm_script: line"
+    r"|\] error: execve\(\): |\*\*\* (?:JOB|STEP) \d+\S* STEPD TERMINATED"
 )
 """Text that only Slurm writes."""
 _NODE = lazy(
     r"slurmstepd-([\w.-]+): |\*\*\* (?:JOB|STEP) \S+ ON (\S+)|srun: error: ([\w.-]+): tasks? \d|Node failure on (\S+)"
 )
 """A node's name in one of Slurm's lines. The last group is a node that has failed."""
+_ENDED_TASK = lazy(r"run: error: \S+: tasks? ((?!0:)[\d,-]+): ")
+"""srun's report on tasks of a parallel step. Task 0 alone may be a step's only one."""
 
 
 def nodes_in(text: str) -> set[str]:
@@ -43,7 +44,7 @@ class SlurmFormat(TextFormat):
 
     name = "slurm-output"
     rule_sets = ("slurm", "plain")
-    prefilter_keywords = SLURM_KEYWORDS
+    markers = (*TROUBLE_MARKERS, CANCEL_BANNER.pattern)
     volatile = lazy(r"\d+")
 
     def recognises(self, sample: FileSample) -> bool:
@@ -61,10 +62,12 @@ class SlurmFormat(TextFormat):
         message_start = prefix.start("program") if program else prefix.end()
         entry = parse_text(line[message_start:])
         stamp = stamp or entry.stamp
-        actor = rank or entry.actor
+        # What follows the end of one task is the work of the others, and does not show that it recovered.
+        ended_task = _ENDED_TASK.search(entry.message) if program else None
+        actor = ended_task[1] if ended_task else rank or entry.actor
         if "***" in line and (banner := CANCEL_BANNER.search(line)):
-            return ParsedLine(entry.message, Level.ERROR, stamp or banner["time"], actor)
-        return ParsedLine(entry.message, entry.level, stamp, actor)
+            return ParsedLine(entry.message, Level.ERROR, stamp or banner["time"] or "", actor)
+        return entry._replace(stamp=stamp, actor=actor)
 
 
 OUTPUT = SlurmFormat()

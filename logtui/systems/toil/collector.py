@@ -19,7 +19,6 @@ _TASK_ID = lazy(TASK_ID)
 _TASK = lazy(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{TASK_ID})(?: v(?P<version>\d{{1,9}}))?")
 """A mention of a task: its id, with its name before it and its version after it where they are given."""
 _BATCH_ID = lazy(r"job batch system ID: (\d{1,12})")
-_TOIL_VERSION = lazy(r"Running Toil version ([\d.]+\w*)")
 
 # How the leader's messages about a failed try start.
 _EXITED = "Job failed with exit value"
@@ -27,9 +26,24 @@ _LEFT_A_LOG = "The job seems to have left a log file"
 _LEFT_NO_LOG = "No log file is present"
 _RETRIES_REDUCED = "Due to failure we"
 _FAILURES = (_EXITED, _LEFT_A_LOG, _LEFT_NO_LOG, _RETRIES_REDUCED)
-# How the messages start that introduce a quoted log.
+_GAVE_UP = "is completely failed"
+_GOT_MORE = "We have doubled the"
+# How the messages start that introduce a quoted log, and the markers around it.
 _SCHEDULER_LOG_HEADER = "The batch system left"
 _WORKER_LOG_HEADER = "Log from job "
+_ROUTINE_LOG_HEADER = "Received Toil worker log"
+_QUOTE_START = "=========>"
+_QUOTE_END = "<====="
+_ISSUED = "Issued job "
+_STARTED = "Running Toil version"
+_FINISHED = "Finished toil run"
+TASKS_FAILED = "FailedJobsException"
+COLLECTED_LINES = (
+    *(*_FAILURES, _GAVE_UP, _GOT_MORE, _ISSUED, _STARTED, _FINISHED, TASKS_FAILED),
+    *(_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER, _ROUTINE_LOG_HEADER, _QUOTE_START, _QUOTE_END, "TOIL WORKER OUTPUT"),
+)
+"""The texts of which each line that the collector needs holds one."""
+_TOIL_VERSION = lazy(_STARTED + r" ([\d.]+\w*)")
 
 _REPEAT_DISTANCE = 2
 """The most lines by which a log that carries every line twice may separate the two copies."""
@@ -120,20 +134,20 @@ class TaskCollector(Collector):
 
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
-        if message[:1].isspace() or message.startswith("=========>"):
+        if message[:1].isspace() or message.startswith(_QUOTE_START):
             self._see_quoted_line(finding)
             return
         self._end_quoted_log(finding.line - 1)
-        if message.startswith("<=====") and not self.tries and not self._next_log_is_routine:
+        if message.startswith(_QUOTE_END) and not self.tries and not self._next_log_is_routine:
             self._cut_off_log = QuotedLog(1, finding.line - 1)
         super().see(finding)
-        if message.startswith("Issued job "):
+        if message.startswith(_ISSUED):
             self._see_issue(finding)
         elif message.startswith(_FAILURES):
             self._see_failure(finding)
         elif message.startswith((_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER)):
             self._see_log_header(finding)
-        elif message.endswith("is completely failed"):
+        elif message.endswith(_GAVE_UP):
             self._see_failure(finding)
         else:
             self._see_other(finding)
@@ -191,14 +205,14 @@ class TaskCollector(Collector):
     def _see_other(self, finding: Finding) -> None:
         """Take in a line that neither issues a try nor fails one, such as the start or the end of the workflow."""
         message = finding.entry.message
-        if message.startswith("Received Toil worker log"):
+        if message.startswith(_ROUTINE_LOG_HEADER):
             self._awaiting_log = None
             self._next_log_is_routine = True
-        elif message.startswith("We have doubled the") and self._last_failed:
+        elif message.startswith(_GOT_MORE) and self._last_failed:
             self._last_failed.got_more_resources = True
-        elif message.startswith("Finished toil run"):
+        elif message.startswith(_FINISHED):
             self.ending = finding
-        elif "FailedJobsException" in message:
+        elif TASKS_FAILED in message:
             self.ending = self.ending or finding
         elif version := _TOIL_VERSION.match(message):
             self.toil_version = version[1]

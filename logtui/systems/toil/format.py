@@ -4,9 +4,8 @@ import re
 
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
-from logtui.systems.plain.format import TextFormat, level_of
-from logtui.systems.slurm.format import SLURM_KEYWORDS
-from logtui.systems.toil.collector import TASK_ID, TaskCollector, find_task_id
+from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, level_of
+from logtui.systems.toil.collector import COLLECTED_LINES, TASK_ID, TaskCollector, find_task_id
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
@@ -46,21 +45,8 @@ class ToilFormat(TextFormat):
     """The line syntax that Toil's leader and worker logs share."""
 
     rule_sets = ("toil", "slurm", "plain")
-    prefilter_keywords = (
-        *SLURM_KEYWORDS,
-        b"issued job ",
-        b"log from job",
-        b"insufficientsystem",
-        b"batch system left",
-        b"] [w] [",
-        b"] [e] [",
-        b"] [c] [",
-        b"=====",
-        b"exit reason",
-        b"toil run",
-        b"toil version",
-        b"toil worker ",
-    )
+    markers = (*TROUBLE_MARKERS, *(rf"\] \[{initial}\] \[" for initial in _LEVELS), *map(re.escape, COLLECTED_LINES))
+    actors_are_subjects = True
     collector = TaskCollector
     volatile = lazy(rf"{TASK_ID}|\bv\d+\b|(?<=host )\S+")
 
@@ -83,7 +69,7 @@ class ToilFormat(TextFormat):
             inner = self.parse("" if is_nested else quoted_line)
             return ParsedLine("\t" + inner.message, inner.level, stamp, quote[1])
         level = _LEVELS.get(prefix["level"][0], Level.PLAIN) if prefix else level_of(message)
-        return ParsedLine(indent + message, level, stamp, find_task_id(message))
+        return ParsedLine(indent + message, level, stamp, find_task_id(message), prefix is not None and not level)
 
 
 def _match_old_prefix(text: str) -> re.Match[str] | None:
