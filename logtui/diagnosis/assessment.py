@@ -74,11 +74,15 @@ class Assessment:
         return self.ranking.cause
 
     @property
+    def suspects(self) -> tuple[Cause, ...]:
+        return self.ranking.suspects
+
+    @property
     def trouble_seen(self) -> str:
         """A sentence on the trouble in the output of an attempt that has no cause. Empty if there is none."""
         if self.cause or self._has_succeeded:
             return ""
-        return describe_trouble(self._readings, self.ranking.suspects)
+        return describe_trouble(self._readings, self.suspects)
 
     @cached_property
     def _stop(self) -> Finding | None:
@@ -154,5 +158,7 @@ def _states_success(reading: SegmentReading) -> bool:
         first = reading.ending.line + 1
     entries = [entry for _, entry in log.parsed_lines(max(first, last - _FINAL_LINES), last)]
     entries += [step.entry for step in reading.steps[-_FINAL_STEPS:]]
-    rules = filter(None, (log.rules.success.first(entry.message) for entry in entries if not entry.message[:1].isspace()))
+    rules = filter(
+        None, (log.rules.success.first(entry.message) for entry in entries if not entry.message[:1].isspace())
+    )
     return any(rule.ends is Scope.JOB and not (rule.vague and reading.ending) for rule in rules)

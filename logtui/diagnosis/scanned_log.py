@@ -193,6 +193,8 @@ class ScannedLog:
             text = text.split(b"\n", skip)[-1]
         starts = prefilter_for(self.format, self.rules).line_starts(text)
         return [
-            self.classified(block.first + skip + index, self.format.parse(shorten(decode(line), limits.LINE_CHARACTERS)))
+            self.classified(
+                block.first + skip + index, self.format.parse(shorten(decode(line), limits.LINE_CHARACTERS))
+            )
             for index, line in numbered(text, starts)
         ]

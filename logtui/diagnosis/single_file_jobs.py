@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import Cause
 from logtui.patterns import lazy
 
 _STREAM_SUFFIX = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\d+$)")
@@ -29,6 +30,12 @@ def open_stderr_first(inputs: DiagnosisInput) -> list[ScannedLog]:
     """Open all of the job's logs, and return them with standard error first."""
     logs = inputs.logs(*{file.format for file in inputs.files})
     return sorted(logs, key=lambda log: not _STANDARD_ERROR_NAME.search(log.file.usual_name))
+
+
+def log_to_show(logs: Sequence[ScannedLog], causes: Iterable[Cause | None]) -> ScannedLog:
+    """The stream that holds the first of these causes that there is, or else the first stream."""
+    cited = [log for cause in filter(None, causes) for log in logs if log.name == cause.place.log]
+    return (cited or logs)[0]
 
 
 def job_id_from_file(inputs: DiagnosisInput) -> str:

@@ -23,7 +23,7 @@ _STOCK_REMARK = lazy(
     r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: [Rr]un with|\^\^\^ \+\+\+"
 )
 """The start of a ruled line, or of what a runtime prints with every crash."""
-_TRACEBACK_HEADER = "Traceback (most recent call last)"
+TRACEBACK_HEADER = "Traceback (most recent call last)"
 _JAVA_INNER_EXCEPTION = ("Caused by: ", "Suppressed: ")
 _CHAINING_NOTICE_LINES = 6
 """How far above a traceback's header the line may be that chains it to the traceback before."""
@@ -63,7 +63,7 @@ def collapse_stack_traces(log: ScannedLog, errors: Sequence[Finding], last: int)
     for finding in errors:
         if finding.line <= trace_end:
             continue
-        if _TRACEBACK_HEADER in finding.entry.message and (exception := _python_exception(log, finding, last)):
+        if TRACEBACK_HEADER in finding.entry.message and (exception := _python_exception(log, finding, last)):
             trace_end = exception.line
             lines_above = log.parsed_lines(finding.line - _CHAINING_NOTICE_LINES, finding.line - 1)
             above = [entry.message for _, entry in lines_above]
@@ -98,7 +98,7 @@ def _python_exception(log: ScannedLog, header: Finding, last: int) -> Finding | 
                 break
         elif entry.message.strip() and indentation(entry.message) < frame_indentation:
             finding = log.finding(line)
-            if _TRACEBACK_HEADER in entry.message:  # several processes are printing theirs at once
+            if TRACEBACK_HEADER in entry.message:  # several processes are printing theirs at once
                 continue
             if finding.kind is RuleKind.CAUSE or (finding.rule and finding.rule.wraps):
                 return finding
@@ -111,7 +111,9 @@ def _end_of_frames(log: ScannedLog, error_line: int, last: int) -> int | None:
     end = None
     for line, entry in log.parsed_lines(error_line + 1, min(last, error_line + LONGEST_TRACE)):
         text = entry.message.lstrip()
-        if not (text.startswith(_JAVA_INNER_EXCEPTION) or (text.startswith(("at ", "... ")) and indentation(entry.message))):
+        if not (
+            text.startswith(_JAVA_INNER_EXCEPTION) or (text.startswith(("at ", "... ")) and indentation(entry.message))
+        ):
             break
         end = line
     return end

@@ -19,11 +19,15 @@ def describe_trouble(readings: Sequence[SegmentReading], suspects: Sequence[Caus
         return "No error was logged, but the last lines sound like trouble" if suspects else ""
     went_on = any(reading.work_after(error.line) for reading, error in errors[-1:]) or len(readings) > 1
     ending = "; the job went on" if went_on else "; nothing says that it ended the job"
-    known = [(reading, error) for reading, error in errors if error.rule and error.rule.title and not error.only_reports]
+    known = [
+        (reading, error) for reading, error in errors if error.rule and error.rule.title and not error.only_reports
+    ]
     if not known:
         lines = sum(_count_errors(reading) for reading in readings)
         return f"{count(lines, 'error line')} {'was' if lines == 1 else 'were'} logged{ending}"
-    reading, gravest = max(known, key=lambda each: (each[1].ends is not None, each[1].is_fatal, each[1].is_precise_cause))
+    reading, gravest = max(
+        known, key=lambda each: (each[1].ends is not None, each[1].is_fatal, each[1].is_precise_cause)
+    )
     occasions = _count_occasions(readings)[gravest.rule]
     title = shorten(explain(reading.log, gravest).title, _MOST_TITLE_CHARACTERS)
     return f"{title} ({'once' if occasions == 1 else count(occasions, 'time')}){ending}"
@@ -36,5 +40,7 @@ def _count_errors(reading: SegmentReading) -> int:
 
 def _count_occasions(readings: Sequence[SegmentReading]) -> Counter[Rule | None]:
     """How often each rule's trouble came, where lines with no work between them are one occasion."""
-    occasions = {(reading, error.rule, reading.work_after(error.line)) for reading in readings for error in reading.errors}
+    occasions = {
+        (reading, error.rule, reading.work_after(error.line)) for reading in readings for error in reading.errors
+    }
     return Counter(rule for _, rule, _ in occasions)

@@ -90,7 +90,7 @@ def _recurrence(job: Job) -> str:
     if len(same) == len(failed):
         return "same in both attempts" if len(same) == 2 else f"same in all {len(same)} attempts"
     rest = [attempt for attempt in failed if attempt not in same]
-    different = [attempt for attempt in rest if attempt.cause and not attempt.cause.id.endswith(".unexplained")]
+    different = [attempt for attempt in rest if attempt.cause and not attempt.cause.is_unexplained]
     if different:
         return f"{_attempt_numbers(different)} failed differently"
     return f"in {len(same)} of {len(failed)} attempts; no reason logged for {_attempt_numbers(rest)}"

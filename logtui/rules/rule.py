@@ -161,7 +161,7 @@ class Rule:
     hides_earlier: bool = False
     """Whether it comes of trying again after an earlier failure, which is the real one."""
     cleans_up: bool = False
-    """For a step, whether it runs after the job's work is over, however that went."""
+    """For a step or a routine line, whether it comes after the work is over, however that went."""
     explains: tuple[str, ...] = ()
     """The ids of the rules whose lines follow from its own, if a log has both."""
     means: str = ""

@@ -30,7 +30,7 @@ _SCHEMAS: dict[RuleKind, Schema] = {
     RuleKind.CONSEQUENCE: {**_COMMON, **_EFFECT},
     RuleKind.STEP: {**_COMMON, "cleans_up": bool},
     RuleKind.SUCCESS: {**_COMMON, "ends": str, "vague": bool},
-    RuleKind.ROUTINE: {**_COMMON, "label": str},
+    RuleKind.ROUTINE: {**_COMMON, "label": str, "cleans_up": bool},
     RuleKind.CONCLUSION: {"id": str, **_WORDING, "stands_for": str},
 }
 _REQUIRED_KEYS = ("id", "match", "sample", "title", "label")

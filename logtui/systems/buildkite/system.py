@@ -4,20 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from logtui.diagnosis.explain import explain
-from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import likeliest_cause
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_file
 from logtui.model import Cause, Job, LogRange, Outcome, Section
 from logtui.systems.base import System
 from logtui.systems.buildkite.format import BUILD, BuildCollector, facts_in
 from logtui.systems.slurm.format import nodes_in
-
-_FINAL_GROUPS = 4
-"""How many groups at the end of a log are searched for the agent's final hooks."""
 
 
 class Buildkite(System):
@@ -36,7 +31,8 @@ class Buildkite(System):
             return job
         log = logs[0]
         collector = log.collector_as(BuildCollector)
-        outcome, cause = _outcome_and_cause(log, collector)
+        assessment = Assessment([Segment.of(log)])
+        cause = assessment.cause
         facts = facts_in(log.file.sample.text)
         # The nodes that Slurm names come before the agent's own.
         nodes = nodes_in("\n".join(finding.entry.message for finding in collector.findings))
@@ -46,34 +42,16 @@ class Buildkite(System):
             facts["node"] = ", ".join(sorted(nodes))
         return replace(
             job,
-            outcome=outcome,
+            outcome=assessment.outcome,
             cause=cause,
+            suspects=assessment.suspects,
+            trouble_seen=assessment.trouble_seen,
             main=LogRange(log.name),
             sections=tuple(_folded_sections(collector, cause)),
             time=log.time_near(cause.place.line if cause else log.last_scanned_line),
             facts=facts,
             traits=frozenset(("ran on", node) for node in nodes),
         )
-
-
-def _outcome_and_cause(log: ScannedLog, collector: BuildCollector) -> tuple[Outcome, Cause | None]:
-    for finding in collector.findings:
-        if finding.is_fatal and finding.rule_id.startswith("buildkite."):
-            return Outcome.FAILED, _cause_behind(log, collector, finding)
-    # The agent does not announce success, but it runs its last hooks without having announced a failure.
-    final_titles = [group.title for group in collector.groups[-_FINAL_GROUPS:]]
-    if any("pre-exit hook" in title or "post-command hook" in title for title in final_titles):
-        return Outcome.SUCCEEDED, None
-    return Outcome.UNKNOWN, likeliest_cause(log, failed=False)
-
-
-def _cause_behind(log: ScannedLog, collector: BuildCollector, agent_error: Finding) -> Cause:
-    """The cause that the agent's error only wraps. For a cancelled job, or if none is found, that error itself."""
-    if agent_error.rule_id == "buildkite.cancelled":
-        return explain(log, agent_error)
-    # What went wrong in an earlier group did not stop the job.
-    first = max((group.first for group in collector.groups if group.first <= agent_error.line), default=0)
-    return likeliest_cause(log, failed=True, first=first, last=agent_error.line) or explain(log, agent_error)
 
 
 def _folded_sections(collector: BuildCollector, cause: Cause | None) -> Iterator[Section]:

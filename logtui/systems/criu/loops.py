@@ -5,7 +5,7 @@ from collections.abc import Set
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
-from logtui.rules.rule import RuleKind
+from logtui.rules.rule import RuleKind, Situation
 from logtui.text.parsed_line import Level
 
 _LOOP_LINES = 600
@@ -40,7 +40,7 @@ def find_endless_loop(log: ScannedLog) -> Finding | None:
     message = next((message for message, rule in rules.items() if rule), tail[-1])
     in_loop = log.parsed_lines(_loop_start(log, cycle), log.last_scanned_line)
     line, entry = next((line, entry) for line, entry in in_loop if entry.message == message)
-    return Finding(line, entry._replace(level=Level.ERROR), rules[message] or log.rules["criu.endless-loop"])
+    return Finding(line, entry, None).with_rule(rules[message] or log.rules.standing_for(Situation.ENDLESS_LOOP))
 
 
 def _loop_start(log: ScannedLog, cycle: Set[str]) -> int:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_format import FileSample
-from logtui.diagnosis.ranking import likeliest_cause
+from logtui.diagnosis.segments import Segment
 from logtui.model import Cause
 from logtui.patterns import lazy
 from logtui.systems.criu.format import CriuFormat
@@ -55,7 +56,7 @@ def find_message(inputs: DiagnosisInput) -> RuntimeMessage | None:
         if isinstance(file.format, CriuFormat):
             cause = read_run(inputs, log).cause if is_quoted_by_runtime(log) else None
         else:
-            cause = likeliest_cause(log, failed=True)
+            cause = Assessment([Segment.of(log)], has_failed=True).cause
         if cause:
             is_restore = _RESTORE_SIGN.search(f"{file.usual_name} {file.sample.text}")
             messages.append(RuntimeMessage("restore" if is_restore else "dump", cause))

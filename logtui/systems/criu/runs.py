@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
-from logtui.diagnosis.explain import distinct_causes, explain, quote_chain
+from logtui.diagnosis.explain import distinct_causes
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_format import LogFormat
+from logtui.diagnosis.ranking import Candidate, rank
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, LineRef, Outcome
 from logtui.patterns import lazy
-from logtui.rules.rule import RuleKind
-from logtui.systems.criu.loops import find_endless_loop
+from logtui.systems.criu.evidence import find_candidates, shows_trouble
+from logtui.systems.criu.fates import Fate, ProcessLog, find_suspects
 from logtui.systems.criu.runtimes import detect_runtime, is_runtime_message, quotes_first_error
-from logtui.systems.criu.suspects import Fate, ProcessLog, Suspect, find_suspects
 
 _SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
 _ENDING = lazy(_SUCCESS.pattern + "|ing FAILED")
@@ -25,7 +26,7 @@ _HEADER_CHARACTERS = 4096
 _LOWEST_CERTAIN_PID = 100
 """The suffix of a log's name from which it is surely a pid, since no caller retries this often."""
 _RUNNERS_UP = 5
-"""How many suspects after the likeliest are considered as causes in their own right."""
+"""How many other tasks' fatal errors are considered as causes in their own right."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class CriuRun:
     cause: Cause | None = None
     other_causes: tuple[Cause, ...] = ()
     """Further errors that were fatal to a task."""
+    suspects: tuple[Cause, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    """The lines from which `cause` was chosen, to be weighed against those of a job's other logs."""
     survived: frozenset[LineRef] = frozenset()
     """The errors that the run got past."""
     seconds: float | None = None
@@ -142,25 +146,22 @@ def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[Proces
         task_logs=tuple(task.log for task in task_logs),
         seconds=log.time_near(log.last_scanned_line),
     )
-    run = _with_advice_for_runtime(_diagnose(run, logs), inputs)
+    run = _diagnose(run, logs, inputs)
     inputs.cache_for(log)["run"] = state, run
     return run
 
 
-def _with_advice_for_runtime(run: CriuRun, inputs: DiagnosisInput) -> CriuRun:
-    """A copy of the run in which advice that calls for an option of CRIU's says how this job's user can set it."""
-    logs = {log.name: log for log in (run.log, *run.task_logs)}
-
-    def fitted(cause: Cause) -> Cause:
-        rule = logs[cause.place.log].finding(cause.place.line).rule
-        if not (rule and rule.option):
-            return cause
-        return replace(cause, advice=f"{cause.advice} {detect_runtime(inputs.files).how_to_set(rule.option)}".strip())
-
-    return replace(run, cause=run.cause and fitted(run.cause), other_causes=tuple(map(fitted, run.other_causes)))
+def _fit_advice(option: str, inputs: DiagnosisInput, cause: Cause) -> Cause:
+    """A cause whose advice calls for an option of CRIU's, with a sentence on how this job's user can set it."""
+    return replace(cause, advice=f"{cause.advice} {detect_runtime(inputs.files).how_to_set(option)}".strip())
 
 
-def _diagnose(run: CriuRun, logs: Sequence[ProcessLog]) -> CriuRun:
+def _with_advice_for_runtime(candidate: Candidate, inputs: DiagnosisInput) -> Candidate:
+    rule = candidate.finding.rule
+    return replace(candidate, amend=partial(_fit_advice, rule.option, inputs)) if rule and rule.option else candidate
+
+
+def _diagnose(run: CriuRun, logs: Sequence[ProcessLog], inputs: DiagnosisInput) -> CriuRun:
     """A copy of the run with its outcome, its causes and the errors that it survived filled in."""
     log = run.log
     findings = log.collector.findings
@@ -173,20 +174,22 @@ def _diagnose(run: CriuRun, logs: Sequence[ProcessLog]) -> CriuRun:
     survived = frozenset(
         LineRef(suspect.log.name, suspect.finding.line) for suspect in suspects if suspect.fate is Fate.SURVIVED
     )
+    candidates = [_with_advice_for_runtime(each, inputs) for each in find_candidates(log, suspects, failure)]
     # Until the log says that the run failed, an error that its process outlived is not yet trouble.
-    least_fate = Fate.UNCLEAR if failure else Fate.WENT_SILENT
-    likely = [suspect for suspect in suspects if suspect.fate >= least_fate]
-    runners_up = likely[1 : 1 + _RUNNERS_UP]
-    others = [_explain_suspect(other, likely, log) for other in runners_up if other.fate is Fate.FATAL and other.pid]
-    cause = None
-    if likely:
-        cause = _explain_suspect(likely[0], likely, log)
-    elif failure:
-        cause = _unexplained_failure(log, findings, failure)
-    elif loop := find_endless_loop(log):
-        cause = explain(log, loop)
-    outcome = Outcome.FAILED if failure else Outcome.UNKNOWN
-    return replace(run, outcome=outcome, cause=cause, other_causes=distinct_causes(others, cause), survived=survived)
+    likely = candidates if failure else list(filter(shows_trouble, candidates))
+    ranking = rank(likely) if likely else rank(candidates, certainty=0)
+    fatal_to_tasks = {suspect.finding for suspect in suspects if suspect.fate is Fate.DIED and suspect.pid}
+    rivals = [each for each in likely if each.finding in fatal_to_tasks and each.finding is not ranking.finding]
+    others = filter(None, (rank([rival]).cause for rival in rivals[:_RUNNERS_UP]))
+    return replace(
+        run,
+        outcome=Outcome.FAILED if failure else Outcome.UNKNOWN,
+        cause=ranking.cause,
+        other_causes=distinct_causes(others, ranking.cause),
+        suspects=ranking.suspects,
+        candidates=tuple(likely),
+        survived=survived,
+    )
 
 
 def _quoted_error(log: ScannedLog) -> Finding | None:
@@ -203,37 +206,15 @@ def _ends_in_success(log: ScannedLog, failure: Finding | None) -> bool:
     return any("finished successfully" in text and _SUCCESS.search(text) for _, text in ending)
 
 
-def _explain_suspect(suspect: Suspect, rivals: Sequence[Suspect], main_log: ScannedLog) -> Cause:
-    """The suspect as a cause. Its chain is the errors after it, except those that are other processes' suspects."""
-    rival_lines = {rival.finding.line for rival in rivals if rival.pid != suspect.pid}
-    later_errors = [
-        finding
-        for finding in suspect.log.collector.findings
-        if finding.line > suspect.finding.line and finding.is_error and finding.line not in rival_lines
-    ]
-    chain = quote_chain(suspect.log, later_errors)
-    if suspect.log is not main_log:
-        effect_kinds = (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
-        chain += quote_chain(
-            main_log, [finding for finding in main_log.collector.findings if finding.kind in effect_kinds]
-        )
-    return explain(suspect.log, suspect.finding, chain)
-
-
-def _unexplained_failure(log: ScannedLog, findings: Sequence[Finding], failure: Finding) -> Cause:
-    """The cause of a failed run whose log holds only consequences. It cites the first, as the nearest to the truth."""
-    first, *rest = [finding for finding in findings if finding.kind is RuleKind.CONSEQUENCE or finding == failure]
-    return explain(log, first._replace(rule=log.rules["criu.unexplained"]), quote_chain(log, rest))
-
-
-def best_cause(runs: Sequence[CriuRun]) -> Cause | None:
-    """The cause of the first run whose log says why it failed. Later runs may only trip over what it left behind."""
-    return min((run.cause for run in runs if run.cause), key=lambda cause: cause.vagueness, default=None)
+def most_telling(runs: Sequence[CriuRun]) -> CriuRun | None:
+    """The first run whose log says why it failed. Later runs may only trip over what it left behind."""
+    failures = [(run.cause.vagueness, position) for position, run in enumerate(runs) if run.cause]
+    return runs[min(failures)[1]] if failures else None
 
 
 def rival_causes(runs: Sequence[CriuRun], cause: Cause | None) -> tuple[Cause, ...]:
     """The distinct causes of the runs besides the given one, without those that explain nothing."""
-    return distinct_causes((other for other in _all_causes(runs) if other.id != "criu.unexplained"), cause)
+    return distinct_causes((other for other in _all_causes(runs) if not other.is_unexplained), cause)
 
 
 def _all_causes(runs: Sequence[CriuRun]) -> Iterator[Cause]:

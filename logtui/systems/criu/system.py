@@ -13,9 +13,9 @@ from logtui.systems.criu.format import DUMP, RESTORE
 from logtui.systems.criu.messages import MESSAGE, RuntimeMessage, find_message
 from logtui.systems.criu.runs import (
     CriuRun,
-    best_cause,
     find_runs,
     is_quoted_by_runtime,
+    most_telling,
     read_run,
     rival_causes,
     version_facts,
@@ -27,8 +27,6 @@ _PID = (
     r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))"
     r"|^(?=\d+ (?:exited|killed|was)))(\d+)\b"
 )
-_NO_LINE_SAYS = 2
-"""The `Cause.vagueness` of a failure that no line explains."""
 _MAX_NUMBERS_CHECKED = 100
 _MAX_MISSING_LOG_NOTES = 5
 
@@ -77,12 +75,13 @@ class Criu(System):
             unrecovered = [dumps[-1], *unrecovered]
             if outcome is Outcome.UNKNOWN:
                 outcome = Outcome.FAILED
-        cause = best_cause(unrecovered)
+        telling = most_telling(unrecovered) or (unrecovered[-1] if unrecovered else None)
+        cause, suspects = (telling.cause, telling.suspects) if telling else (None, ())
         action = "restore" if restores else "dump"
         # The runtime may have failed before CRIU wrote a log.
         if message and (not runs or (outcome is Outcome.SUCCEEDED and message.action == "restore")):
             outcome, cause, action = Outcome.FAILED, message.cause, message.action
-        if cause and cause.vagueness >= _NO_LINE_SAYS and not _has_own_log(unrecovered):
+        if cause and cause.is_unexplained and not _has_own_log(unrecovered):
             cause = replace(cause, advice=detect_runtime(inputs.files).how_to_find_log)
         prefixes = [run.log.file.name_prefix for run in runs if run.log.file.name_prefix]
         return Job(
@@ -93,6 +92,7 @@ class Criu(System):
             status=f"{action} {outcome}" if outcome.is_final else None,
             cause=cause,
             other_causes=rival_causes(unrecovered, cause),
+            suspects=suspects,
             attempts=tuple(
                 Attempt(number, run.outcome, log=LogRange(run.log.name), seconds=run.seconds, cause=run.cause)
                 for number, run in enumerate([*overwritten, *runs], 1)

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from logtui.diagnosis.explain import explain
+from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import is_fatal, likeliest_cause
+from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.segments import Segment
 from logtui.model import Cause, Outcome, Owner, Quote
 from logtui.patterns import lazy
-from logtui.rules.rule import RuleKind
+from logtui.rules.rule import RuleKind, Situation
 from logtui.systems.criu.format import DUMP
-from logtui.systems.criu.runs import best_cause, find_runs
+from logtui.systems.criu.runs import CriuRun, find_runs, most_telling
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.events import Event, EventKind
 from logtui.systems.mmcloud.floats import RestoreTry
@@ -39,28 +41,24 @@ class CauseFinder(NamedTuple):
     excerpts: Sequence[OpCenterExcerpt]
     outcome: Outcome
 
-    def find(self) -> Cause | None:
-        """The cause from the best source that has one, with the errors that followed it in the events."""
+    def find(self) -> Ranking:
+        """The best lines of all the logs. The cause's chain ends with the errors that followed it in the events."""
         if self.outcome is Outcome.SUCCEEDED:
-            return None
+            return Ranking()
         trouble = self._unrecovered_trouble()
-        tries = self._unsuccessful_float_tries
-        before_tries = [event for event in trouble if not tries or event.place <= tries[0].resumed.place]
-        errors = [event for event in trouble if event.finding.is_error]
-        cause = (
-            self._from_events(before_tries, RuleKind.CAUSE)
-            or self._from_criu()
-            or self._from_events(trouble, RuleKind.CAUSE)
-            or self._from_own_output()
-            or self._from_opcenter(RuleKind.CAUSE)
-            or self._from_events(errors, kind=None)
-            or self._from_opcenter(kind=None)
-            or self._from_events(trouble, RuleKind.SYMPTOM)
-            or self._from_status()
+        ranking = rank(
+            [
+                *self._from_criu(),
+                *self._from_events(trouble),
+                *self._from_own_output(),
+                *self._from_opcenter(),
+                *self._from_status(),
+            ]
         )
-        if cause is None:
-            return None
-        return replace(cause, chain=(*cause.chain, *self._aftermath(cause, errors)))
+        if (cause := ranking.cause) is None:
+            return ranking
+        errors = [event for event in trouble if event.finding.is_error]
+        return ranking._replace(cause=replace(cause, chain=(*cause.chain, *self._aftermath(cause, errors))))
 
     @property
     def _last_float_is_unsuccessful(self) -> bool:
@@ -125,56 +123,66 @@ class CauseFinder(NamedTuple):
                 return index
         return start_index
 
-    def _from_events(self, events: Sequence[Event], kind: RuleKind | None) -> Cause | None:
-        """The first of the events that a rule of this kind knows. With no kind, the first that no rule knows."""
-        event = next((event for event in events if event.finding.kind is kind), None)
-        return explain(self.event_logs[event.place.log], event.finding) if event else None
+    def _from_events(self, trouble: Sequence[Event]) -> Iterator[Candidate]:
+        tries = self._unsuccessful_float_tries
+        telling = [event for event in trouble if _may_be_cause(event.finding)]
+        for position, event in enumerate(telling):
+            finding = event.finding
+            signs = {
+                **rule_signs(finding),
+                "in_the_events": 1,
+                "before_any_restore": finding.kind is RuleKind.CAUSE
+                and (not tries or event.place <= tries[0].resumed.place),
+                "not_the_first": sum(earlier.finding.kind is finding.kind for earlier in telling[:position]),
+            }
+            yield Candidate(self.event_logs[event.place.log], finding, signs)
 
-    def _from_criu(self) -> Cause | None:
-        """The cause in the last float's restore logs, or else in unpaired ones, or else in a failed dump's log."""
+    def _from_criu(self) -> Iterator[Candidate]:
+        if run := self._failed_run():
+            yield from (candidate.with_signs(in_the_failed_run=1) for candidate in run.candidates)
+
+    def _failed_run(self) -> CriuRun | None:
+        """The restore that tells most of the last float, or else of unpaired ones, or else a failed dump."""
         has_floats = bool(self.history.floats)
         is_unsuccessful = self._last_float_is_unsuccessful
         restores = self.attempts.last_float_runs() if is_unsuccessful else []
         if not has_floats or (is_unsuccessful and not restores and self.outcome is Outcome.FAILED):
             restores = self.attempts.unpaired_runs
         if restores:
-            return None if restores[-1].outcome is Outcome.SUCCEEDED else best_cause(restores)
+            return None if restores[-1].outcome is Outcome.SUCCEEDED else most_telling(restores)
         if is_unsuccessful or not has_floats or self.history.status == "CheckpointFailed":
             dumps = find_runs(self.inputs, DUMP)
             if dumps and dumps[-1].outcome is Outcome.FAILED:
-                return dumps[-1].cause
+                return dumps[-1]
         return None
 
-    def _from_own_output(self) -> Cause | None:
-        """The cause in the job's stdout or stderr. A job that was not being moved may have failed in its own code."""
+    def _from_own_output(self) -> list[Candidate]:
+        """The lines of the job's stdout and stderr. A job that was not being moved may have failed in its own code."""
         has_failed = self.outcome is Outcome.FAILED and self.history.status not in ("Cancelled", "Timedout")
         if self._was_moving or (self.event_logs and not has_failed):
-            return None
-        outputs = [file for file in self.inputs.files if file.usual_name.endswith(".autosave")]
-        candidates = []
-        for file in sorted(outputs, key=lambda file: file.usual_name):
-            log = self.inputs.open(file)
-            if log and (cause := likeliest_cause(log, failed=has_failed)):
-                candidates.append((log, cause))
-        if not candidates:
-            return None
-        _, cause = min(candidates, key=lambda candidate: _output_cause_rank(*candidate))
-        return replace(cause, owner=Owner.JOB)
+            return []
+        files = [file for file in self.inputs.files if file.usual_name.endswith(".autosave")]
+        logs = filter(None, map(self.inputs.open, sorted(files, key=lambda file: file.usual_name)))
+        assessment = Assessment(map(Segment.of, logs), has_failed=has_failed)
+        candidates = assessment.candidates if assessment.certainty else []
+        return [replace(candidate, amend=partial(replace, owner=Owner.JOB)) for candidate in candidates]
 
-    def _from_opcenter(self, kind: RuleKind | None) -> Cause | None:
-        """The first line of opcenter.log that a rule of this kind knows. With no kind, the first unknown error."""
+    def _from_opcenter(self) -> Iterator[Candidate]:
         if self.outcome is not Outcome.FAILED or self._last_restore_failed:
-            return None
+            return
         # A job that was at its own work asked the OpCenter for nothing, so a nameless error is not about it.
         was_at_work = bool(self.history.events) and not self._was_moving
         for excerpt in self.excerpts:
-            for finding in excerpt.blameable():
-                if was_at_work and finding.line in excerpt.matched_by_time:
-                    continue
-                is_wanted = finding.kind is kind and (kind is not None or finding.is_error)
-                if is_wanted and self._may_have_ended_job(excerpt, finding):
-                    return _explain_opcenter_line(excerpt, finding)
-        return None
+            findings = [
+                finding
+                for finding in excerpt.blameable()
+                if _may_be_cause(finding)
+                and finding.kind is not RuleKind.SYMPTOM
+                and not (was_at_work and finding.line in excerpt.matched_by_time)
+                and self._may_have_ended_job(excerpt, finding)
+            ]
+            for position, finding in enumerate(findings):
+                yield _opcenter_candidate(excerpt, finding, findings[:position])
 
     def _may_have_ended_job(self, excerpt: OpCenterExcerpt, finding: Finding) -> bool:
         """Whether a line of opcenter.log was logged around the job's end, and no later event clears it.
@@ -186,14 +194,13 @@ class CauseFinder(NamedTuple):
             return False
         return not any(event.time and event.time > time and _clears(event, finding) for event in self.history.events)
 
-    def _from_status(self) -> Cause | None:
-        """The last resort for a failed job: a cause that cites the line that ended it, and admits to no reason."""
-        if self.outcome is not Outcome.FAILED:
-            return None
-        log, finding = next(self._ending_lines())
-        if finding.kind is RuleKind.SYMPTOM:
-            return explain(log, finding)
-        return explain(log, finding._replace(rule=log.rules["mmcloud.unexplained"]))
+    def _from_status(self) -> Iterator[Candidate]:
+        """The line that ended a failed job, which stands as the cause if nothing gives a reason."""
+        if self.outcome is Outcome.FAILED and (ending := next(self._ending_lines(), None)):
+            log, finding = ending
+            if finding.kind is not RuleKind.SYMPTOM:
+                finding = finding.with_rule(log.rules.standing_for(Situation.UNEXPLAINED))
+            yield Candidate(log, finding, {**rule_signs(finding), "reports_the_failure": 1})
 
     def _ending_lines(self) -> Iterator[tuple[ScannedLog, Finding]]:
         """The lines that say that the job ended, the one in its events first."""
@@ -213,24 +220,27 @@ class CauseFinder(NamedTuple):
         return [self.event_logs[event.place.log].quote(event.place.line) for event in errors[-_MAX_CHAIN_LINES:]]
 
 
-def _output_cause_rank(log: ScannedLog, cause: Cause) -> tuple[bool, bool]:
-    """A sort key for the causes in a job's stdout and stderr: a fatal one first, and a missing command last.
-
-    A shell goes on after a missing command, so a crash in the other stream says more.
-    """
-    return not is_fatal(log, cause), cause.id == "plain.command-not-found"
+def _may_be_cause(finding: Finding) -> bool:
+    return finding.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM) or (finding.is_error and finding.rule is None)
 
 
-def _explain_opcenter_line(excerpt: OpCenterExcerpt, finding: Finding) -> Cause:
-    """A line of opcenter.log as a cause. Its chain is the job's other known trouble there."""
-    chain_kinds = (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
-    others = [other for other in excerpt.blameable() if other is not finding and other.kind in chain_kinds]
+def _opcenter_candidate(excerpt: OpCenterExcerpt, finding: Finding, earlier: Sequence[Finding]) -> Candidate:
+    """A line of opcenter.log as a candidate. Its chain is the job's other known trouble there."""
+    others = [other for other in excerpt.blameable() if other is not finding and other.kind and other.kind.is_trouble]
     chain = sorted(excerpt.log.quote(other.line) for other in others[:_MAX_CHAIN_LINES])
-    cause = explain(excerpt.log, finding, chain)
-    if finding.line not in excerpt.matched_by_time:
-        return cause
-    caveat = "matched to this job by time alone"
-    return replace(cause, detail=f"{cause.detail}; {caveat}" if cause.detail else caveat)
+    is_nameless = finding.line in excerpt.matched_by_time
+    signs = {
+        **rule_signs(finding),
+        "logged_as_it_ended": 1,
+        "matched_by_time": is_nameless,
+        "not_the_first": sum(other.kind is finding.kind for other in earlier),
+    }
+    candidate = Candidate(excerpt.log, finding, signs, chain=chain.copy)
+    return replace(candidate, amend=_with_time_caveat) if is_nameless else candidate
+
+
+def _with_time_caveat(cause: Cause) -> Cause:
+    return replace(cause, detail="; ".join(filter(None, [cause.detail, "matched to this job by time alone"])))
 
 
 def _since_last_long_cut(events: Sequence[Event]) -> Sequence[Event]:

@@ -1,11 +1,11 @@
 """The output of the `float` command, saved or pasted, when the OpCenter has refused what it asked for."""
 
-from logtui.diagnosis.explain import explain
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_format import FileSample
+from logtui.diagnosis.ranking import Candidate, rank, rule_signs
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.single_file_jobs import job_id_from_file
-from logtui.model import Job, LogRange, Outcome
+from logtui.model import Cause, Job, LogRange, Outcome
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TextFormat
 
@@ -48,8 +48,13 @@ def refused_job(inputs: DiagnosisInput, log: ScannedLog, system: str) -> Job:
         path=str(inputs.path),
         system=system,
         outcome=Outcome.FAILED if refused_at else Outcome.UNKNOWN,
-        cause=explain(log, log.finding(refused_at)) if refused_at else None,
+        cause=_refusal(log, refused_at) if refused_at else None,
         trouble_seen="" if refused_at else "A command was refused, and a job was submitted after that",
         main=LogRange(log.name),
         time=log.time_near(log.last_scanned_line),
     )
+
+
+def _refusal(log: ScannedLog, line: int) -> Cause | None:
+    finding = log.finding(line)
+    return rank([Candidate(log, finding, {**rule_signs(finding), "stopped_the_job": 1})]).cause

@@ -87,7 +87,7 @@ class MMCloud(System):
         attempts = RestoreAttempts(inputs, history, event_logs_by_name)
         excerpts = _opcenter_excerpts(inputs, job_id, history)
         status, outcome = _resolve_ending(history, attempts, excerpts)
-        cause = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome).find()
+        cause, suspects, _ = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome).find()
         ended = _end_time(history, excerpts)
         main_log = event_logs[-1] if event_logs else lone_log
         if lone_log:
@@ -107,6 +107,7 @@ class MMCloud(System):
             status=status,
             cause=cause,
             other_causes=rival_causes(attempts.last_float_runs(), cause) if cause else (),
+            suspects=suspects,
             trouble_seen=trouble_in(lone_log) if lone_log and not cause else "",
             attempts=tuple(attempts.all),
             episodes=tuple(attempts.episodes()),

@@ -4,18 +4,16 @@ Slurm marks only the end of the attempt before, with a banner, so the start is i
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import takewhile
 
 from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.recovery import ACCOUNTING_LINE, RECOVERY_LINES, count_ordinary_lines
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.work import ACCOUNTING_LINE, is_ordinary
 from logtui.patterns import lazy
 from logtui.systems.slurm.format import CANCEL_BANNER
 from logtui.text.masking import masked
 
-REQUEUE_RULES = ("slurm.requeued", "slurm.preempted", "slurm.node-failure")
-"""The rules for the events after which Slurm usually requeues a job."""
 _SHUTDOWN_MESSAGE = lazy(
     r"(?i)^(?:srun|slurmstepd)|signal|sig[a-z]{3,4}\b|terminat|checkpoint|saved|saving|shut|exit|clean|killed"
 )
@@ -31,11 +29,13 @@ _SAME_EVENT_SECONDS = 120
 """Banners that are at most this far apart announce the same stop."""
 # How many lines of work below a banner a script's trap or a dying program may account for. More show a new attempt.
 _TRAILING_LINES_IF_REQUEUED = 2
-_TRAILING_LINES_OTHERWISE = 3 * RECOVERY_LINES
+_TRAILING_LINES_OTHERWISE = 9
 
 
-def later_attempt_starts(log: ScannedLog, errors: Sequence[Finding]) -> Iterator[int]:
-    """The first line of each attempt other than the first."""
+def attempt_starts(log: ScannedLog) -> Iterator[int]:
+    """The first line of each attempt."""
+    yield log.index.first
+    errors = (finding for finding in log.collector.findings if finding.is_error)
     banners = [finding for finding in errors if CANCEL_BANNER.search(finding.entry.message)]
     if not banners:
         return
@@ -59,7 +59,7 @@ def _opening_shape(log: ScannedLog, end: int) -> str | None:
 def _next_start(log: ScannedLog, banner: Finding, opening_shape: str | None) -> int | None:
     """The first line of the attempt that follows a banner. None if the lines below it show no new attempt."""
     stopped_at = log.seconds(banner.line) or 0
-    expects_requeue = banner.rule_id in REQUEUE_RULES
+    expects_requeue = banner.rule is not None and banner.rule.requeues
     if not expects_requeue and "*** JOB" not in banner.entry.message:
         return None
     work_lines: list[int] = []
@@ -79,7 +79,7 @@ def _next_start(log: ScannedLog, banner: Finding, opening_shape: str | None) -> 
 
 def _is_work(log: ScannedLog, line: int, message: str) -> bool:
     """Whether a line is an ordinary one that is not about shutting down."""
-    return count_ordinary_lines(log, line - 1, line + 1) > 0 and not _SHUTDOWN_MESSAGE.search(message)
+    return not log.role(line) and is_ordinary(message) and not _SHUTDOWN_MESSAGE.search(message)
 
 
 def _starts_epilogue(log: ScannedLog, line: int) -> bool:

@@ -37,7 +37,7 @@ class Toil(System):
         leaders = sorted(inputs.logs(LEADER), key=_completeness, reverse=True)
         main = leaders[0] if leaders else None
         run = WorkflowRun(inputs, leaders)
-        cause, other_causes = run.causes()
+        (cause, suspects, _), other_causes = run.causes()
         toil_version = main.collector_as(TaskCollector).toil_version if main else None
         phase = Phase(f"{formatting.count(run.task_count, 'task')} issued", since=None)
         return Job(
@@ -47,6 +47,8 @@ class Toil(System):
             outcome=run.outcome,
             cause=cause,
             other_causes=other_causes,
+            suspects=suspects,
+            trouble_seen="" if cause else run.trouble_seen(),
             attempts=tuple(run.attempts),
             episodes=tuple(run.episodes()),
             main=LogRange(main.name) if main else None,

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from logtui.diagnosis.explain import explain
+from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import likeliest_cause
+from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Cause
+from logtui.diagnosis.segments import Segment
+from logtui.model import Quote
 from logtui.patterns import lazy
-from logtui.rules.rule import RuleKind
-from logtui.systems.slurm.system import is_caused_by_slurm
+from logtui.rules.rule import RuleKind, Situation
 from logtui.systems.toil.collector import TaskTry, TaskVersion, task_worked_on
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
 from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries
@@ -32,20 +33,20 @@ def all_tries(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[Try
     return records + list(_attach_files(files, records))
 
 
-def cause_of(inputs: DiagnosisInput, record: TryWithLogs) -> Cause | None:
+def why_failed(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
     """Why a try failed. The answer is cached once the lines that it rests on are complete."""
     record = replace(record.ending, files=record.files)
     task_try, leader = record.task_try, record.leader
     are_quotes_complete = all(quoted.last for quoted in task_try.quoted_logs)
     if leader is None or record.files or not are_quotes_complete:  # more may come
-        return _find_cause(inputs, record)
+        return _rank_causes(inputs, record)
     last_line_read = min(leader.last_scanned_line, (task_try.failure_line or 0) + _EXIT_REASON_LINES)
     key = (task_try, task_try.exit_line, task_try.quoted_logs, last_line_read)
     cache = inputs.cache_for(leader)
-    cause = cache.get(key)
-    if not isinstance(cause, Cause):
-        cause = cache[key] = _find_cause(inputs, record)
-    return cause
+    ranking = cache.get(key)
+    if not isinstance(ranking, Ranking):
+        ranking = cache[key] = _rank_causes(inputs, record)
+    return ranking
 
 
 def _attach_files(files: Sequence[FoundLog], records: Sequence[TryWithLogs]) -> Iterator[TryWithLogs]:
@@ -97,39 +98,41 @@ def _record_from_file(file: FoundLog, worked_on: TaskVersion) -> TryWithLogs:
     return TryWithLogs(task_try, leader=None, files=(file,))
 
 
-def _find_cause(inputs: DiagnosisInput, record: TryWithLogs) -> Cause | None:
+def _rank_causes(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
     """Why a try failed, going by both its own logs and what the leader says of it."""
     task_try, leader = record.task_try, record.leader
-    own_cause = _cause_in_own_logs(inputs, record)
+    own = Assessment(_own_output(inputs, record), has_failed=True).candidates
     if leader is None or task_try.failure_line is None:
-        return own_cause
+        return rank(own)
     line = task_try.exit_line or task_try.failure_line
-    below = leader.finding(min(line + 1, leader.last_scanned_line))
-    has_exit_reason = below.entry.message.startswith("Exit reason") and below.kind is RuleKind.CAUSE
-    if own_cause and (not has_exit_reason or is_caused_by_slurm(own_cause)):
-        return replace(own_cause, chain=(*own_cause.chain, leader.quote(line)))
-    if has_exit_reason:
-        return explain(leader, below, [leader.quote(line)])
-    failure = leader.finding(line)
-    if failure.kind is not RuleKind.SYMPTOM:
-        failure = failure._replace(rule=leader.rules["toil.unexplained"])
-    return explain(leader, failure)
+    report = leader.quote(line)
+    chained = (replace(candidate, chain=partial(_chain_with, candidate, report)) for candidate in own)
+    return rank([*chained, _leaders_account(leader, line)])
 
 
-def _cause_in_own_logs(inputs: DiagnosisInput, record: TryWithLogs) -> Cause | None:
-    """The best cause in the worker's and the scheduler's logs of a try, whether quoted or in files of their own."""
+def _own_output(inputs: DiagnosisInput, record: TryWithLogs) -> list[Segment]:
+    """The worker's and the scheduler's logs of a try, whether quoted or in files of their own."""
     leader = record.leader
-    causes = [
-        cause
-        for quoted in record.task_try.quoted_logs
-        if leader and (cause := likeliest_cause(leader, failed=True, first=quoted.first, last=quoted.last))
-    ]
-    # A worker's file repeats the quoted log, so it is read only if that shows no cause.
-    files = [file for file in record.files if SCHEDULER_FILE.search(file.name)] if causes else record.files
-    for file in files:
-        log = inputs.open(file)
-        if log and (cause := likeliest_cause(log, failed=True, first=log.index.first)):
-            causes.append(cause)
-    # What the scheduler says it did to the job explains whatever the worker said as it died.
-    # The scheduler's other errors only report that death, and so come last.
-    return min(causes, key=lambda cause: (not is_caused_by_slurm(cause), cause.id.startswith("slurm.")), default=None)
+    quoted = [Segment.of(leader, first, last) for first, last in record.task_try.quoted_logs if leader]
+    # A worker's file repeats the quoted log, so it is read only if that shows no error.
+    is_enough = any(any(segment.errors_upwards()) for segment in quoted)
+    files = [file for file in record.files if not is_enough or SCHEDULER_FILE.search(file.name)]
+    return [*quoted, *(Segment.of(log) for file in files if (log := inputs.open(file)))]
+
+
+def _chain_with(candidate: Candidate, report: Quote) -> list[Quote]:
+    return [*candidate.chain(), report]
+
+
+def _leaders_account(leader: ScannedLog, line: int) -> Candidate:
+    """What the leader says of a try that it reports as failed at this line: the exit reason, or else just that."""
+    below = leader.finding(min(line + 1, leader.last_scanned_line))
+    if below.entry.message.startswith("Exit reason") and below.kind is RuleKind.CAUSE:
+        finding, chain = below, [leader.quote(line)]
+    else:
+        finding, chain = leader.finding(line), []
+    if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
+        finding = finding.with_rule(leader.rules.standing_for(Situation.UNEXPLAINED))
+    is_kill = finding.rule is not None and finding.rule.outside
+    signs = {**rule_signs(finding), "killed_from_outside": is_kill, "reports_the_failure": 1}
+    return Candidate(leader, finding, signs, chain=chain.copy)

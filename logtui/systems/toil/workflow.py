@@ -7,12 +7,13 @@ from dataclasses import replace
 from logtui import formatting
 from logtui.diagnosis.explain import distinct_causes, is_same_failure
 from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.ranking import Ranking
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Attempt, Cause, Episode, LineRef, Outcome, TimelineActivity, TimelinePoint
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.crash import leader_crash
 from logtui.systems.toil.leaders import TryWithLogs, group_by_task, oldest_first
-from logtui.systems.toil.tasks import all_tries, cause_of
+from logtui.systems.toil.tasks import all_tries, why_failed
 from logtui.text.timestamps import epoch_seconds
 
 _MOST_EXPLAINED_TASKS = 1000
@@ -26,7 +27,6 @@ class WorkflowRun:
     """One run of a workflow, with its restarts, as its logs show it now. Each task with a failed try is an episode."""
 
     def __init__(self, inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> None:
-        self._inputs = inputs
         self._records = all_tries(inputs, leaders)
         self._records_by_task = group_by_task(self._records)
         self._restarts = max((record.restarts for record in self._records), default=0)
@@ -42,6 +42,11 @@ class WorkflowRun:
         unrecovered_first = sorted(failed_tasks, key=lambda task: not tasks[task][-1].failed)
         self._explained_tasks = set(unrecovered_first[:_MOST_EXPLAINED_TASKS])
 
+        self._rankings = {
+            record: why_failed(inputs, record)
+            for record in self._records
+            if record.failed and record.task_try.task in self._explained_tasks
+        }
         self.attempts = list(self._attempts())
         self._episode_attempts: dict[str, list[Attempt]] = {task: [] for task in failed_tasks}
         """The attempts of each task that has failed at least once."""
@@ -53,25 +58,32 @@ class WorkflowRun:
     def task_count(self) -> int:
         return len(self._records_by_task)
 
-    def causes(self) -> tuple[Cause | None, tuple[Cause, ...]]:
-        """The run's cause, and whatever else went wrong in tasks that never recovered.
+    def causes(self) -> tuple[Ranking, tuple[Cause, ...]]:
+        """The run's cause with its suspects, and whatever else went wrong in tasks that never recovered.
 
         The cause is the leader's crash, or else the first failure of such a task.
         """
         if self.outcome is Outcome.SUCCEEDED:
-            return None, ()
-        causes = [self._crash] if self._crash else []
+            return Ranking(), ()
+        rankings = [self._crash] if self._crash else []
         for task in self._unrecovered_tasks():
-            causes += self._ranked_causes(task)
-        if not causes:
-            return None, ()
+            rankings += self._failures_of(task)
+        explained = [(ranking, ranking.cause) for ranking in rankings if ranking.cause]
+        if not explained:
+            return Ranking(), ()
         # Of an excerpt's failures, prefer one whose reason was not cut off.
-        causes.sort(key=lambda cause: cause.id == "toil.unexplained")
-        cause = causes[0]
-        other_causes = distinct_causes(causes, besides=cause)
+        explained.sort(key=lambda each: each[1].is_unexplained)
+        ranking, cause = explained[0]
+        other_causes = distinct_causes((other for _, other in explained), besides=cause)
         if self._latest_leader and self._ending and not self._crash:
             cause = replace(cause, chain=(*cause.chain, self._latest_leader.quote(self._ending.line)))
-        return cause, other_causes
+        return ranking._replace(cause=cause), other_causes
+
+    def trouble_seen(self) -> str:
+        """A sentence on the tasks that failed, for a run that has got past them."""
+        if self.outcome is Outcome.SUCCEEDED or not self._episode_indexes:
+            return ""
+        return f"{formatting.count(len(self._episode_indexes), 'task')} failed at first; the run went on"
 
     def episodes(self) -> Iterator[Episode]:
         """An episode for each task that has failed at least once."""
@@ -109,7 +121,7 @@ class WorkflowRun:
         activity = _FINAL_ACTIVITIES.get(self.outcome, TimelineActivity.WORKING)
         yield TimelinePoint(ended_at, activity, LineRef(main.name, _end_line(main)))
 
-    def _find_crash(self, leaders: Sequence[ScannedLog]) -> Cause | None:
+    def _find_crash(self, leaders: Sequence[ScannedLog]) -> Ranking | None:
         """Why a leader died, if one did. What stopped a leader before a restart no longer matters."""
         with_tries = {record.leader for record in self._records}
         since_restart = {record.leader for record in self._records if record.restarts == self._restarts}
@@ -146,7 +158,7 @@ class WorkflowRun:
                 start=LineRef(leader.name, task_try.issue_line) if leader and task_try.issue_line else None,
                 lines=(line, line) if line and task in self._episode_indexes else None,
                 time=epoch_seconds(task_try.stamp) if task_try.stamp else None,
-                cause=cause_of(self._inputs, record) if record.failed and task in self._explained_tasks else None,
+                cause=self._rankings.get(record, Ranking()).cause,
             )
 
     def _outcome_of(self, record: TryWithLogs, *, is_last: bool) -> Outcome:
@@ -163,22 +175,20 @@ class WorkflowRun:
         unrecovered = [task for task, outcome in outcomes.items() if outcome is not Outcome.SUCCEEDED]
         return sorted(unrecovered, key=lambda task: outcomes[task] is not Outcome.FAILED)
 
-    def _ranked_causes(self, task: str) -> list[Cause]:
-        """The causes of a task's failed tries, best first.
+    def _failures_of(self, task: str) -> list[Ranking]:
+        """Why each of a task's tries failed, with the one that matters most first.
 
         That is the first failure since the last restart, unless a retry may have cured it or restarting caused it.
         """
 
-        def rank(failure: tuple[Cause, TryWithLogs]) -> tuple[bool, int, bool]:
-            cause, record = failure
-            is_caused_by_restart = cause.id == "toil.lost-chained-job"
+        def order(record: TryWithLogs) -> tuple[bool, int, bool]:
+            cause = self._rankings[record].cause
             got_more_resources = record.task_try.got_more_resources or record.ending.task_try.got_more_resources
-            is_curable = cause.retry_helps or got_more_resources
-            return is_caused_by_restart, -record.restarts, is_curable
+            is_curable = bool(cause and cause.retry_helps) or got_more_resources
+            return bool(cause and cause.hides_earlier), -record.restarts, is_curable
 
-        tries = zip(self._episode_attempts[task], self._records_by_task[task], strict=True)
-        failures = [(attempt.cause, record) for attempt, record in tries if attempt.cause]
-        return [cause for cause, _ in sorted(failures, key=rank)]
+        failed = [record for record in self._records_by_task[task] if record in self._rankings]
+        return [self._rankings[record] for record in sorted(failed, key=order)]
 
     def _task_name(self, task: str) -> str:
         """The names under which a task was tried, joined by arrows, or its id if it has none."""
@@ -188,7 +198,7 @@ class WorkflowRun:
     def _lost_chained_attempt(self) -> Attempt | None:
         """The first attempt that failed only because a chained task cannot be restarted."""
         for attempt in self.attempts:
-            if attempt.cause and attempt.cause.id == "toil.lost-chained-job":
+            if attempt.cause and attempt.cause.hides_earlier:
                 return attempt
         return None
 

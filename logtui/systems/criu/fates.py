@@ -1,4 +1,4 @@
-"""The ranking of a CRIU run's errors by how likely each is to have ended the run.
+"""What became of the process behind each of a CRIU run's errors, as evidence of which error ended the run.
 
 No list of harmless errors is complete, so each is judged by what its process did next. One that carried on with its
 work survived the error. One that reported a consequence, or was reported dead, did not.
@@ -37,14 +37,19 @@ class Fate(IntEnum):
 
     SURVIVED = 0
     """It carried on with its work."""
-    UNCLEAR = 1
+    FALTERED = 1
     """It did only a little more work, or it carried on after an error that a rule knows as a cause."""
     WENT_SILENT = 2
     """It did no more work, or only a little after an error that a rule knows as a cause."""
     DIED_UNEXPLAINED = 3
     """It was reported dead, and no error accounts for that. The report itself is the suspect."""
-    FATAL = 4
+    DIED = 4
     """It logged a consequence, stopped and was reported dead, or did not get past an error known as a cause."""
+
+    @property
+    def sign(self) -> str:
+        """The name of its entry in the table of weights."""
+        return f"process_{self.name.lower()}"
 
 
 class ProcessLog(NamedTuple):
@@ -88,7 +93,7 @@ class _Burst:
 
 
 def find_suspects(logs: Sequence[ProcessLog]) -> list[Suspect]:
-    """The possible causes in a run's logs, likeliest first."""
+    """The possible causes in a run's logs: the errors of each log in order, and then the unexplained deaths."""
     findings = {log: log.collector.findings for log, _ in logs}
     deaths = list(_find_deaths(logs, findings))
     dead_pids = {death.pid for death in deaths}
@@ -97,13 +102,7 @@ def find_suspects(logs: Sequence[ProcessLog]) -> list[Suspect]:
         for log, log_pid in logs
         for burst in _find_bursts(log, findings[log])
     ]
-    return sorted([*errors, *_unexplained_deaths(deaths, errors, findings)], key=_likeliest_first)
-
-
-def _likeliest_first(suspect: Suspect) -> tuple[int, bool]:
-    """A sort key: by fate, with mere symptoms last among those whose fate is unclear."""
-    is_unclear_symptom = suspect.fate is Fate.UNCLEAR and suspect.finding.kind is RuleKind.SYMPTOM
-    return -suspect.fate, is_unclear_symptom
+    return [*errors, *_unexplained_deaths(deaths, errors, findings)]
 
 
 def _find_deaths(logs: Sequence[ProcessLog], findings: Mapping[ScannedLog, Sequence[Finding]]) -> Iterator[_Death]:
@@ -128,7 +127,7 @@ def _unexplained_deaths(
     deaths: Sequence[_Death], errors: Sequence[Suspect], findings: Mapping[ScannedLog, Sequence[Finding]]
 ) -> list[Suspect]:
     """The deaths that nothing else accounts for: no error, no other task's death, and no failure of the run."""
-    explained_pids = {error.pid for error in errors if error.fate > Fate.UNCLEAR}
+    explained_pids = {error.pid for error in errors if error.fate > Fate.FALTERED}
     explained_pids |= {death.reporter_pid for death in deaths}
     return [
         Suspect(death.log, death.finding, death.pid, Fate.DIED_UNEXPLAINED)
@@ -150,7 +149,7 @@ def _accounts_for(error: Suspect, death: _Death) -> bool:
         return False
     report = death.finding.entry.message
     if " exited" in report and error.pid == death.pid:
-        return error.fate >= Fate.UNCLEAR
+        return error.fate >= Fate.FALTERED
     return bool(error.pid and _ORDERLY_DEATH.search(report)) and error.fate >= Fate.WENT_SILENT
 
 
@@ -210,7 +209,7 @@ def _is_work(log: ScannedLog, entry: ParsedLine, finding: Finding | None) -> boo
     if finding:
         return _is_candidate(finding)
     rule = log.rules.routine.first(entry.message)
-    return bool(entry.stamp) and not (rule and rule.label == "clean-up")
+    return bool(entry.stamp) and not (rule and rule.cleans_up)
 
 
 def _judge(log: ScannedLog, burst: _Burst, pid: str, dead_pids: Set[str]) -> Suspect:
@@ -220,14 +219,14 @@ def _judge(log: ScannedLog, burst: _Burst, pid: str, dead_pids: Set[str]) -> Sus
     has_consequence = any(error.kind is RuleKind.CONSEQUENCE for error in burst.errors)
     has_stopped = not burst.work_lines_after
     if has_consequence or (has_stopped and pid in dead_pids):
-        fate = Fate.FATAL
+        fate = Fate.DIED
     elif burst.work_lines_after >= _WORK_LINES_TO_SURVIVE:
         # A known cause stays suspect, since other tasks run on until the main process has killed them.
-        fate = Fate.UNCLEAR if is_known_cause else Fate.SURVIVED
+        fate = Fate.FALTERED if is_known_cause else Fate.SURVIVED
     elif is_known_cause:
-        fate = Fate.FATAL if has_stopped or not pid else Fate.WENT_SILENT
+        fate = Fate.DIED if has_stopped or not pid else Fate.WENT_SILENT
     else:
-        fate = Fate.WENT_SILENT if has_stopped else Fate.UNCLEAR
+        fate = Fate.WENT_SILENT if has_stopped else Fate.FALTERED
     return Suspect(log, finding, pid, fate)
 
 
@@ -237,7 +236,7 @@ def _root_error(log: ScannedLog, burst: _Burst) -> Finding:
     If the burst reports that a helper program failed, that program's own output may take its place.
     """
     errors = [_with_whole_message(log, error) for error in burst.errors if _is_candidate(error)]
-    precise = next((error for error in errors if _is_precise_cause(error)), None)
+    precise = next((error for error in errors if error.is_precise_cause), None)
     for error in errors:
         if _HELPER_EXIT.match(error.entry.message) and error.entry.stamp:
             output = _helper_output(log, error.line)
@@ -247,10 +246,6 @@ def _root_error(log: ScannedLog, burst: _Burst) -> Finding:
         return precise
     # Symptoms come last. So do lines with no time, which are a container runtime's account of CRIU's own.
     return min(errors, key=lambda error: (error.kind is RuleKind.SYMPTOM, not error.entry.stamp))
-
-
-def _is_precise_cause(error: Finding) -> bool:
-    return error.rule is not None and error.kind is RuleKind.CAUSE and not error.rule.vague
 
 
 def _helper_output(log: ScannedLog, exit_line: int) -> Finding | None:
