@@ -72,7 +72,7 @@ def _applies_to(file: RuleFile, log_format: RuleTarget) -> bool:
 
 @cache
 def built_in(system: str) -> list[Rule]:
-    """The rules in a system's package: those of any `TOPIC.rules.toml`, and then the more general ones of rules.toml."""
+    """The rules in a system's package: those of each TOPIC.rules.toml, and then the general ones of rules.toml."""
     folder = packaged("systems") / system
     paths = [*sorted(folder.glob("*.rules.toml")), folder / "rules.toml"]
     return [rule for path in paths for rule in read_rule_file(path, lambda source, _id: RulePattern(source)).rules]

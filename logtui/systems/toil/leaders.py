@@ -10,7 +10,7 @@ from logtui.model import LogRange
 from logtui.systems.toil.collector import TaskCollector, TaskTry, TryKey
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class TryWithLogs:
     """One try of a task, with all the logs that record it."""
 
