@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from logtui.diagnosis.findings import Collector, Finding
 from logtui.patterns import lazy
+from logtui.rules.rule import RuleKind
 
 _UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 TASK_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|" + _UUID
@@ -37,9 +38,11 @@ _QUOTE_END = "<====="
 _ISSUED = "Issued job "
 _STARTED = "Running Toil version"
 _FINISHED = "Finished toil run"
+_STOPPED_SHORT = "stopped. Success: False"
+_EXIT_REASON = "Exit reason"
 TASKS_FAILED = "FailedJobsException"
 COLLECTED_LINES = (
-    *(*_FAILURES, _GAVE_UP, _GOT_MORE, _ISSUED, _STARTED, _FINISHED, TASKS_FAILED),
+    *(*_FAILURES, _GAVE_UP, _GOT_MORE, _ISSUED, _STARTED, _FINISHED, _STOPPED_SHORT, TASKS_FAILED),
     *(_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER, _ROUTINE_LOG_HEADER, _QUOTE_START, _QUOTE_END, "TOIL WORKER OUTPUT"),
 )
 """The texts of which each line that the collector needs holds one."""
@@ -96,6 +99,8 @@ class TaskTry:
     """The first line that says that the try failed: None if none does, and 0 if only a worker's own file shows it."""
     exit_line: int | None = None
     """The line that gives the failed try's exit status."""
+    reason_line: int | None = None
+    """The line in which the leader gives a reason of its own for the failure, such as a time limit."""
     quoted_logs: tuple[QuotedLog, ...] = ()
     """The worker's log, and the scheduler's, where the leader quotes them."""
     got_more_resources: bool = False
@@ -117,6 +122,8 @@ class TaskCollector(Collector):
         self.tries: list[TaskTry] = []
         self.ending: Finding | None = None
         """The line that says how the workflow ended. None if it has not ended since it was last started."""
+        self.has_stopped_short = False
+        """Whether the leader has exited without success since it was last started, with an `ending` or without."""
         self.restarts = 0
         self.toil_version: str | None = None
         self.has_start = False
@@ -151,6 +158,8 @@ class TaskCollector(Collector):
             self._see_failure(finding)
         else:
             self._see_other(finding)
+        if finding.kind is RuleKind.CAUSE:
+            self._see_reason(finding)
 
     def _see_issue(self, finding: Finding) -> None:
         """Start a try for the task that a line issues."""
@@ -186,6 +195,13 @@ class TaskCollector(Collector):
         self._next_log_is_routine = False
         self._awaiting_log = task_try if message.startswith((_EXITED, _LEFT_A_LOG)) else None
 
+    def _see_reason(self, finding: Finding) -> None:
+        """Tie a cause that the leader gives to the try that it names, or to the one whose exit it has just reported."""
+        message = finding.entry.message
+        is_exit_reason = message.startswith(_EXIT_REASON)
+        if task_try := self._last_failed if is_exit_reason else self._latest_by_task.get(find_task_id(message)):
+            task_try.reason_line = task_try.reason_line or finding.line
+
     def _see_log_header(self, finding: Finding) -> None:
         """Decide which try the log that is about to be quoted belongs to, if any.
 
@@ -214,7 +230,10 @@ class TaskCollector(Collector):
             self.ending = finding
         elif TASKS_FAILED in message:
             self.ending = self.ending or finding
+        elif message.endswith(_STOPPED_SHORT):
+            self.has_stopped_short = True
         elif version := _TOIL_VERSION.match(message):
+            self.has_stopped_short = False
             self.toil_version = version[1]
             if self.ending or self.tries:
                 self.ending = None

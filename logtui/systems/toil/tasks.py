@@ -20,8 +20,6 @@ from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries
 
 _NAME_WITH_ID = lazy(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
 """A worker file's name that holds a task's id, in which `--` stands for a hyphen and `-` for a slash."""
-_EXIT_REASON_LINES = 2
-"""How far below a try's first line of failure the leader may still add the reason."""
 
 
 def all_tries(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[TryWithLogs]:
@@ -40,8 +38,7 @@ def why_failed(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
     are_quotes_complete = all(quoted.last for quoted in task_try.quoted_logs)
     if leader is None or record.files or not are_quotes_complete:  # more may come
         return _rank_causes(inputs, record)
-    last_line_read = min(leader.last_scanned_line, (task_try.failure_line or 0) + _EXIT_REASON_LINES)
-    key = (task_try, task_try.exit_line, task_try.quoted_logs, last_line_read)
+    key = (task_try, task_try.exit_line, task_try.reason_line, task_try.quoted_logs)
     cache = inputs.cache_for(leader)
     ranking = cache.get(key)
     if not isinstance(ranking, Ranking):
@@ -107,7 +104,7 @@ def _rank_causes(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
     line = task_try.exit_line or task_try.failure_line
     report = leader.quote(line)
     chained = (replace(candidate, chain=partial(_chain_with, candidate, report)) for candidate in own)
-    return rank([*chained, _leaders_account(leader, line)])
+    return rank([*chained, _leaders_account(leader, line, task_try.reason_line)])
 
 
 def _own_output(inputs: DiagnosisInput, record: TryWithLogs) -> list[Segment]:
@@ -124,13 +121,10 @@ def _chain_with(candidate: Candidate, report: Quote) -> list[Quote]:
     return [*candidate.chain(), report]
 
 
-def _leaders_account(leader: ScannedLog, line: int) -> Candidate:
-    """What the leader says of a try that it reports as failed at this line: the exit reason, or else just that."""
-    below = leader.finding(min(line + 1, leader.last_scanned_line))
-    if below.entry.message.startswith("Exit reason") and below.kind is RuleKind.CAUSE:
-        finding, chain = below, [leader.quote(line)]
-    else:
-        finding, chain = leader.finding(line), []
+def _leaders_account(leader: ScannedLog, line: int, reason_line: int | None) -> Candidate:
+    """What the leader says of a try that it reports as failed at this line: its reason, or else just that."""
+    finding = leader.finding(reason_line or line)
+    chain = [leader.quote(line)] if finding.line != line else []
     if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
         finding = finding.with_rule(leader.rules.standing_for(Situation.UNEXPLAINED))
     is_kill = finding.rule is not None and finding.rule.outside

@@ -137,7 +137,8 @@ class WorkflowRun:
         if self._crash:
             return Outcome.FAILED
         if not self._ending:
-            return Outcome.RUNNING
+            has_stopped_short = self._latest_leader.collector_as(TaskCollector).has_stopped_short
+            return Outcome.FAILED if has_stopped_short else Outcome.RUNNING
         return Outcome.SUCCEEDED if "successfully" in self._ending.entry.message else Outcome.FAILED
 
     def _attempts(self) -> Iterator[Attempt]:
