@@ -46,6 +46,8 @@ class Role(StrEnum):
     """The line that proves a cause."""
     CONSEQUENCE = "consequence"
     """A line that followed from a cause."""
+    SUSPECT = "suspect"
+    """A line that may be the cause, though another was ranked above it or nothing is known to have failed."""
     ERROR = "error"
     """An error that is not known to be a cause, a consequence or harmless."""
     WARNING = "warning"
@@ -55,7 +57,8 @@ class Role(StrEnum):
     @property
     def glyph(self) -> str:
         """The one-character symbol that is shown beside the line."""
-        return {"cause": "✖", "consequence": "↳", "error": "!", "warning": "▲", "harmless": "○"}[self]
+        glyphs = {"cause": "✖", "consequence": "↳", "suspect": "?", "error": "!", "warning": "▲", "harmless": "○"}
+        return glyphs[self]
 
 
 class Owner(StrEnum):
@@ -73,7 +76,7 @@ class Owner(StrEnum):
 
 
 class Confidence(StrEnum):
-    """How sure logtui is that a line explains a failure."""
+    """How sure logtui is that a line explains a failure, from the surest down."""
 
     HIGH = "high"
     MEDIUM = "medium"
@@ -154,6 +157,11 @@ class Cause:
     def is_unexplained(self) -> bool:
         """Whether no line says why, so that the cited one only shows the failure."""
         return self.vagueness >= 2
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the line is offered as the reason, but more likely is not."""
+        return self.confidence is Confidence.LOW and not self.is_unexplained
 
 
 @dataclass(frozen=True, slots=True)
@@ -322,6 +330,11 @@ class Job:
             yield self.cause
         yield from self.other_causes
         yield from (attempt.cause for attempt in self.attempts if attempt.cause)
+
+    @property
+    def suspects_to_show(self) -> tuple[Cause, ...]:
+        """The suspects that belong beside the verdict: all of them, unless logtui is sure of the cause."""
+        return () if self.cause and self.cause.confidence is Confidence.HIGH else self.suspects
 
     @cached_property
     def focus(self) -> Attempt | None:

@@ -11,6 +11,7 @@ from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError, reason
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.rules.rulebook import Rulebook
 from logtui.systems.registry import start_demo
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
@@ -59,6 +60,7 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         raise LogtuiError(f"there is no theme {options.theme!r}; the themes are {', '.join(theme_files())}")
     view_options = _view_options(options)
     shared_logs = SharedLogs(_rule_files(options), [_absolute(path) for path in options.shared_logs])
+    _warn_about_rules(shared_logs.rulebook, is_on_screen=mode is None)
     against = shared_logs.open(Path(options.against)) if options.against else None
 
     is_live = mode is None or (mode is PrintedForm.PRINT and (options.follow or options.demo))
@@ -81,6 +83,14 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         redact=not options.no_redact,
         has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
     )
+
+
+def _warn_about_rules(rulebook: Rulebook, *, is_on_screen: bool) -> None:
+    if is_on_screen:
+        rulebook.notes += tuple(rulebook.warnings)
+    else:
+        for warning in rulebook.warnings:
+            print_message(f"warning: {warning}")
 
 
 def _view_options(options: Namespace) -> ViewOptions:

@@ -57,7 +57,7 @@ def explain(log: ScannedLog, finding: Finding, chain: Iterable[Quote] = ()) -> C
         retry_helps=rule.retry_helps,
         path=values.get("path", ""),
         fatal=rule.fatal,
-        vagueness=_VAGUENESS[rule.kind],
+        vagueness=_VAGUENESS[RuleKind.CONCLUSION if rule.wraps else rule.kind],
         hides_earlier=rule.hides_earlier,
         chain=tuple(chain),
     )

@@ -24,7 +24,6 @@ _CONFIDENCE_FROM = {Confidence.HIGH: 0.8, Confidence.MEDIUM: 0.45, Confidence.LO
 _LEAST_SUSPECT_LIKELIHOOD = 0.002
 _MESSAGE_LINES = 4
 """Candidates this near each other are taken for parts of one message."""
-_MOST_REASONS = 6
 _MOST_FAULTS = 10
 
 
@@ -123,4 +122,4 @@ def _odds(candidates: Iterable[Candidate]) -> float:
 def _as_cause(candidate: Candidate, likelihood: float, chain: Iterable[Quote] = ()) -> Cause:
     confidence = next(degree for degree, least in _CONFIDENCE_FROM.items() if likelihood >= least)
     cause = candidate.amend(explain(candidate.log, candidate.finding, chain))
-    return replace(cause, confidence=confidence, reasons=reasons(candidate.signs)[:_MOST_REASONS])
+    return replace(cause, confidence=confidence, reasons=reasons(candidate.signs))

@@ -12,6 +12,7 @@ from logtui.rules.matching import PatternList
 from logtui.rules.rule import RulePattern
 
 TABLE_PATH = Path(__file__).with_name("weights.toml")
+_MOST_REASONS = 6
 
 Signs = Mapping[str, int]
 """The signs that a line shows, by name: how many for a sign that counts something, and otherwise 1 or 0."""
@@ -48,9 +49,10 @@ def weigh(signs: Signs) -> float:
 
 
 def reasons(signs: Signs) -> tuple[str, ...]:
-    """The signs in words: first those that speak for the line and then those against it, each weightiest first."""
-    weighed = sorted(_weighed(signs), key=lambda each: (each[0] < 0, -abs(each[0])))
-    return tuple(("but " if weight < 0 else "") + sign.describe(amount) for weight, sign, amount in weighed if weight)
+    """The weightiest signs in words: first those that speak for the line, and then those against it."""
+    weightiest = sorted(_weighed(signs), key=lambda each: -abs(each[0]))[:_MOST_REASONS]
+    in_order = sorted(weightiest, key=lambda each: each[0] < 0)
+    return tuple(("but " if weight < 0 else "") + sign.describe(amount) for weight, sign, amount in in_order if weight)
 
 
 def word_signs(message: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from logtui import formatting
-from logtui.model import Cause, Job, Outcome
+from logtui.model import Cause, Confidence, Job, Outcome
 
 _MIN_SHARING_JOBS = 3
 """The fewest jobs that must share something for it to be reported. Fewer share things by chance."""
@@ -42,6 +42,13 @@ class JobGroup:
     def times(self) -> list[float]:
         """The times of the jobs that have one, in order."""
         return sorted(job.time for job in self.jobs if job.time is not None)
+
+    @cached_property
+    def surest_cause(self) -> Cause | None:
+        """The group's cause as it was found in the job where there is least doubt of it."""
+        causes = (job.cause for job in self.jobs if job.cause and self.cause)
+        degrees = list(Confidence)
+        return min(causes, key=lambda cause: degrees.index(cause.confidence), default=None)
 
     @property
     def key(self) -> tuple[str, str]:

@@ -115,8 +115,8 @@ class LogExcerpt:
 def rows_by_importance(job: Job, view: LogView, attempts: Iterable[Attempt]) -> Iterator[Row]:
     """Yield the rows of a log that a reader needs, the most important first. A row may come more than once.
 
-    The causes and their consequences come first, then the starts of attempts and episodes, what is around the causes,
-    and the end of the log.
+    The causes, their consequences and the suspects come first, then the starts of attempts and episodes, what is around
+    the causes, and the end of the log.
     """
 
     def rows_at(line_refs: Iterable[LineRef | None]) -> list[Row]:
@@ -130,6 +130,7 @@ def rows_by_importance(job: Job, view: LogView, attempts: Iterable[Attempt]) -> 
     yield from cause_rows
     yield from rows_at(point.place for point in job.timeline[-1:])
     yield from rows_at(quote.place for cause in causes for quote in cause.chain)
+    yield from rows_at(suspect.place for suspect in job.suspects_to_show)
     yield from rows_at(attempt.start for attempt in job.notable_attempts[-_MAX_RECENT:])
     episode_rows = rows_at(episode.start for episode in reversed(job.episodes[-_MAX_RECENT:]))
     yield from episode_rows

@@ -102,7 +102,7 @@ class _JobReportBuilder:
         headline = self._headline(limit=120)
         title = f"Job {self.writer.prose(self.job.id, limit=80)}: {headline}"
         opening = list(self._verdict_section())
-        details = [*self._other_causes_section(), *self._attempts_section()]
+        details = [*self._other_causes_section(), *self._suspects_section(), *self._attempts_section()]
         closing = [*self._advice_section(), *self._notes_section()]
 
         # Each section is bounded, but generously, and the cause and the marked lines must still have room.
@@ -124,7 +124,7 @@ class _JobReportBuilder:
 
     def _headline(self, limit: int) -> str:
         if self.job.cause:
-            return self._cause_title(self.job.cause, limit)
+            return verdict.guess_label(self.job.cause) + self._cause_title(self.job.cause, limit)
         return self.writer.prose(verdict.headline(self.job), limit)
 
     def _cause_title(self, cause: Cause, limit: int) -> str:
@@ -138,7 +138,7 @@ class _JobReportBuilder:
             sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause.detail else []
             sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
             yield " ".join(sentences)
-            yield f"The cause is at {writer.code(job.cite(job.cause.place))}:"
+            yield f"{'The line' if job.cause.is_guess else 'The cause'} is at {writer.code(job.cite(job.cause.place))}:"
             yield code_block([writer.clean(job.cause.text.strip(), MAX_CAUSE_LENGTH)])
         yield self._facts_table()
 
@@ -160,6 +160,15 @@ class _JobReportBuilder:
             detail = f": {self.writer.prose(cause.detail)}" if cause.detail else ""
             title = self._cause_title(cause, limit=300)
             yield f"**Also:** {title}{detail} ({self.writer.code(self.job.cite(cause.place))})."
+
+    def _suspects_section(self) -> Iterator[str]:
+        job, clean = self.job, self.writer.clean
+        lines = [
+            f"{clean(job.cite(suspect.place), limit=120)}: {clean(suspect.text.strip(), limit=400)}"
+            for suspect in job.suspects_to_show
+        ]
+        if lines:
+            yield f"**{verdict.suspects_heading(job)}:**\n\n{code_block(lines)}"
 
     def _listed_attempts(self) -> list[Attempt]:
         """The attempts that the report lists: all of them or, of very many, those around the verdict's."""

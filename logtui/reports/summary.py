@@ -17,6 +17,7 @@ def job_summary(job: Job, only_attempt: Attempt | None = None) -> Iterator[str]:
     if job.cause:
         yield from _cause_lines(job, job.cause)
     yield from _other_cause_lines(job, only_attempt)
+    yield from _suspect_lines(job)
     yield from _attempt_lines(job, only_attempt)
     if job.notes:
         yield ""
@@ -63,6 +64,27 @@ def _other_cause_lines(job: Job, only_attempt: Attempt | None) -> Iterator[str]:
             yield ""
             yield f"{lead_in}: {shorten_line(cause.title)}"
             yield from _cause_lines(job, cause)
+
+
+def _suspect_lines(job: Job) -> Iterator[str]:
+    if suspects := job.suspects_to_show:
+        yield ""
+        yield f"{verdict.suspects_heading(job)}:"
+        width = max(len(job.cite(suspect.place)) for suspect in suspects)
+        for suspect in suspects:
+            yield f"  {Role.SUSPECT.glyph} {job.cite(suspect.place):{width}}  {shorten_line(suspect.text.strip())}"
+
+
+def ranking_lines(job: Job) -> Iterator[str]:
+    """Yield the cause and each suspect, best first, with the signs that speak for and against it."""
+    ranked = [cause for cause in (job.cause, *job.suspects) if cause]
+    if ranked:
+        yield ""
+        yield "How the lines were ranked:"
+    for cause in ranked:
+        role = Role.CAUSE if cause is job.cause else Role.SUSPECT
+        yield f"  {role.glyph} {job.cite(cause.place)} · {cause.confidence} confidence · {shorten_line(cause.title)}"
+        yield from (f"      {reason}" for reason in cause.reasons)
 
 
 def _attempt_lines(job: Job, only_attempt: Attempt | None) -> Iterator[str]:

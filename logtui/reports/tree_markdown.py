@@ -63,15 +63,16 @@ def _write_draft(triage: Triage, writer: MarkdownWriter, filter_text: str) -> Dr
 
 
 def _overview_row(group: JobGroup, writer: MarkdownWriter) -> list[str]:
-    owner = group.cause.owner if group.cause else ""
+    owner = verdict.owner(group.surest_cause) if group.surest_cause else ""
     return [f"{len(group.jobs):,}", _group_title(group, writer, limit=120), owner, seen_period(group)]
 
 
 def _group_title(group: JobGroup, writer: MarkdownWriter, limit: int) -> str:
     """A group's title as code if it is a log's own text, and otherwise as prose."""
+    label = verdict.guess_label(group.surest_cause)
     if group.cause and not group.cause.known:
-        return writer.code(group.title, limit)
-    return writer.prose(group.title, limit)
+        return label + writer.code(group.title, limit)
+    return label + writer.prose(group.title, limit)
 
 
 def _group_section(triage: Triage, group: JobGroup, writer: MarkdownWriter) -> Iterator[str]:
@@ -83,7 +84,7 @@ def _group_section(triage: Triage, group: JobGroup, writer: MarkdownWriter) -> I
 
 
 def _group_facts(triage: Triage, group: JobGroup, cause: Cause, writer: MarkdownWriter) -> Iterator[str]:
-    yield f"{sentence(verdict.blame(cause))} {verdict.retry_advice(cause)}".strip()
+    yield f"{sentence(verdict.blame(group.surest_cause or cause))} {verdict.retry_advice(cause)}".strip()
     if period := seen_period(group):
         yield f"Seen {period}."
     for claim in triage.in_common(group):

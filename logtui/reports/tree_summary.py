@@ -16,9 +16,10 @@ def tree_summary(triage: Triage) -> Iterator[str]:
     """Yield the lines of a summary of many jobs: a paragraph for each cause, and a line for each other group."""
     yield triage.counts_line()
     for group in triage.groups:
-        assert group.cause
+        assert group.cause and group.surest_cause
         yield ""
-        yield f"{len(group.jobs):>5,}  ✖ {shorten_line(group.title)} · {verdict.blame(group.cause)}"
+        title = verdict.guess_label(group.surest_cause) + shorten_line(group.title)
+        yield f"{len(group.jobs):>5,}  ✖ {title} · {verdict.blame(group.surest_cause)}"
         yield from (_GROUP_INDENT + detail for detail in _group_details(triage, group, group.cause))
     if triage.outcome_groups:
         yield ""

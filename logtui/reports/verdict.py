@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from logtui import formatting
 from logtui.diagnosis.explain import is_same_failure
-from logtui.model import Attempt, Cause, Job, Outcome, Owner
+from logtui.model import Attempt, Cause, Confidence, Job, Outcome, Owner
 
 _UNFINISHED_QUALIFIERS = {Outcome.RUNNING: "not recovered from yet", Outcome.UNKNOWN: "the last trouble in the log"}
 
@@ -33,7 +33,7 @@ def is_worrying(job: Job) -> bool:
 def headline(job: Job) -> str:
     """The verdict in one phrase: the cause's title or, with no cause, what became of the job."""
     if job.cause:
-        return job.cause.title
+        return guess_label(job.cause) + job.cause.title
     if job.unreadable:
         return "Nothing could be read"
     if all(file.lines == 0 for file in job.files):
@@ -56,18 +56,39 @@ def headline(job: Job) -> str:
 
 
 def qualifiers(job: Job) -> list[str]:
-    """The phrases that follow a cause's headline: whether it is final, how often it happened, and whose fault it is."""
+    """The phrases that follow a cause's headline: how final and how sure it is, how often it came, and whose fault."""
     if not job.cause:
         return []
-    phrases = [_stall(job), _UNFINISHED_QUALIFIERS.get(job.outcome, ""), _recurrence(job), blame(job.cause)]
+    is_in_doubt = job.cause.confidence is Confidence.MEDIUM and not job.cause.is_unexplained
+    phrases = [
+        _stall(job),
+        _UNFINISHED_QUALIFIERS.get(job.outcome, ""),
+        "not certain" if is_in_doubt else "",
+        _recurrence(job),
+        blame(job.cause),
+    ]
     return [phrase for phrase in phrases if phrase]
+
+
+def owner(cause: Cause) -> Owner:
+    """Whose fault a cause is said to be. Nobody is blamed on a guess."""
+    return Owner.UNKNOWN if cause.confidence is Confidence.LOW else cause.owner
 
 
 def blame(cause: Cause) -> str:
     """A phrase that says whose fault the cause probably is."""
     if not cause.known:
         return "no rule knows this error"
-    return "fault unknown" if cause.owner is Owner.UNKNOWN else f"probably the {cause.owner}'s fault"
+    return "fault unknown" if owner(cause) is Owner.UNKNOWN else f"probably the {owner(cause)}'s fault"
+
+
+def guess_label(cause: Cause | None) -> str:
+    """What goes before the title of a cause that is only a guess. Empty for any other."""
+    return "Best guess: " if cause and cause.is_guess else ""
+
+
+def suspects_heading(job: Job) -> str:
+    return "Other suspects" if job.cause else "Suspects"
 
 
 def _stall(job: Job) -> str:

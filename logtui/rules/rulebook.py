@@ -34,7 +34,9 @@ class Rulebook:
         self.drops_slow_patterns = False
         """Whether to go on without a user's pattern that runs out of time. If not, it raises `PatternError`."""
         self.notes: tuple[str, ...] = ()
-        """A note for the user about each pattern that was dropped."""
+        """Notes to show beside each job, such as one about each pattern that was dropped."""
+        self.warnings: list[str] = []
+        """A sentence about each of the user's rules that is valid, but would miss the line that it was written for."""
         self._user_files = [self._read_user_file(path, formats) for path in user_files]
         self._rule_sets: dict[RuleTarget, RuleSet] = {}
 
@@ -55,6 +57,11 @@ class Rulebook:
         for rule in file.rules:
             if fault := find_fault(rule, target_formats):
                 raise LogtuiError(f"{path}: rule {rule.id!r}: {fault}")
+            if (message := find_unmatched_message(rule, target_formats)) is not None:
+                self.warnings.append(
+                    f"{path.name}: rule {rule.id!r} will not fire on its sample in a real log, "
+                    f"where patterns see only this part of the line: {message}"
+                )
         return file
 
     def _make_user_pattern(self, path: Path, source: str, rule_id: str) -> RulePattern:
@@ -90,6 +97,21 @@ def find_fault(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
     for template in (rule.title, *rule.detail, rule.advice):
         if fault := templates.find_fault(template, groups):
             return fault
+    return None
+
+
+def find_unmatched_message(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
+    """The message of a sample that the rule misses when its own format parses it, or None if there is no such sample.
+
+    A line's own format is the one that knows most of its prefix. To any other, the prefix is part of the message.
+    """
+    for sample in rule.sample:
+        messages = [
+            min((log_format.parse(line).message.strip() for log_format in formats), key=len)
+            for line in sample.strip().split("\n")
+        ]
+        if not any(map(rule.search, messages)):
+            return messages[0]
     return None
 
 

@@ -1,7 +1,7 @@
 """What the job screen is showing: which log is in which pane, and how the two panes move together."""
 
 from logtui.errors import LogtuiError
-from logtui.model import Attempt, Job, LineRef, LogRange
+from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
 from logtui.ui.widgets.log_pane import LogPane
 from logtui.ui.widgets.row_painter import DisplayOptions
@@ -56,7 +56,7 @@ class JobViewState:
     def other_files(self) -> list[str]:
         """The logs that have a tab of their own beside the attempts': related, cited, or opened by the user."""
         job = self.job
-        cited = [cause.place.log for cause in (job.cause, *job.other_causes) if cause]
+        cited = [cause.place.log for cause in (job.cause, *job.other_causes, *job.suspects_to_show) if cause]
         names = dict.fromkeys([*(related.log for related in job.related), *cited, *self._opened_files])
         return [
             name
@@ -101,6 +101,8 @@ class JobViewState:
             self.main_pane.jump(self.main_pane.view.last)
         if job.cause:
             self.go_to(job.cause.place)
+        elif job.suspects and job.outcome is not Outcome.RUNNING:
+            self.go_to(job.suspects[0].place)
 
     def show_attempt(self, attempt: Attempt) -> None:
         """Show an attempt's log, and move the main pane to where the attempt begins."""

@@ -22,6 +22,8 @@ COLOURS = (
 )
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}|default|(?:bright_)?(?:black|red|green|yellow|blue|magenta|cyan|white)")
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)
+_ROLES = {Role.HARMLESS: "muted", Role.SUSPECT: "error"}
+"""The roles that have no colour of their own name."""
 _OUTCOMES = {Outcome.SUCCEEDED: "success", Outcome.FAILED: "cause", Outcome.RUNNING: "accent", Outcome.UNKNOWN: "muted"}
 
 
@@ -47,7 +49,7 @@ class Palette:
     def role(self, role: Role | None) -> Style:
         if role is None:
             return self["text"]
-        return self["muted" if role is Role.HARMLESS else role]
+        return self[_ROLES.get(role, role)]
 
     def outcome(self, outcome: Outcome) -> Style:
         return self[_OUTCOMES[outcome]]

@@ -11,7 +11,7 @@ class LineAnnotations:
     def __init__(self, job: Job, log_name: str) -> None:
         self.roles = _roles(job, log_name)
         self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
-        """The lines that are a cause or a consequence of one, in order."""
+        """The lines that are a cause, a consequence of one or a suspect, in order."""
         self.caveats = {ref.line: caveat for ref, caveat in job.line_caveats.items() if ref.log == log_name}
         self.headings = _episode_starts(job, log_name)
         """The episodes that start at each line."""
@@ -35,11 +35,12 @@ class LineAnnotations:
 
 
 def _roles(job: Job, log_name: str) -> dict[int, Role]:
-    """The role of each line that has one. Being a cause outranks being a consequence, which outranks being harmless."""
+    """The role of each line that has one. A cause outranks a suspect, then come a consequence and a harmless line."""
     causes = list(job.causes())
     consequences = (quote.place for cause in causes for quote in cause.chain)
     roles = {ref.line: Role.HARMLESS for ref in job.survived if ref.log == log_name}
     roles |= {ref.line: Role.CONSEQUENCE for ref in consequences if ref.log == log_name}
+    roles |= {suspect.place.line: Role.SUSPECT for suspect in job.suspects_to_show if suspect.place.log == log_name}
     roles |= {cause.place.line: Role.CAUSE for cause in causes if cause.place.log == log_name}
     return roles
 

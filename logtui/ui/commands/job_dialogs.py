@@ -9,20 +9,19 @@ from logtui.reports import verdict
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.styled_text import styled
 
-_STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "✔": "success"}
+_STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "?": "warning", "✔": "success"}
 
 
 class JobDialogCommands(JobCommands):
     """Showing the whole verdict, the list of the job's files, and the list of its attempts."""
 
     def action_verdict(self) -> None:
-        from logtui.reports.summary import job_summary
+        from logtui.reports.summary import job_summary, ranking_lines
         from logtui.ui.screens.dialogs import TextPage
 
         job = self.state.job
-        lines = [
-            styled((line, self.palette[_STYLE_BY_GLYPH.get(line.strip()[:1], "text")])) for line in job_summary(job)
-        ]
+        texts = [*job_summary(job), *ranking_lines(job)]
+        lines = [styled((text, self.palette[_STYLE_BY_GLYPH.get(text.strip()[:1], "text")])) for text in texts]
         self.app.push_screen(TextPage(job.path, lambda _: lines))
 
     def action_open_file(self) -> None:

@@ -64,17 +64,21 @@ class LogMovementCommands(CursorCommands, JobCommands):
         self._go_to_attempt(-1)
 
     def action_cause(self) -> None:
-        """Go to the job's cause, and from there to each of its other causes in turn."""
-        state, row = self.state, self.state.pane.row
-        main_cause = state.job.cause or (state.attempt.cause if state.attempt else None)
-        places = [cause.place for cause in (main_cause, *state.job.other_causes) if cause]
+        """Go to the job's cause, and from there to each of its other causes and its suspects in turn."""
+        state, job, row = self.state, self.state.job, self.state.pane.row
+        main_cause = job.cause or (state.attempt.cause if state.attempt else None)
+        causes = [cause for cause in (main_cause, *job.other_causes, *job.suspects) if cause]
+        places = list(dict.fromkeys(cause.place for cause in causes))
         if not places:
             raise LogtuiError("No cause was found")
         here = LineRef(state.view.log.name, row.first) if row else None
         place = places[(places.index(here) + 1) % len(places)] if here in places else places[0]
         self.go_to(place)
+        suspects = [suspect.place for suspect in job.suspects]
         if state.pane.view and not state.pane.view.is_shown(place.line):
             self.show_message("A filter hides the cause; Backspace takes filters off")
+        elif place in suspects:
+            self.show_message(f"Suspect {suspects.index(place) + 1} of {len(suspects)}; i says why")
 
     def action_next_error(self) -> None:
         self._go_to_nearest("error", 1, self.state.view.log.errors, also=self.state.view.annotations.cited)

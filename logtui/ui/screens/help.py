@@ -14,6 +14,7 @@ _COLUMN_WIDTH = 72
 _KEYS_WIDTH = 15
 _MEANINGS = {
     Role.CAUSE: "the cause",
+    Role.SUSPECT: "a suspect",
     Role.CONSEQUENCE: "consequence",
     Role.ERROR: "error",
     Role.WARNING: "warning",

@@ -76,6 +76,9 @@ class VerdictPanel(Canvas):
             yield from self._advice(job.cause, max_lines)
         others = [_describe_cause(job, cause) for cause in job.other_causes]
         yield from self._labelled(" ✖ Also: ", others, palette["consequence"], max_lines)
+        suspects = [f"{job.cite(suspect.place)} · {suspect.title}" for suspect in job.suspects_to_show]
+        label = " ? Or: " if job.cause else " ? Suspect: "
+        yield from self._labelled(label, suspects, palette["text"], len(suspects) if max_lines > 1 else 1)
         yield from self._labelled("   Note: ", job.notes, palette["warning"], max_lines)
 
     def _headline(self, job: Job) -> Text:

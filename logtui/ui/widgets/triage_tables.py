@@ -26,13 +26,14 @@ def cause_headings(palette: Palette, width: int) -> Text:
 
 def cause_row(group: JobGroup, span: tuple[float, float] | None, palette: Palette, width: int) -> Text:
     """The row of one group of jobs. `span` is the first and last time of all jobs, which the histogram covers."""
-    cause, job = group.cause, group.jobs[0]
+    cause, job = group.surest_cause, group.jobs[0]
     glyph = ("✖ ", palette["cause"]) if cause else (f"{job.outcome.glyph} ", palette.outcome(job.outcome))
-    title = fitted(styled((group.title[:300], palette["text" if cause else "muted"])), _title_width(width))
+    words = verdict.guess_label(cause) + group.title[:300]
+    title = fitted(styled((words, palette["text" if cause else "muted"])), _title_width(width))
     title.pad_right(_title_width(width) - title.cell_len)
     first, last = (formatting.clock(group.times[0]), formatting.clock(group.times[-1])) if group.times else ("", "")
     rest = styled(
-        (f" {cause.owner if cause else '':9}", palette["consequence"]),
+        (f" {verdict.owner(cause) if cause else '':9}", palette["consequence"]),
         (f"{first:18}{last:18}" if width >= _WIDE else "", palette["muted"]),
         (histogram(group.times, span, 16 if width >= _WIDE else 10), palette["accent"]),
     )
@@ -41,8 +42,8 @@ def cause_row(group: JobGroup, span: tuple[float, float] | None, palette: Palett
 
 def cause_description(group: JobGroup, in_common: Sequence[str], palette: Palette, width: int) -> list[Text]:
     """What a group's row has no room for: its whole title, what its jobs have in common, and the advice."""
-    title = styled((f" {group.title[:600]}", palette["strong"]))
-    blame = verdict.blame(group.cause) if group.cause else ""
+    title = styled((f" {verdict.guess_label(group.surest_cause)}{group.title[:600]}", palette["strong"]))
+    blame = verdict.blame(group.surest_cause) if group.surest_cause else ""
     remark = blame if width >= _WIDE else seen_period(group)
     lines = [title + styled((f" · {remark}" if remark else "", palette["muted"]))]
     if in_common:
