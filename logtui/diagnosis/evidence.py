@@ -105,6 +105,7 @@ class _Surroundings:
         in_step = [finding for finding in telling if reading.step_start <= finding.line <= failed_at]
         self._errors_in_step = [finding.line for finding in in_step if finding.is_error]
         self._crashes_in_step = [finding.line for finding in in_step if finding.is_fatal]
+        self._deferred_in_step = [finding.line for finding in in_step if finding.is_deferred]
         self._trouble_in_step = [finding.line for finding in in_step]
         self._shapes = {finding.line: masked(finding.entry.message) for finding in findings}
         self._shape_counts = Counter(self._shapes.values())
@@ -120,7 +121,9 @@ class _Surroundings:
         shape = self._shapes[line]
         return {
             "is_last_trouble": not work,
-            "work_follows": work,
+            "runner_went_on" if finding.is_deferred else "work_follows": work,
+            "is_first_of_a_list": self._deferred_in_step[:1] == [line],
+            "listed_failures_above": bisect_left(self._deferred_in_step, line),
             "in_an_earlier_step": line < reading.step_start,
             "errors_above": bisect_left(self._errors_in_step, line),
             "crashes_above": bisect_left(self._crashes_in_step, line),

@@ -35,6 +35,11 @@ class Finding(NamedTuple):
         return self.rule is not None and self.rule.fatal
 
     @property
+    def is_deferred(self) -> bool:
+        """Whether the line's rule says that its program goes on, and fails at its end."""
+        return self.rule is not None and self.rule.deferred
+
+    @property
     def is_precise_cause(self) -> bool:
         """Whether the line's rule names a cause, and is not marked `vague`."""
         return self.rule is not None and self.rule.kind is RuleKind.CAUSE and not self.rule.vague

@@ -53,7 +53,7 @@ def weigh_trouble(
             _note_line(sequel, reading, unseen.pop())
         actor = finding.entry.actor
         work = reading.work_after(finding.line)
-        own_work = work if was_stopped else _own_work(sequel, actor, work)
+        own_work = work if was_stopped else 0 if finding.is_deferred else _own_work(sequel, actor, work)
         other_work = work - own_work + work_elsewhere + reading.log.warnings.count(finding.line + 1, reading.end)
         successes = sequel.successes_by_actor[actor]
         is_success_stated = any(not rule.vague for rule in successes)

@@ -84,7 +84,8 @@ class SegmentReading:
         above_end = islice(segment._replace(last=self.end).errors_upwards(), _MOST_ERRORS)
         in_step = islice(Segment(log, self.step_start, self.end).errors_downwards(), _MOST_FIRST_ERRORS)
         is_all = len(last_errors) < _MOST_ERRORS
-        errors = {error.line: error for error in (last_errors if is_all else [*above_end, *in_step, *last_errors])}
+        weighed = last_errors if is_all else [*above_end, *in_step, *self._first_deferred(), *last_errors]
+        errors = {error.line: error for error in weighed}
         errors |= {self.ending.line: self.ending} if self.ending else {}
         self.errors, self.traces = collapse_stack_traces(log, [errors[line] for line in sorted(errors)], segment.last)
 
@@ -139,6 +140,12 @@ class SegmentReading:
     @cached_property
     def _trace_lines(self) -> set[int]:
         return {line for lines in self.traces.values() for line in lines}
+
+    def _first_deferred(self) -> Iterator[Finding]:
+        """The last step's first failed tests and the like, which may lie in the middle of a flood of errors."""
+        in_step = Segment(self.log, self.step_start, self.end).holds
+        deferred = (finding for finding in self.log.collector.findings if finding.is_deferred and in_step(finding))
+        return islice(deferred, _MOST_FIRST_ERRORS)
 
     def _end_of_work(self) -> int:
         if self.ending is None:

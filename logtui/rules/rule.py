@@ -42,7 +42,10 @@ class RuleKind(StrEnum):
 
 
 _TROUBLE_KINDS = frozenset({RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONSEQUENCE})
-_INHERITED_KEYS = ("fatal", "ends", "ends_job_if", "outside", "requeues", "hides_earlier", "explains", "cleared_by")
+_INHERITED_KEYS = (
+    *("fatal", "deferred", "ends", "ends_job_if", "outside", "requeues"),
+    *("hides_earlier", "explains", "cleared_by"),
+)
 """The keys that say what a line does to a run, which stays true however a user words it."""
 
 
@@ -148,6 +151,8 @@ class Rule:
     """Whether the line ends the program that it is about, so that the run has failed unless it went on."""
     survivable: bool = False
     """Whether scripts commonly go on after such a line, as they do after a failed `cp`."""
+    deferred: bool = False
+    """Whether the program goes on after such a line and fails only at its end, as a test runner does."""
     ends: Scope | None = None
     """What the line says has ended: badly or, for a success rule, well."""
     ends_job_if: tuple[RulePattern, ...] = ()

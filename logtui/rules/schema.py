@@ -18,7 +18,7 @@ _EXPLAINED: Schema = {
     **_COMMON,
     **_WORDING,
     **_EFFECT,
-    **dict.fromkeys(["vague", "survivable", "outside", "requeues", "wraps", "hides_earlier"], bool),
+    **dict.fromkeys(["vague", "survivable", "deferred", "outside", "requeues", "wraps", "hides_earlier"], bool),
     **dict.fromkeys(["context", "cleared_by", "explains"], _TEXTS),
     "stands_for": str,
     "option": str,
