@@ -125,6 +125,7 @@ class _Surroundings:
             "is_first_of_a_list": self._deferred_in_step[:1] == [line],
             "listed_failures_above": bisect_left(self._deferred_in_step, line),
             "in_an_earlier_step": line < reading.step_start,
+            "got_past_its_step": line < reading.step_start and finding.rule is not None and finding.rule.survivable,
             "errors_above": bisect_left(self._errors_in_step, line),
             "crashes_above": bisect_left(self._crashes_in_step, line),
             "trouble_further_on": len(self._trouble_in_step) - bisect_left(self._trouble_in_step, line + 1),

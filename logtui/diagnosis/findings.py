@@ -65,14 +65,17 @@ class Finding(NamedTuple):
 
 
 def classify(line: int, entry: ParsedLine, rule: Rule | None) -> Finding:
-    """A finding whose level agrees with its rule: trouble with no level is an error, and a step's start is none."""
+    """A finding whose level agrees with its rule.
+
+    Trouble is an error if it has no level of its own, or if it ends something. A step's start is never one.
+    """
     if rule is None:
         return Finding(line, entry, None)
     if rule.kind is RuleKind.STEP:
         is_quoted = entry.message[:1].isspace()
         return Finding(line, entry._replace(level=Level.PLAIN), None if is_quoted else rule)
     finding = Finding(line, entry, rule)
-    return finding.with_rule(rule) if rule.kind.is_trouble and not entry.level else finding
+    return finding.with_rule(rule) if rule.kind.is_trouble and (rule.ends or not entry.level) else finding
 
 
 class _BoundedFindings:

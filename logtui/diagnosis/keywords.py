@@ -5,7 +5,7 @@ from functools import lru_cache
 from logtui.diagnosis.log_format import LogFormat
 from logtui.patterns import lazy
 from logtui.rules.matching import RuleSet
-from logtui.rules.rule import Rule, RulePattern
+from logtui.rules.rule import Rule, RuleKind, RulePattern
 from logtui.text.prefilter import Prefilter
 
 _MAY_BE_ESCAPED = lazy(r'[^ -~]|["\\]')
@@ -20,10 +20,15 @@ def prefilter_for(log_format: LogFormat, rules: RuleSet) -> Prefilter:
     """The search for the lines that the format or any rule of a scan may match."""
     patterns = [RulePattern(source) for source in log_format.markers]
     for rule in rules.trouble.rules:
-        if rule in rules.user_rules or not _is_covered_by_markers(rule, log_format):
+        if rule in rules.user_rules or not (_only_excuses(rule) or _is_covered_by_markers(rule, log_format)):
             patterns += rule.match
     keywords = (_as_written(keyword) for pattern in patterns for keyword in pattern.keywords)
     return Prefilter(keywords, ignores_case=any(pattern.ignores_case for pattern in patterns))
+
+
+def _only_excuses(rule: Rule) -> bool:
+    """Whether a rule matters only for lines that look like trouble, and so are found without it."""
+    return rule.kind is RuleKind.HARMLESS and not rule.means
 
 
 def _is_covered_by_markers(rule: Rule, log_format: LogFormat) -> bool:

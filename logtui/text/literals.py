@@ -18,7 +18,7 @@ _TOKEN = lazy(
     re.DOTALL,
 )
 _ESCAPED = lazy(r"\\(.)", re.DOTALL)
-_UNSUPPORTED_SYNTAX = lazy(r"\(\?[a-zA-Z]*[x#]|\\[xuUNpP0-9]|\[\[|\[:|(?<!\\)\{[^\d,]")
+_UNSUPPORTED_SYNTAX = lazy(r"\(\?[a-zA-Z]*[x#]|\\[xuUNpP0-9]|(?<!\\)\[[\[:]|(?<!\\)\{[^\d,]")
 """The flag x, comments, numeric and named escapes, nested and POSIX classes, and fuzzy matches."""
 _CASELESS_FLAG = lazy(r"\(\?[a-zA-Z]*i")
 _RARE_LENGTH = 8

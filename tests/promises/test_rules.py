@@ -24,8 +24,9 @@ def assert_has(found, **fields):
 
 @pytest.mark.parametrize(("system", "ids"), recorded("rule-ids.json").items(), ids=recorded("rule-ids.json"))
 def test_every_built_in_rule_keeps_its_id(system, ids):
-    file = tomllib.loads((ROOT / "logtui/systems" / system / "rules.toml").read_text(encoding="utf-8"))
-    today = {rule["id"] for rules in file.values() if isinstance(rules, list) for rule in rules}
+    paths = (ROOT / "logtui/systems" / system).glob("*rules.toml")
+    files = [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+    today = {rule["id"] for file in files for rules in file.values() if isinstance(rules, list) for rule in rules}
     assert set(ids) - today == set()
 
 

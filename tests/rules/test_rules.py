@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from logtui.diagnosis.keywords import prefilter_for
 from logtui.rules.rule import RuleKind
-from logtui.rules.rulebook import built_in, find_fault
+from logtui.rules.rulebook import Rulebook, built_in, find_fault
 from logtui.systems.registry import FORMATS
 from tests.compose import RECORDED, ROOT, SLOW_RULE, failed_job, restore_log, session, write
 
@@ -43,6 +44,8 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
     for sample in rule.sample:
         if system == "toil" and sample.startswith("Job failed"):
             setting = "{}\n"
+        elif system == "toil" and rule.wraps:  # the leader's own line
+            setting = "Running Toil version 9.6.0-abc on host node1.\n{}\n"
         elif system == "toil":  # the leader quotes a worker's lines behind a tab
             sample = f"\t{sample}"  # noqa: PLW2901
         with session(write(tmp_path, {name: setting.format(sample)})) as opened:
@@ -50,8 +53,33 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
             if rule.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM):
                 assert opened.job.cause.id == rule.id
             else:
-                matcher = log.rules.routine if rule.kind is RuleKind.ROUTINE else log.rules.trouble
-                assert matcher.first(log.format.parse(sample).message) is rule
+                matchers = {RuleKind.ROUTINE: log.rules.routine, RuleKind.SUCCESS: log.rules.success}
+                assert matchers.get(rule.kind, log.rules.trouble).first(log.format.parse(sample).message) is rule
+
+
+@pytest.mark.parametrize(("system", "rule"), RULES)
+def test_every_pattern_has_a_sample(system, rule):
+    formats = [format for format in FORMATS if system in format.rule_sets]
+    lines = [line for sample in rule.sample for line in sample.split("\n")]
+    messages = [format.parse(line).message.strip() for format in formats for line in lines]
+    assert [pattern.source for pattern in rule.match if not any(map(pattern.search, messages))] == []
+
+
+@pytest.mark.parametrize("format", [each for each in FORMATS if "plain" in each.rule_sets], ids=lambda each: each.name)
+def test_the_prefilter_passes_over_ordinary_lines(format):
+    ordinary = b"2025-01-09 03:00:12 INFO [worker 3] step 12 of 400: read (a, b) from /data/test_1.txt, ok\n\n"
+    assert not prefilter_for(format, Rulebook([], FORMATS).rules_for(format)).line_starts(ordinary)
+
+
+def test_a_rule_that_could_never_fire_gets_a_warning_with_the_text_that_patterns_see(logtui, tmp_path):
+    sample = "(01.356291)  14550: Error (criu/files-reg.c:2199): File home/a has bad size 2 (expect 1)"
+    rule = "[[cause]]\nid = 'site.home'\ntitle = 'Home'\nsample = '" + sample + "'\nmatch = '{}'\n"
+    write(tmp_path, {"bad.toml": rule.format("Error .*: File home/"), "good.toml": rule.format("^File home/")})
+    warned = logtui(ROOT / "samples/file-grew", "--summary", "--rules", tmp_path / "bad.toml")
+    assert warned.status == 0
+    assert "'site.home' will not fire" in warned.err
+    assert warned.err.endswith(": File home/a has bad size 2 (expect 1)\n")
+    assert logtui(ROOT / "samples/file-grew", "--summary", "--rules", tmp_path / "good.toml").err == ""
 
 
 def test_own_rules_come_from_a_flag_or_the_settings_folder(job, tmp_path, config):
@@ -131,9 +159,8 @@ def test_own_patterns_mean_what_they_do_to_python(job, tmp_path, pattern, line):
 @pytest.mark.parametrize("kind", RuleKind)
 def test_own_rules_of_any_kind_may_reuse_built_in_ids(jobs, tmp_path, kind):
     fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzz"\nsample = "zzz"\n'
-    fields += {RuleKind.HARMLESS: "", RuleKind.CONSEQUENCE: "", RuleKind.ROUTINE: 'label = "z"'}.get(
-        kind, 'title = "Mine"'
-    )
+    has_title = kind in (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONCLUSION)
+    fields += 'title = "Mine"' if has_title else 'label = "z"' if kind is RuleKind.ROUTINE else ""
     ids = {rule.id for system in SYSTEMS for rule in built_in(system)}
     write(tmp_path, {"site.toml": "".join(f'[[{kind}]]\nid = "{id}"\n{fields}\n' for id in ids)})
 

@@ -3,7 +3,8 @@
 import random
 import re
 
-from logtui.text.prefilter import line_starts, numbered, required_text
+from logtui.text.literals import required_alternatives, required_text
+from logtui.text.prefilter import Prefilter, numbered, positions
 
 
 def test_required_text_is_in_every_match():
@@ -24,6 +25,9 @@ def test_required_text_is_in_every_match():
         "(a|b)",
         "(?:ab)",
         "[a)]",
+        "(?:a|\\.1)",
+        "\\[",
+        "[^b]",
         "^",
         "(?=a)",
         "\\x61",
@@ -35,9 +39,10 @@ def test_required_text_is_in_every_match():
             regex = re.compile(pattern)
         except re.error:
             continue
-        for text in ("".join(chance.choices("ab.1)", k=6)) for _ in range(10)):
+        for text in ("".join(chance.choices("ab.1)[", k=6)) for _ in range(10)):
             if regex.search(text):
                 assert required_text(pattern) in text, pattern
+                assert any(keyword in text for keyword in required_alternatives(pattern)), pattern
                 checked += bool(required_text(pattern))
     assert checked > 1000
 
@@ -48,6 +53,7 @@ def test_keywords_find_exactly_the_lines_that_hold_them():
         lines = ["".join(chance.choices(["E", "Err", "r", "x"], k=chance.randrange(6))).encode() for _ in range(80)]
         text = b"\n".join(lines) + b"\n"
         for keyword in (b"Err", b"rx", b""):
-            assert list(numbered(text, line_starts(text, [keyword]))) == [
-                (i, line) for i, line in enumerate(lines) if keyword in line
-            ]
+            holding = [(i, line) for i, line in enumerate(lines) if keyword in line]
+            assert list(numbered(text, Prefilter([keyword]).line_starts(text))) == holding
+            assert list(numbered(text, Prefilter([keyword.upper()], ignores_case=True).line_starts(text))) == holding
+            assert [text.count(b"\n", 0, offset) for offset in positions(text, keyword)] == [i for i, _ in holding]

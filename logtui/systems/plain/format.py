@@ -29,7 +29,7 @@ TROUBLE_MARKERS = (
     r"(?!: ?\d+\.\d+(?:[e%,\s]|$))",  # "Test error: 0.03" is a measurement
     r"^(?:--- )?(FAILED|FAIL)\b",
     r"^npm (ERR)!",
-    r"^\[(E)::",
+    r"^\[(E::)",
 )
 """The ways in which free text marks an error or a warning. Each has one group, which is the level's name."""
 _MILDER_LEVELS = (r"\b(INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])", r"^(W)(?:\d{4} [\d:. ]{8,30})? ?\S{1,120}:\d{1,6}\] ")
@@ -58,7 +58,7 @@ def _level_name(message: str) -> str:
     if not _level_keywords().find_matches_as_indexes(message[:_LEVEL_SEARCH_CHARACTERS].lower()):
         return ""
     found = _LEVEL.search(message, 0, _LEVEL_SEARCH_CHARACTERS)
-    return found[found.lastindex or 0].lower() if found else ""
+    return found[found.lastindex or 0].lower().rstrip(":") if found else ""
 
 
 @cache

@@ -141,6 +141,8 @@ class TaskCollector(Collector):
 
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
+        if not message:  # a blank line does not end a quotation
+            return
         if message[:1].isspace() or message.startswith(_QUOTE_START):
             self._see_quoted_line(finding)
             return

@@ -98,7 +98,9 @@ def _record_from_file(file: FoundLog, worked_on: TaskVersion) -> TryWithLogs:
 def _rank_causes(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
     """Why a try failed, going by both its own logs and what the leader says of it."""
     task_try, leader = record.task_try, record.leader
-    own = Assessment(_own_output(inputs, record), has_failed=True).candidates
+    # Each log is assessed alone: a worker ends with its exception, so one that the scheduler stopped had not failed.
+    assessments = (Assessment([segment], has_failed=True) for segment in _own_output(inputs, record))
+    own = [candidate for assessment in assessments for candidate in assessment.candidates]
     if leader is None or task_try.failure_line is None:
         return rank(own)
     line = task_try.exit_line or task_try.failure_line
@@ -128,5 +130,5 @@ def _leaders_account(leader: ScannedLog, line: int, reason_line: int | None) -> 
     if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
         finding = finding.with_rule(leader.rules.standing_for(Situation.UNEXPLAINED))
     is_kill = finding.rule is not None and finding.rule.outside
-    signs = {**rule_signs(finding), "killed_from_outside": is_kill, "reports_the_failure": 1}
+    signs = {**rule_signs(finding), "killed_from_outside": is_kill, "reports_the_failure": not is_kill}
     return Candidate(leader, finding, signs, chain=chain.copy)
