@@ -123,10 +123,10 @@ def possible_files(folder: Path) -> list[Path]:
 
 
 def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
-    """The files that a system may take: all if it takes whole folders, or else those that no other system owns."""
+    """The files that a system may take: all if it takes whole folders, or else those that no later system owns."""
     if system.owns_folder:
         return list(files)
-    rivals = [other for other in KNOWN_SYSTEMS if other is not system]
+    rivals = KNOWN_SYSTEMS[KNOWN_SYSTEMS.index(system) + 1 :]
     return [file for file in files if not any(rival.owns(file) for rival in rivals)]
 
 
