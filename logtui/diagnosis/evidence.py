@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,7 +28,7 @@ def find_candidates(reading: SegmentReading, failed_at: int) -> list[Candidate]:
     """The errors and other hints of trouble in a segment, as explanations of a failure that shows at this line."""
     findings = sorted([*reading.errors, *reading.hints()], key=lambda finding: finding.line)
     surroundings = _Surroundings(reading, findings, failed_at)
-    return [
+    candidates = [
         Candidate(
             reading.log,
             finding,
@@ -38,6 +38,18 @@ def find_candidates(reading: SegmentReading, failed_at: int) -> list[Candidate]:
         for finding in findings
         if finding.kind is not RuleKind.CONSEQUENCE
     ]
+    if reading.ending and reading.ending.only_reports:
+        candidates += _last_output(reading, {finding.line for finding in findings})
+    return candidates
+
+
+def _last_output(reading: SegmentReading, trouble_lines: Container[int]) -> list[Candidate]:
+    """The last ordinary line of the step that failed, which may give the reason in no words of trouble."""
+    lines = (line for line, read in reversed(reading.last_lines.items()) if read.is_work)
+    line = next(lines, 0)
+    if line <= reading.step_start or line in trouble_lines:
+        return []
+    return [Candidate(reading.log, reading.log.finding(line), {"is_last_output": 1})]
 
 
 def with_explanations(candidates: Sequence[Candidate], readings: Sequence[SegmentReading]) -> list[Candidate]:
