@@ -139,7 +139,7 @@ class _JobReportBuilder:
             sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
             yield " ".join(sentences)
             yield f"{'The line' if job.cause.is_guess else 'The cause'} is at {writer.code(job.cite(job.cause.place))}:"
-            yield code_block([writer.clean(job.cause.text.strip(), MAX_CAUSE_LENGTH)])
+            yield code_block([writer.clean(verdict.quoted(job.cause.text), MAX_CAUSE_LENGTH)])
         yield self._facts_table()
 
     def _facts_table(self) -> str:
@@ -164,7 +164,7 @@ class _JobReportBuilder:
     def _suspects_section(self) -> Iterator[str]:
         job, clean = self.job, self.writer.clean
         lines = [
-            f"{clean(job.cite(suspect.place), limit=120)}: {clean(suspect.text.strip(), limit=400)}"
+            f"{clean(job.cite(suspect.place), limit=120)}: {clean(verdict.quoted(suspect.text), limit=400)}"
             for suspect in job.suspects_to_show
         ]
         if lines:

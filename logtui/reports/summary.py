@@ -45,7 +45,7 @@ def _cause_lines(job: Job, cause: Cause) -> Iterator[str]:
     width = max(len(job.cite(quote.place)) for _, quote in quotes)
     for role, quote in quotes:
         label = f"  [{job.line_caveats[quote.place]}]" if quote.place in job.line_caveats else ""
-        yield f"  {role.glyph} {job.cite(quote.place):{width}}  {shorten_line(quote.text.strip())}{label}"
+        yield f"  {role.glyph} {job.cite(quote.place):{width}}  {shorten_line(verdict.quoted(quote.text))}{label}"
     if cause.advice:
         yield ""
         yield f"  What to try: {cause.advice}"
@@ -72,7 +72,7 @@ def _suspect_lines(job: Job) -> Iterator[str]:
         yield f"{verdict.suspects_heading(job)}:"
         width = max(len(job.cite(suspect.place)) for suspect in suspects)
         for suspect in suspects:
-            yield f"  {Role.SUSPECT.glyph} {job.cite(suspect.place):{width}}  {shorten_line(suspect.text.strip())}"
+            yield f"  {Role.SUSPECT.glyph} {job.cite(suspect.place):{width}}  {shorten_line(verdict.quoted(suspect.text))}"
 
 
 def ranking_lines(job: Job) -> Iterator[str]:

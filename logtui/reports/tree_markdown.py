@@ -100,7 +100,7 @@ def _example(job: Job, cause: Cause, writer: MarkdownWriter) -> Iterator[str]:
     lines = []
     for quote in [Quote(cause.place, cause.text), *cause.chain[:_MAX_CONSEQUENCES]]:
         citation = writer.clean(job.cite(quote.place), limit=120)
-        lines.append(f"{citation}: {writer.clean(quote.text.strip(), limit=400)}")
+        lines.append(f"{citation}: {writer.clean(verdict.quoted(quote.text), limit=400)}")
     yield code_block(lines)
 
 

@@ -36,7 +36,7 @@ def _group_details(triage: Triage, group: JobGroup, cause: Cause) -> Iterator[st
         yield f"{period}  {histogram(group.times, triage.span)}"
     yield from triage.in_common(group)
     example = group.jobs[0]
-    yield f"For example, {example.id}, {example.cite(cause.place)}: {shorten_line(cause.text.strip())}"
+    yield f"For example, {example.id}, {example.cite(cause.place)}: {shorten_line(verdict.quoted(cause.text))}"
     if cause.advice:
         yield f"What to try: {cause.advice}"
     yield f"Jobs: {_job_ids(group)}"

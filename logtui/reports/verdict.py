@@ -87,6 +87,11 @@ def guess_label(cause: Cause | None) -> str:
     return "Best guess: " if cause and cause.is_guess else ""
 
 
+def quoted(text: str) -> str:
+    """A log line as a terminal would have left it: without what a carriage return wrote over, as in a progress bar."""
+    return text.rpartition("\r")[2].strip()
+
+
 def suspects_heading(job: Job) -> str:
     return "Other suspects" if job.cause else "Suspects"
 
