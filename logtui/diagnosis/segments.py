@@ -10,6 +10,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.stack_traces import LONGEST_TRACE, collapse_stack_traces, is_frame
 from logtui.diagnosis.weights import table, word_signs
 from logtui.diagnosis.work import lines_with_work
+from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Scope
 from logtui.text.parsed_line import ParsedLine
 
@@ -19,6 +20,8 @@ _MOST_FIRST_ERRORS = 40
 """How many more are weighed from the start of the last step, where the first of a flood of errors lies."""
 _CLOSELY_READ_LINES = 400
 """How many lines at the end are searched for trouble that does not call itself an error."""
+_MEASUREMENT = lazy(r"(?:[:=] {0,20}\d[\d.,]{0,20}| \d{1,9}\.\d{1,20})(?: ?%| \([\d.]{1,9} ?%\))?$")
+"""The end of a line of statistics, such as `unknown bases: 14`. Its words are no hint in a job that may be well."""
 
 
 class Segment(NamedTuple):
@@ -124,7 +127,12 @@ class SegmentReading:
         nominating = {name for name, sign in table().items() if sign.nominates}
         error_lines = {error.line for error in self.errors}
         lines = (line for line, words in self.words.items() if words & nominating or line in self.red_lines)
-        findings = (self.log.classified(line, self.last_lines[line].entry) for line in lines if line not in error_lines)
+        entries = ((line, self.last_lines[line].entry) for line in lines if line not in error_lines)
+        findings = (
+            self.log.classified(line, entry)
+            for line, entry in entries
+            if self.ending or not _MEASUREMENT.search(entry.message)
+        )
         return [finding for finding in findings if finding.kind not in (RuleKind.HARMLESS, RuleKind.STEP)]
 
     def work_after(self, line: int) -> int:
