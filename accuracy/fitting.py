@@ -56,7 +56,8 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
         return cost, gradient * is_free
 
     fitted = priors + minimize(cost_and_gradient, np.zeros_like(priors), jac=True, method="L-BFGS-B").x
-    return {name: round(float(weight), 1) + 0.0 for name, weight, free in zip(table, fitted, is_free, strict=True) if free}
+    rounded = fitted.round(1) + 0.0  # adding 0 turns -0.0 into 0.0
+    return {name: float(weight) for name, weight, free in zip(table, rounded, is_free, strict=True) if free}
 
 
 def use(fitted: Mapping[str, float]) -> None:

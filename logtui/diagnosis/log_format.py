@@ -60,7 +60,7 @@ class LogFormat(ABC):
     name: str
     """What reports call the format."""
     rule_sets: tuple[str, ...]
-    """The names of the systems whose rules.toml apply. The first rule that matches wins.
+    """The names of the systems whose rules apply. The first rule that matches wins.
 
     An error that matches no rule gets the id `NAME.unknown-error`, with the first of these names.
     """

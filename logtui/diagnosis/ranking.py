@@ -59,7 +59,8 @@ class Candidate:
         if self.shape == other.shape or (self.finding.is_precise_cause and self.finding.rule is other.finding.rule):
             return True
         is_near = self.log is other.log and abs(self.finding.line - other.finding.line) <= _MESSAGE_LINES
-        return is_near and not (self.finding.is_precise_cause and other.finding.is_precise_cause)
+        are_rivals = self.finding.is_precise_cause and other.finding.is_precise_cause
+        return is_near and not are_rivals and not self.finding.only_reports
 
 
 class Ranking(NamedTuple):

@@ -46,7 +46,7 @@ def weigh_trouble(
     `was_stopped` says that the job lived on until something stopped it.
     """
     sequel = _Sequel()
-    earlier_repeats = _count_earlier_repeats(reading, findings)
+    survived_repeats = _count_survived_repeats(reading, findings)
     unseen = list(reading.last_lines)
     for finding in sorted(findings, key=lambda finding: -finding.line):
         while unseen and unseen[-1] > finding.line:
@@ -63,7 +63,7 @@ def weigh_trouble(
             "others_went_on": min(other_work, _MOST_LINES_OF_OTHERS),
             "success_follows": is_success_stated,
             "end_follows": bool(successes) and not is_success_stated and not finding.is_fatal,
-            "survived_before": earlier_repeats[finding.line] if own_work else 0,
+            "survived_the_same": survived_repeats[finding.line] if own_work else 0,
             "lived_until_stopped": was_stopped,
         }
         yield Trouble(reading, finding, signs)
@@ -102,12 +102,10 @@ def _own_work(sequel: _Sequel, actor: str, all_work: int) -> int:
     return sequel.work_by_actor[actor] + (0 if actor else unread)
 
 
-def _count_earlier_repeats(reading: SegmentReading, findings: Sequence[Finding]) -> dict[int, int]:
-    """For each line, how often the same was logged before and was followed by work."""
+def _count_survived_repeats(reading: SegmentReading, findings: Sequence[Finding]) -> dict[int, int]:
+    """For each line, on how many other occasions the same was logged and was followed by work."""
+    shapes = {finding.line: masked(finding.entry.message) for finding in findings}
     occasions: defaultdict[str, set[int]] = defaultdict(set)
-    counts = {}
-    for finding in sorted(findings, key=lambda finding: finding.line):
-        same = occasions[masked(finding.entry.message)]
-        same.add(reading.work_after(finding.line))
-        counts[finding.line] = len(same) - 1
-    return counts
+    for line, shape in shapes.items():
+        occasions[shape].add(reading.work_after(line))
+    return {line: len(occasions[shape] - {0, reading.work_after(line)}) for line, shape in shapes.items()}

@@ -14,7 +14,7 @@ from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Scope
 from logtui.text.parsed_line import ParsedLine
 
-_MOST_ERRORS = 200
+_MOST_ERRORS = 250
 """How many errors are weighed, counted from the end."""
 _MOST_FIRST_ERRORS = 40
 """How many more are weighed from the start of the last step, where the first of a flood of errors lies."""
@@ -86,8 +86,8 @@ class SegmentReading:
 
         above_end = islice(segment._replace(last=self.end).errors_upwards(), _MOST_ERRORS)
         in_step = islice(Segment(log, self.step_start, self.end).errors_downwards(), _MOST_FIRST_ERRORS)
-        is_all = len(last_errors) < _MOST_ERRORS
-        weighed = last_errors if is_all else [*above_end, *in_step, *self._first_deferred(), *last_errors]
+        self.has_all_errors = len(last_errors) < _MOST_ERRORS
+        weighed = last_errors if self.has_all_errors else [*above_end, *in_step, *self._first_deferred(), *last_errors]
         errors = {error.line: error for error in weighed}
         errors |= {self.ending.line: self.ending} if self.ending else {}
         self.errors, self.traces = collapse_stack_traces(log, [errors[line] for line in sorted(errors)], segment.last)

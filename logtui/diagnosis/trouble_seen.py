@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from logtui.diagnosis.explain import explain
 from logtui.diagnosis.segments import SegmentReading
-from logtui.formatting import count, shorten
+from logtui.formatting import capitalised, count, shorten
 from logtui.model import Cause
 from logtui.rules.rule import Rule
 
@@ -29,8 +29,12 @@ def describe_trouble(readings: Sequence[SegmentReading], suspects: Sequence[Caus
         known, key=lambda each: (each[1].ends is not None, each[1].is_fatal, each[1].is_precise_cause)
     )
     occasions = _count_occasions(readings)[gravest.rule]
+    at_least = "" if all(reading.has_all_errors for reading in readings) else "at least "
+    if gravest.rule and gravest.rule.step_was:
+        steps = f"{at_least}{count(occasions, 'step')} {'was' if occasions == 1 else 'were'}"
+        return f"{capitalised(steps)} {gravest.rule.step_was}{ending}"
     title = shorten(explain(reading.log, gravest).title, _MOST_TITLE_CHARACTERS)
-    return f"{title} ({'once' if occasions == 1 else count(occasions, 'time')}){ending}"
+    return f"{title} ({at_least}{'once' if occasions == 1 else count(occasions, 'time')}){ending}"
 
 
 def _count_errors(reading: SegmentReading) -> int:

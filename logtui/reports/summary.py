@@ -11,17 +11,23 @@ _MAX_ATTEMPT_TITLE_LENGTH = 100
 _MAX_EPISODES = 20
 
 
-def job_summary(job: Job, only_attempt: Attempt | None = None) -> Iterator[str]:
-    """Yield the lines of one job's summary. With `only_attempt`, the job's verdict is followed by that one alone."""
+def job_summary(job: Job, only_attempt: Attempt | None = None, *, with_reasons: bool = False) -> Iterator[str]:
+    """Yield the lines of one job's summary. With `only_attempt`, the job's verdict is followed by that one alone.
+
+    `with_reasons` ends it with why the cause and each suspect were ranked as they were.
+    """
     yield from _header_lines(job)
     if job.cause:
         yield from _cause_lines(job, job.cause)
     yield from _other_cause_lines(job, only_attempt)
-    yield from _suspect_lines(job)
+    if not with_reasons:
+        yield from _suspect_lines(job)
     yield from _attempt_lines(job, only_attempt)
     if job.notes:
         yield ""
         yield from (f"Note: {note}" for note in job.notes)
+    if with_reasons:
+        yield from _ranking_lines(job)
 
 
 def _header_lines(job: Job) -> Iterator[str]:
@@ -75,7 +81,7 @@ def _suspect_lines(job: Job) -> Iterator[str]:
             yield f"  {Role.SUSPECT.glyph} {job.cite(suspect.place):{width}}  {shorten_line(verdict.quoted(suspect.text))}"
 
 
-def ranking_lines(job: Job) -> Iterator[str]:
+def _ranking_lines(job: Job) -> Iterator[str]:
     """Yield the cause and each suspect, best first, with the signs that speak for and against it."""
     ranked = [cause for cause in (job.cause, *job.suspects) if cause]
     if ranked:

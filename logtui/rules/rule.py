@@ -157,6 +157,8 @@ class Rule:
     """What the line says has ended: badly or, for a success rule, well."""
     ends_job_if: tuple[RulePattern, ...] = ()
     """Patterns for those of its lines that end the whole job, where the others end only a step."""
+    step_was: str = ""
+    """The words that follow "3 steps were", for a job that went on after such lines."""
     outside: bool = False
     """Whether it kills a program from outside, so that what the program prints as it dies is a consequence."""
     requeues: bool = False

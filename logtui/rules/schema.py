@@ -22,6 +22,7 @@ _EXPLAINED: Schema = {
     **dict.fromkeys(["context", "cleared_by", "explains"], _TEXTS),
     "stands_for": str,
     "option": str,
+    "step_was": str,
 }
 _SCHEMAS: dict[RuleKind, Schema] = {
     RuleKind.HARMLESS: {**_COMMON, "explains": _TEXTS, "means": str},

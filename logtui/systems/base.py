@@ -40,7 +40,7 @@ class System(ABC):
     """
 
     name: str
-    """The value of `Job.system`. It is also the name of the system's package, which holds its rules.toml."""
+    """The value of `Job.system`. It is also the name of the system's package, which holds its rules."""
     formats: tuple[LogFormat, ...]
     """The kinds of log that the system writes, in the order in which they are asked to recognise a file."""
 

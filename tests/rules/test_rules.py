@@ -82,6 +82,11 @@ def test_a_rule_that_could_never_fire_gets_a_warning_with_the_text_that_patterns
     assert logtui(ROOT / "samples/file-grew", "--summary", "--rules", tmp_path / "good.toml").err == ""
 
 
+def test_no_rule_is_named_in_the_source():
+    source = "".join(path.read_text() for path in (ROOT / "logtui").rglob("*.py"))
+    assert [rule.id for system in SYSTEMS for rule in built_in(system) if f'"{rule.id}"' in source] == []
+
+
 def test_own_rules_come_from_a_flag_or_the_settings_folder(job, tmp_path, config):
     write(tmp_path, {"job/app.log": "checkout of stata refused\n", "site.toml": OWN_RULE})
     assert job(tmp_path / "job")["cause"] is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compose import SAMPLES, SLOW_RULE, failed_job, write
+from tests.compose import SAMPLES, SLOW_RULE, WORK, failed_job, write
 from tests.ui.pilot import GREW, NARROW, WIDE, piloted, screen
 
 
@@ -37,6 +37,20 @@ async def test_the_panes_move_together_both_ways():
         await user.sees("went well and left no log")
         await user.press("c")
         assert user.cursor == ("restore.log.0", 9109)
+
+
+@piloted
+async def test_a_guess_shows_its_suspects_and_c_steps_through_them(tmp_path):
+    log = f'$ ./check\nthe frob is missing\n{WORK}the quux is invalid\n{WORK}The command "./check" exited with 1.\n'
+    async with screen(write(tmp_path, {"build.log": log}), sees="Best guess: the quux is invalid") as user:
+        assert "? Or: build.log:2 · the frob is missing" in user.text
+        await user.press("c")
+        assert user.cursor == ("build.log", 2)
+        await user.sees("Suspect 1 of 2")
+        await user.press("c", "c")
+        assert user.cursor == ("build.log", 23)
+        await user.press("i")
+        await user.sees("it says that something is missing")
 
 
 @piloted

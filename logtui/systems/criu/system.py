@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from logtui import formatting
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.model import Attempt, Cause, Job, LogRange, Outcome
@@ -93,6 +94,7 @@ class Criu(System):
             cause=cause,
             other_causes=rival_causes(unrecovered, cause),
             suspects=suspects,
+            trouble_seen="" if cause or outcome.is_final else _trouble_seen(runs),
             attempts=tuple(
                 Attempt(number, run.outcome, log=LogRange(run.log.name), seconds=run.seconds, cause=run.cause)
                 for number, run in enumerate([*overwritten, *runs], 1)
@@ -102,6 +104,12 @@ class Criu(System):
             facts=version_facts(runs),
             traits=frozenset(("ran on", run.host) for run in runs if run.host),
         )
+
+
+def _trouble_seen(runs: Sequence[CriuRun]) -> str:
+    """A sentence on the errors that the last run has got past so far. Empty if it has logged none."""
+    errors = len(runs[-1].survived) if runs else 0
+    return f"CRIU logged {formatting.count(errors, 'error')}, and went on" if errors else ""
 
 
 def _may_have_failed(restores: Sequence[CriuRun]) -> bool:

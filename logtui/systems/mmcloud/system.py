@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from logtui import formatting
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Job, LineRef, LogRange, Outcome, Phase, TimelineActivity, TimelinePoint
+from logtui.model import Attempt, Job, LineRef, LogRange, Outcome, Phase, TimelineActivity, TimelinePoint
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.runs import rival_causes, version_facts
@@ -108,7 +109,7 @@ class MMCloud(System):
             cause=cause,
             other_causes=rival_causes(attempts.last_float_runs(), cause) if cause else (),
             suspects=suspects,
-            trouble_seen=trouble_in(lone_log) if lone_log and not cause else "",
+            trouble_seen="" if cause else trouble_in(lone_log) if lone_log else _failed_tries(attempts.all, outcome),
             attempts=tuple(attempts.all),
             episodes=tuple(attempts.episodes()),
             main=LogRange(main_log.name) if main_log else None,
@@ -147,6 +148,12 @@ def _downloads_of_other_jobs(event_files: Sequence[FoundLog]) -> list[FoundLog]:
     numbered = [file for file in reversed(event_files) if re.search(r"\(\d+\)", file.name)]
     unique = [file for file in numbered if all(other is file or other.clues != file.clues for other in event_files)]
     return unique[: len(event_files) - 1]
+
+
+def _failed_tries(attempts: Sequence[Attempt], outcome: Outcome) -> str:
+    """A sentence on the failed restores that an unfinished job has got past. Empty if there are none."""
+    failed = sum(attempt.outcome is Outcome.FAILED for attempt in attempts)
+    return f"{formatting.count(failed, 'restore')} failed; the job went on" if failed and not outcome.is_final else ""
 
 
 def _event_logs(inputs: DiagnosisInput) -> list[ScannedLog]:

@@ -16,11 +16,11 @@ class JobDialogCommands(JobCommands):
     """Showing the whole verdict, the list of the job's files, and the list of its attempts."""
 
     def action_verdict(self) -> None:
-        from logtui.reports.summary import job_summary, ranking_lines
+        from logtui.reports.summary import job_summary
         from logtui.ui.screens.dialogs import TextPage
 
         job = self.state.job
-        texts = [*job_summary(job), *ranking_lines(job)]
+        texts = job_summary(job, with_reasons=True)
         lines = [styled((text, self.palette[_STYLE_BY_GLYPH.get(text.strip()[:1], "text")])) for text in texts]
         self.app.push_screen(TextPage(job.path, lambda _: lines))
 
