@@ -78,7 +78,8 @@ def _suspect_lines(job: Job) -> Iterator[str]:
         yield f"{verdict.suspects_heading(job)}:"
         width = max(len(job.cite(suspect.place)) for suspect in suspects)
         for suspect in suspects:
-            yield f"  {Role.SUSPECT.glyph} {job.cite(suspect.place):{width}}  {shorten_line(verdict.quoted(suspect.text))}"
+            text = shorten_line(verdict.quoted(suspect.text))
+            yield f"  {Role.SUSPECT.glyph} {job.cite(suspect.place):{width}}  {text}"
 
 
 def _ranking_lines(job: Job) -> Iterator[str]:
