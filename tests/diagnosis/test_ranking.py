@@ -166,7 +166,7 @@ def test_a_flood_of_warnings_does_not_crowd_out_an_error(one):
 
 
 def test_a_running_job_that_has_got_past_a_failed_restore_says_so(job, tmp_path):
+    later = "2024-04-03T14:21:50.482: Job status changed: [Executing -> Floating]\n"
     lines = (SAMPLES / "second-try-works/job.events").read_text().splitlines(keepends=True)
-    back_at_work = max(index for index, line in enumerate(lines) if "-> Executing" in line)
-    found = job(write(tmp_path, {"job.events": "".join(lines[: back_at_work + 1])}))
+    found = job(write(tmp_path, {"job.events": "".join(lines[:20]) + later}))
     assert (found["outcome"], found["trouble_seen"]) == ("running", "1 restore failed; the job went on")
