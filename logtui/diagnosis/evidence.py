@@ -125,8 +125,9 @@ class _Surroundings:
 
     def signs_of(self, finding: Finding) -> Signs:
         reading, line = self._reading, finding.line
+        is_survivable = finding.rule is not None and finding.rule.survivable
         if line > self._failed_at:
-            return {"after_the_failure": finding is not reading.ending}
+            return {"after_the_failure": finding is not reading.ending, "stopped_nothing": is_survivable}
         work = reading.work_after(line) - reading.work_after(self._failed_at)
         if finding.only_reports:
             return {"work_follows": work, "in_an_earlier_step": line < reading.step_start}
@@ -137,7 +138,7 @@ class _Surroundings:
             "is_first_of_a_list": self._deferred_in_step[:1] == [line],
             "listed_failures_above": bisect_left(self._deferred_in_step, line),
             "in_an_earlier_step": line < reading.step_start,
-            "got_past_its_step": line < reading.step_start and finding.rule is not None and finding.rule.survivable,
+            "got_past_its_step": line < reading.step_start and is_survivable,
             "errors_above": bisect_left(self._errors_in_step, line),
             "crashes_above": bisect_left(self._crashes_in_step, line),
             "trouble_further_on": len(self._trouble_in_step) - bisect_left(self._trouble_in_step, line + 1),

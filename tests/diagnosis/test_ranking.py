@@ -42,6 +42,17 @@ def test_the_cause_is_in_the_step_that_failed(one, service):
 
 
 @pytest.mark.parametrize("service", CI_LOGS)
+def test_a_slip_in_cleaning_up_does_not_beat_a_weak_line(one, service):
+    found = one(ci_log(f"An error came up\n{WORK}", service, after="exit.sh: line 6: report: command not found\n"))
+    assert cited(found) == "An error came up"
+
+
+def test_the_legend_of_a_diff_is_not_the_reason(one):
+    found = one(ci_log("the totals are wrong\n  \x1b[31m+ expected - actual\x1b[0m\n  -1\n  +2\n"))
+    assert cited(found) == "the totals are wrong"
+
+
+@pytest.mark.parametrize("service", CI_LOGS)
 def test_a_step_with_no_word_of_trouble_offers_its_last_line(one, service):
     found = one(ci_log(f"{WORK}Commit the generated files\n", service))
     assert (found["outcome"], found["cause"]["confidence"]) == ("failed", "low")
