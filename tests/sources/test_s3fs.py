@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -31,10 +32,11 @@ class RemoteJob:
     def __init__(self, server, mount):
         self._server, self._key = server, mount.path.name
         self.tree, self.path = mount.path / self._key, mount.path / self._key / "a"
-        self.events = Events().float(1)
+        start = f"{datetime.now(UTC) - timedelta(hours=2):%Y-%m-%dT%H:%M:%S}"  # an old job would be stalled
+        self.events = Events(start=start).float(1)
         for folder in ("", "a/", "b/"):
             server.put(f"{self._key}/{folder}")
-        server.put(f"{self._key}/b/job.events", Events("b" * 21).float(1))
+        server.put(f"{self._key}/b/job.events", Events("b" * 21, start).float(1))
         self.put("job.events", self.events)
 
     def put(self, name, text):
