@@ -18,3 +18,13 @@ EARLIER_LOGS = 30
 """How many overwritten or replaced logs of a followed job can still be shown."""
 DELETED_LOGS = 100
 """How many logs that were written and then deleted while a job was followed can still be shown."""
+QUOTED_CODE_LINES = 5000
+"""The most lines that a script which a log quotes is taken to have."""
+RUN_LOGS = 10
+"""How many logs of a workflow's runs are listed from a hidden folder that keeps one for each."""
+FOLDERS_BELOW_RUN = 200
+"""How many folders below a workflow's own are searched for other jobs."""
+EXAMINED_TASKS = 1000
+"""The most failed tasks of one run whose causes are sought, since that means reading their logs."""
+EXAMINED_TASK_JOBS = 50
+"""The most jobs of one run's tasks that are diagnosed from their own folders."""

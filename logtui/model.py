@@ -17,6 +17,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -164,6 +165,14 @@ class Cause:
         return self.confidence is Confidence.LOW and not self.is_unexplained
 
 
+class TaskJob(NamedTuple):
+    """The job as which a scheduler ran one try of a task."""
+
+    id: str
+    path: Path | None = None
+    """That job's folder or log, if it is at hand."""
+
+
 @dataclass(frozen=True, slots=True)
 class Attempt:
     """One try at something that can be retried: the whole job, one of its tasks, or one of its episodes."""
@@ -189,6 +198,8 @@ class Attempt:
     """Why it failed, if that was found."""
     guessed: bool = False
     """Whether it is only a guess that `log` belongs to this attempt."""
+    job: TaskJob | None = None
+    """The scheduler's job that it ran as, if it is a try of a task and the logs say."""
 
 
 @dataclass(frozen=True, slots=True)

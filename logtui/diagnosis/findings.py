@@ -6,6 +6,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
+from logtui.diagnosis.quoted_code import QuotedCode
 from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.text.parsed_line import Level, ParsedLine
 
@@ -112,6 +113,10 @@ class Collector:
     """
 
     def __init__(self) -> None:
+        self.quoted_code = QuotedCode()
+        """The lines of quoted scripts, of which `see` is given none."""
+        self.latest_job_start = 0
+        """In a file that several jobs have appended to, the line at which the latest begins, if the format can tell."""
         self._steps, self._endings, self._errors, self._others = (_BoundedFindings() for _ in range(4))
 
     def see(self, finding: Finding) -> None:

@@ -2,11 +2,41 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import Job
+
+
+class Links(Protocol):
+    """The way to the files and jobs that a job's logs point to, such as those of its tasks."""
+
+    @property
+    def folder(self) -> Path:
+        """Where the job's folder really is, which for an archive is in the temporary folder."""
+        ...
+
+    def file(self, path: Path) -> FoundLog | None:
+        """The file at a path, which becomes one of the job's. If there is none, one that appears later is noticed."""
+        ...
+
+    def job_folder(self, job_id: str) -> Path | None:
+        """The folder of another system's job, if it is at hand."""
+        ...
+
+    def inner_job(self, path: Path) -> "InnerJob | None":
+        """The diagnosis of a folder or a log as a job of its own. Within such a diagnosis, it is always None."""
+        ...
+
+
+class InnerJob(NamedTuple):
+    """A job that ran one of another job's tasks, or that a task ran."""
+
+    job: Job
+    cited_log: ScannedLog | None
+    """The log that holds the line of its cause, if it has a cause."""
 
 
 class DiagnosisInput(NamedTuple):
@@ -27,6 +57,7 @@ class DiagnosisInput(NamedTuple):
     """Logs that were overwritten while they were being followed."""
     cache_for: Callable[[ScannedLog], dict[object, object]]
     """Returns a log's cache: a dictionary that lasts from one diagnosis to the next, and is dropped with the log."""
+    links: Links
 
     def logs(self, *formats: LogFormat) -> list[ScannedLog]:
         """Open the job's files of these formats, and return those that are readable."""

@@ -21,14 +21,14 @@ def prefilter_for(log_format: LogFormat, rules: RuleSet) -> Prefilter:
     patterns = [RulePattern(source) for source in log_format.markers]
     for rule in rules.trouble.rules:
         if rule in rules.user_rules or not (_only_excuses(rule) or _is_covered_by_markers(rule, log_format)):
-            patterns += rule.match
+            patterns += (*rule.match, *rule.quotes_until)
     keywords = (_as_written(keyword) for pattern in patterns for keyword in pattern.keywords)
     return Prefilter(keywords, ignores_case=any(pattern.ignores_case for pattern in patterns))
 
 
 def _only_excuses(rule: Rule) -> bool:
     """Whether a rule matters only for lines that look like trouble, and so are found without it."""
-    return rule.kind is RuleKind.HARMLESS and not rule.means
+    return rule.kind is RuleKind.HARMLESS and not (rule.means or rule.quotes_until)
 
 
 def _is_covered_by_markers(rule: Rule, log_format: LogFormat) -> bool:

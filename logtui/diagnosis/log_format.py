@@ -80,6 +80,8 @@ class LogFormat(ABC):
     """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
     actors_are_subjects = False
     """Whether a line's `actor` is what the line is about, and not the process that wrote it."""
+    lists_tasks = False
+    """Whether it is the log of a run of tasks. If a task of another run wrote it, its own system diagnoses it."""
     paste_splitter: PasteSplitter | None = None
     """How to tell the logs apart, for a format whose logs people paste one after another with no titles."""
     is_shared = False
@@ -128,6 +130,10 @@ class LogFormat(ABC):
     def describe(self, line: str) -> Description:
         """What the form of a line tells of its error. It is asked if no rule knows the line, or only a vague one."""
         return Description()
+
+    def complete_stamp(self, stamp: str, sample: FileSample, modified: float) -> str:
+        """A timestamp from `parse`, with the year if it lacks one. `modified` is when the file was last written."""
+        return stamp
 
     def seconds(self, stamp: str) -> float | None:
         """A timestamp from `parse` or `hidden_stamp` as a number of seconds, or None if it is empty or invalid.

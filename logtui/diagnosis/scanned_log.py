@@ -112,12 +112,16 @@ class ScannedLog:
     def stamp(self, line: int, entry: ParsedLine) -> str:
         """The line's timestamp, from its text, or else an escape sequence in it, or else its prefix. It may be ""."""
         if entry.stamp:
-            return entry.stamp
+            return self.full_stamp(entry.stamp)
         if self._has_escapes and (hidden := self.format.hidden_stamp(self.index.raw_line(line))):
             return hidden
         if self.index.prefix.gives_times and not self.format.has_relative_clock:
             return self.index.prefix.stamp(self.index.raw_line(line))
         return ""
+
+    def full_stamp(self, stamp: str) -> str:
+        """A parsed line's timestamp, with whatever its format leaves out of the date."""
+        return self.format.complete_stamp(stamp, self.file.sample, self.index.reader.modified)
 
     def seconds(self, line: int) -> float | None:
         """The line's time, as `LogFormat.seconds` counts it. None if it has no timestamp."""
@@ -170,6 +174,9 @@ class ScannedLog:
         warnings = self.warnings.mask(number) & known_bits
         harmless = self.harmless.mask(number) & known_bits
         for finding in self._findings(block, skip=known_lines):
+            self._collector_saw_half_line = finding.line == block.last and not block.terminated
+            if self.collector.quoted_code.see(finding.line, finding.entry.message, finding.rule):
+                continue
             bit = 1 << (finding.line - block.first)
             if finding.entry.level is Level.ERROR:
                 errors |= bit
@@ -178,7 +185,6 @@ class ScannedLog:
             if finding.entry.level and finding.kind is RuleKind.HARMLESS:
                 harmless |= bit
             self.collector.see(finding)
-            self._collector_saw_half_line = finding.line == block.last and not block.terminated
         self.errors.put(number, errors)
         self.warnings.put(number, warnings)
         self.harmless.put(number, harmless)

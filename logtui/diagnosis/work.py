@@ -20,10 +20,13 @@ def lines_with_work(log: ScannedLog, first: int, last: int) -> Iterator[tuple[in
     """Each line from `first` to `last`: its number, its parsed form, and whether it shows ordinary work.
 
     Errors, warnings, rulings and the aftermath of a failure do not. Nor do lines that are indented under an error or a
-    warning: they are the rest of its message or stack trace.
+    warning: they are the rest of its message or stack trace. The lines of a quoted script are given as blank.
     """
     trouble_indentation = None
     for line, entry in log.parsed_lines(first, last):
+        if line in log.collector.quoted_code:
+            yield line, ParsedLine(""), False
+            continue
         is_work = False
         if line in log.errors or line in log.warnings:
             depth = indentation(entry.message)

@@ -13,7 +13,10 @@ from logtui.sources.arguments import open_source
 from logtui.sources.file_reader import identity
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.registry import HIDDEN_LOGS, KNOWN_SYSTEMS
+
+_ID_FOLDER_DEPTH = 3
+"""The most levels of folders into which a system splits a job's id."""
 
 
 class JobFinder:
@@ -30,6 +33,7 @@ class JobFinder:
         self.stdin = identity(os.fstat(0)) if STANDARD_INPUT in arguments else None
         """The identity of the file that standard input is. None if standard input is not read."""
         self._sources: list[Source] = []
+        self._root = root
         self._cache = WalkCache()
         for argument in dict.fromkeys(arguments):
             try:
@@ -64,6 +68,16 @@ class JobFinder:
 
     def locations(self) -> Iterator[JobLocation]:
         """The jobs that there are now. Each call searches again, but reads no file that has not changed."""
+        roots = self._roots()
+        return (location._replace(roots=roots) for location in self._search())
+
+    def _roots(self) -> tuple[Path, ...]:
+        """Where a task's job is sought by its id: under the root, and in and around each folder that was given."""
+        usual_roots = [Path(system.default_root) for system in KNOWN_SYSTEMS if system.default_root]
+        around_given = (each for folder in self.folders for each in (folder, *folder.parents[:_ID_FOLDER_DEPTH]))
+        return tuple(dict.fromkeys([*([self._root] if self._root else usual_roots), *around_given]))
+
+    def _search(self) -> Iterator[JobLocation]:
         streams = self.streams
         files = [source.local_path() for source in self._sources if not (source.is_folder or source.is_stream)]
         trees = [source for source in self._sources if source.is_folder]
@@ -83,7 +97,7 @@ class JobFinder:
         """The source that an argument names. It is taken for a job id only if there is no such path."""
         is_path = argument == STANDARD_INPUT or os.path.lexists(argument)
         job_folder = None if is_path else _folder_of_job(argument, root)
-        source = open_source(job_folder or argument)
+        source = open_source(job_folder or argument, HIDDEN_LOGS)
         if not (source.is_folder or source.is_stream or self._cache.files.recognise([source.local_path()])):
             raise LogtuiError(f"{argument}: a binary file, not a log")
         return source
@@ -102,7 +116,7 @@ class JobFinder:
             by_folder[file.path.parent if has_repeated_name else None].append(file)
         for folder_files in by_folder.values():
             jobs = membership.split_into_jobs(folder_files)
-            yield from (membership.locate(job, shared) for job in [*jobs.known, *jobs.plain])
+            yield from (membership.locate_given(job, shared) for job in [*jobs.known, *jobs.plain])
 
 
 def _folder_of_job(job_id: str, given_root: Path | None) -> str | None:

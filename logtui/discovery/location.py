@@ -19,6 +19,8 @@ class JobLocation(NamedTuple):
     """The sources that its files are temporary copies from. Empty for files that are read where they lie."""
     problem: str = ""
     """Why the job cannot be read. Empty if no reason is known."""
+    roots: tuple[Path, ...] = ()
+    """The folders under which the jobs that ran its tasks are sought, besides its own."""
 
     @property
     def key(self) -> Path:
@@ -54,6 +56,26 @@ class JobLocation(NamedTuple):
         """The path of one of the job's files from `shown_path`."""
         root = self._copied_folder
         return _relative(path, root) if root and path.is_relative_to(root) else self.name_of(path)
+
+    def name_of_linked(self, path: Path) -> str:
+        """The name of a file that one of the job's logs points to. Outside the job's folder, it is the whole path."""
+        return self.name_of(path) if path.is_relative_to(self.folder) else str(path)
+
+    def path_of_linked(self, path: Path) -> str:
+        """The path from `shown_path` of a file that one of the job's logs points to, or else its whole path."""
+        return self.path_of(path) if path.is_relative_to(self._copied_folder or self.folder) else str(path)
+
+    @property
+    def all_roots(self) -> tuple[Path, ...]:
+        """Every folder under which the jobs that ran its tasks are sought."""
+        return tuple(dict.fromkeys(filter(None, [*self.roots, self.folder, self._copied_folder])))
+
+    def of_task_job(self, path: Path) -> "JobLocation":
+        """The location of the job that ran one of this job's tasks, given that job's folder or log."""
+        root = self._copied_folder
+        sources = self.sources if root and path.is_relative_to(root) else ()
+        folder, files = (path, None) if path.is_dir() else (path.parent, (path,))
+        return JobLocation(folder, files, self.shared, sources, roots=self.roots)
 
     @property
     def _copied_folder(self) -> Path | None:

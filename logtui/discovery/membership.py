@@ -1,7 +1,7 @@
 """Deciding which files make a job, and which system's job it is, both when finding jobs and when following one."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from logtui import formatting, limits
 from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.single_file_jobs import one_job_per_file
+from logtui.discovery.hidden import hidden_logs_in, job_folder_of, system_that_hides
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, usual_name
 from logtui.discovery.recognition import is_marker_file
-from logtui.sources.listing import FolderListing, list_folder
+from logtui.sources.listing import FolderListing, is_hidden, list_folder
 from logtui.sources.source import Source
 from logtui.systems.base import System
 from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
@@ -44,7 +46,14 @@ class JobContents(NamedTuple):
 
 
 def system_of(files: Collection[FoundLog]) -> System:
-    """The system that ran the job with these files."""
+    """The system that ran the job with these files. Its hidden logs outweigh whatever else lies in the folder."""
+    hiding = {
+        system
+        for file in files
+        if is_hidden(file.name) and (system := system_that_hides(file.path)) and system.owns(file)
+    }
+    if hiding and not any(is_marker_file(file.name) for file in files):
+        return min(hiding, key=KNOWN_SYSTEMS.index)
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, files)):
             return system
@@ -60,6 +69,28 @@ def is_marked_as_job(listing: FolderListing) -> bool:
     names = [*(path.name for path in listing.files), *listing.skipped]
     markers = [name for name in names if is_marker_file(name)]
     return len(markers) == 1
+
+
+def holds_only_tasks(subfolder: Path) -> bool:
+    """Whether a subfolder of a job's folder holds the files of its tasks, which are no jobs of their own."""
+    return any(system.holds_tasks(subfolder) for system in KNOWN_SYSTEMS)
+
+
+def subfolders_with_jobs(listing: FolderListing) -> list[Path]:
+    """The subfolders of a workflow's folder that hold other jobs, going by names alone. The rest are the workflow's."""
+    found: dict[Path, None] = {}
+    queue = deque((folder, folder) for folder in listing.folders[: limits.FOLDERS_BELOW_RUN])
+    for _ in range(limits.FOLDERS_BELOW_RUN):
+        if not queue:
+            break
+        top, folder = queue.popleft()
+        with suppress(OSError):
+            if top not in found and not holds_only_tasks(folder):
+                below = list_folder(folder)
+                if is_marked_as_job(below) or hidden_logs_in(below):
+                    found[top] = None
+                queue.extend((top, subfolder) for subfolder in below.folders[: limits.FOLDERS_BELOW_RUN])
+    return list(found)
 
 
 def files_in(listing: FolderListing, recognise: Recogniser) -> list[FoundLog]:
@@ -104,6 +135,12 @@ def locate(files: Sequence[FoundLog], shared: Sequence[Path], sources: tuple[Sou
     return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), sources)
 
 
+def locate_given(files: Sequence[FoundLog], shared: Sequence[Path]) -> JobLocation:
+    """The location of a job whose files the user named. One from a hidden folder is of the job that holds that folder."""
+    folder = os.path.commonpath([job_folder_of(file.path) for file in files])
+    return locate(files, shared)._replace(folder=Path(folder))
+
+
 def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[FoundLog] = ()) -> JobContents:
     """The files that make the job at a location now. Those that were `deleted` while it was followed still count."""
     if location.files is not None:
@@ -111,7 +148,9 @@ def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[
     else:
         listing = list_folder(location.folder)
         files, notes = _without_repeats(files_in(listing, recognise)), _notes_on(listing)
-        files += files_below(listing, [*files, *deleted], recognise)
+        hidden = hidden_logs_in(listing)
+        # A workflow's log says which of the files below it matter.
+        files += recognise(hidden) if hidden else files_below(listing, [*files, *deleted], recognise)
     names = {file.name for file in files}
     return JobContents([*files, *(file for file in deleted if file.name not in names)], notes)
 
@@ -119,15 +158,20 @@ def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[
 def possible_files(folder: Path) -> list[Path]:
     """Every file that could belong to a job that has this folder to itself, whatever its system."""
     listing = list_folder(folder)
-    return [*listing.files, *_paths_below(listing, max(system.subfolder_depth for system in KNOWN_SYSTEMS))]
+    depth = max(system.subfolder_depth for system in KNOWN_SYSTEMS)
+    return [*listing.files, *hidden_logs_in(listing), *_paths_below(listing, depth)]
 
 
 def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
-    """The files that a system may take: all if it takes whole folders, or else those that no later system owns."""
+    """The files that a system may take: all if it takes whole folders, or else those that no later system owns.
+
+    The other stream of a file that it owns is offered too, whoever wrote to that.
+    """
     if system.owns_folder:
         return list(files)
     rivals = KNOWN_SYSTEMS[KNOWN_SYSTEMS.index(system) + 1 :]
-    return [file for file in files if not any(rival.owns(file) for rival in rivals)]
+    own = {file for streams in one_job_per_file(files) if any(map(system.owns, streams)) for file in streams}
+    return [file for file in files if file in own or not any(rival.owns(file) for rival in rivals)]
 
 
 def _worth_recognising(paths: Iterable[Path]) -> list[Path]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from logtui import limits
 from logtui.diagnosis.found_log import FoundLog
 from logtui.discovery import membership
+from logtui.discovery.hidden import hidden_logs_in
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like
 from logtui.discovery.recognition import RecognitionCache
@@ -16,6 +17,7 @@ from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
 from logtui.sources.listing import FolderListing, list_folder
 from logtui.sources.source import Source
+from logtui.systems.registry import HIDDEN_LOGS
 
 _ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
 _MAX_ANY_TEXT_DEPTH = 2
@@ -41,6 +43,10 @@ class _Scope(NamedTuple):
     sources: tuple[Source, ...]
     """The sources that it is a temporary copy from."""
     depth: int = 0
+
+    def entering(self, shared: Iterable[Path]) -> "_Scope":
+        """The scope inside a folder that holds these shared logs."""
+        return _Scope((*self.shared, *shared), self.sources, self.depth + 1)
 
 
 class TreeWalk:
@@ -122,25 +128,41 @@ class TreeWalk:
             self._job_folders.add(folder)
             self._cache.job_folders.add(folder)
             yield JobLocation(folder, None, scope.shared, scope.sources)
+        elif hidden_logs_in(listing):
+            yield from self._jobs_in_workflow_folder(folder, listing, scope)
         else:
             yield from self._jobs_in_unmarked_folder(folder, listing, scope)
+
+    def _jobs_in_workflow_folder(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
+        """The one job of a folder with a system's hidden logs, and then any that are plainly others' below it."""
+        self._job_folders.add(folder)
+        yield JobLocation(folder, None, scope.shared, scope.sources)
+        if subfolders := membership.subfolders_with_jobs(listing):
+            files = membership.files_in(listing, self._recognise_unclaimed)
+            yield from self._jobs_in_subfolders(folder, subfolders, scope.entering(_shared_logs(files)))
 
     def _jobs_in_unmarked_folder(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
         """The jobs of a folder's own files, then those in its archives, then those in its subfolders."""
         files = membership.files_in(listing, self._recognise_unclaimed)
-        shared_here = [file.path for file in files if file.format.is_shared and not file.is_pasted]
+        shared_here = _shared_logs(files)
         self._plain_logs += [JobLocation(folder, (path,), sources=scope.sources) for path in shared_here]
-        scope = _Scope((*scope.shared, *shared_here), scope.sources, scope.depth + 1)
+        scope = scope.entering(shared_here)
         unshared = [file for file in files if file.path not in scope.shared]
         yield from self._jobs_of_files(folder, listing, unshared, scope)
-        if folder not in self._job_folders:  # an archive beside a job is its checkpoint or its data
+        subfolders = listing.folders
+        if folder in self._job_folders:
+            subfolders = [subfolder for subfolder in subfolders if not membership.holds_only_tasks(subfolder)]
+        else:  # an archive beside a job is its checkpoint or its data
             yield from self._jobs_in_archives(folder, listing, scope)
-        if listing.folders and scope.depth > limits.TREE_DEPTH:
+        yield from self._jobs_in_subfolders(folder, subfolders, scope)
+
+    def _jobs_in_subfolders(self, folder: Path, subfolders: list[Path], scope: _Scope) -> Iterator[JobLocation]:
+        if subfolders and scope.depth > limits.TREE_DEPTH:
             problem = f"Folders over {limits.TREE_DEPTH} deep are not searched; give this one"
             yield JobLocation(folder, (), sources=scope.sources, problem=problem)
             return
         # Links come last, so that a job is found under its real name.
-        for subfolder in sorted(listing.folders, key=Path.is_symlink):
+        for subfolder in sorted(subfolders, key=Path.is_symlink):
             yield from self._jobs_in_folder(subfolder, scope)
 
     def _recognise_unclaimed(self, paths: Iterable[Path]) -> list[FoundLog]:
@@ -170,4 +192,8 @@ class TreeWalk:
                 problem = f"{path.name} is an archive in an archive; unpack the outer one"
                 yield JobLocation(folder, (path,), sources=scope.sources, problem=problem)
             else:
-                yield from self.jobs_in(Archive(path), scope.shared, must_hold_logs=False)
+                yield from self.jobs_in(Archive(path, HIDDEN_LOGS), scope.shared, must_hold_logs=False)
+
+
+def _shared_logs(files: Iterable[FoundLog]) -> list[Path]:
+    return [file.path for file in files if file.format.is_shared and not file.is_pasted]

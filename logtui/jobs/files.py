@@ -1,5 +1,6 @@
 """Keeping track of one job's files as they come, go and change on disk."""
 
+import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -32,7 +33,7 @@ class JobFiles:
 
     def __init__(self, location: JobLocation, rulebook: Rulebook, *, live: bool) -> None:
         self.files: dict[str, FoundLog] = {}
-        """All of the job's files, by name."""
+        """All of the job's files, by name: its own, and then those that are linked."""
         self.logs: dict[str, ScannedLog] = {}
         """The files that have been opened, by name."""
         self.earlier: list[ScannedLog] = []
@@ -43,6 +44,10 @@ class JobFiles:
         self._location = location
         self._rulebook = rulebook
         self._live = live
+        self._linked_paths: dict[Path, None] = {}
+        """The paths that the job's logs point to. There need be no file at one yet."""
+        self._linked_names: set[str] = set()
+        """The names of the `files` that are there only because a log points to them."""
         self._versions: dict[Path, FileVersion] = {}
         """The version of each file when it was last recognised."""
         self._written_since_start: set[Path] = set()
@@ -60,6 +65,25 @@ class JobFiles:
     def has_been_written(self) -> bool:
         """Whether any of the job's own files has been seen to change since they were first listed."""
         return any(file.path in self._written_since_start for file in self.files.values() if not file.format.is_shared)
+
+    @property
+    def own_files(self) -> list[FoundLog]:
+        """The files that make the job, without those that are only linked."""
+        return [file for name, file in self.files.items() if name not in self._linked_names]
+
+    def link(self, path: Path) -> FoundLog | None:
+        """The file at a path that one of the job's logs points to, if there is one. The path is polled from then on."""
+        name = self._location.name_of_linked(path)
+        if name not in self.files and path not in self._linked_paths:
+            self._linked_paths[path] = None
+            self._add_linked(path, [])
+            self._written_since_start.discard(path)  # it is new only to us
+        return self.files.get(name)
+
+    def path_of(self, file: FoundLog) -> str:
+        """A file's path from the one that the user knows the job by."""
+        is_linked = file.path in self._linked_paths
+        return self._location.path_of_linked(file.path) if is_linked else self._location.path_of(file.path)
 
     def refresh(self) -> bool:
         """Check the files on disk again, and say whether anything is different."""
@@ -188,17 +212,30 @@ class JobFiles:
             files = []
             for path in paths:
                 listed_paths.add(path)
-                files += self._files_at(path, known_by_path[path])
+                files += self._files_at(path, self._location.name_of(path), known_by_path[path])
             return files
 
-        files, self._listing_notes = contents_of(self._location, recognise, [log.file for log in self._gone])
-        self.files = {file.name: file for file in files}
+        deleted = [log.file for log in self._gone if log.name not in self._linked_names]
+        files, self._listing_notes = contents_of(self._location, recognise, deleted)
+        self.files, self._linked_names = {file.name: file for file in files}, set()
+        for path in self._linked_paths:
+            if path not in listed_paths:
+                self._add_linked(path, known_by_path[path])
         self.logs = {name: log for name, log in self.logs.items() if name in self.files}
-        for path in self._versions.keys() - listed_paths - {file.path for file in files}:
+        for path in self._versions.keys() - listed_paths - {file.path for file in self.files.values()}:
             del self._versions[path]
             self._written_since_start.discard(path)
 
-    def _files_at(self, path: Path, known: list[FoundLog]) -> list[FoundLog]:
+    def _add_linked(self, path: Path, known: list[FoundLog]) -> None:
+        """Add the file at a linked path to `files`, if it is there or is still open."""
+        name = self._location.name_of_linked(path)
+        if name in self.logs or os.path.isfile(path):
+            for file in self._files_at(path, name, known):
+                if file.name not in self.files:
+                    self.files[file.name] = file
+                    self._linked_names.add(file.name)
+
+    def _files_at(self, path: Path, name: str, known: list[FoundLog]) -> list[FoundLog]:
         """The logs in a file: those that are `known` if it has not changed, or else what it is recognised as now."""
         version = file_version(path)
         if self._versions.get(path) == version or any(log.file.path == path for log in self._gone):
@@ -208,7 +245,6 @@ class JobFiles:
             self._written_since_start.add(path)
         if not known and self._is_renamed(path):
             return []
-        name = self._location.name_of(path)
         files = recognise_file(path, name)
         if not files and name in self.logs:
             return known

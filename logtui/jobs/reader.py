@@ -9,12 +9,13 @@ from types import MappingProxyType
 from typing import Self
 
 from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.inputs import DiagnosisInput, Links
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import system_of
 from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
+from logtui.jobs.links import JobLinks
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
@@ -215,8 +216,8 @@ class JobReader:
         """Have the job's system diagnose what has been read, and make the result `job`."""
         in_use = {log.index for log in self.logs()}
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
-        inputs = self._diagnosis_input()
-        job = system_of(self.job_files.files.values()).diagnose(inputs)
+        inputs = self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
+        job = system_of(self.job_files.own_files).diagnose(inputs)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
         self._diagnosed_logs = {log.name: log for log in reversed(self.logs())}  # the first of a name wins
@@ -224,8 +225,8 @@ class JobReader:
             job = with_stall(job, self.job_files)
         self.job = self._with_file_details(job)
 
-    def _diagnosis_input(self) -> DiagnosisInput:
-        files = [file for file in self.job_files.files.values() if not self._is_open_as_shared(file)]
+    def _diagnosis_input(self, links: Links) -> DiagnosisInput:
+        files = [file for file in self.job_files.own_files if not self._is_open_as_shared(file)]
         # A log of a shared format that is not open as one, such as a pasted log, is read as this job's own copy.
         own_copies = [log for file in files if file.format.is_shared and (log := self._open_and_read(file))]
         return DiagnosisInput(
@@ -235,6 +236,7 @@ class JobReader:
             shared=[*self._shared_in_use.values(), *own_copies],
             earlier=self.job_files.earlier,
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
+            links=links,
         )
 
     def _with_file_details(self, job: Job) -> Job:
@@ -262,7 +264,7 @@ class JobReader:
             if log := self.job_files.logs.get(name):
                 yield self._summary_of(log)
             elif not self._is_open_as_shared(file):
-                yield FileSummary(name, self.location.path_of(file.path), file.format.name, None, file.is_pasted)
+                yield FileSummary(name, self.job_files.path_of(file), file.format.name, None, file.is_pasted)
         related_names = {log_range.log for log_range in job.related}
         for log in self._shared_in_use.values():
             if log.name in related_names or log.file.path.parent == self.location.folder:
@@ -272,7 +274,7 @@ class JobReader:
     def _summary_of(self, log: ScannedLog) -> FileSummary:
         lines = log.last_scanned_line - log.index.first + 1
         file = log.file
-        return FileSummary(log.name, self.location.path_of(file.path), file.format.name, lines, file.is_pasted)
+        return FileSummary(log.name, self.job_files.path_of(file), file.format.name, lines, file.is_pasted)
 
 
 def _count_lines(file: FoundLog) -> int | None:

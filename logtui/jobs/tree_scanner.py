@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.discovery.finder import JobFinder
+from logtui.discovery.hidden import hidden_logs_in
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like
 from logtui.jobs.reader import JobReader
@@ -217,5 +218,6 @@ def _hash_of_file_versions(location: JobLocation) -> int:
     paths = location.files or ()
     if location.files is None:
         with suppress(OSError):
-            paths = tuple(path for path in list_folder(location.folder).files if is_log_like(path.name))
+            listing = list_folder(location.folder)
+            paths = (*(path for path in listing.files if is_log_like(path.name)), *hidden_logs_in(listing))
     return hash(tuple(map(file_version, paths)))

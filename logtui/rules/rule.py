@@ -173,6 +173,8 @@ class Rule:
     """The ids of the rules whose lines follow from its own, if a log has both."""
     means: str = ""
     """For a harmless rule, the id of the cause that its line stands for when it `explains` another."""
+    quotes_until: tuple[RulePattern, ...] = ()
+    """For a harmless rule whose line introduces a quoted script, patterns for the first line after that script."""
     stands_for: Situation | None = None
     """The situation that it puts into words, besides any lines that it matches."""
     retry_helps: bool | None = None

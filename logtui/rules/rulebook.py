@@ -87,7 +87,7 @@ def built_in(system: str) -> list[Rule]:
 
 def find_fault(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
     """Why a rule cannot be used with these formats, or None if it can."""
-    for pattern in (*rule.match, *rule.context, *rule.cleared_by):
+    for pattern in (*rule.match, *rule.context, *rule.cleared_by, *rule.quotes_until):
         if pattern.search(""):
             return f"{pattern.source!r} matches an empty line"
     for sample in rule.sample:

@@ -25,7 +25,7 @@ _EXPLAINED: Schema = {
     "step_was": str,
 }
 _SCHEMAS: dict[RuleKind, Schema] = {
-    RuleKind.HARMLESS: {**_COMMON, "explains": _TEXTS, "means": str},
+    RuleKind.HARMLESS: {**_COMMON, "explains": _TEXTS, "means": str, "quotes_until": _TEXTS},
     RuleKind.CAUSE: _EXPLAINED,
     RuleKind.SYMPTOM: _EXPLAINED,
     RuleKind.CONSEQUENCE: {**_COMMON, **_EFFECT},
@@ -37,7 +37,7 @@ _SCHEMAS: dict[RuleKind, Schema] = {
 _REQUIRED_KEYS = ("id", "match", "sample", "title", "label")
 """The keys that need a value in every kind of rule that may have them."""
 _CHOICE_KEYS: dict[str, type[StrEnum]] = {"owner": Owner, "ends": Scope, "stands_for": Situation}
-_PATTERN_KEYS = {"match", "context", "cleared_by", "ends_job_if"}
+_PATTERN_KEYS = {"match", "context", "cleared_by", "ends_job_if", "quotes_until"}
 _LIST_KEYS = {*_PATTERN_KEYS, "sample", "detail", "explains"}
 """The keys whose value is a list of texts, or one text that stands for a list of one."""
 

@@ -1,6 +1,8 @@
 """Zip and tar files, unpacked into the private temporary folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 
 from logtui import limits
@@ -9,7 +11,7 @@ from logtui.formatting import count, size
 from logtui.sources import temp_folder
 from logtui.sources.archive_members import ZIP_HEADER, tar_members, zip_members
 from logtui.sources.file_reader import open_regular, write_all
-from logtui.sources.listing import is_junk
+from logtui.sources.listing import is_hidden, is_junk
 from logtui.sources.source import Source
 
 _MAX_NOTES = 10
@@ -23,16 +25,19 @@ class Archive(Source):
 
     is_folder = True
 
-    def __init__(self, path: Path, shown_path: Path | None = None) -> None:
+    def __init__(self, path: Path, hidden_logs: Sequence[str], shown_path: Path | None = None) -> None:
+        """`hidden_logs` are the shell patterns for the only hidden files that are to be unpacked."""
         self.shown_path = shown_path or path
         self._path = path
+        self._hidden_logs = hidden_logs
         self._folder: Path | None = None
         self._notes: tuple[str, ...] = ()
 
     def local_path(self) -> Path:
         if self._folder is None:
             folder = temp_folder.new_folder()
-            self._notes = tuple(f"{self._path.name}: {note}" for note in _unpack(self._path, folder))
+            notes = _unpack(self._path, folder, self._hidden_logs)
+            self._notes = tuple(f"{self._path.name}: {note}" for note in notes)
             self._folder = folder
         return self._folder
 
@@ -45,7 +50,7 @@ def is_archive(head: bytes) -> bool:
     return head.startswith((ZIP_HEADER, _EMPTY_ZIP_HEADER)) or head[_TAR_MAGIC_FIELD] in _TAR_MAGICS
 
 
-def _unpack(path: Path, folder: Path) -> list[str]:
+def _unpack(path: Path, folder: Path, hidden_logs: Sequence[str]) -> list[str]:
     """Unpack the regular files, and return notes on what was left out. Links are never made, so none leads outside."""
     notes: list[str] = []
     bytes_left = limits.UNPACKED_BYTES
@@ -56,7 +61,8 @@ def _unpack(path: Path, folder: Path) -> list[str]:
             for number, (name, content) in enumerate(read_members(file, notes), 1):
                 if number > limits.ARCHIVE_MEMBERS:
                     raise LogtuiError(f"it has over {count(limits.ARCHIVE_MEMBERS, 'member')}")
-                bytes_left -= _extract(name, content, folder, bytes_left, notes)
+                if _is_wanted(name, hidden_logs):
+                    bytes_left -= _extract(name, content, folder, bytes_left, notes)
         except LogtuiError as error:
             notes.append(f"unpacked only in part: {error}")
         except Exception as error:  # tarfile, zipfile and each decompressor raise their own exceptions
@@ -65,17 +71,27 @@ def _unpack(path: Path, folder: Path) -> list[str]:
     return notes if len(notes) <= _MAX_NOTES else [*notes[:_MAX_NOTES], notes[-1]]
 
 
+def _components(name: str) -> list[str]:
+    """The parts of a member's path, without any root."""
+    return [component for component in PurePosixPath(name.replace("\\", "/")).parts if component.strip("/")]
+
+
+def _is_wanted(name: str, hidden_logs: Sequence[str]) -> bool:
+    """Whether a member is neither junk nor hidden, or is hidden and matches one of the patterns."""
+    components = [component for component in _components(name) if component != ".."]
+    hidden_part = "/".join(dropwhile(lambda component: not is_hidden(component), components))
+    is_log = not hidden_part or any(fnmatchcase(hidden_part, pattern) for pattern in hidden_logs)
+    return is_log and not any(map(is_junk, components))
+
+
 def _extract(name: str, content: Iterator[bytes], folder: Path, bytes_left: int, notes: list[str]) -> int:
     """Write one member into the folder and return its size, or 0 if it is left out.
 
     Raises `LogtuiError` if it is larger than `bytes_left` or the disk is full.
     """
-    path = PurePosixPath(name.replace("\\", "/"))
-    components = [component for component in path.parts if component.strip("/")]  # without any root
+    components = _components(name)
     if not components or ".." in components or len(components) > limits.TREE_DEPTH:
         notes.append(f"{name} was left out: its path leads outside the archive or is too deep")
-        return 0
-    if any(map(is_junk, components)):
         return 0
     target = folder.joinpath(*components)
     try:

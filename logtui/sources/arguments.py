@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 
 from logtui.errors import LogtuiError
@@ -12,12 +13,15 @@ from logtui.sources.pipe import STANDARD_INPUT, Pipe
 from logtui.sources.source import Source
 
 
-def open_source(argument: str) -> Source:
-    """The source at a path, or standard input for `-`. Raises `OSError` or `LogtuiError` if there is none."""
+def open_source(argument: str, hidden_logs: Sequence[str]) -> Source:
+    """The source at a path, or standard input for `-`. Raises `OSError` or `LogtuiError` if there is none.
+
+    `hidden_logs` are the shell patterns for the hidden files that a source which makes copies must not leave out.
+    """
     if argument == STANDARD_INPUT:
         if os.isatty(0):
             raise LogtuiError("-: standard input is a terminal; pipe a log into it")
-        return Pipe(os.dup(0), "stdin")
+        return Pipe(os.dup(0), "stdin", hidden_logs)
     if not argument:
         raise LogtuiError("an empty path was given")
     path = Path(os.path.abspath(argument))
@@ -28,8 +32,8 @@ def open_source(argument: str) -> Source:
         return LocalFolder(path)
     if stat.S_ISFIFO(mode):
         # The shell passes `<(command)` as a path such as /dev/fd/63.
-        return Pipe(path, f"pipe-{path.name}" if path.name.isdecimal() else path.name)
+        return Pipe(path, f"pipe-{path.name}" if path.name.isdecimal() else path.name, hidden_logs)
     if not stat.S_ISREG(mode):
         raise LogtuiError(f"{argument}: a device or socket, not a log")
     head, _ = file_reader.sample(path)
-    return Archive(path) if is_archive(head) else LocalFile(path)
+    return Archive(path, hidden_logs) if is_archive(head) else LocalFile(path)

@@ -18,17 +18,21 @@ class FolderListing(NamedTuple):
     folders: list[Path]
     skipped: dict[str, str]
     """The names of entries that are neither a file nor a folder, or cannot be examined, each with the reason."""
+    hidden: list[Path]
+    """The hidden files and folders, which are not examined, and are not among `files` and `folders`."""
 
 
 def list_folder(folder: Path) -> FolderListing:
     """List a folder, following links and leaving out junk. Raises `OSError` if it cannot be listed."""
-    listing = FolderListing([], [], {})
+    listing = FolderListing([], [], {}, [])
     with os.scandir(folder) as scan:
         entries = [entry for entry in scan if not is_junk(entry.name)]
     entries.sort(key=lambda entry: natural_order(entry.name))
     for entry in entries:
         try:
-            if entry.is_file():
+            if is_hidden(entry.name):
+                listing.hidden.append(folder / entry.name)
+            elif entry.is_file():
                 listing.files.append(folder / entry.name)
             elif entry.is_dir():
                 listing.folders.append(folder / entry.name)
@@ -52,9 +56,13 @@ def file_version(path: Path) -> FileVersion:
     return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith(".")
+
+
 def is_junk(name: str) -> bool:
-    """Whether a name is that of a hidden file, an editor's backup, or metadata that macOS or Windows left."""
-    return name.startswith(".") or name == "__MACOSX" or name.endswith(("~", ":Zone.Identifier"))
+    """Whether a name is that of an editor's backup, or of metadata that macOS or Windows left."""
+    return name.startswith("._") or name == "__MACOSX" or name.endswith(("~", ":Zone.Identifier"))
 
 
 def natural_order(name: str) -> tuple[str | int, ...]:

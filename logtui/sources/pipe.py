@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from logtui.errors import reason
@@ -25,7 +26,9 @@ class Pipe(Source):
     is_stream = True
     shown_path = Path(STANDARD_INPUT)
 
-    def __init__(self, source: int | Path, name: str) -> None:
+    def __init__(self, source: int | Path, name: str, hidden_logs: Sequence[str]) -> None:
+        """`hidden_logs` is passed on to the `Archive` that the pipe may turn out to hold."""
+        self._hidden_logs = hidden_logs
         self._path = temp_folder.new_folder() / name
         self._path.touch()
         self._problem = ""
@@ -56,7 +59,7 @@ class Pipe(Source):
     def wait_for_end(self) -> Source:
         self._ended.wait()
         head, _ = file_reader.sample(self._path)
-        return Archive(self._path, shown_path=self.shown_path) if is_archive(head) else self
+        return Archive(self._path, self._hidden_logs, shown_path=self.shown_path) if is_archive(head) else self
 
     def _copy(self, source: int | Path) -> None:
         """Append all that comes through the pipe to the temporary file. This runs in its own thread."""

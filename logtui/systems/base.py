@@ -51,6 +51,13 @@ class System(ABC):
     """
     marker_file: str | None = None
     """The one of `file_names` whose presence makes its folder, and all below it, one job."""
+    hidden_logs: tuple[str, ...] = ()
+    """Shell patterns for the hidden files that the system writes into a job's folder, such as `.tool/log/*.log`.
+
+    A folder that has one is one job of this system's. Of many files that match a pattern, the last by name are listed.
+    """
+    hidden_task_logs: tuple[str, ...] = ()
+    """Shell patterns for further hidden files, which are read only when a log names them. Archives keep them."""
     owns_folder = False
     """Whether a job that is alone in its folder takes all of it, with whatever appears there later.
 
@@ -76,9 +83,14 @@ class System(ABC):
     def job_folders(self, root: Path, job_id: str) -> list[Path]:
         """The folders under a root where the job with this id may be. The first that exists is read.
 
-        It is asked about each argument that is not an existing path. Empty if the id is not one of this system's.
+        It is asked about each argument that is not an existing path, and about the job id of each task that failed.
+        Empty if the id is not one of this system's.
         """
         return []
+
+    def holds_tasks(self, subfolder: Path) -> bool:
+        """Whether a subfolder of a job's folder holds only the files of its tasks, and is not to be searched for jobs."""
+        return False
 
     def owns(self, file: FoundLog) -> bool:
         """Whether the file shows that this system ran a job.

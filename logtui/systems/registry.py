@@ -26,6 +26,8 @@ FALLBACK = Plain()
 """The system for the files that no known system claims."""
 FORMATS = tuple(format for system in (*KNOWN_SYSTEMS, FALLBACK) for format in system.formats)
 """All formats, in the order in which they are asked to recognise a file. The last takes whatever is left."""
+HIDDEN_LOGS = tuple(pattern for system in KNOWN_SYSTEMS for pattern in (*system.hidden_logs, *system.hidden_task_logs))
+"""Shell patterns for all the hidden files that any system reads."""
 
 
 def start_demo(*, in_real_time: bool) -> tuple[Path, threading.Thread]:

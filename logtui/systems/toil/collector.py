@@ -80,7 +80,7 @@ class TryKey(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class TaskTry:
+class LeaderTry:
     """One try of one task, as far as one log shows it."""
 
     task: str
@@ -119,7 +119,7 @@ class TaskCollector(Collector):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tries: list[TaskTry] = []
+        self.tries: list[LeaderTry] = []
         self.ending: Finding | None = None
         """The line that says how the workflow ended. None if it has not ended since it was last started."""
         self.has_stopped_short = False
@@ -128,11 +128,11 @@ class TaskCollector(Collector):
         self.toil_version: str | None = None
         self.has_start = False
         """Whether the log begins at the start of a run of the workflow, and not in the middle of one."""
-        self._latest_by_task: dict[str, TaskTry] = {}
-        self._last_failed: TaskTry | None = None
-        self._awaiting_log: TaskTry | None = None
+        self._latest_by_task: dict[str, LeaderTry] = {}
+        self._last_failed: LeaderTry | None = None
+        self._awaiting_log: LeaderTry | None = None
         """The try that the next quoted log belongs to."""
-        self._being_quoted: TaskTry | None = None
+        self._being_quoted: LeaderTry | None = None
         """The try whose quoted log has started and not yet ended."""
         self._next_log_is_routine = False
         """Whether the next quoted log is that of a task that went well, as at debug level."""
@@ -258,9 +258,9 @@ class TaskCollector(Collector):
             task_try.quoted_logs = (*earlier, QuotedLog(current.first, max(current.first, last)))
             self._being_quoted = None
 
-    def _new_try(self, mention: re.Match[str], finding: Finding) -> TaskTry:
+    def _new_try(self, mention: re.Match[str], finding: Finding) -> LeaderTry:
         # Names and timestamps are interned, since a great many tries share each.
-        return TaskTry(
+        return LeaderTry(
             mention["id"],
             sys.intern(mention["name"] or ""),
             _version_in(mention),
@@ -268,7 +268,7 @@ class TaskCollector(Collector):
             restarts=self.restarts,
         )
 
-    def _add(self, task_try: TaskTry) -> TaskTry:
+    def _add(self, task_try: LeaderTry) -> LeaderTry:
         self.tries.append(task_try)
         self._latest_by_task[task_try.task] = task_try
         return task_try

@@ -7,7 +7,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.stack_traces import TRACEBACK_HEADER
 from logtui.model import Outcome
-from logtui.systems.toil.collector import TASKS_FAILED, TaskCollector, TaskTry
+from logtui.systems.toil.collector import TASKS_FAILED, TaskCollector, LeaderTry
 
 _LEAD_UP_LINES = 60
 """How far above the leader's exception a better cause is sought."""
@@ -38,7 +38,7 @@ def _repeats_failed_tasks(finding: Finding) -> bool:
     return TASKS_FAILED in finding.entry.message
 
 
-def _last_line(task_try: TaskTry) -> int:
+def _last_line(task_try: LeaderTry) -> int:
     """The last line of the leader log that is known to be about the try."""
     quoted_ends = [quoted.last or quoted.first for quoted in task_try.quoted_logs]
     return max(task_try.issue_line or 0, task_try.failure_line or 0, *quoted_ends)

@@ -35,7 +35,7 @@ _WORKER_SIGNATURE = lazy(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker
 _WORKFLOW_START = lazy(r"(?m)^(?!\s).{0,200}?Running Toil version")
 _RANDOM_NAMES = lazy(r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d")
 """The random characters in the id of a task or a workflow, in whichever one of the groups matches."""
-SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(?P<batch_id>\d+)\.\w+\.(?:out|err)\.log")
+SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(?P<batch_id>\d+)\.(?P<job_id>\w+)\.(?:out|err)\.log")
 """The name of the file into which Toil has the scheduler write a try's output."""
 ROTATION_CLUE = "rotated "
 """The prefix of the clue that ties a rotated log to its backup, in the same folder only."""
@@ -83,6 +83,7 @@ class LeaderFormat(ToilFormat):
     """The log of the leader, the process that runs a workflow: its standard error, or its --logFile."""
 
     name = "toil-leader"
+    lists_tasks = True
 
     def recognises(self, sample: FileSample) -> bool:
         # "Toil" and "job ", with or without a capital, are quicker to find than the pattern.

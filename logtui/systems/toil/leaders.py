@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange
-from logtui.systems.toil.collector import TaskCollector, TaskTry, TryKey
+from logtui.systems.toil.collector import TaskCollector, LeaderTry, TryKey
 
 
 @dataclass(slots=True, eq=False)
 class TryWithLogs:
     """One try of a task, with all the logs that record it."""
 
-    task_try: TaskTry
+    task_try: LeaderTry
     leader: ScannedLog | None
     """The log that the line numbers in `task_try` refer to. None if only a worker's file records the try."""
     files: tuple[FoundLog, ...] = ()
@@ -77,7 +77,7 @@ def merge_tries(leaders: Sequence[ScannedLog]) -> list[TryWithLogs]:
         leader = leaders[0]
         return [TryWithLogs(task_try, leader, restarts=task_try.restarts) for task_try in _tries_in(leader)]
     seen: set[TryKey] = set()
-    new_tries: dict[ScannedLog, list[TaskTry]] = {}
+    new_tries: dict[ScannedLog, list[LeaderTry]] = {}
     for leader in leaders:
         new_tries[leader] = [task_try for task_try in _tries_in(leader) if task_try.key not in seen]
         seen.update(task_try.key for task_try in new_tries[leader])
@@ -88,7 +88,7 @@ def merge_tries(leaders: Sequence[ScannedLog]) -> list[TryWithLogs]:
     return records
 
 
-def _append_tries(records: list[TryWithLogs], leader: ScannedLog, tries: Sequence[TaskTry]) -> None:
+def _append_tries(records: list[TryWithLogs], leader: ScannedLog, tries: Sequence[LeaderTry]) -> None:
     """Add the tries of the next leader log. One that was issued in the log before continues its record there."""
     has_start = leader.collector_as(TaskCollector).has_start
     earlier_restarts = records[-1].restarts if records else 0
@@ -104,7 +104,7 @@ def _append_tries(records: list[TryWithLogs], leader: ScannedLog, tries: Sequenc
             records.append(record)
 
 
-def _tries_in(leader: ScannedLog) -> list[TaskTry]:
+def _tries_in(leader: ScannedLog) -> list[LeaderTry]:
     return leader.collector_as(TaskCollector).tries
 
 

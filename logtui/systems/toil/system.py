@@ -1,18 +1,19 @@
 """The diagnosis of a Toil or Cactus workflow, from its leader logs and its workers' logs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from logtui import formatting
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Job, LogRange, Outcome, Phase
+from logtui.model import Job, Outcome, Phase
 from logtui.systems.base import System, TraceRule
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.file_grouping import split_workflow_runs
 from logtui.systems.toil.format import LEADER, SCHEDULER_FILE, WORKER
-from logtui.systems.toil.workflow import WorkflowRun, end_time
+from logtui.systems.toil.workflow import WorkflowRun
 
 _GENERIC_LOG_NAMES = ("toil.log", "stderr.txt", "cactus.log")
 
@@ -37,27 +38,19 @@ class Toil(System):
         leaders = sorted(inputs.logs(LEADER), key=_completeness, reverse=True)
         main = leaders[0] if leaders else None
         run = WorkflowRun(inputs, leaders)
-        (cause, suspects, _), other_causes = run.causes()
-        toil_version = main.collector_as(TaskCollector).toil_version if main else None
-        phase = Phase(f"{formatting.count(run.task_count, 'task')} issued", since=None)
-        return Job(
+        collector = main.collector_as(TaskCollector) if main else None
+        job = Job(
             id=_job_id(inputs, main),
             path=str(inputs.path),
             system=self.name,
-            outcome=run.outcome,
-            cause=cause,
-            other_causes=other_causes,
-            suspects=suspects,
-            trouble_seen="" if cause else run.trouble_seen(),
-            attempts=tuple(run.attempts),
-            episodes=tuple(run.episodes()),
-            main=LogRange(main.name) if main else None,
-            notes=tuple(run.notes(cause)),
-            timeline=tuple(run.timeline(main)) if main else (),
-            phase=phase if run.outcome is Outcome.RUNNING else None,
-            time=end_time(main) if main else None,
-            facts={"Toil": toil_version} if toil_version else {},
+            outcome=Outcome.UNKNOWN,
+            phase=Phase(f"{formatting.count(run.tasks.task_count, 'task')} issued", since=None),
+            facts={"Toil": collector.toil_version} if collector and collector.toil_version else {},
         )
+        # After its ending the leader repeats workers' logs, with their earlier times.
+        end_line = collector.ending.line if collector and collector.ending else None
+        job = run.tasks.complete(job, run.verdict(), main, end_line)
+        return replace(job, notes=(*run.notes(job), *job.notes))
 
 
 def _completeness(leader: ScannedLog) -> tuple[int, int]:

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.diagnosis.ranking import Ranking, rank
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
-from logtui.model import Quote
+from logtui.diagnosis.task_evidence import managers_account, reported_at
+from logtui.model import TaskJob
 from logtui.patterns import lazy
-from logtui.rules.rule import RuleKind, Situation
-from logtui.systems.toil.collector import TaskTry, TaskVersion, task_worked_on
+from logtui.systems.toil.collector import LeaderTry, TaskVersion, task_worked_on
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
 from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries
 
@@ -44,6 +43,14 @@ def why_failed(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
     if not isinstance(ranking, Ranking):
         ranking = cache[key] = _rank_causes(inputs, record)
     return ranking
+
+
+def scheduler_job(record: TryWithLogs) -> TaskJob | None:
+    """The scheduler's job that a try ran as, if that job's output is among the try's files. Standard error is chosen."""
+    for file in sorted(record.files, key=lambda file: ".err." not in file.name):
+        if name := SCHEDULER_FILE.search(file.name):
+            return TaskJob(name["job_id"], file.path)
+    return None
 
 
 def _attach_files(files: Sequence[FoundLog], records: Sequence[TryWithLogs]) -> Iterator[TryWithLogs]:
@@ -91,7 +98,7 @@ def _record_from_file(file: FoundLog, worked_on: TaskVersion) -> TryWithLogs:
     """The record of a try that only a worker's file shows."""
     failed = "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text
     name = re.search(r"Working on job '([^']+)'", file.sample.text)
-    task_try = TaskTry(worked_on.task, name[1] if name else "", worked_on.version, failure_line=0 if failed else None)
+    task_try = LeaderTry(worked_on.task, name[1] if name else "", worked_on.version, failure_line=0 if failed else None)
     return TryWithLogs(task_try, leader=None, files=(file,))
 
 
@@ -104,9 +111,7 @@ def _rank_causes(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
     if leader is None or task_try.failure_line is None:
         return rank(own)
     line = task_try.exit_line or task_try.failure_line
-    report = leader.quote(line)
-    chained = (replace(candidate, chain=partial(_chain_with, candidate, report)) for candidate in own)
-    return rank([*chained, _leaders_account(leader, line, task_try.reason_line)])
+    return rank([*reported_at(own, leader, line), managers_account(leader, line, task_try.reason_line)])
 
 
 def _own_output(inputs: DiagnosisInput, record: TryWithLogs) -> list[Segment]:
@@ -117,18 +122,3 @@ def _own_output(inputs: DiagnosisInput, record: TryWithLogs) -> list[Segment]:
     is_enough = any(any(segment.errors_upwards()) for segment in quoted)
     files = [file for file in record.files if not is_enough or SCHEDULER_FILE.search(file.name)]
     return [*quoted, *(Segment.of(log) for file in files if (log := inputs.open(file)))]
-
-
-def _chain_with(candidate: Candidate, report: Quote) -> list[Quote]:
-    return [*candidate.chain(), report]
-
-
-def _leaders_account(leader: ScannedLog, line: int, reason_line: int | None) -> Candidate:
-    """What the leader says of a try that it reports as failed at this line: its reason, or else just that."""
-    finding = leader.finding(reason_line or line)
-    chain = [leader.quote(line)] if finding.line != line else []
-    if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
-        finding = finding.with_rule(leader.rules.standing_for(Situation.UNEXPLAINED))
-    is_kill = finding.rule is not None and finding.rule.outside
-    signs = {**rule_signs(finding), "killed_from_outside": is_kill, "reports_the_failure": not is_kill}
-    return Candidate(leader, finding, signs, chain=chain.copy)

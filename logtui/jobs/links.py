@@ -1,0 +1,64 @@
+"""Following a job's logs to the files and the other jobs that they point to."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput, InnerJob, Links
+from logtui.discovery.location import JobLocation
+from logtui.discovery.membership import contents_of, system_of
+from logtui.jobs.files import JobFiles
+from logtui.systems.registry import KNOWN_SYSTEMS
+
+
+class JobLinks:
+    """The `Links` of one job. What they lead to is added to that job's files, and is followed with them."""
+
+    def __init__(self, location: JobLocation, files: JobFiles, make_input: Callable[[Links], DiagnosisInput]) -> None:
+        """`make_input` gives the input for the job's own diagnosis, on which an inner job's is modelled."""
+        self.folder = location.folder
+        self._roots = location.all_roots
+        self._files = files
+        self._make_input = make_input
+
+    def file(self, path: Path) -> FoundLog | None:
+        return self._files.link(path)
+
+    def job_folder(self, job_id: str) -> Path | None:
+        places = (each for system in KNOWN_SYSTEMS for root in self._roots for each in system.job_folders(root, job_id))
+        return next((Path(os.path.abspath(place)) for place in places if os.path.isdir(place)), None)
+
+    def inner_job(self, path: Path) -> InnerJob | None:
+        files = self._files_of_job_at(path)
+        if not files:
+            return None
+        inputs = self._make_input(_NoLinks(path))._replace(path=path, files=files, earlier=())
+        job = system_of(files).diagnose(inputs)
+        logs = [*inputs.shared, *self._files.logs.values()]
+        return InnerJob(job, next((log for log in logs if job.cause and log.name == job.cause.place.log), None))
+
+    def _files_of_job_at(self, path: Path) -> list[FoundLog]:
+        with suppress(OSError):
+            return contents_of(JobLocation(path), self._link).files if path.is_dir() else self._link([path])
+        return []
+
+    def _link(self, paths: Iterable[Path]) -> list[FoundLog]:
+        return [file for path in paths if (file := self.file(path))]
+
+
+class _NoLinks:
+    """The `Links` of an inner job, which lead nowhere: the outer job decides which files belong to which try."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def file(self, path: Path) -> None:
+        return None
+
+    def job_folder(self, job_id: str) -> None:
+        return None
+
+    def inner_job(self, path: Path) -> None:
+        return None
