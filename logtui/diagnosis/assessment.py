@@ -45,7 +45,7 @@ class Assessment:
     def outcome(self) -> Outcome:
         if self._has_succeeded:
             return Outcome.SUCCEEDED
-        crashes = (trouble for trouble in self._troubles if trouble.finding.is_fatal or trouble.finding.ends)
+        crashes = (trouble for trouble in self._troubles if trouble.is_crash)
         if self._has_failed or any(crash.margin >= _FAILED_FROM_MARGIN for crash in crashes):
             return Outcome.FAILED
         return Outcome.UNKNOWN

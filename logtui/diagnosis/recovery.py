@@ -28,6 +28,12 @@ class Trouble(NamedTuple):
         """The logarithm of the odds that the program did not get past it."""
         return weigh(self.signs)
 
+    @property
+    def is_crash(self) -> bool:
+        """Whether it is the sort of line that ends a program: its rule says so, or it is last and calls itself fatal."""
+        is_last_word = self.signs.get("calls_itself_fatal") and not self.signs["went_on"]
+        return bool(self.finding.is_fatal or self.finding.ends or is_last_word)
+
 
 @dataclass
 class _Sequel:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from logtui.diagnosis.found_log import FoundLog
@@ -11,9 +11,9 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause
 from logtui.patterns import lazy
 
-_STREAM_SUFFIX = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\d+$)")
-"""The text in a file's name that says which stream it holds: `.out`, `_stderr.log`, or the `.e` of `job.e123`."""
-_STANDARD_ERROR_NAME = lazy(r"err\b|\.e\d+$")
+_STREAM_SUFFIX = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\d+(?:[.-]\d+)?$|$)")
+"""The text in a file's name that says which stream it holds: `.out`, `_stderr.log`, or the `.e` of `job.e123.4`."""
+_STANDARD_ERROR_NAME = lazy(r"err\b|\.e(?:\d+(?:[.-]\d+)?)?$")
 
 
 def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
@@ -26,10 +26,26 @@ def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
     return list(jobs.values())
 
 
+def one_job_per_log(files: Sequence[FoundLog], owns: Callable[[FoundLog], bool]) -> list[list[FoundLog]]:
+    """Sort a system's files, their other streams and all other logs beside them into jobs of one file or pair each.
+
+    The other logs are taken too, since a job that went well may have no line that shows its system.
+    """
+    return [job for job in one_job_per_file(files) if any(owns(file) or file.is_log_like for file in job)]
+
+
 def open_stderr_first(inputs: DiagnosisInput) -> list[ScannedLog]:
     """Open all of the job's logs, and return them with standard error first."""
     logs = inputs.logs(*{file.format for file in inputs.files})
     return sorted(logs, key=lambda log: not _STANDARD_ERROR_NAME.search(log.file.usual_name))
+
+
+def other_streams(inputs: DiagnosisInput, stream: FoundLog) -> list[ScannedLog]:
+    """Open the other half of a pair such as `x.out` and `x.err`, if the job has it."""
+    pair = next(
+        (files for files in one_job_per_file(inputs.files) if any(each.path == stream.path for each in files)), []
+    )
+    return [log for file in pair if file.path != stream.path and (log := inputs.open(file))]
 
 
 def log_to_show(logs: Sequence[ScannedLog], causes: Iterable[Cause | None]) -> ScannedLog:

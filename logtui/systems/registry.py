@@ -6,7 +6,10 @@ from pathlib import Path
 from logtui.systems.base import System
 from logtui.systems.buildkite.system import Buildkite
 from logtui.systems.criu.system import Criu
+from logtui.systems.lsf.system import Lsf
 from logtui.systems.mmcloud.system import MMCloud
+from logtui.systems.nextflow.system import Nextflow
+from logtui.systems.pbs.system import Pbs
 from logtui.systems.plain.system import Plain
 from logtui.systems.slurm.system import Slurm
 from logtui.systems.toil.system import Toil
@@ -15,7 +18,10 @@ KNOWN_SYSTEMS: tuple[System, ...] = (
     MMCloud(),
     Criu(),
     Buildkite(),
+    Nextflow(),
     Toil(),
+    Lsf(),
+    Pbs(),
     Slurm(),
 )
 """The systems, in the order in which they are asked to claim files.

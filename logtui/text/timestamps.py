@@ -1,9 +1,18 @@
-"""ISO 8601 timestamps, as most logs write them."""
+"""ISO 8601 timestamps, as most logs write them, and the C library's, which some do."""
 
 from datetime import UTC, datetime
 
 ISO_STAMP = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| ?UTC| ?[+-]\d\d:?\d\d)?"
 """The source of a regular expression for one timestamp, to build into larger ones."""
+CTIME_STAMP = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d \d{4}"
+"""The same for a timestamp such as `Mon Jun  3 10:04:12 2024`."""
+MONTHS = {
+    name: number
+    for number, name in enumerate(
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"], 1
+    )
+}
+"""The number of each month, by its short English name. The `calendar` module's names follow the user's locale."""
 
 
 def epoch_seconds(stamp: str) -> float | None:
@@ -14,3 +23,9 @@ def epoch_seconds(stamp: str) -> float | None:
     except ValueError:
         return None
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def ctime_as_iso(stamp: str) -> str:
+    """A timestamp that matches `CTIME_STAMP`, in ISO 8601 form. Empty if it names no month."""
+    _, month, day, time, year = stamp.split()
+    return f"{year}-{MONTHS[month]:02}-{int(day):02}T{time}" if month in MONTHS else ""

@@ -8,7 +8,7 @@ from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_file
+from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_log
 from logtui.model import Cause, Job, LogRange, Outcome, Section
 from logtui.systems.base import System
 from logtui.systems.buildkite.format import BUILD, BuildCollector, facts_in
@@ -22,7 +22,7 @@ class Buildkite(System):
     formats = (BUILD,)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
-        return one_job_per_file([file for file in files if self.owns(file) or file.is_log_like])
+        return one_job_per_log(files, self.owns)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
         job = Job(job_id_from_file(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one_job_per_file, open_stderr_first
 from logtui.model import Job, LogRange
@@ -16,7 +17,7 @@ class Plain(System):
     """The fallback system, which takes any log: a program's own output, or that of a CI job."""
 
     name = "plain"
-    formats = (JsonFormat(), LogfmtFormat(), TextFormat())
+    formats: tuple[LogFormat, ...] = (JsonFormat(), LogfmtFormat(), TextFormat())
 
     def owns(self, file: FoundLog) -> bool:
         return True

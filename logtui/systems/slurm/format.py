@@ -39,6 +39,12 @@ def nodes_in(text: str) -> set[str]:
     return dead_nodes or {node for groups in matches for node in groups if node}
 
 
+def job_id_in_name(usual_name: str) -> str:
+    """The job's id in the name that Slurm gives an output file by default. Empty for any other name."""
+    found = re.match(r"slurm-(\d[\d_]*)\.", usual_name)
+    return found[1] if found else ""
+
+
 class SlurmFormat(TextFormat):
     """A Slurm job's output: the program's own lines, with Slurm's among them under old and new prefixes."""
 

@@ -10,10 +10,10 @@ from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one_job_per_file, open_stderr_first
+from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one_job_per_log, open_stderr_first
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.systems.base import System, TraceRule
-from logtui.systems.slurm.format import OUTPUT, nodes_in
+from logtui.systems.slurm.format import OUTPUT, job_id_in_name, nodes_in
 from logtui.systems.slurm.requeues import attempt_starts
 
 
@@ -25,8 +25,7 @@ class Slurm(System):
     trace_rules = (TraceRule(80, "node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)"),)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
-        # The other logs are taken too, since a job that went well has no line of Slurm's in it.
-        return one_job_per_file([file for file in files if self.owns(file) or file.is_log_like])
+        return one_job_per_log(files, self.owns)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
         logs = open_stderr_first(inputs)
@@ -96,6 +95,5 @@ def _notes(last_attempt: Assessment) -> Iterator[str]:
 
 def _job_id(inputs: DiagnosisInput, messages: str) -> str:
     """Slurm's number for the job, from its file's name or else from its messages. Failing both, the file's name."""
-    in_name = re.match(r"slurm-(\d[\d_]*)\.", inputs.files[0].usual_name)
-    found = in_name or re.search(r"(?:\*\*\* JOB |\*\*\* STEP |StepId=)(\d+)", messages)
-    return found[1] if found else job_id_from_file(inputs)
+    found = re.search(r"(?:\*\*\* JOB |\*\*\* STEP |StepId=)(\d+)", messages)
+    return job_id_in_name(inputs.files[0].usual_name) or (found[1] if found else job_id_from_file(inputs))

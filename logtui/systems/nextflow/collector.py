@@ -1,0 +1,231 @@
+"""The collector that gathers what Nextflow's log or console output says of each try of each task, and of the run."""
+
+import re
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from logtui.diagnosis.findings import Collector, Finding
+from logtui.model import Outcome
+from logtui.patterns import lazy
+
+CONSOLE_ERROR = "ERROR ~ "
+_HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
+"""The start of a work folder's path, by which the log refers to the try that has that folder."""
+_HASH_IN_MESSAGE = lazy(rf"^\[({_HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({_HASH})[0-9a-f]{{24}}\b")
+_WORK_FOLDER = r"(?P<folder>.{0,1000}?/(?P<hash>" + _HASH + r")[0-9a-f]{24})\b"
+
+_SUBMITTED = lazy(rf"^\[(?P<hash>{_HASH})\] (?:Submitted process|(?P<again>Re-submitted process)) > (?P<name>.*)")
+_GIVEN_JOB_ID = lazy(rf"\] submitted process .{{0,1000}} > jobId: (?P<job_id>[^;]{{1,200}}); workDir: {_WORK_FOLDER}")
+_COMPLETED = lazy(
+    r"^Task completed > TaskHandler\[(?:jobId: (?P<job_id>[^;]{1,200}); )?id: \d+; name: (?P<name>.{0,1000}?); "
+    rf"status: \w+; exit: (?P<status>[\d-]+); error: (?P<error>.{{0,2000}}?); workDir: {_WORK_FOLDER}"
+)
+_NOTE = lazy(rf"^\[(?P<hash>{_HASH})\] NOTE: ")
+_NAME_IN_REASON = lazy(r"(?:[Pp]rocess|Task) [`'](?P<name>.{1,1000}?)[`'](?: |$)")
+_NO_HOST = lazy(r"float-job-id: (?P<job_id>\w+), float status: NOAVAILABLEHOST")
+_ERROR_BLOCK = lazy(r"^(?:ERROR ~ )?Error executing process > '(?P<name>.*)'")
+_ERROR_BLOCK_PART = lazy(r"^(?:Caused by|Command executed|Command exit status):$")
+"""The headings by which an error block is known in an excerpt that lacks its first line."""
+_BANNER = lazy(r"N E X T F L O W +~ +version (?P<version>\S{1,40})")
+_RUN_NAME = lazy(r"^Launching `.{1,1000}` \[(?P<name>[\w-]{1,100})\]")
+_WORK_ROOT = lazy(r"^Work-dir: (?P<path>.{1,1000}?)(?: \[[^\]]{0,100}\])?\s*$")
+_ABORTED = lazy(r"^Session aborted -- Cause:|^Execution cancelled -- |^Operation aborted$")
+_FAILS_ON_IGNORED = lazy(r"^Setting fail-on-ignore flag")
+_ENDED = lazy(r"^> Execution complete -- Goodbye|^Completed at: |\] Pipeline completed successfully")
+COLLECTED_LINES = tuple(
+    pattern.pattern
+    for pattern in (
+        *(_SUBMITTED, _GIVEN_JOB_ID, _COMPLETED, _NOTE, _NO_HOST, _ERROR_BLOCK, _ERROR_BLOCK_PART),
+        *(_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _FAILS_ON_IGNORED, _ENDED),
+    )
+)
+_MOST_ERRORS = 20
+
+
+@dataclass(slots=True, eq=False)
+class ProcessTry:
+    """One try of one task. Nextflow calls what a task is an instance of a process."""
+
+    task: str
+    """The hash of the task's first try."""
+    hash: str
+    name: str
+    start_line: int | None = None
+    stamp: str = ""
+    job_id: str = ""
+    folder: str = ""
+    """The path of its work folder as the log gives it. Until the try ends, only a scheduler's has one."""
+    outcome: Outcome = Outcome.RUNNING
+    failure_line: int | None = None
+    """The line that tells best of its failure, other than an error block."""
+    no_host_line: int | None = None
+    """The line that says that no machine was found for it."""
+    is_retried: bool = False
+    is_ignored: bool = False
+
+
+@dataclass(eq=False)
+class Run:
+    """What a log says of one launch of a pipeline."""
+
+    first_line: int = 0
+    version: str = ""
+    name: str = ""
+    work_root: str = ""
+    """The folder that holds the work folders."""
+    tries: list[ProcessTry] = field(default_factory=list)
+    last_task_line: int = 0
+    """The last line that starts or ends a try."""
+    error_block_line: int | None = None
+    """The start of the account of the task that ended the run."""
+    abort: Finding | None = None
+    """The first line that says that the run is being stopped."""
+    errors: list[Finding] = field(default_factory=list)
+    """The first of Nextflow's own errors since it last started a task."""
+    fails_on_ignored: bool = False
+    end_line: int | None = None
+    """The line with which it ends in good order, whether or not it has failed."""
+
+
+class RunCollector(Collector):
+    """A collector that also notes each try of each task. Of several runs in one file, it keeps the last."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.earlier_runs = 0
+        self._start_run(0)
+
+    def see(self, finding: Finding) -> None:
+        super().see(finding)
+        message = finding.entry.message
+        if completed := _COMPLETED.match(message):
+            self._see_completion(completed, finding)
+        elif submitted := _SUBMITTED.match(message):
+            self._see_submission(submitted, finding)
+        elif _NOTE.match(message):
+            self._see_note(finding)
+        elif given := _GIVEN_JOB_ID.search(message):
+            self._given_job_ids[given["hash"]] = given
+        elif no_host := _NO_HOST.search(message):
+            for task_try in self._by_hash.values():
+                if task_try.job_id == no_host["job_id"]:
+                    task_try.no_host_line = finding.line
+        elif not message.startswith(("  ", "\t")):
+            self._see_run_line(finding)
+
+    def _start_run(self, line: int) -> None:
+        self.run = Run(line)
+        self._by_hash: dict[str, ProcessTry] = {}
+        self._given_job_ids: dict[str, re.Match[str]] = {}
+        """The lines that gave tries their job ids, until those tries' own starts are seen."""
+        self._awaiting_retry: defaultdict[str, deque[ProcessTry]] = defaultdict(deque)
+        """The failed tries of each process that have not been followed by another yet."""
+
+    def _see_submission(self, submitted: re.Match[str], finding: Finding) -> None:
+        task_try = self._add_try(submitted["hash"], submitted["name"].strip(), may_be_retry=bool(submitted["again"]))
+        task_try.start_line, task_try.stamp = finding.line, finding.entry.stamp
+        if given := self._given_job_ids.pop(task_try.hash, None):
+            task_try.job_id, task_try.folder = given["job_id"], given["folder"]
+        if not self.has_stopped:
+            self.run.errors.clear()
+            self.run.last_task_line = finding.line
+
+    def _see_completion(self, completed: re.Match[str], finding: Finding) -> None:
+        task_try = self._try_of(completed["hash"], completed["name"])
+        task_try.folder = completed["folder"]
+        task_try.job_id = completed["job_id"] or task_try.job_id
+        # A task that runs in Nextflow itself has no exit status.
+        if completed["status"] == "0" or (completed["status"] == completed["error"] == "-" and not task_try.job_id):
+            task_try.outcome = Outcome.SUCCEEDED if completed["error"] == "-" else Outcome.FAILED
+        elif self.run.abort is None or self.run.abort.entry.message.startswith("Execution cancelled"):
+            task_try.outcome = Outcome.FAILED  # after an abort, it was killed
+        task_try.failure_line = finding.line if task_try.outcome is Outcome.FAILED else None
+        if not self.has_stopped:
+            self.run.last_task_line = finding.line
+
+    def _see_note(self, finding: Finding) -> None:
+        """Take in the note that a try has failed, and is to be retried or ignored."""
+        message = finding.entry.message
+        name = _NAME_IN_REASON.search(message)
+        known = self._by_hash.get(finding.entry.actor)
+        task_try = known or self._add_try(finding.entry.actor, name["name"] if name else "", may_be_retry=True)
+        if task_try.is_retried or task_try.is_ignored:
+            return  # the console prints a note again each time that it is redrawn
+        task_try.outcome, task_try.failure_line = Outcome.FAILED, finding.line
+        task_try.is_ignored = "-- Error is ignored" in message
+        task_try.is_retried = not task_try.is_ignored
+        if task_try.is_retried:
+            self._awaiting_retry[_process_of(task_try.name)].append(task_try)
+
+    def _see_run_line(self, finding: Finding) -> None:
+        """Take in a line that is about no single try, and is not quoted."""
+        run, message = self.run, finding.entry.message
+        if banner := _BANNER.search(message):
+            if run.version:
+                self.earlier_runs += 1
+                self._start_run(finding.line)
+            self.run.version = banner["version"]
+        elif _ERROR_BLOCK.match(message) or _ERROR_BLOCK_PART.match(message):
+            if not self.has_stopped:
+                run.error_block_line = finding.line
+        elif _ABORTED.match(message):
+            run.abort = run.abort or finding
+        elif _ENDED.search(message):
+            run.end_line = finding.line
+        elif named := _RUN_NAME.match(message):
+            run.name = named["name"]
+        elif root := _WORK_ROOT.match(message):
+            run.work_root = root["path"]
+        elif _FAILS_ON_IGNORED.match(message):
+            run.fails_on_ignored = True
+        elif _is_own_error(finding) and len(run.errors) < _MOST_ERRORS:
+            run.errors.append(finding)
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether something has made the run stop starting tasks."""
+        return self.run.abort is not None or self.run.error_block_line is not None
+
+    def _try_of(self, task_hash: str, name: str) -> ProcessTry:
+        """The try with this hash, which is added if its start was cut off. Of many tries, a few have equal hashes."""
+        known = self._by_hash.get(task_hash)
+        if known and known.name != name:
+            known = next(
+                (each for each in reversed(self.run.tries) if (each.hash, each.name) == (task_hash, name)), known
+            )
+        return known or self._add_try(task_hash, name, may_be_retry=True)
+
+    def _add_try(self, task_hash: str, name: str, *, may_be_retry: bool) -> ProcessTry:
+        """Add a try. Only its name ties a retry to the try before, or else its process if its tag has changed."""
+        task = f"{task_hash}-{len(self.run.tries)}" if task_hash in self._by_hash else task_hash
+        if may_be_retry and (awaiting := self._awaiting_retry.get(_process_of(name))):
+            before = next((each for each in awaiting if each.name == name), None)
+            if before := before or (awaiting[0] if self.run.last_task_line else None):
+                awaiting.remove(before)
+                task = before.task
+        self._by_hash[task_hash] = task_try = ProcessTry(task, task_hash, name)
+        self.run.tries.append(task_try)
+        return task_try
+
+
+def task_hash_in(message: str) -> str:
+    """The hash of the try that a message is about. Empty if it is about none."""
+    found = _HASH_IN_MESSAGE.search(message) if message.startswith("[") or "work" in message else None
+    return found[1] or found[2] if found else ""
+
+
+def failed_task_name(message: str) -> str:
+    """The name of the task that an error block's first line, or the reason in it, names. Empty if it names none."""
+    found = _ERROR_BLOCK.match(message) or _NAME_IN_REASON.search(message)
+    return found["name"] if found else ""
+
+
+def _process_of(name: str) -> str:
+    """A task's name without its tag."""
+    return name.partition(" (")[0]
+
+
+def _is_own_error(finding: Finding) -> bool:
+    entry = finding.entry
+    is_record = bool(entry.stamp) or entry.message.startswith(CONSOLE_ERROR)
+    return is_record and finding.is_error and not entry.is_informational

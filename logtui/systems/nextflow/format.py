@@ -1,0 +1,112 @@
+"""The formats of Nextflow's own log and of what it prints to the console."""
+
+from datetime import UTC, datetime, timedelta
+
+from logtui.diagnosis.log_format import FileSample
+from logtui.patterns import lazy
+from logtui.systems.nextflow.collector import COLLECTED_LINES, CONSOLE_ERROR, RunCollector, task_hash_in
+from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
+from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.timestamps import MONTHS, epoch_seconds
+
+# The month follows the locale, as in `déc.` or `Sept`.
+_STAMP = r"(?P<month>[^\s-]{1,12})-(?P<day>\d\d) (?P<time>\d\d:\d\d:\d\d\.\d{3})"
+_PREFIX = lazy(rf"(?P<stamp>{_STAMP}) \[.{{1,100}}?\] (?P<level>TRACE|DEBUG|INFO|WARN|ERROR) +\S{{1,200}} -(?: |$)")
+"""The start of a record: `time [thread] level logger -`. A line without it continues the record above."""
+_YEARLESS_STAMP = lazy(_STAMP)
+_LEVELS = {"WARN": Level.WARNING, "ERROR": Level.ERROR}
+_LOG_SIGNATURE = lazy(rf"(?m)^{_STAMP} \[.{{1,100}}?\] [A-Z]{{4,5}} +(?:nextflow|n)\.[\w.$]+ - ")
+_CONSOLE_LITERALS = ("N E X T", "process > ", "executor > ", "ERROR ~", "Command exit status:")
+_CONSOLE_SIGNATURE = lazy(
+    r"(?m)^ ?N E X T F L O W |^(?:ERROR ~ )?Error executing process > '|^executor > +\w|^ERROR ~ "
+    r"|^\[[0-9a-f]{2}/[0-9a-f]{6}\] (?:\w[\w-]* )?process > |^Command exit status:$"
+)
+_RUN_NAME = lazy(r"Launching `[^`\n]{1,1000}` \[([\w-]{1,100})\]")
+_FULL_DATE = lazy(r"; exited: (\d{4}-\d\d-\d\d)T")
+"""The one place in which the log gives a year, and only for tasks that a scheduler ran."""
+_CLOCK_DIFFERENCE = timedelta(days=2)
+"""How far a log's last time may be ahead of its file's, by time zones and wrong clocks."""
+_HALF_YEAR = timedelta(days=183)
+_WAITING_TASK = "~> TaskHandler["
+
+
+class NextflowFormat(TextFormat):
+    """The line syntax that the log and the console output share. Both quote tasks' output behind two spaces."""
+
+    rule_sets = ("nextflow", "lsf", "pbs", "slurm", "plain")
+    markers = (*TROUBLE_MARKERS, *COLLECTED_LINES)
+    collector = RunCollector
+    lists_tasks = True
+    actors_are_subjects = True
+    volatile = lazy(r"\b[0-9a-f]{2}/[0-9a-f]{6,30}\b|\d+")
+
+    def clues(self, sample: FileSample) -> tuple[str, ...]:
+        """The names of the runs, which Nextflow makes up at random."""
+        return tuple(dict.fromkeys(_RUN_NAME.findall(sample.text)))
+
+    def parse(self, line: str) -> ParsedLine:
+        if prefix := _PREFIX.match(line):
+            message, level = line[prefix.end() :], _LEVELS.get(prefix["level"], Level.PLAIN)
+            if not level and _is_failure_note(message):
+                level = Level.WARNING
+            return ParsedLine(message, level, prefix["stamp"], task_hash_in(message), is_informational=not level)
+        if line.startswith(_WAITING_TASK):
+            return ParsedLine(line, actor=task_hash_in(line), is_informational=True)
+        if line.startswith(CONSOLE_ERROR):
+            return ParsedLine(line, Level.ERROR)
+        if _is_failure_note(line):
+            return ParsedLine(line, Level.WARNING, actor=task_hash_in(line))
+        text = line.lstrip()
+        entry = SLURM_OUTPUT.parse(text)
+        if len(text) == len(line):
+            return entry
+        # The time of a quoted line is the task's, and may be of any zone.
+        return entry._replace(message=line[: len(line) - len(text)] + entry.message, stamp="")
+
+    def may_be_trouble(self, entry: ParsedLine) -> bool:
+        """Whether rules are tried on a line. Most of a log is the routine of tasks, whose names may hold any words."""
+        return not (entry.actor and entry.is_informational)
+
+    def complete_stamp(self, stamp: str, sample: FileSample, modified: float) -> str:
+        """The timestamp in the year that puts it nearest to a full date in the log, or else just before `modified`."""
+        parts = _YEARLESS_STAMP.fullmatch(stamp)
+        month = MONTHS.get(parts["month"][:3].title()) if parts else None
+        if not (parts and month):
+            return stamp
+        full_date = _FULL_DATE.search(sample.text)
+        known = epoch_seconds(full_date[1]) if full_date else None
+        latest = datetime.fromtimestamp(known or modified, UTC) + (_HALF_YEAR if known else _CLOCK_DIFFERENCE)
+        year = latest.year - ((month, int(parts["day"])) > (latest.month, latest.day))
+        return f"{year}-{month:02}-{parts['day']}T{parts['time']}"
+
+
+def _is_failure_note(message: str) -> bool:
+    """Whether a message says that a try failed, and is retried or ignored."""
+    return message.startswith("] NOTE: ", len("[ab/cdef12"))
+
+
+class RunLogFormat(NextflowFormat):
+    """The log of one run, which is `.nextflow.log` unless `-log` has named it otherwise."""
+
+    name = "nextflow-log"
+
+    def recognises(self, sample: FileSample) -> bool:
+        return ("] DEBUG n" in sample.text or "] ERROR n" in sample.text) and bool(_LOG_SIGNATURE.search(sample.text))
+
+    def is_named(self, name: str) -> bool:
+        return name.rstrip(".0123456789").removeprefix(".") == "nextflow.log"
+
+
+class ConsoleFormat(NextflowFormat):
+    """What a run prints, as pasted from a terminal or caught in a scheduler's output file."""
+
+    name = "nextflow-console"
+
+    def recognises(self, sample: FileSample) -> bool:
+        is_likely = any(literal in sample.text for literal in _CONSOLE_LITERALS)
+        return is_likely and bool(_CONSOLE_SIGNATURE.search(sample.text))
+
+
+RUN_LOG = RunLogFormat()
+CONSOLE = ConsoleFormat()

@@ -1,0 +1,49 @@
+"""The diagnosis of one try of a task, from its work folder alone."""
+
+from dataclasses import replace
+
+from logtui.diagnosis.assessment import Assessment
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.ranking import Ranking, rank
+from logtui.diagnosis.segments import Segment
+from logtui.diagnosis.single_file_jobs import log_to_show
+from logtui.model import Job, LogRange, Outcome
+from logtui.systems.nextflow.work_folders import EXIT_STATUS, WORK_FOLDERS, read_output
+
+_HASH_CHARACTERS = 6
+
+
+def diagnose_task(inputs: DiagnosisInput, job: Job) -> Job:
+    """The job, filled in from a work folder. The exit status says whether the task failed, if the task got that far."""
+    output = read_output(inputs, inputs.links.folder)
+    status = _exit_status(inputs)
+    trouble_seen = ""
+    if status == "0":
+        outcome, ranking = Outcome.SUCCEEDED, Ranking()
+    elif status:
+        outcome, ranking = Outcome.FAILED, rank(output.candidates(inputs, status))
+    else:
+        assessment = Assessment(map(Segment.of, output.logs[:1]))
+        outcome, ranking, trouble_seen = assessment.outcome, assessment.ranking, assessment.trouble_seen
+    main = log_to_show(output.logs, [ranking.cause]) if output.logs else None
+    path = inputs.path
+    return replace(
+        job,
+        id=f"{path.parent.name}/{path.name[:_HASH_CHARACTERS]}" if path.match(WORK_FOLDERS) else job.id,
+        outcome=outcome,
+        cause=ranking.cause,
+        suspects=ranking.suspects,
+        trouble_seen=trouble_seen,
+        main=LogRange(main.name) if main else None,
+        related=tuple(LogRange(log.name) for log in output.logs if log is not main and log.last_scanned_line),
+        notes=() if status else (f"There is no {EXIT_STATUS}, so the task is still running or was killed outright",),
+        facts={"exit status": status} if status else {},
+    )
+
+
+def _exit_status(inputs: DiagnosisInput) -> str:
+    """The status that the task's wrapper wrote as it ended. Empty if it wrote none."""
+    file = inputs.links.file(inputs.links.folder / EXIT_STATUS)
+    log = inputs.open(file) if file else None
+    status = log.index.line(1).strip() if log and log.last_scanned_line else ""
+    return status if status.isdecimal() else ""

@@ -1,0 +1,111 @@
+"""How a run has turned out, by its log and by the output of the job that it was launched in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from logtui import formatting
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.nesting import other_output, within_job
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.segments import Segment
+from logtui.diagnosis.single_file_jobs import job_id_from_file, other_streams
+from logtui.diagnosis.tasks import RunVerdict, TaskRun
+from logtui.model import Job, LineRef, Outcome
+from logtui.sources.listing import is_hidden, natural_order
+from logtui.systems.nextflow.collector import ProcessTry, Run, RunCollector
+from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
+from logtui.systems.nextflow.run_errors import why_stopped
+from logtui.systems.nextflow.tries import RunTries
+from logtui.systems.slurm.format import job_id_in_name
+
+
+def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
+    """The job, filled in from the newest run among its files."""
+    run_files = sorted((file for file in inputs.files if file.format in (RUN_LOG, CONSOLE)), key=_newest_first)
+    log = next(filter(None, map(inputs.open, run_files)), None)
+    if log is None:
+        return job
+    run = log.collector_as(RunCollector).run
+    outcome = _outcome(log, run)
+    tries = RunTries(inputs, log, run)
+    listed = tries.listed(is_over=outcome.is_final, has_succeeded=outcome is Outcome.SUCCEEDED)
+    tasks = TaskRun(list(listed), tries.examine)
+    own_verdict = _verdict(log, run, outcome, tasks, tries.fatal)
+    is_signalled = run.abort and run.abort.rule and run.abort.rule.outside
+    end_line = run.error_block_line or (run.abort.line if run.abort else run.end_line)
+    verdict = within_job(
+        own_verdict,
+        _job_output(inputs, log, run),
+        ended_at=LineRef(log.name, end_line) if end_line and not is_signalled else None,
+        has_tasks_under_way=log.format is RUN_LOG,
+    )
+    job = replace(
+        job,
+        id=job_id_in_name(log.file.usual_name)
+        or run.name
+        or (job.id if is_hidden(log.name) else job_id_from_file(inputs)),
+        notes=tuple(_notes(log, run_files, verdict)),
+        phase=tasks.progress(),
+        facts={"Nextflow": run.version} if run.version else {},
+    )
+    return tasks.complete(job, verdict, log, end_line)
+
+
+def _newest_first(file: FoundLog) -> tuple[bool, bool, object]:
+    """A sort key under which the log of the latest run comes first. Each launch adds one to the earlier logs' numbers."""
+    return not is_hidden(PurePath(file.name).name), file.format is CONSOLE, natural_order(file.name)
+
+
+def _outcome(log: ScannedLog, run: Run) -> Outcome:
+    """A run's outcome by its own words. No line says that it succeeded: it ends in good order, with nothing stopping it."""
+    if run.error_block_line or run.abort:
+        return Outcome.FAILED
+    if run.end_line:
+        return Outcome.FAILED if run.fails_on_ignored else Outcome.SUCCEEDED
+    # A pipeline may log an error and go on, or log one and exit with no further word.
+    if run.errors and not any(each.outcome is Outcome.RUNNING for each in run.tries):
+        return Outcome.FAILED
+    return Outcome.RUNNING if log.format is RUN_LOG else Outcome.UNKNOWN
+
+
+def _verdict(
+    log: ScannedLog, run: Run, outcome: Outcome, tasks: TaskRun[ProcessTry], fatal: ProcessTry | None
+) -> RunVerdict:
+    """The run's failures: what stopped it, and then any other task that failed and was not to be tried again."""
+    if outcome is Outcome.SUCCEEDED:
+        return RunVerdict(outcome)
+    if outcome is not Outcome.FAILED:
+        return RunVerdict(outcome, tasks.latest_failures(tasks.unrecovered()))
+    awaiting_retry = {
+        task for task in tasks.unrecovered() for each, _ in tasks.failed_tries(task)[-1:] if each.is_retried
+    }
+    others = tasks.latest_failures(task for task in tasks.unrecovered() if task not in awaiting_retry)
+    closing = [log.quote(run.abort.line)] if run.abort else []
+    if fatal:
+        return RunVerdict(outcome, [*tasks.latest_failures([fatal.task]), *others], closing)
+    if run.abort or not run.end_line:
+        return RunVerdict(outcome, [why_stopped(log, run), *others])
+    return RunVerdict(outcome, tasks.latest_failures(tasks.ignored()))
+
+
+def _job_output(inputs: DiagnosisInput, log: ScannedLog, run: Run) -> list[Segment]:
+    """The end of the run's console output and the other stream of its job, as far as they are among the files."""
+    consoles = [file for file in inputs.files if file.format is CONSOLE and run.name in file.clues[-1:]]
+    console = log if log.format is CONSOLE else next(filter(None, map(inputs.open, consoles)), None)
+    if console is None:
+        return []
+    shown = console.collector_as(RunCollector).run
+    rest = Segment.of(console, shown.end_line or shown.last_task_line or shown.first_line)
+    return [rest, *other_output(other_streams(inputs, console.file))]
+
+
+def _notes(log: ScannedLog, run_files: Sequence[FoundLog], verdict: RunVerdict) -> Iterator[str]:
+    earlier = [file.name for file in run_files if file.format is RUN_LOG and file.path != log.file.path]
+    if earlier:
+        yield f"This is the latest run; to see an earlier one, give its log: {formatting.listing(earlier, 3)}"
+    if earlier_runs := log.collector_as(RunCollector).earlier_runs:
+        yield f"This is the last of {earlier_runs + 1} runs in {log.name}"
+    if verdict.outcome is Outcome.UNKNOWN:
+        yield "A run that went well may end with no word on the console; its .nextflow.log says how it ended"

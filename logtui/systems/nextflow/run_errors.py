@@ -1,0 +1,56 @@
+"""Why a run stopped when no task had failed: an error in the pipeline or its set-up, or a signal."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from logtui.diagnosis.explain import quote_chain
+from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.stack_traces import is_frame
+from logtui.diagnosis.task_evidence import managers_account
+from logtui.patterns import lazy
+from logtui.rules.rule import RuleKind
+from logtui.systems.nextflow.collector import CONSOLE_ERROR, Run
+
+_RECORD_LINES = 30
+"""How many lines of a record are read for the one that says what is wrong."""
+_TWO_WORDS = lazy(r"[^\W\d_]{2}.{0,200}\s.{0,200}[^\W\d_]{2}")
+
+
+def why_stopped(log: ScannedLog, run: Run) -> Ranking:
+    """The reason in the abort or in the errors before it. Of the errors after it, only the first may add to that."""
+    abort = run.abort
+    before = [error for error in run.errors if abort is None or error.line < abort.line]
+    after = run.errors[len(before) :]
+    records = [abort, *before, *after[:1]] if abort else before
+    candidates = [
+        replace(candidate, chain=quote_chain(log, [each for each in records if each.line > record.line]).copy)
+        for record in records
+        for candidate in _telling_lines(log, record)
+    ]
+    return rank(candidates or [managers_account(log, records[0].line)])
+
+
+def _telling_lines(log: ScannedLog, record: Finding) -> Iterator[Candidate]:
+    """The first line of a record that says what is wrong, and any later one that a rule knows as a cause."""
+    has_told = False
+    for finding in _lines_of(log, record):
+        says_something = finding.rule is not None or _TWO_WORDS.search(
+            finding.entry.message.removeprefix(CONSOLE_ERROR)
+        )
+        is_excused = finding.only_reports or finding.kind is RuleKind.HARMLESS
+        if finding.is_precise_cause or (says_something and not is_excused and not has_told):
+            has_told = True
+            error = finding.with_rule(finding.rule)
+            yield Candidate(log, error, {**rule_signs(error), "given_as_the_reason": 1})
+
+
+def _lines_of(log: ScannedLog, record: Finding) -> Iterator[Finding]:
+    """A record's first line and those that continue it, without the frames of stack traces."""
+    yield record
+    for line, entry in log.parsed_lines(record.line + 1, min(record.line + _RECORD_LINES, log.last_scanned_line)):
+        if entry.stamp or entry.message.startswith(CONSOLE_ERROR):
+            return
+        if not is_frame(entry.message.strip()):
+            yield log.classified(line, entry)

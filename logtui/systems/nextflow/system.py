@@ -1,0 +1,59 @@
+"""The diagnosis of a Nextflow run from its log or its console output, or of one task from its work folder."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.single_file_jobs import one_job_per_log
+from logtui.model import Job, Outcome
+from logtui.systems.base import System, TraceRule
+from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
+from logtui.systems.nextflow.lone_task import diagnose_task
+from logtui.systems.nextflow.run import diagnose_run
+from logtui.systems.nextflow.work_folders import BOTH_STREAMS, EXIT_STATUS, STDERR, STDOUT, WORK_FOLDERS
+
+_TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
+"""The files that show a work folder. `BOTH_STREAMS` alone does not: it is also the output of the scheduler's job."""
+
+
+class Nextflow(System):
+    """The Nextflow workflow manager. One run is one job, and each try of one of its tasks an attempt."""
+
+    name = "nextflow"
+    formats = (RUN_LOG, CONSOLE)
+    hidden_logs = (".nextflow.log", ".nextflow.log.*", BOTH_STREAMS, *_TASK_FILES)
+    trace_rules = (TraceRule(40, "task", r"(?<![0-9a-f])([0-9a-f]{2}/[0-9a-f]{6})(?:\]|[0-9a-f]{24}\b)", mention="{}"),)
+
+    def holds_tasks(self, subfolder: Path) -> bool:
+        with suppress(OSError):
+            return any(subfolder.glob(WORK_FOLDERS))
+        return False
+
+    def owns(self, file: FoundLog) -> bool:
+        return super().owns(file) or file.path.name in _TASK_FILES
+
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
+        """One job for each work folder and for each run. A run's log and its console output share the run's name."""
+        tasks = defaultdict(list)
+        for file in files:
+            if file.path.name in (BOTH_STREAMS, *_TASK_FILES):
+                tasks[file.path.parent].append(file)
+        jobs = one_job_per_log([file for file in files if file not in tasks.get(file.path.parent, ())], self.owns)
+        logs = {clue: job for job in jobs for file in job if file.format is RUN_LOG for clue in file.clues}
+        separate = list(tasks.values())
+        for job in jobs:
+            consoles = (file for file in job if file.format is CONSOLE and file.clues)
+            if same_run := next((logs[file.clues[-1]] for file in consoles if file.clues[-1] in logs), None):
+                same_run += [file for file in job if file not in same_run]
+            else:
+                separate.append(job)
+        return separate
+
+    def diagnose(self, inputs: DiagnosisInput) -> Job:
+        job = Job(inputs.path.name, str(inputs.path), self.name, Outcome.UNKNOWN)
+        if any(file.path.name in _TASK_FILES for file in inputs.files):
+            return diagnose_task(inputs, job)
+        return diagnose_run(inputs, job)

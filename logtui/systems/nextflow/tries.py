@@ -1,0 +1,140 @@
+"""The tries of a run's tasks, and why each failed: by its work folder, its job, and what the run's log says of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from logtui import limits
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.task_evidence import cached_ranking, cause_of, managers_account, naming_task, reported_at
+from logtui.diagnosis.tasks import TaskTry, TryEvidence
+from logtui.model import LogRange, Outcome, TaskJob
+from logtui.patterns import lazy
+from logtui.systems.nextflow.collector import ProcessTry, Run, task_hash_in
+from logtui.systems.nextflow.error_block import ErrorBlock, read_error_block
+from logtui.systems.nextflow.work_folders import TaskOutput, find_work_folder, in_quoted_output, read_output
+
+_EXIT_STATUS = lazy(r"exit status \((\d+)\)|; exit: (\d+);")
+
+
+class RunTries:
+    """The tries of one run, as its log shows them now."""
+
+    def __init__(self, inputs: DiagnosisInput, log: ScannedLog, run: Run) -> None:
+        self._inputs = inputs
+        self._log = log
+        self._run = run
+        self._block = read_error_block(log, run.error_block_line) if run.error_block_line else None
+        self.fatal = _fatal_try(run, self._block) if self._block else None
+        """The try that ended the run, if one did."""
+        self._jobs_diagnosed = 0
+
+    def listed(self, *, is_over: bool, has_succeeded: bool) -> Iterator[TaskTry[ProcessTry]]:
+        """Each try in the order of their starts. One with no result in a run that is over has an unknown outcome."""
+        records, fatal = self._run.tries, self.fatal
+        if fatal and fatal not in records:
+            records = [*records, fatal]
+        latest = {record.task: record for record in records}
+        # The next try has not begun yet, or this is console output, which does not show it.
+        unseen = [ProcessTry(last.task, "", last.name) for last in latest.values() if last.is_retried]
+        for record in [*records, *(unseen if has_succeeded or not is_over else [])]:
+            outcome = Outcome.FAILED if record is fatal else record.outcome
+            if has_succeeded and not (record.is_retried or record.is_ignored):
+                outcome = Outcome.SUCCEEDED
+            elif is_over and outcome is Outcome.RUNNING:
+                outcome = Outcome.UNKNOWN
+            yield TaskTry(
+                record,
+                record.task,
+                record.name,
+                outcome,
+                self._log,
+                record.start_line,
+                self._failure_line(record),
+                record.stamp,
+                record.job_id,
+                is_ignored=record.is_ignored,
+            )
+
+    def examine(self, record: ProcessTry) -> TryEvidence:
+        """A try's log and job and, if it failed, why."""
+        inputs = self._inputs
+        block = self._block if record is self.fatal else None
+        logged_folder = record.folder or (block.work_folder if block else "")
+        folder = find_work_folder(inputs.links.folder, self._run.work_root, logged_folder, record.hash)
+        output = read_output(inputs, folder) if folder else TaskOutput(None, None)
+        job_folder = inputs.links.job_folder(record.job_id) if record.job_id else None
+        ranking = Ranking()
+        if line := self._failure_line(record):
+            work_out = partial(self._why_failed, record, line, output, job_folder)
+            # An error block and a job's folder may yet grow, and there are few of either.
+            is_settled = not (block or job_folder)
+            ranking = (
+                cached_ranking(inputs, [self._log, *output.logs], record, line, work_out) if is_settled else work_out()
+            )
+        # A scheduler such as Slurm writes the job's output into the work folder.
+        job_path = job_folder or (output.rest.file.path if output.rest else None)
+        job = TaskJob(record.job_id, job_path) if record.job_id else None
+        return TryEvidence(ranking, _log_to_show(output, block, ranking), job)
+
+    def _failure_line(self, record: ProcessTry) -> int | None:
+        return self._block.line if self._block and record is self.fatal else record.failure_line
+
+    def _why_failed(self, record: ProcessTry, line: int, output: TaskOutput, job_folder: Path | None) -> Ranking:
+        log, block = self._log, self._block if record is self.fatal else None
+        status = block.exit_status if block else _exit_status_in(log.parsed_line(line).message)
+        if block and not output.has_lines:
+            own = in_quoted_output(block.stderr, block.stdout, status)
+        else:
+            own = output.candidates(self._inputs, status)
+        if job_folder and self._jobs_diagnosed < limits.EXAMINED_TASK_JOBS:
+            self._jobs_diagnosed += 1
+            own += cause_of(self._inputs.links.inner_job(job_folder))
+        if record.no_host_line:  # it says less than the job's own logs would
+            own.append(replace(managers_account(log, record.no_host_line), signs={"given_as_the_reason": 1}))
+        reason_line = block.reason.first if block and block.reason and block.reason.last >= block.reason.first else line
+        account = _account(log, line, reason_line, has_exited=status not in ("", "-", "0"))
+        return naming_task(rank([*reported_at(own, log, reason_line), account]), f"task {record.name or record.task}")
+
+
+def _fatal_try(run: Run, block: ErrorBlock) -> ProcessTry:
+    """The try that an error block is about. One that never started, or that the log does not show, gets a new record."""
+    task_hash = task_hash_in(f"workDir: {block.work_folder}")
+    unsettled = [each for each in reversed(run.tries) if not (each.is_retried or each.is_ignored)]
+    if task_hash:
+        matches = [each for each in unsettled if each.hash == task_hash]
+    else:
+        matches = [each for each in unsettled if each.name == block.task_name and each.outcome is Outcome.FAILED]
+    if matches:
+        return matches[0]
+    latest = {each.task: each for each in run.tries if each.name == block.task_name}
+    retried = (task for task, last in latest.items() if last.is_retried)
+    return ProcessTry(next(retried, task_hash or "not started"), task_hash, block.task_name)
+
+
+def _account(log: ScannedLog, line: int, reason_line: int, *, has_exited: bool) -> Candidate:
+    """Nextflow's reason for a try's failure. It is the cause itself, unless it only tells how the script ended."""
+    finding = log.finding(reason_line)
+    if finding.only_reports or (finding.rule is None and reason_line == line):
+        return managers_account(log, reason_line)
+    finding = finding.with_rule(finding.rule)
+    is_the_cause = finding.is_precise_cause or not has_exited
+    chain = [log.quote(line)] if line != reason_line else []
+    return Candidate(log, finding, {**rule_signs(finding), "given_as_the_reason": is_the_cause}, chain=chain.copy)
+
+
+def _exit_status_in(message: str) -> str:
+    found = _EXIT_STATUS.search(message)
+    return found[1] or found[2] if found else ""
+
+
+def _log_to_show(output: TaskOutput, block: ErrorBlock | None, ranking: Ranking) -> LogRange | None:
+    """The try's file that holds its cause, or else its fullest, or else the part of the error block that quotes them."""
+    cited = [log for log in output.logs if ranking.cause and log.name == ranking.cause.place.log]
+    if output.has_lines or (output.logs and not block):
+        return LogRange((cited or sorted(output.logs, key=lambda log: not log.last_scanned_line))[0].name)
+    quoted = [part for part in (block.stdout, block.stderr) if part] if block else []
+    return LogRange(quoted[0].log.name, quoted[0].first - 1, quoted[-1].last) if quoted else None

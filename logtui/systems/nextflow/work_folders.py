@@ -1,0 +1,94 @@
+"""Finding a try's work folder, and weighing what the task left in it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.ranking import Candidate
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.segments import Segment
+from logtui.diagnosis.task_evidence import in_output, in_own_log, last_words, places_in, without_repeats
+from logtui.patterns import lazy
+
+STDERR, STDOUT, BOTH_STREAMS, EXIT_STATUS = ".command.err", ".command.out", ".command.log", ".exitcode"
+WORK_FOLDERS = "[0-9a-f][0-9a-f]/" + "[0-9a-f]" * 30
+"""The shell pattern for the work folders, from the folder that holds them all."""
+_USUAL_ROOT = "work"
+_OWN_FAILURE_STATUS = lazy(r"[1-9]\d?|1[01]\d|12[0-8]|2\d\d")
+"""An exit status with which a program gave up by itself. Those from 129 to 199 stand for signals."""
+
+
+class TaskOutput(NamedTuple):
+    """The logs in one work folder."""
+
+    stderr: ScannedLog | None
+    rest: ScannedLog | None
+    """Both streams with whatever the wrapper and the scheduler printed or, failing that, standard output."""
+
+    @property
+    def logs(self) -> list[ScannedLog]:
+        """The logs that are there, the fullest first."""
+        return [log for log in (self.rest, self.stderr) if log]
+
+    @property
+    def has_lines(self) -> bool:
+        return any(log.last_scanned_line for log in self.logs)
+
+    def candidates(self, inputs: DiagnosisInput, exit_status: str) -> list[Candidate]:
+        """The lines that may say why the task failed."""
+        stderr = self.stderr if self.stderr and self.stderr.last_scanned_line else None
+        on_stderr = in_stderr(in_own_log(inputs, stderr), Segment.of(stderr), exit_status) if stderr else []
+        return without_repeats([*on_stderr, *(in_own_log(inputs, self.rest) if self.rest else [])])
+
+
+def find_work_folder(launch_folder: Path, logged_root: str, logged_folder: str, task_hash: str) -> Path | None:
+    """A try's work folder: a copy in the launch folder, or else the one where the log says. None if there is neither.
+
+    If the log does not give the try's whole path, its folder is known by the hash that its name starts with.
+    """
+    path = PurePosixPath(logged_folder)
+    root = str(path.parent.parent) if logged_folder else logged_root
+    pattern = "/".join(path.parts[-2:]) if logged_folder else f"{task_hash}*"
+    if not (logged_folder or task_hash) or (logged_folder and not path.match(WORK_FOLDERS)):
+        return None
+    for place in _roots(launch_folder, root):
+        with suppress(OSError, ValueError):
+            if found := next(filter(Path.is_dir, place.glob(pattern)), None):
+                return found
+    return None
+
+
+def read_output(inputs: DiagnosisInput, folder: Path) -> TaskOutput:
+    def open_log(name: str) -> ScannedLog | None:
+        file = inputs.links.file(folder / name)
+        return inputs.open(file) if file else None
+
+    rest = open_log(BOTH_STREAMS)
+    if not (rest and rest.last_scanned_line):
+        stdout = open_log(STDOUT)
+        rest = stdout if stdout and stdout.last_scanned_line else rest or stdout
+    return TaskOutput(open_log(STDERR), rest)
+
+
+def in_quoted_output(stderr: Segment | None, stdout: Segment | None, exit_status: str) -> list[Candidate]:
+    """The lines that may say why a task failed, in the ends of its streams that an error block quotes."""
+    on_stderr = in_stderr(in_output(stderr), stderr, exit_status) if stderr else []
+    return [*on_stderr, *(in_output(stdout) if stdout else [])]
+
+
+def in_stderr(candidates: Iterable[Candidate], stderr: Segment, exit_status: str) -> list[Candidate]:
+    """The candidates in standard error, and its last line, unless a signal cut the task off in the middle of its work."""
+    by_line = {candidate.finding.line: candidate for candidate in candidates}
+    if _OWN_FAILURE_STATUS.fullmatch(exit_status):
+        by_line = {candidate.finding.line: candidate for candidate in last_words(stderr)} | by_line
+    return [candidate.with_signs(on_stderr=1) for candidate in by_line.values()]
+
+
+def _roots(launch_folder: Path, logged_root: str) -> list[Path]:
+    """Where the folder that holds the work folders may be. A bucket's URL is taken for a path in the launch folder."""
+    is_local = logged_root.startswith("/")
+    path = logged_root if is_local else "/" + logged_root.partition("://")[2]
+    copies = [*places_in(launch_folder, path), launch_folder / _USUAL_ROOT]
+    return list(dict.fromkeys([*copies, *([Path(path)] if is_local else [])]))

@@ -1,0 +1,21 @@
+"""The format of a PBS job's standard error."""
+
+from logtui.diagnosis.log_format import FileSample
+from logtui.patterns import lazy
+from logtui.systems.plain.format import TextFormat
+
+_SIGNATURE = lazy(r"(?m)^(?!\s).{0,200}=>> PBS: |^Cgroup \w+ limit exceeded: ")
+
+
+class PbsFormat(TextFormat):
+    """Output with a line of PBS's in it. File names do not count: Grid Engine uses the same, and so do some Slurm sites."""
+
+    name = "pbs-output"
+    rule_sets = ("pbs", "plain")
+
+    def recognises(self, sample: FileSample) -> bool:
+        is_likely = "=>> PBS: " in sample.text or "Cgroup " in sample.text
+        return is_likely and bool(_SIGNATURE.search(sample.text))
+
+
+OUTPUT = PbsFormat()
