@@ -28,3 +28,5 @@ EXAMINED_TASKS = 1000
 """The most failed tasks of one run whose causes are sought, since that means reading their logs."""
 EXAMINED_TASK_JOBS = 50
 """The most jobs of one run's tasks that are diagnosed from their own folders."""
+JOB_OUTPUT_FILES = 50_000
+"""How many file names are searched for the output of a task's job, where the run's log does not say where that is."""

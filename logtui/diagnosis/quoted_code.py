@@ -1,6 +1,6 @@
 """The lines in which a log quotes a script. They may hold any words, and are never evidence."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 from logtui import limits
 from logtui.rules.rule import Rule
@@ -18,6 +18,13 @@ class QuotedCode:
     def __contains__(self, line: int) -> bool:
         position = bisect_right(self._firsts, line)
         return position > 0 and line <= self._lasts[position - 1]
+
+    def first_between(self, first: int, last: int) -> range:
+        """The lines of the first script that starts from line `first` to line `last`. Empty if none does."""
+        position = bisect_left(self._firsts, first)
+        if position == len(self._firsts) or self._firsts[position] > last:
+            return range(first, first)
+        return range(self._firsts[position], self._lasts[position] + 1)
 
     def see(self, line: int, message: str, rule: Rule | None) -> bool:
         """Take in the next line that the scan picked out, and say whether it is part of a quoted script."""

@@ -122,8 +122,8 @@ class TaskRun(Generic[RecordT]):
         return [(task_try.record, evidence.ranking) for task_try, evidence in examined if evidence.ranking.cause]
 
     def latest_failures(self, tasks: Iterable[str]) -> list[Ranking]:
-        """Why some tasks failed, each from its last try back. A failure that nothing explains comes after the rest."""
-        return explained_first(ranking for task in tasks for _, ranking in reversed(self.failed_tries(task)))
+        """Why some tasks failed, each from its last try back. A task whose failure nothing explains comes last."""
+        return explained_first(ranking for task in tasks for ranking in reversed(self._telling_failures(task)))
 
     def progress(self) -> Phase:
         """What an unfinished run is doing, for a system that logs each task's end."""
@@ -159,6 +159,11 @@ class TaskRun(Generic[RecordT]):
             phase=job.phase if verdict.outcome is Outcome.RUNNING else None,
             time=ended_at,
         )
+
+    def _telling_failures(self, task: str) -> list[Ranking]:
+        """Why each try of a task failed, without those that nothing explains, unless that leaves none."""
+        failures = [ranking for _, ranking in self.failed_tries(task)]
+        return [each for each in failures if each.cause and not each.cause.is_unexplained] or failures
 
     def _recovery(self, task: str) -> tuple[bool, bool, bool]:
         """A sort key for the tasks that have failed: those that failed for good are first, the recovered last."""
@@ -207,7 +212,7 @@ class TaskRun(Generic[RecordT]):
             case Outcome.SUCCEEDED:
                 return f"recovered on try {len(tries)}"
             case Outcome.FAILED:
-                causes = [ranking.cause for _, ranking in self.failed_tries(task) if ranking.cause]
+                causes = [ranking.cause for ranking in self._telling_failures(task) if ranking.cause]
                 phrases = [
                     f"failed {formatting.count(len(tries), 'time')}",
                     "" if all(is_same_failure(cause, causes[0]) for cause in causes) else "not always the same way",

@@ -56,6 +56,14 @@ def file_version(path: Path) -> FileVersion:
     return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
 
 
+def modified_at(path: Path) -> float:
+    """When a file was last written, or 0 if it cannot be examined."""
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0
+
+
 def is_hidden(name: str) -> bool:
     return name.startswith(".")
 

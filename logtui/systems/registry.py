@@ -12,12 +12,14 @@ from logtui.systems.nextflow.system import Nextflow
 from logtui.systems.pbs.system import Pbs
 from logtui.systems.plain.system import Plain
 from logtui.systems.slurm.system import Slurm
+from logtui.systems.snakemake.system import Snakemake
 from logtui.systems.toil.system import Toil
 
 KNOWN_SYSTEMS: tuple[System, ...] = (
     MMCloud(),
     Criu(),
     Buildkite(),
+    Snakemake(),
     Nextflow(),
     Toil(),
     Lsf(),

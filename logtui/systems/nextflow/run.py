@@ -82,9 +82,8 @@ def _verdict(
         task for task in tasks.unrecovered() for each, _ in tasks.failed_tries(task)[-1:] if each.is_retried
     }
     others = tasks.latest_failures(task for task in tasks.unrecovered() if task not in awaiting_retry)
-    closing = [log.quote(run.abort.line)] if run.abort else []
     if fatal:
-        return RunVerdict(outcome, [*tasks.latest_failures([fatal.task]), *others], closing)
+        return RunVerdict(outcome, [*tasks.latest_failures([fatal.task]), *others])
     if run.abort or not run.end_line:
         return RunVerdict(outcome, [why_stopped(log, run), *others])
     return RunVerdict(outcome, tasks.latest_failures(tasks.ignored()))

@@ -1,0 +1,54 @@
+"""The format of Snakemake's log, which is also that of its standard error and of the output of its cluster jobs."""
+
+from logtui.diagnosis.log_format import FileSample
+from logtui.patterns import lazy
+from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
+from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
+from logtui.systems.snakemake.events import COLLECTED_LINES, EventCollector
+from logtui.systems.toil.format import LEADER as TOIL_LEADER
+from logtui.text.parsed_line import ParsedLine
+from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
+
+LOG_SUFFIX = ".snakemake.log"
+_STAMP_LINE = lazy(rf"^\s*\[({CTIME_STAMP})\]\s*$")
+_SIGNATURE_LITERALS = ("DAG of jobs", "rule ", "nakefile", ".smk", "Snakemake", " steps (", "a job execution")
+_SIGNATURE = lazy(
+    r"(?m)^(?:Building DAG of jobs|Error in rule \S+:\s*$|Exiting because a job execution failed|SNAKEMAKE\n=="
+    r"|\d+ of \d+ steps \([\d.]+%\) done|\w+(?:Error|Exception) in (?:rule \S+ +in )?(?:file|line) .*(?:nakefile|\.smk)"
+    rf"|\[{CTIME_STAMP}\]\n(?:local)?rule \S+:)"
+)
+_RUN_CLUE = lazy(
+    r"(?m)^Complete log(?:\(s\))?: .*?([^/\s]+\.snakemake\.log)|^  Workflow ID: (\S+)"
+    rf"|^\[({CTIME_STAMP})\]\n(?:.*\n){{0,4}}?(?:    jobid:|Job) ([1-9]\d*)\b"
+)
+"""What a run's log shares with its standard error alone. In the output of a cluster job, the job's number is 0."""
+_TOIL_PREFIX_CHARACTERS = 120
+
+
+class SnakemakeFormat(TextFormat):
+    """Snakemake's own lines, among those of the programs that it runs and of the scheduler that runs it."""
+
+    name = "snakemake"
+    rule_sets = ("snakemake", "nextflow", "lsf", "pbs", "toil", "slurm", "plain")
+    markers = (*TROUBLE_MARKERS, *SLURM_OUTPUT.markers, *COLLECTED_LINES, r"\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ")
+    collector = EventCollector
+    lists_tasks = True
+    actors_are_subjects = True
+    volatile = lazy(r"\d+")
+
+    def recognises(self, sample: FileSample) -> bool:
+        is_likely = any(literal in sample.text for literal in _SIGNATURE_LITERALS)
+        return sample.name.endswith(LOG_SUFFIX) or (is_likely and bool(_SIGNATURE.search(sample.text)))
+
+    def clues(self, sample: FileSample) -> tuple[str, ...]:
+        """The name of the run's log, the run's id, and the times at which its jobs started."""
+        return tuple(dict.fromkeys(" ".join(groups).strip() for groups in _RUN_CLUE.findall(sample.text)))
+
+    def parse(self, line: str) -> ParsedLine:
+        if stamp := _STAMP_LINE.match(line):
+            return ParsedLine("", stamp=ctime_as_iso(stamp[1]))
+        is_toils = "] [toil" in line[:_TOIL_PREFIX_CHARACTERS]
+        return (TOIL_LEADER if is_toils else SLURM_OUTPUT).parse(line)
+
+
+LOG = SnakemakeFormat()

@@ -1,0 +1,86 @@
+"""Finding the logs of a try within the working folder: those that its rule names, and its cluster job's output."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from logtui import limits
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.task_evidence import places_in
+from logtui.patterns import lazy
+from logtui.systems.snakemake.runs import RuleTry, Run
+
+_LOG_FOLDER = lazy(r"(?i)log|slurm|cluster")
+"""The names of the subfolders in which a cluster job's output is sought, if the run's log does not say where it is."""
+_NUMBER = lazy(r"\d+")
+_LEAST_ID_DIGITS = 4
+"""A shorter number in a file's name is as likely that of a sample."""
+
+
+class TryFiles(NamedTuple):
+    """The files of one try."""
+
+    files: list[FoundLog]
+    job_output: FoundLog | None
+    """The one of them that is its cluster job's output, if any is."""
+
+
+class JobLogs:
+    """The logs of one run's jobs."""
+
+    def __init__(self, inputs: DiagnosisInput, run: Run) -> None:
+        self._links = inputs.links
+        self._run = run
+
+    def of(self, task_try: RuleTry) -> TryFiles:
+        """A try's files. Each try writes over its rule's log, so that is only the last one's to have named it."""
+        paths = [path for path in task_try.logs if self._last_to_name.get(path, task_try) is task_try]
+        files = [file for path in paths if (file := self._find(path))]
+        job_id = task_try.external_id
+        job_output = next((file for file in reversed(files) if job_id and _has_id(file.path.name, job_id)), None)
+        if job_id and job_output is None:
+            number = job_id.partition(".")[0]
+            unnamed = [file for path in self._by_number.get(number, []) if (file := self._links.file(path))]
+            files += unnamed
+            job_output = unnamed[0] if unnamed else None
+        return TryFiles(files, job_output)
+
+    def _find(self, logged_path: str) -> FoundLog | None:
+        places = places_in(self._links.folder, logged_path)
+        if len(places) > 1:
+            # A path of another machine's must agree in more than its last part.
+            places = list(filter(os.path.isfile, places[:-1]))
+        return self._links.file(places[0]) if places else None
+
+    @cached_property
+    def _last_to_name(self) -> dict[str, RuleTry]:
+        """The last try to have named each log, among the jobs that were restarted."""
+        restarted = {each.jobid for each in self._run.tries if each.is_restarted}
+        return {path: each for each in self._run.tries if each.jobid in restarted for path in each.logs}
+
+    @cached_property
+    def _by_number(self) -> dict[str, list[Path]]:
+        """The files that may be a cluster job's output, by each number in their names that may be that job's id."""
+        by_number: dict[str, list[Path]] = {}
+        for path in sorted(islice(_possible_job_output(self._links.folder), limits.JOB_OUTPUT_FILES)):
+            for number in _NUMBER.findall(path.name):
+                if len(number) >= _LEAST_ID_DIGITS or path.name == f"slurm-{number}.out":
+                    by_number.setdefault(number, []).append(path)
+        return by_number
+
+
+def _possible_job_output(working_folder: Path) -> Iterator[Path]:
+    """The files in the working folder itself, and in and below the subfolders that are named as those for logs are."""
+    for folder, subfolders, names in os.walk(working_folder):
+        if folder == str(working_folder):
+            subfolders[:] = [name for name in subfolders if _LOG_FOLDER.search(name) and not name.startswith(".")]
+        yield from (Path(folder, name) for name in names)
+
+
+def _has_id(file_name: str, job_id: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_]){re.escape(job_id)}(?!\d)", file_name))

@@ -1,0 +1,73 @@
+"""Choosing the log of a working folder's latest run.
+
+Each run has a log of its own in a hidden folder. Its standard error, if that was saved, is the same with what the jobs
+printed, and is read in its place.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.sources.listing import modified_at
+from logtui.systems.snakemake.events import EventCollector
+from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
+from logtui.systems.snakemake.runs import Run, runs_in
+
+_COPYING_SECONDS = 2
+"""Files that were modified within this time of each other may merely have been copied together."""
+
+
+class LoggedRun(NamedTuple):
+    """A run, and the log that it is read from."""
+
+    log: ScannedLog
+    run: Run
+    runs_in_log: int
+
+
+def own_logs(files: Sequence[FoundLog]) -> list[FoundLog]:
+    """The logs that Snakemake itself keeps, the newest first. Their names start with the time of the launch."""
+    logs = (file for file in files if file.format is LOG and file.usual_name.endswith(LOG_SUFFIX))
+    return sorted(logs, key=lambda file: file.usual_name, reverse=True)
+
+
+def latest_run(inputs: DiagnosisInput) -> LoggedRun | None:
+    """The latest run that has logged anything, and was not a dry run or the like. Failing that, the latest of any sort."""
+    latest = None
+    for log in filter(None, map(inputs.open, _newest_first(inputs.files))):
+        runs = runs_in(log.collector_as(EventCollector).events, log.index.first)
+        for run in reversed(runs):
+            logged = LoggedRun(log, run, len(runs))
+            if log.index.size and not run.ran_nothing:
+                return logged
+            latest = latest or logged
+    return latest
+
+
+def is_same_run(stream: FoundLog, own_log: FoundLog) -> bool:
+    """Whether a saved standard error is that of the run with this log."""
+    return not {own_log.path.name, *own_log.clues}.isdisjoint(stream.clues)
+
+
+def _newest_first(files: Sequence[FoundLog]) -> Iterator[FoundLog]:
+    """The fullest log of each run, the newest run's first."""
+    logs = own_logs(files)
+    streams = [file for file in files if file.format is LOG and file not in logs]
+    streams.sort(key=lambda stream: (".err" in stream.name, modified_at(stream.path)), reverse=True)
+    # A run that fails before it starts a job has no clues, and may have no log of its own.
+    clueless = [stream for stream in streams if not stream.clues and "    jobid: " not in stream.sample.text]
+    if logs:
+        copied_by = modified_at(logs[0].path) + _COPYING_SECONDS
+        yield from (stream for stream in clueless if modified_at(stream.path) > copied_by)
+    for log in logs:
+        same_run = [stream for stream in streams if is_same_run(stream, log)]
+        same_text = (stream for stream in clueless if not log.clues and _has_all_lines(stream, log))
+        yield next(iter(same_run), None) or next(same_text, log)
+    if not logs:
+        yield from streams
+
+
+def _has_all_lines(stream: FoundLog, log: FoundLog) -> bool:
+    return set(log.sample.text.split("\n")) <= {"", *stream.sample.text.split("\n")}

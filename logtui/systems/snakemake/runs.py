@@ -1,0 +1,199 @@
+"""The runs in a log, and the tries of their jobs, worked out from the log's events."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from logtui.model import Outcome
+from logtui.patterns import lazy
+from logtui.systems.snakemake.events import Event, EventKind
+
+_LOG_REMARK = lazy(r" \(check log file\(s\) for error \w+\)$")
+_JOB_NUMBER = lazy(r"\d[\w.\[\]-]*")
+
+
+@dataclass(slots=True, eq=False)
+class RuleTry:
+    """One try of one job."""
+
+    jobid: str
+    start: Event | None
+    submission: Event | None = None
+    failure: Event | None = None
+    """The block or the exception that tells of its failure, or else the notice of its restart."""
+    outcome: Outcome = Outcome.RUNNING
+    is_restarted: bool = False
+
+    def field(self, name: str) -> str:
+        """A field of the first of its events that has it. Empty if none has."""
+        return next((event.fields[name] for event in self._events if name in event.fields), "")
+
+    @property
+    def name(self) -> str:
+        """Its rule and wildcards, such as `align (sample=S1)`."""
+        rule, wildcards = self.field("rule") or f"of job {self.jobid}", self.field("wildcards")
+        return f"{rule} ({wildcards})" if wildcards else rule
+
+    @property
+    def external_id(self) -> str:
+        """The id of the cluster job that it ran as. A submit command may print words around it."""
+        text = self.field("external") or self.field("external_jobid") or self.field("cluster_jobid")
+        found = _JOB_NUMBER.search(text) if " " in text else None
+        return found[0] if found else text
+
+    @property
+    def logs(self) -> list[str]:
+        """The paths of its rule's logs, and then of its cluster job's output."""
+        lists = (event.fields.get(name, "") for event in self._events for name in ("log", "group_log"))
+        return list(dict.fromkeys(path for each in lists if each for path in _LOG_REMARK.sub("", each).split(", ")))
+
+    @property
+    def _events(self) -> list[Event]:
+        return [event for event in (self.start, self.submission, self.failure) if event]
+
+
+@dataclass(eq=False)
+class Run:
+    """One launch of a workflow."""
+
+    first_line: int
+    has_start: bool = False
+    """Whether the log shows its launch, as an excerpt does not."""
+    tries: list[RuleTry] = field(default_factory=list)
+    exceptions: list[Event] = field(default_factory=list)
+    ending: Event | None = None
+    """The first event since it last worked that says how it has ended."""
+    interruption: Event | None = None
+    is_closed: bool = False
+    ran_nothing: bool = False
+    last_work_line: int = 0
+    """The last line that starts or finishes a job."""
+    reports_exception_first: bool = False
+    """Whether a job's exception stands above its error block, as from version 8, and not below it."""
+    _latest: dict[str, RuleTry] = field(default_factory=dict)
+    """The latest try of each job."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_closed or self.ran_nothing or self.ending is not None
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether it is over, and no job that it started may still write to the log."""
+        return self.is_closed or self.ran_nothing or (self.is_over and not self.tries_under_way())
+
+    def tries_under_way(self) -> list[RuleTry]:
+        return [each for each in self._latest.values() if each.outcome is Outcome.RUNNING]
+
+    def see(self, event: Event) -> None:
+        """Take in the run's next event."""
+        jobid = event.fields.get("jobid", "")
+        match event.kind:
+            case EventKind.STARTED if jobid:
+                self._see_start(jobid, event)
+            case EventKind.SUBMITTED if jobid in self._latest:
+                self._latest[jobid].submission = event
+            case EventKind.FINISHED:
+                (self._latest.get(jobid) or self._add_try(jobid, None)).outcome = Outcome.SUCCEEDED
+                self._go_on(event)
+            case EventKind.FAILED:
+                self._fail(self._try_that_failed(jobid, event), event)
+            case EventKind.OUTPUT_MISSING if self.exceptions:
+                self.ending = None if self.ending is self.exceptions[-1] else self.ending
+                self._fail(self._try_that_failed(jobid, self.exceptions[-1]), self.exceptions[-1])
+            case EventKind.RESTARTED:
+                self._see_restart(jobid, event)
+            case _:
+                self._see_run_event(event)
+
+    def _see_run_event(self, event: Event) -> None:
+        match event.kind:
+            case EventKind.EXCEPTION:
+                self._see_exception(event)
+            case EventKind.GAVE_UP if not (self.ending and self.ending.kind is not EventKind.ALL_DONE):
+                self.ending = event
+            # A copy of Snakemake that ran a single job may say the same, while others are under way.
+            case EventKind.ALL_DONE if event.fields.get("total") != "1" or len(self.tries_under_way()) < 2:
+                self.ending = event
+            case EventKind.INTERRUPTED:
+                self.interruption = self.interruption or event
+            case EventKind.RAN_NOTHING if all(each.outcome is Outcome.RUNNING for each in self.tries):
+                self.ran_nothing = True
+            case EventKind.SELECTED:
+                self.reports_exception_first = True
+            case EventKind.CLOSED:
+                self.is_closed = True
+
+    def _see_exception(self, event: Event) -> None:
+        """Take an exception for the run's end, unless it is the bare heading under which a job's own is reported."""
+        previous = self.exceptions[-1] if self.exceptions else None
+        self.exceptions.append(event)
+        is_a_jobs = "of_job" in event.fields or (
+            previous and "of_job" in previous.fields and previous.line == event.line - 1
+        )
+        if not is_a_jobs and not (self.ending and self.ending.kind is not EventKind.ALL_DONE):
+            self.ending = event
+
+    def _see_start(self, jobid: str, event: Event) -> None:
+        latest = self._latest.get(jobid)
+        # In a cluster job, one copy of Snakemake announces the job, and so does the copy that it starts for it.
+        if latest is None or latest.outcome is not Outcome.RUNNING:
+            self._add_try(jobid, event)
+        elif latest.start is None:
+            latest.start = event
+        self._go_on(event)
+
+    def _see_restart(self, jobid: str, event: Event) -> None:
+        failed = self._latest.get(jobid) or self._add_try(jobid, None)
+        failed.outcome, failed.failure, failed.is_restarted = Outcome.FAILED, failed.failure or event, True
+        self._add_try(jobid, None)
+        self.ending = None
+
+    def _try_that_failed(self, jobid: str, event: Event) -> RuleTry:
+        """The try that a failure is of. A copy of Snakemake that runs one job calls it job 0, whatever its number."""
+        rule, latest = event.fields.get("rule"), self._latest.get(jobid)
+        if latest and (jobid != "0" or rule in (None, latest.field("rule"))):
+            return latest
+        if jobid in ("0", ""):
+            unfinished = [each for each in self._latest.values() if each.outcome is not Outcome.SUCCEEDED]
+            same_output = (each for each in unfinished if each.field("output") == event.fields.get("output"))
+            same_rule = (each for each in self.tries_under_way() if each.field("rule") in (rule, ""))
+            if found := next(same_output, None) or next(same_rule, None):
+                return found
+        return self._add_try(jobid or str(rule), None)
+
+    def _fail(self, task_try: RuleTry, event: Event) -> None:
+        """Mark a try as failed, unless it was interrupted. A failure may be reported twice, and the first counts."""
+        if task_try.failure:
+            for name, value in event.fields.items():
+                task_try.failure.fields.setdefault(name, value)
+        elif not self.interruption:
+            task_try.outcome, task_try.failure = Outcome.FAILED, event
+
+    def _go_on(self, event: Event) -> None:
+        """Note that the run is at work, so that what looked like its end came from a copy of Snakemake within it."""
+        self.ending, self.is_closed, self.last_work_line = None, False, event.last
+
+    def _add_try(self, jobid: str, start: Event | None) -> RuleTry:
+        self._latest[jobid] = task_try = RuleTry(jobid, start)
+        self.tries.append(task_try)
+        return task_try
+
+
+def runs_in(events: Iterable[Event], first_line: int) -> list[Run]:
+    """The runs that wrote to a log, oldest first. There is at least one."""
+    runs = [Run(first_line)]
+    # A launch in the middle of a run is that of a copy of Snakemake, unless it goes on to plan a run of its own.
+    launch: Event | None = None
+    for event in events:
+        run = runs[-1]
+        if event.kind is EventKind.LAUNCHED:
+            launch = event
+        elif event.kind in (EventKind.STARTED, EventKind.FINISHED, EventKind.FAILED):
+            launch = None
+        if launch and not (run.tries or run.is_over):
+            run.has_start, launch = True, None
+        elif launch and (run.has_stopped or event.kind in (EventKind.PLANNED, EventKind.RAN_NOTHING)):
+            runs.append(Run(launch.line, has_start=True))
+            launch = None
+        runs[-1].see(event)
+    return runs

@@ -1,0 +1,140 @@
+"""The diagnosis of a Snakemake run, from its working folder, its log or its standard error."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from logtui import formatting
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.nesting import other_output, within_job
+from logtui.diagnosis.ranking import Ranking, rank
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.segments import Segment
+from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_log, other_streams
+from logtui.diagnosis.task_evidence import managers_account
+from logtui.diagnosis.tasks import RunVerdict, TaskRun, explained_first
+from logtui.model import Job, LineRef, Outcome
+from logtui.systems.base import System
+from logtui.systems.slurm.format import job_id_in_name
+from logtui.systems.snakemake.events import Event, EventCollector, EventKind
+from logtui.systems.snakemake.exceptions import in_run_output
+from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
+from logtui.systems.snakemake.run_logs import LoggedRun, is_same_run, latest_run, own_logs
+from logtui.systems.snakemake.runs import RuleTry, Run
+from logtui.systems.snakemake.tries import RunTries
+
+
+class Snakemake(System):
+    """The Snakemake workflow manager. One run is one job, and each try of one of its own jobs an attempt."""
+
+    name = "snakemake"
+    formats = (LOG,)
+    hidden_logs = (f".snakemake/log/*{LOG_SUFFIX}*",)
+    hidden_task_logs = (".snakemake/*_logs/*",)
+
+    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
+        """One job for each run. A run's own log goes with its standard error."""
+        logs = own_logs(files)
+        jobs = one_job_per_log([file for file in files if file not in logs], self.owns)
+        for log in reversed(logs):
+            if same_run := next(
+                (job for job in jobs if any(is_same_run(file, log) for file in job if file not in logs)), None
+            ):
+                same_run.append(log)
+            else:
+                jobs.append([log])
+        return jobs
+
+    def diagnose(self, inputs: DiagnosisInput) -> Job:
+        logged = latest_run(inputs)
+        job = Job(_job_id(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
+        if logged is None:
+            return job
+        log, run, _ = logged
+        outcome = _outcome(run)
+        tries = RunTries(inputs, log, run)
+        tasks = TaskRun(list(tries.listed(outcome)), tries.examine, noun="rule")
+        verdict = within_job(
+            _verdict(log, run, outcome, tasks),
+            _job_output(inputs, logged, outcome),
+            ended_at=LineRef(log.name, run.ending.line) if run.ending and not run.interruption else None,
+            has_tasks_under_way=outcome is Outcome.RUNNING and bool(run.tries_under_way()),
+        )
+        version = log.collector_as(EventCollector).version
+        job = replace(job, phase=tasks.progress(), facts={"Snakemake": version} if version else {})
+        job = tasks.complete(job, verdict, log, run.ending.line if run.ending else None)
+        return replace(job, notes=(*_notes(inputs, logged, job), *job.notes))
+
+
+def _outcome(run: Run) -> Outcome:
+    """A run's outcome by its own words."""
+    has_failed_job = any(each.failure and not each.is_restarted for each in run.tries)
+    if run.ending:
+        return Outcome.SUCCEEDED if run.ending.kind is EventKind.ALL_DONE else Outcome.FAILED
+    if run.interruption or (has_failed_job and (run.is_closed or not run.has_start)):
+        return Outcome.FAILED
+    if run.ran_nothing:
+        return Outcome.SUCCEEDED
+    return Outcome.RUNNING if run.has_start and not run.is_closed else Outcome.UNKNOWN
+
+
+def _verdict(log: ScannedLog, run: Run, outcome: Outcome, tasks: TaskRun[RuleTry]) -> RunVerdict:
+    """The run's failures: its jobs that failed for good, then what else stopped it, then those that it was retrying."""
+    if outcome is Outcome.SUCCEEDED:
+        return RunVerdict(outcome)
+    unrecovered = tasks.unrecovered()
+    retried = {task for task in unrecovered for last, _ in tasks.failed_tries(task)[-1:] if last.is_restarted}
+    failures = tasks.latest_failures(task for task in unrecovered if task not in retried)
+    if run.interruption:
+        failures.append(rank([managers_account(log, run.interruption.line)]))
+    elif run.ending and not failures:
+        failures.append(_why_stopped(log, run, run.ending))
+    failures = explained_first([*failures, *tasks.latest_failures(filter(retried.__contains__, unrecovered))])
+    return RunVerdict(outcome, failures, [log.quote(run.ending.line)] if run.ending else [])
+
+
+def _why_stopped(log: ScannedLog, run: Run, ending: Event) -> Ranking:
+    """Why a run failed that reports no job's failure. What jobs that have not finished printed may say."""
+    starts = [each.start.line for each in run.tries_under_way() if each.start]
+    segment = Segment.of(log, min(starts, default=run.last_work_line or run.first_line))
+    candidates = {candidate.finding.line: candidate for candidate in in_run_output(run, segment)}
+    return rank([*candidates.values(), *([] if ending.line in candidates else [managers_account(log, ending.line)])])
+
+
+def _job_output(inputs: DiagnosisInput, logged: LoggedRun, outcome: Outcome) -> list[Segment]:
+    """What is printed around a run, outside its work: after it, in its job's other stream, and before it."""
+    log, run, runs_in_log = logged
+    done_line = run.ending.line if run.ending and outcome is Outcome.SUCCEEDED else 0
+    first_events = log.collector_as(EventCollector).events[:1] if runs_in_log == 1 else []
+    before = [Segment.of(log, last=event.line - 1) for event in first_events]  # a scheduler's report may come first
+    after = Segment.of(log, max(run.first_line, run.last_work_line, done_line))
+    return [after, *other_output(other_streams(inputs, log.file)), *before]
+
+
+def _job_id(inputs: DiagnosisInput) -> str:
+    """The name of the working folder, or else the id of the Slurm job whose output this is, or else the file's name."""
+    if any(file.name.startswith(".") for file in own_logs(inputs.files)):
+        return inputs.path.name
+    return (inputs.files and job_id_in_name(inputs.files[0].usual_name)) or job_id_from_file(inputs)
+
+
+def _notes(inputs: DiagnosisInput, logged: LoggedRun, job: Job) -> Iterator[str]:
+    log, run, runs_in_log = logged
+    if run.ran_nothing:
+        yield "No job was run: this was a dry run, or it only unlocked the folder or made a report"
+    if runs_in_log > 1:
+        yield f"{log.name} holds {runs_in_log} runs; this one starts at line {run.first_line:,}"
+    if (logs := own_logs(inputs.files)) and len(logs) > 1:
+        yield f"This is the latest run; to see an earlier one, give its log in {logs[0].name.rpartition('/')[0]}"
+    if job.cause is None or not job.cause.is_unexplained:
+        return
+    last_failed = next((each for each in run.tries if each.failure and each.failure.line == job.cause.place.line), None)
+    present = {file.path.name for file in inputs.files} | {
+        each.log.log.rpartition("/")[2] for each in job.attempts if each.log
+    }
+    if missing := [
+        path for path in (last_failed.logs if last_failed else []) if path.rpartition("/")[2] not in present
+    ]:
+        yield f"The reason may be in {formatting.listing(missing, 3)}, which is not in the folder that was given"
+    elif log.file in logs and not (last_failed and last_failed.external_id):
+        yield "What a rule with no log: prints is only on Snakemake's standard error; save that in this folder"
