@@ -12,9 +12,11 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.work import is_ordinary
 from logtui.model import Cause, Confidence, Outcome, Owner, Quote
+from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Scope, Situation
 
-_LAST_WORDS_SEARCH_LINES = 20
+_LAST_WORDS_SEARCH_LINES = 200
+_USAGE = lazy(r"\s*(?:[Uu]sage|USAGE):")
 
 
 def managers_account(run_log: ScannedLog, line: int, reason_line: int | None = None) -> Candidate:
@@ -35,8 +37,8 @@ def reported_at(candidates: Iterable[Candidate], run_log: ScannedLog, line: int)
 
 
 def in_output(segment: Segment) -> list[Candidate]:
-    """The candidates in what a failed try printed."""
-    return Assessment([segment], has_failed=True).candidates
+    """The candidates in what a failed try printed. Its script stops at any error, so none counts as survivable."""
+    return [candidate.with_signs(survivable=0) for candidate in Assessment([segment], has_failed=True).candidates]
 
 
 def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
@@ -45,14 +47,22 @@ def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
     return cause_of(inner) or in_output(Segment.of(log))
 
 
-def last_words(segment: Segment) -> list[Candidate]:
-    """The last ordinary line of a failed try's standard error, which may give the reason in no words of trouble."""
-    log = segment.log
-    for line in range(segment.last, max(segment.first - 1, segment.last - _LAST_WORDS_SEARCH_LINES), -1):
-        finding = log.finding(line)
-        if finding.rule is None and is_ordinary(finding.entry.message):
-            return [Candidate(log, finding, {"is_last_on_stderr": 1})]
-    return []
+def with_last_words(candidates: Iterable[Candidate], stderr: Segment) -> list[Candidate]:
+    """The candidates in a try's standard error, and its last line, which may give the reason in no words of trouble.
+
+    If a program has printed its usage, the last line above that counts, and only plain errors below it.
+    """
+    log = stderr.log
+    lines = list(log.parsed_lines(max(stderr.first, stderr.last - _LAST_WORDS_SEARCH_LINES), stderr.last))
+    usage_line = next((line for line, entry in lines if _USAGE.match(entry.message)), stderr.last + 1)
+    by_line = {
+        each.finding.line: each for each in candidates if each.finding.line < usage_line or each.finding.is_error
+    }
+    above = (log.classified(line, entry) for line, entry in reversed(lines) if line < usage_line)
+    last = next((finding for finding in above if finding.rule is None and is_ordinary(finding.entry.message)), None)
+    if last or (usage_line <= stderr.last and (last := log.finding(usage_line))):
+        by_line.setdefault(last.line, Candidate(log, last, {"is_last_on_stderr": 1}))
+    return list(by_line.values())
 
 
 def cause_of(inner: InnerJob | None) -> list[Candidate]:

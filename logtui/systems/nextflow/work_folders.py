@@ -9,7 +9,7 @@ from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.ranking import Candidate
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.task_evidence import in_output, in_own_log, last_words, places_in, without_repeats
+from logtui.diagnosis.task_evidence import in_output, in_own_log, places_in, with_last_words, without_repeats
 from logtui.patterns import lazy
 
 STDERR, STDOUT, BOTH_STREAMS, EXIT_STATUS = ".command.err", ".command.out", ".command.log", ".exitcode"
@@ -80,10 +80,9 @@ def in_quoted_output(stderr: Segment | None, stdout: Segment | None, exit_status
 
 def in_stderr(candidates: Iterable[Candidate], stderr: Segment, exit_status: str) -> list[Candidate]:
     """The candidates in standard error, and its last line, unless a signal cut the task off in the middle of its work."""
-    by_line = {candidate.finding.line: candidate for candidate in candidates}
     if _OWN_FAILURE_STATUS.fullmatch(exit_status):
-        by_line = {candidate.finding.line: candidate for candidate in last_words(stderr)} | by_line
-    return [candidate.with_signs(on_stderr=1) for candidate in by_line.values()]
+        candidates = with_last_words(candidates, stderr)
+    return [candidate.with_signs(on_stderr=1) for candidate in candidates]
 
 
 def _roots(launch_folder: Path, logged_root: str) -> list[Path]:

@@ -22,6 +22,8 @@ _RUN_CLUE = lazy(
     rf"|^\[({CTIME_STAMP})\]\n(?:.*\n){{0,4}}?(?:    jobid:|Job) ([1-9]\d*)\b"
 )
 """What a run's log shares with its standard error alone. In the output of a cluster job, the job's number is 0."""
+_LOGGER_LEVEL = lazy(r"\[(?:DEBUG|INFO|WARNING|ERROR)\] ")
+"""What follows the time when a program that runs Snakemake logs Snakemake's lines as its own."""
 _TOIL_PREFIX_CHARACTERS = 120
 
 
@@ -48,7 +50,9 @@ class SnakemakeFormat(TextFormat):
         if stamp := _STAMP_LINE.match(line):
             return ParsedLine("", stamp=ctime_as_iso(stamp[1]))
         is_toils = "] [toil" in line[:_TOIL_PREFIX_CHARACTERS]
-        return (TOIL_LEADER if is_toils else SLURM_OUTPUT).parse(line)
+        entry = (TOIL_LEADER if is_toils else SLURM_OUTPUT).parse(line)
+        level = _LOGGER_LEVEL.match(entry.message) if entry.stamp else None
+        return entry._replace(message=entry.message[level.end() :]) if level else entry
 
 
 LOG = SnakemakeFormat()

@@ -22,6 +22,7 @@ from logtui.systems.snakemake.events import Event, EventKind
 from logtui.systems.snakemake.exceptions import in_run_output
 from logtui.systems.snakemake.job_logs import JobLogs
 from logtui.systems.snakemake.runs import RuleTry, Run
+from logtui.text.masking import masked
 
 _SCRIPT_SEARCH_LINES = 12
 """How far below a failure's last field its script, or the exception that follows it, may start."""
@@ -90,13 +91,13 @@ class RunTries:
         return [
             candidate.with_signs(another_task_failed_next=candidate.finding.line <= previous)
             for candidate in in_run_output(self._run, Segment.of(self._log, first, last))
-            if candidate.finding.entry.message.strip() not in script  # as --printshellcmds prints it
+            if masked(candidate.finding.entry.message.strip()) not in script  # as --printshellcmds prints it
         ]
 
     def _script_of(self, failure: Event) -> set[str]:
-        """The lines of the shell command that an error block quotes."""
+        """The lines of the shell command that an error block quotes, masked so as to match the rule's other jobs too."""
         lines = self._log.collector.quoted_code.first_between(failure.line, failure.last + _SCRIPT_SEARCH_LINES)
-        return {entry.message.strip() for _, entry in self._log.parsed_lines(lines.start, lines.stop - 1)}
+        return {masked(entry.message.strip()) for _, entry in self._log.parsed_lines(lines.start, lines.stop - 1)}
 
     def _last_line_about(self, failure: Event) -> int:
         """The end of a failure's block or, before version 8, of the exception that follows that."""
