@@ -51,7 +51,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="logtui",
         usage="logtui [options] PATH...",
-        description="Explore a failed or running batch job: MMCloud and CRIU, Toil, Slurm, Buildkite, or any log.",
+        description="Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake, Toil, "
+        "Slurm, LSF, PBS, Buildkite, or any log.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
@@ -109,7 +110,7 @@ def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="the OpCenter's log, for all jobs",
     )
-    add("--root", metavar="DIR", help="where to look for a job id")
+    add("--root", metavar="DIR", help="where to look for a job id, or for a task's job")
     add("--completion", metavar="SHELL", choices=SHELLS, help="print the completion script for bash, zsh or fish")
 
 

@@ -30,7 +30,7 @@ class Trouble(NamedTuple):
 
     @property
     def is_crash(self) -> bool:
-        """Whether it is the sort of line that ends a program: its rule says so, or it is last and calls itself fatal."""
+        """Whether such a line ends a program: its rule says so, or it calls itself fatal and no work follows."""
         is_last_word = self.signs.get("calls_itself_fatal") and not self.signs["went_on"]
         return bool(self.finding.is_fatal or self.finding.ends or is_last_word)
 

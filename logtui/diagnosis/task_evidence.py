@@ -91,7 +91,7 @@ def without_repeats(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 def naming_task(ranking: Ranking, task: str) -> Ranking:
     """The ranking, with its cause's detail saying which task it is of."""
-    if ranking.cause is None:
+    if ranking.cause is None or ranking.cause.detail.endswith(f"in {task}"):  # as the task's own job may have said
         return ranking
     detail = "; ".join(filter(None, [ranking.cause.detail, f"in {task}"]))
     return ranking._replace(cause=replace(ranking.cause, detail=detail))

@@ -134,7 +134,7 @@ class TaskRun(Generic[RecordT]):
         return Phase(f"{formatting.count(done, 'task')} done, {len(running):,} under way{names}", since=None)
 
     def complete(self, job: Job, verdict: RunVerdict, main: ScannedLog | None, end_line: int | None) -> Job:
-        """A job that has its id, facts, notes and phase, with all else filled in. The run ends at `end_line` of `main`."""
+        """Fill in a job that has its id, facts, notes and phase. The run ends at `end_line` of `main`, if it has."""
         attempts = tuple(self._attempts())
         causes = [ranking.cause for ranking in verdict.failures if ranking.cause]
         suspects = next((ranking.suspects for ranking in verdict.failures if ranking.cause), ())
@@ -232,8 +232,9 @@ class TaskRun(Generic[RecordT]):
         if ignored := self.ignored():
             names = formatting.listing([self._name_of(task) for task in ignored], _RUNNING_TASKS_NAMED)
             yield f"The run ignored the failure of {formatting.count(len(ignored), 'task')}: {names}"
-        if len(self._evidence) < len(self._episode_indexes):
-            yield f"Causes were sought for {len(self._evidence):,} of the {len(self._episode_indexes):,} tasks that failed"
+        examined, failed = len(self._evidence), len(self._episode_indexes)
+        if examined < failed:
+            yield f"Causes were sought for {examined:,} of the {failed:,} tasks that failed"
 
     def _timeline(self, outcome: Outcome, end: LineRef, ended_at: float) -> Iterator[TimelinePoint]:
         """A point for the first try, one for each retry, and one for the end. There are none if no try has a time."""

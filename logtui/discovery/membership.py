@@ -136,7 +136,7 @@ def locate(files: Sequence[FoundLog], shared: Sequence[Path], sources: tuple[Sou
 
 
 def locate_given(files: Sequence[FoundLog], shared: Sequence[Path]) -> JobLocation:
-    """The location of a job whose files the user named. One from a hidden folder is of the job that holds that folder."""
+    """The location of a job whose files the user named. Its folder is the one above any hidden folder of logs."""
     folder = os.path.commonpath([job_folder_of(file.path) for file in files])
     return locate(files, shared)._replace(folder=Path(folder))
 

@@ -80,12 +80,13 @@ def job_report(
 ) -> Report:
     """The report on a session's job, or on `only_attempt` of it. `comparison` holds the lines for `--against`."""
     job = session.job
+    task_job_ids = [attempt.job.id for attempt in job.notable_attempts if attempt.job]
 
     def write_draft(writer: MarkdownWriter) -> Draft:
         return _JobReportBuilder(session, job, writer, only_attempt, comparison).build()
 
     with kept_open():
-        return build_report(write_draft, redactor, [job.id])
+        return build_report(write_draft, redactor, [job.id, *task_job_ids])
 
 
 @dataclass
@@ -206,11 +207,13 @@ class _JobReportBuilder:
 
     def _attempt_row(self, attempt: Attempt) -> list[str]:
         if attempt.cause:
-            result = f"{self._cause_title(attempt.cause, limit=120)}, line {attempt.cause.place.line}"
+            place = self.writer.prose(verdict.attempt_cause_place(self.job, attempt, attempt.cause), limit=150)
+            result = f"{self._cause_title(attempt.cause, limit=120)}, {place}"
         else:
             result = attempt.outcome.value
+        name = self.writer.prose(verdict.attempt_name(self.job, attempt), limit=100)
         return [
-            self.writer.prose(verdict.attempt_name(self.job, attempt), limit=100),
+            f"{name}, job {self.writer.code(attempt.job.id, limit=80)}" if attempt.job else name,
             formatting.clock(attempt.time, "%H:%M:%S") if attempt.time else "",
             self.writer.code(verdict.attempt_log(self.job, attempt), limit=150) if attempt.log else "none",
             f"{attempt.outcome.glyph} {result}",

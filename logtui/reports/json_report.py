@@ -77,6 +77,7 @@ def _attempt(attempt: Attempt, paths: Mapping[str, str], log_names: Mapping[str,
         "outcome": attempt.outcome,
         "log": log_names.get(attempt.log.log, attempt.log.log) if attempt.log else None,
         "guessed": attempt.guessed,
+        "job": attempt.job.id if attempt.job else None,
         "start": _line_ref(attempt.start, paths) if attempt.start else None,
         "cause": _cause(attempt.cause, paths) if attempt.cause else None,
     }

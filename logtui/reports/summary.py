@@ -114,12 +114,13 @@ def _attempt_lines(job: Job, only_attempt: Attempt | None) -> Iterator[str]:
 
 
 def _attempt_line(job: Job, attempt: Attempt) -> str:
-    columns = [f"try {attempt.number}", attempt.outcome.value]
+    columns = [f"try {attempt.number}", attempt.outcome.value, verdict.attempt_job(attempt)]
     if attempt.start:
         columns.append(job.cite(attempt.start))
     columns.append(verdict.attempt_log(job, attempt))
     if cause := attempt.cause:
-        columns.append(f"{formatting.shorten(cause.title, _MAX_ATTEMPT_TITLE_LENGTH)} (line {cause.place.line})")
+        title = formatting.shorten(cause.title, _MAX_ATTEMPT_TITLE_LENGTH)
+        columns.append(f"{title} ({verdict.attempt_cause_place(job, attempt, cause)})")
     return f"    {attempt.outcome.glyph} " + "  ".join(column for column in columns if column)
 
 

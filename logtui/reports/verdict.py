@@ -159,6 +159,17 @@ def attempt_log(job: Job, attempt: Attempt) -> str:
     return text
 
 
+def attempt_job(attempt: Attempt) -> str:
+    """The words for the scheduler's job that an attempt ran as, such as "job 7906215". Empty if it names none."""
+    return f"job {attempt.job.id}" if attempt.job else ""
+
+
+def attempt_cause_place(job: Job, attempt: Attempt, cause: Cause) -> str:
+    """Where an attempt's cause is: its line or, if it is not in the attempt's own log, its file and line."""
+    own_log = attempt.log or job.main
+    return f"line {cause.place.line}" if own_log and own_log.log == cause.place.log else job.cite(cause.place)
+
+
 def why_no_log(attempt: Attempt) -> str:
     """The explanation to show for an attempt that has no log."""
     if attempt.outcome is Outcome.SUCCEEDED:

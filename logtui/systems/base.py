@@ -89,7 +89,7 @@ class System(ABC):
         return []
 
     def holds_tasks(self, subfolder: Path) -> bool:
-        """Whether a subfolder of a job's folder holds only the files of its tasks, and is not to be searched for jobs."""
+        """Whether a subfolder of a job's folder holds only its tasks' files, and is not to be searched for jobs."""
         return False
 
     def owns(self, file: FoundLog) -> bool:

@@ -69,7 +69,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         if self.request.settings.keys:
-            self.set_keymap(dict(self.request.settings.keys))
+            self.set_keymap(keys.with_keys_yielded(self.request.settings.keys))
         self.call_after_refresh(self._after_first_paint)
         self.set_interval(1, self._tick)
         self.screen_change_signal.subscribe(self, lambda _: self.update_background_tasks(), immediate=True)
@@ -122,7 +122,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self.stylesheet.set_variables(self.get_css_variables())
 
     def open_job(self, location: JobLocation) -> None:
-        """Show one job of a tree, on top of the triage screen."""
+        """Show a job on top of the present screen: one of a tree, or the job of a task."""
         self.push_screen(JobScreen(self._open_session(location), can_go_back=True))
 
     def update_background_tasks(self) -> None:
@@ -164,9 +164,11 @@ class LogtuiApp(App[None], inherit_bindings=False):
                 session.reader.job_files.close()
 
     def _open_session(self, location: JobLocation) -> JobSession:
-        """Start on another job, and close the files of earlier ones but the last, whose screen may still be closing."""
-        while len(self._sessions) > 1:
-            self.worker.call(self._sessions.pop(0).reader.job_files.close)
+        """Start on another job, and close the files of those that have been left. The last one may still be closing."""
+        shown = [screen.state.session for screen in self.screen_stack if isinstance(screen, JobScreen)]
+        for left in [session for session in self._sessions[:-1] if session not in shown]:
+            self._sessions.remove(left)
+            self.worker.call(left.reader.job_files.close)
         session = JobSession(JobReader(location, self.request.shared_logs, live=True), self.request.view_options)
         self._sessions.append(session)
         return session

@@ -21,6 +21,8 @@ class Command(NamedTuple):
     help: str
     hint: str = ""
     """Its label in the bottom line, if it has a place there."""
+    yields_key: bool = False
+    """Whether it goes without its default key if the user has given that to another, as a newer command must."""
 
 
 CommandGroups = Mapping[str, Sequence[Command]]
@@ -38,6 +40,7 @@ MOVING = (
 )
 _OTHER_PANE = Command("other_pane", "tab,shift+tab", "Other pane")
 _EXPORT = Command("export", "x", "Export a report for a GitHub issue", "export")
+TASK_JOB = Command("task_job", "J", "Open the job that this try ran as", yields_key=True)
 BACK = Command("back", "escape", "Back")
 QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", "quit")
 _GENERAL = (
@@ -60,6 +63,7 @@ JOB: CommandGroups = {
         Command("previous_attempt", "[", "Previous attempt", "attempt"),
         Command("next_attempt", "]", "Next attempt", "attempt"),
         Command("attempts", "a", "List the floats or tasks and their attempts"),
+        TASK_JOB,
         Command("cause", "c", "Go to the cause, then suspects"),
         Command("next_error", "e", "Next error", "error"),
         Command("previous_error", "E", "Previous error"),
@@ -134,6 +138,8 @@ WAITING: CommandGroups = {"": (QUIT,)}
 PROMPT_ACTIONS = {"enter": "submit_answer", "escape": "cancel_question", "ctrl+r": "toggle_question"}
 """The keys of an open prompt, which are the same on every screen and cannot be changed."""
 
+_NO_KEY = "none"
+"""A key that no keyboard has. A command with only this one is run from the command palette."""
 _PUNCTUATION = {"comma": ",", "plus": "+"}
 _NAMES = {
     "escape": "Esc",
@@ -161,9 +167,16 @@ def bindings(groups: CommandGroups) -> list[BindingType]:
 
 def key_names(command: Command, keymap: Mapping[str, str]) -> list[str]:
     """A command's keys as they are shown to the user, such as `^D`. The keymap has the keys that the user has set."""
-    keys = [key.strip() for key in keymap.get(command.id, command.keys).split(",")]
+    keys = [key.strip() for key in with_keys_yielded(keymap).get(command.id, command.keys).split(",")]
     names = (_NAMES.get(key) or (key if len(key) == 1 else key.title()) for key in keys)
     return [name.replace("Ctrl+", "^") for name in names]
+
+
+def with_keys_yielded(keymap: Mapping[str, str]) -> dict[str, str]:
+    """The user's keys, and none for each command that `yields_key` and whose key they have given to another."""
+    taken = {key.strip() for keys in keymap.values() for key in keys.split(",")}
+    yielded = (command.id for command in flat(JOB) if command.yields_key and command.keys in taken)
+    return dict.fromkeys(yielded, _NO_KEY) | dict(keymap)
 
 
 def check_keymap(keymap: Mapping[str, str]) -> None:

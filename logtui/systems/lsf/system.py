@@ -42,7 +42,7 @@ class Lsf(System):
     formats = (OUTPUT,)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
-        """One job for each output file, with the file that its report names as standard error, whatever that is called."""
+        """One job for each output file, with the file that its report names as standard error."""
         unowned = {file.path: file for file in files if not self.owns(file)}
         pairs = [
             [file, unowned.pop(stderr_path)]

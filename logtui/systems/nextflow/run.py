@@ -54,12 +54,12 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
 
 
 def _newest_first(file: FoundLog) -> tuple[bool, bool, object]:
-    """A sort key under which the log of the latest run comes first. Each launch adds one to the earlier logs' numbers."""
+    """A sort key under which the latest run's log comes first. Each launch adds one to the earlier logs' numbers."""
     return not is_hidden(PurePath(file.name).name), file.format is CONSOLE, natural_order(file.name)
 
 
 def _outcome(log: ScannedLog, run: Run) -> Outcome:
-    """A run's outcome by its own words. No line says that it succeeded: it ends in good order, with nothing stopping it."""
+    """A run's outcome by its own words. It has succeeded if it ends in good order and nothing has stopped it."""
     if run.error_block_line or run.abort:
         return Outcome.FAILED
     if run.end_line:

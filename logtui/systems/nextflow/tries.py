@@ -78,7 +78,7 @@ class RunTries:
         # A scheduler such as Slurm writes the job's output into the work folder.
         job_path = job_folder or (output.rest.file.path if output.rest else None)
         job = TaskJob(record.job_id, job_path) if record.job_id else None
-        return TryEvidence(ranking, _log_to_show(output, block, ranking), job)
+        return TryEvidence(ranking, _log_to_show(self._log, output, block, ranking), job)
 
     def _failure_line(self, record: ProcessTry) -> int | None:
         return self._block.line if self._block and record is self.fatal else record.failure_line
@@ -101,7 +101,7 @@ class RunTries:
 
 
 def _fatal_try(run: Run, block: ErrorBlock) -> ProcessTry:
-    """The try that an error block is about. One that never started, or that the log does not show, gets a new record."""
+    """The try that an error block is about. One that the log does not show otherwise gets a new record."""
     task_hash = task_hash_in(f"workDir: {block.work_folder}")
     unsettled = [each for each in reversed(run.tries) if not (each.is_retried or each.is_ignored)]
     if task_hash:
@@ -131,10 +131,14 @@ def _exit_status_in(message: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-def _log_to_show(output: TaskOutput, block: ErrorBlock | None, ranking: Ranking) -> LogRange | None:
-    """The try's file that holds its cause, or else its fullest, or else the part of the error block that quotes them."""
-    cited = [log for log in output.logs if ranking.cause and log.name == ranking.cause.place.log]
-    if output.has_lines or (output.logs and not block):
-        return LogRange((cited or sorted(output.logs, key=lambda log: not log.last_scanned_line))[0].name)
-    quoted = [part for part in (block.stdout, block.stderr) if part] if block else []
-    return LogRange(quoted[0].log.name, quoted[0].first - 1, quoted[-1].last) if quoted else None
+def _log_to_show(
+    run_log: ScannedLog, output: TaskOutput, block: ErrorBlock | None, ranking: Ranking
+) -> LogRange | None:
+    """The file that holds a try's cause, or else its fullest, or else what the error block quotes of its output."""
+    if ranking.cause and ranking.cause.place.log != run_log.name:
+        return LogRange(ranking.cause.place.log)
+    quoted = [part for part in (block.stdout, block.stderr) if part] if block and not output.has_lines else []
+    if quoted:
+        return LogRange(run_log.name, quoted[0].first - 1, quoted[-1].last)  # from the first part's heading
+    fullest = min(output.logs, key=lambda log: not log.last_scanned_line, default=None)
+    return LogRange(fullest.name) if fullest else None

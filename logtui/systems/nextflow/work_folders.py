@@ -79,7 +79,7 @@ def in_quoted_output(stderr: Segment | None, stdout: Segment | None, exit_status
 
 
 def in_stderr(candidates: Iterable[Candidate], stderr: Segment, exit_status: str) -> list[Candidate]:
-    """The candidates in standard error, and its last line, unless a signal cut the task off in the middle of its work."""
+    """The candidates in standard error, and its last line, unless a signal cut the task off at its work."""
     if _OWN_FAILURE_STATUS.fullmatch(exit_status):
         candidates = with_last_words(candidates, stderr)
     return [candidate.with_signs(on_stderr=1) for candidate in candidates]

@@ -8,7 +8,7 @@ _SIGNATURE = lazy(r"(?m)^(?!\s).{0,200}=>> PBS: |^Cgroup \w+ limit exceeded: ")
 
 
 class PbsFormat(TextFormat):
-    """Output with a line of PBS's in it. File names do not count: Grid Engine uses the same, and so do some Slurm sites."""
+    """Output with a line of PBS's in it. File names do not count, since other schedulers use the same."""
 
     name = "pbs-output"
     rule_sets = ("pbs", "plain")

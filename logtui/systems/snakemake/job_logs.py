@@ -13,6 +13,7 @@ from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.task_evidence import places_in
 from logtui.patterns import lazy
+from logtui.sources.listing import is_hidden
 from logtui.systems.snakemake.runs import RuleTry, Run
 
 _LOG_FOLDER = lazy(r"(?i)log|slurm|cluster")
@@ -75,11 +76,17 @@ class JobLogs:
 
 
 def _possible_job_output(working_folder: Path) -> Iterator[Path]:
-    """The files in the working folder itself, and in and below the subfolders that are named as those for logs are."""
+    """The files in the working folder, and all those below a folder near its top that is named as one for logs is."""
     for folder, subfolders, names in os.walk(working_folder):
-        if folder == str(working_folder):
-            subfolders[:] = [name for name in subfolders if _LOG_FOLDER.search(name) and not name.startswith(".")]
-        yield from (Path(folder, name) for name in names)
+        parts = Path(folder).relative_to(working_folder).parts
+        is_for_logs = any(map(_LOG_FOLDER.search, parts))
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not is_hidden(name) and (is_for_logs or not parts or _LOG_FOLDER.search(name))
+        ]
+        if is_for_logs or not parts:
+            yield from (Path(folder, name) for name in names)
 
 
 def _has_id(file_name: str, job_id: str) -> bool:

@@ -34,7 +34,7 @@ def own_logs(files: Sequence[FoundLog]) -> list[FoundLog]:
 
 
 def latest_run(inputs: DiagnosisInput) -> LoggedRun | None:
-    """The latest run that has logged anything, and was not a dry run or the like. Failing that, the latest of any sort."""
+    """The latest run that has logged anything, and was no dry run or the like. Failing that, the latest of all."""
     latest = None
     for log in filter(None, map(inputs.open, _newest_first(inputs.files))):
         runs = runs_in(log.collector_as(EventCollector).events, log.index.first)

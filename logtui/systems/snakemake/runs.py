@@ -30,7 +30,7 @@ class RuleTry:
     @property
     def name(self) -> str:
         """Its rule and wildcards, such as `align (sample=S1)`."""
-        rule, wildcards = self.field("rule") or f"of job {self.jobid}", self.field("wildcards")
+        rule, wildcards = self.field("rule") or f"of jobid {self.jobid}", self.field("wildcards")
         return f"{rule} ({wildcards})" if wildcards else rule
 
     @property

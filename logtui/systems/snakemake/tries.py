@@ -46,7 +46,7 @@ class RunTries:
             start, failure = record.start, record.failure
             yield TaskTry(
                 record,
-                f"job {record.jobid}",
+                f"jobid {record.jobid}",
                 record.name if start or failure else "",
                 unfinished if record.outcome is Outcome.RUNNING else record.outcome,
                 self._log,
@@ -95,7 +95,7 @@ class RunTries:
         ]
 
     def _script_of(self, failure: Event) -> set[str]:
-        """The lines of the shell command that an error block quotes, masked so as to match the rule's other jobs too."""
+        """The lines of the shell command that an error block quotes, masked to match the rule's other jobs too."""
         lines = self._log.collector.quoted_code.first_between(failure.line, failure.last + _SCRIPT_SEARCH_LINES)
         return {masked(entry.message.strip()) for _, entry in self._log.parsed_lines(lines.start, lines.stop - 1)}
 
@@ -109,7 +109,7 @@ class RunTries:
         return min(last, self._log.last_scanned_line)
 
     def _log_to_show(self, record: RuleTry, logs: Sequence[ScannedLog], ranking: Ranking) -> LogRange | None:
-        """The try's log that holds its cause, or else its first with any lines, or else a copy of one in the run's log."""
+        """The try's log that holds its cause, or else its first with lines, or else a copy in the run's log."""
         cited = [log for log in logs if ranking.cause and log.name == ranking.cause.place.log]
         if shown := cited or [log for log in logs if log.last_scanned_line]:
             return LogRange(shown[0].name)

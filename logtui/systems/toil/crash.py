@@ -7,7 +7,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.stack_traces import TRACEBACK_HEADER
 from logtui.model import Outcome
-from logtui.systems.toil.collector import TASKS_FAILED, TaskCollector, LeaderTry
+from logtui.systems.toil.collector import TASKS_FAILED, LeaderTry, TaskCollector
 
 _LEAD_UP_LINES = 60
 """How far above the leader's exception a better cause is sought."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange
-from logtui.systems.toil.collector import TaskCollector, LeaderTry, TryKey
+from logtui.systems.toil.collector import LeaderTry, TaskCollector, TryKey
 
 
 @dataclass(slots=True, eq=False)

@@ -46,7 +46,7 @@ def why_failed(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:
 
 
 def scheduler_job(record: TryWithLogs) -> TaskJob | None:
-    """The scheduler's job that a try ran as, if that job's output is among the try's files. Standard error is chosen."""
+    """The scheduler's job that a try ran as, if its output is among the try's files. Standard error is preferred."""
     for file in sorted(record.files, key=lambda file: ".err." not in file.name):
         if name := SCHEDULER_FILE.search(file.name):
             return TaskJob(name["job_id"], file.path)

@@ -1,4 +1,4 @@
-"""The commands that open a dialog about the job."""
+"""The commands that open a dialog about the job, or the job of one of its tasks."""
 
 from rich.text import Text
 
@@ -13,7 +13,7 @@ _STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "?": 
 
 
 class JobDialogCommands(JobCommands):
-    """Showing the whole verdict, the list of the job's files, and the list of its attempts."""
+    """Showing the whole verdict, the list of the job's files, the list of its attempts, and a try's own job."""
 
     def action_verdict(self) -> None:
         from logtui.reports.summary import job_summary
@@ -36,6 +36,14 @@ class JobDialogCommands(JobCommands):
 
         self.pick("Open a file", files, render, lambda file: self.state.open_file(file.log))
 
+    def action_task_job(self) -> None:
+        attempt = self.state.attempt
+        if attempt is None or attempt.job is None:
+            raise LogtuiError("This is no try of a task that ran as a job of its own")
+        if attempt.job.path is None:
+            raise LogtuiError(f"The logs of job {attempt.job.id} are not here; give their folder too, or --root")
+        self.app.open_job(self.state.session.reader.location.of_task_job(attempt.job.path))
+
     def action_attempts(self) -> None:
         state, job, palette = self.state, self.state.job, self.palette
         if state.attempt is None:
@@ -43,7 +51,8 @@ class JobDialogCommands(JobCommands):
 
         def describe(attempt: Attempt) -> str:
             result = attempt.cause.title[:300] if attempt.cause else attempt.outcome.value
-            return f"{result} · {attempt.task or verdict.attempt_log(job, attempt)}"
+            parts = [result, verdict.attempt_job(attempt), attempt.task or verdict.attempt_log(job, attempt)]
+            return " · ".join(filter(None, parts))
 
         def render(attempt: Attempt) -> Text:
             return styled(

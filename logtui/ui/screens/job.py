@@ -93,6 +93,8 @@ class JobScreen(
 
     def hints(self) -> list[Hint]:
         hints = super().hints()
+        if (attempt := self.state.attempt) and attempt.job and attempt.job.path:
+            hints.insert(1, Hint(self.key_for(keys.TASK_JOB), "its job", keys.TASK_JOB.id))
         if self._can_go_back:
             hints[-1] = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)  # in place of "quit"
         return hints
@@ -214,5 +216,6 @@ class JobScreen(
             main.draw(pane_titles.main_title(state, self.palette), options, attempt, follow=state.is_following)
         if other.display:
             title, other.tabs = pane_titles.tab_bar(state, self.palette, other.size.width)
-            cause = attempt.cause.place.line if attempt and attempt.cause and not state.other_file else None
+            place = attempt.cause.place if attempt and attempt.cause and not state.other_file else None
+            cause = place.line if place and other.view and other.view.log_range.holds(place) else None
             other.draw(title, options, attempt, follow=state.is_following, cause=cause)

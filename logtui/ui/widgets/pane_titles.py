@@ -8,6 +8,7 @@ from rich.text import Text
 
 from logtui import formatting
 from logtui.model import Attempt, LogRange
+from logtui.reports import verdict
 from logtui.ui.job_state import JobViewState
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
@@ -83,6 +84,8 @@ def _draw_tabs(
 def _attempt_tab(state: JobViewState, attempt: Attempt, palette: Palette) -> _Tab:
     badge = styled((f"{attempt.number} ", palette["text"]), (attempt.outcome.glyph, palette.outcome(attempt.outcome)))
     name = _range_name(attempt.log) + (" (guess)" if attempt.guessed else "")
+    if attempt.job:  # the id says more than the folder that the log is in
+        name = f"{verdict.attempt_job(attempt)} · {name.rpartition('/')[2]}"
     return _Tab(attempt, badge, name, is_current=attempt is state.attempt and not state.other_file)
 
 
