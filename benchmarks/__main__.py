@@ -17,6 +17,7 @@ PARTS = {
         size.criu,
         size.keys,
         size.others,
+        size.workflows,
         size.trees,
         live.following,
         hostile.bad_input,

@@ -71,10 +71,14 @@ def long_lines(_: Path) -> Iterator[Figure]:
     """Each pattern on its own sample's pieces, repeated. Four times the length is four times the time, if linear."""
     rules = [rule for system in {name for f in FORMATS for name in f.rule_sets} for rule in built_in(system)]
     checks = [
-        (rule.id, p.regex.search, rule.sample) for rule in rules for p in (*rule.match, *rule.context, *rule.cleared_by)
+        (rule.id, p.regex.search, rule.sample)
+        for rule in rules
+        for p in (*rule.match, *rule.context, *rule.cleared_by, *rule.quotes_until)
     ]
     samples = [sample for rule in rules for sample in rule.sample][::6]
     checks += [(format.name, format.parse, samples) for format in FORMATS]
+    markers = {source for format in FORMATS for source in format.markers if not source.startswith("(?i)")}
+    checks += [(source[:30], re.compile(source).search, samples[::8]) for source in markers]
     checks += [("masking", masked, samples), ("redaction", Redactor(), [*samples, *_SECRET_FORMS])]
     growths = []
     for name, search, texts in checks:

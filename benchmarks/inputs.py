@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -44,6 +45,43 @@ def toil_log(folder: Path, size: int) -> Path:
             yield usual.replace(b"wfsls1ku", name) if number % 1000 else retried.replace(b"9dx3s1ui", name)
 
     return _fill(folder / f"toil-{size // MB}" / "leader.log", size, b"".join(lines[:3]), tasks(), b"".join(lines[3:]))
+
+
+def nextflow_run(folder: Path, tasks: int) -> Path:
+    """The sample's launch folder with many more tasks, each with a work folder. One in a hundred fails and is retried."""
+    root, sample = folder / f"nextflow-{tasks}", SAMPLES / "nextflow-run"
+    if root.exists():
+        return root
+    shutil.copytree(sample, root)
+    lines = (sample / ".nextflow.log").read_text().splitlines(keepends=True)
+    first = next(index for index, line in enumerate(lines) if "submitted process" in line)
+    usual, failing = "".join(lines[first : first + 3]), "".join(lines[first + 3 : first + 12])
+    chance = random.Random(0)
+
+    def one_try(text: str, number: int) -> str:
+        old = re.search(r"work/(\w\w/\w{30})", text)[1]
+        new = f"{chance.getrandbits(8):02x}/{chance.getrandbits(120):030x}"
+        shutil.copytree(sample / "work" / old, root / "work" / new)
+        return re.sub(r"\w+ \(plot9\)", f"TILE ({number})", text.replace(old, new).replace(old[:9], new[:9]))
+
+    with (root / ".nextflow.log").open("w") as log:
+        log.writelines(lines[:first])
+        for number in range(tasks):
+            again = usual.replace("] Submitted", "] Re-submitted")
+            log.writelines(one_try(text, number) for text in ([usual] if number % 100 else [failing, again]))
+        log.writelines(lines[first:])
+    return root
+
+
+def snakemake_log(folder: Path, jobs: int) -> Path:
+    """The sample's standard error with many more jobs, which all succeed."""
+    path = folder / f"snakemake-{jobs}" / "snakemake.stderr"
+    text = (SAMPLES / "snakemake-run" / path.name).read_text()
+    block = re.search(r"\[.*\]\nrule trim:\n(?:    .*\n)+", text)
+    usual = re.sub(r"jobid: \d+", "jobid: {0}", block[0]) + "Finished jobid: {0} (Rule: trim)\n"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join([text[: block.start()], *map(usual.format, range(100, jobs + 100)), text[block.start() :]]))
+    return path
 
 
 def distinct_log(folder: Path, size: int) -> Path:

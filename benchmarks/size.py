@@ -79,6 +79,25 @@ def others(folder: Path) -> Iterator[Figure]:
     )
 
 
+def workflows(folder: Path) -> Iterator[Figure]:
+    root = inputs.nextflow_run(folder, 50_000)
+    alone = folder / "nextflow-log-alone"
+    alone.mkdir(exist_ok=True)
+    shutil.copy(root / ".nextflow.log", alone)
+    runs = {
+        "Nextflow, 50,000 tasks with work folders": (root, "out of memory"),
+        "Nextflow, the same log alone": (alone, "was killed"),
+        "Snakemake, 50,000 jobs": (inputs.snakemake_log(folder, 50_000), "rule count"),
+    }
+    for name, (path, cause) in runs.items():
+        yield (
+            f"{name}: --summary, peak",
+            "{:.2f} s, {:.0f} MB".format(*sorted(run([LOGTUI, path, "--summary"]) for _ in range(3))[1]),
+        )
+        with Terminal([LOGTUI, path]) as terminal:
+            yield f"{name}: usable screen, cause", f"{terminal.shows('q quit'):.2f} s, {terminal.shows(cause):.2f} s"
+
+
 def keys(folder: Path) -> Iterator[Figure]:
     log = inputs.restore_log(folder, 1000 * inputs.MB)
 
