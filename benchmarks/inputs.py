@@ -48,7 +48,7 @@ def toil_log(folder: Path, size: int) -> Path:
 
 
 def nextflow_run(folder: Path, tasks: int) -> Path:
-    """The sample's launch folder with many more tasks, each with a work folder. One in a hundred fails and is retried."""
+    """The sample's launch folder with many more tasks, each with a work folder. One in a hundred is retried."""
     root, sample = folder / f"nextflow-{tasks}", SAMPLES / "nextflow-run"
     if root.exists():
         return root

@@ -90,10 +90,8 @@ def workflows(folder: Path) -> Iterator[Figure]:
         "Snakemake, 50,000 jobs": (inputs.snakemake_log(folder, 50_000), "rule count"),
     }
     for name, (path, cause) in runs.items():
-        yield (
-            f"{name}: --summary, peak",
-            "{:.2f} s, {:.0f} MB".format(*sorted(run([LOGTUI, path, "--summary"]) for _ in range(3))[1]),
-        )
+        seconds, peak = sorted(run([LOGTUI, path, "--summary"]) for _ in range(3))[1]
+        yield f"{name}: --summary, peak", f"{seconds:.2f} s, {peak:.0f} MB"
         with Terminal([LOGTUI, path]) as terminal:
             yield f"{name}: usable screen, cause", f"{terminal.shows('q quit'):.2f} s, {terminal.shows(cause):.2f} s"
 

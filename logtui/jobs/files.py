@@ -1,9 +1,10 @@
 """Keeping track of one job's files as they come, go and change on disk."""
 
+import math
 import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,6 +24,9 @@ from logtui.text.line_index import FileChange, LineIndex
 
 _PADDING_CAUSES = "its writer crashed, or it is on s3fs and another program here has it open"
 _MAX_EVENTS_IN_NOTES = 5
+# A linked log that has been quiet for this long is checked only this often.
+_QUIET_SECONDS = 300
+_QUIET_POLL_SECONDS = 10
 
 
 class JobFiles:
@@ -44,8 +48,9 @@ class JobFiles:
         self._location = location
         self._rulebook = rulebook
         self._live = live
-        self._linked_paths: dict[Path, None] = {}
-        """The paths that the job's logs point to. There need be no file at one yet."""
+        self._linked_paths: dict[Path, str] = {}
+        """The name for each path that the job's logs point to. There need be no file at one yet."""
+        self._quiet_checked_at = -math.inf
         self._linked_names: set[str] = set()
         """The names of the `files` that are there only because a log points to them."""
         self._versions: dict[Path, FileVersion] = {}
@@ -73,9 +78,9 @@ class JobFiles:
 
     def link(self, path: Path) -> FoundLog | None:
         """The file at a path that one of the job's logs points to, if there is one. The path is polled from then on."""
-        name = self._location.name_of_linked(path)
+        name = self._linked_paths.get(path) or self._location.name_of_linked(path)
         if name not in self.files and path not in self._linked_paths:
-            self._linked_paths[path] = None
+            self._linked_paths[path] = name
             self._add_linked(path, [])
             self._written_since_start.discard(path)  # it is new only to us
         return self.files.get(name)
@@ -88,13 +93,14 @@ class JobFiles:
     def refresh(self) -> bool:
         """Check the files on disk again, and say whether anything is different."""
         state_before, indexes_before = self._state(), self._open_indexes()
-        for log in list(self.logs.values()):
+        unchecked = self._quiet_links()
+        for log in [log for name, log in self.logs.items() if name not in unchecked]:
             self._recheck(log)
         for log in [*self.earlier, *self._gone]:
             log.index.reader.update_size()
         self._forget_oldest_deleted()
         try:
-            self._relist()
+            self._relist(unchecked)
         except OSError as error:
             self._listing_notes = [f"The folder cannot be read: {reason(error)}"]
         self._has_refreshed = True
@@ -138,6 +144,15 @@ class JobFiles:
     def close(self) -> None:
         for index in self._open_indexes():
             index.reader.close()
+
+    def _quiet_links(self) -> set[str]:
+        """The linked logs that this refresh is to pass over. A run may have thousands that were written long ago."""
+        if time.monotonic() - self._quiet_checked_at > _QUIET_POLL_SECONDS:
+            self._quiet_checked_at = time.monotonic()
+            return set()
+        quiet_before = time.time() - _QUIET_SECONDS
+        linked = (log for name, log in self.logs.items() if name in self._linked_names)
+        return {log.name for log in linked if log.index.reader.modified < quiet_before}
 
     def _open_indexes(self) -> set[LineIndex]:
         return {log.index for log in [*self.logs.values(), *self.earlier]}
@@ -201,8 +216,8 @@ class JobFiles:
         for log in came_and_went[: -limits.DELETED_LOGS]:
             del self._gone[log]
 
-    def _relist(self) -> None:
-        """Work out again which files make the job, and forget those that no longer do."""
+    def _relist(self, unchecked: Container[str]) -> None:
+        """Work out again which files make the job, and forget those that no longer do. `unchecked` links stay."""
         known_by_path = defaultdict(list)
         for file in self.files.values():
             known_by_path[file.path].append(file)
@@ -218,8 +233,11 @@ class JobFiles:
         deleted = [log.file for log in self._gone if log.name not in self._linked_names]
         files, self._listing_notes = contents_of(self._location, recognise, deleted)
         self.files, self._linked_names = {file.name: file for file in files}, set()
-        for path in self._linked_paths:
-            if path not in listed_paths:
+        for path, name in self._linked_paths.items():
+            if name in unchecked:
+                self.files[name] = self.logs[name].file
+                self._linked_names.add(name)
+            elif path not in listed_paths:
                 self._add_linked(path, known_by_path[path])
         self.logs = {name: log for name, log in self.logs.items() if name in self.files}
         for path in self._versions.keys() - listed_paths - {file.path for file in self.files.values()}:
@@ -228,7 +246,7 @@ class JobFiles:
 
     def _add_linked(self, path: Path, known: list[FoundLog]) -> None:
         """Add the file at a linked path to `files`, if it is there or is still open."""
-        name = self._location.name_of_linked(path)
+        name = self._linked_paths[path]
         if name in self.logs or os.path.isfile(path):
             for file in self._files_at(path, name, known):
                 if file.name not in self.files:

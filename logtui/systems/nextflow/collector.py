@@ -116,6 +116,8 @@ class RunCollector(Collector):
     def _start_run(self, line: int) -> None:
         self.run = Run(line)
         self._by_hash: dict[str, ProcessTry] = {}
+        self._displaced: dict[tuple[str, str], ProcessTry] = {}
+        """The tries whose hash a later one has too, by hash and name. It happens in one in four runs of 50,000."""
         self._given_job_ids: dict[str, re.Match[str]] = {}
         """The lines that gave tries their job ids, until those tries' own starts are seen."""
         self._awaiting_retry: defaultdict[str, deque[ProcessTry]] = defaultdict(deque)
@@ -187,17 +189,17 @@ class RunCollector(Collector):
         return self.run.abort is not None or self.run.error_block_line is not None
 
     def _try_of(self, task_hash: str, name: str) -> ProcessTry:
-        """The try with this hash, which is added if its start was cut off. Of many tries, a few have equal hashes."""
-        known = self._by_hash.get(task_hash)
-        if known and known.name != name:
-            known = next(
-                (each for each in reversed(self.run.tries) if (each.hash, each.name) == (task_hash, name)), known
-            )
+        """The try with this hash, which is added if its start was cut off."""
+        known = self._displaced.get((task_hash, name)) or self._by_hash.get(task_hash)
         return known or self._add_try(task_hash, name, may_be_retry=True)
 
     def _add_try(self, task_hash: str, name: str, *, may_be_retry: bool) -> ProcessTry:
         """Add a try. Only its name ties a retry to the try before, or else its process if its tag has changed."""
-        task = f"{task_hash}-{len(self.run.tries)}" if task_hash in self._by_hash else task_hash
+        task = task_hash
+        if namesake := self._by_hash.get(task_hash):
+            task = f"{task_hash}-{len(self.run.tries)}"
+            if namesake.name != name:
+                self._displaced[task_hash, namesake.name] = namesake
         if may_be_retry and (awaiting := self._awaiting_retry.get(_process_of(name))):
             before = next((each for each in awaiting if each.name == name), None)
             if before := before or (awaiting[0] if self.run.last_task_line else None):

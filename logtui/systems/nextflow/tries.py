@@ -63,8 +63,7 @@ class RunTries:
         """A try's log and job and, if it failed, why."""
         inputs = self._inputs
         block = self._block if record is self.fatal else None
-        logged_folder = record.folder or (block.work_folder if block else "")
-        folder = find_work_folder(inputs.links.folder, self._run.work_root, logged_folder, record.hash)
+        folder = self._work_folder(record.hash, record.folder or (block.work_folder if block else ""))
         output = read_output(inputs, folder) if folder else TaskOutput(None, None)
         job_folder = inputs.links.job_folder(record.job_id) if record.job_id else None
         ranking = Ranking()
@@ -79,6 +78,14 @@ class RunTries:
         job_path = job_folder or (output.rest.file.path if output.rest else None)
         job = TaskJob(record.job_id, job_path) if record.job_id else None
         return TryEvidence(ranking, _log_to_show(self._log, output, block, ranking), job)
+
+    def _work_folder(self, task_hash: str, logged_folder: str) -> Path | None:
+        """A try's work folder, which is sought at each diagnosis only until it is found."""
+        cache, key = self._inputs.cache_for(self._log), (task_hash, logged_folder)
+        if isinstance(known := cache.get(key), Path):
+            return known
+        found = cache[key] = find_work_folder(self._inputs.links.folder, self._run.work_root, logged_folder, task_hash)
+        return found
 
     def _failure_line(self, record: ProcessTry) -> int | None:
         return self._block.line if self._block and record is self.fatal else record.failure_line

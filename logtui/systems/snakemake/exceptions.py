@@ -18,11 +18,8 @@ _MESSAGE_LINES = 4
 def in_run_output(run: Run, segment: Segment) -> list[Candidate]:
     """The candidates in some lines of a run's log: what programs printed there, and Snakemake's own exceptions."""
     candidates = {candidate.finding.line: candidate for candidate in in_output(segment)}
-    for exception in run.exceptions:
-        if segment.first <= exception.line <= segment.last:
-            candidates |= {
-                candidate.finding.line: candidate for candidate in _telling_line(segment.log, exception.line)
-            }
+    for exception in run.exceptions_between(segment.first, segment.last):
+        candidates |= {candidate.finding.line: candidate for candidate in _telling_line(segment.log, exception.line)}
     return list(candidates.values())
 
 

@@ -1,7 +1,9 @@
 """The runs in a log, and the tries of their jobs, worked out from the log's events."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from logtui.model import Outcome
 from logtui.patterns import lazy
@@ -83,6 +85,11 @@ class Run:
 
     def tries_under_way(self) -> list[RuleTry]:
         return [each for each in self._latest.values() if each.outcome is Outcome.RUNNING]
+
+    def exceptions_between(self, first: int, last: int) -> list[Event]:
+        """The exceptions that start from line `first` to line `last`."""
+        start, end = (bisect_left(self.exceptions, line, key=attrgetter("line")) for line in (first, last + 1))
+        return self.exceptions[start:end]
 
     def see(self, event: Event) -> None:
         """Take in the run's next event."""

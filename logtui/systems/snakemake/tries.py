@@ -1,6 +1,6 @@
 """The tries of a run's jobs, and why each failed: by its logs, its cluster job, and the run's own output."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -103,9 +103,10 @@ class RunTries:
         """The end of a failure's block or, before version 8, of the exception that follows that."""
         last = failure.last
         if failure.kind is EventKind.EXCEPTION or not self._run.reports_exception_first:
-            following = [each for each in self._run.exceptions if 0 <= each.line - last <= _SCRIPT_SEARCH_LINES]
-            is_its_own = following and not any(last < line < following[0].line for line in self._failure_lines)
-            last = following[0].line + _EXCEPTION_LINES if is_its_own else last
+            position = bisect_right(self._failure_lines, failure.line)
+            limit = min([last + _SCRIPT_SEARCH_LINES, *self._failure_lines[position : position + 1]])
+            if following := self._run.exceptions_between(last, limit):
+                last = following[0].line + _EXCEPTION_LINES
         return min(last, self._log.last_scanned_line)
 
     def _log_to_show(self, record: RuleTry, logs: Sequence[ScannedLog], ranking: Ranking) -> LogRange | None:
