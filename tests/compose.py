@@ -25,6 +25,9 @@ SAMPLE_JOBS = [
     "own-error",
     "criu-only",
     "toil-run",
+    "nextflow-run",
+    "snakemake-run",
+    "lsf-jobs/topics.log",
     "buildkite-builds/412",
     "slurm-jobs/slurm-7110.out",
 ]

@@ -24,6 +24,9 @@ SEEDS = {
     "events": ("job.events", (SAMPLES / "file-grew/job.events").read_bytes()),
     "opcenter": ("opcenter.log", (SAMPLES / "many-jobs/opcenter.log").read_bytes()),
     "toil": ("toil.log", (RECORDED / "toil/restart-same-files-5.11/toil.log").read_bytes()),
+    "nextflow": (".nextflow.log", (SAMPLES / "nextflow-run/.nextflow.log").read_bytes()),
+    "snakemake": ("run.err", (RECORDED / "snakemake/v7-run-block/snakemake.err").read_bytes()),
+    "lsf": ("topics.log", (SAMPLES / "lsf-jobs/topics.log").read_bytes()),
     "slurm": ("slurm-1.out", (SAMPLES / "slurm-jobs/slurm-7110.out").read_bytes()),
     "buildkite": ("build.log", (SAMPLES / "buildkite-builds/412/build.log").read_bytes()),
     "records": (

@@ -16,7 +16,9 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome
 from logtui.reports.listing import FollowPrinter, RowPrinter
 from tests.compose import GOOD_LOG, JOB_ID, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
+from tests.systems.nextflow_logs import Launch
 
+FIRST_FILES = ("job.events", "stderr.txt", "restore.log.0", ".nextflow.log", ".snakemake.log")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 
@@ -44,17 +46,18 @@ def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, sample, seed
     pending = {}
     for path in files:
         data = path.read_bytes()
-        cuts = sorted({0, len(data), *(chance.randrange(len(data)) for _ in range(8))})
+        cuts = sorted({0, len(data), *(chance.randrange(len(data) or 1) for _ in range(8))})
         pending[tmp_path / (path.name if source.is_file() else path.relative_to(source))] = [
             data[a:b] for a, b in pairwise(cuts)
-        ]
-    first = min(pending, key=lambda path: path.name not in ("job.events", "stderr.txt", "restore.log.0"))
+        ] or [b""]
+    first = min(pending, key=lambda path: not path.name.endswith(FIRST_FILES))
+    first.parent.mkdir(parents=True, exist_ok=True)
     first.write_bytes(b"".join(pending[first][:4]))
     del pending[first][:4]
     with session(tmp_path, live=True) as followed:
         while pending := {path: pieces for path, pieces in pending.items() if pieces}:
             path = chance.choice(sorted(pending))
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             append(path, pending[path].pop(0))
             update(followed)
             list(RowPrinter(followed).new_lines())
@@ -264,3 +267,23 @@ def test_logs_that_keep_changing_take_no_more_and_more(tmp_path, monkeypatch, wa
             assert len(set(names)) == len(names)
     finally:
         gc.enable()
+
+
+def test_a_tasks_log_that_arrives_after_its_failure_is_noticed(tmp_path):
+    launch = Launch().submit("A").fail(137, "").end()
+    write(tmp_path, {".nextflow.log": launch, f"work/{launch.folder()}/.command.err": ""})
+    with session(tmp_path, live=True) as followed:
+        assert followed.job.cause.id == "nextflow.task-killed"
+        write(
+            tmp_path, {f"work/{launch.folder()}/.command.log": "error: Detected 1 oom_kill event in StepId=1.batch\n"}
+        )
+        assert update(followed).cause.id == "slurm.out-of-memory"
+
+
+def test_a_new_launch_in_a_followed_folder_becomes_the_job(tmp_path):
+    write(tmp_path, Launch("old_otter").submit("A").fail(1, "MemoryError\n").end().files)
+    with session(tmp_path, live=True) as followed:
+        (tmp_path / ".nextflow.log").rename(tmp_path / ".nextflow.log.1")
+        write(tmp_path, Launch().submit("A (1)").files)
+        job = update(followed)
+        assert (job.id, job.cause, job.phase.text) == ("calm_heron", None, "0 tasks done, 1 under way: A (1)")

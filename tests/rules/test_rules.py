@@ -20,11 +20,29 @@ SETTINGS = {
     "slurm": ("slurm-1.out", "{}\n"),
     "buildkite": ("build.log", "~~~ Running commands\n{}\n"),
     "plain": ("app.log", "{}\n"),
+    "lsf": ("job.out", "Sender: LSF System <admin@node1>\n{}\nExited with exit code 1.\n"),
+    "pbs": ("job.e1", "{}\n"),
+    "nextflow": ("run.txt", "N E X T F L O W  ~  version 24.10.2\n{}\n"),
+    "snakemake": ("run.txt", "Building DAG of jobs...\n{}\nExiting because a job execution failed.\n"),
     "toil": (
         "toil.log",
         "Job failed with exit value 1: 'z' kind-z/instance-z1z2z3z4 v1\n"
         "The job seems to have left a log file, indicating failure: 'z' kind-z/instance-z1z2z3z4 v1\n=========>\n{}\n",
     ),
+}
+# Lines that count only in a certain place, by their system and how they start.
+OWN_SETTINGS = {
+    "lsf:Exited": "Sender: LSF System <admin@node1>\n{}\n",
+    "nextflow:  ": "ERROR ~ Error executing process > 'ALIGN (s1)'\n\nCaused by:\n{}\n",
+    "nextflow:nextflow.": "N E X T F L O W  ~  version 24.10.2\nOperation aborted\n{}\n",
+    "nextflow:- cause": "ERROR ~ Script compilation error\n{}\n",
+    "nextflow:Error main": "ERROR ~ Script compilation failed\n{}\n",
+    "nextflow:May-12": (
+        "May-12 03:20:50.000 [main] DEBUG n.Session - Task completed > TaskHandler[jobId: a1b2c3d4e5f6g7h8i9j0k; id: 1; "
+        f"name: A; status: COMPLETED; exit: 143; error: -; workDir: /w/ab/{'c' * 30}]\n" + "{}\n"
+    ),
+    "snakemake:    message": "Error in rule count:\n{}\n    jobid: 1\n",
+    "snakemake:Error ": "Building DAG of jobs...\nError in rule count:\n    jobid: 1\n",
 }
 OWN_RULE = """
 [[cause]]
@@ -48,6 +66,7 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
             setting = "Running Toil version 9.6.0-abc on host node1.\n{}\n"
         elif system == "toil":  # the leader quotes a worker's lines behind a tab
             sample = f"\t{sample}"  # noqa: PLW2901
+        setting = next((own for start, own in OWN_SETTINGS.items() if f"{system}:{sample}".startswith(start)), setting)
         with session(write(tmp_path, {name: setting.format(sample)})) as opened:
             (log,) = opened.reader.logs()
             if rule.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM):

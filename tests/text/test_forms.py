@@ -11,6 +11,10 @@ SAMPLE_LOGS = [
     "slurm-jobs/slurm-7111.out",
     "criu-only/restore.log.0",
     "own-error/stderr.autosave",
+    "nextflow-run/.nextflow.log",
+    "../tests/recorded/snakemake/v7-local-no-log-directive/snakemake.stderr",
+    "lsf-jobs/topics.log",
+    "pbs-jobs/estuary.pbs.e6610432",
 ]
 
 
@@ -22,6 +26,7 @@ TEXT_FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "bom": lambda text: "\ufeff" + text,
     "latin-1": lambda text: f"café\n{text}".encode("latin-1"),
+    "trailing spaces": each_line("{}  "),
     "no last newline": str.rstrip,
     "blank lines": each_line("{}\n"),
     "title and prompt": lambda text: f"Logs of the failed job\n$ cat the-log\n{text}",

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.compose import SAMPLES, SLOW_RULE, WORK, failed_job, write
+from tests.compose import JOB_FILES, JOB_ID, SAMPLES, SLOW_RULE, WORK, failed_job, write
+from tests.systems.nextflow_logs import Launch
 from tests.ui.pilot import GREW, NARROW, WIDE, piloted, screen
 
 
@@ -156,3 +157,32 @@ async def test_a_rule_that_would_hang_is_dropped_and_named(tmp_path):
     write(tmp_path, {"site.toml": SLOW_RULE, "a.log": f"{'a' * 80}!\nMemoryError\n"})
     async with screen(tmp_path / "a.log", sees="ran out", rules=[tmp_path / "site.toml"]) as user:
         await user.sees("rule 'site.slow'")
+
+
+@piloted
+async def test_a_tries_job_opens_with_one_key_and_escape_comes_back_even_under_triage(tmp_path):
+    launch = Launch(executor="FLOAT").submit("A", job_id="z" * 21).survive(1, "")
+    launch.submit("A", again=True, job_id=JOB_ID).fail(1, "").end()
+    write(tmp_path, {"a/.nextflow.log": launch, **{f"{JOB_ID}/{name}": text for name, text in JOB_FILES.items()}})
+    async with screen(tmp_path, sees="2 jobs") as user:
+        await user.press("/", *"heron", "enter", "tab", "enter")
+        await user.sees("J its job")
+        before = user.text
+        assert f"job {JOB_ID} · restore.log.0" in before
+        await user.press("J")
+        await user.sees("FailToComplete")
+        await user.press("escape")
+        await user.waits_until(lambda: user.text == before)
+        await user.press("[", "J")
+        await user.sees(f"The logs of job {'z' * 21} are not here")
+        await user.press("g")
+        await user.sees("nextflow run main.nf")
+
+
+@piloted
+async def test_a_key_that_the_user_had_given_away_is_not_taken_back(config):
+    write(config, {"config.toml": '[keys]\nattempts = "J"'})
+    async with screen(SAMPLES / "nextflow-run") as user:
+        await user.press("J")
+        await user.sees("Tasks that failed or were retried")
+        assert "job 7906223" in user.text

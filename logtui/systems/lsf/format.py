@@ -13,7 +13,7 @@ _SENDER = lazy(r"^Sender: LSF System <")
 _SUBJECT = lazy(r"^Subject: Job (?P<id>\d+(?:\[\d+\])?): <")
 _HOST = lazy(r"^Job was executed on host\(s\) <(?:\d+\*)?(?P<host>[^>]{1,200})>")
 _TIME = lazy(rf"^(?:Started|Terminated|Results reported) (?:at|on) (?P<stamp>{CTIME_STAMP})")
-_VERDICT = lazy(r"^(?:Successfully completed\.$|Exited with (?:exit code|signal termination|unknown status))")
+_VERDICT = lazy(r"^(?:Successfully completed\.\s*$|Exited with (?:exit code|signal termination|unknown status))")
 _USAGE = lazy(r"^\s+(?P<name>Max Memory|Total Requested Memory|Run time) *: +(?P<value>\d.{0,40})")
 _LAYOUT = lazy(r"^The output \(if any\) (?:is above this job summary|(?P<follows>follows))")
 _STDERR_FILE = lazy(r"(?m)^Read file <(?P<path>[^>\n]{1,1000})> for stderr output of this job")
@@ -61,8 +61,8 @@ class ReportCollector(Collector):
         super().see(finding)
         message = finding.entry.message
         report = self.reports[-1] if self.reports else None
-        # Until a report has given its verdict, the start of another is only text in the script that it quotes.
-        if _SENDER.match(message) and (report is None or report.verdict):
+        # Until a report has got past the script that it quotes, the start of another is only text in that script.
+        if _SENDER.match(message) and (report is None or report.verdict or report.usage):
             self._start_report(finding.line)
         elif _VERDICT.match(message):
             self._see_verdict(report or self._start_report(finding.line - 1), finding)

@@ -161,7 +161,7 @@ class RunCollector(Collector):
 
     def _see_run_line(self, finding: Finding) -> None:
         """Take in a line that is about no single try, and is not quoted."""
-        run, message = self.run, finding.entry.message
+        run, message = self.run, finding.entry.message.rstrip()
         if banner := _BANNER.search(message):
             if run.version:
                 self.earlier_runs += 1

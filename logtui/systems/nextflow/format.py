@@ -20,7 +20,7 @@ _LOG_SIGNATURE = lazy(rf"(?m)^{_STAMP} \[.{{1,100}}?\] [A-Z]{{4,5}} +(?:nextflow
 _CONSOLE_LITERALS = ("N E X T", "process > ", "executor > ", "ERROR ~", "Command exit status:")
 _CONSOLE_SIGNATURE = lazy(
     r"(?m)^ ?N E X T F L O W |^(?:ERROR ~ )?Error executing process > '|^executor > +\w|^ERROR ~ "
-    r"|^\[[0-9a-f]{2}/[0-9a-f]{6}\] (?:\w[\w-]* )?process > |^Command exit status:$"
+    r"|^\[[0-9a-f]{2}/[0-9a-f]{6}\] (?:\w[\w-]* )?process > |^Command exit status:\s*$"
 )
 _RUN_NAME = lazy(r"Launching `[^`\n]{1,1000}` \[([\w-]{1,100})\]")
 _FULL_DATE = lazy(r"; exited: (\d{4}-\d\d-\d\d)T")

@@ -30,7 +30,9 @@ def _telling_line(log: ScannedLog, heading: int) -> Iterator[Candidate]:
     """
     for line in range(heading, min(heading + _MESSAGE_LINES, log.last_scanned_line + 1)):
         finding = log.finding(line)
-        if finding.kind is RuleKind.HARMLESS or (finding.only_reports and not finding.entry.message.endswith(":")):
+        if finding.kind is RuleKind.HARMLESS or (
+            finding.only_reports and not finding.entry.message.rstrip().endswith(":")
+        ):
             return
         if not finding.only_reports and finding.entry.message.strip():
             error = finding.with_rule(finding.rule)

@@ -13,9 +13,9 @@ LOG_SUFFIX = ".snakemake.log"
 _STAMP_LINE = lazy(rf"^\s*\[({CTIME_STAMP})\]\s*$")
 _SIGNATURE_LITERALS = ("DAG of jobs", "rule ", "nakefile", ".smk", "Snakemake", " steps (", "a job execution")
 _SIGNATURE = lazy(
-    r"(?m)^(?:Building DAG of jobs|Error in rule \S+:\s*$|Exiting because a job execution failed|SNAKEMAKE\n=="
+    r"(?m)^(?:Building DAG of jobs|Error in rule \S+:\s*$|Exiting because a job execution failed|SNAKEMAKE\s+=="
     r"|\d+ of \d+ steps \([\d.]+%\) done|\w+(?:Error|Exception) in (?:rule \S+ +in )?(?:file|line) .*(?:nakefile|\.smk)"
-    rf"|\[{CTIME_STAMP}\]\n(?:local)?rule \S+:)"
+    rf"|\[{CTIME_STAMP}\]\s+(?:local)?rule \S+:)"
 )
 _RUN_CLUE = lazy(
     r"(?m)^Complete log(?:\(s\))?: .*?([^/\s]+\.snakemake\.log)|^  Workflow ID: (\S+)"

@@ -126,6 +126,8 @@ def _notes(inputs: DiagnosisInput, logged: LoggedRun, job: Job) -> Iterator[str]
         yield f"{log.name} holds {runs_in_log} runs; this one starts at line {run.first_line:,}"
     if (logs := own_logs(inputs.files)) and len(logs) > 1:
         yield f"This is the latest run; to see an earlier one, give its log in {logs[0].name.rpartition('/')[0]}"
+    if any(each.is_restarted and each.start and "log" in each.start.fields for each in run.tries):
+        yield "A retry writes over its rule's log, so only the last try's is left"
     if job.cause is None or not job.cause.is_unexplained:
         return
     last_failed = next((each for each in run.tries if each.failure and each.failure.line == job.cause.place.line), None)

@@ -1,0 +1,102 @@
+"""LSF, PBS and Grid Engine jobs."""
+
+import pytest
+
+from tests.compose import SAMPLES, TRACEBACK, WORK, cited, write
+
+CRASH = f"{TRACEBACK}ValueError: no reads\n"
+DASHES = "-" * 60 + "\n"
+WALLTIME = "=>> PBS: job killed: walltime 3627 exceeded limit 3600\n"
+
+
+def lsf(verdict, output="", *, follows=False, script="solve", job_id=7001, stderr=""):
+    """One job's share of an output file, in either layout."""
+    state = "Done" if verdict.startswith("Succ") else "Exited"
+    report = (
+        f"Sender: LSF System <admin@n1>\nSubject: Job {job_id}: <{script.splitlines()[0]}> in cluster <c> {state}\n\n"
+        f"Your job looked like:\n\n{DASHES}# LSBATCH: User input\n{script}\n{DASHES}\n{verdict}\n\n"
+        "Resource usage summary:\n\n    Max Memory :     90 MB\n    Run time :       61 sec.\n\n"
+    )
+    notice = f"\n\nPS:\n\nRead file <{stderr}> for stderr output of this job.\n\n" if stderr else ""
+    if follows:
+        return f"{report}The output (if any) follows:\n\n{output}{notice}"
+    return f"{output}\n{DASHES}{report}The output (if any) is above this job summary.\n\n{notice}"
+
+
+@pytest.mark.parametrize("follows", [True, False])
+@pytest.mark.parametrize(
+    ("verdict", "output", "outcome", "line"),
+    [
+        ("Successfully completed.", CRASH, "succeeded", None),
+        ("Exited with exit code 1.", CRASH + WORK, "failed", "ValueError"),
+        ("Exited with exit code 1.", "Successfully completed.\n" + CRASH, "failed", "ValueError"),
+        ("Exited with exit code 3.", WORK, "failed", "Exited with exit code 3."),
+        (
+            "TERM_OWNER: job killed by owner.\nExited with exit code 130.",
+            f"{TRACEBACK}KeyboardInterrupt\n",
+            "failed",
+            "TERM_OWNER",
+        ),
+        (
+            "TERM_RUNLIMIT: job killed.\nExited with signal termination: 12.",
+            "User defined signal 2\n",
+            "failed",
+            "TERM_RUNLIMIT",
+        ),
+    ],
+)
+def test_lsfs_report_says_how_a_job_ended_and_its_script_says_nothing(one, follows, verdict, output, outcome, line):
+    found = one(lsf(verdict, output, follows=follows, script='solve || echo "ERROR: No space left on device"'))
+    assert (found["id"], found["outcome"], found["cause"] and line in cited(found)) == ("7001", outcome, line and True)
+    assert "No space" not in str(found["suspects"])
+
+
+def test_an_lsf_kill_says_what_the_job_had_used(job):
+    cause = job(SAMPLES / "lsf-jobs/routes.771204.out")["cause"]
+    assert (cause["id"], cause["detail"]) == (
+        "lsf.memory-limit",
+        "it ran for 388 sec and used 8000 MB of the 8000.00 MB requested",
+    )
+
+
+@pytest.mark.parametrize("follows", [True, False])
+def test_of_appended_reports_the_last_counts(one, follows):
+    failed = lsf("Exited with exit code 1.", CRASH, follows=follows, job_id=1)
+    found = one(failed + lsf("Successfully completed.", WORK, follows=follows, job_id=2))
+    assert (found["id"], [attempt["outcome"] for attempt in found["attempts"]]) == ("2", ["failed", "succeeded"])
+    found = one(failed + lsf("Exited with exit code 2.", WORK, follows=follows, job_id=2))
+    assert cited(found) == "Exited with exit code 2."
+
+
+def test_output_below_the_last_report_is_a_job_that_has_not_ended(one):
+    assert one(lsf("Successfully completed.") + WORK)["outcome"] == "unknown"
+
+
+def test_a_report_in_the_script_is_not_the_jobs(one):
+    script = "cat <<END\n" + lsf("Successfully completed.", job_id=5) + "END"
+    found = one(lsf("Exited with exit code 1.", CRASH, script=script))
+    assert (found["id"], found["outcome"], cited(found)) == ("7001", "failed", "ValueError: no reads")
+
+
+def test_standard_error_is_the_file_that_the_report_names(job, tmp_path):
+    write(tmp_path, {"out.7001": lsf("Exited with exit code 1.", stderr="logs/errors.7001"), "errors.7001": CRASH})
+    assert [job(path)["cause"]["file"] for path in (tmp_path, tmp_path / "out.7001")] == ["errors.7001"] * 2
+    (tmp_path / "errors.7001").unlink()
+    assert job(tmp_path)["notes"] == ["Standard error went to logs/errors.7001, which is not here"]
+
+
+@pytest.mark.parametrize("name", ["a.pbs.{}61", "a.{}61.2", "a.{}61-2", "a.{}.61"])
+def test_the_two_streams_of_a_pbs_job_are_one(job, tmp_path, name):
+    found = job(write(tmp_path, {name.format("o"): CRASH, name.format("e"): WALLTIME}))
+    assert (found["system"], found["outcome"]) == ("pbs", "failed")
+    assert found["cause"]["detail"] == "it ran for 3627 s against a limit of 3600 s"
+
+
+def test_each_task_of_an_array_is_a_job(jobs, tmp_path):
+    files = {"a.o61.1": WORK, "a.e61.1": "", "a.o61.2": WORK, "a.e61.2": WALLTIME}
+    assert sorted(found["outcome"] for found in jobs(write(tmp_path, files))) == ["failed", "unknown"]
+
+
+@pytest.mark.parametrize(("after", "outcome"), [("", "failed"), (WORK, "unknown")])
+def test_under_grid_engine_only_a_fatal_last_word_shows_a_failure(one, after, outcome):
+    assert one(f"{WORK}FATAL: the mesh is not closed\n{after}", "a.o61")["outcome"] == outcome
