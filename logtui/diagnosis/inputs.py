@@ -59,6 +59,10 @@ class DiagnosisInput(NamedTuple):
     """Returns a log's cache: a dictionary that lasts from one diagnosis to the next, and is dropped with the log."""
     links: Links
 
+    def pasted_paths(self) -> list[Path]:
+        """The paths by which `links` leads to the logs that are pasted into one of the job's files, as in a report."""
+        return [self.links.folder / file.name for file in self.files if file.is_pasted]
+
     def logs(self, *formats: LogFormat) -> list[ScannedLog]:
         """Open the job's files of these formats, and return those that are readable."""
         return [log for file in self.files if file.format in formats and (log := self.open(file))]

@@ -15,12 +15,13 @@ _MOST_CLOSING_LINES = 3
 
 
 def within_job(
-    verdict: RunVerdict, rest: Sequence[Segment], *, ended_at: LineRef | None, has_tasks_under_way: bool
+    verdict: RunVerdict, rest: Sequence[Segment], *, ended_at: LineRef | None, may_be_tasks_output: bool
 ) -> RunVerdict:
     """A run's verdict, amended by what its job printed after the run last started or finished a task.
 
     The first of `rest` is the remainder of the stream that the run wrote to, and the others are the job's other output.
-    `ended_at` is where the run failed of its own accord, if it did.
+    `ended_at` is where the run failed of its own accord, if it did. `may_be_tasks_output` says that an error at the end
+    of the stream may be that of a task, which the run reports by itself, and so shows no crash.
     """
     endings = [(each.log, finding) for each in rest for finding in filter(each.holds, each.log.collector.endings)]
     closing = [*verdict.closing, *(log.quote(finding.line) for log, finding in endings[-_MOST_CLOSING_LINES:])]
@@ -31,8 +32,7 @@ def within_job(
     if verdict.outcome is Outcome.FAILED:
         return verdict._replace(closing=closing)
     has_job_failed = any(finding.ends is Scope.JOB and finding.only_reports for _, finding in endings)
-    # While tasks run, an error at the end of the stream may be one of theirs, which the run will yet report.
-    if has_job_failed or (rest and not has_tasks_under_way):
+    if has_job_failed or (rest and not may_be_tasks_output):
         assessment = Assessment(rest if has_job_failed else rest[:1], has_failed=has_job_failed)
         if assessment.outcome is Outcome.FAILED and not _is_late_notice(assessment.ranking.finding, verdict):
             return RunVerdict(Outcome.FAILED, [*verdict.failures, assessment.ranking], closing)

@@ -22,7 +22,7 @@ def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
     for file in files:
         is_stream = _STREAM_SUFFIX.search(file.usual_name)
         job_name = _STREAM_SUFFIX.sub("", file.usual_name) if is_stream else file.name
-        jobs[file.path.parent, job_name].append(file)
+        jobs[(file.path, "") if file.is_pasted else (file.path.parent, job_name)].append(file)
     return list(jobs.values())
 
 

@@ -43,7 +43,7 @@ def in_output(segment: Segment) -> list[Candidate]:
 
 def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
     """The candidates in a log that a failed try had to itself. That of another run of tasks is diagnosed as one."""
-    inner = inputs.links.inner_job(log.file.path) if log.format.lists_tasks else None
+    inner = inputs.links.inner_job(log.file.path) if log.format.lists_tasks and not log.file.is_pasted else None
     return cause_of(inner) or in_output(Segment.of(log))
 
 

@@ -66,6 +66,8 @@ class TryEvidence(NamedTuple):
     """Why it failed, if it did."""
     log: LogRange | None = None
     job: TaskJob | None = None
+    details: tuple[int, ...] = ()
+    """The value for `Attempt.details`."""
 
 
 class RunVerdict(NamedTuple):
@@ -188,6 +190,7 @@ class TaskRun(Generic[RecordT]):
                 log=evidence.log or task_try.log,
                 start=LineRef(run_log.name, task_try.start_line) if run_log and task_try.start_line else None,
                 lines=(line, line) if line and episode is not None else None,
+                details=evidence.details,
                 time=None if episode is None else _start_time(task_try),
                 cause=evidence.ranking.cause,
                 job=evidence.job or (TaskJob(task_try.job_id) if task_try.job_id else None),

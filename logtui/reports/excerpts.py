@@ -1,6 +1,6 @@
 """The excerpt of a log that a report quotes, and the order of importance in which its rows are chosen."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -112,7 +112,7 @@ class LogExcerpt:
         return f"{text}  [{label}]" if label else text
 
 
-def rows_by_importance(job: Job, view: LogView, attempts: Iterable[Attempt]) -> Iterator[Row]:
+def rows_by_importance(job: Job, view: LogView, attempts: Sequence[Attempt]) -> Iterator[Row]:
     """Yield the rows of a log that a reader needs, the most important first. A row may come more than once.
 
     The causes, their consequences and the suspects come first, then the starts of attempts and episodes, what is around
@@ -132,6 +132,9 @@ def rows_by_importance(job: Job, view: LogView, attempts: Iterable[Attempt]) -> 
     yield from rows_at(quote.place for cause in causes for quote in cause.chain)
     yield from rows_at(suspect.place for suspect in job.suspects_to_show)
     yield from rows_at(attempt.start for attempt in job.notable_attempts[-_MAX_RECENT:])
+    if job.main:
+        gravest_first = sorted(attempts, key=lambda attempt: attempt is not job.focus)
+        yield from rows_at(LineRef(job.main.log, line) for attempt in gravest_first for line in attempt.details)
     episode_rows = rows_at(episode.start for episode in reversed(job.episodes[-_MAX_RECENT:]))
     yield from episode_rows
 

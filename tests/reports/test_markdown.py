@@ -15,6 +15,7 @@ from logtui.view.log_view import ViewOptions
 from tests.compose import RECORDED, SAMPLE_JOBS, SAMPLES, failed_job, logs_of, restore_log, session, write
 
 JOBS = [*SAMPLE_JOBS, "../tests/recorded/toil/cause-changes-9.6"]
+JOBS += [f"../tests/recorded/snakemake/{name}" for name in ("v7-slurm-log-holds-error", "v8-cluster", "v8-run-block")]
 HOSTILE = [
     *(
         "`",

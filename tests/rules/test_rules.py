@@ -32,14 +32,17 @@ SETTINGS = {
 }
 # Lines that count only in a certain place, by their system and how they start.
 OWN_SETTINGS = {
+    # Behind spaces, as another log quotes them, these do not make the file Snakemake's.
+    **dict.fromkeys(["plain:MissingInput", "plain:Error in rule", "plain:Exiting because"], "starting\n  {}\n"),
+    "toil:toil.exceptions.Failed": "Building DAG of jobs...\n{}\n",
     "lsf:Exited": "Sender: LSF System <admin@node1>\n{}\n",
     "nextflow:  ": "ERROR ~ Error executing process > 'ALIGN (s1)'\n\nCaused by:\n{}\n",
     "nextflow:nextflow.": "N E X T F L O W  ~  version 24.10.2\nOperation aborted\n{}\n",
     "nextflow:- cause": "ERROR ~ Script compilation error\n{}\n",
     "nextflow:Error main": "ERROR ~ Script compilation failed\n{}\n",
     "nextflow:May-12": (
-        "May-12 03:20:50.000 [main] DEBUG n.Session - Task completed > TaskHandler[jobId: a1b2c3d4e5f6g7h8i9j0k; id: 1; "
-        f"name: A; status: COMPLETED; exit: 143; error: -; workDir: /w/ab/{'c' * 30}]\n" + "{}\n"
+        "May-12 03:20:50.000 [main] DEBUG n.Session - Task completed > TaskHandler[jobId: a1b2c3d4e5f6g7h8i9j0k; "
+        f"id: 1; name: A; status: COMPLETED; exit: 143; error: -; workDir: /w/ab/{'c' * 30}]\n" + "{}\n"
     ),
     "snakemake:    message": "Error in rule count:\n{}\n    jobid: 1\n",
     "snakemake:Error ": "Building DAG of jobs...\nError in rule count:\n    jobid: 1\n",
@@ -66,8 +69,8 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
             setting = "Running Toil version 9.6.0-abc on host node1.\n{}\n"
         elif system == "toil":  # the leader quotes a worker's lines behind a tab
             sample = f"\t{sample}"  # noqa: PLW2901
-        setting = next((own for start, own in OWN_SETTINGS.items() if f"{system}:{sample}".startswith(start)), setting)
-        with session(write(tmp_path, {name: setting.format(sample)})) as opened:
+        text = next((own for start, own in OWN_SETTINGS.items() if f"{system}:{sample}".startswith(start)), setting)
+        with session(write(tmp_path, {name: text.format(sample)})) as opened:
             (log,) = opened.reader.logs()
             if rule.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM):
                 assert opened.job.cause.id == rule.id
@@ -145,7 +148,7 @@ def test_the_documented_example_works(job, tmp_path):
         ("{product}", "{product:loud}", "unknown filter"),
         ("[[cause]]", "[[cause]", "line 2"),
         ("[[cause]]", "version = 7\n[[cause]]", "upgrade logtui"),
-        ("[[cause]]", 'system = "lsf"\n[[cause]]', "unknown system"),
+        ("[[cause]]", 'system = "condor"\n[[cause]]', "unknown system"),
     ],
 )
 def test_a_faulty_rule_is_refused_with_its_file_and_the_reason(refusal, tmp_path, old, new, reason):
@@ -182,7 +185,7 @@ def test_own_patterns_mean_what_they_do_to_python(job, tmp_path, pattern, line):
 
 @pytest.mark.parametrize("kind", RuleKind)
 def test_own_rules_of_any_kind_may_reuse_built_in_ids(jobs, tmp_path, kind):
-    fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzz"\nsample = "zzz"\n'
+    fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzzz"\nsample = "zzzz"\n'
     has_title = kind in (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONCLUSION)
     fields += 'title = "Mine"' if has_title else 'label = "z"' if kind is RuleKind.ROUTINE else ""
     ids = {rule.id for system in SYSTEMS for rule in built_in(system)}

@@ -233,7 +233,7 @@ def test_other_jobs_below_a_launch_folder_are_not_lost(jobs, tmp_path):
     [
         ({".exitcode": "0", ".command.err": CRASH}, "succeeded", None),
         ({".exitcode": "1", ".command.err": CRASH, ".command.log": CRASH + WORK}, "failed", "ValueError: no reads"),
-        ({".command.err": "", ".command.log": WORK + banner("DUE TO TIME LIMIT")}, "failed", "TIME LIMIT"),
+        ({".command.err": "", ".command.log": WORK + banner(" DUE TO TIME LIMIT")}, "failed", "TIME LIMIT"),
         ({".command.err": "", ".command.log": WORK}, "unknown", None),
     ],
 )
@@ -250,10 +250,10 @@ def test_one_tasks_work_folder(job, tmp_path, files, outcome, line):
     "text",
     [
         f"{BANNER}{PROGRESS}ERROR ~ {BLOCK}\n\n -- Check '.nextflow.log' file for details\n",
-        f"{BANNER}{PROGRESS}{BLOCK}\n\x1b[4A{PROGRESS}\x1b[31m{BLOCK}\x1b[39m\nERROR ~ Pipeline failed. Please refer to docs\n",
+        f"{BANNER}{PROGRESS}{BLOCK}\n\x1b[4A{PROGRESS}\x1b[31m{BLOCK}\x1b[39m\nERROR ~ Pipeline failed. Sorry\n",
         f"It stops like this:\n```\n{BLOCK}\n```\nAny idea? The error is fatal.\n",
         BLOCK[BLOCK.index("Caused by") : BLOCK.index("Work dir")],
-        "".join(f"{line.strip() if 'File' not in line else line}\n" for line in BLOCK.split("\n")),
+        BLOCK.replace("\n  ", "\n"),
     ],
     ids=["whole", "redrawn", "in a comment", "excerpt", "unindented"],
 )
@@ -280,7 +280,7 @@ def test_the_time_limit_of_the_job_that_ran_nextflow_is_the_cause(run, ending):
     other_run = BANNER.replace("calm_heron", "old_otter") + OOM
     found = run(
         Launch().submit("A").log(ending),
-        {"slurm-51.out": BANNER + banner("DUE TO TIME LIMIT"), "slurm-9.out": other_run},
+        {"slurm-51.out": BANNER + banner(" DUE TO TIME LIMIT"), "slurm-9.out": other_run},
     )
     assert (found["outcome"], found["cause"]["id"], found["cause"]["file"]) == (
         "failed",

@@ -68,6 +68,13 @@ def test_of_appended_reports_the_last_counts(one, follows):
     assert cited(found) == "Exited with exit code 2."
 
 
+@pytest.mark.parametrize(
+    "text", ["TERM_MEMLIMIT: job killed.\n", "TERM_MEMLIMIT: job killed.\nExited with exit code 1.\n"]
+)
+def test_an_excerpt_of_a_report(one, text):
+    assert one(WORK + text)["cause"]["id"] == "lsf.memory-limit"
+
+
 def test_output_below_the_last_report_is_a_job_that_has_not_ended(one):
     assert one(lsf("Successfully completed.") + WORK)["outcome"] == "unknown"
 

@@ -10,7 +10,8 @@ from tests.compose import RECORDED, SAMPLES, TRACEBACK, WORK, archive, banner, c
 RUNS = RECORDED / "snakemake"
 CRASH = f"{TRACEBACK}ValueError: no reads\n"
 OOM = "slurmstepd: error: Detected 1 oom_kill event in StepId=51.batch. Some of the step tasks have been OOM Killed.\n"
-START = "Building DAG of jobs...\nJob stats:\n\n[Mon Feb 13 10:02:11 2023]\nrule fit:\n    jobid: 1\n    wildcards: site=a\n\n"
+START = "Building DAG of jobs...\nJob stats:\n\n"
+START += "[Mon Feb 13 10:02:11 2023]\nrule fit:\n    jobid: 1\n    wildcards: site=a\n\n"
 DONE = "[Mon Feb 13 10:09:40 2023]\nFinished job 1.\n2 of 2 steps (100%) done\n"
 GAVE_UP = "Exiting because a job execution failed. Look above for error message\n"
 OWN_LOG = ".snakemake/log/2023-02-13T100209.114023.snakemake.log"
@@ -160,15 +161,15 @@ def test_a_later_launch_that_left_no_log_of_its_own_is_the_latest_run(job, tmp_p
         (START + DONE + "copying results\n", "succeeded", None),
         (START + DONE + OOM, "succeeded", None),
         (START + DONE + CRASH, "failed", "ValueError"),
-        (START + DONE + banner("DUE TO TIME LIMIT"), "failed", "TIME LIMIT"),
+        (START + DONE + banner(" DUE TO TIME LIMIT"), "failed", "TIME LIMIT"),
         (START + CRASH, "running", None),
         (
-            START + banner("DUE TO TIME LIMIT") + "Will exit after finishing currently running jobs.\n",
+            START + banner(" DUE TO TIME LIMIT") + "Will exit after finishing currently running jobs.\n",
             "failed",
             "TIME LIMIT",
         ),
-        (START + banner("DUE TO TIME LIMIT") + error_block() + GAVE_UP, "failed", "TIME LIMIT"),
-        (START + CRASH + error_block() + GAVE_UP + banner("DUE TO TIME LIMIT"), "failed", "ValueError"),
+        (START + banner(" DUE TO TIME LIMIT") + error_block() + GAVE_UP, "failed", "TIME LIMIT"),
+        (START + CRASH + error_block() + GAVE_UP + banner(" DUE TO TIME LIMIT"), "failed", "ValueError"),
         (START + "bash: line 1: 301 Killed   fit a\n" + error_block() + GAVE_UP + OOM, "failed", "oom_kill"),
         (START + CRASH + error_block() + GAVE_UP + START + DONE, "succeeded", None),
         (START + WORK + START + CRASH + error_block() + GAVE_UP, "failed", "ValueError"),

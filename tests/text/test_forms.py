@@ -58,8 +58,9 @@ def test_text_forms_give_the_same_verdict_with_true_line_numbers(job, tmp_path, 
 @pytest.mark.parametrize("form", TEXT_FORMS)
 @pytest.mark.parametrize("log", SAMPLE_LOGS)
 def test_text_forms_of_other_systems(job, tmp_path, form, log):
-    clean = job(SAMPLES / log)
-    found = job(write(tmp_path, {(SAMPLES / log).name: TEXT_FORMS[form]((SAMPLES / log).read_text())}))
+    name, text = (SAMPLES / log).name, (SAMPLES / log).read_text()
+    clean = job(write(tmp_path / "clean", {name: text}))
+    found = job(write(tmp_path / "changed", {name: TEXT_FORMS[form](text)}))
     assert (found["outcome"], found["cause"]["title"], len(found["attempts"])) == (
         clean["outcome"],
         clean["cause"]["title"],

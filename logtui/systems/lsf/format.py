@@ -13,6 +13,7 @@ _SENDER = lazy(r"^Sender: LSF System <")
 _SUBJECT = lazy(r"^Subject: Job (?P<id>\d+(?:\[\d+\])?): <")
 _HOST = lazy(r"^Job was executed on host\(s\) <(?:\d+\*)?(?P<host>[^>]{1,200})>")
 _TIME = lazy(rf"^(?:Started|Terminated|Results reported) (?:at|on) (?P<stamp>{CTIME_STAMP})")
+_KILL = lazy(r"^TERM_[A-Z_]{2,30}: ")
 _VERDICT = lazy(r"^(?:Successfully completed\.\s*$|Exited with (?:exit code|signal termination|unknown status))")
 _USAGE = lazy(r"^\s+(?P<name>Max Memory|Total Requested Memory|Run time) *: +(?P<value>\d.{0,40})")
 _LAYOUT = lazy(r"^The output \(if any\) (?:is above this job summary|(?P<follows>follows))")
@@ -33,8 +34,10 @@ class Report:
     job_id: str = ""
     host: str = ""
     subject_says_done: bool | None = None
+    kill_line: int | None = None
+    """The line that says why LSF killed the job, if it did."""
     verdict: Finding | None = None
-    """The line that says how the job ended. If LSF killed it, the line above says why."""
+    """The line that says how the job ended."""
     usage: dict[str, str] = field(default_factory=dict)
     """Some rows of the resource usage summary, by name."""
     output_follows: bool = False
@@ -48,6 +51,16 @@ class Report:
         if self.subject_says_done is None and self.verdict:
             return _says_done(self.verdict)
         return self.subject_says_done
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it has a verdict that agrees with its subject. One that does not was text in its script."""
+        return self.verdict is not None and self.has_succeeded == _says_done(self.verdict)
+
+    @property
+    def ending_lines(self) -> list[int]:
+        """The lines of the reason for a kill and of the verdict, as far as it has them."""
+        return [line for line in (self.kill_line, self.verdict and self.verdict.line) if line]
 
 
 class ReportCollector(Collector):
@@ -64,8 +77,14 @@ class ReportCollector(Collector):
         # Until a report has got past the script that it quotes, the start of another is only text in that script.
         if _SENDER.match(message) and (report is None or report.verdict or report.usage):
             self._start_report(finding.line)
+        elif _KILL.match(message):
+            report = report or self._start_report(finding.line)
+            if not report.is_settled:
+                report.kill_line = report.last = finding.line
         elif _VERDICT.match(message):
-            self._see_verdict(report or self._start_report(finding.line - 1), finding)
+            report = report or self._start_report(finding.line)
+            if not report.is_settled:
+                report.verdict, report.last = finding, finding.line
         elif report:
             _see_field(report, finding)
 
@@ -75,12 +94,6 @@ class ReportCollector(Collector):
             self.latest_job_start = line if previous.output_follows else previous.last + 1
         self.reports.append(Report(line, line))
         return self.reports[-1]
-
-    def _see_verdict(self, report: Report, verdict: Finding) -> None:
-        """Take a verdict for the report's, unless it has one already that agrees with its subject."""
-        is_settled = report.verdict and report.subject_says_done in (None, _says_done(report.verdict))
-        if not is_settled:
-            report.verdict, report.last = verdict, verdict.line
 
 
 def _says_done(verdict: Finding) -> bool:
@@ -118,7 +131,7 @@ class LsfFormat(TextFormat):
     rule_sets = ("lsf", "plain")
     markers = (
         *TROUBLE_MARKERS,
-        *(each.pattern for each in (_SENDER, _SUBJECT, _HOST, _VERDICT, _USAGE, _LAYOUT, _STDERR_FILE)),
+        *(each.pattern for each in (_SENDER, _SUBJECT, _HOST, _KILL, _VERDICT, _USAGE, _LAYOUT, _STDERR_FILE)),
     )
     collector = ReportCollector
 

@@ -121,8 +121,8 @@ def _other_streams(inputs: DiagnosisInput, log: ScannedLog, report: Report | Non
 def _assess(submission: _Submission, others: Sequence[ScannedLog]) -> Assessment:
     output, report = submission
     segments = [*map(Segment.of, others), output]
-    if report and report.verdict:  # the reason for a kill is on the line above
-        segments.append(Segment.of(output.log, report.verdict.line - 1, report.verdict.line))
+    if report and (lines := report.ending_lines):
+        segments.append(Segment.of(output.log, min(lines), max(lines)))
     return Assessment(segments, has_failed=report is not None and report.has_succeeded is False)
 
 
@@ -142,7 +142,7 @@ def _result(submission: _Submission, assessment: Assessment) -> tuple[Outcome, R
 def _with_report(cause: Cause, log: ScannedLog, report: Report, verdict_line: int) -> Cause:
     """A cause with the verdict in its chain and, if it is LSF's own kill, with what the job had used."""
     verdict = log.quote(verdict_line)
-    if cause.place == LineRef(log.name, verdict_line - 1):
+    if cause.place == (log.name, report.kill_line):
         return replace(cause, detail="; ".join(filter(None, [cause.detail, _describe_usage(report)])))
     return cause if verdict.place == cause.place else replace(cause, chain=(*cause.chain, verdict))
 
@@ -167,6 +167,7 @@ def _attempt(number: int, submission: _Submission, outcome: Outcome, ranking: Ra
         log=LogRange(log.name, first, last if report else None),
         start=LineRef(log.name, first) if first <= log.last_scanned_line else None,
         lines=(first, first),
+        details=(report.first, report.first + 1, *report.ending_lines, report.last) if report else (),
         cause=ranking.cause,
     )
 

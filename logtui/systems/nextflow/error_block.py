@@ -41,6 +41,13 @@ class ErrorBlock(NamedTuple):
         return next((self.parts[name] for name in names if name in self.parts), None)
 
     @property
+    def landmarks(self) -> tuple[int, ...]:
+        """The lines without which an excerpt of the block cannot be read: its headings, and its shortest parts."""
+        headings = [part.first - 1 for part in self.parts.values()]
+        values = [self.parts[name].first for name in ("Command exit status", "Work dir") if name in self.parts]
+        return (self.line, *headings, *values)
+
+    @property
     def exit_status(self) -> str:
         return _first_text(self.parts.get("Command exit status"))
 

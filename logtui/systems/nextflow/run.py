@@ -39,7 +39,7 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
         own_verdict,
         _job_output(inputs, log, run),
         ended_at=LineRef(log.name, end_line) if end_line and not is_signalled else None,
-        has_tasks_under_way=log.format is RUN_LOG,
+        may_be_tasks_output=log.format is RUN_LOG,
     )
     job = replace(
         job,

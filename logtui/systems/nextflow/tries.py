@@ -77,14 +77,19 @@ class RunTries:
         # A scheduler such as Slurm writes the job's output into the work folder.
         job_path = job_folder or (output.rest.file.path if output.rest else None)
         job = TaskJob(record.job_id, job_path) if record.job_id else None
-        return TryEvidence(ranking, _log_to_show(self._log, output, block, ranking), job)
+        return TryEvidence(
+            ranking, _log_to_show(self._log, output, block, ranking), job, block.landmarks if block else ()
+        )
 
     def _work_folder(self, task_hash: str, logged_folder: str) -> Path | None:
         """A try's work folder, which is sought at each diagnosis only until it is found."""
         cache, key = self._inputs.cache_for(self._log), (task_hash, logged_folder)
         if isinstance(known := cache.get(key), Path):
             return known
-        found = cache[key] = find_work_folder(self._inputs.links.folder, self._run.work_root, logged_folder, task_hash)
+        pasted = (path.parent for path in self._inputs.pasted_paths() if task_hash and path.match(f"{task_hash}*/*"))
+        found = cache[key] = next(pasted, None) or find_work_folder(
+            self._inputs.links.folder, self._run.work_root, logged_folder, task_hash
+        )
         return found
 
     def _failure_line(self, record: ProcessTry) -> int | None:
@@ -114,7 +119,8 @@ def _fatal_try(run: Run, block: ErrorBlock) -> ProcessTry:
     if task_hash:
         matches = [each for each in unsettled if each.hash == task_hash]
     else:
-        matches = [each for each in unsettled if each.name == block.task_name and each.outcome is Outcome.FAILED]
+        matches = [each for each in unsettled if each.name == block.task_name and each.outcome is not Outcome.SUCCEEDED]
+        matches.sort(key=lambda each: each.outcome is not Outcome.FAILED)
     if matches:
         return matches[0]
     latest = {each.task: each for each in run.tries if each.name == block.task_name}

@@ -38,9 +38,12 @@ class TaskOutput(NamedTuple):
 
     def candidates(self, inputs: DiagnosisInput, exit_status: str) -> list[Candidate]:
         """The lines that may say why the task failed."""
-        stderr = self.stderr if self.stderr and self.stderr.last_scanned_line else None
-        on_stderr = in_stderr(in_own_log(inputs, stderr), Segment.of(stderr), exit_status) if stderr else []
-        return without_repeats([*on_stderr, *(in_own_log(inputs, self.rest) if self.rest else [])])
+        found = without_repeats(each for log in reversed(self.logs) for each in in_own_log(inputs, log))
+        elsewhere = [each for each in found if each.log is not self.stderr]
+        if self.stderr is None:
+            return elsewhere
+        on_stderr = [each for each in found if each.log is self.stderr]
+        return [*in_stderr(on_stderr, Segment.of(self.stderr), exit_status), *elsewhere]
 
 
 def find_work_folder(launch_folder: Path, logged_root: str, logged_folder: str, task_hash: str) -> Path | None:
@@ -49,7 +52,7 @@ def find_work_folder(launch_folder: Path, logged_root: str, logged_folder: str, 
     If the log does not give the try's whole path, its folder is known by the hash that its name starts with.
     """
     path = PurePosixPath(logged_folder)
-    root = str(path.parent.parent) if logged_folder else logged_root
+    root = logged_folder.rsplit("/", 2)[0] if logged_folder else logged_root
     pattern = "/".join(path.parts[-2:]) if logged_folder else f"{task_hash}*"
     if not (logged_folder or task_hash) or (logged_folder and not path.match(WORK_FOLDERS)):
         return None

@@ -36,6 +36,7 @@ class JobLogs:
 
     def __init__(self, inputs: DiagnosisInput, run: Run) -> None:
         self._links = inputs.links
+        self._pasted = inputs.pasted_paths()
         self._run = run
 
     def of(self, task_try: RuleTry) -> TryFiles:
@@ -55,7 +56,7 @@ class JobLogs:
         places = places_in(self._links.folder, logged_path)
         if len(places) > 1:
             # A path of another machine's must agree in more than its last part.
-            places = list(filter(os.path.isfile, places[:-1]))
+            places = [place for place in places[:-1] if place in self._pasted or os.path.isfile(place)]
         return self._links.file(places[0]) if places else None
 
     @cached_property
@@ -68,7 +69,7 @@ class JobLogs:
     def _by_number(self) -> dict[str, list[Path]]:
         """The files that may be a cluster job's output, by each number in their names that may be that job's id."""
         by_number: dict[str, list[Path]] = {}
-        for path in sorted(islice(_possible_job_output(self._links.folder), limits.JOB_OUTPUT_FILES)):
+        for path in self._pasted or sorted(islice(_possible_job_output(self._links.folder), limits.JOB_OUTPUT_FILES)):
             for number in _NUMBER.findall(path.name):
                 if len(number) >= _LEAST_ID_DIGITS or path.name == f"slurm-{number}.out":
                     by_number.setdefault(number, []).append(path)

@@ -55,7 +55,7 @@ def _newest_first(files: Sequence[FoundLog]) -> Iterator[FoundLog]:
     """The fullest log of each run, the newest run's first."""
     logs = own_logs(files)
     streams = [file for file in files if file.format is LOG and file not in logs]
-    streams.sort(key=lambda stream: (".err" in stream.name, modified_at(stream.path)), reverse=True)
+    streams.sort(key=lambda stream: (".err" in stream.path.name, modified_at(stream.path)), reverse=True)
     # A run that fails before it starts a job has no clues, and may have no log of its own.
     clueless = [stream for stream in streams if not stream.clues and "    jobid: " not in stream.sample.text]
     if logs:

@@ -49,6 +49,11 @@ class RuleTry:
         return list(dict.fromkeys(path for each in lists if each for path in _LOG_REMARK.sub("", each).split(", ")))
 
     @property
+    def lines(self) -> tuple[int, ...]:
+        """The lines of its events, the latest event's first."""
+        return tuple(line for event in reversed(self._events) for line in range(event.line, event.last + 1))
+
+    @property
     def _events(self) -> list[Event]:
         return [event for event in (self.start, self.submission, self.failure) if event]
 

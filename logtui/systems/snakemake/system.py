@@ -58,7 +58,7 @@ class Snakemake(System):
             _verdict(log, run, outcome, tasks),
             _job_output(inputs, logged, outcome),
             ended_at=LineRef(log.name, run.ending.line) if run.ending and not run.interruption else None,
-            has_tasks_under_way=outcome is Outcome.RUNNING and bool(run.tries_under_way()),
+            may_be_tasks_output=outcome is Outcome.RUNNING and bool(run.tries_under_way() or tasks.unrecovered()),
         )
         version = log.collector_as(EventCollector).version
         job = replace(job, phase=tasks.progress(), facts={"Snakemake": version} if version else {})

@@ -67,7 +67,7 @@ class RunTries:
             work_out = partial(self._why_failed, record, failure, last, logs)
             ranking = cached_ranking(self._inputs, [self._log, *logs], failure, state, work_out)
         job = TaskJob(record.external_id, job_file.path if job_file else None) if record.external_id else None
-        return TryEvidence(ranking, self._log_to_show(record, logs, ranking), job)
+        return TryEvidence(ranking, self._log_to_show(record, logs, ranking), job, record.lines)
 
     def _why_failed(self, record: RuleTry, failure: Event, last: int, logs: Sequence[ScannedLog]) -> Ranking:
         log = self._log

@@ -16,6 +16,7 @@ from logtui.ui.widgets.click_targets import ClickTargets
 from logtui.ui.widgets.row_painter import TimeMode
 
 _TABS_EACH_SIDE = 12
+_TAB_NAME_CHARACTERS = 44
 
 
 class _Tab(NamedTuple):
@@ -76,7 +77,9 @@ def _draw_tabs(
         text += tab.badge
         if tab.is_current or not (is_short and tab.badge):
             style = palette["strong"] + Style(underline=True) if tab.is_current else palette["muted"]
-            text += styled((" " if tab.badge else "", palette["text"]), (formatting.shorten(tab.name, 40), style))
+            text += styled(
+                (" " if tab.badge else "", palette["text"]), (formatting.shorten(tab.name, _TAB_NAME_CHARACTERS), style)
+            )
         targets.add(text.cell_len + 1, tab.target)
     return text + styled((" ›" if shown.stop < len(tabs) else "", palette["muted"])), targets
 
