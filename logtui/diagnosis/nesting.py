@@ -32,11 +32,15 @@ def within_job(
     if verdict.outcome is Outcome.FAILED:
         return verdict._replace(closing=closing)
     has_job_failed = any(finding.ends is Scope.JOB and finding.only_reports for _, finding in endings)
-    if has_job_failed or (rest and not may_be_tasks_output):
-        assessment = Assessment(rest if has_job_failed else rest[:1], has_failed=has_job_failed)
-        if assessment.outcome is Outcome.FAILED and not _is_late_notice(assessment.ranking.finding, verdict):
-            return RunVerdict(Outcome.FAILED, [*verdict.failures, assessment.ranking], closing)
-    return verdict
+    if may_be_tasks_output and not has_job_failed:
+        return verdict
+    assessment = Assessment(rest if has_job_failed else rest[:1], has_failed=has_job_failed)
+    failures = [*verdict.failures, assessment.ranking]
+    if assessment.outcome is Outcome.FAILED and not _is_late_notice(assessment.ranking.finding, verdict):
+        return RunVerdict(Outcome.FAILED, failures, closing)
+    if verdict.outcome is Outcome.SUCCEEDED:
+        return verdict
+    return verdict._replace(failures=failures, trouble_seen=assessment.trouble_seen)
 
 
 def other_output(logs: Sequence[ScannedLog]) -> list[Segment]:

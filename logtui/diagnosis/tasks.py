@@ -78,6 +78,8 @@ class RunVerdict(NamedTuple):
     """What went wrong and was not got past. The first is the cause."""
     closing: Sequence[Quote] = ()
     """The lines with which the run, and the job around it, report the failure. They end the cause's chain."""
+    trouble_seen: str = ""
+    """For a run with no failures, a sentence on the trouble that its output shows all the same."""
 
 
 class TaskRun(Generic[RecordT]):
@@ -139,11 +141,12 @@ class TaskRun(Generic[RecordT]):
         """Fill in a job that has its id, facts, notes and phase. The run ends at `end_line` of `main`, if it has."""
         attempts = tuple(self._attempts())
         causes = [ranking.cause for ranking in verdict.failures if ranking.cause]
-        suspects = next((ranking.suspects for ranking in verdict.failures if ranking.cause), ())
+        suspects = min(verdict.failures, key=lambda ranking: ranking.cause is None, default=Ranking()).suspects
         cause = causes[0] if causes else None
         if cause:
             closing = (quote for quote in verdict.closing if quote.place != cause.place)
             cause = replace(cause, chain=tuple(dict.fromkeys([*cause.chain, *closing])))
+        trouble_seen = self._trouble_seen() or verdict.trouble_seen
         end = LineRef(main.name, end_line or main.last_scanned_line) if main else None
         ended_at = main.time_near(end.line) if main and end else None
         return replace(
@@ -152,7 +155,7 @@ class TaskRun(Generic[RecordT]):
             cause=cause,
             other_causes=distinct_causes(causes, besides=causes[0]) if causes else (),
             suspects=suspects,
-            trouble_seen="" if cause or verdict.outcome is Outcome.SUCCEEDED else self._trouble_seen(),
+            trouble_seen="" if cause or verdict.outcome is Outcome.SUCCEEDED else trouble_seen,
             attempts=attempts,
             episodes=tuple(self._episodes()),
             main=LogRange(main.name) if main else None,

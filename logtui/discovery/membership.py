@@ -52,7 +52,7 @@ def system_of(files: Collection[FoundLog]) -> System:
         for file in files
         if is_hidden(file.name) and (system := system_that_hides(file.path)) and system.owns(file)
     }
-    if hiding and not any(is_marker_file(file.name) for file in files):
+    if hiding:
         return min(hiding, key=KNOWN_SYSTEMS.index)
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, files)):
@@ -148,9 +148,11 @@ def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[
     else:
         listing = list_folder(location.folder)
         files, notes = _without_repeats(files_in(listing, recognise)), _notes_on(listing)
-        hidden = hidden_logs_in(listing)
-        # A workflow's log says which of the files below it matter.
-        files += recognise(hidden) if hidden else files_below(listing, [*files, *deleted], recognise)
+        if (hidden := hidden_logs_in(listing)) and not is_marked_as_job(listing):
+            # A workflow's folder is full of data, and its log says which of the files below it matter.
+            files = [*filter(_is_log_beside_workflow, files), *recognise(hidden)]
+        else:
+            files += files_below(listing, [*files, *deleted], recognise)
     names = {file.name for file in files}
     return JobContents([*files, *(file for file in deleted if file.name not in names)], notes)
 
@@ -172,6 +174,11 @@ def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
     rivals = KNOWN_SYSTEMS[KNOWN_SYSTEMS.index(system) + 1 :]
     own = {file for streams in one_job_per_file(files) if any(map(system.owns, streams)) for file in streams}
     return [file for file in files if file in own or not any(rival.owns(file) for rival in rivals)]
+
+
+def _is_log_beside_workflow(file: FoundLog) -> bool:
+    """Whether a file in a workflow's folder is a log, and neither data nor a saved report."""
+    return not file.is_pasted and (file.is_log_like or file.format not in FALLBACK.formats)
 
 
 def _worth_recognising(paths: Iterable[Path]) -> list[Path]:

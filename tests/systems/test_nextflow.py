@@ -270,6 +270,25 @@ def test_console_output_says_that_a_run_succeeded_only_in_its_summary(one):
     assert (found["outcome"], found["episodes"][0]["story"]) == ("succeeded", "3f/a01c9e · recovered on try 2")
 
 
+def test_a_scripts_error_with_no_mark_on_the_console(one):
+    found = one(
+        f"{BANNER}Process `A` declares 2 input channels but 1 were specified\n\n -- Check script 'main.nf' at line: 9\n"
+    )
+    assert (found["outcome"], cited(found)[:20]) == ("failed", "Process `A` declares")
+
+
+def test_trouble_on_the_console_is_not_passed_over(one):
+    found = one(f"{BANNER}cp: ref.fa: No such file or directory\n")
+    assert (found["outcome"], found["cause"]["id"]) == ("unknown", "plain.file-trouble")
+
+
+def test_data_and_a_saved_report_in_the_launch_folder_are_not_the_runs_logs(logtui, run, tmp_path):
+    launch = Launch().submit("A").fail(1, CRASH).end()
+    before = run(launch)
+    assert logtui(tmp_path, "-o", tmp_path / "report.md").status == 0
+    assert run(launch, {"samples.csv": "a,b\n"}) == before
+
+
 def test_of_runs_in_one_file_the_last_counts(one):
     found = one(f"{BANNER}{BLOCK}\n{BANNER}Completed at: 04-Mar-2025 09:12:40\n", "nohup.out")
     assert (found["outcome"], found["notes"]) == ("succeeded", ["This is the last of 2 runs in nohup.out"])

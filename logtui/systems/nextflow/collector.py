@@ -30,13 +30,15 @@ _BANNER = lazy(r"N E X T F L O W +~ +version (?P<version>\S{1,40})")
 _RUN_NAME = lazy(r"^Launching `.{1,1000}` \[(?P<name>[\w-]{1,100})\]")
 _WORK_ROOT = lazy(r"^Work-dir: (?P<path>.{1,1000}?)(?: \[[^\]]{0,100}\])?\s*$")
 _ABORTED = lazy(r"^Session aborted -- Cause:|^Execution cancelled -- |^Operation aborted$")
+_SCRIPT_POINTER = lazy(r"^ ?-- Check script '")
+"""What follows a script's error on the console, where the error itself may have no mark."""
 _FAILS_ON_IGNORED = lazy(r"^Setting fail-on-ignore flag")
 _ENDED = lazy(r"^> Execution complete -- Goodbye|^Completed at: |\] Pipeline completed successfully")
 COLLECTED_LINES = tuple(
     pattern.pattern
     for pattern in (
         *(_SUBMITTED, _GIVEN_JOB_ID, _COMPLETED, _NOTE, _NO_HOST, _ERROR_BLOCK, _ERROR_BLOCK_PART),
-        *(_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _FAILS_ON_IGNORED, _ENDED),
+        *(_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _SCRIPT_POINTER, _FAILS_ON_IGNORED, _ENDED),
     )
 )
 _MOST_ERRORS = 20
@@ -82,6 +84,8 @@ class Run:
     """The first line that says that the run is being stopped."""
     errors: list[Finding] = field(default_factory=list)
     """The first of Nextflow's own errors since it last started a task."""
+    script_pointer_line: int | None = None
+    """The line that says where in the pipeline's script the error above it arose."""
     fails_on_ignored: bool = False
     end_line: int | None = None
     """The line with which it ends in good order, whether or not it has failed."""
@@ -178,6 +182,8 @@ class RunCollector(Collector):
             run.name = named["name"]
         elif root := _WORK_ROOT.match(message):
             run.work_root = root["path"]
+        elif _SCRIPT_POINTER.match(message):
+            run.script_pointer_line = run.script_pointer_line or finding.line
         elif _FAILS_ON_IGNORED.match(message):
             run.fails_on_ignored = True
         elif _is_own_error(finding) and len(run.errors) < _MOST_ERRORS:

@@ -65,7 +65,7 @@ def _outcome(log: ScannedLog, run: Run) -> Outcome:
     if run.end_line:
         return Outcome.FAILED if run.fails_on_ignored else Outcome.SUCCEEDED
     # A pipeline may log an error and go on, or log one and exit with no further word.
-    if run.errors and not any(each.outcome is Outcome.RUNNING for each in run.tries):
+    if (run.errors or run.script_pointer_line) and not any(each.outcome is Outcome.RUNNING for each in run.tries):
         return Outcome.FAILED
     return Outcome.RUNNING if log.format is RUN_LOG else Outcome.UNKNOWN
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from logtui.diagnosis.explain import quote_chain
 from logtui.diagnosis.findings import Finding
@@ -15,6 +16,7 @@ from logtui.systems.nextflow.collector import CONSOLE_ERROR, Run
 
 _RECORD_LINES = 30
 """How many lines of a record are read for the one that says what is wrong."""
+_RUN_HEADER = lazy(r" ?N E X T F L O W|Launching `|executor > |\[.{9}\] |WARN: ")
 _TWO_WORDS = lazy(r"[^\W\d_]{2}.{0,200}\s.{0,200}[^\W\d_]{2}")
 
 
@@ -23,13 +25,26 @@ def why_stopped(log: ScannedLog, run: Run) -> Ranking:
     abort = run.abort
     before = [error for error in run.errors if abort is None or error.line < abort.line]
     after = run.errors[len(before) :]
-    records = [abort, *before, *after[:1]] if abort else before
+    records = [abort, *before, *after[:1]] if abort else before or [_paragraph_above(log, run.script_pointer_line or 0)]
     candidates = [
         replace(candidate, chain=quote_chain(log, [each for each in records if each.line > record.line]).copy)
         for record in records
         for candidate in _telling_lines(log, record)
     ]
     return rank(candidates or [managers_account(log, records[0].line)])
+
+
+def _paragraph_above(log: ScannedLog, line: int) -> Finding:
+    """The first line of the paragraph that ends above a line. Console output has blank lines around an error."""
+    above = range(line - 1, max(log.index.first, line - _RECORD_LINES) - 1, -1)
+
+    def is_blank(other: int) -> bool:
+        return not log.parsed_line(other).message.strip()
+
+    def is_part(other: int) -> bool:
+        return not is_blank(other) and not _RUN_HEADER.match(log.parsed_line(other).message)
+
+    return log.finding(min(takewhile(is_part, dropwhile(is_blank, above)), default=line))
 
 
 def _telling_lines(log: ScannedLog, record: Finding) -> Iterator[Candidate]:

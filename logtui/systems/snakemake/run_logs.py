@@ -10,7 +10,7 @@ from typing import NamedTuple
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.sources.listing import modified_at
+from logtui.sources.listing import file_version, modified_at
 from logtui.systems.snakemake.events import EventCollector
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
 from logtui.systems.snakemake.runs import Run, runs_in
@@ -64,7 +64,7 @@ def _newest_first(files: Sequence[FoundLog]) -> Iterator[FoundLog]:
     for log in logs:
         same_run = [stream for stream in streams if is_same_run(stream, log)]
         same_text = (stream for stream in clueless if not log.clues and _has_all_lines(stream, log))
-        yield next(iter(same_run), None) or next(same_text, log)
+        yield max([*same_run, *same_text, log], key=lambda file: file_version(file.path)[0])
     if not logs:
         yield from streams
 
