@@ -52,7 +52,7 @@ def system_of(files: Collection[FoundLog]) -> System:
         for file in files
         if is_hidden(file.name) and (system := system_that_hides(file.path)) and system.owns(file)
     }
-    if hiding:
+    if hiding and not any(is_marker_file(file.name) for file in files):
         return min(hiding, key=KNOWN_SYSTEMS.index)
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, files)):
