@@ -116,6 +116,10 @@ class TaskRun(Generic[RecordT]):
         latest = (self._tasks[task][-1] for task in self._evidence)
         return [last.task for last in latest if last.outcome is not Outcome.SUCCEEDED and not last.is_ignored]
 
+    def failed_for_good(self) -> list[str]:
+        """Those of the `unrecovered` tasks that are not being tried again."""
+        return [task for task in self.unrecovered() if self._tasks[task][-1].outcome is Outcome.FAILED]
+
     def ignored(self) -> list[str]:
         """The tasks that failed, and that the run went on without."""
         return [task for task in self._episode_indexes if self._tasks[task][-1].is_ignored]
@@ -139,7 +143,6 @@ class TaskRun(Generic[RecordT]):
 
     def complete(self, job: Job, verdict: RunVerdict, main: ScannedLog | None, end_line: int | None) -> Job:
         """Fill in a job that has its id, facts, notes and phase. The run ends at `end_line` of `main`, if it has."""
-        attempts = tuple(self._attempts())
         causes = [ranking.cause for ranking in verdict.failures if ranking.cause]
         suspects = min(verdict.failures, key=lambda ranking: ranking.cause is None, default=Ranking()).suspects
         cause = causes[0] if causes else None
@@ -156,8 +159,8 @@ class TaskRun(Generic[RecordT]):
             other_causes=distinct_causes(causes, besides=causes[0]) if causes else (),
             suspects=suspects,
             trouble_seen="" if cause or verdict.outcome is Outcome.SUCCEEDED else trouble_seen,
-            attempts=attempts,
-            episodes=tuple(self._episodes()),
+            attempts=tuple(self._attempts(verdict.outcome)),
+            episodes=tuple(self._episodes(verdict.outcome)),
             main=LogRange(main.name) if main else None,
             notes=(*job.notes, *self._notes()),
             timeline=tuple(self._timeline(verdict.outcome, end, ended_at)) if end and ended_at else (),
@@ -175,7 +178,7 @@ class TaskRun(Generic[RecordT]):
         last = self._tasks[task][-1]
         return last.outcome is Outcome.SUCCEEDED, last.is_ignored, last.outcome is not Outcome.FAILED
 
-    def _attempts(self) -> Iterator[Attempt]:
+    def _attempts(self, run_outcome: Outcome) -> Iterator[Attempt]:
         """An attempt for each try, numbered within its task."""
         numbers: Counter[str] = Counter()
         unexamined = TryEvidence()
@@ -187,7 +190,7 @@ class TaskRun(Generic[RecordT]):
             line = task_try.start_line or task_try.failure_line
             yield Attempt(
                 numbers[task],
-                task_try.outcome,
+                _outcome_in_run(task_try.outcome, run_outcome),
                 task=task,
                 episode=episode,
                 log=evidence.log or task_try.log,
@@ -199,12 +202,12 @@ class TaskRun(Generic[RecordT]):
                 job=evidence.job or (TaskJob(task_try.job_id) if task_try.job_id else None),
             )
 
-    def _episodes(self) -> Iterator[Episode]:
+    def _episodes(self, run_outcome: Outcome) -> Iterator[Episode]:
         names = {task: self._name_of(task) for task in self._episode_indexes}
         name_counts = Counter(names.values())
         for task, name in names.items():
             suffix = f" {task[-_ID_SUFFIX_CHARACTERS:]}" if name_counts[name] > 1 else ""
-            outcome = self._tasks[task][-1].outcome
+            outcome = _outcome_in_run(self._tasks[task][-1].outcome, run_outcome)
             yield Episode(f"{self._noun} {name}{suffix}", f"{task} · {self._describe_result(task)}", outcome)
 
     def _name_of(self, task: str) -> str:
@@ -255,6 +258,11 @@ def explained_first(failures: Iterable[Ranking]) -> list[Ranking]:
     """The failures that have a cause, with those whose reason no line gives moved to the end."""
     with_cause = (ranking for ranking in failures if ranking.cause)
     return sorted(with_cause, key=lambda ranking: bool(ranking.cause and ranking.cause.is_unexplained))
+
+
+def _outcome_in_run(outcome: Outcome, run_outcome: Outcome) -> Outcome:
+    """A try's outcome. One with no result counts as running only while the run does."""
+    return Outcome.UNKNOWN if outcome is Outcome.RUNNING and run_outcome is not Outcome.RUNNING else outcome
 
 
 def _points(tries: Iterable[TaskTry[RecordT]], activity: TimelineActivity) -> Iterator[TimelinePoint]:

@@ -306,6 +306,7 @@ def test_the_time_limit_of_the_job_that_ran_nextflow_is_the_cause(run, ending):
         "slurm.time-limit",
         "slurm-51.out",
     )
+    assert outcomes(found) == [(None, 1, "unknown")]
 
 
 @pytest.mark.parametrize("layout", [JOB_ID, f"{JOB_ID[:2]}/{JOB_ID[2:4]}/{JOB_ID[4:]}"])

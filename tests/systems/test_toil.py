@@ -159,6 +159,7 @@ def test_the_schedulers_files_belong_to_the_run(job, tmp_path, folder):
     files = {"toil.log": START + failed_try(1, reason="KILLED") + GAVE_UP, name: banner(" DUE TO TIME LIMIT")}
     found = job(write(tmp_path, files))
     assert (found["system"], found["cause"]["id"], found["cause"]["file"]) == ("toil", "slurm.time-limit", name)
+    assert found["attempts"][0]["job"] == "51"
 
 
 @pytest.mark.parametrize("recording", ["flaky-9.6", "cause-changes-9.6", "restart-same-files-5.11", "sigkill-5.11"])

@@ -30,8 +30,7 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
     run = log.collector_as(RunCollector).run
     outcome = _outcome(log, run)
     tries = RunTries(inputs, log, run)
-    listed = tries.listed(is_over=outcome.is_final, has_succeeded=outcome is Outcome.SUCCEEDED)
-    tasks = TaskRun(list(listed), tries.examine)
+    tasks = TaskRun(list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED)), tries.examine)
     own_verdict = _verdict(log, run, outcome, tasks, tries.fatal)
     is_signalled = run.abort and run.abort.rule and run.abort.rule.outside
     end_line = run.error_block_line or (run.abort.line if run.abort else run.end_line)
@@ -43,9 +42,7 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
     )
     job = replace(
         job,
-        id=job_id_in_name(log.file.usual_name)
-        or run.name
-        or (job.id if is_hidden(log.name) else job_id_from_file(inputs)),
+        id=_job_id(inputs, log, run),
         notes=tuple(_notes(log, run_files, verdict)),
         phase=tasks.progress(),
         facts={"Nextflow": run.version} if run.version else {},
@@ -56,6 +53,12 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
 def _newest_first(file: FoundLog) -> tuple[bool, bool, object]:
     """A sort key under which the latest run's log comes first. Each launch adds one to the earlier logs' numbers."""
     return not is_hidden(PurePath(file.name).name), file.format is CONSOLE, natural_order(file.name)
+
+
+def _job_id(inputs: DiagnosisInput, log: ScannedLog, run: Run) -> str:
+    """The id of the Slurm job whose output this is, or else the run's name, or else the folder's or the file's."""
+    fallback = inputs.path.name if is_hidden(log.name) else job_id_from_file(inputs)
+    return job_id_in_name(log.file.usual_name) or run.name or fallback
 
 
 def _outcome(log: ScannedLog, run: Run) -> Outcome:
@@ -78,10 +81,7 @@ def _verdict(
         return RunVerdict(outcome)
     if outcome is not Outcome.FAILED:
         return RunVerdict(outcome, tasks.latest_failures(tasks.unrecovered()))
-    awaiting_retry = {
-        task for task in tasks.unrecovered() for each, _ in tasks.failed_tries(task)[-1:] if each.is_retried
-    }
-    others = tasks.latest_failures(task for task in tasks.unrecovered() if task not in awaiting_retry)
+    others = tasks.latest_failures(tasks.failed_for_good())
     if fatal:
         return RunVerdict(outcome, [*tasks.latest_failures([fatal.task]), *others])
     if run.abort or not run.end_line:

@@ -32,20 +32,18 @@ class RunTries:
         """The try that ended the run, if one did."""
         self._jobs_diagnosed = 0
 
-    def listed(self, *, is_over: bool, has_succeeded: bool) -> Iterator[TaskTry[ProcessTry]]:
-        """Each try in the order of their starts. One with no result in a run that is over has an unknown outcome."""
+    def listed(self, *, has_run_succeeded: bool) -> Iterator[TaskTry[ProcessTry]]:
+        """Each try, in the order of their starts."""
         records, fatal = self._run.tries, self.fatal
         if fatal and fatal not in records:
             records = [*records, fatal]
         latest = {record.task: record for record in records}
-        # The next try has not begun yet, or this is console output, which does not show it.
-        unseen = [ProcessTry(last.task, "", last.name) for last in latest.values() if last.is_retried]
-        for record in [*records, *(unseen if has_succeeded or not is_over else [])]:
+        # Such a retry has not begun yet, or this is console output, which does not show it.
+        unseen_retries = [ProcessTry(last.task, "", last.name) for last in latest.values() if last.is_retried]
+        for record in [*records, *unseen_retries]:
             outcome = Outcome.FAILED if record is fatal else record.outcome
-            if has_succeeded and not (record.is_retried or record.is_ignored):
+            if has_run_succeeded and not (record.is_retried or record.is_ignored):
                 outcome = Outcome.SUCCEEDED
-            elif is_over and outcome is Outcome.RUNNING:
-                outcome = Outcome.UNKNOWN
             yield TaskTry(
                 record,
                 record.task,
@@ -69,17 +67,15 @@ class RunTries:
         ranking = Ranking()
         if line := self._failure_line(record):
             work_out = partial(self._why_failed, record, line, output, job_folder)
-            # An error block and a job's folder may yet grow, and there are few of either.
-            is_settled = not (block or job_folder)
-            ranking = (
-                cached_ranking(inputs, [self._log, *output.logs], record, line, work_out) if is_settled else work_out()
-            )
+            if block or job_folder:  # either may yet grow, and there are few of them
+                ranking = work_out()
+            else:
+                ranking = cached_ranking(inputs, [self._log, *output.logs], record, line, work_out)
         # A scheduler such as Slurm writes the job's output into the work folder.
         job_path = job_folder or (output.rest.file.path if output.rest else None)
         job = TaskJob(record.job_id, job_path) if record.job_id else None
-        return TryEvidence(
-            ranking, _log_to_show(self._log, output, block, ranking), job, block.landmarks if block else ()
-        )
+        log = _log_to_show(self._log, output, block, ranking)
+        return TryEvidence(ranking, log, job, details=block.landmarks if block else ())
 
     def _work_folder(self, task_hash: str, logged_folder: str) -> Path | None:
         """A try's work folder, which is sought at each diagnosis only until it is found."""

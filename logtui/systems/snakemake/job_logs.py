@@ -42,7 +42,7 @@ class JobLogs:
     def of(self, task_try: RuleTry) -> TryFiles:
         """A try's files. Each try writes over its rule's log, so that is only the last one's to have named it."""
         paths = [path for path in task_try.logs if self._last_to_name.get(path, task_try) is task_try]
-        files = [file for path in paths if (file := self._find(path))]
+        files = [file for path in paths if (file := self.find(path))]
         job_id = task_try.external_id
         job_output = next((file for file in reversed(files) if job_id and _has_id(file.path.name, job_id)), None)
         if job_id and job_output is None:
@@ -52,7 +52,8 @@ class JobLogs:
             job_output = unnamed[0] if unnamed else None
         return TryFiles(files, job_output)
 
-    def _find(self, logged_path: str) -> FoundLog | None:
+    def find(self, logged_path: str) -> FoundLog | None:
+        """The file at a path that the run's log gives, if it is in the working folder."""
         places = places_in(self._links.folder, logged_path)
         if len(places) > 1:
             # A path of another machine's must agree in more than its last part.

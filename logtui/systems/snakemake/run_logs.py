@@ -27,10 +27,14 @@ class LoggedRun(NamedTuple):
     runs_in_log: int
 
 
+def is_own_log(file: FoundLog) -> bool:
+    """Whether a file is one of the logs that Snakemake itself keeps."""
+    return file.format is LOG and file.usual_name.endswith(LOG_SUFFIX)
+
+
 def own_logs(files: Sequence[FoundLog]) -> list[FoundLog]:
     """The logs that Snakemake itself keeps, the newest first. Their names start with the time of the launch."""
-    logs = (file for file in files if file.format is LOG and file.usual_name.endswith(LOG_SUFFIX))
-    return sorted(logs, key=lambda file: file.usual_name, reverse=True)
+    return sorted(filter(is_own_log, files), key=lambda file: file.usual_name, reverse=True)
 
 
 def latest_run(inputs: DiagnosisInput) -> LoggedRun | None:
@@ -46,15 +50,15 @@ def latest_run(inputs: DiagnosisInput) -> LoggedRun | None:
     return latest
 
 
-def is_same_run(stream: FoundLog, own_log: FoundLog) -> bool:
-    """Whether a saved standard error is that of the run with this log."""
-    return not {own_log.path.name, *own_log.clues}.isdisjoint(stream.clues)
+def run_clues(own_log: FoundLog) -> list[str]:
+    """The clues of which the saved standard error of a log's run has at least one."""
+    return [own_log.path.name, *own_log.clues]
 
 
 def _newest_first(files: Sequence[FoundLog]) -> Iterator[FoundLog]:
     """The fullest log of each run, the newest run's first."""
     logs = own_logs(files)
-    streams = [file for file in files if file.format is LOG and file not in logs]
+    streams = [file for file in files if file.format is LOG and not is_own_log(file)]
     streams.sort(key=lambda stream: (".err" in stream.path.name, modified_at(stream.path)), reverse=True)
     # A run that fails before it starts a job has no clues, and may have no log of its own.
     clueless = [stream for stream in streams if not stream.clues and "    jobid: " not in stream.sample.text]
@@ -62,7 +66,7 @@ def _newest_first(files: Sequence[FoundLog]) -> Iterator[FoundLog]:
         copied_by = modified_at(logs[0].path) + _COPYING_SECONDS
         yield from (stream for stream in clueless if modified_at(stream.path) > copied_by)
     for log in logs:
-        same_run = [stream for stream in streams if is_same_run(stream, log)]
+        same_run = [stream for stream in streams if not set(stream.clues).isdisjoint(run_clues(log))]
         same_text = (stream for stream in clueless if not log.clues and _has_all_lines(stream, log))
         yield max([*same_run, *same_text, log], key=lambda file: file_version(file.path)[0])
     if not logs:

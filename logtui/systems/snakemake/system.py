@@ -19,7 +19,7 @@ from logtui.systems.slurm.format import job_id_in_name
 from logtui.systems.snakemake.events import Event, EventCollector, EventKind
 from logtui.systems.snakemake.exceptions import in_run_output
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
-from logtui.systems.snakemake.run_logs import LoggedRun, is_same_run, latest_run, own_logs
+from logtui.systems.snakemake.run_logs import LoggedRun, is_own_log, latest_run, own_logs, run_clues
 from logtui.systems.snakemake.runs import RuleTry, Run
 from logtui.systems.snakemake.tries import RunTries
 
@@ -35,11 +35,10 @@ class Snakemake(System):
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """One job for each run. A run's own log goes with its standard error."""
         logs = own_logs(files)
-        jobs = one_job_per_log([file for file in files if file not in logs], self.owns)
+        jobs = one_job_per_log([file for file in files if not is_own_log(file)], self.owns)
+        job_by_clue = {clue: job for job in jobs for file in job if self.owns(file) for clue in file.clues}
         for log in reversed(logs):
-            if same_run := next(
-                (job for job in jobs if any(is_same_run(file, log) for file in job if file not in logs)), None
-            ):
+            if same_run := next(filter(None, map(job_by_clue.get, run_clues(log))), None):
                 same_run.append(log)
             else:
                 jobs.append([log])
@@ -53,7 +52,7 @@ class Snakemake(System):
         log, run, _ = logged
         outcome = _outcome(run)
         tries = RunTries(inputs, log, run)
-        tasks = TaskRun(list(tries.listed(outcome)), tries.examine, noun="rule")
+        tasks = TaskRun(list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED)), tries.examine, noun="rule")
         verdict = within_job(
             _verdict(log, run, outcome, tasks),
             _job_output(inputs, logged, outcome),
@@ -63,7 +62,7 @@ class Snakemake(System):
         version = log.collector_as(EventCollector).version
         job = replace(job, phase=tasks.progress(), facts={"Snakemake": version} if version else {})
         job = tasks.complete(job, verdict, log, run.ending.line if run.ending else None)
-        return replace(job, notes=(*_notes(inputs, logged, job), *job.notes))
+        return replace(job, notes=(*_notes(inputs, logged), *_where_else_to_look(job, logged, tries), *job.notes))
 
 
 def _outcome(run: Run) -> Outcome:
@@ -82,14 +81,14 @@ def _verdict(log: ScannedLog, run: Run, outcome: Outcome, tasks: TaskRun[RuleTry
     """The run's failures: its jobs that failed for good, then what else stopped it, then those that it was retrying."""
     if outcome is Outcome.SUCCEEDED:
         return RunVerdict(outcome)
-    unrecovered = tasks.unrecovered()
-    retried = {task for task in unrecovered for last, _ in tasks.failed_tries(task)[-1:] if last.is_restarted}
-    failures = tasks.latest_failures(task for task in unrecovered if task not in retried)
+    for_good = tasks.failed_for_good()
+    failures = tasks.latest_failures(for_good)
     if run.interruption:
         failures.append(rank([managers_account(log, run.interruption.line)]))
     elif run.ending and not failures:
         failures.append(_why_stopped(log, run, run.ending))
-    failures = explained_first([*failures, *tasks.latest_failures(filter(retried.__contains__, unrecovered))])
+    retried = [task for task in tasks.unrecovered() if task not in for_good]
+    failures = explained_first([*failures, *tasks.latest_failures(retried)])
     return RunVerdict(outcome, failures, [log.quote(run.ending.line)] if run.ending else [])
 
 
@@ -97,8 +96,8 @@ def _why_stopped(log: ScannedLog, run: Run, ending: Event) -> Ranking:
     """Why a run failed that reports no job's failure. What jobs that have not finished printed may say."""
     starts = [each.start.line for each in run.tries_under_way() if each.start]
     segment = Segment.of(log, min(starts, default=run.last_work_line or run.first_line))
-    candidates = {candidate.finding.line: candidate for candidate in in_run_output(run, segment)}
-    return rank([*candidates.values(), *([] if ending.line in candidates else [managers_account(log, ending.line)])])
+    telling = [candidate for candidate in in_run_output(run, segment) if not candidate.finding.only_reports]
+    return rank(telling or [managers_account(log, ending.line)])
 
 
 def _job_output(inputs: DiagnosisInput, logged: LoggedRun, outcome: Outcome) -> list[Segment]:
@@ -118,7 +117,7 @@ def _job_id(inputs: DiagnosisInput) -> str:
     return (inputs.files and job_id_in_name(inputs.files[0].usual_name)) or job_id_from_file(inputs)
 
 
-def _notes(inputs: DiagnosisInput, logged: LoggedRun, job: Job) -> Iterator[str]:
+def _notes(inputs: DiagnosisInput, logged: LoggedRun) -> Iterator[str]:
     log, run, runs_in_log = logged
     if run.ran_nothing:
         yield "No job was run: this was a dry run, or it only unlocked the folder or made a report"
@@ -128,15 +127,15 @@ def _notes(inputs: DiagnosisInput, logged: LoggedRun, job: Job) -> Iterator[str]
         yield f"This is the latest run; to see an earlier one, give its log in {logs[0].name.rpartition('/')[0]}"
     if any(each.is_restarted and each.start and "log" in each.start.fields for each in run.tries):
         yield "A retry writes over its rule's log, so only the last try's is left"
+
+
+def _where_else_to_look(job: Job, logged: LoggedRun, tries: RunTries) -> Iterator[str]:
+    """For a cause that nothing explains, a note on the file that may."""
     if job.cause is None or not job.cause.is_unexplained:
         return
-    last_failed = next((each for each in run.tries if each.failure and each.failure.line == job.cause.place.line), None)
-    present = {file.path.name for file in inputs.files} | {
-        each.log.log.rpartition("/")[2] for each in job.attempts if each.log
-    }
-    if missing := [
-        path for path in (last_failed.logs if last_failed else []) if path.rpartition("/")[2] not in present
-    ]:
+    line = job.cause.place.line
+    failed = next((each for each in logged.run.tries if each.failure and each.failure.line == line), None)
+    if missing := tries.missing_logs(failed) if failed else []:
         yield f"The reason may be in {formatting.listing(missing, 3)}, which is not in the folder that was given"
-    elif log.file in logs and not (last_failed and last_failed.external_id):
+    elif is_own_log(logged.log.file) and not (failed and failed.external_id):
         yield "What a rule with no log: prints is only on Snakemake's standard error; save that in this folder"

@@ -39,16 +39,15 @@ class RunTries:
         self._job_logs = JobLogs(inputs, run)
         self._failure_lines = sorted(each.failure.line for each in run.tries if each.failure)
 
-    def listed(self, outcome: Outcome) -> Iterator[TaskTry[RuleTry]]:
-        """Each try in the order of their starts, given the run's outcome. A dry run only says what it would start."""
-        unfinished = {Outcome.RUNNING: outcome, Outcome.SUCCEEDED: outcome}.get(outcome, Outcome.UNKNOWN)
+    def listed(self, *, has_run_succeeded: bool) -> Iterator[TaskTry[RuleTry]]:
+        """Each try, in the order of their starts. A dry run has none: it only says what it would start."""
         for record in [] if self._run.ran_nothing else self._run.tries:
             start, failure = record.start, record.failure
             yield TaskTry(
                 record,
                 f"jobid {record.jobid}",
                 record.name if start or failure else "",
-                unfinished if record.outcome is Outcome.RUNNING else record.outcome,
+                Outcome.SUCCEEDED if has_run_succeeded and not failure else record.outcome,
                 self._log,
                 start.line if start else None,
                 failure.line if failure else None,
@@ -68,6 +67,10 @@ class RunTries:
             ranking = cached_ranking(self._inputs, [self._log, *logs], failure, state, work_out)
         job = TaskJob(record.external_id, job_file.path if job_file else None) if record.external_id else None
         return TryEvidence(ranking, self._log_to_show(record, logs, ranking), job, record.lines)
+
+    def missing_logs(self, record: RuleTry) -> list[str]:
+        """The paths of the logs that a try names, and that are not there."""
+        return [path for path in record.logs if self._job_logs.find(path) is None]
 
     def _why_failed(self, record: RuleTry, failure: Event, last: int, logs: Sequence[ScannedLog]) -> Ranking:
         log = self._log

@@ -93,7 +93,7 @@ class WorkflowRun:
             return Outcome.FAILED
         if not is_last or not self._latest_leader or self._ending:
             return Outcome.SUCCEEDED
-        return Outcome.RUNNING if self._outcome is Outcome.RUNNING else Outcome.UNKNOWN
+        return Outcome.RUNNING
 
     def _examine(self, record: TryWithLogs) -> TryEvidence:
         return TryEvidence(why_failed(self._inputs, record) if record.failed else Ranking(), job=scheduler_job(record))
