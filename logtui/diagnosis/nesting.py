@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.ranking import Candidate, rank, rule_signs
+from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.tasks import RunVerdict
@@ -32,9 +32,12 @@ def within_job(
     if verdict.outcome is Outcome.FAILED:
         return verdict._replace(closing=closing)
     has_job_failed = any(finding.ends is Scope.JOB and finding.only_reports for _, finding in endings)
-    if may_be_tasks_output and not has_job_failed:
-        return verdict
     assessment = Assessment(rest if has_job_failed else rest[:1], has_failed=has_job_failed)
+    if may_be_tasks_output and not has_job_failed:
+        if verdict.outcome is Outcome.SUCCEEDED or verdict.failures or assessment.cause is None:
+            return verdict
+        suspected = Ranking(suspects=(assessment.cause,))
+        return verdict._replace(failures=[suspected], trouble_seen="an error was printed, and no task has failed yet")
     failures = [*verdict.failures, assessment.ranking]
     if assessment.outcome is Outcome.FAILED and not _is_late_notice(assessment.ranking.finding, verdict):
         return RunVerdict(Outcome.FAILED, failures, closing)

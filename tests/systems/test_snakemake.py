@@ -180,6 +180,13 @@ def test_a_run_inside_a_slurm_job(one, text, outcome, line):
     assert (found["id"], found["outcome"], found["cause"] and line in cited(found)) == ("51", outcome, line and True)
 
 
+def test_a_traceback_while_jobs_run_is_a_suspect_unless_it_is_snakemakes_own(one):
+    found = one(START + CRASH)
+    assert (found["outcome"], found["cause"], found["suspects"][0]["text"]) == ("running", None, "ValueError: no reads")
+    found = one(START + CRASH.replace("run.py", "/opt/site-packages/snakemake/__init__.py"))
+    assert (found["outcome"], cited(found)) == ("failed", "ValueError: no reads")
+
+
 def test_the_wrappers_of_the_innermost_cause_are_its_chain(one):
     found = one(START + CRASH + error_block() + GAVE_UP + "srun: error: node1: task 0: Exited with exit code 1\n")
     assert [quote["text"][:12] for quote in found["cause"]["chain"]] == ["Error in rul", "Exiting beca", "srun: error:"]

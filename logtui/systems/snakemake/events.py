@@ -31,6 +31,8 @@ class EventKind(Enum):
     EXCEPTION = auto()
     INTERRUPTED = auto()
     GAVE_UP = auto()
+    CRASHED = auto()
+    """A traceback starts in Snakemake's own main function."""
     ALL_DONE = auto()
     RAN_NOTHING = auto()
     """It was asked to do something other than run jobs, such as a dry run."""
@@ -80,6 +82,7 @@ _HEADINGS = [
         EventKind.INTERRUPTED,
         lazy(r"^Terminating processes on user request|^Will exit after finishing currently|^Cancelling snakemake on"),
     ),
+    (EventKind.CRASHED, lazy(r'^  File ".{0,1000}/snakemake/(?:__init__|cli)\.py", line \d+, in ')),
     (EventKind.LAUNCHED, lazy(r"^Building DAG of jobs")),
     (EventKind.PLANNED, lazy(r"^Job stats:")),
     (EventKind.RAN_NOTHING, lazy(r"^This was a dry-run|^Unlock(?:ing|ed) working directory|^Report created")),

@@ -71,6 +71,7 @@ class Run:
     """The first event since it last worked that says how it has ended."""
     interruption: Event | None = None
     is_closed: bool = False
+    has_crashed: bool = False
     ran_nothing: bool = False
     last_work_line: int = 0
     """The last line that starts or finishes a job."""
@@ -132,6 +133,8 @@ class Run:
                 self.ran_nothing = True
             case EventKind.SELECTED:
                 self.reports_exception_first = True
+            case EventKind.CRASHED:
+                self.has_crashed = True
             case EventKind.CLOSED:
                 self.is_closed = True
 
@@ -183,7 +186,8 @@ class Run:
 
     def _go_on(self, event: Event) -> None:
         """Note that the run is at work, so that what looked like its end came from a copy of Snakemake within it."""
-        self.ending, self.is_closed, self.last_work_line = None, False, event.last
+        self.ending, self.last_work_line = None, event.last
+        self.is_closed = self.has_crashed = False
 
     def _add_try(self, jobid: str, start: Event | None) -> RuleTry:
         self._latest[jobid] = task_try = RuleTry(jobid, start)

@@ -53,11 +53,12 @@ class Snakemake(System):
         outcome = _outcome(run)
         tries = RunTries(inputs, log, run)
         tasks = TaskRun(list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED)), tries.examine, noun="rule")
+        is_at_work = outcome is Outcome.RUNNING and not run.has_crashed
         verdict = within_job(
             _verdict(log, run, outcome, tasks),
             _job_output(inputs, logged, outcome),
             ended_at=LineRef(log.name, run.ending.line) if run.ending and not run.interruption else None,
-            may_be_tasks_output=outcome is Outcome.RUNNING and bool(run.tries_under_way() or tasks.unrecovered()),
+            may_be_tasks_output=is_at_work and bool(run.tries_under_way() or tasks.unrecovered()),
         )
         version = log.collector_as(EventCollector).version
         job = replace(job, phase=tasks.progress(), facts={"Snakemake": version} if version else {})
