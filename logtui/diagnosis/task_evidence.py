@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from logtui.diagnosis.assessment import Assessment
@@ -16,7 +17,8 @@ from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Scope, Situation
 
 _LAST_WORDS_SEARCH_LINES = 200
-_USAGE = lazy(r"\s*(?:[Uu]sage|USAGE):")
+_HELP = lazy(r"\s*(?:(?:[Uu]sage|USAGE):|--?[A-Za-z][\w-]{0,60}\b.{0,60}?(?:  |\t))")
+"""The first line of a program's help, or one of the options in it."""
 
 
 def managers_account(run_log: ScannedLog, line: int, reason_line: int | None = None) -> Candidate:
@@ -50,17 +52,15 @@ def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
 def with_last_words(candidates: Iterable[Candidate], stderr: Segment) -> list[Candidate]:
     """The candidates in a try's standard error, and its last line, which may give the reason in no words of trouble.
 
-    If a program has printed its usage, the last line above that counts, and only plain errors below it.
+    If a program has printed its help, the line above that counts or else its first, and only plain errors below.
     """
     log = stderr.log
     lines = list(log.parsed_lines(max(stderr.first, stderr.last - _LAST_WORDS_SEARCH_LINES), stderr.last))
-    usage_line = next((line for line, entry in lines if _USAGE.match(entry.message)), stderr.last + 1)
-    by_line = {
-        each.finding.line: each for each in candidates if each.finding.line < usage_line or each.finding.is_error
-    }
-    above = (log.classified(line, entry) for line, entry in reversed(lines) if line < usage_line)
-    last = next((finding for finding in above if finding.rule is None and is_ordinary(finding.entry.message)), None)
-    if last or (usage_line <= stderr.last and (last := log.finding(usage_line))):
+    help_line = next((line for line, entry in lines if _HELP.match(entry.message)), stderr.last + 1)
+    by_line = {each.finding.line: each for each in candidates if each.finding.line < help_line or each.finding.is_error}
+    up_to_help = (log.classified(line, entry) for line, entry in reversed(lines) if line <= help_line)
+    ordinary = (finding for finding in up_to_help if finding.rule is None and is_ordinary(finding.entry.message))
+    if last := min(islice(ordinary, 2), key=lambda finding: finding.line == help_line, default=None):
         by_line.setdefault(last.line, Candidate(log, last, {"is_last_on_stderr": 1}))
     return list(by_line.values())
 

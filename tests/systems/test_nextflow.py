@@ -66,6 +66,8 @@ def test_an_error_above_the_quoted_lines_is_found_in_the_work_folder(run):
             "EXITING because of INPUT ERROR: no genome\n12:00:01 ... FATAL ERROR, exiting\n",
             "INPUT ERROR: no genome",
         ),
+        (2, "Usage: tool A B\nOptions:\n  -x    Go on\n", "Usage: tool A B"),
+        (2, "  -x    Go on\nMore options:\n  -y    Stop\n", "terminated with an error exit status (2)"),
         (137, "reading\nsorting\n", "terminated with an error exit status (137)"),
         (1, "", "terminated with an error exit status (1)"),
     ],

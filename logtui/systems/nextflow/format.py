@@ -28,7 +28,9 @@ _FULL_DATE = lazy(r"; exited: (\d{4}-\d\d-\d\d)T")
 _CLOCK_DIFFERENCE = timedelta(days=2)
 """How far a log's last time may be ahead of its file's, by time zones and wrong clocks."""
 _HALF_YEAR = timedelta(days=183)
+# Both of these hold the word "error:", and are none.
 _WAITING_TASK = "~> TaskHandler["
+_STDERR_HEADING = "Command error:"
 
 
 class NextflowFormat(TextFormat):
@@ -53,6 +55,8 @@ class NextflowFormat(TextFormat):
             return ParsedLine(message, level, prefix["stamp"], task_hash_in(message), is_informational=not level)
         if line.startswith(_WAITING_TASK):
             return ParsedLine(line, actor=task_hash_in(line), is_informational=True)
+        if line.startswith(_STDERR_HEADING):
+            return ParsedLine(line)
         if line.startswith(CONSOLE_ERROR):
             return ParsedLine(line, Level.ERROR)
         if _is_failure_note(line):
