@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from logtui.diagnosis.assessment import Assessment
@@ -11,14 +10,8 @@ from logtui.diagnosis.inputs import DiagnosisInput, InnerJob
 from logtui.diagnosis.ranking import Candidate, Ranking, rule_signs
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.work import is_ordinary
 from logtui.model import Cause, Confidence, Outcome, Owner, Quote
-from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Scope, Situation
-
-_LAST_WORDS_SEARCH_LINES = 200
-_HELP = lazy(r"\s*(?:(?:[Uu]sage|USAGE):|--?[A-Za-z][\w-]{0,60}\b.{0,60}?(?:  |\t))")
-"""The first line of a program's help, or one of the options in it."""
 
 
 def managers_account(run_log: ScannedLog, line: int, reason_line: int | None = None) -> Candidate:
@@ -47,22 +40,6 @@ def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
     """The candidates in a log that a failed try had to itself. That of another run of tasks is diagnosed as one."""
     inner = inputs.links.inner_job(log.file.path) if log.format.lists_tasks and not log.file.is_pasted else None
     return cause_of(inner) or in_output(Segment.of(log))
-
-
-def with_last_words(candidates: Iterable[Candidate], stderr: Segment) -> list[Candidate]:
-    """The candidates in a try's standard error, and its last line, which may give the reason in no words of trouble.
-
-    If a program has printed its help, the line above that counts or else its first, and only plain errors below.
-    """
-    log = stderr.log
-    lines = list(log.parsed_lines(max(stderr.first, stderr.last - _LAST_WORDS_SEARCH_LINES), stderr.last))
-    help_line = next((line for line, entry in lines if _HELP.match(entry.message)), stderr.last + 1)
-    by_line = {each.finding.line: each for each in candidates if each.finding.line < help_line or each.finding.is_error}
-    up_to_help = (log.classified(line, entry) for line, entry in reversed(lines) if line <= help_line)
-    ordinary = (finding for finding in up_to_help if finding.rule is None and is_ordinary(finding.entry.message))
-    if last := min(islice(ordinary, 2), key=lambda finding: finding.line == help_line, default=None):
-        by_line.setdefault(last.line, Candidate(log, last, {"is_last_on_stderr": 1}))
-    return list(by_line.values())
 
 
 def cause_of(inner: InnerJob | None) -> list[Candidate]:

@@ -68,6 +68,8 @@ def test_an_error_above_the_quoted_lines_is_found_in_the_work_folder(run):
         ),
         (2, "Usage: tool A B\nOptions:\n  -x    Go on\n", "Usage: tool A B"),
         (2, "  -x    Go on\nMore options:\n  -y    Stop\n", "terminated with an error exit status (2)"),
+        (2, "Usage: tool A B\n  -x    Go on\nMissing argument B\n", "Missing argument B"),
+        (1, "settings:\n--threads    4\n--input    a.fq\nno reads left\n", "no reads left"),
         (137, "reading\nsorting\n", "terminated with an error exit status (137)"),
         (1, "", "terminated with an error exit status (1)"),
     ],

@@ -6,10 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.last_words import with_last_words
 from logtui.diagnosis.ranking import Candidate
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.task_evidence import in_output, in_own_log, places_in, with_last_words, without_repeats
+from logtui.diagnosis.task_evidence import in_output, in_own_log, places_in, without_repeats
 from logtui.patterns import lazy
 
 STDERR, STDOUT, BOTH_STREAMS, EXIT_STATUS = ".command.err", ".command.out", ".command.log", ".exitcode"
