@@ -21,8 +21,10 @@ _CHAINED_EXCEPTION = lazy(r"During handling of the above|The above exception was
 _STOCK_REMARK = lazy(
     r"-{10}|={10}|\[[\w.-]{1,100}:\d+\] |Image +PC |(?:Stack|Back|stack back)trace|goroutine \d|Calls: "
     r"|with errorcode|NOTE: invoking|You may or may not|exactly when|note: [Rr]un with|\^\^\^ \+\+\+"
+    r"|Primary job +terminated|the job to be terminated|Process name: \[|signal \d+ \([A-Z][\w ]{1,40}\)\.$"
+    r"|= {3}[A-Z]{3}|YOUR APPLICATION TERMINATED|This typically refers to|Please see the FAQ page"
 )
-"""The start of a ruled line, or of what a runtime prints with every crash."""
+"""The start of a ruled line, or of what a runtime or an MPI launcher prints with every crash."""
 TRACEBACK_HEADER = "Traceback (most recent call last)"
 _JAVA_INNER_EXCEPTION = ("Caused by: ", "Suppressed: ")
 _CHAINING_NOTICE_LINES = 6

@@ -107,3 +107,46 @@ def test_each_task_of_an_array_is_a_job(jobs, tmp_path):
 @pytest.mark.parametrize(("after", "outcome"), [("", "failed"), (WORK, "unknown")])
 def test_under_grid_engine_only_a_fatal_last_word_shows_a_failure(one, after, outcome):
     assert one(f"{WORK}FATAL: the mesh is not closed\n{after}", "a.o61")["outcome"] == outcome
+
+
+RULING = "-" * 74 + "\n"
+OPEN_MPI_ABORT = (
+    f"{RULING}Primary job  terminated normally, but 1 process returned\n"
+    f"a non-zero exit code. Per user-direction, the job has been aborted.\n{RULING}{RULING}"
+)
+RUNTIME_NOTICES = {
+    "R": "Execution halted\n",
+    "Fortran": "ERROR STOP 1\n\nError termination. Backtrace:\n#0  0x4007a1 in ???\n",
+    "Fortran's plain stop": "STOP 2\n",
+    "Open MPI 4, an exit": (
+        f"{OPEN_MPI_ABORT}mpirun detected that one or more processes exited with non-zero status, thus causing\n"
+        "the job to be terminated. The first process to do so was:\n\n"
+        f"  Process name: [[2218,1],0]\n  Exit code:    3\n{RULING}"
+    ),
+    "Open MPI 4, a signal": (
+        f"{OPEN_MPI_ABORT}mpirun noticed that process rank 0 with PID 0 on node n1 exited on signal 9 (Killed).\n"
+    ),
+    "Open MPI 5": f"{RULING}prterun noticed that process rank 0 with PID 0 on node n1 exited on\nsignal 9 (Killed).\n",
+    "MPICH": (
+        "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n=   PID 25727 RUNNING AT n1\n=   EXIT CODE: 9\n"
+        "=   CLEANING UP REMAINING PROCESSES\n=   YOU CAN IGNORE THE BELOW CLEANUP MESSAGES\n"
+        "YOUR APPLICATION TERMINATED WITH THE EXIT STRING: Killed (signal 9)\n"
+        "This typically refers to a problem with your application.\nPlease see the FAQ page for debugging suggestions\n"
+    ),
+}
+
+
+@pytest.mark.parametrize("runtime", RUNTIME_NOTICES)
+def test_a_runtimes_notice_shows_a_failure_that_the_line_above_it_explains(job, tmp_path, runtime):
+    found = job(write(tmp_path, {"a.o61": WORK, "a.e61": f"Error: bad mesh\n{RUNTIME_NOTICES[runtime]}"}))
+    assert (found["outcome"], cited(found)) == ("failed", "Error: bad mesh")
+
+
+@pytest.mark.parametrize("runtime", [name for name in RUNTIME_NOTICES if "MPI" in name])
+def test_an_mpi_launchers_notice_is_the_cause_when_nothing_explains_it(job, tmp_path, runtime):
+    found = job(write(tmp_path, {"a.o61": WORK, "a.e61": RUNTIME_NOTICES[runtime]}))
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", "plain.mpi-process-ended")
+
+
+def test_a_fortran_program_that_stops_with_0_has_not_failed(one):
+    assert one(f"{WORK}STOP 0\n", "a.o61")["outcome"] == "unknown"
