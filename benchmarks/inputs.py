@@ -80,7 +80,10 @@ def snakemake_log(folder: Path, jobs: int) -> Path:
     block = re.search(r"\[.*\]\nrule trim:\n(?:    .*\n)+", text)
     usual = re.sub(r"jobid: \d+", "jobid: {0}", block[0]) + "Finished jobid: {0} (Rule: trim)\n"
     path.parent.mkdir(exist_ok=True)
-    path.write_text("".join([text[: block.start()], *map(usual.format, range(100, jobs + 100)), text[block.start() :]]))
+    with path.open("w") as log:
+        log.write(text[: block.start()])
+        log.writelines(map(usual.format, range(100, jobs + 100)))
+        log.write(text[block.start() :])
     return path
 
 

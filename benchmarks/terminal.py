@@ -82,7 +82,10 @@ class Terminal:
 
 
 def run(command: Command) -> tuple[float, float]:
-    """Seconds and peak MB. The output goes to a pipe: to /dev/null, grep would stop at its first match."""
+    """Seconds and peak MB. The output goes to a pipe: to /dev/null, grep would stop at its first match.
+
+    A child's peak starts at that of this process, so inputs must be written piece by piece.
+    """
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         while process.stdout and process.stdout.read(1 << 20):
