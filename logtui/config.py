@@ -30,6 +30,8 @@ class Settings:
     """The name of the colour theme."""
     root: str | None = None
     """The folder in which to search for a job that is given by its id."""
+    incidents: str | None = None
+    """The incident file. A relative path starts from the folder of the settings."""
     keys: Mapping[str, str] = field(default_factory=dict)
     """The keys of remapped commands, separated by commas, by the command's name."""
     redact: Mapping[str, str] = field(default_factory=dict)
@@ -81,7 +83,7 @@ def load_settings() -> Settings:
     path = config_file()
     if not os.path.exists(path):
         return Settings()
-    table = read_toml(path, {"theme": str, "root": str, "keys": dict, "redact": dict})
+    table = read_toml(path, {"theme": str, "root": str, "incidents": str, "keys": dict, "redact": dict})
     for name in ("keys", "redact"):
         entries = table.get(name, {})
         check_table(entries, dict.fromkeys(entries, str), f"{path}: [{name}]")

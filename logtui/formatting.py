@@ -49,6 +49,18 @@ def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(pattern, time.gmtime(seconds))
 
 
+def day(seconds: float) -> str:
+    """The day of a time since the epoch, in UTC, such as "20 February 2024". The present year is left out."""
+    moment = time.gmtime(seconds)
+    year = "" if moment.tm_year == time.gmtime().tm_year else f" {moment.tm_year}"
+    return f"{moment.tm_mday} {time.strftime('%B', moment)}{year}"
+
+
+def period(first: float, last: float) -> str:
+    """The time from one moment to another, or one time if they show the same."""
+    return clock(first) if clock(first) == clock(last) else f"{clock(first)} to {clock(last)}"
+
+
 def capitalised(text: str) -> str:
     """The text with its first letter in upper case. Unlike `str.capitalize`, it leaves the rest alone."""
     return text[0].upper() + text[1:]

@@ -30,3 +30,7 @@ EXAMINED_TASK_JOBS = 50
 """The most jobs of one run's tasks that are diagnosed from their own folders."""
 JOB_OUTPUT_FILES = 50_000
 """How many file names are searched for the output of a task's job, where the run's log does not say where that is."""
+BASELINE_BYTES = 512 << 20
+"""The largest saved JSON that is read as a baseline."""
+NOTE_CHARACTERS = 4000
+"""The longest note on an incident."""

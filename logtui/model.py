@@ -4,6 +4,7 @@ Start at `Job`, the last class here. Its values nest like this:
 
     Job                  one run of a batch job, with its `Outcome`
       Cause              why it failed, and the line that proves it
+      CountedLines       lines that the user wants counted, whatever became of the job
       Episode            something that it retried, such as one of its tasks
       Attempt            one try, with its own `Outcome`, `Cause` and `LogRange`
       TimelinePoint      what it was doing from a moment on
@@ -13,12 +14,18 @@ All are plain, frozen values: they hold no open file and may cross threads. They
 unique within the job. Lines are numbered from 1, and times are seconds since the epoch.
 """
 
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+JSON_SCHEMA = 1
+"""The version of the JSON that these values are written as, and that a baseline is read from."""
+UNKNOWN_ERROR = "unknown-error"
+"""What follows a system's name in the id of a cause that no rule explains."""
 
 
 class Outcome(StrEnum):
@@ -131,10 +138,16 @@ class Cause:
     """That line as the file has it, without escape sequences."""
     shape: str
     """The line's message with numbers, ids, paths and quoted values masked. Equal shapes are the same failure."""
+    variant: str = ""
+    """What sets it apart from other causes with its id, if they can differ: what its title takes from the log."""
     detail: str = ""
     """The particulars of this occurrence, such as which file or which system error."""
     advice: str = ""
     """What the user can try."""
+    note: str = ""
+    """What the user's own rules say of this cause, such as a workaround."""
+    link: str = ""
+    """The address that the user's own rules give for this cause, such as that of a ticket."""
     owner: Owner = Owner.UNKNOWN
     known: bool = True
     """Whether a rule explains the line. If not, `title` is the log's own text."""
@@ -155,14 +168,41 @@ class Cause:
     """Phrases that say why the line was ranked as it was, the weightiest first."""
 
     @property
+    def key(self) -> str:
+        """The name under which its kind of failure is known from run to run: its id, with a digest of any variant."""
+        if not self.variant:
+            return self.id
+        return f"{self.id}:{zlib.crc32(self.variant.encode(errors='replace')):08x}"
+
+    @property
+    def group_title(self) -> str:
+        """The title that it shares with the same failure of other jobs."""
+        return self.title if self.known else self.variant
+
+    @property
     def is_unexplained(self) -> bool:
         """Whether no line says why, so that the cited one only shows the failure."""
         return self.vagueness >= 2
 
     @property
+    def blamed(self) -> Owner:
+        """Whose fault it is said to be. Nobody is blamed on a guess."""
+        return Owner.UNKNOWN if self.confidence is Confidence.LOW else self.owner
+
+    @property
     def is_guess(self) -> bool:
         """Whether the line is offered as the reason, but more likely is not."""
         return self.confidence is Confidence.LOW and not self.is_unexplained
+
+
+class CountedLines(NamedTuple):
+    """The lines of a job that one of the user's `[[count]]` rules matches."""
+
+    first: Cause
+    """The first of them, in the rule's words."""
+    total: int
+    time: float | None
+    """When the first was logged, if its log says."""
 
 
 class TaskJob(NamedTuple):
@@ -292,12 +332,17 @@ class Job:
     """The system's own word for its state, if it has one."""
     cause: Cause | None = None
     """What ended it or, in a job that has not ended, the trouble that it has not yet recovered from."""
+    lead_up: tuple[Quote, ...] = ()
+    """The few lines that led to `cause`, earliest first."""
     other_causes: tuple[Cause, ...] = ()
     """Failures that are independent of `cause`, and those of attempts that failed differently."""
     suspects: tuple[Cause, ...] = ()
     """Up to three other lines that may be the cause, best first. A job with no cause may have them too."""
     trouble_seen: str = ""
     """For a job with no cause, a sentence on the trouble that its logs show all the same. Empty if they show none."""
+    counted: tuple[CountedLines, ...] = ()
+    matches: tuple[Quote, ...] = ()
+    """For each pattern that the job was selected by, the first line that holds it."""
     attempts: tuple[Attempt, ...] = ()
     """Every try of every episode or task, in order."""
     episodes: tuple[Episode, ...] = ()
@@ -316,6 +361,8 @@ class Job:
     """For a running job that seems to get nowhere, a phrase such as "silent since 2024-05-06 08:00". Else empty."""
     time: float | None = None
     """When it failed, or was last heard of."""
+    modified: float | None = field(default=None, compare=False)
+    """When the newest of its own logs was written. None if they were read from a copy, whose times mean nothing."""
     sections: tuple[Section, ...] = ()
     """The titled sections of the main log."""
     survived: frozenset[LineRef] = frozenset()
@@ -343,6 +390,21 @@ class Job:
             yield self.cause
         yield from self.other_causes
         yield from (attempt.cause for attempt in self.attempts if attempt.cause)
+
+    @property
+    def grouped_causes(self) -> list[Cause]:
+        """What it is grouped with other jobs by: its cause, and the first line of each kind that is counted."""
+        return [*filter(None, [self.cause]), *(lines.first for lines in self.counted)]
+
+    @property
+    def best_known_time(self) -> float | None:
+        """Its `time` or, if its logs have no times, when they were last written."""
+        return self.time or self.modified
+
+    @property
+    def users(self) -> list[str]:
+        """The name of the job's user if it is known, for redaction to replace."""
+        return [self.facts["user"]] if "user" in self.facts else []
 
     @property
     def suspects_to_show(self) -> tuple[Cause, ...]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NoReturn
 
 from logtui import __version__
+from logtui.cli.times import end_of, start_of
 from logtui.errors import LogtuiError
 
 SHELLS = ("bash", "zsh", "fish")
@@ -14,6 +15,9 @@ _EXAMPLES = """examples:
   logtui JOB-DIR                         why did it fail?
   logtui FOLDER-OF-JOBS                  sort many jobs by cause
   logtui JOB-DIR --markdown -o issue.md  write a GitHub issue
+  logtui FOLDER --containing 9011 --ids  which jobs had 9011?
+  logtui FOLDER --baseline LAST-WEEK     are any of these causes new?
+  logtui FOLDER --incidents FILE         remember them; with no folder, show what is remembered
   float log tail --follow job.events -j ID | logtui -
 
 The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
@@ -26,6 +30,7 @@ class PrintedForm(StrEnum):
     PRINT = "print"
     MARKDOWN = "markdown"
     JSON = "json"
+    IDS = "ids"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -59,7 +64,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_input_arguments(parser)
     _add_output_arguments(parser)
+    _add_selection_arguments(parser)
     _add_view_arguments(parser)
+    _add_history_arguments(parser)
     _add_settings_arguments(parser)
     return parser
 
@@ -80,6 +87,7 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
         PrintedForm.PRINT: "the folded, filtered view as text; streams with --follow",
         PrintedForm.MARKDOWN: "a report for a GitHub issue",
         PrintedForm.JSON: "the analysis, for scripts",
+        PrintedForm.IDS: "only the jobs' ids, one a line",
     }
     for mode, help_text in help_by_mode.items():
         modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=help_text)
@@ -87,8 +95,25 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--no-redact", action="store_true", help="leave secrets and addresses in a report")
 
 
+def _add_selection_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("which jobs, on the screen too").add_argument
+    add("--containing", metavar="REGEX", action="append", default=[], help="those whose logs hold it; may be repeated")
+    add("--since", metavar="WHEN", type=start_of, help="those that ended from 2024-02-21, '2024-02-21 04:00' or 3d on")
+    add("--until", metavar="WHEN", type=end_of, help="those that ended up to and including then")
+    add("--cause", metavar="ID", action="append", default=[], help="those with this cause; may be repeated")
+
+
+def _add_history_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what was seen before").add_argument
+    add("--baseline", metavar="PATH", help="mark causes as new or not, by earlier jobs or their saved --json")
+    add("--incidents", metavar="FILE", help="record failures in FILE; with no PATH, show what it holds")
+    add("--solve", metavar="ID", action="append", default=[], help="mark an incident as solved, as of its last failure")
+    add("--reopen", metavar="ID", action="append", default=[], help="take that back")
+    add("--note", metavar=("ID", "TEXT"), nargs=2, action="append", default=[], help="add a note to an incident")
+
+
 def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("what is shown, on the screen too").add_argument
+    add = parser.add_argument_group("which lines, with --print and on the screen").add_argument
     add("--errors", action="store_true", help="only errors, with context")
     add("--grep", metavar="REGEX", action="append", default=[], help="only lines that match; may be repeated")
     add("--exclude", metavar="REGEX", action="append", default=[], help="no lines that match; may be repeated")
@@ -120,10 +145,16 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     options = parser.parse_intermixed_args(arguments)
     if options.demo and options.paths:
         parser.error("--demo brings its own job, so give no path")
-    if not (options.paths or options.demo or options.completion):
-        parser.error("give a job's folder or a log, or try --demo")
-    if options.follow and options.mode in (PrintedForm.SUMMARY, PrintedForm.MARKDOWN, PrintedForm.JSON):
+    if options.since is not None and options.until is not None and options.since >= options.until:
+        parser.error("--since is later than --until, so no job could be shown")
+    if "" in options.containing:
+        parser.error("--containing needs a pattern, and was given an empty one")
+    if options.follow and (options.solve or options.reopen or options.note):
+        parser.error("--solve, --reopen and --note are done once, and do not go with --follow")
+    if options.follow and options.mode not in (None, PrintedForm.PRINT):
         parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print")
-    if options.against and options.mode is PrintedForm.JSON:
-        parser.error("--against has no place in --json; use it with --summary, --print, --markdown or the screen")
+    if options.against and options.mode in (PrintedForm.JSON, PrintedForm.IDS):
+        parser.error(
+            f"--against has no place in --{options.mode}; use it with --summary, --print, --markdown or the screen"
+        )
     return options

@@ -7,10 +7,13 @@ from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
+from logtui.cli.messages import print_message
 from logtui.cli.output import check_output, open_output, write_lines
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
+from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
+from logtui.model import Job
 from logtui.reports.listing import FollowPrinter
 from logtui.view.request import UserRequest
 from logtui.view.session import JobSession
@@ -37,7 +40,7 @@ def follow_job(request: UserRequest, output: Path | None) -> None:
 
 
 def _batches_of_rows(request: UserRequest) -> Generator[Iterator[str], None, None]:
-    """Yield the new rows after each read of the logs, until the input ends."""
+    """Yield the new rows after each read of the logs, until the input ends. None come before the job is selected."""
     from logtui.sources.watch import watching
 
     changed = threading.Event()
@@ -46,6 +49,7 @@ def _batches_of_rows(request: UserRequest) -> Generator[Iterator[str], None, Non
         with JobReader(location, request.shared_logs, live=True) as reader:
             printer = FollowPrinter(JobSession(reader, request.view_options), request.attempt)
             previous_sizes, last_growth = (0, 0), time.monotonic()
+            checked_job, is_selected = None, False
             while True:
                 is_last_read = request.has_ended()
                 reader.read()
@@ -53,10 +57,24 @@ def _batches_of_rows(request: UserRequest) -> Generator[Iterator[str], None, Non
                 if sizes != previous_sizes:
                     previous_sizes, last_growth = sizes, time.monotonic()
                 has_settled = time.monotonic() - last_growth >= _SETTLE_SECONDS
-                yield printer.new_lines(may_grow=not (is_last_read or has_settled))
+                if reader.job is not checked_job:
+                    checked_job = reader.job
+                    is_selected = is_selected or bool(finish(request.selection.apply(reader.job, reader.log_files)))
+                    if is_selected:
+                        _record(request, reader.job)
+                yield printer.new_lines(may_grow=not (is_last_read or has_settled)) if is_selected else iter(())
                 if is_last_read:
                     return
                 _wait_for_change(changed)
+
+
+def _record(request: UserRequest, job: Job) -> None:
+    """Record the job if there is an incident file. A failure to do so is only reported, and following goes on."""
+    try:
+        if request.incidents:
+            request.incidents.record([job])
+    except LogtuiError as error:
+        print_message(str(error))
 
 
 def _wait_for_job(request: UserRequest, changed: threading.Event) -> JobLocation:

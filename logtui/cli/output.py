@@ -9,12 +9,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
+from logtui import formatting
+from logtui.cli.messages import print_message
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError, reason
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
+
+if TYPE_CHECKING:
+    from logtui.reports.job_markdown import Report
 
 _LINES_PER_WRITE = 2000
 
@@ -51,6 +56,18 @@ def write_lines(file: BinaryIO, lines: Iterable[str]) -> None:
         text = "\n".join(map(visible, batch)) + "\n"
         file.write(text.encode())
     file.flush()
+
+
+def report_lines(report: "Report") -> Iterator[str]:
+    """Yield a report's lines. With no preview to show possible secrets, warn of them if someone is at the terminal."""
+    yield from report.body.removesuffix("\n").split("\n")
+    if report.random_words and sys.stderr.isatty():
+        print_message(f"left in the report, and perhaps secret: {formatting.listing(report.random_words)}")
+
+
+def id_lines(job_ids: Iterable[str]) -> Iterable[str]:
+    """The lines of `--ids`: each id once, so that no job is resubmitted twice."""
+    return dict.fromkeys(job_ids)
 
 
 def _is_standard_output(path: Path) -> bool:

@@ -1,22 +1,30 @@
 """The step that turns parsed arguments into a `UserRequest`, and hands it to the screen or to the headless output."""
 
 import os
+import re
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
-from logtui.config import config_folder, load_settings, theme_files
+from logtui.config import Settings, config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError, reason
+from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.rules.rulebook import Rulebook
 from logtui.systems.registry import start_demo
+from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
-from logtui.view.query import SearchQuery
 from logtui.view.request import UserRequest
+
+if TYPE_CHECKING:
+    from logtui.incidents.incident import Edit
+    from logtui.incidents.incident_file import IncidentFile
 
 _MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
 
@@ -30,20 +38,21 @@ def run(options: Namespace) -> int:
         return 0
     mode = options.mode or _default_mode(options)
     request = _build_request(options, mode)
+    _warn_about_ignored_options(options, mode, request)
     if mode is None:
         from logtui.ui.terminal import show
 
         return show(request, options.theme)
     from logtui.cli import headless
 
-    headless.write(request, mode, Path(options.output) if options.output else None)
+    headless.write(request, mode, Path(options.output) if options.output else None, _edits(options))
     return 0
 
 
 def _default_mode(options: Namespace) -> PrintedForm | None:
     """The output mode to use when no flag names one. None stands for the screen."""
     has_terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb")
-    if has_terminal and not options.output:
+    if has_terminal and not (options.output or _has_edits(options)):
         return None
     if options.follow:
         return PrintedForm.PRINT
@@ -59,8 +68,12 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     if options.theme and options.theme not in theme_files():
         raise LogtuiError(f"there is no theme {options.theme!r}; the themes are {', '.join(theme_files())}")
     view_options = _view_options(options)
+    incidents = _incident_file(options, settings)
+    if not (options.paths or options.demo):
+        _check_options_without_paths(options, mode, incidents)
     shared_logs = SharedLogs(_rule_files(options), [_absolute(path) for path in options.shared_logs])
     _warn_about_rules(shared_logs.rulebook, is_on_screen=mode is None)
+    selection = _selection(options, shared_logs.rulebook, checks_causes=bool(options.paths))
     against = shared_logs.open(Path(options.against)) if options.against else None
 
     is_live = mode is None or (mode is PrintedForm.PRINT and (options.follow or options.demo))
@@ -71,6 +84,11 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         if not is_live:
             demo_writer.join()
     finder = _open_inputs(paths, options.root or settings.root, is_live=is_live)
+    baseline = None
+    if options.baseline is not None:
+        from logtui.jobs.baseline import load_baseline
+
+        baseline = load_baseline(options.baseline, shared_logs)
 
     return UserRequest(
         finder,
@@ -82,7 +100,73 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         follow=options.follow or (options.demo and is_live),
         redact=not options.no_redact,
         has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
+        selection=selection,
+        baseline=baseline,
+        incidents=incidents,
     )
+
+
+def _incident_file(options: Namespace, settings: Settings) -> "IncidentFile | None":
+    """The file that `--incidents` or else the settings name. An empty name turns it off, and the demo has none."""
+    if options.incidents is not None:
+        path = _absolute(os.path.expanduser(options.incidents)) if options.incidents else None
+    else:
+        path = config_folder() / os.path.expanduser(settings.incidents) if settings.incidents else None
+    if path is None or options.demo:
+        if _has_edits(options):
+            raise LogtuiError("--solve, --reopen and --note need an incident file; give --incidents FILE")
+        return None
+    from logtui.incidents.incident_file import IncidentFile
+    from logtui.reports.incident_example import describe
+
+    return IncidentFile(path, partial(describe, settings.redact))
+
+
+def _check_options_without_paths(
+    options: Namespace, mode: PrintedForm | None, incidents: "IncidentFile | None"
+) -> None:
+    """Raise `LogtuiError` unless there is an incident file to show, and all the options can apply to it."""
+    if incidents is None:
+        raise LogtuiError("give a job's folder or a log, or try --demo; see logtui --help")
+    incidents.require_existing()
+    for flag in ("baseline", "attempt", "against", *(["follow"] if mode else [])):
+        if vars(options)[flag]:
+            raise LogtuiError(f"--{flag} is for jobs, and with no path the incident file is shown; give a job's folder")
+
+
+def _has_edits(options: Namespace) -> bool:
+    return bool(options.solve or options.reopen or options.note)
+
+
+def _edits(options: Namespace) -> "list[Edit]":
+    if not _has_edits(options):
+        return []
+    from logtui.incidents.incident import Edit
+
+    return [
+        *(Edit(incident, is_solved=False) for incident in options.reopen),
+        *(Edit(incident, is_solved=True) for incident in options.solve),
+        *(Edit(incident, note=text) for incident, text in options.note),
+    ]
+
+
+def _selection(options: Namespace, rulebook: Rulebook, *, checks_causes: bool) -> Selection:
+    """Which jobs are wanted. Ids are not checked for an incident file, which may have those of others' rules."""
+    for key in options.cause if checks_causes else ():
+        rulebook.check_cause_id(re.sub(":[0-9a-f]{8}$", "", key), "--cause")
+    return Selection(tuple(map(SearchQuery, options.containing)), options.since, options.until, tuple(options.cause))
+
+
+def _warn_about_ignored_options(options: Namespace, mode: PrintedForm | None, request: UserRequest) -> None:
+    """Say which of the options have no effect on the form of output."""
+    shown_by = "the list of incidents" if request.is_for_incidents else f"--{mode}"
+    if request.is_for_incidents or mode in (PrintedForm.SUMMARY, PrintedForm.JSON, PrintedForm.IDS):
+        for flag in ("grep", "exclude", "errors"):
+            if vars(options)[flag]:
+                remedy = "; --containing picks jobs by their lines" if flag == "grep" else ""
+                print_message(f"{shown_by} ignores --{flag}, which picks the lines of --print and the screen{remedy}")
+    if options.baseline and mode in (PrintedForm.PRINT, PrintedForm.IDS):
+        print_message(f"{shown_by} ignores --baseline; use --summary, --markdown, --json or the screen")
 
 
 def _warn_about_rules(rulebook: Rulebook, *, is_on_screen: bool) -> None:
@@ -115,7 +199,7 @@ def _open_inputs(paths: list[str], root: str | None, *, is_live: bool) -> JobFin
     A path that cannot be used is only reported, as long as another can be.
     """
     finder = JobFinder(paths, Path(os.path.expanduser(root)) if root else None)
-    if len(finder.problems) == len(set(paths)):
+    if paths and len(finder.problems) == len(set(paths)):
         raise LogtuiError(finder.problems[0])
     for problem in finder.problems:
         print_message(problem)

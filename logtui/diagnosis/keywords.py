@@ -19,7 +19,7 @@ _CACHED_PREFILTERS = 64
 def prefilter_for(log_format: LogFormat, rules: RuleSet) -> Prefilter:
     """The search for the lines that the format or any rule of a scan may match."""
     patterns = [RulePattern(source) for source in log_format.markers]
-    for rule in rules.trouble.rules:
+    for rule in (*rules.trouble.rules, *rules.counting.rules):
         if rule in rules.user_rules or not (_only_excuses(rule) or _is_covered_by_markers(rule, log_format)):
             patterns += (*rule.match, *rule.quotes_until)
     keywords = (_as_written(keyword) for pattern in patterns for keyword in pattern.keywords)

@@ -36,6 +36,8 @@ class Candidate:
     signs: Signs
     chain: Callable[[], Iterable[Quote]] = tuple
     """Gives the lines that followed from it. It is called only if the line is chosen."""
+    more_context: Callable[[], Iterable[str]] = tuple
+    """Gives messages of the job from further away, in which its rule may find the values for its wording."""
     amend: Callable[[Cause], Cause] = lambda cause: cause
     """Adds to the line's explanation what only its system knows."""
 
@@ -122,5 +124,5 @@ def _odds(candidates: Iterable[Candidate]) -> float:
 
 def _as_cause(candidate: Candidate, likelihood: float, chain: Iterable[Quote] = ()) -> Cause:
     confidence = next(degree for degree, least in _CONFIDENCE_FROM.items() if likelihood >= least)
-    cause = candidate.amend(explain(candidate.log, candidate.finding, chain))
+    cause = candidate.amend(explain(candidate.log, candidate.finding, chain, candidate.more_context))
     return replace(cause, confidence=confidence, reasons=reasons(candidate.signs))

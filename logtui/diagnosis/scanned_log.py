@@ -46,6 +46,8 @@ class ScannedLog:
         self.warnings = LineSet(self.index)
         self.harmless = LineSet(self.index)
         """The errors and warnings that a rule calls harmless. They are in `errors` or `warnings` too."""
+        self.counted = {rule: LineSet(self.index) for rule in rules.counting.rules}
+        """The lines that each of the user's `[[count]]` rules matches."""
         self.blocks: list[Block] = []
         """The blocks that the line sets cover. The index may be a moment ahead."""
         self.collector = self.format.collector()
@@ -173,6 +175,7 @@ class ScannedLog:
         errors = self.errors.mask(number) & known_bits
         warnings = self.warnings.mask(number) & known_bits
         harmless = self.harmless.mask(number) & known_bits
+        counted = {rule: lines.mask(number) & known_bits for rule, lines in self.counted.items()}
         for finding in self._findings(block, skip=known_lines):
             self._collector_saw_half_line = finding.line == block.last and not block.terminated
             if self.collector.quoted_code.see(finding.line, finding.entry.message, finding.rule):
@@ -184,10 +187,15 @@ class ScannedLog:
                 warnings |= bit
             if finding.entry.level and finding.kind is RuleKind.HARMLESS:
                 harmless |= bit
+            if counted:
+                for rule in self.rules.counting.all(finding.entry.message):
+                    counted[rule] |= bit
             self.collector.see(finding)
         self.errors.put(number, errors)
         self.warnings.put(number, warnings)
         self.harmless.put(number, harmless)
+        for rule, mask in counted.items():
+            self.counted[rule].put(number, mask)
         # Each assignment to a slice replaces the block, or appends it if it is new.
         self.collected_blocks[number : number + 1] = [block]
         self.blocks[number : number + 1] = [block]

@@ -48,6 +48,12 @@ class JobFinder:
         return [source for source in self._sources if source.is_stream]
 
     @property
+    def only_file(self) -> Path | None:
+        """The file that is the one source, if there is one source and it is neither a folder nor an archive."""
+        is_one_file = len(self._sources) == 1 and not self._sources[0].is_folder
+        return self._sources[0].local_path() if is_one_file else None
+
+    @property
     def folders(self) -> list[Path]:
         """The folders that were given and are read where they lie, so that new jobs may appear in them."""
         return [source.local_path() for source in self._sources if source.is_folder and not source.shown_path]

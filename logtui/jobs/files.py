@@ -72,6 +72,11 @@ class JobFiles:
         return any(file.path in self._written_since_start for file in self.files.values() if not file.format.is_shared)
 
     @property
+    def modified(self) -> float | None:
+        """When the newest of the open logs was last written. None if none is open."""
+        return max((log.index.reader.modified for log in self.logs.values()), default=None)
+
+    @property
     def own_files(self) -> list[FoundLog]:
         """The files that make the job, without those that are only linked."""
         return [file for name, file in self.files.items() if name not in self._linked_names]

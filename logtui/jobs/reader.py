@@ -8,6 +8,8 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Self
 
+from logtui.diagnosis.counting import counted_lines
+from logtui.diagnosis.explain import lines_above
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput, Links
 from logtui.diagnosis.scanned_log import ScannedLog
@@ -16,10 +18,11 @@ from logtui.discovery.membership import system_of
 from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
+from logtui.jobs.log_file import LogFile
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
-from logtui.model import FileSummary, Job, Outcome
+from logtui.model import FileSummary, Job, Outcome, Quote
 from logtui.sources.file_reader import FileReader
 from logtui.sources.open_files import kept_open
 from logtui.systems.registry import FALLBACK
@@ -142,6 +145,22 @@ class JobReader:
         )
         return replace(self.job, files=tuple(files))
 
+    def log_files(self) -> tuple[LogFile, ...]:
+        """What it takes to read the job's lines again once this reader is closed. Its cause's log comes first."""
+        files = {name: file for name, file in self.job_files.files.items() if not file.problem}
+        files |= {name: log.file for name, log in self._shared_in_use.items()}
+        own_lines = {each.log: each.only for each in self.job.related if each.only is not None}
+        log_files = []
+        for name, file in files.items():
+            if shared := self._shared_in_use.get(name):
+                log_files.append(
+                    LogFile(name, file.path, file.byte_range, file.prefix, own_lines.get(name, ()), shared.index)
+                )
+            elif not self._is_open_as_shared(file):
+                log_files.append(LogFile(name, file.path, file.byte_range, file.prefix, own_lines.get(name)))
+        cited = self.job.cause.place.log if self.job.cause else None
+        return tuple(sorted(log_files, key=lambda file: file.name != cited))
+
     def _take_snapshot(self) -> JobSnapshot:
         logs = self.logs()
         # The diagnosed logs come first, so that `name_of` finds a log under the name that the job cites.
@@ -218,12 +237,25 @@ class JobReader:
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
         inputs = self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
         job = system_of(self.job_files.own_files).diagnose(inputs)
+        if self._shared_logs.rulebook.counts_lines:
+            job = self._with_counted_lines(job)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
         self._diagnosed_logs = {log.name: log for log in reversed(self.logs())}  # the first of a name wins
         if not (self._has_grown or self.job_files.has_been_written):  # whatever its clock says, such a job is alive
             job = with_stall(job, self.job_files)
         self.job = self._with_file_details(job)
+
+    def _with_counted_lines(self, job: Job) -> Job:
+        """The job with the lines that the user wants counted. They may be in files that the diagnosis did not need."""
+        rulebook = self._shared_logs.rulebook
+        for file in self.job_files.own_files:
+            if not self._is_open_as_shared(file) and rulebook.rules_for(file.format).counting.rules:
+                self._open_and_read(file)
+        own_lines = {each.log: each.only for each in job.related if each.only is not None}
+        logs = [(log, own_lines.get(log.name)) for log in [*self.job_files.earlier, *self.job_files.logs.values()]]
+        logs += [(log, own_lines.get(name, ())) for name, log in self._shared_in_use.items()]
+        return replace(job, counted=counted_lines(logs))
 
     def _diagnosis_input(self, links: Links) -> DiagnosisInput:
         files = [file for file in self.job_files.own_files if not self._is_open_as_shared(file)]
@@ -251,7 +283,13 @@ class JobReader:
             files=tuple(self._file_summaries(job)),
             notes=tuple(note for note in notes if note),
             unreadable=is_unreadable,
+            lead_up=job.lead_up or self._lines_above_cause(job),
+            modified=None if self.location.sources else self.job_files.modified,
         )
+
+    def _lines_above_cause(self, job: Job) -> tuple[Quote, ...]:
+        log = self._diagnosed_logs.get(job.cause.place.log) if job.cause else None
+        return tuple(lines_above(log, job.cause.place.line)) if job.cause and log and not log.format.is_shared else ()
 
     def _is_open_as_shared(self, file: FoundLog) -> bool:
         if not file.format.is_shared:

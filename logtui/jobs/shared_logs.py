@@ -1,10 +1,12 @@
 """What all the jobs of one invocation share: the rules, and the logs that tell of many jobs, which are read once."""
 
+import copy
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.recognition import recognise_file
@@ -30,6 +32,12 @@ class SharedLogs:
         """The open shared logs, by real path."""
         for path in shared:
             self.shared_log(path)
+
+    def for_other_jobs(self) -> Self:
+        """The same rules and given logs with none open, so that other jobs' logs do not take the names of ours."""
+        other = copy.copy(self)
+        other._logs = {}
+        return other
 
     def open(self, path: Path, *, is_shared: bool = False) -> ScannedLog:
         """Open a log that belongs to no one job, without keeping it. Raises `LogtuiError` if it cannot be read."""

@@ -12,7 +12,9 @@ from logtui.discovery.finder import JobFinder
 from logtui.discovery.hidden import hidden_logs_in
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like
+from logtui.jobs.log_file import LogFile
 from logtui.jobs.reader import JobReader
+from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Job
 from logtui.sources.listing import file_version, list_folder
@@ -36,19 +38,21 @@ class _JobVersion(NamedTuple):
     """The sizes of the shared logs, or None for a job that has ended with a known cause and needs no more of them."""
 
 
-class _JobInProgress(NamedTuple):
-    """The job that is being read."""
+class TreeJob(NamedTuple):
+    """One job of a tree, as it was last read."""
 
-    reader: JobReader
-    version: _JobVersion
+    location: JobLocation
+    job: Job
+    logs: tuple[LogFile, ...]
+    is_selected: bool
+    """Whether it is one of those that the user asked for."""
 
 
 @dataclass(slots=True)
 class _ScannedJob:
-    """A job as it was last read."""
+    """A job, with what it takes to tell whether it must be read again."""
 
-    location: JobLocation
-    job: Job
+    listed: TreeJob
     version: _JobVersion
     modified: float
     """When the newest of its open logs was last written."""
@@ -56,18 +60,19 @@ class _ScannedJob:
     @property
     def is_settled(self) -> bool:
         """Whether it ended so long ago that its files need not be checked again."""
-        return self.job.outcome.is_final and time.time() - self.modified > _SETTLING_SECONDS
+        return self.listed.job.outcome.is_final and time.time() - self.modified > _SETTLING_SECONDS
 
     @property
     def is_explained(self) -> bool:
         """Whether it has ended with a known cause."""
-        return self.job.outcome.is_final and self.job.cause is not None and self.job.cause.known
+        job = self.listed.job
+        return job.outcome.is_final and job.cause is not None and job.cause.known
 
 
 class TreeSnapshot(NamedTuple):
     """The jobs of a tree as they stood at one moment. It never changes: the next step publishes another."""
 
-    jobs: tuple[tuple[JobLocation, Job], ...] = ()
+    jobs: tuple[TreeJob, ...] = ()
     """The jobs that have been read. It is the same tuple for as long as none of them changes."""
     found: int = 0
     """How many jobs are known of, read or not."""
@@ -83,11 +88,12 @@ class TreeScanner:
     It belongs to the reading thread. Other threads may read only `snapshot` and `revision`.
     """
 
-    def __init__(self, finder: JobFinder, shared_logs: SharedLogs) -> None:
+    def __init__(self, finder: JobFinder, shared_logs: SharedLogs, selection: Selection) -> None:
         self.snapshot = TreeSnapshot()
         self.revision = 0
         self._finder = finder
         self._shared_logs = shared_logs
+        self._selection = selection
         self._scanned: dict[Path, _ScannedJob] = {}
         self._open_readers: dict[Path, JobReader] = {}
         self._has_changed = False
@@ -98,7 +104,8 @@ class TreeScanner:
         self._walk: Iterator[JobLocation] | None = finder.locations()
         self._seen_keys: set[Path] = set()
         self._to_read: deque[JobLocation] = deque()
-        self._in_progress: _JobInProgress | None = None
+        self._in_progress: Iterator[None] | None = None
+        """The remaining steps of the job that is being read."""
         self._shared_sizes: tuple[int, ...] = ()
         self._busy_seconds = 0.0
 
@@ -134,7 +141,7 @@ class TreeScanner:
     def _publish(self) -> None:
         jobs = self.snapshot.jobs
         if self._has_changed:
-            jobs = tuple((scanned.location, scanned.job) for scanned in self._scanned.values())
+            jobs = tuple(scanned.listed for scanned in self._scanned.values())
         self.snapshot = TreeSnapshot(jobs, self._found_count, self._is_complete, self._shared_logs.rulebook.notes)
         if self._has_changed:
             self._has_changed = False
@@ -150,45 +157,55 @@ class TreeScanner:
             self._seen_keys.add(location.key)
             self._found_count = max(self._found_count, len(self._seen_keys))
             scanned = self._scanned.get(location.key)
-            if scanned is None or scanned.location != location or not scanned.is_settled:
+            if scanned is None or scanned.listed.location != location or not scanned.is_settled:
                 self._to_read.append(location)
 
     def _read_some(self) -> None:
         """Read on for a slice of time in the job that is in progress, or else in the next of the queue."""
         if self._in_progress is None and self._to_read:
             self._in_progress = self._start_reading(self._to_read.popleft())
-        if self._in_progress and not self._in_progress.reader.advance(_SLICE_SECONDS):
-            self._finish_reading(self._in_progress.reader, self._in_progress.version)
+        try:
+            next(self._in_progress or iter(()))
+        except StopIteration:
             self._in_progress = None
 
-    def _start_reading(self, location: JobLocation) -> _JobInProgress | None:
-        """Make a job ready to be read. None if nothing that it is read from has changed since the last time."""
+    def _start_reading(self, location: JobLocation) -> Iterator[None] | None:
+        """The steps that read a job. None if nothing that it is read from has changed since the last time."""
         scanned = self._scanned.get(location.key)
         files_hash = _hash_of_file_versions(location)
         current = _JobVersion(files_hash, self._shared_sizes)
         current_without_shared = _JobVersion(files_hash, None)
-        if scanned and scanned.location == location and scanned.version in (current, current_without_shared):
+        if scanned and scanned.listed.location == location and scanned.version in (current, current_without_shared):
             return None
         reader = self._open_readers.pop(location.key, None)
         if reader is None or reader.location != location:
             has_grown = scanned is not None and scanned.version.files_hash != files_hash
             reader = JobReader(location, self._shared_logs, has_grown=has_grown)
         reader.poll()
-        return _JobInProgress(reader, current_without_shared if scanned and scanned.is_explained else current)
+        return self._read(reader, current_without_shared if scanned and scanned.is_explained else current)
 
-    def _finish_reading(self, reader: JobReader, version: _JobVersion) -> None:
+    def _read(self, reader: JobReader, version: _JobVersion) -> Iterator[None]:
+        while reader.advance(_SLICE_SECONDS):
+            yield
+        logs = reader.log_files()
+        selected = yield from self._selection.apply(reader.job, lambda: logs)
+        self._finish_reading(reader, TreeJob(reader.location, selected or reader.job, logs, bool(selected)), version)
+
+    def _finish_reading(self, reader: JobReader, listed: TreeJob, version: _JobVersion) -> None:
         """Record a job that has been read to the end, and close its reader or keep it for the next round."""
         key = reader.location.key
         previous = self._scanned.get(key)
-        modified = max((log.index.reader.modified for log in reader.job_files.logs.values()), default=0.0)
         # A job that has changed once will again, so its reader is kept, to go on from where it is.
         if previous and not reader.job.outcome.is_final and len(self._open_readers) < _MAX_OPEN_READERS:
             self._open_readers[key] = reader
         else:
             reader.close()
-        if previous is None or previous.job != reader.job:
+        # A file that the diagnosis does not read may have changed too, and a search has to know.
+        if previous and previous.listed == listed and previous.version.files_hash == version.files_hash:
+            listed = previous.listed
+        else:
             self._has_changed = True
-        self._scanned[key] = _ScannedJob(reader.location, reader.job, version, modified)
+        self._scanned[key] = _ScannedJob(listed, version, reader.job_files.modified or 0.0)
 
     def _end_round(self) -> None:
         """Drop the jobs that have gone, and set the time of the next round. The second follows the first at once."""
@@ -209,7 +226,7 @@ class TreeScanner:
         jobs that were found instead that are dropped.
         """
         missing = self._scanned.keys() - self._seen_keys
-        is_mount_lost = bool(missing) and all(self._scanned[key].job.unreadable for key in self._seen_keys)
+        is_mount_lost = bool(missing) and all(self._scanned[key].listed.job.unreadable for key in self._seen_keys)
         return self._seen_keys if is_mount_lost else missing
 
 

@@ -1,42 +1,36 @@
-"""Grouping many jobs by cause, and finding what sets each group apart."""
+"""Grouping many jobs by cause."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from logtui import formatting
+from logtui.jobs.in_common import Population
+from logtui.jobs.job_names import unique_names
 from logtui.model import Cause, Confidence, Job, Outcome
+from logtui.text.error_codes import error_codes
 
-_MIN_SHARING_JOBS = 3
-"""The fewest jobs that must share something for it to be reported. Fewer share things by chance."""
-_MIN_SHARE_OF_GROUP = 2 / 3
-"""The least share of a group that must have something for it to be reported."""
-_MAX_SHARE_OF_OTHERS = 0.3
-"""The greatest share of the other jobs that may have it too."""
-_MIN_OTHER_JOBS = 2
-"""The fewest other jobs that are worth comparing with."""
-_VERBS_NOTABLE_ALONE = ("ran on", "failed on")
-"""The traits that need no comparison: one node or file in many failures is remarkable in itself."""
 
-_WINDOW_SHARES = (1.0, 0.9, 0.75)
-"""The shares of a group's times that are tried, in turn, for lying within a narrow window."""
-_MAX_WINDOW_SECONDS = 3600
-_MIN_WINDOWS_IN_SPAN = 10
-"""A window is narrow only if the span of all jobs' times is at least this many times as long."""
+class Example(NamedTuple):
+    """The job that stands for its group, and the group's cause as it was found there."""
 
-_BARS = "·▁▂▃▄▅▆▇█"
+    job: Job
+    cause: Cause
 
 
 @dataclass(frozen=True)
 class JobGroup:
-    """Jobs that have the same cause, or that are counted together for their outcome."""
+    """Jobs that have the same cause or the same kind of counted line, or that are listed together for their outcome."""
 
     title: str
     jobs: list[Job]
-    cause: Cause | None = None
-    """The cause of the first job. None for a group that is formed by outcome."""
+    causes: Sequence[Cause] = ()
+    """The group's cause as it was found in each of `jobs`. There are none in a group that is formed by outcome."""
+    counted_lines: int = 0
+    """For a group that a `[[count]]` rule forms, how many lines it matched in all."""
 
     @cached_property
     def times(self) -> list[float]:
@@ -44,32 +38,52 @@ class JobGroup:
         return sorted(job.time for job in self.jobs if job.time is not None)
 
     @cached_property
-    def surest_cause(self) -> Cause | None:
-        """The group's cause as it was found in the job where there is least doubt of it."""
-        causes = (job.cause for job in self.jobs if job.cause and self.cause)
-        degrees = list(Confidence)
-        return min(causes, key=lambda cause: degrees.index(cause.confidence), default=None)
+    def jobs_by_time(self) -> list[Job]:
+        """The jobs, earliest first, and then those that have no time."""
+        return sorted(self.jobs, key=lambda job: (job.time is None, job.time or 0))
+
+    @cached_property
+    def example(self) -> Example | None:
+        """Of the jobs where there is least doubt of the cause, the first whose advice suits most of the group."""
+        advice_counts, degrees = Counter(cause.advice for cause in self.causes), list(Confidence)
+        return min(
+            map(Example, self.jobs, self.causes),
+            key=lambda each: (degrees.index(each.cause.confidence), -advice_counts[each.cause.advice]),
+            default=None,
+        )
 
     @property
-    def key(self) -> tuple[str, str]:
+    def cause(self) -> Cause | None:
+        """The cause of its `example`."""
+        return self.example.cause if self.example else None
+
+    @cached_property
+    def codes(self) -> Counter[str]:
+        """How many of the jobs have each error code, in their cause's line or else in one that followed from it."""
+        codes = (error_codes([each.text]) or error_codes(quote.text for quote in each.chain) for each in self.causes)
+        return Counter(chain.from_iterable(codes))
+
+    @property
+    def identity(self) -> tuple[str, str]:
         """What identifies the group from one triage to the next: its cause's id, and its title."""
-        cause_id = self.cause.id if self.cause else ""
-        return cause_id, self.title
+        return self.causes[0].id if self.causes else "", self.title
+
+    def cause_in(self, job: Job) -> Cause | None:
+        """The group's cause as it was found in one of its jobs or, in a group formed by outcome, the job's own."""
+        return next((each for each in job.grouped_causes if (each.id, each.group_title) == self.identity), job.cause)
 
 
 class Triage:
     """Many jobs, grouped by cause. A cause that no rule knows is grouped by the shape of its message."""
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
+    def __init__(self, jobs: Sequence[Job], left_out: Sequence[Job] = ()) -> None:
+        """`left_out` are the jobs that were read but not selected. They are only counted and compared with."""
         self.jobs = jobs
-        by_cause = defaultdict(list)
-        for job in jobs:
-            if cause := job.cause:
-                title = cause.title if cause.known else cause.shape
-                by_cause[cause.id, title].append(job)
-        groups = (JobGroup(title, members, members[0].cause) for (_, title), members in by_cause.items())
-        self.groups = sorted(groups, key=lambda group: (-len(group.jobs), group.key))
+        self.all_jobs = [*jobs, *left_out]
+        self.groups = _grouped((job, job.cause, 0) for job in jobs if job.cause)
         """The groups of the jobs that have a cause, largest first."""
+        self.counted_groups = _grouped((job, lines.first, lines.total) for job in jobs for lines in job.counted)
+        """A group for each kind of line that the user's rules count, largest first."""
 
     @cached_property
     def outcome_groups(self) -> list[JobGroup]:
@@ -87,11 +101,24 @@ class Triage:
         }
         return [JobGroup(title, jobs) for title, jobs in groups.items() if jobs]
 
+    @property
+    def all_groups(self) -> list[JobGroup]:
+        return [*self.groups, *self.counted_groups, *self.outcome_groups]
+
     @cached_property
     def span(self) -> tuple[float, float] | None:
         """The earliest and latest time of any job. None if no job has a time."""
         times = [job.time for job in self.jobs if job.time is not None]
         return (min(times), max(times)) if times else None
+
+    def only(self, jobs: Sequence[Job]) -> "Triage":
+        """The triage of some of its jobs, with the rest left out."""
+        kept = set(map(id, jobs))
+        return Triage(jobs, [job for job in self.all_jobs if id(job) not in kept])
+
+    def name_of(self, job: Job) -> str:
+        """A name for one of the jobs that no other has: its id, with part of its path if need be."""
+        return self._names[id(job)]
 
     def counts_line(self) -> str:
         """One line that counts the jobs, their outcomes and their causes."""
@@ -101,51 +128,45 @@ class Triage:
             for outcome in ("failed", "stalled", "running", "succeeded", "unknown", "unreadable")
             if counts[outcome]
         ]
-        return " · ".join(
-            [formatting.count(len(self.jobs), "job"), *outcomes, formatting.count(len(self.groups), "cause")]
-        )
+        selected = f"{len(self.jobs):,} of " if len(self.jobs) < len(self.all_jobs) else ""
+        total = selected + formatting.count(len(self.all_jobs), "job")
+        return " · ".join([total, *outcomes, formatting.count(len(self.groups), "cause")])
 
     def in_common(self, group: JobGroup) -> list[str]:
         """Phrases for what most of a group's jobs share and the others do not, with counts. Often there are none."""
-        if group.cause is None or len(group.jobs) < _MIN_SHARING_JOBS:
+        if group.cause is None:
             return []
-        member_ids = set(map(id, group.jobs))
-        others = [job for job in self.jobs if id(job) not in member_ids]
-        phrases = list(_shared_traits(group.jobs, others))
-        if window := self._narrow_window(group, others):
-            phrases.append(window)
-        return phrases
+        return self._population.what_sets_apart(group.jobs, self._jobs_by_identity[group.identity], group.cause)
 
-    def _narrow_window(self, group: JobGroup, others: Sequence[Job]) -> str | None:
-        """A phrase for a short time in which most of the group failed and few other jobs did, if there is one."""
-        other_times = [job.time for job in others if job.time is not None]
-        if len(other_times) < _MIN_OTHER_JOBS or not self.span:
-            return None
-        earliest, latest = self.span
-        max_seconds = min(_MAX_WINDOW_SECONDS, (latest - earliest) / _MIN_WINDOWS_IN_SPAN)
-        for share in _WINDOW_SHARES:
-            count = round(len(group.times) * share)
-            if not _is_most(count, len(group.jobs)):
-                return None
-            start, end = _shortest_window(group.times, count)
-            others_inside = sum(1 for time in other_times if start <= time <= end)
-            if end - start <= max_seconds and _is_few(others_inside, len(other_times)):
-                window = f"between {formatting.clock(start)} and {formatting.clock(end, '%H:%M')}"
-                comparison = f"{others_inside:,} of {len(other_times):,} others"
-                return f"{count:,} of {len(group.jobs):,} failed {window} ({comparison})"
-        return None
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return dict(zip(map(id, self.all_jobs), unique_names(self.all_jobs), strict=True))
+
+    @cached_property
+    def _population(self) -> Population:
+        return Population(self.all_jobs)
+
+    @cached_property
+    def _jobs_by_identity(self) -> dict[tuple[str, str], list[Job]]:
+        """The jobs that each group would have if none were left out."""
+        jobs = defaultdict(list)
+        for job in self.all_jobs:
+            for cause in job.grouped_causes:
+                jobs[cause.id, cause.group_title].append(job)
+        return jobs
 
 
-def histogram(times: Sequence[float], span: tuple[float, float] | None, width: int = 16) -> str:
-    """A row of bars that shows how the times are spread over the span, one bar for each stretch of it."""
-    if not span or not times:
-        return " " * width
-    start, end = span
-    duration = (end - start) or 1
-    counts = Counter(min(width - 1, int((time - start) / duration * width)) for time in times)
-    highest, full_height = max(counts.values()), len(_BARS) - 1
-    # Heights are rounded up, so that a single job shows.
-    return "".join(_BARS[math.ceil(counts[column] * full_height / highest)] for column in range(width))
+def _grouped(members: Iterable[tuple[Job, Cause, int]]) -> list[JobGroup]:
+    """The groups, largest first, of jobs that each come with a cause and a number of counted lines."""
+    by_identity = defaultdict(list)
+    for member in members:
+        _, cause, _ = member
+        by_identity[cause.id, cause.group_title].append(member)
+    groups = []
+    for (_, title), alike in by_identity.items():
+        jobs, causes, line_counts = zip(*alike, strict=True)
+        groups.append(JobGroup(title, list(jobs), causes, sum(line_counts)))
+    return sorted(groups, key=lambda group: (-len(group.jobs), group.identity))
 
 
 def _state(job: Job) -> str:
@@ -153,51 +174,3 @@ def _state(job: Job) -> str:
     if job.unreadable:
         return "unreadable"
     return "stalled" if job.stalled else job.outcome.value
-
-
-def _is_most(count: int, group_size: int) -> bool:
-    """Whether this many of a group's jobs are enough for what they share to be reported."""
-    return count >= max(_MIN_SHARING_JOBS, group_size * _MIN_SHARE_OF_GROUP)
-
-
-def _is_few(count: int, other_count: int) -> bool:
-    """Whether a trait that `count` of the jobs outside a group share is still rare enough to set the group apart."""
-    return count <= other_count * _MAX_SHARE_OF_OTHERS
-
-
-def _shortest_window(sorted_times: Sequence[float], count: int) -> tuple[float, float]:
-    """The start and end of the shortest stretch that holds `count` of the times."""
-    windows = zip(sorted_times, sorted_times[count - 1 :], strict=False)
-    return min(windows, key=lambda window: window[1] - window[0])
-
-
-def _traits(job: Job) -> frozenset[tuple[str, str]]:
-    """A job's traits, such as ("ran on", "node7"), with one more for the file that its failure is about."""
-    if job.cause and job.cause.path:
-        return job.traits | {("failed on", job.cause.path)}
-    return job.traits
-
-
-def _shared_traits(jobs: Sequence[Job], others: Sequence[Job]) -> Iterator[str]:
-    """A phrase for each trait that most of the jobs have and few of the others do, at most one for each verb."""
-    in_group = Counter(trait for job in jobs for trait in _traits(job))
-    in_others = Counter(trait for job in others for trait in _traits(job))
-    others_with_verb = Counter(verb for job in others for verb in {verb for verb, _ in _traits(job)})
-
-    def commonest_and_most_exact_first(trait: tuple[str, str]) -> tuple[int, bool, tuple[str, str]]:
-        _, value = trait
-        return -in_group[trait], "*" in value, trait
-
-    reported_verbs = set()
-    for verb, value in sorted(in_group, key=commonest_and_most_exact_first):
-        count = in_group[verb, value]
-        if not _is_most(count, len(jobs)) or verb in reported_verbs:
-            continue
-        claim = f"{count:,} of {len(jobs):,} {verb} {value}"
-        others_alike, comparable = in_others[verb, value], others_with_verb[verb]
-        if comparable >= _MIN_OTHER_JOBS and _is_few(others_alike, comparable):
-            reported_verbs.add(verb)
-            yield f"{claim} ({others_alike:,} of {comparable:,} others)"
-        elif verb in _VERBS_NOTABLE_ALONE and not others_alike:
-            reported_verbs.add(verb)
-            yield claim

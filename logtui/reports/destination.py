@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from logtui.config import config_file, theme_files
@@ -22,9 +23,10 @@ _OWN_OUTPUT = lazy(
     "|".join(
         [
             REPORT_MARK,  # --markdown
-            r'\{\n  "schema": \d+,\n  "jobs": ',  # --json
+            r'\{\n  "schema": \d+,\n  "(?:jobs|incidents)": ',  # --json
             r".+  .+  \(.+\)\n[✖✔●▲?] ",  # --summary
-            r"[\d,]+ jobs · .+ causes?\n",  # --summary of many jobs
+            r"(?:[\d,]+ of )?[\d,]+ jobs? · .*causes?\n",  # --summary of many jobs
+            r"[\d,]+ incidents?(?: · .+)?\n",  # --summary of an incident file
             r"==> .+ <==\n[ \d]{7,} ",  # --print
             r"=== .+ · .+ ===\n",  # --print of many jobs
             r"--- [✖✔●▲?] ",  # --print --follow
@@ -45,6 +47,9 @@ def check_destination(
 
     `locations` are the request's jobs, if the caller has found them already; otherwise they are searched for.
     """
+    for role, in_use in {"the incident file": request.incidents, "the baseline": request.baseline}.items():
+        if in_use and _is_same_path(path, in_use.path):
+            raise LogtuiError(f"{path} is {role}; write somewhere else")
     try:
         status = path.stat()
     except OSError:  # there is nothing to lose, and writing will say what is wrong
@@ -56,6 +61,14 @@ def check_destination(
         raise LogtuiError(f"{path} holds rules or settings that are in use; write somewhere else")
     if target.identity in (*open_logs, request.finder.stdin) or _is_log(target, request, locations):
         raise LogtuiError(f"{path} is one of the logs, or another file of a job; write somewhere else")
+
+
+def _is_same_path(one: Path, other: Path) -> bool:
+    """Whether two paths lead to the same file, or would if it were created."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
 
 
 class _Target:
@@ -95,7 +108,8 @@ def _is_log(target: _Target, request: UserRequest, locations: Sequence[JobLocati
     if is_log_like(target.real_path.name) and not target.is_replaceable:
         return True
     jobs = finder.locations() if locations is None else locations
-    return any(_belongs_to_job(target, location) for location in jobs)
+    earlier_jobs = request.baseline.locations if request.baseline else ()
+    return any(_belongs_to_job(target, location) for location in chain(jobs, earlier_jobs))
 
 
 def _belongs_to_job(target: _Target, location: JobLocation) -> bool:

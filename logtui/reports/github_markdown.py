@@ -5,9 +5,10 @@ A backslash does not stop a mention or a reference, which GitHub finds in the re
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
+from logtui import limits
 from logtui.formatting import capitalised, shorten
 from logtui.patterns import lazy
 from logtui.reports.redaction import Redactor
@@ -22,6 +23,8 @@ _PLAIN_WORD = lazy(
 """A word with ordinary punctuation, or one of logtui's own symbols, which Markdown gives no meaning."""
 _AUTOLINK = lazy(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
 """What GitHub turns into a link or an emoji even inside a plain word."""
+_CODE_SPAN = lazy(r"`([^`]+)`([.,;:]?)")
+_WEB_ADDRESS = lazy(r"(?<!\S)(https?://[\w.~:/?#@&=%+-]{0,2000}[\w/])([.,;:]?)(?!\S)")
 
 _DEFAULT_LIMIT = 600
 _ADVICE_LIMIT = 1200
@@ -60,13 +63,11 @@ class MarkdownWriter:
 
     def advice(self, text: str) -> str:
         """A rule's advice as prose, in which the rule's own `code` spans are kept."""
-        # The split gives prose, code, the punctuation after the code, prose, and so on. It ends with prose.
-        *pieces, last_prose = re.split(r"`([^`]+)`([.,;:]?)", self.clean(text, _ADVICE_LIMIT))
-        escaped = []
-        for prose, code, punctuation in zip(pieces[0::3], pieces[1::3], pieces[2::3], strict=True):
-            escaped += [_escape_prose(prose), _code_span(code) + punctuation]
-        escaped.append(_escape_prose(last_prose))
-        return " ".join(piece for piece in escaped if piece)
+        return _escape_around(_CODE_SPAN, _code_span, self.clean(text, _ADVICE_LIMIT))
+
+    def note(self, text: str) -> str:
+        """A user's own note as prose, in which a web address that stands by itself is a link."""
+        return _escape_around(_WEB_ADDRESS, "<{}>".format, self.clean(text, limits.NOTE_CHARACTERS))
 
     def details(self, name: str, remark: str, lines: Sequence[str], *, is_open: bool) -> str:
         """A collapsible block of clean lines under a name. The remark is not escaped: it must be the report's own."""
@@ -99,6 +100,17 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def sentence(phrase: str) -> str:
     """The phrase with a capital letter and a full stop."""
     return f"{capitalised(phrase)}."
+
+
+def _escape_around(kept: re.Pattern[str], markup: Callable[[str], str], text: str) -> str:
+    """The text as prose, except that the first group of each match gets `markup`. The second is its punctuation."""
+    # The split gives prose, the two groups, prose, and so on. It ends with prose.
+    *pieces, last_prose = kept.split(text)
+    escaped = []
+    for prose, special, punctuation in zip(pieces[0::3], pieces[1::3], pieces[2::3], strict=True):
+        escaped += [_escape_prose(prose), markup(special) + punctuation]
+    escaped.append(_escape_prose(last_prose))
+    return " ".join(piece for piece in escaped if piece)
 
 
 def _escape_prose(text: str) -> str:

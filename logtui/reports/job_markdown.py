@@ -18,6 +18,7 @@ from logtui.reports.github_markdown import (
     sentence,
     table,
 )
+from logtui.reports.history import NO_HISTORY, History
 from logtui.reports.redaction import Redactor
 from logtui.reports.secrets.random_words import random_words
 from logtui.sources.open_files import kept_open
@@ -76,15 +77,20 @@ def build_report(
 
 
 def job_report(
-    session: JobSession, redactor: Redactor, only_attempt: Attempt | None = None, comparison: Sequence[str] = ()
+    session: JobSession,
+    redactor: Redactor,
+    only_attempt: Attempt | None = None,
+    comparison: Sequence[str] = (),
+    history: History = NO_HISTORY,
 ) -> Report:
     """The report on a session's job, or on `only_attempt` of it. `comparison` holds the lines for `--against`."""
     job = session.job
     task_job_ids = [attempt.job.id for attempt in job.notable_attempts if attempt.job]
 
     def write_draft(writer: MarkdownWriter) -> Draft:
-        return _JobReportBuilder(session, job, writer, only_attempt, comparison).build()
+        return _JobReportBuilder(session, job, writer, only_attempt, comparison, history).build()
 
+    redactor.add_user_names(job.users)
     with kept_open():
         return build_report(write_draft, redactor, [job.id, *task_job_ids])
 
@@ -98,13 +104,14 @@ class _JobReportBuilder:
     writer: MarkdownWriter
     only_attempt: Attempt | None
     comparison: Sequence[str]
+    history: History
 
     def build(self) -> Draft:
         headline = self._headline(limit=120)
         title = f"Job {self.writer.prose(self.job.id, limit=80)}: {headline}"
         opening = list(self._verdict_section())
         details = [*self._other_causes_section(), *self._suspects_section(), *self._attempts_section()]
-        closing = [*self._advice_section(), *self._notes_section()]
+        closing = [*self._advice_section(), *self._history_section(), *self._notes_section()]
 
         # Each section is bounded, but generously, and the cause and the marked lines must still have room.
         blocks_left_out = 0
@@ -234,6 +241,13 @@ class _JobReportBuilder:
         if distinct_advice:
             yield "### What to try\n\n" + "\n".join(f"- {self.writer.advice(text)}" for text in distinct_advice)
 
+    def _history_section(self) -> Iterator[str]:
+        remarks = list(self.history.remarks(self.job.cause)) if self.job.cause else []
+        if remarks:
+            items = (f"- {label}: {self.writer.note(text)}" for label, text in remarks[:_MAX_NOTES])
+            yield "### Known from before\n\n" + "\n".join(items)
+
     def _notes_section(self) -> Iterator[str]:
-        if notes := self.job.notes[:_MAX_NOTES]:
+        counted = [f"Counted: {verdict.counted(self.job, lines)}" for lines in self.job.counted]
+        if notes := [*self.job.notes, *counted][:_MAX_NOTES]:
             yield "### Notes\n\n" + "\n".join(f"- {self.writer.prose(note, limit=300)}." for note in notes)

@@ -3,25 +3,48 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import orjson
 
 from logtui.jobs.triage import JobGroup, Triage
-from logtui.model import Attempt, Cause, Episode, FileSummary, Job, LineRef
+from logtui.model import JSON_SCHEMA, Attempt, Cause, Episode, FileSummary, Job, LineRef, Quote
+from logtui.reports.history import History
 from logtui.text.control_characters import UNSAFE
 
-SCHEMA_VERSION = 1
+if TYPE_CHECKING:
+    from logtui.incidents.incident import Incident
+
 JsonObject = dict[str, object]
 
 
-def render(jobs: Sequence[Job], only_attempt: Attempt | None = None) -> str:
+def render(triage: Triage, history: History, only_attempt: Attempt | None = None) -> str:
     """The analysis of the jobs as JSON. With `only_attempt`, no other attempt is listed."""
-    triage = Triage(jobs)
-    analysis = {
-        "schema": SCHEMA_VERSION,
-        "jobs": [_job(job, [only_attempt] if only_attempt else job.attempts) for job in jobs],
-        "groups": [_group(triage, group) for group in triage.groups],
-    }
+    keys = {cause.key for job in triage.jobs for cause in job.grouped_causes}
+    gone = [
+        {"cause": each.id, "title": each.title, "baseline_count": each.jobs} for each in history.gone(triage.all_jobs)
+    ]
+    return _dumps(
+        {
+            "schema": JSON_SCHEMA,
+            "jobs": [_job(job, [only_attempt] if only_attempt else job.attempts) for job in triage.jobs],
+            "groups": [_group(triage, group, history) for group in triage.groups],
+            "counted": [
+                {**_group(triage, group, history), "lines": group.counted_lines} for group in triage.counted_groups
+            ],
+            "gone": gone if history.baseline else None,
+            "incidents": [_incident(incident) for key, incident in history.incidents.items() if key in keys],
+        }
+    )
+
+
+def render_incidents(incidents: "Sequence[Incident]") -> str:
+    """An incident file's incidents as JSON, with their jobs."""
+    listed = [{**_incident(incident), "jobs": [job.id for job in incident.jobs]} for incident in incidents]
+    return _dumps({"schema": JSON_SCHEMA, "incidents": listed})
+
+
+def _dumps(analysis: JsonObject) -> str:
     try:
         text = orjson.dumps(analysis, option=orjson.OPT_INDENT_2).decode()
     except orjson.JSONEncodeError:  # a file name is not UTF-8; `json` escapes it so that Python can still open it
@@ -49,9 +72,12 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
         "stalled": job.stalled or None,
         "time": _iso_time(job.time),
         "cause": _cause(job.cause, paths) if job.cause else None,
+        "lead_up": [_quote(quote, paths) for quote in job.lead_up],
         "other_causes": [_cause(cause, paths) for cause in job.other_causes],
         "suspects": [_cause(suspect, paths) for suspect in job.suspects],
         "trouble_seen": job.trouble_seen or None,
+        "counted": [{**_cause(lines.first, paths), "lines": lines.total} for lines in job.counted],
+        "matches": [_quote(quote, paths) for quote in job.matches],
         "episodes": [_episode(episode) for episode in job.episodes],
         "attempts": [_attempt(attempt, paths, log_names) for attempt in attempts],
         "files": [_file(file) for file in job.files],
@@ -89,30 +115,61 @@ def _cause(cause: Cause, paths: Mapping[str, str]) -> JsonObject:
         "title": cause.title,
         "detail": cause.detail or None,
         "advice": cause.advice or None,
+        "note": cause.note or None,
+        "link": cause.link or None,
         "owner": cause.owner,
         "retry_helps": cause.retry_helps,
         "confidence": cause.confidence,
         "reasons": cause.reasons,
         **_line_ref(cause.place, paths),
         "text": cause.text,
-        "chain": [{**_line_ref(quote.place, paths), "text": quote.text} for quote in cause.chain],
+        "chain": [_quote(quote, paths) for quote in cause.chain],
     }
+
+
+def _quote(quote: Quote, paths: Mapping[str, str]) -> JsonObject:
+    return {**_line_ref(quote.place, paths), "text": quote.text}
 
 
 def _line_ref(line_ref: LineRef, paths: Mapping[str, str]) -> JsonObject:
     return {"file": paths.get(line_ref.log, line_ref.log), "line": line_ref.line}
 
 
-def _group(triage: Triage, group: JobGroup) -> JsonObject:
+def _group(triage: Triage, group: JobGroup, history: History) -> JsonObject:
     assert group.cause
+    before = history.baseline.jobs_with(group.cause) if history.baseline else None
     return {
+        "id": group.cause.key,
         "cause": group.cause.id,
         "title": group.title,
         "owner": group.cause.owner,
+        "codes": [code for code, _ in group.codes.most_common()],
+        "new": None if before is None else before == 0,
+        "baseline_count": before,
         "first_seen": _iso_time(group.times[0] if group.times else None),
         "last_seen": _iso_time(group.times[-1] if group.times else None),
         "in_common": triage.in_common(group),
         "jobs": [job.id for job in group.jobs],
+    }
+
+
+def _incident(incident: "Incident") -> JsonObject:
+    return {
+        "id": incident.key,
+        "cause": incident.cause_id,
+        "title": incident.title,
+        "status": incident.status,
+        "count": incident.count,
+        "first_seen": _iso_time(incident.first_seen),
+        "last_seen": _iso_time(incident.last_seen),
+        "solved_as_of": _iso_time(incident.solved_as_of),
+        "note": incident.notes[-1].text if incident.notes else None,
+        "notes": [{"time": _iso_time(note.time), "text": note.text} for note in incident.notes],
+        "owner": incident.owner,
+        "advice": incident.advice or None,
+        "counted": incident.is_counted,
+        "example": {"job": incident.example_job, "lines": incident.example},
+        "nodes": dict(incident.nodes),
     }
 
 

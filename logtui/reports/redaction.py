@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -59,6 +59,12 @@ class Redactor:
             text = self._known_values.sub(lambda found: self._placeholders[found[0]], text)
         return text
 
+    def add_user_names(self, names: Iterable[str]) -> None:
+        """Have these names replaced wherever they stand as words, unless they are as impersonal as `root`."""
+        personal = {name for name in names if not _is_impersonal(name)}
+        if self.enabled and personal:
+            self._detectors.append(_shape_detector("user", _any_whole_word(personal)))
+
     def replace_known_values_everywhere(self) -> None:
         """From now on, replace each distinctive value seen so far even where no detector would recognise it."""
         values = [
@@ -67,9 +73,7 @@ class Redactor:
             if _is_distinctive(value, is_user_name="[user-" in placeholder)
         ]
         if values:
-            longest_first = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
-            # Match whole words only, and never the kind inside a placeholder.
-            self._known_values = re.compile(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9]|-\d+\])")
+            self._known_values = re.compile(_any_whole_word(values))
 
     def describe_replacements(self, report: str) -> str:
         """A sentence that says how many values of each kind have been replaced in a report."""
@@ -107,6 +111,22 @@ class Redactor:
         return self._placeholders[value]
 
 
+def redact_together(texts: Sequence[str], user_patterns: Mapping[str, str], user_names: Iterable[str]) -> list[str]:
+    """The texts, redacted so that a secret which is recognised in one is replaced in all."""
+    redactor = Redactor(user_patterns)
+    redactor.add_user_names(user_names)
+    for text in texts:
+        redactor(text)
+    redactor.replace_known_values_everywhere()
+    return list(map(redactor, texts))
+
+
+def _any_whole_word(words: Iterable[str]) -> str:
+    """A pattern for any of the words where it stands whole, and is not the kind inside a placeholder."""
+    longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    return rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9]|-\d+\])"
+
+
 def _kind_of(placeholder: str) -> str:
     """The kind in a placeholder, such as "private-key" in `[private-key-2]`."""
     kind, _, _number = placeholder.removeprefix("[").rpartition("-")
@@ -138,11 +158,14 @@ def _matched_spans(find_all: Callable[[str], Iterable[Match]], text: str) -> lis
     return [Span(*found.span("value" if found.groupdict().get("value") else 0)) for found in find_all(text)]
 
 
+def _is_impersonal(user_name: str) -> bool:
+    return user_name.isdecimal() or user_name.lower() in _ORDINARY_USER_NAMES
+
+
 def _is_distinctive(value: str, *, is_user_name: bool) -> bool:
     """Whether the same text elsewhere must be the same secret, and not a word or a number that happens to match."""
     if is_user_name:
-        is_ordinary = value.isdecimal() or value.lower() in _ORDINARY_USER_NAMES
-        return len(value) >= _SHORTEST_DISTINCTIVE_USER_NAME and not is_ordinary
+        return len(value) >= _SHORTEST_DISTINCTIVE_USER_NAME and not _is_impersonal(value)
     if value.isalpha() or value.isdecimal():
         return len(value) >= _SHORTEST_DISTINCTIVE_WORD_OR_NUMBER
     return len(value) >= _SHORTEST_DISTINCTIVE_MIXED_VALUE

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from logtui import formatting
 from logtui.model import Attempt, Cause, Job, Quote, Role
 from logtui.reports import verdict
+from logtui.reports.history import NO_HISTORY, History
 
 _MAX_TEXT_LENGTH = 400
 _MAX_ATTEMPT_TITLE_LENGTH = 100
 _MAX_EPISODES = 20
 
 
-def job_summary(job: Job, only_attempt: Attempt | None = None, *, with_reasons: bool = False) -> Iterator[str]:
+def job_summary(
+    job: Job, only_attempt: Attempt | None = None, *, history: History = NO_HISTORY, with_reasons: bool = False
+) -> Iterator[str]:
     """Yield the lines of one job's summary. With `only_attempt`, the job's verdict is followed by that one alone.
 
     `with_reasons` ends it with why the cause and each suspect were ranked as they were.
@@ -19,10 +22,17 @@ def job_summary(job: Job, only_attempt: Attempt | None = None, *, with_reasons: 
     yield from _header_lines(job)
     if job.cause:
         yield from _cause_lines(job, job.cause)
+        yield from (f"  {remark}" for remark in history.remarks(job.cause))
     yield from _other_cause_lines(job, only_attempt)
     if not with_reasons:
         yield from _suspect_lines(job)
     yield from _attempt_lines(job, only_attempt)
+    for lines in job.counted:
+        yield from ("", f"Counted: {shorten_line(verdict.counted(job, lines))}")
+        yield from (f"  {remark}" for remark in history.remarks(lines.first))
+    if job.matches:
+        yield ""
+        yield from (f"Match: {job.cite(place)}  {shorten_line(verdict.quoted(text))}" for place, text in job.matches)
     if job.notes:
         yield ""
         yield from (f"Note: {note}" for note in job.notes)

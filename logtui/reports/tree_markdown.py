@@ -1,10 +1,13 @@
-"""The report on many jobs, with a section for each cause. Over a folder of builds it serves as an incident page."""
+"""The report on many jobs, with a section for each cause."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from logtui import formatting
 from logtui.jobs.triage import JobGroup, Triage
-from logtui.model import Cause, Job, Quote
+from logtui.model import Cause, Job, Owner, Quote, Role
 from logtui.reports import verdict
 from logtui.reports.github_markdown import (
     MAX_REPORT_BYTES,
@@ -15,114 +18,175 @@ from logtui.reports.github_markdown import (
     sentence,
     table,
 )
+from logtui.reports.history import History
 from logtui.reports.job_markdown import FOOTER_BYTES, Draft, Report, build_report
 from logtui.reports.redaction import Redactor
-from logtui.reports.tree_summary import seen_period
+from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
 
 _MAX_OVERVIEW_ROWS = 30
 _MAX_CONSEQUENCES = 3
+_MAX_REMARKS = 6
 _MAX_OPEN_LINES = 5
 """The longest list of jobs that starts out expanded."""
 _JOB_LIST_RESERVE_BYTES = 400
 """The room set aside with each section for its list of jobs, which is written later."""
 
 
-def tree_report(triage: Triage, redactor: Redactor, filter_text: str = "") -> Report:
-    """The report on a triage's jobs. `filter_text` is what the user chose them by, for the report to mention."""
-    job_ids = [job.id for job in triage.jobs]
-    return build_report(lambda writer: _write_draft(triage, writer, filter_text), redactor, job_ids)
+def tree_report(triage: Triage, redactor: Redactor, history: History, selected_by: str = "") -> Report:
+    """The report on a triage's jobs. `selected_by` says what the user chose them by, in words that follow "jobs"."""
+
+    def write_draft(writer: MarkdownWriter) -> Draft:
+        return _TreeReportBuilder(triage, writer, history, selected_by).build()
+
+    redactor.add_user_names(user for job in triage.jobs for user in job.users)
+    return build_report(write_draft, redactor, [job.id for job in triage.jobs])
 
 
-def _write_draft(triage: Triage, writer: MarkdownWriter, filter_text: str) -> Draft:
-    blocks = [f"## {triage.counts_line()}"]
-    if filter_text:
-        blocks.append(f"Only the jobs with {writer.code(filter_text, limit=100)}.")
-    if triage.groups:
-        rows = (_overview_row(group, writer) for group in triage.groups[:_MAX_OVERVIEW_ROWS])
-        blocks.append(table(["Jobs", "Cause", "Whose fault", "Seen"], rows))
+@dataclass
+class _TreeReportBuilder:
+    """A builder of one draft of the report on many jobs."""
 
-    room = MAX_REPORT_BYTES - byte_size(*blocks) - FOOTER_BYTES
-    groups = [*triage.groups, *triage.outcome_groups]
-    sections: list[str] = []
-    for group in groups:
-        section = "\n\n".join(_group_section(triage, group, writer))
-        size = byte_size(section) + _JOB_LIST_RESERVE_BYTES
-        if size > room:
-            break
-        sections.append(section)
-        room -= size
-    included, left_out = groups[: len(sections)], groups[len(sections) :]
-    for section, job_list in zip(sections, _job_lists(included, writer, room), strict=True):
-        blocks += [section, job_list]
+    triage: Triage
+    writer: MarkdownWriter
+    history: History
+    selected_by: str
 
-    if left_out:
-        group_count = formatting.count(len(left_out), "smaller group")
-        job_count = formatting.count(sum(len(group.jobs) for group in left_out), "job")
-        blocks.append(f"*Left out to fit GitHub's limit: {group_count} with {job_count}.*")
-    return Draft(f"Triage of {triage.counts_line()}".replace(" · ", ", "), "\n\n".join(blocks))
+    def build(self) -> Draft:
+        blocks = list(self._overview())
+        room = MAX_REPORT_BYTES - byte_size(*blocks) - FOOTER_BYTES
+        groups = self.triage.all_groups
+        sections: list[str] = []
+        for group in groups:
+            section = "\n\n".join(self._group_section(group))
+            size = byte_size(section) + _JOB_LIST_RESERVE_BYTES
+            if size > room:
+                break
+            sections.append(section)
+            room -= size
+        included, left_out = groups[: len(sections)], groups[len(sections) :]
+        for section, job_list in zip(sections, self._job_lists(included, room), strict=True):
+            blocks += [section, job_list]
+
+        if left_out:
+            group_count = formatting.count(len(left_out), "smaller group")
+            job_count = formatting.count(sum(len(group.jobs) for group in left_out), "job")
+            blocks.append(f"*Left out to fit GitHub's limit: {group_count} with {job_count}.*")
+        return Draft(f"Triage of {self.triage.counts_line()}".replace(" · ", ", "), "\n\n".join(blocks))
+
+    def _overview(self) -> Iterator[str]:
+        """Yield the heading, whose fault the failures are, the table of causes, and those that are gone."""
+        triage, writer, baseline = self.triage, self.writer, self.history.baseline
+        yield f"## {triage.counts_line()}"
+        if self.selected_by:
+            yield f"Only the jobs {writer.prose(self.selected_by, limit=300)}."
+        if len(triage.groups) > 1:
+            yield _blame_totals(triage.groups)
+        if triage.groups:
+            header = ["Jobs", *(["In the baseline"] if baseline else []), "Cause", "Whose fault", "Seen"]
+            yield table(header, map(self._overview_row, triage.groups[:_MAX_OVERVIEW_ROWS]))
+        if gone := self.history.gone(triage.all_jobs):
+            items = [
+                f"{writer.prose(cause.title, limit=120)} ({formatting.count(cause.jobs, 'job')})" for cause in gone
+            ]
+            if len(items) > _MAX_OVERVIEW_ROWS:
+                items[_MAX_OVERVIEW_ROWS:] = [f"… and {len(items) - _MAX_OVERVIEW_ROWS:,} more"]
+            yield "Gone since the baseline:\n\n" + "\n".join(f"- {item}" for item in items)
+
+    def _overview_row(self, group: JobGroup) -> list[str]:
+        assert group.cause
+        counts = [f"{len(group.jobs):,}"]
+        if baseline := self.history.baseline:
+            before = baseline.jobs_with(group.cause)
+            counts.append(f"{before:,}" if before else "0, **new**")
+        owner = group.cause.blamed
+        blame = "not known" if owner is Owner.UNKNOWN else f"probably the {owner}'s"
+        return [*counts, self._group_title(group, limit=120), blame, seen_period(group)]
+
+    def _group_title(self, group: JobGroup, limit: int) -> str:
+        """A group's title as code if it is a log's own text, and otherwise as prose."""
+        label = "Counted: " if group.counted_lines else verdict.guess_label(group.cause)
+        if group.cause and not group.cause.known:
+            return label + self.writer.code(group.title, limit)
+        return label + self.writer.prose(group.title, limit)
+
+    def _group_section(self, group: JobGroup) -> Iterator[str]:
+        """Yield a group's heading and, if it has a cause, the facts about it and an example."""
+        yield f"### {self._group_title(group, limit=200)} ({formatting.count(len(group.jobs), 'job')})"
+        if group.example:
+            yield "\n".join(f"- {fact}" for fact in self._group_facts(group, group.example.cause))
+            yield from self._example(*group.example)
+
+    def _group_facts(self, group: JobGroup, cause: Cause) -> Iterator[str]:
+        writer = self.writer
+        if group.counted_lines:
+            yield f"{sentence(group_remark(group))} This is counted whatever became of the job."
+        else:
+            yield f"{verdict.blame_in_full(cause.blamed, is_known=cause.known)} {verdict.retry_advice(cause)}".strip()
+        if period := seen_period(group):
+            yield f"Seen {period}."
+        if codes := code_phrases(group):
+            yield f"Logged with {writer.prose(formatting.listing(codes))}."
+        for label, text in islice(self.history.remarks(cause, len(group.jobs)), _MAX_REMARKS):
+            yield f"{label}: {writer.note(text)}"
+        for claim in self.triage.in_common(group):
+            yield f"In common: {writer.prose(claim, limit=300)}."
+        if cause.advice:
+            yield f"What to try: {writer.advice(cause.advice)}"
+
+    def _example(self, job: Job, cause: Cause) -> Iterator[str]:
+        """Yield the blocks that quote one job's cause, with the lines that led to it and its first consequences."""
+        writer = self.writer
+        lead_in = f"For example, job {writer.code(self.triage.name_of(job), limit=100)}"
+        lead_in += f" ({writer.prose(cause.detail, limit=300)})" if cause.detail else ""
+        evidence = verdict.evidence(job, replace(cause, chain=cause.chain[:_MAX_CONSEQUENCES]))
+        yield f"{lead_in}, where {Role.CAUSE.glyph} marks the line:" if len(evidence) > 1 else f"{lead_in}:"
+        yield code_block([f"{role.glyph if role else ' '} {self._cited(job, quote)}" for role, quote in evidence])
+
+    def _cited(self, job: Job, quote: Quote) -> str:
+        clean = self.writer.clean
+        return f"{clean(job.cite(quote.place), limit=120)}: {clean(verdict.quoted(quote.text), limit=400)}"
+
+    def _job_lists(self, groups: Sequence[JobGroup], room: int) -> list[str]:
+        """The list of jobs for each group. They share `room` bytes, the small ones first so that they are whole."""
+        job_lists = [""] * len(groups)
+        smallest_first = sorted(range(len(groups)), key=lambda index: len(groups[index].jobs))
+        for lists_done, index in enumerate(smallest_first):
+            share = room // (len(groups) - lists_done)
+            job_lists[index] = self._job_list(groups[index].jobs_by_time, share)
+            room -= max(0, byte_size(job_lists[index]) - _JOB_LIST_RESERVE_BYTES)
+        return job_lists
+
+    def _job_list(self, jobs: Sequence[Job], room: int) -> str:
+        """A collapsible list of the jobs, with their dates and nodes if there is room, or else their names alone."""
+        lines = _lines_that_fit(map(self._job_line, jobs), self.writer, room)
+        if len(lines) < len(jobs):
+            lines = _lines_that_fit(map(self.triage.name_of, jobs), self.writer, room)
+        if len(lines) < len(jobs):
+            lines.append(f"… and {len(jobs) - len(lines):,} more, left out to fit GitHub's limit")
+        return collapsible(formatting.count(len(jobs), "job"), lines, is_open=len(lines) <= _MAX_OPEN_LINES)
+
+    def _job_line(self, job: Job) -> str:
+        """A job's name, with whichever it has of a time, a build, a place, a match, and trouble other than a cause."""
+        columns = [
+            self.triage.name_of(job),
+            formatting.clock(job.time) if job.time else "",
+            f"build {job.facts['build']}" if "build" in job.facts else "",
+            job.facts.get("node") or job.facts.get("instance", ""),
+            *(job.cite(match.place) for match in job.matches),
+            job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen,
+        ]
+        return "  ".join(column for column in columns if column)
 
 
-def _overview_row(group: JobGroup, writer: MarkdownWriter) -> list[str]:
-    owner = verdict.owner(group.surest_cause) if group.surest_cause else ""
-    return [f"{len(group.jobs):,}", _group_title(group, writer, limit=120), owner, seen_period(group)]
-
-
-def _group_title(group: JobGroup, writer: MarkdownWriter, limit: int) -> str:
-    """A group's title as code if it is a log's own text, and otherwise as prose."""
-    label = verdict.guess_label(group.surest_cause)
-    if group.cause and not group.cause.known:
-        return label + writer.code(group.title, limit)
-    return label + writer.prose(group.title, limit)
-
-
-def _group_section(triage: Triage, group: JobGroup, writer: MarkdownWriter) -> Iterator[str]:
-    """Yield a group's heading and, if it has a cause, the facts about it and an example."""
-    yield f"### {_group_title(group, writer, limit=200)} ({formatting.count(len(group.jobs), 'job')})"
-    if group.cause:
-        yield "\n".join(f"- {fact}" for fact in _group_facts(triage, group, group.cause, writer))
-        yield from _example(group.jobs[0], group.cause, writer)
-
-
-def _group_facts(triage: Triage, group: JobGroup, cause: Cause, writer: MarkdownWriter) -> Iterator[str]:
-    yield f"{sentence(verdict.blame(group.surest_cause or cause))} {verdict.retry_advice(cause)}".strip()
-    if period := seen_period(group):
-        yield f"Seen {period}."
-    for claim in triage.in_common(group):
-        yield f"In common: {writer.prose(claim, limit=300)}."
-    if cause.advice:
-        yield f"What to try: {writer.advice(cause.advice)}"
-
-
-def _example(job: Job, cause: Cause, writer: MarkdownWriter) -> Iterator[str]:
-    """Yield the blocks that quote one job's cause and its first consequences."""
-    lead_in = f"For example, job {writer.code(job.id, limit=100)}:"
-    yield f"{lead_in} {writer.prose(cause.detail, limit=300)}." if cause.detail else lead_in
-    lines = []
-    for quote in [Quote(cause.place, cause.text), *cause.chain[:_MAX_CONSEQUENCES]]:
-        citation = writer.clean(job.cite(quote.place), limit=120)
-        lines.append(f"{citation}: {writer.clean(verdict.quoted(quote.text), limit=400)}")
-    yield code_block(lines)
-
-
-def _job_lists(groups: Sequence[JobGroup], writer: MarkdownWriter, room: int) -> list[str]:
-    """The list of jobs for each group. The lists share `room` bytes, the small ones first so that they are whole."""
-    job_lists = [""] * len(groups)
-    smallest_first = sorted(range(len(groups)), key=lambda index: len(groups[index].jobs))
-    for lists_done, index in enumerate(smallest_first):
-        share = room // (len(groups) - lists_done)
-        job_lists[index] = _job_list(groups[index].jobs, writer, share)
-        room -= max(0, byte_size(job_lists[index]) - _JOB_LIST_RESERVE_BYTES)
-    return job_lists
-
-
-def _job_list(jobs: Sequence[Job], writer: MarkdownWriter, room: int) -> str:
-    """A collapsible list of the jobs, with their dates and nodes if there is room, or else their ids alone."""
-    lines = _lines_that_fit(map(_job_line, jobs), writer, room)
-    if len(lines) < len(jobs):
-        lines = _lines_that_fit((job.id for job in jobs), writer, room)
-    if len(lines) < len(jobs):
-        lines.append(f"… and {len(jobs) - len(lines):,} more, left out to fit GitHub's limit")
-    return collapsible(formatting.count(len(jobs), "job"), lines, is_open=len(lines) <= _MAX_OPEN_LINES)
+def _blame_totals(groups: Sequence[JobGroup]) -> str:
+    """A sentence or two on how many of the jobs that have a cause are whose fault."""
+    totals = Counter(group.cause.blamed for group in groups if group.cause for _ in group.jobs)
+    unknown = totals.pop(Owner.UNKNOWN, 0)
+    shares = [f"the {owner}'s in {formatting.count(jobs, 'job')}" for owner, jobs in totals.most_common()]
+    sentences = [f"The fault is probably {formatting.listing(shares)}."] if shares else []
+    if unknown:
+        sentences.append(f"In {formatting.count(unknown, 'job')} it is not known whose the fault is.")
+    return " ".join(sentences)
 
 
 def _lines_that_fit(texts: Iterable[str], writer: MarkdownWriter, room: int) -> list[str]:
@@ -135,15 +199,3 @@ def _lines_that_fit(texts: Iterable[str], writer: MarkdownWriter, room: int) -> 
             break
         lines.append(line)
     return lines
-
-
-def _job_line(job: Job) -> str:
-    """A job's id, with whichever it has of a time, a build, a node, and what is amiss other than a cause."""
-    columns = [
-        job.id,
-        formatting.clock(job.time) if job.time else "",
-        f"build {job.facts['build']}" if "build" in job.facts else "",
-        job.facts.get("node", ""),
-        job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen,
-    ]
-    return "  ".join(column for column in columns if column)

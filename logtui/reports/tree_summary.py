@@ -3,52 +3,102 @@
 from collections.abc import Iterator
 
 from logtui import formatting
-from logtui.jobs.triage import JobGroup, Triage, histogram
-from logtui.model import Cause
+from logtui.jobs.triage import Example, JobGroup, Triage
+from logtui.model import Job, Quote
 from logtui.reports import verdict
+from logtui.reports.histogram import Histograms
+from logtui.reports.history import History
 from logtui.reports.summary import shorten_line
 
 _MAX_JOBS_PER_GROUP = 12
+_MAX_MATCHES_PER_GROUP = 3
+_MAX_CODES = 4
 _GROUP_INDENT = " " * 9
 
 
-def tree_summary(triage: Triage) -> Iterator[str]:
-    """Yield the lines of a summary of many jobs: a paragraph for each cause, and a line for each other group."""
+def tree_summary(triage: Triage, history: History, selected_by: str = "") -> Iterator[str]:
+    """Yield the lines of a summary of many jobs: a paragraph for each cause, and a line for each other group.
+
+    `selected_by` says what the user chose the jobs by, in words that follow "jobs".
+    """
     yield triage.counts_line()
-    for group in triage.groups:
-        assert group.cause and group.surest_cause
+    if selected_by:
+        yield f"Only the jobs {selected_by}"
+    groups = [*triage.groups, *triage.counted_groups]
+    histograms = Histograms(groups, triage.span)
+    for group in groups:
+        assert group.example
         yield ""
-        title = verdict.guess_label(group.surest_cause) + shorten_line(group.title)
-        yield f"{len(group.jobs):>5,}  ✖ {title} · {verdict.blame(group.surest_cause)}"
-        yield from (_GROUP_INDENT + detail for detail in _group_details(triage, group, group.cause))
+        yield f"{len(group.jobs):>5,}  {group_glyph(group)} {shorten_line(group_title(group))} · {group_remark(group)}"
+        if period := seen_period(group):
+            yield f"{_GROUP_INDENT}{period}  {histograms.of(group)}"
+        yield from (_GROUP_INDENT + detail for detail in _group_details(triage, group, group.example, history))
     if triage.outcome_groups:
         yield ""
     for group in triage.outcome_groups:
-        yield f"{len(group.jobs):>5,}  {group.title}: {_job_ids(group)}"
+        yield f"{len(group.jobs):>5,}  {group.title}: {_job_names(triage, group)}"
+        yield from (_GROUP_INDENT + line for line in _matching_lines(triage, group))
         for job in group.jobs[:_MAX_JOBS_PER_GROUP]:
             if job.unreadable and job.notes:
                 yield f"{_GROUP_INDENT}{job.path}: {job.notes[0]}"
+    if gone := history.gone(triage.all_jobs):
+        yield from ("", "Gone since the baseline:")
+        yield from (f"{cause.jobs:>5,}  {shorten_line(cause.title)} · {cause.id}" for cause in gone)
 
 
-def _group_details(triage: Triage, group: JobGroup, cause: Cause) -> Iterator[str]:
-    """Yield when a group's cause was seen, what its jobs share, an example, the advice and the jobs' ids."""
-    if period := seen_period(group):
-        yield f"{period}  {histogram(group.times, triage.span)}"
+def _group_details(triage: Triage, group: JobGroup, example: Example, history: History) -> Iterator[str]:
+    """Yield a group's id and codes, its past, what its jobs share, an example, the advice and the jobs' names."""
+    job, cause = example
+    yield " · ".join([f"Id: {cause.key}", *code_phrases(group)])
+    yield from map(str, history.remarks(cause, len(group.jobs)))
     yield from triage.in_common(group)
-    example = group.jobs[0]
-    yield f"For example, {example.id}, {example.cite(cause.place)}: {shorten_line(verdict.quoted(cause.text))}"
+    yield f"For example, {_cited(triage, job, Quote(cause.place, cause.text))}"
+    yield from _matching_lines(triage, group)
     if cause.advice:
         yield f"What to try: {cause.advice}"
-    yield f"Jobs: {_job_ids(group)}"
+    yield f"Jobs: {_job_names(triage, group)}"
+
+
+def group_glyph(group: JobGroup) -> str:
+    if group.cause is None:
+        return group.jobs[0].outcome.glyph if group.jobs else "–"
+    return verdict.COUNTED_GLYPH if group.counted_lines else "✖"
+
+
+def group_title(group: JobGroup) -> str:
+    return verdict.guess_label(group.cause) + group.title
+
+
+def group_remark(group: JobGroup) -> str:
+    """The phrase after a group's title: whose fault it is or, for counted lines, how many there are."""
+    if group.counted_lines:
+        return f"{formatting.count(group.counted_lines, 'line')} counted"
+    return verdict.blame(group.cause) if group.cause else ""
+
+
+def code_phrases(group: JobGroup) -> list[str]:
+    """A group's commonest error codes, each with its number of jobs unless all have it."""
+    size = len(group.jobs)
+    return [
+        code if count == size else f"{code} ({count:,} of {size:,})"
+        for code, count in group.codes.most_common(_MAX_CODES)
+    ]
 
 
 def seen_period(group: JobGroup) -> str:
-    """The period from a group's first job to its last, or one time if they are the same. Empty if none has a time."""
-    if not group.times:
-        return ""
-    first, last = formatting.clock(group.times[0]), formatting.clock(group.times[-1])
-    return first if first == last else f"{first} to {last}"
+    """The period from a group's first job to its last. Empty if none has a time."""
+    return formatting.period(group.times[0], group.times[-1]) if group.times else ""
 
 
-def _job_ids(group: JobGroup) -> str:
-    return formatting.listing([job.id for job in group.jobs], _MAX_JOBS_PER_GROUP)
+def _matching_lines(triage: Triage, group: JobGroup) -> Iterator[str]:
+    """Yield the lines by which the group's first few jobs were selected."""
+    for job in group.jobs[:_MAX_MATCHES_PER_GROUP]:
+        yield from (f"Match in {_cited(triage, job, match)}" for match in job.matches)
+
+
+def _cited(triage: Triage, job: Job, quote: Quote) -> str:
+    return f"{triage.name_of(job)}, {job.cite(quote.place)}: {shorten_line(verdict.quoted(quote.text))}"
+
+
+def _job_names(triage: Triage, group: JobGroup) -> str:
+    return formatting.listing(list(map(triage.name_of, group.jobs)), _MAX_JOBS_PER_GROUP)

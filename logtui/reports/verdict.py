@@ -4,9 +4,20 @@ from collections.abc import Iterable
 
 from logtui import formatting
 from logtui.diagnosis.explain import is_same_failure
-from logtui.model import Attempt, Cause, Confidence, Job, Outcome, Owner
+from logtui.model import Attempt, Cause, Confidence, CountedLines, Job, Outcome, Owner, Quote, Role
+
+COUNTED_GLYPH = "∑"
+"""The symbol for lines that a `[[count]]` rule matches."""
+NO_RULE_KNOWS = "no rule knows this error"
 
 _UNFINISHED_QUALIFIERS = {Outcome.RUNNING: "not recovered from yet", Outcome.UNKNOWN: "the last trouble in the log"}
+_BLAME_SENTENCES = {
+    Owner.JOB: "This is probably the job's fault: it lies in its own code, data or requests, not in the platform.",
+    Owner.PLATFORM: "This is probably the platform's fault, not the job's: it lies in the system that ran the job.",
+    Owner.CLOUD: "This is probably the cloud's fault, not the job's: it lies with the provider of the machines.",
+    Owner.ACCOUNT: "This is probably the account's fault, not the job's: it lies in a quota or a permission.",
+    Owner.UNKNOWN: "The logs do not show whose fault this is.",
+}
 
 
 def status(job: Job) -> str:
@@ -70,16 +81,18 @@ def qualifiers(job: Job) -> list[str]:
     return [phrase for phrase in phrases if phrase]
 
 
-def owner(cause: Cause) -> Owner:
-    """Whose fault a cause is said to be. Nobody is blamed on a guess."""
-    return Owner.UNKNOWN if cause.confidence is Confidence.LOW else cause.owner
-
-
 def blame(cause: Cause) -> str:
     """A phrase that says whose fault the cause probably is."""
-    if not cause.known:
-        return "no rule knows this error"
-    return "fault unknown" if owner(cause) is Owner.UNKNOWN else f"probably the {owner(cause)}'s fault"
+    return blame_owner(cause.blamed) if cause.known else NO_RULE_KNOWS
+
+
+def blame_owner(owner: Owner) -> str:
+    return "fault unknown" if owner is Owner.UNKNOWN else f"probably the {owner}'s fault"
+
+
+def blame_in_full(owner: Owner, *, is_known: bool) -> str:
+    """A sentence on whose fault a failure is, for a reader who does not know what logtui means by each owner."""
+    return _BLAME_SENTENCES[owner] if is_known else "No rule knows this error, so it is not known whose fault it is."
 
 
 def guess_label(cause: Cause | None) -> str:
@@ -90,6 +103,20 @@ def guess_label(cause: Cause | None) -> str:
 def quoted(text: str) -> str:
     """A log line as a terminal would have left it: without what a carriage return wrote over, as in a progress bar."""
     return text.rpartition("\r")[2].strip()
+
+
+def evidence(job: Job, cause: Cause) -> list[tuple[Role | None, Quote]]:
+    """The lines that led to one of a job's causes, its own, and those that followed, each with its role."""
+    lead_up = job.lead_up if job.cause and cause.place == job.cause.place else ()
+    cited = [(Role.CAUSE, Quote(cause.place, cause.text)), *((Role.CONSEQUENCE, quote) for quote in cause.chain)]
+    in_same_log = sorted((line for line in cited if line[1].place.log == cause.place.log), key=lambda line: line[1])
+    return [*((None, quote) for quote in lead_up), *in_same_log, *(line for line in cited if line not in in_same_log)]
+
+
+def counted(job: Job, lines: CountedLines) -> str:
+    """A phrase for one kind of a job's counted lines: what they are, how many, and where the first is."""
+    where = f"{'from' if lines.total > 1 else 'at'} {job.cite(lines.first.place)}"
+    return f"{lines.first.title} · {formatting.count(lines.total, 'line')}, {where}"
 
 
 def suspects_heading(job: Job) -> str:

@@ -1,14 +1,14 @@
 """Finding the rule that matches a message."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Generic, TypeVar
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from logtui.rules.rule import Rule, RuleKind, RulePattern, Situation
+from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, Situation
 
 T = TypeVar("T")
 
@@ -64,6 +64,10 @@ class RuleMatcher:
                 return _in_place_of(rule, built_in)
         return rule
 
+    def all(self, message: str) -> set[Rule]:
+        """Every rule that matches."""
+        return set(self._patterns.matching(message.strip()))
+
 
 _in_place_of = cache(Rule.in_place_of)
 
@@ -71,11 +75,14 @@ _in_place_of = cache(Rule.in_place_of)
 class RuleSet:
     """The rules that apply to one log format."""
 
-    def __init__(self, user_rules: Sequence[Rule], built_in: Sequence[Rule]) -> None:
+    def __init__(self, user_rules: Sequence[Rule], built_in: Sequence[Rule], notes: Mapping[str, RuleNote]) -> None:
         self.user_rules = user_rules
+        self._notes = notes
         self._built_in = built_in
         self.trouble = self._matcher(*_SCANNED_KINDS)
         """The matcher that a scan uses: for trouble, for what only looks like it, and for the starts of steps."""
+        self.counting = self._matcher(RuleKind.COUNT)
+        """The matcher for the lines that the user wants counted."""
         self.routine_labels = list(dict.fromkeys(rule.label for rule in (*user_rules, *built_in) if rule.label))
         """The labels of the routine rules, each once, in the order of the rules."""
 
@@ -88,6 +95,10 @@ class RuleSet:
     def routine(self) -> RuleMatcher:
         """The matcher for noise, which is folded."""
         return self._matcher(RuleKind.ROUTINE)
+
+    def note_on(self, cause_id: str) -> RuleNote:
+        """What the user's rules say of the cause with this id, which is often nothing."""
+        return self._notes.get(cause_id) or RuleNote(cause_id)
 
     def standing_for(self, situation: Situation) -> Rule:
         """The first built-in rule for a situation, in the user's words if they have a rule with its id."""

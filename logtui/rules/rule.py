@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from logtui.model import Owner
 from logtui.text.literals import Alternatives, ignores_case, required_alternatives
@@ -34,6 +34,8 @@ class RuleKind(StrEnum):
     """Is noise, to be folded."""
     CONCLUSION = "conclusion"
     """Matches no line. It words a `Situation`, which no line states."""
+    COUNT = "count"
+    """Is worth counting, even in a job that went well. It has no part in the verdict."""
 
     @property
     def is_trouble(self) -> bool:
@@ -120,6 +122,14 @@ class UserPattern(RulePattern):
             self._timed = None
             self._on_too_slow(error)
             return None
+
+
+class RuleNote(NamedTuple):
+    """What a user has to say of the cause with some id, whichever rule finds it."""
+
+    id: str
+    note: str = ""
+    link: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,16 @@
 """All the rules of one run, the user's and the built-in ones, grouped by the formats that they apply to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
 from logtui.errors import LogtuiError
+from logtui.model import UNKNOWN_ERROR
 from logtui.resources import packaged
 from logtui.rules import templates
 from logtui.rules.matching import RuleSet
-from logtui.rules.rule import Rule, RulePattern, UserPattern
+from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, UserPattern
 from logtui.rules.schema import RuleFile, read_rule_file
 from logtui.text.parsed_line import ParsedLine
 from logtui.user_patterns import TOO_SLOW, PatternError
@@ -37,22 +38,52 @@ class Rulebook:
         """Notes to show beside each job, such as one about each pattern that was dropped."""
         self.warnings: list[str] = []
         """A sentence about each of the user's rules that is valid, but would miss the line that it was written for."""
-        self._user_files = [self._read_user_file(path, formats) for path in user_files]
+        self._systems = sorted({system for log_format in formats for system in log_format.rule_sets})
+        files = {path: self._read_user_file(path, formats) for path in user_files}
+        self._user_files = list(files.values())
+        self.counts_lines = any(rule.kind is RuleKind.COUNT for file in files.values() for rule in file.rules)
+        """Whether the user has any `[[count]]` rule."""
+        self._cause_notes: dict[str, RuleNote] = {}
+        for path, file in files.items():
+            for note in file.notes:
+                self._add_cause_note(note, path)
         self._rule_sets: dict[RuleTarget, RuleSet] = {}
 
     def rules_for(self, log_format: RuleTarget) -> RuleSet:
         if log_format not in self._rule_sets:
             user_rules = [rule for file in self._user_files if _applies_to(file, log_format) for rule in file.rules]
             built_in_rules = [rule for system in log_format.rule_sets for rule in built_in(system)]
-            self._rule_sets[log_format] = RuleSet(user_rules, built_in_rules)
+            self._rule_sets[log_format] = RuleSet(user_rules, built_in_rules, self._cause_notes)
         return self._rule_sets[log_format]
+
+    def check_cause_id(self, cause_id: str, where: str) -> None:
+        """Raise `LogtuiError`, with the nearest id as a hint, if no cause can have this one."""
+        if cause_id not in self._cause_ids(first_system=cause_id.partition(".")[0]):
+            import difflib
+
+            nearest = difflib.get_close_matches(cause_id, list(self._cause_ids()), n=1, cutoff=0.5)
+            hint = f"did you mean {nearest[0]}?" if nearest else "--summary of many jobs and --json show their ids"
+            raise LogtuiError(f"{where}: no cause has the id {cause_id!r}; {hint}")
+
+    def _cause_ids(self, first_system: str = "") -> Iterator[str]:
+        """The ids that a cause can have. Each system's rules are read only once they are reached."""
+        yield from (rule.id for file in self._user_files for rule in file.rules if rule.title)
+        for system in sorted(self._systems, key=lambda system: system != first_system):
+            yield f"{system}.{UNKNOWN_ERROR}"
+            yield from (rule.id for rule in built_in(system) if rule.title)
+
+    def _add_cause_note(self, note: RuleNote, path: Path) -> None:
+        """Keep a note, after any that another of the user's rules has on the same cause. The first link stays."""
+        self.check_cause_id(note.id, str(path))
+        earlier = self._cause_notes.get(note.id, RuleNote(note.id))
+        text = " ".join(f"{earlier.note} {note.note}".split())
+        self._cause_notes[note.id] = RuleNote(note.id, text, earlier.link or note.link.strip())
 
     def _read_user_file(self, path: Path, formats: Sequence[RuleTarget]) -> RuleFile:
         """Read one of the user's files. Raises `LogtuiError` if its system is unknown or a rule cannot be used."""
         file = read_rule_file(path, partial(self._make_user_pattern, path))
-        systems = sorted({system for log_format in formats for system in log_format.rule_sets})
-        if file.system and file.system not in systems:
-            raise LogtuiError(f"{path}: unknown system {file.system!r}; the systems are {', '.join(systems)}")
+        if file.system and file.system not in self._systems:
+            raise LogtuiError(f"{path}: unknown system {file.system!r}; the systems are {', '.join(self._systems)}")
         target_formats = [log_format for log_format in formats if _applies_to(file, log_format)]
         for rule in file.rules:
             if fault := find_fault(rule, target_formats):

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from logtui.config import Schema, Table, check_table, read_toml
 from logtui.errors import LogtuiError
 from logtui.model import Owner
-from logtui.rules.rule import Rule, RuleKind, RulePattern, Scope, Situation
+from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, Scope, Situation
 
 _TEXTS = (str, list)
 _COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
-_WORDING: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool}
+_NOTE: Schema = {"note": str, "link": str}
+_WORDING: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool, **_NOTE}
 _EFFECT: Schema = {"fatal": bool, "ends": str, "ends_job_if": _TEXTS}
 _EXPLAINED: Schema = {
     **_COMMON,
@@ -33,6 +34,7 @@ _SCHEMAS: dict[RuleKind, Schema] = {
     RuleKind.SUCCESS: {**_COMMON, "ends": str, "vague": bool},
     RuleKind.ROUTINE: {**_COMMON, "label": str, "cleans_up": bool},
     RuleKind.CONCLUSION: {"id": str, **_WORDING, "stands_for": str},
+    RuleKind.COUNT: {**_COMMON, **_WORDING},
 }
 _REQUIRED_KEYS = ("id", "match", "sample", "title", "label")
 """The keys that need a value in every kind of rule that may have them."""
@@ -51,28 +53,36 @@ class RuleFile(NamedTuple):
     system: str | None
     """The system whose logs the rules apply to, or None for all logs."""
     rules: list[Rule]
+    notes: list[RuleNote]
+    """The notes and links of its rules, and those that it adds to other rules by their ids."""
 
 
 def read_rule_file(path: Path, make_pattern: PatternMaker) -> RuleFile:
     """Read a rule file, and check its keys, types and ids. Raises `LogtuiError` for any fault."""
     file = read_toml(path, {"system": str} | {kind.value: list for kind in RuleKind})
-    rules = [
-        _read_rule(table, kind, path, number, make_pattern)
-        for kind in RuleKind
-        for number, table in enumerate(file.get(kind, []), 1)
-    ]
+    rules, notes = [], []
+    for kind in RuleKind:
+        for number, table in enumerate(file.get(kind, []), 1):
+            if not isinstance(table, dict):
+                raise LogtuiError(f"{path}: start each rule with [[{kind}]]")
+            where = f"{path}: rule {table['id']!r}" if "id" in table else f"{path}: [[{kind}]] number {number}"
+            check_table(table, _SCHEMAS[kind], where)
+            note = {key: table.pop(key) for key in _NOTE if key in table}
+            if not (note and table.keys() == {"id"}):
+                rules.append(_read_rule(table, kind, where, make_pattern))
+            if note:
+                notes.append(RuleNote(table["id"], **note))
     ids = [rule.id for rule in rules]
     if len(set(ids)) < len(ids):
         raise LogtuiError(f"{path}: two rules have the id {max(ids, key=ids.count)!r}")
-    return RuleFile(file.get("system"), rules)
+    return RuleFile(file.get("system"), rules, notes)
 
 
-def _read_rule(table: Table, kind: RuleKind, path: Path, number: int, make_pattern: PatternMaker) -> Rule:
-    """The rule in one table. `number` counts the file's tables of this kind, to name one that has no id."""
-    if not isinstance(table, dict):
-        raise LogtuiError(f"{path}: start each rule with [[{kind}]]")
-    where = f"{path}: rule {table['id']!r}" if "id" in table else f"{path}: [[{kind}]] number {number}"
-    _check_keys(table, _SCHEMAS[kind], where)
+def _read_rule(table: Table, kind: RuleKind, where: str, make_pattern: PatternMaker) -> Rule:
+    """The rule in one table, whose keys and types have been checked. `where` names it in messages."""
+    for key in _REQUIRED_KEYS:
+        if key in _SCHEMAS[kind] and not table.get(key):
+            raise LogtuiError(f"{where}: it needs a value for {key}")
     fields = dict(table)
     for key in table.keys() & _LIST_KEYS:
         texts = _read_texts(table, key, where)
@@ -83,14 +93,6 @@ def _read_rule(table: Table, kind: RuleKind, path: Path, number: int, make_patte
         except ValueError:
             raise LogtuiError(f"{where}: {key} must be one of {', '.join(choices)}") from None
     return Rule(kind=kind, **fields)
-
-
-def _check_keys(table: Table, schema: Schema, where: str) -> None:
-    """Raise `LogtuiError` for a key that is unknown, of the wrong type, or required and without a value."""
-    check_table(table, schema, where)
-    for key in _REQUIRED_KEYS:
-        if key in schema and not table.get(key):
-            raise LogtuiError(f"{where}: it needs a value for {key}")
 
 
 def _read_texts(table: Table, key: str, where: str) -> tuple[str, ...]:

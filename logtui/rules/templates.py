@@ -141,6 +141,11 @@ def fill(template: str, values: Mapping[str, str]) -> str:
         return ""
 
 
+def groups_in(template: str) -> list[str]:
+    """The names of the groups that a template's fields take their values from."""
+    return [name for name, _, _ in _FIELD.findall(template)]
+
+
 def find_fault(template: str, groups: Collection[str]) -> str | None:
     """Why a template cannot be filled from the named groups of its rule's patterns, or None if it can."""
     for name, filter_name, other_group in _FIELD.findall(template):

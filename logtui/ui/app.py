@@ -1,9 +1,10 @@
 """The Textual application, which chooses the first screen and connects the screens to the reading thread."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
@@ -15,6 +16,9 @@ from textual.screen import Screen
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
 from logtui.jobs.reader import JobReader
+from logtui.jobs.selection import Selection
+from logtui.model import Job
+from logtui.reports.history import History
 from logtui.ui import keys
 from logtui.ui.screens.base import BaseScreen
 from logtui.ui.screens.job import JobScreen
@@ -23,6 +27,9 @@ from logtui.view.job_discovery import JobDiscoveryTask
 from logtui.view.request import UserRequest
 from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
+
+if TYPE_CHECKING:
+    from logtui.view.incident_task import IncidentTask
 
 _FRAME_SECONDS = 0.04
 """The least time between two redraws that the reading thread asks for."""
@@ -57,11 +64,18 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self.use_palette(palette)
         self._is_redraw_pending = False
         self._redrawn_at = 0.0
+        self.incident_task = _incident_task_for(request)
         self._discovery = JobDiscoveryTask(request)
         self._discovery_shown = self._discovery.revision
         self._sessions: list[JobSession] = []
         self.worker = BackgroundWorker(self._request_redraw, self._exit_on_crash)
         self._first_session = self._start_reading()
+
+    @property
+    def history(self) -> History:
+        """What is known from before, as it now stands."""
+        incidents = self.incident_task.incidents if self.incident_task else None
+        return History(self.request.baseline, incidents or {}, self.request.selection.causes)
 
     def get_default_screen(self) -> BaseScreen[None]:
         self._home = self._make_home_screen()
@@ -127,9 +141,14 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def update_background_tasks(self) -> None:
         """Have the reading thread work for the screens that are open, the top one first."""
-        tasks = [screen.background_task for screen in reversed(self._own_screens()) if screen.background_task]
-        self.worker.set_tasks(*tasks, self._discovery)
+        tasks = [task for screen in reversed(self._own_screens()) for task in screen.background_tasks]
+        self.worker.set_tasks(*filter(None, [self.incident_task]), *tasks, self._discovery)
         self._request_redraw()
+
+    def mark_counts(self) -> dict[Path, int]:
+        """How many lines the user has marked in each job that has any, by the key of its location."""
+        counts = {session.reader.location.key: session.mark_count for session in self._sessions}
+        return {key: count for key, count in counts.items() if count}
 
     def _own_screens(self) -> list[BaseScreen[Any]]:
         """The open screens, bottom first, without Textual's command palette."""
@@ -137,7 +156,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _start_reading(self) -> JobSession | None:
         """Start the reading thread. If there is just one job, wait a moment for its verdict and return its session."""
-        if not self._discovery.locations and not self.request.follow:
+        if not (self._discovery.locations or self.request.follow or self.request.is_for_incidents):
             raise self.request.nothing_found()
         self.worker.start()
         location = self._discovery.only_location
@@ -164,20 +183,33 @@ class LogtuiApp(App[None], inherit_bindings=False):
                 session.reader.job_files.close()
 
     def _open_session(self, location: JobLocation) -> JobSession:
-        """Start on another job, and close the files of those that have been left. The last one may still be closing."""
+        """Start on another job, or return to one that has marks. Close the files of those left without any."""
         shown = [screen.state.session for screen in self.screen_stack if isinstance(screen, JobScreen)]
-        for left in [session for session in self._sessions[:-1] if session not in shown]:
-            self._sessions.remove(left)
-            self.worker.call(left.reader.job_files.close)
-        session = JobSession(JobReader(location, self.request.shared_logs, live=True), self.request.view_options)
-        self._sessions.append(session)
+        left = [session for session in self._sessions if session not in shown]
+        session = next((each for each in left if each.mark_count and each.reader.location.key == location.key), None)
+        for each in left:
+            if not each.mark_count and each is not self._sessions[-1]:  # the last one's screen may still be closing
+                self._sessions.remove(each)
+                self.worker.call(each.reader.job_files.close)
+        if session:
+            session.view_options = self.request.view_options
+        else:
+            session = JobSession(JobReader(location, self.request.shared_logs, live=True), self.request.view_options)
+            self._sessions.append(session)
         return session
 
     def _make_home_screen(self) -> BaseScreen[None]:
-        """The screen that suits what the paths hold: one job, none yet, or many."""
+        """The screen for what the paths hold: one job, none yet, or many. Its jobs are the ones to be recorded."""
         session, self._first_session = self._first_session, None
+        if self.incident_task and self.request.is_for_incidents:
+            from logtui.ui.screens.incidents import IncidentScreen
+
+            return IncidentScreen(self.incident_task, can_go_back=False)
         if location := self._discovery.only_location:
-            return JobScreen(session or self._open_session(location), can_go_back=False)
+            session = session or self._open_session(location)
+            reader = session.reader
+            self._record(lambda: [snapshot.job] if (snapshot := reader.snapshot).has_verdict else [])
+            return JobScreen(session, can_go_back=False)
         if not self._discovery.locations:
             from logtui.ui.screens.waiting import WaitingScreen
 
@@ -185,7 +217,13 @@ class LogtuiApp(App[None], inherit_bindings=False):
         from logtui.jobs.tree_scanner import TreeScanner
         from logtui.ui.screens.triage import TriageScreen
 
-        return TriageScreen(TreeScanner(self.request.finder, self.request.shared_logs))
+        scanner = TreeScanner(self.request.finder, self.request.shared_logs, self.request.selection)
+        self._record(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
+        return TriageScreen(scanner)
+
+    def _record(self, jobs: Callable[[], Sequence[Job]]) -> None:
+        if self.incident_task:
+            self.incident_task.jobs = jobs
 
     def _after_first_paint(self) -> None:
         self._has_painted = True
@@ -202,8 +240,10 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._is_redraw_pending, self._redrawn_at = False, time.monotonic()
         if self._discovery_shown != self._discovery.revision and self.screen is self._home:
             self._discovery_shown = self._discovery.revision
-            self._home.background_task = None
+            self._home.background_tasks = []
             self.push_screen(self.get_default_screen())
+        while self.incident_task and self.incident_task.problems:
+            self._own_screens()[-1].show_message(self.incident_task.problems.popleft())
         # A screen under a dialog is drawn too, since a failure must ring the bell whatever is open.
         for screen in self._own_screens():
             if screen.is_current:
@@ -223,3 +263,12 @@ class LogtuiApp(App[None], inherit_bindings=False):
         """Keep the exception that ends the application. Textual has no public way to learn what it was."""
         self.crash = self.crash or error
         super()._handle_exception(error)
+
+
+def _incident_task_for(request: UserRequest) -> "IncidentTask | None":
+    """The task for the request's incident file, if it has one. Beside jobs, all of its incidents are of interest."""
+    if request.incidents is None:
+        return None
+    from logtui.view.incident_task import IncidentTask
+
+    return IncidentTask(request.incidents, request.selection if request.is_for_incidents else Selection())

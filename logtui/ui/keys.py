@@ -41,6 +41,11 @@ MOVING = (
 _OTHER_PANE = Command("other_pane", "tab,shift+tab", "Other pane")
 _EXPORT = Command("export", "x", "Export a report for a GitHub issue", "export")
 TASK_JOB = Command("task_job", "J", "Open the job that this try ran as", yields_key=True)
+SOLVE = Command("solve", "R", "Mark this cause as solved, or as open again", yields_key=True)
+NOTE = Command("note", "A", "Add a note to this cause", yields_key=True)
+_REMEMBERING = (SOLVE, NOTE, Command("incidents", "I", "List all recorded incidents", yields_key=True))
+_COPY_IDS = Command("copy_ids", "y", "Copy the ids of this cause's jobs", "ids", yields_key=True)
+_ABOUT = Command("verdict", "i", "All that is known of this cause", "about")
 BACK = Command("back", "escape", "Back")
 QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", "quit")
 _GENERAL = (
@@ -98,6 +103,7 @@ JOB: CommandGroups = {
         Command("copy", "y", "Copy the line, fold or selection"),
         _EXPORT,
     ),
+    "Incidents": _REMEMBERING,
     "General": _GENERAL,
 }
 TRIAGE: CommandGroups = {
@@ -106,9 +112,26 @@ TRIAGE: CommandGroups = {
         Command("choose", "enter", "Open the job", "open"),
         Command("sort", "s", "Sort the jobs by another column", "sort"),
         Command("reverse", "S", "Reverse the order"),
-        Command("search", "/,&", "Filter the jobs", "filter"),
-        Command("verdict", "i", "All that is known of this cause", "about"),
+        Command("search", "/,&", "Keep the jobs whose row or logs have this", "search"),
+        _ABOUT,
+    ),
+    "Share": (
+        _COPY_IDS,
+        Command("export_cause", "X", "Export a report on just this cause", yields_key=True),
         _EXPORT,
+    ),
+    "Incidents": _REMEMBERING,
+    "General": _GENERAL,
+}
+INCIDENTS: CommandGroups = {
+    "Move": MOVING,
+    "Incidents": (
+        SOLVE,
+        NOTE,
+        Command("search", "/,&", "Keep the incidents that have this text", "filter"),
+        _ABOUT,
+        _COPY_IDS,
+        _EXPORT._replace(help="Export a page for a wiki"),
     ),
     "General": _GENERAL,
 }
@@ -175,7 +198,8 @@ def key_names(command: Command, keymap: Mapping[str, str]) -> list[str]:
 def with_keys_yielded(keymap: Mapping[str, str]) -> dict[str, str]:
     """The user's keys, and none for each command that `yields_key` and whose key they have given to another."""
     taken = {key.strip() for keys in keymap.values() for key in keys.split(",")}
-    yielded = (command.id for command in flat(JOB) if command.yields_key and command.keys in taken)
+    commands = (*flat(JOB), *flat(TRIAGE))
+    yielded = (command.id for command in commands if command.yields_key and command.keys in taken)
     return dict.fromkeys(yielded, _NO_KEY) | dict(keymap)
 
 
@@ -192,7 +216,7 @@ def check_keymap(keymap: Mapping[str, str]) -> None:
         for command in flat(groups):
             for name in key_names(command, keymap):
                 owner = owners.setdefault(name, command.id)
-                if owner != command.id:
+                if owner != command.id and name.lower() != _NO_KEY:
                     raise _keymap_error(f"{name} is the key of both {owner} and {command.id}")
 
 

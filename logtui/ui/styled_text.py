@@ -1,6 +1,6 @@
 """Building and fitting lines of styled text. Text reaches the screen only through here, and never as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 from rich.segment import Segment
@@ -13,6 +13,7 @@ from logtui.ui.themes import Palette
 
 Piece = tuple[str, Style]
 _CONSOLE = Console()
+_MAX_EXTRA_LINES = 2
 
 
 def safe(text: str) -> str:
@@ -54,6 +55,18 @@ def wrapped(text: Text, width: int, max_lines: int | None = None, indent: int = 
         last = lines[max_lines - 1]
         last.rstrip()
         lines[max_lines - 1 :] = [fitted(last + Text(" …"), width)]
+    return lines
+
+
+def cut_to_fit(paragraphs: Sequence[Text], width: int, height: int) -> list[Text]:
+    """The first paragraphs, wrapped into at most `height` lines. Each gets one, and the earlier ones any to spare."""
+    paragraphs, lines = paragraphs[:height], []
+    spare = height - len(paragraphs)
+    for paragraph in paragraphs:
+        max_lines = 1 + min(spare, _MAX_EXTRA_LINES)
+        own_lines = wrapped(paragraph, width, max_lines, indent=1) if spare else [fitted(paragraph, width)]
+        spare -= len(own_lines) - 1
+        lines += own_lines
     return lines
 
 

@@ -32,6 +32,8 @@ def show(request: UserRequest, theme: str | None) -> int:
         warn_of_stuck_read()
     if app.crash:
         raise app.crash
+    if app.incident_task:
+        app.incident_task.finish()
     finder = request.finder
     if finder.have_streams_ended() and not any(stream.local_path().stat().st_size for stream in finder.streams):
         raise LogtuiError("nothing came through the pipe; check the command that feeds it")

@@ -1,18 +1,23 @@
 """What the triage screen is showing: a tree's jobs as the user has filtered and sorted them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from logtui import formatting
-from logtui.discovery.location import JobLocation
-from logtui.jobs.tree_scanner import TreeScanner, TreeSnapshot
-from logtui.jobs.triage import Triage
+from logtui.jobs.selection import Selection
+from logtui.jobs.tree_scanner import TreeJob, TreeScanner, TreeSnapshot
+from logtui.jobs.tree_search import SearchSnapshot, TreeSearch
+from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Job, Outcome
 from logtui.reports import verdict
+from logtui.reports.history import History
+from logtui.text.query import SearchQuery
+from logtui.user_patterns import PatternError
 
 _REGROUP_SECONDS = 0.3
-"""The least time between two groupings while a tree is first being read."""
+"""The least time between two groupings while a tree is first being read, or is being searched."""
 
 
 def job_time(job: Job) -> str:
@@ -21,76 +26,149 @@ def job_time(job: Job) -> str:
 
 
 def job_details(job: Job) -> str:
-    """The text of a job's "details" column: what it is doing, where it ran, and the particulars of its cause."""
+    """The text of a job's "details" column: what it is doing, and the particulars of its cause."""
     if job.unreadable:
         return job.notes[0] if job.notes else job.path
     parts = [job.stalled or (job.phase.text if job.phase else ""), job.trouble_seen]
-    parts += [value for name, value in job.facts.items() if name in ("instance", "node")]
     if job.cause:
         parts.append(job.cause.detail if job.cause.known else job.cause.title)
     return " · ".join(part for part in parts if part)
 
 
-SORT_KEYS: dict[str, Callable[[Job], tuple[float, str]]] = {
+_SORT_KEYS: dict[str, Callable[[Job], tuple[float, str]]] = {
     "id": lambda job: (0, job.id),
     "time": lambda job: (-(job.time or 0), job.id),
     "status": lambda job: (0, verdict.status(job)),
     "tries": lambda job: (-len(job.attempts), job.id),
     "details": lambda job: (0, job_details(job)),
 }
-"""The columns of the table of jobs, each with its sort key."""
+"""The sort key of each column of the table of jobs that does not show a fact."""
 
 
 class TriageState:
     """The state of the triage screen: the newest snapshot of the tree, grouped by cause, with a filter and an order."""
 
-    def __init__(self, scanner: TreeScanner) -> None:
-        self._scanner = scanner
+    FACT_COLUMNS = ("instance", "node", "user", "build")
+    """The facts that get a column where a job has them."""
+
+    def __init__(self, scanner: TreeScanner, selection: Selection) -> None:
+        self.search = TreeSearch(scanner)
+        """The task that searches the jobs' logs for the filter's text."""
         self.snapshot = TreeSnapshot()
+        self.found = SearchSnapshot()
+        """What has been found of the present filter."""
         self.filter_text = ""
         self.sort_column = "time"
         self.is_reversed = False
         self.triage = Triage([])
-        """The groups of the jobs that pass the filter."""
+        """The groups of the jobs that are selected and pass the filter."""
+        self.groups: list[JobGroup] = []
+        """The rows of the table of causes: the triage's groups, and then an empty one for each cause that is gone."""
         self.jobs_read = 0
         self.failures = 0
-        self._locations: dict[int, JobLocation] = {}
-        """Each job's location, by the job's `id()`."""
+        self._scanner = scanner
+        self._selection = selection
+        self._tree_jobs: dict[int, TreeJob] = {}
+        """What each of the triage's jobs was made from, by the job's `id()`."""
+        self._gone_counts: dict[str, int] = {}
+        self._in_common: dict[tuple[str, str], list[str]] = {}
         self._grouped_jobs = self.snapshot.jobs
-        self._grouped_filter = ""
+        self._grouped_found = self.found
         self._grouped_at = 0.0
 
-    def sync(self) -> bool:
-        """Take in the newest snapshot and the filter, and return whether the groups have changed."""
+    @property
+    def selected_by(self) -> str:
+        """What the jobs were chosen by, in words that follow "jobs". Empty if all are shown."""
+        return ", ".join(filter(None, [str(self._selection), f"with “{self.filter_text}”" if self.filter_text else ""]))
+
+    def set_filter(self, text: str) -> None:
+        """Keep to the jobs that have the text in their row, or match it in their logs. A bad regex is taken as text."""
+        if text == self.filter_text:
+            return
+        try:
+            query = SearchQuery(text) if text else None
+        except PatternError:
+            query = SearchQuery(text, is_regex=False)
+        self.filter_text, self.search.query = text, query
+        self.found, self._grouped_at = SearchSnapshot(query, is_complete=query is None), 0.0
+
+    def sync(self, history: History) -> bool:
+        """Take in the newest snapshots and the filter, and return whether the groups have changed."""
         self.snapshot = self._scanner.snapshot
-        jobs, wanted = self.snapshot.jobs, self.filter_text.lower()
-        is_filling = self.jobs_read > 0 and not self.snapshot.is_complete
+        if (found := self.search.snapshot).query is self.found.query:
+            self.found = found
+        is_filling = self.jobs_read > 0 and not (self.snapshot.is_complete and self.found.is_complete)
         is_too_soon = is_filling and time.monotonic() - self._grouped_at < _REGROUP_SECONDS
-        if wanted == self._grouped_filter and (jobs is self._grouped_jobs or is_too_soon):
+        if is_too_soon or (self.snapshot.jobs is self._grouped_jobs and self.found is self._grouped_found):
             return False
-        self._grouped_jobs, self._grouped_filter, self._grouped_at = jobs, wanted, time.monotonic()
-        self._locations = {id(job): location for location, job in jobs}
-        self.jobs_read = len(jobs)
-        self.failures = sum(1 for _, job in jobs if job.outcome is Outcome.FAILED)
-        self.triage = Triage([job for _, job in jobs if not wanted or wanted in _search_text(job)])
+        self._grouped_jobs, self._grouped_found, self._grouped_at = self.snapshot.jobs, self.found, time.monotonic()
+        self._group(history)
         return True
 
-    def location_of(self, job: Job | None) -> JobLocation | None:
-        return self._locations.get(id(job))
+    def tree_job(self, job: Job | None) -> TreeJob | None:
+        """Where one of the listed jobs and its logs are."""
+        return self._tree_jobs.get(id(job))
 
     def job_folders(self) -> list[Path]:
         """The folders that are each a job as a whole."""
-        return [location.folder for location in self._locations.values() if location.files is None]
+        return [each.location.folder for each in self.snapshot.jobs if each.location.files is None]
 
-    def sort_by_next_column(self) -> None:
-        columns = list(SORT_KEYS)
+    def in_common(self, group: JobGroup) -> list[str]:
+        if group.identity not in self._in_common:
+            self._in_common[group.identity] = self.triage.in_common(group)
+        return self._in_common[group.identity]
+
+    def jobs_in_baseline(self, group: JobGroup, history: History) -> int | None:
+        """How many jobs of the baseline had a group's cause. None for a group that is formed by outcome."""
+        if group.cause and history.baseline:
+            return history.baseline.jobs_with(group.cause)
+        return None if group.jobs else self._gone_counts[group.title]
+
+    def match_spans(self, line: str) -> Iterator[tuple[int, int]]:
+        """The start and end of each match of the filter, or of a pattern that the jobs were selected by."""
+        for query in (*self._selection.containing, *filter(None, [self.found.query])):
+            yield from query.spans(line)
+
+    def heading_of(self, column: str) -> str:
+        """A column's heading, with an arrow if the jobs are sorted by it."""
+        return column + ("↑" if self.is_reversed else "↓") if column == self.sort_column else column
+
+    def sort_by_next_column(self, jobs: Sequence[Job]) -> None:
+        """Go on to the next column, but not to that of a fact which none of these jobs has."""
+        facts = [
+            name for name in self.FACT_COLUMNS if name == self.sort_column or any(name in job.facts for job in jobs)
+        ]
+        *first, last = _SORT_KEYS
+        columns = [*first, *facts, last]
         self.sort_column = columns[(columns.index(self.sort_column) + 1) % len(columns)]
 
     def in_order(self, jobs: list[Job]) -> list[Job]:
-        return sorted(jobs, key=SORT_KEYS[self.sort_column], reverse=self.is_reversed)
+        def by_fact(job: Job) -> tuple[float, str]:
+            fact = job.facts.get(self.sort_column, "")
+            return (-int(fact), "") if fact.isdecimal() else (0 if fact else 1, fact)
+
+        return sorted(jobs, key=_SORT_KEYS.get(self.sort_column, by_fact), reverse=self.is_reversed)
+
+    def _group(self, history: History) -> None:
+        wanted, shown, left_out = self.filter_text.lower(), [], []
+        self._tree_jobs, self._in_common = {}, {}
+        for each in self.snapshot.jobs:
+            job, match = each.job, self.found.matches.get(each.location.key)
+            if each.is_selected and (match or not wanted or wanted in _search_text(job)):
+                shown.append(replace(job, matches=(*job.matches, match)) if match else job)
+                self._tree_jobs[id(shown[-1])] = each
+            else:
+                left_out.append(job)
+        self.triage = Triage(shown, left_out)
+        self.jobs_read = len(self.snapshot.jobs)
+        self.failures = sum(each.is_selected and each.job.outcome is Outcome.FAILED for each in self.snapshot.jobs)
+        gone = history.gone(self.triage.all_jobs) if self.snapshot.is_complete and not wanted else []
+        self._gone_counts = {cause.title: cause.jobs for cause in gone}
+        self.groups = [*self.triage.all_groups, *(JobGroup(title, []) for title in self._gone_counts)]
 
 
 def _search_text(job: Job) -> str:
-    """The text in which the filter looks: a job's columns, its headline and its traits."""
-    columns = [job.id, verdict.status(job), verdict.headline(job), job_details(job), job_time(job)]
-    return " ".join([*columns, *map(" ".join, job.traits)]).lower()
+    """The text in which the filter looks, besides the logs: a job's columns, its causes and its traits."""
+    columns = [job.id, verdict.status(job), verdict.headline(job), job_details(job), job_time(job), *job.facts.values()]
+    causes = (f"{cause.key} {cause.title}" for cause in job.grouped_causes)
+    return " ".join([*columns, *causes, *map(" ".join, job.traits)]).lower()

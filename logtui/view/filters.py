@@ -15,8 +15,8 @@ from logtui.model import LogRange
 from logtui.sources.encoding import decode
 from logtui.text.line_index import Block
 from logtui.text.line_set import LineSet
+from logtui.text.query import SearchQuery, mask_of
 from logtui.user_patterns import PatternError
-from logtui.view.query import SearchQuery, mask_of
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ class JobDiscoveryTask:
 
     @property
     def only_location(self) -> JobLocation | None:
-        """The job to open, if there is just one and no sign that others will join it."""
-        if len(self.locations) != 1:
+        """The job to open, if there is just one, no sign that others will join it, and no condition for it to meet."""
+        if len(self.locations) != 1 or self._request.selection:
             return None
         location, folders = self.locations[0], self._request.finder.folders
         is_below_followed_folder = self._request.follow and bool(folders) and location.folder not in folders

@@ -8,10 +8,10 @@ from logtui import formatting
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Job, LogRange, Role, Section
 from logtui.text.line_set import LineSet
+from logtui.text.query import SearchQuery
 from logtui.view.annotations import LineAnnotations
 from logtui.view.filters import ErrorsOnly, Filter, FilteredLines, IncrementalFilter, OneActor, SearchMatches
 from logtui.view.foldable_runs import PENDING, ROUTINE, FoldableRuns
-from logtui.view.query import SearchQuery
 
 # The fewest lines that are worth a fold of each sort.
 _MIN_SECTION_FOLD = 2

@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.config import Settings
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError
+from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Attempt, Job
 from logtui.view.attempts import find_attempt
 from logtui.view.log_view import ViewOptions
+
+if TYPE_CHECKING:
+    from logtui.incidents.incident_file import IncidentFile
+    from logtui.jobs.baseline import Baseline
 
 
 class UserRequest(NamedTuple):
@@ -29,6 +34,15 @@ class UserRequest(NamedTuple):
     redact: bool = True
     has_ended: Callable[[], bool] = lambda: False
     """Says whether it is certain that nothing more will be written."""
+    selection: Selection = Selection()
+    baseline: "Baseline | None" = None
+    incidents: "IncidentFile | None" = None
+    """The file in which failures are recorded. With no paths, it is what the user asked to see."""
+
+    @property
+    def is_for_incidents(self) -> bool:
+        """Whether the incident file is to be shown, and no job."""
+        return self.incidents is not None and not self.finder.arguments
 
     def nothing_found(self) -> LogtuiError:
         """The error to raise when the paths hold no job."""

@@ -48,6 +48,10 @@ class JobSession:
     def job(self) -> Job:
         return self.snapshot.job
 
+    @property
+    def mark_count(self) -> int:
+        return sum(map(len, self._marks.values()))
+
     def sync(self) -> None:
         """Take the newest snapshot, and let go of the logs that it no longer has."""
         previous_job = self.job

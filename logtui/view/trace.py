@@ -11,8 +11,8 @@ from logtui.model import Job, LineRef, LogRange, Quote
 from logtui.systems.base import TraceRule
 from logtui.systems.registry import KNOWN_SYSTEMS
 from logtui.text.parsed_line import ParsedLine
+from logtui.text.query import SearchQuery
 from logtui.view.filters import SearchMatches
-from logtui.view.query import SearchQuery
 
 _MAX_MENTIONS_PER_FILE = 2000
 _MAX_MESSAGE_CHARACTERS = 2000

@@ -7,9 +7,9 @@ import pytest
 
 from logtui.model import LogRange
 from logtui.text import line_index
+from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Include, OneActor
 from logtui.view.log_view import ViewOptions
-from logtui.view.query import SearchQuery
 from tests.compose import RECORDED, SAMPLES, restore_log, session, write
 
 KINDS = [

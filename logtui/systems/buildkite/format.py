@@ -28,12 +28,13 @@ _SIGNATURE = lazy(
 _FACTS = {
     "node": lazy(r"(?:/builds/|BUILDKITE_AGENT_NAME=\"?)([\w.-]+?)(?:-\d+)?[/\"]|SLURMD_NODENAME=\"?([\w.-]+)"),
     "build": lazy(r"BUILDKITE_BUILD_NUMBER=\"?(\d+)|buildkite\.com/[\w-]+/[\w.-]+/builds/(\d+)"),
+    "user": lazy(r"SLURM_JOB_USER=\"?([\w.-]+)|BUILDKITE_BUILD_CREATOR=\"?(\w[\w .'-]{0,60}\w)"),
 }
 """The pattern for each fact about a job. One of its two groups is the value."""
 
 
 def facts_in(text: str) -> dict[str, str]:
-    """The job's node and build number, as far as the text gives them."""
+    """The job's node, build number and user, as far as the text gives them."""
     return {name: found[1] or found[2] for name, pattern in _FACTS.items() if (found := pattern.search(text))}
 
 

@@ -11,6 +11,7 @@ from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
 
 _SENDER = lazy(r"^Sender: LSF System <")
 _SUBJECT = lazy(r"^Subject: Job (?P<id>\d+(?:\[\d+\])?): <")
+_USER = lazy(r"> was submitted from host <[^>]{1,200}> by user <(?P<user>[^>]{1,200})>")
 _HOST = lazy(r"^Job was executed on host\(s\) <(?:\d+\*)?(?P<host>[^>]{1,200})>")
 _TIME = lazy(rf"^(?:Started|Terminated|Results reported) (?:at|on) (?P<stamp>{CTIME_STAMP})")
 _KILL = lazy(r"^TERM_[A-Z_]{2,30}: ")
@@ -33,6 +34,7 @@ class Report:
     last: int
     job_id: str = ""
     host: str = ""
+    user: str = ""
     subject_says_done: bool | None = None
     kill_line: int | None = None
     """The line that says why LSF killed the job, if it did."""
@@ -115,6 +117,8 @@ def _see_field(report: Report, finding: Finding) -> None:
             report.subject_says_done = {"Done": True, "Exited": False}.get(message.rstrip().rpartition(" ")[2])
     elif host := _HOST.match(message):
         report.host = report.host or host["host"]
+    elif user := _USER.search(message):
+        report.user = report.user or user["user"]
     elif usage := _USAGE.match(message):
         report.usage[usage["name"]] = usage["value"].strip().removesuffix(".")
     elif layout := _LAYOUT.match(message):
@@ -131,7 +135,7 @@ class LsfFormat(TextFormat):
     rule_sets = ("lsf", "plain")
     markers = (
         *TROUBLE_MARKERS,
-        *(each.pattern for each in (_SENDER, _SUBJECT, _HOST, _KILL, _VERDICT, _USAGE, _LAYOUT, _STDERR_FILE)),
+        *(each.pattern for each in (_SENDER, _SUBJECT, _USER, _HOST, _KILL, _VERDICT, _USAGE, _LAYOUT, _STDERR_FILE)),
     )
     collector = ReportCollector
 

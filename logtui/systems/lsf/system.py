@@ -66,6 +66,7 @@ class Lsf(System):
         outcome, (cause, suspects, _) = _result(latest, assessment)
         attempts = [_attempt(number, each, *_result(each, _assess(each, []))) for number, each in enumerate(earlier, 1)]
         attempts.append(_attempt(len(attempts) + 1, latest, outcome, Ranking(cause)))
+        facts = {"node": report.host, "user": report.user} if report else {}
         return replace(
             job,
             id=(report and report.job_id) or job.id,
@@ -78,7 +79,7 @@ class Lsf(System):
             related=tuple(LogRange(other.name) for other in others if other.last_scanned_line),
             notes=tuple(_notes(len(earlier), report, outcome, has_stderr=bool(others))),
             time=log.time_near(report.verdict.line if report and report.verdict else log.last_scanned_line),
-            facts={"node": report.host} if report and report.host else {},
+            facts={name: value for name, value in facts.items() if value},
             traits=frozenset([("ran on", report.host)] if report and report.host else []),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.diagnosis.assessment import Assessment
@@ -11,7 +12,7 @@ from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
-from logtui.model import Cause, Outcome, Owner, Quote
+from logtui.model import Cause, LineRef, Outcome, Owner, Quote
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Situation
 from logtui.systems.criu.format import DUMP
@@ -25,6 +26,7 @@ from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
 _PROGRESS = lazy(r"Created instance|-> Executing\]|ready to resume")
 _PROGRESS_KINDS = (EventKind.CREATED, EventKind.STATUS, EventKind.RESUMED)
 _MAX_CHAIN_LINES = 6
+_MAX_LEAD_UP_LINES = 4
 _LONG_CUT_SECONDS = 7200
 _SECONDS_AFTER_END = 1
 """How long after a job's end a line of opcenter.log may still be its cause."""
@@ -59,6 +61,24 @@ class CauseFinder(NamedTuple):
             return ranking
         errors = [event for event in trouble if event.finding.is_error]
         return ranking._replace(cause=replace(cause, chain=(*cause.chain, *self._aftermath(cause, errors))))
+
+    def lead_up(self, cause: Cause) -> list[Quote]:
+        """The last few events that led to a cause: the trouble before it, and the choice of an instance type."""
+        followed = {quote.place for quote in cause.chain}
+        places = [
+            event.place
+            for event in self._recent_events()
+            if (_is_trouble(event) or event.kind is EventKind.CONSIDERED) and event is not self.history.end
+        ]
+        earlier = takewhile(lambda place: place not in followed and not _is_at_or_below(place, cause.place), places)
+        return [self.event_logs[log].quote(line) for log, line in list(earlier)[-_MAX_LEAD_UP_LINES:]]
+
+    def _latest_messages(self) -> Iterator[str]:
+        """The job's recent events and then its lines of opcenter.log, each latest first."""
+        yield from (event.message for event in reversed(self._recent_events()))
+        for excerpt in self.excerpts:
+            findings = sorted(excerpt.blameable(), reverse=True)
+            yield from (finding.entry.message for finding in findings if self._may_have_ended_job(excerpt, finding))
 
     @property
     def _last_float_is_unsuccessful(self) -> bool:
@@ -135,7 +155,7 @@ class CauseFinder(NamedTuple):
                 and (not tries or event.place <= tries[0].resumed.place),
                 "not_the_first": sum(earlier.finding.kind is finding.kind for earlier in telling[:position]),
             }
-            yield Candidate(self.event_logs[event.place.log], finding, signs)
+            yield Candidate(self.event_logs[event.place.log], finding, signs, more_context=self._latest_messages)
 
     def _from_criu(self) -> Iterator[Candidate]:
         if run := self._failed_run():
@@ -182,7 +202,8 @@ class CauseFinder(NamedTuple):
                 and self._may_have_ended_job(excerpt, finding)
             ]
             for position, finding in enumerate(findings):
-                yield _opcenter_candidate(excerpt, finding, findings[:position])
+                candidate = _opcenter_candidate(excerpt, finding, findings[:position])
+                yield replace(candidate, more_context=self._latest_messages)
 
     def _may_have_ended_job(self, excerpt: OpCenterExcerpt, finding: Finding) -> bool:
         """Whether a line of opcenter.log was logged around the job's end, and no later event clears it.
@@ -218,6 +239,10 @@ class CauseFinder(NamedTuple):
         elif tries := self._unsuccessful_float_tries:
             errors = [event for event in errors if event.place > tries[0].resumed.place]
         return [self.event_logs[event.place.log].quote(event.place.line) for event in errors[-_MAX_CHAIN_LINES:]]
+
+
+def _is_at_or_below(place: LineRef, other: LineRef) -> bool:
+    return place.log == other.log and place.line >= other.line
 
 
 def _may_be_cause(finding: Finding) -> bool:

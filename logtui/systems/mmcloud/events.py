@@ -26,7 +26,7 @@ class EventKind(Enum):
     CHECKPOINTED = auto()
     """The job was checkpointed."""
     CONSIDERED = auto()
-    """An instance type was found that might suit the job."""
+    """An instance type was found that might suit the job, or was chosen for it."""
     CREATED = auto()
     """An instance was created for the job."""
     RECOVERING = auto()
@@ -58,7 +58,7 @@ _KIND_SOURCES = [
         r"Created instance \S+?\((?P<type>[\w.]+(?:-\w+)*?)(?:-(?:Spot|OnDemand))?\)(?: at (?P<zone>[\w-]+))?",
     ),
     (EventKind.RECOVERING, r"Ready to recover (?:workload|.{0,60}Checkpointed:true)"),
-    (EventKind.CONSIDERED, r"Found candidate instance type"),
+    (EventKind.CONSIDERED, r"Found candidate instance type|Determined instance params"),
     (EventKind.FLOATED, r"Job floated to instance"),
     (EventKind.RESTORE_FAILED, r"Failed to (?:restore|wait container started|resume workload)"),
     (EventKind.RECLAIMED, r"Ready to reclaim (?:host|instance)"),

@@ -10,6 +10,7 @@ from logtui.systems.mmcloud.events import Event, EventKind
 
 MOVING_STATUSES = {"Floating", "Resuming"}
 _REQUESTED_INSTANCE = lazy(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
+_CHOSEN_INSTANCE = lazy(r"instance params: (?:Zone:(?P<zone>[\w-]+),)?InstType:(?P<type>[\w.-]*\w)")
 _TRIGGER_NAMES = {
     "is preempted": "preemption",
     "rebalance recommendation": "rebalance notice",
@@ -130,6 +131,9 @@ class Float:
         for event in reversed(self.events):
             if match := _REQUESTED_INSTANCE.search(event.message):
                 return Destination(instance_type=match[1], zone=match[2])
+        for event in reversed(self.events):
+            if match := _CHOSEN_INSTANCE.search(event.message):
+                return Destination(instance_type=match["type"], zone=match["zone"])
         return Destination(instance_type=None, zone=None)
 
     def _last_value(self, name: str) -> str | None:

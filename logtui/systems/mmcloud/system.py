@@ -3,7 +3,8 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from logtui import formatting
@@ -28,6 +29,7 @@ from logtui.systems.mmcloud.opcenter import (
     sole_job_id,
     trouble_in,
 )
+from logtui.systems.mmcloud.traits import job_facts, job_traits
 
 _UNDERSCORED_EVENTS = lazy(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
 _JOB_ID = lazy(r"[0-9A-Za-z]{21}")
@@ -88,7 +90,8 @@ class MMCloud(System):
         attempts = RestoreAttempts(inputs, history, event_logs_by_name)
         excerpts = _opcenter_excerpts(inputs, job_id, history)
         status, outcome = _resolve_ending(history, attempts, excerpts)
-        cause, suspects, _ = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome).find()
+        finder = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome)
+        cause, suspects, _ = finder.find()
         ended = _end_time(history, excerpts)
         main_log = event_logs[-1] if event_logs else lone_log
         if lone_log:
@@ -106,7 +109,8 @@ class MMCloud(System):
             system=self.name,
             outcome=outcome,
             status=status,
-            cause=cause,
+            cause=replace(cause, advice=_with_job_id(cause.advice, job_id)) if cause else None,
+            lead_up=tuple(finder.lead_up(cause)) if cause else (),
             other_causes=rival_causes(attempts.last_float_runs(), cause) if cause else (),
             suspects=suspects,
             trouble_seen="" if cause else trouble_in(lone_log) if lone_log else _failed_tries(attempts.all, outcome),
@@ -116,13 +120,13 @@ class MMCloud(System):
             related=tuple(related),
             notes=tuple(notes),
             timeline=tuple(_timeline(history, outcome, ended)),
-            phase=_phase(attempts, history) if outcome is Outcome.RUNNING else None,
+            phase=_phase(attempts, history, job_id) if outcome is Outcome.RUNNING else None,
             stalled=history.stall() if outcome is Outcome.RUNNING else "",
             time=ended or (_last_time(event_logs[-1]) if event_logs else None),
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
             line_caveats=_matched_by_time_caveats(excerpts),
-            facts=version_facts(attempts.runs) | _destination_facts(history),
-            traits=frozenset(_traits(history, attempts)),
+            facts=version_facts(attempts.runs) | job_facts(history, excerpts),
+            traits=frozenset(job_traits(history, attempts, excerpts)),
         )
 
 
@@ -131,11 +135,16 @@ def _is_from_job_folder(file: FoundLog) -> bool:
     return file.format is EVENTS or file.usual_name.endswith(".autosave")
 
 
-def _phase(attempts: RestoreAttempts, history: EventHistory) -> Phase | None:
+def _with_job_id(advice: str, job_id: str) -> str:
+    """The advice with the job's id in its commands, if the id is a real one."""
+    return advice.replace("JOB-ID", job_id) if _JOB_ID.fullmatch(job_id) else advice
+
+
+def _phase(attempts: RestoreAttempts, history: EventHistory, job_id: str) -> Phase | None:
     """What a running job is doing, with a caveat if that is something of which the events say nothing."""
     phase = attempts.phase()
     if phase and history.status in _SILENT_STATUSES:
-        return phase._replace(silence_caveat=_SILENCE_CAVEAT.format(history.status))
+        return phase._replace(silence_caveat=_with_job_id(_SILENCE_CAVEAT.format(history.status), job_id))
     return phase
 
 
@@ -247,32 +256,3 @@ def _matched_by_time_caveats(excerpts: Sequence[OpCenterExcerpt]) -> dict[LineRe
     return {
         LineRef(excerpt.log.name, line): "matched by time" for excerpt in excerpts for line in excerpt.matched_by_time
     }
-
-
-def _destination_facts(history: EventHistory) -> dict[str, str]:
-    """The last float's instance type and zone, as an entry for `Job.facts`."""
-    if history.last_float is None:
-        return {}
-    instance_type, zone = history.last_float.destination()
-    if not instance_type:
-        return {}
-    return {"instance": f"{instance_type} in {zone}" if zone else instance_type}
-
-
-def _traits(history: EventHistory, attempts: RestoreAttempts) -> Iterator[tuple[str, str]]:
-    """What the job may have in common with others: the hosts of its restores, and where and why it last floated."""
-    yield from (("restored on", run.host) for run in attempts.runs if run.host)
-    float_ = history.last_float
-    if float_ is None:
-        return
-    instance_type, zone = float_.destination()
-    if instance_type:
-        family = instance_type.partition(".")[0]
-        yield "were floating to", instance_type
-        yield "were floating to", f"{family}.*"
-    if zone:
-        yield "were floating into", zone
-    if float_.target_instance:
-        yield "were floating to", float_.target_instance
-    if float_.trigger:
-        yield "floated for a", float_.trigger

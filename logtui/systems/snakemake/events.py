@@ -93,12 +93,16 @@ _STARTED_WITH_MESSAGE = lazy(r"^\s*Job (?P<jobid>\d+): ")
 _FIELD = lazy(r"^\s+(?P<name>jobid|output|log|wildcards|external_jobid|cluster_jobid): (?P<value>.+)")
 _GROUP_MEMBERS = lazy(r"^\s+jobs:$")
 """The line below which the failure of a group of jobs lists them, in blocks like those with which they started."""
+_USER = lazy(r"^  User: (?P<user>\S{1,100})$")
 _VERSION = lazy(r"^\s+Snakemake version: (?P<version>\S{1,40})")
 _COPIED_LOG = lazy(r"^\s*Logfile .{1,1000}:$")
 _RULER = lazy(r"^\s*==========+$")
 COLLECTED_LINES = (
     *(pattern.pattern for _, pattern in _HEADINGS),
-    *(pattern.pattern for pattern in (_STARTED_WITH_MESSAGE, _FIELD, _GROUP_MEMBERS, _VERSION, _COPIED_LOG, _RULER)),
+    *(
+        pattern.pattern
+        for pattern in (_STARTED_WITH_MESSAGE, _FIELD, _GROUP_MEMBERS, _COPIED_LOG, _RULER, _USER, _VERSION)
+    ),
 )
 
 
@@ -109,6 +113,7 @@ class EventCollector(Collector):
         super().__init__()
         self.events: list[Event] = []
         self.version = ""
+        self.user = ""
         self._stamp = ""
         self._stamp_line = 0
         self._block: Event | None = None
@@ -135,6 +140,8 @@ class EventCollector(Collector):
             self._is_in_failed_group = True
         elif version := _VERSION.match(message):
             self.version = version["version"]
+        elif (user := _USER.match(message)) and not self.version:  # the header names the user first
+            self.user = user["user"]
         elif finding.line - self._stamp_line <= 1 and (found := _STARTED_WITH_MESSAGE.match(message)):
             self._add(EventKind.STARTED, found, finding.line)
         else:

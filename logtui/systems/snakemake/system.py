@@ -60,8 +60,9 @@ class Snakemake(System):
             ended_at=LineRef(log.name, run.ending.line) if run.ending and not run.interruption else None,
             may_be_tasks_output=is_at_work and bool(run.tries_under_way() or tasks.unrecovered()),
         )
-        version = log.collector_as(EventCollector).version
-        job = replace(job, phase=tasks.progress(), facts={"Snakemake": version} if version else {})
+        collector = log.collector_as(EventCollector)
+        facts = {"Snakemake": collector.version, "user": collector.user if collector.version else ""}
+        job = replace(job, phase=tasks.progress(), facts={name: value for name, value in facts.items() if value})
         job = tasks.complete(job, verdict, log, run.ending.line if run.ending else None)
         return replace(job, notes=(*_notes(inputs, logged), *_where_else_to_look(job, logged, tries), *job.notes))
 

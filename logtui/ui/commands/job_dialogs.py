@@ -20,7 +20,7 @@ class JobDialogCommands(JobCommands):
         from logtui.ui.screens.dialogs import TextPage
 
         job = self.state.job
-        texts = job_summary(job, with_reasons=True)
+        texts = job_summary(job, history=self.app.history, with_reasons=True)
         lines = [styled((text, self.palette[_STYLE_BY_GLYPH.get(text.strip()[:1], "text")])) for text in texts]
         self.app.push_screen(TextPage(job.path, lambda _: lines))
 

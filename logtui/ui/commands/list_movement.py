@@ -1,7 +1,10 @@
-"""The commands that move through a list, on the triage screen and in dialogs."""
+"""The commands that move through a list, on the triage and incident screens and in dialogs."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from logtui import formatting
+from logtui.text.control_characters import visible
 from logtui.ui.commands.cursor import CursorCommands
 from logtui.ui.screens.base import BaseScreen
 from logtui.ui.widgets.row_list import RowList
@@ -28,6 +31,14 @@ class ListMovementCommands(CursorCommands, BaseScreen[ResultT]):
 
     def action_bottom(self) -> None:
         self.move_cursor(len(self.active_list.items))
+
+    def copy_job_ids(self, job_ids: Iterable[str]) -> None:
+        """Put each id on the clipboard once, one a line, and say so."""
+        from logtui.ui import clipboard
+
+        distinct = list(map(visible, dict.fromkeys(job_ids)))
+        where = clipboard.copy(self.app, "\n".join(distinct))
+        self.show_message(f"Copied {formatting.count(len(distinct), 'id')} to {where}")
 
     def on_row_list_scrolled(self, message: RowList.Scrolled) -> None:
         with self.handling_input():

@@ -52,12 +52,12 @@ class SharingCommands(JobCommands):
         from logtui.ui.screens.export import ExportScreen
 
         state, request = self.state, self.app.request
-        session, attempt = state.session.copy(), state.attempt
+        session, attempt, history = state.session.copy(), state.attempt, self.app.history
 
         def build(redactor: Redactor, one_attempt: bool) -> Report:
             only = attempt if one_attempt else None
             comparison = comparison_summary(session, only, request.against) if request.against else ()
-            return job_report(session, redactor, only, comparison)
+            return job_report(session, redactor, only, comparison, history)
 
         location = session.reader.location
         has_choice_of_scope = len(state.attempts) > 1 or request.attempt

@@ -5,9 +5,9 @@ from rich.text import Text
 from logtui import formatting
 from logtui.errors import LogtuiError
 from logtui.model import Quote
+from logtui.text.query import SearchQuery
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.styled_text import highlight_spans, styled
-from logtui.view.query import SearchQuery
 from logtui.view.trace import Trace, TraceSubject, trace_subjects
 
 _LOCATION_WIDTH = 32

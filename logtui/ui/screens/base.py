@@ -65,8 +65,8 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
 
     def __init__(self) -> None:
         super().__init__()
-        self.background_task: Task | None = None
-        """What the reading thread works on while this screen is open."""
+        self.background_tasks: list[Task] = []
+        """What the reading thread works on while this screen is open, the most urgent first."""
         self.question: Question | None = None
         self.bottom_line = BottomLine()
         self._message = ""

@@ -42,12 +42,15 @@ class ExportScreen(TextPage, inherit_bindings=False):
         job_folders: Sequence[Path],
         one_attempt: bool | None = None,
         open_logs: Collection[Identity] = (),
+        *,
+        is_for_wiki: bool = False,
     ) -> None:
         """Start on the report. `one_attempt` is None where there is no choice between one attempt and all.
 
         `name` goes into the suggested file name. `job_folders` and `open_logs` are what saving must keep clear of.
         """
-        super().__init__("Report for a GitHub issue", self._preview_lines)
+        super().__init__("Page for a wiki" if is_for_wiki else "Report for a GitHub issue", self._preview_lines)
+        self._is_for_wiki = is_for_wiki
         self._build_report = build
         self._one_attempt = one_attempt
         self._saver = ReportSaver(self.app.request, name, job_folders, open_logs)
@@ -69,7 +72,7 @@ class ExportScreen(TextPage, inherit_bindings=False):
             yield self.bottom_line
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "scope" and self._one_attempt is None:
+        if (action == "scope" and self._one_attempt is None) or (action == "copy_command" and self._is_for_wiki):
             return False
         return super().check_action(action, parameters)
 
@@ -118,7 +121,8 @@ class ExportScreen(TextPage, inherit_bindings=False):
             self._saver.choose_suggestion()
             return self._build_report(redactor, one_attempt)
 
-        self.background_task = task = OneShotTask(build)
+        task = OneShotTask(build)
+        self.background_tasks = [task]
         return task
 
     def _rebuild(self) -> None:
@@ -162,6 +166,8 @@ class ExportScreen(TextPage, inherit_bindings=False):
             yield styled(("Saving…", palette["warning"]))
         elif self._save_error:
             yield styled((f"Not saved: {self._save_error}", palette["cause"]))
+        elif self._saved_path and self._is_for_wiki:
+            yield styled((f"Saved to {self._saved_path}.", palette["success"]))
         elif self._saved_path:
             yield styled((f"Saved to {self._saved_path}. To post it (c copies this):", palette["success"]))
             yield styled((_gh_command(report, self._saved_path), palette["strong"]))
@@ -170,7 +176,8 @@ class ExportScreen(TextPage, inherit_bindings=False):
         """Have the reading thread save the report, since the file or the logs may be on a slow mount."""
         report = self._finished_report()
         self._typed_name, self._save_error = name, ""
-        self.background_task = self._saving = OneShotTask(lambda: self._saver.save(report, name, overwrite=overwrite))
+        self._saving = OneShotTask(lambda: self._saver.save(report, name, overwrite=overwrite))
+        self.background_tasks = [self._saving]
         self.app.update_background_tasks()
         self._saving.wait(_SAVE_WAIT_SECONDS)  # so that an answer that is typed ahead finds its question
 

@@ -15,6 +15,7 @@ from logtui.ui import keys
 from logtui.ui.commands.compare import CompareCommands
 from logtui.ui.commands.display import DisplayCommands
 from logtui.ui.commands.filters import FilterCommands
+from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.job_dialogs import JobDialogCommands
 from logtui.ui.commands.log_movement import LogMovementCommands
 from logtui.ui.commands.mouse import MouseHandlers
@@ -48,6 +49,7 @@ class JobScreen(
     CompareCommands,
     SharingCommands,
     MouseHandlers,
+    IncidentCommands[None],
 ):
     """A job's verdict above two panes of its logs. Its commands come from the classes that it inherits."""
 
@@ -56,7 +58,7 @@ class JobScreen(
 
     def __init__(self, session: JobSession, *, can_go_back: bool) -> None:
         super().__init__(JobViewState(session))
-        self.background_task = session.task
+        self.background_tasks = [session.task]
         self._can_go_back = can_go_back
         self._title_bar = TitleBar()
         self._verdict = VerdictPanel()
@@ -95,9 +97,13 @@ class JobScreen(
         hints = super().hints()
         if (attempt := self.state.attempt) and attempt.job and attempt.job.path:
             hints.insert(1, Hint(self.key_for(keys.TASK_JOB), "its job", keys.TASK_JOB.id))
+        hints[-3:-3] = self.incident_hints()  # before the three that always stay
         if self._can_go_back:
             hints[-1] = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)  # in place of "quit"
         return hints
+
+    def cause_key(self) -> str | None:
+        return next((cause.key for cause in self.state.job.grouped_causes), None)
 
     def tick(self) -> None:
         super().tick()
@@ -188,7 +194,7 @@ class JobScreen(
         if self._outcome is None:
             self._verdict.draw_placeholder()
         else:
-            self._verdict.draw(job, self._phase_began)
+            self._verdict.draw(job, self._phase_began, self.app.history)
             self._timeline.draw(job)
 
     def _activity(self) -> Text:

@@ -1,51 +1,61 @@
 """The screen for many jobs, grouped by why they failed."""
 
-from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
 
 from logtui import formatting
-from logtui.discovery.location import JobLocation
-from logtui.jobs.tree_scanner import TreeScanner
-from logtui.jobs.triage import JobGroup
+from logtui.errors import LogtuiError
+from logtui.jobs.tree_scanner import TreeJob, TreeScanner
+from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Job
+from logtui.reports.history import History
 from logtui.ui import keys
+from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.list_movement import ListMovementCommands
 from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
-from logtui.ui.styled_text import left_and_right, progress_bar, styled, titled_line
+from logtui.ui.styled_text import cut_to_fit, left_and_right, progress_bar, styled
 from logtui.ui.triage_state import TriageState
 from logtui.ui.widgets import triage_tables
+from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas
+from logtui.ui.widgets.job_preview import JobPreview, excerpt_request
 from logtui.ui.widgets.row_list import RowList
+from logtui.ui.widgets.table import TableList
+from logtui.view.excerpt_task import ExcerptTask
+
+_FIXED_ROWS = 5
+"""The rows of the tally, the two tables' headings, the line between the tables, and the bottom line."""
+_DESCRIPTION_ROWS = 5
+_ROOMY_DESCRIPTION_ROWS = 8
+_ROOMY_HEIGHT = 35
+_MIN_PREVIEW_ROWS = 4
+_MIN_JOB_ROWS = 8
+"""The table of jobs gives up no row to the preview until it has this many."""
 
 
-class TriageScreen(ListMovementCommands[None]):
-    """A table of causes above a table of the chosen cause's jobs."""
+class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
+    """A table of causes, above a table of the chosen cause's jobs, above a preview of the chosen job."""
 
     KEYS = keys.TRIAGE
     BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, scanner: TreeScanner) -> None:
         super().__init__()
-        self.background_task = scanner
-        self._state = state = TriageState(scanner)
+        self._state = TriageState(scanner, self.app.request.selection)
+        self._excerpts = ExcerptTask()
+        self.background_tasks = [self._excerpts, self._state.search, scanner]
         self._failures_shown: int | None = None
         """How many jobs had failed at the last redraw, or None until every job has been read once."""
         self._listed_group: JobGroup | None = None
         self._listed_order: tuple[str, bool] | None = None
-        self._in_common: list[str] = []
-        self._id_width = 1
         self._rule_notes: tuple[str, ...] = ()
         self._tally = Canvas(id="tally")
-        self._cause_headings = Canvas(id="cause-headings")
-        self._causes = RowList[JobGroup](
-            lambda group, width: triage_tables.cause_row(group, state.triage.span, self.palette, width)
-        )
-        self._cause_preview = Canvas()
-        self._job_headings = Canvas(id="job-headings")
-        self._jobs = RowList[Job](lambda job, _: triage_tables.job_row(job, self._id_width, self.palette), id="jobs")
+        self._causes = TableList[JobGroup]()
+        self._description = Canvas()
+        self._jobs = TableList[Job]()
+        self._preview = JobPreview(id="preview")
         self._activate(self._causes)
 
     @property
@@ -53,42 +63,50 @@ class TriageScreen(ListMovementCommands[None]):
         return self._jobs if self._jobs.is_active else self._causes
 
     def compose(self) -> ComposeResult:
-        yield from (
-            self._tally,
-            self._cause_headings,
-            self._causes,
-            self._cause_preview,
-            self._job_headings,
-            self._jobs,
-        )
-        yield self.bottom_line
+        yield from (self._tally, self._causes.headings, self._causes, self._description)
+        yield from (self._jobs.headings, self._jobs, self._preview, self.bottom_line)
 
     def tick(self) -> None:
         super().tick()
-        if self._failures_shown is None:
+        if self._failures_shown is None or not self._state.found.is_complete:
             self.redraw()
 
     def status(self) -> str:
         return self._jobs.position()
 
+    def hints(self) -> list[Hint]:
+        hints = super().hints()
+        hints[-3:-3] = self.incident_hints()  # before the three that always stay
+        return hints
+
+    def cause_key(self) -> str | None:
+        group = self._causes.current
+        return group.cause.key if group and group.cause else None
+
     def draw(self) -> None:
         state = self._state
-        chosen_job = state.location_of(self._jobs.current)
-        if state.sync():
+        chosen_job = state.tree_job(self._jobs.current)
+        if state.sync(self.app.history):
             self._list_causes()
         self._list_jobs(chosen_job)
         if state.snapshot.rule_notes != self._rule_notes:
             self._rule_notes = state.snapshot.rule_notes
             self.show_message(self._rule_notes[-1])
+        if state.found.problem:
+            self.show_message(f"The logs are not searched: {state.found.problem}")
         self._draw_tally()
-        self._draw_tables()
+        room = self.size.height - _FIXED_ROWS
+        room -= self._draw_causes(max_rows=max(1, (room - 3) // 2))
+        room -= self._draw_description()
+        room -= self._draw_jobs(room)
+        self._draw_preview(room)
 
     def action_other_pane(self) -> None:
         self._activate(self._causes if self._jobs.is_active else self._jobs)
 
     def action_choose(self) -> None:
-        if location := self._state.location_of(self._jobs.current):
-            self.app.open_job(location)
+        if chosen := self._state.tree_job(self._jobs.current):
+            self.app.open_job(chosen.location)
 
     def action_back(self) -> None:
         if self._state.filter_text:
@@ -97,26 +115,36 @@ class TriageScreen(ListMovementCommands[None]):
             self._activate(self._causes)
 
     def action_sort(self) -> None:
-        self._state.sort_by_next_column()
+        self._state.sort_by_next_column(self._jobs.items)
 
     def action_reverse(self) -> None:
         self._state.is_reversed = not self._state.is_reversed
 
     def action_search(self) -> None:
-        question = Question("filter jobs", self._set_filter, self._set_filter, on_cancel=lambda: self._set_filter(""))
+        question = Question("jobs with", self._set_filter, self._set_filter, on_cancel=lambda: self._set_filter(""))
         self.ask(question, self._state.filter_text)
 
     def action_verdict(self) -> None:
         if group := self._causes.current:
-            lines = partial(triage_tables.cause_description, group, self._in_common, self.palette)
-            self.app.push_screen(TextPage(formatting.count(len(group.jobs), "job"), lines))
+            lines = triage_tables.cause_description(self._state, group, self.app.history, self.palette)
+            self.app.push_screen(TextPage(formatting.count(len(group.jobs), "job"), lambda _: lines))
+
+    def action_copy_ids(self) -> None:
+        self.copy_job_ids(job.id for job in self._state.in_order(self._chosen_group().jobs))
 
     def action_export(self) -> None:
-        from logtui.reports.tree_markdown import tree_report
-        from logtui.ui.screens.export import ExportScreen
+        self._export(self._state.triage, self._state.selected_by, name="triage", history=self.app.history)
 
-        triage, text, folders = self._state.triage, self._state.filter_text, self._state.job_folders()
-        self.app.push_screen(ExportScreen(lambda redactor, _: tree_report(triage, redactor, text), "triage", folders))
+    def action_export_cause(self) -> None:
+        state, group = self._state, self._chosen_group()
+        key, history = self.cause_key(), self.app.history
+        selected_by = ", ".join(filter(None, [state.selected_by, f"with the cause {key}" if key else ""]))
+        self._export(
+            state.triage.only(group.jobs),
+            selected_by,
+            name=key or group.title,
+            history=history._replace(causes=(key or "",)),
+        )
 
     def on_row_list_clicked(self, message: RowList.Clicked) -> None:
         """Put the cursor on the row. A click on the job that it is on already opens that job."""
@@ -127,8 +155,25 @@ class TriageScreen(ListMovementCommands[None]):
             clicked.index = message.index
             self._activate(clicked)
 
+    def _chosen_group(self) -> JobGroup:
+        if not (group := self._causes.current) or not group.jobs:
+            raise LogtuiError("There are no jobs here")
+        if not (self._state.snapshot.is_complete and self._state.found.is_complete):
+            raise LogtuiError("Not all of the jobs have been read yet; try again when they have")
+        return group
+
+    def _export(self, triage: Triage, selected_by: str, name: str, history: History) -> None:
+        from logtui.reports.tree_markdown import tree_report
+        from logtui.ui.screens.export import ExportScreen
+
+        folders = self._state.job_folders()
+        self.app.push_screen(
+            ExportScreen(lambda redactor, _: tree_report(triage, redactor, history, selected_by), name, folders)
+        )
+
     def _set_filter(self, text: str) -> None:
-        self._state.filter_text = text
+        self._state.set_filter(text)
+        self.app.worker.wake()
 
     def _activate(self, table: RowList[Any]) -> None:
         self._causes.is_active, self._jobs.is_active = table is self._causes, table is self._jobs
@@ -138,15 +183,15 @@ class TriageScreen(ListMovementCommands[None]):
         state, chosen = self._state, self._causes.current
         if self._failures_shown is not None and state.failures > self._failures_shown:
             self.app.bell()
-        # While the first rows are still arriving, a cursor that has not been moved stays on the largest group.
-        is_untouched = self._failures_shown is None and not self._causes.index and not self._jobs.is_active
+        # While rows are still arriving, a cursor that has not been moved stays on the largest group.
+        is_arriving = self._failures_shown is None or self.question is not None
+        is_untouched = is_arriving and not self._causes.index and not self._jobs.is_active
         self._failures_shown = state.failures if state.snapshot.is_complete else None
-        self._id_width = min(triage_tables.LONGEST_ID, max((len(job.id) for job in state.triage.jobs), default=1))
-        self._causes.items = groups = [*state.triage.groups, *state.triage.outcome_groups]
-        same = (index for index, group in enumerate(groups) if chosen and group.key == chosen.key)
+        self._causes.items = state.groups
+        same = (index for index, group in enumerate(state.groups) if chosen and group.identity == chosen.identity)
         self._causes.index = 0 if is_untouched else next(same, 0)
 
-    def _list_jobs(self, chosen: JobLocation | None) -> None:
+    def _list_jobs(self, chosen: TreeJob | None) -> None:
         """Fill the table of jobs if its group or order has changed, and keep its cursor on the chosen job."""
         state, group = self._state, self._causes.current
         order = state.sort_column, state.is_reversed
@@ -154,9 +199,9 @@ class TriageScreen(ListMovementCommands[None]):
             self._jobs.items = []
         elif group is not self._listed_group or order != self._listed_order:
             self._jobs.items = jobs = state.in_order(group.jobs)
-            same = (index for index, job in enumerate(jobs) if state.location_of(job) == chosen)
+            listed = enumerate(map(state.tree_job, jobs))
+            same = (index for index, each in listed if each and chosen and each.location == chosen.location)
             self._jobs.index = next(same, 0) if self._jobs.is_active or self._jobs.index else 0
-            self._in_common = state.triage.in_common(group)
         self._listed_group, self._listed_order = group, order
 
     def _draw_tally(self) -> None:
@@ -164,21 +209,49 @@ class TriageScreen(ListMovementCommands[None]):
         if self._failures_shown is None:
             read, found = state.jobs_read, state.snapshot.found
             activity = progress_bar(f"{read:,} of {found:,}", read / max(1, found), palette)
+        elif not state.found.is_complete:
+            activity = progress_bar("searching", state.found.searched / max(1, state.jobs_read), palette)
         else:
             activity = styled(("following ", palette["muted"]))
-        filter_note = f" Only with “{state.filter_text}”:" if state.filter_text else ""
-        tally = styled((filter_note, palette["warning"]), (f" {state.triage.counts_line()}", palette["strong"]))
+        only = f" · only {state.selected_by}" if state.selected_by else ""
+        tally = styled((f" {state.triage.counts_line()}", palette["strong"]), (only, palette["warning"]))
         self._tally.show_text([left_and_right(tally, activity, self.size.width)])
 
-    def _draw_tables(self) -> None:
-        palette, (width, height), group = self.palette, self.size, self._causes.current
-        self._causes.styles.height = max(1, min(len(self._causes.items), (height - 8) // 2))
-        # The headings are as wide as the rows, so their line is given extra room and cropped at the edge.
-        cause_headings = titled_line(triage_tables.cause_headings(palette, width), width + 5, palette["border"])
-        self._cause_headings.show([cause_headings])
-        preview = triage_tables.cause_preview(group, self._in_common, palette, width) if group else []
-        self._cause_preview.show_text(preview, min_height=triage_tables.PREVIEW_LINES)
-        job_headings = triage_tables.job_headings(self._state, self._id_width, palette)
-        self._job_headings.show([titled_line(job_headings, width, palette["border"])])
-        self._causes.draw()
-        self._jobs.draw()
+    def _draw_causes(self, max_rows: int) -> int:
+        """Draw the table of causes, and return how many rows it takes. So do the next two methods."""
+        history, palette, width = self.app.history, self.palette, self.size.width
+        self._causes.lay_out(
+            lambda: triage_tables.cause_table(self._state, history, palette, width), made_from=(history.incidents,)
+        )
+        return self._causes.draw_within(max_rows)
+
+    def _draw_description(self) -> int:
+        group, (width, height) = self._causes.current, self.size
+        paragraphs = (
+            triage_tables.cause_description(self._state, group, self.app.history, self.palette) if group else []
+        )
+        lines = cut_to_fit(paragraphs, width, _ROOMY_DESCRIPTION_ROWS if height >= _ROOMY_HEIGHT else _DESCRIPTION_ROWS)
+        self._description.show_text([styled(("─" * width, self.palette["border"])), *lines])
+        return len(lines)
+
+    def _draw_jobs(self, room: int) -> int:
+        state, jobs, marks = self._state, self._jobs.items, self.app.mark_counts()
+        self._jobs.lay_out(
+            lambda: triage_tables.job_table(state, jobs, marks, self.palette, self.size.width),
+            made_from=tuple(marks.items()),
+            highlighted=state.heading_of(state.sort_column),
+        )
+        max_rows = max(_MIN_JOB_ROWS, room // 2)
+        return self._jobs.draw_within(max_rows if room - max_rows >= _MIN_PREVIEW_ROWS else max(1, room))
+
+    def _draw_preview(self, room: int) -> None:
+        group, job = self._causes.current, self._jobs.current
+        if not (group and job and (chosen := self._state.tree_job(job))) or room < _MIN_PREVIEW_ROWS:
+            self._preview.show([])
+            return
+        cause = group.cause_in(job)
+        request = excerpt_request(job, cause, chosen.logs)
+        nearby = self._excerpts.lines_for(request) if request else ()
+        if nearby is None:
+            self.app.worker.wake()
+        self._preview.draw(job, cause, nearby or (), self._state.match_spans, room)

@@ -34,8 +34,8 @@ class Canvas(Widget):
     class Resized(Message):
         """A canvas whose lines depend on its size has been given another size."""
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
         self._strips: Sequence[Strip] = ()
         self._base_style = Style()
         self._line_width = 0

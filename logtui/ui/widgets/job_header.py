@@ -10,6 +10,7 @@ from textual.message import Message
 from logtui import formatting
 from logtui.model import Cause, Episode, Job, Outcome, Phase
 from logtui.reports import verdict
+from logtui.reports.history import History, Remark
 from logtui.ui.styled_text import fitted, left_and_right, styled, wrapped
 from logtui.ui.widgets.canvas import Canvas
 
@@ -49,18 +50,19 @@ class VerdictPanel(Canvas):
     def draw_placeholder(self) -> None:
         self.show_text([styled((" Reading; the verdict comes when the end is reached", self.palette["muted"]))])
 
-    def draw(self, job: Job, phase_began: float | None) -> None:
+    def draw(self, job: Job, phase_began: float | None, history: History) -> None:
         """Show the verdict. `phase_began` is when a running job was seen to enter its phase, if that was seen."""
         phase = _describe_phase(job.phase, phase_began) if job.phase else ""
-        inputs = job, self.palette, self.app.size, phase
+        remarks = list(history.remarks(job.cause)) if job.cause else []
+        inputs = job, self.palette, self.app.size, phase, remarks
         if inputs != self._drawn_for:
             self._drawn_for = inputs
-            self.show_text(self._lines(job, phase))
+            self.show_text(self._lines(job, phase, remarks))
 
     def on_click(self) -> None:
         self.post_message(self.Clicked())
 
-    def _lines(self, job: Job, phase: str) -> Iterator[Text]:
+    def _lines(self, job: Job, phase: str, remarks: Sequence[Remark]) -> Iterator[Text]:
         palette, (width, height) = self.palette, self.app.size
         max_lines = 2 if height >= _ROOMY_HEIGHT else 1
         if job.phase:
@@ -74,11 +76,17 @@ class VerdictPanel(Canvas):
                 styled((f"   {where}", palette["accent"]), (detail, palette["text"])), width, 2, indent=3
             )
             yield from self._advice(job.cause, max_lines)
+        if past := " · ".join(str(remark) for remark in remarks if not remark.is_note):
+            yield fitted(styled((f"   {past}", palette["accent"])), width)
+        notes = [remark.text for remark in remarks if remark.is_note]
+        yield from self._labelled("   Note: ", notes, palette["mark"], max_lines)
         others = [_describe_cause(job, cause) for cause in job.other_causes]
         yield from self._labelled(" ✖ Also: ", others, palette["consequence"], max_lines)
         suspects = [f"{job.cite(suspect.place)} · {suspect.title}" for suspect in job.suspects_to_show]
         label = " ? Or: " if job.cause else " ? Suspect: "
         yield from self._labelled(label, suspects, palette["text"], len(suspects) if max_lines > 1 else 1)
+        counted = [verdict.counted(job, lines) for lines in job.counted]
+        yield from self._labelled(f" {verdict.COUNTED_GLYPH} ", counted, palette["accent"], max_lines)
         yield from self._labelled("   Note: ", job.notes, palette["warning"], max_lines)
 
     def _headline(self, job: Job) -> Text:

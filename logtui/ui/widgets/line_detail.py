@@ -6,10 +6,10 @@ from rich.cells import chop_cells
 from rich.text import Text
 
 from logtui import formatting, limits
+from logtui.text.query import SearchQuery
 from logtui.ui.styled_text import highlight_spans, safe, styled
 from logtui.ui.widgets.canvas import Canvas
 from logtui.view.log_view import LogView, Row
-from logtui.view.query import SearchQuery
 
 
 class LineDetail(Canvas):

@@ -12,10 +12,10 @@ from logtui import formatting
 from logtui.model import Attempt, Role
 from logtui.reports.listing import FOLD_GLYPH, gap_text
 from logtui.text.parsed_line import ParsedLine
+from logtui.text.query import SearchQuery
 from logtui.ui.styled_text import Piece, cell, fitted, highlight_spans, safe, styled, to_strip, wrapped
 from logtui.ui.themes import Palette
 from logtui.view.log_view import Fold, LogView, Row
-from logtui.view.query import SearchQuery
 
 _TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d([.,]\d{1,3})?")
 _WIDTH_FOR_LINE_NUMBERS = 88

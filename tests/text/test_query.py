@@ -5,7 +5,7 @@ import random
 import pytest
 
 from logtui.errors import LogtuiError
-from logtui.view.query import SearchQuery
+from logtui.text.query import SearchQuery
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def test_search_is_smart_case_and_stays_within_a_line(text, is_regex, mask):
 
 
 def test_a_pathological_pattern_gives_up(monkeypatch):
-    monkeypatch.setattr("logtui.view.query.TIME_LIMIT", 0.05)
+    monkeypatch.setattr("logtui.text.query.TIME_LIMIT", 0.05)
     with pytest.raises(LogtuiError, match="takes too long"):
         SearchQuery(r"(a|aa)+(?=b|c)").mask(b"a" * 200 + b"\n")
 

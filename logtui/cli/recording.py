@@ -1,0 +1,40 @@
+"""Keeping the incident file up to date in a run without the screen."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from logtui.errors import LogtuiError
+from logtui.model import Job
+from logtui.reports.history import History
+from logtui.view.request import UserRequest
+
+if TYPE_CHECKING:
+    from logtui.incidents.incident import Edit
+
+
+class Recorder:
+    """What records a run's jobs and makes the user's edits. If that fails, the run's output is still written."""
+
+    def __init__(self, request: UserRequest, edits: "Sequence[Edit]" = ()) -> None:
+        self._request = request
+        self._edits = edits
+        self._problem: LogtuiError | None = None
+
+    def record(self, jobs: Iterable[Job]) -> History:
+        """Record the jobs if there is an incident file, and return all that is known from before."""
+        request, incidents = self._request, {}
+        if file := request.incidents:
+            try:
+                try:
+                    file.record(jobs)
+                    if self._edits:
+                        file.edit(self._edits)
+                finally:  # someone who may not write to the file can still learn from it
+                    incidents = {incident.key: incident for incident in file.read()}
+            except LogtuiError as error:
+                self._problem = error
+        return History(request.baseline, incidents, request.selection.causes)
+
+    def raise_any_problem(self) -> None:
+        if self._problem:
+            raise self._problem

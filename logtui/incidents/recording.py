@@ -1,0 +1,138 @@
+"""Writing failures and users' edits into the incident file, within a transaction that the caller has begun."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from logtui import formatting, limits
+from logtui.errors import LogtuiError
+from logtui.incidents.incident import Edit
+from logtui.incidents.occurrence import Occurrence, Recordable
+from logtui.model import Cause, Job
+from logtui.text.control_characters import visible
+
+_COLUMNS = ", ".join(Occurrence._fields)
+_PLACEHOLDERS = ", ".join("?" * len(Occurrence._fields))
+_MAX_IDS_LISTED = 8
+
+
+class Description(NamedTuple):
+    """The texts that are stored for an incident, all redacted."""
+
+    title: str
+    advice: str
+    example: Sequence[str]
+
+
+Describer = Callable[[Job, Cause], Description]
+"""A function that words and redacts one job's cause."""
+
+
+def record(connection: sqlite3.Connection, recordables: Iterable[Recordable], describe: Describer) -> None:
+    """Add what is not there yet. Each incident is described by the latest of its jobs."""
+    latest_added: dict[int, Recordable] = {}
+    for recordable in sorted(recordables, key=lambda each: each.occurrence.time):
+        if (incident := _add(connection, recordable)) is not None:
+            latest_added[incident] = recordable
+    for incident, (job, cause, occurrence, _) in latest_added.items():
+        is_latest = "SELECT 1 FROM incident WHERE id = ? AND (example_time IS NULL OR example_time <= ?)"
+        if connection.execute(is_latest, [incident, occurrence.time]).fetchone():
+            title, advice, example = describe(job, cause)
+            connection.execute(
+                "UPDATE incident SET (title, owner, advice, example_job, example, example_time) = (?, ?, ?, ?, ?, ?) "
+                "WHERE id = ?",
+                [title, cause.blamed.value, advice, occurrence.job, "\n".join(example), occurrence.time, incident],
+            )
+
+
+def apply_edit(connection: sqlite3.Connection, edit: Edit) -> str:
+    """Make a user's change, and return the incident's key. Raises `LogtuiError` if it names none, or several."""
+    incident, key = _find_incident(connection, visible(edit.incident))
+    if edit.is_solved is not None:
+        last_failure = "(SELECT max(time) FROM occurrence WHERE incident = :id)" if edit.is_solved else "NULL"
+        connection.execute(f"UPDATE incident SET solved_as_of = {last_failure} WHERE id = :id", {"id": incident})
+    if edit.note is not None:
+        _change_notes(connection, incident, visible(" ".join(edit.note.split())))
+    return key
+
+
+def _add(connection: sqlite3.Connection, recordable: Recordable) -> int | None:
+    """Store an occurrence, or move it to a better cause, and return its incident. None if nothing had to change."""
+    occurrence = recordable.occurrence
+    earlier = _earlier_row(connection, recordable)
+    if earlier and (earlier["key"] == recordable.cause.key or earlier["vagueness"] < occurrence.vagueness):
+        return None
+    incident = _incident_for(connection, recordable)
+    connection.execute(
+        f"INSERT INTO occurrence (incident, {_COLUMNS}) VALUES (?, {_PLACEHOLDERS})", [incident, *occurrence]
+    )
+    if earlier:
+        connection.execute("DELETE FROM occurrence WHERE id = ?", [earlier["id"]])
+        _merge_if_empty(connection, earlier["incident"], into=incident)
+    return incident
+
+
+def _earlier_row(connection: sqlite3.Connection, recordable: Recordable) -> sqlite3.Row | None:
+    """The row that this occurrence already has. A failure's may be under another cause."""
+    _, cause, occurrence, is_counted = recordable
+    rows = connection.execute(
+        f"SELECT {_COLUMNS}, occurrence.id, incident, key FROM occurrence JOIN incident ON incident = incident.id "
+        "WHERE job = ? AND system = ? AND (key = ? OR NOT (is_counted OR ?)) ORDER BY key != ?",
+        [occurrence.job, occurrence.system, cause.key, is_counted, cause.key],
+    )
+    same = (row for row in rows if occurrence.is_same(Occurrence(*row[: len(occurrence)]), is_counted=is_counted))
+    return next(same, None)
+
+
+def _incident_for(connection: sqlite3.Connection, recordable: Recordable) -> int:
+    cause = recordable.cause
+    connection.execute(
+        "INSERT OR IGNORE INTO incident (key, cause, is_known, is_counted) VALUES (?, ?, ?, ?)",
+        [cause.key, cause.id, cause.known, recordable.is_counted],
+    )
+    incident: int = connection.execute("SELECT id FROM incident WHERE key = ?", [cause.key]).fetchone()[0]
+    return incident
+
+
+def _merge_if_empty(connection: sqlite3.Connection, incident: int, *, into: int) -> None:
+    """Remove an incident whose last failure has moved to another, which takes over its notes and its solving."""
+    if connection.execute("SELECT 1 FROM occurrence WHERE incident = ?", [incident]).fetchone():
+        return
+    ids = {"old": incident, "new": into}
+    connection.execute("UPDATE note SET incident = :new WHERE incident = :old", ids)
+    connection.execute(
+        "UPDATE incident SET solved_as_of = (SELECT max(solved_as_of) FROM incident WHERE id IN (:old, :new)) "
+        "WHERE id = :new",
+        ids,
+    )
+    connection.execute("DELETE FROM incident WHERE id = :old", ids)
+
+
+def _find_incident(connection: sqlite3.Connection, name: str) -> tuple[int, str]:
+    """The row id and the key of the one incident that has this key or, failing that, this cause."""
+    rows = connection.execute("SELECT id, key, cause FROM incident ORDER BY key").fetchall()
+    found = [row for row in rows if row["key"] == name] or [row for row in rows if row["cause"] == name]
+    if len(found) == 1:
+        return found[0]["id"], found[0]["key"]
+    if found:
+        keys = formatting.listing([row["key"] for row in found], _MAX_IDS_LISTED)
+        raise LogtuiError(f"{len(found):,} incidents have the cause {name}; give the id of one: {keys}")
+    import difflib
+
+    nearest = difflib.get_close_matches(name, [row["key"] for row in rows], n=1)
+    hint = f"did you mean {nearest[0]}?" if nearest else "--incidents with no path lists those that are"
+    raise LogtuiError(f"no incident {name!r} is recorded; {hint}")
+
+
+def _change_notes(connection: sqlite3.Connection, incident: int, text: str) -> None:
+    """Add a note unless it repeats the latest or, for an empty text, remove the latest."""
+    if len(text) > limits.NOTE_CHARACTERS:
+        raise LogtuiError(f"a note may have {limits.NOTE_CHARACTERS:,} characters, and this has {len(text):,}")
+    latest = connection.execute("SELECT id, text FROM note WHERE incident = ? ORDER BY id DESC", [incident]).fetchone()
+    if not text:
+        if latest is None:
+            raise LogtuiError("an empty note takes the latest back, and this incident has none")
+        connection.execute("DELETE FROM note WHERE id = ?", [latest["id"]])
+    elif latest is None or latest["text"] != text:
+        connection.execute("INSERT INTO note (incident, time, text) VALUES (?, ?, ?)", [incident, time.time(), text])

@@ -1,0 +1,102 @@
+"""One log of a job that has been diagnosed, in a form that holds nothing open, and reading it again."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from logtui import formatting, limits
+from logtui.errors import LogtuiError
+from logtui.model import LineRef, Quote
+from logtui.sources.file_reader import FileReader
+from logtui.text.line_index import ByteRange, LineIndex
+from logtui.text.line_prefix import LinePrefix
+from logtui.text.query import SearchQuery
+
+T = TypeVar("T")
+
+Steps = Generator[None, None, T]
+"""Work that yields after each small step, so that the reading thread can turn to other things, and returns a `T`."""
+
+
+def finish(steps: Steps[T]) -> T:
+    """Go through all the steps, and return their result."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+
+class LogFile(NamedTuple):
+    """Where one of a job's logs is, and which of its lines are the job's."""
+
+    name: str
+    path: Path
+    byte_range: ByteRange
+    prefix: LinePrefix
+    only: tuple[int, ...] | None = None
+    """The sorted numbers of the job's lines, in a log that many jobs share. None means every line."""
+    shared_index: LineIndex | None = None
+    """The index of a shared log, which stays open for all jobs."""
+
+    def first_match(self, query: SearchQuery) -> Steps[Quote | None]:
+        """The first of the job's lines that matches. A log that cannot be read any more has none."""
+        with self._opened() as index:
+            if index is None:
+                return None
+            if self.only is not None:
+                lines = yield from self._own_lines(index)
+                mask = query.mask("".join(f"{index.line(line)}\n" for line in lines).encode()) if lines else 0
+                return self._quote(index, lines[_lowest_bit(mask)]) if mask else None
+            while index.grow(include_partial_line=True):
+                block = index.blocks[-1]
+                if mask := query.mask(index.text(block)):
+                    return self._quote(index, block.first + _lowest_bit(mask))
+                yield
+        return None
+
+    def lines_around(self, line: int | None, distance: int) -> Steps[list[Quote]]:
+        """The job's lines as far as `distance` on each side of one or, for None, of the end, the nearest first."""
+        with self._opened() as index:
+            if index is None:
+                return []
+            lines = yield from self._own_lines(index, math.inf if line is None else line + distance)
+            middle = len(lines) if line is None or line not in lines else lines.index(line)
+            positions = range(max(0, middle - distance), min(len(lines), middle + distance + 1))
+            nearest_first = (lines[each] for each in sorted(positions, key=lambda position: abs(position - middle)))
+            return [Quote(LineRef(self.name, each), index.line(each)) for each in nearest_first]
+        return []
+
+    def _own_lines(self, index: LineIndex, wanted: float = math.inf) -> Steps[Sequence[int]]:
+        """The numbers of the job's lines, at least as far as the `wanted` one. The index is grown to hold them."""
+        last = wanted if self.only is None else max(self.only, default=0)
+        while index.last < last and index.grow(include_partial_line=True):
+            yield
+        return range(index.first, index.last + 1) if self.only is None else [n for n in self.only if n <= index.last]
+
+    @contextmanager
+    def _opened(self) -> Iterator[LineIndex | None]:
+        """The log's index, or None if its file has gone. A failure to read it ends the `with` block quietly."""
+        if self.shared_index:
+            yield self.shared_index
+            return
+        try:
+            index = LineIndex(FileReader(self.path), self.byte_range, self.prefix)
+        except (OSError, LogtuiError):
+            yield None
+            return
+        try:
+            with suppress(OSError):
+                yield index
+        finally:
+            index.reader.close()
+
+    def _quote(self, index: LineIndex, line: int) -> Quote:
+        return Quote(LineRef(self.name, line), formatting.shorten(index.original(line), limits.LINE_CHARACTERS))
+
+
+def _lowest_bit(mask: int) -> int:
+    return (mask & -mask).bit_length() - 1

@@ -1,0 +1,71 @@
+"""Which jobs the user asked for, with `--containing`, `--since`, `--until` and `--cause`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from logtui import formatting
+from logtui.jobs.log_file import LogFile, Steps
+from logtui.model import Job, Quote
+from logtui.text.query import SearchQuery
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The conditions that a job must all meet to be shown. With none, it is false and every job is."""
+
+    containing: tuple[SearchQuery, ...] = ()
+    """Patterns, each of which must be in a line of the job's logs."""
+    since: float | None = None
+    until: float | None = None
+    """The first moment that is too late."""
+    causes: tuple[str, ...] = ()
+    """The ids or keys of causes, of which the job must have one."""
+
+    def __bool__(self) -> bool:
+        return bool(self.containing or self.causes or self.has_period)
+
+    def __str__(self) -> str:
+        """Words that can follow "jobs", such as "containing 9011, since 2024-02-21 00:00"."""
+        conditions = [
+            *(f"containing {query.text}" for query in self.containing),
+            f"with the cause {' or '.join(self.causes)}" if self.causes else "",
+            f"since {formatting.clock(self.since)}" if self.since is not None else "",
+            f"until {formatting.clock(self.until - 1)}" if self.until is not None else "",
+        ]
+        return ", ".join(filter(None, conditions))
+
+    @property
+    def has_period(self) -> bool:
+        return self.since is not None or self.until is not None
+
+    def admits_cause(self, cause_id: str, key: str) -> bool:
+        return not self.causes or cause_id in self.causes or key in self.causes
+
+    def apply(self, job: Job, logs: Callable[[], Sequence[LogFile]]) -> Steps[Job | None]:
+        """The job with its `matches` if it is selected, and otherwise None. `logs` is called only to search them."""
+        if self.has_period and not self._admits_time(job.best_known_time):
+            return None
+        if self.causes and not any(self.admits_cause(cause.id, cause.key) for cause in job.grouped_causes):
+            return None
+        matches = []
+        for query in self.containing:
+            match = yield from first_match(logs(), query)
+            if match is None:
+                return None
+            matches.append(match)
+        return replace(job, matches=tuple(matches)) if matches else job
+
+    def _admits_time(self, time: float | None) -> bool:
+        return (
+            time is not None
+            and (self.since is None or self.since <= time)
+            and (self.until is None or time < self.until)
+        )
+
+
+def first_match(logs: Sequence[LogFile], query: SearchQuery) -> Steps[Quote | None]:
+    """The first of a job's lines that matches, in the first of its logs that has one."""
+    for log in logs:
+        if match := (yield from log.first_match(query)):
+            return match
+    return None

@@ -1,0 +1,30 @@
+"""The error codes in a message, such as `(code: 8149)`, `exit status 125` and `error[E0308]`."""
+
+from collections.abc import Iterable
+
+from logtui.patterns import lazy
+
+_NUMBER = r"(?:-?\d{1,5}|0x[0-9A-Fa-f]{1,8})\b(?![.:/-]\d)"
+ERROR_CODE = lazy(
+    r"(?:\b|(?<=\\[nt]))"  # a quoted message may have its line ends escaped
+    r"(?P<label>(?i:(?:(?:error|exit|return|status) )?code|(?:exit )?status|exit value|errno|signal|http(?: error)?))"
+    rf"[ :=]{{1,3}}(?P<number>{_NUMBER})"
+    # After a bare "error", a number that has more words behind it is usually a count.
+    rf"|\b(?P<bare_label>(?i:error)) (?P<bare_number>{_NUMBER})(?=[:)\]]| \(|\s*$)"
+    r"|(?P<symbol>(?<=(?i:error)[ \[])[A-Z]{1,5}\d{3,5}\b|\bORA-\d{5}\b)"
+)
+"""A code, with the words that show it to be one."""
+_MAX_SEARCHED_CHARACTERS = 2000
+
+
+def error_codes(texts: Iterable[str]) -> list[str]:
+    """Each code that the texts hold, once and in order, in a form such as "code 8149" or "E0308"."""
+    codes: dict[str, str] = {}
+    for text in texts:
+        for found in ERROR_CODE.finditer(text, 0, _MAX_SEARCHED_CHARACTERS):
+            label, value = found["label"] or found["bare_label"], found["number"] or found["bare_number"]
+            if found["symbol"]:
+                codes.setdefault(found["symbol"], found["symbol"])
+            elif value != "0":
+                codes.setdefault(value, f"{label.lower().replace('http', 'HTTP')} {value}")
+    return list(codes.values())

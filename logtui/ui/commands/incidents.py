@@ -1,0 +1,65 @@
+"""The commands that change an incident or list them all, on any screen that shows a cause."""
+
+from typing import TYPE_CHECKING, TypeVar
+
+from logtui.errors import LogtuiError
+from logtui.ui import keys
+from logtui.ui.screens.base import BaseScreen, Question
+from logtui.ui.widgets.bottom_line import Hint
+
+if TYPE_CHECKING:
+    from logtui.incidents.incident import Incident
+    from logtui.view.incident_task import IncidentTask
+
+ResultT = TypeVar("ResultT")
+
+
+class IncidentCommands(BaseScreen[ResultT]):
+    """Solving the incident of the cause in view, adding a note to it, and opening the list of incidents."""
+
+    def cause_key(self) -> str | None:
+        """The key of the cause that the commands act on, if one is in view."""
+        raise NotImplementedError
+
+    def incident_hints(self) -> list[Hint]:
+        """The hints for the commands, if there is an incident for them to act on."""
+        incident = self.app.history.incidents.get(self.cause_key() or "")
+        if incident is None or self.question:
+            return []
+        labels = {keys.SOLVE: "reopen" if incident.is_solved else "solve", keys.NOTE: "note"}
+        return [Hint(self.key_for(command), label, command.id) for command, label in labels.items()]
+
+    def action_solve(self) -> None:
+        incident = self._incident()
+        self._edit(incident, is_solved=not incident.is_solved)
+
+    def action_note(self) -> None:
+        incident = self._incident()
+
+        def add(text: str) -> None:
+            if text.strip():
+                self._edit(incident, note=text)
+
+        self.ask(Question("note", add))
+
+    def action_incidents(self) -> None:
+        from logtui.ui.screens.incidents import IncidentScreen
+
+        self.app.push_screen(IncidentScreen(self._incident_task(), can_go_back=True, start=self.cause_key()))
+
+    def _incident_task(self) -> "IncidentTask":
+        if self.app.incident_task is None:
+            raise LogtuiError("No incidents are recorded; give --incidents FILE, or set incidents in config.toml")
+        return self.app.incident_task
+
+    def _incident(self) -> "Incident":
+        incident = (self._incident_task().incidents or {}).get(self.cause_key() or "")
+        if incident is None:
+            raise LogtuiError("No failure of this kind has been recorded")
+        return incident
+
+    def _edit(self, incident: "Incident", *, is_solved: bool | None = None, note: str | None = None) -> None:
+        from logtui.incidents.incident import Edit
+
+        self._incident_task().edits.append(Edit(incident.key, is_solved, note))
+        self.app.worker.wake()

@@ -1,0 +1,58 @@
+"""The columns of the incident screen's table, and the words below it."""
+
+from collections.abc import Callable, Sequence
+
+from rich.text import Text
+
+from logtui import formatting
+from logtui.incidents.incident import Incident, Status
+from logtui.reports.history import how_often, standing
+from logtui.reports.incident_summary import incident_glyph, incident_remark, node_list
+from logtui.ui.styled_text import styled
+from logtui.ui.themes import Palette
+from logtui.ui.widgets.table import Column, Table, title_column, width_of
+
+_STYLES = {Status.RECURRED: "cause", Status.OPEN: "warning", Status.SOLVED: "success"}
+_NOTE_WIDTH = 24
+
+
+def incident_table(incidents: Sequence[Incident], palette: Palette, width: int) -> Table[Incident]:
+    def column(heading: str, text: Callable[[Incident], str], style: str, drop_order: int = 0) -> Column[Incident]:
+        return Column(heading, lambda each: (text(each), palette[style]), width_of(map(text, incidents)), drop_order)
+
+    note = column("note", lambda each: each.notes[-1].text if each.notes else "", "mark", drop_order=2)
+    columns = [
+        Column[Incident]("status", lambda each: (each.status, palette[_STYLES[each.status]]), len(Status.RECURRED)),
+        column("jobs", lambda each: f"{each.count:,}", "strong")._replace(is_number=True),
+        title_column(lambda each: (each.title, palette["text"]), incidents, width),
+        column("whose", lambda each: "" if each.is_counted else each.owner, "consequence", drop_order=4),
+        column("first seen", lambda each: formatting.clock(each.first_seen), "muted", drop_order=3),
+        column("last seen", lambda each: formatting.clock(each.last_seen), "muted"),
+        note._replace(width=min(note.width, _NOTE_WIDTH)),
+    ]
+    return Table(lambda each: (incident_glyph(each), palette[_STYLES[each.status]]), columns, width)
+
+
+def incident_description(incident: Incident, palette: Palette) -> list[Text]:
+    """All that is known of an incident, the most useful first. Its latest job comes first among its jobs."""
+
+    def labelled(label: str, text: str, style: str = "text") -> Text:
+        return styled((f" {label}", palette["muted"]), (text, palette[style]))
+
+    remarks = f" · {incident_remark(incident)} · {incident.key}"
+    lines = [
+        styled((f" {incident.title}", palette["strong"]), (remarks, palette["muted"])),
+        labelled("", f"{formatting.capitalised(how_often(incident))} · {standing(incident)}", "accent"),
+        *(labelled(f"Note, {formatting.day(note.time)}: ", note.text, "mark") for note in reversed(incident.notes)),
+    ]
+    lines += [
+        labelled(label, text) for label, text in {"Try: ": incident.advice, "On: ": node_list(incident)}.items() if text
+    ]
+    if incident.example:
+        lines += [Text(), labelled("For example, job ", incident.example_job)]
+        lines += [labelled("  ", line, "fold") for line in incident.example]
+    latest = f"The latest {len(incident.jobs):,} of " if len(incident.jobs) < incident.count else ""
+    lines += [Text(), labelled(f"{latest}{formatting.count(incident.count, 'job')}:", "")]
+    return lines + [
+        labelled(f"  {formatting.clock(job.time)}  ", f"{job.id}  {job.node}") for job in reversed(incident.jobs)
+    ]
