@@ -17,7 +17,7 @@ def describe(user_patterns: Mapping[str, str], job: Job, cause: Cause) -> Descri
     from logtui.reports.redaction import redact_together  # slow to import, and needed only for a new failure
 
     quotes = (quote for _, quote in verdict.evidence(job, cause) if quote.text)
-    lines = [f"{job.cite(quote.place)}: {verdict.quoted(quote.text)}" for quote in quotes]
+    lines = [f"{job.cite(quote.place)}: {verdict.quoted_in_block(quote.text)}" for quote in quotes]
     texts = [cause.group_title, f"{cause.advice} {note_of(cause)}".strip(), *lines]
     # Redaction comes first, because half a secret would no longer be recognised.
     title, advice, *example = map(visible, redact_together(texts, user_patterns, job.users))

@@ -144,7 +144,7 @@ class _TreeReportBuilder:
 
     def _cited(self, job: Job, quote: Quote) -> str:
         clean = self.writer.clean
-        return f"{clean(job.cite(quote.place), limit=120)}: {clean(verdict.quoted(quote.text), limit=400)}"
+        return f"{clean(job.cite(quote.place), limit=120)}: {clean(verdict.quoted_in_block(quote.text), limit=400)}"
 
     def _job_lists(self, groups: Sequence[JobGroup], room: int) -> list[str]:
         """The list of jobs for each group. They share `room` bytes, the small ones first so that they are whole."""

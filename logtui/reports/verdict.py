@@ -101,8 +101,13 @@ def guess_label(cause: Cause | None) -> str:
 
 
 def quoted(text: str) -> str:
+    """A log line for quoting by itself, without its indentation."""
+    return quoted_in_block(text).lstrip()
+
+
+def quoted_in_block(text: str) -> str:
     """A log line as a terminal would have left it: without what a carriage return wrote over, as in a progress bar."""
-    return text.rpartition("\r")[2].strip()
+    return text.rpartition("\r")[2].rstrip()
 
 
 def evidence(job: Job, cause: Cause) -> list[tuple[Role | None, Quote]]:

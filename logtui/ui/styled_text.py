@@ -1,6 +1,8 @@
 """Building and fitting lines of styled text. Text reaches the screen only through here, and never as markup."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from rich.console import Console
 from rich.segment import Segment
@@ -13,7 +15,6 @@ from logtui.ui.themes import Palette
 
 Piece = tuple[str, Style]
 _CONSOLE = Console()
-_MAX_EXTRA_LINES = 2
 
 
 def safe(text: str) -> str:
@@ -59,14 +60,12 @@ def wrapped(text: Text, width: int, max_lines: int | None = None, indent: int = 
 
 
 def cut_to_fit(paragraphs: Sequence[Text], width: int, height: int) -> list[Text]:
-    """The first paragraphs, wrapped into at most `height` lines. Each gets one, and the earlier ones any to spare."""
-    paragraphs, lines = paragraphs[:height], []
-    spare = height - len(paragraphs)
-    for paragraph in paragraphs:
-        max_lines = 1 + min(spare, _MAX_EXTRA_LINES)
-        own_lines = wrapped(paragraph, width, max_lines, indent=1) if spare else [fitted(paragraph, width)]
-        spare -= len(own_lines) - 1
-        lines += own_lines
+    """The first paragraphs, wrapped into at most `height` lines. The lines are dealt out to them in turn."""
+    needed = [len(wrapped(paragraph, width, indent=1)) for paragraph in paragraphs[:height]]
+    turns = (index for turn in range(height) for index, count in enumerate(needed) if turn < count)
+    lines = []
+    for index, count in Counter(islice(turns, height)).items():
+        lines += wrapped(paragraphs[index], width, count, indent=1) if count > 1 else [fitted(paragraphs[index], width)]
     return lines
 
 

@@ -14,6 +14,7 @@ from logtui.model import Job
 from logtui.sources.listing import FileVersion, file_version
 
 _LISTED_JOBS = 100
+_FINISH_WAIT_SECONDS = 10
 _RETRY_SECONDS = 60
 """How long recording rests after it has failed."""
 
@@ -65,8 +66,12 @@ class IncidentTask:
 
     def finish(self) -> None:
         """Write what is left when the screen has closed. Raises `LogtuiError` if that fails."""
-        with self._in_use:
+        if not self._in_use.acquire(timeout=_FINISH_WAIT_SECONDS):
+            raise LogtuiError(f"{self._file.path} does not answer, so the latest changes may not be in it")
+        try:
             self._write()
+        finally:
+            self._in_use.release()
 
     def _write(self) -> None:
         jobs, edits = self.jobs(), [self.edits.popleft() for _ in range(len(self.edits))]

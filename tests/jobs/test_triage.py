@@ -4,6 +4,7 @@ import json
 import os
 
 from logtui.discovery.finder import JobFinder
+from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.tree_scanner import TreeScanner
 from tests.compose import SAMPLES, Events, failed_job, write
@@ -54,13 +55,13 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
         os.utime(path, (1e9, 1e9))
     events = Events("b" * 21).float(1)
     write(tmp_path / "running", {"job.events": events})
-    scanner = TreeScanner(JobFinder([str(tmp_path)], tmp_path), SharedLogs())
+    scanner = TreeScanner(JobFinder([str(tmp_path)], tmp_path), SharedLogs(), Selection())
 
     def a_round():
         scanner.poll()
         while scanner.step():
             pass
-        return {location.folder.name: job for location, job in scanner.snapshot.jobs}
+        return {each.location.folder.name: each.job for each in scanner.snapshot.jobs}
 
     before = a_round()
     write(tmp_path, {"running/job.events": events.fail(), "new/job.events": Events().leave()})

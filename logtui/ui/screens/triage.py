@@ -246,6 +246,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def _draw_preview(self, room: int) -> None:
         group, job = self._causes.current, self._jobs.current
+        self._preview.display = room > 0
         if not (group and job and (chosen := self._state.tree_job(job))) or room < _MIN_PREVIEW_ROWS:
             self._preview.show([])
             return

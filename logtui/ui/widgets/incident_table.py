@@ -1,6 +1,6 @@
 """The columns of the incident screen's table, and the words below it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from rich.text import Text
 
@@ -10,27 +10,25 @@ from logtui.reports.history import how_often, standing
 from logtui.reports.incident_summary import incident_glyph, incident_remark, node_list
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
-from logtui.ui.widgets.table import Column, Table, title_column, width_of
+from logtui.ui.widgets.table import Column, Table
 
 _STYLES = {Status.RECURRED: "cause", Status.OPEN: "warning", Status.SOLVED: "success"}
 _NOTE_WIDTH = 24
 
 
 def incident_table(incidents: Sequence[Incident], palette: Palette, width: int) -> Table[Incident]:
-    def column(heading: str, text: Callable[[Incident], str], style: str, drop_order: int = 0) -> Column[Incident]:
-        return Column(heading, lambda each: (text(each), palette[style]), width_of(map(text, incidents)), drop_order)
-
-    note = column("note", lambda each: each.notes[-1].text if each.notes else "", "mark", drop_order=2)
-    columns = [
-        Column[Incident]("status", lambda each: (each.status, palette[_STYLES[each.status]]), len(Status.RECURRED)),
-        column("jobs", lambda each: f"{each.count:,}", "strong")._replace(is_number=True),
-        title_column(lambda each: (each.title, palette["text"]), incidents, width),
-        column("whose", lambda each: "" if each.is_counted else each.owner, "consequence", drop_order=4),
-        column("first seen", lambda each: formatting.clock(each.first_seen), "muted", drop_order=3),
-        column("last seen", lambda each: formatting.clock(each.last_seen), "muted"),
-        note._replace(width=min(note.width, _NOTE_WIDTH)),
+    """The table of incidents. The less important columns are there only where the titles leave room."""
+    muted = palette["muted"]
+    columns: list[Column[Incident]] = [
+        Column("status", lambda each: each.status, lambda each: palette[_STYLES[each.status]]),
+        Column("jobs", lambda each: f"{each.count:,}", palette["strong"], is_number=True),
+        Column("cause", lambda each: each.title, palette["text"], is_title=True),
+        Column("whose", lambda each: "" if each.is_counted else each.owner, palette["consequence"], drop_order=3),
+        Column("first seen", lambda each: formatting.clock(each.first_seen), muted, drop_order=2),
+        Column("last seen", lambda each: formatting.clock(each.last_seen), muted),
+        Column("note", _latest_note, palette["mark"], drop_order=1, max_width=_NOTE_WIDTH),
     ]
-    return Table(lambda each: (incident_glyph(each), palette[_STYLES[each.status]]), columns, width)
+    return Table(lambda each: (incident_glyph(each), palette[_STYLES[each.status]]), columns, incidents, width)
 
 
 def incident_description(incident: Incident, palette: Palette) -> list[Text]:
@@ -56,3 +54,7 @@ def incident_description(incident: Incident, palette: Palette) -> list[Text]:
     return lines + [
         labelled(f"  {formatting.clock(job.time)}  ", f"{job.id}  {job.node}") for job in reversed(incident.jobs)
     ]
+
+
+def _latest_note(incident: Incident) -> str:
+    return incident.notes[-1].text if incident.notes else ""

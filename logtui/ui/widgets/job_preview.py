@@ -73,7 +73,7 @@ def _evidence(job: Job, cause: Cause | None) -> list[_Line]:
     cited = verdict.evidence(job, cause) if cause else []
     is_counted = cause is not job.cause
     lines = {
-        quote.place: _Line(quote, role or "warning", role.glyph if role else " ")
+        quote.place: _Line(quote, role or "text", role.glyph if role else " ")
         if not is_counted
         else _Line(quote, "accent", verdict.COUNTED_GLYPH)
         for role, quote in sorted(cited, key=lambda line: line[0] is not Role.CAUSE)
@@ -107,7 +107,7 @@ def _rows(
             if not spare:
                 break
             spare -= 1
-        text = styled((verdict.quoted(logged)[:_MAX_LINE_CHARACTERS], palette[style]))
+        text = styled((verdict.quoted_in_block(logged)[:_MAX_LINE_CHARACTERS], palette[style]))
         highlight_spans(text, find_matches(text.plain), palette["match"])
         max_rows, room = min(_MAX_ROWS_OF_LINE, 1 + spare) if place in cited else 1, width - gutter - 4
         first, *rest = wrapped(text, room, max_rows) if max_rows > 1 else [fitted(text, room)]

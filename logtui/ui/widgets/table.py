@@ -1,9 +1,11 @@
 """Laying items out in columns that fit a width, for the lists of causes, jobs and incidents."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from rich.cells import cell_len
+from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
@@ -14,91 +16,102 @@ from logtui.ui.widgets.row_list import RowList
 
 T = TypeVar("T")
 
-_GAP = "  "
+_GAP = 2
 _GLYPH_WIDTH = 3
-_MIN_FLEXIBLE_WIDTH = 8
 _MAX_CELL_CHARACTERS = 600
-_LONGEST_UNWRAPPED_TITLE = 110
-_TITLE_ROWS = 4
-_WRAPPING_WIDTH = 100
+_MIN_TITLE_WIDTH = 8
+_LONGEST_TITLE = 110
+_MAX_TITLE_ROWS = 4
+_NARROW = 100
 
 
-class Column(NamedTuple, Generic[T]):
+@dataclass(frozen=True, eq=False)
+class Column(Generic[T]):
     """One column of a table."""
 
     heading: str
-    cell: Callable[[T], Piece | Text]
-    width: int
-    """The width that its cells need. It gets at least that of its heading."""
+    text: Callable[[T], str]
+    style: Style | Callable[[T], Style]
     drop_order: int = 0
     """If there is no room for all, the column with the highest goes first. One with 0 always stays."""
-    is_flexible: bool = False
-    """Whether it takes the width that the others leave, if that is less than it needs."""
-    max_rows: int = 1
+    max_width: int = _LONGEST_TITLE
     is_number: bool = False
+    is_title: bool = False
+    """Whether it takes the width that the others leave and, unless the table is narrow, is never cut."""
+    render: Callable[[T, int], Text] | None = None
+    """What draws a cell in place of its plain `text`, given the width that is left."""
 
 
 def width_of(texts: Iterable[str]) -> int:
     """The width of the longest of some texts."""
-    return max((cell_len(safe(text[:_MAX_CELL_CHARACTERS])) for text in texts), default=0)
-
-
-def title_column(cell: Callable[[T], Piece], items: Iterable[T], table_width: int) -> Column[T]:
-    """The column of causes' titles. Unless the table is narrow, one that does not fit goes on in the next rows."""
-    width = min(_LONGEST_UNWRAPPED_TITLE, width_of(cell(item)[0] for item in items))
-    return Column("cause", cell, width, is_flexible=True, max_rows=_TITLE_ROWS if table_width >= _WRAPPING_WIDTH else 1)
+    return max((cell_len(safe(text[:_MAX_CELL_CHARACTERS])) for text in set(texts)), default=0)
 
 
 class Table(Generic[T]):
-    """The columns that there is room for, each row behind a glyph. The last column runs on to the edge."""
+    """The columns that some item has a text for and that there is room for. The last runs on to the edge."""
 
-    def __init__(self, glyph: Callable[[T], Piece], columns: Sequence[Column[T]], width: int) -> None:
+    def __init__(
+        self, glyph: Callable[[T], Piece], columns: Sequence[Column[T]], items: Sequence[T], width: int
+    ) -> None:
+        """`glyph` gives the symbol that starts an item's row."""
         self._glyph = glyph
         self._width = width
-        self.columns = [column._replace(width=max(column.width, len(column.heading))) for column in columns]
-        while self._excess() > 0 and (first_to_go := max(self.columns, key=lambda each: each.drop_order)).drop_order:
-            self.columns.remove(first_to_go)
-        excess = max(0, self._excess())
-        self.columns = [
-            column._replace(width=max(_MIN_FLEXIBLE_WIDTH, column.width - excess)) if column.is_flexible else column
-            for column in self.columns
-        ]
+        needed = ((column, width_of(map(column.text, items))) for column in columns)
+        self._widths = {each: max(min(need, each.max_width), len(each.heading)) for each, need in needed if need}
+        """The columns that are shown, in order, each with its width."""
+        while self._excess() and (first_to_go := max(self._widths, key=lambda each: each.drop_order)).drop_order:
+            del self._widths[first_to_go]
+        for column in self._widths:
+            if column.is_title:
+                self._widths[column] = max(_MIN_TITLE_WIDTH, self._widths[column] - self._excess())
 
     def heading_line(self, palette: Palette, highlighted: str = "") -> Strip:
         """The headings, set into a horizontal line. `highlighted` is the one that the rows are sorted by."""
         headings = Text()
-        for column in self.columns:
+        for column in self._widths:
             heading = styled((column.heading, palette["key" if column.heading == highlighted else "muted"]))
-            headings += _padded(heading, column) + Text(_GAP)
+            headings += self._padded(heading, column)
         headings.rstrip()
         # The headings are as wide as the rows, so their line is given extra room and cropped at the edge.
         return titled_line(headings, self._width + 5, palette["border"])
 
     def rows(self, item: T) -> list[Text]:
-        """An item's row, and further ones if a column wraps."""
-        cells = [self._cell_lines(column, item) for column in self.columns]
+        """An item's row. A title that is too long for its column takes the rest, and the later columns go below."""
         glyph, style = self._glyph(item)
-        rows = []
-        for number in range(max(map(len, cells))):
-            pieces = (
-                _padded(lines[number] if number < len(lines) else Text(), column)
-                for column, lines in zip(self.columns, cells, strict=True)
-            )
-            rows.append(styled((f" {glyph if number == 0 else ' '} ", style)) + Text(_GAP).join(pieces))
+        rows = [styled((f" {glyph} ", style))]
+        for column in self._widths:
+            indent = rows[-1].cell_len
+            *overlong, last = self._cell_lines(column, item, room=self._width - indent)
+            for line in overlong:
+                rows[-1:] = [rows[-1] + line, Text(" " * indent)]
+            rows[-1] += self._padded(last, column)
+        rows[-1].rstrip()
         return rows
 
     def height_of(self, item: T) -> int:
-        return max((len(self._cell_lines(column, item)) for column in self.columns if column.max_rows > 1), default=1)
+        return len(self.rows(item)) if any(column.is_title for column in self._widths) else 1
 
     def _excess(self) -> int:
-        return _GLYPH_WIDTH + sum(column.width + len(_GAP) for column in self.columns) - len(_GAP) - self._width
+        """By how much the columns are wider than the table."""
+        return max(0, _GLYPH_WIDTH + sum(width + _GAP for width in self._widths.values()) - _GAP - self._width)
 
-    def _cell_lines(self, column: Column[T], item: T) -> list[Text]:
-        cell = column.cell(item)
-        text = cell if isinstance(cell, Text) else styled((cell[0][:_MAX_CELL_CHARACTERS], cell[1]))
-        if column.max_rows > 1:
-            return [fitted(line, column.width) for line in wrapped(text, column.width, column.max_rows)]
-        return [text if column is self.columns[-1] else fitted(text, column.width)]
+    def _cell_lines(self, column: Column[T], item: T, room: int) -> list[Text]:
+        """The lines of a cell that run on to the edge, if any, and then what stands within its column."""
+        if column.render:
+            return [column.render(item, room)]
+        style = column.style if isinstance(column.style, Style) else column.style(item)
+        text, width = styled((column.text(item)[:_MAX_CELL_CHARACTERS], style)), self._widths[column]
+        if text.cell_len <= width or column is next(reversed(self._widths)):
+            return [text]
+        if not column.is_title or self._width < _NARROW:
+            return [fitted(text, width)]
+        lines = wrapped(text, room, _MAX_TITLE_ROWS)
+        return lines if lines[-1].cell_len <= width else [*lines, Text()]
+
+    def _padded(self, text: Text, column: Column[T]) -> Text:
+        """A cell's text at its column's width, with the gap to the next."""
+        padding = Text(" " * (self._widths[column] - text.cell_len))
+        return (padding + text if column.is_number else text + padding) + Text(" " * _GAP)
 
 
 class TableList(RowList[T]):
@@ -128,8 +141,3 @@ class TableList(RowList[T]):
             self.styles.height = height
         self.draw(height)
         return height
-
-
-def _padded(text: Text, column: Column[T]) -> Text:
-    padding = Text(" " * (column.width - text.cell_len))
-    return padding + text if column.is_number else text + padding

@@ -1,6 +1,7 @@
 """The columns of the triage screen's two tables, of causes and of jobs, and the words between them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from rich.text import Text
@@ -16,48 +17,48 @@ from logtui.reports.tree_summary import code_phrases, group_glyph, group_remark,
 from logtui.ui.styled_text import Piece, highlight_spans, styled
 from logtui.ui.themes import Palette
 from logtui.ui.triage_state import TriageState, job_details, job_time
-from logtui.ui.widgets.table import Column, Table, title_column, width_of
+from logtui.ui.widgets.table import Column, Table
 
 _WIDE = 120
 _LONGEST_FACT = 32
 _DETAILS_WIDTH = 24
-"""The least room that is kept for a job's details, or twice that for its matching line."""
-_CHARACTERS_BEFORE_MATCH = 40
+"""The room that is kept for a job's details, or twice that for its matching line."""
+_WIDTH_FROM_MATCH = 24
+"""How much of a matching line is kept in sight from the start of its match."""
 
 
 def cause_table(state: TriageState, history: History, palette: Palette, width: int) -> Table[JobGroup]:
     """The table of causes. Dates and codes have columns only where the titles leave room."""
-    groups = state.groups
-    histograms = Histograms(groups, state.triage.span, 16 if width >= _WIDE else 10)
+    histograms = Histograms(state.groups, state.triage.span, 16 if width >= _WIDE else 10)
+    text, muted = palette["text"], palette["muted"]
 
     def glyph(group: JobGroup) -> Piece:
-        if group.cause or not group.jobs:
-            return group_glyph(group), palette["accent" if group.counted_lines else "cause" if group.jobs else "muted"]
-        return group_glyph(group), palette.outcome(group.jobs[0].outcome)
+        if group.cause:
+            return group_glyph(group), palette["accent" if group.counted_lines else "cause"]
+        return group_glyph(group), palette.outcome(group.jobs[0].outcome) if group.jobs else muted
 
-    def column(heading: str, text: Callable[[JobGroup], str], style: str, drop_order: int = 0) -> Column[JobGroup]:
-        return Column(heading, lambda group: (text(group), palette[style]), width_of(map(text, groups)), drop_order)
-
-    def baseline_cell(group: JobGroup) -> Piece:
-        before = state.jobs_in_baseline(group, history)
-        return ("new", palette["warning"]) if before == 0 else (f"{before:,}" if before else "", palette["muted"])
+    def before(group: JobGroup) -> str:
+        jobs = state.jobs_in_baseline(group, history)
+        return "" if jobs is None else f"{jobs:,}" if jobs else "new"
 
     def status(group: JobGroup) -> str:
         incident = history.incidents.get(group.cause.key) if group.cause else None
         return incident.status if incident else ""
 
-    columns = [
-        column("jobs", lambda group: f"{len(group.jobs):,}", "strong")._replace(is_number=True),
-        *([Column("before", baseline_cell, len("10,000"), is_number=True)] if history.baseline else []),
-        title_column(lambda group: (group_title(group), palette["text" if group.cause else "muted"]), groups, width),
-        column("code", _commonest_code, "text", drop_order=2),
-        column("whose", lambda group: group.cause.blamed if group.cause else "", "consequence"),
-        column("status", status, "warning"),
-        column("first seen", lambda group: _clock(group.times[:1]), "muted", drop_order=3),
-        column("last seen", lambda group: _clock(group.times[-1:]), "muted", drop_order=1),
-        column(f"█ = {histograms.full_bar:,}", lambda group: histograms.of(group).rstrip(), "accent"),
+    columns: list[Column[JobGroup]] = [
+        Column(
+            "jobs", lambda group: f"{len(group.jobs):,}" if group.jobs else "gone", palette["strong"], is_number=True
+        ),
+        Column("before", before, lambda group: palette["warning"] if before(group) == "new" else muted, is_number=True),
+        Column("cause", group_title, lambda group: text if group.cause else muted, is_title=True),
+        Column("code", _commonest_code, text, drop_order=2),
+        Column("whose", _owner, palette["consequence"]),
+        Column("status", status, palette["warning"]),
+        Column("first seen", lambda group: _clock(group.times[:1]), muted, drop_order=3),
+        Column("last seen", lambda group: _clock(group.times[-1:]), muted, drop_order=1),
+        Column(f"█ = {histograms.full_bar:,}", lambda group: histograms.of(group).rstrip(), palette["accent"]),
     ]
-    return Table(glyph, [each for each in columns if each.width], width)
+    return Table(glyph, columns, state.groups, width)
 
 
 def cause_description(state: TriageState, group: JobGroup, history: History, palette: Palette) -> list[Text]:
@@ -90,56 +91,59 @@ def job_table(
     shortened = numbered_apart(formatting.shorten(state.triage.name_of(job), longest_name) for job in jobs)
     names = dict(zip(map(id, jobs), shortened, strict=True))
 
-    def column(name: str, text: Callable[[Job], str], style: str, drop_order: int = 0) -> Column[Job]:
-        return Column(
-            state.heading_of(name), lambda job: (text(job), palette[style]), width_of(map(text, jobs)), drop_order
-        )
-
-    def fact_column(name: str) -> Column[Job]:
-        return column(
-            name, lambda job: formatting.shorten(job.facts.get(name, ""), _LONGEST_FACT), "text", drop_order=1
-        )
+    text, muted, heading = palette["text"], palette["muted"], state.heading_of
 
     def mark_count(job: Job) -> str:
-        listed = state.tree_job(job)
-        return str(marks.get(listed.location.key, "")) if listed and marks else ""
+        listed = state.tree_job(job) if marks else None
+        return str(marks.get(listed.location.key, "")) if listed else ""
 
-    has_matches = any(job.matches for job in jobs)
-    details_width = _DETAILS_WIDTH if any(map(job_details, jobs)) else 0
-    columns = [
-        column("id", lambda job: names[id(job)], "text"),
-        column("marks", mark_count, "mark")._replace(is_number=True),
-        column("time", job_time, "muted"),
-        column("status", verdict.status, "text", drop_order=3),
-        column("tries", lambda job: str(len(job.attempts) or ""), "text", drop_order=4)._replace(is_number=True),
-        *map(fact_column, state.FACT_COLUMNS),
-        Column[Job](
-            "matching line" if has_matches else state.heading_of("details"),
-            lambda job: _matching_line(job, state, palette) if job.matches else (job_details(job), palette["muted"]),
-            2 * _DETAILS_WIDTH if has_matches else details_width,
-            drop_order=0 if has_matches or width >= _WIDE else 2,
-        ),
-    ]
-    return Table(
-        lambda job: (verdict.glyph(job), palette.outcome(job.outcome)), [each for each in columns if each.width], width
+    def fact_column(name: str) -> Column[Job]:
+        return Column(heading(name), lambda job: job.facts.get(name, ""), text, drop_order=1, max_width=_LONGEST_FACT)
+
+    details = Column(heading("details"), job_details, muted, 0 if width >= _WIDE else 2, max_width=_DETAILS_WIDTH)
+    matching_line = Column[Job](
+        "matching line",
+        lambda job: job.matches[-1].text if job.matches else "",
+        text,
+        max_width=2 * _DETAILS_WIDTH,
+        render=partial(_matching_line, state, palette),
     )
+    columns: list[Column[Job]] = [
+        Column(heading("id"), lambda job: names[id(job)], text),
+        Column("marks", mark_count, palette["mark"], is_number=True),
+        Column(heading("time"), job_time, muted),
+        Column(heading("status"), verdict.status, text, drop_order=3),
+        Column(heading("tries"), lambda job: str(len(job.attempts) or ""), text, drop_order=4, is_number=True),
+        *map(fact_column, state.FACT_COLUMNS),
+        matching_line if any(job.matches for job in jobs) else details,
+    ]
+    return Table(lambda job: (verdict.glyph(job), palette.outcome(job.outcome)), columns, jobs, width)
 
 
-def _matching_line(job: Job, state: TriageState, palette: Palette) -> Text:
-    """The line by which a job was last selected, from shortly before the match."""
-    place, line = job.matches[-1]
-    line = verdict.quoted(line)
-    first_match = min((start for start, _ in state.match_spans(line)), default=0)
-    start = max(0, first_match - _CHARACTERS_BEFORE_MATCH)
-    text = styled((("…" if start else "") + line[start : start + 300], palette["text"]))
+def _matching_line(state: TriageState, palette: Palette, job: Job, width: int) -> Text:
+    """The line by which a job was last selected, without as many of its first words as would hide the match."""
+    if not job.matches:
+        return styled((job_details(job), palette["muted"]))
+    place, logged = job.matches[-1]
+    line = verdict.quoted(logged)
+    citation = f"{formatting.shorten(job.cite(place), _LONGEST_FACT)}  " if width >= 3 * _DETAILS_WIDTH else ""
+    match_start = min((start for start, _ in state.match_spans(line)), default=0)
+    hidden = min(match_start, min(len(line), match_start + _WIDTH_FROM_MATCH) + len(citation) + 1 - width)
+    if hidden > 0:
+        line = "…" + line[line.find(" ", hidden, match_start) + 1 or hidden :]
+    text = styled((line[:width], palette["text"]))
     highlight_spans(text, state.match_spans(text.plain), palette["match"])
-    return text + styled((f"  {job.cite(place)}", palette["muted"]))
+    return styled((citation, palette["muted"])) + text
+
+
+def _owner(group: JobGroup) -> str:
+    return group.cause.blamed if group.cause and not group.counted_lines else ""
 
 
 def _commonest_code(group: JobGroup) -> str:
-    """The number or symbol of the code that most of a group's jobs have. Of several, the last in their lines."""
+    """The error code that most of a group's jobs have. Of several, the last in their lines."""
     commonest = max(reversed(group.codes), key=group.codes.__getitem__, default="")
-    return commonest.rpartition(" ")[2]
+    return commonest.removeprefix("code ")
 
 
 def _clock(times: Sequence[float]) -> str:
