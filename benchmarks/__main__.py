@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import logtui
-from benchmarks import hostile, live, size
+from benchmarks import fleet, hostile, live, size
 
 PARTS = {
     part.__name__: part
@@ -19,6 +19,7 @@ PARTS = {
         size.others,
         size.workflows,
         size.trees,
+        fleet.fleet,
         live.following,
         hostile.bad_input,
         hostile.long_lines,

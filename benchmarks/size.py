@@ -23,7 +23,7 @@ Empty().run()
 """
 
 
-def _time_to(command: Command, pattern: str) -> float:
+def time_to(command: Command, pattern: str) -> float:
     with Terminal(command) as terminal:
         return terminal.shows(pattern)
 
@@ -32,8 +32,7 @@ def usual(_: Path) -> Iterator[Figure]:
     empty_app, logtui = [sys.executable, "-c", _EMPTY_APP], [LOGTUI, inputs.JOB]
     # In turns, so that a machine that is slow for a while is slow for all three.
     rounds = [
-        (_time_to(empty_app, "I am up"), _time_to(logtui, "bad size"), run([*logtui, "--summary"])[0])
-        for _ in range(15)
+        (time_to(empty_app, "I am up"), time_to(logtui, "bad size"), run([*logtui, "--summary"])[0]) for _ in range(15)
     ]
     empty, screen, summary = map(statistics.median, zip(*rounds, strict=True))
     yield "an empty Textual app", f"{empty:.2f} s"

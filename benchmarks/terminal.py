@@ -87,7 +87,7 @@ def run(command: Command) -> tuple[float, float]:
     A child's peak starts at that of this process, so inputs must be written piece by piece.
     """
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         while process.stdout and process.stdout.read(1 << 20):
             pass
         _, status, usage = os.wait4(process.pid, 0)

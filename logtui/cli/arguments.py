@@ -1,14 +1,16 @@
 """The command line's arguments: their definitions, their help text, and the checks on how they combine."""
 
 import argparse
+import os
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import NoReturn
 
 from logtui import __version__
 from logtui.cli.times import end_of, start_of
-from logtui.errors import LogtuiError
+from logtui.errors import LogtuiError, reason
 
 SHELLS = ("bash", "zsh", "fish")
 _EXAMPLES = """examples:
@@ -158,3 +160,10 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
             f"--against has no place in --{options.mode}; use it with --summary, --print, --markdown or the screen"
         )
     return options
+
+
+def absolute_path(path: str) -> Path:
+    try:
+        return Path(os.path.abspath(path))
+    except OSError as error:  # the working folder is gone
+        raise LogtuiError(f"{path}: {reason(error)}") from None

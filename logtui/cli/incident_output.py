@@ -16,9 +16,9 @@ def incident_lines(request: UserRequest, file: IncidentFile, mode: PrintedForm, 
     selection = request.selection
     changed = file.edit(edits) if edits else []
     if mode is PrintedForm.JSON:
-        from logtui.reports.json_report import render_incidents
+        from logtui.reports import json_report
 
-        yield from render_incidents(file.read(selection, max_jobs=ALL_JOBS)).split("\n")
+        yield from json_report.render_incidents(file.read(selection, max_jobs=json_report.LISTED_JOBS)).split("\n")
     elif mode is PrintedForm.MARKDOWN:
         from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
         from logtui.reports.redaction import Redactor

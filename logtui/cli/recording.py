@@ -1,9 +1,10 @@
 """Keeping the incident file up to date in a run without the screen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from logtui.errors import LogtuiError
+from logtui.jobs.selection import Selection
 from logtui.model import Job
 from logtui.reports.history import History
 from logtui.view.request import UserRequest
@@ -20,7 +21,7 @@ class Recorder:
         self._edits = edits
         self._problem: LogtuiError | None = None
 
-    def record(self, jobs: Iterable[Job]) -> History:
+    def record(self, jobs: Sequence[Job]) -> History:
         """Record the jobs if there is an incident file, and return all that is known from before."""
         request, incidents = self._request, {}
         if file := request.incidents:
@@ -30,7 +31,8 @@ class Recorder:
                     if self._edits:
                         file.edit(self._edits)
                 finally:  # someone who may not write to the file can still learn from it
-                    incidents = {incident.key: incident for incident in file.read()}
+                    keys = tuple({cause.key for job in jobs for cause in job.grouped_causes})
+                    incidents = {each.key: each for each in file.read(Selection(causes=keys))} if keys else {}
             except LogtuiError as error:
                 self._problem = error
         return History(request.baseline, incidents, request.selection.causes)

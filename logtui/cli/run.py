@@ -4,15 +4,14 @@ import os
 import re
 import sys
 from argparse import Namespace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from logtui.cli.arguments import PrintedForm
+from logtui.cli import incident_options
+from logtui.cli.arguments import PrintedForm, absolute_path
 from logtui.cli.messages import print_message
-from logtui.config import Settings, config_folder, load_settings, theme_files
+from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
-from logtui.errors import LogtuiError, reason
+from logtui.errors import LogtuiError
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.rules.rulebook import Rulebook
@@ -21,10 +20,6 @@ from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
-
-if TYPE_CHECKING:
-    from logtui.incidents.incident import Edit
-    from logtui.incidents.incident_file import IncidentFile
 
 _MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
 
@@ -45,14 +40,14 @@ def run(options: Namespace) -> int:
         return show(request, options.theme)
     from logtui.cli import headless
 
-    headless.write(request, mode, Path(options.output) if options.output else None, _edits(options))
+    headless.write(request, mode, Path(options.output) if options.output else None, incident_options.edits(options))
     return 0
 
 
 def _default_mode(options: Namespace) -> PrintedForm | None:
     """The output mode to use when no flag names one. None stands for the screen."""
     has_terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb")
-    if has_terminal and not (options.output or _has_edits(options)):
+    if has_terminal and not (options.output or incident_options.has_edits(options)):
         return None
     if options.follow:
         return PrintedForm.PRINT
@@ -68,10 +63,10 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     if options.theme and options.theme not in theme_files():
         raise LogtuiError(f"there is no theme {options.theme!r}; the themes are {', '.join(theme_files())}")
     view_options = _view_options(options)
-    incidents = _incident_file(options, settings)
+    incidents = incident_options.incident_file(options, settings)
     if not (options.paths or options.demo):
-        _check_options_without_paths(options, mode, incidents)
-    shared_logs = SharedLogs(_rule_files(options), [_absolute(path) for path in options.shared_logs])
+        incident_options.check_options_without_paths(options, mode, incidents)
+    shared_logs = SharedLogs(_rule_files(options), [absolute_path(path) for path in options.shared_logs])
     _warn_about_rules(shared_logs.rulebook, is_on_screen=mode is None)
     selection = _selection(options, shared_logs.rulebook, checks_causes=bool(options.paths))
     against = shared_logs.open(Path(options.against)) if options.against else None
@@ -104,50 +99,6 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         baseline=baseline,
         incidents=incidents,
     )
-
-
-def _incident_file(options: Namespace, settings: Settings) -> "IncidentFile | None":
-    """The file that `--incidents` or else the settings name. An empty name turns it off, and the demo has none."""
-    if options.incidents is not None:
-        path = _absolute(os.path.expanduser(options.incidents)) if options.incidents else None
-    else:
-        path = config_folder() / os.path.expanduser(settings.incidents) if settings.incidents else None
-    if path is None or options.demo:
-        if _has_edits(options):
-            raise LogtuiError("--solve, --reopen and --note need an incident file; give --incidents FILE")
-        return None
-    from logtui.incidents.incident_file import IncidentFile
-    from logtui.reports.incident_example import describe
-
-    return IncidentFile(path, partial(describe, settings.redact))
-
-
-def _check_options_without_paths(
-    options: Namespace, mode: PrintedForm | None, incidents: "IncidentFile | None"
-) -> None:
-    """Raise `LogtuiError` unless there is an incident file to show, and all the options can apply to it."""
-    if incidents is None:
-        raise LogtuiError("give a job's folder or a log, or try --demo; see logtui --help")
-    incidents.require_existing()
-    for flag in ("baseline", "attempt", "against", *(["follow"] if mode else [])):
-        if vars(options)[flag]:
-            raise LogtuiError(f"--{flag} is for jobs, and with no path the incident file is shown; give a job's folder")
-
-
-def _has_edits(options: Namespace) -> bool:
-    return bool(options.solve or options.reopen or options.note)
-
-
-def _edits(options: Namespace) -> "list[Edit]":
-    if not _has_edits(options):
-        return []
-    from logtui.incidents.incident import Edit
-
-    return [
-        *(Edit(incident, is_solved=False) for incident in options.reopen),
-        *(Edit(incident, is_solved=True) for incident in options.solve),
-        *(Edit(incident, note=text) for incident, text in options.note),
-    ]
 
 
 def _selection(options: Namespace, rulebook: Rulebook, *, checks_causes: bool) -> Selection:
@@ -206,10 +157,3 @@ def _open_inputs(paths: list[str], root: str | None, *, is_live: bool) -> JobFin
     if not is_live or not all(stream.can_be_followed() for stream in finder.streams):
         finder.wait_for_streams()
     return finder
-
-
-def _absolute(path: str) -> Path:
-    try:
-        return Path(os.path.abspath(path))
-    except OSError as error:  # the working folder is gone
-        raise LogtuiError(f"{path}: {reason(error)}") from None

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 JsonObject = dict[str, object]
 
 
+LISTED_JOBS = 100
+"""How many of an incident's latest jobs are listed."""
+_LISTED_NODES = 100
+
+
 def render(triage: Triage, history: History, only_attempt: Attempt | None = None) -> str:
     """The analysis of the jobs as JSON. With `only_attempt`, no other attempt is listed."""
     keys = {cause.key for job in triage.jobs for cause in job.grouped_causes}
@@ -39,7 +44,7 @@ def render(triage: Triage, history: History, only_attempt: Attempt | None = None
 
 
 def render_incidents(incidents: "Sequence[Incident]") -> str:
-    """An incident file's incidents as JSON, with their jobs."""
+    """An incident file's incidents as JSON, with their latest jobs."""
     listed = [{**_incident(incident), "jobs": [job.id for job in incident.jobs]} for incident in incidents]
     return _dumps({"schema": JSON_SCHEMA, "incidents": listed})
 
@@ -169,7 +174,7 @@ def _incident(incident: "Incident") -> JsonObject:
         "advice": incident.advice or None,
         "counted": incident.is_counted,
         "example": {"job": incident.example_job, "lines": incident.example},
-        "nodes": dict(incident.nodes),
+        "nodes": dict(incident.nodes[:_LISTED_NODES]),
     }
 
 

@@ -1,10 +1,12 @@
 """Redaction: replacing secrets and personal data with placeholders, the same one for the same value."""
 
+import copy
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from itertools import starmap
+from typing import NamedTuple, Self
 
 from logtui import formatting
 from logtui.config import config_file
@@ -44,7 +46,8 @@ class Redactor:
     def __init__(self, user_patterns: Mapping[str, str] | None = None, *, enabled: bool = True) -> None:
         """`user_patterns` are the regular expressions of the settings' `[redact]` table, by kind of placeholder."""
         self.enabled = enabled
-        self._detectors = _detectors(user_patterns or {}) if enabled else []
+        self._user_detectors = list(starmap(_user_detector, (user_patterns or {}).items())) if enabled else []
+        self._detectors = [*self._user_detectors, *_built_in_detectors()] if enabled else []
         self._placeholders: dict[str, str] = {}
         """The placeholder of each value seen so far."""
         self._count_by_kind: Counter[str] = Counter()
@@ -58,6 +61,12 @@ class Redactor:
         if self._known_values:
             text = self._known_values.sub(lambda found: self._placeholders[found[0]], text)
         return text
+
+    def without_built_in_detectors(self) -> Self:
+        """A much faster redactor with the same placeholders, for text in which those detectors could find nothing."""
+        other = copy.copy(self)
+        other._detectors = self._user_detectors
+        return other
 
     def add_user_names(self, names: Iterable[str]) -> None:
         """Have these names replaced wherever they stand as words, unless they are as impersonal as `root`."""
@@ -133,10 +142,9 @@ def _kind_of(placeholder: str) -> str:
     return kind
 
 
-def _detectors(user_patterns: Mapping[str, str]) -> list[_Detector]:
-    """All the detectors, in the order in which they run. The surest come first, as they name a value best."""
+def _built_in_detectors() -> list[_Detector]:
+    """The detectors that run after the user's, in order. The surest come first, as they name a value best."""
     return [
-        *(_user_detector(kind, pattern) for kind, pattern in user_patterns.items()),
         *(_shape_detector(kind, pattern) for kind, pattern in shapes.SECRETS),
         _Detector("secret", named_secrets),
         _Detector("password", command_secrets),

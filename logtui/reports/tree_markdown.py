@@ -125,7 +125,7 @@ class _TreeReportBuilder:
         if period := seen_period(group):
             yield f"Seen {period}."
         if codes := code_phrases(group):
-            yield f"Logged with {writer.prose(formatting.listing(codes))}."
+            yield f"Error codes: {writer.prose(', '.join(codes))}."
         for label, text in islice(self.history.remarks(cause, len(group.jobs)), _MAX_REMARKS):
             yield f"{label}: {writer.note(text)}"
         for claim in self.triage.in_common(group):
@@ -185,7 +185,7 @@ def _blame_totals(groups: Sequence[JobGroup]) -> str:
     shares = [f"the {owner}'s in {formatting.count(jobs, 'job')}" for owner, jobs in totals.most_common()]
     sentences = [f"The fault is probably {formatting.listing(shares)}."] if shares else []
     if unknown:
-        sentences.append(f"In {formatting.count(unknown, 'job')} it is not known whose the fault is.")
+        sentences.append(f"For {formatting.count(unknown, 'job')}, the logs do not show whose fault it is.")
     return " ".join(sentences)
 
 

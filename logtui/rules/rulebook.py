@@ -1,6 +1,7 @@
 """All the rules of one run, the user's and the built-in ones, grouped by the formats that they apply to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
@@ -39,12 +40,14 @@ class Rulebook:
         self.warnings: list[str] = []
         """A sentence about each of the user's rules that is valid, but would miss the line that it was written for."""
         self._systems = sorted({system for log_format in formats for system in log_format.rule_sets})
-        files = {path: self._read_user_file(path, formats) for path in user_files}
+        distinct_files = {os.path.realpath(path): path for path in user_files}.values()
+        files = {path: self._read_user_file(path, formats) for path in distinct_files}
         self._user_files = list(files.values())
         self.counts_lines = any(rule.kind is RuleKind.COUNT for file in files.values() for rule in file.rules)
         """Whether the user has any `[[count]]` rule."""
         self._cause_notes: dict[str, RuleNote] = {}
         for path, file in files.items():
+            self._check_counting_ids(file, path)
             for note in file.notes:
                 self._add_cause_note(note, path)
         self._rule_sets: dict[RuleTarget, RuleSet] = {}
@@ -58,19 +61,26 @@ class Rulebook:
 
     def check_cause_id(self, cause_id: str, where: str) -> None:
         """Raise `LogtuiError`, with the nearest id as a hint, if no cause can have this one."""
-        if cause_id not in self._cause_ids(first_system=cause_id.partition(".")[0]):
+        if cause_id not in self._ids_like(cause_id):
             import difflib
 
-            nearest = difflib.get_close_matches(cause_id, list(self._cause_ids()), n=1, cutoff=0.5)
+            every_id = [each for system in self._systems for each in self._ids_like(system)]
+            nearest = difflib.get_close_matches(cause_id, every_id, n=1, cutoff=0.5)
             hint = f"did you mean {nearest[0]}?" if nearest else "--summary of many jobs and --json show their ids"
             raise LogtuiError(f"{where}: no cause has the id {cause_id!r}; {hint}")
 
-    def _cause_ids(self, first_system: str = "") -> Iterator[str]:
-        """The ids that a cause can have. Each system's rules are read only once they are reached."""
-        yield from (rule.id for file in self._user_files for rule in file.rules if rule.title)
-        for system in sorted(self._systems, key=lambda system: system != first_system):
-            yield f"{system}.{UNKNOWN_ERROR}"
-            yield from (rule.id for rule in built_in(system) if rule.title)
+    def _ids_like(self, cause_id: str) -> list[str]:
+        """The ids of the user's rules that have titles, and those of the causes of the system that starts this id."""
+        ids = [rule.id for file in self._user_files for rule in file.rules if rule.title]
+        if (system := cause_id.partition(".")[0]) in self._systems:
+            ids += [f"{system}.{UNKNOWN_ERROR}", *(rule.id for rule in built_in(system) if rule.title)]
+        return ids
+
+    def _check_counting_ids(self, file: RuleFile, path: Path) -> None:
+        """Refuse a `[[count]]` rule whose id is taken, since the incident file would mix the two up."""
+        for rule in file.rules:
+            if rule.kind is RuleKind.COUNT and self._ids_like(rule.id).count(rule.id) > 1:
+                raise LogtuiError(f"{path}: rule {rule.id!r}: another rule has that id; a count needs one of its own")
 
     def _add_cause_note(self, note: RuleNote, path: Path) -> None:
         """Keep a note, after any that another of the user's rules has on the same cause. The first link stays."""

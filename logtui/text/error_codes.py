@@ -14,17 +14,19 @@ ERROR_CODE = lazy(
     r"|(?P<symbol>(?<=(?i:error)[ \[])[A-Z]{1,5}\d{3,5}\b|\bORA-\d{5}\b)"
 )
 """A code, with the words that show it to be one."""
+_BARE_OUTCOMES = ("0", "1")
+"""The codes that say only whether something failed."""
 _MAX_SEARCHED_CHARACTERS = 2000
 
 
 def error_codes(texts: Iterable[str]) -> list[str]:
-    """Each code that the texts hold, once and in order, in a form such as "code 8149" or "E0308"."""
+    """Each telling code that the texts hold, once and in order, in a form such as "code 8149" or "E0308"."""
     codes: dict[str, str] = {}
     for text in texts:
         for found in ERROR_CODE.finditer(text, 0, _MAX_SEARCHED_CHARACTERS):
             label, value = found["label"] or found["bare_label"], found["number"] or found["bare_number"]
             if found["symbol"]:
                 codes.setdefault(found["symbol"], found["symbol"])
-            elif value != "0":
+            elif value not in _BARE_OUTCOMES:
                 codes.setdefault(value, f"{label.lower().replace('http', 'HTTP')} {value}")
     return list(codes.values())

@@ -1,9 +1,12 @@
 """The text that a user searches or filters for, and quick ways to match it against a block of lines."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate, islice, pairwise
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import accumulate, islice, pairwise, product
 from typing import TYPE_CHECKING
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from logtui.sources.encoding import decode
 from logtui.text.control_characters import count_lines
@@ -20,6 +23,7 @@ _DENSE_MATCHES = 24
 """With this many matches of a literal in a block, it is quicker to mark all at once than to count lines to each."""
 _MIN_CASELESS_LENGTH = 5
 """The shortest literal that `regex` skips ahead for as it searches. For a shorter one it is five times slower."""
+_PROBE_BYTES = 8192
 
 _FLAGS_TO_DIGITS = bytes.maketrans(b"\0\1", b"01")
 _LF_TO_ZERO = bytes.maketrans(b"\n", b"0")
@@ -43,14 +47,13 @@ class SearchQuery:
         self._literal = literal.encode() if literal.isascii() else b""
         """Text that every match holds, or empty if no ASCII text is known to be in all."""
         self._needs_lowering = self._ignores_case and self._literal.islower()
-        has_prefilter = self._needs_lowering and len(self._literal) >= _MIN_CASELESS_LENGTH
-        self._caseless_prefilter = _compile_caseless(self._literal) if has_prefilter else None
+        self._caseless_prefilter = _caseless_search(self._literal) if self._needs_lowering else None
         self._pattern = self._compile() if self.is_regex or not self._literal else None
         """The compiled query, or None if finding the literal is all that it takes."""
 
     def mask(self, text: bytes) -> int:
         """One bit for each line of a block, set where it matches. Raises `PatternError` if time runs out."""
-        if self._caseless_prefilter and not self._caseless_prefilter.search(text, concurrent=True):
+        if self._caseless_prefilter and not self._caseless_prefilter(text):
             return 0
         if self._pattern is None:
             return _literal_mask(self._in_literal_case(text), self._literal)
@@ -106,11 +109,16 @@ def mask_of(flags: list[bool]) -> int:
     return _mask_from_digits(bytes(flags).translate(_FLAGS_TO_DIGITS))
 
 
-def _compile_caseless(literal: bytes) -> "regex.Pattern[bytes]":
-    """A pattern for the literal in any case. It rules a block out in half the time that lowering the block takes."""
-    import regex
+def _caseless_search(literal: bytes) -> Callable[[bytes], object]:
+    """A test for the literal in any case. It rules a block out in a third of the time that lowering would take."""
+    if len(literal) >= _MIN_CASELESS_LENGTH:
+        import regex
 
-    return regex.compile(regex.escape(literal), regex.IGNORECASE)
+        return partial(regex.compile(regex.escape(literal), regex.IGNORECASE).search, concurrent=True)
+    spellings = {bytes(letters) for letters in product(*zip(literal, literal.upper(), strict=True))}
+    find_all = BytesAhoCorasick(list(spellings), MatchKind.LeftmostFirst).find_matches_as_indexes
+    # Listing every match of a common word would be slow, and such a word is in the first few lines.
+    return lambda text: find_all(text[:_PROBE_BYTES]) or find_all(text)
 
 
 def _literal_mask(text: bytes, literal: bytes) -> int:

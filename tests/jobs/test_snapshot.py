@@ -6,6 +6,7 @@ from copy import deepcopy
 import pytest
 
 from logtui.discovery.finder import JobFinder
+from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.tree_scanner import TreeScanner
 from tests.compose import BAD_SIZE, Events, append, failed_job, restore_log, session, write
@@ -87,14 +88,14 @@ def test_a_later_snapshot_knows_an_overwritten_log_by_its_new_name(tmp_path):
 
 def test_a_trees_snapshot_stays_as_it_was_when_jobs_come_change_and_go(tmp_path):
     write(tmp_path, {"ending/job.events": EVENTS, "going/job.events": EVENTS})
-    scanner = TreeScanner(JobFinder([str(tmp_path)], tmp_path), SharedLogs())
+    scanner = TreeScanner(JobFinder([str(tmp_path)], tmp_path), SharedLogs(), Selection())
     published = [(scanner.snapshot, deepcopy(scanner.snapshot))]
 
     def outcomes_after_a_round():
         scanner.poll()
         while scanner.step():
             published.append((scanner.snapshot, deepcopy(scanner.snapshot)))
-        return {location.folder.name: job.outcome for location, job in scanner.snapshot.jobs}
+        return {each.location.folder.name: each.job.outcome for each in scanner.snapshot.jobs}
 
     assert outcomes_after_a_round() == {"ending": "running", "going": "running"}
     grow(tmp_path / "ending")

@@ -44,7 +44,7 @@ def test_says_what_sets_a_group_apart_and_nothing_on_thin_data(logtui, tmp_path)
         floated(tmp_path, n, "Rare", "x1.large", n * 3)
     odd, plain, rare = (group["in_common"] for group in groups(logtui, tmp_path))
     assert odd == [
-        "4 of 4 were floating to r7iz.* (0 of 5 others)",
+        "4 of 4 tried r7iz.* (0 of 5 others)",
         "4 of 4 failed between 2024-05-03 09:04 and 09:04 (0 of 5 others)",
     ]
     assert plain == rare == []

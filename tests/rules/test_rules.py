@@ -183,8 +183,8 @@ def test_own_patterns_mean_what_they_do_to_python(job, tmp_path, pattern, line):
     assert job(tmp_path / "a.log", "--rules", tmp_path / "site.toml")["cause"]["id"] == "mine"
 
 
-@pytest.mark.parametrize("kind", RuleKind)
-def test_own_rules_of_any_kind_may_reuse_built_in_ids(jobs, tmp_path, kind):
+@pytest.mark.parametrize("kind", [kind for kind in RuleKind if kind is not RuleKind.COUNT])
+def test_own_rules_of_any_kind_but_a_count_may_reuse_built_in_ids(jobs, tmp_path, kind):
     fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzzz"\nsample = "zzzz"\n'
     has_title = kind in (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONCLUSION)
     fields += 'title = "Mine"' if has_title else 'label = "z"' if kind is RuleKind.ROUTINE else ""
