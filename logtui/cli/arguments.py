@@ -19,7 +19,7 @@ _EXAMPLES = """examples:
   logtui JOB-DIR --markdown -o issue.md  write a GitHub issue
   logtui FOLDER --containing 9011 --ids  which jobs had 9011?
   logtui FOLDER --baseline LAST-WEEK     are any of these causes new?
-  logtui FOLDER --incidents FILE         remember them; with no folder, show what is remembered
+  logtui FOLDER --incidents FILE         remember their failures
   float log tail --follow job.events -j ID | logtui -
 
 The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
@@ -100,8 +100,8 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("which jobs, on the screen too").add_argument
     add("--containing", metavar="REGEX", action="append", default=[], help="those whose logs hold it; may be repeated")
-    add("--since", metavar="WHEN", type=start_of, help="those that ended from 2024-02-21, '2024-02-21 04:00' or 3d on")
-    add("--until", metavar="WHEN", type=end_of, help="those that ended up to and including then")
+    add("--since", metavar="WHEN", type=start_of, help="those from then on: 2024-02-21, '2024-02-21 04:00', 3d")
+    add("--until", metavar="WHEN", type=end_of, help="those up to and including then")
     add("--cause", metavar="ID", action="append", default=[], help="those with this cause; may be repeated")
 
 
