@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from logtui.cli.main import main
+from tests import fleet
 from tests.compose import write
 
 
@@ -42,15 +43,31 @@ def logtui(capsysbinary):
 
 
 @pytest.fixture
-def jobs(logtui):
-    """Gives the jobs that `--json` reports for some arguments."""
+def analysis_of(logtui):
+    """Gives all that `--json` prints for some arguments."""
 
     def run(*arguments):
         result = logtui(*arguments, "--json")
         assert result.status == 0, result.err
-        return json.loads(result.out)["jobs"]
+        return json.loads(result.out)
 
     return run
+
+
+@pytest.fixture
+def week1(tmp_path):
+    return fleet.first_week(tmp_path / "week1")
+
+
+@pytest.fixture
+def week2(tmp_path):
+    return fleet.second_week(tmp_path / "week2")
+
+
+@pytest.fixture
+def jobs(analysis_of):
+    """Gives the jobs that `--json` reports for some arguments."""
+    return lambda *arguments: analysis_of(*arguments)["jobs"]
 
 
 @pytest.fixture

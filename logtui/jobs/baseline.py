@@ -1,5 +1,6 @@
 """The causes of an earlier set of jobs, against which those of today are new, seen before, or gone."""
 
+import codecs
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -85,7 +86,7 @@ def _causes_of_jobs(locations: list[JobLocation], shared_logs: SharedLogs) -> It
 def _read_json(path: Path) -> Any:
     reader = FileReader(path)
     try:
-        if not reader.read(0, 1024).lstrip().startswith(b"{"):
+        if not reader.read(0, 1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
             raise LogtuiError(f"it is not JSON; {_WHAT_IT_TAKES}")
         if reader.size > limits.BASELINE_BYTES:
             raise LogtuiError(f"it is over {limits.BASELINE_BYTES >> 20:,} MiB; give the folder of jobs instead")

@@ -195,8 +195,15 @@ def key_names(command: Command, keymap: Mapping[str, str]) -> list[str]:
     return [name.replace("Ctrl+", "^") for name in names]
 
 
+def has_key(command: Command, keymap: Mapping[str, str]) -> bool:
+    """Whether a command still has a key, and has not yielded it."""
+    return with_keys_yielded(keymap).get(command.id) != _NO_KEY
+
+
 def with_keys_yielded(keymap: Mapping[str, str]) -> dict[str, str]:
     """The user's keys, and none for each command that `yields_key` and whose key they have given to another."""
+    if not keymap:
+        return {}
     taken = {key.strip() for keys in keymap.values() for key in keys.split(",")}
     commands = (*flat(JOB), *flat(TRIAGE))
     yielded = (command.id for command in commands if command.yields_key and command.keys in taken)
@@ -214,9 +221,9 @@ def check_keymap(keymap: Mapping[str, str]) -> None:
     for groups in (JOB, TRIAGE):
         owners: dict[str, str] = {}
         for command in flat(groups):
-            for name in key_names(command, keymap):
+            for name in key_names(command, keymap) if has_key(command, keymap) else ():
                 owner = owners.setdefault(name, command.id)
-                if owner != command.id and name.lower() != _NO_KEY:
+                if owner != command.id:
                     raise _keymap_error(f"{name} is the key of both {owner} and {command.id}")
 
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 
 from logtui.discovery.finder import JobFinder
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.tree_scanner import TreeScanner
-from tests.compose import SAMPLES, Events, failed_job, write
+from tests.compose import JOB_ID, SAMPLES, Events, banner, failed_job, write
+from tests.fleet import Fleet
 
 
 def floated(folder, number, error, type, day):
@@ -73,3 +75,63 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
         "running",
     )
     scanner.close()
+
+
+def test_a_type_that_only_the_events_name_is_in_common_and_in_the_advice(analysis_of, week2):
+    analysis = analysis_of(week2)
+    in_common = analysis["groups"][0]["in_common"]
+    assert [claim for claim in in_common if "r7iz" in claim] == ["4 of 4 tried r7iz.2xlarge (0 of 3 others)"]
+    assert "4 of 4 were run by amara (0 of 5 others)" in in_common
+    cause = analysis["jobs"][0]["cause"]
+    assert (cause["file"], "Keep r7iz.2xlarge out" in cause["advice"]) == ("../../opcenter.log", True)
+
+
+def test_a_type_that_the_failure_names_needs_no_other_jobs(logtui, tmp_path):
+    fleet = Fleet(tmp_path)
+    for hour in range(3):
+        fleet.with_bad_type(f"2024-02-27T0{hour}:00")
+    assert groups(logtui, fleet)[0]["in_common"] == ["3 of 3 tried r7iz.2xlarge"]
+
+
+def test_advice_never_takes_its_values_from_another_jobs_lines(jobs, logtui, tmp_path):
+    fleet = Fleet(tmp_path)
+    for minute, type in enumerate(["x2.large", "r7iz.xlarge", "r7iz.xlarge"]):
+        fleet.log(Events("z" * 21), "Registered one new host", "instType=m9.huge")
+        fleet.with_bad_type(f"2024-02-27T08:0{minute}", type)
+    assert [job["cause"]["detail"].split()[-1] for job in jobs(fleet)] == ["x2.large", "r7iz.xlarge", "r7iz.xlarge"]
+    assert "What to try: Keep r7iz.xlarge out" in logtui(fleet).out
+
+
+def test_advice_has_the_jobs_own_id(job, tmp_path):
+    advice = job(write(tmp_path, {"job.events": Events().float(3).fail()}))["cause"]["advice"]
+    assert f"float log -j {JOB_ID} cat" in advice
+
+
+def test_error_codes_are_shown_and_keep_unknown_errors_apart(logtui, tmp_path):
+    fleet = Fleet(tmp_path)
+    for code in (7042, 7042, 7043):
+        fleet.unlicensed("2024-02-20T08:00", code)
+    fleet.lost("2024-02-20T08:00")
+    assert [(group["title"][-12:], group["codes"]) for group in groups(logtui, fleet)] == [
+        ("(code: 7042)", ["code 7042"]),
+        ("ot was taken", ["exit status 125", "code 9011"]),
+        ("(code: 7043)", ["code 7043"]),
+    ]
+
+
+def test_histograms_share_one_scale(logtui, tmp_path):
+    fleet = Fleet(tmp_path)
+    for _ in range(8):
+        fleet.lost("2024-02-20T08:00")
+    fleet.over_quota("2024-02-27T08:00")
+    assert re.findall(r"(?m)[·▁-█]{16}$", logtui(fleet).out) == ["█" + "·" * 15, "·" * 15 + "▁"]
+
+
+def test_jobs_with_one_id_have_different_names(logtui, tmp_path):
+    log = banner(" DUE TO TIME LIMIT")
+    write(tmp_path, {"east/logs/slurm-51.out": log, "west/logs/slurm-51.out": log, "west/logs/again.out": log})
+    names = "51 (east/logs/slurm-51.out), 51 (west/logs/again.out) and 51 (west/logs/slurm-51.out)"
+    assert f"Jobs: {names}" in logtui(tmp_path).out
+    (tmp_path / "west/logs/again.out").unlink()
+    assert "Jobs: 51 (east) and 51 (west)" in logtui(tmp_path).out
+    assert logtui(tmp_path, "--ids").out == "51\n"

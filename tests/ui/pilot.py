@@ -69,10 +69,9 @@ class User:
 
 @asynccontextmanager
 async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), **options):
-    """The `User` of an application that has been opened on the path, once it shows `sees`."""
-    request = UserRequest(
-        JobFinder([str(path)], Path("/")), SharedLogs(rules), load_settings(), ViewOptions(), **options
-    )
+    """The `User` of an application that has been opened on the path, or on none, once it shows `sees`."""
+    finder = JobFinder([str(path)] if path else [], Path("/"))
+    request = UserRequest(finder, SharedLogs(rules), load_settings(), ViewOptions(), **options)
     app = LogtuiApp(request, load_palette(theme))
     async with app.run_test(size=size) as pilot:
         user = User(pilot)

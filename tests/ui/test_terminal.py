@@ -123,3 +123,13 @@ def test_a_watcher_that_stalls_with_the_interpreters_lock_freezes_nothing(tmp_pa
         assert (run.status(), run.is_restored()) == (status, True)
         state = ["ps", "-o", "state=", "-p", (tmp_path / "pid").read_text()]
         run.until(lambda: subprocess.run(state, capture_output=True, check=False).stdout[:1] in b"Z")
+
+
+def test_a_note_that_is_typed_just_before_quitting_is_kept(analysis_of, tmp_path):
+    file = tmp_path / "incidents.db"
+    with terminal(f"{LOGTUI} {GREW} --incidents {shlex.quote(str(file))}") as run:
+        run.shows("seen once")
+        run.type("ATicket 812\rRq")
+        assert run.status() == 0
+    (incident,) = analysis_of("--incidents", file)["incidents"]
+    assert (incident["note"], incident["status"]) == ("Ticket 812", "solved")

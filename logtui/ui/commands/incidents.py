@@ -27,7 +27,9 @@ class IncidentCommands(BaseScreen[ResultT]):
         if incident is None or self.question:
             return []
         labels = {keys.SOLVE: "reopen" if incident.is_solved else "solve", keys.NOTE: "note"}
-        return [Hint(self.key_for(command), label, command.id) for command, label in labels.items()]
+        return [
+            Hint(self.key_for(command), label, command.id) for command, label in labels.items() if self.has_key(command)
+        ]
 
     def action_solve(self) -> None:
         incident = self._incident()

@@ -90,11 +90,14 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         """The hints for the bottom line. Commands with the same label share one, as in `[ ] attempt`."""
         by_label: dict[str, list[keys.Command]] = {}
         for command in keys.flat(self.KEYS):
-            if command.hint and self.check_action(command.id, ()):
+            if command.hint and self.check_action(command.id, ()) and self.has_key(command):
                 by_label.setdefault(command.hint, []).append(command)
         return [
             Hint(" ".join(map(self.key_for, commands)), label, commands[-1].id) for label, commands in by_label.items()
         ]
+
+    def has_key(self, command: keys.Command) -> bool:
+        return keys.has_key(command, self.app.request.settings.keys)
 
     def key_for(self, command: keys.Command) -> str:
         """The name of a command's first key, as the user has set it."""

@@ -1,6 +1,7 @@
 """The columns of the triage screen's two tables, of causes and of jobs, and the words between them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -117,6 +118,8 @@ def job_table(
         *map(fact_column, state.FACT_COLUMNS),
         matching_line if any(job.matches for job in jobs) else details,
     ]
+    sorted_by = heading(state.sort_column)
+    columns = [replace(column, drop_order=0) if column.heading == sorted_by else column for column in columns]
     return Table(lambda job: (verdict.glyph(job), palette.outcome(job.outcome)), columns, jobs, width)
 
 

@@ -1,0 +1,93 @@
+"""Recording, solving and annotating incidents on the screen."""
+
+from functools import partial
+
+import pytest
+
+from logtui.incidents.incident import Edit
+from logtui.incidents.incident_file import IncidentFile
+from logtui.reports.incident_example import describe
+from tests.compose import Events, write
+from tests.fleet import NO_SNAPSHOT, QUOTA, ids
+from tests.ui.pilot import NARROW, WIDE, piloted, screen
+
+
+@pytest.fixture
+def file(tmp_path):
+    return IncidentFile(tmp_path / "incidents.db", partial(describe, {}))
+
+
+@pytest.fixture
+def recorded(logtui, file, week1):
+    logtui(week1, "--incidents", file.path)
+    return IncidentFile(file.path, partial(describe, {}))
+
+
+def stored(file):
+    return {each.key: (each.count, each.status, [note.text for note in each.notes]) for each in file.read()}
+
+
+@piloted
+async def test_a_triage_records_its_jobs_and_solves_and_annotates_a_cause(file, week1):
+    async with screen(week1, sees="seen 3 times since 20 February 2024", incidents=file) as user:
+        await user.press("R", "A", *"[b]raised", "enter")
+        await user.sees("Note: [b]raised")
+        await user.press("j", "R")
+        await user.sees("solved as of 21 February")
+        week1.lost("2024-03-05T08:00")
+        await user.sees("recurred after")
+    assert stored(file) == {QUOTA: (3, "solved", ["[b]raised"]), NO_SNAPSHOT: (3, "recurred", [])}
+
+
+@piloted
+async def test_a_job_says_how_often_its_cause_was_seen_with_the_note(recorded, week1):
+    recorded.edit([Edit(QUOTA, note="Ticket 812")])
+    async with screen(week1.path_of(ids(1)[0]), NARROW, sees="seen 3 times since 20 Feb", incidents=recorded) as user:
+        assert "Note: Ticket 812" in user.text
+        await user.press("R")
+        await user.sees("solved as of")
+        await user.press("R", "I")
+        await user.sees("2 incidents · 2 open")
+        assert "Ticket 812" in user.text
+        await user.press("escape")
+        await user.sees("job.events")
+
+
+@piloted
+async def test_a_followed_job_is_recorded_when_it_fails(file, tmp_path):
+    events = Events().leave().say("Failed to create volume: VolumeLimitExceeded")
+    folder = write(tmp_path / "job", {"job.events": events})
+    async with screen(folder, incidents=file) as user:
+        await user.press("R")
+        await user.sees("No failure of this kind has been recorded")
+        write(folder, {"job.events": events.become("FailToComplete")})
+        await user.sees("seen once")
+    assert stored(file) == {QUOTA: (1, "open", [])}
+
+
+@pytest.mark.parametrize("size", [NARROW, WIDE])
+@piloted
+async def test_with_no_path_the_incidents_are_shown_and_kept_up_to_date(recorded, size):
+    async with screen(None, size, sees="days since the last incident", incidents=recorded) as user:
+        assert "For example, job" in user.text and "q quit" in user.text.split("\n")[-1]
+        await user.press("/", *"quota", "enter", "y")
+        assert user.app.clipboard.split("\n") == ids(2, 1, 3)
+        await user.press("x", "y")
+        assert "## Open incidents" in user.app.clipboard and "snapshot" not in user.app.clipboard
+        await user.press("escape", "escape")
+        user.app.worker.call(partial(recorded.edit, [Edit(NO_SNAPSHOT, is_solved=True)]))
+        await user.sees("2 incidents · 1 open · 1 solved")
+
+
+@piloted
+async def test_a_file_that_cannot_be_written_is_reported(file, week1):
+    file.path.write_text("something else")
+    async with screen(week1, sees="is no incident file", incidents=file):
+        assert file.path.read_text() == "something else"
+
+
+@piloted
+async def test_without_a_file_the_keys_say_how_to_get_one(week1):
+    async with screen(week1, sees="following") as user:
+        await user.press("R")
+        await user.sees("give --incidents FILE")
