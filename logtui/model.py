@@ -175,6 +175,11 @@ class Cause:
         return f"{self.id}:{zlib.crc32(self.variant.encode(errors='replace')):08x}"
 
     @property
+    def unknown_message(self) -> str:
+        """The logged message, if no rule explains it. Otherwise empty."""
+        return "" if self.known else self.title
+
+    @property
     def group_title(self) -> str:
         """The title that it shares with the same failure of other jobs."""
         return self.title if self.known else self.variant

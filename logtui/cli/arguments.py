@@ -151,6 +151,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--since is later than --until, so no job could be shown")
     if "" in options.containing:
         parser.error("--containing needs a pattern, and was given an empty one")
+    if both := set(options.solve) & set(options.reopen):
+        parser.error(f"{min(both)} cannot be both solved and reopened")
     if options.follow and (options.solve or options.reopen or options.note):
         parser.error("--solve, --reopen and --note are done once, and do not go with --follow")
     if options.follow and options.mode not in (None, PrintedForm.PRINT):

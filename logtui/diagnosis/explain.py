@@ -85,10 +85,15 @@ def quote_chain(log: ScannedLog, findings: Sequence[Finding]) -> list[Quote]:
 
 
 def lines_above(log: ScannedLog, line: int) -> list[Quote]:
-    """The last few lines that the same process logged before this one, without any that are blank."""
+    """The last few lines that the same process logged before this one, without any that are blank.
+
+    They end at a row of dashes, above which stands something else, such as a quoted script or a private key.
+    """
     actor = log.parsed_line(line).actor
     above = ((number, log.parsed_line(number)) for number in range(line - 1, log.index.first - 1, -1))
-    nearby = itertools.islice(above, _CONTEXT_DISTANCE)
+    nearby = itertools.takewhile(
+        lambda each: "-----" not in each[1].message, itertools.islice(above, _CONTEXT_DISTANCE)
+    )
     own = (number for number, entry in nearby if entry.actor == actor and entry.message.strip())
     return [log.quote(number) for number in sorted(itertools.islice(own, _LINES_ABOVE))]
 

@@ -35,14 +35,16 @@ class Occurrence(NamedTuple):
 
     def is_same(self, other: "Occurrence", *, is_counted: bool) -> bool:
         """Whether another occurrence with the same job id is this one again, and not one of a later run."""
-        if self.time == other.time and self.has_logged_time:
-            return True
+        is_in_same_place = bool(self.path_digest) and self.path_digest == other.path_digest
+        if self.has_logged_time and self.time == other.time:
+            return is_in_same_place or self.node == other.node or not (self.node and other.node)
         if self.evidence_digest != other.evidence_digest:
             return False
-        is_in_same_place = bool(self.path_digest) and self.path_digest == other.path_digest
-        is_copy = not (self.has_logged_time or is_in_same_place)
-        may_grow = is_counted or abs(self.time - other.time) <= _GROWTH_SECONDS
-        return self.time == other.time or is_copy or (may_grow and self.line_count != other.line_count)
+        is_as_long = self.line_count == other.line_count
+        if not is_in_same_place:  # a copy's file may have any time
+            return is_as_long and not self.has_logged_time
+        may_have_grown = is_counted or abs(self.time - other.time) <= _GROWTH_SECONDS
+        return self.time == other.time if is_as_long else may_have_grown
 
 
 class Recordable(NamedTuple):

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -17,7 +17,7 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import JSON_SCHEMA, UNKNOWN_ERROR, Cause, Job
 from logtui.sources.file_reader import FileReader
-from logtui.text.masking import masked_except_codes
+from logtui.text.masking import masked, masked_except_codes
 
 _WHAT_IT_TAKES = "a baseline is a folder or an archive of jobs, or what --json printed for them"
 
@@ -27,6 +27,9 @@ class BaselineCause(NamedTuple):
 
     id: str
     title: str
+    """The title of its group."""
+    unknown_message: str
+    """If no rule explained it, the message that one of the jobs logged. Otherwise empty."""
     jobs: int
 
 
@@ -34,25 +37,41 @@ class Baseline:
     """How many jobs of an earlier set had each cause. It never changes, and any thread may use it."""
 
     def __init__(self, path: Path, causes: Iterable[tuple[str, str]], locations: Iterable[JobLocation] = ()) -> None:
-        """`causes` has an id and a group's title for each job. `locations` are the jobs, if they were read."""
+        """`causes` has the id and the title of each job's cause. `locations` are the jobs, if they were read."""
         self.path = path
         self.locations = tuple(locations)
-        self._jobs_by_identity = Counter(causes)
-        self._jobs_by_id = Counter(cause_id for cause_id, _ in self._jobs_by_identity.elements())
+        self._causes = _grouped(causes)
+        self._by_id: defaultdict[str, list[BaselineCause]] = defaultdict(list)
+        self._unknown_by_shape: defaultdict[str, list[BaselineCause]] = defaultdict(list)
+        for cause in self._causes:
+            self._by_id[cause.id].append(cause)
+            if cause.unknown_message:
+                self._unknown_by_shape[masked(cause.unknown_message)].append(cause)
 
     def jobs_with(self, cause: Cause) -> int:
-        """How many jobs had this cause. A title counts only if it varies, since a rule may have been reworded."""
-        return self._jobs_by_identity[cause.id, cause.group_title] if cause.variant else self._jobs_by_id[cause.id]
+        return sum(earlier.jobs for earlier in self._same_as(cause))
 
     def gone_from(self, jobs: Iterable[Job]) -> list[BaselineCause]:
         """Its causes that none of these jobs has, the commonest first."""
-        causes = [cause for job in jobs for cause in job.grouped_causes]
-        present = {(cause.id, cause.group_title if cause.variant else None) for cause in causes}
-        return [
-            BaselineCause(cause_id, title, count)
-            for (cause_id, title), count in self._jobs_by_identity.most_common()
-            if present.isdisjoint([(cause_id, title), (cause_id, None)])
-        ]
+        distinct = {(cause.key, cause.shape): cause for job in jobs for cause in job.grouped_causes}
+        present = {earlier for cause in distinct.values() for earlier in self._same_as(cause)}
+        return [cause for cause in self._causes if cause not in present]
+
+    def _same_as(self, cause: Cause) -> list[BaselineCause]:
+        """What a cause was in the baseline. Its rule may since have been reworded, or may not have existed then."""
+        same = [each for each in self._by_id.get(cause.id, ()) if not cause.variant or each.title == cause.group_title]
+        return [*same, *self._unknown_by_shape.get(cause.shape, ())] if cause.known else same
+
+
+def _grouped(causes: Iterable[tuple[str, str]]) -> list[BaselineCause]:
+    """Jobs' causes in groups, the largest first. Saved groups are not used, since earlier releases masked codes."""
+    groups: dict[tuple[str, str], BaselineCause] = {}
+    for cause_id, title in causes:
+        message = title if cause_id.endswith(f".{UNKNOWN_ERROR}") else ""
+        identity = cause_id, masked_except_codes(message) or title
+        group = groups.get(identity) or BaselineCause(*identity, message, jobs=0)
+        groups[identity] = group._replace(jobs=group.jobs + 1)
+    return sorted(groups.values(), key=lambda group: -group.jobs)
 
 
 def load_baseline(argument: str, shared_logs: SharedLogs) -> Baseline:
@@ -75,7 +94,7 @@ def _causes_of_jobs(locations: list[JobLocation], shared_logs: SharedLogs) -> It
     def read(location: JobLocation) -> list[tuple[str, str]] | None:
         with JobReader(location, shared_logs) as reader:
             job = reader.read()
-            return None if job.unreadable else [(cause.id, cause.group_title) for cause in job.grouped_causes]
+            return None if job.unreadable else [(cause.id, cause.title) for cause in job.grouped_causes]
 
     readable = [causes for causes in parallel_map(read, locations) if causes is not None]
     if not readable:
@@ -98,18 +117,11 @@ def _read_json(path: Path) -> Any:
 
 
 def _saved_causes(saved: Any) -> list[tuple[str, str]]:
-    """The id and the group's title of each job's causes, in what `--json` printed."""
+    """The id and the title of each job's causes, in what `--json` printed."""
     try:
         if saved["schema"] != JSON_SCHEMA:
             raise LogtuiError(f"its schema, {saved['schema']!r}, is not one that this logtui reads; upgrade logtui")
         causes = [cause for job in saved["jobs"] for cause in (job["cause"], *job.get("counted", ())) if cause]
-        # The titles of the saved groups are not used, because earlier releases masked error codes in them.
-        return [
-            (
-                cause["id"],
-                masked_except_codes(cause["title"]) if cause["id"].endswith(UNKNOWN_ERROR) else str(cause["title"]),
-            )
-            for cause in causes
-        ]
+        return [(str(cause["id"]), str(cause["title"])) for cause in causes]
     except (KeyError, TypeError, AttributeError):
         raise LogtuiError(f"it lacks the jobs and causes that --json prints; {_WHAT_IT_TAKES}") from None

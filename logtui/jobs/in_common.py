@@ -13,7 +13,7 @@ _MIN_SHARE_OF_GROUP = 2 / 3
 """The least share of a group that must have something for it to be reported."""
 _MAX_SHARE_OF_OTHERS = 0.3
 """The greatest share of the other jobs that may have it too."""
-_MIN_OTHER_JOBS = 2
+_MIN_OTHER_JOBS = 3
 """The fewest other jobs that are worth comparing with."""
 _VERBS_NOTABLE_ALONE = ("ran on", "failed on")
 """The traits that need no comparison: one node or file in many failures is remarkable in itself."""

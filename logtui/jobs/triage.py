@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from logtui import formatting
 from logtui.jobs.in_common import Population
 from logtui.jobs.job_names import unique_names
-from logtui.model import Cause, Confidence, Job, Outcome
+from logtui.model import Cause, Confidence, CountedLines, Job, Outcome
 from logtui.text.error_codes import error_codes
 
 
@@ -29,13 +29,19 @@ class JobGroup:
     jobs: list[Job]
     causes: Sequence[Cause] = ()
     """The group's cause as it was found in each of `jobs`. There are none in a group that is formed by outcome."""
-    counted_lines: int = 0
-    """For a group that a `[[count]]` rule forms, how many lines it matched in all."""
+    counted: Sequence[CountedLines] = ()
+    """For a group that a `[[count]]` rule forms, the lines that it matched in each of `jobs`."""
+
+    @property
+    def counted_lines(self) -> int:
+        return sum(lines.total for lines in self.counted)
 
     @cached_property
     def times(self) -> list[float]:
-        """The times of the jobs that have one, in order."""
-        return sorted(job.time for job in self.jobs if job.time is not None)
+        """The times of the jobs that have one, in order. That of a job's first counted line is preferred."""
+        line_times = [lines.time for lines in self.counted]
+        times = (line_time or job.time for job, line_time in zip_longest(self.jobs, line_times))
+        return sorted(time for time in times if time is not None)
 
     @cached_property
     def jobs_by_time(self) -> list[Job]:
@@ -80,9 +86,9 @@ class Triage:
         """`left_out` are the jobs that were read but not selected. They are only counted and compared with."""
         self.jobs = jobs
         self.all_jobs = [*jobs, *left_out]
-        self.groups = _grouped((job, job.cause, 0) for job in jobs if job.cause)
+        self.groups = _grouped((job, job.cause, None) for job in jobs if job.cause)
         """The groups of the jobs that have a cause, largest first."""
-        self.counted_groups = _grouped((job, lines.first, lines.total) for job in jobs for lines in job.counted)
+        self.counted_groups = _grouped((job, lines.first, lines) for job in jobs for lines in job.counted)
         """A group for each kind of line that the user's rules count, largest first."""
 
     @cached_property
@@ -107,8 +113,9 @@ class Triage:
 
     @cached_property
     def span(self) -> tuple[float, float] | None:
-        """The earliest and latest time of any job. None if no job has a time."""
+        """The earliest and latest time of any job or counted line. None if none has a time."""
         times = [job.time for job in self.jobs if job.time is not None]
+        times += [time for group in self.counted_groups for time in group.times]
         return (min(times), max(times)) if times else None
 
     def only(self, jobs: Sequence[Job]) -> "Triage":
@@ -156,16 +163,16 @@ class Triage:
         return jobs
 
 
-def _grouped(members: Iterable[tuple[Job, Cause, int]]) -> list[JobGroup]:
-    """The groups, largest first, of jobs that each come with a cause and a number of counted lines."""
+def _grouped(members: Iterable[tuple[Job, Cause, CountedLines | None]]) -> list[JobGroup]:
+    """The groups, largest first, of jobs that each come with a cause, and perhaps its counted lines."""
     by_identity = defaultdict(list)
     for member in members:
         _, cause, _ = member
         by_identity[cause.id, cause.group_title].append(member)
     groups = []
     for (_, title), alike in by_identity.items():
-        jobs, causes, line_counts = zip(*alike, strict=True)
-        groups.append(JobGroup(title, list(jobs), causes, sum(line_counts)))
+        jobs, causes, counted = zip(*alike, strict=True)
+        groups.append(JobGroup(title, list(jobs), causes, [lines for lines in counted if lines]))
     return sorted(groups, key=lambda group: (-len(group.jobs), group.identity))
 
 

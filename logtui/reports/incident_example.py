@@ -14,12 +14,19 @@ _MAX_LINE_LENGTH = 600
 
 def describe(user_patterns: Mapping[str, str], job: Job, cause: Cause) -> Description:
     """A cause's title and advice, and the lines that show it in one job. `user_patterns` are redacted too."""
-    from logtui.reports.redaction import redact_together  # slow to import, and needed only for a new failure
+    # Redaction is slow to import, and is needed only for a new failure.
+    from logtui.reports.redaction import masked_after_redaction, redact_together
 
-    quotes = (quote for _, quote in verdict.evidence(job, cause) if quote.text)
-    lines = [f"{job.cite(quote.place)}: {verdict.quoted_in_block(quote.text)}" for quote in quotes]
-    texts = [cause.group_title, f"{cause.advice} {note_of(cause)}".strip(), *lines]
-    # Redaction comes first, because half a secret would no longer be recognised.
-    title, advice, *example = map(visible, redact_together(texts, user_patterns, job.users))
-    shortened = [formatting.shorten(line, _MAX_LINE_LENGTH) for line in example]
-    return Description(formatting.shorten(title, _MAX_LINE_LENGTH), advice, shortened)
+    quotes = [quote for _, quote in verdict.evidence(job, cause) if quote.text]
+    # A line is redacted apart from its citation, since some secrets are known by filling a whole line.
+    pieces = [piece for place, text in quotes for piece in (job.cite(place), verdict.quoted_in_block(text))]
+    texts = [cause.title, f"{cause.advice} {note_of(cause)}".strip(), *pieces]
+    title, advice, *pieces = redact_together(texts, user_patterns, job.users)
+    example = [f"{citation}: {line}" for citation, line in zip(pieces[0::2], pieces[1::2], strict=True)]
+    title = title if cause.known else masked_after_redaction(title)
+    return Description(_as_stored(title), visible(advice), list(map(_as_stored, example)))
+
+
+def _as_stored(redacted: str) -> str:
+    """A line of bounded length. It is cut only after redaction, which would not recognise half a secret."""
+    return formatting.shorten(visible(redacted), _MAX_LINE_LENGTH)

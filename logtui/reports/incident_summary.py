@@ -35,6 +35,8 @@ def _details(incident: Incident) -> Iterator[str]:
     yield f"{formatting.period(incident.first_seen, incident.last_seen)} · {incident_remark(incident)}"
     yield f"Id: {incident.key}"
     yield from (f"Note, {formatting.day(note.time)}: {note.text}" for note in incident.notes)
+    if incident.advice:
+        yield f"What to try: {incident.advice}"
     if incident.nodes:
         yield f"On: {node_list(incident)}"
     latest = [job.id for job in reversed(incident.jobs)]

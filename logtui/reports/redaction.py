@@ -15,6 +15,7 @@ from logtui.reports.secrets.commands import command_secrets
 from logtui.reports.secrets.named import named_secrets
 from logtui.reports.secrets.values import Span
 from logtui.rules.rule import Match
+from logtui.text.masking import masked_except_codes
 from logtui.user_patterns import TimedPattern
 
 _NOUNS = {
@@ -128,6 +129,12 @@ def redact_together(texts: Sequence[str], user_patterns: Mapping[str, str], user
         redactor(text)
     redactor.replace_known_values_everywhere()
     return list(map(redactor, texts))
+
+
+def masked_after_redaction(redacted: str) -> str:
+    """A group's title from a redacted message. Masking first would break the shapes by which secrets are known."""
+    # A digit in each placeholder's stead is masked with the word or path around it.
+    return masked_except_codes(re.sub(r"\[[\w-]+-\d+\]", "0", redacted))
 
 
 def _any_whole_word(words: Iterable[str]) -> str:

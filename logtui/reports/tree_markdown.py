@@ -20,7 +20,7 @@ from logtui.reports.github_markdown import (
 )
 from logtui.reports.history import History
 from logtui.reports.job_markdown import FOOTER_BYTES, Draft, Report, build_report
-from logtui.reports.redaction import Redactor
+from logtui.reports.redaction import Redactor, masked_after_redaction
 from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
 
 _MAX_OVERVIEW_ROWS = 30
@@ -86,7 +86,8 @@ class _TreeReportBuilder:
             yield table(header, map(self._overview_row, triage.groups[:_MAX_OVERVIEW_ROWS]))
         if gone := self.history.gone(triage.all_jobs):
             items = [
-                f"{writer.prose(cause.title, limit=120)} ({formatting.count(cause.jobs, 'job')})" for cause in gone
+                f"{self._title(cause.title, cause.unknown_message, limit=120)} ({formatting.count(cause.jobs, 'job')})"
+                for cause in gone
             ]
             if len(items) > _MAX_OVERVIEW_ROWS:
                 items[_MAX_OVERVIEW_ROWS:] = [f"… and {len(items) - _MAX_OVERVIEW_ROWS:,} more"]
@@ -103,11 +104,14 @@ class _TreeReportBuilder:
         return [*counts, self._group_title(group, limit=120), blame, seen_period(group)]
 
     def _group_title(self, group: JobGroup, limit: int) -> str:
-        """A group's title as code if it is a log's own text, and otherwise as prose."""
-        label = "Counted: " if group.counted_lines else verdict.guess_label(group.cause)
-        if group.cause and not group.cause.known:
-            return label + self.writer.code(group.title, limit)
-        return label + self.writer.prose(group.title, limit)
+        label = "Counted: " if group.counted else verdict.guess_label(group.cause)
+        return label + self._title(group.title, group.cause.unknown_message if group.cause else "", limit)
+
+    def _title(self, title: str, unknown_message: str, limit: int) -> str:
+        """A title as prose or, for an error that no rule knows, its masked message as code."""
+        if unknown_message:
+            return self.writer.code(masked_after_redaction(self.writer.redact(unknown_message)), limit)
+        return self.writer.prose(title, limit)
 
     def _group_section(self, group: JobGroup) -> Iterator[str]:
         """Yield a group's heading and, if it has a cause, the facts about it and an example."""
@@ -118,7 +122,7 @@ class _TreeReportBuilder:
 
     def _group_facts(self, group: JobGroup, cause: Cause) -> Iterator[str]:
         writer = self.writer
-        if group.counted_lines:
+        if group.counted:
             yield f"{sentence(group_remark(group))} This is counted whatever became of the job."
         else:
             yield f"{verdict.blame_in_full(cause.blamed, is_known=cause.known)} {verdict.retry_advice(cause)}".strip()

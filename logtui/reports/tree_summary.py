@@ -62,7 +62,7 @@ def _group_details(triage: Triage, group: JobGroup, example: Example, history: H
 def group_glyph(group: JobGroup) -> str:
     if group.cause is None:
         return group.jobs[0].outcome.glyph if group.jobs else "–"
-    return verdict.COUNTED_GLYPH if group.counted_lines else "✖"
+    return verdict.COUNTED_GLYPH if group.counted else "✖"
 
 
 def group_title(group: JobGroup) -> str:
@@ -71,7 +71,7 @@ def group_title(group: JobGroup) -> str:
 
 def group_remark(group: JobGroup) -> str:
     """The phrase after a group's title: whose fault it is or, for counted lines, how many there are."""
-    if group.counted_lines:
+    if group.counted:
         return f"{formatting.count(group.counted_lines, 'line')} counted"
     return verdict.blame(group.cause) if group.cause else ""
 

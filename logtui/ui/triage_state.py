@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logtui import formatting
 from logtui.jobs.selection import Selection
@@ -15,6 +16,10 @@ from logtui.reports import verdict
 from logtui.reports.history import History
 from logtui.text.query import SearchQuery
 from logtui.user_patterns import PatternError
+
+if TYPE_CHECKING:
+    from logtui.incidents.incident import Incident
+    from logtui.jobs.baseline import BaselineCause
 
 _REGROUP_SECONDS = 0.3
 """The least time between two groupings while a tree is first being read, or is being searched."""
@@ -70,7 +75,8 @@ class TriageState:
         self._selection = selection
         self._tree_jobs: dict[int, TreeJob] = {}
         """What each of the triage's jobs was made from, by the job's `id()`."""
-        self._gone_counts: dict[str, int] = {}
+        self._gone: dict[str, BaselineCause] = {}
+        """The causes that only the baseline has, by title."""
         self._in_common: dict[tuple[str, str], list[str]] = {}
         self._grouped_jobs = self.snapshot.jobs
         self._grouped_found = self.found
@@ -122,7 +128,17 @@ class TriageState:
         """How many jobs of the baseline had a group's cause. None for a group that is formed by outcome."""
         if group.cause and history.baseline:
             return history.baseline.jobs_with(group.cause)
-        return None if group.jobs else self._gone_counts[group.title]
+        return None if group.jobs else self._gone[group.title].jobs
+
+    def incident_of(self, group: JobGroup, history: History) -> "Incident | None":
+        """The incident of a group's cause, if one is recorded."""
+        if group.jobs:
+            return history.incidents.get(group.cause.key) if group.cause else None
+        gone = self._gone[group.title]
+        same_title = (
+            each for each in history.incidents.values() if (each.cause_id, each.title) == (gone.id, gone.title)
+        )
+        return history.incidents.get(gone.id) or next(same_title, None)
 
     def match_spans(self, line: str) -> Iterator[tuple[int, int]]:
         """The start and end of each match of the filter, or of a pattern that the jobs were selected by."""
@@ -163,8 +179,8 @@ class TriageState:
         self.jobs_read = len(self.snapshot.jobs)
         self.failures = sum(each.is_selected and each.job.outcome is Outcome.FAILED for each in self.snapshot.jobs)
         gone = history.gone(self.triage.all_jobs) if self.snapshot.is_complete and not wanted else []
-        self._gone_counts = {cause.title: cause.jobs for cause in gone}
-        self.groups = [*self.triage.all_groups, *(JobGroup(title, []) for title in self._gone_counts)]
+        self._gone = {cause.title: cause for cause in gone}
+        self.groups = [*self.triage.all_groups, *(JobGroup(title, []) for title in self._gone)]
 
 
 def _search_text(job: Job) -> str:

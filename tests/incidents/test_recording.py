@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.compose import GREW, JOB_FILES, TRACEBACK, Events, append, archive, write
+from tests.compose import GREW, JOB_FILES, TRACEBACK, Events, append, archive, banner, write
 from tests.fleet import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
 
 UNKNOWN = "mmcloud.unknown-error"
@@ -179,8 +179,31 @@ def test_conditions_narrow_the_incidents(record, counts, week1, week2):
 
 @pytest.mark.parametrize(
     ("flags", "words"),
-    [(["--solve", QUOTA], "need an incident file"), (["--incidents", "FILE"], "no such file; give some jobs")],
+    [
+        (["--solve", QUOTA], "need an incident file"),
+        (["--solve", QUOTA, "--reopen", QUOTA], "both solved and reopened"),
+        (["--incidents", "FILE"], "no such file; give some jobs"),
+    ],
 )
 def test_there_must_be_a_file_to_show_or_change(refusal, file, flags, words):
     assert words in refusal(*(file if flag == "FILE" else flag for flag in flags))
     assert not file.exists()
+
+
+def test_jobs_of_two_clusters_with_one_id_are_two_failures(record, counts, tmp_path):
+    killed = banner(" DUE TO TIME LIMIT")
+    logs = {
+        "same-second-a/slurm-51.out": killed,
+        "same-second-b/slurm-51.out": killed.replace("node-4", "node-9"),
+        "same-lines-a/slurm-52.out": f"{CRASH}done\n",
+        "same-lines-b/slurm-52.out": f"{CRASH}cleaning up\ndone\n",
+    }
+    folder = write(tmp_path / "jobs", logs)
+    for _ in range(2):
+        record(folder)
+        assert list(counts().values()) == [2, 2]
+
+
+def test_a_line_of_a_key_is_redacted_in_the_example(record, file, tmp_path):
+    record(write(tmp_path / "logs", {"run1.log": f"{'MHcCAQEEIB7x' * 5}abcd\nFATAL: no route\n"}))
+    assert (b"[private-key-1]" in file.read_bytes(), b"MHcCAQ" in file.read_bytes()) == (True, False)

@@ -105,3 +105,12 @@ def test_output_does_not_replace_the_baseline(logtui, refusal, week1, week2, tmp
     logtui(week1, "-o", saved)
     assert "is the baseline" in refusal(week2, "--baseline", saved, "-o", saved)
     assert "one of the logs" in refusal(week2, "--baseline", week1, "-o", week1.folder / "opcenter.log")
+
+
+def test_an_error_that_has_got_a_rule_since_the_json_was_saved_is_neither_new_nor_gone(
+    logtui, analysis_of, week2, tmp_path
+):
+    rule = '[[cause]]\nid = "site.seat"\nmatch = "get a seat"\nsample = "get a seat"\ntitle = "No seat"\n'
+    write(tmp_path, {"saved.json": logtui(week2, "--json").out, "site.toml": rule})
+    analysis = analysis_of(week2, "--baseline", tmp_path / "saved.json", "--rules", tmp_path / "site.toml")
+    assert (marks(analysis)[1], analysis["gone"]) == (("site.seat", False, 2), [])

@@ -80,7 +80,7 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
 def test_a_type_that_only_the_events_name_is_in_common_and_in_the_advice(analysis_of, week2):
     analysis = analysis_of(week2)
     in_common = analysis["groups"][0]["in_common"]
-    assert [claim for claim in in_common if "r7iz" in claim] == ["4 of 4 tried r7iz.2xlarge (0 of 3 others)"]
+    assert [claim for claim in in_common if "r7iz" in claim] == ["4 of 4 tried r7iz.2xlarge (0 of 5 others)"]
     assert "4 of 4 were run by amara (0 of 5 others)" in in_common
     cause = analysis["jobs"][0]["cause"]
     assert (cause["file"], "Keep r7iz.2xlarge out" in cause["advice"]) == ("../../opcenter.log", True)
@@ -135,3 +135,13 @@ def test_jobs_with_one_id_have_different_names(logtui, tmp_path):
     (tmp_path / "west/logs/again.out").unlink()
     assert "Jobs: 51 (east) and 51 (west)" in logtui(tmp_path).out
     assert logtui(tmp_path, "--ids").out == "51\n"
+
+
+def test_the_type_that_every_job_starts_on_sets_no_group_apart(logtui, tmp_path):
+    fleet = Fleet(tmp_path)
+    for day in range(1, 5):
+        fleet.succeeded(f"2024-02-0{day}T08:00")
+        for hour in (1, 5, 9):
+            fleet.with_bad_type(f"2024-02-0{day}T0{hour}:00")
+        fleet.unlicensed(f"2024-02-0{day}T12:00")
+    assert groups(logtui, fleet)[1]["in_common"] == []

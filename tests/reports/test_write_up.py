@@ -3,6 +3,8 @@
 import re
 import time
 
+import pytest
+
 from tests.compose import write
 from tests.fleet import NO_SNAPSHOT, QUOTA, ids
 from tests.reports.test_markdown import assert_inert
@@ -67,3 +69,23 @@ def test_the_page_applies_its_readers_own_patterns_to_what_others_recorded(logtu
     write(config, {"config.toml": "[redact]\nname = 'VolumeLimit\\w+|j0+2'"})
     out = logtui(*flags, "--markdown").out
     assert ("VolumeLimit" in out, ids(2)[0] in out, ids(1)[0] in out) == (False, False, True)
+
+
+@pytest.mark.parametrize("command", ["curl -u svc1:Opensesame https://h/x", "psql postgres://app:Opensesame@db/x"])
+def test_masking_a_title_does_not_hide_its_secret_from_redaction(logtui, week1, tmp_path, command):
+    logs = write(tmp_path / "logs", {f"run{n}.log": f"FATAL: {command} failed\n" for n in range(2)})
+    file = tmp_path / "a.db"
+    for arguments in ([logs, "--incidents", file], [week1, "--baseline", logs], ["--incidents", file]):
+        out = logtui(*arguments, "--markdown").out
+        assert command.split()[0] in out and "Opensesame" not in out
+    assert b"Opensesame" not in file.read_bytes()
+
+
+def test_a_private_key_above_an_error_is_no_part_of_its_lead_up(logtui, tmp_path):
+    key = (
+        "-----BEGIN EC PRIVATE KEY-----\n" + "MHcCAQEEIB7x" * 5 + "abcd\nTail0fTheKey==\n-----END EC PRIVATE KEY-----\n"
+    )
+    logs = write(tmp_path / "logs", {f"run{n}.log": f"{key}deploying\nFATAL: no route\n" for n in range(2)})
+    out = logtui(logs, "--markdown", "--incidents", tmp_path / "a.db").out
+    for text in (out, (tmp_path / "a.db").read_text("latin-1")):
+        assert ("deploying" in text, "MHcCAQ" in text, "Tail0f" in text) == (True, False, False)

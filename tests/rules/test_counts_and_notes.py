@@ -34,6 +34,7 @@ def test_lines_are_counted_in_jobs_that_passed_and_in_logs_that_are_not_otherwis
 def test_of_a_shared_log_only_a_jobs_own_lines_are_counted(analysis_of, rules, week2):
     (group,) = analysis_of(week2, *rules(count_rule("user=amara")))["counted"]
     assert (group["jobs"], group["lines"]) == (ids(101, 102, 103, 104), 4)
+    assert (group["first_seen"], group["last_seen"]) == ("2024-02-27T02:00:00Z", "2024-02-27T20:00:00Z")
 
 
 def test_counting_every_line_changes_no_verdict(jobs, rules):

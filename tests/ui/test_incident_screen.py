@@ -6,6 +6,8 @@ import pytest
 
 from logtui.incidents.incident import Edit
 from logtui.incidents.incident_file import IncidentFile
+from logtui.jobs.baseline import load_baseline
+from logtui.jobs.shared_logs import SharedLogs
 from logtui.reports.incident_example import describe
 from tests.compose import Events, write
 from tests.fleet import NO_SNAPSHOT, QUOTA, ids
@@ -91,3 +93,14 @@ async def test_without_a_file_the_keys_say_how_to_get_one(week1):
     async with screen(week1, sees="following") as user:
         await user.press("R")
         await user.sees("give --incidents FILE")
+
+
+@piloted
+async def test_a_cause_that_is_gone_can_be_solved_even_on_a_tiny_screen(recorded, week1, week2):
+    baseline = load_baseline(str(week1), SharedLogs())
+    async with screen(week2, (50, 10), sees="following", incidents=recorded, baseline=baseline) as user:
+        await user.waits_until(lambda: len(user.app.history.incidents) == 4)
+        assert "✖ j000" in user.text and "q quit" in user.text
+        await user.press("G", "R")
+        await user.sees("solved")
+    assert stored(recorded)[QUOTA] == (3, "solved", [])

@@ -54,8 +54,8 @@ def _user(excerpts: Sequence[OpCenterExcerpt]) -> str:
 
 
 def _tried_types(history: EventHistory, excerpts: Sequence[OpCenterExcerpt]) -> Iterator[str]:
-    """The instance types that the job considered, asked for or got, in its last float or else at its start."""
-    events = history.last_float.events if history.last_float else history.events
+    """The instance types that the job considered, asked for or got at any time."""
+    events = history.events
     yield from (event.values["type"] for event in events if event.kind is EventKind.CREATED)
     for message in (*(event.message for event in events), *_own_messages(excerpts)):
         yield from _TRIED_TYPE.findall(message)

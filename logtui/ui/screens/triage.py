@@ -81,7 +81,8 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def cause_key(self) -> str | None:
         group = self._causes.current
-        return group.cause.key if group and group.cause else None
+        incident = self._state.incident_of(group, self.app.history) if group else None
+        return incident.key if incident else None
 
     def draw(self) -> None:
         state = self._state
@@ -97,7 +98,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._draw_tally()
         room = self.size.height - _FIXED_ROWS
         room -= self._draw_causes(max_rows=max(1, (room - 3) // 2))
-        room -= self._draw_description()
+        room -= self._draw_description(max_rows=room // 2)
         room -= self._draw_jobs(room)
         self._draw_preview(room)
 
@@ -137,13 +138,13 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def action_export_cause(self) -> None:
         state, group = self._state, self._chosen_group()
-        key, history = self.cause_key(), self.app.history
+        key, history = group.cause.key if group.cause else "", self.app.history
         selected_by = ", ".join(filter(None, [state.selected_by, f"with the cause {key}" if key else ""]))
         self._export(
             state.triage.only(group.jobs),
             selected_by,
             name=key or group.title,
-            history=history._replace(causes=(key or "",)),
+            history=history._replace(causes=(key,)),
         )
 
     def on_row_list_clicked(self, message: RowList.Clicked) -> None:
@@ -225,12 +226,13 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         )
         return self._causes.draw_within(max_rows)
 
-    def _draw_description(self) -> int:
+    def _draw_description(self, max_rows: int) -> int:
         group, (width, height) = self._causes.current, self.size
         paragraphs = (
             triage_tables.cause_description(self._state, group, self.app.history, self.palette) if group else []
         )
-        lines = cut_to_fit(paragraphs, width, _ROOMY_DESCRIPTION_ROWS if height >= _ROOMY_HEIGHT else _DESCRIPTION_ROWS)
+        usual_rows = _ROOMY_DESCRIPTION_ROWS if height >= _ROOMY_HEIGHT else _DESCRIPTION_ROWS
+        lines = cut_to_fit(paragraphs, width, max(0, min(usual_rows, max_rows)))
         self._description.show_text([styled(("─" * width, self.palette["border"])), *lines])
         return len(lines)
 

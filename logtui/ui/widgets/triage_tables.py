@@ -35,7 +35,7 @@ def cause_table(state: TriageState, history: History, palette: Palette, width: i
 
     def glyph(group: JobGroup) -> Piece:
         if group.cause:
-            return group_glyph(group), palette["accent" if group.counted_lines else "cause"]
+            return group_glyph(group), palette["accent" if group.counted else "cause"]
         return group_glyph(group), palette.outcome(group.jobs[0].outcome) if group.jobs else muted
 
     def before(group: JobGroup) -> str:
@@ -43,7 +43,7 @@ def cause_table(state: TriageState, history: History, palette: Palette, width: i
         return "" if jobs is None else f"{jobs:,}" if jobs else "new"
 
     def status(group: JobGroup) -> str:
-        incident = history.incidents.get(group.cause.key) if group.cause else None
+        incident = state.incident_of(group, history)
         return incident.status if incident else ""
 
     columns: list[Column[JobGroup]] = [
@@ -140,7 +140,7 @@ def _matching_line(state: TriageState, palette: Palette, job: Job, width: int) -
 
 
 def _owner(group: JobGroup) -> str:
-    return group.cause.blamed if group.cause and not group.counted_lines else ""
+    return group.cause.blamed if group.cause and not group.counted else ""
 
 
 def _commonest_code(group: JobGroup) -> str:
