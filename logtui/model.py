@@ -402,6 +402,11 @@ class Job:
         return [*filter(None, [self.cause]), *(lines.first for lines in self.counted)]
 
     @property
+    def lines_in_shared_logs(self) -> dict[str, tuple[int, ...]]:
+        """The numbers of its own lines in each log that it shares with other jobs, by the log's name."""
+        return {each.log: each.only for each in self.related if each.only is not None}
+
+    @property
     def best_known_time(self) -> float | None:
         """Its `time` or, if its logs have no times, when they were last written."""
         return self.time or self.modified

@@ -5,6 +5,7 @@ import re
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logtui.cli import incident_options
 from logtui.cli.arguments import PrintedForm, absolute_path
@@ -20,6 +21,9 @@ from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
+
+if TYPE_CHECKING:
+    from logtui.jobs.baseline import Baseline
 
 _MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
 
@@ -79,11 +83,6 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         if not is_live:
             demo_writer.join()
     finder = _open_inputs(paths, options.root or settings.root, is_live=is_live)
-    baseline = None
-    if options.baseline is not None:
-        from logtui.jobs.baseline import load_baseline
-
-        baseline = load_baseline(options.baseline, shared_logs)
 
     return UserRequest(
         finder,
@@ -96,9 +95,17 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         redact=not options.no_redact,
         has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
         selection=selection,
-        baseline=baseline,
+        baseline=_baseline(options.baseline, shared_logs),
         incidents=incidents,
     )
+
+
+def _baseline(path: str | None, shared_logs: SharedLogs) -> "Baseline | None":
+    if path is None:
+        return None
+    from logtui.jobs.baseline import load_baseline
+
+    return load_baseline(path, shared_logs)
 
 
 def _selection(options: Namespace, rulebook: Rulebook, *, checks_causes: bool) -> Selection:

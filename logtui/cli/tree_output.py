@@ -38,7 +38,7 @@ def triage_lines(request: UserRequest, triage: Triage, mode: PrintedForm, record
     """Record the selected jobs, and yield one summary, report, JSON object or list of ids on them all."""
     history = recorder.record(triage.jobs)
     if request.selection:
-        explain_selection(request, triage)
+        _explain_selection(request, triage)
     if mode is PrintedForm.JSON:
         from logtui.reports import json_report
 
@@ -57,7 +57,7 @@ def triage_lines(request: UserRequest, triage: Triage, mode: PrintedForm, record
         yield from tree_summary(triage, history, str(request.selection))
 
 
-def explain_selection(request: UserRequest, triage: Triage) -> None:
+def _explain_selection(request: UserRequest, triage: Triage) -> None:
     """Say on standard error which jobs the selection could not judge, and why it kept none if it did not."""
     selection, jobs = request.selection, triage.all_jobs
     if unreadable := sum(job.unreadable for job in jobs):
@@ -77,10 +77,8 @@ def _refuse_single_job_options(request: UserRequest, mode: PrintedForm, job_coun
     elif request.against:
         option = "--against"
     elif request.view_options.filters and mode is PrintedForm.MARKDOWN:
-        option, remedy = (
-            "a report filtered by --grep, --exclude or --errors",
-            f"{remedy}, or pick jobs with --containing",
-        )
+        option = "a report filtered by --grep, --exclude or --errors"
+        remedy += ", or pick jobs with --containing"
     else:
         return
     raise LogtuiError(f"{option} is for one job, and {job_count:,} were found; {remedy}")
@@ -97,9 +95,8 @@ def _triage_of(request: UserRequest, results: Sequence[tuple[Job, bool]]) -> Tri
     jobs = [job for job, _ in results]
     if all(job.unreadable for job in jobs):
         request.check_readable(jobs[0])
-    return Triage(
-        [job for job, is_selected in results if is_selected], [job for job, is_selected in results if not is_selected]
-    )
+    selected = [job for job, is_selected in results if is_selected]
+    return Triage(selected, left_out=[job for job, is_selected in results if not is_selected])
 
 
 def _rows_of_each_job(request: UserRequest, locations: list[JobLocation], recorder: Recorder) -> Iterator[str]:
@@ -118,9 +115,8 @@ def _rows_of_each_job(request: UserRequest, locations: list[JobLocation], record
             results.append((job, is_selected))
             if not is_selected:
                 continue
-            rows = (
-                iter(job.notes) if job.unreadable else RowPrinter(JobSession(reader, request.view_options)).new_lines()
-            )
+            printer = RowPrinter(JobSession(reader, request.view_options))
+            rows = iter(job.notes) if job.unreadable else printer.new_lines()
             first_rows = list(islice(rows, 1))
             if first_rows or not request.view_options.filters:
                 yield from chain(separator, [f"=== {job.id} · {job.path} ==="], first_rows, rows)

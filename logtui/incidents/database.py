@@ -136,7 +136,8 @@ def _has_schema(path: Path, connection: sqlite3.Connection) -> bool:
     """Whether the tables are there. The format is checked again, now that nobody else can change it."""
     if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
         return False
-    application_id, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+    (application_id,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
     _check_format(path, application_id, version)
     return True
 

@@ -40,7 +40,7 @@ def record(connection: sqlite3.Connection, recordables: Iterable[Recordable], de
         if connection.execute(is_latest, [incident, occurrence.time]).fetchone():
             title, advice, example = describe(job, cause)
             connection.execute(
-                "UPDATE incident SET (title, owner, advice, example_job, example, example_time) = (?, ?, ?, ?, ?, ?) "
+                "UPDATE incident SET title = ?, owner = ?, advice = ?, example_job = ?, example = ?, example_time = ? "
                 "WHERE id = ?",
                 [title, cause.blamed.value, advice, occurrence.job, "\n".join(example), occurrence.time, incident],
             )

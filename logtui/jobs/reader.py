@@ -147,17 +147,17 @@ class JobReader:
 
     def log_files(self) -> tuple[LogFile, ...]:
         """What it takes to read the job's lines again once this reader is closed. Its cause's log comes first."""
-        files = {name: file for name, file in self.job_files.files.items() if not file.problem}
-        files |= {name: log.file for name, log in self._shared_in_use.items()}
-        own_lines = {each.log: each.only for each in self.job.related if each.only is not None}
-        log_files = []
-        for name, file in files.items():
-            if shared := self._shared_in_use.get(name):
-                log_files.append(
-                    LogFile(name, file.path, file.byte_range, file.prefix, own_lines.get(name, ()), shared.index)
-                )
-            elif not self._is_open_as_shared(file):
-                log_files.append(LogFile(name, file.path, file.byte_range, file.prefix, own_lines.get(name)))
+        own_lines = self.job.lines_in_shared_logs
+        log_files = [
+            LogFile(name, file.path, file.byte_range, file.prefix, own_lines.get(name))
+            for name, file in self.job_files.files.items()
+            if not (file.problem or self._is_open_as_shared(file))
+        ]
+        log_files += [
+            LogFile(name, log.file.path, log.file.byte_range, log.file.prefix, own_lines[name], log.index)
+            for name, log in self._shared_in_use.items()
+            if name in own_lines
+        ]
         cited = self.job.cause.place.log if self.job.cause else None
         return tuple(sorted(log_files, key=lambda file: file.name != cited))
 
@@ -252,7 +252,7 @@ class JobReader:
         for file in self.job_files.own_files:
             if not self._is_open_as_shared(file) and rulebook.rules_for(file.format).counting.rules:
                 self._open_and_read(file)
-        own_lines = {each.log: each.only for each in job.related if each.only is not None}
+        own_lines = job.lines_in_shared_logs
         logs = [(log, own_lines.get(log.name)) for log in [*self.job_files.earlier, *self.job_files.logs.values()]]
         logs += [(log, own_lines.get(name, ())) for name, log in self._shared_in_use.items()]
         return replace(job, counted=counted_lines(logs))

@@ -208,7 +208,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if location := self._discovery.only_location:
             session = session or self._open_session(location)
             reader = session.reader
-            self._record(lambda: [snapshot.job] if (snapshot := reader.snapshot).has_verdict else [])
+            self._keep_recorded(lambda: [snapshot.job] if (snapshot := reader.snapshot).has_verdict else [])
             return JobScreen(session, can_go_back=False)
         if not self._discovery.locations:
             from logtui.ui.screens.waiting import WaitingScreen
@@ -218,10 +218,11 @@ class LogtuiApp(App[None], inherit_bindings=False):
         from logtui.ui.screens.triage import TriageScreen
 
         scanner = TreeScanner(self.request.finder, self.request.shared_logs, self.request.selection)
-        self._record(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
+        self._keep_recorded(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
         return TriageScreen(scanner)
 
-    def _record(self, jobs: Callable[[], Sequence[Job]]) -> None:
+    def _keep_recorded(self, jobs: Callable[[], Sequence[Job]]) -> None:
+        """Have the reading thread record these jobs as they fail, if there is an incident file."""
         if self.incident_task:
             self.incident_task.jobs = jobs
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _REGROUP_SECONDS = 0.3
 """The least time between two groupings while a tree is first being read, or is being searched."""
+_REGROUP_SECONDS_PER_JOB = 0.0003
+"""What is added to that for each job, so that grouping leaves most of the time to reading."""
 
 
 def job_time(job: Job) -> str:
@@ -104,7 +106,8 @@ class TriageState:
         if (found := self.search.snapshot).query is self.found.query:
             self.found = found
         is_filling = self.jobs_read > 0 and not (self.snapshot.is_complete and self.found.is_complete)
-        is_too_soon = is_filling and time.monotonic() - self._grouped_at < _REGROUP_SECONDS
+        pause = _REGROUP_SECONDS + _REGROUP_SECONDS_PER_JOB * self.jobs_read
+        is_too_soon = is_filling and time.monotonic() - self._grouped_at < pause
         if is_too_soon or (self.snapshot.jobs is self._grouped_jobs and self.found is self._grouped_found):
             return False
         self._grouped_jobs, self._grouped_found, self._grouped_at = self.snapshot.jobs, self.found, time.monotonic()

@@ -134,6 +134,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self.copy_job_ids(job.id for job in self._state.in_order(self._chosen_group().jobs))
 
     def action_export(self) -> None:
+        self._require_finished_search()
         self._export(self._state.triage, self._state.selected_by, name="triage", history=self.app.history)
 
     def action_export_cause(self) -> None:
@@ -159,9 +160,14 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def _chosen_group(self) -> JobGroup:
         if not (group := self._causes.current) or not group.jobs:
             raise LogtuiError("There are no jobs here")
-        if not (self._state.snapshot.is_complete and self._state.found.is_complete):
+        if not self._state.snapshot.is_complete:
             raise LogtuiError("Not all of the jobs have been read yet; try again when they have")
+        self._require_finished_search()
         return group
+
+    def _require_finished_search(self) -> None:
+        if not self._state.found.is_complete:
+            raise LogtuiError("The search is still going on; try again when it has ended")
 
     def _export(self, triage: Triage, selected_by: str, name: str, history: History) -> None:
         from logtui.reports.tree_markdown import tree_report
@@ -208,7 +214,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def _draw_tally(self) -> None:
         state, palette = self._state, self.palette
         if self._failures_shown is None:
-            read, found = state.jobs_read, state.snapshot.found
+            read, found = len(state.snapshot.jobs), state.snapshot.found
             activity = progress_bar(f"{read:,} of {found:,}", read / max(1, found), palette)
         elif not state.found.is_complete:
             activity = progress_bar("searching", state.found.searched / max(1, state.jobs_read), palette)
@@ -219,7 +225,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._tally.show_text([left_and_right(tally, activity, self.size.width)])
 
     def _draw_causes(self, max_rows: int) -> int:
-        """Draw the table of causes, and return how many rows it takes. So do the next two methods."""
+        """Draw the table of causes, and return how many rows it takes."""
         history, palette, width = self.app.history, self.palette, self.size.width
         self._causes.lay_out(
             lambda: triage_tables.cause_table(self._state, history, palette, width), made_from=(history.incidents,)
@@ -227,6 +233,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         return self._causes.draw_within(max_rows)
 
     def _draw_description(self, max_rows: int) -> int:
+        """Draw the words on the chosen cause, and return how many rows they take."""
         group, (width, height) = self._causes.current, self.size
         paragraphs = (
             triage_tables.cause_description(self._state, group, self.app.history, self.palette) if group else []
@@ -237,6 +244,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         return len(lines)
 
     def _draw_jobs(self, room: int) -> int:
+        """Draw the table of jobs, and return how many rows it takes. It leaves room for a preview if it can."""
         state, jobs, marks = self._state, self._jobs.items, self.app.mark_counts()
         self._jobs.lay_out(
             lambda: triage_tables.job_table(state, jobs, marks, self.palette, self.size.width),

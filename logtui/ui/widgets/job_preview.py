@@ -63,21 +63,18 @@ def _story(job: Job, cause: Cause | None, palette: Palette) -> Text:
     if cause is job.cause:
         phrases += verdict.qualifiers(job)
     phrases += [f"{episode.name}: {episode.summary}" for episode in job.episodes[-1:]]
-    return styled(
-        (f" {job.id}", palette["strong"]), ("".join(f" · {each}" for each in phrases if each), palette["text"])
-    )
+    story = "".join(f" · {phrase}" for phrase in phrases if phrase)
+    return styled((f" {job.id}", palette["strong"]), (story, palette["text"]))
 
 
 def _evidence(job: Job, cause: Cause | None) -> list[_Line]:
     """The job's matching lines and its cause's, the most important first."""
-    cited = verdict.evidence(job, cause) if cause else []
-    is_counted = cause is not job.cause
-    lines = {
-        quote.place: _Line(quote, role or "text", role.glyph if role else " ")
-        if not is_counted
-        else _Line(quote, "accent", verdict.COUNTED_GLYPH)
-        for role, quote in sorted(cited, key=lambda line: line[0] is not Role.CAUSE)
-    }
+    lines = {}
+    if cause and cause is job.cause:
+        for role, quote in sorted(verdict.evidence(job, cause), key=lambda line: line[0] is not Role.CAUSE):
+            lines[quote.place] = _Line(quote, role, role.glyph) if role else _Line(quote, "text")
+    elif cause:
+        lines[cause.place] = _Line(Quote(cause.place, cause.text), "accent", verdict.COUNTED_GLYPH)
     matches = [lines.pop(match.place, _Line(match, "text")) for match in job.matches]
     return [*matches, *lines.values()]
 
