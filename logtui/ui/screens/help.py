@@ -1,6 +1,6 @@
 """The text of the help page, which lists a screen's commands and keys."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 
 from rich.text import Text
@@ -30,11 +30,16 @@ def help_lines(groups: keys.CommandGroups, keymap: Mapping[str, str], palette: P
         [styled((name, palette["strong"])), *(_command_line(command, keymap, palette) for command in group), Text()]
         for name, group in groups.items()
     ]
-    on_the_left = (len(blocks) + 1) // 2 if width >= 2 * _COLUMN_WIDTH else len(blocks)
+    on_the_left = _most_even_split(list(map(len, blocks))) if width >= 2 * _COLUMN_WIDTH else len(blocks)
     for left, right in zip_longest(chain(*blocks[:on_the_left]), chain(*blocks[on_the_left:]), fillvalue=Text()):
         yield left + Text(" " * (_COLUMN_WIDTH + 2 - left.cell_len)) + right if right else left
     yield styled(("Ctrl+P lists every command. The mouse clicks, scrolls and selects lines.", palette["muted"]))
     yield styled(("To change a key, put its command's name under [keys] in config.toml.", palette["muted"]))
+
+
+def _most_even_split(heights: Sequence[int]) -> int:
+    """How many blocks of these heights to put in the left column, so that the taller column is as short as can be."""
+    return min(range(1, len(heights) + 1), key=lambda count: max(sum(heights[:count]), sum(heights[count:])))
 
 
 def _legend(palette: Palette) -> Text:

@@ -32,6 +32,7 @@ def cause_table(state: TriageState, history: History, palette: Palette, width: i
     """The table of causes. Dates and codes have columns only where the titles leave room."""
     histograms = Histograms(state.groups, state.triage.span, 16 if width >= _WIDE else 10)
     text, muted = palette["text"], palette["muted"]
+    is_crowded = width < _WIDE and bool(history.baseline or history.incidents)
 
     def glyph(group: JobGroup) -> Piece:
         if group.cause:
@@ -53,7 +54,7 @@ def cause_table(state: TriageState, history: History, palette: Palette, width: i
         Column("before", before, lambda group: palette["warning"] if before(group) == "new" else muted, is_number=True),
         Column("cause", group_title, lambda group: text if group.cause else muted, is_title=True),
         Column("code", _commonest_code, text, drop_order=2),
-        Column("whose", _owner, palette["consequence"]),
+        Column("whose", _owner, palette["consequence"], drop_order=1 if is_crowded else 0),
         Column("status", status, palette["warning"]),
         Column("first seen", lambda group: _clock(group.times[:1]), muted, drop_order=3),
         Column("last seen", lambda group: _clock(group.times[-1:]), muted, drop_order=1),
