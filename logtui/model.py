@@ -185,6 +185,11 @@ class Cause:
         return self.title if self.known else self.variant
 
     @property
+    def group_identity(self) -> tuple[str, str]:
+        """What jobs are grouped by: its id and its `group_title`."""
+        return self.id, self.group_title
+
+    @property
     def is_unexplained(self) -> bool:
         """Whether no line says why, so that the cited one only shows the failure."""
         return self.vagueness >= 2
@@ -410,6 +415,11 @@ class Job:
     def best_known_time(self) -> float | None:
         """Its `time` or, if its logs have no times, when they were last written."""
         return self.time or self.modified
+
+    @property
+    def machine(self) -> str:
+        """Its nodes or else its instance type. Empty if neither is known."""
+        return self.facts.get("node") or self.facts.get("instance", "")
 
     @property
     def users(self) -> list[str]:

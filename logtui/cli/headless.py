@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
-from logtui.cli.output import check_output, open_output, report_lines, write_lines
+from logtui.cli.output import check_output, open_output, redactor_for, report_lines, write_lines
 from logtui.cli.recording import Recorder
 from logtui.discovery.location import JobLocation
 from logtui.jobs.log_file import finish
@@ -80,9 +80,8 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
                     print_message(note)
             case PrintedForm.MARKDOWN:
                 from logtui.reports.job_markdown import job_report
-                from logtui.reports.redaction import Redactor
 
-                redactor = Redactor(request.settings.redact, enabled=request.redact)
+                redactor = redactor_for(request)
                 yield from report_lines(job_report(_session(request, reader), redactor, attempt, comparison, history))
             case PrintedForm.JSON:
                 from logtui.jobs.triage import Triage

@@ -20,6 +20,7 @@ from logtui.view.request import UserRequest
 
 if TYPE_CHECKING:
     from logtui.reports.job_markdown import Report
+    from logtui.reports.redaction import Redactor
 
 _LINES_PER_WRITE = 2000
 
@@ -56,6 +57,12 @@ def write_lines(file: BinaryIO, lines: Iterable[str]) -> None:
         text = "\n".join(map(visible, batch)) + "\n"
         file.write(text.encode())
     file.flush()
+
+
+def redactor_for(request: UserRequest) -> "Redactor":
+    from logtui.reports.redaction import Redactor
+
+    return Redactor(request.settings.redact, enabled=request.redact)
 
 
 def report_lines(report: "Report") -> Iterator[str]:

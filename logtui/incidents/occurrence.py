@@ -74,7 +74,7 @@ def _occurrence(job: Job, cause: Cause, lead_up: tuple[Quote, ...], logged_time:
     return Occurrence(
         system=job.system,
         job=visible(job.id),
-        node=visible(job.facts.get("node") or job.facts.get("instance", "")),
+        node=visible(job.machine),
         time=logged_time or job.modified or time.time(),
         has_logged_time=bool(logged_time),
         evidence_digest=_digest(str(cause.place.line), *(quote.text.strip() for quote in lead_up), cause.text.strip()),

@@ -12,6 +12,7 @@ from logtui.model import LineRef, Quote
 from logtui.sources.file_reader import FileReader
 from logtui.text.line_index import ByteRange, LineIndex
 from logtui.text.line_prefix import LinePrefix
+from logtui.text.line_set import lowest_bit
 from logtui.text.query import SearchQuery
 
 T = TypeVar("T")
@@ -50,11 +51,11 @@ class LogFile(NamedTuple):
             if self.only is not None:
                 lines = yield from self._own_lines(index)
                 mask = query.mask("".join(f"{index.line(line)}\n" for line in lines).encode()) if lines else 0
-                return self._quote(index, lines[_lowest_bit(mask)]) if mask else None
+                return self._quote(index, lines[lowest_bit(mask)]) if mask else None
             while index.grow(include_partial_line=True):
                 block = index.blocks[-1]
                 if mask := query.mask(index.text(block)):
-                    return self._quote(index, block.first + _lowest_bit(mask))
+                    return self._quote(index, block.first + lowest_bit(mask))
                 yield
         return None
 
@@ -96,7 +97,3 @@ class LogFile(NamedTuple):
 
     def _quote(self, index: LineIndex, line: int) -> Quote:
         return Quote(LineRef(self.name, line), formatting.shorten(index.original(line), limits.LINE_CHARACTERS))
-
-
-def _lowest_bit(mask: int) -> int:
-    return (mask & -mask).bit_length() - 1

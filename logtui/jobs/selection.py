@@ -34,6 +34,10 @@ class Selection:
         ]
         return ", ".join(filter(None, conditions))
 
+    def in_words_with(self, filter_text: str) -> str:
+        """Its words, followed by those for the text of a filter on the screen, if there is one."""
+        return ", ".join(filter(None, [str(self), f"with “{filter_text}”" if filter_text else ""]))
+
     @property
     def has_period(self) -> bool:
         return self.since is not None or self.until is not None

@@ -76,7 +76,7 @@ class JobGroup:
 
     def cause_in(self, job: Job) -> Cause | None:
         """The group's cause as it was found in one of its jobs or, in a group formed by outcome, the job's own."""
-        return next((each for each in job.grouped_causes if (each.id, each.group_title) == self.identity), job.cause)
+        return next((each for each in job.grouped_causes if each.group_identity == self.identity), job.cause)
 
 
 class Triage:
@@ -159,7 +159,7 @@ class Triage:
         jobs = defaultdict(list)
         for job in self.all_jobs:
             for cause in job.grouped_causes:
-                jobs[cause.id, cause.group_title].append(job)
+                jobs[cause.group_identity].append(job)
         return jobs
 
 
@@ -168,7 +168,7 @@ def _grouped(members: Iterable[tuple[Job, Cause, CountedLines | None]]) -> list[
     by_identity = defaultdict(list)
     for member in members:
         _, cause, _ = member
-        by_identity[cause.id, cause.group_title].append(member)
+        by_identity[cause.group_identity].append(member)
     groups = []
     for (_, title), alike in by_identity.items():
         jobs, causes, counted = zip(*alike, strict=True)

@@ -9,7 +9,14 @@ from logtui.incidents.incident import Incident, RecordedJob
 from logtui.reports import verdict
 from logtui.reports.github_markdown import MarkdownWriter, code_block, collapsible, sentence, table
 from logtui.reports.history import standing
-from logtui.reports.incident_summary import counts_line, days_since_last, incident_remark, last_failure, node_list
+from logtui.reports.incident_summary import (
+    counts_line,
+    days_since_last,
+    incident_remark,
+    jobs_heading,
+    last_failure,
+    node_list,
+)
 from logtui.reports.job_markdown import Draft, Report, build_report
 from logtui.reports.redaction import Redactor
 
@@ -75,10 +82,7 @@ class _PageBuilder:
             yield f"For example, job {self._writer.code(incident.example_job, limit=100)}:"
             yield code_block([self._quick_writer.clean(line) for line in incident.example])
         lines = list(map(self._job_line, incident.jobs))
-        latest = f"The latest {len(lines):,} of " if len(lines) < incident.count else ""
-        yield collapsible(
-            latest + formatting.count(incident.count, "job"), lines, is_open=len(lines) <= _MAX_OPEN_LINES
-        )
+        yield collapsible(jobs_heading(incident), lines, is_open=len(lines) <= _MAX_OPEN_LINES)
 
     def _facts(self, incident: Incident) -> Iterator[str]:
         yield f"{sentence(standing(incident))} Its id is {self._quick_writer.code(incident.key)}."

@@ -77,6 +77,12 @@ def incident_remark(incident: Incident) -> str:
     return verdict.blame_owner(incident.owner) if incident.is_known else verdict.NO_RULE_KNOWS
 
 
+def jobs_heading(incident: Incident) -> str:
+    """The words above a list of an incident's `jobs`, which may be only the latest."""
+    latest = f"The latest {len(incident.jobs):,} of " if len(incident.jobs) < incident.count else ""
+    return latest + formatting.count(incident.count, "job")
+
+
 def node_list(incident: Incident) -> str:
     """The commonest nodes with their numbers of jobs, such as "node-17 (3) and node-4 (1)"."""
     return formatting.listing([f"{node} ({jobs:,})" for node, jobs in incident.nodes], _MAX_NODES)

@@ -175,7 +175,7 @@ class _TreeReportBuilder:
             self.triage.name_of(job),
             formatting.clock(job.time) if job.time else "",
             f"build {job.facts['build']}" if "build" in job.facts else "",
-            job.facts.get("node") or job.facts.get("instance", ""),
+            job.machine,
             *(job.cite(match.place) for match in job.matches),
             job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen,
         ]

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from logtui.text.line_index import LineIndex
 
 
+def lowest_bit(mask: int) -> int:
+    """The position of a mask's lowest set bit, which is that of its first line."""
+    return (mask & -mask).bit_length() - 1
+
+
 class LineSet:
     """A set of the line numbers of one log, kept as one bit mask for each block.
 
@@ -50,8 +55,7 @@ class LineSet:
                 first = self._line_index.blocks[block_index].first
                 skipped = max(0, line - first)
                 if mask := mask >> skipped:
-                    lowest_bit = (mask & -mask).bit_length() - 1
-                    return first + skipped + lowest_bit
+                    return first + skipped + lowest_bit(mask)
         return None
 
     def at_or_before(self, line: int) -> int | None:

@@ -87,7 +87,7 @@ class TriageState:
     @property
     def selected_by(self) -> str:
         """What the jobs were chosen by, in words that follow "jobs". Empty if all are shown."""
-        return ", ".join(filter(None, [str(self._selection), f"with “{self.filter_text}”" if self.filter_text else ""]))
+        return self._selection.in_words_with(self.filter_text)
 
     def set_filter(self, text: str) -> None:
         """Keep to the jobs that have the text in their row, or match it in their logs. A bad regex is taken as text."""

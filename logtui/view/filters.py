@@ -14,7 +14,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.sources.encoding import decode
 from logtui.text.line_index import Block
-from logtui.text.line_set import LineSet
+from logtui.text.line_set import LineSet, lowest_bit
 from logtui.text.query import SearchQuery, mask_of
 from logtui.user_patterns import PatternError
 
@@ -163,7 +163,7 @@ class FilteredLines(IncrementalFilter):
 
     def _add_context_above(self, index: int, block: Block, hits: int) -> None:
         """Add to `lines` the context of the block's first hit that lies in earlier blocks."""
-        first_hit = block.first + (hits & -hits).bit_length() - 1  # `hits & -hits` is the lowest set bit
+        first_hit = block.first + lowest_bit(hits)
         for above_index, above in self._blocks_in_reach(index, block):
             context = _range_mask(above, first_hit - self.context, block.first) & self._allowed.mask(above_index)
             self.lines.put(above_index, self.lines.mask(above_index) | context)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 from logtui.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.screens.base import BaseScreen, Question
-from logtui.ui.widgets.bottom_line import Hint
+from logtui.ui.widgets.bottom_line import ALWAYS_HINTED, Hint
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Incident
@@ -21,15 +21,15 @@ class IncidentCommands(BaseScreen[ResultT]):
         """The key of the cause that the commands act on, if one is in view."""
         raise NotImplementedError
 
-    def incident_hints(self) -> list[Hint]:
-        """The hints for the commands, if there is an incident for them to act on."""
+    def hints(self) -> list[Hint]:
+        """The screen's hints, with those for solving and noting if there is an incident for them to act on."""
+        hints = super().hints()
         incident = self.app.history.incidents.get(self.cause_key() or "")
         if incident is None or self.question:
-            return []
+            return hints
         labels = {keys.SOLVE: "reopen" if incident.is_solved else "solve", keys.NOTE: "note"}
-        return [
-            Hint(self.key_for(command), label, command.id) for command, label in labels.items() if self.has_key(command)
-        ]
+        own = [Hint(self.key_for(each), label, each.id) for each, label in labels.items() if self.has_key(each)]
+        return [*hints[:-ALWAYS_HINTED], *own, *hints[-ALWAYS_HINTED:]]
 
     def action_solve(self) -> None:
         incident = self._incident()

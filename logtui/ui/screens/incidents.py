@@ -59,7 +59,7 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
         return self._table.position()
 
     def hints(self) -> list[Hint]:
-        hints = [*self.incident_hints(), *super().hints()]
+        hints = super().hints()
         if self._can_go_back and hints:
             hints[-1] = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)  # in place of "quit"
         return hints
@@ -125,8 +125,7 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._filter_text = text
 
     def _selected_by(self) -> str:
-        with_text = f"with “{self._filter_text}”" if self._filter_text else ""
-        return ", ".join(filter(None, [str(self._incidents.selection), with_text]))
+        return self._incidents.selection.in_words_with(self._filter_text)
 
     def _list_incidents(self) -> None:
         """Fill the table again if the incidents or the filter have changed, and keep the cursor on the same one."""

@@ -97,7 +97,6 @@ class JobScreen(
         hints = super().hints()
         if (attempt := self.state.attempt) and attempt.job and attempt.job.path:
             hints.insert(1, Hint(self.key_for(keys.TASK_JOB), "its job", keys.TASK_JOB.id))
-        hints[-3:-3] = self.incident_hints()  # before the three that always stay
         if self._can_go_back:
             hints[-1] = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)  # in place of "quit"
         return hints

@@ -18,7 +18,6 @@ from logtui.ui.screens.dialogs import TextPage
 from logtui.ui.styled_text import cut_to_fit, left_and_right, progress_bar, styled
 from logtui.ui.triage_state import TriageState
 from logtui.ui.widgets import triage_tables
-from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.job_preview import JobPreview, excerpt_request
 from logtui.ui.widgets.row_list import RowList
@@ -73,11 +72,6 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def status(self) -> str:
         return self._jobs.position()
-
-    def hints(self) -> list[Hint]:
-        hints = super().hints()
-        hints[-3:-3] = self.incident_hints()  # before the three that always stay
-        return hints
 
     def cause_key(self) -> str | None:
         group = self._causes.current

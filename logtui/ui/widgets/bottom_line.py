@@ -15,7 +15,7 @@ from logtui.ui.widgets.click_targets import ClickTargets
 if TYPE_CHECKING:
     from logtui.ui.widgets.prompt import Prompt
 
-_ALWAYS_HINTED = 3
+ALWAYS_HINTED = 3
 """How many of the last hints stay when there is no room for all."""
 
 
@@ -91,5 +91,5 @@ class BottomLine(Widget):
 def _those_that_fit(hints: Sequence[Hint], width: int) -> list[Hint]:
     kept = list(hints)
     while len(kept) > 2 and sum(hint.width for hint in kept) >= width:
-        del kept[max(0, len(kept) - _ALWAYS_HINTED - 1)]
+        del kept[max(0, len(kept) - ALWAYS_HINTED - 1)]
     return kept

@@ -7,7 +7,7 @@ from rich.text import Text
 from logtui import formatting
 from logtui.incidents.incident import Incident, Status
 from logtui.reports.history import how_often, standing
-from logtui.reports.incident_summary import incident_glyph, incident_remark, node_list
+from logtui.reports.incident_summary import incident_glyph, incident_remark, jobs_heading, node_list
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.table import Column, Table
@@ -49,8 +49,7 @@ def incident_description(incident: Incident, palette: Palette) -> list[Text]:
     if incident.example:
         lines += [Text(), labelled("For example, job ", incident.example_job)]
         lines += [labelled("  ", line, "fold") for line in incident.example]
-    latest = f"The latest {len(incident.jobs):,} of " if len(incident.jobs) < incident.count else ""
-    lines += [Text(), labelled(f"{latest}{formatting.count(incident.count, 'job')}:", "")]
+    lines += [Text(), labelled(f"{jobs_heading(incident)}:", "")]
     return lines + [
         labelled(f"  {formatting.clock(job.time)}  ", f"{job.id}  {job.node}") for job in reversed(incident.jobs)
     ]
