@@ -13,7 +13,7 @@ from logtui.discovery import pastes
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
 from logtui.errors import reason
 from logtui.sources import compression, file_reader
-from logtui.sources.archive import is_archive
+from logtui.sources.archive_signatures import is_archive
 from logtui.sources.encoding import decode
 from logtui.sources.listing import FileVersion, file_version
 from logtui.systems.registry import FORMATS, KNOWN_SYSTEMS

@@ -9,15 +9,12 @@ from logtui import limits
 from logtui.errors import LogtuiError, reason
 from logtui.formatting import count, size
 from logtui.sources import temp_folder
-from logtui.sources.archive_members import ZIP_HEADER, tar_members, zip_members
+from logtui.sources.archive_members import tar_members, zip_members
 from logtui.sources.file_reader import open_regular, write_all
 from logtui.sources.listing import is_hidden, is_junk
 from logtui.sources.source import Source
 
 _MAX_NOTES = 10
-_EMPTY_ZIP_HEADER = b"PK\5\6"
-_TAR_MAGIC_FIELD = slice(257, 263)
-_TAR_MAGICS = (b"ustar\0", b"ustar ")  # POSIX and GNU
 
 
 class Archive(Source):
@@ -43,11 +40,6 @@ class Archive(Source):
 
     def notes(self) -> tuple[str, ...]:
         return self._notes
-
-
-def is_archive(head: bytes) -> bool:
-    """Whether a file is a zip or tar file, going by its first bytes after any decompression."""
-    return head.startswith((ZIP_HEADER, _EMPTY_ZIP_HEADER)) or head[_TAR_MAGIC_FIELD] in _TAR_MAGICS
 
 
 def _unpack(path: Path, folder: Path, hidden_logs: Sequence[str]) -> list[str]:

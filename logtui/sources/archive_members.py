@@ -7,12 +7,12 @@ from typing import IO, BinaryIO
 
 from logtui.errors import reason
 from logtui.sources import compression
+from logtui.sources.archive_signatures import ZIP_HEADER
 
 _CHUNK_BYTES = 1 << 16
 _FIRST_CHUNK_BYTES = 512
 _DEFLATED_CHUNK_BYTES = 4096
 
-ZIP_HEADER = b"PK\3\4"
 """The signature that starts the header of each member of a zip file."""
 _ZIP_HEADER_LAYOUT = "<6xHH8xL4xHH"
 """The header's flags, compression method, compressed length, name length and extra field length, for `struct`."""

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from logtui.errors import LogtuiError
 from logtui.sources import file_reader
-from logtui.sources.archive import Archive, is_archive
+from logtui.sources.archive import Archive
+from logtui.sources.archive_signatures import is_archive
 from logtui.sources.local import LocalFile, LocalFolder
 from logtui.sources.pipe import STANDARD_INPUT, Pipe
 from logtui.sources.source import Source

@@ -12,6 +12,7 @@ from logtui import limits
 from logtui.errors import LogtuiError, reason
 from logtui.formatting import size
 from logtui.patterns import lazy
+from logtui.sources.archive_signatures import is_archive
 from logtui.sources.encoding import WIDE_ENCODINGS, detect_encoding
 
 MAGIC_BYTES = 4096
@@ -55,7 +56,7 @@ def needs_conversion(head: bytes) -> bool:
 
 def _wide_encoding(head: bytes) -> str | None:
     """The file's codec if it is UTF-16 or UTF-32, or else None."""
-    if b"\0" not in head:
+    if b"\0" not in head or is_archive(head):  # a small archive can look like UTF-16
         return None
     # The runs of NULs that a crash leaves are no sign of a wide encoding.
     encoding = detect_encoding(_NUL_RUN.sub(b"", head[:MAGIC_BYTES]))

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from logtui.errors import reason
 from logtui.sources import compression, file_reader, temp_folder
-from logtui.sources.archive import Archive, is_archive
+from logtui.sources.archive import Archive
+from logtui.sources.archive_signatures import is_archive
 from logtui.sources.file_reader import write_all
 from logtui.sources.source import Source
 

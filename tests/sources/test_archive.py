@@ -2,6 +2,7 @@
 
 import os
 import re
+import zipfile
 
 import pytest
 
@@ -71,3 +72,12 @@ def test_members_never_land_outside(job, tmp_path, name):
 def test_archive_limits_are_named(job, tmp_path, monkeypatch, limit, value, words):
     monkeypatch.setattr(limits, limit, value)
     assert words in job(archive(tmp_path / "j.zip", JOB_FILES))["notes"][0]
+
+
+def test_a_small_zip_is_never_taken_for_utf_16_whatever_its_time(jobs, tmp_path):
+    for minute in range(60):
+        with zipfile.ZipFile(tmp_path / "j.zip", "w") as file:
+            for name in ("a/run1.log", "b/run1.log"):
+                member = zipfile.ZipInfo(name, (2026, 12, 29, 2, minute, 4))
+                file.writestr(member, "ERROR: gremlins\n", zipfile.ZIP_DEFLATED)
+        assert [found["cause"]["text"] for found in jobs(tmp_path / "j.zip")] == ["ERROR: gremlins"] * 2
