@@ -30,6 +30,10 @@ EXAMINED_TASK_JOBS = 50
 """The most jobs of one run's tasks that are diagnosed from their own folders."""
 JOB_OUTPUT_FILES = 50_000
 """How many file names are searched for the output of a task's job, where the run's log does not say where that is."""
+ACCOUNT_BYTES = 64 << 20
+"""The largest account of a scheduler's jobs that is read."""
+ACCOUNT_RUNS = 50_000
+"""The most runs of jobs that one account may list."""
 BASELINE_BYTES = 512 << 20
 """The largest saved JSON that is read as a baseline."""
 NOTE_CHARACTERS = 4000

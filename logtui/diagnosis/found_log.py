@@ -31,6 +31,8 @@ class FoundLog:
     """What stands before a name that a system gives its files: the `<id>` of `<id>_build.log`."""
     is_log_like: bool = False
     """Whether the file is named as logs are, such as `*.log` or `*.err`."""
+    job_id: str = ""
+    """For an account that has been sorted into a job: which of the jobs that it tells of that is."""
 
     @property
     def usual_name(self) -> str:

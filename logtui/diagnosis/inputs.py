@@ -45,7 +45,7 @@ class DiagnosisInput(NamedTuple):
     path: Path
     """The job's folder, as the user knows it."""
     files: Sequence[FoundLog]
-    """The job's own files. None of them is read unless it is opened."""
+    """The job's own files, other than its `accounts`. None of them is read unless it is opened."""
     open: Callable[[FoundLog], ScannedLog | None]
     """Opens a file and starts to scan it. It returns None for an unreadable file, which is noted for the job.
 
@@ -58,6 +58,17 @@ class DiagnosisInput(NamedTuple):
     cache_for: Callable[[ScannedLog], dict[object, object]]
     """Returns a log's cache: a dictionary that lasts from one diagnosis to the next, and is dropped with the log."""
     links: Links
+    accounts: Sequence[FoundLog] = ()
+    """The job's files whose format `is_account`."""
+    job_id: str = ""
+    """The job's id, if that was known before any log was read."""
+    is_account_current: bool = False
+    """Whether the `accounts` come from the scheduler as it is now, and were not saved at some time."""
+
+    def with_files(self, files: Sequence[FoundLog]) -> "DiagnosisInput":
+        """The same input with these files, sorted into `files` and `accounts`."""
+        logs = [file for file in files if not file.format.is_account]
+        return self._replace(files=logs, accounts=[file for file in files if file.format.is_account])
 
     def pasted_paths(self) -> list[Path]:
         """The paths by which `links` leads to the logs that are pasted into one of the job's files, as in a report."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from logtui.diagnosis.findings import Collector
+from logtui.sources.file_reader import SAMPLE_BYTES
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import epoch_seconds
 
@@ -19,6 +20,11 @@ class FileSample(NamedTuple):
     """The file's first bytes, escape sequences and all."""
     text: str
     """The file's start and end, without escape sequences or line prefixes such as those of `grep -n`."""
+
+    @property
+    def cut_lines(self) -> int:
+        """How many lines of `text` may be only parts of lines, where the file's start and its end meet."""
+        return 2 if len(self.raw) >= SAMPLE_BYTES else 0
 
 
 class Description(NamedTuple):
@@ -86,6 +92,8 @@ class LogFormat(ABC):
     """How to tell the logs apart, for a format whose logs people paste one after another with no titles."""
     is_shared = False
     """Whether one such log serves all the jobs at or below its folder. They get it in `DiagnosisInput.shared`."""
+    is_account = False
+    """Whether it is an `AccountFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
     collector: type[Collector] = Collector
     """The class that gathers what the diagnosis needs as a log is scanned. Each log gets an instance of its own."""
     volatile: re.Pattern[str] | None = None

@@ -56,7 +56,8 @@ def log_to_show(logs: Sequence[ScannedLog], causes: Iterable[Cause | None]) -> S
 
 def job_id_from_file(inputs: DiagnosisInput) -> str:
     """The name of the job's first file, as its id. A name with no digit, like `build.log`, needs its folder's too."""
-    name = Path(inputs.files[0].name).name if inputs.files else ""
+    files = inputs.files or inputs.accounts
+    name = Path(files[0].name).name if files else ""
     if re.search(r"\d", name) or not inputs.path.name:
         return name
     return f"{inputs.path.name}/{name}".rstrip("/")

@@ -21,11 +21,15 @@ class JobLocation(NamedTuple):
     """Why the job cannot be read. Empty if no reason is known."""
     roots: tuple[Path, ...] = ()
     """The folders under which the jobs that ran its tasks are sought, besides its own."""
+    job_id: str = ""
+    """Its id, if its source or an account gives that."""
 
     @property
     def key(self) -> Path:
-        """A path that no other job of a tree has."""
-        return self.files[0] if self.files else self.folder
+        """A path that no other job of a tree has. Many jobs may have nothing but the same account."""
+        if not self.files:
+            return self.folder
+        return self.files[0] / self.job_id if self.job_id else self.files[0]
 
     @property
     def shown_path(self) -> Path:

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from logtui import formatting, limits
 from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.single_file_jobs import one_job_per_file
 from logtui.discovery.hidden import hidden_logs_in, job_folder_of, system_that_hides
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, usual_name
 from logtui.discovery.recognition import is_marker_file
+from logtui.model import Job
 from logtui.sources.listing import FolderListing, is_hidden, list_folder
 from logtui.sources.source import Source
 from logtui.systems.base import System
@@ -64,6 +66,16 @@ def system_of(files: Collection[FoundLog]) -> System:
     return FALLBACK
 
 
+def diagnose(inputs: DiagnosisInput) -> Job:
+    """Have a job's own system diagnose it, and any other whose account it has amend that."""
+    system = system_of([*inputs.files, *inputs.accounts])
+    job = system.diagnose(inputs)
+    for scheduler in dict.fromkeys(system_of([account]) for account in inputs.accounts):
+        if scheduler is not system:
+            job = scheduler.settle(job, inputs)
+    return job
+
+
 def is_marked_as_job(listing: FolderListing) -> bool:
     """Whether a folder's file names alone show that it, with all below it, is one job."""
     names = [*(path.name for path in listing.files), *listing.skipped]
@@ -105,12 +117,29 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
         if any(map(system.owns, own_files)):
             found += filter(system.owns_in_subfolder, recognise(_paths_below(listing, system.subfolder_depth)))
             if system.owns_folder:
-                break
+                return found
+    if accounts := [file for file in own_files if file.format.is_account]:
+        from logtui.discovery.accounts import logs_of_listed_jobs
+
+        found += logs_of_listed_jobs(accounts, recognise(_paths_below(listing, 1)))
     return found
 
 
 def split_into_jobs(files: list[FoundLog]) -> FilesByJob:
-    """Sort files into jobs, by asking each system in turn about those that are left."""
+    """Sort files into jobs. Each job that an account tells of is one, with whatever logs are its own."""
+    accounts = [file for file in files if file.format.is_account]
+    jobs = _split_logs([file for file in files if file not in accounts] if accounts else files)
+    if not accounts:
+        return jobs
+    from logtui.discovery.accounts import join_accounts
+
+    joined = join_accounts(jobs.known, jobs.plain, accounts)
+    # A job that takes its folder may have an account of its tasks' jobs there.
+    return FilesByJob(joined[:1] if jobs.is_whole_folder else joined, [], jobs.is_whole_folder)
+
+
+def _split_logs(files: list[FoundLog]) -> FilesByJob:
+    """Sort logs into jobs, by asking each system in turn about those that are left."""
     known: list[list[FoundLog]] = []
     # A paste is a whole job, so it is one of its own if there is anything else.
     recognised_paths = {file.path for file in files if file.is_pasted or file.format not in FALLBACK.formats}
@@ -132,7 +161,8 @@ def locate(files: Sequence[FoundLog], shared: Sequence[Path], sources: tuple[Sou
     """The location of a job that consists of exactly these files."""
     paths = tuple(dict.fromkeys(file.path for file in files))
     folder = Path(os.path.commonpath([path.parent for path in paths]))
-    return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), sources)
+    job_id = next((file.job_id for file in files if file.job_id), "")
+    return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), sources, job_id=job_id)
 
 
 def locate_given(files: Sequence[FoundLog], shared: Sequence[Path]) -> JobLocation:

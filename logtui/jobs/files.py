@@ -206,6 +206,8 @@ class JobFiles:
         name = log.name
         del self.logs[name]
         self._versions.pop(log.file.path, None)
+        if log.format.is_account:  # it is written anew whenever a state changes
+            return
         has_namesake = any(other.file.name == name for other in self.earlier)
         number = self._times_retired[name] + 1 if has_namesake else 1
         self._times_retired[name] = number
@@ -286,7 +288,8 @@ class JobFiles:
         fallback format is ignored: it only means that the line that showed the format has moved out of the sample.
         """
         old = log.file
-        if file.problem or (file.format is FALLBACK_FORMAT and file.format is not old.format):
+        is_less_specific = file.format is FALLBACK_FORMAT and not (old.format is file.format or old.format.is_account)
+        if file.problem or is_less_specific:
             return old
         if (file.format, file.byte_range) == (old.format, old.byte_range) and file.prefix.is_like(old.prefix):
             log.file = file

@@ -8,7 +8,7 @@ from pathlib import Path
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput, InnerJob, Links
 from logtui.discovery.location import JobLocation
-from logtui.discovery.membership import contents_of, system_of
+from logtui.discovery.membership import contents_of, diagnose
 from logtui.jobs.files import JobFiles
 from logtui.systems.registry import KNOWN_SYSTEMS
 
@@ -34,8 +34,8 @@ class JobLinks:
         files = self._files_of_job_at(path)
         if not files:
             return None
-        inputs = self._make_input(_NoLinks(path))._replace(path=path, files=files, earlier=())
-        job = system_of(files).diagnose(inputs)
+        inputs = self._make_input(_NoLinks(path))._replace(path=path, earlier=(), job_id="", is_account_current=False)
+        job = diagnose(inputs.with_files(files))
         logs = [*inputs.shared, *self._files.logs.values()]
         return InnerJob(job, next((log for log in logs if job.cause and log.name == job.cause.place.log), None))
 

@@ -14,7 +14,7 @@ from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput, Links
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
-from logtui.discovery.membership import system_of
+from logtui.discovery.membership import diagnose
 from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
@@ -236,7 +236,7 @@ class JobReader:
         in_use = {log.index for log in self.logs()}
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
         inputs = self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
-        job = system_of(self.job_files.own_files).diagnose(inputs)
+        job = diagnose(inputs)
         if self._shared_logs.rulebook.counts_lines:
             job = self._with_counted_lines(job)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
@@ -263,13 +263,14 @@ class JobReader:
         own_copies = [log for file in files if file.format.is_shared and (log := self._open_and_read(file))]
         return DiagnosisInput(
             path=self.location.named_after,
-            files=files,
+            files=(),
             open=self._open_and_read,
             shared=[*self._shared_in_use.values(), *own_copies],
             earlier=self.job_files.earlier,
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
             links=links,
-        )
+            job_id=self.location.job_id,
+        ).with_files(files)
 
     def _with_file_details(self, job: Job) -> Job:
         """A system's diagnosis, with what only the reader knows: the job's path, its files, and the notes on them."""
@@ -279,6 +280,7 @@ class JobReader:
             notes += job.notes
         return replace(
             job,
+            id=self.location.job_id or job.id,
             path=str(self.location.shown_path),
             files=tuple(self._file_summaries(job)),
             notes=tuple(note for note in notes if note),

@@ -104,6 +104,12 @@ class RuleSet:
         """The first built-in rule for a situation, in the user's words if they have a rule with its id."""
         return self._reworded(next(rule for rule in self._built_in if rule.stands_for is situation))
 
+    def for_state(self, states: Sequence[str]) -> Rule | None:
+        """The rule for the first of these states of a job that has one. The user's are tried first."""
+        rules = (*self.user_rules, *self._built_in)
+        found = next((rule for state in states for rule in rules if state in rule.state), None)
+        return self._reworded(found) if found in self._built_in and found else found
+
     def meaning_of(self, harmless: Rule) -> Rule | None:
         """The rule that a harmless one `means` when it explains another, if there is such a rule."""
         rules = (rule for rule in (*self._built_in, *self.user_rules) if rule.id == harmless.means and rule.title)

@@ -187,6 +187,8 @@ class Rule:
     """For a harmless rule whose line introduces a quoted script, patterns for the first line after that script."""
     stands_for: Situation | None = None
     """The situation that it puts into words, besides any lines that it matches."""
+    state: tuple[str, ...] = ()
+    """The states in a scheduler's account that it puts into words, besides any lines that it matches."""
     retry_helps: bool | None = None
     """Whether running the job again unchanged may work. None if the rule does not say."""
     cleared_by: tuple[RulePattern, ...] = ()

@@ -20,7 +20,7 @@ _EXPLAINED: Schema = {
     **_WORDING,
     **_EFFECT,
     **dict.fromkeys(["vague", "survivable", "deferred", "outside", "requeues", "wraps", "hides_earlier"], bool),
-    **dict.fromkeys(["context", "cleared_by", "explains"], _TEXTS),
+    **dict.fromkeys(["context", "cleared_by", "explains", "state"], _TEXTS),
     "stands_for": str,
     "option": str,
     "step_was": str,
@@ -38,9 +38,11 @@ _SCHEMAS: dict[RuleKind, Schema] = {
 }
 _REQUIRED_KEYS = ("id", "match", "sample", "title", "label")
 """The keys that need a value in every kind of rule that may have them."""
+_KEYS_FOR_LINES = ("match", "sample")
+"""Those that a rule can do without if it is only for a `state`."""
 _CHOICE_KEYS: dict[str, type[StrEnum]] = {"owner": Owner, "ends": Scope, "stands_for": Situation}
 _PATTERN_KEYS = {"match", "context", "cleared_by", "ends_job_if", "quotes_until"}
-_LIST_KEYS = {*_PATTERN_KEYS, "sample", "detail", "explains"}
+_LIST_KEYS = {*_PATTERN_KEYS, "sample", "detail", "explains", "state"}
 """The keys whose value is a list of texts, or one text that stands for a list of one."""
 
 PatternMaker = Callable[[str, str], RulePattern]
@@ -81,7 +83,8 @@ def read_rule_file(path: Path, make_pattern: PatternMaker) -> RuleFile:
 def _read_rule(table: Table, kind: RuleKind, where: str, make_pattern: PatternMaker) -> Rule:
     """The rule in one table, whose keys and types have been checked. `where` names it in messages."""
     for key in _REQUIRED_KEYS:
-        if key in _SCHEMAS[kind] and not table.get(key):
+        is_excused = key in _KEYS_FOR_LINES and table.get("state") and not table.get("match")
+        if key in _SCHEMAS[kind] and not (table.get(key) or is_excused):
             raise LogtuiError(f"{where}: it needs a value for {key}")
     fields = dict(table)
     for key in table.keys() & _LIST_KEYS:

@@ -118,3 +118,7 @@ class System(ABC):
         in `inputs.cache_for`. An `Assessment` finds the outcome and the cause in any ranges of lines. The caller
         fills in the job's `files`.
         """
+
+    def settle(self, job: Job, inputs: DiagnosisInput) -> Job:
+        """Amend another system's diagnosis by this one's account of the job, which is among `inputs.accounts`."""
+        return job

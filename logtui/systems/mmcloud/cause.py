@@ -6,6 +6,7 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
+from logtui.diagnosis.accounts import AccountedRun
 from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.findings import Finding
 from logtui.diagnosis.inputs import DiagnosisInput
@@ -17,6 +18,7 @@ from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Situation
 from logtui.systems.criu.format import DUMP
 from logtui.systems.criu.runs import CriuRun, find_runs, most_telling
+from logtui.systems.mmcloud.account import ending_of
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.events import Event, EventKind
 from logtui.systems.mmcloud.floats import RestoreTry
@@ -25,6 +27,8 @@ from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
 
 _PROGRESS = lazy(r"Created instance|-> Executing\]|ready to resume")
 _PROGRESS_KINDS = (EventKind.CREATED, EventKind.STATUS, EventKind.RESUMED)
+_STOPPED_STATUSES = ("Cancelled", "Timedout", "NoAvailableHost", "CheckpointFailed")
+"""The statuses of a job that did not fail in its own code."""
 _MAX_CHAIN_LINES = 6
 _MAX_LEAD_UP_LINES = 4
 _LONG_CUT_SECONDS = 7200
@@ -42,6 +46,8 @@ class CauseFinder(NamedTuple):
     """The job's job.events logs, by name."""
     excerpts: Sequence[OpCenterExcerpt]
     outcome: Outcome
+    status: str | None
+    account: AccountedRun | None
 
     def find(self) -> Ranking:
         """The best lines of all the logs. The cause's chain ends with the errors that followed it in the events."""
@@ -170,7 +176,7 @@ class CauseFinder(NamedTuple):
             restores = self.attempts.unpaired_runs
         if restores:
             return None if restores[-1].outcome is Outcome.SUCCEEDED else most_telling(restores)
-        if is_unsuccessful or not has_floats or self.history.status == "CheckpointFailed":
+        if is_unsuccessful or not has_floats or self.status == "CheckpointFailed":
             dumps = find_runs(self.inputs, DUMP)
             if dumps and dumps[-1].outcome is Outcome.FAILED:
                 return dumps[-1]
@@ -178,7 +184,7 @@ class CauseFinder(NamedTuple):
 
     def _from_own_output(self) -> list[Candidate]:
         """The lines of the job's stdout and stderr. A job that was not being moved may have failed in its own code."""
-        has_failed = self.outcome is Outcome.FAILED and self.history.status not in ("Cancelled", "Timedout")
+        has_failed = self.outcome is Outcome.FAILED and self.status not in _STOPPED_STATUSES
         if self._was_moving or (self.event_logs and not has_failed):
             return []
         files = [file for file in self.inputs.files if file.usual_name.endswith(".autosave")]
@@ -231,6 +237,8 @@ class CauseFinder(NamedTuple):
             for finding in excerpt.blameable():
                 if "Job completed" in finding.entry.message:
                     yield excerpt.log, finding
+        if self.account and self.account.record.state == self.status:
+            yield self.account.log, ending_of(self.account)
 
     def _aftermath(self, cause: Cause, errors: Sequence[Event]) -> list[Quote]:
         """The last few errors in the events that followed from a cause, down to the job's own error code."""

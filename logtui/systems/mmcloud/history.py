@@ -14,6 +14,13 @@ SETTLING_SECONDS = 900
 _STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
 _FAILED_STATUSES = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
 _WAITING_FOR_LICENCE = "WaitingForLicense"
+STATUSES = {
+    *_STARTING_STATUSES,
+    *_FAILED_STATUSES,
+    *("Completed", "Executing", "Floating", "Capturing", "Suspending", "Suspended", "Resuming", "Cancelling"),
+    _WAITING_FOR_LICENCE,
+}
+"""The statuses that are known to exist, besides `Unknown`."""
 _ACTIVITIES = {"Completed": TimelineActivity.DONE, "Executing": TimelineActivity.WORKING}
 
 

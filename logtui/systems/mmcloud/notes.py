@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from logtui import formatting
+from logtui.diagnosis.accounts import AccountedRun
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, Outcome
@@ -22,11 +23,16 @@ def lone_opcenter_note(log: ScannedLog) -> str:
 
 
 def evidence_notes(
-    history: EventHistory, event_logs: Sequence[ScannedLog], excerpts: Sequence[OpCenterExcerpt], cause: Cause | None
+    history: EventHistory,
+    event_logs: Sequence[ScannedLog],
+    excerpts: Sequence[OpCenterExcerpt],
+    cause: Cause | None,
+    account: AccountedRun | None,
 ) -> Iterator[str]:
     """Notes on missing events, and on what only opcenter.log says."""
     if not event_logs:
-        yield "There is no job.events, so the job's status and the times of its tries are unknown"
+        unknown = "what led to its status is" if account else "the job's status and the times of its tries are"
+        yield f"There is no job.events, so {unknown} unknown"
     for excerpt in excerpts:
         if excerpt.status and not history.outcome.is_final:
             yield f"The final status is from {excerpt.log.name}; the events stop before it"

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from logtui import formatting
+from logtui.diagnosis.accounts import AccountedRun, records_of_job
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
@@ -15,6 +16,15 @@ from logtui.model import Attempt, Job, LineRef, LogRange, Outcome, Phase, Timeli
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.runs import rival_causes, version_facts
+from logtui.systems.mmcloud.account import (
+    JOB_ID,
+    SHOW,
+    account_facts,
+    account_notes,
+    end_of,
+    latest_run,
+    outcome_of_record,
+)
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
 from logtui.systems.mmcloud.command import COMMAND, refused_job
@@ -32,7 +42,6 @@ from logtui.systems.mmcloud.opcenter import (
 from logtui.systems.mmcloud.traits import job_facts, job_traits
 
 _UNDERSCORED_EVENTS = lazy(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
-_JOB_ID = lazy(r"[0-9A-Za-z]{21}")
 _ID_FOLDER_LENGTHS = [2, 2, 17]
 """The lengths of the names of the nested folders into which the OpCenter splits a job's id."""
 _SILENT_STATUSES = ("Executing", "Suspended")
@@ -43,7 +52,7 @@ class MMCloud(System):
     """MemVerge MMCloud. Each float of a job is an episode, and each try at restoring the job is an attempt."""
 
     name = "mmcloud"
-    formats = (EVENTS, OPCENTER, COMMAND)
+    formats = (EVENTS, OPCENTER, COMMAND, SHOW)
     file_names = ("job.events", "opcenter.log", "stdout.autosave", "stderr.autosave")
     marker_file = "job.events"
     owns_folder = True
@@ -60,10 +69,10 @@ class MMCloud(System):
 
     def job_folders(self, root: Path, job_id: str) -> list[Path]:
         """The job's folder in the OpCenter's layout, which splits the id, and in a flat one."""
-        return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if _JOB_ID.fullmatch(job_id) else []
+        return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if JOB_ID.fullmatch(job_id) else []
 
     def owns(self, file: FoundLog) -> bool:
-        return file.format is COMMAND or _is_from_job_folder(file)
+        return file.format in (COMMAND, SHOW) or _is_from_job_folder(file)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort the downloads of several jobs in one folder by their prefixes, as in `<id>_job.events`."""
@@ -86,24 +95,26 @@ class MMCloud(System):
         event_logs_by_name = {log.name: log for log in event_logs}
         history = EventHistory(read_events(event_logs))
         lone_log = _lone_opcenter_log(inputs)
-        job_id = history.job_id or _find_job_id(inputs, history, lone_log)
+        records = records_of_job(inputs._replace(job_id=inputs.job_id or history.job_id or ""), SHOW, inputs.files)
+        account = latest_run(records)
+        job_id = history.job_id or (account.record.job_id if account else _find_job_id(inputs, history, lone_log))
         attempts = RestoreAttempts(inputs, history, event_logs_by_name)
         excerpts = _opcenter_excerpts(inputs, job_id, history)
-        status, outcome = _resolve_ending(history, attempts, excerpts)
-        finder = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome)
+        status, outcome = _resolve_ending(history, attempts, excerpts, account)
+        finder = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome, status, account)
         cause, suspects, _ = finder.find()
-        ended = _end_time(history, excerpts)
+        ended = _end_time(history, excerpts) or (end_of(account.record) if account else None)
         main_log = event_logs[-1] if event_logs else lone_log
         if lone_log:
             related, notes = [], [lone_opcenter_note(lone_log)]
         else:
             related = [LogRange(excerpt.log.name, only=tuple(sorted(excerpt.findings))) for excerpt in excerpts]
             notes = [
-                *evidence_notes(history, event_logs, excerpts, cause),
+                *evidence_notes(history, event_logs, excerpts, cause, account),
                 *attempts.notes(),
                 *more_input_notes(inputs, history, event_logs),
             ]
-        return Job(
+        job = Job(
             id=job_id,
             path=str(inputs.path),
             system=self.name,
@@ -128,6 +139,17 @@ class MMCloud(System):
             facts=version_facts(attempts.runs) | job_facts(history, excerpts),
             traits=frozenset(job_traits(history, attempts, excerpts)),
         )
+        return records.added_to(_with_account(job, account, is_current=inputs.is_account_current) if account else job)
+
+
+def _with_account(job: Job, account: AccountedRun, *, is_current: bool) -> Job:
+    """The job with the facts in its account and, if it has not ended, with what that says it is doing."""
+    log, record = account
+    job = replace(job, facts={**account_facts(record), **job.facts}, notes=(*job.notes, *account_notes(record)))
+    if job.outcome is not Outcome.RUNNING:
+        return job
+    time = log.index.reader.modified if is_current else job.time
+    return replace(job, phase=job.phase or Phase(record.state.lower(), since=None), time=time)
 
 
 def _is_from_job_folder(file: FoundLog) -> bool:
@@ -137,7 +159,7 @@ def _is_from_job_folder(file: FoundLog) -> bool:
 
 def _with_job_id(advice: str, job_id: str) -> str:
     """The advice with the job's id in its commands, if the id is a real one."""
-    return advice.replace("JOB-ID", job_id) if _JOB_ID.fullmatch(job_id) else advice
+    return advice.replace("JOB-ID", job_id) if JOB_ID.fullmatch(job_id) else advice
 
 
 def _phase(attempts: RestoreAttempts, history: EventHistory, job_id: str) -> Phase | None:
@@ -197,7 +219,7 @@ def _find_job_id(inputs: DiagnosisInput, history: EventHistory, lone_log: Scanne
     for log in inputs.shared:
         job_id = sole_job_id(log)
         # If the paths give a real id, a separate log that names some other job is never taken for this one's.
-        if job_id and (log.file.is_pasted or (not _JOB_ID.fullmatch(name) and shares_instance(log, history.events))):
+        if job_id and (log.file.is_pasted or (not JOB_ID.fullmatch(name) and shares_instance(log, history.events))):
             return job_id
     return name
 
@@ -210,25 +232,27 @@ def _id_from_paths(inputs: DiagnosisInput) -> str:
     if [len(folder) for folder in folders] == _ID_FOLDER_LENGTHS:
         names.append("".join(folders))
     for name in names:
-        if _JOB_ID.fullmatch(name):
+        if JOB_ID.fullmatch(name):
             return name
     return names[0] if names else "job"
 
 
 def _resolve_ending(
-    history: EventHistory, attempts: RestoreAttempts, excerpts: Sequence[OpCenterExcerpt]
+    history: EventHistory, attempts: RestoreAttempts, excerpts: Sequence[OpCenterExcerpt], account: AccountedRun | None
 ) -> tuple[str | None, Outcome]:
-    """The job's status and outcome: from its events, or else from opcenter.log, or else from its last restore log.
+    """The job's status and outcome: from its events, its account, opcenter.log or its last restore log, in that order.
 
-    An outcome from opcenter.log is also set on the last float, if that is undecided.
+    An outcome from the account or from opcenter.log is also set on the last float, if that is undecided.
     """
+    shown = [(account.record.state, outcome_of_record(account.record))] if account else []
     if not history.outcome.is_final:
-        for excerpt in excerpts:
-            outcome = outcome_of(excerpt.status)
+        for status, outcome in [*shown, *((excerpt.status, outcome_of(excerpt.status)) for excerpt in excerpts)]:
             if outcome.is_final:
                 if history.last_float and not history.last_float.outcome.is_final:
                     history.last_float.outcome = outcome
-                return excerpt.status, outcome
+                return status, outcome
+    if shown and history.outcome is Outcome.UNKNOWN:
+        return shown[0]
     if not history.events and attempts.runs and attempts.runs[-1].outcome is Outcome.FAILED:
         return None, Outcome.FAILED
     # `Job failed` can stand alone in an excerpt, and then the last status is out of date.

@@ -60,6 +60,10 @@ class SlurmFormat(TextFormat):
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(r"slurm-\d[\d_]*\.(?:out|err)", name))
 
+    def clues(self, sample: FileSample) -> tuple[str, ...]:
+        """The number of the job that Slurm's last banner names."""
+        return tuple(found["job"] for found in CANCEL_BANNER.finditer(sample.text))[-1:]
+
     def parse(self, line: str) -> ParsedLine:
         prefix = _PREFIX.match(line)
         assert prefix  # all of the pattern is optional

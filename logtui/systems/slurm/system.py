@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from logtui.diagnosis.assessment import Assessment
@@ -13,28 +15,47 @@ from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one_job_per_log, open_stderr_first
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.systems.base import System, TraceRule
+from logtui.systems.slurm.account_format import ACCOUNT
 from logtui.systems.slurm.format import OUTPUT, job_id_in_name, nodes_in
 from logtui.systems.slurm.requeues import attempt_starts
+
+_UNKNOWN_NOTE = "Slurm writes nothing when a job ends well; sacct knows its final state"
 
 
 class Slurm(System):
     """The Slurm scheduler. One output file, or a pair of streams, is one job, and each requeue in it a new attempt."""
 
     name = "slurm"
-    formats = (OUTPUT,)
+    formats = (ACCOUNT, OUTPUT)
     trace_rules = (TraceRule(80, "node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)"),)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         return one_job_per_log(files, self.owns)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
+        if not inputs.accounts:
+            job = self._diagnose_output(inputs)
+            return (
+                replace(job, notes=(*job.notes, _UNKNOWN_NOTE)) if job.main and job.outcome is Outcome.UNKNOWN else job
+            )
+        from logtui.systems.slurm.settling import diagnose_with_account
+
+        return diagnose_with_account(inputs, partial(self._diagnose_output, inputs))
+
+    def settle(self, job: Job, inputs: DiagnosisInput) -> Job:
+        from logtui.systems.slurm.settling import settle_other_system
+
+        return settle_other_system(job, inputs)
+
+    def _diagnose_output(self, inputs: DiagnosisInput, has_failed: bool = False) -> Job:
+        """The job as its output alone shows it. `has_failed` says that its script is known to have failed."""
         logs = open_stderr_first(inputs)
         if not logs:
             return Job(job_id_from_file(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
         # Slurm writes its banners to one stream only, so the others are weighed whole, with the last attempt.
         *requeued, current = max(map(_split_at_requeues, logs), key=len)
         streams = [current if log is current.log else Segment.of(log) for log in logs]
-        assessment = Assessment(streams)
+        assessment = Assessment(streams, has_failed=has_failed)
         cause = assessment.cause
         shown = streams[logs.index(current.log if requeued else log_to_show(logs, [cause, *assessment.suspects]))]
         earlier = [
@@ -89,8 +110,6 @@ def _notes(last_attempt: Assessment) -> Iterator[str]:
     finding = last_attempt.ranking.finding
     if finding and finding.rule and finding.rule.requeues:
         yield "If the job was requeued, its next run overwrites this file unless --open-mode=append is set"
-    if last_attempt.outcome is Outcome.UNKNOWN:
-        yield "Slurm writes nothing when a job ends well; sacct knows its final state"
 
 
 def _job_id(inputs: DiagnosisInput, messages: str) -> str:

@@ -1,0 +1,114 @@
+"""The OpCenter's account of its jobs: the output of `float show`, in YAML or JSON, and the JSON of `float list`."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from logtui.diagnosis.accounts import AccountedRun, AccountFormat, JobRecords, Record, is_saved_around
+from logtui.diagnosis.findings import Finding
+from logtui.diagnosis.log_format import FileSample
+from logtui.model import Outcome
+from logtui.patterns import lazy
+from logtui.rules.rule import Situation
+from logtui.systems.mmcloud.history import STATUSES, outcome_of
+from logtui.text.timestamps import epoch_seconds
+
+JOB_ID = lazy(r"[0-9A-Za-z]{21}")
+SUBMIT_LINE = "inputArgs"
+"""The field that holds the command which submitted the job, with any password or key that was on it."""
+
+_ID_FIELD = lazy(rf"""\bid"?: ?["']?{JOB_ID.pattern}\b""")
+_STATUS_FIELD = lazy(r"""\bstatus"?: ?["']?([A-Z]\w+)""")
+_TYPICAL_FIELDS = ("imageID", "workingHost", "submitTime")
+_YAML_FIELD = lazy(r"([A-Za-z]\w*):(?: +(.*))?")
+_JSON_START = lazy(r"(?m)^\s*(?:\[\s*)?\{")
+
+
+class ShowFormat(AccountFormat):
+    """What `float show` printed, and nothing else. A script may print the same amid its own output."""
+
+    name = "mmcloud-account"
+    rule_sets = ("mmcloud",)
+
+    def recognises(self, sample: FileSample) -> bool:
+        text = sample.text
+        status = _STATUS_FIELD.search(text) if "status" in text and "autosave" not in sample.name else None
+        if not (status and _ID_FIELD.search(text) and (status[1] in STATUSES or any(map(text.count, _TYPICAL_FIELDS)))):
+            return False
+        lines = [line for line in text.split("\n") if not is_saved_around(line, "float", "mmfloat")]
+        if lines and lines[0].lstrip().startswith(("{", "[")):
+            return bool(_JSON_START.match("\n".join(lines))) and any(map(text.count, _TYPICAL_FIELDS))
+        odd_lines = sum(not (_YAML_FIELD.fullmatch(line) or line.startswith((" ", "-"))) for line in lines)
+        return odd_lines <= sample.cut_lines and any(self.records(lines))
+
+    def records(self, lines: Sequence[str], first_line: int = 1) -> Iterable[Record]:
+        text = "\n".join(lines)
+        first_field = next((line for line in lines if _YAML_FIELD.fullmatch(line)), None)
+        start = None if first_field else _JSON_START.search(text)
+        records = _json_records(text, start.start(), first_line) if start else _yaml_records(lines, first_line)
+        return (record for record in records if JOB_ID.fullmatch(record.job_id) and record.state)
+
+
+SHOW = ShowFormat()
+
+
+def _json_records(text: str, start: int, first_line: int) -> Iterator[Record]:
+    from logtui.text.json_objects import json_objects
+
+    for job in json_objects(text, start, first_line):
+        fields = {name: str(value) for name, value in job.value.items() if isinstance(value, str | int | float)}
+        yield _record(fields, job.line_of(r'"status":'), job.lines)
+
+
+def _yaml_records(lines: Sequence[str], first_line: int) -> Iterator[Record]:
+    """A record for each run of fields at the top level. A field that comes again starts the next."""
+    fields: dict[str, str] = {}
+    start = status_line = first_line
+    for number, line in enumerate(lines, first_line):
+        if found := _YAML_FIELD.fullmatch(line):
+            if found[1] in fields:
+                yield _record(fields, status_line, range(start, number))
+                fields, start = {}, number
+            fields[found[1]] = (found[2] or "").strip().strip("\"'")
+            status_line = number if found[1] == "status" else status_line
+    yield _record(fields, status_line, range(start, first_line + len(lines)))
+
+
+def _record(fields: Mapping[str, str], status_line: int, lines: range) -> Record:
+    return Record(fields.get("id", ""), fields.get("status", ""), status_line, lines, fields)
+
+
+def outcome_of_record(record: Record) -> Outcome:
+    """The outcome that a record's status stands for. A status that is not known stands for none."""
+    return outcome_of(record.state if record.state in STATUSES else None)
+
+
+def end_of(record: Record) -> float | None:
+    """When the job ended, if it has and the record says when."""
+    return epoch_seconds(record.fields.get("endTime", "")) if outcome_of_record(record).is_final else None
+
+
+def latest_run(records: JobRecords) -> AccountedRun | None:
+    """The record to go by: one that says how the job ended, if any does."""
+    runs = [run for runs in records.runs_by_file for run in runs]
+    return max(reversed(runs), key=lambda run: outcome_of_record(run.record).is_final, default=None)
+
+
+def ending_of(run: AccountedRun) -> Finding:
+    """The line that gives a failed job's status, with the rule that words it."""
+    log, record = run
+    rule = log.rules.for_state([record.state]) or log.rules.standing_for(Situation.UNEXPLAINED)
+    return log.finding(record.line).with_rule(rule)
+
+
+def account_facts(record: Record) -> dict[str, str]:
+    """The job's instance type, user, memory and duration, as far as the record has them, for `Job.facts`."""
+    fields = record.fields
+    memory = f"{fields['memUsed']} of {fields['memGB']} GB" if fields.get("memUsed") and fields.get("memGB") else ""
+    facts = {"instance": fields.get("instanceType"), "user": fields.get("user"), "run time": fields.get("duration")}
+    return {name: value for name, value in {**facts, "memory": memory}.items() if value}
+
+
+def account_notes(record: Record) -> Iterator[str]:
+    exit_code = record.fields.get("rc", "0")
+    if outcome_of_record(record) is Outcome.SUCCEEDED and re.fullmatch(r"[1-9]\d*", exit_code):
+        yield f"Its status is {record.state}, but its script ended with exit code {exit_code}"

@@ -1,0 +1,48 @@
+"""The format of Slurm's account of its jobs: the output of `sacct` or of `scontrol show job`."""
+
+from collections.abc import Iterable, Sequence
+
+from logtui.diagnosis.accounts import AccountFormat, Record, is_saved_around
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.log_format import FileSample
+from logtui.systems.slurm.format import OUTPUT, job_id_in_name
+
+PROGRAMS = ("sacct", "scontrol")
+_ROWS_FOR_EACH_ODD_LINE = 10
+"""A table may have a few other lines, since a job's command line can hold line ends."""
+
+
+class SlurmAccountFormat(AccountFormat):
+    """What sacct or scontrol printed, and nothing else. Many jobs print the same amid their own output."""
+
+    name = "slurm-account"
+    rule_sets = ("slurm",)
+
+    def recognises(self, sample: FileSample) -> bool:
+        if _is_json(sample.text):
+            return True
+        if not ("JobID" in sample.text or "JobState=" in sample.text) or job_id_in_name(sample.name):
+            return False
+        from logtui.systems.slurm.text_records import TextAccount
+
+        account = TextAccount(sample.text.split("\n"))
+        odd_lines = sum(not is_saved_around(line, *PROGRAMS) for line in account.other_lines)
+        has_records = account.has_table or any(account.records)
+        return has_records and odd_lines <= sample.cut_lines + account.row_count // _ROWS_FOR_EACH_ODD_LINE
+
+    def records(self, lines: Sequence[str], first_line: int = 1) -> Iterable[Record]:
+        from logtui.systems.slurm.json_records import json_records
+        from logtui.systems.slurm.text_records import TextAccount
+
+        text = "\n".join(lines)
+        return json_records(text, first_line) if _is_json(text) else TextAccount(lines, first_line).records
+
+    def job_shown_by(self, file: FoundLog) -> str:
+        return job_id_in_name(file.usual_name) or (next(iter(file.clues), "") if file.format is OUTPUT else "")
+
+
+def _is_json(text: str) -> bool:
+    return '"derived_exit_code"' in text and '"jobs"' in text and text.lstrip().startswith("{")
+
+
+ACCOUNT = SlurmAccountFormat()

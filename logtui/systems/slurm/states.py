@@ -1,0 +1,27 @@
+"""Slurm's states of a job, and what each means for its outcome."""
+
+from logtui.model import Outcome
+
+PENDING = "PENDING"
+RESTARTED = frozenset({"REQUEUED", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL"})
+"""The states of a run after which the same job may run again."""
+
+_FAILED = ("FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE")
+_UNFINISHED = (
+    *(PENDING, "RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STAGE_OUT", "EXPEDITING", "RESIZING", "STOPPED"),
+    *("REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESV_DEL_HOLD", "SIGNALING"),
+)
+OUTCOMES = {
+    "COMPLETED": Outcome.SUCCEEDED,
+    **dict.fromkeys(_FAILED, Outcome.FAILED),
+    **dict.fromkeys(_UNFINISHED, Outcome.RUNNING),
+    "REVOKED": Outcome.UNKNOWN,  # it runs on another cluster of a federation
+}
+
+
+def state_in(text: str) -> str:
+    """The state that a cell gives, such as `CANCELLED by 0` or the cut `OUT_OF_ME+`. Empty if it gives none."""
+    word = text.strip().partition(" ")[0]
+    if word.endswith("+") and len(word) > 1:
+        return next((state for state in OUTCOMES if state.startswith(word[:-1])), "")
+    return word if word in OUTCOMES else ""
