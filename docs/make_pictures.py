@@ -20,7 +20,7 @@ JOB = str(DOCS.parent / "samples" / "file-grew")
 
 
 async def screenshot() -> str:
-    app = LogtuiApp(UserRequest(JobFinder([JOB], DOCS), SharedLogs(), Settings(), ViewOptions()), load_palette("dark"))
+    app = LogtuiApp(UserRequest(JobFinder([JOB]), SharedLogs(), Settings(), ViewOptions()), load_palette("dark"))
     async with app.run_test(size=(170, 28)) as pilot:
         await pilot.pause(1)
         picture = app.export_screenshot(title="logtui samples/file-grew")

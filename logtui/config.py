@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,13 @@ Schema = Mapping[str, type | tuple[type, ...]]
 """The keys that a table may have, each with the type or types that its value may have."""
 
 _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
+_SETTINGS_SCHEMA: Schema = {
+    **dict.fromkeys(["theme", "root", "incidents"], str),
+    **dict.fromkeys(["keys", "redact", "commands", "sources"], dict),
+    "timeout": int,
+}
+_LONGEST_TIMEOUT = 86_400
+_SHELL_OPERATORS = {"|", "||", "&&", ";", ">", "<", "2>&1"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +43,12 @@ class Settings:
     """The keys of remapped commands, separated by commas, by the command's name."""
     redact: Mapping[str, str] = field(default_factory=dict)
     """Extra patterns to redact from reports, by the name of their placeholder."""
+    commands: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The words to run in place of a program, by the program's usual name."""
+    sources: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The words of the command that prints a job's log, by the NAME in `NAME:ID`."""
+    timeout: float = 30
+    """How many seconds a program or another machine may take to answer."""
 
 
 def config_folder() -> Path:
@@ -83,13 +96,32 @@ def load_settings() -> Settings:
     path = config_file()
     if not os.path.exists(path):
         return Settings()
-    table = read_toml(path, {"theme": str, "root": str, "incidents": str, "keys": dict, "redact": dict})
+    table = read_toml(path, _SETTINGS_SCHEMA)
     for name in ("keys", "redact"):
         entries = table.get(name, {})
         check_table(entries, dict.fromkeys(entries, str), f"{path}: [{name}]")
     for name, pattern in table.get("redact", {}).items():
         TimedPattern(pattern, f"{path}: [redact] {name}")  # raises if the pattern is invalid
+    for name in table.keys() & {"commands", "sources"}:
+        table[name] = {key: _words(command, f"{path}: [{name}] {key}") for key, command in table[name].items()}
+    if not 1 <= table.get("timeout", 1) <= _LONGEST_TIMEOUT:
+        raise LogtuiError(f"{path}: timeout must be from 1 to {_LONGEST_TIMEOUT:,} seconds")
     return Settings(**table)
+
+
+def _words(command: object, where: str) -> list[str]:
+    """A command's words. Given as text, it is split as a shell would split it, but nothing in it is expanded."""
+    import shlex
+
+    try:
+        words = shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise LogtuiError(f"{where}: {reason(error).lower()}") from None
+    if not (isinstance(words, list) and words and all(isinstance(word, str) for word in words) and words[0]):
+        raise LogtuiError(f"{where} must be a command, as text or as a list of words")
+    if isinstance(command, str) and (operators := _SHELL_OPERATORS.intersection(words)):
+        raise LogtuiError(f"{where}: no shell runs it, so {min(operators)} does not work; put the command in a script")
+    return words
 
 
 def remember_theme(name: str) -> None:

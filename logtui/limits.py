@@ -3,9 +3,9 @@
 LINE_CHARACTERS = 16_384
 """The longest line that is shown whole. A longer one has its middle cut out."""
 UNPACKED_BYTES = 16 << 30
-"""The most that is unpacked from one compressed file or archive."""
+"""The most that is unpacked from one compressed file or archive, or fetched from one source."""
 ARCHIVE_MEMBERS = 200_000
-"""The most files that are unpacked from one archive."""
+"""The most files that are unpacked from one archive, or fetched from one source."""
 TREE_DEPTH = 32
 """How many folders deep a tree is searched, or an archive unpacked."""
 PASTE_BYTES = 32 << 20
@@ -34,6 +34,12 @@ ACCOUNT_BYTES = 64 << 20
 """The largest account of a scheduler's jobs that is read."""
 ACCOUNT_RUNS = 50_000
 """The most runs of jobs that one account may list."""
+LISTING_BYTES = 256 << 20
+"""The longest listing of logs that is taken from another machine."""
+OTHER_TEXT_BYTES = 8 << 20
+"""The largest `.txt` file that is fetched from another machine's folder, though it is not named like a log."""
+OUTAGE_SECONDS = 900
+"""How long a run without the screen goes on trying a source that has stopped answering."""
 BASELINE_BYTES = 512 << 20
 """The largest saved JSON that is read as a baseline."""
 NOTE_CHARACTERS = 4000

@@ -26,6 +26,8 @@ JSON_SCHEMA = 1
 """The version of the JSON that these values are written as, and that a baseline is read from."""
 UNKNOWN_ERROR = "unknown-error"
 """What follows a system's name in the id of a cause that no rule explains."""
+SETTLING_SECONDS = 3.0
+"""The usual value of `Job.settling_seconds`."""
 
 
 class Outcome(StrEnum):
@@ -334,7 +336,7 @@ class Job:
     id: str
     """The id that its system gave it or, failing that, the name of its folder or file."""
     path: str
-    """Where its logs are, as the user knows it: a folder, an archive, or `-` for a pipe."""
+    """Where its logs are, as the user knows it: a folder, an archive, an address, or `-` for a pipe."""
     system: str
     """The name of the system that ran it, which is that of a package in `logtui.systems`."""
     outcome: Outcome
@@ -372,7 +374,9 @@ class Job:
     time: float | None = None
     """When it failed, or was last heard of."""
     modified: float | None = field(default=None, compare=False)
-    """When the newest of its own logs was written. None if they were read from a copy, whose times mean nothing."""
+    """When the newest of its own logs was written. None if they were read from a copy whose times mean nothing."""
+    settling_seconds: float = SETTLING_SECONDS
+    """How long its logs must be quiet, once it has an outcome, for that to be final and its last words to have come."""
     sections: tuple[Section, ...] = ()
     """The titled sections of the main log."""
     survived: frozenset[LineRef] = frozenset()

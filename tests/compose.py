@@ -173,7 +173,7 @@ def failed_job(folder, error=BAD_SIZE, events=None):
 @contextmanager
 def session(path, view_options=None, *, live=False, rules=()):
     """A session on the first job at the path, read to its end in this thread."""
-    location = next(JobFinder([str(path)], Path("/")).locations())
+    location = next(JobFinder([str(path)]).locations())
     with JobReader(location, SharedLogs(rules), live=live) as reader:
         reader.read()
         yield JobSession(reader, view_options or ViewOptions())

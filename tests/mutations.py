@@ -82,7 +82,7 @@ def mutated(data, chance):
 def check(folder, name, data):
     """Check that each printed form is safe for a terminal, each quote is true, and no view loses a line."""
     write(folder, {name: data, **_NEIGHBOURS.get(name, {})})
-    if not any(JobFinder([str(folder)], folder).locations()):
+    if not any(JobFinder([str(folder)]).locations()):
         return
     with session(folder) as opened:
         for file in opened.job.files:

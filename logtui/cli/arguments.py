@@ -20,7 +20,13 @@ _EXAMPLES = """examples:
   logtui FOLDER --containing 9011 --ids  which jobs had 9011?
   logtui FOLDER --baseline LAST-WEEK     are any of these causes new?
   logtui FOLDER --incidents FILE         remember their failures
-  float log tail --follow job.events -j ID | logtui -
+  logtui slurm:ID --wait --exit-status || echo failed
+
+a PATH may also be:
+  float:ID, an OpCenter link, slurm:ID   a job, through float or sacct
+  float:, slurm:                         the jobs of the last day, or --since
+  HOST:PATH, ssh://HOST/PATH, s3://…     logs on another machine
+  NAME:ID                                the output of a command in your settings
 
 The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
 
@@ -77,6 +83,8 @@ def _add_input_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a job's folder, a tree of them, logs, an archive, a job id, or -")
     add("-f", "--follow", action="store_true", help="keep reading; the screen does so while a job is unfinished")
+    add("--wait", action="store_true", help="wait until the job has ended, then print the summary or another form")
+    add("--exit-status", action="store_true", help="exit with 0 if the job succeeded, 3 if it failed, and otherwise 4")
     add("--demo", action="store_true", help="play a sample float and follow it")
     add("--version", action="version", version=f"logtui {__version__}", help="print the version")
 
@@ -155,8 +163,10 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error(f"{min(both)} cannot be both solved and reopened")
     if options.follow and (options.solve or options.reopen or options.note):
         parser.error("--solve, --reopen and --note are done once, and do not go with --follow")
-    if options.follow and options.mode not in (None, PrintedForm.PRINT):
-        parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print")
+    if options.follow and not options.wait and options.mode not in (None, PrintedForm.PRINT):
+        parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print; try --wait")
+    if (options.wait or options.exit_status) and not (options.paths or options.demo):
+        parser.error(f"{'--wait' if options.wait else '--exit-status'} needs a job")
     if options.against and options.mode in (PrintedForm.JSON, PrintedForm.IDS):
         parser.error(
             f"--against has no place in --{options.mode}; use it with --summary, --print, --markdown or the screen"

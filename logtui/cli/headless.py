@@ -15,7 +15,7 @@ from logtui.cli.recording import Recorder
 from logtui.discovery.location import JobLocation
 from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
-from logtui.model import Attempt
+from logtui.model import Attempt, Job
 from logtui.reports import summary
 from logtui.view.request import UserRequest
 
@@ -24,15 +24,22 @@ if TYPE_CHECKING:
     from logtui.view.session import JobSession
 
 
-def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "Sequence[Edit]" = ()) -> None:
-    """Read what was requested, make the edits, and write the result. None and `-` stand for standard output."""
+def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "Sequence[Edit]" = ()) -> Sequence[Job]:
+    """Read what was requested, make the edits, write the result, and return the jobs that it tells of.
+
+    None and `-` stand for standard output.
+    """
     if output == Path("-"):
         output = None
     if request.follow:
         from logtui.cli.follow import follow_job
 
-        follow_job(request, output)
-        return
+        return follow_job(request, output)
+    if request.wait:
+        from logtui.cli.waiting import wait_for_end
+
+        check_output(output, request)  # before hours of waiting, and not only after
+        wait_for_end(request)
     locations = list(request.finder.locations())
     if not (locations or request.is_for_incidents):
         raise request.nothing_found()
@@ -51,6 +58,7 @@ def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "
     with open_output(output, in_place=False) as file:
         write_lines(file, lines)
     recorder.raise_any_problem()
+    return recorder.jobs
 
 
 def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, recorder: Recorder) -> Iterator[str]:

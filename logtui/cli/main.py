@@ -13,6 +13,7 @@ from contextlib import suppress
 from types import FrameType
 
 from logtui.cli.arguments import parse_arguments
+from logtui.cli.exit_status import EXIT_JOB_UNDECIDED
 from logtui.cli.messages import print_message
 from logtui.errors import LogtuiError
 
@@ -29,8 +30,10 @@ _OPEN_FILES_WANTED = 65_536
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run logtui with these arguments, or those of `sys.argv`, and return its exit status."""
+    tells_outcome = False
     try:
         options = parse_arguments(arguments)
+        tells_outcome = options.exit_status
         _prepare_process()
         from logtui.cli.run import run
 
@@ -41,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # Discard the remaining output, or Python would report the broken pipe when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return EXIT_JOB_UNDECIDED if tells_outcome else 0
     except KeyboardInterrupt:
         return _EXIT_SIGNAL_BASE + signal.SIGINT
     except Exception as error:

@@ -1,12 +1,40 @@
-"""Errors and notices for the user, printed to standard error."""
+"""Errors, notices and progress for the user, printed to standard error."""
 
+import os
 import sys
+import threading
 from contextlib import suppress
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class _ProgressLine:
+    """The last line of the terminal, which says what is being waited for and is then wiped."""
+
+    def __init__(self) -> None:
+        self._text = ""
+        self._lock = threading.Lock()
+
+    def show(self, text: str) -> None:
+        """Replace the line's text, or wipe it for "". Nothing is written unless standard error is a terminal."""
+        with self._lock, suppress(OSError):
+            if text != self._text and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb"):
+                from logtui.formatting import shorten
+                from logtui.text.control_characters import visible
+
+                self._text = text
+                room = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 3
+                sys.stderr.write(_CLEAR_LINE + (f"{shorten(visible(text), room)}… " if text else ""))
+                sys.stderr.flush()
+
+
+show_progress = _ProgressLine().show
 
 
 def print_message(message: str) -> None:
     """Print `logtui: message` with its control characters made visible. A failure to print is ignored."""
     from logtui.text.control_characters import visible
 
+    show_progress("")
     with suppress(OSError):
         print(f"logtui: {visible(message)}", file=sys.stderr)

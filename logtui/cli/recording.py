@@ -17,12 +17,15 @@ class Recorder:
     """What records a run's jobs and makes the user's edits. If that fails, the run's output is still written."""
 
     def __init__(self, request: UserRequest, edits: "Sequence[Edit]" = ()) -> None:
+        self.jobs: Sequence[Job] = ()
+        """The run's jobs, once they have been read."""
         self._request = request
         self._edits = edits
         self._problem: LogtuiError | None = None
 
     def record(self, jobs: Sequence[Job]) -> History:
         """Record the jobs if there is an incident file, and return all that is known from before."""
+        self.jobs = jobs
         request, incidents = self._request, {}
         if file := request.incidents:
             try:

@@ -4,14 +4,17 @@ import os
 import re
 import sys
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logtui.cli import incident_options
 from logtui.cli.arguments import PrintedForm, absolute_path
-from logtui.cli.messages import print_message
+from logtui.cli.exit_status import status_for
+from logtui.cli.messages import print_message, show_progress
 from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
+from logtui.discovery.opening import SourceOptions
 from logtui.errors import LogtuiError
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
@@ -38,26 +41,31 @@ def run(options: Namespace) -> int:
     mode = options.mode or _default_mode(options)
     request = _build_request(options, mode)
     _warn_about_ignored_options(options, mode, request)
-    if mode is None:
-        from logtui.ui.terminal import show
+    with closing(request.finder):
+        if mode is None:
+            from logtui.ui.terminal import show
 
-        return show(request, options.theme)
-    from logtui.cli import headless
+            status, jobs = show(request, options.theme)
+        else:
+            from logtui.cli import headless
 
-    headless.write(request, mode, Path(options.output) if options.output else None, incident_options.edits(options))
-    return 0
+            output = Path(options.output) if options.output else None
+            status, jobs = 0, headless.write(request, mode, output, incident_options.edits(options))
+    return status or (status_for(jobs) if options.exit_status else 0)
 
 
 def _default_mode(options: Namespace) -> PrintedForm | None:
     """The output mode to use when no flag names one. None stands for the screen."""
     has_terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb")
-    if has_terminal and not (options.output or incident_options.has_edits(options)):
+    if has_terminal and not (options.output or options.wait or incident_options.has_edits(options)):
         return None
-    if options.follow:
+    if options.follow and not options.wait:
         return PrintedForm.PRINT
     if options.output and (mode := _MODE_BY_SUFFIX.get(Path(options.output).suffix)):
         return mode
-    wants_rows = options.demo or options.errors or options.grep or options.exclude or options.no_fold
+    wants_rows = (
+        (options.demo and not options.wait) or options.errors or options.grep or options.exclude or options.no_fold
+    )
     return PrintedForm.PRINT if wants_rows else PrintedForm.SUMMARY
 
 
@@ -75,14 +83,18 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     selection = _selection(options, shared_logs.rulebook, checks_causes=bool(options.paths))
     against = shared_logs.open(Path(options.against)) if options.against else None
 
-    is_live = mode is None or (mode is PrintedForm.PRINT and (options.follow or options.demo))
+    streams_rows = mode is PrintedForm.PRINT and (options.follow or (options.demo and not options.wait))
+    is_live = mode is None or streams_rows or options.wait
     paths, demo_writer = options.paths, None
     if options.demo:
         folder, demo_writer = start_demo(in_real_time=is_live)
         paths = [str(folder)]
         if not is_live:
             demo_writer.join()
-    finder = _open_inputs(paths, options.root or settings.root, is_live=is_live)
+    root = options.root or settings.root
+    sources = SourceOptions(settings, Path(os.path.expanduser(root)) if root else None, show_progress=show_progress)
+    baseline = _baseline(options.baseline, shared_logs, sources)
+    finder = _open_inputs(paths, sources._replace(since=options.since, follow=is_live))
 
     return UserRequest(
         finder,
@@ -91,21 +103,22 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         view_options,
         attempt=options.attempt,
         against=against,
-        follow=options.follow or (options.demo and is_live),
+        follow=streams_rows or (mode is None and (options.follow or options.demo)),
+        wait=options.wait,
         redact=not options.no_redact,
         has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
         selection=selection,
-        baseline=_baseline(options.baseline, shared_logs),
+        baseline=baseline,
         incidents=incidents,
     )
 
 
-def _baseline(path: str | None, shared_logs: SharedLogs) -> "Baseline | None":
+def _baseline(path: str | None, shared_logs: SharedLogs, options: SourceOptions) -> "Baseline | None":
     if path is None:
         return None
     from logtui.jobs.baseline import load_baseline
 
-    return load_baseline(path, shared_logs)
+    return load_baseline(path, shared_logs, options)
 
 
 def _selection(options: Namespace, rulebook: Rulebook, *, checks_causes: bool) -> Selection:
@@ -151,16 +164,16 @@ def _rule_files(options: Namespace) -> list[Path]:
     ]
 
 
-def _open_inputs(paths: list[str], root: str | None, *, is_live: bool) -> JobFinder:
+def _open_inputs(paths: list[str], options: SourceOptions) -> JobFinder:
     """Open the paths, and wait for streams to end unless they will be followed.
 
     A path that cannot be used is only reported, as long as another can be.
     """
-    finder = JobFinder(paths, Path(os.path.expanduser(root)) if root else None)
+    finder = JobFinder(paths, options)
     if paths and len(finder.problems) == len(set(paths)):
         raise LogtuiError(finder.problems[0])
     for problem in finder.problems:
         print_message(problem)
-    if not is_live or not all(stream.can_be_followed() for stream in finder.streams):
+    if not options.follow or not all(stream.can_be_followed() for stream in finder.streams):
         finder.wait_for_streams()
     return finder

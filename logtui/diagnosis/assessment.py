@@ -11,13 +11,14 @@ from logtui.diagnosis.ranking import Candidate, Ranking, rank
 from logtui.diagnosis.recovery import Trouble, weigh_trouble
 from logtui.diagnosis.segments import Segment, SegmentReading
 from logtui.diagnosis.trouble_seen import describe_trouble
-from logtui.model import Cause, Outcome
+from logtui.model import SETTLING_SECONDS, Cause, Outcome
 from logtui.rules.rule import Scope
 
 _FAILED_FROM_MARGIN = 1.1
 """The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
 _LINES_READ_WITHOUT_ERRORS = 3
 """How many of its last lines are read of a log that has no error, and is not known to have failed."""
+_SETTLING_SECONDS_OF_CRASH = 15.0
 _FINAL_STEPS = 4
 _FINAL_LINES = 30
 """How many steps and lines at the end of a log are searched for word that the job succeeded."""
@@ -49,6 +50,11 @@ class Assessment:
         if self._has_failed or any(crash.margin >= _FAILED_FROM_MARGIN for crash in crashes):
             return Outcome.FAILED
         return Outcome.UNKNOWN
+
+    @property
+    def settling_seconds(self) -> float:
+        """The value for `Job.settling_seconds`. A crash that no line confirms may yet be followed by more work."""
+        return SETTLING_SECONDS if self._has_failed or self._has_succeeded else _SETTLING_SECONDS_OF_CRASH
 
     @cached_property
     def candidates(self) -> list[Candidate]:

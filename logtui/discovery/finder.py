@@ -7,13 +7,14 @@ from pathlib import Path
 
 from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
+from logtui.discovery.opening import USUAL_OPTIONS, SourceOptions, open_argument
 from logtui.discovery.walk import TreeWalk, WalkCache
 from logtui.errors import LogtuiError, reason
-from logtui.sources.arguments import open_source
 from logtui.sources.file_reader import identity
+from logtui.sources.mirror import Mirror, Outage
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
-from logtui.systems.registry import HIDDEN_LOGS, KNOWN_SYSTEMS
+from logtui.systems.registry import KNOWN_SYSTEMS
 
 _ID_FOLDER_DEPTH = 3
 """The most levels of folders into which a system splits a job's id."""
@@ -25,19 +26,20 @@ class JobFinder:
     Once there is a reading thread, only it may call `locations`, which fills a cache. Any thread may read the rest.
     """
 
-    def __init__(self, arguments: Sequence[str], root: Path | None = None) -> None:
-        """Open each argument's source. A job id is searched for under `root`, or else under its system's usual one."""
-        self.arguments = arguments
+    def __init__(self, arguments: Sequence[str], options: SourceOptions = USUAL_OPTIONS) -> None:
+        """Open each argument's source, and fetch those that are elsewhere."""
+        self.arguments: list[str] = []
+        """The arguments that can be used. A link, which may hold a secret, has become the address that it names."""
         self.problems: list[str] = []
         """One message for each argument that cannot be used."""
         self.stdin = identity(os.fstat(0)) if STANDARD_INPUT in arguments else None
         """The identity of the file that standard input is. None if standard input is not read."""
         self._sources: list[Source] = []
-        self._root = root
+        self._root = options.root
         self._cache = WalkCache()
         for argument in dict.fromkeys(arguments):
             try:
-                self._sources.append(self._open(argument, root))
+                self._sources.append(self._open(argument, options))
             except LogtuiError as error:
                 self.problems.append(str(error))
             except (OSError, ValueError) as error:
@@ -48,6 +50,15 @@ class JobFinder:
         return [source for source in self._sources if source.is_stream]
 
     @property
+    def mirrors(self) -> list[Mirror]:
+        return [source for source in self._sources if isinstance(source, Mirror)]
+
+    @property
+    def outage(self) -> Outage | None:
+        """The longest outage of a source that is being followed, if there is one now."""
+        return min(filter(None, (mirror.outage for mirror in self.mirrors)), key=lambda each: each.since, default=None)
+
+    @property
     def only_file(self) -> Path | None:
         """The file that is the one source, if there is one source and it is neither a folder nor an archive."""
         is_one_file = len(self._sources) == 1 and not self._sources[0].is_folder
@@ -55,14 +66,21 @@ class JobFinder:
 
     @property
     def folders(self) -> list[Path]:
-        """The folders that were given and are read where they lie, so that new jobs may appear in them."""
-        return [source.local_path() for source in self._sources if source.is_folder and not source.shown_path]
+        """The folders that were given, or their copies if those are kept up to date. New jobs may appear in them."""
+        local = (source for source in self._sources if source.is_folder and not source.shown_path)
+        return [source.local_path() for source in (*local, *self.mirrors)]
 
     @property
     def folders_to_watch(self) -> list[Path]:
         """The folders to watch for changes: those that were given, and those that hold the other sources."""
         parents = (source.local_path().parent for source in self._sources if not source.is_folder)
-        return list({*self.folders, *parents})
+        only_jobs = (mirror.jobs[0].folder for mirror in self.mirrors if mirror.jobs and len(mirror.jobs) == 1)
+        return list({*self.folders, *parents, *only_jobs})
+
+    def close(self) -> None:
+        """Stop fetching, and end every program that was started for that."""
+        for mirror in self.mirrors:
+            mirror.close()
 
     def have_streams_ended(self) -> bool:
         """Whether there are streams, and all of each has arrived."""
@@ -97,15 +115,13 @@ class JobFinder:
             yield from self._jobs_of_loose_files(files, shared)
         walk = TreeWalk(self._cache)
         for tree in trees:
-            yield from walk.jobs_in(tree, shared, must_hold_logs=True)
+            yield from walk.jobs_in(tree, (*shared, *tree.shared_logs), must_hold_logs=True)
 
-    def _open(self, argument: str, root: Path | None) -> Source:
-        """The source that an argument names. It is taken for a job id only if there is no such path."""
-        is_path = argument == STANDARD_INPUT or os.path.lexists(argument)
-        job_folder = None if is_path else _folder_of_job(argument, root)
-        source = open_source(job_folder or argument, HIDDEN_LOGS)
+    def _open(self, argument: str, options: SourceOptions) -> Source:
+        source = open_argument(argument, options)
         if not (source.is_folder or source.is_stream or self._cache.files.recognise([source.local_path()])):
             raise LogtuiError(f"{argument}: a binary file, not a log")
+        self.arguments.append(source.shown_path if isinstance(source, Mirror) else argument)
         return source
 
     def _jobs_of_loose_files(self, paths: Sequence[Path], shared: tuple[Path, ...]) -> Iterator[JobLocation]:
@@ -123,21 +139,3 @@ class JobFinder:
         for folder_files in by_folder.values():
             jobs = membership.split_into_jobs(folder_files)
             yield from (membership.locate_given(job, shared) for job in [*jobs.known, *jobs.plain])
-
-
-def _folder_of_job(job_id: str, given_root: Path | None) -> str | None:
-    """The folder of the job with this id. None if it is no system's id, and `LogtuiError` if there is no such job."""
-    for system in KNOWN_SYSTEMS:
-        root = given_root or Path(system.default_root)
-        candidates = system.job_folders(root, job_id)
-        if not candidates:
-            continue
-        for candidate in candidates:
-            if os.path.isdir(candidate):
-                return str(candidate)
-        if str(root).startswith("~"):
-            raise LogtuiError(
-                f"{job_id}: no such file, and the root {root} is in the home of a user who does not exist"
-            )
-        raise LogtuiError(f"{job_id}: no such file, and no job with this id under {root}; give its root with --root")
-    return None

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from logtui.sources.mirror import Mirror
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
 
@@ -23,6 +24,8 @@ class JobLocation(NamedTuple):
     """The folders under which the jobs that ran its tasks are sought, besides its own."""
     job_id: str = ""
     """Its id, if its source or an account gives that."""
+    work_folder: Path | None = None
+    """The folder from which the paths in its logs start, if that is not `folder`."""
 
     @property
     def key(self) -> Path:
@@ -32,10 +35,27 @@ class JobLocation(NamedTuple):
         return self.files[0] / self.job_id if self.job_id else self.files[0]
 
     @property
-    def shown_path(self) -> Path:
-        """The job's path for the user: its folder, or what that was copied from."""
+    def mirror(self) -> Mirror | None:
+        """The source that keeps its files up to date, if they are copies of some that are elsewhere."""
+        return next((source for source in self.sources if isinstance(source, Mirror)), None)
+
+    @property
+    def shown_path(self) -> str:
+        """The job's path for the user: its folder, its address, or what it was unpacked from."""
+        if self.mirror:
+            return self.mirror.shown_path_of(self.folder)
         copied_from = self.sources[0].shown_path if self.sources else None
-        return copied_from or self.folder
+        return copied_from or str(self.folder)
+
+    @property
+    def is_account_current(self) -> bool:
+        """Whether its scheduler is being asked for its state."""
+        return self.mirror is not None and self.mirror.asks_scheduler
+
+    @property
+    def has_true_times(self) -> bool:
+        """Whether the modification times of its files are those of its logs, and not of a copy."""
+        return self.mirror.keeps_times if self.mirror else not self.sources
 
     @property
     def is_stream(self) -> bool:
@@ -44,10 +64,10 @@ class JobLocation(NamedTuple):
     @property
     def named_after(self) -> Path:
         """The folder that gives the job its name if the logs do not. A temporary folder's own name never counts."""
-        if not self.sources:
+        if not self.sources or self.mirror:
             return self.folder
         root = self._copied_folder
-        stem = "" if str(self.shown_path) == STANDARD_INPUT else self.shown_path.name.partition(".")[0]
+        stem = "" if self.shown_path == STANDARD_INPUT else Path(self.shown_path).name.partition(".")[0]
         return Path(stem, self.folder.relative_to(root) if root else "")
 
     def name_of(self, path: Path) -> str:
@@ -76,15 +96,16 @@ class JobLocation(NamedTuple):
 
     def of_task_job(self, path: Path) -> "JobLocation":
         """The location of the job that ran one of this job's tasks, given that job's folder or log."""
-        root = self._copied_folder
-        sources = self.sources if root and path.is_relative_to(root) else ()
+        top = self.mirror.folder if self.mirror else self._copied_folder
+        sources = self.sources if top and path.is_relative_to(top) else ()
         folder, files = (path, None) if path.is_dir() else (path.parent, (path,))
         return JobLocation(folder, files, self.shared, sources, roots=self.roots)
 
     @property
     def _copied_folder(self) -> Path | None:
-        """The temporary folder that the job's source was copied or unpacked into, if there is one."""
-        return next((source.local_path() for source in self.sources if source.is_folder), None)
+        """The temporary folder that the job's source was unpacked into, if there is one."""
+        unpacked = (source for source in self.sources if source.is_folder and source is not self.mirror)
+        return next((source.local_path() for source in unpacked), None)
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -16,6 +16,7 @@ from logtui.errors import LogtuiError, reason
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
 from logtui.sources.listing import FolderListing, list_folder
+from logtui.sources.mirror import Mirror
 from logtui.sources.source import Source
 from logtui.systems.registry import HIDDEN_LOGS
 
@@ -29,7 +30,7 @@ class WalkCache:
     """What one walk leaves for the next, so that following a tree costs little."""
 
     files: RecognitionCache = field(default_factory=RecognitionCache)
-    copies: dict[Path, Source] = field(default_factory=dict)
+    copies: dict[str, Source] = field(default_factory=dict)
     """The sources that have temporary copies, by the path that the user knows."""
     job_folders: set[Path] = field(default_factory=set)
     """The folders that are marked as one job each, and need not be listed again."""
@@ -67,11 +68,22 @@ class TreeWalk:
         A source that cannot be copied gives one unreadable job. So does a copy that holds no job, if the source has
         notes to show or `must_hold_logs` is set.
         """
-        path = source.shown_path
-        if path is None:
+        if source.shown_path is None:
             yield from self._jobs_in_tree(source.local_path(), _Scope(shared, sources=()))
-            return
-        source = self._cache.copies.setdefault(path, source)
+        elif isinstance(source, Mirror):
+            yield from self._jobs_in_mirror(source, shared)
+        else:
+            source = self._cache.copies.setdefault(source.shown_path, source)
+            yield from self._jobs_in_copy(source, shared, must_hold_logs=must_hold_logs)
+
+    def _jobs_in_mirror(self, mirror: Mirror, shared: tuple[Path, ...]) -> Iterator[JobLocation]:
+        if mirror.jobs is None:
+            yield from self._jobs_in_tree(mirror.folder, _Scope(shared, sources=(mirror,)))
+        for job in mirror.jobs or ():
+            yield JobLocation(job.folder, None, shared, (mirror,), job_id=job.id, work_folder=job.work_folder)
+
+    def _jobs_in_copy(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Iterator[JobLocation]:
+        path = Path(source.shown_path or "")
         try:
             top = source.local_path()
         except (OSError, LogtuiError) as error:
@@ -81,8 +93,8 @@ class TreeWalk:
         if first := next(locations, None):
             yield first
             yield from locations
-        elif source.notes() or must_hold_logs:
-            yield JobLocation(top, (), sources=(source,), problem="" if source.notes() else "it holds no logs")
+        elif source.notes(top) or must_hold_logs:
+            yield JobLocation(top, (), sources=(source,), problem="" if source.notes(top) else "it holds no logs")
 
     def _jobs_in_tree(self, top: Path, scope: _Scope) -> Iterator[JobLocation]:
         """The jobs of known systems as they are found, and then the logs of no known system that count as jobs."""
@@ -188,11 +200,13 @@ class TreeWalk:
         for path in listing.files:
             if not path.name.lower().endswith(_ARCHIVE_ENDINGS):
                 continue
-            if scope.sources:
+            mirror = JobLocation(folder, sources=scope.sources).mirror
+            if scope.sources and not mirror:
                 problem = f"{path.name} is an archive in an archive; unpack the outer one"
                 yield JobLocation(folder, (path,), sources=scope.sources, problem=problem)
             else:
-                yield from self.jobs_in(Archive(path, HIDDEN_LOGS), scope.shared, must_hold_logs=False)
+                archive = Archive(path, HIDDEN_LOGS, shown_path=mirror.shown_path if mirror else None)
+                yield from self.jobs_in(archive, scope.shared, must_hold_logs=False)
 
 
 def _shared_logs(files: Iterable[FoundLog]) -> list[Path]:

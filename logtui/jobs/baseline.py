@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from logtui import limits
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
+from logtui.discovery.opening import USUAL_OPTIONS, SourceOptions
 from logtui.errors import LogtuiError, reason
 from logtui.jobs.parallel import parallel_map
 from logtui.jobs.reader import JobReader
@@ -74,9 +75,9 @@ def _grouped(causes: Iterable[tuple[str, str]]) -> list[BaselineCause]:
     return sorted(groups.values(), key=lambda group: -group.jobs)
 
 
-def load_baseline(argument: str, shared_logs: SharedLogs) -> Baseline:
+def load_baseline(argument: str, shared_logs: SharedLogs, options: SourceOptions = USUAL_OPTIONS) -> Baseline:
     """Read a tree of jobs, or its saved JSON. Raises `LogtuiError` if it is neither, or if no job can be read."""
-    finder = JobFinder([argument])
+    finder = JobFinder([argument], options)
     if finder.problems:
         raise LogtuiError(f"--baseline {finder.problems[0]}")
     finder.wait_for_streams()

@@ -134,7 +134,7 @@ class JobFiles:
     def notes(self) -> Iterator[str]:
         """What the user should know about the files, such as that one is damaged or has gone."""
         for source in self._location.sources:
-            yield from source.notes()
+            yield from source.notes(self._location.folder)
         yield from self._listing_notes
         problems = {name: file.problem for name, file in self.files.items() if file.problem} | self._problems
         yield from (f"{name} cannot be read: {problem}" for name, problem in problems.items())

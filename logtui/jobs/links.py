@@ -18,7 +18,7 @@ class JobLinks:
 
     def __init__(self, location: JobLocation, files: JobFiles, make_input: Callable[[Links], DiagnosisInput]) -> None:
         """`make_input` gives the input for the job's own diagnosis, on which an inner job's is modelled."""
-        self.folder = location.folder
+        self.folder = location.work_folder or location.folder
         self._roots = location.all_roots
         self._files = files
         self._make_input = make_input

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from types import MappingProxyType
 from typing import Self
 
@@ -47,7 +48,9 @@ class JobReader:
         """`has_grown` says that the job's files have changed since an earlier reader read them."""
         self.location = location
         self.job_files = JobFiles(location, shared_logs.rulebook, live=live)
-        self.job = Job(location.shown_path.name, str(location.shown_path), FALLBACK.name, Outcome.UNKNOWN)
+        self.job = Job(
+            location.job_id or Path(location.shown_path).name, location.shown_path, FALLBACK.name, Outcome.UNKNOWN
+        )
         """The latest diagnosis."""
         self.snapshot = JobSnapshot(self.job)
         self._shared_logs = shared_logs
@@ -90,6 +93,10 @@ class JobReader:
         with kept_open():
             while self.advance(math.inf):
                 pass
+
+    def stop_following(self) -> None:
+        """Take the logs as they next are for final, with any last line that has no end."""
+        self._live = False
 
     def poll(self) -> None:
         """Check for files that have come, gone or grown."""
@@ -242,7 +249,8 @@ class JobReader:
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
         self._diagnosed_logs = {log.name: log for log in reversed(self.logs())}  # the first of a name wins
-        if not (self._has_grown or self.job_files.has_been_written):  # whatever its clock says, such a job is alive
+        is_alive = self._has_grown or self.job_files.has_been_written or self.location.is_account_current
+        if not is_alive:
             job = with_stall(job, self.job_files)
         self.job = self._with_file_details(job)
 
@@ -270,6 +278,7 @@ class JobReader:
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
             links=links,
             job_id=self.location.job_id,
+            is_account_current=self.location.is_account_current,
         ).with_files(files)
 
     def _with_file_details(self, job: Job) -> Job:
@@ -281,12 +290,12 @@ class JobReader:
         return replace(
             job,
             id=self.location.job_id or job.id,
-            path=str(self.location.shown_path),
+            path=self.location.shown_path,
             files=tuple(self._file_summaries(job)),
             notes=tuple(note for note in notes if note),
             unreadable=is_unreadable,
             lead_up=job.lead_up or self._lines_above_cause(job),
-            modified=None if self.location.sources else self.job_files.modified,
+            modified=self.job_files.modified if self.location.has_true_times else None,
         )
 
     def _lines_above_cause(self, job: Job) -> tuple[Quote, ...]:

@@ -231,10 +231,14 @@ class TreeScanner:
 
 
 def _hash_of_file_versions(location: JobLocation) -> int:
-    """A number that changes when one of a job's files does. In a folder, only those named like logs count."""
+    """A number that changes when one of a job's files does. In a folder, only those named like logs count.
+
+    A copy holds nothing else, so there all do.
+    """
     paths = location.files or ()
     if location.files is None:
         with suppress(OSError):
             listing = list_folder(location.folder)
-            paths = (*(path for path in listing.files if is_log_like(path.name)), *hidden_logs_in(listing))
+            logs = (path for path in listing.files if location.mirror or is_log_like(path.name))
+            paths = (*logs, *hidden_logs_in(listing))
     return hash(tuple(map(file_version, paths)))

@@ -114,7 +114,7 @@ def _is_log(target: _Target, request: UserRequest, locations: Sequence[JobLocati
 
 def _belongs_to_job(target: _Target, location: JobLocation) -> bool:
     """Whether the target is one of a job's files. Earlier output of logtui in the job's folder usually is not."""
-    if any(map(target.is_same, [location.shown_path, *location.shared, *(location.files or ())])):
+    if any(map(target.is_same, [Path(location.shown_path), *location.shared, *(location.files or ())])):
         return True
     if location.files is not None:
         return False

@@ -1,1 +1,1 @@
-"""Where bytes come from: local files and folders, archives and pipes."""
+"""Where bytes come from: local files and folders, archives, pipes, commands and other machines."""

@@ -22,9 +22,9 @@ class Archive(Source):
 
     is_folder = True
 
-    def __init__(self, path: Path, hidden_logs: Sequence[str], shown_path: Path | None = None) -> None:
+    def __init__(self, path: Path, hidden_logs: Sequence[str], shown_path: str | None = None) -> None:
         """`hidden_logs` are the shell patterns for the only hidden files that are to be unpacked."""
-        self.shown_path = shown_path or path
+        self.shown_path = shown_path or str(path)
         self._path = path
         self._hidden_logs = hidden_logs
         self._folder: Path | None = None
@@ -38,8 +38,11 @@ class Archive(Source):
             self._folder = folder
         return self._folder
 
-    def notes(self) -> tuple[str, ...]:
+    def notes(self, folder: Path) -> tuple[str, ...]:
         return self._notes
+
+    def has_ended(self) -> bool:
+        return True
 
 
 def _unpack(path: Path, folder: Path, hidden_logs: Sequence[str]) -> list[str]:
@@ -53,7 +56,7 @@ def _unpack(path: Path, folder: Path, hidden_logs: Sequence[str]) -> list[str]:
             for number, (name, content) in enumerate(read_members(file, notes), 1):
                 if number > limits.ARCHIVE_MEMBERS:
                     raise LogtuiError(f"it has over {count(limits.ARCHIVE_MEMBERS, 'member')}")
-                if _is_wanted(name, hidden_logs):
+                if is_wanted(name, hidden_logs):
                     bytes_left -= _extract(name, content, folder, bytes_left, notes)
         except LogtuiError as error:
             notes.append(f"unpacked only in part: {error}")
@@ -68,8 +71,8 @@ def _components(name: str) -> list[str]:
     return [component for component in PurePosixPath(name.replace("\\", "/")).parts if component.strip("/")]
 
 
-def _is_wanted(name: str, hidden_logs: Sequence[str]) -> bool:
-    """Whether a member is neither junk nor hidden, or is hidden and matches one of the patterns."""
+def is_wanted(name: str, hidden_logs: Sequence[str]) -> bool:
+    """Whether a file to be copied is neither junk nor hidden, or is hidden and matches one of the patterns."""
     components = [component for component in _components(name) if component != ".."]
     hidden_part = "/".join(dropwhile(lambda component: not is_hidden(component), components))
     is_log = not hidden_part or any(fnmatchcase(hidden_part, pattern) for pattern in hidden_logs)

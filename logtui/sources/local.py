@@ -21,9 +21,10 @@ class LocalFolder(Source):
 
     is_folder = True
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, shared_logs: tuple[Path, ...] = ()) -> None:
         os.scandir(path).close()  # raises at once if the folder cannot be listed
         self._path = path
+        self.shared_logs = shared_logs
 
     def local_path(self) -> Path:
         return self._path

@@ -25,7 +25,7 @@ class Pipe(Source):
     """A descriptor or a FIFO, which a thread copies into a temporary file of the given name."""
 
     is_stream = True
-    shown_path = Path(STANDARD_INPUT)
+    shown_path = STANDARD_INPUT
 
     def __init__(self, source: int | Path, name: str, hidden_logs: Sequence[str]) -> None:
         """`hidden_logs` is passed on to the `Archive` that the pipe may turn out to hold."""
@@ -39,7 +39,7 @@ class Pipe(Source):
     def local_path(self) -> Path:
         return self._path
 
-    def notes(self) -> tuple[str, ...]:
+    def notes(self, folder: Path) -> tuple[str, ...]:
         return (f"{self._path.name} was {self._problem}",) if self._problem else ()
 
     def has_ended(self) -> bool:

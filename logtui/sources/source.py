@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 class Source(ABC):
-    """Something that logs come from, such as a file, a folder, an archive or a pipe.
+    """Something that logs come from, such as a file, a folder, an archive, a pipe or another machine.
 
     The rest of the program reads local files only. A source that is anything else copies its logs into the private
     temporary folder, so that finding, reading and following work the same for all.
@@ -15,19 +15,21 @@ class Source(ABC):
     """Whether `local_path` is a folder to search for jobs, and not a single file."""
     is_stream = False
     """Whether its bytes are still arriving while it is read. All streams of one command line are one job."""
-    shown_path: Path | None = None
-    """The path that the user knows it by, if `local_path` is only a copy."""
+    shown_path: str | None = None
+    """The path or address that the user knows it by, if `local_path` is only a copy."""
+    shared_logs: tuple[Path, ...] = ()
+    """The logs outside it that serve its jobs among others."""
 
     @abstractmethod
     def local_path(self) -> Path:
         """The file or folder to read. The first call may have to fetch it, and raise `OSError` or `LogtuiError`."""
 
-    def notes(self) -> tuple[str, ...]:
-        """What the user should know about the copy, such as that it is incomplete."""
+    def notes(self, folder: Path) -> tuple[str, ...]:
+        """What the user should know about the copy of the job in a folder, such as that it is incomplete."""
         return ()
 
     def has_ended(self) -> bool:
-        """Whether all of a stream has arrived."""
+        """Whether it is known that all of its logs have arrived."""
         return False
 
     def can_be_followed(self) -> bool:

@@ -3,12 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_format import LogFormat
 from logtui.model import Job
+
+if TYPE_CHECKING:
+    from logtui.sources.mirror import Mirror
+    from logtui.sources.scheduler import JobQuery
 
 
 class TraceRule(NamedTuple):
@@ -68,6 +72,11 @@ class System(ABC):
     default_root = ""
     """The root that `job_folders` is given, unless the user names another with `--root`."""
 
+    scheme = ""
+    """The word before the colon in `SCHEME:ID`, if the system can be asked for its jobs through `mirror`."""
+    programs: tuple[str, ...] = ()
+    """The programs by which it is asked. If one is installed, it is asked for a bare id that no folder has."""
+
     trace_rules: tuple[TraceRule, ...] = ()
     """The kinds of name in the system's logs that can be traced, besides paths. They apply to every system's jobs."""
     non_path_prefixes: tuple[str, ...] = ()
@@ -87,6 +96,18 @@ class System(ABC):
         Empty if the id is not one of this system's.
         """
         return []
+
+    def is_job_id(self, text: str) -> bool:
+        """Whether an argument that is no path has the form of an id that `mirror` takes."""
+        return False
+
+    def job_id_in_link(self, link: str) -> str:
+        """The id in a link to a job's page. Empty if the text is no such link."""
+        return ""
+
+    def mirror(self, query: "JobQuery") -> "Mirror":
+        """The source, not yet opened, for the jobs that answer a query. Raises `LogtuiError` if the id is invalid."""
+        raise NotImplementedError
 
     def holds_tasks(self, subfolder: Path) -> bool:
         """Whether a subfolder of a job's folder holds only its tasks' files, and is not to be searched for jobs."""

@@ -20,6 +20,7 @@ from logtui.jobs.selection import Selection
 from logtui.model import Job
 from logtui.reports.history import History
 from logtui.ui import keys
+from logtui.ui.announcements import Announcer
 from logtui.ui.screens.base import BaseScreen
 from logtui.ui.screens.job import JobScreen
 from logtui.ui.themes import Palette
@@ -29,6 +30,7 @@ from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
 
 if TYPE_CHECKING:
+    from logtui.jobs.tree_scanner import TreeScanner
     from logtui.view.incident_task import IncidentTask
 
 _FRAME_SECONDS = 0.04
@@ -68,6 +70,11 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._discovery = JobDiscoveryTask(request)
         self._discovery_shown = self._discovery.revision
         self._sessions: list[JobSession] = []
+        self._scanner: TreeScanner | None = None
+        self._has_seen_whole_tree = False
+        self._announcer = Announcer(self._write_to_terminal, self.bell)
+        self.home_jobs: Callable[[], Sequence[Job]] = list
+        """Gives the jobs of the first screen that have been read and are selected. Any thread may call it."""
         self.worker = BackgroundWorker(self._request_redraw, self._exit_on_crash)
         self._first_session = self._start_reading()
 
@@ -208,7 +215,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if location := self._discovery.only_location:
             session = session or self._open_session(location)
             reader = session.reader
-            self._keep_recorded(lambda: [snapshot.job] if (snapshot := reader.snapshot).has_verdict else [])
+            self._set_home_jobs(lambda: [snapshot.job] if (snapshot := reader.snapshot).has_verdict else [])
             return JobScreen(session, can_go_back=False)
         if not self._discovery.locations:
             from logtui.ui.screens.waiting import WaitingScreen
@@ -217,12 +224,13 @@ class LogtuiApp(App[None], inherit_bindings=False):
         from logtui.jobs.tree_scanner import TreeScanner
         from logtui.ui.screens.triage import TriageScreen
 
-        scanner = TreeScanner(self.request.finder, self.request.shared_logs, self.request.selection)
-        self._keep_recorded(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
+        scanner = self._scanner = TreeScanner(self.request.finder, self.request.shared_logs, self.request.selection)
+        self._set_home_jobs(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
         return TriageScreen(scanner)
 
-    def _keep_recorded(self, jobs: Callable[[], Sequence[Job]]) -> None:
-        """Have the reading thread record these jobs as they fail, if there is an incident file."""
+    def _set_home_jobs(self, jobs: Callable[[], Sequence[Job]]) -> None:
+        """Make these the `home_jobs`, which the reading thread records as they fail if there is an incident file."""
+        self.home_jobs = jobs
         if self.incident_task:
             self.incident_task.jobs = jobs
 
@@ -245,14 +253,36 @@ class LogtuiApp(App[None], inherit_bindings=False):
             self.push_screen(self.get_default_screen())
         while self.incident_task and self.incident_task.problems:
             self._own_screens()[-1].show_message(self.incident_task.problems.popleft())
-        # A screen under a dialog is drawn too, since a failure must ring the bell whatever is open.
         for screen in self._own_screens():
-            if screen.is_current:
+            if screen.is_current:  # also one that shows from under a dialog
                 screen.redraw()
+        if self._scanner is None:  # a tree changes too often while it is being read, and is left to the ticks
+            self._announce()
 
     def _tick(self) -> None:
         if isinstance(self.screen, BaseScreen):
             self.screen.tick()
+        self._announce()
+
+    def _announce(self) -> None:
+        """Keep the window's title up to date, and tell the user of jobs that have ended, whatever screen is on top."""
+        readers = [screen.state.session.reader for screen in self.screen_stack if isinstance(screen, JobScreen)]
+        opened = {each.location.key: each for each in readers if each.snapshot.has_verdict}
+        for reader in opened.values():
+            self._announcer.note(reader.location, reader.snapshot.job, is_new=False)
+        if self._scanner:
+            tree = self._scanner.snapshot
+            for location, job, _, is_selected in tree.jobs:
+                if is_selected and location.key not in opened:
+                    self._announcer.note(location, job, is_new=self._has_seen_whole_tree)
+            self._has_seen_whole_tree = tree.is_complete
+        self._announcer.announce(is_tree=self._scanner is not None)
+        self._announcer.show_title([readers[-1].snapshot.job] if opened else self.home_jobs())
+
+    def _write_to_terminal(self, sequence: str) -> None:
+        """Send an escape sequence between two frames. Textual has no public way to do that."""
+        if self._driver:
+            self._driver.write(sequence)
 
     def _exit_on_crash(self, error: BaseException) -> None:
         """End the application because the reading thread has crashed. That thread calls it."""

@@ -5,18 +5,25 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from logtui.errors import LogtuiError, reason
 from logtui.exiting import GRACE_SECONDS, exit_now, warn_of_stuck_read
+from logtui.model import Job
 from logtui.sources import read_timeout
 from logtui.sources.watch import watching
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
 from logtui.view.request import UserRequest
 
+_SAVE_TITLE = b"\x1b[22;2t"
+_RESTORE_TITLE = b"\x1b]2;\x1b\\\x1b[23;2t"
+"""The title is emptied first, so that a terminal which kept none does not go on showing a job's state."""
 
-def show(request: UserRequest, theme: str | None) -> int:
-    """Run the application until the user leaves it, and return the exit status."""
+
+def show(request: UserRequest, theme: str | None) -> tuple[int, Sequence[Job]]:
+    """Run the application until the user leaves it, and return the exit status and the jobs as they last stood."""
     palette = load_palette(theme or default_theme(request.settings.theme))
     # Textual's own answer to NO_COLOR is black on black. Asking for a theme by name is asking for its colours.
     if os.environ.pop("NO_COLOR", None) is not None and not theme:
@@ -26,7 +33,7 @@ def show(request: UserRequest, theme: str | None) -> int:
     sys.setswitchinterval(0.0005)
     app = LogtuiApp(request, palette)
     read_timeout.set_timeout_enabled(True)
-    with watching(request.finder.folders_to_watch, app.worker.poll_now):
+    with watching(request.finder.folders_to_watch, app.worker.poll_now), _keeping_title():
         asyncio.run(_run(app))
     if app.worker.is_blocked:
         warn_of_stuck_read()
@@ -37,7 +44,18 @@ def show(request: UserRequest, theme: str | None) -> int:
     finder = request.finder
     if finder.have_streams_ended() and not any(stream.local_path().stat().st_size for stream in finder.streams):
         raise LogtuiError("nothing came through the pipe; check the command that feeds it")
-    return app.return_code or 0
+    return app.return_code or 0, app.home_jobs()
+
+
+@contextmanager
+def _keeping_title() -> Iterator[None]:
+    """Give the window its own title back at the end, on the terminals that can keep one."""
+    os.write(2, _SAVE_TITLE)
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # the terminal may be gone
+            os.write(2, _RESTORE_TITLE)
 
 
 def _take_keyboard() -> None:

@@ -11,7 +11,7 @@ from logtui.jobs.selection import Selection
 from logtui.jobs.tree_scanner import TreeJob, TreeScanner, TreeSnapshot
 from logtui.jobs.tree_search import SearchSnapshot, TreeSearch
 from logtui.jobs.triage import JobGroup, Triage
-from logtui.model import Job, Outcome
+from logtui.model import Job
 from logtui.reports import verdict
 from logtui.reports.history import History
 from logtui.text.query import SearchQuery
@@ -72,7 +72,6 @@ class TriageState:
         self.groups: list[JobGroup] = []
         """The rows of the table of causes: the triage's groups, and then an empty one for each cause that is gone."""
         self.jobs_read = 0
-        self.failures = 0
         self._scanner = scanner
         self._selection = selection
         self._tree_jobs: dict[int, TreeJob] = {}
@@ -180,7 +179,6 @@ class TriageState:
                 left_out.append(job)
         self.triage = Triage(shown, left_out)
         self.jobs_read = len(self.snapshot.jobs)
-        self.failures = sum(each.is_selected and each.job.outcome is Outcome.FAILED for each in self.snapshot.jobs)
         gone = history.gone(self.triage.all_jobs) if self.snapshot.is_complete and not wanted else []
         self._gone = {cause.title: cause for cause in gone}
         self.groups = [*self.triage.all_groups, *(JobGroup(title, []) for title in self._gone)]

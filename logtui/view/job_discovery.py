@@ -25,6 +25,8 @@ class JobDiscoveryTask:
         if len(self.locations) != 1 or self._request.selection:
             return None
         location, folders = self.locations[0], self._request.finder.folders
+        if location.mirror and location.mirror.jobs is not None:
+            return None if location.mirror.lists_jobs else location
         is_below_followed_folder = self._request.follow and bool(folders) and location.folder not in folders
         return None if is_below_followed_folder else location
 

@@ -31,6 +31,8 @@ class UserRequest(NamedTuple):
     against: ScannedLog | None = None
     """The log to compare with, which `--against` gave."""
     follow: bool = False
+    wait: bool = False
+    """Whether a run without the screen is to go on until the jobs have ended, and no longer."""
     redact: bool = True
     has_ended: Callable[[], bool] = lambda: False
     """Says whether it is certain that nothing more will be written."""
@@ -46,11 +48,16 @@ class UserRequest(NamedTuple):
 
     def nothing_found(self) -> LogtuiError:
         """The error to raise when the paths hold no job."""
-        is_empty = not any(map(os.listdir, self.finder.folders))
-        problem = "the folder is empty" if is_empty else "there are no logs in it"
-        return LogtuiError(
-            f"{', '.join(self.finder.arguments)}: {problem}; give a job's folder, or -f to wait for logs"
-        )
+        mirrors, remedy = self.finder.mirrors, "give a job's folder, or -f to wait for logs"
+        if notes := [note for mirror in mirrors for note in mirror.notes(mirror.folder)]:
+            problem = notes[0]
+        elif any(mirror.lists_jobs for mirror in mirrors):
+            problem, remedy = "there is no job in that time", "give an earlier --since, or -f to wait for one"
+        elif mirrors:
+            problem, remedy = "no file in it is named like a log", "give the file itself, or -f to wait for logs"
+        else:
+            problem = "there are no logs in it" if any(map(os.listdir, self.finder.folders)) else "the folder is empty"
+        return LogtuiError(f"{', '.join(self.finder.arguments)}: {problem}; {remedy}")
 
     def check(self, job: Job) -> Attempt | None:
         """Return the attempt that was asked for, if any. Raises `LogtuiError` if the job cannot be shown as asked."""

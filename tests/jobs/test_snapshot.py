@@ -88,7 +88,7 @@ def test_a_later_snapshot_knows_an_overwritten_log_by_its_new_name(tmp_path):
 
 def test_a_trees_snapshot_stays_as_it_was_when_jobs_come_change_and_go(tmp_path):
     write(tmp_path, {"ending/job.events": EVENTS, "going/job.events": EVENTS})
-    scanner = TreeScanner(JobFinder([str(tmp_path)], tmp_path), SharedLogs(), Selection())
+    scanner = TreeScanner(JobFinder([str(tmp_path)]), SharedLogs(), Selection())
     published = [(scanner.snapshot, deepcopy(scanner.snapshot))]
 
     def outcomes_after_a_round():

@@ -57,7 +57,7 @@ def test_following_finds_news_without_rereading_finished_jobs(tmp_path):
         os.utime(path, (1e9, 1e9))
     events = Events("b" * 21).float(1)
     write(tmp_path / "running", {"job.events": events})
-    scanner = TreeScanner(JobFinder([str(tmp_path)], tmp_path), SharedLogs(), Selection())
+    scanner = TreeScanner(JobFinder([str(tmp_path)]), SharedLogs(), Selection())
 
     def a_round():
         scanner.poll()

@@ -4,7 +4,6 @@ import asyncio
 import functools
 import time
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from logtui.config import load_settings
 from logtui.discovery.finder import JobFinder
@@ -70,7 +69,7 @@ class User:
 @asynccontextmanager
 async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), **options):
     """The `User` of an application that has been opened on the path, or on none, once it shows `sees`."""
-    finder = JobFinder([str(path)] if path else [], Path("/"))
+    finder = JobFinder([str(path)] if path else [])
     request = UserRequest(finder, SharedLogs(rules), load_settings(), ViewOptions(), **options)
     app = LogtuiApp(request, load_palette(theme))
     async with app.run_test(size=size) as pilot:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from logtui.diagnosis.accounts import AccountedRun, AccountFormat, JobRecords, Record, is_saved_around
 from logtui.diagnosis.findings import Finding
@@ -13,9 +14,9 @@ from logtui.systems.mmcloud.history import STATUSES, outcome_of
 from logtui.text.timestamps import epoch_seconds
 
 JOB_ID = lazy(r"[0-9A-Za-z]{21}")
-SUBMIT_LINE = "inputArgs"
-"""The field that holds the command which submitted the job, with any password or key that was on it."""
 
+_SUBMIT_LINE = lazy(r'(?m)^inputArgs:.*(?:\n++[ \t-].*)*+|"inputArgs":\s*"(?:[^"\\]|\\.)*+"')
+"""The field, in YAML or JSON, that holds the command which submitted the job, with any password that was on it."""
 _ID_FIELD = lazy(rf"""\bid"?: ?["']?{JOB_ID.pattern}\b""")
 _STATUS_FIELD = lazy(r"""\bstatus"?: ?["']?([A-Z]\w+)""")
 _TYPICAL_FIELDS = ("imageID", "workingHost", "submitTime")
@@ -45,10 +46,26 @@ class ShowFormat(AccountFormat):
         first_field = next((line for line in lines if _YAML_FIELD.fullmatch(line)), None)
         start = None if first_field else _JSON_START.search(text)
         records = _json_records(text, start.start(), first_line) if start else _yaml_records(lines, first_line)
-        return (record for record in records if JOB_ID.fullmatch(record.job_id) and record.state)
+        # The submit line is none of the job's own lines, so that no report quotes it.
+        kept = zip(lines, without_submit_line(text).split("\n"), strict=True)
+        hidden = {number for number, (line, rest) in enumerate(kept, first_line) if line != rest}
+        for record in records:
+            if JOB_ID.fullmatch(record.job_id) and record.state:
+                yield replace(
+                    record, lines=[line for line in record.lines if line == record.line or line not in hidden]
+                )
 
 
 SHOW = ShowFormat()
+
+
+def without_submit_line(text: str) -> str:
+    """An account with the same number of lines, but without the job's submit line."""
+
+    def blanked(field: re.Match[str]) -> str:
+        return field[0].partition(":")[0] + ': "(not kept)"' + "\n" * field[0].count("\n")
+
+    return _SUBMIT_LINE.sub(blanked, text)
 
 
 def _json_records(text: str, start: int, first_line: int) -> Iterator[Record]:

@@ -10,6 +10,8 @@ from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float
 
 SETTLING_SECONDS = 900
 """How long a job must run on to count as restored. A failed restore is reported within a minute or two."""
+LAST_WORDS_SECONDS = 40.0
+"""How long after a job's final status its cause and its clean-up may be logged. The longest that was seen is 34 s."""
 
 _STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
 _FAILED_STATUSES = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
@@ -93,6 +95,12 @@ class EventHistory:
             return ""
         since = next(event.time for event in reversed(self.events) if event.kind is EventKind.STATUS)
         return f"waiting for a licence since {formatting.clock(since)}" if since else "waiting for a licence"
+
+    def awaits_last_words(self, outcome: Outcome) -> bool:
+        """Whether a job with this outcome has failed, and the events have yet to say why after its final status."""
+        since_end = self.events[self.events.index(self.end) :] if self.end else []
+        has_reason = any(event.finding.is_error and event.kind is not EventKind.STATUS for event in since_end)
+        return outcome is Outcome.FAILED and bool(self.events) and not has_reason
 
     def _first_activity(self) -> TimelineActivity:
         """What the job was doing before its first change of status. With no such change, it is taken to be floating."""

@@ -6,13 +6,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logtui import formatting
 from logtui.diagnosis.accounts import AccountedRun, records_of_job
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Attempt, Job, LineRef, LogRange, Outcome, Phase, TimelineActivity, TimelinePoint
+from logtui.model import (
+    SETTLING_SECONDS,
+    Attempt,
+    Job,
+    LineRef,
+    LogRange,
+    Outcome,
+    Phase,
+    TimelineActivity,
+    TimelinePoint,
+)
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.runs import rival_causes, version_facts
@@ -29,7 +40,7 @@ from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
 from logtui.systems.mmcloud.command import COMMAND, refused_job
 from logtui.systems.mmcloud.events import EVENTS, read_events
-from logtui.systems.mmcloud.history import EventHistory, outcome_of
+from logtui.systems.mmcloud.history import LAST_WORDS_SECONDS, EventHistory, outcome_of
 from logtui.systems.mmcloud.notes import evidence_notes, lone_opcenter_note, more_input_notes
 from logtui.systems.mmcloud.opcenter import (
     OPCENTER,
@@ -41,7 +52,12 @@ from logtui.systems.mmcloud.opcenter import (
 )
 from logtui.systems.mmcloud.traits import job_facts, job_traits
 
+if TYPE_CHECKING:
+    from logtui.sources.mirror import Mirror
+    from logtui.sources.scheduler import JobQuery
+
 _UNDERSCORED_EVENTS = lazy(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
+_JOB_LINK = lazy(rf"(?:#/opcenter/jobs/|[?&]jobId=)({JOB_ID.pattern})(?![0-9A-Za-z])")
 _ID_FOLDER_LENGTHS = [2, 2, 17]
 """The lengths of the names of the nested folders into which the OpCenter splits a job's id."""
 _SILENT_STATUSES = ("Executing", "Suspended")
@@ -57,6 +73,8 @@ class MMCloud(System):
     marker_file = "job.events"
     owns_folder = True
     default_root = "/mnt/memverge/slurm/work"
+    scheme = "float"
+    programs = ("float",)
     trace_rules = (
         TraceRule(10, "volume", r"\b(vol-[0-9a-f]{8,})"),
         TraceRule(15, "instance", r"\b(i-[0-9a-f]{8,})"),
@@ -70,6 +88,18 @@ class MMCloud(System):
     def job_folders(self, root: Path, job_id: str) -> list[Path]:
         """The job's folder in the OpCenter's layout, which splits the id, and in a flat one."""
         return [root / job_id[:2] / job_id[2:4] / job_id[4:], root / job_id] if JOB_ID.fullmatch(job_id) else []
+
+    def is_job_id(self, text: str) -> bool:
+        return bool(JOB_ID.fullmatch(text))
+
+    def job_id_in_link(self, link: str) -> str:
+        found = _JOB_LINK.search(link)
+        return found[1] if found else ""
+
+    def mirror(self, query: "JobQuery") -> "Mirror":
+        from logtui.systems.mmcloud.source import FloatMirror
+
+        return FloatMirror(query)
 
     def owns(self, file: FoundLog) -> bool:
         return file.format in (COMMAND, SHOW) or _is_from_job_folder(file)
@@ -134,6 +164,7 @@ class MMCloud(System):
             phase=_phase(attempts, history, job_id) if outcome is Outcome.RUNNING else None,
             stalled=history.stall() if outcome is Outcome.RUNNING else "",
             time=ended or (_last_time(event_logs[-1]) if event_logs else None),
+            settling_seconds=LAST_WORDS_SECONDS if history.awaits_last_words(outcome) else SETTLING_SECONDS,
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
             line_caveats=_matched_by_time_caveats(excerpts),
             facts=version_facts(attempts.runs) | job_facts(history, excerpts),

@@ -38,5 +38,6 @@ class Plain(System):
             suspects=assessment.suspects,
             trouble_seen=assessment.trouble_seen,
             main=LogRange(main.name) if main else None,
+            settling_seconds=assessment.settling_seconds,
             time=main.time_near(main.last_scanned_line) if main else None,
         )

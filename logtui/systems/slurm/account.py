@@ -12,11 +12,9 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, Confidence, Outcome, Phase, Quote
 from logtui.rules.rule import Rule
 from logtui.rules.templates import exit_words, signal_words
-from logtui.systems.slurm.states import OUTCOMES, PENDING, RESTARTED
+from logtui.systems.slurm.states import NO_NODES, OUTCOMES, RESTARTED, has_started
 from logtui.systems.slurm.usage import seconds_in, usage_sentence
 from logtui.text.timestamps import epoch_seconds
-
-_NO_NODES = ("", "None assigned", "(null)")
 
 
 class Run:
@@ -27,6 +25,7 @@ class Run:
         self.record = record
         self.state = record.state
         self.outcome = OUTCOMES[record.state]
+        self.has_started = has_started(record)
 
     @property
     def quote(self) -> Quote:
@@ -36,11 +35,7 @@ class Run:
     def nodes(self) -> str:
         """The node that failed under it, or else all that it ran on, in Slurm's short form. It may be empty."""
         nodes = self.record.fields.get("failednode") or self.record.fields.get("nodelist", "")
-        return "" if nodes in _NO_NODES else nodes
-
-    @property
-    def has_started(self) -> bool:
-        return self.state != PENDING and (bool(self.nodes) or "nodelist" not in self.record.fields)
+        return "" if nodes in NO_NODES else nodes
 
     @property
     def started(self) -> float | None:

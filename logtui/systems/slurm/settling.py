@@ -8,7 +8,7 @@ from logtui import formatting
 from logtui.diagnosis.accounts import records_of_job
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.ranking import MOST_SUSPECTS
-from logtui.model import Attempt, Cause, Episode, Job, Outcome
+from logtui.model import SETTLING_SECONDS, Attempt, Cause, Episode, Job, Outcome
 from logtui.systems.slurm.account import JobAccount
 from logtui.systems.slurm.account_format import ACCOUNT
 from logtui.systems.slurm.usage import memory_usage, time_usage
@@ -71,6 +71,7 @@ def _settled(job: Job, account: JobAccount, *, states_own_outcome: bool) -> Job:
     return replace(
         job,
         phase=None,
+        settling_seconds=SETTLING_SECONDS,
         time=run.last_heard_of or job.time,
         attempts=tuple(map(_stopped, job.attempts)),
         episodes=tuple(map(_stopped, job.episodes)),

@@ -1,14 +1,17 @@
-"""Slurm's states of a job, and what each means for its outcome."""
+"""Slurm's ids and states of a job, and what each state means for its outcome."""
 
+from logtui.diagnosis.accounts import Record
 from logtui.model import Outcome
 
-PENDING = "PENDING"
+JOB_ID = r"[0-9]{1,10}(?:[_+][0-9]{1,10})?"
+"""The source of a pattern for the id of a job, of a task of an array, or of a part of a heterogeneous job."""
+NO_NODES = ("", "None assigned", "(null)")
 RESTARTED = frozenset({"REQUEUED", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL"})
 """The states of a run after which the same job may run again."""
 
 _FAILED = ("FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE")
 _UNFINISHED = (
-    *(PENDING, "RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STAGE_OUT", "EXPEDITING", "RESIZING", "STOPPED"),
+    *("PENDING", "RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STAGE_OUT", "EXPEDITING", "RESIZING", "STOPPED"),
     *("REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESV_DEL_HOLD", "SIGNALING"),
 )
 OUTCOMES = {
@@ -17,6 +20,11 @@ OUTCOMES = {
     **dict.fromkeys(_UNFINISHED, Outcome.RUNNING),
     "REVOKED": Outcome.UNKNOWN,  # it runs on another cluster of a federation
 }
+
+
+def has_started(run: Record) -> bool:
+    """Whether a run got as far as a node, for all that its record shows."""
+    return run.state != "PENDING" and ("nodelist" not in run.fields or run.fields["nodelist"] not in NO_NODES)
 
 
 def state_in(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.explain import distinct_causes
@@ -15,9 +16,14 @@ from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one_job_per_log, open_stderr_first
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.systems.base import System, TraceRule
-from logtui.systems.slurm.account_format import ACCOUNT
+from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
 from logtui.systems.slurm.format import OUTPUT, job_id_in_name, nodes_in
 from logtui.systems.slurm.requeues import attempt_starts
+from logtui.systems.slurm.states import JOB_ID
+
+if TYPE_CHECKING:
+    from logtui.sources.mirror import Mirror
+    from logtui.sources.scheduler import JobQuery
 
 _UNKNOWN_NOTE = "Slurm writes nothing when a job ends well; sacct knows its final state"
 
@@ -27,7 +33,17 @@ class Slurm(System):
 
     name = "slurm"
     formats = (ACCOUNT, OUTPUT)
+    scheme = "slurm"
+    programs = PROGRAMS
     trace_rules = (TraceRule(80, "node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)"),)
+
+    def is_job_id(self, text: str) -> bool:
+        return bool(re.fullmatch(JOB_ID, text))
+
+    def mirror(self, query: "JobQuery") -> "Mirror":
+        from logtui.systems.slurm.source import SlurmMirror
+
+        return SlurmMirror(query)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         return one_job_per_log(files, self.owns)
@@ -76,6 +92,7 @@ class Slurm(System):
             attempts=attempts,
             main=LogRange(shown.log.name),
             notes=tuple(_notes(assessment)),
+            settling_seconds=assessment.settling_seconds,
             time=shown.log.time_near(shown.last),
             facts={"node": ", ".join(sorted(nodes))} if nodes else {},
             traits=frozenset(("ran on", node) for node in nodes),

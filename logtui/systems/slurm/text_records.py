@@ -12,9 +12,6 @@ from logtui.diagnosis.accounts import Record
 from logtui.patterns import lazy
 from logtui.systems.slurm.states import state_in
 
-JOB_ID = r"\d{1,10}(?:[_+]\d{1,10})?"
-"""The source of a pattern for the id of a job, of a task of an array, or of a part of a heterogeneous job."""
-
 _DELIMITED_HEADING = lazy(r"[A-Za-z]+([^\w ]{1,3})(?:[A-Za-z]+\1?)+")
 _RULE = lazy(r"\s*-{2,}(?: +-{2,})+\s*")
 _ROW_ID = lazy(r"\d{1,10}(?:[_+][\d\[\],:%.+-]*?)?(?:\.[\w+-]+)?\+?")

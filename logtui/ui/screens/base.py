@@ -11,6 +11,7 @@ from textual import events, getters
 from textual.geometry import Size
 from textual.screen import Screen
 
+from logtui import formatting
 from logtui.config import remember_theme, theme_files
 from logtui.errors import LogtuiError
 from logtui.sources.read_timeout import StalledError
@@ -238,6 +239,10 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
 
     def _draw_bottom_line(self) -> None:
         message = _STALLED if self._is_stalled else self._message
+        if not message and (outage := self.app.request.finder.outage):
+            message = (
+                f"Trying again, {formatting.duration(int(time.monotonic() - outage.since))} so far: {outage.reason}"
+            )
         if not message and (seconds := self.app.worker.stuck_seconds) > _SLOW_DISK_SECONDS:
             message = f"Waiting for the disk, {seconds:.0f} s so far"
         if self.question:

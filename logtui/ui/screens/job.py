@@ -137,7 +137,7 @@ class JobScreen(
         self._filter_bar.draw(self.state.session.view_options)
 
     def _respond_to_verdict(self) -> None:
-        """Open on the first verdict, ring for a new failure, and start to follow a job that turns out to be running."""
+        """Open on the first verdict, and start to follow a job that turns out to be running."""
         state, job = self.state, self.state.job
         phase_text = job.phase.text if job.phase else ""
         has_grown = state.lines_read > self._lines_at_first_verdict
@@ -145,8 +145,6 @@ class JobScreen(
             self._phase_text, self._lines_at_first_verdict = phase_text, state.lines_read
             if state.is_untouched:
                 self._go_to_starting_point()
-        elif job.outcome is Outcome.FAILED and self._outcome is not Outcome.FAILED:
-            self.app.bell()
         elif has_grown and state.is_untouched and not state.is_following and not self._outcome.is_final:
             state.follow()  # nothing said that the job was running, but it writes
             state.sync()

@@ -45,8 +45,8 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._state = TriageState(scanner, self.app.request.selection)
         self._excerpts = ExcerptTask()
         self.background_tasks = [self._excerpts, self._state.search, scanner]
-        self._failures_shown: int | None = None
-        """How many jobs had failed at the last redraw, or None until every job has been read once."""
+        self._has_listed_all = False
+        """Whether every job had been read once when the causes were last listed."""
         self._listed_group: JobGroup | None = None
         self._listed_order: tuple[str, bool] | None = None
         self._rule_notes: tuple[str, ...] = ()
@@ -67,7 +67,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def tick(self) -> None:
         super().tick()
-        if self._failures_shown is None or not self._state.found.is_complete:
+        if not self._has_listed_all or not self._state.found.is_complete:
             self.redraw()
 
     def status(self) -> str:
@@ -180,14 +180,12 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._causes.is_active, self._jobs.is_active = table is self._causes, table is self._jobs
 
     def _list_causes(self) -> None:
-        """Fill the table of causes again, keep its cursor on the same cause, and ring for a new failure."""
+        """Fill the table of causes again, and keep its cursor on the same cause."""
         state, chosen = self._state, self._causes.current
-        if self._failures_shown is not None and state.failures > self._failures_shown:
-            self.app.bell()
         # While rows are still arriving, a cursor that has not been moved stays on the largest group.
-        is_arriving = self._failures_shown is None or self.question is not None
+        is_arriving = not self._has_listed_all or self.question is not None
         is_untouched = is_arriving and not self._causes.index and not self._jobs.is_active
-        self._failures_shown = state.failures if state.snapshot.is_complete else None
+        self._has_listed_all = state.snapshot.is_complete
         self._causes.items = state.groups
         same = (index for index, group in enumerate(state.groups) if chosen and group.identity == chosen.identity)
         self._causes.index = 0 if is_untouched else next(same, 0)
@@ -207,7 +205,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def _draw_tally(self) -> None:
         state, palette = self._state, self.palette
-        if self._failures_shown is None:
+        if not self._has_listed_all:
             read, found = len(state.snapshot.jobs), state.snapshot.found
             activity = progress_bar(f"{read:,} of {found:,}", read / max(1, found), palette)
         elif not state.found.is_complete:

@@ -1,0 +1,49 @@
+"""Choosing the files of another machine that are logs, before they are fetched."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from logtui import limits
+from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like
+from logtui.discovery.recognition import is_marker_file
+from logtui.sources import compression
+from logtui.sources.archive import is_wanted
+from logtui.sources.archive_signatures import is_archive
+from logtui.sources.listing import is_hidden
+from logtui.sources.remote_files import RemoteFile
+from logtui.systems.registry import HIDDEN_LOGS
+from logtui.text.control_characters import is_binary
+
+_IMAGE_SUFFIXES = {".img", ".tar", ".tgz", ".zip", ".ckpt"}
+
+
+class RemoteLogs:
+    """The `LogFilter` for all known systems. A local file's format shows in its text, but here names must do."""
+
+    hidden_logs: Sequence[str] = HIDDEN_LOGS
+    name_patterns: Sequence[str] = (
+        *("*log*", "*out*", "*err*", "*.jsonl*", "*.ndjson*", "*.[oe][0-9]*", "*.txt*"),
+        *(f"*{extension}*" for extension in SYSTEM_EXTENSIONS),
+    )
+
+    def pick(self, files: Sequence[RemoteFile]) -> list[RemoteFile]:
+        """The logs, a few small text files of each folder, and nothing below a folder that is marked as one job."""
+        paths = {file: PurePosixPath(file.name) for file in files if is_wanted(file.name, HIDDEN_LOGS)}
+        marker_counts = Counter(path.parent for path in paths.values() if is_marker_file(path.name))
+        other_counts: Counter[PurePosixPath] = Counter()
+        picked = []
+        for file, path in paths.items():
+            if _IMAGE_SUFFIXES.intersection(path.suffixes) or 1 in map(marker_counts.get, path.parent.parents):
+                continue
+            if is_log_like(path.name) or any(map(is_hidden, path.parts)):
+                picked.append(file)
+            elif path.suffix.lower() == ".txt" and file.size <= limits.OTHER_TEXT_BYTES:
+                other_counts[path.parent] += 1
+                picked += [file] if other_counts[path.parent] <= limits.OTHER_FILES else []
+        return picked
+
+    def is_log(self, head: bytes) -> bool:
+        return not is_archive(head) and (
+            compression.needs_conversion(head[: compression.MAGIC_BYTES]) or not is_binary(head)
+        )

@@ -1,0 +1,71 @@
+"""Telling when a job that is followed has ended, and its last words have come."""
+
+import math
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from logtui.discovery.location import JobLocation
+from logtui.model import Job, Outcome
+from logtui.systems.registry import FORMATS
+
+UNKNOWN_SILENCE_SECONDS = 3600
+"""How long a log that shows neither an end nor work in progress must be silent, to be taken for finished."""
+_STALLED_SILENCE_SECONDS = 2 * 86_400
+_LONGEST_SETTLING_SECONDS = 60
+"""How long after a job's outcome its last words are awaited, even if its logs go on growing."""
+_SHARED_FORMATS = {format.name for format in FORMATS if format.is_shared}
+
+
+class _Observation(NamedTuple):
+    """A job's state, and since when it has been in it, by `time.monotonic`."""
+
+    outcome: Outcome
+    line_counts: tuple[int | None, ...]
+    outcome_since: float
+    quiet_since: float
+
+
+class EndWatcher:
+    """The judge of whether jobs have ended. It has to be shown each job again and again, to see it go quiet."""
+
+    def __init__(self) -> None:
+        self._observations: dict[Path, _Observation] = {}
+
+    def has_ended(self, location: JobLocation, job: Job, read_at: float) -> bool:
+        """Whether nothing more is to be expected of a job, whose logs were as it shows them at `read_at` or later."""
+        if job.unreadable or has_source_ended(location, job):
+            return True
+        seen = self._observe(location, job)
+        if job.outcome.is_final and read_at - seen.outcome_since >= _LONGEST_SETTLING_SECONDS:
+            return True
+        return read_at - seen.quiet_since >= _silence_needed(job)
+
+    def _observe(self, location: JobLocation, job: Job) -> _Observation:
+        now = time.monotonic()
+        line_counts = tuple(file.lines for file in job.files if file.format not in _SHARED_FORMATS)
+        seen = self._observations.get(location.key)
+        if seen is None:
+            last_written = job.time if location.is_account_current else job.modified
+            seen = _Observation(job.outcome, line_counts, now, now - max(0, time.time() - (last_written or math.inf)))
+        elif seen.outcome is not job.outcome:
+            seen = _Observation(job.outcome, line_counts, now, now)
+        elif seen.line_counts != line_counts:
+            seen = seen._replace(line_counts=line_counts, quiet_since=now)
+        self._observations[location.key] = seen
+        return seen
+
+
+def has_source_ended(location: JobLocation, job: Job) -> bool:
+    """Whether no more can come of a job's logs. A command that has exited is run again while the job is running."""
+    is_exhausted = bool(location.sources) and all(source.has_ended() for source in location.sources)
+    return is_exhausted and not (location.mirror and job.outcome is Outcome.RUNNING)
+
+
+def _silence_needed(job: Job) -> float:
+    if job.outcome.is_final:
+        return job.settling_seconds
+    if job.outcome is Outcome.UNKNOWN:
+        return UNKNOWN_SILENCE_SECONDS
+    may_be_well = not job.stalled or (job.phase is not None and bool(job.phase.silence_caveat))
+    return math.inf if may_be_well else _STALLED_SILENCE_SECONDS

@@ -1,0 +1,215 @@
+"""A copy of the logs in a folder on another machine, to which only what they have gained is added."""
+
+import errno
+import os
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from logtui import formatting, limits
+from logtui.errors import LogtuiError, reason
+from logtui.sources.archive_signatures import is_archive
+from logtui.sources.mirror import Mirror
+from logtui.sources.remote_files import ByteSpan, LogFilter, RemoteFile, RemoteFiles, RemoteListing
+
+_HEAD_BYTES = 32 << 10
+"""How much of a file is fetched before it is known to be a log."""
+_SLICE_BYTES = 4 << 20
+_BATCH_BYTES = 16 << 20
+_BATCH_FILES = 200
+_OVERLAP_BYTES = 512
+"""How much of a copy's end is fetched again with what follows, to see that the file still is that log."""
+_RECOPIED_BYTES = 1 << 20
+"""The largest file that is fetched whole when it has been written without growing."""
+_LISTINGS_PER_FETCH = 3
+"""How often a fetch starts again because a file was not as it was listed."""
+_MAX_LISTING_PROBLEMS = 3
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@dataclass(slots=True)
+class _Copy:
+    """The local copy of one file."""
+
+    path: Path
+    file: RemoteFile
+    """The file as it was last listed."""
+    size: int = 0
+    """How many of the file's bytes it has. With none, it is written anew."""
+    is_current: bool = False
+    is_binary: bool = False
+
+    @property
+    def next_span(self) -> ByteSpan:
+        length = _SLICE_BYTES if self.size else _HEAD_BYTES
+        return ByteSpan(self.file.name, max(0, self.size - _OVERLAP_BYTES), min(self.file.size, self.size + length))
+
+    def expect(self, file: RemoteFile) -> None:
+        """Take note of the file's present size and time."""
+        if (file.size, file.modified) != (self.file.size, self.file.modified):
+            self.is_current = False
+            if file.size < self.size or (file.size == self.size and file.size <= _RECOPIED_BYTES):
+                self.size = 0
+        self.file = file
+
+    def ends_with(self, data: bytes) -> bool:
+        with self.path.open("rb") as copy:
+            return os.pread(copy.fileno(), len(data), self.size - len(data)) == data
+
+
+class FileMirror(Mirror):
+    """The logs at or below a path on another machine, under their own names and folders."""
+
+    keeps_times = True
+
+    def __init__(self, address: str, remote: RemoteFiles, logs: LogFilter) -> None:
+        super().__init__(address)
+        self.poll_seconds = remote.poll_seconds
+        self._remote = remote
+        self._logs = logs
+        self._top: Path | None = self.folder
+        """The temporary folder, until the remote folder's path is known and has been made in it."""
+        self._copies: dict[str, _Copy] = {}
+        self._copied_listing: RemoteListing | None = None
+        self._is_single_file = False
+
+    def disconnect(self) -> None:
+        self._remote.close()
+
+    def fetch(self) -> bool:
+        for attempt in range(_LISTINGS_PER_FETCH):
+            self.show_progress("listing")
+            listing = self._remote.list()
+            if listing == self._copied_listing:
+                return attempt > 0
+            self._take_listing(listing)
+            if self._copy_changes():
+                self._copied_listing = listing
+                break
+        return True
+
+    def _take_listing(self, listing: RemoteListing) -> None:
+        """Make `_copies` stand for the logs that there are now."""
+        if self._top:  # a job may take its id from the names of the folders above it
+            names = [name for name in listing.folder.parts[-limits.TREE_DEPTH :] if _is_plain_name(name)]
+            self.folder, self._top = self._top.joinpath(*names), None
+            self.folder.mkdir(parents=True, exist_ok=True)
+        self._is_single_file = listing.is_single_file
+        problems = list(listing.problems[:_MAX_LISTING_PROBLEMS])
+        picked = listing.files if listing.is_single_file else self._logs.pick(listing.files)
+        files = {file.name: file for file in _within_bounds(picked, problems)}
+        self.set_problem(
+            self.folder, f"Not all of {self.shown_path} was read: {'; '.join(problems)}" if problems else ""
+        )
+        self._follow_renames(files)
+        for name in self._copies.keys() - files.keys():
+            gone = self._copies.pop(name).path
+            self.set_problem(gone, "")
+            with suppress(OSError):
+                gone.unlink()
+        for name, file in files.items():
+            self._copies.setdefault(name, _Copy(self.folder / name, file)).expect(file)
+
+    def _follow_renames(self, files: Mapping[str, RemoteFile]) -> None:
+        """Rename the copies of files that were rotated, so that their lines are neither fetched nor shown again."""
+        inodes = {name: file.inode for name, file in files.items()}
+        left = {copy.file.inode: name for name, copy in self._copies.items() if inodes.get(name) != copy.file.inode}
+        moved = {
+            name: self._copies.pop(left.pop(file.inode))
+            for name, file in files.items()
+            if file.inode and file.inode in left and self._copies[left[file.inode]].size
+        }
+        drafts = {name: copy.path.rename(self.draft_for(self.folder / name)) for name, copy in moved.items()}
+        for name, copy in moved.items():
+            copy.path = drafts[name].rename(self.folder / name)
+            self._copies[name] = copy
+
+    def _copy_changes(self) -> bool:
+        """Fetch what the copies lack, the oldest changes first. Say whether every file was as it was listed."""
+        stale = [copy for copy in self._copies.values() if not (copy.is_current or copy.is_binary)]
+        queue = deque(sorted(stale, key=lambda copy: copy.file.modified))
+        total, is_as_listed = sum(copy.file.size for copy in stale), True
+        while queue:
+            done = total - sum(copy.file.size - copy.size for copy in queue)
+            files = formatting.count(len(stale), "log")
+            self.show_progress(f"fetching {files}, {formatting.size(done)} of {formatting.size(total)}")
+            batch = _next_batch(queue)
+            for copy, answer in zip(batch, self._remote.read([copy.next_span for copy in batch]), strict=True):
+                problem = self._take(copy, answer)
+                self.set_problem(copy.path, f"{copy.path.name} cannot be read: {problem}" if problem else "")
+                if problem:
+                    is_as_listed = False
+                elif not (copy.is_current or copy.is_binary):
+                    queue.append(copy)
+        return is_as_listed
+
+    def _take(self, copy: _Copy, answer: bytes | OSError) -> str:
+        """Add the bytes of its `next_span` to a copy, or return why that cannot be done."""
+        _, start, end = copy.next_span
+        if isinstance(answer, OSError):
+            return reason(answer)
+        if len(answer) != end - start:
+            return "it changed or failed while it was being fetched"
+        overlap = copy.size - start
+        if copy.size and not copy.ends_with(answer[:overlap]):
+            copy.size = 0
+            return "it was overwritten while it was being fetched"
+        if not (copy.size or self._logs.is_log(answer) or (self._is_single_file and is_archive(answer))):
+            if self._is_single_file:
+                raise LogtuiError("a binary file, not a log")
+            copy.is_binary = True
+            return ""
+        try:
+            self._store(copy, answer[overlap:])
+        except OSError as error:
+            if error.errno in _DISK_FULL:
+                raise
+            return reason(error)  # such as a name that is too long here
+        copy.size, copy.is_current = end, end == copy.file.size
+        return ""
+
+    def _store(self, copy: _Copy, data: bytes) -> None:
+        if copy.size:
+            with copy.path.open("r+b") as file:
+                file.seek(copy.size)
+                file.write(data)
+        else:
+            self.write(copy.path, data)
+        with suppress(OverflowError):
+            os.utime(copy.path, (copy.file.modified, copy.file.modified))
+
+
+def _is_plain_name(name: str) -> bool:
+    """Whether a name stands for an entry of the folder that it is in, and for nothing else."""
+    return name not in ("", ".", "..") and "/" not in name and "\0" not in name
+
+
+def _within_bounds(files: Sequence[RemoteFile], problems: list[str]) -> Iterator[RemoteFile]:
+    """The files that stay inside the copy's folder and within the limits. `problems` gets a phrase on the others."""
+    safe = []
+    for file in files:
+        parts = file.name.split("/")
+        if all(map(_is_plain_name, parts)) and len(parts) <= limits.TREE_DEPTH + 1:
+            safe.append(file)
+    if len(safe) < len(files):
+        problems.append(f"{formatting.count(len(files) - len(safe), 'path')} led outside it or too deep")
+    total = 0
+    for number, file in enumerate(sorted(safe, key=lambda file: file.size)):
+        total += file.size
+        if total > limits.UNPACKED_BYTES or number >= limits.ARCHIVE_MEMBERS:
+            bounds = f"{formatting.size(limits.UNPACKED_BYTES)} or {limits.ARCHIVE_MEMBERS:,} files"
+            problems.append(f"its logs are over {bounds}, so the {len(safe) - number:,} largest were left out")
+            return
+        yield file
+
+
+def _next_batch(queue: deque[_Copy]) -> list[_Copy]:
+    """Take as many copies from the queue as are to be asked for at once."""
+    batch: list[_Copy] = []
+    size = 0
+    while queue and len(batch) < _BATCH_FILES and size < _BATCH_BYTES:
+        batch.append(queue.popleft())
+        size += batch[-1].next_span.end - batch[-1].next_span.start
+    return batch

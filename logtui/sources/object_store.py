@@ -1,0 +1,102 @@
+"""Files in S3 or another store that fsspec knows. fsspec is an optional dependency."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from logtui import formatting
+from logtui.config import config_file
+from logtui.errors import LogtuiError, reason
+from logtui.sources.remote_files import ByteSpan, RemoteFile, RemoteListing
+
+_PACKAGES = {"s3": "'.[s3]' in logtui's clone", "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}
+"""What to install for the commonest stores."""
+_TIME_KEYS = ("LastModified", "mtime", "last_modified", "updated", "created")
+_TRANSFER_TIMEOUT_FACTOR = 10
+"""How many times the timeout a listing or a batch may take, once the store has shown that it answers."""
+_MAX_ERROR_CHARACTERS = 300
+
+
+class ObjectStoreFiles:
+    """The `RemoteFiles` under a URL. The credentials and the endpoint are those that the store's own tools use."""
+
+    poll_seconds = 2.0
+
+    def __init__(self, url: str, timeout: float) -> None:
+        self._url = url
+        self._timeout = timeout
+        self._folder = ""
+        with self._explaining_errors():
+            self._store = _file_system(url.partition("://")[0].lower())
+
+    def list(self) -> RemoteListing:
+        with self._explaining_errors():
+            self._store.invalidate_cache()
+            top = self._store.info(self._url, **self._within(1))
+            is_file = top["type"] == "file" and not self._url.endswith("/")
+            found = [top] if is_file else self._store.find(self._url, detail=True, **self._within()).values()
+        path = top["name"].rstrip("/")
+        self._folder = path.rpartition("/")[0] if is_file else path
+        files = [
+            RemoteFile(entry["name"].removeprefix(f"{self._folder}/"), entry["size"], _modified(entry))
+            for entry in found
+            if entry["type"] == "file" and not entry["name"].endswith("/")
+        ]
+        return RemoteListing(PurePosixPath(self._folder), files, is_file)
+
+    def read(self, spans: Sequence[ByteSpan]) -> Iterator[bytes | OSError]:
+        filled = [span for span in spans if span.start < span.end]  # an empty range is refused
+        paths = [f"{self._folder}/{span.name}" for span in filled]
+        starts, ends = [span.start for span in filled], [span.end for span in filled]
+        with self._explaining_errors():
+            answers = dict(zip(filled, self._store.cat_ranges(paths, starts, ends, **self._within()), strict=True))
+            for answer in answers.values():
+                if isinstance(answer, Exception) and not isinstance(answer, OSError):
+                    raise answer
+        return (answers.get(span, b"") for span in spans)
+
+    def close(self) -> None:
+        pass
+
+    def _within(self, factor: int = _TRANSFER_TIMEOUT_FACTOR) -> dict[str, float]:
+        """The argument that limits a call's time, for the stores that take one."""
+        return {"timeout": factor * self._timeout} if self._store.async_impl else {}
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except LogtuiError:
+            raise
+        except FileNotFoundError:
+            raise LogtuiError("there is no such bucket, folder or file") from None
+        except TimeoutError:
+            remedy = f"try again, or raise timeout in {config_file()}"
+            raise LogtuiError(f"the store gave no answer in time; {remedy}") from None
+        except Exception as error:  # each store's library raises its own exceptions
+            words = formatting.shorten(" ".join(reason(error).split()), _MAX_ERROR_CHARACTERS)
+            raise LogtuiError(f"{words}; check your credentials and endpoint for the store") from None
+
+
+def _file_system(protocol: str) -> Any:
+    try:
+        import fsspec
+
+        if protocol not in fsspec.available_protocols():
+            raise LogtuiError(f"{protocol}:// is no kind of address that logtui or fsspec knows")
+        return fsspec.filesystem(protocol)
+    except ImportError:
+        package = _PACKAGES.get(protocol, "fsspec, and the package that it names for this store")
+        raise LogtuiError(f"{protocol}:// needs a package that is not installed: pip install {package}") from None
+
+
+def _modified(entry: Mapping[str, Any]) -> float:
+    """When an object was written, under whichever name its store gives that. It is 0 if none does."""
+    for value in map(entry.get, _TIME_KEYS):
+        if isinstance(value, datetime):
+            return value.timestamp()
+        if isinstance(value, int | float):
+            return value
+    return 0

@@ -1,0 +1,108 @@
+"""Working out where a Slurm job's output is, from its record."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice, pairwise
+from pathlib import Path
+
+from logtui import limits
+from logtui.diagnosis.accounts import Record
+
+_FIELD = re.compile(r"%(\d{0,9})(.)")
+_LONGEST_PADDING = 10
+_NO_TASK = "4294967294"
+"""What `%a` stands for in a job that is not part of an array."""
+_OUTPUT_OPTIONS = {"stdout": ("-o", "--output"), "stderr": ("-e", "--error")}
+_LOG_FOLDER = re.compile(r"(?i)log|out|err|slurm")
+_OUTPUT_NAME = re.compile(
+    r"(?i)\.(?:out|err|log|txt|std(?:out|err)|[oe](?:\.?\d[\d_.-]*)?)$|\.(?:out|err|log)\.[\d_]+$"
+)
+
+
+def output_paths(run: Record) -> list[Path]:
+    """The files that a run wrote to, which need not exist: those that its record names, or else the usual one."""
+    fields = {**_options_of(run.fields.get("submitline", "")), **{k: v for k, v in run.fields.items() if v}}
+    default = "slurm-%A_%a.out" if "_" in run.job_id else "slurm-%j.out"
+    patterns = filter(None, [fields.get("stdout", default), fields.get("stderr")])
+    paths = (Path(fields.get("workdir", ""), _expanded(pattern, run.job_id, fields)) for pattern in patterns)
+    return [path for path in dict.fromkeys(paths) if path.is_absolute()]
+
+
+def named_after_job(run: Record, listed_at: float) -> list[Path]:
+    """The logs with a run's id in their names, in its working folder or a folder for logs in that.
+
+    Before 24.05, Slurm forgets an output file that the script named. Folders are listed once for each `listed_at`.
+    """
+    array, _, task = run.job_id.partition("_")
+    ids = [rf"{array}[_.-]0*{task}" if task else re.escape(array), re.escape(run.fields.get("jobidraw") or run.job_id)]
+    # The last task of an array has the array's own number, with which the names of all its tasks' files start.
+    has_id = re.compile(rf"(?<!\d)(?<!\d[_.-])0*(?:{'|'.join(ids)})(?![_.-]?\d)")
+    folder = run.fields.get("workdir", "")
+    return [path for path in _possible_output(folder, listed_at) if has_id.search(path.name)] if folder else []
+
+
+@lru_cache(maxsize=16)
+def _possible_output(work_folder: str, _listed_at: float) -> list[Path]:
+    entries = list(_entries(Path(work_folder)))
+    below = (
+        path
+        for folder in entries
+        if _LOG_FOLDER.search(folder.name) and os.path.isdir(folder)
+        for path in _entries(folder)
+    )
+    return [path for path in islice([*entries, *below], limits.JOB_OUTPUT_FILES) if _OUTPUT_NAME.search(path.name)]
+
+
+def _entries(folder: Path) -> Iterator[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        yield from (Path(entry.path) for entry in islice(entries, limits.JOB_OUTPUT_FILES))
+
+
+def _options_of(submit_line: str) -> dict[str, str]:
+    """The patterns that were given to sbatch for the output files. Slurm keeps the line without its quotes."""
+    words = submit_line.split()
+    found: dict[str, str] = {}
+    for word, following in pairwise([*words, ""]):
+        for field, (short, long) in _OUTPUT_OPTIONS.items():
+            if word in (short, long):
+                found.setdefault(field, following)
+            elif word.startswith((short, f"{long}=")):
+                found.setdefault(field, word.removeprefix(f"{long}=").removeprefix(short))
+    return found
+
+
+def _expanded(pattern: str, job_id: str, fields: Mapping[str, str]) -> str:
+    """A file's name with sbatch's fields filled in. A backslash anywhere turns that off."""
+    if "\\" in pattern:
+        return pattern.replace("\\", "")
+    array, _, task = job_id.partition("_")
+    own_id = fields.get("jobidraw", job_id)
+    values = {
+        "j": own_id,
+        "J": own_id,
+        "A": array,
+        "a": task or _NO_TASK,
+        "b": (task or _NO_TASK)[-1],
+        "n": "0",
+        "t": "0",
+        "s": "batch",
+        "r": fields.get("restarts", "0"),
+        "%": "%",
+        "u": fields.get("user", ""),
+        "x": fields.get("jobname", ""),
+        "N": _first_node(fields.get("nodelist", "")),
+    }
+
+    def value_of(field: re.Match[str]) -> str:
+        value = values.get(field[2], field[0])
+        return value.zfill(min(int(field[1] or 0), _LONGEST_PADDING)) if value.isdecimal() else value
+
+    return _FIELD.sub(value_of, pattern)
+
+
+def _first_node(nodes: str) -> str:
+    """The first name in a list such as `node[01-03,07],gpu1`."""
+    return re.sub(r"\[(\d+)[^\]]*\]", r"\1", nodes).partition(",")[0]

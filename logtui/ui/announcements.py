@@ -1,0 +1,93 @@
+"""Telling a user who is looking elsewhere: the bell, the desktop's notification and the window's title."""
+
+import math
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from logtui import formatting
+from logtui.discovery.location import JobLocation
+from logtui.jobs.endings import has_source_ended
+from logtui.model import Job, Outcome
+from logtui.reports import verdict
+from logtui.text.control_characters import visible
+
+_END = "\x1b\\"
+"""What ends a sequence. A BEL would too, but a terminal that does not know the sequence might ring for it."""
+_PAUSE_SECONDS = 10
+"""The least time between two notices about a tree. Jobs that end meanwhile share the next."""
+_REPEAT_SECONDS = 60
+"""How long the same ending of a job is no news, as when its verdict wavers."""
+_LAST_READ_SECONDS = 1.5
+"""How long after a pipe or a command has ended its last lines have been read, and may have given an outcome."""
+_MAX_CHARACTERS = 200
+
+
+class Announcer:
+    """What notices that jobs have ended, and says so once for each."""
+
+    def __init__(self, write: Callable[[str], object], ring: Callable[[], object]) -> None:
+        """`write` sends an escape sequence to the terminal."""
+        self._write = write
+        self._ring = ring
+        self._title = ""
+        self._endings: dict[Path, Outcome | None] = {}
+        """How each job had ended when it was last seen, by its location's key. None for one that had not."""
+        self._exhausted_at: dict[Path, float] = {}
+        self._announced_at: dict[tuple[Path, Outcome], float] = {}
+        self._unannounced: list[Job] = []
+        self._rang_at = -math.inf
+
+    def show_title(self, jobs: Sequence[Job]) -> None:
+        """Have the window's title show the state of the jobs that are on the screen."""
+        title = " · ".join(filter(None, [_describe(jobs), "logtui"]))
+        if title != self._title:
+            self._title = title
+            self._write(f"\x1b]2;{_as_text(title)}{_END}")
+
+    def note(self, location: JobLocation, job: Job, *, is_new: bool) -> None:
+        """Take in a job as it now stands. If it has ended when it is first seen, that is news only if it `is_new`."""
+        key, now = location.key, time.monotonic()
+        ending = job.outcome if job.outcome.is_final else None
+        if job.outcome is Outcome.UNKNOWN and has_source_ended(location, job):
+            has_settled = now - self._exhausted_at.setdefault(key, now) > _LAST_READ_SECONDS
+            ending = Outcome.UNKNOWN if has_settled or self._endings.get(key, Outcome.UNKNOWN) else None
+        before = self._endings.get(key, None if is_new else ending)
+        self._endings[key] = ending
+        if ending and ending is not before and now - self._announced_at.get((key, ending), -math.inf) > _REPEAT_SECONDS:
+            self._announced_at[key, ending] = now
+            self._unannounced.append(job)
+
+    def announce(self, *, is_tree: bool) -> None:
+        """Ring and notify, if any jobs have ended since the last time."""
+        if self._unannounced and not (is_tree and time.monotonic() - self._rang_at < _PAUSE_SECONDS):
+            jobs, self._unannounced, self._rang_at = self._unannounced, [], time.monotonic()
+            cause = f": {verdict.headline(jobs[0])}" if len(jobs) == 1 and jobs[0].cause else ""
+            self._ring()
+            self._write(_notification(_describe(jobs) + cause))
+
+
+def _describe(jobs: Sequence[Job]) -> str:
+    """One job's state and id, or how many of several have each outcome."""
+    if len(jobs) == 1:
+        return f"{verdict.glyph(jobs[0])} {verdict.status(jobs[0])} {jobs[0].id}"
+    counts = Counter(job.outcome for job in jobs)
+    in_order = (Outcome.FAILED, Outcome.RUNNING, Outcome.SUCCEEDED, Outcome.UNKNOWN)
+    return ", ".join(f"{outcome.glyph} {counts[outcome]:,} {outcome}" for outcome in in_order if counts[outcome])
+
+
+def _notification(message: str) -> str:
+    """The sequence that has the terminal show a message on the desktop. Most take OSC 9, and a few only OSC 777."""
+    text = _as_text(message).replace(";", ",")
+    takes_777 = "VTE_VERSION" in os.environ or os.environ.get("TERM", "").startswith("rxvt")
+    sequence = f"\x1b]777;notify;logtui;{text}{_END}" if takes_777 else f"\x1b]9;logtui: {text}{_END}"
+    if os.environ.get("TMUX"):  # it passes on only what is wrapped like this
+        return "\x1bPtmux;" + sequence.replace("\x1b", "\x1b\x1b") + _END
+    return sequence
+
+
+def _as_text(text: str) -> str:
+    """Words from a log, made safe to stand inside an escape sequence."""
+    return " ".join(visible(formatting.shorten(text, _MAX_CHARACTERS)).split())
