@@ -49,6 +49,16 @@ class Server:
     def __init__(self, port):
         self.port = port
 
+    @property
+    def client_environment(self):
+        """The variables that point an AWS client here, and at nothing else."""
+        return {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            **dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], "dummy"),
+            **dict.fromkeys(["AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"], os.devnull),
+        }
+
     def put(self, key, text=""):
         """Write an object as another host would: past the mount."""
         connection = HTTPConnection("127.0.0.1", self.port, timeout=30)

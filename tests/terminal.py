@@ -41,6 +41,10 @@ class Terminal:
             env={**inherited, "TERM": "xterm-256color", "LOGTUI_DEBUG": "", **environment},
         )
 
+    @property
+    def title(self):
+        return self._screen.title
+
     def until(self, condition):
         deadline = time.monotonic() + 30
         while True:

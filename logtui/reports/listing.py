@@ -49,8 +49,9 @@ def _log_heading(job: Job, log_range: LogRange) -> str:
 class RowPrinter:
     """A formatter of a job's rows that yields each row once, however often it is called while the logs grow."""
 
-    def __init__(self, session: JobSession) -> None:
+    def __init__(self, session: JobSession, *, shows_accounts: bool = True) -> None:
         self._session = session
+        self._shows_accounts = shows_accounts
         self._last_printed: WeakKeyDictionary[LineIndex, int] = WeakKeyDictionary()
         """The last line printed from each log."""
         self._current_log: LineIndex | None = None
@@ -65,7 +66,8 @@ class RowPrinter:
         job = self._session.job
         for log_range in log_ranges_of(job, only_attempt):
             with kept_open():
-                if view := self._session.finished_view(log_range):
+                view = self._session.finished_view(log_range)
+                if view and (self._shows_accounts or not view.log.format.is_account):
                     yield from self._new_lines_of(view, _log_heading(job, log_range), may_grow)
 
     def _new_lines_of(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:
@@ -95,7 +97,7 @@ class FollowPrinter:
     def __init__(self, session: JobSession, attempt_label: str | None) -> None:
         self._session = session
         self._attempt_label = attempt_label
-        self._printer = RowPrinter(session)
+        self._printer = RowPrinter(session, shows_accounts=False)  # one is written anew at each fetch
         self._file_events_seen = 0
         self._last_verdict = ""
 

@@ -61,7 +61,7 @@ def headline(job: Job) -> str:
         case Outcome.FAILED:
             return "Failed, and the logs do not say why"
         case Outcome.RUNNING:
-            return "Running, with no sign of trouble"
+            return "Running, with no sign of trouble" if job.main else "Not ended, and nothing is logged yet"
         case Outcome.UNKNOWN:
             return "No sign of a failure"
 

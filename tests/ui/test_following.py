@@ -5,16 +5,17 @@ import threading
 from logtui import limits
 from logtui.sources import read_timeout
 from logtui.sources.file_reader import FileReader
+from logtui.ui.app import LogtuiApp
 from tests.compose import SAMPLES, Events, append, failed_job, restore_log, write
 from tests.ui.pilot import piloted, screen
 
 
 @piloted
-async def test_following_pauses_for_a_reader_and_rings_once(tmp_path):
+async def test_following_pauses_for_a_reader_and_rings_once(tmp_path, monkeypatch):
+    bells = []
+    monkeypatch.setattr(LogtuiApp, "bell", lambda _: bells.append(1))
     events = Events().float(1)
     async with screen(write(tmp_path, {"job.events": events}), sees="following") as user:
-        bells = []
-        user.app.bell = lambda: bells.append(1)
         await user.press("k", "m")
         cursor = user.cursor
         write(tmp_path, {"restore.log.0": restore_log()})

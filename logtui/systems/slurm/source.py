@@ -40,6 +40,8 @@ class _JobText(NamedTuple):
 
     latest: Record
     text: str
+    has_run: bool
+    """Whether any of its runs has started, so that there may be output."""
 
 
 class SlurmMirror(SchedulerMirror):
@@ -125,9 +127,9 @@ class SlurmMirror(SchedulerMirror):
     def _learn_output_fields(self, texts: Mapping[str, Mapping[str, _JobText]]) -> None:
         """Note where the output is of each job that has started. sacct is asked only of those that scontrol forgot."""
         for job_id, by_program in texts.items():
-            if (shown := by_program.get("scontrol")) and has_started(shown.latest):
+            if (shown := by_program.get("scontrol")) and shown.has_run:
                 self._output_fields[job_id] = shown.latest.fields
-        started = (job_id for job_id, each in texts.items() if any(has_started(text.latest) for text in each.values()))
+        started = (job_id for job_id, each in texts.items() if any(text.has_run for text in each.values()))
         unknown = {job_id for job_id in started if job_id not in self._output_fields}
         for columns in _OUTPUT_COLUMNS if unknown else ():
             with suppress(ProgramFailedError):
@@ -143,7 +145,7 @@ class SlurmMirror(SchedulerMirror):
         # The output comes first, so that a final state is never seen without it.
         if job_id in self._output_fields:
             self._link_output(folder, run, fetched_at)
-        for program, (_, text) in by_program.items():
+        for program, (_, text, _) in by_program.items():
             self.write(folder / program, text.encode(errors="replace"))
         work_folder = run.fields.get("workdir")
         self._listed[job_id] = ListedJob(job_id, folder, Path(work_folder) if work_folder else None)
@@ -174,7 +176,8 @@ def _by_job(output: str) -> dict[str, _JobText]:
     for job_id, records in runs.items():
         own_lines = (lines[number] for number in sorted({number for each in records for number in lines_of(each)}))
         kept = (line for line in own_lines if not line.lstrip().startswith(_COMMAND_KEYS))
-        texts[job_id] = _JobText(records[-1], "".join(f"{line}\n" for line in kept))
+        has_run = any(has_started(each) or each.fields.get("restarts", "0") != "0" for each in records)
+        texts[job_id] = _JobText(records[-1], "".join(f"{line}\n" for line in kept), has_run)
     return texts
 
 

@@ -1,0 +1,63 @@
+"""What a mirror does with a listing that cannot be trusted, or that is beyond its limits."""
+
+from pathlib import PurePosixPath
+
+import pytest
+
+from logtui import limits
+from logtui.discovery.remote_logs import RemoteLogs
+from logtui.sources.file_mirror import FileMirror
+from logtui.sources.remote_files import RemoteFile, RemoteListing
+
+
+class Remote:
+    """Files that exist only in a dictionary. One whose value is an error cannot be read."""
+
+    poll_seconds = 1
+
+    def __init__(self, files, folder="/jobs"):
+        self.files, self.folder = files, folder
+
+    def list(self):
+        files = [RemoteFile(name, len(str(text)), 0) for name, text in self.files.items()]
+        return RemoteListing(PurePosixPath(self.folder), files, is_single_file=False)
+
+    def read(self, spans):
+        for name, start, end in spans:
+            yield self.files[name] if isinstance(self.files[name], OSError) else self.files[name][start:end].encode()
+
+    def close(self):
+        pass
+
+
+def fetched(remote):
+    mirror = FileMirror("host:/jobs", remote, RemoteLogs())
+    top = mirror.folder
+    mirror.open(follow=False, show_progress=lambda _: None)
+    assert mirror.folder.resolve().is_relative_to(top.resolve())
+    return mirror, sorted(
+        path.name for path in top.parent.rglob("*.log") if top in path.parents or "escape" in path.name
+    )
+
+
+@pytest.mark.parametrize("name", ["../escape.log", "a/../../../escape.log", "{tmp}/escape.log", "a\0/escape.log"])
+def test_no_name_leads_outside_the_copy(tmp_path, name):
+    mirror, names = fetched(Remote({name.format(tmp=tmp_path): "x\n", "good.log": "y\n"}, folder="/../../x"))
+    assert (names, list(tmp_path.iterdir())) == (["good.log"], [])
+    assert mirror.notes(mirror.folder) == ("Not all of host:/jobs was read: 1 path led outside it or too deep",)
+
+
+def test_beyond_the_size_limit_the_largest_are_left_out_with_a_note(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
+    mirror, names = fetched(Remote({"big.log": "x" * 99, "small.log": "y\n"}))
+    assert names == ["small.log"]
+    assert "the 1 largest were left out" in mirror.notes(mirror.folder)[0]
+
+
+def test_a_file_that_cannot_be_copied_is_noted_on_its_own_job_alone():
+    files = {"a/x.log": PermissionError(13, "Permission denied"), f"b/{'n' * 300}.log": "x\n", "c/z.log": "z\n"}
+    mirror, names = fetched(Remote(files))
+    assert names == ["z.log"]
+    assert mirror.notes(mirror.folder / "a") == ("x.log cannot be read: permission denied",)
+    assert mirror.notes(mirror.folder / "b")[0].endswith("file name too long")
+    assert mirror.notes(mirror.folder / "c") == ()

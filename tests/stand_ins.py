@@ -1,0 +1,75 @@
+"""Stand-ins for `float`, `sacct` and `scontrol`, which print what is in a folder and note how they were called.
+
+Slurm's replay recorded output. That for `float` is composed: the real program was not at hand.
+Run as a script, this file is any of the three.
+"""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+
+class StandIns:
+    """The programs, on the PATH, and the folder from which they answer."""
+
+    def __init__(self, folder, monkeypatch, *names):
+        self.folder = folder
+        (folder / "bin").mkdir(parents=True)
+        for name in names:
+            script = folder / "bin" / name
+            script.write_text(f'#!/bin/sh\nexec "{sys.executable}" -SI "{__file__}" "{folder}" {name} "$@"\n')
+            script.chmod(0o755)
+        monkeypatch.setenv("PATH", f"{folder / 'bin'}:{os.environ['PATH']}")
+
+    @property
+    def calls(self):
+        return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
+
+    def put(self, name, text):
+        """Give a file new contents in one step."""
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        (self.folder / "draft").write_text(str(text))
+        (self.folder / "draft").replace(path)
+
+
+def _float(folder, arguments):
+    if (folder / "refusal").exists():
+        sys.exit((folder / "refusal").read_text())
+    if "list" in arguments:
+        shown = [dict(re.findall(r"(?m)^(id|status): (.*)", path.read_text())) for path in folder.glob("*/show")]
+        return json.dumps(shown, indent=2) if shown else "No jobs"
+    job = folder / arguments[arguments.index("-j") + 1]
+    if not job.is_dir():
+        sys.exit("Error: Invalid argument, invalid job ID (code: 1003)")
+    name = "show" if "show" in arguments else "ls" if "ls" in arguments else arguments[-1]
+    return (job / name).read_text() if (job / name).exists() else sys.exit("Error: no such log")
+
+
+def _sacct(folder, arguments):
+    if not (folder / "sacct").exists():
+        sys.exit("Slurm accounting storage is disabled")
+    names, *rows = (line.split("|") for line in (folder / "sacct").read_text().splitlines())
+    wanted = arguments[arguments.index("-o") + 1].split(",")
+    if unknown := set(wanted) - {*names, "User"}:
+        sys.exit(f'sacct: error: Invalid field requested: "{min(unknown)}"')
+    job_id = re.escape(arguments[arguments.index("-j") + 1]) if "-j" in arguments else r"\d+"
+    is_asked_for = re.compile(rf"{job_id}(?:_\d+)?" + ("" if "-X" in arguments else r"(?:\.\w+)?")).fullmatch
+    records = [dict(zip(names, row, strict=True)) for row in rows if is_asked_for(row[0])]
+    return "".join(
+        "|".join(row) + "\n" for row in [wanted, *([each.get(name, "") for name in wanted] for each in records)]
+    )
+
+
+def _scontrol(folder, _arguments):
+    path = folder / "scontrol"
+    return path.read_text() if path.exists() else sys.exit("slurm_load_jobs error: Invalid job id specified")
+
+
+if __name__ == "__main__":
+    _, place, program, *rest = sys.argv
+    with Path(place, "calls").open("a") as calls:
+        calls.write(json.dumps([program, *rest]) + "\n")
+    sys.stdout.write({"float": _float, "sacct": _sacct, "scontrol": _scontrol}[program](Path(place), rest))

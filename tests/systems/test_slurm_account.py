@@ -1,0 +1,193 @@
+"""Slurm's account as evidence: what sacct and scontrol printed, alone or beside a job's output."""
+
+import gzip
+import shutil
+
+import pytest
+
+from logtui import limits
+from tests.compose import RECORDED, SAMPLES, TRACEBACK, WORK, banner, cited, write
+
+SLURM = RECORDED / "slurm"
+FORMS = ["sacct.txt", "sacct-wide.txt", "sacct.json.gz", "scontrol.txt"]
+HEADING = "JobID|JobName|State|ExitCode\n"
+
+
+def account(state, exit_code="0:0", job_id=51):
+    return f"{HEADING}{job_id}|train|{state}|{exit_code}\n"
+
+
+def verdict(job):
+    return job["id"], job["outcome"], job["cause"] and job["cause"]["id"]
+
+
+@pytest.fixture
+def beside(job, tmp_path):
+    """Gives the job whose output and account these are."""
+    return lambda output, saved, name="slurm-51.out": job(write(tmp_path, {name: output, "sacct.txt": saved}))
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [
+        ("22.05/success", ("1", "succeeded", None)),
+        ("26.05/requeue-append", ("9", "succeeded", None)),
+        ("22.05/silent-exit-3", ("32", "failed", "slurm.script-failed")),
+        ("26.05/silent-exit-3", ("27", "failed", "slurm.script-failed")),
+        ("26.05/time-limit", ("4", "failed", "slurm.time-limit")),
+        ("22.05/node-dead", ("91", "failed", "slurm.node-failure")),
+        ("22.05/no-output-folder", ("36", "failed", "slurm.stream-unopenable")),
+    ],
+)
+def test_each_form_gives_the_same_verdict_alone_and_beside_the_output(job, case, expected, form):
+    saved = SLURM / case / form
+    found = job(saved)
+    assert verdict(found) == verdict(job(saved, *saved.parent.glob("*.out"))) == expected
+    if found["cause"]:
+        text = gzip.decompress(saved.read_bytes()).decode() if form.endswith(".gz") else saved.read_text()
+        assert found["status"] in text.split("\n")[found["cause"]["line"] - 1]
+
+
+@pytest.mark.parametrize("version", ["22.05", "26.05"])
+def test_all_forms_together_are_still_one_job_for_each_task(jobs, version):
+    found = jobs(SLURM / version / "array")
+    assert sorted((job["id"], job["outcome"]) for job in found) == [
+        (f"17_{task}", "failed" if task in (2, 5) else "succeeded") for task in range(1, 7)
+    ]
+    assert {job["cause"]["file"] for job in found if job["id"] == "17_2"} == {"slurm-17_2.out"}
+
+
+def test_the_advice_has_what_was_asked_for_and_used(job):
+    memory, time = job(SLURM / "26.05/oom-srun"), job(SLURM / "26.05/time-limit")
+    assert memory["cause"]["advice"].startswith("It asked for 200.0 MiB and was seen to use 95.5 MiB. Ask for more")
+    assert (memory["cause"]["file"], memory["facts"]["memory"]) == ("slurm-15.out", "95.5 MiB of 200.0 MiB")
+    assert time["cause"]["advice"].startswith("It asked for 1 min 0 s and ran for 1 min ")
+
+
+def test_a_step_or_a_reason_explains_what_the_state_does_not(job):
+    assert "15.0|" in cited(job(SLURM / "22.05/oom-srun/sacct-wide.txt"))
+    assert job(SLURM / "26.05/dependency-never")["cause"]["id"] == "slurm.dependency-failed"
+
+
+def test_each_requeue_is_an_attempt_even_if_its_output_was_overwritten(job, tmp_path):
+    recorded = SLURM / "22.05/requeue-append"
+    appended = job(recorded)["attempts"]
+    assert [(each["outcome"], each["log"]) for each in appended] == [
+        ("failed", "slurm-9.out"),
+        ("succeeded", "slurm-9.out"),
+    ]
+    shutil.copy(recorded / "sacct-wide.txt", write(tmp_path, {"slurm-9.out": WORK}))
+    first, second = job(tmp_path)["attempts"]
+    assert (first["log"], first["cause"]["id"], second["log"]) == (None, "slurm.requeued", "slurm-9.out")
+
+
+def test_a_script_that_carried_on_has_succeeded_but_its_crash_is_shown(beside):
+    found = beside(f"{TRACEBACK}KeyError: 'a'\n", account("COMPLETED"))
+    assert (verdict(found), found["suspects"][0]["line"]) == (("51", "succeeded", None), 4)
+    assert "seems to have failed at slurm-51.out:4" in found["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("output", "state", "cause_file"),
+    [
+        (f"{TRACEBACK}KeyError: 'a'\n", "FAILED", "slurm-51.out"),
+        (f"{TRACEBACK}KeyError: 'a'\n", "TIMEOUT", "slurm-51.out"),
+        (f"{TRACEBACK}BrokenPipeError: 32\n", "NODE_FAIL", "sacct.txt"),
+        (f"ERROR: no cache\n{WORK}", "TIMEOUT", "sacct.txt"),
+        (f"{WORK}{banner(' DUE TO TIME LIMIT')}", "TIMEOUT", "slurm-51.out"),
+        ("", "OUT_OF_MEMORY", "sacct.txt"),
+    ],
+)
+def test_the_output_says_why_unless_slurm_stopped_a_job_that_was_at_work(beside, output, state, cause_file):
+    found = beside(output, account(state))
+    assert (found["outcome"], found["status"], found["cause"]["file"]) == ("failed", state, cause_file)
+
+
+def test_an_account_that_was_saved_before_the_end_yields_to_the_output(beside):
+    assert beside(WORK, account("RUNNING"))["outcome"] == "running"
+    assert verdict(beside(WORK + banner(" DUE TO TIME LIMIT"), account("RUNNING")))[1:] == (
+        "failed",
+        "slurm.time-limit",
+    )
+
+
+def test_another_jobs_account_settles_nothing(jobs, tmp_path):
+    found = jobs(write(tmp_path, {"slurm-51.out": WORK, "sacct.txt": account("COMPLETED", job_id=52)}))
+    assert list(map(verdict, found)) == [("51", "unknown", None), ("52", "succeeded", None)]
+
+
+def test_an_earlier_job_with_the_same_id_is_no_attempt(job, tmp_path):
+    found = job(write(tmp_path, {"sacct.txt": account("FAILED") + "51|train|COMPLETED|0:0\n"}))
+    assert [each["outcome"] for each in found["attempts"]] == ["succeeded"]
+
+
+def test_output_is_matched_by_the_id_in_its_name_also_in_a_subfolder(jobs, tmp_path):
+    saved = f"{HEADING}51|a|FAILED|1:0\n52_1|b|COMPLETED|0:0\n52_[2-5:3%1]|b|PENDING|0:0\n"
+    found = jobs(
+        write(tmp_path, {"sacct.txt": saved, "logs/a-51.err": "FATAL: x\n", "b.52.1.log": WORK, "c.log": WORK})
+    )
+    files = {job["id"]: [file["name"] for file in job["files"] if file["name"] != "sacct.txt"] for job in found}
+    assert files == {
+        "51": ["logs/a-51.err"],
+        "52_1": ["b.52.1.log"],
+        "52_2": [],
+        "52_5": [],
+        f"{tmp_path.name}/c.log": ["c.log"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("state", "outcome"), [("TIMEOUT", "failed"), ("COMPLETED", "unknown"), ("RUNNING", "running")]
+)
+def test_it_settles_a_workflow_that_logged_no_end(beside, state, outcome):
+    found = beside("Building DAG of jobs...\nUsing shell: /bin/bash\nrule a:\n    jobid: 1\n", account(state))
+    assert (found["system"], found["outcome"]) == ("snakemake", outcome)
+
+
+def test_a_workflow_that_failed_is_not_cleared_by_its_scripts_exit_code(beside):
+    found = beside((SAMPLES / "toil-run/stderr.txt").read_text(), account("COMPLETED"))
+    assert (found["system"], found["outcome"]) == ("toil", "failed")
+    assert "Slurm says COMPLETED" in found["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "$ sacct -j 51 -p\nJobID|JobName|State|ExitCode|\n51|a|b|TIMEOUT|0:0|\n$ ",
+        "```\nState,JobID\r\nTIMEOUT,51\r\n```\n",
+        "JobID JobName State ExitCode\n------------ ---------- ---------- --------\n51 COMPLETED TIMEOUT 0:0\n",
+        "JobID      State \n------------ ---------- \n51              TIMEOUT \n51.batch     CANCELLED+ \n",
+        "JobId=51 JobName=a b UserId=u(1) JobState=TIMEOUT Reason=TimeLimit ExitCode=0:15\n",
+        account("TIMEOUT").encode("utf-16"),
+    ],
+)
+def test_an_account_reads_the_same_however_it_was_printed_or_saved(job, tmp_path, saved):
+    assert verdict(job(write(tmp_path, {"saved": saved}) / "saved")) == ("51", "failed", "slurm.time-limit")
+
+
+def test_a_job_that_prints_its_own_account_is_still_a_log(one):
+    shown = (SLURM / "22.05/success/scontrol.txt").read_text()
+    assert one(f"{shown}{TRACEBACK}KeyError: 'a'\n", "job.out")["outcome"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("saved", "reason"),
+    [
+        (HEADING, "it lists no job"),
+        (f"{HEADING}51_[1-999999999]|a|PENDING|0:0\n", f"it lists over {limits.ACCOUNT_RUNS:,} jobs"),
+        ('{"jobs": [\n{"derived_exit_code": 0, "job_id": 5', "its JSON is cut off or damaged from line 2 on"),
+    ],
+)
+def test_an_account_that_cannot_be_used_says_why(logtui, tmp_path, saved, reason):
+    result = logtui(write(tmp_path, {"sacct.txt": saved}), "--summary")
+    assert reason in result.out and "No sign of a failure" not in result.out
+
+
+def test_a_users_rule_can_word_a_state(beside, config):
+    write(config, {"rules/a.toml": '[[cause]]\nid = "site.no-input"\nstate = "FAILED 3:0"\ntitle = "No input"'})
+    assert beside(WORK, account("FAILED", "3:0"))["cause"]["id"] == "site.no-input"
+
+
+def test_a_search_of_jobs_sees_only_each_ones_own_rows(logtui):
+    assert logtui(SLURM / "22.05/array/sacct.txt", "--containing", "FAILED", "--ids").out == "17_2\n17_5\n"

@@ -1,0 +1,142 @@
+"""`slurm:ID` and `slurm:`, against stand-ins that replay what Slurm printed."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.background import started
+from tests.compose import RECORDED, TRACEBACK, WORK, append, banner, write
+from tests.stand_ins import StandIns
+
+COLUMNS = "JobID|JobIDRaw|State|NodeList|JobName|WorkDir|ExitCode|Submit|Start|End|Elapsed|Timelimit|ReqMem|MaxRSS"
+
+
+class Cluster(StandIns):
+    def replay(self, case, *, is_forgotten=False):
+        """Answer with a recorded job, whose folder is moved here. scontrol has no more of one that `is_forgotten`."""
+        recorded = RECORDED / "slurm" / case
+        shutil.copytree(recorded, self.folder / recorded.name, ignore=shutil.ignore_patterns("sacct*", "scontrol*"))
+        for output in (self.folder / recorded.name).iterdir():
+            os.utime(output, (0, 0))
+        for program, name in [("sacct", "sacct-wide.txt"), *([] if is_forgotten else [("scontrol", "scontrol.txt")])]:
+            self.put(program, (recorded / name).read_text().replace("/data/proj", str(self.folder)))
+
+    def has(self, *states, job_id="51", raw_id="51", **more_columns):
+        """Answer with one job that had a run in each of the states."""
+        rows = [f"{job_id}|{raw_id}|{state}|node[07-09]|train|{self.folder}|0:0|||||||" for state in states]
+        lines = ["|".join([COLUMNS, *more_columns]), *("|".join([row, *more_columns.values()]) for row in rows)]
+        self.put("sacct", "\n".join(lines) + "\n")
+
+
+@pytest.fixture
+def cluster(tmp_path, monkeypatch):
+    return Cluster(tmp_path, monkeypatch, "sacct", "scontrol")
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True], ids=["recent", "forgotten by scontrol"])
+@pytest.mark.parametrize("version", ["22.05", "26.05"])
+def test_a_job_comes_with_its_output_and_its_usage(job, cluster, version, is_forgotten):
+    cluster.replay(f"{version}/oom-srun", is_forgotten=is_forgotten)
+    found = job("slurm:15")
+    assert (found["id"], found["path"], found["status"], found["notes"]) == ("15", "slurm:15", "FAILED", [])
+    assert (found["cause"]["id"], found["cause"]["file"]) == ("slurm.out-of-memory", "slurm-15.out")
+    assert "It asked for 200.0 MiB" in found["cause"]["advice"]
+
+
+def test_an_array_is_a_triage_of_its_tasks_and_one_task_a_job(jobs, job, cluster):
+    cluster.replay("26.05/array", is_forgotten=True)
+    assert [(each["path"], each["outcome"][0]) for each in jobs("slurm:17")] == [
+        (f"slurm:17_{task}", outcome) for task, outcome in enumerate("sfssfs", 1)
+    ]
+    assert job("slurm:17_2")["cause"]["file"] == "slurm-17_2.out"
+
+
+def test_a_requeued_job_has_its_attempts_and_a_bare_id_finds_it(job, cluster):
+    cluster.replay("22.05/requeue-append")
+    assert [attempt["outcome"] for attempt in job("9")["attempts"]] == ["failed", "succeeded"]
+
+
+def test_a_job_with_no_output_file_says_where_that_was_to_be(job, cluster):
+    cluster.replay("22.05/no-output-folder")
+    found = job("slurm:36")
+    assert found["cause"]["id"] == "slurm.stream-unopenable"
+    assert "no-output-folder/logs/36.out, which cannot be found" in found["notes"][0]
+
+
+def test_a_file_that_was_written_long_after_the_job_is_doubted(job, cluster):
+    cluster.replay("26.05/success")
+    os.utime(cluster.folder / "success/slurm-1.out", (2**31 - 1,) * 2)
+    assert job("slurm:1")["notes"] == ["slurm-1.out was written after this job ended, so it may be another's"]
+
+
+def test_without_accounting_scontrol_is_enough(job, cluster):
+    cluster.replay("26.05/silent-exit-3")
+    (cluster.folder / "sacct").unlink()
+    found = job("slurm:27")
+    assert (found["cause"]["file"], found["cause"]["detail"]) == ("scontrol", "exit code 3")
+
+
+def test_no_command_line_is_kept(logtui, cluster):
+    cluster.replay("26.05/success")
+    assert "sbatch" not in logtui("slurm:1", "--print", "--no-fold").out
+
+
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        ({"StdOut": "logs/%x-%4j-%N.%%.log", "StdErr": ""}, "logs/train-0060-node07.%.log"),
+        ({"StdOut": "%A_%a.out", "StdErr": ""}, "51_3.out"),
+        ({"StdOut": r"a\%j", "StdErr": ""}, "a%j"),
+        ({"SubmitLine": "sbatch --output=o/%a.txt a.sh"}, "o/3.txt"),
+        ({}, "logs/train_51_3.err"),
+        ({}, "train.60.out"),
+    ],
+)
+def test_the_output_is_found_by_its_pattern_or_else_by_the_id_in_its_name(job, cluster, said, name):
+    cluster.has("FAILED", job_id="51_3", raw_id="60", **said)
+    write(cluster.folder, {name: "FATAL: no disk\n", "logs/train_51_30.err": "FATAL: not this\n", "x.160.out": "x\n"})
+    found = job("slurm:51_3")
+    assert [file["name"] for file in found["files"] if file["name"] != "sacct"] == [name.rpartition("/")[2]]
+    assert found["cause"]["text"] == "FATAL: no disk"
+
+
+def test_all_jobs_are_those_of_the_last_day_unless_since_says_otherwise(logtui, refusal, cluster):
+    cluster.replay("22.05/array")
+    assert logtui("slurm:", "--since", "2026-12-25 15:00", "--summary").out.startswith(
+        "6 jobs · 2 failed · 4 succeeded"
+    )
+    assert cluster.calls[0][1:3] == ["-S", "2026-12-25T15:00:00"]
+    cluster.has()
+    assert "there is no job in that time; give an earlier --since" in refusal("slurm:")
+
+
+def test_each_failure_is_one_line_in_slurms_own_words(refusal, cluster, monkeypatch):
+    assert "storage is disabled; scontrol: slurm_load_jobs error: Invalid job id specified" in refusal("slurm:5")
+    cluster.has()
+    assert "Slurm knows no such job" in refusal("slurm:5")
+    assert "a Slurm job's id is a number" in refusal("slurm:--all")
+    monkeypatch.setenv("PATH", "")
+    assert "sacct is not on the PATH" in refusal("slurm:5")
+    assert "no such file" in refusal("5")
+
+
+def test_a_running_job_is_not_failed_by_an_error_in_its_output(job, cluster):
+    cluster.has("RUNNING")
+    write(cluster.folder, {"slurm-51.out": f"{TRACEBACK}KeyError: 'a'\n"})
+    found = job("slurm:51")
+    assert (found["outcome"], found["cause"]["line"]) == ("running", 4)
+
+
+def test_waiting_goes_through_a_requeue_to_the_true_end(cluster):
+    cluster.has("PENDING")
+    with started("slurm:51", "--print", "--follow", "--wait", "--exit-status") as run:
+        log = write(cluster.folder, {"slurm-51.out": WORK + banner(" DUE TO JOB REQUEUE")}) / "slurm-51.out"
+        cluster.has("REQUEUED", "PENDING")
+        run.prints("--- ▲ PENDING: The job was stopped to be requeued")
+        log.write_text("second run\n")
+        cluster.has("REQUEUED", "COMPLETED")
+        append(log, "its last words")
+        assert run.status() == 0
+        assert "its last words" in run.out and "JobID" not in run.out
+        assert run.out.endswith(("--- ✔ COMPLETED: Succeeded, after 1 failed attempt\n", "its last words\n"))
