@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import logtui
-from benchmarks import fleet, hostile, live, size
+from benchmarks import fleet, hostile, live, remote, size
 
 PARTS = {
     part.__name__: part
@@ -21,6 +21,7 @@ PARTS = {
         size.trees,
         fleet.fleet,
         live.following,
+        remote.remote,
         hostile.bad_input,
         hostile.long_lines,
     )
