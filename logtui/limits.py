@@ -37,7 +37,7 @@ ACCOUNT_RUNS = 50_000
 LISTING_BYTES = 256 << 20
 """The longest listing of logs that is taken from another machine."""
 OTHER_TEXT_BYTES = 8 << 20
-"""The largest `.txt` file that is fetched from another machine's folder, though it is not named like a log."""
+"""The largest text file that is fetched from another machine's folder, though it is not named like a log."""
 OUTAGE_SECONDS = 900
 """How long a run without the screen goes on trying a source that has stopped answering."""
 BASELINE_BYTES = 512 << 20

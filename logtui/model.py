@@ -299,6 +299,8 @@ class Phase(NamedTuple):
     """What to say in place of `text` once nothing more has been logged for a long while."""
     silence_caveat: str = ""
     """A note for a job that is silent for days, if the system logs nothing in this phase even when all is well."""
+    is_dead_end: bool = False
+    """Whether the job will never leave this phase by itself."""
 
 
 class Section(NamedTuple):
@@ -362,6 +364,8 @@ class Job:
     """The log that covers the whole job, as opposed to one attempt."""
     related: tuple[LogRange, ...] = ()
     """Other logs that the verdict rests on, such as this job's lines in a log that many jobs share."""
+    accounts: tuple[LogRange, ...] = ()
+    """Its own lines in each of the scheduler's accounts. One that the verdict cites is among `related` too."""
     files: tuple[FileSummary, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences for the user about what is missing, unreadable or guessed."""
@@ -413,7 +417,7 @@ class Job:
     @property
     def lines_in_shared_logs(self) -> dict[str, tuple[int, ...]]:
         """The numbers of its own lines in each log that it shares with other jobs, by the log's name."""
-        return {each.log: each.only for each in self.related if each.only is not None}
+        return {each.log: each.only for each in (*self.related, *self.accounts) if each.only is not None}
 
     @property
     def best_known_time(self) -> float | None:

@@ -1,5 +1,6 @@
 """Damaged logs, and what must hold for any of them. The property tests and the fuzzer share these."""
 
+import gzip
 import io
 import json
 import re
@@ -11,7 +12,7 @@ from logtui.discovery.finder import JobFinder
 from logtui.model import LogRange
 from logtui.reports.job_markdown import job_report
 from logtui.reports.redaction import Redactor
-from tests.compose import RECORDED, SAMPLES, Events, restore_log, session, write
+from tests.compose import JOB_ID, RECORDED, SAMPLES, Events, restore_log, session, write
 from tests.unsafe_characters import unsafe_in
 
 _PASTE = f"job.events\n```\n{Events().float(2).fail()}```\nrestore.log.0\n{restore_log()}".encode()
@@ -28,6 +29,14 @@ SEEDS = {
     "snakemake": ("run.err", (RECORDED / "snakemake/v7-run-block/snakemake.err").read_bytes()),
     "lsf": ("topics.log", (SAMPLES / "lsf-jobs/topics.log").read_bytes()),
     "slurm": ("slurm-1.out", (SAMPLES / "slurm-jobs/slurm-7110.out").read_bytes()),
+    "sacct": ("sacct.txt", (RECORDED / "slurm/26.05/oom-srun/sacct-wide.txt").read_bytes()),
+    "sacct-columns": ("sacct.txt", (RECORDED / "slurm/22.05/array/sacct.txt").read_bytes()),
+    "sacct-json": ("sacct.json", gzip.decompress((RECORDED / "slurm/26.05/oom-srun/sacct.json.gz").read_bytes())),
+    "scontrol": ("scontrol.txt", (RECORDED / "slurm/26.05/dependency-never/scontrol.txt").read_bytes()),
+    "float-show": (
+        "show.txt",
+        f'id: {JOB_ID}\nstatus: Timedout\ninputArgs: a\n  b\nendTime: "2025-02-03T14:41:18Z"\n'.encode(),
+    ),
     "buildkite": ("build.log", (SAMPLES / "buildkite-builds/412/build.log").read_bytes()),
     "records": (
         "app.log",

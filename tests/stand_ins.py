@@ -1,7 +1,7 @@
-"""Stand-ins for `float`, `sacct` and `scontrol`, which print what is in a folder and note how they were called.
+"""Stand-ins for `float` and for Slurm's programs, which print what is in a folder and note how they were called.
 
 Slurm's replay recorded output. That for `float` is composed: the real program was not at hand.
-Run as a script, this file is any of the three.
+Run as a script, this file is any of them.
 """
 
 import json
@@ -55,8 +55,10 @@ def _sacct(folder, arguments):
     wanted = arguments[arguments.index("-o") + 1].split(",")
     if unknown := set(wanted) - {*names, "User"}:
         sys.exit(f'sacct: error: Invalid field requested: "{min(unknown)}"')
-    job_id = re.escape(arguments[arguments.index("-j") + 1]) if "-j" in arguments else r"\d+"
-    is_asked_for = re.compile(rf"{job_id}(?:_\d+)?" + ("" if "-X" in arguments else r"(?:\.\w+)?")).fullmatch
+    job_ids = arguments[arguments.index("-j") + 1].replace(",", "|") if "-j" in arguments else r"\d+"
+    # By period, the real one leaves out the tasks that never became eligible.
+    tasks = r"(?:_\d+|_\[.*\])?" if "-j" in arguments else r"(?:_\d+)?"
+    is_asked_for = re.compile(f"(?:{job_ids}){tasks}" + ("" if "-X" in arguments else r"(?:\.\w+)?")).fullmatch
     records = [dict(zip(names, row, strict=True)) for row in rows if is_asked_for(row[0])]
     return "".join(
         "|".join(row) + "\n" for row in [wanted, *([each.get(name, "") for name in wanted] for each in records)]
@@ -68,8 +70,13 @@ def _scontrol(folder, _arguments):
     return path.read_text() if path.exists() else sys.exit("slurm_load_jobs error: Invalid job id specified")
 
 
+def _squeue(folder, _arguments):
+    return (folder / "squeue").read_text() if (folder / "squeue").exists() else ""
+
+
 if __name__ == "__main__":
     _, place, program, *rest = sys.argv
     with Path(place, "calls").open("a") as calls:
         calls.write(json.dumps([program, *rest]) + "\n")
-    sys.stdout.write({"float": _float, "sacct": _sacct, "scontrol": _scontrol}[program](Path(place), rest))
+    programs = {"float": _float, "sacct": _sacct, "scontrol": _scontrol, "squeue": _squeue}
+    sys.stdout.write(programs[program](Path(place), rest))

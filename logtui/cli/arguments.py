@@ -20,13 +20,14 @@ _EXAMPLES = """examples:
   logtui FOLDER --containing 9011 --ids  which jobs had 9011?
   logtui FOLDER --baseline LAST-WEEK     are any of these causes new?
   logtui FOLDER --incidents FILE         remember their failures
-  logtui slurm:ID --wait --exit-status || echo failed
+  logtui slurm:ID --wait                 wait for its end
+  float log tail --follow job.events -j ID | logtui -
 
 a PATH may also be:
   float:ID, an OpCenter link, slurm:ID   a job, through float or sacct
   float:, slurm:                         the jobs of the last day, or --since
   HOST:PATH, ssh://HOST/PATH, s3://…     logs on another machine
-  NAME:ID                                the output of a command in your settings
+  NAME:ID                                what a command in your settings prints
 
 The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
 

@@ -102,6 +102,4 @@ def _explain_silent_jobs(jobs: Sequence[TreeJob]) -> None:
         if job.outcome in (Outcome.UNKNOWN, Outcome.RUNNING) and not (job.unreadable or has_source_ended(location, job))
     ]
     if silent:
-        print_message(
-            f"no longer waiting for {formatting.listing(silent)}: no end was logged, and nothing else for long"
-        )
+        print_message(f"no longer waiting for {formatting.listing(silent)}: nothing more is to be expected")

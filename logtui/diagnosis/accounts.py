@@ -50,7 +50,6 @@ class AccountFormat(LogFormat):
 
     is_account = True
     markers = ()
-    marks_all_trouble = True
 
     def parse(self, line: str) -> ParsedLine:
         return ParsedLine(line)
@@ -93,13 +92,15 @@ class Account:
     def job_of(self, files: Sequence[FoundLog], *, is_only_job: bool = False) -> str:
         """The id of the job that wrote some logs, or "" if it is none of the account's.
 
-        Logs that name no job are taken for those of its only one, if they are the only job that is at hand.
+        If they are the only job at hand, they are its only job's, unless a number in their names may be another's id.
         """
         shown_ids = [job_id for file in files if (job_id := self.format.job_shown_by(file))]
         names = shown_ids or [name for file in files for name in _possible_ids(file.path.name)]
         job_id = next(filter(None, map(self._ids_by_name.get, names)), "")
         if not (job_id or shown_ids) and is_only_job and len(self.runs) == 1:
-            return next(iter(self.runs))
+            (only_id,) = self.runs
+            digits = len(only_id.partition("_")[0])
+            return "" if any(name.isdecimal() and len(name) == digits for name in names) else only_id
         return job_id
 
 
@@ -119,15 +120,18 @@ class JobRecords(NamedTuple):
     """A note on each account that says nothing of the job."""
 
     def added_to(self, job: Job) -> Job:
-        """The job with the notes, and with its own lines of each account as related logs."""
+        """The job with the notes, and with its own lines of each account."""
         ranges = [
             LogRange(runs[0].log.name, only=tuple(sorted({line for run in runs for line in lines_of(run.record)})))
             for runs in self.runs_by_file
         ]
         has_nothing = not (job.main or ranges or job.outcome.is_final) and bool(self.notes)
+        cited_logs = {cause.place.log for cause in job.causes()}
+        shown = [each for each in ranges if each.log in cited_logs] or ([] if job.main else ranges[:1])
         return replace(
             job,
-            related=(*job.related, *ranges),
+            accounts=(*job.accounts, *ranges),
+            related=(*job.related, *shown),
             notes=(*job.notes, *self.notes),
             trouble_seen=job.trouble_seen or ("no job's state could be read" if has_nothing else ""),
         )

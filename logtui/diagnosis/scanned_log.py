@@ -202,6 +202,8 @@ class ScannedLog:
 
     def _findings(self, block: Block, skip: int) -> list[Finding]:
         """A finding for each line of the block that holds a prefilter keyword, after its first `skip` lines."""
+        if self.format.is_account:
+            return []
         text = self.index.text(block)
         if skip:
             text = text.split(b"\n", skip)[-1]

@@ -67,7 +67,7 @@ def _mirror_for_url(argument: str, url: re.Match[str], settings: Settings) -> Mi
     if scheme in ("ssh", "sftp", "scp"):
         raise LogtuiError(f"{argument}: that is not a host's name; write ssh://HOST/PATH or ssh://USER@HOST:PORT/PATH")
     try:
-        return FileMirror(argument, ObjectStoreFiles(argument, settings.timeout), RemoteLogs())
+        return FileMirror(argument, ObjectStoreFiles(scheme + argument[len(scheme) :], settings.timeout), RemoteLogs())
     except LogtuiError as error:
         raise LogtuiError(f"{argument}: {error}") from None
 

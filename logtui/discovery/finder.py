@@ -109,8 +109,7 @@ class JobFinder:
         trees.sort(key=lambda source: source.shown_path is not None)
         shared = tuple(file.path for file in self._cache.files.recognise(files) if file.format.is_shared)
         if streams:
-            paths = (*(stream.local_path() for stream in streams), *files)
-            yield JobLocation(paths[0].parent, paths, sources=tuple(streams))
+            yield from self._jobs_of_streams(streams, files)
         elif len(shared) < len(files) or not trees:  # shared logs that were given with a tree only serve its jobs
             yield from self._jobs_of_loose_files(files, shared)
         walk = TreeWalk(self._cache)
@@ -123,6 +122,17 @@ class JobFinder:
             raise LogtuiError(f"{argument}: a binary file, not a log")
         self.arguments.append(source.shown_path if isinstance(source, Mirror) else argument)
         return source
+
+    def _jobs_of_streams(self, streams: Sequence[Source], files: Sequence[Path]) -> Iterator[JobLocation]:
+        """The one job that all streams and files make, unless a stream has turned out to be an account of several."""
+        paths = (*(stream.local_path() for stream in streams), *files)
+        location = JobLocation(paths[0].parent, paths, sources=tuple(streams))
+        found = self._cache.files.recognise(paths) if self.have_streams_ended() else []
+        jobs = membership.split_into_jobs(found).known if any(file.format.is_account for file in found) else []
+        if len(jobs) < 2:
+            yield location
+        else:
+            yield from (membership.locate(job, (), location.sources) for job in jobs)
 
     def _jobs_of_loose_files(self, paths: Sequence[Path], shared: tuple[Path, ...]) -> Iterator[JobLocation]:
         """The jobs in files that were given one by one.

@@ -128,7 +128,7 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
 def split_into_jobs(files: list[FoundLog]) -> FilesByJob:
     """Sort files into jobs. Each job that an account tells of is one, with whatever logs are its own."""
     accounts = [file for file in files if file.format.is_account]
-    jobs = _split_logs([file for file in files if file not in accounts] if accounts else files)
+    jobs = _split_logs([file for file in files if not file.format.is_account])
     if not accounts:
         return jobs
     from logtui.discovery.accounts import join_accounts

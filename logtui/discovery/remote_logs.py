@@ -12,10 +12,11 @@ from logtui.sources.archive import is_wanted
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.listing import is_hidden
 from logtui.sources.remote_files import RemoteFile
-from logtui.systems.registry import HIDDEN_LOGS
+from logtui.systems.registry import HIDDEN_LOGS, KNOWN_SYSTEMS
 from logtui.text.control_characters import is_binary
 
 _IMAGE_SUFFIXES = {".img", ".tar", ".tgz", ".zip", ".ckpt"}
+_SCHEDULERS_PROGRAMS = tuple(program for system in KNOWN_SYSTEMS for program in system.programs)
 
 
 class RemoteLogs:
@@ -24,6 +25,7 @@ class RemoteLogs:
     hidden_logs: Sequence[str] = HIDDEN_LOGS
     name_patterns: Sequence[str] = (
         *("*log*", "*out*", "*err*", "*.jsonl*", "*.ndjson*", "*.[oe][0-9]*", "*.txt*"),
+        *(f"{program}*" for program in _SCHEDULERS_PROGRAMS),
         *(f"*{extension}*" for extension in SYSTEM_EXTENSIONS),
     )
 
@@ -38,7 +40,7 @@ class RemoteLogs:
                 continue
             if is_log_like(path.name) or any(map(is_hidden, path.parts)):
                 picked.append(file)
-            elif path.suffix.lower() == ".txt" and file.size <= limits.OTHER_TEXT_BYTES:
+            elif _may_be_text(path.name.lower()) and file.size <= limits.OTHER_TEXT_BYTES:
                 other_counts[path.parent] += 1
                 picked += [file] if other_counts[path.parent] <= limits.OTHER_FILES else []
         return picked
@@ -47,3 +49,8 @@ class RemoteLogs:
         return not is_archive(head) and (
             compression.needs_conversion(head[: compression.MAGIC_BYTES]) or not is_binary(head)
         )
+
+
+def _may_be_text(name: str) -> bool:
+    """Whether a name is that of a text file, or of the saved output of a scheduler's program."""
+    return name.endswith(".txt") or name.startswith(_SCHEDULERS_PROGRAMS)

@@ -56,6 +56,7 @@ class TreeWalk:
     def __init__(self, cache: WalkCache) -> None:
         self._cache = cache
         self._visited: set[Identity] = set()
+        self._addresses: set[str] = set()
         self._claimed_files: set[Path] = set()
         """The files that belong to a job that has been found."""
         self._job_folders: set[Path] = set()
@@ -80,7 +81,9 @@ class TreeWalk:
         if mirror.jobs is None:
             yield from self._jobs_in_tree(mirror.folder, _Scope(shared, sources=(mirror,)))
         for job in mirror.jobs or ():
-            yield JobLocation(job.folder, None, shared, (mirror,), job_id=job.id, work_folder=job.work_folder)
+            if (address := mirror.shown_path_of(job.folder)) not in self._addresses:
+                self._addresses.add(address)
+                yield JobLocation(job.folder, None, shared, (mirror,), job_id=job.id, work_folder=job.work_folder)
 
     def _jobs_in_copy(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Iterator[JobLocation]:
         path = Path(source.shown_path or "")

@@ -24,6 +24,7 @@ class _Observation(NamedTuple):
     line_counts: tuple[int | None, ...]
     outcome_since: float
     quiet_since: float
+    was_running: bool = False
 
 
 class EndWatcher:
@@ -34,9 +35,11 @@ class EndWatcher:
 
     def has_ended(self, location: JobLocation, job: Job, read_at: float) -> bool:
         """Whether nothing more is to be expected of a job, whose logs were as it shows them at `read_at` or later."""
-        if job.unreadable or has_source_ended(location, job):
-            return True
         seen = self._observe(location, job)
+        # A command that exited while the job was running only prints what there is so far.
+        prints_snapshots = seen.was_running and location.mirror is not None and not location.is_account_current
+        if job.unreadable or (has_source_ended(location, job) and not (prints_snapshots and job.outcome.is_final)):
+            return True
         if job.outcome.is_final and read_at - seen.outcome_since >= _LONGEST_SETTLING_SECONDS:
             return True
         return read_at - seen.quiet_since >= _silence_needed(job)
@@ -49,7 +52,7 @@ class EndWatcher:
             last_written = job.time if location.is_account_current else job.modified
             seen = _Observation(job.outcome, line_counts, now, now - max(0, time.time() - (last_written or math.inf)))
         elif seen.outcome is not job.outcome:
-            seen = _Observation(job.outcome, line_counts, now, now)
+            seen = _Observation(job.outcome, line_counts, now, now, seen.was_running or seen.outcome is Outcome.RUNNING)
         elif seen.line_counts != line_counts:
             seen = seen._replace(line_counts=line_counts, quiet_since=now)
         self._observations[location.key] = seen
@@ -63,7 +66,7 @@ def has_source_ended(location: JobLocation, job: Job) -> bool:
 
 
 def _silence_needed(job: Job) -> float:
-    if job.outcome.is_final:
+    if job.outcome.is_final or (job.phase and job.phase.is_dead_end):
         return job.settling_seconds
     if job.outcome is Outcome.UNKNOWN:
         return UNKNOWN_SILENCE_SECONDS

@@ -49,7 +49,8 @@ class CommandMirror(Mirror):
         size_before = _size(self._log)
         process, output = self._run = self._run or self._start()
         try:
-            self._wait_for_output(process)
+            if self.draft_for(self._log).exists():  # once its output is the log, that is read as it grows
+                self._wait_for_output(process)
         finally:
             if process.has_exited:
                 process.stop()

@@ -17,7 +17,7 @@ _QUIET_FACTOR = 20
 """The pause between two fetches is at least the time since the last change, divided by this."""
 _LONGEST_PAUSE_FACTOR = 10
 _BUSY_FACTOR = 3
-"""The pause after a fetch that found nothing new is at least this many times as long as the fetch."""
+"""The pause after a fetch is at least this many times as long as the fetch."""
 _STOP_SECONDS = 1.0
 _MAX_NOTES = 10
 
@@ -162,5 +162,5 @@ class Mirror(Source):
             now = time.monotonic()
             if has_changed:
                 changed_at = now
-            quiet_pause = max((now - changed_at) / _QUIET_FACTOR, 0 if has_changed else _BUSY_FACTOR * (now - started))
-            pause = min(max(self.poll_seconds, quiet_pause), _LONGEST_PAUSE_FACTOR * self.poll_seconds)
+            fitting_pause = max((now - changed_at) / _QUIET_FACTOR, _BUSY_FACTOR * (now - started))
+            pause = min(max(self.poll_seconds, fitting_pause), _LONGEST_PAUSE_FACTOR * self.poll_seconds)

@@ -29,7 +29,7 @@ class ObjectStoreFiles:
         self._timeout = timeout
         self._folder = ""
         with self._explaining_errors():
-            self._store = _file_system(url.partition("://")[0].lower())
+            self._store = _file_system(url.partition("://")[0])
 
     def list(self) -> RemoteListing:
         with self._explaining_errors():

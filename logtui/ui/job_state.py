@@ -97,7 +97,8 @@ class JobViewState:
         job = self.job
         if job.focus:
             self.show_attempt(job.focus)
-        if self.main_pane.view and not (job.focus and job.focus.start and job.focus.cause):
+        is_in_account = job.cause is not None and any(each.log == job.cause.place.log for each in job.accounts)
+        if self.main_pane.view and (is_in_account or not (job.focus and job.focus.start and job.focus.cause)):
             self.main_pane.jump(self.main_pane.view.last)
         if job.cause:
             self.go_to(job.cause.place)
@@ -244,7 +245,8 @@ class JobViewState:
 
     def _attempt_pane_range(self) -> LogRange | None:
         if name := self.other_file:
-            return next((related for related in self.job.related if related.log == name), LogRange(name))
+            own_lines = (*self.job.related, *self.job.accounts)
+            return next((each for each in own_lines if each.log == name), LogRange(name))
         return self.attempt.log if self.attempt else None
 
     def _attempt_that_owns(self, place: LineRef) -> Attempt | None:

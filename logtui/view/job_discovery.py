@@ -15,6 +15,8 @@ class JobDiscoveryTask:
     def __init__(self, request: UserRequest) -> None:
         self.revision = 0
         self._request = request
+        self._awaits_streams = not request.finder.have_streams_ended()
+        """Whether a stream may yet turn out to tell of several jobs."""
         self.locations = self._find_first_two()
         """The first two jobs, which are enough to tell one from many."""
         self._announced_result = self._result()
@@ -32,6 +34,9 @@ class JobDiscoveryTask:
 
     def poll(self) -> None:
         """Search the followed folders again, until they hold a tree of jobs or one job that takes a whole folder."""
+        if self._awaits_streams and self._request.finder.have_streams_ended():
+            self._awaits_streams = False
+            self.locations = self._find_first_two()
         is_settled = bool(self.locations) and (self.only_location is None or self.only_location.files is None)
         if self._request.follow and self._request.finder.folders and not is_settled:
             readable = tuple(location for location in self._find_first_two() if not location.problem)

@@ -79,6 +79,11 @@ def test_a_single_file_or_archive_is_read_whatever_its_name(job, refusal, tmp_pa
     assert "a binary file, not a log" in refusal(f"ops:{tmp_path}/pages.img")
 
 
+def test_a_saved_account_is_fetched_with_the_logs(job, tmp_path):
+    write(tmp_path, {"slurm-5.out": "working\n", "sacct.csv": "JobID,State\n5,TIMEOUT\n"})
+    assert job(f"ops:{tmp_path}")["status"] == "TIMEOUT"
+
+
 def test_only_logs_are_fetched(mirror, relay, tmp_path):
     noise = os.urandom(2 << 20)
     others = ["pages-1.img", "core.log.img", "ckpt/dump.out.tar", "a.out", ".git/x.log", "results/big.log", "data.bam"]

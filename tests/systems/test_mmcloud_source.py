@@ -68,6 +68,21 @@ def test_the_status_settles_what_the_logs_do_not(job, opcenter):
     assert job(f"float:{JOB_ID}")["cause"]["file"] == "stderr.autosave"
 
 
+def test_an_error_that_float_prints_in_place_of_a_log_is_no_log(job, opcenter):
+    opcenter.has(
+        "FailToComplete", {**JOB_FILES, "restore.log.3": "Error: no such log\n", "stderr.autosave": "Error: x\n"}
+    )
+    names = [file["name"] for file in job(f"float:{JOB_ID}")["files"]]
+    assert "restore.log.3" not in names and "stderr.autosave" in names
+
+
+def test_a_failed_status_outweighs_events_that_end_well(job, opcenter):
+    opcenter.has("FailToComplete", {"job.events": Events().become("Completed")})
+    found = job(f"float:{JOB_ID}")
+    assert (found["outcome"], found["cause"]["file"]) == ("failed", "float-show")
+    assert "float-show says FailToComplete, but the events end in Completed" in found["notes"]
+
+
 def test_all_jobs_are_those_that_are_unfinished_or_ended_lately(logtui, refusal, opcenter):
     assert "there is no job in that time" in refusal("float:")
     opcenter.has("Completed", {}, "a" * 21, ended=time.time() - 3 * 86_400)

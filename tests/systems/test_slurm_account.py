@@ -1,12 +1,15 @@
 """Slurm's account as evidence: what sacct and scontrol printed, alone or beside a job's output."""
 
 import gzip
+import json
 import shutil
+import subprocess
 
 import pytest
 
 from logtui import limits
-from tests.compose import RECORDED, SAMPLES, TRACEBACK, WORK, banner, cited, write
+from tests.compose import COMMAND, RECORDED, SAMPLES, TRACEBACK, WORK, banner, cited, write
+from tests.terminal import LOGTUI, terminal
 
 SLURM = RECORDED / "slurm"
 FORMS = ["sacct.txt", "sacct-wide.txt", "sacct.json.gz", "scontrol.txt"]
@@ -112,9 +115,27 @@ def test_an_account_that_was_saved_before_the_end_yields_to_the_output(beside):
     )
 
 
-def test_another_jobs_account_settles_nothing(jobs, tmp_path):
-    found = jobs(write(tmp_path, {"slurm-51.out": WORK, "sacct.txt": account("COMPLETED", job_id=52)}))
-    assert list(map(verdict, found)) == [("51", "unknown", None), ("52", "succeeded", None)]
+@pytest.mark.parametrize(
+    ("name", "outcomes"),
+    [("slurm-5.out", ["unknown", "succeeded"]), ("a_51.log", ["unknown", "succeeded"]), ("run1.log", ["succeeded"])],
+)
+def test_a_lone_log_goes_with_a_lone_job_unless_its_name_may_be_anothers(jobs, tmp_path, name, outcomes):
+    found = jobs(write(tmp_path, {name: WORK, "sacct.txt": account("COMPLETED", job_id=52)}))
+    assert [job["outcome"] for job in found] == outcomes
+
+
+def test_an_account_of_several_jobs_may_come_through_a_pipe():
+    saved = (SLURM / "22.05/array/sacct.txt").read_bytes()
+    run = subprocess.run([*COMMAND, "-", "--ids", "--exit-status"], input=saved, capture_output=True, check=False)
+    assert (run.returncode, len(run.stdout.split())) == (3, 6)
+    with terminal(f"{LOGTUI} <(sleep 1; cat {SLURM}/22.05/array/sacct.txt)") as screen:
+        screen.shows("6 jobs · 2 failed")
+
+
+def test_json_gives_the_tasks_that_never_started_as_a_mask(jobs, tmp_path):
+    listed = {"derived_exit_code": {}, "array": {"job_id": 24, "task": "0x1C"}, "state": {"current": "CANCELLED"}}
+    found = jobs(write(tmp_path, {"sacct.json": json.dumps({"jobs": [listed]})}))
+    assert [job["id"] for job in found] == ["24_2", "24_3", "24_4"]
 
 
 def test_an_earlier_job_with_the_same_id_is_no_attempt(job, tmp_path):
@@ -159,6 +180,8 @@ def test_a_workflow_that_failed_is_not_cleared_by_its_scripts_exit_code(beside):
         "JobID JobName State ExitCode\n------------ ---------- ---------- --------\n51 COMPLETED TIMEOUT 0:0\n",
         "JobID      State \n------------ ---------- \n51              TIMEOUT \n51.batch     CANCELLED+ \n",
         "JobId=51 JobName=a b UserId=u(1) JobState=TIMEOUT Reason=TimeLimit ExitCode=0:15\n",
+        'Last night:\n"JOBID", "STATE"\n"51", "TIMEOUT"\n',
+        "JobID,ReqTRES,State\n51,cpu=1,mem=2G,TIMEOUT\n",
         account("TIMEOUT").encode("utf-16"),
     ],
 )
@@ -182,6 +205,10 @@ def test_a_job_that_prints_its_own_account_is_still_a_log(one):
 def test_an_account_that_cannot_be_used_says_why(logtui, tmp_path, saved, reason):
     result = logtui(write(tmp_path, {"sacct.txt": saved}), "--summary")
     assert reason in result.out and "No sign of a failure" not in result.out
+
+
+def test_a_line_that_only_resembles_a_heading_is_text(one):
+    assert one(f"JobID|State|{'Name' * 40}\u0663 and so on\nFATAL: x\n", "a.log")["cause"]["line"] == 2
 
 
 def test_a_users_rule_can_word_a_state(beside, config):

@@ -7,6 +7,7 @@ import pytest
 
 from tests.background import started
 from tests.compose import RECORDED, TRACEBACK, WORK, append, banner, write
+from tests.s3 import wait_for
 from tests.stand_ins import StandIns
 
 COLUMNS = "JobID|JobIDRaw|State|NodeList|JobName|WorkDir|ExitCode|Submit|Start|End|Elapsed|Timelimit|ReqMem|MaxRSS"
@@ -31,7 +32,7 @@ class Cluster(StandIns):
 
 @pytest.fixture
 def cluster(tmp_path, monkeypatch):
-    return Cluster(tmp_path, monkeypatch, "sacct", "scontrol")
+    return Cluster(tmp_path, monkeypatch, "sacct", "scontrol", "squeue")
 
 
 @pytest.mark.parametrize("is_forgotten", [False, True], ids=["recent", "forgotten by scontrol"])
@@ -90,6 +91,7 @@ def test_no_command_line_is_kept(logtui, cluster):
         ({"StdOut": r"a\%j", "StdErr": ""}, "a%j"),
         ({"SubmitLine": "sbatch --output=o/%a.txt a.sh"}, "o/3.txt"),
         ({}, "logs/train_51_3.err"),
+        ({"StdOut": "done%j_60.out", "StdErr": ""}, "done%j_60.out"),
         ({}, "train.60.out"),
     ],
 )
@@ -111,11 +113,40 @@ def test_all_jobs_are_those_of_the_last_day_unless_since_says_otherwise(logtui, 
     assert "there is no job in that time; give an earlier --since" in refusal("slurm:")
 
 
+def test_tasks_that_never_started_are_found_in_their_arrays_row(jobs, job, cluster):
+    cluster.has("COMPLETED", job_id="51_1")
+    append(cluster.folder / "sacct", "51_[2-3%1]|51|CANCELLED|None assigned|train|/|0:0|||||||\n")
+    cluster.put("scontrol", "JobId=51 ArrayJobId=51 ArrayTaskId=4294967294 JobName=a\n   JobState=CANCELLED\n")
+    expected = [("51_1", "COMPLETED"), ("51_2", "CANCELLED"), ("51_3", "CANCELLED")]
+    for arguments in (["slurm:"], ["slurm:51"], ["slurm:51", "slurm:51_3"]):
+        assert [(each["id"], each["status"]) for each in jobs(*arguments)] == expected
+    assert job("slurm:51_3")["outcome"] == "failed"
+
+
+def test_a_job_that_only_waits_is_listed_and_one_that_can_never_start_is_not_waited_for(logtui, job, cluster):
+    cluster.has()
+    cluster.put("squeue", "52\n")
+    cluster.put(
+        "scontrol", "JobId=52 JobName=a JobState=COMPLETED\n   JobState=PENDING Reason=DependencyNeverSatisfied\n"
+    )
+    assert job("slurm:")["status"] == "PENDING"
+    result = logtui("slurm:52", "--wait", "--exit-status")
+    assert result.status == 4 and "Stalled: it waits for a job that did not end as required" in result.out
+
+
+def test_an_array_that_is_first_listed_as_one_job_is_still_only_its_tasks(cluster):
+    cluster.has("PENDING")
+    with started("slurm:51", "--wait", "--ids") as run:
+        wait_for(lambda: len(cluster.calls) > 1)
+        cluster.has("COMPLETED", job_id="51_1")
+        assert (run.status(), run.out) == (0, "51_1\n")
+
+
 def test_each_failure_is_one_line_in_slurms_own_words(refusal, cluster, monkeypatch):
     assert "storage is disabled; scontrol: slurm_load_jobs error: Invalid job id specified" in refusal("slurm:5")
     cluster.has()
     assert "Slurm knows no such job" in refusal("slurm:5")
-    assert "a Slurm job's id is a number" in refusal("slurm:--all")
+    assert all("a Slurm job's id is a number" in refusal(each) for each in ("slurm:--all", "slurm:0"))
     monkeypatch.setenv("PATH", "")
     assert "sacct is not on the PATH" in refusal("slurm:5")
     assert "no such file" in refusal("5")

@@ -21,7 +21,7 @@ _ID_FIELD = lazy(rf"""\bid"?: ?["']?{JOB_ID.pattern}\b""")
 _STATUS_FIELD = lazy(r"""\bstatus"?: ?["']?([A-Z]\w+)""")
 _TYPICAL_FIELDS = ("imageID", "workingHost", "submitTime")
 _YAML_FIELD = lazy(r"([A-Za-z]\w*):(?: +(.*))?")
-_JSON_START = lazy(r"(?m)^\s*(?:\[\s*)?\{")
+_JSON_START = lazy(r"(?m)^[ \t]*+(?:\[\s*+)?\{")
 
 
 class ShowFormat(AccountFormat):

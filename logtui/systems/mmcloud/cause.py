@@ -231,7 +231,7 @@ class CauseFinder(NamedTuple):
 
     def _ending_lines(self) -> Iterator[tuple[ScannedLog, Finding]]:
         """The lines that say that the job ended, the one in its events first."""
-        if end := self.history.end:
+        if (end := self.history.end) and self.history.outcome is Outcome.FAILED:
             yield self.event_logs[end.place.log], end.finding
         for excerpt in self.excerpts:
             for finding in excerpt.blameable():

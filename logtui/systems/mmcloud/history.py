@@ -15,12 +15,12 @@ LAST_WORDS_SECONDS = 40.0
 
 _STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
 _FAILED_STATUSES = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
-_WAITING_FOR_LICENCE = "WaitingForLicense"
+WAITING_FOR_LICENCE = "WaitingForLicense"
 STATUSES = {
     *_STARTING_STATUSES,
     *_FAILED_STATUSES,
     *("Completed", "Executing", "Floating", "Capturing", "Suspending", "Suspended", "Resuming", "Cancelling"),
-    _WAITING_FOR_LICENCE,
+    WAITING_FOR_LICENCE,
 }
 """The statuses that are known to exist, besides `Unknown`."""
 _ACTIVITIES = {"Completed": TimelineActivity.DONE, "Executing": TimelineActivity.WORKING}
@@ -33,6 +33,10 @@ def outcome_of(status: str | None) -> Outcome:
     if status == "Completed":
         return Outcome.SUCCEEDED
     return Outcome.FAILED if status in _FAILED_STATUSES else Outcome.RUNNING
+
+
+def status_in_words(status: str) -> str:
+    return "waiting for a licence" if status == WAITING_FOR_LICENCE else status.lower()
 
 
 class EventHistory:
@@ -85,13 +89,11 @@ class EventHistory:
             return _float_phase(self.last_float, status_time)
         if self._pending_triggers:
             return Phase("about to float", self._pending_triggers[-1].time)
-        if self.status == _WAITING_FOR_LICENCE:
-            return Phase("waiting for a licence", status_time)
-        return Phase((self.status or "running").lower(), status_time)
+        return Phase(status_in_words(self.status or "running"), status_time)
 
     def stall(self) -> str:
         """A phrase for what holds the job up until somebody acts. Empty if its status shows nothing of the kind."""
-        if self.outcome is not Outcome.RUNNING or self.status != _WAITING_FOR_LICENCE:
+        if self.outcome is not Outcome.RUNNING or self.status != WAITING_FOR_LICENCE:
             return ""
         since = next(event.time for event in reversed(self.events) if event.kind is EventKind.STATUS)
         return f"waiting for a licence since {formatting.clock(since)}" if since else "waiting for a licence"

@@ -33,8 +33,10 @@ def evidence_notes(
     if not event_logs:
         unknown = "what led to its status is" if account else "the job's status and the times of its tries are"
         yield f"There is no job.events, so {unknown} unknown"
+    if account and history.end and account.record.state != history.status and history.outcome is Outcome.SUCCEEDED:
+        yield f"{account.log.name} says {account.record.state}, but the events end in {history.status}"
     for excerpt in excerpts:
-        if excerpt.status and not history.outcome.is_final:
+        if excerpt.status and not (history.outcome.is_final or account):
             yield f"The final status is from {excerpt.log.name}; the events stop before it"
         if cause:
             yield from _late_host_notes(excerpt)

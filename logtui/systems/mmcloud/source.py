@@ -28,7 +28,8 @@ _OUTPUT = {"stdout": "stdout.autosave", "stderr": "stderr.autosave"}
 """The fields of `show` that name the job's output, with the usual names."""
 _LOG_NAME = re.compile(r"(?<![\w./-])\w[\w.-]{0,100}?\.(?:log|events|autosave|out|err)(?:\.\d{1,7}){0,2}(?![\w./-])")
 _PLAIN_NAME = re.compile(r"\w[\w.-]{0,200}")
-_ERROR_LINE = re.compile(rb"Error: .{1,400}\(code: \d+\)\.?\s*")
+_ERROR_LINE = re.compile(rb"Error: .{1,400}?(?P<code>\(code: \d+\)\.?)?\s*")
+"""All that `float` prints if it fails with the status 0. A job's own output may be such a line, but with no code."""
 _ERROR_LINE_BYTES = 512
 _USUAL_TRIES = 3
 _MOST_LOGS = 200
@@ -50,6 +51,8 @@ class _FetchedJob:
     events_changed_at: float = 0.0
     drafts: dict[str, Path] = field(default_factory=dict)
     """The logs of the present fetch, by name. They take their places together."""
+    refusals: dict[str, str] = field(default_factory=dict)
+    """For each name that the present fetch has asked for, why it was not given, or "" if it was."""
 
 
 class FloatMirror(SchedulerMirror):
@@ -78,6 +81,9 @@ class FloatMirror(SchedulerMirror):
             for has_changed in pool.map(lambda job: self._fetch_job(job, listed[job.id]), due):
                 changes.append(has_changed)
                 self.show_progress(f"fetching job {len(changes):,} of {len(due):,}")
+        except LogtuiError:
+            pool.shutdown(cancel_futures=True)  # the next fetch must not meet this one's threads
+            raise
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         self.jobs = tuple(ListedJob(job.id, job.folder) for job in self._fetched.values() if job.end)
@@ -106,20 +112,16 @@ class FloatMirror(SchedulerMirror):
             job.is_too_old = True
             return False
         end = JobEnd(job.id, outcome_of_record(record).is_final, end_of(record))
-        problem = self._fetch_log(job, _EVENTS)
-        if problem and self.jobs and (job.folder / _EVENTS).exists():
-            raise LogtuiError(f"{problem}; {_LOGIN_REMEDY}")
-        self.set_problem(job.folder / _EVENTS, f"{_EVENTS} could not be fetched ({problem})" if problem else "")
+        job.drafts, job.refusals = {}, {}
+        self._fetch_events(job)
         if end != job.end or _EVENTS in job.drafts:
             job.events_changed_at = time.monotonic()
-        names = [record.fields.get(name) or usual for name, usual in _OUTPUT.items()]
+        for field_name, usual_name in _OUTPUT.items():
+            self._fetch_log(job, record.fields.get(field_name) or usual_name)
         if time.monotonic() - job.events_changed_at < _BUSY_SECONDS:
-            names += self._listed_logs(job) + (["dump.log"] if record.state != "Completed" else [])
             self._fetch_restore_logs(job)
-        for name in dict.fromkeys(
-            name for name in names if name != _EVENTS and not re.fullmatch(r"restore\.log\.\d+", name)
-        ):
-            self._fetch_log(job, name)
+            for name in ["dump.log", *self._listed_logs(job)]:
+                self._fetch_log(job, name)
         has_changed = bool(job.drafts) or end != job.end
         self._publish(job)
         self.write(job.folder / _ACCOUNT, without_submit_line(shown).encode(errors="replace"))
@@ -130,18 +132,25 @@ class FloatMirror(SchedulerMirror):
         """What `show` prints of a job, and the record in that. One of many is not lost if that fails."""
         try:
             output = self._float.output("show", "-j", job.id)
+            if records := SHOW.parse_records(output.split("\n")):
+                return output, records[-1]
+            failure = self._unreadable("show", output)
         except ProgramFailedError as error:
-            if listed is None:
-                raise LogtuiError(f"{error}; check the id with `float list`, or, {_LOGIN_REMEDY}") from None
-            return f"id: {job.id}\nstatus: {listed.state}\n", listed
-        records = SHOW.parse_records(output.split("\n"))
-        if not records:
-            raise self._unreadable("show", output)
-        return output, records[-1]
+            failure = LogtuiError(f"{error}; check the id with `float list`, or, {_LOGIN_REMEDY}")
+        if listed is None:
+            raise failure
+        return f"id: {job.id}\nstatus: {listed.state}\n", listed
 
     def _unreadable(self, subcommand: str, output: str) -> LogtuiError:
         words = formatting.shorten(self._float.without_secrets(output.strip().partition("\n")[0]), 200) or "nothing"
         return LogtuiError(f"`float {subcommand}` gave no job's status, and printed: {words}; {_LOGIN_REMEDY}")
+
+    def _fetch_events(self, job: _FetchedJob) -> None:
+        """Fetch the events. If they are refused though they were given before, it is `float` that has failed."""
+        refusal = self._fetch_log(job, _EVENTS)
+        if refusal and (job.folder / _EVENTS).exists():
+            raise LogtuiError(f"{refusal}; {_LOGIN_REMEDY}")
+        self.set_problem(job.folder / _EVENTS, f"{_EVENTS} could not be fetched ({refusal})" if refusal else "")
 
     def _listed_logs(self, job: _FetchedJob) -> list[str]:
         """Whatever looks like a log's name in the output of `log ls`, whose form is not known."""
@@ -159,6 +168,11 @@ class FloatMirror(SchedulerMirror):
 
     def _fetch_log(self, job: _FetchedJob, name: str) -> str:
         """Add a log to the job's drafts if it has changed. Return why it could not be fetched, or "" if it could."""
+        if name not in job.refusals:
+            job.refusals[name] = self._cat(job, name)
+        return job.refusals[name]
+
+    def _cat(self, job: _FetchedJob, name: str) -> str:
         if not _PLAIN_NAME.fullmatch(name) or name == _ACCOUNT:
             return "that is not a log's name"
         copy = job.folder / name
@@ -171,7 +185,7 @@ class FloatMirror(SchedulerMirror):
                 start = os.pread(file.fileno(), _ERROR_LINE_BYTES, 0)
         except ProgramFailedError as error:
             return str(error)
-        if _ERROR_LINE.fullmatch(start) and not name.endswith(".autosave"):
+        if (error_line := _ERROR_LINE.fullmatch(start)) and (error_line["code"] or name not in _OUTPUT.values()):
             return start.decode(errors="replace").strip()
         is_unchanged = filecmp.cmp(draft, copy, shallow=False) if copy.exists() else not start
         if is_unchanged:
@@ -181,7 +195,7 @@ class FloatMirror(SchedulerMirror):
         return "" if start else "it is empty"
 
     def _publish(self, job: _FetchedJob) -> None:
-        drafts, job.drafts = job.drafts, {}
+        drafts = job.drafts
         for name in sorted(drafts, key=lambda name: name == _EVENTS):  # so that an ending comes with its reasons
             os.utime(drafts[name], (0, 0))  # the time of a fetch must not be taken for that of a try
             os.replace(drafts[name], job.folder / name)

@@ -40,7 +40,13 @@ from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
 from logtui.systems.mmcloud.command import COMMAND, refused_job
 from logtui.systems.mmcloud.events import EVENTS, read_events
-from logtui.systems.mmcloud.history import LAST_WORDS_SECONDS, EventHistory, outcome_of
+from logtui.systems.mmcloud.history import (
+    LAST_WORDS_SECONDS,
+    WAITING_FOR_LICENCE,
+    EventHistory,
+    outcome_of,
+    status_in_words,
+)
 from logtui.systems.mmcloud.notes import evidence_notes, lone_opcenter_note, more_input_notes
 from logtui.systems.mmcloud.opcenter import (
     OPCENTER,
@@ -180,7 +186,10 @@ def _with_account(job: Job, account: AccountedRun, *, is_current: bool) -> Job:
     if job.outcome is not Outcome.RUNNING:
         return job
     time = log.index.reader.modified if is_current else job.time
-    return replace(job, phase=job.phase or Phase(record.state.lower(), since=None), time=time)
+    if job.phase:
+        return replace(job, time=time)
+    phase = Phase(status_in_words(record.state), since=None)
+    return replace(job, phase=phase, stalled=phase.text if record.state == WAITING_FOR_LICENCE else "", time=time)
 
 
 def _is_from_job_folder(file: FoundLog) -> bool:
@@ -276,6 +285,8 @@ def _resolve_ending(
     An outcome from the account or from opcenter.log is also set on the last float, if that is undecided.
     """
     shown = [(account.record.state, outcome_of_record(account.record))] if account else []
+    if shown and shown[0][1] is Outcome.FAILED and history.outcome is Outcome.SUCCEEDED:
+        return shown[0]  # better a false alarm than a false all-clear
     if not history.outcome.is_final:
         for status, outcome in [*shown, *((excerpt.status, outcome_of(excerpt.status)) for excerpt in excerpts)]:
             if outcome.is_final:

@@ -54,7 +54,8 @@ class Run:
         """What it is doing, if it has not ended."""
         reason = self.record.fields.get("statereason", "None")
         where = f" on {self.nodes}" if self.nodes else "" if reason in ("", "None") else f" ({reason})"
-        return Phase(self.state.lower().replace("_", " ") + where, self.started or _time(self.record, "submit"))
+        text, since = self.state.lower().replace("_", " ") + where, self.started or _time(self.record, "submit")
+        return Phase(text, since, is_dead_end=reason == "DependencyNeverSatisfied")
 
     @property
     def rule(self) -> Rule | None:
@@ -115,10 +116,13 @@ class JobAccount:
         """Whether Slurm has just been asked. An account that was saved may be older than the job's output."""
         histories = [_latest_job(runs) for runs in records.runs_by_file]
         last_submitted = max(_time(runs[-1].record, "submit") or 0 for runs in histories)
-        # A requeue gives the job a new time of submission, so an account that lacks that one is out of date.
-        current = [
-            runs[-1] for runs in histories if (_time(runs[-1].record, "submit") or last_submitted) == last_submitted
-        ]
+
+        def is_out_of_date(record: Record) -> bool:
+            """A requeue gives the job a new time of submission. Saved accounts may differ in their zone, though."""
+            may_go_on = record.state in RESTARTED or not OUTCOMES[record.state].is_final
+            return (_time(record, "submit") or last_submitted) < last_submitted and (is_current or may_go_on)
+
+        current = [runs[-1] for runs in histories if not is_out_of_date(runs[-1].record)]
         self.latest = Run(*_merged(current))
         longest = max(histories, key=len)
         earlier = longest[:-1] if longest[-1] in current else longest

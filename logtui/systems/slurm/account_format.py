@@ -1,13 +1,19 @@
 """The format of Slurm's account of its jobs: the output of `sacct` or of `scontrol show job`."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from logtui.diagnosis.accounts import AccountFormat, Record, is_saved_around
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import FileSample
+from logtui.patterns import lazy
 from logtui.systems.slurm.format import OUTPUT, job_id_in_name
 
-PROGRAMS = ("sacct", "scontrol")
+PROGRAMS = ("sacct", "scontrol", "squeue")
+_LITERALS = ("JobID", "JobState=", "JOBID", "jobid|", "jobid,")
+_OUTPUT_NAME = lazy(r"\.(?:out|err|log|[oe]\d)")
+_REMARK_LINES = 4
+"""How many lines a person may have put around a table, such as a title."""
 _ROWS_FOR_EACH_ODD_LINE = 10
 """A table may have a few other lines, since a job's command line can hold line ends."""
 
@@ -21,14 +27,11 @@ class SlurmAccountFormat(AccountFormat):
     def recognises(self, sample: FileSample) -> bool:
         if _is_json(sample.text):
             return True
-        if not ("JobID" in sample.text or "JobState=" in sample.text) or job_id_in_name(sample.name):
+        if not any(map(sample.text.__contains__, _LITERALS)) or job_id_in_name(sample.name):
             return False
-        from logtui.systems.slurm.text_records import TextAccount
-
-        account = TextAccount(sample.text.split("\n"))
-        odd_lines = sum(not is_saved_around(line, *PROGRAMS) for line in account.other_lines)
-        has_records = account.has_table or any(account.records)
-        return has_records and odd_lines <= sample.cut_lines + account.row_count // _ROWS_FOR_EACH_ODD_LINE
+        return _is_text_account(
+            sample.text, sample.cut_lines, is_named_as_output=bool(_OUTPUT_NAME.search(sample.name))
+        )
 
     def records(self, lines: Sequence[str], first_line: int = 1) -> Iterable[Record]:
         from logtui.systems.slurm.json_records import json_records
@@ -39,6 +42,17 @@ class SlurmAccountFormat(AccountFormat):
 
     def job_shown_by(self, file: FoundLog) -> str:
         return job_id_in_name(file.usual_name) or (next(iter(file.clues), "") if file.format is OUTPUT else "")
+
+
+@lru_cache(maxsize=4)  # each job of a large account recognises it again
+def _is_text_account(text: str, cut_lines: int, *, is_named_as_output: bool) -> bool:
+    from logtui.systems.slurm.text_records import TextAccount
+
+    account = TextAccount(text.split("\n"))
+    odd_lines = sum(not is_saved_around(line, *PROGRAMS) for line in account.other_lines)
+    has_records = account.has_table or any(account.records)
+    remarks = _REMARK_LINES if account.row_count and not is_named_as_output else 0
+    return has_records and odd_lines <= cut_lines + remarks + account.row_count // _ROWS_FOR_EACH_ODD_LINE
 
 
 def _is_json(text: str) -> bool:

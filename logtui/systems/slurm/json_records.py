@@ -45,6 +45,8 @@ def json_records(text: str, first_line: int) -> Iterator[Record]:
 def _job_id(job: Mapping[str, Any]) -> str:
     if array := _number(job, "array.job_id", "array_job_id"):
         waiting = _text(job, "array.task", "array_task_string")
+        if re.fullmatch(r"0x[0-9A-Fa-f]+", waiting):  # a mask with a bit for each task
+            waiting = ",".join(str(task) for task, bit in enumerate(reversed(f"{int(waiting, 16):b}")) if bit == "1")
         return f"{array}_[{waiting}]" if waiting else f"{array}_{_text(job, 'array.task_id', 'array_task_id')}"
     if group := _number(job, "het.job_id", "het_job_id"):
         return f"{group}+{_number(job, 'het.job_offset', 'het_job_offset')}"

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from logtui import limits
 from logtui.diagnosis.accounts import Record
+from logtui.systems.slurm.states import NO_TASK
 
 _FIELD = re.compile(r"%(\d{0,9})(.)")
 _LONGEST_PADDING = 10
-_NO_TASK = "4294967294"
-"""What `%a` stands for in a job that is not part of an array."""
 _OUTPUT_OPTIONS = {"stdout": ("-o", "--output"), "stderr": ("-e", "--error")}
 _LOG_FOLDER = re.compile(r"(?i)log|out|err|slurm")
 _OUTPUT_NAME = re.compile(
@@ -24,10 +23,16 @@ _OUTPUT_NAME = re.compile(
 
 def output_paths(run: Record) -> list[Path]:
     """The files that a run wrote to, which need not exist: those that its record names, or else the usual one."""
-    fields = {**_options_of(run.fields.get("submitline", "")), **{k: v for k, v in run.fields.items() if v}}
+    fields = {
+        **_options_of(run.fields.get("submitline", "")),
+        **{name: value for name, value in run.fields.items() if value},
+    }
     default = "slurm-%A_%a.out" if "_" in run.job_id else "slurm-%j.out"
     patterns = filter(None, [fields.get("stdout", default), fields.get("stderr")])
-    paths = (Path(fields.get("workdir", ""), _expanded(pattern, run.job_id, fields)) for pattern in patterns)
+    folder = Path(fields.get("workdir", ""))
+    # scontrol has filled in most fields already, and what is left of them may be part of the name.
+    names = (each if os.path.isfile(folder / each) else _expanded(each, run.job_id, fields) for each in patterns)
+    paths = (folder / name for name in names)
     return [path for path in dict.fromkeys(paths) if path.is_absolute()]
 
 
@@ -84,8 +89,8 @@ def _expanded(pattern: str, job_id: str, fields: Mapping[str, str]) -> str:
         "j": own_id,
         "J": own_id,
         "A": array,
-        "a": task or _NO_TASK,
-        "b": (task or _NO_TASK)[-1],
+        "a": task or NO_TASK,
+        "b": (task or NO_TASK)[-1],
         "n": "0",
         "t": "0",
         "s": "batch",

@@ -107,6 +107,7 @@ def _unfinished(job: Job, account: JobAccount) -> Job:
         status=run.state,
         cause=None if is_earlier and run.has_started else job.cause,
         phase=job.phase or run.phase,
+        stalled="it waits for a job that did not end as required" if run.phase.is_dead_end else job.stalled,
         time=run.last_heard_of if is_current else max(job.time or 0, run.last_heard_of or 0),
     )
 

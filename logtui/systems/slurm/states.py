@@ -3,8 +3,10 @@
 from logtui.diagnosis.accounts import Record
 from logtui.model import Outcome
 
-JOB_ID = r"[0-9]{1,10}(?:[_+][0-9]{1,10})?"
+JOB_ID = r"[1-9][0-9]{0,9}(?:[_+][0-9]{1,10})?"
 """The source of a pattern for the id of a job, of a task of an array, or of a part of a heterogeneous job."""
+NO_TASK = "4294967294"
+"""Slurm's value for the index of a job that is not one task of an array."""
 NO_NODES = ("", "None assigned", "(null)")
 RESTARTED = frozenset({"REQUEUED", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL"})
 """The states of a run after which the same job may run again."""

@@ -10,16 +10,20 @@ from typing import NamedTuple
 
 from logtui.diagnosis.accounts import Record
 from logtui.patterns import lazy
-from logtui.systems.slurm.states import state_in
+from logtui.systems.slurm.states import NO_TASK, state_in
 
-_DELIMITED_HEADING = lazy(r"[A-Za-z]+([^\w ]{1,3})(?:[A-Za-z]+\1?)+")
+_FIRST_DELIMITER = lazy(r'[ "]*+[A-Za-z]++[ "]*+([^\w "]{1,3})')
+_AROUND_CELL = ' "'
+"""What a spreadsheet may have put around a value."""
 _RULE = lazy(r"\s*-{2,}(?: +-{2,})+\s*")
 _ROW_ID = lazy(r"\d{1,10}(?:[_+][\d\[\],:%.+-]*?)?(?:\.[\w+-]+)?\+?")
-_LOOSE_ROW = lazy(r"\s*(?P<jobid>\S+)\s.*?(?P<state>[A-Z_]{6,}\+?)\s+(?P<exitcode>\d+:\d+)")
+_LOOSE_ROW = lazy(r"\s*(?P<jobid>\S+)\s.*?(?P<state>[A-Z_]{6,20}\+?)\s+(?P<exitcode>\d+:\d+)")
 """A row of the usual table whose spaces have been collapsed, as a chat program does."""
-_FREE_TEXT_FIELDS = ("submitline", "comment", "workdir", "jobname")
+_FREE_TEXT_FIELDS = ("submitline", "comment", "jobname", "workdir", "reqtres", "alloctres", "nodelist")
 """The columns whose values may hold the delimiter."""
 _PAIR = lazy(r"(?:^|\s)([A-Za-z][\w:/]*)=")
+_JOB_NAME = lazy(r" JobName=(.*?)(?= UserId=\S{1,100}\(\d+\) |$)")
+"""A job's name, which may look like further pairs."""
 _SCONTROL_NAMES = {
     "jobid": "jobidraw",
     "jobstate": "state",
@@ -50,7 +54,7 @@ class _Table(NamedTuple):
             if loose := _LOOSE_ROW.match(row):
                 yield loose.groupdict()
             return
-        cells = row.strip(" ").split(self.delimiter)
+        cells = _cells(row, self.delimiter)
         surplus = len(cells) - len(self.names)
         for start in (self.names.index(name) for name in _FREE_TEXT_FIELDS if surplus > 0 and name in self.names):
             end = start + surplus + 1
@@ -115,9 +119,11 @@ class TextAccount:
             self._runs.append(replace(row, job_id=f"{job_id} (line {row.line})") if is_ambiguous else row)
 
     def _end_pairs(self) -> None:
-        pairs, self._pairs = self._pairs, {}
-        fields = _scontrol_fields(list(pairs.values()))
-        if state := state_in(fields.get("state", "")):
+        name = _JOB_NAME.search(next(iter(self._pairs.values()), ""))
+        pairs, self._pairs = {number: _JOB_NAME.sub("", text) for number, text in self._pairs.items()}, {}
+        fields = _scontrol_fields(list(pairs.values())) | {"jobname": name[1] if name else ""}
+        # What is left of an array whose waiting tasks were cancelled does not say which they were.
+        if (state := state_in(fields.get("state", ""))) and fields.get("arraytaskid") != NO_TASK:
             line = next(number for number, text in pairs.items() if "JobState=" in text)
             self._runs.append(
                 Record(_scontrol_id(fields), state, line, tuple(pairs), fields, aliases=aliases_in(fields))
@@ -140,14 +146,19 @@ def each_task(run: Record) -> Iterator[Record]:
 
 def _heading(number: int, line: str, following: str) -> _Table | None:
     """The table that a line is the heading of, if it has the columns for an id and a state."""
-    if "JobID" not in line or "State" not in line:
-        return None
-    if delimited := _DELIMITED_HEADING.fullmatch(line.strip(" ")):
-        return _Table((number,), line.strip(" ").lower().split(delimited[1]), delimited[1])
-    if _RULE.fullmatch(following):
+    line = line.lower()
+    if delimited := "state" in line and _FIRST_DELIMITER.match(line):
+        table = _Table((number,), _cells(line, delimited[1]), delimited[1])
+    elif _RULE.fullmatch(following):
         columns = [slice(*dashes.span()) for dashes in re.finditer("-+", following)]
-        return _Table((number, number + 1), line.lower().split(), columns=columns)
-    return None
+        table = _Table((number, number + 1), line.split(), columns=columns)
+    else:
+        return None
+    return table if "state" in table.names and {"jobid", "jobidraw"} & {*table.names} else None
+
+
+def _cells(row: str, delimiter: str) -> list[str]:
+    return [cell.strip(_AROUND_CELL) for cell in row.split(delimiter)]
 
 
 def _scontrol_fields(lines: Sequence[str]) -> dict[str, str]:

@@ -1,0 +1,188 @@
+"""Asking Slurm's programs about a job, or about the jobs of a period."""
+
+import getpass
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from logtui import formatting
+from logtui.diagnosis.accounts import Record, lines_of
+from logtui.errors import LogtuiError
+from logtui.sources.programs import Program, ProgramFailedError
+from logtui.sources.scheduler import JobEnd, JobQuery
+from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
+from logtui.systems.slurm.states import JOB_ID, OUTCOMES, has_started
+from logtui.text.timestamps import epoch_seconds
+
+# Slurm prints times with no zone, so it is asked for them in UTC. It would also cut a long list of tasks short.
+_ENVIRONMENT = {"TZ": "UTC0", "SLURM_TIME_FORMAT": "standard", "SLURM_BITSTR_LEN": "0"}
+_COLUMNS = "JobID,State,ExitCode,Submit,Start,End,Elapsed,Timelimit,ReqMem,MaxRSS,NodeList,User,JobName,WorkDir"
+_OUTPUT_COLUMNS = ("StdOut,StdErr", "SubmitLine", "JobName")
+"""The columns that tell where a job's output is, as far as the version has them: from 24.05, from 21.08, and before."""
+_COMMAND_KEYS = ("Command=", "SubmitLine=")
+"""The lines of scontrol's that are not kept, because they may hold a password."""
+_MOST_SINGLE_QUERIES = 10
+"""For more jobs than this, scontrol is asked once for all of the cluster's."""
+_IDS_PER_QUERY = 1000
+
+
+class JobText(NamedTuple):
+    """What one program printed of one job."""
+
+    latest: Record
+    text: str
+    has_run: bool
+    """Whether any of its runs has started, so that there may be output."""
+
+
+JobTexts = dict[str, JobText]
+"""What one program printed, by the id of each job or task."""
+
+
+class SlurmClient:
+    """The way to put one query to Slurm, again and again. Either sacct or scontrol may be missing."""
+
+    def __init__(self, query: JobQuery) -> None:
+        self.caveat = ""
+        """What the latest answer lacks, if anything."""
+        self._query = query
+        self._programs = [Program.named(name, query.settings, _ENVIRONMENT) for name in PROGRAMS]
+        self._sacct, self._scontrol, self._squeue = self._programs
+        self._accounted_states: dict[str, str] = {}
+        self._queued: set[str] = set()
+        """The jobs and arrays that have been seen in the queue."""
+
+    def close(self) -> None:
+        for program in self._programs:
+            program.close()
+
+    def jobs(self) -> dict[str, dict[str, JobText]]:
+        """What is said of each job, by the name of the program that says it. Raises `LogtuiError` if nothing can be."""
+        answers: dict[str, JobTexts] = {}
+        errors = []
+        try:
+            answers["sacct"] = self._ask_accounting()
+        except LogtuiError as error:
+            errors.append(error)
+        try:
+            answers["scontrol"] = self._ask_controller(answers.get("sacct"))
+        except LogtuiError as error:
+            errors.append(error)
+        jobs: dict[str, dict[str, JobText]] = defaultdict(dict)
+        for program, texts in answers.items():
+            for job_id, text in texts.items():
+                jobs[job_id][program] = text
+        if not jobs and (self._query.job_id or not answers):
+            raise _no_job_error(errors, has_accounting="sacct" in answers)
+        is_partial = not self._query.job_id and "sacct" not in answers
+        self.caveat = f"Jobs that ended a while ago are missing ({errors[0]})" if is_partial else ""
+        # For its first seconds, sacct may list an array as one plain job.
+        arrays = arrays_of(jobs)
+        return {job_id: texts for job_id, texts in jobs.items() if job_id not in arrays}
+
+    def output_fields(self, job_ids: Collection[str]) -> dict[str, Mapping[str, str]]:
+        """What sacct can say of where some jobs' output is. It is empty if sacct does not answer."""
+        for columns in _OUTPUT_COLUMNS if job_ids else ():
+            with suppress(ProgramFailedError):
+                found = self._table_of(_whole_jobs(job_ids), "-X", "-o", f"JobID,JobIDRaw,State,{columns}")
+                return {job_id: found[job_id].latest.fields if job_id in found else {} for job_id in job_ids}
+        return {}
+
+    def _ask_accounting(self) -> JobTexts:
+        job_id, options = self._query.job_id, ("-D", "-o", _COLUMNS)
+        if "_" in job_id:  # a task that never started is only in its array's row
+            texts = self._table_of([job_id], *options) or self._table_of(_whole_jobs([job_id]), *options)
+            return {job_id: texts[job_id]} if job_id in texts else {}
+        if job_id:
+            return self._table_of([job_id], *options)
+        since = formatting.clock(self._query.since, "%Y-%m-%dT%H:%M:%S")
+        texts = _by_job(self._sacct.output("-S", since, "-E", "now", "-P", "--noconvert", *options))
+        # By period, sacct leaves out what was never free to start: held jobs, and the rest of an array.
+        self._queued |= self._ask_queue()
+        more = self._table_of(arrays_of(texts) | (self._queued - texts.keys()), *options)
+        return texts | {job_id: text for job_id, text in more.items() if self._is_recent(text.latest)}
+
+    def _table_of(self, job_ids: Collection[str], *options: str) -> JobTexts:
+        ids = sorted(job_ids)
+        texts: JobTexts = {}
+        for start in range(0, len(ids), _IDS_PER_QUERY):
+            listed = ",".join(ids[start : start + _IDS_PER_QUERY])
+            texts |= _by_job(self._sacct.output("-j", listed, "-P", "--noconvert", *options))
+        return texts
+
+    def _ask_queue(self) -> set[str]:
+        with suppress(LogtuiError):
+            users = ["-u", getpass.getuser()] if os.getuid() else []
+            return set(re.findall(r"(?m)^[0-9]{1,10}$", self._squeue.output("-h", "-o", "%F", *users)))
+        return set()
+
+    def _ask_controller(self, accounted: JobTexts | None) -> JobTexts:
+        """What scontrol says. It knows why a job waits and where its output is, but forgets it soon after its end."""
+        if self._query.job_id:
+            return _by_job(self._scontrol.output("show", "job", self._query.job_id))
+        if accounted is None:
+            everyones = _by_job(self._scontrol.output("show", "job"))
+            return {job_id: text for job_id, text in everyones.items() if self._would_be_listed(text.latest)}
+        states_before, states = self._accounted_states, {name: text.latest.state for name, text in accounted.items()}
+        self._accounted_states = states
+        changed = _whole_jobs(job_id for job_id, state in states.items() if states_before.get(job_id) != state)
+        wanted = changed | (self._queued - _whole_jobs(accounted))
+        texts: JobTexts = {}
+        for arguments in [[]] if len(wanted) > _MOST_SINGLE_QUERIES else [[job_id] for job_id in wanted]:
+            with suppress(ProgramFailedError):
+                texts |= _by_job(self._scontrol.output("show", "job", *arguments))
+        return {job_id: text for job_id, text in texts.items() if job_id in accounted or self._is_queued(text.latest)}
+
+    def _is_queued(self, run: Record) -> bool:
+        return run.job_id.partition("_")[0] in self._queued and self._is_recent(run)
+
+    def _would_be_listed(self, run: Record) -> bool:
+        """Whether a job is recent and, unless the user is root, is the user's own, as sacct would have it."""
+        return self._is_recent(run) and (os.getuid() == 0 or run.fields.get("user") == getpass.getuser())
+
+    def _is_recent(self, run: Record) -> bool:
+        end = end_of([run])
+        return not end.has_ended or (end.time or self._query.since) >= self._query.since
+
+
+def end_of(runs: Sequence[Record]) -> JobEnd:
+    """A job's end by its latest records. All must agree: sacct is final while the job's processes are still dying."""
+    has_ended = all(OUTCOMES[run.state].is_final for run in runs)
+    return JobEnd(runs[0].job_id, has_ended, epoch_seconds(runs[0].fields.get("end", "")))
+
+
+def arrays_of(job_ids: Iterable[str]) -> set[str]:
+    """The ids of the arrays that any of these are tasks of."""
+    return _whole_jobs(job_id for job_id in job_ids if "_" in job_id)
+
+
+def _whole_jobs(job_ids: Iterable[str]) -> set[str]:
+    return {job_id.partition("_")[0] for job_id in job_ids}
+
+
+def _by_job(output: str) -> JobTexts:
+    """A program's output, divided among the jobs that it tells of."""
+    lines = output.split("\n")
+    runs = defaultdict(list)
+    for record in ACCOUNT.parse_records(lines, first_line=0):
+        if re.fullmatch(JOB_ID, record.job_id):  # it becomes the name of a folder
+            runs[record.job_id].append(record)
+    texts = {}
+    for job_id, records in runs.items():
+        own_lines = (lines[number] for number in sorted({number for each in records for number in lines_of(each)}))
+        kept = (line for line in own_lines if not line.lstrip().startswith(_COMMAND_KEYS))
+        has_run = any(has_started(each) or each.fields.get("restarts", "0") != "0" for each in records)
+        texts[job_id] = JobText(records[-1], "".join(f"{line}\n" for line in kept), has_run)
+    return texts
+
+
+def _no_job_error(errors: Sequence[LogtuiError], *, has_accounting: bool) -> LogtuiError:
+    if has_accounting:
+        said = "".join(f" ({error})" for error in errors)
+        return LogtuiError(f"Slurm knows no such job{said}; check the id, and that this is its cluster")
+    if not any(isinstance(error, ProgramFailedError) for error in errors):
+        return errors[0]
+    return LogtuiError(f"{'; '.join(map(str, errors))}; if the job has ended, give its output file")
