@@ -38,6 +38,8 @@ LISTING_BYTES = 256 << 20
 """The longest listing of logs that is taken from another machine."""
 OTHER_TEXT_BYTES = 8 << 20
 """The largest text file that is fetched from another machine's folder, though it is not named like a log."""
+FETCHED_TASKS = 1000
+"""The most folders of workflows' tasks that are fetched from another machine. They are the latest."""
 OUTAGE_SECONDS = 900
 """How long a run without the screen goes on trying a source that has stopped answering."""
 BASELINE_BYTES = 512 << 20

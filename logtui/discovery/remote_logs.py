@@ -1,7 +1,7 @@
 """Choosing the files of another machine that are logs, before they are fetched."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from logtui import limits
@@ -29,7 +29,7 @@ class RemoteLogs:
         *(f"*{extension}*" for extension in SYSTEM_EXTENSIONS),
     )
 
-    def pick(self, files: Sequence[RemoteFile]) -> list[RemoteFile]:
+    def pick(self, files: Sequence[RemoteFile]) -> tuple[list[RemoteFile], str]:
         """The logs, a few small text files of each folder, and nothing below a folder that is marked as one job."""
         paths = {file: PurePosixPath(file.name) for file in files if is_wanted(file.name, HIDDEN_LOGS)}
         marker_counts = Counter(path.parent for path in paths.values() if is_marker_file(path.name))
@@ -43,12 +43,24 @@ class RemoteLogs:
             elif _may_be_text(path.name.lower()) and file.size <= limits.OTHER_TEXT_BYTES:
                 other_counts[path.parent] += 1
                 picked += [file] if other_counts[path.parent] <= limits.OTHER_FILES else []
-        return picked
+        old_tasks = _older_task_folders({file: paths[file] for file in picked})
+        left_out = f"the files of its {len(old_tasks):,} oldest tasks were left there" if old_tasks else ""
+        return [file for file in picked if paths[file].parent not in old_tasks], left_out
 
     def is_log(self, head: bytes) -> bool:
         return not is_archive(head) and (
             compression.needs_conversion(head[: compression.MAGIC_BYTES]) or not is_binary(head)
         )
+
+
+def _older_task_folders(paths: Mapping[RemoteFile, PurePosixPath]) -> set[PurePosixPath]:
+    """The folders with hidden logs below another such folder, which are a workflow's tasks, but for the latest."""
+    modified: dict[PurePosixPath, float] = {}
+    for file, path in paths.items():
+        if is_hidden(path.name):
+            modified[path.parent] = max(file.modified, modified.get(path.parent, 0))
+    tasks = [folder for folder in modified if any(map(modified.__contains__, folder.parents))]
+    return set(sorted(tasks, key=modified.__getitem__)[: -limits.FETCHED_TASKS])
 
 
 def _may_be_text(name: str) -> bool:

@@ -3,7 +3,7 @@
 import errno
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,12 +97,7 @@ class FileMirror(Mirror):
             self.folder, self._top = self._top.joinpath(*names), None
             self.folder.mkdir(parents=True, exist_ok=True)
         self._is_single_file = listing.is_single_file
-        problems = list(listing.problems[:_MAX_LISTING_PROBLEMS])
-        picked = listing.files if listing.is_single_file else self._logs.pick(listing.files)
-        files = {file.name: file for file in _within_bounds(picked, problems)}
-        self.set_problem(
-            self.folder, f"Not all of {self.shown_path} was read: {'; '.join(problems)}" if problems else ""
-        )
+        files = self._files_to_copy(listing)
         self._follow_renames(files)
         for name in self._copies.keys() - files.keys():
             gone = self._copies.pop(name).path
@@ -111,6 +106,18 @@ class FileMirror(Mirror):
                 gone.unlink()
         for name, file in files.items():
             self._copies.setdefault(name, _Copy(self.folder / name, file)).expect(file)
+
+    def _files_to_copy(self, listing: RemoteListing) -> dict[str, RemoteFile]:
+        """The logs of a listing by name, with any that have a copy already. What is left out gets a note."""
+        picked, left_out = (listing.files, "") if listing.is_single_file else self._logs.pick(listing.files)
+        safe = list(filter(_stays_inside, picked))
+        files = {file.name: file for file in (*safe, *(each for each in listing.files if each.name in self._copies))}
+        _check_size(files.values())
+        unsafe = len(picked) - len(safe)
+        escapes = f"{formatting.count(unsafe, 'path')} led outside it or too deep" if unsafe else ""
+        problems = "; ".join(filter(None, [left_out, escapes, *listing.problems[:_MAX_LISTING_PROBLEMS]]))
+        self.set_problem(self.folder, problems and f"Not all of {self.shown_path} was read: {problems}")
+        return files
 
     def _follow_renames(self, files: Mapping[str, RemoteFile]) -> None:
         """Rename the copies of files that were rotated, so that their lines are neither fetched nor shown again."""
@@ -130,12 +137,12 @@ class FileMirror(Mirror):
         """Fetch what the copies lack, the oldest changes first. Say whether every file was as it was listed."""
         stale = [copy for copy in self._copies.values() if not (copy.is_current or copy.is_binary)]
         queue = deque(sorted(stale, key=lambda copy: copy.file.modified))
-        total, is_as_listed = sum(copy.file.size for copy in stale), True
+        logs, total = formatting.count(len(stale), "log"), formatting.size(sum(copy.file.size for copy in stale))
+        fetched_bytes, is_as_listed = 0, True
         while queue:
-            done = total - sum(copy.file.size - copy.size for copy in queue)
-            files = formatting.count(len(stale), "log")
-            self.show_progress(f"fetching {files}, {formatting.size(done)} of {formatting.size(total)}")
+            self.show_progress(f"fetching {logs}, {formatting.size(fetched_bytes)} of {total}")
             batch = _next_batch(queue)
+            fetched_bytes += sum(copy.next_span.end - copy.size for copy in batch)
             for copy, answer in zip(batch, self._remote.read([copy.next_span for copy in batch]), strict=True):
                 problem = self._take(copy, answer)
                 self.set_problem(copy.path, f"{copy.path.name} cannot be read: {problem}" if problem else "")
@@ -186,23 +193,17 @@ def _is_plain_name(name: str) -> bool:
     return name not in ("", ".", "..") and "/" not in name and "\0" not in name
 
 
-def _within_bounds(files: Sequence[RemoteFile], problems: list[str]) -> Iterator[RemoteFile]:
-    """The files that stay inside the copy's folder and within the limits. `problems` gets a phrase on the others."""
-    safe = []
-    for file in files:
-        parts = file.name.split("/")
-        if all(map(_is_plain_name, parts)) and len(parts) <= limits.TREE_DEPTH + 1:
-            safe.append(file)
-    if len(safe) < len(files):
-        problems.append(f"{formatting.count(len(files) - len(safe), 'path')} led outside it or too deep")
-    total = 0
-    for number, file in enumerate(sorted(safe, key=lambda file: file.size)):
-        total += file.size
-        if total > limits.UNPACKED_BYTES or number >= limits.ARCHIVE_MEMBERS:
-            bounds = f"{formatting.size(limits.UNPACKED_BYTES)} or {limits.ARCHIVE_MEMBERS:,} files"
-            problems.append(f"its logs are over {bounds}, so the {len(safe) - number:,} largest were left out")
-            return
-        yield file
+def _stays_inside(file: RemoteFile) -> bool:
+    """Whether a file's copy would lie within the mirror's folder, and not too deep."""
+    parts = file.name.split("/")
+    return all(map(_is_plain_name, parts)) and len(parts) <= limits.TREE_DEPTH + 1
+
+
+def _check_size(files: Collection[RemoteFile]) -> None:
+    """Refuse too many logs. To read only some could turn a failure into a success."""
+    if len(files) > limits.ARCHIVE_MEMBERS or sum(file.size for file in files) > limits.UNPACKED_BYTES:
+        bounds = f"{formatting.size(limits.UNPACKED_BYTES)} or {limits.ARCHIVE_MEMBERS:,} files"
+        raise LogtuiError(f"its logs are over {bounds}; give a folder or a file in it")
 
 
 def _next_batch(queue: deque[_Copy]) -> list[_Copy]:

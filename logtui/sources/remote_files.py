@@ -59,8 +59,8 @@ class LogFilter(Protocol):
     hidden_logs: Sequence[str]
     """Shell patterns for the only hidden files that are wanted."""
 
-    def pick(self, files: Sequence[RemoteFile]) -> Sequence[RemoteFile]:
-        """Those of a folder's files that are logs, going by their paths and sizes."""
+    def pick(self, files: Sequence[RemoteFile]) -> tuple[Sequence[RemoteFile], str]:
+        """Those of a folder's files that are logs, going by the listing, and a phrase on any logs that are left out."""
         ...
 
     def is_log(self, head: bytes) -> bool:

@@ -1,11 +1,13 @@
 """What a mirror does with a listing that cannot be trusted, or that is beyond its limits."""
 
+import os
 from pathlib import PurePosixPath
 
 import pytest
 
 from logtui import limits
 from logtui.discovery.remote_logs import RemoteLogs
+from logtui.errors import LogtuiError
 from logtui.sources.file_mirror import FileMirror
 from logtui.sources.remote_files import RemoteFile, RemoteListing
 
@@ -19,7 +21,7 @@ class Remote:
         self.files, self.folder = files, folder
 
     def list(self):
-        files = [RemoteFile(name, len(str(text)), 0) for name, text in self.files.items()]
+        files = [RemoteFile(name, len(str(text)), time) for time, (name, text) in enumerate(self.files.items())]
         return RemoteListing(PurePosixPath(self.folder), files, is_single_file=False)
 
     def read(self, spans):
@@ -47,11 +49,19 @@ def test_no_name_leads_outside_the_copy(tmp_path, name):
     assert mirror.notes(mirror.folder) == ("Not all of host:/jobs was read: 1 path led outside it or too deep",)
 
 
-def test_beyond_the_size_limit_the_largest_are_left_out_with_a_note(monkeypatch):
-    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
-    mirror, names = fetched(Remote({"big.log": "x" * 99, "small.log": "y\n"}))
-    assert names == ["small.log"]
-    assert "the 1 largest were left out" in mirror.notes(mirror.folder)[0]
+@pytest.mark.parametrize(("limit", "value"), [("UNPACKED_BYTES", 100), ("ARCHIVE_MEMBERS", 1)])
+def test_too_many_logs_are_refused_and_not_read_in_part(monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(LogtuiError, match="give a folder or a file in it"):
+        fetched(Remote({"big.log": "x" * 99, "small.log": "y\n"}))
+
+
+def test_of_a_large_workflow_the_runs_log_and_the_latest_tasks_are_fetched(monkeypatch):
+    monkeypatch.setattr(limits, "FETCHED_TASKS", 2)
+    remote = Remote({".nextflow.log": "x\n", **{f"work/{task}/.command.log": "y\n" for task in "abcd"}})
+    mirror, names = fetched(remote)
+    assert (names.count(".nextflow.log"), sorted(os.listdir(mirror.folder / "work"))) == (1, ["c", "d"])
+    assert "the files of its 2 oldest tasks were left there" in mirror.notes(mirror.folder)[0]
 
 
 def test_a_file_that_cannot_be_copied_is_noted_on_its_own_job_alone():

@@ -152,7 +152,7 @@ def _succeeded(job: Job, account: JobAccount) -> Job:
 
 def _notes_on_completion(job: Job, account: JobAccount, crash: Cause | None) -> Iterator[str]:
     if crash:
-        yield f"Slurm goes by the script's last command; an earlier one seems to have failed at {job.cite(crash.place)}"
+        yield f"The script went on after {job.cite(crash.place)}; Slurm goes by its last command's status"
     if steps := [f"step {step.job_id} ({step.state})" for step in account.latest.failed_steps()]:
         yield f"The script went on after {formatting.listing(steps, 3)}"
 

@@ -80,14 +80,15 @@ class SlurmMirror(SchedulerMirror):
     def _link_output(self, folder: Path, run: Record, fetched_at: float) -> None:
         expected = output_paths(run)
         is_known = bool(run.fields.get("stdout"))
-        candidates = expected if is_known else [*expected, *named_after_job(run, fetched_at)]
+        is_found = is_known and any(map(os.path.exists, expected))
+        candidates = expected if is_found else [*expected, *named_after_job(run, fetched_at)]
         paths = list(dict.fromkeys(filter(os.path.isfile, candidates)))
         folder.mkdir(exist_ok=True)
         for path in paths:
             link = folder / _link_name(path, paths)
             if not os.path.lexists(link):
                 link.symlink_to(path)
-        self.set_problem(folder, _note_on_output(run, paths, expected if is_known else []))
+        self.set_problem(folder, _note_on_output(run, paths, expected if is_found or (is_known and not paths) else []))
 
 
 def _link_name(path: Path, all_paths: Sequence[Path]) -> str:
