@@ -10,10 +10,10 @@ from logtui.diagnosis.found_log import FoundLog
 Files = list[FoundLog]
 
 
-def join_accounts(known: Sequence[Files], plain: Sequence[Files], account_files: Sequence[FoundLog]) -> list[Files]:
+def join_accounts(logs: Sequence[Files], others: Sequence[Files], account_files: Sequence[FoundLog]) -> list[Files]:
     """The files of each job: first of those that have logs, and then of those that only an account tells of.
 
-    Of the `plain` files, which no system claims, those count that an account names or that are named like logs.
+    The `others` may not be logs at all, and count only if an account names them.
     """
     accounts = {file: read_account(file) for file in account_files}
     accounts_by_job: dict[str, Files] = defaultdict(list)
@@ -21,8 +21,6 @@ def join_accounts(known: Sequence[Files], plain: Sequence[Files], account_files:
         for job_id in account.runs:
             accounts_by_job[job_id].append(replace(file, job_id=job_id))
     combined = _combined(accounts.values())
-    logs = [*known, *(files for files in plain if any(file.is_log_like for file in files))]
-    others = [files for files in plain if not any(file.is_log_like for file in files)]
 
     jobs: dict[object, Files] = defaultdict(list)
     for files in logs:

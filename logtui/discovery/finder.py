@@ -128,7 +128,8 @@ class JobFinder:
         paths = (*(stream.local_path() for stream in streams), *files)
         location = JobLocation(paths[0].parent, paths, sources=tuple(streams))
         found = self._cache.files.recognise(paths) if self.have_streams_ended() else []
-        jobs = membership.split_into_jobs(found).known if any(file.format.is_account for file in found) else []
+        has_account = any(file.format.is_account for file in found)
+        jobs = membership.split_into_jobs(found, are_given=True).known if has_account else []
         if len(jobs) < 2:
             yield location
         else:
@@ -147,5 +148,5 @@ class JobFinder:
         for file in files:
             by_folder[file.path.parent if has_repeated_name else None].append(file)
         for folder_files in by_folder.values():
-            jobs = membership.split_into_jobs(folder_files)
+            jobs = membership.split_into_jobs(folder_files, are_given=True)
             yield from (membership.locate_given(job, shared) for job in [*jobs.known, *jobs.plain])

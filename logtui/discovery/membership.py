@@ -125,15 +125,21 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
     return found
 
 
-def split_into_jobs(files: list[FoundLog]) -> FilesByJob:
-    """Sort files into jobs. Each job that an account tells of is one, with whatever logs are its own."""
+def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesByJob:
+    """Sort files into jobs. Each job that an account tells of is one, with whatever logs are its own.
+
+    Files that `are_given` by the user count as logs whatever their names.
+    """
     accounts = [file for file in files if file.format.is_account]
     jobs = _split_logs([file for file in files if not file.format.is_account])
     if not accounts:
         return jobs
     from logtui.discovery.accounts import join_accounts
 
-    joined = join_accounts(jobs.known, jobs.plain, accounts)
+    logs, others = list(jobs.known), list[list[FoundLog]]()
+    for job in jobs.plain:
+        (logs if are_given or any(file.is_log_like for file in job) else others).append(job)
+    joined = join_accounts(logs, others, accounts)
     # A job that takes its folder may have an account of its tasks' jobs there.
     return FilesByJob(joined[:1] if jobs.is_whole_folder else joined, [], jobs.is_whole_folder)
 

@@ -17,6 +17,8 @@ _PAUSE_SECONDS = 0.3
 """A pause in its output from which a command that is to be followed is taken to have printed all that it had."""
 _LONGEST_TURN_SECONDS = 2.0
 _RERUN_SECONDS = 3.0
+_COMPLAINT_BYTES = 512
+"""The most that a command which fails, and uses no standard error, is taken to print about that and not of the log."""
 _MAX_NAME_CHARACTERS = 50
 
 
@@ -94,7 +96,7 @@ class CommandMirror(Mirror):
         has_exited = self._run is None
         failure = process.failure() if has_exited and process.has_failed else None
         size = os.fstat(output.fileno()).st_size
-        if failure and not (size and _has_text(process.errors)):  # what it printed is its complaint
+        if failure and size <= (0 if _has_text(process.errors) else _COMPLAINT_BYTES):
             self._raise(failure)
         if draft.exists() and (size >= _size(self._log) or (has_exited and not failure)):
             os.replace(draft, self._log)

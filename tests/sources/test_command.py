@@ -73,6 +73,11 @@ def test_output_that_stops_short_is_kept_with_a_note(job, define, script, note):
     assert found["files"][0]["lines"] == 1 and note in found["notes"][0]
 
 
+def test_a_long_log_is_kept_though_the_command_fails_without_a_word(job, define):
+    define("seq 1000; exit 1")
+    assert job("k8s:p")["files"][0]["lines"] == 1000
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -161,6 +161,11 @@ def test_saved_output_ends_events_that_stop_early_but_not_another_jobs(job, tmp_
     assert found["outcome"] == "running" and "show.txt was not used: it tells of other jobs" in found["notes"]
 
 
+def test_a_folders_name_shows_that_saved_output_is_another_jobs(job, tmp_path):
+    files = {"job.events": Events().leave(), "show.txt": shown("Completed", "z" * 21)}
+    assert job(write(tmp_path / JOB_ID, files))["outcome"] == "running"
+
+
 def test_no_report_quotes_the_submit_line_of_saved_output(logtui, tmp_path):
     report = logtui(write(tmp_path, {"show.txt": shown("Timedout")}), "--markdown", "--no-redact").out
     assert "status: Timedout" in report and "hunter2" not in report

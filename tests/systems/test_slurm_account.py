@@ -124,6 +124,11 @@ def test_a_lone_log_goes_with_a_lone_job_unless_its_name_may_be_anothers(jobs, t
     assert [job["outcome"] for job in found] == outcomes
 
 
+def test_a_log_that_is_given_with_the_account_may_have_any_name(job, tmp_path):
+    write(tmp_path, {"console": "FATAL: no disk\n", "saved": account("FAILED")})
+    assert job(tmp_path / "console", tmp_path / "saved")["cause"]["file"] == "console"
+
+
 def test_an_account_of_several_jobs_may_come_through_a_pipe():
     saved = (SLURM / "22.05/array/sacct.txt").read_bytes()
     run = subprocess.run([*COMMAND, "-", "--ids", "--exit-status"], input=saved, capture_output=True, check=False)

@@ -131,9 +131,10 @@ class MMCloud(System):
         event_logs_by_name = {log.name: log for log in event_logs}
         history = EventHistory(read_events(event_logs))
         lone_log = _lone_opcenter_log(inputs)
-        records = records_of_job(inputs._replace(job_id=inputs.job_id or history.job_id or ""), SHOW, inputs.files)
+        job_id = inputs.job_id or history.job_id or _find_job_id(inputs, history, lone_log)
+        records = records_of_job(inputs._replace(job_id=job_id if self.is_job_id(job_id) else ""), SHOW, inputs.files)
         account = latest_run(records)
-        job_id = history.job_id or (account.record.job_id if account else _find_job_id(inputs, history, lone_log))
+        job_id = history.job_id or (account.record.job_id if account else job_id)
         attempts = RestoreAttempts(inputs, history, event_logs_by_name)
         excerpts = _opcenter_excerpts(inputs, job_id, history)
         status, outcome = _resolve_ending(history, attempts, excerpts, account)
