@@ -6,17 +6,22 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchmarks import inputs
 from benchmarks.size import LOGTUI, Figure
 from benchmarks.terminal import Terminal
-from tests import ssh
+
+if TYPE_CHECKING:
+    from tests.ssh import Relay
 
 _APPENDS = 20
 _APPENDED_LINES = 1000
 
 
 def remote(folder: Path) -> Iterator[Figure]:
+    from tests import ssh  # only now, since this process's memory counts towards the peak of each child
+
     if missing := ssh.what_is_missing():
         yield "over ssh", f"not measured: it needs {missing}"
         return
@@ -24,25 +29,25 @@ def remote(folder: Path) -> Iterator[Figure]:
         config = Path(name, "logtui")
         config.mkdir()
         with server.relayed(config) as relay:
-            yield from _usual_job(relay, name)
-            yield from _following(relay, name, inputs.restore_log(folder, 100 * inputs.MB))
+            yield from _usual_job(relay, ssh.HOST, name)
+            yield from _following(relay, ssh.HOST, name, inputs.restore_log(folder, 100 * inputs.MB))
 
 
-def _usual_job(relay: ssh.Relay, config_home: str) -> Iterator[Figure]:
+def _usual_job(relay: "Relay", host: str, config_home: str) -> Iterator[Figure]:
     def time_to_cause(path: str) -> float:
         with Terminal([LOGTUI, path], XDG_CONFIG_HOME=config_home) as terminal:
             return terminal.shows("bad size")
 
-    rounds = [(time_to_cause(str(inputs.JOB)), time_to_cause(f"{ssh.HOST}:{inputs.JOB}")) for _ in range(15)]
+    rounds = [(time_to_cause(str(inputs.JOB)), time_to_cause(f"{host}:{inputs.JOB}")) for _ in range(15)]
     local, over_ssh = map(statistics.median, zip(*rounds, strict=True))
     yield "a usual job's cause on screen: local, over ssh", f"{local:.2f} s, {over_ssh:.2f} s"
     yield "connections for each run", f"{relay.connections / len(rounds):g}"
 
 
-def _following(relay: ssh.Relay, config_home: str, log: Path) -> Iterator[Figure]:
+def _following(relay: "Relay", host: str, config_home: str, log: Path) -> Iterator[Figure]:
     size, delays = log.stat().st_size, []
     try:
-        with Terminal([LOGTUI, "-f", f"{ssh.HOST}:{log}"], XDG_CONFIG_HOME=config_home) as terminal:
+        with Terminal([LOGTUI, "-f", f"{host}:{log}"], XDG_CONFIG_HOME=config_home) as terminal:
             yield "100 MB over ssh: the cause on screen", f"{terminal.shows('has bad size'):.2f} s"
             time.sleep(1)
             moved_before = relay.bytes_to_client

@@ -18,7 +18,7 @@ JOB_ID = lazy(r"[0-9A-Za-z]{21}")
 _SUBMIT_LINE = lazy(r'(?m)^inputArgs:.*(?:\n++[ \t-].*)*+|"inputArgs":\s*"(?:[^"\\]|\\.)*+"')
 """The field, in YAML or JSON, that holds the command which submitted the job, with any password that was on it."""
 _ID_FIELD = lazy(rf"""\bid"?: ?["']?{JOB_ID.pattern}\b""")
-_STATUS_FIELD = lazy(r"""\bstatus"?: ?["']?([A-Z]\w+)""")
+_STATUS_FIELD = lazy(r"""status"?: ?["']?([A-Z]\w+)""")
 _TYPICAL_FIELDS = ("imageID", "workingHost", "submitTime")
 _YAML_FIELD = lazy(r"([A-Za-z]\w*):(?: +(.*))?")
 _JSON_START = lazy(r"(?m)^[ \t]*+(?:\[\s*+)?\{")
@@ -32,7 +32,7 @@ class ShowFormat(AccountFormat):
 
     def recognises(self, sample: FileSample) -> bool:
         text = sample.text
-        status = _STATUS_FIELD.search(text) if "status" in text and "autosave" not in sample.name else None
+        status = None if "autosave" in sample.name else _STATUS_FIELD.search(text)
         if not (status and _ID_FIELD.search(text) and (status[1] in STATUSES or any(map(text.count, _TYPICAL_FIELDS)))):
             return False
         lines = [line for line in text.split("\n") if not is_saved_around(line, "float", "mmfloat")]

@@ -177,7 +177,9 @@ class MMCloud(System):
             facts=version_facts(attempts.runs) | job_facts(history, excerpts),
             traits=frozenset(job_traits(history, attempts, excerpts)),
         )
-        return records.added_to(_with_account(job, account, is_current=inputs.is_account_current) if account else job)
+        if account:
+            job = _with_account(job, account, is_current=inputs.is_account_current)
+        return records.added_to(job) if inputs.accounts else job
 
 
 def _with_account(job: Job, account: AccountedRun, *, is_current: bool) -> Job:
