@@ -270,12 +270,11 @@ class LogtuiApp(App[None], inherit_bindings=False):
         opened = {each.location.key: each for each in readers if each.snapshot.has_verdict}
         for reader in opened.values():
             self._announcer.note(reader.location, reader.snapshot.job, is_new=False)
-        if self._scanner:
-            tree = self._scanner.snapshot
+        if self._scanner and (tree := self._scanner.snapshot).is_complete:
             for location, job, _, is_selected in tree.jobs:
                 if is_selected and location.key not in opened:
                     self._announcer.note(location, job, is_new=self._has_seen_whole_tree)
-            self._has_seen_whole_tree = tree.is_complete
+            self._has_seen_whole_tree = True
         self._announcer.announce(is_tree=self._scanner is not None)
         self._announcer.show_title([readers[-1].snapshot.job] if opened else self.home_jobs())
 
