@@ -64,6 +64,7 @@ class User:
             assert time.monotonic() < deadline, f"{complaint}:\n{self.text}"
             self.app.worker.poll_now()
             await asyncio.sleep(0.02)
+        await self.pilot.pause()  # what was drawn with it may still be waiting for its new size
 
 
 @asynccontextmanager
