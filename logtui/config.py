@@ -1,9 +1,11 @@
 """The user's own settings, in $XDG_CONFIG_HOME/logtui/config.toml, and the reading of any TOML file of theirs."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +23,8 @@ Schema = Mapping[str, type | tuple[type, ...]]
 
 _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
 _SETTINGS_SCHEMA: Schema = {
-    **dict.fromkeys(["theme", "root", "incidents"], str),
-    **dict.fromkeys(["keys", "redact", "commands", "sources"], dict),
+    **dict.fromkeys(["theme", "root", "incidents", "timezone"], str),
+    **dict.fromkeys(["keys", "redact", "commands", "sources", "links"], dict),
     "timeout": int,
 }
 _LONGEST_TIMEOUT = 86_400
@@ -49,6 +51,10 @@ class Settings:
     """The words of the command that prints a job's log, by the NAME in `NAME:ID`."""
     timeout: float = 30
     """How many seconds a program or another machine may take to answer."""
+    timezone: tzinfo | None = None
+    """The zone of the logs whose times have none."""
+    links: Mapping[str, str] = field(default_factory=dict)
+    """The web addresses for reports to link to, with `{id}` in each: a job's by its system's name, and a build's."""
 
 
 def config_folder() -> Path:
@@ -97,7 +103,7 @@ def load_settings() -> Settings:
     if not os.path.exists(path):
         return Settings()
     table = read_toml(path, _SETTINGS_SCHEMA)
-    for name in ("keys", "redact"):
+    for name in ("keys", "redact", "links"):
         entries = table.get(name, {})
         check_table(entries, dict.fromkeys(entries, str), f"{path}: [{name}]")
     for name, pattern in table.get("redact", {}).items():
@@ -106,7 +112,21 @@ def load_settings() -> Settings:
         table[name] = {key: _words(command, f"{path}: [{name}] {key}") for key, command in table[name].items()}
     if not 1 <= table.get("timeout", 1) <= _LONGEST_TIMEOUT:
         raise LogtuiError(f"{path}: timeout must be from 1 to {_LONGEST_TIMEOUT:,} seconds")
+    for name, address in table.get("links", {}).items():
+        if not (re.fullmatch(r"https?://[^\s<>\\]{1,500}", address) and re.findall(r"{.*?}", address) == ["{id}"]):
+            raise LogtuiError(f"{path}: [links] {name} must be an http or https address with {{id}} in it once")
+    if "timezone" in table:
+        table["timezone"] = _zone(table["timezone"], f"{path}: timezone")
     return Settings(**table)
+
+
+def _zone(name: str, where: str) -> tzinfo:
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        raise LogtuiError(f"{where}: this machine knows no zone {name!r}; write a name like Europe/Berlin") from None
 
 
 def _words(command: object, where: str) -> list[str]:

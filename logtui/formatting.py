@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 
+from logtui.time_zone import on_clock, zone_name
+
 _HOURS_SHOWN_AS_DAYS = 48
 
 
@@ -45,15 +47,20 @@ def duration(seconds: float) -> str:
 
 
 def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    """A time since the epoch, formatted in UTC. A log's time with no zone is read as UTC, so it shows unchanged."""
-    return time.strftime(pattern, time.gmtime(seconds))
+    """A time since the epoch, in the zone of the settings or else in UTC. A time that had no zone shows unchanged."""
+    return on_clock(seconds).strftime(pattern)
+
+
+def clock_and_zone(seconds: float) -> str:
+    """A time with its zone, such as "2024-02-21 04:00 UTC", or with "local time" if that is not known."""
+    return f"{clock(seconds)} {zone_name(seconds)}"
 
 
 def day(seconds: float) -> str:
-    """The day of a time since the epoch, in UTC, such as "20 February 2024". The present year is left out."""
-    moment = time.gmtime(seconds)
-    year = "" if moment.tm_year == time.gmtime().tm_year else f" {moment.tm_year}"
-    return f"{moment.tm_mday} {time.strftime('%B', moment)}{year}"
+    """The day of a time since the epoch, such as "20 February 2024". The present year is left out."""
+    moment = on_clock(seconds)
+    year = "" if moment.year == on_clock(time.time()).year else f" {moment.year}"
+    return f"{moment.day} {moment:%B}{year}"
 
 
 def period(first: float, last: float) -> str:

@@ -45,4 +45,4 @@ OUTAGE_SECONDS = 900
 BASELINE_BYTES = 512 << 20
 """The largest saved JSON that is read as a baseline."""
 NOTE_CHARACTERS = 4000
-"""The longest note on an incident."""
+"""The longest note on an incident, or comment above a report."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from logtui.cli.main import main
+from logtui.time_zone import set_zone
 from tests import fleet
 from tests.compose import write
 
@@ -27,7 +28,8 @@ def config(tmp_path_factory, monkeypatch):
     for name in ("NO_COLOR", "TMUX", "LOGTUI_POLL"):
         monkeypatch.delenv(name, raising=False)
     (home / "logtui").mkdir()
-    return home / "logtui"
+    yield home / "logtui"
+    set_zone(None)
 
 
 @pytest.fixture

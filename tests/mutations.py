@@ -10,6 +10,7 @@ from pathlib import Path
 from logtui.cli.main import main
 from logtui.discovery.finder import JobFinder
 from logtui.model import LogRange
+from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
 from logtui.reports.redaction import Redactor
 from tests.compose import JOB_ID, RECORDED, SAMPLES, Events, restore_log, session, write
@@ -98,7 +99,7 @@ def check(folder, name, data):
             if view := opened.finished_view(LogRange(file.log)):
                 covered = [line for row in view.rows() for line in range(row.first, row.last + 1)]
                 assert covered == list(range(view.first, view.last + 1))
-        assert len(job_report(opened, Redactor()).body) <= 65_536
+        assert len(job_report(opened, MarkdownWriter(Redactor())).body) <= 65_536
     if not opened.job.unreadable:  # the command refuses such a job, and prints nothing
         _check_output(folder)
 

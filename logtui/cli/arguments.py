@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from logtui import __version__
-from logtui.cli.times import end_of, start_of
+from logtui.cli.times import checked_time
 from logtui.errors import LogtuiError, reason
 
 SHELLS = ("bash", "zsh", "fish")
@@ -109,8 +109,8 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("which jobs, on the screen too").add_argument
     add("--containing", metavar="REGEX", action="append", default=[], help="those whose logs hold it; may be repeated")
-    add("--since", metavar="WHEN", type=start_of, help="those from then on: 2024-02-21, '2024-02-21 04:00', 3d")
-    add("--until", metavar="WHEN", type=end_of, help="those up to and including then")
+    add("--since", metavar="WHEN", type=checked_time, help="those from then on: 2024-02-21, '2024-02-21 04:00', 3d")
+    add("--until", metavar="WHEN", type=checked_time, help="those up to and including then")
     add("--cause", metavar="ID", action="append", default=[], help="those with this cause; may be repeated")
 
 
@@ -156,8 +156,6 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     options = parser.parse_intermixed_args(arguments)
     if options.demo and options.paths:
         parser.error("--demo brings its own job, so give no path")
-    if options.since is not None and options.until is not None and options.since >= options.until:
-        parser.error("--since is later than --until, so no job could be shown")
     if "" in options.containing:
         parser.error("--containing needs a pattern, and was given an empty one")
     if both := set(options.solve) & set(options.reopen):

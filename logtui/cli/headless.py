@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
-from logtui.cli.output import check_output, open_output, redactor_for, report_lines, write_lines
+from logtui.cli.output import check_output, open_output, report_lines, write_lines, writer_for
 from logtui.cli.recording import Recorder
 from logtui.discovery.location import JobLocation
 from logtui.jobs.log_file import finish
@@ -89,8 +89,8 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
             case PrintedForm.MARKDOWN:
                 from logtui.reports.job_markdown import job_report
 
-                redactor = redactor_for(request)
-                yield from report_lines(job_report(_session(request, reader), redactor, attempt, comparison, history))
+                writer = writer_for(request)
+                yield from report_lines(job_report(_session(request, reader), writer, attempt, comparison, history))
             case PrintedForm.JSON:
                 from logtui.jobs.triage import Triage
                 from logtui.reports import json_report

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from logtui.cli.arguments import PrintedForm
-from logtui.cli.output import id_lines, redactor_for, report_lines
+from logtui.cli.output import id_lines, report_lines, writer_for
 from logtui.incidents.incident import Edit
 from logtui.incidents.incident_file import ALL_JOBS, IncidentFile
 from logtui.jobs.selection import Selection
@@ -22,8 +22,8 @@ def incident_lines(request: UserRequest, file: IncidentFile, mode: PrintedForm, 
     elif mode is PrintedForm.MARKDOWN:
         from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
 
-        redactor = redactor_for(request)
-        yield from report_lines(incident_page(file.read(selection, max_jobs=LISTED_JOBS), redactor, str(selection)))
+        writer = writer_for(request)
+        yield from report_lines(incident_page(file.read(selection, max_jobs=LISTED_JOBS), writer, str(selection)))
     elif mode is PrintedForm.IDS:
         yield from id_lines(job.id for incident in file.read(selection, max_jobs=ALL_JOBS) for job in incident.jobs)
     elif changed:

@@ -19,8 +19,8 @@ from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
 if TYPE_CHECKING:
-    from logtui.reports.job_markdown import Report
-    from logtui.reports.redaction import Redactor
+    from logtui.reports.github_markdown import MarkdownWriter
+    from logtui.reports.report import Report
 
 _LINES_PER_WRITE = 2000
 
@@ -59,10 +59,10 @@ def write_lines(file: BinaryIO, lines: Iterable[str]) -> None:
     file.flush()
 
 
-def redactor_for(request: UserRequest) -> "Redactor":
-    from logtui.reports.redaction import Redactor
+def writer_for(request: UserRequest) -> "MarkdownWriter":
+    from logtui.reports.github_markdown import MarkdownWriter
 
-    return Redactor(request.settings.redact, enabled=request.redact)
+    return MarkdownWriter.for_settings(request.settings, is_redacted=request.redact)
 
 
 def report_lines(report: "Report") -> Iterator[str]:

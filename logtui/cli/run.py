@@ -12,6 +12,7 @@ from logtui.cli import incident_options
 from logtui.cli.arguments import PrintedForm, absolute_path
 from logtui.cli.exit_status import status_for
 from logtui.cli.messages import print_message, show_progress
+from logtui.cli.times import period_of
 from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.opening import SourceOptions
@@ -21,6 +22,7 @@ from logtui.jobs.shared_logs import SharedLogs
 from logtui.rules.rulebook import Rulebook
 from logtui.systems.registry import start_demo
 from logtui.text.query import SearchQuery
+from logtui.time_zone import set_zone
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
@@ -72,6 +74,7 @@ def _default_mode(options: Namespace) -> PrintedForm | None:
 def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     """Load the settings and rules, and open the inputs. A `mode` of None stands for the screen."""
     settings = load_settings()
+    set_zone(settings.timezone)
     if options.theme and options.theme not in theme_files():
         raise LogtuiError(f"there is no theme {options.theme!r}; the themes are {', '.join(theme_files())}")
     view_options = _view_options(options)
@@ -94,7 +97,7 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     root = options.root or settings.root
     sources = SourceOptions(settings, Path(os.path.expanduser(root)) if root else None, show_progress=show_progress)
     baseline = _baseline(options.baseline, shared_logs, sources)
-    finder = _open_inputs(paths, sources._replace(since=options.since, follow=is_live))
+    finder = _open_inputs(paths, sources._replace(since=selection.since, follow=is_live))
 
     return UserRequest(
         finder,
@@ -125,7 +128,8 @@ def _selection(options: Namespace, rulebook: Rulebook, *, checks_causes: bool) -
     """Which jobs are wanted. Ids are not checked for an incident file, which may have those of others' rules."""
     for key in options.cause if checks_causes else ():
         rulebook.check_cause_id(re.sub(":[0-9a-f]{8}$", "", key), "--cause")
-    return Selection(tuple(map(SearchQuery, options.containing)), options.since, options.until, tuple(options.cause))
+    since, until = period_of(options.since, options.until)
+    return Selection(tuple(map(SearchQuery, options.containing)), since, until, tuple(options.cause))
 
 
 def _warn_about_ignored_options(options: Namespace, mode: PrintedForm | None, request: UserRequest) -> None:

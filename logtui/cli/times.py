@@ -3,7 +3,10 @@
 import re
 import time
 from argparse import ArgumentTypeError
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
+
+from logtui.errors import LogtuiError
+from logtui.time_zone import from_clock, on_clock
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86_400
 _SECONDS_BY_UNIT = {"s": 1, "m": _MINUTE, "h": _HOUR, "d": _DAY, "w": 7 * _DAY}
@@ -16,36 +19,41 @@ _MOMENT = (
 )
 
 
-def start_of(text: str) -> float:
-    """The first moment that the text stands for, in seconds since the epoch."""
-    start, _ = _parse(text)
-    return start
+def period_of(since: str | None, until: str | None) -> tuple[float | None, float | None]:
+    """The first moment that `--since` stands for, and the first after all of `--until`, in seconds since the epoch."""
+    start, end = _parse(since)[0] if since else None, _parse(until)[1] if until else None
+    if start is not None and end is not None and start >= end:
+        raise LogtuiError("--since is later than --until, so no job could be shown")
+    return start, end
 
 
-def end_of(text: str) -> float:
-    """The first moment after all that the text stands for, such as the midnight that ends a date."""
-    start, length = _parse(text)
-    return start + length
+def checked_time(text: str) -> str:
+    """The text, if it is a time. Which moment it stands for is known only once the settings have given the zone."""
+    _parse(text)
+    return text
 
 
-def _parse(text: str) -> tuple[float, int]:
-    """When the named day, minute or second starts, and its length. With no zone it is in UTC, like a log's time."""
+def _parse(text: str) -> tuple[float, float]:
+    """When the named day, minute or second starts and ends. With no zone, it is read as a log's time would be."""
     words, now = text.strip().lower(), time.time()
     if age := re.fullmatch(_AGE, words):
-        return max(0, now - float(age[1]) * _SECONDS_BY_UNIT[age[2][0]]), 1
+        then = max(0, now - float(age[1]) * _SECONDS_BY_UNIT[age[2][0]])
+        return then, then + 1
+    today = on_clock(now).date()
     if words in _DAYS_AGO:
-        return (now // _DAY - _DAYS_AGO[words]) * _DAY, _DAY
+        words = str(today - timedelta(days=_DAYS_AGO[words]))
     moment = re.fullmatch(_MOMENT, words)
     if not (words and moment):
         raise ArgumentTypeError(
             f"{text!r} is not a time; write 2024-02-21, '2024-02-21 04:00', 04:00, or 30m, 12h, 3d or 2w"
         )
-    today = time.strftime("%Y-%m-%d", time.gmtime(now))
     date = "{year}-{month:0>2}-{day:0>2}".format_map(moment) if moment["year"] else today
     clock = f"{moment['hour']:0>2}:{moment['minute']}{moment['second'] or ''}" if moment["hour"] else "00:00"
-    zone = moment["zone"] if moment["zone"] not in (None, "z", "utc") else "Z"
+    zone = "Z" if moment["zone"] in ("z", "utc") else moment["zone"] or ""
+    length = timedelta(seconds=1 if moment["second"] else _MINUTE if moment["hour"] else _DAY)
     try:
-        start = datetime.fromisoformat(f"{date}T{clock}{zone}").astimezone(UTC).timestamp()
+        start = datetime.fromisoformat(f"{date}T{clock}{zone}")
+        end = min(start, datetime.max.replace(tzinfo=start.tzinfo) - length) + length
     except (ValueError, OverflowError):
         raise ArgumentTypeError(f"there is no such time as {text!r}; a date is year, month and day") from None
-    return start, 1 if moment["second"] else _MINUTE if moment["hour"] else _DAY
+    return (start.timestamp(), end.timestamp()) if zone else (from_clock(start), from_clock(end))

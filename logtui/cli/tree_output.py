@@ -6,7 +6,7 @@ from itertools import chain, islice
 from logtui import formatting
 from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
-from logtui.cli.output import id_lines, redactor_for, report_lines
+from logtui.cli.output import id_lines, report_lines, writer_for
 from logtui.cli.recording import Recorder
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
@@ -46,8 +46,8 @@ def triage_lines(request: UserRequest, triage: Triage, mode: PrintedForm, record
     elif mode is PrintedForm.MARKDOWN:
         from logtui.reports.tree_markdown import tree_report
 
-        redactor = redactor_for(request)
-        yield from report_lines(tree_report(triage, redactor, history, str(request.selection)))
+        writer = writer_for(request)
+        yield from report_lines(tree_report(triage, writer, history, str(request.selection)))
     elif mode is PrintedForm.IDS:
         yield from id_lines(job.id for job in triage.jobs)
     elif mode is PrintedForm.SUMMARY:

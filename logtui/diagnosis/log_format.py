@@ -82,6 +82,8 @@ class LogFormat(ABC):
     """
     has_relative_clock = False
     """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
+    is_in_utc = False
+    """Whether timestamps with no zone are known to be in UTC, and not in the local time of whatever wrote them."""
     has_pid_column = False
     """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
     actors_are_subjects = False
@@ -148,7 +150,7 @@ class LogFormat(ABC):
 
         The seconds count from the Unix epoch, unless the format `has_relative_clock`.
         """
-        return epoch_seconds(stamp)
+        return epoch_seconds(stamp, is_utc=self.is_in_utc)
 
     def hidden_stamp(self, raw: bytes) -> str:
         """The timestamp that a line carries inside an escape sequence, which `parse` never sees. Empty if it has none.

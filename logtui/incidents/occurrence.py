@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from logtui.model import Cause, Job, LineRef, Outcome, Quote
 from logtui.text.control_characters import visible
+from logtui.time_zone import offset_at
 
 NO_CAUSE = "no-cause"
 """What follows a system's name in the id under which a failure with no cause is recorded."""
@@ -36,7 +37,8 @@ class Occurrence(NamedTuple):
     def is_same(self, other: "Occurrence", *, is_counted: bool) -> bool:
         """Whether another occurrence with the same job id is this one again, and not one of a later run."""
         is_in_same_place = bool(self.path_digest) and self.path_digest == other.path_digest
-        if self.has_logged_time and self.time == other.time:
+        # One of the two may have been recorded before the settings gave the zone of its log.
+        if self.has_logged_time and abs(self.time - other.time) in (0, abs(offset_at(self.time))):
             return is_in_same_place or self.node == other.node or not (self.node and other.node)
         if self.evidence_digest != other.evidence_digest:
             return False

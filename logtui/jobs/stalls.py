@@ -10,7 +10,7 @@ from logtui.jobs.files import JobFiles
 from logtui.model import Job, Outcome
 
 _SILENT_SECONDS = 2 * 86_400
-"""How long a job must have been silent. It is far more than a time zone that was taken for UTC can account for."""
+"""How long a job must have been silent. It is far more than a time zone that is not known can account for."""
 _COPYING_SECONDS = 600
 """Files that were modified within this time of each other may merely have been copied together."""
 

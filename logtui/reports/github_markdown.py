@@ -7,10 +7,13 @@ import html
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
+from typing import Self
 
 from logtui import limits
+from logtui.config import Settings
 from logtui.formatting import capitalised, shorten
 from logtui.patterns import lazy
+from logtui.reports.links import Links
 from logtui.reports.redaction import Redactor
 from logtui.text.control_characters import visible
 
@@ -29,6 +32,7 @@ _WEB_ADDRESS = lazy(r"(?<!\S)(https?://[\w.~:/?#@&=%+-]{0,2000}[\w/])([.,;:]?)(?
 _DEFAULT_LIMIT = 600
 _ADVICE_LIMIT = 1200
 _DETAILS_NAME_LIMIT = 300
+_LINKED_NAME_LIMIT = 200
 _MAX_SPAN_BACKTICKS = 20
 """The longest delimiter of a code span. Some parsers give up on a span that is opened with very many backticks."""
 _MIN_FENCE_BACKTICKS = 3
@@ -45,8 +49,15 @@ class MarkdownWriter:
     Each `limit` is the most characters of the text to keep.
     """
 
-    def __init__(self, redact: Redactor) -> None:
+    def __init__(self, redact: Redactor, links: Links | None = None, comment: str = "") -> None:
         self.redact = redact
+        self.links = links or Links({})
+        self.comment = comment
+        """What the report's author has written to stand above it."""
+
+    @classmethod
+    def for_settings(cls, settings: Settings, *, is_redacted: bool, comment: str = "") -> Self:
+        return cls(Redactor(settings.redact, enabled=is_redacted), Links(settings.links), comment)
 
     def clean(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The text redacted, with its control characters made visible, and shortened. It is safe only inside code."""
@@ -56,6 +67,11 @@ class MarkdownWriter:
     def code(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The cleaned text as one code span."""
         return _code_span(self.clean(text, limit))
+
+    def link(self, name: str, address: str) -> str:
+        """A name as code, linked to the address if there is one and that would not give away what was redacted."""
+        code = self.code(name, _LINKED_NAME_LIMIT)
+        return f"[{code}](<{address}>)" if address and self.redact(name) == name else code
 
     def prose(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The cleaned text with its plain words as they are, and anything else in code spans."""
@@ -72,13 +88,13 @@ class MarkdownWriter:
     def details(self, name: str, remark: str, lines: Sequence[str], *, is_open: bool) -> str:
         """A collapsible block of clean lines under a name. The remark is not escaped: it must be the report's own."""
         escaped_name = html.escape(self.clean(name, _DETAILS_NAME_LIMIT))
-        return collapsible(f"<code>{escaped_name}</code> {remark}", lines, is_open=is_open)
+        return collapsible(f"<code>{escaped_name}</code> {remark}", code_block(lines), is_open=is_open)
 
 
-def collapsible(summary_html: str, lines: Sequence[str], *, is_open: bool) -> str:
-    """A `<details>` element that holds the lines as a code block."""
+def collapsible(summary_html: str, markdown: str, *, is_open: bool) -> str:
+    """A `<details>` element that holds a block of Markdown."""
     tag = "<details open>" if is_open else "<details>"
-    return f"{tag}<summary>{summary_html}</summary>\n\n{code_block(lines)}\n\n</details>"
+    return f"{tag}<summary>{summary_html}</summary>\n\n{markdown}\n\n</details>"
 
 
 def code_block(lines: Sequence[str]) -> str:

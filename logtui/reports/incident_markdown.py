@@ -17,8 +17,7 @@ from logtui.reports.incident_summary import (
     last_failure,
     node_list,
 )
-from logtui.reports.job_markdown import Draft, Report, build_report
-from logtui.reports.redaction import Redactor
+from logtui.reports.report import Draft, Report, build_report
 
 LISTED_JOBS = 200
 """The most jobs that the page lists for one incident."""
@@ -28,16 +27,16 @@ _MAX_OPEN_LINES = 5
 """The longest list of jobs that starts out expanded."""
 
 
-def incident_page(incidents: Sequence[Incident], redactor: Redactor, selected_by: str = "") -> Report:
+def incident_page(incidents: Sequence[Incident], writer: MarkdownWriter, selected_by: str = "") -> Report:
     """The page on some incidents. `selected_by` says how the user narrowed them, for the page to mention."""
     share = max(_MAX_OPEN_LINES, _JOBS_PER_PAGE // max(1, len(incidents)))
     incidents = [replace(incident, jobs=incident.jobs[-share:]) for incident in incidents]
 
-    def write_draft(writer: MarkdownWriter) -> Draft:
+    def write_draft(_max_bytes: int) -> Draft:  # a wiki has no such limit
         return Draft("Incidents", "\n\n".join(_PageBuilder(writer).blocks(incidents, selected_by)))
 
     job_ids = {job.id for incident in incidents for job in incident.jobs}
-    return build_report(write_draft, redactor, job_ids | {incident.example_job for incident in incidents})
+    return build_report(write_draft, writer, job_ids | {incident.example_job for incident in incidents})
 
 
 class _PageBuilder:
@@ -79,10 +78,11 @@ class _PageBuilder:
         yield f"### {self._title(incident)}"
         yield "\n".join(f"- {fact}" for fact in self._facts(incident))
         if incident.example:
-            yield f"For example, job {self._writer.code(incident.example_job, limit=100)}:"
+            address = self._writer.links.to_job(incident.example_job)
+            yield f"For example, job {self._writer.link(incident.example_job, address)}:"
             yield code_block([self._quick_writer.clean(line) for line in incident.example])
         lines = list(map(self._job_line, incident.jobs))
-        yield collapsible(jobs_heading(incident), lines, is_open=len(lines) <= _MAX_OPEN_LINES)
+        yield collapsible(jobs_heading(incident), code_block(lines), is_open=len(lines) <= _MAX_OPEN_LINES)
 
     def _facts(self, incident: Incident) -> Iterator[str]:
         yield f"{sentence(standing(incident))} Its id is {self._quick_writer.code(incident.key)}."

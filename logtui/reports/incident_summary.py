@@ -7,12 +7,12 @@ from logtui import formatting
 from logtui.incidents.incident import Incident, Status
 from logtui.reports import verdict
 from logtui.reports.history import standing
+from logtui.time_zone import on_clock
 
 LISTED_JOBS = 12
 """How many of an incident's latest jobs the summary names."""
 _MAX_NODES = 8
 _INDENT = " " * 9
-_SECONDS_IN_DAY = 86_400
 
 
 def incident_summary(incidents: Sequence[Incident], selected_by: str = "") -> Iterator[str]:
@@ -60,7 +60,7 @@ def days_since_last(incidents: Sequence[Incident]) -> str:
     """A phrase such as "12 days since the last incident". Empty if no job has failed."""
     if (last := last_failure(incidents)) is None:
         return ""
-    days = max(0, int(time.time() // _SECONDS_IN_DAY - last.last_seen // _SECONDS_IN_DAY))
+    days = max(0, (on_clock(time.time()).date() - on_clock(last.last_seen).date()).days)
     return f"{formatting.count(days, 'day')} since the last incident"
 
 

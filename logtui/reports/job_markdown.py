@@ -1,11 +1,9 @@
 """The report on one job for a GitHub issue, as written by `--markdown` and by the screen's export."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from logtui import __version__, formatting
-from logtui.discovery.pastes import REPORT_MARK
+from logtui import formatting
 from logtui.model import Attempt, Cause, Episode, Job, Outcome
 from logtui.reports import verdict
 from logtui.reports.evidence_section import EvidenceSection
@@ -19,13 +17,10 @@ from logtui.reports.github_markdown import (
     table,
 )
 from logtui.reports.history import NO_HISTORY, History
-from logtui.reports.redaction import Redactor
-from logtui.reports.secrets.random_words import random_words
+from logtui.reports.report import Draft, Report, build_report
 from logtui.sources.open_files import kept_open
 from logtui.view.session import JobSession
 
-FOOTER_BYTES = 1000
-"""The room kept for a report's footer, and for saying what was left out."""
 _MAX_OVERVIEW_BYTES = MAX_REPORT_BYTES // 2
 """The most that the sections other than the evidence and the comparison may take together."""
 _MAX_COMPARISON_BYTES = MAX_REPORT_BYTES // 6
@@ -36,49 +31,9 @@ _MAX_OTHER_CAUSES = 4
 _MAX_NOTES = 12
 
 
-class Report(NamedTuple):
-    """A finished Markdown report, with what its author should know before sharing it."""
-
-    title: str
-    body: str
-    redaction_summary: str
-    """A sentence that says what redaction replaced."""
-    random_words: Sequence[str]
-    """The random-looking words that are left in the body, and may be secrets."""
-
-
-class Draft(NamedTuple):
-    """A report's title and body, before its marker and footer are added."""
-
-    title: str
-    body: str
-
-
-def build_report(
-    write_draft: Callable[[MarkdownWriter], Draft], redactor: Redactor, job_ids: Collection[str]
-) -> Report:
-    """Write a draft, and finish it as a report. `job_ids` are never pointed out as possible secrets.
-
-    With redaction, the draft is written twice: the first pass learns the secrets, so that the second finds them
-    anywhere.
-    """
-    writer = MarkdownWriter(redactor)
-    if redactor.enabled:
-        write_draft(writer)
-        redactor.replace_known_values_everywhere()
-    title, body = write_draft(writer)
-    redaction = redactor.describe_replacements(body)
-    if redactor.enabled:
-        redaction_note, possible_secrets = writer.prose(redaction), random_words(body, job_ids)
-    else:
-        redaction_note, possible_secrets = "Not redacted.", []
-    footer = f"<sub>Written by logtui {__version__}. {redaction_note}</sub>"
-    return Report(title, f"{REPORT_MARK}\n{body}\n\n{footer}\n", redaction, possible_secrets)
-
-
 def job_report(
     session: JobSession,
-    redactor: Redactor,
+    writer: MarkdownWriter,
     only_attempt: Attempt | None = None,
     comparison: Sequence[str] = (),
     history: History = NO_HISTORY,
@@ -87,17 +42,15 @@ def job_report(
     job = session.job
     task_job_ids = [attempt.job.id for attempt in job.notable_attempts if attempt.job]
 
-    def write_draft(writer: MarkdownWriter) -> Draft:
-        return _JobReportBuilder(session, job, writer, only_attempt, comparison, history).build()
-
-    redactor.add_user_names(job.users)
+    builder = _JobReportBuilder(session, job, writer, only_attempt, comparison, history)
+    writer.redact.add_user_names(job.users)
     with kept_open():
-        return build_report(write_draft, redactor, [job.id, *task_job_ids])
+        return build_report(builder.build, writer, [job.id, *task_job_ids])
 
 
 @dataclass
 class _JobReportBuilder:
-    """A builder of one draft of a job's report. Each section's method yields its blocks of Markdown, if it has any."""
+    """The builder of a job's report. Each section's method yields its blocks of Markdown, if it has any."""
 
     session: JobSession
     job: Job
@@ -106,7 +59,7 @@ class _JobReportBuilder:
     comparison: Sequence[str]
     history: History
 
-    def build(self) -> Draft:
+    def build(self, max_bytes: int) -> Draft:
         headline = self._headline(limit=120)
         title = f"Job {self.writer.prose(self.job.id, limit=80)}: {headline}"
         opening = list(self._verdict_section())
@@ -123,7 +76,7 @@ class _JobReportBuilder:
             blocks_left_out += 1
 
         comparison = list(self._comparison_section())
-        room = MAX_REPORT_BYTES - byte_size(*opening, *details, *comparison, *closing) - FOOTER_BYTES
+        room = max_bytes - byte_size(*opening, *details, *comparison, *closing)
         evidence = EvidenceSection(self.session, self.writer, self.only_attempt, self._listed_attempts()).blocks(room)
         blocks = [*opening, *details, *evidence, *comparison, *closing]
         if blocks_left_out:
@@ -153,14 +106,15 @@ class _JobReportBuilder:
     def _facts_table(self) -> str:
         job, writer = self.job, self.writer
         facts = {
-            "Job": writer.code(job.id, limit=200),
+            "Job": writer.link(job.id, writer.links.to_job(job.id, job.system)),
             "System": job.system,
             "Status": writer.prose(verdict.status(job), limit=80),
         }
         if job.time:
-            facts["Time"] = formatting.clock(job.time)
+            facts["Time"] = formatting.clock_and_zone(job.time)
         for name, value in job.facts.items():
-            facts[formatting.capitalised(name)] = writer.prose(value, limit=200)
+            address = writer.links.to_build(value) if name == "build" else ""
+            facts[formatting.capitalised(name)] = writer.link(value, address) if address else writer.prose(value, 200)
         return table(list(facts), [list(facts.values())])
 
     def _other_causes_section(self) -> Iterator[str]:
@@ -219,12 +173,19 @@ class _JobReportBuilder:
         else:
             result = attempt.outcome.value
         name = self.writer.prose(verdict.attempt_name(self.job, attempt), limit=100)
+        if attempt.job:
+            name += f", job {self.writer.link(attempt.job.id, self.writer.links.to_job(attempt.job.id))}"
         return [
-            f"{name}, job {self.writer.code(attempt.job.id, limit=80)}" if attempt.job else name,
-            formatting.clock(attempt.time, "%H:%M:%S") if attempt.time else "",
+            name,
+            formatting.clock(attempt.time, self._start_pattern(attempt.time)) if attempt.time else "",
             self.writer.code(verdict.attempt_log(self.job, attempt), limit=150) if attempt.log else "none",
             f"{attempt.outcome.glyph} {result}",
         ]
+
+    def _start_pattern(self, started: float) -> str:
+        """How to write an attempt's start: with its date, unless that is the one in the table of facts."""
+        is_same_day = self.job.time and formatting.day(self.job.time) == formatting.day(started)
+        return "%H:%M:%S" if is_same_day else "%Y-%m-%d %H:%M:%S"
 
     def _comparison_section(self) -> Iterator[str]:
         lines = [self.writer.clean(line, limit=200) for line in self.comparison]

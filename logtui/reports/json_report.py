@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import orjson
@@ -11,6 +10,8 @@ from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import JSON_SCHEMA, Attempt, Cause, Episode, FileSummary, Job, LineRef, Quote
 from logtui.reports.history import History
 from logtui.text.control_characters import UNSAFE
+from logtui.text.timestamps import utc_stamp
+from logtui.time_zone import LocalTime
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Incident
@@ -76,6 +77,7 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
         "outcome": job.outcome,
         "stalled": job.stalled or None,
         "time": _iso_time(job.time),
+        "local_time": utc_stamp(job.time) if isinstance(job.time, LocalTime) else None,
         "cause": _cause(job.cause, paths) if job.cause else None,
         "lead_up": [_quote(quote, paths) for quote in job.lead_up],
         "other_causes": [_cause(cause, paths) for cause in job.other_causes],
@@ -179,4 +181,4 @@ def _incident(incident: "Incident") -> JsonObject:
 
 
 def _iso_time(seconds: float | None) -> str | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return None if seconds is None else f"{utc_stamp(seconds)}Z"

@@ -47,7 +47,7 @@ def _header_lines(job: Job) -> Iterator[str]:
     headline = f"{verdict.glyph(job)} {shorten_line(verdict.headline(job))}"
     yield " · ".join([headline, *verdict.qualifiers(job)])
     if job.phase:
-        since = f", since {formatting.clock(job.phase.since)}" if job.phase.since else ""
+        since = f", since {formatting.clock_and_zone(job.phase.since)}" if job.phase.since else ""
         yield f"  Now: {job.phase.text}{since}"
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from logtui import formatting
@@ -10,7 +11,6 @@ from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Cause, Job, Owner, Quote, Role
 from logtui.reports import verdict
 from logtui.reports.github_markdown import (
-    MAX_REPORT_BYTES,
     MarkdownWriter,
     byte_size,
     code_block,
@@ -19,8 +19,8 @@ from logtui.reports.github_markdown import (
     table,
 )
 from logtui.reports.history import History
-from logtui.reports.job_markdown import FOOTER_BYTES, Draft, Report, build_report
-from logtui.reports.redaction import Redactor, masked_after_redaction
+from logtui.reports.redaction import masked_after_redaction
+from logtui.reports.report import Draft, Report, build_report
 from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
 
 _MAX_OVERVIEW_ROWS = 30
@@ -32,28 +32,26 @@ _JOB_LIST_RESERVE_BYTES = 400
 """The room set aside with each section for its list of jobs, which is written later."""
 
 
-def tree_report(triage: Triage, redactor: Redactor, history: History, selected_by: str = "") -> Report:
+def tree_report(triage: Triage, writer: MarkdownWriter, history: History, selected_by: str = "") -> Report:
     """The report on a triage's jobs. `selected_by` says what the user chose them by, in words that follow "jobs"."""
 
-    def write_draft(writer: MarkdownWriter) -> Draft:
-        return _TreeReportBuilder(triage, writer, history, selected_by).build()
-
-    redactor.add_user_names(user for job in triage.jobs for user in job.users)
-    return build_report(write_draft, redactor, [job.id for job in triage.jobs])
+    writer.redact.add_user_names(user for job in triage.jobs for user in job.users)
+    builder = _TreeReportBuilder(triage, writer, history, selected_by)
+    return build_report(builder.build, writer, [job.id for job in triage.jobs])
 
 
 @dataclass
 class _TreeReportBuilder:
-    """A builder of one draft of the report on many jobs."""
+    """The builder of the report on many jobs."""
 
     triage: Triage
     writer: MarkdownWriter
     history: History
     selected_by: str
 
-    def build(self) -> Draft:
+    def build(self, max_bytes: int) -> Draft:
         blocks = list(self._overview())
-        room = MAX_REPORT_BYTES - byte_size(*blocks) - FOOTER_BYTES
+        room = max_bytes - byte_size(*blocks)
         groups = self.triage.all_groups
         sections: list[str] = []
         for group in groups:
@@ -140,7 +138,7 @@ class _TreeReportBuilder:
     def _example(self, job: Job, cause: Cause) -> Iterator[str]:
         """Yield the blocks that quote one job's cause, with the lines that led to it and its first consequences."""
         writer = self.writer
-        lead_in = f"For example, job {writer.code(self.triage.name_of(job), limit=100)}"
+        lead_in = f"For example, job {writer.link(self.triage.name_of(job), writer.links.to_job(job.id, job.system))}"
         lead_in += f" ({writer.prose(cause.detail, limit=300)})" if cause.detail else ""
         evidence = verdict.evidence(job, replace(cause, chain=cause.chain[:_MAX_CONSEQUENCES]))
         yield f"{lead_in}, where {Role.CAUSE.glyph} marks the line:" if len(evidence) > 1 else f"{lead_in}:"
@@ -161,25 +159,45 @@ class _TreeReportBuilder:
         return job_lists
 
     def _job_list(self, jobs: Sequence[Job], room: int) -> str:
-        """A collapsible list of the jobs, with their dates and nodes if there is room, or else their names alone."""
-        lines = _lines_that_fit(map(self._job_line, jobs), self.writer, room)
+        """A collapsible list of the jobs, with as much as there is room for: links, then dates and nodes, or names."""
+        summary, clean = formatting.count(len(jobs), "job"), partial(self.writer.clean, limit=300)
+        if any(any(self._addresses(job)) for job in jobs):
+            items = _lines_that_fit(map(self._linked_item, jobs), room)
+            if len(items) == len(jobs):
+                return collapsible(summary, "\n".join(items), is_open=len(items) <= _MAX_OPEN_LINES)
+        lines = _lines_that_fit((clean(self._job_line(job)) for job in jobs), room)
         if len(lines) < len(jobs):
-            lines = _lines_that_fit(map(self.triage.name_of, jobs), self.writer, room)
+            lines = _lines_that_fit((clean(self.triage.name_of(job)) for job in jobs), room)
         if len(lines) < len(jobs):
             lines.append(f"… and {len(jobs) - len(lines):,} more, left out to fit GitHub's limit")
-        return collapsible(formatting.count(len(jobs), "job"), lines, is_open=len(lines) <= _MAX_OPEN_LINES)
+        return collapsible(summary, code_block(lines), is_open=len(lines) <= _MAX_OPEN_LINES)
+
+    def _addresses(self, job: Job) -> tuple[str, str]:
+        """The address of a job and that of its build. Either may be empty."""
+        links, build = self.writer.links, job.facts.get("build")
+        return links.to_job(job.id, job.system), links.to_build(build) if build else ""
 
     def _job_line(self, job: Job) -> str:
-        """A job's name, with whichever it has of a time, a build, a place, a match, and trouble other than a cause."""
+        build = f"build {job.facts['build']}" if "build" in job.facts else ""
+        time = formatting.clock(job.time) if job.time else ""
+        return "  ".join(filter(None, [self.triage.name_of(job), time, build, *_particulars(job)]))
+
+    def _linked_item(self, job: Job) -> str:
+        """The same as `_job_line`, as an item of a list: a link does not work in a code block."""
+        writer, (job_address, build_address) = self.writer, self._addresses(job)
         columns = [
-            self.triage.name_of(job),
+            writer.link(self.triage.name_of(job), job_address),
             formatting.clock(job.time) if job.time else "",
-            f"build {job.facts['build']}" if "build" in job.facts else "",
-            job.machine,
-            *(job.cite(match.place) for match in job.matches),
-            job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen,
+            f"build {writer.link(job.facts['build'], build_address)}" if "build" in job.facts else "",
+            *(writer.prose(text, limit=200) for text in _particulars(job)),
         ]
-        return "  ".join(column for column in columns if column)
+        return "- " + " · ".join(filter(None, columns))
+
+
+def _particulars(job: Job) -> list[str]:
+    """Where a job ran, its matches, and any trouble other than a cause. Some may be empty."""
+    trouble = job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen
+    return [job.machine, *(job.cite(match.place) for match in job.matches), trouble]
 
 
 def _blame_totals(groups: Sequence[JobGroup]) -> str:
@@ -193,13 +211,12 @@ def _blame_totals(groups: Sequence[JobGroup]) -> str:
     return " ".join(sentences)
 
 
-def _lines_that_fit(texts: Iterable[str], writer: MarkdownWriter, room: int) -> list[str]:
-    """The texts, cleaned, up to the first that does not fit in `room` bytes."""
-    lines = []
-    for text in texts:
-        line = writer.clean(text, limit=300)
+def _lines_that_fit(lines: Iterable[str], room: int) -> list[str]:
+    """The lines up to the first that does not fit in `room` bytes."""
+    fitting = []
+    for line in lines:
         room -= byte_size(line)
         if room < 0:
             break
-        lines.append(line)
-    return lines
+        fitting.append(line)
+    return fitting

@@ -1,6 +1,9 @@
 """ISO 8601 timestamps, as most logs write them, and the C library's, which some do."""
 
+import time
 from datetime import UTC, datetime
+
+from logtui.time_zone import from_clock
 
 ISO_STAMP = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| ?UTC| ?[+-]\d\d:?\d\d)?"
 """The source of a regular expression for one timestamp, to build into larger ones."""
@@ -15,17 +18,27 @@ MONTHS = {
 """The number of each month, by its short English name. The `calendar` module's names follow the user's locale."""
 
 
-def epoch_seconds(stamp: str) -> float | None:
-    """The seconds since the epoch of an ISO 8601 time, or None if it is not one. With no zone, it is taken as UTC."""
+def epoch_seconds(stamp: str, *, is_utc: bool = False) -> float | None:
+    """The seconds since the epoch of an ISO 8601 time, or None if it is not one.
+
+    One with no zone is in that of the settings, unless its writer is known to use UTC.
+    """
     standard_form = stamp.removesuffix("UTC").rstrip().replace(" +", "+").replace(" -", "-")
     try:
         moment = datetime.fromisoformat(standard_form)
     except ValueError:
         return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if moment.tzinfo:
+        return moment.timestamp()
+    return moment.replace(tzinfo=UTC).timestamp() if is_utc or stamp.endswith("UTC") else from_clock(moment)
+
+
+def utc_stamp(seconds: float) -> str:
+    """A time since the epoch in ISO 8601 form, in whole seconds and with no zone, as a clock in UTC shows it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
 
 
 def ctime_as_iso(stamp: str) -> str:
     """A timestamp that matches `CTIME_STAMP`, in ISO 8601 form. Empty if it names no month."""
-    _, month, day, time, year = stamp.split()
-    return f"{year}-{MONTHS[month]:02}-{int(day):02}T{time}" if month in MONTHS else ""
+    _, month, day, clock, year = stamp.split()
+    return f"{year}-{MONTHS[month]:02}-{int(day):02}T{clock}" if month in MONTHS else ""

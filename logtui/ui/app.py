@@ -75,6 +75,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._announcer = Announcer(self._write_to_terminal, self.bell)
         self.home_jobs: Callable[[], Sequence[Job]] = list
         """Gives the jobs of the first screen that have been read and are selected. Any thread may call it."""
+        self.comments: dict[str, str] = {}
+        """What the user has written above each report, by the report's name. It outlasts the preview."""
         self.worker = BackgroundWorker(self._request_redraw, self._exit_on_crash)
         self._first_session = self._start_reading()
 

@@ -145,14 +145,18 @@ LIST: CommandGroups = {
 }
 PAGE: CommandGroups = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", "close"))}
 NEXT_WORD = Command("next_word", "n", "Next random-looking word")
+COPY_CREATE = Command("copy_command", "c", "Copy the command for a new issue")
+COPY_COMMENT = Command("copy_comment_command", "C", "Copy the command for a comment on an issue", yields_key=True)
 EXPORT: CommandGroups = {
     "": (
         *MOVING,
         Command("save", "s,enter", "Save", "save"),
         Command("copy", "y", "Copy", "copy"),
-        Command("copy_command", "c", "Copy the gh command"),
+        Command("comment", "w", "Write a sentence of your own above the report", "add words", yields_key=True),
+        COPY_CREATE,
+        COPY_COMMENT,
         Command("redaction", "r", "Redaction on or off", "redaction"),
-        Command("scope", "a", "This attempt or all", "one/all attempts"),
+        Command("scope", "a", "This attempt or all", "one/all tries"),
         Command("close", "escape,q", "Close", "close"),
         NEXT_WORD,
     )
@@ -204,9 +208,10 @@ def with_keys_yielded(keymap: Mapping[str, str]) -> dict[str, str]:
     """The user's keys, and none for each command that `yields_key` and whose key they have given to another."""
     if not keymap:
         return {}
-    taken = {key.strip() for keys in keymap.values() for key in keys.split(",")}
-    commands = (*flat(JOB), *flat(TRIAGE))
-    yielded = (command.id for command in commands if command.yields_key and command.keys in taken)
+    yielded = []
+    for commands in map(flat, (JOB, TRIAGE, EXPORT)):
+        taken = {key.strip() for command in commands for key in keymap.get(command.id, "").split(",")}
+        yielded += [command.id for command in commands if command.yields_key and command.keys in taken]
     return dict.fromkeys(yielded, _NO_KEY) | dict(keymap)
 
 

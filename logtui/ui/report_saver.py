@@ -8,7 +8,7 @@ from pathlib import Path
 
 from logtui.errors import LogtuiError, reason
 from logtui.reports.destination import check_destination
-from logtui.reports.job_markdown import Report
+from logtui.reports.report import Report
 from logtui.saving import replacing
 from logtui.sources.file_reader import Identity
 from logtui.view.request import UserRequest

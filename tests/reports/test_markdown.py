@@ -9,6 +9,7 @@ import pytest
 from cmarkgfm.cmark import Options
 
 from logtui.model import LogRange
+from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
 from logtui.reports.redaction import Redactor
 from logtui.view.log_view import ViewOptions
@@ -118,7 +119,7 @@ def test_log_text_stays_text(logtui, tmp_path, seed):
     assert page.tags[-1] == "sub"
     assert_inert(logtui(tmp_path, "--markdown").out)
     with session(folders[0]) as opened:
-        assert_inert(job_report(opened, Redactor()).title)
+        assert_inert(job_report(opened, MarkdownWriter(Redactor())).title)
 
 
 @pytest.mark.parametrize("name", [*JOBS, "many-jobs", "slurm-jobs", "buildkite-builds"])
@@ -153,7 +154,7 @@ def test_attempts_that_differ_each_have_their_evidence(logtui, tmp_path):
 def test_an_overlong_view_is_cut_but_keeps_the_cause_and_the_marks():
     with session(SAMPLES / "file-grew", ViewOptions(folding=False)) as opened:
         opened.finished_view(LogRange("restore.log.2")).toggle_mark([8000])
-        body = job_report(opened, Redactor()).body
+        body = job_report(opened, MarkdownWriter(Redactor())).body
     assert 40_000 < len(body) < 65_536
     assert re.search(r"^9109: .*has bad size", body, re.MULTILINE)
     assert re.search(r"^8000: \(00", body, re.MULTILINE)

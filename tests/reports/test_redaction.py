@@ -6,6 +6,7 @@ import string
 
 import pytest
 
+from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
 from logtui.reports.redaction import Redactor
 from logtui.reports.secrets.random_words import random_words
@@ -210,7 +211,7 @@ def test_nearly_every_random_word_that_is_left_in_is_pointed_out(alphabet):
 @pytest.mark.parametrize("name", SAMPLE_JOBS)
 def test_ids_are_not_pointed_out(name):
     with session(SAMPLES / name) as opened:
-        assert job_report(opened, Redactor()).random_words == []
+        assert job_report(opened, MarkdownWriter(Redactor())).random_words == []
 
 
 def test_a_checksum_is_pointed_out_only_without_its_label():

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from logtui import formatting
 from logtui.diagnosis.findings import Collector, Finding
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
-from logtui.text.timestamps import ISO_STAMP
+from logtui.text.timestamps import ISO_STAMP, utc_stamp
 
 _HIDDEN_STAMP = lazy(rb"\x1b_bk;t=(\d{13})")
 """The escape sequence in which a raw log gives a line's time, in milliseconds since the epoch."""
@@ -92,7 +91,7 @@ class BuildFormat(TextFormat):
         if not found:
             return ""
         seconds, milliseconds = divmod(int(found[1]), 1000)
-        return f"{formatting.clock(seconds, '%Y-%m-%dT%H:%M:%S')}.{milliseconds:03}"
+        return f"{utc_stamp(seconds)}.{milliseconds:03}Z"
 
 
 BUILD = BuildFormat()

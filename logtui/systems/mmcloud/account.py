@@ -101,7 +101,8 @@ def outcome_of_record(record: Record) -> Outcome:
 
 def end_of(record: Record) -> float | None:
     """When the job ended, if it has and the record says when."""
-    return epoch_seconds(record.fields.get("endTime", "")) if outcome_of_record(record).is_final else None
+    has_ended = outcome_of_record(record).is_final
+    return epoch_seconds(record.fields.get("endTime", ""), is_utc=True) if has_ended else None
 
 
 def latest_run(records: JobRecords) -> AccountedRun | None:

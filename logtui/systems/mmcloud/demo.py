@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui import formatting
 from logtui.resources import packaged
 from logtui.sources import temp_folder
-from logtui.text.timestamps import epoch_seconds
+from logtui.text.timestamps import epoch_seconds, utc_stamp
 
 SECONDS = 20.0
 """How long the demo plays when it is watched."""
@@ -57,13 +56,13 @@ def start(seconds: float) -> tuple[Path, threading.Thread]:
 
 
 def _time_of(line: str) -> float:
-    return epoch_seconds(line.partition(": ")[0]) or 0.0
+    return epoch_seconds(line.partition(": ")[0], is_utc=True) or 0.0
 
 
 def _with_time(line: str, seconds: float) -> str:
     """The line with each of its timestamps replaced by this time, in seconds since the epoch."""
     milliseconds = int(seconds % 1 * 1000)
-    return re.sub(_STAMP, f"{formatting.clock(seconds, '%Y-%m-%dT%H:%M:%S')}.{milliseconds:03}", line)
+    return re.sub(_STAMP, f"{utc_stamp(seconds)}.{milliseconds:03}", line)
 
 
 def _plan_writes(sample: Path, events: list[str]) -> Iterator[_Write]:

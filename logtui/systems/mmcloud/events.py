@@ -11,7 +11,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LineRef
 from logtui.patterns import lazy
 from logtui.text.parsed_line import Level, ParsedLine
-from logtui.text.timestamps import ISO_STAMP, epoch_seconds
+from logtui.text.timestamps import ISO_STAMP
 
 
 class EventKind(Enum):
@@ -130,6 +130,7 @@ class EventsFormat(LogFormat):
     rule_sets = ("mmcloud",)
     markers = (_ERROR.pattern, _WARNING.pattern, *(source for _, source in _KIND_SOURCES))
     collector = EventsCollector
+    is_in_utc = True
 
     def recognises(self, sample: FileSample) -> bool:
         is_likely = "autosave" not in sample.name and any(literal in sample.text for literal in _TYPICAL_LITERALS)
@@ -181,5 +182,5 @@ def _events_of(log: ScannedLog) -> Iterator[Event]:
     for line in sorted(trouble_by_line.keys() | collector.steps_by_line.keys()):
         step = collector.steps_by_line.get(line)
         finding, kind, values = step or (trouble_by_line[line], None, {})
-        time = epoch_seconds(finding.entry.stamp) or time
+        time = EVENTS.seconds(finding.entry.stamp) or time
         yield Event(LineRef(log.name, line), time, finding.entry.message, kind, values, finding)

@@ -21,7 +21,6 @@ from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
 from logtui.systems.mmcloud.history import outcome_of
 from logtui.systems.plain.format import parse_logfmt
 from logtui.text.parsed_line import Level, ParsedLine
-from logtui.text.timestamps import epoch_seconds
 
 _JOB_OR_INSTANCE_ID = lazy(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")
@@ -69,6 +68,7 @@ class OpCenterFormat(LogFormat):
     rule_sets = ("mmcloud",)
     markers = ("",)  # any line may name a job, so all are parsed
     is_shared = True
+    is_in_utc = True
     collector = OpCenterCollector
 
     def recognises(self, sample: FileSample) -> bool:
@@ -175,7 +175,7 @@ def _is_job_id(id_: str) -> bool:
 
 def _time(finding: Finding) -> float:
     """A line's time. For a line with none it is NaN, with which every comparison is false."""
-    return epoch_seconds(finding.entry.stamp) or math.nan
+    return OPCENTER.seconds(finding.entry.stamp) or math.nan
 
 
 def _tenancies(events: Sequence[Event], ended: float | None) -> dict[str, _Tenancy]:
@@ -223,7 +223,7 @@ def _neighbours_at_same_moment(log: ScannedLog, own: Finding, direction: int) ->
         line = own.line + direction * distance
         if not log.index.first <= line <= log.last_scanned_line:
             return
-        time = epoch_seconds(log.parsed_line(line).stamp)
+        time = OPCENTER.seconds(log.parsed_line(line).stamp)
         is_same_moment = time is not None and abs(time - _time(own)) <= _SAME_MOMENT_SECONDS
         if not is_same_moment:
             return

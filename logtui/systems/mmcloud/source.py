@@ -102,7 +102,7 @@ class FloatMirror(SchedulerMirror):
         return {record.job_id: record for record in records if not self._is_too_old(record)}
 
     def _is_too_old(self, record: Record) -> bool:
-        ended = end_of(record) or epoch_seconds(record.fields.get("lastUpdate", ""))
+        ended = end_of(record) or epoch_seconds(record.fields.get("lastUpdate", ""), is_utc=True)
         return self.lists_jobs and outcome_of_record(record).is_final and (ended or self.query.since) < self.query.since
 
     def _fetch_job(self, job: _FetchedJob, listed: Record | None) -> bool:

@@ -8,12 +8,11 @@ from typing import Any
 
 from ahocorasick_rs import AhoCorasick
 
-from logtui import formatting
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.patterns import lazy
 from logtui.text.literals import required_alternatives
 from logtui.text.parsed_line import Level, ParsedLine
-from logtui.text.timestamps import ISO_STAMP
+from logtui.text.timestamps import ISO_STAMP, utc_stamp
 
 _LEVELS = dict.fromkeys(
     ["error", "err", "e", "fatal", "critical", "crit", "severe", "panic", "fail", "failed", "50", "60"], Level.ERROR
@@ -123,7 +122,7 @@ def _as_stamp(time: object) -> str:
     """A JSON value as a timestamp. A Unix time, in seconds or milliseconds, is put in ISO form."""
     if isinstance(time, int | float) and _LEAST_EPOCH_SECONDS < time < _MOST_EPOCH_MILLISECONDS:
         seconds = time / 1000 if time > _MOST_EPOCH_SECONDS else time
-        return formatting.clock(seconds, "%Y-%m-%dT%H:%M:%S")
+        return f"{utc_stamp(seconds)}Z"
     return str(time)
 
 

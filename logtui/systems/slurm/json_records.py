@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from logtui import formatting
 from logtui.diagnosis.accounts import Record
 from logtui.systems.slurm.states import state_in
 from logtui.systems.slurm.text_records import aliases_in, each_task
 from logtui.text.json_objects import JsonObject, json_objects
+from logtui.text.timestamps import utc_stamp
 
 _JOB_STATE = r'"(?:current|job_state)":\s*\[?\s*"'
 _PLACES = {
@@ -57,7 +57,7 @@ def _fields(job: Mapping[str, Any]) -> dict[str, str]:
     fields = {name: _text(job, *places) for name, places in _PLACES.items()}
     for name, places in _PLACES_OF_TIMES.items():
         if 0 < (seconds := _number(job, *places)) < _LAST_SECOND:
-            fields[name] = formatting.clock(seconds, "%Y-%m-%dT%H:%M:%SZ")
+            fields[name] = f"{utc_stamp(seconds)}Z"
     if minutes := _number(job, "time.limit", "time_limit"):
         fields["timelimit"] = f"{minutes}:00"
     if seconds := _number(job, "time.elapsed"):

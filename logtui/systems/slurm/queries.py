@@ -8,17 +8,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from logtui import formatting
 from logtui.diagnosis.accounts import Record, lines_of
 from logtui.errors import LogtuiError
 from logtui.sources.programs import Program, ProgramFailedError
 from logtui.sources.scheduler import JobEnd, JobQuery
 from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
 from logtui.systems.slurm.states import JOB_ID, OUTCOMES, has_started
-from logtui.text.timestamps import epoch_seconds
+from logtui.text.timestamps import epoch_seconds, utc_stamp
 
-# Slurm prints times with no zone, so it is asked for them in UTC. It would also cut a long list of tasks short.
-_ENVIRONMENT = {"TZ": "UTC0", "SLURM_TIME_FORMAT": "standard", "SLURM_BITSTR_LEN": "0"}
+# Slurm prints times with no zone, so it is asked for UTC, marked as such. It would also cut a long list of tasks short.
+_ENVIRONMENT = {"TZ": "UTC0", "SLURM_TIME_FORMAT": "%FT%TZ", "SLURM_BITSTR_LEN": "0"}
 _COLUMNS = "JobID,State,ExitCode,Submit,Start,End,Elapsed,Timelimit,ReqMem,MaxRSS,NodeList,User,JobName,WorkDir"
 _OUTPUT_COLUMNS = ("StdOut,StdErr", "SubmitLine", "JobName")
 """The columns that tell where a job's output is, as far as the version has them: from 24.05, from 21.08, and before."""
@@ -98,7 +97,7 @@ class SlurmClient:
             return {job_id: texts[job_id]} if job_id in texts else {}
         if job_id:
             return self._table_of([job_id], *options)
-        since = formatting.clock(self._query.since, "%Y-%m-%dT%H:%M:%S")
+        since = utc_stamp(self._query.since)
         texts = _by_job(self._sacct.output("-S", since, "-E", "now", "-P", "--noconvert", *options))
         # By period, sacct leaves out what was never free to start: held jobs, and the rest of an array.
         self._queued |= self._ask_queue()

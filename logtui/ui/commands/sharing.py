@@ -47,17 +47,18 @@ class SharingCommands(JobCommands):
 
     def action_export(self) -> None:
         from logtui.reports.comparison_summary import comparison_summary
-        from logtui.reports.job_markdown import Report, job_report
-        from logtui.reports.redaction import Redactor
+        from logtui.reports.github_markdown import MarkdownWriter
+        from logtui.reports.job_markdown import job_report
+        from logtui.reports.report import Report
         from logtui.ui.screens.export import ExportScreen
 
         state, request = self.state, self.app.request
         session, attempt, history = state.session.copy(), state.attempt, self.app.history
 
-        def build(redactor: Redactor, one_attempt: bool) -> Report:
+        def build(writer: MarkdownWriter, one_attempt: bool) -> Report:
             only = attempt if one_attempt else None
             comparison = comparison_summary(session, only, request.against) if request.against else ()
-            return job_report(session, redactor, only, comparison, history)
+            return job_report(session, writer, only, comparison, history)
 
         location = session.reader.location
         has_choice_of_scope = len(state.attempts) > 1 or request.attempt

@@ -1,5 +1,6 @@
 """The preview of a report, from which it is saved or copied."""
 
+import re
 import shlex
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -8,10 +9,10 @@ from pathlib import Path
 from rich.text import Text
 from textual.app import ComposeResult
 
-from logtui import formatting
+from logtui import formatting, limits
 from logtui.errors import LogtuiError
-from logtui.reports.job_markdown import Report
-from logtui.reports.redaction import Redactor
+from logtui.reports.github_markdown import MarkdownWriter
+from logtui.reports.report import Report
 from logtui.sources.file_reader import Identity
 from logtui.ui import clipboard, keys
 from logtui.ui.report_saver import ReportSaver
@@ -23,9 +24,11 @@ from logtui.view.worker import OneShotTask
 
 _SAVE_WAIT_SECONDS = 0.3
 _BUILD_WAIT_SECONDS = 2.0
+_GH_ACTIONS = ("copy_command", "copy_comment_command")
+_ISSUE = r"#?([0-9]{1,12})|(https?://\S+/(?:issues|pull)/[0-9]+)(?:[/#?]\S*)?"
 _REDACTED = r"\[[a-z-]+-\d+\]"
 
-ReportBuilder = Callable[[Redactor, bool], Report]
+ReportBuilder = Callable[[MarkdownWriter, bool], Report]
 """A function that makes the report. Its second argument says whether to keep to the current attempt."""
 
 
@@ -50,6 +53,7 @@ class ExportScreen(TextPage, inherit_bindings=False):
         `name` goes into the suggested file name. `job_folders` and `open_logs` are what saving must keep clear of.
         """
         super().__init__("Page for a wiki" if is_for_wiki else "Report for a GitHub issue", self._preview_lines)
+        self._report_name = name
         self._is_for_wiki = is_for_wiki
         self._build_report = build
         self._one_attempt = one_attempt
@@ -60,6 +64,8 @@ class ExportScreen(TextPage, inherit_bindings=False):
         self._typed_name = ""
         self._saved_path: Path | None = None
         self._save_error = ""
+        self._issue = ""
+        """The number or address of the issue to comment on, once the user has given it."""
         self._word_index = -1
         """Which of the report's random-looking words was last gone to."""
         self._status_lines = Canvas(id="export-status")
@@ -72,7 +78,7 @@ class ExportScreen(TextPage, inherit_bindings=False):
             yield self.bottom_line
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if (action == "scope" and self._one_attempt is None) or (action == "copy_command" and self._is_for_wiki):
+        if (action == "scope" and self._one_attempt is None) or (action in _GH_ACTIONS and self._is_for_wiki):
             return False
         return super().check_action(action, parameters)
 
@@ -82,7 +88,7 @@ class ExportScreen(TextPage, inherit_bindings=False):
         self.wrap_lines(version=self._building.result)
         self.active_list.draw()
         width = self.active_list.size.width or 76
-        self._status_lines.show_text(row for line in self._describe_report() for row in wrapped(line, width))
+        self._status_lines.show_text(row for line in self._describe_report() for row in wrapped(line, width, indent=2))
 
     def action_save(self) -> None:
         self._finished_report()
@@ -100,10 +106,20 @@ class ExportScreen(TextPage, inherit_bindings=False):
         self.show_message(f"Copied the report to {clipboard.copy(self.app, self._finished_report().body)}")
 
     def action_copy_command(self) -> None:
-        if not self._saved_path:
-            raise LogtuiError("Save the report first")
-        command = _gh_command(self._finished_report(), self._saved_path)
-        self.show_message(f"Copied the command to {clipboard.copy(self.app, command)}")
+        self._copy_command(_create_command(self._finished_report(), self._require_saved()))
+
+    def action_copy_comment_command(self) -> None:
+        path = self._require_saved()
+
+        def copy(answer: str) -> None:
+            self._issue = _issue_in(answer)
+            self._copy_command(_comment_command(self._issue, path))
+
+        self.ask(Question("Issue number or address", copy, validate=_issue_in), self._issue)
+
+    def action_comment(self) -> None:
+        question = Question("Your words", self._set_comment, validate=_check_comment)
+        self.ask(question, self.app.comments.get(self._report_name, ""))
 
     def action_redaction(self) -> None:
         self._is_redacted = not self._is_redacted
@@ -113,13 +129,27 @@ class ExportScreen(TextPage, inherit_bindings=False):
         self._one_attempt = not self._one_attempt
         self._rebuild()
 
+    def _require_saved(self) -> Path:
+        if not self._saved_path:
+            raise LogtuiError("Save the report first")
+        return self._saved_path
+
+    def _copy_command(self, command: str) -> None:
+        self.show_message(f"Copied the command to {clipboard.copy(self.app, command)}")
+
+    def _set_comment(self, text: str) -> None:
+        self.app.comments[self._report_name] = text.strip()
+        self._rebuild()
+        self.scroll_to_line(0)
+
     def _start_building(self) -> OneShotTask[Report]:
-        redactor = Redactor(self.app.request.settings.redact, enabled=self._is_redacted)
-        one_attempt = bool(self._one_attempt)
+        settings, comment = self.app.request.settings, self.app.comments.get(self._report_name, "")
+        is_redacted, one_attempt = self._is_redacted, bool(self._one_attempt)
 
         def build() -> Report:
             self._saver.choose_suggestion()
-            return self._build_report(redactor, one_attempt)
+            writer = MarkdownWriter.for_settings(settings, is_redacted=is_redacted, comment=comment)
+            return self._build_report(writer, one_attempt)
 
         task = OneShotTask(build)
         self.background_tasks = [task]
@@ -169,8 +199,13 @@ class ExportScreen(TextPage, inherit_bindings=False):
         elif self._saved_path and self._is_for_wiki:
             yield styled((f"Saved to {self._saved_path}.", palette["success"]))
         elif self._saved_path:
-            yield styled((f"Saved to {self._saved_path}. To post it (c copies this):", palette["success"]))
-            yield styled((_gh_command(report, self._saved_path), palette["strong"]))
+            yield styled((f"Saved to {self._saved_path}. To post it, copy one of these:", palette["success"]))
+            commands = {
+                keys.COPY_CREATE: _create_command(report, self._saved_path),
+                keys.COPY_COMMENT: _comment_command(self._issue or "ISSUE", self._saved_path),
+            }
+            for command, words in commands.items():
+                yield styled((f"{self.key_for(command)} ", palette["key"]), (words, palette["strong"]))
 
     def _save(self, name: str, *, overwrite: bool = False) -> None:
         """Have the reading thread save the report, since the file or the logs may be on a slow mount."""
@@ -215,5 +250,21 @@ def _markdown_styles(markdown: str) -> Iterator[tuple[str, str]]:
             yield line, "key" if line.startswith("#") else "text"
 
 
-def _gh_command(report: Report, path: Path) -> str:
+def _check_comment(text: str) -> None:
+    if len(text) > limits.NOTE_CHARACTERS:
+        raise LogtuiError(f"Keep it to {limits.NOTE_CHARACTERS:,} characters")
+
+
+def _issue_in(answer: str) -> str:
+    """An issue as `gh` takes it, from its number or from the address of it or of one of its comments."""
+    if not (found := re.fullmatch(_ISSUE, answer.strip())):
+        raise LogtuiError("That is no issue's number or address")
+    return found[1] or found[2]
+
+
+def _create_command(report: Report, path: Path) -> str:
     return shlex.join(["gh", "issue", "create", "--title", report.title, "--body-file", str(path)])
+
+
+def _comment_command(issue: str, path: Path) -> str:
+    return shlex.join(["gh", "issue", "comment", issue, "--body-file", str(path)])

@@ -105,15 +105,15 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
         self.copy_job_ids(job.id for incident in incidents for job in incident.jobs)
 
     def action_export(self) -> None:
+        from logtui.reports.github_markdown import MarkdownWriter
         from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
-        from logtui.reports.job_markdown import Report
-        from logtui.reports.redaction import Redactor
+        from logtui.reports.report import Report
         from logtui.ui.screens.export import ExportScreen
 
         listed, selected_by = [incident.key for incident in self._table.items], self._selected_by()
 
-        def build(redactor: Redactor, _: bool) -> Report:
-            return incident_page(self._incidents.read_again(listed, max_jobs=LISTED_JOBS), redactor, selected_by)
+        def build(writer: MarkdownWriter, _: bool) -> Report:
+            return incident_page(self._incidents.read_again(listed, max_jobs=LISTED_JOBS), writer, selected_by)
 
         self.app.push_screen(ExportScreen(build, "incidents", job_folders=[], is_for_wiki=True))
 

@@ -169,7 +169,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
         folders = self._state.job_folders()
         self.app.push_screen(
-            ExportScreen(lambda redactor, _: tree_report(triage, redactor, history, selected_by), name, folders)
+            ExportScreen(lambda writer, _: tree_report(triage, writer, history, selected_by), name, folders)
         )
 
     def _set_filter(self, text: str) -> None:

@@ -9,6 +9,7 @@ from textual.message import Message
 
 from logtui import formatting
 from logtui.model import Job, LineRef, TimelineActivity, TimelinePoint
+from logtui.time_zone import zone_name
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import Canvas
@@ -58,8 +59,8 @@ class _TimeScale:
         self._start, self._end = self._times[0], max(self._times[-1], job.time or 0)
         pattern = _clock_pattern(self._start, self._end)
         self._left_label = f" {formatting.clock(self._start, pattern)} "
-        self._right_label = f" {formatting.clock(self._end, pattern)}"
-        self._cells = max(1, width - 2 * len(self._left_label))
+        self._right_label = f" {formatting.clock(self._end, pattern)} {zone_name(self._end)} "
+        self._cells = max(1, width - len(self._left_label) - len(self._right_label))
 
     def point_at(self, column: int) -> TimelinePoint:
         """The point that a column shows. A wait may be far shorter than a cell, so it wins the cell over work."""
