@@ -2,10 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
+
+
+class PastedJobRef(NamedTuple):
+    """Which of a paste's jobs a log is from."""
+
+    number: int = 0
+    """The job's place in the paste, counted from 1. It is 0 if there is no other."""
+    id: str = ""
+    """What the paste calls the job, if anything."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +43,7 @@ class FoundLog:
     """Whether the file is named as logs are, such as `*.log` or `*.err`."""
     job_id: str = ""
     """For an account that has been sorted into a job: which of the jobs that it tells of that is."""
+    pasted_job: PastedJobRef = PastedJobRef()  # noqa: RUF009 - a tuple
 
     @property
     def usual_name(self) -> str:

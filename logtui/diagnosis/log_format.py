@@ -49,6 +49,10 @@ class PasteSplitter(Protocol):
         """The index of each line that begins a log, other than the first."""
         ...
 
+    def has_ended(self, text: str) -> bool:
+        """Whether some lines of a log hold its end, so that what is pasted after them is another."""
+        ...
+
 
 class LogFormat(ABC):
     """One kind of log: how to recognise a file of it, which of its lines matter, and how to parse them.
@@ -122,6 +126,14 @@ class LogFormat(ABC):
         They are kept in `FoundLog.clues` for `System.split`, which does not see the text.
         """
         return ()
+
+    def job_id_in(self, sample: FileSample) -> str:
+        """The id of the job that a piece of a paste is from, if its name or its text says."""
+        return ""
+
+    def is_same_job(self, earlier: FileSample, later: FileSample) -> bool:
+        """Whether two pieces of a paste may be from one job, where nothing gives the later one an id."""
+        return True
 
     @abstractmethod
     def parse(self, line: str) -> ParsedLine:

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Self
 
 from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
@@ -12,6 +13,7 @@ from logtui.discovery.walk import TreeWalk, WalkCache
 from logtui.errors import LogtuiError, reason
 from logtui.sources.file_reader import identity
 from logtui.sources.mirror import Mirror, Outage
+from logtui.sources.pasted_text import PastedText
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
 from logtui.systems.registry import KNOWN_SYSTEMS
@@ -44,6 +46,13 @@ class JobFinder:
                 self.problems.append(str(error))
             except (OSError, ValueError) as error:
                 self.problems.append(f"{argument}: {reason(error)}")
+
+    @classmethod
+    def for_paste(cls, text: str) -> Self:
+        """The finder of the jobs in a text that was pasted into the screen."""
+        finder = cls([])
+        finder._sources.append(PastedText(text.encode(errors="replace")))
+        return finder
 
     @property
     def streams(self) -> list[Source]:
@@ -124,12 +133,12 @@ class JobFinder:
         return source
 
     def _jobs_of_streams(self, streams: Sequence[Source], files: Sequence[Path]) -> Iterator[JobLocation]:
-        """The one job that all streams and files make, unless a stream has turned out to be an account of several."""
+        """The one job that all streams and files make, unless a stream has turned out to tell of several."""
         paths = (*(stream.local_path() for stream in streams), *files)
         location = JobLocation(paths[0].parent, paths, sources=tuple(streams))
         found = self._cache.files.recognise(paths) if self.have_streams_ended() else []
-        has_account = any(file.format.is_account for file in found)
-        jobs = membership.split_into_jobs(found, are_given=True).known if has_account else []
+        may_be_several = any(file.format.is_account or file.pasted_job.number for file in found)
+        jobs = membership.split_into_jobs(found, are_given=True).known if may_be_several else []
         if len(jobs) < 2:
             yield location
         else:
@@ -143,7 +152,7 @@ class JobFinder:
         files = self._cache.files.recognise(paths)
         if job_files := [file for file in files if not file.format.is_shared or file.is_pasted]:
             files = job_files  # a shared log is a job only when there is nothing else
-        has_repeated_name = len({file.name.lower() for file in files}) < len(files)
+        has_repeated_name = len({(file.name.lower(), file.pasted_job) for file in files}) < len(files)
         by_folder = defaultdict(list)
         for file in files:
             by_folder[file.path.parent if has_repeated_name else None].append(file)

@@ -26,13 +26,15 @@ class JobLocation(NamedTuple):
     """Its id, if its source or an account gives that."""
     work_folder: Path | None = None
     """The folder from which the paths in its logs start, if that is not `folder`."""
+    pasted_job: int = 0
+    """Which of the jobs of a paste it is, counted from 1. It is 0 unless its file holds several."""
 
     @property
     def key(self) -> Path:
-        """A path that no other job of a tree has. Many jobs may have nothing but the same account."""
+        """A path that no other job of a tree has. Many jobs may have nothing but the same account or paste."""
         if not self.files:
             return self.folder
-        return self.files[0] / self.job_id if self.job_id else self.files[0]
+        return self.files[0] / str(self.pasted_job or self.job_id)
 
     @property
     def mirror(self) -> Mirror | None:

@@ -4,7 +4,7 @@ import os
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -130,8 +130,8 @@ def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesB
 
     Files that `are_given` by the user count as logs whatever their names.
     """
-    accounts = [file for file in files if file.format.is_account]
-    jobs = _split_logs([file for file in files if not file.format.is_account])
+    accounts = [file for file in files if file.format.is_account and not file.pasted_job.number]
+    jobs = _split_logs([file for file in files if file not in accounts])
     if not accounts:
         return jobs
     from logtui.discovery.accounts import join_accounts
@@ -149,9 +149,10 @@ def _split_logs(files: list[FoundLog]) -> FilesByJob:
     known: list[list[FoundLog]] = []
     # A paste is a whole job, so it is one of its own if there is anything else.
     recognised_paths = {file.path for file in files if file.is_pasted or file.format not in FALLBACK.formats}
-    if len(recognised_paths) > 1:
+    if len(recognised_paths) > 1 or any(file.pasted_job.number for file in files):
         pastes = _whole_job_pastes(files)
-        known += pastes.values()
+        for logs in pastes.values():
+            known += (list(job) for _, job in groupby(logs, key=lambda file: file.pasted_job))
         files = [file for file in files if file.path not in pastes]
     takes_folder = False
     for system in KNOWN_SYSTEMS:
@@ -168,7 +169,8 @@ def locate(files: Sequence[FoundLog], shared: Sequence[Path], sources: tuple[Sou
     paths = tuple(dict.fromkeys(file.path for file in files))
     folder = Path(os.path.commonpath([path.parent for path in paths]))
     job_id = next((file.job_id for file in files if file.job_id), "")
-    return JobLocation(folder, paths, tuple(path for path in shared if path not in paths), sources, job_id=job_id)
+    others = tuple(path for path in shared if path not in paths)
+    return JobLocation(folder, paths, others, sources, job_id=job_id, pasted_job=files[0].pasted_job.number)
 
 
 def locate_given(files: Sequence[FoundLog], shared: Sequence[Path]) -> JobLocation:
@@ -189,6 +191,10 @@ def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[
             files = [*filter(_is_log_beside_workflow, files), *recognise(hidden)]
         else:
             files += files_below(listing, [*files, *deleted], recognise)
+    if not location.pasted_job:
+        pastes = {file.path.name for file in files if file.pasted_job.number > 1}
+        notes += [f"{name} holds several jobs, and only the first is read; give it by itself" for name in pastes]
+    files = [file for file in files if file.pasted_job.number in (0, location.pasted_job or 1)]
     names = {file.name for file in files}
     return JobContents([*files, *(file for file in deleted if file.name not in names)], notes)
 

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate
+from functools import partial
 from pathlib import Path
 
 from logtui import formatting, limits
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import FileSample, LogFormat
-from logtui.discovery import pastes
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
+from logtui.discovery.pastes.paste import pasted_logs
+from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.errors import reason
 from logtui.sources import compression, file_reader
 from logtui.sources.archive_signatures import is_archive
@@ -58,11 +59,11 @@ def recognise_file(path: Path, name: str) -> list[FoundLog]:
         if is_binary(head + tail) or is_archive(head):
             return []
         file = _recognise(path, name, ByteRange(), head, tail)
-        if pastes.may_hold_several(head, name) and (pasted := _pasted_logs(file)):
+        if pasted := pasted_logs(file, partial(_read_paste, path), partial(_recognise_part, path)):
             return pasted
     except OSError as error:
         return [replace(_recognise(path, name, ByteRange(), b"", b""), problem=reason(error))]
-    if head.startswith(pastes.REPORT_MARK.encode()):
+    if head.startswith(REPORT_MARK.encode()):
         return [replace(file, format=FALLBACK_FORMAT, problem="it is a report with no job's logs in it")]
     return [file]
 
@@ -118,48 +119,11 @@ def _tail_caveat(name: str, text: str) -> str:
     return f"{name} holds {formatting.listing(headers)}, which are read as one log; give the files themselves"
 
 
-def _pasted_logs(whole: FoundLog) -> list[FoundLog]:
-    """The logs that were pasted into a file, or none if it is no paste."""
-    data = _read_paste(whole.path)
-    files: list[FoundLog] = []
-    for number, (title, byte_range) in enumerate(_split(data, whole.prefix.outer_wrappers()), 1):
-        is_repeated = any(file.name == title for file in files)
-        if is_repeated and title in _MARKER_FILES:
-            caveat = f"{whole.name} goes on with a second job at line {byte_range.first_line}; only the first is read"
-            files[0] = replace(files[0], caveat=caveat)
-            break
-        name = title if title and not is_repeated else f"{title or whole.name} (part {number})"
-        text = data[byte_range.start : byte_range.end]
-        head, rest = text[: file_reader.SAMPLE_BYTES], text[file_reader.SAMPLE_BYTES :]
-        file = _recognise(whole.path, name, byte_range, head, rest[-file_reader.SAMPLE_BYTES :])
-        if title or file.format is not FALLBACK_FORMAT:
-            files.append(file)
-    return files if _is_paste(whole, files) else []
-
-
-def _split(data: bytes, wrappers: LinePrefix) -> list[pastes.PastedLog]:
-    """The logs in a text. If all of it is wrapped, as a container's output is, their titles are sought inside that."""
-    if not wrappers.layers:
-        return pastes.split(data)
-    unwrapped = wrappers.strip(as_displayed(data))
-    line_starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
-    logs = []
-    for name, (start, end, first_line) in pastes.split(unwrapped):
-        last_line = first_line + unwrapped[start:end].removesuffix(b"\n").count(b"\n")
-        byte_range = ByteRange(line_starts[first_line - 1], min(line_starts[last_line], len(data)), first_line)
-        logs.append(pastes.PastedLog(name, byte_range))
-    return logs
-
-
-def _is_paste(whole: FoundLog, pieces: list[FoundLog]) -> bool:
-    """Whether the pieces that a file splits into are really logs.
-
-    A log that merely mentions another's name is no paste: what follows a title must be what the title says.
-    """
-    recognised = [file for file in pieces if file.format is not FALLBACK_FORMAT and file.format.recognises(file.sample)]
-    has_true_title = any(file.format.is_named(file.usual_name) for file in recognised)
-    has_several_logs = len(recognised) > 1 and recognised[-1].format.paste_splitter is not None
-    return has_true_title or has_several_logs or pastes.REPORT_MARK in whole.sample.text
+def _recognise_part(path: Path, name: str, byte_range: ByteRange, data: bytes) -> FoundLog:
+    """Work out what one log of a paste is. `data` is the whole paste."""
+    text = byte_range.without_skipped(data[byte_range.start : byte_range.end], byte_range.first_line)
+    head, rest = text[: file_reader.SAMPLE_BYTES], text[file_reader.SAMPLE_BYTES :]
+    return _recognise(path, name, byte_range, head, rest[-file_reader.SAMPLE_BYTES :])
 
 
 def _read_paste(path: Path) -> bytes:

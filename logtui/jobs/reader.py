@@ -168,6 +168,12 @@ class JobReader:
         cited = self.job.cause.place.log if self.job.cause else None
         return tuple(sorted(log_files, key=lambda file: file.name != cited))
 
+    @property
+    def _known_id(self) -> str:
+        """The job's id, if its source, an account or the paste that it is in gives one."""
+        pasted_ids = (file.pasted_job.id for file in self.job_files.own_files)
+        return self.location.job_id or next(filter(None, pasted_ids), "")
+
     def _take_snapshot(self) -> JobSnapshot:
         logs = self.logs()
         # The diagnosed logs come first, so that `name_of` finds a log under the name that the job cites.
@@ -277,7 +283,7 @@ class JobReader:
             earlier=self.job_files.earlier,
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
             links=links,
-            job_id=self.location.job_id,
+            job_id=self._known_id,
             is_account_current=self.location.is_account_current,
         ).with_files(files)
 
@@ -289,7 +295,7 @@ class JobReader:
             notes += job.notes
         return replace(
             job,
-            id=self.location.job_id or job.id,
+            id=self._known_id or job.id,
             path=self.location.shown_path,
             files=tuple(self._file_summaries(job)),
             notes=tuple(note for note in notes if note),

@@ -11,7 +11,7 @@ from logtui.config import config_file, theme_files
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of, possible_files
 from logtui.discovery.names import is_log_like
-from logtui.discovery.pastes import REPORT_MARK
+from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.discovery.recognition import RecognitionCache
 from logtui.errors import LogtuiError
 from logtui.patterns import lazy

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from logtui import formatting
 from logtui.diagnosis.explain import is_same_failure
-from logtui.discovery.pastes import SAME_AS
+from logtui.discovery.pastes.reports import SAME_AS
 from logtui.model import Attempt, LogRange
 from logtui.reports.excerpts import LogExcerpt, rows_by_importance
 from logtui.reports.github_markdown import MarkdownWriter

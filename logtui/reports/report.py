@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from logtui import __version__
-from logtui.discovery.pastes import REPORT_MARK
+from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.reports.github_markdown import MAX_REPORT_BYTES, MarkdownWriter, byte_size
 from logtui.reports.secrets.random_words import random_words
 

@@ -10,6 +10,7 @@ from logtui.sources import file_reader
 from logtui.sources.archive import Archive
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.local import LocalFile, LocalFolder
+from logtui.sources.pasted_text import PastedText, read_paste
 from logtui.sources.pipe import STANDARD_INPUT, Pipe
 from logtui.sources.source import Source
 
@@ -20,9 +21,7 @@ def open_source(argument: str, hidden_logs: Sequence[str]) -> Source:
     `hidden_logs` are the shell patterns for the hidden files that a source which makes copies must not leave out.
     """
     if argument == STANDARD_INPUT:
-        if os.isatty(0):
-            raise LogtuiError("-: standard input is a terminal; pipe a log into it")
-        return Pipe(os.dup(0), "stdin", hidden_logs)
+        return PastedText(read_paste()) if os.isatty(0) else Pipe(os.dup(0), "stdin", hidden_logs)
     if not argument:
         raise LogtuiError("an empty path was given")
     path = Path(os.path.abspath(argument))

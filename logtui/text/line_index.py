@@ -1,6 +1,6 @@
 """A log as numbered lines, through an index that keeps one entry for each block of about 120 KiB."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
@@ -70,6 +70,18 @@ class ByteRange(NamedTuple):
     """The offset just past its last byte. None means the end of the file, however far that grows."""
     first_line: int = 1
     """The number that its first line has in the file."""
+    skipped: tuple[int, ...] = ()
+    """The sorted numbers of the lines in it that are not the log's, such as people's prose. They are read as blank."""
+
+    def without_skipped(self, text: bytes, first_line: int) -> bytes:
+        """Some of its text, which starts at this line, with the skipped lines left blank."""
+        if not self.skipped:
+            return text
+        lines = text.split(b"\n")
+        start, end = (bisect_left(self.skipped, line) for line in (first_line, first_line + len(lines)))
+        for line in self.skipped[start:end]:
+            lines[line - first_line] = b""
+        return b"\n".join(lines)
 
 
 class FileChange(StrEnum):
@@ -202,7 +214,7 @@ class LineIndex:
 
     def text(self, block: Block) -> bytes:
         """The block's displayed lines as UTF-8, each with its LF."""
-        return self.prefix.strip(as_displayed(self.raw(block)))
+        return self._displayed(block, self.raw(block))
 
     def text_uncached(self, block: Block) -> bytes:
         """Like `text`, but faster for a pass over all blocks.
@@ -212,7 +224,7 @@ class LineIndex:
         if block.terminated and block.offset not in self._kept and not self._overwritten:
             with suppress(OSError, ValueError):
                 if (data := self._read_block(block.offset, block.size)).endswith(b"\n"):
-                    return self.prefix.strip(as_displayed(data))
+                    return self._displayed(block, data)
         return self.text(block)
 
     def lines(self, block: Block) -> list[str]:
@@ -270,6 +282,9 @@ class LineIndex:
             return cached
         data = read_with_timeout((id(self), block), lambda: self._reread_block(block))
         return self._raw_cache.put(block, data)
+
+    def _displayed(self, block: Block, raw: bytes) -> bytes:
+        return self.prefix.strip(as_displayed(self._byte_range.without_skipped(raw, block.first)))
 
     def _read(self, offset: int, size: int) -> bytes:
         """Read from an offset within the log, and not past its end."""

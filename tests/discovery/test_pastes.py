@@ -33,8 +33,8 @@ def test_logs_run_together_with_no_titles(job, tmp_path):
     assert BAD_SIZE in cited(found)
 
 
-def test_a_paste_of_two_jobs_says_that_it_reads_one(job, tmp_path):
+def test_a_paste_of_two_folders_is_two_jobs(jobs, tmp_path):
     paste = "".join(f"==> {top}/{name} <==\n{text}" for top in "ab" for name, text in JOB_FILES.items())
-    found = job(write(tmp_path, {"issue.txt": paste}) / "issue.txt")
-    assert_is_the_job(found)
-    assert "a second job" in found["notes"][0]
+    first, second = jobs(write(tmp_path, {"issue.txt": paste}) / "issue.txt")
+    assert_is_the_job(first)
+    assert_is_the_job(second)

@@ -25,6 +25,9 @@ class CriuPasteSplitter:
     def may_hold_several(self, data: bytes) -> bool:
         return data.count(b") Version: ") > 1 or bool(_CALLER_LINE.match(decode(data[:_CALLER_LINE_BYTES])))
 
+    def has_ended(self, text: str) -> bool:
+        return bool(_ENDING.search(text))
+
     def later_starts(self, lines: Sequence[str]) -> Iterator[int]:
         has_split = may_start = False
         ended_at = ""

@@ -74,6 +74,10 @@ _TYPICAL_LINE = lazy(
     rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job"
     rf"|Found previous container|Wave-riding|.{{0,200}}(?:{INSTANCE_ID}|\(code: \d{{4}}\)))"
 )
+_OWN_ID = lazy(r": Requeue job (\w+)")
+_JOB_END = lazy(r"Mark job done|: Job failed|-> (?:FailTo\w+|NoAvailableHost|Completed|Cancelled|Timedout)\]")
+_CLEAN_UP_SECONDS = 120
+_LONGEST_PAUSE_SECONDS = 7 * 86_400
 _TYPICAL_LITERALS = (": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave")
 """Literals that are looked for first, so that most other files are never searched for `_TYPICAL_LINE`."""
 
@@ -143,6 +147,20 @@ class EventsFormat(LogFormat):
         """The first event's whole line, which only copies of the same job's events share."""
         first = re.search(rf"(?m)^\s*{ISO_STAMP}: .*", sample.text)
         return (first[0],) if first else ()
+
+    def job_id_in(self, sample: FileSample) -> str:
+        found = _OWN_ID.search(sample.text)
+        return found[1] if found else ""
+
+    def is_same_job(self, earlier: FileSample, later: FileSample) -> bool:
+        """Whether the two name the same instance, or the later follows on from events that do not end the job."""
+        if set(re.findall(INSTANCE_ID, earlier.text)) & set(re.findall(INSTANCE_ID, later.text)):
+            return True
+        before, after = (re.findall(rf"(?m)^\s*({ISO_STAMP})", sample.text) for sample in (earlier, later))
+        if not (before and after):
+            return True
+        pause = (self.seconds(after[0]) or 0) - (self.seconds(before[-1]) or 0)
+        return 0 <= pause <= (_CLEAN_UP_SECONDS if _JOB_END.search(earlier.text) else _LONGEST_PAUSE_SECONDS)
 
     def parse(self, line: str) -> ParsedLine:
         prefix = _LINE_PREFIX.match(line)

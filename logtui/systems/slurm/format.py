@@ -64,6 +64,9 @@ class SlurmFormat(TextFormat):
         """The number of the job that Slurm's last banner names."""
         return tuple(found["job"] for found in CANCEL_BANNER.finditer(sample.text))[-1:]
 
+    def job_id_in(self, sample: FileSample) -> str:
+        return job_id_in_name(sample.name) or next(iter(self.clues(sample)), "")
+
     def parse(self, line: str) -> ParsedLine:
         prefix = _PREFIX.match(line)
         assert prefix  # all of the pattern is optional

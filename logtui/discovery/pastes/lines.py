@@ -1,0 +1,68 @@
+"""The lines of a paste, and the part of its file that some of them make up."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from logtui.patterns import lazy
+from logtui.sources.encoding import decode
+from logtui.text.control_characters import as_displayed
+from logtui.text.line_index import ByteRange
+from logtui.text.line_prefix import LinePrefix
+
+_FENCE = lazy(r"[\s>]{0,16}(`{3,}|~{3,})\w*\s*$")
+_STAMP = lazy(
+    r"[\s>]*+(?:(?:[^\s:]{1,200}[:-])?\d{1,9}[:\t-] *|[^\s:]{1,200}:)?"  # what grep or `cat -n` puts in front
+    r'(?:\(\d+\.\d+\) |[(\[]?(?:\d{4}-\d\d-\d\d[T ]|[A-Z][a-z]{2}[ -] ?\d\d? )?\d\d:\d\d:\d\d|time="|\{")'
+)
+_EXAMINED_BYTES = 2000
+"""How much of each line is examined. A paragraph of prose is often one line."""
+
+
+class PasteLine(NamedTuple):
+    """One line of a paste, with the offsets of its bytes."""
+
+    number: int
+    start: int
+    end: int
+    text: str
+    """The start of the line, as a terminal would show it."""
+
+    @property
+    def words(self) -> str:
+        """The text without the indentation and the marks of quoting around it."""
+        return self.text.lstrip(" \t>").rstrip()
+
+    @property
+    def fence(self) -> str:
+        """The backticks or tildes of a line that opens or closes a block of code. Empty for any other."""
+        found = _FENCE.match(self.text)
+        return found[1] if found else ""
+
+    @property
+    def is_stamped(self) -> bool:
+        """Whether it starts with a time, as a log's lines do and people's do not."""
+        return bool(_STAMP.match(self.text))
+
+
+def lines_of(data: bytes, wrappers: LinePrefix = LinePrefix()) -> list[PasteLine]:  # noqa: B008 - a tuple
+    """The lines of a text, without any `wrappers` that all of them have, as a container's output does."""
+    starts = accumulate((len(raw) + 1 for raw in data.split(b"\n")), initial=0)
+    lines, start = [], next(starts)
+    displayed = wrappers.strip(as_displayed(data)).split(b"\n")
+    for number, (text, end) in enumerate(zip(displayed, starts, strict=False), 1):
+        lines.append(PasteLine(number, start, min(end, len(data)), decode(text[:_EXAMINED_BYTES])))
+        start = end
+    return lines
+
+
+def byte_range_of(lines: Sequence[PasteLine]) -> ByteRange:
+    """The part of the file from the first of the lines to the last, in which any other line is skipped."""
+    first, last = lines[0], lines[-1]
+    skipped = set(range(first.number, last.number)).difference(line.number for line in lines)
+    return ByteRange(first.start, last.end, first.number, tuple(sorted(skipped)))
+
+
+def without_blank_ends(lines: Sequence[PasteLine]) -> Sequence[PasteLine]:
+    filled = [index for index, line in enumerate(lines) if line.words]
+    return lines[filled[0] : filled[-1] + 1] if filled else []

@@ -1,0 +1,128 @@
+"""Deciding whether a file is a paste, and which logs of which jobs it holds.
+
+`pieces.py` cuts its text at titles and prose, and `sorting.py` puts the pieces together as logs and jobs.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+
+from logtui import limits
+from logtui.diagnosis.found_log import FoundLog, PastedJobRef
+from logtui.discovery.names import SYSTEM_FILE_NAMES
+from logtui.discovery.pastes import prose, titles
+from logtui.discovery.pastes.lines import PasteLine, byte_range_of, lines_of
+from logtui.discovery.pastes.pieces import SPLITTERS, pieces_of
+from logtui.discovery.pastes.reports import REPORT_MARK, logs_in_report
+from logtui.discovery.pastes.sorting import NAMED_FORMATS, JobSorter, PastedJob, marker_file_of
+from logtui.systems.registry import FALLBACK, FORMATS
+from logtui.text.line_index import ByteRange
+
+_JOB_LOG_NAMES = [
+    name.encode() for name in SYSTEM_FILE_NAMES if any(each.is_named(name) and not each.is_shared for each in FORMATS)
+]
+"""The names of the logs that show a job by themselves. A paste with titles has at least one of them."""
+_SHORT_TEXT_BYTES = 16_384
+"""A text of up to this size is always split into lines. A longer one must first show a sign of being a paste."""
+_OPENING_BYTES = 2000
+_OPENING_LINES = 6
+
+
+def pasted_logs(
+    whole: FoundLog, read: Callable[[], bytes], recognise: Callable[[str, ByteRange, bytes], FoundLog]
+) -> list[FoundLog]:
+    """The logs that were pasted into a file, or none if it is no paste.
+
+    `read` gives its text. `recognise` tells what a part of that is, given a name for it.
+    """
+    has_title = _has_title(whole.sample.raw)
+    is_thread = (has_title or not whole.format.is_named(whole.usual_name)) and _is_thread(whole)
+    if not (is_thread or has_title or _has_misplaced_log(whole)):
+        return []
+    data = read()
+    is_short = len(data) <= _SHORT_TEXT_BYTES
+    if not (is_thread or has_title or is_short or any(splitter.may_hold_several(data) for splitter in SPLITTERS)):
+        return []
+    lines = lines_of(data, whole.prefix.outer_wrappers())
+    if REPORT_MARK in whole.sample.text:
+        return [recognise(name, byte_range, data) for name, byte_range in logs_in_report(lines).items()]
+    pieces = list(islice(pieces_of(lines, is_thread=is_thread), limits.PASTED_PIECES + 1))
+    if len(pieces) > limits.PASTED_PIECES:
+        return []
+    sorter = JobSorter(
+        lambda name, byte_range: recognise(name, byte_range, data),
+        keeps_any_text=is_thread and whole.format not in NAMED_FORMATS,
+    )
+    jobs = sorter.sort(pieces)
+    files = [
+        replace(recognise(name, byte_range, data), pasted_job=job)
+        for job, name, byte_range in _named_logs(jobs, whole.name)
+    ]
+    has_name = any(log.name for job in jobs for log in job.logs)
+    return files if is_thread or _are_really_logs(files, has_name=has_name) else []
+
+
+def _is_thread(file: FoundLog) -> bool:
+    """Whether a file has people's prose in it, going by its start and its end.
+
+    Amid logs that have a time on every line, any sentence shows that. Other logs may say anything, so there the file
+    must open with it.
+    """
+    if file.format in NAMED_FORMATS:
+        lines = lines_of(file.sample.text.encode(errors="replace"))
+        openers = [lines[0], *(line for above, line in pairwise(lines) if above.fence or not above.words)]
+        return any(map(prose.is_sentence, openers)) or any(map(prose.is_talk, lines))
+    if file.is_log_like or file.format.is_account:
+        return False
+    opening = [line for line in lines_of(file.sample.raw[:_OPENING_BYTES]) if line.words][:_OPENING_LINES]
+    return _opens_with_talk(opening)
+
+
+def _opens_with_talk(opening: Sequence[PasteLine]) -> bool:
+    if len(opening) < 2 or not (prose.is_talk(opening[0]) or prose.is_sentence(opening[0])):
+        return False
+    has_speaker = prose.is_speaker(opening[0]) and any(map(prose.is_sentence, opening))
+    has_talk = any(prose.is_talk(line) and prose.is_wordy(line) for line in opening)
+    return has_speaker or has_talk or any(line.fence for line in opening)
+
+
+def _has_title(sample: bytes) -> bool:
+    """Whether the text is a report, or has a line that announces a log."""
+    lowered = sample.lower()
+    if REPORT_MARK.encode() in lowered:
+        return True
+    if not any(name in lowered for name in _JOB_LOG_NAMES):
+        return False
+    return any(titles.is_title(line) or titles.grep_prefix(line) for line in lines_of(sample))
+
+
+def _has_misplaced_log(file: FoundLog) -> bool:
+    """Whether a file starts with a kind of log that people paste one after another, but is not named like one."""
+    expected = [format.paste_splitter for format in FORMATS if format.is_named(file.usual_name)]
+    return any(splitter.is_in(file.sample.raw) for splitter in SPLITTERS if splitter not in expected)
+
+
+def _named_logs(jobs: Sequence[PastedJob], paste_name: str) -> Iterator[tuple[PastedJobRef, str, ByteRange]]:
+    """Each log's job, a name that no other log of that job has, and where it is."""
+    for number, job in enumerate(jobs, 1):
+        if len(jobs) == 1:
+            reference = PastedJobRef(0, job.id)
+        else:
+            reference = PastedJobRef(number, job.id or job.folder or f"{paste_name} job {number}")
+        names: set[str] = set()
+        for part, log in enumerate(job.logs, 1):
+            name = log.name or marker_file_of(log.format)
+            if not name or name in names:
+                name = f"{name or paste_name} (part {part})"
+            names.add(name)
+            yield reference, name, byte_range_of(log.lines)
+
+
+def _are_really_logs(files: Sequence[FoundLog], *, has_name: bool) -> bool:
+    """Whether the parts of a file that has no prose are logs.
+
+    A log that merely mentions another's name is no paste: what follows a title must be what the title says.
+    """
+    known = [file for file in files if file.format not in FALLBACK.formats and file.format.recognises(file.sample)]
+    has_true_title = has_name and any(file.format.is_named(file.usual_name) for file in known)
+    return has_true_title or (len(known) > 1 and known[-1].format.paste_splitter is not None)

@@ -1,0 +1,167 @@
+"""Putting the pieces of a paste together as logs, and sorting those into jobs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.log_format import LogFormat
+from logtui.discovery.names import SYSTEM_FILE_NAMES, usual_name
+from logtui.discovery.pastes import prose, titles
+from logtui.discovery.pastes.lines import PasteLine, byte_range_of
+from logtui.discovery.pastes.pieces import Piece
+from logtui.patterns import lazy
+from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
+from logtui.text.line_index import ByteRange
+
+Recogniser = Callable[[str, ByteRange], FoundLog]
+"""A function that tells what a part of the paste is, given a name for it."""
+
+NAMED_FORMATS = [format for format in FORMATS if any(map(format.is_named, SYSTEM_FILE_NAMES))]
+"""The formats whose files have fixed names. All of their lines have times, except where a long one goes on."""
+_MARKER_FILES = [system.marker_file for system in KNOWN_SYSTEMS if system.marker_file]
+_ANOTHER_JOB = lazy(r"(?i)\b(?:another|other|second|third|fourth|next|different|separate) (?:failed )?(?:job|build)\b")
+_LONG_ID = lazy(r"(?<![0-9A-Za-z])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[0-9A-Za-z]{12,}")
+"""A word that may be a job's id. A bare number in a sentence could be anything."""
+
+
+@dataclass
+class PastedLog:
+    """The lines of one log, which prose may interrupt."""
+
+    name: str
+    """The name that the paste gives it. Empty if it gives none."""
+    lines: list[PasteLine]
+    latest: FoundLog
+    """What its latest piece was recognised as."""
+    format: LogFormat
+
+
+@dataclass
+class PastedJob:
+    """The logs of one job."""
+
+    id: str = ""
+    """The id that its logs or the prose above them give."""
+    folder: str = ""
+    """The folder in the titles of its logs."""
+    logs: list[PastedLog] = field(default_factory=list)
+
+    def has(self, name: str) -> bool:
+        return any(log.name == name for log in self.logs)
+
+    def may_own(self, file: FoundLog) -> bool:
+        """Whether nothing in a piece shows that it is from another job than this one's logs of its format."""
+        same_format = [log for log in self.logs if log.format is file.format]
+        return not same_format or any(file.format.is_same_job(log.latest.sample, file.sample) for log in same_format)
+
+
+class JobSorter:
+    """One pass over the pieces of a paste, in which each joins a log, starts a log, or starts a job."""
+
+    def __init__(self, recognise: Recogniser, *, keeps_any_text: bool) -> None:
+        """Without `keeps_any_text`, a piece of no known format is left out unless it has a name or a code fence."""
+        self._recognise = recognise
+        self._keeps_any_text = keeps_any_text
+        self._jobs: list[PastedJob] = []
+        self._job = PastedJob()
+        self._seen_lines: set[str] = set()
+
+    def sort(self, pieces: Iterable[Piece]) -> list[PastedJob]:
+        unused_lead_in: list[str] = []
+        for piece in pieces:
+            lead_in = [*unused_lead_in, *piece.lead_in]
+            unused_lead_in = [] if self._take(piece._replace(lead_in=lead_in)) else lead_in
+        return self._jobs
+
+    def _take(self, piece: Piece) -> bool:
+        """Put a piece where it belongs, and say whether it belongs anywhere."""
+        file = self._recognise("", byte_range_of(piece.lines))
+        if name := self._name_of(piece, file.format):
+            file = self._recognise(name, file.byte_range)
+        if self._is_quotation(piece, is_named=bool(name)):
+            return False
+        job = self._job_of(piece, file, name)
+        if job is self._job and job.logs and not name and _continues(job.logs[-1], file):
+            job.logs[-1].lines += piece.lines
+            job.logs[-1].latest = file
+            return True
+        if file.format in FALLBACK.formats and not (name or piece.is_fenced or self._keeps_any_text):
+            return False
+        if not job.logs:
+            self._jobs.append(job)
+        job.logs.append(PastedLog(name, list(piece.lines), file, file.format))
+        self._job = job
+        return True
+
+    def _name_of(self, piece: Piece, format: LogFormat) -> str:
+        """The name nearest above a piece that fits its text. Only a log with a fixed name is known from further up."""
+        has_fixed_name = format in NAMED_FORMATS
+        for text in reversed(piece.lead_in if has_fixed_name or piece.is_titled else piece.lead_in[-1:]):
+            names = titles.names_in(text)
+            if has_fixed_name:
+                names = [name for name in names if format.is_named(usual_name(name))]
+            elif not (piece.is_titled or text.endswith(":") or text.rstrip(".`*").endswith(tuple(names))):
+                names = []
+            if names:
+                return min(names, key=self._job.has)
+        nearest = titles.names_in(piece.lead_in[-1]) if piece.is_titled else []
+        return nearest[0] if nearest else ""
+
+    def _is_quotation(self, piece: Piece, *, is_named: bool) -> bool:
+        """Whether a piece only repeats lines from further up, as a reply does."""
+        lines = {line.words for line in piece.lines}
+        is_quoted = piece.lines[0].text.lstrip().startswith(">")
+        may_be_quotation = is_quoted if is_named else bool(piece.lead_in) and (is_quoted or piece.lines[0].is_stamped)
+        is_repeat = lines <= self._seen_lines
+        self._seen_lines |= lines
+        return is_repeat and may_be_quotation and not piece.is_titled
+
+    def _job_of(self, piece: Piece, file: FoundLog, name: str) -> PastedJob:
+        """The job that a piece is from: the present one, an earlier one by its id, or a new one."""
+        job, lead_in = self._job, "\n".join(piece.lead_in)
+        # Above a log that never starts a job, a sentence more likely compares the job with another.
+        may_start_job = marker_file_of(file.format) or job.has(name) or file.format not in NAMED_FORMATS
+        above = _job_id_in(lead_in) if may_start_job else prose.job_linked_in("".join(piece.lead_in[-1:]))
+        job_id = file.format.job_id_in(file.sample) or above
+        folder = titles.folder_in(piece.lead_in[-1]) if piece.is_titled and piece.lead_in else ""
+        earlier = next((each for each in self._jobs if job_id and each.id == job_id), None)
+        is_in_other_folder = bool(folder and job.folder) and folder != job.folder and job.has(name)
+        if earlier and not (earlier is job and is_in_other_folder):
+            return earlier
+        is_another = is_in_other_folder or bool(job_id and job.id) or bool(_ANOTHER_JOB.search(lead_in))
+        if job.logs and (is_another or not job.may_own(file)):
+            job = PastedJob()
+        job.id, job.folder = job.id or job_id, job.folder or folder
+        return job
+
+
+def marker_file_of(format: LogFormat) -> str:
+    """The name of a format's file, if that is the one that each job of its system has just one of."""
+    return next(filter(format.is_named, _MARKER_FILES), "")
+
+
+def _job_id_in(text: str) -> str:
+    """The job that some prose names last, in a link or by its bare id."""
+    words = reversed(_LONG_ID.findall(text))
+    return next((word for word in words if any(system.is_job_id(word) for system in KNOWN_SYSTEMS)), "")
+
+
+def _continues(log: PastedLog, file: FoundLog) -> bool:
+    """Whether a piece with no name goes on from the end of a log."""
+    if log.format.is_account or file.format.is_account:
+        return False
+    if log.format not in NAMED_FORMATS:
+        return file.format not in NAMED_FORMATS
+    if file.format is not log.format and file.format not in FALLBACK.formats:
+        return False
+    splitter = log.format.paste_splitter
+    if splitter and splitter.has_ended(log.latest.sample.text):
+        return False
+    before, after = _times(log.format, log.latest), _times(log.format, file)
+    return bool(before and after) and before[-1] <= after[0]
+
+
+def _times(format: LogFormat, file: FoundLog) -> Sequence[float]:
+    """The times in a piece's first and last lines, if those are read in this format."""
+    times = (format.seconds(format.parse(line).stamp) for line in file.sample.text.split("\n"))
+    return [time for time in times if time is not None]

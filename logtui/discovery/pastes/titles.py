@@ -1,0 +1,63 @@
+"""The names of logs in a paste: in titles, in sentences, and in front of the lines that grep has found."""
+
+import re
+
+from logtui.discovery.names import SYSTEM_FILE_NAMES, is_log_like, usual_name
+from logtui.discovery.pastes.lines import PasteLine
+from logtui.patterns import lazy
+
+_NUMBER_SUFFIXES = r"(?:\.\d{1,7}){0,2}"
+_NAME_PATTERNS = [re.escape(name) + (_NUMBER_SUFFIXES if name.endswith(".log") else "") for name in SYSTEM_FILE_NAMES]
+_NAME = f"(?:{'|'.join(_NAME_PATTERNS)})"
+_FIXED_NAME = lazy(rf"(?<![a-z]){_NAME}(?!\.?\w)", re.IGNORECASE)
+_FILE_NAME = lazy(r"(?<![\w.+-])[\w+-]*+(?:\.[\w+-]++)++")
+_FOLDER = lazy(rf"([\w+-][\w.+-]{{0,100}})/{_NAME}", re.IGNORECASE)
+_GREP_PREFIX = lazy(rf"(?:[^\s:]{{0,200}}/)?{_NAME}(?=[:-](?:\d+[:-]|\(|\d{{4}}-| *\d+: |Error))")
+_UNSTAMPED_LOG_LINE = lazy(r"(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
+_COMMAND = lazy(r"\b(?:cat|tail|head|less|grep)\b")
+_MAX_TITLE_CHARACTERS = 200
+_MAX_CAPTION_WORDS = 3
+
+
+def names_in(text: str) -> list[str]:
+    """The names of the logs that a text mentions, each once. One that a system gives its files is as it spells it."""
+    names = [usual_name(name) for name in _FIXED_NAME.findall(text)]
+    names += filter(is_log_like, _FILE_NAME.findall(_FIXED_NAME.sub(" ", text)))
+    return list(dict.fromkeys(names))
+
+
+def folder_in(title: str) -> str:
+    """The folder in a title such as `==> a/NAME <==`. Empty if it has none."""
+    found = _FOLDER.search(title)
+    return found[1] if found else ""
+
+
+def grep_prefix(line: PasteLine) -> str:
+    """The path that grep puts before each line when it searches several files. Empty if the line has none."""
+    found = _GREP_PREFIX.match(line.text)
+    return found[0] if found else ""
+
+
+def is_title(line: PasteLine) -> bool:
+    """Whether a line announces a log by a name that a system gives its files: a heading, a caption or a `cat`."""
+    if len(line.text) > _MAX_TITLE_CHARACTERS or len(set(_FIXED_NAME.findall(line.text))) != 1:
+        return False
+    rest = _FIXED_NAME.sub("", line.words)
+    if _UNSTAMPED_LOG_LINE.match(line.words) or grep_prefix(line):
+        return False
+    if re.match(r"[-d][rwx-]{9}|.*log ?file", rest):  # a line of `ls -l`, or one that says where a log is
+        return False
+    return bool(_COMMAND.search(rest)) or _word_count(rest) <= _MAX_CAPTION_WORDS or rest.endswith(":")
+
+
+def is_bare_name(line: PasteLine) -> bool:
+    """Whether a line is the name of any log and no more, or a command that prints one."""
+    if len(line.text) > _MAX_TITLE_CHARACTERS or len(names := names_in(line.text)) != 1:
+        return False
+    rest = line.words.replace(names[0], "")
+    return not _word_count(rest) or bool("$ " in rest and _COMMAND.search(rest))
+
+
+def _word_count(text: str) -> int:
+    without_tags_and_folders = re.sub(r"<.*?>|\S*/", "", text)
+    return len(re.findall(r"[A-Za-z]{2,}", without_tags_and_folders))

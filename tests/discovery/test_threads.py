@@ -1,0 +1,166 @@
+"""A thread holds people's prose around the logs of one job or of several. All threads here are composed."""
+
+import pytest
+
+from tests.compose import BAD_SIZE, JOB_ID, TRACEBACK, WORK, Events, archive, banner, logs_of, restore_log, write
+
+OTHER_ID = "z9y8x7w6v5u4t3s2r1q0p"
+LINK = "https://opcenter.example/#/opcenter/jobs/"
+QUOTA = "You have exceeded your maximum gp3 storage limit of 50 TiB in this region"
+FIRST = str(Events().float(3).fail())
+SECOND = str(
+    Events(start="2024-04-01T10:00:00", host=50)
+    .leave()
+    .say("Failed to create instance to migrate. Error: Failed to create spot instance request (code: 8133)")
+    .become("FailToComplete")
+)
+"""The events of a job that they do not name."""
+RESTORES = [restore_log(seconds=0.5 + number / 10) for number in range(3)]
+POSTS = [
+    ("support", f"Two more from last night. The first is {LINK}{JOB_ID} and its events end like this:"),
+    FIRST,
+    "Each of the three tries left a log. I will start with restore.log.0",
+    RESTORES[0],
+    "Here is restore.log.1, which is much like restore.log.0.",
+    RESTORES[1],
+    "restore.log.2",
+    RESTORES[2],
+    ("customer", f'Is this the same as when we saw "{QUOTA}" last month?'),
+    ("support", f"No, that was the quota. Here is the second job, {LINK}{OTHER_ID}"),
+    SECOND,
+    ("customer", f"Thanks!\n\n{QUOTA}, the console said. Error: No space left on device."),
+]
+
+
+def thread(posts=POSTS, speaker="[{}]", log="{}", gap="\n\n"):
+    """The text of some posts. A pair is a speaker and their words, and text that ends a line is a log."""
+    paragraphs = []
+    for post in posts:
+        if isinstance(post, tuple):
+            paragraphs += [speaker.format(post[0]), post[1]]
+        else:
+            paragraphs.append(log.format(post).rstrip("\n") if post.endswith("\n") else post)
+    return gap.join(filter(None, paragraphs)) + "\n"
+
+
+@pytest.fixture
+def jobs_in(jobs, tmp_path):
+    return lambda text, name="thread.txt": jobs(write(tmp_path, {name: text}) / name)
+
+
+def assert_are_the_two_jobs(found):
+    assert [(job["id"], job["cause"]["id"]) for job in found] == [
+        (JOB_ID, "criu.file-size-changed"),
+        (OTHER_ID, "mmcloud.spot-request-failed"),
+    ]
+    assert logs_of(found[0]) == ["restore.log.0", "restore.log.1", "restore.log.2"]
+    assert "gp3" not in str(found)
+
+
+FORMS = {
+    "plain": thread(),
+    "markdown": thread(speaker="**{}:**", log="```text\n{}```"),
+    "copied from the page": thread(speaker="{0}\n{0} commented on May 6, 2024\nAuthor"),
+    "e-mail": thread(speaker="On Mon, 6 May 2024 at 10:02, {}@example.org wrote:"),
+    "chat": thread(speaker="{}  10:32 AM", gap="\n"),
+    "no speakers": thread(speaker=""),
+    "indented logs": thread(
+        [post if post[-1] != "\n" else f"    {post}".replace("\n", "\n    ")[:-4] for post in POSTS]
+    ),
+    "all quoted": "".join(f"> {line}\n" for line in thread().splitlines()),
+    "CRLF": thread().replace("\n", "\r\n"),
+    "UTF-16": thread().encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_thread_of_two_jobs_gives_both_and_none_of_its_prose(jobs_in, form):
+    assert_are_the_two_jobs(jobs_in(FORMS[form]))
+
+
+def test_a_thread_is_read_the_same_in_a_folder_or_an_archive_and_under_a_logs_name(jobs, jobs_in, tmp_path):
+    assert_are_the_two_jobs(jobs(write(tmp_path / "in", {"thread.md": thread()})))
+    assert_are_the_two_jobs(jobs(archive(tmp_path / "a.zip", {"thread.txt": thread()})))
+    assert_are_the_two_jobs(jobs_in(thread(), "thread.log"))
+
+
+def test_a_cause_is_cited_by_its_line_in_the_thread(jobs_in):
+    cause = jobs_in(thread())[0]["cause"]
+    assert (cause["file"], BAD_SIZE in thread().split("\n")[cause["line"] - 1]) == ("thread.txt", True)
+
+
+def test_prose_in_the_middle_of_a_log_neither_splits_it_nor_is_quoted(jobs_in, logtui, tmp_path):
+    events, restore = FIRST.splitlines(keepends=True), RESTORES[0].splitlines(keepends=True)
+    posts = ["".join(events[:5]), f"I think this is not “{QUOTA}”. It goes on:", "".join(events[5:])]
+    posts += ["restore.log.0", "".join(restore[:-3]), "And a little later came the gp3 part.", "".join(restore[-3:])]
+    (job,) = jobs_in(thread(posts))
+    assert [file["name"] for file in job["files"]] == ["job.events", "restore.log.0"]
+    assert (job["status"], job["cause"]["id"]) == ("FailToComplete", "criu.file-size-changed")
+    for form in ("--json", "--markdown", "--print"):
+        assert "gp3" not in logtui(tmp_path / "thread.txt", form, "--no-fold").out
+
+
+def test_an_error_that_goes_on_over_lines_with_no_time_is_still_the_logs(jobs_in):
+    events = str(Events().leave().say("Failed to create volume, error: VolumeLimitExceeded:")) + f"{QUOTA}.\n"
+    (job,) = jobs_in(thread(["Hi,", "our job hangs after this:", events]))
+    assert job["cause"]["id"] == "mmcloud.volume-quota"
+
+
+def test_a_reply_that_quotes_a_log_adds_no_job_and_no_try(jobs_in):
+    quoted = ["".join(f"> {line}\n" for line in log.splitlines()[-3:]) for log in (FIRST, RESTORES[0])]
+    assert_are_the_two_jobs(
+        jobs_in(thread([*POSTS, ("customer", "What does this mean?"), quoted[0], "And?", quoted[1]]))
+    )
+
+
+def test_jobs_that_nothing_names_are_told_apart_by_their_events_and_numbered(jobs_in):
+    third = SECOND.replace("2024-04-01", "2024-04-03").replace("032", "077")
+    found = jobs_in(thread(["We lost these last week.", SECOND, third]))
+    assert [job["id"] for job in found] == ["thread.txt job 1", "thread.txt job 2"]
+
+
+def test_a_later_post_may_return_to_an_earlier_job(jobs_in):
+    posts = [*POSTS[:2], *POSTS[9:11], f"Back to {LINK}{JOB_ID}, this is its restore.log.0:", RESTORES[0]]
+    first, second = jobs_in(thread(posts))
+    assert (first["cause"]["id"], len(second["files"])) == ("criu.file-size-changed", 1)
+
+
+def test_naming_another_job_in_passing_does_not_take_a_restore_log_away(jobs_in):
+    (job,) = jobs_in(thread([*POSTS[:2], f"It looks like {OTHER_ID} did. This is restore.log.0:", RESTORES[0]]))
+    assert (job["id"], job["cause"]["id"]) == (JOB_ID, "criu.file-size-changed")
+
+
+def test_one_job_is_named_by_the_link_above_it(jobs_in):
+    assert [job["id"] for job in jobs_in(thread(POSTS[9:]))] == [OTHER_ID]
+
+
+@pytest.mark.parametrize("log", ["{}", "```\n{}```"])
+def test_a_thread_of_slurm_jobs(jobs_in, log):
+    posts = [
+        ("user", "Two of my jobs died overnight, and I get no mail. The first wrote slurm-51.out:"),
+        WORK + banner(" DUE TO TIME LIMIT"),
+        ("admin", "Did it say MemoryError or Segmentation fault anywhere?"),
+        ("user", "No. Here is the other job:"),
+        f"{TRACEBACK}KeyError: 'sample'\nsrun: error: node-4: task 0: Exited with exit code 1\n",
+        ("admin", "Thanks. Last week it was No space left on device."),
+    ]
+    first, second = jobs_in(thread(posts, log=log))
+    assert (first["id"], first["cause"]["id"], second["cause"]["text"]) == (
+        "51",
+        "slurm.time-limit",
+        "KeyError: 'sample'",
+    )
+    assert "MemoryError" not in str([first, second]) and "No space" not in str([first, second])
+
+
+def test_a_log_that_only_talks_like_a_person_is_read_whole(one):
+    text = f"Starting the nightly run.\n{WORK}\nWe could not write the result: No space left on device.\n"
+    assert one(text)["cause"]["line"] == 23
+
+
+def test_a_thread_saved_as_a_jobs_own_file_says_that_it_holds_more(job, tmp_path):
+    found = job(write(tmp_path, {"job.events": thread()}))
+    assert (found["id"], found["notes"]) == (
+        JOB_ID,
+        ["job.events holds several jobs, and only the first is read; give it by itself"],
+    )
