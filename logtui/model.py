@@ -168,6 +168,8 @@ class Cause:
     confidence: Confidence = Confidence.LOW
     reasons: tuple[str, ...] = ()
     """Phrases that say why the line was ranked as it was, the weightiest first."""
+    is_chosen: bool = False
+    """Whether the user picked the line, and logtui did not."""
 
     @property
     def key(self) -> str:
@@ -437,7 +439,8 @@ class Job:
     @property
     def suspects_to_show(self) -> tuple[Cause, ...]:
         """The suspects that belong beside the verdict: all of them, unless logtui is sure of the cause."""
-        return () if self.cause and self.cause.confidence is Confidence.HIGH else self.suspects
+        is_sure = self.cause and self.cause.confidence is Confidence.HIGH and not self.cause.is_chosen
+        return () if is_sure else self.suspects
 
     @cached_property
     def focus(self) -> Attempt | None:

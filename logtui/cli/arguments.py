@@ -131,6 +131,8 @@ def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
     add("-C", "--context", metavar="N", type=_line_count, help="lines around each match (2 with --errors, or else 0)")
     add("--attempt", metavar="N", type=_attempt_label, help="only try N; F.N for a try of another float or task")
     add("--no-fold", action="store_true", help="show routine lines too")
+    add("--merged", action="store_true", help="all of the job's logs as one, in the order of their times")
+    add("--widen", action="store_true", help="all of opcenter.log, and not only the job's own lines")
     add("--against", metavar="LOG", help="compare the attempt with this log, such as a good restore")
 
 
@@ -164,6 +166,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error("--solve, --reopen and --note are done once, and do not go with --follow")
     if options.follow and not options.wait and options.mode not in (None, PrintedForm.PRINT):
         parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print; try --wait")
+    if options.merged and options.attempt:
+        parser.error("--merged shows all attempts, so it does not go with --attempt")
     if (options.wait or options.exit_status) and not (options.paths or options.demo):
         parser.error(f"{'--wait' if options.wait else '--exit-status'} needs a job")
     if options.against and options.mode in (PrintedForm.JSON, PrintedForm.IDS):

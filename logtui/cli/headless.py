@@ -80,9 +80,9 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
                 yield from summary.job_summary(job, attempt, history=history)
                 yield from comparison_paragraph
             case PrintedForm.PRINT:
-                from logtui.reports.listing import RowPrinter
+                from logtui.reports.printed_rows import printed_rows
 
-                yield from RowPrinter(_session(request, reader)).new_lines(attempt)
+                yield from printed_rows(_session(request, reader), attempt)
                 yield from comparison_paragraph
                 for note in reader.job_files.notes():
                     print_message(note)

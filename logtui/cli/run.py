@@ -65,9 +65,8 @@ def _default_mode(options: Namespace) -> PrintedForm | None:
         return PrintedForm.PRINT
     if options.output and (mode := _MODE_BY_SUFFIX.get(Path(options.output).suffix)):
         return mode
-    wants_rows = (
-        (options.demo and not options.wait) or options.errors or options.grep or options.exclude or options.no_fold
-    )
+    row_options = options.errors, options.grep, options.exclude, options.no_fold, options.merged, options.widen
+    wants_rows = (options.demo and not options.wait) or any(row_options)
     return PrintedForm.PRINT if wants_rows else PrintedForm.SUMMARY
 
 
@@ -87,6 +86,8 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     against = shared_logs.open(Path(options.against)) if options.against else None
 
     streams_rows = mode is PrintedForm.PRINT and (options.follow or (options.demo and not options.wait))
+    if streams_rows and options.merged:
+        raise LogtuiError("--merged needs the logs' ends; to follow them, use the screen, or --wait")
     is_live = mode is None or streams_rows or options.wait
     paths, demo_writer = options.paths, None
     if options.demo:
@@ -136,7 +137,7 @@ def _warn_about_ignored_options(options: Namespace, mode: PrintedForm | None, re
     """Say which of the options have no effect on the form of output."""
     shown_by = "the list of incidents" if request.is_for_incidents else f"--{mode}"
     if request.is_for_incidents or mode in (PrintedForm.SUMMARY, PrintedForm.JSON, PrintedForm.IDS):
-        for flag in ("grep", "exclude", "errors"):
+        for flag in ("grep", "exclude", "errors", "merged", "widen"):
             if vars(options)[flag]:
                 remedy = "; --containing picks jobs by their lines" if flag == "grep" else ""
                 print_message(f"{shown_by} ignores --{flag}, which picks the lines of --print and the screen{remedy}")
@@ -156,7 +157,9 @@ def _view_options(options: Namespace) -> ViewOptions:
     filters: list[Filter] = [ErrorsOnly()] if options.errors else []
     filters += [Include(SearchQuery(pattern)) for pattern in options.grep]
     filters += [Exclude(SearchQuery(pattern)) for pattern in options.exclude]
-    return ViewOptions(tuple(filters), options.context, folding=not options.no_fold)
+    return ViewOptions(
+        tuple(filters), options.context, folding=not options.no_fold, is_widened=options.widen, is_merged=options.merged
+    )
 
 
 def _rule_files(options: Namespace) -> list[Path]:

@@ -75,6 +75,8 @@ def _refuse_single_job_options(request: UserRequest, mode: PrintedForm, job_coun
         option = "--attempt"
     elif request.against:
         option = "--against"
+    elif request.view_options.is_merged and mode is PrintedForm.MARKDOWN:
+        option = "a report with --merged"
     elif request.view_options.filters and mode is PrintedForm.MARKDOWN:
         option = "a report filtered by --grep, --exclude or --errors"
         remedy += ", or pick jobs with --containing"
@@ -103,7 +105,7 @@ def _rows_of_each_job(request: UserRequest, locations: list[JobLocation], record
 
     If there are filters, a job with no line that passes them is left out.
     """
-    from logtui.reports.listing import RowPrinter
+    from logtui.reports.printed_rows import printed_rows
     from logtui.view.session import JobSession
 
     results = []
@@ -114,8 +116,7 @@ def _rows_of_each_job(request: UserRequest, locations: list[JobLocation], record
             results.append((job, is_selected))
             if not is_selected:
                 continue
-            printer = RowPrinter(JobSession(reader, request.view_options))
-            rows = iter(job.notes) if job.unreadable else printer.new_lines()
+            rows = iter(job.notes) if job.unreadable else printed_rows(JobSession(reader, request.view_options))
             first_rows = list(islice(rows, 1))
             if first_rows or not request.view_options.filters:
                 yield from chain(separator, [f"=== {job.id} · {job.path} ==="], first_rows, rows)

@@ -40,8 +40,15 @@ class ScannedLog:
         self.file = file
         self.name = file.name
         self.format = file.format
-        self.rules = rules
         self.index = LineIndex(FileReader(file.path), file.byte_range, file.prefix, keep=keep)
+        self._arrival_polls = array("q")
+        """The number of each poll that found new lines."""
+        self._arrival_lines = array("q")
+        """The last line that each of those polls found."""
+        self._start_scan(rules)
+
+    def _start_scan(self, rules: RuleSet) -> None:
+        self.rules = rules
         self.errors = LineSet(self.index)
         self.warnings = LineSet(self.index)
         self.harmless = LineSet(self.index)
@@ -55,10 +62,6 @@ class ScannedLog:
         """The blocks that the collector has seen. They are fewer only while it starts again."""
         self._collector_saw_half_line = False
         """Whether the collector's latest finding was a last line with no end, which may yet grow."""
-        self._arrival_polls = array("q")
-        """The number of each poll that found new lines."""
-        self._arrival_lines = array("q")
-        """The last line that each of those polls found."""
 
     @property
     def last_scanned_line(self) -> int:
@@ -69,6 +72,12 @@ class ScannedLog:
         """The same log under another name, to be scanned on in place of this one. Both keep the one `index`."""
         other = copy.copy(self)
         other.name = name
+        return other
+
+    def with_rules(self, rules: RuleSet) -> Self:
+        """The same log, to be scanned again from the top by other rules. Both keep the one `index`."""
+        other = copy.copy(self)
+        other._start_scan(rules)
         return other
 
     def advance(self, *, include_partial_line: bool = True) -> bool:

@@ -46,7 +46,7 @@ class JobFiles:
         self.grew_at: dict[LineIndex, float] = {}
         """When each log was last seen to grow."""
         self._location = location
-        self._rulebook = rulebook
+        self.rulebook = rulebook
         self._live = live
         self._linked_paths: dict[Path, str] = {}
         """The name for each path that the job's logs point to. There need be no file at one yet."""
@@ -118,7 +118,7 @@ class JobFiles:
         """The file's log, which is opened on first use. None if it cannot be read, which `notes` then explains."""
         if file.name not in self.logs and not file.problem and file.name not in self._problems:
             try:
-                log = ScannedLog(file, self._rulebook.rules_for(file.format), keep=self._live)
+                log = ScannedLog(file, self.rulebook.rules_for(file.format), keep=self._live)
             except (OSError, LogtuiError) as error:
                 self._problems[file.name] = reason(error)
                 return None
@@ -126,6 +126,15 @@ class JobFiles:
             if file.path in self._written_since_start:
                 self.grew_at[log.index] = time.monotonic()
         return self.logs.get(file.name)
+
+    def use_rulebook(self, rulebook: Rulebook) -> None:
+        """Have every open log scanned again, by other rules."""
+        self.rulebook = rulebook
+        open_logs = {*self.logs.values(), *self.earlier, *self._gone}
+        new = {log: log.with_rules(rulebook.rules_for(log.format)) for log in open_logs}
+        self.logs = {name: new[log] for name, log in self.logs.items()}
+        self.earlier = [new[log] for log in self.earlier]
+        self._gone = {new[log]: fate for log, fate in self._gone.items()}
 
     def record_read_error(self, log: ScannedLog, error: OSError) -> None:
         """Have `notes` say that a log could not be read to its end."""

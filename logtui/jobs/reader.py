@@ -99,7 +99,10 @@ class JobReader:
         self._live = False
 
     def poll(self) -> None:
-        """Check for files that have come, gone or grown."""
+        """Check for files that have come, gone or grown, and for new rules."""
+        if self.job_files.rulebook is not self._shared_logs.rulebook:
+            self.job_files.use_rulebook(self._shared_logs.rulebook)
+            self._caches, self._has_verdict = {}, False
         if self.job_files.refresh():
             self._change_count += 1
         if self._live:
@@ -188,6 +191,7 @@ class JobReader:
             total_bytes=sum(log.index.size for log in logs),
             lines_read=sum(log.last_scanned_line for log in logs),
             file_events=self.job_files.file_events,
+            rulebook=self.job_files.rulebook if self._has_verdict else None,
         )
 
     def _open_shared_logs(self) -> tuple[dict[str, ScannedLog], list[str]]:

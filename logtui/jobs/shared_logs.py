@@ -39,6 +39,13 @@ class SharedLogs:
         other._logs = {}
         return other
 
+    def add_rules(self, path: Path) -> None:
+        """Go on with one more file of the user's rules. Each job's reader notices that when it next polls."""
+        rulebook = Rulebook([*self.rule_files, path], FORMATS)
+        rulebook.drops_slow_patterns = self.rulebook.drops_slow_patterns
+        self.rule_files, self.rulebook = (*self.rule_files, path), rulebook
+        self._logs = {path: log.with_rules(rulebook.rules_for(log.format)) for path, log in self._logs.items()}
+
     def open(self, path: Path, *, is_shared: bool = False) -> ScannedLog:
         """Open a log that belongs to no one job, without keeping it. Raises `LogtuiError` if it cannot be read."""
         files = recognise_file(path, path.name)

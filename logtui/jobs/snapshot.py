@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Job
+from logtui.rules.rulebook import Rulebook
 
 _MAX_EVENTS_KEPT = 1000
 
@@ -39,6 +40,14 @@ class JobSnapshot(NamedTuple):
     total_bytes: int = 0
     lines_read: int = 0
     file_events: FileEvents = FileEvents()
+    rulebook: Rulebook | None = None
+    """The rules that `job` was diagnosed by, once there is a verdict."""
+
+    @property
+    def shared_log_names(self) -> list[str]:
+        """The logs that serve the job among others, whether or not any of their lines is about it."""
+        main = self.job.main.log if self.job.main else None
+        return [name for name, log in self.logs.items() if log.format.is_shared and name != main]
 
     def name_of(self, log: ScannedLog) -> str:
         """What a log from an earlier snapshot is called in this one. One that was overwritten has been renamed."""

@@ -17,6 +17,7 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Job
+from logtui.rules.rulebook import Rulebook
 from logtui.sources.listing import file_version, list_folder
 
 _SETTLING_SECONDS = 300
@@ -31,9 +32,10 @@ _MAX_PAUSE_SECONDS = 30.0
 
 
 class _JobVersion(NamedTuple):
-    """The state on disk of what a job is read from. While it stays the same, the job need not be read again."""
+    """The state of a job's files and of the rules. While it stays the same, the job need not be read again."""
 
     files_hash: int
+    rulebook: Rulebook
     shared_sizes: tuple[int, ...] | None
     """The sizes of the shared logs, or None for a job that has ended with a known cause and needs no more of them."""
 
@@ -85,7 +87,7 @@ class TreeSnapshot(NamedTuple):
 class TreeScanner:
     """The task that reads every job of a tree, round after round.
 
-    It belongs to the reading thread. Other threads may read only `snapshot` and `revision`.
+    It belongs to the reading thread. Other threads may read only `snapshot`, `selection` and `revision`.
     """
 
     def __init__(self, finder: JobFinder, shared_logs: SharedLogs, selection: Selection) -> None:
@@ -93,7 +95,7 @@ class TreeScanner:
         self.revision = 0
         self._finder = finder
         self._shared_logs = shared_logs
-        self._selection = selection
+        self.selection = selection
         self._scanned: dict[Path, _ScannedJob] = {}
         self._open_readers: dict[Path, JobReader] = {}
         self._has_changed = False
@@ -106,12 +108,15 @@ class TreeScanner:
         self._to_read: deque[JobLocation] = deque()
         self._in_progress: Iterator[None] | None = None
         """The remaining steps of the job that is being read."""
+        self._rulebook = shared_logs.rulebook
         self._shared_sizes: tuple[int, ...] = ()
         self._busy_seconds = 0.0
 
     def poll(self) -> None:
         """Start another round, unless the last has not ended or was too recent for its cost."""
-        if not self._is_in_round() and time.monotonic() >= self._next_round_at:
+        has_new_rules = self._rulebook is not self._shared_logs.rulebook
+        if not self._is_in_round() and (has_new_rules or time.monotonic() >= self._next_round_at):
+            self._rulebook = self._shared_logs.rulebook
             self._walk = self._finder.locations()
             self._seen_keys = set()
             self._busy_seconds = 0.0
@@ -157,7 +162,8 @@ class TreeScanner:
             self._seen_keys.add(location.key)
             self._found_count = max(self._found_count, len(self._seen_keys))
             scanned = self._scanned.get(location.key)
-            if scanned is None or scanned.listed.location != location or not scanned.is_settled:
+            is_same = scanned and (scanned.listed.location, scanned.version.rulebook) == (location, self._rulebook)
+            if not (scanned and is_same and scanned.is_settled):
                 self._to_read.append(location)
 
     def _read_some(self) -> None:
@@ -173,8 +179,8 @@ class TreeScanner:
         """The steps that read a job. None if nothing that it is read from has changed since the last time."""
         scanned = self._scanned.get(location.key)
         files_hash = _hash_of_file_versions(location)
-        current = _JobVersion(files_hash, self._shared_sizes)
-        current_without_shared = _JobVersion(files_hash, None)
+        current = _JobVersion(files_hash, self._rulebook, self._shared_sizes)
+        current_without_shared = _JobVersion(files_hash, self._rulebook, None)
         if scanned and scanned.listed.location == location and scanned.version in (current, current_without_shared):
             return None
         reader = self._open_readers.pop(location.key, None)
@@ -188,7 +194,7 @@ class TreeScanner:
         while reader.advance(_SLICE_SECONDS):
             yield
         logs = reader.log_files()
-        selected = yield from self._selection.apply(reader.job, lambda: logs)
+        selected = yield from self.selection.apply(reader.job, lambda: logs)
         self._finish_reading(reader, TreeJob(reader.location, selected or reader.job, logs, bool(selected)), version)
 
     def _finish_reading(self, reader: JobReader, listed: TreeJob, version: _JobVersion) -> None:

@@ -7,7 +7,8 @@ from logtui.diagnosis.explain import is_same_failure
 from logtui.discovery.pastes.reports import SAME_AS
 from logtui.model import Attempt, LogRange
 from logtui.reports.excerpts import LogExcerpt, rows_by_importance
-from logtui.reports.github_markdown import MarkdownWriter
+from logtui.reports.github_markdown import MarkdownWriter, byte_size
+from logtui.reports.merged_rows import merged_block
 from logtui.view.attempts import log_ranges_of
 from logtui.view.session import JobSession
 
@@ -45,10 +46,17 @@ class EvidenceSection:
         self._writer = writer
         self._attempts = attempts
         self._log_ranges = log_ranges_of(self._job, only_attempt)
-        self._has_custom_view = bool(session.view_options.filters) or not session.view_options.folding
+        options = session.view_options
+        # Where the logs are merged, that block shows the user's view, and the others keep to what matters most.
+        self._has_custom_view = (bool(options.filters) or not options.folding) and not options.is_merged
+        if options.is_widened and self._has_custom_view:
+            self._log_ranges = [log_range._replace(only=None) for log_range in self._log_ranges]
 
     def blocks(self, max_size: int) -> Iterator[str]:
         """Yield the section's blocks of Markdown, in at most `max_size` bytes."""
+        is_merged = self._session.view_options.is_merged
+        merged = [merged_block(self._session, self._writer, max_size // 2)] if is_merged else []
+        max_size -= byte_size(*merged)
         originals = self._originals_of_repeats()
         log_ranges = self._ranges_worth_quoting(originals)
         views = (self._session.finished_view(log_range) for log_range in log_ranges[:_MAX_LOGS])
@@ -66,6 +74,7 @@ class EvidenceSection:
         if excerpts:
             yield "### Evidence"
             yield from self._view_description()
+            yield from merged
             yield from map(self._excerpt_block, excerpts)
         if repeats:
             yield "\n".join(repeats)
@@ -157,6 +166,8 @@ class EvidenceSection:
             phrases.append(f"{formatting.count(options.context_lines, 'line')} of context")
         if not options.folding:
             phrases.append("not folded")
+        if options.is_widened and (self._has_custom_view or options.is_merged):
+            phrases.append("with other jobs' lines in shared logs")
         if phrases:
             yield f"**View:** {', '.join(phrases[:_MAX_FILTERS_AND_OPTIONS])}."
 

@@ -9,7 +9,8 @@ from logtui import formatting
 from logtui.model import Attempt, Job, LineRef
 from logtui.reports.github_markdown import MarkdownWriter, byte_size
 from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH
-from logtui.view.log_view import LogView, Row
+from logtui.view.log_view import LogView
+from logtui.view.rows import Row
 
 MAX_CAUSE_LENGTH = 3000
 """The most characters quoted from the line of a job's cause."""

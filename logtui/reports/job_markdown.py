@@ -85,7 +85,7 @@ class _JobReportBuilder:
 
     def _headline(self, limit: int) -> str:
         if self.job.cause:
-            return verdict.guess_label(self.job.cause) + self._cause_title(self.job.cause, limit)
+            return verdict.cause_label(self.job.cause) + self._cause_title(self.job.cause, limit)
         return self.writer.prose(verdict.headline(self.job), limit)
 
     def _cause_title(self, cause: Cause, limit: int) -> str:
@@ -99,7 +99,9 @@ class _JobReportBuilder:
             sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause.detail else []
             sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
             yield " ".join(sentences)
-            yield f"{'The line' if job.cause.is_guess else 'The cause'} is at {writer.code(job.cite(job.cause.place))}:"
+            subject = "The line" if job.cause.is_guess else "The cause"
+            chosen = ", which this report's author chose," if job.cause.is_chosen else ""
+            yield f"{subject}{chosen} is at {writer.code(job.cite(job.cause.place))}:"
             yield code_block([writer.clean(verdict.quoted(job.cause.text), MAX_CAUSE_LENGTH)])
         yield self._facts_table()
 

@@ -10,7 +10,8 @@ from logtui.reports import verdict
 from logtui.sources.open_files import kept_open
 from logtui.text.line_index import LineIndex
 from logtui.view.attempts import find_attempt, log_ranges_of
-from logtui.view.log_view import LogView, Row
+from logtui.view.log_view import LogView
+from logtui.view.rows import Row
 from logtui.view.session import JobSession
 
 GAP_GLYPH = "⋯"
@@ -64,9 +65,10 @@ class RowPrinter:
         """
         self._session.sync()
         job = self._session.job
+        is_widened = self._session.view_options.is_widened
         for log_range in log_ranges_of(job, only_attempt):
             with kept_open():
-                view = self._session.finished_view(log_range)
+                view = self._session.finished_view(log_range._replace(only=None) if is_widened else log_range)
                 if view and (self._shows_accounts or not view.log.format.is_account):
                     yield from self._new_lines_of(view, _log_heading(job, log_range), may_grow)
 

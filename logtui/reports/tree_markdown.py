@@ -102,7 +102,7 @@ class _TreeReportBuilder:
         return [*counts, self._group_title(group, limit=120), blame, seen_period(group)]
 
     def _group_title(self, group: JobGroup, limit: int) -> str:
-        label = "Counted: " if group.counted else verdict.guess_label(group.cause)
+        label = "Counted: " if group.counted else verdict.cause_label(group.cause)
         return label + self._title(group.title, group.cause.unknown_message if group.cause else "", limit)
 
     def _title(self, title: str, unknown_message: str, limit: int) -> str:

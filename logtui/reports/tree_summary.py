@@ -66,7 +66,7 @@ def group_glyph(group: JobGroup) -> str:
 
 
 def group_title(group: JobGroup) -> str:
-    return verdict.guess_label(group.cause) + group.title
+    return verdict.cause_label(group.cause) + group.title
 
 
 def group_remark(group: JobGroup) -> str:

@@ -44,7 +44,7 @@ def is_worrying(job: Job) -> bool:
 def headline(job: Job) -> str:
     """The verdict in one phrase: the cause's title or, with no cause, what became of the job."""
     if job.cause:
-        return guess_label(job.cause) + job.cause.title
+        return cause_label(job.cause) + job.cause.title
     if job.unreadable:
         return "Nothing could be read"
     if all(file.lines == 0 for file in job.files):
@@ -73,7 +73,7 @@ def qualifiers(job: Job) -> list[str]:
     is_in_doubt = job.cause.confidence is Confidence.MEDIUM and not job.cause.is_unexplained
     phrases = [
         _stall(job),
-        _UNFINISHED_QUALIFIERS.get(job.outcome, ""),
+        "" if job.cause.is_chosen else _UNFINISHED_QUALIFIERS.get(job.outcome, ""),
         "not certain" if is_in_doubt else "",
         _recurrence(job),
         blame(job.cause),
@@ -95,8 +95,10 @@ def blame_in_full(owner: Owner, *, is_known: bool) -> str:
     return _BLAME_SENTENCES[owner] if is_known else "No rule knows this error, so it is not known whose fault it is."
 
 
-def guess_label(cause: Cause | None) -> str:
-    """What goes before the title of a cause that is only a guess. Empty for any other."""
+def cause_label(cause: Cause | None) -> str:
+    """What goes before the title of a cause that is only a guess, or that the user chose. Empty for any other."""
+    if cause and cause.is_chosen:
+        return "User's choice: "
     return "Best guess: " if cause and cause.is_guess else ""
 
 
@@ -125,6 +127,8 @@ def counted(job: Job, lines: CountedLines) -> str:
 
 
 def suspects_heading(job: Job) -> str:
+    if job.cause and job.cause.is_chosen:
+        return "logtui's own choice"
     return "Other suspects" if job.cause else "Suspects"
 
 

@@ -1,6 +1,9 @@
 """The shape of a line: what is left without its numbers, addresses and ids, so that similar lines compare equal."""
 
+import re
+
 from logtui.patterns import lazy
+from logtui.text.control_characters import UNSAFE
 from logtui.text.error_codes import ERROR_CODE
 
 _VARYING_BYTES = b"0123456789abcdef "
@@ -10,6 +13,8 @@ _VARYING = lazy(
     r"|\b(?:[a-z]++-)?[A-Za-z_]*+\d\w*+(?:[.:-]\d\w*+)*+"  # a number, or a word with one in it
 )
 _MAX_MASKED_CHARACTERS = 2000
+_MAX_PATTERN_CHARACTERS = 300
+"""How much of the start of a message a pattern is made from."""
 
 
 def coarse_shapes(text: bytes) -> list[bytes]:
@@ -33,3 +38,29 @@ def masked_except_codes(message: str) -> str:
         position = code.end()
     pieces.append(_VARYING.sub("*", message[position:]))
     return " ".join("".join(pieces).split())
+
+
+def as_pattern(message: str) -> str:
+    """A regular expression for a message and those like it: they may differ in what `masked_except_codes` masks."""
+    codes = [code.span() for code in ERROR_CODE.finditer(message)]
+    pieces, position = ["^"], 0
+    for found in _VARYING.finditer(message):
+        if found.end() > _MAX_PATTERN_CHARACTERS:
+            return "".join([*pieces, _literal(message[position : min(found.start(), _MAX_PATTERN_CHARACTERS)])])
+        if not any(start < found.end() and found.start() < end for start, end in codes):
+            pieces += [_literal(message[position : found.start()]), _wildcard(found[0])]
+            position = found.end()
+    is_whole = len(message) <= _MAX_PATTERN_CHARACTERS
+    return "".join([*pieces, _literal(message[position:_MAX_PATTERN_CHARACTERS]), "$" if is_whole else ""])
+
+
+def _literal(text: str) -> str:
+    """A pattern for a text, with no more escapes than it needs. Padding may be of any width."""
+    escaped = re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
+    return UNSAFE.sub(".+", re.sub(r"[ \t]{2,}|\t", r"\\s+", escaped))
+
+
+def _wildcard(value: str) -> str:
+    if value[0] in "'\"":
+        return f"{value[0]}[^{value[0]}]*{value[0]}"
+    return r"\d+" if value.isdecimal() else r"\S+"

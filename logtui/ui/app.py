@@ -13,6 +13,7 @@ from textual.dom import DOMNode
 from textual.message import Message
 from textual.screen import Screen
 
+from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
 from logtui.jobs.reader import JobReader
@@ -148,6 +149,23 @@ class LogtuiApp(App[None], inherit_bindings=False):
         """Show a job on top of the present screen: one of a tree, or the job of a task."""
         self.push_screen(JobScreen(self._open_session(location), can_go_back=True))
 
+    def open_paste(self, text: str) -> None:
+        """Show the job or the jobs in a pasted text on top of the present screen."""
+        finder = JobFinder.for_paste(text)
+        locations = list(finder.locations())
+        if len(locations) == 1:
+            self.open_job(locations[0])
+        else:
+            from logtui.jobs.tree_scanner import TreeScanner
+            from logtui.ui.screens.triage import TriageScreen
+
+            self.push_screen(TriageScreen(TreeScanner(finder, self.request.shared_logs, Selection()), can_go_back=True))
+
+    def tree_locations(self) -> list[JobLocation]:
+        """The jobs of the topmost triage, if one is open."""
+        trees = [screen.scanner.snapshot for screen in self._own_screens() if screen.scanner]
+        return [each.location for each in trees[-1].jobs] if trees else []
+
     def update_background_tasks(self) -> None:
         """Have the reading thread work for the screens that are open, the top one first."""
         tasks = [task for screen in reversed(self._own_screens()) for task in screen.background_tasks]
@@ -192,12 +210,13 @@ class LogtuiApp(App[None], inherit_bindings=False):
                 session.reader.job_files.close()
 
     def _open_session(self, location: JobLocation) -> JobSession:
-        """Start on another job, or return to one that has marks. Close the files of those left without any."""
+        """Start on another job, or return to one that has the user's work in it. Close the files of the others."""
         shown = [screen.state.session for screen in self.screen_stack if isinstance(screen, JobScreen)]
+        key = location.key
         left = [session for session in self._sessions if session not in shown]
-        session = next((each for each in left if each.mark_count and each.reader.location.key == location.key), None)
+        session = next((each for each in left if each.has_users_work and each.reader.location.key == key), None)
         for each in left:
-            if not each.mark_count and each is not self._sessions[-1]:  # the last one's screen may still be closing
+            if not each.has_users_work and each is not self._sessions[-1]:  # the last one's screen may still be closing
                 self._sessions.remove(each)
                 self.worker.call(each.reader.job_files.close)
         if session:
@@ -228,7 +247,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
         scanner = self._scanner = TreeScanner(self.request.finder, self.request.shared_logs, self.request.selection)
         self._set_home_jobs(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
-        return TriageScreen(scanner)
+        return TriageScreen(scanner, can_go_back=False)
 
     def _set_home_jobs(self, jobs: Callable[[], Sequence[Job]]) -> None:
         """Make these the `home_jobs`, which the reading thread records as they fail if there is an incident file."""

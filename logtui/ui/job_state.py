@@ -1,24 +1,31 @@
 """What the job screen is showing: which log is in which pane, and how the two panes move together."""
 
+from bisect import bisect_right
+
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
-from logtui.ui.widgets.log_pane import LogPane
+from logtui.ui.widgets.log_pane import AnyPane, LogPane
+from logtui.ui.widgets.merged_pane import MergedPane
 from logtui.ui.widgets.row_painter import DisplayOptions
+from logtui.view.attempts import range_of
 from logtui.view.log_view import LogView, ViewOptions
+from logtui.view.merged_view import PaneView
 from logtui.view.session import JobSession
 
 
 class JobViewState:
     """The state of the job screen, which commands change and the screen draws.
 
-    The main pane has the job's main log. The attempt pane has the current attempt's log, or another file.
+    The main pane has the job's main log. The attempt pane has the current attempt's log, or another file. While
+    the logs are merged, the merged pane takes the place of both.
     """
 
     def __init__(self, session: JobSession) -> None:
         self.session = session
-        self.main_pane, self.attempt_pane = LogPane("main-pane"), LogPane("attempt-pane")
-        self.pane = self.main_pane
+        self.main_pane, self.attempt_pane = LogPane[LogView]("main-pane"), LogPane[LogView]("attempt-pane")
+        self.merged_pane = MergedPane("merged-pane")
+        self.pane: AnyPane = self.main_pane
         """The pane that the keys act on."""
         self.display_options = DisplayOptions()
         self.attempts: list[Attempt] = []
@@ -44,12 +51,12 @@ class JobViewState:
         return self.session.job
 
     @property
-    def view(self) -> LogView:
+    def view(self) -> PaneView:
         """The active pane's view, for a command that needs one."""
         return self.require_view()
 
     @property
-    def inactive_pane(self) -> LogPane:
+    def inactive_pane(self) -> LogPane[LogView]:
         return self.attempt_pane if self.pane is self.main_pane else self.main_pane
 
     @property
@@ -58,11 +65,21 @@ class JobViewState:
         job = self.job
         cited = [cause.place.log for cause in (job.cause, *job.other_causes, *job.suspects_to_show) if cause]
         names = dict.fromkeys([*(related.log for related in job.related), *cited, *self._opened_files])
-        return [
-            name
-            for name in names
-            if name not in self._main_and_attempt_logs and any(file.log == name for file in job.files)
-        ]
+        known = {*(file.log for file in job.files), *self.session.snapshot.shared_log_names}
+        return [name for name in names if name in known and name not in self._main_and_attempt_logs]
+
+    @property
+    def is_merged(self) -> bool:
+        return self.session.view_options.is_merged
+
+    @property
+    def cursor(self) -> LineRef | None:
+        """The line that the active pane's cursor is on, if it is on one."""
+        view, row = self.pane.view, self.pane.row
+        if not (view and row):
+            return None
+        source, line = view.locate(row.first)
+        return LineRef(source.log_range.log, line)
 
     @property
     def has_attempt_pane(self) -> bool:
@@ -73,11 +90,24 @@ class JobViewState:
     def lines_read(self) -> int:
         return self.session.snapshot.lines_read
 
-    def require_view(self) -> LogView:
+    def require_view(self) -> PaneView:
         """The active pane's view. If it has none, `LogtuiError` says so."""
         if self.pane.view is None:
             raise LogtuiError("There is no log in this pane")
         return self.pane.view
+
+    def require_line(self) -> tuple[LogView, int]:
+        """The cursor's line, with the view of its own log. If the cursor is on none, `LogtuiError` says so."""
+        if (row := self.pane.row) is None:
+            raise LogtuiError("There is no line here")
+        if row.is_folded:
+            raise LogtuiError("Open the fold, and pick a line of it")
+        return self.view.locate(row.first)
+
+    def has_own_log(self, attempt: Attempt) -> bool:
+        """Whether an attempt has a log to show apart. A run of the whole job that is a stretch of its log has none."""
+        log, main = attempt.log, self.job.main
+        return log is not None and not (main and log.log == main.log and (attempt.task is None or log == main))
 
     def sync(self) -> None:
         """Take in the newest snapshot, and leave the user's cursor where it is."""
@@ -87,10 +117,10 @@ class JobViewState:
             self._take_in_job()
         self._fill_panes()
         view, place = self.pane.view, self._pending_jump
-        if place and view and view.last >= place.line:
+        if place and view and (number := view.number_of(place)) and view.last >= number:
             self._pending_jump = None
-            view.reveal(place.line)
-            self.pane.jump(place.line)
+            view.reveal(number)
+            self.pane.jump(number)
 
     def open_on_cause(self) -> None:
         """Show what a user wants to see first: the attempt that matters most, and the cause."""
@@ -113,13 +143,22 @@ class JobViewState:
             self.main_pane.jump(attempt.start.line)
         elif view and not attempt.start and attempt.lines:
             self.main_pane.jump(attempt.lines[0])
+        elif view and attempt.log and not self.has_own_log(attempt):
+            self.main_pane.jump(attempt.log.first)
+        if self.is_merged:
+            self._pending_jump = attempt.start or (LineRef(attempt.log.log, attempt.log.first) if attempt.log else None)
 
     def open_file(self, name: str) -> None:
+        self.set_view_options(self.session.view_options._replace(is_merged=False))
         self.go_to(LineRef(name, 0))
 
     def go_to(self, place: LineRef) -> None:
         """Put the cursor on a line of any of the job's logs. Line 0 means wherever the user last was in that log."""
-        main = self.job.main
+        main, options = self.job.main, self.session.view_options
+        if place.line and place.line not in self.job.lines_in_shared_logs.get(place.log, [place.line]):
+            self.session.view_options = options._replace(is_widened=True)
+        if self.is_merged and place.log not in self.session.names_to_merge():
+            self.session.view_options = self.session.view_options._replace(is_merged=False)
         if owner := self._attempt_that_owns(place):
             self.show_attempt(owner)
             self.pane = self.attempt_pane
@@ -130,7 +169,7 @@ class JobViewState:
             self.other_file, self.pane = place.log, self.attempt_pane
         self._pending_jump = place if place.line else None
         self.sync()
-        if self.pane is self.main_pane:
+        if self.pane is not self.attempt_pane:
             self._show_attempt_at_cursor()
 
     def jump(self, line: int) -> None:
@@ -139,7 +178,7 @@ class JobViewState:
         self.cursor_moved()
         self.pause()
 
-    def cursor_moved(self, pane: LogPane | None = None) -> None:
+    def cursor_moved(self, pane: AnyPane | None = None) -> None:
         """Respond to the user's moving a cursor, in a pane that thereby becomes the active one."""
         self.pane = pane or self.pane
         row, view = self.pane.row, self.pane.view
@@ -147,7 +186,7 @@ class JobViewState:
         is_at_end = row and view and row.last == view.last
         if not is_at_end:
             self.pause()
-        if self.pane is self.main_pane:
+        if self.pane is not self.attempt_pane:
             self._show_attempt_at_cursor()
 
     def pause(self) -> None:
@@ -174,7 +213,7 @@ class JobViewState:
         self.attempts = job.notable_attempts
         ranges = [job.main, *(attempt.log for attempt in self.attempts)]
         self._main_and_attempt_logs = {log_range.log for log_range in ranges if log_range}
-        self._has_attempt_logs = any(attempt.log and attempt.log != job.main for attempt in self.attempts)
+        self._has_attempt_logs = any(map(self.has_own_log, self.attempts))
         self.attempt = self._same_attempt(self.attempt) or job.focus
         if not self.is_following:
             self._stay_with_overwritten_logs()
@@ -222,11 +261,15 @@ class JobViewState:
         main, session = self.job.main, self.session
         self.main_pane.view = session.view(main) if main else None
         self._fill_attempt_pane()
-        if main is None:
+        if self.is_merged:
+            self.merged_pane.fill(session)
+            self.pane = self.merged_pane
+        elif main is None:
             self.pane = self.attempt_pane
-        elif not self.has_attempt_pane:
+        elif not self.has_attempt_pane or self.pane is self.merged_pane:
             self.pane = self.main_pane
-        session.show(pane.view for pane in (self.pane, self.inactive_pane) if pane.view)
+        panes = [self.pane] if self.is_merged else [self.pane, self.inactive_pane]
+        session.show(part for pane in panes if pane.view for part in pane.view.parts)
         for view in session.shown_views:
             view.search(self.display_options.query)
 
@@ -236,35 +279,40 @@ class JobViewState:
             pane.view = None
             pane.placeholder = why_no_log(self.attempt) if self.attempt else "Waiting for logs…"
             return
+        before = pane.view
         pane.view = self.session.view(log_range) if self.has_attempt_pane else None
+        if before and pane.view and before is not pane.view and _shows_same_lines(before, pane.view):
+            pane.jump(pane.position_in(before).cursor)
         pane.placeholder = "Opening…"
         if pane.view and pane.view.last and pane.is_first_visit and self.session.snapshot.has_verdict:
             causes = [self.attempt.cause if self.attempt else None, *self.job.causes()]
             lines = (cause.place.line for cause in causes if cause and log_range.holds(cause.place))
-            pane.jump(next(lines, pane.view.last))
+            is_shared = pane.view.log.format.is_shared and log_range.only is None and self.job.time
+            pane.jump(next(lines, None) or (_line_at(pane.view, self.job.time or 0) if is_shared else pane.view.last))
 
     def _attempt_pane_range(self) -> LogRange | None:
         if name := self.other_file:
-            own_lines = (*self.job.related, *self.job.accounts)
-            return next((each for each in own_lines if each.log == name), LogRange(name))
+            if name in self.job.lines_in_shared_logs:
+                return range_of(self.job, name, is_widened=self.session.view_options.is_widened)
+            return next((each for each in (*self.job.related, *self.job.accounts) if each.log == name), LogRange(name))
         return self.attempt.log if self.attempt else None
 
     def _attempt_that_owns(self, place: LineRef) -> Attempt | None:
         """The attempt whose own log has this line, preferably the current one."""
         for attempt in [self.attempt, *self.attempts]:
-            log = attempt.log if attempt else None
-            if log and log != self.job.main and (log.holds(place) or log == LogRange(place.log)):
+            log = attempt.log if attempt and self.has_own_log(attempt) else None
+            if log and (log.holds(place) or log == LogRange(place.log)):
                 return attempt
         return None
 
     def _show_attempt_at_cursor(self) -> None:
-        """Show the attempt that the main pane's cursor has entered."""
-        view, row = self.main_pane.view, self.main_pane.row
-        if not view or not row:
+        """Show the attempt that the cursor has entered, in the main pane or the merged one."""
+        if not (self.pane.view and (row := self.pane.row)):
             return
-        place = LineRef(view.log.name, row.first)
+        view, line = self.pane.view.locate(row.first)
+        place = LineRef(view.log.name, line)
         holding = (attempt for attempt in self.attempts if attempt.log and attempt.log.holds(place))
-        attempt = view.annotations.attempts.get(row.first) or next(holding, None)
+        attempt = view.annotations.attempts.get(line) or next(holding, None)
         if attempt is None and not self.other_file:
             attempt = self._latest_attempt_of_episode(place)
         if attempt and attempt is not self.attempt:
@@ -282,3 +330,14 @@ class JobViewState:
         attempts = [attempt for attempt in self.attempts if attempt.episode == begun[-1] and attempt.lines]
         earlier = (attempt for attempt in reversed(attempts) if attempt.lines and attempt.lines[0] <= place.line)
         return next(earlier, attempts[0] if attempts else None)
+
+
+def _shows_same_lines(one: LogView, other: LogView) -> bool:
+    """Whether two views are of the same lines of a log, but for narrowing, or for the rules that they are read by."""
+    return one.log.index is other.log.index and one.log_range.first == other.log_range.first
+
+
+def _line_at(view: LogView, seconds: float) -> int:
+    """The last line up to a time, or else the first."""
+    lines = range(view.first, view.last + 1)
+    return lines[max(0, bisect_right(lines, seconds, key=lambda line: view.log.time_near(line) or 0) - 1)]

@@ -19,6 +19,8 @@ class Command(NamedTuple):
     keys: str
     """Its default keys, with commas between them."""
     help: str
+    brief: str = ""
+    """Its few words on the help page, if `help` is too long for that. Commands that have the same share a line."""
     hint: str = ""
     """Its label in the bottom line, if it has a place there."""
     yields_key: bool = False
@@ -29,136 +31,156 @@ CommandGroups = Mapping[str, Sequence[Command]]
 """A screen's commands, under the headings of its help page."""
 
 MOVING = (
-    Command("down", "j,down", "Next line"),
-    Command("up", "k,up", "Previous line"),
-    Command("page_down", "space,pagedown,ctrl+f", "Page down"),
-    Command("page_up", "b,pageup,ctrl+b", "Page up"),
-    Command("half_down", "ctrl+d", "Half a page down"),
-    Command("half_up", "ctrl+u", "Half a page up"),
-    Command("top", "g,home", "Top"),
-    Command("bottom", "G,end", "Bottom"),
+    Command("down", "j,down", "Next line", "Line down, up"),
+    Command("up", "k,up", "Previous line", "Line down, up"),
+    Command("page_down", "space,pagedown,ctrl+f", "Page down", "Page down, up"),
+    Command("page_up", "b,pageup,ctrl+b", "Page up", "Page down, up"),
+    Command("half_down", "ctrl+d", "Half a page down", "Half a page down, up"),
+    Command("half_up", "ctrl+u", "Half a page up", "Half a page down, up"),
+    Command("top", "g,home", "Top", "Top, bottom"),
+    Command("bottom", "G,end", "Bottom", "Top, bottom"),
 )
 _OTHER_PANE = Command("other_pane", "tab,shift+tab", "Other pane")
-_EXPORT = Command("export", "x", "Export a report for a GitHub issue", "export")
-TASK_JOB = Command("task_job", "J", "Open the job that this try ran as", yields_key=True)
-SOLVE = Command("solve", "R", "Mark this cause as solved, or as open again", yields_key=True)
+_EXPORT = Command("export", "x", "Export a report for a GitHub issue", "Report for GitHub", "export")
+TASK_JOB = Command("task_job", "J", "Open the job that this try ran as", "The job this try ran as", yields_key=True)
+WIDEN = Command("widen", "O", "Widen or narrow a log that many jobs share", "Other jobs' lines too", yields_key=True)
+TEACH = Command("teach", "r", "Make a rule from this line", yields_key=True)
+CHOOSE = Command("choose_cause", "C", "Make this line the cause", yields_key=True)
+SOLVE = Command(
+    "solve", "R", "Mark this cause as solved, or as open again", "Solve or reopen this cause", yields_key=True
+)
 NOTE = Command("note", "A", "Add a note to this cause", yields_key=True)
-_REMEMBERING = (SOLVE, NOTE, Command("incidents", "I", "List all recorded incidents", yields_key=True))
-_COPY_IDS = Command("copy_ids", "y", "Copy the ids of this cause's jobs", "ids", yields_key=True)
-_ABOUT = Command("verdict", "i", "All that is known of this cause", "about")
+_REMEMBERING = (SOLVE, NOTE, Command("incidents", "I", "List all incidents", yields_key=True))
+_COPY_IDS = Command("copy_ids", "y", "Copy this cause's job ids", hint="ids", yields_key=True)
+_ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause", "about")
 BACK = Command("back", "escape", "Back")
-QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", "quit")
+QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", hint="quit")
 _GENERAL = (
     Command("theme", "T", "Choose a theme"),
-    Command("help", "?,f1", "Help", "help"),
+    Command("help", "?,f1", "Help", hint="help"),
     BACK,
     QUIT,
 )
 
 JOB: CommandGroups = {
-    "Move": (
-        *MOVING,
-        Command("go_to_line", ":", "Go to a line by number"),
-        Command("left", "h,left", "Scroll left"),
-        Command("right", "l,right", "Scroll right"),
-        _OTHER_PANE,
-        Command("follow", "F", "Follow what is being written"),
-    ),
     "Find the failure": (
-        Command("previous_attempt", "[", "Previous attempt", "attempt"),
-        Command("next_attempt", "]", "Next attempt", "attempt"),
-        Command("attempts", "a", "List the floats or tasks and their attempts"),
-        TASK_JOB,
-        Command("cause", "c", "Go to the cause, then suspects"),
-        Command("next_error", "e", "Next error", "error"),
-        Command("previous_error", "E", "Previous error"),
-        Command("next_warning", "w", "Next warning"),
-        Command("previous_warning", "W", "Previous warning"),
+        Command("cause", "c", "Go to the cause, then suspects", "The cause, then suspects"),
         Command("verdict", "i", "The whole verdict, and why"),
-        Command("open_file", "o", "Open another file of the job"),
+        Command("previous_attempt", "[", "Previous attempt", "Previous, next attempt", "attempt"),
+        Command("next_attempt", "]", "Next attempt", "Previous, next attempt", "attempt"),
+        Command("attempts", "a", "List the floats or tasks and their attempts", "List the attempts"),
+        Command("next_error", "e", "Next error", "Next, previous error", "error"),
+        Command("previous_error", "E", "Previous error", "Next, previous error"),
+        Command("next_warning", "w", "Next warning", "Next, previous warning"),
+        Command("previous_warning", "W", "Previous warning", "Next, previous warning"),
     ),
-    "Look": (
-        Command("fold", "z,enter", "Open or close this fold", "fold"),
-        Command("fold_all", "Z", "Open or close all folds"),
-        Command("wrap", "ctrl+w", "Wrap long lines"),
-        Command("time", "t", "Log time, wall clock, or gap since the last line"),
-        Command("zoom", "+", "Give this pane the whole screen"),
-    ),
-    "Dig in": (
-        Command("search", "/", "Search", "search"),
-        Command("next_match", "n", "Next match"),
-        Command("previous_match", "N", "Previous match"),
-        Command("filter", "&", "Filter; a leading ! excludes", "filter"),
-        Command("errors_only", "!", "Only errors, with context"),
-        Command("one_process", "p", "Only this line's process or task"),
-        Command("unfilter", "backspace", "Take off the last filter"),
-        Command("trace", "*", "Trace an id on this line through all files"),
+    "What else happened": (
+        Command("merge", "M", "Merge all logs by time", hint="by time", yields_key=True),
+        WIDEN,
+        Command("open_file", "o", "Open another file of the job", "Open another file"),
+        TASK_JOB,
+        Command("trace", "*", "Trace an id on this line through all files", "Trace an id in all files"),
         Command("compare", "d", "Compare attempts"),
     ),
+    "Dig in": (
+        Command("fold", "z,enter", "Open or close this fold", "This fold, all folds", "fold"),
+        Command("fold_all", "Z", "Open or close all folds", "This fold, all folds"),
+        Command("search", "/", "Search", hint="search"),
+        Command("next_match", "n", "Next match", "Next, previous match"),
+        Command("previous_match", "N", "Previous match", "Next, previous match"),
+        Command("filter", "&", "Filter; a leading ! excludes", "Filter; ! excludes", "filter"),
+        Command("errors_only", "!", "Only errors, with context"),
+        Command("one_process", "p", "Only this line's process or task", "Only this process or task"),
+        Command("unfilter", "backspace", "Take off the last filter"),
+    ),
+    "Correct it": (TEACH, CHOOSE),
     "Share": (
-        Command("mark", "m", "Mark this line for the report"),
-        Command("next_mark", "u", "Next mark"),
-        Command("previous_mark", "U", "Previous mark"),
-        Command("select", "v", "Select lines"),
-        Command("copy", "y", "Copy the line, fold or selection"),
+        Command("mark", "m", "Mark this line for the report", "Mark a line for the report"),
+        Command("next_mark", "u", "Next mark", "Next, previous mark"),
+        Command("previous_mark", "U", "Previous mark", "Next, previous mark"),
+        Command("select", "v", "Select lines", "Select, copy lines"),
+        Command("copy", "y", "Copy the line, fold or selection", "Select, copy lines"),
         _EXPORT,
+    ),
+    "Look": (
+        Command("wrap", "ctrl+w", "Wrap long lines"),
+        Command("time", "t", "Log time, wall clock, or gap since the last line", "Log time, wall clock, gap"),
+        Command("zoom", "+", "Give this pane the whole screen", "Zoom this pane"),
+    ),
+    "Move": (
+        *MOVING,
+        Command("left", "h,left", "Scroll left", "Left, right"),
+        Command("right", "l,right", "Scroll right", "Left, right"),
+        Command("go_to_line", ":", "Go to a line by number"),
+        _OTHER_PANE,
+        Command("follow", "F", "Follow what is being written", "Follow new lines"),
     ),
     "Incidents": _REMEMBERING,
     "General": _GENERAL,
 }
 TRIAGE: CommandGroups = {
-    "Move": (*MOVING, _OTHER_PANE._replace(hint="pane")),
     "Jobs": (
-        Command("choose", "enter", "Open the job", "open"),
-        Command("sort", "s", "Sort the jobs by another column", "sort"),
-        Command("reverse", "S", "Reverse the order"),
-        Command("search", "/,&", "Keep the jobs whose row or logs have this", "search"),
+        Command("choose", "enter", "Open the job", hint="open"),
+        _OTHER_PANE._replace(brief="Causes or their jobs", hint="pane"),
+        Command("sort", "s", "Sort the jobs by another column", "Sort, reverse", "sort"),
+        Command("reverse", "S", "Reverse the order", "Sort, reverse"),
+        Command("search", "/,&", "Keep the jobs whose row or logs have this", "Search jobs and their logs", "search"),
         _ABOUT,
     ),
     "Share": (
         _COPY_IDS,
-        Command("export_cause", "X", "Export a report on just this cause", yields_key=True),
+        Command("export_cause", "X", "Export a report on just this cause", "Report on this cause", yields_key=True),
         _EXPORT,
     ),
+    "Move": MOVING,
     "Incidents": _REMEMBERING,
     "General": _GENERAL,
 }
 INCIDENTS: CommandGroups = {
-    "Move": MOVING,
     "Incidents": (
         SOLVE,
         NOTE,
-        Command("search", "/,&", "Keep the incidents that have this text", "filter"),
+        Command("search", "/,&", "Keep the incidents that have this text", "Search the incidents", "filter"),
         _ABOUT,
         _COPY_IDS,
-        _EXPORT._replace(help="Export a page for a wiki"),
+        _EXPORT._replace(help="Export a page for a wiki", brief=""),
     ),
+    "Move": MOVING,
     "General": _GENERAL,
 }
 LIST: CommandGroups = {
     "": (
         *MOVING,
-        Command("choose", "enter", "Choose", "choose"),
-        Command("search", "/", "Filter the list", "filter"),
-        Command("close", "escape,q", "Close", "close"),
+        Command("choose", "enter", "Choose", hint="choose"),
+        Command("search", "/", "Filter the list", hint="filter"),
+        Command("close", "escape,q", "Close", hint="close"),
     )
 }
-PAGE: CommandGroups = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", "close"))}
+PAGE: CommandGroups = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", hint="close"))}
 NEXT_WORD = Command("next_word", "n", "Next random-looking word")
 COPY_CREATE = Command("copy_command", "c", "Copy the command for a new issue")
 COPY_COMMENT = Command("copy_comment_command", "C", "Copy the command for a comment on an issue", yields_key=True)
 EXPORT: CommandGroups = {
     "": (
         *MOVING,
-        Command("save", "s,enter", "Save", "save"),
-        Command("copy", "y", "Copy", "copy"),
-        Command("comment", "w", "Write a sentence of your own above the report", "add words", yields_key=True),
+        Command("save", "s,enter", "Save", hint="save"),
+        Command("copy", "y", "Copy", hint="copy"),
+        Command("comment", "w", "Write a sentence of your own above the report", hint="add words", yields_key=True),
         COPY_CREATE,
         COPY_COMMENT,
-        Command("redaction", "r", "Redaction on or off", "redaction"),
-        Command("scope", "a", "This attempt or all", "one/all tries"),
-        Command("close", "escape,q", "Close", "close"),
+        Command("redaction", "r", "Redaction on or off", hint="redaction"),
+        Command("scope", "a", "This attempt or all", hint="one/all tries"),
+        Command("close", "escape,q", "Close", hint="close"),
         NEXT_WORD,
+    )
+}
+RULE: CommandGroups = {
+    "": (
+        *MOVING,
+        Command("save_rule", "enter", "Save the rule", hint="save"),
+        Command("edit_pattern", "p", "Edit the pattern", hint="edit pattern"),
+        Command("harmless", "h", "Call such lines harmless, or a cause", hint="harmless/cause"),
+        Command("close", "escape,q", "Close", hint="close"),
     )
 }
 WAITING: CommandGroups = {"": (QUIT,)}
@@ -217,7 +239,7 @@ def with_keys_yielded(keymap: Mapping[str, str]) -> dict[str, str]:
 
 def check_keymap(keymap: Mapping[str, str]) -> None:
     """Refuse a `[keys]` table that names an unknown command or key, or gives one key to two commands of a screen."""
-    ids = {command.id for groups in (JOB, TRIAGE, LIST, EXPORT) for command in flat(groups)}
+    ids = {command.id for groups in (JOB, TRIAGE, LIST, EXPORT, RULE) for command in flat(groups)}
     for command_id, keys in keymap.items():
         if command_id not in ids:
             raise _keymap_error(f"has no command {command_id!r}; the help (?) lists their names")

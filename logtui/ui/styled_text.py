@@ -1,8 +1,6 @@
-"""Building and fitting lines of styled text. Text reaches the screen only through here, and never as markup."""
+"""Building lines of styled text. Text reaches the screen only through here, and never as markup."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable
 
 from rich.console import Console
 from rich.segment import Segment
@@ -11,6 +9,7 @@ from rich.text import Span, Text
 from textual.strip import Strip
 
 from logtui.text.control_characters import visible
+from logtui.ui.fitting import abbreviated
 from logtui.ui.themes import Palette
 
 Piece = tuple[str, Style]
@@ -37,42 +36,6 @@ def highlight_spans(text: Text, spans: Iterable[tuple[int, int]], style: Style) 
     """Add a style to each (start, end) range of the text."""
     for start, end in spans:
         text.stylize(style, start, end)
-
-
-def fitted(text: Text, width: int) -> Text:
-    """A copy that is at most `width` cells wide, and ends with an ellipsis if it was cut."""
-    text = text.copy()
-    text.truncate(max(1, width), overflow="ellipsis")
-    return text
-
-
-def wrapped(text: Text, width: int, max_lines: int | None = None, indent: int = 0) -> list[Text]:
-    """The text broken at spaces into lines. If there would be too many, the last ends with an ellipsis."""
-    if text.cell_len <= width:
-        return [text]
-    first, *rest = text.wrap(_CONSOLE, max(8, width - indent), overflow="fold")
-    lines = [first, *(Text(" " * indent) + line for line in rest)]
-    if max_lines is not None and len(lines) > max_lines:
-        last = lines[max_lines - 1]
-        last.rstrip()
-        lines[max_lines - 1 :] = [fitted(last + Text(" …"), width)]
-    return lines
-
-
-def cut_to_fit(paragraphs: Sequence[Text], width: int, height: int) -> list[Text]:
-    """The first paragraphs, wrapped into at most `height` lines. The lines are dealt out to them in turn."""
-    needed = [len(wrapped(paragraph, width, indent=1)) for paragraph in paragraphs[:height]]
-    turns = (index for turn in range(height) for index, count in enumerate(needed) if turn < count)
-    lines = []
-    for index, count in Counter(islice(turns, height)).items():
-        lines += wrapped(paragraphs[index], width, count, indent=1) if count > 1 else [fitted(paragraphs[index], width)]
-    return lines
-
-
-def left_and_right(left: Text, right: Text, width: int) -> Text:
-    """One line with `right` against the right edge. If both do not fit, `left` is cut."""
-    left = fitted(left, width - right.cell_len - 1) if right else fitted(left, width)
-    return left + Text(" " * max(0, width - left.cell_len - right.cell_len)) + right
 
 
 def progress_bar(label: str, fraction: float, palette: Palette, width: int = 12) -> Text:
@@ -111,6 +74,6 @@ def highlighted(strip: Strip, width: int, style: Style) -> Strip:
 def titled_line(title: Text, width: int, style: Style, corners: str = "──") -> Strip:
     """A horizontal line with a title set into it."""
     if title:
-        title = Text(" ") + fitted(title, width - 5) + Text(" ")
+        title = Text(" ") + abbreviated(title, width - 5) + Text(" ")
     left, right = corners[0] + "─", "─" * (width - 3 - title.cell_len) + corners[1]
     return to_strip(styled((left, style)) + title + styled((right, style)))

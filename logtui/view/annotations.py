@@ -12,6 +12,10 @@ class LineAnnotations:
         self.roles = _roles(job, log_name)
         self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
         """The lines that are a cause, a consequence of one or a suspect, in order."""
+        self.telling = {*self.cited, *(point.place.line for point in job.timeline if point.place.log == log_name)}
+        """The lines that tell the job's story, and that are not to be cut: those, and the turns in its timeline."""
+        self.own_lines = frozenset(job.lines_in_shared_logs.get(log_name, ()))
+        """The job's own lines, if the log is one that many jobs share."""
         self.caveats = {ref.line: caveat for ref, caveat in job.line_caveats.items() if ref.log == log_name}
         self.headings = _episode_starts(job, log_name)
         """The episodes that start at each line."""
@@ -30,8 +34,21 @@ class LineAnnotations:
             return ""
         first, last = attempt.lines
         if line == first:
-            return f"{'╶' if first == last else '┌'}{attempt.number}"
+            return f"{'#' if first == last else '┌'}{attempt.number}"
         return "└" if line == last else "│"
+
+
+def quoted_logs(job: Job) -> list[Section]:
+    """The logs of its tasks' tries that a job's main log quotes, in order, each with a title that says how it ended."""
+    sections = []
+    for attempt in job.notable_attempts:
+        log = attempt.log
+        if attempt.task and log and log.last and job.main and log.log == job.main.log:
+            result = attempt.cause.title if attempt.cause else attempt.outcome
+            sections.append(
+                Section(log.first, log.last, f"{attempt.outcome.glyph} log of try {attempt.number}: {result}")
+            )
+    return sorted(sections)
 
 
 def _roles(job: Job, log_name: str) -> dict[int, Role]:

@@ -1,6 +1,7 @@
 """Choosing the attempt, and the logs of a job, that the user asked for."""
 
 from logtui import formatting
+from logtui.discovery.names import is_log_like
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LogRange
 
@@ -37,3 +38,17 @@ def log_ranges_of(job: Job, attempt: Attempt | None = None) -> list[LogRange]:
             shows_whole_log = not attempt and log_range.only is None
             by_log.setdefault(log_range.log, LogRange(log_range.log) if shows_whole_log else log_range)
     return list(by_log.values())
+
+
+def range_of(job: Job, name: str, *, is_widened: bool) -> LogRange:
+    """The range to show of one of a job's logs: all of it, or the job's own lines in one that many jobs share."""
+    own_lines = None if is_widened else job.lines_in_shared_logs.get(name)
+    return LogRange(name, only=own_lines)
+
+
+def names_of_logs(job: Job) -> list[str]:
+    """The job's files that are logs, and not data or a scheduler's account. Those that the verdict uses are first."""
+    used = (log_range.log for log_range in log_ranges_of(job))
+    others = (file.log for file in job.files if file.is_pasted or is_log_like(file.log))
+    accounts = {account.log for account in job.accounts}
+    return [name for name in dict.fromkeys([*used, *others]) if name not in accounts]

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from logtui import limits
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.patterns import lazy
+from logtui.rules.matching import RuleSet
 from logtui.sources.encoding import decode
 from logtui.text.line_index import Block, LineIndex
 from logtui.text.lru_cache import LruCache
@@ -258,19 +259,20 @@ class FoldableRunsByLog:
     """The fold index of each of a job's logs. Any thread may call its methods."""
 
     def __init__(self) -> None:
-        self._indexes: dict[LineIndex, FoldableRuns] = {}
+        self._indexes: dict[tuple[LineIndex, RuleSet], FoldableRuns] = {}
         self._lock = threading.Lock()
 
     def of(self, log: ScannedLog) -> FoldableRuns:
         """The log's fold index, which is made on first use and stays the same when the log is renamed."""
         with self._lock:
-            if log.index not in self._indexes:
-                self._indexes[log.index] = FoldableRuns(log)
-            return self._indexes[log.index]
+            key = log.index, log.rules
+            if key not in self._indexes:
+                self._indexes[key] = FoldableRuns(log)
+            return self._indexes[key]
 
-    def keep_only(self, in_use: Collection[LineIndex]) -> None:
+    def keep_only(self, in_use: Collection[tuple[LineIndex, RuleSet]]) -> None:
         with self._lock:
-            self._indexes = {index: folds for index, folds in self._indexes.items() if index in in_use}
+            self._indexes = {key: folds for key, folds in self._indexes.items() if key in in_use}
 
 
 def _with_library_frames(text: bytes, kinds: bytes) -> bytes:

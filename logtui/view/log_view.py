@@ -1,17 +1,18 @@
 """One log as rows. A row is found from a line and not counted from the top, so it costs the same anywhere."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from logtui import formatting
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Job, LogRange, Role, Section
+from logtui.model import Job, LineRef, LogRange, Role, Section
 from logtui.text.line_set import LineSet
 from logtui.text.query import SearchQuery
-from logtui.view.annotations import LineAnnotations
+from logtui.view.annotations import LineAnnotations, quoted_logs
 from logtui.view.filters import ErrorsOnly, Filter, FilteredLines, IncrementalFilter, OneActor, SearchMatches
 from logtui.view.foldable_runs import PENDING, ROUTINE, FoldableRuns
+from logtui.view.rows import Fold, Row
 
 # The fewest lines that are worth a fold of each sort.
 _MIN_SECTION_FOLD = 2
@@ -29,6 +30,10 @@ class ViewOptions(NamedTuple):
     """How many lines the user asked to see around each hit of a filter. None leaves it to `context_lines`."""
     folding: bool = True
     """Whether folds start out closed."""
+    is_widened: bool = False
+    """Whether a log that many jobs share is shown whole, and not just the job's own lines of it."""
+    is_merged: bool = False
+    """Whether the job's logs are shown as one, in the order of their lines' times."""
 
     @property
     def context_lines(self) -> int:
@@ -38,29 +43,8 @@ class ViewOptions(NamedTuple):
         return _DEFAULT_ERROR_CONTEXT if ErrorsOnly() in self.filters else 0
 
 
-class Fold(NamedTuple):
-    """Consecutive lines that can be shown as one row."""
-
-    first: int
-    last: int
-    line_count: int
-    """How many lines it holds, not counting those that a filter hides."""
-    is_routine: bool = False
-    title: str | None = None
-    """What it is called, if it is a section or is still being folded."""
-
-
-class Row(NamedTuple):
-    """One row of a view: a single line, or a closed fold."""
-
-    first: int
-    last: int
-    fold: Fold | None = None
-    """The fold that this row is, or that it is an opened line of."""
-
-    @property
-    def is_folded(self) -> bool:
-        return self.first != self.last
+Seek = Callable[["LogView", int, int], int | None]
+"""A function that finds a view's nearest line of some kind, given the line to start at and a step: 1 down, -1 up."""
 
 
 class LogView:
@@ -78,8 +62,13 @@ class LogView:
         view_options: ViewOptions,
         folds: FoldableRuns,
         marks: set[int],
+        folds_quoted_logs: bool = False,
     ) -> None:
-        """All views of one log share its `folds` and `marks`."""
+        """All views of one log share its `folds` and `marks`.
+
+        With `folds_quoted_logs`, each try's log that the main log quotes is one fold, as another pane shows it.
+        """
+        self._folds_quoted_logs = folds_quoted_logs
         self.marks = marks
         self.filtered: FilteredLines | None = None
         """The lines that the filters leave. None if no line of the range is hidden."""
@@ -106,6 +95,8 @@ class LogView:
         self._cached_fold: Fold | None = None
         if job is not self._annotated_job or log_range.log != self._annotated_log:
             self.annotations = LineAnnotations(job, log_range.log)
+            is_main = self._folds_quoted_logs and log_range == job.main
+            self._quoted_logs = quoted_logs(job) if is_main else []
             self._annotated_job, self._annotated_log = job, log_range.log
             self._pinned_marks = None
         self._update_pinned()
@@ -137,6 +128,29 @@ class LogView:
         """Whether to mark where filters hide lines, as is done between hits that have context."""
         return self.filtered is not None and self.filtered.context > 0
 
+    @property
+    def parts(self) -> Sequence["LogView"]:
+        """The views that its rows come from. This and the next six let it stand where a `MergedView` can."""
+        return (self,)
+
+    def locate(self, line: int) -> tuple["LogView", int]:
+        return self, line
+
+    def source_of(self, row: Row) -> tuple["LogView", Row]:
+        return self, row
+
+    def number_of(self, place: LineRef) -> int | None:
+        return place.line if place.log == self.log_range.log else None
+
+    def find(self, seek: Seek, start: int, step: int) -> int | None:
+        return seek(self, start, step)
+
+    def lines_up_to(self, line: int) -> Iterator[tuple["LogView", int]]:
+        yield self, line
+
+    def time_of(self, line: int) -> float | None:
+        return None if self.log.format.has_relative_clock else self.log.seconds(line)
+
     def role(self, line: int) -> Role | None:
         """The line's role in the diagnosis, or else the role that it has by itself."""
         return self.annotations.roles.get(line) or self.log.role(line)
@@ -145,17 +159,34 @@ class LogView:
         """Whether the line is in the range and passes the filters. It may still be in a closed fold."""
         return self.first <= line <= self.last and (self.filtered is None or line in self.filtered.lines)
 
+    def nearest_shown(self, start: int, step: int) -> int | None:
+        """The first line that passes the filters, going from `start` down if `step` is positive, or else up."""
+        line: int | None = max(start, self.first) if step > 0 else min(start, self.last)
+        if self.filtered and line:
+            line = self.filtered.lines.at_or_after(line) if step > 0 else self.filtered.lines.at_or_before(line)
+        return line if line and self.first <= line <= self.last else None
+
     def row_from(self, line: int) -> Row | None:
         """The row that holds the line or, if a filter hides that, the next."""
-        line = max(line, self.first)
-        found = self.filtered.lines.at_or_after(line) if self.filtered else line
-        return self._row_at(found) if found is not None and found <= self.last else None
+        found = self.nearest_shown(line, 1)
+        return self._row_at(found) if found else None
 
     def row_up_to(self, line: int) -> Row | None:
         """The row that holds the line or, if a filter hides that, the previous."""
-        line = min(line, self.last)
-        found = self.filtered.lines.at_or_before(line) if self.filtered else line
-        return self._row_at(found) if found is not None and found >= self.first else None
+        found = self.nearest_shown(line, -1)
+        return self._row_at(found) if found else None
+
+    def row_within(self, line: int, first: int, last: int) -> Row:
+        """The row that holds a shown line, with only as much of its fold as lies from `first` to `last`."""
+        row = self._row_at(line)
+        if row.fold is None or (first <= row.fold.first and row.fold.last <= last):
+            return row
+        top = self.nearest_shown(max(first, row.fold.first), 1) or line
+        bottom = self.nearest_shown(min(last, row.fold.last), -1) or line
+        piece = row.fold._replace(first=top, last=bottom, line_count=self._count_shown(top, bottom))
+        if piece.line_count < _MIN_ROUTINE_FOLD:
+            return Row(line, line)
+        return Row(top, bottom, piece) if row.is_folded else Row(line, line, piece)
 
     def rows(self, start: int = 0) -> Iterator[Row]:
         """The rows from the one that holds line `start` to the last."""
@@ -163,7 +194,7 @@ class LogView:
         while row:
             yield row
             line = row.last + 1
-            if not (row.fold or self.filtered or self.annotations.sections) and line < self.last:
+            if not (row.fold or self.filtered or self.annotations.sections or self._quoted_logs) and line < self.last:
                 # Skip to the next run: where nothing folds, a long log would otherwise be asked about line by line.
                 run_start = min(self._folds.next_line_in_run(line), self.last)
                 single_lines = range(line, run_start)
@@ -262,7 +293,8 @@ class LogView:
         """Work out the lines that no fold may hide, if the marks or the annotations have changed."""
         if self._pinned_marks != self.marks:
             self._pinned_marks = set(self.marks)
-            self._pinned = sorted(self.annotations.pinned_lines() | self.marks)
+            edges = {line for quoted in self._quoted_logs for line in (quoted.first, quoted.last)}
+            self._pinned = sorted(self.annotations.pinned_lines() | self.marks | edges)
             self._cached_fold = None
 
     def _update_filtered(self) -> None:
@@ -305,6 +337,8 @@ class LogView:
             return self._cached_fold
         if self.filtered and self.filtered.picks_lines:
             return None
+        if quoted := self._quoted_log_at(line):
+            return quoted
         pinned = self._pinned
         position = bisect_left(pinned, line)
         if position < len(pinned) and pinned[position] == line:
@@ -321,6 +355,16 @@ class LogView:
         shown = self._count_shown(first, last)
         self._cached_fold = fold._replace(first=first, last=last, line_count=shown) if shown >= min_lines else None
         return self._cached_fold
+
+    def _quoted_log_at(self, line: int) -> Fold | None:
+        """The fold for an attempt's log that is quoted around this line, unless the user has marked a line of it."""
+        position = bisect_right(self._quoted_logs, line, key=lambda quoted: quoted.first) - 1
+        if position < 0 or line > (quoted := self._quoted_logs[position]).last:
+            return None
+        if any(quoted.first <= mark <= quoted.last for mark in self.marks):
+            return None
+        first, last = self.nearest_shown(quoted.first, 1) or line, self.nearest_shown(quoted.last, -1) or line
+        return Fold(first, last, self._count_shown(first, last), title=quoted.title) if first < last else None
 
     def _section_or_run(self, line: int) -> tuple[Fold, int]:
         """The section or run around a line as a fold, and the fewest lines that make such a fold worth having.

@@ -4,14 +4,21 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from logtui import limits
+from logtui.diagnosis.choice import with_chosen_cause
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError
+from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
-from logtui.model import Job, LogRange
+from logtui.model import Cause, LogRange
+from logtui.rules.matching import RuleSet
 from logtui.sources.open_files import kept_open
 from logtui.text.line_index import LineIndex
+from logtui.view.attempts import names_of_logs, range_of
 from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView, ViewOptions
+from logtui.view.merged_order import MergeInput, MergeTask, merge_by_time
+from logtui.view.merged_view import MergedView
 from logtui.view.session_task import OpenLog, RunSteps, SessionTask, ShowViews, work_until
 
 
@@ -19,6 +26,7 @@ class _ViewKey(NamedTuple):
     """What tells one view from another. It stays the same when the log is renamed or the range grows."""
 
     line_index: LineIndex
+    rules: RuleSet
     first: int
     is_contiguous: bool
 
@@ -35,40 +43,66 @@ class JobSession:
         """The job's reader. Only the reading thread may drive it; without a screen, that is the only thread."""
         self.view_options = view_options
         self.snapshot = reader.snapshot
+        self.job = self.snapshot.job
+        """The snapshot's job, with the cause that the user has chosen, if they have."""
         self.shown_views: tuple[LogView, ...] = ()
         """The views that were last passed to `show`."""
         self._folds = FoldableRunsByLog()
         self.task = SessionTask(reader, self._folds)
+        self.merge_task = MergeTask()
+        self._merged_view: MergedView | None = None
+        self._chosen: tuple[LineIndex, Cause] | None = None
         self._requested_logs: set[str] = set()
         self._marks: dict[LineIndex, set[int]] = {}
         """The marked lines of each log, by its line index, which it keeps when it is renamed."""
         self._views: dict[_ViewKey, LogView] = {}
 
     @property
-    def job(self) -> Job:
-        return self.snapshot.job
-
-    @property
     def mark_count(self) -> int:
         return sum(map(len, self._marks.values()))
 
+    @property
+    def has_users_work(self) -> bool:
+        """Whether closing it would lose marks or a chosen cause."""
+        return bool(self.mark_count or self._chosen)
+
     def sync(self) -> None:
         """Take the newest snapshot, and let go of the logs that it no longer has."""
-        previous_job = self.job
+        previous_job = self.snapshot.job
         self.snapshot = self.reader.snapshot
-        if self.job is not previous_job:
-            in_use = {log.index for log in self.snapshot.logs.values()}
-            self._folds.keep_only(in_use)
+        if self.snapshot.job is not previous_job:
+            self._apply_choice()
+            in_use = {log.index: log.rules for log in self.snapshot.logs.values()}
+            self._folds.keep_only(in_use.items())
             self._marks = {index: lines for index, lines in self._marks.items() if index in in_use}
-            self._views = {key: view for key, view in self._views.items() if view.log.index in in_use}
+            self._views = {key: view for key, view in self._views.items() if in_use.get(key.line_index) is key.rules}
+
+    def choose_cause(self, choice: tuple[LineIndex, Cause] | None) -> None:
+        """Have a line of a log be the job's cause in place of logtui's own. None takes that back."""
+        self._chosen = choice
+        self._apply_choice()
 
     def view(self, log_range: LogRange) -> LogView | None:
         """The rows of a range as they are now. If its log is not open, ask for it and give None until it is."""
-        if log_range.log not in self._requested_logs:
-            self._requested_logs.add(log_range.log)
-            self.task.requests.put(OpenLog(log_range.log))
-        log = self.snapshot.logs.get(log_range.log)
-        return self._synced_view(log, log_range) if log else None
+        log = self._requested_log(log_range.log)
+        return self._synced_view(log, log_range, is_on_screen=True) if log else None
+
+    def merged_view(self) -> MergedView | None:
+        """The rows of all of the job's logs by time, as they were last merged. None until they have been."""
+        order = self.merge_task.order_for(self._merge_inputs(map(self._requested_log, self.names_to_merge())))
+        if order is None:
+            return None
+        parts = [self._synced_view(each.log, each.log_range, is_on_screen=True) for each in order.inputs]
+        self._merged_view = self._merged_view or MergedView(order, parts)
+        self._merged_view.sync(order, parts)
+        return self._merged_view
+
+    def names_to_merge(self) -> list[str]:
+        """The job's logs and, if the view is widened, the shared logs that have no line of the job's."""
+        shared = self.snapshot.shared_log_names if self.view_options.is_widened else []
+        unrelated = set(self.snapshot.shared_log_names) - {*shared, *self.job.lines_in_shared_logs}
+        names = dict.fromkeys([*names_of_logs(self.job), *shared])
+        return [name for name in names if name not in unrelated][: limits.MERGED_LOGS]
 
     def show(self, views: Iterable[LogView]) -> None:
         """Have the reading thread keep these views up to date, the first most urgently."""
@@ -101,10 +135,16 @@ class JobSession:
             raise LogtuiError(view.filtered.error)
         return self._synced_view(log, log_range)  # again, to take in the folding
 
+    def finished_merged_view(self) -> MergedView:
+        """The rows of all of the job's logs by time. It is to `merged_view` as `finished_view` is to `view`."""
+        ranges = (range_of(self.job, name, is_widened=self.view_options.is_widened) for name in self.names_to_merge())
+        parts = list(filter(None, map(self.finished_view, ranges)))
+        return MergedView(finish(merge_by_time(self._merge_inputs(view.log for view in parts))), parts)
+
     def copy(self) -> "JobSession":
         """A session for making a report, which stays at this snapshot and has views of its own."""
         other = JobSession(self.reader, self.view_options)
-        other.snapshot, other._folds = self.snapshot, self._folds
+        other.snapshot, other.job, other._folds = self.snapshot, self.job, self._folds
         other._marks = {index: set(lines) for index, lines in self._marks.items()}
         return other
 
@@ -117,12 +157,38 @@ class JobSession:
             if lines and index in logs
         }
 
-    def _synced_view(self, log: ScannedLog, log_range: LogRange) -> LogView:
+    def _apply_choice(self) -> None:
+        """Work out `job`. A choice lapses once its log has been overwritten."""
+        self.job = self.snapshot.job
+        if self._chosen:
+            index, cause = self._chosen
+            if (log := self.snapshot.logs.get(cause.place.log)) and log.index is index:
+                self.job = with_chosen_cause(self.job, cause)
+            else:
+                self._chosen = None
+
+    def _requested_log(self, name: str) -> ScannedLog | None:
+        if name not in self._requested_logs:
+            self._requested_logs.add(name)
+            self.task.requests.put(OpenLog(name))
+        return self.snapshot.logs.get(name)
+
+    def _merge_inputs(self, logs: Iterable[ScannedLog | None]) -> tuple[MergeInput, ...]:
+        starts = {attempt.log.log: attempt.time for attempt in reversed(self.job.notable_attempts) if attempt.log}
+        inputs = []
+        for log in filter(None, logs):
+            name = self.snapshot.name_of(log)
+            log_range = range_of(self.job, name, is_widened=self.view_options.is_widened)
+            inputs.append(MergeInput(log, log_range, log.last_scanned_line, starts.get(name)))
+        return tuple(inputs)
+
+    def _synced_view(self, log: ScannedLog, log_range: LogRange, *, is_on_screen: bool = False) -> LogView:
         """The view of a range, which is made on first use and brought up to date on each later one."""
-        key = _ViewKey(log.index, log_range.first, is_contiguous=log_range.only is None)
+        key = _ViewKey(log.index, log.rules, log_range.first, is_contiguous=log_range.only is None)
         if view := self._views.get(key):
             view.sync(log, log_range, self.job, self.view_options)
         else:
             marks = self._marks.setdefault(log.index, set())
-            view = self._views[key] = LogView(log, log_range, self.job, self.view_options, self._folds.of(log), marks)
+            view = LogView(log, log_range, self.job, self.view_options, self._folds.of(log), marks, is_on_screen)
+            self._views[key] = view
         return view

@@ -2,11 +2,11 @@
 
 from logtui.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
-from logtui.ui.widgets.row_painter import TimeMode
+from logtui.ui.widgets.time_column import TimeMode
 
 
 class DisplayCommands(JobCommands):
-    """Folding, wrapping, zooming, and choosing what the time column shows."""
+    """Folding, wrapping, zooming, merging, widening, and choosing what the time column shows."""
 
     def action_fold(self) -> None:
         state, row = self.state, self.state.pane.row
@@ -28,14 +28,34 @@ class DisplayCommands(JobCommands):
         self.state.pane.position.shift = 0
 
     def action_zoom(self) -> None:
+        if self.state.is_merged:
+            raise LogtuiError("The merged logs have the whole screen already")
         self.state.is_zoomed = not self.state.is_zoomed
+
+    def action_merge(self) -> None:
+        state, place = self.state, self.state.cursor
+        state.is_untouched = False
+        state.set_view_options(state.session.view_options._replace(is_merged=not state.is_merged))
+        if place and not state.is_following and (not state.is_merged or place.log in state.session.names_to_merge()):
+            state.go_to(place)
+
+    def action_widen(self) -> None:
+        """Show all lines of the logs that many jobs share, or only the job's own again."""
+        state, options = self.state, self.state.session.view_options
+        names = [*state.session.snapshot.shared_log_names, *state.job.lines_in_shared_logs]
+        if not names:
+            raise LogtuiError("No log here is shared with other jobs")
+        state.pause()
+        if not state.is_merged:
+            state.open_file(state.other_file if state.other_file in names else names[0])
+        state.set_view_options(options._replace(is_widened=not options.is_widened))
 
     def action_time(self) -> None:
         state, modes = self.state, list(TimeMode)
         mode = modes[(modes.index(state.display_options.time) + 1) % len(modes)]
         state.display_options = state.display_options._replace(time=mode)
         view, caveat = state.attempt_pane.view, ""
-        if mode is TimeMode.WALL and view and view.log.format.has_relative_clock:
+        if mode is TimeMode.WALL and view and not state.is_merged and view.log.format.has_relative_clock:
             is_start_known = state.attempt and state.attempt.time and not state.other_file
             caveat = ", counted from the try's start" if is_start_known else "; nothing says when this log began"
         self.show_message(f"Time: {mode}{caveat}")

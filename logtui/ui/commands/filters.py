@@ -23,11 +23,16 @@ class FilterCommands(PatternPrompt):
 
     def action_one_process(self) -> None:
         active = next((other for other in self._active_filters if isinstance(other, OneActor)), None)
-        row, log = self.state.pane.row, self.state.view.log
-        actor = log.parsed_line(row.first).actor if row else ""
-        if not (active or actor or log.format.has_pid_column):
+        if active:
+            self._remove_filter(active)
+            return
+        if (row := self.state.pane.row) is None:
+            raise LogtuiError("There is no line here")
+        source, line = self.state.view.locate(row.first)
+        log, actor = source.log, source.log.parsed_line(line).actor
+        if not (actor or log.format.has_pid_column):
             raise LogtuiError("This line names no process or task")
-        self._toggle_filter(active or OneActor(actor, log.format))
+        self._toggle_filter(OneActor(actor, log.format))
 
     def action_unfilter(self) -> None:
         if not self._active_filters:
@@ -69,7 +74,8 @@ class FilterCommands(PatternPrompt):
         state = self.state
         state.is_untouched = False
         state.set_view_options(state.session.view_options._replace(filters=tuple(filters)))
-        state.main_pane.position.top = state.attempt_pane.position.top = None
+        for pane in (state.main_pane, state.attempt_pane, state.merged_pane):
+            pane.position.top = None
 
 
 def _is_named_in(error: str, line_filter: Filter) -> bool:

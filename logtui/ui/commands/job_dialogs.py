@@ -25,7 +25,10 @@ class JobDialogCommands(JobCommands):
         self.app.push_screen(TextPage(job.path, lambda _: lines))
 
     def action_open_file(self) -> None:
-        palette, files = self.palette, self.state.job.files
+        palette, files, snapshot = self.palette, list(self.state.job.files), self.state.session.snapshot
+        for name in set(snapshot.shared_log_names) - {file.log for file in files}:
+            log = snapshot.logs[name]
+            files.append(FileSummary(name, str(log.file.path), log.format.name, log.last_scanned_line))
         name_width = min(60, max((len(file.log) for file in files), default=0))
 
         def render(file: FileSummary) -> Text:

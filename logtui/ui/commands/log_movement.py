@@ -1,13 +1,11 @@
 """The commands that move through a job's logs."""
 
-from collections.abc import Sequence
-
 from logtui.errors import LogtuiError
 from logtui.model import LineRef, Outcome
-from logtui.text.line_set import LineSet
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.commands.cursor import CursorCommands
 from logtui.ui.screens.base import Question
+from logtui.view.log_view import LogView, Seek
 
 _SIDEWAYS_COLUMNS = 16
 _LONGEST_LINE_NUMBER = 14
@@ -54,7 +52,7 @@ class LogMovementCommands(CursorCommands, JobCommands):
     def action_other_pane(self) -> None:
         state = self.state
         state.is_untouched = False
-        if state.has_attempt_pane and state.job.main:
+        if state.has_attempt_pane and state.job.main and not state.is_merged:
             state.pane = state.inactive_pane
 
     def action_next_attempt(self) -> None:
@@ -65,44 +63,52 @@ class LogMovementCommands(CursorCommands, JobCommands):
 
     def action_cause(self) -> None:
         """Go to the job's cause, and from there to each of its other causes and its suspects in turn."""
-        state, job, row = self.state, self.state.job, self.state.pane.row
+        state, job, here = self.state, self.state.job, self.state.cursor
         main_cause = job.cause or (state.attempt.cause if state.attempt else None)
         causes = [cause for cause in (main_cause, *job.other_causes, *job.suspects) if cause]
         places = list(dict.fromkeys(cause.place for cause in causes))
         if not places:
             raise LogtuiError("No cause was found")
-        here = LineRef(state.view.log.name, row.first) if row else None
         place = places[(places.index(here) + 1) % len(places)] if here in places else places[0]
         self.go_to(place)
         suspects = [suspect.place for suspect in job.suspects]
-        if state.pane.view and not state.pane.view.is_shown(place.line):
+        view = state.pane.view
+        if view and (number := view.number_of(place)) and not view.is_shown(number):
             self.show_message("A filter hides the cause; Backspace takes filters off")
         elif place in suspects:
             self.show_message(f"Suspect {suspects.index(place) + 1} of {len(suspects)}; i says why")
 
     def action_next_error(self) -> None:
-        self._go_to_nearest("error", 1, self.state.view.log.errors, also=self.state.view.annotations.cited)
+        self._go_to_nearest("error", 1, _nearest_error)
 
     def action_previous_error(self) -> None:
-        self._go_to_nearest("error", -1, self.state.view.log.errors, also=self.state.view.annotations.cited)
+        self._go_to_nearest("error", -1, _nearest_error)
 
     def action_next_warning(self) -> None:
-        self._go_to_nearest("warning", 1, self.state.view.log.warnings)
+        self._go_to_nearest("warning", 1, _nearest_warning)
 
     def action_previous_warning(self) -> None:
-        self._go_to_nearest("warning", -1, self.state.view.log.warnings)
+        self._go_to_nearest("warning", -1, _nearest_warning)
 
     def _go_to_line(self, text: str) -> None:
-        view, digits = self.state.view, text.replace(",", "").strip()
+        """Go to a line of the log that the cursor is in."""
+        state, digits = self.state, text.replace(",", "").strip()
         if not digits.isdecimal() or len(digits) > _LONGEST_LINE_NUMBER:
             raise LogtuiError(f"{text!r} is not a line number")
+        if not state.view.last:
+            raise LogtuiError("There is no line here")
+        source, _ = state.view.locate(state.pane.position.cursor)
         wanted = int(digits)
-        line = max(view.first, min(wanted, view.last))
-        view.reveal(line)
-        self.state.jump(line)
+        line = max(source.first, min(wanted, source.last))
+        place = LineRef(source.log_range.log, line)
+        if source.log_range.only is not None:
+            self.go_to(place)
+        elif number := state.view.number_of(place):
+            state.view.reveal(number)
+            state.jump(number)
         if line != wanted:
-            self.show_message(f"The lines here are {view.first:,} to {view.last:,}")
-        elif not view.is_shown(line):
+            self.show_message(f"The lines here are {source.first:,} to {source.last:,}")
+        elif not source.is_shown(line) and source.log_range.only is None:
             self.show_message(f"A filter hides line {line:,}")
 
     def _go_to_attempt(self, direction: int) -> None:
@@ -110,20 +116,28 @@ class LogMovementCommands(CursorCommands, JobCommands):
         state = self.state
         if state.attempt is None:
             raise LogtuiError("This job has no attempts to go through")
-        is_returning = state.other_file and state.attempt.log
+        is_returning = state.other_file and state.has_own_log(state.attempt) and not state.is_merged
         index = state.attempts.index(state.attempt) + (0 if is_returning else direction)
         if not 0 <= index < len(state.attempts):
             raise LogtuiError(f"This is the {'last' if direction > 0 else 'first'} attempt")
         state.pause()
         state.show_attempt(state.attempts[index])
 
-    def _go_to_nearest(self, noun: str, direction: int, lines: LineSet, also: Sequence[int] = ()) -> None:
-        """Go to the nearest shown line below (1) or above (-1) the cursor that is in `lines` or in `also`."""
-        view, row = self.state.view, self.state.pane.row
-        here = row.first if row else 0
-        candidates = [line for line in also if (line - here) * direction > 0 and view.is_shown(line)]
-        if nearest := view.nearest(lines, here + direction, direction):
-            candidates.append(nearest)
-        if not candidates:
+    def _go_to_nearest(self, noun: str, direction: int, seek: Seek) -> None:
+        """Go to the nearest line that `seek` finds below (1) or above (-1) the cursor's row."""
+        row = self.state.pane.row
+        start = 0 if row is None else row.last + 1 if direction > 0 else row.first - 1
+        if (line := self.state.view.find(seek, start, direction)) is None:
             raise LogtuiError(f"There is no {noun} {'below' if direction > 0 else 'above'} this line")
-        self.state.jump(min(candidates) if direction > 0 else max(candidates))
+        self.state.jump(line)
+
+
+def _nearest_error(view: LogView, start: int, step: int) -> int | None:
+    """The nearest shown line that is an error, or that the diagnosis cites."""
+    cited = (line for line in view.annotations.cited if (line - start) * step >= 0 and view.is_shown(line))
+    found = filter(None, [view.nearest(view.log.errors, start, step), *cited])
+    return min(found, key=lambda line: line * step, default=None)
+
+
+def _nearest_warning(view: LogView, start: int, step: int) -> int | None:
+    return view.nearest(view.log.warnings, start, step)

@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 from logtui.errors import LogtuiError
+from logtui.ui import keys
 from logtui.ui.commands.pattern_prompt import PatternPrompt
 from logtui.ui.job_state import JobViewState
 from logtui.ui.screens.base import Question
+from logtui.view.filters import SearchMatches
+from logtui.view.log_view import LogView
 
 
 class _PendingMatch(NamedTuple):
@@ -53,50 +56,60 @@ class SearchCommands(PatternPrompt):
 
     def search_status(self) -> str:
         """How many matches there are and which the cursor is on, for the bottom line."""
-        view, row = self.state.pane.view, self.state.pane.row
-        if not view or not view.matches:
+        state, view, row = self.state, self.state.pane.view, self.state.pane.row
+        searches = self._searches
+        if not (view and searches):
             other_kind = "plain text" if self.is_regex else "regex"
             return f"^R: {other_kind}" if self.question and self._is_typing else ""
-        matches = view.matches
-        total = f"{len(matches.lines):,}{'' if matches.is_done else '…'}"
-        name = "" if self.question else f"/{matches.query.text[:20]}  "
-        if row and row.first in matches.lines:
-            return f"{name}{matches.lines.count(view.first, row.first):,} of {total}"
-        if matches.lines or not matches.is_done:
-            return f"{name}{total} found"
-        for other in self.state.session.shown_views:
-            if other.matches and other.matches.lines:
+        count, is_done = sum(len(each.lines) for each in searches), all(each.is_done for each in searches)
+        total = f"{count:,}{'' if is_done else '…'}"
+        name = "" if self.question else f"/{searches[0].query.text[:20]}  "
+        is_narrowed = any(part.log_range.only is not None for part in view.parts) and self.has_key(keys.WIDEN)
+        scope = f" in this job's lines; {self.key_for(keys.WIDEN)} widens" if is_narrowed else ""
+        if row and view.find(_nearest_match, row.first, 1) == row.first:
+            up_to_here = (
+                part.matches.lines.count(part.first, last) for part, last in view.lines_up_to(row.first) if part.matches
+            )
+            return f"{name}{sum(up_to_here):,} of {total}{scope}"
+        if count or not is_done:
+            return f"{name}{total} found{scope}"
+        for other in state.session.shown_views:
+            if other.matches and other.matches.lines and not scope:
                 return f"{name}no match here; Tab for those in {other.log.name}"
-        return f"{name}no match in this log"
+        return f"{name}no match{scope or (' in these logs' if state.is_merged else ' in this log')}"
 
     def drop_failed_search(self) -> None:
         """End a search whose pattern was too slow, and say so."""
-        view = self.state.pane.view
-        if view and view.matches and view.matches.error:
-            self.show_message(view.matches.error)
+        if error := next((each.error for each in self._searches if each.error), ""):
+            self.show_message(error)
             self.clear_search()
 
     def go_to_pending_match(self) -> None:
         """Go to the match that was asked for, if the search has got far enough to tell which that is."""
-        view = self.state.pane.view
-        if not (view and view.matches and self._pending_match):
+        view, searches = self.state.pane.view, self._searches
+        if not (view and searches and self._pending_match):
             return
-        (start, direction), matches = self._pending_match, view.matches
-        is_done = matches.is_done
-        if direction < 0 and not is_done and matches.reached < start:
+        (start, direction), is_done = self._pending_match, all(each.is_done for each in searches)
+        if not is_done and (self.state.is_merged or (direction < 0 and searches[0].reached < start)):
             return
-        line = view.nearest(matches.lines, start, direction)
+        line = view.find(_nearest_match, start, direction)
         if line is None and not is_done:
             return
         self._pending_match = None
         if line is None:
-            line = view.nearest(matches.lines, view.first if direction > 0 else view.last, direction)
+            line = view.find(_nearest_match, view.first if direction > 0 else view.last, direction)
             if line is None:
                 return
             self.show_message("" if self._is_typing else f"Went round to the {'top' if direction > 0 else 'bottom'}")
         was_folded = view.reveal(line)
         self._unfolded_line = line if was_folded and self._is_typing else None
         self.state.jump(line)
+
+    @property
+    def _searches(self) -> list[SearchMatches]:
+        """The search in each log of the active pane."""
+        view = self.state.pane.view
+        return [part.matches for part in view.parts if part.matches] if view else []
 
     def _preview_search(self, text: str) -> None:
         self._return_to_origin()
@@ -136,3 +149,7 @@ class SearchCommands(PatternPrompt):
         else:
             start = row.first + direction
         self._pending_match = _PendingMatch(start, direction)
+
+
+def _nearest_match(view: LogView, start: int, step: int) -> int | None:
+    return view.nearest(view.matches.lines, start, step) if view.matches else None

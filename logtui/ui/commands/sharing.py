@@ -1,11 +1,14 @@
 """The commands for passing what was found on to other people."""
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import groupby, islice
 
 from logtui import formatting
 from logtui.errors import LogtuiError
 from logtui.model import LineRef
+from logtui.ui import keys
 from logtui.ui.commands.base import JobCommands
+from logtui.view.log_view import LogView
 
 _MOST_COPIED = 20_000
 _MOST_MARKED = 500
@@ -14,7 +17,7 @@ _LONGEST_GAP_READ = 2000
 
 
 class SharingCommands(JobCommands):
-    """Selecting, copying and marking lines, and exporting a report."""
+    """Selecting, copying and marking lines, choosing the cause, and exporting a report."""
 
     def action_select(self) -> None:
         position = self.state.pane.position
@@ -26,16 +29,35 @@ class SharingCommands(JobCommands):
         from logtui.ui import clipboard
 
         lines = self._take_selection(_MOST_COPIED, "copy; -o with --print writes any amount")
-        wanted, index = set(lines), self.state.view.log.index
-        originals = (original for first, last in _covering_ranges(lines) for original in index.originals(first, last))
-        text = "\n".join(text for line, text in originals if line in wanted)
+        text = "\n".join(text for source, own in self._by_log(lines) for text in _originals(source, own))
         self.show_message(f"Copied {formatting.count(len(lines), 'line')} to {clipboard.copy(self.app, text)}")
 
     def action_mark(self) -> None:
         row = self.state.pane.row
         if row and row.is_folded and self.state.pane.position.anchor is None:
             raise LogtuiError("Open the fold to mark a line of it")
-        self.state.view.toggle_mark(self._take_selection(_MOST_MARKED, "mark"))
+        runs = self._by_log(self._take_selection(_MOST_MARKED, "mark"))
+        unmarked = [(source, lines) for source, lines in runs if not source.marks.issuperset(lines)]
+        for source, lines in unmarked or runs:
+            source.toggle_mark(lines)
+
+    def action_choose_cause(self) -> None:
+        """Make the cursor's line the cause or, if the user has done that already, take it back."""
+        from logtui.diagnosis.choice import chosen_cause
+
+        state, cause = self.state, self.state.job.cause
+        source, line = state.require_line()
+        if cause and cause.is_chosen and cause.place == state.cursor:
+            state.session.choose_cause(None)
+            self.show_message("The cause is logtui's own again")
+        elif not source.log.parsed_line(line).message.strip():
+            raise LogtuiError("This line is blank")
+        else:
+            state.session.choose_cause((source.log.index, chosen_cause(source.log, line)))
+            self.show_message(
+                f"The report will give this line as your choice; {self.key_for(keys.CHOOSE)} takes it back"
+            )
+        state.pause()
 
     def action_next_mark(self) -> None:
         marks, here = self._marks_and_cursor()
@@ -82,13 +104,24 @@ class SharingCommands(JobCommands):
         pane.position.anchor = None
         return lines
 
+    def _by_log(self, numbers: list[int]) -> list[tuple[LogView, list[int]]]:
+        """The active pane's lines in runs that are each from one log, by that log's own numbers."""
+        located = groupby(map(self.state.view.locate, numbers), key=lambda each: each[0])
+        return [(source, [line for _, line in run]) for source, run in located]
+
     def _marks_and_cursor(self) -> tuple[list[LineRef], LineRef | None]:
         """The marks of all the job's files in order, of which there must be one, and the cursor's line."""
-        state, row = self.state, self.state.pane.row
+        state = self.state
         marks = sorted(LineRef(log, line) for log, lines in state.session.marks().items() for line in lines)
         if not marks:
             raise LogtuiError("There are no marks; m sets one")
-        return marks, LineRef(state.view.log.name, row.first) if row else None
+        return marks, state.cursor
+
+
+def _originals(view: LogView, lines: list[int]) -> Iterator[str]:
+    wanted = set(lines)
+    for first, last in _covering_ranges(lines):
+        yield from (text for line, text in view.log.index.originals(first, last) if line in wanted)
 
 
 def _covering_ranges(lines: list[int]) -> list[tuple[int, int]]:

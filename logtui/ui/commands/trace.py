@@ -18,8 +18,8 @@ class TraceCommands(JobCommands):
     """Tracing something that the cursor's line names through the job's logs."""
 
     def action_trace(self) -> None:
-        palette, row = self.palette, self.state.pane.row
-        found = trace_subjects(self.state.view.log.parsed_line(row.first)) if row and not row.is_folded else []
+        palette, (source, line) = self.palette, self.state.require_line()
+        found = trace_subjects(source.log.parsed_line(line))
         if not found:
             raise LogtuiError("This line names no instance, volume, container, pid or path")
 

@@ -25,6 +25,7 @@ from logtui.view.worker import Task
 if TYPE_CHECKING:
     from textual.widgets import Input
 
+    from logtui.jobs.tree_scanner import TreeScanner
     from logtui.ui.app import LogtuiApp
     from logtui.ui.screens.dialogs import ListPicker
 
@@ -68,6 +69,8 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         super().__init__()
         self.background_tasks: list[Task] = []
         """What the reading thread works on while this screen is open, the most urgent first."""
+        self.scanner: TreeScanner | None = None
+        """The reader of the jobs that the screen lists, if it lists any."""
         self.question: Question | None = None
         self.bottom_line = BottomLine()
         self._message = ""
@@ -96,6 +99,11 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         return [
             Hint(" ".join(map(self.key_for, commands)), label, commands[-1].id) for label, commands in by_label.items()
         ]
+
+    def with_back_hint(self, hints: list[Hint]) -> list[Hint]:
+        """The hints of a screen that lies on top of another, with "back" in place of "quit"."""
+        back = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)
+        return [back if hint.action == keys.QUIT.id else hint for hint in hints]
 
     def has_key(self, command: keys.Command) -> bool:
         return keys.has_key(command, self.app.request.settings.keys)
@@ -205,6 +213,12 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         if self.question and event.input is self.bottom_line.prompt:
             with self.handling_input():
                 self.question.on_change(event.value)
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Open what is pasted, unless it is the answer to a question or a dialog is open."""
+        if not (self.question or self.is_modal):
+            with self.handling_input():
+                self.app.open_paste(event.text)
 
     async def on_bottom_line_hint_clicked(self, message: BottomLine.HintClicked) -> None:
         await self.run_action(message.action)

@@ -13,8 +13,9 @@ from textual.screen import ModalScreen
 
 from logtui.ui import keys
 from logtui.ui.commands.list_movement import ListMovementCommands
+from logtui.ui.fitting import wrapped
 from logtui.ui.screens.base import Question
-from logtui.ui.styled_text import safe, wrapped
+from logtui.ui.styled_text import safe
 from logtui.ui.widgets.row_list import RowList
 
 T = TypeVar("T")
@@ -116,11 +117,8 @@ class ListPicker(Dialog[T]):
             )
 
 
-class TextPage(Dialog[None]):
-    """A page of text to read, whose lines are wrapped to its width."""
-
-    KEYS = keys.PAGE
-    BINDINGS = keys.bindings(KEYS)
+class Page(Dialog[T]):
+    """A page of text, whose lines are wrapped to its width."""
 
     def __init__(self, title: str, lines: Callable[[int], Iterable[Text]]) -> None:
         """`lines` is given the page's width, and is asked again when that changes."""
@@ -149,9 +147,19 @@ class TextPage(Dialog[None]):
         self._rows.index = max(0, self._first_rows[min(index, len(self._first_rows) - 1)] - 2)
 
     def draw(self) -> None:
-        self.wrap_lines()
         self.fit_to(len(self._rows.items))
         self._rows.draw()
 
     def status(self) -> str:
         return self._rows.position()
+
+
+class TextPage(Page[None]):
+    """A page that is only to be read."""
+
+    KEYS = keys.PAGE
+    BINDINGS = keys.bindings(KEYS)
+
+    def draw(self) -> None:
+        self.wrap_lines()
+        super().draw()

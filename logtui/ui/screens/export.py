@@ -15,10 +15,11 @@ from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.report import Report
 from logtui.sources.file_reader import Identity
 from logtui.ui import clipboard, keys
+from logtui.ui.fitting import wrapped
 from logtui.ui.report_saver import ReportSaver
 from logtui.ui.screens.base import Question
-from logtui.ui.screens.dialogs import TextPage
-from logtui.ui.styled_text import styled, wrapped
+from logtui.ui.screens.dialogs import Page
+from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
 from logtui.view.worker import OneShotTask
 
@@ -32,7 +33,7 @@ ReportBuilder = Callable[[MarkdownWriter, bool], Report]
 """A function that makes the report. Its second argument says whether to keep to the current attempt."""
 
 
-class ExportScreen(TextPage, inherit_bindings=False):
+class ExportScreen(Page[None]):
     """A page with a report's Markdown, and below it the report's size, what was redacted, and where it was saved."""
 
     KEYS = keys.EXPORT

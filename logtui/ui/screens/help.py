@@ -1,7 +1,7 @@
 """The text of the help page, which lists a screen's commands and keys."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
+from itertools import groupby, zip_longest
 
 from rich.text import Text
 
@@ -10,11 +10,12 @@ from logtui.ui import keys
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 
-_COLUMN_WIDTH = 72
-_KEYS_WIDTH = 15
+_COLUMN_WIDTH = 38
+_KEYS_WIDTH = 10
+_NAME_WIDTH = 18
 _MEANINGS = {
-    Role.CAUSE: "the cause",
-    Role.SUSPECT: "a suspect",
+    Role.CAUSE: "cause",
+    Role.SUSPECT: "suspect",
     Role.CONSEQUENCE: "consequence",
     Role.ERROR: "error",
     Role.WARNING: "warning",
@@ -23,23 +24,48 @@ _MEANINGS = {
 
 
 def help_lines(groups: keys.CommandGroups, keymap: Mapping[str, str], palette: Palette, width: int) -> Iterator[Text]:
-    """The help page: what the glyphs mean, and then the commands, in two columns if there is room."""
-    yield _legend(palette)
-    yield Text()
+    """The help page: the commands in as many columns as fit, what the glyphs mean, and the commands' names."""
     blocks = [
-        [styled((name, palette["strong"])), *(_command_line(command, keymap, palette) for command in group), Text()]
+        [styled((name, palette["strong"])), *_key_lines(group, keymap, palette), Text()]
         for name, group in groups.items()
     ]
-    on_the_left = _most_even_split(list(map(len, blocks))) if width >= 2 * _COLUMN_WIDTH else len(blocks)
-    for left, right in zip_longest(chain(*blocks[:on_the_left]), chain(*blocks[on_the_left:]), fillvalue=Text()):
-        yield left + Text(" " * (_COLUMN_WIDTH + 2 - left.cell_len)) + right if right else left
-    yield styled(("Ctrl+P lists every command. The mouse clicks, scrolls and selects lines.", palette["muted"]))
-    yield styled(("To change a key, put its command's name under [keys] in config.toml.", palette["muted"]))
+    for row in zip_longest(*_in_columns(blocks, max(1, width // _COLUMN_WIDTH)), fillvalue=Text()):
+        line = Text("").join(cell + Text(" " * (_COLUMN_WIDTH - cell.cell_len)) for cell in row)
+        line.rstrip()
+        yield line
+    yield _legend(palette)
+    yield styled(("Paste a thread or a log to open it. Ctrl+P finds a command. The mouse works.", palette["muted"]))
+    yield Text()
+    yield styled(("All keys, with the names by which [keys] in config.toml changes them", palette["strong"]))
+    names = [_name_and_keys(command, keymap, palette) for command in keys.flat(groups)]
+    per_line = max(1, width // _COLUMN_WIDTH)
+    yield from (Text("").join(names[start : start + per_line]) for start in range(0, len(names), per_line))
 
 
-def _most_even_split(heights: Sequence[int]) -> int:
-    """How many blocks of these heights to put in the left column, so that the taller column is as short as can be."""
-    return min(range(1, len(heights) + 1), key=lambda count: max(sum(heights[:count]), sum(heights[count:])))
+def _in_columns(blocks: Sequence[list[Text]], count: int) -> list[list[Text]]:
+    """The blocks, in order, shared out among at most `count` columns so that the tallest is as short as can be."""
+    height = max(map(len, blocks))
+    while True:
+        columns: list[list[Text]] = [[]]
+        for block in blocks:
+            if len(columns[-1]) + len(block) > height:
+                columns.append([])
+            columns[-1] += block
+        if len(columns) <= count:
+            return columns
+        height += 1
+
+
+def _key_lines(group: Sequence[keys.Command], keymap: Mapping[str, str], palette: Palette) -> Iterator[Text]:
+    for words, commands in groupby(group, key=lambda command: command.brief or command.help):
+        names = " ".join(keys.key_names(command, keymap)[0] for command in commands)
+        yield styled((f" {names:{_KEYS_WIDTH - 1}} ", palette["key"]), (words, palette["text"]))
+
+
+def _name_and_keys(command: keys.Command, keymap: Mapping[str, str], palette: Palette) -> Text:
+    name = f" {command.id:{_NAME_WIDTH}}"
+    names = " ".join(keys.key_names(command, keymap))
+    return styled((name, palette["muted"]), (f"{names:{_COLUMN_WIDTH - len(name)}}", palette["key"]))
 
 
 def _legend(palette: Palette) -> Text:
@@ -47,13 +73,3 @@ def _legend(palette: Palette) -> Text:
     for role, meaning in _MEANINGS.items():
         legend += styled((f"{role.glyph} ", palette.role(role)), (f"{meaning}  ", palette["text"]))
     return legend + styled(("▸ ", palette["fold"]), ("fold", palette["text"]))
-
-
-def _command_line(command: keys.Command, keymap: Mapping[str, str], palette: Palette) -> Text:
-    names = " ".join(keys.key_names(command, keymap))
-    padding = " " * max(1, _COLUMN_WIDTH - 1 - _KEYS_WIDTH - len(command.help) - len(command.id))
-    return styled(
-        (f" {names:{_KEYS_WIDTH}}", palette["key"]),
-        (command.help + padding, palette["text"]),
-        (command.id, palette["muted"]),
-    )

@@ -13,9 +13,10 @@ from logtui.reports.incident_summary import counts_line, days_since_last
 from logtui.ui import keys
 from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.list_movement import ListMovementCommands
+from logtui.ui.fitting import left_and_right, wrapped
 from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
-from logtui.ui.styled_text import left_and_right, styled, to_strip, wrapped
+from logtui.ui.styled_text import styled, to_strip
 from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.incident_table import incident_description, incident_table
@@ -59,10 +60,7 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
         return self._table.position()
 
     def hints(self) -> list[Hint]:
-        hints = super().hints()
-        if self._can_go_back and hints:
-            hints[-1] = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)  # in place of "quit"
-        return hints
+        return self.with_back_hint(super().hints()) if self._can_go_back else super().hints()
 
     def cause_key(self) -> str | None:
         return self._table.current.key if self._table.current else None

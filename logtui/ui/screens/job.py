@@ -21,20 +21,26 @@ from logtui.ui.commands.log_movement import LogMovementCommands
 from logtui.ui.commands.mouse import MouseHandlers
 from logtui.ui.commands.search import SearchCommands
 from logtui.ui.commands.sharing import SharingCommands
+from logtui.ui.commands.teaching import TeachingCommands
 from logtui.ui.commands.trace import TraceCommands
 from logtui.ui.job_state import JobViewState
+from logtui.ui.pane_sizes import PaneSizes
 from logtui.ui.styled_text import progress_bar, styled
 from logtui.ui.widgets import pane_titles
 from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.filter_bar import FilterBar
-from logtui.ui.widgets.job_header import TitleBar, VerdictPanel
+from logtui.ui.widgets.job_header import ROOMY_HEIGHT, TitleBar, VerdictPanel
 from logtui.ui.widgets.line_detail import LineDetail
+from logtui.ui.widgets.log_pane import AnyPane
 from logtui.ui.widgets.timeline import TimelineBar
 from logtui.view.attempts import find_attempt
 from logtui.view.session import JobSession
 
 _SIDE_BY_SIDE_WIDTH = 110
 _BOXED_HEIGHT = 36
+_FIXED_ROWS = 3
+"""The rows of the title bar, the timeline and the bottom line."""
+_DETAIL_ROWS = 2
 _PROGRESS_BAR_BYTES = 1 << 24
 """The size of job above which folding and searching take long enough to show their progress."""
 
@@ -48,6 +54,7 @@ class JobScreen(
     TraceCommands,
     CompareCommands,
     SharingCommands,
+    TeachingCommands,
     MouseHandlers,
     IncidentCommands[None],
 ):
@@ -58,13 +65,16 @@ class JobScreen(
 
     def __init__(self, session: JobSession, *, can_go_back: bool) -> None:
         super().__init__(JobViewState(session))
-        self.background_tasks = [session.task]
+        self.background_tasks = [session.merge_task, session.task]
         self._can_go_back = can_go_back
         self._title_bar = TitleBar()
         self._verdict = VerdictPanel()
         self._timeline = TimelineBar()
         self._filter_bar = FilterBar()
-        self._panes = Container(self.state.main_pane, self.state.attempt_pane, id="panes")
+        self._panes = Container(self.state.main_pane, self.state.attempt_pane, self.state.merged_pane, id="panes")
+        self._pane_sizes = PaneSizes(self.state.main_pane, self.state.attempt_pane)
+        self._spare_rows = 0
+        """How many rows the panes would leave empty if the verdict were brief."""
         self._line_detail = LineDetail()
         self._outcome: Outcome | None = None
         """The outcome that was last shown, or None until there is a verdict."""
@@ -85,24 +95,27 @@ class JobScreen(
         state, session = self.state, self.state.session
         self._update_and_draw_header()
         self._draw_panes()
-        self._line_detail.draw(state.pane.view, state.pane.row, state.display_options.query)
         has_unfinished_view = not state.pane.view or any(view.progress < 1 for view in session.shown_views)
-        if has_unfinished_view or not session.task.requests.empty():
+        if has_unfinished_view or not (session.task.requests.empty() and session.merge_task.is_done):
             self.app.worker.wake()
 
     def status(self) -> str:
         return self.search_status()
 
     def hints(self) -> list[Hint]:
-        hints = super().hints()
+        hints, cause = super().hints(), self.state.job.cause
+        if self.state.is_merged or len(self.state.job.files) < 2:
+            hints = [hint for hint in hints if hint.action != "merge"]
+        if len(self.state.attempts) < 2:
+            hints = [hint for hint in hints if hint.action != "next_attempt"]
+        if hints and cause and not cause.known and self.has_key(keys.TEACH):
+            hints.insert(0, Hint(self.key_for(keys.TEACH), "teach", keys.TEACH.id))
         if (attempt := self.state.attempt) and attempt.job and attempt.job.path:
             hints.insert(1, Hint(self.key_for(keys.TASK_JOB), "its job", keys.TASK_JOB.id))
-        if self._can_go_back:
-            hints[-1] = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)  # in place of "quit"
-        return hints
+        return self.with_back_hint(hints) if self._can_go_back else hints
 
     def cause_key(self) -> str | None:
-        return next((cause.key for cause in self.state.job.grouped_causes), None)
+        return next((cause.key for cause in self.state.session.snapshot.job.grouped_causes), None)
 
     def tick(self) -> None:
         super().tick()
@@ -110,7 +123,7 @@ class JobScreen(
             self._draw_header()
 
     def action_back(self) -> None:
-        """Undo the nearest thing: a selection, a search, a filter set here, the zoom, and then the job itself."""
+        """Undo the nearest thing: a selection, a search, a filter set here, merging, the zoom, the job itself."""
         state, filters = self.state, self.state.session.view_options.filters
         if state.pane.position.anchor is not None:
             state.pane.position.anchor = None
@@ -118,6 +131,8 @@ class JobScreen(
             self.clear_search()
         elif filters and filters[-1] not in self.app.request.view_options.filters:
             self.action_unfilter()
+        elif state.is_merged:
+            self.action_merge()
         elif state.is_zoomed:
             state.is_zoomed = False
         elif self._can_go_back:
@@ -129,12 +144,17 @@ class JobScreen(
         if self.state.session.snapshot.has_verdict:
             self._respond_to_verdict()
             self._report_file_events()
+            self.report_lesson()
         self.drop_failed_search()
         if not self.drop_failed_filters():
             self.go_to_pending_match()
-        self._arrange_panes()
+        state = self.state
+        self._filter_bar.draw(state.session.view_options)
+        # On a small screen the first sight is of the verdict's line, which is there twice already.
+        wants_detail = self.app.size.height >= ROOMY_HEIGHT or not state.is_untouched
+        self._line_detail.draw(state.pane.view, state.pane.row, state.display_options.query, is_wanted=wants_detail)
         self._draw_header()
-        self._filter_bar.draw(self.state.session.view_options)
+        self._arrange_panes(rows_below=_DETAIL_ROWS if wants_detail else 0)
 
     def _respond_to_verdict(self) -> None:
         """Open on the first verdict, and start to follow a job that turns out to be running."""
@@ -176,14 +196,27 @@ class JobScreen(
         except LogtuiError as error:
             self.show_message(str(error))
 
-    def _arrange_panes(self) -> None:
+    def _arrange_panes(self, rows_below: int) -> None:
+        """Choose the panes to show and their sizes, and give the verdict any rows that they would leave empty."""
         state, (width, height) = self.state, self.app.size
-        self._panes.set_class(width < _SIDE_BY_SIDE_WIDTH, "stacked")
-        has_content = {state.main_pane: state.job.main is not None, state.attempt_pane: state.has_attempt_pane}
-        for pane in (state.main_pane, state.attempt_pane):
+        are_stacked = width < _SIDE_BY_SIDE_WIDTH
+        self._panes.set_class(are_stacked, "stacked")
+        is_alone = state.is_zoomed or state.is_merged
+        panes: list[tuple[AnyPane, bool]] = [
+            (state.main_pane, state.job.main is not None),
+            (state.attempt_pane, state.has_attempt_pane),
+            (state.merged_pane, state.is_merged),
+        ]
+        for pane, has_content in panes:
             pane.is_active = pane is state.pane
-            pane.display = has_content[pane] and (pane.is_active or not state.is_zoomed)
-            pane.is_boxed = width >= _SIDE_BY_SIDE_WIDTH or height >= _BOXED_HEIGHT
+            pane.display = has_content and (pane.is_active or not is_alone)
+            pane.is_boxed = not are_stacked or height >= _BOXED_HEIGHT
+        room = height - _FIXED_ROWS - self._verdict.brief_height - rows_below
+        spare_rows = self._pane_sizes.arrange(width, room, are_stacked=are_stacked)
+        # The verdict keeps its height while filters come and go.
+        if spare_rows != self._spare_rows and not state.session.view_options.filters:
+            self._spare_rows = spare_rows
+            self._draw_header()
 
     def _draw_header(self) -> None:
         job = self.state.job
@@ -191,8 +224,15 @@ class JobScreen(
         if self._outcome is None:
             self._verdict.draw_placeholder()
         else:
-            self._verdict.draw(job, self._phase_began, self.app.history)
+            self._verdict.draw(job, self._phase_began, self.app.history, self._tip(), self._spare_rows)
             self._timeline.draw(job)
+
+    def _tip(self) -> str:
+        """What the user can do about a cause that no rule knows."""
+        cause = self.state.job.cause
+        if not cause or cause.known or cause.is_chosen or not all(map(self.has_key, (keys.TEACH, keys.CHOOSE))):
+            return ""
+        return f"{self.key_for(keys.TEACH)} makes a rule of a line; {self.key_for(keys.CHOOSE)} makes a line the cause."
 
     def _activity(self) -> Text:
         """What logtui is busy with, for the right end of the title bar."""
@@ -217,8 +257,12 @@ class JobScreen(
         options, attempt = state.display_options, state.attempt
         if main.display:
             main.draw(pane_titles.main_title(state, self.palette), options, attempt, follow=state.is_following)
+        widen_key = self.key_for(keys.WIDEN)
+        if state.merged_pane.display:
+            title = pane_titles.merged_title(state, self.palette, widen_key)
+            state.merged_pane.draw(title, options, attempt, follow=state.is_following)
         if other.display:
-            title, other.tabs = pane_titles.tab_bar(state, self.palette, other.size.width)
+            title, other.tabs = pane_titles.tab_bar(state, self.palette, other.size.width, widen_key)
             place = attempt.cause.place if attempt and attempt.cause and not state.other_file else None
             cause = place.line if place and other.view and other.view.log_range.holds(place) else None
             other.draw(title, options, attempt, follow=state.is_following, cause=cause)

@@ -13,11 +13,13 @@ from logtui.reports.history import History
 from logtui.ui import keys
 from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.list_movement import ListMovementCommands
+from logtui.ui.fitting import cut_to_fit, left_and_right
 from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
-from logtui.ui.styled_text import cut_to_fit, left_and_right, progress_bar, styled
+from logtui.ui.styled_text import progress_bar, styled
 from logtui.ui.triage_state import TriageState
 from logtui.ui.widgets import triage_tables
+from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.job_preview import JobPreview, excerpt_request
 from logtui.ui.widgets.row_list import RowList
@@ -40,9 +42,11 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     KEYS = keys.TRIAGE
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, scanner: TreeScanner) -> None:
+    def __init__(self, scanner: TreeScanner, *, can_go_back: bool) -> None:
         super().__init__()
-        self._state = TriageState(scanner, self.app.request.selection)
+        self.scanner = scanner
+        self._can_go_back = can_go_back
+        self._state = TriageState(scanner, scanner.selection)
         self._excerpts = ExcerptTask()
         self.background_tasks = [self._excerpts, self._state.search, scanner]
         self._has_listed_all = False
@@ -72,6 +76,9 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def status(self) -> str:
         return self._jobs.position()
+
+    def hints(self) -> list[Hint]:
+        return self.with_back_hint(super().hints()) if self._can_go_back else super().hints()
 
     def cause_key(self) -> str | None:
         group = self._causes.current
@@ -106,6 +113,8 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def action_back(self) -> None:
         if self._state.filter_text:
             self._set_filter("")
+        elif self._can_go_back and not self._jobs.is_active:
+            self.app.pop_screen()
         else:
             self._activate(self._causes)
 

@@ -8,7 +8,8 @@ from textual import events
 from textual.message import Message
 from textual.widget import Widget
 
-from logtui.ui.styled_text import left_and_right, styled
+from logtui.ui.fitting import abbreviated, left_and_right
+from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.click_targets import ClickTargets
 
@@ -75,8 +76,8 @@ class BottomLine(Widget):
         """Show the message or else as many hints as fit, and the status."""
         palette, width = self._text.palette, self.size.width
         self._label.styles.width, self._text.styles.width = 0, "1fr"
-        left = styled((f" {message}" if message else "", palette["warning"]))
         right = styled((f"{status} " if status else "", palette["accent"]))
+        left = abbreviated(styled((f" {message}" if message else "", palette["warning"])), width - right.cell_len - 1)
         self._hints = ClickTargets()
         for hint in [] if message else _those_that_fit(hints, width - right.cell_len):
             left += styled((f" {hint.keys}", palette["key"]), (f" {hint.label} ", palette["muted"]))

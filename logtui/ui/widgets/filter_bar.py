@@ -4,7 +4,8 @@ from textual import events
 from textual.message import Message
 
 from logtui import formatting
-from logtui.ui.styled_text import fitted, styled
+from logtui.ui.fitting import fitted
+from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.click_targets import ClickTargets
 from logtui.view.filters import Filter

@@ -12,13 +12,16 @@ from logtui.model import Cause, Episode, Job, Outcome, Phase
 from logtui.reports import verdict
 from logtui.reports.history import History, Remark
 from logtui.time_zone import LocalTime
-from logtui.ui.styled_text import fitted, left_and_right, styled, wrapped
+from logtui.ui.fitting import abbreviated, fitted, left_and_right, wrapped, wrapped_keeping_end
+from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
 
 _QUIET_SECONDS = 900
-_ROOMY_HEIGHT = 32
+ROOMY_HEIGHT = 32
+"""The height of screen from which there is room for more than the least."""
+_FULL_LINES = 4
 _OPTIONAL_WORDS = ("probably the ", "'s fault")
-"""What is dropped from the owner's name, in this order, when the headline does not fit."""
+"""What is dropped from the owner's name, in this order, if the headline then fits into one line."""
 
 
 class TitleBar(Canvas):
@@ -35,6 +38,7 @@ class TitleBar(Canvas):
             )
         else:
             title = styled((f" {job.id}", palette["strong"]))
+        title = abbreviated(title, width - activity.cell_len - 1, keep=[(0, len(job.id) + 1)])
         self.show_text([left_and_right(title, activity, width)])
 
 
@@ -47,36 +51,51 @@ class VerdictPanel(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self._drawn_for: object = None
+        self._forms: list[list[Text]] = []
+        """The verdict's lines in brief, and in full."""
+        self._shown: list[Text] = []
 
     def draw_placeholder(self) -> None:
         self.show_text([styled((" Reading; the verdict comes when the end is reached", self.palette["muted"]))])
 
-    def draw(self, job: Job, phase_began: float | None, history: History) -> None:
-        """Show the verdict. `phase_began` is when a running job was seen to enter its phase, if that was seen."""
+    def draw(self, job: Job, phase_began: float | None, history: History, tip: str = "", spare_rows: int = 0) -> None:
+        """Show the verdict, more fully if the panes leave enough `spare_rows` when it is brief.
+
+        `phase_began` is when a running job was seen to enter its phase, if that was seen. `tip` stands in for advice.
+        """
         phase = _describe_phase(job.phase, phase_began) if job.phase else ""
         remarks = list(history.remarks(job.cause)) if job.cause else []
-        inputs = job, self.palette, self.app.size, phase, remarks
+        inputs = job, self.palette, self.app.size, phase, remarks, tip
         if inputs != self._drawn_for:
-            self._drawn_for = inputs
-            self.show_text(self._lines(job, phase, remarks))
+            self._drawn_for, self._shown = inputs, []
+            usual = 2 if self.app.size.height >= ROOMY_HEIGHT else 1
+            self._forms = [list(self._lines(job, phase, remarks, tip, max_lines)) for max_lines in (usual, _FULL_LINES)]
+        brief, full = self._forms
+        lines = full if len(full) - len(brief) <= max(0, spare_rows) else brief
+        if lines is not self._shown:
+            self._shown = lines
+            self.show_text(lines)
+
+    @property
+    def brief_height(self) -> int:
+        return len(self._forms[0]) if self._forms else 1
 
     def on_click(self) -> None:
         self.post_message(self.Clicked())
 
-    def _lines(self, job: Job, phase: str, remarks: Sequence[Remark]) -> Iterator[Text]:
-        palette, (width, height) = self.palette, self.app.size
-        max_lines = 2 if height >= _ROOMY_HEIGHT else 1
+    def _lines(self, job: Job, phase: str, remarks: Sequence[Remark], tip: str, max_lines: int) -> Iterator[Text]:
+        """The verdict, with at most `max_lines` for each of its lesser parts."""
+        palette, width = self.palette, self.app.size.width
         if job.phase:
-            yield fitted(styled((f" ● {phase}", palette["key"])), width)
+            yield abbreviated(styled((f" ● {phase}", palette["key"])), width)
         if job.cause or not job.phase or verdict.is_worrying(job):
-            yield from wrapped(self._headline(job), width, 2, indent=3)
+            yield from wrapped_keeping_end(self._headline(job), width, 2, max(3, max_lines), indent=3)
         if job.cause:
             where = formatting.shorten(job.cite(job.cause.place), 60)
-            detail = f" · {job.cause.detail[:600]}" if job.cause.detail else ""
-            yield from wrapped(
-                styled((f"   {where}", palette["accent"]), (detail, palette["text"])), width, 2, indent=3
-            )
-            yield from self._advice(job.cause, max_lines)
+            detail = f" · {formatting.shorten(job.cause.detail, 600)}" if job.cause.detail else ""
+            evidence = styled((f"   {where}", palette["accent"]), (detail, palette["text"]))
+            yield from wrapped_keeping_end(evidence, width, max(2, max_lines), max(2, max_lines), indent=3)
+            yield from self._advice(job.cause.advice or tip, max_lines)
         if past := " · ".join(str(remark) for remark in remarks if not remark.is_note):
             yield fitted(styled((f"   {past}", palette["accent"])), width)
         notes = [remark.text for remark in remarks if remark.is_note]
@@ -85,7 +104,9 @@ class VerdictPanel(Canvas):
         yield from self._labelled(" ✖ Also: ", others, palette["consequence"], max_lines)
         suspects = [f"{job.cite(suspect.place)} · {suspect.title}" for suspect in job.suspects_to_show]
         label = " ? Or: " if job.cause else " ? Suspect: "
-        yield from self._labelled(label, suspects, palette["text"], len(suspects) if max_lines > 1 else 1)
+        yield from self._labelled(
+            label, suspects, palette["text"], max(max_lines, len(suspects)) if max_lines > 1 else 1
+        )
         counted = [verdict.counted(job, lines) for lines in job.counted]
         yield from self._labelled(f" {verdict.COUNTED_GLYPH} ", counted, palette["accent"], max_lines)
         yield from self._labelled("   Note: ", job.notes, palette["warning"], max_lines)
@@ -97,28 +118,32 @@ class VerdictPanel(Canvas):
             style = self.palette["warning"] if verdict.is_worrying(job) else self.palette.outcome(job.outcome)
         headline = styled((f" {verdict.glyph(job)} {formatting.shorten(verdict.headline(job), 400)}", style))
         qualifiers = [f" · {qualifier}" for qualifier in verdict.qualifiers(job)]
-        if job.cause and job.cause.known:
-            for words in _OPTIONAL_WORDS:
-                if headline.cell_len + len("".join(qualifiers)) > self.app.size.width:
-                    qualifiers[-1] = qualifiers[-1].replace(words, "")
-        return headline + styled(("".join(qualifiers), self.palette["text"]))
+        forms = ["".join(qualifiers)]
+        for words in _OPTIONAL_WORDS:
+            forms.append(forms[-1].replace(words, ""))
+        fitting = (form for form in forms if headline.cell_len + len(form) <= self.app.size.width)
+        return headline + styled((next(fitting, forms[0]), self.palette["text"]))
 
-    def _advice(self, cause: Cause, max_lines: int) -> list[Text]:
-        if not cause.advice:
+    def _advice(self, advice: str, max_lines: int) -> list[Text]:
+        if not advice:
             return []
         palette, width = self.palette, self.app.size.width
-        lines = wrapped(styled(("   Try: ", palette["muted"]), (cause.advice, palette["text"])), width, indent=3)
+        lines = wrapped(styled(("   Try: ", palette["muted"]), (advice, palette["text"])), width, indent=3)
         if len(lines) > max_lines:
-            rest = Text("").join(lines[max_lines - 1 :])
+            rest = lines[max_lines - 1] + Text("…")
             lines[max_lines - 1 :] = [left_and_right(rest, styled(("more: i ", palette["muted"])), width)]
         return lines
 
     def _labelled(self, label: str, texts: Sequence[str], style: Style, max_lines: int) -> Iterator[Text]:
-        """One line for each of the first texts. The last line says how many more there are."""
+        """A line for each of the first texts, or two if there is room. The last says how many more there are."""
+        width = self.app.size.width
         for number, text in enumerate(texts[:max_lines], 1):
             more = f"+{len(texts) - max_lines} more: i " if number == max_lines < len(texts) else ""
             left, right = styled((label, style), (text[:600], style)), styled((more, self.palette["muted"]))
-            yield left_and_right(left, right, self.app.size.width)
+            if max_lines >= _FULL_LINES and not more:
+                yield from wrapped(left, width, 2, indent=3)
+            else:
+                yield left_and_right(abbreviated(left, width - len(more) - bool(more)), right, width)
 
 
 def _latest_episode(job: Job) -> Episode | None:

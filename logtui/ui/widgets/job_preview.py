@@ -9,7 +9,8 @@ from logtui import formatting
 from logtui.jobs.log_file import LogFile
 from logtui.model import Cause, Job, LineRef, Quote, Role
 from logtui.reports import verdict
-from logtui.ui.styled_text import fitted, highlight_spans, styled, titled_line, to_strip, wrapped
+from logtui.ui.fitting import abbreviated, wrapped
+from logtui.ui.styled_text import highlight_spans, styled, titled_line, to_strip
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.table import width_of
@@ -105,9 +106,12 @@ def _rows(
                 break
             spare -= 1
         text = styled((verdict.quoted_in_block(logged)[:_MAX_LINE_CHARACTERS], palette[style]))
-        highlight_spans(text, find_matches(text.plain), palette["match"])
+        matches = list(find_matches(text.plain))
+        highlight_spans(text, matches, palette["match"])
         max_rows, room = min(_MAX_ROWS_OF_LINE, 1 + spare) if place in cited else 1, width - gutter - 4
-        first, *rest = wrapped(text, room, max_rows) if max_rows > 1 else [fitted(text, room)]
+        first, *rest = (
+            wrapped(text, room, max_rows, keep=matches) if max_rows > 1 else [abbreviated(text, room, matches)]
+        )
         spare -= len(rest)
         start = styled((f" {citations[place]:>{gutter}} ", palette["muted"]), (f"{glyph} ", palette[style]))
         rows[place] = [start + first, *(Text(" " * start.cell_len) + row for row in rest)]

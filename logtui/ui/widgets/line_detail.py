@@ -9,14 +9,20 @@ from logtui import formatting, limits
 from logtui.text.query import SearchQuery
 from logtui.ui.styled_text import highlight_spans, safe, styled
 from logtui.ui.widgets.canvas import Canvas
-from logtui.view.log_view import LogView, Row
+from logtui.view.log_view import LogView
+from logtui.view.merged_view import PaneView
+from logtui.view.rows import Row
 
 
 class LineDetail(Canvas):
     """The cursor's whole line as the file has it, or what the fold under the cursor holds."""
 
-    def draw(self, view: LogView | None, row: Row | None, query: SearchQuery | None) -> None:
-        text = self._describe(view, row, query) if view and row else Text()
+    def draw(self, view: PaneView | None, row: Row | None, query: SearchQuery | None, *, is_wanted: bool) -> None:
+        """Show the row. Unless it `is_wanted`, the widget takes no room."""
+        if not is_wanted:
+            self.show_text([])
+            return
+        text = self._describe(*view.source_of(row), query) if view and row else Text()
         self.show_text(_cut_into_lines(text, self.app.size.width - 2), min_height=2)
 
     def _describe(self, view: LogView, row: Row, query: SearchQuery | None) -> Text:

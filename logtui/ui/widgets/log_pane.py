@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from rich.style import Style
@@ -11,14 +12,21 @@ from textual.message import Message
 from textual.strip import Strip
 
 from logtui.model import Attempt
-from logtui.ui.styled_text import cell, highlighted, styled, titled_line, to_strip, wrapped
+from logtui.ui.fitting import wrapped
+from logtui.ui.styled_text import cell, highlighted, styled, titled_line, to_strip
 from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
 from logtui.ui.widgets.click_targets import ClickTargets
-from logtui.ui.widgets.minimap import cell_boundaries, minimap
-from logtui.ui.widgets.row_layout import RowLayout
-from logtui.ui.widgets.row_painter import ColumnWidths, DisplayOptions, RowPainter
-from logtui.view.log_view import LogView, Row
+from logtui.ui.widgets.minimap import cell_boundaries, minimap, next_error
+from logtui.ui.widgets.row_layout import RowLayout, ScreenLine
+from logtui.ui.widgets.row_painter import Columns, DisplayOptions, RowPainter
+from logtui.view.log_view import LogView
+from logtui.view.merged_view import MergedView, PaneView
+from logtui.view.rows import Row
 
+ViewT = TypeVar("ViewT", bound=PaneView)
+
+_SPARE_LINES = (2, 4)
+"""How many lines each row is allowed, in turn, for as long as all rows still fit into the pane."""
 _NARROWEST = 12
 _TITLE_COLUMN = 3
 _GUTTER_WIDTH = 4
@@ -37,13 +45,13 @@ class PanePosition:
     """The end of the selection that is not the cursor, if lines are being selected."""
 
 
-class LogPane(Canvas):
+class LogPane(Canvas, Generic[ViewT]):
     """A log in a frame, with a cursor, and a minimap as its right edge. It remembers its position in each view."""
 
     class Clicked(Message):
         """A mouse button went down in the pane, on a line of the log if `line` is given."""
 
-        def __init__(self, pane: "LogPane", line: int | None = None, *, ends_selection: bool = False) -> None:
+        def __init__(self, pane: "LogPane[Any]", line: int | None = None, *, ends_selection: bool = False) -> None:
             super().__init__()
             self.pane = pane
             self.line = line
@@ -52,7 +60,7 @@ class LogPane(Canvas):
     class Dragged(Message):
         """The mouse has moved onto another line while a button is held."""
 
-        def __init__(self, pane: "LogPane", line: int) -> None:
+        def __init__(self, pane: "LogPane[Any]", line: int) -> None:
             super().__init__()
             self.pane = pane
             self.line = line
@@ -60,7 +68,7 @@ class LogPane(Canvas):
     class Scrolled(Message):
         """The user has turned the mouse wheel over the pane. Rows are negative for up."""
 
-        def __init__(self, pane: "LogPane", rows: int) -> None:
+        def __init__(self, pane: "LogPane[Any]", rows: int) -> None:
             super().__init__()
             self.pane = pane
             self.rows = rows
@@ -68,7 +76,7 @@ class LogPane(Canvas):
     class FoldClicked(Message):
         """The user has clicked on a fold's marker, or double-clicked on its text."""
 
-        def __init__(self, pane: "LogPane") -> None:
+        def __init__(self, pane: "LogPane[Any]") -> None:
             super().__init__()
             self.pane = pane
 
@@ -81,7 +89,7 @@ class LogPane(Canvas):
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self.view: LogView | None = None
+        self.view: ViewT | None = None
         self.placeholder = ""
         """What is shown while there is no view."""
         self.is_boxed = True
@@ -89,15 +97,15 @@ class LogPane(Canvas):
         self.is_active = False
         """Whether the keys act on this pane."""
         self.tabs = ClickTargets[Attempt | str]()
-        self._positions: WeakKeyDictionary[LogView, PanePosition] = WeakKeyDictionary()
-        self._row_layout = RowLayout()
+        self._positions: WeakKeyDictionary[ViewT, PanePosition] = WeakKeyDictionary()
+        self._row_layouts = {spare_lines: RowLayout() for spare_lines in (1, *_SPARE_LINES)}
         self._rows_in_sight: list[Row | None] = []
         """The row on each line of the screen; None is a line that is not the log's, such as a heading."""
         self._is_dragging = False
 
     @property
     def position(self) -> PanePosition:
-        return self._positions.setdefault(self.view, PanePosition(self.view.first)) if self.view else PanePosition(0)
+        return self.position_in(self.view) if self.view else PanePosition(0)
 
     @property
     def is_first_visit(self) -> bool:
@@ -113,7 +121,7 @@ class LogPane(Canvas):
     @property
     def page_height(self) -> int:
         """How many lines fit inside the frame."""
-        return max(1, self.size.height - self._frame_size)
+        return max(1, self.size.height - self.frame_size)
 
     @property
     def selected(self) -> tuple[int, int] | None:
@@ -125,11 +133,14 @@ class LogPane(Canvas):
         return min(row.first, other_end.first), max(row.last, other_end.last)
 
     @property
-    def _frame_size(self) -> int:
+    def frame_size(self) -> int:
         """The cells that the frame takes, both across and down."""
         return 2 if self.is_boxed else 1
 
-    def remember_position(self, view: LogView, position: PanePosition) -> None:
+    def position_in(self, view: ViewT) -> PanePosition:
+        return self._positions.setdefault(view, PanePosition(view.first))
+
+    def remember_position(self, view: ViewT, position: PanePosition) -> None:
         self._positions[view] = position
 
     def jump(self, line: int) -> None:
@@ -155,7 +166,7 @@ class LogPane(Canvas):
             return
         if follow and self.view:
             self.position.cursor = self.view.last
-        inner_width = width - self._frame_size
+        inner_width = width - self.frame_size
         body = self._body(inner_width, options, attempt, cause if follow else None)
         body += [Strip([])] * (self.page_height - len(body))
         frame = self.palette["accent" if self.is_active else "border"]
@@ -176,7 +187,7 @@ class LogPane(Canvas):
             self.post_message(self.TabClicked(tab) if tab else self.Clicked(self))
         elif self.view and event.x >= self.size.width - 1 and event.y <= self.page_height:
             start, end = cell_boundaries(self.view, self._rows_in_sight, self.page_height)[event.y - 1 : event.y + 1]
-            error = self.view.log.errors.at_or_after(start)
+            error = next_error(self.view, start)
             self.post_message(self.Clicked(self, error if error and error < end else start))
         else:
             self._is_dragging = True
@@ -191,7 +202,7 @@ class LogPane(Canvas):
 
     def on_click(self, event: events.Click) -> None:
         row = self._row_at(event.y)
-        is_on_marker = event.x < _GUTTER_WIDTH + self._frame_size - 1
+        is_on_marker = event.x < _GUTTER_WIDTH + self.frame_size - 1
         is_double = event.chain == 2
         # The second click of a double click on the marker would undo the first.
         if row and row.fold and is_on_marker != is_double:
@@ -209,15 +220,19 @@ class LogPane(Canvas):
     def _top_edge(self, title: Text, frame: Style) -> Strip:
         """The line with the title. Where there is no bottom edge, it has the cursor's line number too."""
         width = self.size.width
-        if not self.is_boxed and (row := self.row):
-            number = str(row.first)
+        if not self.is_boxed and self.view and (row := self.row):
+            number = str(self.view.locate(row.first)[1])
             if (room := width - title.cell_len - len(number) - 9) > 0:
                 title += styled((f" {'─' * room} ", frame), (number, self.palette["muted"]))
         return titled_line(title, width, frame, "╭╮" if self.is_boxed else "─╮")
 
     def _bottom_edge(self, frame: Style) -> Strip:
-        row = self.row
-        position = f"line {row.first:,} of {self.view.last:,}" if self.view and row else ""
+        position = ""
+        if self.view and (row := self.row):
+            source, line = self.view.locate(row.first)
+            position = f"line {line:,} of {source.last:,}" + (
+                "" if source is self.view else f" in {source.log_range.log}"
+            )
         return titled_line(styled((position, self.palette["muted"])), self.size.width, frame, "╰╯")
 
     def _right_edge(self, frame: Style) -> list[Strip]:
@@ -232,10 +247,11 @@ class LogPane(Canvas):
             self._rows_in_sight = []
             reason = styled((f"  {self._why_empty()}", self.palette["muted"]))
             return [Strip([]), *map(to_strip, wrapped(reason, width, indent=2))]
-        painter = RowPainter(
-            view, self.palette, options, width, self.page_height, position.shift, attempt, ColumnWidths.of(view)
-        )
-        position.top, lines = self._row_layout.lay_out(painter, cursor, position.top)
+        columns = Columns.of(view, options, attempt, width)
+        painter = RowPainter(view, self.palette, options, width, self.page_height, position.shift, attempt, columns)
+        position.top, lines = self._row_layouts[1].lay_out(painter, cursor, position.top)
+        if len(lines) < self.page_height:
+            lines = self._wrapped_into_free_rows(painter, cursor) or lines
         self._rows_in_sight = [line.row for line in lines]
         if wanted and any(row and row.first == wanted for row in self._rows_in_sight):
             position.cursor = wanted
@@ -249,15 +265,31 @@ class LogPane(Canvas):
             for row, strip in lines
         ]
 
+    def _wrapped_into_free_rows(self, painter: RowPainter, cursor: Row) -> list[ScreenLine]:
+        """All of a short log's rows, wrapped as far as they still fit. Empty if they do not fit wrapped at all."""
+        fitting: list[ScreenLine] = []
+        for spare_lines in _SPARE_LINES:
+            # One more line than there is room for shows whether any would be out of sight.
+            roomier = painter._replace(spare_lines=spare_lines, height=painter.height + 1)
+            top, lines = self._row_layouts[spare_lines].lay_out(roomier, cursor, painter.view.first)
+            if len(lines) > painter.height or painter.view.row_up_to(top - 1):
+                break
+            fitting = lines
+        return fitting
+
     def _why_empty(self) -> str:
         if not self.view:
             return self.placeholder
-        if selection := self.view.filtered:
-            return selection.error or ("No line passes the filters." if selection.is_done else "Filtering…")
+        if passes := [part.filtered for part in self.view.parts if part.filtered]:
+            is_done = all(each.is_done for each in passes)
+            return passes[0].error or ("No line passes the filters." if is_done else "Filtering…")
         return "This log is empty."
 
 
-def _row_at_distance(view: LogView, row: Row, rows: int) -> Row:
+AnyPane = LogPane[LogView] | LogPane[MergedView]
+
+
+def _row_at_distance(view: PaneView, row: Row, rows: int) -> Row:
     """The row so many rows below another, or above it if negative, or the last that there is on the way."""
     onward = view.rows(row.last + 1) if rows > 0 else view.rows_upward(row.first - 1)
     return [row, *islice(onward, abs(rows))][-1]

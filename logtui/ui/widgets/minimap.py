@@ -6,13 +6,16 @@ from itertools import pairwise
 from rich.style import Style
 from textual.strip import Strip
 
-from logtui.model import Role
+from logtui.model import LineRef, Role
+from logtui.text.line_set import LineSet
 from logtui.ui.styled_text import cell
 from logtui.ui.themes import Palette
-from logtui.view.log_view import LogView, Row
+from logtui.view.log_view import LogView, Seek
+from logtui.view.merged_view import PaneView
+from logtui.view.rows import Row
 
 
-def cell_boundaries(view: LogView, rows_in_sight: Sequence[Row | None], cells: int) -> list[int]:
+def cell_boundaries(view: PaneView, rows_in_sight: Sequence[Row | None], cells: int) -> list[int]:
     """The first line that each cell of the minimap stands for, and then the line after the last.
 
     A long log is shared out evenly. In one that fits into the pane, each cell stands for the row beside it.
@@ -27,29 +30,58 @@ def cell_boundaries(view: LogView, rows_in_sight: Sequence[Row | None], cells: i
 
 
 def minimap(
-    view: LogView, rows_in_sight: Sequence[Row | None], cells: int, palette: Palette, frame: Style
+    view: PaneView, rows_in_sight: Sequence[Row | None], cells: int, palette: Palette, frame: Style
 ) -> list[Strip]:
     """One cell for each stretch of the log, which shows its worst line, or else whether it is in sight."""
-    log, boundaries = view.log, cell_boundaries(view, rows_in_sight, cells)
+    boundaries = cell_boundaries(view, rows_in_sight, cells)
     rows = [row for row in rows_in_sight if row]
     is_scrollable = bool(rows) and len(rows_in_sight) >= cells
     in_sight = range(rows[0].first, rows[-1].last + 1) if is_scrollable else range(0)
-    causes = [line for line in view.annotations.cited if view.annotations.roles[line] is Role.CAUSE]
+    causes = _causes_in(view)
     next_line = {"error": 0, "warning": 0}
     strips = []
     for start, end in pairwise(boundaries):
-        for level, lines in (("error", log.errors), ("warning", log.warnings)):
+        for level, seek in _SEEKS.items():
             if next_line[level] < start:
-                found = view.nearest(lines, start, 1) if view.log_range.only else lines.at_or_after(start)
-                next_line[level] = found or boundaries[-1]
+                next_line[level] = view.find(seek, start, 1) or boundaries[-1]
         worst = next((level for level, line in next_line.items() if start <= line < end), None)
         if any(start <= line < end for line in causes):
             strips.append(cell("█", palette["cause"]))
         elif worst is None:
             is_in_sight = start < in_sight.stop and max(end, start + 1) > in_sight.start
             strips.append(cell("┃" if is_in_sight else "│", frame))
-        elif view.role(next_line[worst]) is Role.HARMLESS and log.errors.count(start, end - 1) < 2:
+        elif _is_harmless_alone(view, next_line[worst], end):
             strips.append(cell("▪", palette["muted"]))
         else:
             strips.append(cell("■" if worst == "error" else "▪", palette[worst]))
     return strips
+
+
+def next_error(view: PaneView, start: int) -> int | None:
+    return view.find(_SEEKS["error"], start, 1)
+
+
+def _next_of(view: LogView, lines: LineSet, start: int) -> int | None:
+    """The next of some lines, whatever the filters hide. In a log that many jobs share, only the job's own count."""
+    return view.nearest(lines, start, 1) if view.log_range.only else lines.at_or_after(start)
+
+
+_SEEKS: dict[str, Seek] = {
+    "error": lambda view, start, _: _next_of(view, view.log.errors, start),
+    "warning": lambda view, start, _: _next_of(view, view.log.warnings, start),
+}
+
+
+def _causes_in(view: PaneView) -> list[int]:
+    places = (
+        LineRef(part.log_range.log, line)
+        for part in view.parts
+        for line in part.annotations.cited
+        if part.annotations.roles[line] is Role.CAUSE
+    )
+    return list(filter(None, map(view.number_of, places)))
+
+
+def _is_harmless_alone(view: PaneView, number: int, end: int) -> bool:
+    """Whether a line is harmless, and no error follows it before `end`."""
+    return LogView.role(*view.locate(number)) is Role.HARMLESS and (next_error(view, number + 1) or end) >= end

@@ -1,4 +1,4 @@
-"""The titles of the job screen's two panes: a file's name on the left, and tabs on the right."""
+"""The titles of the job screen's panes: a file's name, tabs, or what is merged."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,14 +6,15 @@ from typing import NamedTuple
 from rich.style import Style
 from rich.text import Text
 
-from logtui import formatting
+from logtui import formatting, limits
 from logtui.model import Attempt, LogRange
 from logtui.reports import verdict
+from logtui.time_zone import zone_name
 from logtui.ui.job_state import JobViewState
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.click_targets import ClickTargets
-from logtui.ui.widgets.row_painter import TimeMode
+from logtui.ui.widgets.time_column import TimeMode
 
 _TABS_EACH_SIDE = 12
 _TAB_NAME_CHARACTERS = 44
@@ -26,6 +27,7 @@ class _Tab(NamedTuple):
     badge: Text
     name: str
     is_current: bool
+    remark: Text | None = None
 
 
 def main_title(state: JobViewState, palette: Palette) -> Text:
@@ -36,31 +38,80 @@ def main_title(state: JobViewState, palette: Palette) -> Text:
     details = ""
     if row and not view.log.format.has_relative_clock and (time := view.log.time_near(row.first)):
         details += f" · {formatting.clock(time, '%Y-%m-%d')}"
-    if state.display_options.time is not TimeMode.LOG:
-        details += f" · {state.display_options.time}"
-    return styled((view.log.name, palette["strong"]), (details, palette["muted"]))
+    if (attempt := state.attempt) and len(state.attempts) > 1 and not attempt.task and attempt.log:
+        details += "" if state.has_own_log(attempt) else f" · try {attempt.number} of {len(state.attempts)}"
+    return styled((view.log.name, palette["strong"]), (details + _time_mode(state), palette["muted"]))
 
 
-def tab_bar(state: JobViewState, palette: Palette, width: int) -> tuple[Text, ClickTargets[Attempt | str]]:
+def merged_title(state: JobViewState, palette: Palette, widen_key: str) -> Text:
+    """How many logs are merged, the date at the cursor, and which of them are narrowed."""
+    view, row = state.merged_pane.view, state.merged_pane.row
+    if view is None:
+        return styled(("All logs by time", palette["strong"]))
+    time = view.time_of(row.first) if row else None
+    time = time or state.job.time
+    details = f" · {formatting.clock(time, '%Y-%m-%d')} {zone_name(time)}" if time else ""
+    count = formatting.count(len(view.parts), "log")
+    is_cut = len(view.parts) == limits.MERGED_LOGS
+    title = styled(
+        (f"The first {count} by time" if is_cut else f"{count} by time", palette["strong"]),
+        (details + _time_mode(state), palette["muted"]),
+    )
+    for name in state.session.snapshot.shared_log_names[:1]:
+        title += styled((f" · {name}", palette["muted"])) + _narrowing(state, name, palette, widen_key)
+    return title
+
+
+def _time_mode(state: JobViewState) -> str:
+    mode = state.display_options.time
+    if mode is TimeMode.WALL and state.job.time:
+        return f" · {mode}, {zone_name(state.job.time)}"
+    return "" if mode is TimeMode.LOG else f" · {mode}"
+
+
+def _narrowing(state: JobViewState, name: str, palette: Palette, widen_key: str) -> Text:
+    """How much of a log that many jobs share is shown, and the key that changes that. Empty for any other log."""
+    log, own_lines = state.session.snapshot.logs.get(name), state.job.lines_in_shared_logs.get(name)
+    if log is None or (own_lines is None and not state.is_merged):
+        return Text()
+    own, total = len(own_lines or ()), log.last_scanned_line - log.index.first + 1
+    if own == total:
+        return Text()
+    if state.session.view_options.is_widened:
+        return styled((f": all {total:,} lines ", palette["text"]), (f"({widen_key} narrows)", palette["muted"]))
+    return styled((f": {own:,} of {total:,} lines ", palette["warning"]), (f"({widen_key} widens)", palette["muted"]))
+
+
+def tab_bar(
+    state: JobViewState, palette: Palette, width: int, widen_key: str
+) -> tuple[Text, ClickTargets[Attempt | str]]:
     """The tabs of the current attempt's siblings and of other files, and where each can be clicked.
 
     If they do not fit, other attempts' tabs lose their names, and then the farthest tabs are left out.
     """
     current, job = state.attempt, state.job
     siblings = job.siblings(current) if current else []
-    tabs = [_attempt_tab(state, attempt, palette) for attempt in siblings if attempt.log != job.main or not job.main]
-    tabs += [_Tab(name, Text(), name, name == state.other_file) for name in state.other_files]
+    tabs = [
+        _attempt_tab(state, attempt, palette) for attempt in siblings if state.has_own_log(attempt) or not attempt.log
+    ]
+    for name in state.other_files:
+        remark = _narrowing(state, name, palette, widen_key) if name == state.other_file else None
+        tabs.append(_Tab(name, Text(), name, name == state.other_file, remark))
     episode = Text()
     if current and current.episode is not None and len(job.episodes) > 1:
-        episode = styled((f"{formatting.shorten(job.episodes[current.episode].name, width // 4)}: ", palette["muted"]))
+        episode = styled(
+            (f"{formatting.shorten(job.episodes[current.episode].name, max(24, width // 4))}: ", palette["muted"])
+        )
     here = next((index for index, tab in enumerate(tabs) if tab.is_current), 0)
     shown = range(max(0, here - _TABS_EACH_SIDE), min(len(tabs), here + _TABS_EACH_SIDE + 1))
     is_short = False
     while True:
         text, targets = _draw_tabs(episode, tabs, shown, palette, is_short=is_short)
-        if text.cell_len <= width - 5 or len(shown) <= 1:
+        if text.cell_len <= width - 5 or (len(shown) <= 1 and not (episode and state.other_file)):
             return text, targets
-        if is_short:
+        if is_short and episode and state.other_file:
+            episode = Text()
+        elif is_short:
             shown = shown[1:] if here - shown[0] > shown[-1] - here else shown[:-1]
         is_short = True
 
@@ -80,6 +131,7 @@ def _draw_tabs(
             text += styled(
                 (" " if tab.badge else "", palette["text"]), (formatting.shorten(tab.name, _TAB_NAME_CHARACTERS), style)
             )
+        text += tab.remark or Text()
         targets.add(text.cell_len + 1, tab.target)
     return text + styled((" ›" if shown.stop < len(tabs) else "", palette["muted"])), targets
 

@@ -9,7 +9,8 @@ from textual.strip import Strip
 
 from logtui.model import Role
 from logtui.ui.widgets.row_painter import RowPainter
-from logtui.view.log_view import Row
+from logtui.view.log_view import LogView
+from logtui.view.rows import Row
 
 _SCROLL_MARGIN = 2
 """How many rows stay in sight above and below the cursor."""
@@ -27,7 +28,7 @@ class RowLayout:
     """The layout of one pane's rows, with a cache of those that were painted lately."""
 
     def __init__(self) -> None:
-        self._painted: dict[tuple[Row, bool, Role | None], list[Strip]] = {}
+        self._painted: dict[tuple[LogView, Row, bool, Role | None], list[Strip]] = {}
         self._painted_for: object = None
 
     def lay_out(self, painter: RowPainter, cursor: Row, top_line: int | None) -> tuple[int, list[ScreenLine]]:
@@ -36,8 +37,9 @@ class RowLayout:
         It scrolls no further from `top_line` than the cursor demands. With None, the cursor is put in the middle.
         """
         view, height = painter.view, painter.height
-        if self._painted_for != (painter, view.annotations) or len(self._painted) > _CACHED_ROWS:
-            self._painted_for, self._painted = (painter, view.annotations), {}
+        made_from = painter, [part.annotations for part in view.parts]
+        if self._painted_for != made_from or len(self._painted) > _CACHED_ROWS:
+            self._painted_for, self._painted = made_from, {}
         above = list(islice(view.rows_upward(cursor.first - 1), height))
         below = list(islice(view.rows(cursor.last + 1), height))
         rows = [*reversed(above), cursor, *below]
@@ -60,9 +62,9 @@ class RowLayout:
         return rows[top].first, list(islice(lines, height))
 
     def _paint(self, painter: RowPainter, row: Row, previous: Row | None) -> list[ScreenLine]:
-        view = painter.view
-        key = row, row.first in view.marks, view.role(row.first)
-        if key not in self._painted or row.last == view.last:  # the last line may be half written
+        source, own_row = painter.view.source_of(row)
+        key = source, own_row, own_row.first in source.marks, source.role(own_row.first)
+        if key not in self._painted or own_row.last == source.last:  # the last line may be half written
             self._painted[key] = painter.paint(row)
         return [
             *(ScreenLine(None, strip) for strip in painter.lines_above(row, previous)),

@@ -9,7 +9,8 @@ from rich.text import Text
 from textual import events
 from textual.message import Message
 
-from logtui.ui.styled_text import fitted, highlighted, to_strip
+from logtui.ui.fitting import fitted
+from logtui.ui.styled_text import highlighted, to_strip
 from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
 
 T = TypeVar("T")

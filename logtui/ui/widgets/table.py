@@ -9,7 +9,8 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from logtui.ui.styled_text import Piece, fitted, safe, styled, titled_line, wrapped
+from logtui.ui.fitting import abbreviated, wrapped
+from logtui.ui.styled_text import Piece, safe, styled, titled_line
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.row_list import RowList
@@ -101,10 +102,12 @@ class Table(Generic[T]):
             return [column.render(item, room)]
         style = column.style if isinstance(column.style, Style) else column.style(item)
         text, width = styled((column.text(item)[:_MAX_CELL_CHARACTERS], style)), self._widths[column]
-        if text.cell_len <= width or column is next(reversed(self._widths)):
+        if column is next(reversed(self._widths)):
+            return [abbreviated(text, room)]
+        if text.cell_len <= width:
             return [text]
         if not column.is_title or self._width < _NARROW:
-            return [fitted(text, width)]
+            return [abbreviated(text, width)]
         lines = wrapped(text, room, _MAX_TITLE_ROWS)
         return lines if lines[-1].cell_len <= width else [*lines, Text()]
 

@@ -1,0 +1,98 @@
+"""A rule that the user is making from one line of a log, and saving it among their own."""
+
+import os
+import re
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import tomlkit
+
+from logtui.config import FORMAT_VERSION, config_folder
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.errors import LogtuiError, reason
+from logtui.model import Owner
+from logtui.rules.rule import RuleKind
+from logtui.rules.rulebook import Rulebook
+from logtui.saving import replacing
+from logtui.sources import temp_folder
+from logtui.systems.registry import FORMATS
+from logtui.text.control_characters import visible
+from logtui.text.masking import as_pattern, masked
+from logtui.user_patterns import TimedPattern
+
+_ID_PREFIX = "user"
+_MAX_NAME_WORDS = 6
+_MAX_NAME_CHARACTERS = 60
+
+
+class RuleDraft(NamedTuple):
+    """The keys of a cause's rule or of a harmless one, before it has an id."""
+
+    match: str
+    sample: str
+    message: str
+    """The part of the sample that a pattern sees."""
+    kind: RuleKind = RuleKind.CAUSE
+    title: str = ""
+    owner: Owner = Owner.UNKNOWN
+    advice: str = ""
+
+    @classmethod
+    def from_line(cls, log: ScannedLog, line: int) -> Self:
+        """A draft for a line and those like it. Raises `LogtuiError` if no rule could tell such lines."""
+        entry = log.parsed_line(line)
+        message = entry.message.strip()
+        if not re.search(r"[^\W\d_]{2}", masked(message)):
+            raise LogtuiError("This line has no words to know it by")
+        if log.format.is_account or not (entry.level or log.format.may_be_trouble(entry)):
+            raise LogtuiError("Rules are not tried on lines of this kind")
+        return cls(as_pattern(message), visible(log.index.line(line)), visible(message))
+
+    def with_pattern(self, source: str) -> Self:
+        """The draft with another pattern. Raises `LogtuiError` if that is invalid, or misses the line."""
+        pattern = TimedPattern(source, "The pattern")
+        if pattern.search(""):
+            raise LogtuiError("The pattern matches an empty line")
+        if not pattern.search(self.message):
+            raise LogtuiError("The pattern does not match the line")
+        return self._replace(match=source)
+
+    def as_toml(self, rule_id: str) -> str:
+        rule = tomlkit.table()
+        rule["id"] = rule_id
+        rule["match"] = tomlkit.string(self.match, literal="'" not in self.match and self.match.isprintable())
+        rule["sample"] = self.sample
+        if self.kind is RuleKind.CAUSE:
+            wording = {"title": self.title, "owner": self.owner.value, "advice": self.advice}
+            rule.update({key: visible(text) for key, text in wording.items() if text})
+        rules = tomlkit.aot()
+        rules.append(rule)
+        return tomlkit.dumps({"version": FORMAT_VERSION, self.kind.value: rules})
+
+    def save(self) -> tuple[str, Path]:
+        """Write the rule into a new file among the user's rules, and return its id and that file.
+
+        A rule that would keep logtui from starting is never written: `LogtuiError` says what is wrong with it.
+        """
+        path = self._unused_path()
+        rule_id = f"{_ID_PREFIX}.{path.stem}"
+        try:
+            trial = temp_folder.new_folder() / path.name
+            trial.write_text(self.as_toml(rule_id), encoding="utf-8")
+            try:
+                Rulebook([trial], FORMATS)
+            except LogtuiError as error:
+                raise LogtuiError(str(error).removeprefix(f"{trial}: ")) from None
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                file.write(trial.read_bytes())
+        except OSError as error:
+            raise LogtuiError(f"cannot write to {path}: {reason(error)}") from None
+        return rule_id, path
+
+    def _unused_path(self) -> Path:
+        words = re.findall(r"[a-z0-9]+", (self.title if self.kind is RuleKind.CAUSE else masked(self.message)).lower())
+        name = "-".join(words[:_MAX_NAME_WORDS])[:_MAX_NAME_CHARACTERS] or "rule"
+        paths = (config_folder() / "rules" / f"{name}{f'-{number}' if number > 1 else ''}.toml" for number in count(1))
+        return next(path for path in paths if not os.path.lexists(path))

@@ -1,0 +1,105 @@
+"""Fitting styled text into a width and a number of lines, so that its telling words are the last to go."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from rich.console import Console
+from rich.text import Text
+
+from logtui.text.abbreviation import LongWord, limit_that_saves, long_words
+
+_CONSOLE = Console()
+_CUT_STEP = 3
+
+
+def fitted(text: Text, width: int) -> Text:
+    """A copy that is at most `width` cells wide, and ends with an ellipsis if it was cut."""
+    text = text.copy()
+    text.truncate(max(1, width), overflow="ellipsis")
+    return text
+
+
+def abbreviated(text: Text, width: int, keep: Iterable[tuple[int, int]] = ()) -> Text:
+    """Like `fitted`, but paths and ids lose their middles before the line loses its end. Ranges to `keep` stay."""
+    if text.cell_len <= width:
+        return text
+    words = long_words(text.plain, keep)
+    text = fitted(_with_words_cut(text, words, limit_that_saves(words, text.cell_len - width)), width)
+    return text[:-1] if text.plain.endswith("……") else text
+
+
+def wrapped(
+    text: Text, width: int, max_lines: int | None = None, indent: int = 0, keep: Iterable[tuple[int, int]] = ()
+) -> list[Text]:
+    """The text broken at spaces into lines. If there would be too many, it is `abbreviated` to fit."""
+    lines = wrapped_whole(text, width, max_lines, indent, keep)
+    if max_lines is not None and len(lines) > max_lines:
+        last = lines[max_lines - 1]
+        last.rstrip()
+        lines[max_lines - 1 :] = [fitted(last + Text(" …"), width)]
+    return lines
+
+
+def wrapped_whole(
+    text: Text, width: int, wanted_lines: int | None, indent: int = 0, keep: Iterable[tuple[int, int]] = ()
+) -> list[Text]:
+    """The text broken into lines, with its paths and ids cut as far as that brings it down to `wanted_lines`."""
+    lines = _broken_into_lines(text, width, indent)
+    if wanted_lines is None or len(lines) <= wanted_lines:
+        return lines
+    words = long_words(text.plain, keep)
+    longest_limit = limit_that_saves(words, max(1, text.cell_len - width * wanted_lines))
+    # How much room the breaks leave unused is known only by trying.
+    for limit in [*range(min(longest_limit, width - indent), 0, -_CUT_STEP), 0] if words else []:
+        lines = _broken_into_lines(_with_words_cut(text, words, limit), width, indent)
+        if len(lines) <= wanted_lines:
+            break
+    return lines
+
+
+def wrapped_keeping_end(text: Text, width: int, usual_lines: int, max_lines: int, indent: int = 0) -> list[Text]:
+    """The text in `usual_lines` if cutting paths and ids is enough, or else in more. Its end, which says why, stays."""
+    lines = wrapped_whole(text, width, usual_lines, indent)
+    if len(lines) > usual_lines:
+        lines = wrapped_whole(text, width, min(len(lines), max_lines), indent)
+    if len(lines) > max_lines > 1:
+        end = text[len(text) - max(1, width - indent - 1) :]
+        lines[max_lines - 1 :] = [fitted(Text(" " * indent + "…") + end, width)]
+    return lines if len(lines) <= max_lines else [abbreviated(text, width)]
+
+
+def _broken_into_lines(text: Text, width: int, indent: int) -> list[Text]:
+    if text.cell_len <= width:
+        return [text]
+    first = text.wrap(_CONSOLE, max(8, width), overflow="fold")[0]
+    rest = text[len(text) - len(text.plain[len(first) :].lstrip()) :]
+    others = list(rest.wrap(_CONSOLE, max(8, width - indent), overflow="fold")) if rest else []
+    return [first, *(Text(" " * indent) + line for line in others)]
+
+
+def _with_words_cut(text: Text, words: Sequence[LongWord], limit: int) -> Text:
+    for word in reversed(words):
+        if word.length_within(limit) < word.length:
+            start, end = word.cut(limit)
+            ellipsis = text[start : start + 1]  # in the style of what it replaces
+            ellipsis.plain = "…"
+            text = text[:start] + ellipsis + text[end:]
+    return text
+
+
+def cut_to_fit(paragraphs: Sequence[Text], width: int, height: int) -> list[Text]:
+    """The first paragraphs, wrapped into at most `height` lines. The lines are dealt out to them in turn."""
+    needed = [len(wrapped(paragraph, width, indent=1)) for paragraph in paragraphs[:height]]
+    turns = (index for turn in range(height) for index, count in enumerate(needed) if turn < count)
+    lines = []
+    for index, count in Counter(islice(turns, height)).items():
+        paragraph = paragraphs[index]
+        lines += wrapped(paragraph, width, count, indent=1) if count > 1 else [abbreviated(paragraph, width)]
+    return lines
+
+
+def left_and_right(left: Text, right: Text, width: int) -> Text:
+    """One line with `right` against the right edge. If both do not fit, `left` is cut."""
+    left = fitted(left, width - right.cell_len - 1) if right else fitted(left, width)
+    return left + Text(" " * max(0, width - left.cell_len - right.cell_len)) + right

@@ -1,0 +1,178 @@
+"""The dialog in which a rule is drafted from one line, tried on the jobs at hand, and saved."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.text import Text
+
+from logtui import formatting
+from logtui.errors import LogtuiError
+from logtui.jobs.rule_draft import RuleDraft
+from logtui.model import Owner
+from logtui.reports import verdict
+from logtui.rules.rule import Rule, RuleKind
+from logtui.ui import keys
+from logtui.ui.fitting import abbreviated, wrapped
+from logtui.ui.screens.base import Question
+from logtui.ui.screens.dialogs import Page
+from logtui.ui.styled_text import styled
+from logtui.view.rule_preview import RulePreview
+from logtui.view.session import JobSession
+from logtui.view.worker import OneShotTask
+
+_LABEL_WIDTH = len("Pattern  ")
+_MAX_FIELD_LINES = 4
+_LISTED_LINES = 6
+_LISTED_JOBS = 200
+_MEANINGS = {RuleKind.CAUSE: "such a line explains a failure", RuleKind.HARMLESS: "such a line is harmless"}
+
+
+class SavedRule(NamedTuple):
+    """A rule that the user has saved, and that jobs are now diagnosed by."""
+
+    id: str
+    path: Path
+
+
+class RuleEditor(Page[SavedRule]):
+    """A draft of a rule, above the lines and jobs that it matches. It is dismissed with the rule that is saved."""
+
+    KEYS = keys.RULE
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, draft: RuleDraft, session: JobSession, known_by: Rule | None, *, is_users_rule: bool) -> None:
+        """`known_by` is the rule that matches the line now, if any does."""
+        super().__init__("A rule of your own", self._page_lines)
+        self._draft = draft
+        self._session = session
+        self._known_by = known_by
+        self._is_users_rule = is_users_rule
+        self._others = [each for each in self.app.tree_locations() if each.key != session.reader.location.key]
+        self._saving: OneShotTask[SavedRule] | None = None
+        self._problem = ""
+        self._start_preview()
+
+    def draw(self) -> None:
+        if self._saving and self._saving.is_done:
+            saved, self._problem, self._saving = self._saving.result, self._saving.problem, None
+            if saved:
+                self.dismiss(saved)
+                return
+        preview = self._preview
+        progress = preview.line_count, preview.jobs_searched, self._search.is_done
+        self.wrap_lines(version=(self._draft, self._problem, progress))
+        super().draw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self._saving and super().check_action(action, parameters)
+
+    def action_save_rule(self) -> None:
+        if self._preview.problem:
+            raise LogtuiError(self._preview.problem)
+        if self._draft.kind is RuleKind.HARMLESS:
+            self._save()
+        else:
+            self.ask(Question("Title: what went wrong?", self._set_title, validate=_check_title), self._draft.title)
+
+    def action_edit_pattern(self) -> None:
+        self.ask(Question("Pattern", self._set_pattern, validate=self._draft.with_pattern), self._draft.match)
+
+    def action_harmless(self) -> None:
+        is_harmless = self._draft.kind is RuleKind.HARMLESS
+        self._draft = self._draft._replace(kind=RuleKind.CAUSE if is_harmless else RuleKind.HARMLESS)
+
+    def _start_preview(self) -> None:
+        self._preview = RulePreview(self._draft.match)
+        steps = self._preview.run(self._session.reader, self._others, self.app.request.shared_logs)
+        self._search = self._session.run_steps(steps)
+        self.app.worker.wake()
+
+    def _set_pattern(self, source: str) -> None:
+        self._draft = self._draft.with_pattern(source)
+        self._start_preview()
+
+    def _set_title(self, title: str) -> None:
+        self._draft = self._draft._replace(title=title.strip())
+        question = Question("Whose fault: job, platform, cloud, account?", self._set_owner, validate=_owner_named)
+        self.ask(question, "" if self._draft.owner is Owner.UNKNOWN else self._draft.owner)
+
+    def _set_owner(self, name: str) -> None:
+        self._draft = self._draft._replace(owner=_owner_named(name))
+        self.ask(Question("Advice, if any: what to try?", self._set_advice), self._draft.advice)
+
+    def _set_advice(self, advice: str) -> None:
+        self._draft = self._draft._replace(advice=advice.strip())
+        self._save()
+
+    def _save(self) -> None:
+        """Have the reading thread save the rule and take it up, since that thread alone may change the rules."""
+        draft, shared_logs = self._draft, self.app.request.shared_logs
+
+        def save() -> SavedRule:
+            saved = SavedRule(*draft.save())
+            try:
+                shared_logs.add_rules(saved.path)
+            except LogtuiError:  # another of the user's files has been broken since the start
+                saved.path.unlink(missing_ok=True)
+                raise
+            return saved
+
+        self._saving = OneShotTask(save)
+        self.background_tasks = [self._saving]
+        self.app.update_background_tasks()
+
+    def _page_lines(self, width: int) -> Iterator[Text]:
+        palette, draft = self.palette, self._draft
+        fields = [("Line", draft.message, "text"), ("Pattern", draft.match, "fold")]
+        fields.append(("Means", _MEANINGS[draft.kind], "cause" if draft.kind is RuleKind.CAUSE else "success"))
+        if draft.kind is RuleKind.CAUSE:
+            fault = verdict.blame_owner(draft.owner) if draft.owner is not Owner.UNKNOWN else ""
+            fields += [("Title", draft.title, "strong"), ("Whose", fault, "text"), ("Advice", draft.advice, "text")]
+        fields += [("Note", self._rival_note(), "warning"), ("Failed", self._problem or self._preview.problem, "cause")]
+        for label, text, style in fields:
+            if text:
+                line = styled((f"{label:{_LABEL_WIDTH}}", palette["muted"]), (text[:2000], palette[style]))
+                yield from wrapped(line, width, _MAX_FIELD_LINES, indent=_LABEL_WIDTH)
+        yield Text()
+        yield from (abbreviated(line, width) for line in self._matches())
+
+    def _rival_note(self) -> str:
+        if self._known_by is None:
+            return ""
+        if self._is_users_rule:
+            return f"Your rule {self._known_by.id} matches it already, and may go on winning; edit that one instead"
+        return f"Yours will take the place of the built-in {self._known_by.id} for such lines"
+
+    def _matches(self) -> Iterator[Text]:
+        palette, preview, job = self.palette, self._preview, self._session.job
+        dots = "" if self._search.is_done else "…"
+        yield styled((f"It matches {formatting.count(preview.line_count, 'line')} of this job", palette["strong"]))
+        for place, text in preview.lines[:_LISTED_LINES]:
+            yield styled((f"  {job.cite(place)}  ", palette["accent"]), (text[:600], palette["text"]))
+        if preview.line_count > _LISTED_LINES:
+            yield styled((f"  and {preview.line_count - _LISTED_LINES:,} more", palette["muted"]))
+        if not self._others:
+            yield styled((dots, palette["muted"]))
+            return
+        searched = formatting.count(preview.jobs_searched, "other job")
+        yield from (Text(), styled((f"It matches {len(preview.jobs):,} of {searched}{dots}", palette["strong"])))
+        for other in preview.jobs[:_LISTED_JOBS]:
+            yield styled(
+                (f"  {verdict.glyph(other)} ", palette.outcome(other.outcome)),
+                (f"{other.id}  ", palette["accent"]),
+                (verdict.headline(other)[:600], palette["text"]),
+            )
+
+
+def _check_title(title: str) -> None:
+    if not title.strip():
+        raise LogtuiError("It needs a title")
+
+
+def _owner_named(text: str) -> Owner:
+    """The owner whose name starts with the text. No text stands for unknown."""
+    name = text.strip().lower() or Owner.UNKNOWN
+    if owner := next((owner for owner in Owner if owner.startswith(name)), None):
+        return owner
+    raise LogtuiError("Or leave it empty")
