@@ -74,7 +74,10 @@ class Terminal:
         left = [
             self.output.rfind(b"\x1b[?%dl" % mode) > self.output.rfind(b"\x1b[?%dh" % mode) for mode in (1049, 1000)
         ]
-        return all(left) and termios.tcgetattr(self.slave) == self.modes
+        return all(left) and self.has_its_modes()
+
+    def has_its_modes(self):
+        return termios.tcgetattr(self.slave) == self.modes
 
 
 @contextmanager

@@ -191,7 +191,7 @@ class JobReader:
             total_bytes=sum(log.index.size for log in logs),
             lines_read=sum(log.last_scanned_line for log in logs),
             file_events=self.job_files.file_events,
-            rulebook=self.job_files.rulebook if self._has_verdict else None,
+            rule_files=self.job_files.rulebook.user_paths if self._has_verdict else (),
         )
 
     def _open_shared_logs(self) -> tuple[dict[str, ScannedLog], list[str]]:

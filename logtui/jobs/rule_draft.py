@@ -43,11 +43,16 @@ class RuleDraft(NamedTuple):
         """A draft for a line and those like it. Raises `LogtuiError` if no rule could tell such lines."""
         entry = log.parsed_line(line)
         message = entry.message.strip()
-        if not re.search(r"[^\W\d_]{2}", masked(message)):
+        if not _has_words(message):
             raise LogtuiError("This line has no words to know it by")
         if log.format.is_account or not (entry.level or log.format.may_be_trouble(entry)):
             raise LogtuiError("Rules are not tried on lines of this kind")
-        return cls(as_pattern(message), visible(log.index.line(line)), visible(message))
+        sample, pattern = log.index.line(line), as_pattern(message)
+        # The rule is for all logs, and another format may take more of the line for a prefix than this one does.
+        shortest = min((each.parse(sample).message.strip() for each in FORMATS), key=len)
+        if shortest != message and message.endswith(shortest) and _has_words(shortest):
+            pattern = as_pattern(shortest).removeprefix("^")
+        return cls(pattern, visible(sample), visible(message))
 
     def with_pattern(self, source: str) -> Self:
         """The draft with another pattern. Raises `LogtuiError` if that is invalid, or misses the line."""
@@ -96,3 +101,7 @@ class RuleDraft(NamedTuple):
         name = "-".join(words[:_MAX_NAME_WORDS])[:_MAX_NAME_CHARACTERS] or "rule"
         paths = (config_folder() / "rules" / f"{name}{f'-{number}' if number > 1 else ''}.toml" for number in count(1))
         return next(path for path in paths if not os.path.lexists(path))
+
+
+def _has_words(message: str) -> bool:
+    return bool(re.search(r"[^\W\d_]{2}", masked(message)))

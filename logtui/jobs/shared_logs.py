@@ -24,8 +24,7 @@ class SharedLogs:
     """
 
     def __init__(self, rule_files: Iterable[Path] = (), shared: Sequence[Path] = ()) -> None:
-        self.rule_files = tuple(rule_files)
-        self.rulebook = Rulebook(self.rule_files, FORMATS)
+        self.rulebook = Rulebook(rule_files, FORMATS)
         self.shared = tuple(shared)
         """The logs that the user gave for all jobs."""
         self._logs: dict[Path, ScannedLog] = {}
@@ -41,9 +40,9 @@ class SharedLogs:
 
     def add_rules(self, path: Path) -> None:
         """Go on with one more file of the user's rules. Each job's reader notices that when it next polls."""
-        rulebook = Rulebook([*self.rule_files, path], FORMATS)
+        rulebook = Rulebook([*self.rulebook.user_paths, path], FORMATS)
         rulebook.drops_slow_patterns = self.rulebook.drops_slow_patterns
-        self.rule_files, self.rulebook = (*self.rule_files, path), rulebook
+        self.rulebook = rulebook
         self._logs = {path: log.with_rules(rulebook.rules_for(log.format)) for path, log in self._logs.items()}
 
     def open(self, path: Path, *, is_shared: bool = False) -> ScannedLog:

@@ -1,12 +1,12 @@
 """What the reading thread publishes about a job after each step, for any thread to read."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Job
-from logtui.rules.rulebook import Rulebook
 
 _MAX_EVENTS_KEPT = 1000
 
@@ -40,8 +40,8 @@ class JobSnapshot(NamedTuple):
     total_bytes: int = 0
     lines_read: int = 0
     file_events: FileEvents = FileEvents()
-    rulebook: Rulebook | None = None
-    """The rules that `job` was diagnosed by, once there is a verdict."""
+    rule_files: tuple[Path, ...] = ()
+    """The files of the user's rules that `job` was diagnosed by, once there is a verdict."""
 
     @property
     def shared_log_names(self) -> list[str]:

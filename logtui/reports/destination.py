@@ -57,7 +57,7 @@ def check_destination(
     if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
         return
     target = _Target(path, identity(status))
-    if any(map(target.is_same, [config_file(), *theme_files().values(), *request.shared_logs.rule_files])):
+    if any(map(target.is_same, [config_file(), *theme_files().values(), *request.shared_logs.rulebook.user_paths])):
         raise LogtuiError(f"{path} holds rules or settings that are in use; write somewhere else")
     if target.identity in (*open_logs, request.finder.stdin) or _is_log(target, request, locations):
         raise LogtuiError(f"{path} is one of the logs, or another file of a job; write somewhere else")

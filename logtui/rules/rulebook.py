@@ -42,6 +42,7 @@ class Rulebook:
         self._systems = sorted({system for log_format in formats for system in log_format.rule_sets})
         distinct_files = {os.path.realpath(path): path for path in user_files}.values()
         files = {path: self._read_user_file(path, formats) for path in distinct_files}
+        self.user_paths = tuple(files)
         self._user_files = list(files.values())
         self.counts_lines = any(rule.kind is RuleKind.COUNT for file in files.values() for rule in file.rules)
         """Whether the user has any `[[count]]` rule."""

@@ -172,6 +172,14 @@ class JobViewState:
         if self.pane is not self.attempt_pane:
             self._show_attempt_at_cursor()
 
+    def go_to_same_moment(self, name: str) -> None:
+        """Show another log at the time of the cursor's line or, if that has none, at the job's own."""
+        view, row = self.pane.view, self.pane.row
+        seconds = (view.time_of(row.first) if view and row else None) or self.job.time
+        self.open_file(name)
+        if seconds and (other := self.attempt_pane.view) and other.last:
+            self.attempt_pane.jump(_line_at(other, seconds))
+
     def jump(self, line: int) -> None:
         """Stop following, and put the active pane's cursor on a line."""
         self.pane.jump(line)

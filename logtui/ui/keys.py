@@ -44,7 +44,7 @@ _OTHER_PANE = Command("other_pane", "tab,shift+tab", "Other pane")
 _EXPORT = Command("export", "x", "Export a report for a GitHub issue", "Report for GitHub", "export")
 TASK_JOB = Command("task_job", "J", "Open the job that this try ran as", "The job this try ran as", yields_key=True)
 WIDEN = Command("widen", "O", "Widen or narrow a log that many jobs share", "Other jobs' lines too", yields_key=True)
-TEACH = Command("teach", "r", "Make a rule from this line", yields_key=True)
+TEACH = Command("teach", "r", "Make a rule from this line", "Make a rule of this line", yields_key=True)
 CHOOSE = Command("choose_cause", "C", "Make this line the cause", yields_key=True)
 SOLVE = Command(
     "solve", "R", "Mark this cause as solved, or as open again", "Solve or reopen this cause", yields_key=True

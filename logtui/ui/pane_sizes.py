@@ -6,6 +6,7 @@ from statistics import quantiles
 from weakref import WeakKeyDictionary
 
 from logtui.ui.widgets.log_pane import LogPane
+from logtui.ui.widgets.row_painter import WIDTH_FOR_LINE_NUMBERS
 from logtui.view.log_view import LogView
 
 _COLUMNS_WIDTH = 20
@@ -47,9 +48,10 @@ class PaneSizes:
     def _percent_of_width(self, width: int) -> int:
         """How much of the width goes to the first pane."""
         first, second = map(self._usual_width, self._panes)
-        least = min(0.5, max(_MIN_SHARE, _MIN_WIDTH / width))
+        numbered_width = WIDTH_FOR_LINE_NUMBERS + self._panes[0].frame_size
+        least = min(0.5, max(_MIN_SHARE, (numbered_width if width >= 2 * numbered_width else _MIN_WIDTH) / width))
         share = min(max(first / (first + second), least), 1 - least)
-        return round(100 * share / _WIDTH_STEP) * _WIDTH_STEP
+        return 50 + math.trunc(round(100 * share - 50) / _WIDTH_STEP) * _WIDTH_STEP
 
     def _usual_width(self, pane: LogPane[LogView]) -> float:
         """The width that most of a pane's rows fit into, going by those that it first showed."""

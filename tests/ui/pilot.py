@@ -5,6 +5,8 @@ import functools
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from logtui.config import load_settings
 from logtui.discovery.finder import JobFinder
 from logtui.jobs.shared_logs import SharedLogs
@@ -41,11 +43,15 @@ class User:
 
     @property
     def cursor(self):
-        pane = self.app.screen.state.pane
-        return pane.view.log.name, pane.row.first
+        return self.app.screen.state.cursor
 
     async def press(self, *names):
         await self.pilot.press(*names)
+
+    async def paste(self, text):
+        """Paste as a terminal does, with a CR for each line's end."""
+        self.app.post_message(events.Paste(text.replace("\n", "\r")))
+        await self.pilot.pause()
 
     def find(self, text):
         """The column and row at which the text first stands on the screen."""

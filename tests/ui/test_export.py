@@ -56,3 +56,30 @@ async def test_the_preview_points_out_a_random_word_and_goes_to_it(tmp_path):
         assert "got Hq4w" not in user.text
         await user.press("n")
         await user.sees("got Hq4w")
+
+
+@piloted
+async def test_the_users_sentence_stands_first_stays_text_and_outlasts_the_preview():
+    async with screen(GREW, NARROW, sees="bad size") as user:
+        await user.press("x", "w", *"Ours, @ops. PASSWORD=hunter22", "enter")
+        await user.sees("Ours,")
+        await user.press("escape", "x", "y")
+        assert user.app.clipboard.split("\n")[1:4:2] == [
+            "Ours, `@ops. PASSWORD=[secret-1]`",
+            "## ✖ A file changed size after the checkpoint",
+        ]
+
+
+@piloted
+async def test_the_command_for_a_comment_takes_an_issues_number_or_address(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    address, file = "https://github.example/a/b/issues/12", tmp_path / "logtui-k3v9x2mq7hwd4tn8bz5rc.md"
+    async with screen(GREW, NARROW, sees="bad size") as user:
+        await user.press("x", "s", "enter")
+        await user.sees("gh issue comment ISSUE")
+        await user.press("C", *"12; ls", "enter")
+        await user.sees("no issue's number")
+        for typed, issue in (("#12", "12"), (f"{address}#issuecomment-5", address)):
+            await user.press("ctrl+u", *typed, "enter")
+            assert user.app.clipboard == f"gh issue comment {issue} --body-file {file}"
+            await user.press("C")

@@ -57,7 +57,7 @@ async def test_a_click_on_a_hint_a_filter_or_the_verdict_runs_its_command():
         await user.click(user.find("errors only ×"))
         assert "errors only" not in user.text
         await user.click(user.find("? help"))
-        await user.sees("Previous attempt")
+        await user.sees("Previous, next attempt")
         await user.click((0, 0))
         assert user.app.screen is home
         await user.click(user.find("Try:"))

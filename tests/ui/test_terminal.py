@@ -60,7 +60,7 @@ def test_a_pipe_leaves_the_keyboard_alive(command):
     with terminal(command.format(logtui=LOGTUI, cat=f"cat {GREW}/job.events; sleep 5")) as run:
         run.shows("FailToComplete")
         run.type("?")
-        run.shows("Previous attempt")
+        run.shows("Previous, next attempt")
 
 
 @pytest.mark.parametrize("polling", ["", "1"], ids=["with notifications", "by polling alone"])
@@ -81,7 +81,7 @@ def test_no_color_draws_in_the_terminals_own_colours():
     with terminal(f"{LOGTUI} {GREW}", NO_COLOR="1") as run:
         run.shows("bad size")
         run.type("?")
-        run.shows("Previous attempt")
+        run.shows("Previous, next attempt")
         run.type("q\x10")
         run.shows("Search for commands")
         run.shows("Choose a theme")
@@ -118,7 +118,7 @@ def test_a_watcher_that_stalls_with_the_interpreters_lock_freezes_nothing(tmp_pa
     with terminal(f"{LOGTUI} {GREW}", PYTHONPATH=str(tmp_path)) as run:
         run.until((tmp_path / "pid").exists)
         run.type("?")
-        run.shows("Previous attempt")
+        run.shows("Previous, next attempt")
         run.type("qq") if way_out == "q" else run.process.send_signal(way_out)
         assert (run.status(), run.is_restored()) == (status, True)
         state = ["ps", "-o", "state=", "-p", (tmp_path / "pid").read_text()]

@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise, takewhile
 
 from logtui import limits
 from logtui.diagnosis.found_log import FoundLog, PastedJobRef
@@ -25,7 +25,7 @@ _JOB_LOG_NAMES = [
 _SHORT_TEXT_BYTES = 16_384
 """A text of up to this size is always split into lines. A longer one must first show a sign of being a paste."""
 _OPENING_BYTES = 2000
-_OPENING_LINES = 6
+_OPENING_LINES = 8
 
 
 def pasted_logs(
@@ -74,16 +74,22 @@ def _is_thread(file: FoundLog) -> bool:
         return any(map(prose.is_sentence, openers)) or any(map(prose.is_talk, lines))
     if file.is_log_like or file.format.is_account:
         return False
-    opening = [line for line in lines_of(file.sample.raw[:_OPENING_BYTES]) if line.words][:_OPENING_LINES]
-    return _opens_with_talk(opening)
+    lines = lines_of(file.sample.raw[:_OPENING_BYTES])
+    return _opens_with_talk(list(dropwhile(lambda line: not line.words, lines)))
 
 
-def _opens_with_talk(opening: Sequence[PasteLine]) -> bool:
-    if len(opening) < 2 or not (prose.is_talk(opening[0]) or prose.is_sentence(opening[0])):
+def _opens_with_talk(lines: Sequence[PasteLine]) -> bool:
+    """Whether some lines start with a speaker and a sentence, or with a person's paragraphs above something else."""
+    if lines and prose.is_speaker(lines[0]):
+        return any(map(prose.is_sentence, lines[:_OPENING_LINES]))
+    lead = list(takewhile(lambda line: not line.words or prose.is_wordy(line) or prose.is_talk(line), lines))
+    if not lead or len(lead) == len(lines):
         return False
-    has_speaker = prose.is_speaker(opening[0]) and any(map(prose.is_sentence, opening))
-    has_talk = any(prose.is_talk(line) and prose.is_wordy(line) for line in opening)
-    return has_speaker or has_talk or any(line.fence for line in opening)
+    if lines[len(lead)].fence:
+        return True
+    # The last of the lines that read like prose may be the first of a log.
+    paragraphs = list(dropwhile(lambda line: line.words, reversed(lead)))
+    return any(map(prose.is_talk, paragraphs))
 
 
 def _has_title(sample: bytes) -> bool:

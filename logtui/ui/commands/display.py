@@ -46,9 +46,10 @@ class DisplayCommands(JobCommands):
         if not names:
             raise LogtuiError("No log here is shared with other jobs")
         state.pause()
-        if not state.is_merged:
-            state.open_file(state.other_file if state.other_file in names else names[0])
         state.set_view_options(options._replace(is_widened=not options.is_widened))
+        name = state.other_file if state.other_file in names else names[0]
+        if not state.is_merged and not (state.cursor and state.cursor.log == name):
+            state.go_to_same_moment(name)
 
     def action_time(self) -> None:
         state, modes = self.state, list(TimeMode)

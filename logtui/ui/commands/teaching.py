@@ -45,7 +45,7 @@ class TeachingCommands(JobCommands):
     def report_lesson(self) -> None:
         """Once the job has been diagnosed with a new rule, go back to its line and say what has become of that."""
         state, lesson = self.state, self._lesson
-        if lesson is None or state.session.snapshot.rulebook is not self.app.request.shared_logs.rulebook:
+        if lesson is None or lesson.rule.path not in state.session.snapshot.rule_files:
             return
         self._lesson = None
         state.open_on_cause()

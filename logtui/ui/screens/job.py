@@ -211,7 +211,7 @@ class JobScreen(
             pane.is_active = pane is state.pane
             pane.display = has_content and (pane.is_active or not is_alone)
             pane.is_boxed = not are_stacked or height >= _BOXED_HEIGHT
-        room = height - _FIXED_ROWS - self._verdict.brief_height - rows_below
+        room = max(1, height - _FIXED_ROWS - self._verdict.brief_height - rows_below)
         spare_rows = self._pane_sizes.arrange(width, room, are_stacked=are_stacked)
         # The verdict keeps its height while filters come and go.
         if spare_rows != self._spare_rows and not state.session.view_options.filters:

@@ -23,6 +23,8 @@ from logtui.view.worker import OneShotTask
 
 _LABEL_WIDTH = len("Pattern  ")
 _MAX_FIELD_LINES = 4
+_KEPT_START = 6
+"""How far into a listed line its job's id or its place begins, which is never cut."""
 _LISTED_LINES = 6
 _LISTED_JOBS = 200
 _MEANINGS = {RuleKind.CAUSE: "such a line explains a failure", RuleKind.HARMLESS: "such a line is harmless"}
@@ -135,7 +137,7 @@ class RuleEditor(Page[SavedRule]):
                 line = styled((f"{label:{_LABEL_WIDTH}}", palette["muted"]), (text[:2000], palette[style]))
                 yield from wrapped(line, width, _MAX_FIELD_LINES, indent=_LABEL_WIDTH)
         yield Text()
-        yield from (abbreviated(line, width) for line in self._matches())
+        yield from (abbreviated(line, width, keep=[(0, _KEPT_START)]) for line in self._matches())
 
     def _rival_note(self) -> str:
         if self._known_by is None:

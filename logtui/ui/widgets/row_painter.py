@@ -17,7 +17,7 @@ from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView
 from logtui.view.rows import Row
 
-_WIDTH_FOR_LINE_NUMBERS = 100
+WIDTH_FOR_LINE_NUMBERS = 88
 _WIDTH_FOR_MILLISECONDS = 84
 _CAUSE_LINES = 4
 _TELLING_LINES = 2
@@ -50,7 +50,7 @@ class Columns(NamedTuple):
 
     @classmethod
     def of(cls, view: PaneView, options: DisplayOptions, attempt: Attempt | None, width: int) -> "Columns":
-        number = len(str(max(part.last for part in view.parts))) if width >= _WIDTH_FOR_LINE_NUMBERS else 0
+        number = len(str(max(part.last for part in view.parts))) if width >= WIDTH_FOR_LINE_NUMBERS else 0
         whole_logs = (part for part in view.parts if part.log_range.first == 1 and not part.log_range.last)
         has_brackets = any(part.annotations.attempts for part in whole_logs)
         tag = indent = 0
