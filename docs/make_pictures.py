@@ -1,4 +1,4 @@
-"""Regenerates the README's screenshot and the example report: `make screenshot`."""
+"""Regenerates the README's screenshots and the example report: `make screenshot`."""
 
 import asyncio
 import os
@@ -16,14 +16,16 @@ from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
 
 DOCS = Path(__file__).parent
-JOB = str(DOCS.parent / "samples" / "file-grew")
+SAMPLES = DOCS.parent / "samples"
 
 
-async def screenshot() -> str:
-    app = LogtuiApp(UserRequest(JobFinder([JOB]), SharedLogs(), Settings(), ViewOptions()), load_palette("dark"))
-    async with app.run_test(size=(170, 28)) as pilot:
-        await pilot.pause(1)
-        picture = app.export_screenshot(title="logtui samples/file-grew")
+async def screenshot(sample: str, size: tuple[int, int]) -> str:
+    request = UserRequest(JobFinder([str(SAMPLES / sample)]), SharedLogs(), Settings(), ViewOptions())
+    app = LogtuiApp(request, load_palette("dark"))
+    async with app.run_test(size=size) as pilot:
+        await pilot.pause(2)
+        picture = app.export_screenshot(title=f"logtui samples/{sample}")
+    assert str(SAMPLES) not in picture, "the picture shows where the checkout is"
     # GitHub does not load a picture's web fonts, and a viewer should not have to fetch any.
     return re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL).replace("Fira Code", "DejaVu Sans Mono, Menlo")
 
@@ -32,5 +34,6 @@ with tempfile.TemporaryDirectory() as no_settings:
     os.environ["XDG_CONFIG_HOME"] = no_settings
     os.environ["COLORTERM"] = "truecolor"
     os.environ.pop("NO_COLOR", None)
-    (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot()))
-    main([JOB, "--markdown", "-o", str(DOCS / "example-report.md")])
+    (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot("file-grew", (170, 22))))
+    (DOCS / "triage.svg").write_text(asyncio.run(screenshot("many-jobs", (170, 20))))
+    main([str(SAMPLES / "file-grew"), "--markdown", "-o", str(DOCS / "example-report.md")])

@@ -13,23 +13,25 @@ from logtui.cli.times import checked_time
 from logtui.errors import LogtuiError, reason
 
 SHELLS = ("bash", "zsh", "fish")
-_EXAMPLES = """examples:
+_DESCRIPTION = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,
+Toil, Slurm, LSF, PBS, Buildkite, or any log.
+
   logtui JOB-DIR                         why did it fail?
   logtui FOLDER-OF-JOBS                  sort many jobs by cause
+  logtui -                               paste a thread, or pipe a log in
   logtui JOB-DIR --markdown -o issue.md  write a GitHub issue
   logtui FOLDER --containing 9011 --ids  which jobs had 9011?
   logtui FOLDER --baseline LAST-WEEK     are any of these causes new?
   logtui FOLDER --incidents FILE         remember their failures
-  logtui slurm:ID --wait                 wait for its end
-  float log tail --follow job.events -j ID | logtui -
-
-a PATH may also be:
+  logtui slurm:ID --wait                 wait for its end"""
+_EPILOG = """a PATH may also be:
   float:ID, an OpCenter link, slurm:ID   a job, through float or sacct
   float:, slurm:                         the jobs of the last day, or --since
   HOST:PATH, ssh://HOST/PATH, s3://…     logs on another machine
   NAME:ID                                what a command in your settings prints
 
-The exit status is 0 when the logs were read, whatever became of the job, and 2 when they were not."""
+The exit status is 0 when the logs were read, whatever became of the job,
+and 2 when they were not. On the screen, ? lists the keys."""
 
 
 class PrintedForm(StrEnum):
@@ -65,9 +67,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="logtui",
         usage="logtui [options] PATH...",
-        description="Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake, Toil, "
-        "Slurm, LSF, PBS, Buildkite, or any log.",
-        epilog=_EXAMPLES,
+        description=_DESCRIPTION,
+        epilog=_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
@@ -82,10 +83,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_input_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="a job's folder, a tree of them, logs, an archive, a job id, or -")
-    add("-f", "--follow", action="store_true", help="keep reading; the screen does so while a job is unfinished")
-    add("--wait", action="store_true", help="wait until the job has ended, then print the summary or another form")
-    add("--exit-status", action="store_true", help="exit with 0 if the job succeeded, 3 if it failed, and otherwise 4")
+    add("paths", nargs="*", metavar="PATH", help="folders, logs, archives, job ids, or -")
+    add("-f", "--follow", action="store_true", help="keep reading, even when the job has ended")
+    add("--wait", action="store_true", help="wait for the job's end, then print it")
+    add("--exit-status", action="store_true", help="exit with 0 if it succeeded, 3 if it failed, else 4")
     add("--demo", action="store_true", help="play a sample float and follow it")
     add("--version", action="version", version=f"logtui {__version__}", help="print the version")
 
@@ -94,8 +95,8 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output, in place of the screen")
     modes = output.add_mutually_exclusive_group()
     help_by_mode = {
-        PrintedForm.SUMMARY: "the verdict as text; the default when output is not a terminal",
-        PrintedForm.PRINT: "the folded, filtered view as text; streams with --follow",
+        PrintedForm.SUMMARY: "the verdict as text; the default in a pipe",
+        PrintedForm.PRINT: "the folded, filtered rows; streams with --follow",
         PrintedForm.MARKDOWN: "a report for a GitHub issue",
         PrintedForm.JSON: "the analysis, for scripts",
         PrintedForm.IDS: "only the jobs' ids, one a line",
@@ -116,8 +117,8 @@ def _add_selection_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_history_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what was seen before").add_argument
-    add("--baseline", metavar="PATH", help="mark causes as new or not, by earlier jobs or their saved --json")
-    add("--incidents", metavar="FILE", help="record failures in FILE; with no PATH, show what it holds")
+    add("--baseline", metavar="PATH", help="mark new causes, by earlier jobs or their saved --json")
+    add("--incidents", metavar="FILE", help="record failures in FILE; with no PATH, show them")
     add("--solve", metavar="ID", action="append", default=[], help="mark an incident as solved, as of its last failure")
     add("--reopen", metavar="ID", action="append", default=[], help="take that back")
     add("--note", metavar=("ID", "TEXT"), nargs=2, action="append", default=[], help="add a note to an incident")
@@ -131,15 +132,15 @@ def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
     add("-C", "--context", metavar="N", type=_line_count, help="lines around each match (2 with --errors, or else 0)")
     add("--attempt", metavar="N", type=_attempt_label, help="only try N; F.N for a try of another float or task")
     add("--no-fold", action="store_true", help="show routine lines too")
-    add("--merged", action="store_true", help="all of the job's logs as one, in the order of their times")
+    add("--merged", action="store_true", help="all of the job's logs as one, by time")
     add("--widen", action="store_true", help="all of opcenter.log, and not only the job's own lines")
-    add("--against", metavar="LOG", help="compare the attempt with this log, such as a good restore")
+    add("--against", metavar="LOG", help="compare the try with this log, such as a good restore")
 
 
 def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("settings").add_argument
     add("--rules", metavar="FILE", action="append", default=[], help="more rules; may be repeated")
-    add("--theme", metavar="NAME", help="dark, light, colour-blind, terminal, or one of your own")
+    add("--theme", metavar="NAME", help="dark, light, colour-blind, terminal, or your own")
     add(
         "--opcenter-log",
         dest="shared_logs",
