@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from rich.console import Console
+from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from logtui.text.abbreviation import LongWord, limit_that_saves, long_words
 
-_CONSOLE = Console()
+_MIN_WIDTH = 8
 _CUT_STEP = 3
 
 
@@ -70,12 +70,20 @@ def wrapped_keeping_end(text: Text, width: int, usual_lines: int, max_lines: int
 
 
 def _broken_into_lines(text: Text, width: int, indent: int) -> list[Text]:
+    """The text broken at spaces. A word that would not fit on a line of its own either is broken where it stands."""
     if text.cell_len <= width:
         return [text]
-    first = text.wrap(_CONSOLE, max(8, width), overflow="fold")[0]
-    rest = text[len(text) - len(text.plain[len(first) :].lstrip()) :]
-    others = list(rest.wrap(_CONSOLE, max(8, width - indent), overflow="fold")) if rest else []
-    return [first, *(Text(" " * indent) + line for line in others)]
+    plain, start, room = text.plain, 0, max(_MIN_WIDTH, width)
+    room_below = max(_MIN_WIDTH, width - indent)
+    lines: list[Text] = []
+    while start < len(plain):
+        end = start + len(chop_cells(plain[start : start + room], room)[0])
+        if end < len(plain) and (space := plain.rfind(" ", start, end + 1)) > start:
+            next_word = plain[space + 1 : space + 2 + room_below].partition(" ")[0]
+            end = space if cell_len(next_word) <= room_below else end
+        lines.append(Text(" " * indent) + text[start:end] if lines else text[start:end])
+        start, room = len(plain) - len(plain[end:].lstrip(" ")), room_below
+    return lines
 
 
 def _with_words_cut(text: Text, words: Sequence[LongWord], limit: int) -> Text:

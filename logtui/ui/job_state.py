@@ -1,14 +1,12 @@
 """What the job screen is showing: which log is in which pane, and how the two panes move together."""
 
-from bisect import bisect_right
-
 from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
 from logtui.ui.widgets.log_pane import AnyPane, LogPane
 from logtui.ui.widgets.merged_pane import MergedPane
 from logtui.ui.widgets.row_painter import DisplayOptions
-from logtui.view.attempts import range_of
+from logtui.view.attempts import has_own_log, latest_attempt_at, newest_attempt, range_of, same_attempt
 from logtui.view.log_view import LogView, ViewOptions
 from logtui.view.merged_view import PaneView
 from logtui.view.session import JobSession
@@ -104,11 +102,6 @@ class JobViewState:
             raise LogtuiError("Open the fold, and pick a line of it")
         return self.view.locate(row.first)
 
-    def has_own_log(self, attempt: Attempt) -> bool:
-        """Whether an attempt has a log to show apart. A run of the whole job that is a stretch of its log has none."""
-        log, main = attempt.log, self.job.main
-        return log is not None and not (main and log.log == main.log and (attempt.task is None or log == main))
-
     def sync(self) -> None:
         """Take in the newest snapshot, and leave the user's cursor where it is."""
         self.session.sync()
@@ -143,7 +136,7 @@ class JobViewState:
             self.main_pane.jump(attempt.start.line)
         elif view and not attempt.start and attempt.lines:
             self.main_pane.jump(attempt.lines[0])
-        elif view and attempt.log and not self.has_own_log(attempt):
+        elif view and attempt.log and not has_own_log(self.job, attempt):
             self.main_pane.jump(attempt.log.first)
         if self.is_merged:
             self._pending_jump = attempt.start or (LineRef(attempt.log.log, attempt.log.first) if attempt.log else None)
@@ -178,7 +171,7 @@ class JobViewState:
         seconds = (view.time_of(row.first) if view and row else None) or self.job.time
         self.open_file(name)
         if seconds and (other := self.attempt_pane.view) and other.last:
-            self.attempt_pane.jump(_line_at(other, seconds))
+            self.attempt_pane.jump(other.line_at_time(seconds))
 
     def jump(self, line: int) -> None:
         """Stop following, and put the active pane's cursor on a line."""
@@ -221,25 +214,14 @@ class JobViewState:
         self.attempts = job.notable_attempts
         ranges = [job.main, *(attempt.log for attempt in self.attempts)]
         self._main_and_attempt_logs = {log_range.log for log_range in ranges if log_range}
-        self._has_attempt_logs = any(map(self.has_own_log, self.attempts))
-        self.attempt = self._same_attempt(self.attempt) or job.focus
+        self._has_attempt_logs = any(has_own_log(job, attempt) for attempt in self.attempts)
+        self.attempt = same_attempt(job, self.attempt) or job.focus
         if not self.is_following:
             self._stay_with_overwritten_logs()
         elif self.attempts and not self.other_file:
-            self.attempt = job.focus if job.outcome.is_final else self._newest_attempt()
+            self.attempt = job.focus if job.outcome.is_final else newest_attempt(job)
         if self.other_file not in self.other_files:
             self.other_file = None if self._has_attempt_logs else next(iter(self.other_files), None)
-
-    def _same_attempt(self, old: Attempt | None) -> Attempt | None:
-        """What an attempt of an earlier diagnosis has become."""
-        if old is None:
-            return None
-        identity = old.episode, old.task, old.number
-        return next((new for new in self.attempts if (new.episode, new.task, new.number) == identity), None)
-
-    def _newest_attempt(self) -> Attempt:
-        """The task's try that started last or, where there are no tasks, the last attempt."""
-        return max(reversed(self.attempts), key=lambda each: each.start.line if each.start and each.task else 0)
 
     def _stay_with_overwritten_logs(self) -> None:
         """Keep showing a log that has been overwritten while the user reads it, under the name that it now has."""
@@ -295,8 +277,8 @@ class JobViewState:
         if pane.view and pane.view.last and pane.is_first_visit and self.session.snapshot.has_verdict:
             causes = [self.attempt.cause if self.attempt else None, *self.job.causes()]
             lines = (cause.place.line for cause in causes if cause and log_range.holds(cause.place))
-            is_shared = pane.view.log.format.is_shared and log_range.only is None and self.job.time
-            pane.jump(next(lines, None) or (_line_at(pane.view, self.job.time or 0) if is_shared else pane.view.last))
+            moment = self.job.time if pane.view.log.format.is_shared and log_range.only is None else None
+            pane.jump(next(lines, None) or (pane.view.line_at_time(moment) if moment else pane.view.last))
 
     def _attempt_pane_range(self) -> LogRange | None:
         if name := self.other_file:
@@ -308,7 +290,7 @@ class JobViewState:
     def _attempt_that_owns(self, place: LineRef) -> Attempt | None:
         """The attempt whose own log has this line, preferably the current one."""
         for attempt in [self.attempt, *self.attempts]:
-            log = attempt.log if attempt and self.has_own_log(attempt) else None
+            log = attempt.log if attempt and has_own_log(self.job, attempt) else None
             if log and (log.holds(place) or log == LogRange(place.log)):
                 return attempt
         return None
@@ -322,30 +304,11 @@ class JobViewState:
         holding = (attempt for attempt in self.attempts if attempt.log and attempt.log.holds(place))
         attempt = view.annotations.attempts.get(line) or next(holding, None)
         if attempt is None and not self.other_file:
-            attempt = self._latest_attempt_of_episode(place)
+            attempt = latest_attempt_at(self.job, place)
         if attempt and attempt is not self.attempt:
             self._set_attempt(attempt)
-
-    def _latest_attempt_of_episode(self, place: LineRef) -> Attempt | None:
-        """Of the episode that a line is in, the last attempt that had begun by then, or else its first."""
-        begun = [
-            index
-            for index, episode in enumerate(self.job.episodes)
-            if episode.start and episode.start.log == place.log and episode.start <= place
-        ]
-        if not begun:
-            return None
-        attempts = [attempt for attempt in self.attempts if attempt.episode == begun[-1] and attempt.lines]
-        earlier = (attempt for attempt in reversed(attempts) if attempt.lines and attempt.lines[0] <= place.line)
-        return next(earlier, attempts[0] if attempts else None)
 
 
 def _shows_same_lines(one: LogView, other: LogView) -> bool:
     """Whether two views are of the same lines of a log, but for narrowing, or for the rules that they are read by."""
     return one.log.index is other.log.index and one.log_range.first == other.log_range.first
-
-
-def _line_at(view: LogView, seconds: float) -> int:
-    """The last line up to a time, or else the first."""
-    lines = range(view.first, view.last + 1)
-    return lines[max(0, bisect_right(lines, seconds, key=lambda line: view.log.time_near(line) or 0) - 1)]

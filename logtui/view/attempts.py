@@ -3,7 +3,7 @@
 from logtui import formatting
 from logtui.discovery.names import is_log_like
 from logtui.errors import LogtuiError
-from logtui.model import Attempt, Job, LogRange
+from logtui.model import Attempt, Job, LineRef, LogRange
 
 _MAX_LABELS_LISTED = 12
 
@@ -21,6 +21,37 @@ def find_attempt(job: Job, label: str) -> Attempt:
     labels = [job.attempt_label(attempt) for attempt in notable]
     hint = f"choose from {formatting.listing(labels, _MAX_LABELS_LISTED)}" if labels else "it has none to choose"
     raise LogtuiError(f"job {job.id} has no attempt {label}; {hint}")
+
+
+def same_attempt(job: Job, old: Attempt | None) -> Attempt | None:
+    """What an attempt of an earlier diagnosis has become."""
+    identity = (old.episode, old.task, old.number) if old else None
+    return next((new for new in job.notable_attempts if (new.episode, new.task, new.number) == identity), None)
+
+
+def newest_attempt(job: Job) -> Attempt:
+    """The task's try that started last or, where there are no tasks, the last attempt."""
+    return max(reversed(job.notable_attempts), key=lambda each: each.start.line if each.start and each.task else 0)
+
+
+def latest_attempt_at(job: Job, place: LineRef) -> Attempt | None:
+    """Of the episode that a line is in, the last attempt that had begun by then, or else its first."""
+    begun = [
+        index
+        for index, episode in enumerate(job.episodes)
+        if episode.start and episode.start.log == place.log and episode.start <= place
+    ]
+    if not begun:
+        return None
+    attempts = [attempt for attempt in job.notable_attempts if attempt.episode == begun[-1] and attempt.lines]
+    earlier = (attempt for attempt in reversed(attempts) if attempt.lines and attempt.lines[0] <= place.line)
+    return next(earlier, attempts[0] if attempts else None)
+
+
+def has_own_log(job: Job, attempt: Attempt) -> bool:
+    """Whether an attempt has a log to show apart. A run of the whole job that is a stretch of its log has none."""
+    log, main = attempt.log, job.main
+    return log is not None and not (main and log.log == main.log and (attempt.task is None or log == main))
 
 
 def log_ranges_of(job: Job, attempt: Attempt | None = None) -> list[LogRange]:

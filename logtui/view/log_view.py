@@ -1,23 +1,19 @@
 """One log as rows. A row is found from a line and not counted from the top, so it costs the same anywhere."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from logtui import formatting
 from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.model import Job, LineRef, LogRange, Role, Section
+from logtui.model import Job, LineRef, LogRange, Role
 from logtui.text.line_set import LineSet
 from logtui.text.query import SearchQuery
 from logtui.view.annotations import LineAnnotations, quoted_logs
 from logtui.view.filters import ErrorsOnly, Filter, FilteredLines, IncrementalFilter, OneActor, SearchMatches
-from logtui.view.foldable_runs import PENDING, ROUTINE, FoldableRuns
+from logtui.view.fold_extents import MIN_ROUTINE_FOLD, FoldExtents
+from logtui.view.foldable_runs import FoldableRuns
 from logtui.view.rows import Fold, Row
-
-# The fewest lines that are worth a fold of each sort.
-_MIN_SECTION_FOLD = 2
-_MIN_ROUTINE_FOLD = 3
-_MIN_SAME_SHAPE_FOLD = 4
 
 _DEFAULT_ERROR_CONTEXT = 2
 
@@ -78,11 +74,11 @@ class LogView:
         self._view_options = view_options
         self._toggled: set[int] = set()
         """A line in each fold that the user has opened, or closed while all are open."""
-        # What `filtered`, `annotations` and `_pinned` were worked out from, so that each is redone only on a change.
+        # What `filtered`, `annotations` and `_extents` were worked out from, so that each is redone only on a change.
         self._filter_inputs: object = None
         self._annotated_job: Job | None = None
         self._annotated_log = ""
-        self._pinned_marks: set[int] | None = None
+        self._extents_marks: set[int] | None = None
         self.sync(log, log_range, job, view_options)
 
     def sync(self, log: ScannedLog, log_range: LogRange, job: Job, view_options: ViewOptions) -> None:
@@ -98,8 +94,8 @@ class LogView:
             is_main = self._folds_quoted_logs and log_range == job.main
             self._quoted_logs = quoted_logs(job) if is_main else []
             self._annotated_job, self._annotated_log = job, log_range.log
-            self._pinned_marks = None
-        self._update_pinned()
+            self._extents_marks = None
+        self._update_extents()
         if view_options.folding != self._view_options.folding:
             self._toggled.clear()
         self._view_options = view_options
@@ -184,7 +180,7 @@ class LogView:
         top = self.nearest_shown(max(first, row.fold.first), 1) or line
         bottom = self.nearest_shown(min(last, row.fold.last), -1) or line
         piece = row.fold._replace(first=top, last=bottom, line_count=self._count_shown(top, bottom))
-        if piece.line_count < _MIN_ROUTINE_FOLD:
+        if piece.line_count < MIN_ROUTINE_FOLD:
             return Row(line, line)
         return Row(top, bottom, piece) if row.is_folded else Row(line, line, piece)
 
@@ -194,7 +190,7 @@ class LogView:
         while row:
             yield row
             line = row.last + 1
-            if not (row.fold or self.filtered or self.annotations.sections or self._quoted_logs) and line < self.last:
+            if self._extents.has_only_runs and not (row.fold or self.filtered) and line < self.last:
                 # Skip to the next run: where nothing folds, a long log would otherwise be asked about line by line.
                 run_start = min(self._folds.next_line_in_run(line), self.last)
                 single_lines = range(line, run_start)
@@ -259,10 +255,10 @@ class LogView:
             neighbours = (lines[0] - 1, lines[-1] + 1)
             to_keep_open = [line for line in neighbours if self.is_shown(line) and not self._row_at(line).is_folded]
             self.marks.update(lines)
-            self._update_pinned()
+            self._update_extents()
             for line in to_keep_open:
                 self.reveal(line)
-        self._update_pinned()
+        self._update_extents()
 
     def describe(self, fold: Fold) -> str:
         """The text of a fold's row, which says what the fold holds."""
@@ -279,6 +275,11 @@ class LogView:
             labels = [f"{label} {counts[label]:,}" for label in labels]
         return " · ".join([size, *labels])
 
+    def line_at_time(self, seconds: float) -> int:
+        """The last line up to a time, or else the first."""
+        lines = range(self.first, self.last + 1)
+        return self.first + max(0, bisect_right(lines, seconds, key=lambda line: self.log.time_near(line) or 0) - 1)
+
     def clipped(self, row: Row, first: int) -> Row:
         """The row without its lines above `first`, for a fold whose start has been shown already."""
         if row.first >= first or row.fold is None:
@@ -289,12 +290,11 @@ class LogView:
         """The passes that there are, with the filters first, because the search builds on them."""
         return [line_filter for line_filter in (self.filtered, self.matches) if line_filter]
 
-    def _update_pinned(self) -> None:
-        """Work out the lines that no fold may hide, if the marks or the annotations have changed."""
-        if self._pinned_marks != self.marks:
-            self._pinned_marks = set(self.marks)
-            edges = {line for quoted in self._quoted_logs for line in (quoted.first, quoted.last)}
-            self._pinned = sorted(self.annotations.pinned_lines() | self.marks | edges)
+    def _update_extents(self) -> None:
+        """Work out where folds may lie, if the marks or the annotations have changed."""
+        if self._extents_marks != self.marks:
+            self._extents_marks = set(self.marks)
+            self._extents = FoldExtents(self.annotations, self.marks, self._quoted_logs)
             self._cached_fold = None
 
     def _update_filtered(self) -> None:
@@ -337,64 +337,14 @@ class LogView:
             return self._cached_fold
         if self.filtered and self.filtered.picks_lines:
             return None
-        if quoted := self._quoted_log_at(line):
-            return quoted
-        pinned = self._pinned
-        position = bisect_left(pinned, line)
-        if position < len(pinned) and pinned[position] == line:
+        extent = self._extents.around(line, self.log, self._folds, self._summarised)
+        if extent is None or extent.fold.last - extent.fold.first + 1 < extent.min_lines:
             return None
-        top = pinned[position - 1] + 1 if position > 0 else self.first
-        bottom = pinned[position] - 1 if position < len(pinned) else self.last
-        fold, min_lines = self._section_or_run(line)
-        first, last = max(fold.first, top, self.first), min(fold.last, bottom, self.last)
-        if last - first + 1 < min_lines:
-            return None
-        if self.filtered:
-            first = self.filtered.lines.at_or_after(first) or line
-            last = self.filtered.lines.at_or_before(last) or line
+        fold, min_lines = extent
+        first, last = self.nearest_shown(fold.first, 1) or line, self.nearest_shown(fold.last, -1) or line
         shown = self._count_shown(first, last)
         self._cached_fold = fold._replace(first=first, last=last, line_count=shown) if shown >= min_lines else None
         return self._cached_fold
-
-    def _quoted_log_at(self, line: int) -> Fold | None:
-        """The fold for an attempt's log that is quoted around this line, unless the user has marked a line of it."""
-        position = bisect_right(self._quoted_logs, line, key=lambda quoted: quoted.first) - 1
-        if position < 0 or line > (quoted := self._quoted_logs[position]).last:
-            return None
-        if any(quoted.first <= mark <= quoted.last for mark in self.marks):
-            return None
-        first, last = self.nearest_shown(quoted.first, 1) or line, self.nearest_shown(quoted.last, -1) or line
-        return Fold(first, last, self._count_shown(first, last), title=quoted.title) if first < last else None
-
-    def _section_or_run(self, line: int) -> tuple[Fold, int]:
-        """The section or run around a line as a fold, and the fewest lines that make such a fold worth having.
-
-        The caller has yet to cut it at pinned lines and to fill in its `line_count`.
-        """
-        sections = self.annotations.sections
-        position = bisect_right(sections, line, key=lambda section: section.first)
-        previous = sections[position - 1] if position > 0 else None
-        if previous and line <= previous.last:
-            return self._section_fold(previous, line), _MIN_SECTION_FOLD
-        first, last, key = self._folds.run_at(line, self._summarised)
-        if previous:
-            first = max(first, previous.last + 1)
-        if position < len(sections):
-            last = min(last, sections[position].first - 1)
-        if key is ROUTINE:
-            return Fold(first, last, line_count=0, is_routine=True), _MIN_ROUTINE_FOLD
-        title = "still being folded" if key is PENDING else None
-        return Fold(first, last, line_count=0, title=title), _MIN_SAME_SHAPE_FOLD
-
-    def _section_fold(self, section: Section, line: int) -> Fold:
-        """The stretch of a section around a line that has no error or warning, with its lines uncounted."""
-        first, last = section.first, section.last
-        for trouble in (self.log.errors, self.log.warnings):
-            if above := trouble.at_or_before(line):
-                first = max(first, above + 1)
-            if below := trouble.at_or_after(line):
-                last = min(last, below - 1)
-        return Fold(first, last, line_count=0, title=section.title)
 
     def _count_shown(self, first: int, last: int) -> int:
         """How many lines from `first` to `last` pass the filters."""

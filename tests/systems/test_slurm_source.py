@@ -45,6 +45,13 @@ def test_a_job_comes_with_its_output_and_its_usage(job, cluster, version, is_for
     assert "It asked for 200.0 MiB" in found["cause"]["advice"]
 
 
+def test_times_are_asked_for_in_utc_whatever_zone_the_settings_give(job, cluster, config):
+    cluster.replay("22.05/oom-srun")
+    before = job("slurm:15")
+    write(config, {"config.toml": 'timezone = "Asia/Tokyo"'})
+    assert (before["local_time"], job("slurm:15")["time"]) == (None, before["time"])
+
+
 def test_an_array_is_a_triage_of_its_tasks_and_one_task_a_job(jobs, job, cluster):
     cluster.replay("26.05/array", is_forgotten=True)
     assert [(each["path"], each["outcome"][0]) for each in jobs("slurm:17")] == [

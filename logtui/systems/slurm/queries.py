@@ -16,8 +16,8 @@ from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
 from logtui.systems.slurm.states import JOB_ID, OUTCOMES, has_started
 from logtui.text.timestamps import epoch_seconds, utc_stamp
 
-# Slurm prints times with no zone, so it is asked for UTC, marked as such. It would also cut a long list of tasks short.
-_ENVIRONMENT = {"TZ": "UTC0", "SLURM_TIME_FORMAT": "%FT%TZ", "SLURM_BITSTR_LEN": "0"}
+# Slurm prints times with no zone, so it is asked for them in UTC. It would also cut a long list of tasks short.
+_ENVIRONMENT = {"TZ": "UTC0", "SLURM_TIME_FORMAT": "standard", "SLURM_BITSTR_LEN": "0"}
 _COLUMNS = "JobID,State,ExitCode,Submit,Start,End,Elapsed,Timelimit,ReqMem,MaxRSS,NodeList,User,JobName,WorkDir"
 _OUTPUT_COLUMNS = ("StdOut,StdErr", "SubmitLine", "JobName")
 """The columns that tell where a job's output is, as far as the version has them: from 24.05, from 21.08, and before."""

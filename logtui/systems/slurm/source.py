@@ -10,6 +10,7 @@ from pathlib import Path
 from logtui import formatting
 from logtui.diagnosis.accounts import Record
 from logtui.errors import LogtuiError
+from logtui.patterns import lazy
 from logtui.sources.listing import is_hidden, is_junk, modified_at, natural_order
 from logtui.sources.mirror import ListedJob
 from logtui.sources.scheduler import JobQuery, SchedulerMirror
@@ -18,6 +19,8 @@ from logtui.systems.slurm.output_files import named_after_job, output_paths
 from logtui.systems.slurm.queries import JobText, SlurmClient, arrays_of, end_of
 from logtui.systems.slurm.states import JOB_ID
 
+_TIME = lazy(r"(?:\||Time=)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?![^|\s])")
+"""A time in an answer, which is marked as UTC here: sacct 22.05 would cut a zone off, at 19 characters."""
 # How long after a job's end a write to its output file is doubted, if the name has the job's id and if it has not.
 _LATE_WRITE_SECONDS = 600
 _LATE_WRITE_SECONDS_IF_SHARED = 3
@@ -72,7 +75,7 @@ class SlurmMirror(SchedulerMirror):
         if job_id in self._output_fields:
             self._link_output(folder, run, fetched_at)
         for program, (_, text, _) in by_program.items():
-            self.write(folder / program, text.encode(errors="replace"))
+            self.write(folder / program, _TIME.sub(r"\g<0>Z", text).encode(errors="replace"))
         work_folder = run.fields.get("workdir")
         self._listed[job_id] = ListedJob(job_id, folder, Path(work_folder) if work_folder else None)
         self._states[job_id] = run.state

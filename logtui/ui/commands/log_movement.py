@@ -5,6 +5,7 @@ from logtui.model import LineRef, Outcome
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.commands.cursor import CursorCommands
 from logtui.ui.screens.base import Question
+from logtui.view.attempts import has_own_log
 from logtui.view.log_view import LogView, Seek
 
 _SIDEWAYS_COLUMNS = 16
@@ -116,7 +117,7 @@ class LogMovementCommands(CursorCommands, JobCommands):
         state = self.state
         if state.attempt is None:
             raise LogtuiError("This job has no attempts to go through")
-        is_returning = state.other_file and state.has_own_log(state.attempt) and not state.is_merged
+        is_returning = state.other_file and has_own_log(state.job, state.attempt) and not state.is_merged
         index = state.attempts.index(state.attempt) + (0 if is_returning else direction)
         if not 0 <= index < len(state.attempts):
             raise LogtuiError(f"This is the {'last' if direction > 0 else 'first'} attempt")

@@ -15,6 +15,7 @@ from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.click_targets import ClickTargets
 from logtui.ui.widgets.time_column import TimeMode
+from logtui.view.attempts import has_own_log
 
 _TABS_EACH_SIDE = 12
 _TAB_NAME_CHARACTERS = 44
@@ -39,7 +40,7 @@ def main_title(state: JobViewState, palette: Palette) -> Text:
     if row and not view.log.format.has_relative_clock and (time := view.log.time_near(row.first)):
         details += f" · {formatting.clock(time, '%Y-%m-%d')}"
     if (attempt := state.attempt) and len(state.attempts) > 1 and not attempt.task and attempt.log:
-        details += "" if state.has_own_log(attempt) else f" · try {attempt.number} of {len(state.attempts)}"
+        details += "" if has_own_log(state.job, attempt) else f" · try {attempt.number} of {len(state.attempts)}"
     return styled((view.log.name, palette["strong"]), (details + _time_mode(state), palette["muted"]))
 
 
@@ -92,7 +93,9 @@ def tab_bar(
     current, job = state.attempt, state.job
     siblings = job.siblings(current) if current else []
     tabs = [
-        _attempt_tab(state, attempt, palette) for attempt in siblings if state.has_own_log(attempt) or not attempt.log
+        _attempt_tab(state, attempt, palette)
+        for attempt in siblings
+        if has_own_log(state.job, attempt) or not attempt.log
     ]
     for name in state.other_files:
         remark = _narrowing(state, name, palette, widen_key) if name == state.other_file else None
