@@ -124,7 +124,7 @@ def _zone(name: str, where: str) -> tzinfo:
     from zoneinfo import ZoneInfo
 
     try:
-        return ZoneInfo(name)
+        return ZoneInfo("UTC" if name.lower() == "utc" else name)
     except (LookupError, ValueError, OSError):
         raise LogtuiError(f"{where}: this machine knows no zone {name!r}; write a name like Europe/Berlin") from None
 

@@ -18,6 +18,10 @@ def set_zone(zone: tzinfo | None) -> None:
     _zone = zone
 
 
+def configured_zone() -> tzinfo | None:
+    return _zone
+
+
 def from_clock(reading: datetime) -> float:
     """The seconds since the epoch of a time that has no zone. It is a `LocalTime` unless the zone has been set."""
     seconds = reading.replace(tzinfo=_zone or UTC).timestamp()

@@ -14,11 +14,7 @@ def chosen_cause(log: ScannedLog, line: int) -> Cause:
 
 
 def with_chosen_cause(job: Job, cause: Cause) -> Job:
-    """The job with this cause, also for the attempt whose log has it. The one that it replaces becomes a suspect."""
-    attempts = (
-        replace(attempt, cause=cause) if attempt.cause and attempt.log and attempt.log.holds(cause.place) else attempt
-        for attempt in job.attempts
-    )
+    """The job with this cause. The one that it replaces becomes a suspect, and each attempt keeps its own."""
     return replace(
         job,
         cause=cause,
@@ -26,5 +22,4 @@ def with_chosen_cause(job: Job, cause: Cause) -> Job:
         trouble_seen="",
         other_causes=tuple(other for other in job.other_causes if other.place != cause.place),
         suspects=(job.cause,) if job.cause and job.cause.place != cause.place else (),
-        attempts=tuple(attempts),
     )

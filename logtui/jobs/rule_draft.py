@@ -12,6 +12,7 @@ from logtui.config import FORMAT_VERSION, config_folder
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError, reason
 from logtui.model import Owner
+from logtui.rules import templates
 from logtui.rules.rule import RuleKind
 from logtui.rules.rulebook import Rulebook
 from logtui.saving import replacing
@@ -62,6 +63,11 @@ class RuleDraft(NamedTuple):
         if not pattern.search(self.message):
             raise LogtuiError("The pattern does not match the line")
         return self._replace(match=source)
+
+    def check_wording(self, text: str) -> None:
+        """Raise `LogtuiError` if a title or advice has a field in braces that the pattern cannot fill."""
+        if templates.find_fault(text, re.compile(self.match).groupindex):
+            raise LogtuiError("Braces are for the pattern's groups")
 
     def as_toml(self, rule_id: str) -> str:
         rule = tomlkit.table()

@@ -76,7 +76,7 @@ def qualifiers(job: Job) -> list[str]:
         "" if job.cause.is_chosen else _UNFINISHED_QUALIFIERS.get(job.outcome, ""),
         "not certain" if is_in_doubt else "",
         _recurrence(job),
-        blame(job.cause),
+        "" if job.cause.is_chosen and not job.cause.known else blame(job.cause),
     ]
     return [phrase for phrase in phrases if phrase]
 

@@ -5,6 +5,7 @@ import re
 from logtui.patterns import lazy
 from logtui.text.control_characters import UNSAFE
 from logtui.text.error_codes import ERROR_CODE
+from logtui.text.timestamps import MONTHS
 
 _VARYING_BYTES = b"0123456789abcdef "
 _VARYING = lazy(
@@ -12,6 +13,8 @@ _VARYING = lazy(
     r"|(?<![\w.~/-])[\w.~-]*+/[\w.~/+@=-]++"  # a path
     r"|\b(?:[a-z]++-)?[A-Za-z_]*+\d\w*+(?:[.:-]\d\w*+)*+"  # a number, or a word with one in it
 )
+_DAY_OR_MONTH = lazy(rf"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|{'|'.join(MONTHS)})(,?) +(?=[A-Z]|$)")
+"""A name in a date, at the end of a piece of a message or before the next name."""
 _MAX_MASKED_CHARACTERS = 2000
 _MAX_PATTERN_CHARACTERS = 300
 """How much of the start of a message a pattern is made from."""
@@ -55,9 +58,10 @@ def as_pattern(message: str) -> str:
 
 
 def _literal(text: str) -> str:
-    """A pattern for a text, with no more escapes than it needs. Padding may be of any width."""
+    """A pattern for a text, with no more escapes than it needs. Padding may be of any width, and a date any date."""
     escaped = re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
-    return UNSAFE.sub(".+", re.sub(r"[ \t]{2,}|\t", r"\\s+", escaped))
+    undated = _DAY_OR_MONTH.sub(r"\\w{3}\1\\s+", escaped)
+    return UNSAFE.sub(".+", re.sub(r"[ \t]{2,}|\t", r"\\s+", undated))
 
 
 def _wildcard(value: str) -> str:

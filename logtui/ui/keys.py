@@ -164,12 +164,12 @@ EXPORT: CommandGroups = {
     "": (
         *MOVING,
         Command("save", "s,enter", "Save", hint="save"),
+        Command("comment", "w", "Write a sentence of your own above the report", hint="your words", yields_key=True),
         Command("copy", "y", "Copy", hint="copy"),
-        Command("comment", "w", "Write a sentence of your own above the report", hint="add words", yields_key=True),
         COPY_CREATE,
         COPY_COMMENT,
         Command("redaction", "r", "Redaction on or off", hint="redaction"),
-        Command("scope", "a", "This attempt or all", hint="one/all tries"),
+        Command("scope", "a", "This attempt or all", hint="one/all"),
         Command("close", "escape,q", "Close", hint="close"),
         NEXT_WORD,
     )

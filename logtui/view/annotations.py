@@ -16,12 +16,13 @@ class LineAnnotations:
         """The lines that tell the job's story, and that are not to be cut: those, and the turns in its timeline."""
         self.own_lines = frozenset(job.lines_in_shared_logs.get(log_name, ()))
         """The job's own lines, if the log is one that many jobs share."""
+        self.is_main = job.main is not None and job.main.log == log_name
         self.caveats = {ref.line: caveat for ref, caveat in job.line_caveats.items() if ref.log == log_name}
         self.headings = _episode_starts(job, log_name)
         """The episodes that start at each line."""
         self.attempts = _attempt_announcements(job, log_name)
         """The attempt that each of these lines announces."""
-        self.sections: tuple[Section, ...] = job.sections if job.main and job.main.log == log_name else ()
+        self.sections: tuple[Section, ...] = job.sections if self.is_main else ()
 
     def pinned_lines(self) -> set[int]:
         """The lines that no fold may hide."""
@@ -58,7 +59,9 @@ def _roles(job: Job, log_name: str) -> dict[int, Role]:
     roles = {ref.line: Role.HARMLESS for ref in job.survived if ref.log == log_name}
     roles |= {ref.line: Role.CONSEQUENCE for ref in consequences if ref.log == log_name}
     roles |= {suspect.place.line: Role.SUSPECT for suspect in job.suspects_to_show if suspect.place.log == log_name}
-    roles |= {cause.place.line: Role.CAUSE for cause in causes if cause.place.log == log_name}
+    replaced = [suspect.place for suspect in job.suspects] if job.cause and job.cause.is_chosen else []
+    places = (cause.place for cause in causes if cause.place not in replaced)
+    roles |= {place.line: Role.CAUSE for place in places if place.log == log_name}
     return roles
 
 

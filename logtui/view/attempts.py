@@ -80,6 +80,10 @@ def range_of(job: Job, name: str, *, is_widened: bool) -> LogRange:
 def names_of_logs(job: Job) -> list[str]:
     """The job's files that are logs, and not data or a scheduler's account. Those that the verdict uses are first."""
     used = (log_range.log for log_range in log_ranges_of(job))
-    others = (file.log for file in job.files if file.is_pasted or is_log_like(file.log))
+    # The other logs of a workflow's own format are copies of its run's, or are those of earlier runs.
+    has_tasks = job.focus is not None and job.focus.task is not None
+    copies = {file.format for file in job.files if has_tasks and job.main and file.log == job.main.log}
+    logs = (file for file in job.files if file.is_pasted or is_log_like(file.log))
+    others = (file.log for file in logs if file.format not in copies)
     accounts = {account.log for account in job.accounts}
     return [name for name in dict.fromkeys([*used, *others]) if name not in accounts]

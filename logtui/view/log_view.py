@@ -151,6 +151,13 @@ class LogView:
         """The line's role in the diagnosis, or else the role that it has by itself."""
         return self.annotations.roles.get(line) or self.log.role(line)
 
+    def is_others(self, line: int) -> bool:
+        """Whether a line of a log that many jobs share is not known to be about this one."""
+        notes = self.annotations
+        return (
+            (self.log.format.is_shared or bool(notes.own_lines)) and not notes.is_main and line not in notes.own_lines
+        )
+
     def is_shown(self, line: int) -> bool:
         """Whether the line is in the range and passes the filters. It may still be in a closed fold."""
         return self.first <= line <= self.last and (self.filtered is None or line in self.filtered.lines)

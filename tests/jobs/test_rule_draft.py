@@ -16,6 +16,7 @@ from tests.compose import write
     ("message", "alike", "unlike"),
     [
         ("pid 12 lost /a/b.c (errno 5)", "pid 9 lost /x/y (errno 5)", "pid 9 lost /x/y (errno 28)"),
+        ("died on Fri Dec 25 10:00:00", "died on Mon Jan  4 09:12:13", "died on Monday 4 09:12:13"),
         ("no column 'a b' in  t1", "no column 'c' in    t22", "no column 'c' in t22 yet"),
         ("lost i-0123456789abcdef0 [x|y]+", "lost i-0fedcba9876543210 [x|y]+", "lost i-0fedcba9876543210 x"),
     ],

@@ -43,6 +43,8 @@ async def test_a_line_can_be_called_harmless(tmp_path, job):
         await user.press("G", "r", "h", "enter")
         await user.sees("such lines are harmless")
         assert "No sign of a failure" in user.text
+        await user.press("r")
+        await user.sees("Your rule user.error-cache-is-cold matches this line already")
     assert job(tmp_path)["suspects"] == []
 
 
@@ -51,10 +53,10 @@ async def test_a_pattern_or_a_title_that_cannot_work_is_not_saved(tmp_path, conf
     async with screen(licence_job(tmp_path, 1), sees="acquire") as user:
         await user.press("r", "p", "ctrl+u", *"nothing", "enter")
         await user.sees("does not match the line")
-        await user.press("ctrl+u", *"Failed to", "enter", "enter", *"No {seat}", "enter", "enter", "enter")
-        await user.sees("{seat} needs a group")
+        await user.press("ctrl+u", *"Failed to", "enter", "enter", *"No {seat}", "enter")
+        await user.sees("Braces are for")
         assert not list(config.glob("rules/*"))
-        await user.press("escape")
+        await user.press("escape", "escape")
         await user.sees("no rule knows")
 
 
@@ -63,6 +65,7 @@ async def test_the_user_chooses_the_cause_for_the_report_and_can_take_it_back():
     async with screen(GREW, sees="bad size") as user:
         await user.press("j", "C")
         await user.sees("User's choice: Unable to open fd=894")
+        assert "differently" not in user.text
         await user.press("x", "y", "escape")
         report = user.app.clipboard
         assert "which this report's author chose, is at `restore.log.0:9110`" in report

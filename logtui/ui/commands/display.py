@@ -44,7 +44,7 @@ class DisplayCommands(JobCommands):
         state, options = self.state, self.state.session.view_options
         names = [*state.session.snapshot.shared_log_names, *state.job.lines_in_shared_logs]
         if not names:
-            raise LogtuiError("No log here is shared with other jobs")
+            raise LogtuiError("No log here is shared with other jobs; give logtui such a log beside the job")
         state.pause()
         state.set_view_options(options._replace(is_widened=not options.is_widened))
         name = state.other_file if state.other_file in names else names[0]

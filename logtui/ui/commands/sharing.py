@@ -54,9 +54,8 @@ class SharingCommands(JobCommands):
             raise LogtuiError("This line is blank")
         else:
             state.session.choose_cause((source.log.index, chosen_cause(source.log, line)))
-            self.show_message(
-                f"The report will give this line as your choice; {self.key_for(keys.CHOOSE)} takes it back"
-            )
+            words = "Chosen, though it may be about another job" if source.is_others(line) else "Chosen for the report"
+            self.show_message(f"{words}; {self.key_for(keys.CHOOSE)} takes it back")
         state.pause()
 
     def action_next_mark(self) -> None:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from logtui.errors import LogtuiError
 from logtui.model import LineRef, Role
 from logtui.ui import keys
 from logtui.ui.commands.base import JobCommands
@@ -32,7 +33,8 @@ class TeachingCommands(JobCommands):
         source, line = self.state.require_line()
         log, place = source.log, LineRef(source.log_range.log, line)
         draft, rule = RuleDraft.from_line(log, line), log.finding(line).rule
-        is_users = rule is not None and any(own.id == rule.id for own in log.rules.user_rules)
+        if rule and any(own.id == rule.id for own in log.rules.user_rules):
+            raise LogtuiError(f"Your rule {rule.id} matches this line already; change that")
 
         def on_dismiss(saved: "SavedRule | None") -> None:
             self.state.session.run_steps(iter(()))  # ends the editor's search
@@ -40,7 +42,7 @@ class TeachingCommands(JobCommands):
             self.app.worker.poll_now()
 
         self.state.pause()
-        self.app.push_screen(RuleEditor(draft, self.state.session, rule, is_users_rule=is_users), on_dismiss)
+        self.app.push_screen(RuleEditor(draft, self.state.session, rule), on_dismiss)
 
     def report_lesson(self) -> None:
         """Once the job has been diagnosed with a new rule, go back to its line and say what has become of that."""
@@ -48,6 +50,9 @@ class TeachingCommands(JobCommands):
         if lesson is None or lesson.rule.path not in state.session.snapshot.rule_files:
             return
         self._lesson = None
+        if state.job.cause and state.job.cause.is_chosen and state.job.cause.place == lesson.place:
+            state.session.choose_cause(None)  # the rule is the user's later word on that line
+            state.sync()
         state.open_on_cause()
         self.go_to(lesson.place)
         cause, log = state.job.cause, state.session.snapshot.logs.get(lesson.place.log)

@@ -215,9 +215,11 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
                 self.question.on_change(event.value)
 
     def on_paste(self, event: events.Paste) -> None:
-        """Open what is pasted, unless it is the answer to a question or a dialog is open."""
-        if not (self.question or self.is_modal):
+        """Open what is pasted, unless it is the answer to a question."""
+        if not self.question:
             with self.handling_input():
+                if self.is_modal:
+                    raise LogtuiError("Nothing here takes a paste just now")
                 self.app.open_paste(event.text)
 
     async def on_bottom_line_hint_clicked(self, message: BottomLine.HintClicked) -> None:

@@ -88,6 +88,7 @@ class JobScreen(
         # With the header's height known from the start, the panes are laid out and painted only once.
         with suppress(StalledError):
             self._update_and_draw_header()
+            self._draw_line_detail()
         yield from (self._title_bar, self._verdict, self._timeline, self._filter_bar, self._panes, self._line_detail)
         yield self.bottom_line
 
@@ -95,6 +96,7 @@ class JobScreen(
         state, session = self.state, self.state.session
         self._update_and_draw_header()
         self._draw_panes()
+        self._draw_line_detail()  # after the panes, which may move the cursor as they follow
         has_unfinished_view = not state.pane.view or any(view.progress < 1 for view in session.shown_views)
         if has_unfinished_view or not (session.task.requests.empty() and session.merge_task.is_done):
             self.app.worker.wake()
@@ -104,7 +106,7 @@ class JobScreen(
 
     def hints(self) -> list[Hint]:
         hints, cause = super().hints(), self.state.job.cause
-        if self.state.is_merged or len(self.state.job.files) < 2:
+        if self.state.is_merged or len(self.state.job.files) - len(self.state.job.accounts) < 2:
             hints = [hint for hint in hints if hint.action != "merge"]
         if len(self.state.attempts) < 2:
             hints = [hint for hint in hints if hint.action != "next_attempt"]
@@ -148,13 +150,18 @@ class JobScreen(
         self.drop_failed_search()
         if not self.drop_failed_filters():
             self.go_to_pending_match()
-        state = self.state
-        self._filter_bar.draw(state.session.view_options)
-        # On a small screen the first sight is of the verdict's line, which is there twice already.
-        wants_detail = self.app.size.height >= ROOMY_HEIGHT or not state.is_untouched
-        self._line_detail.draw(state.pane.view, state.pane.row, state.display_options.query, is_wanted=wants_detail)
+        self._filter_bar.draw(self.state.session.view_options)
         self._draw_header()
-        self._arrange_panes(rows_below=_DETAIL_ROWS if wants_detail else 0)
+        self._arrange_panes()
+
+    @property
+    def _wants_detail(self) -> bool:
+        """Whether to show the cursor's line below the panes. A small screen opens with it there twice already."""
+        return self.app.size.height >= ROOMY_HEIGHT or not self.state.is_untouched
+
+    def _draw_line_detail(self) -> None:
+        pane, query = self.state.pane, self.state.display_options.query
+        self._line_detail.draw(pane.view, pane.row, query, is_wanted=self._wants_detail)
 
     def _respond_to_verdict(self) -> None:
         """Open on the first verdict, and start to follow a job that turns out to be running."""
@@ -196,7 +203,7 @@ class JobScreen(
         except LogtuiError as error:
             self.show_message(str(error))
 
-    def _arrange_panes(self, rows_below: int) -> None:
+    def _arrange_panes(self) -> None:
         """Choose the panes to show and their sizes, and give the verdict any rows that they would leave empty."""
         state, (width, height) = self.state, self.app.size
         are_stacked = width < _SIDE_BY_SIDE_WIDTH
@@ -211,10 +218,11 @@ class JobScreen(
             pane.is_active = pane is state.pane
             pane.display = has_content and (pane.is_active or not is_alone)
             pane.is_boxed = not are_stacked or height >= _BOXED_HEIGHT
+        rows_below = _DETAIL_ROWS if self._wants_detail else 0
         room = max(1, height - _FIXED_ROWS - self._verdict.brief_height - rows_below)
         spare_rows = self._pane_sizes.arrange(width, room, are_stacked=are_stacked)
-        # The verdict keeps its height while filters come and go.
-        if spare_rows != self._spare_rows and not state.session.view_options.filters:
+        # The verdict keeps its height while filters, the zoom and merging come and go.
+        if spare_rows != self._spare_rows and not (is_alone or state.session.view_options.filters):
             self._spare_rows = spare_rows
             self._draw_header()
 

@@ -43,13 +43,12 @@ class RuleEditor(Page[SavedRule]):
     KEYS = keys.RULE
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, draft: RuleDraft, session: JobSession, known_by: Rule | None, *, is_users_rule: bool) -> None:
-        """`known_by` is the rule that matches the line now, if any does."""
+    def __init__(self, draft: RuleDraft, session: JobSession, known_by: Rule | None) -> None:
+        """`known_by` is the built-in rule that matches the line now, if any does."""
         super().__init__("A rule of your own", self._page_lines)
         self._draft = draft
         self._session = session
         self._known_by = known_by
-        self._is_users_rule = is_users_rule
         self._others = [each for each in self.app.tree_locations() if each.key != session.reader.location.key]
         self._saving: OneShotTask[SavedRule] | None = None
         self._problem = ""
@@ -75,13 +74,16 @@ class RuleEditor(Page[SavedRule]):
         if self._draft.kind is RuleKind.HARMLESS:
             self._save()
         else:
-            self.ask(Question("Title: what went wrong?", self._set_title, validate=_check_title), self._draft.title)
+            self.ask(
+                Question("Title: what went wrong?", self._set_title, validate=self._check_title), self._draft.title
+            )
 
     def action_edit_pattern(self) -> None:
         self.ask(Question("Pattern", self._set_pattern, validate=self._draft.with_pattern), self._draft.match)
 
     def action_harmless(self) -> None:
         is_harmless = self._draft.kind is RuleKind.HARMLESS
+        self._problem = ""
         self._draft = self._draft._replace(kind=RuleKind.CAUSE if is_harmless else RuleKind.HARMLESS)
 
     def _start_preview(self) -> None:
@@ -94,6 +96,11 @@ class RuleEditor(Page[SavedRule]):
         self._draft = self._draft.with_pattern(source)
         self._start_preview()
 
+    def _check_title(self, title: str) -> None:
+        if not title.strip():
+            raise LogtuiError("It needs a title")
+        self._draft.check_wording(title)
+
     def _set_title(self, title: str) -> None:
         self._draft = self._draft._replace(title=title.strip())
         question = Question("Whose fault: job, platform, cloud, account?", self._set_owner, validate=_owner_named)
@@ -101,7 +108,10 @@ class RuleEditor(Page[SavedRule]):
 
     def _set_owner(self, name: str) -> None:
         self._draft = self._draft._replace(owner=_owner_named(name))
-        self.ask(Question("Advice, if any: what to try?", self._set_advice), self._draft.advice)
+        self.ask(
+            Question("Advice, if any: what to try?", self._set_advice, validate=self._draft.check_wording),
+            self._draft.advice,
+        )
 
     def _set_advice(self, advice: str) -> None:
         self._draft = self._draft._replace(advice=advice.strip())
@@ -140,11 +150,9 @@ class RuleEditor(Page[SavedRule]):
         yield from (abbreviated(line, width, keep=[(0, _KEPT_START)]) for line in self._matches())
 
     def _rival_note(self) -> str:
-        if self._known_by is None:
-            return ""
-        if self._is_users_rule:
-            return f"Your rule {self._known_by.id} matches it already, and may go on winning; edit that one instead"
-        return f"Yours will take the place of the built-in {self._known_by.id} for such lines"
+        return (
+            f"For such lines, yours replaces the built-in {self._known_by.id} and its wording" if self._known_by else ""
+        )
 
     def _matches(self) -> Iterator[Text]:
         palette, preview, job = self.palette, self._preview, self._session.job
@@ -165,11 +173,6 @@ class RuleEditor(Page[SavedRule]):
                 (f"{other.id}  ", palette["accent"]),
                 (verdict.headline(other)[:600], palette["text"]),
             )
-
-
-def _check_title(title: str) -> None:
-    if not title.strip():
-        raise LogtuiError("It needs a title")
 
 
 def _owner_named(text: str) -> Owner:

@@ -236,9 +236,13 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def _draw_description(self, max_rows: int) -> int:
         """Draw the words on the chosen cause, and return how many rows they take."""
         group, (width, height) = self._causes.current, self.size
-        paragraphs = (
-            triage_tables.cause_description(self._state, group, self.app.history, self.palette) if group else []
+        tip = (
+            f"Open a job, where {self.key_for(keys.TEACH)} makes a rule of its line."
+            if self.has_key(keys.TEACH)
+            else ""
         )
+        history = self.app.history
+        paragraphs = triage_tables.cause_description(self._state, group, history, self.palette, tip) if group else []
         usual_rows = _ROOMY_DESCRIPTION_ROWS if height >= _ROOMY_HEIGHT else _DESCRIPTION_ROWS
         lines = cut_to_fit(paragraphs, width, max(0, min(usual_rows, max_rows)))
         self._description.show_text([styled(("─" * width, self.palette["border"])), *lines])

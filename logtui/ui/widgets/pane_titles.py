@@ -1,6 +1,7 @@
 """The titles of the job screen's panes: a file's name, tabs, or what is merged."""
 
 from collections.abc import Sequence
+from datetime import timedelta, timezone
 from typing import NamedTuple
 
 from rich.style import Style
@@ -9,13 +10,15 @@ from rich.text import Text
 from logtui import formatting, limits
 from logtui.model import Attempt, LogRange
 from logtui.reports import verdict
-from logtui.time_zone import zone_name
+from logtui.text.timestamps import utc_stamp
+from logtui.time_zone import offset_at, zone_name
 from logtui.ui.job_state import JobViewState
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.click_targets import ClickTargets
-from logtui.ui.widgets.time_column import TimeMode
+from logtui.ui.widgets.time_column import TimeMode, logged_offset, timed_line_up_to
 from logtui.view.attempts import has_own_log
+from logtui.view.log_view import LogView
 
 _TABS_EACH_SIDE = 12
 _TAB_NAME_CHARACTERS = 44
@@ -36,9 +39,8 @@ def main_title(state: JobViewState, palette: Palette) -> Text:
     view, row = state.main_pane.view, state.main_pane.row
     if view is None:
         return Text()
-    details = ""
-    if row and not view.log.format.has_relative_clock and (time := view.log.time_near(row.first)):
-        details += f" · {formatting.clock(time, '%Y-%m-%d')}"
+    line = timed_line_up_to(view, row.first) if row else None
+    details = f" · {_logged_date(view, line)}" if line else ""
     if (attempt := state.attempt) and len(state.attempts) > 1 and not attempt.task and attempt.log:
         details += "" if has_own_log(state.job, attempt) else f" · try {attempt.number} of {len(state.attempts)}"
     return styled((view.log.name, palette["strong"]), (details + _time_mode(state), palette["muted"]))
@@ -61,6 +63,15 @@ def merged_title(state: JobViewState, palette: Palette, widen_key: str) -> Text:
     for name in state.session.snapshot.shared_log_names[:1]:
         title += styled((f" · {name}", palette["muted"])) + _narrowing(state, name, palette, widen_key)
     return title
+
+
+def _logged_date(view: LogView, line: int) -> str:
+    """A line's date by its log's own clock, and that clock's zone if other times are shown in another."""
+    seconds, offset = view.time_of(line) or 0, logged_offset(view, line)
+    date = utc_stamp(seconds + offset).partition("T")[0]
+    if offset == offset_at(seconds):
+        return date
+    return f"{date} {timezone(timedelta(seconds=offset))}"
 
 
 def _time_mode(state: JobViewState) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.strip import Strip
 
+from logtui import formatting
 from logtui.model import Attempt, Role
 from logtui.reports.listing import FOLD_GLYPH, gap_text
 from logtui.text.parsed_line import ParsedLine
@@ -25,6 +26,7 @@ _SHORT_PANE_HEIGHT = 12
 _MIN_WRAPPED_WIDTH = 40
 """With less room than this beside the time, a wrapped message goes on below the time too."""
 _MAX_TAG_CHARACTERS = 20
+_USUAL_PID_WIDTH = 4
 _SAMPLED_LINES = 8
 
 
@@ -45,6 +47,7 @@ class Columns(NamedTuple):
     """The width of the name of each line's log, where logs are merged."""
     has_brackets: bool
     time: TimeColumn
+    pid: int
     indent: int
     """The spaces that start every line of a log that is quoted in another, and that are left out."""
 
@@ -55,12 +58,19 @@ class Columns(NamedTuple):
         has_brackets = any(part.annotations.attempts for part in whole_logs)
         tag = indent = 0
         if isinstance(view, MergedView):
-            tag = min(_MAX_TAG_CHARACTERS, width // 6, max(len(part.log_range.log) for part in view.parts))
+            tag = min(_MAX_TAG_CHARACTERS, width // 5, max(len(part.log_range.log) for part in view.parts))
         elif view.log_range.first > 1:
             top = view.log.parsed_lines(view.first, min(view.last, view.first + _SAMPLED_LINES))
             indent = min(len(entry.message) - len(entry.message.lstrip()) for _, entry in top)
         time = TimeColumn.of(view, options.time, attempt, has_milliseconds=width - tag >= _WIDTH_FOR_MILLISECONDS)
-        return cls(number, tag, has_brackets, time, indent)
+        pid = max([_USUAL_PID_WIDTH, *(_pid_width(part) for part in view.parts if part.log.format.has_pid_column)])
+        return cls(number, tag, has_brackets, time, pid, indent)
+
+
+def _pid_width(view: LogView) -> int:
+    """The width of the longest pid among a log's first lines."""
+    top = view.log.parsed_lines(view.first, min(view.last, view.first + _SAMPLED_LINES))
+    return max((len(entry.actor) for _, entry in top), default=0)
 
 
 class RowPainter(NamedTuple):
@@ -103,7 +113,7 @@ class RowPainter(NamedTuple):
         source, (line, _, fold) = self.view.source_of(row)
         palette = self.palette
         if row.is_folded and fold:
-            description = source.describe(fold)[:1000], palette["fold"]
+            description = f"{'· ' if self.columns.number else ''}{source.describe(fold)[:1000]}", palette["fold"]
             text = styled((f" {FOLD_GLYPH} ", palette["fold"]), *self._place(source, line), description)
             return [to_strip(abbreviated(text, self.width))]
         entry, role = source.log.parsed_line(line), source.role(line)
@@ -113,8 +123,8 @@ class RowPainter(NamedTuple):
             (self.columns.time.text(row.first), palette["muted"]),
             (self._pid(source, entry), palette["accent"]),
         )
-        is_others = bool(source.annotations.own_lines) and line not in source.annotations.own_lines
-        message = self._message(source, line, entry, is_muted=not role and (fold is not None or is_others))
+        is_muted = (fold is not None and not role) or (source.is_others(line) and role is not Role.CAUSE)
+        message = self._message(source, line, entry, is_muted=is_muted)
         if self.shift and not self.options.wrap:
             return [Strip.join([to_strip(gutter), self._scrolled(prefix + message, self.width - gutter.cell_len)])]
         lines = self._fitted(gutter, prefix, message, role, is_telling=line in source.annotations.telling)
@@ -169,10 +179,8 @@ class RowPainter(NamedTuple):
     def _place(self, source: LogView, line: int) -> tuple[Piece, Piece]:
         """The name of the line's log and its number, each if it has a column."""
         tag_width, number_width = self.columns.tag, self.columns.number
-        name = source.log_range.log
-        name = name if len(name) <= tag_width else f"…{name[len(name) - tag_width + 1 :]}"
         tag_style = self.palette["accent" if source is self.view.parts[0] else "fold"]
-        tag = f"{name:{tag_width}} " if tag_width else ""
+        tag = f"{formatting.shorten(source.log_range.log, tag_width):{tag_width}} " if tag_width else ""
         return (tag, tag_style), (f"{line:>{number_width}} " if number_width else "", self.palette["muted"])
 
     def _bracket(self, source: LogView, line: int) -> Piece:
@@ -186,8 +194,6 @@ class RowPainter(NamedTuple):
             return f"{bracket:2} ", self.palette.outcome(attempt.outcome)
         return "└▶ " if bracket == "└" else f"{bracket:2} ", self.palette["key"]
 
-    @staticmethod
-    def _pid(source: LogView, entry: ParsedLine) -> str:
-        if entry.actor.isdecimal():
-            return f"{entry.actor:>4} "
-        return "     " if source.log.format.has_pid_column else ""
+    def _pid(self, source: LogView, entry: ParsedLine) -> str:
+        pid = entry.actor if entry.actor.isdecimal() else ""
+        return f"{pid:>{self.columns.pid}} " if pid or source.log.format.has_pid_column else ""

@@ -1,11 +1,14 @@
 """The times in a pane: the column before each message, and the line that marks a new day or a long pause."""
 
 import re
+import time
 from enum import StrEnum
 from typing import NamedTuple
 
 from logtui import formatting
 from logtui.model import Attempt
+from logtui.text.timestamps import epoch_seconds
+from logtui.time_zone import offset_at
 from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView
 from logtui.view.rows import Row
@@ -64,11 +67,10 @@ class TimeColumn(NamedTuple):
     def break_above(self, row: Row, previous: Row) -> str:
         """The words for a change of day or a long pause since the row above. Empty if there is neither."""
         now = self.view.time_of(row.first)
-        before = None if now is None else _time_up_to(self.view, previous.first)
-        if now is None or before is None:
+        if now is None or (above := timed_line_up_to(self.view, previous.first)) is None:
             return ""
-        date, pause = formatting.clock(now, "%a %Y-%m-%d"), now - before
-        phrases = [date] if date != formatting.clock(before, "%a %Y-%m-%d") else []
+        date, pause = self._date(row.first), now - (self.view.time_of(above) or 0)
+        phrases = [date] if date != self._date(above) else []
         if abs(pause) >= _LONG_PAUSE_SECONDS:
             phrases.append(f"{formatting.duration(abs(pause))} {'later' if pause > 0 else 'earlier'}")
         return " · ".join(phrases)
@@ -79,6 +81,12 @@ class TimeColumn(NamedTuple):
             return self.stamp_width
         is_relative = isinstance(self.view, LogView) and self.view.log.format.has_relative_clock
         return _MILLISECONDS_WIDTH + (_DATE_WIDTH if self.mode is TimeMode.WALL and not is_relative else 0)
+
+    def _date(self, number: int) -> str:
+        """The date of a timed line, by the clock that the column shows."""
+        seconds = self.view.time_of(number) or 0
+        offset = logged_offset(self.view, number) if self.mode is TimeMode.LOG else offset_at(seconds)
+        return time.strftime("%a %Y-%m-%d", time.gmtime(seconds + offset))
 
     def _from_start_of_log(self, view: LogView, line: int, stamp: str, elapsed: float) -> str:
         """The wall clock or the gap, for a log whose clock counts from its start."""
@@ -101,10 +109,25 @@ class TimeColumn(NamedTuple):
         return found[0].ljust(_MILLISECONDS_WIDTH, "0") if found[2] and self.has_milliseconds else found[1]
 
 
-def _time_up_to(view: PaneView, number: int) -> float | None:
-    """The time of this line, or of the nearest above it that has one."""
+def logged_offset(view: PaneView, number: int) -> float:
+    """By how many seconds the clock that a view shows for a timed line is ahead of UTC. A log keeps its own clock."""
+    seconds = view.time_of(number) or 0
+    if isinstance(view, MergedView):
+        return offset_at(seconds)
+    stamp = view.log.stamp(number, view.log.parsed_line(number))
+    reading = epoch_seconds(stamp[: len("2024-01-31T12:34:56")], is_utc=True)
+    return offset_at(seconds) if reading is None else 60 * round((reading - seconds) / 60)
+
+
+def timed_line_up_to(view: PaneView, number: int) -> int | None:
+    """This line if it has a time, or else the nearest above it that has one."""
     above = range(number, max(view.first, number - _SEARCHED_LINES) - 1, -1)
-    return next((seconds for seconds in map(view.time_of, above) if seconds is not None), None)
+    return next((line for line in above if view.time_of(line) is not None), None)
+
+
+def _time_up_to(view: PaneView, number: int) -> float | None:
+    line = timed_line_up_to(view, number)
+    return view.time_of(line) if line else None
 
 
 def _clock(seconds: float, pattern: str) -> str:

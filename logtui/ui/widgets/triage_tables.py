@@ -63,8 +63,13 @@ def cause_table(state: TriageState, history: History, palette: Palette, width: i
     return Table(glyph, columns, state.groups, width)
 
 
-def cause_description(state: TriageState, group: JobGroup, history: History, palette: Palette) -> list[Text]:
-    """What a group's row has no room for: its whole title, its past, what its jobs share, and the advice."""
+def cause_description(
+    state: TriageState, group: JobGroup, history: History, palette: Palette, tip: str = ""
+) -> list[Text]:
+    """What a group's row has no room for: its whole title, its past, what its jobs share, and the advice.
+
+    `tip` stands in for the advice on an error that no rule knows.
+    """
     title = styled((f" {group_title(group)[:600]}", palette["strong"]))
     if not group.jobs:
         return [title + styled((" · gone: only the baseline has it", palette["muted"]))]
@@ -77,7 +82,7 @@ def cause_description(state: TriageState, group: JobGroup, history: History, pal
             ("In common: ", " · ".join(state.in_common(group)), "warning"),
             ("", " · ".join(str(remark) for remark in past if not remark.is_note), "accent"),
             ("Note: ", notes, "mark"),
-            ("Try: ", group.cause.advice, "text"),
+            ("Try: ", group.cause.advice or ("" if group.cause.known else tip), "text"),
         ]
         lines += [
             styled((f" {label}", palette["muted"]), (text, palette[style])) for label, text, style in paragraphs if text
