@@ -85,7 +85,7 @@ class JobLocation(NamedTuple):
 
     def name_of_linked(self, path: Path) -> str:
         """The name of a file that one of the job's logs points to. Outside the job's folder, it is the whole path."""
-        return self.name_of(path) if path.is_relative_to(self.folder) else str(path)
+        return _relative(path, self.folder) if path.is_relative_to(self.folder) else str(path)
 
     def path_of_linked(self, path: Path) -> str:
         """The path from `shown_path` of a file that one of the job's logs points to, or else its whole path."""

@@ -226,7 +226,7 @@ class JobReader:
             return True
         if self.location.is_stream:
             has_ended = all(source.has_ended() for source in self.location.sources)
-            return has_ended and log.index.size == log.file.path.stat().st_size
+            return has_ended and (log.file.is_pasted or log.index.size == log.file.path.stat().st_size)
         return time.monotonic() - self.job_files.grew_at.get(log.index, -math.inf) > _HALF_LINE_SECONDS
 
     def _catch_up_all(self) -> bool:

@@ -55,6 +55,8 @@ class System(ABC):
     """
     marker_file: str | None = None
     """The one of `file_names` whose presence makes its folder, and all below it, one job."""
+    output_file: str = ""
+    """The one of `file_names` that holds what the job's program printed. Such output in a paste is given this name."""
     hidden_logs: tuple[str, ...] = ()
     """Shell patterns for the hidden files that the system writes into a job's folder, such as `.tool/log/*.log`.
 

@@ -1,7 +1,12 @@
 """A thread holds people's prose around the logs of one job or of several. All threads here are composed."""
 
+import random
+from itertools import pairwise
+from textwrap import indent
+
 import pytest
 
+from logtui.discovery.recognition import recognise_file
 from tests.compose import BAD_SIZE, JOB_ID, TRACEBACK, WORK, Events, archive, banner, logs_of, restore_log, write
 
 OTHER_ID = "z9y8x7w6v5u4t3s2r1q0p"
@@ -15,6 +20,7 @@ SECOND = str(
     .become("FailToComplete")
 )
 """The events of a job that they do not name."""
+THIRD = SECOND.replace("2024-04-01", "2024-04-03").replace("032", "077")
 RESTORES = [restore_log(seconds=0.5 + number / 10) for number in range(3)]
 POSTS = [
     ("support", f"Two more from last night. The first is {LINK}{JOB_ID} and its events end like this:"),
@@ -64,9 +70,12 @@ FORMS = {
     "e-mail": thread(speaker="On Mon, 6 May 2024 at 10:02, {}@example.org wrote:"),
     "chat": thread(speaker="{}  10:32 AM", gap="\n"),
     "no speakers": thread(speaker=""),
-    "indented logs": thread(
-        [post if post[-1] != "\n" else f"    {post}".replace("\n", "\n    ")[:-4] for post in POSTS]
+    "chat with the time below the name": thread(speaker="Ops {}\n  10:32 AM", gap="\n"),
+    "chat with fences that touch the log": thread(speaker="[10:32 AM] {}:", log="```{}```", gap="\n").replace(
+        "\n```\n", "```\n"
     ),
+    "Jira": thread(speaker="{} added a comment - 06/May/24 10:32 AM", log="{{noformat}}\n{}{{noformat}}", gap="\n"),
+    "indented logs": thread([indent(post, "    ") if post[-1] == "\n" else post for post in POSTS]),
     "all quoted": "".join(f"> {line}\n" for line in thread().splitlines()),
     "CRLF": thread().replace("\n", "\r\n"),
     "UTF-16": thread().encode("utf-16"),
@@ -114,8 +123,7 @@ def test_a_reply_that_quotes_a_log_adds_no_job_and_no_try(jobs_in):
 
 
 def test_jobs_that_nothing_names_are_told_apart_by_their_events_and_numbered(jobs_in):
-    third = SECOND.replace("2024-04-01", "2024-04-03").replace("032", "077")
-    found = jobs_in(thread(["We lost these last week.", SECOND, third]))
+    found = jobs_in(thread(["We lost these last week.", SECOND, THIRD]))
     assert [job["id"] for job in found] == ["thread.txt job 1", "thread.txt job 2"]
 
 
@@ -153,9 +161,63 @@ def test_a_thread_of_slurm_jobs(jobs_in, log):
     assert "MemoryError" not in str([first, second]) and "No space" not in str([first, second])
 
 
-def test_a_log_that_only_talks_like_a_person_is_read_whole(one):
-    text = f"Starting the nightly run.\n{WORK}\nWe could not write the result: No space left on device.\n"
-    assert one(text)["cause"]["line"] == 23
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Starting the nightly run.",
+        "Hello from node01",
+        "We are running on node01.",
+        "[setup]",
+        "Do you accept the terms?",
+    ],
+)
+def test_a_log_that_only_talks_like_a_person_is_read_whole(one, opening):
+    found = one(f"{opening}\n\n{WORK}\nThe result could not be written: No space left on device.\n")
+    assert (found["cause"]["line"], found["files"][0]["lines"]) == (24, 24)
+
+
+def test_a_log_below_its_name_may_talk_like_a_person(jobs_in):
+    output = "We are on a RedHat 9 node\nKeyError: 'sample'\n"
+    (job,) = jobs_in(thread(["Last week it was Segmentation fault. Here is slurm-51.out:", output, "Could you look?"]))
+    assert (job["id"], job["cause"]["text"], job["files"][0]["lines"]) == ("51", "KeyError: 'sample'", 2)
+
+
+@pytest.mark.parametrize(
+    "posts",
+    [
+        [f"Jobs {OTHER_ID} and {JOB_ID} both failed.", "The first one:", SECOND, "The second one:", THIRD],
+        [f"Job {LINK}{OTHER_ID} failed, though it ran as {JOB_ID[::-1]}.", SECOND, f"So did {JOB_ID}:", THIRD],
+        [f"{OTHER_ID}\n{SECOND}{JOB_ID}\n{THIRD}"],
+    ],
+    ids=["listed first", "another in passing", "bare ids"],
+)
+def test_each_job_gets_its_own_id(jobs_in, posts):
+    assert [job["id"] for job in jobs_in(thread(posts))] == [OTHER_ID, JOB_ID]
+
+
+def test_a_log_may_be_named_below_it_or_said_to_be_of_an_earlier_job(jobs_in):
+    (job,) = jobs_in(thread(["can someone look at this", RESTORES[2], "^ that's restore.log.2", FIRST, "(job.events)"]))
+    assert [file["name"] for file in job["files"]] == ["restore.log.2", "job.events"]
+    first, _ = jobs_in(thread([*POSTS[:2], *POSTS[9:11], f"This is restore.log.0 of {JOB_ID}:", RESTORES[0]]))
+    assert first["cause"]["id"] == "criu.file-size-changed"
+
+
+def test_what_the_program_printed_is_read_as_the_jobs_own_output(jobs_in):
+    events = str(Events().become("FailToComplete"))
+    (job,) = jobs_in(thread(["Hi,", events, "The program printed this:", f"{TRACEBACK}KeyError: 'sample'\n"]))
+    assert job["cause"]["text"] == "KeyError: 'sample'"
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_jumbled_thread_gives_no_line_to_two_logs(tmp_path, seed):
+    chance = random.Random(seed)
+    lines = [line for form in chance.sample(sorted(FORMS.keys() - {"UTF-16"}), 2) for line in FORMS[form].split("\n")]
+    cuts = sorted(chance.sample(range(len(lines)), 12))
+    runs = [lines[start:end] for start, end in pairwise(cuts)]
+    chance.shuffle(runs)
+    path = write(tmp_path, {"thread.txt": "\n".join(line for run in runs for line in run)}) / "thread.txt"
+    ranges = sorted(file.byte_range for file in recognise_file(path, path.name))
+    assert ranges and all(one.end <= other.start for one, other in pairwise(ranges))
 
 
 def test_a_thread_saved_as_a_jobs_own_file_says_that_it_holds_more(job, tmp_path):

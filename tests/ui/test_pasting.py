@@ -17,8 +17,9 @@ async def test_a_paste_opens_on_top_of_the_screen_and_escape_goes_back():
         await user.sees(f"{OTHER_ID}  FailToComplete")
         await user.press("escape", "escape")
         await user.sees("line 9,109")
-        await user.paste(SECOND)
+        await user.paste(f"Hi,\n\n{SECOND.rstrip()}")
         await user.sees("No new spot instance")
+        assert "-> FailToComplete" in user.text
 
 
 @piloted

@@ -1,6 +1,6 @@
 """The lines of a paste, and the part of its file that some of them make up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -10,11 +10,15 @@ from logtui.text.control_characters import as_displayed
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
 
-_FENCE = lazy(r"[\s>]{0,16}(`{3,}|~{3,})\w*\s*$")
+_FENCE = lazy(r"[\s>]{0,16}(?:(`{3,}|~{3,})\w*|(\{(?:noformat|code))(?::[^}]*)?\})\s*$")
+"""A line that opens or closes a block of code, in Markdown or in Jira."""
+_GLUED_FENCE = b"```"
 _STAMP = lazy(
     r"[\s>]*+(?:(?:[^\s:]{1,200}[:-])?\d{1,9}[:\t-] *|[^\s:]{1,200}:)?"  # what grep or `cat -n` puts in front
     r'(?:\(\d+\.\d+\) |[(\[]?(?:\d{4}-\d\d-\d\d[T ]|[A-Z][a-z]{2}[ -] ?\d\d? )?\d\d:\d\d:\d\d|time="|\{")'
 )
+_SYSTEM_STAMP = lazy(r'[\s>]*+(?:\(\d+\.\d+\) |\d{4}-\d\d-\d\dT[\d:.]+\d: |time=")')
+"""The starts of lines in the logs that have fixed names."""
 _EXAMINED_BYTES = 2000
 """How much of each line is examined. A paragraph of prose is often one line."""
 
@@ -35,14 +39,19 @@ class PasteLine(NamedTuple):
 
     @property
     def fence(self) -> str:
-        """The backticks or tildes of a line that opens or closes a block of code. Empty for any other."""
+        """The mark of a line that opens or closes a block of code, such as its backticks. Empty for any other."""
         found = _FENCE.match(self.text)
-        return found[1] if found else ""
+        return found[1] or found[2] if found else ""
 
     @property
     def is_stamped(self) -> bool:
         """Whether it starts with a time, as a log's lines do and people's do not."""
         return bool(_STAMP.match(self.text))
+
+    @property
+    def is_from_timed_log(self) -> bool:
+        """Whether it is from a log that has a time on every line, except where a long message goes on."""
+        return bool(_SYSTEM_STAMP.match(self.text))
 
 
 def lines_of(data: bytes, wrappers: LinePrefix = LinePrefix()) -> list[PasteLine]:  # noqa: B008 - a tuple
@@ -54,6 +63,23 @@ def lines_of(data: bytes, wrappers: LinePrefix = LinePrefix()) -> list[PasteLine
         lines.append(PasteLine(number, start, min(end, len(data)), decode(text[:_EXAMINED_BYTES])))
         start = end
     return lines
+
+
+def with_fences_apart(lines: Sequence[PasteLine], data: bytes) -> Iterator[PasteLine]:
+    """The lines, with a line of its own for each fence that touches a log's first or last line, as in a chat."""
+    is_open = False
+    for line in lines:
+        raw = data[line.start : line.end].rstrip()
+        opens = not is_open and raw.startswith(_GLUED_FENCE)
+        closes = (is_open or opens) and raw.endswith(_GLUED_FENCE)
+        if line.fence or not (opens or closes):
+            is_open ^= bool(line.fence)
+            yield line
+            continue
+        is_open, fence, text = not closes, line._replace(text=_GLUED_FENCE.decode()), line.text.strip("`")
+        start = line.start + len(_GLUED_FENCE) if opens else line.start
+        end = line.start + len(raw) - len(_GLUED_FENCE) if closes else line.end
+        yield from [*([fence] if opens else []), PasteLine(line.number, start, end, text), *([fence] if closes else [])]
 
 
 def byte_range_of(lines: Sequence[PasteLine]) -> ByteRange:

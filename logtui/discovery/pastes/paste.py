@@ -1,17 +1,18 @@
 """Deciding whether a file is a paste, and which logs of which jobs it holds.
 
-`pieces.py` cuts its text at titles and prose, and `sorting.py` puts the pieces together as logs and jobs.
+`threads.py` says whether it has prose, `pieces.py` cuts it at titles and prose, and `sorting.py` puts the pieces
+together as logs and jobs.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import dropwhile, islice, pairwise, takewhile
+from itertools import islice
 
 from logtui import limits
 from logtui.diagnosis.found_log import FoundLog, PastedJobRef
 from logtui.discovery.names import SYSTEM_FILE_NAMES
-from logtui.discovery.pastes import prose, titles
-from logtui.discovery.pastes.lines import PasteLine, byte_range_of, lines_of
+from logtui.discovery.pastes import threads, titles
+from logtui.discovery.pastes.lines import byte_range_of, lines_of, with_fences_apart
 from logtui.discovery.pastes.pieces import SPLITTERS, pieces_of
 from logtui.discovery.pastes.reports import REPORT_MARK, logs_in_report
 from logtui.discovery.pastes.sorting import NAMED_FORMATS, JobSorter, PastedJob, marker_file_of
@@ -24,8 +25,6 @@ _JOB_LOG_NAMES = [
 """The names of the logs that show a job by themselves. A paste with titles has at least one of them."""
 _SHORT_TEXT_BYTES = 16_384
 """A text of up to this size is always split into lines. A longer one must first show a sign of being a paste."""
-_OPENING_BYTES = 2000
-_OPENING_LINES = 8
 
 
 def pasted_logs(
@@ -36,7 +35,7 @@ def pasted_logs(
     `read` gives its text. `recognise` tells what a part of that is, given a name for it.
     """
     has_title = _has_title(whole.sample.raw)
-    is_thread = (has_title or not whole.format.is_named(whole.usual_name)) and _is_thread(whole)
+    is_thread = threads.is_thread(whole, has_title=has_title)
     if not (is_thread or has_title or _has_misplaced_log(whole)):
         return []
     data = read()
@@ -46,7 +45,9 @@ def pasted_logs(
     lines = lines_of(data, whole.prefix.outer_wrappers())
     if REPORT_MARK in whole.sample.text:
         return [recognise(name, byte_range, data) for name, byte_range in logs_in_report(lines).items()]
-    pieces = list(islice(pieces_of(lines, is_thread=is_thread), limits.PASTED_PIECES + 1))
+    pieces = list(
+        islice(pieces_of(list(with_fences_apart(lines, data)), is_thread=is_thread), limits.PASTED_PIECES + 1)
+    )
     if len(pieces) > limits.PASTED_PIECES:
         return []
     sorter = JobSorter(
@@ -60,36 +61,6 @@ def pasted_logs(
     ]
     has_name = any(log.name for job in jobs for log in job.logs)
     return files if is_thread or _are_really_logs(files, has_name=has_name) else []
-
-
-def _is_thread(file: FoundLog) -> bool:
-    """Whether a file has people's prose in it, going by its start and its end.
-
-    Amid logs that have a time on every line, any sentence shows that. Other logs may say anything, so there the file
-    must open with it.
-    """
-    if file.format in NAMED_FORMATS:
-        lines = lines_of(file.sample.text.encode(errors="replace"))
-        openers = [lines[0], *(line for above, line in pairwise(lines) if above.fence or not above.words)]
-        return any(map(prose.is_sentence, openers)) or any(map(prose.is_talk, lines))
-    if file.is_log_like or file.format.is_account:
-        return False
-    lines = lines_of(file.sample.raw[:_OPENING_BYTES])
-    return _opens_with_talk(list(dropwhile(lambda line: not line.words, lines)))
-
-
-def _opens_with_talk(lines: Sequence[PasteLine]) -> bool:
-    """Whether some lines start with a speaker and a sentence, or with a person's paragraphs above something else."""
-    if lines and prose.is_speaker(lines[0]):
-        return any(map(prose.is_sentence, lines[:_OPENING_LINES]))
-    lead = list(takewhile(lambda line: not line.words or prose.is_wordy(line) or prose.is_talk(line), lines))
-    if not lead or len(lead) == len(lines):
-        return False
-    if lines[len(lead)].fence:
-        return True
-    # The last of the lines that read like prose may be the first of a log.
-    paragraphs = list(dropwhile(lambda line: line.words, reversed(lead)))
-    return any(map(prose.is_talk, paragraphs))
 
 
 def _has_title(sample: bytes) -> bool:
@@ -118,7 +89,9 @@ def _named_logs(jobs: Sequence[PastedJob], paste_name: str) -> Iterator[tuple[Pa
         names: set[str] = set()
         for part, log in enumerate(job.logs, 1):
             name = log.name or marker_file_of(log.format)
-            if not name or name in names:
+            if not name and log.format not in NAMED_FORMATS and paste_name not in names:
+                name = paste_name
+            elif not name or name in names:
                 name = f"{name or paste_name} (part {part})"
             names.add(name)
             yield reference, name, byte_range_of(log.lines)

@@ -27,7 +27,7 @@ class Piece(NamedTuple):
 
 def pieces_of(lines: Sequence[PasteLine], *, is_thread: bool) -> Iterator[Piece]:
     """The pieces of a paste. Only in a thread is a line taken for prose because of its words."""
-    for piece in _Cutter(is_thread=is_thread, has_fences=any(line.fence for line in lines)).cut(lines):
+    for piece in _Cutter(lines, is_thread=is_thread).cut():
         # Without a title, only a format can tell where one of its logs ends and the next begins.
         texts = [] if piece.is_titled else [line.text for line in piece.lines]
         starts = sorted({start for splitter in SPLITTERS for start in splitter.later_starts(texts)})
@@ -37,29 +37,33 @@ def pieces_of(lines: Sequence[PasteLine], *, is_thread: bool) -> Iterator[Piece]
 
 
 class _Cutter:
-    """One pass over a paste, a paragraph at a time."""
+    """One pass over a paste, by paragraphs. In doubt, a line that touches a program's output is the program's."""
 
-    def __init__(self, *, is_thread: bool, has_fences: bool) -> None:
+    def __init__(self, lines: Sequence[PasteLine], *, is_thread: bool) -> None:
+        self._all_lines = lines
         self._is_thread = is_thread
-        self._has_fences = has_fences
+        self._has_fences = any(line.fence for line in lines)
+        self._speakers = prose.speaker_lines(lines) if is_thread else set()
         self._pieces: list[Piece] = []
         self._lines: list[PasteLine] = []
         self._lead_in: list[str] = []
         self._is_titled = False
         self._open_fence = ""
         self._grep_prefix = ""
-        self._is_after_stamps = False
-        """Whether the latest paragraph of the piece has a time on most of its lines."""
+        self._is_announced = False
+        """Whether the latest line was prose that ended with a colon, and so promised a log."""
+        self._timed_line: PasteLine | None = None
+        """The piece's latest line that has a time, if that is from a log in which every line has one."""
 
-    def cut(self, lines: Sequence[PasteLine]) -> list[Piece]:
-        for kind, group in groupby(lines, key=lambda line: "fence" if line.fence else "text" if line.words else ""):
+    def cut(self) -> list[Piece]:
+        for (is_fence, has_words), group in groupby(self._all_lines, lambda line: (bool(line.fence), bool(line.words))):
             paragraph = list(group)
-            if kind == "text" and not all(_CUT.fullmatch(line.words) for line in paragraph):
-                self._take_paragraph(paragraph)
-            elif kind == "fence":
+            if is_fence:
                 for line in paragraph:
                     self._take_fence(line)
-            else:
+            elif has_words and not all(map(_is_cut, paragraph)):
+                self._take_paragraph(paragraph)
+            elif self._lines:
                 self._lines += paragraph
         self._end_piece()
         return self._pieces
@@ -67,48 +71,82 @@ class _Cutter:
     def _take_fence(self, line: PasteLine) -> None:
         if self._open_fence and not line.fence.startswith(self._open_fence):
             self._lines.append(line)
-        else:
-            self._end_piece()
-            self._open_fence = "" if self._open_fence else line.fence
+            return
+        if not self._open_fence and titles.is_title(line):  # Jira puts a title into the fence
+            self._take_title(line)
+        self._end_piece()
+        self._open_fence = "" if self._open_fence else line.fence
 
     def _take_paragraph(self, paragraph: Sequence[PasteLine]) -> None:
-        stamped = [line.is_stamped for line in paragraph]
-        is_mostly_stamped = 2 * sum(stamped) >= len(paragraph)
-        is_prose = not any(stamped) and self._is_prose_paragraph(paragraph)
-        if self._is_thread and (is_mostly_stamped or self._is_after_stamps):
-            self._end_piece()  # what follows may be another job's, or a remark too short to be told from a log
-        previous = None
-        for line, is_stamped in zip(paragraph, stamped, strict=True):
-            if is_stamped:
+        is_prose = self._starts_with_prose(paragraph)
+        if self._is_thread and (self._timed_line or paragraph[0].is_from_timed_log):
+            self._end_piece()  # what follows may be another job's
+        for index, line in enumerate(paragraph):
+            if line.is_stamped:
                 is_prose = False
-            elif self._is_thread and not (is_prose or self._open_fence):
-                is_prose = _starts_prose(line, previous, is_among_stamps=is_mostly_stamped or stamped[-1])
-            if not is_stamped and self._is_title(line, starts_paragraph=previous is None):
-                self._take_prose(line)
-                self._is_titled, is_prose = True, False
-            elif is_prose:
+            elif self._is_title(line, may_be_bare=is_prose or not index):
+                self._take_title(line)
+                is_prose = False
+                continue
+            elif index and self._is_thread and not self._open_fence:
+                is_prose = self._goes_on_as_prose(line) if is_prose else self._interrupts_log(line)
+            if is_prose:
                 self._take_prose(line)
             else:
                 self._take_log_line(line)
-            previous = line
-        self._is_after_stamps = is_mostly_stamped and bool(self._lines)
 
-    def _is_title(self, line: PasteLine, *, starts_paragraph: bool) -> bool:
-        return titles.is_title(line) or (self._is_thread and starts_paragraph and titles.is_bare_name(line))
+    def _is_title(self, line: PasteLine, *, may_be_bare: bool) -> bool:
+        return titles.is_title(line) or (self._is_thread and may_be_bare and titles.is_bare_name(line))
 
-    def _is_prose_paragraph(self, paragraph: Sequence[PasteLine]) -> bool:
-        """Whether a paragraph in which no line has a time is prose. Under a title, a log may say anything."""
-        if self._open_fence or (self._is_titled and not self._is_after_stamps):
+    def _starts_with_prose(self, paragraph: Sequence[PasteLine]) -> bool:
+        first = paragraph[0]
+        if self._open_fence or first.is_stamped:
             return False
-        if self._has_fences:
+        is_left_outside_fences = self._has_fences and not any(line.is_stamped for line in paragraph)
+        is_in_titled_output = self._is_titled and not self._timed_line
+        if not self._is_thread:
+            return is_left_outside_fences and not is_in_titled_output
+        if self._is_surely_prose(first) or prose.is_label(first):
             return True
-        if not (self._is_thread and prose.is_wordy(paragraph[0])):
+        is_promised_log = self._is_announced and not (self._has_fences or all(map(prose.is_sentence, paragraph)))
+        if is_promised_log or (is_in_titled_output and not prose.is_personal(first)):
             return False
-        return self._is_after_stamps or (all(map(prose.is_wordy, paragraph)) and prose.is_sentence(paragraph[-1]))
+        if prose.looks_like_output(first):
+            return is_left_outside_fences
+        may_continue_output = self._lines and not (self._timed_line or self._has_fences)
+        return _reads_like_prose(paragraph) if may_continue_output else True
+
+    def _goes_on_as_prose(self, line: PasteLine) -> bool:
+        """Whether a line that has no time is prose too, like the one above it."""
+        if self._is_surely_prose(line) or prose.is_personal(line) or self._has_fences:
+            return True
+        return not (self._is_announced or prose.looks_like_output(line))
+
+    def _interrupts_log(self, line: PasteLine) -> bool:
+        """Whether a line that has no time is prose, though the one above it is a log's."""
+        if self._is_surely_prose(line):
+            return True
+        if self._timed_line is None or _is_cut(line):
+            return prose.is_label(line)
+        may_continue_error = any(word in self._timed_line.text for word in ("rror", "ailed"))
+        return (
+            prose.is_label(line) or prose.is_personal(line) or not (may_continue_error or prose.looks_like_output(line))
+        )
+
+    def _is_surely_prose(self, line: PasteLine) -> bool:
+        return line.number in self._speakers or prose.ends_a_log(line)
+
+    def _take_title(self, line: PasteLine) -> None:
+        self._take_prose(line)
+        self._is_titled = bool(self._lead_in)
 
     def _take_prose(self, line: PasteLine) -> None:
         self._end_piece()
-        self._lead_in.append(line.words)
+        self._is_announced = line.words.endswith(":") and not (line.number in self._speakers or prose.is_label(line))
+        if self._pieces and not self._lead_in and titles.points_back(line):
+            self._pieces[-1] = self._pieces[-1]._replace(lead_in=[*self._pieces[-1].lead_in, line.words])
+        else:
+            self._lead_in.append(line.words)
 
     def _take_log_line(self, line: PasteLine) -> None:
         if (prefix := titles.grep_prefix(line)) and prefix != self._grep_prefix:
@@ -116,19 +154,26 @@ class _Cutter:
             self._lead_in.append(prefix)
             self._grep_prefix, self._is_titled = prefix, True
         self._lines.append(line)
+        self._is_announced = False
+        if line.is_stamped:
+            self._timed_line = line if line.is_from_timed_log else None
 
     def _end_piece(self) -> None:
         """Keep the lines so far as a piece. If there are none, what stands above them goes to the next."""
-        if without_blank_ends(self._lines):
+        if self._lines:
             self._pieces.append(Piece(self._lines, self._lead_in, self._is_titled, bool(self._open_fence)))
             self._lead_in, self._is_titled, self._grep_prefix = [], False, ""
-        self._lines, self._is_after_stamps = [], False
+        self._lines, self._timed_line = [], None
 
 
-def _starts_prose(line: PasteLine, previous: PasteLine | None, *, is_among_stamps: bool) -> bool:
-    """Whether a line with no time is the first of some prose, in a paragraph that has been a log's so far."""
-    if previous is None or is_among_stamps:
-        # A long error may go on over lines that have no time.
-        may_continue_error = previous is not None and any(word in previous.text for word in ("rror", "ailed"))
-        return prose.is_talk(line) or (is_among_stamps and not may_continue_error and prose.is_sentence(line))
-    return prose.is_wordy(line) and prose.is_talk(line)
+def _reads_like_prose(paragraph: Sequence[PasteLine]) -> bool:
+    """Whether a paragraph is whole sentences, speaks in the first person, or leads to a log by its name."""
+    first = paragraph[0]
+    is_sentences = all(map(prose.is_wordy, paragraph)) and prose.is_sentence(paragraph[-1])
+    return (
+        is_sentences or prose.is_personal(first) or (first.words.endswith(":") and bool(titles.names_in(first.words)))
+    )
+
+
+def _is_cut(line: PasteLine) -> bool:
+    return bool(_CUT.fullmatch(line.words))

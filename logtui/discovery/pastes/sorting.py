@@ -1,5 +1,6 @@
 """Putting the pieces of a paste together as logs, and sorting those into jobs."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -20,8 +21,8 @@ NAMED_FORMATS = [format for format in FORMATS if any(map(format.is_named, SYSTEM
 """The formats whose files have fixed names. All of their lines have times, except where a long one goes on."""
 _MARKER_FILES = [system.marker_file for system in KNOWN_SYSTEMS if system.marker_file]
 _ANOTHER_JOB = lazy(r"(?i)\b(?:another|other|second|third|fourth|next|different|separate) (?:failed )?(?:job|build)\b")
-_LONG_ID = lazy(r"(?<![0-9A-Za-z])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[0-9A-Za-z]{12,}")
-"""A word that may be a job's id. A bare number in a sentence could be anything."""
+_OUTPUT_WORD = lazy(r"(?i)\b(?:std(?:err|out)|printed|output)\b")
+_MIN_OUTPUT_LINES = 3
 
 
 @dataclass
@@ -49,6 +50,12 @@ class PastedJob:
     def has(self, name: str) -> bool:
         return any(log.name == name for log in self.logs)
 
+    @property
+    def output_name(self) -> str:
+        """The name that the job's system gives a program's own output, if it has one and no log has it yet."""
+        systems = (system for system in KNOWN_SYSTEMS if any(log.format in system.formats for log in self.logs))
+        return next((system.output_file for system in systems if not self.has(system.output_file)), "")
+
     def may_own(self, file: FoundLog) -> bool:
         """Whether nothing in a piece shows that it is from another job than this one's logs of its format."""
         same_format = [log for log in self.logs if log.format is file.format]
@@ -59,18 +66,23 @@ class JobSorter:
     """One pass over the pieces of a paste, in which each joins a log, starts a log, or starts a job."""
 
     def __init__(self, recognise: Recogniser, *, keeps_any_text: bool) -> None:
-        """Without `keeps_any_text`, a piece of no known format is left out unless it has a name or a code fence."""
+        """Without `keeps_any_text`, a few lines of no known format are a remark, unless they have a name or a fence."""
         self._recognise = recognise
         self._keeps_any_text = keeps_any_text
         self._jobs: list[PastedJob] = []
         self._job = PastedJob()
         self._seen_lines: set[str] = set()
+        self._names_above: list[str] = []
+        """The names in the latest prose that had any, which may list the logs that follow."""
+        self._unclaimed_ids: list[str] = []
+        """The ids that the prose has listed together, and that no job has been given yet."""
 
     def sort(self, pieces: Iterable[Piece]) -> list[PastedJob]:
         unused_lead_in: list[str] = []
         for piece in pieces:
             lead_in = [*unused_lead_in, *piece.lead_in]
             unused_lead_in = [] if self._take(piece._replace(lead_in=lead_in)) else lead_in
+            self._names_above = titles.names_in(" ".join(lead_in[-1:])) or self._names_above
         return self._jobs
 
     def _take(self, piece: Piece) -> bool:
@@ -85,7 +97,10 @@ class JobSorter:
             job.logs[-1].lines += piece.lines
             job.logs[-1].latest = file
             return True
-        if file.format in FALLBACK.formats and not (name or piece.is_fenced or self._keeps_any_text):
+        is_output = (
+            job.logs and len(piece.lines) >= _MIN_OUTPUT_LINES and any(map(prose.looks_like_output, piece.lines))
+        )
+        if file.format in FALLBACK.formats and not (name or piece.is_fenced or is_output or self._keeps_any_text):
             return False
         if not job.logs:
             self._jobs.append(job)
@@ -99,13 +114,15 @@ class JobSorter:
         for text in reversed(piece.lead_in if has_fixed_name or piece.is_titled else piece.lead_in[-1:]):
             names = titles.names_in(text)
             if has_fixed_name:
-                names = [name for name in names if format.is_named(usual_name(name))]
+                names = [name for name in names if _fits(name, format)]
             elif not (piece.is_titled or text.endswith(":") or text.rstrip(".`*").endswith(tuple(names))):
                 names = []
             if names:
                 return min(names, key=self._job.has)
-        nearest = titles.names_in(piece.lead_in[-1]) if piece.is_titled else []
-        return nearest[0] if nearest else ""
+        if not has_fixed_name:
+            return self._job.output_name if _OUTPUT_WORD.search("".join(piece.lead_in[-1:])) else ""
+        listed = [] if piece.lead_in else self._names_above
+        return next((name for name in listed if _fits(name, format) and not self._job.has(name)), "")
 
     def _is_quotation(self, piece: Piece, *, is_named: bool) -> bool:
         """Whether a piece only repeats lines from further up, as a reply does."""
@@ -121,8 +138,8 @@ class JobSorter:
         job, lead_in = self._job, "\n".join(piece.lead_in)
         # Above a log that never starts a job, a sentence more likely compares the job with another.
         may_start_job = marker_file_of(file.format) or job.has(name) or file.format not in NAMED_FORMATS
-        above = _job_id_in(lead_in) if may_start_job else prose.job_linked_in("".join(piece.lead_in[-1:]))
-        job_id = file.format.job_id_in(file.sample) or above
+        above = self._ids_in(lead_in) if may_start_job else _ids_of_owner("".join(piece.lead_in[-1:]))
+        job_id = file.format.job_id_in(file.sample) or next(iter(above), "")
         folder = titles.folder_in(piece.lead_in[-1]) if piece.is_titled and piece.lead_in else ""
         earlier = next((each for each in self._jobs if job_id and each.id == job_id), None)
         is_in_other_folder = bool(folder and job.folder) and folder != job.folder and job.has(name)
@@ -131,8 +148,19 @@ class JobSorter:
         is_another = is_in_other_folder or bool(job_id and job.id) or bool(_ANOTHER_JOB.search(lead_in))
         if job.logs and (is_another or not job.may_own(file)):
             job = PastedJob()
+        known = {job_id, *(each.id for each in self._jobs)}
+        self._unclaimed_ids = [each for each in (above if len(above) > 1 else self._unclaimed_ids) if each not in known]
+        if not (job_id or job.logs) and self._unclaimed_ids:
+            job_id = self._unclaimed_ids.pop(0)
         job.id, job.folder = job.id or job_id, job.folder or folder
         return job
+
+    def _ids_in(self, text: str) -> list[str]:
+        """The ids in the last line of some prose that has any, the new ones first. Links outrank bare ids."""
+        known = {job.id for job in self._jobs}
+        paragraphs = reversed(text.split("\n"))
+        ids = next(filter(None, (prose.jobs_linked_in(each) or prose.job_ids_in(each) for each in paragraphs)), [])
+        return sorted(dict.fromkeys(ids), key=known.__contains__)
 
 
 def marker_file_of(format: LogFormat) -> str:
@@ -140,10 +168,16 @@ def marker_file_of(format: LogFormat) -> str:
     return next(filter(format.is_named, _MARKER_FILES), "")
 
 
-def _job_id_in(text: str) -> str:
-    """The job that some prose names last, in a link or by its bare id."""
-    words = reversed(_LONG_ID.findall(text))
-    return next((word for word in words if any(system.is_job_id(word) for system in KNOWN_SYSTEMS)), "")
+def _ids_of_owner(text: str) -> list[str]:
+    """The jobs that a sentence links to, or says that a log is of."""
+    owners = re.findall(r"\b(?:of|from|for) (?:job )?\W?(\w+)|(\w+)\W?['’]s\b", text)
+    return prose.jobs_linked_in(text) or prose.job_ids_in(" ".join(map("".join, owners)))
+
+
+def _fits(name: str, format: LogFormat) -> bool:
+    """Whether a log of a format may have a name. A few lines may not show which of a program's logs they are from."""
+    akin = (other for other in NAMED_FORMATS if format.paste_splitter and other.paste_splitter is format.paste_splitter)
+    return any(each.is_named(usual_name(name)) for each in (format, *akin))
 
 
 def _continues(log: PastedLog, file: FoundLog) -> bool:

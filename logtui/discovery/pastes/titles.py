@@ -10,7 +10,7 @@ _NUMBER_SUFFIXES = r"(?:\.\d{1,7}){0,2}"
 _NAME_PATTERNS = [re.escape(name) + (_NUMBER_SUFFIXES if name.endswith(".log") else "") for name in SYSTEM_FILE_NAMES]
 _NAME = f"(?:{'|'.join(_NAME_PATTERNS)})"
 _FIXED_NAME = lazy(rf"(?<![a-z]){_NAME}(?!\.?\w)", re.IGNORECASE)
-_FILE_NAME = lazy(r"(?<![\w.+-])[\w+-]*+(?:\.[\w+-]++)++")
+_FILE_NAME = lazy(r"(?<![\w.+-])(?:(?<!/)(?:[\w+-]++/)++)?[\w+-]*+(?:\.[\w+-]++)++")
 _FOLDER = lazy(rf"([\w+-][\w.+-]{{0,100}})/{_NAME}", re.IGNORECASE)
 _GREP_PREFIX = lazy(rf"(?:[^\s:]{{0,200}}/)?{_NAME}(?=[:-](?:\d+[:-]|\(|\d{{4}}-| *\d+: |Error))")
 _UNSTAMPED_LOG_LINE = lazy(r"(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
@@ -56,6 +56,11 @@ def is_bare_name(line: PasteLine) -> bool:
         return False
     rest = line.words.replace(names[0], "")
     return not _word_count(rest) or bool("$ " in rest and _COMMAND.search(rest))
+
+
+def points_back(line: PasteLine) -> bool:
+    """Whether a line names the log above it, and not the one below."""
+    return bool(re.match(r"\^|\(\S+\)$|(?i:(?:and )?that(?:['’]s| is| was) \S+$)", line.words) and names_in(line.words))
 
 
 def _word_count(text: str) -> int:

@@ -77,6 +77,7 @@ class MMCloud(System):
     formats = (EVENTS, OPCENTER, COMMAND, SHOW)
     file_names = ("job.events", "opcenter.log", "stdout.autosave", "stderr.autosave")
     marker_file = "job.events"
+    output_file = "stderr.autosave"
     owns_folder = True
     default_root = "/mnt/memverge/slurm/work"
     scheme = "float"

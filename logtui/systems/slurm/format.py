@@ -45,6 +45,12 @@ def job_id_in_name(usual_name: str) -> str:
     return found[1] if found else ""
 
 
+def job_id_in_messages(text: str) -> str:
+    """The job's id in the first of Slurm's lines that gives it. Empty if none does."""
+    found = re.search(r"(?:\*\*\* JOB |\*\*\* STEP |StepId=)(\d+)", text)
+    return found[1] if found else ""
+
+
 class SlurmFormat(TextFormat):
     """A Slurm job's output: the program's own lines, with Slurm's among them under old and new prefixes."""
 
@@ -65,7 +71,7 @@ class SlurmFormat(TextFormat):
         return tuple(found["job"] for found in CANCEL_BANNER.finditer(sample.text))[-1:]
 
     def job_id_in(self, sample: FileSample) -> str:
-        return job_id_in_name(sample.name) or next(iter(self.clues(sample)), "")
+        return job_id_in_name(sample.name) or job_id_in_messages(sample.text)
 
     def parse(self, line: str) -> ParsedLine:
         prefix = _PREFIX.match(line)

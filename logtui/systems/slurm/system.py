@@ -17,7 +17,7 @@ from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.systems.base import System, TraceRule
 from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
-from logtui.systems.slurm.format import OUTPUT, job_id_in_name, nodes_in
+from logtui.systems.slurm.format import OUTPUT, job_id_in_messages, job_id_in_name, nodes_in
 from logtui.systems.slurm.requeues import attempt_starts
 from logtui.systems.slurm.states import JOB_ID
 
@@ -131,5 +131,4 @@ def _notes(last_attempt: Assessment) -> Iterator[str]:
 
 def _job_id(inputs: DiagnosisInput, messages: str) -> str:
     """Slurm's number for the job, from its file's name or else from its messages. Failing both, the file's name."""
-    found = re.search(r"(?:\*\*\* JOB |\*\*\* STEP |StepId=)(\d+)", messages)
-    return job_id_in_name(inputs.files[0].usual_name) or (found[1] if found else job_id_from_file(inputs))
+    return job_id_in_name(inputs.files[0].usual_name) or job_id_in_messages(messages) or job_id_from_file(inputs)
