@@ -7,9 +7,12 @@ from itertools import islice
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
+from logtui.patterns import lazy
 from logtui.text.abbreviation import LongWord, limit_that_saves, long_words
 
 _MIN_WIDTH = 8
+_UNIT = lazy(r"(?<=\d) (?:[KMGT]i?B|bytes|ms|s|min|h)\b")
+"""The space and the unit after a number, which stay on one line with it."""
 _CUT_STEP = 3
 
 
@@ -79,6 +82,8 @@ def _broken_into_lines(text: Text, width: int, indent: int) -> list[Text]:
     while start < len(plain):
         end = start + len(chop_cells(plain[start : start + room], room)[0])
         if end < len(plain) and (space := plain.rfind(" ", start, end + 1)) > start:
+            if _UNIT.match(plain, space) and (earlier := plain.rfind(" ", start, space)) > start:
+                space = earlier
             next_word = plain[space + 1 : space + 2 + room_below].partition(" ")[0]
             end = space if cell_len(next_word) <= room_below else end
         lines.append(Text(" " * indent) + text[start:end] if lines else text[start:end])

@@ -2,7 +2,6 @@
 
 import math
 from itertools import islice
-from statistics import quantiles
 from weakref import WeakKeyDictionary
 
 from logtui.ui.widgets.log_pane import LogPane
@@ -26,7 +25,7 @@ class PaneSizes:
 
     def __init__(self, first: LogPane[LogView], second: LogPane[LogView]) -> None:
         self._panes = first, second
-        self._usual_widths: WeakKeyDictionary[LogView, float] = WeakKeyDictionary()
+        self._usual_widths: WeakKeyDictionary[LogView, int] = WeakKeyDictionary()
 
     def arrange(self, width: int, height: int, *, are_stacked: bool) -> int:
         """Size the panes for this much room, and return how many of its rows they would leave empty."""
@@ -53,14 +52,14 @@ class PaneSizes:
         share = min(max(first / (first + second), least), 1 - least)
         return 50 + math.trunc(round(100 * share - 50) / _WIDTH_STEP) * _WIDTH_STEP
 
-    def _usual_width(self, pane: LogPane[LogView]) -> float:
-        """The width that most of a pane's rows fit into, going by those that it first showed."""
+    def _usual_width(self, pane: LogPane[LogView]) -> int:
+        """The width that three quarters of a pane's rows fit into, going by those that it first showed."""
         if pane.view is None:
             return _MIN_WIDTH
         if pane.view in self._usual_widths:
             return self._usual_widths[pane.view]
         lengths = [min(length, _LONGEST_MESSAGE) for length in _message_lengths(pane, _SAMPLED_ROWS) if length]
-        width = _COLUMNS_WIDTH + (quantiles(lengths, method="inclusive")[-1] if len(lengths) > 1 else sum(lengths))
+        width = _COLUMNS_WIDTH + (sorted(lengths)[len(lengths) * 3 // 4] if lengths else 0)
         if lengths:
             self._usual_widths[pane.view] = width
         return width

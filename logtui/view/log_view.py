@@ -283,9 +283,14 @@ class LogView:
         return " · ".join([size, *labels])
 
     def line_at_time(self, seconds: float) -> int:
-        """The last line up to a time, or else the first."""
+        """The line whose time is nearest to this one."""
+
+        def time_near(line: int) -> float:
+            return self.log.time_near(line) or 0
+
         lines = range(self.first, self.last + 1)
-        return self.first + max(0, bisect_right(lines, seconds, key=lambda line: self.log.time_near(line) or 0) - 1)
+        later = bisect_right(lines, seconds, key=time_near)
+        return min(lines[max(0, later - 1) : later + 1], key=lambda line: abs(time_near(line) - seconds))
 
     def clipped(self, row: Row, first: int) -> Row:
         """The row without its lines above `first`, for a fold whose start has been shown already."""

@@ -83,3 +83,7 @@ async def test_the_runs_of_a_requeued_job_share_one_pane():
         assert user.text.count("Terminating StepId") == 1
         await user.press("[")
         assert ("try 1 of 2" in user.text, user.cursor) == (True, ("slurm-7110.out", 1))
+
+
+def test_a_number_stays_with_its_unit():
+    assert [line.plain for line in wrapped(Text("it grew by 120.8 MiB today"), 17)] == ["it grew by", "120.8 MiB today"]

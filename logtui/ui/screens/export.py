@@ -200,7 +200,7 @@ class ExportScreen(Page[None]):
         elif self._saved_path and self._is_for_wiki:
             yield styled((f"Saved to {self._saved_path}.", palette["success"]))
         elif self._saved_path:
-            yield styled((f"Saved to {self._saved_path}. To post it, copy one of these:", palette["success"]))
+            yield styled((f"Saved to {self._saved_path}. To post it, copy:", palette["success"]))
             commands = {
                 keys.COPY_CREATE: _create_command(report, self._saved_path),
                 keys.COPY_COMMENT: _comment_command(self._issue or "ISSUE", self._saved_path),

@@ -9,6 +9,7 @@ from logtui import formatting
 from logtui.jobs.log_file import LogFile
 from logtui.model import Cause, Job, LineRef, Quote, Role
 from logtui.reports import verdict
+from logtui.sources.pipe import STANDARD_INPUT
 from logtui.ui.fitting import abbreviated, wrapped
 from logtui.ui.styled_text import highlight_spans, styled, titled_line, to_strip
 from logtui.ui.themes import Palette
@@ -52,8 +53,10 @@ class JobPreview(Canvas):
     ) -> None:
         """Fill `height` rows. `nearby` are the lines that `excerpt_request` asked for, the nearest first."""
         palette, width = self.palette, self.app.size.width
-        title = styled(("evidence" if cause else "log", palette["muted"]), (f"  {job.path}", palette["muted"]))
-        story = wrapped(_story(job, cause, palette), width, 2, indent=1) if height >= _ROOMY_HEIGHT else []
+        path = "" if job.path == STANDARD_INPUT else f"  {job.path}"
+        title = styled(("evidence" if cause else "log", palette["muted"]), (path, palette["muted"]))
+        story = wrapped(_story(job, cause, palette), width, 2, indent=1, keep=[(0, len(job.id))])
+        story = story if height >= _ROOMY_HEIGHT else []
         rows = _rows(job, _evidence(job, cause), nearby, find_matches, palette, width, height - 1 - len(story))
         self.show([titled_line(title, width, palette["border"]), *map(to_strip, [*story, *rows])])
 

@@ -20,6 +20,8 @@ _DATE_WIDTH = len("01-31 ")
 _SAMPLED_LINES = 8
 _SEARCHED_LINES = 100
 _LONG_PAUSE_SECONDS = 3600
+_ZONE_STEP_SECONDS = 900
+"""In every zone, a day begins on a quarter of an hour of UTC."""
 
 
 class TimeMode(StrEnum):
@@ -69,7 +71,10 @@ class TimeColumn(NamedTuple):
         now = self.view.time_of(row.first)
         if now is None or (above := timed_line_up_to(self.view, previous.first)) is None:
             return ""
-        date, pause = self._date(row.first), now - (self.view.time_of(above) or 0)
+        before = self.view.time_of(above) or 0
+        if now // _ZONE_STEP_SECONDS == before // _ZONE_STEP_SECONDS:
+            return ""
+        date, pause = self._date(row.first), now - before
         phrases = [date] if date != self._date(above) else []
         if abs(pause) >= _LONG_PAUSE_SECONDS:
             phrases.append(f"{formatting.duration(abs(pause))} {'later' if pause > 0 else 'earlier'}")
