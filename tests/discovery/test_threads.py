@@ -6,6 +6,7 @@ from textwrap import indent
 
 import pytest
 
+from logtui import limits
 from logtui.discovery.recognition import recognise_file
 from tests.compose import BAD_SIZE, JOB_ID, TRACEBACK, WORK, Events, archive, banner, logs_of, restore_log, write
 
@@ -166,6 +167,7 @@ def test_a_thread_of_slurm_jobs(jobs_in, log):
     [
         "Starting the nightly run.",
         "Hello from node01",
+        "hello",
         "We are running on node01.",
         "[setup]",
         "Do you accept the terms?",
@@ -198,8 +200,20 @@ def test_each_job_gets_its_own_id(jobs_in, posts):
 def test_a_log_may_be_named_below_it_or_said_to_be_of_an_earlier_job(jobs_in):
     (job,) = jobs_in(thread(["can someone look at this", RESTORES[2], "^ that's restore.log.2", FIRST, "(job.events)"]))
     assert [file["name"] for file in job["files"]] == ["restore.log.2", "job.events"]
-    first, _ = jobs_in(thread([*POSTS[:2], *POSTS[9:11], f"This is restore.log.0 of {JOB_ID}:", RESTORES[0]]))
-    assert first["cause"]["id"] == "criu.file-size-changed"
+    for words in ("This is restore.log.0 of {}:", "For {}, restore.log.0 shows", "{} restore.log.0"):
+        first, _ = jobs_in(thread([*POSTS[:2], *POSTS[9:11], words.format(JOB_ID), RESTORES[0]]))
+        assert first["cause"]["id"] == "criu.file-size-changed"
+
+
+def test_slurm_logs_may_follow_each_other_under_their_names_or_be_named_in_a_sentence(jobs_in):
+    posts = [("ops", "three died"), "slurm-51.out", WORK + banner(), "slurm-52.out (tail)", WORK + banner(who="JOB 52")]
+    posts += [("ops", "and slurm-53.out has only"), f"{TRACEBACK}KeyError: 'x'\n"]
+    assert [job["id"] for job in jobs_in(thread(posts, speaker="{}  10:32 AM", gap="\n"))] == ["51", "52", "53"]
+
+
+def test_two_whole_logs_of_one_name_are_two_jobs(jobs_in):
+    posts = ["Both of our services fail. The web server, restore.log:", RESTORES[0], "The solver, restore.log:"]
+    assert len(jobs_in(thread([*posts, restore_log("Oops")]))) == 2
 
 
 def test_what_the_program_printed_is_read_as_the_jobs_own_output(jobs_in):
@@ -226,3 +240,8 @@ def test_a_thread_saved_as_a_jobs_own_file_says_that_it_holds_more(job, tmp_path
         JOB_ID,
         ["job.events holds several jobs, and only the first is read; give it by itself"],
     )
+
+
+def test_a_thread_with_too_many_pieces_says_that_it_is_read_as_one_log(one, monkeypatch):
+    monkeypatch.setattr(limits, "PASTED_PIECES", 3)
+    assert "is read as one log" in one(thread())["notes"][0]

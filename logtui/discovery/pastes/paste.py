@@ -49,7 +49,8 @@ def pasted_logs(
         islice(pieces_of(list(with_fences_apart(lines, data)), is_thread=is_thread), limits.PASTED_PIECES + 1)
     )
     if len(pieces) > limits.PASTED_PIECES:
-        return []
+        caveat = f"{whole.name} has over {limits.PASTED_PIECES:,} pieces of logs, and is read as one log; split it"
+        return [replace(whole, caveat=caveat)]
     sorter = JobSorter(
         lambda name, byte_range: recognise(name, byte_range, data),
         keeps_any_text=is_thread and whole.format not in NAMED_FORMATS,

@@ -84,7 +84,7 @@ class _Cutter:
         for index, line in enumerate(paragraph):
             if line.is_stamped:
                 is_prose = False
-            elif self._is_title(line, may_be_bare=is_prose or not index):
+            elif self._is_title(line, is_amid_output=bool(index) and not is_prose):
                 self._take_title(line)
                 is_prose = False
                 continue
@@ -95,8 +95,8 @@ class _Cutter:
             else:
                 self._take_log_line(line)
 
-    def _is_title(self, line: PasteLine, *, may_be_bare: bool) -> bool:
-        return titles.is_title(line) or (self._is_thread and may_be_bare and titles.is_bare_name(line))
+    def _is_title(self, line: PasteLine, *, is_amid_output: bool) -> bool:
+        return titles.is_title(line) or (self._is_thread and titles.is_bare_name(line, is_amid_output=is_amid_output))
 
     def _starts_with_prose(self, paragraph: Sequence[PasteLine]) -> bool:
         first = paragraph[0]
@@ -170,9 +170,8 @@ def _reads_like_prose(paragraph: Sequence[PasteLine]) -> bool:
     """Whether a paragraph is whole sentences, speaks in the first person, or leads to a log by its name."""
     first = paragraph[0]
     is_sentences = all(map(prose.is_wordy, paragraph)) and prose.is_sentence(paragraph[-1])
-    return (
-        is_sentences or prose.is_personal(first) or (first.words.endswith(":") and bool(titles.names_in(first.words)))
-    )
+    leads_to_log = bool(titles.names_in(first.words)) if first.words.endswith(":") else titles.has_known_name(first)
+    return is_sentences or prose.is_personal(first) or leads_to_log
 
 
 def _is_cut(line: PasteLine) -> bool:

@@ -18,7 +18,9 @@ _SPEAKER = lazy(
 _LABEL = lazy(r"(?:\[[A-Za-z][\w .@-]{0,40}\]:?|\*\*@?[\w .-]{1,40}:?\*\*:?)$")
 """A line that may name a speaker, as `[support]` does, or may be a heading in a log."""
 _TIME_ALONE = lazy(rf"{_CLOCK}$")
-_SURROUNDINGS = lazy(r"--$|Subject: |Activity$|@[\w-]+$|\[~\w|h[1-6]\. |</?details>|[\U0001F300-\U0001FAFF] ?\d*$")
+_SURROUNDINGS = lazy(
+    r"--$|(?:Subject|Date|Sent): |Activity$|@[\w-]+$|\[~\w|h[1-6]\. |</?details>|[\U0001F300-\U0001FAFF] ?\d*$"
+)
 """What stands around a post: a signature, a subject, a mention, a heading, a reaction."""
 _GREETING = lazy(
     r"(?i:(?:hi|hello|hey|dear)(?:(?: [\w@-]+){0,3},|(?: all| team| there| everyone)?[.!]?)"
@@ -56,10 +58,12 @@ def is_greeting(line: PasteLine) -> bool:
 
 def ends_a_log(line: PasteLine) -> bool:
     """Whether a line is no program's even where it touches a log: it greets, signs, or is a job's id or link."""
-    text = line.words
-    if _SURROUNDINGS.match(text) or is_greeting(line):
-        return True
-    return not looks_like_output(line) and (bool(jobs_linked_in(text)) or _is_only_an_id(text))
+    return bool(_SURROUNDINGS.match(line.words)) or is_greeting(line) or names_a_job(line)
+
+
+def names_a_job(line: PasteLine) -> bool:
+    """Whether a line that is no program's links to a job, or is its id and no more."""
+    return not looks_like_output(line) and (bool(jobs_linked_in(line.words)) or _is_only_an_id(line.words))
 
 
 def is_personal(line: PasteLine) -> bool:

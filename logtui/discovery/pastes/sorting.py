@@ -36,6 +36,11 @@ class PastedLog:
     """What its latest piece was recognised as."""
     format: LogFormat
 
+    @property
+    def has_ended(self) -> bool:
+        splitter = self.format.paste_splitter
+        return splitter is not None and splitter.has_ended(self.latest.sample.text)
+
 
 @dataclass
 class PastedJob:
@@ -56,9 +61,13 @@ class PastedJob:
         systems = (system for system in KNOWN_SYSTEMS if any(log.format in system.formats for log in self.logs))
         return next((system.output_file for system in systems if not self.has(system.output_file)), "")
 
-    def may_own(self, file: FoundLog) -> bool:
+    def may_own(self, file: FoundLog, name: str) -> bool:
         """Whether nothing in a piece shows that it is from another job than this one's logs of its format."""
         same_format = [log for log in self.logs if log.format is file.format]
+        # Only a job that has a log of its whole story is known to write one name twice.
+        may_repeat_names = any(marker_file_of(log.format) for log in self.logs)
+        if name and not may_repeat_names and any(log.name == name and log.has_ended for log in same_format):
+            return False
         return not same_format or any(file.format.is_same_job(log.latest.sample, file.sample) for log in same_format)
 
 
@@ -115,8 +124,10 @@ class JobSorter:
             names = titles.names_in(text)
             if has_fixed_name:
                 names = [name for name in names if _fits(name, format)]
-            elif not (piece.is_titled or text.endswith(":") or text.rstrip(".`*").endswith(tuple(names))):
-                names = []
+            elif (
+                not piece.is_titled and text.endswith((".", "?", "!")) and not text.rstrip(".`*").endswith(tuple(names))
+            ):
+                names = []  # a finished sentence that only mentions a log does not lead to it
             if names:
                 return min(names, key=self._job.has)
         if not has_fixed_name:
@@ -146,7 +157,7 @@ class JobSorter:
         if earlier and not (earlier is job and is_in_other_folder):
             return earlier
         is_another = is_in_other_folder or bool(job_id and job.id) or bool(_ANOTHER_JOB.search(lead_in))
-        if job.logs and (is_another or not job.may_own(file)):
+        if job.logs and (is_another or not job.may_own(file, name)):
             job = PastedJob()
         known = {job_id, *(each.id for each in self._jobs)}
         self._unclaimed_ids = [each for each in (above if len(above) > 1 else self._unclaimed_ids) if each not in known]
@@ -170,7 +181,7 @@ def marker_file_of(format: LogFormat) -> str:
 
 def _ids_of_owner(text: str) -> list[str]:
     """The jobs that a sentence links to, or says that a log is of."""
-    owners = re.findall(r"\b(?:of|from|for) (?:job )?\W?(\w+)|(\w+)\W?['’]s\b", text)
+    owners = re.findall(r"(?i)(?:\b(?:of|from|for) |^)(?:job )?\W?(\w+)|(\w+)\W?['’]s\b", text)
     return prose.jobs_linked_in(text) or prose.job_ids_in(" ".join(map("".join, owners)))
 
 
@@ -188,8 +199,7 @@ def _continues(log: PastedLog, file: FoundLog) -> bool:
         return file.format not in NAMED_FORMATS
     if file.format is not log.format and file.format not in FALLBACK.formats:
         return False
-    splitter = log.format.paste_splitter
-    if splitter and splitter.has_ended(log.latest.sample.text):
+    if log.has_ended:
         return False
     before, after = _times(log.format, log.latest), _times(log.format, file)
     return bool(before and after) and before[-1] <= after[0]

@@ -38,7 +38,9 @@ def _has_people(lines: Sequence[PasteLine]) -> bool:
 def _opens_with_request(lines: Sequence[PasteLine]) -> bool:
     """Whether the text opens with a greeting, with someone's account of trouble, or with words that lead to a log."""
     opening = list(takewhile(lambda line: prose.is_wordy(line) or not line.words, lines))
-    if prose.is_greeting(lines[0]) or any(line.words.endswith(":") and titles.names_in(line.words) for line in opening):
+    if prose.is_greeting(lines[0]) and (lines[0].words.endswith(",") or any(map(prose.is_personal, lines))):
+        return True
+    if any(line.words.endswith(":") and titles.names_in(line.words) for line in opening):
         return True
     if len(opening) == len(lines):
         return False
@@ -62,7 +64,7 @@ def _is_prose_around_fences(lines: Sequence[PasteLine]) -> bool:
 def _has_remark(lines: Sequence[PasteLine]) -> bool:
     """Whether a log that has a time on every line has a job's id or a paragraph of words between its lines."""
     paragraphs = (list(group) for is_text, group in groupby(lines, _is_text) if is_text)
-    return any(all(map(prose.is_wordy, paragraph)) for paragraph in paragraphs) or any(map(prose.ends_a_log, lines))
+    return any(all(map(prose.is_wordy, paragraph)) for paragraph in paragraphs) or any(map(prose.names_a_job, lines))
 
 
 def _is_text(line: PasteLine) -> bool:

@@ -5,6 +5,7 @@ import re
 from logtui.discovery.names import SYSTEM_FILE_NAMES, is_log_like, usual_name
 from logtui.discovery.pastes.lines import PasteLine
 from logtui.patterns import lazy
+from logtui.systems.registry import FORMATS
 
 _NUMBER_SUFFIXES = r"(?:\.\d{1,7}){0,2}"
 _NAME_PATTERNS = [re.escape(name) + (_NUMBER_SUFFIXES if name.endswith(".log") else "") for name in SYSTEM_FILE_NAMES]
@@ -50,12 +51,24 @@ def is_title(line: PasteLine) -> bool:
     return bool(_COMMAND.search(rest)) or _word_count(rest) <= _MAX_CAPTION_WORDS or rest.endswith(":")
 
 
-def is_bare_name(line: PasteLine) -> bool:
-    """Whether a line is the name of any log and no more, or a command that prints one."""
+def is_bare_name(line: PasteLine, *, is_amid_output: bool) -> bool:
+    """Whether a line is a log's name and hardly more, or a command that prints one.
+
+    A program may list files, so amid its output only a name that some system gives its logs counts.
+    """
     if len(line.text) > _MAX_TITLE_CHARACTERS or len(names := names_in(line.text)) != 1:
         return False
     rest = line.words.replace(names[0], "")
-    return not _word_count(rest) or bool("$ " in rest and _COMMAND.search(rest))
+    if "$ " in rest and _COMMAND.search(rest):
+        return True
+    if has_known_name(line):
+        return _word_count(rest) <= 1 and not line.words.endswith(f": {names[0]}")
+    return not (is_amid_output or _word_count(rest))
+
+
+def has_known_name(line: PasteLine) -> bool:
+    """Whether a line mentions a name that some system gives its logs."""
+    return any(format.is_named(usual_name(name)) for name in names_in(line.text) for format in FORMATS)
 
 
 def points_back(line: PasteLine) -> bool:
@@ -65,4 +78,4 @@ def points_back(line: PasteLine) -> bool:
 
 def _word_count(text: str) -> int:
     without_tags_and_folders = re.sub(r"<.*?>|\S*/", "", text)
-    return len(re.findall(r"[A-Za-z]{2,}", without_tags_and_folders))
+    return len(re.findall(r"(?<![\dA-Za-z])[A-Za-z]{2,}+(?!\d)", without_tags_and_folders))

@@ -1,5 +1,7 @@
 """The format of Snakemake's log, which is also that of its standard error and of the output of its cluster jobs."""
 
+import re
+
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
@@ -45,6 +47,11 @@ class SnakemakeFormat(TextFormat):
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The name of the run's log, the run's id, and the times at which its jobs started."""
         return tuple(dict.fromkeys(" ".join(groups).strip() for groups in _RUN_CLUE.findall(sample.text)))
+
+    def is_same_job(self, earlier: FileSample, later: FileSample) -> bool:
+        """Whether the two do not each end by naming a different log."""
+        before, after = (set(re.findall(r"(?m)^Complete log\S*: (.+)", sample.text)) for sample in (earlier, later))
+        return not (before and after) or before == after
 
     def parse(self, line: str) -> ParsedLine:
         if stamp := _STAMP_LINE.match(line):
