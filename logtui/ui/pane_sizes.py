@@ -53,13 +53,15 @@ class PaneSizes:
         return 50 + math.trunc(round(100 * share - 50) / _WIDTH_STEP) * _WIDTH_STEP
 
     def _usual_width(self, pane: LogPane[LogView]) -> int:
-        """The width that three quarters of a pane's rows fit into, going by those that it first showed."""
+        """The width that most of a pane's rows need, going by those that it first showed."""
         if pane.view is None:
             return _MIN_WIDTH
         if pane.view in self._usual_widths:
             return self._usual_widths[pane.view]
         lengths = [min(length, _LONGEST_MESSAGE) for length in _message_lengths(pane, _SAMPLED_ROWS) if length]
-        width = _COLUMNS_WIDTH + (sorted(lengths)[len(lengths) * 3 // 4] if lengths else 0)
+        usual = sorted(lengths)[len(lengths) * 3 // 4] if lengths else 0
+        # A log that has few rows can wrap them into the rest of its pane.
+        width = _COLUMNS_WIDTH + min(usual, 2 * sum(lengths) // _SAMPLED_ROWS)
         if lengths:
             self._usual_widths[pane.view] = width
         return width

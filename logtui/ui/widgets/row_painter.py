@@ -22,6 +22,7 @@ WIDTH_FOR_LINE_NUMBERS = 88
 _WIDTH_FOR_MILLISECONDS = 84
 _CAUSE_LINES = 4
 _TELLING_LINES = 2
+_HEADING_LINES = 3
 _SHORT_PANE_HEIGHT = 12
 _MIN_WRAPPED_WIDTH = 40
 """With less room than this beside the time, a wrapped message goes on below the time too."""
@@ -105,7 +106,7 @@ class RowPainter(NamedTuple):
                 (episode.name, palette["key"]),
                 (f": {episode.summary}", palette["accent"]),
             )
-            lines += wrapped(heading, self.width, max(2, self.spare_lines), indent=3)
+            lines += wrapped(heading, self.width, _HEADING_LINES, indent=3)
         return [to_strip(line) for line in lines]
 
     def paint(self, row: Row) -> list[Strip]:
