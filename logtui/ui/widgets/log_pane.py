@@ -17,7 +17,7 @@ from logtui.ui.styled_text import cell, highlighted, styled, titled_line, to_str
 from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
 from logtui.ui.widgets.click_targets import ClickTargets
 from logtui.ui.widgets.minimap import cell_boundaries, minimap, next_error
-from logtui.ui.widgets.row_layout import RowLayout, ScreenLine
+from logtui.ui.widgets.row_layout import RowLayout
 from logtui.ui.widgets.row_painter import Columns, DisplayOptions, RowPainter
 from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView
@@ -25,8 +25,6 @@ from logtui.view.rows import Row
 
 ViewT = TypeVar("ViewT", bound=PaneView)
 
-_SPARE_LINES = (2, 4)
-"""How many lines each row is allowed, in turn, for as long as all rows still fit into the pane."""
 _NARROWEST = 12
 _TITLE_COLUMN = 3
 _GUTTER_WIDTH = 4
@@ -98,7 +96,7 @@ class LogPane(Canvas, Generic[ViewT]):
         """Whether the keys act on this pane."""
         self.tabs = ClickTargets[Attempt | str]()
         self._positions: WeakKeyDictionary[ViewT, PanePosition] = WeakKeyDictionary()
-        self._row_layouts = {spare_lines: RowLayout() for spare_lines in (1, *_SPARE_LINES)}
+        self._row_layout = RowLayout()
         self._rows_in_sight: list[Row | None] = []
         """The row on each line of the screen; None is a line that is not the log's, such as a heading."""
         self._is_dragging = False
@@ -249,9 +247,7 @@ class LogPane(Canvas, Generic[ViewT]):
             return [Strip([]), *map(to_strip, wrapped(reason, width, indent=2))]
         columns = Columns.of(view, options, attempt, width)
         painter = RowPainter(view, self.palette, options, width, self.page_height, position.shift, attempt, columns)
-        position.top, lines = self._row_layouts[1].lay_out(painter, cursor, position.top)
-        if len(lines) < self.page_height:
-            lines = self._wrapped_into_free_rows(painter, cursor) or lines
+        position.top, lines = self._row_layout.lay_out(painter, cursor, position.top)
         self._rows_in_sight = [line.row for line in lines]
         if wanted and any(row and row.first == wanted for row in self._rows_in_sight):
             position.cursor = wanted
@@ -264,18 +260,6 @@ class LogPane(Canvas, Generic[ViewT]):
             else strip
             for row, strip in lines
         ]
-
-    def _wrapped_into_free_rows(self, painter: RowPainter, cursor: Row) -> list[ScreenLine]:
-        """All of a short log's rows, wrapped as far as they still fit. Empty if they do not fit wrapped at all."""
-        fitting: list[ScreenLine] = []
-        for spare_lines in _SPARE_LINES:
-            # One more line than there is room for shows whether any would be out of sight.
-            roomier = painter._replace(spare_lines=spare_lines, height=painter.height + 1)
-            top, lines = self._row_layouts[spare_lines].lay_out(roomier, cursor, painter.view.first)
-            if len(lines) > painter.height or painter.view.row_up_to(top - 1):
-                break
-            fitting = lines
-        return fitting
 
     def _why_empty(self) -> str:
         if not self.view:

@@ -20,7 +20,7 @@ def cell_boundaries(view: PaneView, rows_in_sight: Sequence[Row | None], cells: 
 
     A long log is shared out evenly. In one that fits into the pane, each cell stands for the row beside it.
     """
-    if len(rows_in_sight) >= cells:
+    if not _is_all_in_sight(view, rows_in_sight):
         lines = view.last - view.first + 1
         return [view.first + (index * lines + cells - 1) // cells for index in range(cells + 1)]
     boundaries = [view.first]
@@ -35,8 +35,7 @@ def minimap(
     """One cell for each stretch of the log, which shows its worst line, or else whether it is in sight."""
     boundaries = cell_boundaries(view, rows_in_sight, cells)
     rows = [row for row in rows_in_sight if row]
-    is_scrollable = bool(rows) and len(rows_in_sight) >= cells
-    in_sight = range(rows[0].first, rows[-1].last + 1) if is_scrollable else range(0)
+    in_sight = range(0) if _is_all_in_sight(view, rows_in_sight) else range(rows[0].first, rows[-1].last + 1)
     causes = _causes_in(view)
     next_line = {"error": 0, "warning": 0}
     strips = []
@@ -59,6 +58,11 @@ def minimap(
 
 def next_error(view: PaneView, start: int) -> int | None:
     return view.find(_SEEKS["error"], start, 1)
+
+
+def _is_all_in_sight(view: PaneView, rows_in_sight: Sequence[Row | None]) -> bool:
+    rows = [row for row in rows_in_sight if row]
+    return not rows or not (view.row_up_to(rows[0].first - 1) or view.row_from(rows[-1].last + 1))
 
 
 def _next_of(view: LogView, lines: LineSet, start: int) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from textual.strip import Strip
@@ -15,6 +15,8 @@ from logtui.view.rows import Row
 _SCROLL_MARGIN = 2
 """How many rows stay in sight above and below the cursor."""
 _CACHED_ROWS = 600
+_SPARE_LINES = (2, 4)
+"""How many lines each row is allowed, in turn, while the pane has some to spare."""
 
 
 class ScreenLine(NamedTuple):
@@ -28,7 +30,7 @@ class RowLayout:
     """The layout of one pane's rows, with a cache of those that were painted lately."""
 
     def __init__(self) -> None:
-        self._painted: dict[tuple[LogView, Row, bool, Role | None], list[Strip]] = {}
+        self._painted: dict[tuple[LogView, Row, int, bool, Role | None], list[Strip]] = {}
         self._painted_for: object = None
 
     def lay_out(self, painter: RowPainter, cursor: Row, top_line: int | None) -> tuple[int, list[ScreenLine]]:
@@ -59,17 +61,35 @@ class RowLayout:
         if len(rows) - top < height:  # the log ends in sight, so leave no room empty below it
             top = min(top, _first_that_fits(lines_of, last, height))
         lines = (line for index in range(top, len(rows)) for line in lines_of(index))
-        return rows[top].first, list(islice(lines, height))
+        return rows[top].first, self._wrapped_into_free_lines(painter, list(islice(lines, height)))
+
+    def _wrapped_into_free_lines(self, painter: RowPainter, lines: list[ScreenLine]) -> list[ScreenLine]:
+        """The lines of a log that does not fill its pane, with as many rows wrapped as then fit, the last first."""
+        free = painter.height - len(lines)
+        if not free:
+            return lines
+        groups = [(row, [line.strip for line in group]) for row, group in groupby(lines, lambda line: line.row)]
+        for spare_lines in _SPARE_LINES:
+            roomier = painter._replace(spare_lines=spare_lines)
+            for row, strips in reversed(groups):
+                wrapped = self._strips_of(roomier, row) if row else strips
+                if 0 <= len(wrapped) - len(strips) <= free:
+                    free -= len(wrapped) - len(strips)
+                    strips[:] = wrapped
+        return [ScreenLine(row, strip) for row, strips in groups for strip in strips]
 
     def _paint(self, painter: RowPainter, row: Row, previous: Row | None) -> list[ScreenLine]:
-        source, own_row = painter.view.source_of(row)
-        key = source, own_row, own_row.first in source.marks, source.role(own_row.first)
-        if key not in self._painted or own_row.last == source.last:  # the last line may be half written
-            self._painted[key] = painter.paint(row)
         return [
             *(ScreenLine(None, strip) for strip in painter.lines_above(row, previous)),
-            *(ScreenLine(row, strip) for strip in self._painted[key]),
+            *(ScreenLine(row, strip) for strip in self._strips_of(painter, row)),
         ]
+
+    def _strips_of(self, painter: RowPainter, row: Row) -> list[Strip]:
+        source, own_row = painter.view.source_of(row)
+        key = source, own_row, painter.spare_lines, own_row.first in source.marks, source.role(own_row.first)
+        if key not in self._painted or own_row.last == source.last:  # the last line may be half written
+            self._painted[key] = painter.paint(row)
+        return self._painted[key]
 
 
 def _first_that_fits(lines_of: Callable[[int], list[ScreenLine]], bottom: int, room: int) -> int:
