@@ -72,7 +72,9 @@ def criu(folder: Path) -> Iterator[Figure]:
 
 
 def others(folder: Path) -> Iterator[Figure]:
-    yield from _beside_peers("Toil, 1000 MB", inputs.toil_log(folder, 1000 * inputs.MB), "job raised", "toil\\.\\w+")
+    yield from _beside_peers(
+        "Toil, 1000 MB", inputs.toil_log(folder, 1000 * inputs.MB), "✖ The job raised", "toil\\.\\w+"
+    )
     yield from _beside_peers(
         "distinct, 1000 MB", inputs.distinct_log(folder, 1000 * inputs.MB), "quota is full", " INFO "
     )
