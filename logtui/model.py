@@ -360,7 +360,9 @@ class Job:
     matches: tuple[Quote, ...] = ()
     """For each pattern that the job was selected by, the first line that holds it."""
     attempts: tuple[Attempt, ...] = ()
-    """Every try of every episode or task, in order."""
+    """Every try of every episode, in order. Those of tasks that never failed are among them only on request."""
+    unlisted_attempts: int = 0
+    """How many tries of tasks that never failed are not in `attempts`."""
     episodes: tuple[Episode, ...] = ()
     main: LogRange | None = None
     """The log that covers the whole job, as opposed to one attempt."""
@@ -410,6 +412,10 @@ class Job:
             yield self.cause
         yield from self.other_causes
         yield from (attempt.cause for attempt in self.attempts if attempt.cause)
+
+    @property
+    def attempt_count(self) -> int:
+        return len(self.attempts) + self.unlisted_attempts
 
     @property
     def grouped_causes(self) -> list[Cause]:

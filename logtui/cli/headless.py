@@ -63,7 +63,7 @@ def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "
 
 def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, recorder: Recorder) -> Iterator[str]:
     """Read one job, and yield its output or, if it is not selected, that for no job."""
-    with JobReader(location, request.shared_logs) as reader:
+    with JobReader(location, request.shared_logs, lists_every_try=mode is PrintedForm.JSON) as reader:
         attempt = request.check(reader.read())
         job = finish(request.selection.apply(reader.job, reader.log_files))
         if job is None:

@@ -27,7 +27,7 @@ def tree_lines(
         return _rows_of_each_job(request, locations, recorder)
 
     def read(location: JobLocation) -> tuple[Job, bool]:
-        with JobReader(location, request.shared_logs) as reader:
+        with JobReader(location, request.shared_logs, lists_every_try=mode is PrintedForm.JSON) as reader:
             job = reader.read()
             return _selected(request, reader, reader.with_line_counts() if mode is PrintedForm.JSON else job)
 

@@ -1,7 +1,7 @@
 """The lines that a scan of a log picks out, and the collector that keeps them for the diagnosis."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from logtui.diagnosis.quoted_code import QuotedCode
 from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.skimming import SkimmedLines
 
 
 class Finding(NamedTuple):
@@ -105,6 +106,16 @@ class _BoundedFindings:
         return chain(self._kept, self._recent)
 
 
+class CollectorSetting(NamedTuple):
+    """What a collector is told of its log."""
+
+    first_line: int
+    parsed_line: Callable[[int], ParsedLine]
+    """Reads any line again, so that a collector need keep only its number."""
+    keeps_every_try: bool
+    """Whether the tries of tasks that never failed are all wanted. If not, it is enough to count most of them."""
+
+
 class Collector:
     """What a diagnosis needs of a log, gathered in one pass as the log is scanned.
 
@@ -112,7 +123,10 @@ class Collector:
     flood of one never crowds out another. A format that needs more names a subclass as its `collector`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, setting: CollectorSetting) -> None:
+        self.setting = setting
+        self.must_start_again = False
+        """Whether it has taken in something incomplete, so that a new collector must start from the top of the log."""
         self.quoted_code = QuotedCode()
         """The lines of quoted scripts, of which `see` is given none."""
         self.latest_job_start = 0
@@ -127,6 +141,12 @@ class Collector:
             self._steps.add(finding)
         elif finding.entry.level or finding.rule:
             self._others.add(finding)
+
+    def see_skimmed(self, lines: SkimmedLines) -> None:
+        """Take in the log's next lines that match the format's `skimmed_lines`, of which there is at least one."""
+
+    def see_text(self, block_index: int, text: bytes) -> None:
+        """Take in the next lines of a shared log as they stand, ahead of their findings, which may never be sought."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -1,13 +1,15 @@
 """What a system is given to diagnose a job from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar, cast
 
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Job
+
+T = TypeVar("T")
 
 
 class Links(Protocol):
@@ -57,6 +59,8 @@ class DiagnosisInput(NamedTuple):
     """Logs that were overwritten while they were being followed."""
     cache_for: Callable[[ScannedLog], dict[object, object]]
     """Returns a log's cache: a dictionary that lasts from one diagnosis to the next, and is dropped with the log."""
+    state_besides: Callable[[Collection[ScannedLog]], object]
+    """Returns a value that differs once any file has changed, other than these logs."""
     links: Links
     accounts: Sequence[FoundLog] = ()
     """The job's files whose format `is_account`."""
@@ -64,6 +68,23 @@ class DiagnosisInput(NamedTuple):
     """The job's id, if that was known before any log was read."""
     is_account_current: bool = False
     """Whether the `accounts` come from the scheduler as it is now, and were not saved at some time."""
+    lists_every_try: bool = False
+    """Whether `Job.attempts` is to have the tries of tasks that never failed."""
+
+    def carried_forward(self, logs: Sequence[ScannedLog], state: object, work_out: Callable[[], T]) -> T:
+        """The part of a diagnosis that grows with a job, which is worked out again only when it may differ.
+
+        The `state` must differ whenever the `logs` have gained a line that bears on it. Any other change counts by
+        itself. A log can carry one such part.
+        """
+        if not logs:
+            return work_out()
+        cache = self.cache_for(logs[0])
+        state = state, [log.collector for log in logs]
+        if cache.get("carried for") != (state, self.state_besides(logs)):
+            cache["carried"] = work_out()
+            cache["carried for"] = state, self.state_besides(logs)  # after the work, which may open more logs
+        return cast(T, cache["carried"])
 
     def with_files(self, files: Sequence[FoundLog]) -> "DiagnosisInput":
         """The same input with these files, sorted into `files` and `accounts`."""

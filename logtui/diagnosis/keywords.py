@@ -1,17 +1,20 @@
 """Deriving a format's prefilter from its markers and its rules, so that no pattern can lack a keyword."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from logtui.diagnosis.log_format import LogFormat
 from logtui.patterns import lazy
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind, RulePattern
-from logtui.text.prefilter import Prefilter
+from logtui.text.prefilter import Keyword, Prefilter
 
 _MAY_BE_ESCAPED = lazy(r'[^ -~]|["\\]')
 """A character that a line may hold in another form than its message does, as in a JSON string."""
 _SHORTEST_PART = 3
 """The least that must be left of a keyword without such characters, for that part to stand in for it."""
+_RARE_KEYWORD_LENGTH = 12
+_WORD = lazy("[A-Za-z]{3,}")
 _CACHED_PREFILTERS = 64
 
 
@@ -22,8 +25,36 @@ def prefilter_for(log_format: LogFormat, rules: RuleSet) -> Prefilter:
     for rule in (*rules.trouble.rules, *rules.counting.rules):
         if rule in rules.user_rules or not (_only_excuses(rule) or _is_covered_by_markers(rule, log_format)):
             patterns += (*rule.match, *rule.quotes_until)
-    keywords = (_as_written(keyword) for pattern in patterns for keyword in pattern.keywords)
-    return Prefilter(keywords, ignores_case=any(pattern.ignores_case for pattern in patterns))
+    return _prefilter(patterns)
+
+
+@lru_cache(_CACHED_PREFILTERS)
+def prefilter_for_users_rules(rules: RuleSet) -> Prefilter | None:
+    """The search for the lines that the user's own rules may match in a scan. None if they have no such rule."""
+    scanned = (rule for rule in (*rules.trouble.rules, *rules.counting.rules) if rule in rules.user_rules)
+    patterns = [pattern for rule in scanned for pattern in rule.match]
+    return _prefilter(patterns) if patterns else None
+
+
+def _prefilter(patterns: Sequence[RulePattern]) -> Prefilter:
+    return Prefilter(
+        Keyword(_as_written(keyword), pattern.ignores_case, _companions(pattern))
+        for pattern in patterns
+        for keyword in pattern.keywords
+    )
+
+
+def _companions(pattern: RulePattern) -> tuple[bytes, ...]:
+    """Words of which each match holds one besides a keyword, if a keyword is short enough to be common.
+
+    Only letters are sure to be the same in a line as in its message.
+    """
+    if min(map(len, pattern.keywords)) >= _RARE_KEYWORD_LENGTH:
+        return ()
+    others = (texts for texts in pattern.requirements if texts != pattern.keywords)
+    choices = [[max(_WORD.findall(text), key=len, default="") for text in texts] for texts in others]
+    words = max(choices, key=lambda words: min(map(len, words)), default=[""])
+    return tuple(word.lower().encode() for word in words) if all(words) else ()
 
 
 def _only_excuses(rule: Rule) -> bool:

@@ -79,6 +79,12 @@ class LogFormat(ABC):
 
     The prefilter's keywords are derived from these and from the rules. An empty one has every line parsed.
     """
+    skimmed_lines: re.Pattern[bytes] | None = None
+    """The lines that come with every task and tell of no trouble, which the scan takes out of a block unparsed.
+
+    It is a pattern for `skimming.skim`, whose group is the id of a task. The collector gets the lines in `see_skimmed`.
+    Those with no id must all be of one kind, because they are marked as the first of them in their block is.
+    """
     marks_all_trouble = False
     """Whether the program gives each kind of message the same level every time.
 
@@ -97,7 +103,10 @@ class LogFormat(ABC):
     paste_splitter: PasteSplitter | None = None
     """How to tell the logs apart, for a format whose logs people paste one after another with no titles."""
     is_shared = False
-    """Whether one such log serves all the jobs at or below its folder. They get it in `DiagnosisInput.shared`."""
+    """Whether one such log serves all the jobs at or below its folder. They get it in `DiagnosisInput.shared`.
+
+    A verdict does not wait for its scan, and has only what the collector's `see_text` has kept.
+    """
     is_account = False
     """Whether it is an `AccountFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
     collector: type[Collector] = Collector

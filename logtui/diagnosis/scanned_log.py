@@ -4,24 +4,28 @@ import copy
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import Self, TypeVar
 
 from logtui import limits
-from logtui.diagnosis.findings import Collector, Finding, classify
+from logtui.diagnosis.findings import Collector, CollectorSetting, Finding, classify
 from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.keywords import prefilter_for
+from logtui.diagnosis.keywords import prefilter_for, prefilter_for_users_rules
+from logtui.diagnosis.log_format import LogFormat
 from logtui.formatting import shorten
 from logtui.model import LineRef, Quote, Role
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import RuleKind
 from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
+from logtui.text.block_cursor import BlockCursor
 from logtui.text.control_characters import has_red
 from logtui.text.line_index import Block, LineIndex
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import numbered
+from logtui.text.skimming import SkimmedLines, skim
 
 CollectorT = TypeVar("CollectorT", bound=Collector)
 
@@ -32,15 +36,17 @@ _TIME_SEARCH_LINES = 100
 class ScannedLog:
     """An open log, which the reading thread scans block by block for the lines that matter.
 
-    Other threads may read all but `collector`. Its name never changes, and its blocks and line sets only grow.
+    Other threads may read all but `collector`. Its name never changes, and its blocks and line sets only grow. The
+    `index` may be far ahead of the scan.
     """
 
-    def __init__(self, file: FoundLog, rules: RuleSet, *, keep: bool = False) -> None:
+    def __init__(self, file: FoundLog, rules: RuleSet, *, keep: bool = False, keeps_every_try: bool = False) -> None:
         """Open the file. With `keep`, its start stays in memory, to be shown even after the file is overwritten."""
         self.file = file
         self.name = file.name
         self.format = file.format
         self.index = LineIndex(FileReader(file.path), file.byte_range, file.prefix, keep=keep)
+        self._keeps_every_try = keeps_every_try
         self._arrival_polls = array("q")
         """The number of each poll that found new lines."""
         self._arrival_lines = array("q")
@@ -56,10 +62,17 @@ class ScannedLog:
         self.counted = {rule: LineSet(self.index) for rule in rules.counting.rules}
         """The lines that each of the user's `[[count]]` rules matches."""
         self.blocks: list[Block] = []
-        """The blocks that the line sets cover. The index may be a moment ahead."""
-        self.collector = self.format.collector()
-        self.collected_blocks: list[Block] = []
-        """The blocks that the collector has seen. They are fewer only while it starts again."""
+        """The blocks that the line sets cover."""
+        self._start_collector()
+
+    def _start_collector(self) -> None:
+        # It does not refer to the log, whose file is closed as soon as nothing does.
+        parsed_line = partial(_parsed_line, self.format, self.index)
+        self.collector = self.format.collector(CollectorSetting(self.index.first, parsed_line, self._keeps_every_try))
+        self._previewed = BlockCursor()
+        """How far `look_ahead` has got."""
+        self._collected = BlockCursor()
+        """How far the collector has been given findings. It is behind `blocks` only while it starts again."""
         self._collector_saw_half_line = False
         """Whether the collector's latest finding was a last line with no end, which may yet grow."""
 
@@ -67,6 +80,14 @@ class ScannedLog:
     def last_scanned_line(self) -> int:
         """The number of the last line that has been scanned."""
         return self.blocks[-1].last if self.blocks else self.index.first - 1
+
+    @property
+    def scanned_bytes(self) -> int:
+        return self._collected.offset
+
+    @property
+    def previewed_bytes(self) -> int:
+        return self._previewed.offset
 
     def renamed(self, name: str) -> Self:
         """The same log under another name, to be scanned on in place of this one. Both keep the one `index`."""
@@ -80,18 +101,33 @@ class ScannedLog:
         other._start_scan(rules)
         return other
 
+    def last_part(self, size: int) -> Self:
+        """About the last `size` bytes as a log of their own, yet to be scanned. See `LineIndex.last_part`."""
+        other = copy.copy(self)
+        other.index = self.index.last_part(size)
+        other._start_scan(self.rules)
+        return other
+
+    def look_ahead(self, *, include_partial_line: bool = True) -> bool:
+        """Index one more block but do not scan it, and say whether there was one. A partial line has no end."""
+        is_behind = self._previewed.offset < self.index.indexed_bytes
+        if not (is_behind or self.index.grow(include_partial_line=include_partial_line)):
+            return False
+        if self._collector_saw_half_line:  # a collector cannot forget a line
+            self._start_collector()
+        number, block, known_lines = self._previewed.step(self.index.blocks)
+        if self.format.is_shared:
+            self.collector.see_text(number, self._text_after(block, known_lines))
+        return True
+
     def advance(self, *, include_partial_line: bool = True) -> bool:
-        """Scan one more block, and say whether there was one. A partial line is a last one with no end."""
-        if len(self.collected_blocks) == len(self.index.blocks):
-            if not self.index.grow(include_partial_line=include_partial_line):
-                return False
-            if self._collector_saw_half_line:  # a collector cannot forget a line, so a new one starts from the top
-                self.collector, self.collected_blocks = self.format.collector(), []
-                self._collector_saw_half_line = False
-        number = len(self.collected_blocks)
-        if number and not self.collected_blocks[-1].is_full:
-            number -= 1  # the last block may have grown
-        self._scan(number, self.index.blocks[number])
+        """Scan one more block, and say whether there was one."""
+        is_behind = self._collected.offset < self._previewed.offset
+        if not (is_behind or self.look_ahead(include_partial_line=include_partial_line)):
+            return False
+        self._scan(*self._collected.step(self.index.blocks))
+        if self.collector.must_start_again:
+            self._start_collector()
         return True
 
     def collector_as(self, kind: type[CollectorT]) -> CollectorT:
@@ -101,7 +137,7 @@ class ScannedLog:
 
     def parsed_line(self, line: int) -> ParsedLine:
         """The line with this number, parsed."""
-        return self.format.parse(self.index.line(line))
+        return _parsed_line(self.format, self.index, line)
 
     def parsed_lines(self, first: int, last: int) -> Iterator[tuple[int, ParsedLine]]:
         """Each line from `first` to `last` inclusive, as its number and its parsed form."""
@@ -140,11 +176,13 @@ class ScannedLog:
 
     def time_near(self, line: int) -> float | None:
         """The time of this line, or of the nearest above it that has one."""
-        above = range(min(line, self.last_scanned_line), max(self.index.first, line - _TIME_SEARCH_LINES) - 1, -1)
+        above = range(min(line, self.index.last), max(self.index.first, line - _TIME_SEARCH_LINES) - 1, -1)
         return next((seconds for seconds in map(self.seconds, above) if seconds is not None), None)
 
     def role(self, line: int) -> Role | None:
         """Whether the line is an error, a warning or harmless, going by itself alone. None for any other line."""
+        if self.last_scanned_line < line <= self.index.last:
+            return _role_of(self.finding(line))
         if line in self.harmless:
             return Role.HARMLESS
         if line in self.errors:
@@ -176,50 +214,80 @@ class ScannedLog:
     def _has_escapes(self) -> bool:
         return b"\x1b" in self.file.sample.raw
 
-    def _scan(self, number: int, block: Block) -> None:
-        """Scan a block or, of one that has grown, the lines that are new."""
-        known_lines = self.collected_blocks[number].whole_lines if number < len(self.collected_blocks) else 0
-        # A mask has one bit for each line of the block.
-        known_bits = (1 << known_lines) - 1
-        errors = self.errors.mask(number) & known_bits
-        warnings = self.warnings.mask(number) & known_bits
-        harmless = self.harmless.mask(number) & known_bits
-        counted = {rule: lines.mask(number) & known_bits for rule, lines in self.counted.items()}
-        for finding in self._findings(block, skip=known_lines):
-            self._collector_saw_half_line = finding.line == block.last and not block.terminated
-            if self.collector.quoted_code.see(finding.line, finding.entry.message, finding.rule):
-                continue
-            bit = 1 << (finding.line - block.first)
-            if finding.entry.level is Level.ERROR:
-                errors |= bit
-            elif finding.entry.level is Level.WARNING:
-                warnings |= bit
-            if finding.entry.level and finding.kind is RuleKind.HARMLESS:
-                harmless |= bit
-            if counted:
-                for rule in self.rules.counting.all(finding.entry.message):
-                    counted[rule] |= bit
-            self.collector.see(finding)
-        self.errors.put(number, errors)
-        self.warnings.put(number, warnings)
-        self.harmless.put(number, harmless)
-        for rule, mask in counted.items():
-            self.counted[rule].put(number, mask)
-        # Each assignment to a slice replaces the block, or appends it if it is new.
-        self.collected_blocks[number : number + 1] = [block]
-        self.blocks[number : number + 1] = [block]
-
-    def _findings(self, block: Block, skip: int) -> list[Finding]:
-        """A finding for each line of the block that holds a prefilter keyword, after its first `skip` lines."""
-        if self.format.is_account:
-            return []
+    def _text_after(self, block: Block, known_lines: int) -> bytes:
         text = self.index.text(block)
-        if skip:
-            text = text.split(b"\n", skip)[-1]
+        return text.split(b"\n", known_lines)[-1] if known_lines else text
+
+    def _scan(self, number: int, block: Block, known_lines: int) -> None:
+        """Scan a block or, of one that has grown, the lines that are new."""
+        first = block.first + known_lines
+        text, skimmed = self._skim(b"" if self.format.is_account else self._text_after(block, known_lines), first)
+        findings = self._findings(text, first)
+        last_seen = max([*skimmed.numbers[-1:], *(finding.line for finding in findings[-1:])], default=0)
+        self._collector_saw_half_line = last_seen == block.last and not block.terminated
+
+        # A mask has one bit for each line of the block.
+        line_sets = (self.errors, self.warnings, self.harmless, *self.counted.values())
+        masks = {lines: lines.mask(number) & ((1 << known_lines) - 1) for lines in line_sets}
+        for finding in self._collect(findings, skimmed, end=block.last + 1):
+            for lines in self._line_sets_of(finding):
+                masks[lines] |= 1 << (finding.line - block.first)
+        if alike := skimmed.without_task():
+            mask = sum(1 << (line - block.first) for line in alike)
+            for lines in self._line_sets_of(self.finding(alike[0])):
+                masks[lines] |= mask
+        for lines, mask in masks.items():
+            lines.put(number, mask)
+        self.blocks[number : number + 1] = [block]  # replaces the block, or appends it if it is new
+
+    def _skim(self, text: bytes, first: int) -> tuple[bytes, SkimmedLines]:
+        """Take the format's `skimmed_lines` out of a text, unless one of the user's rules may match in it."""
+        pattern = self.format.skimmed_lines
+        if pattern is None or ((users := prefilter_for_users_rules(self.rules)) and users.line_starts(text)):
+            return text, SkimmedLines([], [])
+        return skim(text, first, pattern)
+
+    def _findings(self, text: bytes, first: int) -> list[Finding]:
+        """A finding for each line of a text that holds a prefilter keyword."""
         starts = prefilter_for(self.format, self.rules).line_starts(text)
+        parse = self.format.parse
         return [
-            self.classified(
-                block.first + skip + index, self.format.parse(shorten(decode(line), limits.LINE_CHARACTERS))
-            )
+            self.classified(first + index, parse(shorten(decode(line), limits.LINE_CHARACTERS)))
             for index, line in numbered(text, starts)
         ]
+
+    def _collect(self, findings: Iterable[Finding], skimmed: SkimmedLines, end: int) -> Iterator[Finding]:
+        """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""
+        collector, previous = self.collector, 0
+        for finding in findings:
+            if skimmed.numbers and (above := skimmed.between(previous, finding.line)).numbers:
+                collector.see_skimmed(above)
+            previous = finding.line
+            if not collector.quoted_code.see(finding.line, finding.entry.message, finding.rule):
+                collector.see(finding)
+                yield finding
+        if skimmed.numbers and (rest := skimmed.between(previous, end)).numbers:
+            collector.see_skimmed(rest)
+
+    def _line_sets_of(self, finding: Finding) -> list[LineSet]:
+        """The line sets that a finding belongs in."""
+        line_sets = []
+        if finding.entry.level:
+            line_sets.append(self.errors if finding.entry.level is Level.ERROR else self.warnings)
+            if finding.kind is RuleKind.HARMLESS:
+                line_sets.append(self.harmless)
+        if self.counted:
+            line_sets += [self.counted[rule] for rule in self.rules.counting.all(finding.entry.message)]
+        return line_sets
+
+
+def _parsed_line(log_format: LogFormat, index: LineIndex, line: int) -> ParsedLine:
+    return log_format.parse(index.line(line))
+
+
+def _role_of(finding: Finding) -> Role | None:
+    if not finding.entry.level:
+        return None
+    if finding.kind is RuleKind.HARMLESS:
+        return Role.HARMLESS
+    return Role.ERROR if finding.is_error else Role.WARNING

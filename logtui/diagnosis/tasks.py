@@ -7,7 +7,8 @@ of each task that ever failed, and builds the `Job`.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from functools import cached_property
+from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from logtui import formatting, limits
@@ -21,7 +22,6 @@ from logtui.model import (
     LineRef,
     LogRange,
     Outcome,
-    Phase,
     Quote,
     TaskJob,
     TimelineActivity,
@@ -32,7 +32,7 @@ RecordT = TypeVar("RecordT")
 
 _ID_SUFFIX_CHARACTERS = 4
 """How much of the end of its id is added to a task's name, to tell it from others of that name."""
-_RUNNING_TASKS_NAMED = 3
+_IGNORED_TASKS_NAMED = 3
 _FINAL_ACTIVITIES = {Outcome.FAILED: TimelineActivity.FAILED, Outcome.SUCCEEDED: TimelineActivity.DONE}
 
 
@@ -83,17 +83,26 @@ class RunVerdict(NamedTuple):
 
 
 class TaskRun(Generic[RecordT]):
-    """The tasks of one run, as its logs show them now. Each task with a failed try is an episode."""
+    """The tasks of one run that have failed, each of which is an episode. It holds until there is news of one."""
 
     def __init__(
-        self, tries: Sequence[TaskTry[RecordT]], examine: Callable[[RecordT], TryEvidence], *, noun: str = "task"
+        self,
+        tries: Sequence[TaskTry[RecordT]],
+        examine: Callable[[RecordT], TryEvidence],
+        *,
+        lists_every_try: bool,
+        noun: str = "task",
     ) -> None:
         """`tries` are in the order of their starts, and `noun` goes before a task's name.
 
-        Only the tries of tasks that have failed are given to `examine`, those that never recovered first.
+        Only the tries of tasks that have failed are given to `examine`, those that never recovered first. Unless
+        `lists_every_try`, only those become attempts, and `tries` need have no others but the run's first.
         """
         self._tries = tries
         self._noun = noun
+        self._lists_every_try = lists_every_try
+        self._listed: dict[Outcome, tuple[tuple[Attempt, ...], tuple[Episode, ...]]] = {}
+        """The attempts and the episodes, by the outcome of the run that they were made for."""
         self._tasks: dict[str, list[TaskTry[RecordT]]] = defaultdict(list)
         for task_try in tries:
             self._tasks[task_try.task].append(task_try)
@@ -107,10 +116,6 @@ class TaskRun(Generic[RecordT]):
             for task in gravest_first[: limits.EXAMINED_TASKS]
         }
 
-    @property
-    def task_count(self) -> int:
-        return len(self._tasks)
-
     def unrecovered(self) -> list[str]:
         """The tasks that failed, are not ignored and have not succeeded since. Those being tried again come last."""
         latest = (self._tasks[task][-1] for task in self._evidence)
@@ -120,6 +125,7 @@ class TaskRun(Generic[RecordT]):
         """Those of the `unrecovered` tasks that are not being tried again."""
         return [task for task in self.unrecovered() if self._tasks[task][-1].outcome is Outcome.FAILED]
 
+    @cached_property
     def ignored(self) -> list[str]:
         """The tasks that failed, and that the run went on without."""
         return [task for task in self._episode_indexes if self._tasks[task][-1].is_ignored]
@@ -133,16 +139,16 @@ class TaskRun(Generic[RecordT]):
         """Why some tasks failed, each from its last try back. A task whose failure nothing explains comes last."""
         return explained_first(ranking for task in tasks for ranking in reversed(self._telling_failures(task)))
 
-    def progress(self) -> Phase:
-        """What an unfinished run is doing, for a system that logs each task's end."""
-        latest = [tries[-1] for tries in self._tasks.values()]
-        done = sum(last.outcome is Outcome.SUCCEEDED for last in latest)
-        running = [last.name or last.task for last in latest if last.outcome is Outcome.RUNNING]
-        names = f": {formatting.listing(running, _RUNNING_TASKS_NAMED)}" if running else ""
-        return Phase(f"{formatting.count(done, 'task')} done, {len(running):,} under way{names}", since=None)
-
-    def complete(self, job: Job, verdict: RunVerdict, main: ScannedLog | None, end_line: int | None) -> Job:
+    def complete(
+        self, job: Job, verdict: RunVerdict, main: ScannedLog | None, end_line: int | None, try_count: int
+    ) -> Job:
         """Fill in a job that has its id, facts, notes and phase. The run ends at `end_line` of `main`, if it has."""
+        if verdict.outcome not in self._listed:
+            self._listed[verdict.outcome] = (
+                tuple(self._attempts(verdict.outcome)),
+                tuple(self._episodes(verdict.outcome)),
+            )
+        attempts, episodes = self._listed[verdict.outcome]
         causes = [ranking.cause for ranking in verdict.failures if ranking.cause]
         suspects = min(verdict.failures, key=lambda ranking: ranking.cause is None, default=Ranking()).suspects
         cause = causes[0] if causes else None
@@ -159,11 +165,12 @@ class TaskRun(Generic[RecordT]):
             other_causes=distinct_causes(causes, besides=causes[0]) if causes else (),
             suspects=suspects,
             trouble_seen="" if cause or verdict.outcome is Outcome.SUCCEEDED else trouble_seen,
-            attempts=tuple(self._attempts(verdict.outcome)),
-            episodes=tuple(self._episodes(verdict.outcome)),
+            attempts=attempts,
+            unlisted_attempts=max(0, try_count - len(attempts)),
+            episodes=episodes,
             main=LogRange(main.name) if main else None,
             notes=(*job.notes, *self._notes()),
-            timeline=tuple(self._timeline(verdict.outcome, end, ended_at)) if end and ended_at else (),
+            timeline=self._timeline(verdict.outcome, end, ended_at) if end and ended_at else (),
             phase=job.phase if verdict.outcome is Outcome.RUNNING else None,
             time=ended_at,
         )
@@ -184,6 +191,8 @@ class TaskRun(Generic[RecordT]):
         unexamined = TryEvidence()
         for task_try in self._tries:
             task, run_log = task_try.task, task_try.run_log
+            if not (self._lists_every_try or task in self._episode_indexes):
+                continue
             numbers[task] += 1
             evidence = self._evidence[task][numbers[task] - 1] if task in self._evidence else unexamined
             episode = self._episode_indexes.get(task)
@@ -234,24 +243,27 @@ class TaskRun(Generic[RecordT]):
         """A sentence on the tasks that failed, for a run that has got past them."""
         if not self._episode_indexes:
             return ""
-        how = "failed" if self.ignored() else "failed at first"
+        how = "failed" if self.ignored else "failed at first"
         return f"{formatting.count(len(self._episode_indexes), 'task')} {how}; the run went on"
 
     def _notes(self) -> Iterator[str]:
-        if ignored := self.ignored():
-            names = formatting.listing([self._name_of(task) for task in ignored], _RUNNING_TASKS_NAMED)
+        if ignored := self.ignored:
+            names = formatting.listing([self._name_of(task) for task in ignored], _IGNORED_TASKS_NAMED)
             yield f"The run ignored the failure of {formatting.count(len(ignored), 'task')}: {names}"
         examined, failed = len(self._evidence), len(self._episode_indexes)
         if examined < failed:
             yield f"Causes were sought for {examined:,} of the {failed:,} tasks that failed"
 
-    def _timeline(self, outcome: Outcome, end: LineRef, ended_at: float) -> Iterator[TimelinePoint]:
-        """A point for the first try, one for each retry, and one for the end. There are none if no try has a time."""
+    def _timeline(self, outcome: Outcome, end: LineRef, ended_at: float) -> tuple[TimelinePoint, ...]:
+        last = TimelinePoint(ended_at, _FINAL_ACTIVITIES.get(outcome, TimelineActivity.WORKING), end)
+        return (*self._start_points, last) if self._start_points else ()
+
+    @cached_property
+    def _start_points(self) -> list[TimelinePoint]:
+        """A point for the first try, and one for each retry of a task that failed. None if no try has a time."""
         first = list(islice(_points(self._tries, TimelineActivity.WORKING), 1))
-        if first:
-            retries = (task_try for task_try in self._tries if task_try is not self._tasks[task_try.task][0])
-            yield from chain(first, _points(retries, TimelineActivity.WAITING))
-            yield TimelinePoint(ended_at, _FINAL_ACTIVITIES.get(outcome, TimelineActivity.WORKING), end)
+        retries = (each for task in self._episode_indexes for each in self._tasks[task][1:])
+        return first + sorted(_points(retries, TimelineActivity.WAITING)) if first else []
 
 
 def explained_first(failures: Iterable[Ranking]) -> list[Ranking]:

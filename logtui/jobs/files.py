@@ -35,7 +35,7 @@ class JobFiles:
     It belongs to the reading thread. Another may call `close`, once that thread has finished with the job.
     """
 
-    def __init__(self, location: JobLocation, rulebook: Rulebook, *, live: bool) -> None:
+    def __init__(self, location: JobLocation, rulebook: Rulebook, *, live: bool, lists_every_try: bool) -> None:
         self.files: dict[str, FoundLog] = {}
         """All of the job's files, by name: its own, and then those that are linked."""
         self.logs: dict[str, ScannedLog] = {}
@@ -48,6 +48,7 @@ class JobFiles:
         self._location = location
         self.rulebook = rulebook
         self._live = live
+        self._lists_every_try = lists_every_try
         self._linked_paths: dict[Path, str] = {}
         """The name for each path that the job's logs point to. There need be no file at one yet."""
         self._quiet_checked_at = -math.inf
@@ -118,7 +119,8 @@ class JobFiles:
         """The file's log, which is opened on first use. None if it cannot be read, which `notes` then explains."""
         if file.name not in self.logs and not file.problem and file.name not in self._problems:
             try:
-                log = ScannedLog(file, self.rulebook.rules_for(file.format), keep=self._live)
+                rules = self.rulebook.rules_for(file.format)
+                log = ScannedLog(file, rules, keep=self._live, keeps_every_try=self._lists_every_try)
             except (OSError, LogtuiError) as error:
                 self._problems[file.name] = reason(error)
                 return None

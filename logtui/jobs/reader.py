@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Self
@@ -20,6 +21,7 @@ from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
 from logtui.jobs.log_file import LogFile
+from logtui.jobs.provisional import ProvisionalCause, is_long, provisional_causes
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
@@ -33,6 +35,7 @@ _HALF_LINE_SECONDS = 5.0
 """How long a last line with no end is held back, in case its writer is in the middle of it."""
 _DIAGNOSIS_INTERVAL_FACTOR = 5
 """While a long log is being read, the next diagnosis waits until this many times the last one's duration has passed."""
+_LONGEST_CARRY_SECONDS = 30
 _MAX_COUNTED_BYTES = 256 << 20
 
 
@@ -43,11 +46,21 @@ class JobReader:
     """
 
     def __init__(
-        self, location: JobLocation, shared_logs: SharedLogs, *, live: bool = False, has_grown: bool = False
+        self,
+        location: JobLocation,
+        shared_logs: SharedLogs,
+        *,
+        live: bool = False,
+        has_grown: bool = False,
+        lists_every_try: bool = False,
     ) -> None:
-        """`has_grown` says that the job's files have changed since an earlier reader read them."""
+        """`has_grown` says that the job's files have changed since an earlier reader read them.
+
+        With `lists_every_try`, the job's attempts include those of tasks that never failed, of which there may be
+        millions.
+        """
         self.location = location
-        self.job_files = JobFiles(location, shared_logs.rulebook, live=live)
+        self.job_files = JobFiles(location, shared_logs.rulebook, live=live, lists_every_try=lists_every_try)
         self.job = Job(
             location.job_id or Path(location.shown_path).name, location.shown_path, FALLBACK.name, Outcome.UNKNOWN
         )
@@ -56,7 +69,11 @@ class JobReader:
         self._shared_logs = shared_logs
         self._live = live
         self._has_grown = has_grown
+        self._lists_every_try = lists_every_try
         self._has_verdict = False
+        self._preview = provisional_causes(self._new_input, self.logs, self.read_block) if live else None
+        """The steps that come before long logs are scanned. None once they have been taken, or if nobody watches."""
+        self._provisional: ProvisionalCause | None = None
         self._shared_in_use: dict[str, ScannedLog] = {}
         """The shared logs that serve this job, by name."""
         self._shared_notes: list[str] = []
@@ -90,6 +107,7 @@ class JobReader:
 
     def finish(self) -> None:
         """Read all that the last poll found."""
+        self._preview = None
         with kept_open():
             while self.advance(math.inf):
                 pass
@@ -114,22 +132,21 @@ class JobReader:
         self._deadline = time.monotonic() + seconds
         for name in self._requested_names & self.job_files.files.keys():
             self.job_files.open(self.job_files.files[name])
-        is_all_read = self._catch_up_all()
-        if self._is_diagnosis_due(is_all_read):
-            started = time.monotonic()
-            self._diagnose()
-            self._next_diagnosis_at = started + _DIAGNOSIS_INTERVAL_FACTOR * (time.monotonic() - started)
-            is_all_read = self._catch_up_all()  # the diagnosis may have opened more logs
-        is_done = is_all_read and self._diagnosed_state == self._state()
+        is_done = self._read_and_diagnose()
+        if self._preview and self._go_on_with_preview(self._preview):
+            self._preview = None
+            is_done = self._read_and_diagnose()
         if is_done:
-            self._has_verdict = True
+            self._has_verdict, self._provisional = True, None
+            requested = (log for name, log in self._shared_in_use.items() if name in self._requested_names)
+            is_done = all(self._repeat(partial(self.read_block, log)) for log in requested)
         self.snapshot = self._take_snapshot()
         return not is_done
 
-    def read_block(self, log: ScannedLog) -> bool:
+    def read_block(self, log: ScannedLog, *, scans: bool = True) -> bool:
         """Read one more block of a log, and say whether there was one. A failure to read becomes a note on the job."""
         try:
-            return log.advance(include_partial_line=self._is_last_line_final(log))
+            return (log.advance if scans else log.look_ahead)(include_partial_line=self._is_last_line_final(log))
         except OSError as error:
             self.job_files.record_read_error(log, error)
             return False
@@ -187,11 +204,12 @@ class JobReader:
             self.job,
             MappingProxyType(by_name),
             self._has_verdict,
-            bytes_read=sum(log.index.indexed_bytes for log in logs),
+            bytes_read=sum(map(self._bytes_read, logs)),
             total_bytes=sum(log.index.size for log in logs),
-            lines_read=sum(log.last_scanned_line for log in logs),
+            lines_read=sum(log.index.last for log in logs),
             file_events=self.job_files.file_events,
             rule_files=self.job_files.rulebook.user_paths if self._has_verdict else (),
+            provisional=self._provisional,
         )
 
     def _open_shared_logs(self) -> tuple[dict[str, ScannedLog], list[str]]:
@@ -211,8 +229,15 @@ class JobReader:
 
     def _state(self) -> object:
         """A value that differs whenever a new diagnosis might."""
-        progress = [(log, log.index.indexed_bytes, len(log.collected_blocks)) for log in self.logs()]
+        progress = [(log, self._bytes_read(log)) for log in self.logs()]
         return self._change_count, self._shared_logs.rulebook.notes, progress
+
+    def _state_besides(self, logs: Collection[ScannedLog]) -> object:
+        """The value for `DiagnosisInput.state_besides`. It also differs now and then, as folders appear unnoticed."""
+        names = {log.name for log in logs}
+        files = [file for name, file in self.job_files.files.items() if name not in names]
+        progress = [(log, log.scanned_bytes) for log in self.job_files.logs.values() if log.name not in names]
+        return files, progress, time.monotonic() // _LONGEST_CARRY_SECONDS
 
     def _is_diagnosis_due(self, is_all_read: bool) -> bool:
         """Whether to diagnose now: at the start, once all is read, and at intervals once there is a verdict."""
@@ -229,16 +254,56 @@ class JobReader:
             return has_ended and (log.file.is_pasted or log.index.size == log.file.path.stat().st_size)
         return time.monotonic() - self.job_files.grew_at.get(log.index, -math.inf) > _HALF_LINE_SECONDS
 
+    def _read_and_diagnose(self) -> bool:
+        """Read until the deadline, diagnose if that is due, and say whether the job rests on all that is there."""
+        is_all_read = self._catch_up_all()
+        if self._is_diagnosis_due(is_all_read):
+            started = time.monotonic()
+            self._diagnose()
+            self._next_diagnosis_at = started + _DIAGNOSIS_INTERVAL_FACTOR * (time.monotonic() - started)
+            is_all_read = self._catch_up_all()  # the diagnosis may have opened more logs
+        return is_all_read and self._diagnosed_state == self._state()
+
+    def _go_on_with_preview(self, steps: Iterator[ProvisionalCause | None]) -> bool:
+        """Take the preview's steps until the deadline, and say whether they are over."""
+        for provisional in steps:
+            if provisional is not self._provisional:
+                self._provisional = provisional
+                if provisional and provisional.has_line_numbers:
+                    files = tuple(self._file_summaries(self.job))  # the cause may be in a log that it has linked
+                    self.job = replace(self.job, cause=provisional.cause, other_causes=(), suspects=(), files=files)
+            if time.monotonic() > self._deadline:
+                return False
+        return True
+
+    def _verdict_needs_scan(self, log: ScannedLog) -> bool:
+        """Whether the verdict needs a log's findings. From one that many jobs share, it picks its own lines."""
+        return not log.format.is_shared or log.name not in self._shared_in_use or bool(log.counted)
+
+    def _bytes_read(self, log: ScannedLog) -> int:
+        return log.scanned_bytes if self._verdict_needs_scan(log) else log.previewed_bytes
+
     def _catch_up_all(self) -> bool:
         """Read the open logs in turn until the deadline, and say whether all were read to the end."""
         return all(map(self._catch_up, self.logs()))
 
     def _catch_up(self, log: ScannedLog) -> bool:
-        """Read a log until the deadline, and say whether its end was reached."""
-        while self.read_block(log):
+        """Read a log until the deadline, and say whether its end was reached. A long one waits for the preview."""
+        read_block = partial(self.read_block, log, scans=self._verdict_needs_scan(log))
+        if self._preview and is_long(log):
+            if not log.index.blocks:
+                read_block()
+            return False
+        if not self._repeat(read_block):
+            return False
+        log.note_arrival(self._change_count if self._has_verdict else 0)
+        return True
+
+    def _repeat(self, step: Callable[[], bool]) -> bool:
+        """Take a step until it has no more to do, or until the deadline. Say whether it was the former."""
+        while step():
             if time.monotonic() > self._deadline:
                 return False
-        log.note_arrival(self._change_count if self._has_verdict else 0)
         return True
 
     def _open_and_read(self, file: FoundLog) -> ScannedLog | None:
@@ -252,8 +317,7 @@ class JobReader:
         """Have the job's system diagnose what has been read, and make the result `job`."""
         in_use = {log.index for log in self.logs()}
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
-        inputs = self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
-        job = diagnose(inputs)
+        job = diagnose(self._new_input())
         if self._shared_logs.rulebook.counts_lines:
             job = self._with_counted_lines(job)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
@@ -275,6 +339,9 @@ class JobReader:
         logs += [(log, own_lines.get(name, ())) for name, log in self._shared_in_use.items()]
         return replace(job, counted=counted_lines(logs))
 
+    def _new_input(self) -> DiagnosisInput:
+        return self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
+
     def _diagnosis_input(self, links: Links) -> DiagnosisInput:
         files = [file for file in self.job_files.own_files if not self._is_open_as_shared(file)]
         # A log of a shared format that is not open as one, such as a pasted log, is read as this job's own copy.
@@ -286,9 +353,11 @@ class JobReader:
             shared=[*self._shared_in_use.values(), *own_copies],
             earlier=self.job_files.earlier,
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
+            state_besides=self._state_besides,
             links=links,
             job_id=self._known_id,
             is_account_current=self.location.is_account_current,
+            lists_every_try=self._lists_every_try,
         ).with_files(files)
 
     def _with_file_details(self, job: Job) -> Job:
@@ -331,7 +400,7 @@ class JobReader:
         yield from map(self._summary_of, self.job_files.earlier)
 
     def _summary_of(self, log: ScannedLog) -> FileSummary:
-        lines = log.last_scanned_line - log.index.first + 1
+        lines = log.index.last - log.index.first + 1
         file = log.file
         return FileSummary(log.name, self.job_files.path_of(file), file.format.name, lines, file.is_pasted)
 

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.jobs.provisional import ProvisionalCause
 from logtui.model import Job
 
 _MAX_EVENTS_KEPT = 1000
@@ -42,6 +43,8 @@ class JobSnapshot(NamedTuple):
     file_events: FileEvents = FileEvents()
     rule_files: tuple[Path, ...] = ()
     """The files of the user's rules that `job` was diagnosed by, once there is a verdict."""
+    provisional: ProvisionalCause | None = None
+    """Until there is a verdict, what the ends of long logs suggest. Once it has line numbers, `job` has it too."""
 
     @property
     def shared_log_names(self) -> list[str]:

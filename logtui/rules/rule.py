@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from logtui.model import Owner
-from logtui.text.literals import Alternatives, ignores_case, required_alternatives
+from logtui.text.literals import Alternatives, ignores_case, rarest, requirements
 from logtui.user_patterns import PatternError, TimedPattern
 
 if TYPE_CHECKING:
@@ -84,9 +84,13 @@ class RulePattern:
         self.source = source
 
     @cached_property
+    def requirements(self) -> list[Alternatives]:
+        return requirements(self.source)
+
+    @cached_property
     def keywords(self) -> Alternatives:
         """Texts of which every match holds one, as a quick first test. An empty one is in every line."""
-        return required_alternatives(self.source)
+        return rarest(self.requirements)
 
     @cached_property
     def ignores_case(self) -> bool:

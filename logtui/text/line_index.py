@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
+from operator import attrgetter
 from typing import NamedTuple
 
 from logtui import limits
@@ -207,6 +208,20 @@ class LineIndex:
             # It was written without growing, so it may have been changed between its ends.
             expected += [(block.offset, data[: min(block.size, BLOCK_BYTES)]) for block, data in self._kept.values()]
         return all(current.read(self._byte_range.start + offset, len(data)) == data for offset, data in expected)
+
+    def last_part(self, size: int) -> "LineIndex":
+        """A new index of the whole lines in about the last `size` bytes.
+
+        They have their own numbers only if this index has reached them. Otherwise they count from 1.
+        """
+        start = max(0, self.size - size)
+        if self.indexed_bytes > start:
+            block = self.blocks[bisect_right(self.blocks, start, key=attrgetter("offset")) - 1]
+            start, first_line = block.offset, block.first
+        else:
+            start, first_line = self._find_line_end(start)[0], 1
+        byte_range = self._byte_range._replace(start=self._byte_range.start + start, first_line=first_line)
+        return LineIndex(self.reader, byte_range, self.prefix)
 
     def block_at(self, line: int) -> int:
         """The index in `blocks` of the block that holds a line or, if none does, of the nearest."""

@@ -29,7 +29,7 @@ def required_text(pattern: str) -> str:
     """The longest text that every match of a regular expression contains, or "" where that is not obvious."""
     if ignores_case(pattern):
         return ""
-    return max((texts[0] for texts in _requirements(pattern) if len(texts) == 1), key=len, default="")
+    return max((texts[0] for texts in requirements(pattern) if len(texts) == 1), key=len, default="")
 
 
 def required_alternatives(pattern: str) -> Alternatives:
@@ -37,7 +37,7 @@ def required_alternatives(pattern: str) -> Alternatives:
 
     It is `("",)` where no such set is obvious.
     """
-    return _rarest(_requirements(pattern))
+    return rarest(requirements(pattern))
 
 
 def ignores_case(pattern: str) -> bool:
@@ -45,7 +45,8 @@ def ignores_case(pattern: str) -> bool:
     return bool(_CASELESS_FLAG.search(pattern))
 
 
-def _requirements(pattern: str) -> list[Alternatives]:
+def requirements(pattern: str) -> list[Alternatives]:
+    """Each set of texts of which every match of a regular expression holds one, as far as that is obvious."""
     return [] if _UNSUPPORTED_SYNTAX.search(pattern) else _read_group(_TOKEN.finditer(pattern))
 
 
@@ -72,13 +73,15 @@ def _read_group(tokens: Iterator[re.Match[str]]) -> list[Alternatives]:
     branches[-1] += latest
     if len(branches) == 1:
         return branches[0]
-    return [tuple(dict.fromkeys(text for branch in branches for text in _rarest(branch)))]
+    return [tuple(dict.fromkeys(text for branch in branches for text in rarest(branch)))]
 
 
-def _rarest(requirements: list[Alternatives]) -> Alternatives:
+def rarest(choices: list[Alternatives]) -> Alternatives:
+    """The requirement that the fewest lines are likely to meet. It is `("",)` if there is none."""
+
     def rarity(texts: Alternatives) -> tuple[int, int, int]:
         shortest = min(map(len, texts))
         return min(shortest, _RARE_LENGTH), -len(texts), shortest
 
-    rarest = max(requirements, key=rarity, default=("",))
-    return rarest if all(rarest) else ("",)
+    best = max(choices, key=rarity, default=("",))
+    return best if all(best) else ("",)

@@ -88,6 +88,12 @@ class JobViewState:
     def lines_read(self) -> int:
         return self.session.snapshot.lines_read
 
+    def require_verdict(self) -> Job:
+        """The job, for a command that needs its final verdict. Until there is one, `LogtuiError` says so."""
+        if not self.session.snapshot.has_verdict:
+            raise LogtuiError("The logs are still being read; this needs the final verdict")
+        return self.job
+
     def require_view(self) -> PaneView:
         """The active pane's view. If it has none, `LogtuiError` says so."""
         if self.pane.view is None:

@@ -46,7 +46,7 @@ _SORT_KEYS: dict[str, Callable[[Job], tuple[float, str]]] = {
     "id": lambda job: (0, job.id),
     "time": lambda job: (-(job.time or 0), job.id),
     "status": lambda job: (0, verdict.status(job)),
-    "tries": lambda job: (-len(job.attempts), job.id),
+    "tries": lambda job: (-job.attempt_count, job.id),
     "details": lambda job: (0, job_details(job)),
 }
 """The sort key of each column of the table of jobs that does not show a fact."""

@@ -70,7 +70,9 @@ class IncrementalFilter(ABC):
     it is also replaced when its block has grown, or has gained context from a hit in a later block.
     """
 
-    def __init__(self, log: ScannedLog, log_range: LogRange) -> None:
+    def __init__(self, log: ScannedLog, log_range: LogRange, blocks: Sequence[Block]) -> None:
+        """`blocks` is the growing list that it keeps up with."""
+        self._blocks = blocks
         self.lines = LineSet(log.index)
         self.error = ""
         """Why the pass was given up, such as a pattern that is too slow. Empty if it was not."""
@@ -81,7 +83,7 @@ class IncrementalFilter(ABC):
     @property
     def is_done(self) -> bool:
         """Whether the pass has caught up with the log, or has been given up."""
-        blocks, done = self._log.blocks, self._done_blocks
+        blocks, done = self._blocks, self._done_blocks
         return bool(self.error) or (len(done) >= len(blocks) and done[-1:] == blocks[-1:])
 
     @property
@@ -91,7 +93,7 @@ class IncrementalFilter(ABC):
 
     def advance(self) -> bool:
         """Test the lines of one more block, and say whether there was one."""
-        blocks, done = self._log.blocks, self._done_blocks
+        blocks, done = self._blocks, self._done_blocks
         if self.is_done or len(done) > len(blocks):
             return False
         index = len(done)
@@ -120,7 +122,7 @@ class FilteredLines(IncrementalFilter):
         self, log: ScannedLog, log_range: LogRange, filters: Sequence[Filter], context: int, cited: Sequence[int]
     ) -> None:
         """`ErrorsOnly` keeps the `cited` lines, which must be sorted, as well as the errors."""
-        super().__init__(log, log_range)
+        super().__init__(log, log_range, log.blocks if ErrorsOnly() in filters else log.index.blocks)
         self.picks_lines = any(isinstance(filter_, Include | ErrorsOnly) for filter_ in filters)
         """Whether the user asked for certain lines, and not merely to be spared some."""
         self.context = context if self.picks_lines else 0
@@ -180,7 +182,7 @@ class FilteredLines(IncrementalFilter):
     def _blocks_in_reach(self, index: int, block: Block) -> Iterator[tuple[int, Block]]:
         """The earlier blocks that end within `context` lines of this one, nearest first, each with its index."""
         for above_index in reversed(range(index)):
-            above = self._log.blocks[above_index]
+            above = self._blocks[above_index]
             if above.last < block.first - self.context:
                 return
             yield above_index, above
@@ -192,7 +194,7 @@ class SearchMatches(IncrementalFilter):
     def __init__(
         self, log: ScannedLog, log_range: LogRange, query: SearchQuery, filtered: FilteredLines | None = None
     ) -> None:
-        super().__init__(log, log_range)
+        super().__init__(log, log_range, filtered._blocks if filtered else log.index.blocks)
         self.query = query
         self._filtered = filtered
 

@@ -86,7 +86,8 @@ class LogView:
         self.log = log
         self.log_range = log_range
         self.first = max(log_range.first, log.index.first)
-        self.last = min(log_range.last or log.last_scanned_line, log.last_scanned_line)
+        self._last_scanned, last_indexed = log.last_scanned_line, log.index.last
+        self.last = min(log_range.last or last_indexed, last_indexed)
         self._summarised = self._folds.summarised
         self._cached_fold: Fold | None = None
         if job is not self._annotated_job or log_range.log != self._annotated_log:
@@ -114,7 +115,7 @@ class LogView:
     @property
     def progress(self) -> float:
         """How far the slowest pass over what has been read is, from 0 to 1."""
-        block_count, line_count = max(1, len(self.log.blocks)), max(1, self.log.last_scanned_line)
+        block_count, line_count = max(1, len(self.log.blocks)), max(1, self.log.index.last)
         folding = 1.0 if self._folds.is_done else self._folds.summarised / block_count
         filtering = [each.reached / line_count for each in self._line_filters() if not each.is_done]
         return min([folding, *filtering])
@@ -197,7 +198,11 @@ class LogView:
         while row:
             yield row
             line = row.last + 1
-            if self._extents.has_only_runs and not (row.fold or self.filtered) and line < self.last:
+            if (
+                self._extents.has_only_runs
+                and not (row.fold or self.filtered)
+                and line < min(self.last, self._last_scanned)
+            ):
                 # Skip to the next run: where nothing folds, a long log would otherwise be asked about line by line.
                 run_start = min(self._folds.next_line_in_run(line), self.last)
                 single_lines = range(line, run_start)
@@ -344,10 +349,10 @@ class LogView:
         return not is_toggled if self._view_options.folding else is_toggled
 
     def _fold_at(self, line: int) -> Fold | None:
-        """The fold that holds a line, whether open or closed. Lines that a filter has picked never fold."""
+        """The fold that holds a line, open or closed. Lines never fold if a filter picks them or they are unscanned."""
         if self._cached_fold and self._cached_fold.first <= line <= self._cached_fold.last:
             return self._cached_fold
-        if self.filtered and self.filtered.picks_lines:
+        if line > self._last_scanned or (self.filtered and self.filtered.picks_lines):
             return None
         extent = self._extents.around(line, self.log, self._folds, self._summarised)
         if extent is None or extent.fold.last - extent.fold.first + 1 < extent.min_lines:

@@ -123,7 +123,7 @@ class JobSession:
         Only the reading thread may call it. Raises `LogtuiError` if a filter's pattern is too slow.
         """
         log = self.snapshot.logs.get(log_range.log)
-        if log is None:
+        if log is None or log.scanned_bytes < log.index.indexed_bytes:
             log = self.reader.open(log_range.log)
             if log is None:
                 return None
@@ -179,7 +179,7 @@ class JobSession:
         for log in filter(None, logs):
             name = self.snapshot.name_of(log)
             log_range = range_of(self.job, name, is_widened=self.view_options.is_widened)
-            inputs.append(MergeInput(log, log_range, log.last_scanned_line, starts.get(name)))
+            inputs.append(MergeInput(log, log_range, log.index.last, starts.get(name)))
         return tuple(inputs)
 
     def _synced_view(self, log: ScannedLog, log_range: LogRange, *, is_on_screen: bool = False) -> LogView:

@@ -4,7 +4,7 @@ import random
 import re
 
 from logtui.text.literals import required_alternatives, required_text
-from logtui.text.prefilter import Prefilter, numbered, positions
+from logtui.text.prefilter import Keyword, Prefilter, numbered, positions
 
 
 def test_required_text_is_in_every_match():
@@ -54,6 +54,34 @@ def test_keywords_find_exactly_the_lines_that_hold_them():
         text = b"\n".join(lines) + b"\n"
         for keyword in (b"Err", b"rx", b""):
             holding = [(i, line) for i, line in enumerate(lines) if keyword in line]
-            assert list(numbered(text, Prefilter([keyword]).line_starts(text))) == holding
-            assert list(numbered(text, Prefilter([keyword.upper()], ignores_case=True).line_starts(text))) == holding
+            assert list(numbered(text, Prefilter([Keyword(keyword)]).line_starts(text))) == holding
+            assert (
+                list(numbered(text, Prefilter([Keyword(keyword.upper(), ignores_case=True)]).line_starts(text)))
+                == holding
+            )
             assert [text.count(b"\n", 0, offset) for offset in positions(text, keyword)] == [i for i, _ in holding]
+
+
+def test_a_line_is_picked_only_for_a_keyword_in_its_own_case_and_company():
+    chance = random.Random(1)
+
+    def word(letters, longest):
+        return "".join(chance.choices(letters, k=chance.randint(1, longest))).encode()
+
+    for _ in range(300):
+        keywords = [
+            Keyword(word("abAB", 4), chance.random() < 0.3, tuple(word("abc", 2) for _ in range(chance.randrange(3))))
+            for _ in range(3)
+        ]
+        lines = [word("abcAB", 9) for _ in range(20)]
+        text = b"\n".join(lines) + b"\n"
+        wanted = [
+            line
+            for line in lines
+            if any(
+                re.search(each.text, line, re.IGNORECASE if each.ignores_case else 0)
+                and re.search(b"|".join(each.companions), line, re.IGNORECASE)
+                for each in keywords
+            )
+        ]
+        assert [line for _, line in numbered(text, Prefilter(keywords).line_starts(text))] == wanted

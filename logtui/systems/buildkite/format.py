@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
@@ -48,8 +48,8 @@ class Group(NamedTuple):
 class BuildCollector(Collector):
     """A collector that also notes the log's groups."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
         self.groups: list[Group] = []
         self.expanded: set[int] = set()
         """The first lines of the groups that the log asks to have shown."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
@@ -68,8 +68,8 @@ class Report:
 class ReportCollector(Collector):
     """A collector that also notes each report. A file that several jobs have appended to has one for each."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
         self.reports: list[Report] = []
 
     def see(self, finding: Finding) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LineRef
@@ -113,8 +113,8 @@ class _Step(NamedTuple):
 class EventsCollector(Collector):
     """A collector that keeps every step in the job's life, as well as the trouble."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
         self.steps_by_line: dict[int, _Step] = {}
 
     def see(self, finding: Finding) -> None:

@@ -10,7 +10,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause, Outcome
 from logtui.systems.criu.format import RESTORE
 from logtui.systems.mmcloud.history import EventHistory
-from logtui.systems.mmcloud.opcenter import OpCenterExcerpt, job_ids_in
+from logtui.systems.mmcloud.opcenter import OpCenterExcerpt, job_count
 
 _ABANDONED_SECONDS = 86_400
 """How long the events must have been silent in mid-float for the float to count as over."""
@@ -18,7 +18,7 @@ _ABANDONED_SECONDS = 86_400
 
 def lone_opcenter_note(log: ScannedLog) -> str:
     """The note for an opcenter.log that was given with none of a job's own files."""
-    jobs = formatting.count(len(job_ids_in(log)), "job")
+    jobs = formatting.count(job_count(log), "job")
     return f"{log.name} names {jobs}; for a job's whole story, give its folder too"
 
 

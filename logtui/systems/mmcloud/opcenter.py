@@ -2,16 +2,13 @@
 
 import math
 import re
-from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from logtui import formatting
-from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Outcome
@@ -19,10 +16,19 @@ from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
 from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
 from logtui.systems.mmcloud.history import outcome_of
-from logtui.systems.plain.format import parse_logfmt
+from logtui.systems.plain.format import LogfmtFormat, parse_logfmt
+from logtui.text.numbers_by_key import NumbersByKey
 from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.prefilter import numbered, positions
 
 _JOB_OR_INSTANCE_ID = lazy(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
+_INSTANCE_IN_TEXT = lazy(rb"i-[0-9a-f]{8,32}")
+_JOB_FIELD_IN_TEXT = lazy(rb'job="?(\w+)')
+_JOB_ID_LENGTH = 21
+_WORDS_MASKED = bytes(ord("w" if bytes([byte]).isalnum() or byte == ord("_") else " ") for byte in range(256))
+"""A table for `bytes.translate`, after which a word of a given length is a literal."""
+_WORD_OF_ID_LENGTH = lazy(b" " + b"w" * _JOB_ID_LENGTH + b"(?= )")
+_COMPLETION = "Job completed"
 _STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")
 _TYPICAL_LINE = lazy(
     rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg='
@@ -38,25 +44,32 @@ _MAX_NEIGHBOURS = 8
 
 
 class OpCenterCollector(Collector):
-    """A collector that keeps only an index of the lines that name each job and each instance, and a few counts."""
+    """A collector that keeps only which blocks name each job and each instance, and a few counts."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines_by_id: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
+        self.blocks_by_job = NumbersByKey()
+        self.blocks_by_instance = NumbersByKey()
+        self.first_job_id = ""
         self.failed_jobs: set[str] = set()
         """The ids of the jobs whose last completion was a failure."""
         self.levels: Counter[Level] = Counter()
         """How many errors and warnings there are, without the harmless ones."""
 
+    def see_text(self, block_index: int, text: bytes) -> None:
+        for instance in set(_INSTANCE_IN_TEXT.findall(text)):
+            self.blocks_by_instance.add(instance, block_index)
+        for job_id in _job_ids_in(text):
+            self.blocks_by_job.add(job_id, block_index)
+            self.first_job_id = self.first_job_id or job_id.decode()
+
     def see(self, finding: Finding) -> None:
-        ids = set(_JOB_OR_INSTANCE_ID.findall(finding.entry.message))
-        for id_ in ids:
-            self.lines_by_id[id_].append(finding.line)
         if status := _final_status(finding):
+            job_ids = set(filter(_is_job_id, _JOB_OR_INSTANCE_ID.findall(finding.entry.message)))
             if outcome_of(status) is Outcome.FAILED:
-                self.failed_jobs.update(filter(_is_job_id, ids))
+                self.failed_jobs |= job_ids
             else:
-                self.failed_jobs -= ids
+                self.failed_jobs -= job_ids
         elif finding.entry.level and finding.kind is not RuleKind.HARMLESS:
             self.levels[finding.entry.level] += 1
 
@@ -66,7 +79,7 @@ class OpCenterFormat(LogFormat):
 
     name = "mmcloud-opcenter"
     rule_sets = ("mmcloud",)
-    markers = ("",)  # any line may name a job, so all are parsed
+    markers = (*LogfmtFormat.markers, _COMPLETION)
     is_shared = True
     is_in_utc = True
     collector = OpCenterCollector
@@ -118,14 +131,13 @@ class _Tenancy(NamedTuple):
 
 def excerpt_for_job(log: ScannedLog, job_id: str, events: Sequence[Event], ended: float | None) -> OpCenterExcerpt:
     """Pick out the lines that name a job, those about its instances, and those logged at the same moment as either."""
-    lines_by_id = log.collector_as(OpCenterCollector).lines_by_id
     excerpt = OpCenterExcerpt(log, ended=ended)
-    for finding in map(log.finding, lines_by_id.get(job_id, ())):
+    for finding in _findings_naming(log, job_id):
         excerpt.findings[finding.line] = finding
         if status := _final_status(finding):
             excerpt.status, excerpt.ended = status, ended or _time(finding)
     for instance, tenancy in _tenancies(events, excerpt.ended).items():
-        for finding in map(log.finding, lines_by_id.get(instance, ())):
+        for finding in _findings_naming(log, instance):
             named_jobs = set(filter(_is_job_id, _JOB_OR_INSTANCE_ID.findall(finding.entry.message)))
             if named_jobs <= {job_id} and tenancy.start <= _time(finding) <= tenancy.end:
                 excerpt.findings[finding.line] = finding
@@ -134,14 +146,15 @@ def excerpt_for_job(log: ScannedLog, job_id: str, events: Sequence[Event], ended
     return excerpt
 
 
-def job_ids_in(log: ScannedLog, limit: int | None = None) -> list[str]:
-    return list(islice(filter(_is_job_id, log.collector_as(OpCenterCollector).lines_by_id), limit))
+def job_count(log: ScannedLog) -> int:
+    return log.collector_as(OpCenterCollector).blocks_by_job.count_keys()
 
 
 def sole_job_id(log: ScannedLog) -> str | None:
     """The id of the job that the log names, if it names exactly one."""
-    job_ids = job_ids_in(log, limit=2)
-    return job_ids[0] if len(job_ids) == 1 else None
+    collector = log.collector_as(OpCenterCollector)
+    blocks_of_first = collector.blocks_by_job.get(collector.first_job_id.encode())
+    return collector.first_job_id if 0 < len(blocks_of_first) == len(collector.blocks_by_job) else None
 
 
 def trouble_in(log: ScannedLog) -> str:
@@ -149,7 +162,7 @@ def trouble_in(log: ScannedLog) -> str:
     collector = log.collector_as(OpCenterCollector)
     clauses = []
     if failed := len(collector.failed_jobs):
-        clauses.append(f"{failed:,} of {formatting.count(len(job_ids_in(log)), 'job')} failed")
+        clauses.append(f"{failed:,} of {formatting.count(job_count(log), 'job')} failed")
     counts = {"error": collector.levels[Level.ERROR], "warning": collector.levels[Level.WARNING]}
     if logged := [formatting.count(number, noun) for noun, number in counts.items() if number]:
         clauses.append(f"{formatting.listing(logged)} {'was' if sum(counts.values()) == 1 else 'were'} logged")
@@ -158,13 +171,32 @@ def trouble_in(log: ScannedLog) -> str:
 
 def shares_instance(log: ScannedLog, events: Sequence[Event]) -> bool:
     """Whether the log names an instance that the events name too."""
-    lines_by_id = log.collector_as(OpCenterCollector).lines_by_id
-    return any(event.instance in lines_by_id for event in events)
+    instances = {event.instance for event in events}
+    return any(next(_findings_naming(log, instance), None) for instance in instances if instance)
+
+
+def _job_ids_in(text: bytes) -> set[bytes]:
+    """The jobs that some lines name, as `_JOB_OR_INSTANCE_ID` would find them, but several times as fast."""
+    word_ends = (found.end() for found in _WORD_OF_ID_LENGTH.finditer(b" " + text.translate(_WORDS_MASKED)))
+    words = {text[end - 1 - _JOB_ID_LENGTH : end - 1] for end in word_ends}
+    return {*_JOB_FIELD_IN_TEXT.findall(text), *(word for word in words if word.isalnum() and not word.isalpha())}
+
+
+def _findings_naming(log: ScannedLog, id_: str) -> Iterator[Finding]:
+    """The lines that name a job or an instance, in order."""
+    collector, key = log.collector_as(OpCenterCollector), id_.encode(errors="replace")
+    blocks = collector.blocks_by_job if _is_job_id(id_) else collector.blocks_by_instance
+    for block in map(log.index.blocks.__getitem__, dict.fromkeys(blocks.get(key))):
+        text = log.index.text(block)
+        for index, _ in numbered(text, positions(text, key)):
+            finding = log.finding(block.first + index)
+            if id_ in _JOB_OR_INSTANCE_ID.findall(finding.entry.message):
+                yield finding
 
 
 def _final_status(finding: Finding) -> str | None:
     """The status with which a line says that a job completed, if it says so."""
-    status = _STATUS.search(finding.entry.message) if "Job completed" in finding.entry.message else None
+    status = _STATUS.search(finding.entry.message) if _COMPLETION in finding.entry.message else None
     return status[1] if status else None
 
 
@@ -221,7 +253,7 @@ def _neighbours_at_same_moment(log: ScannedLog, own: Finding, direction: int) ->
     """The lines above (-1) or below (1) a line, nearest first, for as long as they have nearly the same time."""
     for distance in range(1, _MAX_NEIGHBOURS + 1):
         line = own.line + direction * distance
-        if not log.index.first <= line <= log.last_scanned_line:
+        if not log.index.first <= line <= log.index.last:
             return
         time = OPCENTER.seconds(log.parsed_line(line).stamp)
         is_same_moment = time is not None and abs(time - _time(own)) <= _SAME_MOMENT_SECONDS

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
-from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
+from logtui.diagnosis.kept_tries import KeptTries
 from logtui.model import Outcome
 from logtui.patterns import lazy
 
@@ -65,17 +66,21 @@ class ProcessTry:
     is_retried: bool = False
     is_ignored: bool = False
 
+    @property
+    def is_under_way(self) -> bool:
+        return self.outcome is Outcome.RUNNING or self.is_retried
+
 
 @dataclass(eq=False)
 class Run:
     """What a log says of one launch of a pipeline."""
 
+    tries: KeptTries[ProcessTry]
     first_line: int = 0
     version: str = ""
     name: str = ""
     work_root: str = ""
     """The folder that holds the work folders."""
-    tries: list[ProcessTry] = field(default_factory=list)
     last_task_line: int = 0
     """The last line that starts or ends a try."""
     error_block_line: int | None = None
@@ -94,8 +99,8 @@ class Run:
 class RunCollector(Collector):
     """A collector that also notes each try of each task. Of several runs in one file, it keeps the last."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
         self.earlier_runs = 0
         self._start_run(0)
 
@@ -111,14 +116,14 @@ class RunCollector(Collector):
         elif given := _GIVEN_JOB_ID.search(message):
             self._given_job_ids[given["hash"]] = given
         elif no_host := _NO_HOST.search(message):
-            for task_try in self._by_hash.values():
-                if task_try.job_id == no_host["job_id"]:
-                    task_try.no_host_line = finding.line
+            for task_try in [each for each in self._by_hash.values() if each.job_id == no_host["job_id"]]:
+                task_try.no_host_line = finding.line
+                self._put(task_try)
         elif not message.startswith(("  ", "\t")):
             self._see_run_line(finding)
 
     def _start_run(self, line: int) -> None:
-        self.run = Run(line)
+        self.run = Run(KeptTries(keeps_all=self.setting.keeps_every_try), line)
         self._by_hash: dict[str, ProcessTry] = {}
         self._displaced: dict[tuple[str, str], ProcessTry] = {}
         """The tries whose hash a later one has too, by hash and name. It happens in one in four runs of 50,000."""
@@ -132,6 +137,7 @@ class RunCollector(Collector):
         task_try.start_line, task_try.stamp = finding.line, finding.entry.stamp
         if given := self._given_job_ids.pop(task_try.hash, None):
             task_try.job_id, task_try.folder = given["job_id"], given["folder"]
+        self._put(task_try)
         if not self.has_stopped:
             self.run.errors.clear()
             self.run.last_task_line = finding.line
@@ -146,6 +152,7 @@ class RunCollector(Collector):
         elif self.run.abort is None or self.run.abort.entry.message.startswith("Execution cancelled"):
             task_try.outcome = Outcome.FAILED  # after an abort, it was killed
         task_try.failure_line = finding.line if task_try.outcome is Outcome.FAILED else None
+        self._put(task_try)
         if not self.has_stopped:
             self.run.last_task_line = finding.line
 
@@ -160,6 +167,7 @@ class RunCollector(Collector):
         task_try.outcome, task_try.failure_line = Outcome.FAILED, finding.line
         task_try.is_ignored = "-- Error is ignored" in message
         task_try.is_retried = not task_try.is_ignored
+        self._put(task_try)
         if task_try.is_retried:
             self._awaiting_retry[_process_of(task_try.name)].append(task_try)
 
@@ -203,7 +211,7 @@ class RunCollector(Collector):
         """Add a try. Only its name ties a retry to the try before, or else its process if its tag has changed."""
         task = task_hash
         if namesake := self._by_hash.get(task_hash):
-            task = f"{task_hash}-{len(self.run.tries)}"
+            task = f"{task_hash}-{self.run.tries.count}"
             if namesake.name != name:
                 self._displaced[task_hash, namesake.name] = namesake
         if may_be_retry and (awaiting := self._awaiting_retry.get(_process_of(name))):
@@ -212,8 +220,14 @@ class RunCollector(Collector):
                 awaiting.remove(before)
                 task = before.task
         self._by_hash[task_hash] = task_try = ProcessTry(task, task_hash, name)
-        self.run.tries.append(task_try)
         return task_try
+
+    def _put(self, task_try: ProcessTry) -> None:
+        """Keep a try that is new or has changed."""
+        for forgotten in self.run.tries.put(task_try):
+            self._displaced.pop((forgotten.hash, forgotten.name), None)
+            if self._by_hash.get(forgotten.hash) is forgotten:
+                del self._by_hash[forgotten.hash]
 
 
 def task_hash_in(message: str) -> str:

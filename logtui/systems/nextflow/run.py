@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from logtui import formatting
@@ -29,14 +30,15 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
         return job
     run = log.collector_as(RunCollector).run
     outcome = _outcome(log, run)
-    tries = RunTries(inputs, log, run)
-    tasks = TaskRun(list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED)), tries.examine)
-    own_verdict = _verdict(log, run, outcome, tasks, tries.fatal)
+    console = _console(inputs, log, run)
+    news = run, run.tries.revision, outcome, log.last_scanned_line if run.error_block_line else 0
+    tasks, fatal = inputs.carried_forward([log, console or log], news, partial(_tasks, inputs, log, run, outcome))
+    own_verdict = _verdict(log, run, outcome, tasks, fatal)
     is_signalled = run.abort and run.abort.rule and run.abort.rule.outside
     end_line = run.error_block_line or (run.abort.line if run.abort else run.end_line)
     verdict = within_job(
         own_verdict,
-        _job_output(inputs, log, run),
+        _job_output(inputs, console) if console else [],
         ended_at=LineRef(log.name, end_line) if end_line and not is_signalled else None,
         may_be_tasks_output=log.format is RUN_LOG,
     )
@@ -44,10 +46,19 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
         job,
         id=_job_id(inputs, log, run),
         notes=tuple(_notes(log, run_files, verdict)),
-        phase=tasks.progress(),
+        phase=run.tries.progress(),
         facts={"Nextflow": run.version} if run.version else {},
     )
-    return tasks.complete(job, verdict, log, end_line)
+    return tasks.complete(job, verdict, log, end_line, run.tries.count)
+
+
+def _tasks(
+    inputs: DiagnosisInput, log: ScannedLog, run: Run, outcome: Outcome
+) -> tuple[TaskRun[ProcessTry], ProcessTry | None]:
+    """The run's tasks, and the try that ended it, if one did."""
+    tries = RunTries(inputs, log, run)
+    listed = list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED))
+    return TaskRun(listed, tries.examine, lists_every_try=inputs.lists_every_try), tries.fatal
 
 
 def _newest_first(file: FoundLog) -> tuple[bool, bool, object]:
@@ -68,7 +79,8 @@ def _outcome(log: ScannedLog, run: Run) -> Outcome:
     if run.end_line:
         return Outcome.FAILED if run.fails_on_ignored else Outcome.SUCCEEDED
     # A pipeline may log an error and go on, or log one and exit with no further word.
-    if (run.errors or run.script_pointer_line) and not any(each.outcome is Outcome.RUNNING for each in run.tries):
+    is_working = any(each.outcome is Outcome.RUNNING for each in run.tries.under_way.values())
+    if (run.errors or run.script_pointer_line) and not is_working:
         return Outcome.FAILED
     return Outcome.RUNNING if log.format is RUN_LOG else Outcome.UNKNOWN
 
@@ -86,15 +98,17 @@ def _verdict(
         return RunVerdict(outcome, [*tasks.latest_failures([fatal.task]), *others])
     if run.abort or not run.end_line:
         return RunVerdict(outcome, [why_stopped(log, run), *others])
-    return RunVerdict(outcome, tasks.latest_failures(tasks.ignored()))
+    return RunVerdict(outcome, tasks.latest_failures(tasks.ignored))
 
 
-def _job_output(inputs: DiagnosisInput, log: ScannedLog, run: Run) -> list[Segment]:
-    """The end of the run's console output and the other stream of its job, as far as they are among the files."""
+def _console(inputs: DiagnosisInput, log: ScannedLog, run: Run) -> ScannedLog | None:
+    """The run's console output, if it is among the files."""
     consoles = [file for file in inputs.files if file.format is CONSOLE and run.name in file.clues[-1:]]
-    console = log if log.format is CONSOLE else next(filter(None, map(inputs.open, consoles)), None)
-    if console is None:
-        return []
+    return log if log.format is CONSOLE else next(filter(None, map(inputs.open, consoles)), None)
+
+
+def _job_output(inputs: DiagnosisInput, console: ScannedLog) -> list[Segment]:
+    """The end of the run's console output, and the other stream of its job if that is among the files."""
     shown = console.collector_as(RunCollector).run
     rest = Segment.of(console, shown.end_line or shown.last_task_line or shown.first_line)
     return [rest, *other_output(other_streams(inputs, console.file))]

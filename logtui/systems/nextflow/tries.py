@@ -34,9 +34,9 @@ class RunTries:
 
     def listed(self, *, has_run_succeeded: bool) -> Iterator[TaskTry[ProcessTry]]:
         """Each try, in the order of their starts."""
-        records, fatal = self._run.tries, self.fatal
-        if fatal and fatal not in records:
-            records = [*records, fatal]
+        records, fatal = list(self._run.tries), self.fatal
+        if fatal and fatal not in self._run.tries:
+            records.append(fatal)
         latest = {record.task: record for record in records}
         # Such a retry has not begun yet, or this is console output, which does not show it.
         unseen_retries = [ProcessTry(last.task, "", last.name) for last in latest.values() if last.is_retried]

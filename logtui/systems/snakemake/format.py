@@ -6,7 +6,7 @@ from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
-from logtui.systems.snakemake.events import COLLECTED_LINES, EventCollector
+from logtui.systems.snakemake.collector import COLLECTED_LINES, EventCollector
 from logtui.systems.toil.format import LEADER as TOIL_LEADER
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso

@@ -11,9 +11,9 @@ from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.sources.listing import file_version, modified_at
-from logtui.systems.snakemake.events import EventCollector
+from logtui.systems.snakemake.collector import EventCollector
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
-from logtui.systems.snakemake.runs import Run, runs_in
+from logtui.systems.snakemake.runs import Run
 
 _COPYING_SECONDS = 2
 """Files that were modified within this time of each other may merely have been copied together."""
@@ -41,7 +41,7 @@ def latest_run(inputs: DiagnosisInput) -> LoggedRun | None:
     """The latest run that has logged anything, and was no dry run or the like. Failing that, the latest of all."""
     latest = None
     for log in filter(None, map(inputs.open, _newest_first(inputs.files))):
-        runs = runs_in(log.collector_as(EventCollector).events, log.index.first)
+        runs = log.collector_as(EventCollector).runs(is_at_end=log.scanned_bytes == log.index.size)
         for run in reversed(runs):
             logged = LoggedRun(log, run, len(runs))
             if log.index.size and not run.ran_nothing:

@@ -1,10 +1,11 @@
 """The runs in a log, and the tries of their jobs, worked out from the log's events."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 
+from logtui.diagnosis.findings import CollectorSetting
+from logtui.diagnosis.kept_tries import KeptTries
 from logtui.model import Outcome
 from logtui.patterns import lazy
 from logtui.systems.snakemake.events import Event, EventKind
@@ -30,8 +31,18 @@ class RuleTry:
         return next((event.fields[name] for event in self._events if name in event.fields), "")
 
     @property
+    def task(self) -> str:
+        return _task(self.jobid)
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.outcome is Outcome.RUNNING
+
+    @property
     def name(self) -> str:
-        """Its rule and wildcards, such as `align (sample=S1)`."""
+        """Its rule and wildcards, such as `align (sample=S1)`. Empty until it has started or failed."""
+        if not (self.start or self.failure):
+            return ""
         rule, wildcards = self.field("rule") or f"of jobid {self.jobid}", self.field("wildcards")
         return f"{rule} ({wildcards})" if wildcards else rule
 
@@ -63,9 +74,9 @@ class Run:
     """One launch of a workflow."""
 
     first_line: int
+    tries: KeptTries[RuleTry]
     has_start: bool = False
     """Whether the log shows its launch, as an excerpt does not."""
-    tries: list[RuleTry] = field(default_factory=list)
     exceptions: list[Event] = field(default_factory=list)
     ending: Event | None = None
     """The first event since it last worked that says how it has ended."""
@@ -73,12 +84,14 @@ class Run:
     is_closed: bool = False
     has_crashed: bool = False
     ran_nothing: bool = False
-    last_work_line: int = 0
-    """The last line that starts or finishes a job."""
     reports_exception_first: bool = False
     """Whether a job's exception stands above its error block, as from version 8, and not below it."""
-    _latest: dict[str, RuleTry] = field(default_factory=dict)
-    """The latest try of each job."""
+    _last_work: Event | None = None
+
+    @property
+    def last_work_line(self) -> int:
+        """The last line that starts or finishes a job, or 0."""
+        return self._last_work.last if self._last_work else 0
 
     @property
     def is_over(self) -> bool:
@@ -90,7 +103,7 @@ class Run:
         return self.is_closed or self.ran_nothing or (self.is_over and not self.tries_under_way())
 
     def tries_under_way(self) -> list[RuleTry]:
-        return [each for each in self._latest.values() if each.outcome is Outcome.RUNNING]
+        return list(self.tries.under_way.values())
 
     def exceptions_between(self, first: int, last: int) -> list[Event]:
         """The exceptions that start from line `first` to line `last`."""
@@ -103,10 +116,13 @@ class Run:
         match event.kind:
             case EventKind.STARTED if jobid:
                 self._see_start(jobid, event)
-            case EventKind.SUBMITTED if jobid in self._latest:
-                self._latest[jobid].submission = event
+            case EventKind.SUBMITTED if submitted := self._latest(jobid):
+                submitted.submission = event
+                self.tries.put(submitted)
             case EventKind.FINISHED:
-                (self._latest.get(jobid) or self._add_try(jobid, None)).outcome = Outcome.SUCCEEDED
+                finished = self._latest(jobid) or self._add_try(jobid, None)
+                finished.outcome = Outcome.SUCCEEDED
+                self.tries.put(finished)
                 self._go_on(event)
             case EventKind.FAILED:
                 self._fail(self._try_that_failed(jobid, event), event)
@@ -117,6 +133,14 @@ class Run:
                 self._see_restart(jobid, event)
             case _:
                 self._see_run_event(event)
+
+    def see_more_of_start(self, event: Event) -> None:
+        """Take in that the block with which a job started has gained a field."""
+        if latest := self._latest(event.fields.get("jobid", "")):
+            self.tries.put(latest)
+
+    def _latest(self, jobid: str) -> RuleTry | None:
+        return self.tries.latest(_task(jobid))
 
     def _see_run_event(self, event: Event) -> None:
         match event.kind:
@@ -149,27 +173,29 @@ class Run:
             self.ending = event
 
     def _see_start(self, jobid: str, event: Event) -> None:
-        latest = self._latest.get(jobid)
+        latest = self._latest(jobid)
         # In a cluster job, one copy of Snakemake announces the job, and so does the copy that it starts for it.
         if latest is None or latest.outcome is not Outcome.RUNNING:
             self._add_try(jobid, event)
         elif latest.start is None:
             latest.start = event
+            self.tries.put(latest)
         self._go_on(event)
 
     def _see_restart(self, jobid: str, event: Event) -> None:
-        failed = self._latest.get(jobid) or self._add_try(jobid, None)
+        failed = self._latest(jobid) or self._add_try(jobid, None)
         failed.outcome, failed.failure, failed.is_restarted = Outcome.FAILED, failed.failure or event, True
+        self.tries.put(failed)
         self._add_try(jobid, None)
         self.ending = None
 
     def _try_that_failed(self, jobid: str, event: Event) -> RuleTry:
         """The try that a failure is of. A copy of Snakemake that runs one job calls it job 0, whatever its number."""
-        rule, latest = event.fields.get("rule"), self._latest.get(jobid)
+        rule, latest = event.fields.get("rule"), self._latest(jobid)
         if latest and (jobid != "0" or rule in (None, latest.field("rule"))):
             return latest
         if jobid in ("0", ""):
-            unfinished = [each for each in self._latest.values() if each.outcome is not Outcome.SUCCEEDED]
+            unfinished = [each for each in self.tries.latest_of_each() if each.outcome is not Outcome.SUCCEEDED]
             same_output = (each for each in unfinished if each.field("output") == event.fields.get("output"))
             same_rule = (each for each in self.tries_under_way() if each.field("rule") in (rule, ""))
             if found := next(same_output, None) or next(same_rule, None):
@@ -183,33 +209,46 @@ class Run:
                 task_try.failure.fields.setdefault(name, value)
         elif not self.interruption:
             task_try.outcome, task_try.failure = Outcome.FAILED, event
+        self.tries.put(task_try)
 
     def _go_on(self, event: Event) -> None:
         """Note that the run is at work, so that what looked like its end came from a copy of Snakemake within it."""
-        self.ending, self.last_work_line = None, event.last
+        self.ending, self._last_work = None, event
         self.is_closed = self.has_crashed = False
 
     def _add_try(self, jobid: str, start: Event | None) -> RuleTry:
-        self._latest[jobid] = task_try = RuleTry(jobid, start)
-        self.tries.append(task_try)
+        task_try = RuleTry(jobid, start)
+        self.tries.put(task_try)
         return task_try
 
 
-def runs_in(events: Iterable[Event], first_line: int) -> list[Run]:
-    """The runs that wrote to a log, oldest first. There is at least one."""
-    runs = [Run(first_line)]
-    # A launch in the middle of a run is that of a copy of Snakemake, unless it goes on to plan a run of its own.
-    launch: Event | None = None
-    for event in events:
-        run = runs[-1]
+class RunSplitter:
+    """The runs that have written to a log, each of which is given its own events."""
+
+    def __init__(self, setting: CollectorSetting) -> None:
+        self._keeps_every_try = setting.keeps_every_try
+        self.runs = [self._new_run(setting.first_line)]
+        """Oldest first. There is at least one."""
+        self._launch: Event | None = None
+        """A launch in the middle of a run. It is that of a copy of Snakemake, unless it goes on to plan a run."""
+
+    def see(self, event: Event) -> None:
+        run = self.runs[-1]
         if event.kind is EventKind.LAUNCHED:
-            launch = event
+            self._launch = event
         elif event.kind in (EventKind.STARTED, EventKind.FINISHED, EventKind.FAILED):
-            launch = None
-        if launch and not (run.tries or run.is_over):
-            run.has_start, launch = True, None
-        elif launch and (run.has_stopped or event.kind in (EventKind.PLANNED, EventKind.RAN_NOTHING)):
-            runs.append(Run(launch.line, has_start=True))
-            launch = None
-        runs[-1].see(event)
-    return runs
+            self._launch = None
+        if self._launch and not (run.tries.count or run.is_over):
+            run.has_start, self._launch = True, None
+        elif self._launch and (run.has_stopped or event.kind in (EventKind.PLANNED, EventKind.RAN_NOTHING)):
+            run = self._new_run(self._launch.line)
+            run.has_start, self._launch = True, None
+            self.runs.append(run)
+        run.see(event)
+
+    def _new_run(self, first_line: int) -> Run:
+        return Run(first_line, KeptTries(keeps_all=self._keeps_every_try))
+
+
+def _task(jobid: str) -> str:
+    return f"jobid {jobid}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from logtui import formatting
 from logtui.diagnosis.found_log import FoundLog
@@ -16,12 +17,13 @@ from logtui.diagnosis.tasks import RunVerdict, TaskRun, explained_first
 from logtui.model import Job, LineRef, Outcome
 from logtui.systems.base import System
 from logtui.systems.slurm.format import job_id_in_name
-from logtui.systems.snakemake.events import Event, EventCollector, EventKind
+from logtui.systems.snakemake.collector import EventCollector
+from logtui.systems.snakemake.events import Event, EventKind
 from logtui.systems.snakemake.exceptions import in_run_output
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
 from logtui.systems.snakemake.run_logs import LoggedRun, is_own_log, latest_run, own_logs, run_clues
 from logtui.systems.snakemake.runs import RuleTry, Run
-from logtui.systems.snakemake.tries import RunTries
+from logtui.systems.snakemake.tries import FAILURE_REACH_LINES, RunTries
 
 
 class Snakemake(System):
@@ -51,8 +53,9 @@ class Snakemake(System):
             return job
         log, run, _ = logged
         outcome = _outcome(run)
-        tries = RunTries(inputs, log, run)
-        tasks = TaskRun(list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED)), tries.examine, noun="rule")
+        tries, tasks = inputs.carried_forward(
+            [log], (_news(log, run), outcome), partial(_tasks, inputs, logged, outcome)
+        )
         is_at_work = outcome is Outcome.RUNNING and not run.has_crashed
         verdict = within_job(
             _verdict(log, run, outcome, tasks),
@@ -62,17 +65,32 @@ class Snakemake(System):
         )
         collector = log.collector_as(EventCollector)
         facts = {"Snakemake": collector.version, "user": collector.user if collector.version else ""}
-        job = replace(job, phase=tasks.progress(), facts={name: value for name, value in facts.items() if value})
-        job = tasks.complete(job, verdict, log, run.ending.line if run.ending else None)
+        job = replace(job, phase=run.tries.progress(), facts={name: value for name, value in facts.items() if value})
+        job = tasks.complete(
+            job, verdict, log, run.ending.line if run.ending else None, 0 if run.ran_nothing else run.tries.count
+        )
         return replace(job, notes=(*_notes(inputs, logged), *_where_else_to_look(job, logged, tries), *job.notes))
+
+
+def _news(log: ScannedLog, run: Run) -> object:
+    """A value that differs once a run's log has said more of a job that has failed."""
+    trouble_line = log.collector_as(EventCollector).last_trouble_line
+    lines_below = min(log.last_scanned_line - trouble_line, FAILURE_REACH_LINES)
+    return run, run.tries.revision, run.reports_exception_first, trouble_line, lines_below
+
+
+def _tasks(inputs: DiagnosisInput, logged: LoggedRun, outcome: Outcome) -> tuple[RunTries, TaskRun[RuleTry]]:
+    tries = RunTries(inputs, logged.log, logged.run)
+    listed = list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED))
+    return tries, TaskRun(listed, tries.examine, lists_every_try=inputs.lists_every_try, noun="rule")
 
 
 def _outcome(run: Run) -> Outcome:
     """A run's outcome by its own words."""
-    has_failed_job = any(each.failure and not each.is_restarted for each in run.tries)
     if run.ending:
         return Outcome.SUCCEEDED if run.ending.kind is EventKind.ALL_DONE else Outcome.FAILED
-    if run.interruption or (has_failed_job and (run.is_closed or not run.has_start)):
+    failed_for_good = (each.failure and not each.is_restarted for each in run.tries)
+    if run.interruption or ((run.is_closed or not run.has_start) and any(failed_for_good)):
         return Outcome.FAILED
     if run.ran_nothing:
         return Outcome.SUCCEEDED
@@ -106,8 +124,8 @@ def _job_output(inputs: DiagnosisInput, logged: LoggedRun, outcome: Outcome) -> 
     """What is printed around a run, outside its work: after it, in its job's other stream, and before it."""
     log, run, runs_in_log = logged
     done_line = run.ending.line if run.ending and outcome is Outcome.SUCCEEDED else 0
-    first_events = log.collector_as(EventCollector).events[:1] if runs_in_log == 1 else []
-    before = [Segment.of(log, last=event.line - 1) for event in first_events]  # a scheduler's report may come first
+    first_event_line = log.collector_as(EventCollector).first_event_line if runs_in_log == 1 else None
+    before = [Segment.of(log, last=first_event_line - 1)] if first_event_line else []  # such as a scheduler's report
     after = Segment.of(log, max(run.first_line, run.last_work_line, done_line))
     return [after, *other_output(other_streams(inputs, log.file)), *before]
 

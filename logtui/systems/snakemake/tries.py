@@ -27,6 +27,8 @@ from logtui.text.masking import masked
 _SCRIPT_SEARCH_LINES = 12
 """How far below a failure's last field its script, or the exception that follows it, may start."""
 _EXCEPTION_LINES = 8
+FAILURE_REACH_LINES = _SCRIPT_SEARCH_LINES + _EXCEPTION_LINES
+"""How far below a failure's last field the lines may lie that are read for its cause."""
 
 
 class RunTries:
@@ -45,8 +47,8 @@ class RunTries:
             start, failure = record.start, record.failure
             yield TaskTry(
                 record,
-                f"jobid {record.jobid}",
-                record.name if start or failure else "",
+                record.task,
+                record.name,
                 Outcome.SUCCEEDED if has_run_succeeded and not failure else record.outcome,
                 self._log,
                 start.line if start else None,

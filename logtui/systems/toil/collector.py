@@ -6,12 +6,18 @@ the worker's log if the task fails.
 
 import re
 import sys
+from bisect import bisect_left, insort
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
-from logtui.diagnosis.findings import Collector, Finding
+from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
+from logtui.diagnosis.kept_tries import FIRST_TRIES_KEPT
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
+from logtui.text.numbers_by_key import NumbersByKey
+from logtui.text.parsed_line import ParsedLine
+from logtui.text.skimming import SkimmedLines
 
 _UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 TASK_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|" + _UUID
@@ -89,6 +95,8 @@ class LeaderTry:
     version: int | None
     batch_id: int | None = None
     """The number under which the leader gave the try to the batch system."""
+    first_line: int = 0
+    """The first line that mentions the try."""
     issue_line: int | None = None
     """The line that issued the try, unless that is cut off."""
     stamp: str = ""
@@ -114,21 +122,32 @@ class LeaderTry:
 class TaskCollector(Collector):
     """A collector that also notes each try of each task, and how the workflow started and ended.
 
-    The lines of quoted logs are not among its `findings`, since they are not the leader's own.
+    The lines of quoted logs are not among its `findings`, since they are not the leader's own. Toil logs nothing when a
+    try succeeds, so most tries are set aside as the number of the line that issues them, and read again if their task
+    turns out to matter.
     """
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
         self.tries: list[LeaderTry] = []
+        """The tries of the tasks that are tracked: those that have failed, and the first since each start."""
+        self.set_aside = NumbersByKey()
+        """The lines that issue each of the other tasks."""
+        self.revision = 0
+        """A number that goes up whenever `tries` or the state of the workflow may have changed."""
+        self.last_task_line = 0
+        """The last line that is known to be about a try."""
         self.ending: Finding | None = None
         """The line that says how the workflow ended. None if it has not ended since it was last started."""
         self.has_stopped_short = False
         """Whether the leader has exited without success since it was last started, with an `ending` or without."""
-        self.restarts = 0
         self.toil_version: str | None = None
         self.has_start = False
         """Whether the log begins at the start of a run of the workflow, and not in the middle of one."""
-        self._latest_by_task: dict[str, LeaderTry] = {}
+        self._restart_lines: list[int] = []
+        self._issues_since_start = 0
+        self._latest_by_task: dict[str, LeaderTry | None] = {}
+        """The latest try of each tracked task, if it has one yet."""
         self._last_failed: LeaderTry | None = None
         self._awaiting_log: LeaderTry | None = None
         """The try that the next quoted log belongs to."""
@@ -139,6 +158,28 @@ class TaskCollector(Collector):
         self._cut_off_log: QuotedLog | None = None
         """The quoted log that an excerpt starts in the middle of."""
 
+    @property
+    def restarts(self) -> int:
+        return len(self._restart_lines)
+
+    @property
+    def is_in_quoted_log(self) -> bool:
+        return self._being_quoted is not None
+
+    def track(self, task: str) -> LeaderTry | None:
+        """Have all of a task's tries among `tries`, from the first on, and return the latest."""
+        if task not in self._latest_by_task:
+            self._latest_by_task[task] = None
+            for line in self.set_aside.pop(task):
+                self._add_issued(line, self.setting.parsed_line(line))
+        return self._latest_by_task[task]
+
+    def see_skimmed(self, lines: SkimmedLines) -> None:
+        self._end_quoted_log(lines.numbers[0] - 1)
+        for line, task in zip(*lines, strict=True):
+            if task:
+                self._see_issue(line, task.decode())
+
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
         if not message:  # a blank line does not end a quotation
@@ -148,10 +189,11 @@ class TaskCollector(Collector):
             return
         self._end_quoted_log(finding.line - 1)
         if message.startswith(_QUOTE_END) and not self.tries and not self._next_log_is_routine:
-            self._cut_off_log = QuotedLog(1, finding.line - 1)
+            self._cut_off_log = QuotedLog(self.setting.first_line, finding.line - 1)
         super().see(finding)
         if message.startswith(_ISSUED):
-            self._see_issue(finding)
+            if mention := _TASK.search(message):
+                self._see_issue(finding.line, mention["id"])
         elif message.startswith(_FAILURES):
             self._see_failure(finding)
         elif message.startswith((_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER)):
@@ -163,17 +205,28 @@ class TaskCollector(Collector):
         if finding.kind is RuleKind.CAUSE:
             self._see_reason(finding)
 
-    def _see_issue(self, finding: Finding) -> None:
+    def _see_issue(self, line: int, task: str) -> None:
+        """Take in a line that issues a task, which is read only if the task is tracked."""
+        self.last_task_line = line
+        self._issues_since_start += 1
+        if task in self._latest_by_task or self._issues_since_start <= FIRST_TRIES_KEPT or self.setting.keeps_every_try:
+            self.track(task)
+            self._add_issued(line, self.setting.parsed_line(line))
+        else:
+            self.set_aside.add(task, line)
+
+    def _add_issued(self, line: int, entry: ParsedLine) -> None:
         """Start a try for the task that a line issues."""
-        if mention := _TASK.search(finding.entry.message):
-            task_try = self._new_try(mention, finding)
-            task_try.issue_line = finding.line
-            if batch_id := _BATCH_ID.search(finding.entry.message):
+        if mention := _TASK.search(entry.message):
+            task_try = self._new_try(mention, line, entry)
+            task_try.issue_line = line
+            if batch_id := _BATCH_ID.search(entry.message):
                 task_try.batch_id = int(batch_id[1])
             earlier = self._latest_by_task.get(task_try.task)
             # Some old logs carry every line twice.
             if not earlier or earlier.key != task_try.key:
                 self._add(task_try)
+                self.revision += 1
 
     def _see_failure(self, finding: Finding) -> None:
         """Mark the latest try of the task that a line names as failed, or a new try if its issue was cut off."""
@@ -181,18 +234,19 @@ class TaskCollector(Collector):
         if not (mention := _TASK.search(message)):
             return
         is_exit = message.startswith(_EXITED)
-        task_try = self._latest_by_task.get(mention["id"])
+        task_try = self.track(mention["id"])
         # A second exit with no issue before it is another try's, unless it is so near as to be the same line again.
         if task_try is None or (
             is_exit and task_try.exit_line and finding.line - task_try.exit_line > _REPEAT_DISTANCE
         ):
-            task_try = self._add(self._new_try(mention, finding))
+            task_try = self._add(self._new_try(mention, finding.line, finding.entry))
             if self._cut_off_log and len(self.tries) == 1 and message.startswith(_RETRIES_REDUCED):
                 task_try.quoted_logs = (self._cut_off_log,)
         if task_try.failure_line is None:
             task_try.failure_line = finding.line
         if is_exit and task_try.exit_line is None:
             task_try.exit_line = finding.line
+        self._note_change(finding.line)
         self._last_failed = task_try
         self._next_log_is_routine = False
         self._awaiting_log = task_try if message.startswith((_EXITED, _LEFT_A_LOG)) else None
@@ -200,9 +254,9 @@ class TaskCollector(Collector):
     def _see_reason(self, finding: Finding) -> None:
         """Tie a cause that the leader gives to the try that it names, or to the one whose exit it has just reported."""
         message = finding.entry.message
-        is_exit_reason = message.startswith(_EXIT_REASON)
-        if task_try := self._last_failed if is_exit_reason else self._latest_by_task.get(find_task_id(message)):
+        if task_try := self._last_failed if message.startswith(_EXIT_REASON) else self.track(find_task_id(message)):
             task_try.reason_line = task_try.reason_line or finding.line
+            self.revision += 1
 
     def _see_log_header(self, finding: Finding) -> None:
         """Decide which try the log that is about to be quoted belongs to, if any.
@@ -214,11 +268,12 @@ class TaskCollector(Collector):
         elif self._next_log_is_routine:
             self._next_log_is_routine = False
         elif mention := _TASK.search(finding.entry.message):
-            if mention["id"] not in self._latest_by_task:  # an excerpt, such as the leader's final report alone
-                self._awaiting_log = self._add(self._new_try(mention, finding))
+            if (latest := self.track(mention["id"])) is None:  # an excerpt, such as the leader's final report alone
+                self._awaiting_log = self._add(self._new_try(mention, finding.line, finding.entry))
                 self._awaiting_log.failure_line = finding.line
+                self._note_change(finding.line)
             elif self._awaiting_log:
-                self._awaiting_log = self._latest_by_task[mention["id"]]
+                self._awaiting_log = latest
 
     def _see_other(self, finding: Finding) -> None:
         """Take in a line that neither issues a try nor fails one, such as the start or the end of the workflow."""
@@ -237,11 +292,15 @@ class TaskCollector(Collector):
         elif version := _TOIL_VERSION.match(message):
             self.has_stopped_short = False
             self.toil_version = version[1]
+            self._issues_since_start = 0
             if self.ending or self.tries:
                 self.ending = None
-                self.restarts += 1
+                self._restart_lines.append(finding.line)
             else:
                 self.has_start = True
+        else:
+            return
+        self.revision += 1
 
     def _see_quoted_line(self, finding: Finding) -> None:
         """Start a quoted log at this line, or below it if it is the opening marker, if a try is waiting for one."""
@@ -250,6 +309,7 @@ class TaskCollector(Collector):
             self._awaiting_log = None
             first = finding.line + 1 if finding.entry.message.startswith("=") else finding.line
             task_try.quoted_logs = (*task_try.quoted_logs, QuotedLog(first, None))
+            self._note_change(first)
 
     def _end_quoted_log(self, last: int) -> None:
         """End the quoted log that has started, if there is one, at this line."""
@@ -257,19 +317,26 @@ class TaskCollector(Collector):
             *earlier, current = task_try.quoted_logs
             task_try.quoted_logs = (*earlier, QuotedLog(current.first, max(current.first, last)))
             self._being_quoted = None
+            self._note_change(last)
 
-    def _new_try(self, mention: re.Match[str], finding: Finding) -> LeaderTry:
+    def _note_change(self, line: int) -> None:
+        """Note that a line has changed a tracked try."""
+        self.revision += 1
+        self.last_task_line = max(self.last_task_line, line)
+
+    def _new_try(self, mention: re.Match[str], line: int, entry: ParsedLine) -> LeaderTry:
         # Names and timestamps are interned, since a great many tries share each.
         return LeaderTry(
             mention["id"],
             sys.intern(mention["name"] or ""),
             _version_in(mention),
-            stamp=sys.intern(finding.entry.stamp),
-            restarts=self.restarts,
+            first_line=line,
+            stamp=sys.intern(entry.stamp),
+            restarts=bisect_left(self._restart_lines, line),
         )
 
     def _add(self, task_try: LeaderTry) -> LeaderTry:
-        self.tries.append(task_try)
+        insort(self.tries, task_try, key=attrgetter("first_line"))
         self._latest_by_task[task_try.task] = task_try
         return task_try
 

@@ -7,7 +7,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.stack_traces import TRACEBACK_HEADER
 from logtui.model import Outcome
-from logtui.systems.toil.collector import TASKS_FAILED, LeaderTry, TaskCollector
+from logtui.systems.toil.collector import TASKS_FAILED, TaskCollector
 
 _LEAD_UP_LINES = 60
 """How far above the leader's exception a better cause is sought."""
@@ -16,7 +16,7 @@ _LEAD_UP_LINES = 60
 def leader_crash(leader: ScannedLog) -> Ranking | None:
     """Why the leader died. None if it did not, or if it only gave up because tasks had failed."""
     collector = leader.collector_as(TaskCollector)
-    last_task_line = max(map(_last_line, collector.tries[-_LEAD_UP_LINES:]), default=0)
+    last_task_line = collector.last_task_line
     # The collector's findings are the leader's own, without those that it quotes from workers.
     findings = collector.findings
     tracebacks = [finding.line for finding in findings if finding.entry.message.startswith(TRACEBACK_HEADER)]
@@ -36,9 +36,3 @@ def leader_crash(leader: ScannedLog) -> Ranking | None:
 
 def _repeats_failed_tasks(finding: Finding) -> bool:
     return TASKS_FAILED in finding.entry.message
-
-
-def _last_line(task_try: LeaderTry) -> int:
-    """The last line of the leader log that is known to be about the try."""
-    quoted_ends = [quoted.last or quoted.first for quoted in task_try.quoted_logs]
-    return max(task_try.issue_line or 0, task_try.failure_line or 0, *quoted_ends)

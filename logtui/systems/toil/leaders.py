@@ -1,7 +1,7 @@
 """Merging the tries in a workflow's leader logs, which may repeat, continue or restart one another, into one list."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from logtui.diagnosis.found_log import FoundLog
@@ -69,6 +69,21 @@ def oldest_first(leaders: Sequence[ScannedLog]) -> list[ScannedLog]:
 
     newest_first = sorted(leaders, key=progress, reverse=True)
     return newest_first[::-1]
+
+
+def track_in_all(leaders: Sequence[ScannedLog], other_tasks: Iterable[str]) -> None:
+    """Have each leader log track the tasks that any of them does, and some others."""
+    shared_tasks = {task_try.task for leader in leaders for task_try in _tries_in(leader)} if len(leaders) > 1 else ()
+    for task in (*shared_tasks, *other_tasks):
+        for leader in leaders:
+            leader.collector_as(TaskCollector).track(task)
+
+
+def count_set_aside(leaders: Sequence[ScannedLog]) -> tuple[int, int]:
+    """How many tasks no leader log tracks, and how many tries they had. Of several logs, that is a lower bound."""
+    tables = [leader.collector_as(TaskCollector).set_aside for leader in leaders]
+    tasks = tables[0].count_keys(tables[1:]) if tables else 0
+    return tasks, max([tasks, *map(len, tables)])
 
 
 def merge_tries(leaders: Sequence[ScannedLog]) -> list[TryWithLogs]:

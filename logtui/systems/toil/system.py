@@ -44,12 +44,12 @@ class Toil(System):
             path=str(inputs.path),
             system=self.name,
             outcome=Outcome.UNKNOWN,
-            phase=Phase(f"{formatting.count(run.tasks.task_count, 'task')} issued", since=None),
+            phase=Phase(f"{formatting.count(run.task_count, 'task')} issued", since=None),
             facts={"Toil": collector.toil_version} if collector and collector.toil_version else {},
         )
         # After its ending the leader repeats workers' logs, with their earlier times.
         end_line = collector.ending.line if collector and collector.ending else None
-        job = run.tasks.complete(job, run.verdict(), main, end_line)
+        job = run.tasks.complete(job, run.verdict(), main, end_line, run.try_count)
         return replace(job, notes=(*run.notes(job), *job.notes))
 
 
@@ -58,7 +58,8 @@ def _completeness(leader: ScannedLog) -> tuple[int, int]:
 
     Standard error has times and the leader's own traceback, but after a restart only the --logFile has every try.
     """
-    return len(leader.collector_as(TaskCollector).tries), leader.index.indexed_bytes
+    collector = leader.collector_as(TaskCollector)
+    return len(collector.tries) + len(collector.set_aside), leader.index.indexed_bytes
 
 
 def _job_id(inputs: DiagnosisInput, main: ScannedLog | None) -> str:

@@ -15,19 +15,18 @@ from logtui.model import TaskJob
 from logtui.patterns import lazy
 from logtui.systems.toil.collector import LeaderTry, TaskVersion, task_worked_on
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
-from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries
+from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries, track_in_all
 
 _NAME_WITH_ID = lazy(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
 """A worker file's name that holds a task's id, in which `--` stands for a hyphen and `-` for a slash."""
 
 
 def all_tries(inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> list[TryWithLogs]:
-    """Every try that a leader log or a worker's file records."""
-    records = merge_tries(leaders)
+    """Every try that a leader log or a worker's file records, of the tasks that any of them tracks."""
     files = [file for file in inputs.files if file.format is WORKER or SCHEDULER_FILE.search(file.name)]
-    if not files:
-        return records
-    return records + list(_attach_files(files, records))
+    track_in_all(leaders, [_task_of(file).task for file in files])
+    records = merge_tries(leaders)
+    return records + list(_attach_files(files, records)) if files else records
 
 
 def why_failed(inputs: DiagnosisInput, record: TryWithLogs) -> Ranking:

@@ -1,6 +1,7 @@
 """What happened in one run of a workflow: its outcome, its tries and its causes."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.ranking import Ranking
@@ -9,23 +10,47 @@ from logtui.diagnosis.tasks import RunVerdict, TaskRun, TaskTry, TryEvidence, ex
 from logtui.model import Job, Outcome
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.crash import leader_crash
-from logtui.systems.toil.leaders import TryWithLogs, oldest_first
+from logtui.systems.toil.leaders import TryWithLogs, count_set_aside, oldest_first
 from logtui.systems.toil.tasks import all_tries, scheduler_job, why_failed
+
+
+class _TrackedTasks:
+    """The tasks that a workflow's logs track, and the order of those logs. It holds until a collector has news."""
+
+    def __init__(self, inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> None:
+        records = all_tries(inputs, leaders)
+        self.try_count = len(records)
+        self.restarts = max((record.restarts for record in records), default=0)
+        self.latest_leader = oldest_first(leaders)[-1] if leaders else None
+        since_restart = {record.leader for record in records if record.restarts == self.restarts}
+        self.outdated_leaders = {record.leader for record in records} - since_restart
+        """The logs whose tries all came before the last restart."""
+        last_records = {record.task_try.task: record for record in records}
+        self.task_count = len(last_records)
+        is_running = self.latest_leader is not None and not self.latest_leader.collector_as(TaskCollector).ending
+        tries = [
+            _task_try(record, may_be_running=is_running and record is last_records[record.task_try.task])
+            for record in records
+        ]
+        self.tasks = TaskRun(tries, partial(_examine, inputs), lists_every_try=inputs.lists_every_try)
 
 
 class WorkflowRun:
     """One run of a workflow, with its restarts, as its logs show it now."""
 
     def __init__(self, inputs: DiagnosisInput, leaders: Sequence[ScannedLog]) -> None:
-        self._inputs = inputs
-        self._records = all_tries(inputs, leaders)
-        self._restarts = max((record.restarts for record in self._records), default=0)
-        self._latest_leader = oldest_first(leaders)[-1] if leaders else None
+        tracked = inputs.carried_forward(leaders, list(map(_news, leaders)), partial(_TrackedTasks, inputs, leaders))
+        self.tasks = tracked.tasks
+        other_tasks, other_tries = count_set_aside(leaders)
+        self.task_count, self.try_count = tracked.task_count + other_tasks, tracked.try_count + other_tries
+        self._restarts = tracked.restarts
+        self._latest_leader = tracked.latest_leader
         self._ending = self._latest_leader.collector_as(TaskCollector).ending if self._latest_leader else None
         """The line of the latest leader log that says how the workflow ended."""
-        self._crash = self._find_crash(leaders)
+        # What stopped a leader before a restart no longer matters.
+        crashes = (leader_crash(leader) for leader in leaders if leader not in tracked.outdated_leaders)
+        self._crash = next(filter(None, crashes), None)
         self._outcome = self._find_outcome()
-        self.tasks = TaskRun(list(self._tries()), self._examine)
 
     def verdict(self) -> RunVerdict:
         """The run's outcome, and its cause: the leader's crash, or else the first failure of an unrecovered task."""
@@ -51,16 +76,6 @@ class WorkflowRun:
             where = f"it is at {place.log}:{place.line}" if attempt.number > 1 else "it is in an earlier log"
             yield f"The NoSuchFileException comes of restarting a chained job and hides the first failure; {where}"
 
-    def _find_crash(self, leaders: Sequence[ScannedLog]) -> Ranking | None:
-        """Why a leader died, if one did. What stopped a leader before a restart no longer matters."""
-        with_tries = {record.leader for record in self._records}
-        since_restart = {record.leader for record in self._records if record.restarts == self._restarts}
-        outdated = with_tries - since_restart
-        for leader in leaders:
-            if leader not in outdated and (crash := leader_crash(leader)):
-                return crash
-        return None
-
     def _find_outcome(self) -> Outcome:
         if not self._latest_leader:
             return Outcome.UNKNOWN
@@ -71,32 +86,31 @@ class WorkflowRun:
             return Outcome.FAILED if has_stopped_short else Outcome.RUNNING
         return Outcome.SUCCEEDED if "successfully" in self._ending.entry.message else Outcome.FAILED
 
-    def _tries(self) -> Iterator[TaskTry[TryWithLogs]]:
-        last_records = {record.task_try.task: record for record in self._records}
-        for record in self._records:
-            task_try = record.task_try
-            yield TaskTry(
-                record,
-                task_try.task,
-                task_try.name,
-                self._outcome_of(record, is_last=record is last_records[task_try.task]),
-                record.leader,
-                task_try.issue_line,
-                task_try.failure_line,
-                task_try.stamp,
-                log=record.worker_log(),
-            )
 
-    def _outcome_of(self, record: TryWithLogs, *, is_last: bool) -> Outcome:
-        """The outcome of one try. Success has no line of its own, so a try succeeded if the run got past it."""
-        if record.failed:
-            return Outcome.FAILED
-        if not is_last or not self._latest_leader or self._ending:
-            return Outcome.SUCCEEDED
-        return Outcome.RUNNING
+def _news(leader: ScannedLog) -> tuple[int, int]:
+    """A value that differs once a leader log has said more of a tracked task."""
+    collector = leader.collector_as(TaskCollector)
+    return collector.revision, leader.last_scanned_line if collector.is_in_quoted_log else 0
 
-    def _examine(self, record: TryWithLogs) -> TryEvidence:
-        return TryEvidence(why_failed(self._inputs, record) if record.failed else Ranking(), job=scheduler_job(record))
+
+def _task_try(record: TryWithLogs, *, may_be_running: bool) -> TaskTry[TryWithLogs]:
+    """A try with its outcome. Success has no line of its own, so a try succeeded if the run got past it."""
+    task_try = record.task_try
+    return TaskTry(
+        record,
+        task_try.task,
+        task_try.name,
+        Outcome.FAILED if record.failed else Outcome.RUNNING if may_be_running else Outcome.SUCCEEDED,
+        record.leader,
+        task_try.issue_line,
+        task_try.failure_line,
+        task_try.stamp,
+        log=record.worker_log(),
+    )
+
+
+def _examine(inputs: DiagnosisInput, record: TryWithLogs) -> TryEvidence:
+    return TryEvidence(why_failed(inputs, record) if record.failed else Ranking(), job=scheduler_job(record))
 
 
 def _precedence(failed_try: tuple[TryWithLogs, Ranking]) -> tuple[bool, int, bool]:

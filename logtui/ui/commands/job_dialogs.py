@@ -19,7 +19,7 @@ class JobDialogCommands(JobCommands):
         from logtui.reports.summary import job_summary
         from logtui.ui.screens.dialogs import TextPage
 
-        job = self.state.job
+        job = self.state.require_verdict()
         texts = job_summary(job, history=self.app.history, with_reasons=True)
         lines = [styled((text, self.palette[_STYLE_BY_GLYPH.get(text.strip()[:1], "text")])) for text in texts]
         self.app.push_screen(TextPage(job.path, lambda _: lines))
@@ -28,7 +28,7 @@ class JobDialogCommands(JobCommands):
         palette, files, snapshot = self.palette, list(self.state.job.files), self.state.session.snapshot
         for name in set(snapshot.shared_log_names) - {file.log for file in files}:
             log = snapshot.logs[name]
-            files.append(FileSummary(name, str(log.file.path), log.format.name, log.last_scanned_line))
+            files.append(FileSummary(name, str(log.file.path), log.format.name, log.index.last))
         name_width = min(60, max((len(file.log) for file in files), default=0))
 
         def render(file: FileSummary) -> Text:
@@ -48,7 +48,7 @@ class JobDialogCommands(JobCommands):
         self.app.open_job(self.state.session.reader.location.of_task_job(attempt.job.path))
 
     def action_attempts(self) -> None:
-        state, job, palette = self.state, self.state.job, self.palette
+        state, job, palette = self.state, self.state.require_verdict(), self.palette
         if state.attempt is None:
             raise LogtuiError("This job has no attempts to list")
 

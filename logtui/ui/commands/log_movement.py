@@ -64,7 +64,9 @@ class LogMovementCommands(CursorCommands, JobCommands):
 
     def action_cause(self) -> None:
         """Go to the job's cause, and from there to each of its other causes and its suspects in turn."""
-        state, job, here = self.state, self.state.job, self.state.cursor
+        state, here = self.state, self.state.cursor
+        provisional = state.session.snapshot.provisional
+        job = state.job if provisional and provisional.has_line_numbers else state.require_verdict()
         main_cause = job.cause or (state.attempt.cause if state.attempt else None)
         causes = [cause for cause in (main_cause, *job.other_causes, *job.suspects) if cause]
         places = list(dict.fromkeys(cause.place for cause in causes))

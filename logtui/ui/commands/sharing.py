@@ -74,6 +74,7 @@ class SharingCommands(JobCommands):
         from logtui.ui.screens.export import ExportScreen
 
         state, request = self.state, self.app.request
+        state.require_verdict()
         session, attempt, history = state.session.copy(), state.attempt, self.app.history
 
         def build(writer: MarkdownWriter, one_attempt: bool) -> Report:

@@ -82,6 +82,7 @@ class JobScreen(
         self._phase_began: float | None = None
         """When the job was seen to enter its phase, or None if it was in it already when the screen opened."""
         self._file_events_seen = 0
+        self._has_gone_to_provisional = False
         self._lines_at_first_verdict = 0
 
     def compose(self) -> ComposeResult:
@@ -147,6 +148,8 @@ class JobScreen(
             self._respond_to_verdict()
             self._report_file_events()
             self.report_lesson()
+        else:
+            self._go_to_provisional_cause()
         self.drop_failed_search()
         if not self.drop_failed_filters():
             self.go_to_pending_match()
@@ -178,6 +181,14 @@ class JobScreen(
         self._outcome = job.outcome
         if phase_text != self._phase_text:
             self._phase_text, self._phase_began = phase_text, time.time()
+
+    def _go_to_provisional_cause(self) -> None:
+        """Show the line of a provisional cause as soon as its number is known, unless the user has moved."""
+        provisional = self.state.session.snapshot.provisional
+        if provisional and provisional.has_line_numbers and not self._has_gone_to_provisional:
+            self._has_gone_to_provisional = True
+            if self.state.is_untouched:
+                self.state.go_to(provisional.cause.place)
 
     def _report_file_events(self) -> None:
         file_events = self.state.session.snapshot.file_events
@@ -230,7 +241,7 @@ class JobScreen(
         job = self.state.job
         self._title_bar.draw(job, self._activity(), has_verdict=self._outcome is not None)
         if self._outcome is None:
-            self._verdict.draw_placeholder()
+            self._verdict.draw_while_reading(job, self.state.session.snapshot.provisional)
         else:
             self._verdict.draw(job, self._phase_began, self.app.history, self._tip(), self._spare_rows)
             self._timeline.draw(job)

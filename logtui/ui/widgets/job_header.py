@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.message import Message
 
 from logtui import formatting
+from logtui.jobs.provisional import ProvisionalCause
 from logtui.model import Cause, Episode, Job, Outcome, Phase
 from logtui.reports import verdict
 from logtui.reports.history import History, Remark
@@ -55,8 +56,14 @@ class VerdictPanel(Canvas):
         """The verdict's lines in brief, and in full."""
         self._shown: list[Text] = []
 
-    def draw_placeholder(self) -> None:
-        self.show_text([styled((" Reading; the verdict comes when the end is reached", self.palette["muted"]))])
+    def draw_while_reading(self, job: Job, provisional: ProvisionalCause | None) -> None:
+        """Show what the ends of the logs suggest, if anything, until there is a verdict."""
+        inputs = provisional, self.palette, self.app.size
+        if inputs != self._drawn_for:
+            waiting = styled((" Reading; the verdict comes when the end is reached", self.palette["muted"]))
+            lines = list(self._provisional_lines(job, provisional)) if provisional else [waiting]
+            self._drawn_for, self._forms = inputs, [lines]
+            self.show_text(lines)
 
     def draw(self, job: Job, phase_began: float | None, history: History, tip: str = "", spare_rows: int = 0) -> None:
         """Show the verdict, more fully if the panes leave enough `spare_rows` when it is brief.
@@ -110,6 +117,18 @@ class VerdictPanel(Canvas):
         counted = [verdict.counted(job, lines) for lines in job.counted]
         yield from self._labelled(f" {verdict.COUNTED_GLYPH} ", counted, palette["accent"], max_lines)
         yield from self._labelled("   Note: ", job.notes, palette["warning"], max_lines)
+
+    def _provisional_lines(self, job: Job, provisional: ProvisionalCause) -> Iterator[Text]:
+        palette, width, cause = self.palette, self.app.size.width, provisional.cause
+        glyph, style = ("✖", palette["cause"]) if provisional.has_failed else ("▲", palette["warning"])
+        title = formatting.shorten(verdict.cause_label(cause) + cause.title, 400)
+        headline = styled((f" {glyph} {title}", style), (" · provisional, until all is read", palette["warning"]))
+        yield from wrapped_keeping_end(headline, width, 2, 3, indent=3)
+        where = job.cite(cause.place) if provisional.has_line_numbers else cause.place.log
+        line = formatting.shorten(verdict.quoted(cause.text), 600)
+        evidence = styled((f"   {formatting.shorten(where, 60)}", palette["accent"]), (f" · {line}", palette["text"]))
+        yield from wrapped_keeping_end(evidence, width, 2, 2, indent=3)
+        yield from self._advice(cause.advice, 1)
 
     def _headline(self, job: Job) -> Text:
         if job.cause:

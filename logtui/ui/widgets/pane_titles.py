@@ -86,7 +86,7 @@ def _narrowing(state: JobViewState, name: str, palette: Palette, widen_key: str)
     log, own_lines = state.session.snapshot.logs.get(name), state.job.lines_in_shared_logs.get(name)
     if log is None or (own_lines is None and not state.is_merged):
         return Text()
-    own, total = len(own_lines or ()), log.last_scanned_line - log.index.first + 1
+    own, total = len(own_lines or ()), log.index.last - log.index.first + 1
     if own == total:
         return Text()
     if state.session.view_options.is_widened:

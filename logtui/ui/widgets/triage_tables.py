@@ -120,7 +120,7 @@ def job_table(
         Column("marks", mark_count, palette["mark"], is_number=True),
         Column(heading("time"), job_time, muted),
         Column(heading("status"), verdict.status, text, drop_order=3),
-        Column(heading("tries"), lambda job: str(len(job.attempts) or ""), text, drop_order=4, is_number=True),
+        Column(heading("tries"), lambda job: str(job.attempt_count or ""), text, drop_order=4, is_number=True),
         *map(fact_column, state.FACT_COLUMNS),
         matching_line if any(job.matches for job in jobs) else details,
     ]

@@ -1,0 +1,73 @@
+"""A first verdict from the ends of a job's long logs, to show while the rest is being read."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple, Protocol
+
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.discovery.membership import diagnose
+from logtui.model import Cause, Outcome
+
+LONG_LOG_BYTES = 8 << 20
+END_BYTES = 1 << 20
+"""How much of the end of a long log a provisional cause rests on."""
+
+
+class ProvisionalCause(NamedTuple):
+    """The cause that the ends of a job's logs give. The whole logs may give another, or none."""
+
+    cause: Cause
+    has_failed: bool
+    has_line_numbers: bool
+    """Whether its places are right. They are not until the lines above the ends have been counted."""
+
+
+def is_long(log: ScannedLog) -> bool:
+    return log.index.size > LONG_LOG_BYTES and not log.file.is_pasted
+
+
+class ReadBlock(Protocol):
+    """Reads one more block of a log, with or without scanning it, and says whether there was one."""
+
+    def __call__(self, log: ScannedLog, *, scans: bool = True) -> bool: ...
+
+
+def provisional_causes(
+    new_input: Callable[[], DiagnosisInput], open_logs: Callable[[], Iterable[ScannedLog]], read_block: ReadBlock
+) -> Iterator[ProvisionalCause | None]:
+    """Find the cause in the ends, count the long logs' lines, and find it again. Each step yields the latest."""
+    if not any(map(is_long, open_logs())):
+        return
+    yield (found := _cause_from_ends(new_input(), read_block))
+    if found and not found.has_line_numbers:
+        for log in filter(is_long, open_logs()):
+            while read_block(log, scans=False):
+                yield found
+        yield _cause_from_ends(new_input(), read_block)
+
+
+def _cause_from_ends(inputs: DiagnosisInput, read_block: ReadBlock) -> ProvisionalCause | None:
+    """Diagnose a job from its short logs and the ends of its long ones. An end that shows no cause proves nothing."""
+    uncounted: list[ScannedLog] = []
+
+    @cache
+    def end_of(log: ScannedLog) -> ScannedLog:
+        end = log.last_part(END_BYTES) if is_long(log) else log
+        if end is not log and log.index.indexed_bytes <= log.index.size - END_BYTES:
+            uncounted.append(log)
+        while read_block(end):
+            pass
+        return end
+
+    def open_end(file: FoundLog) -> ScannedLog | None:
+        log = inputs.open(file)
+        return end_of(log) if log else None
+
+    shared = [end_of(log) for log in inputs.shared]
+    # Nothing that is worked out from a part may be kept for the whole.
+    job = diagnose(inputs._replace(open=open_end, shared=shared, cache_for=cache(lambda _: {})))
+    if job.cause is None or job.outcome is Outcome.SUCCEEDED:
+        return None
+    return ProvisionalCause(job.cause, job.outcome is Outcome.FAILED, has_line_numbers=not uncounted)

@@ -1,0 +1,68 @@
+"""A table from ids to the lines or blocks that name them, small enough to hold millions."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+
+_BUCKETS = 1024
+
+
+class NumbersByKey:
+    """Numbers filed under keys, in 12 bytes each. Of a key, only its 64-bit hash is kept."""
+
+    def __init__(self) -> None:
+        self._buckets: defaultdict[int, tuple[array[int], array[int]]] = defaultdict(lambda: (array("q"), array("I")))
+        """For each bucket, the hashes of its entries' keys, and their numbers."""
+        self._key_counts: dict[int, tuple[list[int], int]] = {}
+        """For each bucket, what `count_keys` last found in it, after the sizes that the tables had there."""
+        self._length = 0
+
+    def __len__(self) -> int:
+        return self._length
+
+    def add(self, key: Hashable, number: int) -> None:
+        key_hash = hash(key)
+        hashes, numbers = self._buckets[key_hash % _BUCKETS]
+        hashes.append(key_hash)
+        numbers.append(number)
+        self._length += 1
+
+    def get(self, key: Hashable) -> list[int]:
+        """The numbers under a key, in the order in which they were added."""
+        _, numbers = self._buckets[hash(key) % _BUCKETS]
+        return [numbers[position] for position in self._positions(key)]
+
+    def pop(self, key: Hashable) -> list[int]:
+        """Like `get`, but the key is removed."""
+        bucket = hash(key) % _BUCKETS
+        hashes, numbers = self._buckets[bucket]
+        popped = []
+        for position in reversed(self._positions(key)):
+            del hashes[position]
+            popped.append(numbers.pop(position))
+        self._length -= len(popped)
+        self._key_counts.pop(bucket, None)
+        return popped[::-1]
+
+    def count_keys(self, others: Sequence["NumbersByKey"] = ()) -> int:
+        """How many distinct keys it has, together with some other tables. Only what has changed is counted again."""
+        tables, total = (self, *others), 0
+        for bucket in set().union(*(table._buckets for table in tables)):
+            hashes = [table._buckets[bucket][0] for table in tables]
+            sizes = list(map(len, hashes))
+            counted_at, keys = self._key_counts.get(bucket, ([], 0))
+            if counted_at != sizes:
+                keys = len(set().union(*hashes))
+                self._key_counts[bucket] = sizes, keys
+            total += keys
+        return total
+
+    def _positions(self, key: Hashable) -> list[int]:
+        key_hash = hash(key)
+        hashes, _ = self._buckets[key_hash % _BUCKETS]
+        positions: list[int] = []
+        with suppress(ValueError):
+            while True:
+                positions.append(hashes.index(key_hash, positions[-1] + 1 if positions else 0))
+        return positions
