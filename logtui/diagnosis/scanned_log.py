@@ -221,8 +221,9 @@ class ScannedLog:
     def _scan(self, number: int, block: Block, known_lines: int) -> None:
         """Scan a block or, of one that has grown, the lines that are new."""
         first = block.first + known_lines
-        text, skimmed = self._skim(b"" if self.format.is_account else self._text_after(block, known_lines), first)
-        findings = self._findings(text, first)
+        text = b"" if self.format.is_account else self._text_after(block, known_lines)
+        rest, skimmed = self._skim(text, first)
+        findings = self._findings(rest, first)
         last_seen = max([*skimmed.numbers[-1:], *(finding.line for finding in findings[-1:])], default=0)
         self._collector_saw_half_line = last_seen == block.last and not block.terminated
 
@@ -234,7 +235,8 @@ class ScannedLog:
                 masks[lines] |= 1 << (finding.line - block.first)
         if alike := skimmed.without_task():
             mask = sum(1 << (line - block.first) for line in alike)
-            for lines in self._line_sets_of(self.finding(alike[0])):
+            example = text.split(b"\n", alike[0] - first + 1)[-2]
+            for lines in self._line_sets_of(self._finding_of(alike[0], example)):
                 masks[lines] |= mask
         for lines, mask in masks.items():
             lines.put(number, mask)
@@ -250,11 +252,10 @@ class ScannedLog:
     def _findings(self, text: bytes, first: int) -> list[Finding]:
         """A finding for each line of a text that holds a prefilter keyword."""
         starts = prefilter_for(self.format, self.rules).line_starts(text)
-        parse = self.format.parse
-        return [
-            self.classified(first + index, parse(shorten(decode(line), limits.LINE_CHARACTERS)))
-            for index, line in numbered(text, starts)
-        ]
+        return [self._finding_of(first + index, line) for index, line in numbered(text, starts)]
+
+    def _finding_of(self, line: int, text: bytes) -> Finding:
+        return self.classified(line, self.format.parse(shorten(decode(text), limits.LINE_CHARACTERS)))
 
     def _collect(self, findings: Iterable[Finding], skimmed: SkimmedLines, end: int) -> Iterator[Finding]:
         """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 
 _BUCKETS = 1024
@@ -16,17 +16,17 @@ class NumbersByKey:
         """For each bucket, the hashes of its entries' keys, and their numbers."""
         self._key_counts: dict[int, tuple[list[int], int]] = {}
         """For each bucket, what `count_keys` last found in it, after the sizes that the tables had there."""
-        self._length = 0
 
     def __len__(self) -> int:
-        return self._length
+        return sum(len(hashes) for hashes, _ in self._buckets.values())
 
-    def add(self, key: Hashable, number: int) -> None:
-        key_hash = hash(key)
-        hashes, numbers = self._buckets[key_hash % _BUCKETS]
-        hashes.append(key_hash)
-        numbers.append(number)
-        self._length += 1
+    def add_all(self, entries: Iterable[tuple[Hashable, int]]) -> None:
+        buckets = self._buckets
+        for key, number in entries:
+            key_hash = hash(key)
+            hashes, numbers = buckets[key_hash % _BUCKETS]
+            hashes.append(key_hash)
+            numbers.append(number)
 
     def get(self, key: Hashable) -> list[int]:
         """The numbers under a key, in the order in which they were added."""
@@ -41,7 +41,6 @@ class NumbersByKey:
         for position in reversed(self._positions(key)):
             del hashes[position]
             popped.append(numbers.pop(position))
-        self._length -= len(popped)
         self._key_counts.pop(bucket, None)
         return popped[::-1]
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -19,56 +18,43 @@ class Keyword(NamedTuple):
     companions: tuple[bytes, ...] = ()
     """Words in lower case, if any, of which the line must also hold one, in any case."""
 
-    def is_in(self, line: bytes) -> bool:
-        """Whether a line holds it in the right case, and with a companion."""
-        lower = line.lower()
-        has_text = self.text.lower() in lower if self.ignores_case else self.text in line
-        return has_text and (not self.companions or any(map(lower.__contains__, self.companions)))
+    def is_at(self, offset: int, text: bytes, lower_line: bytes) -> bool:
+        """Whether its case and its company are right, given that it is at an offset of a text in some case."""
+        has_its_case = self.ignores_case or text.startswith(self.text, offset)
+        return has_its_case and (not self.companions or any(map(lower_line.__contains__, self.companions)))
 
 
 class Prefilter:
-    """A search for the lines that hold any of several keywords, in one pass over a text."""
+    """A search for the lines that may hold any of several keywords, in one pass over a text."""
 
     def __init__(self, keywords: Iterable[Keyword]) -> None:
         distinct = set(keywords)
         if not all(keyword.text for keyword in distinct):
             distinct = {Keyword(b"\n")}
         self._ignores_case = any(keyword.ignores_case for keyword in distinct)
-        self._keywords_by_text: defaultdict[bytes, list[Keyword]] = defaultdict(list)
+        by_text = defaultdict(list)
         for keyword in sorted(distinct):
-            self._keywords_by_text[self._as_searched(keyword.text)].append(keyword)
-        self._texts = list(self._keywords_by_text)
-        self._sure_spellings = [
-            tuple(b"" if each.ignores_case else each.text for each in keywords if not each.companions)
-            for keywords in self._keywords_by_text.values()
-        ]
-        """For each of the `_texts`, what a match may start with to need no closer look."""
-        self._automaton = BytesAhoCorasick(self._texts, MatchKind.LeftmostLongest, Implementation.DFA)
+            by_text[keyword.text.lower() if self._ignores_case else keyword.text].append(keyword)
+        self._keywords = list(by_text.values())
+        """The keywords that each of the automaton's texts stands for."""
+        # Leftmost-first is ten times as fast for a few dozen texts, but a match that is then refused may hide another.
+        kind = MatchKind.Standard if self._ignores_case else MatchKind.LeftmostFirst
+        self._automaton = BytesAhoCorasick(list(by_text), kind, Implementation.DFA)
 
     def line_starts(self, text: bytes) -> set[int]:
-        """The offsets of the lines that hold a keyword. The text must end with an LF."""
-        starts: set[int] = set()
-        doubtful: set[int] = set()
-        for number, start, _ in self._automaton.find_matches_as_indexes(self._as_searched(text)):
-            is_sure = text.startswith(self._sure_spellings[number], start)
-            (starts if is_sure else doubtful).add(text.rfind(b"\n", 0, start) + 1)
-        starts.update(start for start in doubtful - starts if self._has_keyword(text[start : text.find(b"\n", start)]))
+        """The offsets of those lines. The text must end with an LF."""
+        if not self._ignores_case:
+            return {text.rfind(b"\n", 0, start) + 1 for _, start, _ in self._automaton.find_matches_as_indexes(text)}
+        lower, starts, picked_up_to = text.lower(), set(), 0
+        for number, offset, _ in self._automaton.find_matches_as_indexes(lower, overlapping=True):
+            if offset >= picked_up_to:
+                start, end = text.rfind(b"\n", 0, offset) + 1, text.find(b"\n", offset)
+                for keyword in self._keywords[number]:
+                    if keyword.is_at(offset, text, lower[start:end]):
+                        starts.add(start)
+                        picked_up_to = end
+                        break
         return starts
-
-    def _as_searched(self, text: bytes) -> bytes:
-        return text.lower() if self._ignores_case else text
-
-    def _has_keyword(self, line: bytes) -> bool:
-        for number, _, _ in self._overlapping.find_matches_as_indexes(self._as_searched(line), overlapping=True):
-            for keyword in self._keywords_by_text[self._texts[number]]:
-                if keyword.is_in(line):
-                    return True
-        return False
-
-    @cached_property
-    def _overlapping(self) -> BytesAhoCorasick:
-        """A slower search, which also finds a keyword that overlaps another."""
-        return BytesAhoCorasick(self._texts)
 
 
 def positions(text: bytes, keyword: bytes) -> Iterator[int]:

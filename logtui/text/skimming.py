@@ -14,6 +14,10 @@ class SkimmedLines(NamedTuple):
     tasks: list[bytes | None]
     """For each line, what the pattern's group captured: the id of the task that it is about, if that matters."""
 
+    def with_task(self) -> tuple[list[int], list[str]]:
+        """The numbers of the lines that have a task's id, and those ids."""
+        return list(compress(self.numbers, self.tasks)), list(map(bytes.decode, filter(None, self.tasks)))
+
     def without_task(self) -> list[int]:
         return list(compress(self.numbers, map(not_, self.tasks)))
 

@@ -73,6 +73,7 @@ def test_a_line_is_picked_only_for_a_keyword_in_its_own_case_and_company():
             Keyword(word("abAB", 4), chance.random() < 0.3, tuple(word("abc", 2) for _ in range(chance.randrange(3))))
             for _ in range(3)
         ]
+        keywords.append(Keyword(b"ccc", ignores_case=True))
         lines = [word("abcAB", 9) for _ in range(20)]
         text = b"\n".join(lines) + b"\n"
         wanted = [

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple
 
 from logtui import formatting
@@ -57,11 +58,10 @@ class OpCenterCollector(Collector):
         """How many errors and warnings there are, without the harmless ones."""
 
     def see_text(self, block_index: int, text: bytes) -> None:
-        for instance in set(_INSTANCE_IN_TEXT.findall(text)):
-            self.blocks_by_instance.add(instance, block_index)
-        for job_id in _job_ids_in(text):
-            self.blocks_by_job.add(job_id, block_index)
-            self.first_job_id = self.first_job_id or job_id.decode()
+        job_ids = _job_ids_in(text)
+        self.first_job_id = self.first_job_id or next(iter(job_ids), b"").decode()
+        self.blocks_by_job.add_all(zip(job_ids, repeat(block_index)))
+        self.blocks_by_instance.add_all(zip(set(_INSTANCE_IN_TEXT.findall(text)), repeat(block_index)))
 
     def see(self, finding: Finding) -> None:
         if status := _final_status(finding):

@@ -166,6 +166,10 @@ class TaskCollector(Collector):
     def is_in_quoted_log(self) -> bool:
         return self._being_quoted is not None
 
+    @property
+    def _may_set_aside(self) -> bool:
+        return self._issues_since_start > FIRST_TRIES_KEPT and not self.setting.keeps_every_try
+
     def track(self, task: str) -> LeaderTry | None:
         """Have all of a task's tries among `tries`, from the first on, and return the latest."""
         if task not in self._latest_by_task:
@@ -176,9 +180,13 @@ class TaskCollector(Collector):
 
     def see_skimmed(self, lines: SkimmedLines) -> None:
         self._end_quoted_log(lines.numbers[0] - 1)
-        for line, task in zip(*lines, strict=True):
-            if task:
-                self._see_issue(line, task.decode())
+        numbers, tasks = lines.with_task()
+        if not (numbers and self._may_set_aside and self._latest_by_task.keys().isdisjoint(tasks)):
+            for line, task in zip(numbers, tasks, strict=True):
+                self._see_issue(line, task)
+            return
+        self.set_aside.add_all(zip(tasks, numbers, strict=True))
+        self.last_task_line = numbers[-1]
 
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
@@ -209,11 +217,11 @@ class TaskCollector(Collector):
         """Take in a line that issues a task, which is read only if the task is tracked."""
         self.last_task_line = line
         self._issues_since_start += 1
-        if task in self._latest_by_task or self._issues_since_start <= FIRST_TRIES_KEPT or self.setting.keeps_every_try:
+        if self._may_set_aside and task not in self._latest_by_task:
+            self.set_aside.add_all([(task, line)])
+        else:
             self.track(task)
             self._add_issued(line, self.setting.parsed_line(line))
-        else:
-            self.set_aside.add(task, line)
 
     def _add_issued(self, line: int, entry: ParsedLine) -> None:
         """Start a try for the task that a line issues."""

@@ -23,14 +23,16 @@ _OLD_QUOTE_PREFIX = lazy(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0
 _LONGEST_QUOTED_LINE = 2000
 _LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
 """The level that each initial of a level's name stands for."""
-_SKIMMED_LINES = lazy(
-    (
-        r"\n(?:\[[-+:.\dT]{10,32}+\] \[[^]\n]{1,80}+\] \[(?:I|W(?!\] \[toil\.leader))\] \[toil\.\w{1,40}+\] |)"
-        rf"(?:Issued job '[^'\n]{{1,200}}+' (?:[^ \n]{{1,200}}+ )??({TASK_ID}) v\d++ with job batch system ID: "
-        r"|Got message from job at time [-\d: ]{1,40}+Job '[^'\n]{1,200}+' (?:[^ \n]{1,400}+ ){2,3}?"
-        r"used [\d.]++x more CPU than the requested ).*+"
-    ).encode()
+# A set of characters takes six times as long as a dot.
+_SKIMMED_ISSUE = (
+    r"(?:\[.{19,32}\] \[MainThread\] \[I\] \[toil\.leader\] |)"
+    rf"Issued job '.{{1,120}}' ({TASK_ID}) v\d++ with job batch system ID: "
 )
+_SKIMMED_WARNING = (
+    r"(?:\[.{19,32}\] \[Thread-.{1,40}\] \[W\] \[toil\.statsAndLogging\] |)"
+    r"Got message from job at time .{19}: Job '.{1,300}x more CPU than the requested "
+)
+_SKIMMED_LINES = lazy(rf"\n(?:{_SKIMMED_ISSUE}|{_SKIMMED_WARNING}).*+".encode())
 """A line that issues a try, or the warning that a try has used more CPU than it asked for, as most may."""
 _LEADER_SIGNATURE = lazy(
     r"Issued job |Job failed with exit value|Finished toil run|Log from job |despite job failing"
