@@ -40,7 +40,7 @@ class Pipe(Source):
         return self._path
 
     def notes(self, folder: Path) -> tuple[str, ...]:
-        return (f"{self._path.name} was {self._problem}",) if self._problem else ()
+        return (f"{self._path.name} {self._problem}",) if self._problem else ()
 
     def has_ended(self) -> bool:
         return self._ended.is_set()
@@ -72,9 +72,9 @@ class Pipe(Source):
                     try:
                         write_all(copy, chunk)
                     except OSError as error:
-                        self._problem = f"read only in part: {temp_folder.write_failure_message(error)}"
+                        self._problem = f"was read only in part: {temp_folder.write_failure_message(error)}"
                         return
         except OSError as error:
-            self._problem = reason(error)
+            self._problem = f"cannot be read: {reason(error)}"
         finally:
             self._ended.set()

@@ -26,3 +26,10 @@ def test_following_a_pipe_prints_each_line_as_it_comes():
         process.stdin.close()
         assert "FailToComplete" in process.stdout.read()
     assert process.returncode == 0
+
+
+def test_standard_input_that_cannot_be_read_is_named_with_the_reason(tmp_path):
+    with (tmp_path / "write-only").open("wb") as stdin:
+        run = subprocess.run([*COMMAND, "-"], stdin=stdin, capture_output=True, text=True, check=False)
+    assert run.returncode == 2
+    assert "stdin cannot be read: bad file descriptor" in run.stderr
