@@ -21,7 +21,7 @@ Table = dict[str, Any]
 Schema = Mapping[str, type | tuple[type, ...]]
 """The keys that a table may have, each with the type or types that its value may have."""
 
-_TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
+_TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
 _SETTINGS_SCHEMA: Schema = {
     **dict.fromkeys(["theme", "root", "incidents", "timezone"], str),
     **dict.fromkeys(["keys", "redact", "commands", "sources", "links"], dict),

@@ -13,6 +13,11 @@ def test_faulty_settings_are_named(refusal, config):
     assert "config.toml: unknown key 'them'" in refusal(GREW)
 
 
+def test_a_timeout_with_a_fraction_is_told_to_be_whole(refusal, config):
+    write(config, {"config.toml": "timeout = 2.5"})
+    assert "timeout must be a whole number" in refusal(GREW)
+
+
 @pytest.mark.parametrize(
     "setting",
     [
