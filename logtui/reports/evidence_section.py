@@ -7,7 +7,7 @@ from logtui.diagnosis.explain import is_same_failure
 from logtui.discovery.pastes.reports import SAME_AS
 from logtui.model import Attempt, LogRange
 from logtui.reports.excerpts import LogExcerpt, rows_by_importance
-from logtui.reports.github_markdown import MarkdownWriter, byte_size
+from logtui.reports.github_markdown import MAX_OPEN_LOG_LINES, NO_LINE_PASSES, MarkdownWriter, byte_size
 from logtui.reports.merged_rows import merged_block
 from logtui.view.attempts import log_ranges_of
 from logtui.view.session import JobSession
@@ -16,8 +16,6 @@ _MAX_LOGS = 16
 _MAX_FILTERS_AND_OPTIONS = 10
 _MAX_MARKS_LISTED = 10
 _MAX_HITS_COMPARED = 500
-_MAX_OPEN_LINES = 25
-"""The longest excerpt that starts out expanded."""
 _LOG_NAME_LIMIT = 60
 
 _MAIN_LOG_BYTES = 3200
@@ -183,9 +181,8 @@ class EvidenceSection:
         if view.marks:
             line_numbers = [str(line) for line in sorted(view.marks)]
             remark += f", marked: {formatting.listing(line_numbers, _MAX_MARKS_LISTED)}"
-        is_open = (has_cause or bool(view.marks)) and len(lines) <= _MAX_OPEN_LINES
-        lines = lines or ["(no line passes the filters)"]
-        return self._writer.details(excerpt.log_name, remark, lines, is_open=is_open)
+        is_open = (has_cause or bool(view.marks)) and len(lines) <= MAX_OPEN_LOG_LINES
+        return self._writer.details(excerpt.log_name, remark, lines or [NO_LINE_PASSES], is_open=is_open)
 
     def _repeat_line(self, log: str, original: Attempt) -> str:
         """The list item that stands for a repeat: which log it repeats, and how the two differ."""

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from logtui import formatting
 from logtui.model import Attempt, Job, LineRef
-from logtui.reports.github_markdown import MarkdownWriter, byte_size
+from logtui.reports.github_markdown import MAX_LINE_CHARACTERS, MarkdownWriter, byte_size
 from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH
 from logtui.view.log_view import LogView
 from logtui.view.rows import Row
 
 MAX_CAUSE_LENGTH = 3000
 """The most characters quoted from the line of a job's cause."""
-_MAX_LINE_LENGTH = 500
 _LINE_NUMBER_BYTES = 12
 _GAP_LINE_BYTES = 36
 """The allowance for the line that says how many lines are not shown."""
@@ -91,7 +90,7 @@ class LogExcerpt:
             lines.append(gap(next_line, self.view.last))
         return lines
 
-    def _add(self, row: Row, max_size: int, max_length: int = _MAX_LINE_LENGTH) -> bool:
+    def _add(self, row: Row, max_size: int, max_length: int = MAX_LINE_CHARACTERS) -> bool:
         """Add a row if it fits, and return whether the excerpt has it."""
         if row.first in self._rows:
             return True

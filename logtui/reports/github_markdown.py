@@ -19,6 +19,13 @@ from logtui.text.control_characters import visible
 
 MAX_REPORT_BYTES = 60_000
 """The most that a report may hold. It is in bytes, so that it fits in GitHub's 65,536 characters however they count."""
+MAX_LINE_CHARACTERS = 500
+"""The most that is quoted from an ordinary line of a log."""
+MAX_OPEN_LOG_LINES = 25
+"""The longest excerpt of a log that starts out expanded."""
+MAX_OPEN_JOBS = 5
+"""The longest list of jobs that starts out expanded."""
+NO_LINE_PASSES = "(no line passes the filters)"
 
 _PLAIN_WORD = lazy(
     r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”'.,;:?!%]{0,2}|[·→–×✖✔●▲?]"""
@@ -76,6 +83,10 @@ class MarkdownWriter:
     def prose(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The cleaned text with its plain words as they are, and anything else in code spans."""
         return _escape_prose(self.clean(text, limit))
+
+    def title(self, text: str, limit: int, *, is_known: bool) -> str:
+        """A cause's title as prose if a rule wrote it, and as code if it is a log's own text."""
+        return self.prose(text, limit) if is_known else self.code(text, limit)
 
     def advice(self, text: str) -> str:
         """A rule's advice as prose, in which the rule's own `code` spans are kept."""

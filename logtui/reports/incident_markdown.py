@@ -7,7 +7,7 @@ from functools import cache
 from logtui import formatting
 from logtui.incidents.incident import Incident, RecordedJob
 from logtui.reports import verdict
-from logtui.reports.github_markdown import MarkdownWriter, code_block, collapsible, sentence, table
+from logtui.reports.github_markdown import MAX_OPEN_JOBS, MarkdownWriter, code_block, collapsible, sentence, table
 from logtui.reports.history import standing
 from logtui.reports.incident_summary import (
     counts_line,
@@ -23,13 +23,11 @@ LISTED_JOBS = 200
 """The most jobs that the page lists for one incident."""
 _JOBS_PER_PAGE = 2000
 """How many jobs the incidents share between them. Each lists a few, however many incidents there are."""
-_MAX_OPEN_LINES = 5
-"""The longest list of jobs that starts out expanded."""
 
 
 def incident_page(incidents: Sequence[Incident], writer: MarkdownWriter, selected_by: str = "") -> Report:
     """The page on some incidents. `selected_by` says how the user narrowed them, for the page to mention."""
-    share = max(_MAX_OPEN_LINES, _JOBS_PER_PAGE // max(1, len(incidents)))
+    share = max(MAX_OPEN_JOBS, _JOBS_PER_PAGE // max(1, len(incidents)))
     incidents = [replace(incident, jobs=incident.jobs[-share:]) for incident in incidents]
 
     def write_draft(_max_bytes: int) -> Draft:  # a wiki has no such limit
@@ -65,9 +63,7 @@ class _PageBuilder:
                 yield from self._section(incident)
 
     def _title(self, incident: Incident) -> str:
-        """An incident's title as prose if a rule wrote it, and as code if it is a log's own text."""
-        write = self._quick_writer.prose if incident.is_known else self._quick_writer.code
-        return write(incident.title, limit=200)
+        return self._quick_writer.title(incident.title, limit=200, is_known=incident.is_known)
 
     def _overview_row(self, incident: Incident) -> list[str]:
         first, last = formatting.clock(incident.first_seen), formatting.clock(incident.last_seen)
@@ -82,7 +78,7 @@ class _PageBuilder:
             yield f"For example, job {self._writer.link(incident.example_job, address)}:"
             yield code_block([self._quick_writer.clean(line) for line in incident.example])
         lines = list(map(self._job_line, incident.jobs))
-        yield collapsible(jobs_heading(incident), code_block(lines), is_open=len(lines) <= _MAX_OPEN_LINES)
+        yield collapsible(jobs_heading(incident), code_block(lines), is_open=len(lines) <= MAX_OPEN_JOBS)
 
     def _facts(self, incident: Incident) -> Iterator[str]:
         yield f"{sentence(standing(incident))} Its id is {self._quick_writer.code(incident.key)}."

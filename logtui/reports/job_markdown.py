@@ -89,8 +89,7 @@ class _JobReportBuilder:
         return self.writer.prose(verdict.headline(self.job), limit)
 
     def _cause_title(self, cause: Cause, limit: int) -> str:
-        """A cause's title as prose if a rule wrote it, and as code if it is the log's own text."""
-        return self.writer.prose(cause.title, limit) if cause.known else self.writer.code(cause.title, limit)
+        return self.writer.title(cause.title, limit, is_known=cause.known)
 
     def _verdict_section(self) -> Iterator[str]:
         job, writer = self.job, self.writer

@@ -4,15 +4,21 @@ from collections.abc import Callable, Iterator
 from itertools import chain, zip_longest
 
 from logtui import formatting
-from logtui.reports.github_markdown import MarkdownWriter, byte_size, code_block, collapsible
+from logtui.reports.github_markdown import (
+    MAX_LINE_CHARACTERS,
+    MAX_OPEN_LOG_LINES,
+    NO_LINE_PASSES,
+    MarkdownWriter,
+    byte_size,
+    code_block,
+    collapsible,
+)
 from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH
 from logtui.view.merged_view import MergedView
 from logtui.view.rows import Row
 from logtui.view.session import JobSession
 
 _MAX_NAME_CHARACTERS = 40
-_MAX_LINE_CHARACTERS = 500
-_MAX_OPEN_LINES = 25
 _MARKUP_BYTES = 400
 """The allowance for what stands around the rows in a report."""
 
@@ -32,19 +38,19 @@ def merged_block(session: JobSession, writer: MarkdownWriter, max_bytes: int) ->
     start, width, room = middle.last if middle else 0, _tag_width(view), max_bytes - _MARKUP_BYTES
     quoted: dict[Row, list[str]] = {}
     for row in filter(None, chain.from_iterable(zip_longest(view.rows_upward(start), view.rows(start + 1)))):
-        lines = list(_row_lines(view, row, width, clean=lambda text: writer.clean(text, _MAX_LINE_CHARACTERS)))
+        lines = list(_row_lines(view, row, width, clean=lambda text: writer.clean(text, MAX_LINE_CHARACTERS)))
         room -= byte_size(*lines)
         if room < 0:
             break
         quoted[row] = lines
     rows = sorted(quoted, key=lambda row: row.first)
-    lines = [line for row in rows for line in quoted[row]] or ["(no line passes the filters)"]
+    lines = [line for row in rows for line in quoted[row]] or [NO_LINE_PASSES]
     if rows and view.row_up_to(rows[0].first - 1):
         lines.insert(0, f"{GAP_GLYPH} earlier lines are left out to fit GitHub's limit")
     if rows and view.row_from(rows[-1].last + 1):
         lines.append(f"{GAP_GLYPH} later lines are left out to fit GitHub's limit")
     summary = f"{formatting.count(len(view.parts), 'log')}, merged by time"
-    return collapsible(summary, code_block(lines), is_open=len(lines) <= _MAX_OPEN_LINES)
+    return collapsible(summary, code_block(lines), is_open=len(lines) <= MAX_OPEN_LOG_LINES)
 
 
 def _tag_width(view: MergedView) -> int:

@@ -11,6 +11,7 @@ from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Cause, Job, Owner, Quote, Role
 from logtui.reports import verdict
 from logtui.reports.github_markdown import (
+    MAX_OPEN_JOBS,
     MarkdownWriter,
     byte_size,
     code_block,
@@ -26,8 +27,6 @@ from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
 _MAX_OVERVIEW_ROWS = 30
 _MAX_CONSEQUENCES = 3
 _MAX_REMARKS = 6
-_MAX_OPEN_LINES = 5
-"""The longest list of jobs that starts out expanded."""
 _JOB_LIST_RESERVE_BYTES = 400
 """The room set aside with each section for its list of jobs, which is written later."""
 
@@ -164,13 +163,13 @@ class _TreeReportBuilder:
         if any(any(self._addresses(job)) for job in jobs):
             items = _lines_that_fit(map(self._linked_item, jobs), room)
             if len(items) == len(jobs):
-                return collapsible(summary, "\n".join(items), is_open=len(items) <= _MAX_OPEN_LINES)
+                return collapsible(summary, "\n".join(items), is_open=len(items) <= MAX_OPEN_JOBS)
         lines = _lines_that_fit((clean(self._job_line(job)) for job in jobs), room)
         if len(lines) < len(jobs):
             lines = _lines_that_fit((clean(self.triage.name_of(job)) for job in jobs), room)
         if len(lines) < len(jobs):
             lines.append(f"… and {len(jobs) - len(lines):,} more, left out to fit GitHub's limit")
-        return collapsible(summary, code_block(lines), is_open=len(lines) <= _MAX_OPEN_LINES)
+        return collapsible(summary, code_block(lines), is_open=len(lines) <= MAX_OPEN_JOBS)
 
     def _addresses(self, job: Job) -> tuple[str, str]:
         """The address of a job and that of its build. Either may be empty."""
