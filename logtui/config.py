@@ -65,6 +65,11 @@ def config_file() -> Path:
     return config_folder() / "config.toml"
 
 
+def timeout_remedy() -> str:
+    """The end of a message about a program or a store that did not answer in time."""
+    return f"try again, or raise timeout in {config_file()}"
+
+
 def theme_files() -> dict[str, Path]:
     """The file of each theme, by the theme's name. A user's theme replaces a built-in one of the same name."""
     folders = (packaged("themes"), config_folder() / "themes")

@@ -5,14 +5,14 @@ import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, NoReturn
 
 from logtui import formatting
 from logtui.errors import LogtuiError
 from logtui.sources.mirror import ListedJob, Mirror
-from logtui.sources.programs import Process, Program, ProgramFailedError, ProgramTimeoutError
+from logtui.sources.programs import Process, Program, ProgramFailedError, ProgramTimeoutError, size_of
 
-ID_FIELD = "{id}"
+_ID_FIELD = "{id}"
 _PAUSE_SECONDS = 0.3
 """A pause in its output from which a command that is to be followed is taken to have printed all that it had."""
 _LONGEST_TURN_SECONDS = 2.0
@@ -29,9 +29,9 @@ class CommandMirror(Mirror):
 
     def __init__(self, address: str, command: Sequence[str], job_id: str, timeout: float) -> None:
         super().__init__(address)
-        if job_id.startswith("-") or (not job_id and any(ID_FIELD in word for word in command)):
+        if job_id.startswith("-") or (not job_id and any(_ID_FIELD in word for word in command)):
             raise LogtuiError(f"{address}: give an id after the colon, which does not start with a dash")
-        self._program = Program([word.replace(ID_FIELD, job_id) for word in command], timeout)
+        self._program = Program([word.replace(_ID_FIELD, job_id) for word in command], timeout)
         self._job_id = job_id or address.removesuffix(":")
         name = re.sub(r"[/\0]|^\.|~$", "_", self._job_id)[-_MAX_NAME_CHARACTERS:].lstrip(".")
         self._log = self.folder / name
@@ -85,18 +85,19 @@ class CommandMirror(Mirror):
         try:
             process.wait(is_enough)
         except ProgramTimeoutError:
-            if not (self.is_following or _size(self.draft_for(self._log))):
+            if self.is_following:
+                return
+            if not _size(self.draft_for(self._log)):
                 raise
-            if not self.is_following:
-                self.set_problem(self.folder, f"{self._program.name} had not ended; this is what it printed until then")
+            self.set_problem(self.folder, f"{self._program.name} had not ended; this is what it printed until then")
 
     def _take_output(self, process: Process, output: IO[bytes]) -> None:
         """Make the run's output the log, once it has at least as much as the last run's or is all that there is."""
         draft = self.draft_for(self._log)
         has_exited = self._run is None
         failure = process.failure() if has_exited and process.has_failed else None
-        size = os.fstat(output.fileno()).st_size
-        if failure and size <= (0 if _has_text(process.errors) else _COMPLAINT_BYTES):
+        size, errors_size = size_of(output), size_of(process.errors)
+        if failure and size <= (0 if errors_size else _COMPLAINT_BYTES):
             self._raise(failure)
         if draft.exists() and (size >= _size(self._log) or (has_exited and not failure)):
             os.replace(draft, self._log)
@@ -105,18 +106,14 @@ class CommandMirror(Mirror):
         self.set_problem(self._log, f"The log may be incomplete: {failure}" if failure else "")
         if has_exited:
             self._has_exited_well = not failure
-        if not failure and _has_text(process.errors):  # that is where some commands put the job's own errors
-            errors = os.pread(process.errors.fileno(), os.fstat(process.errors.fileno()).st_size, 0)
+        if not failure and errors_size:  # that is where some commands put the job's own errors
+            errors = os.pread(process.errors.fileno(), errors_size, 0)
             self.write(self._log.with_name(f"{self._log.name} (standard error)"), errors)
 
-    def _raise(self, failure: ProgramFailedError) -> None:
+    def _raise(self, failure: ProgramFailedError) -> NoReturn:
         self._has_exited_well = False
         raise LogtuiError(f"{failure}; check the id, and that the command works in your shell")
 
 
 def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
-
-
-def _has_text(file: IO[bytes]) -> bool:
-    return os.fstat(file.fileno()).st_size > 0

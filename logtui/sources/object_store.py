@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from logtui import formatting
-from logtui.config import config_file
+from logtui.config import timeout_remedy
 from logtui.errors import LogtuiError, reason
 from logtui.sources.remote_files import ByteSpan, RemoteFile, RemoteListing
 
@@ -73,8 +73,7 @@ class ObjectStoreFiles:
         except FileNotFoundError:
             raise LogtuiError("there is no such bucket, folder or file") from None
         except TimeoutError:
-            remedy = f"try again, or raise timeout in {config_file()}"
-            raise LogtuiError(f"the store gave no answer in time; {remedy}") from None
+            raise LogtuiError(f"the store gave no answer in time; {timeout_remedy()}") from None
         except Exception as error:  # each store's library raises its own exceptions
             words = formatting.shorten(" ".join(reason(error).split()), _MAX_ERROR_CHARACTERS)
             raise LogtuiError(f"{words}; check your credentials and endpoint for the store") from None

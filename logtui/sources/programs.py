@@ -15,7 +15,7 @@ from itertools import pairwise
 from typing import IO
 
 from logtui import formatting, limits
-from logtui.config import Settings, config_file
+from logtui.config import Settings, config_file, timeout_remedy
 from logtui.errors import LogtuiError, reason
 from logtui.sources.encoding import decode
 
@@ -120,8 +120,8 @@ class Program:
             return decode(file.read())
 
     def timeout_error(self) -> ProgramTimeoutError:
-        remedy = f"try again, or raise timeout in {config_file()}"
-        return ProgramTimeoutError(f"{self.name} gave no answer for {formatting.duration(self.timeout)}; {remedy}")
+        waited = formatting.duration(self.timeout)
+        return ProgramTimeoutError(f"{self.name} gave no answer for {waited}; {timeout_remedy()}")
 
     def without_secrets(self, text: str) -> str:
         """A text without any password or token that is among the program's arguments."""
@@ -184,7 +184,7 @@ class Process:
         """
         size, grew_at = 0, time.monotonic()
         while not self._exits_within(_CHECK_SECONDS):
-            if (new_size := _size_of(self._output)) != size:
+            if (new_size := size_of(self._output)) != size:
                 size, grew_at = new_size, time.monotonic()
             if size > limits.UNPACKED_BYTES:
                 self.stop()
@@ -227,12 +227,13 @@ class Process:
                 file.close()
 
 
-def _size_of(file: IO[bytes] | None) -> int:
+def size_of(file: IO[bytes] | None) -> int:
+    """How many bytes have been written to a process's file. It is 0 if there is none."""
     return os.fstat(file.fileno()).st_size if file else 0
 
 
 def _last_lines(file: IO[bytes] | None) -> list[str]:
     """The last lines of a file that are not blank or warnings."""
-    start = max(0, _size_of(file) - _LAST_WORDS_BYTES)
+    start = max(0, size_of(file) - _LAST_WORDS_BYTES)
     text = decode(os.pread(file.fileno(), _LAST_WORDS_BYTES, start)) if file else ""
     return [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Warning: ")]
