@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         return
     target = Path(os.path.realpath(path))
     if existing and not os.access(target, os.W_OK):
-        raise PermissionError(0, "Permission denied")
+        raise PermissionError(errno.EACCES, "Permission denied")
     with ExitStack() as cleanup:
         draft = _create_draft(target, cleanup)
         with draft.open("wb") as file:

@@ -12,7 +12,7 @@ from logtui import __version__
 from logtui.cli.times import checked_time
 from logtui.errors import LogtuiError, reason
 
-SHELLS = ("bash", "zsh", "fish")
+_SHELLS = ("bash", "zsh", "fish")
 _DESCRIPTION = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,
 Toil, Slurm, LSF, PBS, Buildkite, or any log.
 
@@ -150,7 +150,7 @@ def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
         help="the OpCenter's log, for all jobs",
     )
     add("--root", metavar="DIR", help="where to look for a job id, or for a task's job")
-    add("--completion", metavar="SHELL", choices=SHELLS, help="print the completion script for bash, zsh or fish")
+    add("--completion", metavar="SHELL", choices=_SHELLS, help="print the completion script for bash, zsh or fish")
 
 
 def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 
 class Recorder:
-    """What records a run's jobs and makes the user's edits. If that fails, the run's output is still written."""
+    """The recorder of a run's jobs and the user's edits. If that fails, the run's output is still written."""
 
-    def __init__(self, request: UserRequest, edits: "Sequence[Edit]" = ()) -> None:
+    def __init__(self, request: UserRequest, edits: "Sequence[Edit]") -> None:
         self.jobs: Sequence[Job] = ()
         """The run's jobs, once they have been read."""
         self._request = request

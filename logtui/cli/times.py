@@ -21,7 +21,8 @@ _MOMENT = (
 
 def period_of(since: str | None, until: str | None) -> tuple[float | None, float | None]:
     """The first moment that `--since` stands for, and the first after all of `--until`, in seconds since the epoch."""
-    start, end = _parse(since)[0] if since else None, _parse(until)[1] if until else None
+    start = _parse(since)[0] if since else None
+    end = _parse(until)[1] if until else None
     if start is not None and end is not None and start >= end:
         raise LogtuiError("--since is later than --until, so no job could be shown")
     return start, end

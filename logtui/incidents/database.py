@@ -111,8 +111,9 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
         # A transaction of its own is too small to write any page before the header, by which the file is known.
         with connection:
             connection.execute("BEGIN IMMEDIATE")
-            for statement in () if _has_schema(path, connection) else _SCHEMA:
-                connection.execute(statement)
+            if not _has_schema(path, connection):
+                for statement in _SCHEMA:
+                    connection.execute(statement)
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection

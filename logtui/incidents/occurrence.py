@@ -10,8 +10,6 @@ from logtui.model import Cause, Job, LineRef, Outcome, Quote
 from logtui.text.control_characters import visible
 from logtui.time_zone import offset_at
 
-NO_CAUSE = "no-cause"
-"""What follows a system's name in the id under which a failure with no cause is recorded."""
 _GROWTH_SECONDS = 3600
 """How long the log of a job that has failed may still grow. After that, a change is another run."""
 
@@ -68,8 +66,9 @@ def recordables_of(job: Job) -> Iterator[Recordable]:
 
 
 def _no_cause(job: Job) -> Cause:
+    """The stand-in under which a failure with no cause is recorded."""
     place = LineRef(job.main.log if job.main else "", 0)
-    return Cause(f"{job.system}.{NO_CAUSE}", "Failed, and the logs do not say why", place, "", "", vagueness=2)
+    return Cause(f"{job.system}.no-cause", "Failed, and the logs do not say why", place, "", "", vagueness=2)
 
 
 def _occurrence(job: Job, cause: Cause, lead_up: tuple[Quote, ...], logged_time: float | None) -> Occurrence:

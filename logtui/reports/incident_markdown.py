@@ -25,7 +25,7 @@ _JOBS_PER_PAGE = 2000
 """How many jobs the incidents share between them. Each lists a few, however many incidents there are."""
 
 
-def incident_page(incidents: Sequence[Incident], writer: MarkdownWriter, selected_by: str = "") -> Report:
+def incident_page(incidents: Sequence[Incident], writer: MarkdownWriter, selected_by: str) -> Report:
     """The page on some incidents. `selected_by` says how the user narrowed them, for the page to mention."""
     share = max(MAX_OPEN_JOBS, _JOBS_PER_PAGE // max(1, len(incidents)))
     incidents = [replace(incident, jobs=incident.jobs[-share:]) for incident in incidents]

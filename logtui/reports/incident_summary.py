@@ -15,7 +15,7 @@ _MAX_NODES = 8
 _INDENT = " " * 9
 
 
-def incident_summary(incidents: Sequence[Incident], selected_by: str = "") -> Iterator[str]:
+def incident_summary(incidents: Sequence[Incident], selected_by: str) -> Iterator[str]:
     """Yield a line of counts, and a paragraph for each incident. `selected_by` says how the user narrowed them."""
     yield " · ".join(filter(None, [counts_line(incidents), days_since_last(incidents)]))
     if selected_by:

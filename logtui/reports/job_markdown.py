@@ -97,7 +97,8 @@ class _JobReportBuilder:
         if job.cause:
             sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause.detail else []
             sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
-            yield from filter(None, [" ".join(sentences)])
+            if sentences:
+                yield " ".join(sentences)
             subject = "The line" if job.cause.is_guess else "The cause"
             chosen = ", which this report's author chose," if job.cause.is_chosen else ""
             yield f"{subject}{chosen} is at {writer.code(job.cite(job.cause.place))}:"

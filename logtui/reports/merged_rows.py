@@ -35,9 +35,11 @@ def merged_block(session: JobSession, writer: MarkdownWriter, max_bytes: int) ->
     """A collapsible block with all rows or, if they do not fit, those nearest to the job's cause or to its end."""
     view, cause = session.finished_merged_view(), session.job.cause
     middle = view.row_up_to((view.number_of(cause.place) if cause else None) or view.last)
-    start, width, room = middle.last if middle else 0, _tag_width(view), max_bytes - _MARKUP_BYTES
+    start = middle.last if middle else 0
+    nearest_first = chain.from_iterable(zip_longest(view.rows_upward(start), view.rows(start + 1)))
+    width, room = _tag_width(view), max_bytes - _MARKUP_BYTES
     quoted: dict[Row, list[str]] = {}
-    for row in filter(None, chain.from_iterable(zip_longest(view.rows_upward(start), view.rows(start + 1)))):
+    for row in filter(None, nearest_first):
         lines = list(_row_lines(view, row, width, clean=lambda text: writer.clean(text, MAX_LINE_CHARACTERS)))
         room -= byte_size(*lines)
         if room < 0:

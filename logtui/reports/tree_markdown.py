@@ -31,9 +31,8 @@ _JOB_LIST_RESERVE_BYTES = 400
 """The room set aside with each section for its list of jobs, which is written later."""
 
 
-def tree_report(triage: Triage, writer: MarkdownWriter, history: History, selected_by: str = "") -> Report:
+def tree_report(triage: Triage, writer: MarkdownWriter, history: History, selected_by: str) -> Report:
     """The report on a triage's jobs. `selected_by` says what the user chose them by, in words that follow "jobs"."""
-
     writer.redact.add_user_names(user for job in triage.jobs for user in job.users)
     builder = _TreeReportBuilder(triage, writer, history, selected_by)
     return build_report(builder.build, writer, [job.id for job in triage.jobs])

@@ -16,7 +16,7 @@ _MAX_CODES = 4
 _GROUP_INDENT = " " * 9
 
 
-def tree_summary(triage: Triage, history: History, selected_by: str = "") -> Iterator[str]:
+def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator[str]:
     """Yield the lines of a summary of many jobs: a paragraph for each cause, and a line for each other group.
 
     `selected_by` says what the user chose the jobs by, in words that follow "jobs".

@@ -13,7 +13,6 @@ _CHUNK_BYTES = 1 << 16
 _FIRST_CHUNK_BYTES = 512
 _DEFLATED_CHUNK_BYTES = 4096
 
-"""The signature that starts the header of each member of a zip file."""
 _ZIP_HEADER_LAYOUT = "<6xHH8xL4xHH"
 """The header's flags, compression method, compressed length, name length and extra field length, for `struct`."""
 _ENCRYPTED_FLAG = 1

@@ -69,8 +69,8 @@ class FileMirror(Mirror):
         self.poll_seconds = remote.poll_seconds
         self._remote = remote
         self._logs = logs
-        self._top: Path | None = self.folder
-        """The temporary folder, until the remote folder's path is known and has been made in it."""
+        self._has_remote_path = False
+        """Whether the remote folder's path has been made in the temporary folder, and has become `folder`."""
         self._copies: dict[str, _Copy] = {}
         self._copied_listing: RemoteListing | None = None
         self._is_single_file = False
@@ -92,9 +92,9 @@ class FileMirror(Mirror):
 
     def _take_listing(self, listing: RemoteListing) -> None:
         """Make `_copies` stand for the logs that there are now."""
-        if self._top:  # a job may take its id from the names of the folders above it
+        if not self._has_remote_path:  # a job may take its id from the names of the folders above it
             names = [name for name in listing.folder.parts[-limits.TREE_DEPTH :] if _is_plain_name(name)]
-            self.folder, self._top = self._top.joinpath(*names), None
+            self.folder, self._has_remote_path = self.folder.joinpath(*names), True
             self.folder.mkdir(parents=True, exist_ok=True)
         self._is_single_file = listing.is_single_file
         files = self._files_to_copy(listing)

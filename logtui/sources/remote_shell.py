@@ -67,10 +67,8 @@ class RemoteShell:
         arguments = ["-T", "-x", *(word for name, value in options.items() for word in ("-o", f"{name}={value}"))]
         arguments += ["-p", self._port] if self._port else []
         self._process = self._ssh.start([*arguments, "--", self._host, "sh"], None, may_prompt=may_prompt)
-        # The first answer takes in whatever the user's login files print.
-        list(
-            self._exchange([self._setup], _PROMPT_SECONDS if may_prompt and sys.stderr.isatty() else self._ssh.timeout)
-        )
+        timeout = _PROMPT_SECONDS if may_prompt and sys.stderr.isatty() else self._ssh.timeout
+        list(self._exchange([self._setup], timeout))  # this answer takes in whatever the user's login files print
         self._has_connected = True
 
     def _disconnect(self) -> None:
@@ -80,6 +78,7 @@ class RemoteShell:
 
     def _exchange(self, commands: Sequence[str], timeout: float) -> Iterator[Answer]:
         mark = f"{self._end_mark}:".encode()
+        ending_length = len(mark) + len("0\n")
         script = "".join(
             f"{{ {each}\n}} </dev/null && echo {self._end_mark}:0 || echo {self._end_mark}:1\n" for each in commands
         )
@@ -87,15 +86,14 @@ class RemoteShell:
         received = bytearray()
         for _ in commands:
             searched = 0
-            while (end := received.find(mark, searched)) < 0 or len(received) < end + len(mark) + 2:
-                searched = max(0, len(received) - len(mark) - 2)
+            while (end := received.find(mark, searched)) < 0 or len(received) < end + ending_length:
+                searched = max(0, len(received) - ending_length)
                 received += next(chunks)
                 if len(received) > limits.LISTING_BYTES:
-                    raise LogtuiError(
-                        f"its listing is over {formatting.size(limits.LISTING_BYTES)}; give a folder in it"
-                    )
+                    limit = formatting.size(limits.LISTING_BYTES)
+                    raise LogtuiError(f"its listing is over {limit}; give a folder in it")
             yield Answer(bytes(received[:end]), has_succeeded=received[end + len(mark)] == ord("0"))
-            del received[: end + len(mark) + 2]
+            del received[: end + ending_length]
 
     def _send_and_receive(self, script: bytes, timeout: float) -> Iterator[bytes]:
         """Yield what the shell prints, while sending it the script as fast as it takes that."""
@@ -107,8 +105,10 @@ class RemoteShell:
             selector.register(process.stdin, selectors.EVENT_WRITE)
             while ready := {key.fileobj for key, _ in selector.select(timeout)}:
                 try:
-                    if process.stdin in ready and not (script := script[process.stdin.write(script) or 0 :]):
-                        selector.unregister(process.stdin)
+                    if process.stdin in ready:
+                        script = script[process.stdin.write(script) or 0 :]
+                        if not script:
+                            selector.unregister(process.stdin)
                     chunk = process.stdout.read(_READ_BYTES) if process.stdout in ready else None
                 except BrokenPipeError:
                     chunk = b""

@@ -1,4 +1,4 @@
-"""The private temporary folder, for archives, pipes and the demo."""
+"""The private temporary folder, for the copies of all that is not read in place."""
 
 import atexit
 from functools import cache
