@@ -21,7 +21,7 @@ Table = dict[str, Any]
 Schema = Mapping[str, type | tuple[type, ...]]
 """The keys that a table may have, each with the type or types that its value may have."""
 
-_TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
+_TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
 _SETTINGS_SCHEMA: Schema = {
     **dict.fromkeys(["theme", "root", "incidents", "timezone"], str),
     **dict.fromkeys(["keys", "redact", "commands", "sources", "links"], dict),
@@ -63,6 +63,11 @@ def config_folder() -> Path:
 
 def config_file() -> Path:
     return config_folder() / "config.toml"
+
+
+def timeout_remedy() -> str:
+    """The end of a message about a program or a store that did not answer in time."""
+    return f"try again, or raise timeout in {config_file()}"
 
 
 def theme_files() -> dict[str, Path]:

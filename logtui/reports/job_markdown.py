@@ -89,8 +89,7 @@ class _JobReportBuilder:
         return self.writer.prose(verdict.headline(self.job), limit)
 
     def _cause_title(self, cause: Cause, limit: int) -> str:
-        """A cause's title as prose if a rule wrote it, and as code if it is the log's own text."""
-        return self.writer.prose(cause.title, limit) if cause.known else self.writer.code(cause.title, limit)
+        return self.writer.title(cause.title, limit, is_known=cause.known)
 
     def _verdict_section(self) -> Iterator[str]:
         job, writer = self.job, self.writer
@@ -98,7 +97,8 @@ class _JobReportBuilder:
         if job.cause:
             sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause.detail else []
             sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
-            yield from filter(None, [" ".join(sentences)])
+            if sentences:
+                yield " ".join(sentences)
             subject = "The line" if job.cause.is_guess else "The cause"
             chosen = ", which this report's author chose," if job.cause.is_chosen else ""
             yield f"{subject}{chosen} is at {writer.code(job.cite(job.cause.place))}:"
