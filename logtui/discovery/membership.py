@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from logtui.discovery.hidden import hidden_logs_in, job_folder_of, system_that_h
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, usual_name
 from logtui.discovery.recognition import is_marker_file
-from logtui.model import Job
+from logtui.model import Job, LogRange
 from logtui.sources.listing import FolderListing, is_hidden, list_folder
 from logtui.sources.source import Source
 from logtui.systems.base import System
@@ -73,6 +74,10 @@ def diagnose(inputs: DiagnosisInput) -> Job:
     for scheduler in dict.fromkeys(system_of([account]) for account in inputs.accounts):
         if scheduler is not system:
             job = scheduler.settle(job, inputs)
+    # The diagnosis may have needed none of the logs, and a job with no open log counts as unreadable.
+    has_something_to_show = job.main or job.cause or inputs.accounts or job.notable_attempts
+    if not has_something_to_show and (log := next(filter(None, map(inputs.open, inputs.files)), None)):
+        return replace(job, main=LogRange(log.name))
     return job
 
 

@@ -202,7 +202,16 @@ def test_the_last_lines_of_a_leaders_own_traceback_are_enough(one):
     assert (found["outcome"], found["cause"]["id"]) == ("failed", "toil.request-too-large")
 
 
-@pytest.mark.xfail(strict=True, reason="it is refused with 'there are no logs in it'")
 def test_an_excerpt_with_only_the_start_of_a_workers_log_is_read(one):
     line = "\t[2026-12-25T08:52:54+0000] [MainThread] [I] [toil.worker] ---TOIL WORKER OUTPUT LOG---\n"
     assert one(line, "toil.log")["system"] == "toil"
+
+
+@pytest.mark.parametrize("given", ["", "align_kind--align-instance--x1y2z3w4_v1000.log"], ids=["folder", "file"])
+def test_the_log_of_a_worker_that_did_not_fail_is_read(job, logtui, tmp_path, given):
+    messages = ["---TOIL WORKER OUTPUT LOG---", f"Working on job {TASK} v1", "Finished running the chain of jobs"]
+    log = "".join(f"[2026-12-25T08:52:54+0000] [MainThread] [I] [toil.worker] {message}\n" for message in messages)
+    path = write(tmp_path, {"align_kind--align-instance--x1y2z3w4_v1000.log": log}) / given
+    found = job(path)
+    assert (found["system"], found["outcome"], found["cause"]) == ("toil", "unknown", None)
+    assert "Working on job" in logtui("--print", path).out
