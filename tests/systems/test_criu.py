@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.compose import BAD_SIZE, RECORDED, SAMPLES, cited, logs_of, restore_log, write
+from logtui.discovery.finder import JobFinder
+from logtui.jobs.reader import JobReader
+from logtui.jobs.shared_logs import SharedLogs
+from tests.compose import BAD_SIZE, RECORDED, SAMPLES, TRACEBACK, append, banner, cited, logs_of, restore_log, write
 
 CRIU = RECORDED / "criu"
 STRANGE = "Error (criu/new.c:1): Frobnicator is not available: Operation not supported"
@@ -174,3 +177,72 @@ def test_the_tail_of_a_known_endless_loop_is_enough(one):
 def test_a_log_from_the_journal(one):
     found = one("".join(f"Mar 11 06:39:43 node1 criu[812]: {line}\n" for line in restore_log().splitlines()))
     assert (found["outcome"], found["cause"]["id"]) == ("failed", "criu.file-size-changed")
+
+
+GOOD_RESTORE = restore_log(failed=False)
+GOOD_DUMP = "(00.000030) Dumping processes (pid: 12)\n(00.400000) Dumping finished successfully\n"
+OUT_OF_MEMORY = "slurmstepd: error: Detected 1 oom_kill event in StepId=123.batch. Some tasks have been OOM Killed.\n"
+CRASH = f"{TRACEBACK}KeyError: 'x'\n"
+LONG_WORK = "".join(f"(00.003{n:03})     12: \tRestoring the memory area number {n} of the task\n" for n in range(400))
+LONG_OUTPUT = f"step done: {'.' * 100}\n" * 200
+LSF_REPORT = "Sender: LSF System <lsf@a>\nExited with exit code 3.\nThe output (if any) follows:\n"
+
+
+@pytest.mark.parametrize("name", ["slurm-123.out", "job.log", "output.txt"])
+@pytest.mark.parametrize(
+    ("text", "evidence"),
+    [
+        pytest.param(GOOD_RESTORE + OUT_OF_MEMORY, "oom_kill", id="killed"),
+        pytest.param(GOOD_RESTORE + CRASH, "KeyError", id="crash"),
+        pytest.param(restore_log() + GOOD_RESTORE + CRASH, "KeyError", id="second try"),
+        pytest.param(f"+ cat restore.log\n{GOOD_RESTORE}{CRASH}", "KeyError", id="under a title"),
+        pytest.param(GOOD_RESTORE + banner(" DUE TO TIME LIMIT") + GOOD_DUMP, "TIME LIMIT", id="dump on the way out"),
+        pytest.param(LONG_WORK + GOOD_RESTORE + LONG_OUTPUT + CRASH, "KeyError", id="success outside the sample"),
+        pytest.param(LONG_WORK + OUT_OF_MEMORY, "oom_kill", id="killed while restoring"),
+        pytest.param(LSF_REPORT + GOOD_RESTORE, "exit code 3", id="report above"),
+    ],
+)
+def test_a_jobs_output_that_quotes_a_good_run_fails_by_its_own_lines(one, name, text, evidence):
+    found = one(text, name)
+    assert found["outcome"] == "failed"
+    assert evidence in cited(found)
+
+
+@pytest.mark.parametrize(("name", "after"), [("slurm-123.out", ""), ("job.log", "step 1 of 9\n")])
+def test_a_good_restore_does_not_end_the_job_that_quotes_it(one, name, after):
+    assert one(GOOD_RESTORE + after, name)["outcome"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("name", "after"),
+    [("restore.log", "the hook's own words\n"), ("criu.txt", "(00.6000) Writing stats\n\n[root@a tmp]# \n")],
+)
+def test_crius_own_log_may_go_on_after_its_success(one, name, after):
+    assert one(GOOD_RESTORE + after, name)["outcome"] == "succeeded"
+
+
+def test_a_failed_restore_in_a_jobs_output_is_still_the_cause(one):
+    found = one(restore_log() + "srun: error: node-4: task 0: Exited with exit code 1\n", "slurm-123.out")
+    assert found["cause"]["id"] == "criu.file-size-changed"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"restore.log": GOOD_RESTORE, "slurm-123.out": OUT_OF_MEMORY},
+        {"job.out": GOOD_RESTORE, "job.err": CRASH},
+        {"restore.log": LONG_WORK, "job.log": CRASH},
+    ],
+)
+def test_a_failure_beside_a_restore_that_did_not_fail_is_the_jobs(job, tmp_path, files):
+    found = job(write(tmp_path, files))
+    assert (found["outcome"], found["cause"]["file"]) == ("failed", list(files)[1])
+
+
+def test_a_followed_log_that_goes_on_after_a_good_restore_has_not_succeeded(tmp_path):
+    path = write(tmp_path, {"job.log": GOOD_RESTORE}) / "job.log"
+    with JobReader(next(JobFinder([str(path)]).locations()), SharedLogs(()), live=True) as reader:
+        assert reader.read().outcome == "succeeded"
+        append(path, CRASH)
+        reader.poll()
+        assert reader.read().outcome != "succeeded"

@@ -5,8 +5,12 @@ from itertools import islice
 
 from logtui.diagnosis.log_format import Description, FileSample, LogFormat
 from logtui.patterns import lazy
+from logtui.systems.buildkite.format import BUILD
 from logtui.systems.criu.pastes import CriuPasteSplitter
 from logtui.systems.criu.runtimes import is_runtime_message
+from logtui.systems.lsf.format import OUTPUT as LSF_OUTPUT
+from logtui.systems.pbs.format import OUTPUT as PBS_OUTPUT
+from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
 
 _LINE_PREFIX = lazy(
@@ -20,6 +24,12 @@ _TYPICAL_LINE = lazy(
 _INNER_ERROR = lazy(r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)")
 _QUOTE_ENDING = lazy(r'(?:"|: OCI (?:permission denied|runtime error|runtime attempted to invoke .{1,40}))$')
 """What a runtime puts after a line of CRIU's that it quotes."""
+_AROUND_LOG = lazy(r"[\s>]*+(?:$|```|~~~|\{(?:code|noformat)|</?details>|(?:\S{0,200}|\[.{1,200}\])[$#]\s*$)")
+"""A line that no program wrote: a blank one, the end of a block of code, or a shell's empty prompt."""
+_JOB_OUTPUTS = (BUILD, LSF_OUTPUT, PBS_OUTPUT, SLURM_OUTPUT)
+"""The formats of the output of jobs that may run CRIU."""
+_SUCCESS_WORDS = "finished successfully"
+_FAILURE_WORDS = "ing FAILED"
 _DUMP_SIGNS = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
 _RESTORE_SIGNS = ("Restoring FAILED", "Restore finished", "cr-restore.c", "Reading image tree", "on restore")
 _LEVELS = {None: Level.PLAIN, "Warn": Level.WARNING, "Error": Level.ERROR}
@@ -54,7 +64,24 @@ class CriuFormat(LogFormat):
 
     def recognises(self, sample: FileSample) -> bool:
         is_from_criu = _has_enough_typical_lines(sample.text) or _is_runtime_error_report(sample.text)
-        return is_from_criu and self._action == _action_of(sample)
+        return is_from_criu and self._action == _action_of(sample) and not self._is_job_output(sample)
+
+    def _is_job_output(self, sample: FileSample) -> bool:
+        """Whether CRIU's lines are only part of a job's output, whose outcome CRIU decides only by failing."""
+        text = sample.text
+        last_success = text.rfind(_SUCCESS_WORDS)
+        if text.find(_FAILURE_WORDS, last_success + 1) >= 0:
+            return False
+        if last_success >= 0:
+            if any(map(is_from_another_program, text[text.find(_SUCCESS_WORDS) :].split("\n")[1:])):
+                return True
+        elif is_runtime_message(text):
+            return False
+        elif sample.cut_lines and not _TYPICAL_LINE.search(text, len(text) - _SAMPLED_CHARACTERS):
+            return True  # CRIU's last line lies between the sample's two ends
+        if self.is_named(sample.name):
+            return False
+        return any(output.is_named(sample.name) or output.recognises(sample) for output in _JOB_OUTPUTS)
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(rf"{self._action}\.log(?:\.\d+)*", name))
@@ -79,6 +106,11 @@ class CriuFormat(LogFormat):
 
     def seconds(self, stamp: str) -> float | None:
         return float(stamp) if stamp else None
+
+
+def is_from_another_program(line: str) -> bool:
+    """Whether a line is neither CRIU's own, nor something that surrounds a pasted log."""
+    return not (_TYPICAL_LINE.match(line) or _AROUND_LOG.match(line))
 
 
 def _has_enough_typical_lines(text: str) -> bool:

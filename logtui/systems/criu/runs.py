@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.diagnosis.explain import distinct_causes
@@ -16,6 +17,7 @@ from logtui.model import Cause, LineRef, Outcome
 from logtui.patterns import lazy
 from logtui.systems.criu.evidence import find_candidates, shows_trouble
 from logtui.systems.criu.fates import Fate, ProcessLog, find_suspects
+from logtui.systems.criu.format import is_from_another_program
 from logtui.systems.criu.runtimes import detect_runtime, is_runtime_message, quotes_first_error
 
 _SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
@@ -204,6 +206,15 @@ def _ends_in_success(log: ScannedLog, failure: Finding | None) -> bool:
     first_line = max(failure.line if failure else 0, log.last_scanned_line - _ENDING_LINES)
     ending = log.index.between(first_line, log.last_scanned_line)
     return any("finished successfully" in text and _SUCCESS.search(text) for _, text in ending)
+
+
+def is_followed_by_other_output(run: CriuRun) -> bool:
+    """Whether another program wrote the end of a log that is not CRIU's own file, as in a job's output."""
+    log = run.log
+    if log.format.is_named(log.file.usual_name) and not log.file.is_pasted:
+        return False
+    ending = [text for _, text in log.index.between(log.last_scanned_line - _ENDING_LINES, log.last_scanned_line)]
+    return any(map(is_from_another_program, takewhile(lambda text: not _SUCCESS.search(text), reversed(ending))))
 
 
 def most_telling(runs: Sequence[CriuRun]) -> CriuRun | None:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logtui import formatting
+from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.segments import Segment
 from logtui.model import Attempt, Cause, Job, LogRange, Outcome
 from logtui.patterns import lazy
 from logtui.systems.base import System, TraceRule
@@ -15,13 +17,15 @@ from logtui.systems.criu.messages import MESSAGE, RuntimeMessage, find_message
 from logtui.systems.criu.runs import (
     CriuRun,
     find_runs,
+    is_followed_by_other_output,
     is_quoted_by_runtime,
     most_telling,
     read_run,
     rival_causes,
     version_facts,
 )
-from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, detect_runtime
+from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, detect_runtime, is_runtime_message
+from logtui.systems.plain.format import TextFormat
 
 _NUMBERED_NAME = lazy(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
 _PID = (
@@ -85,7 +89,7 @@ class Criu(System):
         if cause and cause.is_unexplained and not _has_own_log(unrecovered):
             cause = replace(cause, advice=detect_runtime(inputs.files).how_to_find_log)
         prefixes = [run.log.file.name_prefix for run in runs if run.log.file.name_prefix]
-        return Job(
+        job = Job(
             id=prefixes[0] if prefixes else inputs.path.name,
             path=str(inputs.path),
             system=self.name,
@@ -104,6 +108,35 @@ class Criu(System):
             facts=version_facts(runs),
             traits=frozenset(("ran on", run.host) for run in runs if run.host),
         )
+        return job if outcome is Outcome.FAILED else _with_other_output(job, runs, inputs)
+
+
+def _with_other_output(job: Job, runs: Sequence[CriuRun], inputs: DiagnosisInput) -> Job:
+    """Amend a job in which CRIU has not failed by what the job itself printed, beside CRIU's logs or after them."""
+    has_succeeded = job.outcome is Outcome.SUCCEEDED
+    if job.cause is None and (failure := next(_failures_beside_criu(inputs), None)):
+        note = f"The {job.status}, but {failure.place.log} shows that the job failed"
+        notes = (*job.notes, note) if has_succeeded else job.notes
+        related = (LogRange(failure.place.log),)
+        return replace(
+            job, outcome=Outcome.FAILED, status=None, cause=failure, trouble_seen="", related=related, notes=notes
+        )
+    if has_succeeded and is_followed_by_other_output(runs[-1]):
+        note = f"The {job.status}, but {runs[-1].log.name} goes on with lines that are not CRIU's"
+        return replace(job, outcome=Outcome.UNKNOWN, status=None, notes=(*job.notes, note))
+    return job
+
+
+def _failures_beside_criu(inputs: DiagnosisInput) -> Iterator[Cause]:
+    """The cause of each other log that ends in failure, unless that is a runtime's report on an earlier try."""
+    for file in inputs.files:
+        is_output = file.is_log_like or file.is_pasted or file.format.rule_sets != TextFormat.rule_sets
+        if file.format in Criu.formats or file.format.is_shared or not is_output or not (log := inputs.open(file)):
+            continue
+        assessment = Assessment([Segment.of(log)])
+        cause = assessment.cause if assessment.outcome is Outcome.FAILED else None
+        if cause and not is_runtime_message(log.index.line(cause.place.line)):
+            yield cause
 
 
 def _trouble_seen(runs: Sequence[CriuRun]) -> str:
