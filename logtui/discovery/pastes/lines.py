@@ -76,10 +76,15 @@ def with_fences_apart(lines: Sequence[PasteLine], data: bytes) -> Iterator[Paste
             is_open ^= bool(line.fence)
             yield line
             continue
-        is_open, fence, text = not closes, line._replace(text=_GLUED_FENCE.decode()), line.text.strip("`")
+        is_open = not closes
+        fence = line._replace(text=_GLUED_FENCE.decode())
         start = line.start + len(_GLUED_FENCE) if opens else line.start
         end = line.start + len(raw) - len(_GLUED_FENCE) if closes else line.end
-        yield from [*([fence] if opens else []), PasteLine(line.number, start, end, text), *([fence] if closes else [])]
+        if opens:
+            yield fence
+        yield PasteLine(line.number, start, end, line.text.strip("`"))
+        if closes:
+            yield fence
 
 
 def byte_range_of(lines: Sequence[PasteLine]) -> ByteRange:

@@ -45,9 +45,8 @@ def pasted_logs(
     lines = lines_of(data, whole.prefix.outer_wrappers())
     if REPORT_MARK in whole.sample.text:
         return [recognise(name, byte_range, data) for name, byte_range in logs_in_report(lines).items()]
-    pieces = list(
-        islice(pieces_of(list(with_fences_apart(lines, data)), is_thread=is_thread), limits.PASTED_PIECES + 1)
-    )
+    lines = list(with_fences_apart(lines, data))
+    pieces = list(islice(pieces_of(lines, is_thread=is_thread), limits.PASTED_PIECES + 1))
     if len(pieces) > limits.PASTED_PIECES:
         caveat = f"{whole.name} has over {limits.PASTED_PIECES:,} pieces of logs, and is read as one log; split it"
         return [replace(whole, caveat=caveat)]

@@ -24,6 +24,11 @@ class Piece(NamedTuple):
     """Whether a title stands above it, and not just a sentence that may mention a name."""
     is_fenced: bool
 
+    @property
+    def line_above(self) -> str:
+        """The last line of `lead_in`. Empty if it has none."""
+        return self.lead_in[-1] if self.lead_in else ""
+
 
 def pieces_of(lines: Sequence[PasteLine], *, is_thread: bool) -> Iterator[Piece]:
     """The pieces of a paste. Only in a thread is a line taken for prose because of its words."""
@@ -49,21 +54,22 @@ class _Cutter:
         self._lead_in: list[str] = []
         self._is_titled = False
         self._open_fence = ""
+        """The mark that opened the block of code that the pass is in, if it is in one."""
         self._grep_prefix = ""
+        """The file that grep has named in front of the piece's lines, if it has."""
         self._is_announced = False
         """Whether the latest line was prose that ended with a colon, and so promised a log."""
         self._timed_line: PasteLine | None = None
         """The piece's latest line that has a time, if that is from a log in which every line has one."""
 
     def cut(self) -> list[Piece]:
-        for (is_fence, has_words), group in groupby(self._all_lines, lambda line: (bool(line.fence), bool(line.words))):
-            paragraph = list(group)
-            if is_fence:
+        for paragraph in _paragraphs(self._all_lines):
+            if paragraph[0].fence:
                 for line in paragraph:
                     self._take_fence(line)
-            elif has_words and not all(map(_is_cut, paragraph)):
+            elif paragraph[0].words and not all(map(_is_cut, paragraph)):
                 self._take_paragraph(paragraph)
-            elif self._lines:
+            elif self._lines:  # a gap inside a log stays in it
                 self._lines += paragraph
         self._end_piece()
         return self._pieces
@@ -108,13 +114,18 @@ class _Cutter:
             return is_left_outside_fences and not is_in_titled_output
         if self._is_surely_prose(first) or prose.is_label(first):
             return True
-        is_promised_log = self._is_announced and not (self._has_fences or all(map(prose.is_sentence, paragraph)))
-        if is_promised_log or (is_in_titled_output and not prose.is_personal(first)):
+        if self._is_promised_log(paragraph):
+            return False
+        if is_in_titled_output and not prose.is_personal(first):
             return False
         if prose.looks_like_output(first):
             return is_left_outside_fences
         may_continue_output = self._lines and not (self._timed_line or self._has_fences)
         return _reads_like_prose(paragraph) if may_continue_output else True
+
+    def _is_promised_log(self, paragraph: Sequence[PasteLine]) -> bool:
+        """Whether the prose above has announced this paragraph. Someone who uses fences would have put it in one."""
+        return self._is_announced and not self._has_fences and not all(map(prose.is_sentence, paragraph))
 
     def _goes_on_as_prose(self, line: PasteLine) -> bool:
         """Whether a line that has no time is prose too, like the one above it."""
@@ -124,14 +135,14 @@ class _Cutter:
 
     def _interrupts_log(self, line: PasteLine) -> bool:
         """Whether a line that has no time is prose, though the one above it is a log's."""
-        if self._is_surely_prose(line):
+        if self._is_surely_prose(line) or prose.is_label(line):
             return True
         if self._timed_line is None or _is_cut(line):
-            return prose.is_label(line)
+            return False
+        if prose.is_personal(line):
+            return True
         may_continue_error = any(word in self._timed_line.text for word in ("rror", "ailed"))
-        return (
-            prose.is_label(line) or prose.is_personal(line) or not (may_continue_error or prose.looks_like_output(line))
-        )
+        return not (may_continue_error or prose.looks_like_output(line))
 
     def _is_surely_prose(self, line: PasteLine) -> bool:
         return line.number in self._speakers or prose.ends_a_log(line)
@@ -142,9 +153,11 @@ class _Cutter:
 
     def _take_prose(self, line: PasteLine) -> None:
         self._end_piece()
-        self._is_announced = line.words.endswith(":") and not (line.number in self._speakers or prose.is_label(line))
+        names_speaker = line.number in self._speakers or prose.is_label(line)
+        self._is_announced = line.words.endswith(":") and not names_speaker
         if self._pieces and not self._lead_in and titles.points_back(line):
-            self._pieces[-1] = self._pieces[-1]._replace(lead_in=[*self._pieces[-1].lead_in, line.words])
+            above = self._pieces[-1]
+            self._pieces[-1] = above._replace(lead_in=[*above.lead_in, line.words])
         else:
             self._lead_in.append(line.words)
 
@@ -164,6 +177,11 @@ class _Cutter:
             self._pieces.append(Piece(self._lines, self._lead_in, self._is_titled, bool(self._open_fence)))
             self._lead_in, self._is_titled, self._grep_prefix = [], False, ""
         self._lines, self._timed_line = [], None
+
+
+def _paragraphs(lines: Sequence[PasteLine]) -> Iterator[list[PasteLine]]:
+    """Each run of fences, of blank lines, and of other lines."""
+    return (list(group) for _, group in groupby(lines, lambda line: (bool(line.fence), bool(line.words))))
 
 
 def _reads_like_prose(paragraph: Sequence[PasteLine]) -> bool:

@@ -1,6 +1,5 @@
 """Putting the pieces of a paste together as logs, and sorting those into jobs."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -21,6 +20,8 @@ NAMED_FORMATS = [format for format in FORMATS if any(map(format.is_named, SYSTEM
 """The formats whose files have fixed names. All of their lines have times, except where a long one goes on."""
 _MARKER_FILES = [system.marker_file for system in KNOWN_SYSTEMS if system.marker_file]
 _ANOTHER_JOB = lazy(r"(?i)\b(?:another|other|second|third|fourth|next|different|separate) (?:failed )?(?:job|build)\b")
+_OWNER = lazy(r"(?i)(?:\b(?:of|from|for) |^)(?:job )?\W?(\w+)|(\w+)\W?['’]s\b")
+"""A word that may say whose log follows: the first, one after "of" or the like, or one in the possessive."""
 _OUTPUT_WORD = lazy(r"(?i)\b(?:std(?:err|out)|printed|output)\b")
 _MIN_OUTPUT_LINES = 3
 
@@ -87,17 +88,18 @@ class JobSorter:
         """The ids that the prose has listed together, and that no job has been given yet."""
 
     def sort(self, pieces: Iterable[Piece]) -> list[PastedJob]:
-        unused_lead_in: list[str] = []
-        for piece in pieces:
-            lead_in = [*unused_lead_in, *piece.lead_in]
-            unused_lead_in = [] if self._take(piece._replace(lead_in=lead_in)) else lead_in
-            self._names_above = titles.names_in(" ".join(lead_in[-1:])) or self._names_above
+        unused_lead_in: Sequence[str] = ()
+        for bare_piece in pieces:
+            piece = bare_piece._replace(lead_in=[*unused_lead_in, *bare_piece.lead_in])
+            unused_lead_in = () if self._take(piece) else piece.lead_in
+            self._names_above = titles.names_in(piece.line_above) or self._names_above
         return self._jobs
 
     def _take(self, piece: Piece) -> bool:
         """Put a piece where it belongs, and say whether it belongs anywhere."""
         file = self._recognise("", byte_range_of(piece.lines))
-        if name := self._name_of(piece, file.format):
+        name = self._fixed_name_of(piece, file.format) if file.format in NAMED_FORMATS else self._free_name_of(piece)
+        if name:
             file = self._recognise(name, file.byte_range)
         if self._is_quotation(piece, is_named=bool(name)):
             return False
@@ -106,10 +108,7 @@ class JobSorter:
             job.logs[-1].lines += piece.lines
             job.logs[-1].latest = file
             return True
-        is_output = (
-            job.logs and len(piece.lines) >= _MIN_OUTPUT_LINES and any(map(prose.looks_like_output, piece.lines))
-        )
-        if file.format in FALLBACK.formats and not (name or piece.is_fenced or is_output or self._keeps_any_text):
+        if not name and self._is_remark(piece, file.format, job):
             return False
         if not job.logs:
             self._jobs.append(job)
@@ -117,61 +116,83 @@ class JobSorter:
         self._job = job
         return True
 
-    def _name_of(self, piece: Piece, format: LogFormat) -> str:
-        """The name nearest above a piece that fits its text. Only a log with a fixed name is known from further up."""
-        has_fixed_name = format in NAMED_FORMATS
-        for text in reversed(piece.lead_in if has_fixed_name or piece.is_titled else piece.lead_in[-1:]):
-            names = titles.names_in(text)
-            if has_fixed_name:
-                names = [name for name in names if _fits(name, format)]
-            elif (
-                not piece.is_titled and text.endswith((".", "?", "!")) and not text.rstrip(".`*").endswith(tuple(names))
-            ):
-                names = []  # a finished sentence that only mentions a log does not lead to it
-            if names:
+    def _fixed_name_of(self, piece: Piece, format: LogFormat) -> str:
+        """The nearest name above a piece that fits its format, which is one of the `NAMED_FORMATS`."""
+        for text in reversed(piece.lead_in):
+            if names := [name for name in titles.names_in(text) if _fits(name, format)]:
                 return min(names, key=self._job.has)
-        if not has_fixed_name:
-            return self._job.output_name if _OUTPUT_WORD.search("".join(piece.lead_in[-1:])) else ""
         listed = [] if piece.lead_in else self._names_above
         return next((name for name in listed if _fits(name, format) and not self._job.has(name)), "")
 
+    def _free_name_of(self, piece: Piece) -> str:
+        """The name of a piece of any other format, which only a title or the line just above it can give."""
+        if piece.is_titled:
+            names = next(filter(None, map(titles.names_in, reversed(piece.lead_in))), [])
+        else:
+            names = _names_led_to(piece.line_above)
+        if names:
+            return min(names, key=self._job.has)
+        return self._job.output_name if _OUTPUT_WORD.search(piece.line_above) else ""
+
+    def _is_remark(self, piece: Piece, format: LogFormat, job: PastedJob) -> bool:
+        """Whether a piece with no name is only something that a person wrote."""
+        if format not in FALLBACK.formats or piece.is_fenced or self._keeps_any_text:
+            return False
+        is_output = len(piece.lines) >= _MIN_OUTPUT_LINES and any(map(prose.looks_like_output, piece.lines))
+        return not (job.logs and is_output)
+
     def _is_quotation(self, piece: Piece, *, is_named: bool) -> bool:
-        """Whether a piece only repeats lines from further up, as a reply does."""
+        """Note a piece's lines as seen, and say whether it only repeats lines from further up, as a reply does."""
         lines = {line.words for line in piece.lines}
-        is_quoted = piece.lines[0].text.lstrip().startswith(">")
-        may_be_quotation = is_quoted if is_named else bool(piece.lead_in) and (is_quoted or piece.lines[0].is_stamped)
         is_repeat = lines <= self._seen_lines
         self._seen_lines |= lines
-        return is_repeat and may_be_quotation and not piece.is_titled
+        if not is_repeat or piece.is_titled:
+            return False
+        is_quoted = piece.lines[0].text.lstrip().startswith(">")
+        if is_named:
+            return is_quoted
+        return bool(piece.lead_in) and (is_quoted or piece.lines[0].is_stamped)
 
     def _job_of(self, piece: Piece, file: FoundLog, name: str) -> PastedJob:
         """The job that a piece is from: the present one, an earlier one by its id, or a new one."""
-        job, lead_in = self._job, "\n".join(piece.lead_in)
-        # Above a log that never starts a job, a sentence more likely compares the job with another.
-        may_start_job = marker_file_of(file.format) or job.has(name) or file.format not in NAMED_FORMATS
-        above = self._ids_in(lead_in) if may_start_job else _ids_of_owner("".join(piece.lead_in[-1:]))
-        job_id = file.format.job_id_in(file.sample) or next(iter(above), "")
-        folder = titles.folder_in(piece.lead_in[-1]) if piece.is_titled and piece.lead_in else ""
-        earlier = next((each for each in self._jobs if job_id and each.id == job_id), None)
+        job = self._job
+        ids_above = self._ids_above(piece, file.format, name)
+        job_id = file.format.job_id_in(file.sample) or next(iter(ids_above), "")
+        folder = titles.folder_in(piece.line_above) if piece.is_titled else ""
         is_in_other_folder = bool(folder and job.folder) and folder != job.folder and job.has(name)
+        earlier = next((each for each in self._jobs if job_id and each.id == job_id), None)
         if earlier and not (earlier is job and is_in_other_folder):
             return earlier
-        is_another = is_in_other_folder or bool(job_id and job.id) or bool(_ANOTHER_JOB.search(lead_in))
-        if job.logs and (is_another or not job.may_own(file, name)):
+        has_other_id = bool(job_id and job.id)
+        is_called_another = any(map(_ANOTHER_JOB.search, piece.lead_in))
+        if job.logs and (is_in_other_folder or has_other_id or is_called_another or not job.may_own(file, name)):
             job = PastedJob()
-        known = {job_id, *(each.id for each in self._jobs)}
-        self._unclaimed_ids = [each for each in (above if len(above) > 1 else self._unclaimed_ids) if each not in known]
-        if not (job_id or job.logs) and self._unclaimed_ids:
+        self._update_unclaimed_ids(ids_above, job_id)
+        if not job_id and not job.logs and self._unclaimed_ids:
             job_id = self._unclaimed_ids.pop(0)
-        job.id, job.folder = job.id or job_id, job.folder or folder
+        job.id = job.id or job_id
+        job.folder = job.folder or folder
         return job
 
-    def _ids_in(self, text: str) -> list[str]:
+    def _update_unclaimed_ids(self, ids_above: list[str], claimed_id: str) -> None:
+        """Take over a new list of several ids, and drop those that a job has."""
+        listed = ids_above if len(ids_above) > 1 else self._unclaimed_ids
+        claimed = {claimed_id, *(job.id for job in self._jobs)}
+        self._unclaimed_ids = [each for each in listed if each not in claimed]
+
+    def _ids_above(self, piece: Piece, format: LogFormat, name: str) -> list[str]:
+        """The ids that the prose above a piece gives for its job, the likeliest first."""
+        may_start_job = marker_file_of(format) or self._job.has(name) or format not in NAMED_FORMATS
+        # Above a log that never starts a job, a sentence more likely compares the job with another.
+        return self._ids_in(piece.lead_in) if may_start_job else _ids_of_owner(piece.line_above)
+
+    def _ids_in(self, lines: Sequence[str]) -> list[str]:
         """The ids in the last line of some prose that has any, the new ones first. Links outrank bare ids."""
         known = {job.id for job in self._jobs}
-        paragraphs = reversed(text.split("\n"))
-        ids = next(filter(None, (prose.jobs_linked_in(each) or prose.job_ids_in(each) for each in paragraphs)), [])
-        return sorted(dict.fromkeys(ids), key=known.__contains__)
+        for line in reversed(lines):
+            if ids := prose.jobs_linked_in(line) or prose.job_ids_in(line):
+                return sorted(dict.fromkeys(ids), key=lambda job_id: job_id in known)
+        return []
 
 
 def marker_file_of(format: LogFormat) -> str:
@@ -179,10 +200,17 @@ def marker_file_of(format: LogFormat) -> str:
     return next(filter(format.is_named, _MARKER_FILES), "")
 
 
+def _names_led_to(text: str) -> list[str]:
+    """The names of logs in a line of prose, unless it is a finished sentence that only mentions them on its way."""
+    names = titles.names_in(text)
+    only_mentions = text.endswith((".", "?", "!")) and not text.rstrip(".`*").endswith(tuple(names))
+    return [] if only_mentions else names
+
+
 def _ids_of_owner(text: str) -> list[str]:
     """The jobs that a sentence links to, or says that a log is of."""
-    owners = re.findall(r"(?i)(?:\b(?:of|from|for) |^)(?:job )?\W?(\w+)|(\w+)\W?['’]s\b", text)
-    return prose.jobs_linked_in(text) or prose.job_ids_in(" ".join(map("".join, owners)))
+    owners = (found[1] or found[2] for found in _OWNER.finditer(text))
+    return prose.jobs_linked_in(text) or prose.job_ids_in(" ".join(owners))
 
 
 def _fits(name: str, format: LogFormat) -> bool:
