@@ -15,8 +15,7 @@ from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.single_file_jobs import one_job_per_file
 from logtui.discovery.hidden import hidden_logs_in, job_folder_of, system_that_hides
 from logtui.discovery.location import JobLocation
-from logtui.discovery.names import is_log_like, usual_name
-from logtui.discovery.recognition import is_marker_file
+from logtui.discovery.names import is_log_like, is_marker_file, usual_name
 from logtui.model import Job, LogRange
 from logtui.sources.listing import FolderListing, is_hidden, list_folder
 from logtui.sources.source import Source
@@ -143,7 +142,10 @@ def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesB
 
     logs, others = list(jobs.known), list[list[FoundLog]]()
     for job in jobs.plain:
-        (logs if are_given or any(file.is_log_like for file in job) else others).append(job)
+        if are_given or any(file.is_log_like for file in job):
+            logs.append(job)
+        else:
+            others.append(job)
     joined = join_accounts(logs, others, accounts)
     # A job that takes its folder may have an account of its tasks' jobs there.
     return FilesByJob(joined[:1] if jobs.is_whole_folder else joined, [], jobs.is_whole_folder)

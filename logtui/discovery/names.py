@@ -10,6 +10,10 @@ SYSTEM_FILE_NAMES = tuple(name for system in KNOWN_SYSTEMS for name in system.fi
 """The fixed names that systems give their files."""
 SYSTEM_EXTENSIONS = tuple(sorted({name.rpartition(".")[2] for name in SYSTEM_FILE_NAMES} - {"log"}))
 """The extensions that systems give their logs in place of `.log`."""
+MARKER_FILES = tuple(system.marker_file for system in KNOWN_SYSTEMS if system.marker_file)
+"""The names of the files that make their folder one job."""
+SCHEDULER_PROGRAMS = tuple(program for system in KNOWN_SYSTEMS for program in system.programs)
+"""The programs by which schedulers are asked. Their saved output is often named after them."""
 
 _EXTENSION = "|".join(SYSTEM_EXTENSIONS)
 _COMPRESSION_SUFFIX = lazy(r"\.(?:gz|bz2|xz|zst)$")
@@ -35,6 +39,11 @@ def name_prefix(name: str) -> str:
 def is_log_like(name: str) -> bool:
     """Whether a file is named as logs are, such as `x.log`, `x.err`, `x.o123` or `stdout`."""
     return bool(_LOG_LIKE.search(usual_name(name)))
+
+
+def is_marker_file(name: str) -> bool:
+    """Whether a file of this name makes its folder one job."""
+    return usual_name(name) in MARKER_FILES
 
 
 @lru_cache(maxsize=1024)  # the jobs of a tree have the same few names

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.config import Settings, config_file
+from logtui.discovery.names import SCHEDULER_PROGRAMS
 from logtui.errors import LogtuiError
 from logtui.sources.arguments import open_source
 from logtui.sources.local import LocalFolder
@@ -15,7 +16,7 @@ from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
 from logtui.systems.registry import FORMATS, HIDDEN_LOGS, KNOWN_SYSTEMS
 
-_PROGRAMS = ("ssh", *(name for system in KNOWN_SYSTEMS for name in system.programs))
+_PROGRAMS = ("ssh", *SCHEDULER_PROGRAMS)
 
 
 class SourceOptions(NamedTuple):

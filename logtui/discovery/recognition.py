@@ -17,7 +17,7 @@ from logtui.sources import compression, file_reader
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.encoding import decode
 from logtui.sources.listing import FileVersion, file_version
-from logtui.systems.registry import FORMATS, KNOWN_SYSTEMS
+from logtui.systems.registry import FORMATS
 from logtui.text.control_characters import as_displayed, is_binary
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
@@ -25,7 +25,6 @@ from logtui.text.line_prefix import LinePrefix
 FALLBACK_FORMAT = FORMATS[-1]
 """The format of a file that no other format claims."""
 _SPECIFIC_FORMATS = FORMATS[:-1]
-_MARKER_FILES = {system.marker_file for system in KNOWN_SYSTEMS if system.marker_file}
 
 
 class RecognitionCache:
@@ -45,11 +44,6 @@ class RecognitionCache:
                 self._versions[path] = version
             files += self._logs[path]
         return files
-
-
-def is_marker_file(name: str) -> bool:
-    """Whether a file of this name makes its folder one job."""
-    return usual_name(name) in _MARKER_FILES
 
 
 def recognise_file(path: Path, name: str) -> list[FoundLog]:

@@ -53,6 +53,7 @@ NOTE = Command("note", "A", "Add a note to this cause", yields_key=True)
 _REMEMBERING = (SOLVE, NOTE, Command("incidents", "I", "List all incidents", yields_key=True))
 _COPY_IDS = Command("copy_ids", "y", "Copy this cause's job ids", hint="ids", yields_key=True)
 _ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause", "about")
+_CLOSE = Command("close", "escape,q", "Close", hint="close")
 BACK = Command("back", "escape", "Back")
 QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", hint="quit")
 _GENERAL = (
@@ -153,10 +154,10 @@ LIST: CommandGroups = {
         *MOVING,
         Command("choose", "enter", "Choose", hint="choose"),
         Command("search", "/", "Filter the list", hint="filter"),
-        Command("close", "escape,q", "Close", hint="close"),
+        _CLOSE,
     )
 }
-PAGE: CommandGroups = {"": (*MOVING, Command("close", "escape,q,?,enter", "Close", hint="close"))}
+PAGE: CommandGroups = {"": (*MOVING, _CLOSE._replace(keys="escape,q,?,enter"))}
 NEXT_WORD = Command("next_word", "n", "Next random-looking word")
 COPY_CREATE = Command("copy_command", "c", "Copy the command for a new issue")
 COPY_COMMENT = Command("copy_comment_command", "C", "Copy the command for a comment on an issue", yields_key=True)
@@ -170,7 +171,7 @@ EXPORT: CommandGroups = {
         COPY_COMMENT,
         Command("redaction", "r", "Redaction on or off", hint="redaction"),
         Command("scope", "a", "This attempt or all", hint="one/all"),
-        Command("close", "escape,q", "Close", hint="close"),
+        _CLOSE,
         NEXT_WORD,
     )
 }
@@ -180,7 +181,7 @@ RULE: CommandGroups = {
         Command("save_rule", "enter", "Save the rule", hint="save"),
         Command("edit_pattern", "p", "Edit the pattern", hint="edit pattern"),
         Command("harmless", "h", "Call such lines harmless, or a cause", hint="harmless/cause"),
-        Command("close", "escape,q", "Close", hint="close"),
+        _CLOSE,
     )
 }
 WAITING: CommandGroups = {"": (QUIT,)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import LogFormat
-from logtui.discovery.names import SYSTEM_FILE_NAMES, usual_name
+from logtui.discovery.names import MARKER_FILES, SYSTEM_FILE_NAMES, usual_name
 from logtui.discovery.pastes import prose, titles
 from logtui.discovery.pastes.lines import PasteLine, byte_range_of
 from logtui.discovery.pastes.pieces import Piece
@@ -18,7 +18,6 @@ Recogniser = Callable[[str, ByteRange], FoundLog]
 
 NAMED_FORMATS = [format for format in FORMATS if any(map(format.is_named, SYSTEM_FILE_NAMES))]
 """The formats whose files have fixed names. All of their lines have times, except where a long one goes on."""
-_MARKER_FILES = [system.marker_file for system in KNOWN_SYSTEMS if system.marker_file]
 _ANOTHER_JOB = lazy(r"(?i)\b(?:another|other|second|third|fourth|next|different|separate) (?:failed )?(?:job|build)\b")
 _OWNER = lazy(r"(?i)(?:\b(?:of|from|for) |^)(?:job )?\W?(\w+)|(\w+)\W?['’]s\b")
 """A word that may say whose log follows: the first, one after "of" or the like, or one in the possessive."""
@@ -197,7 +196,7 @@ class JobSorter:
 
 def marker_file_of(format: LogFormat) -> str:
     """The name of a format's file, if that is the one that each job of its system has just one of."""
-    return next(filter(format.is_named, _MARKER_FILES), "")
+    return next(filter(format.is_named, MARKER_FILES), "")
 
 
 def _names_led_to(text: str) -> list[str]:

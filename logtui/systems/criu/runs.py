@@ -39,8 +39,6 @@ class CriuRun:
     """The main log."""
     number: int | None
     """The N of restore.log.N, or None if the log's name has no number."""
-    task_logs: tuple[ScannedLog, ...] = ()
-    """The logs that `--log-pid` writes, one for each task."""
     outcome: Outcome = Outcome.UNKNOWN
     cause: Cause | None = None
     other_causes: tuple[Cause, ...] = ()
@@ -111,7 +109,7 @@ def _without_copies(logs: Sequence[ScannedLog]) -> list[ScannedLog]:
 
 
 def _group_task_logs(logs: Sequence[ScannedLog]) -> dict[ScannedLog, list[ProcessLog]]:
-    """Each main log, with the logs of its tasks. `restore.log.4301` is a task's log of `restore.log`."""
+    """Each main log, with those that `--log-pid` wrote for its tasks, as `restore.log.4301` is for `restore.log`."""
     task_logs: dict[ScannedLog, list[ProcessLog]] = {log: [] for log in logs}
     for log in logs:
         main_name, _, suffix = log.file.usual_name.rpartition(".")
@@ -142,12 +140,7 @@ def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[Proces
         case (cached_state, CriuRun() as run) if cached_state == state:
             return run
     suffix = re.search(r"\.(\d{1,9})$", log.file.usual_name)
-    run = CriuRun(
-        log,
-        number=int(suffix[1]) if suffix else None,
-        task_logs=tuple(task.log for task in task_logs),
-        seconds=log.time_near(log.last_scanned_line),
-    )
+    run = CriuRun(log, number=int(suffix[1]) if suffix else None, seconds=log.time_near(log.last_scanned_line))
     run = _diagnose(run, logs, inputs)
     inputs.cache_for(log)["run"] = state, run
     return run

@@ -7,6 +7,7 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.single_file_jobs import job_id_from_file
 from logtui.model import Cause, Job, LogRange, Outcome
 from logtui.patterns import lazy
+from logtui.systems.mmcloud.account import JOB_ID
 from logtui.systems.plain.format import TextFormat
 
 _MAX_LINES = 60
@@ -15,7 +16,7 @@ _REFUSAL = lazy(r"(?m)^.{0,40}\bError: .{1,400} \(code: (\d{4})\)\.?$")
 _COMMAND = lazy(r"(?m)(?:^|[ /])(?:mm)?float (?:-|submit|sbatch|show|list|log|cancel|migrate|modify|resume|rerun)")
 _OWN_CODES = ("8", "9")
 """How the codes start that are taken for MMCloud's with no command in sight. Those from 1000 on are WebSocket's too."""
-_SUBMITTED = lazy(r'\s*"?id"?: "?[0-9A-Za-z]{21}\b')
+_SUBMITTED = lazy(rf'\s*"?id"?: "?{JOB_ID.pattern}\b')
 """The line with which `float submit` gives the new job's id."""
 
 

@@ -29,7 +29,8 @@ def help_lines(groups: keys.CommandGroups, keymap: Mapping[str, str], palette: P
         [styled((name, palette["strong"])), *_key_lines(group, keymap, palette), Text()]
         for name, group in groups.items()
     ]
-    for row in zip_longest(*_in_columns(blocks, max(1, width // _COLUMN_WIDTH)), fillvalue=Text()):
+    columns = max(1, width // _COLUMN_WIDTH)
+    for row in zip_longest(*_in_columns(blocks, columns), fillvalue=Text()):
         line = Text("").join(cell + Text(" " * (_COLUMN_WIDTH - cell.cell_len)) for cell in row)
         line.rstrip()
         yield line
@@ -38,8 +39,7 @@ def help_lines(groups: keys.CommandGroups, keymap: Mapping[str, str], palette: P
     yield Text()
     yield styled(("All keys, with the names by which [keys] in config.toml changes them", palette["strong"]))
     names = [_name_and_keys(command, keymap, palette) for command in keys.flat(groups)]
-    per_line = max(1, width // _COLUMN_WIDTH)
-    yield from (Text("").join(names[start : start + per_line]) for start in range(0, len(names), per_line))
+    yield from (Text("").join(names[start : start + columns]) for start in range(0, len(names), columns))
 
 
 def _in_columns(blocks: Sequence[list[Text]], count: int) -> list[list[Text]]:
