@@ -50,7 +50,8 @@ class EndWatcher:
         seen = self._observations.get(location.key)
         if seen is None:
             last_written = job.time if location.is_account_current else job.modified
-            seen = _Observation(job.outcome, line_counts, now, now - max(0, time.time() - (last_written or math.inf)))
+            quiet_seconds = max(0, time.time() - last_written) if last_written else 0
+            seen = _Observation(job.outcome, line_counts, outcome_since=now, quiet_since=now - quiet_seconds)
         elif seen.outcome is not job.outcome:
             seen = _Observation(job.outcome, line_counts, now, now, seen.was_running or seen.outcome is Outcome.RUNNING)
         elif seen.line_counts != line_counts:

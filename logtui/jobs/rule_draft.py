@@ -2,7 +2,7 @@
 
 import os
 import re
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -105,7 +105,8 @@ class RuleDraft(NamedTuple):
     def _unused_path(self) -> Path:
         words = re.findall(r"[a-z0-9]+", (self.title if self.kind is RuleKind.CAUSE else masked(self.message)).lower())
         name = "-".join(words[:_MAX_NAME_WORDS])[:_MAX_NAME_CHARACTERS] or "rule"
-        paths = (config_folder() / "rules" / f"{name}{f'-{number}' if number > 1 else ''}.toml" for number in count(1))
+        stems = chain([name], (f"{name}-{number}" for number in count(2)))
+        paths = (config_folder() / "rules" / f"{stem}.toml" for stem in stems)
         return next(path for path in paths if not os.path.lexists(path))
 
 

@@ -91,8 +91,10 @@ def _read_rule(table: Table, kind: RuleKind, where: str, make_pattern: PatternMa
         texts = _read_texts(table, key, where)
         fields[key] = tuple(make_pattern(text, table["id"]) for text in texts) if key in _PATTERN_KEYS else texts
     for key, choices in _CHOICE_KEYS.items():
+        if key not in table:
+            continue
         try:
-            fields |= {key: choices(table[key])} if key in table else {}
+            fields[key] = choices(table[key])
         except ValueError:
             raise LogtuiError(f"{where}: {key} must be one of {', '.join(choices)}") from None
     return Rule(kind=kind, **fields)

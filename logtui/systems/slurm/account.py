@@ -53,8 +53,12 @@ class Run:
     def phase(self) -> Phase:
         """What it is doing, if it has not ended."""
         reason = self.record.fields.get("statereason", "None")
-        where = f" on {self.nodes}" if self.nodes else "" if reason in ("", "None") else f" ({reason})"
-        text, since = self.state.lower().replace("_", " ") + where, self.started or _time(self.record, "submit")
+        text = self.state.lower().replace("_", " ")
+        if self.nodes:
+            text += f" on {self.nodes}"
+        elif reason not in ("", "None"):
+            text += f" ({reason})"
+        since = self.started or _time(self.record, "submit")
         return Phase(text, since, is_dead_end=reason == "DependencyNeverSatisfied")
 
     @property
@@ -70,7 +74,9 @@ class Run:
         rule = self.rule
         if rule is None:
             return None
-        record, rule = next(self._explained_steps(), (self.record, rule)) if rule.wraps else (self.record, rule)
+        record = self.record
+        if rule.wraps:
+            record, rule = next(self._explained_steps(), (record, rule))
         chain = [] if record is self.record else [self.quote]
         cause = explain(self.log, self.log.finding(record.line).with_rule(rule), chain)
         return replace(

@@ -125,12 +125,13 @@ class SlurmClient:
         if accounted is None:
             everyones = _by_job(self._scontrol.output("show", "job"))
             return {job_id: text for job_id, text in everyones.items() if self._would_be_listed(text.latest)}
-        states_before, states = self._accounted_states, {name: text.latest.state for name, text in accounted.items()}
+        states = {job_id: text.latest.state for job_id, text in accounted.items()}
+        changed = _whole_jobs(job_id for job_id, _ in states.items() - self._accounted_states.items())
         self._accounted_states = states
-        changed = _whole_jobs(job_id for job_id, state in states.items() if states_before.get(job_id) != state)
         wanted = changed | (self._queued - _whole_jobs(accounted))
         texts: JobTexts = {}
-        for arguments in [[]] if len(wanted) > _MOST_SINGLE_QUERIES else [[job_id] for job_id in wanted]:
+        queries = [[]] if len(wanted) > _MOST_SINGLE_QUERIES else [[job_id] for job_id in wanted]
+        for arguments in queries:
             with suppress(ProgramFailedError):
                 texts |= _by_job(self._scontrol.output("show", "job", *arguments))
         return {job_id: text for job_id, text in texts.items() if job_id in accounted or self._is_queued(text.latest)}

@@ -110,10 +110,11 @@ def _note_on_output(run: Record, paths: Sequence[Path], expected: Sequence[Path]
     if not paths:
         return f"Slurm does not say where its output went, and no log in {run.fields.get('workdir')} has its id"
     _, has_ended, ended_at = end_of([run])
-    for path in paths if has_ended else ():
+    if not (has_ended and ended_at):
+        return ""
+    for path in paths:
         has_id = run.job_id.partition("_")[0] in path.name
-        if ended_at and modified_at(path) > ended_at + (
-            _LATE_WRITE_SECONDS if has_id else _LATE_WRITE_SECONDS_IF_SHARED
-        ):
+        allowed_seconds = _LATE_WRITE_SECONDS if has_id else _LATE_WRITE_SECONDS_IF_SHARED
+        if modified_at(path) > ended_at + allowed_seconds:
             return f"{path.name} was written after this job ended, so it may be another's"
     return ""

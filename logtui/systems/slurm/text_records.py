@@ -56,7 +56,8 @@ class _Table(NamedTuple):
             return
         cells = _cells(row, self.delimiter)
         surplus = len(cells) - len(self.names)
-        for start in (self.names.index(name) for name in _FREE_TEXT_FIELDS if surplus > 0 and name in self.names):
+        may_hold_surplus = [name for name in _FREE_TEXT_FIELDS if name in self.names] if surplus > 0 else []
+        for start in map(self.names.index, may_hold_surplus):
             end = start + surplus + 1
             joined = [*cells[:start], self.delimiter.join(cells[start:end]), *cells[end:]]
             yield dict(zip(self.names, joined, strict=True))
@@ -120,7 +121,8 @@ class TextAccount:
 
     def _end_pairs(self) -> None:
         name = _JOB_NAME.search(next(iter(self._pairs.values()), ""))
-        pairs, self._pairs = {number: _JOB_NAME.sub("", text) for number, text in self._pairs.items()}, {}
+        pairs = {number: _JOB_NAME.sub("", text) for number, text in self._pairs.items()}
+        self._pairs = {}
         fields = _scontrol_fields(list(pairs.values())) | {"jobname": name[1] if name else ""}
         # What is left of an array whose waiting tasks were cancelled does not say which they were.
         if (state := state_in(fields.get("state", ""))) and fields.get("arraytaskid") != NO_TASK:

@@ -23,10 +23,8 @@ def memory_usage(run: Record) -> Usage:
     """The most that any one task was seen to use, against what the job asked for."""
     used = max((_bytes(each.fields.get("maxrss", "")) for each in (run, *run.steps)), default=0)
     request = run.fields.get("reqmem", "")
-    per_cpu = " per CPU" if request.endswith("c") else ""
-    return Usage(
-        formatting.size(used) if used else "", formatting.size(_bytes(request)) + per_cpu if _bytes(request) else ""
-    )
+    requested, per_cpu = _bytes(request), " per CPU" if request.endswith("c") else ""
+    return Usage(formatting.size(used) if used else "", formatting.size(requested) + per_cpu if requested else "")
 
 
 def time_usage(run: Record) -> Usage:
@@ -49,11 +47,16 @@ def usage_sentence(run: Record) -> str:
 def seconds_in(duration: str) -> int:
     """The length of a time such as `1-02:03:04` or `03:04`. It is 0 for any other text, such as `UNLIMITED`."""
     found = re.fullmatch(r"(?:(\d{1,6})-)?(?:(\d{1,9}):)?(\d{1,9}):(\d{1,9})", duration)
-    days, hours, minutes, seconds = (int(part or 0) for part in found.groups()) if found else (0, 0, 0, 0)
+    if not found:
+        return 0
+    days, hours, minutes, seconds = map(int, found.groups(default="0"))
     return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
 
 
 def _bytes(amount: str) -> float:
     """The size of an amount such as `14.50M`. Before 21.08, a request ends in `c` or `n`, for per CPU or per node."""
     found = re.fullmatch(rf"(\d{{1,18}}(?:\.\d+)?)([{_UNITS}])?[cn]?", amount)
-    return float(found[1]) * (1 << 10 * (_UNITS.index(found[2]) + 1 if found[2] else 0)) if found else 0
+    if not found:
+        return 0
+    power = _UNITS.index(found[2]) + 1 if found[2] else 0
+    return float(found[1]) * (1 << 10 * power)

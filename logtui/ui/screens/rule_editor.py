@@ -150,9 +150,9 @@ class RuleEditor(Page[SavedRule]):
         yield from (abbreviated(line, width, keep=[(0, _KEPT_START)]) for line in self._matches())
 
     def _rival_note(self) -> str:
-        return (
-            f"For such lines, yours replaces the built-in {self._known_by.id} and its wording" if self._known_by else ""
-        )
+        if self._known_by is None:
+            return ""
+        return f"For such lines, yours replaces the built-in {self._known_by.id} and its wording"
 
     def _matches(self) -> Iterator[Text]:
         palette, preview, job = self.palette, self._preview, self._session.job
