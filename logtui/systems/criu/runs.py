@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.diagnosis.explain import distinct_causes
@@ -16,6 +17,7 @@ from logtui.model import Cause, LineRef, Outcome
 from logtui.patterns import lazy
 from logtui.systems.criu.evidence import find_candidates, shows_trouble
 from logtui.systems.criu.fates import Fate, ProcessLog, find_suspects
+from logtui.systems.criu.format import is_from_another_program
 from logtui.systems.criu.runtimes import detect_runtime, is_runtime_message, quotes_first_error
 
 _SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
@@ -37,8 +39,6 @@ class CriuRun:
     """The main log."""
     number: int | None
     """The N of restore.log.N, or None if the log's name has no number."""
-    task_logs: tuple[ScannedLog, ...] = ()
-    """The logs that `--log-pid` writes, one for each task."""
     outcome: Outcome = Outcome.UNKNOWN
     cause: Cause | None = None
     other_causes: tuple[Cause, ...] = ()
@@ -109,7 +109,7 @@ def _without_copies(logs: Sequence[ScannedLog]) -> list[ScannedLog]:
 
 
 def _group_task_logs(logs: Sequence[ScannedLog]) -> dict[ScannedLog, list[ProcessLog]]:
-    """Each main log, with the logs of its tasks. `restore.log.4301` is a task's log of `restore.log`."""
+    """Each main log, with those that `--log-pid` wrote for its tasks, as `restore.log.4301` is for `restore.log`."""
     task_logs: dict[ScannedLog, list[ProcessLog]] = {log: [] for log in logs}
     for log in logs:
         main_name, _, suffix = log.file.usual_name.rpartition(".")
@@ -140,12 +140,7 @@ def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[Proces
         case (cached_state, CriuRun() as run) if cached_state == state:
             return run
     suffix = re.search(r"\.(\d{1,9})$", log.file.usual_name)
-    run = CriuRun(
-        log,
-        number=int(suffix[1]) if suffix else None,
-        task_logs=tuple(task.log for task in task_logs),
-        seconds=log.time_near(log.last_scanned_line),
-    )
+    run = CriuRun(log, number=int(suffix[1]) if suffix else None, seconds=log.time_near(log.last_scanned_line))
     run = _diagnose(run, logs, inputs)
     inputs.cache_for(log)["run"] = state, run
     return run
@@ -204,6 +199,15 @@ def _ends_in_success(log: ScannedLog, failure: Finding | None) -> bool:
     first_line = max(failure.line if failure else 0, log.last_scanned_line - _ENDING_LINES)
     ending = log.index.between(first_line, log.last_scanned_line)
     return any("finished successfully" in text and _SUCCESS.search(text) for _, text in ending)
+
+
+def is_followed_by_other_output(run: CriuRun) -> bool:
+    """Whether another program wrote the end of a log that is not CRIU's own file, as in a job's output."""
+    log = run.log
+    if log.format.is_named(log.file.usual_name) and not log.file.is_pasted:
+        return False
+    ending = [text for _, text in log.index.between(log.last_scanned_line - _ENDING_LINES, log.last_scanned_line)]
+    return any(map(is_from_another_program, takewhile(lambda text: not _SUCCESS.search(text), reversed(ending))))
 
 
 def most_telling(runs: Sequence[CriuRun]) -> CriuRun | None:
