@@ -8,19 +8,23 @@ import tempfile
 from pathlib import Path
 
 import logtui
-from benchmarks import fleet, hostile, live, remote, size
+from benchmarks import fleet, hostile, huge, live, remote, size
 
 PARTS = {
     part.__name__: part
     for part in (
         size.usual,
-        size.criu,
+        huge.criu,
         size.keys,
-        size.others,
-        size.workflows,
+        size.merged_keys,
+        huge.others,
+        huge.dense,
+        huge.shared_log,
+        huge.workflows,
         size.trees,
         fleet.fleet,
         live.following,
+        live.appends,
         remote.remote,
         hostile.bad_input,
         hostile.long_lines,

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import inputs
-from benchmarks.size import LOGTUI, Figure, time_to
-from benchmarks.terminal import Terminal, run
+from benchmarks import inputs, logs
+from benchmarks.terminal import LOGTUI, Figure, Terminal, run, time_to
 
 _PATTERNS = {
     "9011": "which many jobs have",
@@ -58,20 +57,20 @@ def _large_incident_file(folder: Path) -> Iterator[Figure]:
         subprocess.run([sys.executable, "-m", "benchmarks.incident_file", file, str(_FAILURES)], check=True)
     with_file = [LOGTUI, "--incidents", file]
     on_screen = {
-        "a usual job on screen": partial(time_to, [LOGTUI, inputs.JOB], "bad size"),
+        "a usual job on screen": partial(time_to, [LOGTUI, logs.JOB], "bad size"),
         "the incidents on screen": partial(time_to, with_file, "days since the last"),
-        "a usual job on screen, with its history": partial(time_to, [*with_file, inputs.JOB], r"seen [\d,]+ times"),
+        "a usual job on screen, with its history": partial(time_to, [*with_file, logs.JOB], r"seen [\d,]+ times"),
     }
     printed = {
-        "a usual job's --summary": partial(_seconds, inputs.JOB, "--summary"),
-        "that with its history": partial(_seconds, inputs.JOB, "--summary", "--incidents", file),
+        "a usual job's --summary": partial(_seconds, logs.JOB, "--summary"),
+        "that with its history": partial(_seconds, logs.JOB, "--summary", "--incidents", file),
         **{f"the incidents' {form}": partial(_seconds, "--incidents", file, form) for form in ("--summary", "--json")},
     }
     pages = {
-        "a usual job's --markdown": partial(_seconds, inputs.JOB, "--markdown"),
+        "a usual job's --markdown": partial(_seconds, logs.JOB, "--markdown"),
         "the incidents' --markdown": partial(_seconds, "--incidents", file, "--markdown"),
     }
-    yield f"{_FAILURES:,} failures: the file", f"{file.stat().st_size / inputs.MB:.0f} MB"
+    yield f"{_FAILURES:,} failures: the file", f"{file.stat().st_size / logs.MB:.0f} MB"
     for measures in (on_screen, printed, pages):
         medians = _medians(measures, rounds=9)
         usual = next(iter(medians.values()))

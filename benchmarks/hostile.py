@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.size import Figure
+from benchmarks.terminal import Figure
 from logtui import limits
 from logtui.reports.redaction import Redactor
 from logtui.rules.rulebook import built_in

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from benchmarks.inputs import SAMPLES
+from benchmarks.logs import SAMPLES
 from logtui.discovery.finder import JobFinder
 from logtui.incidents.incident_file import IncidentFile
 from logtui.jobs.reader import JobReader

@@ -71,7 +71,9 @@ def _toil() -> Parts:
     """A recorded run with ever new tasks in its middle. One in a thousand fails and is retried."""
     lines = _lines(SAMPLES / "toil-run/stderr.txt")
     usual = "".join(line for line in lines[3:13] if "wfsls1ku" in line or "finished" in line or "running" in line)
-    retried = "".join([lines[5], *lines[55:88], *(line for line in lines if "Issued" in line and "9dx3s1ui v3" in line)])
+    retried = "".join(
+        [lines[5], *lines[55:88], *(line for line in lines if "Issued" in line and "9dx3s1ui v3" in line)]
+    )
     chance = random.Random(0)
     names = ((number, random_id(chance, 8)) for number in count())
     tasks = (usual.replace("wfsls1ku", name) if n % 1000 else retried.replace("9dx3s1ui", name) for n, name in names)
@@ -148,7 +150,9 @@ def _events() -> Parts:
     def floats() -> Iterator[str]:
         for number in count():
             for second, message in enumerate(one_float):
-                text = message.replace("9a58103a", f"{number:08x}").replace("e6f18cd557c114b1", f"{number + 1:08x}65974cb3")
+                text = message.replace("9a58103a", f"{number:08x}").replace(
+                    "e6f18cd557c114b1", f"{number + 1:08x}65974cb3"
+                )
                 yield f"{start + timedelta(hours=number, seconds=second):%FT%T}.000: {text}"
 
     return Parts("".join(lines[:5]), floats(), "")

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchmarks import inputs
-from benchmarks.size import LOGTUI, Figure
-from benchmarks.terminal import Terminal
+from benchmarks import logs
+from benchmarks.terminal import LOGTUI, Figure, Terminal
 
 if TYPE_CHECKING:
     from tests.ssh import Relay
@@ -30,7 +29,7 @@ def remote(folder: Path) -> Iterator[Figure]:
         config.mkdir()
         with server.relayed(config) as relay:
             yield from _usual_job(relay, ssh.HOST, name)
-            yield from _following(relay, ssh.HOST, name, inputs.restore_log(folder, 100 * inputs.MB))
+            yield from _following(relay, ssh.HOST, name, logs.CRIU.finished(folder, 100 * logs.MB))
 
 
 def _usual_job(relay: "Relay", host: str, config_home: str) -> Iterator[Figure]:
@@ -38,7 +37,7 @@ def _usual_job(relay: "Relay", host: str, config_home: str) -> Iterator[Figure]:
         with Terminal([LOGTUI, path], XDG_CONFIG_HOME=config_home) as terminal:
             return terminal.shows("bad size")
 
-    rounds = [(time_to_cause(str(inputs.JOB)), time_to_cause(f"{host}:{inputs.JOB}")) for _ in range(15)]
+    rounds = [(time_to_cause(str(logs.JOB)), time_to_cause(f"{host}:{logs.JOB}")) for _ in range(15)]
     local, over_ssh = map(statistics.median, zip(*rounds, strict=True))
     yield "a usual job's cause on screen: local, over ssh", f"{local:.2f} s, {over_ssh:.2f} s"
     yield "connections for each run", f"{relay.connections / len(rounds):g}"

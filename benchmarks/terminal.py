@@ -5,13 +5,17 @@ import re
 import shlex
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
+LOGTUI = Path(sys.executable).with_name("logtui")
 Command = Sequence[str | Path]
+Figure = tuple[str, str]
+"""What was measured, and the result."""
 
 
 class Terminal:
@@ -53,7 +57,7 @@ class Terminal:
 
     def until(self, condition: Callable[[str], object], since: float | None = None, pause: float = 0.01) -> float:
         """Seconds, by default from the start, until the screen meets the condition."""
-        deadline = time.perf_counter() + (10 if pause < 0.01 else 400)
+        deadline = time.perf_counter() + (10 if pause < 0.01 else 1200)
         while not condition(text := self.text()):
             if time.perf_counter() > deadline:
                 raise TimeoutError(f"{self._command} is stuck at:\n{text}")
@@ -81,8 +85,21 @@ class Terminal:
         return [self._process, *(Path("/proc", pid) for pid in children)]
 
 
-def run(command: Command) -> tuple[float, float]:
-    """Seconds and peak MB. The output goes to a pipe: to /dev/null, grep would stop at its first match.
+def time_to(command: Command, pattern: str) -> float:
+    with Terminal(command) as terminal:
+        return terminal.shows(pattern)
+
+
+class Cost(NamedTuple):
+    """What one run of a command took."""
+
+    seconds: float
+    peak_mb: float
+    cpu_seconds: float
+
+
+def run(command: Command) -> Cost:
+    """Run a command. The output goes to a pipe: to /dev/null, grep would stop at its first match.
 
     A child's peak starts at that of this process, so inputs must be written piece by piece.
     """
@@ -93,7 +110,7 @@ def run(command: Command) -> tuple[float, float]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def median(measure: Callable[[], float], runs: int) -> float:

@@ -1,0 +1,114 @@
+"""Huge logs of each format, beside lnav and beside the last release."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import inputs, logs
+from benchmarks.logs import MB, Recipe
+from benchmarks.terminal import LOGTUI, Figure, Terminal, run, time_to
+
+_RELEASE = "7d59fa9"
+_GB = 1000 * MB
+_ROUNDS = 5
+
+
+def _beside_lnav(name: str, log: Path, recipe: Recipe) -> Iterator[Figure]:
+    """The medians of the times to the cause and to lnav's first screen, which take turns."""
+    run(["cat", log])  # into the page cache
+    lnav = shutil.which("lnav")
+    rounds = [
+        (time_to([LOGTUI, log], recipe.cause), time_to([lnav, log], recipe.first_screen) if lnav else 0)
+        for _ in range(_ROUNDS)
+    ]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    yield (
+        f"{name}: the cause on screen",
+        f"{ours:.2f} s" + (f", {ours / theirs:.2f} times lnav's {theirs:.2f} s" if lnav else ""),
+    )
+
+
+def _to_the_end(name: str, log: Path) -> Iterator[Figure]:
+    with Terminal([LOGTUI, log]) as terminal:
+        terminal.shows("q quit")
+        final = terminal.until(lambda text: " reading " not in text.partition("\n")[0])
+        terminal.until(lambda text: "folding" not in text)
+        yield f"{name}: the final verdict on screen, peak", f"{final:.2f} s, {terminal.peak_mb():.0f} MB"
+
+
+def _released_source(folder: Path) -> Path | None:
+    """The package as it was released, if this is a clone that has it."""
+    source = folder / _RELEASE
+    if not source.exists():
+        archive = subprocess.run(
+            ["git", "-C", logs.SAMPLES.parent, "archive", _RELEASE], capture_output=True, check=False
+        )
+        if archive.returncode:
+            return None
+        source.mkdir()
+        subprocess.run(["tar", "-x", "-C", source], input=archive.stdout, check=True)
+    return source
+
+
+def _summary(name: str, log: Path, released: Path | None = None) -> Iterator[Figure]:
+    seconds, peak, _ = run([LOGTUI, log, "--summary"])
+    yield f"{name}: --summary, peak", f"{seconds:.2f} s, {peak:.0f} MB"
+    if released:
+        before, peak, _ = run(["env", "-C", released, sys.executable, "-m", "logtui", log, "--summary"])
+        yield f"{name}: that at {_RELEASE}", f"{before:.1f} s, {before / seconds:.1f} times as long, {peak:.0f} MB"
+
+
+def criu(folder: Path) -> Iterator[Figure]:
+    for size in (4, 100, 1000):
+        name, log = f"CRIU, {size} MB", logs.CRIU.finished(folder, size * MB)
+        yield from _beside_lnav(name, log, logs.CRIU)
+        yield from _to_the_end(name, log)
+        yield from _summary(name, log)
+        yield f"{name}: --print, peak", "{:.2f} s, {:.0f} MB".format(*run([LOGTUI, log, "--print"]))
+        for peer, program, pattern in (("lnav", "lnav", "CRIU run id"), ("Toolong", "tl", "Restoring FAILED")):
+            if path := shutil.which(program):
+                with Terminal([path, log]) as terminal:
+                    seconds = terminal.shows(pattern)
+                    yield f"{name}: {peer} to {pattern!r}, peak", f"{seconds:.2f} s, {terminal.peak_mb():.0f} MB"
+
+
+def others(folder: Path) -> Iterator[Figure]:
+    for recipe in (logs.TOIL, logs.DISTINCT, logs.NEXTFLOW):
+        name, log = f"{recipe.name}, 1 GB", recipe.finished(folder, _GB)
+        yield from _beside_lnav(name, log, recipe)
+        yield from _to_the_end(name, log)
+        yield from _summary(name, log, None if recipe is logs.NEXTFLOW else _released_source(folder))
+        if recipe is not logs.NEXTFLOW:
+            yield f"{name}: --print, peak", "{:.2f} s, {:.0f} MB".format(*run([LOGTUI, log, "--print"]))
+    log = logs.toil_with_cause_in_the_middle(folder, _GB)
+    run(["cat", log])
+    yield "toil, 1 GB, the cause half-way: on screen", f"{time_to([LOGTUI, log], logs.TOIL.cause):.2f} s"
+
+
+def dense(folder: Path) -> Iterator[Figure]:
+    """Formats of which most lines are parsed. Each is removed afterwards, to spare the disk."""
+    for recipe in (logs.SNAKEMAKE, logs.SLURM, logs.OPCENTER):
+        name, log = f"{recipe.name}, 1 GB", recipe.finished(folder, _GB)
+        if recipe.cause:
+            yield from _beside_lnav(name, log, recipe)
+        yield from _to_the_end(name, log)
+        yield from _summary(name, log)
+        os.unlink(log)
+
+
+def shared_log(folder: Path) -> Iterator[Figure]:
+    beside = inputs.job_beside_opcenter_log(folder, 70 * MB)
+    rounds = [[run([LOGTUI, job, "--summary"]).cpu_seconds for job in (logs.JOB, beside)] for _ in range(_ROUNDS)]
+    alone, cpu = map(statistics.median, zip(*rounds, strict=True))
+    yield "a job beside a 70 MB opcenter.log: --summary, CPU", f"{cpu:.2f} s, {cpu / alone:.1f} times the job alone"
+    yield from _to_the_end("the same", beside)
+
+
+def workflows(folder: Path) -> Iterator[Figure]:
+    yield from _summary("Nextflow, 50,000 tasks with work folders", inputs.nextflow_run(folder, 50_000))
+    yield from _summary("Snakemake, 50,000 jobs", logs.SNAKEMAKE.finished(folder, 18 * MB))
+    yield from _summary("Slurm, 100 killed steps", logs.SLURM.finished(folder, 100_000))
