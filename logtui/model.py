@@ -258,6 +258,22 @@ class Attempt:
     """The scheduler's job that it ran as, if it is a try of a task and the logs say."""
 
 
+class Attempts(tuple[Attempt, ...]):
+    """A job's attempts, with what is worked out from them. The next diagnosis may hand on the same ones."""
+
+    @cached_property
+    def notable(self) -> list[Attempt]:
+        notable = (attempt for attempt in self if attempt.episode is not None or attempt.task is None)
+        return sorted(notable, key=lambda attempt: attempt.episode or 0)
+
+    @cached_property
+    def by_episode_and_task(self) -> dict[tuple[int | None, str | None], list[Attempt]]:
+        groups: dict[tuple[int | None, str | None], list[Attempt]] = {}
+        for attempt in self.notable:
+            groups.setdefault((attempt.episode, attempt.task), []).append(attempt)
+        return groups
+
+
 @dataclass(frozen=True, slots=True)
 class Episode:
     """Something that a job tries until it works or is given up, such as a task or a move to another machine."""
@@ -462,22 +478,22 @@ class Job:
                     return attempt
         return self.notable_attempts[-1] if self.notable_attempts else None
 
-    @cached_property
+    @property
     def notable_attempts(self) -> list[Attempt]:
         """The attempts worth listing, episode by episode: all but those of tasks that worked at once."""
-        notable = (attempt for attempt in self.attempts if attempt.episode is not None or attempt.task is None)
-        return sorted(notable, key=lambda attempt: attempt.episode or 0)
+        return self._attempts.notable
 
     def siblings(self, attempt: Attempt) -> list[Attempt]:
         """All attempts of the same episode or task, this one included."""
-        return self._attempts_by_episode_and_task.get((attempt.episode, attempt.task), [attempt])
+        return self.attempts_at(attempt.episode, attempt.task) or [attempt]
+
+    def attempts_at(self, episode: int | None, task: str | None) -> list[Attempt]:
+        """The notable attempts that have this episode and this task."""
+        return self._attempts.by_episode_and_task.get((episode, task), [])
 
     @cached_property
-    def _attempts_by_episode_and_task(self) -> dict[tuple[int | None, str | None], list[Attempt]]:
-        groups: dict[tuple[int | None, str | None], list[Attempt]] = {}
-        for attempt in self.notable_attempts:
-            groups.setdefault((attempt.episode, attempt.task), []).append(attempt)
-        return groups
+    def _attempts(self) -> Attempts:
+        return self.attempts if isinstance(self.attempts, Attempts) else Attempts(self.attempts)
 
     def attempt_label(self, attempt: Attempt) -> str:
         """The attempt's name for `--attempt`: its number, or "episode.number" where there are several episodes."""

@@ -17,6 +17,7 @@ from logtui.diagnosis.ranking import Ranking
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import (
     Attempt,
+    Attempts,
     Episode,
     Job,
     LineRef,
@@ -101,7 +102,7 @@ class TaskRun(Generic[RecordT]):
         self._tries = tries
         self._noun = noun
         self._lists_every_try = lists_every_try
-        self._listed: dict[Outcome, tuple[tuple[Attempt, ...], tuple[Episode, ...]]] = {}
+        self._listed: dict[Outcome, tuple[Attempts, tuple[Episode, ...]]] = {}
         """The attempts and the episodes, by the outcome of the run that they were made for."""
         self._tasks: dict[str, list[TaskTry[RecordT]]] = defaultdict(list)
         for task_try in tries:
@@ -145,7 +146,7 @@ class TaskRun(Generic[RecordT]):
         """Fill in a job that has its id, facts, notes and phase. The run ends at `end_line` of `main`, if it has."""
         if verdict.outcome not in self._listed:
             self._listed[verdict.outcome] = (
-                tuple(self._attempts(verdict.outcome)),
+                Attempts(self._attempts(verdict.outcome)),
                 tuple(self._episodes(verdict.outcome)),
             )
         attempts, episodes = self._listed[verdict.outcome]

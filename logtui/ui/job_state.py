@@ -37,6 +37,8 @@ class JobViewState:
         """How many lines had been read when following was paused, or None if it is not paused."""
         self.is_untouched = True
         """Whether the user has not moved yet, so that logtui may still choose what to show."""
+        self._main: LogRange | None = None
+        self._newest_attempt: Attempt | None = None
         self._has_attempt_logs = False
         self._main_and_attempt_logs: set[str] = set()
         self._opened_files: list[str] = []
@@ -217,15 +219,18 @@ class JobViewState:
     def _take_in_job(self) -> None:
         """Find the current attempt and file again in a new diagnosis of the job."""
         job = self.job
+        if (self.attempts, self._main) != (job.notable_attempts, job.main):
+            self.attempts, self._main = job.notable_attempts, job.main
+            ranges = [job.main, *(attempt.log for attempt in self.attempts)]
+            self._main_and_attempt_logs = {log_range.log for log_range in ranges if log_range}
+            self._has_attempt_logs = any(has_own_log(job, attempt) for attempt in self.attempts)
+            self._newest_attempt = newest_attempt(job) if self.attempts else None
         self.attempts = job.notable_attempts
-        ranges = [job.main, *(attempt.log for attempt in self.attempts)]
-        self._main_and_attempt_logs = {log_range.log for log_range in ranges if log_range}
-        self._has_attempt_logs = any(has_own_log(job, attempt) for attempt in self.attempts)
         self.attempt = same_attempt(job, self.attempt) or job.focus
         if not self.is_following:
             self._stay_with_overwritten_logs()
         elif self.attempts and not self.other_file:
-            self.attempt = job.focus if job.outcome.is_final else newest_attempt(job)
+            self.attempt = job.focus if job.outcome.is_final else same_attempt(job, self._newest_attempt)
         if self.other_file not in self.other_files:
             self.other_file = None if self._has_attempt_logs else next(iter(self.other_files), None)
 

@@ -1,6 +1,7 @@
 """What a job's diagnosis says about single lines of one log."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from logtui.model import Attempt, Episode, Job, Role, Section
 
@@ -9,10 +10,12 @@ class LineAnnotations:
     """The roles, caveats, headings and attempts that a job gives to the lines of one log, by line number."""
 
     def __init__(self, job: Job, log_name: str) -> None:
+        self._log_name = log_name
+        self._basis = _basis(job)
         self.roles = _roles(job, log_name)
         self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
         """The lines that are a cause, a consequence of one or a suspect, in order."""
-        self.telling = {*self.cited, *(point.place.line for point in job.timeline if point.place.log == log_name)}
+        self.telling = self._telling_lines(job)
         """The lines that tell the job's story, and that are not to be cut: those, and the turns in its timeline."""
         self.own_lines = frozenset(job.lines_in_shared_logs.get(log_name, ()))
         """The job's own lines, if the log is one that many jobs share."""
@@ -23,6 +26,13 @@ class LineAnnotations:
         self.attempts = _attempt_announcements(job, log_name)
         """The attempt that each of these lines announces."""
         self.sections: tuple[Section, ...] = job.sections if self.is_main else ()
+
+    def carry_over(self, job: Job, log_name: str) -> bool:
+        """Take a newer diagnosis for its own if that says the same of single lines, and say whether it does."""
+        if (log_name, _basis(job)) != (self._log_name, self._basis):
+            return False
+        self.telling = self._telling_lines(job)
+        return True
 
     def pinned_lines(self) -> set[int]:
         """The lines that no fold may hide."""
@@ -38,6 +48,9 @@ class LineAnnotations:
             return f"{'#' if first == last else '┌'}{attempt.number}"
         return "└" if line == last else "│"
 
+    def _telling_lines(self, job: Job) -> set[int]:
+        return {*self.cited, *(line for _, _, (log, line) in job.timeline if log == self._log_name)}
+
 
 def quoted_logs(job: Job) -> list[Section]:
     """The logs of its tasks' tries that a job's main log quotes, in order, each with a title that says how it ended."""
@@ -50,6 +63,11 @@ def quoted_logs(job: Job) -> list[Section]:
                 Section(log.first, log.last, f"{attempt.outcome.glyph} log of try {attempt.number}: {result}")
             )
     return sorted(sections)
+
+
+def _basis(job: Job) -> Job:
+    """A job without what changes with every line that is logged."""
+    return replace(job, files=(), notes=(), timeline=(), phase=None, time=None, unlisted_attempts=0, counted=())
 
 
 def _roles(job: Job, log_name: str) -> dict[int, Role]:

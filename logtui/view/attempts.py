@@ -25,8 +25,9 @@ def find_attempt(job: Job, label: str) -> Attempt:
 
 def same_attempt(job: Job, old: Attempt | None) -> Attempt | None:
     """What an attempt of an earlier diagnosis has become."""
-    identity = (old.episode, old.task, old.number) if old else None
-    return next((new for new in job.notable_attempts if (new.episode, new.task, new.number) == identity), None)
+    if old is None:
+        return None
+    return next((new for new in job.attempts_at(old.episode, old.task) if new.number == old.number), None)
 
 
 def newest_attempt(job: Job) -> Attempt:

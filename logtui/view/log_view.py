@@ -91,11 +91,7 @@ class LogView:
         self._summarised = self._folds.summarised
         self._cached_fold: Fold | None = None
         if job is not self._annotated_job or log_range.log != self._annotated_log:
-            self.annotations = LineAnnotations(job, log_range.log)
-            is_main = self._folds_quoted_logs and log_range == job.main
-            self._quoted_logs = quoted_logs(job) if is_main else []
-            self._annotated_job, self._annotated_log = job, log_range.log
-            self._extents_marks = None
+            self._annotate(job)
         self._update_extents()
         if view_options.folding != self._view_options.folding:
             self._toggled.clear()
@@ -306,6 +302,14 @@ class LogView:
     def _line_filters(self) -> list[IncrementalFilter]:
         """The passes that there are, with the filters first, because the search builds on them."""
         return [line_filter for line_filter in (self.filtered, self.matches) if line_filter]
+
+    def _annotate(self, job: Job) -> None:
+        name = self.log_range.log
+        if not (self._annotated_job and self.annotations.carry_over(job, name)):
+            self.annotations: LineAnnotations = LineAnnotations(job, name)
+            self._quoted_logs = quoted_logs(job) if self._folds_quoted_logs and self.log_range == job.main else []
+            self._extents_marks = None
+        self._annotated_job, self._annotated_log = job, name
 
     def _update_extents(self) -> None:
         """Work out where folds may lie, if the marks or the annotations have changed."""

@@ -129,17 +129,25 @@ class RestoreLogAligner(NamedTuple):
         latest_float = len(self.floats) - 1
         previous_run = None
         for number, run in numbered.items():
-            slots = [Slot(index, number - shift) for index in range(latest_float, -1, -1)]
-            costs = [self._slot_cost(run, slot) for slot in slots]
-            if previous_run is not None and self._is_leftover(run, previous_run):
-                costs[0] += _Cost.LEFTOVER_LOG
-            cost = min(costs)
-            slot = slots[costs.index(cost)]
+            is_leftover = previous_run is not None and self._is_leftover(run, previous_run)
+            slot, cost = self._cheapest_slot(run, Slot(latest_float, number - shift), is_leftover=is_leftover)
             if self._assign(pairing, run, slot, cost):
                 latest_float, previous_run = slot.float_index, run
                 if self._fails_in_later_float(slot):
                     pairing.cost += _Cost.NOT_REWRITTEN
         return pairing
+
+    def _cheapest_slot(self, run: CriuRun, latest: Slot, *, is_leftover: bool) -> tuple[Slot, float]:
+        """Of a slot and those at its position in earlier floats, the latest that costs least, with its cost."""
+        best, least = latest, self._slot_cost(run, latest) + (_Cost.LEFTOVER_LOG if is_leftover else 0)
+        for index in reversed(range(latest.float_index)):
+            if not least:
+                break
+            if index == 0 or 0 <= latest.position < len(self.floats[index].tries):  # no other can take a log
+                slot = Slot(index, latest.position)
+                if (cost := self._slot_cost(run, slot)) < least:
+                    best, least = slot, cost
+        return best, least
 
     def _pair_continuously(self, numbered: Mapping[int, CriuRun], shift: int, slots: Sequence[Slot]) -> Pairing:
         """The pairing if the numbers run straight through all floats, and each of the slots uses up one."""
@@ -193,8 +201,10 @@ class RestoreLogAligner(NamedTuple):
 
     def _fails_in_later_float(self, slot: Slot) -> bool:
         """Whether a later float has a failed try at the same position."""
-        later = (Slot(index, slot.position) for index in range(slot.float_index + 1, len(self.floats)))
-        return any(self._has_try(other) and self._try_at(other).outcome is Outcome.FAILED for other in later)
+        later = (float_.tries for float_ in self.floats[slot.float_index + 1 :])
+        return any(
+            0 <= slot.position < len(tries) and tries[slot.position].outcome is Outcome.FAILED for tries in later
+        )
 
     def _slot_cost(self, run: CriuRun, slot: Slot) -> float:
         """What it costs to put a run in a slot."""
@@ -218,9 +228,10 @@ class RestoreLogAligner(NamedTuple):
         modified = run.log.index.reader.modified
         grace = _MAX_RESTORE_SECONDS if self.is_running else _CLOCK_SLACK_SECONDS
         end = (self.floats[-1].events[-1].time or 0) + grace
-        boundaries = [*(float_.events[0].time or 0 for float_ in self.floats), end]
-        is_among_events = all(boundaries) and boundaries[0] <= modified <= end
-        return is_among_events and not boundaries[float_index] <= modified <= boundaries[float_index + 1]
+        first = self.floats[0].events[0].time  # if it has a time, all later events have
+        starts = [float_.events[0].time or 0 for float_ in self.floats[float_index : float_index + 2]]
+        start, following = [*starts, end][:2]
+        return first is not None and first <= modified <= end and not start <= modified <= following
 
     def _is_leftover(self, run: CriuRun, previous: CriuRun) -> bool:
         """Whether a log cannot be of the same float as the one numbered before it."""

@@ -1,6 +1,8 @@
 """A job's attempts, made by joining the tries in its events with its restore logs."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from logtui import formatting
 from logtui.diagnosis.inputs import DiagnosisInput
@@ -29,8 +31,12 @@ class RestoreAttempts:
         self.runs = find_runs(inputs, RESTORE)
         if len(history.floats) == 1:
             history.floats[0].insert_cut_tries(total=len({run.number for run in self.runs}))
-        self._pairing = self._pair(inputs)
-        self.all = list(self._build_attempts())
+        self._pairing = self._pair(inputs) if self.runs or inputs.earlier else Pairing()
+        self._positions_with_logs: defaultdict[int, list[int]] = defaultdict(list)
+        for slot in self._pairing.runs:
+            self._positions_with_logs[slot.float_index].append(slot.position)
+        self._by_float = [self._attempts_of(index) for index in range(len(history.floats))]
+        self.all = [*chain.from_iterable(self._by_float), *self._unpaired_attempts()]
         self._update_float_outcomes()
 
     def last_float_runs(self) -> list[CriuRun]:
@@ -49,7 +55,7 @@ class RestoreAttempts:
         return [
             Episode(
                 f"float {index + 1} of {len(floats)}" if len(floats) > 1 else "float",
-                f"{float_.describe()} · {self._describe_result(index)}",
+                self._summary_of(index),
                 float_.outcome,
                 float_.events[0].place,
             )
@@ -58,7 +64,7 @@ class RestoreAttempts:
 
     def phase(self) -> Phase | None:
         """What a running job is doing. A restore log may show that a try has failed before the events do."""
-        attempts = self._attempts_of(len(self._history.floats) - 1)
+        attempts = self._by_float[-1] if self._by_float else []
         if attempts and attempts[-1].outcome is Outcome.FAILED:
             return Phase(f"try {attempts[-1].number} failed", attempts[-1].time)
         return self._history.phase()
@@ -103,17 +109,23 @@ class RestoreAttempts:
             start = float_.events[0].place
             return self._event_logs[start.log].arrival(start.line)
 
-        float_, *later = self._history.floats[float_index:]
+        float_, *later = self._history.floats[float_index : float_index + 2]
         log_arrival = run.log.arrival(run.log.last_scanned_line)
         return log_arrival < arrival_of(float_) or (bool(later) and log_arrival > arrival_of(later[0]))
 
-    def _build_attempts(self) -> Iterator[Attempt]:
-        """An attempt for each slot that has a try or a log, float by float, and then one for each unpaired log."""
-        for index, float_ in enumerate(self._history.floats):
-            logged_positions = [slot.position for slot in self._pairing.runs if slot.float_index == index]
-            first_position = min([0, *logged_positions])  # below 0 if tries were cut from the start of the events
-            for position in sorted({*range(len(float_.tries)), *logged_positions}):
-                yield self._build_attempt(Slot(index, position), number=position - first_position + 1)
+    def _attempts_of(self, index: int) -> Sequence[Attempt]:
+        """An attempt for each of a float's slots that has a try or a log."""
+        float_, is_settled = self._history.floats[index], self._is_settled(index)
+        if is_settled and float_.settled_attempts:
+            return float_.settled_attempts
+        logged_positions = self._positions_with_logs.get(index, [])
+        first_position = min([0, *logged_positions])  # below 0 if tries were cut from the start of the events
+        positions = sorted({*range(len(float_.tries)), *logged_positions})
+        attempts = [self._build_attempt(Slot(index, each), number=each - first_position + 1) for each in positions]
+        float_.settled_attempts = attempts if is_settled else ()
+        return attempts
+
+    def _unpaired_attempts(self) -> Iterator[Attempt]:
         for number, run in enumerate(self.unpaired_runs, 1):
             yield Attempt(number, run.outcome, log=LogRange(run.log.name), seconds=run.seconds, cause=run.cause)
 
@@ -160,19 +172,27 @@ class RestoreAttempts:
 
     def _update_float_outcomes(self) -> None:
         """Give undecided floats the outcome of their last attempt, which a log may show though the events do not."""
-        for index, float_ in enumerate(self._history.floats):
-            attempts = self._attempts_of(index)
+        for float_, attempts in zip(self._history.floats, self._by_float, strict=True):
             if not attempts or float_.outcome.is_final:
                 continue
             # A float that is still running has not failed just because its last try has.
             if attempts[-1].outcome is Outcome.SUCCEEDED or float_.outcome is Outcome.UNKNOWN:
                 float_.outcome = attempts[-1].outcome
 
-    def _attempts_of(self, float_index: int) -> Sequence[Attempt]:
-        return [attempt for attempt in self.all if attempt.episode == float_index]
+    def _summary_of(self, index: int) -> str:
+        float_, is_settled = self._history.floats[index], self._is_settled(index)
+        if is_settled and float_.settled_summary:
+            return float_.settled_summary
+        summary = f"{float_.describe()} · {self._describe_result(index)}"
+        float_.settled_summary = summary if is_settled else ""
+        return summary
+
+    def _is_settled(self, index: int) -> bool:
+        """Whether nothing more can change a float: two others have followed it, and it has no restore log."""
+        return index < len(self._history.floats) - 2 and index not in self._positions_with_logs
 
     def _describe_result(self, float_index: int) -> str:
-        try_count = len(self._attempts_of(float_index))
+        try_count = len(self._by_float[float_index])
         match self._history.floats[float_index].outcome:
             case Outcome.SUCCEEDED:
                 return f"restored on try {try_count}" if try_count else "the job ran on"

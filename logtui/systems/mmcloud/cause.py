@@ -141,13 +141,12 @@ class CauseFinder(NamedTuple):
             return 0
         start = float_.events[0]
         if float_.outcome is Outcome.SUCCEEDED:
-            return events.index(float_.tries[-1].resumed if float_.tries else start)
+            return self.history.index_of(float_.tries[-1].resumed if float_.tries else start)
         # What went wrong just before a float may be why it began, or belong to a start that is cut off.
-        start_index = events.index(start)
-        for index, event in enumerate(events[:start_index]):
-            if event.time and start.time and start.time - event.time <= SETTLING_SECONDS:
-                return index
-        return start_index
+        index = self.history.index_of(start)
+        while index and start.time and (time := events[index - 1].time) and start.time - time <= SETTLING_SECONDS:
+            index -= 1
+        return index
 
     def _from_events(self, trouble: Sequence[Event]) -> Iterator[Candidate]:
         tries = self._unsuccessful_float_tries

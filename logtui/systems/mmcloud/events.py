@@ -1,7 +1,7 @@
 """The format of job.events, whose lines are `2024-03-11T06:39:43.15: message`, and the events read from it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -76,6 +76,7 @@ _TYPICAL_LINE = lazy(
 )
 _OWN_ID = lazy(r": Requeue job (\w+)")
 _JOB_END = lazy(r"Mark job done|: Job failed|-> (?:FailTo\w+|NoAvailableHost|Completed|Cancelled|Timedout)\]")
+_TROUBLE_BETWEEN_THINNINGS = 5000
 _CLEAN_UP_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 7 * 86_400
 _TYPICAL_LITERALS = (": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave")
@@ -102,20 +103,22 @@ class Event(NamedTuple):
         return match[0] if match else None
 
 
-class _Step(NamedTuple):
-    """A line that matched the pattern of an `EventKind`, with what the pattern captured."""
+class _EventLine(NamedTuple):
+    """An event, as far as its own line shows it."""
 
     finding: Finding
-    kind: EventKind
+    kind: EventKind | None
     values: dict[str, str]
 
 
 class EventsCollector(Collector):
-    """A collector that keeps every step in the job's life, as well as the trouble."""
+    """A collector that keeps every step in the job's life, and the trouble between them."""
 
     def __init__(self, setting: CollectorSetting) -> None:
         super().__init__(setting)
-        self.steps_by_line: dict[int, _Step] = {}
+        self.lines: list[_EventLine] = []
+        """It grows at its end, but is replaced when a flood of trouble is thinned out."""
+        self._trouble_since_thinning = 0
 
     def see(self, finding: Finding) -> None:
         super().see(finding)
@@ -123,8 +126,15 @@ class EventsCollector(Collector):
         for kind, pattern in _KIND_PATTERNS:
             if match := pattern.search(message):
                 values = {name: value for name, value in match.groupdict().items() if value}
-                self.steps_by_line[finding.line] = _Step(finding, kind, values)
-                break
+                self.lines.append(_EventLine(finding, kind, values))
+                return
+        if finding.entry.level or finding.rule:
+            self.lines.append(_EventLine(finding, None, {}))
+            self._trouble_since_thinning += 1
+        if self._trouble_since_thinning > _TROUBLE_BETWEEN_THINNINGS:
+            kept = {each.line for each in self.findings}
+            self.lines = [each for each in self.lines if each.kind or each.finding.line in kept]
+            self._trouble_since_thinning = 0
 
 
 class EventsFormat(LogFormat):
@@ -186,19 +196,16 @@ def read_events(logs: list[ScannedLog]) -> list[Event]:
     events: list[Event] = []
     for log in reversed(logs):
         seen = {(event.time, event.message) for event in events}
-        older = [event for event in _events_of(log) if (event.time, event.message) not in seen]
+        older = [event for event in events_after(log) if (event.time, event.message) not in seen]
         events = older + events
     if len(logs) > 1:
         events.sort(key=lambda event: event.time or 0)
     return events
 
 
-def _events_of(log: ScannedLog) -> Iterator[Event]:
-    collector = log.collector_as(EventsCollector)
-    trouble_by_line = {finding.line: finding for finding in collector.findings}
-    time = None
-    for line in sorted(trouble_by_line.keys() | collector.steps_by_line.keys()):
-        step = collector.steps_by_line.get(line)
-        finding, kind, values = step or (trouble_by_line[line], None, {})
+def events_after(log: ScannedLog, known: Sequence[Event] = ()) -> Iterator[Event]:
+    """A log's events that follow the `known` ones, which are its first."""
+    time = known[-1].time if known else None
+    for finding, kind, values in log.collector_as(EventsCollector).lines[len(known) :]:
         time = EVENTS.seconds(finding.entry.stamp) or time
-        yield Event(LineRef(log.name, line), time, finding.entry.message, kind, values, finding)
+        yield Event(LineRef(log.name, finding.line), time, finding.entry.message, kind, values, finding)

@@ -1,16 +1,18 @@
 """A float and its tries at restoring the job, as job.events records them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from logtui.model import Outcome
+from logtui.model import Attempt, Outcome
 from logtui.patterns import lazy
 from logtui.systems.mmcloud.events import Event, EventKind
 
 MOVING_STATUSES = {"Floating", "Resuming"}
 _REQUESTED_INSTANCE = lazy(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
 _CHOSEN_INSTANCE = lazy(r"instance params: (?:Zone:(?P<zone>[\w-]+),)?InstType:(?P<type>[\w.-]*\w)")
+_TRIED_TYPE = lazy(r"(?:host with |candidate instance type |InstType:|\binstType=\"?)([\w-]+\.[\w-]+)")
 _TRIGGER_NAMES = {
     "is preempted": "preemption",
     "rebalance recommendation": "rebalance notice",
@@ -50,7 +52,12 @@ class Float:
     origin_type: str | None = None
     """The type of the instance that the job was leaving."""
     tries: list[RestoreTry] = field(default_factory=list)
+    outcome_by_events: Outcome = Outcome.RUNNING
     outcome: Outcome = Outcome.RUNNING
+    """How it went, going by all of the job's logs."""
+    # What a diagnosis has made of it once it was settled, for the next to use again.
+    settled_attempts: Sequence[Attempt] = ()
+    settled_summary: str = ""
 
     def first_event(self, *kinds: EventKind) -> Event | None:
         return next((event for event in self.events if event.kind in kinds), None)
@@ -76,6 +83,9 @@ class Float:
                     for _ in range(total - len(self.tries))
                 ]
                 return
+
+    def remove_cut_tries(self) -> None:
+        self.tries = [each for each in self.tries if each.resumed.kind is not EventKind.CUT]
 
     @property
     def has_arrived(self) -> bool:
@@ -138,3 +148,8 @@ class Float:
 
     def _last_value(self, name: str) -> str | None:
         return next((event.values[name] for event in reversed(self.events) if name in event.values), None)
+
+
+def tried_types_in(message: str) -> list[str]:
+    """The instance types that a line of job.events or opcenter.log says were considered or asked for."""
+    return _TRIED_TYPE.findall(message)

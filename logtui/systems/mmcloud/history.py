@@ -1,12 +1,15 @@
 """A job's history according to job.events: its statuses, its floats, and how each of them went."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import pairwise, zip_longest
+from typing import Self
 
 from logtui import formatting
+from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Outcome, Phase, TimelineActivity, TimelinePoint
-from logtui.systems.mmcloud.events import Event, EventKind
-from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float
+from logtui.systems.mmcloud.events import Event, EventKind, EventsCollector, events_after, read_events
+from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float, tried_types_in
 
 SETTLING_SECONDS = 900
 """How long a job must run on to count as restored. A failed restore is reported within a minute or two."""
@@ -42,42 +45,55 @@ def status_in_words(status: str) -> str:
 class EventHistory:
     """A job's events, grouped into floats, with the outcome of each try, of each float and of the job."""
 
-    def __init__(self, events: Sequence[Event]) -> None:
-        self.events = events
+    def __init__(self) -> None:
+        self.events: list[Event] = []
         self.floats: list[Float] = []
+        self.outcome = Outcome.UNKNOWN
+        self.job_id: str | None = None
         self.status: str | None = None
         """The last status that the events give."""
         self.end: Event | None = None
         """The event that ended the job: a final status, or else `Job failed`."""
+        self.tried_types: set[str] = set()
+        """The instance types that the job considered, asked for or got at any time."""
         self._pending_triggers: list[Event] = []
         """The triggers that no float has followed yet."""
         self._instance_type: str | None = None
-        for event in events:
-            self._add_to_floats(event)
-            self._track_state(event)
-        self.outcome = self._job_outcome()
-        for float_, following in zip_longest(self.floats, self.floats[1:]):
-            self._set_outcomes(float_, following)
+        self._first_timed: Event | None = None
+        self._first_status: Event | None = None
+        self._status_points: list[TimelinePoint] = []
 
-    @property
-    def job_id(self) -> str | None:
-        return next((event.values["job"] for event in self.events if "job" in event.values), None)
+    @classmethod
+    def of(cls, inputs: DiagnosisInput, logs: list[ScannedLog]) -> "EventHistory":
+        """The history in a job's events logs, oldest first. That of a single log goes on from the last diagnosis."""
+        if len(logs) != 1:
+            return cls()._extended(read_events(logs))
+        log, cache = logs[0], inputs.cache_for(logs[0])
+        lines = log.collector_as(EventsCollector).lines
+        match cache.get("history"):
+            case (log.name, known_lines, EventHistory() as history) if known_lines is lines:
+                pass
+            case _:
+                history = cls()
+                cache["history"] = log.name, lines, history
+        return history._extended(events_after(log, history.events))
 
     @property
     def last_float(self) -> Float | None:
         return self.floats[-1] if self.floats else None
 
+    def index_of(self, event: Event) -> int:
+        """An event's place among the `events`. It is sought from the end."""
+        return next(index for index in reversed(range(len(self.events))) if self.events[index] is event)
+
     def timeline(self) -> list[TimelinePoint]:
         """A point for the first event that has a time, for each change of status, and for the job's end."""
-        points: list[TimelinePoint] = []
-        for event in self.events:
-            if event.time is None:
-                continue
-            status = event.values.get("status")
-            if status or event is self.end:
-                points.append(TimelinePoint(event.time, _activity(status), event.place))
-            elif not points:
-                points.append(TimelinePoint(event.time, self._first_activity(), event.place))
+        points, first, end = self._status_points.copy(), self._first_timed, self.end
+        if first and first.time is not None and first.kind is not EventKind.STATUS and first is not end:
+            before = self._first_status.values["before"] if self._first_status else "Floating"
+            points.insert(0, TimelinePoint(first.time, _activity(before), first.place))
+        if end and end.time is not None and end.kind is not EventKind.STATUS:
+            points.append(TimelinePoint(end.time, _activity(None), end.place))
         return points
 
     def phase(self) -> Phase | None:
@@ -100,14 +116,27 @@ class EventHistory:
 
     def awaits_last_words(self, outcome: Outcome) -> bool:
         """Whether a job with this outcome has failed, and the events have yet to say why after its final status."""
-        since_end = self.events[self.events.index(self.end) :] if self.end else []
+        since_end = self.events[self.index_of(self.end) :] if self.end else []
         has_reason = any(event.finding.is_error and event.kind is not EventKind.STATUS for event in since_end)
         return outcome is Outcome.FAILED and bool(self.events) and not has_reason
 
-    def _first_activity(self) -> TimelineActivity:
-        """What the job was doing before its first change of status. With no such change, it is taken to be floating."""
-        before = next((event.values["before"] for event in self.events if event.kind is EventKind.STATUS), "Floating")
-        return _activity(before)
+    def _extended(self, events: Iterable[Event]) -> Self:
+        """Take in more events, and undo what the last diagnosis made of the floats from other logs."""
+        # A float's outcome depends on the events of the next, so the last two are not settled.
+        first_unsettled = max(0, len(self.floats) - 2)
+        if self.floats:
+            self.floats[0].remove_cut_tries()
+        for event in events:
+            self.events.append(event)
+            self._add_to_floats(event)
+            self._track_state(event)
+        self.outcome = self._job_outcome()
+        unsettled = self.floats[first_unsettled:]
+        for float_, following in zip_longest(unsettled, unsettled[1:]):
+            float_.outcome_by_events = self._set_outcomes(float_, following)
+        for float_ in self.floats:
+            float_.outcome = float_.outcome_by_events
+        return self
 
     def _add_to_floats(self, event: Event) -> None:
         """Add an event to the float that it begins or continues. A trigger between floats is kept for the next."""
@@ -126,11 +155,18 @@ class EventHistory:
             self.last_float.add(event)
 
     def _track_state(self, event: Event) -> None:
-        """Update the job's instance type, status and end from an event."""
+        """Update what is known of the job as a whole from an event."""
+        self.job_id = self.job_id or event.values.get("job")
+        self.tried_types.update(tried_types_in(event.message), filter(None, [event.values.get("type")]))
+        if event.time is not None:
+            self._first_timed = self._first_timed or event
         self._instance_type = event.values.get("type", self._instance_type)
         self.status = event.values.get("status", self.status)
         if event.kind is EventKind.STATUS:
+            self._first_status = self._first_status or event
             self.end = event if outcome_of(self.status).is_final else None
+            if event.time is not None:
+                self._status_points.append(TimelinePoint(event.time, _activity(self.status), event.place))
         elif event.message.startswith("Job failed") or event.message.rstrip().endswith(". Job failed"):
             self.end = self.end or event
 
@@ -165,14 +201,14 @@ class EventHistory:
             return Outcome.RUNNING
         return outcome
 
-    def _set_outcomes(self, float_: Float, following: Float | None) -> None:
-        """Work out how a float and each of its tries went. A try that another follows has failed."""
+    def _set_outcomes(self, float_: Float, following: Float | None) -> Outcome:
+        """Work out how each of a float's tries went, and return how it did. A try that another follows has failed."""
         if not float_.tries:
-            float_.outcome = self._outcome_without_tries(float_, following)
-            return
+            return self._outcome_without_tries(float_, following)
         for restore_try, next_try in pairwise(float_.tries):
             restore_try.outcome, restore_try.ended = Outcome.FAILED, next_try.resumed.time
         last_try = float_.tries[-1]
+        last_try.outcome, last_try.ended = Outcome.RUNNING, None
         since_resume = float_.events_from(last_try.resumed)
         failure = next((event for event in since_resume if event.kind is EventKind.RESTORE_FAILED), None)
         closing_event = following.events[0] if following else self.end
@@ -184,7 +220,7 @@ class EventHistory:
             last_try.outcome, last_try.ended = Outcome.UNKNOWN, closing_event.time
         # After a failed try there may be another, until the job is given up or moved again.
         may_try_again = last_try.outcome is Outcome.FAILED and not closing_event
-        float_.outcome = Outcome.RUNNING if may_try_again else last_try.outcome
+        return Outcome.RUNNING if may_try_again else last_try.outcome
 
     def _outcome_without_tries(self, float_: Float, following: Float | None) -> Outcome:
         """How a float went whose events show no restore, going by whether the job got back to work."""

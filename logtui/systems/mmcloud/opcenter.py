@@ -213,15 +213,18 @@ def _time(finding: Finding) -> float:
 def _tenancies(events: Sequence[Event], ended: float | None) -> dict[str, _Tenancy]:
     """When the job held each instance that its events name. Another job may have had it before, or got it after."""
     tenancies: dict[str, _Tenancy] = {}
+    not_handed_over: set[str] = set()
     latest_end = (ended or math.inf) + _TENANCY_SLACK_SECONDS
     for event in events:
         if event.time is None:
             continue
         instance = event.instance
         if event.kind is EventKind.FLOATED:
-            for old_instance in tenancies.keys() - {instance}:
+            for old_instance in not_handed_over - {instance}:
                 tenancies[old_instance] = tenancies[old_instance].ending_by(event.time + _HANDOVER_SECONDS)
+            not_handed_over.clear()
         if instance:
+            not_handed_over.add(instance)
             tenancy = tenancies.setdefault(instance, _Tenancy(event.time - _TENANCY_SLACK_SECONDS, latest_end))
             if event.kind is EventKind.RECLAIMED:
                 tenancies[instance] = tenancy.ending_by(event.time + _TENANCY_SLACK_SECONDS)

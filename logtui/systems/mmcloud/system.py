@@ -39,7 +39,7 @@ from logtui.systems.mmcloud.account import (
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
 from logtui.systems.mmcloud.command import COMMAND, refused_job
-from logtui.systems.mmcloud.events import EVENTS, read_events
+from logtui.systems.mmcloud.events import EVENTS
 from logtui.systems.mmcloud.history import (
     LAST_WORDS_SECONDS,
     WAITING_FOR_LICENCE,
@@ -130,7 +130,7 @@ class MMCloud(System):
             return refused_job(inputs, outputs[0], self.name)
         event_logs = _event_logs(inputs)
         event_logs_by_name = {log.name: log for log in event_logs}
-        history = EventHistory(read_events(event_logs))
+        history = EventHistory.of(inputs, event_logs)
         lone_log = _lone_opcenter_log(inputs)
         job_id = inputs.job_id or history.job_id or _find_job_id(inputs, history, lone_log)
         records = records_of_job(inputs._replace(job_id=job_id if self.is_job_id(job_id) else ""), SHOW, inputs.files)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from logtui.patterns import lazy
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.events import EventKind
+from logtui.systems.mmcloud.floats import tried_types_in
 from logtui.systems.mmcloud.history import EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
 
-_TRIED_TYPE = lazy(r"(?:host with |candidate instance type |InstType:|\binstType=\"?)([\w-]+\.[\w-]+)")
 _USER = lazy(r"\buser=\"?([^\s\"]{1,100})")
 
 
@@ -55,10 +55,9 @@ def _user(excerpts: Sequence[OpCenterExcerpt]) -> str:
 
 def _tried_types(history: EventHistory, excerpts: Sequence[OpCenterExcerpt]) -> Iterator[str]:
     """The instance types that the job considered, asked for or got at any time."""
-    events = history.events
-    yield from (event.values["type"] for event in events if event.kind is EventKind.CREATED)
-    for message in (*(event.message for event in events), *_own_messages(excerpts)):
-        yield from _TRIED_TYPE.findall(message)
+    yield from history.tried_types
+    for message in _own_messages(excerpts):
+        yield from tried_types_in(message)
 
 
 def _own_messages(excerpts: Sequence[OpCenterExcerpt]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The formats of Nextflow's own log and of what it prints to the console."""
 
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
@@ -78,11 +79,16 @@ class NextflowFormat(TextFormat):
         month = MONTHS.get(parts["month"][:3].title()) if parts else None
         if not (parts and month):
             return stamp
-        full_date = _FULL_DATE.search(sample.text)
-        known = epoch_seconds(full_date[1]) if full_date else None
+        known = _full_date_in(sample.text)
         latest = datetime.fromtimestamp(known or modified, UTC) + (_HALF_YEAR if known else _CLOCK_DIFFERENCE)
         year = latest.year - ((month, int(parts["day"])) > (latest.month, latest.day))
         return f"{year}-{month:02}-{parts['day']}T{parts['time']}"
+
+
+@lru_cache(maxsize=4)
+def _full_date_in(text: str) -> float | None:
+    found = _FULL_DATE.search(text)
+    return epoch_seconds(found[1]) if found else None
 
 
 def _is_failure_note(message: str) -> bool:

@@ -32,19 +32,32 @@ _TRAILING_LINES_IF_REQUEUED = 2
 _TRAILING_LINES_OTHERWISE = 9
 
 
-def attempt_starts(log: ScannedLog) -> Iterator[int]:
-    """The first line of each attempt."""
+def attempt_starts(log: ScannedLog, cache: dict[object, object]) -> Iterator[int]:
+    """The first line of each attempt. What follows a banner is kept in the log's `cache`, once that is settled."""
     yield log.index.first
-    errors = (finding for finding in log.collector.findings if finding.is_error)
-    banners = [finding for finding in errors if CANCEL_BANNER.search(finding.entry.message)]
+    banners = [finding for finding in log.collector.findings if "***" in finding.entry.message and _is_banner(finding)]
     if not banners:
         return
     opening_shape = _opening_shape(log, banners[0].line)
     latest_start = 0
     for banner in banners:
-        if banner.line >= latest_start and (start := _next_start(log, banner, opening_shape)):
+        if banner.line < latest_start or not (_expects_requeue(banner) or "*** JOB" in banner.entry.message):
+            continue
+        key = "start below", banner.line
+        start = cache[key] if key in cache else _next_start(log, banner, opening_shape)
+        if banner.line + _START_SEARCH_LINES + _LONGEST_EPILOGUE < log.last_scanned_line:
+            cache[key] = start
+        if isinstance(start, int):
             latest_start = start
             yield start
+
+
+def _is_banner(finding: Finding) -> bool:
+    return finding.is_error and bool(CANCEL_BANNER.search(finding.entry.message))
+
+
+def _expects_requeue(banner: Finding) -> bool:
+    return banner.rule is not None and banner.rule.requeues
 
 
 def _opening_shape(log: ScannedLog, end: int) -> str | None:
@@ -59,9 +72,6 @@ def _opening_shape(log: ScannedLog, end: int) -> str | None:
 def _next_start(log: ScannedLog, banner: Finding, opening_shape: str | None) -> int | None:
     """The first line of the attempt that follows a banner. None if the lines below it show no new attempt."""
     stopped_at = log.seconds(banner.line) or 0
-    expects_requeue = banner.rule is not None and banner.rule.requeues
-    if not expects_requeue and "*** JOB" not in banner.entry.message:
-        return None
     work_lines: list[int] = []
     for line, entry in log.parsed_lines(banner.line + 1, banner.line + _START_SEARCH_LINES):
         if CANCEL_BANNER.search(entry.message):
@@ -73,7 +83,7 @@ def _next_start(log: ScannedLog, banner: Finding, opening_shape: str | None) -> 
                 work_lines.append(line)
         if is_new_attempt:
             return work_lines[0] if work_lines else line
-    trailing_lines = _TRAILING_LINES_IF_REQUEUED if expects_requeue else _TRAILING_LINES_OTHERWISE
+    trailing_lines = _TRAILING_LINES_IF_REQUEUED if _expects_requeue(banner) else _TRAILING_LINES_OTHERWISE
     return work_lines[0] if len(work_lines) > trailing_lines else None
 
 

@@ -69,14 +69,12 @@ class Slurm(System):
         if not logs:
             return Job(job_id_from_file(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
         # Slurm writes its banners to one stream only, so the others are weighed whole, with the last attempt.
-        *requeued, current = max(map(_split_at_requeues, logs), key=len)
+        *requeued, current = max((_split_at_requeues(inputs, log) for log in logs), key=len)
         streams = [current if log is current.log else Segment.of(log) for log in logs]
         assessment = Assessment(streams, has_failed=has_failed)
         cause = assessment.cause
         shown = streams[logs.index(current.log if requeued else log_to_show(logs, [cause, *assessment.suspects]))]
-        earlier = [
-            _attempt(number, each, Assessment([each], has_failed=True)) for number, each in enumerate(requeued, 1)
-        ]
+        earlier = [_requeued_attempt(inputs, number, each) for number, each in enumerate(requeued, 1)]
         attempts = (*earlier, _attempt(len(earlier) + 1, shown, assessment))
         messages = "\n".join(map(_messages_in, streams))
         nodes = nodes_in(messages)
@@ -99,10 +97,18 @@ class Slurm(System):
         )
 
 
-def _split_at_requeues(log: ScannedLog) -> list[Segment]:
+def _split_at_requeues(inputs: DiagnosisInput, log: ScannedLog) -> list[Segment]:
     """The lines of each attempt in a log, of which there is at least one."""
-    starts = [*attempt_starts(log), log.last_scanned_line + 1]
+    starts = [*attempt_starts(log, inputs.cache_for(log)), log.last_scanned_line + 1]
     return [Segment(log, first, next_start - 1) for first, next_start in pairwise(starts)]
+
+
+def _requeued_attempt(inputs: DiagnosisInput, number: int, segment: Segment) -> Attempt:
+    """An attempt that another has followed. It is assessed only once."""
+    cache, key = inputs.cache_for(segment.log), (number, segment)
+    if not isinstance(attempt := cache.get(key), Attempt):
+        attempt = cache[key] = _attempt(number, segment, Assessment([segment], has_failed=True))
+    return attempt
 
 
 def _attempt(number: int, segment: Segment, assessment: Assessment) -> Attempt:

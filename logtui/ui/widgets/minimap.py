@@ -1,5 +1,6 @@
 """The right edge of a pane, which shows where in the log its errors, warnings and causes lie."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -44,7 +45,7 @@ def minimap(
             if next_line[level] < start:
                 next_line[level] = view.find(seek, start, 1) or boundaries[-1]
         worst = next((level for level, line in next_line.items() if start <= line < end), None)
-        if any(start <= line < end for line in causes):
+        if bisect_left(causes, start) < bisect_left(causes, end):
             strips.append(cell("█", palette["cause"]))
         elif worst is None:
             is_in_sight = start < in_sight.stop and max(end, start + 1) > in_sight.start
@@ -83,7 +84,7 @@ def _causes_in(view: PaneView) -> list[int]:
         for line in part.annotations.cited
         if part.annotations.roles[line] is Role.CAUSE
     )
-    return list(filter(None, map(view.number_of, places)))
+    return sorted(filter(None, map(view.number_of, places)))
 
 
 def _is_harmless_alone(view: PaneView, number: int, end: int) -> bool:
