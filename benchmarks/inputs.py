@@ -6,7 +6,7 @@ import shutil
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.logs import JOB, MB, OPCENTER, SAMPLES, nextflow_parts, random_id
+from benchmarks.logs import JOB, MB, OPCENTER, SAMPLES, nextflow_parts, random_id, with_new_ids
 
 
 def nextflow_run(folder: Path, tasks: int) -> Path:
@@ -40,7 +40,7 @@ def tree(folder: Path, jobs: int) -> Path:
         job = root / name[:2] / name[2:4] / name[4:]
         job.mkdir(parents=True)
         events = others[number % len(others)] if number % 4 else JOB / "job.events"
-        (job / "job.events").write_text(re.sub(r"(?<=Requeue job )\w+", name, events.read_text()))
+        (job / "job.events").write_text(re.sub(r"(?<=Requeue job )\w+", name, with_new_ids(events.read_text(), chance)))
         for log in () if number % 4 else JOB.glob("restore.log.*"):
             (job / log.name).write_bytes(log.read_bytes())
     return root

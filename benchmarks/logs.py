@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from itertools import count, repeat
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +54,13 @@ class Recipe(NamedTuple):
 
 def random_id(chance: random.Random, length: int) -> str:
     return "".join(chance.choices(_ID_CHARACTERS, k=length))
+
+
+def with_new_ids(text: str, chance: random.Random) -> str:
+    """MMCloud's lines with other ids for their jobs, instances and volumes."""
+    for old in sorted(set(re.findall(r"(?<=job=)\w+|(?<=\bi-)\w{17}|(?<=\bvol-)\w{17}", text))):
+        text = text.replace(old, random_id(chance, 21) if len(old) == 21 else f"{chance.getrandbits(64):017x}")
+    return text
 
 
 def _lines(path: Path) -> list[str]:
@@ -163,12 +170,7 @@ def _opcenter() -> Parts:
     text = (SAMPLES / "many-jobs/opcenter.log").read_text()
     chance = random.Random(0)
 
-    def with_new_ids(text: str) -> str:
-        for old in sorted(set(re.findall(r"(?<=job=)\w+|(?<=inst=i-)\w+", text))):
-            text = text.replace(old, random_id(chance, 21) if len(old) == 21 else f"{chance.getrandbits(68):017x}")
-        return text
-
-    return Parts("", map(with_new_ids, repeat(text)), "")
+    return Parts("", (with_new_ids(text, chance) for _ in count()), "")
 
 
 CRIU = Recipe("criu", "restore.log", _criu, "✖ A file changed size", "CRIU run id")

@@ -25,6 +25,7 @@ _EXIT_SIGNAL_BASE = 128
 _CRASH_FRAMES_SHOWN = 3
 _GC_THRESHOLDS = (50_000, 20, 20)
 _THREAD_STACK_BYTES = 1024 * 1024
+_LARGE_ALLOCATION_BYTES = 2 << 20
 _OPEN_FILES_WANTED = 65_536
 
 
@@ -77,6 +78,9 @@ def _prepare_process() -> None:
     # Collect rarely, and not at exit: importing and reading make objects by the million, and hardly any cycles.
     gc.set_threshold(*_GC_THRESHOLDS)
     atexit.register(gc.freeze)
+
+    # Once it has freed so large a piece, glibc stops giving memory back after each block, only to fault it in again.
+    bytes(_LARGE_ALLOCATION_BYTES)
 
     # Each thread's stack counts against a memory cap, and ours are shallow.
     threading.stack_size(_THREAD_STACK_BYTES)

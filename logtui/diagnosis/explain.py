@@ -13,6 +13,7 @@ from logtui.text.masking import masked, masked_except_codes
 
 _CONTEXT_DISTANCE = 60
 """A rule's `context` patterns are tried only on lines nearer than this to the finding."""
+_NEAREST_FIRST = sorted(range(1 - _CONTEXT_DISTANCE, _CONTEXT_DISTANCE), key=abs)
 _CONTEXT_MESSAGES = 13
 """The most messages that a rule's `context` patterns are tried on: the finding's own, and twelve around it."""
 _QUOTES_AT_EACH_END = 4
@@ -143,9 +144,7 @@ def _first_match(pattern: RulePattern, messages: Iterable[str]) -> "Match | None
 
 def _nearby_messages(log: ScannedLog, finding: Finding) -> Iterator[str]:
     """The finding's message and those of the same process around it, nearest first."""
-    lines = [finding.line]
-    for distance in range(1, _CONTEXT_DISTANCE):
-        lines += [finding.line - distance, finding.line + distance]
+    lines = (finding.line + offset for offset in _NEAREST_FIRST)
     entries = (log.parsed_line(line) for line in lines if log.index.first <= line <= log.last_scanned_line)
     messages = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)
     return itertools.islice(messages, _CONTEXT_MESSAGES)

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from ahocorasick_rs import BytesAhoCorasick
 
 from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, Situation
+from logtui.text.message_cache import cached_by_message
 
 T = TypeVar("T")
 
@@ -53,8 +54,9 @@ class RuleMatcher:
         self.rules = [rule for rule in (*user_rules, *steps_first) if rule.kind in kinds]
         self._user_rules = set(user_rules)
         self._patterns = PatternList((pattern, rule) for rule in self.rules for pattern in rule.match)
+        self.first = cached_by_message(self._first)
 
-    def first(self, message: str) -> Rule | None:
+    def _first(self, message: str) -> Rule | None:
         """The first rule that matches. A user's keeps what a built-in one knows of the line's effect on a run."""
         matching = self._patterns.matching(message.strip())
         rule = next(matching, None)

@@ -246,8 +246,11 @@ class LineIndex:
         """The block's displayed lines, with the middle cut out of any that is too long to show."""
         if (cached := self._lines_cache.get(block)) is not None:
             return cached
-        lines = decode(self.text(block)).split("\n")[:-1]
-        if max(map(len, lines)) > limits.LINE_CHARACTERS:
+        text = self.text(block)
+        lines = decode(text).split("\n")[:-1]
+        # A line that long covers one of these stretches, and most blocks have an LF in each.
+        stretches = range(0, len(text), limits.LINE_CHARACTERS // 2)
+        if any(text.find(b"\n", start, start + stretches.step) < 0 for start in stretches):
             lines = [shorten(line, limits.LINE_CHARACTERS) for line in lines]
         return self._lines_cache.put(block, lines)
 

@@ -5,6 +5,7 @@ import re
 from logtui.patterns import lazy
 from logtui.text.control_characters import UNSAFE
 from logtui.text.error_codes import ERROR_CODE
+from logtui.text.message_cache import cached_by_message
 from logtui.text.timestamps import MONTHS
 
 _VARYING_BYTES = b"0123456789abcdef "
@@ -27,6 +28,7 @@ def coarse_shapes(text: bytes) -> list[bytes]:
     return shapes
 
 
+@cached_by_message
 def masked(message: str) -> str:
     """A message with `*` for each number, id, path and quoted value."""
     return " ".join(_VARYING.sub("*", message[:_MAX_MASKED_CHARACTERS]).split())

@@ -1,7 +1,7 @@
 """ISO 8601 timestamps, as most logs write them, and the C library's, which some do."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 
 from logtui.time_zone import from_clock
 
@@ -16,6 +16,7 @@ MONTHS = {
     )
 }
 """The number of each month, by its short English name. The `calendar` module's names follow the user's locale."""
+_EPOCH = datetime(1970, 1, 1)
 
 
 def epoch_seconds(stamp: str, *, is_utc: bool = False) -> float | None:
@@ -30,7 +31,7 @@ def epoch_seconds(stamp: str, *, is_utc: bool = False) -> float | None:
         return None
     if moment.tzinfo:
         return moment.timestamp()
-    return moment.replace(tzinfo=UTC).timestamp() if is_utc or stamp.endswith("UTC") else from_clock(moment)
+    return (moment - _EPOCH).total_seconds() if is_utc or stamp.endswith("UTC") else from_clock(moment)
 
 
 def utc_stamp(seconds: float) -> str:

@@ -1,15 +1,19 @@
 """The format of job.events, whose lines are `2024-03-11T06:39:43.15: message`, and the events read from it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
 
 from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import LineRef
 from logtui.patterns import lazy
+from logtui.text.message_cache import cached_by_message
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
@@ -92,7 +96,7 @@ class Event(NamedTuple):
     message: str
     kind: EventKind | None
     """The step that it reports. It is None for a line that is only trouble."""
-    values: dict[str, str]
+    values: Mapping[str, str]
     """What its kind's pattern captured, such as `before` and `status` for a change of status."""
     finding: Finding
 
@@ -108,7 +112,7 @@ class _EventLine(NamedTuple):
 
     finding: Finding
     kind: EventKind | None
-    values: dict[str, str]
+    values: Mapping[str, str]
 
 
 class EventsCollector(Collector):
@@ -122,19 +126,36 @@ class EventsCollector(Collector):
 
     def see(self, finding: Finding) -> None:
         super().see(finding)
-        message = finding.entry.message.strip()
-        for kind, pattern in _KIND_PATTERNS:
-            if match := pattern.search(message):
-                values = {name: value for name, value in match.groupdict().items() if value}
-                self.lines.append(_EventLine(finding, kind, values))
-                return
-        if finding.entry.level or finding.rule:
+        if step := _step_in(finding.entry.message):
+            self.lines.append(_EventLine(finding, *step))
+        elif finding.entry.level or finding.rule:
             self.lines.append(_EventLine(finding, None, {}))
             self._trouble_since_thinning += 1
         if self._trouble_since_thinning > _TROUBLE_BETWEEN_THINNINGS:
             kept = {each.line for each in self.findings}
             self.lines = [each for each in self.lines if each.kind or each.finding.line in kept]
             self._trouble_since_thinning = 0
+
+
+@cached_by_message
+def _step_in(message: str) -> tuple[EventKind, Mapping[str, str]] | None:
+    """The kind of step that a message reports, if any, with what its pattern captures."""
+    for kind, pattern in _KIND_PATTERNS:
+        if match := pattern.search(message.strip()):
+            return kind, {name: value for name, value in match.groupdict().items() if value}
+    return None
+
+
+@cached_by_message
+def _level_of(message: str) -> Level:
+    if _ERROR.search(message):
+        return Level.ERROR
+    return Level.WARNING if _WARNING.search(message) else Level.PLAIN
+
+
+@cache
+def _typical_literals() -> AhoCorasick:
+    return AhoCorasick(_TYPICAL_LITERALS)
 
 
 class EventsFormat(LogFormat):
@@ -147,7 +168,7 @@ class EventsFormat(LogFormat):
     is_in_utc = True
 
     def recognises(self, sample: FileSample) -> bool:
-        is_likely = "autosave" not in sample.name and any(literal in sample.text for literal in _TYPICAL_LITERALS)
+        is_likely = "autosave" not in sample.name and bool(_typical_literals().find_matches_as_strings(sample.text))
         return is_likely and bool(_TYPICAL_LINE.search(sample.text))
 
     def is_named(self, name: str) -> bool:
@@ -173,16 +194,11 @@ class EventsFormat(LogFormat):
         return 0 <= pause <= (_CLEAN_UP_SECONDS if _JOB_END.search(earlier.text) else _LONGEST_PAUSE_SECONDS)
 
     def parse(self, line: str) -> ParsedLine:
-        prefix = _LINE_PREFIX.match(line)
-        message, stamp = (line[prefix.end() :], prefix[1]) if prefix else (line, "")
+        if prefix := _LINE_PREFIX.match(line):
+            message = line[prefix.end() :]
+            return ParsedLine(message, _level_of(message), prefix[1])
         # A line with no time is no error: it continues the one above, or is a title or a prompt in a paste.
-        if prefix and _ERROR.search(message):
-            level = Level.ERROR
-        elif _WARNING.search(message):
-            level = Level.WARNING
-        else:
-            level = Level.PLAIN
-        return ParsedLine(message, level, stamp)
+        return ParsedLine(line, Level.WARNING if _WARNING.search(line) else Level.PLAIN)
 
 
 EVENTS = EventsFormat()

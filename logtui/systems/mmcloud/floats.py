@@ -152,4 +152,4 @@ class Float:
 
 def tried_types_in(message: str) -> list[str]:
     """The instance types that a line of job.events or opcenter.log says were considered or asked for."""
-    return _TRIED_TYPE.findall(message)
+    return _TRIED_TYPE.findall(message) if "ype" in message or "host with" in message else []

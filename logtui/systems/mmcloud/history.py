@@ -157,7 +157,9 @@ class EventHistory:
     def _track_state(self, event: Event) -> None:
         """Update what is known of the job as a whole from an event."""
         self.job_id = self.job_id or event.values.get("job")
-        self.tried_types.update(tried_types_in(event.message), filter(None, [event.values.get("type")]))
+        self.tried_types.update(tried_types_in(event.message))
+        if event.kind is EventKind.CREATED:
+            self.tried_types.add(event.values["type"])
         if event.time is not None:
             self._first_timed = self._first_timed or event
         self._instance_type = event.values.get("type", self._instance_type)
