@@ -96,8 +96,14 @@ def trees(folder: Path) -> Iterator[Figure]:
             f"{seconds:.2f} s, {seconds / grep:.1f} times grep's {grep:.2f} s, {peak:.0f} MB",
         )
         with Terminal([LOGTUI, root]) as terminal:
-            first, last = terminal.shows(r"[✖✔●▲] \w{21} "), terminal.shows("following")
+            first, peak = terminal.shows(r"[✖✔●▲] \w{21} "), [0.0]
+
+            def has_all_rows(text: str, peak: list[float] = peak) -> bool:
+                peak[0] = max(peak[0], terminal.peak_mb())  # the processes that read are gone at the end
+                return "following" in text
+
+            last = terminal.until(has_all_rows, pause=jobs / 40_000)
             yield (
                 f"{jobs:,} jobs: first rows, all rows, peak",
-                f"{first:.2f} s, {last:.2f} s, {last / seconds:.2f} times --summary, {terminal.peak_mb():.0f} MB",
+                f"{first:.2f} s, {last:.2f} s, {last / seconds:.2f} times --summary, {peak[0]:.0f} MB",
             )

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -73,7 +74,10 @@ class Terminal:
         return self.until(lambda text: text.split("\n")[-4:-2] != before, self.press(key), pause=0.002)
 
     def peak_mb(self) -> float:
-        statuses = "".join((process / "status").read_text() for process in self._with_children())
+        statuses = ""
+        for process in self._with_children():
+            with suppress(OSError):  # it has just ended
+                statuses += (process / "status").read_text()
         return sum(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) / 1024
 
     def cpu_seconds(self) -> float:
@@ -81,7 +85,10 @@ class Terminal:
         return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
     def _with_children(self) -> list[Path]:
-        children = (pid for file in self._process.glob("task/*/children") for pid in file.read_text().split())
+        children = []
+        for file in self._process.glob("task/*/children"):
+            with suppress(OSError):
+                children += file.read_text().split()
         return [self._process, *(Path("/proc", pid) for pid in children)]
 
 

@@ -22,6 +22,7 @@ EXIT_BAD_INPUT = 2
 _EXIT_SIGNAL_BASE = 128
 """By the shell's convention, a program that a signal ends exits with this plus the signal's number."""
 
+_EXIT_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 _CRASH_FRAMES_SHOWN = 3
 _GC_THRESHOLDS = (50_000, 20, 20)
 _THREAD_STACK_BYTES = 1024 * 1024
@@ -72,7 +73,7 @@ def _prepare_process() -> None:
     from logtui.exiting import start_signal_watchdog
 
     if threading.current_thread() is threading.main_thread():
-        for signal_number in (signal.SIGTERM, signal.SIGHUP):
+        for signal_number in _EXIT_SIGNALS:
             signal.signal(signal_number, _exit_on_signal)
 
     # Collect rarely, and not at exit: importing and reading make objects by the million, and hardly any cycles.
@@ -94,4 +95,6 @@ def _prepare_process() -> None:
 
 def _exit_on_signal(signal_number: int, _frame: FrameType | None) -> None:
     """Exit by raising an exception, so that the temporary folder is removed on the way out."""
+    for number in _EXIT_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)  # a second one would cut that short
     raise SystemExit(_EXIT_SIGNAL_BASE + signal_number)

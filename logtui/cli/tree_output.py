@@ -31,7 +31,7 @@ def tree_lines(
             job = reader.read()
             return _selected(request, reader, reader.with_line_counts() if mode is PrintedForm.JSON else job)
 
-    return triage_lines(request, _triage_of(request, list(parallel_map(read, locations))), mode, recorder)
+    return triage_lines(request, _triage_of(request, parallel_map(read, locations)), mode, recorder)
 
 
 def triage_lines(request: UserRequest, triage: Triage, mode: PrintedForm, recorder: Recorder) -> Iterator[str]:

@@ -11,7 +11,8 @@ from logtui.discovery.finder import JobFinder
 from logtui.errors import LogtuiError
 from logtui.jobs.endings import EndWatcher, has_source_ended
 from logtui.jobs.selection import Selection
-from logtui.jobs.tree_scanner import TreeJob, TreeScanner
+from logtui.jobs.tree_job import TreeJob
+from logtui.jobs.tree_scanner import TreeScanner
 from logtui.model import Outcome
 from logtui.reports import verdict
 from logtui.sources.watch import watching

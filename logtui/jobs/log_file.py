@@ -40,6 +40,7 @@ class LogFile(NamedTuple):
     prefix: LinePrefix
     only: tuple[int, ...] | None = None
     """The sorted numbers of the job's lines, in a log that many jobs share. None means every line."""
+    is_shared: bool = False
     shared_index: LineIndex | None = None
     """The index of a shared log, which stays open for all jobs."""
 

@@ -1,83 +1,121 @@
-"""A parallel `map` over forked processes, for reading many jobs on several cores."""
+"""Forked processes that share out the reading of many jobs."""
 
 import os
+import pickle
 import signal
+import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+BATCH_SIZE = 12
+MIN_ITEMS = 100
+"""Fewer items than this are not worth sharing out."""
 _MAX_PROCESSES = 4
-"""The most processes to use, this one included. It is low because an ops machine has other work to do."""
-_MIN_ITEMS_PER_PROCESS = 50
+"""It is low because an ops machine has other work to do."""
+_MAX_QUEUED_BYTES = 4096
+"""What any pipe can hold. Sending more to a process that is itself sending could block both."""
 
 
-def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """Apply `work` to each item and yield the results in order, sharing the items out if there are many.
+class _Child(NamedTuple, Generic[T]):
+    pid: int
+    batches: deque[Sequence[T]]
+    """What it has been sent and has not answered, oldest first."""
 
-    What a child process fails to deliver is done in this one, so errors are raised here and nothing is lost.
+
+class ProcessPool(Generic[T, R]):
+    """Processes that apply one function to batches of items. With one core, there are none.
+
+    They are forked when it is made, which should be before other threads start. One that meets an error ends, and its
+    items come back with no result, for the caller to do itself. So errors are raised there, and nothing is lost.
     """
-    process_count = min(_usable_cores(), _MAX_PROCESSES, len(items) // _MIN_ITEMS_PER_PROCESS)
-    if process_count < 2:
-        yield from map(work, items)
-        return
+
+    def __init__(self, work: Callable[[T], R]) -> None:
+        self._children: dict[Connection, _Child[T]] = {}
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        with suppress(OSError):  # a limit on processes leaves the work to the caller
+            for _ in range(min(cores, _MAX_PROCESSES) if cores > 1 else 0):
+                ours, theirs = Pipe()
+                with theirs:
+                    if pid := os.fork():
+                        self._children[ours] = _Child(pid, deque())
+                    else:
+                        _serve(work, theirs, parents_ends=[ours, *self._children])
+
+    @property
+    def is_alive(self) -> bool:
+        return bool(self._children)
+
+    @property
+    def is_busy(self) -> bool:
+        return any(child.batches for child in self._children.values())
+
+    def offer(self, batch: Sequence[T]) -> bool:
+        """Give a batch to a process that is idle or has no other waiting, and say whether there was one."""
+        for connection, child in sorted(self._children.items(), key=lambda each: len(each[1].batches)):
+            if len(child.batches) > 1:
+                break
+            message = pickle.dumps(batch)
+            if not child.batches or len(message) <= _MAX_QUEUED_BYTES:
+                child.batches.append(batch)
+                with suppress(OSError):  # `results` will find that it has ended
+                    connection.send_bytes(message)
+                return True
+        return False
+
+    def results(self, timeout: float | None) -> Iterator[tuple[T, R | None]]:
+        """Wait so long at most for a batch to be done, and yield the items of all that are, each with its result."""
+        busy = [connection for connection, child in self._children.items() if child.batches]
+        ready = wait(busy, timeout) if busy else []
+        for connection in [each for each in busy if each in ready]:
+            batches = self._children[connection].batches
+            try:
+                results = connection.recv()
+            except (EOFError, OSError):
+                self._end(connection)
+                yield from ((item, None) for batch in batches for item in batch)
+            else:
+                yield from zip(batches.popleft(), results, strict=True)
+
+    def close(self) -> None:
+        for connection in list(self._children):
+            self._end(connection)
+
+    def _end(self, connection: Connection) -> None:
+        pid = self._children.pop(connection).pid
+        connection.close()
+        os.kill(pid, signal.SIGKILL)
+        # One that waits for a dead mount cannot end yet, and must not hold this one up.
+        threading.Thread(target=os.waitpid, args=(pid, 0), daemon=True, name="reaper").start()
+
+
+def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """The result of `work` for each item, in order. The items are shared out if there are many."""
+    if len(items) < MIN_ITEMS:
+        return list(map(work, items))
     # One item is done before forking, so that the children inherit what all items need, such as rules and shared logs.
-    yield work(items[0])
-    yield from _map_with_children(work, items[1:], process_count)
+    results: dict[int, R | None] = {0: work(items[0])}
+    indexes = range(1, len(items))
+    batches = deque(indexes[start : start + BATCH_SIZE] for start in range(0, len(indexes), BATCH_SIZE))
+    with closing(ProcessPool[int, R](lambda index: work(items[index]))) as pool:
+        while pool.is_busy or (batches and pool.is_alive):
+            while batches and pool.offer(batches[0]):
+                batches.popleft()
+            results.update(pool.results(timeout=None))
+    return [work(item) if (result := results.get(index)) is None else result for index, item in enumerate(items)]
 
 
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def _map_with_children(work: Callable[[T], R], items: Sequence[T], process_count: int) -> Iterator[R]:
-    """Deal the items out in turn to this process, which is number 0, and to its children."""
-    import multiprocessing
-
-    context = multiprocessing.get_context("fork")
-    receivers: dict[int, Connection] = {}
-    children = []
+def _serve(work: Callable[[T], R], connection: Connection, parents_ends: Sequence[Connection]) -> NoReturn:
+    """Answer each batch with its results, until the parent is gone or anything goes wrong."""
     try:
-        with suppress(OSError):  # a limit on processes leaves the work to this one
-            for number in range(1, process_count):
-                receivers[number], sender = context.Pipe(duplex=False)
-                share = items[number::process_count]
-                with sender:
-                    child = context.Process(target=_run_child, args=(work, share, sender, [*receivers.values()]))
-                    child.start()
-                children.append(child)
-        for index, item in enumerate(items):
-            yield _receive_or_compute(receivers.get(index % process_count), work, item)
+        for end in parents_ends:
+            end.close()
+        while True:
+            connection.send([work(item) for item in connection.recv()])
     finally:
-        for child in children:
-            child.kill()
-            child.join()
-        for receiver in receivers.values():
-            receiver.close()
-
-
-def _receive_or_compute(receiver: "Connection | None", work: Callable[[T], R], item: T) -> R:
-    if receiver:
-        with suppress(EOFError, OSError):
-            result: R = receiver.recv()
-            return result
-    return work(item)
-
-
-def _run_child(
-    work: Callable[[T], R], items: Sequence[T], sender: "Connection", inherited_receivers: Sequence["Connection"]
-) -> None:
-    """Send the result for each item to the parent. On an error, stop silently: the parent will meet it again."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    for receiver in inherited_receivers:  # so that sending fails once the parent is gone
-        receiver.close()
-    with suppress(Exception):
-        for item in items:
-            sender.send(work(item))
+        os._exit(0)  # silently, and without the parent's clean-up

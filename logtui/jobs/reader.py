@@ -181,7 +181,7 @@ class JobReader:
             if not (file.problem or self._is_open_as_shared(file))
         ]
         log_files += [
-            LogFile(name, log.file.path, log.file.byte_range, log.file.prefix, own_lines[name], log.index)
+            LogFile(name, log.file.path, log.file.byte_range, log.file.prefix, own_lines[name], True, log.index)
             for name, log in self._shared_in_use.items()
             if name in own_lines
         ]

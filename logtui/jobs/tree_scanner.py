@@ -3,25 +3,19 @@
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from logtui.discovery.finder import JobFinder
-from logtui.discovery.hidden import hidden_logs_in
 from logtui.discovery.location import JobLocation
-from logtui.discovery.names import is_log_like
-from logtui.jobs.log_file import LogFile
+from logtui.jobs.parallel import BATCH_SIZE, MIN_ITEMS
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.model import Job
+from logtui.jobs.tree_job import ReaderPool, Reading, TreeJob, hash_of_file_versions, reading_of, taken_over
 from logtui.rules.rulebook import Rulebook
-from logtui.sources.listing import file_version, list_folder
 
-_SETTLING_SECONDS = 300
-"""How long a finished job is still checked after its last change, because its cause may be logged after its end."""
 _SLICE_SECONDS = 0.02
 _FIND_AHEAD = 8
 """How many jobs are found for each that is read, so that the total is known early and the first rows come at once."""
@@ -31,44 +25,13 @@ _PAUSE_FACTOR = 20
 _MAX_PAUSE_SECONDS = 30.0
 
 
-class _JobVersion(NamedTuple):
-    """The state of a job's files and of the rules. While it stays the same, the job need not be read again."""
+class _ScannedJob(NamedTuple):
+    """A job's latest reading, and what that rests on besides its files."""
 
-    files_hash: int
+    reading: Reading
     rulebook: Rulebook
     shared_sizes: tuple[int, ...] | None
     """The sizes of the shared logs, or None for a job that has ended with a known cause and needs no more of them."""
-
-
-class TreeJob(NamedTuple):
-    """One job of a tree, as it was last read."""
-
-    location: JobLocation
-    job: Job
-    logs: tuple[LogFile, ...]
-    is_selected: bool
-    """Whether it is one of those that the user asked for."""
-
-
-@dataclass(slots=True)
-class _ScannedJob:
-    """A job, with what it takes to tell whether it must be read again."""
-
-    listed: TreeJob
-    version: _JobVersion
-    modified: float
-    """When the newest of its open logs was last written."""
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether it ended so long ago that its files need not be checked again."""
-        return self.listed.job.outcome.is_final and time.time() - self.modified > _SETTLING_SECONDS
-
-    @property
-    def is_explained(self) -> bool:
-        """Whether it has ended with a known cause."""
-        job = self.listed.job
-        return job.outcome.is_final and job.cause is not None and job.cause.known
 
 
 class TreeSnapshot(NamedTuple):
@@ -90,7 +53,11 @@ class TreeScanner:
     It belongs to the reading thread. Other threads may read only `snapshot`, `selection` and `revision`.
     """
 
-    def __init__(self, finder: JobFinder, shared_logs: SharedLogs, selection: Selection) -> None:
+    def __init__(
+        self, finder: JobFinder, shared_logs: SharedLogs, selection: Selection, pool: ReaderPool | None = None
+    ) -> None:
+        """The `pool` does most of the first round of a large tree, and is then closed."""
+        self._pool = pool
         self.snapshot = TreeSnapshot()
         self.revision = 0
         self._finder = finder
@@ -129,7 +96,8 @@ class TreeScanner:
         started = time.monotonic()
         while self._is_in_round() and time.monotonic() - started < _SLICE_SECONDS:
             self._find_some()
-            self._read_some()
+            if not self._share_out():
+                self._read_some()
         self._busy_seconds += time.monotonic() - started
         if not self._is_in_round():
             self._end_round()
@@ -137,16 +105,18 @@ class TreeScanner:
         return True
 
     def close(self) -> None:
+        self._close_pool()
         for reader in self._open_readers.values():
             reader.close()
 
     def _is_in_round(self) -> bool:
-        return self._walk is not None or bool(self._to_read) or self._in_progress is not None
+        is_pool_busy = self._pool is not None and self._pool.is_busy
+        return bool(self._walk or self._to_read or self._in_progress or is_pool_busy)
 
     def _publish(self) -> None:
         jobs = self.snapshot.jobs
         if self._has_changed:
-            jobs = tuple(scanned.listed for scanned in self._scanned.values())
+            jobs = tuple(scanned.reading.listed for scanned in self._scanned.values())
         self.snapshot = TreeSnapshot(jobs, self._found_count, self._is_complete, self._shared_logs.rulebook.notes)
         if self._has_changed:
             self._has_changed = False
@@ -162,9 +132,33 @@ class TreeScanner:
             self._seen_keys.add(location.key)
             self._found_count = max(self._found_count, len(self._seen_keys))
             scanned = self._scanned.get(location.key)
-            is_same = scanned and (scanned.listed.location, scanned.version.rulebook) == (location, self._rulebook)
-            if not (scanned and is_same and scanned.is_settled):
+            is_same = scanned and (scanned.reading.listed.location, scanned.rulebook) == (location, self._rulebook)
+            if not (scanned and is_same and scanned.reading.is_settled):
                 self._to_read.append(location)
+
+    def _share_out(self) -> bool:
+        """Give the pool the next jobs and take its results. Say whether that leaves nothing for this thread to read."""
+        pool = self._pool
+        if pool is None or not pool.is_alive or self._found_count < MIN_ITEMS:
+            return False
+        # A copy's source belongs to this process.
+        while batch := list(takewhile(lambda location: not location.sources, islice(self._to_read, BATCH_SIZE))):
+            if (self._walk and len(batch) == len(self._to_read) < BATCH_SIZE) or not pool.offer(batch):
+                break
+            for _ in batch:
+                self._to_read.popleft()
+        has_own_work = bool(self._in_progress or (self._to_read and self._to_read[0].sources))
+        for location, reading in pool.results(timeout=0 if self._walk or has_own_work else _SLICE_SECONDS):
+            if reading:
+                self._record(taken_over(reading, self._shared_logs))
+            else:
+                self._to_read.append(location)
+        return not has_own_work
+
+    def _close_pool(self) -> None:
+        if self._pool:
+            self._pool.close()
+            self._pool = None
 
     def _read_some(self) -> None:
         """Read on for a slice of time in the job that is in progress, or else in the next of the queue."""
@@ -178,43 +172,48 @@ class TreeScanner:
     def _start_reading(self, location: JobLocation) -> Iterator[None] | None:
         """The steps that read a job. None if nothing that it is read from has changed since the last time."""
         scanned = self._scanned.get(location.key)
-        files_hash = _hash_of_file_versions(location)
-        current = _JobVersion(files_hash, self._rulebook, self._shared_sizes)
-        current_without_shared = _JobVersion(files_hash, self._rulebook, None)
-        if scanned and scanned.listed.location == location and scanned.version in (current, current_without_shared):
+        files_hash = hash_of_file_versions(location)
+        if scanned and self._is_current(scanned, location, files_hash):
             return None
         reader = self._open_readers.pop(location.key, None)
         if reader is None or reader.location != location:
-            has_grown = scanned is not None and scanned.version.files_hash != files_hash
+            has_grown = scanned is not None and scanned.reading.files_hash != files_hash
             reader = JobReader(location, self._shared_logs, has_grown=has_grown)
         reader.poll()
-        return self._read(reader, current_without_shared if scanned and scanned.is_explained else current)
+        return self._read(reader, files_hash)
 
-    def _read(self, reader: JobReader, version: _JobVersion) -> Iterator[None]:
+    def _is_current(self, scanned: _ScannedJob, location: JobLocation, files_hash: int) -> bool:
+        has_same_files = (scanned.reading.listed.location, scanned.reading.files_hash) == (location, files_hash)
+        return (
+            has_same_files and scanned.rulebook is self._rulebook and scanned.shared_sizes in (None, self._shared_sizes)
+        )
+
+    def _read(self, reader: JobReader, files_hash: int) -> Iterator[None]:
         while reader.advance(_SLICE_SECONDS):
             yield
-        logs = reader.log_files()
-        selected = yield from self.selection.apply(reader.job, lambda: logs)
-        self._finish_reading(reader, TreeJob(reader.location, selected or reader.job, logs, bool(selected)), version)
-
-    def _finish_reading(self, reader: JobReader, listed: TreeJob, version: _JobVersion) -> None:
-        """Record a job that has been read to the end, and close its reader or keep it for the next round."""
+        reading = yield from reading_of(reader, self.selection, files_hash)
         key = reader.location.key
-        previous = self._scanned.get(key)
         # A job that has changed once will again, so its reader is kept, to go on from where it is.
-        if previous and not reader.job.outcome.is_final and len(self._open_readers) < _MAX_OPEN_READERS:
+        if key in self._scanned and not reader.job.outcome.is_final and len(self._open_readers) < _MAX_OPEN_READERS:
             self._open_readers[key] = reader
         else:
             reader.close()
+        self._record(reading)
+
+    def _record(self, reading: Reading) -> None:
+        key = reading.listed.location.key
+        previous = self._scanned[key].reading if key in self._scanned else None
         # A file that the diagnosis does not read may have changed too, and a search has to know.
-        if previous and previous.listed == listed and previous.version.files_hash == version.files_hash:
-            listed = previous.listed
+        if previous and (previous.listed, previous.files_hash) == (reading.listed, reading.files_hash):
+            reading = reading._replace(listed=previous.listed)
         else:
             self._has_changed = True
-        self._scanned[key] = _ScannedJob(listed, version, reader.job_files.modified or 0.0)
+        shared_sizes = None if previous and previous.is_explained else self._shared_sizes
+        self._scanned[key] = _ScannedJob(reading, self._rulebook, shared_sizes)
 
     def _end_round(self) -> None:
         """Drop the jobs that have gone, and set the time of the next round. The second follows the first at once."""
+        self._close_pool()
         dropped = self._keys_to_drop()
         for key in dropped:
             del self._scanned[key]
@@ -232,19 +231,7 @@ class TreeScanner:
         jobs that were found instead that are dropped.
         """
         missing = self._scanned.keys() - self._seen_keys
-        is_mount_lost = bool(missing) and all(self._scanned[key].listed.job.unreadable for key in self._seen_keys)
+        is_mount_lost = bool(missing) and all(
+            self._scanned[key].reading.listed.job.unreadable for key in self._seen_keys
+        )
         return self._seen_keys if is_mount_lost else missing
-
-
-def _hash_of_file_versions(location: JobLocation) -> int:
-    """A number that changes when one of a job's files does. In a folder, only those named like logs count.
-
-    A copy holds nothing else, so there all do.
-    """
-    paths = location.files or ()
-    if location.files is None:
-        with suppress(OSError):
-            listing = list_folder(location.folder)
-            logs = (path for path in listing.files if location.mirror or is_log_like(path.name))
-            paths = (*logs, *hidden_logs_in(listing))
-    return hash(tuple(map(file_version, paths)))

@@ -7,7 +7,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from logtui.jobs.selection import first_match
-from logtui.jobs.tree_scanner import TreeJob, TreeScanner
+from logtui.jobs.tree_job import TreeJob
+from logtui.jobs.tree_scanner import TreeScanner
 from logtui.model import Quote
 from logtui.text.query import SearchQuery
 from logtui.user_patterns import PatternError

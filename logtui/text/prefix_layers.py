@@ -177,6 +177,10 @@ def _precede_a_clock(matches: Matches) -> bool:
     return have_own_clock([match.string[match.end() :] for match in matches])
 
 
+def _names_repeat_before_a_clock(matches: Matches) -> bool:
+    return _names_repeat(matches) and _precede_a_clock(matches)
+
+
 def _precede_no_field(matches: Matches) -> bool:
     """Whether the times stand before whole lines, and are not the first of a log's own fields."""
     return not all(_OWN_FIELD.match(match.string, match.end()) for match in matches)
@@ -221,7 +225,7 @@ WRAPPERS = (
         rb"(?P<time>%b\+00:00) %b%b" % (_LOCAL_TIME, _WORD, _GAP),
         _YEAR,
         b"+00:00 ",
-        confirm=lambda matches: _names_repeat(matches) and _precede_a_clock(matches),
+        confirm=_names_repeat_before_a_clock,
     ),
     # kubectl logs --prefix
     Layer(rb"\[pod/[\w.-]{1,253}/[\w.-]{0,63}\]%b" % _GAP, b"[", b"[pod/"),

@@ -31,6 +31,7 @@ from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
 
 if TYPE_CHECKING:
+    from logtui.jobs.tree_job import ReaderPool
     from logtui.jobs.tree_scanner import TreeScanner
     from logtui.view.incident_task import IncidentTask
 
@@ -72,6 +73,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._discovery_shown = self._discovery.revision
         self._sessions: list[JobSession] = []
         self._scanner: TreeScanner | None = None
+        self._reader_pool: ReaderPool | None = None
         self._has_seen_whole_tree = False
         self._announcer = Announcer(self._write_to_terminal, self.bell)
         self.home_jobs: Callable[[], Sequence[Job]] = list
@@ -185,6 +187,10 @@ class LogtuiApp(App[None], inherit_bindings=False):
         """Start the reading thread. If there is just one job, wait a moment for its verdict and return its session."""
         if not (self._discovery.locations or self.request.follow or self.request.is_for_incidents):
             raise self.request.nothing_found()
+        if len(self._discovery.locations) > 1:
+            from logtui.jobs.tree_job import start_reader_pool
+
+            self._reader_pool = start_reader_pool(self.request.shared_logs, self.request.selection)
         self.worker.start()
         location = self._discovery.only_location
         if location is None:
@@ -208,6 +214,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if self.worker.stop():
             for session in self._sessions:
                 session.reader.job_files.close()
+            if self._scanner:
+                self._scanner.close()
 
     def _open_session(self, location: JobLocation) -> JobSession:
         """Start on another job, or return to one that has the user's work in it. Close the files of the others."""
@@ -245,7 +253,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
         from logtui.jobs.tree_scanner import TreeScanner
         from logtui.ui.screens.triage import TriageScreen
 
-        scanner = self._scanner = TreeScanner(self.request.finder, self.request.shared_logs, self.request.selection)
+        request = self.request
+        scanner = self._scanner = TreeScanner(request.finder, request.shared_logs, request.selection, self._reader_pool)
         self._set_home_jobs(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
         return TriageScreen(scanner, can_go_back=False)
 

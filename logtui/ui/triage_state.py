@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from logtui import formatting
 from logtui.jobs.selection import Selection
-from logtui.jobs.tree_scanner import TreeJob, TreeScanner, TreeSnapshot
+from logtui.jobs.tree_job import TreeJob
+from logtui.jobs.tree_scanner import TreeScanner, TreeSnapshot
 from logtui.jobs.tree_search import SearchSnapshot, TreeSearch
 from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Job

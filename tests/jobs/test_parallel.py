@@ -1,10 +1,11 @@
 """Reading jobs in several processes gives what one process would."""
 
-import multiprocessing
 import os
 
 from logtui.jobs.parallel import parallel_map
+from tests.background import is_running
 from tests.compose import failed_job
+from tests.s3 import wait_for
 
 
 def test_a_large_tree_is_read_on_several_cores_with_the_same_result(jobs, tmp_path, monkeypatch):
@@ -27,5 +28,5 @@ def test_work_that_a_child_process_drops_is_done_all_the_same(monkeypatch):
         return number, os.getpid()
 
     numbers, pids = zip(*parallel_map(work, range(200)), strict=True)
-    assert (numbers, len(set(pids)), set(pids[101:])) == (tuple(range(200)), 3, {parent})
-    assert not multiprocessing.active_children()
+    assert (numbers, len(set(pids)), set(pids[101:])) == (tuple(range(200)), 4, {parent})
+    wait_for(lambda: not any(map(is_running, set(pids) - {parent})))

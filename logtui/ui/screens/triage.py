@@ -6,7 +6,8 @@ from textual.app import ComposeResult
 
 from logtui import formatting
 from logtui.errors import LogtuiError
-from logtui.jobs.tree_scanner import TreeJob, TreeScanner
+from logtui.jobs.tree_job import TreeJob
+from logtui.jobs.tree_scanner import TreeScanner
 from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Job
 from logtui.reports.history import History
