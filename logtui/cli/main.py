@@ -14,6 +14,7 @@ from types import FrameType
 
 from logtui.cli.arguments import parse_arguments
 from logtui.cli.exit_status import EXIT_JOB_UNDECIDED
+from logtui.cli.importing import importing
 from logtui.cli.messages import print_message
 from logtui.errors import LogtuiError
 
@@ -37,7 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parse_arguments(arguments)
         tells_outcome = options.exit_status
         _prepare_process()
-        from logtui.cli.run import run
+        with importing():
+            from logtui.cli.run import run
 
         return run(options)
     except LogtuiError as error:

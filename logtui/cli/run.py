@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from logtui.cli import incident_options
 from logtui.cli.arguments import PrintedForm, absolute_path
 from logtui.cli.exit_status import status_for
+from logtui.cli.importing import importing
 from logtui.cli.messages import print_message, show_progress
 from logtui.cli.times import period_of
 from logtui.config import config_folder, load_settings, theme_files
@@ -45,7 +46,8 @@ def run(options: Namespace) -> int:
     _warn_about_ignored_options(options, mode, request)
     with closing(request.finder):
         if mode is None:
-            from logtui.ui.terminal import show
+            with importing():
+                from logtui.ui.terminal import show
 
             status, jobs = show(request, options.theme)
         else:

@@ -11,8 +11,6 @@ from logtui.diagnosis.single_file_jobs import one_job_per_log
 from logtui.model import Job, Outcome
 from logtui.systems.base import System, TraceRule
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
-from logtui.systems.nextflow.lone_task import diagnose_task
-from logtui.systems.nextflow.run import diagnose_run
 from logtui.systems.nextflow.work_folders import BOTH_STREAMS, EXIT_STATUS, STDERR, STDOUT, WORK_FOLDERS
 
 _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
@@ -53,6 +51,9 @@ class Nextflow(System):
         return separate
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
+        from logtui.systems.nextflow.lone_task import diagnose_task
+        from logtui.systems.nextflow.run import diagnose_run
+
         job = Job(inputs.path.name, str(inputs.path), self.name, Outcome.UNKNOWN)
         if any(file.path.name in _TASK_FILES for file in inputs.files):
             return diagnose_task(inputs, job)

@@ -13,7 +13,6 @@ from logtui.systems.base import System, TraceRule
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.file_grouping import split_workflow_runs
 from logtui.systems.toil.format import LEADER, SCHEDULER_FILE, WORKER
-from logtui.systems.toil.workflow import WorkflowRun
 
 _GENERIC_LOG_NAMES = ("toil.log", "stderr.txt", "cactus.log")
 
@@ -35,6 +34,8 @@ class Toil(System):
         return split_workflow_runs(files)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
+        from logtui.systems.toil.workflow import WorkflowRun
+
         leaders = sorted(inputs.logs(LEADER), key=_completeness, reverse=True)
         main = leaders[0] if leaders else None
         run = WorkflowRun(inputs, leaders)
