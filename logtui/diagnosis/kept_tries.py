@@ -9,7 +9,7 @@ from logtui.model import Outcome, Phase
 
 FIRST_TRIES_KEPT = 200
 """How many of a run's first tries are kept whatever becomes of them."""
-_LATEST_TASKS_KEPT = 2000
+LATEST_TASKS_KEPT = 2000
 """How many of the tasks that have just succeeded are kept. One may yet be found to have left no output."""
 _RUNNING_TASKS_NAMED = 3
 
@@ -32,11 +32,11 @@ RecordT = TypeVar("RecordT", bound=TryRecord)
 
 
 class KeptTries(Generic[RecordT]):
-    """A run's tries in the order of their starts, less most of those whose task has succeeded and never failed."""
+    """A run's tries in the order in which they were added, less most of those whose task worked at once."""
 
     def __init__(self, *, keeps_all: bool) -> None:
-        self.count = 0
-        """How many tries there have been, kept or not."""
+        self.unseen_successes = 0
+        """How many tasks have succeeded at once without ever being `put`."""
         self.revision = 0
         """A number that goes up at each change to one of the first tries, or to a task that has ever failed."""
         self.under_way: dict[str, RecordT] = {}
@@ -47,17 +47,25 @@ class KeptTries(Generic[RecordT]):
         self._lasting_tasks: set[str] = set()
         """The tasks that are never forgotten."""
         self._succeeded: set[str] = set()
+        self._put_count = 0
         self._forgotten_tasks = 0
         self._lately_succeeded: deque[str] = deque()
 
     def __iter__(self) -> Iterator[RecordT]:
         return iter(self._tries)
 
-    def __reversed__(self) -> Iterator[RecordT]:
-        return reversed(self._tries)
-
     def __contains__(self, record: RecordT) -> bool:
         return record in self._tries
+
+    @property
+    def count(self) -> int:
+        """How many tries there have been, kept or not."""
+        return self._put_count + self.unseen_successes
+
+    @property
+    def may_forget(self) -> bool:
+        """Whether a new task will be forgotten if it succeeds at once."""
+        return not self._keeps_all and self.count >= FIRST_TRIES_KEPT
 
     def latest(self, task: str) -> RecordT | None:
         return tries[-1] if (tries := self._by_task.get(task)) else None
@@ -68,12 +76,12 @@ class KeptTries(Generic[RecordT]):
     def put(self, record: RecordT) -> list[RecordT]:
         """Take in a try that is new or has changed, and return any that have been forgotten for it."""
         task = record.task
+        if record.outcome is Outcome.FAILED or not self.may_forget:
+            self._lasting_tasks.add(task)
         if record not in self._tries:
             self._tries[record] = None
             self._by_task.setdefault(task, []).append(record)
-            self.count += 1
-        if self._keeps_all or self.count <= FIRST_TRIES_KEPT or record.outcome is Outcome.FAILED:
-            self._lasting_tasks.add(task)
+            self._put_count += 1
         if task in self._lasting_tasks:
             self.revision += 1
         latest = self._by_task[task][-1]
@@ -86,13 +94,11 @@ class KeptTries(Generic[RecordT]):
         elif task not in self._succeeded:
             self._succeeded.add(task)
             self._lately_succeeded.append(task)
-        return (
-            self._forget(self._lately_succeeded.popleft()) if len(self._lately_succeeded) > _LATEST_TASKS_KEPT else []
-        )
+        return self._forget(self._lately_succeeded.popleft()) if len(self._lately_succeeded) > LATEST_TASKS_KEPT else []
 
     def progress(self) -> Phase:
         """What the run is doing, if it has not ended."""
-        done = formatting.count(len(self._succeeded) + self._forgotten_tasks, "task")
+        done = formatting.count(len(self._succeeded) + self._forgotten_tasks + self.unseen_successes, "task")
         running = [last.name or task for task, last in self.under_way.items()]
         names = f": {formatting.listing(running, _RUNNING_TASKS_NAMED)}" if running else ""
         return Phase(f"{done} done, {len(running):,} under way{names}", since=None)

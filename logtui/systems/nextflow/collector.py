@@ -8,6 +8,9 @@ from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
 from logtui.diagnosis.kept_tries import KeptTries
 from logtui.model import Outcome
 from logtui.patterns import lazy
+from logtui.systems.nextflow.set_aside import HASH_LENGTH, JOB_ID_KEY_LENGTH, START_KEY_LENGTH, SetAsideTries
+from logtui.text.parsed_line import ParsedLine
+from logtui.text.skimming import SkimmedLines
 
 CONSOLE_ERROR = "ERROR ~ "
 _HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
@@ -53,6 +56,8 @@ class ProcessTry:
     """The hash of the task's first try."""
     hash: str
     name: str
+    first_line: int = 0
+    """The first line that starts it, ends it or has a note on it."""
     start_line: int | None = None
     stamp: str = ""
     job_id: str = ""
@@ -97,25 +102,48 @@ class Run:
 
 
 class RunCollector(Collector):
-    """A collector that also notes each try of each task. Of several runs in one file, it keeps the last."""
+    """A collector that also notes each try of each task. Of several runs in one file, it keeps the last.
+
+    The skimmed lines of a try are read only if another line tells of it, or if a diagnosis finds it still running.
+    """
 
     def __init__(self, setting: CollectorSetting) -> None:
         super().__init__(setting)
         self.earlier_runs = 0
         self._start_run(0)
 
+    def current_run(self) -> Run:
+        """The last run, with all the tries that may matter now."""
+        set_aside = self._set_aside
+        self._recall(*set_aside.running, *(set_aside.succeeded if self.run.error_block_line else ()))
+        self.run.tries.unseen_successes = set_aside.success_count
+        return self.run
+
+    def see_skimmed(self, lines: SkimmedLines) -> None:
+        numbers, keys = lines.with_task()
+        may_set_aside = self.run.tries.may_forget and not self.has_stopped
+        for line, key in zip(numbers, keys, strict=True):
+            task_hash = key[:HASH_LENGTH]
+            if may_set_aside and task_hash not in self._by_hash:
+                self._set_aside.add(task_hash, line, is_success=len(key) > JOB_ID_KEY_LENGTH)
+            else:
+                self._see_try_line(line, self.setting.parsed_line(line))
+        work = (
+            line for line, key in zip(reversed(numbers), reversed(keys), strict=True) if len(key) != JOB_ID_KEY_LENGTH
+        )
+        if last_work := next(work, None):
+            self._note_work(last_work, has_started_try=START_KEY_LENGTH in map(len, keys))
+
     def see(self, finding: Finding) -> None:
         super().see(finding)
         message = finding.entry.message
-        if completed := _COMPLETED.match(message):
-            self._see_completion(completed, finding)
-        elif submitted := _SUBMITTED.match(message):
-            self._see_submission(submitted, finding)
+        if pattern := self._see_try_line(finding.line, finding.entry):
+            if pattern is not _GIVEN_JOB_ID:
+                self._note_work(finding.line, has_started_try=pattern is _SUBMITTED)
         elif _NOTE.match(message):
             self._see_note(finding)
-        elif given := _GIVEN_JOB_ID.search(message):
-            self._given_job_ids[given["hash"]] = given
         elif no_host := _NO_HOST.search(message):
+            self._recall(*self._set_aside.running)
             for task_try in [each for each in self._by_hash.values() if each.job_id == no_host["job_id"]]:
                 task_try.no_host_line = finding.line
                 self._put(task_try)
@@ -124,6 +152,7 @@ class RunCollector(Collector):
 
     def _start_run(self, line: int) -> None:
         self.run = Run(KeptTries(keeps_all=self.setting.keeps_every_try), line)
+        self._set_aside = SetAsideTries()
         self._by_hash: dict[str, ProcessTry] = {}
         self._displaced: dict[tuple[str, str], ProcessTry] = {}
         """The tries whose hash a later one has too, by hash and name. It happens in one in four runs of 50,000."""
@@ -132,18 +161,44 @@ class RunCollector(Collector):
         self._awaiting_retry: defaultdict[str, deque[ProcessTry]] = defaultdict(deque)
         """The failed tries of each process that have not been followed by another yet."""
 
-    def _see_submission(self, submitted: re.Match[str], finding: Finding) -> None:
-        task_try = self._add_try(submitted["hash"], submitted["name"].strip(), may_be_retry=bool(submitted["again"]))
-        task_try.start_line, task_try.stamp = finding.line, finding.entry.stamp
+    def _recall(self, *hashes: str) -> None:
+        """Read the lines that were set aside of some tries."""
+        for task_hash in hashes:
+            for line in self._set_aside.pop(task_hash):
+                self._see_try_line(line, self.setting.parsed_line(line))
+
+    def _see_try_line(self, line: int, entry: ParsedLine) -> re.Pattern[str] | None:
+        """Take in a line that gives a try its job id, starts it or ends it, and return the pattern that says which."""
+        if completed := _COMPLETED.match(entry.message):
+            self._recall(completed["hash"])
+            self._see_completion(completed, line)
+            return _COMPLETED
+        if submitted := _SUBMITTED.match(entry.message):
+            self._recall(submitted["hash"])
+            self._see_submission(submitted, line, entry.stamp)
+            return _SUBMITTED
+        if given := _GIVEN_JOB_ID.search(entry.message):
+            self._given_job_ids[given["hash"]] = given
+            return _GIVEN_JOB_ID
+        return None
+
+    def _note_work(self, line: int, *, has_started_try: bool) -> None:
+        if not self.has_stopped:
+            self.run.last_task_line = line
+            if has_started_try:
+                self.run.errors.clear()
+
+    def _see_submission(self, submitted: re.Match[str], line: int, stamp: str) -> None:
+        task_try = self._add_try(
+            submitted["hash"], submitted["name"].strip(), line, may_be_retry=bool(submitted["again"])
+        )
+        task_try.start_line, task_try.stamp = line, stamp
         if given := self._given_job_ids.pop(task_try.hash, None):
             task_try.job_id, task_try.folder = given["job_id"], given["folder"]
         self._put(task_try)
-        if not self.has_stopped:
-            self.run.errors.clear()
-            self.run.last_task_line = finding.line
 
-    def _see_completion(self, completed: re.Match[str], finding: Finding) -> None:
-        task_try = self._try_of(completed["hash"], completed["name"])
+    def _see_completion(self, completed: re.Match[str], line: int) -> None:
+        task_try = self._try_of(completed["hash"], completed["name"], line)
         task_try.folder = completed["folder"]
         task_try.job_id = completed["job_id"] or task_try.job_id
         # A task that runs in Nextflow itself has no exit status.
@@ -151,17 +206,18 @@ class RunCollector(Collector):
             task_try.outcome = Outcome.SUCCEEDED if completed["error"] == "-" else Outcome.FAILED
         elif self.run.abort is None or self.run.abort.entry.message.startswith("Execution cancelled"):
             task_try.outcome = Outcome.FAILED  # after an abort, it was killed
-        task_try.failure_line = finding.line if task_try.outcome is Outcome.FAILED else None
+        task_try.failure_line = line if task_try.outcome is Outcome.FAILED else None
         self._put(task_try)
-        if not self.has_stopped:
-            self.run.last_task_line = finding.line
 
     def _see_note(self, finding: Finding) -> None:
         """Take in the note that a try has failed, and is to be retried or ignored."""
         message = finding.entry.message
         name = _NAME_IN_REASON.search(message)
+        self._recall(finding.entry.actor)
         known = self._by_hash.get(finding.entry.actor)
-        task_try = known or self._add_try(finding.entry.actor, name["name"] if name else "", may_be_retry=True)
+        task_try = known or self._add_try(
+            finding.entry.actor, name["name"] if name else "", finding.line, may_be_retry=True
+        )
         if task_try.is_retried or task_try.is_ignored:
             return  # the console prints a note again each time that it is redrawn
         task_try.outcome, task_try.failure_line = Outcome.FAILED, finding.line
@@ -202,12 +258,12 @@ class RunCollector(Collector):
         """Whether something has made the run stop starting tasks."""
         return self.run.abort is not None or self.run.error_block_line is not None
 
-    def _try_of(self, task_hash: str, name: str) -> ProcessTry:
+    def _try_of(self, task_hash: str, name: str, line: int) -> ProcessTry:
         """The try with this hash, which is added if its start was cut off."""
         known = self._displaced.get((task_hash, name)) or self._by_hash.get(task_hash)
-        return known or self._add_try(task_hash, name, may_be_retry=True)
+        return known or self._add_try(task_hash, name, line, may_be_retry=True)
 
-    def _add_try(self, task_hash: str, name: str, *, may_be_retry: bool) -> ProcessTry:
+    def _add_try(self, task_hash: str, name: str, line: int, *, may_be_retry: bool) -> ProcessTry:
         """Add a try. Only its name ties a retry to the try before, or else its process if its tag has changed."""
         task = task_hash
         if namesake := self._by_hash.get(task_hash):
@@ -219,7 +275,7 @@ class RunCollector(Collector):
             if before := before or (awaiting[0] if self.run.last_task_line else None):
                 awaiting.remove(before)
                 task = before.task
-        self._by_hash[task_hash] = task_try = ProcessTry(task, task_hash, name)
+        self._by_hash[task_hash] = task_try = ProcessTry(task, task_hash, name, line)
         return task_try
 
     def _put(self, task_try: ProcessTry) -> None:

@@ -28,7 +28,7 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
     log = next(filter(None, map(inputs.open, run_files)), None)
     if log is None:
         return job
-    run = log.collector_as(RunCollector).run
+    run = log.collector_as(RunCollector).current_run()
     outcome = _outcome(log, run)
     console = _console(inputs, log, run)
     news = run, run.tries.revision, outcome, log.last_scanned_line if run.error_block_line else 0

@@ -34,7 +34,7 @@ class RunTries:
 
     def listed(self, *, has_run_succeeded: bool) -> Iterator[TaskTry[ProcessTry]]:
         """Each try, in the order of their starts."""
-        records, fatal = list(self._run.tries), self.fatal
+        records, fatal = _in_order(self._run), self.fatal
         if fatal and fatal not in self._run.tries:
             records.append(fatal)
         latest = {record.task: record for record in records}
@@ -108,10 +108,14 @@ class RunTries:
         return naming_task(rank([*reported_at(own, log, reason_line), account]), f"task {record.name or record.task}")
 
 
+def _in_order(run: Run) -> list[ProcessTry]:
+    return sorted(run.tries, key=lambda each: each.first_line)
+
+
 def _fatal_try(run: Run, block: ErrorBlock) -> ProcessTry:
     """The try that an error block is about. One that the log does not show otherwise gets a new record."""
     task_hash = task_hash_in(f"workDir: {block.work_folder}")
-    unsettled = [each for each in reversed(run.tries) if not (each.is_retried or each.is_ignored)]
+    unsettled = [each for each in reversed(_in_order(run)) if not (each.is_retried or each.is_ignored)]
     if task_hash:
         matches = [each for each in unsettled if each.hash == task_hash]
     else:
