@@ -41,7 +41,7 @@ class KeptTries(Generic[RecordT]):
         """A number that goes up at each change to one of the first tries, or to a task that has ever failed."""
         self.under_way: dict[str, RecordT] = {}
         """The latest try of each task that is under way."""
-        self._keeps_all = keeps_all
+        self.keeps_all = keeps_all
         self._tries: dict[RecordT, None] = {}
         self._by_task: dict[str, list[RecordT]] = {}
         self._lasting_tasks: set[str] = set()
@@ -65,7 +65,7 @@ class KeptTries(Generic[RecordT]):
     @property
     def may_forget(self) -> bool:
         """Whether a new task will be forgotten if it succeeds at once."""
-        return not self._keeps_all and self.count >= FIRST_TRIES_KEPT
+        return not self.keeps_all and self.count >= FIRST_TRIES_KEPT
 
     def latest(self, task: str) -> RecordT | None:
         return tries[-1] if (tries := self._by_task.get(task)) else None
@@ -104,7 +104,7 @@ class KeptTries(Generic[RecordT]):
         return Phase(f"{done} done, {len(running):,} under way{names}", since=None)
 
     def _forget(self, task: str) -> list[RecordT]:
-        if task in self._lasting_tasks or task not in self._succeeded:
+        if self.keeps_all or task in self._lasting_tasks or task not in self._succeeded:
             return []
         self._succeeded.remove(task)
         self._forgotten_tasks += 1

@@ -1,6 +1,7 @@
 """A first verdict from the ends of a job's long logs, to show while the rest is being read."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, Protocol
 
@@ -8,7 +9,7 @@ from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.membership import diagnose
-from logtui.model import Cause, Outcome
+from logtui.model import Cause, Job, Outcome
 
 LONG_LOG_BYTES = 8 << 20
 END_BYTES = 1 << 20
@@ -46,6 +47,14 @@ def provisional_causes(
             while read_block(log, scans=False):
                 yield found
         yield _cause_from_ends(new_input(), read_block)
+
+
+def with_provisional_cause(job: Job, provisional: ProvisionalCause | None) -> Job:
+    """A job of which only the start has been diagnosed, with that cause in place of whatever failed there."""
+    cause = provisional.cause if provisional and provisional.has_line_numbers else None
+    has_tasks = any(attempt.task for attempt in job.attempts)
+    job = replace(job, attempts=(), episodes=()) if has_tasks else job
+    return replace(job, cause=cause, other_causes=(), suspects=())
 
 
 def _cause_from_ends(inputs: DiagnosisInput, read_block: ReadBlock) -> ProvisionalCause | None:

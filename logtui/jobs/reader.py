@@ -21,7 +21,7 @@ from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
 from logtui.jobs.log_file import LogFile
-from logtui.jobs.provisional import ProvisionalCause, is_long, provisional_causes
+from logtui.jobs.provisional import ProvisionalCause, is_long, provisional_causes, with_provisional_cause
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
@@ -269,9 +269,8 @@ class JobReader:
         for provisional in steps:
             if provisional is not self._provisional:
                 self._provisional = provisional
-                if provisional and provisional.has_line_numbers:
-                    files = tuple(self._file_summaries(self.job))  # the cause may be in a log that it has linked
-                    self.job = replace(self.job, cause=provisional.cause, other_causes=(), suspects=(), files=files)
+                files = tuple(self._file_summaries(self.job))  # the cause may be in a log that has just been linked
+                self.job = with_provisional_cause(replace(self.job, files=files), provisional)
             if time.monotonic() > self._deadline:
                 return False
         return True

@@ -112,12 +112,15 @@ class JobViewState:
 
     def sync(self) -> None:
         """Take in the newest snapshot, and leave the user's cursor where it is."""
+        was_unscanned = not self.is_untouched and self._is_cursor_unscanned()
         self.session.sync()
         if self._synced_job is not self.job:
             self._synced_job = self.job
             self._take_in_job()
         self._fill_panes()
         view, place = self.pane.view, self._pending_jump
+        if view and was_unscanned:  # now that it can be folded, it is not to be
+            view.reveal(self.pane.position.cursor)
         if place and view and (number := view.number_of(place)) and view.last >= number:
             self._pending_jump = None
             view.reveal(number)
@@ -215,6 +218,10 @@ class JobViewState:
     def set_display_options(self, display_options: DisplayOptions) -> None:
         self.display_options = display_options
         self._fill_panes()
+
+    def _is_cursor_unscanned(self) -> bool:
+        view, line = self.pane.view, self.pane.position.cursor
+        return isinstance(view, LogView) and view.last_scanned < line <= view.last
 
     def _take_in_job(self) -> None:
         """Find the current attempt and file again in a new diagnosis of the job."""

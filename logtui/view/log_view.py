@@ -86,7 +86,7 @@ class LogView:
         self.log = log
         self.log_range = log_range
         self.first = max(log_range.first, log.index.first)
-        self._last_scanned, last_indexed = log.last_scanned_line, log.index.last
+        self.last_scanned, last_indexed = log.last_scanned_line, log.index.last
         self.last = min(log_range.last or last_indexed, last_indexed)
         self._summarised = self._folds.summarised
         self._cached_fold: Fold | None = None
@@ -197,7 +197,7 @@ class LogView:
             if (
                 self._extents.has_only_runs
                 and not (row.fold or self.filtered)
-                and line < min(self.last, self._last_scanned)
+                and line < min(self.last, self.last_scanned)
             ):
                 # Skip to the next run: where nothing folds, a long log would otherwise be asked about line by line.
                 run_start = min(self._folds.next_line_in_run(line), self.last)
@@ -356,7 +356,7 @@ class LogView:
         """The fold that holds a line, open or closed. Lines never fold if a filter picks them or they are unscanned."""
         if self._cached_fold and self._cached_fold.first <= line <= self._cached_fold.last:
             return self._cached_fold
-        if line > self._last_scanned or (self.filtered and self.filtered.picks_lines):
+        if line > self.last_scanned or (self.filtered and self.filtered.picks_lines):
             return None
         extent = self._extents.around(line, self.log, self._folds, self._summarised)
         if extent is None or extent.fold.last - extent.fold.first + 1 < extent.min_lines:

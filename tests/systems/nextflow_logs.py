@@ -21,8 +21,8 @@ class Launch:
     def files(self):
         return {".nextflow.log": str(self), **self.task_files}
 
-    def log(self, message, level="DEBUG"):
-        self.lines.append(f"Mar-04 09:{len(self.lines) % 60:02}:40.118 [main] {level:5} nextflow.Session - {message}")
+    def log(self, message, level="DEBUG", thread="main", logger="nextflow.Session"):
+        self.lines.append(f"Mar-04 09:{len(self.lines) % 60:02}:40.118 [{thread}] {level:5} {logger} - {message}")
         return self
 
     def folder(self, index=-1):
@@ -34,8 +34,10 @@ class Launch:
         folder, job_id = folder or f"{digest[:2]}/{digest[2:32]}", job_id or 9000 + len(self.tries)
         self.tries.append((name, folder, job_id))
         if self.executor:
-            self.log(f"[{self.executor}] submitted process {name} > jobId: {job_id}; workDir: {self.work}/{folder}")
-        return self.log(f"[{folder[:9]}] {'Re-submitted' if again else 'Submitted'} process > {name}", "INFO")
+            message = f"[{self.executor}] submitted process {name} > jobId: {job_id}; workDir: {self.work}/{folder}"
+            self.log(message, "DEBUG", "Task submitter", "nextflow.executor.GridTaskHandler")
+        message = f"[{folder[:9]}] {'Re-submitted' if again else 'Submitted'} process > {name}"
+        return self.log(message, "INFO", "Task submitter")
 
     def complete(self, status=0, stderr="", wrapper="", index=-1):
         name, folder, job_id = self.tries[index]
@@ -43,7 +45,9 @@ class Launch:
         self.task_files |= {f"work/{folder}/{file}": text for file, text in streams.items()}
         job = f"jobId: {job_id}; " if self.executor else ""
         fields = f"{job}id: 1; name: {name}; status: COMPLETED; exit: {status}; error: -; workDir: {self.work}/{folder}"
-        return self.log(f"Task completed > TaskHandler[{fields}]")
+        return self.log(
+            f"Task completed > TaskHandler[{fields}]", "DEBUG", "Task monitor", "n.processor.TaskPollingMonitor"
+        )
 
     def survive(self, status, stderr, how="Execution is retried (1)", index=-1):
         name, folder, _ = self.tries[index]

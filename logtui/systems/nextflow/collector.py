@@ -238,6 +238,7 @@ class RunCollector(Collector):
         elif _ERROR_BLOCK.match(message) or _ERROR_BLOCK_PART.match(message):
             if not self.has_stopped:
                 run.error_block_line = finding.line
+                run.tries.keeps_all = True  # it may be about one that has just seemed to succeed
         elif _ABORTED.match(message):
             run.abort = run.abort or finding
         elif _ENDED.search(message):

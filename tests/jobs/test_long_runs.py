@@ -1,0 +1,135 @@
+"""The shortcuts that keep a long run quick and small change nothing of its verdict."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from logtui.diagnosis import kept_tries, tasks
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.model import LogRange, Role
+from logtui.systems.nextflow import set_aside
+from logtui.systems.nextflow.format import RunLogFormat
+from logtui.systems.toil import collector as toil_collector
+from logtui.systems.toil.format import LeaderFormat
+from tests.compose import RECORDED, SAMPLES, append, restore_log, session, write
+from tests.jobs import random_runs
+from tests.jobs.random_runs import TOIL_START, toil_cpu_warning, toil_failure, toil_issue, toil_line
+
+WORKFLOWS = [random_runs.toil, random_runs.nextflow, random_runs.snakemake]
+ENDING = toil_line("Finished toil run with 1 failed jobs.")
+
+
+@pytest.fixture(autouse=True)
+def few_tries_kept(monkeypatch):
+    for module in (kept_tries, toil_collector):
+        monkeypatch.setattr(module, "FIRST_TRIES_KEPT", 1)
+    for module in (kept_tries, set_aside):
+        monkeypatch.setattr(module, "LATEST_TASKS_KEPT", 3)
+
+
+def seen(path, **options):
+    """A job as its screen shows it, and how each line of its main log is marked."""
+    with session(path, **options) as opened:
+        job = opened.job
+        view = opened.finished_view(LogRange(job.main.log)) if job.main else None
+        roles = [view.role(line) for line in range(view.first, view.last + 1)] if view else []
+    phase = job.phase and job.phase.text.partition(":")[0]  # the running tasks may be named in another order
+    notable = tuple(job.notable_attempts)
+    return replace(job, attempts=notable, unlisted_attempts=job.attempt_count - len(notable), phase=phase), roles
+
+
+def seen_with_every_line_parsed(path, monkeypatch):
+    with monkeypatch.context() as patch:
+        for log_format in (LeaderFormat, RunLogFormat):
+            patch.setattr(log_format, "skimmed_lines", None)
+        return seen(path, lists_every_try=True)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("make", WORKFLOWS)
+def test_a_run_is_the_same_whether_or_not_its_routine_is_kept(tmp_path, monkeypatch, make, seed):
+    name, pieces = make(random.Random(seed))
+    path = write(tmp_path, {name: "".join(pieces)}) / name
+    job, roles = seen(path)
+    assert job.episodes and job.unlisted_attempts > 20
+    assert (job, roles) == seen_with_every_line_parsed(path, monkeypatch)
+
+
+@pytest.mark.parametrize("path", [*sorted((RECORDED / "toil").iterdir()), *SAMPLES.glob("*-run")], ids=lambda p: p.name)
+def test_so_is_a_recorded_run(monkeypatch, path):
+    assert seen(path) == seen_with_every_line_parsed(path, monkeypatch)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("make", [*WORKFLOWS, random_runs.mmcloud, random_runs.slurm])
+def test_a_diagnosis_that_is_carried_forward_is_that_of_a_fresh_reading(tmp_path, monkeypatch, make, seed):
+    monkeypatch.setattr(ScannedLog, "arrival", lambda *_: 0)  # which a fresh reading cannot know
+    chance = random.Random(seed)
+    name, pieces = make(chance)
+    beside = {f"restore.log.{number}": restore_log() for number in range(seed)} if name == "job.events" else {}
+    write(tmp_path, {name: "".join(pieces[:6]), **beside})
+
+    def comparable(job):
+        return replace(job, phase=job.phase and job.phase.text.partition(":")[0], stalled="", notes=())
+
+    with session(tmp_path) as followed:
+        for piece in pieces[6:]:
+            append(tmp_path / name, piece)
+            job = followed.reader.read()
+            if piece is pieces[-1] or chance.random() < 0.15:
+                with session(tmp_path) as fresh:
+                    assert comparable(job) == comparable(fresh.job)
+
+
+@pytest.mark.parametrize("make", WORKFLOWS)
+def test_failed_tasks_are_not_gone_through_again_for_a_line_that_is_not_about_them(tmp_path, monkeypatch, make):
+    name, pieces = make(random.Random(1))
+    write(tmp_path, {name: "".join(pieces[: len(pieces) // 2]) + "all is well\n" * 30})
+    monkeypatch.setattr("logtui.jobs.reader._LONGEST_CARRY_SECONDS", 1e12)
+    with session(tmp_path, live=True) as followed:
+        before = followed.job
+        monkeypatch.setattr(tasks.TaskRun, "__init__", None)
+        append(tmp_path / name, "all is still well\n")
+        after = followed.reader.read()
+    assert before.attempts and after.attempts is before.attempts
+    assert after.files[0].lines == before.files[0].lines + 1
+
+
+def test_a_toil_task_that_fails_long_after_it_was_issued_has_all_its_tries(tmp_path):
+    routine = [toil_issue(number) for number in range(5000)]
+    text = "".join([TOIL_START, *routine, toil_issue(70, 3), *toil_failure(70, "KeyError: 'x'", 3), ENDING])
+    with session(write(tmp_path, {"leader.log": text})) as opened:
+        tries = [(attempt.start.line, attempt.outcome.value) for attempt in opened.job.attempts]
+        assert tries == [(72, "succeeded"), (5002, "failed")]
+        assert opened.job.attempt_count == 5001
+        assert len(opened.snapshot.logs["leader.log"].collector.tries) < 10
+
+
+def test_json_still_lists_every_try(one):
+    found = one(TOIL_START + "".join(map(toil_issue, range(500))))
+    assert [attempt["start"]["line"] for attempt in found["attempts"]] == list(range(2, 502))
+
+
+def test_tasks_that_two_leader_logs_both_issue_are_counted_once(tmp_path):
+    text = TOIL_START + "".join(map(toil_issue, range(300)))
+    bare = "".join(line.rpartition("] ")[2] for line in text.splitlines(keepends=True))
+    with session(write(tmp_path, {"stderr.txt": text, "toil.log": bare})) as opened:
+        assert (opened.job.phase.text, opened.job.attempt_count) == ("300 tasks issued", 300)
+
+
+def test_a_users_rule_still_sees_the_lines_that_are_skimmed(tmp_path):
+    rule = '[[count]]\nid = "site.cpu"\nmatch = "more CPU than"\nsample = "more CPU than"\ntitle = "Too much CPU"\n'
+    write(tmp_path, {"rules.toml": rule, "run/leader.log": toil_issue(1) + "".join(map(toil_cpu_warning, range(40)))})
+    with session(tmp_path / "run", rules=[tmp_path / "rules.toml"]) as opened:
+        assert opened.job.counted[0].total == 40
+    assert set(seen(tmp_path / "run")[1][1:]) == {Role.HARMLESS}
+
+
+def test_a_flood_of_trouble_in_the_events_is_thinned_out_and_the_steps_stay(tmp_path):
+    _, lines = random_runs.mmcloud(random.Random(0))
+    flood = [f"{lines[-1][:23]}: Failed to get status {number}\n" for number in range(12_000)]
+    with session(write(tmp_path, {"job.events": "".join([*lines, *flood])})) as opened:
+        assert len(opened.snapshot.logs["job.events"].collector.lines) < 8000
+        with session(write(tmp_path / "calm", {"job.events": "".join(lines)})) as calm:
+            assert len(opened.job.episodes) == len(calm.job.episodes) > 5
