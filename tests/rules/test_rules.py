@@ -165,7 +165,7 @@ def test_a_rule_that_would_hang_is_named(refusal, tmp_path):
 
 
 def test_a_rule_that_is_fairly_slow_on_every_line_is_named_too(refusal, tmp_path):
-    write(tmp_path, {"site.toml": SLOW_RULE, "a.log": ("a" * 24 + "!\n") * 100_000})
+    write(tmp_path, {"site.toml": SLOW_RULE, "a.log": "".join(f"{'a' * 24}{n}\n" for n in range(100_000))})
     assert "takes too long" in refusal(tmp_path / "a.log", "--rules", tmp_path / "site.toml")
 
 

@@ -86,7 +86,7 @@ class SlurmFormat(TextFormat):
         actor = ended_task[1] if ended_task else rank or entry.actor
         if "***" in line and (banner := CANCEL_BANNER.search(line)):
             return ParsedLine(entry.message, Level.ERROR, stamp or banner["time"] or "", actor)
-        return entry._replace(stamp=stamp, actor=actor)
+        return ParsedLine(entry.message, entry.level, stamp, actor, entry.is_informational)
 
 
 OUTPUT = SlurmFormat()

@@ -128,7 +128,8 @@ class VerdictPanel(Canvas):
         line = formatting.shorten(verdict.quoted(cause.text), 600)
         evidence = styled((f"   {formatting.shorten(where, 60)}", palette["accent"]), (f" · {line}", palette["text"]))
         yield from wrapped_keeping_end(evidence, width, 2, 2, indent=3)
-        yield from self._advice(cause.advice, 1)
+        if cause.advice:
+            yield fitted(styled(("   Try: ", palette["muted"]), (cause.advice, palette["text"])), width)
 
     def _headline(self, job: Job) -> Text:
         if job.cause:
