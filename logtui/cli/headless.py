@@ -95,7 +95,7 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
                 from logtui.jobs.triage import Triage
                 from logtui.reports import json_report
 
-                triage = Triage([replace(reader.with_line_counts(), matches=job.matches)])
+                triage = Triage([replace(reader.logs.with_line_counts(reader.job), matches=job.matches)])
                 yield from json_report.render(triage, history, attempt).split("\n")
             case PrintedForm.IDS:
                 yield job.id

@@ -29,7 +29,9 @@ def tree_lines(
     def read(location: JobLocation) -> tuple[Job, bool]:
         with JobReader(location, request.shared_logs, lists_every_try=mode is PrintedForm.JSON) as reader:
             job = reader.read()
-            return _selected(request, reader, reader.with_line_counts() if mode is PrintedForm.JSON else job)
+            return _selected(
+                request, reader, reader.logs.with_line_counts(reader.job) if mode is PrintedForm.JSON else job
+            )
 
     return triage_lines(request, _triage_of(request, parallel_map(read, locations)), mode, recorder)
 

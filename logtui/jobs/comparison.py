@@ -95,7 +95,7 @@ class Comparison(NamedTuple):
     def run(self, reader: JobReader) -> Iterator[None]:
         """Read each log to its end and count its patterns, yielding after each block so that the caller can pause."""
         for side in (self.one, self.other):
-            while reader.read_block(side.log):
+            while reader.logs.read_block(side.log):
                 yield
             yield from side.count_patterns()
 

@@ -23,6 +23,8 @@ _MAX_QUEUED_BYTES = 4096
 
 
 class _Child(NamedTuple, Generic[T]):
+    """One process of a pool."""
+
     pid: int
     batches: deque[Sequence[T]]
     """What it has been sent and has not answered, oldest first."""

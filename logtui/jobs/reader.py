@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,26 +16,21 @@ from logtui.diagnosis.inputs import DiagnosisInput, Links
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import diagnose
-from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
 from logtui.jobs.log_file import LogFile
+from logtui.jobs.open_logs import OpenLogs
 from logtui.jobs.provisional import ProvisionalCause, is_long, provisional_causes, with_provisional_cause
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
-from logtui.model import FileSummary, Job, Outcome, Quote
-from logtui.sources.file_reader import FileReader
+from logtui.model import Job, Outcome, Quote
 from logtui.sources.open_files import kept_open
 from logtui.systems.registry import FALLBACK
 from logtui.text.line_index import LineIndex
 
-_HALF_LINE_SECONDS = 5.0
-"""How long a last line with no end is held back, in case its writer is in the middle of it."""
 _DIAGNOSIS_INTERVAL_FACTOR = 5
 """While a long log is being read, the next diagnosis waits until this many times the last one's duration has passed."""
-_LONGEST_CARRY_SECONDS = 30
-_MAX_COUNTED_BYTES = 256 << 20
 
 
 class JobReader:
@@ -67,18 +61,13 @@ class JobReader:
         """The latest diagnosis."""
         self.snapshot = JobSnapshot(self.job)
         self._shared_logs = shared_logs
-        self._live = live
+        self.logs = OpenLogs(location, self.job_files, shared_logs, is_live=live)
         self._has_grown = has_grown
         self._lists_every_try = lists_every_try
         self._has_verdict = False
-        self._preview = provisional_causes(self._new_input, self.logs, self.read_block) if live else None
+        self._preview = provisional_causes(self._new_input, self.logs.all, self.logs.read_block) if live else None
         """The steps that come before long logs are scanned. None once they have been taken, or if nobody watches."""
         self._provisional: ProvisionalCause | None = None
-        self._shared_in_use: dict[str, ScannedLog] = {}
-        """The shared logs that serve this job, by name."""
-        self._shared_notes: list[str] = []
-        self._requested_names: set[str] = set()
-        """The names that `open` was asked for, so that a file which takes one over is opened too."""
         self._caches: dict[LineIndex, dict[object, object]] = {}
         """Each log's cache, in which a system keeps results from one diagnosis to the next."""
         self._diagnosed_logs: dict[str, ScannedLog] = {}
@@ -114,7 +103,7 @@ class JobReader:
 
     def stop_following(self) -> None:
         """Take the logs as they next are for final, with any last line that has no end."""
-        self._live = False
+        self.logs.is_live = False
 
     def poll(self) -> None:
         """Check for files that have come, gone or grown, and for new rules."""
@@ -123,70 +112,24 @@ class JobReader:
             self._caches, self._has_verdict = {}, False
         if self.job_files.refresh():
             self._change_count += 1
-        if self._live:
-            self._shared_logs.poll()
-        self._shared_in_use, self._shared_notes = self._open_shared_logs()
+        self.logs.poll_shared()
 
     def advance(self, seconds: float) -> bool:
         """Read for about this long, publish a snapshot, and say whether there is more to do."""
         self._deadline = time.monotonic() + seconds
-        for name in self._requested_names & self.job_files.files.keys():
-            self.job_files.open(self.job_files.files[name])
+        self.logs.open_requested()
         is_done = self._read_and_diagnose()
         if self._preview and self._go_on_with_preview(self._preview):
             self._preview = None
             is_done = self._read_and_diagnose()
         if is_done:
             self._has_verdict, self._provisional = True, None
-            requested = (log for name, log in self._shared_in_use.items() if name in self._requested_names)
-            is_done = all(self._repeat(partial(self.read_block, log)) for log in requested)
+            is_done = all(self._repeat(partial(self.logs.read_block, log)) for log in self.logs.requested_shared)
         self.snapshot = self._take_snapshot()
         return not is_done
 
-    def read_block(self, log: ScannedLog, *, scans: bool = True) -> bool:
-        """Read one more block of a log, and say whether there was one. A failure to read becomes a note on the job."""
-        try:
-            return (log.advance if scans else log.look_ahead)(include_partial_line=self._is_last_line_final(log))
-        except OSError as error:
-            self.job_files.record_read_error(log, error)
-            return False
-
-    def logs(self) -> list[ScannedLog]:
-        """The logs that are open."""
-        return [*self.job_files.logs.values(), *self._shared_in_use.values(), *self.job_files.earlier]
-
-    def open(self, name: str) -> ScannedLog | None:
-        """The log of this name, which is opened if need be, and read from then on. None if it cannot be read."""
-        self._requested_names.add(name)
-        for log in self.logs():
-            if log.name == name:
-                return log
-        file = self.job_files.files.get(name)
-        return self.job_files.open(file) if file else None
-
-    def with_line_counts(self) -> Job:
-        """The job, with the length of the files that the diagnosis had no need to read."""
-        files = (
-            file._replace(lines=_count_lines(self.job_files.files[file.log])) if file.lines is None else file
-            for file in self.job.files
-        )
-        return replace(self.job, files=tuple(files))
-
     def log_files(self) -> tuple[LogFile, ...]:
-        """What it takes to read the job's lines again once this reader is closed. Its cause's log comes first."""
-        own_lines = self.job.lines_in_shared_logs
-        log_files = [
-            LogFile(name, file.path, file.byte_range, file.prefix, own_lines.get(name))
-            for name, file in self.job_files.files.items()
-            if not (file.problem or self._is_open_as_shared(file))
-        ]
-        log_files += [
-            LogFile(name, log.file.path, log.file.byte_range, log.file.prefix, own_lines[name], True, log.index)
-            for name, log in self._shared_in_use.items()
-            if name in own_lines
-        ]
-        cited = self.job.cause.place.log if self.job.cause else None
-        return tuple(sorted(log_files, key=lambda file: file.name != cited))
+        return self.logs.log_files(self.job)
 
     @property
     def _known_id(self) -> str:
@@ -195,7 +138,7 @@ class JobReader:
         return self.location.job_id or next(filter(None, pasted_ids), "")
 
     def _take_snapshot(self) -> JobSnapshot:
-        logs = self.logs()
+        logs = self.logs.all()
         # The diagnosed logs come first, so that `name_of` finds a log under the name that the job cites.
         by_name = dict(self._diagnosed_logs)
         for log in logs:
@@ -204,7 +147,7 @@ class JobReader:
             self.job,
             MappingProxyType(by_name),
             self._has_verdict,
-            bytes_read=sum(map(self._bytes_read, logs)),
+            bytes_read=sum(map(self.logs.bytes_read, logs)),
             total_bytes=sum(log.index.size for log in logs),
             lines_read=sum(log.index.last for log in logs),
             file_events=self.job_files.file_events,
@@ -212,47 +155,16 @@ class JobReader:
             provisional=self._provisional,
         )
 
-    def _open_shared_logs(self) -> tuple[dict[str, ScannedLog], list[str]]:
-        """The logs that serve this job among others, and a note on each that cannot be read."""
-        files = self.job_files.files.values()
-        in_job = [file.path for file in files if file.format.is_shared and not file.is_pasted]
-        if len(in_job) == len(files):  # with nothing beside it, such a log is read as the job itself
-            return {}, []
-        logs, notes = {}, []
-        for path in (*in_job, *self.location.shared, *self._shared_logs.shared):
-            try:
-                log = self._shared_logs.shared_log(path)
-                logs[log.name] = log
-            except LogtuiError as error:
-                notes.append(str(error))
-        return logs, notes
-
     def _state(self) -> object:
         """A value that differs whenever a new diagnosis might."""
-        progress = [(log, self._bytes_read(log)) for log in self.logs()]
+        progress = [(log, self.logs.bytes_read(log)) for log in self.logs.all()]
         return self._change_count, self._shared_logs.rulebook.notes, progress
-
-    def _state_besides(self, logs: Collection[ScannedLog]) -> object:
-        """The value for `DiagnosisInput.state_besides`. It also differs now and then, as folders appear unnoticed."""
-        names = {log.name for log in logs}
-        files = [file for name, file in self.job_files.files.items() if name not in names]
-        progress = [(log, log.scanned_bytes) for log in self.job_files.logs.values() if log.name not in names]
-        return files, progress, time.monotonic() // _LONGEST_CARRY_SECONDS
 
     def _is_diagnosis_due(self, is_all_read: bool) -> bool:
         """Whether to diagnose now: at the start, once all is read, and at intervals once there is a verdict."""
         is_first = self._diagnosed_state is None
         has_waited = self._has_verdict and time.monotonic() > self._next_diagnosis_at
         return (is_first or is_all_read or has_waited) and self._diagnosed_state != self._state()
-
-    def _is_last_line_final(self, log: ScannedLog) -> bool:
-        """Whether a last line with no end is to be taken as it stands."""
-        if not self._live:
-            return True
-        if self.location.is_stream:
-            has_ended = all(source.has_ended() for source in self.location.sources)
-            return has_ended and (log.file.is_pasted or log.index.size == log.file.path.stat().st_size)
-        return time.monotonic() - self.job_files.grew_at.get(log.index, -math.inf) > _HALF_LINE_SECONDS
 
     def _read_and_diagnose(self) -> bool:
         """Read until the deadline, diagnose if that is due, and say whether the job rests on all that is there."""
@@ -269,26 +181,19 @@ class JobReader:
         for provisional in steps:
             if provisional is not self._provisional:
                 self._provisional = provisional
-                files = tuple(self._file_summaries(self.job))  # the cause may be in a log that has just been linked
+                files = tuple(self.logs.summaries(self.job))  # the cause may be in a log that has just been linked
                 self.job = with_provisional_cause(replace(self.job, files=files), provisional)
             if time.monotonic() > self._deadline:
                 return False
         return True
 
-    def _verdict_needs_scan(self, log: ScannedLog) -> bool:
-        """Whether the verdict needs a log's findings. From one that many jobs share, it picks its own lines."""
-        return not log.format.is_shared or log.name not in self._shared_in_use or bool(log.counted)
-
-    def _bytes_read(self, log: ScannedLog) -> int:
-        return log.scanned_bytes if self._verdict_needs_scan(log) else log.previewed_bytes
-
     def _catch_up_all(self) -> bool:
         """Read the open logs in turn until the deadline, and say whether all were read to the end."""
-        return all(map(self._catch_up, self.logs()))
+        return all(map(self._catch_up, self.logs.all()))
 
     def _catch_up(self, log: ScannedLog) -> bool:
         """Read a log until the deadline, and say whether its end was reached. A long one waits for the preview."""
-        read_block = partial(self.read_block, log, scans=self._verdict_needs_scan(log))
+        read_block = partial(self.logs.read_block, log, scans=self.logs.verdict_needs_scan(log))
         if self._preview and is_long(log):
             if not log.index.blocks:
                 read_block()
@@ -314,14 +219,14 @@ class JobReader:
 
     def _diagnose(self) -> None:
         """Have the job's system diagnose what has been read, and make the result `job`."""
-        in_use = {log.index for log in self.logs()}
+        in_use = {log.index for log in self.logs.all()}
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
         job = diagnose(self._new_input())
         if self._shared_logs.rulebook.counts_lines:
             job = self._with_counted_lines(job)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
-        self._diagnosed_logs = {log.name: log for log in reversed(self.logs())}  # the first of a name wins
+        self._diagnosed_logs = {log.name: log for log in reversed(self.logs.all())}  # the first of a name wins
         is_alive = self._has_grown or self.job_files.has_been_written or self.location.is_account_current
         if not is_alive:
             job = with_stall(job, self.job_files)
@@ -331,28 +236,28 @@ class JobReader:
         """The job with the lines that the user wants counted. They may be in files that the diagnosis did not need."""
         rulebook = self._shared_logs.rulebook
         for file in self.job_files.own_files:
-            if not self._is_open_as_shared(file) and rulebook.rules_for(file.format).counting.rules:
+            if not self.logs.is_open_as_shared(file) and rulebook.rules_for(file.format).counting.rules:
                 self._open_and_read(file)
         own_lines = job.lines_in_shared_logs
         logs = [(log, own_lines.get(log.name)) for log in [*self.job_files.earlier, *self.job_files.logs.values()]]
-        logs += [(log, own_lines.get(name, ())) for name, log in self._shared_in_use.items()]
+        logs += [(log, own_lines.get(name, ())) for name, log in self.logs.shared.items()]
         return replace(job, counted=counted_lines(logs))
 
     def _new_input(self) -> DiagnosisInput:
         return self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
 
     def _diagnosis_input(self, links: Links) -> DiagnosisInput:
-        files = [file for file in self.job_files.own_files if not self._is_open_as_shared(file)]
+        files = [file for file in self.job_files.own_files if not self.logs.is_open_as_shared(file)]
         # A log of a shared format that is not open as one, such as a pasted log, is read as this job's own copy.
         own_copies = [log for file in files if file.format.is_shared and (log := self._open_and_read(file))]
         return DiagnosisInput(
             path=self.location.named_after,
             files=(),
             open=self._open_and_read,
-            shared=[*self._shared_in_use.values(), *own_copies],
+            shared=[*self.logs.shared.values(), *own_copies],
             earlier=self.job_files.earlier,
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
-            state_besides=self._state_besides,
+            state_besides=self.logs.state_besides,
             links=links,
             job_id=self._known_id,
             is_account_current=self.location.is_account_current,
@@ -361,15 +266,20 @@ class JobReader:
 
     def _with_file_details(self, job: Job) -> Job:
         """A system's diagnosis, with what only the reader knows: the job's path, its files, and the notes on them."""
-        is_unreadable = all(log in self._shared_in_use.values() for log in self.logs())
-        notes = [self.location.problem, *self.job_files.notes(), *self._shared_notes, *self._shared_logs.rulebook.notes]
+        is_unreadable = all(log in self.logs.shared.values() for log in self.logs.all())
+        notes = [
+            self.location.problem,
+            *self.job_files.notes(),
+            *self.logs.shared_notes,
+            *self._shared_logs.rulebook.notes,
+        ]
         if not is_unreadable:
             notes += job.notes
         return replace(
             job,
             id=self._known_id or job.id,
             path=self.location.shown_path,
-            files=tuple(self._file_summaries(job)),
+            files=tuple(self.logs.summaries(job)),
             notes=tuple(note for note in notes if note),
             unreadable=is_unreadable,
             lead_up=job.lead_up or self._lines_above_cause(job),
@@ -379,40 +289,3 @@ class JobReader:
     def _lines_above_cause(self, job: Job) -> tuple[Quote, ...]:
         log = self._diagnosed_logs.get(job.cause.place.log) if job.cause else None
         return tuple(lines_above(log, job.cause.place.line)) if job.cause and log and not log.format.is_shared else ()
-
-    def _is_open_as_shared(self, file: FoundLog) -> bool:
-        if not file.format.is_shared:
-            return False
-        return any(log.file.path.resolve() == file.path.resolve() for log in self._shared_in_use.values())
-
-    def _file_summaries(self, job: Job) -> Iterator[FileSummary]:
-        """The job's own files, then the shared logs that it rests on or that lie in its folder, then earlier logs."""
-        for name, file in self.job_files.files.items():
-            if log := self.job_files.logs.get(name):
-                yield self._summary_of(log)
-            elif not self._is_open_as_shared(file):
-                yield FileSummary(name, self.job_files.path_of(file), file.format.name, None, file.is_pasted)
-        related_names = {log_range.log for log_range in job.related}
-        for log in self._shared_in_use.values():
-            if log.name in related_names or log.file.path.parent == self.location.folder:
-                yield self._summary_of(log)
-        yield from map(self._summary_of, self.job_files.earlier)
-
-    def _summary_of(self, log: ScannedLog) -> FileSummary:
-        lines = log.index.last - log.index.first + 1
-        file = log.file
-        return FileSummary(log.name, self.job_files.path_of(file), file.format.name, lines, file.is_pasted)
-
-
-def _count_lines(file: FoundLog) -> int | None:
-    """How many lines a file has. None if it is unreadable, or so large that it is probably the job's data."""
-    with suppress(OSError, LogtuiError), kept_open():
-        if not file.problem and file.path.stat().st_size <= _MAX_COUNTED_BYTES:
-            index = LineIndex(FileReader(file.path), file.byte_range, file.prefix)
-            try:
-                while index.grow(include_partial_line=True):
-                    pass
-            finally:
-                index.reader.close()
-            return index.last - index.first + 1
-    return None

@@ -47,7 +47,7 @@ def comparison_summary(session: JobSession, attempt: Attempt | None, baseline: S
     log_range = attempt.log if attempt else job.main
     log = None
     if log_range:
-        log = session.snapshot.logs.get(log_range.log) or session.reader.open(log_range.log)
+        log = session.snapshot.logs.get(log_range.log) or session.reader.logs.open(log_range.log)
     if not (log_range and log):
         raise LogtuiError(f"--against: this attempt of job {job.id} has no log to compare; choose one with --attempt")
     comparison = Comparison(ComparedLog(log, log_range), ComparedLog(baseline, LogRange(baseline.name)))

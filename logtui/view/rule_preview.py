@@ -69,9 +69,9 @@ def _matches(reader: JobReader, pattern: RulePattern) -> Iterator[Quote | None]:
     """Each of a job's lines that the pattern matches as a rule's would, and None after each block."""
     own_lines = reader.job.lines_in_shared_logs
     for name in names_of_logs(reader.job):
-        if (log := reader.open(name)) is None:
+        if (log := reader.logs.open(name)) is None:
             continue
-        while reader.read_block(log):
+        while reader.logs.read_block(log):
             yield None
         for block in list(log.blocks):
             text = log.index.text(block)

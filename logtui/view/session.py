@@ -124,7 +124,7 @@ class JobSession:
         """
         log = self.snapshot.logs.get(log_range.log)
         if log is None or log.scanned_bytes < log.index.indexed_bytes:
-            log = self.reader.open(log_range.log)
+            log = self.reader.logs.open(log_range.log)
             if log is None:
                 return None
             self.reader.finish()

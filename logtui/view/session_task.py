@@ -78,7 +78,7 @@ class SessionTask:
         while not self.requests.empty():
             match self.requests.get():
                 case OpenLog(name):
-                    self._reader.open(name)
+                    self._reader.logs.open(name)
                 case ShowViews(views):
                     self._views = views
                 case RunSteps() as request:

@@ -73,11 +73,11 @@ class Trace:
         """Search each file, yielding after each block and each mention so that the caller can pause."""
         query = SearchQuery(self.subject.pattern)
         for file in job.files:
-            log = reader.open(file.log)
+            log = reader.logs.open(file.log)
             if not log:
                 continue
             matches = SearchMatches(log, LogRange(file.log), query)
-            while matches.advance() or reader.read_block(log):
+            while matches.advance() or reader.logs.read_block(log):
                 yield
             self.total += len(matches.lines)
             for line in islice(matches.lines, _MAX_MENTIONS_PER_FILE):

@@ -86,7 +86,7 @@ def test_a_diagnosis_that_is_carried_forward_is_that_of_a_fresh_reading(tmp_path
 def test_failed_tasks_are_not_gone_through_again_for_a_line_that_is_not_about_them(tmp_path, monkeypatch, make):
     name, pieces = make(random.Random(1))
     write(tmp_path, {name: "".join(pieces[: len(pieces) // 2]) + "all is well\n" * 30})
-    monkeypatch.setattr("logtui.jobs.reader._LONGEST_CARRY_SECONDS", 1e12)
+    monkeypatch.setattr("logtui.jobs.open_logs._LONGEST_CARRY_SECONDS", 1e12)
     with session(tmp_path, live=True) as followed:
         before = followed.job
         monkeypatch.setattr(tasks.TaskRun, "__init__", None)

@@ -71,7 +71,7 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
             sample = f"\t{sample}"  # noqa: PLW2901
         text = next((own for start, own in OWN_SETTINGS.items() if f"{system}:{sample}".startswith(start)), setting)
         with session(write(tmp_path, {name: text.format(sample)})) as opened:
-            (log,) = opened.reader.logs()
+            (log,) = opened.reader.logs.all()
             if rule.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM):
                 assert opened.job.cause.id == rule.id
             else:

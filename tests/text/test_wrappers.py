@@ -99,7 +99,7 @@ def wrapped(wrapper, text):
 
 def shown(path):
     with session(path) as opened:
-        (log,) = opened.reader.logs()
+        (log,) = opened.reader.logs.all()
         return [text for _, text in log.index.between(1, log.index.last)]
 
 
@@ -135,7 +135,7 @@ def test_a_log_with_no_times_takes_its_wrappers(one, wrapper):
 @pytest.mark.parametrize("wrapper", DATED | TIMED)
 def test_the_time_column_has_the_wrappers_time(tmp_path, wrapper):
     with session(write(tmp_path, {"a.log": wrapped(wrapper, CRASH)})) as opened:
-        (log,) = opened.reader.logs()
+        (log,) = opened.reader.logs.all()
         assert TIME in log.stamp(3, log.parsed_line(3))
 
 

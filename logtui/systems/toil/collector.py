@@ -15,16 +15,11 @@ from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
 from logtui.diagnosis.kept_tries import FIRST_TRIES_KEPT
 from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
+from logtui.systems.toil.task_ids import TASK_MENTION, find_task_id, version_in
 from logtui.text.numbers_by_key import NumbersByKey
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.skimming import SkimmedLines
 
-_UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
-TASK_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|" + _UUID
-"""The regular expression for a task's id, in each of its three forms."""
-_TASK_ID = lazy(TASK_ID)
-_TASK = lazy(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{TASK_ID})(?: v(?P<version>\d{{1,9}}))?")
-"""A mention of a task: its id, with its name before it and its version after it where they are given."""
 _BATCH_ID = lazy(r"job batch system ID: (\d{1,12})")
 
 # How the leader's messages about a failed try start.
@@ -56,10 +51,6 @@ _TOIL_VERSION = lazy(_STARTED + r" ([\d.]+\w*)")
 
 _REPEAT_DISTANCE = 2
 """The most lines by which a log that carries every line twice may separate the two copies."""
-# Limits that keep the search for a task's id quick in a very long line.
-_KIND_SEARCH_CHARACTERS = 400
-_TASK_SEARCH_CHARACTERS = 700
-_HYPHENS_IN_UUID = 4
 
 
 class QuotedLog(NamedTuple):
@@ -68,13 +59,6 @@ class QuotedLog(NamedTuple):
     first: int
     last: int | None
     """The last line, or None while the end of the quotation has not been seen."""
-
-
-class TaskVersion(NamedTuple):
-    """A task's id and version. Toil raises the version each time that it saves the task."""
-
-    task: str
-    version: int | None
 
 
 class TryKey(NamedTuple):
@@ -200,7 +184,7 @@ class TaskCollector(Collector):
             self._cut_off_log = QuotedLog(self.setting.first_line, finding.line - 1)
         super().see(finding)
         if message.startswith(_ISSUED):
-            if mention := _TASK.search(message):
+            if mention := TASK_MENTION.search(message):
                 self._see_issue(finding.line, mention["id"])
         elif message.startswith(_FAILURES):
             self._see_failure(finding)
@@ -225,7 +209,7 @@ class TaskCollector(Collector):
 
     def _add_issued(self, line: int, entry: ParsedLine) -> None:
         """Start a try for the task that a line issues."""
-        if mention := _TASK.search(entry.message):
+        if mention := TASK_MENTION.search(entry.message):
             task_try = self._new_try(mention, line, entry)
             task_try.issue_line = line
             if batch_id := _BATCH_ID.search(entry.message):
@@ -239,7 +223,7 @@ class TaskCollector(Collector):
     def _see_failure(self, finding: Finding) -> None:
         """Mark the latest try of the task that a line names as failed, or a new try if its issue was cut off."""
         message = finding.entry.message
-        if not (mention := _TASK.search(message)):
+        if not (mention := TASK_MENTION.search(message)):
             return
         is_exit = message.startswith(_EXITED)
         task_try = self.track(mention["id"])
@@ -275,7 +259,7 @@ class TaskCollector(Collector):
             self._awaiting_log = self._last_failed
         elif self._next_log_is_routine:
             self._next_log_is_routine = False
-        elif mention := _TASK.search(finding.entry.message):
+        elif mention := TASK_MENTION.search(finding.entry.message):
             if (latest := self.track(mention["id"])) is None:  # an excerpt, such as the leader's final report alone
                 self._awaiting_log = self._add(self._new_try(mention, finding.line, finding.entry))
                 self._awaiting_log.failure_line = finding.line
@@ -337,7 +321,7 @@ class TaskCollector(Collector):
         return LeaderTry(
             mention["id"],
             sys.intern(mention["name"] or ""),
-            _version_in(mention),
+            version_in(mention),
             first_line=line,
             stamp=sys.intern(entry.stamp),
             restarts=bisect_left(self._restart_lines, line),
@@ -347,24 +331,3 @@ class TaskCollector(Collector):
         insort(self.tries, task_try, key=attrgetter("first_line"))
         self._latest_by_task[task_try.task] = task_try
         return task_try
-
-
-def find_task_id(message: str) -> str:
-    """The id of the task that a message mentions. Empty if it mentions none."""
-    # Most lines have none, and most that have one say `kind-`, so the pattern need rarely search.
-    start = message.find("kind-", 0, _KIND_SEARCH_CHARACTERS)
-    if start < 0 and "/job" not in message and message.count("-") < _HYPHENS_IN_UUID:
-        return ""
-    found = _TASK_ID.search(message, max(0, start), _TASK_SEARCH_CHARACTERS)
-    return found[0] if found else ""
-
-
-def task_worked_on(text: str) -> TaskVersion | None:
-    """The task and version that a worker's log starts with. None if the text does not say."""
-    start = text.find("Working on job ")
-    mention = _TASK.search(text, start, start + _TASK_SEARCH_CHARACTERS) if start >= 0 else None
-    return TaskVersion(mention["id"], _version_in(mention)) if mention else None
-
-
-def _version_in(mention: re.Match[str]) -> int | None:
-    return int(mention["version"]) if mention["version"] else None

@@ -5,7 +5,8 @@ import re
 from logtui.diagnosis.log_format import FileSample
 from logtui.patterns import lazy
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, level_of
-from logtui.systems.toil.collector import COLLECTED_LINES, TASK_ID, TaskCollector, find_task_id
+from logtui.systems.toil.collector import COLLECTED_LINES, TaskCollector
+from logtui.systems.toil.task_ids import TASK_ID, find_task_id
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 

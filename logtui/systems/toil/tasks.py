@@ -13,9 +13,10 @@ from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.task_evidence import managers_account, reported_at
 from logtui.model import TaskJob
 from logtui.patterns import lazy
-from logtui.systems.toil.collector import LeaderTry, TaskVersion, task_worked_on
+from logtui.systems.toil.collector import LeaderTry
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
 from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries, track_in_all
+from logtui.systems.toil.task_ids import TaskVersion, task_worked_on
 
 _NAME_WITH_ID = lazy(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
 """A worker file's name that holds a task's id, in which `--` stands for a hyphen and `-` for a slash."""

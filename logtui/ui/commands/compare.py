@@ -79,7 +79,7 @@ class CompareCommands(JobCommands):
         rows: list[_ComparisonRow] = []
 
         def compare_in_background() -> Iterator[None]:
-            first, second = (side.outside_log or session.reader.open(side.log_range.log) for side in (own, other))
+            first, second = (side.outside_log or session.reader.logs.open(side.log_range.log) for side in (own, other))
             if first and second:
                 comparison = Comparison(ComparedLog(first, own.log_range), ComparedLog(second, other.log_range))
                 yield from comparison.run(session.reader)
