@@ -37,6 +37,22 @@ async def test_a_taught_rule_explains_this_job_the_others_and_later_runs(tmp_pat
 
 
 @piloted
+async def test_the_list_of_jobs_outlives_a_note_on_the_rules_that_a_taught_rule_clears(tmp_path, config):
+    for number in (1, 2):
+        licence_job(tmp_path, number)
+    async with screen(tmp_path, sees="2 jobs") as user:
+        user.app.request.shared_logs.rulebook.notes = ("A pattern was dropped",)
+        licence_job(tmp_path, 3)
+        await user.sees("A pattern was dropped")
+        await user.press("enter")
+        await user.sees("r makes a rule")
+        await user.press("r", "enter", *"No seat", "enter", "enter", "enter")
+        await user.sees("it explains this job")
+        await user.press("escape")
+        await user.sees("3  No seat")
+
+
+@piloted
 async def test_a_line_can_be_called_harmless(tmp_path, job):
     write(tmp_path, {"a.log": f"{WORK}ERROR: cache 12 is cold\n"})
     async with screen(tmp_path, sees="cache 12") as user:

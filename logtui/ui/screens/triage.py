@@ -94,7 +94,8 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._list_jobs(chosen_job)
         if state.snapshot.rule_notes != self._rule_notes:
             self._rule_notes = state.snapshot.rule_notes
-            self.show_message(self._rule_notes[-1])
+            if self._rule_notes:  # saving a rule clears them
+                self.show_message(self._rule_notes[-1])
         if state.found.problem:
             self.show_message(f"The logs are not searched: {state.found.problem}")
         self._draw_tally()
