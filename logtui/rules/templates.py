@@ -149,8 +149,8 @@ def groups_in(template: str) -> list[str]:
 def find_fault(template: str, groups: Collection[str]) -> str | None:
     """Why a template cannot be filled from the named groups of its rule's patterns, or None if it can."""
     for name, filter_name, other_group in _FIELD.findall(template):
-        if filter_name == _FALLBACK and other_group and name in groups:
-            continue
+        if filter_name == _FALLBACK and other_group:  # what follows the = is a word, and no group
+            filter_name = other_group = ""
         if filter_name and filter_name not in _FILTERS:
             return f"unknown filter {filter_name!r}; the filters are {', '.join(_FILTERS)}"
         if bool(other_group) != (filter_name == "since"):

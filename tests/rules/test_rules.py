@@ -145,6 +145,7 @@ def test_the_documented_example_works(job, tmp_path):
         ("owner", "onwer", "unknown key 'onwer'"),
         ('"account"', '"them"', "owner must be one of"),
         ("{product}", "{tool}", "needs a group"),
+        ("{product}", "{tool:or=it}", "needs a group (?P<tool>"),
         ("{product}", "{product:loud}", "unknown filter"),
         ("[[cause]]", "[[cause]", "line 2"),
         ("[[cause]]", "version = 7\n[[cause]]", "upgrade logtui"),
