@@ -11,10 +11,10 @@ from typing import NoReturn
 
 GRACE_SECONDS = 2.0
 """How long an orderly exit may take after a signal."""
+SIGNAL_STATUS_BASE = 128
+"""By the shell's convention, a program that signal N ends has the exit status 128 + N."""
 _ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 _SIGNAL_CHECK_SECONDS = 1
-_SIGNAL_STATUS_BASE = 128
-"""By the shell's convention, a program that signal N ends has the exit status 128 + N."""
 
 
 def exit_now(status: int) -> NoReturn:
@@ -44,4 +44,4 @@ def _watch_signals() -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, pending.si_signo)
     time.sleep(GRACE_SECONDS)
     warn_of_stuck_read()
-    exit_now(_SIGNAL_STATUS_BASE + pending.si_signo)
+    exit_now(SIGNAL_STATUS_BASE + pending.si_signo)

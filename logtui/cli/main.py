@@ -8,6 +8,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from types import FrameType
@@ -17,11 +18,10 @@ from logtui.cli.exit_status import EXIT_JOB_UNDECIDED
 from logtui.cli.importing import importing
 from logtui.cli.messages import print_message
 from logtui.errors import LogtuiError
+from logtui.exiting import SIGNAL_STATUS_BASE, start_signal_watchdog
 
 EXIT_CRASH = 1
 EXIT_BAD_INPUT = 2
-_EXIT_SIGNAL_BASE = 128
-"""By the shell's convention, a program that a signal ends exits with this plus the signal's number."""
 
 _EXIT_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 _CRASH_FRAMES_SHOWN = 3
@@ -50,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_JOB_UNDECIDED if tells_outcome else 0
     except KeyboardInterrupt:
-        return _EXIT_SIGNAL_BASE + signal.SIGINT
+        return SIGNAL_STATUS_BASE + signal.SIGINT
     except Exception as error:
         if os.environ.get("LOGTUI_DEBUG"):
             raise
@@ -70,9 +70,6 @@ def _report_crash(error: Exception) -> None:
 def _prepare_process() -> None:
     """Set up signal handling, garbage collection and resource limits for the whole process."""
     import resource
-    import threading
-
-    from logtui.exiting import start_signal_watchdog
 
     if threading.current_thread() is threading.main_thread():
         for signal_number in _EXIT_SIGNALS:
@@ -99,4 +96,4 @@ def _exit_on_signal(signal_number: int, _frame: FrameType | None) -> None:
     """Exit by raising an exception, so that the temporary folder is removed on the way out."""
     for number in _EXIT_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # a second one would cut that short
-    raise SystemExit(_EXIT_SIGNAL_BASE + signal_number)
+    raise SystemExit(SIGNAL_STATUS_BASE + signal_number)

@@ -4,8 +4,14 @@ import os
 import sys
 import threading
 from contextlib import suppress
+from typing import TextIO
 
 _CLEAR_LINE = "\r\x1b[K"
+
+
+def is_terminal(stream: TextIO) -> bool:
+    """Whether a stream goes to a terminal that takes escape sequences."""
+    return stream.isatty() and os.environ.get("TERM", "") not in ("", "dumb")
 
 
 class _ProgressLine:
@@ -18,7 +24,7 @@ class _ProgressLine:
     def show(self, text: str) -> None:
         """Replace the line's text, or wipe it for "". Nothing is written unless standard error is a terminal."""
         with self._lock, suppress(OSError):
-            if text != self._text and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb"):
+            if text != self._text and is_terminal(sys.stderr):
                 from logtui.formatting import shorten
                 from logtui.text.control_characters import visible
 

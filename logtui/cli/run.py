@@ -12,7 +12,7 @@ from logtui.cli import incident_options
 from logtui.cli.arguments import PrintedForm, absolute_path
 from logtui.cli.exit_status import status_for
 from logtui.cli.importing import importing
-from logtui.cli.messages import print_message, show_progress
+from logtui.cli.messages import is_terminal, print_message, show_progress
 from logtui.cli.times import period_of
 from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
@@ -60,7 +60,7 @@ def run(options: Namespace) -> int:
 
 def _default_mode(options: Namespace) -> PrintedForm | None:
     """The output mode to use when no flag names one. None stands for the screen."""
-    has_terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM", "") not in ("", "dumb")
+    has_terminal = is_terminal(sys.stdout) and is_terminal(sys.stderr)
     if has_terminal and not (options.output or options.wait or incident_options.has_edits(options)):
         return None
     if options.follow and not options.wait:

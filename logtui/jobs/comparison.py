@@ -17,7 +17,8 @@ _TIME_OR_ID = lazy(
 )
 """A timestamp, an address, a UUID or a hash."""
 _NUMBER = lazy(r"\b[0-9a-f]*\d[0-9a-f]*\b|0x\w+|\d+")
-_MAX_PATTERNS = 20_000
+MAX_PATTERNS = 20_000
+"""The most kinds of line of one log that are compared."""
 
 
 class LinePattern(NamedTuple):
@@ -57,7 +58,7 @@ class ComparedLog:
                     self._record(LinePattern(self._masked_message(line), is_trouble=True), line)
                     continue
                 if shape not in pattern_of_shape:
-                    if len(pattern_of_shape) >= _MAX_PATTERNS:
+                    if len(pattern_of_shape) >= MAX_PATTERNS:
                         pattern_of_shape.clear()
                     text = _NUMBER.sub("*", self._masked_message(line))
                     pattern_of_shape[shape] = LinePattern(text, is_trouble=False)
@@ -79,7 +80,7 @@ class ComparedLog:
         return volatile.sub("*", message) if volatile else message
 
     def _record(self, pattern: LinePattern, line: int) -> None:
-        if pattern in self.first_lines or len(self.first_lines) < _MAX_PATTERNS:
+        if pattern in self.first_lines or len(self.first_lines) < MAX_PATTERNS:
             self.counts[pattern] += 1
             self.first_lines.setdefault(pattern, line)
         else:

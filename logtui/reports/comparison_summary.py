@@ -6,7 +6,7 @@ from typing import NamedTuple
 from logtui import formatting
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError
-from logtui.jobs.comparison import ComparedLog, Comparison, LinePattern
+from logtui.jobs.comparison import MAX_PATTERNS, ComparedLog, Comparison, LinePattern
 from logtui.model import Attempt, LogRange
 from logtui.reports.summary import shorten_line
 from logtui.sources.open_files import kept_open
@@ -28,7 +28,7 @@ def comparison_sections(comparison: Comparison, names: tuple[str, str]) -> Itera
     """Yield the four sections of a comparison, the most important first. `names` are those of its two logs."""
     one, other = comparison
     one_name, other_name = names
-    caveat = ", of the first 20,000" if one.is_cut or other.is_cut else ""
+    caveat = f", of the first {MAX_PATTERNS:,}" if one.is_cut or other.is_cut else ""
 
     def section(title: str, side: ComparedLog, patterns: list[LinePattern]) -> ComparisonSection:
         return ComparisonSection(f"{title}: {formatting.count(len(patterns), 'kind')} of line{caveat}", side, patterns)

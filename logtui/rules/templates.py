@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 
 from logtui import formatting
+from logtui.exiting import SIGNAL_STATUS_BASE
 from logtui.patterns import lazy
 
 # These are Linux's numbers, as in the logs. The `errno` and `signal` modules have those of the machine logtui runs on.
@@ -56,7 +57,6 @@ _FIELD = lazy(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
 """A field of a template: `{group}`, `{group:filter}` or `{group:filter=other_group}`."""
 _FALLBACK = "or"
 """In `{group:or=WORD}`, which gives the word if the group has not matched."""
-_SIGNAL_STATUS_BASE = 128
 
 
 def errno_words(value: str) -> str:
@@ -97,7 +97,7 @@ def exit_words(value: str) -> str:
     A shell reports death by signal N as 128 + N, and Python as -N.
     """
     status = int(value)
-    signal = status - _SIGNAL_STATUS_BASE if status > _SIGNAL_STATUS_BASE else -status
+    signal = status - SIGNAL_STATUS_BASE if status > SIGNAL_STATUS_BASE else -status
     return f"{value} ({signal_words(str(signal))})" if signal in _SIGNALS and status != -1 else value
 
 

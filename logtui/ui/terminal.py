@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from logtui.errors import LogtuiError, reason
-from logtui.exiting import GRACE_SECONDS, exit_now, warn_of_stuck_read
+from logtui.exiting import GRACE_SECONDS, SIGNAL_STATUS_BASE, exit_now, warn_of_stuck_read
 from logtui.model import Job
 from logtui.sources import read_timeout
 from logtui.sources.watch import watching
@@ -73,9 +73,10 @@ async def _run(app: LogtuiApp) -> None:
     """Run the application, and end it in good order on a signal or when the terminal goes away."""
 
     def leave(number: int) -> None:
-        app.exit(return_code=128 + number)
+        status = SIGNAL_STATUS_BASE + number
+        app.exit(return_code=status)
         # Once the terminal is gone, Textual may wait for ever to restore it.
-        timer = threading.Timer(GRACE_SECONDS, exit_now, [128 + number])
+        timer = threading.Timer(GRACE_SECONDS, exit_now, [status])
         timer.daemon = True
         timer.start()
 
