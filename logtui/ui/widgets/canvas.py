@@ -57,10 +57,12 @@ class Canvas(Widget):
     def show_text(self, lines: Iterable[Text], min_height: int = 0) -> None:
         """Show these lines, and be as high as they need."""
         strips = [to_strip(line) for line in lines]
-        height = max(min_height, len(strips))
+        self.set_height(max(min_height, len(strips)))
+        self.show(strips)
+
+    def set_height(self, height: int) -> None:
         if self.styles.height is None or self.styles.height.value != height:
             self.styles.height = height
-        self.show(strips)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Both are too slow to ask for line by line.

@@ -228,9 +228,9 @@ class LogPane(Canvas, Generic[ViewT]):
         position = ""
         if self.view and (row := self.row):
             source, line = self.view.locate(row.first)
-            position = f"line {line:,} of {source.last:,}" + (
-                "" if source is self.view else f" in {source.log_range.log}"
-            )
+            position = f"line {line:,} of {source.last:,}"
+            if source is not self.view:
+                position += f" in {source.log_range.log}"
         return titled_line(styled((position, self.palette["muted"])), self.size.width, frame, "╰╯")
 
     def _right_edge(self, frame: Style) -> list[Strip]:

@@ -41,8 +41,9 @@ def main_title(state: JobViewState, palette: Palette) -> Text:
         return Text()
     line = timed_line_up_to(view, row.first) if row else None
     details = f" · {_logged_date(view, line)}" if line else ""
-    if (attempt := state.attempt) and len(state.attempts) > 1 and not attempt.task and attempt.log:
-        details += "" if has_own_log(state.job, attempt) else f" · try {attempt.number} of {len(state.attempts)}"
+    attempt, attempt_count = state.attempt, len(state.attempts)
+    if attempt and attempt_count > 1 and attempt.log and not (attempt.task or has_own_log(state.job, attempt)):
+        details += f" · try {attempt.number} of {attempt_count}"
     return styled((view.log.name, palette["strong"]), (details + _time_mode(state), palette["muted"]))
 
 
@@ -104,9 +105,7 @@ def tab_bar(
     current, job = state.attempt, state.job
     siblings = job.siblings(current) if current else []
     tabs = [
-        _attempt_tab(state, attempt, palette)
-        for attempt in siblings
-        if has_own_log(state.job, attempt) or not attempt.log
+        _attempt_tab(state, attempt, palette) for attempt in siblings if has_own_log(job, attempt) or not attempt.log
     ]
     for name in state.other_files:
         remark = _narrowing(state, name, palette, widen_key) if name == state.other_file else None

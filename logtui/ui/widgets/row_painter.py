@@ -13,7 +13,7 @@ from logtui.text.query import SearchQuery
 from logtui.ui.fitting import abbreviated, wrapped, wrapped_keeping_end
 from logtui.ui.styled_text import Piece, cell, highlight_spans, safe, styled, to_strip
 from logtui.ui.themes import Palette
-from logtui.ui.widgets.time_column import TimeColumn, TimeMode
+from logtui.ui.widgets.time_column import TimeColumn, TimeMode, top_lines
 from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView
 from logtui.view.rows import Row
@@ -28,7 +28,6 @@ _MIN_WRAPPED_WIDTH = 40
 """With less room than this beside the time, a wrapped message goes on below the time too."""
 _MAX_TAG_CHARACTERS = 20
 _USUAL_PID_WIDTH = 4
-_SAMPLED_LINES = 8
 
 
 class DisplayOptions(NamedTuple):
@@ -61,8 +60,7 @@ class Columns(NamedTuple):
         if isinstance(view, MergedView):
             tag = min(_MAX_TAG_CHARACTERS, width // 5, max(len(part.log_range.log) for part in view.parts))
         elif view.log_range.first > 1:
-            top = view.log.parsed_lines(view.first, min(view.last, view.first + _SAMPLED_LINES))
-            indent = min(len(entry.message) - len(entry.message.lstrip()) for _, entry in top)
+            indent = min(len(entry.message) - len(entry.message.lstrip()) for _, entry in top_lines(view))
         time = TimeColumn.of(view, options.time, attempt, has_milliseconds=width - tag >= _WIDTH_FOR_MILLISECONDS)
         pid = max([_USUAL_PID_WIDTH, *(_pid_width(part) for part in view.parts if part.log.format.has_pid_column)])
         return cls(number, tag, has_brackets, time, pid, indent)
@@ -70,8 +68,7 @@ class Columns(NamedTuple):
 
 def _pid_width(view: LogView) -> int:
     """The width of the longest pid among a log's first lines."""
-    top = view.log.parsed_lines(view.first, min(view.last, view.first + _SAMPLED_LINES))
-    return max((len(entry.actor) for _, entry in top), default=0)
+    return max((len(entry.actor) for _, entry in top_lines(view)), default=0)
 
 
 class RowPainter(NamedTuple):
@@ -125,7 +122,7 @@ class RowPainter(NamedTuple):
             (self._pid(source, entry), palette["accent"]),
         )
         is_muted = (fold is not None and not role) or (source.is_others(line) and role is not Role.CAUSE)
-        message = self._message(source, line, entry, is_muted=is_muted)
+        message = self._message(source, line, entry, role, is_muted=is_muted)
         if self.shift and not self.options.wrap:
             return [Strip.join([to_strip(gutter), self._scrolled(prefix + message, self.width - gutter.cell_len)])]
         lines = self._fitted(gutter, prefix, message, role, is_telling=line in source.annotations.telling)
@@ -165,13 +162,13 @@ class RowPainter(NamedTuple):
         )
         return styled(edge, (f"{role.glyph if role else ' '} ", self.palette.role(role)), *self._place(source, line))
 
-    def _message(self, source: LogView, line: int, entry: ParsedLine, *, is_muted: bool) -> Text:
+    def _message(self, source: LogView, line: int, entry: ParsedLine, role: Role | None, *, is_muted: bool) -> Text:
         start = self.columns.indent if entry.message[: self.columns.indent].isspace() else 0
-        is_whole = self.options.wrap or (source.role(line) is Role.CAUSE and not self.shift)
+        is_whole = self.options.wrap or (role is Role.CAUSE and not self.shift)
         # Of a long line, only as much is styled as could come into sight.
         end = None if is_whole else self.shift + 4 * self.width + 200
         plain = safe(entry.message[start:end]).rstrip()
-        text = Text(plain, self.palette["muted"] if is_muted else self.palette.role(source.role(line)), end="")
+        text = Text(plain, self.palette["muted"] if is_muted else self.palette.role(role), end="")
         if self.options.query:
             highlight_spans(text, self.options.query.spans(plain), self.palette["match"])
         caveat = source.annotations.caveats.get(line)

@@ -140,7 +140,6 @@ class TableList(RowList[T]):
         """Take the height that the items need, up to a limit, and draw them. Return that height."""
         needed = sum(map(self._table.height_of, self.items[:max_rows])) if self._table else 0
         height = max(1, min(needed, max_rows))
-        if self.styles.height is None or self.styles.height.value != height:
-            self.styles.height = height
+        self.set_height(height)
         self.draw(height)
         return height

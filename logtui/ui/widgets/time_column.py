@@ -2,11 +2,13 @@
 
 import re
 import time
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
 from logtui import formatting
 from logtui.model import Attempt
+from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import epoch_seconds
 from logtui.time_zone import offset_at
 from logtui.view.log_view import LogView
@@ -48,8 +50,8 @@ class TimeColumn(NamedTuple):
         column = cls(view, mode, attempt, has_milliseconds, _MILLISECONDS_WIDTH if has_milliseconds else _SECONDS_WIDTH)
         if isinstance(view, MergedView):
             return column
-        top = view.log.parsed_lines(view.first, min(view.last, view.first + _SAMPLED_LINES))
-        return column._replace(stamp_width=max(len(column._shortened(view.log.stamp(*each))) for each in top))
+        stamps = (view.log.stamp(line, entry) for line, entry in top_lines(view))
+        return column._replace(stamp_width=max(len(column._shortened(stamp)) for stamp in stamps))
 
     def text(self, number: int) -> str:
         """The column's text for a line, with the space after it."""
@@ -104,7 +106,8 @@ class TimeColumn(NamedTuple):
         if before is None:
             return f"{'':{self._width}} "
         sign, size = "−" if seconds < before else "+", abs(seconds - before)
-        return f"{sign + (f'{size:.{decimals}f}' if size < 60 else formatting.duration(size)):>{self._width}} "
+        amount = f"{size:.{decimals}f}" if size < 60 else formatting.duration(size)
+        return f"{sign + amount:>{self._width}} "
 
     def _shortened(self, stamp: str) -> str:
         """The time of day, with the zeros that some logs trim put back, so that `.5` is not read as 5 ms."""
@@ -112,6 +115,11 @@ class TimeColumn(NamedTuple):
         if not found:
             return stamp[:20]
         return found[0].ljust(_MILLISECONDS_WIDTH, "0") if found[2] and self.has_milliseconds else found[1]
+
+
+def top_lines(view: LogView) -> Iterable[tuple[int, ParsedLine]]:
+    """A view's first few lines, from which the widths of its columns are judged."""
+    return view.log.parsed_lines(view.first, min(view.last, view.first + _SAMPLED_LINES))
 
 
 def logged_offset(view: PaneView, number: int) -> float:

@@ -41,7 +41,9 @@ def cause_table(state: TriageState, history: History, palette: Palette, width: i
 
     def before(group: JobGroup) -> str:
         jobs = state.jobs_in_baseline(group, history)
-        return "" if jobs is None else f"{jobs:,}" if jobs else "new"
+        if jobs is None:
+            return ""
+        return f"{jobs:,}" if jobs else "new"
 
     def status(group: JobGroup) -> str:
         incident = state.incident_of(group, history)
