@@ -84,7 +84,7 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         incident_options.check_options_without_paths(options, mode, incidents)
     shared_logs = SharedLogs(_rule_files(options), [absolute_path(path) for path in options.shared_logs])
     _warn_about_rules(shared_logs.rulebook, is_on_screen=mode is None)
-    selection = _selection(options, shared_logs.rulebook, checks_causes=bool(options.paths))
+    selection = _selection(options, shared_logs.rulebook)
     against = shared_logs.open(Path(options.against)) if options.against else None
 
     streams_rows = mode is PrintedForm.PRINT and (options.follow or (options.demo and not options.wait))
@@ -127,9 +127,9 @@ def _baseline(path: str | None, shared_logs: SharedLogs, options: SourceOptions)
     return load_baseline(path, shared_logs, options)
 
 
-def _selection(options: Namespace, rulebook: Rulebook, *, checks_causes: bool) -> Selection:
+def _selection(options: Namespace, rulebook: Rulebook) -> Selection:
     """Which jobs are wanted. Ids are not checked for an incident file, which may have those of others' rules."""
-    for key in options.cause if checks_causes else ():
+    for key in options.cause if options.paths else ():
         rulebook.check_cause_id(re.sub(":[0-9a-f]{8}$", "", key), "--cause")
     since, until = period_of(options.since, options.until)
     return Selection(tuple(map(SearchQuery, options.containing)), since, until, tuple(options.cause))

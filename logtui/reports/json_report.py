@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 JsonObject = dict[str, object]
 
-
 LISTED_JOBS = 100
 """How many of an incident's latest jobs are listed."""
 _LISTED_NODES = 100

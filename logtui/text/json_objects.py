@@ -27,7 +27,7 @@ class JsonObject(NamedTuple):
         return self.first_line + self.text.count("\n", 0, found.end() if found else 0)
 
 
-def json_objects(text: str, start: int = 0, first_line: int = 1) -> Iterator[JsonObject]:
+def json_objects(text: str, start: int, first_line: int) -> Iterator[JsonObject]:
     """The objects that follow each other from an offset, as in an array. Raises `LogtuiError` for a damaged one."""
     decoder = json.JSONDecoder(strict=False)
     line = first_line + text.count("\n", 0, start)

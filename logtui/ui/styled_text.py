@@ -14,6 +14,7 @@ from logtui.ui.themes import Palette
 
 Piece = tuple[str, Style]
 _CONSOLE = Console()
+_PROGRESS_BAR_WIDTH = 12
 
 
 def safe(text: str) -> str:
@@ -38,12 +39,12 @@ def highlight_spans(text: Text, spans: Iterable[tuple[int, int]], style: Style) 
         text.stylize(style, start, end)
 
 
-def progress_bar(label: str, fraction: float, palette: Palette, width: int = 12) -> Text:
-    done = round(min(1.0, fraction) * width)
+def progress_bar(label: str, fraction: float, palette: Palette) -> Text:
+    done = round(min(1.0, fraction) * _PROGRESS_BAR_WIDTH)
     return styled(
         (f"{label} ", palette["accent"]),
         ("━" * done, palette["accent"]),
-        ("─" * (width - done) + " ", palette["border"]),
+        ("─" * (_PROGRESS_BAR_WIDTH - done) + " ", palette["border"]),
     )
 
 

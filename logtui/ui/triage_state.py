@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logtui import formatting
-from logtui.jobs.selection import Selection
 from logtui.jobs.tree_job import TreeJob
 from logtui.jobs.tree_scanner import TreeScanner, TreeSnapshot
 from logtui.jobs.tree_search import SearchSnapshot, TreeSearch
@@ -59,7 +58,7 @@ class TriageState:
     FACT_COLUMNS = ("instance", "node", "user", "build")
     """The facts that get a column where a job has them."""
 
-    def __init__(self, scanner: TreeScanner, selection: Selection) -> None:
+    def __init__(self, scanner: TreeScanner) -> None:
         self.search = TreeSearch(scanner)
         """The task that searches the jobs' logs for the filter's text."""
         self.snapshot = TreeSnapshot()
@@ -74,7 +73,7 @@ class TriageState:
         """The rows of the table of causes: the triage's groups, and then an empty one for each cause that is gone."""
         self.jobs_read = 0
         self._scanner = scanner
-        self._selection = selection
+        self._selection = scanner.selection
         self._tree_jobs: dict[int, TreeJob] = {}
         """What each of the triage's jobs was made from, by the job's `id()`."""
         self._gone: dict[str, BaselineCause] = {}

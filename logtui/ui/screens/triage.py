@@ -47,7 +47,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         super().__init__()
         self.scanner = scanner
         self._can_go_back = can_go_back
-        self._state = TriageState(scanner, scanner.selection)
+        self._state = TriageState(scanner)
         self._excerpts = ExcerptTask()
         self.background_tasks = [self._excerpts, self._state.search, scanner]
         self._has_listed_all = False
