@@ -149,13 +149,12 @@ def groups_in(template: str) -> list[str]:
 def find_fault(template: str, groups: Collection[str]) -> str | None:
     """Why a template cannot be filled from the named groups of its rule's patterns, or None if it can."""
     for name, filter_name, other_group in _FIELD.findall(template):
-        if filter_name == _FALLBACK and other_group:  # what follows the = is a word, and no group
-            filter_name = other_group = ""
-        if filter_name and filter_name not in _FILTERS:
+        has_fallback = filter_name == _FALLBACK and bool(other_group)  # then what follows the = is a word
+        if filter_name and filter_name not in _FILTERS and not has_fallback:
             return f"unknown filter {filter_name!r}; the filters are {', '.join(_FILTERS)}"
-        if bool(other_group) != (filter_name == "since"):
+        if bool(other_group) != (filter_name == "since") and not has_fallback:
             return "only the filter since takes a second group, and it needs one: {now:since=then}"
-        for group in (name, other_group):
+        for group in [name] if has_fallback else [name, other_group]:
             if group and group not in groups:
                 return f"{{{group}}} needs a group (?P<{group}>…) in match or context"
     return None
