@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 
 from logtui import formatting
+from logtui.exiting import SIGNAL_STATUS_BASE
 from logtui.patterns import lazy
 
 # These are Linux's numbers, as in the logs. The `errno` and `signal` modules have those of the machine logtui runs on.
@@ -56,7 +57,6 @@ _FIELD = lazy(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
 """A field of a template: `{group}`, `{group:filter}` or `{group:filter=other_group}`."""
 _FALLBACK = "or"
 """In `{group:or=WORD}`, which gives the word if the group has not matched."""
-_SIGNAL_STATUS_BASE = 128
 
 
 def errno_words(value: str) -> str:
@@ -97,7 +97,7 @@ def exit_words(value: str) -> str:
     A shell reports death by signal N as 128 + N, and Python as -N.
     """
     status = int(value)
-    signal = status - _SIGNAL_STATUS_BASE if status > _SIGNAL_STATUS_BASE else -status
+    signal = status - SIGNAL_STATUS_BASE if status > SIGNAL_STATUS_BASE else -status
     return f"{value} ({signal_words(str(signal))})" if signal in _SIGNALS and status != -1 else value
 
 
@@ -149,13 +149,12 @@ def groups_in(template: str) -> list[str]:
 def find_fault(template: str, groups: Collection[str]) -> str | None:
     """Why a template cannot be filled from the named groups of its rule's patterns, or None if it can."""
     for name, filter_name, other_group in _FIELD.findall(template):
-        if filter_name == _FALLBACK and other_group and name in groups:
-            continue
-        if filter_name and filter_name not in _FILTERS:
+        has_fallback = filter_name == _FALLBACK and bool(other_group)  # then what follows the = is a word
+        if filter_name and filter_name not in _FILTERS and not has_fallback:
             return f"unknown filter {filter_name!r}; the filters are {', '.join(_FILTERS)}"
-        if bool(other_group) != (filter_name == "since"):
+        if bool(other_group) != (filter_name == "since") and not has_fallback:
             return "only the filter since takes a second group, and it needs one: {now:since=then}"
-        for group in (name, other_group):
+        for group in [name] if has_fallback else [name, other_group]:
             if group and group not in groups:
                 return f"{{{group}}} needs a group (?P<{group}>…) in match or context"
     return None

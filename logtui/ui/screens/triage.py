@@ -47,7 +47,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         super().__init__()
         self.scanner = scanner
         self._can_go_back = can_go_back
-        self._state = TriageState(scanner, scanner.selection)
+        self._state = TriageState(scanner)
         self._excerpts = ExcerptTask()
         self.background_tasks = [self._excerpts, self._state.search, scanner]
         self._has_listed_all = False
@@ -94,7 +94,8 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._list_jobs(chosen_job)
         if state.snapshot.rule_notes != self._rule_notes:
             self._rule_notes = state.snapshot.rule_notes
-            self.show_message(self._rule_notes[-1])
+            if self._rule_notes:  # saving a rule clears them
+                self.show_message(self._rule_notes[-1])
         if state.found.problem:
             self.show_message(f"The logs are not searched: {state.found.problem}")
         self._draw_tally()
