@@ -22,6 +22,8 @@ class TryRecord(Protocol):
     @property
     def name(self) -> str: ...
     @property
+    def first_line(self) -> int: ...
+    @property
     def outcome(self) -> Outcome: ...
     @property
     def is_under_way(self) -> bool:
@@ -99,7 +101,7 @@ class KeptTries(Generic[RecordT]):
     def progress(self) -> Phase:
         """What the run is doing, if it has not ended."""
         done = formatting.count(len(self._succeeded) + self._forgotten_tasks + self.unseen_successes, "task")
-        running = [last.name or task for task, last in self.under_way.items()]
+        running = [last.name or last.task for last in sorted(self.under_way.values(), key=lambda last: last.first_line)]
         names = f": {formatting.listing(running, _RUNNING_TASKS_NAMED)}" if running else ""
         return Phase(f"{done} done, {len(running):,} under way{names}", since=None)
 

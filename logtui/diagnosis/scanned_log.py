@@ -69,7 +69,7 @@ class ScannedLog:
         # It does not refer to the log, whose file is closed as soon as nothing does.
         parsed_line = partial(_parsed_line, self.format, self.index)
         self.collector = self.format.collector(CollectorSetting(self.index.first, parsed_line, self._keeps_every_try))
-        self._previewed = BlockCursor()
+        self._looked_ahead = BlockCursor()
         """How far `look_ahead` has got."""
         self._collected = BlockCursor()
         """How far the collector has been given findings. It is behind `blocks` only while it starts again."""
@@ -86,8 +86,17 @@ class ScannedLog:
         return self._collected.offset
 
     @property
-    def previewed_bytes(self) -> int:
-        return self._previewed.offset
+    def looked_ahead_bytes(self) -> int:
+        return self._looked_ahead.offset
+
+    @property
+    def is_scanning_again(self) -> bool:
+        """Whether its collector has started again from the top, and has yet to get back to where it was."""
+        return bool(self.blocks) and self._collected.offset <= self.blocks[-1].offset
+
+    def trouble_mask(self, block_index: int) -> int:
+        """One bit for each line of a block, set where it is an error or a warning."""
+        return self.errors.mask(block_index) | self.warnings.mask(block_index)
 
     def renamed(self, name: str) -> Self:
         """The same log under another name, to be scanned on in place of this one. Both keep the one `index`."""
@@ -110,19 +119,19 @@ class ScannedLog:
 
     def look_ahead(self, *, include_partial_line: bool = True) -> bool:
         """Index one more block but do not scan it, and say whether there was one. A partial line has no end."""
-        is_behind = self._previewed.offset < self.index.indexed_bytes
+        is_behind = self._looked_ahead.offset < self.index.indexed_bytes
         if not (is_behind or self.index.grow(include_partial_line=include_partial_line)):
             return False
         if self._collector_saw_half_line:  # a collector cannot forget a line
             self._start_collector()
-        number, block, known_lines = self._previewed.step(self.index.blocks)
+        number, block, known_lines = self._looked_ahead.step(self.index.blocks)
         if self.format.is_shared:
             self.collector.see_text(number, self._text_after(block, known_lines))
         return True
 
     def advance(self, *, include_partial_line: bool = True) -> bool:
         """Scan one more block, and say whether there was one."""
-        is_behind = self._collected.offset < self._previewed.offset
+        is_behind = self._collected.offset < self._looked_ahead.offset
         if not (is_behind or self.look_ahead(include_partial_line=include_partial_line)):
             return False
         self._scan(*self._collected.step(self.index.blocks))

@@ -49,7 +49,7 @@ class ComparedLog:
         for index, block in enumerate(log.blocks):
             if block.last < first or block.first > last:
                 continue
-            trouble_mask = log.errors.mask(index) | log.warnings.mask(index)
+            trouble_mask = log.trouble_mask(index)
             for line, shape in enumerate(coarse_shapes(log.index.text(block)), block.first):
                 if not first <= line <= last:
                     continue

@@ -20,7 +20,6 @@ from logtui.text.line_index import LineIndex
 
 _HALF_LINE_SECONDS = 5.0
 """How long a last line with no end is held back, in case its writer is in the middle of it."""
-_LONGEST_CARRY_SECONDS = 30
 _MAX_COUNTED_BYTES = 256 << 20
 
 
@@ -78,14 +77,13 @@ class OpenLogs:
         return not log.format.is_shared or log.name not in self.shared or bool(log.counted)
 
     def bytes_read(self, log: ScannedLog) -> int:
-        return log.scanned_bytes if self.verdict_needs_scan(log) else log.previewed_bytes
+        return log.scanned_bytes if self.verdict_needs_scan(log) else log.looked_ahead_bytes
 
     def state_besides(self, logs: Collection[ScannedLog]) -> object:
-        """The value for `DiagnosisInput.state_besides`. It also differs now and then, as folders appear unnoticed."""
+        """A value that differs once any of the job's files has changed or been read further, other than these."""
         names = {log.name for log in logs}
         files = [file for name, file in self._job_files.files.items() if name not in names]
-        progress = [(log, log.scanned_bytes) for log in self._job_files.logs.values() if log.name not in names]
-        return files, progress, time.monotonic() // _LONGEST_CARRY_SECONDS
+        return files, [(log, self.bytes_read(log)) for log in self.all() if log.name not in names]
 
     def is_open_as_shared(self, file: FoundLog) -> bool:
         if not file.format.is_shared:

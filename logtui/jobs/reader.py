@@ -31,6 +31,8 @@ from logtui.text.line_index import LineIndex
 
 _DIAGNOSIS_INTERVAL_FACTOR = 5
 """While a long log is being read, the next diagnosis waits until this many times the last one's duration has passed."""
+_FOLDER_SECONDS = 30
+"""How often a run's failed tasks are examined again, as their folders may appear with no word in any log."""
 
 
 class JobReader:
@@ -65,8 +67,10 @@ class JobReader:
         self._has_grown = has_grown
         self._lists_every_try = lists_every_try
         self._has_verdict = False
-        self._preview = provisional_causes(self._new_input, self.logs.all, self.logs.read_block) if live else None
+        self._provisional_steps: Iterator[ProvisionalCause | None] | None = None
         """The steps that come before long logs are scanned. None once they have been taken, or if nobody watches."""
+        if live and not location.is_stream:  # what a pipe has brought so far is not its end
+            self._provisional_steps = provisional_causes(self._new_input, self.logs.all, self.logs.read_block)
         self._provisional: ProvisionalCause | None = None
         self._caches: dict[LineIndex, dict[object, object]] = {}
         """Each log's cache, in which a system keeps results from one diagnosis to the next."""
@@ -75,6 +79,7 @@ class JobReader:
         self._diagnosed_state: object = None
         self._change_count = 0
         """How many polls have found something different."""
+        self._folders_sought_at = time.monotonic()
         self._next_diagnosis_at = 0.0
         self._deadline = math.inf
 
@@ -96,7 +101,7 @@ class JobReader:
 
     def finish(self) -> None:
         """Read all that the last poll found."""
-        self._preview = None
+        self._provisional_steps = None
         with kept_open():
             while self.advance(math.inf):
                 pass
@@ -112,6 +117,14 @@ class JobReader:
             self._caches, self._has_verdict = {}, False
         if self.job_files.refresh():
             self._change_count += 1
+        has_failed_tasks = any(attempt.task for attempt in self.job.notable_attempts[:1])
+        if (
+            has_failed_tasks
+            and not self.job.outcome.is_final
+            and time.monotonic() > self._folders_sought_at + _FOLDER_SECONDS
+        ):
+            self._folders_sought_at = time.monotonic()
+            self._change_count += 1
         self.logs.poll_shared()
 
     def advance(self, seconds: float) -> bool:
@@ -119,8 +132,8 @@ class JobReader:
         self._deadline = time.monotonic() + seconds
         self.logs.open_requested()
         is_done = self._read_and_diagnose()
-        if self._preview and self._go_on_with_preview(self._preview):
-            self._preview = None
+        if self._provisional_steps and self._seek_provisional_cause(self._provisional_steps):
+            self._provisional_steps = None
             is_done = self._read_and_diagnose()
         if is_done:
             self._has_verdict, self._provisional = True, None
@@ -164,6 +177,7 @@ class JobReader:
         """Whether to diagnose now: at the start, once all is read, and at intervals once there is a verdict."""
         is_first = self._diagnosed_state is None
         has_waited = self._has_verdict and time.monotonic() > self._next_diagnosis_at
+        has_waited = has_waited and not any(log.is_scanning_again for log in self.logs.all())
         return (is_first or is_all_read or has_waited) and self._diagnosed_state != self._state()
 
     def _read_and_diagnose(self) -> bool:
@@ -176,8 +190,8 @@ class JobReader:
             is_all_read = self._catch_up_all()  # the diagnosis may have opened more logs
         return is_all_read and self._diagnosed_state == self._state()
 
-    def _go_on_with_preview(self, steps: Iterator[ProvisionalCause | None]) -> bool:
-        """Take the preview's steps until the deadline, and say whether they are over."""
+    def _seek_provisional_cause(self, steps: Iterator[ProvisionalCause | None]) -> bool:
+        """Take the steps to a provisional cause until the deadline, and say whether they are over."""
         for provisional in steps:
             if provisional is not self._provisional:
                 self._provisional = provisional
@@ -192,9 +206,9 @@ class JobReader:
         return all(map(self._catch_up, self.logs.all()))
 
     def _catch_up(self, log: ScannedLog) -> bool:
-        """Read a log until the deadline, and say whether its end was reached. A long one waits for the preview."""
+        """Read a log until the deadline, and say whether that was all. A long one waits for the provisional cause."""
         read_block = partial(self.logs.read_block, log, scans=self.logs.verdict_needs_scan(log))
-        if self._preview and is_long(log):
+        if self._provisional_steps and is_long(log):
             if not log.index.blocks:
                 read_block()
             return False
@@ -257,7 +271,7 @@ class JobReader:
             shared=[*self.logs.shared.values(), *own_copies],
             earlier=self.job_files.earlier,
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
-            state_besides=self.logs.state_besides,
+            state_besides=lambda logs: (self.logs.state_besides(logs), self._folders_sought_at),
             links=links,
             job_id=self._known_id,
             is_account_current=self.location.is_account_current,

@@ -172,7 +172,7 @@ class FoldableRuns:
         last_block = len(log.blocks) - 1
         if index < _PROBE_BLOCK or not summarised < index < last_block:
             return None
-        if last_block - summarised < _MIN_PENDING_BLOCKS or self._trouble_mask(index):
+        if last_block - summarised < _MIN_PENDING_BLOCKS or self._log.trouble_mask(index):
             return None
         if len(self._layout(_PROBE_BLOCK).runs) > 1:
             return None
@@ -195,13 +195,9 @@ class FoldableRuns:
         run = runs[bisect_right(runs, line, key=lambda run: run.first) - 1]
         return run if line <= run.last else LineRun(line, line, key=line)
 
-    def _trouble_mask(self, index: int) -> int:
-        """One bit for each line of a block, set where it is an error or a warning."""
-        return self._log.errors.mask(index) | self._log.warnings.mask(index)
-
     def _summarise(self, index: int) -> tuple[RunKey | None, Counter[str]]:
         """The key of a block that is a single run, and its routine lines by label. For any other, None and no lines."""
-        if self._trouble_mask(index):
+        if self._log.trouble_mask(index):
             return None, Counter()
         text = self._log.index.text(self._log.index.blocks[index])
         if _FRAME_START in text[:_SAMPLE_BYTES]:  # only a layout finds library frames
@@ -246,7 +242,7 @@ class FoldableRuns:
         text = self._log.index.text(block)
         shapes = coarse_shapes(text)
         kinds = _with_library_frames(text, self._line_kinds(text, shapes))
-        trouble_mask = self._trouble_mask(index) & ((1 << block.lines) - 1)
+        trouble_mask = self._log.trouble_mask(index) & ((1 << block.lines) - 1)
         if not trouble_mask and _KIND_NOT_ROUTINE not in kinds:
             runs = [LineRun(block.first, block.last, ROUTINE)]
         else:

@@ -107,9 +107,9 @@ class BackgroundWorker:
 
     @property
     def stuck_seconds(self) -> float:
-        """How long the present step has taken, or 0 between steps."""
+        """How long the present step has taken without using the processor, or 0 between steps."""
         since = self._busy_since  # read once, because the thread may clear it
-        return time.monotonic() - since if since else 0.0
+        return _idle_clock() - since if since else 0.0
 
     def start(self) -> None:
         self._thread.start()
@@ -172,7 +172,7 @@ class BackgroundWorker:
 
     def _work_once(self) -> bool:
         """Serve the requests, poll, and step the tasks up to the first that has more to do. Say whether one has."""
-        self._busy_since = now = time.monotonic()
+        self._busy_since, now = _idle_clock(), time.monotonic()
         while not self._requests.empty():
             request = self._requests.get()
             request()
@@ -196,3 +196,8 @@ class BackgroundWorker:
         for task in due:
             self._polled_at[id(task)] = now
             task.poll()
+
+
+def _idle_clock() -> float:
+    """A clock that runs only while the program is not computing."""
+    return time.monotonic() - time.process_time()

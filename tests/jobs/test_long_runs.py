@@ -7,14 +7,18 @@ import pytest
 
 from logtui.diagnosis import kept_tries, tasks
 from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.discovery.finder import JobFinder
+from logtui.jobs.reader import JobReader
+from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import LogRange, Role
 from logtui.systems.nextflow import set_aside
 from logtui.systems.nextflow.format import RunLogFormat
 from logtui.systems.toil import collector as toil_collector
 from logtui.systems.toil.format import LeaderFormat
-from tests.compose import RECORDED, SAMPLES, append, restore_log, session, write
+from tests.compose import JOB_ID, RECORDED, SAMPLES, TRACEBACK, Events, append, restore_log, session, write
 from tests.jobs import random_runs
 from tests.jobs.random_runs import TOIL_START, toil_cpu_warning, toil_failure, toil_issue, toil_line
+from tests.systems.nextflow_logs import Launch
 
 WORKFLOWS = [random_runs.toil, random_runs.nextflow, random_runs.snakemake]
 ENDING = toil_line("Finished toil run with 1 failed jobs.")
@@ -34,9 +38,8 @@ def seen(path, **options):
         job = opened.job
         view = opened.finished_view(LogRange(job.main.log)) if job.main else None
         roles = [view.role(line) for line in range(view.first, view.last + 1)] if view else []
-    phase = job.phase and job.phase.text.partition(":")[0]  # the running tasks may be named in another order
     notable = tuple(job.notable_attempts)
-    return replace(job, attempts=notable, unlisted_attempts=job.attempt_count - len(notable), phase=phase), roles
+    return replace(job, attempts=notable, unlisted_attempts=job.attempt_count - len(notable)), roles
 
 
 def seen_with_every_line_parsed(path, monkeypatch):
@@ -71,7 +74,7 @@ def test_a_diagnosis_that_is_carried_forward_is_that_of_a_fresh_reading(tmp_path
     write(tmp_path, {name: "".join(pieces[:6]), **beside})
 
     def comparable(job):
-        return replace(job, phase=job.phase and job.phase.text.partition(":")[0], stalled="", notes=())
+        return replace(job, stalled="", notes=())
 
     with session(tmp_path) as followed:
         for piece in pieces[6:]:
@@ -86,7 +89,6 @@ def test_a_diagnosis_that_is_carried_forward_is_that_of_a_fresh_reading(tmp_path
 def test_failed_tasks_are_not_gone_through_again_for_a_line_that_is_not_about_them(tmp_path, monkeypatch, make):
     name, pieces = make(random.Random(1))
     write(tmp_path, {name: "".join(pieces[: len(pieces) // 2]) + "all is well\n" * 30})
-    monkeypatch.setattr("logtui.jobs.open_logs._LONGEST_CARRY_SECONDS", 1e12)
     with session(tmp_path, live=True) as followed:
         before = followed.job
         monkeypatch.setattr(tasks.TaskRun, "__init__", None)
@@ -133,3 +135,52 @@ def test_a_flood_of_trouble_in_the_events_is_thinned_out_and_the_steps_stay(tmp_
         assert len(opened.snapshot.logs["job.events"].collector.lines) < 8000
         with session(write(tmp_path / "calm", {"job.events": "".join(lines)})) as calm:
             assert len(opened.job.episodes) == len(calm.job.episodes) > 5
+
+
+def test_a_restart_is_known_to_be_later_by_a_task_that_nothing_else_tells_of(tmp_path):
+    crash = f"{TRACEBACK}OSError: No space left on device\n"
+    first = [TOIL_START, *map(toil_issue, range(50)), crash]
+    restart = [TOIL_START, toil_issue(0), *map(toil_issue, range(100, 120)), toil_issue(48, 3)]
+    with session(write(tmp_path, {"run1.log": "".join(first), "run2.log": "".join(restart)})) as opened:
+        assert (opened.job.outcome.value, opened.job.notes) == ("running", ("The run was restarted",))
+
+
+def test_a_tasks_job_is_diagnosed_again_when_a_shared_log_has_grown(tmp_path):
+    run = Launch(executor="FLOAT").submit("TILE", job_id=JOB_ID).survive(1, "", "Error is ignored")
+    events = Events().say(f"Requeue job {JOB_ID}").become("NoAvailableHost")
+    write(tmp_path, {"run/.nextflow.log": run, f"{JOB_ID}/job.events": events, "opcenter.log": ""})
+    line = 'time="2024-05-06T08:00:02.000" level=info msg="Failed to create new instance because: '
+    location = next(JobFinder([str(tmp_path / "run")]).locations())
+    with JobReader(location, SharedLogs(shared=[tmp_path / "opcenter.log"]), live=True) as reader:
+        assert reader.read().attempts[0].cause.place.log != "opcenter.log"
+        append(tmp_path / "opcenter.log", f'{line}Unsupported instance type (code: 8149)" job={JOB_ID}\n')
+        assert reader.read().attempts[0].cause.place.log == "opcenter.log"
+
+
+def test_a_work_folder_that_appears_in_a_quiet_run_is_found(tmp_path, monkeypatch):
+    run = Launch().submit("TILE").survive(1, "OSError: No space left on device\n", "Error is ignored")
+    with session(write(tmp_path, {".nextflow.log": run}), live=True) as opened:
+        assert opened.job.attempts[0].cause.is_unexplained
+        write(tmp_path, run.task_files)
+        monkeypatch.setattr("logtui.jobs.reader._FOLDER_SECONDS", 0)
+        assert opened.reader.read().attempts[0].cause.id == "plain.disk-full"
+
+
+def test_a_field_below_a_jobs_message_is_not_the_failures_above_it(one):
+    lines = ["Building DAG of jobs...", "Error in rule trim:", "    jobid: 1", "Job 2: counting", "    output: a.txt"]
+    found = one("".join(f"2026-01-05 10:00:00 [INFO] {line}\n" for line in lines), "run.snakemake.log")
+    assert [attempt["outcome"] for attempt in found["attempts"]] == ["failed", "running"]
+
+
+@pytest.mark.parametrize("cut", ["Error in rule trim:\n", "    jobid: 7\n"])
+def test_a_failure_that_comes_in_two_parts_never_sets_the_run_back(tmp_path, cut):
+    stamp = "[Fri Dec 25 15:59:15 2026]\n"
+    jobs = "".join(f"{stamp}rule trim:\n    jobid: {n}\nFinished job {n}.\n" for n in range(10, 6010))
+    before, _, after = f"{stamp}Error in rule trim:\n    jobid: 7\n    output: a.txt\n".partition(cut)
+    path = write(tmp_path, {"run.err": f"Building DAG of jobs...\n{jobs}{before}{cut}"}) / "run.err"
+    with session(path, live=True) as opened:
+        append(path, after)
+        opened.reader.poll()
+        while opened.reader.advance(0):
+            assert opened.reader.job.phase.text.startswith("6,000 tasks done")
+        assert [attempt.task for attempt in opened.reader.job.attempts] == ["jobid 7"]

@@ -35,7 +35,9 @@ async def test_a_provisional_cause_is_marked_shown_in_place_and_then_replaced(tm
         assert "✖ The job raised KeyError · provisional" in user.text and " reading " in user.text
         await user.waits_until(lambda: user.cursor.line == line)
         assert 'File "run.py"' in user.text
-        for key in ("x", "i"):
+        for key in ("x", "i", "d", "]"):
+            await user.press("w")
+            await user.sees("in what has been read so far")
             await user.press(key)
             await user.sees("this needs the final verdict")
         rest_may_be_read.set()

@@ -77,6 +77,8 @@ class EventCollector(Collector):
         """The block that the next fields belong to."""
         self._waiting_block: Event | None = None
         """The same block, while the runs have not been given it because fields that they need may follow."""
+        self._is_block_early = False
+        """Whether the block was given to the runs only because the log ended there."""
         self._last_failure: Event | None = None
         self._splitter = RunSplitter(setting)
         self._loose_fields: dict[str, str] = {}
@@ -90,6 +92,7 @@ class EventCollector(Collector):
         """The runs so far, oldest first. At the end of the log, a failure's block is taken to be complete."""
         if is_at_end and self._waiting_block and self._waiting_block.kind is EventKind.FAILED:
             self._pass_on_block()
+            self._is_block_early = True
         return self._splitter.runs
 
     def see(self, finding: Finding) -> None:
@@ -139,7 +142,10 @@ class EventCollector(Collector):
         block.last = line
         if block.kind is EventKind.FAILED:
             self.last_trouble_line = line
-            self.must_start_again = self.must_start_again or not self._waiting_block
+            if self._is_block_early and (name == "jobid" or (name, block.fields.get("jobid", "0")) == ("output", "0")):
+                self.must_start_again = True  # it may have been taken for another job's
+            elif not self._waiting_block:
+                self._splitter.runs[-1].see_more_of_failure(block)
         elif not self._waiting_block:
             self._splitter.runs[-1].see_more_of_start(block)
         elif name == "jobid":
@@ -159,6 +165,7 @@ class EventCollector(Collector):
 
     def _new_event(self, kind: EventKind, found: re.Match[str], line: int) -> Event:
         self._pass_on_block()
+        self._block, self._is_block_early = None, False
         event = Event(kind, line, line, self._stamp, {name: text for name, text in found.groupdict().items() if text})
         self.first_event_line = self.first_event_line or line
         if kind not in _ROUTINE_EVENTS:

@@ -35,6 +35,11 @@ class RuleTry:
         return _task(self.jobid)
 
     @property
+    def first_line(self) -> int:
+        """The line of its first event, or 0 if it has none yet."""
+        return next((event.line for event in self._events), 0)
+
+    @property
     def is_under_way(self) -> bool:
         return self.outcome is Outcome.RUNNING
 
@@ -87,6 +92,7 @@ class Run:
     reports_exception_first: bool = False
     """Whether a job's exception stands above its error block, as from version 8, and not below it."""
     _last_work: Event | None = None
+    _last_failed: RuleTry | None = None
 
     @property
     def last_work_line(self) -> int:
@@ -138,6 +144,11 @@ class Run:
         """Take in that the block with which a job started has gained a field."""
         if latest := self._latest(event.fields.get("jobid", "")):
             self.tries.put(latest)
+
+    def see_more_of_failure(self, event: Event) -> None:
+        """Take in that the block of the latest failure has gained a field."""
+        if self._last_failed:
+            self._fail(self._last_failed, event)
 
     def _latest(self, jobid: str) -> RuleTry | None:
         return self.tries.latest(_task(jobid))
@@ -204,6 +215,7 @@ class Run:
 
     def _fail(self, task_try: RuleTry, event: Event) -> None:
         """Mark a try as failed, unless it was interrupted. A failure may be reported twice, and the first counts."""
+        self._last_failed = task_try
         if task_try.failure:
             for name, value in event.fields.items():
                 task_try.failure.fields.setdefault(name, value)

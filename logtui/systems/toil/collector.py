@@ -6,6 +6,7 @@ the worker's log if the task fails.
 
 import re
 import sys
+from array import array
 from bisect import bisect_left, insort
 from dataclasses import dataclass
 from operator import attrgetter
@@ -130,6 +131,9 @@ class TaskCollector(Collector):
         """Whether the log begins at the start of a run of the workflow, and not in the middle of one."""
         self._restart_lines: list[int] = []
         self._issues_since_start = 0
+        self._tracks_later_versions = False
+        self._later_version_lines = array("I")
+        """Those of the lines that were set aside that issue a task after its first version."""
         self._latest_by_task: dict[str, LeaderTry | None] = {}
         """The latest try of each tracked task, if it has one yet."""
         self._last_failed: LeaderTry | None = None
@@ -162,15 +166,24 @@ class TaskCollector(Collector):
                 self._add_issued(line, self.setting.parsed_line(line))
         return self._latest_by_task[task]
 
+    def track_later_versions(self) -> None:
+        """From now on, track each task that is ever issued after its first version."""
+        self._tracks_later_versions = True
+        for line in self._later_version_lines:
+            self.track(find_task_id(self.setting.parsed_line(line).message))
+        del self._later_version_lines[:]
+
     def see_skimmed(self, lines: SkimmedLines) -> None:
         self._end_quoted_log(lines.numbers[0] - 1)
-        numbers, tasks = lines.with_task()
-        if not (numbers and self._may_set_aside and self._latest_by_task.keys().isdisjoint(tasks)):
-            for line, task in zip(numbers, tasks, strict=True):
-                self._see_issue(line, task)
-            return
-        self.set_aside.add_all(zip(tasks, numbers, strict=True))
-        self.last_task_line = numbers[-1]
+        numbers, mentions = lines.with_task()
+        tasks = [mention.partition(" ")[0] for mention in mentions]
+        are_first = [mention.endswith(" v1") for mention in mentions]
+        if numbers and self._may_set_aside and all(are_first) and self._latest_by_task.keys().isdisjoint(tasks):
+            self.set_aside.add_all(zip(tasks, numbers, strict=True))
+            self.last_task_line = numbers[-1]
+        else:
+            for line, task, is_first in zip(numbers, tasks, are_first, strict=True):
+                self._see_issue(line, task, is_first_version=is_first)
 
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
@@ -185,7 +198,7 @@ class TaskCollector(Collector):
         super().see(finding)
         if message.startswith(_ISSUED):
             if mention := TASK_MENTION.search(message):
-                self._see_issue(finding.line, mention["id"])
+                self._see_issue(finding.line, mention["id"], is_first_version=mention["version"] in (None, "1"))
         elif message.startswith(_FAILURES):
             self._see_failure(finding)
         elif message.startswith((_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER)):
@@ -197,12 +210,15 @@ class TaskCollector(Collector):
         if finding.kind is RuleKind.CAUSE:
             self._see_reason(finding)
 
-    def _see_issue(self, line: int, task: str) -> None:
+    def _see_issue(self, line: int, task: str, *, is_first_version: bool) -> None:
         """Take in a line that issues a task, which is read only if the task is tracked."""
         self.last_task_line = line
         self._issues_since_start += 1
-        if self._may_set_aside and task not in self._latest_by_task:
+        is_tracked = task in self._latest_by_task or (self._tracks_later_versions and not is_first_version)
+        if self._may_set_aside and not is_tracked:
             self.set_aside.add_all([(task, line)])
+            if not is_first_version:
+                self._later_version_lines.append(line)
         else:
             self.track(task)
             self._add_issued(line, self.setting.parsed_line(line))

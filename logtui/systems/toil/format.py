@@ -27,7 +27,7 @@ _LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
 # A set of characters takes six times as long as a dot.
 _SKIMMED_ISSUE = (
     r"(?:\[.{19,32}\] \[MainThread\] \[I\] \[toil\.leader\] |)"
-    rf"Issued job '.{{1,120}}' ({TASK_ID}) v\d++ with job batch system ID: "
+    rf"Issued job '.{{1,120}}' ((?:{TASK_ID}) v\d++) with job batch system ID: "
 )
 _SKIMMED_WARNING = (
     r"(?:\[.{19,32}\] \[Thread-.{1,40}\] \[W\] \[toil\.statsAndLogging\] |)"

@@ -71,12 +71,16 @@ def oldest_first(leaders: Sequence[ScannedLog]) -> list[ScannedLog]:
     return newest_first[::-1]
 
 
-def track_in_all(leaders: Sequence[ScannedLog], other_tasks: Iterable[str]) -> None:
-    """Have each leader log track the tasks that any of them does, and some others."""
-    shared_tasks = {task_try.task for leader in leaders for task_try in _tries_in(leader)} if len(leaders) > 1 else ()
-    for task in (*shared_tasks, *other_tasks):
-        for leader in leaders:
-            leader.collector_as(TaskCollector).track(task)
+def track_in_all(leaders: Sequence[ScannedLog], tasks: Iterable[str]) -> None:
+    """Have each leader log track some tasks and, if there are several logs, all that it takes to merge them."""
+    collectors = [leader.collector_as(TaskCollector) for leader in leaders]
+    if len(collectors) > 1:
+        for collector in collectors:
+            collector.track_later_versions()  # by which `oldest_first` goes
+        tasks = {*tasks, *(task_try.task for collector in collectors for task_try in collector.tries)}
+    for task in tasks:
+        for collector in collectors:
+            collector.track(task)
 
 
 def count_set_aside(leaders: Sequence[ScannedLog]) -> tuple[int, int]:

@@ -38,6 +38,7 @@ class CompareCommands(JobCommands):
     """Comparing two attempts, or an attempt and the log that was given with `--against`."""
 
     def action_compare(self) -> None:
+        self.state.require_verdict()
         state, against = self.state, self.app.request.against
         own_range = state.attempt.log if state.attempt else state.job.main
         if own_range is None:

@@ -118,6 +118,7 @@ class LogMovementCommands(CursorCommands, JobCommands):
         """Show the next attempt (1) or the previous one (-1). From another file, return to the current one first."""
         state = self.state
         if state.attempt is None:
+            state.require_verdict()
             raise LogtuiError("This job has no attempts to go through")
         is_returning = state.other_file and has_own_log(state.job, state.attempt) and not state.is_merged
         index = state.attempts.index(state.attempt) + (0 if is_returning else direction)
@@ -131,7 +132,9 @@ class LogMovementCommands(CursorCommands, JobCommands):
         row = self.state.pane.row
         start = 0 if row is None else row.last + 1 if direction > 0 else row.first - 1
         if (line := self.state.view.find(seek, start, direction)) is None:
-            raise LogtuiError(f"There is no {noun} {'below' if direction > 0 else 'above'} this line")
+            is_all_scanned = all(part.last_scanned >= part.last for part in self.state.view.parts)
+            where = "" if is_all_scanned else " in what has been read so far"
+            raise LogtuiError(f"There is no {noun} {'below' if direction > 0 else 'above'} this line{where}")
         self.state.jump(line)
 
 
