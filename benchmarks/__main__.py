@@ -33,7 +33,7 @@ PARTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="It needs Linux, tmux and 10 GB of disk.")
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="It needs Linux, tmux and 15 GB of disk.")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="make the inputs here, and use them again next time")
     options = parser.parse_args()

@@ -1,6 +1,5 @@
 """Huge logs of each format, beside lnav and beside the last release."""
 
-import os
 import shutil
 import statistics
 import subprocess
@@ -96,8 +95,7 @@ def dense(folder: Path) -> Iterator[Figure]:
         if recipe.cause:
             yield from _beside_lnav(name, log, recipe)
         yield from _to_the_end(name, log)
-        yield from _summary(name, log)
-        os.unlink(log)
+        log.unlink()
 
 
 def shared_log(folder: Path) -> Iterator[Figure]:

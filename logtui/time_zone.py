@@ -8,6 +8,8 @@ _zone: tzinfo | None = None
 class LocalTime(float):
     """A time from a clock whose zone is not known. It is counted as if in UTC, so that it is shown as it was logged."""
 
+    __slots__ = ()
+
     def __add__(self, seconds: float) -> "LocalTime":
         return LocalTime(float(self) + seconds)
 
