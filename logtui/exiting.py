@@ -38,9 +38,10 @@ def start_signal_watchdog() -> None:
 
 def _watch_signals() -> None:
     """Wait for a signal that the main thread has not taken, hand it back, and exit if that does not end the program."""
-    # Signals go to the main thread. Only one that it has left pending is found here, at the start of a wait.
-    while (pending := signal.sigtimedwait(_ENDING_SIGNALS, _SIGNAL_CHECK_SECONDS)) is None:
-        pass
+    # Signals go to the main thread, so only one that it has left pending is found here.
+    # The timeout must be 0: if a longer one runs out during Ctrl+Z, CPython returns a signal that never came.
+    while (pending := signal.sigtimedwait(_ENDING_SIGNALS, 0)) is None:
+        time.sleep(_SIGNAL_CHECK_SECONDS)
     signal.pthread_kill(threading.main_thread().ident or 0, pending.si_signo)
     time.sleep(GRACE_SECONDS)
     warn_of_stuck_read()

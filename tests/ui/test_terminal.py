@@ -6,10 +6,11 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from tests.compose import ROOT, SAMPLES, Events, write
+from tests.compose import ROOT, SAMPLES, Events, append, write
 from tests.terminal import LOGTUI, terminal
 
 GREW = shlex.quote(str(SAMPLES / "file-grew"))
@@ -103,6 +104,19 @@ def test_the_screen_is_drawn_again_after_ctrl_z():
         before = len(run.output)
         run.process.send_signal(signal.SIGCONT)
         run.until(lambda: b"FailToComplete" in run.output[before:])
+
+
+def test_a_run_that_was_stopped_for_a_while_goes_on_without_a_traceback(tmp_path):
+    write(tmp_path, {"job.log": "started\n"})
+    with terminal(f"{LOGTUI} {tmp_path}/job.log --follow --print") as run:
+        run.shows("started")
+        run.process.send_signal(signal.SIGSTOP)
+        time.sleep(1.2)  # past the end of any wait that was under way
+        run.process.send_signal(signal.SIGCONT)
+        append(tmp_path / "job.log", "went on\n")
+        run.shows("went on")
+        run.process.send_signal(signal.SIGTERM)
+        assert (run.status(), b"Traceback" in run.output) == (143, False)
 
 
 def test_with_256_colours_the_dark_theme_stays_grey():
