@@ -18,6 +18,7 @@ from logtui.rules.rule import RuleKind
 from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
 from logtui.systems.mmcloud.history import outcome_of
 from logtui.systems.plain.format import LogfmtFormat, parse_logfmt
+from logtui.text.key_set import KeySet
 from logtui.text.numbers_by_key import NumbersByKey
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import numbered, positions
@@ -52,7 +53,7 @@ class OpCenterCollector(Collector):
         self.blocks_by_job = NumbersByKey()
         self.blocks_by_instance = NumbersByKey()
         self.first_job_id = ""
-        self.failed_jobs: set[str] = set()
+        self.failed_jobs = KeySet()
         """The ids of the jobs whose last completion was a failure."""
         self.levels: Counter[Level] = Counter()
         """How many errors and warnings there are, without the harmless ones."""
@@ -65,11 +66,8 @@ class OpCenterCollector(Collector):
 
     def see(self, finding: Finding) -> None:
         if status := _final_status(finding):
-            job_ids = set(filter(_is_job_id, _JOB_OR_INSTANCE_ID.findall(finding.entry.message)))
-            if outcome_of(status) is Outcome.FAILED:
-                self.failed_jobs |= job_ids
-            else:
-                self.failed_jobs -= job_ids
+            for job_id in _job_ids_in(finding.entry.message.encode(errors="replace") + b"\n"):
+                self.failed_jobs.put(job_id, is_member=outcome_of(status) is Outcome.FAILED)
         elif finding.entry.level and finding.kind is not RuleKind.HARMLESS:
             self.levels[finding.entry.level] += 1
 
