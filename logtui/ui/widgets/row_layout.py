@@ -56,8 +56,8 @@ class RowLayout:
         else:
             margin = min(_SCROLL_MARGIN, (height - 1) // 4)
             unmoved = next((index for index, row in enumerate(rows) if row.last >= top_line), here)
-            highest = min(here, _first_that_fits(lines_of, min(here + margin, last), height))
-            top = max(min(unmoved, here - margin), highest)
+            highest = max(0, min(unmoved, here - margin))
+            top = min(here, _first_that_fits(lines_of, min(here + margin, last), height, highest))
         if len(rows) - top < height:  # the log ends in sight, so leave no room empty below it
             top = min(top, _first_that_fits(lines_of, last, height))
         lines = (line for index in range(top, len(rows)) for line in lines_of(index))
@@ -92,11 +92,11 @@ class RowLayout:
         return self._painted[key]
 
 
-def _first_that_fits(lines_of: Callable[[int], list[ScreenLine]], bottom: int, room: int) -> int:
-    """The index of the highest row from which all rows down to `bottom` fit into `room` lines."""
+def _first_that_fits(lines_of: Callable[[int], list[ScreenLine]], bottom: int, room: int, highest: int = 0) -> int:
+    """The index of the highest row, up to `highest`, from which all rows down to `bottom` fit into `room` lines."""
     top = bottom
     room -= len(lines_of(bottom))
-    while top and len(lines_of(top - 1)) <= room:
+    while top > highest and len(lines_of(top - 1)) <= room:
         top -= 1
         room -= len(lines_of(top))
     return top
