@@ -48,7 +48,7 @@ def main() -> None:
     path, failures = Path(sys.argv[1]), int(sys.argv[2])
     samples, chance = _failed_samples(), random.Random(0)
     IncidentFile(path, partial(describe, {})).record(
-        _variation(chance.choice(samples), chance) for _ in range(failures)
+        [_variation(chance.choice(samples), chance) for _ in range(failures)]
     )
 
 

@@ -52,7 +52,7 @@ class Settings:
     timeout: float = 30
     """How many seconds a program or another machine may take to answer."""
     timezone: tzinfo | None = None
-    """The zone of the logs whose times have none."""
+    """The zone of the logs whose times have none, if it is not this machine's."""
     links: Mapping[str, str] = field(default_factory=dict)
     """The web addresses for reports to link to, with `{id}` in each: a job's by its system's name, and a build's."""
 

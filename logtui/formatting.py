@@ -47,7 +47,7 @@ def duration(seconds: float) -> str:
 
 
 def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    """A time since the epoch, in the zone of the settings or else in UTC. A time that had no zone shows unchanged."""
+    """A time since the epoch, in the zone of the settings or else this machine's. One with no zone shows as logged."""
     return on_clock(seconds).strftime(pattern)
 
 

@@ -26,8 +26,6 @@ MERGED_LOGS = 200
 """The most logs of a job that are merged by time. They are those that the verdict uses, and then the others."""
 RUN_LOGS = 10
 """How many logs of a workflow's runs are listed from a hidden folder that keeps one for each."""
-FOLDERS_BELOW_RUN = 200
-"""How many folders below a workflow's own are searched for other jobs."""
 EXAMINED_TASKS = 1000
 """The most failed tasks of one run whose causes are sought, since that means reading their logs."""
 EXAMINED_TASK_JOBS = 50

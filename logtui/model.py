@@ -26,6 +26,8 @@ JSON_SCHEMA = 1
 """The version of the JSON that these values are written as, and that a baseline is read from."""
 UNKNOWN_ERROR = "unknown-error"
 """What follows a system's name in the id of a cause that no rule explains."""
+NOT_ALL_READ = "not all could be read"
+"""The words that stand beside a verdict which has an `Unread` note."""
 SETTLING_SECONDS = 3.0
 """The usual value of `Job.settling_seconds`."""
 
@@ -92,6 +94,12 @@ class Confidence(StrEnum):
     MEDIUM = "medium"
     LOW = "low"
     """A guess."""
+
+
+class Unread(str):
+    """A note that says that some log could not be read, or not all of it. With one, no run counts as a success."""
+
+    __slots__ = ()
 
 
 class LineRef(NamedTuple):
@@ -341,6 +349,8 @@ class FileSummary(NamedTuple):
     """The name of its log format."""
     lines: int | None
     """How many lines it has. None if they were not counted, as in a file that is unreadable, or large and unneeded."""
+    local_path: Path
+    """Where the file is on this machine, which for a copy is in the temporary folder."""
     is_pasted: bool = False
     """Whether it is one of several logs that were pasted into one file."""
 
@@ -428,6 +438,11 @@ class Job:
             yield self.cause
         yield from self.other_causes
         yield from (attempt.cause for attempt in self.attempts if attempt.cause)
+
+    @property
+    def unread(self) -> list[str]:
+        """Those of its notes that say what could not be read."""
+        return [note for note in self.notes if self.unreadable or isinstance(note, Unread)]
 
     @property
     def attempt_count(self) -> int:

@@ -1,5 +1,6 @@
 """The command in a process of its own, for runs that go on while a test changes their logs."""
 
+import os
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -49,6 +50,12 @@ def started(*arguments, stdin=subprocess.DEVNULL):
             yield Run(process, Path(name))
         finally:
             process.terminate()
+
+
+def unprivileged(*arguments):
+    """Run the command to its end without root's power to read everything, so that a file's mode counts."""
+    drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
+    return subprocess.run([*drop, *COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False)
 
 
 def is_running(pid):

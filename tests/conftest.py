@@ -1,6 +1,7 @@
 """Fixtures that isolate the settings and run the command in this process."""
 
 import json
+import time
 from typing import NamedTuple
 
 import pytest
@@ -19,15 +20,21 @@ class Result(NamedTuple):
     err: str
 
 
+def set_machine_zone(monkeypatch, name):
+    monkeypatch.setenv("TZ", name)
+    time.tzset()
+
+
 @pytest.fixture(autouse=True)
 def config(tmp_path_factory, monkeypatch):
-    """An empty settings folder, so that no test sees or changes the developer's own."""
+    """An empty settings folder and a machine on UTC, so that no test sees or changes the developer's own."""
     home = tmp_path_factory.mktemp("config")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
     monkeypatch.setenv("LOGTUI_DEBUG", "1")
-    for name in ("NO_COLOR", "TMUX", "LOGTUI_POLL"):
+    for name in ("NO_COLOR", "TMUX", "LOGTUI_POLL", "SLURM_CLUSTERS"):
         monkeypatch.delenv(name, raising=False)
     (home / "logtui").mkdir()
+    set_machine_zone(monkeypatch, "UTC")
     yield home / "logtui"
     set_zone(None)
 

@@ -45,13 +45,16 @@ def _float(folder, arguments):
     if not job.is_dir():
         sys.exit("Error: Invalid argument, invalid job ID (code: 1003)")
     name = "show" if "show" in arguments else "ls" if "ls" in arguments else arguments[-1]
+    if (job / f"{name} fails").exists():
+        sys.exit((job / f"{name} fails").read_text())
     return (job / name).read_text() if (job / name).exists() else sys.exit("Error: no such log")
 
 
 def _sacct(folder, arguments):
-    if not (folder / "sacct").exists():
+    table = folder / (f"sacct of {arguments[arguments.index('-M') + 1]}" if "-M" in arguments else "sacct")
+    if not table.exists():
         sys.exit("Slurm accounting storage is disabled")
-    names, *rows = (line.split("|") for line in (folder / "sacct").read_text().splitlines())
+    names, *rows = (line.split("|") for line in table.read_text().splitlines())
     wanted = arguments[arguments.index("-o") + 1].split(",")
     if unknown := set(wanted) - {*names, "User"}:
         sys.exit(f'sacct: error: Invalid field requested: "{min(unknown)}"')

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -63,6 +64,19 @@ def _attempt_label(text: str) -> str:
     return text
 
 
+def _output_file(text: str) -> str:
+    if not text or os.path.basename(text) in ("", ".", "..") or os.path.isdir(text):
+        raise argparse.ArgumentTypeError(f"{text!r} names no file; give one, such as {os.path.join(text, 'issue.md')}")
+    return text
+
+
+def _not_empty(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("it was given an empty value")
+    return text
+
+
+@cache
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="logtui",
@@ -103,7 +117,8 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
     }
     for mode, help_text in help_by_mode.items():
         modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=help_text)
-    output.add_argument("-o", "--output", metavar="FILE", help="write to FILE")
+    output.add_argument("-o", "--output", metavar="FILE", type=_output_file, help="write to FILE")
+    output.add_argument("--force", action="store_true", help="replace FILE though logtui did not write it")
     output.add_argument("--no-redact", action="store_true", help="leave secrets and addresses in a report")
 
 
@@ -117,7 +132,7 @@ def _add_selection_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_history_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what was seen before").add_argument
-    add("--baseline", metavar="PATH", help="mark new causes, by earlier jobs or their saved --json")
+    add("--baseline", metavar="PATH", type=_not_empty, help="mark new causes, by earlier jobs or their saved --json")
     add("--incidents", metavar="FILE", help="record failures in FILE; with no PATH, show them")
     add("--solve", metavar="ID", action="append", default=[], help="mark an incident as solved, as of its last failure")
     add("--reopen", metavar="ID", action="append", default=[], help="take that back")
@@ -134,13 +149,13 @@ def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-fold", action="store_true", help="show routine lines too")
     add("--merged", action="store_true", help="all of the job's logs as one, by time")
     add("--widen", action="store_true", help="all of opcenter.log, and not only the job's own lines")
-    add("--against", metavar="LOG", help="compare the try with this log, such as a good restore")
+    add("--against", metavar="LOG", type=_not_empty, help="compare the try with this log, such as a good restore")
 
 
 def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("settings").add_argument
     add("--rules", metavar="FILE", action="append", default=[], help="more rules; may be repeated")
-    add("--theme", metavar="NAME", help="dark, light, colour-blind, terminal, or your own")
+    add("--theme", metavar="NAME", type=_not_empty, help="dark, light, colour-blind, terminal, or your own")
     add(
         "--opcenter-log",
         dest="shared_logs",
@@ -149,7 +164,7 @@ def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="the OpCenter's log, for all jobs",
     )
-    add("--root", metavar="DIR", help="where to look for a job id, or for a task's job")
+    add("--root", metavar="DIR", type=_not_empty, help="where to look for a job id, or for a task's job")
     add("--completion", metavar="SHELL", choices=_SHELLS, help="print the completion script for bash, zsh or fish")
 
 

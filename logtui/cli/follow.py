@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.cli.messages import print_message
-from logtui.cli.output import check_output, open_output, write_lines
+from logtui.cli.output import check_output, open_output, print_notes, write_lines
 from logtui.cli.waiting import SourceWatch, watching_sources
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
 from logtui.jobs.endings import EndWatcher
 from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
-from logtui.model import Job
+from logtui.model import Job, Unread
 from logtui.reports.listing import FollowPrinter
-from logtui.view.request import UserRequest
+from logtui.view.request import RunResult, UserRequest
 from logtui.view.session import JobSession
 
 _SETTLE_SECONDS = 0.3
@@ -28,12 +28,12 @@ class _Batch(NamedTuple):
     """The rows that one read of the logs added."""
 
     rows: Iterator[str]
-    jobs: list[Job]
-    """The job as it then stood, if it is selected."""
+    result: RunResult
+    """The job as it then stood."""
 
 
-def follow_job(request: UserRequest, output: Path | None) -> list[Job]:
-    """Write rows until the input ends or, under `--wait`, the job does. Return the job, if it is selected.
+def follow_job(request: UserRequest, output: Path | None) -> RunResult:
+    """Write rows until the input ends or, under `--wait`, the job does. Return the job as it last stood.
 
     A file is written in place, so that others can follow it. Its earlier contents stay until there is a job.
     """
@@ -41,19 +41,22 @@ def follow_job(request: UserRequest, output: Path | None) -> list[Job]:
     with closing(_batches_of_rows(request)) as batches:
         batch = next(batches)
         first_rows = list(islice(batch.rows, 1))  # making one row reveals most bad input before the file is emptied
-        check_output(output, request)  # a log of that name may have appeared during the wait for a job
+        check_output(output, request, None, batch.result.all_jobs)  # by now there may be a log of that name
         with open_output(output, in_place=True) as file:
             write_lines(file, chain(first_rows, batch.rows))
             for batch in batches:
                 write_lines(file, batch.rows)
-    return batch.jobs
+    print_notes(request, (note for job in batch.result.all_jobs for note in job.unread))
+    return batch.result
 
 
 def _batches_of_rows(request: UserRequest) -> Generator[_Batch, None, None]:
     """Yield the new rows after each read of the logs, until the input ends. None come before the job is selected."""
     with watching_sources(request.finder) as watch:
         location = _wait_for_job(request, watch)
-        with JobReader(location, request.shared_logs, live=True) as reader:
+        omissions = request.finder.omissions
+        print_notes(request, (note for note in omissions.notes() if not isinstance(note, Unread)))
+        with JobReader(location, request.shared_logs, live=True, omissions=lambda: omissions) as reader:
             printer = FollowPrinter(JobSession(reader, request.view_options), request.attempt)
             previous_sizes, last_growth = (0, 0), time.monotonic()
             checked_job, is_selected = None, False
@@ -67,15 +70,17 @@ def _batches_of_rows(request: UserRequest) -> Generator[_Batch, None, None]:
                 has_settled = time.monotonic() - last_growth >= _SETTLE_SECONDS
                 if reader.job is not checked_job:
                     checked_job = reader.job
-                    is_selected = is_selected or bool(finish(request.selection.apply(reader.job, reader.log_files)))
+                    selecting = request.selection.apply(reader.job, reader.logs_to_search)
+                    is_selected = is_selected or bool(finish(selecting))
                     if is_selected:
                         _record(request, reader.job)
                 rows = printer.new_lines(may_grow=not (is_last_read or has_settled)) if is_selected else iter(())
-                yield _Batch(rows, [reader.job] if is_selected else [])
+                yield _Batch(rows, RunResult([reader.job] if is_selected else [], [reader.job]))
                 if is_last_read:
                     return
                 is_source_over = location.mirror is not None and location.mirror.is_over
-                has_ended = is_source_over or (request.wait and endings.has_ended(location, reader.job, read_at))
+                may_end = request.wait and not watch.is_away([location])
+                has_ended = is_source_over or (may_end and endings.has_ended(location, reader.job, read_at))
                 if has_ended:
                     reader.stop_following()
                 else:

@@ -5,26 +5,26 @@ Importing is most of a short run, so what one job's `--summary` does not need is
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logtui.cli.arguments import PrintedForm
-from logtui.cli.messages import print_message
-from logtui.cli.output import check_output, open_output, report_lines, write_lines, writer_for
+from logtui.cli.output import check_output, open_output, print_notes, report_lines, write_lines, writer_for
 from logtui.cli.recording import Recorder
 from logtui.discovery.location import JobLocation
 from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
-from logtui.model import Attempt, Job
+from logtui.model import Attempt
 from logtui.reports import summary
-from logtui.view.request import UserRequest
+from logtui.view.request import RunResult, UserRequest
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Edit
     from logtui.view.session import JobSession
 
 
-def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "Sequence[Edit]" = ()) -> Sequence[Job]:
+def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "Sequence[Edit]" = ()) -> RunResult:
     """Read what was requested, make the edits, write the result, and return the jobs that it tells of.
 
     None and `-` stand for standard output.
@@ -35,44 +35,52 @@ def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "
         from logtui.cli.follow import follow_job
 
         return follow_job(request, output)
+    check = partial(check_output, output, request, is_for_ids=mode is PrintedForm.IDS)
     if request.wait:
         from logtui.cli.waiting import wait_for_end
 
-        check_output(output, request)  # before hours of waiting, and not only after
+        check()  # before hours of waiting, and not only after
         wait_for_end(request)
     locations = list(request.finder.locations())
     if not (locations or request.is_for_incidents):
         raise request.nothing_found()
-    check_output(output, request, locations)
+    check(locations)
     recorder = Recorder(request, edits)
     if request.incidents and request.is_for_incidents:
-        from logtui.cli.incident_output import incident_lines
+        from logtui.cli.incident_output import incident_lines, recorded_ids
 
         lines = incident_lines(request, request.incidents, mode, edits)
+        job_ids = recorded_ids(request.incidents)
     elif len(locations) == 1:
-        lines = _job_lines(request, locations[0], mode, recorder)
+        lines, job_ids = _job_lines(request, locations[0], mode, recorder), None
     else:
         from logtui.cli.tree_output import tree_lines
 
-        lines = tree_lines(request, locations, mode, recorder)
+        lines, job_ids = tree_lines(request, locations, mode, recorder), None
     with open_output(output, in_place=False) as file:
         write_lines(file, lines)
+        jobs = recorder.result.all_jobs
+        check(locations, jobs, job_ids or (job.id for job in jobs))  # the logs have led to more files
     recorder.raise_any_problem()
-    return recorder.jobs
+    return recorder.result
 
 
 def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, recorder: Recorder) -> Iterator[str]:
     """Read one job, and yield its output or, if it is not selected, that for no job."""
-    with JobReader(location, request.shared_logs, lists_every_try=mode is PrintedForm.JSON) as reader:
+    omissions, lists_every_try = request.finder.omissions, mode is PrintedForm.JSON
+    with JobReader(
+        location, request.shared_logs, lists_every_try=lists_every_try, omissions=lambda: omissions
+    ) as reader:
         attempt = request.check(reader.read())
-        job = finish(request.selection.apply(reader.job, reader.log_files))
+        job = finish(request.selection.apply(reader.job, reader.logs_to_search))
         if job is None:
             from logtui.cli.tree_output import triage_lines
             from logtui.jobs.triage import Triage
 
-            yield from triage_lines(request, Triage([], [reader.job]), mode, recorder)
+            yield from triage_lines(request, Triage([], [reader.job], omissions), mode, recorder)
             return
-        history = recorder.record([job])
+        history = recorder.record([job], [job])
+        left_out = omissions.besides([job])
         comparison = _comparison_lines(request, reader, attempt)
         comparison_paragraph = ["", *comparison] if comparison else []
         match mode:
@@ -84,8 +92,7 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
 
                 yield from printed_rows(_session(request, reader), attempt)
                 yield from comparison_paragraph
-                for note in reader.job_files.notes():
-                    print_message(note)
+                print_notes(request, dict.fromkeys([*job.unread, *reader.job_files.notes(), *left_out.notes()]))
             case PrintedForm.MARKDOWN:
                 from logtui.reports.job_markdown import job_report
 
@@ -95,10 +102,11 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
                 from logtui.jobs.triage import Triage
                 from logtui.reports import json_report
 
-                triage = Triage([replace(reader.logs.with_line_counts(reader.job), matches=job.matches)])
+                triage = Triage([replace(reader.logs.with_line_counts(reader.job), matches=job.matches)], (), omissions)
                 yield from json_report.render(triage, history, attempt).split("\n")
             case PrintedForm.IDS:
                 yield job.id
+                print_notes(request, dict.fromkeys([*job.unread, *left_out.notes()]))
 
 
 def _comparison_lines(request: UserRequest, reader: JobReader, attempt: Attempt | None) -> list[str]:

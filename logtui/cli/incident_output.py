@@ -32,3 +32,8 @@ def incident_lines(request: UserRequest, file: IncidentFile, mode: PrintedForm, 
     else:
         incidents = file.read(selection, max_jobs=incident_summary.LISTED_JOBS)
         yield from incident_summary.incident_summary(incidents, str(selection))
+
+
+def recorded_ids(file: IncidentFile) -> Iterator[str]:
+    """Yield the id of every job in the file, which is read only once the first is asked for."""
+    yield from (job.id for incident in file.read(max_jobs=ALL_JOBS) for job in incident.jobs)

@@ -5,7 +5,7 @@ Throughout, an `output` of None stands for standard output.
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from logtui import formatting
 from logtui.cli.messages import print_message
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError, reason
+from logtui.model import Job
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
@@ -25,12 +26,29 @@ if TYPE_CHECKING:
 _LINES_PER_WRITE = 2000
 
 
-def check_output(output: Path | None, request: UserRequest, locations: list[JobLocation] | None = None) -> None:
-    """Raise `LogtuiError` if the output is a file that logtui reads."""
-    if output:
-        from logtui.reports.destination import check_destination
+def check_output(
+    output: Path | None,
+    request: UserRequest,
+    locations: Sequence[JobLocation] | None = None,
+    jobs: Sequence[Job] = (),
+    job_ids: Iterable[str] | None = None,
+    *,
+    is_for_ids: bool = False,
+) -> None:
+    """Raise `LogtuiError` if the output is a file that logtui reads or, unless it is forced, one that it did not write.
 
-        check_destination(output, request, locations)
+    An earlier list of ids is known only once the `job_ids` are. Without `locations`, they are searched for.
+    """
+    if output is None:
+        return
+    from logtui.reports.destination import is_replaceable, lists_only, refuse_input
+
+    is_earlier_list = is_for_ids and os.path.isfile(output) and (job_ids is None or lists_only(output, job_ids))
+    if locations is None:
+        locations = list(request.finder.locations())
+    refuse_input(output, request, locations, jobs, is_spare=is_earlier_list or is_replaceable(output))
+    if not (request.force or is_earlier_list or _is_standard_output(output) or is_replaceable(output)):
+        raise LogtuiError(f"{output} is there already, and logtui did not write it; write somewhere else, or --force")
 
 
 @contextmanager
@@ -70,6 +88,13 @@ def report_lines(report: "Report") -> Iterator[str]:
     yield from report.body.removesuffix("\n").split("\n")
     if report.random_words and sys.stderr.isatty():
         print_message(f"left in the report, and perhaps secret: {formatting.listing(report.random_words)}")
+
+
+def print_notes(request: UserRequest, notes: Iterable[str]) -> None:
+    """Say on standard error what a form with no room for notes would leave unsaid. Bad paths were named at once."""
+    for note in notes:
+        if note not in request.finder.problems:
+            print_message(note)
 
 
 def id_lines(job_ids: Iterable[str]) -> Iterable[str]:

@@ -7,7 +7,7 @@ from logtui.errors import LogtuiError
 from logtui.jobs.selection import Selection
 from logtui.model import Job
 from logtui.reports.history import History
-from logtui.view.request import UserRequest
+from logtui.view.request import RunResult, UserRequest
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Edit
@@ -17,15 +17,15 @@ class Recorder:
     """The recorder of a run's jobs and the user's edits. If that fails, the run's output is still written."""
 
     def __init__(self, request: UserRequest, edits: "Sequence[Edit]") -> None:
-        self.jobs: Sequence[Job] = ()
+        self.result = RunResult()
         """The run's jobs, once they have been read."""
         self._request = request
         self._edits = edits
         self._problem: LogtuiError | None = None
 
-    def record(self, jobs: Sequence[Job]) -> History:
-        """Record the jobs if there is an incident file, and return all that is known from before."""
-        self.jobs = jobs
+    def record(self, jobs: Sequence[Job], all_jobs: Sequence[Job]) -> History:
+        """Record the selected jobs if there is an incident file, and return all that is known from before."""
+        self.result = RunResult(jobs, all_jobs)
         request, incidents = self._request, {}
         if file := request.incidents:
             try:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from logtui.cli import incident_options
 from logtui.cli.arguments import PrintedForm, absolute_path
 from logtui.cli.exit_status import status_for
+from logtui.cli.ignored_options import SCREEN, given_options, ignored_options
 from logtui.cli.importing import importing
 from logtui.cli.messages import is_terminal, print_message, show_progress
 from logtui.cli.times import period_of
@@ -37,25 +38,34 @@ _MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
 def run(options: Namespace) -> int:
     """Do what the options ask, and return the exit status. Of the screen and the reports, only one is imported."""
     if options.completion:
-        from logtui.cli.completion import completion_script
-
-        print(completion_script(options.completion))
-        return 0
+        return _print_completion(options)
     mode = options.mode or _default_mode(options)
     request = _build_request(options, mode)
-    _warn_about_ignored_options(options, mode, request)
+    for message in ignored_options(options, mode or SCREEN, is_for_incidents=request.is_for_incidents):
+        print_message(message)
     with closing(request.finder):
         if mode is None:
             with importing():
                 from logtui.ui.terminal import show
 
-            status, jobs = show(request, options.theme)
+            status, result = show(request, options.theme)
         else:
             from logtui.cli import headless
 
             output = Path(options.output) if options.output else None
-            status, jobs = 0, headless.write(request, mode, output, incident_options.edits(options))
-    return status or (status_for(jobs) if options.exit_status else 0)
+            status, result = 0, headless.write(request, mode, output, incident_options.edits(options))
+    if request.finder.omissions.unread:
+        result = result._replace(is_search_complete=False)
+    return status or (status_for(result) if options.exit_status else 0)
+
+
+def _print_completion(options: Namespace) -> int:
+    from logtui.cli.completion import completion_script
+
+    if others := [*options.paths, *(flag for flag in given_options(options).values() if flag != "--completion")]:
+        raise LogtuiError(f"--completion only prints its script, and does not go with {others[0]}")
+    print(completion_script(options.completion))
+    return 0
 
 
 def _default_mode(options: Namespace) -> PrintedForm | None:
@@ -90,6 +100,8 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     streams_rows = mode is PrintedForm.PRINT and (options.follow or (options.demo and not options.wait))
     if streams_rows and options.merged:
         raise LogtuiError("--merged needs the logs' ends; to follow them, use the screen, or --wait")
+    if streams_rows and against:
+        raise LogtuiError("--against needs the logs' ends; to follow them, use the screen, or --wait")
     is_live = mode is None or streams_rows or options.wait
     paths, demo_writer = options.paths, None
     if options.demo:
@@ -97,10 +109,10 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         paths = [str(folder)]
         if not is_live:
             demo_writer.join()
-    root = options.root or settings.root
-    sources = SourceOptions(settings, Path(os.path.expanduser(root)) if root else None, show_progress=show_progress)
-    baseline = _baseline(options.baseline, shared_logs, sources)
+    root = Path(os.path.expanduser(named_root)) if (named_root := options.root or settings.root) else None
+    sources = SourceOptions(settings, root, show_progress=show_progress, rulebook=shared_logs.rulebook)
     finder = _open_inputs(paths, sources._replace(since=selection.since, follow=is_live))
+    baseline = _baseline(options.baseline, shared_logs, sources, finder)
 
     return UserRequest(
         finder,
@@ -112,6 +124,7 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         follow=streams_rows or (mode is None and (options.follow or options.demo)),
         wait=options.wait,
         redact=not options.no_redact,
+        force=options.force,
         has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
         selection=selection,
         baseline=baseline,
@@ -119,12 +132,14 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
     )
 
 
-def _baseline(path: str | None, shared_logs: SharedLogs, options: SourceOptions) -> "Baseline | None":
+def _baseline(
+    path: str | None, shared_logs: SharedLogs, options: SourceOptions, finder: JobFinder
+) -> "Baseline | None":
     if path is None:
         return None
     from logtui.jobs.baseline import load_baseline
 
-    return load_baseline(path, shared_logs, options)
+    return load_baseline(path, shared_logs, options, finder.locations)
 
 
 def _selection(options: Namespace, rulebook: Rulebook) -> Selection:
@@ -133,18 +148,6 @@ def _selection(options: Namespace, rulebook: Rulebook) -> Selection:
         rulebook.check_cause_id(re.sub(":[0-9a-f]{8}$", "", key), "--cause")
     since, until = period_of(options.since, options.until)
     return Selection(tuple(map(SearchQuery, options.containing)), since, until, tuple(options.cause))
-
-
-def _warn_about_ignored_options(options: Namespace, mode: PrintedForm | None, request: UserRequest) -> None:
-    """Say which of the options have no effect on the form of output."""
-    shown_by = "the list of incidents" if request.is_for_incidents else f"--{mode}"
-    if request.is_for_incidents or mode in (PrintedForm.SUMMARY, PrintedForm.JSON, PrintedForm.IDS):
-        for flag in ("grep", "exclude", "errors", "merged", "widen"):
-            if vars(options)[flag]:
-                remedy = "; --containing picks jobs by their lines" if flag == "grep" else ""
-                print_message(f"{shown_by} ignores --{flag}, which picks the lines of --print and the screen{remedy}")
-    if options.baseline and mode in (PrintedForm.PRINT, PrintedForm.IDS):
-        print_message(f"{shown_by} ignores --baseline; use --summary, --markdown, --json or the screen")
 
 
 def _warn_about_rules(rulebook: Rulebook, *, is_on_screen: bool) -> None:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from logtui import formatting
 from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
-from logtui.cli.output import id_lines, report_lines, writer_for
+from logtui.cli.output import id_lines, print_notes, report_lines, writer_for
 from logtui.cli.recording import Recorder
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError
@@ -23,6 +23,8 @@ def tree_lines(
 ) -> Iterator[str]:
     """Read many jobs, and yield the output on those that are selected."""
     _refuse_single_job_options(request, mode, len(locations))
+    if mode is PrintedForm.MARKDOWN and (request.view_options.is_widened or not request.view_options.folding):
+        print_message("the report on many jobs ignores --no-fold and --widen, which are for that on one")
     if mode is PrintedForm.PRINT:
         return _rows_of_each_job(request, locations, recorder)
 
@@ -38,9 +40,12 @@ def tree_lines(
 
 def triage_lines(request: UserRequest, triage: Triage, mode: PrintedForm, recorder: Recorder) -> Iterator[str]:
     """Record the selected jobs, and yield one summary, report, JSON object or list of ids on them all."""
-    history = recorder.record(triage.jobs)
+    history = recorder.record(triage.jobs, triage.all_jobs)
     if request.selection:
         _explain_selection(request, triage)
+    if mode in (PrintedForm.PRINT, PrintedForm.IDS):
+        unreadable = (f"{job.path}: {note}" for job in triage.jobs if job.unreadable for note in job.notes[:1])
+        print_notes(request, [*(unreadable if mode is PrintedForm.IDS else ()), *triage.notes])
     if mode is PrintedForm.JSON:
         from logtui.reports import json_report
 
@@ -89,7 +94,7 @@ def _refuse_single_job_options(request: UserRequest, mode: PrintedForm, job_coun
 
 def _selected(request: UserRequest, reader: JobReader, job: Job) -> tuple[Job, bool]:
     """The job with any lines that it was selected by, and whether it is selected."""
-    selected = finish(request.selection.apply(job, reader.log_files))
+    selected = finish(request.selection.apply(job, reader.logs_to_search))
     return selected or job, selected is not None
 
 
@@ -99,7 +104,7 @@ def _triage_of(request: UserRequest, results: Sequence[tuple[Job, bool]]) -> Tri
     if all(job.unreadable for job in jobs):
         request.check_readable(jobs[0])
     selected = [job for job, is_selected in results if is_selected]
-    return Triage(selected, left_out=[job for job, is_selected in results if not is_selected])
+    return Triage(selected, [job for job, is_selected in results if not is_selected], request.finder.omissions)
 
 
 def _rows_of_each_job(request: UserRequest, locations: list[JobLocation], recorder: Recorder) -> Iterator[str]:

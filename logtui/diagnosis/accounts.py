@@ -15,7 +15,7 @@ from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.log_format import LogFormat
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError
-from logtui.model import Job, LogRange
+from logtui.model import Job, LogRange, Unread
 from logtui.patterns import lazy
 from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
@@ -88,6 +88,7 @@ class Account:
         self._ids_by_name |= {job_id: job_id for job_id in self.runs}
         self.problem = problem or ("" if self.runs else "it lists no job")
         """Why it has no records. Empty if it has some."""
+        self.is_unread = bool(problem)
 
     def job_of(self, files: Sequence[FoundLog], *, is_only_job: bool = False) -> str:
         """The id of the job that wrote some logs, or "" if it is none of the account's.
@@ -162,7 +163,8 @@ def records_of_job(inputs: DiagnosisInput, format: AccountFormat, logs: Sequence
         if job_id:
             found.runs_by_file.append([AccountedRun(log, record) for record in account.runs[job_id]])
         else:
-            found.notes.append(f"{log.name} was not used: {account.problem or 'it tells of other jobs'}")
+            note = f"{log.name} was not used: {account.problem or 'it tells of other jobs'}"
+            found.notes.append(Unread(note) if account.is_unread else note)
     return found
 
 

@@ -41,6 +41,10 @@ class FoundLog:
     """What stands before a name that a system gives its files: the `<id>` of `<id>_build.log`."""
     is_log_like: bool = False
     """Whether the file is named as logs are, such as `*.log` or `*.err`."""
+    is_own_output: bool = False
+    """Whether the file is something that logtui printed."""
+    is_report: bool = False
+    """Whether that is the report on one job, from which the job can be read again."""
     job_id: str = ""
     """For an account that has been sorted into a job: which of the jobs that it tells of that is."""
     pasted_job: PastedJobRef = PastedJobRef()  # noqa: RUF009 - a tuple

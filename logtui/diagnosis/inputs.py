@@ -24,6 +24,10 @@ class Links(Protocol):
         """The file at a path, which becomes one of the job's. If there is none, one that appears later is noticed."""
         ...
 
+    def note_if_unreadable(self, folder: Path) -> None:
+        """Have the job say so if a folder that may hold some of its logs is there, and cannot be read."""
+        ...
+
     def job_folder(self, job_id: str) -> Path | None:
         """The folder of another system's job, if it is at hand."""
         ...

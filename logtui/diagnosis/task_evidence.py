@@ -81,7 +81,7 @@ def cached_ranking(
 
     It is kept under the key with the first of the logs, which is the run's.
     """
-    state = state, [(log.index, log.last_scanned_line) for log in logs[1:]]
+    state = state, [(log.index, log.scanned_bytes) for log in logs[1:]]
     cache = inputs.cache_for(logs[0])
     match cache.get(key):
         case (cached_state, Ranking() as ranking) if cached_state == state:

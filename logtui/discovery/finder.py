@@ -8,15 +8,18 @@ from typing import Self
 
 from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
+from logtui.discovery.omissions import Omission, Omissions, Reason
 from logtui.discovery.opening import USUAL_OPTIONS, SourceOptions, open_argument
-from logtui.discovery.walk import TreeWalk, WalkCache
+from logtui.discovery.strays import FailureCheck
+from logtui.discovery.walk import Search, TreeWalk, WalkCache
 from logtui.errors import LogtuiError, reason
+from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
 from logtui.sources.mirror import Mirror, Outage
 from logtui.sources.pasted_text import PastedText
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.registry import FORMATS, KNOWN_SYSTEMS
 
 _ID_FOLDER_DEPTH = 3
 """The most levels of folders into which a system splits a job's id."""
@@ -38,7 +41,7 @@ class JobFinder:
         """The identity of the file that standard input is. None if standard input is not read."""
         self._sources: list[Source] = []
         self._root = options.root
-        self._cache = WalkCache()
+        self._cache = WalkCache(FailureCheck(options.rulebook or Rulebook((), FORMATS)))
         for argument in dict.fromkeys(arguments):
             try:
                 self._sources.append(self._open(argument, options))
@@ -46,6 +49,8 @@ class JobFinder:
                 self.problems.append(str(error))
             except (OSError, ValueError) as error:
                 self.problems.append(f"{argument}: {reason(error)}")
+        self.omissions = Omissions(unusable_arguments=tuple(self.problems))
+        """What the latest search that came to its end left out."""
 
     @classmethod
     def for_paste(cls, text: str) -> Self:
@@ -101,8 +106,12 @@ class JobFinder:
 
     def locations(self) -> Iterator[JobLocation]:
         """The jobs that there are now. Each call searches again, but reads no file that has not changed."""
+        return filter(None, self.search())
+
+    def search(self) -> Search:
+        """The same as `locations`, with points at which a long search can be left off."""
         roots = self._roots()
-        return (location._replace(roots=roots) for location in self._search())
+        return (location and location._replace(roots=roots) for location in self._search())
 
     def _roots(self) -> tuple[Path, ...]:
         """Where a task's job is sought by its id: under the root, and in and around each folder that was given."""
@@ -110,13 +119,18 @@ class JobFinder:
         around_given = (each for folder in self.folders for each in (folder, *folder.parents[:_ID_FOLDER_DEPTH]))
         return tuple(dict.fromkeys([*([self._root] if self._root else usual_roots), *around_given]))
 
-    def _search(self) -> Iterator[JobLocation]:
+    def _search(self) -> Search:
         streams = self.streams
         files = [source.local_path() for source in self._sources if not (source.is_folder or source.is_stream)]
         trees = [source for source in self._sources if source.is_folder]
         # Local folders come first, so that their jobs do not wait for anything to be fetched or unpacked.
         trees.sort(key=lambda source: source.shown_path is not None)
-        shared = tuple(file.path for file in self._cache.files.recognise(files) if file.format.is_shared)
+        found = self._cache.files.recognise(files)
+        shared = tuple(file.path for file in found if file.format.is_shared)
+        own_output = dict.fromkeys(file.path for file in found if file.is_own_output and not file.is_report)
+        if len(own_output) == len(self._sources):  # with nothing else, it is what the user wants read
+            own_output = {}
+        files = [path for path in files if path not in own_output]
         if streams:
             yield from self._jobs_of_streams(streams, files)
         elif len(shared) < len(files) or not trees:  # shared logs that were given with a tree only serve its jobs
@@ -124,6 +138,9 @@ class JobFinder:
         walk = TreeWalk(self._cache)
         for tree in trees:
             yield from walk.jobs_in(tree, (*shared, *tree.shared_logs), must_hold_logs=True)
+        entries = (*(Omission(str(path), path, Reason.SAVED_REPORT) for path in own_output), *walk.omissions.values())
+        top = (trees[0].shown_path or str(trees[0].local_path())) if len(trees) == len(self._sources) == 1 else ""
+        self.omissions = Omissions(entries, tuple(self.problems), top and f"{top.removesuffix('/')}/")
 
     def _open(self, argument: str, options: SourceOptions) -> Source:
         source = open_argument(argument, options)

@@ -1,27 +1,47 @@
 """Finding the hidden files that a system writes into a job's folder. No other hidden file or folder is looked into."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 from logtui import limits
-from logtui.sources.listing import FolderListing
+from logtui.errors import reason
+from logtui.sources.listing import FolderListing, is_absent, may_be_file
 from logtui.systems.base import System
 from logtui.systems.registry import KNOWN_SYSTEMS
 
 _PATTERNS = [(system, PurePath(pattern)) for system in KNOWN_SYSTEMS for pattern in system.hidden_logs]
 
 
-def hidden_logs_in(listing: FolderListing) -> list[Path]:
-    """The files in a folder, or in its hidden subfolders, that match a system's `hidden_logs`."""
-    return [
-        path
-        for entry in listing.hidden
-        for _, pattern in _PATTERNS
-        if fnmatchcase(entry.name, pattern.parts[0])
-        for path in _files_at(entry, pattern.parts[1:])
-    ]
+def hidden_logs_by_system(listing: FolderListing) -> dict[System, list[Path]]:
+    """The files in a folder, or in its hidden subfolders, that match each system's `hidden_logs`."""
+    found: dict[System, list[Path]] = {}
+    for system, pattern, entry in _matches(listing):
+        if paths := list(_files_at(entry, pattern.parts[1:])):
+            found.setdefault(system, []).extend(paths)
+    return found
+
+
+def hidden_logs_in(listing: FolderListing, system_name: str = "") -> list[Path]:
+    """The hidden logs of one system in a folder or, with no name, those of all."""
+    by_system = hidden_logs_by_system(listing).items()
+    return [path for system, paths in by_system if system_name in ("", system.name) for path in paths]
+
+
+def unreadable_hidden_folders(listing: FolderListing, problem_of: Callable[[Path], str]) -> Iterator[tuple[Path, str]]:
+    """Each folder in which a system keeps hidden logs and that cannot be listed, with the reason."""
+    for _, pattern, entry in _matches(listing):
+        if len(pattern.parts) > 1:
+            folder = entry.joinpath(*pattern.parts[1:-1])
+            problem = problem_of(folder)
+            try:
+                os.scandir(folder).close()
+            except OSError as error:
+                problem = problem if is_absent(error) else reason(error)
+            if problem:
+                yield folder, problem
 
 
 def system_that_hides(path: Path) -> System | None:
@@ -35,8 +55,14 @@ def job_folder_of(path: Path) -> Path:
     return path.parents[depth - 1]
 
 
+def _matches(listing: FolderListing) -> Iterator[tuple[System, PurePath, Path]]:
+    """Each hidden entry of a folder that one of the systems' patterns starts with."""
+    for entry in listing.hidden:
+        yield from ((system, each, entry) for system, each in _PATTERNS if fnmatchcase(entry.name, each.parts[0]))
+
+
 def _files_at(entry: Path, pattern_below: tuple[str, ...]) -> Iterator[Path]:
     """The entry itself or, if the pattern goes on below it, the last few files that match there."""
     with suppress(OSError):
         paths = sorted(entry.glob("/".join(pattern_below))) if pattern_below else [entry]
-        yield from filter(Path.is_file, paths[-limits.RUN_LOGS :])
+        yield from filter(may_be_file, paths[-limits.RUN_LOGS :])

@@ -1,8 +1,11 @@
 """Where a job's files are, and what they are called for the user."""
 
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from logtui.diagnosis.found_log import FoundLog
 from logtui.sources.mirror import Mirror
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
@@ -28,12 +31,16 @@ class JobLocation(NamedTuple):
     """The folder from which the paths in its logs start, if that is not `folder`."""
     pasted_job: int = 0
     """Which of the jobs of a paste it is, counted from 1. It is 0 unless its file holds several."""
+    system: str = ""
+    """The system whose hidden logs make the job, if any do. Two workflow managers may have one folder."""
+    others: frozenset[Path] = frozenset()
+    """The files in a job's own folder that are other jobs'."""
 
     @property
     def key(self) -> Path:
         """A path that no other job of a tree has. Many jobs may have nothing but the same account or paste."""
         if not self.files:
-            return self.folder
+            return self.folder / f".{self.system}" if self.system else self.folder
         return self.files[0] / str(self.pasted_job or self.job_id)
 
     @property
@@ -48,6 +55,21 @@ class JobLocation(NamedTuple):
             return self.mirror.shown_path_of(self.folder)
         copied_from = self.sources[0].shown_path if self.sources else None
         return copied_from or str(self.folder)
+
+    @property
+    def address(self) -> str:
+        """The folder's path for the user. Unlike `shown_path`, it goes on inside an archive."""
+        root = self._copied_folder
+        return os.path.normpath(Path(self.shown_path, self.folder.relative_to(root))) if root else self.shown_path
+
+    def problem_of(self, path: Path) -> str:
+        """Why a file or a folder could not be fetched, if an empty one or none stands for it in a copy."""
+        return self.mirror.problem_of(path) if self.mirror else ""
+
+    def with_problem(self, files: list[FoundLog]) -> list[FoundLog]:
+        """The logs in one file, marked as unreadable if it could not be fetched."""
+        problem = self.problem_of(files[0].path) if files and self.sources else ""
+        return [replace(file, problem=problem) for file in files] if problem else files
 
     @property
     def is_account_current(self) -> bool:

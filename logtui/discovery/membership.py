@@ -1,12 +1,12 @@
 """Deciding which files make a job, and which system's job it is, both when finding jobs and when following one."""
 
 import os
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby, islice
-from pathlib import Path
+from itertools import groupby
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from logtui import formatting, limits
@@ -15,8 +15,8 @@ from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.single_file_jobs import one_job_per_file
 from logtui.discovery.hidden import hidden_logs_in, job_folder_of, system_that_hides
 from logtui.discovery.location import JobLocation
-from logtui.discovery.names import is_log_like, is_marker_file, usual_name
-from logtui.model import Job, LogRange
+from logtui.discovery.names import MARKER_FILES, is_log_like, is_marker_file, is_system_file, usual_name
+from logtui.model import Job, LogRange, Unread
 from logtui.sources.listing import FolderListing, is_hidden, list_folder
 from logtui.sources.source import Source
 from logtui.systems.base import System
@@ -87,31 +87,43 @@ def is_marked_as_job(listing: FolderListing) -> bool:
     return len(markers) == 1
 
 
-def holds_only_tasks(subfolder: Path) -> bool:
-    """Whether a subfolder of a job's folder holds the files of its tasks, which are no jobs of their own."""
-    return any(system.holds_tasks(subfolder) for system in KNOWN_SYSTEMS)
+def has_marker_file(folder: Path) -> bool:
+    """Whether a folder has a file with just the name that marks it as one job, which is known without listing it."""
+    return any(os.path.exists(folder / name) for name in MARKER_FILES)
 
 
-def subfolders_with_jobs(listing: FolderListing) -> list[Path]:
-    """The subfolders of a workflow's folder that hold other jobs, going by names alone. The rest are the workflow's."""
-    found: dict[Path, None] = {}
-    queue = deque((folder, folder) for folder in listing.folders[: limits.FOLDERS_BELOW_RUN])
-    for _ in range(limits.FOLDERS_BELOW_RUN):
-        if not queue:
-            break
-        top, folder = queue.popleft()
-        with suppress(OSError):
-            if top not in found and not holds_only_tasks(folder):
-                below = list_folder(folder)
-                if is_marked_as_job(below) or hidden_logs_in(below):
-                    found[top] = None
-                queue.extend((top, subfolder) for subfolder in below.folders[: limits.FOLDERS_BELOW_RUN])
-    return list(found)
+def holds_only_tasks(folder: Path) -> bool:
+    """Whether a folder near a job's is one that a workflow manager keeps its tasks' own folders in."""
+    patterns = (PurePath(system.task_folders) for system in KNOWN_SYSTEMS if system.task_folders)
+    with suppress(OSError):
+        return any(folder.match(str(each.parent)) and any(folder.glob(each.name)) for each in patterns)
+    return False
 
 
-def files_in(listing: FolderListing, recognise: Recogniser) -> list[FoundLog]:
-    """The logs directly in a folder."""
-    return recognise(_worth_recognising(listing.files))
+def is_job_anywhere(file: FoundLog) -> bool:
+    """Whether a file shows a job of its own even in another's folder: that of a scheduler, a workflow or a build."""
+    if file.is_pasted or file.format.is_account or is_system_file(file.name):
+        return False
+    return any(system.owns(file) for system in KNOWN_SYSTEMS if not system.file_names)
+
+
+def is_log_beside_workflow(file: FoundLog) -> bool:
+    """Whether a file in a workflow's folder is a log, and neither data nor a paste nor logtui's own output."""
+    return not (file.is_pasted or file.is_own_output) and (file.is_log_like or file.format not in FALLBACK.formats)
+
+
+def possible_strays(listing: FolderListing, *, is_marked: bool) -> list[Path]:
+    """The files in one job's folder that may be other jobs'. Most folders with a marker file have none."""
+    if is_marked:
+        return [path for path in listing.files if not is_system_file(path.name) and is_log_like(path.name)]
+    return worth_recognising(listing.files)
+
+
+def unpaired(jobs: Sequence[list[FoundLog]], taken: Sequence[FoundLog]) -> list[list[FoundLog]]:
+    """Those of some jobs that are not just the other stream of a file that is taken."""
+    pairs = one_job_per_file([*taken, *(file for job in jobs for file in job)])
+    paired = {file for pair in pairs if pair[0] in taken for file in pair}
+    return [job for job in jobs if job[0] not in paired]
 
 
 def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise: Recogniser) -> list[FoundLog]:
@@ -138,17 +150,27 @@ def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesB
     jobs = _split_logs([file for file in files if file not in accounts])
     if not accounts:
         return jobs
-    from logtui.discovery.accounts import join_accounts
-
     logs, others = list(jobs.known), list[list[FoundLog]]()
     for job in jobs.plain:
         if are_given or any(file.is_log_like for file in job):
             logs.append(job)
         else:
             others.append(job)
-    joined = join_accounts(logs, others, accounts)
     # A job that takes its folder may have an account of its tasks' jobs there.
-    return FilesByJob(joined[:1] if jobs.is_whole_folder else joined, [], jobs.is_whole_folder)
+    if jobs.is_whole_folder:
+        return jobs._replace(known=with_accounts(logs, others, accounts)[:1])
+    joined = with_accounts(logs, others, accounts)
+    taken = {file for job in joined for file in job}
+    return FilesByJob(joined, [job for job in others if job[0] not in taken], is_whole_folder=False)
+
+
+def with_accounts(
+    logs: Sequence[list[FoundLog]], others: Sequence[list[FoundLog]], accounts: Sequence[FoundLog]
+) -> list[list[FoundLog]]:
+    """The files of each job, with the accounts that tell of it. Few have any, so the code for it is loaded late."""
+    from logtui.discovery.accounts import join_accounts
+
+    return join_accounts(logs, others, accounts)
 
 
 def _split_logs(files: list[FoundLog]) -> FilesByJob:
@@ -189,18 +211,25 @@ def locate_given(files: Sequence[FoundLog], shared: Sequence[Path]) -> JobLocati
 def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[FoundLog] = ()) -> JobContents:
     """The files that make the job at a location now. Those that were `deleted` while it was followed still count."""
     if location.files is not None:
-        files, notes = _without_repeats(recognise(location.files)), []
+        notes: list[str] = []
+        files = _without_repeats(recognise(location.files), notes)
     else:
         listing = list_folder(location.folder)
-        files, notes = _without_repeats(files_in(listing, recognise)), _notes_on(listing)
-        if (hidden := hidden_logs_in(listing)) and not is_marked_as_job(listing):
+        notes = _notes_on(listing)
+        files = recognise(path for path in worth_recognising(listing.files) if path not in location.others)
+        files = _without_repeats([file for file in files if not file.is_own_output], notes)
+        hidden = hidden_logs_in(listing, location.system)
+        if hidden and (location.system or not is_marked_as_job(listing)):
+            notes += _notes_on_pastes(file for file in files if file.is_pasted and file.format not in FALLBACK.formats)
             # A workflow's folder is full of data, and its log says which of the files below it matter.
-            files = [*filter(_is_log_beside_workflow, files), *recognise(hidden)]
+            files = [*filter(is_log_beside_workflow, files), *recognise(hidden)]
         else:
             files += files_below(listing, [*files, *deleted], recognise)
     if not location.pasted_job:
-        pastes = {file.path.name for file in files if file.pasted_job.number > 1}
-        notes += [f"{name} holds several jobs, and only the first is read; give it by itself" for name in pastes]
+        threads = {file.path.name for file in files if file.pasted_job.number > 1}
+        notes += [
+            Unread(f"{name} holds several jobs, and only the first is read; give it by itself") for name in threads
+        ]
     files = [file for file in files if file.pasted_job.number in (0, location.pasted_job or 1)]
     names = {file.name for file in files}
     return JobContents([*files, *(file for file in deleted if file.name not in names)], notes)
@@ -214,23 +243,24 @@ def possible_files(folder: Path) -> list[Path]:
 
 
 def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
-    """The files that a system may take: all if it takes whole folders, or else those that no later system owns.
+    """The files that a system may take: those that show no later system's job.
 
     The other stream of a file that it owns is offered too, whoever wrote to that.
     """
-    if system.owns_folder:
+    if system.owns_folder and not system.file_names:
         return list(files)
+    pairs = one_job_per_file(files)
+    own = {file for streams in pairs if any(map(system.owns, streams)) for file in streams}
+    if system.owns_folder:
+        jobs = [streams for streams in pairs if own.isdisjoint(streams) and any(map(is_job_anywhere, streams))]
+        may_have_run_it = len(jobs) == 1 and not system.marker_file
+        left = set() if may_have_run_it else {file for streams in jobs for file in streams}
+        return [file for file in files if file not in left]
     rivals = KNOWN_SYSTEMS[KNOWN_SYSTEMS.index(system) + 1 :]
-    own = {file for streams in one_job_per_file(files) if any(map(system.owns, streams)) for file in streams}
     return [file for file in files if file in own or not any(rival.owns(file) for rival in rivals)]
 
 
-def _is_log_beside_workflow(file: FoundLog) -> bool:
-    """Whether a file in a workflow's folder is a log, and neither data nor a saved report."""
-    return not file.is_pasted and (file.is_log_like or file.format not in FALLBACK.formats)
-
-
-def _worth_recognising(paths: Iterable[Path]) -> list[Path]:
+def worth_recognising(paths: Iterable[Path]) -> list[Path]:
     """All files that are named like logs, and the first of the rest: a job may write millions."""
     chosen = []
     others = 0
@@ -258,19 +288,26 @@ def _paths_below(listing: FolderListing, levels: int, max_folders: int | None = 
 
 def _notes_on(listing: FolderListing) -> list[str]:
     """Notes on the entries of a folder that were skipped or left out."""
-    notes = [f"{name} was skipped: {why}" for name, why in islice(listing.skipped.items(), _MAX_SKIPPED_NOTES)]
+    logs_first = sorted(listing.skipped.items(), key=lambda skipped: not is_log_like(skipped[0]))[:_MAX_SKIPPED_NOTES]
+    notes = [(Unread if is_log_like(name) else str)(f"{name} was skipped: {why}") for name, why in logs_first]
     files = listing.files
-    if len(files) > limits.OTHER_FILES and (left_out := len(files) - len(_worth_recognising(files))):
+    if len(files) > limits.OTHER_FILES and (left_out := len(files) - len(worth_recognising(files))):
         notes.append(f"{formatting.count(left_out, 'file')} not named like logs were not looked at")
     return notes
 
 
-def _without_repeats(files: list[FoundLog]) -> list[FoundLog]:
-    """The files, without any report or paste that was saved beside the logs themselves."""
+def _notes_on_pastes(files: Iterable[FoundLog]) -> list[str]:
+    names = dict.fromkeys(file.path.name for file in files if not file.is_own_output)
+    return [f"Passed over {name}: it is a paste beside a job's own logs; give it by itself" for name in names]
+
+
+def _without_repeats(files: list[FoundLog], notes: list[str]) -> list[FoundLog]:
+    """The files, without any report or paste that was saved beside the logs themselves, which is added to `notes`."""
     has_originals = any(not file.is_pasted and file.format.is_named(file.usual_name) for file in files)
     if not has_originals:
         return files
     repeats = _whole_job_pastes(files)
+    notes += _notes_on_pastes(logs[0] for logs in repeats.values())
     return [file for file in files if file.path not in repeats]
 
 

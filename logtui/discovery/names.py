@@ -41,6 +41,21 @@ def is_log_like(name: str) -> bool:
     return bool(_LOG_LIKE.search(usual_name(name)))
 
 
+def may_be_log(name: str) -> bool:
+    """Whether a file is named like a log, like any text or like a scheduler's saved output, or has no extension."""
+    return is_log_like(name) or "." not in name or is_named_as_text(name)
+
+
+def is_named_as_text(name: str) -> bool:
+    """Whether a name is that of a text file, or of the saved output of a scheduler's program."""
+    return name.lower().endswith(".txt") or name.lower().startswith(SCHEDULER_PROGRAMS)
+
+
+def is_system_file(name: str) -> bool:
+    """Whether a name is one that a system gives its files."""
+    return bool(_SYSTEM_FILE.search(_normalise(name)))
+
+
 def is_marker_file(name: str) -> bool:
     """Whether a file of this name makes its folder one job."""
     return usual_name(name) in MARKER_FILES

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from logtui.config import Settings, config_file
 from logtui.discovery.names import SCHEDULER_PROGRAMS
 from logtui.errors import LogtuiError
+from logtui.rules.rulebook import Rulebook
 from logtui.sources.arguments import open_source
 from logtui.sources.local import LocalFolder
 from logtui.sources.mirror import Mirror
@@ -31,6 +32,8 @@ class SourceOptions(NamedTuple):
     """Whether copies of logs that are elsewhere are to be kept up to date."""
     show_progress: Callable[[str], object] = lambda _: None
     """Called with words for what is being fetched, and with "" when that is over."""
+    rulebook: Rulebook | None = None
+    """The rules by which a log near a job is seen to end in a failure, if not just the built-in ones."""
 
 
 USUAL_OPTIONS = SourceOptions()

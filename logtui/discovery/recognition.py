@@ -10,6 +10,7 @@ from logtui import formatting, limits
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
+from logtui.discovery.own_output import is_own_output
 from logtui.discovery.pastes.paste import pasted_logs
 from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.errors import reason
@@ -53,13 +54,16 @@ def recognise_file(path: Path, name: str) -> list[FoundLog]:
         if is_binary(head + tail) or is_archive(head):
             return []
         file = _recognise(path, name, ByteRange(), head, tail)
-        if pasted := pasted_logs(file, partial(_read_paste, path), partial(_recognise_part, path)):
-            return pasted
+        pasted = pasted_logs(file, partial(_read_paste, path), partial(_recognise_part, path))
     except OSError as error:
         return [replace(_recognise(path, name, ByteRange(), b"", b""), problem=reason(error))]
-    if head.startswith(REPORT_MARK.encode()):
-        return [replace(file, format=FALLBACK_FORMAT, problem="it is a report with no job's logs in it")]
-    return [file]
+    has_mark = head.startswith(REPORT_MARK.encode())
+    if has_mark and not pasted:
+        file = replace(file, format=FALLBACK_FORMAT, problem="it is a report with no job's logs in it")
+    # A job's own script may have run logtui first.
+    if is_own_output(head) and not any(format.is_named(file.usual_name) for format in FORMATS):
+        return [replace(each, is_own_output=True, is_report=has_mark and bool(pasted)) for each in pasted or [file]]
+    return pasted or [file]
 
 
 def _without_sample(file: FoundLog) -> FoundLog:

@@ -1,16 +1,19 @@
 """Choosing the files of another machine that are logs, before they are fetched."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
 
 from logtui import limits
-from logtui.discovery.names import SCHEDULER_PROGRAMS, SYSTEM_EXTENSIONS, is_log_like, is_marker_file
+from logtui.discovery.hidden import job_folder_of, system_that_hides
+from logtui.discovery.names import SCHEDULER_PROGRAMS, SYSTEM_EXTENSIONS, is_log_like, is_marker_file, is_named_as_text
 from logtui.sources import compression
 from logtui.sources.archive import is_wanted
 from logtui.sources.archive_signatures import is_archive
-from logtui.sources.listing import is_hidden
-from logtui.sources.remote_files import RemoteFile
+from logtui.sources.file_reader import whole_lines
+from logtui.sources.listing import FileVersion, file_version, is_hidden
+from logtui.sources.remote_files import Picked, RemoteFile
 from logtui.systems.registry import HIDDEN_LOGS
 from logtui.text.control_characters import is_binary
 
@@ -27,25 +30,43 @@ class RemoteLogs:
         *(f"*{extension}*" for extension in SYSTEM_EXTENSIONS),
     )
 
-    def pick(self, files: Sequence[RemoteFile]) -> tuple[list[RemoteFile], str]:
-        """The logs, a few small text files of each folder, and nothing below a folder that is marked as one job."""
+    def __init__(self) -> None:
+        self._named: dict[Path, tuple[FileVersion, list[str]]] = {}
+
+    def pick(self, files: Sequence[RemoteFile]) -> Picked:
+        """The logs, a few small text files of each folder, and below a folder that is one job only other such jobs."""
         paths = {file: PurePosixPath(file.name) for file in files if is_wanted(file.name, HIDDEN_LOGS)}
         marker_counts = Counter(path.parent for path in paths.values() if is_marker_file(path.name))
         other_counts: Counter[PurePosixPath] = Counter()
-        picked = []
+        picked, unsearched = [], set()
         for file, path in paths.items():
-            is_below_job = any(marker_counts[folder] == 1 for folder in path.parent.parents)
-            if is_below_job or _IMAGE_SUFFIXES.intersection(path.suffixes):
+            folders = pairwise(reversed(path.parents))
+            in_job = (below for above, below in folders if marker_counts[above] == 1 and marker_counts[below] != 1)
+            if subfolder := next((folder for folder in in_job if not is_hidden(folder.name)), None):
+                unsearched.add(str(subfolder))
+            elif _IMAGE_SUFFIXES.intersection(path.suffixes):
                 continue
-            if is_log_like(path.name) or any(map(is_hidden, path.parts)):
+            elif is_log_like(path.name) or any(map(is_hidden, path.parts)):
                 picked.append(file)
-            elif _may_be_text(path.name.lower()) and file.size <= limits.OTHER_TEXT_BYTES:
+            elif is_named_as_text(path.name) and file.size <= limits.OTHER_TEXT_BYTES:
                 other_counts[path.parent] += 1
                 if other_counts[path.parent] <= limits.OTHER_FILES:
                     picked.append(file)
         old_tasks = _older_task_folders({file: paths[file] for file in picked})
-        left_out = f"the files of its {len(old_tasks):,} oldest tasks were left there" if old_tasks else ""
-        return [file for file in picked if paths[file].parent not in old_tasks], left_out
+        note = f"the files of its {len(old_tasks):,} oldest tasks were left there" if old_tasks else ""
+        return Picked([file for file in picked if paths[file].parent not in old_tasks], unsearched, note)
+
+    def named_by(self, copy: Path, top: Path) -> Collection[str]:
+        """The logs of a workflow's tasks that are not named like logs, if the copy is one of its hidden logs."""
+        system = system_that_hides(copy) if "/." in str(copy) else None
+        if system is None or system.task_folders:
+            return ()
+        version = file_version(copy)
+        if self._named.get(copy, (None,))[0] != version:
+            paths = system.task_logs(whole_lines(copy), job_folder_of(copy))
+            odd = (path for path in paths if path.is_relative_to(top) and not is_log_like(path.name))
+            self._named[copy] = version, [str(path.relative_to(top)) for path in odd]
+        return self._named[copy][1]
 
     def is_log(self, head: bytes) -> bool:
         return not is_archive(head) and (
@@ -61,8 +82,3 @@ def _older_task_folders(paths: Mapping[RemoteFile, PurePosixPath]) -> set[PurePo
             modified[path.parent] = max(file.modified, modified.get(path.parent, 0))
     tasks = [folder for folder in modified if any(parent in modified for parent in folder.parents)]
     return set(sorted(tasks, key=modified.__getitem__)[: -limits.FETCHED_TASKS])
-
-
-def _may_be_text(name: str) -> bool:
-    """Whether a name is that of a text file, or of the saved output of a scheduler's program."""
-    return name.endswith(".txt") or name.startswith(SCHEDULER_PROGRAMS)

@@ -1,39 +1,51 @@
-"""Searching trees of folders, and the archives in them, for jobs."""
+"""Searching trees of folders, and the archives in them, for jobs. Every log ends up in a job or among the omissions."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from logtui import limits
 from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.single_file_jobs import one_job_per_file
 from logtui.discovery import membership
-from logtui.discovery.hidden import hidden_logs_in
+from logtui.discovery.hidden import hidden_logs_by_system, unreadable_hidden_folders
 from logtui.discovery.location import JobLocation
-from logtui.discovery.names import is_log_like
+from logtui.discovery.names import is_log_like, may_be_log
+from logtui.discovery.omissions import Omission, Reason
 from logtui.discovery.recognition import RecognitionCache
+from logtui.discovery.strays import FailureCheck, Workflow
 from logtui.errors import LogtuiError, reason
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
 from logtui.sources.listing import FolderListing, list_folder
 from logtui.sources.mirror import Mirror
 from logtui.sources.source import Source
+from logtui.systems.base import System
 from logtui.systems.registry import HIDDEN_LOGS
+
+Search = Iterator[JobLocation | None]
+"""Jobs as they are found. Each None is a point at which the search can be left off for a while."""
+Files = Sequence[FoundLog]
 
 _ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
 _MAX_ANY_TEXT_DEPTH = 2
 """How deep a text file of any name may lie and still be taken for a log. One in the top folder has depth 1."""
+_ENVIRONMENT_MARKS = {"conda-meta", "pyvenv.cfg"}
 
 
 @dataclass
 class WalkCache:
     """What one walk leaves for the next, so that following a tree costs little."""
 
+    failures: FailureCheck
     files: RecognitionCache = field(default_factory=RecognitionCache)
     copies: dict[str, Source] = field(default_factory=dict)
     """The sources that have temporary copies, by the path that the user knows."""
     job_folders: set[Path] = field(default_factory=set)
-    """The folders that are marked as one job each, and need not be listed again."""
+    """The folders that are marked as one job each and hold nothing else, and need not be listed again."""
+    workflows: dict[tuple[Path, System], Workflow] = field(default_factory=dict)
 
 
 class _Scope(NamedTuple):
@@ -44,26 +56,41 @@ class _Scope(NamedTuple):
     sources: tuple[Source, ...]
     """The sources that it is a temporary copy from."""
     depth: int = 0
+    workflows: tuple[Workflow, ...] = ()
+    """The workflows in whose folders it lies."""
 
-    def entering(self, shared: Iterable[Path]) -> "_Scope":
-        """The scope inside a folder that holds these shared logs."""
-        return _Scope((*self.shared, *shared), self.sources, self.depth + 1)
+    def entering(self, files: Files, workflows: Iterable[Workflow] = ()) -> "_Scope":
+        """The scope inside a folder that holds these files and workflows."""
+        shared = (file.path for file in files if file.format.is_shared and not file.is_pasted)
+        return _Scope((*self.shared, *shared), self.sources, self.depth + 1, (*self.workflows, *workflows))
+
+
+class _Undecided(NamedTuple):
+    """Files that show no job by themselves. Whether they are one depends on what else their tree holds."""
+
+    files: Files
+    scope: _Scope
+
+    @property
+    def path(self) -> Path:
+        return self.files[0].path
 
 
 class TreeWalk:
     """One pass over some trees. It comes to each folder and file once, however many paths and links lead there."""
 
     def __init__(self, cache: WalkCache) -> None:
+        self.omissions: dict[Path, Omission] = {}
         self._cache = cache
         self._visited: set[Identity] = set()
         self._addresses: set[str] = set()
         self._claimed_files: set[Path] = set()
         """The files that belong to a job that has been found."""
         self._job_folders: set[Path] = set()
-        self._plain_logs: list[JobLocation] = []
-        """The logs of no known system in the tree that is being walked. Which are jobs is decided at its end."""
+        self._undecided: dict[Path, _Undecided] = {}
+        """Those of the tree that is being walked, by their first file."""
 
-    def jobs_in(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Iterator[JobLocation]:
+    def jobs_in(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Search:
         """The jobs in a source that is a folder.
 
         A source that cannot be copied gives one unreadable job. So does a copy that holds no job, if the source has
@@ -77,7 +104,7 @@ class TreeWalk:
             source = self._cache.copies.setdefault(source.shown_path, source)
             yield from self._jobs_in_copy(source, shared, must_hold_logs=must_hold_logs)
 
-    def _jobs_in_mirror(self, mirror: Mirror, shared: tuple[Path, ...]) -> Iterator[JobLocation]:
+    def _jobs_in_mirror(self, mirror: Mirror, shared: tuple[Path, ...]) -> Search:
         if mirror.jobs is None:
             yield from self._jobs_in_tree(mirror.folder, _Scope(shared, sources=(mirror,)))
         for job in mirror.jobs or ():
@@ -85,124 +112,265 @@ class TreeWalk:
                 self._addresses.add(address)
                 yield JobLocation(job.folder, None, shared, (mirror,), job_id=job.id, work_folder=job.work_folder)
 
-    def _jobs_in_copy(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Iterator[JobLocation]:
+    def _jobs_in_copy(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Search:
         path = Path(source.shown_path or "")
         try:
             top = source.local_path()
         except (OSError, LogtuiError) as error:
             yield JobLocation(path.parent, (path,), problem=f"{path.name}: {reason(error)}")
             return
-        locations = self._jobs_in_tree(top, _Scope(shared, sources=(source,)))
+        locations = filter(None, self._jobs_in_tree(top, _Scope(shared, sources=(source,))))
         if first := next(locations, None):
             yield first
             yield from locations
         elif source.notes(top) or must_hold_logs:
             yield JobLocation(top, (), sources=(source,), problem="" if source.notes(top) else "it holds no logs")
 
-    def _jobs_in_tree(self, top: Path, scope: _Scope) -> Iterator[JobLocation]:
-        """The jobs of known systems as they are found, and then the logs of no known system that count as jobs."""
-        outer_plain_logs, self._plain_logs = self._plain_logs, []  # an archive is a tree within a tree
-        has_known_jobs = False
+    def _jobs_in_tree(self, top: Path, scope: _Scope) -> Search:
+        """The jobs of known systems as they are found, and then those of the other files that count as jobs."""
+        outer, self._undecided = self._undecided, {}  # an archive is a tree within a tree
+        visited_before, has_jobs = len(self._visited), False
         for location in self._jobs_in_folder(top, scope):
-            has_known_jobs = True
+            has_jobs = has_jobs or location is not None
             yield location
-        plain = self._plain_logs_outside_jobs()
-        self._plain_logs = outer_plain_logs
-        log_like = [location for location in plain if is_log_like(location.key.name)]
-        if log_like or has_known_jobs:
-            yield from log_like
-        else:  # with nothing better, any text near the top is taken for a log
-            yield from (each for each in plain if len(each.key.relative_to(top).parts) <= _MAX_ANY_TEXT_DEPTH)
+        undecided, self._undecided = list(self._undecided.values()), outer
+        if not (has_jobs or undecided) and len(self._visited) > visited_before:
+            self._omit(top, Reason.NO_LOGS, scope)
+        yield from self._decide(undecided, top, has_jobs=has_jobs)
 
-    def _plain_logs_outside_jobs(self) -> list[JobLocation]:
-        """The logs of no known system that may be jobs of their own.
+    def _decide(self, undecided: Sequence[_Undecided], top: Path, *, has_jobs: bool) -> Search:
+        """Those that are jobs: logs with no job near them, and whatever ends in a failure. The rest are omitted."""
+        above_jobs = {parent for folder in self._job_folders for parent in folder.parents} if undecided else set()
 
-        One that lies beside or below a job is that job's, and one that lies above a job is the server's.
-        """
-        if not self._plain_logs:
-            return []
-        above_jobs = {parent for folder in self._job_folders for parent in folder.parents}
-        return [
-            location
-            for location in self._plain_logs
-            if location.folder not in above_jobs and self._job_folders.isdisjoint(location.key.parents)
-        ]
+        def is_near_job(each: _Undecided) -> bool:
+            return each.path.parent in above_jobs or not self._job_folders.isdisjoint(each.path.parents)
 
-    def _jobs_in_folder(self, folder: Path, scope: _Scope) -> Iterator[JobLocation]:
-        """The jobs of known systems in and below a folder that has not been visited. Other logs are set aside."""
+        apart = [each for each in undecided if not is_near_job(each)]
+        chosen = {each.path for each in apart if each.files[0].is_log_like and not each.files[0].is_own_output}
+        if not (chosen or has_jobs):  # with nothing better, any text near the top is taken for a log
+            near_top = [each for each in apart if len(each.path.relative_to(top).parts) <= _MAX_ANY_TEXT_DEPTH]
+            reports = {each.path for each in apart if each.files[0].is_report}
+            chosen = reports | {each.path for each in near_top if not each.files[0].is_own_output}
+        for each in undecided:
+            files, scope = each
+            is_result = any(workflow.has_among_results(each.path) for workflow in scope.workflows)
+            if each.path in chosen or (not is_result and self._has_failed(files)):
+                yield membership.locate(files, scope.shared, scope.sources)
+            else:
+                for file in files:
+                    self._omit(file.path, _why_no_job(file, is_result=is_result), scope)
+                yield None
+
+    def _has_failed(self, streams: Files) -> bool:
+        first = streams[0]
+        if first.is_own_output or first.format.is_shared or not may_be_log(first.path.name):
+            return False
+        readable = [stream for stream in streams if not stream.problem]
+        return bool(readable) and self._cache.failures.ends_in_failure(readable)
+
+    def _jobs_in_folder(self, folder: Path, scope: _Scope) -> Search:
+        """The jobs of known systems in and below a folder that has not been visited. Other logs are left undecided."""
         try:
             folder_id = identity(folder.stat())
             if folder_id in self._visited:
                 return
             self._visited.add(folder_id)
+            if problem := JobLocation(folder, sources=scope.sources).problem_of(folder):
+                raise OSError(0, problem)
             listing = None if folder in self._cache.job_folders else list_folder(folder)
         except OSError as error:
-            yield JobLocation(folder, (), sources=scope.sources, problem=f"The folder cannot be read: {reason(error)}")
+            yield from self._unreadable(folder, reason(error), scope)
             return
-        if listing is None or membership.is_marked_as_job(listing):
+        if listing is None:
             self._job_folders.add(folder)
-            self._cache.job_folders.add(folder)
             yield JobLocation(folder, None, scope.shared, scope.sources)
-        elif hidden_logs_in(listing):
-            yield from self._jobs_in_workflow_folder(folder, listing, scope)
+        elif scope.workflows and _is_environment(listing):
+            self._omit(folder, Reason.ENVIRONMENT, scope)
         else:
-            yield from self._jobs_in_unmarked_folder(folder, listing, scope)
+            hidden = hidden_logs_by_system(listing)
+            yield from self._account_for_hidden(listing, [path for paths in hidden.values() for path in paths], scope)
+            if hidden or membership.is_marked_as_job(listing):
+                yield from self._jobs_in_owned_folder(folder, listing, hidden, scope)
+            else:
+                yield from self._jobs_in_open_folder(folder, listing, scope)
 
-    def _jobs_in_workflow_folder(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
-        """The one job of a folder with a system's hidden logs, and then any that are plainly others' below it."""
+    def _unreadable(self, folder: Path, problem: str, scope: _Scope) -> Search:
+        """A folder that cannot be read stands for a job, unless it is part of a workflow's."""
+        if scope.workflows:
+            self._omit(folder, problem, scope)
+        else:
+            yield JobLocation(folder, (), sources=scope.sources, problem=f"The folder cannot be read: {problem}")
+
+    def _account_for_hidden(self, listing: FolderListing, read: Sequence[Path], scope: _Scope) -> Search:
+        for path in listing.hidden:
+            if os.path.isdir(path):
+                self._omit(path, Reason.HIDDEN_FOLDER, scope)
+            elif path not in read and is_log_like(path.name):
+                self._omit(path, Reason.HIDDEN_LOG, scope)
+        for folder, problem in unreadable_hidden_folders(
+            listing, JobLocation(Path(), sources=scope.sources).problem_of
+        ):
+            yield from self._unreadable(folder, problem, scope)
+
+    def _jobs_in_owned_folder(
+        self, folder: Path, listing: FolderListing, hidden: dict[System, list[Path]], scope: _Scope
+    ) -> Search:
+        """The jobs that have a folder by a marker file or by hidden logs, and then any others in and below it."""
         self._job_folders.add(folder)
-        yield JobLocation(folder, None, scope.shared, scope.sources)
-        if subfolders := membership.subfolders_with_jobs(listing):
-            files = membership.files_in(listing, self._recognise_unclaimed)
-            yield from self._jobs_in_subfolders(folder, subfolders, scope.entering(_shared_logs(files)))
+        is_marked = membership.is_marked_as_job(listing)
+        is_one_task = any(path.name in system.task_files for system, paths in hidden.items() for path in paths)
+        workflows = [self._workflow(system, folder, paths) for system, paths in hidden.items()]
+        files = [] if is_one_task else self._recognise(membership.possible_strays(listing, is_marked=is_marked), scope)
+        inner = scope.entering(files, workflows)
+        claimed: dict[Workflow, set[Path]] = {}
+        for workflow in inner.workflows if files else ():
+            yield from workflow.learn_task_logs()
+            claimed[workflow] = _claimed_by(workflow, files)
+        taken = set(inner.shared).union(*claimed.values())
+        strays = self._jobs_among_strays([file for file in files if file.path not in taken], is_marked=is_marked)
+        taken = {file.path for job in strays for file in job if not file.format.is_account}
+        taken = taken.union(*(claimed.get(workflow, ()) for workflow in workflows))
 
-    def _jobs_in_unmarked_folder(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
+        location = JobLocation(folder, None, scope.shared, scope.sources)
+        if is_marked:
+            yield location._replace(others=frozenset(taken))
+        for workflow in workflows:
+            others = frozenset(listing.files if is_marked else taken).difference(claimed.get(workflow, ()))
+            yield location._replace(system=workflow.system.name, others=others)
+        yield from (membership.locate(job, inner.shared, scope.sources) for job in strays)
+
+        if not (is_marked or is_one_task):
+            self._pass_over_archives(listing, scope)
+            yield from self._jobs_in_subfolders(folder, listing.folders, inner)
+        elif listing.folders or listing.hidden or taken:
+            yield from self._jobs_in_subfolders(
+                folder, self._marked_among(listing.folders, scope), scope.entering(files)
+            )
+        else:
+            self._cache.job_folders.add(folder)
+
+    def _workflow(self, system: System, folder: Path, paths: Iterable[Path]) -> Workflow:
+        workflow = Workflow(system, folder, self._cache.files.recognise(paths))
+        known = self._cache.workflows.get((folder, system))
+        self._cache.workflows[folder, system] = known if known and known.version == workflow.version else workflow
+        return self._cache.workflows[folder, system]
+
+    def _jobs_among_strays(self, files: Files, *, is_marked: bool) -> list[list[FoundLog]]:
+        """The jobs among the files that lie in another job's folder, and that it has no claim to."""
+        logs = [file for file in files if not (file.is_pasted or file.is_own_output or file.format.is_account)]
+        if is_marked:  # whatever else is there, the job has written
+            logs = [file for job in one_job_per_file(logs) if any(map(membership.is_job_anywhere, job)) for file in job]
+        known, plain, _ = membership.split_into_jobs(logs)
+        jobs = [*known, *filter(self._has_failed, plain)]
+        accounts = [file for file in files if file.format.is_account]
+        joined = membership.with_accounts(jobs, [], accounts) if jobs and accounts else jobs
+        return [job for job in joined if not all(file.format.is_account for file in job)]
+
+    def _marked_among(self, subfolders: Sequence[Path], scope: _Scope) -> list[Path]:
+        """The subfolders of one job's own folder that are plainly other jobs'. The rest may be vast, and are left."""
+        marked = list(filter(membership.has_marker_file, subfolders))
+        for subfolder in subfolders:
+            if subfolder not in marked:
+                self._omit(subfolder, Reason.IN_JOB_FOLDER, scope)
+        return marked
+
+    def _jobs_in_open_folder(self, folder: Path, listing: FolderListing, scope: _Scope) -> Search:
         """The jobs of a folder's own files, then those in its archives, then those in its subfolders."""
-        files = membership.files_in(listing, self._recognise_unclaimed)
-        shared_here = _shared_logs(files)
-        self._plain_logs += [JobLocation(folder, (path,), sources=scope.sources) for path in shared_here]
-        scope = scope.entering(shared_here)
-        unshared = [file for file in files if file.path not in scope.shared]
-        yield from self._jobs_of_files(folder, listing, unshared, scope)
+        if scope.workflows:
+            paths = [path for path in listing.files if may_be_log(path.name)]
+            for workflow in scope.workflows if listing.files else ():
+                yield from workflow.learn_task_logs()
+            files = self._without_workflows_own(listing.files, membership.worth_recognising(paths), scope)
+        else:
+            paths = listing.files
+            files = self._recognise(membership.worth_recognising(paths), scope)
+        inner = scope.entering(files)
+        for file in files:
+            if file.path in inner.shared:
+                self._undecided[file.path] = _Undecided([file], scope._replace(shared=()))
+        is_one_job = False
+        for location in self._jobs_of_files(folder, listing, [f for f in files if f.path not in inner.shared], inner):
+            is_one_job = location.files is None
+            yield location
+        if not is_one_job:  # such a job notes these by itself
+            self._account_for_unexamined(folder, listing, paths, scope)
         subfolders = listing.folders
-        if folder in self._job_folders:
-            subfolders = [subfolder for subfolder in subfolders if not membership.holds_only_tasks(subfolder)]
-        else:  # an archive beside a job is its checkpoint or its data
-            yield from self._jobs_in_archives(folder, listing, scope)
-        yield from self._jobs_in_subfolders(folder, subfolders, scope)
+        if folder in self._job_folders or scope.workflows:  # an archive there is a checkpoint, or data
+            self._pass_over_archives(listing, scope)
+        else:
+            yield from self._jobs_in_archives(folder, listing, inner)
+        yield None
+        yield from self._jobs_in_subfolders(folder, subfolders, inner)
 
-    def _jobs_in_subfolders(self, folder: Path, subfolders: list[Path], scope: _Scope) -> Iterator[JobLocation]:
+    def _without_workflows_own(self, all_paths: Sequence[Path], paths: Sequence[Path], scope: _Scope) -> list[FoundLog]:
+        """The logs at some paths below a workflow's folder, without those that it has a claim to."""
+        own = {path for path in all_paths if any(workflow.has_task_log(path) for workflow in scope.workflows)}
+        files = self._recognise([path for path in paths if path not in own], scope)
+        own = own.union(*(_claimed_by(workflow, files) for workflow in scope.workflows))
+        for path in all_paths:
+            if path in own:
+                self._omit(path, Reason.WORKFLOWS_OWN, scope)
+        return [file for file in files if file.path not in own and (file.is_log_like or not file.is_pasted)]
+
+    def _account_for_unexamined(
+        self, folder: Path, listing: FolderListing, paths: Sequence[Path], scope: _Scope
+    ) -> None:
+        for name, why in listing.skipped.items():
+            self._omit(folder / name, why if is_log_like(name) else Reason.NOT_A_LOG, scope)
+        if len(paths) > limits.OTHER_FILES and len(paths) > len(membership.worth_recognising(paths)):
+            self._omit(folder, Reason.TOO_MANY_FILES, scope)
+
+    def _jobs_in_subfolders(self, folder: Path, subfolders: Sequence[Path], scope: _Scope) -> Search:
         if subfolders and scope.depth > limits.TREE_DEPTH:
             problem = f"Folders over {limits.TREE_DEPTH} deep are not searched; give this one"
             yield JobLocation(folder, (), sources=scope.sources, problem=problem)
             return
+        is_near_job = bool(scope.workflows) or not self._job_folders.isdisjoint([folder, folder.parent])
         # Links come last, so that a job is found under its real name.
-        for subfolder in sorted(subfolders, key=Path.is_symlink):
-            yield from self._jobs_in_folder(subfolder, scope)
+        for subfolder in sorted(subfolders, key=os.path.islink):
+            if is_near_job and membership.holds_only_tasks(subfolder):
+                self._omit(subfolder, Reason.WORKFLOWS_OWN, scope)
+            elif scope.workflows and os.path.islink(subfolder):
+                self._omit(subfolder, Reason.LINK, scope)
+            else:
+                yield from self._jobs_in_folder(subfolder, scope)
 
-    def _recognise_unclaimed(self, paths: Iterable[Path]) -> list[FoundLog]:
-        return self._cache.files.recognise(path for path in paths if path not in self._claimed_files)
+    def _recognise(self, paths: Iterable[Path], scope: _Scope) -> list[FoundLog]:
+        """The logs in those of some files that no job has taken. One that is named like a log must be text."""
+        location, files = JobLocation(Path(), sources=scope.sources), []
+        for path in paths:
+            if path not in self._claimed_files:
+                files += location.with_problem(found := self._cache.files.recognise([path]))
+                if not found and is_log_like(path.name):
+                    self._omit(path, Reason.BINARY, scope)
+        return files
 
     def _jobs_of_files(
-        self, folder: Path, listing: FolderListing, files: list[FoundLog], scope: _Scope
+        self, folder: Path, listing: FolderListing, files: Files, scope: _Scope
     ) -> Iterator[JobLocation]:
-        """The jobs of known systems that a folder's files show. If there are none, its logs are set aside."""
-        below = membership.files_below(listing, files, self._recognise_unclaimed)
-        jobs = membership.split_into_jobs([*files, *below])
-        if not jobs.known:
-            self._plain_logs += [membership.locate(job, scope.shared, scope.sources) for job in jobs.plain]
-        for job in jobs.known:
+        """The jobs of known systems that a folder's files show. The other files are left undecided."""
+        below = membership.files_below(listing, files, lambda paths: self._recognise(paths, scope))
+        logs = [file for file in (*files, *below) if not file.is_own_output]
+        known, plain, is_whole_folder = membership.split_into_jobs(logs)
+        self._claimed_files.update(file.path for job in known for file in job)
+        if is_whole_folder:
+            strays = [job for job in membership.unpaired(plain, known[0]) if self._has_failed(job)]
+            others = frozenset(file.path for job in strays for file in job)
             self._job_folders.add(folder)
-            self._claimed_files.update(file.path for file in job)
-            if jobs.is_whole_folder:
-                yield JobLocation(folder, None, scope.shared, scope.sources)
-            else:
-                yield membership.locate(job, scope.shared, scope.sources)
+            yield JobLocation(folder, None, scope.shared, scope.sources, others=others)
+            known, plain = strays, []
+        for job in known:
+            self._job_folders.add(folder)
+            yield membership.locate(job, scope.shared, scope.sources)
+        for job in [*plain, *one_job_per_file([file for file in files if file.is_own_output])]:
+            self._undecided[job[0].path] = _Undecided(job, scope)
 
-    def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: _Scope) -> Iterator[JobLocation]:
-        for path in listing.files:
-            if not path.name.lower().endswith(_ARCHIVE_ENDINGS):
-                continue
+    def _pass_over_archives(self, listing: FolderListing, scope: _Scope) -> None:
+        for path in _archives_in(listing):
+            self._omit(path, Reason.ARCHIVE, scope)
+
+    def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: _Scope) -> Search:
+        for path in _archives_in(listing):
             mirror = JobLocation(folder, sources=scope.sources).mirror
             if scope.sources and not mirror:
                 problem = f"{path.name} is an archive in an archive; unpack the outer one"
@@ -211,6 +379,30 @@ class TreeWalk:
                 archive = Archive(path, HIDDEN_LOGS, shown_path=mirror.shown_path if mirror else None)
                 yield from self.jobs_in(archive, scope.shared, must_hold_logs=False)
 
+    def _omit(self, path: Path, why: str, scope: _Scope) -> None:
+        self.omissions[path] = Omission(JobLocation(path, sources=scope.sources).address, path, why)
 
-def _shared_logs(files: Iterable[FoundLog]) -> list[Path]:
-    return [file.path for file in files if file.format.is_shared and not file.is_pasted]
+
+def _claimed_by(workflow: Workflow, files: Files) -> set[Path]:
+    """Those of some files that are a workflow's, each with the other stream of its job."""
+    return {file.path for job in one_job_per_file(files) if any(map(workflow.claims, job)) for file in job}
+
+
+def _why_no_job(file: FoundLog, *, is_result: bool) -> str:
+    if file.is_own_output:
+        return Reason.SAVED_REPORT if file.is_report else Reason.OWN_OUTPUT
+    if file.format.is_shared:
+        return Reason.SHARED_LOG
+    if file.problem and may_be_log(file.path.name):
+        return file.problem
+    if not file.is_log_like:
+        return Reason.NOT_A_LOG
+    return Reason.AMONG_RESULTS if is_result else Reason.NO_FAILURE
+
+
+def _is_environment(listing: FolderListing) -> bool:
+    return any(path.name in _ENVIRONMENT_MARKS for path in (*listing.files, *listing.folders))
+
+
+def _archives_in(listing: FolderListing) -> list[Path]:
+    return [path for path in listing.files if path.name.lower().endswith(_ARCHIVE_ENDINGS)]

@@ -9,12 +9,12 @@ import sqlite3
 import struct
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 from logtui.errors import LogtuiError, reason
 from logtui.sources.file_reader import open_regular
 
-FORMAT_VERSION = 1
 LOCK_WAIT_SECONDS = 30
 _APPLICATION_ID = int.from_bytes(b"LTUI")
 _MAGIC = b"SQLite format 3\0"
@@ -60,8 +60,18 @@ _SCHEMA = (
     "CREATE INDEX occurrence_by_time ON occurrence (incident, time, job, node)",
     "CREATE INDEX occurrence_by_node ON occurrence (incident, node, time)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_MIGRATIONS = (
+    _SCHEMA,
+    (
+        "ALTER TABLE occurrence ADD COLUMN zone_offset REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE occurrence ADD COLUMN folders TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE occurrence ADD COLUMN crash_line INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE occurrence ADD COLUMN crash_digest TEXT NOT NULL DEFAULT ''",
+    ),
+)
+"""The statements that bring a file of each version, counted from 0 for an empty one, to the next."""
+FORMAT_VERSION = len(_MIGRATIONS)
 _ADVICE_BY_ERROR = {
     sqlite3.SQLITE_BUSY: f"another program has kept it locked for {LOCK_WAIT_SECONDS} seconds; try again",
     sqlite3.SQLITE_FULL: "the disk is full; make room and try again",
@@ -100,19 +110,19 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
         return
     with _connected(path, "cannot be read") as connection, connection:
         connection.execute("BEGIN")
-        yield connection if _has_schema(path, connection) else None
+        yield connection if _version_of(path, connection) else None
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """A transaction that makes all of its changes or none, and creates the file if need be."""
+    """A transaction that makes all of its changes or none, and creates or migrates the file if need be."""
     is_there = check_file(path)
     with _connected(path, "was not changed", create=not is_there) as connection:
         # A transaction of its own is too small to write any page before the header, by which the file is known.
         with connection:
             connection.execute("BEGIN IMMEDIATE")
-            if not _has_schema(path, connection):
-                for statement in _SCHEMA:
+            if (version := _version_of(path, connection)) < FORMAT_VERSION:
+                for statement in chain(*_MIGRATIONS[version:], [f"PRAGMA user_version = {FORMAT_VERSION}"]):
                     connection.execute(statement)
         with connection:
             connection.execute("BEGIN IMMEDIATE")
@@ -133,21 +143,21 @@ def _connected(path: Path, failure: str, *, create: bool = False) -> Iterator[sq
         raise LogtuiError(f"{path} {failure}: {_ADVICE_BY_ERROR.get(primary_code) or reason(error)}") from None
 
 
-def _has_schema(path: Path, connection: sqlite3.Connection) -> bool:
-    """Whether the tables are there. The format is checked again, now that nobody else can change it."""
+def _version_of(path: Path, connection: sqlite3.Connection) -> int:
+    """The file's version, or 0 if it has no tables. The format is checked again, now that nobody can change it."""
     if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-        return False
+        return 0
     (application_id,) = connection.execute("PRAGMA application_id").fetchone()
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     _check_format(path, application_id, version)
-    return True
+    return int(version)
 
 
 def _check_format(path: Path, application_id: int, version: int) -> None:
     if application_id != _APPLICATION_ID:
         raise LogtuiError(f"{path} is no incident file, and was left alone; give a new name to start one")
-    if version != FORMAT_VERSION:
+    if not 1 <= version <= FORMAT_VERSION:
         raise LogtuiError(
-            f"{path} is an incident file of version {version}, and this logtui reads only version {FORMAT_VERSION}; "
+            f"{path} is an incident file of version {version}, and this logtui reads up to version {FORMAT_VERSION}; "
             "it was left alone, so upgrade logtui"
         )

@@ -40,13 +40,23 @@ class IncidentFile:
         if not self._existed:
             raise LogtuiError(f"{self.path}: no such file; give some jobs too, and their failures are recorded in it")
 
-    def record(self, jobs: Iterable[Job]) -> None:
-        """Record the jobs' failures and counted lines. Those that are there already change nothing."""
+    def record(self, jobs: Sequence[Job]) -> None:
+        """Record the jobs' failures and counted lines, and take back any crash that a job has since got past.
+
+        What is there already changes nothing.
+        """
         recordables = [recordable for job in jobs for recordable in recordables_of(job)]
-        if recordables or not self._existed:
+        if recordables or not self._existed or self._has_any_got_past(jobs):
             with database.writing(self.path) as connection:
+                recording.retract(connection, recording.crashes_got_past(connection, jobs))
                 recording.record(connection, recordables, self._describe)
             self._existed = True
+
+    def _has_any_got_past(self, jobs: Sequence[Job]) -> bool:
+        if not jobs:
+            return False
+        with database.reading(self.path) as connection:
+            return bool(connection and recording.crashes_got_past(connection, jobs))
 
     def edit(self, edits: Sequence[Edit]) -> list[str]:
         """Make all of the changes or none, and return the key of each one's incident."""

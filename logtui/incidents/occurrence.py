@@ -2,16 +2,30 @@
 
 import hashlib
 import os
+import re
 import time
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
-from logtui.model import Cause, Job, LineRef, Outcome, Quote
+from logtui.jobs.log_file import LogFile, finish
+from logtui.model import SETTLING_SECONDS, Cause, Job, LineRef, Outcome, Quote
+from logtui.patterns import lazy
 from logtui.text.control_characters import visible
-from logtui.time_zone import offset_at
+from logtui.text.line_index import ByteRange
+from logtui.text.line_prefix import LinePrefix
+from logtui.time_zone import offset_at, on_clock
 
 _GROWTH_SECONDS = 3600
 """How long the log of a job that has failed may still grow. After that, a change is another run."""
+_COPYING_SECONDS = 2
+"""The times of files that were written this close together may only be those of their copying."""
+_FOLDERS_KEPT = 8
+_COPY_MARK = lazy(
+    r"(?i)(?<![a-z])(?:cop(?:y|ies)|backups?|bak|orig|old|saved|archive[ds]?|downloads?|stdin)(?![a-z])|\(\d+\)"
+)
+"""What people put into the name of a copy, and the name of a pipe."""
+_DATE = lazy(r"(?<![0-9])(20[0-9]{2})[-_./]?([01][0-9])[-_./]?([0-3][0-9])(?![0-9])")
 
 
 class Occurrence(NamedTuple):
@@ -31,20 +45,59 @@ class Occurrence(NamedTuple):
     """The length of the cited log."""
     vagueness: int
     """How little the cause explains, so that a better diagnosis of the same failure can replace a worse one."""
+    zone_offset: float
+    """How many seconds ahead of UTC a log that names no zone was taken to be."""
+    folders: str
+    """For each folder on the path, from the last, a digest of its name without the numbers, and then those."""
+    crash_line: int
+    """The cited line, if only the log's ending there showed that the job failed. Otherwise 0."""
+    crash_digest: str
 
-    def is_same(self, other: "Occurrence", *, is_counted: bool) -> bool:
-        """Whether another occurrence with the same job id is this one again, and not one of a later run."""
-        is_in_same_place = bool(self.path_digest) and self.path_digest == other.path_digest
-        # One of the two may have been recorded before the settings gave the zone of its log.
-        if self.has_logged_time and abs(self.time - other.time) in (0, abs(offset_at(self.time))):
-            return is_in_same_place or self.node == other.node or not (self.node and other.node)
-        if self.evidence_digest != other.evidence_digest:
+    def is_same(self, other: "Occurrence", *, is_counted: bool, path: str) -> bool:
+        """Whether a recorded occurrence is this one again, and not one of another run. This one's job is at `path`."""
+        is_twin = (self.evidence_digest, self.line_count) == (other.evidence_digest, other.line_count)
+        if self.job != other.job and not (is_twin and is_named_as_copy(self.job) and not is_named_as_copy(other.job)):
             return False
-        is_as_long = self.line_count == other.line_count
+        is_in_same_place = bool(self.path_digest) and self.path_digest == other.path_digest
+        if self.has_logged_time and self._was_logged_with(other, is_twin=is_twin):
+            return is_in_same_place or self.node == other.node or not (self.node and other.node)
         if not is_in_same_place:  # a copy's file may have any time
-            return is_as_long and not self.has_logged_time
+            return is_twin and not (self.has_logged_time or self._is_another_run(other, path))
+        if is_twin:
+            return 0 <= other.time - self.time <= _COPYING_SECONDS
         may_have_grown = is_counted or abs(self.time - other.time) <= _GROWTH_SECONDS
-        return self.time == other.time if is_as_long else may_have_grown
+        return self.evidence_digest == other.evidence_digest and may_have_grown
+
+    def after(self, twin: "Occurrence") -> "Occurrence":
+        """This occurrence, put after one that its folder's number follows, if copying has mixed up their times."""
+        numbers = _differing_numbers(self.folders, twin.folders)
+        is_mixed_up = numbers and numbers[0] > numbers[1] and 0 < twin.time - self.time < _COPYING_SECONDS / 2
+        return self._replace(time=twin.time + 0.001) if is_mixed_up and not self.has_logged_time else self
+
+    def was_got_past(self, job: Job) -> bool:
+        """Whether this is a crash that ended a job's log, and that log has since gone on below it."""
+        log = next((file for file in job.files if job.main and file.log == job.main.log), None)
+        if not (self.crash_line and log and (log.lines or 0) > self.line_count):
+            return False
+        if self.path_digest != _path_digest(job) or (job.best_known_time or time.time()) - self.time > _GROWTH_SECONDS:
+            return False
+        line = finish(LogFile(log.log, log.local_path, ByteRange(), LinePrefix()).quote(self.crash_line))
+        return line is not None and _digest(line.text.strip()) == self.crash_digest
+
+    def _was_logged_with(self, other: "Occurrence", *, is_twin: bool) -> bool:
+        """Whether both logs give one time. Each reader may assume another zone, and a copy may get another year."""
+        mine, theirs = (time.gmtime(each.time + each.zone_offset) for each in (self, other))
+        is_same_reading = self.time + self.zone_offset == other.time + other.zone_offset
+        return self.time == other.time or is_same_reading or (is_twin and mine[1:6] == theirs[1:6])
+
+    def _is_another_run(self, twin: "Occurrence", path: str) -> bool:
+        """Whether a log that is just like a recorded one elsewhere shows by its folder that it is no copy of it."""
+        if not (self.path_digest and twin.path_digest) or self.time == twin.time:
+            return False
+        if _differing_numbers(self.folders, twin.folders):
+            return True
+        dates = ["".join(date) for date in _DATE.findall(path)]
+        return bool(dates) and dates[-1] > f"{on_clock(twin.time):%Y%m%d}" and not is_named_as_copy(path)
 
 
 class Recordable(NamedTuple):
@@ -60,9 +113,16 @@ def recordables_of(job: Job) -> Iterator[Recordable]:
     """A job's failure if it has failed, and each kind of counted line that it has."""
     if job.outcome is Outcome.FAILED:
         cause = job.cause or _no_cause(job)
-        yield Recordable(job, cause, _occurrence(job, cause, job.lead_up, job.time), is_counted=False)
+        failure = _occurrence(job, cause, job.lead_up, job.time)
+        if job.settling_seconds > SETTLING_SECONDS:
+            failure = failure._replace(crash_line=cause.place.line, crash_digest=_digest(cause.text.strip()))
+        yield Recordable(job, cause, failure, is_counted=False)
     for lines in job.counted:
         yield Recordable(job, lines.first, _occurrence(job, lines.first, (), lines.time), is_counted=True)
+
+
+def is_named_as_copy(name: str) -> bool:
+    return bool(_COPY_MARK.search(name))
 
 
 def _no_cause(job: Job) -> Cause:
@@ -79,11 +139,32 @@ def _occurrence(job: Job, cause: Cause, lead_up: tuple[Quote, ...], logged_time:
         time=logged_time or job.modified or time.time(),
         has_logged_time=bool(logged_time),
         evidence_digest=_digest(str(cause.place.line), *(quote.text.strip() for quote in lead_up), cause.text.strip()),
-        path_digest=_digest(os.path.normpath(job.path)) if job.modified else "",
+        path_digest=_path_digest(job),
         line_count=next((file.lines or 0 for file in job.files if file.log == cause.place.log), 0),
         # An error that no rule knows says less than a known cause, and more than a symptom.
         vagueness=2 * cause.vagueness if cause.known else 1,
+        zone_offset=offset_at(logged_time) if logged_time else 0,
+        folders="" if logged_time else " ".join(map(_folder, PurePath(job.path).parts[: -_FOLDERS_KEPT - 1 : -1])),
+        crash_line=0,
+        crash_digest="",
     )
+
+
+def _folder(name: str) -> str:
+    return ".".join([_digest(re.sub("[0-9]+", "0", name))[:6], *re.findall("[0-9]{1,18}", name)])
+
+
+def _differing_numbers(folders: str, other_folders: str) -> tuple[list[int], list[int]] | None:
+    """The numbers of the last folders in which two paths differ, if those differ in nothing else, as dates do."""
+    for one, other in zip(folders.split(), other_folders.split(), strict=False):
+        if one != other:
+            (name, *numbers), (other_name, *other_numbers) = one.split("."), other.split(".")
+            return (list(map(int, numbers)), list(map(int, other_numbers))) if name == other_name else None
+    return None
+
+
+def _path_digest(job: Job) -> str:
+    return _digest(os.path.normpath(job.path)) if job.modified else ""
 
 
 def _digest(*texts: str) -> str:

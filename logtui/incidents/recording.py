@@ -8,12 +8,13 @@ from typing import NamedTuple
 from logtui import formatting, limits
 from logtui.errors import LogtuiError
 from logtui.incidents.incident import Edit
-from logtui.incidents.occurrence import Occurrence, Recordable
-from logtui.model import Cause, Job
+from logtui.incidents.occurrence import Occurrence, Recordable, is_named_as_copy
+from logtui.model import Cause, Job, Outcome
 from logtui.text.control_characters import visible
 
 _COLUMNS = ", ".join(Occurrence._fields)
 _PLACEHOLDERS = ", ".join("?" * len(Occurrence._fields))
+_ROWS = f"SELECT {_COLUMNS}, occurrence.id, incident, key FROM occurrence JOIN incident ON incident = incident.id"
 _MAX_IDS_LISTED = 8
 
 
@@ -57,12 +58,41 @@ def apply_edit(connection: sqlite3.Connection, edit: Edit) -> str:
     return key
 
 
+def crashes_got_past(connection: sqlite3.Connection, jobs: Iterable[Job]) -> list[sqlite3.Row]:
+    """The rows of the failures that turned out to be none, since the jobs went on and have not failed of them."""
+    if not any(column["name"] == "crash_line" for column in connection.execute("PRAGMA table_info(occurrence)")):
+        return []
+    query = f"{_ROWS} WHERE job = ? AND system = ? AND crash_line"
+    return [
+        row
+        for job in jobs
+        for row in connection.execute(query, [visible(job.id), job.system]).fetchall()
+        if not (job.outcome is Outcome.FAILED and job.cause and job.cause.place.line == row["crash_line"])
+        and _occurrence_in(row).was_got_past(job)
+    ]
+
+
+def retract(connection: sqlite3.Connection, rows: Iterable[sqlite3.Row]) -> None:
+    """Remove occurrences. An incident that is left with none goes too, unless someone has solved it or added a note."""
+    for row in rows:
+        connection.execute("DELETE FROM occurrence WHERE id = ?", [row["id"]])
+        connection.execute(
+            "DELETE FROM incident WHERE id = :id AND solved_as_of IS NULL AND NOT EXISTS "
+            "(SELECT 1 FROM occurrence WHERE incident = :id UNION ALL SELECT 1 FROM note WHERE incident = :id)",
+            {"id": row["incident"]},
+        )
+
+
 def _add(connection: sqlite3.Connection, recordable: Recordable) -> int | None:
     """Store an occurrence, or move it to a better cause, and return its incident. None if nothing had to change."""
-    occurrence = recordable.occurrence
-    earlier = _earlier_row(connection, recordable)
-    if earlier and (earlier["key"] == recordable.cause.key or earlier["vagueness"] < occurrence.vagueness):
+    job, cause, occurrence, is_counted = recordable
+    rows = _rows_like(connection, recordable)
+    same = (row for row in rows if occurrence.is_same(_occurrence_in(row), is_counted=is_counted, path=job.path))
+    earlier = next(same, None)
+    if earlier and (earlier["key"] == cause.key or earlier["vagueness"] < occurrence.vagueness):
         return None
+    for row in rows:
+        occurrence = occurrence.after(_occurrence_in(row))
     incident = _incident_for(connection, recordable)
     connection.execute(
         f"INSERT INTO occurrence (incident, {_COLUMNS}) VALUES (?, {_PLACEHOLDERS})", [incident, *occurrence]
@@ -73,16 +103,19 @@ def _add(connection: sqlite3.Connection, recordable: Recordable) -> int | None:
     return incident
 
 
-def _earlier_row(connection: sqlite3.Connection, recordable: Recordable) -> sqlite3.Row | None:
-    """The row that this occurrence already has. A failure's may be under another cause."""
+def _rows_like(connection: sqlite3.Connection, recordable: Recordable) -> list[sqlite3.Row]:
+    """The rows that an occurrence may already have. A failure's may be under another cause, and a copy's another id."""
     _, cause, occurrence, is_counted = recordable
-    rows = connection.execute(
-        f"SELECT {_COLUMNS}, occurrence.id, incident, key FROM occurrence JOIN incident ON incident = incident.id "
-        "WHERE job = ? AND system = ? AND (key = ? OR NOT (is_counted OR ?)) ORDER BY key != ?",
-        [occurrence.job, occurrence.system, cause.key, is_counted, cause.key],
-    )
-    same = (row for row in rows if occurrence.is_same(Occurrence(*row[: len(occurrence)]), is_counted=is_counted))
-    return next(same, None)
+    or_twin = "OR evidence_digest = :evidence_digest" if is_named_as_copy(occurrence.job) else ""
+    return connection.execute(
+        f"{_ROWS} WHERE (job = :job {or_twin}) AND system = :system "
+        "AND (key = :key OR NOT (is_counted OR :is_counted)) ORDER BY key != :key",
+        {**occurrence._asdict(), "key": cause.key, "is_counted": is_counted},
+    ).fetchall()
+
+
+def _occurrence_in(row: sqlite3.Row) -> Occurrence:
+    return Occurrence(*row[: len(Occurrence._fields)])
 
 
 def _incident_for(connection: sqlite3.Connection, recordable: Recordable) -> int:

@@ -1,26 +1,21 @@
 """The causes of an earlier set of jobs, against which those of today are new, seen before, or gone."""
 
-import codecs
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from logtui import limits
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
-from logtui.discovery.opening import USUAL_OPTIONS, SourceOptions
+from logtui.discovery.opening import SourceOptions
 from logtui.errors import LogtuiError, reason
 from logtui.jobs.parallel import parallel_map
 from logtui.jobs.reader import JobReader
+from logtui.jobs.saved_json import WHAT_IT_TAKES, saved_causes
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.model import JSON_SCHEMA, UNKNOWN_ERROR, Cause, Job
-from logtui.sources.file_reader import FileReader
+from logtui.model import UNKNOWN_ERROR, Cause, Job
 from logtui.text.masking import masked, masked_except_codes
-
-_WHAT_IT_TAKES = "a baseline is a folder or an archive of jobs, or what --json printed for them"
 
 
 class BaselineCause(NamedTuple):
@@ -75,7 +70,9 @@ def _grouped(causes: Iterable[tuple[str, str]]) -> list[BaselineCause]:
     return sorted(groups.values(), key=lambda group: -group.jobs)
 
 
-def load_baseline(argument: str, shared_logs: SharedLogs, options: SourceOptions = USUAL_OPTIONS) -> Baseline:
+def load_baseline(
+    argument: str, shared_logs: SharedLogs, options: SourceOptions, todays_jobs: Callable[[], Iterable[JobLocation]]
+) -> Baseline:
     """Read a tree of jobs, or its saved JSON. Raises `LogtuiError` if it is neither, or if no job can be read."""
     finder = JobFinder([argument], options)
     if finder.problems:
@@ -83,7 +80,7 @@ def load_baseline(argument: str, shared_logs: SharedLogs, options: SourceOptions
     finder.wait_for_streams()
     try:
         if file := finder.only_file:
-            return Baseline(Path(argument), _saved_causes(_read_json(file)))
+            return Baseline(Path(argument), saved_causes(file, shared_logs, todays_jobs))
         locations = list(finder.locations())
         with closing(shared_logs.for_other_jobs()) as own_shared_logs:
             return Baseline(Path(argument), _causes_of_jobs(locations, own_shared_logs), locations)
@@ -99,30 +96,5 @@ def _causes_of_jobs(locations: list[JobLocation], shared_logs: SharedLogs) -> It
 
     readable = [causes for causes in parallel_map(read, locations) if causes is not None]
     if not readable:
-        raise LogtuiError(f"it holds no job that can be read; {_WHAT_IT_TAKES}")
+        raise LogtuiError(f"it holds no job that can be read; {WHAT_IT_TAKES}")
     return (cause for causes in readable for cause in causes)
-
-
-def _read_json(path: Path) -> Any:
-    reader = FileReader(path)
-    try:
-        if not reader.read(0, 1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-            raise LogtuiError(f"it is not JSON; {_WHAT_IT_TAKES}")
-        if reader.size > limits.BASELINE_BYTES:
-            raise LogtuiError(f"it is over {limits.BASELINE_BYTES >> 20:,} MiB; give the folder of jobs instead")
-        return json.loads(reader.read(0, reader.size))
-    except (ValueError, RecursionError) as error:
-        raise LogtuiError(f"it is cut short, or is not JSON ({error}); {_WHAT_IT_TAKES}") from None
-    finally:
-        reader.close()
-
-
-def _saved_causes(saved: Any) -> list[tuple[str, str]]:
-    """The id and the title of each job's causes, in what `--json` printed."""
-    try:
-        if saved["schema"] != JSON_SCHEMA:
-            raise LogtuiError(f"its schema, {saved['schema']!r}, is not one that this logtui reads; upgrade logtui")
-        causes = [cause for job in saved["jobs"] for cause in (job["cause"], *job.get("counted", ())) if cause]
-        return [(str(cause["id"]), str(cause["title"])) for cause in causes]
-    except (KeyError, TypeError, AttributeError):
-        raise LogtuiError(f"it lacks the jobs and causes that --json prints; {_WHAT_IT_TAKES}") from None

@@ -13,13 +13,14 @@ from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of
-from logtui.discovery.names import is_log_like
+from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.recognition import FALLBACK_FORMAT, recognise_file
 from logtui.errors import LogtuiError, reason
 from logtui.jobs.snapshot import FileEvents
+from logtui.model import Unread
 from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
-from logtui.sources.listing import FileVersion, file_version
+from logtui.sources.listing import FileVersion, file_version, may_be_file
 from logtui.text.line_index import FileChange, LineIndex
 
 _PADDING_CAUSES = "its writer crashed, or it is on s3fs and another program here has it open"
@@ -61,6 +62,8 @@ class JobFiles:
         self._problems: dict[str, str] = {}
         """Why a file cannot be read, by its name."""
         self._listing_notes: list[str] = []
+        self._unreadable_folders: dict[Path, str] = {}
+        """Why each folder cannot be read that the job's logs have led to."""
         self._gone: dict[ScannedLog, str] = {}
         """The logs whose files cannot be read any more, each with the words for that."""
         self._times_retired: Counter[str] = Counter()
@@ -91,6 +94,11 @@ class JobFiles:
             self._written_since_start.discard(path)  # it is new only to us
         return self.files.get(name)
 
+    def note_if_unreadable(self, folder: Path) -> None:
+        """Have `notes` name a folder that the job's logs lead to, or the one above it, if that cannot be read."""
+        if unreadable := self._first_unreadable(folder):
+            self._unreadable_folders.setdefault(*unreadable)
+
     def path_of(self, file: FoundLog) -> str:
         """A file's path from the one that the user knows the job by."""
         is_linked = file.path in self._linked_paths
@@ -105,10 +113,11 @@ class JobFiles:
         for log in [*self.earlier, *self._gone]:
             log.index.reader.update_size()
         self._forget_oldest_deleted()
+        self._unreadable_folders = dict(filter(None, map(self._first_unreadable, self._unreadable_folders)))
         try:
             self._relist(unchecked)
         except OSError as error:
-            self._listing_notes = [f"The folder cannot be read: {reason(error)}"]
+            self._listing_notes = [Unread(f"The folder cannot be read: {reason(error)}")]
         self._has_refreshed = True
         for index in indexes_before - self._open_indexes():
             self.grew_at.pop(index, None)
@@ -148,7 +157,11 @@ class JobFiles:
             yield from source.notes(self._location.folder)
         yield from self._listing_notes
         problems = {name: file.problem for name, file in self.files.items() if file.problem} | self._problems
-        yield from (f"{name} cannot be read: {problem}" for name, problem in problems.items())
+        for name, problem in problems.items():
+            is_needed = name in self._linked_names or self._location.files or may_be_log(Path(name).name)
+            yield (Unread if is_needed else str)(f"{name} cannot be read: {problem}")
+        for folder, problem in self._unreadable_folders.items():
+            yield Unread(f"{self._location.name_of_linked(folder)} cannot be read: {problem}")
         yield from (f"{log.name} {fate}; what was read is still shown" for log, fate in self._gone.items())
         yield from (file.caveat for file in self.files.values() if file.caveat)
         for name, log in self.logs.items():
@@ -160,6 +173,18 @@ class JobFiles:
     def close(self) -> None:
         for index in self._open_indexes():
             index.reader.close()
+
+    def _first_unreadable(self, folder: Path) -> tuple[Path, str] | None:
+        """The topmost folder on the way to this one that cannot be entered, or itself if it cannot be listed."""
+        if os.access(folder, os.R_OK | os.X_OK) and not self._location.problem_of(folder):
+            return None
+        for each in [*reversed(folder.parents), folder]:
+            if not os.path.isdir(each):
+                break
+            is_open = os.access(each, os.X_OK | (os.R_OK if each == folder else 0))
+            if problem := self._location.problem_of(each) if is_open else "permission denied":
+                return each, problem
+        return None
 
     def _quiet_links(self) -> set[str]:
         """The linked logs that this refresh is to pass over. A run may have thousands that were written long ago."""
@@ -270,6 +295,8 @@ class JobFiles:
                 if file.name not in self.files:
                     self.files[file.name] = file
                     self._linked_names.add(file.name)
+        elif may_be_file(path) or self._location.problem_of(path):
+            self.note_if_unreadable(path.parent)
 
     def _files_at(self, path: Path, name: str, known: list[FoundLog]) -> list[FoundLog]:
         """The logs in a file: those that are `known` if it has not changed, or else what it is recognised as now."""
@@ -281,7 +308,7 @@ class JobFiles:
             self._written_since_start.add(path)
         if not known and self._is_renamed(path):
             return []
-        files = recognise_file(path, name)
+        files = self._location.with_problem(recognise_file(path, name))
         if not files and name in self.logs:
             return known
         if not files and (is_log_like(name) or self._location.files):
@@ -318,10 +345,10 @@ class JobFiles:
 def _damage_notes(name: str, index: LineIndex) -> Iterator[str]:
     """A note for each way in which a log's text is damaged or is not shown in full."""
     if index.reader.problem:
-        yield f"{name} is {index.reader.problem}"
+        yield Unread(f"{name} is {index.reader.problem}")
     if index.first_nul_line:
         yield f"{name}:{index.first_nul_line} has a run of NUL bytes, as a crash leaves; text may be lost"
     if index.reader.padding:
-        yield f"{name} ends in NUL bytes, so text is missing: {_PADDING_CAUSES}"
+        yield Unread(f"{name} ends in NUL bytes, so text is missing: {_PADDING_CAUSES}")
     if index.first_long_line:
         yield f"{name}:{index.first_long_line} is shown cut to {limits.LINE_CHARACTERS:,} characters"

@@ -26,6 +26,9 @@ class JobLinks:
     def file(self, path: Path) -> FoundLog | None:
         return self._files.link(path)
 
+    def note_if_unreadable(self, folder: Path) -> None:
+        self._files.note_if_unreadable(folder)
+
     def job_folder(self, job_id: str) -> Path | None:
         places = (each for system in KNOWN_SYSTEMS for root in self._roots for each in system.job_folders(root, job_id))
         return next((Path(os.path.abspath(place)) for place in places if os.path.isdir(place)), None)
@@ -40,6 +43,7 @@ class JobLinks:
         return InnerJob(job, next((log for log in logs if job.cause and log.name == job.cause.place.log), None))
 
     def _files_of_job_at(self, path: Path) -> list[FoundLog]:
+        self.note_if_unreadable(path)
         with suppress(OSError):
             return contents_of(JobLocation(path), self._link).files if path.is_dir() else self._link([path])
         return []
@@ -56,6 +60,9 @@ class _NoLinks:
 
     def file(self, path: Path) -> None:
         return None
+
+    def note_if_unreadable(self, folder: Path) -> None:
+        pass
 
     def job_folder(self, job_id: str) -> None:
         return None

@@ -72,6 +72,13 @@ class LogFile(NamedTuple):
             return [Quote(LineRef(self.name, each), index.line(each)) for each in nearest_first]
         return []
 
+    def quote(self, line: int) -> Steps[Quote | None]:
+        """One line as the file has it. None if there is no such line any more."""
+        with self._opened() as index:
+            if index is not None and line in (yield from self._own_lines(index, line)):
+                return self._quote(index, line)
+        return None
+
     def _own_lines(self, index: LineIndex, wanted: float = math.inf) -> Steps[Sequence[int]]:
         """The numbers of the job's lines, at least as far as the `wanted` one. The index is grown to hold them."""
         last = wanted if self.only is None else max(self.only, default=0)

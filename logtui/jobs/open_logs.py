@@ -13,7 +13,7 @@ from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.log_file import LogFile
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.model import FileSummary, Job
+from logtui.model import FileSummary, Job, Unread
 from logtui.sources.file_reader import FileReader
 from logtui.sources.open_files import kept_open
 from logtui.text.line_index import LineIndex
@@ -96,7 +96,9 @@ class OpenLogs:
             if log := self._job_files.logs.get(name):
                 yield self._summary_of(log)
             elif not self.is_open_as_shared(file):
-                yield FileSummary(name, self._job_files.path_of(file), file.format.name, None, file.is_pasted)
+                yield FileSummary(
+                    name, self._job_files.path_of(file), file.format.name, None, file.path, file.is_pasted
+                )
         related_names = {log_range.log for log_range in job.related}
         for log in self.shared.values():
             if log.name in related_names or log.file.path.parent == self._location.folder:
@@ -133,13 +135,13 @@ class OpenLogs:
         in_job = [file.path for file in files if file.format.is_shared and not file.is_pasted]
         if len(in_job) == len(files):  # with nothing beside it, such a log is read as the job itself
             return {}, []
-        logs, notes = {}, []
+        logs, notes = {}, list[str]()
         for path in (*in_job, *self._location.shared, *self._shared_logs.shared):
             try:
                 log = self._shared_logs.shared_log(path)
                 logs[log.name] = log
             except LogtuiError as error:
-                notes.append(str(error))
+                notes.append(Unread(error))
         return logs, notes
 
     def _is_last_line_final(self, log: ScannedLog) -> bool:
@@ -154,7 +156,7 @@ class OpenLogs:
     def _summary_of(self, log: ScannedLog) -> FileSummary:
         lines = log.index.last - log.index.first + 1
         file = log.file
-        return FileSummary(log.name, self._job_files.path_of(file), file.format.name, lines, file.is_pasted)
+        return FileSummary(log.name, self._job_files.path_of(file), file.format.name, lines, file.path, file.is_pasted)
 
 
 def _count_lines(file: FoundLog) -> int | None:

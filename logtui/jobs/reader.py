@@ -16,15 +16,17 @@ from logtui.diagnosis.inputs import DiagnosisInput, Links
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import diagnose
+from logtui.discovery.omissions import Omissions
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
 from logtui.jobs.log_file import LogFile
 from logtui.jobs.open_logs import OpenLogs
 from logtui.jobs.provisional import ProvisionalCause, is_long, provisional_causes, with_provisional_cause
+from logtui.jobs.selection import with_task_logs
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
-from logtui.model import Job, Outcome, Quote
+from logtui.model import Job, Outcome, Quote, Unread
 from logtui.sources.open_files import kept_open
 from logtui.systems.registry import FALLBACK
 from logtui.text.line_index import LineIndex
@@ -49,11 +51,12 @@ class JobReader:
         live: bool = False,
         has_grown: bool = False,
         lists_every_try: bool = False,
+        omissions: Callable[[], Omissions] = Omissions,
     ) -> None:
         """`has_grown` says that the job's files have changed since an earlier reader read them.
 
         With `lists_every_try`, the job's attempts include those of tasks that never failed, of which there may be
-        millions.
+        millions. A job that is shown alone has the `omissions` of the search for it among its notes.
         """
         self.location = location
         self.job_files = JobFiles(location, shared_logs.rulebook, live=live, lists_every_try=lists_every_try)
@@ -66,6 +69,8 @@ class JobReader:
         self.logs = OpenLogs(location, self.job_files, shared_logs, is_live=live)
         self._has_grown = has_grown
         self._lists_every_try = lists_every_try
+        self._omissions = omissions
+        self._omission_notes: tuple[object, list[str]] = None, []
         self._has_verdict = False
         self._provisional_steps: Iterator[ProvisionalCause | None] | None = None
         """The steps that come before long logs are scanned. None once they have been taken, or if nobody watches."""
@@ -144,6 +149,9 @@ class JobReader:
     def log_files(self) -> tuple[LogFile, ...]:
         return self.logs.log_files(self.job)
 
+    def logs_to_search(self) -> Iterator[LogFile]:
+        return with_task_logs(self.location, self.job, self.log_files())
+
     @property
     def _known_id(self) -> str:
         """The job's id, if its source, an account or the paste that it is in gives one."""
@@ -171,7 +179,7 @@ class JobReader:
     def _state(self) -> object:
         """A value that differs whenever a new diagnosis might."""
         progress = [(log, self.logs.bytes_read(log)) for log in self.logs.all()]
-        return self._change_count, self._shared_logs.rulebook.notes, progress
+        return self._change_count, self._shared_logs.rulebook.notes, self._omissions(), progress
 
     def _is_diagnosis_due(self, is_all_read: bool) -> bool:
         """Whether to diagnose now: at the start, once all is read, and at intervals once there is a verdict."""
@@ -281,24 +289,32 @@ class JobReader:
     def _with_file_details(self, job: Job) -> Job:
         """A system's diagnosis, with what only the reader knows: the job's path, its files, and the notes on them."""
         is_unreadable = all(log in self.logs.shared.values() for log in self.logs.all())
+        job = replace(job, files=tuple(self.logs.summaries(job)))
         notes = [
-            self.location.problem,
+            Unread(self.location.problem),
             *self.job_files.notes(),
             *self.logs.shared_notes,
             *self._shared_logs.rulebook.notes,
         ]
         if not is_unreadable:
             notes += job.notes
+        notes += self._notes_on_omissions(job)
         return replace(
             job,
             id=self._known_id or job.id,
             path=self.location.shown_path,
-            files=tuple(self.logs.summaries(job)),
-            notes=tuple(note for note in notes if note),
+            notes=tuple(sorted(dict.fromkeys(filter(None, notes)), key=lambda note: not isinstance(note, Unread))),
             unreadable=is_unreadable,
             lead_up=job.lead_up or self._lines_above_cause(job),
             modified=self.job_files.modified if self.location.has_true_times else None,
         )
+
+    def _notes_on_omissions(self, job: Job) -> list[str]:
+        """The notes on what the search left out. There may be thousands of paths, so they are kept."""
+        made_from = self._omissions(), len(job.files)
+        if made_from != self._omission_notes[0]:
+            self._omission_notes = made_from, made_from[0].besides([job]).notes()
+        return self._omission_notes[1]
 
     def _lines_above_cause(self, job: Job) -> tuple[Quote, ...]:
         log = self._diagnosed_logs.get(job.cause.place.log) if job.cause else None

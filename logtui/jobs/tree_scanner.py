@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
+from logtui.discovery.omissions import NO_OMISSIONS, Omissions
+from logtui.discovery.walk import Search
 from logtui.jobs.parallel import BATCH_SIZE, MIN_ITEMS
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
@@ -45,6 +47,7 @@ class TreeSnapshot(NamedTuple):
     """Whether every job has been read once."""
     rule_notes: tuple[str, ...] = ()
     """A note for each pattern of the user's rules that was dropped."""
+    omissions: Omissions = NO_OMISSIONS
 
 
 class TreeScanner:
@@ -70,7 +73,7 @@ class TreeScanner:
         self._is_complete = False
         self._next_round_at = 0.0
         # The rest is the state of the present round.
-        self._walk: Iterator[JobLocation] | None = finder.locations()
+        self._walk: Search | None = finder.search()
         self._seen_keys: set[Path] = set()
         self._to_read: deque[JobLocation] = deque()
         self._in_progress: Iterator[None] | None = None
@@ -84,7 +87,7 @@ class TreeScanner:
         has_new_rules = self._rulebook is not self._shared_logs.rulebook
         if not self._is_in_round() and (has_new_rules or time.monotonic() >= self._next_round_at):
             self._rulebook = self._shared_logs.rulebook
-            self._walk = self._finder.locations()
+            self._walk = self._finder.search()
             self._seen_keys = set()
             self._busy_seconds = 0.0
             self._shared_sizes = self._shared_logs.poll()
@@ -117,18 +120,20 @@ class TreeScanner:
         jobs = self.snapshot.jobs
         if self._has_changed:
             jobs = tuple(scanned.reading.listed for scanned in self._scanned.values())
-        self.snapshot = TreeSnapshot(jobs, self._found_count, self._is_complete, self._shared_logs.rulebook.notes)
+        rule_notes, omissions = self._shared_logs.rulebook.notes, self.snapshot.omissions
+        if not self._is_in_round() and omissions != self._finder.omissions:
+            omissions, self._has_changed = self._finder.omissions, True
+        self.snapshot = TreeSnapshot(jobs, self._found_count, self._is_complete, rule_notes, omissions)
         if self._has_changed:
             self._has_changed = False
             self.revision += 1
 
     def _find_some(self) -> None:
         """Walk on to the next few jobs, and queue those that are new or may have changed."""
-        for _ in range(_FIND_AHEAD):
-            location = next(self._walk, None) if self._walk else None
-            if location is None:
-                self._walk = None
-                return
+        steps = list(islice(self._walk or (), _FIND_AHEAD))
+        if not steps:
+            self._walk = None
+        for location in filter(None, steps):
             self._seen_keys.add(location.key)
             self._found_count = max(self._found_count, len(self._seen_keys))
             scanned = self._scanned.get(location.key)

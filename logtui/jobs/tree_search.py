@@ -6,7 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from logtui.jobs.selection import first_match
+from logtui.jobs.selection import first_match, with_task_logs
 from logtui.jobs.tree_job import TreeJob
 from logtui.jobs.tree_scanner import TreeScanner
 from logtui.model import Quote
@@ -72,7 +72,7 @@ class TreeSearch:
         for each in jobs:
             key = each.location.key
             if each.is_selected and self._searched.get(key) is not each:
-                match = yield from first_match(each.logs, query)
+                match = yield from first_match(with_task_logs(each.location, each.job, each.logs), query)
                 self._searched[key] = each
                 self._matches.pop(key, None)
                 if match:

@@ -8,10 +8,13 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from logtui import formatting
+from logtui.discovery.omissions import NO_OMISSIONS, Omissions
 from logtui.jobs.in_common import Population
 from logtui.jobs.job_names import unique_names
-from logtui.model import Cause, Confidence, CountedLines, Job, Outcome
+from logtui.model import NOT_ALL_READ, Cause, Confidence, CountedLines, Job, Outcome, Unread
 from logtui.text.error_codes import error_codes
+
+_MAX_JOBS_NOTED = 10
 
 
 class Example(NamedTuple):
@@ -82,10 +85,11 @@ class JobGroup:
 class Triage:
     """Many jobs, grouped by cause. A cause that no rule knows is grouped by the shape of its message."""
 
-    def __init__(self, jobs: Sequence[Job], left_out: Sequence[Job] = ()) -> None:
+    def __init__(self, jobs: Sequence[Job], left_out: Sequence[Job] = (), omissions: Omissions = NO_OMISSIONS) -> None:
         """`left_out` are the jobs that were read but not selected. They are only counted and compared with."""
         self.jobs = jobs
         self.all_jobs = [*jobs, *left_out]
+        self._omissions = omissions
         self.groups = _grouped((job, job.cause, None) for job in jobs if job.cause)
         """The groups of the jobs that have a cause, largest first."""
         self.counted_groups = _grouped((job, lines.first, lines) for job in jobs for lines in job.counted)
@@ -118,10 +122,25 @@ class Triage:
         times += [time for group in self.counted_groups for time in group.times]
         return (min(times), max(times)) if times else None
 
+    @cached_property
+    def omissions(self) -> Omissions:
+        """What is in none of the jobs."""
+        return self._omissions.besides(self.all_jobs)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """Sentences on what could not be read or was passed over, other than the jobs that are listed as unreadable."""
+        listed = set(map(id, self.jobs))
+        faulty = [job for job in self.all_jobs if job.unread and not (job.unreadable and id(job) in listed)]
+        notes: list[str] = [Unread(f"{self.name_of(job)}: {job.unread[0]}") for job in faulty[:_MAX_JOBS_NOTED]]
+        if unnoted := len(faulty) - len(notes):
+            notes.append(Unread(f"Not all could be read of {formatting.count(unnoted, 'more job')}"))
+        return [*notes, *self.omissions.notes()]
+
     def only(self, jobs: Sequence[Job]) -> "Triage":
         """The triage of some of its jobs, with the rest left out."""
         kept = set(map(id, jobs))
-        return Triage(jobs, [job for job in self.all_jobs if id(job) not in kept])
+        return Triage(jobs, [job for job in self.all_jobs if id(job) not in kept], self._omissions)
 
     def name_of(self, job: Job) -> str:
         """A name for one of the jobs that no other has: its id, with part of its path if need be."""
@@ -137,7 +156,8 @@ class Triage:
         ]
         selected = f"{len(self.jobs):,} of " if len(self.jobs) < len(self.all_jobs) else ""
         total = selected + formatting.count(len(self.all_jobs), "job")
-        return " · ".join([total, *outcomes, formatting.count(len(self.groups), "cause")])
+        unread = [NOT_ALL_READ] if any(isinstance(note, Unread) for note in self.notes) else []
+        return " · ".join([total, *outcomes, formatting.count(len(self.groups), "cause"), *unread])
 
     def in_common(self, group: JobGroup) -> list[str]:
         """Phrases for what most of a group's jobs share and the others do not, with counts. Often there are none."""

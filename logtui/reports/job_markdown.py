@@ -94,11 +94,11 @@ class _JobReportBuilder:
     def _verdict_section(self) -> Iterator[str]:
         job, writer = self.job, self.writer
         yield f"## {verdict.glyph(job)} {self._headline(limit=300)}"
+        sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause and job.cause.detail else []
+        sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
+        if sentences:
+            yield " ".join(sentences)
         if job.cause:
-            sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause.detail else []
-            sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
-            if sentences:
-                yield " ".join(sentences)
             subject = "The line" if job.cause.is_guess else "The cause"
             chosen = ", which this report's author chose," if job.cause.is_chosen else ""
             yield f"{subject}{chosen} is at {writer.code(job.cite(job.cause.place))}:"

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from logtui import __version__
 from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import JSON_SCHEMA, Attempt, Cause, Episode, FileSummary, Job, LineRef, Quote
 from logtui.reports.history import History
 from logtui.text.control_characters import UNSAFE
 from logtui.text.timestamps import utc_stamp
-from logtui.time_zone import LocalTime
+from logtui.time_zone import LocalTime, offset_at
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Incident
@@ -39,6 +40,9 @@ def render(triage: Triage, history: History, only_attempt: Attempt | None = None
             ],
             "gone": gone if history.baseline else None,
             "incidents": [_incident(incident) for key, incident in history.incidents.items() if key in keys],
+            "passed_over": [{"path": each.path, "reason": each.reason} for each in triage.omissions.passed_over],
+            "unread": triage.omissions.unread,
+            "written_by": f"logtui {__version__}",
         }
     )
 
@@ -76,7 +80,7 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
         "outcome": job.outcome,
         "stalled": job.stalled or None,
         "time": _iso_time(job.time),
-        "local_time": utc_stamp(job.time) if isinstance(job.time, LocalTime) else None,
+        "local_time": utc_stamp(job.time + offset_at(job.time)) if isinstance(job.time, LocalTime) else None,
         "cause": _cause(job.cause, paths) if job.cause else None,
         "lead_up": [_quote(quote, paths) for quote in job.lead_up],
         "other_causes": [_cause(cause, paths) for cause in job.other_causes],
@@ -88,7 +92,8 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
         "attempts": [_attempt(attempt, paths, log_names) for attempt in attempts],
         "files": [_file(file) for file in job.files],
         "facts": dict(job.facts),
-        "notes": job.notes,
+        "notes": list(map(str, job.notes)),
+        "unread": list(map(str, job.unread)),
         "unreadable": job.unreadable,
     }
 

@@ -7,7 +7,7 @@ from logtui import __version__
 from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.reports.github_markdown import MAX_REPORT_BYTES, MarkdownWriter, byte_size
 from logtui.reports.secrets.random_words import random_words
-from logtui.time_zone import configured_zone
+from logtui.time_zone import shown_zone
 
 _FOOTER_BYTES = 1000
 """The room kept for a report's footer, and for saying what was left out."""
@@ -53,6 +53,6 @@ def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter, jo
         redaction_note, possible_secrets = writer.prose(redaction), random_words(body, job_ids)
     else:
         redaction_note, possible_secrets = "Not redacted.", []
-    zone_note = f" Unquoted times are in {writer.code(str(zone))}." if (zone := configured_zone()) else ""
+    zone_note = f" Unquoted times are in {writer.code(zone)}." if (zone := shown_zone()) else ""
     footer = f"<sub>Written by logtui {__version__}. {redaction_note}{zone_note}</sub>"
     return Report(title, f"{REPORT_MARK}\n{body}\n\n{footer}\n", redaction, possible_secrets)

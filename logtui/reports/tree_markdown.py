@@ -75,6 +75,8 @@ class _TreeReportBuilder:
         yield f"## {triage.counts_line()}"
         if self.selected_by:
             yield f"Only the jobs {writer.prose(self.selected_by, limit=300)}."
+        if triage.notes:
+            yield "\n".join(f"- {writer.prose(note, limit=300)}." for note in triage.notes)
         if len(triage.groups) > 1:
             yield _blame_totals(triage.groups)
         if triage.groups:

@@ -41,6 +41,8 @@ def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator
         for job in group.jobs[:_MAX_JOBS_PER_GROUP]:
             if job.unreadable and job.notes:
                 yield f"{_GROUP_INDENT}{job.path}: {job.notes[0]}"
+    if triage.notes:
+        yield from ("", *(f"Note: {note}" for note in triage.notes))
     if gone := history.gone(triage.all_jobs):
         yield from ("", "Gone since the baseline:")
         yield from (f"{cause.jobs:>5,}  {shorten_line(cause.title)} · {cause.id}" for cause in gone)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from logtui import formatting
 from logtui.diagnosis.explain import is_same_failure
-from logtui.model import Attempt, Cause, Confidence, CountedLines, Job, Outcome, Owner, Quote, Role
+from logtui.model import NOT_ALL_READ, Attempt, Cause, Confidence, CountedLines, Job, Outcome, Owner, Quote, Role
 
 COUNTED_GLYPH = "∑"
 """The symbol for lines that a `[[count]]` rule matches."""
@@ -37,7 +37,9 @@ def glyph(job: Job) -> str:
 
 
 def is_worrying(job: Job) -> bool:
-    """Whether a job that is not known to have ended has stalled, or has trouble in its logs."""
+    """Whether a job that is not known to have failed has stalled, has trouble in its logs, or was not wholly read."""
+    if job.unread and not job.unreadable and job.outcome is not Outcome.FAILED:
+        return True
     return not job.outcome.is_final and bool(job.stalled or job.trouble_seen)
 
 
@@ -59,7 +61,7 @@ def headline(job: Job) -> str:
             failures = len(_failed(job.attempts))
             return f"Succeeded, after {formatting.count(failures, 'failed attempt')}" if failures else "Succeeded"
         case Outcome.FAILED:
-            return "Failed, and the logs do not say why"
+            return "Failed, with no reason found" if job.unread else "Failed, and the logs do not say why"
         case Outcome.RUNNING:
             return "Running, with no sign of trouble" if job.main else "Not ended, and nothing is logged yet"
         case Outcome.UNKNOWN:
@@ -67,9 +69,10 @@ def headline(job: Job) -> str:
 
 
 def qualifiers(job: Job) -> list[str]:
-    """The phrases that follow a cause's headline: how final and how sure it is, how often it came, and whose fault."""
+    """The phrases that follow a headline: how final and how sure it is, how often it came, and whose fault."""
+    unread = [NOT_ALL_READ] if job.unread and not job.unreadable else []
     if not job.cause:
-        return []
+        return unread
     is_in_doubt = job.cause.confidence is Confidence.MEDIUM and not job.cause.is_unexplained
     phrases = [
         _stall(job),
@@ -78,7 +81,7 @@ def qualifiers(job: Job) -> list[str]:
         _recurrence(job),
         "" if job.cause.is_chosen and not job.cause.known else blame(job.cause),
     ]
-    return [phrase for phrase in phrases if phrase]
+    return [phrase for phrase in (*phrases, *unread) if phrase]
 
 
 def blame(cause: Cause) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from logtui import limits
 from logtui.errors import LogtuiError, reason
 from logtui.formatting import count, size
+from logtui.model import Unread
 from logtui.sources import temp_folder
 from logtui.sources.archive_members import tar_members, zip_members
 from logtui.sources.file_reader import open_regular, write_all
@@ -34,7 +35,7 @@ class Archive(Source):
         if self._folder is None:
             folder = temp_folder.new_folder()
             notes = _unpack(self._path, folder, self._hidden_logs)
-            self._notes = tuple(f"{self._path.name}: {note}" for note in notes)
+            self._notes = tuple(Unread(f"{self._path.name}: {note}") for note in notes)
             self._folder = folder
         return self._folder
 

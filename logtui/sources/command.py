@@ -9,6 +9,7 @@ from typing import IO, NoReturn
 
 from logtui import formatting
 from logtui.errors import LogtuiError
+from logtui.model import Unread
 from logtui.sources.mirror import ListedJob, Mirror
 from logtui.sources.programs import Process, Program, ProgramFailedError, ProgramTimeoutError, size_of
 
@@ -18,7 +19,7 @@ _PAUSE_SECONDS = 0.3
 _LONGEST_TURN_SECONDS = 2.0
 _RERUN_SECONDS = 3.0
 _COMPLAINT_BYTES = 512
-"""The most that a command which fails, and uses no standard error, is taken to print about that and not of the log."""
+"""The most that a command which fails, and uses only one stream, is taken to print about that and not of the log."""
 _MAX_NAME_CHARACTERS = 50
 
 
@@ -89,7 +90,8 @@ class CommandMirror(Mirror):
                 return
             if not _size(self.draft_for(self._log)):
                 raise
-            self.set_problem(self.folder, f"{self._program.name} had not ended; this is what it printed until then")
+            note = Unread(f"{self._program.name} had not ended; this is what it printed until then")
+            self.set_problem(self.folder, note)
 
     def _take_output(self, process: Process, output: IO[bytes]) -> None:
         """Make the run's output the log, once it has at least as much as the last run's or is all that there is."""
@@ -97,18 +99,18 @@ class CommandMirror(Mirror):
         has_exited = self._run is None
         failure = process.failure() if has_exited and process.has_failed else None
         size, errors_size = size_of(output), size_of(process.errors)
-        if failure and size <= (0 if errors_size else _COMPLAINT_BYTES):
-            self._raise(failure)
+        if failure and not (size and errors_size) and size + errors_size <= _COMPLAINT_BYTES:
+            self._raise(process.failure(whole=True))
         if draft.exists() and (size >= _size(self._log) or (has_exited and not failure)):
             os.replace(draft, self._log)
-        if failure and self.fetched_at:
-            self._raise(failure)
-        self.set_problem(self._log, f"The log may be incomplete: {failure}" if failure else "")
-        if has_exited:
-            self._has_exited_well = not failure
-        if not failure and errors_size:  # that is where some commands put the job's own errors
+        if errors_size and not (failure and draft.exists()):  # that is where some commands put the job's own errors
             errors = os.pread(process.errors.fileno(), errors_size, 0)
             self.write(self._log.with_name(f"{self._log.name} (standard error)"), errors)
+        self.set_problem(self._log, Unread(f"The log may be incomplete: {failure}") if failure else "")
+        if failure and self.fetched_at:
+            self._raise(failure)
+        if has_exited:
+            self._has_exited_well = not failure
 
     def _raise(self, failure: ProgramFailedError) -> NoReturn:
         self._has_exited_well = False

@@ -6,13 +6,14 @@ from collections import deque
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from logtui import formatting, limits
 from logtui.errors import LogtuiError, reason
+from logtui.model import Unread
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.mirror import Mirror
-from logtui.sources.remote_files import ByteSpan, LogFilter, RemoteFile, RemoteFiles, RemoteListing
+from logtui.sources.remote_files import ByteSpan, LogFilter, Picked, RemoteFile, RemoteFiles, RemoteListing
 
 _HEAD_BYTES = 32 << 10
 """How much of a file is fetched before it is known to be a log."""
@@ -23,8 +24,9 @@ _OVERLAP_BYTES = 512
 """How much of a copy's end is fetched again with what follows, to see that the file still is that log."""
 _RECOPIED_BYTES = 1 << 20
 """The largest file that is fetched whole when it has been written without growing."""
-_LISTINGS_PER_FETCH = 3
-"""How often a fetch starts again because a file was not as it was listed."""
+_LISTINGS_PER_FETCH = 4
+"""How often a fetch starts again because a file was not as it was listed, or pointed to more."""
+_MAX_PATTERNS = 30
 _MAX_LISTING_PROBLEMS = 3
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -72,51 +74,75 @@ class FileMirror(Mirror):
         self._has_remote_path = False
         """Whether the remote folder's path has been made in the temporary folder, and has become `folder`."""
         self._copies: dict[str, _Copy] = {}
-        self._copied_listing: RemoteListing | None = None
+        self._copied: tuple[RemoteListing, set[str]] | None = None
+        """The listing that the copies are true to, and the logs that they had pointed to before it."""
+        self._unlisted: dict[Path, str] = {}
+        """Why each folder could not be listed for which an empty one stands."""
+        self._unfetched: dict[Path, str] = {}
+        """Why each file could not be fetched for which an empty one stands."""
         self._is_single_file = False
 
     def disconnect(self) -> None:
         self._remote.close()
 
+    def problem_of(self, path: Path) -> str:
+        unlisted = (why for folder, why in self._unlisted.items() if path.is_relative_to(folder))
+        return self._unfetched.get(path) or next(unlisted, "")
+
     def fetch(self) -> bool:
         for attempt in range(_LISTINGS_PER_FETCH):
             self.show_progress("listing")
-            listing = self._remote.list()
-            if listing == self._copied_listing:
+            named = self._named_logs()
+            listing = self._remote.list(_patterns_for(named))
+            if (listing, named) == self._copied:
                 return attempt > 0
-            self._take_listing(listing)
+            self._take_listing(listing, named)
             if self._copy_changes():
-                self._copied_listing = listing
-                break
+                self._copied = listing, named
+                if named == self._named_logs():
+                    break
         return True
 
-    def _take_listing(self, listing: RemoteListing) -> None:
+    def _named_logs(self) -> set[str]:
+        """The logs that the copies point to, and that their own names would not have had fetched."""
+        copies = () if self._is_single_file else self._copies.values()
+        return {name for copy in copies if copy.size for name in self._logs.named_by(copy.path, self.folder)}
+
+    def _take_listing(self, listing: RemoteListing, named: Collection[str]) -> None:
         """Make `_copies` stand for the logs that there are now."""
         if not self._has_remote_path:  # a job may take its id from the names of the folders above it
             names = [name for name in listing.folder.parts[-limits.TREE_DEPTH :] if _is_plain_name(name)]
             self.folder, self._has_remote_path = self.folder.joinpath(*names), True
             self.folder.mkdir(parents=True, exist_ok=True)
         self._is_single_file = listing.is_single_file
-        files = self._files_to_copy(listing)
+        files = self._files_to_copy(listing, named)
         self._follow_renames(files)
         for name in self._copies.keys() - files.keys():
             gone = self._copies.pop(name).path
             self.set_problem(gone, "")
+            self._unfetched.pop(gone, None)
             with suppress(OSError):
                 gone.unlink()
         for name, file in files.items():
             self._copies.setdefault(name, _Copy(self.folder / name, file)).expect(file)
 
-    def _files_to_copy(self, listing: RemoteListing) -> dict[str, RemoteFile]:
-        """The logs of a listing by name, with any that have a copy already. What is left out gets a note."""
-        picked, left_out = (listing.files, "") if listing.is_single_file else self._logs.pick(listing.files)
-        safe = list(filter(_stays_inside, picked))
-        files = {file.name: file for file in (*safe, *(each for each in listing.files if each.name in self._copies))}
+    def _files_to_copy(self, listing: RemoteListing, named: Collection[str]) -> dict[str, RemoteFile]:
+        """The logs of a listing by name, with any that have a copy already. What is left out is accounted for."""
+        picked = Picked(listing.files) if listing.is_single_file else self._logs.pick(listing.files)
+        wanted = [*picked.files, *(file for file in listing.files if file.name in named or file.name in self._copies)]
+        files = {file.name: file for file in wanted if _stays_inside(file.name)}
         _check_size(files.values())
-        unsafe = len(picked) - len(safe)
-        escapes = f"{formatting.count(unsafe, 'path')} led outside it or too deep" if unsafe else ""
-        problems = "; ".join(filter(None, [left_out, escapes, *listing.problems[:_MAX_LISTING_PROBLEMS]]))
-        self.set_problem(self.folder, problems and f"Not all of {self.shown_path} was read: {problems}")
+        placed = {name: why for name, why in listing.problems if _stays_inside(name)}
+        self._unlisted = {self.folder / name: why for name, why in placed.items()}
+        for name in filter(_stays_inside, [*picked.unsearched_folders, *placed]):
+            with suppress(OSError):
+                (self.folder / name).mkdir(parents=True, exist_ok=True)
+        problems = [why for name, why in listing.problems if name not in placed][:_MAX_LISTING_PROBLEMS]
+        if unsafe := len({file.name for file in wanted} - files.keys()):
+            problems.append(f"{formatting.count(unsafe, 'path')} led outside it or too deep")
+        phrases = "; ".join(filter(None, [picked.note, *problems]))
+        note = phrases and f"Not all of {self.shown_path} was read: {phrases}"
+        self.set_problem(self.folder, Unread(note) if problems else note)
         return files
 
     def _follow_renames(self, files: Mapping[str, RemoteFile]) -> None:
@@ -145,12 +171,21 @@ class FileMirror(Mirror):
             fetched_bytes += sum(copy.next_span.end - copy.size for copy in batch)
             for copy, answer in zip(batch, self._remote.read([copy.next_span for copy in batch]), strict=True):
                 problem = self._take(copy, answer)
-                self.set_problem(copy.path, f"{copy.path.name} cannot be read: {problem}" if problem else "")
+                self._note(copy, problem)
                 if problem:
                     is_as_listed = False
                 elif not (copy.is_current or copy.is_binary):
                     queue.append(copy)
         return is_as_listed
+
+    def _note(self, copy: _Copy, problem: str) -> None:
+        """Record why a file could not be fetched. An empty one stands for it, so that its job is still found."""
+        self._unfetched.pop(copy.path, None)
+        with suppress(OSError):
+            if problem and not copy.size:
+                self.write(copy.path, b"")
+                self._unfetched[copy.path], problem = problem, ""
+        self.set_problem(copy.path, Unread(f"{copy.path.name} cannot be read: {problem}") if problem else "")
 
     def _take(self, copy: _Copy, answer: bytes | OSError) -> str:
         """Add the bytes of its `next_span` to a copy, or return why that cannot be done."""
@@ -193,9 +228,16 @@ def _is_plain_name(name: str) -> bool:
     return name not in ("", ".", "..") and "/" not in name and "\0" not in name
 
 
-def _stays_inside(file: RemoteFile) -> bool:
-    """Whether a file's copy would lie within the mirror's folder, and not too deep."""
-    parts = file.name.split("/")
+def _patterns_for(names: Collection[str]) -> list[str]:
+    """A few shell patterns that between them match the last part of each of these paths."""
+    endings = {PurePosixPath(name).suffix for name in names}
+    is_simple = len(endings) <= _MAX_PATTERNS and all(ending[1:].isalnum() for ending in endings)
+    return sorted(f"*{ending}" for ending in endings) if is_simple else ["*"]
+
+
+def _stays_inside(name: str) -> bool:
+    """Whether the copy of a listed path would lie within the mirror's folder, and not too deep."""
+    parts = name.split("/")
     return all(map(_is_plain_name, parts)) and len(parts) <= limits.TREE_DEPTH + 1
 
 

@@ -7,6 +7,7 @@ import io
 import os
 import stat
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +20,7 @@ SAMPLE_BYTES = 16_384
 """How much of each end of a file `sample` returns."""
 _CONVERTED_SAMPLE_BYTES = 1 << 20
 """How much of a file that needs conversion is converted for a sample. The "end" of a longer one is taken from there."""
+_LONGEST_PIECE_BYTES = 4 << 20
 _MAX_PADDING_BYTES = 64 << 20
 _FILE_TIME_RESOLUTION_SECONDS = 2.0
 """How coarse file times may be. A file that was written more recently can change again and keep its time."""
@@ -62,6 +64,18 @@ def sample(path: Path) -> tuple[bytes, bytes]:
         file_size = file.seek(0, os.SEEK_END)
         file.seek(max(SAMPLE_BYTES, file_size - SAMPLE_BYTES))
         return head, file.read(SAMPLE_BYTES)
+
+
+def whole_lines(path: Path) -> Iterator[bytes]:
+    """A file's text in pieces that end with a line, as far as it can be read. An endless line is cut into pieces."""
+    rest = b""
+    with suppress(OSError, compression.DamagedError), open_regular(path) as file:
+        for chunk in compression.text_chunks(file):
+            lines, line_end, rest = (rest + chunk).rpartition(b"\n")
+            if len(rest) > _LONGEST_PIECE_BYTES:
+                lines, line_end, rest = lines + line_end + rest, b"", b""
+            yield lines + line_end
+    yield rest
 
 
 def _converted_sample(file: BinaryIO) -> tuple[bytes, bytes]:

@@ -1,7 +1,9 @@
 """Listing the files and subfolders of a local folder."""
 
+import errno
 import os
 import re
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,6 +64,21 @@ def modified_at(path: Path) -> float:
         return path.stat().st_mtime
     except OSError:
         return 0.0
+
+
+def may_be_file(path: Path) -> bool:
+    """Whether a path leads to a regular file, or into a folder that cannot be searched for one."""
+    try:
+        return stat.S_ISREG(path.stat().st_mode)
+    except OSError as error:
+        return not is_absent(error)
+    except ValueError:
+        return False
+
+
+def is_absent(error: OSError) -> bool:
+    """Whether an error says that nothing is at a path, and not that what is there cannot be read."""
+    return error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
 def is_hidden(name: str) -> bool:

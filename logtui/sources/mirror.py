@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.errors import LogtuiError, reason
+from logtui.model import Unread
 from logtui.sources import temp_folder
 from logtui.sources.source import Source
 
@@ -96,7 +97,11 @@ class Mirror(Source):
     def notes(self, folder: Path) -> tuple[str, ...]:
         problems = self._problems.items()
         related = (note for path, note in problems if path == self.folder or folder in (path, *path.parents))
-        return tuple(related)[:_MAX_NOTES]
+        return tuple(sorted(related, key=lambda note: not isinstance(note, Unread)))[:_MAX_NOTES]
+
+    def problem_of(self, path: Path) -> str:
+        """Why the file or folder that a path of the copy stands for could not be read. Empty if it could."""
+        return ""
 
     def open(self, *, follow: bool, show_progress: Callable[[str], object]) -> None:
         """Make the copies, and with `follow` keep them up to date until `close`. Raises `LogtuiError`."""

@@ -1,6 +1,6 @@
 """Files in S3 or another store that fsspec knows. fsspec is an optional dependency."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -18,6 +18,8 @@ _TRANSFER_TIMEOUT_FACTOR = 10
 """How many times the timeout a listing or a batch may take, once the store has shown that it answers."""
 _MAX_ERROR_CHARACTERS = 300
 
+_Entry = Mapping[str, Any]
+
 
 class ObjectStoreFiles:
     """The `RemoteFiles` under a URL. The credentials and the endpoint are those that the store's own tools use."""
@@ -27,28 +29,29 @@ class ObjectStoreFiles:
     def __init__(self, url: str, timeout: float) -> None:
         self._url = url
         self._timeout = timeout
-        self._folder = ""
+        self._keys: dict[str, str] = {}
+        """The object that each file of the latest listing stands for."""
         with self._explaining_errors():
             self._store = _file_system(url.partition("://")[0])
 
-    def list(self) -> RemoteListing:
+    def list(self, _more_patterns: Collection[str]) -> RemoteListing:
         with self._explaining_errors():
             self._store.invalidate_cache()
             top = self._store.info(self._url, **self._within(1))
+            path = top["name"].rstrip("/")
+            # Some tools make a folder by writing an empty object with its name.
             is_file = top["type"] == "file" and not self._url.endswith("/")
-            found = [top] if is_file else self._store.find(self._url, detail=True, **self._within()).values()
-        path = top["name"].rstrip("/")
-        self._folder = path.rpartition("/")[0] if is_file else path
-        files = [
-            RemoteFile(entry["name"].removeprefix(f"{self._folder}/"), entry["size"], _modified(entry))
-            for entry in found
-            if entry["type"] == "file" and not entry["name"].endswith("/")
-        ]
-        return RemoteListing(PurePosixPath(self._folder), files, is_file)
+            found = [] if is_file and top["size"] else self._objects_below(path)
+        is_file = is_file and not found
+        folder = path.rpartition("/")[0] if is_file else path
+        objects = _by_local_name([top] if is_file else found, folder)
+        self._keys = {name: entry["name"] for name, entry in objects.items()}
+        files = [RemoteFile(name, entry["size"], _modified(entry)) for name, entry in objects.items()]
+        return RemoteListing(PurePosixPath(folder), files, is_file)
 
     def read(self, spans: Sequence[ByteSpan]) -> Iterator[bytes | OSError]:
         filled = [span for span in spans if span.start < span.end]  # an empty range is refused
-        paths = [f"{self._folder}/{span.name}" for span in filled]
+        paths = [self._keys[span.name] for span in filled]
         starts, ends = [span.start for span in filled], [span.end for span in filled]
         with self._explaining_errors():
             answers = dict(zip(filled, self._store.cat_ranges(paths, starts, ends, **self._within()), strict=True))
@@ -59,6 +62,10 @@ class ObjectStoreFiles:
 
     def close(self) -> None:
         pass
+
+    def _objects_below(self, path: str) -> Sequence[_Entry]:
+        entries = self._store.find(self._url, detail=True, **self._within()).values()
+        return [entry for entry in entries if entry["type"] == "file" and entry["name"].startswith(f"{path}/")]
 
     def _within(self, factor: int = _TRANSFER_TIMEOUT_FACTOR) -> dict[str, float]:
         """The argument that limits a call's time, for the stores that take one."""
@@ -91,7 +98,22 @@ def _file_system(protocol: str) -> Any:
         raise LogtuiError(f"{protocol}:// needs a package that is not installed: pip install {package}") from None
 
 
-def _modified(entry: Mapping[str, Any]) -> float:
+def _by_local_name(entries: Sequence[_Entry], folder: str) -> dict[str, _Entry]:
+    """Objects by the paths that they can have on a disk, which has no `//`, and no file with a folder's name."""
+    keys = {entry["name"].removeprefix(f"{folder}/"): entry for entry in entries if not entry["name"].endswith("/")}
+    folders = {str(parent) for key in keys for parent in PurePosixPath(key.lstrip("/")).parents}
+    objects: dict[str, _Entry] = {}
+    for key, entry in keys.items():
+        name = str(PurePosixPath(key.lstrip("/")))
+        if name in folders and not entry["size"]:
+            continue
+        while name in folders or name in objects or (name != key and name in keys):
+            name += " (1)"
+        objects[name] = entry
+    return objects
+
+
+def _modified(entry: _Entry) -> float:
     """When an object was written, under whichever name its store gives that. It is 0 if none does."""
     for value in map(entry.get, _TIME_KEYS):
         if isinstance(value, datetime):

@@ -194,13 +194,14 @@ class Process:
             if time.monotonic() - grew_at > self._program.timeout:
                 raise self._program.timeout_error()
 
-    def failure(self) -> ProgramFailedError:
-        """The error that says how it failed, in its own last words if it has any."""
+    def failure(self, *, whole: bool = False) -> ProgramFailedError:
+        """The error that says how it failed, in its own last words if it has any, or with `whole` in all of them."""
         self._exits_within(_STOP_SECONDS)
         name = self._program.name
         lines = _last_lines(self.errors) or _last_lines(self._output)
-        words = self._program.without_secrets(" ".join(lines[-_LAST_WORDS_LINES:]))
-        words = formatting.shorten(words.removeprefix(f"{name}: ").removesuffix("."), _LAST_WORDS_CHARACTERS)
+        words = self._program.without_secrets(" ".join(lines if whole else lines[-_LAST_WORDS_LINES:]))
+        words = words.removeprefix(f"{name}: ").removesuffix(".")
+        words = words if whole else formatting.shorten(words, _LAST_WORDS_CHARACTERS)
         return ProgramFailedError(f"{name}: {words}" if words else f"{name} ended with status {self._popen.returncode}")
 
     def stop(self) -> None:

@@ -1,7 +1,7 @@
 """The interface to files on another machine, and to the choice of those that are logs."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
 
@@ -16,6 +16,14 @@ class RemoteFile(NamedTuple):
     """A number that it keeps when it is renamed, or 0 if there is none."""
 
 
+class ListingProblem(NamedTuple):
+    """What the other machine said of a part that it could not list."""
+
+    name: str
+    """The part's path from the folder that was listed. Empty if that was not said."""
+    reason: str
+
+
 class RemoteListing(NamedTuple):
     """The files at or below a path."""
 
@@ -23,8 +31,7 @@ class RemoteListing(NamedTuple):
     """The whole path of the folder that was listed or, for a single file, of the one that holds it."""
     files: Sequence[RemoteFile]
     is_single_file: bool
-    problems: Sequence[str] = ()
-    """What the other machine said of the parts that it could not list."""
+    problems: Sequence[ListingProblem] = ()
 
 
 class ByteSpan(NamedTuple):
@@ -40,8 +47,8 @@ class RemoteFiles(Protocol):
 
     poll_seconds: float
 
-    def list(self) -> RemoteListing:
-        """The files as they are now. Some that cannot be logs may be left out."""
+    def list(self, more_patterns: Collection[str]) -> RemoteListing:
+        """The files as they are now. Those that cannot be logs may be left out, unless these shell patterns match."""
         ...
 
     def read(self, spans: Sequence[ByteSpan]) -> Iterable[bytes | OSError]:
@@ -49,6 +56,16 @@ class RemoteFiles(Protocol):
         ...
 
     def close(self) -> None: ...
+
+
+class Picked(NamedTuple):
+    """Those of a listing's files that are to be fetched."""
+
+    files: Sequence[RemoteFile]
+    unsearched_folders: Collection[str] = ()
+    """The folders whose logs are left there, because they would not be looked for in a local folder either."""
+    note: str = ""
+    """A phrase on any other logs that are left there."""
 
 
 class LogFilter(Protocol):
@@ -59,8 +76,12 @@ class LogFilter(Protocol):
     hidden_logs: Sequence[str]
     """Shell patterns for the only hidden files that are wanted."""
 
-    def pick(self, files: Sequence[RemoteFile]) -> tuple[Sequence[RemoteFile], str]:
-        """Those of a folder's files that are logs, going by the listing, and a phrase on any logs that are left out."""
+    def pick(self, files: Sequence[RemoteFile]) -> Picked:
+        """Those of a folder's files that are logs, going by the listing."""
+        ...
+
+    def named_by(self, copy: Path, top: Path) -> Collection[str]:
+        """The oddly named logs that the copy of a file points to, by their paths from `top`. They need not exist."""
         ...
 
     def is_log(self, head: bytes) -> bool:

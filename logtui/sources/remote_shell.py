@@ -61,6 +61,7 @@ class RemoteShell:
         options = {
             "ClearAllForwardings": "yes",
             "ConnectTimeout": max(1, round(self._ssh.timeout / 2)),
+            "RemoteCommand": "none",
             "ServerAliveInterval": _ALIVE_SECONDS,
             **({} if may_prompt else {"BatchMode": "yes"}),
         }

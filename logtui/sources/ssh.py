@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from shlex import quote
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from logtui import limits
 from logtui.errors import LogtuiError
 from logtui.sources.programs import Program
-from logtui.sources.remote_files import ByteSpan, LogFilter, RemoteFile, RemoteListing
+from logtui.sources.remote_files import ByteSpan, ListingProblem, LogFilter, RemoteFile, RemoteListing
 from logtui.sources.remote_shell import RemoteShell
 
 # GNU's and BusyBox's stat take one kind of format, and that of the BSDs and macOS another.
@@ -19,6 +19,9 @@ _SETUP = """LC_ALL=C; export LC_ALL
 if stat -c %s / >/dev/null 2>&1; then flag=-c format='%s %.9Y %i %n'; else flag=-f format='%z %Fm %i %N'; fi"""
 _STAT = 'stat -L "$flag" "$format"'
 _STAT_LINE = re.compile(r"(\d{1,18}) (-?\d{1,12}(?:\.\d+)?) (\d{1,20}) \./(.*)")
+_COMPLAINT = re.compile(r"find: ('?)\./(?P<name>[^\\]+)\1: (?P<reason>[^:]+)")
+_NO_LOSS = re.compile(r"^find: File system loop|: (?:No such file|Too many levels|Symbolic link loop)[^:]*$")
+"""What is said of a link back to a folder above, and of a file that went while it was being listed."""
 _FOLDER, _FILE = "folder", "file"
 
 
@@ -43,9 +46,10 @@ class SshFiles:
         self._listing_text = ""
         self._is_single_file = False
 
-    def list(self) -> RemoteListing:
+    def list(self, more_patterns: Collection[str]) -> RemoteListing:
         """The files that may be logs. The far end sends nothing if they are as it last said."""
-        command = f'now=$({self._listing_command()}); [ "$now" = "$before" ] || printf "%s\\n" "$now"; before=$now'
+        list_files = self._listing_command(more_patterns)
+        command = f'now=$({list_files}); [ "$now" = "$before" ] || printf "%s\\n" "$now"; before=$now'
         (answer,) = self._shell.run([command])
         self._listing_text = os.fsdecode(answer.output) or self._listing_text
         listing = _parse_listing(self._listing_text)
@@ -54,16 +58,16 @@ class SshFiles:
 
     def read(self, spans: Sequence[ByteSpan]) -> Iterator[bytes | OSError]:
         for output, is_readable in self._shell.run([self._read_command(span) for span in spans]):
-            yield output if is_readable else PermissionError(errno.EACCES, "Permission denied, or it is gone")
+            yield output if is_readable else PermissionError(errno.EACCES, "Permission denied")
 
     def close(self) -> None:
         self._shell.close()
 
-    def _listing_command(self) -> str:
+    def _listing_command(self, more_patterns: Collection[str]) -> str:
         path = PurePosixPath(self._path)
         whole, parent, name = _shell_word(self._path), _shell_word(str(path.parent)), quote(f"./{path.name}")
         return f"""exec 2>&1
-if [ -d {whole} ]; then cd {whole} && echo {_FOLDER} && pwd && {_find_command(self._logs)}
+if [ -d {whole} ]; then cd {whole} && echo {_FOLDER} && pwd && {_find_command(self._logs, more_patterns)}
 elif [ -f {whole} ]; then cd {parent} && echo {_FILE} && pwd && {_STAT} {name}
 else ls -dL {whole} >/dev/null && echo 'a device or socket, not a log'; fi"""
 
@@ -82,12 +86,12 @@ def _shell_word(path: str) -> str:
     return quote(path if path.startswith("/") else f"./{path}")
 
 
-def _find_command(logs: LogFilter) -> str:
+def _find_command(logs: LogFilter, more_patterns: Collection[str]) -> str:
     """The command that lists what may be logs below the present folder, and enters no hidden folder in vain."""
     patterns = [PurePosixPath(pattern) for pattern in logs.hidden_logs]
     hidden = {str(folder) for each in patterns for folder in (each, *each.parents[:-1])}
     is_wanted_hidden = " -o ".join(f"-path {quote(f'*/{pattern}')}" for pattern in sorted(hidden))
-    is_named_like_log = " -o ".join(f"-iname {quote(pattern)}" for pattern in logs.name_patterns)
+    is_named_like_log = " -o ".join(f"-iname {quote(pattern)}" for pattern in (*logs.name_patterns, *more_patterns))
     # A name with a line end in it would pass for two entries.
     is_skipped = f"-path '*/.*' ! \\( {is_wanted_hidden} \\) -o -name '*\n*'"
     is_listed = f"-type f \\( {is_named_like_log} -o {is_wanted_hidden} \\)"
@@ -102,6 +106,10 @@ def _parse_listing(text: str) -> RemoteListing:
         raise LogtuiError(words[:1].lower() + words[1:] if words else "it cannot be listed")
     matches = [(line, _STAT_LINE.fullmatch(line)) for line in lines if line]
     files = [RemoteFile(found[4], int(found[1]), float(found[2]), int(found[3])) for _, found in matches if found]
-    # A link back to a folder above, and a file that went while it was being listed, are no loss.
-    problems = [line for line, found in matches if not (found or re.search("loop|No such file", line))]
-    return RemoteListing(PurePosixPath(folder), files, kind == _FILE, problems)
+    complaints = [line for line, found in matches if not (found or _NO_LOSS.search(line))]
+    return RemoteListing(PurePosixPath(folder), files, kind == _FILE, list(map(_problem_in, complaints)))
+
+
+def _problem_in(complaint: str) -> ListingProblem:
+    found = _COMPLAINT.fullmatch(complaint)
+    return ListingProblem(found["name"], found["reason"].lower()) if found else ListingProblem("", complaint)

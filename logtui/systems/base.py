@@ -1,7 +1,7 @@
 """The interface that each batch system implements. No code outside a system's package knows more of it than this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -64,6 +64,10 @@ class System(ABC):
     """
     hidden_task_logs: tuple[str, ...] = ()
     """Shell patterns for further hidden files, which are read only when a log names them. Archives keep them."""
+    task_folders = ""
+    """The shell pattern for the last two names in the path of a task's folder, if each task has one to itself."""
+    task_files: tuple[str, ...] = ()
+    """Those of `hidden_logs` that show such a folder, in which everything is that task's."""
     owns_folder = False
     """Whether a job that is alone in its folder takes all of it, with whatever appears there later.
 
@@ -111,9 +115,12 @@ class System(ABC):
         """The source, not yet opened, for the jobs that answer a query. Raises `LogtuiError` if the id is invalid."""
         raise NotImplementedError
 
-    def holds_tasks(self, subfolder: Path) -> bool:
-        """Whether a subfolder of a job's folder holds only its tasks' files, and is not to be searched for jobs."""
-        return False
+    def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
+        """Where the logs may be of all the tasks that a run's log names, also of those that worked.
+
+        The log comes in pieces of whole lines, and `folder` is the one that the run was launched in.
+        """
+        return iter(())
 
     def owns(self, file: FoundLog) -> bool:
         """Whether the file shows that this system ran a job.

@@ -112,7 +112,8 @@ class _LineNumbers(Layer):
     """The numbers of `grep -n` and `cat -n`."""
 
     def fitted_to(self, lines: Sequence[bytes]) -> Layer | None:
-        return self if _are_line_numbers(list(filter(None, map(self.pattern.match, lines)))) else None
+        matches = list(filter(None, map(self.pattern.match, lines)))
+        return self if _are_line_numbers(matches) and not _are_first_column(matches, lines) else None
 
 
 class _BytesLiteral(Layer):
@@ -201,6 +202,14 @@ def _are_line_numbers(matches: Matches) -> bool:
     rises = sum(1 for before, after in pairwise(numbers) if before < after)
     share = _RISING_SHARE_OF_MANY if len(numbers) >= _MANY_NUMBERS else _RISING_SHARE
     return rises >= (len(numbers) - 1) * share
+
+
+def _are_first_column(matches: Matches, lines: Sequence[bytes]) -> bool:
+    """Whether the numbers are the first column of a table, such as ids. Line numbers have no heading above them."""
+    first = matches[0]
+    delimiter = first[0].rstrip(b" ")[-1:]
+    heading = re.compile(rb' *"?#? ?[A-Za-z]\w*"? *' + re.escape(delimiter))
+    return delimiter in b"|\t" and any(map(heading.match, lines[: lines.index(first.string)]))
 
 
 def _journal(time: bytes, initials: bytes) -> Layer:

@@ -22,7 +22,7 @@ _EPOCH = datetime(1970, 1, 1)
 def epoch_seconds(stamp: str, *, is_utc: bool = False) -> float | None:
     """The seconds since the epoch of an ISO 8601 time, or None if it is not one.
 
-    One with no zone is in that of the settings, unless its writer is known to use UTC.
+    One with no zone is in that of the settings or of this machine, unless its writer is known to use UTC.
     """
     standard_form = stamp.removesuffix("UTC").rstrip().replace(" +", "+").replace(" -", "-")
     try:

@@ -15,6 +15,7 @@ from textual.screen import Screen
 
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
+from logtui.discovery.omissions import Omissions
 from logtui.errors import LogtuiError
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
@@ -26,7 +27,7 @@ from logtui.ui.screens.base import BaseScreen
 from logtui.ui.screens.job import JobScreen
 from logtui.ui.themes import Palette
 from logtui.view.job_discovery import JobDiscoveryTask
-from logtui.view.request import UserRequest
+from logtui.view.request import RunResult, UserRequest
 from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
 
@@ -89,6 +90,15 @@ class LogtuiApp(App[None], inherit_bindings=False):
         incidents = self.incident_task.incidents if self.incident_task else None
         return History(self.request.baseline, incidents or {}, self.request.selection.causes)
 
+    @property
+    def result(self) -> RunResult:
+        """The jobs of the first screen, as they now stand."""
+        jobs = self.home_jobs()
+        if self._scanner is None:
+            return RunResult(jobs, jobs, self._discovery.is_complete)
+        tree = self._scanner.snapshot
+        return RunResult(jobs, [each.job for each in tree.jobs], tree.is_complete)
+
     def get_default_screen(self) -> BaseScreen[None]:
         self._home = self._make_home_screen()
         return self._home
@@ -133,6 +143,12 @@ class LogtuiApp(App[None], inherit_bindings=False):
             for command in keys.flat(screen.KEYS):
                 names = " ".join(keys.key_names(command, self.request.settings.keys)).replace("[", r"\[")
                 yield SystemCommand(command.help, names, partial(screen.run_action, command.id))
+
+    def action_command_palette(self) -> None:
+        from logtui.ui.screens.command_palette import OneShotPalette
+
+        if not isinstance(self.screen, OneShotPalette):
+            self.push_screen(OneShotPalette(id="--command-palette"))
 
     def refresh_css(self, animate: bool = True) -> None:
         """Apply the styles again, except at the start: the first theme is in place before any style is parsed."""
@@ -230,7 +246,10 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if session:
             session.view_options = self.request.view_options
         else:
-            session = JobSession(JobReader(location, self.request.shared_logs, live=True), self.request.view_options)
+            finder, is_alone = self.request.finder, location == self._discovery.only_location
+            omissions = (lambda: finder.omissions) if is_alone else Omissions
+            reader = JobReader(location, self.request.shared_logs, live=True, omissions=omissions)
+            session = JobSession(reader, self.request.view_options)
             self._sessions.append(session)
         return session
 

@@ -52,7 +52,7 @@ SOLVE = Command(
 NOTE = Command("note", "A", "Add a note to this cause", yields_key=True)
 _REMEMBERING = (SOLVE, NOTE, Command("incidents", "I", "List all incidents", yields_key=True))
 _COPY_IDS = Command("copy_ids", "y", "Copy this cause's job ids", hint="ids", yields_key=True)
-_ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause", "about")
+ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause", "about")
 _CLOSE = Command("close", "escape,q", "Close", hint="close")
 BACK = Command("back", "escape", "Back")
 QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", hint="quit")
@@ -126,7 +126,7 @@ TRIAGE: CommandGroups = {
         Command("sort", "s", "Sort the jobs by another column", "Sort, reverse", "sort"),
         Command("reverse", "S", "Reverse the order", "Sort, reverse"),
         Command("search", "/,&", "Keep the jobs whose row or logs have this", "Search jobs and their logs", "search"),
-        _ABOUT,
+        ABOUT,
     ),
     "Share": (
         _COPY_IDS,
@@ -142,7 +142,7 @@ INCIDENTS: CommandGroups = {
         SOLVE,
         NOTE,
         Command("search", "/,&", "Keep the incidents that have this text", "Search the incidents", "filter"),
-        _ABOUT,
+        ABOUT,
         _COPY_IDS,
         _EXPORT._replace(help="Export a page for a wiki", brief=""),
     ),

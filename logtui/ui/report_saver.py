@@ -2,27 +2,25 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from logtui.errors import LogtuiError, reason
-from logtui.reports.destination import check_destination
+from logtui.model import Job
+from logtui.reports.destination import is_replaceable, refuse_input
 from logtui.reports.report import Report
 from logtui.saving import replacing
-from logtui.sources.file_reader import Identity
 from logtui.view.request import UserRequest
 
 
 class ReportSaver:
     """The writer of one report's file, which suggests a name for it and never overwrites a log."""
 
-    def __init__(
-        self, request: UserRequest, name: str, job_folders: Sequence[Path], open_logs: Collection[Identity]
-    ) -> None:
+    def __init__(self, request: UserRequest, name: str, job_folders: Sequence[Path], jobs: Sequence[Job]) -> None:
         self._request = request
         self._job_folders = job_folders
-        self._open_logs = open_logs
+        self._jobs = jobs
         self._file_name = f"logtui-{re.sub(r'[^A-Za-z0-9_.-]+', '-', name)[:80]}.md"
         self.suggestion = f"~/{self._file_name}"
 
@@ -36,8 +34,11 @@ class ReportSaver:
     def save(self, report: Report, name: str, *, overwrite: bool) -> Path | None:
         """Write the report and return its path, or None if there is a file already and `overwrite` is not set."""
         try:
+            if name.rstrip().endswith("/"):
+                raise OSError(0, "That names a folder, and no file")
             path = Path(os.path.abspath(os.path.expanduser(name.strip())))
-            check_destination(path, self._request, open_logs=self._open_logs)
+            locations = list(self._request.finder.locations()) if os.path.exists(path) else []
+            refuse_input(path, self._request, locations, self._jobs, is_spare=is_replaceable(path))
             if path.is_file() and not overwrite:
                 return None
             if path.is_fifo():  # opening it would stop all reading until it has a reader

@@ -5,24 +5,23 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from logtui.errors import LogtuiError, reason
 from logtui.exiting import GRACE_SECONDS, SIGNAL_STATUS_BASE, exit_now, warn_of_stuck_read
-from logtui.model import Job
 from logtui.sources import read_timeout
 from logtui.sources.watch import watching
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
-from logtui.view.request import UserRequest
+from logtui.view.request import RunResult, UserRequest
 
 _SAVE_TITLE = b"\x1b[22;2t"
 _RESTORE_TITLE = b"\x1b]2;\x1b\\\x1b[23;2t"
 """The title is emptied first, so that a terminal which kept none does not go on showing a job's state."""
 
 
-def show(request: UserRequest, theme: str | None) -> tuple[int, Sequence[Job]]:
+def show(request: UserRequest, theme: str | None) -> tuple[int, RunResult]:
     """Run the application until the user leaves it, and return the exit status and the jobs as they last stood."""
     palette = load_palette(theme or default_theme(request.settings.theme))
     # Textual's own answer to NO_COLOR is black on black. Asking for a theme by name is asking for its colours.
@@ -44,7 +43,7 @@ def show(request: UserRequest, theme: str | None) -> tuple[int, Sequence[Job]]:
     finder = request.finder
     if finder.have_streams_ended() and not any(stream.local_path().stat().st_size for stream in finder.streams):
         raise LogtuiError("nothing came through the pipe; check the command that feeds it")
-    return app.return_code or 0, app.home_jobs()
+    return app.return_code or 0, app.result
 
 
 @contextmanager

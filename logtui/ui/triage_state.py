@@ -79,7 +79,7 @@ class TriageState:
         self._gone: dict[str, BaselineCause] = {}
         """The causes that only the baseline has, by title."""
         self._in_common: dict[tuple[str, str], list[str]] = {}
-        self._grouped_jobs = self.snapshot.jobs
+        self._grouped = self.snapshot
         self._grouped_found = self.found
         self._grouped_at = 0.0
 
@@ -107,9 +107,10 @@ class TriageState:
         is_filling = self.jobs_read > 0 and not (self.snapshot.is_complete and self.found.is_complete)
         pause = _REGROUP_SECONDS + _REGROUP_SECONDS_PER_JOB * self.jobs_read
         is_too_soon = is_filling and time.monotonic() - self._grouped_at < pause
-        if is_too_soon or (self.snapshot.jobs is self._grouped_jobs and self.found is self._grouped_found):
+        is_same_tree = self.snapshot.jobs is self._grouped.jobs and self.snapshot.omissions is self._grouped.omissions
+        if is_too_soon or (is_same_tree and self.found is self._grouped_found):
             return False
-        self._grouped_jobs, self._grouped_found, self._grouped_at = self.snapshot.jobs, self.found, time.monotonic()
+        self._grouped, self._grouped_found, self._grouped_at = self.snapshot, self.found, time.monotonic()
         self._group(history)
         return True
 
@@ -177,7 +178,7 @@ class TriageState:
                 self._tree_jobs[id(shown[-1])] = each
             else:
                 left_out.append(job)
-        self.triage = Triage(shown, left_out)
+        self.triage = Triage(shown, left_out, self.snapshot.omissions)
         self.jobs_read = len(self.snapshot.jobs)
         gone = history.gone(self.triage.all_jobs) if self.snapshot.is_complete and not wanted else []
         self._gone = {cause.title: cause for cause in gone}

@@ -1,12 +1,13 @@
 """What the user asked to see, whether on the screen or in a report."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.config import Settings
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.finder import JobFinder
+from logtui.discovery.omissions import Reason
 from logtui.errors import LogtuiError
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
@@ -17,6 +18,18 @@ from logtui.view.log_view import ViewOptions
 if TYPE_CHECKING:
     from logtui.incidents.incident_file import IncidentFile
     from logtui.jobs.baseline import Baseline
+
+_SAY_NOTHING_OF_LOGS = (Reason.NO_LOGS, Reason.HIDDEN_FOLDER, Reason.NOT_A_LOG)
+
+
+class RunResult(NamedTuple):
+    """What a run has read by its end."""
+
+    jobs: Sequence[Job] = ()
+    """The jobs that were selected."""
+    all_jobs: Sequence[Job] = ()
+    is_search_complete: bool = True
+    """Whether all that was given could be searched, and was."""
 
 
 class UserRequest(NamedTuple):
@@ -34,6 +47,8 @@ class UserRequest(NamedTuple):
     wait: bool = False
     """Whether a run without the screen is to go on until the jobs have ended, and no longer."""
     redact: bool = True
+    force: bool = False
+    """Whether the output may take the place of a file that logtui did not write."""
     has_ended: Callable[[], bool] = lambda: False
     """Says whether it is certain that nothing more will be written."""
     selection: Selection = Selection()
@@ -51,6 +66,8 @@ class UserRequest(NamedTuple):
         mirrors, remedy = self.finder.mirrors, "give a job's folder, or -f to wait for logs"
         if notes := [note for mirror in mirrors for note in mirror.notes(mirror.folder)]:
             problem = notes[0]
+        elif left := [each for each in self.finder.omissions.entries if each.reason not in _SAY_NOTHING_OF_LOGS]:
+            problem, remedy = f"there is no job in it, and {left[0].path} was not read: {left[0].reason}", "give a log"
         elif any(mirror.lists_jobs for mirror in mirrors):
             problem, remedy = "there is no job in that time", "give an earlier --since, or -f to wait for one"
         elif mirrors:

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.compose import GREW
 
 
@@ -39,3 +41,25 @@ def test_an_attempt_of_an_earlier_float(job):
 def test_output_goes_to_a_file_in_the_form_that_its_name_suggests(logtui, tmp_path):
     assert logtui(GREW, "-o", tmp_path / "a.md") == (0, "", "")
     assert (tmp_path / "a.md").read_text() == logtui(GREW, "--markdown").out
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--summary", "--no-fold"], "--summary ignores --no-fold"),
+        (["--json", "-C", "3"], "--json ignores --context"),
+        (["--print", "-C", "3"], "--context is ignored without --grep"),
+        (["--ids", "--attempt", "1"], "--ids ignores --attempt"),
+        (["--markdown", "--theme", "light"], "--markdown ignores --theme"),
+        (["--force"], "--force is ignored without -o"),
+        (["--print", "--follow", "--against", GREW / "restore.log.1"], "--against needs the logs' ends"),
+        (["--against", ""], "--against: it was given an empty value"),
+        (["--completion", "bash"], "--completion only prints its script"),
+    ],
+)
+def test_no_option_is_ignored_in_silence(logtui, flags, words):
+    assert words in logtui(GREW, *flags).err
+
+
+def test_the_completion_script_goes_to_no_file(refusal, tmp_path):
+    assert "does not go with --output" in refusal("--completion", "bash", "-o", tmp_path / "script")

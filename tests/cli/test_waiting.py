@@ -71,6 +71,20 @@ def test_it_waits_for_logs_and_then_for_every_job_of_a_tree(tmp_path):
         assert (run.status(), run.out.split("\n")[0], run.err) == (0, "2 jobs · 2 succeeded · 0 causes", "")
 
 
+@pytest.mark.parametrize("form", [["--summary"], ["--print", "--follow"]], ids=" ".join)
+@pytest.mark.parametrize("given", ["mount", "mount/job", "mount/job/job.events"])
+def test_a_folder_that_is_away_for_a_while_is_waited_for(tmp_path, given, form):
+    log = write(tmp_path, {"mount/job/job.events": running_events()}) / "mount/job/job.events"
+    with started(tmp_path / given, "--wait", "--exit-status", *form) as run:
+        assert run.goes_on_for(2)
+        (tmp_path / "mount").rename(tmp_path / "away")
+        run.prints("trying again")
+        (tmp_path / "away").rename(tmp_path / "mount")
+        run.prints("connected again")
+        append(log, running_events().become("Completed").lines[-1])
+        assert run.status() == 0
+
+
 def test_it_ends_with_the_job_though_the_pipe_stays_open():
     with started("-", "--wait", "--exit-status", stdin=subprocess.PIPE) as run:
         run.process.stdin.write(JOB_FILES["job.events"].encode())

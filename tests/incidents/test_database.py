@@ -40,7 +40,7 @@ def lost_jobs(folder, count, first_number):
 
 def test_the_file_has_a_version_and_no_write_ahead_log(record, file, week1):
     record(week1)
-    assert execute(file, "PRAGMA user_version", "PRAGMA journal_mode") == [(1,), ("delete",)]
+    assert execute(file, "PRAGMA user_version", "PRAGMA journal_mode") == [(2,), ("delete",)]
     assert [path.name for path in file.parent.glob(f"{file.name}*")] == [file.name]
 
 
@@ -98,7 +98,7 @@ def test_a_lock_that_is_kept_too_long_is_reported(logtui, record, file, week1, w
 
 def newer(record, file, week1):
     record(week1)
-    execute(file, "PRAGMA user_version = 2")
+    execute(file, "PRAGMA user_version = 3")
 
 
 def other_database(_record, file, _week1):

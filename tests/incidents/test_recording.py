@@ -3,11 +3,15 @@
 import os
 import shutil
 import time
+from datetime import datetime
 
 import pytest
 
-from tests.compose import GREW, JOB_FILES, TRACEBACK, Events, append, archive, banner, write
+from tests.background import started
+from tests.compose import GREW, JOB_FILES, TRACEBACK, WORK, Events, append, archive, banner, write
 from tests.fleet import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
+from tests.s3 import wait_for
+from tests.systems.nextflow_logs import Launch
 
 UNKNOWN = "mmcloud.unknown-error"
 SEAT_RULE = '[[cause]]\nid = "site.seat"\nmatch = "get a seat"\nsample = "get a seat"\ntitle = "No seat"\n'
@@ -207,3 +211,80 @@ def test_jobs_of_two_clusters_with_one_id_are_two_failures(record, counts, tmp_p
 def test_a_line_of_a_key_is_redacted_in_the_example(record, file, tmp_path):
     record(write(tmp_path / "logs", {"run1.log": f"{'MHcCAQEEIB7x' * 5}abcd\nFATAL: no route\n"}))
     assert (b"[private-key-1]" in file.read_bytes(), b"MHcCAQ" in file.read_bytes()) == (True, False)
+
+
+PYTHON_ERROR = "plain.python-error"
+
+
+def aged(path, days):
+    os.utime(path, (time.time() - days * 86_400,) * 2)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status"),
+    [
+        ("2026-12-01/etl/run.log", "2026-12-30/etl/run.log", "recurred"),
+        ("night41/logs/etl/run.log", "night42/logs/etl/run.log", "recurred"),
+        ("jobs/liver/run.log", "jobs/kidney/run.log", "recurred"),
+        ("2026-12-01/etl/run.log", "elsewhere/2026-12-01/etl/run.log", "solved"),
+        ("jobs/etl/run.log", "elsewhere/etl/run.log", "solved"),
+        ("jobs/etl/run.log", "jobs/etl-copy/run.log", "solved"),
+        ("jobs/etl/run.log", "Downloads/run (1).log", "solved"),
+    ],
+)
+def test_the_same_lines_elsewhere_are_a_copy_unless_the_path_shows_another_run(
+    record, incidents, tmp_path, first, second, status
+):
+    write(tmp_path, {first: CRASH, second: CRASH})
+    record(aged(tmp_path / first, 20), "--solve", PYTHON_ERROR)
+    for _ in range(2):
+        record(tmp_path / second)
+        incident = incidents()[PYTHON_ERROR]
+        assert (incident["status"], incident["count"]) == (status, 2 if status == "recurred" else 1)
+
+
+def test_runs_that_were_copied_together_are_in_the_order_of_their_folders(record, incidents, tmp_path):
+    later, earlier = (write(tmp_path / day, {"etl/run.log": CRASH}) for day in ("2026-12-30", "2026-12-01"))
+    os.utime(later / "etl/run.log", (0, (earlier / "etl/run.log").stat().st_mtime - 0.01))
+    record(earlier, "--solve", PYTHON_ERROR)
+    record(later)
+    record(later)
+    assert (incidents()[PYTHON_ERROR]["status"], incidents()[PYTHON_ERROR]["count"]) == ("recurred", 2)
+
+
+def test_a_copy_whose_year_is_guessed_differently_is_the_same_failure(record, incidents, tmp_path):
+    files = Launch().submit("A").fail(1, CRASH).end().files
+    for folder, year in [("first", 2025), ("second", 2026)]:
+        os.utime(write(tmp_path / folder, files) / ".nextflow.log", (0, datetime(year, 3, 5).timestamp()))
+    record(tmp_path / "first", "--solve", PYTHON_ERROR)
+    record(tmp_path / "second")
+    assert (incidents()[PYTHON_ERROR]["status"], incidents()[PYTHON_ERROR]["count"]) == ("solved", 1)
+
+
+@pytest.mark.parametrize("name", ["run.log", "slurm-51.out"])
+def test_a_crash_that_the_job_gets_past_is_taken_back(record, counts, tmp_path, name):
+    log = write(tmp_path, {name: CRASH}) / name
+    record(log)
+    assert counts() == {PYTHON_ERROR: 1}
+    append(log, WORK * 3)
+    record(log)
+    assert counts() == {}
+
+
+def test_a_followed_job_leaves_no_incident_for_a_crash_that_it_got_past(counts, file, tmp_path):
+    log = write(tmp_path, {"run.log": CRASH}) / "run.log"
+    with started(log, "--print", "--follow", "--incidents", file) as run:
+        run.prints("--- ✖ failed")
+        assert counts() == {PYTHON_ERROR: 1}
+        append(log, WORK * 3)
+        wait_for(lambda: counts() == {})
+
+
+@pytest.mark.parametrize(("days", "later_text"), [(0, WORK * 4), (1, CRASH + WORK * 3)], ids=["anew", "appended"])
+def test_a_crash_stays_though_a_later_run_writes_to_the_same_log(record, counts, tmp_path, days, later_text):
+    log = write(tmp_path, {"run.log": CRASH}) / "run.log"
+    record(aged(log, days))
+    log.write_text(later_text)
+    record(log)
+    assert counts() == {PYTHON_ERROR: 1}

@@ -2,9 +2,11 @@
 
 import gzip
 import json
+import os
 
 import pytest
 
+from logtui import limits
 from tests.compose import TRACEBACK, archive, write
 from tests.fleet import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet
 
@@ -114,3 +116,10 @@ def test_an_error_that_has_got_a_rule_since_the_json_was_saved_is_neither_new_no
     write(tmp_path, {"saved.json": logtui(week2, "--json").out, "site.toml": rule})
     analysis = analysis_of(week2, "--baseline", tmp_path / "saved.json", "--rules", tmp_path / "site.toml")
     assert (marks(analysis)[1], analysis["gone"]) == (("site.seat", False, 2), [])
+
+
+def test_a_file_that_is_too_large_is_refused_unread(refusal, week2, tmp_path, monkeypatch):
+    saved = write(tmp_path, {"saved.json": '{"schema": 1, "jobs": ['}) / "saved.json"
+    os.truncate(saved, limits.BASELINE_BYTES + 1)
+    monkeypatch.setattr("logtui.jobs.saved_json.FileReader", None)
+    assert "it is over 512 MiB" in refusal(week2, "--baseline", saved)

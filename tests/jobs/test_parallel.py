@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from dataclasses import replace
 
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.names import SYSTEM_EXTENSIONS
@@ -54,6 +55,14 @@ def scanned(folder, *, with_pool, rules=()):
     return scanner.snapshot
 
 
+def jobs_by_path(tree):
+    """Each job, without where its files happen to be unpacked."""
+    return {
+        job.path: replace(job, files=tuple(file._replace(local_path=None) for file in job.files))
+        for _, job, *_ in tree.jobs
+    }
+
+
 def test_the_screens_tree_is_the_same_when_other_processes_read_it(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
     for number in range(130):
@@ -66,7 +75,7 @@ def test_the_screens_tree_is_the_same_when_other_processes_read_it(tmp_path, mon
     monkeypatch.setattr(JobReader, "poll", lambda reader: read_here.append(poll(reader)))
     shared_out = scanned(tmp_path, with_pool=True)
     assert len(read_here) < 30
-    assert {each.job.path: each.job for each in shared_out.jobs} == {each.job.path: each.job for each in alone.jobs}
+    assert jobs_by_path(shared_out) == jobs_by_path(alone)
     shared_log = next(each for each in shared_out.jobs if each.job.path.endswith("job129")).logs[-1]
     assert shared_log.shared_index and finish(shared_log.first_match(SearchQuery("Needle")))
 

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.compose import COMMAND, TRACEBACK, WORK, archive, write
+from tests.compose import COMMAND, ODDLY_NAMED_RUN, TRACEBACK, WORK, archive, write
 from tests.fleet import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
+from tests.systems.nextflow_logs import Launch
 
 
 @pytest.fixture
@@ -150,3 +151,17 @@ def test_a_form_that_ignores_grep_says_so(logtui, week1, form):
     result = logtui(week1, form, "--grep", "9011")
     assert (result.status, result.out) == (0, logtui(week1, form).out)
     assert f"{form} ignores --grep" in result.err and "--containing" in result.err
+
+
+@pytest.mark.parametrize("log", ["", ".nextflow.log"], ids=["folder", "log"])
+def test_the_logs_of_a_nextflow_task_that_worked_are_searched(job, jobs, tmp_path, log):
+    launch = Launch().submit("A").complete(0, "checksum differs\n").end()
+    other_runs = Launch("old_otter").submit("A").complete(0, "gremlins\n").task_files
+    write(tmp_path, launch.files | other_runs)
+    found = job(tmp_path / log, "--containing", "checksum differs")
+    assert found["matches"] == [{"file": f"work/{launch.folder()}/.command.log", "line": 1, "text": "checksum differs"}]
+    assert jobs(tmp_path / log, "--containing", "gremlins") == []
+
+
+def test_the_logs_of_a_snakemake_job_that_worked_are_searched(job, tmp_path):
+    assert job(write(tmp_path, ODDLY_NAMED_RUN), "--containing", "9011")["matches"][0]["file"] == "logs/count/S1.stats"

@@ -85,7 +85,7 @@ def test_json_gives_the_analysis(logtui):
 @pytest.mark.parametrize("flag", ["-o", "--output"])
 @pytest.mark.parametrize(("name", "form"), [("a.md", "--markdown"), ("a.json", "--json"), ("a.txt", "--summary")])
 def test_output_replaces_a_file_with_the_form_that_its_name_suggests(logtui, tmp_path, flag, name, form):
-    write(tmp_path, {name: "earlier\n"})
+    logtui(GREW, "--print", flag, tmp_path / name)
     assert logtui(SAMPLES / "own-error", flag, tmp_path / name) == (0, "", "")
     assert (tmp_path / name).read_text() == logtui(SAMPLES / "own-error", form).out
 

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from tests.compose import COMMAND, GOOD_LOG, SAMPLES, failed_job, restore_log, write
+from tests.compose import COMMAND, GOOD_LOG, ODDLY_NAMED_RUN, OWN_LOG, SAMPLES, failed_job, restore_log, write
 
 MODES = [["--summary"], ["--print"], ["--markdown"], ["--json"], ["--print", "-f"]]
 OPCENTER = (SAMPLES / "many-jobs/opcenter.log").read_text()
@@ -45,7 +45,6 @@ def inputs(tmp_path, monkeypatch, config):
         ("tree", "hard.md"),
         ("tree", "tree/server.log"),
         ("good.txt", "tree/../good.txt"),
-        ("tree/job/restore.log.1 tree/job/restore.log.2", "tree/job/restore.log.0"),
         ("job.zip", "job.zip"),
         ("toil", "toil/logs/failed_JobFunctionWrappingJob_000.log"),
         ("tree/job --opcenter-log server.txt", "server.txt"),
@@ -57,8 +56,33 @@ def inputs(tmp_path, monkeypatch, config):
 )
 def test_no_input_is_written_over(refusal, inputs, arguments, output, mode):
     before = (inputs / output).read_bytes()
-    assert "write somewhere else" in refusal(*arguments.split(), *mode, "-o", output)
-    assert (inputs / output).read_bytes() == before
+    message = refusal(*arguments.split(), *mode, "--force", "-o", output)
+    assert (message.endswith("write somewhere else\n"), (inputs / output).read_bytes()) == (True, before)
+
+
+@pytest.mark.parametrize("mode", [*MODES, ["--ids"]], ids=" ".join)
+@pytest.mark.parametrize("name", ["logs/count/S2.error", "logs/count/S1.stats"])
+@pytest.mark.parametrize("given", ["", OWN_LOG], ids=["folder", "log"])
+def test_a_log_that_the_run_points_to_is_not_written_over(refusal, tmp_path, mode, name, given):
+    write(tmp_path, ODDLY_NAMED_RUN)
+    assert "one of the logs" in refusal(tmp_path / given, *mode, "--force", "-o", tmp_path / name)
+    assert (tmp_path / name).read_text() == ODDLY_NAMED_RUN[name]
+
+
+@pytest.mark.parametrize("mode", [*MODES[:-1], ["--ids"]], ids=" ".join)
+@pytest.mark.parametrize("text", ["#!/bin/sh\nsbatch run.sh\n", "SQLite format 3\0", "S1\nS2\n", "main.go:12    up\n"])
+def test_someone_elses_file_is_replaced_only_by_force(logtui, refusal, tmp_path, mode, text):
+    theirs = write(tmp_path, {"theirs": text}) / "theirs"
+    assert "or --force" in refusal(SAMPLES / "own-error", *mode, "-o", theirs)
+    assert theirs.read_text() == text
+    assert logtui(SAMPLES / "own-error", *mode, "-o", theirs, "--force").status == 0
+    assert theirs.read_text() == logtui(SAMPLES / "own-error", *mode).out
+
+
+@pytest.mark.parametrize("name", ["new/", "new/.", ".", ""])
+def test_a_folder_is_no_file_to_write_to(refusal, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    assert ("names no file" in refusal(SAMPLES / "own-error", "-o", name), os.listdir()) == (True, [])
 
 
 def test_the_log_that_is_compared_against_is_not_written_over(refusal, inputs):
@@ -78,19 +102,21 @@ def test_a_report_that_is_all_there_is_of_a_job_is_not_written_over(logtui, refu
     assert "one of the logs" in refusal("saved", "-o", "saved/report.md")
 
 
-@pytest.mark.parametrize("mode", MODES[:-1], ids=" ".join)
-@pytest.mark.parametrize("folder", ["file-grew", "second-try-works", "many-jobs"])
-def test_its_own_output_beside_the_logs_can_be_written_again(logtui, tmp_path, folder, mode):
-    shutil.copytree(SAMPLES / folder, tmp_path / folder)
-    (tmp_path / folder / "mine.txt").touch()
+@pytest.mark.parametrize("mode", [*MODES[:-1], ["--ids"], ["--print", "--merged"], ["--errors"]], ids=" ".join)
+@pytest.mark.parametrize("folder", sorted(path.name for path in SAMPLES.iterdir() if path.is_dir()))
+def test_its_own_output_beside_the_logs_is_no_job_and_can_be_written_again(logtui, tmp_path, folder, mode):
+    copy = shutil.copytree(SAMPLES / folder, tmp_path / folder)
+    ids = logtui(copy, "--ids").out
+    (copy / "mine.txt").touch()
     for _ in range(2):
-        assert logtui(tmp_path / folder, *mode, "-o", tmp_path / folder / "mine.txt").status == 0
+        assert logtui(copy, *mode, "-o", copy / "mine.txt").status == 0
+    assert logtui(copy, "--ids").out == ids
 
 
 def test_a_full_disk_leaves_the_earlier_file_and_no_other(tmp_path):
     write(tmp_path, {"out.txt": "earlier"})
     run = subprocess.run(
-        [*COMMAND, SAMPLES / "file-grew", "--no-fold", "-o", tmp_path / "out.txt"],
+        [*COMMAND, SAMPLES / "file-grew", "--no-fold", "--force", "-o", tmp_path / "out.txt"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
         capture_output=True,
         text=True,
@@ -102,7 +128,7 @@ def test_a_full_disk_leaves_the_earlier_file_and_no_other(tmp_path):
 
 def test_a_refused_follow_leaves_the_earlier_file(refusal, tmp_path):
     write(tmp_path, {"out.txt": "earlier"})
-    assert "for one job" in refusal(SAMPLES / "many-jobs", "-f", "-o", tmp_path / "out.txt")
+    assert "for one job" in refusal(SAMPLES / "many-jobs", "-f", "--force", "-o", tmp_path / "out.txt")
     assert (tmp_path / "out.txt").read_text() == "earlier"
 
 
@@ -110,7 +136,7 @@ def test_a_refused_follow_leaves_the_earlier_file(refusal, tmp_path):
 def test_a_link_and_permissions_outlast_the_writing(logtui, tmp_path, link):
     write(tmp_path, {"real.md": "earlier"}).joinpath("real.md").chmod(0o640)
     link(tmp_path / "real.md", tmp_path / "link.md")
-    logtui(SAMPLES / "file-grew", "-o", tmp_path / "link.md")
+    logtui(SAMPLES / "file-grew", "--force", "-o", tmp_path / "link.md")
     assert "FailToComplete" in (tmp_path / "real.md").read_text()
     assert (tmp_path / "link.md").stat().st_mode & 0o777 == 0o640
 
@@ -129,7 +155,7 @@ def test_a_file_in_a_folder_that_takes_no_new_one_is_still_written(logtui, tmp_p
     write(tmp_path, {"out.md": "earlier"})
     monkeypatch.setattr(os, "open", deny)
     monkeypatch.setattr(os, "replace", refuse)
-    assert logtui(SAMPLES / "file-grew", "-o", tmp_path / "out.md").status == 0
+    assert logtui(SAMPLES / "file-grew", "--force", "-o", tmp_path / "out.md").status == 0
     assert "FailToComplete" in (tmp_path / "out.md").read_text()
 
 

@@ -73,6 +73,22 @@ def test_output_that_stops_short_is_kept_with_a_note(job, define, script, note):
     assert found["files"][0]["lines"] == 1 and note in found["notes"][0]
 
 
+@pytest.mark.parametrize("output", ["echo working", "seq 200 >&2"])
+def test_standard_error_is_read_though_the_command_fails(job, define, output):
+    define(f"{output}; printf '{TRACEBACK}KeyError: 7\n' >&2; exit 1")
+    found = job("k8s:p")
+    assert (found["cause"]["file"], found["cause"]["text"], len(found["unread"])) == (
+        "p (standard error)",
+        "KeyError: 7",
+        1,
+    )
+
+
+def test_a_short_complaint_is_given_whole(refusal, define):
+    define("printf 'no such pod\\nTry one of:\\n  a\\n  b\\n' >&2; exit 1")
+    assert "no such pod Try one of: a b;" in refusal("k8s:p")
+
+
 def test_a_long_log_is_kept_though_the_command_fails_without_a_word(job, define):
     define("seq 1000; exit 1")
     assert job("k8s:p")["files"][0]["lines"] == 1000

@@ -20,7 +20,7 @@ class Remote:
     def __init__(self, files, folder="/jobs"):
         self.files, self.folder = files, folder
 
-    def list(self):
+    def list(self, _more_patterns):
         files = [RemoteFile(name, len(str(text)), time) for time, (name, text) in enumerate(self.files.items())]
         return RemoteListing(PurePosixPath(self.folder), files, is_single_file=False)
 
@@ -67,7 +67,7 @@ def test_of_a_large_workflow_the_runs_log_and_the_latest_tasks_are_fetched(monke
 def test_a_file_that_cannot_be_copied_is_noted_on_its_own_job_alone():
     files = {"a/x.log": PermissionError(13, "Permission denied"), f"b/{'n' * 300}.log": "x\n", "c/z.log": "z\n"}
     mirror, names = fetched(Remote(files))
-    assert names == ["z.log"]
-    assert mirror.notes(mirror.folder / "a") == ("x.log cannot be read: permission denied",)
+    assert names == ["x.log", "z.log"]
+    assert [mirror.problem_of(mirror.folder / name) for name in ("a/x.log", "c/z.log")] == ["permission denied", ""]
     assert mirror.notes(mirror.folder / "b")[0].endswith("file name too long")
     assert mirror.notes(mirror.folder / "c") == ()

@@ -47,6 +47,26 @@ def test_images_are_not_fetched_and_one_object_can_be_given(job, server, monkeyp
     assert job("s3://jobs/one/restore.log.1")["cause"]["file"] == "restore.log.1"
 
 
+@pytest.mark.parametrize("address", ["s3://jobs/marked", "s3://jobs/marked/", "s3://jobs/marked/run.log"])
+def test_an_empty_object_with_a_folders_name_is_that_folder(job, server, address):
+    for key, text in {
+        "marked": "",
+        "marked/run.log": "",
+        **{f"marked/run.log/{n}": t for n, t in JOB_FILES.items()},
+    }.items():
+        server.put(key, text)
+    assert_is_the_job(job(address))
+
+
+@pytest.mark.parametrize("address", ["s3://jobs/doubled", "s3://jobs/doubled//a"])
+def test_keys_may_have_two_slashes_in_a_row(job, server, address):
+    for name, text in JOB_FILES.items():
+        server.put(f"doubled//a//{name}", text)
+    found = job(address)
+    assert_is_the_job(found)
+    assert found["notes"] == []
+
+
 def test_a_job_in_a_bucket_can_be_waited_for(server):
     events = Events(start="2999-01-01T00:00:00").float(1)
     server.put("live/job.events", events)

@@ -14,7 +14,18 @@ from logtui.discovery.opening import SourceOptions
 from logtui.sources.ssh import SshFiles
 from tests import ssh
 from tests.background import is_running, started
-from tests.compose import JOB_FILES, JOB_ID, SAMPLES, Events, append, archive, assert_is_the_job, failed_job, write
+from tests.compose import (
+    JOB_FILES,
+    JOB_ID,
+    ODDLY_NAMED_RUN,
+    SAMPLES,
+    Events,
+    append,
+    archive,
+    assert_is_the_job,
+    failed_job,
+    write,
+)
 from tests.s3 import wait_for
 from tests.terminal import LOGTUI, terminal
 
@@ -84,11 +95,22 @@ def test_a_saved_account_is_fetched_with_the_logs(job, tmp_path):
     assert job(f"ops:{tmp_path}")["status"] == "TIMEOUT"
 
 
+def test_a_host_may_have_a_command_of_its_own_in_the_config(job, config, tmp_path):
+    append(config / "ssh_config", "RemoteCommand tmux attach\nRequestTTY yes\n")
+    assert_is_the_job(job(f"ops:{failed_job(tmp_path)}"))
+
+
+def test_a_log_that_the_run_points_to_is_fetched_whatever_its_name(job, mirror, tmp_path):
+    write(tmp_path, {**ODDLY_NAMED_RUN, "logs/count/S3.stats": "no rule has this log\n"})
+    assert job(f"ops:{tmp_path}")["cause"]["file"] == "logs/count/S2.error"
+    assert sorted(os.listdir(mirror(tmp_path).folder / "logs/count")) == ["S1.stats", "S2.error"]
+
+
 def test_only_logs_are_fetched(mirror, relay, tmp_path):
     noise = os.urandom(2 << 20)
     others = ["pages-1.img", "core.log.img", "ckpt/dump.out.tar", "a.out", ".git/x.log", "results/big.log", "data.bam"]
     copy = mirror(write(tmp_path, {**JOB_FILES, **dict.fromkeys(others, noise)})).folder
-    assert sorted(path.name for path in copy.rglob("*")) == sorted(JOB_FILES)
+    assert sorted(path.name for path in copy.rglob("*") if path.is_file()) == sorted(JOB_FILES)
     assert relay.bytes_to_client < 100_000
 
 

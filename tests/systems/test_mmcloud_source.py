@@ -169,3 +169,12 @@ def test_a_folders_name_shows_that_saved_output_is_another_jobs(job, tmp_path):
 def test_no_report_quotes_the_submit_line_of_saved_output(logtui, tmp_path):
     report = logtui(write(tmp_path, {"show.txt": shown("Timedout")}), "--markdown", "--no-redact").out
     assert "status: Timedout" in report and "hunter2" not in report
+
+
+def test_a_log_that_float_fails_to_send_is_said_to_be_unread(logtui, job, opcenter):
+    opcenter.has("FailToComplete", {"job.events": Events().float(1).fail(), "restore.log.0 fails": "Error: busy"})
+    assert job(f"float:{JOB_ID}")["unread"] == ["restore.log.0 could not be fetched (float: Error: busy)"]
+    opcenter.has("Completed", {"job.events": Events().become("Completed")})
+    assert logtui(f"float:{JOB_ID}", "--exit-status").status == 0
+    opcenter.put(f"{JOB_ID}/stderr.autosave fails", "Error: busy")
+    assert logtui(f"float:{JOB_ID}", "--exit-status").status == 4

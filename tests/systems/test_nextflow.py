@@ -301,10 +301,8 @@ def test_of_runs_in_one_file_the_last_counts(one):
 @pytest.mark.parametrize("ending", ["", "Session aborted -- Cause: SIGTERM"])
 def test_the_time_limit_of_the_job_that_ran_nextflow_is_the_cause(run, ending):
     other_run = BANNER.replace("calm_heron", "old_otter") + OOM
-    found = run(
-        Launch().submit("A").log(ending),
-        {"slurm-51.out": BANNER + banner(" DUE TO TIME LIMIT"), "slurm-9.out": other_run},
-    )
+    earlier = {"slurm-9.out": other_run, ".nextflow.log.1": Launch("old_otter")}
+    found = run(Launch().submit("A").log(ending), {"slurm-51.out": BANNER + banner(" DUE TO TIME LIMIT"), **earlier})
     assert (found["outcome"], found["cause"]["id"], found["cause"]["file"]) == (
         "failed",
         "slurm.time-limit",
@@ -336,3 +334,9 @@ def test_the_year_is_the_last_that_puts_the_log_before_its_files_time(job, tmp_p
 def test_a_month_in_another_language_costs_only_the_time(one):
     found = one(str(Launch().submit("A").fail(1, CRASH).end()).replace("Mar-", "déc.-"))
     assert (found["time"], cited(found).strip()) == (None, "ValueError: no reads")
+
+
+def test_a_copy_of_an_old_log_is_put_in_the_first_year_of_its_version(job, tmp_path):
+    write(tmp_path, Launch().end().files)
+    os.utime(tmp_path / ".nextflow.log", (0, datetime(2029, 12, 1, tzinfo=UTC).timestamp()))
+    assert job(tmp_path)["time"].startswith("2025-03-04T09:")

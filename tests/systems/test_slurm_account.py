@@ -223,3 +223,12 @@ def test_a_users_rule_can_word_a_state(beside, config):
 
 def test_a_search_of_jobs_sees_only_each_ones_own_rows(logtui):
     assert logtui(SLURM / "22.05/array/sacct.txt", "--containing", "FAILED", "--ids").out == "17_2\n17_5\n"
+
+
+@pytest.mark.parametrize("delimiter", ["|", "\t", " | "])
+@pytest.mark.parametrize("numbers", ["", "{:6}\t", "{}:"], ids=["as printed", "cat -n", "grep -n"])
+def test_rising_job_ids_are_no_line_numbers(jobs, tmp_path, delimiter, numbers):
+    rows = ["JobID|JobName|State|ExitCode", "41|a|COMPLETED|0:0", "44|a|OUT_OF_MEMORY|0:125", "47|a|TIMEOUT|0:0"]
+    text = "".join(f"{numbers.format(n)}{row.replace('|', delimiter)}\n" for n, row in enumerate(rows, 1))
+    found = jobs(write(tmp_path, {"jobs.txt": text}) / "jobs.txt")
+    assert [(each["id"], each["status"]) for each in found] == [(row[:2], row.split("|")[2]) for row in rows[1:]]

@@ -178,3 +178,45 @@ def test_waiting_goes_through_a_requeue_to_the_true_end(cluster):
         assert run.status() == 0
         assert "its last words" in run.out and "JobID" not in run.out
         assert run.out.endswith(("--- ✔ COMPLETED: Succeeded, after 1 failed attempt\n", "its last words\n"))
+
+
+def runs(*rows):
+    """A table of sacct's, from each run's id, state, and the days of January on which it was submitted and ended."""
+    lines = (
+        f"{job_id}|51|{state}|node07|train|/work|0:0|2026-01-{submit:02}T08:00:00||2026-01-{end:02}T08:00:00||||"
+        for job_id, state, submit, end in rows
+    )
+    return "\n".join([COLUMNS, *lines, ""])
+
+
+@pytest.mark.parametrize(
+    ("earlier", "latest"),
+    [
+        ([("51_1", "COMPLETED", 1, 2), ("51_2", "COMPLETED", 1, 2)], [("51", "FAILED", 2, 3)]),
+        ([("51_1", "FAILED", 1, 2), ("51_2", "COMPLETED", 1, 2)], [("51_1", "TIMEOUT", 20, 21)]),
+        ([("51", "NODE_FAIL", 1, 2)], [("51", "FAILED", 20, 21)]),
+        ([], [("51_1", "COMPLETED", 1, 2), ("51_2", "NODE_FAIL", 1, 9), ("51_2", "FAILED", 9, 10)]),
+    ],
+    ids=["an array", "a larger array", "one that might have been requeued", "none: a task was requeued"],
+)
+def test_an_earlier_job_with_the_same_id_is_left_out(jobs, cluster, earlier, latest):
+    cluster.put("sacct", runs(*earlier, *latest))
+    tries = [(each["id"], attempt["outcome"]) for each in jobs("slurm:51") for attempt in each["attempts"]]
+    assert tries == [(job_id, "succeeded" if state == "COMPLETED" else "failed") for job_id, state, *_ in latest]
+
+
+def test_sacct_is_asked_about_the_cluster_that_the_other_programs_ask(job, refusal, cluster, monkeypatch):
+    cluster.has("COMPLETED")
+    cluster.put("sacct of east", runs(("51", "TIMEOUT", 1, 2)))
+    monkeypatch.setenv("SLURM_CLUSTERS", "east")
+    assert job("slurm:51")["status"] == "TIMEOUT"
+    heading, row, _ = runs(("51", "TIMEOUT", 1, 2)).split("\n")
+    cluster.put("sacct of all", f"{heading}|Cluster\n{row}|east\n{row}|west\n")
+    monkeypatch.setenv("SLURM_CLUSTERS", "all")
+    assert "east and west each have a job 51; set SLURM_CLUSTERS to one" in refusal("slurm:51")
+
+
+def test_the_output_of_a_forgotten_job_is_that_of_its_last_restart(job, cluster):
+    cluster.has("NODE_FAIL", "REQUEUED", "FAILED", StdOut="try-%r.out", StdErr="")
+    write(cluster.folder, {f"try-{number}.out": f"FATAL: no disk {number}\n" for number in range(3)})
+    assert job("slurm:51")["cause"]["text"] == "FATAL: no disk 2"

@@ -5,7 +5,20 @@ import shutil
 
 import pytest
 
-from tests.compose import RECORDED, SAMPLES, TRACEBACK, WORK, archive, banner, cited, logs_of, write
+from tests.compose import (
+    ODDLY_NAMED_RUN,
+    RECORDED,
+    SAMPLES,
+    TRACEBACK,
+    WORK,
+    append,
+    archive,
+    banner,
+    cited,
+    logs_of,
+    session,
+    write,
+)
 
 RUNS = RECORDED / "snakemake"
 CRASH = f"{TRACEBACK}ValueError: no reads\n"
@@ -116,11 +129,12 @@ def test_a_log_outside_the_folder_is_not_read(job, tmp_path, path):
 
 
 @pytest.mark.parametrize("name", ["slurm-77001.out", "logs/fit/a-77001.err", "results/slurm_logs/fit.e77001"])
-def test_a_cluster_jobs_output_is_found_by_its_id(job, tmp_path, name):
+def test_a_cluster_jobs_output_is_found_by_its_id(jobs, tmp_path, name):
     submitted = "Submitted job 1 with external jobid 'Submitted batch job 77001'.\n"
     files = {OWN_LOG: START + submitted + error_block() + GAVE_UP, name: CRASH, "logs/a-770011.err": "MemoryError\n"}
-    found = job(write(tmp_path, files))
+    found, unrelated = jobs(write(tmp_path, files))
     assert (logs_of(found), found["attempts"][0]["job"], cited(found)) == ([name], "77001", "ValueError: no reads")
+    assert unrelated["id"] == "a-770011.err"
 
 
 def test_a_slurm_status_is_the_cause_if_the_slurm_log_is_not_there(one):
@@ -212,3 +226,10 @@ def test_a_folder_of_scheduler_outputs_is_still_a_job_for_each(jobs, tmp_path):
     files = {"slurm-1.out": START + DONE, "slurm-2.out": START + CRASH + error_block() + GAVE_UP, "job-3.out": WORK}
     outcomes = {found["id"]: found["outcome"] for found in jobs(write(tmp_path, files))}
     assert outcomes == {"1": "succeeded", "2": "failed", "job-3.out": "unknown"}
+
+
+def test_a_rules_log_that_had_half_a_line_when_the_run_failed_is_read_again(tmp_path):
+    write(tmp_path, {**ODDLY_NAMED_RUN, "logs/count/S2.error": "ValueE"})
+    with session(tmp_path, live=True) as opened:
+        append(tmp_path / "logs/count/S2.error", "rror: no reads\n")
+        assert opened.reader.read().cause.text == "ValueError: no reads"

@@ -1,6 +1,7 @@
 """Commands, the user's own keys, and themes."""
 
 import pytest
+from textual.widgets import OptionList
 
 from logtui.config import load_settings, theme_files
 from logtui.errors import LogtuiError
@@ -78,3 +79,17 @@ async def test_the_command_palette_runs_a_command_and_shows_its_refusal():
         await user.waits_until(lambda: "Quit" not in user.text and user.text.count("Next mark") == 2)
         await user.press("enter")
         await user.sees("There are no marks; m sets one")
+
+
+@piloted
+async def test_enters_that_are_typed_ahead_in_the_palette_run_its_command_once():
+    async with screen(GREW, sees="bad size") as user:
+        await user.press("ctrl+p", *"theme")
+        await user.waits_until(lambda: "Quit" not in user.text and "Search for commands" not in user.text)
+        palette = user.app.screen
+        for _ in range(3):
+            palette.post_message(
+                OptionList.OptionSelected(options := palette.query_one(OptionList), options.options[0], 0)
+            )
+        await user.sees("colour-blind")
+        assert len(user.app.screen_stack) == 2

@@ -7,6 +7,7 @@ import filecmp
 import os
 import re
 import time
+from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from pathlib import Path
 from logtui import formatting
 from logtui.diagnosis.accounts import Record
 from logtui.errors import LogtuiError
+from logtui.model import Outcome, Unread
 from logtui.sources.mirror import ListedJob
 from logtui.sources.programs import Program, ProgramFailedError
 from logtui.sources.scheduler import JobEnd, JobQuery, SchedulerMirror
@@ -31,6 +33,8 @@ _PLAIN_NAME = re.compile(r"\w[\w.-]{0,200}")
 _ERROR_LINE = re.compile(rb"Error: .{1,400}?(?P<code>\(code: \d+\)\.?)?\s*")
 """All that `float` prints if it fails with the status 0. A job's own output may be such a line, but with no code."""
 _ERROR_LINE_BYTES = 512
+_NO_SUCH_LOG = re.compile(r"(?i)no such (?:log|file)|not found|not exist|n't exist|cannot find")
+_EMPTY = "it is empty"
 _USUAL_TRIES = 3
 _MOST_LOGS = 200
 _PARALLEL_CALLS = 4
@@ -49,6 +53,7 @@ class _FetchedJob:
     """What its account last said of its end, or None if that has not been fetched."""
     is_too_old: bool = False
     events_changed_at: float = 0.0
+    listed_logs: Sequence[str] = ()
     drafts: dict[str, Path] = field(default_factory=dict)
     """The logs of the present fetch, by name. They take their places together."""
     refusals: dict[str, str] = field(default_factory=dict)
@@ -116,12 +121,15 @@ class FloatMirror(SchedulerMirror):
         self._fetch_events(job)
         if end != job.end or _EVENTS in job.drafts:
             job.events_changed_at = time.monotonic()
-        for field_name, usual_name in _OUTPUT.items():
-            self._fetch_log(job, record.fields.get(field_name) or usual_name)
+        output = [record.fields.get(field_name) or usual_name for field_name, usual_name in _OUTPUT.items()]
+        for name in output:
+            self._fetch_log(job, name)
         if time.monotonic() - job.events_changed_at < _BUSY_SECONDS:
             self._fetch_restore_logs(job)
-            for name in ["dump.log", *self._listed_logs(job)]:
+            job.listed_logs = self._listed_logs(job)
+            for name in ["dump.log", *job.listed_logs]:
                 self._fetch_log(job, name)
+        self._note_refusals(job, [_EVENTS, *output] if outcome_of_record(record) is Outcome.SUCCEEDED else job.refusals)
         has_changed = bool(job.drafts) or end != job.end
         self._publish(job)
         self.write(job.folder / _ACCOUNT, without_submit_line(shown).encode(errors="replace"))
@@ -150,7 +158,17 @@ class FloatMirror(SchedulerMirror):
         refusal = self._fetch_log(job, _EVENTS)
         if refusal and (job.folder / _EVENTS).exists():
             raise LogtuiError(f"{refusal}; {_LOGIN_REMEDY}")
-        self.set_problem(job.folder / _EVENTS, f"{_EVENTS} could not be fetched ({refusal})" if refusal else "")
+
+    def _note_refusals(self, job: _FetchedJob, needed: Container[str]) -> None:
+        """Note each log that was refused though it exists and, of those `needed`, each not said to be missing."""
+        for name, refusal in job.refusals.items():
+            exists = name in job.listed_logs or (job.folder / name).exists()
+            may_exist = name in needed and not _NO_SUCH_LOG.search(refusal)
+            note = f"{name} could not be fetched ({refusal})"
+            if refusal not in ("", _EMPTY) and (exists or may_exist):
+                self.set_problem(job.folder / name, Unread(note))
+            else:
+                self.set_problem(job.folder / name, note if refusal and name == _EVENTS else "")
 
     def _listed_logs(self, job: _FetchedJob) -> list[str]:
         """Whatever looks like a log's name in the output of `log ls`, whose form is not known."""
@@ -168,13 +186,13 @@ class FloatMirror(SchedulerMirror):
 
     def _fetch_log(self, job: _FetchedJob, name: str) -> str:
         """Add a log to the job's drafts if it has changed. Return why it could not be fetched, or "" if it could."""
+        if not _PLAIN_NAME.fullmatch(name) or name == _ACCOUNT:
+            return "that is not a log's name"
         if name not in job.refusals:
             job.refusals[name] = self._cat(job, name)
         return job.refusals[name]
 
     def _cat(self, job: _FetchedJob, name: str) -> str:
-        if not _PLAIN_NAME.fullmatch(name) or name == _ACCOUNT:
-            return "that is not a log's name"
         copy = job.folder / name
         draft = self.draft_for(copy)
         if not self.lists_jobs:
@@ -192,7 +210,7 @@ class FloatMirror(SchedulerMirror):
             draft.unlink()
         else:
             job.drafts[name] = draft
-        return "" if start else "it is empty"
+        return "" if start else _EMPTY
 
     def _publish(self, job: _FetchedJob) -> None:
         drafts = job.drafts

@@ -29,6 +29,10 @@ _FULL_DATE = lazy(r"; exited: (\d{4}-\d\d-\d\d)T")
 """The one place in which the log gives a year, and only for tasks that a scheduler ran."""
 _CLOCK_DIFFERENCE = timedelta(days=2)
 """How far a log's last time may be ahead of its file's, by time zones and wrong clocks."""
+_VERSION = lazy(r"(?:~  version|Version:) (?P<year>[12]\d)\.(?P<month>0[1-9]|1[0-2])\.")
+"""Nextflow's version, which is named after the year and month of its release."""
+_MONTHS_UNTIL_COPY = 3
+_END_CHARACTERS = 16_384
 _HALF_YEAR = timedelta(days=183)
 # Both of these hold the word "error:", and are none.
 _WAITING_TASK = "~> TaskHandler["
@@ -75,21 +79,41 @@ class NextflowFormat(TextFormat):
         return not (entry.actor and entry.is_informational)
 
     def complete_stamp(self, stamp: str, sample: FileSample, modified: float) -> str:
-        """The timestamp in the year that puts it nearest to a full date in the log, or else just before `modified`."""
-        parts = _YEARLESS_STAMP.fullmatch(stamp)
-        month = MONTHS.get(parts["month"][:3].title()) if parts else None
-        if not (parts and month):
+        """The timestamp with the year that is likeliest for it."""
+        day = _month_and_day(stamp)
+        if day is None:
             return stamp
-        known = _full_date_in(sample.text)
-        latest = datetime.fromtimestamp(known or modified, UTC) + (_HALF_YEAR if known else _CLOCK_DIFFERENCE)
-        year = latest.year - ((month, int(parts["day"])) > (latest.month, latest.day))
-        return f"{year}-{month:02}-{parts['day']}T{parts['time']}"
+        year = _year_of(day, _latest_time(sample.text, modified))
+        return f"{year}-{day[0]:02}-{day[1]:02}T{stamp.rpartition(' ')[2]}"
+
+
+def _month_and_day(stamp: str) -> tuple[int, int] | None:
+    parts = _YEARLESS_STAMP.fullmatch(stamp)
+    month = MONTHS.get(parts["month"][:3].title()) if parts else None
+    return (month, int(parts["day"])) if parts and month else None
+
+
+def _year_of(day: tuple[int, int], latest: datetime) -> int:
+    """The last year in which a month's day is no later than a time."""
+    return latest.year - (day > (latest.month, latest.day))
 
 
 @lru_cache(maxsize=4)
-def _full_date_in(text: str) -> float | None:
-    found = _FULL_DATE.search(text)
-    return epoch_seconds(found[1]) if found else None
+def _latest_time(text: str, modified: float) -> datetime:
+    """The end of the twelve months that a log is taken to lie in.
+
+    They are those around a full date in it, or else those before its file was written. If the log had ended long before
+    that, the file is a copy and tells nothing, and they are the first in which its version of Nextflow was out.
+    """
+    if (found := _FULL_DATE.search(text)) and (known := epoch_seconds(found[1], is_utc=True)):
+        return datetime.fromtimestamp(known, UTC) + _HALF_YEAR
+    latest = datetime.fromtimestamp(modified, UTC) + _CLOCK_DIFFERENCE
+    version, stamps = _VERSION.search(text), [each[0] for each in _YEARLESS_STAMP.finditer(text[-_END_CHARACTERS:])]
+    if not (version and stamps and (day := _month_and_day(stamps[-1]))):
+        return latest
+    months_since_end = 12 * (latest.year - _year_of(day, latest)) + latest.month - day[0]
+    year_after_release = datetime(2001 + int(version["year"]), int(version["month"]), 1, tzinfo=UTC)
+    return min(latest, year_after_release) if months_since_end > _MONTHS_UNTIL_COPY else latest
 
 
 def _is_failure_note(message: str) -> bool:

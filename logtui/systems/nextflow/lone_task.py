@@ -8,9 +8,7 @@ from logtui.diagnosis.ranking import Ranking, rank
 from logtui.diagnosis.segments import Segment
 from logtui.diagnosis.single_file_jobs import log_to_show
 from logtui.model import Job, LogRange, Outcome
-from logtui.systems.nextflow.work_folders import EXIT_STATUS, WORK_FOLDERS, read_output
-
-_HASH_CHARACTERS = 6
+from logtui.systems.nextflow.work_folders import EXIT_STATUS, HASH_CHARACTERS, WORK_FOLDERS, read_output
 
 
 def diagnose_task(inputs: DiagnosisInput, job: Job) -> Job:
@@ -29,7 +27,7 @@ def diagnose_task(inputs: DiagnosisInput, job: Job) -> Job:
     path = inputs.path
     return replace(
         job,
-        id=f"{path.parent.name}/{path.name[:_HASH_CHARACTERS]}" if path.match(WORK_FOLDERS) else job.id,
+        id=f"{path.parent.name}/{path.name[:HASH_CHARACTERS]}" if path.match(WORK_FOLDERS) else job.id,
         outcome=outcome,
         cause=ranking.cause,
         suspects=ranking.suspects,

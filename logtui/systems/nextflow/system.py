@@ -1,8 +1,7 @@
 """The diagnosis of a Nextflow run from its log or its console output, or of one task from its work folder."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from logtui.diagnosis.found_log import FoundLog
@@ -11,7 +10,14 @@ from logtui.diagnosis.single_file_jobs import one_job_per_log
 from logtui.model import Job, Outcome
 from logtui.systems.base import System, TraceRule
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
-from logtui.systems.nextflow.work_folders import BOTH_STREAMS, EXIT_STATUS, STDERR, STDOUT, WORK_FOLDERS
+from logtui.systems.nextflow.work_folders import (
+    BOTH_STREAMS,
+    EXIT_STATUS,
+    STDERR,
+    STDOUT,
+    WORK_FOLDERS,
+    work_folders_in,
+)
 
 _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
 """The files that show a work folder. `BOTH_STREAMS` alone does not: it is also the output of the scheduler's job."""
@@ -23,12 +29,12 @@ class Nextflow(System):
     name = "nextflow"
     formats = (RUN_LOG, CONSOLE)
     hidden_logs = (".nextflow.log", ".nextflow.log.*", BOTH_STREAMS, *_TASK_FILES)
+    task_folders = WORK_FOLDERS
+    task_files = (BOTH_STREAMS, *_TASK_FILES)
     trace_rules = (TraceRule(40, "task", r"(?<![0-9a-f])([0-9a-f]{2}/[0-9a-f]{6})(?:\]|[0-9a-f]{24}\b)", mention="{}"),)
 
-    def holds_tasks(self, subfolder: Path) -> bool:
-        with suppress(OSError):
-            return any(subfolder.glob(WORK_FOLDERS))
-        return False
+    def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
+        return (each / name for each in work_folders_in(run_log, folder) for name in (BOTH_STREAMS, STDERR, STDOUT))
 
     def owns(self, file: FoundLog) -> bool:
         return super().owns(file) or file.path.name in _TASK_FILES
@@ -37,7 +43,7 @@ class Nextflow(System):
         """One job for each work folder and for each run. A run's log and its console output share the run's name."""
         tasks = defaultdict(list)
         for file in files:
-            if file.path.name in (BOTH_STREAMS, *_TASK_FILES):
+            if file.path.name in self.task_files:
                 tasks[file.path.parent].append(file)
         jobs = one_job_per_log([file for file in files if file not in tasks.get(file.path.parent, ())], self.owns)
         logs = {clue: job for job in jobs for file in job if file.format is RUN_LOG for clue in file.clues}

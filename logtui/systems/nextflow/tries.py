@@ -84,7 +84,7 @@ class RunTries:
             return known
         pasted = (path.parent for path in self._inputs.pasted_paths() if task_hash and path.match(f"{task_hash}*/*"))
         found = cache[key] = next(pasted, None) or find_work_folder(
-            self._inputs.links.folder, self._run.work_root, logged_folder, task_hash
+            self._inputs.links, self._run.work_root, logged_folder, task_hash
         )
         return found
 

@@ -1,11 +1,14 @@
 """Finding a try's work folder, and weighing what the task left in it."""
 
-from collections.abc import Iterable
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from logtui.diagnosis.inputs import DiagnosisInput
+from logtui.diagnosis.inputs import DiagnosisInput, Links
 from logtui.diagnosis.last_words import with_last_words
 from logtui.diagnosis.ranking import Candidate
 from logtui.diagnosis.scanned_log import ScannedLog
@@ -16,7 +19,11 @@ from logtui.patterns import lazy
 STDERR, STDOUT, BOTH_STREAMS, EXIT_STATUS = ".command.err", ".command.out", ".command.log", ".exitcode"
 WORK_FOLDERS = "[0-9a-f][0-9a-f]/" + "[0-9a-f]" * 30
 """The shell pattern for the work folders, from the folder that holds them all."""
+HASH_CHARACTERS = 6
+"""How much of a work folder's own name a log shows."""
 _USUAL_ROOT = "work"
+_STATED_ROOT = lazy(rb"Work-dir: (.{1,1000}?)(?: \[[^\]\n]{0,100}\])?\r?\n")
+_LAUNCHED = lazy(rb"\[([0-9a-f]{2})/([0-9a-f]{6})\] (?:[\w-]+ )?process > ")
 _OWN_FAILURE_STATUS = lazy(r"[1-9]\d?|1[01]\d|12[0-8]|2\d\d")
 """An exit status with which a program gave up by itself. Those from 129 to 199 stand for signals."""
 
@@ -47,21 +54,45 @@ class TaskOutput(NamedTuple):
         return [*in_stderr(on_stderr, Segment.of(self.stderr), exit_status), *elsewhere]
 
 
-def find_work_folder(launch_folder: Path, logged_root: str, logged_folder: str, task_hash: str) -> Path | None:
+def find_work_folder(links: Links, logged_root: str, logged_folder: str, task_hash: str) -> Path | None:
     """A try's work folder: a copy in the launch folder, or else the one where the log says. None if there is neither.
 
-    If the log does not give the try's whole path, its folder is known by the hash that its name starts with.
+    If the log does not give the try's whole path, its folder is known by the hash that its name starts with. Where it
+    may lie in a folder that cannot be read, that is noted for the job.
     """
     path = PurePosixPath(logged_folder)
-    root = logged_folder.rsplit("/", 2)[0] if logged_folder else logged_root
-    pattern = "/".join(path.parts[-2:]) if logged_folder else f"{task_hash}*"
     if not (logged_folder or task_hash) or (logged_folder and not path.match(WORK_FOLDERS)):
         return None
-    for place in _roots(launch_folder, root):
+    root = logged_folder.rsplit("/", 2)[0] if logged_folder else logged_root
+    group, _, name = ("/".join(path.parts[-2:]) if logged_folder else task_hash).partition("/")
+    places = [place / group for place in _roots(links.folder, root)]
+    for place in places:
         with suppress(OSError, ValueError):
-            if found := next(filter(Path.is_dir, place.glob(pattern)), None):
+            if found := next(filter(Path.is_dir, place.glob(name if logged_folder else f"{name}*")), None):
                 return found
+    for place in places:
+        links.note_if_unreadable(place)
     return None
+
+
+def work_folders_in(run_log: Iterable[bytes], launch_folder: Path) -> Iterator[Path]:
+    """The work folders that are at hand of all the tries that a run's log names."""
+    names_in = cache(_names_by_hash)
+    roots = _roots(launch_folder, "")
+    for text in run_log:
+        if stated := _STATED_ROOT.search(text):
+            roots = _roots(launch_folder, os.fsdecode(stated[1]))
+        for group, start in _LAUNCHED.findall(text):
+            folders = (root / group.decode() for root in roots)
+            yield from (folder / name for folder in folders for name in names_in(folder).get(start.decode(), ()))
+
+
+def _names_by_hash(folder: Path) -> dict[str, list[str]]:
+    names = defaultdict(list)
+    with suppress(OSError, ValueError):
+        for name in os.listdir(folder):
+            names[name[:HASH_CHARACTERS]].append(name)
+    return names
 
 
 def read_output(inputs: DiagnosisInput, folder: Path) -> TaskOutput:

@@ -1,6 +1,7 @@
 """Asking Slurm's programs about a job, or about the jobs of a period."""
 
 import getpass
+import math
 import os
 import re
 from collections import defaultdict
@@ -8,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from logtui import formatting
 from logtui.diagnosis.accounts import Record, lines_of
 from logtui.errors import LogtuiError
 from logtui.sources.programs import Program, ProgramFailedError
@@ -26,15 +28,36 @@ _COMMAND_KEYS = ("Command=", "SubmitLine=")
 _MOST_SINGLE_QUERIES = 10
 """For more jobs than this, scontrol is asked once for all of the cluster's."""
 _IDS_PER_QUERY = 1000
+_LATEST_REQUEUE_SECONDS = 86_400
+"""How long after a job's end a run with its id may still be a requeue, and not a new job."""
 
 
 class JobText(NamedTuple):
     """What one program printed of one job."""
 
-    latest: Record
-    text: str
-    has_run: bool
-    """Whether any of its runs has started, so that there may be output."""
+    runs: Sequence[Record]
+    output: Sequence[str]
+    """All of the program's lines, in which the runs have their places."""
+
+    @property
+    def latest(self) -> Record:
+        return self.runs[-1]
+
+    @property
+    def text(self) -> str:
+        own_lines = (self.output[number] for number in sorted({line for run in self.runs for line in lines_of(run)}))
+        return "".join(f"{line}\n" for line in own_lines if not line.lstrip().startswith(_COMMAND_KEYS))
+
+    @property
+    def restarts(self) -> int:
+        """How often it has been requeued. scontrol counts that, and sacct has a row for each run."""
+        stated = self.latest.fields.get("restarts", "")
+        return int(stated) if stated.isdecimal() else sum(run.state != "RESIZING" for run in self.runs[:-1])
+
+    @property
+    def has_run(self) -> bool:
+        """Whether any of its runs has started, so that there may be output."""
+        return any(map(has_started, self.runs)) or self.latest.fields.get("restarts", "0") != "0"
 
 
 JobTexts = dict[str, JobText]
@@ -50,6 +73,8 @@ class SlurmClient:
         self._query = query
         self._programs = [Program.named(name, query.settings, _ENVIRONMENT) for name in PROGRAMS]
         self._sacct, self._scontrol, self._squeue = self._programs
+        self._clusters = os.environ.get("SLURM_CLUSTERS", "")
+        """The clusters that scontrol and squeue ask by themselves, and that sacct has to be told of."""
         self._accounted_states: dict[str, str] = {}
         self._queued: set[str] = set()
         """The jobs and arrays that have been seen in the queue."""
@@ -70,10 +95,7 @@ class SlurmClient:
             answers["scontrol"] = self._ask_controller(answers.get("sacct"))
         except LogtuiError as error:
             errors.append(error)
-        jobs: dict[str, dict[str, JobText]] = defaultdict(dict)
-        for program, texts in answers.items():
-            for job_id, text in texts.items():
-                jobs[job_id][program] = text
+        jobs = _latest_with_each_id(answers, is_one_job=bool(self._query.job_id))
         if not jobs and (self._query.job_id or not answers):
             raise _no_job_error(errors, has_accounting="sacct" in answers)
         is_partial = not self._query.job_id and "sacct" not in answers
@@ -91,14 +113,15 @@ class SlurmClient:
         return {}
 
     def _ask_accounting(self) -> JobTexts:
-        job_id, options = self._query.job_id, ("-D", "-o", _COLUMNS)
+        has_several_clusters = "," in self._clusters or self._clusters.lower() == "all"
+        job_id, options = self._query.job_id, ("-D", "-o", f"{_COLUMNS},Cluster" if has_several_clusters else _COLUMNS)
         if "_" in job_id:  # a task that never started is only in its array's row
             texts = self._table_of([job_id], *options) or self._table_of(_whole_jobs([job_id]), *options)
             return {job_id: texts[job_id]} if job_id in texts else {}
         if job_id:
             return self._table_of([job_id], *options)
         since = utc_stamp(self._query.since)
-        texts = _by_job(self._sacct.output("-S", since, "-E", "now", "-P", "--noconvert", *options))
+        texts = self._table("-S", since, "-E", "now", *options)
         # By period, sacct leaves out what was never free to start: held jobs, and the rest of an array.
         self._queued |= self._ask_queue()
         more = self._table_of(arrays_of(texts) | (self._queued - texts.keys()), *options)
@@ -109,8 +132,12 @@ class SlurmClient:
         texts: JobTexts = {}
         for start in range(0, len(ids), _IDS_PER_QUERY):
             listed = ",".join(ids[start : start + _IDS_PER_QUERY])
-            texts |= _by_job(self._sacct.output("-j", listed, "-P", "--noconvert", *options))
+            texts |= self._table("-j", listed, *options)
         return texts
+
+    def _table(self, *options: str) -> JobTexts:
+        clusters = ["-M", self._clusters] if self._clusters else []
+        return _by_job(self._sacct.output(*options, "-P", "--noconvert", *clusters))
 
     def _ask_queue(self) -> set[str]:
         with suppress(LogtuiError):
@@ -170,13 +197,53 @@ def _by_job(output: str) -> JobTexts:
     for record in ACCOUNT.parse_records(lines, first_line=0):
         if re.fullmatch(JOB_ID, record.job_id):  # it becomes the name of a folder
             runs[record.job_id].append(record)
-    texts = {}
-    for job_id, records in runs.items():
-        own_lines = (lines[number] for number in sorted({number for each in records for number in lines_of(each)}))
-        kept = (line for line in own_lines if not line.lstrip().startswith(_COMMAND_KEYS))
-        has_run = any(has_started(each) or each.fields.get("restarts", "0") != "0" for each in records)
-        texts[job_id] = JobText(records[-1], "".join(f"{line}\n" for line in kept), has_run)
-    return texts
+    return {job_id: JobText(records, lines) for job_id, records in runs.items()}
+
+
+def _latest_with_each_id(answers: Mapping[str, JobTexts], *, is_one_job: bool) -> dict[str, dict[str, JobText]]:
+    """What each program says of each job, without the earlier jobs that had its id. Slurm's ids come round again."""
+    namesakes = defaultdict(list)
+    for run in (run for texts in answers.values() for text in texts.values() for run in text.runs):
+        namesakes["" if is_one_job else _submitted_as(run)].append(run)
+    latest = {id(run) for runs in namesakes.values() for run in _runs_of_latest_job(runs)}
+    jobs: dict[str, dict[str, JobText]] = defaultdict(dict)
+    for program, texts in answers.items():
+        for job_id, text in texts.items():
+            if runs := [run for run in text.runs if id(run) in latest]:
+                jobs[job_id][program] = text._replace(runs=runs)
+    return jobs
+
+
+def _runs_of_latest_job(runs: Sequence[Record]) -> list[Record]:
+    """Of the runs that have one id, those of the job that was submitted last, with its tasks and its requeues."""
+    if len(clusters := {run.fields["cluster"] for run in runs if "cluster" in run.fields}) > 1:
+        names = formatting.listing(sorted(clusters))
+        raise LogtuiError(f"{names} each have a job {_submitted_as(runs[0])}; set SLURM_CLUSTERS to one of them")
+    by_submission = defaultdict(list)
+    for run in runs:
+        by_submission[epoch_seconds(run.fields.get("submit", ""))].append(run)
+    undated = by_submission.pop(None, [])
+    job: list[Record] = []
+    origins: set[object] = set()
+    ended = 0.0
+    for submitted in sorted(filter(None, by_submission)):
+        together = by_submission[submitted]
+        if origins.isdisjoint(map(_origin, together)) or submitted > ended + _LATEST_REQUEUE_SECONDS:
+            job, origins, ended = [], set(), 0.0
+        job += together
+        origins.update(map(_origin, together))
+        ended = max(ended, *(epoch_seconds(run.fields.get("end", "")) or math.inf for run in together))
+    return [*undated, *job]
+
+
+def _submitted_as(run: Record) -> str:
+    """The id that sbatch printed for a run's job: that of its whole array, or of all its parts."""
+    return re.sub("[_+].*", "", run.job_id)
+
+
+def _origin(run: Record) -> object:
+    """What a job keeps when it is requeued, and another job with its id need not share."""
+    return _submitted_as(run), "_" in run.job_id, run.fields.get("user"), run.fields.get("workdir")
 
 
 def _no_job_error(errors: Sequence[LogtuiError], *, has_accounting: bool) -> LogtuiError:

@@ -10,8 +10,9 @@ from pathlib import Path
 from logtui import formatting
 from logtui.diagnosis.accounts import Record
 from logtui.errors import LogtuiError
+from logtui.model import Unread
 from logtui.patterns import lazy
-from logtui.sources.listing import is_hidden, is_junk, modified_at, natural_order
+from logtui.sources.listing import is_hidden, is_junk, may_be_file, modified_at, natural_order
 from logtui.sources.mirror import ListedJob
 from logtui.sources.scheduler import JobQuery, SchedulerMirror
 from logtui.systems.slurm.account_format import PROGRAMS
@@ -47,7 +48,7 @@ class SlurmMirror(SchedulerMirror):
     def fetch(self) -> bool:
         self.show_progress("asking Slurm")
         texts = {job_id: each for job_id, each in self._slurm.jobs().items() if not self.is_job_over(job_id)}
-        self.set_problem(self.folder, self._slurm.caveat)
+        self.set_problem(self.folder, Unread(self._slurm.caveat))
         self._learn_output_fields(texts)
         states_before, fetched_at = dict(self._states), time.monotonic()
         for number, (job_id, by_program) in enumerate(texts.items()):
@@ -70,12 +71,13 @@ class SlurmMirror(SchedulerMirror):
         folder = self.folder / job_id
         run = next(iter(by_program.values())).latest
         known = {name: value for name, value in run.fields.items() if value}
+        known["restarts"] = str(max(text.restarts for text in by_program.values()))
         run = replace(run, fields={**self._output_fields.get(job_id, {}), **known})
         # The output comes first, so that a final state is never seen without it.
         if job_id in self._output_fields:
             self._link_output(folder, run, fetched_at)
-        for program, (_, text, _) in by_program.items():
-            self.write(folder / program, _TIME.sub(r"\g<0>Z", text).encode(errors="replace"))
+        for program, printed in by_program.items():
+            self.write(folder / program, _TIME.sub(r"\g<0>Z", printed.text).encode(errors="replace"))
         work_folder = run.fields.get("workdir")
         self._listed[job_id] = ListedJob(job_id, folder, Path(work_folder) if work_folder else None)
         self._states[job_id] = run.state
@@ -83,9 +85,9 @@ class SlurmMirror(SchedulerMirror):
     def _link_output(self, folder: Path, run: Record, fetched_at: float) -> None:
         expected = output_paths(run)
         is_known = bool(run.fields.get("stdout"))
-        is_found = is_known and any(map(os.path.exists, expected))
+        is_found = is_known and any(os.path.exists(path) or may_be_file(path) for path in expected)
         candidates = expected if is_found else [*expected, *named_after_job(run, fetched_at)]
-        paths = list(dict.fromkeys(filter(os.path.isfile, candidates)))
+        paths = list(dict.fromkeys(filter(may_be_file, candidates)))
         folder.mkdir(exist_ok=True)
         for path in paths:
             link = folder / _link_name(path, paths)

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +13,14 @@ from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
 from logtui.diagnosis.task_evidence import places_in
 from logtui.patterns import lazy
-from logtui.sources.listing import is_hidden
-from logtui.systems.snakemake.runs import RuleTry, Run
+from logtui.sources.listing import is_hidden, may_be_file
+from logtui.systems.snakemake.runs import RuleTry, Run, job_id_in, log_paths
 
 _LOG_FOLDER = lazy(r"(?i)log|slurm|cluster")
 """The names of the subfolders in which a cluster job's output is sought, if the run's log does not say where it is."""
+_NAMED_LOGS = lazy(r"log: (?:(?<=  log: )([^\r\n]+)|(?<=\(log: )([^\r\n]+)\))")
+"""The field of a rule's block, and the remark on a job's submission."""
+_EXTERNAL_ID = lazy(r"with \w+ jobid ('[^'\n]{1,200}|\S{1,200})")
 _NUMBER = lazy(r"\d+")
 _LEAST_ID_DIGITS = 4
 """A shorter number in a file's name is as likely that of a sample."""
@@ -57,7 +60,7 @@ class JobLogs:
         places = places_in(self._links.folder, logged_path)
         if len(places) > 1:
             # A path of another machine's must agree in more than its last part.
-            places = [place for place in places[:-1] if place in self._pasted or os.path.isfile(place)]
+            places = [place for place in places[:-1] if place in self._pasted or may_be_file(place)]
         return self._links.file(places[0]) if places else None
 
     @cached_property
@@ -68,13 +71,33 @@ class JobLogs:
 
     @cached_property
     def _by_number(self) -> dict[str, list[Path]]:
-        """The files that may be a cluster job's output, by each number in their names that may be that job's id."""
-        by_number: dict[str, list[Path]] = {}
-        for path in self._pasted or sorted(islice(_possible_job_output(self._links.folder), limits.JOB_OUTPUT_FILES)):
-            for number in _NUMBER.findall(path.name):
-                if len(number) >= _LEAST_ID_DIGITS or path.name == f"slurm-{number}.out":
-                    by_number.setdefault(number, []).append(path)
-        return by_number
+        return _by_number(self._pasted or _job_output_in(self._links.folder))
+
+
+def logs_named_in(run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
+    """Where the logs may be that any rule of a run has, and the output of any job that it gave to a cluster."""
+    job_output = cache(lambda: _by_number(_job_output_in(folder)))
+    for text in map(os.fsdecode, run_log):
+        for listed, submitted in _NAMED_LOGS.findall(text):
+            for path in log_paths(listed or submitted):
+                places = places_in(folder, path)
+                yield from places[:-1] if len(places) > 1 else places
+        for words in _EXTERNAL_ID.findall(text):
+            yield from job_output().get(job_id_in(words.strip("'")).partition(".")[0], ())
+
+
+def _by_number(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    """Files that may be a cluster job's output, by each number in their names that may be that job's id."""
+    by_number: dict[str, list[Path]] = {}
+    for path in paths:
+        for number in _NUMBER.findall(path.name):
+            if len(number) >= _LEAST_ID_DIGITS or path.name == f"slurm-{number}.out":
+                by_number.setdefault(number, []).append(path)
+    return by_number
+
+
+def _job_output_in(working_folder: Path) -> list[Path]:
+    return sorted(islice(_possible_job_output(working_folder), limits.JOB_OUTPUT_FILES))
 
 
 def _possible_job_output(working_folder: Path) -> Iterator[Path]:

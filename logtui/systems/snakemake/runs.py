@@ -53,16 +53,14 @@ class RuleTry:
 
     @property
     def external_id(self) -> str:
-        """The id of the cluster job that it ran as. A submit command may print words around it."""
-        text = self.field("external") or self.field("external_jobid") or self.field("cluster_jobid")
-        found = _JOB_NUMBER.search(text) if " " in text else None
-        return found[0] if found else text
+        """The id of the cluster job that it ran as."""
+        return job_id_in(self.field("external") or self.field("external_jobid") or self.field("cluster_jobid"))
 
     @property
     def logs(self) -> list[str]:
         """The paths of its rule's logs, and then of its cluster job's output."""
         lists = (event.fields.get(name, "") for event in self._events for name in ("log", "group_log"))
-        return list(dict.fromkeys(path for each in lists if each for path in _LOG_REMARK.sub("", each).split(", ")))
+        return list(dict.fromkeys(path for each in lists if each for path in log_paths(each)))
 
     @property
     def lines(self) -> tuple[int, ...]:
@@ -72,6 +70,17 @@ class RuleTry:
     @property
     def _events(self) -> list[Event]:
         return [event for event in (self.start, self.submission, self.failure) if event]
+
+
+def job_id_in(text: str) -> str:
+    """The id of a cluster job in what a submit command printed, which may have words around it."""
+    found = _JOB_NUMBER.search(text) if " " in text else None
+    return found[0] if found else text
+
+
+def log_paths(field: str) -> list[str]:
+    """The paths in a block's field `log`."""
+    return _LOG_REMARK.sub("", field).split(", ")
 
 
 @dataclass(eq=False)

@@ -1,6 +1,7 @@
 """The diagnosis of a Snakemake run, from its working folder, its log or its standard error."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.inputs import DiagnosisInput
@@ -18,6 +19,11 @@ class Snakemake(System):
     formats = (LOG,)
     hidden_logs = (f".snakemake/log/*{LOG_SUFFIX}*",)
     hidden_task_logs = (".snakemake/*_logs/*",)
+
+    def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
+        from logtui.systems.snakemake.job_logs import logs_named_in
+
+        return logs_named_in(run_log, folder)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """One job for each run. A run's own log goes with its standard error."""

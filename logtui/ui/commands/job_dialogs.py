@@ -28,7 +28,7 @@ class JobDialogCommands(JobCommands):
         palette, files, snapshot = self.palette, list(self.state.job.files), self.state.session.snapshot
         for name in set(snapshot.shared_log_names) - {file.log for file in files}:
             log = snapshot.logs[name]
-            files.append(FileSummary(name, str(log.file.path), log.format.name, log.index.last))
+            files.append(FileSummary(name, str(log.file.path), log.format.name, log.index.last, log.file.path))
         name_width = min(60, max((len(file.log) for file in files), default=0))
 
         def render(file: FileSummary) -> Text:

@@ -89,7 +89,7 @@ class SharingCommands(JobCommands):
             name=state.job.id,
             job_folders=[location.folder] if location.files is None else [],
             one_attempt=bool(request.attempt) if has_choice_of_scope else None,
-            open_logs=[log.index.reader.identity for log in session.snapshot.logs.values()],
+            jobs=[state.job],
         )
         self.app.push_screen(screen)
 

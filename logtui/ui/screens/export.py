@@ -3,7 +3,7 @@
 import re
 import shlex
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from rich.text import Text
@@ -11,9 +11,9 @@ from textual.app import ComposeResult
 
 from logtui import formatting, limits
 from logtui.errors import LogtuiError
+from logtui.model import Job
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.report import Report
-from logtui.sources.file_reader import Identity
 from logtui.ui import clipboard, keys
 from logtui.ui.fitting import wrapped
 from logtui.ui.report_saver import ReportSaver
@@ -44,21 +44,21 @@ class ExportScreen(Page[None]):
         build: ReportBuilder,
         name: str,
         job_folders: Sequence[Path],
+        jobs: Sequence[Job] = (),
         one_attempt: bool | None = None,
-        open_logs: Collection[Identity] = (),
         *,
         is_for_wiki: bool = False,
     ) -> None:
         """Start on the report. `one_attempt` is None where there is no choice between one attempt and all.
 
-        `name` goes into the suggested file name. `job_folders` and `open_logs` are what saving must keep clear of.
+        `name` goes into the suggested file name. Saving keeps clear of the `job_folders`, and the files of the `jobs`.
         """
         super().__init__("Page for a wiki" if is_for_wiki else "Report for a GitHub issue", self._preview_lines)
         self._report_name = name
         self._is_for_wiki = is_for_wiki
         self._build_report = build
         self._one_attempt = one_attempt
-        self._saver = ReportSaver(self.app.request, name, job_folders, open_logs)
+        self._saver = ReportSaver(self.app.request, name, job_folders, jobs)
         self._is_redacted = self.app.request.redact
         self._saving: OneShotTask[Path | None] | None = None
         self._opened_at = time.strftime("%H:%M:%S")

@@ -14,7 +14,7 @@ from logtui.reports.history import History
 from logtui.ui import keys
 from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.list_movement import ListMovementCommands
-from logtui.ui.fitting import cut_to_fit, left_and_right
+from logtui.ui.fitting import abbreviated, cut_to_fit, left_and_right
 from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
 from logtui.ui.styled_text import progress_bar, styled
@@ -56,6 +56,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._listed_order: tuple[str, bool] | None = None
         self._rule_notes: tuple[str, ...] = ()
         self._tally = Canvas(id="tally")
+        self._notes = Canvas()
         self._causes = TableList[JobGroup]()
         self._description = Canvas()
         self._jobs = TableList[Job]()
@@ -67,7 +68,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         return self._jobs if self._jobs.is_active else self._causes
 
     def compose(self) -> ComposeResult:
-        yield from (self._tally, self._causes.headings, self._causes, self._description)
+        yield from (self._tally, self._notes, self._causes.headings, self._causes, self._description)
         yield from (self._jobs.headings, self._jobs, self._preview, self.bottom_line)
 
     def tick(self) -> None:
@@ -99,7 +100,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         if state.found.problem:
             self.show_message(f"The logs are not searched: {state.found.problem}")
         self._draw_tally()
-        room = self.size.height - _FIXED_ROWS
+        room = self.size.height - _FIXED_ROWS - self._draw_notes()
         room -= self._draw_causes(max_rows=max(1, (room - 3) // 2))
         room -= self._draw_description(max_rows=room // 2)
         room -= self._draw_jobs(room)
@@ -133,6 +134,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def action_verdict(self) -> None:
         if group := self._causes.current:
             lines = triage_tables.cause_description(self._state, group, self.app.history, self.palette)
+            lines += [styled((f"Note: {note}", self.palette["warning"])) for note in self._state.triage.notes]
             self.app.push_screen(TextPage(formatting.count(len(group.jobs), "job"), lambda _: lines))
 
     def action_copy_ids(self) -> None:
@@ -180,7 +182,9 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
         folders = self._state.job_folders()
         self.app.push_screen(
-            ExportScreen(lambda writer, _: tree_report(triage, writer, history, selected_by), name, folders)
+            ExportScreen(
+                lambda writer, _: tree_report(triage, writer, history, selected_by), name, folders, triage.all_jobs
+            )
         )
 
     def _set_filter(self, text: str) -> None:
@@ -226,6 +230,16 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         only = f" · only {state.selected_by}" if state.selected_by else ""
         tally = styled((f" {state.triage.counts_line()}", palette["strong"]), (only, palette["warning"]))
         self._tally.show_text([left_and_right(tally, activity, self.size.width)])
+
+    def _draw_notes(self) -> int:
+        """Draw the first note on what was not read, if there is one, and return how many rows that takes."""
+        notes, palette, width = self._state.triage.notes, self.palette, self.size.width
+        self._notes.display = bool(notes)
+        if notes:
+            more = f"+{len(notes) - 1} more: {self.key_for(keys.ABOUT)} " if len(notes) > 1 else ""
+            first = abbreviated(styled((f" Note: {notes[0]}", palette["warning"])), width - len(more) - 1)
+            self._notes.show_text([left_and_right(first, styled((more, palette["muted"])), width)])
+        return bool(notes)
 
     def _draw_causes(self, max_rows: int) -> int:
         """Draw the table of causes, and return how many rows it takes."""

@@ -12,7 +12,6 @@ from logtui.jobs.provisional import ProvisionalCause
 from logtui.model import Cause, Episode, Job, Outcome, Phase
 from logtui.reports import verdict
 from logtui.reports.history import History, Remark
-from logtui.time_zone import LocalTime
 from logtui.ui.fitting import abbreviated, fitted, left_and_right, wrapped, wrapped_keeping_end
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
@@ -182,8 +181,6 @@ def _describe_cause(job: Job, cause: Cause) -> str:
 def _describe_phase(phase: Phase, began: float | None) -> str:
     """What a running job is doing and for how long. This machine's clock is preferred: the log's may have no zone."""
     since = began or phase.since
-    if isinstance(since, LocalTime):
-        return f"{phase.text} · since {formatting.clock_and_zone(since)}"
     if not since or since > time.time():
         return phase.text
     seconds = time.time() - since

@@ -1,0 +1,47 @@
+"""Saying which of the given options have no effect on what was asked for."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+from logtui.cli.arguments import PrintedForm, build_parser
+
+SCREEN = "screen"
+_ROWS = (SCREEN, PrintedForm.PRINT, PrintedForm.MARKDOWN)
+_FORMS_BY_OPTION = {
+    **dict.fromkeys(["grep", "exclude", "errors", "context", "no_fold", "merged", "widen"], _ROWS),
+    "attempt": (*_ROWS, PrintedForm.SUMMARY, PrintedForm.JSON),
+    "baseline": (SCREEN, PrintedForm.SUMMARY, PrintedForm.MARKDOWN, PrintedForm.JSON),
+    "theme": (SCREEN,),
+}
+"""The forms of output that each option bears on, for those that do not bear on all."""
+_ONLY_FOR_JOBS = ("grep", "exclude", "errors", "context", "no_fold", "merged", "widen", "rules", "shared_logs", "root")
+_PICKS_JOBS = "; --containing picks jobs by their lines"
+
+
+def ignored_options(options: Namespace, form: str, *, is_for_incidents: bool) -> Iterator[str]:
+    """Yield a sentence on each option that the form of output, or the other options, leave nothing to do."""
+    given = given_options(options)
+    for name, flag in given.items():
+        forms = _FORMS_BY_OPTION.get(name, (form,))
+        remedy = _PICKS_JOBS if name == "grep" else ""
+        if is_for_incidents and name in _ONLY_FOR_JOBS:
+            yield f"the list of incidents ignores {flag}, which is for jobs{remedy}"
+        elif form not in forms:
+            others = " or ".join("the screen" if each == SCREEN else f"--{each}" for each in forms)
+            yield f"--{form} ignores {flag}, which is for {others}{remedy}"
+        elif name == "context" and form != SCREEN and given.keys().isdisjoint(["grep", "exclude", "errors"]):
+            yield f"{flag} is ignored without --grep, --exclude or --errors"
+    if "force" in given and options.output in (None, "-"):
+        yield "--force is ignored without -o FILE"
+    if options.demo and options.incidents:
+        yield "--demo ignores --incidents: the sample is never recorded"
+
+
+def given_options(options: Namespace) -> dict[str, str]:
+    """The flag of each option that does not have its default, by the option's name in `options`."""
+    actions = (action for action in build_parser()._actions if action.option_strings and action.dest in options)
+    return {
+        action.dest: f"--{options.mode}" if action.dest == "mode" else action.option_strings[-1]
+        for action in actions
+        if vars(options)[action.dest] != action.default
+    }

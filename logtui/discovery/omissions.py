@@ -1,0 +1,99 @@
+"""What lies under the given paths and is in no job: what was passed over, and what could not be read."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from logtui import formatting, limits
+from logtui.model import Job, Unread
+
+_MAX_NAMED = 4
+_MAX_UNREAD_NOTES = 10
+
+
+class Reason(StrEnum):
+    """Why a file or a folder was passed over."""
+
+    NO_FAILURE = "it lies near a job, and does not end in a failure"
+    AMONG_RESULTS = "it lies among a workflow's results"
+    IN_JOB_FOLDER = "it lies in one job's own folder"
+    ARCHIVE = "it is an archive near a job"
+    LINK = "it is a link out of a workflow's folder"
+    NO_LOGS = "it holds no logs"
+    TOO_MANY_FILES = f"only {limits.OTHER_FILES} of its files that are not named like logs were looked at"
+    BINARY = "it is binary, not text"
+    SAVED_REPORT = "it is logtui's own output; give it by itself to have it read"
+    HIDDEN_LOG = "it is a hidden file"
+    HIDDEN_FOLDER = "it is a hidden folder"
+    WORKFLOWS_OWN = "it is a workflow's own, such as the log of a task that worked"
+    ENVIRONMENT = "it holds installed software"
+    SHARED_LOG = "it tells of many jobs, and of none of these"
+    OWN_OUTPUT = "logtui wrote it"
+    NOT_A_LOG = "it is not named like a log"
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it goes without saying, so that only the JSON names what was passed over for it."""
+        return self in _ROUTINE
+
+
+_ROUTINE = {
+    *(Reason.HIDDEN_FOLDER, Reason.WORKFLOWS_OWN, Reason.ENVIRONMENT),
+    *(Reason.SHARED_LOG, Reason.OWN_OUTPUT, Reason.NOT_A_LOG),
+}
+
+
+class Omission(NamedTuple):
+    """A file that is in no job, or a folder that was not searched."""
+
+    path: str
+    """Its path or address, as the user knows it."""
+    local_path: Path
+    reason: str
+    """A `Reason` if it was passed over, or else the words for why it could not be read."""
+
+
+class Omissions(NamedTuple):
+    """All that one search for jobs left out."""
+
+    entries: tuple[Omission, ...] = ()
+    unusable_arguments: tuple[str, ...] = ()
+    """A message for each path that was given and could not be opened."""
+    top: str = ""
+    """The start that notes leave off each path."""
+
+    def besides(self, jobs: Iterable[Job]) -> "Omissions":
+        """The omissions without the files that the jobs' logs have led to after all."""
+        taken = {file.local_path for job in jobs for file in job.files} if self.entries else ()
+        return self._replace(entries=tuple(entry for entry in self.entries if entry.local_path not in taken))
+
+    @property
+    def passed_over(self) -> list[Omission]:
+        return [entry for entry in self.entries if isinstance(entry.reason, Reason)]
+
+    @property
+    def unread(self) -> list[str]:
+        """A sentence on each path that could not be read."""
+        faulty = (entry for entry in self.entries if not isinstance(entry.reason, Reason))
+        return [*self.unusable_arguments, *(f"{self._name(each)} cannot be read: {each.reason}" for each in faulty)]
+
+    def notes(self) -> list[str]:
+        """The sentences to show beside a verdict."""
+        unread = self.unread
+        if len(unread) > _MAX_UNREAD_NOTES:
+            unread[_MAX_UNREAD_NOTES - 1 :] = [f"{len(unread) - _MAX_UNREAD_NOTES + 1:,} more paths cannot be read"]
+        notes: list[str] = list(map(Unread, unread))
+        notable = [each for each in self.entries if isinstance(each.reason, Reason) and not each.reason.is_routine]
+        if len(notable) == 1:
+            notes.append(f"Passed over {self._name(notable[0])}: {notable[0].reason}")
+        elif notable:
+            names = formatting.listing(list(map(self._name, notable)), _MAX_NAMED)
+            notes.append(f"Passed over {names}; --json says why")
+        return notes
+
+    def _name(self, entry: Omission) -> str:
+        return entry.path.removeprefix(self.top)
+
+
+NO_OMISSIONS = Omissions()

@@ -1,0 +1,100 @@
+"""Telling whether a log that lies near a job is that job's, or is a job of its own."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from itertools import islice
+from pathlib import Path
+
+from logtui.diagnosis.assessment import Assessment
+from logtui.diagnosis.found_log import FoundLog
+from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.diagnosis.segments import Segment
+from logtui.errors import LogtuiError
+from logtui.model import Outcome
+from logtui.patterns import lazy
+from logtui.rules.rulebook import Rulebook
+from logtui.sources.file_reader import whole_lines
+from logtui.sources.listing import file_version, modified_at
+from logtui.systems.base import System
+
+_END_BYTES = 256 << 10
+"""How much of the end of a log is read to see whether it ends in a failure."""
+_COPYING_SECONDS = 2
+"""Files that were modified within this time of each other may merely have been copied together."""
+_PATHS_PER_STEP = 1000
+_RESULTS = lazy(r"(?i)result|output|outdir")
+
+
+class Workflow:
+    """The runs that a workflow manager has made from one folder, as its hidden logs there show them."""
+
+    def __init__(self, system: System, folder: Path, logs: Sequence[FoundLog]) -> None:
+        self.system = system
+        self.version = [(log.path, file_version(log.path)) for log in logs]
+        """A value that differs once any of its logs does."""
+        self._folder = folder
+        self._logs = logs
+        self._clues = {clue for log in logs for clue in (log.path.name, *log.clues)}
+        self._modified = max((modified_at(log.path) for log in logs), default=0.0)
+        self._task_logs: set[Path] | None = set() if system.task_folders else None
+
+    def learn_task_logs(self) -> Iterator[None]:
+        """Read which logs its tasks wrote, in steps. Those that lie in folders of their own need not be known."""
+        if self._task_logs is None:
+            paths = (path for log in self._logs for path in self.system.task_logs(whole_lines(log.path), self._folder))
+            known: set[Path] = set()
+            while some := list(islice(paths, _PATHS_PER_STEP)):
+                known.update(some)
+                yield
+            self._task_logs = known
+
+    def claims(self, file: FoundLog) -> bool:
+        """Whether a file is the log of one of its tasks, or what one of its runs printed."""
+        if file.path in (self._task_logs or ()):
+            return True
+        if not self.system.owns(file):
+            return False
+        age = self._modified - modified_at(file.path)
+        is_beside = file.path.parent == self._folder
+        if not file.clues:
+            return is_beside or age > -_COPYING_SECONDS
+        is_earlier_run = age > _COPYING_SECONDS and (is_beside or "log" in file.path.parent.name.lower())
+        return is_earlier_run or not self._clues.isdisjoint(file.clues)
+
+    def has_among_results(self, path: Path) -> bool:
+        """Whether a file lies in a folder that is named for results, and was there by the end of the latest run."""
+        is_in_results = _RESULTS.match(path.relative_to(self._folder).parts[0]) and path.parent != self._folder
+        return bool(is_in_results) and modified_at(path) < self._modified + _COPYING_SECONDS
+
+    def has_task_log(self, path: Path) -> bool:
+        """Whether a file is the log of one of its tasks, which is known without opening it."""
+        return path in (self._task_logs or ())
+
+
+class FailureCheck:
+    """A quick look at whether logs end in a failure, whose answer holds until they change."""
+
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook = rulebook
+        self._answers: dict[Path, tuple[object, bool]] = {}
+
+    def ends_in_failure(self, streams: Sequence[FoundLog]) -> bool:
+        version = [file_version(stream.path) for stream in streams]
+        known_for, answer = self._answers.get(streams[0].path, (None, False))
+        if known_for != version:
+            answer = self._outcome(streams) is Outcome.FAILED
+            self._answers[streams[0].path] = version, answer
+        return answer
+
+    def _outcome(self, streams: Sequence[FoundLog]) -> Outcome:
+        with suppress(OSError, LogtuiError), ExitStack() as cleanup:
+            segments = []
+            for stream in streams:
+                log = ScannedLog(stream, self._rulebook.rules_for(stream.format))
+                cleanup.callback(log.index.reader.close)
+                end = log.last_part(_END_BYTES) if log.index.size > _END_BYTES and not stream.is_pasted else log
+                while end.advance():
+                    pass
+                segments.append(Segment.of(end))
+            return Assessment(segments).outcome
+        return Outcome.FAILED  # as a job of its own, it will say what went wrong
