@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.terminal import Figure
 from logtui import limits
-from logtui.reports.redaction import Redactor
+from logtui.redaction.redactor import Redactor
 from logtui.rules.rulebook import built_in
 from logtui.systems.registry import FORMATS
 from logtui.text.masking import masked

@@ -10,9 +10,9 @@ from pathlib import Path
 from logtui.cli.main import main
 from logtui.discovery.finder import JobFinder
 from logtui.model import LogRange
+from logtui.redaction.redactor import Redactor
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
-from logtui.reports.redaction import Redactor
 from tests.compose import JOB_ID, RECORDED, SAMPLES, Events, restore_log, session, write
 from tests.unsafe_characters import unsafe_in
 

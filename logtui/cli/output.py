@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from logtui import formatting
 from logtui.cli.messages import print_message
 from logtui.discovery.location import JobLocation
 from logtui.errors import LogtuiError, reason
@@ -78,16 +77,14 @@ def write_lines(file: BinaryIO, lines: Iterable[str]) -> None:
 
 
 def writer_for(request: UserRequest) -> "MarkdownWriter":
+    from logtui.redaction.redactor import Redactor
     from logtui.reports.github_markdown import MarkdownWriter
 
-    return MarkdownWriter.for_settings(request.settings, is_redacted=request.redact)
+    return MarkdownWriter.for_request(request, Redactor(request.settings.redact, enabled=request.redact))
 
 
-def report_lines(report: "Report") -> Iterator[str]:
-    """Yield a report's lines. With no preview to show possible secrets, warn of them if someone is at the terminal."""
-    yield from report.body.removesuffix("\n").split("\n")
-    if report.random_words and sys.stderr.isatty():
-        print_message(f"left in the report, and perhaps secret: {formatting.listing(report.random_words)}")
+def report_lines(report: "Report") -> list[str]:
+    return report.body.removesuffix("\n").split("\n")
 
 
 def print_notes(request: UserRequest, notes: Iterable[str]) -> None:

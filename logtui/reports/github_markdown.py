@@ -10,12 +10,12 @@ from itertools import groupby
 from typing import Self
 
 from logtui import limits
-from logtui.config import Settings
 from logtui.formatting import capitalised, shorten
 from logtui.patterns import lazy
+from logtui.redaction.redactor import Redactor
 from logtui.reports.links import Links
-from logtui.reports.redaction import Redactor
 from logtui.text.control_characters import visible
+from logtui.view.request import UserRequest
 
 MAX_REPORT_BYTES = 60_000
 """The most that a report may hold. It is in bytes, so that it fits in GitHub's 65,536 characters however they count."""
@@ -63,8 +63,10 @@ class MarkdownWriter:
         """What the report's author has written to stand above it."""
 
     @classmethod
-    def for_settings(cls, settings: Settings, *, is_redacted: bool, comment: str = "") -> Self:
-        return cls(Redactor(settings.redact, enabled=is_redacted), Links(settings.links), comment)
+    def for_request(cls, request: UserRequest, redact: Redactor, comment: str = "") -> Self:
+        """A writer with the user's links, and a redactor that has learned from any log to compare with."""
+        redact.learn_logs([request.against.file.path] if request.against else [])
+        return cls(redact, Links(request.settings.links), comment)
 
     def clean(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The text redacted, with its control characters made visible, and shortened. It is safe only inside code."""

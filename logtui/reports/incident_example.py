@@ -15,13 +15,15 @@ _MAX_LINE_LENGTH = 600
 def describe(user_patterns: Mapping[str, str], job: Job, cause: Cause) -> Description:
     """A cause's title and advice, and the lines that show it in one job. `user_patterns` are redacted too."""
     # Redaction is slow to import, and is needed only for a new failure.
-    from logtui.reports.redaction import masked_after_redaction, redact_together
+    from logtui.redaction.redactor import Redactor, masked_after_redaction
 
     quotes = [quote for _, quote in verdict.evidence(job, cause) if quote.text]
     # A line is redacted apart from its citation, since some secrets are known by filling a whole line.
     pieces = [piece for place, text in quotes for piece in (job.cite(place), verdict.quoted_in_block(text))]
     texts = [cause.title, f"{cause.advice} {note_of(cause)}".strip(), *pieces]
-    title, advice, *pieces = redact_together(texts, user_patterns, job.users)
+    redactor = Redactor(user_patterns)
+    redactor.learn_job(job)
+    title, advice, *pieces = redactor.together(texts)
     example = [f"{citation}: {line}" for citation, line in zip(pieces[0::2], pieces[1::2], strict=True)]
     title = title if cause.known else masked_after_redaction(title)
     return Description(_as_stored(title), visible(advice), list(map(_as_stored, example)))

@@ -33,17 +33,16 @@ def incident_page(incidents: Sequence[Incident], writer: MarkdownWriter, selecte
     def write_draft(_max_bytes: int) -> Draft:  # a wiki has no such limit
         return Draft("Incidents", "\n\n".join(_PageBuilder(writer).blocks(incidents, selected_by)))
 
-    job_ids = {job.id for incident in incidents for job in incident.jobs}
-    return build_report(write_draft, writer, job_ids | {incident.example_job for incident in incidents})
+    for incident in incidents:
+        writer.redact.add_ids([incident.example_job, *(job.id for job in incident.jobs)])
+    return build_report(write_draft, writer)
 
 
 class _PageBuilder:
-    """A builder of one draft of the page."""
+    """A builder of one draft of the page. It redacts stored text again, since redaction improves."""
 
     def __init__(self, writer: MarkdownWriter) -> None:
         self._writer = writer
-        self._quick_writer = MarkdownWriter(writer.redact.without_built_in_detectors())
-        """The writer for what was redacted when it was recorded, and for ids that are only letters and digits."""
         self._clean_node = cache(writer.clean)
 
     def blocks(self, incidents: Sequence[Incident], selected_by: str) -> Iterator[str]:
@@ -63,7 +62,7 @@ class _PageBuilder:
                 yield from self._section(incident)
 
     def _title(self, incident: Incident) -> str:
-        return self._quick_writer.title(incident.title, limit=200, is_known=incident.is_known)
+        return self._writer.title(incident.title, limit=200, is_known=incident.is_known)
 
     def _overview_row(self, incident: Incident) -> list[str]:
         first, last = formatting.clock(incident.first_seen), formatting.clock(incident.last_seen)
@@ -76,12 +75,12 @@ class _PageBuilder:
         if incident.example:
             address = self._writer.links.to_job(incident.example_job)
             yield f"For example, job {self._writer.link(incident.example_job, address)}:"
-            yield code_block([self._quick_writer.clean(line) for line in incident.example])
+            yield code_block([self._writer.clean(line) for line in incident.example])
         lines = list(map(self._job_line, incident.jobs))
         yield collapsible(jobs_heading(incident), code_block(lines), is_open=len(lines) <= MAX_OPEN_JOBS)
 
     def _facts(self, incident: Incident) -> Iterator[str]:
-        yield f"{sentence(standing(incident))} Its id is {self._quick_writer.code(incident.key)}."
+        yield f"{sentence(standing(incident))} Its id is {self._writer.code(incident.key)}."
         period = formatting.period(incident.first_seen, incident.last_seen)
         yield f"Seen in {formatting.count(incident.count, 'job')}, {period}."
         if incident.is_counted:
@@ -91,10 +90,9 @@ class _PageBuilder:
         if incident.nodes:
             yield f"On {self._writer.prose(node_list(incident))}."
         if incident.advice:
-            yield f"What to try: {self._quick_writer.advice(incident.advice)}"
+            yield f"What to try: {self._writer.advice(incident.advice)}"
         for note in incident.notes:
             yield f"**Note, {formatting.day(note.time)}:** {self._writer.note(note.text)}"
 
     def _job_line(self, job: RecordedJob) -> str:
-        job_id = (self._quick_writer if job.id.isalnum() else self._writer).clean(job.id)
-        return f"{formatting.clock(job.time)}  {job_id}  {self._clean_node(job.node)}".rstrip()
+        return f"{formatting.clock(job.time)}  {self._writer.clean(job.id)}  {self._clean_node(job.node)}".rstrip()

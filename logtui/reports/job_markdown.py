@@ -40,12 +40,10 @@ def job_report(
 ) -> Report:
     """The report on a session's job, or on `only_attempt` of it. `comparison` holds the lines for `--against`."""
     job = session.job
-    task_job_ids = [attempt.job.id for attempt in job.notable_attempts if attempt.job]
-
     builder = _JobReportBuilder(session, job, writer, only_attempt, comparison, history)
-    writer.redact.add_user_names(job.users)
+    writer.redact.learn_job(job)
     with kept_open():
-        return build_report(builder.build, writer, [job.id, *task_job_ids])
+        return build_report(builder.build, writer)
 
 
 @dataclass

@@ -1,12 +1,12 @@
 """What every Markdown report has around its own body: a marker, its author's comment, and a footer."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from logtui import __version__
 from logtui.discovery.pastes.reports import REPORT_MARK
+from logtui.redaction.redactor import Replacement
 from logtui.reports.github_markdown import MAX_REPORT_BYTES, MarkdownWriter, byte_size
-from logtui.reports.secrets.random_words import random_words
 from logtui.time_zone import shown_zone
 
 _FOOTER_BYTES = 1000
@@ -20,8 +20,8 @@ class Report(NamedTuple):
     body: str
     redaction_summary: str
     """A sentence that says what redaction replaced."""
-    random_words: Sequence[str]
-    """The random-looking words that are left in the body, and may be secrets."""
+    replacements: Sequence[Replacement]
+    """What was replaced, or has been put back."""
 
 
 class Draft(NamedTuple):
@@ -31,8 +31,8 @@ class Draft(NamedTuple):
     body: str
 
 
-def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter, job_ids: Collection[str]) -> Report:
-    """Write a draft in the bytes that it is given, and finish it. `job_ids` are never pointed out as possible secrets.
+def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter) -> Report:
+    """Write a draft in the bytes that it is given, and finish it.
 
     With redaction, the draft is written twice: the first pass learns the secrets, so that the second finds them
     anywhere.
@@ -46,13 +46,11 @@ def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter, jo
     redactor = writer.redact
     if redactor.enabled:
         draft_with_comment()
-        redactor.replace_known_values_everywhere()
+        redactor.start_over()
     title, body = draft_with_comment()
-    redaction = redactor.describe_replacements(body)
-    if redactor.enabled:
-        redaction_note, possible_secrets = writer.prose(redaction), random_words(body, job_ids)
-    else:
-        redaction_note, possible_secrets = "Not redacted.", []
+    replacements = redactor.replacements_in(f"{title} {body}")
+    redaction = redactor.describe(replacements)
+    redaction_note = writer.prose(redaction) if redactor.enabled else "Not redacted."
     zone_note = f" Unquoted times are in {writer.code(zone)}." if (zone := shown_zone()) else ""
     footer = f"<sub>Written by logtui {__version__}. {redaction_note}{zone_note}</sub>"
-    return Report(title, f"{REPORT_MARK}\n{body}\n\n{footer}\n", redaction, possible_secrets)
+    return Report(title, f"{REPORT_MARK}\n{body}\n\n{footer}\n", redaction, replacements)

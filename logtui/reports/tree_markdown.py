@@ -9,6 +9,7 @@ from itertools import islice
 from logtui import formatting
 from logtui.jobs.triage import JobGroup, Triage
 from logtui.model import Cause, Job, Owner, Quote, Role
+from logtui.redaction.redactor import masked_after_redaction
 from logtui.reports import verdict
 from logtui.reports.github_markdown import (
     MAX_OPEN_JOBS,
@@ -20,7 +21,6 @@ from logtui.reports.github_markdown import (
     table,
 )
 from logtui.reports.history import History
-from logtui.reports.redaction import masked_after_redaction
 from logtui.reports.report import Draft, Report, build_report
 from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
 
@@ -33,9 +33,13 @@ _JOB_LIST_RESERVE_BYTES = 400
 
 def tree_report(triage: Triage, writer: MarkdownWriter, history: History, selected_by: str) -> Report:
     """The report on a triage's jobs. `selected_by` says what the user chose them by, in words that follow "jobs"."""
-    writer.redact.add_user_names(user for job in triage.jobs for user in job.users)
+    for job in triage.jobs:
+        writer.redact.learn_names(job)
+    quoted = [group.example.job for group in triage.all_groups if group.example]
+    for job in (*quoted, *(job for job in triage.jobs if job.trouble_seen)):
+        writer.redact.learn_job(job)
     builder = _TreeReportBuilder(triage, writer, history, selected_by)
-    return build_report(builder.build, writer, [job.id for job in triage.jobs])
+    return build_report(builder.build, writer)
 
 
 @dataclass

@@ -158,7 +158,8 @@ LIST: CommandGroups = {
     )
 }
 PAGE: CommandGroups = {"": (*MOVING, _CLOSE._replace(keys="escape,q,?,enter"))}
-NEXT_WORD = Command("next_word", "n", "Next random-looking word")
+NEXT_WORD = Command("next_word", "n", "Show the next value that was replaced")
+PUT_BACK = Command("put_back", "u", "Put that value back, or replace it again", yields_key=True)
 COPY_CREATE = Command("copy_command", "c", "Copy the command for a new issue")
 COPY_COMMENT = Command("copy_comment_command", "C", "Copy the command for a comment on an issue", yields_key=True)
 EXPORT: CommandGroups = {
@@ -173,6 +174,7 @@ EXPORT: CommandGroups = {
         Command("scope", "a", "This attempt or all", hint="one/all"),
         _CLOSE,
         NEXT_WORD,
+        PUT_BACK,
     )
 }
 RULE: CommandGroups = {

@@ -9,9 +9,9 @@ import pytest
 from cmarkgfm.cmark import Options
 
 from logtui.model import LogRange
+from logtui.redaction.redactor import Redactor
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
-from logtui.reports.redaction import Redactor
 from logtui.view.log_view import ViewOptions
 from tests.compose import RECORDED, SAMPLE_JOBS, SAMPLES, failed_job, logs_of, restore_log, session, write
 

@@ -12,6 +12,8 @@ from textual.app import ComposeResult
 from logtui import formatting, limits
 from logtui.errors import LogtuiError
 from logtui.model import Job
+from logtui.redaction.redactor import Redactor, Replacement
+from logtui.redaction.values import PLACEHOLDER
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.report import Report
 from logtui.ui import clipboard, keys
@@ -27,7 +29,7 @@ _SAVE_WAIT_SECONDS = 0.3
 _BUILD_WAIT_SECONDS = 2.0
 _GH_ACTIONS = ("copy_command", "copy_comment_command")
 _ISSUE = r"#?([0-9]{1,12})|(https?://\S+/(?:issues|pull)/[0-9]+)(?:[/#?]\S*)?"
-_REDACTED = r"\[[a-z-]+-\d+\]"
+_SHOWN_VALUE_CHARACTERS = 44
 
 ReportBuilder = Callable[[MarkdownWriter, bool], Report]
 """A function that makes the report. Its second argument says whether to keep to the current attempt."""
@@ -67,8 +69,11 @@ class ExportScreen(Page[None]):
         self._save_error = ""
         self._issue = ""
         """The number or address of the issue to comment on, once the user has given it."""
-        self._word_index = -1
-        """Which of the report's random-looking words was last gone to."""
+        self._redactor: Redactor | None = None
+        """Kept from one draft to the next, so that it reads the logs once. It belongs to the reading thread."""
+        self._chosen: Replacement | None = None
+        """The replaced value that was last gone to."""
+        self._put_back: frozenset[str] = frozenset()
         self._status_lines = Canvas(id="export-status")
         self._building = self._start_building()
 
@@ -86,7 +91,7 @@ class ExportScreen(Page[None]):
     def draw(self) -> None:
         if self._saving and self._saving.is_done:
             self._finish_saving(self._saving)
-        self.wrap_lines(version=self._building.result)
+        self.wrap_lines(version=(self._building.result, self._chosen))
         self.active_list.draw()
         width = self.active_list.size.width or 76
         self._status_lines.show_text(row for line in self._describe_report() for row in wrapped(line, width, indent=2))
@@ -96,12 +101,20 @@ class ExportScreen(Page[None]):
         self.ask(Question("Save as", self._save), self._typed_name or self._saver.suggestion)
 
     def action_next_word(self) -> None:
+        """Go to the next value that was replaced. The guesses come first, since they are the likeliest to be harmless."""
         report = self._finished_report()
-        if not report.random_words:
-            raise LogtuiError("No random-looking word is left in" if self._is_redacted else "Redaction is off")
-        self._word_index = (self._word_index + 1) % len(report.random_words)
-        before = report.body.partition(report.random_words[self._word_index])[0]
-        self.scroll_to_line(before.count("\n"))
+        if not report.replacements:
+            raise LogtuiError("Nothing was replaced" if self._is_redacted else "Redaction is off")
+        in_turn = sorted(report.replacements, key=lambda each: not each.is_guess)
+        following = in_turn.index(self._chosen) + 1 if self._chosen in in_turn else 0
+        self._chosen = in_turn[following % len(in_turn)]
+        self.scroll_to_line(report.body.count("\n", 0, max(0, report.body.find(self._as_shown(self._chosen)))))
+
+    def action_put_back(self) -> None:
+        if self._chosen is None:
+            raise LogtuiError(f"Go to a placeholder with {self.key_for(keys.NEXT_WORD)} first")
+        self._put_back ^= {self._chosen.value}
+        self._rebuild()
 
     def action_copy(self) -> None:
         self.show_message(f"Copied the report to {clipboard.copy(self.app, self._finished_report().body)}")
@@ -123,12 +136,15 @@ class ExportScreen(Page[None]):
         self.ask(question, self.app.comments.get(self._report_name, ""))
 
     def action_redaction(self) -> None:
-        self._is_redacted = not self._is_redacted
+        self._is_redacted, self._chosen = not self._is_redacted, None
         self._rebuild()
 
     def action_scope(self) -> None:
-        self._one_attempt = not self._one_attempt
+        self._one_attempt, self._chosen = not self._one_attempt, None
         self._rebuild()
+
+    def _as_shown(self, replacement: Replacement) -> str:
+        return replacement.value if replacement.value in self._put_back else replacement.placeholder
 
     def _require_saved(self) -> Path:
         if not self._saved_path:
@@ -140,24 +156,28 @@ class ExportScreen(Page[None]):
 
     def _set_comment(self, text: str) -> None:
         self.app.comments[self._report_name] = text.strip()
+        self._chosen = None
         self._rebuild()
         self.scroll_to_line(0)
 
     def _start_building(self) -> OneShotTask[Report]:
-        settings, comment = self.app.request.settings, self.app.comments.get(self._report_name, "")
-        is_redacted, one_attempt = self._is_redacted, bool(self._one_attempt)
+        request, comment = self.app.request, self.app.comments.get(self._report_name, "")
+        is_redacted, one_attempt, put_back = self._is_redacted, bool(self._one_attempt), self._put_back
 
         def build() -> Report:
             self._saver.choose_suggestion()
-            writer = MarkdownWriter.for_settings(settings, is_redacted=is_redacted, comment=comment)
-            return self._build_report(writer, one_attempt)
+            redactor = Redactor(enabled=False)
+            if is_redacted:
+                redactor = self._redactor = self._redactor or Redactor(request.settings.redact)
+                redactor.put_back = put_back
+            return self._build_report(MarkdownWriter.for_request(request, redactor, comment), one_attempt)
 
         task = OneShotTask(build)
         self.background_tasks = [task]
         return task
 
     def _rebuild(self) -> None:
-        self._saved_path, self._saving, self._save_error, self._word_index = None, None, "", -1
+        self._saved_path, self._saving, self._save_error = None, None, ""
         self._building = self._start_building()
         self.app.update_background_tasks()
 
@@ -172,9 +192,9 @@ class ExportScreen(Page[None]):
             return
         for line, style in _markdown_styles(report.body):
             text = styled((line, self.palette[style]))
-            text.highlight_regex(_REDACTED, self.palette["mark"])
-            if found := [word for word in report.random_words if word in line]:
-                text.highlight_words(found, self.palette["match"])
+            text.highlight_regex(PLACEHOLDER, self.palette["mark"])
+            if self._chosen:
+                text.highlight_words([self._as_shown(self._chosen)], self.palette["match"])
             yield text
 
     def _describe_report(self) -> Iterator[Text]:
@@ -187,12 +207,8 @@ class ExportScreen(Page[None]):
             (f"{len(report.body):,} characters, as of {self._opened_at}.{scope} ", palette["text"]),
             (report.redaction_summary, palette["success" if self._is_redacted else "cause"]),
         )
-        if words := report.random_words:
-            count = formatting.count(len(words), "random-looking word is", "random-looking words are")
-            yield styled(
-                (f"▲ {count} left in ({self.key_for(keys.NEXT_WORD)} goes there): ", palette["warning"]),
-                (formatting.shorten(words[max(0, self._word_index)], 44), palette["match"]),
-            )
+        if report.replacements and (self._chosen or not self._saved_path):
+            yield self._describe_choice(report)
         if self._saving:
             yield styled(("Saving…", palette["warning"]))
         elif self._save_error:
@@ -207,6 +223,25 @@ class ExportScreen(Page[None]):
             }
             for command, words in commands.items():
                 yield styled((f"{self.key_for(command)} ", palette["key"]), (words, palette["strong"]))
+
+    def _describe_choice(self, report: Report) -> Text:
+        """The value that was last gone to and how to put it back, or else how to get to one."""
+        palette, chosen = self.palette, self._chosen
+        next_key, put_back_key = self.key_for(keys.NEXT_WORD), self.key_for(keys.PUT_BACK)
+        if chosen is None:
+            count = sum(each.value in self._put_back for each in report.replacements)
+            return styled(
+                (f"{count:,} put back. " if count else "", palette["warning"]),
+                (next_key, palette["key"]),
+                (" shows what each placeholder stands for", palette["muted"]),
+            )
+        is_put_back = chosen.value in self._put_back
+        return styled(
+            ("Put back: ", palette["warning"]) if is_put_back else (f"{chosen.placeholder} is ", palette["text"]),
+            (formatting.shorten(chosen.value, _SHOWN_VALUE_CHARACTERS), palette["match"]),
+            (f"  {put_back_key}", palette["key"]),
+            (" replaces it again" if is_put_back else " puts it back", palette["muted"]),
+        )
 
     def _save(self, name: str, *, overwrite: bool = False) -> None:
         """Have the reading thread save the report, since the file or the logs may be on a slow mount."""

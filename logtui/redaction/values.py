@@ -5,11 +5,13 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from logtui.patterns import lazy
+from logtui.redaction.randomness import has_one_case_core, is_random
 
 QUOTE = r"""\\*+["'`‘’“”]"""
 """A quotation mark, which may be escaped, as in a JSON string, or curled by a chat program."""
-PLACEHOLDER = r"\[[a-z-]+-\d+\]"
+PLACEHOLDER = r"\[[\w-]+-\d+\]"
 """What redaction replaces a value with, such as `[token-1]`."""
+UUID = r"(?i:[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12})"
 BASE_64 = lazy(r"[A-Za-z0-9+/]+=*")
 
 _OPENING_QUOTE = lazy(rf"""(?:(?:[bBfrRu]{{1,2}}|raw|\$)(?={QUOTE}))?(\\*+)(\"\"\"|'''|["'`‘“])""")
@@ -28,24 +30,14 @@ _UNQUOTED_VALUE = lazy(
 _STAND_IN = lazy(
     rf"{PLACEHOLDER}|(?:(?i:none|null|nil|nothing|missing|undefined|true|false|yes|no|on|off)|NA"
     r"|\*{3,}|(?i:x{3,})|\W{1,3}|[\[<(]+(?i:redacted|secure|masked|hidden|filtered|not.?set|empty|none|secret)[\]>)]+"
-    r"|<[a-zA-Z_ -]+>|\$[A-Z][A-Z_]*\d?|\$\{[^}]*\}*|\$\([a-z]+|\{\{.*|\{\w*\}|%s|[A-Z]\w*(?:Error|Exception))$"
+    r"|\(sensitive|<[a-zA-Z_ -]+>|\$[A-Z][A-Z_]*\d?|\$\{[^}]*\}*|\$\([a-z]+|\{\{.*|\{\w*\}|%s|[A-Z]\w*(?:Error|Exception))$"
 )
 """Text that stands where a value would and is no secret: a constant, a mask, a variable or an exception's name."""
 _PATH = lazy(r"(?:~|\.{0,2}|\w+:/)/|[\w./-]+\.[a-z]{1,5}$")
 _NOT_A_PASSWORD = lazy(r"[\s/=]|\.\.\.|^0x[0-9a-f]{1,16}$|\.\w+:\d+$|^\d{4}-\d\d-\d\d")
 """Signs of something else that mixes letters and digits: a phrase, path, setting, address, `file:line` or date."""
-_JOINED_WORDS = lazy(r"[A-Za-z]++\d*+(?:[_.-][A-Za-z]*+\d*+)+")
-_SEPARATORS = lazy(r"[\W_]+")
-_READABLE = lazy(r"(?=(?i:[b-df-hj-np-tv-xz]{0,3}[aeiouy]))(?:[A-Za-z][a-z]{2,}|[A-Z]{4,}(?![a-z]))|\d{4,}")
-"""A pronounceable word, or a long number."""
+_JOINED_WORDS = lazy(r"[A-Za-z]++\d*+(?:[_.-][A-Za-z]*+\d*+)+|[a-z\d]++(?:[_.-][a-z\d]++){2,}")
 
-_SHORTEST_RANDOM = 16
-_SHORTEST_RANDOM_PIECE = 8
-"""How many characters in a row, with no separator, a random word in mixed case must have."""
-_FEWEST_DIGIT_LETTER_PAIRS = 3
-"""How often a letter must follow a digit in a random word that is all in one case."""
-_UNREADABLE_SHARE = 0.4
-"""The share of its characters that must be outside words and numbers, for a word in mixed case to be random."""
 _SHORTEST_UNUSUAL = 6
 _LONGEST_RATED = 200
 """The longest unquoted value that is examined. A longer one is taken for a secret.
@@ -93,8 +85,8 @@ class Value(NamedTuple):
             return Suspicion.NONE
         if self.is_path:
             return Suspicion.PLAIN
-        if is_random(self.text):
-            return Suspicion.RANDOM if self.text.islower() or self.text.isupper() else Suspicion.SCRAMBLED
+        if is_random(self.text) or re.fullmatch(UUID, self.text):
+            return Suspicion.RANDOM if has_one_case_core(self.text) else Suspicion.SCRAMBLED
         is_mixed = re.search(r"[A-Za-z]", self.text) and re.search(r"[\d!#$%&*+?@^]", self.text)
         is_word = len(self.text) >= _SHORTEST_UNUSUAL and not _NOT_A_PASSWORD.search(self.text)
         if not (is_mixed and is_word):
@@ -129,17 +121,3 @@ def _end_of_string(line: str, opening: re.Match[str]) -> int:
         if found["closing"]:
             return found.start()
     return len(line)
-
-
-def is_random(word: str) -> bool:
-    """Whether a word is long and, unlike names and paths, mostly not made of readable words and numbers."""
-    pieces = _SEPARATORS.split(word)
-    characters = "".join(pieces)
-    if len(characters) < _SHORTEST_RANDOM or " " in word or not characters.isascii() or characters.isdecimal():
-        return False
-    if characters.islower() or characters.isupper():  # in one case, the only sign is digits among the letters
-        long_pieces = (piece for piece in pieces if len(piece) >= _SHORTEST_RANDOM)
-        return any(len(re.findall(r"\d\D", piece)) >= _FEWEST_DIGIT_LETTER_PAIRS for piece in long_pieces)
-    # A piece of one or two characters is too short to be called unreadable.
-    unreadable = sum(len(_READABLE.sub("", piece)) for piece in pieces if len(piece) > 2)
-    return unreadable > len(characters) * _UNREADABLE_SHARE and max(map(len, pieces)) >= _SHORTEST_RANDOM_PIECE

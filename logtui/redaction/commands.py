@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logtui.patterns import lazy
-from logtui.reports.secrets.values import QUOTE, Span, Suspicion, value_at
+from logtui.redaction.values import QUOTE, Span, Suspicion, value_at
 
 _GAP = rf"(?:{QUOTE})?(?:, ?|\s{{1,20}}+)"
 """What separates two words of a command, which may be printed as a list."""
@@ -47,11 +47,15 @@ def _flag(letters: str) -> str:
 
 _PASSWORD_OPTIONS = [
     _option(r"(?:mm)?float(?:\.\w+_\w+)?|\$\{?(?i:float(?:_?(?:bin|cmd|cli|exe))?)\}?", _flag("pO")),
-    _option(r"(?<!ssh )(?<!-[wp] )login|signin|mongo(?:sh|dump|restore|export|import)?", _flag("p")),
+    _option(
+        r"(?<!ssh )(?<!-[wp] )login|signin|(?:unlock|create)-keychain|mongo(?:sh|dump|restore|export|import)?",
+        _flag("p"),
+    ),
     _option(r"mysql\w{0,8}|mariadb[\w-]{0,8}|7z[az]?", rf"-p(?:{_GAP}|=)?(?!-)"),
     _option(r"sqlcmd|ipmitool|zip|unzip", _flag("P")),
     _option(r"redis-cli", _flag("a")),
     _option(r"ldap[a-z]{3,8}", _flag("w")),
+    _option(r"openssl", rf"{_flag('k')}|pass:"),
     _option(r"curl", rf"(?:-[a-zA-Z]{{0,5}}?[uU]|--(?:proxy-)?user){_USER}:"),
     _option(r"lftp", rf"-u{_USER},(?! )"),
     _option(r"smbclient", rf"(?:-U|--user){_USER}%"),
@@ -71,7 +75,8 @@ _POSITIONAL_PASSWORDS = [
     # A call with a user's name and a password.
     _positional(rf"(?i)(?:auth|login|authenticate) ?=? ?\( ?(?:{QUOTE})?{_WORD}{_GAP}(?={QUOTE})"),
     _positional(r"(?i)\bidentified by "),
-    _positional(rf"\blogin{_GAP}", Suspicion.RANDOM),
+    _positional(rf"\b(?:sqlplus|sqlldr|(?:ex|im)pdp)(?:{_NEXT}-\w+)*{_NEXT}(?:userid=)?\w+/"),
+    _positional(rf"\b(?:login|auth|codecov\S* -t){_GAP}", Suspicion.RANDOM),
 ]
 _READS_PASSWORD = lazy(
     r"-stdin\b|--stdin\b|--with-token\b|\b(?:ch)?passwd\b|\bsudo -S\b|\| ?(?:\S{1,80}+ ){1,2}login\b|\bkinit\b"

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 
 from logtui.patterns import lazy
-from logtui.reports.secrets.name_strength import SECRET_HINT, SecretName
-from logtui.reports.secrets.values import PLACEHOLDER, QUOTE, Span, Suspicion, Value, value_at
+from logtui.redaction.name_strength import SECRET_HINT, SecretName
+from logtui.redaction.values import PLACEHOLDER, QUOTE, Span, Suspicion, Value, value_at
 
 _LONGEST_PHRASE = 200
 """How many characters are searched for the other end of a value that may hold spaces."""
@@ -179,7 +179,8 @@ def _secret_in_phrase(name: SecretName, threshold: Suspicion, line: str, first_w
     next_setting = _NEXT_SETTING.search(line, first_word.span.end, first_word.span.end + _LONGEST_PHRASE)
     phrase = Span(first_word.span.start, next_setting.start() if next_setting else first_word.span.end)
     has_several_words = phrase != first_word.span
-    if _MESSAGE_WORD.search(line[phrase.start : phrase.end]) or (has_several_words and not name.is_password):
+    is_message = name.ends_sentence or _MESSAGE_WORD.search(line[phrase.start : phrase.end])
+    if is_message or (has_several_words and not name.is_password):
         return first_word.span if _is_secret(name, first_word, max(threshold, Suspicion.UNUSUAL)) else None
     return phrase if _is_secret(name, first_word, threshold) else None
 

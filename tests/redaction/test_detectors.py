@@ -5,11 +5,11 @@ import re
 import string
 
 import pytest
+from logtui.redaction.random_words import random_words
 
+from logtui.redaction.redactor import Redactor
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
-from logtui.reports.redaction import Redactor
-from logtui.reports.secrets.random_words import random_words
 from tests.compose import SAMPLE_JOBS, SAMPLES, Events, failed_job, session, write
 
 RANDOM = "Hq4wXr7TnZ2kLb9Vd"

@@ -3,9 +3,9 @@
 import re
 
 from logtui.patterns import lazy
-from logtui.reports.secrets.values import Suspicion
+from logtui.redaction.values import Suspicion
 
-SECRET_HINT = lazy(r"(?i)key|pass|token|secret|cred|pw|auth|jwt|pat|signature")
+SECRET_HINT = lazy(r"(?i)key|pass|token|secret|cred|pw|auth|jwt|pat|signature|licen[sc]e")
 """The fragments of which a name must hold one to suggest a secret at all."""
 
 _CONTEXT_LENGTH = 80
@@ -19,7 +19,7 @@ _JOINED_KEY = lazy(r"(?i)(?<=[a-z]{2})(?=key(?:id)?(?![a-z]))")
 _PASSWORD = lazy(r"\w*pass(?:word|wd|phrase|code)s?|\w*pwd|(?:root|admin|bind|db)?pw|\w*(?<!by)(?<!com)(?<!sur)pass")
 _SECRET = lazy(r"\w*(?:token|secret|credentials?)(?:id)?|secrets|creds|jwt|pat")
 _AMBIGUOUS = lazy(r"key|auth|signature")
-_EMBEDDED_KEYWORD = lazy(r"key|pass|token|secret|credential")
+_EMBEDDED_KEYWORD = lazy(r"key|pass|token|secret|credential|licen[sc]e")
 
 _SECRET_QUALIFIERS = frozenset(
     "access account admin api app auth client decryption deploy encryption licence license master private "
@@ -39,7 +39,10 @@ _METADATA_WORDS = frozenset(
     "var version".split()
 )
 """Words that, after the keyword, make the value a fact about a secret: `token_type`, `PASSWORD_FILE`."""
-_NEVER_SECRET = lazy(r"(?i)(?:error|exception|warning|(?:\b|_)arn|sha\d*|md5|checksum|digest|fingerprint)$|public.?key")
+_COMPLAINT = lazy(r"(?i)\b(?:unable to|failed to|cannot|could not) [a-z ]+ $")
+_NEVER_SECRET = lazy(
+    r"(?i)(?:error|exception|warning|(?:\b|_)arn|sha\d*|md5|checksum|digest|fingerprint|askpass)$|public.?key"
+)
 """Names whose value is no secret whatever else they hold: `KeyError`, `token_sha256`."""
 
 
@@ -71,6 +74,11 @@ class SecretName:
         return bool(SECRET_HINT.search(self.words[-1])) and self.text[-1].isalpha()
 
     @property
+    def ends_sentence(self) -> bool:
+        """Whether it is a plain word at the end of a complaint, as in "Unable to locate credentials"."""
+        return self.text.isalpha() and self.text.islower() and bool(_COMPLAINT.search(self.before))
+
+    @property
     def is_in_path(self) -> bool:
         """Whether it names a file or folder in a path, and not the start of a URL's host."""
         return self.before.endswith("/") and not self.before.endswith("//")
@@ -85,10 +93,12 @@ class SecretName:
     def _threshold_of_word(self, index: int) -> Suspicion | None:
         """The threshold that one of the name's words sets, given the words around it."""
         word = self.words[index]
-        if not (_PASSWORD.fullmatch(word) or _SECRET.fullmatch(word) or _AMBIGUOUS.fullmatch(word)):
-            return Suspicion.RANDOM if _EMBEDDED_KEYWORD.search(word) else None
         previous_word = self.words[index - 1] if index > 0 else self._word_before
         later_words = self.words[index + 1 :]
+        if word in ("key", "keys") and previous_word not in _SECRET_QUALIFIERS and "cache" in self.before.lower():
+            return Suspicion.SCRAMBLED
+        if not (_PASSWORD.fullmatch(word) or _SECRET.fullmatch(word) or _AMBIGUOUS.fullmatch(word)):
+            return Suspicion.RANDOM if _EMBEDDED_KEYWORD.search(word) else None
         if word in ("key", "token") and previous_word in _HARMLESS_QUALIFIERS:
             return Suspicion.SCRAMBLED
         if self.is_in_path:

@@ -1,0 +1,250 @@
+"""Redaction: replacing secrets and personal data with placeholders, the same one for the same value."""
+
+import pwd
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import starmap
+from pathlib import Path
+from typing import NamedTuple
+
+from logtui import formatting
+from logtui.config import config_file
+from logtui.model import Job
+from logtui.redaction import shapes
+from logtui.redaction.commands import command_secrets
+from logtui.redaction.guesses import guesses
+from logtui.redaction.identities import cloud_accounts, ipv4_addresses, user_names
+from logtui.redaction.known_values import KnownValues
+from logtui.redaction.log_search import search_log
+from logtui.redaction.named import named_secrets
+from logtui.redaction.values import PLACEHOLDER, Span
+from logtui.rules.rule import Match
+from logtui.sources.file_reader import whole_lines
+from logtui.text.masking import masked_except_codes
+from logtui.user_patterns import TimedPattern
+
+_GUESS = "maybe-secret"
+_NOUNS = {
+    "ip": ("IP address", "IP addresses"),
+    "email": ("e-mail address", "e-mail addresses"),
+    "user": ("user name", "user names"),
+    "account": ("cloud account", "cloud accounts"),
+    "tmate": ("tmate address", "tmate addresses"),
+    "private-key": ("line of a private key", "lines of a private key"),
+    _GUESS: ("word that may be a secret", "words that may be secrets"),
+}
+"""The singular and plural for each kind of placeholder whose own name is not the noun."""
+_MAX_KINDS_LISTED = 20
+_NAME_REACH = 40
+_PART_OF_OTHERS = ("user", "ip", "email", "account", _GUESS)
+"""The kinds that may be a part of something else to redact, and are therefore looked for after the detectors have run."""
+
+
+class Replacement(NamedTuple):
+    """A value, and what stands for it."""
+
+    value: str
+    placeholder: str
+
+    @property
+    def kind(self) -> str:
+        """The word in the placeholder, such as "private-key" in `[private-key-2]`."""
+        return self.placeholder.removeprefix("[").rpartition("-")[0]
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it was replaced for its looks alone."""
+        return self.kind == _GUESS
+
+
+class _Detector(NamedTuple):
+    """One way of finding values to redact."""
+
+    kind: str
+    """The word in its placeholders, such as "token" in `[token-1]`."""
+    find: Callable[[str], Iterable[Span]]
+
+
+class _Found(NamedTuple):
+    """A value to redact, and where it is written, perhaps in another way."""
+
+    span: Span
+    value: str
+    kind: str
+
+
+class Redactor:
+    """A callable that redacts line after line.
+
+    It learns from all that it sees. After `start_over`, what it has learned is replaced wherever it stands.
+    """
+
+    def __init__(self, user_patterns: Mapping[str, str] | None = None, *, enabled: bool = True) -> None:
+        """`user_patterns` are the regular expressions of the settings' `[redact]` table, by kind of placeholder."""
+        self.enabled = enabled
+        self.put_back: Collection[str] = ()
+        """The values that the user has chosen to leave as they are."""
+        self._user_detectors = list(starmap(_user_detector, (user_patterns or {}).items())) if enabled else []
+        self._detectors = _built_in_detectors() if enabled else []
+        self._secrets, self._parts = KnownValues(), KnownValues()
+        self._guessed: set[str] = set()
+        self._ids: set[str] = set()
+        self._logs_read: set[Path] = set()
+        self._placeholders: dict[str, str] = {}
+        self._count_by_kind: Counter[str] = Counter()
+
+    def __call__(self, text: str) -> str:
+        if not self.enabled:
+            return text
+        text = self._replace_detected(text, self._user_detectors)
+        text = self._replace(text, starmap(_Found, self._secrets.found_in(text)))
+        text = self._replace_detected(text, self._detectors)
+        text = self._replace(text, self._guesses_in(text))
+        return self._replace(text, starmap(_Found, self._parts.found_in(text)))
+
+    def add_ids(self, ids: Iterable[str]) -> None:
+        """Have these words never taken for secrets by their looks."""
+        self._ids.update(ids)
+
+    def learn_names(self, job: Job) -> None:
+        """Learn a job's ids, and its users: those that it names, and the owners of its files."""
+        if not self.enabled:
+            return
+        self.add_ids([job.id, *(attempt.job.id for attempt in job.notable_attempts if attempt.job)])
+        for name in (*job.users, *_owners(file.local_path for file in job.files)):
+            self._parts.add(name, "user")
+        self._learn(job.path)
+
+    def learn_logs(self, paths: Iterable[Path]) -> None:
+        """Learn the secrets and names that these logs give away, on any line."""
+        for path in paths if self.enabled else ():
+            if path not in self._logs_read:
+                self._logs_read.add(path)
+                search_log(whole_lines(path), self._learn, partial(self._secrets.add, kind="private-key"))
+
+    def learn_job(self, job: Job) -> None:
+        """Learn all that a job gives away."""
+        self.learn_names(job)
+        self.learn_logs(file.local_path for file in job.files)
+
+    def start_over(self) -> None:
+        """Number the placeholders from 1 again, and replace all that has been learned even where no detector sees it."""
+        for word in sorted(self._guessed - self._ids):
+            self._parts.add(word, _GUESS)
+        self._secrets.start_searching()
+        self._parts.start_searching()
+        self._placeholders.clear()
+        self._count_by_kind.clear()
+
+    def together(self, texts: Sequence[str]) -> list[str]:
+        """The texts, redacted so that a secret which is recognised in one is replaced in all."""
+        for text in texts:
+            self(text)
+        self.start_over()
+        return list(map(self, texts))
+
+    def replacements_in(self, report: str) -> list[Replacement]:
+        """What has been replaced or put back in a report, in the order in which it was met."""
+        placeholders = set(re.findall(r"\[[^][]+-\d+\]", report))
+        return [
+            Replacement(value, placeholder)
+            for value, placeholder in self._placeholders.items()
+            if placeholder in placeholders or value in self.put_back
+        ]
+
+    def describe(self, replacements: Sequence[Replacement]) -> str:
+        """A sentence that says how many values of each kind have been replaced."""
+        if not self.enabled:
+            return "Redaction is off."
+        kinds = Counter(each.kind for each in replacements if each.value not in self.put_back)
+        counts = [formatting.count(kinds[kind], *_NOUNS.get(kind, (kind, f"{kind}s"))) for kind in sorted(kinds)]
+        if counts:
+            return f"Redacted: {formatting.listing(counts, _MAX_KINDS_LISTED)}."
+        return "All that was redacted has been put back." if replacements else "Redaction found nothing to replace."
+
+    def _learn(self, line: str) -> bool:
+        """Learn from a line that is not to be shown, and say whether there was anything to learn."""
+        return self._replace_detected(line, [*self._user_detectors, *self._detectors]) != line
+
+    def _replace_detected(self, text: str, detectors: Iterable[_Detector]) -> str:
+        for kind, find in detectors:
+            if found := [_Found(span, text[span.start : span.end], kind) for span in find(text)]:
+                known = self._parts if kind in _PART_OF_OTHERS else self._secrets
+                for span, value, _ in found:
+                    known.add(value, kind, before=text[max(0, span.start - _NAME_REACH) : span.start])
+                text = self._replace(text, found)
+        return text
+
+    def _guesses_in(self, text: str) -> list[_Found]:
+        found = []
+        for span, is_id in guesses(text):
+            word = text[span.start : span.end]
+            (self._ids if is_id else self._guessed).add(word)
+            found.append(_Found(span, word, _GUESS))
+        return [each for each in found if each.value not in self._ids]
+
+    def _replace(self, text: str, found: Iterable[_Found]) -> str:
+        """Replace the values with placeholders. Those that overlap all go, under the first one's placeholder."""
+        pieces = []
+        position = 0
+        for (start, end), value, kind in sorted(found, key=lambda each: (each.span.start, -each.span.end)):
+            if start >= end:
+                continue
+            if start >= position:
+                pieces += [text[position:start], self._placeholder(value, kind) or text[start:end]]
+            position = max(position, end)
+        return "".join([*pieces, text[position:]])
+
+    def _placeholder(self, value: str, kind: str) -> str | None:
+        """The value's placeholder, or None if it is put back. A new value gets the next number of its kind."""
+        if kind == "ip":
+            value = value.replace("-", ".")  # the host name ip-10-0-0-1 holds the address 10.0.0.1
+        if value not in self._placeholders:
+            self._count_by_kind[kind] += 1
+            self._placeholders[value] = f"[{kind}-{self._count_by_kind[kind]}]"
+        return None if value in self.put_back else self._placeholders[value]
+
+
+def masked_after_redaction(redacted: str) -> str:
+    """A group's title from a redacted message. Masking first would break the shapes by which secrets are known."""
+    # A digit in each placeholder's stead is masked with the word or path around it.
+    return masked_except_codes(re.sub(PLACEHOLDER, "0", redacted))
+
+
+def _owners(paths: Iterable[Path]) -> set[str]:
+    """The names of the users who own these files, as far as this machine knows them."""
+    owners = set()
+    for path in paths:
+        with suppress(OSError, KeyError):
+            owners.add(pwd.getpwuid(path.stat().st_uid).pw_name)
+    return owners
+
+
+def _built_in_detectors() -> list[_Detector]:
+    """The detectors that run after the user's, in order. The surest come first, as they name a value best."""
+    return [
+        *starmap(_shape_detector, shapes.SECRETS),
+        _Detector("secret", named_secrets),
+        _Detector("password", command_secrets),
+        *starmap(_shape_detector, shapes.ADDRESSES),
+        _Detector("ip", ipv4_addresses),
+        _Detector("account", cloud_accounts),
+        _Detector("user", user_names),
+    ]
+
+
+def _user_detector(kind: str, pattern: str) -> _Detector:
+    timed_pattern = TimedPattern(pattern, f"{config_file()}: [redact] {kind}")
+    return _Detector(kind, partial(_matched_spans, timed_pattern.find_all))
+
+
+def _shape_detector(kind: str, pattern: str) -> _Detector:
+    return _Detector(kind, partial(_matched_spans, re.compile(pattern).finditer))
+
+
+def _matched_spans(find_all: Callable[[str], Iterable[Match]], text: str) -> list[Span]:
+    """The span of each match's group `value` or, where that is missing or empty, of the whole match."""
+    return [Span(*found.span("value" if found.groupdict().get("value") else 0)) for found in find_all(text)]
