@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -12,6 +13,8 @@ from logtui.config import FORMAT_VERSION, config_folder
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.errors import LogtuiError, reason
 from logtui.model import Owner
+from logtui.redaction.redactor import Redactor, Replacement
+from logtui.redaction.values import PLACEHOLDER
 from logtui.rules import templates
 from logtui.rules.rule import RuleKind
 from logtui.rules.rulebook import Rulebook
@@ -32,28 +35,37 @@ class RuleDraft(NamedTuple):
 
     match: str
     sample: str
+    """The line, without its secrets."""
     message: str
-    """The part of the sample that a pattern sees."""
+    """The part of the line that a pattern sees, as it was logged. It is never saved."""
+    redacted_line: str
+    replacements: Sequence[Replacement]
     kind: RuleKind = RuleKind.CAUSE
     title: str = ""
     owner: Owner = Owner.UNKNOWN
     advice: str = ""
 
     @classmethod
-    def from_line(cls, log: ScannedLog, line: int) -> Self:
-        """A draft for a line and those like it. Raises `LogtuiError` if no rule could tell such lines."""
+    def from_line(cls, log: ScannedLog, line: int, redactor: Redactor) -> Self:
+        """A draft for a line and those like it. Raises `LogtuiError` if no rule could tell such lines.
+
+        People share their rules, so what the redactor finds is kept out of the pattern and the sample.
+        """
         entry = log.parsed_line(line)
         message = entry.message.strip()
         if not _has_words(message):
             raise LogtuiError("This line has no words to know it by")
         if log.format.is_account or not (entry.level or log.format.may_be_trouble(entry)):
             raise LogtuiError("Rules are not tried on lines of this kind")
-        sample, pattern = log.index.line(line), as_pattern(message)
+        text = log.index.line(line)
         # The rule is for all logs, and another format may take more of the line for a prefix than this one does.
-        shortest = min((each.parse(sample).message.strip() for each in FORMATS), key=len)
-        if shortest != message and message.endswith(shortest) and _has_words(shortest):
-            pattern = as_pattern(shortest).removeprefix("^")
-        return cls(pattern, visible(sample), visible(message))
+        shortest = min((each.parse(text).message.strip() for each in FORMATS), key=len)
+        is_shortened = shortest != message and message.endswith(shortest) and _has_words(shortest)
+        redacted_line, redacted = redactor.together([text, shortest if is_shortened else message])
+        replacements = redactor.replacements_in(f"{redacted_line} {redacted}")
+        pattern = _pattern_without(replacements, redacted, shortest if is_shortened else message)
+        draft = cls("", "", visible(message), visible(redacted_line), replacements)
+        return draft.with_pattern(pattern.removeprefix("^" if is_shortened else ""))
 
     def with_pattern(self, source: str) -> Self:
         """The draft with another pattern. Raises `LogtuiError` if that is invalid, or misses the line."""
@@ -62,7 +74,13 @@ class RuleDraft(NamedTuple):
             raise LogtuiError("The pattern matches an empty line")
         if not pattern.search(self.message):
             raise LogtuiError("The pattern does not match the line")
-        return self._replace(match=source)
+        # A value that the user has written into the pattern is saved with that anyway.
+        typed = {each.placeholder: each.value for each in self.replacements if each.value in source.replace("\\", "")}
+        disguised = {each.placeholder: _disguised(each.value) for each in self.replacements}
+        for sample in (_filled(self.redacted_line, typed), _filled(self.redacted_line, disguised | typed)):
+            if any(pattern.search(each.parse(sample).message.strip()) for each in FORMATS):
+                return self._replace(match=source, sample=sample)
+        raise LogtuiError("The pattern depends on a secret or a name, which is not saved; match that with \\S+")
 
     def check_wording(self, text: str) -> None:
         """Raise `LogtuiError` if a title or advice has a field in braces that the pattern cannot fill."""
@@ -103,11 +121,33 @@ class RuleDraft(NamedTuple):
         return rule_id, path
 
     def _unused_path(self) -> Path:
-        words = re.findall(r"[a-z0-9]+", (self.title if self.kind is RuleKind.CAUSE else masked(self.message)).lower())
+        message = min((each.parse(self.redacted_line).message for each in FORMATS), key=len)
+        words = re.findall(r"[a-z0-9]+", (self.title if self.kind is RuleKind.CAUSE else masked(message)).lower())
         name = "-".join(words[:_MAX_NAME_WORDS])[:_MAX_NAME_CHARACTERS] or "rule"
         stems = chain([name], (f"{name}-{number}" for number in count(2)))
         paths = (config_folder() / "rules" / f"{stem}.toml" for stem in stems)
         return next(path for path in paths if not os.path.lexists(path))
+
+
+def _pattern_without(replacements: Sequence[Replacement], redacted: str, message: str) -> str:
+    """A pattern for a message that has a wildcard wherever its redacted form has a placeholder."""
+    # `as_pattern` gives `\S+` for a word with a digit, and `.+` for a control character.
+    narrow = as_pattern(_filled(redacted, {each.placeholder: "x0" for each in replacements}))
+    if re.search(narrow, message):
+        return narrow
+    return as_pattern(_filled(redacted, {each.placeholder: "\0" for each in replacements}))
+
+
+def _filled(redacted: str, texts: Mapping[str, str]) -> str:
+    """The text with some of its placeholders replaced."""
+    return re.sub(PLACEHOLDER, lambda found: texts.get(found[0], found[0]), redacted)
+
+
+def _disguised(value: str) -> str:
+    """The value's shape, for a pattern that needs one: `Aaaaa0000` for `Maple8821`."""
+    return "".join(
+        "0" if each.isdigit() else "A" if each.isupper() else "a" if each.isalpha() else each for each in value
+    )
 
 
 def _has_words(message: str) -> bool:

@@ -62,6 +62,7 @@ _PASSWORD_OPTIONS = [
     # Whatever the command, a user's name and then -p is most likely a login.
     _option(rf"(?:-u|--user(?:name)?)(?:{_NEXT}|=){_WORD}", _flag("p"), Suspicion.NUMBERED),
 ]
+_HAS_OPTION = lazy(r"-(?<![\w-]-)(?:[a-zA-Z]|-user|-proxy-user)")
 _NOT_A_LOGIN = lazy(r"\b(?:sbatch|srun|salloc|squeue|sacct|sinfo|ssh(?!pass))\s")
 """Commands whose -p is a partition or a port."""
 _COMMAND_REACH = 200
@@ -89,7 +90,7 @@ _PIPE_OR_REDIRECT = lazy(rf"(?:{QUOTE})?\s*[|>]")
 
 def command_secrets(line: str) -> Iterator[Span]:
     """Yield the span of each password in the line's commands. They come in no order, and one may come twice."""
-    if "-" in line:
+    if _HAS_OPTION.search(line):
         for option in _PASSWORD_OPTIONS:
             yield from _option_passwords(line, option)
     for pattern, threshold in _POSITIONAL_PASSWORDS:

@@ -19,7 +19,7 @@ _SLASH = r"[/\\]{1,2}"
 _USER_PLACES = [
     # In paths, perhaps below a folder that is named for an initial or a number.
     lazy(
-        rf"(?<![\w-])(?<!v\d/)(?<!api/)(?:homes?\d*(?:{_SLASH}users)?+|[Uu]sers\d?|people){_SLASH}"
+        rf"(?<![\w-])(?<!v\d/)(?<!api/)(?:homes?\d*(?:{_SLASH}users\b)?+|[Uu]sers\d?|people){_SLASH}"
         rf"(?:(?:[a-z]|[a-z]?\d+){_SLASH})?(?P<name>\w[\w.@-]{{0,63}}+(?<!\.))"
     ),
     lazy(
@@ -40,9 +40,10 @@ _USER_PLACES = [
     # In messages.
     lazy(rf"\b(?:[er]?uid=\d+\(|(?i:user(?:name)?|role|owner) (?:{QUOTE}|<)){_NAME}(?={QUOTE}|[>)])"),
     lazy(
-        r"(?:(?:\(|\b(?i:for|as|by|of|from|to|invalid|unknown|with) )[Uu]se?r|(?<![\w ])User|\b(?:publickey|ed password) for|denied to"
-        r"|\b(?i:submitted|started|cancell?ed|killed|triggered|launched|owned|logged in|running) (?:by|as)(?: user)?+):? "
-        + _LOGIN_AS_WORD
+        r"(?:(?:\(|\b(?i:for|as|by|of|from|to|invalid|unknown|with) )[Uu]se?r|(?<![\w ])User"
+        r"|\b(?:publickey|ed password) for|denied to"
+        r"|\b(?i:submitted|started|cancell?ed|killed|triggered|launched|owned|logged in|running) (?:by|as)"
+        rf"(?: user\b)?+):? {_LOGIN_AS_WORD}"
     ),
     # In an address for ssh, or a shell's prompt.
     lazy(
@@ -54,15 +55,15 @@ _USER_PLACES = [
     lazy(rf" {_LOGIN} +(?:R|PD|CG|RUNNING|PENDING) +[\d-]+:\d\d"),
 ]
 _ORDINARY_WORDS = """
-    a account admin another administrator agent an and app are at build builder cache can ci code config data db default dev does env
-    error false file files for from group groups guest has home id in input is job jobs lib local log logs may me mode must
-    name namespace new none not null of on or out output owner project projects public request results run script service shared
-    signal space src system temp test tests the this time tmp to true undefined unknown user users was who will with work
-    worker you your
+    a account admin administrator agent an and another app are at build builder cache can ci code config data db
+    default dev does env error false file files for from group groups guest has home id in input is job jobs lib local
+    log logs may me mode must name namespace new none not null of on or out output owner project projects public
+    request results run script service shared signal space src system temp test tests the this time tmp to true
+    undefined unknown user users was who will with work worker you your
 """
 _COMMON_ACCOUNTS = """
-    airflow appveyor buildkite-agent centos circleci conda condor docker ec2-user git gitlab-runner hadoop jenkins jovyan
-    linuxbrew mambauser mysql nobody node postgres root rstudio runner slurm spark travis ubuntu vagrant vsts
+    airflow appveyor buildkite-agent centos circleci conda condor docker ec2-user git gitlab-runner hadoop jenkins
+    jovyan linuxbrew mambauser mysql nobody node postgres root rstudio runner slurm spark travis ubuntu vagrant vsts
 """
 _IMPERSONAL = frozenset((_ORDINARY_WORDS + _COMMON_ACCOUNTS).split())
 _NO_NAME = lazy(r"[\d.]+|.|.*\.(?:html?|php|json|txt|log|png|py|js|rb|sh)")

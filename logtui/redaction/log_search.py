@@ -1,19 +1,32 @@
 """Going through a whole log, quickly, for the few parts that may give a secret or a user's name away."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from logtui.patterns import lazy
 from logtui.text.control_characters import as_displayed
 
-_HINTS = (
-    b"pass pw token secret cred key auth jwt _pat login float mysql mariadb mongo redis ldap curl lftp smbclient sqlcmd "
-    b"sqlplus ipmitool zip 7z identified cookie bearer user logname owner uid= home scratch /u/ arn: account @"
-).split()
-"""A line that names or places a secret holds one of these. A secret with a shape of its own is known anywhere."""
+_TWO_WORDS = lazy(rb"\w*+(?:[^\w\n]++\w++){0,2}")
+_THREE_WORDS = lazy(rb"\w*+(?:[^\w\n]++\w++){0,3}")
+_REST_OF_LINE = lazy(rb".{0,2000}")
+_HINTS = {
+    **dict.fromkeys(b"user logname owner uid= home scratch /u/ account".split(), _TWO_WORDS),
+    **dict.fromkeys(b"pass pw token secret cred key auth jwt _pat cookie bearer identified".split(), _THREE_WORDS),
+    **dict.fromkeys(b"login mysql mariadb mongo redis ldap curl lftp smbclient sqlcmd sqlplus".split(), _REST_OF_LINE),
+    **dict.fromkeys([b" -p", b"'-p", b'"-p', b"float ", b"openssl", b"htpasswd", b"mc alias"], _REST_OF_LINE),
+    b"://": lazy(rb"\S{0,300}@"),
+    b"@tcp(": _TWO_WORDS,
+    b"arn:": lazy(rb"[^/\s]*"),
+}
+"""What a line holds if it names or places a secret or a user, and how far from there the value may reach.
+
+A secret that has a shape of its own needs no hint, since it is recognised wherever it is quoted.
+"""
+_QUALIFIER_BYTES = 6
+"""How much before a secret's name is enough to tell `api_key` from `sort_key`."""
 _SAME_SHAPE = bytes.maketrans(b"123456789bcdef", b"000000000aaaaa")
-_MAX_SHAPES = 100_000
+_MAX_REMEMBERED = 200_000
 
 _KEY_START = lazy(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY")
 _KEY_END = lazy(r"-{4,5} ?END [A-Z0-9 ]{0,24}?PRIVATE KEY(?: BLOCK)? ?-{4,5}")
@@ -25,29 +38,34 @@ _MAX_KEY_LINES = 250
 def search_log(chunks: Iterable[bytes], learn: Callable[[str], bool], learn_key_line: Callable[[str], None]) -> None:
     """Pass each line with a hint to `learn`, which says if it found anything, and each line of a private key's body.
 
-    A line is skipped if it differs only in its numbers from one in which nothing was found.
+    A line is skipped if each hint is followed by the same words as before or, but for its numbers, as where there was
+    nothing to find.
     """
-    hints = BytesAhoCorasick(_HINTS)
+    hints, reaches = BytesAhoCorasick(list(_HINTS), MatchKind.LeftmostLongest), list(_HINTS.values())
+    seen: set[bytes] = set()
     barren: set[bytes] = set()
     keys = _KeyReader(learn_key_line)
     for chunk in chunks:
         if keys.is_in_key or b"PRIVATE KEY" in chunk:
             for text in _decoded(chunk).split("\n"):
                 keys.read(text.rstrip())
-        for line in _lines_with(hints, chunk):
-            shape = line.translate(_SAME_SHAPE)
-            if shape not in barren and not learn(_decoded(line)):
-                if len(barren) > _MAX_SHAPES:
-                    barren.clear()
+        line_end, is_fruitful = -1, False
+        for hint, start, _ in hints.find_matches_as_indexes(chunk.lower()):
+            reach = reaches[hint].match(chunk, start)
+            if reach is None:
+                continue
+            lead = _QUALIFIER_BYTES if reaches[hint] is _THREE_WORDS else 0
+            phrase = chunk[max(0, start - lead) : reach.end()]
+            if phrase in seen or (shape := phrase.translate(_SAME_SHAPE)) in barren:
+                continue
+            if start > line_end:
+                line_end = end if (end := chunk.find(b"\n", start)) >= 0 else len(chunk)
+                is_fruitful = learn(_decoded(chunk[chunk.rfind(b"\n", 0, start) + 1 : line_end]))
+            seen.add(phrase)
+            if not is_fruitful:
                 barren.add(shape)
-
-
-def _lines_with(hints: BytesAhoCorasick, chunk: bytes) -> Iterator[bytes]:
-    line_end = -1
-    for _, start, _ in hints.find_matches_as_indexes(chunk.lower()):
-        if start > line_end:
-            line_end = chunk.find(b"\n", start) % (len(chunk) + 1)
-            yield chunk[chunk.rfind(b"\n", 0, start) + 1 : line_end]
+        if len(seen) > _MAX_REMEMBERED:
+            seen, barren = set(), set()
 
 
 def _decoded(text: bytes) -> str:

@@ -22,6 +22,9 @@ _HEX = lazy(r"[0-9a-f]+|[0-9A-F]+")
 _SHORTEST_RANDOM = 16
 _RANDOM_BREAK_RATE = 0.45
 """The breaks per character from which a word is random. Names have about 0.2, and random Base62 about 0.75."""
+_LONG_PIECE = 24
+_LONG_RANDOM_BREAK_RATE = 0.36
+"""The same for a long piece, whose rate owes less to chance."""
 _LONGEST_SAMPLE = 200
 
 
@@ -68,8 +71,7 @@ def is_mixed_case(word: str) -> bool:
 
 def _is_random_piece(piece: str) -> bool:
     is_sequence = piece.isalpha() and not is_mixed_case(piece)  # such as that of a protein
-    return (
-        len(piece) >= _SHORTEST_RANDOM
-        and not is_sequence
-        and (is_hex(piece) or break_rate(piece) >= _RANDOM_BREAK_RATE)
-    )
+    if len(piece) < _SHORTEST_RANDOM or is_sequence:
+        return False
+    least_rate = _LONG_RANDOM_BREAK_RATE if len(piece) >= _LONG_PIECE else _RANDOM_BREAK_RATE
+    return is_hex(piece) or break_rate(piece) >= least_rate

@@ -40,7 +40,7 @@ _NOUNS = {
 _MAX_KINDS_LISTED = 20
 _NAME_REACH = 40
 _PART_OF_OTHERS = ("user", "ip", "email", "account", _GUESS)
-"""The kinds that may be a part of something else to redact, and are therefore looked for after the detectors have run."""
+"""The kinds that may be a part of something else to redact, and are so looked for after the detectors have run."""
 
 
 class Replacement(NamedTuple):
@@ -131,7 +131,7 @@ class Redactor:
         self.learn_logs(file.local_path for file in job.files)
 
     def start_over(self) -> None:
-        """Number the placeholders from 1 again, and replace all that has been learned even where no detector sees it."""
+        """Number the placeholders from 1 again, and replace all that was learned even where no detector sees it."""
         for word in sorted(self._guessed - self._ids):
             self._parts.add(word, _GUESS)
         self._secrets.start_searching()

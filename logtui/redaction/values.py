@@ -30,7 +30,8 @@ _UNQUOTED_VALUE = lazy(
 _STAND_IN = lazy(
     rf"{PLACEHOLDER}|(?:(?i:none|null|nil|nothing|missing|undefined|true|false|yes|no|on|off)|NA"
     r"|\*{3,}|(?i:x{3,})|\W{1,3}|[\[<(]+(?i:redacted|secure|masked|hidden|filtered|not.?set|empty|none|secret)[\]>)]+"
-    r"|\(sensitive|<[a-zA-Z_ -]+>|\$[A-Z][A-Z_]*\d?|\$\{[^}]*\}*|\$\([a-z]+|\{\{.*|\{\w*\}|%s|[A-Z]\w*(?:Error|Exception))$"
+    r"|\(sensitive|<[a-zA-Z_ -]+>|\$[A-Z][A-Z_]*\d?|\$\{[^}]*\}*|\$\([a-z]+|\{\{.*"
+    r"|\{\w*\}|%s|[A-Z]\w*(?:Error|Exception))$"
 )
 """Text that stands where a value would and is no secret: a constant, a mask, a variable or an exception's name."""
 _PATH = lazy(r"(?:~|\.{0,2}|\w+:/)/|[\w./-]+\.[a-z]{1,5}$")

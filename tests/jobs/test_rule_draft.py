@@ -8,6 +8,8 @@ import pytest
 from logtui.errors import LogtuiError
 from logtui.jobs.rule_draft import RuleDraft
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.redaction.redactor import Redactor
+from logtui.rules.rule import RuleKind
 from logtui.text.masking import as_pattern
 from tests.compose import write
 
@@ -30,7 +32,9 @@ def draft_of(folder, line):
     log = SharedLogs().open(write(folder, {"a.log": f"{line}\n"}) / "a.log")
     while log.advance():
         pass
-    return RuleDraft.from_line(log, 1)
+    redactor = Redactor()
+    redactor.learn_logs([log.file.path])
+    return RuleDraft.from_line(log, line.count("\n") + 1, redactor)
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -54,3 +58,30 @@ def test_a_line_with_no_words_and_a_folder_that_cannot_be_made_are_refused(tmp_p
     write(config, {"rules": "a file"})
     with pytest.raises(LogtuiError, match="cannot write to"):
         draft_of(tmp_path, "ERROR: it broke")._replace(title="T").save()
+
+
+@pytest.mark.parametrize("kind", [RuleKind.CAUSE, RuleKind.HARMLESS])
+@pytest.mark.parametrize(
+    ("lines", "secret"),
+    [
+        ("ERROR: login failed with token=@ at last", "Hq4wXr7TnZ2kLb9Vd"),
+        ("DB_PASSWORD=@\nERROR: @ was refused", "sunflower"),
+        ("ERROR: login failed for password: @", "correct horse battery"),
+        ("ERROR: login failed from /home/@/run", "user7x"),
+        ("10:00:01 host @ app[1]: ERROR: login failed", "198.51.100.7"),
+    ],
+)
+def test_a_saved_rule_holds_no_secret_and_matches_its_line(tmp_path, kind, lines, secret):
+    draft = draft_of(tmp_path, lines.replace("@", secret))
+    _, path = draft._replace(kind=kind, title="Refused").save()
+    assert not [word for word in secret.split() if word in path.read_text() + path.name]
+    assert re.search(draft.match, draft.message)
+
+
+def test_the_sample_fits_a_pattern_that_the_user_has_edited(tmp_path):
+    draft = draft_of(tmp_path, "ERROR: 198.51.100.7 refused token=Maple8821xq")
+    assert draft.sample == "ERROR: [ip-1] refused token=[secret-1]"
+    assert draft.with_pattern(r"token=\w+$").sample == "ERROR: 000.00.000.0 refused token=Aaaaa0000aa"
+    assert draft.with_pattern(r"198\.51\.100\.7 refused").sample == "ERROR: 198.51.100.7 refused token=[secret-1]"
+    with pytest.raises(LogtuiError, match="depends on a secret"):
+        draft.with_pattern("token=Map")

@@ -5,13 +5,14 @@ import re
 import string
 
 import pytest
-from logtui.redaction.random_words import random_words
 
 from logtui.redaction.redactor import Redactor
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
 from tests.compose import SAMPLE_JOBS, SAMPLES, Events, failed_job, session, write
 
+BASE_62 = string.ascii_letters + string.digits
+BASE_32 = string.ascii_uppercase + "234567"
 RANDOM = "Hq4wXr7TnZ2kLb9Vd"
 SHA = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
 
@@ -111,7 +112,43 @@ AKIAIOSFODNN7EXAMPLE,@
 bucket:AKIAIOSFODNN7EXAMPLE:@
 Q3AM3UQ867SPQQA43P2F:@
 """
+USERS = r"""
+cannot open /scratch/NAME/out.h5
+/global/homes/u/NAME/sim
+/work2/08114/NAME/run
+C:\Users\NAME\Temp
+/tmp/pytest-of-NAME/x
+SLURM_JOB_USER=NAME
+UserId=NAME(1001) GroupId=lab(100)
+{"userName": "NAME"}
+uid=1001(NAME) gid=100
+squeue -h -u NAME
+Job 7 (user NAME, account lab) is held
+submitted by user <NAME> in cluster
+NAME@login2: Permission denied (publickey).
+[NAME@login2 ~]$ ls
+-rw-r--r-- 1 NAME lab 12 Jan  4 a.txt
+"""
 HARMLESS = f"""
+HEAD is now at {SHA[:40]}
+{SHA[:32]}  reads.fastq.gz
+Cache restored from key: Linux-pip-{SHA}
+Cache restored from key: v2-deps-21a9dbf49a06
+work/3f/{SHA[:30]} /var/lib/overlay/{SHA}/merged
+RequestId: {RANDOM}
+Running version 9.6.0-{SHA[:40]}
+undefined symbol: _ZN3c104cuda9SetDeviceEi memcpy@GLIBC_2.14
+premap 0x007fd0bac57000-0x007fd0bac5b000
+MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQ ACGTTGCAACGTTGCAACGT
+Patient001_tumor Float64x2 parseHTTP2FrameHeader Timeout300ms
+at Outer$Inner2.run java.lang.Object@1b6d3586 lodash@4.17.21
+Error in obj@meta.data: icon@2x.png
+GATK 4.2.6.1 bcl2fastq (3.1.0.2) nvidia-cudnn-cu12 8.9.2.26
+Unable to locate credentials: us-east-1
+loading sk-learn-compatible-estimator-v2
+User defined signal 1 for user input
+GET /users/index.html
+size 228579328123 bytes
 KeyError: 'x'
 KeyError: '{RANDOM}'
 InvalidTokenException: Signature2024
@@ -201,21 +238,39 @@ def test_a_report_holds_no_secret_and_redacting_it_again_changes_nothing(logtui,
     assert list(map(Redactor(), once)) == once
 
 
-@pytest.mark.parametrize("alphabet", ["", "+/", "-_"])
-def test_nearly_every_random_word_that_is_left_in_is_pointed_out(alphabet):
+@pytest.mark.parametrize(
+    ("alphabet", "length"),
+    [(BASE_62, 16), (BASE_62 + "+/", 40), (BASE_62 + "-_", 32), ("0123456789abcdef", 32), (BASE_32, 32)],
+)
+def test_nearly_every_random_word_is_replaced(alphabet, length):
     chance = random.Random(0)
-    words = ["".join(chance.choices(string.ascii_letters + string.digits + alphabet, k=32)) for _ in range(300)]
-    assert sum(bool(random_words(f"got {word} back")) for word in words) > 290
+    words = ["".join(chance.choices(alphabet, k=length)) for _ in range(300)]
+    assert sum(word in Redactor()(f"got {word} back") for word in words) <= 6
+
+
+@pytest.mark.parametrize(
+    "word", ["Tr0ub4dor!x", "Summer2024!", "Maple8821xq", "Xjvesciz772_x7", "p@ssW0rd", "xK9mP2qL"]
+)
+def test_a_word_like_a_password_is_replaced(word):
+    assert Redactor()(f"tool ['etl', '{word}'] failed") == "tool ['etl', '[maybe-secret-1]'] failed"
 
 
 @pytest.mark.parametrize("name", SAMPLE_JOBS)
-def test_ids_are_not_pointed_out(name):
+def test_no_id_of_a_sample_is_taken_for_a_secret(name):
     with session(SAMPLES / name) as opened:
-        assert job_report(opened, MarkdownWriter(Redactor())).random_words == []
+        replacements = job_report(opened, MarkdownWriter(Redactor())).replacements
+    assert [each.value for each in replacements if each.is_guess] == []
 
 
-def test_a_checksum_is_pointed_out_only_without_its_label():
-    assert (random_words(f"sha256:{SHA} and {SHA}"), random_words(f"got {SHA}")) == ([], [SHA])
+def test_a_word_that_is_called_a_checksum_anywhere_stays_everywhere():
+    assert Redactor().together([f"got {SHA}"]) == ["got [maybe-secret-1]"]
+    assert Redactor().together([f"got {SHA}", f"sha256:{SHA}"]) == [f"got {SHA}", f"sha256:{SHA}"]
+
+
+@pytest.mark.parametrize("form", forms(USERS))
+def test_a_users_name_is_replaced_and_a_common_account_is_not(form):
+    assert Redactor()(form.replace("NAME", "user7x")) == form.replace("NAME", "[user-1]")
+    assert Redactor()(form.replace("NAME", "runner")) == form.replace("NAME", "runner")
 
 
 def test_a_slow_pattern_is_named_and_nothing_is_written(refusal, config, tmp_path):
@@ -255,6 +310,15 @@ def test_a_slow_pattern_is_named_and_nothing_is_written(refusal, config, tmp_pat
         ("host=ip-{}.ec2.internal", "10-20-0-107"),
         ("from {}", "2001:db8::8a2e:370"),
         ("File home/{}/out.rds", "user42"),
+        ("Call to namenode/{}:8020 failed", "203.0.113.52"),
+        ("arn:aws:iam::{}:role/batch", "123456789012"),
+        ("{}.dkr.ecr.us-east-1.amazonaws.com/img", "123456789012"),
+        ("projects/{}/locations/us-central1/jobs/a", "lab-prod-7"),
+        ("/subscriptions/{}/resourceGroups/a", "0f16ab97-27d0-2c8c-7e78-f93c37e11025"),
+        ("Authorization: Splunk {}", "0f16ab97-27d0-2c8c-7e78-f93c37e11025"),
+        ("sqlplus -s etl/{}@PROD", "tulip"),
+        ("etl:{}@tcp(db:3306)/lims", "tulip"),
+        ("db:5432:lims:etl:{}", "tulip"),
     ],
 )
 def test_secrets_are_replaced(text, secret):
@@ -275,7 +339,7 @@ def test_what_only_looks_secret_stays(text):
 
 
 def test_sizes_versions_and_ids_stay():
-    text = "k3v9x2mq7hwd4tn8bz5rc i-0aa11bb22cc33dd44 Version: 3.17.1.2 size 228579328"
+    text = "job k3v9x2mq7hwd4tn8bz5rc i-0aa11bb22cc33dd44 Version: 3.17.1.2 size 228579328"
     text += " at 10:20:30.5 std::bad_alloc 5.10.0.1.el8"
     assert Redactor()(text) == text
 

@@ -4,12 +4,26 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.errors import LogtuiError
 from logtui.model import LineRef, Role
+from logtui.rules.rule import Rule
 from logtui.ui import keys
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.job_state import JobViewState
+from logtui.view.worker import OneShotTask
 
 if TYPE_CHECKING:
+    from logtui.jobs.rule_draft import RuleDraft
     from logtui.ui.screens.rule_editor import SavedRule
+
+_DRAFT_WAIT_SECONDS = 2.0
+
+
+class _Drafting(NamedTuple):
+    """A rule that is being drafted from a line."""
+
+    task: "OneShotTask[RuleDraft]"
+    place: LineRef
+    known_by: Rule | None
+    """The built-in rule that matches the line now."""
 
 
 class _Lesson(NamedTuple):
@@ -24,25 +38,50 @@ class TeachingCommands(JobCommands):
 
     def __init__(self, state: JobViewState) -> None:
         super().__init__(state)
+        self._drafting: _Drafting | None = None
         self._lesson: _Lesson | None = None
 
     def action_teach(self) -> None:
+        """Have the reading thread draft a rule, since it must go through the job's logs to keep their secrets out."""
         from logtui.jobs.rule_draft import RuleDraft
-        from logtui.ui.screens.rule_editor import RuleEditor
+        from logtui.redaction.redactor import Redactor
 
         source, line = self.state.require_line()
-        log, place = source.log, LineRef(source.log_range.log, line)
-        draft, rule = RuleDraft.from_line(log, line), log.finding(line).rule
+        log, job, patterns = source.log, self.state.job, self.app.request.settings.redact
+        rule = log.finding(line).rule
         if rule and any(own.id == rule.id for own in log.rules.user_rules):
             raise LogtuiError(f"Your rule {rule.id} matches this line already; change that")
+
+        def draft() -> RuleDraft:
+            redactor = Redactor(patterns)
+            redactor.learn_job(job)
+            redactor.learn_logs([log.file.path])
+            return RuleDraft.from_line(log, line, redactor)
+
+        self.state.pause()
+        self._drafting = _Drafting(OneShotTask(draft), LineRef(source.log_range.log, line), rule)
+        self._set_draft_task(self._drafting.task)
+        self._drafting.task.wait(_DRAFT_WAIT_SECONDS)  # so that keys that are typed ahead find the editor
+        self.show_message("" if self._drafting.task.is_done else "Looking for secrets to keep out of the rule…")
+        self.open_draft()
+
+    def open_draft(self) -> None:
+        """Once a rule has been drafted, open the editor on it, or say why there is none."""
+        if self._drafting is None or not self._drafting.task.is_done:
+            return
+        from logtui.ui.screens.rule_editor import RuleEditor
+
+        (task, place, known_by), self._drafting = self._drafting, None
+        self._set_draft_task(None)
+        self.show_message(task.problem)
 
         def on_dismiss(saved: "SavedRule | None") -> None:
             self.state.session.run_steps(iter(()))  # ends the editor's search
             self._lesson = _Lesson(saved, place) if saved else None
             self.app.worker.poll_now()
 
-        self.state.pause()
-        self.app.push_screen(RuleEditor(draft, self.state.session, rule), on_dismiss)
+        if task.result:
+            self.app.push_screen(RuleEditor(task.result, self.state.session, known_by), on_dismiss)
 
     def report_lesson(self) -> None:
         """Once the job has been diagnosed with a new rule, go back to its line and say what has become of that."""
@@ -63,3 +102,8 @@ class TeachingCommands(JobCommands):
         else:
             result = f"it is not ranked first here ({self.key_for(keys.CHOOSE)} overrules that)"
         self.show_message(f"Saved as rules/{lesson.rule.path.name}; {result}")
+
+    def _set_draft_task(self, task: "OneShotTask[RuleDraft] | None") -> None:
+        others = [each for each in self.background_tasks if not isinstance(each, OneShotTask)]
+        self.background_tasks = [task, *others] if task else others
+        self.app.update_background_tasks()

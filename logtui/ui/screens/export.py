@@ -101,7 +101,7 @@ class ExportScreen(Page[None]):
         self.ask(Question("Save as", self._save), self._typed_name or self._saver.suggestion)
 
     def action_next_word(self) -> None:
-        """Go to the next value that was replaced. The guesses come first, since they are the likeliest to be harmless."""
+        """Go to the next value that was replaced. The guesses come first, as the likeliest to be harmless."""
         report = self._finished_report()
         if not report.replacements:
             raise LogtuiError("Nothing was replaced" if self._is_redacted else "Redaction is off")

@@ -150,6 +150,7 @@ class JobScreen(
             self.report_lesson()
         else:
             self._go_to_provisional_cause()
+        self.open_draft()
         self.drop_failed_search()
         if not self.drop_failed_filters():
             self.go_to_pending_match()

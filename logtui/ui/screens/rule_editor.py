@@ -137,6 +137,7 @@ class RuleEditor(Page[SavedRule]):
     def _page_lines(self, width: int) -> Iterator[Text]:
         palette, draft = self.palette, self._draft
         fields = [("Line", draft.message, "text"), ("Pattern", draft.match, "fold")]
+        fields.append(("Sample", draft.sample if draft.replacements else "", "text"))
         fields.append(("Means", _MEANINGS[draft.kind], "cause" if draft.kind is RuleKind.CAUSE else "success"))
         if draft.kind is RuleKind.CAUSE:
             fault = verdict.blame_owner(draft.owner) if draft.owner is not Owner.UNKNOWN else ""

@@ -1,0 +1,91 @@
+"""What a job gives away anywhere is kept out of all that is written about it. The secrets are composed."""
+
+import base64
+import os
+import pwd
+import random
+import textwrap
+from types import SimpleNamespace
+
+import pytest
+
+from logtui.redaction.redactor import Redactor
+from logtui.reports.github_markdown import MarkdownWriter
+from logtui.reports.job_markdown import job_report
+from tests.compose import session, write
+
+WORK = "".join(f"step {word} of sample {number}\n" for number in range(60) for word in ("align", "sort", "call"))
+
+
+def crash(message):
+    return f'Traceback (most recent call last):\n  File "/srv/run.py", line 9, in <module>\nRuntimeError: {message}\n'
+
+
+@pytest.fixture
+def all_that_is_written(logtui, tmp_path):
+    """The report on tmp_path/jobs/a, its title, the report on the tree, the incident file and its wiki page."""
+
+    def written(text):
+        write(tmp_path / "jobs/a", {"run.log": text})
+        write(tmp_path / "jobs/b", {"run.log": "MemoryError\n"})
+        incidents = tmp_path / "incidents.db"
+        outputs = [logtui(tmp_path / each, "--markdown", "--incidents", incidents).out for each in ("jobs/a", "jobs")]
+        outputs.append(logtui("--incidents", incidents, "--markdown").out)
+        with session(tmp_path / "jobs/a") as opened:
+            outputs.append(job_report(opened, MarkdownWriter(Redactor())).title)
+        outputs.append(incidents.read_bytes().decode(errors="replace"))
+        assert all("RuntimeError" in output for output in outputs)
+        return "\n".join(outputs)
+
+    return written
+
+
+@pytest.mark.parametrize(
+    ("definition", "use", "secret"),
+    [
+        ("+ export DB_PASSWORD=@", "login failed for etl with @", "sunflower"),
+        ("+ export DB_PASSWORD=@", "tool -x@ failed", "hunter2222"),
+        ("\x1b[1mapi_key\x1b[0m: @", "@ was refused", "abcdef123456"),
+        ("sort_key=abcdef654321\napi_key=@", "@ was refused", "abcdef123456"),
+        ("+ mysql -u etl -p@ lims", "@ was refused", "sunflower"),
+        ("url is postgres://etl:@ATdb/lims", "@ was refused", "sunflower"),
+        ("USER=@", "no folder /lab/@/out", "userseven"),
+        ("cd /home/@/run", "no folder /lab/@_out", "userseven"),
+    ],
+)
+def test_what_an_unquoted_line_gives_away_is_replaced(all_that_is_written, definition, use, secret):
+    definition = definition.replace("@", secret).replace("AT", "@")
+    assert secret not in all_that_is_written(f"{WORK}{definition}\n{WORK}{crash(use.replace('@', secret))}")
+
+
+def test_a_secret_is_replaced_in_an_address_and_where_it_was_cut_short():
+    redactor = Redactor()
+    texts = redactor.together(["PASSWORD=sun/flower&seed", "GET /x?a=sun%2Fflower%26seed", "refused sun/flo…"])
+    assert texts[1:] == ["GET /x?a=[secret-1]", "refused [secret-1]…"]
+
+
+def test_an_ordinary_word_is_not_spread():
+    assert Redactor().together(["PASSWORD=test token: identifier", "a test of an identifier"])[1].count("[") == 0
+
+
+def test_the_owner_of_a_file_is_replaced(all_that_is_written, monkeypatch):
+    monkeypatch.setattr(pwd, "getpwuid", lambda uid: SimpleNamespace(pw_name="userseven" if uid == os.getuid() else ""))
+    assert "userseven" not in all_that_is_written(crash("no folder /lab/userseven/out"))
+
+
+@pytest.mark.parametrize("form", ["{}", "    {}", "0: {}", "2024-05-06 10:00:00 INFO [job] {}", '{{"log":"{}\\n"}}'])
+@pytest.mark.parametrize("kind", ["", "RSA ", "OPENSSH "])
+def test_no_line_of_a_private_key_is_left(logtui, tmp_path, form, kind):
+    key = bytes(60) + random.Random(0).randbytes(138)
+    body = textwrap.wrap(base64.b64encode(key).decode(), 64)
+    lines = [f"-----BEGIN {kind}PRIVATE KEY-----", *body, f"-----END {kind}PRIVATE KEY-----"]
+    write(tmp_path, {"a.log": "".join(f"{form.format(line)}\n" for line in lines) + crash("no")})
+    report = logtui(tmp_path / "a.log", "--markdown", "--no-fold").out
+    assert [line for line in body if line[:8] in report or line[-8:] in report] == []
+    assert "5 lines of a private key" in report
+
+
+def test_the_log_to_compare_with_is_learned_from(logtui, tmp_path):
+    write(tmp_path, {"bad.log": crash("no"), "good.log": "PASSWORD=sunflower\nlogged in with sunflower\n"})
+    report = logtui(tmp_path / "bad.log", "--markdown", "--against", tmp_path / "good.log").out
+    assert ("logged in with" in report, "sunflower" in report) == (True, False)
