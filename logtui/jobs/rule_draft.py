@@ -145,9 +145,7 @@ def _filled(redacted: str, texts: Mapping[str, str]) -> str:
 
 def _disguised(value: str) -> str:
     """The value's shape, for a pattern that needs one: `Aaaaa0000` for `Maple8821`."""
-    return "".join(
-        "0" if each.isdigit() else "A" if each.isupper() else "a" if each.isalpha() else each for each in value
-    )
+    return re.sub(r"[^\W\d_]", lambda letter: "A" if letter[0].isupper() else "a", re.sub(r"\d", "0", value))
 
 
 def _has_words(message: str) -> bool:

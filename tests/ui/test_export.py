@@ -48,14 +48,22 @@ async def test_the_preview_keeps_its_report_when_the_causes_log_is_rewritten(tmp
 
 
 @piloted
-async def test_the_preview_points_out_a_random_word_and_goes_to_it(tmp_path):
-    write(tmp_path, {"a.log": f"{WORK}got Hq4wXr7TnZ2kLb9Vd back\nMemoryError\n"})
+async def test_the_preview_shows_what_was_replaced_and_puts_one_back(tmp_path):
+    write(tmp_path, {"a.log": f"{WORK}token=hunter22\ngot Hq4wXr7TnZ2kLb9Vd back\nMemoryError\n"})
     async with screen(tmp_path, NARROW, sees="ran out") as user:
         await user.press("x")
-        await user.sees("1 random-looking word is left in")
-        assert "got Hq4w" not in user.text
+        await user.sees("1 word that may be a secret")
         await user.press("n")
-        await user.sees("got Hq4w")
+        await user.sees("got [maybe-secret-1] back")
+        await user.sees("[maybe-secret-1] is Hq4wXr7TnZ2kLb9Vd")
+        await user.press("u", "y")
+        assert "got Hq4wXr7TnZ2kLb9Vd back" in user.app.clipboard
+        assert "hunter22" not in user.app.clipboard
+        assert "Redacted: 1 secret." in user.app.clipboard
+        await user.press("u", "y")
+        assert "Hq4w" not in user.app.clipboard
+        await user.press("n")
+        await user.sees("[secret-1] is hunter22")
 
 
 @piloted
