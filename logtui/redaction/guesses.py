@@ -14,28 +14,34 @@ _PLAIN_SEGMENT = lazy(r"(?:^|/)[a-z]{3,}(?=/)")
 _SYMBOL = lazy(r"_{1,2}(?:Z|R[INC]|T0|\$s)\w|__\w+_MOD_")
 """The start of a name that a compiler has mangled."""
 _FILE_ENDING = lazy(r"(?:\.\w{1,12})*?\.[a-z][a-z0-9]{0,7}(?![\w.])")
+_PATH_BEFORE = lazy(r"(?:^\S{39}|[/\\]\S*|(?<![A-Za-z\d]))[/\\]$")
+_PATH_AFTER = lazy(r"/|\\(?![nrt\"'])")
 _SHORTEST_HEX_SECRET = 32
 _SHORTEST_ONE_CASE_SECRET = 20
 
-_ID_WORDS = (
-    r"sha-?\d*(?:sum)?|md5(?:sum)?|blake\w*|h1|(?:check)?sums?|crc\w*|digests?|hash(?:es)?|integrity|fingerprints?|etag"
-    r"|commits?|rev(?:ision)?|jobs?|tasks?|containers?|images?|samples?|(?<!session[ _-])(?<!session)(?:u?u|g?u)?ids?"
+_CHECKSUM_WORDS = (
+    r"sha-?\d*(?:sum)?|md5(?:sum)?|blake\w*|checksums?|crc\w*|digests?|hash(?:es)?|integrity|fingerprints?|etag"
+    r"|commits?|rev(?:ision)?|containers?|images?"
 )
+_ID_WORDS = r"jobs?|tasks?|samples?|version|(?<!session[ _-])(?<!session)(?:[gu]u)?ids?"
 _ID_LABEL = lazy(
-    rf"(?i)(?:(?<![a-z])(?:{_ID_WORDS}|-j|id-2|ssh-\w+|nistp\d+|public.?key|pod|version|\d\.\d+(?= \())"
-    r"|(?<!session)(?-i:[a-z]I[dD]))"
-    r"(?: is)?[^\w\s]{0,3} *[^\w\s]{0,3}$"
+    rf"(?i)(?:(?<![a-z])(?:{_CHECKSUM_WORDS}|{_ID_WORDS}|h1|-j|id-2|ssh-\w+|nistp\d+|public.?key|pod|\d\.\d+(?= \())"
+    r"|(?<!session)(?-i:[a-z]I[dD]))(?: is)?[^\w\s]{0,3} *[^\w\s]{0,3}$"
 )
 """The text right before a word that calls it an id or a checksum."""
 _LABEL_IN_WORD = lazy(r"\bsha(?:1|256|384|512)-|(?<![A-Za-z\d])\d+\.\d+[-+]")
 """A checksum's algorithm, or the version that a build's id is added to."""
+_NEAR_LABEL = lazy(
+    rf"(?i)(?<![a-z])(?:(?:{_ID_WORDS}|volume|objects?|expected)\W+(?:\w+\W+){{0,2}}|(?:runs?|builds?)[ :=#]+)$"
+)
+"""The last few words before a word in one case, if they suggest an id."""
 _ID_TOPIC = lazy(
-    rf"(?i)(?<![a-z])(?:{_ID_WORDS}|git|head|refs?|branch|merg\w+|check(?:ed|ing)? ?out|clon\w+|submodule|tree|objects?"
-    r"|blobs?|layers?|docker|podman|sandbox|cgroup|volume|cached?|trace(?:parent)?|span|builds?|runs?|wheel|gpg|expected"
-    r"|verif\w+|pull\w*|(?-i:[A-Z]\w*I[dD]))(?![a-z])"
+    rf"(?i)(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:{_CHECKSUM_WORDS}|git|head|refs?|branch|merg\w+|check(?:ed|ing)? ?out"
+    r"|clon\w+|submodule|blobs?|layers?|docker|podman|sandbox|cgroup|cached?|trace(?:parent)?|span|wheel|gpg"
+    r"|verif\w+|pull\w*)(?![a-z])"
     r"|^\W*[0-9a-f]{32,}(?: [ *]|\t)\S"  # as md5sum and git list them
 )
-"""What shows that a line is about ids or checksums. Those are nearly always in one case."""
+"""What shows that a whole line is about ids or checksums. Those are nearly always in one case."""
 _LABEL_REACH = 40
 _HOOK = lazy(r"(?i)hook|token|secret|auth|trigger")
 """Words in an address whose path is all that its caller needs to know."""
@@ -50,6 +56,7 @@ _NOT_A_PASSWORD = lazy(
 """Other words with such symbols: variables, files, encoded addresses, versions, objects, classes, types and hosts."""
 _WORD_NUMBER_LETTERS = lazy(r"(?P<word>[A-Z][a-z]{3,})\d{3,}(?P<joint>_?)(?![kmg]b$|[mnu]s$|bp$|[rv]\d$)[a-z][a-z\d]")
 """A password such as `Maple8821xq`."""
+_SHORT_WORD = lazy(r"[A-Za-z0-9]{8,15}")
 _SHORT_RANDOM_BREAK_RATE = 0.55
 
 
@@ -69,7 +76,8 @@ def guesses(line: str) -> Iterator[Guess]:
             yield Guess(span, _is_labelled(line, span))
         else:
             is_about_ids = bool(_ID_TOPIC.search(line)) if is_about_ids is None else is_about_ids
-            yield Guess(span, is_about_ids or _is_labelled(line, span) or _is_in_file_name(line, span))
+            is_near_label = bool(_NEAR_LABEL.search(_before(line, span)))
+            yield Guess(span, is_about_ids or is_near_label or _is_labelled(line, span) or _is_in_file_name(line, span))
     for found in _WORD.finditer(line):
         word = found[0].rstrip(".")
         span = Span(found.start(), found.start() + len(word))
@@ -110,21 +118,26 @@ def _is_like_password(word: str) -> bool:
         return not _NOT_A_PASSWORD.search(word) and (is_mixed_case(word) or "!" in word or "#" in word)
     if found := _WORD_NUMBER_LETTERS.fullmatch(word):
         return not found["joint"] or break_rate(found["word"]) > 0
-    return word.isalnum() and word.isascii() and is_mixed_case(word) and break_rate(word) >= _SHORT_RANDOM_BREAK_RATE
+    return bool(_SHORT_WORD.fullmatch(word)) and is_mixed_case(word) and break_rate(word) >= _SHORT_RANDOM_BREAK_RATE
+
+
+def _before(line: str, span: Span) -> str:
+    return line[max(0, span.start - _LABEL_REACH) : span.start]
 
 
 def _is_labelled(line: str, span: Span) -> bool:
-    before = line[max(0, span.start - _LABEL_REACH) : span.start]
+    before = _before(line, span)
     return bool(_ID_LABEL.search(before) or _LABEL_IN_WORD.search(before[-8:] + line[span.start : span.start + 8]))
 
 
 def _is_in_path(line: str, span: Span) -> bool:
-    return line.endswith(("/", "\\"), 0, span.start) or line.startswith(("/", "\\"), span.end)
+    """Whether a word is a part of a path, and is not just the second half of `user/password`."""
+    return bool(_PATH_BEFORE.search(_before(line, span)) or _PATH_AFTER.match(line, span.end))
 
 
 def _is_in_file_name(line: str, span: Span) -> bool:
     """Whether a word names a file, a folder or a host, and not a hook or the user in an address."""
-    before = line[max(0, span.start - _LABEL_REACH) : span.start].rpartition(" ")[2]
+    before = _before(line, span).rpartition(" ")[2]
     if line.startswith("@", span.end) or ("://" in line and _HOOK.search(before)):
         return False
     return _is_in_path(line, span) or bool(_FILE_ENDING.match(line, span.end))

@@ -23,10 +23,12 @@ _USER_PLACES = [
         rf"(?:(?:[a-z]|[a-z]?\d+){_SLASH})?(?P<name>\w[\w.@-]{{0,63}}+(?<!\.))"
     ),
     lazy(
-        r"/(?:[a-z]?scratch\d*|nobackup|u|sd|(?<![a-z]/)user|user(?=/[a-z]/)|work\d?(?=/\d{5}/))/"
+        r"/(?:[a-z]?scratch\d*|nobackup|fsx|u|sd|(?<![a-z]/)user|user(?=/[a-z]/)|work\d?(?=/\d{5}/))/"
         rf"(?:(?:[a-z]|\d+|users?|gpfs|local)/)?{_LOGIN}(?![\w.])"
     ),
-    lazy(rf"(?:(?<![\w~>^=<])~(?=\w+/)|pytest-of-|hsperfdata_|torchinductor_|:user/|/AWSReservedSSO[\w-]+/){_NAME}"),
+    lazy(
+        rf"(?:(?<![\w~>^=<])~(?=\w+/)|pytest-of-|hsperfdata_|torchinductor_|/usercache/|:user/|/AWSReservedSSO[\w-]+/){_NAME}"
+    ),
     # In settings and commands.
     lazy(
         r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"

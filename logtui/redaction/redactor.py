@@ -155,15 +155,18 @@ class Redactor:
             if placeholder in placeholders or value in self.put_back
         ]
 
-    def describe(self, replacements: Sequence[Replacement]) -> str:
-        """A sentence that says how many values of each kind have been replaced."""
+    def describe(self, report: str) -> str:
+        """A sentence that says how many values of each kind have been replaced in a report."""
         if not self.enabled:
             return "Redaction is off."
+        replacements = self.replacements_in(report)
         kinds = Counter(each.kind for each in replacements if each.value not in self.put_back)
         counts = [formatting.count(kinds[kind], *_NOUNS.get(kind, (kind, f"{kind}s"))) for kind in sorted(kinds)]
         if counts:
             return f"Redacted: {formatting.listing(counts, _MAX_KINDS_LISTED)}."
-        return "All that was redacted has been put back." if replacements else "Redaction found nothing to replace."
+        if replacements:
+            return "All that was redacted has been put back."
+        return f"Redaction found nothing {'more ' if re.search(PLACEHOLDER, report) else ''}to replace."
 
     def _learn(self, line: str) -> bool:
         """Learn from a line that is not to be shown, and say whether there was anything to learn."""

@@ -48,8 +48,8 @@ def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter) ->
         draft_with_comment()
         redactor.start_over()
     title, body = draft_with_comment()
-    replacements = redactor.replacements_in(f"{title} {body}")
-    redaction = redactor.describe(replacements)
+    replacements = redactor.replacements_in(body)
+    redaction = redactor.describe(body)
     redaction_note = writer.prose(redaction) if redactor.enabled else "Not redacted."
     zone_note = f" Unquoted times are in {writer.code(zone)}." if (zone := shown_zone()) else ""
     footer = f"<sub>Written by logtui {__version__}. {redaction_note}{zone_note}</sub>"

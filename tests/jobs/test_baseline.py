@@ -9,6 +9,7 @@ import pytest
 from logtui import limits
 from tests.compose import TRACEBACK, archive, write
 from tests.fleet import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet
+from tests.promises.release import RELEASE
 
 EXPECTED = [(BAD_TYPE, True, 0), ("mmcloud.unknown-error", True, 0), (NO_SNAPSHOT, False, 2)]
 
@@ -123,3 +124,16 @@ def test_a_file_that_is_too_large_is_refused_unread(refusal, week2, tmp_path, mo
     os.truncate(saved, limits.BASELINE_BYTES + 1)
     monkeypatch.setattr("logtui.jobs.saved_json.FileReader", None)
     assert "it is over 512 MiB" in refusal(week2, "--baseline", saved)
+
+
+@pytest.mark.parametrize("numbers", [(11, 12), (21, 22)], ids=["the same jobs", "later jobs"])
+def test_the_first_releases_json_is_migrated_to_todays_causes(analysis_of, tmp_path, numbers):
+    logs = [
+        "step 1\nsrun: error: node-3: task 0: Segmentation fault (core dumped)\n",
+        "slurmstepd: error: execve(): solver: No such file or directory\n"
+        "srun: error: node-3: task 0: Exited with exit code 2\n",
+    ]
+    write(tmp_path, {f"slurm-{number}.out": log for number, log in zip(numbers, logs, strict=True)})
+    analysis = analysis_of(tmp_path, "--baseline", RELEASE / "json/baseline.json")
+    assert sorted(marks(analysis)) == [("slurm.cannot-execute", False, 1), ("slurm.task-crashed", False, 1)]
+    assert analysis["gone"] == []

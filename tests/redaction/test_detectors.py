@@ -316,6 +316,10 @@ def test_a_slow_pattern_is_named_and_nothing_is_written(refusal, config, tmp_pat
         ("Authorization: Splunk {}", "0f16ab97-27d0-2c8c-7e78-f93c37e11025"),
         ("sqlplus -s etl/{}@PROD", "tulip"),
         ("etl:{}@tcp(db:3306)/lims", "tulip"),
+        ("POST https://chat.example/hooks/T01/{}", RANDOM),
+        ("send: 'AUTH PLAIN {}\\r\\n'", RANDOM),
+        ("NEO4J_AUTH=neo4j/{}", "Ycuveiji992_x7"),
+        ("job 7 failed: ['tool', 'run', '{}']", SHA[:40]),
         ("db:5432:lims:etl:{}", "tulip"),
     ],
 )

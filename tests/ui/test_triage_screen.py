@@ -9,6 +9,7 @@ from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.text.query import SearchQuery
 from logtui.ui.keys import check_keymap
+from logtui.view import job_discovery
 from tests.compose import SAMPLES, banner, write
 from tests.fleet import ids
 from tests.ui.pilot import NARROW, WIDE, piloted, screen
@@ -170,3 +171,18 @@ async def test_a_baseline_marks_causes_and_lists_those_that_are_gone(week1, week
 
 def test_settings_that_give_the_new_commands_keys_to_others_are_accepted():
     check_keymap({"sort": "y", "reverse": "X", "help": "I", "theme": "R", "export": "A", "copy": "f9"})
+
+
+@piloted
+async def test_triage_names_what_it_passed_over(tmp_path):
+    write(tmp_path, {"slurm-1.out": "MemoryError\n", "slurm-2.out": "MemoryError\n", "notes/setup.log": "ready\n"})
+    async with screen(tmp_path, NARROW, sees="2 jobs") as user:
+        await user.sees("Passed over notes/setup.log")
+
+
+@piloted
+async def test_a_second_job_that_is_found_after_the_first_screen_brings_up_the_triage(tmp_path, monkeypatch):
+    monkeypatch.setattr(job_discovery, "_FIRST_SEARCH_SECONDS", 0)
+    write(tmp_path, {"a/slurm-1.out": "MemoryError\n", "b/c/d/slurm-2.out": "MemoryError\n"})
+    async with screen(tmp_path, NARROW, sees="2 jobs") as user:
+        await user.sees("2 failed")
