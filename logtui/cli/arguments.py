@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -76,7 +75,6 @@ def _not_empty(text: str) -> str:
     return text
 
 
-@cache
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="logtui",

@@ -64,8 +64,8 @@ _ORDINARY_WORDS = """
     undefined unknown user users was who will with work worker you your
 """
 _COMMON_ACCOUNTS = """
-    airflow appveyor buildkite-agent centos circleci conda condor docker ec2-user git gitlab-runner hadoop jenkins
-    jovyan linuxbrew mambauser mysql nobody node postgres root rstudio runner slurm spark travis ubuntu vagrant vsts
+    airflow appveyor centos circleci conda condor docker ec2-user git gitlab-runner hadoop jenkins
+    jovyan linuxbrew mambauser mysql nobody node postgres root rstudio runner spark travis ubuntu vagrant vsts
 """
 _IMPERSONAL = frozenset((_ORDINARY_WORDS + _COMMON_ACCOUNTS).split())
 _NO_NAME = lazy(r"[\d.]+|.|.*\.(?:html?|php|json|txt|log|png|py|js|rb|sh)")

@@ -174,7 +174,8 @@ class Redactor:
 
     def _replace_detected(self, text: str, detectors: Iterable[_Detector]) -> str:
         for kind, find in detectors:
-            if found := [_Found(span, text[span.start : span.end], kind) for span in find(text)]:
+            found = [_Found(span, text[span.start : span.end], kind) for span in find(text)]
+            if found := [each for each in found if not re.fullmatch(PLACEHOLDER, each.value)]:
                 known = self._parts if kind in _PART_OF_OTHERS else self._secrets
                 for span, value, _ in found:
                     known.add(value, kind, before=text[max(0, span.start - _NAME_REACH) : span.start])

@@ -64,6 +64,10 @@ def test_a_secret_is_replaced_in_an_address_and_where_it_was_cut_short():
     assert texts[1:] == ["GET /x?a=[secret-1]", "refused [secret-1]…"]
 
 
+def test_a_placeholder_is_not_replaced_in_its_turn():
+    assert Redactor().together(["etl:tulip77@tcp(db)"]) == ["etl:[password-1]@tcp(db)"]
+
+
 def test_an_ordinary_word_is_not_spread():
     assert Redactor().together(["PASSWORD=test token: identifier", "a test of an identifier"])[1].count("[") == 0
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from logtui.discovery.opening import SourceOptions
 from logtui.incidents.incident import Edit
 from logtui.incidents.incident_file import IncidentFile
 from logtui.jobs.baseline import load_baseline
@@ -97,7 +98,7 @@ async def test_without_a_file_the_keys_say_how_to_get_one(week1):
 
 @piloted
 async def test_a_cause_that_is_gone_can_be_solved_even_on_a_tiny_screen(recorded, week1, week2):
-    baseline = load_baseline(str(week1), SharedLogs())
+    baseline = load_baseline(str(week1), SharedLogs(), SourceOptions(), list)
     async with screen(week2, (50, 10), sees="following", incidents=recorded, baseline=baseline) as user:
         await user.waits_until(lambda: len(user.app.history.incidents) == 4)
         assert "✖ j000" in user.text and "q quit" in user.text

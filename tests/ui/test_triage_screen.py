@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from logtui.discovery.opening import SourceOptions
 from logtui.jobs.baseline import load_baseline
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
@@ -158,7 +159,9 @@ async def test_a_groups_ids_are_copied_and_just_its_cause_is_exported(week1):
 
 @piloted
 async def test_a_baseline_marks_causes_and_lists_those_that_are_gone(week1, week2):
-    async with screen(week2, sees="gone", baseline=load_baseline(str(week1), SharedLogs())) as user:
+    async with screen(
+        week2, sees="gone", baseline=load_baseline(str(week1), SharedLogs(), SourceOptions(), list)
+    ) as user:
         rows = [re.match(r" . +(\S+) +(\S+)  (.{16})", line).groups() for line in user.text.split("\n")[2:5]]
         assert rows == [
             ("4", "new", "The chosen insta"),
