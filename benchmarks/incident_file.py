@@ -7,7 +7,6 @@ that no rule knows.
 import random
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from benchmarks.logs import SAMPLES
@@ -16,7 +15,7 @@ from logtui.incidents.incident_file import IncidentFile
 from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Job, Outcome
-from logtui.reports.incident_example import describe
+from logtui.reports.incident_example import ExampleWriter
 
 _START = 1_700_000_000
 _YEAR_SECONDS = 365 * 86_400
@@ -47,9 +46,7 @@ def _variation(job: Job, chance: random.Random) -> Job:
 def main() -> None:
     path, failures = Path(sys.argv[1]), int(sys.argv[2])
     samples, chance = _failed_samples(), random.Random(0)
-    IncidentFile(path, partial(describe, {})).record(
-        [_variation(chance.choice(samples), chance) for _ in range(failures)]
-    )
+    IncidentFile(path, ExampleWriter({})).record([_variation(chance.choice(samples), chance) for _ in range(failures)])
 
 
 main()

@@ -2,7 +2,6 @@
 
 import os
 from argparse import Namespace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from logtui.cli.arguments import PrintedForm, absolute_path
@@ -25,9 +24,9 @@ def incident_file(options: Namespace, settings: Settings) -> "IncidentFile | Non
             raise LogtuiError("--solve, --reopen and --note need an incident file; give --incidents FILE")
         return None
     from logtui.incidents.incident_file import IncidentFile
-    from logtui.reports.incident_example import describe
+    from logtui.reports.incident_example import ExampleWriter
 
-    return IncidentFile(path, partial(describe, settings.redact))
+    return IncidentFile(path, ExampleWriter(settings.redact))
 
 
 def check_options_without_paths(options: Namespace, mode: PrintedForm | None, incidents: "IncidentFile | None") -> None:

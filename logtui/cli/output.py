@@ -47,7 +47,7 @@ def check_output(
         locations = list(request.finder.locations())
     refuse_input(output, request, locations, jobs, is_spare=is_earlier_list or is_replaceable(output))
     if not (request.force or is_earlier_list or _is_standard_output(output) or is_replaceable(output)):
-        raise LogtuiError(f"{output} is there already, and logtui did not write it; write somewhere else, or --force")
+        raise LogtuiError(f"{output} is there already, and is not known as logtui's; write somewhere else, or --force")
 
 
 @contextmanager

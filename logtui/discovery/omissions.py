@@ -16,6 +16,7 @@ class Reason(StrEnum):
     """Why a file or a folder was passed over."""
 
     NO_FAILURE = "it lies near a job, and does not end in a failure"
+    SAME_FAILURE = "it ends in the same failure as the job near it"
     AMONG_RESULTS = "it lies among a workflow's results"
     IN_JOB_FOLDER = "it lies in one job's own folder"
     ARCHIVE = "it is an archive near a job"

@@ -1,6 +1,6 @@
 """Telling whether a log that lies near a job is that job's, or is a job of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from logtui.errors import LogtuiError
 from logtui.model import Outcome
 from logtui.patterns import lazy
 from logtui.rules.rulebook import Rulebook
-from logtui.sources.file_reader import whole_lines
+from logtui.sources.file_reader import sample, whole_lines
 from logtui.sources.listing import file_version, modified_at
 from logtui.systems.base import System
 
@@ -76,17 +76,18 @@ class FailureCheck:
 
     def __init__(self, rulebook: Rulebook) -> None:
         self._rulebook = rulebook
-        self._answers: dict[Path, tuple[object, bool]] = {}
+        self._answers: dict[Path, tuple[object, str | None]] = {}
 
-    def ends_in_failure(self, streams: Sequence[FoundLog]) -> bool:
+    def failure_of(self, streams: Sequence[FoundLog]) -> str | None:
+        """The line that explains the logs' failure, which is empty if none does. None if they do not end in one."""
         version = [file_version(stream.path) for stream in streams]
-        known_for, answer = self._answers.get(streams[0].path, (None, False))
+        known_for, answer = self._answers.get(streams[0].path, (None, None))
         if known_for != version:
-            answer = self._outcome(streams) is Outcome.FAILED
+            answer = self._read_failure(streams)
             self._answers[streams[0].path] = version, answer
         return answer
 
-    def _outcome(self, streams: Sequence[FoundLog]) -> Outcome:
+    def _read_failure(self, streams: Sequence[FoundLog]) -> str | None:
         with suppress(OSError, LogtuiError), ExitStack() as cleanup:
             segments = []
             for stream in streams:
@@ -96,5 +97,15 @@ class FailureCheck:
                 while end.advance():
                     pass
                 segments.append(Segment.of(end))
-            return Assessment(segments).outcome
-        return Outcome.FAILED  # as a job of its own, it will say what went wrong
+            assessment = Assessment(segments)
+            if assessment.outcome is not Outcome.FAILED:
+                return None
+            return assessment.cause.text.strip() if assessment.cause else ""
+        return ""  # as a job of its own, it will say what went wrong
+
+
+def is_echoed_in(line: str, paths: Iterable[Path]) -> bool:
+    """Whether any of some logs has a line near its end, as when a program writes both to a file and to its output."""
+    with suppress(OSError):
+        return bool(line) and any(line.encode(errors="replace") in b"".join(sample(path)) for path in paths)
+    return False

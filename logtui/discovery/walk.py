@@ -15,7 +15,7 @@ from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.omissions import Omission, Reason
 from logtui.discovery.recognition import RecognitionCache
-from logtui.discovery.strays import FailureCheck, Workflow
+from logtui.discovery.strays import FailureCheck, Workflow, is_echoed_in
 from logtui.errors import LogtuiError, reason
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
@@ -129,16 +129,16 @@ class TreeWalk:
     def _jobs_in_tree(self, top: Path, scope: _Scope) -> Search:
         """The jobs of known systems as they are found, and then those of the other files that count as jobs."""
         outer, self._undecided = self._undecided, {}  # an archive is a tree within a tree
-        visited_before, has_jobs = len(self._visited), False
+        visited_before, jobs = len(self._visited), []
         for location in self._jobs_in_folder(top, scope):
-            has_jobs = has_jobs or location is not None
+            jobs += [location] if location else []
             yield location
         undecided, self._undecided = list(self._undecided.values()), outer
-        if not (has_jobs or undecided) and len(self._visited) > visited_before:
+        if not (jobs or undecided) and len(self._visited) > visited_before:
             self._omit(top, Reason.NO_LOGS, scope)
-        yield from self._decide(undecided, top, has_jobs=has_jobs)
+        yield from self._decide(undecided, top, jobs)
 
-    def _decide(self, undecided: Sequence[_Undecided], top: Path, *, has_jobs: bool) -> Search:
+    def _decide(self, undecided: Sequence[_Undecided], top: Path, jobs: Sequence[JobLocation]) -> Search:
         """Those that are jobs: logs with no job near them, and whatever ends in a failure. The rest are omitted."""
         above_jobs = {parent for folder in self._job_folders for parent in folder.parents} if undecided else set()
 
@@ -147,26 +147,32 @@ class TreeWalk:
 
         apart = [each for each in undecided if not is_near_job(each)]
         chosen = {each.path for each in apart if each.files[0].is_log_like and not each.files[0].is_own_output}
-        if not (chosen or has_jobs):  # with nothing better, any text near the top is taken for a log
+        if not (chosen or jobs):  # with nothing better, any text near the top is taken for a log
             near_top = [each for each in apart if len(each.path.relative_to(top).parts) <= _MAX_ANY_TEXT_DEPTH]
             reports = {each.path for each in apart if each.files[0].is_report}
             chosen = reports | {each.path for each in near_top if not each.files[0].is_own_output}
+        only_jobs_logs = (jobs[0].files or ()) if len(jobs) == 1 else ()
         for each in undecided:
             files, scope = each
             is_result = any(workflow.has_among_results(each.path) for workflow in scope.workflows)
-            if each.path in chosen or (not is_result and self._has_failed(files)):
+            failure = None if is_result or each.path in chosen else self._failure_of(files)
+            if each.path in chosen or (failure is not None and not is_echoed_in(failure, only_jobs_logs)):
                 yield membership.locate(files, scope.shared, scope.sources)
             else:
                 for file in files:
-                    self._omit(file.path, _why_no_job(file, is_result=is_result), scope)
+                    why = Reason.SAME_FAILURE if failure else _why_no_job(file, is_result=is_result)
+                    self._omit(file.path, why, scope)
                 yield None
 
     def _has_failed(self, streams: Files) -> bool:
+        return self._failure_of(streams) is not None
+
+    def _failure_of(self, streams: Files) -> str | None:
         first = streams[0]
         if first.is_own_output or first.format.is_shared or not may_be_log(first.path.name):
-            return False
+            return None
         readable = [stream for stream in streams if not stream.problem]
-        return bool(readable) and self._cache.failures.ends_in_failure(readable)
+        return self._cache.failures.failure_of(readable) if readable else None
 
     def _jobs_in_folder(self, folder: Path, scope: _Scope) -> Search:
         """The jobs of known systems in and below a folder that has not been visited. Other logs are left undecided."""

@@ -30,10 +30,10 @@ _LATEST_JOBS = """
 class IncidentFile:
     """One incident file, which need not exist yet. Each call is one transaction, and may raise `LogtuiError`."""
 
-    def __init__(self, path: Path, describe: recording.Describer) -> None:
+    def __init__(self, path: Path, describer: recording.Describer) -> None:
         """Check that the file, if there is one, is an incident file that this release reads."""
         self.path = path
-        self._describe = describe
+        self._describer = describer
         self._existed = database.check_file(path)
 
     def require_existing(self) -> None:
@@ -46,10 +46,18 @@ class IncidentFile:
         What is there already changes nothing.
         """
         recordables = [recordable for job in jobs for recordable in recordables_of(job)]
-        if recordables or not self._existed or self._has_any_got_past(jobs):
+
+        def write(describer: recording.Describer | None) -> None:
             with database.writing(self.path) as connection:
                 recording.retract(connection, recording.crashes_got_past(connection, jobs))
-                recording.record(connection, recordables, self._describe)
+                recording.record(connection, recordables, describer)
+
+        if recordables or not self._existed or self._has_any_got_past(jobs):
+            try:
+                write(None)
+            except recording.NeedsDescriberError:  # others must not wait for the file while logs are read
+                self._describer.learn(jobs)
+                write(self._describer)
             self._existed = True
 
     def _has_any_got_past(self, jobs: Sequence[Job]) -> bool:

@@ -2,8 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
 
 from logtui import formatting, limits
 from logtui.errors import LogtuiError
@@ -26,20 +26,32 @@ class Description(NamedTuple):
     example: Sequence[str]
 
 
-Describer = Callable[[Job, Cause], Description]
-"""A function that words and redacts one job's cause."""
+class Describer(Protocol):
+    """What words and redacts the causes of jobs."""
+
+    def learn(self, jobs: Sequence[Job]) -> None:
+        """Find the secrets in these jobs' logs, which may take long."""
+
+    def describe(self, job: Job, cause: Cause) -> Description:
+        """A cause's title and advice, and the lines that show it in one job."""
 
 
-def record(connection: sqlite3.Connection, recordables: Iterable[Recordable], describe: Describer) -> None:
+class NeedsDescriberError(Exception):
+    """Raised when something new is to be recorded, and nothing was given to describe it."""
+
+
+def record(connection: sqlite3.Connection, recordables: Iterable[Recordable], describer: Describer | None) -> None:
     """Add what is not there yet. Each incident is described by the latest of its jobs."""
     latest_added: dict[int, Recordable] = {}
     for recordable in sorted(recordables, key=lambda each: each.occurrence.time):
         if (incident := _add(connection, recordable)) is not None:
+            if describer is None:
+                raise NeedsDescriberError
             latest_added[incident] = recordable
     for incident, (job, cause, occurrence, _) in latest_added.items():
         is_latest = "SELECT 1 FROM incident WHERE id = ? AND (example_time IS NULL OR example_time <= ?)"
-        if connection.execute(is_latest, [incident, occurrence.time]).fetchone():
-            title, advice, example = describe(job, cause)
+        if describer and connection.execute(is_latest, [incident, occurrence.time]).fetchone():
+            title, advice, example = describer.describe(job, cause)
             connection.execute(
                 "UPDATE incident SET title = ?, owner = ?, advice = ?, example_job = ?, example = ?, example_time = ? "
                 "WHERE id = ?",

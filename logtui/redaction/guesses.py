@@ -50,8 +50,9 @@ _WORD = lazy(r"""[^\s"'`,;:=/\\|()\[\]{}<>]{8,}+""")
 _LONGEST_PASSWORD = 40
 _PASSWORD_SYMBOL = lazy(r"(?<=[\w!#$%&*?@^~])[!#$%&*?@^~]")
 _NOT_A_PASSWORD = lazy(
-    r"^[\W\d]*$|^[$%#@&*~^-]|[^!-~]|\.\w|%[0-9A-F]{2}|[@#~^]v?[\d_.-]+$|[@#][0-9a-f]{6,}$|@@?[A-Z]+[\d_]|\$[\d$A-Z_]"
-    r"|^\w+#[a-z_]{4,}|^[\w-]+[*&?]+$|&[\w-]+$|^[a-z\d_.-]+!$|^[\w-]+@[a-z][a-z\d-]+$"
+    r"^[\W\d]*$|^[$%#@&*~^-]|[^!-~]|\.\w|%[0-9A-F]{2}|(?:[#~^]|^[^A-Z]*@|@(?!\d{3,}$))v?[\d_.-]+$"
+    r"|[@#][0-9a-f]{6,}$|@@?[A-Z]+[\d_]|\$[\d$A-Z_]|^\w+#[a-z_]{4,}|^[\w-]+[*&?]+$"
+    r"|&[A-Za-z][\w-]+$|^[a-z\d_.-]+!$|^[a-z][\w-]+@[a-z][a-z\d-]+$"
 )
 """Other words with such symbols: variables, files, encoded addresses, versions, objects, classes, types and hosts."""
 _WORD_NUMBER_LETTERS = lazy(r"(?P<word>[A-Z][a-z]{3,})\d{3,}(?P<joint>_?)(?![kmg]b$|[mnu]s$|bp$|[rv]\d$)[a-z][a-z\d]")

@@ -32,7 +32,8 @@ _USER_PLACES = [
     # In settings and commands.
     lazy(
         r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
-        r"(?i:(?:log|user)[ _.-]?name|e?user(?:[ _-]?id|/group)?|login|owner|actor|submitter|requestor|principal)"
+        r"(?i:(?:log|user)[ _.-]?name|e?user(?:[ _-]?id|/group)?|login|uid(?=\W+\w+;)|owner"
+        r"|actor|submitter|requestor|principal)"
         rf"{_IS}{_NAME}(?! [a-z]+ [a-z])"
     ),
     lazy(

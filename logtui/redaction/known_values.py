@@ -36,7 +36,9 @@ class KnownValues:
     def add(self, value: str, kind: str, before: str = "") -> None:
         """Add a value that was found after some text, unless the same text elsewhere could well be something else."""
         if value not in self._spellings and _is_distinctive(value, kind, before):
-            for spelling in (value, quote(value, safe="", errors="replace")):
+            unescaped, encoded = re.sub(r"\\(.)", r"\1", value), quote(value, safe="", errors="replace")
+            in_other_cases = (value.upper(), value.capitalize()) if kind == "user" else ()
+            for spelling in (value, unescaped, encoded, *in_other_cases):
                 self._spellings.setdefault(spelling, (value, kind))
 
     def start_searching(self) -> None:

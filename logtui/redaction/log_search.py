@@ -1,10 +1,13 @@
 """Going through a whole log, quickly, for the few parts that may give a secret or a user's name away."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from pathlib import Path
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from logtui.patterns import lazy
+from logtui.sources.file_reader import whole_lines
+from logtui.sources.listing import file_version
 from logtui.text.control_characters import as_displayed
 
 _TWO_WORDS = lazy(rb"\w*+(?:[^\w\n]++\w++){0,2}")
@@ -12,7 +15,7 @@ _THREE_WORDS = lazy(rb"\w*+(?:[^\w\n]++\w++){0,3}")
 _REST_OF_LINE = lazy(rb".{0,2000}")
 _HINTS = {
     **dict.fromkeys(b"user logname owner uid= home scratch /u/ account".split(), _TWO_WORDS),
-    **dict.fromkeys(b"pass pw token secret cred key auth jwt _pat cookie bearer identified".split(), _THREE_WORDS),
+    **dict.fromkeys(b"pass pw token secret cred key auth jwt _pat cookie bearer identified mask".split(), _THREE_WORDS),
     **dict.fromkeys(b"login mysql mariadb mongo redis ldap curl lftp smbclient sqlcmd sqlplus".split(), _REST_OF_LINE),
     **dict.fromkeys([b" -p", b"'-p", b'"-p', b"float ", b"openssl", b"htpasswd", b"mc alias"], _REST_OF_LINE),
     b"://": lazy(rb"\S{0,300}@"),
@@ -35,37 +38,52 @@ _LAST_KEY_LINE = lazy(r"(?<![\w+/])[A-Za-z0-9+/]{2,39}={0,2}$")
 _MAX_KEY_LINES = 250
 
 
-def search_log(chunks: Iterable[bytes], learn: Callable[[str], bool], learn_key_line: Callable[[str], None]) -> None:
-    """Pass each line with a hint to `learn`, which says if it found anything, and each line of a private key's body.
+class LogSearch:
+    """A search of log after log, which passes on each line that has a hint, and each line of a private key's body.
 
     A line is skipped if each hint is followed by the same words as before or, but for its numbers, as where there was
     nothing to find.
     """
-    hints, reaches = BytesAhoCorasick(list(_HINTS), MatchKind.LeftmostLongest), list(_HINTS.values())
-    seen: set[bytes] = set()
-    barren: set[bytes] = set()
-    keys = _KeyReader(learn_key_line)
-    for chunk in chunks:
-        if keys.is_in_key or b"PRIVATE KEY" in chunk:
-            for text in _decoded(chunk).split("\n"):
-                keys.read(text.rstrip())
+
+    def __init__(self, learn: Callable[[str], bool], learn_key_line: Callable[[str], None]) -> None:
+        """`learn` says whether it found anything."""
+        self._learn, self._learn_key_line = learn, learn_key_line
+        self._hints = BytesAhoCorasick(list(_HINTS), MatchKind.LeftmostLongest)
+        self._reaches = list(_HINTS.values())
+        self._seen: set[bytes] = set()
+        self._barren: set[bytes] = set()
+        self._versions: dict[Path, object] = {}
+
+    def search_file(self, path: Path) -> None:
+        """Search a file, unless it is as it was the last time."""
+        if self._versions.get(path) == (version := file_version(path)):
+            return
+        self._versions[path] = version
+        keys = _KeyReader(self._learn_key_line)
+        for chunk in whole_lines(path):
+            if keys.is_in_key or b"PRIVATE KEY" in chunk:
+                for text in _decoded(chunk).split("\n"):
+                    keys.read(text.rstrip())
+            self.search_text(chunk)
+
+    def search_text(self, text: bytes) -> None:
         line_end, is_fruitful = -1, False
-        for hint, start, _ in hints.find_matches_as_indexes(chunk.lower()):
-            reach = reaches[hint].match(chunk, start)
+        for hint, start, _ in self._hints.find_matches_as_indexes(text.lower()):
+            reach = self._reaches[hint].match(text, start)
             if reach is None:
                 continue
-            lead = _QUALIFIER_BYTES if reaches[hint] is _THREE_WORDS else 0
-            phrase = chunk[max(0, start - lead) : reach.end()]
-            if phrase in seen or (shape := phrase.translate(_SAME_SHAPE)) in barren:
+            lead = _QUALIFIER_BYTES if self._reaches[hint] is _THREE_WORDS else 0
+            phrase = text[max(0, start - lead) : reach.end()]
+            if phrase in self._seen or (shape := phrase.translate(_SAME_SHAPE)) in self._barren:
                 continue
             if start > line_end:
-                line_end = end if (end := chunk.find(b"\n", start)) >= 0 else len(chunk)
-                is_fruitful = learn(_decoded(chunk[chunk.rfind(b"\n", 0, start) + 1 : line_end]))
-            seen.add(phrase)
+                line_end = end if (end := text.find(b"\n", start)) >= 0 else len(text)
+                is_fruitful = self._learn(_decoded(text[text.rfind(b"\n", 0, start) + 1 : line_end]))
+            self._seen.add(phrase)
             if not is_fruitful:
-                barren.add(shape)
-        if len(seen) > _MAX_REMEMBERED:
-            seen, barren = set(), set()
+                self._barren.add(shape)
+        if len(self._seen) > _MAX_REMEMBERED:
+            self._seen, self._barren = set(), set()
 
 
 def _decoded(text: bytes) -> str:

@@ -1,5 +1,6 @@
 """Redaction: replacing secrets and personal data with placeholders, the same one for the same value."""
 
+import os
 import pwd
 import re
 from collections import Counter
@@ -18,11 +19,11 @@ from logtui.redaction.commands import command_secrets
 from logtui.redaction.guesses import guesses
 from logtui.redaction.identities import cloud_accounts, ipv4_addresses, user_names
 from logtui.redaction.known_values import KnownValues
-from logtui.redaction.log_search import search_log
+from logtui.redaction.log_search import LogSearch
 from logtui.redaction.named import named_secrets
 from logtui.redaction.values import PLACEHOLDER, Span
 from logtui.rules.rule import Match
-from logtui.sources.file_reader import whole_lines
+from logtui.systems.registry import files_of
 from logtui.text.masking import masked_except_codes
 from logtui.user_patterns import TimedPattern
 
@@ -92,7 +93,7 @@ class Redactor:
         self._secrets, self._parts = KnownValues(), KnownValues()
         self._guessed: set[str] = set()
         self._ids: set[str] = set()
-        self._logs_read: set[Path] = set()
+        self._log_search = LogSearch(self._learn, partial(self._secrets.add, kind="private-key"))
         self._placeholders: dict[str, str] = {}
         self._count_by_kind: Counter[str] = Counter()
 
@@ -109,26 +110,22 @@ class Redactor:
         """Have these words never taken for secrets by their looks."""
         self._ids.update(ids)
 
-    def learn_names(self, job: Job) -> None:
-        """Learn a job's ids, and its users: those that it names, and the owners of its files."""
+    def learn_jobs(self, jobs: Sequence[Job]) -> None:
+        """Learn the jobs' ids, their users, the owners of their files, and all that those files give away."""
         if not self.enabled:
             return
-        self.add_ids([job.id, *(attempt.job.id for attempt in job.notable_attempts if attempt.job)])
-        for name in (*job.users, *_owners(file.local_path for file in job.files)):
+        for job in jobs:
+            self.add_ids([job.id, *(attempt.job.id for attempt in job.notable_attempts if attempt.job)])
+            self._log_search.search_text(os.fsencode(job.path))
+        paths = list(dict.fromkeys(path for job in jobs for path in files_of(job)))
+        for name in (*(user for job in jobs for user in job.users), *_owners(paths)):
             self._parts.add(name, "user")
-        self._learn(job.path)
+        self.learn_logs(paths)
 
     def learn_logs(self, paths: Iterable[Path]) -> None:
         """Learn the secrets and names that these logs give away, on any line."""
         for path in paths if self.enabled else ():
-            if path not in self._logs_read:
-                self._logs_read.add(path)
-                search_log(whole_lines(path), self._learn, partial(self._secrets.add, kind="private-key"))
-
-    def learn_job(self, job: Job) -> None:
-        """Learn all that a job gives away."""
-        self.learn_names(job)
-        self.learn_logs(file.local_path for file in job.files)
+            self._log_search.search_file(path)
 
     def start_over(self) -> None:
         """Number the placeholders from 1 again, and replace all that was learned even where no detector sees it."""
@@ -220,11 +217,14 @@ def masked_after_redaction(redacted: str) -> str:
 
 def _owners(paths: Iterable[Path]) -> set[str]:
     """The names of the users who own these files, as far as this machine knows them."""
-    owners = set()
+    user_ids, names = set(), set()
     for path in paths:
-        with suppress(OSError, KeyError):
-            owners.add(pwd.getpwuid(path.stat().st_uid).pw_name)
-    return owners
+        with suppress(OSError):
+            user_ids.add(path.stat().st_uid)
+    for user_id in user_ids:
+        with suppress(KeyError):
+            names.add(pwd.getpwuid(user_id).pw_name)
+    return names
 
 
 def _built_in_detectors() -> list[_Detector]:

@@ -42,6 +42,7 @@ SECRETS = [
     ("token", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|hooks\.slack\.com/services/(?P<value>[\w/]+)"),
     ("token", rf"""(?i)(?:\bbearer|authorization["']?: ?["']?(?:basic|token)) {_LONE_VALUE}"""),
     ("token", rf"""(?i)authorization["']?: ?["']?[a-z]{{1,20}} (?=\S*\d){_LONE_VALUE}"""),
+    ("secret", r"::add-mask::(?P<value>[^\s\"'$]+)"),  # as a step of GitHub Actions names one
     ("token", r"/t/(?P<value>\w\w-[0-9a-f-]{36})/"),  # in a conda channel's URL
     ("token", r"(?i)\bcookie: (?P<value>[\w.-]{1,60}=.+)"),
 ]

@@ -17,6 +17,7 @@ from logtui.errors import LogtuiError
 from logtui.jobs.selection import task_logs
 from logtui.model import Job
 from logtui.sources.file_reader import SAMPLE_BYTES, identity, open_regular
+from logtui.systems.registry import files_of
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
@@ -91,6 +92,7 @@ def _logs(
         used = {each.log for each in (job.main, *job.related, *(attempt.log for attempt in job.attempts)) if each}
         yield from (file.local_path for file in job.files if not is_spare or file.log in used)
         if is_empty or not is_spare:
+            yield from set(files_of(job)).difference(file.local_path for file in job.files)
             yield from task_logs(job, Path(job.path))
     for location in chain(locations, request.baseline.locations if request.baseline else ()):
         yield from (Path(location.shown_path), *location.shared, *(location.files or ()))

@@ -1,6 +1,8 @@
 """The texts that the incident file keeps of a cause, redacted, so that they can outlive the logs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from logtui import formatting
 from logtui.incidents.recording import Description
@@ -9,24 +11,38 @@ from logtui.reports import verdict
 from logtui.reports.history import note_of
 from logtui.text.control_characters import visible
 
+if TYPE_CHECKING:
+    from logtui.redaction.redactor import Redactor
+
 _MAX_LINE_LENGTH = 600
 
 
-def describe(user_patterns: Mapping[str, str], job: Job, cause: Cause) -> Description:
-    """A cause's title and advice, and the lines that show it in one job. `user_patterns` are redacted too."""
-    # Redaction is slow to import, and is needed only for a new failure.
-    from logtui.redaction.redactor import Redactor, masked_after_redaction
+class ExampleWriter:
+    """The `Describer` of an incident file. What one job gives away is kept out of the examples of all."""
 
-    quotes = [quote for _, quote in verdict.evidence(job, cause) if quote.text]
-    # A line is redacted apart from its citation, since some secrets are known by filling a whole line.
-    pieces = [piece for place, text in quotes for piece in (job.cite(place), verdict.quoted_in_block(text))]
-    texts = [cause.title, f"{cause.advice} {note_of(cause)}".strip(), *pieces]
-    redactor = Redactor(user_patterns)
-    redactor.learn_job(job)
-    title, advice, *pieces = redactor.together(texts)
-    example = [f"{citation}: {line}" for citation, line in zip(pieces[0::2], pieces[1::2], strict=True)]
-    title = title if cause.known else masked_after_redaction(title)
-    return Description(_as_stored(title), visible(advice), list(map(_as_stored, example)))
+    def __init__(self, user_patterns: Mapping[str, str]) -> None:
+        self._user_patterns = user_patterns
+
+    @cached_property
+    def _redactor(self) -> "Redactor":
+        from logtui.redaction.redactor import Redactor  # slow to import, and needed only for a new failure
+
+        return Redactor(self._user_patterns)
+
+    def learn(self, jobs: Sequence[Job]) -> None:
+        self._redactor.learn_jobs(jobs)
+
+    def describe(self, job: Job, cause: Cause) -> Description:
+        from logtui.redaction.redactor import masked_after_redaction
+
+        quotes = [quote for _, quote in verdict.evidence(job, cause) if quote.text]
+        # A line is redacted apart from its citation, since some secrets are known by filling a whole line.
+        pieces = [piece for place, text in quotes for piece in (job.cite(place), verdict.quoted_in_block(text))]
+        texts = [cause.title, f"{cause.advice} {note_of(cause)}".strip(), *pieces]
+        title, advice, *pieces = self._redactor.together(texts)
+        example = [f"{citation}: {line}" for citation, line in zip(pieces[0::2], pieces[1::2], strict=True)]
+        title = title if cause.known else masked_after_redaction(title)
+        return Description(_as_stored(title), visible(advice), list(map(_as_stored, example)))
 
 
 def _as_stored(redacted: str) -> str:

@@ -41,7 +41,7 @@ def job_report(
     """The report on a session's job, or on `only_attempt` of it. `comparison` holds the lines for `--against`."""
     job = session.job
     builder = _JobReportBuilder(session, job, writer, only_attempt, comparison, history)
-    writer.redact.learn_job(job)
+    writer.redact.learn_jobs([job])
     with kept_open():
         return build_report(builder.build, writer)
 

@@ -33,11 +33,7 @@ _JOB_LIST_RESERVE_BYTES = 400
 
 def tree_report(triage: Triage, writer: MarkdownWriter, history: History, selected_by: str) -> Report:
     """The report on a triage's jobs. `selected_by` says what the user chose them by, in words that follow "jobs"."""
-    for job in triage.jobs:
-        writer.redact.learn_names(job)
-    quoted = [group.example.job for group in triage.all_groups if group.example]
-    for job in (*quoted, *(job for job in triage.jobs if job.trouble_seen)):
-        writer.redact.learn_job(job)
+    writer.redact.learn_jobs(triage.all_jobs)
     builder = _TreeReportBuilder(triage, writer, history, selected_by)
     return build_report(builder.build, writer)
 

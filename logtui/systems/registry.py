@@ -1,8 +1,10 @@
 """The list of the systems that logtui knows. Other packages reach a system only through it."""
 
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
+from logtui.model import Job
 from logtui.systems.base import System
 from logtui.systems.buildkite.system import Buildkite
 from logtui.systems.criu.system import Criu
@@ -43,3 +45,11 @@ def start_demo(*, in_real_time: bool) -> tuple[Path, threading.Thread]:
     from logtui.systems.mmcloud import demo
 
     return demo.start(demo.SECONDS if in_real_time else 0)
+
+
+def files_of(job: Job) -> Iterator[Path]:
+    """A job's logs, and the other hidden files in the folder of a task whose log is among them."""
+    task_files = [name for system in KNOWN_SYSTEMS for name in system.task_files]
+    yield from (file.local_path for file in job.files)
+    for folder in {file.local_path.parent for file in job.files if file.local_path.name in task_files}:
+        yield from folder.glob(".*")

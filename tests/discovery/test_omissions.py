@@ -193,3 +193,13 @@ def test_a_work_folder_that_cannot_be_read_is_named(tmp_path, address, levels):
     assert [job["unread"] for job in json.loads(run.stdout)["jobs"]] == [
         [f"{locked} cannot be read: permission denied"]
     ]
+
+
+def test_a_log_that_repeats_the_only_jobs_failure_is_no_second_job(analysis_of, tmp_path):
+    crash = f"{TRACEBACK}KeyError: 3\n"
+    write(tmp_path, {"slurm-9.out": f"started\n{crash}", "tracker/run-1/output.log": crash})
+    analysis = analysis_of(tmp_path)
+    assert [job["id"] for job in analysis["jobs"]] == ["9"]
+    assert ["same failure" in each["reason"] for each in analysis["passed_over"]] == [True]
+    write(tmp_path, {"slurm-9.out": "started\nMemoryError\n"})
+    assert len(analysis_of(tmp_path)["jobs"]) == 2

@@ -248,7 +248,9 @@ def test_nearly_every_random_word_is_replaced(alphabet, length):
     assert sum(word in Redactor()(f"got {word} back") for word in words) <= 9
 
 
-@pytest.mark.parametrize("word", ["Tr0ub4dor!x", "Summer2024!", "Maple8821xq", "Xjvesciz772_x7", "p@ssW0rd"])
+@pytest.mark.parametrize(
+    "word", ["Tr0ub4dor!x", "Summer2024!", "Maple8821xq", "Xjvesciz772_x7", "P@ssw0rd123", "Tr0ub4dor&3", "Welcome@123"]
+)
 def test_a_word_like_a_password_is_replaced(word):
     assert Redactor()(f"tool ['etl', '{word}'] failed") == "tool ['etl', '[maybe-secret-1]'] failed"
 

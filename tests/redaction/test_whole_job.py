@@ -4,6 +4,7 @@ import base64
 import os
 import pwd
 import random
+import shutil
 import textwrap
 from types import SimpleNamespace
 
@@ -12,7 +13,7 @@ import pytest
 from logtui.redaction.redactor import Redactor
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
-from tests.compose import session, write
+from tests.compose import SAMPLES, session, write
 
 WORK = "".join(f"step {word} of sample {number}\n" for number in range(60) for word in ("align", "sort", "call"))
 
@@ -49,6 +50,7 @@ def all_that_is_written(logtui, tmp_path):
         ("sort_key=abcdef654321\napi_key=@", "@ was refused", "abcdef123456"),
         ("+ mysql -u etl -p@ lims", "@ was refused", "sunflower"),
         ("url is postgres://etl:@ATdb/lims", "@ was refused", "sunflower"),
+        ("::add-mask::@", "@ was refused", "sunflowerfield"),
         ("USER=@", "no folder /lab/@/out", "userseven"),
         ("cd /home/@/run", "no folder /lab/@_out", "userseven"),
     ],
@@ -93,3 +95,27 @@ def test_the_log_to_compare_with_is_learned_from(logtui, tmp_path):
     write(tmp_path, {"bad.log": crash("no"), "good.log": "PASSWORD=sunflower\nlogged in with sunflower\n"})
     report = logtui(tmp_path / "bad.log", "--markdown", "--against", tmp_path / "good.log").out
     assert ("logged in with" in report, "sunflower" in report) == (True, False)
+
+
+@pytest.mark.parametrize("defining", [1, 2, 3])
+def test_what_one_job_of_a_tree_gives_away_is_replaced_in_the_others(logtui, tmp_path, defining):
+    write(tmp_path, {f"jobs/slurm-{number}.out": crash("sunflower was refused") for number in (1, 2, 3)})
+    write(tmp_path, {f"jobs/slurm-{defining}.out": f"PASSWORD=sunflower\n{WORK}{crash('sunflower was refused')}"})
+    report = logtui(tmp_path / "jobs", "--markdown", "--incidents", tmp_path / "a.db").out
+    for written in (report, (tmp_path / "a.db").read_text(errors="replace")):
+        assert ("] was refused" in written, "sunflower" in written) == (True, False)
+
+
+@pytest.mark.parametrize("name", [".command.out", ".command.sh", ".command.run"])
+def test_a_failed_tasks_other_files_are_learned_from_and_never_written_over(logtui, refusal, tmp_path, name):
+    run = shutil.copytree(SAMPLES / "nextflow-run", tmp_path / "run")
+    [task] = run.glob("work/12/*")
+    write(task, {name: "export DB_PASSWORD=sunflower\n", ".command.log": crash("sunflower was refused")})
+    report = logtui(run, "--markdown").out
+    assert ("] was refused" in report, "sunflower" in report) == (True, False)
+    assert "is one of the logs" in refusal(run, "--summary", "--force", "-o", task / name)
+
+
+def test_a_value_is_replaced_in_its_other_spellings():
+    texts = Redactor().together([r'declare -x PASSWORD="ab\$cdefgh" USER=userseven', "ab$cdefgh for USERSEVEN_db"])
+    assert texts[1] == "[secret-1] for [user-1]_db"

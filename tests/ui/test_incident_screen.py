@@ -9,7 +9,7 @@ from logtui.incidents.incident import Edit
 from logtui.incidents.incident_file import IncidentFile
 from logtui.jobs.baseline import load_baseline
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.reports.incident_example import describe
+from logtui.reports.incident_example import ExampleWriter
 from tests.compose import Events, write
 from tests.fleet import NO_SNAPSHOT, QUOTA, ids
 from tests.ui.pilot import NARROW, WIDE, piloted, screen
@@ -17,13 +17,13 @@ from tests.ui.pilot import NARROW, WIDE, piloted, screen
 
 @pytest.fixture
 def file(tmp_path):
-    return IncidentFile(tmp_path / "incidents.db", partial(describe, {}))
+    return IncidentFile(tmp_path / "incidents.db", ExampleWriter({}))
 
 
 @pytest.fixture
 def recorded(logtui, file, week1):
     logtui(week1, "--incidents", file.path)
-    return IncidentFile(file.path, partial(describe, {}))
+    return IncidentFile(file.path, ExampleWriter({}))
 
 
 def stored(file):

@@ -54,7 +54,7 @@ class TeachingCommands(JobCommands):
 
         def draft() -> RuleDraft:
             redactor = Redactor(patterns)
-            redactor.learn_job(job)
+            redactor.learn_jobs([job])
             redactor.learn_logs([log.file.path])
             return RuleDraft.from_line(log, line, redactor)
 
