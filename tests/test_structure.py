@@ -3,6 +3,7 @@
 import ast
 import re
 
+from logtui import __version__
 from logtui.systems.registry import KNOWN_SYSTEMS
 from tests.compose import ROOT
 
@@ -29,3 +30,8 @@ def test_only_a_systems_package_names_it_or_its_files():
     elsewhere = [path for path in MODULES if path.parent not in packages and path not in MAY_NAME_SYSTEMS]
     named = [f"{path.relative_to(ROOT)}: {name}" for path in elsewhere for name in any_name.findall(path.read_text())]
     assert elsewhere and named == []
+
+
+def test_the_changelog_starts_with_this_series_of_versions():
+    latest = re.search(r"(?m)^## (\d+\.\d+)\.", (ROOT / "CHANGELOG.md").read_text())[1]
+    assert __version__.startswith(f"{latest}.")

@@ -122,9 +122,10 @@ def _is_version(found: re.Match[str]) -> bool:
     is_small = all(map(operator.le, map(int, found[0].split(".")), _LARGEST_USUAL_VERSION))
     if _PRIVATE_ADDRESS.match(found[0]):
         return bool(re.search(r"(?i)version\W{1,3}$|==$", before))
+    is_about_network = _NETWORK_TOPIC.search(line, max(0, found.start() - _VERSION_REACH), found.end() + _VERSION_REACH)
     if _BEFORE_VERSION.search(before):
-        return is_small or not _NETWORK_TOPIC.search(line)
-    return is_small and bool(_BEFORE_LIKELY_VERSION.search(before)) and not _NETWORK_TOPIC.search(line)
+        return is_small or not is_about_network
+    return is_small and bool(_BEFORE_LIKELY_VERSION.search(before)) and not is_about_network
 
 
 def user_names(line: str) -> Iterator[Span]:
