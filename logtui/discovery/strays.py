@@ -1,6 +1,6 @@
 """Telling whether a log that lies near a job is that job's, or is a job of its own."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
@@ -9,11 +9,14 @@ from logtui.diagnosis.assessment import Assessment
 from logtui.diagnosis.found_log import FoundLog
 from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.diagnosis.segments import Segment
+from logtui.diagnosis.single_file_jobs import one_job_per_file
+from logtui.discovery import membership
+from logtui.discovery.names import may_be_log
 from logtui.errors import LogtuiError
 from logtui.model import Outcome
 from logtui.patterns import lazy
 from logtui.rules.rulebook import Rulebook
-from logtui.sources.file_reader import sample, whole_lines
+from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import file_version, modified_at
 from logtui.systems.base import System
 
@@ -48,9 +51,13 @@ class Workflow:
                 yield
             self._task_logs = known
 
-    def claims(self, file: FoundLog) -> bool:
+    def claimed_among(self, files: Sequence[FoundLog]) -> set[Path]:
+        """Those of some files that are its own, each with the other stream of its job."""
+        return {file.path for job in one_job_per_file(files) if any(map(self._claims, job)) for file in job}
+
+    def _claims(self, file: FoundLog) -> bool:
         """Whether a file is the log of one of its tasks, or what one of its runs printed."""
-        if file.path in (self._task_logs or ()):
+        if self.has_task_log(file.path):
             return True
         if not self.system.owns(file):
             return False
@@ -78,8 +85,14 @@ class FailureCheck:
         self._rulebook = rulebook
         self._answers: dict[Path, tuple[object, str | None]] = {}
 
+    def has_failed(self, streams: Sequence[FoundLog]) -> bool:
+        return self.failure_of(streams) is not None
+
     def failure_of(self, streams: Sequence[FoundLog]) -> str | None:
         """The line that explains the logs' failure, which is empty if none does. None if they do not end in one."""
+        first, streams = streams[0], [stream for stream in streams if not stream.problem]
+        if not streams or first.is_own_output or first.format.is_shared or not may_be_log(first.path.name):
+            return None
         version = [file_version(stream.path) for stream in streams]
         known_for, answer = self._answers.get(streams[0].path, (None, None))
         if known_for != version:
@@ -104,8 +117,13 @@ class FailureCheck:
         return ""  # as a job of its own, it will say what went wrong
 
 
-def is_echoed_in(line: str, paths: Iterable[Path]) -> bool:
-    """Whether any of some logs has a line near its end, as when a program writes both to a file and to its output."""
-    with suppress(OSError):
-        return bool(line) and any(line.encode(errors="replace") in b"".join(sample(path)) for path in paths)
-    return False
+def jobs_among_strays(files: Sequence[FoundLog], failures: FailureCheck, *, is_marked: bool) -> list[list[FoundLog]]:
+    """The jobs among the files that lie in another job's folder, and that it has no claim to."""
+    logs = [file for file in files if not (file.is_pasted or file.is_own_output or file.format.is_account)]
+    if is_marked:  # whatever else is there, the job has written
+        logs = [file for job in one_job_per_file(logs) if any(map(membership.is_job_anywhere, job)) for file in job]
+    known, plain, _ = membership.split_into_jobs(logs)
+    jobs = [*known, *filter(failures.has_failed, plain)]
+    accounts = [file for file in files if file.format.is_account]
+    joined = membership.with_accounts(jobs, [], accounts) if jobs and accounts else jobs
+    return [job for job in joined if not all(file.format.is_account for file in job)]

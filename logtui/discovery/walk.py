@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from logtui import limits
 from logtui.diagnosis.found_log import FoundLog
@@ -15,7 +14,9 @@ from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.omissions import Omission, Reason
 from logtui.discovery.recognition import RecognitionCache
-from logtui.discovery.strays import FailureCheck, Workflow, is_echoed_in
+from logtui.discovery.scope import Scope
+from logtui.discovery.strays import FailureCheck, Workflow, jobs_among_strays
+from logtui.discovery.undecided import Undecided, decide
 from logtui.errors import LogtuiError, reason
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
@@ -30,8 +31,6 @@ Search = Iterator[JobLocation | None]
 Files = Sequence[FoundLog]
 
 _ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
-_MAX_ANY_TEXT_DEPTH = 2
-"""How deep a text file of any name may lie and still be taken for a log. One in the top folder has depth 1."""
 _ENVIRONMENT_MARKS = {"conda-meta", "pyvenv.cfg"}
 
 
@@ -48,34 +47,6 @@ class WalkCache:
     workflows: dict[tuple[Path, System], Workflow] = field(default_factory=dict)
 
 
-class _Scope(NamedTuple):
-    """What a folder inherits from those above it."""
-
-    shared: tuple[Path, ...]
-    """The shared logs that serve its jobs."""
-    sources: tuple[Source, ...]
-    """The sources that it is a temporary copy from."""
-    depth: int = 0
-    workflows: tuple[Workflow, ...] = ()
-    """The workflows in whose folders it lies."""
-
-    def entering(self, files: Files, workflows: Iterable[Workflow] = ()) -> "_Scope":
-        """The scope inside a folder that holds these files and workflows."""
-        shared = (file.path for file in files if file.format.is_shared and not file.is_pasted)
-        return _Scope((*self.shared, *shared), self.sources, self.depth + 1, (*self.workflows, *workflows))
-
-
-class _Undecided(NamedTuple):
-    """Files that show no job by themselves. Whether they are one depends on what else their tree holds."""
-
-    files: Files
-    scope: _Scope
-
-    @property
-    def path(self) -> Path:
-        return self.files[0].path
-
-
 class TreeWalk:
     """One pass over some trees. It comes to each folder and file once, however many paths and links lead there."""
 
@@ -87,7 +58,7 @@ class TreeWalk:
         self._claimed_files: set[Path] = set()
         """The files that belong to a job that has been found."""
         self._job_folders: set[Path] = set()
-        self._undecided: dict[Path, _Undecided] = {}
+        self._undecided: dict[Path, Undecided] = {}
         """Those of the tree that is being walked, by their first file."""
 
     def jobs_in(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Search:
@@ -97,7 +68,7 @@ class TreeWalk:
         notes to show or `must_hold_logs` is set.
         """
         if source.shown_path is None:
-            yield from self._jobs_in_tree(source.local_path(), _Scope(shared, sources=()))
+            yield from self._jobs_in_tree(source.local_path(), Scope(self.omissions, shared, sources=()))
         elif isinstance(source, Mirror):
             yield from self._jobs_in_mirror(source, shared)
         else:
@@ -106,7 +77,7 @@ class TreeWalk:
 
     def _jobs_in_mirror(self, mirror: Mirror, shared: tuple[Path, ...]) -> Search:
         if mirror.jobs is None:
-            yield from self._jobs_in_tree(mirror.folder, _Scope(shared, sources=(mirror,)))
+            yield from self._jobs_in_tree(mirror.folder, Scope(self.omissions, shared, sources=(mirror,)))
         for job in mirror.jobs or ():
             if (address := mirror.shown_path_of(job.folder)) not in self._addresses:
                 self._addresses.add(address)
@@ -119,14 +90,14 @@ class TreeWalk:
         except (OSError, LogtuiError) as error:
             yield JobLocation(path.parent, (path,), problem=f"{path.name}: {reason(error)}")
             return
-        locations = filter(None, self._jobs_in_tree(top, _Scope(shared, sources=(source,))))
+        locations = filter(None, self._jobs_in_tree(top, Scope(self.omissions, shared, sources=(source,))))
         if first := next(locations, None):
             yield first
             yield from locations
         elif source.notes(top) or must_hold_logs:
             yield JobLocation(top, (), sources=(source,), problem="" if source.notes(top) else "it holds no logs")
 
-    def _jobs_in_tree(self, top: Path, scope: _Scope) -> Search:
+    def _jobs_in_tree(self, top: Path, scope: Scope) -> Search:
         """The jobs of known systems as they are found, and then those of the other files that count as jobs."""
         outer, self._undecided = self._undecided, {}  # an archive is a tree within a tree
         visited_before, jobs = len(self._visited), []
@@ -135,46 +106,10 @@ class TreeWalk:
             yield location
         undecided, self._undecided = list(self._undecided.values()), outer
         if not (jobs or undecided) and len(self._visited) > visited_before:
-            self._omit(top, Reason.NO_LOGS, scope)
-        yield from self._decide(undecided, top, jobs)
+            scope.omit(top, Reason.NO_LOGS)
+        yield from decide(undecided, top, jobs, self._job_folders, self._cache.failures)
 
-    def _decide(self, undecided: Sequence[_Undecided], top: Path, jobs: Sequence[JobLocation]) -> Search:
-        """Those that are jobs: logs with no job near them, and whatever ends in a failure. The rest are omitted."""
-        above_jobs = {parent for folder in self._job_folders for parent in folder.parents} if undecided else set()
-
-        def is_near_job(each: _Undecided) -> bool:
-            return each.path.parent in above_jobs or not self._job_folders.isdisjoint(each.path.parents)
-
-        apart = [each for each in undecided if not is_near_job(each)]
-        chosen = {each.path for each in apart if each.files[0].is_log_like and not each.files[0].is_own_output}
-        if not (chosen or jobs):  # with nothing better, any text near the top is taken for a log
-            near_top = [each for each in apart if len(each.path.relative_to(top).parts) <= _MAX_ANY_TEXT_DEPTH]
-            reports = {each.path for each in apart if each.files[0].is_report}
-            chosen = reports | {each.path for each in near_top if not each.files[0].is_own_output}
-        only_jobs_logs = (jobs[0].files or ()) if len(jobs) == 1 else ()
-        for each in undecided:
-            files, scope = each
-            is_result = any(workflow.has_among_results(each.path) for workflow in scope.workflows)
-            failure = None if is_result or each.path in chosen else self._failure_of(files)
-            if each.path in chosen or (failure is not None and not is_echoed_in(failure, only_jobs_logs)):
-                yield membership.locate(files, scope.shared, scope.sources)
-            else:
-                for file in files:
-                    why = Reason.SAME_FAILURE if failure else _why_no_job(file, is_result=is_result)
-                    self._omit(file.path, why, scope)
-                yield None
-
-    def _has_failed(self, streams: Files) -> bool:
-        return self._failure_of(streams) is not None
-
-    def _failure_of(self, streams: Files) -> str | None:
-        first = streams[0]
-        if first.is_own_output or first.format.is_shared or not may_be_log(first.path.name):
-            return None
-        readable = [stream for stream in streams if not stream.problem]
-        return self._cache.failures.failure_of(readable) if readable else None
-
-    def _jobs_in_folder(self, folder: Path, scope: _Scope) -> Search:
+    def _jobs_in_folder(self, folder: Path, scope: Scope) -> Search:
         """The jobs of known systems in and below a folder that has not been visited. Other logs are left undecided."""
         try:
             folder_id = identity(folder.stat())
@@ -191,7 +126,7 @@ class TreeWalk:
             self._job_folders.add(folder)
             yield JobLocation(folder, None, scope.shared, scope.sources)
         elif scope.workflows and _is_environment(listing):
-            self._omit(folder, Reason.ENVIRONMENT, scope)
+            scope.omit(folder, Reason.ENVIRONMENT)
         else:
             hidden = hidden_logs_by_system(listing)
             yield from self._account_for_hidden(listing, [path for paths in hidden.values() for path in paths], scope)
@@ -200,26 +135,26 @@ class TreeWalk:
             else:
                 yield from self._jobs_in_open_folder(folder, listing, scope)
 
-    def _unreadable(self, folder: Path, problem: str, scope: _Scope) -> Search:
+    def _unreadable(self, folder: Path, problem: str, scope: Scope) -> Search:
         """A folder that cannot be read stands for a job, unless it is part of a workflow's."""
         if scope.workflows:
-            self._omit(folder, problem, scope)
+            scope.omit(folder, problem)
         else:
             yield JobLocation(folder, (), sources=scope.sources, problem=f"The folder cannot be read: {problem}")
 
-    def _account_for_hidden(self, listing: FolderListing, read: Sequence[Path], scope: _Scope) -> Search:
+    def _account_for_hidden(self, listing: FolderListing, read: Sequence[Path], scope: Scope) -> Search:
         for path in listing.hidden:
             if os.path.isdir(path):
-                self._omit(path, Reason.HIDDEN_FOLDER, scope)
+                scope.omit(path, Reason.HIDDEN_FOLDER)
             elif path not in read and is_log_like(path.name):
-                self._omit(path, Reason.HIDDEN_LOG, scope)
+                scope.omit(path, Reason.HIDDEN_LOG)
         for folder, problem in unreadable_hidden_folders(
             listing, JobLocation(Path(), sources=scope.sources).problem_of
         ):
             yield from self._unreadable(folder, problem, scope)
 
     def _jobs_in_owned_folder(
-        self, folder: Path, listing: FolderListing, hidden: dict[System, list[Path]], scope: _Scope
+        self, folder: Path, listing: FolderListing, hidden: dict[System, list[Path]], scope: Scope
     ) -> Search:
         """The jobs that have a folder by a marker file or by hidden logs, and then any others in and below it."""
         self._job_folders.add(folder)
@@ -231,9 +166,10 @@ class TreeWalk:
         claimed: dict[Workflow, set[Path]] = {}
         for workflow in inner.workflows if files else ():
             yield from workflow.learn_task_logs()
-            claimed[workflow] = _claimed_by(workflow, files)
+            claimed[workflow] = workflow.claimed_among(files)
         taken = set(inner.shared).union(*claimed.values())
-        strays = self._jobs_among_strays([file for file in files if file.path not in taken], is_marked=is_marked)
+        unclaimed = [file for file in files if file.path not in taken]
+        strays = jobs_among_strays(unclaimed, self._cache.failures, is_marked=is_marked)
         taken = {file.path for job in strays for file in job if not file.format.is_account}
         taken = taken.union(*(claimed.get(workflow, ()) for workflow in workflows))
 
@@ -261,26 +197,15 @@ class TreeWalk:
         self._cache.workflows[folder, system] = known if known and known.version == workflow.version else workflow
         return self._cache.workflows[folder, system]
 
-    def _jobs_among_strays(self, files: Files, *, is_marked: bool) -> list[list[FoundLog]]:
-        """The jobs among the files that lie in another job's folder, and that it has no claim to."""
-        logs = [file for file in files if not (file.is_pasted or file.is_own_output or file.format.is_account)]
-        if is_marked:  # whatever else is there, the job has written
-            logs = [file for job in one_job_per_file(logs) if any(map(membership.is_job_anywhere, job)) for file in job]
-        known, plain, _ = membership.split_into_jobs(logs)
-        jobs = [*known, *filter(self._has_failed, plain)]
-        accounts = [file for file in files if file.format.is_account]
-        joined = membership.with_accounts(jobs, [], accounts) if jobs and accounts else jobs
-        return [job for job in joined if not all(file.format.is_account for file in job)]
-
-    def _marked_among(self, subfolders: Sequence[Path], scope: _Scope) -> list[Path]:
+    def _marked_among(self, subfolders: Sequence[Path], scope: Scope) -> list[Path]:
         """The subfolders of one job's own folder that are plainly other jobs'. The rest may be vast, and are left."""
         marked = list(filter(membership.has_marker_file, subfolders))
         for subfolder in subfolders:
             if subfolder not in marked:
-                self._omit(subfolder, Reason.IN_JOB_FOLDER, scope)
+                scope.omit(subfolder, Reason.IN_JOB_FOLDER)
         return marked
 
-    def _jobs_in_open_folder(self, folder: Path, listing: FolderListing, scope: _Scope) -> Search:
+    def _jobs_in_open_folder(self, folder: Path, listing: FolderListing, scope: Scope) -> Search:
         """The jobs of a folder's own files, then those in its archives, then those in its subfolders."""
         if scope.workflows:
             paths = [path for path in listing.files if may_be_log(path.name)]
@@ -293,40 +218,39 @@ class TreeWalk:
         inner = scope.entering(files)
         for file in files:
             if file.path in inner.shared:
-                self._undecided[file.path] = _Undecided([file], scope._replace(shared=()))
+                self._undecided[file.path] = Undecided([file], scope._replace(shared=()))
         is_one_job = False
         for location in self._jobs_of_files(folder, listing, [f for f in files if f.path not in inner.shared], inner):
             is_one_job = location.files is None
             yield location
         if not is_one_job:  # such a job notes these by itself
             self._account_for_unexamined(folder, listing, paths, scope)
-        subfolders = listing.folders
         if folder in self._job_folders or scope.workflows:  # an archive there is a checkpoint, or data
             self._pass_over_archives(listing, scope)
         else:
             yield from self._jobs_in_archives(folder, listing, inner)
         yield None
-        yield from self._jobs_in_subfolders(folder, subfolders, inner)
+        yield from self._jobs_in_subfolders(folder, listing.folders, inner)
 
-    def _without_workflows_own(self, all_paths: Sequence[Path], paths: Sequence[Path], scope: _Scope) -> list[FoundLog]:
+    def _without_workflows_own(self, all_paths: Sequence[Path], paths: Sequence[Path], scope: Scope) -> list[FoundLog]:
         """The logs at some paths below a workflow's folder, without those that it has a claim to."""
         own = {path for path in all_paths if any(workflow.has_task_log(path) for workflow in scope.workflows)}
         files = self._recognise([path for path in paths if path not in own], scope)
-        own = own.union(*(_claimed_by(workflow, files) for workflow in scope.workflows))
+        own = own.union(*(workflow.claimed_among(files) for workflow in scope.workflows))
         for path in all_paths:
             if path in own:
-                self._omit(path, Reason.WORKFLOWS_OWN, scope)
+                scope.omit(path, Reason.WORKFLOWS_OWN)
         return [file for file in files if file.path not in own and (file.is_log_like or not file.is_pasted)]
 
     def _account_for_unexamined(
-        self, folder: Path, listing: FolderListing, paths: Sequence[Path], scope: _Scope
+        self, folder: Path, listing: FolderListing, paths: Sequence[Path], scope: Scope
     ) -> None:
         for name, why in listing.skipped.items():
-            self._omit(folder / name, why if is_log_like(name) else Reason.NOT_A_LOG, scope)
+            scope.omit(folder / name, why if is_log_like(name) else Reason.NOT_A_LOG)
         if len(paths) > limits.OTHER_FILES and len(paths) > len(membership.worth_recognising(paths)):
-            self._omit(folder, Reason.TOO_MANY_FILES, scope)
+            scope.omit(folder, Reason.TOO_MANY_FILES)
 
-    def _jobs_in_subfolders(self, folder: Path, subfolders: Sequence[Path], scope: _Scope) -> Search:
+    def _jobs_in_subfolders(self, folder: Path, subfolders: Sequence[Path], scope: Scope) -> Search:
         if subfolders and scope.depth > limits.TREE_DEPTH:
             problem = f"Folders over {limits.TREE_DEPTH} deep are not searched; give this one"
             yield JobLocation(folder, (), sources=scope.sources, problem=problem)
@@ -335,32 +259,30 @@ class TreeWalk:
         # Links come last, so that a job is found under its real name.
         for subfolder in sorted(subfolders, key=os.path.islink):
             if is_near_job and membership.holds_only_tasks(subfolder):
-                self._omit(subfolder, Reason.WORKFLOWS_OWN, scope)
+                scope.omit(subfolder, Reason.WORKFLOWS_OWN)
             elif scope.workflows and os.path.islink(subfolder):
-                self._omit(subfolder, Reason.LINK, scope)
+                scope.omit(subfolder, Reason.LINK)
             else:
                 yield from self._jobs_in_folder(subfolder, scope)
 
-    def _recognise(self, paths: Iterable[Path], scope: _Scope) -> list[FoundLog]:
+    def _recognise(self, paths: Iterable[Path], scope: Scope) -> list[FoundLog]:
         """The logs in those of some files that no job has taken. One that is named like a log must be text."""
         location, files = JobLocation(Path(), sources=scope.sources), []
         for path in paths:
             if path not in self._claimed_files:
                 files += location.with_problem(found := self._cache.files.recognise([path]))
                 if not found and is_log_like(path.name):
-                    self._omit(path, Reason.BINARY, scope)
+                    scope.omit(path, Reason.BINARY)
         return files
 
-    def _jobs_of_files(
-        self, folder: Path, listing: FolderListing, files: Files, scope: _Scope
-    ) -> Iterator[JobLocation]:
+    def _jobs_of_files(self, folder: Path, listing: FolderListing, files: Files, scope: Scope) -> Iterator[JobLocation]:
         """The jobs of known systems that a folder's files show. The other files are left undecided."""
         below = membership.files_below(listing, files, lambda paths: self._recognise(paths, scope))
         logs = [file for file in (*files, *below) if not file.is_own_output]
         known, plain, is_whole_folder = membership.split_into_jobs(logs)
         self._claimed_files.update(file.path for job in known for file in job)
         if is_whole_folder:
-            strays = [job for job in membership.unpaired(plain, known[0]) if self._has_failed(job)]
+            strays = [job for job in membership.unpaired(plain, known[0]) if self._cache.failures.has_failed(job)]
             others = frozenset(file.path for job in strays for file in job)
             self._job_folders.add(folder)
             yield JobLocation(folder, None, scope.shared, scope.sources, others=others)
@@ -369,13 +291,13 @@ class TreeWalk:
             self._job_folders.add(folder)
             yield membership.locate(job, scope.shared, scope.sources)
         for job in [*plain, *one_job_per_file([file for file in files if file.is_own_output])]:
-            self._undecided[job[0].path] = _Undecided(job, scope)
+            self._undecided[job[0].path] = Undecided(job, scope)
 
-    def _pass_over_archives(self, listing: FolderListing, scope: _Scope) -> None:
+    def _pass_over_archives(self, listing: FolderListing, scope: Scope) -> None:
         for path in _archives_in(listing):
-            self._omit(path, Reason.ARCHIVE, scope)
+            scope.omit(path, Reason.ARCHIVE)
 
-    def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: _Scope) -> Search:
+    def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: Scope) -> Search:
         for path in _archives_in(listing):
             mirror = JobLocation(folder, sources=scope.sources).mirror
             if scope.sources and not mirror:
@@ -384,26 +306,6 @@ class TreeWalk:
             else:
                 archive = Archive(path, HIDDEN_LOGS, shown_path=mirror.shown_path if mirror else None)
                 yield from self.jobs_in(archive, scope.shared, must_hold_logs=False)
-
-    def _omit(self, path: Path, why: str, scope: _Scope) -> None:
-        self.omissions[path] = Omission(JobLocation(path, sources=scope.sources).address, path, why)
-
-
-def _claimed_by(workflow: Workflow, files: Files) -> set[Path]:
-    """Those of some files that are a workflow's, each with the other stream of its job."""
-    return {file.path for job in one_job_per_file(files) if any(map(workflow.claims, job)) for file in job}
-
-
-def _why_no_job(file: FoundLog, *, is_result: bool) -> str:
-    if file.is_own_output:
-        return Reason.SAVED_REPORT if file.is_report else Reason.OWN_OUTPUT
-    if file.format.is_shared:
-        return Reason.SHARED_LOG
-    if file.problem and may_be_log(file.path.name):
-        return file.problem
-    if not file.is_log_like:
-        return Reason.NOT_A_LOG
-    return Reason.AMONG_RESULTS if is_result else Reason.NO_FAILURE
 
 
 def _is_environment(listing: FolderListing) -> bool:
