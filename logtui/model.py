@@ -421,6 +421,8 @@ class Job:
     """What is known about where and with what it ran, by name, such as {"node": "node-30"}."""
     traits: frozenset[tuple[str, str]] = frozenset()
     """What it may have in common with other failed jobs, as (verb, value) pairs such as ("ran on", "node-30")."""
+    launch_folder: Path | None = field(default=None, compare=False)
+    """The folder on this machine from which the paths in its logs start. None for a job from saved JSON."""
     unreadable: bool = False
     """Whether none of its own logs could be read. `notes` says why."""
 

@@ -163,13 +163,13 @@ ODDLY_NAMED_RUN = {
     OWN_LOG: (
         "Building DAG of jobs...\n"
         "[Fri Jan  9 03:00:01 2026]\nrule count:\n    log: logs/count/S1.stats\n    jobid: 1\n\nFinished job 1.\n"
-        "[Fri Jan  9 03:00:02 2026]\nrule count:\n    log: logs/count/S2.error\n    jobid: 2\n\n"
+        "[Fri Jan  9 03:00:02 2026]\nrule count:\n    log: logs/count/S2.remarks\n    jobid: 2\n\n"
         "[Fri Jan  9 03:00:03 2026]\nError in rule count:\n    jobid: 2\n"
-        "    log: logs/count/S2.error (check log file(s) for error details)\n\n"
+        "    log: logs/count/S2.remarks (check log file(s) for error details)\n\n"
         "Exiting because a job execution failed. Look above for error message\n"
     ),
     "logs/count/S1.stats": "counted 9011 reads\n",
-    "logs/count/S2.error": f"{TRACEBACK}ValueError: no reads\n",
+    "logs/count/S2.remarks": f"{TRACEBACK}ValueError: no reads\n",
 }
 """The files of a Snakemake run whose rule gives its logs names that no log has. One task worked, and one failed."""
 

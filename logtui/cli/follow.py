@@ -71,7 +71,7 @@ def _batches_of_rows(request: UserRequest) -> Generator[_Batch, None, None]:
                 if reader.job is not checked_job:
                     checked_job = reader.job
                     selecting = request.selection.apply(reader.job, reader.logs_to_search)
-                    is_selected = is_selected or bool(finish(selecting))
+                    is_selected = is_selected or finish(selecting)[1]
                     if is_selected:
                         _record(request, reader.job)
                 rows = printer.new_lines(may_grow=not (is_last_read or has_settled)) if is_selected else iter(())

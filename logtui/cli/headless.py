@@ -72,12 +72,12 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
         location, request.shared_logs, lists_every_try=lists_every_try, omissions=lambda: omissions
     ) as reader:
         attempt = request.check(reader.read())
-        job = finish(request.selection.apply(reader.job, reader.logs_to_search))
-        if job is None:
+        job, is_selected = finish(request.selection.apply(reader.job, reader.logs_to_search))
+        if not is_selected:
             from logtui.cli.tree_output import triage_lines
             from logtui.jobs.triage import Triage
 
-            yield from triage_lines(request, Triage([], [reader.job], omissions), mode, recorder)
+            yield from triage_lines(request, Triage([], [job], omissions), mode, recorder)
             return
         history = recorder.record([job], [job])
         left_out = omissions.besides([job])

@@ -31,9 +31,8 @@ def tree_lines(
     def read(location: JobLocation) -> tuple[Job, bool]:
         with JobReader(location, request.shared_logs, lists_every_try=mode is PrintedForm.JSON) as reader:
             job = reader.read()
-            return _selected(
-                request, reader, reader.logs.with_line_counts(reader.job) if mode is PrintedForm.JSON else job
-            )
+            job = reader.logs.with_line_counts(job) if mode is PrintedForm.JSON else job
+            return finish(request.selection.apply(job, reader.logs_to_search))
 
     return triage_lines(request, _triage_of(request, parallel_map(read, locations)), mode, recorder)
 
@@ -92,12 +91,6 @@ def _refuse_single_job_options(request: UserRequest, mode: PrintedForm, job_coun
     raise LogtuiError(f"{option} is for one job, and {job_count:,} were found; {remedy}")
 
 
-def _selected(request: UserRequest, reader: JobReader, job: Job) -> tuple[Job, bool]:
-    """The job with any lines that it was selected by, and whether it is selected."""
-    selected = finish(request.selection.apply(job, reader.logs_to_search))
-    return selected or job, selected is not None
-
-
 def _triage_of(request: UserRequest, results: Sequence[tuple[Job, bool]]) -> Triage:
     """The triage of the selected jobs. Raises `LogtuiError` with the first job's problem if none could be read."""
     jobs = [job for job, _ in results]
@@ -119,7 +112,7 @@ def _rows_of_each_job(request: UserRequest, locations: list[JobLocation], record
     separator: list[str] = []
     for location in locations:
         with JobReader(location, request.shared_logs) as reader:
-            job, is_selected = _selected(request, reader, reader.read())
+            job, is_selected = finish(request.selection.apply(reader.read(), reader.logs_to_search))
             results.append((job, is_selected))
             if not is_selected:
                 continue

@@ -11,9 +11,11 @@ from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.model import Cause
 from logtui.patterns import lazy
 
-_STREAM_SUFFIX = lazy(r"(?:^|[._-])(?:std)?(?:out|err)(?:\.(?:log|txt))?$|\.[oe](?=\.?\d+(?:[.-]\d+)?$|$)")
+_STREAM_SUFFIX = lazy(
+    r"(?:(?:^|[._-])(?:std)?(?:out(?:put)?|err(?:ors?)?)){1,2}(?:\.(?:log|txt))?$|\.[oe](?=\.?\d+(?:[.-]\d+)?$|$)"
+)
 """The text in a file's name that says which stream it holds: `.out`, `_stderr.log`, or the `.e` of `job.e123.4`."""
-_STANDARD_ERROR_NAME = lazy(r"err\b|\.e(?:\.?\d+(?:[.-]\d+)?)?$")
+_STANDARD_ERROR_NAME = lazy(r"err(?:ors?)?\b|\.e(?:\.?\d+(?:[.-]\d+)?)?$")
 
 
 def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:

@@ -20,7 +20,12 @@ _COMPRESSION_SUFFIX = lazy(r"\.(?:gz|bz2|xz|zst)$")
 _COPY_MARK = lazy(r" ?\(\d+\)|[ _-]+copy(?: \d+)?\b")
 _ADDED_LOG_SUFFIX = lazy(rf"(\.(?:{_EXTENSION}|log\.\d+))\.log$")
 _SYSTEM_FILE = lazy(rf"(?:^|[\s._-])((?:{'|'.join(map(re.escape, SYSTEM_FILE_NAMES))})(?:\.\d+)*)$")
-_LOG_LIKE = lazy(rf"\.(?:log|out|err|jsonl|ndjson|[oe]\d+|{_EXTENSION})\b|(?:^|[._-])std(?:out|err)\b")
+_LOG_LIKE = lazy(
+    rf"\.(?:log|out|err|jsonl|ndjson|[oe]\d+|{_EXTENSION})\b|(?:^|[._-])std(?:out|err)\b"
+    r"|\.(?:logs|output|errors?)(?:\.\d+)?$"
+)
+_PERHAPS_LOG = lazy(r"^[^.]*$|\.[^.]*\d{3}[^.]*$|^log\.[^.]{5,}$|\.(?:e|console|trace|crash|debug|messages)$")
+"""Names that logs share with data: `nightly`, `align.48213`, `run.2024-05-06`, `log.lammps` and `app.trace`."""
 
 
 def usual_name(name: str) -> str:
@@ -42,8 +47,8 @@ def is_log_like(name: str) -> bool:
 
 
 def may_be_log(name: str) -> bool:
-    """Whether a file is named like a log, like any text or like a scheduler's saved output, or has no extension."""
-    return is_log_like(name) or "." not in name or is_named_as_text(name)
+    """Whether a file is named like a log, like any text or like a scheduler's saved output, or as some logs are."""
+    return is_log_like(name) or is_named_as_text(name) or bool(_PERHAPS_LOG.search(usual_name(name)))
 
 
 def is_named_as_text(name: str) -> bool:

@@ -13,6 +13,7 @@ from itertools import chain
 from pathlib import Path
 
 from logtui.errors import LogtuiError, reason
+from logtui.incidents.occurrence import digest
 from logtui.sources.file_reader import open_regular
 
 LOCK_WAIT_SECONDS = 30
@@ -68,6 +69,10 @@ _MIGRATIONS = (
         "ALTER TABLE occurrence ADD COLUMN folders TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE occurrence ADD COLUMN crash_line INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE occurrence ADD COLUMN crash_digest TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE occurrence ADD COLUMN job_digest TEXT NOT NULL DEFAULT ''",
+        "UPDATE occurrence SET job_digest = digest(job)",
+        "DROP INDEX occurrence_by_job",
+        "CREATE INDEX occurrence_by_job ON occurrence (job_digest)",
     ),
 )
 """The statements that bring a file of each version, counted from 0 for an empty one, to the next."""
@@ -122,6 +127,7 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             if (version := _version_of(path, connection)) < FORMAT_VERSION:
+                connection.create_function("digest", 1, digest)
                 for statement in chain(*_MIGRATIONS[version:], [f"PRAGMA user_version = {FORMAT_VERSION}"]):
                     connection.execute(statement)
         with connection:

@@ -25,6 +25,15 @@ _COPY_MARK = lazy(
     r"(?i)(?<![a-z])(?:cop(?:y|ies)|backups?|bak|orig|old|saved|archive[ds]?|downloads?|stdin)(?![a-z])|\(\d+\)"
 )
 """What people put into the name of a copy, and the name of a pipe."""
+_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_MONTHS = "january february march april may june july august september october november december"
+_DAYS_AND_MONTHS = {
+    spelling: number
+    for names in (_DAYS, _MONTHS)
+    for number, name in enumerate(names.split(), 1)
+    for spelling in (name, name[:3])
+}
+_DAY_OR_MONTH = lazy(rf"(?ai)(?<![a-z])(?:{'|'.join(_DAYS_AND_MONTHS)})(?![a-z])")
 _DATE = lazy(r"(?<![0-9])(20[0-9]{2})[-_./]?([01][0-9])[-_./]?([0-3][0-9])(?![0-9])")
 
 
@@ -33,6 +42,7 @@ class Occurrence(NamedTuple):
 
     system: str
     job: str
+    """The job's id. It is stored without any user's name or secret, so jobs are told apart by `job_digest`."""
     node: str
     time: float
     has_logged_time: bool
@@ -52,11 +62,13 @@ class Occurrence(NamedTuple):
     crash_line: int
     """The cited line, if only the log's ending there showed that the job failed. Otherwise 0."""
     crash_digest: str
+    job_digest: str
 
     def is_same(self, other: "Occurrence", *, is_counted: bool, path: str) -> bool:
         """Whether a recorded occurrence is this one again, and not one of another run. This one's job is at `path`."""
         is_twin = (self.evidence_digest, self.line_count) == (other.evidence_digest, other.line_count)
-        if self.job != other.job and not (is_twin and is_named_as_copy(self.job) and not is_named_as_copy(other.job)):
+        is_renamed_copy = is_twin and is_named_as_copy(self.job) and not is_named_as_copy(other.job)
+        if self.job_digest != other.job_digest and not is_renamed_copy:
             return False
         is_in_same_place = bool(self.path_digest) and self.path_digest == other.path_digest
         if self.has_logged_time and self._was_logged_with(other, is_twin=is_twin):
@@ -82,7 +94,7 @@ class Occurrence(NamedTuple):
         if self.path_digest != _path_digest(job) or (job.best_known_time or time.time()) - self.time > _GROWTH_SECONDS:
             return False
         line = finish(LogFile(log.log, log.local_path, ByteRange(), LinePrefix()).quote(self.crash_line))
-        return line is not None and _digest(line.text.strip()) == self.crash_digest
+        return line is not None and digest(line.text.strip()) == self.crash_digest
 
     def _was_logged_with(self, other: "Occurrence", *, is_twin: bool) -> bool:
         """Whether both logs give one time. Each reader may assume another zone, and a copy may get another year."""
@@ -115,7 +127,7 @@ def recordables_of(job: Job) -> Iterator[Recordable]:
         cause = job.cause or _no_cause(job)
         failure = _occurrence(job, cause, job.lead_up, job.time)
         if job.settling_seconds > SETTLING_SECONDS:
-            failure = failure._replace(crash_line=cause.place.line, crash_digest=_digest(cause.text.strip()))
+            failure = failure._replace(crash_line=cause.place.line, crash_digest=digest(cause.text.strip()))
         yield Recordable(job, cause, failure, is_counted=False)
     for lines in job.counted:
         yield Recordable(job, lines.first, _occurrence(job, lines.first, (), lines.time), is_counted=True)
@@ -138,7 +150,7 @@ def _occurrence(job: Job, cause: Cause, lead_up: tuple[Quote, ...], logged_time:
         node=visible(job.machine),
         time=logged_time or job.modified or time.time(),
         has_logged_time=bool(logged_time),
-        evidence_digest=_digest(str(cause.place.line), *(quote.text.strip() for quote in lead_up), cause.text.strip()),
+        evidence_digest=digest(str(cause.place.line), *(quote.text.strip() for quote in lead_up), cause.text.strip()),
         path_digest=_path_digest(job),
         line_count=next((file.lines or 0 for file in job.files if file.log == cause.place.log), 0),
         # An error that no rule knows says less than a known cause, and more than a symptom.
@@ -147,11 +159,13 @@ def _occurrence(job: Job, cause: Cause, lead_up: tuple[Quote, ...], logged_time:
         folders="" if logged_time else " ".join(map(_folder, PurePath(job.path).parts[: -_FOLDERS_KEPT - 1 : -1])),
         crash_line=0,
         crash_digest="",
+        job_digest=digest(visible(job.id)),
     )
 
 
 def _folder(name: str) -> str:
-    return ".".join([_digest(re.sub("[0-9]+", "0", name))[:6], *re.findall("[0-9]{1,18}", name)])
+    name = _DAY_OR_MONTH.sub(lambda found: str(_DAYS_AND_MONTHS[found[0].lower()]), name)
+    return ".".join([digest(re.sub("[0-9]+", "0", name))[:6], *re.findall("[0-9]{1,18}", name)])
 
 
 def _differing_numbers(folders: str, other_folders: str) -> tuple[list[int], list[int]] | None:
@@ -164,8 +178,8 @@ def _differing_numbers(folders: str, other_folders: str) -> tuple[list[int], lis
 
 
 def _path_digest(job: Job) -> str:
-    return _digest(os.path.normpath(job.path)) if job.modified else ""
+    return digest(os.path.normpath(job.path)) if job.modified else ""
 
 
-def _digest(*texts: str) -> str:
+def digest(*texts: str) -> str:
     return hashlib.blake2b("\n".join(texts).encode(errors="replace"), digest_size=8).hexdigest()

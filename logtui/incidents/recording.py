@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from logtui import formatting, limits
 from logtui.errors import LogtuiError
 from logtui.incidents.incident import Edit
-from logtui.incidents.occurrence import Occurrence, Recordable, is_named_as_copy
+from logtui.incidents.occurrence import Occurrence, Recordable, digest, is_named_as_copy
 from logtui.model import Cause, Job, Outcome
 from logtui.text.control_characters import visible
 
@@ -32,6 +32,9 @@ class Describer(Protocol):
     def learn(self, jobs: Sequence[Job]) -> None:
         """Find the secrets in these jobs' logs, which may take long."""
 
+    def name(self, job_id: str) -> str:
+        """The id of one of those jobs, without any user's name or secret that was found."""
+
     def describe(self, job: Job, cause: Cause) -> Description:
         """A cause's title and advice, and the lines that show it in one job."""
 
@@ -44,18 +47,17 @@ def record(connection: sqlite3.Connection, recordables: Iterable[Recordable], de
     """Add what is not there yet. Each incident is described by the latest of its jobs."""
     latest_added: dict[int, Recordable] = {}
     for recordable in sorted(recordables, key=lambda each: each.occurrence.time):
-        if (incident := _add(connection, recordable)) is not None:
-            if describer is None:
-                raise NeedsDescriberError
+        if (incident := _add(connection, recordable, describer)) is not None:
             latest_added[incident] = recordable
     for incident, (job, cause, occurrence, _) in latest_added.items():
         is_latest = "SELECT 1 FROM incident WHERE id = ? AND (example_time IS NULL OR example_time <= ?)"
         if describer and connection.execute(is_latest, [incident, occurrence.time]).fetchone():
             title, advice, example = describer.describe(job, cause)
+            name = describer.name(occurrence.job)
             connection.execute(
                 "UPDATE incident SET title = ?, owner = ?, advice = ?, example_job = ?, example = ?, example_time = ? "
                 "WHERE id = ?",
-                [title, cause.blamed.value, advice, occurrence.job, "\n".join(example), occurrence.time, incident],
+                [title, cause.blamed.value, advice, name, "\n".join(example), occurrence.time, incident],
             )
 
 
@@ -74,11 +76,11 @@ def crashes_got_past(connection: sqlite3.Connection, jobs: Iterable[Job]) -> lis
     """The rows of the failures that turned out to be none, since the jobs went on and have not failed of them."""
     if not any(column["name"] == "crash_line" for column in connection.execute("PRAGMA table_info(occurrence)")):
         return []
-    query = f"{_ROWS} WHERE job = ? AND system = ? AND crash_line"
+    query = f"{_ROWS} WHERE job_digest = ? AND system = ? AND crash_line"
     return [
         row
         for job in jobs
-        for row in connection.execute(query, [visible(job.id), job.system]).fetchall()
+        for row in connection.execute(query, [digest(visible(job.id)), job.system]).fetchall()
         if not (job.outcome is Outcome.FAILED and job.cause and job.cause.place.line == row["crash_line"])
         and _occurrence_in(row).was_got_past(job)
     ]
@@ -95,7 +97,7 @@ def retract(connection: sqlite3.Connection, rows: Iterable[sqlite3.Row]) -> None
         )
 
 
-def _add(connection: sqlite3.Connection, recordable: Recordable) -> int | None:
+def _add(connection: sqlite3.Connection, recordable: Recordable, describer: Describer | None) -> int | None:
     """Store an occurrence, or move it to a better cause, and return its incident. None if nothing had to change."""
     job, cause, occurrence, is_counted = recordable
     rows = _rows_like(connection, recordable)
@@ -103,6 +105,9 @@ def _add(connection: sqlite3.Connection, recordable: Recordable) -> int | None:
     earlier = next(same, None)
     if earlier and (earlier["key"] == cause.key or earlier["vagueness"] < occurrence.vagueness):
         return None
+    if describer is None:
+        raise NeedsDescriberError
+    occurrence = occurrence._replace(job=describer.name(occurrence.job))
     for row in rows:
         occurrence = occurrence.after(_occurrence_in(row))
     incident = _incident_for(connection, recordable)
@@ -120,7 +125,7 @@ def _rows_like(connection: sqlite3.Connection, recordable: Recordable) -> list[s
     _, cause, occurrence, is_counted = recordable
     or_twin = "OR evidence_digest = :evidence_digest" if is_named_as_copy(occurrence.job) else ""
     return connection.execute(
-        f"{_ROWS} WHERE (job = :job {or_twin}) AND system = :system "
+        f"{_ROWS} WHERE (job_digest = :job_digest {or_twin}) AND system = :system "
         "AND (key = :key OR NOT (is_counted OR :is_counted)) ORDER BY key != :key",
         {**occurrence._asdict(), "key": cause.key, "is_counted": is_counted},
     ).fetchall()

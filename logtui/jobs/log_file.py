@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from logtui import formatting, limits
-from logtui.errors import LogtuiError
-from logtui.model import LineRef, Quote
+from logtui.errors import LogtuiError, reason
+from logtui.model import LineRef, Quote, Unread
 from logtui.sources.file_reader import FileReader
 from logtui.text.line_index import ByteRange, LineIndex
 from logtui.text.line_prefix import LinePrefix
@@ -44,9 +44,9 @@ class LogFile(NamedTuple):
     shared_index: LineIndex | None = None
     """The index of a shared log, which stays open for all jobs."""
 
-    def first_match(self, query: SearchQuery) -> Steps[Quote | None]:
-        """The first of the job's lines that matches. A log that cannot be read any more has none."""
-        with self._opened() as index:
+    def first_match(self, query: SearchQuery, unread: list[str] | None = None) -> Steps[Quote | None]:
+        """The first of the job's lines that matches. If the log cannot be opened, a note is added to `unread`."""
+        with self._opened(unread) as index:
             if index is None:
                 return None
             if self.only is not None:
@@ -87,14 +87,16 @@ class LogFile(NamedTuple):
         return range(index.first, index.last + 1) if self.only is None else [n for n in self.only if n <= index.last]
 
     @contextmanager
-    def _opened(self) -> Iterator[LineIndex | None]:
+    def _opened(self, unread: list[str] | None = None) -> Iterator[LineIndex | None]:
         """The log's index, or None if its file has gone. A failure to read it ends the `with` block quietly."""
         if self.shared_index:
             yield self.shared_index
             return
         try:
             index = LineIndex(FileReader(self.path), self.byte_range, self.prefix)
-        except (OSError, LogtuiError):
+        except (OSError, LogtuiError) as error:
+            if unread is not None and not isinstance(error, FileNotFoundError | IsADirectoryError):
+                unread.append(Unread(f"{self.name} cannot be searched: {reason(error)}"))
             yield None
             return
         try:

@@ -304,6 +304,7 @@ class JobReader:
             id=self._known_id or job.id,
             path=self.location.shown_path,
             notes=tuple(sorted(dict.fromkeys(filter(None, notes)), key=lambda note: not isinstance(note, Unread))),
+            launch_folder=self.location.work_folder or self.location.folder,
             unreadable=is_unreadable,
             lead_up=job.lead_up or self._lines_above_cause(job),
             modified=self.job_files.modified if self.location.has_true_times else None,

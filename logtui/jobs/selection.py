@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from logtui import formatting
 from logtui.discovery.location import JobLocation
 from logtui.jobs.log_file import LogFile, Steps
 from logtui.model import Job, Quote
-from logtui.sources.file_reader import whole_lines
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.registry import task_logs_of
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
 from logtui.text.query import SearchQuery
@@ -51,19 +49,20 @@ class Selection:
     def admits_cause(self, cause_id: str, key: str) -> bool:
         return not self.causes or cause_id in self.causes or key in self.causes
 
-    def apply(self, job: Job, logs: Callable[[], Iterable[LogFile]]) -> Steps[Job | None]:
-        """The job with its `matches` if it is selected, and otherwise None. `logs` is called only to search them."""
+    def apply(self, job: Job, logs: Callable[[], Iterable[LogFile]]) -> Steps[tuple[Job, bool]]:
+        """The job with what a search of its `logs` adds to it, and whether it is selected."""
         if self.has_period and not self._admits_time(job.best_known_time):
-            return None
+            return job, False
         if self.causes and not any(self.admits_cause(cause.id, cause.key) for cause in job.grouped_causes):
-            return None
+            return job, False
         matches = []
         for query in self.containing:
-            match = yield from first_match(logs(), query)
+            unread: list[str] = []
+            match = yield from first_match(logs(), query, unread)
             if match is None:
-                return None
+                return (replace(job, notes=(*unread, *job.notes)) if unread else job), False
             matches.append(match)
-        return replace(job, matches=tuple(matches)) if matches else job
+        return (replace(job, matches=tuple(matches)) if matches else job), True
 
     def _admits_time(self, time: float | None) -> bool:
         return (
@@ -77,23 +76,15 @@ def with_task_logs(location: JobLocation, job: Job, logs: Sequence[LogFile]) -> 
     """A job's logs, and then those of its tasks that the verdict had no need of."""
     yield from logs
     seen = {log.path for log in logs}
-    for path in task_logs(job, location.work_folder or location.folder):
+    for path in task_logs_of(job):
         if path not in seen:
             seen.add(path)
             yield LogFile(location.name_of_linked(path), path, ByteRange(), LinePrefix())
 
 
-def task_logs(job: Job, folder: Path) -> Iterator[Path]:
-    """Where the logs of all of a job's tasks may be, given the folder that it was launched in."""
-    run_logs = [file.local_path for file in job.files if job.main and file.log == job.main.log]
-    for system in KNOWN_SYSTEMS:
-        if system.name == job.system and run_logs:
-            yield from system.task_logs(whole_lines(run_logs[0]), folder)
-
-
-def first_match(logs: Iterable[LogFile], query: SearchQuery) -> Steps[Quote | None]:
-    """The first of a job's lines that matches, in the first of its logs that has one."""
+def first_match(logs: Iterable[LogFile], query: SearchQuery, unread: list[str] | None = None) -> Steps[Quote | None]:
+    """The first of a job's lines that matches. A note on each log that cannot be read is added to `unread`."""
     for log in logs:
-        if match := (yield from log.first_match(query)):
+        if match := (yield from log.first_match(query, unread)):
             return match
     return None

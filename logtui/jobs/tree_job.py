@@ -57,8 +57,8 @@ ReaderPool: TypeAlias = ProcessPool[JobLocation, Reading]
 def reading_of(reader: JobReader, selection: Selection, files_hash: int) -> Steps[Reading]:
     """The result of a reader that has read all that there is."""
     logs = reader.log_files()
-    selected = yield from selection.apply(reader.job, reader.logs_to_search)
-    listed = TreeJob(reader.location, selected or reader.job, logs, bool(selected))
+    job, is_selected = yield from selection.apply(reader.job, reader.logs_to_search)
+    listed = TreeJob(reader.location, job, logs, is_selected)
     return Reading(listed, files_hash, reader.job_files.modified or 0.0)
 
 

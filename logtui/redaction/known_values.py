@@ -17,7 +17,7 @@ _SHORTEST_WORD_OR_NUMBER = 12
 _SHORTEST_INSIDE_WORD = 8
 """From this length, a secret that is more than a word or a number is replaced even inside another word."""
 _LONGEST_VALUE = 1000
-_NAMED_PASSWORD = lazy(r"(?i)(?:pass(?:word|wd|phrase)?|pwd?)(?:_\w+)?(?:\W{1,6}| is )$")
+_NAMED_PASSWORD = lazy(r"(?i)(?:pass(?:word|wd|phrase)?|pwd?)(?:_\w+)?(?:\W{1,6}value)?(?:\W{1,6}| is )$")
 _NO_PASSWORD = lazy(r"(?i)\d{1,5}|pass(?:word|wd)?|secret|token|string|changeme|optional|prompt|value|empty")
 _PLACEHOLDER = lazy(PLACEHOLDER)
 _CUT_WORD = lazy(r"(?<![A-Za-z0-9])(?=(\S{4,200}?)…)")

@@ -26,6 +26,11 @@ _HINTS = {
 
 A secret that has a shape of its own needs no hint, since it is recognised wherever it is quoted.
 """
+_VALUE_BELOW = lazy(
+    rb"""(?m)(?P<name>[\w"']*+(?: ?[:=])?),? *(?:\\|[|>][-+]?)?\r?\n"""
+    rb"""(?P<value>(?:(?<=[\\:=]\n)|(?<=[\\:=]\r\n)|[ \t]+)(?:"?value"?: )?[^\s:]{4,300})(?: \\)?\r?$"""
+)
+"""The end of a secret's name that ends its line, and a lone value that continues it, as in YAML or a long command."""
 _QUALIFIER_BYTES = 6
 """How much before a secret's name is enough to tell `api_key` from `sort_key`."""
 _SAME_SHAPE = bytes.maketrans(b"123456789bcdef", b"000000000aaaaa")
@@ -72,8 +77,10 @@ class LogSearch:
             reach = self._reaches[hint].match(text, start)
             if reach is None:
                 continue
-            lead = _QUALIFIER_BYTES if self._reaches[hint] is _THREE_WORDS else 0
-            phrase = text[max(0, start - lead) : reach.end()]
+            is_secrets_name = self._reaches[hint] is _THREE_WORDS
+            if is_secrets_name and (below := _VALUE_BELOW.match(text, start)):
+                self._learn_joined(text[text.rfind(b"\n", 0, start) + 1 : below.end("name")], below["value"])
+            phrase = text[max(0, start - (_QUALIFIER_BYTES if is_secrets_name else 0)) : reach.end()]
             if phrase in self._seen or (shape := phrase.translate(_SAME_SHAPE)) in self._barren:
                 continue
             if start > line_end:
@@ -84,6 +91,11 @@ class LogSearch:
                 self._barren.add(shape)
         if len(self._seen) > _MAX_REMEMBERED:
             self._seen, self._barren = set(), set()
+
+    def _learn_joined(self, name: bytes, value: bytes) -> None:
+        if (line := b" ".join([name, value.strip()])) not in self._seen:
+            self._seen.add(line)
+            self._learn(_decoded(line))
 
 
 def _decoded(text: bytes) -> str:

@@ -106,6 +106,10 @@ class Redactor:
         text = self._replace(text, self._guesses_in(text))
         return self._replace(text, starmap(_Found, self._parts.found_in(text)))
 
+    def without_learned(self, text: str) -> str:
+        """The text with only those values replaced that had been learned by the last `start_over`."""
+        return self._replace(text, starmap(_Found, [*self._secrets.found_in(text), *self._parts.found_in(text)]))
+
     def add_ids(self, ids: Iterable[str]) -> None:
         """Have these words never taken for secrets by their looks."""
         self._ids.update(ids)

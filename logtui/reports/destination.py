@@ -7,15 +7,17 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+from logtui import limits
 from logtui.config import config_file, theme_files
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import possible_files
 from logtui.discovery.names import is_log_like
 from logtui.discovery.omissions import Reason
 from logtui.discovery.own_output import is_own_output
+from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.errors import LogtuiError
-from logtui.jobs.selection import task_logs
 from logtui.model import Job
+from logtui.reports.report import is_unedited
 from logtui.sources.file_reader import SAMPLE_BYTES, identity, open_regular
 from logtui.systems.registry import files_of
 from logtui.text.control_characters import visible
@@ -55,11 +57,13 @@ def refuse_input(
 
 
 def is_replaceable(path: Path) -> bool:
-    """Whether nothing is lost by writing to a path: it has no regular file, an empty one, or logtui's own output."""
+    """Whether nothing is lost by writing to a path: it has no regular file, an empty one, or unedited output."""
     if not os.path.isfile(path):  # opening a FIFO would wake its writer
         return True
     with suppress(OSError), open_regular(path) as file:
         head = file.read(SAMPLE_BYTES)
+        if head.startswith(REPORT_MARK.encode()):  # the one form that people go on to edit
+            return is_unedited(head + file.read(limits.PASTE_BYTES))
         return not head or is_own_output(head)
     return False
 
@@ -93,7 +97,6 @@ def _logs(
         yield from (file.local_path for file in job.files if not is_spare or file.log in used)
         if is_empty or not is_spare:
             yield from set(files_of(job)).difference(file.local_path for file in job.files)
-            yield from task_logs(job, Path(job.path))
     for location in chain(locations, request.baseline.locations if request.baseline else ()):
         yield from (Path(location.shown_path), *location.shared, *(location.files or ()))
         if location.files is None and (is_empty or not is_spare):

@@ -22,6 +22,7 @@ class ExampleWriter:
 
     def __init__(self, user_patterns: Mapping[str, str]) -> None:
         self._user_patterns = user_patterns
+        self._names: dict[str, str] = {}
 
     @cached_property
     def _redactor(self) -> "Redactor":
@@ -31,6 +32,11 @@ class ExampleWriter:
 
     def learn(self, jobs: Sequence[Job]) -> None:
         self._redactor.learn_jobs(jobs)
+        self._redactor.start_over()
+        self._names = {job_id: self._redactor.without_learned(job_id) for job_id in (visible(job.id) for job in jobs)}
+
+    def name(self, job_id: str) -> str:
+        return self._names[job_id]
 
     def describe(self, job: Job, cause: Cause) -> Description:
         from logtui.redaction.redactor import masked_after_redaction

@@ -92,7 +92,8 @@ class _JobReportBuilder:
     def _verdict_section(self) -> Iterator[str]:
         job, writer = self.job, self.writer
         yield f"## {verdict.glyph(job)} {self._headline(limit=300)}"
-        sentences = [f"**Details:** {writer.prose(job.cause.detail)}."] if job.cause and job.cause.detail else []
+        detail = writer.prose(job.cause.detail).removesuffix(".") if job.cause else ""
+        sentences = [f"**Details:** {detail}."] if detail else []
         sentences += [sentence(qualifier) for qualifier in verdict.qualifiers(job)]
         if sentences:
             yield " ".join(sentences)

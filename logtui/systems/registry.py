@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from logtui.model import Job
+from logtui.sources.file_reader import whole_lines
 from logtui.systems.base import System
 from logtui.systems.buildkite.system import Buildkite
 from logtui.systems.criu.system import Criu
@@ -47,9 +48,17 @@ def start_demo(*, in_real_time: bool) -> tuple[Path, threading.Thread]:
     return demo.start(demo.SECONDS if in_real_time else 0)
 
 
-def files_of(job: Job) -> Iterator[Path]:
-    """A job's logs, and the other hidden files in the folder of a task whose log is among them."""
-    task_files = [name for system in KNOWN_SYSTEMS for name in system.task_files]
-    yield from (file.local_path for file in job.files)
-    for folder in {file.local_path.parent for file in job.files if file.local_path.name in task_files}:
-        yield from folder.glob(".*")
+def task_logs_of(job: Job) -> Iterator[Path]:
+    """Where the logs of all of a job's tasks may be, also of those that worked."""
+    run_logs = [file.local_path for file in job.files if job.main and file.log == job.main.log]
+    for system in KNOWN_SYSTEMS:
+        if system.name == job.system and run_logs and job.launch_folder:
+            yield from system.task_logs(whole_lines(run_logs[0]), job.launch_folder)
+
+
+def files_of(job: Job) -> list[Path]:
+    """The logs of a job and of all its tasks, and the other hidden files in each task's own folder."""
+    task_files = {name for system in KNOWN_SYSTEMS for name in system.task_files}
+    logs = [*(file.local_path for file in job.files), *task_logs_of(job)]
+    folders = dict.fromkeys(path.parent for path in logs if path.name in task_files)
+    return list(dict.fromkeys([*logs, *(path for folder in folders for path in folder.glob(".*"))]))

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -203,3 +204,25 @@ def test_a_log_that_repeats_the_only_jobs_failure_is_no_second_job(analysis_of, 
     assert ["same failure" in each["reason"] for each in analysis["passed_over"]] == [True]
     write(tmp_path, {"slurm-9.out": "started\nMemoryError\n"})
     assert len(analysis_of(tmp_path)["jobs"]) == 2
+
+
+@pytest.mark.parametrize("name", ["b.error", "b.output", "b.48213", "b.2024-05-06", "log.lammps", "b.crash"])
+@pytest.mark.parametrize("neighbour", [{"a.out": WORK}, GOOD_LSF, GOOD_NEXTFLOW], ids=["plain", "lsf", "nextflow"])
+def test_a_failure_in_a_log_with_a_less_usual_name_is_found(jobs, tmp_path, neighbour, name):
+    assert [job["outcome"] for job in jobs(write(tmp_path, {**neighbour, name: CRASH}))].count("failed") == 1
+
+
+@pytest.mark.parametrize("names", [("a.out", "a.error"), ("a.output", "a.errors"), ("output.out", "error.err")])
+def test_the_two_streams_are_one_job_however_they_are_spelled(jobs, tmp_path, names):
+    (job,) = jobs(write(tmp_path, dict(zip(names, (WORK, CRASH), strict=True))))
+    assert job["outcome"] == "failed" and {file["path"] for file in job["files"]} == set(names)
+
+
+def test_a_search_names_the_log_of_a_task_that_it_cannot_read(tmp_path):
+    run = shutil.copytree(SAMPLES / "nextflow-run", tmp_path / "run")
+    passed = next(path.parent for path in run.glob("work/*/*/.exitcode") if path.read_text().strip() == "0")
+    assert "cannot be searched" not in unprivileged(run, "--summary", "--containing", "sample9011").stdout
+    write(passed, {".command.log": "sample9011\n"})
+    (passed / ".command.log").chmod(0)
+    result = unprivileged(run, "--summary", "--containing", "sample9011", "--exit-status")
+    assert result.returncode == 4 and ".command.log cannot be searched: permission denied" in result.stdout

@@ -226,6 +226,7 @@ def aged(path, days):
     [
         ("2026-12-01/etl/run.log", "2026-12-30/etl/run.log", "recurred"),
         ("night41/logs/etl/run.log", "night42/logs/etl/run.log", "recurred"),
+        ("mon/etl/run.log", "tue/etl/run.log", "recurred"),
         ("jobs/liver/run.log", "jobs/kidney/run.log", "recurred"),
         ("2026-12-01/etl/run.log", "elsewhere/2026-12-01/etl/run.log", "solved"),
         ("jobs/etl/run.log", "elsewhere/etl/run.log", "solved"),

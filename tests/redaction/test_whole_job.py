@@ -51,6 +51,12 @@ def all_that_is_written(logtui, tmp_path):
         ("+ mysql -u etl -p@ lims", "@ was refused", "sunflower"),
         ("url is postgres://etl:@ATdb/lims", "@ was refused", "sunflower"),
         ("::add-mask::@", "@ was refused", "sunflowerfield"),
+        ("db:\n  password:\n    @", "@ was refused", "sunflower"),
+        ("db:\r\n  password: >-\r\n    @\r", "@ was refused", "sunflower"),
+        ("Password:\n@", "@ was refused", "sunflower"),
+        ("tool --password \\\n  @ \\\n  --fast", "@ was refused", "sunflower"),
+        ("- name: DB_PASSWORD\n  value: @", "@ was refused", "sunflower"),
+        ('  "name": "DB_PASSWORD",\n  "value": "@"', "@ was refused", "sunflower"),
         ("USER=@", "no folder /lab/@/out", "userseven"),
         ("cd /home/@/run", "no folder /lab/@_out", "userseven"),
     ],
@@ -119,3 +125,32 @@ def test_a_failed_tasks_other_files_are_learned_from_and_never_written_over(logt
 def test_a_value_is_replaced_in_its_other_spellings():
     texts = Redactor().together([r'declare -x PASSWORD="ab\$cdefgh" USER=userseven', "ab$cdefgh for USERSEVEN_db"])
     assert texts[1] == "[secret-1] for [user-1]_db"
+
+
+@pytest.mark.parametrize("above", ["reading the password\n", "password:\n  policy: ", "keys:\n  "])
+def test_a_word_below_a_name_stays_unless_it_is_its_value(all_that_is_written, above):
+    assert "no sunflower here" in all_that_is_written(f"{above}sunflower\n{WORK}{crash('no sunflower here')}")
+
+
+@pytest.mark.parametrize("name", [".command.sh", ".command.log"])
+def test_what_a_task_that_worked_gives_away_is_replaced(logtui, tmp_path, name):
+    run = shutil.copytree(SAMPLES / "nextflow-run", tmp_path / "run")
+    passed = next(path.parent for path in run.glob("work/*/*/.exitcode") if path.read_text().strip() == "0")
+    for log in run.glob("work/*/*/.command.*"):
+        if log.parent != passed and log.suffix in (".err", ".log"):
+            log.write_text(f"{log.read_text()}connecting with sunflower\n")
+    assert "sunflower" in logtui(run, "--markdown").out
+    (passed / name).write_text("export DB_PASSWORD=sunflower\n")
+    assert "sunflower" not in logtui(run, "--markdown").out
+
+
+def test_a_user_name_in_a_jobs_id_is_not_stored_and_the_job_is_still_known(logtui, tmp_path):
+    for user in ("userseven", "usereight"):
+        write(tmp_path / "jobs" / f"{user}_qc", {"run.log": f"USER={user}\n{WORK}{crash('no reads')}"})
+    incidents = tmp_path / "incidents.db"
+    logtui(tmp_path / "jobs", "--incidents", incidents)
+    stored = incidents.read_bytes()
+    logtui(tmp_path / "jobs", "--incidents", incidents)
+    page = logtui("--incidents", incidents, "--markdown").out
+    assert incidents.read_bytes() == stored and "Seen in 2 jobs" in page and "[user-2]_qc/run.log" in page
+    assert not any(user in page or user.encode() in stored for user in ("userseven", "usereight"))

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from tests.compose import COMMAND, GOOD_LOG, ODDLY_NAMED_RUN, OWN_LOG, SAMPLES, failed_job, restore_log, write
+from tests.compose import COMMAND, GOOD_LOG, ODDLY_NAMED_RUN, OWN_LOG, ROOT, SAMPLES, failed_job, restore_log, write
 
 MODES = [["--summary"], ["--print"], ["--markdown"], ["--json"], ["--print", "-f"]]
 OPCENTER = (SAMPLES / "many-jobs/opcenter.log").read_text()
@@ -61,7 +61,7 @@ def test_no_input_is_written_over(refusal, inputs, arguments, output, mode):
 
 
 @pytest.mark.parametrize("mode", [*MODES, ["--ids"]], ids=" ".join)
-@pytest.mark.parametrize("name", ["logs/count/S2.error", "logs/count/S1.stats"])
+@pytest.mark.parametrize("name", ["logs/count/S2.remarks", "logs/count/S1.stats"])
 @pytest.mark.parametrize("given", ["", OWN_LOG], ids=["folder", "log"])
 def test_a_log_that_the_run_points_to_is_not_written_over(refusal, tmp_path, mode, name, given):
     write(tmp_path, ODDLY_NAMED_RUN)
@@ -163,3 +163,22 @@ def test_standard_output_by_name_is_written_through(tmp_path):
     with write(tmp_path, {"all.txt": "first\n"}).joinpath("all.txt").open("a") as out:
         subprocess.run([*COMMAND, SAMPLES / "file-grew", "-o", "/dev/stdout"], stdout=out, check=True)
     assert (tmp_path / "all.txt").read_text().startswith("first\nk3v9")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda text: f"{text}It was the disk.\n", lambda text: text.replace("\n\n", "\n\nIt was the disk.\n\n", 2)],
+    ids=["below", "within"],
+)
+def test_a_report_that_someone_has_edited_needs_force(logtui, tmp_path, edit):
+    report = tmp_path / "issue.md"
+    arguments = [SAMPLES / "file-grew", "--markdown", "-o", report]
+    assert [logtui(*arguments).status, logtui(*arguments).status] == [0, 0]
+    report.write_text(edit(report.read_text()))
+    assert logtui(*arguments).status == 2 and "It was the disk." in report.read_text()
+    assert logtui(*arguments, "--force").status == 0 and "It was the disk." not in report.read_text()
+
+
+def test_an_earlier_releases_report_is_replaced(logtui, tmp_path):
+    report = shutil.copy(ROOT / "tests/promises/7d59fa9/reports/file-grew.md", tmp_path)
+    assert logtui(SAMPLES / "file-grew", "--markdown", "-o", report).status == 0

@@ -102,8 +102,8 @@ def test_a_host_may_have_a_command_of_its_own_in_the_config(job, config, tmp_pat
 
 def test_a_log_that_the_run_points_to_is_fetched_whatever_its_name(job, mirror, tmp_path):
     write(tmp_path, {**ODDLY_NAMED_RUN, "logs/count/S3.stats": "no rule has this log\n"})
-    assert job(f"ops:{tmp_path}")["cause"]["file"] == "logs/count/S2.error"
-    assert sorted(os.listdir(mirror(tmp_path).folder / "logs/count")) == ["S1.stats", "S2.error"]
+    assert job(f"ops:{tmp_path}")["cause"]["file"] == "logs/count/S2.remarks"
+    assert sorted(os.listdir(mirror(tmp_path).folder / "logs/count")) == ["S1.stats", "S2.remarks"]
 
 
 def test_only_logs_are_fetched(mirror, relay, tmp_path):

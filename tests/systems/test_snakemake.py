@@ -229,7 +229,7 @@ def test_a_folder_of_scheduler_outputs_is_still_a_job_for_each(jobs, tmp_path):
 
 
 def test_a_rules_log_that_had_half_a_line_when_the_run_failed_is_read_again(tmp_path):
-    write(tmp_path, {**ODDLY_NAMED_RUN, "logs/count/S2.error": "ValueE"})
+    write(tmp_path, {**ODDLY_NAMED_RUN, "logs/count/S2.remarks": "ValueE"})
     with session(tmp_path, live=True) as opened:
-        append(tmp_path / "logs/count/S2.error", "rror: no reads\n")
+        append(tmp_path / "logs/count/S2.remarks", "rror: no reads\n")
         assert opened.reader.read().cause.text == "ValueError: no reads"
