@@ -14,8 +14,8 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from accuracy.labelled_logs import LabelledLog
-from logtui.diagnosis import weights
-from logtui.diagnosis.ranking import NO_LINE_SAYS
+from logtui.verdict import weights
+from logtui.verdict.ranking import NO_LINE_SAYS
 
 _PULL_TOWARDS_PRIOR = 4.0
 """The precision of each prior. With 4, a weight is expected to lie within about 0.5 of it."""

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
 from logtui.discovery.recognition import recognise_file
+from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.rulebook import Rulebook
 from logtui.systems.registry import FORMATS
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.segments import Segment
 
 _RULEBOOK = Rulebook([], FORMATS)
 

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.terminal import Figure
-from logtui import limits
 from logtui.redaction.redactor import Redactor
 from logtui.rules.rulebook import built_in
+from logtui.support import limits
 from logtui.systems.registry import FORMATS
 from logtui.text.masking import masked
 
@@ -23,7 +23,7 @@ _CAP = 250_000_000
 _UNPACKED_BYTES = 1 << 30
 """In place of the real limit, to spare the disk."""
 _LOGTUI = f"""
-from logtui import limits
+from logtui.support import limits
 limits.UNPACKED_BYTES = {_UNPACKED_BYTES}
 from logtui.cli.main import main
 raise SystemExit(main())

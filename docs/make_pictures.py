@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 from logtui.cli.main import main
-from logtui.config import Settings
 from logtui.discovery.finder import JobFinder
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.settings import Settings
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import load_palette
 from logtui.view.log_view import ViewOptions

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pytest
 
 from logtui.cli.main import main
-from logtui.time_zone import set_zone
-from tests import fleet
+from logtui.support.time_zone import set_zone
+from tests import weeks
 from tests.compose import write
 
 
@@ -65,12 +65,12 @@ def analysis_of(logtui):
 
 @pytest.fixture
 def week1(tmp_path):
-    return fleet.first_week(tmp_path / "week1")
+    return weeks.first_week(tmp_path / "week1")
 
 
 @pytest.fixture
 def week2(tmp_path):
-    return fleet.second_week(tmp_path / "week2")
+    return weeks.second_week(tmp_path / "week2")
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from accuracy import fitting
 from accuracy.labelled_logs import read_labels, split_projects
-from logtui.diagnosis import weights
+from logtui.verdict import weights
 from tests.compose import ROOT, write
 
 LOG = "$ ./check\nthe quux is invalid\n" + "step\n" * 5 + 'the frob is missing\nThe command "./check" exited with 1.\n'

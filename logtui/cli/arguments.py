@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from logtui import __version__
 from logtui.cli.times import checked_time
-from logtui.errors import LogtuiError, reason
+from logtui.support.errors import LogtuiError, reason
 
 _SHELLS = ("bash", "zsh", "fish")
 _DESCRIPTION = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,

@@ -3,7 +3,7 @@
 import shtab
 
 from logtui.cli.arguments import build_parser
-from logtui.config import theme_files
+from logtui.settings import theme_files
 
 _PATH_COMPLETERS = {"PATH": shtab.FILE, "FILE": shtab.FILE, "LOG": shtab.FILE, "DIR": shtab.DIRECTORY}
 """The completer for each kind of path argument, by its metavar."""

@@ -11,12 +11,12 @@ from logtui.cli.messages import print_message
 from logtui.cli.output import check_output, open_output, print_notes, write_lines
 from logtui.cli.waiting import SourceWatch, watching_sources
 from logtui.discovery.location import JobLocation
-from logtui.errors import LogtuiError
 from logtui.jobs.endings import EndWatcher
 from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
 from logtui.model import Job, Unread
 from logtui.reports.listing import FollowPrinter
+from logtui.support.errors import LogtuiError
 from logtui.view.request import RunResult, UserRequest
 from logtui.view.session import JobSession
 

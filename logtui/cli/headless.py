@@ -10,18 +10,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logtui.cli.arguments import PrintedForm
+from logtui.cli.follow import follow_job
 from logtui.cli.output import check_output, open_output, print_notes, report_lines, write_lines, writer_for
 from logtui.cli.recording import Recorder
+from logtui.cli.waiting import wait_for_end
 from logtui.discovery.location import JobLocation
+from logtui.fleet.triage import Triage
 from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
 from logtui.model import Attempt
-from logtui.reports import summary
+from logtui.reports import json_report, summary
+from logtui.reports.comparison_summary import comparison_summary
+from logtui.reports.printed_rows import printed_rows
 from logtui.view.request import RunResult, UserRequest
+from logtui.view.session import JobSession
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Edit
-    from logtui.view.session import JobSession
 
 
 def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "Sequence[Edit]" = ()) -> RunResult:
@@ -32,13 +37,9 @@ def write(request: UserRequest, mode: PrintedForm, output: Path | None, edits: "
     if output == Path("-"):
         output = None
     if request.follow:
-        from logtui.cli.follow import follow_job
-
         return follow_job(request, output)
     check = partial(check_output, output, request, is_for_ids=mode is PrintedForm.IDS)
     if request.wait:
-        from logtui.cli.waiting import wait_for_end
-
         check()  # before hours of waiting, and not only after
         wait_for_end(request)
     locations = list(request.finder.locations())
@@ -75,7 +76,6 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
         job, is_selected = finish(request.selection.apply(reader.job, reader.logs_to_search))
         if not is_selected:
             from logtui.cli.tree_output import triage_lines
-            from logtui.jobs.triage import Triage
 
             yield from triage_lines(request, Triage([], [job], omissions), mode, recorder)
             return
@@ -88,8 +88,6 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
                 yield from summary.job_summary(job, attempt, history=history)
                 yield from comparison_paragraph
             case PrintedForm.PRINT:
-                from logtui.reports.printed_rows import printed_rows
-
                 yield from printed_rows(_session(request, reader), attempt)
                 yield from comparison_paragraph
                 print_notes(request, dict.fromkeys([*job.unread, *reader.job_files.notes(), *left_out.notes()]))
@@ -99,9 +97,6 @@ def _job_lines(request: UserRequest, location: JobLocation, mode: PrintedForm, r
                 writer = writer_for(request)
                 yield from report_lines(job_report(_session(request, reader), writer, attempt, comparison, history))
             case PrintedForm.JSON:
-                from logtui.jobs.triage import Triage
-                from logtui.reports import json_report
-
                 triage = Triage([replace(reader.logs.with_line_counts(reader.job), matches=job.matches)], (), omissions)
                 yield from json_report.render(triage, history, attempt).split("\n")
             case PrintedForm.IDS:
@@ -113,12 +108,8 @@ def _comparison_lines(request: UserRequest, reader: JobReader, attempt: Attempt 
     """The comparison with the log that `--against` names, or no lines if there is none."""
     if request.against is None:
         return []
-    from logtui.reports.comparison_summary import comparison_summary
-
     return comparison_summary(_session(request, reader), attempt, request.against)
 
 
 def _session(request: UserRequest, reader: JobReader) -> "JobSession":
-    from logtui.view.session import JobSession
-
     return JobSession(reader, request.view_options)

@@ -5,11 +5,11 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from logtui.cli.arguments import PrintedForm, absolute_path
-from logtui.config import Settings, config_folder
-from logtui.errors import LogtuiError
+from logtui.incidents.incident import Edit
+from logtui.settings import Settings, config_folder
+from logtui.support.errors import LogtuiError
 
 if TYPE_CHECKING:
-    from logtui.incidents.incident import Edit
     from logtui.incidents.incident_file import IncidentFile
 
 
@@ -47,8 +47,6 @@ def edits(options: Namespace) -> "list[Edit]":
     """The changes that `--reopen`, `--solve` and `--note` ask for, in that order."""
     if not has_edits(options):
         return []
-    from logtui.incidents.incident import Edit
-
     return [
         *(Edit(incident, is_solved=False) for incident in options.reopen),
         *(Edit(incident, is_solved=True) for incident in options.solve),

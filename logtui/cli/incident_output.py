@@ -7,7 +7,8 @@ from logtui.cli.output import id_lines, report_lines, writer_for
 from logtui.incidents.incident import Edit
 from logtui.incidents.incident_file import ALL_JOBS, IncidentFile
 from logtui.jobs.selection import Selection
-from logtui.reports import incident_summary
+from logtui.reports import incident_summary, json_report
+from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
 from logtui.view.request import UserRequest
 
 
@@ -16,12 +17,8 @@ def incident_lines(request: UserRequest, file: IncidentFile, mode: PrintedForm, 
     selection = request.selection
     changed = file.edit(edits) if edits else []
     if mode is PrintedForm.JSON:
-        from logtui.reports import json_report
-
         yield from json_report.render_incidents(file.read(selection, max_jobs=json_report.LISTED_JOBS)).split("\n")
     elif mode is PrintedForm.MARKDOWN:
-        from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
-
         writer = writer_for(request)
         yield from report_lines(incident_page(file.read(selection, max_jobs=LISTED_JOBS), writer, str(selection)))
     elif mode is PrintedForm.IDS:

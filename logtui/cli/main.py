@@ -6,19 +6,20 @@ Most imports are inside functions, so that `--help` and a mistyped flag do not w
 import atexit
 import gc
 import os
+import resource
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from types import FrameType
 
 from logtui.cli.arguments import parse_arguments
 from logtui.cli.exit_status import EXIT_JOB_UNDECIDED
-from logtui.cli.importing import importing
 from logtui.cli.messages import print_message
-from logtui.errors import LogtuiError
-from logtui.exiting import SIGNAL_STATUS_BASE, start_signal_watchdog
+from logtui.support.errors import LogtuiError
+from logtui.support.exiting import SIGNAL_STATUS_BASE, start_signal_watchdog
 
 EXIT_CRASH = 1
 EXIT_BAD_INPUT = 2
@@ -38,8 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parse_arguments(arguments)
         tells_outcome = options.exit_status
         _prepare_process()
-        with importing():
-            from logtui.cli.run import run
+        from logtui.cli.run import run
 
         return run(options)
     except LogtuiError as error:
@@ -60,8 +60,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _report_crash(error: Exception) -> None:
     """Print only the exception's type and location: its message and local variables may hold a log's secrets."""
-    import traceback
-
     frames = traceback.extract_tb(error.__traceback__)[-_CRASH_FRAMES_SHOWN:]
     where = " < ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in reversed(frames))
     print_message(f"internal error ({type(error).__name__} at {where}); please report it. LOGTUI_DEBUG=1 shows more")
@@ -69,8 +67,6 @@ def _report_crash(error: Exception) -> None:
 
 def _prepare_process() -> None:
     """Set up signal handling, garbage collection and resource limits for the whole process."""
-    import resource
-
     if threading.current_thread() is threading.main_thread():
         for signal_number in _EXIT_SIGNALS:
             signal.signal(signal_number, _exit_on_signal)

@@ -6,6 +6,9 @@ import threading
 from contextlib import suppress
 from typing import TextIO
 
+from logtui.support.formatting import shorten
+from logtui.text.control_characters import visible
+
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -25,9 +28,6 @@ class _ProgressLine:
         """Replace the line's text, or wipe it for "". Nothing is written unless standard error is a terminal."""
         with self._lock, suppress(OSError):
             if text != self._text and is_terminal(sys.stderr):
-                from logtui.formatting import shorten
-                from logtui.text.control_characters import visible
-
                 self._text = text
                 room = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 3
                 sys.stderr.write(_CLEAR_LINE + (f"{shorten(visible(text), room)}… " if text else ""))
@@ -39,8 +39,6 @@ show_progress = _ProgressLine().show
 
 def print_message(message: str) -> None:
     """Print `logtui: message` with its control characters made visible. A failure to print is ignored."""
-    from logtui.text.control_characters import visible
-
     show_progress("")
     with suppress(OSError):
         print(f"logtui: {visible(message)}", file=sys.stderr)

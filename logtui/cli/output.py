@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from logtui.cli.messages import print_message
 from logtui.discovery.location import JobLocation
-from logtui.errors import LogtuiError, reason
 from logtui.model import Job
+from logtui.support.errors import LogtuiError, reason
+from logtui.support.saving import replacing
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
@@ -57,8 +58,6 @@ def open_output(output: Path | None, *, in_place: bool) -> Iterator[BinaryIO]:
         if output is None or _is_standard_output(output):
             yield sys.stdout.buffer
         else:
-            from logtui.saving import replacing
-
             with output.open("wb") if in_place else replacing(output) as file:
                 yield file
     except BrokenPipeError:

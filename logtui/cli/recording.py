@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from logtui.errors import LogtuiError
 from logtui.jobs.selection import Selection
 from logtui.model import Job
 from logtui.reports.history import History
+from logtui.support.errors import LogtuiError
 from logtui.view.request import RunResult, UserRequest
 
 if TYPE_CHECKING:

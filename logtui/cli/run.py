@@ -6,31 +6,27 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from logtui.cli import incident_options
 from logtui.cli.arguments import PrintedForm, absolute_path
 from logtui.cli.exit_status import status_for
 from logtui.cli.ignored_options import SCREEN, given_options, ignored_options
-from logtui.cli.importing import importing
 from logtui.cli.messages import is_terminal, print_message, show_progress
 from logtui.cli.times import period_of
-from logtui.config import config_folder, load_settings, theme_files
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.opening import SourceOptions
-from logtui.errors import LogtuiError
+from logtui.fleet.baseline import Baseline, load_baseline
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.rules.rulebook import Rulebook
+from logtui.settings import config_folder, load_settings, theme_files
+from logtui.support.errors import LogtuiError
+from logtui.support.time_zone import set_zone
 from logtui.systems.registry import start_demo
 from logtui.text.query import SearchQuery
-from logtui.time_zone import set_zone
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
-
-if TYPE_CHECKING:
-    from logtui.jobs.baseline import Baseline
 
 _MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
 
@@ -45,8 +41,7 @@ def run(options: Namespace) -> int:
         print_message(message)
     with closing(request.finder):
         if mode is None:
-            with importing():
-                from logtui.ui.terminal import show
+            from logtui.ui.terminal import show
 
             status, result = show(request, options.theme)
         else:
@@ -137,8 +132,6 @@ def _baseline(
 ) -> "Baseline | None":
     if path is None:
         return None
-    from logtui.jobs.baseline import load_baseline
-
     return load_baseline(path, shared_logs, options, finder.locations)
 
 

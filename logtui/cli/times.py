@@ -5,8 +5,8 @@ import time
 from argparse import ArgumentTypeError
 from datetime import datetime, timedelta
 
-from logtui.errors import LogtuiError
-from logtui.time_zone import from_clock, on_clock
+from logtui.support.errors import LogtuiError
+from logtui.support.time_zone import from_clock, on_clock
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86_400
 _SECONDS_BY_UNIT = {"s": 1, "m": _MINUTE, "h": _HOUR, "d": _DAY, "w": 7 * _DAY}

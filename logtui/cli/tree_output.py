@@ -3,19 +3,23 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from logtui import formatting
 from logtui.cli.arguments import PrintedForm
 from logtui.cli.messages import print_message
 from logtui.cli.output import id_lines, print_notes, report_lines, writer_for
 from logtui.cli.recording import Recorder
 from logtui.discovery.location import JobLocation
-from logtui.errors import LogtuiError
+from logtui.fleet.parallel import parallel_map
+from logtui.fleet.triage import Triage
 from logtui.jobs.log_file import finish
-from logtui.jobs.parallel import parallel_map
 from logtui.jobs.reader import JobReader
-from logtui.jobs.triage import Triage
 from logtui.model import Job
+from logtui.reports import json_report
+from logtui.reports.printed_rows import printed_rows
+from logtui.reports.tree_summary import tree_summary
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.view.request import UserRequest
+from logtui.view.session import JobSession
 
 
 def tree_lines(
@@ -46,8 +50,6 @@ def triage_lines(request: UserRequest, triage: Triage, mode: PrintedForm, record
         unreadable = (f"{job.path}: {note}" for job in triage.jobs if job.unreadable for note in job.notes[:1])
         print_notes(request, [*(unreadable if mode is PrintedForm.IDS else ()), *triage.notes])
     if mode is PrintedForm.JSON:
-        from logtui.reports import json_report
-
         yield from json_report.render(triage, history).split("\n")
     elif mode is PrintedForm.MARKDOWN:
         from logtui.reports.tree_markdown import tree_report
@@ -57,8 +59,6 @@ def triage_lines(request: UserRequest, triage: Triage, mode: PrintedForm, record
     elif mode is PrintedForm.IDS:
         yield from id_lines(job.id for job in triage.jobs)
     elif mode is PrintedForm.SUMMARY:
-        from logtui.reports.tree_summary import tree_summary
-
         yield from tree_summary(triage, history, str(request.selection))
 
 
@@ -105,9 +105,6 @@ def _rows_of_each_job(request: UserRequest, locations: list[JobLocation], record
 
     If there are filters, a job with no line that passes them is left out.
     """
-    from logtui.reports.printed_rows import printed_rows
-    from logtui.view.session import JobSession
-
     results = []
     separator: list[str] = []
     for location in locations:

@@ -7,19 +7,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from logtui import formatting, limits
 from logtui.cli.messages import print_message, show_progress
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
-from logtui.errors import LogtuiError
+from logtui.fleet.tree_job import TreeJob
+from logtui.fleet.tree_scanner import TreeScanner
 from logtui.jobs.endings import EndWatcher, has_source_ended
 from logtui.jobs.selection import Selection
-from logtui.jobs.tree_job import TreeJob
-from logtui.jobs.tree_scanner import TreeScanner
 from logtui.model import Outcome
 from logtui.reports import verdict
 from logtui.sources.mirror import Outage
 from logtui.sources.watch import watching
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError
 from logtui.view.request import UserRequest
 from logtui.view.worker import POLL_SECONDS
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from logtui.diagnosis.accounts import Account, AccountFormat, Record, read_account
-from logtui.diagnosis.found_log import FoundLog
+from logtui.logs.found_log import FoundLog
+from logtui.verdict.accounts import Account, AccountFormat, Record, read_account
 
 Files = list[FoundLog]
 

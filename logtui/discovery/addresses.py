@@ -4,9 +4,8 @@ import os
 import re
 import time
 
-from logtui.config import Settings
 from logtui.discovery.remote_logs import RemoteLogs
-from logtui.errors import LogtuiError
+from logtui.settings import Settings
 from logtui.sources.command import CommandMirror
 from logtui.sources.file_mirror import FileMirror
 from logtui.sources.mirror import Mirror
@@ -14,6 +13,7 @@ from logtui.sources.object_store import ObjectStoreFiles
 from logtui.sources.programs import Program
 from logtui.sources.scheduler import JobQuery
 from logtui.sources.ssh import SshAddress, SshFiles
+from logtui.support.errors import LogtuiError
 from logtui.systems.base import System
 from logtui.systems.registry import KNOWN_SYSTEMS
 

@@ -12,13 +12,13 @@ from logtui.discovery.omissions import Omission, Omissions, Reason
 from logtui.discovery.opening import USUAL_OPTIONS, SourceOptions, open_argument
 from logtui.discovery.strays import FailureCheck
 from logtui.discovery.walk import Search, TreeWalk, WalkCache
-from logtui.errors import LogtuiError, reason
 from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
 from logtui.sources.mirror import Mirror, Outage
 from logtui.sources.pasted_text import PastedText
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
+from logtui.support.errors import LogtuiError, reason
 from logtui.systems.registry import FORMATS, KNOWN_SYSTEMS
 
 _ID_FOLDER_DEPTH = 3

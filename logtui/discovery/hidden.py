@@ -6,9 +6,9 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
-from logtui import limits
-from logtui.errors import reason
 from logtui.sources.listing import FolderListing, is_absent, may_be_file
+from logtui.support import limits
+from logtui.support.errors import reason
 from logtui.systems.base import System
 from logtui.systems.registry import KNOWN_SYSTEMS
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.diagnosis.found_log import FoundLog
+from logtui.logs.found_log import FoundLog
 from logtui.sources.mirror import Mirror
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source

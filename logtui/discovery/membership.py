@@ -9,18 +9,19 @@ from itertools import groupby
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from logtui import formatting, limits
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.single_file_jobs import one_job_per_file
+from logtui.discovery.accounts import join_accounts, logs_of_listed_jobs
 from logtui.discovery.hidden import hidden_logs_in, job_folder_of, system_that_hides
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import MARKER_FILES, is_log_like, is_marker_file, is_system_file, usual_name
+from logtui.logs.found_log import FoundLog
 from logtui.model import Job, LogRange, Unread
 from logtui.sources.listing import FolderListing, is_hidden, list_folder
 from logtui.sources.source import Source
+from logtui.support import formatting, limits
 from logtui.systems.base import System
 from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.single_file_jobs import one_job_per_file
 
 Recogniser = Callable[[Iterable[Path]], list[FoundLog]]
 """A function that gives the logs in some files. Each caller has its own, which remembers what has not changed."""
@@ -135,8 +136,6 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
             if system.owns_folder:
                 return found
     if accounts := [file for file in own_files if file.format.is_account]:
-        from logtui.discovery.accounts import logs_of_listed_jobs
-
         found += logs_of_listed_jobs(accounts, recognise(_paths_below(listing, 1)))
     return found
 
@@ -168,8 +167,6 @@ def with_accounts(
     logs: Sequence[list[FoundLog]], others: Sequence[list[FoundLog]], accounts: Sequence[FoundLog]
 ) -> list[list[FoundLog]]:
     """The files of each job, with the accounts that tell of it. Few have any, so the code for it is loaded late."""
-    from logtui.discovery.accounts import join_accounts
-
     return join_accounts(logs, others, accounts)
 
 

@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-from logtui.patterns import lazy
 from logtui.systems.registry import KNOWN_SYSTEMS
 
 SYSTEM_FILE_NAMES = tuple(name for system in KNOWN_SYSTEMS for name in system.file_names)
@@ -16,15 +15,15 @@ SCHEDULER_PROGRAMS = tuple(program for system in KNOWN_SYSTEMS for program in sy
 """The programs by which schedulers are asked. Their saved output is often named after them."""
 
 _EXTENSION = "|".join(SYSTEM_EXTENSIONS)
-_COMPRESSION_SUFFIX = lazy(r"\.(?:gz|bz2|xz|zst)$")
-_COPY_MARK = lazy(r" ?\(\d+\)|[ _-]+copy(?: \d+)?\b")
-_ADDED_LOG_SUFFIX = lazy(rf"(\.(?:{_EXTENSION}|log\.\d+))\.log$")
-_SYSTEM_FILE = lazy(rf"(?:^|[\s._-])((?:{'|'.join(map(re.escape, SYSTEM_FILE_NAMES))})(?:\.\d+)*)$")
-_LOG_LIKE = lazy(
+_COMPRESSION_SUFFIX = re.compile(r"\.(?:gz|bz2|xz|zst)$")
+_COPY_MARK = re.compile(r" ?\(\d+\)|[ _-]+copy(?: \d+)?\b")
+_ADDED_LOG_SUFFIX = re.compile(rf"(\.(?:{_EXTENSION}|log\.\d+))\.log$")
+_SYSTEM_FILE = re.compile(rf"(?:^|[\s._-])((?:{'|'.join(map(re.escape, SYSTEM_FILE_NAMES))})(?:\.\d+)*)$")
+_LOG_LIKE = re.compile(
     rf"\.(?:log|out|err|jsonl|ndjson|[oe]\d+|{_EXTENSION})\b|(?:^|[._-])std(?:out|err)\b"
     r"|\.(?:logs|output|errors?)(?:\.\d+)?$"
 )
-_PERHAPS_LOG = lazy(r"^[^.]*$|\.[^.]*\d{3}[^.]*$|^log\.[^.]{5,}$|\.(?:e|console|trace|crash|debug|messages)$")
+_PERHAPS_LOG = re.compile(r"^[^.]*$|\.[^.]*\d{3}[^.]*$|^log\.[^.]{5,}$|\.(?:e|console|trace|crash|debug|messages)$")
 """Names that logs share with data: `nightly`, `align.48213`, `run.2024-05-06`, `log.lammps` and `app.trace`."""
 
 

@@ -5,8 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui import formatting, limits
 from logtui.model import Job, Unread
+from logtui.support import formatting, limits
 
 _MAX_NAMED = 4
 _MAX_UNREAD_NOTES = 10

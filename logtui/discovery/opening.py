@@ -6,15 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.config import Settings, config_file
 from logtui.discovery.names import SCHEDULER_PROGRAMS
-from logtui.errors import LogtuiError
 from logtui.rules.rulebook import Rulebook
+from logtui.settings import Settings, config_file
 from logtui.sources.arguments import open_source
 from logtui.sources.local import LocalFolder
 from logtui.sources.mirror import Mirror
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
+from logtui.support.errors import LogtuiError
 from logtui.systems.registry import FORMATS, HIDDEN_LOGS, KNOWN_SYSTEMS
 
 _PROGRAMS = ("ssh", *SCHEDULER_PROGRAMS)

@@ -1,12 +1,13 @@
 """Knowing a file that logtui has written by its first lines."""
 
+import re
+
 from logtui.discovery.names import is_log_like
 from logtui.discovery.pastes.reports import REPORT_MARK
-from logtui.patterns import lazy
 
 _START_BYTES = 4096
 _GLYPH = "(?:✖|✔|●|▲|[?])"
-_FIRST_LINES = lazy(
+_FIRST_LINES = re.compile(
     "|".join(
         [
             REPORT_MARK,  # --markdown

@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from logtui import formatting, limits
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.log_format import FileSample, LogFormat
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
 from logtui.discovery.own_output import is_own_output
 from logtui.discovery.pastes.paste import pasted_logs
 from logtui.discovery.pastes.reports import REPORT_MARK
-from logtui.errors import reason
+from logtui.logs.found_log import FoundLog
+from logtui.logs.log_format import FileSample, LogFormat
 from logtui.sources import compression, file_reader
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.encoding import decode
 from logtui.sources.listing import FileVersion, file_version
+from logtui.support import formatting, limits
+from logtui.support.errors import reason
 from logtui.systems.registry import FORMATS
 from logtui.text.control_characters import as_displayed, is_binary
 from logtui.text.line_index import ByteRange

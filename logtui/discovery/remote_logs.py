@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from logtui import limits
 from logtui.discovery.hidden import job_folder_of, system_that_hides
 from logtui.discovery.names import SCHEDULER_PROGRAMS, SYSTEM_EXTENSIONS, is_log_like, is_marker_file, is_named_as_text
 from logtui.sources import compression
@@ -14,6 +13,7 @@ from logtui.sources.archive_signatures import is_archive
 from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import FileVersion, file_version, is_hidden
 from logtui.sources.remote_files import Picked, RemoteFile
+from logtui.support import limits
 from logtui.systems.registry import HIDDEN_LOGS
 from logtui.text.control_characters import is_binary
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.diagnosis.found_log import FoundLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.omissions import Omission
 from logtui.discovery.strays import Workflow
+from logtui.logs.found_log import FoundLog
 from logtui.sources.source import Source
 
 

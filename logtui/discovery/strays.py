@@ -1,31 +1,31 @@
 """Telling whether a log that lies near a job is that job's, or is a job of its own."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import one_job_per_file
 from logtui.discovery import membership
 from logtui.discovery.names import may_be_log
-from logtui.errors import LogtuiError
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Outcome
-from logtui.patterns import lazy
 from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import file_version, modified_at
+from logtui.support.errors import LogtuiError
 from logtui.systems.base import System
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import one_job_per_file
 
 _END_BYTES = 256 << 10
 """How much of the end of a log is read to see whether it ends in a failure."""
 _COPYING_SECONDS = 2
 """Files that were modified within this time of each other may merely have been copied together."""
 _PATHS_PER_STEP = 1000
-_RESULTS = lazy(r"(?i)result|output|outdir")
+_RESULTS = re.compile(r"(?i)result|output|outdir")
 
 
 class Workflow:

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.diagnosis.found_log import FoundLog
 from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import may_be_log
 from logtui.discovery.omissions import Reason
 from logtui.discovery.scope import Scope
 from logtui.discovery.strays import FailureCheck
+from logtui.logs.found_log import FoundLog
 from logtui.sources.file_reader import sample
 
 _MAX_ANY_TEXT_DEPTH = 2

@@ -5,9 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from logtui import limits
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.single_file_jobs import one_job_per_file
 from logtui.discovery import membership
 from logtui.discovery.hidden import hidden_logs_by_system, unreadable_hidden_folders
 from logtui.discovery.location import JobLocation
@@ -17,14 +14,17 @@ from logtui.discovery.recognition import RecognitionCache
 from logtui.discovery.scope import Scope
 from logtui.discovery.strays import FailureCheck, Workflow, jobs_among_strays
 from logtui.discovery.undecided import Undecided, decide
-from logtui.errors import LogtuiError, reason
+from logtui.logs.found_log import FoundLog
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
 from logtui.sources.listing import FolderListing, list_folder
 from logtui.sources.mirror import Mirror
 from logtui.sources.source import Source
+from logtui.support import limits
+from logtui.support.errors import LogtuiError, reason
 from logtui.systems.base import System
 from logtui.systems.registry import HIDDEN_LOGS
+from logtui.verdict.single_file_jobs import one_job_per_file
 
 Search = Iterator[JobLocation | None]
 """Jobs as they are found. Each None is a point at which the search can be left off for a while."""

@@ -12,9 +12,9 @@ from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
-from logtui.errors import LogtuiError, reason
 from logtui.incidents.occurrence import digest
 from logtui.sources.file_reader import open_regular
+from logtui.support.errors import LogtuiError, reason
 
 LOCK_WAIT_SECONDS = 30
 _APPLICATION_ID = int.from_bytes(b"LTUI")

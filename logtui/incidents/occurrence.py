@@ -10,18 +10,17 @@ from typing import NamedTuple
 
 from logtui.jobs.log_file import LogFile, finish
 from logtui.model import SETTLING_SECONDS, Cause, Job, LineRef, Outcome, Quote
-from logtui.patterns import lazy
+from logtui.support.time_zone import offset_at, on_clock
 from logtui.text.control_characters import visible
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
-from logtui.time_zone import offset_at, on_clock
 
 _GROWTH_SECONDS = 3600
 """How long the log of a job that has failed may still grow. After that, a change is another run."""
 _COPYING_SECONDS = 2
 """The times of files that were written this close together may only be those of their copying."""
 _FOLDERS_KEPT = 8
-_COPY_MARK = lazy(
+_COPY_MARK = re.compile(
     r"(?i)(?<![a-z])(?:cop(?:y|ies)|backups?|bak|orig|old|saved|archive[ds]?|downloads?|stdin)(?![a-z])|\(\d+\)"
 )
 """What people put into the name of a copy, and the name of a pipe."""
@@ -33,8 +32,8 @@ _DAYS_AND_MONTHS = {
     for number, name in enumerate(names.split(), 1)
     for spelling in (name, name[:3])
 }
-_DAY_OR_MONTH = lazy(rf"(?ai)(?<![a-z])(?:{'|'.join(_DAYS_AND_MONTHS)})(?![a-z])")
-_DATE = lazy(r"(?<![0-9])(20[0-9]{2})[-_./]?([01][0-9])[-_./]?([0-3][0-9])(?![0-9])")
+_DAY_OR_MONTH = re.compile(rf"(?ai)(?<![a-z])(?:{'|'.join(_DAYS_AND_MONTHS)})(?![a-z])")
+_DATE = re.compile(r"(?<![0-9])(20[0-9]{2})[-_./]?([01][0-9])[-_./]?([0-3][0-9])(?![0-9])")
 
 
 class Occurrence(NamedTuple):

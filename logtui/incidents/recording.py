@@ -1,15 +1,16 @@
 """Writing failures and users' edits into the incident file, within a transaction that the caller has begun."""
 
+import difflib
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from logtui import formatting, limits
-from logtui.errors import LogtuiError
 from logtui.incidents.incident import Edit
 from logtui.incidents.occurrence import Occurrence, Recordable, digest, is_named_as_copy
 from logtui.model import Cause, Job, Outcome
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError
 from logtui.text.control_characters import visible
 
 _COLUMNS = ", ".join(Occurrence._fields)
@@ -168,8 +169,6 @@ def _find_incident(connection: sqlite3.Connection, name: str) -> tuple[int, str]
     if found:
         keys = formatting.listing([row["key"] for row in found], _MAX_IDS_LISTED)
         raise LogtuiError(f"{len(found):,} incidents have the cause {name}; give the id of one: {keys}")
-    import difflib
-
     nearest = difflib.get_close_matches(name, [row["key"] for row in rows], n=1)
     hint = f"did you mean {nearest[0]}?" if nearest else "--incidents with no path lists those that are"
     raise LogtuiError(f"no incident {name!r} is recorded; {hint}")

@@ -1,1 +1,1 @@
-"""Reading and following one job, and scanning, grouping and comparing many."""
+"""Reading and following one job."""

@@ -1,22 +1,22 @@
 """Comparing two logs: what they share and what only one has, whatever the order of their lines."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.jobs.reader import JobReader
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
-from logtui.patterns import lazy
 from logtui.text.masking import coarse_shapes
 from logtui.text.timestamps import ISO_STAMP
 
-_TIME_OR_ID = lazy(
+_TIME_OR_ID = re.compile(
     rf"{ISO_STAMP}|\b0x[0-9a-f]{{7,}}\b|\b[0-9a-f]{{8}}-[0-9a-f-]{{27}}\b|\b(?=[0-9]*[a-f])[0-9a-f]{{8,}}\b"
 )
 """A timestamp, an address, a UUID or a hash."""
-_NUMBER = lazy(r"\b[0-9a-f]*\d[0-9a-f]*\b|0x\w+|\d+")
+_NUMBER = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*\b|0x\w+|\d+")
 MAX_PATTERNS = 20_000
 """The most kinds of line of one log that are compared."""
 

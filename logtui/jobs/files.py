@@ -8,19 +8,19 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from logtui import formatting, limits
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of
 from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.recognition import FALLBACK_FORMAT, recognise_file
-from logtui.errors import LogtuiError, reason
 from logtui.jobs.snapshot import FileEvents
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Unread
 from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
 from logtui.sources.listing import FileVersion, file_version, may_be_file
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError, reason
 from logtui.text.line_index import FileChange, LineIndex
 
 _PADDING_CAUSES = "its writer crashed, or it is on s3fs and another program here has it open"

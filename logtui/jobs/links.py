@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput, InnerJob, Links
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of, diagnose
 from logtui.jobs.files import JobFiles
+from logtui.logs.found_log import FoundLog
 from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.verdict.inputs import DiagnosisInput, InnerJob, Links
 
 
 class JobLinks:

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from logtui import formatting, limits
-from logtui.errors import LogtuiError, reason
 from logtui.model import LineRef, Quote, Unread
 from logtui.sources.file_reader import FileReader
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError, reason
 from logtui.text.line_index import ByteRange, LineIndex
 from logtui.text.line_prefix import LinePrefix
 from logtui.text.line_set import lowest_bit

@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
-from logtui.errors import LogtuiError
 from logtui.jobs.files import JobFiles
 from logtui.jobs.log_file import LogFile
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import FileSummary, Job, Unread
 from logtui.sources.file_reader import FileReader
 from logtui.sources.open_files import kept_open
+from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
 
 _HALF_LINE_SECONDS = 5.0

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.membership import diagnose
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Job, Outcome
+from logtui.verdict.inputs import DiagnosisInput
 
 LONG_LOG_BYTES = 8 << 20
 END_BYTES = 1 << 20

@@ -9,11 +9,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Self
 
-from logtui.diagnosis.counting import counted_lines
-from logtui.diagnosis.explain import lines_above
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput, Links
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import diagnose
 from logtui.discovery.omissions import Omissions
@@ -26,10 +21,15 @@ from logtui.jobs.selection import with_task_logs
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, Outcome, Quote, Unread
 from logtui.sources.open_files import kept_open
 from logtui.systems.registry import FALLBACK
 from logtui.text.line_index import LineIndex
+from logtui.verdict.counting import counted_lines
+from logtui.verdict.explain import lines_above
+from logtui.verdict.inputs import DiagnosisInput, Links
 
 _DIAGNOSIS_INTERVAL_FACTOR = 5
 """While a long log is being read, the next diagnosis waits until this many times the last one's duration has passed."""

@@ -9,21 +9,21 @@ from typing import NamedTuple, Self
 
 import tomlkit
 
-from logtui.config import FORMAT_VERSION, config_folder
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.errors import LogtuiError, reason
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Owner
 from logtui.redaction.redactor import Redactor, Replacement
 from logtui.redaction.values import PLACEHOLDER
 from logtui.rules import templates
 from logtui.rules.rule import RuleKind
 from logtui.rules.rulebook import Rulebook
-from logtui.saving import replacing
+from logtui.settings import FORMAT_VERSION, config_folder
 from logtui.sources import temp_folder
+from logtui.support.errors import LogtuiError, reason
+from logtui.support.saving import replacing
+from logtui.support.user_patterns import TimedPattern
 from logtui.systems.registry import FORMATS
 from logtui.text.control_characters import visible
 from logtui.text.masking import as_pattern, masked
-from logtui.user_patterns import TimedPattern
 
 _ID_PREFIX = "user"
 _MAX_NAME_WORDS = 6

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from logtui import formatting
 from logtui.discovery.location import JobLocation
 from logtui.jobs.log_file import LogFile, Steps
 from logtui.model import Job, Quote
+from logtui.support import formatting
 from logtui.systems.registry import task_logs_of
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix

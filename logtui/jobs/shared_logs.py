@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.recognition import recognise_file
-from logtui.errors import LogtuiError, reason
+from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.rulebook import Rulebook
+from logtui.support.errors import LogtuiError, reason
 from logtui.systems.registry import FORMATS
 
 _SHARED_FORMAT = next(format for format in FORMATS if format.is_shared)

@@ -5,8 +5,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.jobs.provisional import ProvisionalCause
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job
 
 _MAX_EVENTS_KEPT = 1000

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from logtui import formatting
 from logtui.jobs.files import JobFiles
 from logtui.model import Job, Outcome
+from logtui.support import formatting
 
 _SILENT_SECONDS = 2 * 86_400
 """How long a job must have been silent. It is far more than a time zone that is not known can account for."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logtui.patterns import lazy
 from logtui.redaction.values import QUOTE, Span, Suspicion, value_at
 
 _GAP = rf"(?:{QUOTE})?(?:, ?|\s{{1,20}}+)"
@@ -14,7 +13,7 @@ _NEXT = rf"{_GAP}(?:{QUOTE})?"
 _WORD = r"""[^\s"',]{1,200}+"""
 _USER = rf"(?:{_GAP}|=)?(?:{QUOTE})?[\w.@\\/-]{{1,100}}+"
 """The user's name after a flag such as `-u`."""
-_PORTS = lazy(r"[\d.]+(?::[\d.]+)+(?:/\w+)?$")
+_PORTS = re.compile(r"[\d.]+(?::[\d.]+)+(?:/\w+)?$")
 """A port mapping such as `8080:80/tcp`, which also follows `-p`."""
 
 
@@ -32,12 +31,12 @@ def _option(command: str, prefix: str, threshold: Suspicion = Suspicion.PLAIN) -
     the prefix.
     """
     pattern = rf"(?P<end>; |\||&&)|(?<![\w.-])(?:(?P<command>{command})(?={_GAP})|(?<!mkdir )(?:{prefix}))"
-    return _PasswordPattern(lazy(pattern), threshold)
+    return _PasswordPattern(re.compile(pattern), threshold)
 
 
 def _positional(prefix: str, threshold: Suspicion = Suspicion.PLAIN) -> _PasswordPattern:
     """Describe a password that comes right after `prefix`."""
-    return _PasswordPattern(lazy(prefix), threshold)
+    return _PasswordPattern(re.compile(prefix), threshold)
 
 
 def _flag(letters: str) -> str:
@@ -62,8 +61,8 @@ _PASSWORD_OPTIONS = [
     # Whatever the command, a user's name and then -p is most likely a login.
     _option(rf"(?:-u|--user(?:name)?)(?:{_NEXT}|=){_WORD}", _flag("p"), Suspicion.NUMBERED),
 ]
-_HAS_OPTION = lazy(r"-(?<![\w-]-)(?:[a-zA-Z]|-user|-proxy-user)")
-_NOT_A_LOGIN = lazy(r"\b(?:sbatch|srun|salloc|squeue|sacct|sinfo|ssh(?!pass))\s")
+_HAS_OPTION = re.compile(r"-(?<![\w-]-)(?:[a-zA-Z]|-user|-proxy-user)")
+_NOT_A_LOGIN = re.compile(r"\b(?:sbatch|srun|salloc|squeue|sacct|sinfo|ssh(?!pass))\s")
 """Commands whose -p is a partition or a port."""
 _COMMAND_REACH = 200
 """How many characters before a user's name are searched for such a command."""
@@ -79,13 +78,13 @@ _POSITIONAL_PASSWORDS = [
     _positional(rf"\b(?:sqlplus|sqlldr|(?:ex|im)pdp)(?:{_NEXT}-\w+)*{_NEXT}(?:userid=)?\w+/"),
     _positional(rf"\b(?:login|auth|codecov\S* -t){_GAP}", Suspicion.RANDOM),
 ]
-_READS_PASSWORD = lazy(
+_READS_PASSWORD = re.compile(
     r"-stdin\b|--stdin\b|--with-token\b|\b(?:ch)?passwd\b|\bsudo -S\b|\| ?(?:\S{1,80}+ ){1,2}login\b|\bkinit\b"
 )
 """Signs that a line has a command that reads a password from standard input, or writes a password file."""
-_BEFORE_INPUT = lazy(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?<!\S)(?P<here><<<)) ?""")
+_BEFORE_INPUT = re.compile(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?<!\S)(?P<here><<<)) ?""")
 """What comes before text that is fed to a command: `echo`, `printf`, or the `<<<` of a here-string."""
-_PIPE_OR_REDIRECT = lazy(rf"(?:{QUOTE})?\s*[|>]")
+_PIPE_OR_REDIRECT = re.compile(rf"(?:{QUOTE})?\s*[|>]")
 
 
 def command_secrets(line: str) -> Iterator[Span]:

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logtui.patterns import lazy
 from logtui.redaction.randomness import break_rate, core_of, has_one_case_core, is_hex, is_mixed_case, is_random
 from logtui.redaction.values import BASE_64, UUID, Span
 
-_LONG_WORD = lazy(r"[A-Za-z0-9+/_-]{16,}+(?:={1,2}+(?![\w\"']))?")
-_PATH_SEGMENT = lazy(r"[^/]{16,}+")
-_PLAIN_SEGMENT = lazy(r"(?:^|/)[a-z]{3,}(?=/)")
-_SYMBOL = lazy(r"_{1,2}(?:Z|R[INC]|T0|\$s)\w|__\w+_MOD_")
+_LONG_WORD = re.compile(r"[A-Za-z0-9+/_-]{16,}+(?:={1,2}+(?![\w\"']))?")
+_PATH_SEGMENT = re.compile(r"[^/]{16,}+")
+_PLAIN_SEGMENT = re.compile(r"(?:^|/)[a-z]{3,}(?=/)")
+_SYMBOL = re.compile(r"_{1,2}(?:Z|R[INC]|T0|\$s)\w|__\w+_MOD_")
 """The start of a name that a compiler has mangled."""
-_FILE_ENDING = lazy(r"(?:\.\w{1,12})*?\.[a-z][a-z0-9]{0,7}(?![\w.])")
-_PATH_BEFORE = lazy(r"(?:^\S{39}|[/\\]\S*|(?<![A-Za-z\d]))[/\\]$")
-_PATH_AFTER = lazy(r"/|\\(?![nrt\"'])")
+_FILE_ENDING = re.compile(r"(?:\.\w{1,12})*?\.[a-z][a-z0-9]{0,7}(?![\w.])")
+_PATH_BEFORE = re.compile(r"(?:^\S{39}|[/\\]\S*|(?<![A-Za-z\d]))[/\\]$")
+_PATH_AFTER = re.compile(r"/|\\(?![nrt\"'])")
 _SHORTEST_HEX_SECRET = 32
 _SHORTEST_ONE_CASE_SECRET = 20
 
@@ -24,18 +23,18 @@ _CHECKSUM_WORDS = (
     r"|commits?|rev(?:ision)?|containers?|images?"
 )
 _ID_WORDS = r"jobs?|tasks?|samples?|version|(?<!session[ _-])(?<!session)(?:[gu]u)?ids?"
-_ID_LABEL = lazy(
+_ID_LABEL = re.compile(
     rf"(?i)(?:(?<![a-z])(?:{_CHECKSUM_WORDS}|{_ID_WORDS}|h1|-j|id-2|ssh-\w+|nistp\d+|public.?key|pod|\d\.\d+(?= \())"
     r"|(?<!session)(?-i:[a-z]I[dD]))(?: is)?[^\w\s]{0,3} *[^\w\s]{0,3}$"
 )
 """The text right before a word that calls it an id or a checksum."""
-_LABEL_IN_WORD = lazy(r"\bsha(?:1|256|384|512)-|(?<![A-Za-z\d])\d+\.\d+[-+]")
+_LABEL_IN_WORD = re.compile(r"\bsha(?:1|256|384|512)-|(?<![A-Za-z\d])\d+\.\d+[-+]")
 """A checksum's algorithm, or the version that a build's id is added to."""
-_NEAR_LABEL = lazy(
+_NEAR_LABEL = re.compile(
     rf"(?i)(?<![a-z])(?:(?:{_ID_WORDS}|volume|objects?|expected)\W+(?:\w+\W+){{0,2}}|(?:runs?|builds?)[ :=#]+)$"
 )
 """The last few words before a word in one case, if they suggest an id."""
-_ID_TOPIC = lazy(
+_ID_TOPIC = re.compile(
     rf"(?i)(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:{_CHECKSUM_WORDS}|git|head|refs?|branch|merg\w+|check(?:ed|ing)? ?out"
     r"|clon\w+|submodule|blobs?|layers?|docker|podman|sandbox|cgroup|cached?|trace(?:parent)?|span|wheel|gpg"
     r"|verif\w+|pull\w*)(?![a-z])"
@@ -43,21 +42,23 @@ _ID_TOPIC = lazy(
 )
 """What shows that a whole line is about ids or checksums. Those are nearly always in one case."""
 _LABEL_REACH = 40
-_HOOK = lazy(r"(?i)hook|token|secret|auth|trigger")
+_HOOK = re.compile(r"(?i)hook|token|secret|auth|trigger")
 """Words in an address whose path is all that its caller needs to know."""
 
-_WORD = lazy(r"""[^\s"'`,;:=/\\|()\[\]{}<>]{8,}+""")
+_WORD = re.compile(r"""[^\s"'`,;:=/\\|()\[\]{}<>]{8,}+""")
 _LONGEST_PASSWORD = 40
-_PASSWORD_SYMBOL = lazy(r"(?<=[\w!#$%&*?@^~])[!#$%&*?@^~]")
-_NOT_A_PASSWORD = lazy(
+_PASSWORD_SYMBOL = re.compile(r"(?<=[\w!#$%&*?@^~])[!#$%&*?@^~]")
+_NOT_A_PASSWORD = re.compile(
     r"^[\W\d]*$|^[$%#@&*~^-]|[^!-~]|\.\w|%[0-9A-F]{2}|(?:[#~^]|^[^A-Z]*@|@(?!\d{3,}$))v?[\d_.-]+$"
     r"|[@#][0-9a-f]{6,}$|@@?[A-Z]+[\d_]|\$[\d$A-Z_]|^\w+#[a-z_]{4,}|^[\w-]+[*&?]+$"
     r"|&[A-Za-z][\w-]+$|^[a-z\d_.-]+!$|^[a-z][\w-]+@[a-z][a-z\d-]+$"
 )
 """Other words with such symbols: variables, files, encoded addresses, versions, objects, classes, types and hosts."""
-_WORD_NUMBER_LETTERS = lazy(r"(?P<word>[A-Z][a-z]{3,})\d{3,}(?P<joint>_?)(?![kmg]b$|[mnu]s$|bp$|[rv]\d$)[a-z][a-z\d]")
+_WORD_NUMBER_LETTERS = re.compile(
+    r"(?P<word>[A-Z][a-z]{3,})\d{3,}(?P<joint>_?)(?![kmg]b$|[mnu]s$|bp$|[rv]\d$)[a-z][a-z\d]"
+)
 """A password such as `Maple8821xq`."""
-_SHORT_WORD = lazy(r"[A-Za-z0-9]{8,15}")
+_SHORT_WORD = re.compile(r"[A-Za-z0-9]{8,15}")
 _SHORT_RANDOM_BREAK_RATE = 0.55
 
 

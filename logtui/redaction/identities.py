@@ -4,7 +4,6 @@ import operator
 import re
 from collections.abc import Iterator
 
-from logtui.patterns import lazy
 from logtui.redaction.shapes import OCTET
 from logtui.redaction.values import QUOTE, UUID, Span
 
@@ -18,44 +17,44 @@ _SLASH = r"[/\\]{1,2}"
 
 _USER_PLACES = [
     # In paths, perhaps below a folder that is named for an initial or a number.
-    lazy(
+    re.compile(
         rf"(?<![\w-])(?<!v\d/)(?<!api/)(?:homes?\d*(?:{_SLASH}users\b)?+|[Uu]sers\d?|people){_SLASH}"
         rf"(?:(?:[a-z]|[a-z]?\d+){_SLASH})?(?P<name>\w[\w.@-]{{0,63}}+(?<!\.))"
     ),
-    lazy(
+    re.compile(
         r"/(?:[a-z]?scratch\d*|nobackup|fsx|u|sd|(?<![a-z]/)user|user(?=/[a-z]/)|work\d?(?=/\d{5}/))/"
         rf"(?:(?:[a-z]|\d+|users?|gpfs|local)/)?{_LOGIN}(?![\w.])"
     ),
-    lazy(
+    re.compile(
         rf"(?:(?<![\w~>^=<])~(?=\w+/)|pytest-of-|hsperfdata_|torchinductor_|/usercache/|:user/|/AWSReservedSSO[\w-]+/){_NAME}"
     ),
     # In settings and commands.
-    lazy(
+    re.compile(
         r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
         r"(?i:(?:log|user)[ _.-]?name|e?user(?:[ _-]?id|/group)?|login|uid(?=\W+\w+;)|owner"
         r"|actor|submitter|requestor|principal)"
         rf"{_IS}{_NAME}(?! [a-z]+ [a-z])"
     ),
-    lazy(
+    re.compile(
         r"(?:--user(?:name)? |\bsu - |\bchown (?:-R )?|\bssh (?:-\S+ ){0,5}-l "
         rf"|\b(?:squeue|sacct|scancel|qstat|bjobs|sudo|ps|pkill|quota) (?:-\S+ ){{0,5}}-u ?){_LOGIN_AS_WORD}"
     ),
     # In messages.
-    lazy(rf"\b(?:[er]?uid=\d+\(|(?i:user(?:name)?|role|owner) (?:{QUOTE}|<)){_NAME}(?={QUOTE}|[>)])"),
-    lazy(
+    re.compile(rf"\b(?:[er]?uid=\d+\(|(?i:user(?:name)?|role|owner) (?:{QUOTE}|<)){_NAME}(?={QUOTE}|[>)])"),
+    re.compile(
         r"(?:(?:\(|\b(?i:for|as|by|of|from|to|invalid|unknown|with) )[Uu]se?r|(?<![\w ])User"
         r"|\b(?:publickey|ed password) for|denied to"
         r"|\b(?i:submitted|started|cancell?ed|killed|triggered|launched|owned|logged in|running) (?:by|as)"
         rf"(?: user\b)?+):? {_LOGIN_AS_WORD}"
     ),
     # In an address for ssh, or a shell's prompt.
-    lazy(
+    re.compile(
         rf"(?<![\w.+/@:-]){_LOGIN}@[a-z][a-z\d-]{{1,63}}+(?=:[ ~/]|:$|'s | [~\w/]{{1,40}}\]|\s|$)(?<!@latest)(?<!@next)"
     ),
-    lazy(rf"(?<![\w.+/@:-]){_LOGIN}@\[ip-"),
+    re.compile(rf"(?<![\w.+/@:-]){_LOGIN}@\[ip-"),
     # In the listings of ls and squeue.
-    lazy(rf"(?<!\S)[-dl][-r][-w][-xs][-rwxst]{{6}}[.+@]? +\d+ +{_NAME}"),
-    lazy(rf" {_LOGIN} +(?:R|PD|CG|RUNNING|PENDING) +[\d-]+:\d\d"),
+    re.compile(rf"(?<!\S)[-dl][-r][-w][-xs][-rwxst]{{6}}[.+@]? +\d+ +{_NAME}"),
+    re.compile(rf" {_LOGIN} +(?:R|PD|CG|RUNNING|PENDING) +[\d-]+:\d\d"),
 ]
 _ORDINARY_WORDS = """
     a account admin administrator agent an and another app are at build builder cache can ci code config data db
@@ -69,40 +68,44 @@ _COMMON_ACCOUNTS = """
     jovyan linuxbrew mambauser mysql nobody node postgres root rstudio runner spark travis ubuntu vagrant vsts
 """
 _IMPERSONAL = frozenset((_ORDINARY_WORDS + _COMMON_ACCOUNTS).split())
-_NO_NAME = lazy(r"[\d.]+|.|.*\.(?:html?|php|json|txt|log|png|py|js|rb|sh)")
-_INFLECTED = lazy(r"[a-z]{3,}(?:ed|ing|tion)")
+_NO_NAME = re.compile(r"[\d.]+|.|.*\.(?:html?|php|json|txt|log|png|py|js|rb|sh)")
+_INFLECTED = re.compile(r"[a-z]{3,}(?:ed|ing|tion)")
 
 _AWS_ACCOUNT = r"(?P<name>\d{12})(?!\d)"
 _AWS_REGION = r"-[a-z]{2}-[a-z]+-\d"
 _PROJECT = r"(?P<name>[a-z][a-z\d-]{4,28}[a-z\d]|\d{6,})(?![\w-])"
 _ACCOUNT_PLACES = [
-    lazy(rf"(?:\barn:aws[\w-]*:[\w-]*:[\w-]*:|amazonaws\.com/|{_AWS_REGION}-){_AWS_ACCOUNT}"),
-    lazy(rf"(?i:account|owner|principal|registry|aws)[A-Za-z_ ]{{0,8}}\W{{1,5}}{_AWS_ACCOUNT}"),
-    lazy(rf"(?<![\w.]){_AWS_ACCOUNT}(?=\.dkr\.|\.signin\.|{_AWS_REGION})"),
+    re.compile(rf"(?:\barn:aws[\w-]*:[\w-]*:[\w-]*:|amazonaws\.com/|{_AWS_REGION}-){_AWS_ACCOUNT}"),
+    re.compile(rf"(?i:account|owner|principal|registry|aws)[A-Za-z_ ]{{0,8}}\W{{1,5}}{_AWS_ACCOUNT}"),
+    re.compile(rf"(?<![\w.]){_AWS_ACCOUNT}(?=\.dkr\.|\.signin\.|{_AWS_REGION})"),
     # Google Cloud
-    lazy(rf"\bprojects/{_PROJECT}(?=/(?:locations|zones|regions|global|topics|secrets|datasets|serviceAccounts)|')"),
-    lazy(
+    re.compile(
+        rf"\bprojects/{_PROJECT}(?=/(?:locations|zones|regions|global|topics|secrets|datasets|serviceAccounts)|')"
+    ),
+    re.compile(
         rf"(?i:(?:gcp|google(?:.cloud)?|billing|quota).?project(?:.?id)?|project.?(?:id|number))(?:{_IS}| ){_PROJECT}"
     ),
-    lazy(rf"(?:\bgcloud .{{0,200}}?(?:--|set )project[= ]|docker\.pkg\.dev/){_PROJECT}"),
-    lazy(r"\b[Pp]roject:? ['\"\[]?(?P<name>[a-z][a-z\d-]{2,22}-\d{6}|\d{10,13})(?![\w-])"),
-    lazy(r"(?i)billing.?accounts?\W{1,4}(?P<name>[0-9A-F]{6}(?:-[0-9A-F]{6}){2})"),
+    re.compile(rf"(?:\bgcloud .{{0,200}}?(?:--|set )project[= ]|docker\.pkg\.dev/){_PROJECT}"),
+    re.compile(r"\b[Pp]roject:? ['\"\[]?(?P<name>[a-z][a-z\d-]{2,22}-\d{6}|\d{10,13})(?![\w-])"),
+    re.compile(r"(?i)billing.?accounts?\W{1,4}(?P<name>[0-9A-F]{6}(?:-[0-9A-F]{6}){2})"),
     # Azure
-    lazy(rf"(?i)(?:subscriptions?|tenants?|microsoftonline\.com)(?:[ _-]?id)?\W{{1,4}}(?P<name>{UUID})"),
+    re.compile(rf"(?i)(?:subscriptions?|tenants?|microsoftonline\.com)(?:[ _-]?id)?\W{{1,4}}(?P<name>{UUID})"),
 ]
 
-_FOUR_NUMBERS = lazy(rf"(?<![A-Za-z0-9.])(?:{OCTET}\.){{3}}{OCTET}(?![A-Za-z0-9]|\.(?:\d|el\d|fc\d|amzn|post|dev))")
+_FOUR_NUMBERS = re.compile(
+    rf"(?<![A-Za-z0-9.])(?:{OCTET}\.){{3}}{OCTET}(?![A-Za-z0-9]|\.(?:\d|el\d|fc\d|amzn|post|dev))"
+)
 _NOBODYS_ADDRESSES = ("127.", "0.", "255.", "169.254.169.254")
-_NETWORK_TOPIC = lazy(
+_NETWORK_TOPIC = re.compile(
     r"(?i)(?<![a-z])(?:ips?|ipv4|inet|addr(?:ess)?|hosts?|hostname|connect\w*|port|peer|ssh\w*|ping|route|gateway|dns"
     r"|nameserver|resolv\w+|remote|source|src|client|listen\w*|bind)(?![a-z])"
 )
-_BEFORE_VERSION = lazy(r"(?i)(?:version\W{1,3}|[=<>~]=? ?(?<!\w=)(?<!\w= )(?<! = )(?<!-> )(?<!=> )|\w[/-])$")
-_BEFORE_LIKELY_VERSION = lazy(
+_BEFORE_VERSION = re.compile(r"(?i)(?:version\W{1,3}|[=<>~]=? ?(?<!\w=)(?<!\w= )(?<! = )(?<!-> )(?<!=> )|\w[/-])$")
+_BEFORE_LIKELY_VERSION = re.compile(
     r"(?<![\w-])(?!(?:from|to|at|on|for|of|by|via|with|is|and|in) )[A-Za-z][\w.+-]*(?: +\(?|[:_@])$"
 )
-_AFTER_ADDRESS = lazy(r":\d|/\d{1,2}\b(?![./])")
-_PRIVATE_ADDRESS = lazy(r"10\.|172\.(?:1[6-9]|2\d|3[01])\.|192\.168\.")
+_AFTER_ADDRESS = re.compile(r":\d|/\d{1,2}\b(?![./])")
+_PRIVATE_ADDRESS = re.compile(r"10\.|172\.(?:1[6-9]|2\d|3[01])\.|192\.168\.")
 _LARGEST_USUAL_VERSION = (30, 30, 30, 255)
 _VERSION_REACH = 60
 

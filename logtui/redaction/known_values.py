@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from logtui.patterns import lazy
 from logtui.redaction.identities import is_personal
 from logtui.redaction.values import PLACEHOLDER, Span
 
@@ -17,10 +16,10 @@ _SHORTEST_WORD_OR_NUMBER = 12
 _SHORTEST_INSIDE_WORD = 8
 """From this length, a secret that is more than a word or a number is replaced even inside another word."""
 _LONGEST_VALUE = 1000
-_NAMED_PASSWORD = lazy(r"(?i)(?:pass(?:word|wd|phrase)?|pwd?)(?:_\w+)?(?:\W{1,6}value)?(?:\W{1,6}| is )$")
-_NO_PASSWORD = lazy(r"(?i)\d{1,5}|pass(?:word|wd)?|secret|token|string|changeme|optional|prompt|value|empty")
-_PLACEHOLDER = lazy(PLACEHOLDER)
-_CUT_WORD = lazy(r"(?<![A-Za-z0-9])(?=(\S{4,200}?)…)")
+_NAMED_PASSWORD = re.compile(r"(?i)(?:pass(?:word|wd|phrase)?|pwd?)(?:_\w+)?(?:\W{1,6}value)?(?:\W{1,6}| is )$")
+_NO_PASSWORD = re.compile(r"(?i)\d{1,5}|pass(?:word|wd)?|secret|token|string|changeme|optional|prompt|value|empty")
+_PLACEHOLDER = re.compile(PLACEHOLDER)
+_CUT_WORD = re.compile(r"(?<![A-Za-z0-9])(?=(\S{4,200}?)…)")
 """Each start of what may be the first part of a value, in a text that has been shortened."""
 
 

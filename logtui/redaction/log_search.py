@@ -1,32 +1,32 @@
 """Going through a whole log, quickly, for the few parts that may give a secret or a user's name away."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from logtui.patterns import lazy
 from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import file_version
 from logtui.text.control_characters import as_displayed
 
-_TWO_WORDS = lazy(rb"\w*+(?:[^\w\n]++\w++){0,2}")
-_THREE_WORDS = lazy(rb"\w*+(?:[^\w\n]++\w++){0,3}")
-_REST_OF_LINE = lazy(rb".{0,2000}")
+_TWO_WORDS = re.compile(rb"\w*+(?:[^\w\n]++\w++){0,2}")
+_THREE_WORDS = re.compile(rb"\w*+(?:[^\w\n]++\w++){0,3}")
+_REST_OF_LINE = re.compile(rb".{0,2000}")
 _HINTS = {
     **dict.fromkeys(b"user logname owner uid= home scratch /u/ account".split(), _TWO_WORDS),
     **dict.fromkeys(b"pass pw token secret cred key auth jwt _pat cookie bearer identified mask".split(), _THREE_WORDS),
     **dict.fromkeys(b"login mysql mariadb mongo redis ldap curl lftp smbclient sqlcmd sqlplus".split(), _REST_OF_LINE),
     **dict.fromkeys([b" -p", b"'-p", b'"-p', b"float ", b"openssl", b"htpasswd", b"mc alias"], _REST_OF_LINE),
-    b"://": lazy(rb"\S{0,300}@"),
+    b"://": re.compile(rb"\S{0,300}@"),
     b"@tcp(": _TWO_WORDS,
-    b"arn:": lazy(rb"[^/\s]*"),
+    b"arn:": re.compile(rb"[^/\s]*"),
 }
 """What a line holds if it names or places a secret or a user, and how far from there the value may reach.
 
 A secret that has a shape of its own needs no hint, since it is recognised wherever it is quoted.
 """
-_VALUE_BELOW = lazy(
+_VALUE_BELOW = re.compile(
     rb"""(?m)(?P<name>[\w"']*+(?: ?[:=])?),? *(?:\\|[|>][-+]?)?\r?\n"""
     rb"""(?P<value>(?:(?<=[\\:=]\n)|(?<=[\\:=]\r\n)|[ \t]+)(?:"?value"?: )?[^\s:]{4,300})(?: \\)?\r?$"""
 )
@@ -36,10 +36,10 @@ _QUALIFIER_BYTES = 6
 _SAME_SHAPE = bytes.maketrans(b"123456789bcdef", b"000000000aaaaa")
 _MAX_REMEMBERED = 200_000
 
-_KEY_START = lazy(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY")
-_KEY_END = lazy(r"-{4,5} ?END [A-Z0-9 ]{0,24}?PRIVATE KEY(?: BLOCK)? ?-{4,5}")
-_KEY_LINE = lazy(r"[A-Za-z0-9+/]{40,}={0,2}")
-_LAST_KEY_LINE = lazy(r"(?<![\w+/])[A-Za-z0-9+/]{2,39}={0,2}$")
+_KEY_START = re.compile(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY")
+_KEY_END = re.compile(r"-{4,5} ?END [A-Z0-9 ]{0,24}?PRIVATE KEY(?: BLOCK)? ?-{4,5}")
+_KEY_LINE = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
+_LAST_KEY_LINE = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{2,39}={0,2}$")
 _MAX_KEY_LINES = 250
 
 

@@ -2,24 +2,25 @@
 
 import re
 
-from logtui.patterns import lazy
 from logtui.redaction.values import Suspicion
 
-SECRET_HINT = lazy(r"(?i)key|pass|token|secret|cred|pw|auth|jwt|pat|signature|licen[sc]e")
+SECRET_HINT = re.compile(r"(?i)key|pass|token|secret|cred|pw|auth|jwt|pat|signature|licen[sc]e")
 """The fragments of which a name must hold one to suggest a secret at all."""
 
 _CONTEXT_LENGTH = 80
 
-_WORD = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 """One word of a name in snake case, camel case or capitals."""
-_JOINED_KEY = lazy(r"(?i)(?<=[a-z]{2})(?=key(?:id)?(?![a-z]))")
+_JOINED_KEY = re.compile(r"(?i)(?<=[a-z]{2})(?=key(?:id)?(?![a-z]))")
 """The point at which to split a name that is run together, such as `accesskey`."""
 
 # Single words of a name, from the strongest sign of a secret to the weakest.
-_PASSWORD = lazy(r"\w*pass(?:word|wd|phrase|code)s?|\w*pwd|(?:root|admin|bind|db)?pw|\w*(?<!by)(?<!com)(?<!sur)pass")
-_SECRET = lazy(r"\w*(?:token|secret|credentials?)(?:id)?|secrets|creds|jwt|pat")
-_AMBIGUOUS = lazy(r"key|auth|signature")
-_EMBEDDED_KEYWORD = lazy(r"key|pass|token|secret|credential|licen[sc]e")
+_PASSWORD = re.compile(
+    r"\w*pass(?:word|wd|phrase|code)s?|\w*pwd|(?:root|admin|bind|db)?pw|\w*(?<!by)(?<!com)(?<!sur)pass"
+)
+_SECRET = re.compile(r"\w*(?:token|secret|credentials?)(?:id)?|secrets|creds|jwt|pat")
+_AMBIGUOUS = re.compile(r"key|auth|signature")
+_EMBEDDED_KEYWORD = re.compile(r"key|pass|token|secret|credential|licen[sc]e")
 
 _SECRET_QUALIFIERS = frozenset(
     "access account admin api app auth client decryption deploy encryption licence license master private "
@@ -39,8 +40,8 @@ _METADATA_WORDS = frozenset(
     "var version".split()
 )
 """Words that, after the keyword, make the value a fact about a secret: `token_type`, `PASSWORD_FILE`."""
-_COMPLAINT = lazy(r"(?i)\b(?:unable to|failed to|cannot|could not) [a-z ]+ $")
-_NEVER_SECRET = lazy(
+_COMPLAINT = re.compile(r"(?i)\b(?:unable to|failed to|cannot|could not) [a-z ]+ $")
+_NEVER_SECRET = re.compile(
     r"(?i)(?:error|exception|warning|(?:\b|_)arn|sha\d*|md5|checksum|digest|fingerprint|askpass)$|public.?key"
 )
 """Names whose value is no secret whatever else they hold: `KeyError`, `token_sha256`."""

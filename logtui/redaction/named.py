@@ -8,7 +8,6 @@ and how much the value looks like a secret. So `DB_PASSWORD=cat` is caught, and 
 import re
 from collections.abc import Iterator
 
-from logtui.patterns import lazy
 from logtui.redaction.name_strength import SECRET_HINT, SecretName
 from logtui.redaction.values import PLACEHOLDER, QUOTE, Span, Suspicion, Value, value_at
 
@@ -16,50 +15,50 @@ _LONGEST_PHRASE = 200
 """How many characters are searched for the other end of a value that may hold spaces."""
 _LONGEST_COUNT = 5
 """The most digits in a number that is taken for a count."""
-_NAME = lazy(rf"{PLACEHOLDER}|[A-Za-z_](?:[\w.-]*\w)?")
+_NAME = re.compile(rf"{PLACEHOLDER}|[A-Za-z_](?:[\w.-]*\w)?")
 """An identifier. It matches a placeholder too, so that the kind in `[token-1]` is skipped and not read as a name."""
 
 # What may stand between a name and its value.
 _AFTER_NAME = rf"(?:{QUOTE})?[\])}}]{{0,2}}"
-_ASSIGNMENT = lazy(
+_ASSIGNMENT = re.compile(
     rf"(?:{_AFTER_NAME}[\s,]{{0,40}}+|</\w+>\s*)(?:{QUOTE}|<|--)?(?i:(?:parameter)?value|secret-string)"
     rf"(?:{QUOTE})?(?: ?[:=>] ?| (?={QUOTE})|(?<=--value) |(?<=-string) )"  # "name": "TOKEN", "value": "…"
     r"|::? ?(?:[Ss]tr(?:ing)?|bytes|Optional\[str\]) ?= ?"  # with a type, in Python or Julia
     rf"|{_AFTER_NAME}(?: ?\[[^\]]{{0,40}}\](?=:))?"  # a prompt's default: Key [None]: …
     r"\s{0,60}+(?:(?::=|=>|<<?-|->|===?|=(?!=)|:(?!:)|%3[AD])\s{0,60}+|(?<=\t))"
 )
-_ELEMENT = lazy(r'"?>')  # <password>…
-_CALL = lazy(rf"\((?={QUOTE})")  # set_token("…")
-_ARGUMENT = lazy(rf"{QUOTE}\]?, ?(?=b?{QUOTE})")  # setenv("TOKEN", "…")
-_FLAG_GAP = lazy(rf"(?:{QUOTE})?(?:, ?|\s+)(?!(?:{QUOTE})?-)")  # --token …
-_PROSE_GAP = lazy(rf"{_AFTER_NAME}(?:\s+(?:(?:(?:(?:is|was) )?(?:set|changed) to|is|was|[|-]) +)?|\((?={QUOTE}))")
-_LABEL_GAP = lazy(  # Password for admin: …
+_ELEMENT = re.compile(r'"?>')  # <password>…
+_CALL = re.compile(rf"\((?={QUOTE})")  # set_token("…")
+_ARGUMENT = re.compile(rf"{QUOTE}\]?, ?(?=b?{QUOTE})")  # setenv("TOKEN", "…")
+_FLAG_GAP = re.compile(rf"(?:{QUOTE})?(?:, ?|\s+)(?!(?:{QUOTE})?-)")  # --token …
+_PROSE_GAP = re.compile(rf"{_AFTER_NAME}(?:\s+(?:(?:(?:(?:is|was) )?(?:set|changed) to|is|was|[|-]) +)?|\((?={QUOTE}))")
+_LABEL_GAP = re.compile(  # Password for admin: …
     rf"{_AFTER_NAME}(?: (?!(?i:id|job|instance|sha\d*|md5|checksum|digest|fingerprint|hash)\b)\S{{1,80}}?){{1,4}}?"
     r"(?: ?[:=]| is) +"
 )
 
 # Several values for one name, and a value that comes first.
-_LIST = lazy(rf"(?:\[|c?\() ?(?={QUOTE})")  # keys = ["…", "…"]
-_NEXT_ITEM = lazy(rf"{QUOTE}, ?(?={QUOTE})")
-_UNPACKING = lazy(r"(?:^|[\s(])\w+, $")  # user, password = "…", "…"
-_ASSIGNED_RIGHTWARD = lazy(r"""(["'])[^"']+\1 ?->>? ?$""")  # "…" -> token
+_LIST = re.compile(rf"(?:\[|c?\() ?(?={QUOTE})")  # keys = ["…", "…"]
+_NEXT_ITEM = re.compile(rf"{QUOTE}, ?(?={QUOTE})")
+_UNPACKING = re.compile(r"(?:^|[\s(])\w+, $")  # user, password = "…", "…"
+_ASSIGNED_RIGHTWARD = re.compile(r"""(["'])[^"']+\1 ?->>? ?$""")  # "…" -> token
 
 # What may stand before a name, and make the next word its value.
-_SETTER = lazy(r"(?:\b(?:set|setenv|ENV|ARG|setx)|\blogin \S+) +$")
+_SETTER = re.compile(r"(?:\b(?:set|setenv|ENV|ARG|setx)|\blogin \S+) +$")
 _ENGLISH_WORDS = ("key", "token", "secret", "credentials")
 """Names that, after `set`, are more likely English than a variable."""
-_OPENS_CALL = lazy(rf"\(\s*{QUOTE}$")
+_OPENS_CALL = re.compile(rf"\(\s*{QUOTE}$")
 
 # What may follow a name without being a secret, and what ends a secret of several words.
-_CODE = lazy(r"[a-z_][a-z_.]*[(\[]|(?:self|args|config|params|options|opts|settings)\.[a-z_]+$|lambda$")
-_CALL_WITH_STRING = lazy(rf"[A-Za-z_.]{{1,80}}\({QUOTE}")
-_ONLY_WORDS = lazy(r"(?: \w+)+$")
-_NEXT_SETTING = lazy(rf"[,;]? +(?:{QUOTE})?[\w.-]+(?:{QUOTE})? ?[:=]| +#| --?\w|{QUOTE}[,}}\]]|[,;:)}}\]\s]*$")
-_FUNCTION_WORD = lazy(
+_CODE = re.compile(r"[a-z_][a-z_.]*[(\[]|(?:self|args|config|params|options|opts|settings)\.[a-z_]+$|lambda$")
+_CALL_WITH_STRING = re.compile(rf"[A-Za-z_.]{{1,80}}\({QUOTE}")
+_ONLY_WORDS = re.compile(r"(?: \w+)+$")
+_NEXT_SETTING = re.compile(rf"[,;]? +(?:{QUOTE})?[\w.-]+(?:{QUOTE})? ?[:=]| +#| --?\w|{QUOTE}[,}}\]]|[,;:)}}\]\s]*$")
+_FUNCTION_WORD = re.compile(
     r"an?|and|are|argument|be|can|cannot|could|flag|for|from|has|in|is|must|no|not|of|option|or|requires|should|that"
     r"|the|to|too|via|was|will|with"
 )
-_MESSAGE_WORD = lazy(
+_MESSAGE_WORD = re.compile(
     rf"(?i)\b(?:{_FUNCTION_WORD.pattern}|empty|error|failure|incorrect|invalid|mismatch|ok|please|set|unable|unknown|unset"
     r"|valid|weak|wrong|\w{3,}(?:ed|ing))\b"
 )

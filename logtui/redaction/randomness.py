@@ -3,8 +3,6 @@
 import re
 from itertools import pairwise
 
-from logtui.patterns import lazy
-
 _FOLLOWERS = (
     "a:bcdfgiklmnprstuvwxy b:aceijloprsuy c:acehiklmorstuy d:abdeilorstuy e:abcdefgilmnopqrstuvwxy f:adefilorstuy "
     "g:aeghilnorsu h:aeilortu i:abcdefglmnoprstvxz j:aeosu k:aeils l:acdefilnopstuy m:abdeimopsu n:acdefgiklmnopstuvy "
@@ -14,10 +12,10 @@ _FOLLOWERS = (
 """Each letter, and those that commonly follow it. They make some 97% of the pairs in the words of Python's library."""
 _COMMON_PAIRS = frozenset(entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:])
 
-_SYLLABLE = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 """A word, an acronym or a number within a name such as `parseHTTP2Frame`."""
-_ALPHANUMERIC = lazy(r"[A-Za-z0-9]+")
-_HEX = lazy(r"[0-9a-f]+|[0-9A-F]+")
+_ALPHANUMERIC = re.compile(r"[A-Za-z0-9]+")
+_HEX = re.compile(r"[0-9a-f]+|[0-9A-F]+")
 
 _SHORTEST_RANDOM = 16
 _RANDOM_BREAK_RATE = 0.45

@@ -11,8 +11,6 @@ from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui import formatting
-from logtui.config import config_file
 from logtui.model import Job
 from logtui.redaction import shapes
 from logtui.redaction.commands import command_secrets
@@ -23,9 +21,11 @@ from logtui.redaction.log_search import LogSearch
 from logtui.redaction.named import named_secrets
 from logtui.redaction.values import PLACEHOLDER, Span
 from logtui.rules.rule import Match
+from logtui.settings import config_file
+from logtui.support import formatting
+from logtui.support.user_patterns import TimedPattern
 from logtui.systems.registry import files_of
 from logtui.text.masking import masked_except_codes
-from logtui.user_patterns import TimedPattern
 
 _GUESS = "maybe-secret"
 _NOUNS = {

@@ -4,7 +4,6 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from logtui.patterns import lazy
 from logtui.redaction.randomness import has_one_case_core, is_random
 
 QUOTE = r"""\\*+["'`‘’“”]"""
@@ -12,14 +11,14 @@ QUOTE = r"""\\*+["'`‘’“”]"""
 PLACEHOLDER = r"\[[\w-]+-\d+\]"
 """What redaction replaces a value with, such as `[token-1]`."""
 UUID = r"(?i:[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12})"
-BASE_64 = lazy(r"[A-Za-z0-9+/]+=*")
+BASE_64 = re.compile(r"[A-Za-z0-9+/]+=*")
 
-_OPENING_QUOTE = lazy(rf"""(?:(?:[bBfrRu]{{1,2}}|raw|\$)(?={QUOTE}))?(\\*+)(\"\"\"|'''|["'`‘“])""")
+_OPENING_QUOTE = re.compile(rf"""(?:(?:[bBfrRu]{{1,2}}|raw|\$)(?={QUOTE}))?(\\*+)(\"\"\"|'''|["'`‘“])""")
 """The start of a string, with any prefix such as `b`. Its groups are any backslashes, and the quote after them."""
 _SHELL_QUOTE = r"""'\\''|'"'"'"""
 """How a shell writes a quote inside quotes."""
 _CLOSING_QUOTES = {"‘": "’", "“": "”"}
-_UNQUOTED_VALUE = lazy(
+_UNQUOTED_VALUE = re.compile(
     r"(?:(?!"
     r"[,;&][\w.-]{1,40}+="  # the next option, as in a=1,b=2 or a=1&b=2
     r"|\]\w{1,10}://"  # [key=…,secret=…]s3://bucket
@@ -27,17 +26,17 @@ _UNQUOTED_VALUE = lazy(
     r")\S)++"
 )
 """A value with no quotes, which runs to the next space or to one of these."""
-_STAND_IN = lazy(
+_STAND_IN = re.compile(
     rf"{PLACEHOLDER}|(?:(?i:none|null|nil|nothing|missing|undefined|true|false|yes|no|on|off)|NA"
     r"|\*{3,}|(?i:x{3,})|\W{1,3}|[\[<(]+(?i:redacted|secure|masked|hidden|filtered|not.?set|empty|none|secret)[\]>)]+"
     r"|\(sensitive|<[a-zA-Z_ -]+>|\$[A-Z][A-Z_]*\d?|\$\{[^}]*\}*|\$\([a-z]+|\{\{.*"
     r"|\{\w*\}|%s|[A-Z]\w*(?:Error|Exception))$"
 )
 """Text that stands where a value would and is no secret: a constant, a mask, a variable or an exception's name."""
-_PATH = lazy(r"(?:~|\.{0,2}|\w+:/)/|[\w./-]+\.[a-z]{1,5}$")
-_NOT_A_PASSWORD = lazy(r"[\s/=]|\.\.\.|^0x[0-9a-f]{1,16}$|\.\w+:\d+$|^\d{4}-\d\d-\d\d")
+_PATH = re.compile(r"(?:~|\.{0,2}|\w+:/)/|[\w./-]+\.[a-z]{1,5}$")
+_NOT_A_PASSWORD = re.compile(r"[\s/=]|\.\.\.|^0x[0-9a-f]{1,16}$|\.\w+:\d+$|^\d{4}-\d\d-\d\d")
 """Signs of something else that mixes letters and digits: a phrase, path, setting, address, `file:line` or date."""
-_JOINED_WORDS = lazy(r"[A-Za-z]++\d*+(?:[_.-][A-Za-z]*+\d*+)+|[a-z\d]++(?:[_.-][a-z\d]++){2,}")
+_JOINED_WORDS = re.compile(r"[A-Za-z]++\d*+(?:[_.-][A-Za-z]*+\d*+)+|[a-z\d]++(?:[_.-][a-z\d]++){2,}")
 
 _SHORTEST_UNUSUAL = 6
 _LONGEST_RATED = 200

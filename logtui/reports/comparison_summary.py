@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logtui import formatting
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.errors import LogtuiError
 from logtui.jobs.comparison import MAX_PATTERNS, ComparedLog, Comparison, LinePattern
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, LogRange
 from logtui.reports.summary import shorten_line
 from logtui.sources.open_files import kept_open
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.view.session import JobSession
 
 _MAX_PATTERNS_PER_SECTION = 25

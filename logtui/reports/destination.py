@@ -7,18 +7,18 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from logtui import limits
-from logtui.config import config_file, theme_files
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import possible_files
 from logtui.discovery.names import is_log_like
 from logtui.discovery.omissions import Reason
 from logtui.discovery.own_output import is_own_output
 from logtui.discovery.pastes.reports import REPORT_MARK
-from logtui.errors import LogtuiError
 from logtui.model import Job
 from logtui.reports.report import is_unedited
+from logtui.settings import config_file, theme_files
 from logtui.sources.file_reader import SAMPLE_BYTES, identity, open_regular
+from logtui.support import limits
+from logtui.support.errors import LogtuiError
 from logtui.systems.registry import files_of
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from logtui import formatting
 from logtui.model import Attempt, Job, LineRef
 from logtui.reports.github_markdown import MAX_LINE_CHARACTERS, MarkdownWriter, byte_size
 from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH
+from logtui.support import formatting
 from logtui.view.log_view import LogView
 from logtui.view.rows import Row
 

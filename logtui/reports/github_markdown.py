@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import Self
 
-from logtui import limits
-from logtui.formatting import capitalised, shorten
-from logtui.patterns import lazy
 from logtui.redaction.redactor import Redactor
 from logtui.reports.links import Links
+from logtui.support import limits
+from logtui.support.formatting import capitalised, shorten
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
@@ -27,14 +26,14 @@ MAX_OPEN_JOBS = 5
 """The longest list of jobs that starts out expanded."""
 NO_LINE_PASSES = "(no line passes the filters)"
 
-_PLAIN_WORD = lazy(
+_PLAIN_WORD = re.compile(
     r"""[("“]?(?!www\.|(?i:gh)-\d|[0-9a-f]{7})(?:[A-Za-z0-9]++(?:['.,:-](?=\w))?)++[)"”'.,;:?!%]{0,2}|[·→–×✖✔●▲?]"""
 )
 """A word with ordinary punctuation, or one of logtui's own symbols, which Markdown gives no meaning."""
-_AUTOLINK = lazy(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
+_AUTOLINK = re.compile(r"(?i)\bgh-\d|\b[0-9a-f]{7,40}\b|www\.|:\w+:|cve-\d")
 """What GitHub turns into a link or an emoji even inside a plain word."""
-_CODE_SPAN = lazy(r"`([^`]+)`([.,;:]?)")
-_WEB_ADDRESS = lazy(r"(?<!\S)(https?://[\w.~:/?#@&=%+-]{0,2000}[\w/])([.,;:]?)(?!\S)")
+_CODE_SPAN = re.compile(r"`([^`]+)`([.,;:]?)")
+_WEB_ADDRESS = re.compile(r"(?<!\S)(https?://[\w.~:/?#@&=%+-]{0,2000}[\w/])([.,;:]?)(?!\S)")
 
 _DEFAULT_LIMIT = 600
 _ADVICE_LIMIT = 1200

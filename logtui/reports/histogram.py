@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from logtui.jobs.triage import JobGroup
+from logtui.fleet.triage import JobGroup
 
 _BARS = "·▁▂▃▄▅▆▇█"
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
-from logtui import formatting
 from logtui.model import Cause, Job
+from logtui.support import formatting
 
 if TYPE_CHECKING:
+    from logtui.fleet.baseline import Baseline, BaselineCause
     from logtui.incidents.incident import Incident
-    from logtui.jobs.baseline import Baseline, BaselineCause
 
 _NOTE = "Note"
 

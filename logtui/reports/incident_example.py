@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from logtui import formatting
 from logtui.incidents.recording import Description
 from logtui.model import Cause, Job
+from logtui.redaction.redactor import Redactor, masked_after_redaction
 from logtui.reports import verdict
 from logtui.reports.history import note_of
+from logtui.support import formatting
 from logtui.text.control_characters import visible
-
-if TYPE_CHECKING:
-    from logtui.redaction.redactor import Redactor
 
 _MAX_LINE_LENGTH = 600
 
@@ -26,8 +23,6 @@ class ExampleWriter:
 
     @cached_property
     def _redactor(self) -> "Redactor":
-        from logtui.redaction.redactor import Redactor  # slow to import, and needed only for a new failure
-
         return Redactor(self._user_patterns)
 
     def learn(self, jobs: Sequence[Job]) -> None:
@@ -39,8 +34,6 @@ class ExampleWriter:
         return self._names[job_id]
 
     def describe(self, job: Job, cause: Cause) -> Description:
-        from logtui.redaction.redactor import masked_after_redaction
-
         quotes = [quote for _, quote in verdict.evidence(job, cause) if quote.text]
         # A line is redacted apart from its citation, since some secrets are known by filling a whole line.
         pieces = [piece for place, text in quotes for piece in (job.cite(place), verdict.quoted_in_block(text))]

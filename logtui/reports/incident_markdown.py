@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from logtui import formatting
 from logtui.incidents.incident import Incident, RecordedJob
 from logtui.reports import verdict
 from logtui.reports.github_markdown import MAX_OPEN_JOBS, MarkdownWriter, code_block, collapsible, sentence, table
@@ -18,6 +17,7 @@ from logtui.reports.incident_summary import (
     node_list,
 )
 from logtui.reports.report import Draft, Report, build_report
+from logtui.support import formatting
 
 LISTED_JOBS = 200
 """The most jobs that the page lists for one incident."""

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from logtui import formatting
 from logtui.incidents.incident import Incident, Status
 from logtui.reports import verdict
 from logtui.reports.history import standing
-from logtui.time_zone import on_clock
+from logtui.support import formatting
+from logtui.support.time_zone import on_clock
 
 LISTED_JOBS = 12
 """How many of an incident's latest jobs the summary names."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from logtui import formatting
 from logtui.model import Attempt, Cause, Episode, Job, Outcome
 from logtui.reports import verdict
 from logtui.reports.evidence_section import EvidenceSection
@@ -19,6 +18,7 @@ from logtui.reports.github_markdown import (
 from logtui.reports.history import NO_HISTORY, History
 from logtui.reports.report import Draft, Report, build_report
 from logtui.sources.open_files import kept_open
+from logtui.support import formatting
 from logtui.view.session import JobSession
 
 _MAX_OVERVIEW_BYTES = MAX_REPORT_BYTES // 2

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import orjson
 
 from logtui import __version__
-from logtui.jobs.triage import JobGroup, Triage
+from logtui.fleet.triage import JobGroup, Triage
 from logtui.model import JSON_SCHEMA, Attempt, Cause, Episode, FileSummary, Job, LineRef, Quote
 from logtui.reports.history import History
+from logtui.support.time_zone import LocalTime, offset_at
 from logtui.text.control_characters import UNSAFE
 from logtui.text.timestamps import utc_stamp
-from logtui.time_zone import LocalTime, offset_at
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Incident

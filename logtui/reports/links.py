@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from logtui.config import config_file
-from logtui.errors import LogtuiError
+from logtui.settings import config_file
+from logtui.support.errors import LogtuiError
 from logtui.systems.registry import KNOWN_SYSTEMS
 
 _BUILD = "build"

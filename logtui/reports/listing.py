@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LogRange
 from logtui.reports import verdict
 from logtui.sources.open_files import kept_open
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
 from logtui.view.attempts import find_attempt, log_ranges_of
 from logtui.view.log_view import LogView

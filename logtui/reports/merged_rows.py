@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from itertools import chain, zip_longest
 
-from logtui import formatting
 from logtui.reports.github_markdown import (
     MAX_LINE_CHARACTERS,
     MAX_OPEN_LOG_LINES,
@@ -14,6 +13,7 @@ from logtui.reports.github_markdown import (
     collapsible,
 )
 from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH
+from logtui.support import formatting
 from logtui.view.merged_view import MergedView
 from logtui.view.rows import Row
 from logtui.view.session import JobSession

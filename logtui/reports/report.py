@@ -1,19 +1,21 @@
 """What every Markdown report has around its own body: a marker, its author's comment, and a footer."""
 
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from logtui import __version__
 from logtui.discovery.pastes.reports import REPORT_MARK
-from logtui.patterns import lazy
 from logtui.redaction.redactor import Replacement
 from logtui.reports.github_markdown import MAX_REPORT_BYTES, MarkdownWriter, byte_size
-from logtui.time_zone import shown_zone
+from logtui.support.time_zone import shown_zone
 
 _FOOTER_BYTES = 1000
 """The room kept for a report's footer, and for saying what was left out."""
-_REPORT = lazy(rb"(?s)(?P<text>.*\n)<sub>Written by logtui [^\n]*?(?:<!-- (?P<checksum>[0-9a-f]{8}) -->)?</sub>\n")
+_REPORT = re.compile(
+    rb"(?s)(?P<text>.*\n)<sub>Written by logtui [^\n]*?(?:<!-- (?P<checksum>[0-9a-f]{8}) -->)?</sub>\n"
+)
 
 
 class Report(NamedTuple):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from logtui import formatting
 from logtui.model import Attempt, Cause, Job, Quote, Role
 from logtui.reports import verdict
 from logtui.reports.history import NO_HISTORY, History
+from logtui.support import formatting
 
 _MAX_TEXT_LENGTH = 400
 _MAX_ATTEMPT_TITLE_LENGTH = 100

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from logtui import formatting
-from logtui.jobs.triage import JobGroup, Triage
+from logtui.fleet.triage import JobGroup, Triage
 from logtui.model import Cause, Job, Owner, Quote, Role
 from logtui.redaction.redactor import masked_after_redaction
 from logtui.reports import verdict
@@ -23,6 +22,7 @@ from logtui.reports.github_markdown import (
 from logtui.reports.history import History
 from logtui.reports.report import Draft, Report, build_report
 from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
+from logtui.support import formatting
 
 _MAX_OVERVIEW_ROWS = 30
 _MAX_CONSEQUENCES = 3

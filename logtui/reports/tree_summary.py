@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from logtui import formatting
-from logtui.jobs.triage import Example, JobGroup, Triage
+from logtui.fleet.triage import Example, JobGroup, Triage
 from logtui.model import Job, Quote
 from logtui.reports import verdict
 from logtui.reports.histogram import Histograms
 from logtui.reports.history import History
 from logtui.reports.summary import shorten_line
+from logtui.support import formatting
 
 _MAX_JOBS_PER_GROUP = 12
 _MAX_MATCHES_PER_GROUP = 3

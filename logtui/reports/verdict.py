@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from logtui import formatting
-from logtui.diagnosis.explain import is_same_failure
 from logtui.model import NOT_ALL_READ, Attempt, Cause, Confidence, CountedLines, Job, Outcome, Owner, Quote, Role
+from logtui.support import formatting
+from logtui.verdict.explain import is_same_failure
 
 COUNTED_GLYPH = "∑"
 """The symbol for lines that a `[[count]]` rule matches."""

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from logtui.model import Owner
+from logtui.support.user_patterns import PatternError, TimedPattern
 from logtui.text.literals import Alternatives, ignores_case, rarest, requirements
-from logtui.user_patterns import PatternError, TimedPattern
 
 if TYPE_CHECKING:
     import regex

@@ -1,20 +1,21 @@
 """All the rules of one run, the user's and the built-in ones, grouped by the formats that they apply to."""
 
+import difflib
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
-from logtui.errors import LogtuiError
 from logtui.model import UNKNOWN_ERROR
-from logtui.resources import packaged
 from logtui.rules import templates
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, UserPattern
 from logtui.rules.schema import RuleFile, read_rule_file
+from logtui.support.errors import LogtuiError
+from logtui.support.resources import packaged
+from logtui.support.user_patterns import TOO_SLOW, PatternError
 from logtui.text.parsed_line import ParsedLine
-from logtui.user_patterns import TOO_SLOW, PatternError
 
 
 class RuleTarget(Protocol):
@@ -63,8 +64,6 @@ class Rulebook:
     def check_cause_id(self, cause_id: str, where: str) -> None:
         """Raise `LogtuiError`, with the nearest id as a hint, if no cause can have this one."""
         if cause_id not in self._ids_like(cause_id):
-            import difflib
-
             every_id = [each for system in self._systems for each in self._ids_like(system)]
             nearest = difflib.get_close_matches(cause_id, every_id, n=1, cutoff=0.5)
             hint = f"did you mean {nearest[0]}?" if nearest else "--summary of many jobs and --json show their ids"

@@ -5,10 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.config import Schema, Table, check_table, read_toml
-from logtui.errors import LogtuiError
 from logtui.model import Owner
 from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, Scope, Situation
+from logtui.settings import Schema, Table, check_table, read_toml
+from logtui.support.errors import LogtuiError
 
 _TEXTS = (str, list)
 _COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from logtui import formatting
-from logtui.exiting import SIGNAL_STATUS_BASE
-from logtui.patterns import lazy
+from logtui.support import formatting
+from logtui.support.exiting import SIGNAL_STATUS_BASE
 
 # These are Linux's numbers, as in the logs. The `errno` and `signal` modules have those of the machine logtui runs on.
 _ERRNO = {
@@ -53,7 +52,7 @@ _ERRNO = {
 }
 _SIGNALS = {1: "HUP", 2: "INT", 3: "QUIT", 4: "ILL", 5: "TRAP", 6: "ABRT", 7: "BUS", 8: "FPE", 9: "KILL"}
 _SIGNALS |= {10: "USR1", 11: "SEGV", 12: "USR2", 13: "PIPE", 14: "ALRM", 15: "TERM", 19: "STOP", 24: "XCPU"}
-_FIELD = lazy(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
+_FIELD = re.compile(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
 """A field of a template: `{group}`, `{group:filter}` or `{group:filter=other_group}`."""
 _FALLBACK = "or"
 """In `{group:or=WORD}`, which gives the word if the group has not matched."""

@@ -5,15 +5,15 @@ from fnmatch import fnmatchcase
 from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 
-from logtui import limits
-from logtui.errors import LogtuiError, reason
-from logtui.formatting import count, size
 from logtui.model import Unread
 from logtui.sources import temp_folder
 from logtui.sources.archive_members import tar_members, zip_members
 from logtui.sources.file_reader import open_regular, write_all
 from logtui.sources.listing import is_hidden, is_junk
 from logtui.sources.source import Source
+from logtui.support import limits
+from logtui.support.errors import LogtuiError, reason
+from logtui.support.formatting import count, size
 
 _MAX_NOTES = 10
 

@@ -1,13 +1,15 @@
 """Reading the members of tar and zip files one by one, as far as the archive is undamaged."""
 
 import io
+import struct
+import zlib
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, BinaryIO
 
-from logtui.errors import reason
 from logtui.sources import compression
 from logtui.sources.archive_signatures import ZIP_HEADER
+from logtui.support.errors import reason
 
 _CHUNK_BYTES = 1 << 16
 _FIRST_CHUNK_BYTES = 512
@@ -106,8 +108,6 @@ def _zip_member(name: str, chunks: Iterator[bytes], notes: list[str]) -> Members
 
 def _salvaged_zip_members(file: BinaryIO, notes: list[str]) -> Members:
     """The files in a zip file with no table of contents, found by their own headers, which `zipfile` cannot do."""
-    import struct
-    import zlib
 
     def stored(length: int) -> Iterator[bytes]:
         while chunk := file.read(min(length, _CHUNK_BYTES)):

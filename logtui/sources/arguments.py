@@ -5,7 +5,6 @@ import stat
 from collections.abc import Sequence
 from pathlib import Path
 
-from logtui.errors import LogtuiError
 from logtui.sources import file_reader
 from logtui.sources.archive import Archive
 from logtui.sources.archive_signatures import is_archive
@@ -13,6 +12,7 @@ from logtui.sources.local import LocalFile, LocalFolder
 from logtui.sources.pasted_text import PastedText, read_paste
 from logtui.sources.pipe import STANDARD_INPUT, Pipe
 from logtui.sources.source import Source
+from logtui.support.errors import LogtuiError
 
 
 def open_source(argument: str, hidden_logs: Sequence[str]) -> Source:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, NoReturn
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.model import Unread
 from logtui.sources.mirror import ListedJob, Mirror
 from logtui.sources.programs import Process, Program, ProgramFailedError, ProgramTimeoutError, size_of
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 
 _ID_FIELD = "{id}"
 _PAUSE_SECONDS = 0.3

@@ -3,22 +3,25 @@
 Each form is recognised by content, not by name.
 """
 
+import bz2
 import codecs
+import gzip
+import lzma
+import re
 import sys
 from collections.abc import Iterator
 from typing import BinaryIO, Protocol
 
-from logtui import limits
-from logtui.errors import LogtuiError, reason
-from logtui.formatting import size
-from logtui.patterns import lazy
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.encoding import WIDE_ENCODINGS, detect_encoding
+from logtui.support import limits
+from logtui.support.errors import LogtuiError, reason
+from logtui.support.formatting import size
 
 MAGIC_BYTES = 4096
 """How much of a file's start is examined to tell its form."""
 _CHUNK_BYTES = 1 << 16
-_NUL_RUN = lazy(rb"\0{8,}")
+_NUL_RUN = re.compile(rb"\0{8,}")
 _PERCENT_SEARCH_BYTES = 200
 """How far into a file a percent sign marks it as a progress meter."""
 
@@ -98,16 +101,10 @@ def _open_decompressor(head: bytes, file: BinaryIO) -> _Decompressor | None:
     # The modules are imported here because most runs need none of them, and some builds of Python lack one.
     try:
         if head.startswith(_GZIP):
-            import gzip
-
             return gzip.GzipFile(fileobj=file)
         if head.startswith(_BZIP2):
-            import bz2
-
             return bz2.BZ2File(file)
         if head.startswith(_XZ):
-            import lzma
-
             return lzma.LZMAFile(file)
         if sys.version_info >= (3, 14):
             from compression import zstd

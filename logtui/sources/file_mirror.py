@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from logtui import formatting, limits
-from logtui.errors import LogtuiError, reason
 from logtui.model import Unread
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.mirror import Mirror
 from logtui.sources.remote_files import ByteSpan, LogFilter, Picked, RemoteFile, RemoteFiles, RemoteListing
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError, reason
 
 _HEAD_BYTES = 32 << 10
 """How much of a file is fetched before it is known to be a log."""

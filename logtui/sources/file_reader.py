@@ -6,15 +6,16 @@ There is no mmap, because truncating a mapped file kills the process.
 import io
 import os
 import stat
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from logtui.errors import LogtuiError
 from logtui.sources import compression, open_files
 from logtui.sources.temp_folder import write_failure_message
+from logtui.support.errors import LogtuiError
 
 SAMPLE_BYTES = 16_384
 """How much of each end of a file `sample` returns."""
@@ -208,8 +209,6 @@ class FileReader:
 
     def _convert(self, original: BinaryIO) -> BinaryIO:
         """Write the text into a temporary file and return that, open. If it is incomplete, `problem` says why."""
-        import tempfile
-
         try:
             copy = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed with this reader
         except OSError as error:

@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.errors import reason
+from logtui.support.errors import reason
 
 FileVersion = tuple[int, int]
 """A file's size and the time of its last change, one of which differs once it has been written."""

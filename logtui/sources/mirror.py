@@ -9,10 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.errors import LogtuiError, reason
 from logtui.model import Unread
 from logtui.sources import temp_folder
 from logtui.sources.source import Source
+from logtui.support.errors import LogtuiError, reason
 
 _QUIET_FACTOR = 20
 """The pause between two fetches is at least the time since the last change, divided by this."""

@@ -6,10 +6,10 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from logtui import formatting
-from logtui.config import timeout_remedy
-from logtui.errors import LogtuiError, reason
+from logtui.settings import timeout_remedy
 from logtui.sources.remote_files import ByteSpan, RemoteFile, RemoteListing
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError, reason
 
 _PACKAGES = {"s3": "'.[s3]' in logtui's clone", "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}
 """What to install for the commonest stores."""

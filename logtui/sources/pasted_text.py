@@ -3,13 +3,15 @@
 import os
 import re
 import sys
+import termios
+import tty
 from pathlib import Path
 
-from logtui import formatting, limits
-from logtui.errors import LogtuiError
 from logtui.sources import temp_folder
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError
 
 _PROMPT = "Paste a thread or a log. If it does not open by itself, press Ctrl+D."
 _MARK_PASTES, _STOP_MARKING = "\x1b[?2004h", "\x1b[?2004l"
@@ -44,9 +46,6 @@ class PastedText(Source):
 
 def read_paste() -> bytes:
     """Ask for a paste, and read it from the terminal that is standard input, up to its end or Ctrl+D."""
-    import termios
-    import tty
-
     before = termios.tcgetattr(0)
     text = bytearray()
     # In its usual mode a terminal would cut each line at 4,096 bytes, and echo it.

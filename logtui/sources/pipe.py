@@ -6,12 +6,12 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from logtui.errors import reason
 from logtui.sources import compression, file_reader, temp_folder
 from logtui.sources.archive import Archive
 from logtui.sources.archive_signatures import is_archive
 from logtui.sources.file_reader import write_all
 from logtui.sources.source import Source
+from logtui.support.errors import reason
 
 STANDARD_INPUT = "-"
 """The argument that names standard input, and the path that is shown for any job that came through a pipe."""

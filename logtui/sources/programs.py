@@ -14,10 +14,10 @@ from functools import cache
 from itertools import pairwise
 from typing import IO
 
-from logtui import formatting, limits
-from logtui.config import Settings, config_file, timeout_remedy
-from logtui.errors import LogtuiError, reason
+from logtui.settings import Settings, config_file, timeout_remedy
 from logtui.sources.encoding import decode
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError, reason
 
 _CHECK_SECONDS = 0.1
 _STOP_SECONDS = 0.5

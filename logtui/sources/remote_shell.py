@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from logtui import formatting, limits
-from logtui.errors import LogtuiError
 from logtui.sources.programs import Process, Program
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError
 
 _ALIVE_SECONDS = 5
 """How often ssh checks that the host still answers. It gives up after three checks."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui.config import Settings
+from logtui.settings import Settings
 from logtui.sources.mirror import Mirror
 
 _CLOCK_SLACK_SECONDS = 60

@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 from shlex import quote
 from typing import NamedTuple
 
-from logtui import limits
-from logtui.errors import LogtuiError
 from logtui.sources.programs import Program
 from logtui.sources.remote_files import ByteSpan, ListingProblem, LogFilter, RemoteFile, RemoteListing
 from logtui.sources.remote_shell import RemoteShell
+from logtui.support import limits
+from logtui.support.errors import LogtuiError
 
 # GNU's and BusyBox's stat take one kind of format, and that of the BSDs and macOS another.
 _SETUP = """LC_ALL=C; export LC_ALL

@@ -1,10 +1,12 @@
 """The private temporary folder, for the copies of all that is not read in place."""
 
 import atexit
+import shutil
+import tempfile
 from functools import cache
 from pathlib import Path
 
-from logtui.errors import LogtuiError, reason
+from logtui.support.errors import LogtuiError, reason
 
 
 def write_failure_message(error: OSError) -> str:
@@ -15,9 +17,6 @@ def write_failure_message(error: OSError) -> str:
 @cache
 def _root() -> str:
     """This run's temporary folder, which is made on the first call and removed at exit."""
-    import shutil
-    import tempfile
-
     root = tempfile.mkdtemp(prefix="logtui-")
     atexit.register(shutil.rmtree, root, ignore_errors=True)
     return root
@@ -25,8 +24,6 @@ def _root() -> str:
 
 def new_folder() -> Path:
     """Make an empty folder that only this user can read, and that is removed when the program exits."""
-    import tempfile
-
     try:
         return Path(tempfile.mkdtemp(dir=_root()))
     except OSError as error:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_format import LogFormat
+from logtui.logs.found_log import FoundLog
+from logtui.logs.log_format import LogFormat
 from logtui.model import Job
+from logtui.verdict.inputs import DiagnosisInput
 
 if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror

@@ -1,11 +1,10 @@
 """Choosing what to cut from a line that is too long: the middles of its paths and ids, and never its words."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from logtui.patterns import lazy
-
-_LONG_WORD = lazy(
+_LONG_WORD = re.compile(
     r"(?<![\w.~+@%/-])(?P<path>[\w.~+@%-]*+(?:/[\w.~+@%=-]*+)++)"
     r"|(?<![0-9A-Za-z])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9A-Za-z]{12,}+)"
 )

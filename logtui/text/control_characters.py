@@ -3,19 +3,18 @@
 import codecs
 import re
 
-from logtui.patterns import lazy
 from logtui.sources.encoding import to_utf8
 
-_ESCAPE = lazy(
+_ESCAPE = re.compile(
     rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colour and cursor movement
     rb"|[\]_P^X][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # titles, links and hidden timestamps
     rb"|[()][0-9A-B]|[78=>DEMc])"  # character sets and two-byte sequences
 )
-_RED = lazy(rb"\x1b\[(?:\d{1,2};){0,3}(?:31|91|41)(?:;\d{1,2}){0,3}m(?!\x1b\[0?m)")
-_NUL_RUN = lazy(rb"\0{2,}")
+_RED = re.compile(rb"\x1b\[(?:\d{1,2};){0,3}(?:31|91|41)(?:;\d{1,2}){0,3}m(?!\x1b\[0?m)")
+_NUL_RUN = re.compile(rb"\0{2,}")
 _BINARY_CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 """The control characters that text does not normally hold."""
-UNSAFE = lazy("[\0-\b\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNSAFE = re.compile("[\0-\b\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """A character that is unsafe to print: a control other than tab, a bidi mark, a line separator or a surrogate."""
 _BYTES_PER_CONTROL = 50
 """A sample is binary if more than one in this many of its bytes is a control character."""

@@ -1,13 +1,12 @@
 """The error codes in a message, such as `(code: 8149)`, `exit status 125` and `error[E0308]`."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
-from logtui.patterns import lazy
-
 _NUMBER = r"(?:-?\d{1,5}|0x[0-9A-Fa-f]{1,8})\b(?![.:/-]\d)"
-ERROR_CODE = lazy(
+ERROR_CODE = re.compile(
     r"(?=[A-Zcehrs])(?:"  # the first letter rules most places out at once
     r"(?:\b|(?<=\\[nt]))"  # a quoted message may have its line ends escaped
     r"(?P<label>(?i:(?:(?:error|exit|return|status) )?code|(?:exit )?status|exit value|errno|signal|http(?: error)?))"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from logtui.errors import LogtuiError
+from logtui.support.errors import LogtuiError
 
 _NEXT_OBJECT = re.compile(r"[\s,\[]*(?=\{)")
 

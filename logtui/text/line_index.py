@@ -7,11 +7,11 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
-from logtui import limits
-from logtui.formatting import shorten
 from logtui.sources.encoding import decode, to_utf8
 from logtui.sources.file_reader import FileReader
 from logtui.sources.read_timeout import read_with_timeout
+from logtui.support import limits
+from logtui.support.formatting import shorten
 from logtui.text.control_characters import as_displayed, count_lines, without_escapes
 from logtui.text.line_prefix import LinePrefix
 from logtui.text.lru_cache import LruCache

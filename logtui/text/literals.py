@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from logtui.patterns import lazy
-
 Alternatives = tuple[str, ...]
 """Texts of which every match holds at least one."""
 
-_TOKEN = lazy(
+_TOKEN = re.compile(
     r"(?P<text>(?:[^\\\[(){|?*+.^$]|\\[^\w])+)"
     r"|(?P<group>\((?:\?(?:[:>]|i:|P<\w+>))?(?!\?))"
     r"|(?P<other_group>\()"  # a look-around, a flag or a reference, whose text need not be in the match
@@ -17,10 +15,10 @@ _TOKEN = lazy(
     r"|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.",
     re.DOTALL,
 )
-_ESCAPED = lazy(r"\\(.)", re.DOTALL)
-_UNSUPPORTED_SYNTAX = lazy(r"\(\?[a-zA-Z]*[x#]|\\[xuUNpP0-9]|(?<!\\)\[[\[:]|(?<!\\)\{[^\d,]")
+_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+_UNSUPPORTED_SYNTAX = re.compile(r"\(\?[a-zA-Z]*[x#]|\\[xuUNpP0-9]|(?<!\\)\[[\[:]|(?<!\\)\{[^\d,]")
 """The flag x, comments, numeric and named escapes, nested and POSIX classes, and fuzzy matches."""
-_CASELESS_FLAG = lazy(r"\(\?[a-zA-Z]*i")
+_CASELESS_FLAG = re.compile(r"\(\?[a-zA-Z]*i")
 _RARE_LENGTH = 8
 """The length from which a text is taken to be rare, so that one such is better than several longer ones."""
 

@@ -2,19 +2,18 @@
 
 import re
 
-from logtui.patterns import lazy
 from logtui.text.control_characters import UNSAFE
 from logtui.text.error_codes import ERROR_CODE
 from logtui.text.message_cache import cached_by_message
 from logtui.text.timestamps import MONTHS
 
 _VARYING_BYTES = b"0123456789abcdef "
-_VARYING = lazy(
+_VARYING = re.compile(
     r"""(?<![\w'"])(?:'[^']{0,300}'|"[^"]{0,300}")(?!\w)"""  # a quoted value
     r"|(?<![\w.~/-])[\w.~-]*+/[\w.~/+@=-]++"  # a path
     r"|\b(?:[a-z]++-)?[A-Za-z_]*+\d\w*+(?:[.:-]\d\w*+)*+"  # a number, or a word with one in it
 )
-_DAY_OR_MONTH = lazy(rf"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|{'|'.join(MONTHS)})(,?) +(?=[A-Z]|$)")
+_DAY_OR_MONTH = re.compile(rf"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|{'|'.join(MONTHS)})(,?) +(?=[A-Z]|$)")
 """A name in a date, at the end of a piece of a message or before the next name."""
 _MAX_MASKED_CHARACTERS = 2000
 _MAX_PATTERN_CHARACTERS = 300

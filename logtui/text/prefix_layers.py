@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
-from logtui.patterns import lazy
+import orjson
+
 from logtui.text.control_characters import as_displayed
 
 Matches = Sequence[re.Match[bytes]]
@@ -33,11 +34,11 @@ _LEVEL = rb"[\[<]?(?i:trace|debug|info|notice|warn|warning|error|fatal|critical)
 _WORD = rb"(?!%b)(?P<name>[^\s:*(]{1,512})" % _LEVEL
 """The name of a host or a stream, where a log's own lines would have their level."""
 
-_CLOCK = lazy(
+_CLOCK = re.compile(
     rb"""[ \t]*(?:(?:\[|\{?"?\w{1,9}"?[=:] ?"?)?\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\(\d{2,9}\.\d{4,6}\))""",
 )
 """A time at the start of a line: a date, bare or as a record's first field, or seconds in brackets."""
-_OWN_FIELD = lazy(rb" {0,8}(?:%b|[|-] |\|$)" % _LEVEL)
+_OWN_FIELD = re.compile(rb" {0,8}(?:%b|[|-] |\|$)" % _LEVEL)
 """What follows a time that a log wrote itself: a level, or a bar or a dash before the next field."""
 
 
@@ -138,8 +139,6 @@ class _DockerJson(Layer):
 
     def _record(self, line: bytes) -> dict[str, Any]:
         """A line's fields. One that is no record, or is cut short, has none."""
-        import orjson
-
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError:

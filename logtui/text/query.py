@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from logtui.sources.encoding import decode
+from logtui.support.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pattern
 from logtui.text.control_characters import count_lines
 from logtui.text.literals import required_text
 from logtui.text.prefilter import positions
-from logtui.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pattern
 
 if TYPE_CHECKING:
     import regex

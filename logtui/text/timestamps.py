@@ -3,7 +3,7 @@
 import time
 from datetime import datetime
 
-from logtui.time_zone import from_clock
+from logtui.support.time_zone import from_clock
 
 ISO_STAMP = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| ?UTC| ?[+-]\d\d:?\d\d)?"
 """The source of a regular expression for one timestamp, to build into larger ones."""

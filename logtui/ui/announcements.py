@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from logtui import formatting
 from logtui.discovery.location import JobLocation
 from logtui.jobs.endings import has_source_ended
 from logtui.model import Job, Outcome
 from logtui.reports import verdict
+from logtui.support import formatting
 from logtui.text.control_characters import visible
 
 _END = "\x1b\\"

@@ -16,11 +16,13 @@ from textual.screen import Screen
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
 from logtui.discovery.omissions import Omissions
-from logtui.errors import LogtuiError
+from logtui.fleet.tree_job import ReaderPool, start_reader_pool
+from logtui.fleet.tree_scanner import TreeScanner
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.model import Job
 from logtui.reports.history import History
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.announcements import Announcer
 from logtui.ui.screens.base import BaseScreen
@@ -32,8 +34,6 @@ from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
 
 if TYPE_CHECKING:
-    from logtui.jobs.tree_job import ReaderPool
-    from logtui.jobs.tree_scanner import TreeScanner
     from logtui.view.incident_task import IncidentTask
 
 _FRAME_SECONDS = 0.04
@@ -174,7 +174,6 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if len(locations) == 1:
             self.open_job(locations[0])
         else:
-            from logtui.jobs.tree_scanner import TreeScanner
             from logtui.ui.screens.triage import TriageScreen
 
             self.push_screen(TriageScreen(TreeScanner(finder, self.request.shared_logs, Selection()), can_go_back=True))
@@ -204,8 +203,6 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if not (self._discovery.locations or self.request.follow or self.request.is_for_incidents):
             raise self.request.nothing_found()
         if len(self._discovery.locations) > 1:
-            from logtui.jobs.tree_job import start_reader_pool
-
             self._reader_pool = start_reader_pool(self.request.shared_logs, self.request.selection)
         self.worker.start()
         location = self._discovery.only_location
@@ -269,7 +266,6 @@ class LogtuiApp(App[None], inherit_bindings=False):
             from logtui.ui.screens.waiting import WaitingScreen
 
             return WaitingScreen()
-        from logtui.jobs.tree_scanner import TreeScanner
         from logtui.ui.screens.triage import TriageScreen
 
         request = self.request

@@ -1,5 +1,6 @@
 """Fitting styled text into a width and a number of lines, so that its telling words are the last to go."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -7,11 +8,10 @@ from itertools import islice
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
-from logtui.patterns import lazy
 from logtui.text.abbreviation import LongWord, limit_that_saves, long_words
 
 _MIN_WIDTH = 8
-_UNIT = lazy(r"(?<=\d) (?:[KMGT]i?B|bytes|ms|s|min|h)\b")
+_UNIT = re.compile(r"(?<=\d) (?:[KMGT]i?B|bytes|ms|s|min|h)\b")
 """The space and the unit after a number, which stay on one line with it."""
 _CUT_STEP = 3
 

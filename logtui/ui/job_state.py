@@ -1,8 +1,8 @@
 """What the job screen is showing: which log is in which pane, and how the two panes move together."""
 
-from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
+from logtui.support.errors import LogtuiError
 from logtui.ui.widgets.log_pane import AnyPane, LogPane
 from logtui.ui.widgets.merged_pane import MergedPane
 from logtui.ui.widgets.row_painter import DisplayOptions

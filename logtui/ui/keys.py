@@ -7,8 +7,8 @@ from typing import NamedTuple
 from textual.binding import Binding, BindingType
 from textual.keys import Keys
 
-from logtui.config import config_file
-from logtui.errors import LogtuiError
+from logtui.settings import config_file
+from logtui.support.errors import LogtuiError
 
 
 class Command(NamedTuple):

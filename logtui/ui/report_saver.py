@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from logtui.errors import LogtuiError, reason
 from logtui.model import Job
 from logtui.reports.destination import is_replaceable, refuse_input
 from logtui.reports.report import Report
-from logtui.saving import replacing
+from logtui.support.errors import LogtuiError, reason
+from logtui.support.saving import replacing
 from logtui.view.request import UserRequest
 
 

@@ -8,10 +8,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from logtui.errors import LogtuiError, reason
-from logtui.exiting import GRACE_SECONDS, SIGNAL_STATUS_BASE, exit_now, warn_of_stuck_read
 from logtui.sources import read_timeout
 from logtui.sources.watch import watching
+from logtui.support.errors import LogtuiError, reason
+from logtui.support.exiting import GRACE_SECONDS, SIGNAL_STATUS_BASE, exit_now, warn_of_stuck_read
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
 from logtui.view.request import RunResult, UserRequest

@@ -11,10 +11,10 @@ from pathlib import Path
 from rich.style import Style
 from textual.theme import BUILTIN_THEMES, Theme
 
-from logtui.config import check_table, config_file, read_toml, theme_files
-from logtui.errors import LogtuiError
 from logtui.model import Outcome, Role
-from logtui.resources import packaged
+from logtui.settings import check_table, config_file, read_toml, theme_files
+from logtui.support.errors import LogtuiError
+from logtui.support.resources import packaged
 
 COLOURS = (
     *("background", "panel", "text", "muted", "border", "accent", "cursor", "selection"),

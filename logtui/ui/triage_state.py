@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from logtui import formatting
-from logtui.jobs.tree_job import TreeJob
-from logtui.jobs.tree_scanner import TreeScanner, TreeSnapshot
-from logtui.jobs.tree_search import SearchSnapshot, TreeSearch
-from logtui.jobs.triage import JobGroup, Triage
+from logtui.fleet.tree_job import TreeJob
+from logtui.fleet.tree_scanner import TreeScanner, TreeSnapshot
+from logtui.fleet.tree_search import SearchSnapshot, TreeSearch
+from logtui.fleet.triage import JobGroup, Triage
 from logtui.model import Job
 from logtui.reports import verdict
 from logtui.reports.history import History
+from logtui.support import formatting
+from logtui.support.user_patterns import PatternError
 from logtui.text.query import SearchQuery
-from logtui.user_patterns import PatternError
 
 if TYPE_CHECKING:
+    from logtui.fleet.baseline import BaselineCause
     from logtui.incidents.incident import Incident
-    from logtui.jobs.baseline import BaselineCause
 
 _REGROUP_SECONDS = 0.3
 """The least time between two groupings while a tree is first being read, or is being searched."""

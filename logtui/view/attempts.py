@@ -1,9 +1,9 @@
 """Choosing the attempt, and the logs of a job, that the user asked for."""
 
-from logtui import formatting
 from logtui.discovery.names import is_log_like
-from logtui.errors import LogtuiError
 from logtui.model import Attempt, Job, LineRef, LogRange
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 
 _MAX_LABELS_LISTED = 12
 

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from logtui.diagnosis.log_format import LogFormat
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.log_format import LogFormat
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.sources.encoding import decode
+from logtui.support.user_patterns import PatternError
 from logtui.text.line_index import Block
 from logtui.text.line_set import LineSet, lowest_bit
 from logtui.text.query import SearchQuery, mask_of
-from logtui.user_patterns import PatternError
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Section
 from logtui.view.annotations import LineAnnotations
 from logtui.view.foldable_runs import PENDING, ROUTINE, FoldableRuns

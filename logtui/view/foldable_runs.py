@@ -4,6 +4,7 @@ A run is a stretch of lines that are all routine, or all of one shape. An error 
 lines. Of a block that is a single run, only a summary is kept. Any other is laid out line by line when it is needed.
 """
 
+import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -12,11 +13,10 @@ from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
-from logtui import limits
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.patterns import lazy
+from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.matching import RuleSet
 from logtui.sources.encoding import decode
+from logtui.support import limits
 from logtui.text.line_index import Block, LineIndex
 from logtui.text.lru_cache import LruCache
 from logtui.text.masking import coarse_shapes
@@ -28,7 +28,7 @@ ROUTINE = "routine"
 PENDING = "pending"
 """The key of a stretch that is presumed to fold, but has not been summarised yet."""
 
-_LIBRARY_FRAME = lazy(
+_LIBRARY_FRAME = re.compile(
     rb'(?m)^([ \t]{1,40})File "[^"\n]{0,500}?(?:-packages/|/lib/python\d|<frozen )[^\n]*\n(?:\1[ \t][^\n]*\n){0,12}'
 )
 """A frame of a Python traceback that is in library code, with the source lines below it."""

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from threading import Lock
 
-from logtui.errors import LogtuiError
 from logtui.incidents.incident import Edit, Incident
 from logtui.incidents.incident_file import IncidentFile
 from logtui.jobs.selection import Selection
 from logtui.model import Job
 from logtui.sources.listing import FileVersion, file_version
+from logtui.support.errors import LogtuiError
 
 _LISTED_JOBS = 100
 _FINISH_WAIT_SECONDS = 10

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from logtui import formatting
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, LineRef, LogRange, Role
+from logtui.support import formatting
 from logtui.text.line_set import LineSet
 from logtui.text.query import SearchQuery
 from logtui.view.annotations import LineAnnotations, quoted_logs

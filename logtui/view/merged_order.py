@@ -8,10 +8,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.jobs.log_file import Steps
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
-from logtui.time_zone import LocalTime
+from logtui.support.time_zone import LocalTime
 
 _SAMPLED_LINES = 100
 """How many lines at each end of a log are tried, to tell whether it has times at all."""

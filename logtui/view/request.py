@@ -4,20 +4,20 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from logtui.config import Settings
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.omissions import Reason
-from logtui.errors import LogtuiError
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, Job
+from logtui.settings import Settings
+from logtui.support.errors import LogtuiError
 from logtui.view.attempts import find_attempt
 from logtui.view.log_view import ViewOptions
 
 if TYPE_CHECKING:
+    from logtui.fleet.baseline import Baseline
     from logtui.incidents.incident_file import IncidentFile
-    from logtui.jobs.baseline import Baseline
 
 _SAY_NOTHING_OF_LOGS = (Reason.NO_LOGS, Reason.HIDDEN_FOLDER, Reason.NOT_A_LOG)
 

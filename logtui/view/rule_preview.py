@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.location import JobLocation
-from logtui.errors import LogtuiError
 from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, LineRef, Quote
 from logtui.rules.rule import RulePattern, UserPattern
-from logtui.user_patterns import PatternError
+from logtui.support.errors import LogtuiError
+from logtui.support.user_patterns import PatternError
 from logtui.view.attempts import names_of_logs
 
 _MAX_LISTED = 200

@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from logtui import limits
-from logtui.diagnosis.choice import with_chosen_cause
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.errors import LogtuiError
 from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, LogRange
 from logtui.rules.matching import RuleSet
 from logtui.sources.open_files import kept_open
+from logtui.support import limits
+from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
+from logtui.verdict.choice import with_chosen_cause
 from logtui.view.attempts import names_of_logs, range_of
 from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView, ViewOptions

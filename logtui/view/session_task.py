@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import NamedTuple
 
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.jobs.reader import JobReader
 from logtui.jobs.snapshot import JobSnapshot
+from logtui.logs.scanned_log import ScannedLog
 from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView
 

@@ -8,8 +8,8 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Generic, Protocol, TypeVar
 
-from logtui.errors import LogtuiError
 from logtui.sources import open_files
+from logtui.support.errors import LogtuiError
 
 T = TypeVar("T")
 

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from logtui import limits
 from logtui.discovery.location import JobLocation
 from logtui.jobs.endings import EndWatcher
+from logtui.support import limits
 from tests.background import started
 from tests.compose import GREW, JOB_FILES, SAMPLES, TRACEBACK, WORK, WRAPPER, Events, append, archive, session, write
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from logtui import limits
+from logtui.support import limits
 from tests.compose import (
     BAD_SIZE,
     JOB_FILES,

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from logtui import limits
 from logtui.discovery.names import is_log_like
+from logtui.support import limits
 from tests.background import unprivileged
 from tests.compose import (
     JOB_FILES,

@@ -6,8 +6,8 @@ from textwrap import indent
 
 import pytest
 
-from logtui import limits
 from logtui.discovery.recognition import recognise_file
+from logtui.support import limits
 from tests.compose import BAD_SIZE, JOB_ID, TRACEBACK, WORK, Events, archive, banner, logs_of, restore_log, write
 
 OTHER_ID = "z9y8x7w6v5u4t3s2r1q0p"

@@ -3,7 +3,7 @@
 import os
 import socket
 
-from logtui import limits
+from logtui.support import limits
 from tests.compose import JOB_FILES, archive, assert_is_the_job, failed_job, write
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from logtui.incidents import database
 from tests.compose import COMMAND, ROOT, write
-from tests.fleet import NO_SNAPSHOT, QUOTA, Fleet
+from tests.weeks import NO_SNAPSHOT, QUOTA, Fleet
 
 KILLED_HALF_WAY = """
 import os, signal, sys

@@ -9,9 +9,9 @@ import pytest
 
 from tests.background import started
 from tests.compose import GREW, JOB_FILES, TRACEBACK, WORK, Events, append, archive, banner, write
-from tests.fleet import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
 from tests.s3 import wait_for
 from tests.systems.nextflow_logs import Launch
+from tests.weeks import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
 
 UNKNOWN = "mmcloud.unknown-error"
 SEAT_RULE = '[[cause]]\nid = "site.seat"\nmatch = "get a seat"\nsample = "get a seat"\ntitle = "No seat"\n'

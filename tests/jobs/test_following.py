@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from logtui import limits
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome
 from logtui.reports.listing import FollowPrinter, RowPrinter
+from logtui.support import limits
 from tests.compose import GOOD_LOG, JOB_ID, SAMPLE_JOBS, SAMPLES, Events, append, restore_log, session, write
 from tests.systems.nextflow_logs import Launch
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from logtui.diagnosis import kept_tries, tasks
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.discovery.finder import JobFinder
 from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Role
 from logtui.systems.nextflow import set_aside
 from logtui.systems.nextflow.format import RunLogFormat
 from logtui.systems.toil import collector as toil_collector
 from logtui.systems.toil.format import LeaderFormat
+from logtui.verdict import kept_tries, tasks
 from tests.compose import JOB_ID, RECORDED, SAMPLES, TRACEBACK, Events, append, restore_log, session, write
 from tests.jobs import random_runs
 from tests.jobs.random_runs import TOIL_START, toil_cpu_warning, toil_failure, toil_issue, toil_line

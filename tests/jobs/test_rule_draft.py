@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from logtui.errors import LogtuiError
 from logtui.jobs.rule_draft import RuleDraft
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.redaction.redactor import Redactor
 from logtui.rules.rule import RuleKind
+from logtui.support.errors import LogtuiError
 from logtui.text.masking import as_pattern
 from tests.compose import write
 

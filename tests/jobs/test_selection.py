@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.compose import COMMAND, ODDLY_NAMED_RUN, TRACEBACK, WORK, archive, write
-from tests.fleet import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
 from tests.systems.nextflow_logs import Launch
+from tests.weeks import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from copy import deepcopy
 import pytest
 
 from logtui.discovery.finder import JobFinder
+from logtui.fleet.tree_scanner import TreeScanner
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.jobs.tree_scanner import TreeScanner
 from tests.compose import BAD_SIZE, Events, append, failed_job, restore_log, session, write
 
 EVENTS = Events().float(2)

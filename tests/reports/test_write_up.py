@@ -6,8 +6,8 @@ import time
 import pytest
 
 from tests.compose import write
-from tests.fleet import NO_SNAPSHOT, QUOTA, ids
 from tests.reports.test_markdown import assert_inert
+from tests.weeks import NO_SNAPSHOT, QUOTA, ids
 
 HOSTILE_NOTE = "@team #12 <img src=x> [a](b) ``` | see https://example.org/t/7. password=hunter2hunter2"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.compose import GREW, RECORDED, SAMPLES, WORK, append, session, write
-from tests.fleet import QUOTA, ids
+from tests.weeks import QUOTA, ids
 
 
 def count_rule(pattern, sample=None, id="site.slow"):

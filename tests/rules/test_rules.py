@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from logtui.diagnosis.keywords import prefilter_for
+from logtui.logs.keywords import prefilter_for
 from logtui.rules.rule import RuleKind
 from logtui.rules.rulebook import Rulebook, built_in, find_fault
 from logtui.systems.registry import FORMATS

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from logtui import limits
+from logtui.support import limits
 from tests.compose import JOB_FILES, archive, assert_is_the_job
 
 

@@ -5,11 +5,11 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from logtui import limits
 from logtui.discovery.remote_logs import RemoteLogs
-from logtui.errors import LogtuiError
 from logtui.sources.file_mirror import FileMirror
 from logtui.sources.remote_files import RemoteFile, RemoteListing
+from logtui.support import limits
+from logtui.support.errors import LogtuiError
 
 
 class Remote:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from logtui.config import load_settings
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.opening import SourceOptions
+from logtui.settings import load_settings
 from logtui.sources.ssh import SshFiles
 from tests import ssh
 from tests.background import is_running, started

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from logtui import formatting
+from logtui.support import formatting
 from tests.background import started
 from tests.compose import JOB_FILES, JOB_ID, TRACEBACK, Events, assert_is_the_job, cited, failed_job, restore_log, write
 from tests.stand_ins import StandIns

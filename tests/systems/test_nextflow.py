@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from logtui import limits
+from logtui.support import limits
 from tests.compose import JOB_FILES, JOB_ID, SAMPLES, TRACEBACK, WORK, archive, banner, cited, logs_of, write
 from tests.systems.nextflow_logs import Launch, error_block
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from logtui import limits
+from logtui.support import limits
 from tests.compose import COMMAND, RECORDED, SAMPLES, TRACEBACK, WORK, banner, cited, write
 from tests.terminal import LOGTUI, terminal
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from logtui.errors import LogtuiError
+from logtui.support.errors import LogtuiError
 from logtui.text.query import SearchQuery
 
 

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from logtui.config import load_settings
 from logtui.discovery.finder import JobFinder
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.settings import load_settings
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import load_palette
 from logtui.view.log_view import ViewOptions

@@ -2,9 +2,9 @@
 
 import threading
 
-from logtui import limits
 from logtui.sources import read_timeout
 from logtui.sources.file_reader import FileReader
+from logtui.support import limits
 from logtui.ui.app import LogtuiApp
 from tests.compose import SAMPLES, Events, append, failed_job, restore_log, write
 from tests.ui.pilot import piloted, screen

@@ -5,14 +5,14 @@ from functools import partial
 import pytest
 
 from logtui.discovery.opening import SourceOptions
+from logtui.fleet.baseline import load_baseline
 from logtui.incidents.incident import Edit
 from logtui.incidents.incident_file import IncidentFile
-from logtui.jobs.baseline import load_baseline
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.reports.incident_example import ExampleWriter
 from tests.compose import Events, write
-from tests.fleet import NO_SNAPSHOT, QUOTA, ids
 from tests.ui.pilot import NARROW, WIDE, piloted, screen
+from tests.weeks import NO_SNAPSHOT, QUOTA, ids
 
 
 @pytest.fixture

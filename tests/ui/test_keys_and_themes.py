@@ -3,8 +3,8 @@
 import pytest
 from textual.widgets import OptionList
 
-from logtui.config import load_settings, theme_files
-from logtui.errors import LogtuiError
+from logtui.settings import load_settings, theme_files
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.screens.dialogs import ListPicker, TextPage
 from logtui.ui.screens.export import ExportScreen

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from logtui.diagnosis.scanned_log import ScannedLog
 from logtui.jobs import provisional
+from logtui.logs.scanned_log import ScannedLog
 from tests.compose import write
 from tests.jobs.test_provisional import long_toil_log
 from tests.ui.pilot import NARROW, WIDE, piloted, screen

@@ -2,7 +2,7 @@
 
 from textual import events
 
-from logtui.config import theme_files
+from logtui.settings import theme_files
 from logtui.ui.widgets.row_list import RowList
 from tests.compose import SAMPLES
 from tests.ui.pilot import GREW, piloted, screen

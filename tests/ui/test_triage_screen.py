@@ -5,15 +5,15 @@ import re
 import pytest
 
 from logtui.discovery.opening import SourceOptions
-from logtui.jobs.baseline import load_baseline
+from logtui.fleet.baseline import load_baseline
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.text.query import SearchQuery
 from logtui.ui.keys import check_keymap
 from logtui.view import job_discovery
 from tests.compose import SAMPLES, banner, write
-from tests.fleet import ids
 from tests.ui.pilot import NARROW, WIDE, piloted, screen
+from tests.weeks import ids
 
 MANY = SAMPLES / "many-jobs"
 MEDIUM = (120, 35)

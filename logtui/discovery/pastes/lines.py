@@ -1,23 +1,23 @@
 """The lines of a paste, and the part of its file that some of them make up."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from logtui.patterns import lazy
 from logtui.sources.encoding import decode
 from logtui.text.control_characters import as_displayed
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
 
-_FENCE = lazy(r"[\s>]{0,16}(?:(`{3,}|~{3,})\w*|(\{(?:noformat|code))(?::[^}]*)?\})\s*$")
+_FENCE = re.compile(r"[\s>]{0,16}(?:(`{3,}|~{3,})\w*|(\{(?:noformat|code))(?::[^}]*)?\})\s*$")
 """A line that opens or closes a block of code, in Markdown or in Jira."""
 _GLUED_FENCE = b"```"
-_STAMP = lazy(
+_STAMP = re.compile(
     r"[\s>]*+(?:(?:[^\s:]{1,200}[:-])?\d{1,9}[:\t-] *|[^\s:]{1,200}:)?"  # what grep or `cat -n` puts in front
     r'(?:\(\d+\.\d+\) |[(\[]?(?:\d{4}-\d\d-\d\d[T ]|[A-Z][a-z]{2}[ -] ?\d\d? )?\d\d:\d\d:\d\d|time="|\{")'
 )
-_SYSTEM_STAMP = lazy(r'[\s>]*+(?:\(\d+\.\d+\) |\d{4}-\d\d-\d\dT[\d:.]+\d: |time=")')
+_SYSTEM_STAMP = re.compile(r'[\s>]*+(?:\(\d+\.\d+\) |\d{4}-\d\d-\d\dT[\d:.]+\d: |time=")')
 """The starts of lines in the logs that have fixed names."""
 _EXAMINED_BYTES = 2000
 """How much of each line is examined. A paragraph of prose is often one line."""

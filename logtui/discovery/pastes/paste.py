@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from logtui import limits
-from logtui.diagnosis.found_log import FoundLog, PastedJobRef
 from logtui.discovery.names import SYSTEM_FILE_NAMES
 from logtui.discovery.pastes import threads, titles
 from logtui.discovery.pastes.lines import byte_range_of, lines_of, with_fences_apart
 from logtui.discovery.pastes.pieces import SPLITTERS, pieces_of
 from logtui.discovery.pastes.reports import REPORT_MARK, logs_in_report
 from logtui.discovery.pastes.sorting import NAMED_FORMATS, JobSorter, PastedJob, marker_file_of
+from logtui.logs.found_log import FoundLog, PastedJobRef
+from logtui.support import limits
 from logtui.systems.registry import FALLBACK, FORMATS
 from logtui.text.line_index import ByteRange
 

@@ -1,15 +1,15 @@
 """Cutting a paste into pieces of logs, each with the prose and the titles above it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from logtui.discovery.pastes import prose, titles
 from logtui.discovery.pastes.lines import PasteLine, without_blank_ends
-from logtui.patterns import lazy
 from logtui.systems.registry import FORMATS
 
-_CUT = lazy(r"[\[(]?(?:\.{3,}|…)[\])]?")
+_CUT = re.compile(r"[\[(]?(?:\.{3,}|…)[\])]?")
 """What people put in the place of the lines that they leave out."""
 SPLITTERS = list(dict.fromkeys(format.paste_splitter for format in FORMATS if format.paste_splitter))
 

@@ -5,35 +5,34 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from logtui.discovery.pastes.lines import PasteLine
-from logtui.patterns import lazy
 from logtui.systems.registry import KNOWN_SYSTEMS
 
 _CLOCK = r"\d\d?:\d\d(?: ?[AP]M)?"
-_SPEAKER = lazy(
+_SPEAKER = re.compile(
     r"(?:[*@\w .-]{1,60} )?(?:commented|opened this issue|added a comment)(?::|$| (?:on |last |yesterday|now|-|\d))"
     rf"|\[{_CLOCK}\] [\w .-]{{1,40}}(?::|$)|[A-Za-z][\w .-]{{0,40}}(?:  {_CLOCK}| \[{_CLOCK}\]| \d\d?:\d\d ?[AP]M)$"
     r"|On .{5,150} wrote:$|(?:From|To|Cc): .{0,100}@"
 )
 """A line that says who wrote what follows, as issue trackers, chats and e-mail have it."""
-_LABEL = lazy(r"(?:\[[A-Za-z][\w .@-]{0,40}\]:?|\*\*@?[\w .-]{1,40}:?\*\*:?)$")
+_LABEL = re.compile(r"(?:\[[A-Za-z][\w .@-]{0,40}\]:?|\*\*@?[\w .-]{1,40}:?\*\*:?)$")
 """A line that may name a speaker, as `[support]` does, or may be a heading in a log."""
-_TIME_ALONE = lazy(rf"{_CLOCK}$")
-_SURROUNDINGS = lazy(
+_TIME_ALONE = re.compile(rf"{_CLOCK}$")
+_SURROUNDINGS = re.compile(
     r"--$|(?:Subject|Date|Sent): |Activity$|@[\w-]+$|\[~\w|h[1-6]\. |</?details>|[\U0001F300-\U0001FAFF] ?\d*$"
 )
 """What stands around a post: a signature, a subject, a mention, a heading, a reaction."""
-_GREETING = lazy(
+_GREETING = re.compile(
     r"(?i:(?:hi|hello|hey|dear)(?:(?: [\w@-]+){0,3},|(?: all| team| there| everyone)?[.!]?)"
     r"|(?:thanks|thank you|thx|cheers|(?:best|kind) regards|regards)(?: [\w@-]+){0,2}[,.!]?)$"
 )
-_PERSONAL_WORD = lazy(
+_PERSONAL_WORD = re.compile(
     r"(?<![\w'\"`/.-])(?:I(?:['’](?:m|ve|ll|d))?|[Ww]e(?:['’](?:re|ve|ll|d))?|[Mm]y|[Oo]ur|[Tt]hanks|Thank you"
     r"|[Hh]ere(?:['’]s| is| are)|[Hh]i|[Hh]ey|(?:[Aa]ny|[Ss]ome)(?:one|body))(?=[ ,.:!?]|$)"
 )
-_TROUBLE_WORD = lazy(r"(?i)\b(?:fail|die[ds]|dead|crash|error|kill|stuck|hang|broke|lost|wrong|logs?\b)")
-_PROGRAM_PREFIX = lazy(r"[^\s:]+: |[$+\[{<|] ?|\d+[:\t]|Traceback \(|(?:Error|Warn)\b[^.]*[:(]")
-_PLAIN_WORD = lazy(r"""[("“'*`]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)"”'*`]*[.,;:?!]*""")
-_LONG_ID = lazy(r"(?<![0-9A-Za-z])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[0-9A-Za-z]{12,}")
+_TROUBLE_WORD = re.compile(r"(?i)\b(?:fail|die[ds]|dead|crash|error|kill|stuck|hang|broke|lost|wrong|logs?\b)")
+_PROGRAM_PREFIX = re.compile(r"[^\s:]+: |[$+\[{<|] ?|\d+[:\t]|Traceback \(|(?:Error|Warn)\b[^.]*[:(]")
+_PLAIN_WORD = re.compile(r"""[("“'*`]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)"”'*`]*[.,;:?!]*""")
+_LONG_ID = re.compile(r"(?<![0-9A-Za-z])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[0-9A-Za-z]{12,}")
 """A word that may be a job's id. A bare number in a sentence could be anything."""
 _MIN_WORDS = 3
 _MIN_SHARE_OF_PLAIN_WORDS = 0.6

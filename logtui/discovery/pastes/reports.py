@@ -1,9 +1,10 @@
 """Reading back the logs that a report of logtui's own quotes."""
 
+import html
+import re
 from collections.abc import Sequence
 
 from logtui.discovery.pastes.lines import PasteLine, byte_range_of, without_blank_ends
-from logtui.patterns import lazy
 from logtui.text.line_index import ByteRange
 
 REPORT_MARK = "<!-- logtui report -->"
@@ -11,14 +12,12 @@ REPORT_MARK = "<!-- logtui report -->"
 SAME_AS = "failed the same way as"
 """The words by which a report refers to a log that it quotes, in place of quoting another like it."""
 
-_TITLE = lazy(r"<summary><code>(.+?)</code>")
-_SAME_AS = lazy(rf"- `(.+?)` {SAME_AS} `(.+?)`")
+_TITLE = re.compile(r"<summary><code>(.+?)</code>")
+_SAME_AS = re.compile(rf"- `(.+?)` {SAME_AS} `(.+?)`")
 
 
 def logs_in_report(lines: Sequence[PasteLine]) -> dict[str, ByteRange]:
     """Where each log is, by its name. It stands in a code fence below its title."""
-    import html
-
     logs: dict[str, ByteRange] = {}
     name = open_fence = ""
     body: list[PasteLine] = []

@@ -1,15 +1,15 @@
 """Putting the pieces of a paste together as logs, and sorting those into jobs."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.log_format import LogFormat
 from logtui.discovery.names import MARKER_FILES, SYSTEM_FILE_NAMES, usual_name
 from logtui.discovery.pastes import prose, titles
 from logtui.discovery.pastes.lines import PasteLine, byte_range_of
 from logtui.discovery.pastes.pieces import Piece
-from logtui.patterns import lazy
+from logtui.logs.found_log import FoundLog
+from logtui.logs.log_format import LogFormat
 from logtui.systems.registry import FALLBACK, FORMATS, KNOWN_SYSTEMS
 from logtui.text.line_index import ByteRange
 
@@ -18,10 +18,12 @@ Recogniser = Callable[[str, ByteRange], FoundLog]
 
 NAMED_FORMATS = [format for format in FORMATS if any(map(format.is_named, SYSTEM_FILE_NAMES))]
 """The formats whose files have fixed names. All of their lines have times, except where a long one goes on."""
-_ANOTHER_JOB = lazy(r"(?i)\b(?:another|other|second|third|fourth|next|different|separate) (?:failed )?(?:job|build)\b")
-_OWNER = lazy(r"(?i)(?:\b(?:of|from|for) |^)(?:job )?\W?(\w+)|(\w+)\W?['’]s\b")
+_ANOTHER_JOB = re.compile(
+    r"(?i)\b(?:another|other|second|third|fourth|next|different|separate) (?:failed )?(?:job|build)\b"
+)
+_OWNER = re.compile(r"(?i)(?:\b(?:of|from|for) |^)(?:job )?\W?(\w+)|(\w+)\W?['’]s\b")
 """A word that may say whose log follows: the first, one after "of" or the like, or one in the possessive."""
-_OUTPUT_WORD = lazy(r"(?i)\b(?:std(?:err|out)|printed|output)\b")
+_OUTPUT_WORD = re.compile(r"(?i)\b(?:std(?:err|out)|printed|output)\b")
 _MIN_OUTPUT_LINES = 3
 
 

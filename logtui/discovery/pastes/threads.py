@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import dropwhile, groupby, takewhile
 
-from logtui.diagnosis.found_log import FoundLog
 from logtui.discovery.pastes import prose, titles
 from logtui.discovery.pastes.lines import PasteLine, lines_of, with_fences_apart
 from logtui.discovery.pastes.sorting import NAMED_FORMATS
+from logtui.logs.found_log import FoundLog
 
 _OPENING_BYTES = 4000
 _MIN_FENCED_SHARE = 1 / 3

@@ -4,18 +4,17 @@ import re
 
 from logtui.discovery.names import SYSTEM_FILE_NAMES, is_log_like, usual_name
 from logtui.discovery.pastes.lines import PasteLine
-from logtui.patterns import lazy
 from logtui.systems.registry import FORMATS
 
 _NUMBER_SUFFIXES = r"(?:\.\d{1,7}){0,2}"
 _NAME_PATTERNS = [re.escape(name) + (_NUMBER_SUFFIXES if name.endswith(".log") else "") for name in SYSTEM_FILE_NAMES]
 _NAME = f"(?:{'|'.join(_NAME_PATTERNS)})"
-_FIXED_NAME = lazy(rf"(?<![a-z]){_NAME}(?!\.?\w)", re.IGNORECASE)
-_FILE_NAME = lazy(r"(?<![\w.+-])(?:(?<!/)(?:[\w+-]++/)++)?[\w+-]*+(?:\.[\w+-]++)++")
-_FOLDER = lazy(rf"([\w+-][\w.+-]{{0,100}})/{_NAME}", re.IGNORECASE)
-_GREP_PREFIX = lazy(rf"(?:[^\s:]{{0,200}}/)?{_NAME}(?=[:-](?:\d+[:-]|\(|\d{{4}}-| *\d+: |Error))")
-_UNSTAMPED_LOG_LINE = lazy(r"(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
-_COMMAND = lazy(r"\b(?:cat|tail|head|less|grep)\b")
+_FIXED_NAME = re.compile(rf"(?<![a-z]){_NAME}(?!\.?\w)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"(?<![\w.+-])(?:(?<!/)(?:[\w+-]++/)++)?[\w+-]*+(?:\.[\w+-]++)++")
+_FOLDER = re.compile(rf"([\w+-][\w.+-]{{0,100}})/{_NAME}", re.IGNORECASE)
+_GREP_PREFIX = re.compile(rf"(?:[^\s:]{{0,200}}/)?{_NAME}(?=[:-](?:\d+[:-]|\(|\d{{4}}-| *\d+: |Error))")
+_UNSTAMPED_LOG_LINE = re.compile(r"(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
+_COMMAND = re.compile(r"\b(?:cat|tail|head|less|grep)\b")
 _MAX_TITLE_CHARACTERS = 200
 _MAX_CAPTION_WORDS = 3
 

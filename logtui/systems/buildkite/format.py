@@ -1,33 +1,33 @@
 """The format of a Buildkite job's log, and the collector that finds its groups."""
 
+import re
 from typing import NamedTuple
 
-from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+from logtui.logs.findings import Collector, CollectorSetting, Finding
+from logtui.logs.log_format import FileSample
 from logtui.rules.rule import RuleKind
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP, utc_stamp
 
-_HIDDEN_STAMP = lazy(rb"\x1b_bk;t=(\d{13})")
+_HIDDEN_STAMP = re.compile(rb"\x1b_bk;t=(\d{13})")
 """The escape sequence in which a raw log gives a line's time, in milliseconds since the epoch."""
-_PREFIX = lazy(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")
+_PREFIX = re.compile(rf"[ \t]{{0,4}}(?:\[({ISO_STAMP})\] |({ISO_STAMP})? {{0,2}}\| ?)")
 """What comes before a message: `[time] `, or a `|` with or without a time before it."""
-_EXPANSION = lazy(r"\+\+\+ |\^\^\^ \+\+\+")
+_EXPANSION = re.compile(r"\+\+\+ |\^\^\^ \+\+\+")
 """The start of a line that asks for its group to be shown."""
-_EMOJI_CODE = lazy(r":[a-z][\w+-]*: ?")
+_EMOJI_CODE = re.compile(r":[a-z][\w+-]*: ?")
 _SIGNATURE_LITERALS = ("🚨", "^^^ +", "~~~ ", "user command", "buildkite", "| ")
 """Literals that are sought before `_SIGNATURE` is tried, since that is quicker than the pattern."""
-_SIGNATURE = lazy(
+_SIGNATURE = re.compile(
     r"(?m)🚨 Error: |^.{0,40}(?:\^\^\^ \+\+\+|~~~ (?:Running|Preparing)|user command error: )|\$ buildkite-agent "
     r"|^(?:Preparing working directory|Running (?:commands|global [\w-]+ hook)) *\| \d"
 )
 """Text that only Buildkite writes."""
 _FACTS = {
-    "node": lazy(r"(?:/builds/|BUILDKITE_AGENT_NAME=\"?)([\w.-]+?)(?:-\d+)?[/\"]|SLURMD_NODENAME=\"?([\w.-]+)"),
-    "build": lazy(r"BUILDKITE_BUILD_NUMBER=\"?(\d+)|buildkite\.com/[\w-]+/[\w.-]+/builds/(\d+)"),
-    "user": lazy(r"SLURM_JOB_USER=\"?([\w.-]+)|BUILDKITE_BUILD_CREATOR=\"?(\w[\w .'-]{0,60}\w)"),
+    "node": re.compile(r"(?:/builds/|BUILDKITE_AGENT_NAME=\"?)([\w.-]+?)(?:-\d+)?[/\"]|SLURMD_NODENAME=\"?([\w.-]+)"),
+    "build": re.compile(r"BUILDKITE_BUILD_NUMBER=\"?(\d+)|buildkite\.com/[\w-]+/[\w.-]+/builds/(\d+)"),
+    "user": re.compile(r"SLURM_JOB_USER=\"?([\w.-]+)|BUILDKITE_BUILD_CREATOR=\"?(\w[\w .'-]{0,60}\w)"),
 }
 """The pattern for each fact about a job. One of its two groups is the value."""
 

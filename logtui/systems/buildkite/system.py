@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_log
+from logtui.logs.found_log import FoundLog
 from logtui.model import Cause, Job, LogRange, Outcome, Section
 from logtui.systems.base import System
 from logtui.systems.buildkite.format import BUILD, BuildCollector, facts_in
 from logtui.systems.slurm.format import nodes_in
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import job_id_from_file, one_job_per_log
 
 
 class Buildkite(System):

@@ -1,18 +1,18 @@
 """The explanation of a CRIU error that no rule knows, from the source file and the system error that it names."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from logtui.config import Schema, Table, read_toml
-from logtui.diagnosis.log_format import Description
-from logtui.patterns import lazy
-from logtui.resources import packaged
+from logtui.logs.log_format import Description
 from logtui.rules.templates import errno_words
+from logtui.settings import Schema, Table, read_toml
+from logtui.support.resources import packaged
 
-_SOURCE_FILE = lazy(r"(?:Error|Warn) {1,2}\(([\w./-]{1,80}):\d{1,6}\)")
-_ERRNO_AT_END = lazy(r"(?:(?:: |\()([A-Z][a-zA-Z/ -]{5,45})|[ (=](-(?!1\b)\d{1,3}|0xf{13}[0-9a-f]{3}))\)?$")
+_SOURCE_FILE = re.compile(r"(?:Error|Warn) {1,2}\(([\w./-]{1,80}):\d{1,6}\)")
+_ERRNO_AT_END = re.compile(r"(?:(?:: |\()([A-Z][a-zA-Z/ -]{5,45})|[ (=](-(?!1\b)\d{1,3}|0xf{13}[0-9a-f]{3}))\)?$")
 """A system error as text, or as a system call's raw result. -1 is left out, as it stands for any failure."""
 
 

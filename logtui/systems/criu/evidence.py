@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from logtui.diagnosis.explain import quote_chain
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.ranking import Candidate, rule_signs
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Quote
 from logtui.rules.rule import RuleKind, Situation
 from logtui.systems.criu.fates import Fate, Suspect
 from logtui.systems.criu.loops import find_endless_loop
+from logtui.verdict.explain import quote_chain
+from logtui.verdict.ranking import Candidate, rule_signs
 
 
 def find_candidates(log: ScannedLog, suspects: Sequence[Suspect], failure: Finding | None) -> Iterator[Candidate]:

@@ -4,20 +4,20 @@ No list of harmless errors is complete, so each is judged by what its process di
 work survived the error. One that reported a consequence, or was reported dead, did not.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.patterns import lazy
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.rule import RuleKind
 from logtui.text.parsed_line import ParsedLine
 
-_DEATH = lazy(r"(?:Task )?(\d+) (?:exited|killed by|terminated abnormally|trapped with|disappeared with)")
-_ORDERLY_DEATH = lazy(r" exited|killed by signal 9\b")
-_HELPER_EXIT = lazy(r"exited, status=\d+")
+_DEATH = re.compile(r"(?:Task )?(\d+) (?:exited|killed by|terminated abnormally|trapped with|disappeared with)")
+_ORDERLY_DEATH = re.compile(r" exited|killed by signal 9\b")
+_HELPER_EXIT = re.compile(r"exited, status=\d+")
 _CONTAINER_INIT_PID = "1"
 
 _HELPER_OUTPUT_LINES = 5

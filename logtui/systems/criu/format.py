@@ -3,9 +3,9 @@
 import re
 from itertools import islice
 
-from logtui.diagnosis.log_format import Description, FileSample, LogFormat
-from logtui.patterns import lazy
+from logtui.logs.log_format import Description, FileSample, LogFormat
 from logtui.systems.buildkite.format import BUILD
+from logtui.systems.criu.areas import describe_error
 from logtui.systems.criu.pastes import CriuPasteSplitter
 from logtui.systems.criu.runtimes import is_runtime_message
 from logtui.systems.lsf.format import OUTPUT as LSF_OUTPUT
@@ -13,18 +13,20 @@ from logtui.systems.pbs.format import OUTPUT as PBS_OUTPUT
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
 
-_LINE_PREFIX = lazy(
+_LINE_PREFIX = re.compile(
     r"[ \t]{0,16}(?:\((\d{1,9}\.\d{1,6})\)? ?)?"  # from 100 s on, some versions lose the bracket
     r"(?:pie: (?:(\d{1,9}): )?| {0,8}(\d{1,9}):(?: |$))?"
     r"(?:[ \t]{0,8}(Error|Warn) {1,2}\([\w./-]{1,80}:\d{1,6}\): ?|(Error): )?"
 )
-_TYPICAL_LINE = lazy(
+_TYPICAL_LINE = re.compile(
     r"(?m)^[ \t]{0,16}(?:\(\d{2,9}\.\d{4,6}\)? |(?: {0,8}\d{1,9}: |pie: \d{1,9}: )?(?:Error|Warn) +\(\S{1,80}\.c:\d+\))"
 )
-_INNER_ERROR = lazy(r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)")
-_QUOTE_ENDING = lazy(r'(?:"|: OCI (?:permission denied|runtime error|runtime attempted to invoke .{1,40}))$')
+_INNER_ERROR = re.compile(
+    r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)"
+)
+_QUOTE_ENDING = re.compile(r'(?:"|: OCI (?:permission denied|runtime error|runtime attempted to invoke .{1,40}))$')
 """What a runtime puts after a line of CRIU's that it quotes."""
-_AROUND_LOG = lazy(r"[\s>]*+(?:$|```|~~~|\{(?:code|noformat)|</?details>|(?:\S{0,200}|\[.{1,200}\])[$#]\s*$)")
+_AROUND_LOG = re.compile(r"[\s>]*+(?:$|```|~~~|\{(?:code|noformat)|</?details>|(?:\S{0,200}|\[.{1,200}\])[$#]\s*$)")
 """A line that no program wrote: a blank one, the end of a block of code, or a shell's empty prompt."""
 _JOB_OUTPUTS = (BUILD, LSF_OUTPUT, PBS_OUTPUT, SLURM_OUTPUT)
 """The formats of the output of jobs that may run CRIU."""
@@ -53,7 +55,7 @@ class CriuFormat(LogFormat):
     has_relative_clock = True
     has_pid_column = True
     paste_splitter = CriuPasteSplitter()
-    volatile = lazy(
+    volatile = re.compile(
         r"^\d+(?= (?:exited|killed))|(?:(?<=Task )|(?<=pid[= ])|(?<=pid: )|(?<=task: )|(?<= to )|(?<=fork for ))\d+\b"
         r"|(?<=fail )\d+|(?<=recv req error: ).*|(?<=\.criu\.mntns\.)\w+|(?<=\.criu\.cgyard\.)\w+"
     )
@@ -100,8 +102,6 @@ class CriuFormat(LogFormat):
         return not entry.stamp or entry.message.startswith(_DEATH_NOTICE)
 
     def describe(self, line: str) -> Description:
-        from logtui.systems.criu.areas import describe_error  # most errors have a rule
-
         return describe_error(line, self.parse(line).message)
 
     def seconds(self, stamp: str) -> float | None:

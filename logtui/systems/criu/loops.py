@@ -1,10 +1,10 @@
 """Detection of a CRIU run that has hung: its log ends by repeating the same few lines."""
 
+import re
 from collections.abc import Set
 
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.patterns import lazy
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.rule import RuleKind, Situation
 from logtui.text.parsed_line import Level
 
@@ -16,7 +16,7 @@ _MAX_CYCLE_MESSAGES = 8
 _PROBE_LINES = 50
 """How many lines are read at each step of the binary search for a loop's start."""
 
-_LONG_OMISSION = lazy(r"[▸⋯] \d{1,3}(?:,\d{3})+ lines")
+_LONG_OMISSION = re.compile(r"[▸⋯] \d{1,3}(?:,\d{3})+ lines")
 """The line with which a report stands in for a thousand lines or more."""
 _QUOTED_LINES = 12
 """How far from the end of a pasted log a quoted loop is looked for."""

@@ -1,23 +1,23 @@
 """A container runtime's own message that a checkpoint or a restore failed, as evidence beside CRIU's logs."""
 
+import re
 from typing import NamedTuple
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_format import FileSample
-from logtui.diagnosis.segments import Segment
+from logtui.logs.log_format import FileSample
 from logtui.model import Cause
-from logtui.patterns import lazy
 from logtui.systems.criu.format import CriuFormat
 from logtui.systems.criu.runs import is_quoted_by_runtime, read_run
 from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, is_runtime_message
 from logtui.systems.plain.format import TextFormat
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.segments import Segment
 
 _NAME_WORDS = ("podman", "docker", "crun", "runc", "crictl", "checkpoint", "restore")
-_SUBJECT = lazy(r"(?i)checkpoint|restor|criu")
+_SUBJECT = re.compile(r"(?i)checkpoint|restor|criu")
 """What tells the message from that of a container that merely failed to start."""
 _MAX_MESSAGE_LINES = 40
-_RESTORE_SIGN = lazy(r"(?i)(?<!checkpoint[/-])restor|start --checkpoint|container pid|Error: crun: ")
+_RESTORE_SIGN = re.compile(r"(?i)(?<!checkpoint[/-])restor|start --checkpoint|container pid|Error: crun: ")
 
 
 class MessageFormat(TextFormat):

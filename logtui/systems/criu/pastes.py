@@ -1,14 +1,14 @@
 """The splitting of CRIU logs that were pasted one after another."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from logtui.patterns import lazy
 from logtui.sources.encoding import decode
 
-_HEADER = lazy(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
-_STAMP = lazy(r"[\s>]*\(\d+\.\d+\) ")
-_ENDING = lazy(r"ing FAILED|finished successfully")
-_CALLER_LINE = lazy(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
+_HEADER = re.compile(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
+_STAMP = re.compile(r"[\s>]*\(\d+\.\d+\) ")
+_ENDING = re.compile(r"ing FAILED|finished successfully")
+_CALLER_LINE = re.compile(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
 """A dated line from the log of the program that ran CRIU, which people paste first."""
 _CALLER_LINE_BYTES = 80
 """How much of a file's start is enough to tell whether it begins with such a line."""

@@ -7,21 +7,20 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from logtui.diagnosis.explain import distinct_causes
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_format import LogFormat
-from logtui.diagnosis.ranking import Candidate, rank
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.findings import Finding
+from logtui.logs.log_format import LogFormat
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, LineRef, Outcome
-from logtui.patterns import lazy
 from logtui.systems.criu.evidence import find_candidates, shows_trouble
 from logtui.systems.criu.fates import Fate, ProcessLog, find_suspects
 from logtui.systems.criu.format import is_from_another_program
 from logtui.systems.criu.runtimes import detect_runtime, is_runtime_message, quotes_first_error
+from logtui.verdict.explain import distinct_causes
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Candidate, rank
 
-_SUCCESS = lazy(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
-_ENDING = lazy(_SUCCESS.pattern + "|ing FAILED")
+_SUCCESS = re.compile(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
+_ENDING = re.compile(_SUCCESS.pattern + "|ing FAILED")
 _ENDING_LINES = 300
 """How far from the end of a log the line that reports success is looked for."""
 _HEADER_CHARACTERS = 4096

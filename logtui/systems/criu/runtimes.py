@@ -1,15 +1,15 @@
 """The container runtimes that run CRIU: how each is recognised, and how its users reach CRIU's options and logs."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.patterns import lazy
+from logtui.logs.found_log import FoundLog
 
 CONTAINER_OUTPUT = "ctr.log"
 """The name of the file in which podman keeps a container's output, beside CRIU's logs."""
 
-_FAILURE_REPORT = lazy(
+_FAILURE_REPORT = re.compile(
     r"criu failed: |CRIU (?:restoring|checkpointing|pre-dump) failed|--- excerpt from CRIU log"
     r"|Error: (?:OCI runtime error: )?(?:\S{0,80}/)?(?:crun|runc): |(?:crun|runc) checkpoint .{0,2000}` failed"
     r"|Error response from daemon: .{0,200}(?:heckpoint|restore|container pid)"
@@ -18,10 +18,12 @@ _FAILURE_REPORT = lazy(
 )
 _FAILURE_REPORT_WORDS = ("riu failed", "CRIU ", "Error: ", "from daemon", "failed to ")
 """One of these is in every report of failure. They are much quicker to look for."""
-_QUOTED_FIRST_ERROR = lazy(r"crun: \(\d{2,9}\.\d{4,6}\) ")
-_CONTAINER_SIGN = lazy(r"RPC settings with values from /etc/criu/|-containers/\w{1,64}/userdata|criu-dump\.log")
+_QUOTED_FIRST_ERROR = re.compile(r"crun: \(\d{2,9}\.\d{4,6}\) ")
+_CONTAINER_SIGN = re.compile(r"RPC settings with values from /etc/criu/|-containers/\w{1,64}/userdata|criu-dump\.log")
 """Text or a path that shows that a runtime ran CRIU. Other traces of one are also there if CRIU ran in a container."""
-_PODMAN_SIGN = lazy(r"libpod|podman|OCI runtime error|OCI permission denied|Error: (?:crun: |runc: |`/)|/ctr\.log\b")
+_PODMAN_SIGN = re.compile(
+    r"libpod|podman|OCI runtime error|OCI permission denied|Error: (?:crun: |runc: |`/)|/ctr\.log\b"
+)
 _MMCLOUD_FILE = "job.events"
 _CONFIG_FILE = "/etc/criu/runc.conf"
 _KEEP_LOG = f"add the line `log-file /tmp/criu.log` to {_CONFIG_FILE} and try again"

@@ -1,16 +1,13 @@
 """The system for CRIU logs with no job around them, as podman, runc and plain CRIU leave them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from logtui import formatting
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.segments import Segment
+from logtui.logs.found_log import FoundLog
 from logtui.model import Attempt, Cause, Job, LogRange, Outcome
-from logtui.patterns import lazy
+from logtui.support import formatting
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.format import DUMP, RESTORE
 from logtui.systems.criu.messages import MESSAGE, RuntimeMessage, find_message
@@ -26,8 +23,11 @@ from logtui.systems.criu.runs import (
 )
 from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, detect_runtime, is_runtime_message
 from logtui.systems.plain.format import TextFormat
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.segments import Segment
 
-_NUMBERED_NAME = lazy(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
+_NUMBERED_NAME = re.compile(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
 _PID = (
     r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))"
     r"|^(?=\d+ (?:exited|killed|was)))(\d+)\b"

@@ -1,25 +1,25 @@
 """The format of an LSF job's output, and the reports that LSF adds to it."""
 
+import re
 from dataclasses import dataclass, field
 
-from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+from logtui.logs.findings import Collector, CollectorSetting, Finding
+from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
 
-_SENDER = lazy(r"^Sender: LSF System <")
-_SUBJECT = lazy(r"^Subject: Job (?P<id>\d+(?:\[\d+\])?): <")
-_USER = lazy(r"> was submitted from host <[^>]{1,200}> by user <(?P<user>[^>]{1,200})>")
-_HOST = lazy(r"^Job was executed on host\(s\) <(?:\d+\*)?(?P<host>[^>]{1,200})>")
-_TIME = lazy(rf"^(?:Started|Terminated|Results reported) (?:at|on) (?P<stamp>{CTIME_STAMP})")
-_KILL = lazy(r"^TERM_[A-Z_]{2,30}: ")
-_VERDICT = lazy(r"^(?:Successfully completed\.\s*$|Exited with (?:exit code|signal termination|unknown status))")
-_USAGE = lazy(r"^\s+(?P<name>Max Memory|Total Requested Memory|Run time) *: +(?P<value>\d.{0,40})")
-_LAYOUT = lazy(r"^The output \(if any\) (?:is above this job summary|(?P<follows>follows))")
-_STDERR_FILE = lazy(r"(?m)^Read file <(?P<path>[^>\n]{1,1000})> for stderr output of this job")
-_SIGNATURE = lazy(
+_SENDER = re.compile(r"^Sender: LSF System <")
+_SUBJECT = re.compile(r"^Subject: Job (?P<id>\d+(?:\[\d+\])?): <")
+_USER = re.compile(r"> was submitted from host <[^>]{1,200}> by user <(?P<user>[^>]{1,200})>")
+_HOST = re.compile(r"^Job was executed on host\(s\) <(?:\d+\*)?(?P<host>[^>]{1,200})>")
+_TIME = re.compile(rf"^(?:Started|Terminated|Results reported) (?:at|on) (?P<stamp>{CTIME_STAMP})")
+_KILL = re.compile(r"^TERM_[A-Z_]{2,30}: ")
+_VERDICT = re.compile(r"^(?:Successfully completed\.\s*$|Exited with (?:exit code|signal termination|unknown status))")
+_USAGE = re.compile(r"^\s+(?P<name>Max Memory|Total Requested Memory|Run time) *: +(?P<value>\d.{0,40})")
+_LAYOUT = re.compile(r"^The output \(if any\) (?:is above this job summary|(?P<follows>follows))")
+_STDERR_FILE = re.compile(r"(?m)^Read file <(?P<path>[^>\n]{1,1000})> for stderr output of this job")
+_SIGNATURE = re.compile(
     r"(?m)^(?:Sender: LSF System <|# LSBATCH: User input|The output \(if any\) (?:is above|follows)"
     r"|TERM_[A-Z_]{2,30}: |Resource usage summary:\s+CPU time)"
 )

@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from logtui import formatting
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Ranking
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, one_job_per_log
-from logtui.diagnosis.work import is_ordinary
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome
+from logtui.support import formatting
 from logtui.systems.base import System
 from logtui.systems.lsf.format import OUTPUT, Report, ReportCollector
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import job_id_from_file, one_job_per_log
+from logtui.verdict.work import is_ordinary
 
 _LINES_ABOVE_SENDER = 2
 """The blank line and the dashes that part a report from the output above it."""

@@ -4,24 +4,24 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from logtui.diagnosis.accounts import AccountedRun, AccountFormat, JobRecords, Record, is_saved_around
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.log_format import FileSample
+from logtui.logs.findings import Finding
+from logtui.logs.log_format import FileSample
 from logtui.model import Outcome
-from logtui.patterns import lazy
 from logtui.rules.rule import Situation
 from logtui.systems.mmcloud.history import STATUSES, outcome_of
+from logtui.text.json_objects import json_objects
 from logtui.text.timestamps import epoch_seconds
+from logtui.verdict.accounts import AccountedRun, AccountFormat, JobRecords, Record, is_saved_around
 
-JOB_ID = lazy(r"[0-9A-Za-z]{21}")
+JOB_ID = re.compile(r"[0-9A-Za-z]{21}")
 
-_SUBMIT_LINE = lazy(r'(?m)^inputArgs:.*(?:\n++[ \t-].*)*+|"inputArgs":\s*"(?:[^"\\]|\\.)*+"')
+_SUBMIT_LINE = re.compile(r'(?m)^inputArgs:.*(?:\n++[ \t-].*)*+|"inputArgs":\s*"(?:[^"\\]|\\.)*+"')
 """The field, in YAML or JSON, that holds the command which submitted the job, with any password that was on it."""
-_ID_FIELD = lazy(rf"""\bid"?: ?["']?{JOB_ID.pattern}\b""")
-_STATUS_FIELD = lazy(r"""status"?: ?["']?([A-Z]\w+)""")
+_ID_FIELD = re.compile(rf"""\bid"?: ?["']?{JOB_ID.pattern}\b""")
+_STATUS_FIELD = re.compile(r"""status"?: ?["']?([A-Z]\w+)""")
 _TYPICAL_FIELDS = ("imageID", "workingHost", "submitTime")
-_YAML_FIELD = lazy(r"([A-Za-z]\w*):(?: +(.*))?")
-_JSON_START = lazy(r"(?m)^[ \t]*+(?:\[\s*+)?\{")
+_YAML_FIELD = re.compile(r"([A-Za-z]\w*):(?: +(.*))?")
+_JSON_START = re.compile(r"(?m)^[ \t]*+(?:\[\s*+)?\{")
 
 
 class ShowFormat(AccountFormat):
@@ -69,8 +69,6 @@ def without_submit_line(text: str) -> str:
 
 
 def _json_records(text: str, start: int, first_line: int) -> Iterator[Record]:
-    from logtui.text.json_objects import json_objects
-
     for job in json_objects(text, start, first_line):
         fields = {name: str(value) for name, value in job.value.items() if isinstance(value, str | int | float)}
         yield _record(fields, job.line_of(r'"status":'), job.lines)

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
-from logtui import formatting
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, Episode, LogRange, Outcome, Phase
+from logtui.support import formatting
 from logtui.systems.criu.format import RESTORE
 from logtui.systems.criu.runs import CriuRun, find_runs, read_run
 from logtui.systems.mmcloud.alignment import Pairing, RestoreLogAligner, Slot
 from logtui.systems.mmcloud.events import EventKind
 from logtui.systems.mmcloud.floats import Float, RestoreTry
 from logtui.systems.mmcloud.history import EventHistory
+from logtui.verdict.inputs import DiagnosisInput
 
 _FAILURE_REPORT_SECONDS = 300
 """The longest that a failed restore takes to be reported in the events."""

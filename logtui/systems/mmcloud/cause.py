@@ -1,20 +1,15 @@
 """The search for the cause of an MMCloud job's failure, across all of its logs."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from logtui.diagnosis.accounts import AccountedRun
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, LineRef, Outcome, Owner, Quote
-from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind, Situation
 from logtui.systems.criu.format import DUMP
 from logtui.systems.criu.runs import CriuRun, find_runs, most_telling
@@ -24,8 +19,13 @@ from logtui.systems.mmcloud.events import Event, EventKind
 from logtui.systems.mmcloud.floats import RestoreTry
 from logtui.systems.mmcloud.history import SETTLING_SECONDS, EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
+from logtui.verdict.accounts import AccountedRun
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.verdict.segments import Segment
 
-_PROGRESS = lazy(r"Created instance|-> Executing\]|ready to resume")
+_PROGRESS = re.compile(r"Created instance|-> Executing\]|ready to resume")
 _PROGRESS_KINDS = (EventKind.CREATED, EventKind.STATUS, EventKind.RESUMED)
 _STOPPED_STATUSES = ("Cancelled", "Timedout", "NoAvailableHost", "CheckpointFailed")
 """The statuses of a job that did not fail in its own code."""

@@ -1,22 +1,25 @@
 """The output of the `float` command, saved or pasted, when the OpCenter has refused what it asked for."""
 
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_format import FileSample
-from logtui.diagnosis.ranking import Candidate, rank, rule_signs
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.single_file_jobs import job_id_from_file
+import re
+
+from logtui.logs.log_format import FileSample
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Job, LogRange, Outcome
-from logtui.patterns import lazy
 from logtui.systems.mmcloud.account import JOB_ID
 from logtui.systems.plain.format import TextFormat
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Candidate, rank, rule_signs
+from logtui.verdict.single_file_jobs import job_id_from_file
 
 _MAX_LINES = 60
 """A longer file is the log of something that runs `float`, and is left to that program's system."""
-_REFUSAL = lazy(r"(?m)^.{0,40}\bError: .{1,400} \(code: (\d{4})\)\.?$")
-_COMMAND = lazy(r"(?m)(?:^|[ /])(?:mm)?float (?:-|submit|sbatch|show|list|log|cancel|migrate|modify|resume|rerun)")
+_REFUSAL = re.compile(r"(?m)^.{0,40}\bError: .{1,400} \(code: (\d{4})\)\.?$")
+_COMMAND = re.compile(
+    r"(?m)(?:^|[ /])(?:mm)?float (?:-|submit|sbatch|show|list|log|cancel|migrate|modify|resume|rerun)"
+)
 _OWN_CODES = ("8", "9")
 """How the codes start that are taken for MMCloud's with no command in sight. Those from 1000 on are WebSocket's too."""
-_SUBMITTED = lazy(rf'\s*"?id"?: "?{JOB_ID.pattern}\b')
+_SUBMITTED = re.compile(rf'\s*"?id"?: "?{JOB_ID.pattern}\b')
 """The line with which `float submit` gives the new job's id."""
 
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
-from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
-from logtui.diagnosis.log_format import FileSample, LogFormat
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.findings import Collector, CollectorSetting, Finding
+from logtui.logs.log_format import FileSample, LogFormat
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LineRef
-from logtui.patterns import lazy
 from logtui.text.message_cache import cached_by_message
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
@@ -71,15 +70,15 @@ _KIND_SOURCES = [
 _KIND_PATTERNS = [(kind, re.compile(source)) for kind, source in _KIND_SOURCES]
 """The pattern for each kind of event. The first that matches wins, and its named groups become `Event.values`."""
 
-_LINE_PREFIX = lazy(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
-_ERROR = lazy(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b|\(code: \d{4}\)")
-_WARNING = lazy(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
-_TYPICAL_LINE = lazy(
+_LINE_PREFIX = re.compile(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
+_ERROR = re.compile(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b|\(code: \d{4}\)")
+_WARNING = re.compile(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
+_TYPICAL_LINE = re.compile(
     rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job"
     rf"|Found previous container|Wave-riding|.{{0,200}}(?:{INSTANCE_ID}|\(code: \d{{4}}\)))"
 )
-_OWN_ID = lazy(r": Requeue job (\w+)")
-_JOB_END = lazy(r"Mark job done|: Job failed|-> (?:FailTo\w+|NoAvailableHost|Completed|Cancelled|Timedout)\]")
+_OWN_ID = re.compile(r": Requeue job (\w+)")
+_JOB_END = re.compile(r"Mark job done|: Job failed|-> (?:FailTo\w+|NoAvailableHost|Completed|Cancelled|Timedout)\]")
 _TROUBLE_BETWEEN_THINNINGS = 5000
 _CLEAN_UP_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 7 * 86_400

@@ -1,18 +1,18 @@
 """A float and its tries at restoring the job, as job.events records them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from logtui.model import Attempt, Outcome
-from logtui.patterns import lazy
 from logtui.systems.mmcloud.events import Event, EventKind
 
 MOVING_STATUSES = {"Floating", "Resuming"}
-_REQUESTED_INSTANCE = lazy(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
-_CHOSEN_INSTANCE = lazy(r"instance params: (?:Zone:(?P<zone>[\w-]+),)?InstType:(?P<type>[\w.-]*\w)")
-_TRIED_TYPE = lazy(r"(?:host with |candidate instance type |InstType:|\binstType=\"?)([\w-]+\.[\w-]+)")
+_REQUESTED_INSTANCE = re.compile(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
+_CHOSEN_INSTANCE = re.compile(r"instance params: (?:Zone:(?P<zone>[\w-]+),)?InstType:(?P<type>[\w.-]*\w)")
+_TRIED_TYPE = re.compile(r"(?:host with |candidate instance type |InstType:|\binstType=\"?)([\w-]+\.[\w-]+)")
 _TRIGGER_NAMES = {
     "is preempted": "preemption",
     "rebalance recommendation": "rebalance notice",

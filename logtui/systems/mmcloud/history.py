@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from itertools import pairwise, zip_longest
 from typing import Self
 
-from logtui import formatting
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Outcome, Phase, TimelineActivity, TimelinePoint
+from logtui.support import formatting
 from logtui.systems.mmcloud.events import Event, EventKind, EventsCollector, events_after, read_events
 from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float, tried_types_in
+from logtui.verdict.inputs import DiagnosisInput
 
 SETTLING_SECONDS = 900
 """How long a job must run on to count as restored. A failed restore is reported within a minute or two."""

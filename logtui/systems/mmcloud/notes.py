@@ -3,14 +3,14 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from logtui import formatting
-from logtui.diagnosis.accounts import AccountedRun
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Outcome
+from logtui.support import formatting
 from logtui.systems.criu.format import RESTORE
 from logtui.systems.mmcloud.history import EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt, job_count
+from logtui.verdict.accounts import AccountedRun
+from logtui.verdict.inputs import DiagnosisInput
 
 _ABANDONED_SECONDS = 86_400
 """How long the events must have been silent in mid-float for the float to count as over."""

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import NamedTuple
 
-from logtui import formatting
-from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
-from logtui.diagnosis.log_format import FileSample, LogFormat
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.findings import Collector, CollectorSetting, Finding
+from logtui.logs.log_format import FileSample, LogFormat
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Outcome
-from logtui.patterns import lazy
 from logtui.rules.rule import RuleKind
+from logtui.support import formatting
 from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
 from logtui.systems.mmcloud.history import outcome_of
 from logtui.systems.plain.format import LogfmtFormat, parse_logfmt
@@ -23,16 +22,16 @@ from logtui.text.numbers_by_key import NumbersByKey
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import numbered, positions
 
-_JOB_OR_INSTANCE_ID = lazy(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
-_INSTANCE_IN_TEXT = lazy(rb"i-[0-9a-f]{8,32}")
-_JOB_FIELD_IN_TEXT = lazy(rb'job="?(\w+)')
+_JOB_OR_INSTANCE_ID = re.compile(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
+_INSTANCE_IN_TEXT = re.compile(rb"i-[0-9a-f]{8,32}")
+_JOB_FIELD_IN_TEXT = re.compile(rb'job="?(\w+)')
 _JOB_ID_LENGTH = 21
 _WORDS_MASKED = bytes(ord("w" if bytes([byte]).isalnum() or byte == ord("_") else " ") for byte in range(256))
 """A table for `bytes.translate`, after which a word of a given length is a literal."""
-_WORD_OF_ID_LENGTH = lazy(b" " + b"w" * _JOB_ID_LENGTH + b"(?= )")
+_WORD_OF_ID_LENGTH = re.compile(b" " + b"w" * _JOB_ID_LENGTH + b"(?= )")
 _COMPLETION = "Job completed"
-_STATUS = lazy(r"\bstatus=\"?([A-Z]\w+)")
-_TYPICAL_LINE = lazy(
+_STATUS = re.compile(r"\bstatus=\"?([A-Z]\w+)")
+_TYPICAL_LINE = re.compile(
     rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg='
     rf".{{0,2000}}(?:\(code: \d{{4}}\)|\binst={INSTANCE_ID}|\bjob=\w{{21}}\b)"
 )

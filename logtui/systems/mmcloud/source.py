@@ -13,16 +13,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from logtui import formatting
-from logtui.diagnosis.accounts import Record
-from logtui.errors import LogtuiError
 from logtui.model import Outcome, Unread
 from logtui.sources.mirror import ListedJob
 from logtui.sources.programs import Program, ProgramFailedError
 from logtui.sources.scheduler import JobEnd, JobQuery, SchedulerMirror
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.systems.mmcloud.account import SHOW, end_of, outcome_of_record, without_submit_line
 from logtui.systems.mmcloud.history import LAST_WORDS_SECONDS
 from logtui.text.timestamps import epoch_seconds
+from logtui.verdict.accounts import Record
 
 _ACCOUNT = "float-show"
 _EVENTS = "job.events"

@@ -8,11 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from logtui import formatting
-from logtui.diagnosis.accounts import AccountedRun, records_of_job
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import (
     SETTLING_SECONDS,
     Attempt,
@@ -24,7 +21,7 @@ from logtui.model import (
     TimelineActivity,
     TimelinePoint,
 )
-from logtui.patterns import lazy
+from logtui.support import formatting
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.runs import rival_causes, version_facts
 from logtui.systems.mmcloud.account import (
@@ -57,13 +54,15 @@ from logtui.systems.mmcloud.opcenter import (
     trouble_in,
 )
 from logtui.systems.mmcloud.traits import job_facts, job_traits
+from logtui.verdict.accounts import AccountedRun, records_of_job
+from logtui.verdict.inputs import DiagnosisInput
 
 if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror
     from logtui.sources.scheduler import JobQuery
 
-_UNDERSCORED_EVENTS = lazy(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
-_JOB_LINK = lazy(rf"(?:#/opcenter/jobs/|[?&]jobId=)({JOB_ID.pattern})(?![0-9A-Za-z])")
+_UNDERSCORED_EVENTS = re.compile(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
+_JOB_LINK = re.compile(rf"(?:#/opcenter/jobs/|[?&]jobId=)({JOB_ID.pattern})(?![0-9A-Za-z])")
 _ID_FOLDER_LENGTHS = [2, 2, 17]
 """The lengths of the names of the nested folders into which the OpCenter splits a job's id."""
 _SILENT_STATUSES = ("Executing", "Suspended")

@@ -1,15 +1,15 @@
 """Whose an MMCloud job is, where it ran and what it tried, by which it is compared with other jobs."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from logtui.patterns import lazy
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.events import EventKind
 from logtui.systems.mmcloud.floats import tried_types_in
 from logtui.systems.mmcloud.history import EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
 
-_USER = lazy(r"\buser=\"?([^\s\"]{1,100})")
+_USER = re.compile(r"\buser=\"?([^\s\"]{1,100})")
 
 
 def job_facts(history: EventHistory, excerpts: Sequence[OpCenterExcerpt]) -> dict[str, str]:

@@ -4,40 +4,41 @@ import re
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
-from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
-from logtui.diagnosis.kept_tries import KeptTries
+from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.model import Outcome
-from logtui.patterns import lazy
 from logtui.systems.nextflow.set_aside import HASH_LENGTH, JOB_ID_KEY_LENGTH, START_KEY_LENGTH, SetAsideTries
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.skimming import SkimmedLines
+from logtui.verdict.kept_tries import KeptTries
 
 CONSOLE_ERROR = "ERROR ~ "
 _HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
 """The start of a work folder's path, by which the log refers to the try that has that folder."""
-_HASH_IN_MESSAGE = lazy(rf"^\[({_HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({_HASH})[0-9a-f]{{24}}\b")
+_HASH_IN_MESSAGE = re.compile(rf"^\[({_HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({_HASH})[0-9a-f]{{24}}\b")
 _WORK_FOLDER = r"(?P<folder>.{0,1000}?/(?P<hash>" + _HASH + r")[0-9a-f]{24})\b"
 
-_SUBMITTED = lazy(rf"^\[(?P<hash>{_HASH})\] (?:Submitted process|(?P<again>Re-submitted process)) > (?P<name>.*)")
-_GIVEN_JOB_ID = lazy(rf"\] submitted process .{{0,1000}} > jobId: (?P<job_id>[^;]{{1,200}}); workDir: {_WORK_FOLDER}")
-_COMPLETED = lazy(
+_SUBMITTED = re.compile(rf"^\[(?P<hash>{_HASH})\] (?:Submitted process|(?P<again>Re-submitted process)) > (?P<name>.*)")
+_GIVEN_JOB_ID = re.compile(
+    rf"\] submitted process .{{0,1000}} > jobId: (?P<job_id>[^;]{{1,200}}); workDir: {_WORK_FOLDER}"
+)
+_COMPLETED = re.compile(
     r"^Task completed > TaskHandler\[(?:jobId: (?P<job_id>[^;]{1,200}); )?id: \d+; name: (?P<name>.{0,1000}?); "
     rf"status: \w+; exit: (?P<status>[\d-]+); error: (?P<error>.{{0,2000}}?); workDir: {_WORK_FOLDER}"
 )
-_NOTE = lazy(rf"^\[(?P<hash>{_HASH})\] NOTE: ")
-_NAME_IN_REASON = lazy(r"(?:[Pp]rocess|Task) [`'](?P<name>.{1,1000}?)[`'](?: |$)")
-_NO_HOST = lazy(r"float-job-id: (?P<job_id>\w+), float status: NOAVAILABLEHOST")
-_ERROR_BLOCK = lazy(r"^(?:ERROR ~ )?Error executing process > '(?P<name>.*)'")
-_ERROR_BLOCK_PART = lazy(r"^(?:Caused by|Command executed|Command exit status):$")
+_NOTE = re.compile(rf"^\[(?P<hash>{_HASH})\] NOTE: ")
+_NAME_IN_REASON = re.compile(r"(?:[Pp]rocess|Task) [`'](?P<name>.{1,1000}?)[`'](?: |$)")
+_NO_HOST = re.compile(r"float-job-id: (?P<job_id>\w+), float status: NOAVAILABLEHOST")
+_ERROR_BLOCK = re.compile(r"^(?:ERROR ~ )?Error executing process > '(?P<name>.*)'")
+_ERROR_BLOCK_PART = re.compile(r"^(?:Caused by|Command executed|Command exit status):$")
 """The headings by which an error block is known in an excerpt that lacks its first line."""
-_BANNER = lazy(r"N E X T F L O W +~ +version (?P<version>\S{1,40})")
-_RUN_NAME = lazy(r"^Launching `.{1,1000}` \[(?P<name>[\w-]{1,100})\]")
-_WORK_ROOT = lazy(r"^Work-dir: (?P<path>.{1,1000}?)(?: \[[^\]]{0,100}\])?\s*$")
-_ABORTED = lazy(r"^Session aborted -- Cause:|^Execution cancelled -- |^Operation aborted$")
-_SCRIPT_POINTER = lazy(r"^ ?-- Check script '")
+_BANNER = re.compile(r"N E X T F L O W +~ +version (?P<version>\S{1,40})")
+_RUN_NAME = re.compile(r"^Launching `.{1,1000}` \[(?P<name>[\w-]{1,100})\]")
+_WORK_ROOT = re.compile(r"^Work-dir: (?P<path>.{1,1000}?)(?: \[[^\]]{0,100}\])?\s*$")
+_ABORTED = re.compile(r"^Session aborted -- Cause:|^Execution cancelled -- |^Operation aborted$")
+_SCRIPT_POINTER = re.compile(r"^ ?-- Check script '")
 """What follows a script's error on the console, where the error itself may have no mark."""
-_FAILS_ON_IGNORED = lazy(r"^Setting fail-on-ignore flag")
-_ENDED = lazy(r"^> Execution complete -- Goodbye|^Completed at: |\] Pipeline completed successfully")
+_FAILS_ON_IGNORED = re.compile(r"^Setting fail-on-ignore flag")
+_ENDED = re.compile(r"^> Execution complete -- Goodbye|^Completed at: |\] Pipeline completed successfully")
 COLLECTED_LINES = tuple(
     pattern.pattern
     for pattern in (

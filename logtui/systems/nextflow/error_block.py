@@ -1,18 +1,18 @@
 """Reading the error block: Nextflow's account of the one task that ended a run."""
 
+import re
 from typing import NamedTuple
 
-from logtui import limits
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.patterns import lazy
+from logtui.logs.scanned_log import ScannedLog
+from logtui.support import limits
 from logtui.systems.nextflow.collector import failed_task_name
+from logtui.verdict.segments import Segment
 
-_HEADING = lazy(
+_HEADING = re.compile(
     r"(Caused by|Command executed|Source block|When block|Command (?:exit status|output|error|wrapper|log)"
     r"|Work dir|Container)(?: \[.{1,1000}\])?:\s*$"
 )
-_AFTER_BLOCK = lazy(r"Tip: |executor > |ERROR ~ |WARN: |\[[0-9a-f -]{2}[/ ][0-9a-f ]{6}\] | ?-- Check |```")
+_AFTER_BLOCK = re.compile(r"Tip: |executor > |ERROR ~ |WARN: |\[[0-9a-f -]{2}[/ ][0-9a-f ]{6}\] | ?-- Check |```")
 """What follows a block on the console. In a paste, the block's own lines may have lost their indentation."""
 _MOST_LINES = limits.QUOTED_CODE_LINES + 200
 """The longest block: the task's script, and the last 50 lines of each of its streams."""

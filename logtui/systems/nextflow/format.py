@@ -1,10 +1,10 @@
 """The formats of Nextflow's own log and of what it prints to the console."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+from logtui.logs.log_format import FileSample
 from logtui.systems.nextflow.collector import COLLECTED_LINES, CONSOLE_ERROR, RunCollector, task_hash_in
 from logtui.systems.nextflow.set_aside import SKIMMED_LINES
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
@@ -14,22 +14,24 @@ from logtui.text.timestamps import MONTHS, epoch_seconds
 
 # The month follows the locale, as in `déc.` or `Sept`.
 _STAMP = r"(?P<month>[^\s-]{1,12})-(?P<day>\d\d) (?P<time>\d\d:\d\d:\d\d\.\d{3})"
-_PREFIX = lazy(rf"(?P<stamp>{_STAMP}) \[.{{1,100}}?\] (?P<level>TRACE|DEBUG|INFO|WARN|ERROR) +\S{{1,200}} -(?: |$)")
+_PREFIX = re.compile(
+    rf"(?P<stamp>{_STAMP}) \[.{{1,100}}?\] (?P<level>TRACE|DEBUG|INFO|WARN|ERROR) +\S{{1,200}} -(?: |$)"
+)
 """The start of a record: `time [thread] level logger -`. A line without it continues the record above."""
-_YEARLESS_STAMP = lazy(_STAMP)
+_YEARLESS_STAMP = re.compile(_STAMP)
 _LEVELS = {"WARN": Level.WARNING, "ERROR": Level.ERROR}
-_LOG_SIGNATURE = lazy(rf"(?m)^{_STAMP} \[.{{1,100}}?\] [A-Z]{{4,5}} +(?:nextflow|n)\.[\w.$]+ - ")
+_LOG_SIGNATURE = re.compile(rf"(?m)^{_STAMP} \[.{{1,100}}?\] [A-Z]{{4,5}} +(?:nextflow|n)\.[\w.$]+ - ")
 _CONSOLE_LITERALS = ("N E X T", "process > ", "executor > ", "ERROR ~", "Command exit status:")
-_CONSOLE_SIGNATURE = lazy(
+_CONSOLE_SIGNATURE = re.compile(
     r"(?m)^ ?N E X T F L O W |^(?:ERROR ~ )?Error executing process > '|^executor > +\w|^ERROR ~ "
     r"|^\[[0-9a-f]{2}/[0-9a-f]{6}\] (?:\w[\w-]* )?process > |^Command exit status:\s*$"
 )
-_RUN_NAME = lazy(r"Launching `[^`\n]{1,1000}` \[([\w-]{1,100})\]")
-_FULL_DATE = lazy(r"; exited: (\d{4}-\d\d-\d\d)T")
+_RUN_NAME = re.compile(r"Launching `[^`\n]{1,1000}` \[([\w-]{1,100})\]")
+_FULL_DATE = re.compile(r"; exited: (\d{4}-\d\d-\d\d)T")
 """The one place in which the log gives a year, and only for tasks that a scheduler ran."""
 _CLOCK_DIFFERENCE = timedelta(days=2)
 """How far a log's last time may be ahead of its file's, by time zones and wrong clocks."""
-_VERSION = lazy(r"(?:~  version|Version:) (?P<year>[12]\d)\.(?P<month>0[1-9]|1[0-2])\.")
+_VERSION = re.compile(r"(?:~  version|Version:) (?P<year>[12]\d)\.(?P<month>0[1-9]|1[0-2])\.")
 """Nextflow's version, which is named after the year and month of its release."""
 _MONTHS_UNTIL_COPY = 3
 _END_CHARACTERS = 16_384
@@ -47,7 +49,7 @@ class NextflowFormat(TextFormat):
     collector = RunCollector
     lists_tasks = True
     actors_are_subjects = True
-    volatile = lazy(r"\b[0-9a-f]{2}/[0-9a-f]{6,30}\b|\d+")
+    volatile = re.compile(r"\b[0-9a-f]{2}/[0-9a-f]{6,30}\b|\d+")
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The names of the runs, which Nextflow makes up at random."""

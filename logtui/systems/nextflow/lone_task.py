@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Ranking, rank
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import log_to_show
 from logtui.model import Job, LogRange, Outcome
 from logtui.systems.nextflow.work_folders import EXIT_STATUS, HASH_CHARACTERS, WORK_FOLDERS, read_output
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import log_to_show
 
 
 def diagnose_task(inputs: DiagnosisInput, job: Job) -> Job:

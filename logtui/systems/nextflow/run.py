@@ -5,21 +5,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from logtui import formatting
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.nesting import other_output, within_job
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, other_streams
-from logtui.diagnosis.tasks import RunVerdict, TaskRun
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, LineRef, Outcome
 from logtui.sources.listing import is_hidden, natural_order
+from logtui.support import formatting
 from logtui.systems.nextflow.collector import ProcessTry, Run, RunCollector
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
 from logtui.systems.nextflow.run_errors import why_stopped
 from logtui.systems.nextflow.tries import RunTries
 from logtui.systems.slurm.format import job_id_in_name
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.nesting import other_output, within_job
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import job_id_from_file, other_streams
+from logtui.verdict.tasks import RunVerdict, TaskRun
 
 
 def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:

@@ -1,23 +1,23 @@
 """Why a run stopped when no task had failed: an error in the pipeline or its set-up, or a signal."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
-from logtui.diagnosis.explain import quote_chain
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.stack_traces import is_frame
-from logtui.diagnosis.task_evidence import managers_account
-from logtui.patterns import lazy
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.rule import RuleKind
 from logtui.systems.nextflow.collector import CONSOLE_ERROR, Run
+from logtui.verdict.explain import quote_chain
+from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.verdict.stack_traces import is_frame
+from logtui.verdict.task_evidence import managers_account
 
 _RECORD_LINES = 30
 """How many lines of a record are read for the one that says what is wrong."""
-_RUN_HEADER = lazy(r" ?N E X T F L O W|Launching `|executor > |\[.{9}\] |WARN: ")
-_TWO_WORDS = lazy(r"[^\W\d_]{2}.{0,200}\s.{0,200}[^\W\d_]{2}")
+_RUN_HEADER = re.compile(r" ?N E X T F L O W|Launching `|executor > |\[.{9}\] |WARN: ")
+_TWO_WORDS = re.compile(r"[^\W\d_]{2}.{0,200}\s.{0,200}[^\W\d_]{2}")
 
 
 def why_stopped(log: ScannedLog, run: Run) -> Ranking:

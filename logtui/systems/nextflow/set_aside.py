@@ -1,9 +1,9 @@
 """The three lines that come with every try, which are set aside unread unless that try turns out to matter."""
 
+import re
 from collections import OrderedDict
 
-from logtui.diagnosis.kept_tries import LATEST_TASKS_KEPT
-from logtui.patterns import lazy
+from logtui.verdict.kept_tries import LATEST_TASKS_KEPT
 
 # A set of characters takes six times as long as a dot.
 _GIVEN_JOB_ID = (
@@ -17,7 +17,7 @@ _SUCCEEDED = (
 )
 _KEY = rb"[0-9a-f]{2}/[0-9a-f]{6}(?:\]|[0-9a-f]{24}.?)"
 """A try's hash, and as much after it as shows which of the lines it is in."""
-SKIMMED_LINES = lazy(rb"\n.{17,30} \[Task (?:%b|%b|%b)(%b).*+" % (_GIVEN_JOB_ID, _STARTED, _SUCCEEDED, _KEY))
+SKIMMED_LINES = re.compile(rb"\n.{17,30} \[Task (?:%b|%b|%b)(%b).*+" % (_GIVEN_JOB_ID, _STARTED, _SUCCEEDED, _KEY))
 
 HASH_LENGTH = len("ab/cdef12")
 START_KEY_LENGTH = HASH_LENGTH + 1

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.single_file_jobs import one_job_per_log
+from logtui.logs.found_log import FoundLog
 from logtui.model import Job, Outcome
 from logtui.systems.base import System, TraceRule
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
+from logtui.systems.nextflow.lone_task import diagnose_task
+from logtui.systems.nextflow.run import diagnose_run
 from logtui.systems.nextflow.work_folders import (
     BOTH_STREAMS,
     EXIT_STATUS,
@@ -18,6 +18,8 @@ from logtui.systems.nextflow.work_folders import (
     WORK_FOLDERS,
     work_folders_in,
 )
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.single_file_jobs import one_job_per_log
 
 _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
 """The files that show a work folder. `BOTH_STREAMS` alone does not: it is also the output of the scheduler's job."""
@@ -57,9 +59,6 @@ class Nextflow(System):
         return separate
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        from logtui.systems.nextflow.lone_task import diagnose_task
-        from logtui.systems.nextflow.run import diagnose_run
-
         job = Job(inputs.path.name, str(inputs.path), self.name, Outcome.UNKNOWN)
         if any(file.path.name in _TASK_FILES for file in inputs.files):
             return diagnose_task(inputs, job)

@@ -1,23 +1,23 @@
 """The tries of a run's tasks, and why each failed: by its work folder, its job, and what the run's log says of it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from logtui import limits
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Candidate, Ranking, rank, rule_signs
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.task_evidence import cached_ranking, cause_of, managers_account, naming_task, reported_at
-from logtui.diagnosis.tasks import TaskTry, TryEvidence
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome, TaskJob
-from logtui.patterns import lazy
+from logtui.support import limits
 from logtui.systems.nextflow.collector import ProcessTry, Run, task_hash_in
 from logtui.systems.nextflow.error_block import ErrorBlock, read_error_block
 from logtui.systems.nextflow.work_folders import TaskOutput, find_work_folder, in_quoted_output, read_output
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.verdict.task_evidence import cached_ranking, cause_of, managers_account, naming_task, reported_at
+from logtui.verdict.tasks import TaskTry, TryEvidence
 
-_EXIT_STATUS = lazy(r"exit status \((\d+)\)|; exit: (\d+);")
+_EXIT_STATUS = re.compile(r"exit status \((\d+)\)|; exit: (\d+);")
 
 
 class RunTries:

@@ -1,6 +1,7 @@
 """Finding a try's work folder, and weighing what the task left in it."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -8,13 +9,12 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from logtui.diagnosis.inputs import DiagnosisInput, Links
-from logtui.diagnosis.last_words import with_last_words
-from logtui.diagnosis.ranking import Candidate
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.task_evidence import in_output, in_own_log, places_in, without_repeats
-from logtui.patterns import lazy
+from logtui.logs.scanned_log import ScannedLog
+from logtui.verdict.inputs import DiagnosisInput, Links
+from logtui.verdict.last_words import with_last_words
+from logtui.verdict.ranking import Candidate
+from logtui.verdict.segments import Segment
+from logtui.verdict.task_evidence import in_output, in_own_log, places_in, without_repeats
 
 STDERR, STDOUT, BOTH_STREAMS, EXIT_STATUS = ".command.err", ".command.out", ".command.log", ".exitcode"
 WORK_FOLDERS = "[0-9a-f][0-9a-f]/" + "[0-9a-f]" * 30
@@ -22,9 +22,9 @@ WORK_FOLDERS = "[0-9a-f][0-9a-f]/" + "[0-9a-f]" * 30
 HASH_CHARACTERS = 6
 """How much of a work folder's own name a log shows."""
 _USUAL_ROOT = "work"
-_STATED_ROOT = lazy(rb"Work-dir: (.{1,1000}?)(?: \[[^\]\n]{0,100}\])?\r?\n")
-_LAUNCHED = lazy(rb"\[([0-9a-f]{2})/([0-9a-f]{6})\] (?:[\w-]+ )?process > ")
-_OWN_FAILURE_STATUS = lazy(r"[1-9]\d?|1[01]\d|12[0-8]|2\d\d")
+_STATED_ROOT = re.compile(rb"Work-dir: (.{1,1000}?)(?: \[[^\]\n]{0,100}\])?\r?\n")
+_LAUNCHED = re.compile(rb"\[([0-9a-f]{2})/([0-9a-f]{6})\] (?:[\w-]+ )?process > ")
+_OWN_FAILURE_STATUS = re.compile(r"[1-9]\d?|1[01]\d|12[0-8]|2\d\d")
 """An exit status with which a program gave up by itself. Those from 129 to 199 stand for signals."""
 
 

@@ -1,10 +1,11 @@
 """The format of a PBS job's standard error."""
 
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+import re
+
+from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TextFormat
 
-_SIGNATURE = lazy(r"(?m)^(?!\s).{0,200}=>> PBS: |^Cgroup \w+ limit exceeded: ")
+_SIGNATURE = re.compile(r"(?m)^(?!\s).{0,200}=>> PBS: |^Cgroup \w+ limit exceeded: ")
 
 
 class PbsFormat(TextFormat):

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.single_file_jobs import one_job_per_log
+from logtui.logs.found_log import FoundLog
 from logtui.systems.pbs.format import OUTPUT
 from logtui.systems.plain.system import Plain
+from logtui.verdict.single_file_jobs import one_job_per_log
 
 
 class Pbs(Plain):

@@ -1,5 +1,7 @@
 """The formats of logs that no known system wrote: plain text, logfmt and JSON Lines."""
 
+import json
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cache
@@ -8,8 +10,7 @@ from typing import Any
 
 from ahocorasick_rs import AhoCorasick
 
-from logtui.diagnosis.log_format import FileSample, LogFormat
-from logtui.patterns import lazy
+from logtui.logs.log_format import FileSample, LogFormat
 from logtui.text.literals import required_alternatives
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP, utc_stamp
@@ -19,8 +20,8 @@ _LEVELS = dict.fromkeys(
 )
 _LEVELS |= dict.fromkeys(["warning", "warn", "w", "40"], Level.WARNING)
 """The level that each name stands for. The numbers are those that JSON loggers such as pino write."""
-_STAMP = lazy(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
-_RANK = lazy(r"\[rank(\d{1,6})\]: ?")
+_STAMP = re.compile(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
+_RANK = re.compile(r"\[rank(\d{1,6})\]: ?")
 """The prefix that names the process of a distributed program that wrote the line."""
 TROUBLE_MARKERS = (
     r"\b(ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN)\b(?![_=-])",
@@ -33,11 +34,11 @@ TROUBLE_MARKERS = (
 """The ways in which free text marks an error or a warning. Each has one group, which is the level's name."""
 _MILDER_LEVELS = (r"\b(INFO|DEBUG|TRACE|NOTICE)\b(?![_=-])", r"^(W)(?:\d{4} [\d:. ]{8,30})? ?\S{1,120}:\d{1,6}\] ")
 """Levels that matter only because they overrule a graver word later in their line."""
-_LEVEL = lazy("|".join((*TROUBLE_MARKERS, *_MILDER_LEVELS)))
+_LEVEL = re.compile("|".join((*TROUBLE_MARKERS, *_MILDER_LEVELS)))
 _INFORMATIONAL_LEVELS = {"info", "debug", "trace", "notice", "10", "20", "30"}
 _LEVEL_SEARCH_CHARACTERS = 160
-_LOGFMT_PAIR = lazy(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
-_LOGFMT_START = lazy(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
+_LOGFMT_PAIR = re.compile(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
+_LOGFMT_START = re.compile(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
 _TIME_KEYS = ("time", "ts", "t", "timestamp", "@timestamp")
 _LEVEL_KEYS = ("level", "lvl", "severity", "levelname")
 _MESSAGE_KEYS = ("msg", "message", "event")
@@ -94,8 +95,6 @@ def parse_json(line: str) -> ParsedLine | None:
     """Parse a line that is one JSON object. None if it is anything else."""
     if not line.startswith("{"):
         return None
-    import json  # not orjson, which refuses the NaN that Python's own loggers write
-
     try:
         fields = json.loads(line, strict=False)
     except (ValueError, RecursionError):

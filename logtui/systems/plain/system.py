@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.log_format import LogFormat
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one_job_per_file, open_stderr_first
+from logtui.logs.found_log import FoundLog
+from logtui.logs.log_format import LogFormat
 from logtui.model import Job, LogRange
 from logtui.systems.base import System
 from logtui.systems.plain.format import JsonFormat, LogfmtFormat, TextFormat
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import job_id_from_file, log_to_show, one_job_per_file, open_stderr_first
 
 
 class Plain(System):

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 
-from logtui.diagnosis.accounts import AccountedRun, JobRecords, Record
-from logtui.diagnosis.explain import explain
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Confidence, Outcome, Phase, Quote
 from logtui.rules.rule import Rule
 from logtui.rules.templates import exit_words, signal_words
 from logtui.systems.slurm.states import NO_NODES, OUTCOMES, RESTARTED, has_started
 from logtui.systems.slurm.usage import seconds_in, usage_sentence
 from logtui.text.timestamps import epoch_seconds
+from logtui.verdict.accounts import AccountedRun, JobRecords, Record
+from logtui.verdict.explain import explain
 
 
 class Run:

@@ -1,17 +1,19 @@
 """The format of Slurm's account of its jobs: the output of `sacct` or of `scontrol show job`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from logtui.diagnosis.accounts import AccountFormat, Record, is_saved_around
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+from logtui.logs.found_log import FoundLog
+from logtui.logs.log_format import FileSample
 from logtui.systems.slurm.format import OUTPUT, job_id_in_name
+from logtui.systems.slurm.json_records import json_records
+from logtui.systems.slurm.text_records import TextAccount
+from logtui.verdict.accounts import AccountFormat, Record, is_saved_around
 
 PROGRAMS = ("sacct", "scontrol", "squeue")
 _LITERALS = ("JobID", "JobState=", "JOBID", "jobid|", "jobid,")
-_OUTPUT_NAME = lazy(r"\.(?:out|err|log|[oe]\d)")
+_OUTPUT_NAME = re.compile(r"\.(?:out|err|log|[oe]\d)")
 _REMARK_LINES = 4
 """How many lines a person may have put around a table, such as a title."""
 _ROWS_FOR_EACH_ODD_LINE = 10
@@ -34,9 +36,6 @@ class SlurmAccountFormat(AccountFormat):
         )
 
     def records(self, lines: Sequence[str], first_line: int = 1) -> Iterable[Record]:
-        from logtui.systems.slurm.json_records import json_records
-        from logtui.systems.slurm.text_records import TextAccount
-
         text = "\n".join(lines)
         return json_records(text, first_line) if _is_json(text) else TextAccount(lines, first_line).records
 
@@ -46,8 +45,6 @@ class SlurmAccountFormat(AccountFormat):
 
 @lru_cache(maxsize=4)  # each job of a large account recognises it again
 def _is_text_account(text: str, cut_lines: int, *, is_named_as_output: bool) -> bool:
-    from logtui.systems.slurm.text_records import TextAccount
-
     account = TextAccount(text.split("\n"))
     odd_lines = sum(not is_saved_around(line, *PROGRAMS) for line in account.other_lines)
     has_records = account.has_table or any(account.records)

@@ -2,33 +2,32 @@
 
 import re
 
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
-CANCEL_BANNER = lazy(
+CANCEL_BANNER = re.compile(
     rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})?"
 )
 """The line with which Slurm announces that it has stopped a job or a step, for whatever reason."""
-_PREFIX = lazy(
+_PREFIX = re.compile(
     rf"(?: {{0,5}}(?P<rank>\d{{1,6}}): )?(?:\[(?P<stamp>{ISO_STAMP})\] )?"
     r"(?:(?P<program>slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun): )?"
 )
 _SIGNATURE_LITERALS = ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom", "execve(")
 """Literals that are sought before `_SIGNATURE` is tried, since that is quicker than the pattern."""
-_SIGNATURE = lazy(
+_SIGNATURE = re.compile(
     r"(?m)^.{0,40}?\b(?:slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun|slurm_load_jobs error): "
     r"|\*\*\* (?:JOB|STEP) \d+\S* (?:ON \S+ )?CANCELLED AT|oom[_-]kill event|slurm_script: line"
     r"|\] error: execve\(\): |\*\*\* (?:JOB|STEP) \d+\S* STEPD TERMINATED"
 )
 """Text that only Slurm writes."""
-_NODE = lazy(
+_NODE = re.compile(
     r"slurmstepd-([\w.-]+): |\*\*\* (?:JOB|STEP) \S+ ON (\S+)|srun: error: ([\w.-]+): tasks? \d|Node failure on (\S+)"
 )
 """A node's name in one of Slurm's lines. The last group is a node that has failed."""
-_ENDED_TASK = lazy(r"run: error: \S+: tasks? ((?!0:)[\d,-]+): ")
+_ENDED_TASK = re.compile(r"run: error: \S+: tasks? ((?!0:)[\d,-]+): ")
 """srun's report on tasks of a parallel step. Task 0 alone may be a step's only one."""
 
 
@@ -57,7 +56,7 @@ class SlurmFormat(TextFormat):
     name = "slurm-output"
     rule_sets = ("slurm", "plain")
     markers = (*TROUBLE_MARKERS, CANCEL_BANNER.pattern)
-    volatile = lazy(r"\d+")
+    volatile = re.compile(r"\d+")
 
     def recognises(self, sample: FileSample) -> bool:
         is_likely = any(literal in sample.text for literal in _SIGNATURE_LITERALS)

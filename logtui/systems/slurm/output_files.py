@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
 
-from logtui import limits
-from logtui.diagnosis.accounts import Record
+from logtui.support import limits
 from logtui.systems.slurm.states import NO_TASK
+from logtui.verdict.accounts import Record
 
 _FIELD = re.compile(r"%(\d{0,9})(.)")
 _LONGEST_PADDING = 10

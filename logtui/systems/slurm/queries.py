@@ -9,14 +9,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from logtui import formatting
-from logtui.diagnosis.accounts import Record, lines_of
-from logtui.errors import LogtuiError
 from logtui.sources.programs import Program, ProgramFailedError
 from logtui.sources.scheduler import JobEnd, JobQuery
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
 from logtui.systems.slurm.states import JOB_ID, OUTCOMES, has_started
 from logtui.text.timestamps import epoch_seconds, utc_stamp
+from logtui.verdict.accounts import Record, lines_of
 
 # Slurm prints times with no zone, so it is asked for them in UTC. It would also cut a long list of tasks short.
 _ENVIRONMENT = {"TZ": "UTC0", "SLURM_TIME_FORMAT": "standard", "SLURM_BITSTR_LEN": "0"}

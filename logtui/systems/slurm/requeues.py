@@ -7,18 +7,17 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.work import ACCOUNTING_LINE, is_ordinary
-from logtui.patterns import lazy
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.slurm.format import CANCEL_BANNER
 from logtui.text.masking import masked
+from logtui.verdict.work import ACCOUNTING_LINE, is_ordinary
 
-_SHUTDOWN_MESSAGE = lazy(
+_SHUTDOWN_MESSAGE = re.compile(
     r"(?i)^(?:srun|slurmstepd)|signal|sig[a-z]{3,4}\b|terminat|checkpoint|saved|saving|shut|exit|clean|killed"
 )
 """What Slurm or a program writes while a job is being stopped."""
-_RESOURCE_USAGE = lazy(r"(?i)utili[sz]ed|efficiency|maxrss|elapsed|wall|used|exit")
+_RESOURCE_USAGE = re.compile(r"(?i)utili[sz]ed|efficiency|maxrss|elapsed|wall|used|exit")
 """Words that an epilogue has and a script's own header does not, since they are known only once a job has ended."""
 _LONGEST_EPILOGUE = 30
 _OPENING_CHECK_LINES = 50

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from logtui import formatting
-from logtui.diagnosis.accounts import records_of_job
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import MOST_SUSPECTS
 from logtui.model import SETTLING_SECONDS, Attempt, Cause, Episode, Job, Outcome
+from logtui.support import formatting
 from logtui.systems.slurm.account import JobAccount
 from logtui.systems.slurm.account_format import ACCOUNT
 from logtui.systems.slurm.usage import memory_usage, time_usage
+from logtui.verdict.accounts import records_of_job
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import MOST_SUSPECTS
 
 PartT = TypeVar("PartT", Attempt, Episode)
 

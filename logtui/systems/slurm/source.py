@@ -7,20 +7,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from logtui import formatting
-from logtui.diagnosis.accounts import Record
-from logtui.errors import LogtuiError
 from logtui.model import Unread
-from logtui.patterns import lazy
 from logtui.sources.listing import is_hidden, is_junk, may_be_file, modified_at, natural_order
 from logtui.sources.mirror import ListedJob
 from logtui.sources.scheduler import JobQuery, SchedulerMirror
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.systems.slurm.account_format import PROGRAMS
 from logtui.systems.slurm.output_files import named_after_job, output_paths
 from logtui.systems.slurm.queries import JobText, SlurmClient, arrays_of, end_of
 from logtui.systems.slurm.states import JOB_ID
+from logtui.verdict.accounts import Record
 
-_TIME = lazy(r"(?:\||Time=)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?![^|\s])")
+_TIME = re.compile(r"(?:\||Time=)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?![^|\s])")
 """A time in an answer, which is marked as UTC here: sacct 22.05 would cut a zone off, at 19 characters."""
 # How long after a job's end a write to its output file is doubted, if the name has the job's id and if it has not.
 _LATE_WRITE_SECONDS = 600

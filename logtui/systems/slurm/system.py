@@ -7,19 +7,20 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.explain import distinct_causes
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, log_to_show, one_job_per_log, open_stderr_first
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.systems.base import System, TraceRule
 from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
 from logtui.systems.slurm.format import OUTPUT, job_id_in_messages, job_id_in_name, nodes_in
 from logtui.systems.slurm.requeues import attempt_starts
+from logtui.systems.slurm.settling import diagnose_with_account, settle_other_system
 from logtui.systems.slurm.states import JOB_ID
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.explain import distinct_causes
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import job_id_from_file, log_to_show, one_job_per_log, open_stderr_first
 
 if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror
@@ -54,13 +55,9 @@ class Slurm(System):
             return (
                 replace(job, notes=(*job.notes, _UNKNOWN_NOTE)) if job.main and job.outcome is Outcome.UNKNOWN else job
             )
-        from logtui.systems.slurm.settling import diagnose_with_account
-
         return diagnose_with_account(inputs, partial(self._diagnose_output, inputs))
 
     def settle(self, job: Job, inputs: DiagnosisInput) -> Job:
-        from logtui.systems.slurm.settling import settle_other_system
-
         return settle_other_system(job, inputs)
 
     def _diagnose_output(self, inputs: DiagnosisInput, has_failed: bool = False) -> Job:

@@ -8,21 +8,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from logtui.diagnosis.accounts import Record
-from logtui.patterns import lazy
 from logtui.systems.slurm.states import NO_TASK, state_in
+from logtui.verdict.accounts import Record
 
-_FIRST_DELIMITER = lazy(r'[ "]*+[A-Za-z]++[ "]*+([^\w "]{1,3})')
+_FIRST_DELIMITER = re.compile(r'[ "]*+[A-Za-z]++[ "]*+([^\w "]{1,3})')
 _AROUND_CELL = ' "'
 """What a spreadsheet may have put around a value."""
-_RULE = lazy(r"\s*-{2,}(?: +-{2,})+\s*")
-_ROW_ID = lazy(r"\d{1,10}(?:[_+][\d\[\],:%.+-]*?)?(?:\.[\w+-]+)?\+?")
-_LOOSE_ROW = lazy(r"\s*(?P<jobid>\S+)\s.*?(?P<state>[A-Z_]{6,20}\+?)\s+(?P<exitcode>\d+:\d+)")
+_RULE = re.compile(r"\s*-{2,}(?: +-{2,})+\s*")
+_ROW_ID = re.compile(r"\d{1,10}(?:[_+][\d\[\],:%.+-]*?)?(?:\.[\w+-]+)?\+?")
+_LOOSE_ROW = re.compile(r"\s*(?P<jobid>\S+)\s.*?(?P<state>[A-Z_]{6,20}\+?)\s+(?P<exitcode>\d+:\d+)")
 """A row of the usual table whose spaces have been collapsed, as a chat program does."""
 _FREE_TEXT_FIELDS = ("submitline", "comment", "jobname", "workdir", "reqtres", "alloctres", "nodelist")
 """The columns whose values may hold the delimiter."""
-_PAIR = lazy(r"(?:^|\s)([A-Za-z][\w:/]*)=")
-_JOB_NAME = lazy(r" JobName=(.*?)(?= UserId=\S{1,100}\(\d+\) |$)")
+_PAIR = re.compile(r"(?:^|\s)([A-Za-z][\w:/]*)=")
+_JOB_NAME = re.compile(r" JobName=(.*?)(?= UserId=\S{1,100}\(\d+\) |$)")
 """A job's name, which may look like further pairs."""
 _SCONTROL_NAMES = {
     "jobid": "jobidraw",
@@ -36,7 +35,7 @@ _SCONTROL_NAMES = {
 }
 """sacct's name for some of scontrol's keys. sacct's own Reason is why a job once waited, so it is kept apart."""
 _WHOLE_LINE_KEYS = ("Command=", "SubmitLine=", "Comment=", "WorkDir=", "StdOut=", "StdErr=", "StdIn=")
-_TASK_RANGE = lazy(r"(\d{1,10})(?:-(\d{1,10})(?::([1-9]\d{0,9}))?)?")
+_TASK_RANGE = re.compile(r"(\d{1,10})(?:-(\d{1,10})(?::([1-9]\d{0,9}))?)?")
 
 
 class _Table(NamedTuple):

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from logtui import formatting
-from logtui.diagnosis.accounts import Record
+from logtui.support import formatting
+from logtui.verdict.accounts import Record
 
 _UNITS = "KMGTP"
 

@@ -3,54 +3,55 @@
 import re
 import sys
 
-from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
-from logtui.patterns import lazy
+from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.systems.snakemake.events import Event, EventKind
 from logtui.systems.snakemake.runs import Run, RunSplitter
 
 _RULE = r"(?P<rule>[^\s:,]{1,300})"
 _HEADINGS = [
-    (EventKind.STARTED, lazy(rf"^\s*(?:local)?(?:rule|checkpoint) {_RULE}:$")),
-    (EventKind.FINISHED, lazy(r"^Finished job(?:id:)? (?P<jobid>\d+)")),
-    (EventKind.SELECTED, lazy(r"^Execute \d+ jobs\.\.\.")),
-    (EventKind.SUBMITTED, lazy(r"^Submitted job (?P<jobid>\d+) with external jobid '(?P<external>[^']{1,200})")),
+    (EventKind.STARTED, re.compile(rf"^\s*(?:local)?(?:rule|checkpoint) {_RULE}:$")),
+    (EventKind.FINISHED, re.compile(r"^Finished job(?:id:)? (?P<jobid>\d+)")),
+    (EventKind.SELECTED, re.compile(r"^Execute \d+ jobs\.\.\.")),
+    (EventKind.SUBMITTED, re.compile(r"^Submitted job (?P<jobid>\d+) with external jobid '(?P<external>[^']{1,200})")),
     (
         EventKind.SUBMITTED,
-        lazy(
+        re.compile(
             r"^Job (?P<jobid>\d+) has been submitted with \w+ jobid (?P<external>\S{1,200})"
             r"(?: \(log: (?P<log>.{1,1000})\))?"
         ),
     ),
-    (EventKind.OUTPUT_MISSING, lazy(r"^Job (?:id: )?(?P<jobid>\d+) +completed successfully, but some output")),
-    (EventKind.FAILED, lazy(rf"^\s*Error in rule {_RULE}(?::$|, jobid: (?P<jobid>\d+))")),
-    (EventKind.RESTARTED, lazy(r"^Trying to restart job (?P<jobid>\d+)\.")),
-    (EventKind.ALL_DONE, lazy(r"^(?P<total>\d+) of (?P=total) steps \(100%\) done|^Nothing to be done")),
-    (EventKind.GAVE_UP, lazy(r"^Exiting because a job execution failed|^At least one job did not complete")),
-    (EventKind.EXCEPTION, lazy(r"^(?P<of_job>RuleException):$")),
+    (EventKind.OUTPUT_MISSING, re.compile(r"^Job (?:id: )?(?P<jobid>\d+) +completed successfully, but some output")),
+    (EventKind.FAILED, re.compile(rf"^\s*Error in rule {_RULE}(?::$|, jobid: (?P<jobid>\d+))")),
+    (EventKind.RESTARTED, re.compile(r"^Trying to restart job (?P<jobid>\d+)\.")),
+    (EventKind.ALL_DONE, re.compile(r"^(?P<total>\d+) of (?P=total) steps \(100%\) done|^Nothing to be done")),
+    (EventKind.GAVE_UP, re.compile(r"^Exiting because a job execution failed|^At least one job did not complete")),
+    (EventKind.EXCEPTION, re.compile(r"^(?P<of_job>RuleException):$")),
     (
         EventKind.EXCEPTION,
-        lazy(r"^(?:[A-Z]\w{0,60}(?:Error|Exception)|Exception)(?::$| in (?:rule|file|line) .{1,1000}:$)"),
+        re.compile(r"^(?:[A-Z]\w{0,60}(?:Error|Exception)|Exception)(?::$| in (?:rule|file|line) .{1,1000}:$)"),
     ),
-    (EventKind.EXCEPTION, lazy(r"^Error: Directory cannot be locked")),
+    (EventKind.EXCEPTION, re.compile(r"^Error: Directory cannot be locked")),
     (
         EventKind.INTERRUPTED,
-        lazy(r"^Terminating processes on user request|^Will exit after finishing currently|^Cancelling snakemake on"),
+        re.compile(
+            r"^Terminating processes on user request|^Will exit after finishing currently|^Cancelling snakemake on"
+        ),
     ),
-    (EventKind.CRASHED, lazy(r'^  File ".{0,1000}/snakemake/(?:__init__|cli)\.py", line \d+, in ')),
-    (EventKind.LAUNCHED, lazy(r"^Building DAG of jobs")),
-    (EventKind.PLANNED, lazy(r"^Job stats:")),
-    (EventKind.RAN_NOTHING, lazy(r"^This was a dry-run|^Unlock(?:ing|ed) working directory|^Report created")),
-    (EventKind.CLOSED, lazy(r"^Complete log(?:\(s\))?: ")),
+    (EventKind.CRASHED, re.compile(r'^  File ".{0,1000}/snakemake/(?:__init__|cli)\.py", line \d+, in ')),
+    (EventKind.LAUNCHED, re.compile(r"^Building DAG of jobs")),
+    (EventKind.PLANNED, re.compile(r"^Job stats:")),
+    (EventKind.RAN_NOTHING, re.compile(r"^This was a dry-run|^Unlock(?:ing|ed) working directory|^Report created")),
+    (EventKind.CLOSED, re.compile(r"^Complete log(?:\(s\))?: ")),
 ]
-_STARTED_WITH_MESSAGE = lazy(r"^\s*Job (?P<jobid>\d+): ")
+_STARTED_WITH_MESSAGE = re.compile(r"^\s*Job (?P<jobid>\d+): ")
 """How a job starts if its rule has a `message`, which takes the place of the block."""
-_FIELD = lazy(r"^\s+(?P<name>jobid|output|log|wildcards|external_jobid|cluster_jobid): (?P<value>.+)")
-_GROUP_MEMBERS = lazy(r"^\s+jobs:$")
+_FIELD = re.compile(r"^\s+(?P<name>jobid|output|log|wildcards|external_jobid|cluster_jobid): (?P<value>.+)")
+_GROUP_MEMBERS = re.compile(r"^\s+jobs:$")
 """The line below which the failure of a group of jobs lists them, in blocks like those with which they started."""
-_USER = lazy(r"^  User: (?P<user>\S{1,100})$")
-_VERSION = lazy(r"^\s+Snakemake version: (?P<version>\S{1,40})")
-_COPIED_LOG = lazy(r"^\s*Logfile .{1,1000}:$")
-_RULER = lazy(r"^\s*==========+$")
+_USER = re.compile(r"^  User: (?P<user>\S{1,100})$")
+_VERSION = re.compile(r"^\s+Snakemake version: (?P<version>\S{1,40})")
+_COPIED_LOG = re.compile(r"^\s*Logfile .{1,1000}:$")
+_RULER = re.compile(r"^\s*==========+$")
 _ROUTINE_EVENTS = (EventKind.SELECTED, EventKind.STARTED, EventKind.SUBMITTED, EventKind.FINISHED)
 COLLECTED_LINES = (
     *(pattern.pattern for _, pattern in _HEADINGS),

@@ -4,16 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from logtui import formatting
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.nesting import other_output, within_job
-from logtui.diagnosis.ranking import Ranking, rank
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.single_file_jobs import job_id_from_file, other_streams
-from logtui.diagnosis.task_evidence import managers_account
-from logtui.diagnosis.tasks import RunVerdict, TaskRun, explained_first
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, LineRef, Outcome
+from logtui.support import formatting
 from logtui.systems.slurm.format import job_id_in_name
 from logtui.systems.snakemake.collector import EventCollector
 from logtui.systems.snakemake.events import Event, EventKind
@@ -21,6 +14,13 @@ from logtui.systems.snakemake.exceptions import in_run_output
 from logtui.systems.snakemake.run_logs import LoggedRun, is_own_log, latest_run, own_logs
 from logtui.systems.snakemake.runs import RuleTry, Run
 from logtui.systems.snakemake.tries import FAILURE_REACH_LINES, RunTries
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.nesting import other_output, within_job
+from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.segments import Segment
+from logtui.verdict.single_file_jobs import job_id_from_file, other_streams
+from logtui.verdict.task_evidence import managers_account
+from logtui.verdict.tasks import RunVerdict, TaskRun, explained_first
 
 
 def diagnose_run(inputs: DiagnosisInput, system: str) -> Job:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from logtui.diagnosis.ranking import Candidate, rule_signs
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.task_evidence import in_output
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause
 from logtui.rules.rule import RuleKind
 from logtui.systems.snakemake.runs import Run
+from logtui.verdict.ranking import Candidate, rule_signs
+from logtui.verdict.segments import Segment
+from logtui.verdict.task_evidence import in_output
 
 _MESSAGE_LINES = 4
 

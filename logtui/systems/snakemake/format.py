@@ -2,8 +2,7 @@
 
 import re
 
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.systems.snakemake.collector import COLLECTED_LINES, EventCollector
@@ -12,19 +11,19 @@ from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
 
 LOG_SUFFIX = ".snakemake.log"
-_STAMP_LINE = lazy(rf"^\s*\[({CTIME_STAMP})\]\s*$")
+_STAMP_LINE = re.compile(rf"^\s*\[({CTIME_STAMP})\]\s*$")
 _SIGNATURE_LITERALS = ("DAG of jobs", "rule ", "nakefile", ".smk", "Snakemake", " steps (", "a job execution")
-_SIGNATURE = lazy(
+_SIGNATURE = re.compile(
     r"(?m)^(?:Building DAG of jobs|Error in rule \S+:\s*$|Exiting because a job execution failed|SNAKEMAKE\s+=="
     r"|\d+ of \d+ steps \([\d.]+%\) done|\w+(?:Error|Exception) in (?:rule \S+ +in )?(?:file|line) .*(?:nakefile|\.smk)"
     rf"|\[{CTIME_STAMP}\]\s+(?:local)?rule \S+:)"
 )
-_RUN_CLUE = lazy(
+_RUN_CLUE = re.compile(
     r"(?m)^Complete log(?:\(s\))?: .*?([^/\s]+\.snakemake\.log)|^  Workflow ID: (\S+)"
     rf"|^\[({CTIME_STAMP})\]\n(?:.*\n){{0,4}}?(?:    jobid:|Job) ([1-9]\d*)\b"
 )
 """What a run's log shares with its standard error alone. In the output of a cluster job, the job's number is 0."""
-_LOGGER_LEVEL = lazy(r"\[(?:DEBUG|INFO|WARNING|ERROR)\] ")
+_LOGGER_LEVEL = re.compile(r"\[(?:DEBUG|INFO|WARNING|ERROR)\] ")
 """What follows the time when a program that runs Snakemake logs Snakemake's lines as its own."""
 _TOIL_PREFIX_CHARACTERS = 120
 
@@ -38,7 +37,7 @@ class SnakemakeFormat(TextFormat):
     collector = EventCollector
     lists_tasks = True
     actors_are_subjects = True
-    volatile = lazy(r"\d+")
+    volatile = re.compile(r"\d+")
 
     def recognises(self, sample: FileSample) -> bool:
         is_likely = any(literal in sample.text for literal in _SIGNATURE_LITERALS)

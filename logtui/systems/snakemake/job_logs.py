@@ -8,20 +8,19 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from logtui import limits
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.task_evidence import places_in
-from logtui.patterns import lazy
+from logtui.logs.found_log import FoundLog
 from logtui.sources.listing import is_hidden, may_be_file
+from logtui.support import limits
 from logtui.systems.snakemake.runs import RuleTry, Run, job_id_in, log_paths
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.task_evidence import places_in
 
-_LOG_FOLDER = lazy(r"(?i)log|slurm|cluster")
+_LOG_FOLDER = re.compile(r"(?i)log|slurm|cluster")
 """The names of the subfolders in which a cluster job's output is sought, if the run's log does not say where it is."""
-_NAMED_LOGS = lazy(r"log: (?:(?<=  log: )([^\r\n]+)|(?<=\(log: )([^\r\n]+)\))")
+_NAMED_LOGS = re.compile(r"log: (?:(?<=  log: )([^\r\n]+)|(?<=\(log: )([^\r\n]+)\))")
 """The field of a rule's block, and the remark on a job's submission."""
-_EXTERNAL_ID = lazy(r"with \w+ jobid ('[^'\n]{1,200}|\S{1,200})")
-_NUMBER = lazy(r"\d+")
+_EXTERNAL_ID = re.compile(r"with \w+ jobid ('[^'\n]{1,200}|\S{1,200})")
+_NUMBER = re.compile(r"\d+")
 _LEAST_ID_DIGITS = 4
 """A shorter number in a file's name is as likely that of a sample."""
 

@@ -7,13 +7,13 @@ printed, and is read in its place.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.sources.listing import file_version, modified_at
 from logtui.systems.snakemake.collector import EventCollector
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
 from logtui.systems.snakemake.runs import Run
+from logtui.verdict.inputs import DiagnosisInput
 
 _COPYING_SECONDS = 2
 """Files that were modified within this time of each other may merely have been copied together."""

@@ -1,17 +1,17 @@
 """The runs in a log, and the tries of their jobs, worked out from the log's events."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from logtui.diagnosis.findings import CollectorSetting
-from logtui.diagnosis.kept_tries import KeptTries
+from logtui.logs.findings import CollectorSetting
 from logtui.model import Outcome
-from logtui.patterns import lazy
 from logtui.systems.snakemake.events import Event, EventKind
+from logtui.verdict.kept_tries import KeptTries
 
-_LOG_REMARK = lazy(r" \(check log file\(s\) for error \w+\)$")
-_JOB_NUMBER = lazy(r"\d[\w.\[\]-]*")
+_LOG_REMARK = re.compile(r" \(check log file\(s\) for error \w+\)$")
+_JOB_NUMBER = re.compile(r"\d[\w.\[\]-]*")
 
 
 @dataclass(slots=True, eq=False)

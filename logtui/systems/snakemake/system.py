@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.single_file_jobs import one_job_per_log
+from logtui.logs.found_log import FoundLog
 from logtui.model import Job
 from logtui.systems.base import System
+from logtui.systems.snakemake.diagnosis import diagnose_run
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
+from logtui.systems.snakemake.job_logs import logs_named_in
 from logtui.systems.snakemake.run_logs import is_own_log, own_logs, run_clues
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.single_file_jobs import one_job_per_log
 
 
 class Snakemake(System):
@@ -21,8 +23,6 @@ class Snakemake(System):
     hidden_task_logs = (".snakemake/*_logs/*",)
 
     def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
-        from logtui.systems.snakemake.job_logs import logs_named_in
-
         return logs_named_in(run_log, folder)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
@@ -38,6 +38,4 @@ class Snakemake(System):
         return jobs
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        from logtui.systems.snakemake.diagnosis import diagnose_run
-
         return diagnose_run(inputs, self.name)

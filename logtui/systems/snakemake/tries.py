@@ -4,11 +4,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Candidate, Ranking, rank
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.task_evidence import (
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import LogRange, Outcome, TaskJob
+from logtui.systems.snakemake.events import Event, EventKind
+from logtui.systems.snakemake.exceptions import in_run_output
+from logtui.systems.snakemake.job_logs import JobLogs
+from logtui.systems.snakemake.runs import RuleTry, Run
+from logtui.text.masking import masked
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Candidate, Ranking, rank
+from logtui.verdict.segments import Segment
+from logtui.verdict.task_evidence import (
     cached_ranking,
     in_output,
     in_own_log,
@@ -16,13 +22,7 @@ from logtui.diagnosis.task_evidence import (
     naming_task,
     reported_at,
 )
-from logtui.diagnosis.tasks import TaskTry, TryEvidence
-from logtui.model import LogRange, Outcome, TaskJob
-from logtui.systems.snakemake.events import Event, EventKind
-from logtui.systems.snakemake.exceptions import in_run_output
-from logtui.systems.snakemake.job_logs import JobLogs
-from logtui.systems.snakemake.runs import RuleTry, Run
-from logtui.text.masking import masked
+from logtui.verdict.tasks import TaskTry, TryEvidence
 
 _SCRIPT_SEARCH_LINES = 12
 """How far below a failure's last field its script, or the exception that follows it, may start."""

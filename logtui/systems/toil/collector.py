@@ -12,16 +12,15 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from logtui.diagnosis.findings import Collector, CollectorSetting, Finding
-from logtui.diagnosis.kept_tries import FIRST_TRIES_KEPT
-from logtui.patterns import lazy
+from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.rules.rule import RuleKind
 from logtui.systems.toil.task_ids import TASK_MENTION, find_task_id, version_in
 from logtui.text.numbers_by_key import NumbersByKey
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.skimming import SkimmedLines
+from logtui.verdict.kept_tries import FIRST_TRIES_KEPT
 
-_BATCH_ID = lazy(r"job batch system ID: (\d{1,12})")
+_BATCH_ID = re.compile(r"job batch system ID: (\d{1,12})")
 
 # How the leader's messages about a failed try start.
 _EXITED = "Job failed with exit value"
@@ -48,7 +47,7 @@ COLLECTED_LINES = (
     *(_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER, _ROUTINE_LOG_HEADER, _QUOTE_START, _QUOTE_END, "TOIL WORKER OUTPUT"),
 )
 """The texts of which each line that the collector needs holds one."""
-_TOIL_VERSION = lazy(_STARTED + r" ([\d.]+\w*)")
+_TOIL_VERSION = re.compile(_STARTED + r" ([\d.]+\w*)")
 
 _REPEAT_DISTANCE = 2
 """The most lines by which a log that carries every line twice may separate the two copies."""

@@ -1,13 +1,13 @@
 """Finding why a leader itself died: it raised an exception, or the scheduler that it ran under stopped it."""
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.findings import Finding
-from logtui.diagnosis.ranking import Ranking
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.stack_traces import TRACEBACK_HEADER
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Outcome
 from logtui.systems.toil.collector import TASKS_FAILED, TaskCollector
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.ranking import Ranking
+from logtui.verdict.segments import Segment
+from logtui.verdict.stack_traces import TRACEBACK_HEADER
 
 _LEAD_UP_LINES = 60
 """How far above the leader's exception a better cause is sought."""

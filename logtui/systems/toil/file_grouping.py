@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from logtui.diagnosis.found_log import FoundLog
+from logtui.logs.found_log import FoundLog
 from logtui.systems.toil.format import LEADER, ROTATION_CLUE, SCHEDULER_FILE, WORKER
 
 _FOLDERS_UP_TO_LEADER = 3

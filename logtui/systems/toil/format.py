@@ -2,8 +2,7 @@
 
 import re
 
-from logtui.diagnosis.log_format import FileSample
-from logtui.patterns import lazy
+from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, level_of
 from logtui.systems.toil.collector import COLLECTED_LINES, TaskCollector
 from logtui.systems.toil.task_ids import TASK_ID, find_task_id
@@ -11,15 +10,15 @@ from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 
 _LEVEL_NAME = r"(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL)"
-_PREFIX = lazy(rf"\[(?P<stamp>{ISO_STAMP})\] \[[^\]]{{1,80}}\] \[(?P<level>[TDIWEC])\] \[[^\]]{{1,100}}\] ?")
+_PREFIX = re.compile(rf"\[(?P<stamp>{ISO_STAMP})\] \[[^\]]{{1,80}}\] \[(?P<level>[TDIWEC])\] \[[^\]]{{1,100}}\] ?")
 """The usual prefix of a line: `[time] [thread] [level] [logger]`."""
 _OLD_PREFIXES = (
-    lazy(rf"{_LEVEL_NAME}:[\w.-]{{1,80}}:(?P<stamp>)"),
-    lazy(rf"\S{{1,100}} (?P<stamp>{ISO_STAMP}) \S{{1,40}} {_LEVEL_NAME} [\w.-]{{1,80}}: ?"),
-    lazy(rf"(?P<stamp>{ISO_STAMP}) - [\w.-]{{1,80}} - {_LEVEL_NAME} - "),
+    re.compile(rf"{_LEVEL_NAME}:[\w.-]{{1,80}}:(?P<stamp>)"),
+    re.compile(rf"\S{{1,100}} (?P<stamp>{ISO_STAMP}) \S{{1,40}} {_LEVEL_NAME} [\w.-]{{1,80}}: ?"),
+    re.compile(rf"(?P<stamp>{ISO_STAMP}) - [\w.-]{{1,80}} - {_LEVEL_NAME} - "),
 )
 """The prefixes of earlier releases. Each has the groups `stamp` and `level`, as `_PREFIX` does."""
-_OLD_QUOTE_PREFIX = lazy(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36})    ")
+_OLD_QUOTE_PREFIX = re.compile(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,20}|[0-9a-f-]{36})    ")
 """The task's id and four spaces, which stood in front of each line of a quoted worker's log before Toil 4.0."""
 _LONGEST_QUOTED_LINE = 2000
 _LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
@@ -33,21 +32,23 @@ _SKIMMED_WARNING = (
     r"(?:\[.{19,32}\] \[Thread-.{1,40}\] \[W\] \[toil\.statsAndLogging\] |)"
     r"Got message from job at time .{19}: Job '.{1,300}x more CPU than the requested "
 )
-_SKIMMED_LINES = lazy(rf"\n(?:{_SKIMMED_ISSUE}|{_SKIMMED_WARNING}).*+".encode())
+_SKIMMED_LINES = re.compile(rf"\n(?:{_SKIMMED_ISSUE}|{_SKIMMED_WARNING}).*+".encode())
 """A line that issues a try, or the warning that a try has used more CPU than it asked for, as most may."""
-_LEADER_SIGNATURE = lazy(
+_LEADER_SIGNATURE = re.compile(
     r"Issued job |Job failed with exit value|Finished toil run|Log from job |despite job failing"
     r"|Resolved Toil run paths|^toil\.[\w.]{1,80}\.(?:InsufficientSystemResources|FailedJobsException)"
     r"|\[toil\.(?:leader|common)\]|:toil\.leader:|^Processing job '|^Running Toil version|^Path to job store directory",
     re.MULTILINE,
 )
 """Text that shows a log to be a leader's."""
-_WORKER_SIGNATURE = lazy(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
+_WORKER_SIGNATURE = re.compile(r"TOIL WORKER OUTPUT LOG|\[toil\.worker\]|:toil\.worker:")
 """Text that shows a log to be a worker's, unless it is a leader's that quotes one."""
-_WORKFLOW_START = lazy(r"(?m)^(?!\s).{0,200}?Running Toil version")
-_RANDOM_NAMES = lazy(r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d")
+_WORKFLOW_START = re.compile(r"(?m)^(?!\s).{0,200}?Running Toil version")
+_RANDOM_NAMES = re.compile(
+    r"instance-{0,2}(\w{8})|toilwf-(\w+)|\b\w/\w/job(\w{4,12})|\b([0-9a-f]{8}-[0-9a-f-]{27}) v\d"
+)
 """The random characters in the id of a task or a workflow, in whichever one of the groups matches."""
-SCHEDULER_FILE = lazy(r"toil_[\w-]{36}\.(?P<batch_id>\d+)\.(?P<job_id>\w+)\.(?:out|err)\.log")
+SCHEDULER_FILE = re.compile(r"toil_[\w-]{36}\.(?P<batch_id>\d+)\.(?P<job_id>\w+)\.(?:out|err)\.log")
 """The name of the file into which Toil has the scheduler write a try's output."""
 ROTATION_CLUE = "rotated "
 """The prefix of the clue that ties a rotated log to its backup, in the same folder only."""
@@ -60,7 +61,7 @@ class ToilFormat(TextFormat):
     markers = (*TROUBLE_MARKERS, *(rf"\] \[{initial}\] \[" for initial in _LEVELS), *map(re.escape, COLLECTED_LINES))
     actors_are_subjects = True
     collector = TaskCollector
-    volatile = lazy(rf"{TASK_ID}|\bv\d+\b|(?<=host )\S+")
+    volatile = re.compile(rf"{TASK_ID}|\bv\d+\b|(?<=host )\S+")
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The random characters of each task's or workflow's id in the file's name and text."""

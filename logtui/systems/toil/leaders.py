@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.systems.toil.collector import LeaderTry, TaskCollector, TryKey
 

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from logtui import formatting
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.scanned_log import ScannedLog
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, Outcome, Phase
+from logtui.support import formatting
 from logtui.systems.base import System, TraceRule
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.file_grouping import split_workflow_runs
 from logtui.systems.toil.format import LEADER, SCHEDULER_FILE, WORKER
+from logtui.systems.toil.workflow import WorkflowRun
+from logtui.verdict.inputs import DiagnosisInput
 
 _GENERIC_LOG_NAMES = ("toil.log", "stderr.txt", "cactus.log")
 
@@ -34,8 +35,6 @@ class Toil(System):
         return split_workflow_runs(files)
 
     def diagnose(self, inputs: DiagnosisInput) -> Job:
-        from logtui.systems.toil.workflow import WorkflowRun
-
         leaders = sorted(inputs.logs(LEADER), key=_completeness, reverse=True)
         main = leaders[0] if leaders else None
         run = WorkflowRun(inputs, leaders)

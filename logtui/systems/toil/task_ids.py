@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from logtui.patterns import lazy
-
 _UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 TASK_ID = r"\bkind-[\w.-]{1,200}/(?:\w/){0,8}instance-?\w+|\b\w/\w/job\w{4,12}|" + _UUID
 """The regular expression for a task's id, in each of its three forms."""
-_TASK_ID = lazy(TASK_ID)
-TASK_MENTION = lazy(rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{TASK_ID})(?: v(?P<version>\d{{1,9}}))?")
+_TASK_ID = re.compile(TASK_ID)
+TASK_MENTION = re.compile(
+    rf"(?:'(?P<name>[^']{{1,200}})' (?:.{{1,200}}? )??)?(?P<id>{TASK_ID})(?: v(?P<version>\d{{1,9}}))?"
+)
 """A mention of a task: its id, with its name before it and its version after it where they are given."""
 # Limits that keep the search for a task's id quick in a very long line.
 _KIND_SEARCH_CHARACTERS = 400

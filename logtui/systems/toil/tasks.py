@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from logtui.diagnosis.assessment import Assessment
-from logtui.diagnosis.found_log import FoundLog
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Ranking, rank
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.segments import Segment
-from logtui.diagnosis.task_evidence import managers_account, reported_at
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import TaskJob
-from logtui.patterns import lazy
 from logtui.systems.toil.collector import LeaderTry
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
 from logtui.systems.toil.leaders import TryWithLogs, group_by_task, merge_tries, track_in_all
 from logtui.systems.toil.task_ids import TaskVersion, task_worked_on
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.segments import Segment
+from logtui.verdict.task_evidence import managers_account, reported_at
 
-_NAME_WITH_ID = lazy(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
+_NAME_WITH_ID = re.compile(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
 """A worker file's name that holds a task's id, in which `--` stands for a hyphen and `-` for a slash."""
 
 

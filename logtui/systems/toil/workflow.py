@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from logtui.diagnosis.inputs import DiagnosisInput
-from logtui.diagnosis.ranking import Ranking
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.diagnosis.tasks import RunVerdict, TaskRun, TaskTry, TryEvidence, explained_first
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, Outcome
 from logtui.systems.toil.collector import TaskCollector
 from logtui.systems.toil.crash import leader_crash
 from logtui.systems.toil.leaders import TryWithLogs, count_set_aside, oldest_first
 from logtui.systems.toil.tasks import all_tries, scheduler_job, why_failed
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking
+from logtui.verdict.tasks import RunVerdict, TaskRun, TaskTry, TryEvidence, explained_first
 
 
 class _TrackedTasks:

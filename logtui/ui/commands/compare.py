@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from logtui.diagnosis.scanned_log import ScannedLog
-from logtui.errors import LogtuiError
 from logtui.jobs.comparison import ComparedLog, Comparison
+from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, LineRef, LogRange
 from logtui.reports import verdict
 from logtui.reports.comparison_summary import comparison_sections
+from logtui.support.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.styled_text import styled
 from logtui.view.annotations import LineAnnotations

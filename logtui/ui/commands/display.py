@@ -1,6 +1,6 @@
 """The commands that change how a job's logs look."""
 
-from logtui.errors import LogtuiError
+from logtui.support.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.widgets.time_column import TimeMode
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from logtui.errors import LogtuiError
+from logtui.support.errors import LogtuiError
 from logtui.ui.commands.pattern_prompt import PatternPrompt
 from logtui.ui.screens.base import Question
 from logtui.ui.widgets.filter_bar import FilterBar

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, TypeVar
 
-from logtui.errors import LogtuiError
+from logtui.incidents.incident import Edit, Incident
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.screens.base import BaseScreen, Question
 from logtui.ui.widgets.bottom_line import ALWAYS_HINTED, Hint
 
 if TYPE_CHECKING:
-    from logtui.incidents.incident import Incident
     from logtui.view.incident_task import IncidentTask
 
 ResultT = TypeVar("ResultT")
@@ -61,7 +61,5 @@ class IncidentCommands(BaseScreen[ResultT]):
         return incident
 
     def _edit(self, incident: "Incident", *, is_solved: bool | None = None, note: str | None = None) -> None:
-        from logtui.incidents.incident import Edit
-
         self._incident_task().edits.append(Edit(incident.key, is_solved, note))
         self.app.worker.wake()

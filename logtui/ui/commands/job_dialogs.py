@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.model import Attempt, FileSummary
 from logtui.reports import verdict
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.styled_text import styled
 

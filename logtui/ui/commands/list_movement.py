@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from logtui import formatting
+from logtui.support import formatting
 from logtui.text.control_characters import visible
+from logtui.ui import clipboard
 from logtui.ui.commands.cursor import CursorCommands
 from logtui.ui.screens.base import BaseScreen
 from logtui.ui.widgets.row_list import RowList
@@ -34,8 +35,6 @@ class ListMovementCommands(CursorCommands, BaseScreen[ResultT]):
 
     def copy_job_ids(self, job_ids: Iterable[str]) -> None:
         """Put each id on the clipboard once, one a line, and say so."""
-        from logtui.ui import clipboard
-
         distinct = list(map(visible, dict.fromkeys(job_ids)))
         where = clipboard.copy(self.app, "\n".join(distinct))
         self.show_message(f"Copied {formatting.count(len(distinct), 'id')} to {where}")

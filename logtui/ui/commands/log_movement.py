@@ -1,7 +1,7 @@
 """The commands that move through a job's logs."""
 
-from logtui.errors import LogtuiError
 from logtui.model import LineRef, Outcome
+from logtui.support.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.commands.cursor import CursorCommands
 from logtui.ui.screens.base import Question

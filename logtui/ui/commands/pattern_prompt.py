@@ -1,11 +1,11 @@
 """Asking for a pattern, as both searching and filtering do."""
 
-from logtui.errors import LogtuiError
+from logtui.support.errors import LogtuiError
+from logtui.support.user_patterns import PatternError
 from logtui.text.query import SearchQuery
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.job_state import JobViewState
 from logtui.ui.screens.base import Question
-from logtui.user_patterns import PatternError
 
 
 class PatternPrompt(JobCommands):

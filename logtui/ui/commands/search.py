@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from logtui.errors import LogtuiError
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.pattern_prompt import PatternPrompt
 from logtui.ui.job_state import JobViewState

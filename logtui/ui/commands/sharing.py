@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.model import LineRef
-from logtui.ui import keys
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
+from logtui.ui import clipboard, keys
 from logtui.ui.commands.base import JobCommands
+from logtui.verdict.choice import chosen_cause
 from logtui.view.log_view import LogView
 
 _MOST_COPIED = 20_000
@@ -26,8 +27,6 @@ class SharingCommands(JobCommands):
         self.show_message("" if position.anchor is None else "Selecting: move, then y copies or m marks")
 
     def action_copy(self) -> None:
-        from logtui.ui import clipboard
-
         lines = self._take_selection(_MOST_COPIED, "copy; -o with --print writes any amount")
         text = "\n".join(text for source, own in self._by_log(lines) for text in _originals(source, own))
         self.show_message(f"Copied {formatting.count(len(lines), 'line')} to {clipboard.copy(self.app, text)}")
@@ -43,8 +42,6 @@ class SharingCommands(JobCommands):
 
     def action_choose_cause(self) -> None:
         """Make the cursor's line the cause or, if the user has done that already, take it back."""
-        from logtui.diagnosis.choice import chosen_cause
-
         state, cause = self.state, self.state.job.cause
         source, line = state.require_line()
         if cause and cause.is_chosen and cause.place == state.cursor:

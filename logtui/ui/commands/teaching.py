@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from logtui.errors import LogtuiError
 from logtui.model import LineRef, Role
 from logtui.rules.rule import Rule
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.job_state import JobViewState

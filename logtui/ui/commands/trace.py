@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.model import Quote
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.text.query import SearchQuery
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.styled_text import highlight_spans, styled

@@ -11,10 +11,10 @@ from textual import events, getters
 from textual.geometry import Size
 from textual.screen import Screen
 
-from logtui import formatting
-from logtui.config import remember_theme, theme_files
-from logtui.errors import LogtuiError
+from logtui.settings import remember_theme, theme_files
 from logtui.sources.read_timeout import StalledError
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette, load_palette
@@ -25,7 +25,7 @@ from logtui.view.worker import Task
 if TYPE_CHECKING:
     from textual.widgets import Input
 
-    from logtui.jobs.tree_scanner import TreeScanner
+    from logtui.fleet.tree_scanner import TreeScanner
     from logtui.ui.app import LogtuiApp
     from logtui.ui.screens.dialogs import ListPicker
 

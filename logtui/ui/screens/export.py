@@ -9,13 +9,13 @@ from pathlib import Path
 from rich.text import Text
 from textual.app import ComposeResult
 
-from logtui import formatting, limits
-from logtui.errors import LogtuiError
 from logtui.model import Job
 from logtui.redaction.redactor import Redactor, Replacement
 from logtui.redaction.values import PLACEHOLDER
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.report import Report
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError
 from logtui.ui import clipboard, keys
 from logtui.ui.fitting import wrapped
 from logtui.ui.report_saver import ReportSaver

@@ -5,11 +5,11 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.incidents.incident import Incident
 from logtui.incidents.incident_file import ALL_JOBS
 from logtui.reports.incident_summary import counts_line, days_since_last
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.list_movement import ListMovementCommands

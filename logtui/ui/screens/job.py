@@ -7,10 +7,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.model import Outcome
 from logtui.sources.read_timeout import StalledError
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.compare import CompareCommands
 from logtui.ui.commands.display import DisplayCommands

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from logtui import formatting
-from logtui.errors import LogtuiError
 from logtui.jobs.rule_draft import RuleDraft
 from logtui.model import Owner
 from logtui.reports import verdict
 from logtui.rules.rule import Rule, RuleKind
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.fitting import abbreviated, wrapped
 from logtui.ui.screens.base import Question

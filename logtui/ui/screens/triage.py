@@ -4,13 +4,13 @@ from typing import Any
 
 from textual.app import ComposeResult
 
-from logtui import formatting
-from logtui.errors import LogtuiError
-from logtui.jobs.tree_job import TreeJob
-from logtui.jobs.tree_scanner import TreeScanner
-from logtui.jobs.triage import JobGroup, Triage
+from logtui.fleet.tree_job import TreeJob
+from logtui.fleet.tree_scanner import TreeScanner
+from logtui.fleet.triage import JobGroup, Triage
 from logtui.model import Job
 from logtui.reports.history import History
+from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.list_movement import ListMovementCommands

@@ -1,7 +1,7 @@
 """The bottom line of a screen."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -12,9 +12,7 @@ from logtui.ui.fitting import abbreviated, left_and_right
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.click_targets import ClickTargets
-
-if TYPE_CHECKING:
-    from logtui.ui.widgets.prompt import Prompt
+from logtui.ui.widgets.prompt import Prompt
 
 ALWAYS_HINTED = 3
 """How many of the last hints stay when there is no room for all."""
@@ -50,8 +48,6 @@ class BottomLine(Widget):
         self._hints = ClickTargets[Hint]()
 
     def open_prompt(self, text: str) -> None:
-        from logtui.ui.widgets.prompt import Prompt
-
         self.prompt = Prompt(text)
         self.mount(self.prompt, after=self._label)
         self.screen.set_focus(self.prompt)

@@ -3,7 +3,7 @@
 from textual import events
 from textual.message import Message
 
-from logtui import formatting
+from logtui.support import formatting
 from logtui.ui.fitting import fitted
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from logtui import formatting
 from logtui.incidents.incident import Incident, Status
 from logtui.reports.history import how_often, standing
 from logtui.reports.incident_summary import incident_glyph, incident_remark, jobs_heading, node_list
+from logtui.support import formatting
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.table import Column, Table

@@ -7,11 +7,11 @@ from rich.style import Style
 from rich.text import Text
 from textual.message import Message
 
-from logtui import formatting
 from logtui.jobs.provisional import ProvisionalCause
 from logtui.model import Cause, Episode, Job, Outcome, Phase
 from logtui.reports import verdict
 from logtui.reports.history import History, Remark
+from logtui.support import formatting
 from logtui.ui.fitting import abbreviated, fitted, left_and_right, wrapped, wrapped_keeping_end
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas

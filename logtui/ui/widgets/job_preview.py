@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from logtui import formatting
 from logtui.jobs.log_file import LogFile
 from logtui.model import Cause, Job, LineRef, Quote, Role
 from logtui.reports import verdict
 from logtui.sources.pipe import STANDARD_INPUT
+from logtui.support import formatting
 from logtui.ui.fitting import abbreviated, wrapped
 from logtui.ui.styled_text import highlight_spans, styled, titled_line, to_strip
 from logtui.ui.themes import Palette

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.cells import chop_cells
 from rich.text import Text
 
-from logtui import formatting, limits
+from logtui.support import formatting, limits
 from logtui.text.query import SearchQuery
 from logtui.ui.styled_text import highlight_spans, safe, styled
 from logtui.ui.widgets.canvas import Canvas

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from rich.style import Style
 from rich.text import Text
 
-from logtui import formatting, limits
 from logtui.model import Attempt, LogRange
 from logtui.reports import verdict
+from logtui.support import formatting, limits
+from logtui.support.time_zone import offset_at, zone_name
 from logtui.text.timestamps import utc_stamp
-from logtui.time_zone import offset_at, zone_name
 from logtui.ui.job_state import JobViewState
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette

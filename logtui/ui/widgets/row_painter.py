@@ -5,9 +5,9 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.strip import Strip
 
-from logtui import formatting
 from logtui.model import Attempt, Role
 from logtui.reports.listing import FOLD_GLYPH, gap_text
+from logtui.support import formatting
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.query import SearchQuery
 from logtui.ui.fitting import abbreviated, wrapped, wrapped_keeping_end

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from logtui import formatting
 from logtui.model import Attempt
+from logtui.support import formatting
+from logtui.support.time_zone import offset_at
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import epoch_seconds
-from logtui.time_zone import offset_at
 from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView
 from logtui.view.rows import Row

@@ -7,9 +7,9 @@ from rich.text import Text
 from textual import events
 from textual.message import Message
 
-from logtui import formatting
 from logtui.model import Job, LineRef, TimelineActivity, TimelinePoint
-from logtui.time_zone import zone_name
+from logtui.support import formatting
+from logtui.support.time_zone import zone_name
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import Canvas

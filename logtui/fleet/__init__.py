@@ -1,0 +1,1 @@
+"""Many jobs at once: scanning a tree, searching it, grouping by cause and comparing with a baseline."""

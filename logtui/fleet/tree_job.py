@@ -1,0 +1,101 @@
+"""One job of a tree as it was read, and reading such jobs in other processes."""
+
+import time
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from logtui.discovery.hidden import hidden_logs_in
+from logtui.discovery.location import JobLocation
+from logtui.discovery.names import is_log_like
+from logtui.fleet.parallel import ProcessPool
+from logtui.jobs.log_file import LogFile, Steps, finish
+from logtui.jobs.reader import JobReader
+from logtui.jobs.selection import Selection
+from logtui.jobs.shared_logs import SharedLogs
+from logtui.model import Job
+from logtui.sources.listing import file_version, list_folder
+from logtui.support.errors import LogtuiError
+
+_SETTLING_SECONDS = 300
+"""How long a finished job is still checked after its last change, because its cause may be logged after its end."""
+
+
+class TreeJob(NamedTuple):
+    """One job of a tree, as it was last read."""
+
+    location: JobLocation
+    job: Job
+    logs: tuple[LogFile, ...]
+    is_selected: bool
+    """Whether it is one of those that the user asked for."""
+
+
+class Reading(NamedTuple):
+    """A job, with the state of its files by which to tell whether it must be read again."""
+
+    listed: TreeJob
+    files_hash: int
+    modified: float
+    """When the newest of its open logs was last written."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it ended so long ago that its files need not be checked again."""
+        return self.listed.job.outcome.is_final and time.time() - self.modified > _SETTLING_SECONDS
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether it has ended with a known cause."""
+        job = self.listed.job
+        return job.outcome.is_final and job.cause is not None and job.cause.known
+
+
+ReaderPool: TypeAlias = ProcessPool[JobLocation, Reading]
+
+
+def reading_of(reader: JobReader, selection: Selection, files_hash: int) -> Steps[Reading]:
+    """The result of a reader that has read all that there is."""
+    logs = reader.log_files()
+    job, is_selected = yield from selection.apply(reader.job, reader.logs_to_search)
+    listed = TreeJob(reader.location, job, logs, is_selected)
+    return Reading(listed, files_hash, reader.job_files.modified or 0.0)
+
+
+def start_reader_pool(shared_logs: SharedLogs, selection: Selection) -> ReaderPool:
+    """Fork the processes that read a large tree's jobs. Each result must go through `taken_over`."""
+    return ProcessPool(partial(_read_in_child, shared_logs, selection))
+
+
+def taken_over(reading: Reading, shared_logs: SharedLogs) -> Reading:
+    """Another process's reading, with this one's indexes of the shared logs."""
+    logs = list(reading.listed.logs)
+    for position, log in enumerate(logs):
+        if log.is_shared:
+            with suppress(LogtuiError):
+                logs[position] = log._replace(shared_index=shared_logs.shared_log(log.path).index)
+    return reading._replace(listed=reading.listed._replace(logs=tuple(logs)))
+
+
+def hash_of_file_versions(location: JobLocation) -> int:
+    """A number that changes when one of a job's files does. In a folder, only those named like logs count.
+
+    A copy holds nothing else, so there all do.
+    """
+    paths = location.files or ()
+    if location.files is None:
+        with suppress(OSError):
+            listing = list_folder(location.folder)
+            logs = (path for path in listing.files if location.mirror or is_log_like(path.name))
+            paths = (*logs, *hidden_logs_in(listing))
+    return hash(tuple(map(file_version, paths)))
+
+
+def _read_in_child(shared_logs: SharedLogs, selection: Selection, location: JobLocation) -> Reading:
+    shared_logs.rulebook.drops_slow_patterns = False  # that is for the parent to do, and to tell the user of
+    files_hash = hash_of_file_versions(location)
+    with JobReader(location, shared_logs) as reader:
+        reader.read()
+        reading = finish(reading_of(reader, selection, files_hash))
+    logs = tuple(log._replace(shared_index=None) for log in reading.listed.logs)
+    return reading._replace(listed=reading.listed._replace(logs=logs))

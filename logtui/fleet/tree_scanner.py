@@ -1,0 +1,242 @@
+"""Reading many jobs, one at a time, and keeping up with those that change."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from logtui.discovery.finder import JobFinder
+from logtui.discovery.location import JobLocation
+from logtui.discovery.omissions import NO_OMISSIONS, Omissions
+from logtui.discovery.walk import Search
+from logtui.fleet.parallel import BATCH_SIZE, MIN_ITEMS
+from logtui.fleet.tree_job import ReaderPool, Reading, TreeJob, hash_of_file_versions, reading_of, taken_over
+from logtui.jobs.reader import JobReader
+from logtui.jobs.selection import Selection
+from logtui.jobs.shared_logs import SharedLogs
+from logtui.rules.rulebook import Rulebook
+
+_SLICE_SECONDS = 0.02
+_FIND_AHEAD = 8
+"""How many jobs are found for each that is read, so that the total is known early and the first rows come at once."""
+_MAX_OPEN_READERS = 32
+_PAUSE_FACTOR = 20
+"""The pause between two rounds, as a multiple of the time that the last one took."""
+_MAX_PAUSE_SECONDS = 30.0
+
+
+class _ScannedJob(NamedTuple):
+    """A job's latest reading, and what that rests on besides its files."""
+
+    reading: Reading
+    rulebook: Rulebook
+    shared_sizes: tuple[int, ...] | None
+    """The sizes of the shared logs, or None for a job that has ended with a known cause and needs no more of them."""
+
+
+class TreeSnapshot(NamedTuple):
+    """The jobs of a tree as they stood at one moment. It never changes: the next step publishes another."""
+
+    jobs: tuple[TreeJob, ...] = ()
+    """The jobs that have been read. It is the same tuple for as long as none of them changes."""
+    found: int = 0
+    """How many jobs are known of, read or not."""
+    is_complete: bool = False
+    """Whether every job has been read once."""
+    rule_notes: tuple[str, ...] = ()
+    """A note for each pattern of the user's rules that was dropped."""
+    omissions: Omissions = NO_OMISSIONS
+
+
+class TreeScanner:
+    """The task that reads every job of a tree, round after round.
+
+    It belongs to the reading thread. Other threads may read only `snapshot`, `selection` and `revision`.
+    """
+
+    def __init__(
+        self, finder: JobFinder, shared_logs: SharedLogs, selection: Selection, pool: ReaderPool | None = None
+    ) -> None:
+        """The `pool` does most of the first round of a large tree, and is then closed."""
+        self._pool = pool
+        self.snapshot = TreeSnapshot()
+        self.revision = 0
+        self._finder = finder
+        self._shared_logs = shared_logs
+        self.selection = selection
+        self._scanned: dict[Path, _ScannedJob] = {}
+        self._open_readers: dict[Path, JobReader] = {}
+        self._has_changed = False
+        self._found_count = 0
+        self._is_complete = False
+        self._next_round_at = 0.0
+        # The rest is the state of the present round.
+        self._walk: Search | None = finder.search()
+        self._seen_keys: set[Path] = set()
+        self._to_read: deque[JobLocation] = deque()
+        self._in_progress: Iterator[None] | None = None
+        """The remaining steps of the job that is being read."""
+        self._rulebook = shared_logs.rulebook
+        self._shared_sizes: tuple[int, ...] = ()
+        self._busy_seconds = 0.0
+
+    def poll(self) -> None:
+        """Start another round, unless the last has not ended or was too recent for its cost."""
+        has_new_rules = self._rulebook is not self._shared_logs.rulebook
+        if not self._is_in_round() and (has_new_rules or time.monotonic() >= self._next_round_at):
+            self._rulebook = self._shared_logs.rulebook
+            self._walk = self._finder.search()
+            self._seen_keys = set()
+            self._busy_seconds = 0.0
+            self._shared_sizes = self._shared_logs.poll()
+
+    def step(self) -> bool:
+        """Go on with the round for a slice of time and publish a snapshot. Say whether a round was under way."""
+        if not self._is_in_round():
+            return False
+        started = time.monotonic()
+        while self._is_in_round() and time.monotonic() - started < _SLICE_SECONDS:
+            self._find_some()
+            if not self._share_out():
+                self._read_some()
+        self._busy_seconds += time.monotonic() - started
+        if not self._is_in_round():
+            self._end_round()
+        self._publish()
+        return True
+
+    def close(self) -> None:
+        self._close_pool()
+        for reader in self._open_readers.values():
+            reader.close()
+
+    def _is_in_round(self) -> bool:
+        is_pool_busy = self._pool is not None and self._pool.is_busy
+        return bool(self._walk or self._to_read or self._in_progress or is_pool_busy)
+
+    def _publish(self) -> None:
+        jobs = self.snapshot.jobs
+        if self._has_changed:
+            jobs = tuple(scanned.reading.listed for scanned in self._scanned.values())
+        rule_notes, omissions = self._shared_logs.rulebook.notes, self.snapshot.omissions
+        if not self._is_in_round() and omissions != self._finder.omissions:
+            omissions, self._has_changed = self._finder.omissions, True
+        self.snapshot = TreeSnapshot(jobs, self._found_count, self._is_complete, rule_notes, omissions)
+        if self._has_changed:
+            self._has_changed = False
+            self.revision += 1
+
+    def _find_some(self) -> None:
+        """Walk on to the next few jobs, and queue those that are new or may have changed."""
+        steps = list(islice(self._walk or (), _FIND_AHEAD))
+        if not steps:
+            self._walk = None
+        for location in filter(None, steps):
+            self._seen_keys.add(location.key)
+            self._found_count = max(self._found_count, len(self._seen_keys))
+            scanned = self._scanned.get(location.key)
+            is_same = scanned and (scanned.reading.listed.location, scanned.rulebook) == (location, self._rulebook)
+            if not (scanned and is_same and scanned.reading.is_settled):
+                self._to_read.append(location)
+
+    def _share_out(self) -> bool:
+        """Give the pool the next jobs and take its results. Say whether that leaves nothing for this thread to read."""
+        pool = self._pool
+        if pool is None or not pool.is_alive or self._found_count < MIN_ITEMS:
+            return False
+        # A copy's source belongs to this process.
+        while batch := list(takewhile(lambda location: not location.sources, islice(self._to_read, BATCH_SIZE))):
+            if (self._walk and len(batch) == len(self._to_read) < BATCH_SIZE) or not pool.offer(batch):
+                break
+            for _ in batch:
+                self._to_read.popleft()
+        has_own_work = bool(self._in_progress or (self._to_read and self._to_read[0].sources))
+        for location, reading in pool.results(timeout=0 if self._walk or has_own_work else _SLICE_SECONDS):
+            if reading:
+                self._record(taken_over(reading, self._shared_logs))
+            else:
+                self._to_read.append(location)
+        return not has_own_work
+
+    def _close_pool(self) -> None:
+        if self._pool:
+            self._pool.close()
+            self._pool = None
+
+    def _read_some(self) -> None:
+        """Read on for a slice of time in the job that is in progress, or else in the next of the queue."""
+        if self._in_progress is None and self._to_read:
+            self._in_progress = self._start_reading(self._to_read.popleft())
+        try:
+            next(self._in_progress or iter(()))
+        except StopIteration:
+            self._in_progress = None
+
+    def _start_reading(self, location: JobLocation) -> Iterator[None] | None:
+        """The steps that read a job. None if nothing that it is read from has changed since the last time."""
+        scanned = self._scanned.get(location.key)
+        files_hash = hash_of_file_versions(location)
+        if scanned and self._is_current(scanned, location, files_hash):
+            return None
+        reader = self._open_readers.pop(location.key, None)
+        if reader is None or reader.location != location:
+            has_grown = scanned is not None and scanned.reading.files_hash != files_hash
+            reader = JobReader(location, self._shared_logs, has_grown=has_grown)
+        reader.poll()
+        return self._read(reader, files_hash)
+
+    def _is_current(self, scanned: _ScannedJob, location: JobLocation, files_hash: int) -> bool:
+        has_same_files = (scanned.reading.listed.location, scanned.reading.files_hash) == (location, files_hash)
+        return (
+            has_same_files and scanned.rulebook is self._rulebook and scanned.shared_sizes in (None, self._shared_sizes)
+        )
+
+    def _read(self, reader: JobReader, files_hash: int) -> Iterator[None]:
+        while reader.advance(_SLICE_SECONDS):
+            yield
+        reading = yield from reading_of(reader, self.selection, files_hash)
+        key = reader.location.key
+        # A job that has changed once will again, so its reader is kept, to go on from where it is.
+        if key in self._scanned and not reader.job.outcome.is_final and len(self._open_readers) < _MAX_OPEN_READERS:
+            self._open_readers[key] = reader
+        else:
+            reader.close()
+        self._record(reading)
+
+    def _record(self, reading: Reading) -> None:
+        key = reading.listed.location.key
+        previous = self._scanned[key].reading if key in self._scanned else None
+        # A file that the diagnosis does not read may have changed too, and a search has to know.
+        if previous and (previous.listed, previous.files_hash) == (reading.listed, reading.files_hash):
+            reading = reading._replace(listed=previous.listed)
+        else:
+            self._has_changed = True
+        shared_sizes = None if previous and previous.is_explained else self._shared_sizes
+        self._scanned[key] = _ScannedJob(reading, self._rulebook, shared_sizes)
+
+    def _end_round(self) -> None:
+        """Drop the jobs that have gone, and set the time of the next round. The second follows the first at once."""
+        self._close_pool()
+        dropped = self._keys_to_drop()
+        for key in dropped:
+            del self._scanned[key]
+        if dropped or not self._is_complete:
+            self._has_changed = True
+        pause = min(_MAX_PAUSE_SECONDS, _PAUSE_FACTOR * self._busy_seconds) if self._is_complete else 0
+        self._next_round_at = time.monotonic() + pause
+        self._found_count = len(self._scanned)
+        self._is_complete = True
+
+    def _keys_to_drop(self) -> set[Path]:
+        """The jobs to forget at the end of a round, which are usually those that it did not find.
+
+        A tree that has wholly vanished is a lost mount, and what was read of it still holds. Then it is the unreadable
+        jobs that were found instead that are dropped.
+        """
+        missing = self._scanned.keys() - self._seen_keys
+        is_mount_lost = bool(missing) and all(
+            self._scanned[key].reading.listed.job.unreadable for key in self._seen_keys
+        )
+        return self._seen_keys if is_mount_lost else missing

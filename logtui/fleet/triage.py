@@ -1,0 +1,203 @@
+"""Grouping many jobs by cause."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from logtui.discovery.omissions import NO_OMISSIONS, Omissions
+from logtui.fleet.in_common import Population
+from logtui.fleet.job_names import unique_names
+from logtui.model import NOT_ALL_READ, Cause, Confidence, CountedLines, Job, Outcome, Unread
+from logtui.support import formatting
+from logtui.text.error_codes import error_codes
+
+_MAX_JOBS_NOTED = 10
+
+
+class Example(NamedTuple):
+    """The job that stands for its group, and the group's cause as it was found there."""
+
+    job: Job
+    cause: Cause
+
+
+@dataclass(frozen=True)
+class JobGroup:
+    """Jobs that have the same cause or the same kind of counted line, or that are listed together for their outcome."""
+
+    title: str
+    jobs: list[Job]
+    causes: Sequence[Cause] = ()
+    """The group's cause as it was found in each of `jobs`. There are none in a group that is formed by outcome."""
+    counted: Sequence[CountedLines] = ()
+    """For a group that a `[[count]]` rule forms, the lines that it matched in each of `jobs`."""
+
+    @property
+    def counted_lines(self) -> int:
+        return sum(lines.total for lines in self.counted)
+
+    @cached_property
+    def times(self) -> list[float]:
+        """The times of the jobs that have one, in order. That of a job's first counted line is preferred."""
+        line_times = [lines.time for lines in self.counted]
+        times = (line_time or job.time for job, line_time in zip_longest(self.jobs, line_times))
+        return sorted(time for time in times if time is not None)
+
+    @cached_property
+    def jobs_by_time(self) -> list[Job]:
+        """The jobs, earliest first, and then those that have no time."""
+        return sorted(self.jobs, key=lambda job: (job.time is None, job.time or 0))
+
+    @cached_property
+    def example(self) -> Example | None:
+        """Of the jobs where there is least doubt of the cause, the first whose advice suits most of the group."""
+        advice_counts, degrees = Counter(cause.advice for cause in self.causes), list(Confidence)
+        return min(
+            map(Example, self.jobs, self.causes),
+            key=lambda each: (degrees.index(each.cause.confidence), -advice_counts[each.cause.advice]),
+            default=None,
+        )
+
+    @property
+    def cause(self) -> Cause | None:
+        """The cause of its `example`."""
+        return self.example.cause if self.example else None
+
+    @cached_property
+    def codes(self) -> Counter[str]:
+        """How many of the jobs have each error code, in their cause's line or else in one that followed from it."""
+        codes = (error_codes([each.text]) or error_codes(quote.text for quote in each.chain) for each in self.causes)
+        return Counter(chain.from_iterable(codes))
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """What identifies the group from one triage to the next: its cause's id, and its title."""
+        return self.causes[0].id if self.causes else "", self.title
+
+    def cause_in(self, job: Job) -> Cause | None:
+        """The group's cause as it was found in one of its jobs or, in a group formed by outcome, the job's own."""
+        return next((each for each in job.grouped_causes if each.group_identity == self.identity), job.cause)
+
+
+class Triage:
+    """Many jobs, grouped by cause. A cause that no rule knows is grouped by the shape of its message."""
+
+    def __init__(self, jobs: Sequence[Job], left_out: Sequence[Job] = (), omissions: Omissions = NO_OMISSIONS) -> None:
+        """`left_out` are the jobs that were read but not selected. They are only counted and compared with."""
+        self.jobs = jobs
+        self.all_jobs = [*jobs, *left_out]
+        self._omissions = omissions
+        self.groups = _grouped((job, job.cause, None) for job in jobs if job.cause)
+        """The groups of the jobs that have a cause, largest first."""
+        self.counted_groups = _grouped((job, lines.first, lines) for job in jobs for lines in job.counted)
+        """A group for each kind of line that the user's rules count, largest first."""
+
+    @cached_property
+    def outcome_groups(self) -> list[JobGroup]:
+        """The groups that are formed by outcome. A job that is running may be in one of `groups` as well."""
+        readable = [job for job in self.jobs if not job.unreadable]
+        undecided = [job for job in readable if job.outcome is Outcome.UNKNOWN and not job.cause]
+        groups = {
+            "Stalled": [job for job in readable if job.stalled],
+            "Running": [job for job in readable if job.outcome is Outcome.RUNNING and not job.stalled],
+            "Succeeded": [job for job in readable if job.outcome is Outcome.SUCCEEDED],
+            "Failed with no cause found": [job for job in readable if job.outcome is Outcome.FAILED and not job.cause],
+            "Trouble with no cause found": [job for job in undecided if job.trouble_seen],
+            "No sign of trouble": [job for job in undecided if not job.trouble_seen],
+            "Unreadable": [job for job in self.jobs if job.unreadable],
+        }
+        return [JobGroup(title, jobs) for title, jobs in groups.items() if jobs]
+
+    @property
+    def all_groups(self) -> list[JobGroup]:
+        return [*self.groups, *self.counted_groups, *self.outcome_groups]
+
+    @cached_property
+    def span(self) -> tuple[float, float] | None:
+        """The earliest and latest time of any job or counted line. None if none has a time."""
+        times = [job.time for job in self.jobs if job.time is not None]
+        times += [time for group in self.counted_groups for time in group.times]
+        return (min(times), max(times)) if times else None
+
+    @cached_property
+    def omissions(self) -> Omissions:
+        """What is in none of the jobs."""
+        return self._omissions.besides(self.all_jobs)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """Sentences on what could not be read or was passed over, other than the jobs that are listed as unreadable."""
+        listed = set(map(id, self.jobs))
+        faulty = [job for job in self.all_jobs if job.unread and not (job.unreadable and id(job) in listed)]
+        notes: list[str] = [Unread(f"{self.name_of(job)}: {job.unread[0]}") for job in faulty[:_MAX_JOBS_NOTED]]
+        if unnoted := len(faulty) - len(notes):
+            notes.append(Unread(f"Not all could be read of {formatting.count(unnoted, 'more job')}"))
+        return [*notes, *self.omissions.notes()]
+
+    def only(self, jobs: Sequence[Job]) -> "Triage":
+        """The triage of some of its jobs, with the rest left out."""
+        kept = set(map(id, jobs))
+        return Triage(jobs, [job for job in self.all_jobs if id(job) not in kept], self._omissions)
+
+    def name_of(self, job: Job) -> str:
+        """A name for one of the jobs that no other has: its id, with part of its path if need be."""
+        return self._names[id(job)]
+
+    def counts_line(self) -> str:
+        """One line that counts the jobs, their outcomes and their causes."""
+        counts = Counter(map(_state, self.jobs))
+        outcomes = [
+            f"{counts[outcome]:,} {outcome}"
+            for outcome in ("failed", "stalled", "running", "succeeded", "unknown", "unreadable")
+            if counts[outcome]
+        ]
+        selected = f"{len(self.jobs):,} of " if len(self.jobs) < len(self.all_jobs) else ""
+        total = selected + formatting.count(len(self.all_jobs), "job")
+        unread = [NOT_ALL_READ] if any(isinstance(note, Unread) for note in self.notes) else []
+        return " · ".join([total, *outcomes, formatting.count(len(self.groups), "cause"), *unread])
+
+    def in_common(self, group: JobGroup) -> list[str]:
+        """Phrases for what most of a group's jobs share and the others do not, with counts. Often there are none."""
+        if group.cause is None:
+            return []
+        return self._population.what_sets_apart(group.jobs, self._jobs_by_identity[group.identity], group.cause)
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return dict(zip(map(id, self.all_jobs), unique_names(self.all_jobs), strict=True))
+
+    @cached_property
+    def _population(self) -> Population:
+        return Population(self.all_jobs)
+
+    @cached_property
+    def _jobs_by_identity(self) -> dict[tuple[str, str], list[Job]]:
+        """The jobs that each group would have if none were left out."""
+        jobs = defaultdict(list)
+        for job in self.all_jobs:
+            for cause in job.grouped_causes:
+                jobs[cause.group_identity].append(job)
+        return jobs
+
+
+def _grouped(members: Iterable[tuple[Job, Cause, CountedLines | None]]) -> list[JobGroup]:
+    """The groups, largest first, of jobs that each come with a cause, and perhaps its counted lines."""
+    by_identity = defaultdict(list)
+    for member in members:
+        _, cause, _ = member
+        by_identity[cause.group_identity].append(member)
+    groups = []
+    for (_, title), alike in by_identity.items():
+        jobs, causes, counted = zip(*alike, strict=True)
+        groups.append(JobGroup(title, list(jobs), causes, [lines for lines in counted if lines]))
+    return sorted(groups, key=lambda group: (-len(group.jobs), group.identity))
+
+
+def _state(job: Job) -> str:
+    """The word under which a job is counted."""
+    if job.unreadable:
+        return "unreadable"
+    return "stalled" if job.stalled else job.outcome.value

@@ -1,0 +1,173 @@
+"""The lines that a scan of a log picks out, and the collector that keeps them for the diagnosis."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from operator import attrgetter
+from typing import NamedTuple
+
+from logtui.logs.quoted_code import QuotedCode
+from logtui.rules.rule import Rule, RuleKind, Scope
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.skimming import SkimmedLines
+
+
+class Finding(NamedTuple):
+    """A parsed line with its number and the rule that matches it, if any does.
+
+    A scan makes one for each line that holds a prefilter keyword, so a finding need not be an error or a warning.
+    """
+
+    line: int
+    entry: ParsedLine
+    rule: Rule | None
+
+    @property
+    def kind(self) -> RuleKind | None:
+        return self.rule.kind if self.rule else None
+
+    @property
+    def is_error(self) -> bool:
+        """Whether the line is an error that no rule calls harmless."""
+        return self.entry.level is Level.ERROR and self.kind is not RuleKind.HARMLESS
+
+    @property
+    def is_fatal(self) -> bool:
+        """Whether the line's rule says that it ends a program."""
+        return self.rule is not None and self.rule.fatal
+
+    @property
+    def is_deferred(self) -> bool:
+        """Whether the line's rule says that its program goes on, and fails at its end."""
+        return self.rule is not None and self.rule.deferred
+
+    @property
+    def is_precise_cause(self) -> bool:
+        """Whether the line's rule names a cause, and is not marked `vague`."""
+        return self.rule is not None and self.rule.kind is RuleKind.CAUSE and not self.rule.vague
+
+    @property
+    def only_reports(self) -> bool:
+        """Whether the line's rule says that it only reports, or follows from, a failure that lies elsewhere."""
+        return self.rule is not None and (self.rule.wraps or self.rule.kind is RuleKind.CONSEQUENCE)
+
+    @property
+    def ends(self) -> Scope | None:
+        """What the line says has failed, if its rule knows."""
+        return self.rule.scope_of(self.entry.message) if self.rule else None
+
+    def captured(self, group: str) -> str | None:
+        """The text that the line's rule captures in the group of this name, if any."""
+        match = self.rule.search(self.entry.message.strip()) if self.rule else None
+        return match.groupdict().get(group) if match else None
+
+    def with_rule(self, rule: Rule | None) -> "Finding":
+        """The same line as an error that this rule explains."""
+        return Finding(self.line, self.entry._replace(level=Level.ERROR), rule)
+
+
+def classify(line: int, entry: ParsedLine, rule: Rule | None) -> Finding:
+    """A finding whose level agrees with its rule.
+
+    Trouble is an error if it has no level of its own, or if it ends something. A step's start is never one.
+    """
+    if rule is None:
+        return Finding(line, entry, None)
+    if rule.kind is RuleKind.STEP:
+        is_quoted = entry.message[:1].isspace()
+        return Finding(line, entry._replace(level=Level.PLAIN), None if is_quoted else rule)
+    finding = Finding(line, entry, rule)
+    return finding.with_rule(rule) if rule.kind.is_trouble and (rule.ends or not entry.level) else finding
+
+
+class _BoundedFindings:
+    """Findings of one sort, in bounded memory: the first and the last of a log, and the first few of each rule."""
+
+    _KEPT_AT_EACH_END = 1000
+    _KEPT_OF_EACH_RULE = 20
+
+    def __init__(self) -> None:
+        self._kept: list[Finding] = []
+        self._recent: deque[Finding] = deque(maxlen=self._KEPT_AT_EACH_END)
+        """The latest of the findings that did not fit into `_kept`."""
+        self._rule_counts: Counter[Rule] = Counter()
+
+    def add(self, finding: Finding) -> None:
+        is_rare = False
+        if finding.rule:
+            self._rule_counts[finding.rule] += 1
+            is_rare = self._rule_counts[finding.rule] <= self._KEPT_OF_EACH_RULE
+        if is_rare or len(self._kept) < self._KEPT_AT_EACH_END:
+            self._kept.append(finding)
+        else:
+            self._recent.append(finding)
+
+    def __iter__(self) -> Iterator[Finding]:
+        return chain(self._kept, self._recent)
+
+
+class CollectorSetting(NamedTuple):
+    """What a collector is told of its log."""
+
+    first_line: int
+    parsed_line: Callable[[int], ParsedLine]
+    """Reads any line again, so that a collector need keep only its number."""
+    keeps_every_try: bool
+    """Whether the tries of tasks that never failed are all wanted. If not, it is enough to count most of them."""
+
+
+class Collector:
+    """What a diagnosis needs of a log, gathered in one pass as the log is scanned.
+
+    This class keeps the errors, the warnings and the lines that match a rule. Each sort has room of its own, so that a
+    flood of one never crowds out another. A format that needs more names a subclass as its `collector`.
+    """
+
+    def __init__(self, setting: CollectorSetting) -> None:
+        self.setting = setting
+        self.must_start_again = False
+        """Whether it has taken in something incomplete, so that a new collector must start from the top of the log."""
+        self.quoted_code = QuotedCode()
+        """The lines of quoted scripts, of which `see` is given none."""
+        self.latest_job_start = 0
+        """In a file that several jobs have appended to, the line at which the latest begins, if the format can tell."""
+        self._steps, self._endings, self._errors, self._others = (_BoundedFindings() for _ in range(4))
+
+    def see(self, finding: Finding) -> None:
+        """Take in the log's next finding. An override calls this for each one that is to be among `findings`."""
+        if finding.is_error:
+            (self._endings if finding.rule and finding.rule.ends else self._errors).add(finding)
+        elif finding.kind is RuleKind.STEP:
+            self._steps.add(finding)
+        elif finding.entry.level or finding.rule:
+            self._others.add(finding)
+
+    def see_skimmed(self, lines: SkimmedLines) -> None:
+        """Take in the log's next lines that match the format's `skimmed_lines`, of which there is at least one."""
+
+    def see_text(self, block_index: int, text: bytes) -> None:
+        """Take in the next lines of a shared log as they stand, ahead of their findings, which may never be sought."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The findings that were kept, in the order of their lines, without the `steps`."""
+        return _in_order(chain(self._endings, self._errors, self._others))
+
+    @property
+    def steps(self) -> list[Finding]:
+        """The lines that start a step, in order."""
+        return _in_order(self._steps)
+
+    @property
+    def endings(self) -> list[Finding]:
+        """The errors that end a step or the job, in order."""
+        return _in_order(self._endings)
+
+    @property
+    def explaining_notices(self) -> list[Finding]:
+        """The lines that are no errors, but whose rules say that they explain some."""
+        return _in_order(finding for finding in self._others if finding.rule and finding.rule.means)
+
+
+def _in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=attrgetter("line"))

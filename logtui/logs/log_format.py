@@ -1,0 +1,181 @@
+"""The interface for one kind of log: how a file of that kind is recognised, and how its lines are parsed."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from logtui.logs.findings import Collector
+from logtui.sources.file_reader import SAMPLE_BYTES
+from logtui.text.parsed_line import ParsedLine
+from logtui.text.timestamps import epoch_seconds
+
+
+class FileSample(NamedTuple):
+    """The name, start and end of a file, by which its format is recognised."""
+
+    name: str
+    """The file's usual name: in lower case, without its folder, and without what copying or compressing has added."""
+    raw: bytes
+    """The file's first bytes, escape sequences and all."""
+    text: str
+    """The file's start and end, without escape sequences or line prefixes such as those of `grep -n`."""
+
+    @property
+    def cut_lines(self) -> int:
+        """How many lines of `text` may be only parts of lines, where the file's start and its end meet."""
+        return 2 if len(self.raw) >= SAMPLE_BYTES else 0
+
+
+class Description(NamedTuple):
+    """What a format can say of an error without a rule. Either part may be empty."""
+
+    detail: str = ""
+    advice: str = ""
+
+
+class PasteSplitter(Protocol):
+    """A way to find where each log begins, in a text in which several of one format follow each other."""
+
+    def is_in(self, sample: bytes) -> bool:
+        """Whether the start of a file holds lines of the format. It is asked of every file, so it must be quick."""
+        ...
+
+    def may_hold_several(self, data: bytes) -> bool:
+        """Whether a long file is worth splitting into lines and asking `later_starts` about."""
+        ...
+
+    def later_starts(self, lines: Sequence[str]) -> Iterator[int]:
+        """The index of each line that begins a log, other than the first."""
+        ...
+
+    def has_ended(self, text: str) -> bool:
+        """Whether some lines of a log hold its end, so that what is pasted after them is another."""
+        ...
+
+
+class LogFormat(ABC):
+    """One kind of log: how to recognise a file of it, which of its lines matter, and how to parse them.
+
+    A format must set `name`, `rule_sets` and `markers`, and implement `recognises` and `parse`. The other
+    hooks have defaults that suit most logs. They are used in this order:
+
+    1. `recognises`, and failing that `is_named`, picks the format of a file. `clues` notes what ties it to other files.
+    2. The scan calls `parse` on each line that holds a prefilter keyword, and tries the rules on its message.
+    3. The `collector` is given each such line, and the system diagnoses the job from what the collector has kept.
+
+    One instance, listed in its system's `formats`, serves all files and threads, so it keeps no state about any file.
+    """
+
+    name: str
+    """What reports call the format."""
+    rule_sets: tuple[str, ...]
+    """The names of the systems whose rules apply. The first rule that matches wins.
+
+    An error that matches no rule gets the id `NAME.unknown-error`, with the first of these names.
+    """
+    markers: tuple[str, ...]
+    """The sources of the regular expressions by which `parse` finds errors and warnings, and the collector its lines.
+
+    The prefilter's keywords are derived from these and from the rules. An empty one has every line parsed.
+    """
+    skimmed_lines: re.Pattern[bytes] | None = None
+    """The lines that come with every task and tell of no trouble, which the scan takes out of a block unparsed.
+
+    It is a pattern for `skimming.skim`, whose group is the id of a task. The collector gets the lines in `see_skimmed`.
+    Those with no id must all be of one kind, because they are marked as the first of them in their block is.
+    """
+    marks_all_trouble = False
+    """Whether the program gives each kind of message the same level every time.
+
+    If so, a built-in rule needs keywords only if one of its samples has no level, which keeps the scan quick.
+    """
+    has_relative_clock = False
+    """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
+    is_in_utc = False
+    """Whether timestamps with no zone are known to be in UTC, and not in the local time of whatever wrote them."""
+    has_pid_column = False
+    """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
+    actors_are_subjects = False
+    """Whether a line's `actor` is what the line is about, and not the process that wrote it."""
+    lists_tasks = False
+    """Whether it is the log of a run of tasks. If a task of another run wrote it, its own system diagnoses it."""
+    paste_splitter: PasteSplitter | None = None
+    """How to tell the logs apart, for a format whose logs people paste one after another with no titles."""
+    is_shared = False
+    """Whether one such log serves all the jobs at or below its folder. They get it in `DiagnosisInput.shared`.
+
+    A verdict does not wait for its scan, and has only what the collector's `see_text` has kept.
+    """
+    is_account = False
+    """Whether it is an `AccountFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
+    collector: type[Collector] = Collector
+    """The class that gathers what the diagnosis needs as a log is scanned. Each log gets an instance of its own."""
+    volatile: re.Pattern[str] | None = None
+    """The text that differs between two runs that failed the same way, such as pids, besides addresses and times.
+
+    It is masked when two logs are compared.
+    """
+
+    @abstractmethod
+    def recognises(self, sample: FileSample) -> bool:
+        """Whether the file is of this format, going by its text.
+
+        Formats are asked in the order of `registry.FORMATS`, and the first to say yes gets the file. This is asked of
+        most files in a tree, so test for a plain substring before using a regular expression.
+        """
+
+    def is_named(self, name: str) -> bool:
+        """Whether logs of this format have this usual name. It decides for a file that no format `recognises`."""
+        return False
+
+    def clues(self, sample: FileSample) -> tuple[str, ...]:
+        """Strings in the file, such as random ids, that only the other files of the same job have too.
+
+        They are kept in `FoundLog.clues` for `System.split`, which does not see the text.
+        """
+        return ()
+
+    def job_id_in(self, sample: FileSample) -> str:
+        """The id of the job that a piece of a paste is from, if its name or its text says."""
+        return ""
+
+    def is_same_job(self, earlier: FileSample, later: FileSample) -> bool:
+        """Whether two pieces of a paste may be from one job, where nothing gives the later one an id."""
+        return True
+
+    @abstractmethod
+    def parse(self, line: str) -> ParsedLine:
+        """Take a line apart into its message, level, timestamp and writer. Rules are matched against the message.
+
+        It must accept any text, and go by that line alone: lines are parsed in any order, and more than once.
+        """
+
+    def may_be_trouble(self, entry: ParsedLine) -> bool:
+        """Whether rules are to be tried on a line that does not call itself an error or a warning.
+
+        Such a line counts as an error if a rule matches it, unless the rule is a harmless one.
+        """
+        return True
+
+    def describe(self, line: str) -> Description:
+        """What the form of a line tells of its error. It is asked if no rule knows the line, or only a vague one."""
+        return Description()
+
+    def complete_stamp(self, stamp: str, sample: FileSample, modified: float) -> str:
+        """A timestamp from `parse`, with the year if it lacks one. `modified` is when the file was last written."""
+        return stamp
+
+    def seconds(self, stamp: str) -> float | None:
+        """A timestamp from `parse` or `hidden_stamp` as a number of seconds, or None if it is empty or invalid.
+
+        The seconds count from the Unix epoch, unless the format `has_relative_clock`.
+        """
+        return epoch_seconds(stamp, is_utc=self.is_in_utc)
+
+    def hidden_stamp(self, raw: bytes) -> str:
+        """The timestamp that a line carries inside an escape sequence, which `parse` never sees. Empty if it has none.
+
+        It is asked only of lines with no other timestamp, in files whose first bytes hold an escape sequence.
+        """
+        return ""

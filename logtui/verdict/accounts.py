@@ -1,0 +1,201 @@
+"""A scheduler's account of its jobs: its own record of how each ended, which it prints when it is asked."""
+
+import re
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+from logtui.logs.found_log import FoundLog
+from logtui.logs.log_format import LogFormat
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import Job, LogRange, Unread
+from logtui.sources.encoding import decode
+from logtui.sources.file_reader import FileReader
+from logtui.support import formatting, limits
+from logtui.support.errors import LogtuiError
+from logtui.text.line_index import LineIndex
+from logtui.text.lru_cache import LruCache
+from logtui.text.parsed_line import ParsedLine
+from logtui.verdict.inputs import DiagnosisInput
+
+_CACHED_ACCOUNTS = 16
+_PAIR_OF_NUMBERS = re.compile(r"(?<!\d)(?=(\d+)[_.-](\d+))")
+_PROMPT_OR_FENCE = re.compile(r"\s*(?:$|```|~~~|.{0,80}[$#%>] ?$)")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What an account says of one run of a job, or of one step of that."""
+
+    job_id: str
+    state: str
+    """The scheduler's own word for how it ended, or for what it is doing."""
+    line: int
+    """The line that gives the state."""
+    lines: Sequence[int]
+    """All of its lines, with any heading that it takes to read them."""
+    fields: Mapping[str, str]
+    steps: list["Record"] = field(default_factory=list)
+    aliases: tuple[str, ...] = ()
+    """The job's other ids, and the names of its output files."""
+
+
+class AccountFormat(LogFormat):
+    """The format of an account. It is read whole, as records, and none of its lines is an error by itself."""
+
+    is_account = True
+    markers = ()
+
+    def parse(self, line: str) -> ParsedLine:
+        return ParsedLine(line)
+
+    def may_be_trouble(self, entry: ParsedLine) -> bool:
+        return False
+
+    @abstractmethod
+    def records(self, lines: Sequence[str], first_line: int = 1) -> Iterable[Record]:
+        """The runs that the lines tell of, each job's oldest first. Raises `LogtuiError` if they are damaged."""
+
+    def parse_records(self, lines: Sequence[str], first_line: int = 1) -> list[Record]:
+        """All of the `records`. Raises `LogtuiError` if there are too many, as one line can stand for millions."""
+        records = list(islice(self.records(lines, first_line), limits.ACCOUNT_RUNS + 1))
+        if len(records) > limits.ACCOUNT_RUNS:
+            raise LogtuiError(f"it lists over {limits.ACCOUNT_RUNS:,} jobs; ask for fewer")
+        return records
+
+    def job_shown_by(self, file: FoundLog) -> str:
+        """The id of the job that wrote a log, if the log leaves no doubt of it. Otherwise empty."""
+        return ""
+
+
+class Account:
+    """The records of one file, by job."""
+
+    def __init__(self, format: AccountFormat, records: Iterable[Record] = (), problem: str = "") -> None:
+        self.format = format
+        self.runs: dict[str, list[Record]] = defaultdict(list)
+        self._ids_by_name: dict[str, str] = {}
+        for record in records:
+            self.runs[record.job_id].append(record)
+            for alias in record.aliases:  # a name that several jobs have is that of none
+                is_shared = self._ids_by_name.get(alias, record.job_id) != record.job_id
+                self._ids_by_name[alias] = "" if is_shared else record.job_id
+        self._ids_by_name |= {job_id: job_id for job_id in self.runs}
+        self.problem = problem or ("" if self.runs else "it lists no job")
+        """Why it has no records. Empty if it has some."""
+        self.is_unread = bool(problem)
+
+    def job_of(self, files: Sequence[FoundLog], *, is_only_job: bool = False) -> str:
+        """The id of the job that wrote some logs, or "" if it is none of the account's.
+
+        If they are the only job at hand, they are its only job's, unless a number in their names may be another's id.
+        """
+        shown_ids = [job_id for file in files if (job_id := self.format.job_shown_by(file))]
+        names = shown_ids or [name for file in files for name in _possible_ids(file.path.name)]
+        job_id = next(filter(None, map(self._ids_by_name.get, names)), "")
+        if not (job_id or shown_ids) and is_only_job and len(self.runs) == 1:
+            (only_id,) = self.runs
+            digits = len(only_id.partition("_")[0])
+            return "" if any(name.isdecimal() and len(name) == digits for name in names) else only_id
+        return job_id
+
+
+class AccountedRun(NamedTuple):
+    """A record, with the open log that holds it."""
+
+    log: ScannedLog
+    record: Record
+
+
+class JobRecords(NamedTuple):
+    """What all of a job's accounts of one format say of it."""
+
+    runs_by_file: list[list[AccountedRun]]
+    """The job's runs in each account that has any."""
+    notes: list[str]
+    """A note on each account that says nothing of the job."""
+
+    def added_to(self, job: Job) -> Job:
+        """The job with the notes, and with its own lines of each account."""
+        ranges = [
+            LogRange(runs[0].log.name, only=tuple(sorted({line for run in runs for line in lines_of(run.record)})))
+            for runs in self.runs_by_file
+        ]
+        has_nothing = not (job.main or ranges or job.outcome.is_final) and bool(self.notes)
+        cited_logs = {cause.place.log for cause in job.causes()}
+        shown = [each for each in ranges if each.log in cited_logs] or ([] if job.main else ranges[:1])
+        return replace(
+            job,
+            accounts=(*job.accounts, *ranges),
+            related=(*job.related, *shown),
+            notes=(*job.notes, *self.notes),
+            trouble_seen=job.trouble_seen or ("no job's state could be read" if has_nothing else ""),
+        )
+
+
+_accounts: LruCache[object, Account] = LruCache(_CACHED_ACCOUNTS)
+"""The accounts that were read last. Each of a thousand jobs may ask for the same one."""
+
+
+def read_account(file: FoundLog) -> Account:
+    """The account in a file that is not open. One that cannot be read has no records."""
+    assert isinstance(file.format, AccountFormat)
+    with suppress(OSError, LogtuiError), closing(FileReader(file.path)) as reader:
+        return _account_in(file.format, LineIndex(reader, file.byte_range, file.prefix))
+    return Account(file.format)
+
+
+def records_of_job(inputs: DiagnosisInput, format: AccountFormat, logs: Sequence[FoundLog]) -> JobRecords:
+    """The records of the job that is being diagnosed. If its id is not known, it is the one that wrote `logs`."""
+    found = JobRecords([], [])
+    for file in inputs.accounts:
+        log = inputs.open(file) if file.format is format else None
+        if log is None or log.index.indexed_bytes < log.index.size:  # the job is diagnosed again once it is read
+            continue
+        account = _account_in(format, log.index)
+        is_only_job = not (inputs.job_id and logs)
+        job_id = inputs.job_id if inputs.job_id in account.runs else account.job_of(logs, is_only_job=is_only_job)
+        if job_id:
+            found.runs_by_file.append([AccountedRun(log, record) for record in account.runs[job_id]])
+        else:
+            note = f"{log.name} was not used: {account.problem or 'it tells of other jobs'}"
+            found.notes.append(Unread(note) if account.is_unread else note)
+    return found
+
+
+def lines_of(record: Record) -> list[int]:
+    """The lines of a run and of its steps, in order."""
+    return sorted({line for each in (record, *record.steps) for line in each.lines})
+
+
+def is_saved_around(line: str, *programs: str) -> bool:
+    """Whether a line is what people save around a program's output: its command, a prompt, a fence or a blank."""
+    return bool(_PROMPT_OR_FENCE.match(line) or re.search(rf"(?:^|[ /])(?:{'|'.join(programs)})(?:\s|$)", line))
+
+
+def _account_in(format: AccountFormat, index: LineIndex) -> Account:
+    version = index.reader.identity, index.reader.modified, index.size, index.first
+    return _accounts.get(version) or _accounts.put(version, _parse(format, index))
+
+
+def _parse(format: AccountFormat, index: LineIndex) -> Account:
+    if index.size > limits.ACCOUNT_BYTES:
+        return Account(format, problem=f"it is over {formatting.size(limits.ACCOUNT_BYTES)}; ask for fewer jobs")
+    while index.grow(include_partial_line=True):
+        pass
+    lines = [line for block in index.blocks for line in decode(index.text(block)).split("\n")[:-1]]
+    try:
+        return Account(format, format.parse_records(lines, index.first))
+    except LogtuiError as error:
+        return Account(format, problem=str(error))
+
+
+def _possible_ids(file_name: str) -> Iterator[str]:
+    """A file's name, and then the parts of it that may be a job's id, with an array's task before the array."""
+    yield file_name
+    yield from map("_".join, _PAIR_OF_NUMBERS.findall(file_name))
+    yield from sorted(re.findall(r"[0-9A-Za-z]+", file_name) + re.findall(r"\d+", file_name), key=len, reverse=True)

@@ -1,0 +1,170 @@
+"""The assessment of what a program printed: first whether it failed, and then why."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from logtui.logs.findings import Finding
+from logtui.model import SETTLING_SECONDS, Cause, Outcome
+from logtui.rules.rule import Scope
+from logtui.verdict.evidence import find_candidates, with_explanations
+from logtui.verdict.ranking import Candidate, Ranking, rank
+from logtui.verdict.recovery import Trouble, weigh_trouble
+from logtui.verdict.segments import Segment, SegmentReading
+from logtui.verdict.trouble_seen import describe_trouble
+
+_FAILED_FROM_MARGIN = 1.1
+"""The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
+_LINES_READ_WITHOUT_ERRORS = 3
+"""How many of its last lines are read of a log that has no error, and is not known to have failed."""
+_SETTLING_SECONDS_OF_CRASH = 15.0
+_FINAL_STEPS = 4
+_FINAL_LINES = 30
+"""How many steps and lines at the end of a log are searched for word that the job succeeded."""
+
+
+class _Failure(NamedTuple):
+    """The line at which a failure shows, which need not be the one that says why."""
+
+    reading: SegmentReading
+    finding: Finding
+    certainty: float
+
+
+class Assessment:
+    """How one attempt ended and why, going by all of its streams together."""
+
+    def __init__(self, segments: Iterable[Segment], *, has_failed: bool = False) -> None:
+        """`has_failed` says that something other than these lines, such as a status, shows that the attempt failed."""
+        self._readings = [_read(segment, has_failed=has_failed) for segment in segments]
+        self._has_succeeded = not has_failed and any(map(_states_success, self._readings))
+        self._ended = next((reading for reading in self._readings if reading.ending), None)
+        self._has_failed = has_failed or (self._ended is not None and not self._has_succeeded)
+
+    @property
+    def outcome(self) -> Outcome:
+        if self._has_succeeded:
+            return Outcome.SUCCEEDED
+        crashes = (trouble for trouble in self._troubles if trouble.is_crash)
+        if self._has_failed or any(crash.margin >= _FAILED_FROM_MARGIN for crash in crashes):
+            return Outcome.FAILED
+        return Outcome.UNKNOWN
+
+    @property
+    def settling_seconds(self) -> float:
+        """The value for `Job.settling_seconds`. A crash that no line confirms may yet be followed by more work."""
+        return SETTLING_SECONDS if self._has_failed or self._has_succeeded else _SETTLING_SECONDS_OF_CRASH
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """The lines that may explain the failure. If none is known, those that may be trouble all the same."""
+        if self._has_succeeded:
+            return []
+        candidates = [candidate for reading in self._readings for candidate in self._candidates_in(reading)]
+        return with_explanations(candidates, self._readings)
+
+    @property
+    def certainty(self) -> float:
+        """How likely it is that the attempt failed. It is 0 if it is likelier to have got past all of its trouble."""
+        if self._has_succeeded:
+            return 0.0
+        return self._failure.certainty if self._failure else float(self._has_failed)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return rank(self.candidates, certainty=self.certainty)
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.ranking.cause
+
+    @property
+    def suspects(self) -> tuple[Cause, ...]:
+        return self.ranking.suspects
+
+    @property
+    def trouble_seen(self) -> str:
+        """A sentence on the trouble in the output of an attempt that has no cause. Empty if there is none."""
+        if self.cause or self._has_succeeded:
+            return ""
+        return describe_trouble(self._readings, self.suspects)
+
+    @cached_property
+    def _stop(self) -> Finding | None:
+        """The line that ended the job and gives its own reason, such as a time limit, and does not just report."""
+        ending = self._ended.ending if self._ended else None
+        return ending if ending and not ending.only_reports else None
+
+    @cached_property
+    def _troubles(self) -> list[Trouble]:
+        """Each error before the end, weighed for whether the program got past it."""
+        return [
+            trouble
+            for reading in self._readings
+            for trouble in weigh_trouble(
+                reading,
+                [error for error in reading.errors if error.line <= reading.end and error is not reading.ending],
+                work_elsewhere=self._lines_beside(reading),
+                was_stopped=self._stop is not None,
+            )
+        ]
+
+    def _lines_beside(self, reading: SegmentReading) -> int:
+        return sum(other.segment.last - other.segment.first + 1 for other in self._readings if other is not reading)
+
+    @cached_property
+    def _failure(self) -> _Failure | None:
+        """Where the failure shows: at the job's ending, unless it was stopped when it had failed already."""
+        stop = self._stop
+        if self._ended and self._ended.ending and (stop is None or (stop.rule and stop.rule.outside)):
+            return _Failure(self._ended, self._ended.ending, 1.0)
+        if self._has_failed and not stop:
+            return None
+        unrecovered = [trouble for trouble in self._troubles if trouble.margin > 0]
+        gravest = max(unrecovered, key=lambda trouble: trouble.margin, default=None)
+        if gravest is None:
+            return _Failure(self._ended, stop, 1.0) if self._ended and stop else None
+        in_stream = (trouble.finding for trouble in unrecovered if trouble.reading is gravest.reading)
+        last = max(in_stream, key=lambda finding: finding.line)
+        return _Failure(gravest.reading, last, 1 / (1 + math.exp(-gravest.margin)))
+
+    def _candidates_in(self, reading: SegmentReading) -> list[Candidate]:
+        failure = self._failure
+        if failure and failure.reading is reading:
+            failed_at, is_elsewhere = min(failure.finding.line, reading.end), False
+        else:
+            failed_at, is_elsewhere = reading.end, failure is not None and not failure.finding.only_reports
+        troubles = {trouble.finding.line: trouble for trouble in self._troubles if trouble.reading is reading}
+        candidates = []
+        for candidate in find_candidates(reading, failed_at):
+            finding = candidate.finding
+            trouble = troubles.get(finding.line)
+            is_kill = finding.rule is not None and finding.rule.outside and (trouble is None or trouble.margin > 0)
+            signs = {
+                "killed_from_outside": is_kill,
+                "stopped_the_job": finding is self._stop and failure is not None and failure.finding is finding,
+                "job_was_stopped": finding is self._stop and failure is not None and failure.finding is not finding,
+                "in_another_stream": is_elsewhere,
+            }
+            candidates.append(candidate.with_signs(**signs))
+        return candidates
+
+
+def _read(segment: Segment, *, has_failed: bool) -> SegmentReading:
+    if has_failed or next(segment.errors_upwards(), None):
+        return SegmentReading(segment)
+    return SegmentReading(segment, closely_read_lines=_LINES_READ_WITHOUT_ERRORS)
+
+
+def _states_success(reading: SegmentReading) -> bool:
+    """Whether a segment ends with word that the whole job succeeded. A vague word yields to any word that it failed."""
+    log, first, last = reading.segment
+    if reading.ending:
+        first = reading.ending.line + 1
+    entries = [entry for _, entry in log.parsed_lines(max(first, last - _FINAL_LINES), last)]
+    entries += [step.entry for step in reading.steps[-_FINAL_STEPS:]]
+    rules = filter(
+        None, (log.rules.success.first(entry.message) for entry in entries if not entry.message[:1].isspace())
+    )
+    return any(rule.ends is Scope.JOB and not (rule.vague and reading.ending) for rule in rules)

@@ -1,0 +1,150 @@
+"""Turning a finding into a `Cause`, in the words of its rule, and telling causes apart."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from logtui.logs.findings import Finding
+from logtui.logs.log_format import Description
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import UNKNOWN_ERROR, Cause, Quote
+from logtui.rules.rule import Match, Rule, RuleKind, RulePattern
+from logtui.rules.templates import fill, groups_in, trailing_errno
+from logtui.text.masking import masked, masked_except_codes
+
+_CONTEXT_DISTANCE = 60
+"""A rule's `context` patterns are tried only on lines nearer than this to the finding."""
+_NEAREST_FIRST = sorted(range(1 - _CONTEXT_DISTANCE, _CONTEXT_DISTANCE), key=abs)
+_CONTEXT_MESSAGES = 13
+"""The most messages that a rule's `context` patterns are tried on: the finding's own, and twelve around it."""
+_QUOTES_AT_EACH_END = 4
+_LINES_ABOVE = 3
+_VAGUENESS = {RuleKind.CAUSE: 0, RuleKind.SYMPTOM: 1, RuleKind.CONCLUSION: 2, RuleKind.COUNT: 0}
+"""The value of `Cause.vagueness` for each kind of rule that has a title."""
+
+
+def explain(
+    log: ScannedLog, finding: Finding, chain: Iterable[Quote] = (), more_context: Callable[[], Iterable[str]] = tuple
+) -> Cause:
+    """The cause that a finding stands for, with `chain` as the lines that followed from it.
+
+    If no rule with a title matches the line, the cause is an unknown error, titled with the line's own message.
+    The log's format describes such an error, and supplies the detail or advice that a vague rule does not give.
+    `more_context` gives further messages of the job, for the rule's `context` patterns to try after the nearby ones.
+    """
+    place, text = log.quote(finding.line)
+    message = finding.entry.message.strip()
+    rule = finding.rule
+    needs_description = rule is None or not rule.title or rule.vague
+    description = log.format.describe(log.index.line(finding.line)) if needs_description else Description()
+    cause_id = rule.id if rule and rule.title else f"{log.format.rule_sets[0]}.{UNKNOWN_ERROR}"
+    _, note, link = log.rules.note_on(cause_id)
+    if rule is None or not rule.title:
+        return Cause(
+            id=cause_id,
+            title=message,
+            place=place,
+            text=text,
+            shape=masked(message),
+            variant=masked_except_codes(message),
+            detail=description.detail or trailing_errno(message),
+            advice=description.advice,
+            note=note,
+            link=link,
+            known=False,
+            chain=tuple(chain),
+        )
+    values = _template_values(log, finding, rule, more_context)
+    title = fill(rule.title, values)
+    variant = " ".join(values.get(name, "") for name in groups_in(rule.title)) if title else masked(message)
+    details = [fill(template, values) for template in rule.detail]
+    return Cause(
+        id=cause_id,
+        title=title or message,
+        place=place,
+        text=text,
+        shape=masked(message),
+        variant=variant,
+        detail="; ".join(detail for detail in details if detail) or description.detail,
+        advice=fill(rule.advice, values) or description.advice,
+        note=note,
+        link=link,
+        owner=rule.owner,
+        retry_helps=rule.retry_helps,
+        path=values.get("path", ""),
+        fatal=rule.fatal,
+        vagueness=_VAGUENESS[RuleKind.CONCLUSION if rule.wraps else rule.kind],
+        hides_earlier=rule.hides_earlier,
+        chain=tuple(chain),
+    )
+
+
+def quote_chain(log: ScannedLog, findings: Sequence[Finding]) -> list[Quote]:
+    """The findings' lines, quoted for a cause's chain. A long chain is cut down to its two ends, which say most."""
+    if len(findings) > 2 * _QUOTES_AT_EACH_END:
+        findings = [*findings[:_QUOTES_AT_EACH_END], *findings[-_QUOTES_AT_EACH_END:]]
+    return [log.quote(finding.line) for finding in findings]
+
+
+def lines_above(log: ScannedLog, line: int) -> list[Quote]:
+    """The last few lines that the same process logged before this one, without any that are blank.
+
+    They end at a row of dashes, above which stands something else, such as a quoted script or a private key.
+    """
+    actor = log.parsed_line(line).actor
+    above = ((number, log.parsed_line(number)) for number in range(line - 1, log.index.first - 1, -1))
+    nearby = itertools.takewhile(
+        lambda each: "-----" not in each[1].message, itertools.islice(above, _CONTEXT_DISTANCE)
+    )
+    own = (number for number, entry in nearby if entry.actor == actor and entry.message.strip())
+    return [log.quote(number) for number in sorted(itertools.islice(own, _LINES_ABOVE))]
+
+
+def is_same_failure(one: Cause, other: Cause) -> bool:
+    """Whether two causes have the same rule, the same masked message and the same file, wherever they were found."""
+    return (one.id, one.shape, one.path) == (other.id, other.shape, other.path)
+
+
+def distinct_causes(causes: Iterable[Cause], besides: Cause | None = None, limit: int = 8) -> tuple[Cause, ...]:
+    """The first cause of each failure other than that of `besides`.
+
+    There are at most `limit` of them, or one more if `besides` is not given.
+    """
+    found = [besides] if besides else []
+    for cause in causes:
+        if len(found) <= limit and not any(is_same_failure(cause, other) for other in found):
+            found.append(cause)
+    return tuple(cause for cause in found if cause is not besides)
+
+
+def _template_values(
+    log: ScannedLog, finding: Finding, rule: Rule, more_context: Callable[[], Iterable[str]]
+) -> Mapping[str, str]:
+    """The named groups that the rule captures from the line and from its context. The first value for a name wins."""
+    message = finding.entry.message.strip()
+    matches = [rule.search(message)]
+    if rule.context:
+        # In a shared log, the lines nearby may be about other jobs.
+        nearby = [message] if log.format.is_shared else list(_nearby_messages(log, finding))
+        for messages in (nearby, list(more_context())):
+            matches += [_first_match(pattern, messages) for pattern in rule.context]
+    values: dict[str, str] = {}
+    for match in filter(None, matches):
+        for name, value in match.groupdict().items():
+            if value:
+                values.setdefault(name, value)
+    return values
+
+
+def _first_match(pattern: RulePattern, messages: Iterable[str]) -> "Match | None":
+    for message in messages:
+        if match := pattern.search(message):
+            return match
+    return None
+
+
+def _nearby_messages(log: ScannedLog, finding: Finding) -> Iterator[str]:
+    """The finding's message and those of the same process around it, nearest first."""
+    lines = (finding.line + offset for offset in _NEAREST_FIRST)
+    entries = (log.parsed_line(line) for line in lines if log.index.first <= line <= log.last_scanned_line)
+    messages = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)
+    return itertools.islice(messages, _CONTEXT_MESSAGES)

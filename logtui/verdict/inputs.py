@@ -1,0 +1,104 @@
+"""What a system is given to diagnose a job from."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol, TypeVar, cast
+
+from logtui.logs.found_log import FoundLog
+from logtui.logs.log_format import LogFormat
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import Job
+
+T = TypeVar("T")
+
+
+class Links(Protocol):
+    """The way to the files and jobs that a job's logs point to, such as those of its tasks."""
+
+    @property
+    def folder(self) -> Path:
+        """Where the job's folder really is, which for an archive is in the temporary folder."""
+        ...
+
+    def file(self, path: Path) -> FoundLog | None:
+        """The file at a path, which becomes one of the job's. If there is none, one that appears later is noticed."""
+        ...
+
+    def note_if_unreadable(self, folder: Path) -> None:
+        """Have the job say so if a folder that may hold some of its logs is there, and cannot be read."""
+        ...
+
+    def job_folder(self, job_id: str) -> Path | None:
+        """The folder of another system's job, if it is at hand."""
+        ...
+
+    def inner_job(self, path: Path) -> "InnerJob | None":
+        """The diagnosis of a folder or a log as a job of its own. Within such a diagnosis, it is always None."""
+        ...
+
+
+class InnerJob(NamedTuple):
+    """A job that ran one of another job's tasks, or that a task ran."""
+
+    job: Job
+    cited_log: ScannedLog | None
+    """The log that holds the line of its cause, if it has a cause."""
+
+
+class DiagnosisInput(NamedTuple):
+    """Everything that `System.diagnose` may use: a job's files, and the means to read them."""
+
+    path: Path
+    """The job's folder, as the user knows it."""
+    files: Sequence[FoundLog]
+    """The job's own files, other than its `accounts`. None of them is read unless it is opened."""
+    open: Callable[[FoundLog], ScannedLog | None]
+    """Opens a file and starts to scan it. It returns None for an unreadable file, which is noted for the job.
+
+    A long log may not be scanned to its end yet. If so, the job is diagnosed again later.
+    """
+    shared: Sequence[ScannedLog]
+    """The logs that serve this job among others: those whose format `is_shared`."""
+    earlier: Sequence[ScannedLog]
+    """Logs that were overwritten while they were being followed."""
+    cache_for: Callable[[ScannedLog], dict[object, object]]
+    """Returns a log's cache: a dictionary that lasts from one diagnosis to the next, and is dropped with the log."""
+    state_besides: Callable[[Collection[ScannedLog]], object]
+    """Returns a value that differs once any file has changed, other than these logs."""
+    links: Links
+    accounts: Sequence[FoundLog] = ()
+    """The job's files whose format `is_account`."""
+    job_id: str = ""
+    """The job's id, if that was known before any log was read."""
+    is_account_current: bool = False
+    """Whether the `accounts` come from the scheduler as it is now, and were not saved at some time."""
+    lists_every_try: bool = False
+    """Whether `Job.attempts` is to have the tries of tasks that never failed."""
+
+    def carried_forward(self, logs: Sequence[ScannedLog], state: object, work_out: Callable[[], T]) -> T:
+        """The part of a diagnosis that grows with a job, which is worked out again only when it may differ.
+
+        The `state` must differ whenever the `logs` have gained a line that bears on it. Any other change counts by
+        itself. A log can carry one such part.
+        """
+        if not logs:
+            return work_out()
+        cache = self.cache_for(logs[0])
+        state = state, [log.collector for log in logs]
+        if cache.get("carried for") != (state, self.state_besides(logs)):
+            cache["carried"] = work_out()
+            cache["carried for"] = state, self.state_besides(logs)  # after the work, which may open more logs
+        return cast(T, cache["carried"])
+
+    def with_files(self, files: Sequence[FoundLog]) -> "DiagnosisInput":
+        """The same input with these files, sorted into `files` and `accounts`."""
+        logs = [file for file in files if not file.format.is_account]
+        return self._replace(files=logs, accounts=[file for file in files if file.format.is_account])
+
+    def pasted_paths(self) -> list[Path]:
+        """The paths by which `links` leads to the logs that are pasted into one of the job's files, as in a report."""
+        return [self.links.folder / file.name for file in self.files if file.is_pasted]
+
+    def logs(self, *formats: LogFormat) -> list[ScannedLog]:
+        """Open the job's files of these formats, and return those that are readable."""
+        return [log for file in self.files if file.format in formats and (log := self.open(file))]

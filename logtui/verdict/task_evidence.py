@@ -1,0 +1,112 @@
+"""The lines that may say why one try of a task failed: in its own output, in the run's log, or in its job's logs."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import Cause, Confidence, Outcome, Owner, Quote
+from logtui.rules.rule import RuleKind, Scope, Situation
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput, InnerJob
+from logtui.verdict.ranking import Candidate, Ranking, rule_signs
+from logtui.verdict.segments import Segment
+
+
+def managers_account(run_log: ScannedLog, line: int, reason_line: int | None = None) -> Candidate:
+    """What a run's log says of a try that it reports as failed at this line: its reason, or else just that."""
+    finding = run_log.finding(reason_line or line)
+    chain = [run_log.quote(line)] if finding.line != line else []
+    if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
+        finding = finding.with_rule(run_log.rules.standing_for(Situation.UNEXPLAINED))
+    is_kill = finding.rule is not None and finding.rule.outside
+    signs = {**rule_signs(finding), "killed_from_outside": is_kill, "reports_the_failure": not is_kill}
+    return Candidate(run_log, finding, signs, chain=chain.copy)
+
+
+def reported_at(candidates: Iterable[Candidate], run_log: ScannedLog, line: int) -> list[Candidate]:
+    """The candidates, each with the line at which the run's log reports the failure at the end of its chain."""
+    report = run_log.quote(line)
+    return [replace(candidate, chain=partial(_chain_with, candidate, report)) for candidate in candidates]
+
+
+def in_output(segment: Segment) -> list[Candidate]:
+    """The candidates in what a failed try printed. Its script stops at any error, so none counts as survivable."""
+    return [candidate.with_signs(survivable=0) for candidate in Assessment([segment], has_failed=True).candidates]
+
+
+def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
+    """The candidates in a log that a failed try had to itself. That of another run of tasks is diagnosed as one."""
+    inner = inputs.links.inner_job(log.file.path) if log.format.lists_tasks and not log.file.is_pasted else None
+    return cause_of(inner) or in_output(Segment.of(log))
+
+
+def cause_of(inner: InnerJob | None) -> list[Candidate]:
+    """The cause of a job that ran a task, or that a task ran, as a candidate for the task's. None if it has none."""
+    if not (inner and inner.cited_log and inner.job.cause and inner.job.outcome is not Outcome.SUCCEEDED):
+        return []
+    cause = inner.job.cause
+    finding = inner.cited_log.finding(cause.place.line)
+    rule = finding.rule
+    is_not_its_own = cause.owner not in (Owner.JOB, Owner.UNKNOWN)
+    is_kill = is_not_its_own or (rule is not None and (rule.outside or rule.ends is Scope.JOB))
+    signs = {
+        **rule_signs(finding),
+        "cause_of_its_job": cause.confidence is not Confidence.LOW,
+        "killed_from_outside": is_kill,
+    }
+    signs = {"only_reports": 1} if cause.is_unexplained and not is_kill else signs
+    return [Candidate(inner.cited_log, finding, signs, chain=lambda: cause.chain, amend=partial(_worded_as, cause))]
+
+
+def without_repeats(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The candidates, without those whose message one from an earlier log has too, as a copy of a stream does."""
+    first_logs: dict[str, ScannedLog] = {}
+    return [each for each in candidates if first_logs.setdefault(each.finding.entry.message, each.log) is each.log]
+
+
+def naming_task(ranking: Ranking, task: str) -> Ranking:
+    """The ranking, with its cause's detail saying which task it is of."""
+    if ranking.cause is None or ranking.cause.detail.endswith(f"in {task}"):  # as the task's own job may have said
+        return ranking
+    detail = "; ".join(filter(None, [ranking.cause.detail, f"in {task}"]))
+    return ranking._replace(cause=replace(ranking.cause, detail=detail))
+
+
+def cached_ranking(
+    inputs: DiagnosisInput, logs: Sequence[ScannedLog], key: Hashable, state: object, work_out: Callable[[], Ranking]
+) -> Ranking:
+    """A try's ranking, which is worked out again only if the `state` differs or one of its own logs has grown.
+
+    It is kept under the key with the first of the logs, which is the run's.
+    """
+    state = state, [(log.index, log.scanned_bytes) for log in logs[1:]]
+    cache = inputs.cache_for(logs[0])
+    match cache.get(key):
+        case (cached_state, Ranking() as ranking) if cached_state == state:
+            return ranking
+    ranking = work_out()
+    cache[key] = state, ranking
+    return ranking
+
+
+def places_in(folder: Path, logged_path: str) -> list[Path]:
+    """Where in a folder a path from a log may lead, the likeliest first. It may have been copied there from anywhere.
+
+    A path that climbs out of its folder leads nowhere.
+    """
+    path = Path(logged_path)
+    if ".." in path.parts or "\0" in logged_path:
+        return []
+    if not path.is_absolute() or path.is_relative_to(folder):
+        return [folder / path]
+    return [folder.joinpath(*path.parts[start:]) for start in range(1, len(path.parts))]
+
+
+def _chain_with(candidate: Candidate, report: Quote) -> list[Quote]:
+    return list(dict.fromkeys([*candidate.chain(), report]))
+
+
+def _worded_as(inner_cause: Cause, cause: Cause) -> Cause:
+    return replace(inner_cause, chain=cause.chain)

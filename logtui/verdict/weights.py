@@ -1,0 +1,73 @@
+"""The signs that speak for or against a line, and what each weighs. The table itself is weights.toml."""
+
+import math
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from logtui.rules.matching import PatternList
+from logtui.rules.rule import RulePattern
+from logtui.support.formatting import count
+
+TABLE_PATH = Path(__file__).with_name("weights.toml")
+_MOST_REASONS = 6
+
+Signs = Mapping[str, int]
+"""The signs that a line shows, by name: how many for a sign that counts something, and otherwise 1 or 0."""
+
+
+class Sign(NamedTuple):
+    """One entry of the table. The comments at the top of weights.toml describe the fields."""
+
+    weight: float
+    reason: str
+    counts: str = ""
+    prior: float | None = None
+    words: str = ""
+    nominates: bool = False
+    despite_rule: bool = False
+
+    def strength(self, amount: int) -> float:
+        """What the weight is multiplied by. Each further thing that is counted adds less than the one before."""
+        return math.log1p(amount) if self.counts else amount
+
+    def describe(self, amount: int) -> str:
+        return self.reason.format(count(amount, self.counts)) if self.counts else self.reason
+
+
+@cache
+def table() -> dict[str, Sign]:
+    """Every sign, by name."""
+    return {name: Sign(**fields) for name, fields in tomllib.loads(TABLE_PATH.read_text(encoding="utf-8")).items()}
+
+
+def weigh(signs: Signs) -> float:
+    """The sum of the signs' weights, as the natural logarithm of odds."""
+    return sum(weight for weight, _, _ in _weighed(signs))
+
+
+def reasons(signs: Signs) -> tuple[str, ...]:
+    """The weightiest signs in words: first those that speak for the line, and then those against it."""
+    weightiest = sorted(_weighed(signs), key=lambda each: -abs(each[0]))[:_MOST_REASONS]
+    in_order = sorted(weightiest, key=lambda each: each[0] < 0)
+    return tuple(("but " if weight < 0 else "") + sign.describe(amount) for weight, sign, amount in in_order if weight)
+
+
+def word_signs(message: str) -> frozenset[str]:
+    """The names of the signs whose `words` a message holds."""
+    return frozenset(_word_patterns().matching(message.strip().lower()))
+
+
+def _weighed(signs: Signs) -> Iterator[tuple[float, Sign, int]]:
+    all_signs = table()
+    for name, amount in signs.items():
+        if amount:
+            sign = all_signs[name]
+            yield sign.weight * sign.strength(amount), sign, amount
+
+
+@cache
+def _word_patterns() -> PatternList[str]:
+    return PatternList((RulePattern(sign.words), name) for name, sign in table().items() if sign.words)
