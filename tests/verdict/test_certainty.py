@@ -1,0 +1,46 @@
+"""The more work follows a crash, the less certain it is that the job failed, and the verdict says so."""
+
+import pytest
+
+from tests.compose import TRACEBACK, WORK
+
+CRASHES = {
+    "traceback": f"{TRACEBACK}MemoryError\n",
+    "segfault": "run.sh: line 3: 77 Segmentation fault      (core dumped) ./solve\n",
+}
+
+
+@pytest.fixture
+def after_crash(one):
+    """Gives the job whose log has one of `CRASHES`, and then this many lines of work."""
+    return lambda crash, lines: one(WORK + CRASHES[crash] + "".join(f"working on item {n}\n" for n in range(lines)))
+
+
+@pytest.mark.parametrize(
+    ("crash", "lines", "outcome"),
+    [
+        ("traceback", 45, "failed"),
+        ("traceback", 55, "unknown"),
+        ("segfault", 15, "failed"),
+        ("segfault", 20, "unknown"),
+    ],
+)
+def test_a_crash_is_a_failure_only_from_odds_of_three_to_one(after_crash, crash, lines, outcome):
+    found = after_crash(crash, lines)
+    assert (found["outcome"], found["cause"]["text"]) == (outcome, CRASHES[crash].splitlines()[-1])
+
+
+@pytest.mark.parametrize(
+    ("crash", "lines", "confidence"),
+    [("traceback", 20, "high"), ("traceback", 80, "medium"), ("segfault", 3, "high"), ("segfault", 30, "medium")],
+)
+def test_a_cause_with_no_rival_is_only_as_sure_as_the_failure(after_crash, crash, lines, confidence):
+    found = after_crash(crash, lines)
+    assert (found["cause"]["confidence"], found["suspects"]) == (confidence, [])
+
+
+@pytest.mark.parametrize("crash", CRASHES)
+def test_a_crash_that_the_job_got_past_is_only_a_weak_suspect(after_crash, crash):
+    found = after_crash(crash, 200)
+    assert (found["outcome"], found["cause"]) == ("unknown", None)
+    assert [suspect["confidence"] for suspect in found["suspects"]] == ["low"]
