@@ -4,13 +4,12 @@ import argparse
 import os
 import re
 from collections.abc import Sequence
-from enum import StrEnum
-from pathlib import Path
+from enum import IntEnum, StrEnum
 from typing import NoReturn
 
 from logtui import __version__
 from logtui.cli.times import checked_time
-from logtui.support.errors import LogtuiError, reason
+from logtui.support.errors import LogtuiError
 
 _SHELLS = ("bash", "zsh", "fish")
 _DESCRIPTION = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,
@@ -34,8 +33,17 @@ The exit status is 0 when the logs were read, whatever became of the job,
 and 2 when they were not. On the screen, ? lists the keys."""
 
 
-class PrintedForm(StrEnum):
-    """A form of output that takes the place of the screen. Each value is the name of its flag."""
+class ExitStatus(IntEnum):
+    """The exit statuses other than 0. The last two are used only with `--exit-status`."""
+
+    CRASH = 1
+    BAD_INPUT = 2
+    JOB_FAILED = 3
+    JOB_UNDECIDED = 4
+
+
+class FormName(StrEnum):
+    """The name of a printed form, which takes the place of the screen. Each value is also the name of its flag."""
 
     SUMMARY = "summary"
     PRINT = "print"
@@ -105,16 +113,16 @@ def _add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output, in place of the screen")
-    modes = output.add_mutually_exclusive_group()
-    help_by_mode = {
-        PrintedForm.SUMMARY: "the verdict as text; the default in a pipe",
-        PrintedForm.PRINT: "the folded, filtered rows; streams with --follow",
-        PrintedForm.MARKDOWN: "a report for a GitHub issue",
-        PrintedForm.JSON: "the analysis, for scripts",
-        PrintedForm.IDS: "only the jobs' ids, one a line",
+    forms = output.add_mutually_exclusive_group()
+    help_by_form = {
+        FormName.SUMMARY: "the verdict as text; the default in a pipe",
+        FormName.PRINT: "the folded, filtered rows; streams with --follow",
+        FormName.MARKDOWN: "a report for a GitHub issue",
+        FormName.JSON: "the analysis, for scripts",
+        FormName.IDS: "only the jobs' ids, one a line",
     }
-    for mode, help_text in help_by_mode.items():
-        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=help_text)
+    for form, help_text in help_by_form.items():
+        forms.add_argument(f"--{form}", dest="form", action="store_const", const=form, help=help_text)
     output.add_argument("-o", "--output", metavar="FILE", type=_output_file, help="write to FILE")
     output.add_argument("--force", action="store_true", help="replace FILE though logtui did not write it")
     output.add_argument("--no-redact", action="store_true", help="leave secrets and addresses in a report")
@@ -178,21 +186,14 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error(f"{min(both)} cannot be both solved and reopened")
     if options.follow and (options.solve or options.reopen or options.note):
         parser.error("--solve, --reopen and --note are done once, and do not go with --follow")
-    if options.follow and not options.wait and options.mode not in (None, PrintedForm.PRINT):
-        parser.error(f"--{options.mode} is written once; --follow works on the screen and with --print; try --wait")
+    if options.follow and not options.wait and options.form not in (None, FormName.PRINT):
+        parser.error(f"--{options.form} is written once; --follow works on the screen and with --print; try --wait")
     if options.merged and options.attempt:
         parser.error("--merged shows all attempts, so it does not go with --attempt")
     if (options.wait or options.exit_status) and not (options.paths or options.demo):
         parser.error(f"{'--wait' if options.wait else '--exit-status'} needs a job")
-    if options.against and options.mode in (PrintedForm.JSON, PrintedForm.IDS):
+    if options.against and options.form in (FormName.JSON, FormName.IDS):
         parser.error(
-            f"--against has no place in --{options.mode}; use it with --summary, --print, --markdown or the screen"
+            f"--against has no place in --{options.form}; use it with --summary, --print, --markdown or the screen"
         )
     return options
-
-
-def absolute_path(path: str) -> Path:
-    try:
-        return Path(os.path.abspath(path))
-    except OSError as error:  # the working folder is gone
-        raise LogtuiError(f"{path}: {reason(error)}") from None

@@ -3,14 +3,14 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from logtui.cli.arguments import PrintedForm, build_parser
+from logtui.cli.arguments import FormName, build_parser
 
 SCREEN = "screen"
-_ROWS = (SCREEN, PrintedForm.PRINT, PrintedForm.MARKDOWN)
+_ROWS = (SCREEN, FormName.PRINT, FormName.MARKDOWN)
 _FORMS_BY_OPTION = {
     **dict.fromkeys(["grep", "exclude", "errors", "context", "no_fold", "merged", "widen"], _ROWS),
-    "attempt": (*_ROWS, PrintedForm.SUMMARY, PrintedForm.JSON),
-    "baseline": (SCREEN, PrintedForm.SUMMARY, PrintedForm.MARKDOWN, PrintedForm.JSON),
+    "attempt": (*_ROWS, FormName.SUMMARY, FormName.JSON),
+    "baseline": (SCREEN, FormName.SUMMARY, FormName.MARKDOWN, FormName.JSON),
     "theme": (SCREEN,),
 }
 """The forms of output that each option bears on, for those that do not bear on all."""
@@ -41,7 +41,7 @@ def given_options(options: Namespace) -> dict[str, str]:
     """The flag of each option that does not have its default, by the option's name in `options`."""
     actions = (action for action in build_parser()._actions if action.option_strings and action.dest in options)
     return {
-        action.dest: f"--{options.mode}" if action.dest == "mode" else action.option_strings[-1]
+        action.dest: f"--{options.form}" if action.dest == "form" else action.option_strings[-1]
         for action in actions
         if vars(options)[action.dest] != action.default
     }

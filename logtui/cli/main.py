@@ -1,6 +1,6 @@
 """The program's entry point, which sets up the process and turns each way of ending into an exit status.
 
-Most imports are inside functions, so that `--help` and a mistyped flag do not wait for them.
+The rest of the package is imported only after the arguments are parsed, so that `--help` and a mistyped flag are quick.
 """
 
 import atexit
@@ -10,19 +10,14 @@ import resource
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from types import FrameType
 
-from logtui.cli.arguments import parse_arguments
-from logtui.cli.exit_status import EXIT_JOB_UNDECIDED
+from logtui.cli.arguments import ExitStatus, parse_arguments
 from logtui.cli.messages import print_message
 from logtui.support.errors import LogtuiError
 from logtui.support.exiting import SIGNAL_STATUS_BASE, start_signal_watchdog
-
-EXIT_CRASH = 1
-EXIT_BAD_INPUT = 2
 
 _EXIT_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 _CRASH_FRAMES_SHOWN = 3
@@ -37,6 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tells_outcome = False
     try:
         options = parse_arguments(arguments)
+        if options.completion:
+            from logtui.cli.completion import completion_script
+
+            print(completion_script(options))
+            return 0
         tells_outcome = options.exit_status
         _prepare_process()
         from logtui.cli.run import run
@@ -44,24 +44,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return run(options)
     except LogtuiError as error:
         print_message(str(error))
-        return EXIT_BAD_INPUT
+        return ExitStatus.BAD_INPUT
     except BrokenPipeError:
         # Discard the remaining output, or Python would report the broken pipe when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return EXIT_JOB_UNDECIDED if tells_outcome else 0
+        return ExitStatus.JOB_UNDECIDED if tells_outcome else 0
     except KeyboardInterrupt:
         return SIGNAL_STATUS_BASE + signal.SIGINT
     except Exception as error:
         if os.environ.get("LOGTUI_DEBUG"):
             raise
         _report_crash(error)
-        return EXIT_CRASH
+        return ExitStatus.CRASH
 
 
 def _report_crash(error: Exception) -> None:
     """Print only the exception's type and location: its message and local variables may hold a log's secrets."""
-    frames = traceback.extract_tb(error.__traceback__)[-_CRASH_FRAMES_SHOWN:]
-    where = " < ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in reversed(frames))
+    places, entry = [], error.__traceback__
+    while entry:
+        places.append(f"{os.path.basename(entry.tb_frame.f_code.co_filename)}:{entry.tb_lineno}")
+        entry = entry.tb_next
+    where = " < ".join(reversed(places[-_CRASH_FRAMES_SHOWN:]))
     print_message(f"internal error ({type(error).__name__} at {where}); please report it. LOGTUI_DEBUG=1 shows more")
 
 

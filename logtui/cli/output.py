@@ -9,19 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from logtui.cli.messages import print_message
 from logtui.discovery.location import JobLocation
 from logtui.model import Job
+from logtui.reports.destination import is_replaceable, lists_only, refuse_input
 from logtui.support.errors import LogtuiError, reason
 from logtui.support.saving import replacing
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
-
-if TYPE_CHECKING:
-    from logtui.reports.github_markdown import MarkdownWriter
-    from logtui.reports.report import Report
 
 _LINES_PER_WRITE = 2000
 
@@ -37,12 +34,11 @@ def check_output(
 ) -> None:
     """Raise `LogtuiError` if the output is a file that logtui reads or, unless it is forced, one that it did not write.
 
-    An earlier list of ids is known only once the `job_ids` are. Without `locations`, they are searched for.
+    An earlier `--ids` list is recognised by the `job_ids`, and assumed while those are None. If `locations` is None,
+    the jobs are searched for.
     """
     if output is None:
         return
-    from logtui.reports.destination import is_replaceable, lists_only, refuse_input
-
     is_earlier_list = is_for_ids and os.path.isfile(output) and (job_ids is None or lists_only(output, job_ids))
     if locations is None:
         locations = list(request.finder.locations())
@@ -75,27 +71,11 @@ def write_lines(file: BinaryIO, lines: Iterable[str]) -> None:
     file.flush()
 
 
-def writer_for(request: UserRequest) -> "MarkdownWriter":
-    from logtui.redaction.redactor import Redactor
-    from logtui.reports.github_markdown import MarkdownWriter
-
-    return MarkdownWriter.for_request(request, Redactor(request.settings.redact, enabled=request.redact))
-
-
-def report_lines(report: "Report") -> list[str]:
-    return report.body.removesuffix("\n").split("\n")
-
-
 def print_notes(request: UserRequest, notes: Iterable[str]) -> None:
-    """Say on standard error what a form with no room for notes would leave unsaid. Bad paths were named at once."""
+    """Print notes to standard error, for a form that has no place for them. Bad paths have been reported already."""
     for note in notes:
         if note not in request.finder.problems:
             print_message(note)
-
-
-def id_lines(job_ids: Iterable[str]) -> Iterable[str]:
-    """The lines of `--ids`: each id once, so that no job is resubmitted twice."""
-    return dict.fromkeys(job_ids)
 
 
 def _is_standard_output(path: Path) -> bool:

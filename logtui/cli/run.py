@@ -1,4 +1,7 @@
-"""The step that turns parsed arguments into a `UserRequest`, and hands it to the screen or to the headless output."""
+"""Turning parsed arguments into a `UserRequest`, and handing it to the screen or to a printed form.
+
+The screen, the printed forms, the baseline and the incident file are slow to import, so each waits until it is needed.
+"""
 
 import os
 import re
@@ -6,98 +9,100 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from logtui.cli import incident_options
-from logtui.cli.arguments import PrintedForm, absolute_path
-from logtui.cli.exit_status import status_for
-from logtui.cli.ignored_options import SCREEN, given_options, ignored_options
+from logtui.cli.arguments import ExitStatus, FormName
+from logtui.cli.ignored_options import SCREEN, ignored_options
 from logtui.cli.messages import is_terminal, print_message, show_progress
 from logtui.cli.times import period_of
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.opening import SourceOptions
-from logtui.fleet.baseline import Baseline, load_baseline
+from logtui.incidents.incident import Edit
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.model import Outcome
 from logtui.rules.rulebook import Rulebook
-from logtui.settings import config_folder, load_settings, theme_files
-from logtui.support.errors import LogtuiError
+from logtui.settings import Settings, config_folder, load_settings, theme_files
+from logtui.support.errors import LogtuiError, reason
 from logtui.support.time_zone import set_zone
 from logtui.systems.registry import start_demo
 from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
-from logtui.view.request import UserRequest
+from logtui.view.request import RunResult, UserRequest
 
-_MODE_BY_SUFFIX = {".md": PrintedForm.MARKDOWN, ".json": PrintedForm.JSON}
+if TYPE_CHECKING:
+    from logtui.fleet.baseline import Baseline
+    from logtui.incidents.incident_file import IncidentFile
+
+_FORM_BY_SUFFIX = {".md": FormName.MARKDOWN, ".json": FormName.JSON}
 
 
 def run(options: Namespace) -> int:
-    """Do what the options ask, and return the exit status. Of the screen and the reports, only one is imported."""
-    if options.completion:
-        return _print_completion(options)
-    mode = options.mode or _default_mode(options)
-    request = _build_request(options, mode)
-    for message in ignored_options(options, mode or SCREEN, is_for_incidents=request.is_for_incidents):
+    """Do what the options ask, and return the exit status."""
+    form = options.form or _default_form(options)
+    request = _build_request(options, form)
+    for message in ignored_options(options, form or SCREEN, is_for_incidents=request.is_for_incidents):
         print_message(message)
     with closing(request.finder):
-        if mode is None:
+        if form is None:
             from logtui.ui.terminal import show
 
             status, result = show(request, options.theme)
         else:
-            from logtui.cli import headless
+            from logtui.cli.headless import write
 
-            output = Path(options.output) if options.output else None
-            status, result = 0, headless.write(request, mode, output, incident_options.edits(options))
+            output = None if options.output in (None, "-") else Path(options.output)
+            status, result = 0, write(request, form, output, _edits(options))
     if request.finder.omissions.unread:
         result = result._replace(is_search_complete=False)
-    return status or (status_for(result) if options.exit_status else 0)
+    return status or (_outcome_status(result) if options.exit_status else 0)
 
 
-def _print_completion(options: Namespace) -> int:
-    from logtui.cli.completion import completion_script
+def _outcome_status(result: RunResult) -> int:
+    """The status for `--exit-status`. It is 0 only if there are jobs, all succeeded, and nothing was left unread."""
+    outcomes = {job.outcome for job in result.jobs}
+    if Outcome.FAILED in outcomes:
+        return ExitStatus.JOB_FAILED
+    is_all_read = result.is_search_complete and not any(job.unread for job in result.all_jobs)
+    return 0 if is_all_read and outcomes == {Outcome.SUCCEEDED} else ExitStatus.JOB_UNDECIDED
 
-    if others := [*options.paths, *(flag for flag in given_options(options).values() if flag != "--completion")]:
-        raise LogtuiError(f"--completion only prints its script, and does not go with {others[0]}")
-    print(completion_script(options.completion))
-    return 0
 
-
-def _default_mode(options: Namespace) -> PrintedForm | None:
-    """The output mode to use when no flag names one. None stands for the screen."""
+def _default_form(options: Namespace) -> FormName | None:
+    """The printed form to use when no flag names one. None stands for the screen."""
     has_terminal = is_terminal(sys.stdout) and is_terminal(sys.stderr)
-    if has_terminal and not (options.output or options.wait or incident_options.has_edits(options)):
+    if has_terminal and not (options.output or options.wait or _edits(options)):
         return None
     if options.follow and not options.wait:
-        return PrintedForm.PRINT
-    if options.output and (mode := _MODE_BY_SUFFIX.get(Path(options.output).suffix)):
-        return mode
+        return FormName.PRINT
+    if options.output and (form := _FORM_BY_SUFFIX.get(Path(options.output).suffix)):
+        return form
     row_options = options.errors, options.grep, options.exclude, options.no_fold, options.merged, options.widen
     wants_rows = (options.demo and not options.wait) or any(row_options)
-    return PrintedForm.PRINT if wants_rows else PrintedForm.SUMMARY
+    return FormName.PRINT if wants_rows else FormName.SUMMARY
 
 
-def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
-    """Load the settings and rules, and open the inputs. A `mode` of None stands for the screen."""
+def _build_request(options: Namespace, form: FormName | None) -> UserRequest:
+    """Load the settings and rules, and open the inputs. A `form` of None stands for the screen."""
     settings = load_settings()
     set_zone(settings.timezone)
     if options.theme and options.theme not in theme_files():
         raise LogtuiError(f"there is no theme {options.theme!r}; the themes are {', '.join(theme_files())}")
     view_options = _view_options(options)
-    incidents = incident_options.incident_file(options, settings)
+    incidents = _incident_file(options, settings)
     if not (options.paths or options.demo):
-        incident_options.check_options_without_paths(options, mode, incidents)
-    shared_logs = SharedLogs(_rule_files(options), [absolute_path(path) for path in options.shared_logs])
-    _warn_about_rules(shared_logs.rulebook, is_on_screen=mode is None)
+        _check_options_without_paths(options, form, incidents)
+    shared_logs = SharedLogs(_rule_files(options), [_absolute_path(path) for path in options.shared_logs])
+    _warn_about_rules(shared_logs.rulebook, is_on_screen=form is None)
     selection = _selection(options, shared_logs.rulebook)
     against = shared_logs.open(Path(options.against)) if options.against else None
 
-    streams_rows = mode is PrintedForm.PRINT and (options.follow or (options.demo and not options.wait))
+    streams_rows = form is FormName.PRINT and (options.follow or (options.demo and not options.wait))
     if streams_rows and options.merged:
         raise LogtuiError("--merged needs the logs' ends; to follow them, use the screen, or --wait")
     if streams_rows and against:
         raise LogtuiError("--against needs the logs' ends; to follow them, use the screen, or --wait")
-    is_live = mode is None or streams_rows or options.wait
+    is_live = form is None or streams_rows or options.wait
     paths, demo_writer = options.paths, None
     if options.demo:
         folder, demo_writer = start_demo(in_real_time=is_live)
@@ -116,7 +121,7 @@ def _build_request(options: Namespace, mode: PrintedForm | None) -> UserRequest:
         view_options,
         attempt=options.attempt,
         against=against,
-        follow=streams_rows or (mode is None and (options.follow or options.demo)),
+        follow=streams_rows or (form is None and (options.follow or options.demo)),
         wait=options.wait,
         redact=not options.no_redact,
         force=options.force,
@@ -132,7 +137,44 @@ def _baseline(
 ) -> "Baseline | None":
     if path is None:
         return None
+    from logtui.fleet.baseline import load_baseline
+
     return load_baseline(path, shared_logs, options, finder.locations)
+
+
+def _incident_file(options: Namespace, settings: Settings) -> "IncidentFile | None":
+    """The file that `--incidents` or else the settings name. An empty name turns it off, and the demo has none."""
+    if options.incidents is not None:
+        path = _absolute_path(os.path.expanduser(options.incidents)) if options.incidents else None
+    else:
+        path = config_folder() / os.path.expanduser(settings.incidents) if settings.incidents else None
+    if path is None or options.demo:
+        if _edits(options):
+            raise LogtuiError("--solve, --reopen and --note need an incident file; give --incidents FILE")
+        return None
+    from logtui.incidents.incident_file import IncidentFile
+    from logtui.reports.incident_example import ExampleWriter
+
+    return IncidentFile(path, ExampleWriter(settings.redact))
+
+
+def _edits(options: Namespace) -> list[Edit]:
+    """The changes to incidents that `--reopen`, `--solve` and `--note` ask for, in that order."""
+    return [
+        *(Edit(incident, is_solved=False) for incident in options.reopen),
+        *(Edit(incident, is_solved=True) for incident in options.solve),
+        *(Edit(incident, note=text) for incident, text in options.note),
+    ]
+
+
+def _check_options_without_paths(options: Namespace, form: FormName | None, incidents: "IncidentFile | None") -> None:
+    """Raise `LogtuiError` unless there is an incident file to show, and all the options can apply to it."""
+    if incidents is None:
+        raise LogtuiError("give a job's folder or a log, or try --demo; see logtui --help")
+    incidents.require_existing()
+    for flag in ("baseline", "attempt", "against", *(["follow"] if form else [])):
+        if vars(options)[flag]:
+            raise LogtuiError(f"--{flag} is for jobs, and with no path the incident file is shown; give a job's folder")
 
 
 def _selection(options: Namespace, rulebook: Rulebook) -> Selection:
@@ -182,3 +224,10 @@ def _open_inputs(paths: list[str], options: SourceOptions) -> JobFinder:
     if not options.follow or not all(stream.can_be_followed() for stream in finder.streams):
         finder.wait_for_streams()
     return finder
+
+
+def _absolute_path(path: str) -> Path:
+    try:
+        return Path(os.path.abspath(path))
+    except OSError as error:  # the working folder is gone
+        raise LogtuiError(f"{path}: {reason(error)}") from None

@@ -82,6 +82,10 @@ class IncidentFile:
         selected = (incident for incident in incidents if _contains(incident, selection))
         return sorted(selected, key=lambda each: (list(Status).index(each.status), -each.last_seen, each.key))
 
+    def job_ids(self, selection: Selection = _EVERYTHING) -> Iterator[str]:
+        """Yield the id of each job of the selected incidents. The file is read when the first is asked for."""
+        yield from (job.id for incident in self.read(selection, max_jobs=ALL_JOBS) for job in incident.jobs)
+
 
 def _read_incidents(connection: sqlite3.Connection, selection: Selection, max_jobs: int) -> Iterator[Incident]:
     notes = defaultdict(list)

@@ -1,7 +1,9 @@
 """The one check that output is not written over anything that logtui reads, nor over anyone's work unasked."""
 
 import os
+import re
 import stat
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -14,7 +16,6 @@ from logtui.discovery.omissions import Reason
 from logtui.discovery.own_output import is_own_output
 from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.model import Job
-from logtui.reports.report import is_unedited
 from logtui.settings import config_file, theme_files
 from logtui.sources.file_reader import SAMPLE_BYTES, identity, open_regular
 from logtui.support import limits
@@ -24,6 +25,9 @@ from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
 _NOT_LOGS = (Reason.OWN_OUTPUT, Reason.SAVED_REPORT, Reason.NOT_A_LOG)
+_REPORT = re.compile(
+    rb"(?s)(?P<text>.*\n)<sub>Written by logtui [^\n]*?(?:<!-- (?P<checksum>[0-9a-f]{8}) -->)?</sub>\n"
+)
 
 
 def refuse_input(
@@ -63,7 +67,7 @@ def is_replaceable(path: Path) -> bool:
     with suppress(OSError), open_regular(path) as file:
         head = file.read(SAMPLE_BYTES)
         if head.startswith(REPORT_MARK.encode()):  # the one form that people go on to edit
-            return is_unedited(head + file.read(limits.PASTE_BYTES))
+            return _is_unedited(head + file.read(limits.PASTE_BYTES))
         return not head or is_own_output(head)
     return False
 
@@ -74,6 +78,17 @@ def lists_only(path: Path, job_ids: Iterable[str]) -> bool:
     with suppress(OSError), open_regular(path) as file:
         return ids.issuperset(file.read(sum(map(len, ids)) + 1).splitlines(keepends=True))
     return False
+
+
+def _is_unedited(report: bytes) -> bool:
+    """Whether a report ends with its footer, and agrees with the checksum there if it has one."""
+    found = _REPORT.fullmatch(report)
+    return bool(found and (not found["checksum"] or found["checksum"].decode() == report_checksum(found["text"])))
+
+
+def report_checksum(text: bytes) -> str:
+    """The checksum in a report's footer, which shows later whether anyone has edited the text above it."""
+    return f"{zlib.crc32(text):08x}"
 
 
 def _is_same_path(one: Path, other: Path) -> bool:

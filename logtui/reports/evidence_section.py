@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from logtui.discovery.pastes.reports import SAME_AS
 from logtui.model import Attempt, LogRange
-from logtui.reports.excerpts import LogExcerpt, rows_by_importance
+from logtui.reports.excerpts import LogExcerpt, merged_block, rows_by_importance
 from logtui.reports.github_markdown import MAX_OPEN_LOG_LINES, NO_LINE_PASSES, MarkdownWriter, byte_size
-from logtui.reports.merged_rows import merged_block
 from logtui.support import formatting
 from logtui.verdict.explain import is_same_failure
 from logtui.view.attempts import log_ranges_of

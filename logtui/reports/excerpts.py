@@ -2,21 +2,32 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from logtui.model import Attempt, Job, LineRef
-from logtui.reports.github_markdown import MAX_LINE_CHARACTERS, MarkdownWriter, byte_size
-from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH
+from logtui.reports.github_markdown import (
+    MAX_LINE_CHARACTERS,
+    MAX_OPEN_LOG_LINES,
+    NO_LINE_PASSES,
+    MarkdownWriter,
+    byte_size,
+    code_block,
+    collapsible,
+)
+from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH, citation_width, merged_row_lines
 from logtui.support import formatting
 from logtui.view.log_view import LogView
 from logtui.view.rows import Row
+from logtui.view.session import JobSession
 
 MAX_CAUSE_LENGTH = 3000
 """The most characters quoted from the line of a job's cause."""
 _LINE_NUMBER_BYTES = 12
 _GAP_LINE_BYTES = 36
 """The allowance for the line that says how many lines are not shown."""
+_MERGED_MARKUP_BYTES = 400
+"""The allowance for the markup and wording around the merged rows."""
 
 _CONTEXT_ROWS = 4
 _CAUSES_WITH_CONTEXT = 2
@@ -148,3 +159,27 @@ def rows_by_importance(job: Job, view: LogView, attempts: Sequence[Attempt]) -> 
             break
         yield row
     yield from rows_at(point.place for point in reversed(job.timeline[-_MAX_RECENT:]))
+
+
+def merged_block(session: JobSession, writer: MarkdownWriter, max_bytes: int) -> str:
+    """A collapsible block with all rows or, if they do not fit, those nearest to the job's cause or to its end."""
+    view, cause = session.finished_merged_view(), session.job.cause
+    middle = view.row_up_to((view.number_of(cause.place) if cause else None) or view.last)
+    start = middle.last if middle else 0
+    nearest_first = chain.from_iterable(zip_longest(view.rows_upward(start), view.rows(start + 1)))
+    width, room = citation_width(view), max_bytes - _MERGED_MARKUP_BYTES
+    quoted: dict[Row, list[str]] = {}
+    for row in filter(None, nearest_first):
+        lines = list(merged_row_lines(view, row, width, clean=lambda text: writer.clean(text, MAX_LINE_CHARACTERS)))
+        room -= byte_size(*lines)
+        if room < 0:
+            break
+        quoted[row] = lines
+    rows = sorted(quoted, key=lambda row: row.first)
+    lines = [line for row in rows for line in quoted[row]] or [NO_LINE_PASSES]
+    if rows and view.row_up_to(rows[0].first - 1):
+        lines.insert(0, f"{GAP_GLYPH} earlier lines are left out to fit GitHub's limit")
+    if rows and view.row_from(rows[-1].last + 1):
+        lines.append(f"{GAP_GLYPH} later lines are left out to fit GitHub's limit")
+    summary = f"{formatting.count(len(view.parts), 'log')}, merged by time"
+    return collapsible(summary, code_block(lines), is_open=len(lines) <= MAX_OPEN_LOG_LINES)

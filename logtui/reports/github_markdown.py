@@ -5,14 +5,17 @@ A backslash does not stop a mention or a reference, which GitHub finds in the re
 
 import html
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Self
+from urllib.parse import quote
 
 from logtui.redaction.redactor import Redactor
-from logtui.reports.links import Links
+from logtui.settings import config_file
 from logtui.support import limits
+from logtui.support.errors import LogtuiError
 from logtui.support.formatting import capitalised, shorten
+from logtui.systems.registry import KNOWN_SYSTEMS
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
@@ -42,11 +45,37 @@ _LINKED_NAME_LIMIT = 200
 _MAX_SPAN_BACKTICKS = 20
 """The longest delimiter of a code span. Some parsers give up on a span that is opened with very many backticks."""
 _MIN_FENCE_BACKTICKS = 3
+_BUILD = "build"
+_SYSTEMS_WITH_IDS = {system.name: system for system in KNOWN_SYSTEMS if system.scheme}
 
 
 def byte_size(*texts: str) -> int:
     """The bytes that the texts take up in a report, with a line end after each."""
     return sum(len(text.encode()) + 1 for text in texts)
+
+
+class Links:
+    """The web addresses of jobs and builds, from the settings' `[links]`. An id with no template gets ""."""
+
+    def __init__(self, templates: Mapping[str, str]) -> None:
+        """Raises `LogtuiError` for a template that nothing would use."""
+        names = [*_SYSTEMS_WITH_IDS, _BUILD]
+        if unknown := templates.keys() - names:
+            raise LogtuiError(f"{config_file()}: [links] has no {min(unknown)!r}; its keys are {', '.join(names)}")
+        self._templates = templates
+
+    def to_job(self, job_id: str, system_name: str | None = None) -> str:
+        """The address of a job, if its id is a real one. With no system given, the id's form decides which it is."""
+        for name, system in _SYSTEMS_WITH_IDS.items():
+            if system_name in (name, None) and system.is_job_id(job_id):
+                return self._filled(name, job_id)
+        return ""
+
+    def to_build(self, number: str) -> str:
+        return self._filled(_BUILD, number)
+
+    def _filled(self, name: str, value: str) -> str:
+        return self._templates.get(name, "").replace("{id}", quote(value, safe=""))
 
 
 class MarkdownWriter:

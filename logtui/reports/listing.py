@@ -1,6 +1,6 @@
 """The `--print` output: the rows of a job's logs as text, one to a line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from weakref import WeakKeyDictionary
 
 from logtui.model import Attempt, Job, LogRange
@@ -11,6 +11,7 @@ from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
 from logtui.view.attempts import find_attempt, log_ranges_of
 from logtui.view.log_view import LogView
+from logtui.view.merged_view import MergedView
 from logtui.view.rows import Row
 from logtui.view.session import JobSession
 
@@ -19,8 +20,38 @@ GAP_GLYPH = "⋯"
 FOLD_GLYPH = "▸"
 """The glyph that starts a folded row."""
 
+_MAX_NAME_CHARACTERS = 40
 _NUMBER_WIDTH = 7
 _NO_NUMBER = " " * _NUMBER_WIDTH
+
+
+def printed_rows(session: JobSession, only_attempt: Attempt | None = None) -> Iterator[str]:
+    """The rows of a job's logs: one log after another or, if the view is merged, all in the order of time."""
+    if not session.view_options.is_merged:
+        return RowPrinter(session).new_lines(only_attempt)
+    view = session.finished_merged_view()
+    width = citation_width(view)
+    return (line for row in view.rows() for line in merged_row_lines(view, row, width, clean=str))
+
+
+def citation_width(view: MergedView) -> int:
+    """The width of the column that gives each merged row's file and line."""
+    return max(
+        (min(len(part.log_range.log), _MAX_NAME_CHARACTERS) + len(f":{part.last}") for part in view.parts), default=0
+    )
+
+
+def merged_row_lines(view: MergedView, row: Row, width: int, clean: Callable[[str], str]) -> Iterator[str]:
+    """Yield any caveat on a merged row's log, and then the row. Log text and log names go through `clean`."""
+    if caveat := view.caveat_above(row):
+        yield f"── {clean(caveat)}"
+    source, (line, _, fold) = view.source_of(row)
+    citation = f"{formatting.shorten(clean(source.log_range.log), _MAX_NAME_CHARACTERS)}:{line}".ljust(width)
+    if fold and row.is_folded:
+        yield f"{citation} {FOLD_GLYPH} {clean(source.describe(fold))}"
+    else:
+        role = source.role(line)
+        yield f"{citation} {role.glyph if role else ' '} {clean(source.log.index.line(line))}"
 
 
 def _row_text(view: LogView, row: Row) -> str:

@@ -1,21 +1,17 @@
 """What every Markdown report has around its own body: a marker, its author's comment, and a footer."""
 
-import re
-import zlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from logtui import __version__
 from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.redaction.redactor import Replacement
+from logtui.reports.destination import report_checksum
 from logtui.reports.github_markdown import MAX_REPORT_BYTES, MarkdownWriter, byte_size
 from logtui.support.time_zone import shown_zone
 
 _FOOTER_BYTES = 1000
 """The room kept for a report's footer, and for saying what was left out."""
-_REPORT = re.compile(
-    rb"(?s)(?P<text>.*\n)<sub>Written by logtui [^\n]*?(?:<!-- (?P<checksum>[0-9a-f]{8}) -->)?</sub>\n"
-)
 
 
 class Report(NamedTuple):
@@ -58,16 +54,6 @@ def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter) ->
     redaction_note = writer.prose(redaction) if redactor.enabled else "Not redacted."
     zone_note = f" Unquoted times are in {writer.code(zone)}." if (zone := shown_zone()) else ""
     text = f"{REPORT_MARK}\n{body}\n\n"
-    checksum = _checksum(text.encode(errors="replace"))
+    checksum = report_checksum(text.encode(errors="replace"))
     footer = f"<sub>Written by logtui {__version__}. {redaction_note}{zone_note}<!-- {checksum} --></sub>"
     return Report(title, f"{text}{footer}\n", redaction, replacements)
-
-
-def is_unedited(report: bytes) -> bool:
-    """Whether a report ends with its footer, and agrees with the checksum there if it has one."""
-    found = _REPORT.fullmatch(report)
-    return bool(found and (not found["checksum"] or found["checksum"].decode() == _checksum(found["text"])))
-
-
-def _checksum(text: bytes) -> str:
-    return f"{zlib.crc32(text):08x}"

@@ -1,11 +1,12 @@
 """The `--summary` output for many jobs: their causes, the commonest first, as plain text."""
 
-from collections.abc import Iterator
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from logtui.fleet.triage import Example, JobGroup, Triage
 from logtui.model import Job, Quote
 from logtui.reports import verdict
-from logtui.reports.histogram import Histograms
 from logtui.reports.history import History
 from logtui.reports.summary import shorten_line
 from logtui.support import formatting
@@ -14,6 +15,31 @@ _MAX_JOBS_PER_GROUP = 12
 _MAX_MATCHES_PER_GROUP = 3
 _MAX_CODES = 4
 _GROUP_INDENT = " " * 9
+_BARS = "·▁▂▃▄▅▆▇█"
+
+
+class Histograms:
+    """Rows of bars that show when each group's jobs ended. All rows cover the same time, on the same scale."""
+
+    def __init__(self, groups: Sequence[JobGroup], span: tuple[float, float] | None, width: int = 16) -> None:
+        self._width = width
+        self._span = span
+        self._counts = {group.identity: self._count_by_column(group.times) for group in groups}
+        self.full_bar = max((count for counts in self._counts.values() for count in counts.values()), default=0)
+        """How many jobs a bar of full height stands for."""
+
+    def of(self, group: JobGroup) -> str:
+        """A group's bars, or spaces if none of its jobs has a time."""
+        counts, full_height = self._counts[group.identity], len(_BARS) - 1
+        if not counts:
+            return " " * self._width
+        # Heights are rounded up, so that a single job shows.
+        return "".join(_BARS[math.ceil(counts[column] * full_height / self.full_bar)] for column in range(self._width))
+
+    def _count_by_column(self, times: Sequence[float]) -> Counter[int]:
+        start, end = self._span or (0, 0)
+        duration = (end - start) or 1
+        return Counter(min(self._width - 1, int((time - start) / duration * self._width)) for time in times)
 
 
 def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator[str]:

@@ -50,12 +50,23 @@ def test_a_crash_prints_no_log_contents(logtui, monkeypatch):
     assert (result.status, "ValueError" in result.err, "bad size" in result.err) == (1, True, False)
 
 
-@pytest.mark.parametrize("mode", ["--summary", "--print", "--json", "--markdown"])
-def test_headless_modes_import_no_screen(mode):
+@pytest.mark.parametrize(
+    ("flag", "unneeded"),
+    [
+        ("--help", {"logtui.model"}),
+        ("--summary", {"logtui.redaction", "logtui.view.session"}),
+        ("--json", {"logtui.redaction", "logtui.view.session"}),
+        ("--print", {"logtui.redaction"}),
+        ("--markdown", set()),
+    ],
+)
+def test_a_short_run_imports_only_what_it_needs(flag, unneeded):
     run = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], GREW, mode], capture_output=True, text=True, check=True
+        [sys.executable, "-X", "importtime", *COMMAND[1:], GREW, flag], capture_output=True, text=True, check=True
     )
-    assert not {"textual", "rich", "watchfiles"} & {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "logtui.cli.main" in imported
+    assert not imported & {"textual", "rich", "watchfiles", "sqlite3", "multiprocessing", *unneeded}
 
 
 def test_a_closed_pipe_is_quiet():

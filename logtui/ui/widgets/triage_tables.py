@@ -11,9 +11,8 @@ from logtui.fleet.job_names import numbered_apart
 from logtui.fleet.triage import JobGroup
 from logtui.model import Job
 from logtui.reports import verdict
-from logtui.reports.histogram import Histograms
 from logtui.reports.history import History
-from logtui.reports.tree_summary import code_phrases, group_glyph, group_remark, group_title, seen_period
+from logtui.reports.tree_summary import Histograms, code_phrases, group_glyph, group_remark, group_title, seen_period
 from logtui.support import formatting
 from logtui.ui.styled_text import Piece, highlight_spans, styled
 from logtui.ui.themes import Palette

@@ -1,0 +1,35 @@
+"""`--summary`: the verdict as plain text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from logtui.cli.forms.base import Form
+from logtui.fleet.triage import Triage
+from logtui.jobs.reader import JobReader
+from logtui.jobs.selection import Selection
+from logtui.model import Attempt, Job
+from logtui.reports import incident_summary, summary
+from logtui.reports.history import History
+from logtui.reports.tree_summary import tree_summary
+
+if TYPE_CHECKING:
+    from logtui.incidents.incident_file import IncidentFile
+
+
+class SummaryForm(Form):
+    """The printer of summaries. After an edit of the incident file, it prints only the incidents that changed."""
+
+    def job_lines(self, job: Job, reader: JobReader, attempt: Attempt | None, history: History) -> Iterator[str]:
+        comparison = self.comparison_lines(reader, attempt)
+        yield from summary.job_summary(job, attempt, history=history)
+        yield from ["", *comparison] if comparison else []
+
+    def tree_lines(self, triage: Triage, history: History) -> Iterable[str]:
+        return tree_summary(triage, history, str(self.request.selection))
+
+    def incident_lines(self, file: "IncidentFile", changed_keys: Sequence[str]) -> Iterator[str]:
+        selection = Selection(causes=tuple(changed_keys)) if changed_keys else self.request.selection
+        incidents = file.read(selection, max_jobs=incident_summary.LISTED_JOBS)
+        if changed_keys:
+            return (line for each in incidents if each.key in changed_keys for line in incident_summary.paragraph(each))
+        return incident_summary.incident_summary(incidents, str(selection))
