@@ -12,10 +12,10 @@ from logtui.cli.output import check_output, open_output, print_notes, write_line
 from logtui.cli.waiting import SourceWatch, watching_sources
 from logtui.discovery.location import JobLocation
 from logtui.jobs.endings import EndWatcher
-from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
 from logtui.model import Job, Unread
 from logtui.reports.listing import FollowPrinter
+from logtui.support.background import finish
 from logtui.support.errors import LogtuiError
 from logtui.view.request import RunResult, UserRequest
 from logtui.view.session import JobSession

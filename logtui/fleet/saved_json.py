@@ -10,7 +10,6 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from logtui.discovery.location import JobLocation
-from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.log_format import FileSample
@@ -21,6 +20,7 @@ from logtui.rules.templates import groups_in
 from logtui.sources.file_reader import FileReader
 from logtui.sources.listing import modified_at
 from logtui.support import limits
+from logtui.support.background import finish
 from logtui.support.errors import LogtuiError
 from logtui.systems.registry import FORMATS
 

@@ -9,12 +9,13 @@ from logtui.discovery.hidden import hidden_logs_in
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like
 from logtui.fleet.parallel import ProcessPool
-from logtui.jobs.log_file import LogFile, Steps, finish
+from logtui.jobs.log_file import LogFile
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Job
 from logtui.sources.listing import file_version, list_folder
+from logtui.support.background import Steps, finish
 from logtui.support.errors import LogtuiError
 
 _SETTLING_SECONDS = 300

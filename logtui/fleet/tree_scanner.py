@@ -2,7 +2,6 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -17,8 +16,8 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.rules.rulebook import Rulebook
+from logtui.support.background import SLICE_SECONDS, BackgroundTask, Steps
 
-_SLICE_SECONDS = 0.02
 _FIND_AHEAD = 8
 """How many jobs are found for each that is read, so that the total is known early and the first rows come at once."""
 _MAX_OPEN_READERS = 32
@@ -50,19 +49,21 @@ class TreeSnapshot(NamedTuple):
     omissions: Omissions = NO_OMISSIONS
 
 
-class TreeScanner:
+class TreeScanner(BackgroundTask[None]):
     """The task that reads every job of a tree, round after round.
 
     It belongs to the reading thread. Other threads may read only `snapshot`, `selection` and `revision`.
     """
 
+    REPORTED_ERRORS = ()
+
     def __init__(
         self, finder: JobFinder, shared_logs: SharedLogs, selection: Selection, pool: ReaderPool | None = None
     ) -> None:
         """The `pool` does most of the first round of a large tree, and is then closed."""
+        super().__init__(self._round())
         self._pool = pool
         self.snapshot = TreeSnapshot()
-        self.revision = 0
         self._finder = finder
         self._shared_logs = shared_logs
         self.selection = selection
@@ -73,55 +74,45 @@ class TreeScanner:
         self._is_complete = False
         self._next_round_at = 0.0
         # The rest is the state of the present round.
-        self._walk: Search | None = finder.search()
+        self._walk: Search | None = None
         self._seen_keys: set[Path] = set()
         self._to_read: deque[JobLocation] = deque()
-        self._in_progress: Iterator[None] | None = None
+        self._in_progress: Steps[None] | None = None
         """The remaining steps of the job that is being read."""
         self._rulebook = shared_logs.rulebook
         self._shared_sizes: tuple[int, ...] = ()
-        self._busy_seconds = 0.0
 
     def poll(self) -> None:
         """Start another round, unless the last has not ended or was too recent for its cost."""
         has_new_rules = self._rulebook is not self._shared_logs.rulebook
-        if not self._is_in_round() and (has_new_rules or time.monotonic() >= self._next_round_at):
+        if self.is_done and (has_new_rules or time.monotonic() >= self._next_round_at):
             self._rulebook = self._shared_logs.rulebook
-            self._walk = self._finder.search()
-            self._seen_keys = set()
-            self._busy_seconds = 0.0
             self._shared_sizes = self._shared_logs.poll()
-
-    def step(self) -> bool:
-        """Go on with the round for a slice of time and publish a snapshot. Say whether a round was under way."""
-        if not self._is_in_round():
-            return False
-        started = time.monotonic()
-        while self._is_in_round() and time.monotonic() - started < _SLICE_SECONDS:
-            self._find_some()
-            if not self._share_out():
-                self._read_some()
-        self._busy_seconds += time.monotonic() - started
-        if not self._is_in_round():
-            self._end_round()
-        self._publish()
-        return True
+            self._start(self._round())
 
     def close(self) -> None:
         self._close_pool()
         for reader in self._open_readers.values():
             reader.close()
 
-    def _is_in_round(self) -> bool:
-        is_pool_busy = self._pool is not None and self._pool.is_busy
-        return bool(self._walk or self._to_read or self._in_progress or is_pool_busy)
+    def _round(self) -> Steps[None]:
+        """Find every job, and read those that are new or have changed."""
+        self._walk, self._seen_keys, busy_seconds = self._finder.search(), set(), 0.0
+        while self._walk or self._to_read or self._in_progress or (self._pool and self._pool.is_busy):
+            started = time.monotonic()
+            self._find_some()
+            if not self._share_out():
+                self._read_some()
+            busy_seconds += time.monotonic() - started
+            yield
+        self._end_round(busy_seconds)
 
     def _publish(self) -> None:
         jobs = self.snapshot.jobs
         if self._has_changed:
             jobs = tuple(scanned.reading.listed for scanned in self._scanned.values())
         rule_notes, omissions = self._shared_logs.rulebook.notes, self.snapshot.omissions
-        if not self._is_in_round() and omissions != self._finder.omissions:
+        if self.is_done and omissions != self._finder.omissions:
             omissions, self._has_changed = self._finder.omissions, True
         self.snapshot = TreeSnapshot(jobs, self._found_count, self._is_complete, rule_notes, omissions)
         if self._has_changed:
@@ -153,7 +144,7 @@ class TreeScanner:
             for _ in batch:
                 self._to_read.popleft()
         has_own_work = bool(self._in_progress or (self._to_read and self._to_read[0].sources))
-        for location, reading in pool.results(timeout=0 if self._walk or has_own_work else _SLICE_SECONDS):
+        for location, reading in pool.results(timeout=0 if self._walk or has_own_work else SLICE_SECONDS):
             if reading:
                 self._record(taken_over(reading, self._shared_logs))
             else:
@@ -174,7 +165,7 @@ class TreeScanner:
         except StopIteration:
             self._in_progress = None
 
-    def _start_reading(self, location: JobLocation) -> Iterator[None] | None:
+    def _start_reading(self, location: JobLocation) -> Steps[None] | None:
         """The steps that read a job. None if nothing that it is read from has changed since the last time."""
         scanned = self._scanned.get(location.key)
         files_hash = hash_of_file_versions(location)
@@ -193,8 +184,8 @@ class TreeScanner:
             has_same_files and scanned.rulebook is self._rulebook and scanned.shared_sizes in (None, self._shared_sizes)
         )
 
-    def _read(self, reader: JobReader, files_hash: int) -> Iterator[None]:
-        while reader.advance(_SLICE_SECONDS):
+    def _read(self, reader: JobReader, files_hash: int) -> Steps[None]:
+        while reader.advance(SLICE_SECONDS):
             yield
         reading = yield from reading_of(reader, self.selection, files_hash)
         key = reader.location.key
@@ -216,7 +207,7 @@ class TreeScanner:
         shared_sizes = None if previous and previous.is_explained else self._shared_sizes
         self._scanned[key] = _ScannedJob(reading, self._rulebook, shared_sizes)
 
-    def _end_round(self) -> None:
+    def _end_round(self, busy_seconds: float) -> None:
         """Drop the jobs that have gone, and set the time of the next round. The second follows the first at once."""
         self._close_pool()
         dropped = self._keys_to_drop()
@@ -224,7 +215,7 @@ class TreeScanner:
             del self._scanned[key]
         if dropped or not self._is_complete:
             self._has_changed = True
-        pause = min(_MAX_PAUSE_SECONDS, _PAUSE_FACTOR * self._busy_seconds) if self._is_complete else 0
+        pause = min(_MAX_PAUSE_SECONDS, _PAUSE_FACTOR * busy_seconds) if self._is_complete else 0
         self._next_round_at = time.monotonic() + pause
         self._found_count = len(self._scanned)
         self._is_complete = True

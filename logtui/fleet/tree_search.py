@@ -1,7 +1,6 @@
 """Searching the logs of a tree's jobs in the background, for the triage screen's filter."""
 
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -10,10 +9,8 @@ from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.tree_scanner import TreeScanner
 from logtui.jobs.selection import first_match, with_task_logs
 from logtui.model import Quote
-from logtui.support.user_patterns import PatternError
+from logtui.support.background import BackgroundTask, Steps
 from logtui.text.query import SearchQuery
-
-_SLICE_SECONDS = 0.02
 
 
 class SearchSnapshot(NamedTuple):
@@ -29,46 +26,36 @@ class SearchSnapshot(NamedTuple):
     """Why the search was given up. Empty if it was not."""
 
 
-class TreeSearch:
+class TreeSearch(BackgroundTask[None]):
     """The task that searches each selected job that a scanner has read, and again whenever one changes.
 
     It belongs to the reading thread. Another may set `query`, and read `snapshot` and `revision`.
     """
 
     def __init__(self, scanner: TreeScanner) -> None:
+        super().__init__()
         self.query: SearchQuery | None = None
         self.snapshot = SearchSnapshot()
-        self.revision = 0
         self._scanner = scanner
         self._searched: dict[Path, TreeJob] = {}
         """Each job as it was when it was searched."""
         self._matches: dict[Path, Quote] = {}
-        self._jobs_of_pass: tuple[TreeJob, ...] = ()
-        self._pass: Iterator[None] | None = None
-
-    def poll(self) -> None:
-        pass
+        self._jobs: tuple[TreeJob, ...] = ()
+        """The jobs that are being searched, or were last."""
 
     def step(self) -> bool:
-        """Search on for a slice of time and publish a snapshot. Say whether there is more to do."""
         query, jobs = self.query, self._scanner.snapshot.jobs
         if query is not self.snapshot.query:
-            self._searched, self._matches, self._jobs_of_pass, self._pass = {}, {}, (), None
-            self._publish(query)
-        if query is None or self.snapshot.problem or (self._pass is None and jobs is self._jobs_of_pass):
-            return False
-        if self._pass is None:
-            self._jobs_of_pass, self._pass = jobs, self._search_changed(jobs, query)
-        deadline, problem = time.monotonic() + _SLICE_SECONDS, ""
-        try:
-            if not any(time.monotonic() > deadline for _ in self._pass):
-                self._pass = None
-        except PatternError as error:
-            self._pass, problem = None, str(error)
-        self._publish(query, problem)
-        return self._pass is not None
+            self._searched, self._matches, self._jobs, self.problem = {}, {}, (), ""
+            self.snapshot = SearchSnapshot(query, is_complete=False)
+            self._start(None)
+            self._publish()
+        if query and self.is_done and not self.problem and jobs is not self._jobs:
+            self._jobs = jobs
+            self._start(self._search_changed(jobs, query))
+        return super().step()
 
-    def _search_changed(self, jobs: tuple[TreeJob, ...], query: SearchQuery) -> Iterator[None]:
+    def _search_changed(self, jobs: tuple[TreeJob, ...], query: SearchQuery) -> Steps[None]:
         for each in jobs:
             key = each.location.key
             if each.is_selected and self._searched.get(key) is not each:
@@ -79,8 +66,8 @@ class TreeSearch:
                     self._matches[key] = match
                 yield
 
-    def _publish(self, query: SearchQuery | None, problem: str = "") -> None:
-        has_caught_up = self._pass is None and self._jobs_of_pass is self._scanner.snapshot.jobs
-        is_complete = query is None or has_caught_up or bool(problem)
-        self.snapshot = SearchSnapshot(query, dict(self._matches), len(self._searched), is_complete, problem)
+    def _publish(self) -> None:
+        query, has_caught_up = self.snapshot.query, self.is_done and self._jobs is self._scanner.snapshot.jobs
+        is_complete = query is None or has_caught_up or bool(self.problem)
+        self.snapshot = SearchSnapshot(query, dict(self._matches), len(self._searched), is_complete, self.problem)
         self.revision += 1

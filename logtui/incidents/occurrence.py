@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from logtui.jobs.log_file import LogFile, finish
+from logtui.jobs.log_file import LogFile
 from logtui.model import SETTLING_SECONDS, Cause, Job, LineRef, Outcome, Quote
+from logtui.support.background import finish
 from logtui.support.time_zone import offset_at, on_clock
 from logtui.text.control_characters import visible
 from logtui.text.line_index import ByteRange

@@ -1,34 +1,20 @@
 """One log of a job that has been diagnosed, in a form that holds nothing open, and reading it again."""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from logtui.model import LineRef, Quote, Unread
 from logtui.sources.file_reader import FileReader
 from logtui.support import formatting, limits
+from logtui.support.background import Steps
 from logtui.support.errors import LogtuiError, reason
 from logtui.text.line_index import ByteRange, LineIndex
 from logtui.text.line_prefix import LinePrefix
 from logtui.text.line_set import lowest_bit
 from logtui.text.query import SearchQuery
-
-T = TypeVar("T")
-
-Steps = Generator[None, None, T]
-"""Work that yields after each small step, so that the reading thread can turn to other things, and returns a `T`."""
-
-
-def finish(steps: Steps[T]) -> T:
-    """Go through all the steps, and return their result."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            result: T = end.value
-            return result
 
 
 class LogFile(NamedTuple):

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from logtui.discovery.location import JobLocation
-from logtui.jobs.log_file import LogFile, Steps
+from logtui.jobs.log_file import LogFile
 from logtui.model import Job, Quote
 from logtui.support import formatting
+from logtui.support.background import Steps
 from logtui.systems.registry import task_logs_of
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix

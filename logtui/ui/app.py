@@ -108,7 +108,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             self.set_keymap(keys.with_keys_yielded(self.request.settings.keys))
         self.call_after_refresh(self._after_first_paint)
         self.set_interval(1, self._tick)
-        self.screen_change_signal.subscribe(self, lambda _: self.update_background_tasks(), immediate=True)
+        self.screen_change_signal.subscribe(self, lambda _: self._take_up_screens(), immediate=True)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         if self.crash:
             self.exit()
@@ -187,7 +187,6 @@ class LogtuiApp(App[None], inherit_bindings=False):
         """Have the reading thread work for the screens that are open, the top one first."""
         tasks = [task for screen in reversed(self._own_screens()) for task in screen.background_tasks]
         self.worker.set_tasks(*filter(None, [self.incident_task]), *tasks, self._discovery)
-        self._request_redraw()
 
     def mark_counts(self) -> dict[Path, int]:
         """How many lines the user has marked in each job that has any, by the key of its location."""
@@ -281,7 +280,11 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _after_first_paint(self) -> None:
         self._has_painted = True
+        self._take_up_screens()
+
+    def _take_up_screens(self) -> None:
         self.update_background_tasks()
+        self._request_redraw()
 
     def _request_redraw(self) -> None:
         """Ask for a redraw, from either thread. However often it is called, at most one message is waiting."""

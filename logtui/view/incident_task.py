@@ -11,6 +11,7 @@ from logtui.incidents.incident_file import IncidentFile
 from logtui.jobs.selection import Selection
 from logtui.model import Job
 from logtui.sources.listing import FileVersion, file_version
+from logtui.support.background import BackgroundTask, in_one_step
 from logtui.support.errors import LogtuiError
 
 _LISTED_JOBS = 100
@@ -19,16 +20,16 @@ _RETRY_SECONDS = 60
 """How long recording rests after it has failed."""
 
 
-class IncidentTask:
+class IncidentTask(BackgroundTask[None]):
     """The task that records jobs as they fail, makes the user's edits, and notices those of other people.
 
     It belongs to the reading thread. Another may use the public attributes, and call `finish` at the end.
     """
 
     def __init__(self, file: IncidentFile, selection: Selection) -> None:
+        super().__init__()
         self.selection = selection
         """What narrows the incidents that are read."""
-        self.revision = 0
         self.jobs: Callable[[], Sequence[Job]] = tuple
         """Gives the jobs to record, as they stand."""
         self.edits: deque[Edit] = deque()
@@ -41,21 +42,17 @@ class IncidentTask:
         self._recorded: dict[int, Job] = {}
         """The jobs that are in the file as they now stand, by their `id()`."""
         self._read_version: FileVersion | None = None
-        self._is_due = True
         self._retry_at = 0.0
         self._in_use = Lock()
 
     def poll(self) -> None:
-        self._is_due = True
+        self._start(in_one_step(self._write_and_read))
 
     def step(self) -> bool:
-        if self._is_due or self.edits:
-            self._is_due = False
-            with self._in_use:
-                if self.edits or time.monotonic() >= self._retry_at:
-                    self._report_failure_of(self._write)
-                self._report_failure_of(self._read_if_changed)
-        return False
+        if self.edits:
+            self.poll()
+        super().step()
+        return False  # a file that is slow at every poll must not keep the other tasks from their turn
 
     def read_again(self, keys: Collection[str], *, max_jobs: int) -> list[Incident]:
         """Some of the incidents, with more of their jobs. Only the reading thread may call it."""
@@ -72,6 +69,15 @@ class IncidentTask:
             self._write()
         finally:
             self._in_use.release()
+
+    def _publish(self) -> None:
+        """Nothing: `revision` goes up only for new incidents or a problem."""
+
+    def _write_and_read(self) -> None:
+        with self._in_use:
+            if self.edits or time.monotonic() >= self._retry_at:
+                self._report_failure_of(self._write)
+            self._report_failure_of(self._read_if_changed)
 
     def _write(self) -> None:
         jobs, edits = self.jobs(), [self.edits.popleft() for _ in range(len(self.edits))]

@@ -1,26 +1,29 @@
 """The background task that finds out whether the given paths hold no job, one, or many."""
 
+import math
 import time
 
 from logtui.discovery.location import JobLocation
-from logtui.discovery.walk import Search
+from logtui.support.background import BackgroundTask, Steps
 from logtui.view.request import UserRequest
 
 _FIRST_SEARCH_SECONDS = 0.3
 """How long the first screen waits for a second job to be found, once there is one."""
-_SLICE_SECONDS = 0.02
 _PAUSE_FACTOR = 5
 """The pause between two searches, as a multiple of the time that the last one took."""
 
 
-class JobDiscoveryTask:
+class JobDiscoveryTask(BackgroundTask[None]):
     """The task that decides which screen to show: for no job, one job, or many. A long search may change that.
 
-    The reading thread calls `poll` and `step`. Any thread may read the public attributes.
+    Its `revision` goes up when another screen is called for.
     """
 
+    REPORTED_ERRORS = ()
+
     def __init__(self, request: UserRequest) -> None:
-        self.revision = 0
+        """Search until one job is found, and a moment longer for a second."""
+        super().__init__()
         self.locations: tuple[JobLocation, ...] = ()
         """The first two jobs, which are enough to tell one from many."""
         self.is_complete = False
@@ -28,15 +31,18 @@ class JobDiscoveryTask:
         self._request = request
         self._awaits_streams = not request.finder.have_streams_ended()
         """Whether a stream may yet turn out to tell of several jobs."""
-        self._search: Search | None = request.finder.search()
         self._found: list[JobLocation] = []
-        self._started_at = time.monotonic()
         self._next_search_at = 0.0
-        while self._search and not self._found:
-            self._search_for(0)
-        self._search_for(_FIRST_SEARCH_SECONDS)
+        search = self._search()
+        deadline = math.inf
+        for _ in search:
+            if self._found:
+                deadline = min(deadline, time.monotonic() + _FIRST_SEARCH_SECONDS)
+            if time.monotonic() >= deadline:
+                self._start(search)
+                break
         self.locations = tuple(self._found)
-        self._announced_result = self._result()
+        self._published = self._choice()
 
     @property
     def only_location(self) -> JobLocation | None:
@@ -56,36 +62,29 @@ class JobDiscoveryTask:
         is_due = self._request.follow and finder.folders and not is_settled and time.monotonic() > self._next_search_at
         if self._awaits_streams and finder.have_streams_ended():
             self._awaits_streams, is_due = False, True
-        elif self._search:
+        elif not self.is_done:
             return
         if is_due:
-            self._search, self._found, self._started_at = finder.search(), [], time.monotonic()
+            self._start(self._search())
 
-    def step(self) -> bool:
-        """Search on for a slice of time, and raise `revision` if another screen is called for."""
-        self._search_for(_SLICE_SECONDS)
-        if (result := self._result()) != self._announced_result:
-            self._announced_result = result
-            self.revision += 1
-        return self._search is not None
-
-    def _search_for(self, seconds: float) -> None:
-        if self._search is None:
-            return
-        deadline = time.monotonic() + seconds
-        for location in self._search:
+    def _search(self) -> Steps[None]:
+        self._found, started_at = [], time.monotonic()
+        for location in self._request.finder.search():
             # Files that vanish are for the job's own screen to report.
             if location and not (location.problem and self.is_complete):
                 self._found.append(location)
             if len(self._found) == 2:
                 break
-            if time.monotonic() > deadline:
-                return
+            yield
         now = time.monotonic()
-        self._next_search_at = now + _PAUSE_FACTOR * (now - self._started_at)
-        self.locations = tuple(self._found) or self.locations
-        self._search, self.is_complete = None, True
+        self._next_search_at = now + _PAUSE_FACTOR * (now - started_at)
+        self.locations, self.is_complete = tuple(self._found) or self.locations, True
 
-    def _result(self) -> tuple[JobLocation | None, bool]:
+    def _publish(self) -> None:
+        if (choice := self._choice()) != self._published:
+            self._published = choice
+            self.revision += 1
+
+    def _choice(self) -> tuple[JobLocation | None, bool]:
         """All that the choice of screen depends on: the only job, and whether there is any."""
         return self.only_location, bool(self.locations)

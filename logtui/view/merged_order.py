@@ -2,21 +2,19 @@
 
 import heapq
 import math
-import time
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from logtui.jobs.log_file import Steps
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
+from logtui.support.background import Steps
 from logtui.support.time_zone import LocalTime
 
 _SAMPLED_LINES = 100
 """How many lines at each end of a log are tried, to tell whether it has times at all."""
 _LINES_PER_STEP = 500
-_SLICE_SECONDS = 0.008
 
 
 class MergeInput(NamedTuple):
@@ -182,37 +180,3 @@ def _caveats(inputs: Sequence[MergeInput], first_times: dict[int, float]) -> dic
                 f"{each.log_range.log} has local times, so it may be hours off; set timezone in the settings"
             )
     return caveats
-
-
-class MergeTask:
-    """The background task that merges the logs that were last asked for. Any thread may call `order_for`."""
-
-    def __init__(self) -> None:
-        self.revision = 0
-        self._wanted: Sequence[MergeInput] = ()
-        self._order: MergedOrder | None = None
-        self._steps: Iterator[None] | None = None
-
-    def order_for(self, inputs: Sequence[MergeInput]) -> MergedOrder | None:
-        """The latest order. If that is not of these inputs, they are merged next."""
-        self._wanted = inputs
-        return self._order
-
-    @property
-    def is_done(self) -> bool:
-        return self._wanted == (self._order.inputs if self._order else ())
-
-    def poll(self) -> None:
-        pass
-
-    def step(self) -> bool:
-        # A merge that has begun is finished, or logs that keep growing would never be shown.
-        if self._steps is None and not self.is_done:
-            self._steps = self._merge(self._wanted)
-        deadline = time.monotonic() + _SLICE_SECONDS
-        return any(time.monotonic() > deadline for _ in self._steps or ()) or not self.is_done
-
-    def _merge(self, inputs: Sequence[MergeInput]) -> Iterator[None]:
-        self._order = yield from merge_by_time(inputs)
-        self._steps = None
-        self.revision += 1

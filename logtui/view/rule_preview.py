@@ -9,12 +9,11 @@ from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, LineRef, Quote
 from logtui.rules.rule import RulePattern, UserPattern
-from logtui.support.errors import LogtuiError
+from logtui.support.background import SLICE_SECONDS, Steps
 from logtui.support.user_patterns import PatternError
 from logtui.view.attempts import names_of_logs
 
 _MAX_LISTED = 200
-_SLICE_SECONDS = 0.01
 
 
 @dataclass
@@ -31,27 +30,22 @@ class RulePreview:
     jobs: list[Job] = field(default_factory=list)
     """The other jobs that have such a line."""
     jobs_searched: int = 0
-    problem: str = ""
-    """Why the search was given up. Empty if it was not."""
 
-    def run(self, reader: JobReader, others: Sequence[JobLocation], shared_logs: SharedLogs) -> Iterator[None]:
-        """Search, yielding after each block so that the caller can pause."""
-        try:
-            pattern = UserPattern(self.source, "The pattern", _give_up)
-            for match in _matches(reader, pattern):
-                self.line_count += match is not None
-                if match and len(self.lines) < _MAX_LISTED:
-                    self.lines.append(match)
-                yield
-            for location in others:
-                yield from self._search_job(JobReader(location, shared_logs), pattern)
-        except LogtuiError as error:
-            self.problem = str(error)
+    def run(self, reader: JobReader, others: Sequence[JobLocation], shared_logs: SharedLogs) -> Steps[None]:
+        """Search, a block in each step. Raises `PatternError` if the pattern is invalid or too slow."""
+        pattern = UserPattern(self.source, "The pattern", _give_up)
+        for match in _matches(reader, pattern):
+            self.line_count += match is not None
+            if match and len(self.lines) < _MAX_LISTED:
+                self.lines.append(match)
+            yield
+        for location in others:
+            yield from self._search_job(JobReader(location, shared_logs), pattern)
 
-    def _search_job(self, reader: JobReader, pattern: RulePattern) -> Iterator[None]:
+    def _search_job(self, reader: JobReader, pattern: RulePattern) -> Steps[None]:
         with reader:
             reader.poll()
-            while reader.advance(_SLICE_SECONDS):
+            while reader.advance(SLICE_SECONDS):
                 yield
             for match in _matches(reader, pattern):
                 if match:

@@ -1,25 +1,25 @@
 """The state of one job while it is shown on the screen or made into a report."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, LogRange
 from logtui.rules.matching import RuleSet
 from logtui.sources.open_files import kept_open
 from logtui.support import limits
+from logtui.support.background import BackgroundTask, finish
 from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
 from logtui.verdict.choice import with_chosen_cause
 from logtui.view.attempts import names_of_logs, range_of
 from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView, ViewOptions
-from logtui.view.merged_order import MergeInput, MergeTask, merge_by_time
+from logtui.view.merged_order import MergedOrder, MergeInput, merge_by_time
 from logtui.view.merged_view import MergedView
-from logtui.view.session_task import OpenLog, RunSteps, SessionTask, ShowViews, work_until
+from logtui.view.session_task import OpenLog, SessionTask, ShowViews, work_until
 
 
 class _ViewKey(NamedTuple):
@@ -49,7 +49,9 @@ class JobSession:
         """The views that were last passed to `show`."""
         self._folds = FoldableRunsByLog()
         self.task = SessionTask(reader, self._folds)
-        self.merge_task = MergeTask()
+        self._merging = BackgroundTask[MergedOrder]()
+        self._order: MergedOrder | None = None
+        """The result of the last merge that has ended."""
         self._merged_view: MergedView | None = None
         self._chosen: tuple[LineIndex, Cause] | None = None
         self._requested_logs: set[str] = set()
@@ -89,8 +91,14 @@ class JobSession:
 
     def merged_view(self) -> MergedView | None:
         """The rows of all of the job's logs by time, as they were last merged. None until they have been."""
-        order = self.merge_task.order_for(self._merge_inputs(map(self._requested_log, self.names_to_merge())))
-        if order is None:
+        inputs = self._merge_inputs(map(self._requested_log, self.names_to_merge()))
+        # A merge that has begun is finished, or logs that keep growing would never be shown.
+        if self._merging.is_done:
+            self._order = self._merging.result or self._order
+            if inputs != (self._order.inputs if self._order else ()):
+                self._merging = BackgroundTask(merge_by_time(inputs))
+                self.task.requests.put(self._merging)
+        if (order := self._order) is None:
             return None
         parts = [self._synced_view(each.log, each.log_range, is_on_screen=True) for each in order.inputs]
         self._merged_view = self._merged_view or MergedView(order, parts)
@@ -110,12 +118,6 @@ class JobSession:
         if views != self.shown_views:
             self.shown_views = views
             self.task.requests.put(ShowViews(views))
-
-    def run_steps(self, steps: Iterator[None]) -> RunSteps:
-        """Have the reading thread go through the steps before anything else. The result says when it is done."""
-        request = RunSteps(steps)
-        self.task.requests.put(request)
-        return request
 
     def finished_view(self, log_range: LogRange) -> LogView | None:
         """The rows of a range, read, filtered and folded to the end by this call. None if its log cannot be read.

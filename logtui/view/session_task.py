@@ -1,14 +1,14 @@
 """The reading thread's half of a `JobSession`: it takes requests from a queue, and reads, filters and folds."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from queue import SimpleQueue
 from typing import NamedTuple
 
 from logtui.jobs.reader import JobReader
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.logs.scanned_log import ScannedLog
+from logtui.support.background import BackgroundTask
 from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView
 
@@ -29,40 +29,32 @@ class ShowViews(NamedTuple):
     views: tuple[LogView, ...]
 
 
-@dataclass(eq=False)
-class RunSteps:
-    """A request for work that the user is waiting for. It comes first, and cancels an unfinished `RunSteps`."""
-
-    steps: Iterator[None]
-    is_done: bool = False
-    """Whether all steps have been taken. The reading thread sets it, and any thread may read it."""
-
-
-class SessionTask:
+class SessionTask(BackgroundTask[None]):
     """The background task that follows one job for a screen.
 
     The reading thread calls `poll` and `step`. Other threads may only put `requests` and read `revision`.
     """
 
     def __init__(self, reader: JobReader, folds: FoldableRunsByLog) -> None:
-        self.requests: SimpleQueue[OpenLog | ShowViews | RunSteps] = SimpleQueue()
-        self.revision = 0
+        super().__init__()
+        self.requests: SimpleQueue[OpenLog | ShowViews | BackgroundTask[object]] = SimpleQueue()
+        """A task that is put here is a merge of the logs, which comes before all else."""
         self._reader = reader
         self._folds = folds
         self._announced_snapshot = reader.snapshot
         self._views: tuple[LogView, ...] = ()
-        self._running: RunSteps | None = None
+        self._merging = BackgroundTask[object]()
 
     def poll(self) -> None:
         self._reader.poll()
 
     def step(self) -> bool:
-        """Give a slice of time each to the user's request, to filtering and to reading. Say whether there is more."""
+        """Give a slice of time each to merging, to filtering and to reading. Say whether any had work."""
         self._take_requests()
         seconds = _FIRST_SLICE_SECONDS if self.revision == 0 else _SLICE_SECONDS
-        ran_request = self._run_steps(time.monotonic() + seconds)
+        merged = self._merging.step()
         filtered = work_until(time.monotonic() + seconds, [view.advance_filters for view in self._views])
-        worked = ran_request or filtered
+        worked = merged or filtered
         deadline = time.monotonic() + seconds
         has_more_to_read = self._reader.advance(seconds)
         announced, snapshot = self._announced_snapshot, self._reader.snapshot
@@ -81,19 +73,8 @@ class SessionTask:
                     self._reader.logs.open(name)
                 case ShowViews(views):
                     self._views = views
-                case RunSteps() as request:
-                    self._running = request
-
-    def _run_steps(self, deadline: float) -> bool:
-        """Go on with the `RunSteps` request until the deadline, and say whether there was one."""
-        if self._running is None:
-            return False
-        for _ in self._running.steps:
-            if time.monotonic() > deadline:
-                return True
-        self._running.is_done = True
-        self._running = None
-        return True
+                case merging:
+                    self._merging = merging
 
     def _logs_to_fold(self, snapshot: JobSnapshot) -> list[ScannedLog]:
         """The logs on show or, before there is a screen, the one that it will open on."""

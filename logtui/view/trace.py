@@ -1,13 +1,13 @@
 """Finding every mention of a name, such as an instance, volume, container, pid or path, in a job's files."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from logtui.jobs.reader import JobReader
 from logtui.model import Job, LineRef, LogRange, Quote
+from logtui.support.background import Steps
 from logtui.systems.base import TraceRule
 from logtui.systems.registry import KNOWN_SYSTEMS
 from logtui.text.parsed_line import ParsedLine
@@ -69,8 +69,8 @@ class Trace:
     total: int = 0
     """How many lines mention it, whether they are in `mentions` or not."""
 
-    def run(self, reader: JobReader, job: Job) -> Iterator[None]:
-        """Search each file, yielding after each block and each mention so that the caller can pause."""
+    def run(self, reader: JobReader, job: Job) -> Steps[None]:
+        """Search each file, a block or a mention in each step."""
         query = SearchQuery(self.subject.pattern)
         for file in job.files:
             log = reader.logs.open(file.log)

@@ -1,4 +1,4 @@
-"""The reading thread and its tasks. It does the reading and diagnosing, so that the screen stays free for keys."""
+"""The reading thread, which does the reading and diagnosing, so that the screen stays free for keys."""
 
 import math
 import threading
@@ -6,12 +6,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
-from typing import Generic, Protocol, TypeVar
 
 from logtui.sources import open_files
-from logtui.support.errors import LogtuiError
-
-T = TypeVar("T")
+from logtui.support.background import BackgroundTask
 
 POLL_SECONDS = 0.5
 """How often to check the disk for changes when there is no sign of any."""
@@ -27,58 +24,6 @@ _BLOCKED_CPU_SECONDS = _STOP_SECONDS / 10
 """The CPU time, during the wait for the thread to end, below which it is taken to be blocked on the disk."""
 
 
-class Task(Protocol):
-    """Work that the reading thread does in small steps. Only that thread may call `poll` and `step`."""
-
-    revision: int
-    """A number that goes up when there is something new to show. Any thread may read it."""
-
-    def poll(self) -> None:
-        """Check the disk for changes."""
-        ...
-
-    def step(self) -> bool:
-        """Do a little work, and say whether there is more."""
-        ...
-
-
-class OneShotTask(Generic[T]):
-    """A task that calls a function once, for its result.
-
-    Any thread may call `wait` and read `is_done`. Once that is true, `result` and `problem` no longer change.
-    """
-
-    def __init__(self, work: Callable[[], T]) -> None:
-        self.revision = 0
-        self.result: T | None = None
-        self.problem = ""
-        """The message of the `LogtuiError` that the function raised, if it did."""
-        self._work = work
-        self._done = threading.Event()
-
-    @property
-    def is_done(self) -> bool:
-        return self._done.is_set()
-
-    def poll(self) -> None:
-        pass
-
-    def step(self) -> bool:
-        if not self._done.is_set():
-            try:
-                self.result = self._work()
-            except LogtuiError as error:
-                self.problem = str(error)
-            self._done.set()
-            self.revision += 1
-        return False
-
-    def wait(self, seconds: float) -> T | None:
-        """Wait this long at most for the result. None if it is not ready, or if there was a problem."""
-        self._done.wait(seconds)
-        return self.result
-
-
 class BackgroundWorker:
     """The reading thread, which polls and steps its tasks in turn.
 
@@ -92,9 +37,8 @@ class BackgroundWorker:
         self._on_change = changed
         self._on_failure = failed
         self._requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        self._tasks: tuple[Task, ...] = ()
-        self._polled_at: dict[int, float] = {}
-        """When each task was last polled, by its `id`."""
+        self._tasks: dict[BackgroundTask[object], float] = {}
+        """The tasks, the most urgent first, each with the time at which it was last polled."""
         self._wake = threading.Event()
         self._is_stopped = False
         self._must_poll = False
@@ -124,7 +68,7 @@ class BackgroundWorker:
             self.is_blocked = self._thread.is_alive() and time.process_time() - cpu_before < _BLOCKED_CPU_SECONDS
         return not self._thread.is_alive()
 
-    def set_tasks(self, *tasks: Task) -> None:
+    def set_tasks(self, *tasks: BackgroundTask[object]) -> None:
         """Have the thread work on these tasks from now on, the most urgent first."""
         self.call(partial(self._take_tasks, tasks))
 
@@ -147,8 +91,8 @@ class BackgroundWorker:
         self._announced_at = time.monotonic()  # drawing the key's result shows the progress too
         self._yield_until = self._announced_at + _YIELD_SECONDS
 
-    def _take_tasks(self, tasks: tuple[Task, ...]) -> None:
-        self._tasks = tasks
+    def _take_tasks(self, tasks: tuple[BackgroundTask[object], ...]) -> None:
+        self._tasks = {task: self._tasks.get(task, -math.inf) for task in tasks}
 
     def _poll_interval(self) -> float:
         return _MIN_POLL_SECONDS if self._must_poll else POLL_SECONDS
@@ -171,30 +115,30 @@ class BackgroundWorker:
                     time.sleep(pause)
 
     def _work_once(self) -> bool:
-        """Serve the requests, poll, and step the tasks up to the first that has more to do. Say whether one has."""
+        """Serve the requests, poll, and step the tasks up to the first that has work. Say whether one had."""
         self._busy_since, now = _idle_clock(), time.monotonic()
         while not self._requests.empty():
             request = self._requests.get()
             request()
         self._poll_due_tasks(now)
         revisions = [task.revision for task in self._tasks]
-        has_more = any(task.step() for task in self._tasks)
+        has_worked = any(task.step() for task in self._tasks)
         self._busy_since = None
         if revisions != [task.revision for task in self._tasks]:
             self._has_unannounced_change = True
         # In the midst of a long read, drawing each bit of progress would take half the time.
-        if self._has_unannounced_change and (not has_more or now - self._announced_at > _PROGRESS_SECONDS):
+        if self._has_unannounced_change and (not has_worked or now - self._announced_at > _PROGRESS_SECONDS):
             self._has_unannounced_change, self._announced_at = False, now
             self._on_change()
-        return has_more
+        return has_worked
 
     def _poll_due_tasks(self, now: float) -> None:
         interval = self._poll_interval()
-        due = [task for task in self._tasks if now - self._polled_at.get(id(task), -math.inf) >= interval]
+        due = [task for task, polled_at in self._tasks.items() if now - polled_at >= interval]
         if due:
             self._must_poll = False
         for task in due:
-            self._polled_at[id(task)] = now
+            self._tasks[task] = now
             task.poll()
 
 

@@ -9,10 +9,10 @@ from logtui.discovery.names import SYSTEM_EXTENSIONS
 from logtui.fleet.parallel import parallel_map
 from logtui.fleet.tree_job import start_reader_pool
 from logtui.fleet.tree_scanner import TreeScanner
-from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.support.background import finish
 from logtui.text.prefix_layers import all_layers
 from logtui.text.query import SearchQuery
 from tests.background import is_running

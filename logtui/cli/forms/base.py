@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from logtui.cli.messages import print_message
 from logtui.discovery.location import JobLocation
 from logtui.fleet.triage import Triage
-from logtui.jobs.log_file import finish
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.model import Attempt, Job
 from logtui.reports.history import History
 from logtui.support import formatting
+from logtui.support.background import finish
 from logtui.support.errors import LogtuiError
 from logtui.view.request import RunResult, UserRequest
 

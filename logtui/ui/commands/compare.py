@@ -10,6 +10,7 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, LineRef, LogRange
 from logtui.reports import verdict
 from logtui.reports.comparison_summary import comparison_sections
+from logtui.support.background import Steps
 from logtui.support.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.styled_text import styled
@@ -79,20 +80,20 @@ class CompareCommands(JobCommands):
         session = self.state.session
         rows: list[_ComparisonRow] = []
 
-        def compare_in_background() -> Iterator[None]:
+        def compare_in_background() -> Steps[None]:
             first, second = (side.outside_log or session.reader.logs.open(side.log_range.log) for side in (own, other))
             if first and second:
                 comparison = Comparison(ComparedLog(first, own.log_range), ComparedLog(second, other.log_range))
                 yield from comparison.run(session.reader)
                 rows.extend(self._comparison_rows(comparison, own, other))
 
-        request = session.run_steps(compare_in_background())
         picker = ListPicker(
             f"{own.name} and {other.name}, with times, pids and addresses masked",
             lambda: rows,
             lambda row, _: row.text,
-            progress=lambda: "" if request.is_done else "comparing…",
+            progress=lambda: task.problem if task.is_done else "comparing…",
         )
+        task = picker.start_task(compare_in_background())
         self.open_picker(picker, lambda row: self.go_to(row.place))
 
     def _comparison_rows(self, comparison: Comparison, own: _Side, other: _Side) -> Iterator[_ComparisonRow]:

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.model import LineRef, Role
 from logtui.rules.rule import Rule
+from logtui.support.background import BackgroundTask, in_one_step
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.job_state import JobViewState
-from logtui.view.worker import OneShotTask
 
 if TYPE_CHECKING:
     from logtui.jobs.rule_draft import RuleDraft
@@ -20,7 +20,7 @@ _DRAFT_WAIT_SECONDS = 2.0
 class _Drafting(NamedTuple):
     """A rule that is being drafted from a line."""
 
-    task: "OneShotTask[RuleDraft]"
+    task: "BackgroundTask[RuleDraft]"
     place: LineRef
     known_by: Rule | None
     """The built-in rule that matches the line now."""
@@ -59,8 +59,7 @@ class TeachingCommands(JobCommands):
             return RuleDraft.from_line(log, line, redactor)
 
         self.state.pause()
-        self._drafting = _Drafting(OneShotTask(draft), LineRef(source.log_range.log, line), rule)
-        self._set_draft_task(self._drafting.task)
+        self._drafting = _Drafting(self.start_task(in_one_step(draft)), LineRef(source.log_range.log, line), rule)
         self._drafting.task.wait(_DRAFT_WAIT_SECONDS)  # so that keys that are typed ahead find the editor
         self.show_message("" if self._drafting.task.is_done else "Looking for secrets to keep out of the rule…")
         self.open_draft()
@@ -72,11 +71,9 @@ class TeachingCommands(JobCommands):
         from logtui.ui.screens.rule_editor import RuleEditor
 
         (task, place, known_by), self._drafting = self._drafting, None
-        self._set_draft_task(None)
         self.show_message(task.problem)
 
         def on_dismiss(saved: "SavedRule | None") -> None:
-            self.state.session.run_steps(iter(()))  # ends the editor's search
             self._lesson = _Lesson(saved, place) if saved else None
             self.app.worker.poll_now()
 
@@ -102,8 +99,3 @@ class TeachingCommands(JobCommands):
         else:
             result = f"it is not ranked first here ({self.key_for(keys.CHOOSE)} overrules that)"
         self.show_message(f"Saved as rules/{lesson.rule.path.name}; {result}")
-
-    def _set_draft_task(self, task: "OneShotTask[RuleDraft] | None") -> None:
-        others = [each for each in self.background_tasks if not isinstance(each, OneShotTask)]
-        self.background_tasks = [task, *others] if task else others
-        self.app.update_background_tasks()

@@ -36,11 +36,10 @@ class TraceCommands(JobCommands):
 
         session = self.state.session
         trace, query = Trace(subject), SearchQuery(subject.pattern)
-        request = session.run_steps(trace.run(session.reader, session.job))
 
         def progress() -> str:
-            if not request.is_done:
-                return "searching…"
+            if task.problem or not task.is_done:
+                return task.problem or "searching…"
             listed = f", {len(trace.mentions):,} listed" if len(trace.mentions) < trace.total else ""
             return formatting.count(trace.total, "mention") + listed
 
@@ -51,6 +50,7 @@ class TraceCommands(JobCommands):
             search_text=lambda mention: f"{mention.place.log} {mention.text}",
             progress=progress,
         )
+        task = picker.start_task(trace.run(session.reader, session.job))
         self.open_picker(picker, lambda mention: self.go_to(mention.place))
 
     def _render_mention(self, mention: Quote, query: SearchQuery, width: int) -> Text:

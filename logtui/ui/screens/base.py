@@ -14,13 +14,13 @@ from textual.screen import Screen
 from logtui.settings import remember_theme, theme_files
 from logtui.sources.read_timeout import StalledError
 from logtui.support import formatting
+from logtui.support.background import BackgroundTask, Steps
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette, load_palette
 from logtui.ui.widgets.bottom_line import BottomLine, Hint
 from logtui.ui.widgets.canvas import Canvas
-from logtui.view.worker import Task
 
 if TYPE_CHECKING:
     from textual.widgets import Input
@@ -67,8 +67,9 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
 
     def __init__(self) -> None:
         super().__init__()
-        self.background_tasks: list[Task] = []
+        self.background_tasks: list[BackgroundTask[object]] = []
         """What the reading thread works on while this screen is open, the most urgent first."""
+        self._started_task: BackgroundTask[object] | None = None
         self.scanner: TreeScanner | None = None
         """The reader of the jobs that the screen lists, if it lists any."""
         self.question: Question | None = None
@@ -155,6 +156,14 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         """Open a prompt in the bottom line, with `text` already in it."""
         self.question = question
         self.bottom_line.open_prompt(text)
+
+    def start_task(self, steps: Steps[ItemT]) -> BackgroundTask[ItemT]:
+        """Have the reading thread do this first, until the screen closes or starts something else in this way."""
+        task = BackgroundTask(steps)
+        self.background_tasks = [task, *(each for each in self.background_tasks if each is not self._started_task)]
+        self._started_task = task
+        self.app.update_background_tasks()
+        return task
 
     def open_picker(self, picker: "ListPicker[ItemT]", on_choice: Callable[[ItemT], object]) -> None:
         """Show a list on top of this screen, and call back if the user chooses from it."""

@@ -15,6 +15,7 @@ from logtui.redaction.values import PLACEHOLDER
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.report import Report
 from logtui.support import formatting, limits
+from logtui.support.background import BackgroundTask, in_one_step
 from logtui.support.errors import LogtuiError
 from logtui.ui import clipboard, keys
 from logtui.ui.fitting import wrapped
@@ -23,7 +24,6 @@ from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import Page
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
-from logtui.view.worker import OneShotTask
 
 _SAVE_WAIT_SECONDS = 0.3
 _BUILD_WAIT_SECONDS = 2.0
@@ -62,7 +62,7 @@ class ExportScreen(Page[None]):
         self._one_attempt = one_attempt
         self._saver = ReportSaver(self.app.request, name, job_folders, jobs)
         self._is_redacted = self.app.request.redact
-        self._saving: OneShotTask[Path | None] | None = None
+        self._saving: BackgroundTask[Path | None] | None = None
         self._opened_at = time.strftime("%H:%M:%S")
         self._typed_name = ""
         self._saved_path: Path | None = None
@@ -160,7 +160,7 @@ class ExportScreen(Page[None]):
         self._rebuild()
         self.scroll_to_line(0)
 
-    def _start_building(self) -> OneShotTask[Report]:
+    def _start_building(self) -> BackgroundTask[Report]:
         request, comment = self.app.request, self.app.comments.get(self._report_name, "")
         is_redacted, one_attempt, put_back = self._is_redacted, bool(self._one_attempt), self._put_back
 
@@ -172,14 +172,11 @@ class ExportScreen(Page[None]):
                 redactor.put_back = put_back
             return self._build_report(MarkdownWriter.for_request(request, redactor, comment), one_attempt)
 
-        task = OneShotTask(build)
-        self.background_tasks = [task]
-        return task
+        return self.start_task(in_one_step(build))
 
     def _rebuild(self) -> None:
         self._saved_path, self._saving, self._save_error = None, None, ""
         self._building = self._start_building()
-        self.app.update_background_tasks()
 
     def _finished_report(self) -> Report:
         """The report, after a short wait for it if need be. If there is none, `LogtuiError` says why."""
@@ -247,12 +244,10 @@ class ExportScreen(Page[None]):
         """Have the reading thread save the report, since the file or the logs may be on a slow mount."""
         report = self._finished_report()
         self._typed_name, self._save_error = name, ""
-        self._saving = OneShotTask(lambda: self._saver.save(report, name, overwrite=overwrite))
-        self.background_tasks = [self._saving]
-        self.app.update_background_tasks()
+        self._saving = self.start_task(in_one_step(lambda: self._saver.save(report, name, overwrite=overwrite)))
         self._saving.wait(_SAVE_WAIT_SECONDS)  # so that an answer that is typed ahead finds its question
 
-    def _finish_saving(self, saving: OneShotTask[Path | None]) -> None:
+    def _finish_saving(self, saving: BackgroundTask[Path | None]) -> None:
         self._saving = None
         if saving.result:
             self._saved_path = saving.result

@@ -9,6 +9,7 @@ from logtui.incidents.incident import Incident
 from logtui.incidents.incident_file import ALL_JOBS
 from logtui.reports.incident_summary import counts_line, days_since_last
 from logtui.support import formatting
+from logtui.support.background import in_one_step
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.incidents import IncidentCommands
@@ -23,7 +24,6 @@ from logtui.ui.widgets.incident_table import incident_description, incident_tabl
 from logtui.ui.widgets.row_list import RowList
 from logtui.ui.widgets.table import TableList
 from logtui.view.incident_task import IncidentTask
-from logtui.view.worker import OneShotTask
 
 _FIXED_ROWS = 4
 """The rows of the tally, the table's headings, the line below the table, and the bottom line."""
@@ -96,8 +96,7 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
     def action_copy_ids(self) -> None:
         if (key := self.cause_key()) is None:
             raise LogtuiError("There are no jobs here")
-        reading = OneShotTask(partial(self._incidents.read_again, [key], max_jobs=ALL_JOBS))
-        self.app.worker.call(reading.step)
+        reading = self.start_task(in_one_step(partial(self._incidents.read_again, [key], max_jobs=ALL_JOBS)))
         if (incidents := reading.wait(_READ_WAIT_SECONDS)) is None:
             raise LogtuiError(reading.problem or "The incident file does not answer")
         self.copy_job_ids(job.id for incident in incidents for job in incident.jobs)

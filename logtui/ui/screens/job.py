@@ -65,7 +65,7 @@ class JobScreen(
 
     def __init__(self, session: JobSession, *, can_go_back: bool) -> None:
         super().__init__(JobViewState(session))
-        self.background_tasks = [session.merge_task, session.task]
+        self.background_tasks = [session.task]
         self._can_go_back = can_go_back
         self._title_bar = TitleBar()
         self._verdict = VerdictPanel()
@@ -99,7 +99,7 @@ class JobScreen(
         self._draw_panes()
         self._draw_line_detail()  # after the panes, which may move the cursor as they follow
         has_unfinished_view = not state.pane.view or any(view.progress < 1 for view in session.shown_views)
-        if has_unfinished_view or not (session.task.requests.empty() and session.merge_task.is_done):
+        if has_unfinished_view or not session.task.requests.empty():
             self.app.worker.wake()
 
     def status(self) -> str:

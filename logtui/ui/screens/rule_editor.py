@@ -11,6 +11,7 @@ from logtui.model import Owner
 from logtui.reports import verdict
 from logtui.rules.rule import Rule, RuleKind
 from logtui.support import formatting
+from logtui.support.background import BackgroundTask, in_one_step
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.fitting import abbreviated, wrapped
@@ -19,7 +20,6 @@ from logtui.ui.screens.dialogs import Page
 from logtui.ui.styled_text import styled
 from logtui.view.rule_preview import RulePreview
 from logtui.view.session import JobSession
-from logtui.view.worker import OneShotTask
 
 _LABEL_WIDTH = len("Pattern  ")
 _MAX_FIELD_LINES = 4
@@ -50,7 +50,7 @@ class RuleEditor(Page[SavedRule]):
         self._session = session
         self._known_by = known_by
         self._others = [each for each in self.app.tree_locations() if each.key != session.reader.location.key]
-        self._saving: OneShotTask[SavedRule] | None = None
+        self._saving: BackgroundTask[SavedRule] | None = None
         self._problem = ""
         self._start_preview()
 
@@ -60,6 +60,7 @@ class RuleEditor(Page[SavedRule]):
             if saved:
                 self.dismiss(saved)
                 return
+            self._start_preview()  # saving has taken its place
         preview = self._preview
         progress = preview.line_count, preview.jobs_searched, self._search.is_done
         self.wrap_lines(version=(self._draft, self._problem, progress))
@@ -69,8 +70,8 @@ class RuleEditor(Page[SavedRule]):
         return not self._saving and super().check_action(action, parameters)
 
     def action_save_rule(self) -> None:
-        if self._preview.problem:
-            raise LogtuiError(self._preview.problem)
+        if self._search.problem:
+            raise LogtuiError(self._search.problem)
         if self._draft.kind is RuleKind.HARMLESS:
             self._save()
         else:
@@ -89,8 +90,7 @@ class RuleEditor(Page[SavedRule]):
     def _start_preview(self) -> None:
         self._preview = RulePreview(self._draft.match)
         steps = self._preview.run(self._session.reader, self._others, self.app.request.shared_logs)
-        self._search = self._session.run_steps(steps)
-        self.app.worker.wake()
+        self._search = self.start_task(steps)
 
     def _set_pattern(self, source: str) -> None:
         self._draft = self._draft.with_pattern(source)
@@ -130,9 +130,7 @@ class RuleEditor(Page[SavedRule]):
                 raise
             return saved
 
-        self._saving = OneShotTask(save)
-        self.background_tasks = [self._saving]
-        self.app.update_background_tasks()
+        self._saving = self.start_task(in_one_step(save))
 
     def _page_lines(self, width: int) -> Iterator[Text]:
         palette, draft = self.palette, self._draft
@@ -142,7 +140,7 @@ class RuleEditor(Page[SavedRule]):
         if draft.kind is RuleKind.CAUSE:
             fault = verdict.blame_owner(draft.owner) if draft.owner is not Owner.UNKNOWN else ""
             fields += [("Title", draft.title, "strong"), ("Whose", fault, "text"), ("Advice", draft.advice, "text")]
-        fields += [("Note", self._rival_note(), "warning"), ("Failed", self._problem or self._preview.problem, "cause")]
+        fields += [("Note", self._rival_note(), "warning"), ("Failed", self._problem or self._search.problem, "cause")]
         for label, text, style in fields:
             if text:
                 line = styled((f"{label:{_LABEL_WIDTH}}", palette["muted"]), (text[:2000], palette[style]))

@@ -7,9 +7,10 @@ from textual.app import ComposeResult
 from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.tree_scanner import TreeScanner
 from logtui.fleet.triage import JobGroup, Triage
-from logtui.model import Job
+from logtui.model import Job, Quote
 from logtui.reports.history import History
 from logtui.support import formatting
+from logtui.support.background import BackgroundTask
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.commands.incidents import IncidentCommands
@@ -22,10 +23,9 @@ from logtui.ui.triage_state import TriageState
 from logtui.ui.widgets import triage_tables
 from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas
-from logtui.ui.widgets.job_preview import JobPreview, excerpt_request
+from logtui.ui.widgets.job_preview import ExcerptRequest, JobPreview, excerpt_request
 from logtui.ui.widgets.row_list import RowList
 from logtui.ui.widgets.table import TableList
-from logtui.view.excerpt_task import ExcerptTask
 
 _FIXED_ROWS = 5
 """The rows of the tally, the two tables' headings, the line between the tables, and the bottom line."""
@@ -33,6 +33,8 @@ _DESCRIPTION_ROWS = 5
 _ROOMY_DESCRIPTION_ROWS = 8
 _ROOMY_HEIGHT = 35
 _MIN_PREVIEW_ROWS = 4
+_EXCERPT_DISTANCE = 80
+"""How many lines are read on each side of the cause, which is more than a preview has room for."""
 _MIN_JOB_ROWS = 8
 """The table of jobs gives up no row to the preview until it has this many."""
 
@@ -48,8 +50,9 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self.scanner = scanner
         self._can_go_back = can_go_back
         self._state = TriageState(scanner)
-        self._excerpts = ExcerptTask()
-        self.background_tasks = [self._excerpts, self._state.search, scanner]
+        self._excerpt_request: ExcerptRequest | None = None
+        self._excerpt = BackgroundTask[list[Quote]]()
+        self.background_tasks = [self._state.search, scanner]
         self._has_listed_all = False
         """Whether every job had been read once when the causes were last listed."""
         self._listed_group: JobGroup | None = None
@@ -283,7 +286,8 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
             return
         cause = group.cause_in(job)
         request = excerpt_request(job, cause, chosen.logs)
-        nearby = self._excerpts.lines_for(request) if request else ()
-        if nearby is None:
-            self.app.worker.wake()
+        if request and request != self._excerpt_request:
+            self._excerpt_request = request
+            self._excerpt = self.start_task(request.log.lines_around(request.line, _EXCERPT_DISTANCE))
+        nearby = self._excerpt.result if request else None
         self._preview.draw(job, cause, nearby or (), self._state.match_spans, room)

@@ -15,7 +15,6 @@ from logtui.ui.styled_text import highlight_spans, styled, titled_line, to_strip
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.table import width_of
-from logtui.view.excerpt_task import ExcerptRequest
 
 _LONGEST_CITATION = 32
 _MAX_ROWS_OF_LINE = 3
@@ -32,6 +31,16 @@ class _Line(NamedTuple):
     quote: Quote
     style: str
     glyph: str = " "
+
+
+class ExcerptRequest(NamedTuple):
+    """The lines that a preview is to show."""
+
+    job: Job
+    """The job as it is now. Once it has changed, the lines are read again."""
+    log: LogFile
+    line: int | None
+    """The line in their middle, or None for the log's end."""
 
 
 def excerpt_request(job: Job, cause: Cause | None, logs: Sequence[LogFile]) -> ExcerptRequest | None:
