@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from logtui.model import Owner
 
+ALL_JOBS = -1
+"""The value of `max_jobs` with which an incident is read with all of its jobs."""
+
 
 class Status(StrEnum):
     """Where an incident stands. Those that need attention come first."""

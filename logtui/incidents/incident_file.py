@@ -7,14 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from logtui.incidents import database, recording
-from logtui.incidents.incident import Edit, Incident, Note, RecordedJob, Status
+from logtui.incidents.incident import ALL_JOBS, Edit, Incident, Note, RecordedJob, Status
 from logtui.incidents.occurrence import recordables_of
 from logtui.jobs.selection import Selection
 from logtui.model import Job, Owner
 from logtui.support.errors import LogtuiError
 
-ALL_JOBS = -1
-"""The value of `max_jobs` that sets no limit."""
 _EVERYTHING = Selection()
 
 _INCIDENTS = "SELECT *, (SELECT max(time) FROM occurrence WHERE incident = incident.id) AS latest FROM incident"

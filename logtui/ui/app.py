@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -26,7 +26,11 @@ from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.announcements import Announcer
 from logtui.ui.screens.base import BaseScreen
+from logtui.ui.screens.dialogs import OneShotPalette
+from logtui.ui.screens.incidents import IncidentScreen
 from logtui.ui.screens.job import JobScreen
+from logtui.ui.screens.triage import TriageScreen
+from logtui.ui.screens.waiting import WaitingScreen
 from logtui.ui.themes import Palette
 from logtui.view.job_discovery import JobDiscoveryTask
 from logtui.view.request import RunResult, UserRequest
@@ -34,6 +38,7 @@ from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
 
 if TYPE_CHECKING:
+    from logtui.ui.screens.export import Exporter
     from logtui.view.incident_task import IncidentTask
 
 _FRAME_SECONDS = 0.04
@@ -49,6 +54,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c,ctrl+q", "quit", priority=True),
         Binding("ctrl+z", "suspend_process", priority=True),
+        # Among a screen's bindings, the prompt would lose Enter or Escape along with a command that the user rebinds.
+        *(Binding(key, action, priority=True) for key, action in keys.PROMPT_ACTIONS.items()),
     ]
 
     class DataChanged(Message):
@@ -79,8 +86,6 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._announcer = Announcer(self._write_to_terminal, self.bell)
         self.home_jobs: Callable[[], Sequence[Job]] = list
         """Gives the jobs of the first screen that have been read and are selected. Any thread may call it."""
-        self.comments: dict[str, str] = {}
-        """What the user has written above each report, by the report's name. It outlasts the preview."""
         self.worker = BackgroundWorker(self._request_redraw, self._exit_on_crash)
         self._first_session = self._start_reading()
 
@@ -99,13 +104,19 @@ class LogtuiApp(App[None], inherit_bindings=False):
         tree = self._scanner.snapshot
         return RunResult(jobs, [each.job for each in tree.jobs], tree.is_complete)
 
+    @cached_property
+    def exporter(self) -> "Exporter":
+        from logtui.ui.screens.export import Exporter  # Markdown and redaction take 60 ms to import
+
+        return Exporter(self)
+
     def get_default_screen(self) -> BaseScreen[None]:
         self._home = self._make_home_screen()
         return self._home
 
     def on_mount(self) -> None:
         if self.request.settings.keys:
-            self.set_keymap(keys.with_keys_yielded(self.request.settings.keys))
+            self.set_keymap(self.request.settings.keys)
         self.call_after_refresh(self._after_first_paint)
         self.set_interval(1, self._tick)
         self.screen_change_signal.subscribe(self, lambda _: self._take_up_screens(), immediate=True)
@@ -130,7 +141,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
         """Run an action. If it is a screen's command, show why it failed, if it does, and redraw."""
-        screen = default_namespace
+        screen = self.screen if action in keys.PROMPT_ACTIONS.values() else default_namespace
         if isinstance(screen, BaseScreen) and isinstance(action, str) and screen.check_action(action, ()):
             with screen.handling_input():
                 await super().run_action(action, screen, namespaces)
@@ -141,12 +152,10 @@ class LogtuiApp(App[None], inherit_bindings=False):
         """The entries of the command palette: each command of the screen, with its keys."""
         if isinstance(screen, BaseScreen):
             for command in keys.flat(screen.KEYS):
-                names = " ".join(keys.key_names(command, self.request.settings.keys)).replace("[", r"\[")
+                names = " ".join(screen.keymap.all_keys(command.id)).replace("[", r"\[")
                 yield SystemCommand(command.help, names, partial(screen.run_action, command.id))
 
     def action_command_palette(self) -> None:
-        from logtui.ui.screens.command_palette import OneShotPalette
-
         if not isinstance(self.screen, OneShotPalette):
             self.push_screen(OneShotPalette(id="--command-palette"))
 
@@ -174,13 +183,15 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if len(locations) == 1:
             self.open_job(locations[0])
         else:
-            from logtui.ui.screens.triage import TriageScreen
-
             self.push_screen(TriageScreen(TreeScanner(finder, self.request.shared_logs, Selection()), can_go_back=True))
+
+    def open_incidents(self, task: "IncidentTask", start: str | None) -> None:
+        """Show the incidents on top of the present screen, with the cursor on the one whose key is `start`."""
+        self.push_screen(IncidentScreen(task, can_go_back=True, start=start))
 
     def tree_locations(self) -> list[JobLocation]:
         """The jobs of the topmost triage, if one is open."""
-        trees = [screen.scanner.snapshot for screen in self._own_screens() if screen.scanner]
+        trees = [screen.scanner.snapshot for screen in self.screen_stack if isinstance(screen, TriageScreen)]
         return [each.location for each in trees[-1].jobs] if trees else []
 
     def update_background_tasks(self) -> None:
@@ -253,8 +264,6 @@ class LogtuiApp(App[None], inherit_bindings=False):
         """The screen for what the paths hold: one job, none yet, or many. Its jobs are the ones to be recorded."""
         session, self._first_session = self._first_session, None
         if self.incident_task and self.request.is_for_incidents:
-            from logtui.ui.screens.incidents import IncidentScreen
-
             return IncidentScreen(self.incident_task, can_go_back=False)
         if location := self._discovery.only_location:
             session = session or self._open_session(location)
@@ -262,11 +271,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             self._set_home_jobs(lambda: [snapshot.job] if (snapshot := reader.snapshot).has_verdict else [])
             return JobScreen(session, can_go_back=False)
         if not self._discovery.locations:
-            from logtui.ui.screens.waiting import WaitingScreen
-
             return WaitingScreen()
-        from logtui.ui.screens.triage import TriageScreen
-
         request = self.request
         scanner = self._scanner = TreeScanner(request.finder, request.shared_logs, request.selection, self._reader_pool)
         self._set_home_jobs(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
@@ -347,6 +352,6 @@ def _incident_task_for(request: UserRequest) -> "IncidentTask | None":
     """The task for the request's incident file, if it has one. Beside jobs, all of its incidents are of interest."""
     if request.incidents is None:
         return None
-    from logtui.view.incident_task import IncidentTask
+    from logtui.view.incident_task import IncidentTask  # SQLite takes 10 ms to import
 
     return IncidentTask(request.incidents, request.selection if request.is_for_incidents else Selection())

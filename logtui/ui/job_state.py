@@ -3,12 +3,12 @@
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
 from logtui.support.errors import LogtuiError
-from logtui.ui.widgets.log_pane import AnyPane, LogPane
-from logtui.ui.widgets.merged_pane import MergedPane
+from logtui.ui.widgets.log_pane import AnyPane, LogPane, MergedPane
 from logtui.ui.widgets.row_painter import DisplayOptions
 from logtui.view.attempts import has_own_log, latest_attempt_at, newest_attempt, range_of, same_attempt
 from logtui.view.log_view import LogView, ViewOptions
 from logtui.view.merged_view import PaneView
+from logtui.view.rows import Row
 from logtui.view.session import JobSession
 
 
@@ -52,8 +52,10 @@ class JobViewState:
 
     @property
     def view(self) -> PaneView:
-        """The active pane's view, for a command that needs one."""
-        return self.require_view()
+        """The active pane's view, for a command that needs one. Raises `LogtuiError` if the pane has none."""
+        if self.pane.view is None:
+            raise LogtuiError("There is no log in this pane")
+        return self.pane.view
 
     @property
     def inactive_pane(self) -> LogPane[LogView]:
@@ -75,11 +77,7 @@ class JobViewState:
     @property
     def cursor(self) -> LineRef | None:
         """The line that the active pane's cursor is on, if it is on one."""
-        view, row = self.pane.view, self.pane.row
-        if not (view and row):
-            return None
-        source, line = view.locate(row.first)
-        return LineRef(source.log_range.log, line)
+        return self.pane.place_of(row.first) if (row := self.pane.row) else None
 
     @property
     def has_attempt_pane(self) -> bool:
@@ -96,17 +94,15 @@ class JobViewState:
             raise LogtuiError("The logs are still being read; this needs the final verdict")
         return self.job
 
-    def require_view(self) -> PaneView:
-        """The active pane's view. If it has none, `LogtuiError` says so."""
-        if self.pane.view is None:
-            raise LogtuiError("There is no log in this pane")
-        return self.pane.view
-
-    def require_line(self) -> tuple[LogView, int]:
-        """The cursor's line, with the view of its own log. If the cursor is on none, `LogtuiError` says so."""
+    def require_row(self) -> Row:
+        """The row under the cursor. Raises `LogtuiError` if there is none."""
         if (row := self.pane.row) is None:
             raise LogtuiError("There is no line here")
-        if row.is_folded:
+        return row
+
+    def require_line(self) -> tuple[LogView, int]:
+        """The cursor's line, with the view of its own log. Raises `LogtuiError` if the cursor is on no single line."""
+        if (row := self.require_row()).is_folded:
             raise LogtuiError("Open the fold, and pick a line of it")
         return self.view.locate(row.first)
 

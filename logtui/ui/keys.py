@@ -23,8 +23,6 @@ class Command(NamedTuple):
     """Its few words on the help page, if `help` is too long for that. Commands that have the same share a line."""
     hint: str = ""
     """Its label in the bottom line, if it has a place there."""
-    yields_key: bool = False
-    """Whether it goes without its default key if the user has given that to another, as a newer command must."""
 
 
 CommandGroups = Mapping[str, Sequence[Command]]
@@ -42,25 +40,18 @@ MOVING = (
 )
 _OTHER_PANE = Command("other_pane", "tab,shift+tab", "Other pane")
 _EXPORT = Command("export", "x", "Export a report for a GitHub issue", "Report for GitHub", "export")
-TASK_JOB = Command("task_job", "J", "Open the job that this try ran as", "The job this try ran as", yields_key=True)
-WIDEN = Command("widen", "O", "Widen or narrow a log that many jobs share", "Other jobs' lines too", yields_key=True)
-TEACH = Command("teach", "r", "Make a rule from this line", "Make a rule of this line", yields_key=True)
-CHOOSE = Command("choose_cause", "C", "Make this line the cause", yields_key=True)
-SOLVE = Command(
-    "solve", "R", "Mark this cause as solved, or as open again", "Solve or reopen this cause", yields_key=True
-)
-NOTE = Command("note", "A", "Add a note to this cause", yields_key=True)
-_REMEMBERING = (SOLVE, NOTE, Command("incidents", "I", "List all incidents", yields_key=True))
-_COPY_IDS = Command("copy_ids", "y", "Copy this cause's job ids", hint="ids", yields_key=True)
-ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause", "about")
+_SOLVE = Command("solve", "R", "Mark this cause as solved, or as open again", "Solve or reopen this cause")
+_NOTE = Command("note", "A", "Add a note to this cause")
+_REMEMBERING = (_SOLVE, _NOTE, Command("incidents", "I", "List all incidents"))
+_COPY_IDS = Command("copy_ids", "y", "Copy this cause's job ids", hint="ids")
+_ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause", "about")
 _CLOSE = Command("close", "escape,q", "Close", hint="close")
-BACK = Command("back", "escape", "Back")
-QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", hint="quit")
+_QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", hint="quit")
 _GENERAL = (
     Command("theme", "T", "Choose a theme"),
     Command("help", "?,f1", "Help", hint="help"),
-    BACK,
-    QUIT,
+    Command("back", "escape", "Back"),
+    _QUIT,
 )
 
 JOB: CommandGroups = {
@@ -76,10 +67,10 @@ JOB: CommandGroups = {
         Command("previous_warning", "W", "Previous warning", "Next, previous warning"),
     ),
     "What else happened": (
-        Command("merge", "M", "Merge all logs by time", hint="by time", yields_key=True),
-        WIDEN,
+        Command("merge", "M", "Merge all logs by time", hint="by time"),
+        Command("widen", "O", "Widen or narrow a log that many jobs share", "Other jobs' lines too"),
         Command("open_file", "o", "Open another file of the job", "Open another file"),
-        TASK_JOB,
+        Command("task_job", "J", "Open the job that this try ran as", "The job this try ran as"),
         Command("trace", "*", "Trace an id on this line through all files", "Trace an id in all files"),
         Command("compare", "d", "Compare attempts"),
     ),
@@ -94,7 +85,10 @@ JOB: CommandGroups = {
         Command("one_process", "p", "Only this line's process or task", "Only this process or task"),
         Command("unfilter", "backspace", "Take off the last filter"),
     ),
-    "Correct it": (TEACH, CHOOSE),
+    "Correct it": (
+        Command("teach", "r", "Make a rule from this line", "Make a rule of this line"),
+        Command("choose_cause", "C", "Make this line the cause"),
+    ),
     "Share": (
         Command("mark", "m", "Mark this line for the report", "Mark a line for the report"),
         Command("next_mark", "u", "Next mark", "Next, previous mark"),
@@ -126,11 +120,11 @@ TRIAGE: CommandGroups = {
         Command("sort", "s", "Sort the jobs by another column", "Sort, reverse", "sort"),
         Command("reverse", "S", "Reverse the order", "Sort, reverse"),
         Command("search", "/,&", "Keep the jobs whose row or logs have this", "Search jobs and their logs", "search"),
-        ABOUT,
+        _ABOUT,
     ),
     "Share": (
         _COPY_IDS,
-        Command("export_cause", "X", "Export a report on just this cause", "Report on this cause", yields_key=True),
+        Command("export_cause", "X", "Export a report on just this cause", "Report on this cause"),
         _EXPORT,
     ),
     "Move": MOVING,
@@ -139,10 +133,10 @@ TRIAGE: CommandGroups = {
 }
 INCIDENTS: CommandGroups = {
     "Incidents": (
-        SOLVE,
-        NOTE,
+        _SOLVE,
+        _NOTE,
         Command("search", "/,&", "Keep the incidents that have this text", "Search the incidents", "filter"),
-        ABOUT,
+        _ABOUT,
         _COPY_IDS,
         _EXPORT._replace(help="Export a page for a wiki", brief=""),
     ),
@@ -158,23 +152,19 @@ LIST: CommandGroups = {
     )
 }
 PAGE: CommandGroups = {"": (*MOVING, _CLOSE._replace(keys="escape,q,?,enter"))}
-NEXT_WORD = Command("next_word", "n", "Show the next value that was replaced")
-PUT_BACK = Command("put_back", "u", "Put that value back, or replace it again", yields_key=True)
-COPY_CREATE = Command("copy_command", "c", "Copy the command for a new issue")
-COPY_COMMENT = Command("copy_comment_command", "C", "Copy the command for a comment on an issue", yields_key=True)
 EXPORT: CommandGroups = {
     "": (
         *MOVING,
         Command("save", "s,enter", "Save", hint="save"),
-        Command("comment", "w", "Write a sentence of your own above the report", hint="your words", yields_key=True),
+        Command("comment", "w", "Write a sentence of your own above the report", hint="your words"),
         Command("copy", "y", "Copy", hint="copy"),
-        COPY_CREATE,
-        COPY_COMMENT,
+        Command("copy_command", "c", "Copy the command for a new issue"),
+        Command("copy_comment_command", "C", "Copy the command for a comment on an issue"),
         Command("redaction", "r", "Redaction on or off", hint="redaction"),
         Command("scope", "a", "This attempt or all", hint="one/all"),
         _CLOSE,
-        NEXT_WORD,
-        PUT_BACK,
+        Command("next_word", "n", "Show the next value that was replaced"),
+        Command("put_back", "u", "Put that value back, or replace it again"),
     )
 }
 RULE: CommandGroups = {
@@ -186,12 +176,13 @@ RULE: CommandGroups = {
         _CLOSE,
     )
 }
-WAITING: CommandGroups = {"": (QUIT,)}
+WAITING: CommandGroups = {"": (_QUIT,)}
 PROMPT_ACTIONS = {"enter": "submit_answer", "escape": "cancel_question", "ctrl+r": "toggle_question"}
 """The keys of an open prompt, which are the same on every screen and cannot be changed."""
 
-_NO_KEY = "none"
-"""A key that no keyboard has. A command with only this one is run from the command palette."""
+PALETTE_KEY = "^P"
+_FIXED_KEYS = (PALETTE_KEY, "^C", "^Q", "^Z")
+"""The application's own keys, which never reach a screen."""
 _PUNCTUATION = {"comma": ",", "plus": "+"}
 _NAMES = {
     "escape": "Esc",
@@ -209,52 +200,51 @@ def flat(groups: CommandGroups) -> list[Command]:
 
 
 def bindings(groups: CommandGroups) -> list[BindingType]:
-    """A screen's bindings: its commands' and the prompt's. Their ids let Textual's keymap apply the user's keys."""
+    """A screen's default bindings. By their ids, Textual's keymap gives the user's keys to them."""
     # With priority, a key's action has run before the next key is looked at, so typing ahead is safe.
-    return [
-        *(Binding(each.keys, each.id, each.help, show=False, priority=True, id=each.id) for each in flat(groups)),
-        *(Binding(key, action, show=False, priority=True) for key, action in PROMPT_ACTIONS.items()),
-    ]
+    return [Binding(each.keys, each.id, each.help, show=False, priority=True, id=each.id) for each in flat(groups)]
 
 
-def key_names(command: Command, keymap: Mapping[str, str]) -> list[str]:
-    """A command's keys as they are shown to the user, such as `^D`. The keymap has the keys that the user has set."""
-    keys = [key.strip() for key in with_keys_yielded(keymap).get(command.id, command.keys).split(",")]
-    names = (_NAMES.get(key) or (key if len(key) == 1 else key.title()) for key in keys)
-    return [name.replace("Ctrl+", "^") for name in names]
+class Keymap:
+    """The keys that a screen's commands answer to, as shown to the user. A default loses any key that the user sets."""
+
+    def __init__(self, groups: CommandGroups, users_keys: Mapping[str, str]) -> None:
+        self.groups = groups
+        defaults = {command.id: _key_names(command.keys) for command in flat(groups)}
+        chosen = {name: _key_names(keys) for name, keys in users_keys.items() if name in defaults}
+        taken = {key for keys in chosen.values() for key in keys}
+        left = {name: [key for key in keys if key not in taken] for name, keys in defaults.items()}
+        self._keys = left | chosen
+
+    def all_keys(self, command_id: str) -> list[str]:
+        """The names of a command's keys, such as `^D`. A command that has lost them all is still in the palette."""
+        return [key for key in self._keys[command_id] if key not in _FIXED_KEYS]
+
+    def key(self, command_id: str) -> str:
+        """The key to tell the user to press for a command: its first, or the palette's if it has none."""
+        return next(iter(self.all_keys(command_id)), PALETTE_KEY)
 
 
-def has_key(command: Command, keymap: Mapping[str, str]) -> bool:
-    """Whether a command still has a key, and has not yielded it."""
-    return with_keys_yielded(keymap).get(command.id) != _NO_KEY
-
-
-def with_keys_yielded(keymap: Mapping[str, str]) -> dict[str, str]:
-    """The user's keys, and none for each command that `yields_key` and whose key they have given to another."""
-    if not keymap:
-        return {}
-    yielded = []
-    for commands in map(flat, (JOB, TRIAGE, EXPORT)):
-        taken = {key.strip() for command in commands for key in keymap.get(command.id, "").split(",")}
-        yielded += [command.id for command in commands if command.yields_key and command.keys in taken]
-    return dict.fromkeys(yielded, _NO_KEY) | dict(keymap)
-
-
-def check_keymap(keymap: Mapping[str, str]) -> None:
+def check_keymap(users_keys: Mapping[str, str]) -> None:
     """Refuse a `[keys]` table that names an unknown command or key, or gives one key to two commands of a screen."""
     ids = {command.id for groups in (JOB, TRIAGE, LIST, EXPORT, RULE) for command in flat(groups)}
-    for command_id, keys in keymap.items():
+    for command_id, keys in users_keys.items():
         if command_id not in ids:
             raise _keymap_error(f"has no command {command_id!r}; the help (?) lists their names")
         for key in keys.split(","):
             _check_key(command_id, key)
     for groups in (JOB, TRIAGE):
         owners: dict[str, str] = {}
-        for command in flat(groups):
-            for name in key_names(command, keymap) if has_key(command, keymap) else ():
-                owner = owners.setdefault(name, command.id)
-                if owner != command.id:
-                    raise _keymap_error(f"{name} is the key of both {owner} and {command.id}")
+        for command_id in (command.id for command in flat(groups) if command.id in users_keys):
+            for name in _key_names(users_keys[command_id]):
+                if (owner := owners.setdefault(name, command_id)) != command_id:
+                    raise _keymap_error(f"{name} is the key of both {owner} and {command_id}")
+
+
+def _key_names(keys: str) -> list[str]:
+    """The names that the user sees for keys that have commas between them."""
+    names = (_NAMES.get(key) or (key if len(key) == 1 else key.title()) for key in map(str.strip, keys.split(",")))
+    return [name.replace("Ctrl+", "^") for name in names]
 
 
 def _check_key(command_id: str, key: str) -> None:

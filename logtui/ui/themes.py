@@ -133,8 +133,8 @@ def _read_theme(name: str, path: Path) -> Palette:
     return Palette(name, table.get("dark", base.is_dark), {**base.colours, **colours})
 
 
-def default_theme(remembered: str | None, environment: Mapping[str, str] = os.environ) -> str:
+def default_theme(remembered: str | None) -> str:
     """The theme to use when none is named. With few colours it is the terminal's own, as red would become magenta."""
-    terminal = environment.get("TERM", "")
-    has_many_colours = environment.get("COLORTERM") in ("truecolor", "24bit") or re.search("256|direct|kitty", terminal)
-    return (remembered or "dark") if has_many_colours and "NO_COLOR" not in environment else "terminal"
+    terminal = os.environ.get("TERM", "")
+    has_many_colours = os.environ.get("COLORTERM") in ("truecolor", "24bit") or re.search("256|direct|kitty", terminal)
+    return (remembered or "dark") if has_many_colours and "NO_COLOR" not in os.environ else "terminal"

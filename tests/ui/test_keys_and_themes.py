@@ -39,6 +39,36 @@ async def test_keys_can_be_remapped_and_a_theme_is_remembered(config):
     assert load_settings().theme == "mine"
 
 
+@piloted
+async def test_a_users_key_wins_over_a_default_and_the_screen_says_so(config):
+    write(config, {"config.toml": '[keys]\nnext_attempt = "x,j"\nmark = "f2"\nfold = "ctrl+p"'})
+    async with screen(GREW, sees="[ x attempt") as user:
+        assert " export " not in user.text and " fold " not in user.text
+        await user.press("x", "j")
+        assert user.cursor[0] == "restore.log.2"
+        await user.press("u")
+        await user.sees("There are no marks; F2 sets one")
+        await user.press("?")
+        await user.sees("All keys")
+        listed = " ".join(user.text.split())
+        assert "^P Report for GitHub" in listed and "export none" in listed and "down ↓ " in listed
+
+
+@piloted
+async def test_the_prompt_keeps_enter_and_escape_when_their_commands_are_rebound(config):
+    write(config, {"config.toml": '[keys]\nfold = "f"\nback = "B"'})
+    async with screen(GREW, sees="bad size") as user:
+        await user.press(":", "5", "enter")
+        assert user.cursor[1] == 5
+        await user.press(":", "7", "escape")
+        assert (user.app.screen.question, user.cursor[1]) == (None, 5)
+
+
+def test_two_of_the_users_own_keys_may_not_clash():
+    with pytest.raises(LogtuiError, match="L is the key of both next_attempt and mark"):
+        keys.check_keymap({"mark": "L", "next_attempt": "H, L"})
+
+
 def test_faulty_themes_and_keys_are_refused(config):
     write(config, {"themes/bad.toml": '[colours]\ncause = "reddish"'})
     with pytest.raises(LogtuiError, match=r"bad\.toml: cause = 'reddish' is not a colour"):
@@ -58,8 +88,12 @@ def test_faulty_themes_and_keys_are_refused(config):
         ({"TERM": "xterm-256color", "NO_COLOR": ""}, "terminal"),
     ],
 )
-def test_few_colours_choose_the_terminals_palette(environment, theme):
-    assert default_theme("light", environment) == theme
+def test_few_colours_choose_the_terminals_palette(environment, theme, monkeypatch):
+    for name in ("COLORTERM", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    assert default_theme("light") == theme
 
 
 def test_shift_and_a_letter_is_refused_as_a_key():

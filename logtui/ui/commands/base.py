@@ -6,18 +6,25 @@ from typing import TypeVar
 from rich.text import Text
 
 from logtui.model import LineRef
+from logtui.support.errors import LogtuiError
+from logtui.support.user_patterns import PatternError
+from logtui.text.query import SearchQuery
 from logtui.ui.job_state import JobViewState
-from logtui.ui.screens.base import BaseScreen
+from logtui.ui.screens.base import Question
+from logtui.ui.screens.dialogs import ListPicker
+from logtui.ui.screens.main import MainScreen
 
 T = TypeVar("T")
 
 
-class JobCommands(BaseScreen[None]):
+class JobCommands(MainScreen):
     """A screen that has a job's view state. Each group of commands derives from it, and `JobScreen` from them all."""
 
-    def __init__(self, state: JobViewState) -> None:
-        super().__init__()
+    def __init__(self, state: JobViewState, *, can_go_back: bool) -> None:
+        super().__init__(can_go_back=can_go_back)
         self.state = state
+        self.is_regex = True
+        """Whether a search or a filter is typed as a regex, and not as plain text."""
 
     def go_to(self, place: LineRef | None) -> None:
         """Stop following and put the cursor on a line of any of the job's logs, if one is given."""
@@ -36,7 +43,6 @@ class JobCommands(BaseScreen[None]):
         search_text: Callable[[T], str] | None = None,
     ) -> None:
         """Let the user choose one of these items. A choice stops following."""
-        from logtui.ui.screens.dialogs import ListPicker
 
         def pause_and_choose(item: T) -> None:
             self.state.pause()
@@ -44,3 +50,26 @@ class JobCommands(BaseScreen[None]):
 
         picker = ListPicker(title, lambda: items, lambda item, _: render(item), start=start, search_text=search_text)
         self.open_picker(picker, pause_and_choose)
+
+    def ask_for_pattern(self, question: Question, note: str = "") -> None:
+        """Ask for a pattern, with its kind and the note in the label. Ctrl+R switches between regex and plain text."""
+        verb = question.label
+
+        def set_label() -> None:
+            question.label = f"{verb} ({'regex' if self.is_regex else 'text'}{note})"
+
+        def toggle(text: str) -> None:
+            self.is_regex = not self.is_regex
+            set_label()
+            question.on_change(text)
+
+        set_label()
+        question.on_toggle = toggle
+        self.ask(question)
+
+    def compile_pattern(self, text: str) -> SearchQuery:
+        try:
+            return SearchQuery(text, is_regex=self.is_regex)
+        except PatternError as error:
+            reason = str(error).partition("expression: ")[2] or error
+            raise LogtuiError(f"Bad regex: {reason}. ^R takes it as text") from None

@@ -13,6 +13,7 @@ from logtui.reports.comparison_summary import comparison_sections
 from logtui.support.background import Steps
 from logtui.support.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
+from logtui.ui.screens.dialogs import ListPicker
 from logtui.ui.styled_text import styled
 from logtui.view.annotations import LineAnnotations
 
@@ -75,8 +76,6 @@ class CompareCommands(JobCommands):
         return verdict.attempt_name(job, attempt) if current and current.task else verdict.attempt_log(job, attempt)
 
     def _show_comparison(self, own: _Side, other: _Side) -> None:
-        from logtui.ui.screens.dialogs import ListPicker
-
         session = self.state.session
         rows: list[_ComparisonRow] = []
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from logtui.support.errors import LogtuiError
-from logtui.ui.commands.pattern_prompt import PatternPrompt
+from logtui.ui.commands.base import JobCommands
 from logtui.ui.screens.base import Question
 from logtui.ui.widgets.filter_bar import FilterBar
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include, OneActor
 
 
-class FilterCommands(PatternPrompt):
+class FilterCommands(JobCommands):
     """Filtering by a pattern, to errors, or to one process. Filters stack, and hold for all of the job's logs."""
 
     def action_filter(self) -> None:
@@ -26,9 +26,7 @@ class FilterCommands(PatternPrompt):
         if active:
             self._remove_filter(active)
             return
-        if (row := self.state.pane.row) is None:
-            raise LogtuiError("There is no line here")
-        source, line = self.state.view.locate(row.first)
+        source, line = self.state.view.locate(self.state.require_row().first)
         log, actor = source.log, source.log.parsed_line(line).actor
         if not (actor or log.format.has_pid_column):
             raise LogtuiError("This line names no process or task")

@@ -4,9 +4,11 @@ from rich.text import Text
 
 from logtui.model import Attempt, FileSummary
 from logtui.reports import verdict
+from logtui.reports.summary import job_summary
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
 from logtui.ui.commands.base import JobCommands
+from logtui.ui.screens.dialogs import TextPage
 from logtui.ui.styled_text import styled
 
 _STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "?": "warning", "✔": "success"}
@@ -16,9 +18,6 @@ class JobDialogCommands(JobCommands):
     """Showing the whole verdict, the list of the job's files, the list of its attempts, and a try's own job."""
 
     def action_verdict(self) -> None:
-        from logtui.reports.summary import job_summary
-        from logtui.ui.screens.dialogs import TextPage
-
         job = self.state.require_verdict()
         texts = job_summary(job, history=self.app.history, with_reasons=True)
         lines = [styled((text, self.palette[_STYLE_BY_GLYPH.get(text.strip()[:1], "text")])) for text in texts]

@@ -77,9 +77,11 @@ class LogMovementCommands(CursorCommands, JobCommands):
         suspects = [suspect.place for suspect in job.suspects]
         view = state.pane.view
         if view and (number := view.number_of(place)) and not view.is_shown(number):
-            self.show_message("A filter hides the cause; Backspace takes filters off")
+            self.show_message(f"A filter hides the cause; {self.keymap.key('unfilter')} takes filters off")
         elif place in suspects:
-            self.show_message(f"Suspect {suspects.index(place) + 1} of {len(suspects)}; i says why")
+            self.show_message(
+                f"Suspect {suspects.index(place) + 1} of {len(suspects)}; {self.keymap.key('verdict')} says why"
+            )
 
     def action_next_error(self) -> None:
         self._go_to_nearest("error", 1, _nearest_error)

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from logtui.support.errors import LogtuiError
-from logtui.ui import keys
-from logtui.ui.commands.pattern_prompt import PatternPrompt
+from logtui.ui.commands.base import JobCommands
 from logtui.ui.job_state import JobViewState
 from logtui.ui.screens.base import Question
 from logtui.view.filters import SearchMatches
@@ -18,11 +17,11 @@ class _PendingMatch(NamedTuple):
     direction: int
 
 
-class SearchCommands(PatternPrompt):
+class SearchCommands(JobCommands):
     """Searching. The reading thread finds the matches, so a key only notes which one the cursor is to go to."""
 
-    def __init__(self, state: JobViewState) -> None:
-        super().__init__(state)
+    def __init__(self, state: JobViewState, *, can_go_back: bool) -> None:
+        super().__init__(state, can_go_back=can_go_back)
         self._pending_match: _PendingMatch | None = None
         self._is_typing = False
         self._search_origin = 0
@@ -31,7 +30,8 @@ class SearchCommands(PatternPrompt):
         """A line whose fold was opened to show a match while the user types, and is to be closed again."""
 
     def action_search(self) -> None:
-        self.state.require_view()
+        if self.state.pane.view is None:
+            raise LogtuiError("There is no log in this pane")
         self._search_origin, self._is_typing = self.state.pane.position.cursor, True
         self.state.pause()
         self.ask_for_pattern(
@@ -64,8 +64,8 @@ class SearchCommands(PatternPrompt):
         count, is_done = sum(len(each.lines) for each in searches), all(each.is_done for each in searches)
         total = f"{count:,}{'' if is_done else '…'}"
         name = "" if self.question else f"/{searches[0].query.text[:20]}  "
-        is_narrowed = any(part.log_range.only is not None for part in view.parts) and self.has_key(keys.WIDEN)
-        scope = f" in this job's lines; {self.key_for(keys.WIDEN)} widens" if is_narrowed else ""
+        is_narrowed = any(part.log_range.only is not None for part in view.parts)
+        scope = f" in this job's lines; {self.keymap.key('widen')} widens" if is_narrowed else ""
         if row and view.find(_nearest_match, row.first, 1) == row.first:
             up_to_here = (
                 part.matches.lines.count(part.first, last) for part, last in view.lines_up_to(row.first) if part.matches
@@ -75,7 +75,7 @@ class SearchCommands(PatternPrompt):
             return f"{name}{total} found{scope}"
         for other in state.session.shown_views:
             if other.matches and other.matches.lines and not scope:
-                return f"{name}no match here; Tab for those in {other.log.name}"
+                return f"{name}no match here; {self.keymap.key('other_pane')} for those in {other.log.name}"
         return f"{name}no match{scope or (' in these logs' if state.is_merged else ' in this log')}"
 
     def drop_failed_search(self) -> None:
@@ -140,7 +140,7 @@ class SearchCommands(PatternPrompt):
 
     def _seek_match(self, direction: int) -> None:
         if self.state.display_options.query is None:
-            raise LogtuiError("There is no search; / starts one")
+            raise LogtuiError(f"There is no search; {self.keymap.key('search')} starts one")
         row = self.state.pane.row
         if row is None:
             start = 0

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from logtui.model import LineRef
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
-from logtui.ui import clipboard, keys
+from logtui.ui import clipboard
 from logtui.ui.commands.base import JobCommands
 from logtui.verdict.choice import chosen_cause
 from logtui.view.log_view import LogView
@@ -24,7 +24,9 @@ class SharingCommands(JobCommands):
         position = self.state.pane.position
         position.anchor = position.cursor if position.anchor is None else None
         self.state.pause()
-        self.show_message("" if position.anchor is None else "Selecting: move, then y copies or m marks")
+        if position.anchor is not None:
+            key = self.keymap.key
+            self.show_message(f"Selecting: move, then {key('copy')} copies or {key('mark')} marks")
 
     def action_copy(self) -> None:
         lines = self._take_selection(_MOST_COPIED, "copy; -o with --print writes any amount")
@@ -52,7 +54,7 @@ class SharingCommands(JobCommands):
         else:
             state.session.choose_cause((source.log.index, chosen_cause(source.log, line)))
             words = "Chosen, though it may be about another job" if source.is_others(line) else "Chosen for the report"
-            self.show_message(f"{words}; {self.key_for(keys.CHOOSE)} takes it back")
+            self.show_message(f"{words}; {self.keymap.key('choose_cause')} takes it back")
         state.pause()
 
     def action_next_mark(self) -> None:
@@ -64,31 +66,8 @@ class SharingCommands(JobCommands):
         self.go_to(next((mark for mark in reversed(marks) if here and mark < here), marks[-1]))
 
     def action_export(self) -> None:
-        from logtui.reports.comparison_summary import comparison_summary
-        from logtui.reports.github_markdown import MarkdownWriter
-        from logtui.reports.job_markdown import job_report
-        from logtui.reports.report import Report
-        from logtui.ui.screens.export import ExportScreen
-
-        state, request = self.state, self.app.request
-        state.require_verdict()
-        session, attempt, history = state.session.copy(), state.attempt, self.app.history
-
-        def build(writer: MarkdownWriter, one_attempt: bool) -> Report:
-            only = attempt if one_attempt else None
-            comparison = comparison_summary(session, only, request.against) if request.against else ()
-            return job_report(session, writer, only, comparison, history)
-
-        location = session.reader.location
-        has_choice_of_scope = len(state.attempts) > 1 or request.attempt
-        screen = ExportScreen(
-            build,
-            name=state.job.id,
-            job_folders=[location.folder] if location.files is None else [],
-            one_attempt=bool(request.attempt) if has_choice_of_scope else None,
-            jobs=[state.job],
-        )
-        self.app.push_screen(screen)
+        self.state.require_verdict()
+        self.app.exporter.preview_job(self.state)
 
     def _take_selection(self, limit: int, verb: str) -> list[int]:
         """End the selection and return its lines, or those of the cursor's row. More than `limit` are refused."""
@@ -111,7 +90,7 @@ class SharingCommands(JobCommands):
         state = self.state
         marks = sorted(LineRef(log, line) for log, lines in state.session.marks().items() for line in lines)
         if not marks:
-            raise LogtuiError("There are no marks; m sets one")
+            raise LogtuiError(f"There are no marks; {self.keymap.key('mark')} sets one")
         return marks, state.cursor
 
 

@@ -7,6 +7,7 @@ from logtui.support import formatting
 from logtui.support.errors import LogtuiError
 from logtui.text.query import SearchQuery
 from logtui.ui.commands.base import JobCommands
+from logtui.ui.screens.dialogs import ListPicker
 from logtui.ui.styled_text import highlight_spans, styled
 from logtui.view.trace import Trace, TraceSubject, trace_subjects
 
@@ -32,8 +33,6 @@ class TraceCommands(JobCommands):
             self.pick("Trace which?", found, render, self._list_mentions)
 
     def _list_mentions(self, subject: TraceSubject) -> None:
-        from logtui.ui.screens.dialogs import ListPicker
-
         session = self.state.session
         trace, query = Trace(subject), SearchQuery(subject.pattern)
 

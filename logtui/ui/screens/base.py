@@ -4,37 +4,31 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual import events, getters
 from textual.geometry import Size
 from textual.screen import Screen
+from textual.widgets import Input
 
-from logtui.settings import remember_theme, theme_files
 from logtui.sources.read_timeout import StalledError
 from logtui.support import formatting
 from logtui.support.background import BackgroundTask, Steps
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
-from logtui.ui.styled_text import styled
-from logtui.ui.themes import Palette, load_palette
+from logtui.ui.themes import Palette
 from logtui.ui.widgets.bottom_line import BottomLine, Hint
 from logtui.ui.widgets.canvas import Canvas
 
 if TYPE_CHECKING:
-    from textual.widgets import Input
-
-    from logtui.fleet.tree_scanner import TreeScanner
     from logtui.ui.app import LogtuiApp
-    from logtui.ui.screens.dialogs import ListPicker
 
 ResultT = TypeVar("ResultT")
-ItemT = TypeVar("ItemT")
+T = TypeVar("T")
 
 _MESSAGE_SECONDS = 10
 _SLOW_DISK_SECONDS = 3
-_STALLED = "The disk does not answer; the keys still work, and q quits"
 
 
 @dataclass
@@ -70,8 +64,6 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         self.background_tasks: list[BackgroundTask[object]] = []
         """What the reading thread works on while this screen is open, the most urgent first."""
         self._started_task: BackgroundTask[object] | None = None
-        self.scanner: TreeScanner | None = None
-        """The reader of the jobs that the screen lists, if it lists any."""
         self.question: Question | None = None
         self.bottom_line = BottomLine()
         self._message = ""
@@ -83,6 +75,10 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
     def palette(self) -> Palette:
         return self.app.palette
 
+    @cached_property
+    def keymap(self) -> keys.Keymap:
+        return keys.Keymap(self.KEYS, self.app.request.settings.keys)
+
     def draw(self) -> None:
         """Bring the widgets above the bottom line up to date."""
         raise NotImplementedError
@@ -93,25 +89,16 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
 
     def hints(self) -> list[Hint]:
         """The hints for the bottom line. Commands with the same label share one, as in `[ ] attempt`."""
-        by_label: dict[str, list[keys.Command]] = {}
+        by_label: dict[str, list[str]] = {}
         for command in keys.flat(self.KEYS):
-            if command.hint and self.check_action(command.id, ()) and self.has_key(command):
-                by_label.setdefault(command.hint, []).append(command)
-        return [
-            Hint(" ".join(map(self.key_for, commands)), label, commands[-1].id) for label, commands in by_label.items()
-        ]
+            if command.hint and self.check_action(command.id, ()):
+                by_label.setdefault(command.hint, []).append(command.id)
+        return [self.hint(label, *command_ids) for label, command_ids in by_label.items()]
 
-    def with_back_hint(self, hints: list[Hint]) -> list[Hint]:
-        """The hints of a screen that lies on top of another, with "back" in place of "quit"."""
-        back = Hint(self.key_for(keys.BACK), "back", keys.BACK.id)
-        return [back if hint.action == keys.QUIT.id else hint for hint in hints]
-
-    def has_key(self, command: keys.Command) -> bool:
-        return keys.has_key(command, self.app.request.settings.keys)
-
-    def key_for(self, command: keys.Command) -> str:
-        """The name of a command's first key, as the user has set it."""
-        return keys.key_names(command, self.app.request.settings.keys)[0]
+    def hint(self, label: str, *command_ids: str) -> Hint:
+        """A hint with the first key of each command. It is not shown if the commands have no keys."""
+        first_keys = (key for each in command_ids for key in self.keymap.all_keys(each)[:1])
+        return Hint(" ".join(first_keys), label, command_ids[-1])
 
     def redraw(self) -> None:
         if not self.is_mounted or not self.size:
@@ -144,7 +131,7 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         except LogtuiError as error:
             self.show_message(str(error))
         except StalledError:
-            self.show_message(_STALLED)
+            self.show_message(self._stalled_message)
         top = self.app.screen
         (top if isinstance(top, BaseScreen) else self).redraw()
 
@@ -157,23 +144,13 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         self.question = question
         self.bottom_line.open_prompt(text)
 
-    def start_task(self, steps: Steps[ItemT]) -> BackgroundTask[ItemT]:
+    def start_task(self, steps: Steps[T]) -> BackgroundTask[T]:
         """Have the reading thread do this first, until the screen closes or starts something else in this way."""
         task = BackgroundTask(steps)
         self.background_tasks = [task, *(each for each in self.background_tasks if each is not self._started_task)]
         self._started_task = task
         self.app.update_background_tasks()
         return task
-
-    def open_picker(self, picker: "ListPicker[ItemT]", on_choice: Callable[[ItemT], object]) -> None:
-        """Show a list on top of this screen, and call back if the user chooses from it."""
-
-        def on_dismiss(item: ItemT | None) -> None:
-            if item is not None:
-                with self.handling_input():
-                    on_choice(item)
-
-        self.app.push_screen(picker, on_dismiss)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Allow only the prompt's actions while a question is open, and only the others while none is."""
@@ -182,25 +159,6 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
 
     def action_quit(self) -> None:
         self.app.exit()
-
-    def action_help(self) -> None:
-        from logtui.ui.screens.dialogs import TextPage
-        from logtui.ui.screens.help import help_lines
-
-        lines = partial(help_lines, self.KEYS, self.app.request.settings.keys, self.palette)
-        self.app.push_screen(TextPage("Keys", lines))
-
-    def action_theme(self) -> None:
-        from logtui.ui.screens.dialogs import ListPicker
-
-        def use_theme(name: str) -> None:
-            self.app.use_palette(load_palette(name))
-            remember_theme(name)
-
-        names = list(theme_files())
-        start = names.index(self.palette.name) if self.palette.name in names else 0
-        picker = ListPicker("Theme", lambda: names, lambda name, _: styled((name, self.palette["text"])), start=start)
-        self.open_picker(picker, use_theme)
 
     async def action_submit_answer(self) -> None:
         if (question := self.question) and (prompt := self.bottom_line.prompt):
@@ -218,7 +176,7 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         if self.question and self.bottom_line.prompt:
             self.question.on_toggle(self.bottom_line.prompt.value)
 
-    def on_input_changed(self, event: "Input.Changed") -> None:
+    def on_input_changed(self, event: Input.Changed) -> None:
         if self.question and event.input is self.bottom_line.prompt:
             with self.handling_input():
                 self.question.on_change(event.value)
@@ -250,6 +208,11 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         batch.enter_context(self.app.batch_update())
         self.call_next(batch.close)
 
+    @property
+    def _stalled_message(self) -> str:
+        key = "Ctrl+C" if self.is_modal else self.keymap.key("quit")
+        return f"The disk does not answer; the keys still work, and {key} quits"
+
     def _redraw_if_resized(self) -> None:
         # Each widget reports its own change of size, but one drawing serves them all.
         if self._drawn_sizes != self._sizes():
@@ -263,7 +226,7 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         self.bottom_line.close_prompt()
 
     def _draw_bottom_line(self) -> None:
-        message = _STALLED if self._is_stalled else self._message
+        message = self._stalled_message if self._is_stalled else self._message
         if not message and (outage := self.app.request.finder.outage):
             message = (
                 f"Trying again, {formatting.duration(int(time.monotonic() - outage.since))} so far: {outage.reason}"
@@ -273,4 +236,4 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         if self.question:
             self.bottom_line.show_question(self.question.label, message, self.status())
         else:
-            self.bottom_line.show_hints(self.hints(), message, self.status())
+            self.bottom_line.show_hints([hint for hint in self.hints() if hint.keys], message, self.status())

@@ -1,20 +1,22 @@
-"""Screens that lie over another: a list to choose from, and a page to read."""
+"""Screens that lie over another: a list to choose from, a page to read, and the command palette."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import TypeVar
 
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
+from textual.command import CommandPalette
 from textual.containers import Vertical
 from textual.content import Content
+from textual.message import Message
 from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList
 
 from logtui.ui import keys
-from logtui.ui.commands.list_movement import ListMovementCommands
+from logtui.ui.commands.cursor import ListMovementCommands
 from logtui.ui.fitting import wrapped
-from logtui.ui.screens.base import Question
 from logtui.ui.styled_text import safe
 from logtui.ui.widgets.row_list import RowList
 
@@ -97,8 +99,7 @@ class ListPicker(Dialog[T]):
             self.dismiss(self._list.current)
 
     def action_search(self) -> None:
-        question = Question("filter", self._set_filter, self._set_filter, on_cancel=lambda: self._set_filter(""))
-        self.ask(question, self._filter_text)
+        self.ask_for_filter("filter", self._filter_text, self._set_filter)
 
     def on_row_list_clicked(self, message: RowList.Clicked) -> None:
         with self.handling_input():
@@ -163,3 +164,13 @@ class TextPage(Page[None]):
     def draw(self) -> None:
         self.wrap_lines()
         super().draw()
+
+
+class OneShotPalette(CommandPalette):
+    """A palette that takes no choice once it has closed. The stock one would then close the screen below it."""
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def drop_late_choice(self, message: Message) -> None:
+        if not self.is_active:
+            message.prevent_default().stop()

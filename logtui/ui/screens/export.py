@@ -5,25 +5,37 @@ import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
 
+from logtui.fleet.triage import Triage
 from logtui.model import Job
 from logtui.redaction.redactor import Redactor, Replacement
 from logtui.redaction.values import PLACEHOLDER
+from logtui.reports.comparison_summary import comparison_summary
 from logtui.reports.github_markdown import MarkdownWriter
+from logtui.reports.history import History
+from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
+from logtui.reports.job_markdown import job_report
 from logtui.reports.report import Report
+from logtui.reports.tree_markdown import tree_report
 from logtui.support import formatting, limits
 from logtui.support.background import BackgroundTask, in_one_step
 from logtui.support.errors import LogtuiError
 from logtui.ui import clipboard, keys
 from logtui.ui.fitting import wrapped
+from logtui.ui.job_state import JobViewState
 from logtui.ui.report_saver import ReportSaver
 from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import Page
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas
+
+if TYPE_CHECKING:
+    from logtui.ui.app import LogtuiApp
+    from logtui.view.incident_task import IncidentTask
 
 _SAVE_WAIT_SECONDS = 0.3
 _BUILD_WAIT_SECONDS = 2.0
@@ -33,6 +45,43 @@ _SHOWN_VALUE_CHARACTERS = 44
 
 ReportBuilder = Callable[[MarkdownWriter, bool], Report]
 """A function that makes the report. Its second argument says whether to keep to the current attempt."""
+
+
+class Exporter:
+    """The application's way to every report: each method opens the preview of one kind."""
+
+    def __init__(self, app: "LogtuiApp") -> None:
+        self._app = app
+        self.comments: dict[str, str] = {}
+        """What the user has written above each report, by the report's name. A comment outlasts its preview."""
+
+    def preview_job(self, state: JobViewState) -> None:
+        request, history = self._app.request, self._app.history
+        session, attempt = state.session.copy(), state.attempt
+
+        def build(writer: MarkdownWriter, one_attempt: bool) -> Report:
+            only = attempt if one_attempt else None
+            comparison = comparison_summary(session, only, request.against) if request.against else ()
+            return job_report(session, writer, only, comparison, history)
+
+        location = session.reader.location
+        folders = [location.folder] if location.files is None else []
+        one_attempt = bool(request.attempt) if len(state.attempts) > 1 or request.attempt else None
+        self._app.push_screen(ExportScreen(build, state.job.id, folders, [state.job], one_attempt))
+
+    def preview_triage(
+        self, name: str, triage: Triage, history: History, selected_by: str, job_folders: Sequence[Path]
+    ) -> None:
+        def build(writer: MarkdownWriter, _: bool) -> Report:
+            return tree_report(triage, writer, history, selected_by)
+
+        self._app.push_screen(ExportScreen(build, name, job_folders, triage.all_jobs))
+
+    def preview_incidents(self, task: "IncidentTask", incident_keys: Sequence[str], selected_by: str) -> None:
+        def build(writer: MarkdownWriter, _: bool) -> Report:
+            return incident_page(task.read_again(incident_keys, max_jobs=LISTED_JOBS), writer, selected_by)
+
+        self._app.push_screen(ExportScreen(build, "incidents", job_folders=[], is_for_wiki=True))
 
 
 class ExportScreen(Page[None]):
@@ -112,7 +161,7 @@ class ExportScreen(Page[None]):
 
     def action_put_back(self) -> None:
         if self._chosen is None:
-            raise LogtuiError(f"Go to a placeholder with {self.key_for(keys.NEXT_WORD)} first")
+            raise LogtuiError(f"Go to a placeholder with {self.keymap.key('next_word')} first")
         self._put_back ^= {self._chosen.value}
         self._rebuild()
 
@@ -133,7 +182,7 @@ class ExportScreen(Page[None]):
 
     def action_comment(self) -> None:
         question = Question("Your words", self._set_comment, validate=_check_comment)
-        self.ask(question, self.app.comments.get(self._report_name, ""))
+        self.ask(question, self.app.exporter.comments.get(self._report_name, ""))
 
     def action_redaction(self) -> None:
         self._is_redacted, self._chosen = not self._is_redacted, None
@@ -155,13 +204,13 @@ class ExportScreen(Page[None]):
         self.show_message(f"Copied the command to {clipboard.copy(self.app, command)}")
 
     def _set_comment(self, text: str) -> None:
-        self.app.comments[self._report_name] = text.strip()
+        self.app.exporter.comments[self._report_name] = text.strip()
         self._chosen = None
         self._rebuild()
         self.scroll_to_line(0)
 
     def _start_building(self) -> BackgroundTask[Report]:
-        request, comment = self.app.request, self.app.comments.get(self._report_name, "")
+        request, comment = self.app.request, self.app.exporter.comments.get(self._report_name, "")
         is_redacted, one_attempt, put_back = self._is_redacted, bool(self._one_attempt), self._put_back
 
         def build() -> Report:
@@ -215,16 +264,16 @@ class ExportScreen(Page[None]):
         elif self._saved_path:
             yield styled((f"Saved to {self._saved_path}. To post it, copy:", palette["success"]))
             commands = {
-                keys.COPY_CREATE: _create_command(report, self._saved_path),
-                keys.COPY_COMMENT: _comment_command(self._issue or "ISSUE", self._saved_path),
+                "copy_command": _create_command(report, self._saved_path),
+                "copy_comment_command": _comment_command(self._issue or "ISSUE", self._saved_path),
             }
             for command, words in commands.items():
-                yield styled((f"{self.key_for(command)} ", palette["key"]), (words, palette["strong"]))
+                yield styled((f"{self.keymap.key(command)} ", palette["key"]), (words, palette["strong"]))
 
     def _describe_choice(self, report: Report) -> Text:
         """The value that was last gone to and how to put it back, or else how to get to one."""
         palette, chosen = self.palette, self._chosen
-        next_key, put_back_key = self.key_for(keys.NEXT_WORD), self.key_for(keys.PUT_BACK)
+        next_key, put_back_key = self.keymap.key("next_word"), self.keymap.key("put_back")
         if chosen is None:
             count = sum(each.value in self._put_back for each in report.replacements)
             return styled(

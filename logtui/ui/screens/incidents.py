@@ -2,28 +2,28 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
-from logtui.incidents.incident import Incident
-from logtui.incidents.incident_file import ALL_JOBS
+from logtui.incidents.incident import ALL_JOBS, Incident
 from logtui.reports.incident_summary import counts_line, days_since_last
 from logtui.support import formatting
 from logtui.support.background import in_one_step
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
-from logtui.ui.commands.incidents import IncidentCommands
-from logtui.ui.commands.list_movement import ListMovementCommands
+from logtui.ui.commands.cursor import ListMovementCommands
 from logtui.ui.fitting import left_and_right, wrapped
-from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
+from logtui.ui.screens.main import MainScreen
 from logtui.ui.styled_text import styled, to_strip
-from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.incident_table import incident_description, incident_table
 from logtui.ui.widgets.row_list import RowList
 from logtui.ui.widgets.table import TableList
-from logtui.view.incident_task import IncidentTask
+
+if TYPE_CHECKING:
+    from logtui.view.incident_task import IncidentTask
 
 _FIXED_ROWS = 4
 """The rows of the tally, the table's headings, the line below the table, and the bottom line."""
@@ -31,17 +31,16 @@ _READ_WAIT_SECONDS = 2.0
 _MAX_WRAPPED_ROWS = 3
 
 
-class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
+class IncidentScreen(MainScreen, ListMovementCommands[None]):
     """A table of incidents above all that is known of the chosen one."""
 
     KEYS = keys.INCIDENTS
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, task: IncidentTask, *, can_go_back: bool, start: str | None = None) -> None:
+    def __init__(self, task: "IncidentTask", *, can_go_back: bool, start: str | None = None) -> None:
         """`start` is the key of the incident to put the cursor on."""
-        super().__init__()
+        super().__init__(can_go_back=can_go_back)
         self._incidents = task
-        self._can_go_back = can_go_back
         self._start = start
         self._filter_text = ""
         self._listed_for: tuple[Mapping[str, Incident] | None, str] = None, ""
@@ -58,9 +57,6 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def status(self) -> str:
         return self._table.position()
-
-    def hints(self) -> list[Hint]:
-        return self.with_back_hint(super().hints()) if self._can_go_back else super().hints()
 
     def cause_key(self) -> str | None:
         return self._table.current.key if self._table.current else None
@@ -79,14 +75,11 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
     def action_back(self) -> None:
         if self._filter_text:
             self._set_filter("")
-        elif self._can_go_back:
+        elif self.can_go_back:
             self.app.pop_screen()
 
     def action_search(self) -> None:
-        question = Question(
-            "incidents with", self._set_filter, self._set_filter, on_cancel=lambda: self._set_filter("")
-        )
-        self.ask(question, self._filter_text)
+        self.ask_for_filter("incidents with", self._filter_text, self._set_filter)
 
     def action_verdict(self) -> None:
         if incident := self._table.current:
@@ -102,17 +95,8 @@ class IncidentScreen(IncidentCommands[None], ListMovementCommands[None]):
         self.copy_job_ids(job.id for incident in incidents for job in incident.jobs)
 
     def action_export(self) -> None:
-        from logtui.reports.github_markdown import MarkdownWriter
-        from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
-        from logtui.reports.report import Report
-        from logtui.ui.screens.export import ExportScreen
-
-        listed, selected_by = [incident.key for incident in self._table.items], self._selected_by()
-
-        def build(writer: MarkdownWriter, _: bool) -> Report:
-            return incident_page(self._incidents.read_again(listed, max_jobs=LISTED_JOBS), writer, selected_by)
-
-        self.app.push_screen(ExportScreen(build, "incidents", job_folders=[], is_for_wiki=True))
+        listed = [incident.key for incident in self._table.items]
+        self.app.exporter.preview_incidents(self._incidents, listed, self._selected_by())
 
     def on_row_list_clicked(self, message: RowList.Clicked) -> None:
         with self.handling_input():

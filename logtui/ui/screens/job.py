@@ -15,7 +15,6 @@ from logtui.ui import keys
 from logtui.ui.commands.compare import CompareCommands
 from logtui.ui.commands.display import DisplayCommands
 from logtui.ui.commands.filters import FilterCommands
-from logtui.ui.commands.incidents import IncidentCommands
 from logtui.ui.commands.job_dialogs import JobDialogCommands
 from logtui.ui.commands.log_movement import LogMovementCommands
 from logtui.ui.commands.mouse import MouseHandlers
@@ -56,7 +55,6 @@ class JobScreen(
     SharingCommands,
     TeachingCommands,
     MouseHandlers,
-    IncidentCommands[None],
 ):
     """A job's verdict above two panes of its logs. Its commands come from the classes that it inherits."""
 
@@ -64,9 +62,8 @@ class JobScreen(
     BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, session: JobSession, *, can_go_back: bool) -> None:
-        super().__init__(JobViewState(session))
+        super().__init__(JobViewState(session), can_go_back=can_go_back)
         self.background_tasks = [session.task]
-        self._can_go_back = can_go_back
         self._title_bar = TitleBar()
         self._verdict = VerdictPanel()
         self._timeline = TimelineBar()
@@ -111,11 +108,11 @@ class JobScreen(
             hints = [hint for hint in hints if hint.action != "merge"]
         if len(self.state.attempts) < 2:
             hints = [hint for hint in hints if hint.action != "next_attempt"]
-        if hints and cause and not cause.known and self.has_key(keys.TEACH):
-            hints.insert(0, Hint(self.key_for(keys.TEACH), "teach", keys.TEACH.id))
+        if cause and not cause.known:
+            hints.insert(0, self.hint("teach", "teach"))
         if (attempt := self.state.attempt) and attempt.job and attempt.job.path:
-            hints.insert(1, Hint(self.key_for(keys.TASK_JOB), "its job", keys.TASK_JOB.id))
-        return self.with_back_hint(hints) if self._can_go_back else hints
+            hints.insert(1, self.hint("its job", "task_job"))
+        return hints
 
     def cause_key(self) -> str | None:
         return next((cause.key for cause in self.state.session.snapshot.job.grouped_causes), None)
@@ -138,7 +135,7 @@ class JobScreen(
             self.action_merge()
         elif state.is_zoomed:
             state.is_zoomed = False
-        elif self._can_go_back:
+        elif self.can_go_back:
             self.app.pop_screen()
 
     def _update_and_draw_header(self) -> None:
@@ -154,7 +151,7 @@ class JobScreen(
         self.drop_failed_search()
         if not self.drop_failed_filters():
             self.go_to_pending_match()
-        self._filter_bar.draw(self.state.session.view_options)
+        self._filter_bar.draw(self.state.session.view_options, self.keymap.key("unfilter"))
         self._draw_header()
         self._arrange_panes()
 
@@ -165,7 +162,11 @@ class JobScreen(
 
     def _draw_line_detail(self) -> None:
         pane, query = self.state.pane, self.state.display_options.query
-        self._line_detail.draw(pane.view, pane.row, query, is_wanted=self._wants_detail)
+        if self._wants_detail:
+            fold_key = "Enter" if "Enter" in self.keymap.all_keys("fold") else self.keymap.key("fold")
+            self._line_detail.draw(pane.view, pane.row, query, fold_key)
+        else:
+            self._line_detail.show_text([])
 
     def _respond_to_verdict(self) -> None:
         """Open on the first verdict, and start to follow a job that turns out to be running."""
@@ -249,10 +250,10 @@ class JobScreen(
 
     def _tip(self) -> str:
         """What the user can do about a cause that no rule knows."""
-        cause = self.state.job.cause
-        if not cause or cause.known or cause.is_chosen or not all(map(self.has_key, (keys.TEACH, keys.CHOOSE))):
+        cause, key = self.state.job.cause, self.keymap.key
+        if not cause or cause.known or cause.is_chosen:
             return ""
-        return f"{self.key_for(keys.TEACH)} makes a rule of a line; {self.key_for(keys.CHOOSE)} makes a line the cause."
+        return f"{key('teach')} makes a rule of a line; {key('choose_cause')} makes a line the cause."
 
     def _activity(self) -> Text:
         """What logtui is busy with, for the right end of the title bar."""
@@ -268,8 +269,8 @@ class JobScreen(
             return progress_bar("searching" if is_searching else "folding", progress, palette)
         if state.lines_when_paused is not None:
             new = state.lines_read - state.lines_when_paused
-            words = f"paused · {formatting.count(new, 'new line')} · F " if new > 0 else "paused · F "
-            return styled((words, palette["warning"]))
+            news = f" · {formatting.count(new, 'new line')}" if new > 0 else ""
+            return styled((f"paused{news} · {self.keymap.key('follow')} ", palette["warning"]))
         return styled(("following " if state.is_following else "", palette["key"]))
 
     def _draw_panes(self) -> None:
@@ -277,7 +278,7 @@ class JobScreen(
         options, attempt = state.display_options, state.attempt
         if main.display:
             main.draw(pane_titles.main_title(state, self.palette), options, attempt, follow=state.is_following)
-        widen_key = self.key_for(keys.WIDEN)
+        widen_key = self.keymap.key("widen")
         if state.merged_pane.display:
             title = pane_titles.merged_title(state, self.palette, widen_key)
             state.merged_pane.draw(title, options, attempt, follow=state.is_following)

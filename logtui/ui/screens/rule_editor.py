@@ -1,13 +1,15 @@
 """The dialog in which a rule is drafted from one line, tried on the jobs at hand, and saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
 
 from logtui.jobs.rule_draft import RuleDraft
-from logtui.model import Owner
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import Job, Owner
+from logtui.redaction.redactor import Redactor
 from logtui.reports import verdict
 from logtui.rules.rule import Rule, RuleKind
 from logtui.support import formatting
@@ -35,6 +37,14 @@ class SavedRule(NamedTuple):
 
     id: str
     path: Path
+
+
+def draft_rule(job: Job, log: ScannedLog, line: int, user_patterns: Mapping[str, str]) -> RuleDraft:
+    """Draft a rule for a line, without any secret that the job's logs give away. Finding those may take long."""
+    redactor = Redactor(user_patterns)
+    redactor.learn_jobs([job])
+    redactor.learn_logs([log.file.path])
+    return RuleDraft.from_line(log, line, redactor)
 
 
 class RuleEditor(Page[SavedRule]):

@@ -6,22 +6,19 @@ from textual.app import ComposeResult
 
 from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.tree_scanner import TreeScanner
-from logtui.fleet.triage import JobGroup, Triage
+from logtui.fleet.triage import JobGroup
 from logtui.model import Job, Quote
-from logtui.reports.history import History
 from logtui.support import formatting
 from logtui.support.background import BackgroundTask
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
-from logtui.ui.commands.incidents import IncidentCommands
-from logtui.ui.commands.list_movement import ListMovementCommands
+from logtui.ui.commands.cursor import ListMovementCommands
 from logtui.ui.fitting import abbreviated, cut_to_fit, left_and_right
-from logtui.ui.screens.base import Question
 from logtui.ui.screens.dialogs import TextPage
+from logtui.ui.screens.main import MainScreen
 from logtui.ui.styled_text import progress_bar, styled
 from logtui.ui.triage_state import TriageState
 from logtui.ui.widgets import triage_tables
-from logtui.ui.widgets.bottom_line import Hint
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.job_preview import ExcerptRequest, JobPreview, excerpt_request
 from logtui.ui.widgets.row_list import RowList
@@ -39,16 +36,15 @@ _MIN_JOB_ROWS = 8
 """The table of jobs gives up no row to the preview until it has this many."""
 
 
-class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
+class TriageScreen(MainScreen, ListMovementCommands[None]):
     """A table of causes, above a table of the chosen cause's jobs, above a preview of the chosen job."""
 
     KEYS = keys.TRIAGE
     BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, scanner: TreeScanner, *, can_go_back: bool) -> None:
-        super().__init__()
+        super().__init__(can_go_back=can_go_back)
         self.scanner = scanner
-        self._can_go_back = can_go_back
         self._state = TriageState(scanner)
         self._excerpt_request: ExcerptRequest | None = None
         self._excerpt = BackgroundTask[list[Quote]]()
@@ -57,6 +53,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         """Whether every job had been read once when the causes were last listed."""
         self._listed_group: JobGroup | None = None
         self._listed_order: tuple[str, bool] | None = None
+        self._teach_key = keys.Keymap(keys.JOB, self.app.request.settings.keys).key("teach")
         self._rule_notes: tuple[str, ...] = ()
         self._tally = Canvas(id="tally")
         self._notes = Canvas()
@@ -81,9 +78,6 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def status(self) -> str:
         return self._jobs.position()
-
-    def hints(self) -> list[Hint]:
-        return self.with_back_hint(super().hints()) if self._can_go_back else super().hints()
 
     def cause_key(self) -> str | None:
         group = self._causes.current
@@ -119,7 +113,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def action_back(self) -> None:
         if self._state.filter_text:
             self._set_filter("")
-        elif self._can_go_back and not self._jobs.is_active:
+        elif self.can_go_back and not self._jobs.is_active:
             self.app.pop_screen()
         else:
             self._activate(self._causes)
@@ -131,8 +125,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         self._state.is_reversed = not self._state.is_reversed
 
     def action_search(self) -> None:
-        question = Question("jobs with", self._set_filter, self._set_filter, on_cancel=lambda: self._set_filter(""))
-        self.ask(question, self._state.filter_text)
+        self.ask_for_filter("jobs with", self._state.filter_text, self._set_filter)
 
     def action_verdict(self) -> None:
         if group := self._causes.current:
@@ -145,18 +138,17 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
 
     def action_export(self) -> None:
         self._require_finished_search()
-        self._export(self._state.triage, self._state.selected_by, name="triage", history=self.app.history)
+        state = self._state
+        self.app.exporter.preview_triage(
+            "triage", state.triage, self.app.history, state.selected_by, state.job_folders()
+        )
 
     def action_export_cause(self) -> None:
         state, group = self._state, self._chosen_group()
-        key, history = group.cause.key if group.cause else "", self.app.history
+        key = group.cause.key if group.cause else ""
+        triage, history = state.triage.only(group.jobs), self.app.history._replace(causes=(key,))
         selected_by = ", ".join(filter(None, [state.selected_by, f"with the cause {key}" if key else ""]))
-        self._export(
-            state.triage.only(group.jobs),
-            selected_by,
-            name=key or group.title,
-            history=history._replace(causes=(key,)),
-        )
+        self.app.exporter.preview_triage(key or group.title, triage, history, selected_by, state.job_folders())
 
     def on_row_list_clicked(self, message: RowList.Clicked) -> None:
         """Put the cursor on the row. A click on the job that it is on already opens that job."""
@@ -178,17 +170,6 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def _require_finished_search(self) -> None:
         if not self._state.found.is_complete:
             raise LogtuiError("The search is still going on; try again when it has ended")
-
-    def _export(self, triage: Triage, selected_by: str, name: str, history: History) -> None:
-        from logtui.reports.tree_markdown import tree_report
-        from logtui.ui.screens.export import ExportScreen
-
-        folders = self._state.job_folders()
-        self.app.push_screen(
-            ExportScreen(
-                lambda writer, _: tree_report(triage, writer, history, selected_by), name, folders, triage.all_jobs
-            )
-        )
 
     def _set_filter(self, text: str) -> None:
         self._state.set_filter(text)
@@ -239,7 +220,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
         notes, palette, width = self._state.triage.notes, self.palette, self.size.width
         self._notes.display = bool(notes)
         if notes:
-            more = f"+{len(notes) - 1} more: {self.key_for(keys.ABOUT)} " if len(notes) > 1 else ""
+            more = f"+{len(notes) - 1} more: {self.keymap.key('verdict')} " if len(notes) > 1 else ""
             first = abbreviated(styled((f" Note: {notes[0]}", palette["warning"])), width - len(more) - 1)
             self._notes.show_text([left_and_right(first, styled((more, palette["muted"])), width)])
         return bool(notes)
@@ -255,12 +236,7 @@ class TriageScreen(IncidentCommands[None], ListMovementCommands[None]):
     def _draw_description(self, max_rows: int) -> int:
         """Draw the words on the chosen cause, and return how many rows they take."""
         group, (width, height) = self._causes.current, self.size
-        tip = (
-            f"Open a job, where {self.key_for(keys.TEACH)} makes a rule of its line."
-            if self.has_key(keys.TEACH)
-            else ""
-        )
-        history = self.app.history
+        history, tip = self.app.history, f"Open a job, where {self._teach_key} makes a rule of its line."
         paragraphs = triage_tables.cause_description(self._state, group, history, self.palette, tip) if group else []
         usual_rows = _ROOMY_DESCRIPTION_ROWS if height >= _ROOMY_HEIGHT else _DESCRIPTION_ROWS
         lines = cut_to_fit(paragraphs, width, max(0, min(usual_rows, max_rows)))

@@ -1,21 +1,23 @@
-"""The bottom line of a screen."""
+"""The bottom line of a screen, and the prompt that opens in it."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
+from textual.binding import Binding
 from textual.message import Message
 from textual.widget import Widget
+from textual.widgets import Input
 
 from logtui.ui.fitting import abbreviated, left_and_right
 from logtui.ui.styled_text import styled
-from logtui.ui.widgets.canvas import Canvas
-from logtui.ui.widgets.click_targets import ClickTargets
-from logtui.ui.widgets.prompt import Prompt
+from logtui.ui.widgets.canvas import Canvas, ClickTargets
 
 ALWAYS_HINTED = 3
 """How many of the last hints stay when there is no room for all."""
+_EDITING_ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(Input.BINDINGS)}
 
 
 class Hint(NamedTuple):
@@ -28,6 +30,27 @@ class Hint(NamedTuple):
     @property
     def width(self) -> int:
         return len(self.keys) + len(self.label) + 3
+
+
+class Prompt(Input):
+    """A text field that takes keys in the order in which they were typed, however fast they come."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, select_on_focus=False, compact=True)
+        self.cursor_blink = False
+
+    async def final_value(self) -> str:
+        """The text, once the keys that were typed ahead have been taken in."""
+        is_drained = asyncio.Event()
+        self.call_later(is_drained.set)
+        await is_drained.wait()
+        return self.value
+
+    async def on_key(self, event: events.Key) -> None:
+        """Run an editing key at once. Left to its binding, Backspace would be overtaken by what is typed after it."""
+        if action := _EDITING_ACTIONS.get(event.key):
+            event.stop()
+            await self.run_action(action)
 
 
 class BottomLine(Widget):

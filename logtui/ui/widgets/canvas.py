@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rich.style import Style
 from rich.text import Text
@@ -17,6 +17,8 @@ from logtui.ui.themes import Palette
 
 if TYPE_CHECKING:
     from logtui.ui.app import LogtuiApp
+
+T = TypeVar("T")
 
 WHEEL_ROWS = 3
 """How far one notch of the mouse wheel scrolls."""
@@ -72,3 +74,17 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         strip = self._strips[y] if y < len(self._strips) else Strip([])
         return strip.adjust_cell_length(self._line_width, self._base_style).apply_style(self._base_style)
+
+
+class ClickTargets(Generic[T]):
+    """The things that stand side by side on one line, such as tabs or hints, by the column at which each ends."""
+
+    def __init__(self) -> None:
+        self._targets: list[tuple[int, T]] = []
+
+    def add(self, end: int, target: T) -> None:
+        """Add a target that reaches from the end of the one before it up to the column `end`."""
+        self._targets.append((end, target))
+
+    def at(self, column: int) -> T | None:
+        return next((target for end, target in self._targets if column < end), None)

@@ -6,8 +6,7 @@ from textual.message import Message
 from logtui.support import formatting
 from logtui.ui.fitting import fitted
 from logtui.ui.styled_text import styled
-from logtui.ui.widgets.canvas import Canvas
-from logtui.ui.widgets.click_targets import ClickTargets
+from logtui.ui.widgets.canvas import Canvas, ClickTargets
 from logtui.view.filters import Filter
 from logtui.view.log_view import ViewOptions
 
@@ -26,7 +25,7 @@ class FilterBar(Canvas):
         super().__init__()
         self._labels = ClickTargets[Filter]()
 
-    def draw(self, options: ViewOptions) -> None:
+    def draw(self, options: ViewOptions, unfilter_key: str) -> None:
         palette = self.palette
         self._labels = ClickTargets()
         if not options.filters:
@@ -38,7 +37,7 @@ class FilterBar(Canvas):
             text += styled((label, palette["accent"] + palette["cursor"]), (" ", palette["text"]))
             self._labels.add(text.cell_len, line_filter)
         context = f"{formatting.count(options.context_lines, 'line')} of context · " if options.context_lines else ""
-        text += styled((f"{context}Backspace takes one off", palette["muted"]))
+        text += styled((f"{context}{unfilter_key} takes one off", palette["muted"]))
         self.show_text([fitted(text, self.app.size.width)])
 
     def on_click(self, event: events.Click) -> None:

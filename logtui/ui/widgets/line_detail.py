@@ -17,19 +17,16 @@ from logtui.view.rows import Row
 class LineDetail(Canvas):
     """The cursor's whole line as the file has it, or what the fold under the cursor holds."""
 
-    def draw(self, view: PaneView | None, row: Row | None, query: SearchQuery | None, *, is_wanted: bool) -> None:
-        """Show the row. Unless it `is_wanted`, the widget takes no room."""
-        if not is_wanted:
-            self.show_text([])
-            return
-        text = self._describe(*view.source_of(row), query) if view and row else Text()
+    def draw(self, view: PaneView | None, row: Row | None, query: SearchQuery | None, fold_key: str) -> None:
+        text = self._describe(*view.source_of(row), query, fold_key) if view and row else Text()
         self.show_text(_cut_into_lines(text, self.app.size.width - 2), min_height=2)
 
-    def _describe(self, view: LogView, row: Row, query: SearchQuery | None) -> Text:
+    def _describe(self, view: LogView, row: Row, query: SearchQuery | None, fold_key: str) -> Text:
         palette, (width, height) = self.palette, self.app.size
         if row.is_folded and row.fold:
             contents = view.describe(row.fold)[:600]
-            return styled((f"Lines {row.first:,} to {row.last:,}: {contents}. Enter opens them.", palette["muted"]))
+            words = f"Lines {row.first:,} to {row.last:,}: {contents}. {fold_key} opens them."
+            return styled((words, palette["muted"]))
         original = safe(formatting.shorten(view.log.index.original(row.first), limits.LINE_CHARACTERS))
         max_lines = max(3, height // 5)
         text = styled((formatting.shorten(original, (width - 2) * max_lines), palette["text"]))

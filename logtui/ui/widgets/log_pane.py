@@ -1,4 +1,4 @@
-"""The widget that shows a log."""
+"""The widgets that show one log, or all of a job's logs merged by time."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -11,17 +11,17 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from logtui.model import Attempt
+from logtui.model import Attempt, LineRef
 from logtui.ui.fitting import wrapped
 from logtui.ui.styled_text import cell, highlighted, styled, titled_line, to_strip
-from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
-from logtui.ui.widgets.click_targets import ClickTargets
+from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas, ClickTargets
 from logtui.ui.widgets.minimap import cell_boundaries, minimap, next_error
 from logtui.ui.widgets.row_layout import RowLayout
 from logtui.ui.widgets.row_painter import Columns, DisplayOptions, RowPainter
 from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView
 from logtui.view.rows import Row
+from logtui.view.session import JobSession
 
 ViewT = TypeVar("ViewT", bound=PaneView)
 
@@ -134,6 +134,13 @@ class LogPane(Canvas, Generic[ViewT]):
     def frame_size(self) -> int:
         """The cells that the frame takes, both across and down."""
         return 2 if self.is_boxed else 1
+
+    def place_of(self, number: int | None) -> LineRef | None:
+        """The log and the line that a line of the view is from. None if the view has no such line."""
+        if not (self.view and number and number <= self.view.last):
+            return None
+        source, line = self.view.locate(number)
+        return LineRef(source.log_range.log, line)
 
     def position_in(self, view: ViewT) -> PanePosition:
         return self._positions.setdefault(view, PanePosition(view.first))
@@ -268,6 +275,20 @@ class LogPane(Canvas, Generic[ViewT]):
             is_done = all(each.is_done for each in passes)
             return passes[0].error or ("No line passes the filters." if is_done else "Filtering…")
         return "This log is empty."
+
+
+class MergedPane(LogPane[MergedView]):
+    """A pane whose cursor stays on its line when the logs are merged anew, which gives that line another number."""
+
+    def fill(self, session: JobSession) -> None:
+        """Take the newest merged view."""
+        self.placeholder = "Merging the logs…"
+        order, position = self.view.order if self.view else None, self.position
+        cursor, top, anchor = map(self.place_of, (position.cursor, position.top, position.anchor))
+        self.view = view = session.merged_view()
+        if view and order and view.order is not order:
+            position.cursor = (view.number_near(cursor) if cursor else None) or view.first
+            position.top, position.anchor = (view.number_of(place) if place else None for place in (top, anchor))
 
 
 AnyPane = LogPane[LogView] | LogPane[MergedView]

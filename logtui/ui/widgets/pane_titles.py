@@ -15,7 +15,7 @@ from logtui.text.timestamps import utc_stamp
 from logtui.ui.job_state import JobViewState
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
-from logtui.ui.widgets.click_targets import ClickTargets
+from logtui.ui.widgets.canvas import ClickTargets
 from logtui.ui.widgets.time_column import TimeMode, logged_offset, timed_line_up_to
 from logtui.view.attempts import has_own_log
 from logtui.view.log_view import LogView
