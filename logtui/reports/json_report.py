@@ -1,6 +1,6 @@
 """The `--json` output. docs/json.md is the contract: fields may be added, never changed or removed."""
 
-import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,7 @@ JsonObject = dict[str, object]
 LISTED_JOBS = 100
 """How many of an incident's latest jobs are listed."""
 _LISTED_NODES = 100
+_NEEDS_ESCAPE = re.compile(r'["\\\0-\x1f\ud800-\udfff]')
 
 
 def render(triage: Triage, history: History, only_attempt: Attempt | None = None) -> str:
@@ -55,17 +56,40 @@ def render_incidents(incidents: "Sequence[Incident]") -> str:
 
 def _dumps(analysis: JsonObject) -> str:
     try:
-        text = orjson.dumps(analysis, option=orjson.OPT_INDENT_2).decode()
-    except orjson.JSONEncodeError:  # a file name is not UTF-8; `json` escapes it so that Python can still open it
-        return json.dumps(analysis, indent=2)
-    return _escape_unsafe_characters(text)
+        data = orjson.dumps(analysis, option=orjson.OPT_INDENT_2)
+    except orjson.JSONEncodeError:  # rare, and going through every value takes ten times as long as writing them
+        data = orjson.dumps(_writable(analysis), option=orjson.OPT_INDENT_2)
+    return _escape_unsafe_characters(data.decode())
+
+
+def _writable(value: object) -> object:
+    """The value with what orjson refuses written out: huge numbers, and the bytes of file names that are not UTF-8.
+
+    Such a byte becomes an escaped surrogate, by which Python can still open the file.
+    """
+    match value:
+        case dict():
+            return {key.encode(errors="backslashreplace").decode(): _writable(each) for key, each in value.items()}
+        case list() | tuple():
+            return list(map(_writable, value))
+        case str() if not value.isascii():
+            return orjson.Fragment(f'"{_NEEDS_ESCAPE.sub(_escaped, value)}"')
+        case int() if not isinstance(value, bool):
+            return orjson.Fragment(str(value))
+        case float():
+            return float(value)
+    return value
+
+
+def _escaped(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
 
 
 def _escape_unsafe_characters(text: str) -> str:
     """Escape the C1 controls and bidi overrides that JSON allows unescaped, and that a terminal would obey."""
     if text.isascii() and "\x7f" not in text:
         return text
-    return UNSAFE.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
+    return UNSAFE.sub(lambda found: found[0] if found[0] == "\n" else _escaped(found), text)
 
 
 def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
