@@ -82,7 +82,7 @@ def theme_files() -> dict[str, Path]:
 def read_toml(path: Path, schema: Schema) -> Table:
     """Read a TOML file and check its version and top-level keys. Raises `LogtuiError` for any fault."""
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(_text_of(path))
     except UnicodeDecodeError:
         raise LogtuiError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
@@ -92,6 +92,11 @@ def read_toml(path: Path, schema: Schema) -> Table:
         raise LogtuiError(f"{path}: version {version!r} is not one that this logtui reads; upgrade logtui")
     check_table(table, schema, str(path))
     return table
+
+
+def _text_of(path: Path) -> str:
+    """A TOML file's text, which is UTF-8 by definition, without the byte-order mark that some editors add."""
+    return path.read_bytes().decode("utf-8-sig")
 
 
 def check_table(table: Table, schema: Schema, where: str) -> None:
@@ -154,7 +159,7 @@ def remember_theme(name: str) -> None:
 
     path = config_file()
     try:
-        text = path.read_bytes().decode("utf-8-sig") if path.exists() else f"version = {FORMAT_VERSION}\n"
+        text = _text_of(path) if path.exists() else f"version = {FORMAT_VERSION}\n"
         settings = tomlkit.parse(text)
         settings["theme"] = name
         Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)

@@ -13,8 +13,8 @@ from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import FileSample, LogFormat
 from logtui.sources import compression, file_reader
-from logtui.sources.archive_signatures import is_archive
-from logtui.sources.encoding import decode
+from logtui.sources.compression import is_archive
+from logtui.sources.encoding import FileEncoding, decode
 from logtui.sources.listing import FileVersion, file_version
 from logtui.support import formatting, limits
 from logtui.support.errors import reason
@@ -72,9 +72,10 @@ def _without_sample(file: FoundLog) -> FoundLog:
 
 def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes) -> FoundLog:
     """Work out one log's format and line prefix from its first and last bytes."""
+    tail_follows_head, encoding = len(tail) < file_reader.SAMPLE_BYTES, FileEncoding()
+    head, tail = encoding.to_utf8(head), encoding.to_utf8(tail)
     displayed_head = as_displayed(head)
     prefix = LinePrefix.detect(displayed_head, SYSTEM_EXTENSIONS)
-    tail_follows_head = len(tail) < file_reader.SAMPLE_BYTES
     displayed_tail = as_displayed(tail if tail_follows_head else b"\n" + tail)
     displayed = displayed_head + displayed_tail
     sample = FileSample(usual_name(name.rpartition("/")[2]), head, decode(prefix.strip(displayed)))

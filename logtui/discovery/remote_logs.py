@@ -9,7 +9,7 @@ from logtui.discovery.hidden import job_folder_of, system_that_hides
 from logtui.discovery.names import SCHEDULER_PROGRAMS, SYSTEM_EXTENSIONS, is_log_like, is_marker_file, is_named_as_text
 from logtui.sources import compression
 from logtui.sources.archive import is_wanted
-from logtui.sources.archive_signatures import is_archive
+from logtui.sources.compression import is_archive
 from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import FileVersion, file_version, is_hidden
 from logtui.sources.remote_files import Picked, RemoteFile

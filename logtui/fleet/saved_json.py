@@ -1,6 +1,5 @@
 """Reading the causes back from what `--json` printed, in this release or an earlier one."""
 
-import codecs
 import json
 import math
 from collections import defaultdict
@@ -53,7 +52,7 @@ def _read_json(path: Path) -> Any:
     with closing(FileReader(path)) as reader:
         if reader.size + reader.padding > limits.BASELINE_BYTES:
             raise too_large
-        if not reader.read(0, 1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        if not reader.encoding.to_utf8(reader.read(0, 1024)).lstrip().startswith(b"{"):
             raise LogtuiError(f"it is not JSON; {WHAT_IT_TAKES}")
         try:
             return json.loads(reader.read(0, reader.size))

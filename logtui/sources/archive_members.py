@@ -8,7 +8,7 @@ from itertools import chain
 from typing import IO, BinaryIO
 
 from logtui.sources import compression
-from logtui.sources.archive_signatures import ZIP_HEADER
+from logtui.sources.compression import ZIP_HEADER
 from logtui.support.errors import reason
 
 _CHUNK_BYTES = 1 << 16

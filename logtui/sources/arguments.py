@@ -7,7 +7,7 @@ from pathlib import Path
 
 from logtui.sources import file_reader
 from logtui.sources.archive import Archive
-from logtui.sources.archive_signatures import is_archive
+from logtui.sources.compression import is_archive
 from logtui.sources.local import LocalFile, LocalFolder
 from logtui.sources.pasted_text import PastedText, read_paste
 from logtui.sources.pipe import STANDARD_INPUT, Pipe

@@ -1,10 +1,11 @@
-"""Streaming conversion of files that are not plain text: compressed, in UTF-16 or UTF-32, or with CR line ends.
+"""Recognising the files that are not plain text by their first bytes, and converting them as a stream.
 
-Each form is recognised by content, not by name.
+They are compressed, in UTF-16 or UTF-32, or have CR line ends. An archive is only recognised here.
 """
 
 import bz2
 import codecs
+import errno
 import gzip
 import lzma
 import re
@@ -12,8 +13,7 @@ import sys
 from collections.abc import Iterator
 from typing import BinaryIO, Protocol
 
-from logtui.sources.archive_signatures import is_archive
-from logtui.sources.encoding import WIDE_ENCODINGS, detect_encoding
+from logtui.sources.encoding import detect_codec
 from logtui.support import limits
 from logtui.support.errors import LogtuiError, reason
 from logtui.support.formatting import size
@@ -21,10 +21,17 @@ from logtui.support.formatting import size
 MAGIC_BYTES = 4096
 """How much of a file's start is examined to tell its form."""
 _CHUNK_BYTES = 1 << 16
-_NUL_RUN = re.compile(rb"\0{8,}")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # the first also starts UTF-32 LE's
+_WIDE_TEXT = re.compile(rb"(?s).{0,64}?(?:[\t\n\r -~]\0{1,3}){8}")
+"""The start of a text in UTF-16 or UTF-32, where each ASCII character comes with NULs."""
 _PERCENT_SEARCH_BYTES = 200
 """How far into a file a percent sign marks it as a progress meter."""
 
+ZIP_HEADER = b"PK\3\4"
+"""The signature that starts the header of each member of a zip file."""
+_EMPTY_ZIP_HEADER = b"PK\5\6"
+_TAR_MAGIC_FIELD = slice(257, 263)
+_TAR_MAGICS = (b"ustar\0", b"ustar ")  # POSIX and GNU
 _SIGNATURE_BYTES = 16
 _GZIP = b"\x1f\x8b"
 _BZIP2 = b"BZh"
@@ -45,6 +52,11 @@ class DamagedError(LogtuiError):
     """The error for a compressed file that cannot be read to its end. The bytes that came before it are good."""
 
 
+def is_archive(head: bytes) -> bool:
+    """Whether a file is a zip or tar file, going by its first bytes after any decompression."""
+    return head.startswith((ZIP_HEADER, _EMPTY_ZIP_HEADER)) or head[_TAR_MAGIC_FIELD] in _TAR_MAGICS
+
+
 def is_compressed(head: bytes) -> bool:
     """Whether a file is compressed with gzip, bzip2, xz or Zstandard, going by its first bytes."""
     if head.startswith(_BZIP2):  # these three letters alone could be text
@@ -54,16 +66,12 @@ def is_compressed(head: bytes) -> bool:
 
 def needs_conversion(head: bytes) -> bool:
     """Whether a file has to go through `text_chunks` to be read as text, going by its first bytes."""
-    return is_compressed(head) or bool(_wide_encoding(head)) or _ends_lines_with_cr(head)
+    return is_compressed(head) or _is_wide(head) or _ends_lines_with_cr(head)
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    """The file's codec if it is UTF-16 or UTF-32, or else None."""
-    if b"\0" not in head or is_archive(head):  # a small archive can look like UTF-16
-        return None
-    # The runs of NULs that a crash leaves are no sign of a wide encoding.
-    encoding = detect_encoding(_NUL_RUN.sub(b"", head[:MAGIC_BYTES]))
-    return encoding if encoding in WIDE_ENCODINGS else None
+def _is_wide(head: bytes) -> bool:
+    """Whether a file is in UTF-16 or UTF-32."""
+    return b"\0" in head and (head.startswith(_WIDE_MARKS) or bool(_WIDE_TEXT.match(head)))
 
 
 def _ends_lines_with_cr(head: bytes) -> bool:
@@ -98,7 +106,6 @@ def _open_decompressor(head: bytes, file: BinaryIO) -> _Decompressor | None:
     """The decompressor for a file that starts with `head`, or None if it is not compressed."""
     if not is_compressed(head):
         return None
-    # The modules are imported here because most runs need none of them, and some builds of Python lack one.
     try:
         if head.startswith(_GZIP):
             return gzip.GzipFile(fileobj=file)
@@ -106,6 +113,7 @@ def _open_decompressor(head: bytes, file: BinaryIO) -> _Decompressor | None:
             return bz2.BZ2File(file)
         if head.startswith(_XZ):
             return lzma.LZMAFile(file)
+        # Imported here, because some builds of Python lack it.
         if sys.version_info >= (3, 14):
             from compression import zstd
         else:
@@ -116,12 +124,17 @@ def _open_decompressor(head: bytes, file: BinaryIO) -> _Decompressor | None:
 
 
 def text_chunks(file: BinaryIO) -> Iterator[bytes]:
-    """The file's text in chunks: decompressed, with UTF-16 and UTF-32 turned into UTF-8, and CR line ends into LF."""
+    """The file's text in chunks: decompressed, with UTF-16 and UTF-32 turned into UTF-8, and CR line ends into LF.
+
+    Raises `OSError` for a file that cannot be read as text, and `DamagedError` where it cannot go on.
+    """
     decoder = None
     cr_ends_lines = False
     for index, raw in enumerate(decompressed(file)):
-        if index == 0 and (encoding := _wide_encoding(raw)):
-            decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        if index == 0 and _is_wide(raw):
+            if not raw.startswith(_WIDE_MARKS):
+                raise OSError(errno.EILSEQ, "It is UTF-16 or UTF-32 with no byte-order mark; convert it with iconv")
+            decoder = codecs.getincrementaldecoder(detect_codec(raw))(errors="replace")
         chunk = decoder.decode(raw).encode() if decoder else raw
         if index == 0:
             cr_ends_lines = _ends_lines_with_cr(chunk)

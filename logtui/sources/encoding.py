@@ -1,42 +1,71 @@
-"""Detecting the encoding of log text and converting it to UTF-8, which all other code can then rely on."""
+"""Converting a file's text to UTF-8, which all other code can then rely on."""
 
-WIDE_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-# Windows-1252 is the only code page, and reads Latin-1 too. Given them all, chardet takes an English log with one
-# accent for Icelandic or Hebrew.
-_CANDIDATES = ("utf-8", "cp1252", *WIDE_ENCODINGS)
-_DETECTION_BYTES = 4096
+import codecs
+import re
+
+import cchardet
+
+_LATIN = """ISO-8859-1 ISO-8859-2 ISO-8859-3 ISO-8859-4 ISO-8859-9 ISO-8859-10 ISO-8859-13 ISO-8859-15 ISO-8859-16
+WINDOWS-1250 WINDOWS-1252 WINDOWS-1257 IBM852 IBM865 VISCII maccentraleurope""".split()
+_CODECS = {
+    "UTF-16": "utf-16",
+    "UTF-32": "utf-32",
+    "SHIFT_JIS": "cp932",
+    "EUC-JP": "euc_jp",
+    "GB18030": "gb18030",
+    "UHC": "cp949",
+    "KOI8-R": "koi8_r",
+    "WINDOWS-1251": "cp1251",
+    # A log has too few accents to tell these apart: "naïve" alone is taken for Central European.
+    **dict.fromkeys(_LATIN, "cp1252"),
+}
+"""The codec for each encoding that logs are read in, by cchardet's name for it. Any other is read as UTF-8.
+
+The others are mostly its guesses at damaged UTF-8.
+"""
+_ASCII = bytes(range(128))
+_BYTE_PAIR = re.compile(rb"[\x80-\x9f\xc0-\xff][\x80-\xff]")
+"""Two bytes beyond ASCII in a row, unless the first is Latin-1's punctuation, as in French quotation marks."""
+_SAMPLE_BYTES = 4096
 
 
-def detect_encoding(data: bytes) -> str:
-    """The name of the Python codec for a log, or for a piece of one."""
-    # Most logs are spared chardet, which takes 0.2 s to load and takes UTF-8 with one stray byte for Windows-1252.
-    if _is_mostly_utf8(data) and b"\0" not in data[:_DETECTION_BYTES]:
-        return "utf-8"
-    import chardet
-
-    found = chardet.detect(data, max_bytes=_DETECTION_BYTES, include_encodings=_CANDIDATES, compat_names=False)
-    return found["encoding"] or "utf-8"
+def detect_codec(sample: bytes) -> str:
+    return _CODECS.get(cchardet.detect(sample)["encoding"] or "", "utf-8")
 
 
-def to_utf8(data: bytes, within: bytes | None = None) -> bytes:
-    """The same text in UTF-8. If it is cut from a longer text, `within`, then that decides its encoding.
+class FileEncoding:
+    """The encoding of one file, which is detected once, from the first piece of its text that has a word to go by.
 
-    The lines of `data` must end in a one-byte LF. They do, because UTF-16 and UTF-32 are converted on opening.
+    Until then it is Windows-1252, as all that there is to read is ASCII with lone bytes, such as the é of "café".
     """
-    if data.isascii():
-        return data
-    encoding = detect_encoding((within or data).replace(b"\0", b""))
-    return data if encoding == "utf-8" else data.decode(encoding, errors="backslashreplace").encode()
+
+    def __init__(self) -> None:
+        self._codec = ""
+
+    def to_utf8(self, lines: bytes) -> bytes:
+        """Some of the file's lines in UTF-8, without byte-order marks. No line is added or lost."""
+        if lines.isascii():
+            return lines
+        if not self._codec and (sample := _telling_words(lines)):
+            self._codec = detect_codec(sample)
+        if self._codec == "utf-8":
+            return lines.replace(codecs.BOM_UTF8, b"")  # logs that were joined have one at the start of each
+        # A line at a time, or a character that is cut short would take the LF with it.
+        codec = self._codec or "cp1252"
+        return "\n".join(line.decode(codec, "backslashreplace") for line in lines.split(b"\n")).encode()
+
+
+def _telling_words(text: bytes) -> bytes:
+    """The richer half of the words that have a `_BYTE_PAIR`. Empty if there are none.
+
+    cchardet rules UTF-8 out for a single stray byte or cut character, so it is not shown the likeliest of those.
+    """
+    words = dict.fromkeys(word for line in text.split(b"\n") if not line.isascii() for word in line.split())
+    telling = sorted(filter(_BYTE_PAIR.search, words), key=lambda word: -len(word.translate(None, _ASCII)))
+    # The spaces keep a word from being taken for a byte-order mark, or for the rest of the one before it.
+    return b"".join(b" %b " % word for word in telling[: (len(telling) + 1) // 2])[:_SAMPLE_BYTES]
 
 
 def decode(data: bytes) -> str:
     """Decode UTF-8. An invalid byte is kept, as `\\xff`."""
     return data.decode(errors="backslashreplace")
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """Whether at least half of the bytes beyond ASCII are valid UTF-8. In Latin-1, a few are by chance."""
-    text = data.decode(errors="ignore")
-    valid_bytes = len(text.encode())
-    stray_bytes = len(data) - valid_bytes
-    return stray_bytes == 0 or valid_bytes - len(text.encode("ascii", errors="ignore")) >= stray_bytes

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from logtui.model import Unread
-from logtui.sources.archive_signatures import is_archive
+from logtui.sources.compression import is_archive
 from logtui.sources.mirror import Mirror
 from logtui.sources.remote_files import ByteSpan, LogFilter, Picked, RemoteFile, RemoteFiles, RemoteListing
 from logtui.support import formatting, limits

@@ -3,6 +3,7 @@
 There is no mmap, because truncating a mapped file kills the process.
 """
 
+import errno
 import io
 import os
 import stat
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from logtui.sources import compression, open_files
+from logtui.sources.encoding import FileEncoding
 from logtui.sources.temp_folder import write_failure_message
 from logtui.support.errors import LogtuiError
 
@@ -68,15 +70,15 @@ def sample(path: Path) -> tuple[bytes, bytes]:
 
 
 def whole_lines(path: Path) -> Iterator[bytes]:
-    """A file's text in pieces that end with a line, as far as it can be read. An endless line is cut into pieces."""
-    rest = b""
+    """A file's text in UTF-8, as far as it can be read, in pieces that end with a line unless that is endless."""
+    rest, encoding = b"", FileEncoding()
     with suppress(OSError, compression.DamagedError), open_regular(path) as file:
         for chunk in compression.text_chunks(file):
             lines, line_end, rest = (rest + chunk).rpartition(b"\n")
             if len(rest) > _LONGEST_PIECE_BYTES:
                 lines, line_end, rest = lines + line_end + rest, b"", b""
-            yield lines + line_end
-    yield rest
+            yield encoding.to_utf8(lines + line_end)
+    yield encoding.to_utf8(rest)
 
 
 def _converted_sample(file: BinaryIO) -> tuple[bytes, bytes]:
@@ -100,6 +102,8 @@ class FileReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.encoding = FileEncoding()
+        """What converts the bytes that `read` gives. Offsets and sizes count them before that."""
         self.problem = ""
         """Why the text is incomplete, in words that follow "<name> is", or "" if it is complete."""
         self.size = 0
@@ -219,6 +223,9 @@ class FileReader:
         except compression.DamagedError as error:
             self.problem = str(error)
         except OSError as error:
+            if error.errno == errno.EILSEQ:
+                copy.close()
+                raise
             self.problem = f"read only in part: {write_failure_message(error)}"
         return copy
 

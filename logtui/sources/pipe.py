@@ -4,11 +4,12 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from logtui.sources import compression, file_reader, temp_folder
 from logtui.sources.archive import Archive
-from logtui.sources.archive_signatures import is_archive
+from logtui.sources.compression import is_archive
 from logtui.sources.file_reader import write_all
 from logtui.sources.source import Source
 from logtui.support.errors import reason
@@ -59,8 +60,10 @@ class Pipe(Source):
 
     def wait_for_end(self) -> Source:
         self._ended.wait()
-        head, _ = file_reader.sample(self._path)
-        return Archive(self._path, self._hidden_logs, shown_path=self.shown_path) if is_archive(head) else self
+        with suppress(OSError):  # reported when it is read as a log
+            if is_archive(file_reader.sample(self._path)[0]):
+                return Archive(self._path, self._hidden_logs, shown_path=self.shown_path)
+        return self
 
     def _copy(self, source: int | Path) -> None:
         """Append all that comes through the pipe to the temporary file. This runs in its own thread."""

@@ -1,9 +1,6 @@
 """Escape sequences and control characters: dropping them from a log, or making them safe to show."""
 
-import codecs
 import re
-
-from logtui.sources.encoding import to_utf8
 
 _ESCAPE = re.compile(
     rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colour and cursor movement
@@ -26,14 +23,12 @@ _CONTROL_PICTURES = 0x2400
 
 
 def without_escapes(data: bytes) -> bytes:
-    """Drop escape sequences, byte-order marks and the CR of CRLF, and shorten each run of NULs to one.
+    """Drop escape sequences and the CR of CRLF, and shorten each run of NULs to one.
 
     No line is added or lost.
     """
     if b"\x1b" in data:
         data = _ESCAPE.sub(b"", data)
-    if b"\xef" in data:
-        data = data.replace(codecs.BOM_UTF8, b"")
     if b"\0" in data:
         data = _NUL_RUN.sub(b"\0", data)
     if b"\r" in data:
@@ -42,11 +37,10 @@ def without_escapes(data: bytes) -> bytes:
 
 
 def as_displayed(data: bytes) -> bytes:
-    """The lines in UTF-8, as a terminal would have left them: of a progress meter, only the last state."""
+    """Lines of UTF-8 as a terminal would have left them: of a progress meter, only the last state."""
     data = without_escapes(data)
     if b"\0" in data:
         data = data.replace(b"\0", b"")
-    data = to_utf8(data)
     if b"\xc2" in data:
         data = data.replace(b"\xc2\xa0", b" ")  # web pages and chats keep padding with no-break spaces
     if b"\r" in data:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
-from logtui.sources.encoding import decode, to_utf8
+from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
 from logtui.sources.read_timeout import read_with_timeout
 from logtui.support import limits
@@ -101,7 +101,7 @@ class LineIndex:
 
     One thread grows the index while others read lines. A line comes in three forms:
 
-    - raw: the bytes on disk (`raw`, `raw_line`);
+    - raw: as the file has it, but in UTF-8 (`raw`, `raw_line`);
     - original: without escape sequences, for quoting (`original`, `originals`);
     - displayed: as a terminal would show it, and without the line prefix (`text`, `lines`, `line`, `between`).
     """
@@ -122,7 +122,7 @@ class LineIndex:
         self._byte_range = byte_range
         self._bytes_to_keep = limits.KEPT_BYTES if keep else 0
         self._kept: dict[int, tuple[Block, bytes]] = {}
-        """The blocks that stay in memory, with their raw bytes, by offset."""
+        """The blocks that stay in memory, with their bytes as on disk, by offset."""
         self._raw_cache: LruCache[Block, bytes] = LruCache(_RAW_CACHE_BLOCKS)
         self._lines_cache: LruCache[Block, list[str]] = LruCache(_LINES_CACHE_BLOCKS)
         self._last_used: tuple[Block | None, list[str]] = None, []
@@ -239,7 +239,7 @@ class LineIndex:
         if block.terminated and block.offset not in self._kept and not self._overwritten:
             with suppress(OSError, ValueError):
                 if (data := self._read_block(block.offset, block.size)).endswith(b"\n"):
-                    return self._displayed(block, data)
+                    return self._displayed(block, self.reader.encoding.to_utf8(data))
         return self.text(block)
 
     def lines(self, block: Block) -> list[str]:
@@ -282,24 +282,22 @@ class LineIndex:
 
     def original(self, number: int) -> str:
         """The line as the file has it, less escape sequences."""
-        block = self.blocks[self.block_at(number)]
-        return decode(to_utf8(without_escapes(self.raw_line(number)), within=self.raw(block)))
+        return decode(without_escapes(self.raw_line(number)))
 
     def originals(self, first: int, last: int) -> Iterator[tuple[int, str]]:
         """The lines from `first` to `last` with their numbers, each as `original` gives it."""
         for block in self.blocks[self.block_at(first) : self.block_at(last) + 1]:
-            lines = decode(to_utf8(without_escapes(self.raw(block)))).split("\n")[:-1]
+            lines = decode(without_escapes(self.raw(block))).split("\n")[:-1]
             yield from ((number, line) for number, line in enumerate(lines, block.first) if first <= number <= last)
 
     def raw(self, block: Block) -> bytes:
-        """The block's bytes, always ending with an LF. Raises `StalledError` if this thread's read times out."""
-        kept_block, kept_data = self._kept.get(block.offset, (None, b""))
-        if kept_block == block:
-            return kept_data
+        """The block's raw lines, each with an LF. Raises `StalledError` if this thread's read times out."""
         if cached := self._raw_cache.get(block):
             return cached
-        data = read_with_timeout((id(self), block), lambda: self._reread_block(block))
-        return self._raw_cache.put(block, data)
+        kept_block, data = self._kept.get(block.offset, (None, b""))
+        if kept_block != block:
+            data = read_with_timeout((id(self), block), lambda: self._reread_block(block))
+        return self._raw_cache.put(block, self.reader.encoding.to_utf8(data))
 
     def _displayed(self, block: Block, raw: bytes) -> bytes:
         return self.prefix.strip(as_displayed(self._byte_range.without_skipped(raw, block.first)))
@@ -356,6 +354,7 @@ class LineIndex:
             self.first_long_line = block.last
         if self.first_nul_line is None and b"\0" in data and (position := data.find(b"\0\0")) >= 0:
             self.first_nul_line = block.first + data.count(b"\n", 0, position)
-        data = self._raw_cache.put(block, data if block.terminated else data + b"\n")
+        data = data if block.terminated else data + b"\n"
+        self._raw_cache.put(block, self.reader.encoding.to_utf8(data))
         if block.offset < self._bytes_to_keep:
             self._kept[block.offset] = (block, data)

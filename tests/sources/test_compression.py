@@ -22,7 +22,6 @@ else:
 
 STORED_FORMS = {
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16-be, no bom": lambda text: text.encode("utf-16-be"),
     "pzstd": lambda text: b"".join(
         struct.pack("<3L", 0x184D2A50, 4, len(frame)) + frame
         for frame in (zstd.compress(text[:99].encode()), zstd.compress(text[99:].encode()))

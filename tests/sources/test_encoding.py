@@ -1,21 +1,30 @@
 """A log reads the same in every encoding, and a stray byte garbles nothing but itself."""
 
 import codecs
+import gzip
+import subprocess
+import sys
 
 import pytest
 
-from tests.compose import WORK, restore_log, write
+from logtui.sources.encoding import FileEncoding
+from tests.compose import WORK, append, restore_log, session, write
 
 LATIN_1_NAME = "données/größe-año.dat"
 WINDOWS_NAME = "données/“cœur”–5€.dat"
 UNICODE_NAME = "données/結果-🧬.dat"
+JAPANESE = "指定されたパスが見つかりません"
+NO_MARK = "UTF-16 or UTF-32 with no byte-order mark"
 
 ENCODINGS = [
     pytest.param(codecs.BOM_UTF8, "utf-8", UNICODE_NAME, id="UTF-8 with a BOM"),
     pytest.param(codecs.BOM_UTF16_LE, "utf-16-le", UNICODE_NAME, id="UTF-16 LE with a BOM"),
     pytest.param(codecs.BOM_UTF16_BE, "utf-16-be", UNICODE_NAME, id="UTF-16 BE with a BOM"),
-    pytest.param(b"", "utf-16-le", UNICODE_NAME, id="UTF-16 LE"),
-    pytest.param(b"", "utf-16-be", UNICODE_NAME, id="UTF-16 BE"),
+    pytest.param(codecs.BOM_UTF32_LE, "utf-32-le", UNICODE_NAME, id="UTF-32 LE with a BOM"),
+    pytest.param(codecs.BOM_UTF32_BE, "utf-32-be", UNICODE_NAME, id="UTF-32 BE with a BOM"),
+    pytest.param(b"", "shift_jis", JAPANESE, id="Shift-JIS"),
+    pytest.param(b"", "gbk", "系统找不到指定的路径。", id="GBK"),
+    pytest.param(b"", "koi8_r", "Нет такого файла или каталога", id="KOI8-R"),
     pytest.param(b"", "latin-1", LATIN_1_NAME, id="Latin-1"),
     pytest.param(b"", "cp1252", WINDOWS_NAME, id="Windows-1252"),
 ]
@@ -71,3 +80,54 @@ def test_a_stray_byte_on_a_line_of_ascii_is_quoted_as_it_is_printed(read):
 def test_two_bytes_that_happen_to_be_utf8_do_not_garble_the_other_lines(read, encoding, first_line):
     _, lines = read(f"{first_line}\nFATAL cannot open {LATIN_1_NAME}\n".encode(encoding))
     assert lines[-1].endswith(LATIN_1_NAME)
+
+
+@pytest.mark.parametrize("word", ["é", "‘x’", "✔"])
+@pytest.mark.parametrize("gap", [1, 1000], ids=["near", "far below"])
+def test_a_stray_byte_does_not_garble_the_only_other_word_beyond_ascii(read, word, gap):
+    found, _ = read(b"item \xe9 read\n" + f"{WORK * gap}FATAL cannot open {word}\n".encode())
+    assert found["cause"]["text"] == f"FATAL cannot open {word}"
+
+
+def test_utf8_that_is_cut_inside_a_character_is_still_utf8(read):
+    found, lines = read("FATAL cannot open ‘x’\nclean-up ✔".encode()[:-1])
+    assert found["cause"]["text"] == "FATAL cannot open ‘x’"
+    assert lines[-1].endswith("clean-up \\xe2\\x9c")
+
+
+def test_a_character_that_is_cut_short_keeps_its_lines_end():
+    encoding = FileEncoding()
+    encoding.to_utf8("系统找不到指定的路径。\n".encode("gbk"))
+    assert encoding.to_utf8(b"a\x81\x30\n").count(b"\n") == 1
+
+
+def test_the_mark_at_the_start_of_each_of_two_joined_logs_is_dropped(read):
+    assert read(b"".join(text.encode("utf-8-sig") for text in (WORK, "FATAL no\n"))) == read(f"{WORK}FATAL no\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "shift_jis"])
+def test_a_log_that_is_followed_from_empty_is_read_in_the_encoding_that_it_turns_out_to_have(tmp_path, encoding):
+    path, encoder = write(tmp_path, {"a.log": ""}) / "a.log", codecs.getincrementalencoder(encoding)()
+    with session(path, live=True) as opened:
+        for text in (WORK, f"FATAL {JAPANESE}\n"):
+            append(path, encoder.encode(text))
+            opened.reader.read()
+        index = opened.reader.logs.open("a.log").index
+        assert index.line(index.last) == f"FATAL {JAPANESE}"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_with_no_mark_is_refused_for_that_reason(refusal, tmp_path, encoding, pack):
+    write(tmp_path, {"a.log": pack(f"été\n{WORK}".encode(encoding))})
+    assert NO_MARK in refusal(tmp_path / "a.log")
+    assert NO_MARK in refusal(tmp_path)
+
+
+def test_wide_text_with_no_mark_is_named_beside_other_jobs_and_in_a_pipe(logtui, tmp_path):
+    write(tmp_path, {"a/a.log": WORK.encode("utf-16-le"), "b/b.log": "FATAL no\n"})
+    result = logtui(tmp_path, "--summary")
+    assert NO_MARK in result.out
+    command = [sys.executable, "-m", "logtui", "-", "--summary"]
+    piped = subprocess.run(command, input=WORK.encode("utf-16-le"), capture_output=True, check=False)
+    assert piped.returncode == 2 and NO_MARK in piped.stderr.decode()

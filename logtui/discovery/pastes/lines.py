@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from logtui.sources.encoding import decode
+from logtui.sources.encoding import FileEncoding, decode
 from logtui.text.control_characters import as_displayed
 from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
@@ -58,7 +58,7 @@ def lines_of(data: bytes, wrappers: LinePrefix = LinePrefix()) -> list[PasteLine
     """The lines of a text, without any `wrappers` that all of them have, as a container's output does."""
     starts = accumulate((len(raw) + 1 for raw in data.split(b"\n")), initial=0)
     lines, start = [], next(starts)
-    displayed = wrappers.strip(as_displayed(data)).split(b"\n")
+    displayed = wrappers.strip(as_displayed(FileEncoding().to_utf8(data))).split(b"\n")
     for number, (text, end) in enumerate(zip(displayed, starts, strict=False), 1):
         lines.append(PasteLine(number, start, min(end, len(data)), decode(text[:_EXAMINED_BYTES])))
         start = end
