@@ -19,6 +19,8 @@ SAMPLES = ROOT / "samples"
 RECORDED = ROOT / "tests" / "recorded"
 GREW = SAMPLES / "file-grew"
 COMMAND = [sys.executable, "-m", "logtui"]
+FAST_COMMAND = [sys.executable, "-P", str(ROOT / "tests" / "clocks.py")]
+"""The command with a `FastClock`."""
 SAMPLE_JOBS = [
     "file-grew",
     "second-try-works",

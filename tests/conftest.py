@@ -1,6 +1,7 @@
 """Fixtures that isolate the settings and run the command in this process."""
 
 import json
+import signal
 import time
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import pytest
 from logtui.cli.main import main
 from logtui.support.time_zone import set_zone
 from tests import weeks
+from tests.background import SimulatedRun
 from tests.compose import write
 
 
@@ -18,6 +20,11 @@ class Result(NamedTuple):
     status: int
     out: str
     err: str
+
+
+def pytest_configure():
+    # A shell starts `make test &` with SIGINT ignored. Child processes inherit that, but not a handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def set_machine_zone(monkeypatch, name):
@@ -49,6 +56,13 @@ def logtui(capsysbinary):
         return Result(status, out.decode(), err.decode())
 
     return run
+
+
+@pytest.fixture
+def simulated(capsysbinary, monkeypatch):
+    """Gives the `SimulatedRun` of some arguments, for a `with` block."""
+    monkeypatch.setenv("LOGTUI_POLL", "1")  # notifications come in real time
+    return lambda *arguments: SimulatedRun(arguments, capsysbinary)
 
 
 @pytest.fixture

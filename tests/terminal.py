@@ -14,7 +14,10 @@ from contextlib import contextmanager
 
 import pyte
 
-LOGTUI = shlex.join([sys.executable, "-m", "logtui"])
+from tests.compose import COMMAND, FAST_COMMAND
+
+LOGTUI = shlex.join(COMMAND)
+FAST_LOGTUI = shlex.join(FAST_COMMAND)
 
 
 class Terminal:

@@ -1,6 +1,5 @@
 """The `--print --follow` output, which writes a job's rows as its logs grow."""
 
-import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import chain, islice
@@ -9,9 +8,8 @@ from typing import NamedTuple
 
 from logtui.cli.messages import print_message
 from logtui.cli.output import check_output, open_output, print_notes, write_lines
-from logtui.cli.waiting import SourceWatch, watching_sources
+from logtui.cli.waiting import Poller, polling
 from logtui.discovery.location import JobLocation
-from logtui.jobs.endings import EndWatcher
 from logtui.jobs.reader import JobReader
 from logtui.model import Job, Unread
 from logtui.reports.listing import FollowPrinter
@@ -29,7 +27,7 @@ class _Batch(NamedTuple):
 
     rows: Iterator[str]
     result: RunResult
-    """The job as it then stood."""
+    """The job as it stood after that read."""
 
 
 def follow_job(request: UserRequest, output: Path | None) -> RunResult:
@@ -50,41 +48,52 @@ def follow_job(request: UserRequest, output: Path | None) -> RunResult:
     return batch.result
 
 
+class _Follower:
+    """Reads one job again and again, and gives the rows that are new. None come before the job is selected."""
+
+    def __init__(self, request: UserRequest, reader: JobReader) -> None:
+        self._request = request
+        self._reader = reader
+        self._printer = FollowPrinter(JobSession(reader, request.view_options), request.attempt)
+        self._clock = request.finder.clock
+        self._sizes, self._grew_at = (0, 0), self._clock.monotonic()
+        self._checked_job: Job | None = None
+        self._is_selected = False
+
+    def read(self, *, is_last: bool = False) -> _Batch:
+        """Read what is new. A fold at the end of a log is held back while that log is growing, unless `is_last`."""
+        job, snapshot = self._reader.read(), self._reader.snapshot
+        if (sizes := (snapshot.bytes_read, snapshot.total_bytes)) != self._sizes:
+            self._sizes, self._grew_at = sizes, self._clock.monotonic()
+        may_grow = not is_last and self._clock.monotonic() - self._grew_at < _SETTLE_SECONDS
+        if job is not self._checked_job:
+            self._checked_job = job
+            selecting = self._request.selection.apply(job, self._reader.logs_to_search)
+            self._is_selected = self._is_selected or finish(selecting)[1]
+            if self._is_selected:
+                _record(self._request, job)
+        if not self._is_selected:
+            return _Batch(iter(()), RunResult([], [job]))
+        return _Batch(self._printer.new_lines(may_grow=may_grow), RunResult([job], [job]))
+
+
 def _batches_of_rows(request: UserRequest) -> Generator[_Batch, None, None]:
-    """Yield the new rows after each read of the logs, until the input ends. None come before the job is selected."""
-    with watching_sources(request.finder) as watch:
-        location = _wait_for_job(request, watch)
-        omissions = request.finder.omissions
+    """Yield the new rows after each read of the logs, until the input ends or, under `--wait`, the job does."""
+    with polling(request) as poller:
+        location = _wait_for_job(request, poller)
+        omissions, clock = request.finder.omissions, request.finder.clock
         print_notes(request, (note for note in omissions.notes() if not isinstance(note, Unread)))
-        with JobReader(location, request.shared_logs, live=True, omissions=lambda: omissions) as reader:
-            printer = FollowPrinter(JobSession(reader, request.view_options), request.attempt)
-            previous_sizes, last_growth = (0, 0), time.monotonic()
-            checked_job, is_selected = None, False
-            endings, has_ended = EndWatcher(), False
-            while True:
-                is_last_read, read_at = has_ended or request.has_ended(), watch.current_as_of
-                reader.read()
-                sizes = (reader.snapshot.bytes_read, reader.snapshot.total_bytes)
-                if sizes != previous_sizes:
-                    previous_sizes, last_growth = sizes, time.monotonic()
-                has_settled = time.monotonic() - last_growth >= _SETTLE_SECONDS
-                if reader.job is not checked_job:
-                    checked_job = reader.job
-                    selecting = request.selection.apply(reader.job, reader.logs_to_search)
-                    is_selected = is_selected or finish(selecting)[1]
-                    if is_selected:
-                        _record(request, reader.job)
-                rows = printer.new_lines(may_grow=not (is_last_read or has_settled)) if is_selected else iter(())
-                yield _Batch(rows, RunResult([reader.job] if is_selected else [], [reader.job]))
-                if is_last_read:
-                    return
-                is_source_over = location.mirror is not None and location.mirror.is_over
-                may_end = request.wait and not watch.is_away([location])
-                has_ended = is_source_over or (may_end and endings.has_ended(location, reader.job, read_at))
-                if has_ended:
-                    reader.stop_following()
-                else:
-                    watch.wait_for_change()
+        with JobReader(location, request.shared_logs, live=True, omissions=lambda: omissions, clock=clock) as reader:
+            follower = _Follower(request, reader)
+            for _ in poller.polls():
+                yield follower.read()
+                if location.mirror and location.mirror.is_over:
+                    break
+                if request.wait and not poller.is_away([location]) and poller.endings.is_over(location, reader.job):
+                    break
+            request.shared_logs.poll()
+            reader.stop_following()
+            yield follower.read(is_last=True)
 
 
 def _record(request: UserRequest, job: Job) -> None:
@@ -96,10 +105,10 @@ def _record(request: UserRequest, job: Job) -> None:
         print_message(str(error))
 
 
-def _wait_for_job(request: UserRequest, watch: SourceWatch) -> JobLocation:
+def _wait_for_job(request: UserRequest, poller: Poller) -> JobLocation:
     """Wait until the inputs hold a job, and return it. Raise `LogtuiError` if they hold several."""
     while not (locations := list(islice(request.finder.locations(), 2))):
-        watch.wait_for_change()
+        poller.pause()
     if len(locations) > 1:
         raise LogtuiError("--print --follow is for one job, and several were found; follow a tree on the screen")
     return locations[0]

@@ -16,6 +16,7 @@ from types import FrameType
 
 from logtui.cli.arguments import ExitStatus, parse_arguments
 from logtui.cli.messages import print_message
+from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.support.errors import LogtuiError
 from logtui.support.exiting import SIGNAL_STATUS_BASE, start_signal_watchdog
 
@@ -27,7 +28,7 @@ _LARGE_ALLOCATION_BYTES = 2 << 20
 _OPEN_FILES_WANTED = 65_536
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, clock: Clock = SYSTEM_CLOCK) -> int:
     """Run logtui with these arguments, or those of `sys.argv`, and return its exit status."""
     tells_outcome = False
     try:
@@ -41,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _prepare_process()
         from logtui.cli.run import run
 
-        return run(options)
+        return run(options, clock)
     except LogtuiError as error:
         print_message(str(error))
         return ExitStatus.BAD_INPUT

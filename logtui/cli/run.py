@@ -23,6 +23,7 @@ from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Outcome
 from logtui.rules.rulebook import Rulebook
 from logtui.settings import Settings, config_folder, load_settings, theme_files
+from logtui.support.clock import Clock
 from logtui.support.errors import LogtuiError, reason
 from logtui.support.time_zone import set_zone
 from logtui.systems.registry import start_demo
@@ -38,10 +39,10 @@ if TYPE_CHECKING:
 _FORM_BY_SUFFIX = {".md": FormName.MARKDOWN, ".json": FormName.JSON}
 
 
-def run(options: Namespace) -> int:
+def run(options: Namespace, clock: Clock) -> int:
     """Do what the options ask, and return the exit status."""
     form = options.form or _default_form(options)
-    request = _build_request(options, form)
+    request = _build_request(options, form, clock)
     for message in ignored_options(options, form or SCREEN, is_for_incidents=request.is_for_incidents):
         print_message(message)
     with closing(request.finder):
@@ -82,7 +83,7 @@ def _default_form(options: Namespace) -> FormName | None:
     return FormName.PRINT if wants_rows else FormName.SUMMARY
 
 
-def _build_request(options: Namespace, form: FormName | None) -> UserRequest:
+def _build_request(options: Namespace, form: FormName | None, clock: Clock) -> UserRequest:
     """Load the settings and rules, and open the inputs. A `form` of None stands for the screen."""
     settings = load_settings()
     set_zone(settings.timezone)
@@ -110,7 +111,7 @@ def _build_request(options: Namespace, form: FormName | None) -> UserRequest:
         if not is_live:
             demo_writer.join()
     root = Path(os.path.expanduser(named_root)) if (named_root := options.root or settings.root) else None
-    sources = SourceOptions(settings, root, show_progress=show_progress, rulebook=shared_logs.rulebook)
+    sources = SourceOptions(settings, root, show_progress=show_progress, rulebook=shared_logs.rulebook, clock=clock)
     finder = _open_inputs(paths, sources._replace(since=selection.since, follow=is_live))
     baseline = _baseline(options.baseline, shared_logs, sources, finder)
 

@@ -2,17 +2,15 @@
 
 import os
 import threading
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from logtui.cli.messages import print_message, show_progress
-from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
 from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.tree_scanner import TreeScanner
-from logtui.jobs.endings import EndWatcher, has_source_ended
+from logtui.jobs.endings import EndWatcher, shows_end
 from logtui.jobs.selection import Selection
 from logtui.model import Outcome
 from logtui.reports import verdict
@@ -24,38 +22,43 @@ from logtui.view.request import UserRequest
 from logtui.view.worker import POLL_SECONDS
 
 
-class SourceWatch:
-    """The pause between two reads of the logs. It also says when a source stops answering, and when it is back."""
+class Poller:
+    """The loop behind `--wait` and `--follow`, which says when to read the logs and reports outages between reads."""
 
-    def __init__(self, finder: JobFinder) -> None:
+    def __init__(self, request: UserRequest) -> None:
+        self.endings = EndWatcher(request.finder)
         self.changed = threading.Event()
-        self._finder = finder
+        """Setting this ends a pause early."""
+        self._request = request
+        self._clock = request.finder.clock
         self._is_in_outage = False
         self._local_outage: Outage | None = None
 
-    @property
-    def current_as_of(self) -> float:
-        """The time, by `time.monotonic`, up to which a read that starts now has all that the logs held."""
-        return min([time.monotonic(), *(mirror.fetched_at for mirror in self._finder.mirrors if not mirror.is_over)])
+    def polls(self) -> Iterator[None]:
+        """Yield each time that the logs are to be read, with a pause in between, until no more input can come."""
+        while not self._request.has_ended():
+            self.endings.begin_read()
+            yield
+            self.pause()
 
-    def is_away(self, locations: Iterable[JobLocation]) -> bool:
-        """Whether the local logs of any of these jobs have gone, as with their mount. That counts as an outage."""
-        gone = next((each for each in locations if not each.sources and _has_gone(each)), None)
-        since = self._local_outage.since if self._local_outage else time.monotonic()
-        self._local_outage = Outage(gone.shown_path, "its logs are gone, or cannot be read", since) if gone else None
-        return gone is not None
-
-    def wait_for_change(self) -> None:
+    def pause(self) -> None:
         """Wait until a watched folder changes, or until it is time to poll. Raise `LogtuiError` after a long outage."""
-        self.changed.wait(POLL_SECONDS)
+        self._clock.wait(self.changed, POLL_SECONDS)
         self.changed.clear()
-        outage = self._finder.outage or self._local_outage
-        if outage and time.monotonic() - outage.since > limits.OUTAGE_SECONDS:
+        outage = self._request.finder.outage or self._local_outage
+        if outage and self._clock.monotonic() - outage.since > limits.OUTAGE_SECONDS:
             waited = formatting.duration(limits.OUTAGE_SECONDS)
             raise LogtuiError(f"{outage.address}: gave up after {waited}: {outage.reason}")
         if bool(outage) != self._is_in_outage:
             self._is_in_outage = bool(outage)
             print_message(f"{outage.address}: trying again: {outage.reason}" if outage else "connected again")
+
+    def is_away(self, locations: Iterable[JobLocation]) -> bool:
+        """Whether the local logs of any of these jobs have gone, as with their mount. That counts as an outage."""
+        gone = next((each for each in locations if not each.sources and _has_gone(each)), None)
+        since = self._local_outage.since if self._local_outage else self._clock.monotonic()
+        self._local_outage = Outage(gone.shown_path, "its logs are gone, or cannot be read", since) if gone else None
+        return gone is not None
 
 
 def _has_gone(location: JobLocation) -> bool:
@@ -66,30 +69,30 @@ def _has_gone(location: JobLocation) -> bool:
 
 
 @contextmanager
-def watching_sources(finder: JobFinder) -> Iterator[SourceWatch]:
-    watch = SourceWatch(finder)
-    with watching(finder.folders_to_watch, watch.changed.set):
-        yield watch
+def polling(request: UserRequest) -> Iterator[Poller]:
+    """A `Poller` whose pauses end early when the disk sends word of a change."""
+    poller = Poller(request)
+    with watching(request.finder.folders_to_watch, poller.changed.set):
+        yield poller
 
 
 def wait_for_end(request: UserRequest) -> None:
     """Return once there is a job, and every job has ended and said its last words."""
-    endings = EndWatcher()
     scanner = TreeScanner(request.finder, request.shared_logs, Selection())
-    unfinished: list[JobLocation] = []
+    must_stay: list[JobLocation] = []
     try:
-        with closing(scanner), watching_sources(request.finder) as watch:
-            while not request.has_ended():
-                read_at = watch.current_as_of
-                if not watch.is_away(unfinished) and _read_round(scanner) and not watch.is_away(unfinished):
-                    jobs = scanner.snapshot.jobs
-                    awaited = [each for each in jobs if not endings.has_ended(each.location, each.job, read_at)]
-                    if jobs and not awaited:
-                        _explain_silent_jobs(jobs)
-                        break
-                    unfinished = _must_stay(awaited, request.finder.folders)
-                    show_progress(_describe(awaited))
-                watch.wait_for_change()
+        with closing(scanner), polling(request) as poller:
+            for _ in poller.polls():
+                # The logs may go away in the middle of a round, which then shows too few jobs.
+                if poller.is_away(must_stay) or not _read_round(scanner) or poller.is_away(must_stay):
+                    continue
+                jobs = scanner.snapshot.jobs
+                awaited = [each for each in jobs if not poller.endings.is_over(each.location, each.job)]
+                if jobs and not awaited:
+                    _explain_silent_jobs(jobs)
+                    break
+                must_stay = _must_stay(awaited, request.finder.folders)
+                show_progress(_describe(awaited))
     finally:
         show_progress("")
     request.finder.close()
@@ -125,10 +128,6 @@ def _describe(awaited: Sequence[TreeJob]) -> str:
 
 
 def _explain_silent_jobs(jobs: Sequence[TreeJob]) -> None:
-    silent = [
-        job.id
-        for location, job, *_ in jobs
-        if job.outcome in (Outcome.UNKNOWN, Outcome.RUNNING) and not (job.unreadable or has_source_ended(location, job))
-    ]
+    silent = [job.id for location, job, *_ in jobs if not (job.unreadable or shows_end(location, job))]
     if silent:
         print_message(f"no longer waiting for {formatting.listing(silent)}: nothing more is to be expected")

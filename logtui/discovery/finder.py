@@ -39,6 +39,8 @@ class JobFinder:
         """One message for each argument that cannot be used."""
         self.stdin = identity(os.fstat(0)) if STANDARD_INPUT in arguments else None
         """The identity of the file that standard input is. None if standard input is not read."""
+        self.clock = options.clock
+        """The clock by which the sources and their jobs are followed."""
         self._sources: list[Source] = []
         self._root = options.root
         self._cache = WalkCache(FailureCheck(options.rulebook or Rulebook((), FORMATS)))

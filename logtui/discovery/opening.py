@@ -14,6 +14,7 @@ from logtui.sources.local import LocalFolder
 from logtui.sources.mirror import Mirror
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
+from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.support.errors import LogtuiError
 from logtui.systems.registry import FORMATS, HIDDEN_LOGS, KNOWN_SYSTEMS
 
@@ -34,6 +35,7 @@ class SourceOptions(NamedTuple):
     """Called with words for what is being fetched, and with "" when that is over."""
     rulebook: Rulebook | None = None
     """The rules by which a log near a job is seen to end in a failure, if not just the built-in ones."""
+    clock: Clock = SYSTEM_CLOCK
 
 
 USUAL_OPTIONS = SourceOptions()
@@ -64,7 +66,9 @@ def open_argument(argument: str, options: SourceOptions) -> Source:
 def _opened(mirror: Mirror, options: SourceOptions) -> Mirror:
     try:
         mirror.open(
-            follow=options.follow, show_progress=lambda words: options.show_progress(f"{mirror.shown_path}: {words}")
+            follow=options.follow,
+            clock=options.clock,
+            show_progress=lambda words: options.show_progress(f"{mirror.shown_path}: {words}"),
         )
     finally:
         options.show_progress("")

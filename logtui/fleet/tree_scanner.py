@@ -1,6 +1,5 @@
 """Reading many jobs, one at a time, and keeping up with those that change."""
 
-import time
 from collections import deque
 from itertools import islice, takewhile
 from pathlib import Path
@@ -85,7 +84,7 @@ class TreeScanner(BackgroundTask[None]):
     def poll(self) -> None:
         """Start another round, unless the last has not ended or was too recent for its cost."""
         has_new_rules = self._rulebook is not self._shared_logs.rulebook
-        if self.is_done and (has_new_rules or time.monotonic() >= self._next_round_at):
+        if self.is_done and (has_new_rules or self._finder.clock.monotonic() >= self._next_round_at):
             self._rulebook = self._shared_logs.rulebook
             self._shared_sizes = self._shared_logs.poll()
             self._start(self._round())
@@ -99,11 +98,11 @@ class TreeScanner(BackgroundTask[None]):
         """Find every job, and read those that are new or have changed."""
         self._walk, self._seen_keys, busy_seconds = self._finder.search(), set(), 0.0
         while self._walk or self._to_read or self._in_progress or (self._pool and self._pool.is_busy):
-            started = time.monotonic()
+            started = self._finder.clock.monotonic()
             self._find_some()
             if not self._share_out():
                 self._read_some()
-            busy_seconds += time.monotonic() - started
+            busy_seconds += self._finder.clock.monotonic() - started
             yield
         self._end_round(busy_seconds)
 
@@ -174,7 +173,7 @@ class TreeScanner(BackgroundTask[None]):
         reader = self._open_readers.pop(location.key, None)
         if reader is None or reader.location != location:
             has_grown = scanned is not None and scanned.reading.files_hash != files_hash
-            reader = JobReader(location, self._shared_logs, has_grown=has_grown)
+            reader = JobReader(location, self._shared_logs, has_grown=has_grown, clock=self._finder.clock)
         reader.poll()
         return self._read(reader, files_hash)
 
@@ -216,7 +215,7 @@ class TreeScanner(BackgroundTask[None]):
         if dropped or not self._is_complete:
             self._has_changed = True
         pause = min(_MAX_PAUSE_SECONDS, _PAUSE_FACTOR * busy_seconds) if self._is_complete else 0
-        self._next_round_at = time.monotonic() + pause
+        self._next_round_at = self._finder.clock.monotonic() + pause
         self._found_count = len(self._scanned)
         self._is_complete = True
 

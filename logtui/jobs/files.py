@@ -2,7 +2,6 @@
 
 import math
 import os
-import time
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
@@ -20,6 +19,7 @@ from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
 from logtui.sources.listing import FileVersion, file_version, may_be_file
 from logtui.support import formatting, limits
+from logtui.support.clock import Clock
 from logtui.support.errors import LogtuiError, reason
 from logtui.text.line_index import FileChange, LineIndex
 
@@ -36,7 +36,9 @@ class JobFiles:
     It belongs to the reading thread. Another may call `close`, once that thread has finished with the job.
     """
 
-    def __init__(self, location: JobLocation, rulebook: Rulebook, *, live: bool, lists_every_try: bool) -> None:
+    def __init__(
+        self, location: JobLocation, rulebook: Rulebook, clock: Clock, *, live: bool, lists_every_try: bool
+    ) -> None:
         self.files: dict[str, FoundLog] = {}
         """All of the job's files, by name: its own, and then those that are linked."""
         self.logs: dict[str, ScannedLog] = {}
@@ -46,6 +48,7 @@ class JobFiles:
         self.file_events = FileEvents()
         self.grew_at: dict[LineIndex, float] = {}
         """When each log was last seen to grow."""
+        self.clock = clock
         self._location = location
         self.rulebook = rulebook
         self._live = live
@@ -135,7 +138,7 @@ class JobFiles:
                 return None
             self.logs[file.name] = log
             if file.path in self._written_since_start:
-                self.grew_at[log.index] = time.monotonic()
+                self.grew_at[log.index] = self.clock.monotonic()
         return self.logs.get(file.name)
 
     def use_rulebook(self, rulebook: Rulebook) -> None:
@@ -188,10 +191,10 @@ class JobFiles:
 
     def _quiet_links(self) -> set[str]:
         """The linked logs that this refresh is to pass over. A run may have thousands that were written long ago."""
-        if time.monotonic() - self._quiet_checked_at > _QUIET_POLL_SECONDS:
-            self._quiet_checked_at = time.monotonic()
+        if self.clock.monotonic() - self._quiet_checked_at > _QUIET_POLL_SECONDS:
+            self._quiet_checked_at = self.clock.monotonic()
             return set()
-        quiet_before = time.time() - _QUIET_SECONDS
+        quiet_before = self.clock.now() - _QUIET_SECONDS
         linked = (log for name, log in self.logs.items() if name in self._linked_names)
         return {log.name for log in linked if log.index.reader.modified < quiet_before}
 
@@ -223,7 +226,7 @@ class JobFiles:
         if was_gone:
             self.file_events = self.file_events.with_event(f"{log.name} is back")
         if log.index.size != size_before:
-            self.grew_at[log.index] = time.monotonic()
+            self.grew_at[log.index] = self.clock.monotonic()
             self._problems.pop(log.name, None)
         with suppress(OSError):
             self._drop_earlier_copies(log)

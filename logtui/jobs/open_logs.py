@@ -1,7 +1,6 @@
 """The logs that are open for one job: its own, and those that it shares with other jobs."""
 
 import math
-import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -151,7 +150,8 @@ class OpenLogs:
         if self._location.is_stream:
             has_ended = all(source.has_ended() for source in self._location.sources)
             return has_ended and (log.file.is_pasted or log.index.size == log.file.path.stat().st_size)
-        return time.monotonic() - self._job_files.grew_at.get(log.index, -math.inf) > _HALF_LINE_SECONDS
+        grew_at = self._job_files.grew_at.get(log.index, -math.inf)
+        return self._job_files.clock.monotonic() - grew_at > _HALF_LINE_SECONDS
 
     def _summary_of(self, log: ScannedLog) -> FileSummary:
         lines = log.index.last - log.index.first + 1

@@ -25,6 +25,7 @@ from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, Outcome, Quote, Unread
 from logtui.sources.open_files import kept_open
+from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.systems.registry import FALLBACK
 from logtui.text.line_index import LineIndex
 from logtui.verdict.counting import counted_lines
@@ -52,6 +53,7 @@ class JobReader:
         has_grown: bool = False,
         lists_every_try: bool = False,
         omissions: Callable[[], Omissions] = Omissions,
+        clock: Clock = SYSTEM_CLOCK,
     ) -> None:
         """`has_grown` says that the job's files have changed since an earlier reader read them.
 
@@ -59,7 +61,7 @@ class JobReader:
         millions. A job that is shown alone has the `omissions` of the search for it among its notes.
         """
         self.location = location
-        self.job_files = JobFiles(location, shared_logs.rulebook, live=live, lists_every_try=lists_every_try)
+        self.job_files = JobFiles(location, shared_logs.rulebook, clock, live=live, lists_every_try=lists_every_try)
         self.job = Job(
             location.job_id or Path(location.shown_path).name, location.shown_path, FALLBACK.name, Outcome.UNKNOWN
         )
@@ -84,7 +86,7 @@ class JobReader:
         self._diagnosed_state: object = None
         self._change_count = 0
         """How many polls have found something different."""
-        self._folders_sought_at = time.monotonic()
+        self._folders_sought_at = self.job_files.clock.monotonic()
         self._next_diagnosis_at = 0.0
         self._deadline = math.inf
 
@@ -126,9 +128,9 @@ class JobReader:
         if (
             has_failed_tasks
             and not self.job.outcome.is_final
-            and time.monotonic() > self._folders_sought_at + _FOLDER_SECONDS
+            and self.job_files.clock.monotonic() > self._folders_sought_at + _FOLDER_SECONDS
         ):
-            self._folders_sought_at = time.monotonic()
+            self._folders_sought_at = self.job_files.clock.monotonic()
             self._change_count += 1
         self.logs.poll_shared()
 

@@ -1,6 +1,5 @@
 """Noticing that a job which has not ended has been silent for days."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +19,7 @@ def with_stall(job: Job, job_files: JobFiles) -> Job:
     if job.outcome is not Outcome.RUNNING or job.stalled:
         return job
     last_active = max(_signs_of_life(job, job_files), default=None)
-    if last_active is None or time.time() - last_active < _SILENT_SECONDS:
+    if last_active is None or job_files.clock.now() - last_active < _SILENT_SECONDS:
         return job
     caveats = [job.phase.silence_caveat] if job.phase and job.phase.silence_caveat else []
     return replace(job, stalled=f"silent since {formatting.clock(last_active)}", notes=(*job.notes, *caveats))

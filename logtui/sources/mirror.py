@@ -3,7 +3,6 @@
 import atexit
 import os
 import threading
-import time
 from abc import abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from logtui.model import Unread
 from logtui.sources import temp_folder
 from logtui.sources.source import Source
+from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.support.errors import LogtuiError, reason
 
 _QUIET_FACTOR = 20
@@ -29,7 +29,7 @@ class Outage(NamedTuple):
     address: str
     reason: str
     since: float
-    """When it began, by `time.monotonic`."""
+    """When it began, by `Clock.monotonic`."""
 
 
 class ListedJob(NamedTuple):
@@ -65,8 +65,9 @@ class Mirror(Source):
         """Its jobs, or None if they have to be found in `folder`."""
         self.outage: Outage | None = None
         self.fetched_at = 0.0
-        """When the latest fetch that succeeded began, by `time.monotonic`. The copies are at least that new."""
+        """When the latest fetch that succeeded began, by `Clock.monotonic`. The copies are at least that new."""
         self.is_following = False
+        self.clock = SYSTEM_CLOCK
         self.show_progress: Callable[[str], object] = lambda _: None
         """Called with words for how far the first fetch has got."""
         self._problems: dict[Path, str] = {}
@@ -103,10 +104,10 @@ class Mirror(Source):
         """Why the file or folder that a path of the copy stands for could not be read. Empty if it could."""
         return ""
 
-    def open(self, *, follow: bool, show_progress: Callable[[str], object]) -> None:
+    def open(self, *, follow: bool, show_progress: Callable[[str], object], clock: Clock = SYSTEM_CLOCK) -> None:
         """Make the copies, and with `follow` keep them up to date until `close`. Raises `LogtuiError`."""
         atexit.register(self.close)
-        self.is_following, self.show_progress = follow, show_progress
+        self.is_following, self.show_progress, self.clock = follow, show_progress, clock
         try:
             self._fetch_once()
         except LogtuiError as error:
@@ -148,7 +149,7 @@ class Mirror(Source):
             os.replace(draft, path)
 
     def _fetch_once(self) -> bool:
-        started = time.monotonic()
+        started = self.clock.monotonic()
         try:
             has_changed = self.fetch()
         except OSError as error:
@@ -157,14 +158,14 @@ class Mirror(Source):
         return has_changed
 
     def _follow(self) -> None:
-        changed_at, pause = time.monotonic(), self.poll_seconds
-        while not (self._closed.wait(pause) or self.is_over):
-            started, has_changed = time.monotonic(), False
+        changed_at, pause = self.clock.monotonic(), self.poll_seconds
+        while not (self.clock.wait(self._closed, pause) or self.is_over):
+            started, has_changed = self.clock.monotonic(), False
             try:
                 has_changed = self._fetch_once()
             except Exception as error:  # a thread that died would leave a log that seems to have gone quiet
                 self.outage = Outage(self.shown_path, reason(error), self.outage.since if self.outage else started)
-            now = time.monotonic()
+            now = self.clock.monotonic()
             if has_changed:
                 changed_at = now
             fitting_pause = max((now - changed_at) / _QUIET_FACTOR, _BUSY_FACTOR * (now - started))

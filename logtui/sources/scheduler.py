@@ -1,6 +1,5 @@
 """The base of the sources that ask a scheduler for its jobs, each of which gets a folder with its account and logs."""
 
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -57,7 +56,7 @@ class SchedulerMirror(Mirror):
 
     def note_ends(self, ends: Iterable[JobEnd]) -> None:
         """Record which of the jobs that were just fetched have ended."""
-        now, over = time.time(), set(self._over)
+        now, over = self.clock.now(), set(self._over)
         for job_id, has_ended, ended_at in ends:
             if not has_ended:
                 self._seen_ended_at.pop(job_id, None)

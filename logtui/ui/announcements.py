@@ -2,13 +2,13 @@
 
 import math
 import os
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
-from logtui.jobs.endings import has_source_ended
+from logtui.jobs.endings import EndWatcher, shows_end
 from logtui.model import Job, Outcome
 from logtui.reports import verdict
 from logtui.support import formatting
@@ -18,8 +18,6 @@ _END = "\x1b\\"
 """What ends a sequence. A BEL would too, but a terminal that does not know the sequence might ring for it."""
 _PAUSE_SECONDS = 10
 """The least time between two notices about a tree. Jobs that end meanwhile share the next."""
-_REPEAT_SECONDS = 60
-"""How long the same ending of a job is no news, as when its verdict wavers."""
 _LAST_READ_SECONDS = 1.5
 """How long after a pipe or a command has ended its last lines have been read, and may have given an outcome."""
 _MAX_CHARACTERS = 200
@@ -28,15 +26,16 @@ _MAX_CHARACTERS = 200
 class Announcer:
     """What notices that jobs have ended, and says so once for each."""
 
-    def __init__(self, write: Callable[[str], object], ring: Callable[[], object]) -> None:
+    def __init__(self, finder: JobFinder, write: Callable[[str], object], ring: Callable[[], object]) -> None:
         """`write` sends an escape sequence to the terminal."""
         self._write = write
         self._ring = ring
         self._title = ""
-        self._endings: dict[Path, Outcome | None] = {}
-        """How each job had ended when it was last seen, by its location's key. None for one that had not."""
+        self._clock = finder.clock
+        self._endings = EndWatcher(finder)
+        self._known_ends: dict[Path, Outcome | None] = {}
+        """The outcome with which the user knows each job to have ended, by its location's key. None if they do not."""
         self._exhausted_at: dict[Path, float] = {}
-        self._announced_at: dict[tuple[Path, Outcome], float] = {}
         self._unannounced: list[Job] = []
         self._rang_at = -math.inf
 
@@ -49,21 +48,23 @@ class Announcer:
 
     def note(self, location: JobLocation, job: Job, *, is_new: bool) -> None:
         """Take in a job as it now stands. If it has ended when it is first seen, that is news only if it `is_new`."""
-        key, now = location.key, time.monotonic()
-        ending = job.outcome if job.outcome.is_final else None
-        if job.outcome is Outcome.UNKNOWN and has_source_ended(location, job):
-            has_settled = now - self._exhausted_at.setdefault(key, now) > _LAST_READ_SECONDS
-            ending = Outcome.UNKNOWN if has_settled or self._endings.get(key, Outcome.UNKNOWN) else None
-        before = self._endings.get(key, None if is_new else ending)
-        self._endings[key] = ending
-        if ending and ending is not before and now - self._announced_at.get((key, ending), -math.inf) > _REPEAT_SECONDS:
-            self._announced_at[key, ending] = now
+        key, now = location.key, self._clock.monotonic()
+        if key not in self._known_ends:
+            self._known_ends[key] = job.outcome if shows_end(location, job) and not is_new else None
+        if job.outcome is self._known_ends[key]:
+            return
+        self._known_ends[key] = None
+        if not (self._endings.is_over(location, job) and shows_end(location, job)):
+            return
+        if job.outcome.is_final or now - self._exhausted_at.setdefault(key, now) > _LAST_READ_SECONDS:
+            self._known_ends[key] = job.outcome
             self._unannounced.append(job)
 
     def announce(self, *, is_tree: bool) -> None:
         """Ring and notify, if any jobs have ended since the last time."""
-        if self._unannounced and not (is_tree and time.monotonic() - self._rang_at < _PAUSE_SECONDS):
-            jobs, self._unannounced, self._rang_at = self._unannounced, [], time.monotonic()
+        self._endings.begin_read()  # the jobs that are noted next are about this new
+        if self._unannounced and not (is_tree and self._clock.monotonic() - self._rang_at < _PAUSE_SECONDS):
+            jobs, self._unannounced, self._rang_at = self._unannounced, [], self._clock.monotonic()
             cause = f": {verdict.headline(jobs[0])}" if len(jobs) == 1 and jobs[0].cause else ""
             self._ring()
             self._write(_notification(_describe(jobs) + cause))

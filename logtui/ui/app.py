@@ -83,7 +83,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._scanner: TreeScanner | None = None
         self._reader_pool: ReaderPool | None = None
         self._has_seen_whole_tree = False
-        self._announcer = Announcer(self._write_to_terminal, self.bell)
+        self._announcer = Announcer(request.finder, self._write_to_terminal, self.bell)
         self.home_jobs: Callable[[], Sequence[Job]] = list
         """Gives the jobs of the first screen that have been read and are selected. Any thread may call it."""
         self.worker = BackgroundWorker(self._request_redraw, self._exit_on_crash)
@@ -255,7 +255,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         else:
             finder, is_alone = self.request.finder, location == self._discovery.only_location
             omissions = (lambda: finder.omissions) if is_alone else Omissions
-            reader = JobReader(location, self.request.shared_logs, live=True, omissions=omissions)
+            reader = JobReader(location, self.request.shared_logs, live=True, omissions=omissions, clock=finder.clock)
             session = JobSession(reader, self.request.view_options)
             self._sessions.append(session)
         return session

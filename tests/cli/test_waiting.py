@@ -7,11 +7,11 @@ import time
 
 import pytest
 
-from logtui.discovery.location import JobLocation
-from logtui.jobs.endings import EndWatcher
 from logtui.support import limits
 from tests.background import started
-from tests.compose import GREW, JOB_FILES, SAMPLES, TRACEBACK, WORK, WRAPPER, Events, append, archive, session, write
+from tests.compose import GREW, JOB_FILES, SAMPLES, TRACEBACK, WORK, WRAPPER, Events, append, archive, write
+
+EITHER_LOOP = pytest.mark.parametrize("form", [["--summary"], ["--print", "--follow"]], ids=" ".join)
 
 
 def running_events():
@@ -22,6 +22,11 @@ def aged(folder, seconds):
     for path in folder.iterdir():
         os.utime(path, (time.time() - seconds,) * 2)
     return folder
+
+
+def just_written(folder):
+    """The folder, with file times that are not yet past however long logtui takes to start."""
+    return aged(folder, -600)
 
 
 @pytest.mark.parametrize("form", ["--summary", "--json", "--print", "--markdown", "--ids"])
@@ -50,32 +55,32 @@ def test_a_log_that_has_long_been_silent_is_given_up(logtui, tmp_path):
     assert result.status == 4 and "no longer waiting for 5" in result.err
 
 
-def test_it_waits_for_the_cause_that_comes_after_the_final_status(tmp_path):
+def test_it_waits_for_the_cause_that_comes_after_the_final_status(simulated, tmp_path):
     events = running_events()
     log = write(tmp_path, {"job.events": events}) / "job.events"
-    with started(tmp_path, "--wait", "--exit-status", "--json") as run:
+    with simulated(tmp_path, "--wait", "--exit-status", "--json") as run:
         assert run.goes_on_for(1)
         append(log, events.become("FailToComplete").lines[-1])
-        assert run.goes_on_for(5)
+        assert run.goes_on_for(35)
         append(log, events.say(f"Job failed. {WRAPPER}").lines[-1])
         assert run.status() == 3
         assert json.loads(run.out)["jobs"][0]["cause"]["id"] == "mmcloud.restore-failed"
 
 
-def test_it_waits_for_logs_and_then_for_every_job_of_a_tree(tmp_path):
-    with started(tmp_path, "--wait", "--exit-status") as run:
+def test_it_waits_for_logs_and_then_for_every_job_of_a_tree(simulated, tmp_path):
+    with simulated(tmp_path, "--wait", "--exit-status") as run:
         assert run.goes_on_for(1)
         write(tmp_path, {"b/job.events": running_events(), "a/job.events": running_events().become("Completed")})
-        assert run.goes_on_for(4)
+        assert run.goes_on_for(30)
         write(tmp_path, {"b/job.events": running_events().become("Completed")})
         assert (run.status(), run.out.split("\n")[0], run.err) == (0, "2 jobs · 2 succeeded · 0 causes", "")
 
 
-@pytest.mark.parametrize("form", [["--summary"], ["--print", "--follow"]], ids=" ".join)
+@EITHER_LOOP
 @pytest.mark.parametrize("given", ["mount", "mount/job", "mount/job/job.events"])
-def test_a_folder_that_is_away_for_a_while_is_waited_for(tmp_path, given, form):
+def test_a_folder_that_is_away_for_a_while_is_waited_for(simulated, tmp_path, given, form):
     log = write(tmp_path, {"mount/job/job.events": running_events()}) / "mount/job/job.events"
-    with started(tmp_path / given, "--wait", "--exit-status", *form) as run:
+    with simulated(tmp_path / given, "--wait", "--exit-status", *form) as run:
         assert run.goes_on_for(2)
         (tmp_path / "mount").rename(tmp_path / "away")
         run.prints("trying again")
@@ -92,22 +97,39 @@ def test_it_ends_with_the_job_though_the_pipe_stays_open():
         assert run.status() == 3
 
 
-def test_a_crash_that_no_line_confirms_is_given_longer_than_a_stated_end(tmp_path):
-    def has_ended_after(seconds, files):
-        folder = write(tmp_path / next(iter(files)), files)
-        with session(folder) as opened:
-            return EndWatcher().has_ended(JobLocation(folder), opened.job, time.monotonic() + seconds)
+@EITHER_LOOP
+@pytest.mark.parametrize(
+    ("files", "seconds"),
+    [(JOB_FILES, 3), ({"a.log": f"{TRACEBACK}KeyError: 'a'\n"}, 15)],
+    ids=["a stated end", "a crash that no line confirms"],
+)
+def test_a_job_is_over_once_it_has_been_quiet_for_long_enough(simulated, tmp_path, form, files, seconds):
+    with simulated(just_written(write(tmp_path, files)), "--wait", "--exit-status", *form) as run:
+        assert (run.goes_on_for(seconds - 1), run.goes_on_for(2), run.status()) == (True, False, 3)
 
-    crash = {"a.log": f"{TRACEBACK}KeyError: 'a'\n"}
-    assert (has_ended_after(5, JOB_FILES), has_ended_after(5, crash), has_ended_after(20, crash)) == (True, False, True)
+
+@EITHER_LOOP
+def test_last_words_are_awaited_while_they_come_but_for_no_more_than_a_minute(simulated, tmp_path, form):
+    events = running_events().become("Completed")
+    log = just_written(write(tmp_path, {"job.events": events})) / "job.events"
+    with simulated(tmp_path, "--wait", "--exit-status", *form) as run:
+        while run.goes_on_for(2) and run.clock.elapsed < 100:
+            append(log, events.say("Ready to reclaim host").lines[-1])
+        assert (run.clock.elapsed, run.status()) == (60, 0)
 
 
-def test_a_source_that_stays_down_is_given_up(logtui, config, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "OUTAGE_SECONDS", 0)
+def test_a_log_with_no_outcome_is_given_up_after_an_hour(simulated, tmp_path):
+    with simulated(aged(write(tmp_path, {"a.log": WORK}), 3500), "--wait", "--exit-status") as run:
+        assert (run.goes_on_for(30), run.goes_on_for(80), run.status()) == (True, False, 4)
+
+
+def test_a_source_that_stays_down_is_given_up(simulated, config, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "OUTAGE_SECONDS", 30)
     log = write(tmp_path, {"p": running_events()}) / "p"
     write(config, {"config.toml": f'[sources]\nonce = ["sh", "-c", "cat {log} && rm {log}"]'})
-    result = logtui("once:p", "--wait", "--exit-status")
-    assert (result.status, result.out) == (2, "") and "once:p: gave up after 0 s: sh: cat: " in result.err
+    with simulated("once:p", "--wait", "--exit-status") as run:
+        assert (run.status(), run.out) == (2, "") and "once:p: gave up after 30 s: sh: cat: " in run.err
+        assert 30 < run.clock.elapsed < 35
 
 
 def test_an_output_that_is_refused_is_refused_before_the_wait(refusal, tmp_path):

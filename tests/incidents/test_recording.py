@@ -7,9 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.background import started
 from tests.compose import GREW, JOB_FILES, TRACEBACK, WORK, Events, append, archive, banner, write
-from tests.s3 import wait_for
 from tests.systems.nextflow_logs import Launch
 from tests.weeks import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
 
@@ -273,13 +271,13 @@ def test_a_crash_that_the_job_gets_past_is_taken_back(record, counts, tmp_path, 
     assert counts() == {}
 
 
-def test_a_followed_job_leaves_no_incident_for_a_crash_that_it_got_past(counts, file, tmp_path):
+def test_a_followed_job_leaves_no_incident_for_a_crash_that_it_got_past(simulated, counts, file, tmp_path):
     log = write(tmp_path, {"run.log": CRASH}) / "run.log"
-    with started(log, "--print", "--follow", "--incidents", file) as run:
+    with simulated(log, "--print", "--follow", "--incidents", file) as run:
         run.prints("--- ✖ failed")
         assert counts() == {PYTHON_ERROR: 1}
         append(log, WORK * 3)
-        wait_for(lambda: counts() == {})
+        run.until(lambda: counts() == {})
 
 
 @pytest.mark.parametrize(("days", "later_text"), [(0, WORK * 4), (1, CRASH + WORK * 3)], ids=["anew", "appended"])

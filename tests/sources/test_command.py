@@ -109,20 +109,20 @@ def test_a_bad_definition_is_refused(refusal, config, settings, message):
     assert message in refusal("k8s:p")
 
 
-def test_waiting_ends_with_a_command_that_follows(define, tmp_path):
+def test_waiting_ends_with_a_command_that_follows(simulated, define, tmp_path):
     define(f"echo started; until [ -e {tmp_path}/go ]; do sleep 0.1; done; echo finished")
-    with started("k8s:p", "--print", "--follow", "--wait", "--exit-status") as run:
+    with simulated("k8s:p", "--print", "--follow", "--wait", "--exit-status") as run:
         run.prints("started")
         assert run.goes_on_for(1)
         (tmp_path / "go").touch()
         assert (run.status(), run.out.count("started"), run.out.count("finished")) == (4, 1, 1)
 
 
-def test_a_command_that_exits_is_run_again_while_the_job_is_running(define, tmp_path):
+def test_a_command_that_exits_is_run_again_while_the_job_is_running(simulated, define, tmp_path):
     events = Events(start="2999-01-01T00:00:00").float(1)
     log = write(tmp_path, {"p": events}) / "p"
     define(f"cat {log}")
-    with started("k8s:p", "--print", "--follow", "--wait", "--exit-status") as run:
+    with simulated("k8s:p", "--print", "--follow", "--wait", "--exit-status") as run:
         run.prints("ready to resume")
         append(log, events.become("Completed").lines[-1])
         assert (run.status(), run.out.count("ready to resume")) == (0, 1)

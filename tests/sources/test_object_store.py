@@ -8,7 +8,6 @@ import pytest
 
 from logtui.sources.object_store import ObjectStoreFiles
 from tests import s3
-from tests.background import started
 from tests.compose import JOB_FILES, SAMPLES, Events, assert_is_the_job, restore_log
 
 
@@ -67,10 +66,10 @@ def test_keys_may_have_two_slashes_in_a_row(job, server, address):
     assert found["notes"] == []
 
 
-def test_a_job_in_a_bucket_can_be_waited_for(server):
+def test_a_job_in_a_bucket_can_be_waited_for(simulated, server):
     events = Events(start="2999-01-01T00:00:00").float(1)
     server.put("live/job.events", events)
-    with started("s3://jobs/live", "--print", "--follow", "--wait", "--exit-status") as run:
+    with simulated("s3://jobs/live", "--print", "--follow", "--wait", "--exit-status") as run:
         run.prints("ready to resume")
         server.put("live/restore.log.0", restore_log())
         server.put("live/job.events", events.fail())

@@ -27,7 +27,7 @@ from tests.compose import (
     write,
 )
 from tests.s3 import wait_for
-from tests.terminal import LOGTUI, terminal
+from tests.terminal import FAST_LOGTUI, terminal
 
 
 @pytest.fixture(scope="module")
@@ -186,10 +186,10 @@ def test_rotated_and_deleted_files_go_the_same_way_in_the_copy(mirror, tmp_path)
     assert (source.folder / "a.log.1").stat().st_ino == inode
 
 
-def test_a_dropped_connection_is_said_and_resumed_with_each_line_once(relay, tmp_path):
+def test_a_dropped_connection_is_said_and_resumed_with_each_line_once(simulated, relay, tmp_path):
     lines = [f"{os.urandom(40).hex()} line\n" for _ in range(4000)]
     log = write(tmp_path, {"a.log": "".join(lines[:10])}) / "a.log"
-    with started(f"ops:{tmp_path}", "--print", "--follow", "--no-fold") as run:
+    with simulated(f"ops:{tmp_path}", "--print", "--follow", "--no-fold") as run:
         run.prints(lines[9])
         relay.cut_after = relay.bytes_to_client + 100_000  # in the middle of what follows
         append(log, "".join(lines[10:]))
@@ -202,7 +202,7 @@ def test_a_dropped_connection_is_said_and_resumed_with_each_line_once(relay, tmp
 
 def test_the_screen_says_when_the_connection_is_down(relay, tmp_path):
     events = Events(start="2999-01-01T00:00:00").float(1)
-    with terminal(f"{LOGTUI} ops:{write(tmp_path, {'job.events': events})}") as run:
+    with terminal(f"{FAST_LOGTUI} ops:{write(tmp_path, {'job.events': events})}") as run:
         run.shows("restoring, try 1")
         relay.is_down = True
         run.shows("the connection is lost")

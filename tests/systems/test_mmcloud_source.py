@@ -6,7 +6,6 @@ import time
 import pytest
 
 from logtui.support import formatting
-from tests.background import started
 from tests.compose import JOB_FILES, JOB_ID, TRACEBACK, Events, assert_is_the_job, cited, failed_job, restore_log, write
 from tests.stand_ins import StandIns
 
@@ -112,10 +111,10 @@ def test_the_command_can_be_replaced_and_no_password_is_printed(logtui, refusal,
     assert "wrong password ***" in refusal(f"float:{JOB_ID}")
 
 
-def test_waiting_outlasts_an_expired_login(opcenter):
+def test_waiting_outlasts_an_expired_login(simulated, opcenter):
     events = Events().float(1)
     opcenter.has("Executing", {"job.events": events})
-    with started(f"float:{JOB_ID}", "--print", "--follow", "--wait", "--exit-status") as run:
+    with simulated(f"float:{JOB_ID}", "--print", "--follow", "--wait", "--exit-status") as run:
         run.prints("ready to resume")
         opcenter.put("refusal", "Error: Session is gone")
         run.prints("trying again: float: Error: Session is gone")

@@ -5,9 +5,7 @@ import shutil
 
 import pytest
 
-from tests.background import started
 from tests.compose import RECORDED, TRACEBACK, WORK, append, banner, write
-from tests.s3 import wait_for
 from tests.stand_ins import StandIns
 
 COLUMNS = "JobID|JobIDRaw|State|NodeList|JobName|WorkDir|ExitCode|Submit|Start|End|Elapsed|Timelimit|ReqMem|MaxRSS"
@@ -141,10 +139,10 @@ def test_a_job_that_only_waits_is_listed_and_one_that_can_never_start_is_not_wai
     assert result.status == 4 and "Stalled: it waits for a job that did not end as required" in result.out
 
 
-def test_an_array_that_is_first_listed_as_one_job_is_still_only_its_tasks(cluster):
+def test_an_array_that_is_first_listed_as_one_job_is_still_only_its_tasks(simulated, cluster):
     cluster.has("PENDING")
-    with started("slurm:51", "--wait", "--ids") as run:
-        wait_for(lambda: len(cluster.calls) > 1)
+    with simulated("slurm:51", "--wait", "--ids") as run:
+        run.until(lambda: len(cluster.calls) > 1)
         cluster.has("COMPLETED", job_id="51_1")
         assert (run.status(), run.out) == (0, "51_1\n")
 
@@ -166,9 +164,9 @@ def test_a_running_job_is_not_failed_by_an_error_in_its_output(job, cluster):
     assert (found["outcome"], found["cause"]["line"]) == ("running", 4)
 
 
-def test_waiting_goes_through_a_requeue_to_the_true_end(cluster):
+def test_waiting_goes_through_a_requeue_to_the_true_end(simulated, cluster):
     cluster.has("PENDING")
-    with started("slurm:51", "--print", "--follow", "--wait", "--exit-status") as run:
+    with simulated("slurm:51", "--print", "--follow", "--wait", "--exit-status") as run:
         log = write(cluster.folder, {"slurm-51.out": WORK + banner(" DUE TO JOB REQUEUE")}) / "slurm-51.out"
         cluster.has("REQUEUED", "PENDING")
         run.prints("--- ▲ PENDING: The job was stopped to be requeued")

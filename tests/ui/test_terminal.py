@@ -11,7 +11,7 @@ import time
 import pytest
 
 from tests.compose import ROOT, SAMPLES, Events, append, write
-from tests.terminal import LOGTUI, terminal
+from tests.terminal import FAST_LOGTUI, LOGTUI, terminal
 
 GREW = shlex.quote(str(SAMPLES / "file-grew"))
 WRITER = """
@@ -68,13 +68,14 @@ def test_a_pipe_leaves_the_keyboard_alive(command):
 def test_follows_a_float_that_another_process_writes(tmp_path, polling):
     write(tmp_path, {"job.events": Events().leave()})
     writer = subprocess.Popen([sys.executable, "-c", WRITER, tmp_path], stdin=subprocess.PIPE, bufsize=0, cwd=ROOT)
-    with writer, terminal(f"{LOGTUI} {tmp_path}", LOGTUI_POLL=polling) as run:
+    with writer, terminal(f"{FAST_LOGTUI} {tmp_path}", LOGTUI_POLL=polling) as run:
         for phase in ("waiting for an instance", "about to restore", "1 ✖ restore.log.0", "try 2 failed"):
             run.shows(phase)
             assert not run.bells
             writer.stdin.write(b"\n")
         run.shows("FailToComplete")
         run.shows("same in both attempts")
+        run.until(lambda: run.bells)
         assert run.bells == [1]
 
 

@@ -6,7 +6,6 @@ Much of that command is undocumented. So logs are asked for by their usual names
 import filecmp
 import os
 import re
-import time
 from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -120,11 +119,11 @@ class FloatMirror(SchedulerMirror):
         job.drafts, job.refusals = {}, {}
         self._fetch_events(job)
         if end != job.end or _EVENTS in job.drafts:
-            job.events_changed_at = time.monotonic()
+            job.events_changed_at = self.clock.monotonic()
         output = [record.fields.get(field_name) or usual_name for field_name, usual_name in _OUTPUT.items()]
         for name in output:
             self._fetch_log(job, name)
-        if time.monotonic() - job.events_changed_at < _BUSY_SECONDS:
+        if self.clock.monotonic() - job.events_changed_at < _BUSY_SECONDS:
             self._fetch_restore_logs(job)
             job.listed_logs = self._listed_logs(job)
             for name in ["dump.log", *job.listed_logs]:

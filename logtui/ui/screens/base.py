@@ -228,9 +228,8 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
     def _draw_bottom_line(self) -> None:
         message = self._stalled_message if self._is_stalled else self._message
         if not message and (outage := self.app.request.finder.outage):
-            message = (
-                f"Trying again, {formatting.duration(int(time.monotonic() - outage.since))} so far: {outage.reason}"
-            )
+            lasted = self.app.request.finder.clock.monotonic() - outage.since
+            message = f"Trying again, {formatting.duration(int(lasted))} so far: {outage.reason}"
         if not message and (seconds := self.app.worker.stuck_seconds) > _SLOW_DISK_SECONDS:
             message = f"Waiting for the disk, {seconds:.0f} s so far"
         if self.question:
