@@ -23,14 +23,14 @@ class BaselineCause(NamedTuple):
 
     id: str
     title: str
-    """The title of its group."""
+    """The title under which jobs with the cause are grouped."""
     unknown_message: str
-    """If no rule explained it, the message that one of the jobs logged. Otherwise empty."""
+    """The message that one of the jobs logged, if no rule explained the cause. Otherwise empty."""
     jobs: int
 
 
 class Baseline:
-    """How many jobs of an earlier set had each cause. It never changes, and any thread may use it."""
+    """How many jobs of an earlier set had each cause. A baseline never changes, and any thread may use it."""
 
     def __init__(self, path: Path, causes: Iterable[tuple[str, str]], locations: Iterable[JobLocation] = ()) -> None:
         """`causes` has the id and the title of each job's cause. `locations` are the jobs, if they were read."""
@@ -48,13 +48,13 @@ class Baseline:
         return sum(earlier.jobs for earlier in self._same_as(cause))
 
     def gone_from(self, jobs: Iterable[Job]) -> list[BaselineCause]:
-        """Its causes that none of these jobs has, the commonest first."""
+        """The baseline's causes that none of these jobs has, the commonest first."""
         distinct = {(cause.key, cause.shape): cause for job in jobs for cause in job.grouped_causes}
         present = {earlier for cause in distinct.values() for earlier in self._same_as(cause)}
         return [cause for cause in self._causes if cause not in present]
 
     def _same_as(self, cause: Cause) -> list[BaselineCause]:
-        """What a cause was in the baseline. Its rule may since have been reworded, or may not have existed then."""
+        """The baseline's entries for a cause, whose rule may since have been reworded, or may not have existed then."""
         same = [each for each in self._by_id.get(cause.id, ()) if not cause.variant or each.title == cause.group_title]
         return [*same, *self._unknown_by_shape.get(cause.shape, ())] if cause.known else same
 

@@ -12,7 +12,7 @@ _MIN_SHARING_JOBS = 3
 _MIN_SHARE_OF_GROUP = 2 / 3
 """The least share of a group that must have something for it to be reported."""
 _MAX_SHARE_OF_OTHERS = 0.3
-"""The greatest share of the other jobs that may have it too."""
+"""The greatest share of the other jobs that may have something that is reported of a group."""
 _MIN_OTHER_JOBS = 3
 """The fewest other jobs that are worth comparing with."""
 _VERBS_NOTABLE_ALONE = ("ran on", "failed on")
@@ -22,7 +22,7 @@ _WINDOW_SHARES = (1.0, 0.9, 0.75)
 """The shares of a group's times that are tried, in turn, for lying within a narrow window."""
 _MAX_WINDOW_SECONDS = 3600
 _MIN_WINDOWS_IN_SPAN = 10
-"""A window is narrow only if the span of all jobs' times is at least this many times as long."""
+"""How many times a window must fit into the span of all jobs' times to count as narrow."""
 
 Trait = tuple[str, str]
 """A verb and its value, such as ("ran on", "node7")."""

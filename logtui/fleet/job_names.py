@@ -8,7 +8,7 @@ from logtui.model import Job
 
 
 def unique_names(jobs: Sequence[Job]) -> list[str]:
-    """Each job's id. Where several have the same, the part of its path in which it differs from them follows."""
+    """Each job's id. An id that several jobs have is followed by the part in which their paths differ."""
     positions_by_id = defaultdict(list)
     for position, job in enumerate(jobs):
         positions_by_id[job.id].append(position)

@@ -15,11 +15,11 @@ R = TypeVar("R")
 
 BATCH_SIZE = 12
 MIN_ITEMS = 100
-"""Fewer items than this are not worth sharing out."""
+"""The fewest items that are worth sharing out."""
 _MAX_PROCESSES = 4
-"""It is low because an ops machine has other work to do."""
+"""The most processes in a pool. The number is low because an ops machine has other work to do."""
 _MAX_QUEUED_BYTES = 4096
-"""What any pipe can hold. Sending more to a process that is itself sending could block both."""
+"""The bytes that any pipe can hold. Sending more to a process that is itself sending could block both."""
 
 
 class _Child(NamedTuple, Generic[T]):
@@ -27,14 +27,14 @@ class _Child(NamedTuple, Generic[T]):
 
     pid: int
     batches: deque[Sequence[T]]
-    """What it has been sent and has not answered, oldest first."""
+    """The batches that the process has been sent and has not answered, oldest first."""
 
 
 class ProcessPool(Generic[T, R]):
     """Processes that apply one function to batches of items. With one core, there are none.
 
-    They are forked when it is made, which should be before other threads start. One that meets an error ends, and its
-    items come back with no result, for the caller to do itself. So errors are raised there, and nothing is lost.
+    Making the pool forks them, so it should be made before other threads start. A process that meets an error ends,
+    and its items come back with no result. The caller then does those itself, so no item or error is lost.
     """
 
     def __init__(self, work: Callable[[T], R]) -> None:
@@ -58,7 +58,7 @@ class ProcessPool(Generic[T, R]):
         return any(child.batches for child in self._children.values())
 
     def offer(self, batch: Sequence[T]) -> bool:
-        """Give a batch to a process that is idle or has no other waiting, and say whether there was one."""
+        """Give a batch to a process that has no other batch queued, and return whether there was such a process."""
         for connection, child in sorted(self._children.items(), key=lambda each: len(each[1].batches)):
             if len(child.batches) > 1:
                 break
@@ -71,7 +71,7 @@ class ProcessPool(Generic[T, R]):
         return False
 
     def results(self, timeout: float | None) -> Iterator[tuple[T, R | None]]:
-        """Wait so long at most for a batch to be done, and yield the items of all that are, each with its result."""
+        """Wait up to `timeout` for a batch to be done, and yield each item of the finished batches with its result."""
         busy = [connection for connection, child in self._children.items() if child.batches]
         ready = wait(busy, timeout) if busy else []
         for connection in [each for each in busy if each in ready]:
@@ -92,7 +92,7 @@ class ProcessPool(Generic[T, R]):
         pid = self._children.pop(connection).pid
         connection.close()
         os.kill(pid, signal.SIGKILL)
-        # One that waits for a dead mount cannot end yet, and must not hold this one up.
+        # A child that waits for a dead mount cannot end yet, and must not hold the parent up.
         threading.Thread(target=os.waitpid, args=(pid, 0), daemon=True, name="reaper").start()
 
 

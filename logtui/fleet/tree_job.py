@@ -29,7 +29,7 @@ class TreeJob(NamedTuple):
     job: Job
     logs: tuple[LogFile, ...]
     is_selected: bool
-    """Whether it is one of those that the user asked for."""
+    """Whether the job meets the user's selection."""
 
 
 class Reading(NamedTuple):
@@ -38,16 +38,16 @@ class Reading(NamedTuple):
     listed: TreeJob
     files_hash: int
     modified: float
-    """When the newest of its open logs was last written."""
+    """When the newest of the job's open logs was last written."""
 
     @property
     def is_settled(self) -> bool:
-        """Whether it ended so long ago that its files need not be checked again."""
+        """Whether the job ended so long ago that its files need not be checked again."""
         return self.listed.job.outcome.is_final and time.time() - self.modified > _SETTLING_SECONDS
 
     @property
     def is_explained(self) -> bool:
-        """Whether it has ended with a known cause."""
+        """Whether the job has ended with a known cause."""
         job = self.listed.job
         return job.outcome.is_final and job.cause is not None and job.cause.known
 
@@ -56,7 +56,7 @@ ReaderPool: TypeAlias = ProcessPool[JobLocation, Reading]
 
 
 def reading_of(reader: JobReader, selection: Selection, files_hash: int) -> Steps[Reading]:
-    """The result of a reader that has read all that there is."""
+    """Apply the selection to the job of a reader that has finished, and return its `Reading`."""
     logs = reader.log_files()
     job, is_selected = yield from selection.apply(reader.job, reader.logs_to_search)
     listed = TreeJob(reader.location, job, logs, is_selected)
@@ -69,7 +69,7 @@ def start_reader_pool(shared_logs: SharedLogs, selection: Selection) -> ReaderPo
 
 
 def taken_over(reading: Reading, shared_logs: SharedLogs) -> Reading:
-    """Another process's reading, with this one's indexes of the shared logs."""
+    """A reading from a child process, with the parent's indexes of the shared logs put back into it."""
     logs = list(reading.listed.logs)
     for position, log in enumerate(logs):
         if log.is_shared:
@@ -81,7 +81,7 @@ def taken_over(reading: Reading, shared_logs: SharedLogs) -> Reading:
 def hash_of_file_versions(location: JobLocation) -> int:
     """A number that changes when one of a job's files does. In a folder, only those named like logs count.
 
-    A copy holds nothing else, so there all do.
+    In a mirror's folder every file counts, since only logs are copied there.
     """
     paths = location.files or ()
     if location.files is None:
@@ -93,7 +93,7 @@ def hash_of_file_versions(location: JobLocation) -> int:
 
 
 def _read_in_child(shared_logs: SharedLogs, selection: Selection, location: JobLocation) -> Reading:
-    shared_logs.rulebook.drops_slow_patterns = False  # that is for the parent to do, and to tell the user of
+    shared_logs.rulebook.drops_slow_patterns = False  # only the parent can tell the user of a dropped pattern
     files_hash = hash_of_file_versions(location)
     with JobReader(location, shared_logs) as reader:
         reader.read()

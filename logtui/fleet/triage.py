@@ -41,7 +41,7 @@ class JobGroup:
 
     @cached_property
     def times(self) -> list[float]:
-        """The times of the jobs that have one, in order. That of a job's first counted line is preferred."""
+        """The times of the jobs that have one, in order. For counted lines, a job's time is that of its first."""
         line_times = [lines.time for lines in self.counted]
         times = (line_time or job.time for job, line_time in zip_longest(self.jobs, line_times))
         return sorted(time for time in times if time is not None)
@@ -53,7 +53,7 @@ class JobGroup:
 
     @cached_property
     def example(self) -> Example | None:
-        """Of the jobs where there is least doubt of the cause, the first whose advice suits most of the group."""
+        """The job that stands for the group: among those with the surest cause, the first with the commonest advice."""
         advice_counts, degrees = Counter(cause.advice for cause in self.causes), list(Confidence)
         return min(
             map(Example, self.jobs, self.causes),
@@ -63,7 +63,7 @@ class JobGroup:
 
     @property
     def cause(self) -> Cause | None:
-        """The cause of its `example`."""
+        """The group's cause as it was found in its `example` job. None for a group that is formed by outcome."""
         return self.example.cause if self.example else None
 
     @cached_property
@@ -74,7 +74,7 @@ class JobGroup:
 
     @property
     def identity(self) -> tuple[str, str]:
-        """What identifies the group from one triage to the next: its cause's id, and its title."""
+        """The cause's id and the title, which identify the group from one triage to the next."""
         return self.causes[0].id if self.causes else "", self.title
 
     def cause_in(self, job: Job) -> Cause | None:
@@ -124,7 +124,7 @@ class Triage:
 
     @cached_property
     def omissions(self) -> Omissions:
-        """What is in none of the jobs."""
+        """The files and folders that are in none of the jobs."""
         return self._omissions.besides(self.all_jobs)
 
     @cached_property
@@ -138,7 +138,7 @@ class Triage:
         return [*notes, *self.omissions.notes()]
 
     def only(self, jobs: Sequence[Job]) -> "Triage":
-        """The triage of some of its jobs, with the rest left out."""
+        """A triage of some of the jobs, with the rest left out."""
         kept = set(map(id, jobs))
         return Triage(jobs, [job for job in self.all_jobs if id(job) not in kept], self._omissions)
 

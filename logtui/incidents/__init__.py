@@ -1,1 +1,1 @@
-"""The incident file, which remembers failures from run to run, with their status and notes."""
+"""The incident file, which keeps failures after their logs are gone, with their status and notes."""

@@ -1,6 +1,6 @@
 """The incident file as an SQLite database: its format, and transactions on it.
 
-It keeps SQLite's rollback journal, because a write-ahead log does not work on NFS. Closing any descriptor of a file
+The file keeps SQLite's rollback journal, as a write-ahead log does not work on NFS. Closing any descriptor of a file
 drops the whole process's locks on it, so only one thread at a time may use the file, and no connection is kept.
 """
 
@@ -57,7 +57,7 @@ _SCHEMA = (
         text TEXT NOT NULL
     )""",
     "CREATE INDEX occurrence_by_job ON occurrence (job)",
-    # These two hold all that reading needs, so that it never has to visit the table.
+    # These two indexes hold all that reading needs, so that it never has to visit the table.
     "CREATE INDEX occurrence_by_time ON occurrence (incident, time, job, node)",
     "CREATE INDEX occurrence_by_node ON occurrence (incident, node, time)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
@@ -88,7 +88,7 @@ _ADVICE_BY_ERROR = {
 
 
 def check_file(path: Path) -> bool:
-    """Whether there is a file. Raises `LogtuiError` unless it is empty, or an incident file that this release reads.
+    """Whether the file exists. Raises `LogtuiError` unless it is empty, or an incident file that this release reads.
 
     Only its header is read, and not by SQLite, which may write to a database on opening it.
     """

@@ -1,4 +1,4 @@
-"""What the incident file knows of one cause: plain, frozen values that may cross threads."""
+"""An incident and the edits to it, as plain, frozen values that may cross threads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ ALL_JOBS = -1
 
 
 class Status(StrEnum):
-    """Where an incident stands. Those that need attention come first."""
+    """Where an incident stands. The statuses that need attention come first."""
 
     RECURRED = "recurred"
-    """It was solved, and a job has failed of it since."""
+    """The incident was solved, and a job has failed of its cause since."""
     OPEN = "open"
     SOLVED = "solved"
 
@@ -33,7 +33,7 @@ class RecordedJob(NamedTuple):
     id: str
     time: float
     node: str
-    """The nodes or the instance that it ran on. Empty if that is not known."""
+    """The nodes or the instance that the job ran on. Empty if that is not known."""
 
 
 @dataclass(frozen=True)
@@ -41,30 +41,30 @@ class Incident:
     """A cause, with all that has been recorded of it. Its texts from logs are redacted."""
 
     key: str
-    """The `Cause.key` that it is known by."""
+    """The `Cause.key` that the incident is known by."""
     cause_id: str
     title: str
     is_known: bool
-    """Whether a rule explains it. If not, `title` is a log's own text."""
+    """Whether a rule explains the cause. If not, `title` is a log's own text."""
     is_counted: bool
-    """Whether it is a line that a `[[count]]` rule matches, and not a failure."""
+    """Whether the incident is a kind of line that a `[[count]]` rule matches, and not a failure."""
     owner: Owner
     advice: str
     example_job: str
     example: Sequence[str]
-    """The lines of that job that show it, each after its file and number."""
+    """The lines that show the cause in `example_job`, each after its file and number."""
     status: Status
     solved_as_of: float | None
-    """The time of the last failure that there had been when it was marked as solved."""
+    """The time of the last failure that there had been when the incident was marked as solved."""
     notes: Sequence[Note]
-    """Oldest first."""
+    """The users' notes, oldest first."""
     count: int
     first_seen: float
     last_seen: float
     nodes: Sequence[tuple[str, int]]
     """Each node with its number of jobs, the commonest first."""
     jobs: Sequence[RecordedJob]
-    """The latest of its jobs, as many as were asked for, earliest first."""
+    """The latest jobs that had the cause, as many as were asked for, earliest first."""
 
     @property
     def is_solved(self) -> bool:
@@ -85,8 +85,8 @@ class Edit(NamedTuple):
     """A change that a user makes to an incident."""
 
     incident: str
-    """The incident's key, or its cause's id if no other has that."""
+    """The incident's key, or its cause's id if no other incident has that cause."""
     is_solved: bool | None = None
-    """Whether to mark it as solved, or as open again. None leaves its status alone."""
+    """Whether to mark the incident as solved, or as open again. None leaves its status alone."""
     note: str | None = None
-    """A note to add. An empty one takes the latest back."""
+    """A note to add. An empty note removes the latest."""

@@ -41,7 +41,7 @@ class IncidentFile:
     def record(self, jobs: Sequence[Job]) -> None:
         """Record the jobs' failures and counted lines, and take back any crash that a job has since got past.
 
-        What is there already changes nothing.
+        Recording a job a second time changes nothing.
         """
         recordables = [recordable for job in jobs for recordable in recordables_of(job)]
 
@@ -136,7 +136,7 @@ def _count_nodes(by_node: Iterable[sqlite3.Row]) -> list[tuple[str, int]]:
 
 
 def _contains(incident: Incident, selection: Selection) -> bool:
-    """Whether each pattern of `--containing` is in the incident's texts. Its logs may be long gone."""
+    """Whether each pattern of `--containing` is in the incident's texts, since its logs may be long gone."""
     if not selection.containing:
         return True
     text = "".join(f"{line}\n" for line in incident.searched_lines).encode()

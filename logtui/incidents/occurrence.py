@@ -17,14 +17,14 @@ from logtui.text.line_index import ByteRange
 from logtui.text.line_prefix import LinePrefix
 
 _GROWTH_SECONDS = 3600
-"""How long the log of a job that has failed may still grow. After that, a change is another run."""
+"""How long the log of a job that has failed may still grow. A later change means that the job ran again."""
 _COPYING_SECONDS = 2
-"""The times of files that were written this close together may only be those of their copying."""
+"""The gap within which two files' times may show only that they were copied together."""
 _FOLDERS_KEPT = 8
 _COPY_MARK = re.compile(
     r"(?i)(?<![a-z])(?:cop(?:y|ies)|backups?|bak|orig|old|saved|archive[ds]?|downloads?|stdin)(?![a-z])|\(\d+\)"
 )
-"""What people put into the name of a copy, and the name of a pipe."""
+"""The words that people put into the name of a copy, and the name that a pipe is given."""
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _MONTHS = "january february march april may june july august september october november december"
 _DAYS_AND_MONTHS = {
@@ -42,7 +42,7 @@ class Occurrence(NamedTuple):
 
     system: str
     job: str
-    """The job's id. It is stored without any user's name or secret, so jobs are told apart by `job_digest`."""
+    """The job's id without any user's name or secret. Jobs are therefore told apart by `job_digest`."""
     node: str
     time: float
     has_logged_time: bool
@@ -58,14 +58,14 @@ class Occurrence(NamedTuple):
     zone_offset: float
     """How many seconds ahead of UTC a log that names no zone was taken to be."""
     folders: str
-    """For each folder on the path, from the last, a digest of its name without the numbers, and then those."""
+    """The folders on the job's path, last first: for each, a digest of its name without numbers, and the numbers."""
     crash_line: int
     """The cited line, if only the log's ending there showed that the job failed. Otherwise 0."""
     crash_digest: str
     job_digest: str
 
     def is_same(self, other: "Occurrence", *, is_counted: bool, path: str) -> bool:
-        """Whether a recorded occurrence is this one again, and not one of another run. This one's job is at `path`."""
+        """Whether `other` records this very failure, and not a repeat of it. `path` is where this one's job lies."""
         is_twin = (self.evidence_digest, self.line_count) == (other.evidence_digest, other.line_count)
         is_renamed_copy = is_twin and is_named_as_copy(self.job) and not is_named_as_copy(other.job)
         if self.job_digest != other.job_digest and not is_renamed_copy:
@@ -74,14 +74,14 @@ class Occurrence(NamedTuple):
         if self.has_logged_time and self._was_logged_with(other, is_twin=is_twin):
             return is_in_same_place or self.node == other.node or not (self.node and other.node)
         if not is_in_same_place:  # a copy's file may have any time
-            return is_twin and not (self.has_logged_time or self._is_another_run(other, path))
+            return is_twin and not (self.has_logged_time or self._is_another_execution(other, path))
         if is_twin:
             return 0 <= other.time - self.time <= _COPYING_SECONDS
         may_have_grown = is_counted or abs(self.time - other.time) <= _GROWTH_SECONDS
         return self.evidence_digest == other.evidence_digest and may_have_grown
 
     def after(self, twin: "Occurrence") -> "Occurrence":
-        """This occurrence, put after one that its folder's number follows, if copying has mixed up their times."""
+        """This occurrence, moved just after its twin if its folder has the higher number and copying swapped them."""
         numbers = _differing_numbers(self.folders, twin.folders)
         is_mixed_up = numbers and numbers[0] > numbers[1] and 0 < twin.time - self.time < _COPYING_SECONDS / 2
         return self._replace(time=twin.time + 0.001) if is_mixed_up and not self.has_logged_time else self
@@ -97,13 +97,13 @@ class Occurrence(NamedTuple):
         return line is not None and digest(line.text.strip()) == self.crash_digest
 
     def _was_logged_with(self, other: "Occurrence", *, is_twin: bool) -> bool:
-        """Whether both logs give one time. Each reader may assume another zone, and a copy may get another year."""
+        """Whether two occurrences' logs give the same time, even if they were read in different zones or years."""
         mine, theirs = (time.gmtime(each.time + each.zone_offset) for each in (self, other))
         is_same_reading = self.time + self.zone_offset == other.time + other.zone_offset
         return self.time == other.time or is_same_reading or (is_twin and mine[1:6] == theirs[1:6])
 
-    def _is_another_run(self, twin: "Occurrence", path: str) -> bool:
-        """Whether a log that is just like a recorded one elsewhere shows by its folder that it is no copy of it."""
+    def _is_another_execution(self, twin: "Occurrence", path: str) -> bool:
+        """Whether a log's folder shows that the job ran again, though an identical log is recorded elsewhere."""
         if not (self.path_digest and twin.path_digest) or self.time == twin.time:
             return False
         if _differing_numbers(self.folders, twin.folders):

@@ -19,7 +19,7 @@ _ROWS = f"SELECT {_COLUMNS}, occurrence.id, incident, key FROM occurrence JOIN i
 _MAX_IDS_LISTED = 8
 
 
-class Description(NamedTuple):
+class IncidentTexts(NamedTuple):
     """The texts that are stored for an incident, all redacted."""
 
     title: str
@@ -28,15 +28,15 @@ class Description(NamedTuple):
 
 
 class Describer(Protocol):
-    """What words and redacts the causes of jobs."""
+    """A writer of the redacted texts that are stored for a cause."""
 
     def learn(self, jobs: Sequence[Job]) -> None:
         """Find the secrets in these jobs' logs, which may take long."""
 
     def name(self, job_id: str) -> str:
-        """The id of one of those jobs, without any user's name or secret that was found."""
+        """The id of a job that was given to `learn`, without any user's name or secret that was found."""
 
-    def describe(self, job: Job, cause: Cause) -> Description:
+    def describe(self, job: Job, cause: Cause) -> IncidentTexts:
         """A cause's title and advice, and the lines that show it in one job."""
 
 
@@ -45,7 +45,7 @@ class NeedsDescriberError(Exception):
 
 
 def record(connection: sqlite3.Connection, recordables: Iterable[Recordable], describer: Describer | None) -> None:
-    """Add what is not there yet. Each incident is described by the latest of its jobs."""
+    """Store the occurrences that are not in the file yet. Each incident is described by the latest of its jobs."""
     latest_added: dict[int, Recordable] = {}
     for recordable in sorted(recordables, key=lambda each: each.occurrence.time):
         if (incident := _add(connection, recordable, describer)) is not None:
@@ -122,7 +122,7 @@ def _add(connection: sqlite3.Connection, recordable: Recordable, describer: Desc
 
 
 def _rows_like(connection: sqlite3.Connection, recordable: Recordable) -> list[sqlite3.Row]:
-    """The rows that an occurrence may already have. A failure's may be under another cause, and a copy's another id."""
+    """The rows that may already record an occurrence, even under another cause or, for a copy, another job id."""
     _, cause, occurrence, is_counted = recordable
     or_twin = "OR evidence_digest = :evidence_digest" if is_named_as_copy(occurrence.job) else ""
     return connection.execute(

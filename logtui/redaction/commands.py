@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logtui.redaction.values import QUOTE, Span, Suspicion, value_at
+from logtui.redaction.values import QUOTE, CharSpan, Suspicion, value_at
 
 _GAP = rf"(?:{QUOTE})?(?:, ?|\s{{1,20}}+)"
-"""What separates two words of a command, which may be printed as a list."""
+"""The separator between two words of a command, which may be printed as a list."""
 _NEXT = rf"{_GAP}(?:{QUOTE})?"
 """A gap together with the next word's opening quote, if it has one."""
 _WORD = r"""[^\s"',]{1,200}+"""
@@ -65,7 +65,7 @@ _HAS_OPTION = re.compile(r"-(?<![\w-]-)(?:[a-zA-Z]|-user|-proxy-user)")
 _NOT_A_LOGIN = re.compile(r"\b(?:sbatch|srun|salloc|squeue|sacct|sinfo|ssh(?!pass))\s")
 """Commands whose -p is a partition or a port."""
 _COMMAND_REACH = 200
-"""How many characters before a user's name are searched for such a command."""
+"""How many characters before a user's name are searched for a command that is no login."""
 
 _POSITIONAL_PASSWORDS = [
     _positional(rf"\bsshpass{_NEXT}-p(?:{_GAP})?"),
@@ -83,12 +83,12 @@ _READS_PASSWORD = re.compile(
 )
 """Signs that a line has a command that reads a password from standard input, or writes a password file."""
 _BEFORE_INPUT = re.compile(r"""(?:\becho(?: -[ne]+)?|\bprintf(?: ["']?%s(?:\\n)?["']?)?|(?<!\S)(?P<here><<<)) ?""")
-"""What comes before text that is fed to a command: `echo`, `printf`, or the `<<<` of a here-string."""
+"""The word before text that is fed to a command: `echo`, `printf`, or the `<<<` of a here-string."""
 _PIPE_OR_REDIRECT = re.compile(rf"(?:{QUOTE})?\s*[|>]")
 
 
-def command_secrets(line: str) -> Iterator[Span]:
-    """Yield the span of each password in the line's commands. They come in no order, and one may come twice."""
+def command_secrets(line: str) -> Iterator[CharSpan]:
+    """Yield the span of each password in the line's commands. The spans come in no order, and may repeat."""
     if _HAS_OPTION.search(line):
         for option in _PASSWORD_OPTIONS:
             yield from _option_passwords(line, option)
@@ -99,7 +99,7 @@ def command_secrets(line: str) -> Iterator[Span]:
         yield from _piped_passwords(line)
 
 
-def _option_passwords(line: str, option: _PasswordPattern) -> Iterator[Span]:
+def _option_passwords(line: str, option: _PasswordPattern) -> Iterator[CharSpan]:
     """Yield the values of a password option, wherever it follows its command."""
     threshold = None  # until the command is found
     for found in option.pattern.finditer(line):
@@ -120,7 +120,7 @@ def _option_passwords(line: str, option: _PasswordPattern) -> Iterator[Span]:
                 yield value.span
 
 
-def _piped_passwords(line: str) -> Iterator[Span]:
+def _piped_passwords(line: str) -> Iterator[CharSpan]:
     """Yield what is fed to a command that reads a password, or echoed into a password file."""
     for found in _BEFORE_INPUT.finditer(line):
         value = value_at(line, found.end())

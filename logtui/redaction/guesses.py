@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logtui.redaction.randomness import break_rate, core_of, has_one_case_core, is_hex, is_mixed_case, is_random
-from logtui.redaction.values import BASE_64, UUID, Span
+from logtui.redaction.values import BASE_64, UUID, CharSpan
 
 _LONG_WORD = re.compile(r"[A-Za-z0-9+/_-]{16,}+(?:={1,2}+(?![\w\"']))?")
 _PATH_SEGMENT = re.compile(r"[^/]{16,}+")
@@ -40,7 +40,7 @@ _ID_TOPIC = re.compile(
     r"|verif\w+|pull\w*)(?![a-z])"
     r"|^\W*[0-9a-f]{32,}(?: [ *]|\t)\S"  # as md5sum and git list them
 )
-"""What shows that a whole line is about ids or checksums. Those are nearly always in one case."""
+"""The signs that a whole line is about ids or checksums, which are nearly always in one case."""
 _LABEL_REACH = 40
 _HOOK = re.compile(r"(?i)hook|token|secret|auth|trigger")
 """Words in an address whose path is all that its caller needs to know."""
@@ -53,7 +53,7 @@ _NOT_A_PASSWORD = re.compile(
     r"|[@#][0-9a-f]{6,}$|@@?[A-Z]+[\d_]|\$[\d$A-Z_]|^\w+#[a-z_]{4,}|^[\w-]+[*&?]+$"
     r"|&[A-Za-z][\w-]+$|^[a-z\d_.-]+!$|^[a-z][\w-]+@[a-z][a-z\d-]+$"
 )
-"""Other words with such symbols: variables, files, encoded addresses, versions, objects, classes, types and hosts."""
+"""Words that have a password's symbols and are none: variables, files, addresses, versions, types, hosts."""
 _WORD_NUMBER_LETTERS = re.compile(
     r"(?P<word>[A-Z][a-z]{3,})\d{3,}(?P<joint>_?)(?![kmg]b$|[mnu]s$|bp$|[rv]\d$)[a-z][a-z\d]"
 )
@@ -65,9 +65,9 @@ _SHORT_RANDOM_BREAK_RATE = 0.55
 class Guess(NamedTuple):
     """A word that could be a secret by its looks."""
 
-    span: Span
+    span: CharSpan
     is_id: bool
-    """Whether the text around it shows that it is an id, a checksum or the name of a file."""
+    """Whether the text around the word shows that it is an id, a checksum or the name of a file."""
 
 
 def guesses(line: str) -> Iterator[Guess]:
@@ -82,20 +82,20 @@ def guesses(line: str) -> Iterator[Guess]:
             yield Guess(span, is_about_ids or is_near_label or _is_labelled(line, span) or _is_in_file_name(line, span))
     for found in _WORD.finditer(line):
         word = found[0].rstrip(".")
-        span = Span(found.start(), found.start() + len(word))
+        span = CharSpan(found.start(), found.start() + len(word))
         if _is_like_password(word):
             is_file_name = _is_in_path(line, span) and not _PASSWORD_SYMBOL.search(word)
             yield Guess(span, is_file_name or _is_labelled(line, span))
 
 
-def _random_spans(line: str) -> Iterator[Span]:
+def _random_spans(line: str) -> Iterator[CharSpan]:
     for found in _LONG_WORD.finditer(line):
         # A slash may be inside a Base64 secret, or lead to a secret in a path.
         if BASE_64.fullmatch(found[0]) and not _PLAIN_SEGMENT.search(found[0][:12]) and _is_whole_secret(found[0]):
-            yield Span(*found.span())
+            yield CharSpan(*found.span())
         else:
             segments = _PATH_SEGMENT.finditer(line, *found.span())
-            yield from (Span(*each.span()) for each in segments if _could_be_secret(each[0]))
+            yield from (CharSpan(*each.span()) for each in segments if _could_be_secret(each[0]))
 
 
 def _is_whole_secret(word: str) -> bool:
@@ -123,21 +123,21 @@ def _is_like_password(word: str) -> bool:
     return bool(_SHORT_WORD.fullmatch(word)) and is_mixed_case(word) and break_rate(word) >= _SHORT_RANDOM_BREAK_RATE
 
 
-def _before(line: str, span: Span) -> str:
+def _before(line: str, span: CharSpan) -> str:
     return line[max(0, span.start - _LABEL_REACH) : span.start]
 
 
-def _is_labelled(line: str, span: Span) -> bool:
+def _is_labelled(line: str, span: CharSpan) -> bool:
     before = _before(line, span)
     return bool(_ID_LABEL.search(before) or _LABEL_IN_WORD.search(before[-8:] + line[span.start : span.start + 8]))
 
 
-def _is_in_path(line: str, span: Span) -> bool:
+def _is_in_path(line: str, span: CharSpan) -> bool:
     """Whether a word is a part of a path, and is not just the second half of `user/password`."""
     return bool(_PATH_BEFORE.search(_before(line, span)) or _PATH_AFTER.match(line, span.end))
 
 
-def _is_in_file_name(line: str, span: Span) -> bool:
+def _is_in_file_name(line: str, span: CharSpan) -> bool:
     """Whether a word names a file, a folder or a host, and not a hook or the user in an address."""
     before = _before(line, span).rpartition(" ")[2]
     if line.startswith("@", span.end) or ("://" in line and _HOOK.search(before)):

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 
 from logtui.redaction.shapes import OCTET
-from logtui.redaction.values import QUOTE, UUID, Span
+from logtui.redaction.values import QUOTE, UUID, CharSpan
 
 _NAME = r"(?P<name>[A-Za-z][\w.-]{0,63}+(?<![.-]))"
 _LOGIN = r"(?P<name>[a-z][a-z\d_-]{1,31}+(?:\.[a-z\d]{3,}+)?)"
 """A name in the usual form of a login, for the places where any other word may stand too."""
 _LOGIN_AS_WORD = rf"{_LOGIN}(?![\w(/=@]|\.\w)"
 _IS = rf"(?:{QUOTE})?(?: ?[:=]>? *| {{2,}}[:=]? *)(?:{QUOTE}|<)?"
-"""What stands between the name of a setting and its value."""
+"""The separator between the name of a setting and its value."""
 _SLASH = r"[/\\]{1,2}"
 
 _USER_PLACES = [
@@ -63,11 +63,11 @@ _ORDINARY_WORDS = """
     request results run script service shared signal space src system temp test tests the this time tmp to true
     undefined unknown user users was who will with work worker you your
 """
-_COMMON_ACCOUNTS = """
+_COMMON_LOGINS = """
     airflow appveyor centos circleci conda condor docker ec2-user git gitlab-runner hadoop jenkins
     jovyan linuxbrew mambauser mysql nobody node postgres root rstudio runner spark travis ubuntu vagrant vsts
 """
-_IMPERSONAL = frozenset((_ORDINARY_WORDS + _COMMON_ACCOUNTS).split())
+_IMPERSONAL = frozenset((_ORDINARY_WORDS + _COMMON_LOGINS).split())
 _NO_NAME = re.compile(r"[\d.]+|.|.*\.(?:html?|php|json|txt|log|png|py|js|rb|sh)")
 _INFLECTED = re.compile(r"[a-z]{3,}(?:ed|ing|tion)")
 
@@ -110,11 +110,11 @@ _LARGEST_USUAL_VERSION = (30, 30, 30, 255)
 _VERSION_REACH = 60
 
 
-def ipv4_addresses(line: str) -> Iterator[Span]:
+def ipv4_addresses(line: str) -> Iterator[CharSpan]:
     """Yield the span of each IPv4 address in a line, but not of versions such as `gatk-4.2.6.1`."""
     for found in _FOUR_NUMBERS.finditer(line):
         if not found[0].startswith(_NOBODYS_ADDRESSES) and not _is_version(found):
-            yield Span(*found.span())
+            yield CharSpan(*found.span())
 
 
 def _is_version(found: re.Match[str]) -> bool:
@@ -131,7 +131,7 @@ def _is_version(found: re.Match[str]) -> bool:
     return is_small and bool(_BEFORE_LIKELY_VERSION.search(before)) and not is_about_network
 
 
-def user_names(line: str) -> Iterator[Span]:
+def user_names(line: str) -> Iterator[CharSpan]:
     """Yield the span of each personal user name in a line."""
     for span in _names(_USER_PLACES, line):
         name = line[span.start : span.end]
@@ -140,15 +140,15 @@ def user_names(line: str) -> Iterator[Span]:
             yield span
 
 
-def cloud_accounts(line: str) -> Iterator[Span]:
+def cloud_accounts(line: str) -> Iterator[CharSpan]:
     """Yield the span of each id of an account, project, subscription or tenant in a line."""
     return _names(_ACCOUNT_PLACES, line)
 
 
 def is_personal(name: str) -> bool:
-    """Whether a name may be somebody's own, and is no ordinary word or account that many machines have."""
+    """Whether a name may be somebody's own, and is no ordinary word or login that many machines have."""
     return name.lower() not in _IMPERSONAL and not _NO_NAME.fullmatch(name)
 
 
-def _names(places: list[re.Pattern[str]], line: str) -> Iterator[Span]:
-    return (Span(*found.span("name")) for place in places for found in place.finditer(line))
+def _names(places: list[re.Pattern[str]], line: str) -> Iterator[CharSpan]:
+    return (CharSpan(*found.span("name")) for place in places for found in place.finditer(line))

@@ -7,14 +7,14 @@ from urllib.parse import quote
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from logtui.redaction.identities import is_personal
-from logtui.redaction.values import PLACEHOLDER, Span
+from logtui.redaction.values import PLACEHOLDER, CharSpan
 
 _SHORTEST_USER_NAME = 3
 _SHORTEST_PASSWORD = 4
 _SHORTEST_MIXED_VALUE = 6
 _SHORTEST_WORD_OR_NUMBER = 12
 _SHORTEST_INSIDE_WORD = 8
-"""From this length, a secret that is more than a word or a number is replaced even inside another word."""
+"""The length from which a secret that is more than a word or a number is replaced even inside another word."""
 _LONGEST_VALUE = 1000
 _NAMED_PASSWORD = re.compile(r"(?i)(?:pass(?:word|wd|phrase)?|pwd?)(?:_\w+)?(?:\W{1,6}value)?(?:\W{1,6}| is )$")
 _NO_PASSWORD = re.compile(r"(?i)\d{1,5}|pass(?:word|wd)?|secret|token|string|changeme|optional|prompt|value|empty")
@@ -45,19 +45,19 @@ class KnownValues:
         self._searched = list(self._spellings)
         self._search = AhoCorasick(map(_as_utf_8, self._searched), MatchKind.LeftmostLongest)
 
-    def found_in(self, text: str) -> Iterator[tuple[Span, str, str]]:
-        """Yield the span, value and kind of each that is in a text, whole or cut short."""
+    def found_in(self, text: str) -> Iterator[tuple[CharSpan, str, str]]:
+        """Yield the span, value and kind of each known value that is in a text, whole or cut short."""
         if self._search is None:
             return
         for index, start, end in self._search.find_matches_as_indexes(_as_utf_8(text)):
             value, kind = self._spellings[self._searched[index]]
             may_be_inside = len(value) >= _SHORTEST_INSIDE_WORD and not _is_word_or_number(value)
             if (may_be_inside and kind not in ("user", "ip")) or _stands_whole(text, start, end):
-                yield Span(start, end), value, kind
+                yield CharSpan(start, end), value, kind
         if "…" in text:
             for cut in _CUT_WORD.finditer(text):
                 if whole := next((each for each in self._searched if each.startswith(cut[1])), None):
-                    yield Span(*cut.span(1)), *self._spellings[whole]
+                    yield CharSpan(*cut.span(1)), *self._spellings[whole]
 
 
 def _is_distinctive(value: str, kind: str, before: str) -> bool:

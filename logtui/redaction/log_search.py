@@ -22,7 +22,7 @@ _HINTS = {
     b"@tcp(": _TWO_WORDS,
     b"arn:": re.compile(rb"[^/\s]*"),
 }
-"""What a line holds if it names or places a secret or a user, and how far from there the value may reach.
+"""The hints that a line may give a secret or a user away, each with a pattern for how far the value may reach.
 
 A secret that has a shape of its own needs no hint, since it is recognised wherever it is quoted.
 """
@@ -46,12 +46,12 @@ _MAX_KEY_LINES = 250
 class LogSearch:
     """A search of log after log, which passes on each line that has a hint, and each line of a private key's body.
 
-    A line is skipped if each hint is followed by the same words as before or, but for its numbers, as where there was
-    nothing to find.
+    A line is skipped if each of its hints stands in a phrase that has been seen before, or that differs only in its
+    numbers from a phrase in which nothing was found.
     """
 
     def __init__(self, learn: Callable[[str], bool], learn_key_line: Callable[[str], None]) -> None:
-        """`learn` says whether it found anything."""
+        """`learn` is given each line that has a hint, and returns whether it found anything there."""
         self._learn, self._learn_key_line = learn, learn_key_line
         self._hints = BytesAhoCorasick(list(_HINTS), MatchKind.LeftmostLongest)
         self._reaches = list(_HINTS.values())
@@ -60,7 +60,7 @@ class LogSearch:
         self._versions: dict[Path, object] = {}
 
     def search_file(self, path: Path) -> None:
-        """Search a file, unless it is as it was the last time."""
+        """Search a file, unless it has not changed since it was last searched."""
         if self._versions.get(path) == (version := file_version(path)):
             return
         self._versions[path] = version

@@ -61,27 +61,27 @@ class SecretName:
 
     @property
     def is_flag(self) -> bool:
-        """Whether it is a command-line flag, such as `--token`."""
+        """Whether the name is a command-line flag, such as `--token`."""
         return bool(re.search(r"(?<![\w-])--?$", self.before))
 
     @property
     def is_test_result(self) -> bool:
-        """Whether it is the `PASS` that a test runner prints."""
+        """Whether the name is the `PASS` that a test runner prints."""
         return self.text == "PASS" and not self.is_flag
 
     @property
     def ends_with_hint(self) -> bool:
-        """Whether its very last word suggests a secret, as in `api_token` but not `token_type` or `token2`."""
+        """Whether the name's last word suggests a secret, as in `api_token` but not `token_type` or `token2`."""
         return bool(SECRET_HINT.search(self.words[-1])) and self.text[-1].isalpha()
 
     @property
     def ends_sentence(self) -> bool:
-        """Whether it is a plain word at the end of a complaint, as in "Unable to locate credentials"."""
+        """Whether the name is a plain word at the end of a complaint, as in "Unable to locate credentials"."""
         return self.text.isalpha() and self.text.islower() and bool(_COMPLAINT.search(self.before))
 
     @property
     def is_in_path(self) -> bool:
-        """Whether it names a file or folder in a path, and not the start of a URL's host."""
+        """Whether the name is a file or folder in a path, and not the start of a URL's host."""
         return self.before.endswith("/") and not self.before.endswith("//")
 
     def threshold(self) -> Suspicion | None:

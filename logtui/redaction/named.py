@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from logtui.redaction.name_strength import SECRET_HINT, SecretName
-from logtui.redaction.values import PLACEHOLDER, QUOTE, Span, Suspicion, Value, value_at
+from logtui.redaction.values import PLACEHOLDER, QUOTE, CharSpan, Suspicion, Value, value_at
 
 _LONGEST_PHRASE = 200
 """How many characters are searched for the other end of a value that may hold spaces."""
@@ -65,7 +65,7 @@ _MESSAGE_WORD = re.compile(
 """Words that mark text as a message about a secret, and not the secret."""
 
 
-def named_secrets(line: str) -> Iterator[Span]:
+def named_secrets(line: str) -> Iterator[CharSpan]:
     """Yield the span of each value in the line that its name gives away as a secret."""
     if not SECRET_HINT.search(line):
         return
@@ -78,7 +78,7 @@ def named_secrets(line: str) -> Iterator[Span]:
                 position = max(position, span.end)
 
 
-def _secrets_of_name(found: re.Match[str]) -> Iterator[Span]:
+def _secrets_of_name(found: re.Match[str]) -> Iterator[CharSpan]:
     """Yield the secrets that are assigned to one name, or mentioned after it."""
     name, line = SecretName(found), found.string
     threshold = name.threshold()
@@ -97,7 +97,7 @@ def _secrets_of_name(found: re.Match[str]) -> Iterator[Span]:
         yield span
 
 
-def _secret_assigned_rightward(name: SecretName, threshold: Suspicion, line: str, name_start: int) -> Span | None:
+def _secret_assigned_rightward(name: SecretName, threshold: Suspicion, line: str, name_start: int) -> CharSpan | None:
     """The secret that comes before its name, as in R's `"…" -> token`."""
     if not name.before.rstrip().endswith(("->", "->>")):
         return None
@@ -143,7 +143,7 @@ def _listed_values(line: str, start: int) -> Iterator[Value]:
         yield value
 
 
-def _assigned_secret(name: SecretName, threshold: Suspicion, assignment: re.Match[str]) -> Span | None:
+def _assigned_secret(name: SecretName, threshold: Suspicion, assignment: re.Match[str]) -> CharSpan | None:
     """The span of the single value after an assignment, if it is a secret."""
     line, operator = assignment.string, assignment[0]
     value = value_at(line, assignment.end())
@@ -155,7 +155,7 @@ def _assigned_secret(name: SecretName, threshold: Suspicion, assignment: re.Matc
         if operator == "= ":  # TOKEN= ./run
             threshold = max(threshold, Suspicion.UNUSUAL)
         elif operator == "=" and _is_passphrase_in_environment(name, value, line):
-            value = value._replace(span=Span(value.span.start, len(line)))
+            value = value._replace(span=CharSpan(value.span.start, len(line)))
         elif (operator[-1].isspace() or operator == ":") and not name.is_flag:
             return None if name.is_test_result else _secret_in_phrase(name, threshold, line, value)
     return value.span if _is_secret(name, value, threshold) else None
@@ -173,10 +173,10 @@ def _is_passphrase_in_environment(name: SecretName, first_word: Value, line: str
     return name.is_password and not name.before.strip() and bool(_ONLY_WORDS.match(line, first_word.span.end))
 
 
-def _secret_in_phrase(name: SecretName, threshold: Suspicion, line: str, first_word: Value) -> Span | None:
+def _secret_in_phrase(name: SecretName, threshold: Suspicion, line: str, first_word: Value) -> CharSpan | None:
     """The secret in the words after `name: `, which may be a value, a passphrase, or the rest of an error message."""
     next_setting = _NEXT_SETTING.search(line, first_word.span.end, first_word.span.end + _LONGEST_PHRASE)
-    phrase = Span(first_word.span.start, next_setting.start() if next_setting else first_word.span.end)
+    phrase = CharSpan(first_word.span.start, next_setting.start() if next_setting else first_word.span.end)
     has_several_words = phrase != first_word.span
     is_message = name.ends_sentence or _MESSAGE_WORD.search(line[phrase.start : phrase.end])
     if is_message or (has_several_words and not name.is_password):
@@ -184,7 +184,7 @@ def _secret_in_phrase(name: SecretName, threshold: Suspicion, line: str, first_w
     return phrase if _is_secret(name, first_word, threshold) else None
 
 
-def _mentioned_secret(name: SecretName, threshold: Suspicion, line: str, name_end: int) -> Span | None:
+def _mentioned_secret(name: SecretName, threshold: Suspicion, line: str, name_end: int) -> CharSpan | None:
     """The secret that prose mentions after a name. It has to look more like a secret than an assigned value does."""
     if name.is_test_result or not name.ends_with_hint:
         return None

@@ -9,7 +9,7 @@ _FOLLOWERS = (
     "o:abcdfgiklmnoprstuvwx p:aehiloprstuy q:u r:acdefgiklmnoprstuvy s:acdefhiklmnopqstuwy t:acdefhilmnoprstuwy "
     "u:abcdefgilmnoprst v:aeio w:aehinors x:ceipt y:eimnpst z:aei"
 )
-"""Each letter, and those that commonly follow it. They make some 97% of the pairs in the words of Python's library."""
+"""Each letter, and the letters that commonly follow it: some 97% of the pairs in the words of Python's library."""
 _COMMON_PAIRS = frozenset(entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:])
 
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -22,7 +22,7 @@ _RANDOM_BREAK_RATE = 0.45
 """The breaks per character from which a word is random. Names have about 0.2, and random Base62 about 0.75."""
 _LONG_PIECE = 24
 _LONG_RANDOM_BREAK_RATE = 0.36
-"""The same for a long piece, whose rate owes less to chance."""
+"""The breaks per character from which a long piece is random. Its rate owes less to chance."""
 _LONGEST_SAMPLE = 200
 
 

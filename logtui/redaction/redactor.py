@@ -19,7 +19,7 @@ from logtui.redaction.identities import cloud_accounts, ipv4_addresses, user_nam
 from logtui.redaction.known_values import KnownValues
 from logtui.redaction.log_search import LogSearch
 from logtui.redaction.named import named_secrets
-from logtui.redaction.values import PLACEHOLDER, Span
+from logtui.redaction.values import PLACEHOLDER, CharSpan
 from logtui.rules.rule import Match
 from logtui.settings import config_file
 from logtui.support import formatting
@@ -57,7 +57,7 @@ class Replacement(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        """Whether it was replaced for its looks alone."""
+        """Whether the value was replaced for its looks alone."""
         return self.kind == _GUESS
 
 
@@ -65,14 +65,14 @@ class _Detector(NamedTuple):
     """One way of finding values to redact."""
 
     kind: str
-    """The word in its placeholders, such as "token" in `[token-1]`."""
-    find: Callable[[str], Iterable[Span]]
+    """The word in the detector's placeholders, such as "token" in `[token-1]`."""
+    find: Callable[[str], Iterable[CharSpan]]
 
 
 class _Found(NamedTuple):
     """A value to redact, and where it is written, perhaps in another way."""
 
-    span: Span
+    span: CharSpan
     value: str
     kind: str
 
@@ -80,7 +80,7 @@ class _Found(NamedTuple):
 class Redactor:
     """A callable that redacts line after line.
 
-    It learns from all that it sees. After `start_over`, what it has learned is replaced wherever it stands.
+    A redactor learns from every text that it sees. After `start_over`, a learned value is replaced wherever it stands.
     """
 
     def __init__(self, user_patterns: Mapping[str, str] | None = None, *, enabled: bool = True) -> None:
@@ -111,7 +111,7 @@ class Redactor:
         return self._replace(text, starmap(_Found, [*self._secrets.found_in(text), *self._parts.found_in(text)]))
 
     def add_ids(self, ids: Iterable[str]) -> None:
-        """Have these words never taken for secrets by their looks."""
+        """Exempt these words from being taken for secrets by their looks."""
         self._ids.update(ids)
 
     def learn_jobs(self, jobs: Sequence[Job]) -> None:
@@ -148,7 +148,7 @@ class Redactor:
         return list(map(self, texts))
 
     def replacements_in(self, report: str) -> list[Replacement]:
-        """What has been replaced or put back in a report, in the order in which it was met."""
+        """The values that have been replaced or put back in a report, in the order in which they were met."""
         placeholders = set(re.findall(r"\[[^][]+-\d+\]", report))
         return [
             Replacement(value, placeholder)
@@ -192,7 +192,7 @@ class Redactor:
         return [each for each in found if each.value not in self._ids]
 
     def _replace(self, text: str, found: Iterable[_Found]) -> str:
-        """Replace the values with placeholders. Those that overlap all go, under the first one's placeholder."""
+        """Replace the values with placeholders. Values that overlap share the placeholder of the first."""
         pieces = []
         position = 0
         for (start, end), value, kind in sorted(found, key=lambda each: (each.span.start, -each.span.end)):
@@ -253,6 +253,6 @@ def _shape_detector(kind: str, pattern: str) -> _Detector:
     return _Detector(kind, partial(_matched_spans, re.compile(pattern).finditer))
 
 
-def _matched_spans(find_all: Callable[[str], Iterable[Match]], text: str) -> list[Span]:
+def _matched_spans(find_all: Callable[[str], Iterable[Match]], text: str) -> list[CharSpan]:
     """The span of each match's group `value` or, where that is missing or empty, of the whole match."""
-    return [Span(*found.span("value" if found.groupdict().get("value") else 0)) for found in find_all(text)]
+    return [CharSpan(*found.span("value" if found.groupdict().get("value") else 0)) for found in find_all(text)]

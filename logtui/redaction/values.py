@@ -9,14 +9,14 @@ from logtui.redaction.randomness import has_one_case_core, is_random
 QUOTE = r"""\\*+["'`‘’“”]"""
 """A quotation mark, which may be escaped, as in a JSON string, or curled by a chat program."""
 PLACEHOLDER = r"\[[\w-]+-\d+\]"
-"""What redaction replaces a value with, such as `[token-1]`."""
+"""The text that redaction replaces a value with, such as `[token-1]`."""
 UUID = r"(?i:[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12})"
 BASE_64 = re.compile(r"[A-Za-z0-9+/]+=*")
 
 _OPENING_QUOTE = re.compile(rf"""(?:(?:[bBfrRu]{{1,2}}|raw|\$)(?={QUOTE}))?(\\*+)(\"\"\"|'''|["'`‘“])""")
 """The start of a string, with any prefix such as `b`. Its groups are any backslashes, and the quote after them."""
 _SHELL_QUOTE = r"""'\\''|'"'"'"""
-"""How a shell writes a quote inside quotes."""
+"""The two ways in which a shell writes a quote inside quotes."""
 _CLOSING_QUOTES = {"‘": "’", "“": "”"}
 _UNQUOTED_VALUE = re.compile(
     r"(?:(?!"
@@ -25,7 +25,7 @@ _UNQUOTED_VALUE = re.compile(
     rf"|{QUOTE}(?!\w)|</"  # the end of a string or an element that holds the whole setting
     r")\S)++"
 )
-"""A value with no quotes, which runs to the next space or to one of these."""
+"""A value with no quotes, which runs to the next space, option, closing quote or closing tag."""
 _STAND_IN = re.compile(
     rf"{PLACEHOLDER}|(?:(?i:none|null|nil|nothing|missing|undefined|true|false|yes|no|on|off)|NA"
     r"|\*{3,}|(?i:x{3,})|\W{1,3}|[\[<(]+(?i:redacted|secure|masked|hidden|filtered|not.?set|empty|none|secret)[\]>)]+"
@@ -46,7 +46,7 @@ Passing it over would mean examining the rest of it again for each name in it.
 """
 
 
-class Span(NamedTuple):
+class CharSpan(NamedTuple):
     """A range of characters in a line, as in a slice."""
 
     start: int
@@ -63,7 +63,7 @@ class Suspicion(IntEnum):
     NUMBERED = 2
     """Words and numbers joined as in a name: `sample_01`."""
     UNUSUAL = 3
-    """What people choose as a password: `hunter22`."""
+    """A word such as people choose for a password: `hunter22`."""
     RANDOM = 4
     """Long and random, as checksums and ids are too."""
     SCRAMBLED = 5
@@ -73,7 +73,7 @@ class Suspicion(IntEnum):
 class Value(NamedTuple):
     """A word or a quoted string that may be a secret. Its span and text leave the quotes out."""
 
-    span: Span
+    span: CharSpan
     text: str
     is_quoted: bool
 
@@ -95,7 +95,7 @@ class Value(NamedTuple):
 
     @property
     def is_path(self) -> bool:
-        """Whether it is a path, URL or file name, and not random Base64 that happens to start with a slash."""
+        """Whether the value is a path, URL or file name, and not random Base64 that happens to start with a slash."""
         if len(self.text) > _LONGEST_RATED or not _PATH.match(self.text):
             return False
         return not (BASE_64.fullmatch(self.text) and is_random(self.text))
@@ -104,13 +104,13 @@ class Value(NamedTuple):
 def value_at(line: str, start: int, punctuation: str = ",;:") -> Value:
     """The value that starts at `start`: a string in quotes, or else a word without any `punctuation` after it."""
     if opening := _OPENING_QUOTE.match(line, start):
-        span = Span(opening.end(), _end_of_string(line, opening))
+        span = CharSpan(opening.end(), _end_of_string(line, opening))
         return Value(span, line[span.start : span.end], is_quoted=True)
     unquoted = _UNQUOTED_VALUE.match(line, start)
     word = unquoted[0] if unquoted else ""
     unopened_brackets = "".join(right for left, right in ("()", "[]", "{}") if left not in word)
     word = word.rstrip(punctuation + unopened_brackets)
-    return Value(Span(start, start + len(word)), word, is_quoted=False)
+    return Value(CharSpan(start, start + len(word)), word, is_quoted=False)
 
 
 def _end_of_string(line: str, opening: re.Match[str]) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from logtui.incidents.recording import Description
+from logtui.incidents.recording import IncidentTexts
 from logtui.model import Cause, Job
 from logtui.redaction.redactor import Redactor, masked_after_redaction
 from logtui.reports import verdict
@@ -33,7 +33,7 @@ class ExampleWriter:
     def name(self, job_id: str) -> str:
         return self._names[job_id]
 
-    def describe(self, job: Job, cause: Cause) -> Description:
+    def describe(self, job: Job, cause: Cause) -> IncidentTexts:
         quotes = [quote for _, quote in verdict.evidence(job, cause) if quote.text]
         # A line is redacted apart from its citation, since some secrets are known by filling a whole line.
         pieces = [piece for place, text in quotes for piece in (job.cite(place), verdict.quoted_in_block(text))]
@@ -41,7 +41,7 @@ class ExampleWriter:
         title, advice, *pieces = self._redactor.together(texts)
         example = [f"{citation}: {line}" for citation, line in zip(pieces[0::2], pieces[1::2], strict=True)]
         title = title if cause.known else masked_after_redaction(title)
-        return Description(_as_stored(title), visible(advice), list(map(_as_stored, example)))
+        return IncidentTexts(_as_stored(title), visible(advice), list(map(_as_stored, example)))
 
 
 def _as_stored(redacted: str) -> str:

@@ -15,16 +15,16 @@ from logtui.support import formatting
 from logtui.text.control_characters import visible
 
 _END = "\x1b\\"
-"""What ends a sequence. A BEL would too, but a terminal that does not know the sequence might ring for it."""
+"""The end of an escape sequence. A BEL would do, but a terminal that does not know the sequence might ring for it."""
 _PAUSE_SECONDS = 10
 """The least time between two notices about a tree. Jobs that end meanwhile share the next."""
 _LAST_READ_SECONDS = 1.5
-"""How long after a pipe or a command has ended its last lines have been read, and may have given an outcome."""
+"""How long to wait after a pipe or a command has ended, since its last lines may still give an outcome."""
 _MAX_CHARACTERS = 200
 
 
 class Announcer:
-    """What notices that jobs have ended, and says so once for each."""
+    """The watcher that tells the user once of each job's end, and keeps the window's title up to date."""
 
     def __init__(self, finder: JobFinder, write: Callable[[str], object], ring: Callable[[], object]) -> None:
         """`write` sends an escape sequence to the terminal."""
@@ -47,7 +47,7 @@ class Announcer:
             self._write(f"\x1b]2;{_as_text(title)}{_END}")
 
     def note(self, location: JobLocation, job: Job, *, is_new: bool) -> None:
-        """Take in a job as it now stands. If it has ended when it is first seen, that is news only if it `is_new`."""
+        """Take in a job's present state. A job that had ended when first seen is announced only if it `is_new`."""
         key, now = location.key, self._clock.monotonic()
         if key not in self._known_ends:
             self._known_ends[key] = job.outcome if shows_end(location, job) and not is_new else None
@@ -84,7 +84,7 @@ def _notification(message: str) -> str:
     text = _as_text(message).replace(";", ",")
     takes_777 = "VTE_VERSION" in os.environ or os.environ.get("TERM", "").startswith("rxvt")
     sequence = f"\x1b]777;notify;logtui;{text}{_END}" if takes_777 else f"\x1b]9;logtui: {text}{_END}"
-    if os.environ.get("TMUX"):  # it passes on only what is wrapped like this
+    if os.environ.get("TMUX"):  # tmux passes on only what is wrapped like this
         return "\x1bPtmux;" + sequence.replace("\x1b", "\x1b\x1b") + _END
     return sequence
 

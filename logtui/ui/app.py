@@ -25,12 +25,11 @@ from logtui.reports.history import History
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.announcements import Announcer
-from logtui.ui.screens.base import BaseScreen
+from logtui.ui.screens.base import BaseScreen, WaitingScreen
 from logtui.ui.screens.dialogs import OneShotPalette
 from logtui.ui.screens.incidents import IncidentScreen
 from logtui.ui.screens.job import JobScreen
 from logtui.ui.screens.triage import TriageScreen
-from logtui.ui.screens.waiting import WaitingScreen
 from logtui.ui.themes import Palette
 from logtui.view.job_discovery import JobDiscoveryTask
 from logtui.view.request import RunResult, UserRequest
@@ -85,13 +84,13 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._has_seen_whole_tree = False
         self._announcer = Announcer(request.finder, self._write_to_terminal, self.bell)
         self.home_jobs: Callable[[], Sequence[Job]] = list
-        """Gives the jobs of the first screen that have been read and are selected. Any thread may call it."""
+        """A function, for any thread, that gives the first screen's jobs that have been read and are selected."""
         self.worker = BackgroundWorker(self._request_redraw, self._exit_on_crash)
         self._first_session = self._start_reading()
 
     @property
     def history(self) -> History:
-        """What is known from before, as it now stands."""
+        """The baseline and the latest incidents, against which causes are shown."""
         incidents = self.incident_task.incidents if self.incident_task else None
         return History(self.request.baseline, incidents or {}, self.request.selection.causes)
 
@@ -140,7 +139,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
-        """Run an action. If it is a screen's command, show why it failed, if it does, and redraw."""
+        """Run an action. After a screen's command, show any error in the bottom line, and redraw."""
         screen = self.screen if action in keys.PROMPT_ACTIONS.values() else default_namespace
         if isinstance(screen, BaseScreen) and isinstance(action, str) and screen.check_action(action, ()):
             with screen.handling_input():
@@ -337,7 +336,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             self._driver.write(sequence)
 
     def _exit_on_crash(self, error: BaseException) -> None:
-        """End the application because the reading thread has crashed. That thread calls it."""
+        """End the application because the reading thread has crashed. This is called on that thread."""
         self.crash = error
         if self.is_running:
             self.call_later(self.exit)

@@ -36,7 +36,7 @@ def wrapped(
     text: Text, width: int, max_lines: int | None = None, indent: int = 0, keep: Iterable[tuple[int, int]] = ()
 ) -> list[Text]:
     """The text broken at spaces into lines. If there would be too many, it is `abbreviated` to fit."""
-    lines = wrapped_whole(text, width, max_lines, indent, keep)
+    lines = _wrapped_whole(text, width, max_lines, indent, keep)
     if max_lines is not None and len(lines) > max_lines:
         last = lines[max_lines - 1]
         last.rstrip()
@@ -44,8 +44,8 @@ def wrapped(
     return lines
 
 
-def wrapped_whole(
-    text: Text, width: int, wanted_lines: int | None, indent: int = 0, keep: Iterable[tuple[int, int]] = ()
+def _wrapped_whole(
+    text: Text, width: int, wanted_lines: int | None, indent: int, keep: Iterable[tuple[int, int]] = ()
 ) -> list[Text]:
     """The text broken into lines, with its paths and ids cut as far as that brings it down to `wanted_lines`."""
     lines = _broken_into_lines(text, width, indent)
@@ -62,10 +62,10 @@ def wrapped_whole(
 
 
 def wrapped_keeping_end(text: Text, width: int, usual_lines: int, max_lines: int, indent: int = 0) -> list[Text]:
-    """The text in `usual_lines` if cutting paths and ids is enough, or else in more. Its end, which says why, stays."""
-    lines = wrapped_whole(text, width, usual_lines, indent)
+    """The text in `usual_lines` if cutting paths and ids is enough, or else in more. The end, which says why, stays."""
+    lines = _wrapped_whole(text, width, usual_lines, indent)
     if len(lines) > usual_lines:
-        lines = wrapped_whole(text, width, min(len(lines), max_lines), indent)
+        lines = _wrapped_whole(text, width, min(len(lines), max_lines), indent)
     if len(lines) > max_lines > 1:
         end = text[len(text) - max(1, width - indent - 1) :]
         lines[max_lines - 1 :] = [fitted(Text(" " * indent + "…") + end, width)]

@@ -1,4 +1,4 @@
-"""What the job screen is showing: which log is in which pane, and how the two panes move together."""
+"""The state of the job screen: which log is in which pane, and how the two panes move together."""
 
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
@@ -89,7 +89,7 @@ class JobViewState:
         return self.session.snapshot.lines_read
 
     def require_verdict(self) -> Job:
-        """The job, for a command that needs its final verdict. Until there is one, `LogtuiError` says so."""
+        """The job, for a command that needs its final verdict. Raises `LogtuiError` until there is one."""
         if not self.session.snapshot.has_verdict:
             raise LogtuiError("The logs are still being read; this needs the final verdict")
         return self.job
@@ -115,7 +115,7 @@ class JobViewState:
             self._take_in_job()
         self._fill_panes()
         view, place = self.pane.view, self._pending_jump
-        if view and was_unscanned:  # now that it can be folded, it is not to be
+        if view and was_unscanned:  # the cursor's line must not vanish into a fold that the scan has just made
             view.reveal(self.pane.position.cursor)
         if place and view and (number := view.number_of(place)) and view.last >= number:
             self._pending_jump = None
@@ -123,12 +123,12 @@ class JobViewState:
             self.pane.jump(number)
 
     def open_on_cause(self) -> None:
-        """Show what a user wants to see first: the attempt that matters most, and the cause."""
+        """Show the attempt that matters most, with the cursor on the cause."""
         job = self.job
         if job.focus:
             self.show_attempt(job.focus)
-        is_in_account = job.cause is not None and any(each.log == job.cause.place.log for each in job.accounts)
-        if self.main_pane.view and (is_in_account or not (job.focus and job.focus.start and job.focus.cause)):
+        is_in_record = job.cause is not None and any(each.log == job.cause.place.log for each in job.accounts)
+        if self.main_pane.view and (is_in_record or not (job.focus and job.focus.start and job.focus.cause)):
             self.main_pane.jump(self.main_pane.view.last)
         if job.cause:
             self.go_to(job.cause.place)
@@ -324,5 +324,5 @@ class JobViewState:
 
 
 def _shows_same_lines(one: LogView, other: LogView) -> bool:
-    """Whether two views are of the same lines of a log, but for narrowing, or for the rules that they are read by."""
+    """Whether two views show the same part of one log, though one may be narrowed or be read by other rules."""
     return one.log.index is other.log.index and one.log_range.first == other.log_range.first

@@ -15,20 +15,20 @@ class Command(NamedTuple):
     """Something that the user can do on a screen."""
 
     id: str
-    """Its name under `[keys]` in config.toml, which must never change. The screen runs it as `action_<id>`."""
+    """The command's name under `[keys]` in config.toml, which must never change. Its method is `action_<id>`."""
     keys: str
-    """Its default keys, with commas between them."""
+    """The default keys, with commas between them."""
     help: str
     brief: str = ""
-    """Its few words on the help page, if `help` is too long for that. Commands that have the same share a line."""
+    """A few words for the help page, if `help` is too long. Commands with the same words share a line."""
     hint: str = ""
-    """Its label in the bottom line, if it has a place there."""
+    """The label in the bottom line. Empty for a command that has no place there."""
 
 
 CommandGroups = Mapping[str, Sequence[Command]]
 """A screen's commands, under the headings of its help page."""
 
-MOVING = (
+_MOVING = (
     Command("down", "j,down", "Next line", "Line down, up"),
     Command("up", "k,up", "Previous line", "Line down, up"),
     Command("page_down", "space,pagedown,ctrl+f", "Page down", "Page down, up"),
@@ -103,7 +103,7 @@ JOB: CommandGroups = {
         Command("zoom", "+", "Give this pane the whole screen", "Zoom this pane"),
     ),
     "Move": (
-        *MOVING,
+        *_MOVING,
         Command("left", "h,left", "Scroll left", "Left, right"),
         Command("right", "l,right", "Scroll right", "Left, right"),
         Command("go_to_line", ":", "Go to a line by number"),
@@ -127,7 +127,7 @@ TRIAGE: CommandGroups = {
         Command("export_cause", "X", "Export a report on just this cause", "Report on this cause"),
         _EXPORT,
     ),
-    "Move": MOVING,
+    "Move": _MOVING,
     "Incidents": _REMEMBERING,
     "General": _GENERAL,
 }
@@ -140,21 +140,21 @@ INCIDENTS: CommandGroups = {
         _COPY_IDS,
         _EXPORT._replace(help="Export a page for a wiki", brief=""),
     ),
-    "Move": MOVING,
+    "Move": _MOVING,
     "General": _GENERAL,
 }
 LIST: CommandGroups = {
     "": (
-        *MOVING,
+        *_MOVING,
         Command("choose", "enter", "Choose", hint="choose"),
         Command("search", "/", "Filter the list", hint="filter"),
         _CLOSE,
     )
 }
-PAGE: CommandGroups = {"": (*MOVING, _CLOSE._replace(keys="escape,q,?,enter"))}
+PAGE: CommandGroups = {"": (*_MOVING, _CLOSE._replace(keys="escape,q,?,enter"))}
 EXPORT: CommandGroups = {
     "": (
-        *MOVING,
+        *_MOVING,
         Command("save", "s,enter", "Save", hint="save"),
         Command("comment", "w", "Write a sentence of your own above the report", hint="your words"),
         Command("copy", "y", "Copy", hint="copy"),
@@ -169,7 +169,7 @@ EXPORT: CommandGroups = {
 }
 RULE: CommandGroups = {
     "": (
-        *MOVING,
+        *_MOVING,
         Command("save_rule", "enter", "Save the rule", hint="save"),
         Command("edit_pattern", "p", "Edit the pattern", hint="edit pattern"),
         Command("harmless", "h", "Call such lines harmless, or a cause", hint="harmless/cause"),
@@ -180,8 +180,8 @@ WAITING: CommandGroups = {"": (_QUIT,)}
 PROMPT_ACTIONS = {"enter": "submit_answer", "escape": "cancel_question", "ctrl+r": "toggle_question"}
 """The keys of an open prompt, which are the same on every screen and cannot be changed."""
 
-PALETTE_KEY = "^P"
-_FIXED_KEYS = (PALETTE_KEY, "^C", "^Q", "^Z")
+_PALETTE_KEY = "^P"
+_FIXED_KEYS = (_PALETTE_KEY, "^C", "^Q", "^Z")
 """The application's own keys, which never reach a screen."""
 _PUNCTUATION = {"comma": ",", "plus": "+"}
 _NAMES = {
@@ -222,7 +222,7 @@ class Keymap:
 
     def key(self, command_id: str) -> str:
         """The key to tell the user to press for a command: its first, or the palette's if it has none."""
-        return next(iter(self.all_keys(command_id)), PALETTE_KEY)
+        return next(iter(self.all_keys(command_id)), _PALETTE_KEY)
 
 
 def check_keymap(users_keys: Mapping[str, str]) -> None:

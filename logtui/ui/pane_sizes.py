@@ -9,7 +9,7 @@ from logtui.ui.widgets.row_painter import WIDTH_FOR_LINE_NUMBERS
 from logtui.view.log_view import LogView
 
 _COLUMNS_WIDTH = 20
-"""About what a pane's frame and the columns before its messages take."""
+"""The approximate width of a pane's frame and of the columns before its messages."""
 _MIN_WIDTH = 54
 _MIN_SHARE = 0.35
 _WIDTH_STEP = 5
@@ -21,7 +21,7 @@ _MAX_LINES_OF_ROW = 4
 
 
 class PaneSizes:
-    """What decides the widths of two panes that stand side by side, or the heights of two that are stacked."""
+    """The layout of two panes: their widths when side by side, or their heights when stacked."""
 
     def __init__(self, first: LogPane[LogView], second: LogPane[LogView]) -> None:
         self._panes = first, second
@@ -77,7 +77,7 @@ def _message_lengths(pane: LogPane[LogView], count: int) -> list[int]:
 
 
 def _rows_needed(pane: LogPane[LogView], width: int, limit: int) -> int:
-    """About how many rows a pane needs to show all of its log, wrapped. It is `limit` or more for a long log."""
+    """About how many rows a pane needs to show all of its log, wrapped. A long log needs `limit` or more."""
     room = max(1, width - _COLUMNS_WIDTH)
     lines = sum(min(_MAX_LINES_OF_ROW, math.ceil(length / room) or 1) for length in _message_lengths(pane, limit))
     headings = len(pane.view.annotations.headings) if pane.view else 0

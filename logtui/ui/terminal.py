@@ -18,7 +18,7 @@ from logtui.view.request import RunResult, UserRequest
 
 _SAVE_TITLE = b"\x1b[22;2t"
 _RESTORE_TITLE = b"\x1b]2;\x1b\\\x1b[23;2t"
-"""The title is emptied first, so that a terminal which kept none does not go on showing a job's state."""
+"""The sequence that restores the window's title. It empties the title first, for terminals that saved none."""
 
 
 def show(request: UserRequest, theme: str | None) -> tuple[int, RunResult]:

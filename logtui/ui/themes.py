@@ -16,7 +16,7 @@ from logtui.settings import check_table, config_file, read_toml, theme_files
 from logtui.support.errors import LogtuiError
 from logtui.support.resources import packaged
 
-COLOURS = (
+_COLOURS = (
     *("background", "panel", "text", "muted", "border", "accent", "cursor", "selection"),
     *("cause", "consequence", "error", "warning", "success", "fold", "match", "mark"),
 )
@@ -39,7 +39,7 @@ class Palette:
         return self._styles[name]
 
     def without_colour(self) -> "Palette":
-        return Palette("no colour", self.is_dark, dict.fromkeys(COLOURS, "default"))
+        return Palette("no colour", self.is_dark, dict.fromkeys(_COLOURS, "default"))
 
     def in_256_colours(self) -> "Palette":
         """The palette for a terminal of 256 colours. Left to Rich, a dark grey with a tinge of blue becomes navy."""
@@ -73,7 +73,7 @@ class Palette:
         }
 
     def as_theme(self) -> Theme:
-        """The same colours as a Textual theme, for the stylesheet and for Textual's own widgets."""
+        """The palette as a Textual theme, for the stylesheet and for Textual's own widgets."""
 
         def colour(name: str) -> str:
             return self.colours[name] if self.colours[name].startswith("#") else f"ansi_{self.colours[name]}"
@@ -119,11 +119,11 @@ def _read_theme(name: str, path: Path) -> Palette:
     """Read a theme file. The colours that it leaves out come from the built-in theme that it extends."""
     table = read_toml(path, {"extends": str, "dark": bool, "colours": dict})
     colours = table.get("colours", {})
-    check_table(colours, dict.fromkeys(COLOURS, str), f"{path}: [colours]")
+    check_table(colours, dict.fromkeys(_COLOURS, str), f"{path}: [colours]")
     for key, colour in colours.items():
         if not _COLOUR.fullmatch(colour):
             raise LogtuiError(f"{path}: {key} = {colour!r} is not a colour; write #rrggbb, default, or a name like red")
-    if len(colours) == len(COLOURS):
+    if len(colours) == len(_COLOURS):
         return Palette(name, table.get("dark", True), colours)
     parent = table.get("extends", "dark" if table.get("dark", True) else "light")
     built_in = {file.stem: file for file in packaged("themes").glob("*.toml")}
@@ -134,7 +134,7 @@ def _read_theme(name: str, path: Path) -> Palette:
 
 
 def default_theme(remembered: str | None) -> str:
-    """The theme to use when none is named. With few colours it is the terminal's own, as red would become magenta."""
+    """The theme to use when none is named. A terminal with few colours gets its own, as red would turn magenta."""
     terminal = os.environ.get("TERM", "")
     has_many_colours = os.environ.get("COLORTERM") in ("truecolor", "24bit") or re.search("256|direct|kitty", terminal)
     return (remembered or "dark") if has_many_colours and "NO_COLOR" not in os.environ else "terminal"

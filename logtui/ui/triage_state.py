@@ -1,4 +1,4 @@
-"""What the triage screen is showing: a tree's jobs as the user has filtered and sorted them."""
+"""The state of the triage screen: a tree's jobs as the user has filtered and sorted them."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _REGROUP_SECONDS = 0.3
 """The least time between two groupings while a tree is first being read, or is being searched."""
 _REGROUP_SECONDS_PER_JOB = 0.0003
-"""What is added to that for each job, so that grouping leaves most of the time to reading."""
+"""The time that each job adds to the pause between groupings, so that reading gets most of the time."""
 
 
 def job_time(job: Job) -> str:
@@ -63,7 +63,7 @@ class TriageState:
         """The task that searches the jobs' logs for the filter's text."""
         self.snapshot = TreeSnapshot()
         self.found = SearchSnapshot()
-        """What has been found of the present filter."""
+        """The matches of the present filter in the jobs' logs, as far as they have been searched."""
         self.filter_text = ""
         self.sort_column = "time"
         self.is_reversed = False
@@ -75,7 +75,7 @@ class TriageState:
         self._scanner = scanner
         self._selection = scanner.selection
         self._tree_jobs: dict[int, TreeJob] = {}
-        """What each of the triage's jobs was made from, by the job's `id()`."""
+        """The location and the logs of each of the triage's jobs, by the job's `id()`."""
         self._gone: dict[str, BaselineCause] = {}
         """The causes that only the baseline has, by title."""
         self._in_common: dict[tuple[str, str], list[str]] = {}
@@ -85,7 +85,7 @@ class TriageState:
 
     @property
     def selected_by(self) -> str:
-        """What the jobs were chosen by, in words that follow "jobs". Empty if all are shown."""
+        """The selection and the filter, in words that follow "jobs". Empty if all jobs are shown."""
         return self._selection.in_words_with(self.filter_text)
 
     def set_filter(self, text: str) -> None:
@@ -115,7 +115,7 @@ class TriageState:
         return True
 
     def tree_job(self, job: Job | None) -> TreeJob | None:
-        """Where one of the listed jobs and its logs are."""
+        """The location and the logs of a listed job."""
         return self._tree_jobs.get(id(job))
 
     def job_folders(self) -> list[Path]:

@@ -6,9 +6,9 @@ from textual.widgets import OptionList
 from logtui.settings import load_settings, theme_files
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
+from logtui.ui.screens.base import WaitingScreen
 from logtui.ui.screens.dialogs import ListPicker, TextPage
 from logtui.ui.screens.export import ExportScreen
-from logtui.ui.screens.waiting import WaitingScreen
 from logtui.ui.themes import default_theme, load_palette
 from tests.compose import SAMPLES, write
 from tests.ui.pilot import GREW, NARROW, piloted, screen

@@ -26,7 +26,7 @@ class _Side(NamedTuple):
     name: str
     log_range: LogRange
     outside_log: ScannedLog | None = None
-    """The log itself, if it was given with `--against` and so is not among the job's files."""
+    """The log that `--against` gave, which is not among the job's files. None for a log of the job."""
 
 
 class _ComparisonRow(NamedTuple):
@@ -71,7 +71,7 @@ class CompareCommands(JobCommands):
         ]
 
     def _attempt_label(self, attempt: Attempt) -> str:
-        """A task's try goes by its name, and any other attempt by its log."""
+        """An attempt's name in a comparison: its own name if it is a task's, or else its log's."""
         job, current = self.state.job, self.state.attempt
         return verdict.attempt_name(job, attempt) if current and current.task else verdict.attempt_log(job, attempt)
 

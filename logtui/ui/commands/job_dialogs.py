@@ -15,7 +15,7 @@ _STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "?": 
 
 
 class JobDialogCommands(JobCommands):
-    """Showing the whole verdict, the list of the job's files, the list of its attempts, and a try's own job."""
+    """Showing the whole verdict, the job's files, its attempts, and the job that an attempt ran as."""
 
     def action_verdict(self) -> None:
         job = self.state.require_verdict()

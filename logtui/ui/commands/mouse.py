@@ -1,4 +1,4 @@
-"""What the job screen does when its widgets report the mouse."""
+"""The job screen's responses to the mouse."""
 
 from logtui.ui.commands.base import JobCommands
 from logtui.ui.widgets.job_header import VerdictPanel

@@ -27,7 +27,7 @@ class SearchCommands(JobCommands):
         self._search_origin = 0
         """The line that the cursor was on when the prompt opened, and returns to if the search is cancelled."""
         self._unfolded_line: int | None = None
-        """A line whose fold was opened to show a match while the user types, and is to be closed again."""
+        """The line whose fold was opened to show a match while the user types, and is to be closed again."""
 
     def action_search(self) -> None:
         if self.state.pane.view is None:

@@ -37,9 +37,9 @@ class SharingCommands(JobCommands):
         row = self.state.pane.row
         if row and row.is_folded and self.state.pane.position.anchor is None:
             raise LogtuiError("Open the fold to mark a line of it")
-        runs = self._by_log(self._take_selection(_MOST_MARKED, "mark"))
-        unmarked = [(source, lines) for source, lines in runs if not source.marks.issuperset(lines)]
-        for source, lines in unmarked or runs:
+        groups = self._by_log(self._take_selection(_MOST_MARKED, "mark"))
+        unmarked = [(source, lines) for source, lines in groups if not source.marks.issuperset(lines)]
+        for source, lines in unmarked or groups:
             source.toggle_mark(lines)
 
     def action_choose_cause(self) -> None:
@@ -81,12 +81,12 @@ class SharingCommands(JobCommands):
         return lines
 
     def _by_log(self, numbers: list[int]) -> list[tuple[LogView, list[int]]]:
-        """The active pane's lines in runs that are each from one log, by that log's own numbers."""
+        """The active pane's lines in consecutive groups that are each from one log, by that log's own numbers."""
         located = groupby(map(self.state.view.locate, numbers), key=lambda each: each[0])
-        return [(source, [line for _, line in run]) for source, run in located]
+        return [(source, [line for _, line in group]) for source, group in located]
 
     def _marks_and_cursor(self) -> tuple[list[LineRef], LineRef | None]:
-        """The marks of all the job's files in order, of which there must be one, and the cursor's line."""
+        """The marks of all the job's files in order, and the cursor's line. Raises `LogtuiError` if there are none."""
         state = self.state
         marks = sorted(LineRef(log, line) for log, lines in state.session.marks().items() for line in lines)
         if not marks:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual import events, getters
+from textual.app import ComposeResult
 from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Input
@@ -17,6 +18,7 @@ from logtui.support import formatting
 from logtui.support.background import BackgroundTask, Steps
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
+from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.bottom_line import BottomLine, Hint
 from logtui.ui.widgets.canvas import Canvas
@@ -40,9 +42,9 @@ class Question:
     on_change: Callable[[str], object] = lambda _: None
     on_cancel: Callable[[], object] = lambda: None
     on_toggle: Callable[[str], object] = lambda _: None
-    """Called for Ctrl+R."""
+    """The callback for Ctrl+R."""
     validate: Callable[[str], object] = lambda _: None
-    """Called before `on_answer`. If it raises `LogtuiError`, the prompt stays open for the answer to be mended."""
+    """A check of the answer. If it raises `LogtuiError`, the prompt stays open for the answer to be mended."""
 
 
 class BaseScreen(Screen[ResultT], inherit_bindings=False):
@@ -62,7 +64,7 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.background_tasks: list[BackgroundTask[object]] = []
-        """What the reading thread works on while this screen is open, the most urgent first."""
+        """The tasks that the reading thread works on while this screen is open, the most urgent first."""
         self._started_task: BackgroundTask[object] | None = None
         self.question: Question | None = None
         self.bottom_line = BottomLine()
@@ -236,3 +238,18 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
             self.bottom_line.show_question(self.question.label, message, self.status())
         else:
             self.bottom_line.show_hints([hint for hint in self.hints() if hint.keys], message, self.status())
+
+
+class WaitingScreen(BaseScreen[None]):
+    """The screen for paths that are being followed and have no logs yet: one line that names them."""
+
+    KEYS = keys.WAITING
+    BINDINGS = keys.bindings(KEYS)
+
+    def compose(self) -> ComposeResult:
+        yield Canvas(id="waiting")
+        yield self.bottom_line
+
+    def draw(self) -> None:
+        text = styled((f" Waiting for logs in {', '.join(self.app.request.finder.arguments)}", self.palette["text"]))
+        self.query_one("#waiting", Canvas).show_text([text], min_height=self.size.height - 1)

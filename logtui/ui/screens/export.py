@@ -53,7 +53,7 @@ class Exporter:
     def __init__(self, app: "LogtuiApp") -> None:
         self._app = app
         self.comments: dict[str, str] = {}
-        """What the user has written above each report, by the report's name. A comment outlasts its preview."""
+        """The user's comment above each report, by the report's name. A comment outlasts its preview."""
 
     def preview_job(self, state: JobViewState) -> None:
         request, history = self._app.request, self._app.history
@@ -100,7 +100,7 @@ class ExportScreen(Page[None]):
         *,
         is_for_wiki: bool = False,
     ) -> None:
-        """Start on the report. `one_attempt` is None where there is no choice between one attempt and all.
+        """Start writing the report. `one_attempt` is None where there is no choice between one attempt and all.
 
         `name` goes into the suggested file name. Saving keeps clear of the `job_folders`, and the files of the `jobs`.
         """
@@ -119,9 +119,9 @@ class ExportScreen(Page[None]):
         self._issue = ""
         """The number or address of the issue to comment on, once the user has given it."""
         self._redactor: Redactor | None = None
-        """Kept from one draft to the next, so that it reads the logs once. It belongs to the reading thread."""
+        """The reading thread's redactor, kept from one draft to the next so that the logs are read only once."""
         self._chosen: Replacement | None = None
-        """The replaced value that was last gone to."""
+        """The replaced value that the user last went to."""
         self._put_back: frozenset[str] = frozenset()
         self._status_lines = Canvas(id="export-status")
         self._building = self._start_building()
@@ -228,7 +228,7 @@ class ExportScreen(Page[None]):
         self._building = self._start_building()
 
     def _finished_report(self) -> Report:
-        """The report, after a short wait for it if need be. If there is none, `LogtuiError` says why."""
+        """The report, after a short wait for it if need be. Raises `LogtuiError` if there is none."""
         if report := self._building.wait(_BUILD_WAIT_SECONDS):
             return report
         raise LogtuiError("There is no report" if self._building.problem else "The report is not ready yet")
@@ -271,7 +271,7 @@ class ExportScreen(Page[None]):
                 yield styled((f"{self.keymap.key(command)} ", palette["key"]), (words, palette["strong"]))
 
     def _describe_choice(self, report: Report) -> Text:
-        """The value that was last gone to and how to put it back, or else how to get to one."""
+        """A line on the replaced value that the user is at and how to put it back, or else on how to get to one."""
         palette, chosen = self.palette, self._chosen
         next_key, put_back_key = self.keymap.key("next_word"), self.keymap.key("put_back")
         if chosen is None:

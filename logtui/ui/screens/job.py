@@ -157,7 +157,7 @@ class JobScreen(
 
     @property
     def _wants_detail(self) -> bool:
-        """Whether to show the cursor's line below the panes. A small screen opens with it there twice already."""
+        """Whether to show the cursor's line below the panes. A small screen does so only once the user has moved."""
         return self.app.size.height >= ROOMY_HEIGHT or not self.state.is_untouched
 
     def _draw_line_detail(self) -> None:
@@ -249,14 +249,14 @@ class JobScreen(
             self._timeline.draw(job)
 
     def _tip(self) -> str:
-        """What the user can do about a cause that no rule knows."""
+        """A sentence on what the user can do about a cause that no rule knows. Empty for any other cause."""
         cause, key = self.state.job.cause, self.keymap.key
         if not cause or cause.known or cause.is_chosen:
             return ""
         return f"{key('teach')} makes a rule of a line; {key('choose_cause')} makes a line the cause."
 
     def _activity(self) -> Text:
-        """What logtui is busy with, for the right end of the title bar."""
+        """A progress bar, or a word on following, for the right end of the title bar."""
         state, session, palette = self.state, self.state.session, self.palette
         total = session.snapshot.total_bytes
         if self._outcome is None:

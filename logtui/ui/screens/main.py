@@ -1,4 +1,4 @@
-"""What the screens for a job, a triage and the incidents share: help, themes, pickers, and editing an incident."""
+"""The base of the job, triage and incident screens: help, themes, pickers, and editing an incident."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

@@ -151,7 +151,7 @@ class TriageScreen(MainScreen, ListMovementCommands[None]):
         self.app.exporter.preview_triage(key or group.title, triage, history, selected_by, state.job_folders())
 
     def on_row_list_clicked(self, message: RowList.Clicked) -> None:
-        """Put the cursor on the row. A click on the job that it is on already opens that job."""
+        """Put the cursor on the row. A click on the job that has the cursor already opens that job."""
         clicked = message.row_list
         with self.handling_input():
             if clicked is self._jobs and clicked.is_active and clicked.index == message.index and self.is_active:

@@ -98,7 +98,7 @@ class BottomLine(Widget):
         right = styled((f"{status} " if status else "", palette["accent"]))
         left = abbreviated(styled((f" {message}" if message else "", palette["warning"])), width - right.cell_len - 1)
         self._hints = ClickTargets()
-        for hint in [] if message else _those_that_fit(hints, width - right.cell_len):
+        for hint in [] if message else _hints_that_fit(hints, width - right.cell_len):
             left += styled((f" {hint.keys}", palette["key"]), (f" {hint.label} ", palette["muted"]))
             self._hints.add(left.cell_len, hint)
         self._text.show_text([left_and_right(left, right, width)])
@@ -108,7 +108,7 @@ class BottomLine(Widget):
             self.post_message(self.HintClicked(hint.action))
 
 
-def _those_that_fit(hints: Sequence[Hint], width: int) -> list[Hint]:
+def _hints_that_fit(hints: Sequence[Hint], width: int) -> list[Hint]:
     kept = list(hints)
     while len(kept) > 2 and sum(hint.width for hint in kept) >= width:
         del kept[max(0, len(kept) - ALWAYS_HINTED - 1)]

@@ -10,13 +10,13 @@ from logtui.reports.incident_summary import incident_glyph, incident_remark, job
 from logtui.support import formatting
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
-from logtui.ui.widgets.table import Column, Table
+from logtui.ui.widgets.table import Column, TableLayout
 
 _STYLES = {Status.RECURRED: "cause", Status.OPEN: "warning", Status.SOLVED: "success"}
 _NOTE_WIDTH = 24
 
 
-def incident_table(incidents: Sequence[Incident], palette: Palette, width: int) -> Table[Incident]:
+def incident_table(incidents: Sequence[Incident], palette: Palette, width: int) -> TableLayout[Incident]:
     """The table of incidents. The less important columns are there only where the titles leave room."""
     muted = palette["muted"]
     columns: list[Column[Incident]] = [
@@ -28,7 +28,7 @@ def incident_table(incidents: Sequence[Incident], palette: Palette, width: int) 
         Column("last seen", lambda each: formatting.clock(each.last_seen), muted),
         Column("note", _latest_note, palette["mark"], drop_order=1, max_width=_NOTE_WIDTH),
     ]
-    return Table(lambda each: (incident_glyph(each), palette[_STYLES[each.status]]), columns, incidents, width)
+    return TableLayout(lambda each: (incident_glyph(each), palette[_STYLES[each.status]]), columns, incidents, width)
 
 
 def incident_description(incident: Incident, palette: Palette) -> list[Text]:

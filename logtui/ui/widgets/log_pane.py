@@ -89,7 +89,7 @@ class LogPane(Canvas, Generic[ViewT]):
         super().__init__(id=id)
         self.view: ViewT | None = None
         self.placeholder = ""
-        """What is shown while there is no view."""
+        """The text that is shown while there is no view."""
         self.is_boxed = True
         """Whether there is room for the frame's left and bottom sides."""
         self.is_active = False

@@ -19,7 +19,7 @@ from logtui.view.rows import Row
 def cell_boundaries(view: PaneView, rows_in_sight: Sequence[Row | None], cells: int) -> list[int]:
     """The first line that each cell of the minimap stands for, and then the line after the last.
 
-    A long log is shared out evenly. In one that fits into the pane, each cell stands for the row beside it.
+    A long log is shared out evenly. In a log that fits into the pane, each cell stands for the row beside it.
     """
     if not _is_all_in_sight(view, rows_in_sight):
         lines = view.last - view.first + 1
@@ -67,7 +67,7 @@ def _is_all_in_sight(view: PaneView, rows_in_sight: Sequence[Row | None]) -> boo
 
 
 def _next_of(view: LogView, lines: LineSet, start: int) -> int | None:
-    """The next of some lines, whatever the filters hide. In a log that many jobs share, only the job's own count."""
+    """The first of `lines` from `start` on, even if filtered out. In a shared log, only the job's own lines count."""
     return view.nearest(lines, start, 1) if view.log_range.only else lines.at_or_after(start)
 
 

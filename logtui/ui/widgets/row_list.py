@@ -59,7 +59,7 @@ class RowList(Canvas, Generic[T]):
         self.index = max(0, min(self.index + rows, last))
 
     def draw(self, new_height: int | None = None) -> None:
-        """Draw the rows in sight. `new_height` is one that the list has just been given, and does not have yet."""
+        """Draw the rows in sight. `new_height` is a height that has been set and not yet laid out."""
         width, height = self.size.width, new_height or self.size.height
 
         @cache

@@ -72,7 +72,7 @@ def _pid_width(view: LogView) -> int:
 
 
 class RowPainter(NamedTuple):
-    """A painter of one view's rows at one size. Two that are equal paint alike, so it serves as a cache key."""
+    """A painter of one view's rows at one size. Equal painters paint alike, so a painter is a cache key."""
 
     view: PaneView
     palette: Palette

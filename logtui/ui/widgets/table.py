@@ -34,13 +34,13 @@ class Column(Generic[T]):
     text: Callable[[T], str]
     style: Style | Callable[[T], Style]
     drop_order: int = 0
-    """If there is no room for all, the column with the highest goes first. One with 0 always stays."""
+    """If not all columns fit, the column with the highest number goes first. A column with 0 always stays."""
     max_width: int = _LONGEST_TITLE
     is_number: bool = False
     is_title: bool = False
-    """Whether it takes the width that the others leave and, unless the table is narrow, is never cut."""
+    """Whether the column takes the width that the others leave and, unless the table is narrow, is never cut."""
     render: Callable[[T, int], Text] | None = None
-    """What draws a cell in place of its plain `text`, given the width that is left."""
+    """A function that draws a cell in place of its plain `text`, given the item and the width that is left."""
 
 
 def width_of(texts: Iterable[str]) -> int:
@@ -48,8 +48,8 @@ def width_of(texts: Iterable[str]) -> int:
     return max((cell_len(safe(text[:_MAX_CELL_CHARACTERS])) for text in set(texts)), default=0)
 
 
-class Table(Generic[T]):
-    """The columns that some item has a text for and that there is room for. The last runs on to the edge."""
+class TableLayout(Generic[T]):
+    """The columns of a table at one width: those that have text and room. The last column reaches to the edge."""
 
     def __init__(
         self, glyph: Callable[[T], Piece], columns: Sequence[Column[T]], items: Sequence[T], width: int
@@ -66,7 +66,7 @@ class Table(Generic[T]):
             if column.is_title:
                 self._widths[column] = max(_MIN_TITLE_WIDTH, self._widths[column] - self._excess())
 
-    def heading_line(self, palette: Palette, highlighted: str = "") -> Strip:
+    def heading_line(self, palette: Palette, highlighted: str) -> Strip:
         """The headings, set into a horizontal line. `highlighted` is the one that the rows are sorted by."""
         headings = Text()
         for column in self._widths:
@@ -97,7 +97,7 @@ class Table(Generic[T]):
         return max(0, _GLYPH_WIDTH + sum(width + _GAP for width in self._widths.values()) - _GAP - self._width)
 
     def _cell_lines(self, column: Column[T], item: T, room: int) -> list[Text]:
-        """The lines of a cell that run on to the edge, if any, and then what stands within its column."""
+        """A cell's lines: any that are too long for its column and reach to the edge, and then the one that fits."""
         if column.render:
             return [column.render(item, room)]
         style = column.style if isinstance(column.style, Style) else column.style(item)
@@ -123,12 +123,12 @@ class TableList(RowList[T]):
     def __init__(self) -> None:
         super().__init__(lambda item, _: self._table.rows(item) if self._table else [])
         self.headings = Canvas(classes="headings")
-        self._table: Table[T] | None = None
+        self._table: TableLayout[T] | None = None
         self._laid_out_items = self.items
         self._made_from: tuple[object, ...] = ()
 
     def lay_out(
-        self, make_table: Callable[[], Table[T]], made_from: tuple[object, ...] = (), highlighted: str = ""
+        self, make_table: Callable[[], TableLayout[T]], made_from: tuple[object, ...] = (), highlighted: str = ""
     ) -> None:
         """Make the table anew if the items, the palette, the width or anything that it is `made_from` has changed."""
         made_from = self.palette, self.app.size.width, *made_from

@@ -23,11 +23,11 @@ _SAMPLED_LINES = 8
 _SEARCHED_LINES = 100
 _LONG_PAUSE_SECONDS = 3600
 _ZONE_STEP_SECONDS = 900
-"""In every zone, a day begins on a quarter of an hour of UTC."""
+"""The step at which a date can change: in every zone, a day begins on a quarter of an hour of UTC."""
 
 
 class TimeMode(StrEnum):
-    """What the time column shows. The values are shown to the user."""
+    """The kinds of time that the column can show. The values are shown to the user."""
 
     LOG = "log time"
     WALL = "wall clock"
@@ -133,7 +133,7 @@ def logged_offset(view: PaneView, number: int) -> float:
 
 
 def timed_line_up_to(view: PaneView, number: int) -> int | None:
-    """This line if it has a time, or else the nearest above it that has one."""
+    """The nearest line at or above `number` that has a time. None if there is none nearby."""
     above = range(number, max(view.first, number - _SEARCHED_LINES) - 1, -1)
     return next((line for line in above if view.time_of(line) is not None), None)
 

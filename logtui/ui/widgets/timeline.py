@@ -80,7 +80,7 @@ class _TimeScale:
             activity = self.point_at(len(self._left_label) + cell).activity
             has_ended = activity in (TimelineActivity.FAILED, TimelineActivity.DONE)
             looks.append(_AFTER_AN_END if has_ended and cell < self._cells - 1 else _LOOKS[activity])
-        bar = ((glyph * len(list(run)), palette[style]) for (glyph, style), run in groupby(looks))
+        bar = ((glyph * len(list(same)), palette[style]) for (glyph, style), same in groupby(looks))
         return styled((self._left_label, palette["muted"]), *bar, (self._right_label, palette["muted"]))
 
 

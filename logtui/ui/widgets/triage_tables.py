@@ -17,7 +17,7 @@ from logtui.support import formatting
 from logtui.ui.styled_text import Piece, highlight_spans, styled
 from logtui.ui.themes import Palette
 from logtui.ui.triage_state import TriageState, job_details, job_time
-from logtui.ui.widgets.table import Column, Table
+from logtui.ui.widgets.table import Column, TableLayout
 
 _WIDE = 120
 _LONGEST_FACT = 32
@@ -27,7 +27,7 @@ _WIDTH_FROM_MATCH = 24
 """How much of a matching line is kept in sight from the start of its match."""
 
 
-def cause_table(state: TriageState, history: History, palette: Palette, width: int) -> Table[JobGroup]:
+def cause_table(state: TriageState, history: History, palette: Palette, width: int) -> TableLayout[JobGroup]:
     """The table of causes. Dates and codes have columns only where the titles leave room."""
     histograms = Histograms(state.groups, state.triage.span, 16 if width >= _WIDE else 10)
     text, muted = palette["text"], palette["muted"]
@@ -61,13 +61,13 @@ def cause_table(state: TriageState, history: History, palette: Palette, width: i
         Column("last seen", lambda group: _clock(group.times[-1:]), muted, drop_order=1),
         Column(f"█ = {histograms.full_bar:,}", lambda group: histograms.of(group).rstrip(), palette["accent"]),
     ]
-    return Table(glyph, columns, state.groups, width)
+    return TableLayout(glyph, columns, state.groups, width)
 
 
 def cause_description(
     state: TriageState, group: JobGroup, history: History, palette: Palette, tip: str = ""
 ) -> list[Text]:
-    """What a group's row has no room for: its whole title, its past, what its jobs share, and the advice.
+    """The paragraphs on a group: its whole title, its past, what its jobs share, and the advice.
 
     `tip` stands in for the advice on an error that no rule knows.
     """
@@ -93,7 +93,7 @@ def cause_description(
 
 def job_table(
     state: TriageState, jobs: Sequence[Job], marks: Mapping[Path, int], palette: Palette, width: int
-) -> Table[Job]:
+) -> TableLayout[Job]:
     """The table of one group's jobs, with a column for each fact that any has. `marks` counts by location."""
     longest_name = max(21, width // 3)
     shortened = numbered_apart(formatting.shorten(state.triage.name_of(job), longest_name) for job in jobs)
@@ -127,7 +127,7 @@ def job_table(
     ]
     sorted_by = heading(state.sort_column)
     columns = [replace(column, drop_order=0) if column.heading == sorted_by else column for column in columns]
-    return Table(lambda job: (verdict.glyph(job), palette.outcome(job.outcome)), columns, jobs, width)
+    return TableLayout(lambda job: (verdict.glyph(job), palette.outcome(job.outcome)), columns, jobs, width)
 
 
 def _matching_line(state: TriageState, palette: Palette, job: Job, width: int) -> Text:
@@ -151,7 +151,7 @@ def _owner(group: JobGroup) -> str:
 
 
 def _commonest_code(group: JobGroup) -> str:
-    """The error code that most of a group's jobs have. Of several, the last in their lines."""
+    """The error code that most of a group's jobs have. In a tie, the code that comes last in their lines wins."""
     commonest = max(reversed(group.codes), key=group.codes.__getitem__, default="")
     return commonest.removeprefix("code ")
 
