@@ -56,7 +56,7 @@ def _scheduler_mirror(system: System, job_id: str, settings: Settings, since: fl
 
 
 def _mirror_for_url(argument: str, url: re.Match[str], settings: Settings) -> Mirror:
-    """Only the scheme of a link that is refused is repeated in the message, since the rest may hold a secret."""
+    """The source for a URL. A refusal repeats only the scheme of a link, since the rest may hold a secret."""
     scheme = url["scheme"].lower()
     if scheme in ("http", "https"):
         raise LogtuiError(f"{scheme}://…: the link has no job's id; logtui opens no web address, so pipe a log into it")

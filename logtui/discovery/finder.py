@@ -28,7 +28,7 @@ _ID_FOLDER_DEPTH = 3
 class JobFinder:
     """The sources that the user's arguments name, and the search for the jobs in them.
 
-    Once there is a reading thread, only it may call `locations`, which fills a cache. Any thread may read the rest.
+    `locations` fills a cache, so once there is a reading thread no other may call it. Any thread may read the rest.
     """
 
     def __init__(self, arguments: Sequence[str], options: SourceOptions = USUAL_OPTIONS) -> None:
@@ -52,7 +52,7 @@ class JobFinder:
             except (OSError, ValueError) as error:
                 self.problems.append(f"{argument}: {reason(error)}")
         self.omissions = Omissions(unusable_arguments=tuple(self.problems))
-        """What the latest search that came to its end left out."""
+        """The files and folders that the latest finished search left out."""
 
     @classmethod
     def for_paste(cls, text: str) -> Self:
@@ -111,7 +111,7 @@ class JobFinder:
         return filter(None, self.search())
 
     def search(self) -> Search:
-        """The same as `locations`, with points at which a long search can be left off."""
+        """The jobs that there are now, with a None at each point at which a long search can be left off."""
         roots = self._roots()
         return (location and location._replace(roots=roots) for location in self._search())
 
@@ -166,7 +166,7 @@ class JobFinder:
     def _jobs_of_loose_files(self, paths: Sequence[Path], shared: tuple[Path, ...]) -> Iterator[JobLocation]:
         """The jobs in files that were given one by one.
 
-        They are treated as one folder, unless a repeated name shows that they are from several.
+        The files are treated as one folder, unless a repeated name shows that they are from several.
         """
         files = self._cache.files.recognise(paths)
         if job_files := [file for file in files if not file.format.is_shared or file.is_pasted]:

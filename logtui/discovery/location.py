@@ -16,36 +16,36 @@ class JobLocation(NamedTuple):
 
     folder: Path
     files: tuple[Path, ...] | None = None
-    """Its files, or None if it has the folder to itself, with whatever appears there later."""
+    """The job's files, or None if it has the folder to itself, with whatever appears there later."""
     shared: tuple[Path, ...] = ()
     """The logs that serve this job among others."""
     sources: tuple[Source, ...] = ()
-    """The sources that its files are temporary copies from. Empty for files that are read where they lie."""
+    """The sources that the job's files are temporary copies from. Empty for files that are read where they lie."""
     problem: str = ""
     """Why the job cannot be read. Empty if no reason is known."""
     roots: tuple[Path, ...] = ()
-    """The folders under which the jobs that ran its tasks are sought, besides its own."""
+    """The folders, besides `folder`, under which the jobs that ran this job's tasks are sought."""
     job_id: str = ""
-    """Its id, if its source or an account gives that."""
+    """The job's id, if its source or a scheduler's record gives that."""
     work_folder: Path | None = None
-    """The folder from which the paths in its logs start, if that is not `folder`."""
+    """The folder from which the paths in the job's logs start, if that is not `folder`."""
     pasted_job: int = 0
-    """Which of the jobs of a paste it is, counted from 1. It is 0 unless its file holds several."""
+    """The job's number in a paste that holds several, counted from 1. Otherwise 0."""
     system: str = ""
     """The system whose hidden logs make the job, if any do. Two workflow managers may have one folder."""
     others: frozenset[Path] = frozenset()
-    """The files in a job's own folder that are other jobs'."""
+    """The files in the job's own folder that belong to other jobs."""
 
     @property
     def key(self) -> Path:
-        """A path that no other job of a tree has. Many jobs may have nothing but the same account or paste."""
+        """A path that no other job of a tree has. Many jobs may have nothing but the same file of records, or paste."""
         if not self.files:
             return self.folder / f".{self.system}" if self.system else self.folder
         return self.files[0] / str(self.pasted_job or self.job_id)
 
     @property
     def mirror(self) -> Mirror | None:
-        """The source that keeps its files up to date, if they are copies of some that are elsewhere."""
+        """The source that keeps the job's files up to date, if they are copies of files that are elsewhere."""
         return next((source for source in self.sources if isinstance(source, Mirror)), None)
 
     @property
@@ -63,7 +63,7 @@ class JobLocation(NamedTuple):
         return os.path.normpath(Path(self.shown_path, self.folder.relative_to(root))) if root else self.shown_path
 
     def problem_of(self, path: Path) -> str:
-        """Why a file or a folder could not be fetched, if an empty one or none stands for it in a copy."""
+        """Why a mirror could not fetch a file or a folder. Empty if it was fetched, or there is no mirror."""
         return self.mirror.problem_of(path) if self.mirror else ""
 
     def with_problem(self, files: list[FoundLog]) -> list[FoundLog]:
@@ -78,7 +78,7 @@ class JobLocation(NamedTuple):
 
     @property
     def has_true_times(self) -> bool:
-        """Whether the modification times of its files are those of its logs, and not of a copy."""
+        """Whether the files' modification times are those of the original logs, and not of their copying."""
         return self.mirror.keeps_times if self.mirror else not self.sources
 
     @property
@@ -115,7 +115,7 @@ class JobLocation(NamedTuple):
 
     @property
     def all_roots(self) -> tuple[Path, ...]:
-        """Every folder under which the jobs that ran its tasks are sought."""
+        """Every folder under which the jobs that ran this job's tasks are sought."""
         return tuple(dict.fromkeys(filter(None, [*self.roots, self.folder, self._copied_folder])))
 
     def of_task_job(self, path: Path) -> "JobLocation":

@@ -1,4 +1,4 @@
-"""What lies under the given paths and is in no job: what was passed over, and what could not be read."""
+"""The files and folders under the given paths that are in no job, because they were passed over or unreadable."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -35,7 +35,7 @@ class Reason(StrEnum):
 
     @property
     def is_routine(self) -> bool:
-        """Whether it goes without saying, so that only the JSON names what was passed over for it."""
+        """Whether the reason goes without saying, so that only the JSON names what was passed over for it."""
         return self in _ROUTINE
 
 
@@ -49,10 +49,10 @@ class Omission(NamedTuple):
     """A file that is in no job, or a folder that was not searched."""
 
     path: str
-    """Its path or address, as the user knows it."""
+    """The path or address, as the user knows it."""
     local_path: Path
     reason: str
-    """A `Reason` if it was passed over, or else the words for why it could not be read."""
+    """A `Reason` if the path was passed over, or else the words for why it could not be read."""
 
 
 class Omissions(NamedTuple):
@@ -62,7 +62,7 @@ class Omissions(NamedTuple):
     unusable_arguments: tuple[str, ...] = ()
     """A message for each path that was given and could not be opened."""
     top: str = ""
-    """The start that notes leave off each path."""
+    """The common start of the paths, which the notes leave off."""
 
     def besides(self, jobs: Iterable[Job]) -> "Omissions":
         """The omissions without the files that the jobs' logs have led to after all."""

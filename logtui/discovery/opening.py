@@ -28,11 +28,11 @@ class SourceOptions(NamedTuple):
     root: Path | None = None
     """The folder under which a job is sought by its id, if not its system's usual one."""
     since: float | None = None
-    """From when on a scheduler is to list its jobs, if the user has said."""
+    """The time from which a scheduler is to list its jobs, if the user has given one."""
     follow: bool = False
     """Whether copies of logs that are elsewhere are to be kept up to date."""
     show_progress: Callable[[str], object] = lambda _: None
-    """Called with words for what is being fetched, and with "" when that is over."""
+    """A callback that is given words for what is being fetched, and "" when that is over."""
     rulebook: Rulebook | None = None
     """The rules by which a log near a job is seen to end in a failure, if not just the built-in ones."""
     clock: Clock = SYSTEM_CLOCK
@@ -44,7 +44,7 @@ USUAL_OPTIONS = SourceOptions()
 def open_argument(argument: str, options: SourceOptions) -> Source:
     """The source that an argument names, fetched if it is elsewhere. A local path of that name always comes first.
 
-    Raises `OSError` or `LogtuiError` if there is none.
+    Raises `OSError` or `LogtuiError` if the argument names no source.
     """
     if not argument or argument == STANDARD_INPUT or os.path.lexists(argument):
         return open_source(argument, HIDDEN_LOGS)

@@ -34,7 +34,7 @@ class RemoteLogs:
         self._named: dict[Path, tuple[FileVersion, list[str]]] = {}
 
     def pick(self, files: Sequence[RemoteFile]) -> Picked:
-        """The logs, a few small text files of each folder, and below a folder that is one job only other such jobs."""
+        """Pick the logs, and a few small text files of each folder. Below one job's folder, only other jobs count."""
         paths = {file: PurePosixPath(file.name) for file in files if is_wanted(file.name, HIDDEN_LOGS)}
         marker_counts = Counter(path.parent for path in paths.values() if is_marker_file(path.name))
         other_counts: Counter[PurePosixPath] = Counter()
@@ -75,7 +75,7 @@ class RemoteLogs:
 
 
 def _older_task_folders(paths: Mapping[RemoteFile, PurePosixPath]) -> set[PurePosixPath]:
-    """The folders with hidden logs below another such folder, which are a workflow's tasks, but for the latest."""
+    """All but the latest of a workflow's task folders, which have hidden logs and lie below another that has."""
     modified: dict[PurePosixPath, float] = {}
     for file, path in paths.items():
         if is_hidden(path.name):

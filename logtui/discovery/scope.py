@@ -1,4 +1,4 @@
-"""What a folder inherits from those above it while a tree is searched for jobs."""
+"""The shared logs, sources and workflows that a folder inherits from its parents in a search for jobs."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,14 +15,14 @@ class Scope(NamedTuple):
     """The surroundings of one folder in a search."""
 
     omissions: dict[Path, Omission]
-    """What the whole search has left out so far."""
+    """The files and folders that the whole search has left out so far."""
     shared: tuple[Path, ...]
-    """The shared logs that serve its jobs."""
+    """The shared logs that serve the folder's jobs."""
     sources: tuple[Source, ...]
-    """The sources that it is a temporary copy from."""
+    """The sources that the folder is a temporary copy from."""
     depth: int = 0
     workflows: tuple[Workflow, ...] = ()
-    """The workflows in whose folders it lies."""
+    """The workflows in whose folders this folder lies."""
 
     def entering(self, files: Sequence[FoundLog], workflows: Iterable[Workflow] = ()) -> "Scope":
         """The scope inside a folder that holds these files and workflows."""

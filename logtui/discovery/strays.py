@@ -23,7 +23,7 @@ from logtui.verdict.single_file_jobs import one_job_per_file
 _END_BYTES = 256 << 10
 """How much of the end of a log is read to see whether it ends in a failure."""
 _COPYING_SECONDS = 2
-"""Files that were modified within this time of each other may merely have been copied together."""
+"""The gap within which two files' times may show only that they were copied together."""
 _PATHS_PER_STEP = 1000
 _RESULTS = re.compile(r"(?i)result|output|outdir")
 
@@ -34,7 +34,7 @@ class Workflow:
     def __init__(self, system: System, folder: Path, logs: Sequence[FoundLog]) -> None:
         self.system = system
         self.version = [(log.path, file_version(log.path)) for log in logs]
-        """A value that differs once any of its logs does."""
+        """A value that changes whenever one of the workflow's logs does."""
         self._folder = folder
         self._logs = logs
         self._clues = {clue for log in logs for clue in (log.path.name, *log.clues)}
@@ -42,7 +42,7 @@ class Workflow:
         self._task_logs: set[Path] | None = set() if system.task_folders else None
 
     def learn_task_logs(self) -> Iterator[None]:
-        """Read which logs its tasks wrote, in steps. Those that lie in folders of their own need not be known."""
+        """Read, in steps, which logs the workflow's tasks wrote. Nothing is read if each task has its own folder."""
         if self._task_logs is None:
             paths = (path for log in self._logs for path in self.system.task_logs(whole_lines(log.path), self._folder))
             known: set[Path] = set()
@@ -52,11 +52,11 @@ class Workflow:
             self._task_logs = known
 
     def claimed_among(self, files: Sequence[FoundLog]) -> set[Path]:
-        """Those of some files that are its own, each with the other stream of its job."""
+        """The files that belong to the workflow, each with the other stream of its job."""
         return {file.path for job in one_job_per_file(files) if any(map(self._claims, job)) for file in job}
 
     def _claims(self, file: FoundLog) -> bool:
-        """Whether a file is the log of one of its tasks, or what one of its runs printed."""
+        """Whether a file is the log of one of the workflow's tasks, or the output of one of its runs."""
         if self.has_task_log(file.path):
             return True
         if not self.system.owns(file):
@@ -74,12 +74,12 @@ class Workflow:
         return bool(is_in_results) and modified_at(path) < self._modified + _COPYING_SECONDS
 
     def has_task_log(self, path: Path) -> bool:
-        """Whether a file is the log of one of its tasks, which is known without opening it."""
+        """Whether a file is the log of one of the workflow's tasks, which is known without opening it."""
         return path in (self._task_logs or ())
 
 
 class FailureCheck:
-    """A quick look at whether logs end in a failure, whose answer holds until they change."""
+    """A quick look at whether logs end in a failure, whose answer is reused until the logs change."""
 
     def __init__(self, rulebook: Rulebook) -> None:
         self._rulebook = rulebook

@@ -36,9 +36,9 @@ def decide(
     job_folders: set[Path],
     failures: FailureCheck,
 ) -> Iterator[JobLocation | None]:
-    """Yield a job for logs with no job near them and for whatever ends in a failure, and None for each that is omitted.
+    """Yield a job for logs that have no job near them or end in a failure, and None for logs that are omitted.
 
-    `jobs` are those that have been found under `top`, and `job_folders` the folders of all that have been found.
+    `jobs` are the jobs that have been found under `top`. `job_folders` has the folders of the jobs of every tree.
     """
     if not undecided:
         return
@@ -57,13 +57,13 @@ def decide(
 
 
 def _apart_from(job_folders: set[Path], undecided: Sequence[Undecided]) -> list[Undecided]:
-    """Those that lie neither in, above nor below a job's folder."""
+    """The undecided files that lie neither in, above nor below a job's folder."""
     above = {parent for folder in job_folders for parent in folder.parents}
     return [each for each in undecided if each.path.parent not in above and job_folders.isdisjoint(each.path.parents)]
 
 
 def _jobs_by_name(apart: Sequence[Undecided], top: Path, *, has_jobs: bool) -> set[Path]:
-    """Those that are jobs whether they failed or not: the ones named like logs or, with nothing better, any text."""
+    """The files that are jobs even without a failure: those named like logs or, failing those, any text."""
     logs = {each.path for each in apart if each.files[0].is_log_like and not each.files[0].is_own_output}
     if logs or has_jobs:
         return logs
@@ -73,7 +73,7 @@ def _jobs_by_name(apart: Sequence[Undecided], top: Path, *, has_jobs: bool) -> s
 
 
 def _is_echoed_in(line: str, paths: Iterable[Path]) -> bool:
-    """Whether any of some logs has a line near its end, as when a program writes both to a file and to its output."""
+    """Whether a line is near the end of any of these logs, as when a program writes both to a file and to its output."""
     with suppress(OSError):
         return bool(line) and any(line.encode(errors="replace") in b"".join(sample(path)) for path in paths)
     return False

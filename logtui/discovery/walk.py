@@ -36,7 +36,7 @@ _ENVIRONMENT_MARKS = {"conda-meta", "pyvenv.cfg"}
 
 @dataclass
 class WalkCache:
-    """What one walk leaves for the next, so that following a tree costs little."""
+    """The results that one walk keeps for the next, so that following a tree costs little."""
 
     failures: FailureCheck
     files: RecognitionCache = field(default_factory=RecognitionCache)
@@ -59,7 +59,7 @@ class TreeWalk:
         """The files that belong to a job that has been found."""
         self._job_folders: set[Path] = set()
         self._undecided: dict[Path, Undecided] = {}
-        """Those of the tree that is being walked, by their first file."""
+        """The undecided logs of the tree that is being walked, by their first file."""
 
     def jobs_in(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Search:
         """The jobs in a source that is a folder.
@@ -136,7 +136,7 @@ class TreeWalk:
                 yield from self._jobs_in_open_folder(folder, listing, scope)
 
     def _unreadable(self, folder: Path, problem: str, scope: Scope) -> Search:
-        """A folder that cannot be read stands for a job, unless it is part of a workflow's."""
+        """Yield an unreadable job for a folder that cannot be read or, inside a workflow's folder, omit it."""
         if scope.workflows:
             scope.omit(folder, problem)
         else:
@@ -156,7 +156,7 @@ class TreeWalk:
     def _jobs_in_owned_folder(
         self, folder: Path, listing: FolderListing, hidden: dict[System, list[Path]], scope: Scope
     ) -> Search:
-        """The jobs that have a folder by a marker file or by hidden logs, and then any others in and below it."""
+        """The jobs that a marker file or hidden logs show to own a folder, and then any others in and below it."""
         self._job_folders.add(folder)
         is_marked = membership.is_marked_as_job(listing)
         is_one_task = any(path.name in system.task_files for system, paths in hidden.items() for path in paths)
@@ -198,7 +198,7 @@ class TreeWalk:
         return self._cache.workflows[folder, system]
 
     def _marked_among(self, subfolders: Sequence[Path], scope: Scope) -> list[Path]:
-        """The subfolders of one job's own folder that are plainly other jobs'. The rest may be vast, and are left."""
+        """The subfolders of one job's own folder that are plainly other jobs'. The rest, perhaps vast, are omitted."""
         marked = list(filter(membership.has_marker_file, subfolders))
         for subfolder in subfolders:
             if subfolder not in marked:
@@ -233,7 +233,7 @@ class TreeWalk:
         yield from self._jobs_in_subfolders(folder, listing.folders, inner)
 
     def _without_workflows_own(self, all_paths: Sequence[Path], paths: Sequence[Path], scope: Scope) -> list[FoundLog]:
-        """The logs at some paths below a workflow's folder, without those that it has a claim to."""
+        """The logs at some paths below a workflow's folder, without the workflow's own."""
         own = {path for path in all_paths if any(workflow.has_task_log(path) for workflow in scope.workflows)}
         files = self._recognise([path for path in paths if path not in own], scope)
         own = own.union(*(workflow.claimed_among(files) for workflow in scope.workflows))
@@ -266,7 +266,7 @@ class TreeWalk:
                 yield from self._jobs_in_folder(subfolder, scope)
 
     def _recognise(self, paths: Iterable[Path], scope: Scope) -> list[FoundLog]:
-        """The logs in those of some files that no job has taken. One that is named like a log must be text."""
+        """The logs in the files that no job has taken. A binary file that is named like a log becomes an omission."""
         location, files = JobLocation(Path(), sources=scope.sources), []
         for path in paths:
             if path not in self._claimed_files:

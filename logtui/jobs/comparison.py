@@ -39,7 +39,7 @@ class ComparedLog:
     counts: Counter[LinePattern] = field(default_factory=Counter)
     first_lines: dict[LinePattern, int] = field(default_factory=dict)
     is_cut: bool = False
-    """Whether it has more patterns than are compared."""
+    """Whether the log has more patterns than are compared."""
 
     def count_patterns(self) -> Iterator[None]:
         """Fill `counts` and `first_lines`, yielding after each block so that the caller can pause."""
@@ -88,7 +88,7 @@ class ComparedLog:
 
 
 class Comparison(NamedTuple):
-    """Two logs that are compared. It belongs to the reading thread."""
+    """Two logs that are compared. Only the reading thread may use a comparison."""
 
     one: ComparedLog
     other: ComparedLog

@@ -47,7 +47,7 @@ class LogFile(NamedTuple):
         return None
 
     def lines_around(self, line: int | None, distance: int) -> Steps[list[Quote]]:
-        """The job's lines as far as `distance` on each side of one or, for None, of the end, the nearest first."""
+        """The job's lines within `distance` of `line`, or of the log's end if that is None, the nearest first."""
         with self._opened() as index:
             if index is None:
                 return []

@@ -37,7 +37,7 @@ class RuleDraft(NamedTuple):
     sample: str
     """The line, without its secrets."""
     message: str
-    """The part of the line that a pattern sees, as it was logged. It is never saved."""
+    """The part of the line that a pattern sees. The message is not redacted, and so is never saved."""
     redacted_line: str
     replacements: Sequence[Replacement]
     kind: RuleKind = RuleKind.CAUSE

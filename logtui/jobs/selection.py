@@ -16,13 +16,13 @@ from logtui.text.query import SearchQuery
 
 @dataclass(frozen=True)
 class Selection:
-    """The conditions that a job must all meet to be shown. With none, it is false and every job is."""
+    """The conditions that a job must all meet to be shown. A selection with no condition is false, and admits all."""
 
     containing: tuple[SearchQuery, ...] = ()
     """Patterns, each of which must be in a line of the job's logs."""
     since: float | None = None
     until: float | None = None
-    """The first moment that is too late."""
+    """The end of the period, which is itself outside it."""
     causes: tuple[str, ...] = ()
     """The ids or keys of causes, of which the job must have one."""
 
@@ -40,7 +40,7 @@ class Selection:
         return ", ".join(filter(None, conditions))
 
     def in_words_with(self, filter_text: str) -> str:
-        """Its words, followed by those for the text of a filter on the screen, if there is one."""
+        """The selection in words, followed by the text of a filter on the screen, if there is one."""
         return ", ".join(filter(None, [str(self), f"with “{filter_text}”" if filter_text else ""]))
 
     @property
@@ -51,7 +51,7 @@ class Selection:
         return not self.causes or cause_id in self.causes or key in self.causes
 
     def apply(self, job: Job, logs: Callable[[], Iterable[LogFile]]) -> Steps[tuple[Job, bool]]:
-        """The job with what a search of its `logs` adds to it, and whether it is selected."""
+        """The job with the matches and notes from a search of its `logs`, and whether it is selected."""
         if self.has_period and not self._admits_time(job.best_known_time):
             return job, False
         if self.causes and not any(self.admits_cause(cause.id, cause.key) for cause in job.grouped_causes):

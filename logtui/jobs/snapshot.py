@@ -1,4 +1,4 @@
-"""What the reading thread publishes about a job after each step, for any thread to read."""
+"""The state of a job that the reading thread publishes after each step, for any thread to read."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,7 @@ class FileEvents(NamedTuple):
     """Messages on what has happened to a job's files while they were followed, such as that one was truncated."""
 
     total: int = 0
-    """How many there have been, including those that are no longer kept."""
+    """How many events there have been, including those that are no longer kept."""
     latest: tuple[str, ...] = ()
     """The most recent messages, oldest first."""
 
@@ -30,11 +30,11 @@ class FileEvents(NamedTuple):
 
 
 class JobSnapshot(NamedTuple):
-    """A job as it stood at one moment. It never changes: the next step publishes another."""
+    """A job as it stood at one moment. A snapshot never changes: the next step publishes another."""
 
     job: Job
     logs: Mapping[str, ScannedLog] = MappingProxyType({})
-    """The open logs. A name that `job` cites means the log that it was diagnosed from, even if that is now replaced."""
+    """The open logs by name. A name that `job` cites means the log that was diagnosed, even if since replaced."""
     has_verdict: bool = False
     """Whether `job` rests on all that the files held when they were opened."""
     bytes_read: int = 0
@@ -44,7 +44,7 @@ class JobSnapshot(NamedTuple):
     rule_files: tuple[Path, ...] = ()
     """The files of the user's rules that `job` was diagnosed by, once there is a verdict."""
     provisional: ProvisionalCause | None = None
-    """Until there is a verdict, what the ends of long logs suggest. Once it has line numbers, `job` has it too."""
+    """The cause that the ends of long logs suggest until there is a verdict. `job` has it once lines are counted."""
 
     @property
     def shared_log_names(self) -> list[str]:
@@ -53,5 +53,5 @@ class JobSnapshot(NamedTuple):
         return [name for name, log in self.logs.items() if log.format.is_shared and name != main]
 
     def name_of(self, log: ScannedLog) -> str:
-        """What a log from an earlier snapshot is called in this one. One that was overwritten has been renamed."""
+        """The name, in this snapshot, of a log from an earlier one. A log that was overwritten has a new name."""
         return next((name for name, other in self.logs.items() if other.index is log.index), log.name)

@@ -17,7 +17,7 @@ _SCANNED_KINDS = (RuleKind.HARMLESS, RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.
 
 
 class PatternList(Generic[T]):
-    """Patterns in order, each with a value. Only those whose keywords are in a message are tried on it."""
+    """Patterns in order, each with a value. A pattern is tried only on messages that hold one of its keywords."""
 
     def __init__(self, entries: Iterable[tuple[RulePattern, T]]) -> None:
         self._entries = list(entries)
@@ -57,7 +57,7 @@ class RuleMatcher:
         self.first = cached_by_message(self._first)
 
     def _first(self, message: str) -> Rule | None:
-        """The first rule that matches. A user's keeps what a built-in one knows of the line's effect on a run."""
+        """The first rule that matches. A user's rule keeps what a built-in one knows of the line's effect on a job."""
         matching = self._patterns.matching(message.strip())
         rule = next(matching, None)
         if rule in self._user_rules and rule.kind.is_trouble:
@@ -99,7 +99,7 @@ class RuleSet:
         return self._matcher(RuleKind.ROUTINE)
 
     def note_on(self, cause_id: str) -> RuleNote:
-        """What the user's rules say of the cause with this id, which is often nothing."""
+        """The note and the link that the user's rules give the cause with this id. Both are often empty."""
         return self._notes.get(cause_id) or RuleNote(cause_id)
 
     def standing_for(self, situation: Situation) -> Rule:
@@ -113,12 +113,12 @@ class RuleSet:
         return self._reworded(found) if found in self._built_in and found else found
 
     def meaning_of(self, harmless: Rule) -> Rule | None:
-        """The rule that a harmless one `means` when it explains another, if there is such a rule."""
+        """The rule for the cause that a harmless rule's line stands for when it explains another line, if any."""
         rules = (rule for rule in (*self._built_in, *self.user_rules) if rule.id == harmless.means and rule.title)
         return next(map(self._reworded, rules), None)
 
     def _reworded(self, rule: Rule) -> Rule:
-        """The rule in the words of the user's that has the same id. Theirs cannot change its kind."""
+        """A built-in rule, reworded by the user's rule with the same id if there is one. The kind never changes."""
         rewording = next((other for other in self.user_rules if other.id == rule.id and other.title), None)
         return replace(rewording.in_place_of(rule), kind=rule.kind) if rewording else rule
 

@@ -16,26 +16,26 @@ if TYPE_CHECKING:
 
 
 class RuleKind(StrEnum):
-    """What a rule says of the lines that it matches. A file's rules are tried in this order."""
+    """The meaning that a rule gives the lines that it matches. A file's rules are tried in this order."""
 
     HARMLESS = "harmless"
-    """Looks like trouble and is none."""
+    """The line looks like trouble and is none."""
     CAUSE = "cause"
-    """Explains a failure."""
+    """The line explains a failure."""
     SYMPTOM = "symptom"
-    """Stands as the cause only when the logs show nothing better."""
+    """The line stands as the cause only when the logs show nothing better."""
     CONSEQUENCE = "consequence"
-    """Follows from a failure."""
+    """The line follows from a failure."""
     STEP = "step"
-    """Starts a step, such as one command of a CI job."""
+    """The line starts a step, such as one command of a CI job."""
     SUCCESS = "success"
-    """Shows that work went well."""
+    """The line shows that work went well."""
     ROUTINE = "routine"
-    """Is noise, to be folded."""
+    """The line is noise, to be folded."""
     CONCLUSION = "conclusion"
-    """Matches no line. It words a `Situation`, which no line states."""
+    """The rule matches no line, and words a `Situation`, which no line states."""
     COUNT = "count"
-    """Is worth counting, even in a job that went well. It has no part in the verdict."""
+    """The line is worth counting, even in a job that went well, and has no part in the verdict."""
 
     @property
     def is_trouble(self) -> bool:
@@ -48,11 +48,11 @@ _INHERITED_KEYS = (
     *("fatal", "deferred", "ends", "ends_job_if", "outside", "requeues"),
     *("hides_earlier", "explains", "cleared_by"),
 )
-"""The keys that say what a line does to a run, which stays true however a user words it."""
+"""The keys that say what a line does to a job, which stays true however a user words it."""
 
 
 class Scope(StrEnum):
-    """What a line can say has ended."""
+    """The part of a job that a line can say has ended."""
 
     STEP = "step"
     """One step, after which the job may go on."""
@@ -64,7 +64,7 @@ class Situation(StrEnum):
     """Something that logtui works out from several lines, and that a built-in rule puts into words."""
 
     UNEXPLAINED = "unexplained"
-    """The run failed, and no line says why."""
+    """The job failed, and no line says why."""
     ENDLESS_LOOP = "endless-loop"
     """The log ends by repeating the same few lines."""
     PYTHON_EXCEPTION = "python-exception"
@@ -78,7 +78,7 @@ Match: TypeAlias = "re.Match[str] | regex.Match[str]"
 
 
 class RulePattern:
-    """A rule's regular expression, compiled only once a line holds one of its keywords. For most, none ever does."""
+    """A rule's regular expression, compiled only once a line holds one of its keywords, as most never are."""
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -89,7 +89,7 @@ class RulePattern:
 
     @cached_property
     def keywords(self) -> Alternatives:
-        """Texts of which every match holds one, as a quick first test. An empty one is in every line."""
+        """Texts of which every match holds one, as a quick first test. An empty text is in every line."""
         return rarest(self.requirements)
 
     @cached_property
@@ -129,7 +129,7 @@ class UserPattern(RulePattern):
 
 
 class RuleNote(NamedTuple):
-    """What a user has to say of the cause with some id, whichever rule finds it."""
+    """A user's note and link for the cause with some id, whichever rule finds it."""
 
     id: str
     note: str = ""
@@ -149,7 +149,7 @@ class Rule:
     title: str = ""
     """The template for the one line that says what went wrong."""
     detail: tuple[str, ...] = ()
-    """Templates for the particulars. Those whose groups matched are joined."""
+    """Templates for the particulars. The templates whose groups matched are joined."""
     context: tuple[RulePattern, ...] = ()
     """Patterns that are tried on the same process's nearby lines, for more groups to fill the templates with."""
     advice: str = ""
@@ -162,37 +162,37 @@ class Rule:
     vague: bool = False
     """Whether a more precise cause nearby should win. For a success rule, whether any sign of a crash should."""
     fatal: bool = False
-    """Whether the line ends the program that it is about, so that the run has failed unless it went on."""
+    """Whether the line ends the program that it is about, so that the job has failed unless it went on."""
     survivable: bool = False
     """Whether scripts commonly go on after such a line, as they do after a failed `cp`."""
     deferred: bool = False
     """Whether the program goes on after such a line and fails only at its end, as a test runner does."""
     ends: Scope | None = None
-    """What the line says has ended: badly or, for a success rule, well."""
+    """The part of the job that the line says has ended: badly or, for a success rule, well."""
     ends_job_if: tuple[RulePattern, ...] = ()
-    """Patterns for those of its lines that end the whole job, where the others end only a step."""
+    """Patterns for those of the rule's lines that end the whole job, where the others end only a step."""
     step_was: str = ""
     """The words that follow "3 steps were", for a job that went on after such lines."""
     outside: bool = False
-    """Whether it kills a program from outside, so that what the program prints as it dies is a consequence."""
+    """Whether the line tells of a kill from outside, so that what the dying program prints is a consequence."""
     requeues: bool = False
-    """Whether the job usually starts again after it."""
+    """Whether the job usually starts again after such a line."""
     wraps: bool = False
-    """Whether it only reports a failure that another line may explain."""
+    """Whether the line only reports a failure that another line may explain."""
     hides_earlier: bool = False
-    """Whether it comes of trying again after an earlier failure, which is the real one."""
+    """Whether the line comes of another attempt after an earlier failure, which is the real one."""
     cleans_up: bool = False
     """For a step or a routine line, whether it comes after the work is over, however that went."""
     explains: tuple[str, ...] = ()
-    """The ids of the rules whose lines follow from its own, if a log has both."""
+    """The ids of the rules whose lines follow from this rule's, if a log has both."""
     means: str = ""
     """For a harmless rule, the id of the cause that its line stands for when it `explains` another."""
     quotes_until: tuple[RulePattern, ...] = ()
     """For a harmless rule whose line introduces a quoted script, patterns for the first line after that script."""
     stands_for: Situation | None = None
-    """The situation that it puts into words, besides any lines that it matches."""
+    """The situation that the rule puts into words, besides any lines that it matches."""
     state: tuple[str, ...] = ()
-    """The states in a scheduler's account that it puts into words, besides any lines that it matches."""
+    """The states in a scheduler's record that the rule puts into words, besides any lines that it matches."""
     retry_helps: bool | None = None
     """Whether running the job again unchanged may work. None if the rule does not say."""
     cleared_by: tuple[RulePattern, ...] = ()
@@ -201,17 +201,17 @@ class Rule:
     """For a user's rule, the id of the built-in one that matches the same line."""
 
     def search(self, message: str) -> "Match | None":
-        """The match of the first of its `match` patterns that is found in the message."""
+        """The match of the first of the `match` patterns that is found in the message."""
         for pattern in self.match:
             if found := pattern.search(message):
                 return found
         return None
 
     def scope_of(self, message: str) -> Scope | None:
-        """What a message that the rule matches says has ended, if anything."""
+        """The part of the job that a matching message says has ended, if any."""
         return Scope.JOB if any(pattern.search(message) for pattern in self.ends_job_if) else self.ends
 
     def in_place_of(self, built_in: "Rule") -> "Rule":
-        """This rule of the user's, with what a built-in one knows of the same line's part in a run."""
+        """This rule of the user's, with what a built-in one knows of the same line's effect on a job."""
         inherited = {key: getattr(self, key) or getattr(built_in, key) for key in _INHERITED_KEYS}
         return replace(self, **inherited, replaces=built_in.id)

@@ -39,7 +39,7 @@ _SCHEMAS: dict[RuleKind, Schema] = {
 _REQUIRED_KEYS = ("id", "match", "sample", "title", "label")
 """The keys that need a value in every kind of rule that may have them."""
 _KEYS_FOR_LINES = ("match", "sample")
-"""Those that a rule can do without if it is only for a `state`."""
+"""The required keys that a rule can do without if it is only for a `state`."""
 _CHOICE_KEYS: dict[str, type[StrEnum]] = {"owner": Owner, "ends": Scope, "stands_for": Situation}
 _PATTERN_KEYS = {"match", "context", "cleared_by", "ends_job_if", "quotes_until"}
 _LIST_KEYS = {*_PATTERN_KEYS, "sample", "detail", "explains", "state"}

@@ -55,7 +55,7 @@ _SIGNALS |= {10: "USR1", 11: "SEGV", 12: "USR2", 13: "PIPE", 14: "ALRM", 15: "TE
 _FIELD = re.compile(r"\{(\w+)(?::(\w+)(?:=(\w+))?)?\}")
 """A field of a template: `{group}`, `{group:filter}` or `{group:filter=other_group}`."""
 _FALLBACK = "or"
-"""In `{group:or=WORD}`, which gives the word if the group has not matched."""
+"""The filter in `{group:or=WORD}`, which gives the word if the group has not matched."""
 
 
 def errno_words(value: str) -> str:
