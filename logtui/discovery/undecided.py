@@ -73,7 +73,7 @@ def _jobs_by_name(apart: Sequence[Undecided], top: Path, *, has_jobs: bool) -> s
 
 
 def _is_echoed_in(line: str, paths: Iterable[Path]) -> bool:
-    """Whether a line is near the end of any of these logs, as when a program writes both to a file and to its output."""
+    """Whether a line is near the end of any of these logs, as when a program writes to a file and to its output."""
     with suppress(OSError):
         return bool(line) and any(line.encode(errors="replace") in b"".join(sample(path)) for path in paths)
     return False
