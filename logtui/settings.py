@@ -1,4 +1,4 @@
-"""The user's own settings, in $XDG_CONFIG_HOME/logtui/config.toml, and the reading of any TOML file of theirs."""
+"""The user's own settings, in $XDG_CONFIG_HOME/logtui/config.toml, and the finding and reading of TOML files."""
 
 import os
 import re
@@ -12,7 +12,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from logtui.support.errors import LogtuiError, reason
-from logtui.support.resources import packaged
 from logtui.support.saving import replacing
 from logtui.support.user_patterns import TimedPattern
 
@@ -71,6 +70,12 @@ def config_file() -> Path:
 def timeout_remedy() -> str:
     """The end of a message about a program or a store that did not answer in time."""
     return f"try again, or raise timeout in {config_file()}"
+
+
+def packaged(name: str) -> Path:
+    """The path of a data folder, which is inside the package in a wheel but may be beside it in a checkout."""
+    installed = Path(__file__).parent / name
+    return installed if installed.exists() else Path(__file__).parents[1] / name
 
 
 def theme_files() -> dict[str, Path]:
@@ -155,7 +160,7 @@ def _words(command: object, where: str) -> list[str]:
 
 def remember_theme(name: str) -> None:
     """Set `theme` in the settings file, and leave the rest as the user wrote it."""
-    import tomlkit
+    import tomlkit  # slow to import, and only this needs it
 
     path = config_file()
     try:

@@ -10,10 +10,9 @@ from logtui.discovery.names import SCHEDULER_PROGRAMS
 from logtui.rules.rulebook import Rulebook
 from logtui.settings import Settings, config_file
 from logtui.sources.arguments import open_source
-from logtui.sources.local import LocalFolder
 from logtui.sources.mirror import Mirror
 from logtui.sources.pipe import STANDARD_INPUT
-from logtui.sources.source import Source
+from logtui.sources.source import LocalFolder, Source
 from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.support.errors import LogtuiError
 from logtui.systems.registry import FORMATS, HIDDEN_LOGS, KNOWN_SYSTEMS

@@ -26,7 +26,7 @@ _MAX_PAUSE_SECONDS = 30.0
 
 
 class _ScannedJob(NamedTuple):
-    """A job's latest reading, and what that rests on besides its files."""
+    """A job's latest reading, with the rules and shared logs that it was made from."""
 
     reading: Reading
     rulebook: Rulebook

@@ -19,9 +19,8 @@ from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
 from logtui.support import limits
 from logtui.support.formatting import shorten
-from logtui.text.block_cursor import BlockCursor
 from logtui.text.control_characters import has_red
-from logtui.text.line_index import Block, LineIndex
+from logtui.text.line_index import Block, BlockCursor, LineIndex
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import numbered

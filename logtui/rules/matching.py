@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from ahocorasick_rs import BytesAhoCorasick
 
 from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, Situation
-from logtui.text.message_cache import cached_by_message
+from logtui.support.caching import cached_by_message
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from logtui.rules import templates
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, UserPattern
 from logtui.rules.schema import RuleFile, read_rule_file
+from logtui.settings import packaged
 from logtui.support.errors import LogtuiError
-from logtui.support.resources import packaged
 from logtui.support.user_patterns import TOO_SLOW, PatternError
 from logtui.text.parsed_line import ParsedLine
 

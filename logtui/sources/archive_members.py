@@ -2,6 +2,8 @@
 
 import io
 import struct
+import tarfile
+import zipfile
 import zlib
 from collections.abc import Iterator
 from itertools import chain
@@ -52,8 +54,6 @@ class _ChunkFile(io.RawIOBase):
 
 def tar_members(file: BinaryIO, notes: list[str]) -> Members:
     """The regular files in a tar file, compressed or not. What is left out is described in `notes`."""
-    import tarfile
-
     with tarfile.open(fileobj=_ChunkFile(compression.decompressed(file)), mode="r|") as archive:
         for member in archive:
             if member.isfile() and (content := archive.extractfile(member)):
@@ -67,7 +67,6 @@ def tar_members(file: BinaryIO, notes: list[str]) -> Members:
 
 def zip_members(file: BinaryIO, notes: list[str]) -> Members:
     """The files in a zip file. What is left out or damaged is described in `notes`."""
-    import zipfile
 
     def content(member: zipfile.ZipInfo) -> Iterator[bytes]:
         with archive.open(member) as opened:

@@ -8,10 +8,9 @@ from pathlib import Path
 from logtui.sources import file_reader
 from logtui.sources.archive import Archive
 from logtui.sources.compression import is_archive
-from logtui.sources.local import LocalFile, LocalFolder
 from logtui.sources.pasted_text import PastedText, read_paste
 from logtui.sources.pipe import STANDARD_INPUT, Pipe
-from logtui.sources.source import Source
+from logtui.sources.source import LocalFile, LocalFolder, Source
 from logtui.support.errors import LogtuiError
 
 

@@ -36,13 +36,13 @@ class CommandMirror(Mirror):
         self._job_id = job_id or address.removesuffix(":")
         name = re.sub(r"[/\0]|^\.|~$", "_", self._job_id)[-_MAX_NAME_CHARACTERS:].lstrip(".")
         self._log = self.folder / name
-        self._run: tuple[Process, IO[bytes]] | None = None
+        self._running: tuple[Process, IO[bytes]] | None = None
         """The process that is running, and the file that it writes to."""
         self._has_exited_well = False
         self.jobs = (ListedJob(self._job_id, self.folder),)
 
     def has_ended(self) -> bool:
-        """Whether the command's last run came to its end. The job may be going on all the same."""
+        """Whether the command succeeded when it was last started. The job may be going on all the same."""
         return self._has_exited_well
 
     def disconnect(self) -> None:
@@ -50,18 +50,18 @@ class CommandMirror(Mirror):
 
     def fetch(self) -> bool:
         size_before = _size(self._log)
-        process, output = self._run = self._run or self._start()
+        process, output = self._running = self._running or self._start()
         try:
             if self.draft_for(self._log).exists():  # once its output is the log, that is read as it grows
                 self._wait_for_output(process)
         finally:
             if process.has_exited:
                 process.stop()
-                self._run, self.poll_seconds = None, _RERUN_SECONDS
+                self._running, self.poll_seconds = None, _RERUN_SECONDS
         try:
             self._take_output(process, output)
         finally:
-            if self._run is None:
+            if self._running is None:
                 output.close()
         return _size(self._log) != size_before
 
@@ -94,9 +94,9 @@ class CommandMirror(Mirror):
             self.set_problem(self.folder, note)
 
     def _take_output(self, process: Process, output: IO[bytes]) -> None:
-        """Make the run's output the log, once it has at least as much as the last run's or is all that there is."""
+        """Make a process's output the log, once it is at least as long as the log so far, or is complete."""
         draft = self.draft_for(self._log)
-        has_exited = self._run is None
+        has_exited = self._running is None
         failure = process.failure() if has_exited and process.has_failed else None
         size, errors_size = size_of(output), size_of(process.errors)
         if failure and not (size and errors_size) and size + errors_size <= _COMPLAINT_BYTES:

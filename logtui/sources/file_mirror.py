@@ -39,7 +39,7 @@ class _Copy:
     file: RemoteFile
     """The file as it was last listed."""
     size: int = 0
-    """How many of the file's bytes it has. With none, it is written anew."""
+    """How many of the file's bytes have been copied. Setting it to 0 has the file fetched again."""
     is_current: bool = False
     is_binary: bool = False
 
@@ -75,11 +75,11 @@ class FileMirror(Mirror):
         """Whether the remote folder's path has been made in the temporary folder, and has become `folder`."""
         self._copies: dict[str, _Copy] = {}
         self._copied: tuple[RemoteListing, set[str]] | None = None
-        """The listing that the copies are true to, and the logs that they had pointed to before it."""
+        """The last listing that was copied in full, and the linked logs that it was asked to include."""
         self._unlisted: dict[Path, str] = {}
-        """Why each folder could not be listed for which an empty one stands."""
+        """The reason for each folder that could not be listed. Its copy is empty."""
         self._unfetched: dict[Path, str] = {}
-        """Why each file could not be fetched for which an empty one stands."""
+        """The reason for each file that could not be fetched. Its copy is empty."""
         self._is_single_file = False
 
     def disconnect(self) -> None:
@@ -109,7 +109,7 @@ class FileMirror(Mirror):
         return {name for copy in copies if copy.size for name in self._logs.named_by(copy.path, self.folder)}
 
     def _take_listing(self, listing: RemoteListing, named: Collection[str]) -> None:
-        """Make `_copies` stand for the logs that there are now."""
+        """Add, rename and delete copies, so that there is one for each log of the listing."""
         if not self._has_remote_path:  # a job may take its id from the names of the folders above it
             names = [name for name in listing.folder.parts[-limits.TREE_DEPTH :] if _is_plain_name(name)]
             self.folder, self._has_remote_path = self.folder.joinpath(*names), True

@@ -54,7 +54,7 @@ class Mirror(Source):
     keeps_times = False
     """Whether the copies have the modification times of the files."""
     asks_scheduler = False
-    """Whether each job has the scheduler's account of its present state."""
+    """Whether each job has the scheduler's record of its present state."""
     lists_jobs = False
     """Whether it stands for all the jobs of a period, and so is shown as many even while it has one."""
 

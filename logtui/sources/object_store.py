@@ -88,7 +88,7 @@ class ObjectStoreFiles:
 
 def _file_system(protocol: str) -> Any:
     try:
-        import fsspec
+        import fsspec  # an optional dependency
 
         if protocol not in fsspec.available_protocols():
             raise LogtuiError(f"{protocol}:// is no kind of address that logtui or fsspec knows")

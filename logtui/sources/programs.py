@@ -1,16 +1,13 @@
 """Running the user's own programs, such as ssh. No shell reads their arguments, and none outlives logtui."""
 
-import atexit
 import os
 import shutil
 import signal
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
 from itertools import pairwise
 from typing import IO
 
@@ -26,7 +23,7 @@ _LAST_WORDS_BYTES = 4096
 _LAST_WORDS_CHARACTERS = 300
 _LAST_WORDS_LINES = 2
 _SECRET_OPTIONS = ("-p", "--password", "-O", "--token")
-_KILL_AT_END_OF_INPUT = 'while read -r line; do ids=$line; done; [ -z "$ids" ] || kill -s TERM -- $ids'
+_KILL_UNLESS_TOLD = 'read -r line || kill -s TERM -- "$1"'
 
 
 class ProgramFailedError(LogtuiError):
@@ -35,32 +32,6 @@ class ProgramFailedError(LogtuiError):
 
 class ProgramTimeoutError(LogtuiError):
     """The error for a program that printed nothing for too long."""
-
-
-class _Reaper:
-    """The processes that are running, and a small shell that ends them if logtui is killed and so cannot."""
-
-    def __init__(self) -> None:
-        self._ids: set[int] = set()
-        self._lock = threading.Lock()
-        self._shell = subprocess.Popen(
-            ["/bin/sh", "-c", _KILL_AT_END_OF_INPUT],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        atexit.register(self._shell.communicate)
-
-    def update(self, kill_id: int, *, is_running: bool) -> None:
-        with self._lock, suppress(OSError, ValueError):
-            self._ids = self._ids | {kill_id} if is_running else self._ids - {kill_id}
-            assert self._shell.stdin
-            self._shell.stdin.write(" ".join(map(str, self._ids)).encode() + b"\n")
-
-
-_reaper = cache(_Reaper)
 
 
 class Program:
@@ -139,7 +110,7 @@ class Program:
 
 
 class Process:
-    """One run of a `Program`."""
+    """One process of a `Program`."""
 
     def __init__(
         self,
@@ -167,7 +138,14 @@ class Process:
         self.stdin, self.stdout = self._popen.stdin, self._popen.stdout
         self._kill_id = self._popen.pid if may_prompt else -self._popen.pid
         """What `kill` is given to end it: with a session of its own, its whole group."""
-        _reaper().update(self._kill_id, is_running=True)
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", _KILL_UNLESS_TOLD, "sh", str(self._kill_id)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        """A shell that ends it if logtui is killed and so cannot."""
 
     @property
     def has_exited(self) -> bool:
@@ -214,7 +192,7 @@ class Process:
                 with suppress(OSError):
                     os.kill(self._kill_id, number)
                 self._exits_within(_STOP_SECONDS)
-        _reaper().update(self._kill_id, is_running=False)
+        self._guard.communicate(b"\n")
 
     def _exits_within(self, seconds: float) -> bool:
         with suppress(subprocess.TimeoutExpired):

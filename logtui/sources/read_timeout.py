@@ -4,9 +4,6 @@ import threading
 from collections.abc import Callable, Hashable
 
 _TIMEOUT_SECONDS = 0.3
-_this_thread = threading.local()
-_pending: dict[Hashable, "_ReadThread"] = {}
-"""The read that was started and whose result has not been collected, by its key. There is at most one."""
 
 
 class StalledError(Exception):
@@ -16,8 +13,9 @@ class StalledError(Exception):
 class _ReadThread(threading.Thread):
     """A thread that does one read and keeps the result in `data`."""
 
-    def __init__(self, read: Callable[[], bytes]) -> None:
+    def __init__(self, key: Hashable, read: Callable[[], bytes]) -> None:
         super().__init__(daemon=True)
+        self.key = key
         self._read = read
         self.data = b""
 
@@ -25,9 +23,19 @@ class _ReadThread(threading.Thread):
         self.data = self._read()
 
 
+class _ThreadState(threading.local):
+    """Whether a thread's reads time out, and the one whose result it has not collected yet."""
+
+    has_timeout = False
+    pending: _ReadThread | None = None
+
+
+_state = _ThreadState()
+
+
 def set_timeout_enabled(enabled: bool) -> None:
     """Turn the timeout of `read_with_timeout` on or off for the calling thread. It starts out off."""
-    _this_thread.has_timeout = enabled
+    _state.has_timeout = enabled
 
 
 def read_with_timeout(key: Hashable, read: Callable[[], bytes]) -> bytes:
@@ -36,15 +44,14 @@ def read_with_timeout(key: Hashable, read: Callable[[], bytes]) -> bytes:
     A read that times out goes on in the background, and a later call with the same `key` collects its result. No other
     read is started while it hangs.
     """
-    if not getattr(_this_thread, "has_timeout", False):
+    if not _state.has_timeout:
         return read()
-    if key not in _pending:
-        if any(thread.is_alive() for thread in _pending.values()):
-            raise StalledError
-        _pending.clear()
-        _pending[key] = _ReadThread(read)
-        _pending[key].start()
-        _pending[key].join(_TIMEOUT_SECONDS)
-    if _pending[key].is_alive():
+    thread = _state.pending
+    if thread is None or (thread.key != key and not thread.is_alive()):
+        thread = _state.pending = _ReadThread(key, read)
+        thread.start()
+        thread.join(_TIMEOUT_SECONDS)
+    if thread.key != key or thread.is_alive():
         raise StalledError
-    return _pending.pop(key).data
+    _state.pending = None
+    return thread.data

@@ -1,4 +1,4 @@
-"""The base of the sources that ask a scheduler for its jobs, each of which gets a folder with its account and logs."""
+"""The base of the sources that ask a scheduler for its jobs, each of which gets a folder with its record and logs."""
 
 from collections.abc import Iterable
 from pathlib import Path

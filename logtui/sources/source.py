@@ -1,5 +1,6 @@
-"""The interface that every source of logs has."""
+"""The interface that every source of logs has, and the local sources, which are read in place."""
 
+import os
 from abc import ABC, abstractmethod
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from pathlib import Path
 class Source(ABC):
     """Something that logs come from, such as a file, a folder, an archive, a pipe or another machine.
 
-    The rest of the program reads local files only. A source that is anything else copies its logs into the private
+    The rest of the program reads local files only. A source that is anything else copies its logs into a private
     temporary folder, so that finding, reading and following work the same for all.
     """
 
@@ -39,3 +40,27 @@ class Source(ABC):
     def wait_for_end(self) -> "Source":
         """Wait until all of a stream has arrived, and return the source that it turned out to be."""
         return self
+
+
+class LocalFile(Source):
+    """A log on a local disk or a mount."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def local_path(self) -> Path:
+        return self._path
+
+
+class LocalFolder(Source):
+    """A folder on a local disk or a mount, which holds one job or a tree of them."""
+
+    is_folder = True
+
+    def __init__(self, path: Path, shared_logs: tuple[Path, ...] = ()) -> None:
+        os.scandir(path).close()  # raises at once if the folder cannot be listed
+        self._path = path
+        self.shared_logs = shared_logs
+
+    def local_path(self) -> Path:
+        return self._path

@@ -62,7 +62,7 @@ def _report_changes(folders: list[str]) -> None:
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     time.sleep(_START_DELAY_SECONDS)
-    import watchfiles
+    import watchfiles  # slow to import, and only the child needs it
 
     batches = watchfiles.watch(
         *folders,

@@ -33,9 +33,9 @@ EXAMINED_TASK_JOBS = 50
 JOB_OUTPUT_FILES = 50_000
 """How many file names are searched for the output of a task's job, where the run's log does not say where that is."""
 ACCOUNT_BYTES = 64 << 20
-"""The largest account of a scheduler's jobs that is read."""
+"""The largest file of a scheduler's records that is read."""
 ACCOUNT_RUNS = 50_000
-"""The most runs of jobs that one account may list."""
+"""The most records that one such file may hold."""
 LISTING_BYTES = 256 << 20
 """The longest listing of logs that is taken from another machine."""
 OTHER_TEXT_BYTES = 8 << 20
@@ -43,7 +43,7 @@ OTHER_TEXT_BYTES = 8 << 20
 FETCHED_TASKS = 1000
 """The most folders of workflows' tasks that are fetched from another machine. They are the latest."""
 OUTAGE_SECONDS = 900
-"""How long a run without the screen goes on trying a source that has stopped answering."""
+"""How long a command without the screen goes on trying a source that has stopped answering."""
 BASELINE_BYTES = 512 << 20
 """The largest saved JSON that is read as a baseline."""
 NOTE_CHARACTERS = 4000

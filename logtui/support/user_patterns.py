@@ -37,7 +37,7 @@ def compile_pattern(source: str, flags: int = 0) -> "regex.Pattern[str]":
 
     Raises `ValueError`, with words that can follow the pattern in a message.
     """
-    import regex
+    import regex  # slow to import, and most commands have no pattern
 
     if _unrolled_size(source) > _MAX_REPEATED_TOKENS + len(source):
         raise ValueError("repeats too often; use smaller numbers in {…}")

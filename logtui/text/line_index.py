@@ -1,7 +1,7 @@
 """A log as numbered lines, through an index that keeps one entry for each block of about 120 KiB."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from operator import attrgetter
@@ -11,10 +11,10 @@ from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
 from logtui.sources.read_timeout import read_with_timeout
 from logtui.support import limits
+from logtui.support.caching import LruCache
 from logtui.support.formatting import shorten
 from logtui.text.control_characters import as_displayed, count_lines, without_escapes
 from logtui.text.line_prefix import LinePrefix
-from logtui.text.lru_cache import LruCache
 
 BLOCK_BYTES = 120 << 10
 """The size at which a block is full.
@@ -31,7 +31,7 @@ _LINES_CACHE_BLOCKS = 8
 
 
 class Block(NamedTuple):
-    """A run of whole lines, up to the first that ends at or past `BLOCK_BYTES`: one entry of the index.
+    """Consecutive whole lines, up to the first that ends at or past `BLOCK_BYTES`: one entry of the index.
 
     Blocks depend on the text alone, not on how it arrived. Only the last can change, and only by growing.
     """
@@ -358,3 +358,23 @@ class LineIndex:
         self._raw_cache.put(block, self.reader.encoding.to_utf8(data))
         if block.offset < self._bytes_to_keep:
             self._kept[block.offset] = (block, data)
+
+
+class BlockCursor:
+    """How far a pass over a log's blocks has got. It goes back to a last block that has grown."""
+
+    def __init__(self) -> None:
+        self.offset = 0
+        """How many bytes it has passed."""
+        self._number = -1
+        self._block: Block | None = None
+
+    def step(self, blocks: Sequence[Block]) -> tuple[int, Block, int]:
+        """Pass the next block, and return its index, the block, and how many of its lines had been passed before."""
+        if self._block and self._block != blocks[self._number]:
+            known_lines = self._block.whole_lines
+        else:
+            self._number, known_lines = self._number + 1, 0
+        block = self._block = blocks[self._number]
+        self.offset = block.offset + block.size
+        return self._number, block, known_lines

@@ -2,9 +2,9 @@
 
 import re
 
+from logtui.support.caching import cached_by_message
 from logtui.text.control_characters import UNSAFE
 from logtui.text.error_codes import ERROR_CODE
-from logtui.text.message_cache import cached_by_message
 from logtui.text.timestamps import MONTHS
 
 _VARYING_BYTES = b"0123456789abcdef "

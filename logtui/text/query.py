@@ -80,7 +80,7 @@ class SearchQuery:
         return text.lower() if self._needs_lowering else text
 
     def _compile(self) -> "regex.Pattern[str]":
-        import regex
+        import regex  # slow to import
 
         source = self.text if self.is_regex else regex.escape(self.text)
         try:
@@ -112,7 +112,7 @@ def mask_of(flags: list[bool]) -> int:
 def _caseless_search(literal: bytes) -> Callable[[bytes], object]:
     """A test for the literal in any case. It rules a block out in a third of the time that lowering would take."""
     if len(literal) >= _MIN_CASELESS_LENGTH:
-        import regex
+        import regex  # slow to import
 
         return partial(regex.compile(regex.escape(literal), regex.IGNORECASE).search, concurrent=True)
     spellings = {bytes(letters) for letters in product(*zip(literal, literal.upper(), strict=True))}

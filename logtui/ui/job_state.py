@@ -273,8 +273,8 @@ class JobViewState:
         elif not self.has_attempt_pane or self.pane is self.merged_pane:
             self.pane = self.main_pane
         panes = [self.pane] if self.is_merged else [self.pane, self.inactive_pane]
-        session.show(part for pane in panes if pane.view for part in pane.view.parts)
-        for view in session.shown_views:
+        session.task.views = tuple(part for pane in panes if pane.view for part in pane.view.parts)
+        for view in session.task.views:
             view.search(self.display_options.query)
 
     def _fill_attempt_pane(self) -> None:

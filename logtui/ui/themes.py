@@ -12,9 +12,8 @@ from rich.style import Style
 from textual.theme import BUILTIN_THEMES, Theme
 
 from logtui.model import Outcome, Role
-from logtui.settings import check_table, config_file, read_toml, theme_files
+from logtui.settings import check_table, config_file, packaged, read_toml, theme_files
 from logtui.support.errors import LogtuiError
-from logtui.support.resources import packaged
 
 _COLOURS = (
     *("background", "panel", "text", "muted", "border", "accent", "cursor", "selection"),

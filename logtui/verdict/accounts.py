@@ -16,9 +16,9 @@ from logtui.model import Job, LogRange, Unread
 from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
 from logtui.support import formatting, limits
+from logtui.support.caching import LruCache
 from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
-from logtui.text.lru_cache import LruCache
 from logtui.text.parsed_line import ParsedLine
 from logtui.verdict.inputs import DiagnosisInput
 

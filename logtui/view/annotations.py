@@ -16,7 +16,7 @@ class LineAnnotations:
         self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
         """The lines that are a cause, a consequence of one or a suspect, in order."""
         self.telling = self._telling_lines(job)
-        """The lines that tell the job's story, and that are not to be cut: those, and the turns in its timeline."""
+        """The lines that tell the job's story, and are not to be cut: the cited ones, and those of its timeline."""
         self.own_lines = frozenset(job.lines_in_shared_logs.get(log_name, ()))
         """The job's own lines, if the log is one that many jobs share."""
         self.is_main = job.main is not None and job.main.log == log_name
@@ -28,7 +28,7 @@ class LineAnnotations:
         self.sections: tuple[Section, ...] = job.sections if self.is_main else ()
 
     def carry_over(self, job: Job, log_name: str) -> bool:
-        """Take a newer diagnosis for its own if that says the same of single lines, and say whether it does."""
+        """Return whether a newer diagnosis gives the lines the same annotations. If so, update `telling` from it."""
         if (log_name, _basis(job)) != (self._log_name, self._basis):
             return False
         self.telling = self._telling_lines(job)
@@ -53,7 +53,7 @@ class LineAnnotations:
 
 
 def quoted_logs(job: Job) -> list[Section]:
-    """The logs of its tasks' tries that a job's main log quotes, in order, each with a title that says how it ended."""
+    """The logs of tasks' attempts that a job's main log quotes, in order, each titled with how it ended."""
     sections = []
     for attempt in job.notable_attempts:
         log = attempt.log

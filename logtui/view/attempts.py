@@ -24,14 +24,14 @@ def find_attempt(job: Job, label: str) -> Attempt:
 
 
 def same_attempt(job: Job, old: Attempt | None) -> Attempt | None:
-    """What an attempt of an earlier diagnosis has become."""
+    """The job's attempt that corresponds to one from an earlier diagnosis, if it still has it."""
     if old is None:
         return None
     return next((new for new in job.attempts_at(old.episode, old.task) if new.number == old.number), None)
 
 
 def newest_attempt(job: Job) -> Attempt:
-    """The task's try that started last or, where there are no tasks, the last attempt."""
+    """The task's attempt that started last or, where there are no tasks, the last attempt."""
     return max(reversed(job.notable_attempts), key=lambda each: each.start.line if each.start and each.task else 0)
 
 
@@ -50,7 +50,7 @@ def latest_attempt_at(job: Job, place: LineRef) -> Attempt | None:
 
 
 def has_own_log(job: Job, attempt: Attempt) -> bool:
-    """Whether an attempt has a log to show apart. A run of the whole job that is a stretch of its log has none."""
+    """Whether an attempt has a log to show apart. One that is only a part of the job's main log has none."""
     log, main = attempt.log, job.main
     return log is not None and not (main and log.log == main.log and (attempt.task is None or log == main))
 
@@ -79,7 +79,7 @@ def range_of(job: Job, name: str, *, is_widened: bool) -> LogRange:
 
 
 def names_of_logs(job: Job) -> list[str]:
-    """The job's files that are logs, and not data or a scheduler's account. Those that the verdict uses are first."""
+    """The job's files that are logs, and not data or a scheduler's records. Those that the verdict uses are first."""
     used = (log_range.log for log_range in log_ranges_of(job))
     # The other logs of a workflow's own format are copies of its run's, or are those of earlier runs.
     has_tasks = job.focus is not None and job.focus.task is not None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Section
 from logtui.view.annotations import LineAnnotations
-from logtui.view.foldable_runs import PENDING, ROUTINE, FoldableRuns
 from logtui.view.rows import Fold
+from logtui.view.stretches import PENDING, ROUTINE, StretchIndex
 
 # The fewest lines that are worth a fold of each sort.
 MIN_ROUTINE_FOLD = 3
@@ -24,21 +24,21 @@ class FoldExtent(NamedTuple):
 
 
 class FoldExtents:
-    """The folds of one log, given its annotations and the user's marks: quoted logs, sections, and runs of lines."""
+    """The folds of one log, given its annotations and the user's marks: quoted logs, sections, and stretches."""
 
     def __init__(self, annotations: LineAnnotations, marks: Collection[int], quoted_logs: Sequence[Section]) -> None:
         self._sections = annotations.sections
         self._quoted_logs = [each for each in quoted_logs if not any(each.first <= mark <= each.last for mark in marks)]
         edges = {line for quoted in self._quoted_logs for line in (quoted.first, quoted.last)}
         self._pinned = sorted({*annotations.pinned_lines(), *marks, *edges})
-        """The lines that no section or run may reach across."""
+        """The lines that no section or stretch may reach across."""
 
     @property
-    def has_only_runs(self) -> bool:
+    def has_only_stretches(self) -> bool:
         return not (self._sections or self._quoted_logs)
 
-    def around(self, line: int, log: ScannedLog, runs: FoldableRuns, summarised: int) -> FoldExtent | None:
-        """The fold that a line would be in. `summarised` is as for `FoldableRuns.run_at`."""
+    def around(self, line: int, log: ScannedLog, stretches: StretchIndex, summarised: int) -> FoldExtent | None:
+        """The fold that a line would be in. `summarised` is as for `StretchIndex.stretch_at`."""
         quoted, _ = _sections_around(self._quoted_logs, line)
         if quoted and line <= quoted.last:
             return FoldExtent(Fold(quoted.first, quoted.last, line_count=0, title=quoted.title), _MIN_SECTION_FOLD)
@@ -51,8 +51,8 @@ class FoldExtents:
         if previous and line <= previous.last:
             extent = FoldExtent(_untroubled_part(previous, line, log), _MIN_SECTION_FOLD)
         else:
-            run = _run_around(line, runs, summarised)
-            extent = _between(run, previous.last if previous else None, following.first if following else None)
+            stretch = _stretch_around(line, stretches, summarised)
+            extent = _between(stretch, previous.last if previous else None, following.first if following else None)
         return _between(extent, above, below)
 
 
@@ -62,8 +62,8 @@ def _sections_around(sections: Sequence[Section], line: int) -> tuple[Section | 
     return sections[position - 1] if position else None, sections[position] if position < len(sections) else None
 
 
-def _run_around(line: int, runs: FoldableRuns, summarised: int) -> FoldExtent:
-    first, last, key = runs.run_at(line, summarised)
+def _stretch_around(line: int, stretches: StretchIndex, summarised: int) -> FoldExtent:
+    first, last, key = stretches.stretch_at(line, summarised)
     if key is ROUTINE:
         return FoldExtent(Fold(first, last, line_count=0, is_routine=True), MIN_ROUTINE_FOLD)
     title = "still being folded" if key is PENDING else None
@@ -71,7 +71,7 @@ def _run_around(line: int, runs: FoldableRuns, summarised: int) -> FoldExtent:
 
 
 def _untroubled_part(section: Section, line: int, log: ScannedLog) -> Fold:
-    """The stretch of a section around a line that has no error or warning."""
+    """The part of a section around a line that has no error or warning."""
     first, last = section.first, section.last
     for trouble in (log.errors, log.warnings):
         if above := trouble.at_or_before(line):

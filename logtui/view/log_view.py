@@ -12,8 +12,8 @@ from logtui.text.query import SearchQuery
 from logtui.view.annotations import LineAnnotations, quoted_logs
 from logtui.view.filters import ErrorsOnly, Filter, FilteredLines, IncrementalFilter, OneActor, SearchMatches
 from logtui.view.fold_extents import MIN_ROUTINE_FOLD, FoldExtents
-from logtui.view.foldable_runs import FoldableRuns
 from logtui.view.rows import Fold, Row
+from logtui.view.stretches import StretchIndex
 
 _DEFAULT_ERROR_CONTEXT = 2
 
@@ -56,13 +56,13 @@ class LogView:
         log_range: LogRange,
         job: Job,
         view_options: ViewOptions,
-        folds: FoldableRuns,
+        folds: StretchIndex,
         marks: set[int],
         folds_quoted_logs: bool = False,
     ) -> None:
         """All views of one log share its `folds` and `marks`.
 
-        With `folds_quoted_logs`, each try's log that the main log quotes is one fold, as another pane shows it.
+        With `folds_quoted_logs`, each attempt's log that the main log quotes is one fold, as another pane shows it.
         """
         self._folds_quoted_logs = folds_quoted_logs
         self.marks = marks
@@ -123,7 +123,7 @@ class LogView:
 
     @property
     def parts(self) -> Sequence["LogView"]:
-        """The views that its rows come from. This and the next six let it stand where a `MergedView` can."""
+        """The views that its rows come from. This and the next six methods are as in `MergedView`."""
         return (self,)
 
     def locate(self, line: int) -> tuple["LogView", int]:
@@ -195,15 +195,15 @@ class LogView:
             yield row
             line = row.last + 1
             if (
-                self._extents.has_only_runs
+                self._extents.has_only_stretches
                 and not (row.fold or self.filtered)
                 and line < min(self.last, self.last_scanned)
             ):
-                # Skip to the next run: where nothing folds, a long log would otherwise be asked about line by line.
-                run_start = min(self._folds.next_line_in_run(line), self.last)
-                single_lines = range(line, run_start)
+                # Without this, a long log in which nothing folds would be asked about line by line.
+                stretch_start = min(self._folds.next_line_in_stretch(line), self.last)
+                single_lines = range(line, stretch_start)
                 yield from map(Row, single_lines, single_lines)
-                line = run_start
+                line = stretch_start
             row = self.row_from(line)
 
     def rows_upward(self, start: int) -> Iterator[Row]:

@@ -39,7 +39,7 @@ class MergeInput(NamedTuple):
         return None if self.started is None else self.started + seconds
 
 
-class Span(NamedTuple):
+class MergedSpan(NamedTuple):
     """Lines of one log that stay together in the merged order."""
 
     part: int
@@ -69,7 +69,7 @@ class MergedOrder:
         self._firsts.append(first)
         self.line_count += last - first + 1
 
-    def span_at(self, number: int) -> Span:
+    def span_at(self, number: int) -> MergedSpan:
         return self._span(max(0, bisect_right(self._starts, number) - 1))
 
     def number_of(self, part: int, line: int) -> int | None:
@@ -90,10 +90,10 @@ class MergedOrder:
             return self._firsts[spans[position]] if position < len(spans) else None
         return self._span(spans[position - 1]).last if position else None
 
-    def _span(self, index: int) -> Span:
+    def _span(self, index: int) -> MergedSpan:
         start, first = self._starts[index], self._firsts[index]
         end = self._starts[index + 1] if index + 1 < len(self._starts) else self.line_count + 1
-        return Span(self._parts[index], first, first + end - start - 1, start - first)
+        return MergedSpan(self._parts[index], first, first + end - start - 1, start - first)
 
 
 def merge_by_time(inputs: Sequence[MergeInput]) -> Steps[MergedOrder]:

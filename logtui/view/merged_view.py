@@ -74,7 +74,7 @@ class MergedView:
         return self.order.inputs[span.part].time_of(number - span.offset)
 
     def caveat_above(self, row: Row) -> str:
-        """Why a log's place is in doubt, if it is and this is its first row."""
+        """The warning to show above a log's first row if its place in the order is a guess. Otherwise empty."""
         span = self.order.span_at(row.first)
         caveat = self.order.caveats.get(span.part, "")
         is_first = bool(caveat) and self.parts[span.part].nearest_shown(0, 1) == row.first - span.offset

@@ -23,7 +23,7 @@ _SAY_NOTHING_OF_LOGS = (Reason.NO_LOGS, Reason.HIDDEN_FOLDER, Reason.NOT_A_LOG)
 
 
 class RunResult(NamedTuple):
-    """What a run has read by its end."""
+    """The jobs that a command has read by its end."""
 
     jobs: Sequence[Job] = ()
     """The jobs that were selected."""
@@ -45,7 +45,7 @@ class UserRequest(NamedTuple):
     """The log to compare with, which `--against` gave."""
     follow: bool = False
     wait: bool = False
-    """Whether a run without the screen is to go on until the jobs have ended, and no longer."""
+    """Whether a command without the screen is to go on until the jobs have ended, and no longer."""
     redact: bool = True
     force: bool = False
     """Whether the output may take the place of a file that logtui did not write."""

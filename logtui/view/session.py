@@ -15,11 +15,11 @@ from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
 from logtui.verdict.choice import with_chosen_cause
 from logtui.view.attempts import names_of_logs, range_of
-from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView, ViewOptions
 from logtui.view.merged_order import MergedOrder, MergeInput, merge_by_time
 from logtui.view.merged_view import MergedView
-from logtui.view.session_task import OpenLog, SessionTask, ShowViews, work_until
+from logtui.view.session_task import SessionTask, work_until
+from logtui.view.stretches import StretchesByLog
 
 
 class _ViewKey(NamedTuple):
@@ -34,7 +34,7 @@ class _ViewKey(NamedTuple):
 class JobSession:
     """A snapshot of a job, with the views of its logs and the lines that the user has marked.
 
-    It belongs to the thread that shows the job, and reaches the reading thread only through the queue of its `task`.
+    It belongs to the thread that shows the job, and reaches the reading thread only through its `task`.
     Only the reading thread may call `finished_view`, so a screen hands it a `copy` for that.
     """
 
@@ -45,11 +45,8 @@ class JobSession:
         self.snapshot = reader.snapshot
         self.job = self.snapshot.job
         """The snapshot's job, with the cause that the user has chosen, if they have."""
-        self.shown_views: tuple[LogView, ...] = ()
-        """The views that were last passed to `show`."""
-        self._folds = FoldableRunsByLog()
+        self._folds = StretchesByLog()
         self.task = SessionTask(reader, self._folds)
-        self._merging = BackgroundTask[MergedOrder]()
         self._order: MergedOrder | None = None
         """The result of the last merge that has ended."""
         self._merged_view: MergedView | None = None
@@ -93,11 +90,10 @@ class JobSession:
         """The rows of all of the job's logs by time, as they were last merged. None until they have been."""
         inputs = self._merge_inputs(map(self._requested_log, self.names_to_merge()))
         # A merge that has begun is finished, or logs that keep growing would never be shown.
-        if self._merging.is_done:
-            self._order = self._merging.result or self._order
+        if self.task.merging.is_done:
+            self._order = self.task.merging.result or self._order
             if inputs != (self._order.inputs if self._order else ()):
-                self._merging = BackgroundTask(merge_by_time(inputs))
-                self.task.requests.put(self._merging)
+                self.task.merging = BackgroundTask(merge_by_time(inputs))
         if (order := self._order) is None:
             return None
         parts = [self._synced_view(each.log, each.log_range, is_on_screen=True) for each in order.inputs]
@@ -111,13 +107,6 @@ class JobSession:
         unrelated = set(self.snapshot.shared_log_names) - {*shared, *self.job.lines_in_shared_logs}
         names = dict.fromkeys([*names_of_logs(self.job), *shared])
         return [name for name in names if name not in unrelated][: limits.MERGED_LOGS]
-
-    def show(self, views: Iterable[LogView]) -> None:
-        """Have the reading thread keep these views up to date, the first most urgently."""
-        views = tuple(views)
-        if views != self.shown_views:
-            self.shown_views = views
-            self.task.requests.put(ShowViews(views))
 
     def finished_view(self, log_range: LogRange) -> LogView | None:
         """The rows of a range, read, filtered and folded to the end by this call. None if its log cannot be read.
@@ -138,7 +127,7 @@ class JobSession:
         return self._synced_view(log, log_range)  # again, to take in the folding
 
     def finished_merged_view(self) -> MergedView:
-        """The rows of all of the job's logs by time. It is to `merged_view` as `finished_view` is to `view`."""
+        """The rows of all of the job's logs by time. They are read and merged by this call."""
         ranges = (range_of(self.job, name, is_widened=self.view_options.is_widened) for name in self.names_to_merge())
         parts = list(filter(None, map(self.finished_view, ranges)))
         return MergedView(finish(merge_by_time(self._merge_inputs(view.log for view in parts))), parts)
@@ -160,7 +149,7 @@ class JobSession:
         }
 
     def _apply_choice(self) -> None:
-        """Work out `job`. A choice lapses once its log has been overwritten."""
+        """Set `job` to the snapshot's, with the user's chosen cause, unless that one's log has been overwritten."""
         self.job = self.snapshot.job
         if self._chosen:
             index, cause = self._chosen
@@ -172,7 +161,7 @@ class JobSession:
     def _requested_log(self, name: str) -> ScannedLog | None:
         if name not in self._requested_logs:
             self._requested_logs.add(name)
-            self.task.requests.put(OpenLog(name))
+            self.task.logs_to_open.put(name)
         return self.snapshot.logs.get(name)
 
     def _merge_inputs(self, logs: Iterable[ScannedLog | None]) -> tuple[MergeInput, ...]:

@@ -1,59 +1,50 @@
-"""The reading thread's half of a `JobSession`: it takes requests from a queue, and reads, filters and folds."""
+"""The reading thread's half of a `JobSession`, which reads, merges, filters and folds."""
 
 import time
 from collections.abc import Callable, Iterable
 from queue import SimpleQueue
-from typing import NamedTuple
 
 from logtui.jobs.reader import JobReader
 from logtui.jobs.snapshot import JobSnapshot
 from logtui.logs.scanned_log import ScannedLog
 from logtui.support.background import BackgroundTask
-from logtui.view.foldable_runs import FoldableRunsByLog
 from logtui.view.log_view import LogView
+from logtui.view.merged_order import MergedOrder
+from logtui.view.stretches import StretchesByLog
 
 _SLICE_SECONDS = 0.008
 _FIRST_SLICE_SECONDS = 0.15
 """The time for the first step: long enough for a usual job, so that its first screen is its final one."""
 
 
-class OpenLog(NamedTuple):
-    """A request to read a file that the diagnosis had no need of."""
-
-    name: str
-
-
-class ShowViews(NamedTuple):
-    """A request to keep the filters, searches and folds of these views up to date, in place of any others."""
-
-    views: tuple[LogView, ...]
-
-
 class SessionTask(BackgroundTask[None]):
     """The background task that follows one job for a screen.
 
-    The reading thread calls `poll` and `step`. Other threads may only put `requests` and read `revision`.
+    Another thread gives it work through the public attributes, and then wakes the reading thread.
     """
 
-    def __init__(self, reader: JobReader, folds: FoldableRunsByLog) -> None:
+    def __init__(self, reader: JobReader, folds: StretchesByLog) -> None:
         super().__init__()
-        self.requests: SimpleQueue[OpenLog | ShowViews | BackgroundTask[object]] = SimpleQueue()
-        """A task that is put here is a merge of the logs, which comes before all else."""
+        self.logs_to_open: SimpleQueue[str] = SimpleQueue()
+        """The names of logs that are to be read, though the diagnosis had no need of them."""
+        self.views: tuple[LogView, ...] = ()
+        """The views whose filters, searches and folds are kept up to date, the most urgent first."""
+        self.merging = BackgroundTask[MergedOrder]()
+        """The latest merge of the job's logs by time."""
         self._reader = reader
         self._folds = folds
         self._announced_snapshot = reader.snapshot
-        self._views: tuple[LogView, ...] = ()
-        self._merging = BackgroundTask[object]()
 
     def poll(self) -> None:
         self._reader.poll()
 
     def step(self) -> bool:
         """Give a slice of time each to merging, to filtering and to reading. Say whether any had work."""
-        self._take_requests()
+        while not self.logs_to_open.empty():
+            self._reader.logs.open(self.logs_to_open.get())
         seconds = _FIRST_SLICE_SECONDS if self.revision == 0 else _SLICE_SECONDS
-        merged = self._merging.step()
-        filtered = work_until(time.monotonic() + seconds, [view.advance_filters for view in self._views])
+        merged = self.merging.step()
+        filtered = work_until(time.monotonic() + seconds, [view.advance_filters for view in self.views])
         worked = merged or filtered
         deadline = time.monotonic() + seconds
         has_more_to_read = self._reader.advance(seconds)
@@ -66,22 +57,12 @@ class SessionTask(BackgroundTask[None]):
             self.revision += 1
         return worked or has_more_to_read
 
-    def _take_requests(self) -> None:
-        while not self.requests.empty():
-            match self.requests.get():
-                case OpenLog(name):
-                    self._reader.logs.open(name)
-                case ShowViews(views):
-                    self._views = views
-                case merging:
-                    self._merging = merging
-
     def _logs_to_fold(self, snapshot: JobSnapshot) -> list[ScannedLog]:
         """The logs on show or, before there is a screen, the one that it will open on."""
         cause = snapshot.job.cause
-        if not self._views and cause and cause.place.log in snapshot.logs:
+        if not self.views and cause and cause.place.log in snapshot.logs:
             return [snapshot.logs[cause.place.log]]
-        return [view.log for view in self._views]
+        return [view.log for view in self.views]
 
 
 def work_until(deadline: float, steps: Iterable[Callable[[], bool]]) -> bool:

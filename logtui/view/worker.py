@@ -78,7 +78,7 @@ class BackgroundWorker:
         self._wake.set()
 
     def wake(self) -> None:
-        """Have the thread step its tasks now, because one of them has new work."""
+        """Have the thread step its tasks now, because one of them may have new work."""
         self._wake.set()
 
     def poll_now(self) -> None:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from logtui.logs.log_format import Description
 from logtui.rules.templates import errno_words
-from logtui.settings import Schema, Table, read_toml
-from logtui.support.resources import packaged
+from logtui.settings import Schema, Table, packaged, read_toml
 
 _SOURCE_FILE = re.compile(r"(?:Error|Warn) {1,2}\(([\w./-]{1,80}):\d{1,6}\)")
 _ERRNO_AT_END = re.compile(r"(?:(?:: |\()([A-Z][a-zA-Z/ -]{5,45})|[ (=](-(?!1\b)\d{1,3}|0xf{13}[0-9a-f]{3}))\)?$")

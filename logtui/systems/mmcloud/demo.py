@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from logtui.settings import packaged
 from logtui.sources import temp_folder
-from logtui.support.resources import packaged
 from logtui.text.timestamps import epoch_seconds, utc_stamp
 
 SECONDS = 20.0

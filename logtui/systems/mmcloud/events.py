@@ -12,7 +12,7 @@ from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.logs.log_format import FileSample, LogFormat
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LineRef
-from logtui.text.message_cache import cached_by_message
+from logtui.support.caching import cached_by_message
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 

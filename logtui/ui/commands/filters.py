@@ -43,7 +43,7 @@ class FilterCommands(JobCommands):
 
     def drop_failed_filters(self) -> bool:
         """Take off a filter whose pattern was too slow, and say so. Return whether there was one."""
-        for view in self.state.session.shown_views:
+        for view in self.state.session.task.views:
             if view.filtered and (error := view.filtered.error):
                 self.show_message(f"{error}; the filter is off")
                 self._set_filters(other for other in self._active_filters if not _is_named_in(error, other))

@@ -73,7 +73,7 @@ class SearchCommands(JobCommands):
             return f"{name}{sum(up_to_here):,} of {total}{scope}"
         if count or not is_done:
             return f"{name}{total} found{scope}"
-        for other in state.session.shown_views:
+        for other in state.session.task.views:
             if other.matches and other.matches.lines and not scope:
                 return f"{name}no match here; {self.keymap.key('other_pane')} for those in {other.log.name}"
         return f"{name}no match{scope or (' in these logs' if state.is_merged else ' in this log')}"

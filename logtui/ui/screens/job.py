@@ -91,13 +91,10 @@ class JobScreen(
         yield self.bottom_line
 
     def draw(self) -> None:
-        state, session = self.state, self.state.session
         self._update_and_draw_header()
         self._draw_panes()
         self._draw_line_detail()  # after the panes, which may move the cursor as they follow
-        has_unfinished_view = not state.pane.view or any(view.progress < 1 for view in session.shown_views)
-        if has_unfinished_view or not session.task.requests.empty():
-            self.app.worker.wake()
+        self.app.worker.wake()  # drawing may have asked for another log, filter or merge
 
     def status(self) -> str:
         return self.search_status()
@@ -263,7 +260,7 @@ class JobScreen(
             return progress_bar(
                 f"reading {formatting.size(total)}", session.snapshot.bytes_read / max(1, total), palette
             )
-        progress = min((view.progress for view in session.shown_views), default=1.0)
+        progress = min((view.progress for view in session.task.views), default=1.0)
         if progress < 0.99 and total > _PROGRESS_BAR_BYTES:
             is_searching = state.display_options.query or session.view_options.filters
             return progress_bar("searching" if is_searching else "folding", progress, palette)

@@ -1,14 +1,19 @@
-"""A small cache that two threads may share."""
+"""The two bounded caches that `functools` lacks."""
 
+from collections.abc import Callable
+from functools import lru_cache, wraps
 from threading import Lock
 from typing import Generic, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
 
+_CACHED_MESSAGES = 4096
+_LONGEST_CACHED_MESSAGE = 300
+
 
 class LruCache(Generic[K, V]):
-    """A cache of the values that were used most recently.
+    """A cache of the values that were used most recently, which threads may share.
 
     Unlike `functools.lru_cache`, it can be asked without computing a value, and is freed with its owner.
     """
@@ -33,3 +38,14 @@ class LruCache(Generic[K, V]):
             if len(self._values) > self._size:
                 del self._values[next(iter(self._values))]
         return value
+
+
+def cached_by_message(function: Callable[[str], V]) -> Callable[[str], V]:
+    """`functools.lru_cache` for a function of a log's message. Long messages are not kept, to bound its memory."""
+    cached = lru_cache(_CACHED_MESSAGES)(function)
+
+    @wraps(function)
+    def by_message(message: str) -> V:
+        return function(message) if len(message) > _LONGEST_CACHED_MESSAGE else cached(message)
+
+    return by_message
