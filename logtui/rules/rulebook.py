@@ -57,8 +57,11 @@ class Rulebook:
     def rules_for(self, log_format: RuleTarget) -> RuleSet:
         if log_format not in self._rule_sets:
             user_rules = [rule for file in self._user_files if _applies_to(file, log_format) for rule in file.rules]
-            built_in_rules = [rule for system in log_format.rule_sets for rule in built_in(system)]
-            self._rule_sets[log_format] = RuleSet(user_rules, built_in_rules, self._cause_notes)
+            if user_rules or self._cause_notes:
+                rule_set = RuleSet(user_rules, _built_in_for(log_format.rule_sets), self._cause_notes)
+            else:
+                rule_set = _plain_rule_set(log_format.rule_sets)
+            self._rule_sets[log_format] = rule_set
         return self._rule_sets[log_format]
 
     def check_cause_id(self, cause_id: str, where: str) -> None:
@@ -124,6 +127,16 @@ def built_in(system: str) -> list[Rule]:
     folder = packaged("systems") / system
     paths = [*sorted(folder.glob("*.rules.toml")), folder / "rules.toml"]
     return [rule for path in paths for rule in read_rule_file(path, lambda source, _id: RulePattern(source)).rules]
+
+
+def _built_in_for(systems: Sequence[str]) -> list[Rule]:
+    return [rule for system in systems for rule in built_in(system)]
+
+
+@cache
+def _plain_rule_set(systems: tuple[str, ...]) -> RuleSet:
+    """These systems' rules with none of the user's. Formats and rulebooks share it, as it is slow to make."""
+    return RuleSet((), _built_in_for(systems), {})
 
 
 def find_fault(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
