@@ -11,6 +11,7 @@ from typing import Self
 from urllib.parse import quote
 
 from logtui.redaction.redactor import Redactor
+from logtui.reports.spans import BUILD, Advice, Citation, Link, LogText, OwnWords, Phrase, UserNote
 from logtui.settings import config_file
 from logtui.support import limits
 from logtui.support.errors import LogtuiError
@@ -45,7 +46,6 @@ _LINKED_NAME_LIMIT = 200
 _MAX_SPAN_BACKTICKS = 20
 """The longest delimiter of a code span. Some parsers give up on a span that is opened with very many backticks."""
 _MIN_FENCE_BACKTICKS = 3
-_BUILD = "build"
 _SYSTEMS_WITH_IDS = {system.name: system for system in KNOWN_SYSTEMS if system.scheme}
 
 
@@ -59,23 +59,17 @@ class Links:
 
     def __init__(self, templates: Mapping[str, str]) -> None:
         """Raises `LogtuiError` for a template that nothing would use."""
-        names = [*_SYSTEMS_WITH_IDS, _BUILD]
+        names = [*_SYSTEMS_WITH_IDS, BUILD]
         if unknown := templates.keys() - names:
             raise LogtuiError(f"{config_file()}: [links] has no {min(unknown)!r}; its keys are {', '.join(names)}")
         self._templates = templates
 
-    def to_job(self, job_id: str, system_name: str | None = None) -> str:
-        """The address of a job, if its id is a real one. With no system given, the id's form decides which it is."""
-        for name, system in _SYSTEMS_WITH_IDS.items():
-            if system_name in (name, None) and system.is_job_id(job_id):
-                return self._filled(name, job_id)
-        return ""
-
-    def to_build(self, number: str) -> str:
-        return self._filled(_BUILD, number)
-
-    def _filled(self, name: str, value: str) -> str:
-        return self._templates.get(name, "").replace("{id}", quote(value, safe=""))
+    def address(self, link: Link) -> str:
+        """The address of a build, or of a job if its id is one that its system really gives out."""
+        keys = [BUILD] if link.template == BUILD else []
+        keys += [name for name, system in _SYSTEMS_WITH_IDS.items() if system.is_job_id(link.id)]
+        key = next((key for key in keys if link.template in (key, None)), "")
+        return self._templates.get(key, "").replace("{id}", quote(link.id, safe=""))
 
 
 class MarkdownWriter:
@@ -101,30 +95,36 @@ class MarkdownWriter:
         # Redaction comes first, because half a secret would no longer be recognised.
         return shorten(visible(self.redact(text)), limit)
 
+    def render(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
+        """A span as inline Markdown that suits its kind. Links, advice and users' notes have limits of their own."""
+        match text:
+            case OwnWords():
+                return text
+            case Phrase():
+                return "".join(self.render(span, limit) for span in text.spans)
+            case LogText() | Citation():
+                return self.code(text, limit)
+            case Link():
+                code, address = self.code(text, _LINKED_NAME_LIMIT), self.links.address(text)
+                # The address of a redacted id would give that id away.
+                return f"[{code}](<{address}>)" if address and self.redact(text) == text else code
+            case Advice():
+                return _escape_around(_CODE_SPAN, _code_span, self.clean(text, _ADVICE_LIMIT))
+            case UserNote():
+                return _escape_around(_WEB_ADDRESS, "<{}>".format, self.clean(text, limits.NOTE_CHARACTERS))
+        return self.prose(text, limit)
+
     def code(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The cleaned text as one code span."""
         return _code_span(self.clean(text, limit))
-
-    def link(self, name: str, address: str) -> str:
-        """A name as code, linked to the address if there is one and that would not give away what was redacted."""
-        code = self.code(name, _LINKED_NAME_LIMIT)
-        return f"[{code}](<{address}>)" if address and self.redact(name) == name else code
 
     def prose(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The cleaned text with its plain words as they are, and anything else in code spans."""
         return _escape_prose(self.clean(text, limit))
 
-    def title(self, text: str, limit: int, *, is_known: bool) -> str:
-        """A cause's title as prose if a rule wrote it, and as code if it is a log's own text."""
-        return self.prose(text, limit) if is_known else self.code(text, limit)
-
-    def advice(self, text: str) -> str:
-        """A rule's advice as prose, in which the rule's own `code` spans are kept."""
-        return _escape_around(_CODE_SPAN, _code_span, self.clean(text, _ADVICE_LIMIT))
-
-    def note(self, text: str) -> str:
-        """A user's own note as prose, in which a web address that stands by itself is a link."""
-        return _escape_around(_WEB_ADDRESS, "<{}>".format, self.clean(text, limits.NOTE_CHARACTERS))
+    def cited(self, citation: str, text: str) -> str:
+        """A log line behind its citation, cleaned for a code block."""
+        return f"{self.clean(citation, 120)}: {self.clean(text, 400)}"
 
     def details(self, name: str, remark: str, lines: Sequence[str], *, is_open: bool) -> str:
         """A collapsible block of clean lines under a name. The remark is not escaped: it must be the report's own."""
@@ -152,6 +152,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
         return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
     return "\n".join([line(header), line(["---"] * len(header)), *map(line, rows)])
+
+
+def bullets(items: Iterable[str]) -> str:
+    """A list of items that are Markdown already."""
+    return "\n".join(f"- {item}" for item in items)
 
 
 def sentence(phrase: str) -> str:

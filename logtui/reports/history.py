@@ -5,38 +5,22 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.model import Cause, Job
+from logtui.reports.spans import Field, UserNote
 from logtui.support import formatting
 
 if TYPE_CHECKING:
     from logtui.fleet.baseline import Baseline, BaselineCause
     from logtui.incidents.incident import Incident
 
-_NOTE = "Note"
-
-
-class Remark(NamedTuple):
-    """One line about a cause, such as "History: seen 34 times since 20 February"."""
-
-    label: str
-    text: str
-
-    @property
-    def is_note(self) -> bool:
-        """Whether a user wrote it."""
-        return self.label == _NOTE
-
-    def __str__(self) -> str:
-        return f"{self.label}: {self.text}"
-
 
 class History(NamedTuple):
-    """The earlier jobs that those of today are seen against. By default there are none."""
+    """The baseline and the recorded incidents, with which today's jobs are compared. By default both are empty."""
 
     baseline: "Baseline | None" = None
     incidents: "Mapping[str, Incident]" = MappingProxyType({})
     """The recorded incidents by key."""
     causes: tuple[str, ...] = ()
-    """The ids or keys that `--cause` gave, to which the list of causes that are gone is kept."""
+    """The ids or keys that `--cause` gave. If there are any, `gone` lists only these."""
 
     def gone(self, jobs: Iterable[Job]) -> "list[BaselineCause]":
         """The causes of the baseline that none of the jobs has, the commonest first."""
@@ -44,17 +28,17 @@ class History(NamedTuple):
         wanted = {key.partition(":")[0] for key in self.causes}
         return [cause for cause in gone if not wanted or cause.id in wanted]
 
-    def remarks(self, cause: Cause, job_count: int = 1) -> Iterator[Remark]:
+    def remarks(self, cause: Cause, job_count: int = 1) -> Iterator[Field]:
         """All that is known of a cause that this many jobs have now. The latest note comes before the earlier ones."""
         if self.baseline:
             before = self.baseline.jobs_with(cause)
             counts = f"{job_count:,} now, {before:,} in the baseline"
-            yield Remark("Seen before" if before else "New", counts)
+            yield Field("Seen before" if before else "New", counts)
         if incident := self.incidents.get(cause.key):
-            yield Remark("History", f"{how_often(incident)} · {standing(incident)}")
-            yield from (Remark(_NOTE, note.text) for note in reversed(incident.notes))
+            yield Field("History", f"{how_often(incident)} · {standing(incident)}")
+            yield from (Field("Note", UserNote(note.text)) for note in reversed(incident.notes))
         if rule_note := note_of(cause):
-            yield Remark(_NOTE, rule_note)
+            yield Field("Note", UserNote(rule_note))
 
 
 NO_HISTORY = History()

@@ -6,7 +6,7 @@ from functools import cached_property
 from logtui.incidents.recording import IncidentTexts
 from logtui.model import Cause, Job
 from logtui.redaction.redactor import Redactor, masked_after_redaction
-from logtui.reports import verdict
+from logtui.reports.document import CauseBlock
 from logtui.reports.history import note_of
 from logtui.support import formatting
 from logtui.text.control_characters import visible
@@ -15,14 +15,14 @@ _MAX_LINE_LENGTH = 600
 
 
 class ExampleWriter:
-    """The `Describer` of an incident file. What one job gives away is kept out of the examples of all."""
+    """The `Describer` of an incident file. A secret that is found in one job is redacted in every job's example."""
 
     def __init__(self, user_patterns: Mapping[str, str]) -> None:
         self._user_patterns = user_patterns
         self._names: dict[str, str] = {}
 
     @cached_property
-    def _redactor(self) -> "Redactor":
+    def _redactor(self) -> Redactor:
         return Redactor(self._user_patterns)
 
     def learn(self, jobs: Sequence[Job]) -> None:
@@ -34,9 +34,9 @@ class ExampleWriter:
         return self._names[job_id]
 
     def describe(self, job: Job, cause: Cause) -> IncidentTexts:
-        quotes = [quote for _, quote in verdict.evidence(job, cause) if quote.text]
+        lines = [line for line in CauseBlock(job, cause).evidence() if line.text]
         # A line is redacted apart from its citation, since some secrets are known by filling a whole line.
-        pieces = [piece for place, text in quotes for piece in (job.cite(place), verdict.quoted_in_block(text))]
+        pieces: list[str] = [piece for line in lines for piece in (line.citation, line.indented_text)]
         texts = [cause.title, f"{cause.advice} {note_of(cause)}".strip(), *pieces]
         title, advice, *pieces = self._redactor.together(texts)
         example = [f"{citation}: {line}" for citation, line in zip(pieces[0::2], pieces[1::2], strict=True)]

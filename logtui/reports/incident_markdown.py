@@ -6,7 +6,15 @@ from functools import cache
 
 from logtui.incidents.incident import Incident, RecordedJob
 from logtui.reports import verdict
-from logtui.reports.github_markdown import MAX_OPEN_JOBS, MarkdownWriter, code_block, collapsible, sentence, table
+from logtui.reports.github_markdown import (
+    MAX_OPEN_JOBS,
+    MarkdownWriter,
+    bullets,
+    code_block,
+    collapsible,
+    sentence,
+    table,
+)
 from logtui.reports.history import standing
 from logtui.reports.incident_summary import (
     counts_line,
@@ -17,6 +25,7 @@ from logtui.reports.incident_summary import (
     node_list,
 )
 from logtui.reports.report import Draft, Report, build_report
+from logtui.reports.spans import Advice, Link, LogText, UserNote
 from logtui.support import formatting
 
 LISTED_JOBS = 200
@@ -62,7 +71,7 @@ class _PageBuilder:
                 yield from self._section(incident)
 
     def _title(self, incident: Incident) -> str:
-        return self._writer.title(incident.title, limit=200, is_known=incident.is_known)
+        return self._writer.render(incident.title if incident.is_known else LogText(incident.title), limit=200)
 
     def _overview_row(self, incident: Incident) -> list[str]:
         first, last = formatting.clock(incident.first_seen), formatting.clock(incident.last_seen)
@@ -71,10 +80,9 @@ class _PageBuilder:
     def _section(self, incident: Incident) -> Iterator[str]:
         """Yield an incident's heading, its facts and notes, its example, and its latest jobs."""
         yield f"### {self._title(incident)}"
-        yield "\n".join(f"- {fact}" for fact in self._facts(incident))
+        yield bullets(self._facts(incident))
         if incident.example:
-            address = self._writer.links.to_job(incident.example_job)
-            yield f"For example, job {self._writer.link(incident.example_job, address)}:"
+            yield f"For example, job {self._writer.render(Link(incident.example_job))}:"
             yield code_block([self._writer.clean(line) for line in incident.example])
         lines = list(map(self._job_line, incident.jobs))
         yield collapsible(jobs_heading(incident), code_block(lines), is_open=len(lines) <= MAX_OPEN_JOBS)
@@ -90,9 +98,9 @@ class _PageBuilder:
         if incident.nodes:
             yield f"On {self._writer.prose(node_list(incident))}."
         if incident.advice:
-            yield f"What to try: {self._writer.advice(incident.advice)}"
+            yield f"What to try: {self._writer.render(Advice(incident.advice))}"
         for note in incident.notes:
-            yield f"**Note, {formatting.day(note.time)}:** {self._writer.note(note.text)}"
+            yield f"**Note, {formatting.day(note.time)}:** {self._writer.render(UserNote(note.text))}"
 
     def _job_line(self, job: RecordedJob) -> str:
         return f"{formatting.clock(job.time)}  {self._writer.clean(job.id)}  {self._clean_node(job.node)}".rstrip()

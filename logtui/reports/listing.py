@@ -119,7 +119,7 @@ class RowPrinter:
             if shows_gaps and last_line and row.first > last_line + 1:
                 yield f"{_NO_NUMBER} {gap_text(row.first - last_line - 1)}"
             for episode in episodes_by_line.get(row.first, ()):
-                yield f"{_NO_NUMBER} ── {episode.name}: {episode.summary}"
+                yield f"{_NO_NUMBER} ── {verdict.episode_line(episode)}"
             yield _row_text(view, row)
             last_line = self._last_printed[index] = row.last
 

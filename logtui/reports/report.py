@@ -8,6 +8,7 @@ from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.redaction.redactor import Replacement
 from logtui.reports.destination import report_checksum
 from logtui.reports.github_markdown import MAX_REPORT_BYTES, MarkdownWriter, byte_size
+from logtui.reports.spans import UserNote
 from logtui.support.time_zone import shown_zone
 
 _FOOTER_BYTES = 1000
@@ -40,7 +41,7 @@ def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter) ->
     """
 
     def draft_with_comment() -> Draft:
-        comment = f"{writer.note(writer.comment)}\n\n" if writer.comment else ""
+        comment = f"{writer.render(UserNote(writer.comment))}\n\n" if writer.comment else ""
         title, body = write_draft(MAX_REPORT_BYTES - _FOOTER_BYTES - byte_size(comment))
         return Draft(title, comment + body)
 

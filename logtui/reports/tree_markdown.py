@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
 from logtui.fleet.triage import JobGroup, Triage
-from logtui.model import Cause, Job, Owner, Quote, Role
+from logtui.model import Cause, Job, Owner, Role
 from logtui.redaction.redactor import masked_after_redaction
 from logtui.reports import verdict
+from logtui.reports.document import CauseBlock
 from logtui.reports.github_markdown import (
     MAX_OPEN_JOBS,
     MarkdownWriter,
+    bullets,
     byte_size,
     code_block,
     collapsible,
@@ -21,6 +23,7 @@ from logtui.reports.github_markdown import (
 )
 from logtui.reports.history import History
 from logtui.reports.report import Draft, Report, build_report
+from logtui.reports.spans import BUILD, Advice, Link, OwnWords, Phrase
 from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
 from logtui.support import formatting
 
@@ -76,7 +79,7 @@ class _TreeReportBuilder:
         if self.selected_by:
             yield f"Only the jobs {writer.prose(self.selected_by, limit=300)}."
         if triage.notes:
-            yield "\n".join(f"- {writer.prose(note, limit=300)}." for note in triage.notes)
+            yield bullets(f"{writer.prose(note, limit=300)}." for note in triage.notes)
         if len(triage.groups) > 1:
             yield _blame_totals(triage.groups)
         if triage.groups:
@@ -89,7 +92,7 @@ class _TreeReportBuilder:
             ]
             if len(items) > _MAX_OVERVIEW_ROWS:
                 items[_MAX_OVERVIEW_ROWS:] = [f"… and {len(items) - _MAX_OVERVIEW_ROWS:,} more"]
-            yield "Gone since the baseline:\n\n" + "\n".join(f"- {item}" for item in items)
+            yield f"Gone since the baseline:\n\n{bullets(items)}"
 
     def _overview_row(self, group: JobGroup) -> list[str]:
         assert group.cause
@@ -115,7 +118,7 @@ class _TreeReportBuilder:
         """Yield a group's heading and, if it has a cause, the facts about it and an example."""
         yield f"### {self._group_title(group, limit=200)} ({formatting.count(len(group.jobs), 'job')})"
         if group.example:
-            yield "\n".join(f"- {fact}" for fact in self._group_facts(group, group.example.cause))
+            yield bullets(self._group_facts(group, group.example.cause))
             yield from self._example(*group.example)
 
     def _group_facts(self, group: JobGroup, cause: Cause) -> Iterator[str]:
@@ -129,24 +132,20 @@ class _TreeReportBuilder:
         if codes := code_phrases(group):
             yield f"Error codes: {writer.prose(', '.join(codes))}."
         for label, text in islice(self.history.remarks(cause, len(group.jobs)), _MAX_REMARKS):
-            yield f"{label}: {writer.note(text)}"
+            yield f"{label}: {writer.render(text)}"
         for claim in self.triage.in_common(group):
             yield f"In common: {writer.prose(claim, limit=300)}."
         if cause.advice:
-            yield f"What to try: {writer.advice(cause.advice)}"
+            yield f"What to try: {writer.render(Advice(cause.advice))}"
 
     def _example(self, job: Job, cause: Cause) -> Iterator[str]:
         """Yield the blocks that quote one job's cause, with the lines that led to it and its first consequences."""
         writer = self.writer
-        lead_in = f"For example, job {writer.link(self.triage.name_of(job), writer.links.to_job(job.id, job.system))}"
+        lead_in = f"For example, job {writer.render(self._job_link(job))}"
         lead_in += f" ({writer.prose(cause.detail, limit=300)})" if cause.detail else ""
-        evidence = verdict.evidence(job, replace(cause, chain=cause.chain[:_MAX_CONSEQUENCES]))
+        evidence = CauseBlock(job, cause).evidence(_MAX_CONSEQUENCES)
         yield f"{lead_in}, where {Role.CAUSE.glyph} marks the line:" if len(evidence) > 1 else f"{lead_in}:"
-        yield code_block([f"{role.glyph if role else ' '} {self._cited(job, quote)}" for role, quote in evidence])
-
-    def _cited(self, job: Job, quote: Quote) -> str:
-        clean = self.writer.clean
-        return f"{clean(job.cite(quote.place), limit=120)}: {clean(verdict.quoted_in_block(quote.text), limit=400)}"
+        yield code_block([f"{line.glyph} {writer.cited(line.citation, line.indented_text)}" for line in evidence])
 
     def _job_lists(self, groups: Sequence[JobGroup], room: int) -> list[str]:
         """The list of jobs for each group. They share `room` bytes, the small ones first so that they are whole."""
@@ -161,43 +160,37 @@ class _TreeReportBuilder:
     def _job_list(self, jobs: Sequence[Job], room: int) -> str:
         """A collapsible list of the jobs, with as much as there is room for: links, then dates and nodes, or names."""
         summary, clean = formatting.count(len(jobs), "job"), partial(self.writer.clean, limit=300)
-        if any(any(self._addresses(job)) for job in jobs):
-            items = _lines_that_fit(map(self._linked_item, jobs), room)
+        render = partial(self.writer.render, limit=200)
+        links = (link for job in jobs for link in (self._job_link(job), _build_link(job)) if link)
+        if any(map(self.writer.links.address, links)):
+            items = _lines_that_fit((f"- {' · '.join(map(render, self._columns(job)))}" for job in jobs), room)
             if len(items) == len(jobs):
                 return collapsible(summary, "\n".join(items), is_open=len(items) <= MAX_OPEN_JOBS)
-        lines = _lines_that_fit((clean(self._job_line(job)) for job in jobs), room)
+        lines = _lines_that_fit((clean("  ".join(self._columns(job))) for job in jobs), room)
         if len(lines) < len(jobs):
             lines = _lines_that_fit((clean(self.triage.name_of(job)) for job in jobs), room)
         if len(lines) < len(jobs):
             lines.append(f"… and {len(jobs) - len(lines):,} more, left out to fit GitHub's limit")
         return collapsible(summary, code_block(lines), is_open=len(lines) <= MAX_OPEN_JOBS)
 
-    def _addresses(self, job: Job) -> tuple[str, str]:
-        """The address of a job and that of its build. Either may be empty."""
-        links, build = self.writer.links, job.facts.get("build")
-        return links.to_job(job.id, job.system), links.to_build(build) if build else ""
+    def _job_link(self, job: Job) -> Link:
+        return Link(job.id, job.system, shown_as=self.triage.name_of(job))
 
-    def _job_line(self, job: Job) -> str:
-        build = f"build {job.facts['build']}" if "build" in job.facts else ""
-        time = formatting.clock(job.time) if job.time else ""
-        return "  ".join(filter(None, [self.triage.name_of(job), time, build, *_particulars(job)]))
-
-    def _linked_item(self, job: Job) -> str:
-        """The same as `_job_line`, as an item of a list: a link does not work in a code block."""
-        writer, (job_address, build_address) = self.writer, self._addresses(job)
+    def _columns(self, job: Job) -> list[str]:
+        """What a list says of a job: its name, time, build and machine, its matches, and trouble other than a cause."""
         columns = [
-            writer.link(self.triage.name_of(job), job_address),
-            formatting.clock(job.time) if job.time else "",
-            f"build {writer.link(job.facts['build'], build_address)}" if "build" in job.facts else "",
-            *(writer.prose(text, limit=200) for text in _particulars(job)),
+            self._job_link(job),
+            OwnWords(formatting.clock(job.time) if job.time else ""),
+            Phrase(OwnWords("build "), build) if (build := _build_link(job)) else "",
+            job.machine,
+            *(job.cite(match.place) for match in job.matches),
+            job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen,
         ]
-        return "- " + " · ".join(filter(None, columns))
+        return [column for column in columns if column]
 
 
-def _particulars(job: Job) -> list[str]:
-    """Where a job ran, its matches, and any trouble other than a cause. Some may be empty."""
-    trouble = job.notes[0] if job.unreadable and job.notes else job.stalled or job.trouble_seen
-    return [job.machine, *(job.cite(match.place) for match in job.matches), trouble]
+def _build_link(job: Job) -> Link:
+    return Link(job.facts.get(BUILD, ""), BUILD)
 
 
 def _blame_totals(groups: Sequence[JobGroup]) -> str:

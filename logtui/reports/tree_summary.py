@@ -125,7 +125,7 @@ def _matching_lines(triage: Triage, group: JobGroup) -> Iterator[str]:
 
 
 def _cited(triage: Triage, job: Job, quote: Quote) -> str:
-    return f"{triage.name_of(job)}, {job.cite(quote.place)}: {shorten_line(verdict.quoted(quote.text))}"
+    return f"{triage.name_of(job)}, {job.cite(quote.place)}: {shorten_line(verdict.as_displayed(quote.text).lstrip())}"
 
 
 def _job_names(triage: Triage, group: JobGroup) -> str:

@@ -1,16 +1,15 @@
-"""The verdict in words, the same on the screen and in every report."""
+"""Short phrases on a job, a cause or an attempt, which the document, the tables and the titles share."""
 
-from collections.abc import Iterable
-
-from logtui.model import NOT_ALL_READ, Attempt, Cause, Confidence, CountedLines, Job, Outcome, Owner, Quote, Role
+from logtui.model import Attempt, Cause, Episode, Job, Outcome, Owner
+from logtui.reports.spans import LogText, OwnWords, Phrase
 from logtui.support import formatting
-from logtui.verdict.explain import is_same_failure
 
 COUNTED_GLYPH = "∑"
 """The symbol for lines that a `[[count]]` rule matches."""
+WARNING_GLYPH = "▲"
+"""The symbol for a job in trouble that is not known to have failed."""
 NO_RULE_KNOWS = "no rule knows this error"
 
-_UNFINISHED_QUALIFIERS = {Outcome.RUNNING: "not recovered from yet", Outcome.UNKNOWN: "the last trouble in the log"}
 _BLAME_SENTENCES = {
     Owner.JOB: "This is probably the job's fault: it lies in its own code, data or requests, not in the platform.",
     Owner.PLATFORM: "This is probably the platform's fault, not the job's: it lies in the system that ran the job.",
@@ -30,35 +29,29 @@ def status(job: Job) -> str:
 
 
 def glyph(job: Job) -> str:
-    """The symbol before the headline. A job in trouble that is not known to have failed gets a warning sign."""
-    if job.cause:
-        return "✖" if job.outcome is Outcome.FAILED else "▲"
-    return "▲" if is_worrying(job) else job.outcome.glyph
-
-
-def is_worrying(job: Job) -> bool:
-    """Whether a job that is not known to have failed has stalled, has trouble in its logs, or was not wholly read."""
-    if job.unread and not job.unreadable and job.outcome is not Outcome.FAILED:
-        return True
-    return not job.outcome.is_final and bool(job.stalled or job.trouble_seen)
+    """The symbol before the headline. It warns of a job that has not failed but has trouble, a stall or unread logs."""
+    has_trouble = not job.outcome.is_final and (job.stalled or job.trouble_seen)
+    if job.outcome is not Outcome.FAILED and (job.cause or has_trouble or (job.unread and not job.unreadable)):
+        return WARNING_GLYPH
+    return job.outcome.glyph
 
 
 def headline(job: Job) -> str:
     """The verdict in one phrase: the cause's title or, with no cause, what became of the job."""
     if job.cause:
-        return cause_label(job.cause) + job.cause.title
+        return Phrase(OwnWords(cause_label(job.cause)), title(job.cause))
     if job.unreadable:
         return "Nothing could be read"
     if all(file.lines == 0 for file in job.files):
         return "Nothing has been logged"
     if job.stalled:
-        return "; ".join(filter(None, [formatting.capitalised(_stall(job)), job.trouble_seen]))
+        return "; ".join(filter(None, [formatting.capitalised(stall(job)), job.trouble_seen]))
     if job.trouble_seen and job.outcome is not Outcome.SUCCEEDED:
         outcome = "" if job.outcome is Outcome.UNKNOWN else f"{job.outcome}: "
         return formatting.capitalised(outcome + job.trouble_seen)
     match job.outcome:
         case Outcome.SUCCEEDED:
-            failures = len(_failed(job.attempts))
+            failures = sum(attempt.outcome is Outcome.FAILED for attempt in job.attempts)
             return f"Succeeded, after {formatting.count(failures, 'failed attempt')}" if failures else "Succeeded"
         case Outcome.FAILED:
             return "Failed, with no reason found" if job.unread else "Failed, and the logs do not say why"
@@ -68,20 +61,9 @@ def headline(job: Job) -> str:
             return "No sign of a failure"
 
 
-def qualifiers(job: Job) -> list[str]:
-    """The phrases that follow a headline: how final and how sure it is, how often it came, and whose fault."""
-    unread = [NOT_ALL_READ] if job.unread and not job.unreadable else []
-    if not job.cause:
-        return unread
-    is_in_doubt = job.cause.confidence is Confidence.MEDIUM and not job.cause.is_unexplained
-    phrases = [
-        _stall(job),
-        "" if job.cause.is_chosen else _UNFINISHED_QUALIFIERS.get(job.outcome, ""),
-        "not certain" if is_in_doubt else "",
-        _recurrence(job),
-        "" if job.cause.is_chosen and not job.cause.known else blame(job.cause),
-    ]
-    return [phrase for phrase in (*phrases, *unread) if phrase]
+def title(cause: Cause) -> str:
+    """A cause's title, which is the log's own text if no rule knows the error."""
+    return cause.title if cause.known else LogText(cause.title)
 
 
 def blame(cause: Cause) -> str:
@@ -90,6 +72,7 @@ def blame(cause: Cause) -> str:
 
 
 def blame_owner(owner: Owner) -> str:
+    """A phrase such as "probably the job's fault"."""
     return "fault unknown" if owner is Owner.UNKNOWN else f"probably the {owner}'s fault"
 
 
@@ -105,37 +88,12 @@ def cause_label(cause: Cause | None) -> str:
     return "Best guess: " if cause and cause.is_guess else ""
 
 
-def quoted(text: str) -> str:
-    """A log line for quoting by itself, without its indentation."""
-    return quoted_in_block(text).lstrip()
-
-
-def quoted_in_block(text: str) -> str:
+def as_displayed(text: str) -> str:
     """A log line as a terminal would have left it: without what a carriage return wrote over, as in a progress bar."""
     return text.rpartition("\r")[2].rstrip()
 
 
-def evidence(job: Job, cause: Cause) -> list[tuple[Role | None, Quote]]:
-    """The lines that led to one of a job's causes, its own, and those that followed, each with its role."""
-    lead_up = job.lead_up if job.cause and cause.place == job.cause.place else ()
-    cited = [(Role.CAUSE, Quote(cause.place, cause.text)), *((Role.CONSEQUENCE, quote) for quote in cause.chain)]
-    in_same_log = sorted((line for line in cited if line[1].place.log == cause.place.log), key=lambda line: line[1])
-    return [*((None, quote) for quote in lead_up), *in_same_log, *(line for line in cited if line not in in_same_log)]
-
-
-def counted(job: Job, lines: CountedLines) -> str:
-    """A phrase for one kind of a job's counted lines: what they are, how many, and where the first is."""
-    where = f"{'from' if lines.total > 1 else 'at'} {job.cite(lines.first.place)}"
-    return f"{lines.first.title} · {formatting.count(lines.total, 'line')}, {where}"
-
-
-def suspects_heading(job: Job) -> str:
-    if job.cause and job.cause.is_chosen:
-        return "logtui's own choice"
-    return "Other suspects" if job.cause else "Suspects"
-
-
-def _stall(job: Job) -> str:
+def stall(job: Job) -> str:
     """A phrase that says that the job has stalled, and how. Empty if it has not."""
     if not job.stalled:
         return ""
@@ -143,40 +101,15 @@ def _stall(job: Job) -> str:
     return f"{'possibly stalled' if is_doubtful else 'stalled'}: {job.stalled}"
 
 
-def _recurrence(job: Job) -> str:
-    """A phrase that says whether the episode's attempts all failed the same way. Empty unless several failed."""
-    focus, cause = job.focus, job.cause
-    if not (focus and cause and focus.cause and focus.cause.place == cause.place):
-        return ""
-    failed = _failed(job.siblings(focus))
-    if len(failed) < 2:
-        return ""
-    same = [attempt for attempt in failed if attempt.cause and is_same_failure(attempt.cause, cause)]
-    if len(same) == len(failed):
-        return "same in both attempts" if len(same) == 2 else f"same in all {len(same)} attempts"
-    rest = [attempt for attempt in failed if attempt not in same]
-    different = [attempt for attempt in rest if attempt.cause and not attempt.cause.is_unexplained]
-    if different:
-        return f"{_attempt_numbers(different)} failed differently"
-    return f"in {len(same)} of {len(failed)} attempts; no reason logged for {_attempt_numbers(rest)}"
-
-
-def _failed(attempts: Iterable[Attempt]) -> list[Attempt]:
-    return [attempt for attempt in attempts if attempt.outcome is Outcome.FAILED]
-
-
-def _attempt_numbers(attempts: Iterable[Attempt]) -> str:
-    """The attempts by number, as in "attempt 2" or "attempts 1 and 3"."""
-    numbers = [str(attempt.number) for attempt in attempts]
-    noun = "attempts" if len(numbers) > 1 else "attempt"
-    return f"{noun} {formatting.listing(numbers)}"
-
-
 def retry_advice(cause: Cause) -> str:
     """A sentence that says whether a retry is likely to help. Empty if that is not known."""
     if cause.retry_helps is None:
         return ""
     return "A retry is likely to help." if cause.retry_helps else "A retry alone is unlikely to help."
+
+
+def episode_line(episode: Episode) -> str:
+    return f"{episode.name}: {episode.summary}"
 
 
 def attempt_name(job: Job, attempt: Attempt) -> str:
@@ -201,12 +134,6 @@ def attempt_log(job: Job, attempt: Attempt) -> str:
 def attempt_job(attempt: Attempt) -> str:
     """The words for the scheduler's job that an attempt ran as, such as "job 7906215". Empty if it names none."""
     return f"job {attempt.job.id}" if attempt.job else ""
-
-
-def attempt_cause_place(job: Job, attempt: Attempt, cause: Cause) -> str:
-    """Where an attempt's cause is: its line or, if it is not in the attempt's own log, its file and line."""
-    own_log = attempt.log or job.main
-    return f"line {cause.place.line}" if own_log and own_log.log == cause.place.log else job.cite(cause.place)
 
 
 def why_no_log(attempt: Attempt) -> str:

@@ -45,7 +45,7 @@ def test_one_bad_path_does_not_stop_the_others(logtui):
 
 def test_a_crash_prints_no_log_contents(logtui, monkeypatch):
     monkeypatch.delenv("LOGTUI_DEBUG")
-    monkeypatch.setattr("logtui.reports.summary.job_summary", lambda job, _, history: int(job.cause.text))
+    monkeypatch.setattr("logtui.reports.summary.job_summary", lambda document: int(document.cause().line.text))
     result = logtui(GREW)
     assert (result.status, "ValueError" in result.err, "bad size" in result.err) == (1, True, False)
 

@@ -9,6 +9,7 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.model import Attempt, Job
 from logtui.reports import incident_summary, summary
+from logtui.reports.document import VerdictDocument
 from logtui.reports.history import History
 from logtui.reports.tree_summary import tree_summary
 
@@ -21,7 +22,7 @@ class SummaryForm(Form):
 
     def job_lines(self, job: Job, reader: JobReader, attempt: Attempt | None, history: History) -> Iterator[str]:
         comparison = self.comparison_lines(reader, attempt)
-        yield from summary.job_summary(job, attempt, history=history)
+        yield from summary.job_summary(VerdictDocument(job, history, attempt))
         yield from ["", *comparison] if comparison else []
 
     def tree_lines(self, triage: Triage, history: History) -> Iterable[str]:

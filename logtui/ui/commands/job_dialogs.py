@@ -4,6 +4,7 @@ from rich.text import Text
 
 from logtui.model import Attempt, FileSummary
 from logtui.reports import verdict
+from logtui.reports.document import VerdictDocument
 from logtui.reports.summary import job_summary
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
@@ -19,7 +20,7 @@ class JobDialogCommands(JobCommands):
 
     def action_verdict(self) -> None:
         job = self.state.require_verdict()
-        texts = job_summary(job, history=self.app.history, with_reasons=True)
+        texts = job_summary(VerdictDocument(job, self.app.history), with_reasons=True)
         lines = [styled((text, self.palette[_STYLE_BY_GLYPH.get(text.strip()[:1], "text")])) for text in texts]
         self.app.push_screen(TextPage(job.path, lambda _: lines))
 

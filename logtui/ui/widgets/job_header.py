@@ -2,26 +2,28 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from rich.style import Style
 from rich.text import Text
 from textual.message import Message
 
 from logtui.jobs.provisional import ProvisionalCause
-from logtui.model import Cause, Episode, Job, Outcome, Phase
+from logtui.model import Job, Outcome, Phase
 from logtui.reports import verdict
-from logtui.reports.history import History, Remark
+from logtui.reports.document import CauseBlock, VerdictDocument
+from logtui.reports.history import History
+from logtui.reports.spans import Citation, dotted
 from logtui.support import formatting
 from logtui.ui.fitting import abbreviated, fitted, left_and_right, wrapped, wrapped_keeping_end
-from logtui.ui.styled_text import styled
+from logtui.ui.styled_text import pieces_of, styled
 from logtui.ui.widgets.canvas import Canvas
 
 _QUIET_SECONDS = 900
 ROOMY_HEIGHT = 32
-"""The height of screen from which there is room for more than the least."""
+"""The screen height from which the header takes more than its minimum of lines."""
 _FULL_LINES = 4
 _OPTIONAL_WORDS = ("probably the ", "'s fault")
-"""What is dropped from the owner's name, in this order, if the headline then fits into one line."""
+"""The words that are dropped from the qualifiers, in this order, if the headline then fits into one line."""
 
 
 class TitleBar(Canvas):
@@ -30,11 +32,11 @@ class TitleBar(Canvas):
     def draw(self, job: Job, activity: Text, *, has_verdict: bool) -> None:
         palette, width = self.palette, self.app.size.width
         if has_verdict:
-            episode = _latest_episode(job)
+            document = VerdictDocument(job)
             title = styled(
-                (f" {formatting.shorten(job.id, max(21, width // 3))}  ", palette["strong"]),
-                (verdict.status(job), palette.outcome(job.outcome)),
-                (f"  {episode.name}: {episode.summary}" if episode else f"  {job.system}", palette["muted"]),
+                (f" {formatting.shorten(document.job_id, max(21, width // 3))}  ", palette["strong"]),
+                (document.status, palette.outcome(document.outcome)),
+                (f"  {document.episode() or document.system}", palette["muted"]),
             )
         else:
             title = styled((f" {job.id}", palette["strong"]))
@@ -70,12 +72,12 @@ class VerdictPanel(Canvas):
         `phase_began` is when a running job was seen to enter its phase, if that was seen. `tip` stands in for advice.
         """
         phase = _describe_phase(job.phase, phase_began) if job.phase else ""
-        remarks = list(history.remarks(job.cause)) if job.cause else []
-        inputs = job, self.palette, self.app.size, phase, remarks, tip
+        document = VerdictDocument(job, history)
+        inputs = job, self.palette, self.app.size, phase, document.remarks(), tip
         if inputs != self._drawn_for:
             self._drawn_for, self._shown = inputs, []
             usual = 2 if self.app.size.height >= ROOMY_HEIGHT else 1
-            self._forms = [list(self._lines(job, phase, remarks, tip, max_lines)) for max_lines in (usual, _FULL_LINES)]
+            self._forms = [list(self._lines(document, phase, tip, max_lines)) for max_lines in (usual, _FULL_LINES)]
         brief, full = self._forms
         lines = full if len(full) - len(brief) <= max(0, spare_rows) else brief
         if lines is not self._shown:
@@ -89,93 +91,77 @@ class VerdictPanel(Canvas):
     def on_click(self) -> None:
         self.post_message(self.Clicked())
 
-    def _lines(self, job: Job, phase: str, remarks: Sequence[Remark], tip: str, max_lines: int) -> Iterator[Text]:
+    def _lines(self, document: VerdictDocument, phase: str, tip: str, max_lines: int) -> Iterator[Text]:
         """The verdict, with at most `max_lines` for each of its lesser parts."""
-        palette, width = self.palette, self.app.size.width
-        if job.phase:
+        palette, width, cause, remarks = self.palette, self.app.size.width, document.cause(), document.remarks()
+        if phase:
             yield abbreviated(styled((f" ● {phase}", palette["key"])), width)
-        if job.cause or not job.phase or verdict.is_worrying(job):
-            yield from wrapped_keeping_end(self._headline(job), width, 2, max(3, max_lines), indent=3)
-        if job.cause:
-            where = formatting.shorten(job.cite(job.cause.place), 60)
-            detail = f" · {formatting.shorten(job.cause.detail, 600)}" if job.cause.detail else ""
-            evidence = styled((f"   {where}", palette["accent"]), (detail, palette["text"]))
-            yield from wrapped_keeping_end(evidence, width, max(2, max_lines), max(2, max_lines), indent=3)
-            yield from self._advice(job.cause.advice or tip, max_lines)
+        if cause or not phase or document.glyph() == verdict.WARNING_GLYPH:
+            yield from wrapped_keeping_end(self._headline(document), width, 2, max(3, max_lines), indent=3)
+        if cause:
+            yield from self._evidence(cause.line.citation, cause.detail, max(2, max_lines))
+            yield from self._advice(cause.advice or tip, max_lines)
         if past := " · ".join(str(remark) for remark in remarks if not remark.is_note):
             yield fitted(styled((f"   {past}", palette["accent"])), width)
-        notes = [remark.text for remark in remarks if remark.is_note]
-        yield from self._labelled("   Note: ", notes, palette["mark"], max_lines)
-        others = [_describe_cause(job, cause) for cause in job.other_causes]
-        yield from self._labelled(" ✖ Also: ", others, palette["consequence"], max_lines)
-        suspects = [f"{job.cite(suspect.place)} · {suspect.title}" for suspect in job.suspects_to_show]
-        label = " ? Or: " if job.cause else " ? Suspect: "
-        yield from self._labelled(
-            label, suspects, palette["text"], max(max_lines, len(suspects)) if max_lines > 1 else 1
-        )
-        counted = [verdict.counted(job, lines) for lines in job.counted]
-        yield from self._labelled(f" {verdict.COUNTED_GLYPH} ", counted, palette["accent"], max_lines)
-        yield from self._labelled("   Note: ", job.notes, palette["warning"], max_lines)
+        yield from self._labelled("   Note: ", [each.text for each in remarks if each.is_note], "mark", max_lines)
+        others = [dotted(other.title, other.line.citation, other.detail) for _, other in document.other_causes()]
+        yield from self._labelled(" ✖ Also: ", others, "consequence", max_lines)
+        suspects = [dotted(suspect.line.citation, suspect.title) for suspect in document.suspects()]
+        room_for_suspects = max(max_lines, len(suspects)) if max_lines > 1 else 1
+        yield from self._labelled(" ? Or: " if cause else " ? Suspect: ", suspects, "text", room_for_suspects)
+        counted = [phrase for phrase, _ in document.counted()]
+        yield from self._labelled(f" {verdict.COUNTED_GLYPH} ", counted, "accent", max_lines)
+        yield from self._labelled("   Note: ", document.notes, "warning", max_lines)
 
     def _provisional_lines(self, job: Job, provisional: ProvisionalCause) -> Iterator[Text]:
-        palette, width, cause = self.palette, self.app.size.width, provisional.cause
-        glyph, style = ("✖", palette["cause"]) if provisional.has_failed else ("▲", palette["warning"])
-        title = formatting.shorten(verdict.cause_label(cause) + cause.title, 400)
-        headline = styled((f" {glyph} {title}", style), (" · provisional, until all is read", palette["warning"]))
-        yield from wrapped_keeping_end(headline, width, 2, 3, indent=3)
-        where = job.cite(cause.place) if provisional.has_line_numbers else cause.place.log
-        line = formatting.shorten(verdict.quoted(cause.text), 600)
-        evidence = styled((f"   {formatting.shorten(where, 60)}", palette["accent"]), (f" · {line}", palette["text"]))
-        yield from wrapped_keeping_end(evidence, width, 2, 2, indent=3)
-        if cause.advice:
-            yield fitted(styled(("   Try: ", palette["muted"]), (cause.advice, palette["text"])), width)
+        outcome = Outcome.FAILED if provisional.has_failed else Outcome.UNKNOWN
+        document = VerdictDocument(replace(job, cause=provisional.cause, outcome=outcome))
+        cause = CauseBlock(job, provisional.cause)
+        headline = self._title(document) + styled((" · provisional, until all is read", self.palette["warning"]))
+        yield from wrapped_keeping_end(headline, self.app.size.width, 2, 3, indent=3)
+        where = cause.line.citation if provisional.has_line_numbers else Citation(cause.line.place.log)
+        yield from self._evidence(where, cause.line.text, 2)
+        yield from self._advice(cause.advice, 1, more="")
 
-    def _headline(self, job: Job) -> Text:
-        if job.cause:
-            style = self.palette["cause" if job.outcome is Outcome.FAILED else "warning"]
-        else:
-            style = self.palette["warning"] if verdict.is_worrying(job) else self.palette.outcome(job.outcome)
-        headline = styled((f" {verdict.glyph(job)} {formatting.shorten(verdict.headline(job), 400)}", style))
-        qualifiers = [f" · {qualifier}" for qualifier in verdict.qualifiers(job)]
-        forms = ["".join(qualifiers)]
+    def _title(self, document: VerdictDocument) -> Text:
+        """The glyph and the headline, in the colour of the verdict."""
+        palette, glyph = self.palette, document.glyph()
+        style = palette["cause"] if document.cause() else palette.outcome(document.outcome)
+        title = f" {glyph} {formatting.shorten(document.headline(), 400)}"
+        return styled((title, palette["warning"] if glyph == verdict.WARNING_GLYPH else style))
+
+    def _headline(self, document: VerdictDocument) -> Text:
+        """The title and its qualifiers, which lose some words if that makes them fit into one line."""
+        title, forms = self._title(document), ["".join(f" · {each}" for each in document.qualifiers().stated())]
         for words in _OPTIONAL_WORDS:
             forms.append(forms[-1].replace(words, ""))
-        fitting = (form for form in forms if headline.cell_len + len(form) <= self.app.size.width)
-        return headline + styled((next(fitting, forms[0]), self.palette["text"]))
+        fitting = (form for form in forms if title.cell_len + len(form) <= self.app.size.width)
+        return title + styled((next(fitting, forms[0]), self.palette["text"]))
 
-    def _advice(self, advice: str, max_lines: int) -> list[Text]:
+    def _evidence(self, where: Citation, text: str, max_lines: int) -> list[Text]:
+        line = styled(*pieces_of(["   ", dotted(where, text)], self.palette["text"], self.palette))
+        return wrapped_keeping_end(line, self.app.size.width, max_lines, max_lines, indent=3)
+
+    def _advice(self, advice: str, max_lines: int, more: str = "more: i ") -> list[Text]:
         if not advice:
             return []
         palette, width = self.palette, self.app.size.width
         lines = wrapped(styled(("   Try: ", palette["muted"]), (advice, palette["text"])), width, indent=3)
         if len(lines) > max_lines:
             rest = lines[max_lines - 1] + Text("…")
-            lines[max_lines - 1 :] = [left_and_right(rest, styled(("more: i ", palette["muted"])), width)]
+            lines[max_lines - 1 :] = [left_and_right(rest, styled((more, palette["muted"])), width)]
         return lines
 
-    def _labelled(self, label: str, texts: Sequence[str], style: Style, max_lines: int) -> Iterator[Text]:
+    def _labelled(self, label: str, texts: Sequence[str], style: str, max_lines: int) -> Iterator[Text]:
         """A line for each of the first texts, or two if there is room. The last says how many more there are."""
-        width = self.app.size.width
+        palette, width = self.palette, self.app.size.width
         for number, text in enumerate(texts[:max_lines], 1):
             more = f"+{len(texts) - max_lines} more: i " if number == max_lines < len(texts) else ""
-            left, right = styled((label, style), (text[:600], style)), styled((more, self.palette["muted"]))
+            left, right = styled(*pieces_of([label, text], palette[style], palette)), styled((more, palette["muted"]))
             if max_lines >= _FULL_LINES and not more:
                 yield from wrapped(left, width, 2, indent=3)
             else:
                 yield left_and_right(abbreviated(left, width - len(more) - bool(more)), right, width)
-
-
-def _latest_episode(job: Job) -> Episode | None:
-    """The job's last episode if a line begins it, or else that of the attempt that matters most."""
-    if job.episodes and job.episodes[-1].start:
-        return job.episodes[-1]
-    focus = job.focus
-    return job.episodes[focus.episode] if focus and focus.episode is not None else None
-
-
-def _describe_cause(job: Job, cause: Cause) -> str:
-    cited = f"{cause.title} · {job.cite(cause.place)}"
-    return f"{cited} · {cause.detail}" if cause.detail else cited
 
 
 def _describe_phase(phase: Phase, began: float | None) -> str:

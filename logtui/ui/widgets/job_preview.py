@@ -6,8 +6,10 @@ from typing import NamedTuple
 from rich.text import Text
 
 from logtui.jobs.log_file import LogFile
-from logtui.model import Cause, Job, LineRef, Quote, Role
+from logtui.model import Cause, Job, LineRef, Quote
 from logtui.reports import verdict
+from logtui.reports.document import CauseBlock, CitedLine, VerdictDocument
+from logtui.reports.spans import dotted
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.support import formatting
 from logtui.ui.fitting import abbreviated, wrapped
@@ -23,14 +25,6 @@ _ROOMY_HEIGHT = 8
 
 SpanFinder = Callable[[str], Iterable[tuple[int, int]]]
 """A function that gives the start and end of each match in a line."""
-
-
-class _Line(NamedTuple):
-    """A line of the preview, before it is fitted to the width."""
-
-    quote: Quote
-    style: str
-    glyph: str = " "
 
 
 class ExcerptRequest(NamedTuple):
@@ -55,7 +49,7 @@ def excerpt_request(job: Job, cause: Cause | None, logs: Sequence[LogFile]) -> E
 
 
 class JobPreview(Canvas):
-    """A job's name and story above its evidence, which is filled up with the lines nearby."""
+    """A job's name and particulars above its evidence. Any room that is left shows the lines nearby."""
 
     def draw(
         self, job: Job, cause: Cause | None, nearby: Sequence[Quote], find_matches: SpanFinder, height: int
@@ -66,66 +60,53 @@ class JobPreview(Canvas):
         title = styled(("evidence" if cause else "log", palette["muted"]), (path, palette["muted"]))
         story = wrapped(_story(job, cause, palette), width, 2, indent=1, keep=[(0, len(job.id))])
         story = story if height >= _ROOMY_HEIGHT else []
-        rows = _rows(job, _evidence(job, cause), nearby, find_matches, palette, width, height - 1 - len(story))
+        rows = self._rows(job, cause, nearby, find_matches, height - 1 - len(story))
         self.show([titled_line(title, width, palette["border"]), *map(to_strip, [*story, *rows])])
+
+    def _rows(
+        self, job: Job, cause: Cause | None, nearby: Sequence[Quote], find_matches: SpanFinder, height: int
+    ) -> list[Text]:
+        """At most `height` rows, in the logs' order. Room goes to the evidence, then its wrapping, then the rest."""
+        palette, evidence = self.palette, _evidence(job, cause)[:height]
+        cited = {line.place for line in evidence}
+        context = [CitedLine(job, quote) for quote in [each for each in nearby if each.place not in cited][:height]]
+        gutter = width_of(formatting.shorten(line.citation, _LONGEST_CITATION) for line in (*evidence, *context))
+        rows: dict[LineRef, list[Text]] = {}
+        spare, room = height - len(evidence), self.app.size.width - gutter - 4
+        for line in (*evidence, *context):
+            glyph, style, max_rows = line.glyph, palette[line.role or "text"], min(_MAX_ROWS_OF_LINE, 1 + spare)
+            if line.place not in cited:
+                if not spare:
+                    break
+                style, max_rows, spare = palette["muted"], 1, spare - 1
+            elif line.role and cause is not job.cause:
+                glyph, style = verdict.COUNTED_GLYPH, palette["accent"]
+            text = styled((line.indented_text[:_MAX_LINE_CHARACTERS], style))
+            matches = list(find_matches(text.plain))
+            highlight_spans(text, matches, palette["match"])
+            first, *rest = (
+                wrapped(text, room, max_rows, keep=matches) if max_rows > 1 else [abbreviated(text, room, matches)]
+            )
+            spare -= len(rest)
+            citation = formatting.shorten(line.citation, _LONGEST_CITATION)
+            start = styled((f" {citation:>{gutter}} ", palette["muted"]), (f"{glyph} ", style))
+            rows[line.place] = [start + first, *(Text(" " * start.cell_len) + row for row in rest)]
+        logs = list(dict.fromkeys(place.log for place in (*(quote.place for quote in job.lead_up), *rows)))
+        return [row for at in sorted(rows, key=lambda place: (logs.index(place.log), place.line)) for row in rows[at]]
 
 
 def _story(job: Job, cause: Cause | None, palette: Palette) -> Text:
-    """What is particular to the job: its cause's details and how often that came, and its last episode."""
-    phrases = [cause.detail[:300] if cause else verdict.headline(job)]
-    if cause is job.cause:
-        phrases += verdict.qualifiers(job)
-    phrases += [f"{episode.name}: {episode.summary}" for episode in job.episodes[-1:]]
-    story = "".join(f" · {phrase}" for phrase in phrases if phrase)
-    return styled((f" {job.id}", palette["strong"]), (story, palette["text"]))
+    """What sets the job apart from the others of its group: its cause's details and qualifiers, and its episode."""
+    document = VerdictDocument(job)
+    qualifiers = document.qualifiers().stated() if cause is job.cause else []
+    story = dotted(cause.detail[:300] if cause else document.headline(), *qualifiers, document.episode())
+    return styled((f" {job.id}", palette["strong"]), (story and f" · {story}", palette["text"]))
 
 
-def _evidence(job: Job, cause: Cause | None) -> list[_Line]:
-    """The job's matching lines and its cause's, the most important first."""
+def _evidence(job: Job, cause: Cause | None) -> list[CitedLine]:
+    """The job's matching lines, then the line of the cause or the first counted line, then the cause's other lines."""
     lines = {}
-    if cause and cause is job.cause:
-        for role, quote in sorted(verdict.evidence(job, cause), key=lambda line: line[0] is not Role.CAUSE):
-            lines[quote.place] = _Line(quote, role, role.glyph) if role else _Line(quote, "text")
-    elif cause:
-        lines[cause.place] = _Line(Quote(cause.place, cause.text), "accent", verdict.COUNTED_GLYPH)
-    matches = [lines.pop(match.place, _Line(match, "text")) for match in job.matches]
-    return [*matches, *lines.values()]
-
-
-def _rows(
-    job: Job,
-    evidence: Sequence[_Line],
-    nearby: Sequence[Quote],
-    find_matches: SpanFinder,
-    palette: Palette,
-    width: int,
-    height: int,
-) -> list[Text]:
-    """At most `height` rows, in the logs' order. Room goes to the evidence, then its wrapping, then the rest."""
-    evidence = evidence[:height]
-    cited = {line.quote.place for line in evidence}
-    context = [_Line(quote, "muted") for quote in nearby if quote.place not in cited][:height]
-    citations = {
-        line.quote.place: formatting.shorten(job.cite(line.quote.place), _LONGEST_CITATION)
-        for line in (*evidence, *context)
-    }
-    gutter = width_of(citations.values())
-    rows: dict[LineRef, list[Text]] = {}
-    spare = height - len(evidence)
-    for (place, logged), style, glyph in (*evidence, *context):
-        if place not in cited:
-            if not spare:
-                break
-            spare -= 1
-        text = styled((verdict.quoted_in_block(logged)[:_MAX_LINE_CHARACTERS], palette[style]))
-        matches = list(find_matches(text.plain))
-        highlight_spans(text, matches, palette["match"])
-        max_rows, room = min(_MAX_ROWS_OF_LINE, 1 + spare) if place in cited else 1, width - gutter - 4
-        first, *rest = (
-            wrapped(text, room, max_rows, keep=matches) if max_rows > 1 else [abbreviated(text, room, matches)]
-        )
-        spare -= len(rest)
-        start = styled((f" {citations[place]:>{gutter}} ", palette["muted"]), (f"{glyph} ", palette[style]))
-        rows[place] = [start + first, *(Text(" " * start.cell_len) + row for row in rest)]
-    logs = list(dict.fromkeys(place.log for place in (*(quote.place for quote in job.lead_up), *rows)))
-    return [row for place in sorted(rows, key=lambda place: (logs.index(place.log), place.line)) for row in rows[place]]
+    if cause:
+        block = CauseBlock(job, cause)
+        lines = {line.place: line for line in [block.line, *(block.evidence() if cause is job.cause else [])]}
+    return [*(lines.pop(match.place, match) for match in VerdictDocument(job).matches()), *lines.values()]

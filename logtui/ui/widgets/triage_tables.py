@@ -135,7 +135,7 @@ def _matching_line(state: TriageState, palette: Palette, job: Job, width: int) -
     if not job.matches:
         return styled((job_details(job), palette["muted"]))
     place, logged = job.matches[-1]
-    line = verdict.quoted(logged)
+    line = verdict.as_displayed(logged).lstrip()
     citation = f"{formatting.shorten(job.cite(place), _LONGEST_FACT)}  " if width >= 3 * _DETAILS_WIDTH else ""
     match_start = min((start for start, _ in state.match_spans(line)), default=0)
     hidden = min(match_start, min(len(line), match_start + _WIDTH_FROM_MATCH) + len(citation) + 1 - width)
