@@ -13,17 +13,17 @@ _FORMS_BY_OPTION = {
     "baseline": (SCREEN, FormName.SUMMARY, FormName.MARKDOWN, FormName.JSON),
     "theme": (SCREEN,),
 }
-"""The forms of output that each option bears on, for those that do not bear on all."""
+"""The forms of output in which an option has an effect. An option that is not listed has one in all."""
 _ONLY_FOR_JOBS = ("grep", "exclude", "errors", "context", "no_fold", "merged", "widen", "rules", "shared_logs", "root")
-_PICKS_JOBS = "; --containing picks jobs by their lines"
+_GREP_REMEDY = "; --containing picks jobs by their lines"
 
 
 def ignored_options(options: Namespace, form: str, *, is_for_incidents: bool) -> Iterator[str]:
-    """Yield a sentence on each option that the form of output, or the other options, leave nothing to do."""
+    """Yield a warning for each given option that has no effect in this form of output, or with the other options."""
     given = given_options(options)
     for name, flag in given.items():
         forms = _FORMS_BY_OPTION.get(name, (form,))
-        remedy = _PICKS_JOBS if name == "grep" else ""
+        remedy = _GREP_REMEDY if name == "grep" else ""
         if is_for_incidents and name in _ONLY_FOR_JOBS:
             yield f"the list of incidents ignores {flag}, which is for jobs{remedy}"
         elif form not in forms:

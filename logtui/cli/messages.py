@@ -18,7 +18,7 @@ def is_terminal(stream: TextIO) -> bool:
 
 
 class _ProgressLine:
-    """The last line of the terminal, which says what is being waited for and is then wiped."""
+    """A line on standard error that says what logtui is waiting for. It is wiped before any message is printed."""
 
     def __init__(self) -> None:
         self._text = ""

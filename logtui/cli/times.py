@@ -29,7 +29,7 @@ def period_of(since: str | None, until: str | None) -> tuple[float | None, float
 
 
 def checked_time(text: str) -> str:
-    """The text, if it is a time. Which moment it stands for is known only once the settings have given the zone."""
+    """Check for argparse that the text is a time. It stays text, because the settings' time zone is not known yet."""
     _parse(text)
     return text
 

@@ -1,1 +1,1 @@
-"""The analysis as text, JSON and Markdown."""
+"""The verdict as a document, and the printed forms of jobs, trees and incidents: text, Markdown and JSON."""

@@ -40,7 +40,7 @@ def comparison_sections(comparison: Comparison, names: tuple[str, str]) -> Itera
     yield section("Other lines in both", one, [pattern for pattern in shared if not pattern.is_trouble])
 
 
-def comparison_summary(session: JobSession, attempt: Attempt | None, baseline: ScannedLog) -> list[str]:
+def comparison_summary(session: JobSession, attempt: Attempt | None, other_log: ScannedLog) -> list[str]:
     """The lines for `--against`: how an attempt, by default the one that the verdict is about, differs from a log."""
     job = session.job
     attempt = attempt or job.focus
@@ -50,11 +50,11 @@ def comparison_summary(session: JobSession, attempt: Attempt | None, baseline: S
         log = session.snapshot.logs.get(log_range.log) or session.reader.logs.open(log_range.log)
     if not (log_range and log):
         raise LogtuiError(f"--against: this attempt of job {job.id} has no log to compare; choose one with --attempt")
-    comparison = Comparison(ComparedLog(log, log_range), ComparedLog(baseline, LogRange(baseline.name)))
+    comparison = Comparison(ComparedLog(log, log_range), ComparedLog(other_log, LogRange(other_log.name)))
     with kept_open():
         for _step in comparison.run(session.reader):
             pass
-    return list(_comparison_lines(comparison, (log_range.log, str(baseline.file.path))))
+    return list(_comparison_lines(comparison, (log_range.log, str(other_log.file.path))))
 
 
 def _comparison_lines(comparison: Comparison, names: tuple[str, str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The one check that output is not written over anything that logtui reads, nor over anyone's work unasked."""
+"""The checks that keep output from replacing a file that logtui reads, or one that somebody else wrote or edited."""
 
 import os
 import re
@@ -35,8 +35,8 @@ def refuse_input(
 ) -> None:
     """Raise `LogtuiError` if `path` is one of logtui's inputs, under any name.
 
-    Which files the logs lead to is known only from the `jobs`, so this is to be asked again once they are read. A file
-    that `is_spare`, being empty or earlier output, may lie among a job's files without being one.
+    Only the `jobs` say which further files the logs point to, so call this again once they are read. `is_spare` means
+    that the file is empty or is earlier output. Such a file may lie in a job's folder without counting as its log.
     """
     for role, in_use in {"the incident file": request.incidents, "the baseline": request.baseline}.items():
         if in_use and _is_same_path(path, in_use.path):
@@ -73,7 +73,7 @@ def is_replaceable(path: Path) -> bool:
 
 
 def lists_only(path: Path, job_ids: Iterable[str]) -> bool:
-    """Whether a regular file has nothing but some of these ids, as `--ids` left it."""
+    """Whether a regular file holds only lines that are among these ids, as an earlier `--ids` would have written."""
     ids = {f"{visible(job_id)}\n".encode() for job_id in job_ids}
     with suppress(OSError), open_regular(path) as file:
         return ids.issuperset(file.read(sum(map(len, ids)) + 1).splitlines(keepends=True))
@@ -102,7 +102,7 @@ def _is_same_path(one: Path, other: Path) -> bool:
 def _logs(
     request: UserRequest, locations: Sequence[JobLocation], jobs: Sequence[Job], *, is_spare: bool, is_empty: bool
 ) -> Iterator[Path]:
-    """The files that count as logs, when the one in question is spare or empty or neither."""
+    """Yield the files that must not be replaced. `is_spare` and `is_empty` describe the file that would be."""
     yield from map(Path, request.finder.arguments)
     yield from request.shared_logs.shared
     yield from [request.against.file.path] if request.against else []

@@ -18,13 +18,13 @@ _MAX_HITS_COMPARED = 500
 _LOG_NAME_LIMIT = 60
 
 _MAIN_LOG_BYTES = 3200
-"""How much of the main log the report picks by itself, beyond the cause and the marked lines."""
+"""How many bytes of the main log are quoted by default, besides the cause and the marked lines."""
 _OTHER_LOG_BYTES = 1700
-"""How much of each other log the report picks by itself."""
+"""How many bytes of each other log are quoted by default."""
 _BLOCK_OVERHEAD_BYTES = 500
 """The allowance for the markup and wording of each block, apart from the quoted lines."""
 _FIXED_BLOCKS = 3
-"""The blocks that are about no one log: the heading, the view's description, and what was left out."""
+"""How many blocks belong to no log: the heading, the view's description, and the list of what was left out."""
 
 
 class EvidenceSection:
@@ -49,11 +49,11 @@ class EvidenceSection:
         if options.is_widened and self._has_custom_view:
             self._log_ranges = [log_range._replace(only=None) for log_range in self._log_ranges]
 
-    def blocks(self, max_size: int) -> Iterator[str]:
-        """Yield the section's blocks of Markdown, in at most `max_size` bytes."""
+    def blocks(self, max_bytes: int) -> Iterator[str]:
+        """Yield the section's blocks of Markdown, in at most `max_bytes`."""
         is_merged = self._session.view_options.is_merged
-        merged = [merged_block(self._session, self._writer, max_size // 2)] if is_merged else []
-        max_size -= byte_size(*merged)
+        merged = [merged_block(self._session, self._writer, max_bytes // 2)] if is_merged else []
+        max_bytes -= byte_size(*merged)
         originals = self._originals_of_repeats()
         log_ranges = self._ranges_worth_quoting(originals)
         views = (self._session.finished_view(log_range) for log_range in log_ranges[:_MAX_LOGS])
@@ -61,7 +61,7 @@ class EvidenceSection:
         quoted_logs = {excerpt.log_name for excerpt in excerpts}
         repeats = [self._repeat_line(log, original) for log, original in originals.items() if log not in quoted_logs]
 
-        room = max_size - _BLOCK_OVERHEAD_BYTES * (len(excerpts) + len(repeats) + _FIXED_BLOCKS)
+        room = max_bytes - _BLOCK_OVERHEAD_BYTES * (len(excerpts) + len(repeats) + _FIXED_BLOCKS)
         self._add_cause(excerpts, room)
         marks_left_out = self._add_marked_lines(excerpts, room)
         self._add_other_rows(excerpts, room)
@@ -78,7 +78,7 @@ class EvidenceSection:
         yield from self._omissions(excerpts, marks_left_out, logs_left_out=len(log_ranges) - len(excerpts))
 
     def _originals_of_repeats(self) -> dict[str, Attempt]:
-        """For each log that tells nothing new, the attempt that it repeats."""
+        """For each log whose attempt failed just like another, that other attempt."""
         originals: dict[str, Attempt] = {}
         distinct: list[Attempt] = []
         focus_first = sorted(self._attempts, key=lambda attempt: attempt is not self._job.focus)
@@ -95,7 +95,7 @@ class EvidenceSection:
         return originals
 
     def _ranges_worth_quoting(self, originals: Mapping[str, Attempt]) -> list[LogRange]:
-        """The logs that say something new or have marked lines. That of the cause is first, then those with marks."""
+        """The logs that are no repeats or have marked lines. The cause's log comes first, then those with marks."""
         marks = self._session.marks()
 
         def is_worth_quoting(log_range: LogRange) -> bool:
@@ -143,9 +143,9 @@ class EvidenceSection:
             share = _unused(room, excerpts) // (len(excerpts) - index)
             important_rows = rows_by_importance(self._job, excerpt.view, self._attempts)
             if self._has_custom_view:
-                max_size = excerpt.size + share
-                excerpt.add_rows(important_rows, max_size)
-                excerpt.add_rows(excerpt.view.rows(), max_size)
+                max_bytes = excerpt.size + share
+                excerpt.add_rows(important_rows, max_bytes)
+                excerpt.add_rows(excerpt.view.rows(), max_bytes)
             else:
                 usual_share = _MAIN_LOG_BYTES if excerpt.view.log_range == self._job.main else _OTHER_LOG_BYTES
                 excerpt.add_rows(important_rows, excerpt.size + min(share, usual_share))

@@ -48,13 +48,13 @@ class _QuotedRow(NamedTuple):
 class LogExcerpt:
     """The rows of one log that a report quotes, added in order of importance for as long as they fit.
 
-    Each `max_size` is the size in bytes that the whole excerpt may reach.
+    Each `max_bytes` is the size that the whole excerpt may reach.
     """
 
     view: LogView
     writer: MarkdownWriter
     size: int = 0
-    """An estimate of the bytes that it takes up in the report."""
+    """An estimate of the bytes that the excerpt takes up in the report."""
     is_truncated: bool = False
     """Whether the latest call of `add_rows` ran out of room."""
     _rows: dict[int, _QuotedRow] = field(default_factory=dict)
@@ -64,21 +64,21 @@ class LogExcerpt:
     def log_name(self) -> str:
         return self.view.log_range.log
 
-    def add_cause(self, line: int, max_size: int) -> None:
+    def add_cause(self, line: int, max_bytes: int) -> None:
         """Add the line of a cause, whatever the filters say. More of it is kept than of other lines."""
-        self._add(Row(line, line), max_size, MAX_CAUSE_LENGTH)
+        self._add(Row(line, line), max_bytes, MAX_CAUSE_LENGTH)
 
-    def add_lines(self, lines: Iterable[int], max_size: int) -> int:
+    def add_lines(self, lines: Iterable[int], max_bytes: int) -> int:
         """Add single lines, whatever the filters say, and return how many did not fit."""
         left_out = 0
         for line in lines:
-            if not self._add(Row(line, line), max_size):
+            if not self._add(Row(line, line), max_bytes):
                 left_out += 1
         return left_out
 
-    def add_rows(self, rows: Iterable[Row], max_size: int) -> None:
+    def add_rows(self, rows: Iterable[Row], max_bytes: int) -> None:
         """Add rows up to the first that does not fit."""
-        self.is_truncated = not all(self._add(row, max_size) for row in rows)
+        self.is_truncated = not all(self._add(row, max_bytes) for row in rows)
 
     def lines(self) -> list[str]:
         """The rows in order, and the gaps between them. Each has its line number, so that logtui can read it back."""
@@ -101,7 +101,7 @@ class LogExcerpt:
             lines.append(gap(next_line, self.view.last))
         return lines
 
-    def _add(self, row: Row, max_size: int, max_length: int = MAX_LINE_CHARACTERS) -> bool:
+    def _add(self, row: Row, max_bytes: int, max_length: int = MAX_LINE_CHARACTERS) -> bool:
         """Add a row if it fits, and return whether the excerpt has it."""
         if row.first in self._rows:
             return True
@@ -109,7 +109,7 @@ class LogExcerpt:
         row_size = byte_size(text) + _LINE_NUMBER_BYTES
         if row.first - 1 not in self._rows:
             row_size += _GAP_LINE_BYTES
-        if self.size + row_size > max_size:
+        if self.size + row_size > max_bytes:
             return False
         self._rows[row.first] = _QuotedRow(row.first, row.last, text)
         self.size += row_size
@@ -144,8 +144,8 @@ def rows_by_importance(job: Job, view: LogView, attempts: Sequence[Attempt]) -> 
     yield from rows_at(suspect.place for suspect in job.suspects_to_show)
     yield from rows_at(attempt.start for attempt in job.notable_attempts[-_MAX_RECENT:])
     if job.main:
-        gravest_first = sorted(attempts, key=lambda attempt: attempt is not job.focus)
-        yield from rows_at(LineRef(job.main.log, line) for attempt in gravest_first for line in attempt.details)
+        focus_first = sorted(attempts, key=lambda attempt: attempt is not job.focus)
+        yield from rows_at(LineRef(job.main.log, line) for attempt in focus_first for line in attempt.details)
     episode_rows = rows_at(episode.start for episode in reversed(job.episodes[-_MAX_RECENT:]))
     yield from episode_rows
 

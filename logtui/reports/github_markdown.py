@@ -58,7 +58,7 @@ class Links:
     """The web addresses of jobs and builds, from the settings' `[links]`. An id with no template gets ""."""
 
     def __init__(self, templates: Mapping[str, str]) -> None:
-        """Raises `LogtuiError` for a template that nothing would use."""
+        """Raises `LogtuiError` if a template has a key that is not known."""
         names = [*_SYSTEMS_WITH_IDS, BUILD]
         if unknown := templates.keys() - names:
             raise LogtuiError(f"{config_file()}: [links] has no {min(unknown)!r}; its keys are {', '.join(names)}")
@@ -73,7 +73,7 @@ class Links:
 
 
 class MarkdownWriter:
-    """A formatter that redacts, shortens and escapes text. All but a report's own wording goes through it.
+    """The Markdown renderer, which redacts, shortens and escapes. All but a report's own wording goes through it.
 
     Each `limit` is the most characters of the text to keep.
     """
@@ -82,7 +82,7 @@ class MarkdownWriter:
         self.redact = redact
         self.links = links or Links({})
         self.comment = comment
-        """What the report's author has written to stand above it."""
+        """The author's own text, which goes above the report."""
 
     @classmethod
     def for_request(cls, request: UserRequest, redact: Redactor, comment: str = "") -> Self:

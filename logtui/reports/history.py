@@ -29,7 +29,7 @@ class History(NamedTuple):
         return [cause for cause in gone if not wanted or cause.id in wanted]
 
     def remarks(self, cause: Cause, job_count: int = 1) -> Iterator[Field]:
-        """All that is known of a cause that this many jobs have now. The latest note comes before the earlier ones."""
+        """Yield what is known from before of a cause that `job_count` jobs have now. Notes come newest first."""
         if self.baseline:
             before = self.baseline.jobs_with(cause)
             counts = f"{job_count:,} now, {before:,} in the baseline"

@@ -1,4 +1,4 @@
-"""The wiki page on an incident file: how long it has been quiet, the open incidents, and then the past ones."""
+"""The wiki page on an incident file: the days since the last failure, the open incidents, and then the past ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ from logtui.support import formatting
 LISTED_JOBS = 200
 """The most jobs that the page lists for one incident."""
 _JOBS_PER_PAGE = 2000
-"""How many jobs the incidents share between them. Each lists a few, however many incidents there are."""
+"""How many jobs the whole page lists, though each incident lists a few however many incidents there are."""
 
 
 def incident_page(incidents: Sequence[Incident], writer: MarkdownWriter, selected_by: str) -> Report:

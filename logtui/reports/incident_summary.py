@@ -52,7 +52,7 @@ def counts_line(incidents: Sequence[Incident]) -> str:
 
 
 def last_failure(incidents: Sequence[Incident]) -> Incident | None:
-    """The incident that a job last failed of. Counted lines are no failures."""
+    """The incident with the most recent failure. Incidents of counted lines are not failures, and are ignored."""
     return max((each for each in incidents if not each.is_counted), key=lambda each: each.last_seen, default=None)
 
 

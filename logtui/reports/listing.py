@@ -130,7 +130,7 @@ class FollowPrinter:
     def __init__(self, session: JobSession, attempt_label: str | None) -> None:
         self._session = session
         self._attempt_label = attempt_label
-        self._printer = RowPrinter(session, shows_accounts=False)  # one is written anew at each fetch
+        self._printer = RowPrinter(session, shows_accounts=False)  # a scheduler's record is rewritten at each fetch
         self._file_events_seen = 0
         self._last_verdict = ""
 

@@ -1,4 +1,4 @@
-"""What every Markdown report has around its own body: a marker, its author's comment, and a footer."""
+"""The frame around the body of every Markdown report: a marker, its author's comment, and a footer."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Report(NamedTuple):
     redaction_summary: str
     """A sentence that says what redaction replaced."""
     replacements: Sequence[Replacement]
-    """What was replaced, or has been put back."""
+    """The values that redaction replaced, and those that the author has restored."""
 
 
 class Draft(NamedTuple):
@@ -34,7 +34,7 @@ class Draft(NamedTuple):
 
 
 def build_report(write_draft: Callable[[int], Draft], writer: MarkdownWriter) -> Report:
-    """Write a draft in the bytes that it is given, and finish it.
+    """Have `write_draft` fill the bytes that it is told are free, and add the frame.
 
     With redaction, the draft is written twice: the first pass learns the secrets, so that the second finds them
     anywhere.

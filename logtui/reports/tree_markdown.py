@@ -35,7 +35,7 @@ _JOB_LIST_RESERVE_BYTES = 400
 
 
 def tree_report(triage: Triage, writer: MarkdownWriter, history: History, selected_by: str) -> Report:
-    """The report on a triage's jobs. `selected_by` says what the user chose them by, in words that follow "jobs"."""
+    """The report on a triage's jobs. `selected_by` describes the selection, in words that follow "jobs"."""
     writer.redact.learn_jobs(triage.all_jobs)
     builder = _TreeReportBuilder(triage, writer, history, selected_by)
     return build_report(builder.build, writer)
@@ -148,7 +148,7 @@ class _TreeReportBuilder:
         yield code_block([f"{line.glyph} {writer.cited(line.citation, line.indented_text)}" for line in evidence])
 
     def _job_lists(self, groups: Sequence[JobGroup], room: int) -> list[str]:
-        """The list of jobs for each group. They share `room` bytes, the small ones first so that they are whole."""
+        """A list of jobs for each group, in `room` bytes together. Small groups go first, so they stay whole."""
         job_lists = [""] * len(groups)
         smallest_first = sorted(range(len(groups)), key=lambda index: len(groups[index].jobs))
         for lists_done, index in enumerate(smallest_first):

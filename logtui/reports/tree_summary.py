@@ -45,7 +45,7 @@ class Histograms:
 def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator[str]:
     """Yield the lines of a summary of many jobs: a paragraph for each cause, and a line for each other group.
 
-    `selected_by` says what the user chose the jobs by, in words that follow "jobs".
+    `selected_by` describes the selection, in words that follow "jobs".
     """
     yield triage.counts_line()
     if selected_by:
@@ -75,7 +75,7 @@ def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator
 
 
 def _group_details(triage: Triage, group: JobGroup, example: Example, history: History) -> Iterator[str]:
-    """Yield a group's id and codes, its past, what its jobs share, an example, the advice and the jobs' names."""
+    """Yield a group's id and codes, its history, what its jobs share, an example, the advice and the jobs' names."""
     job, cause = example
     yield " · ".join([f"Id: {cause.key}", *code_phrases(group)])
     yield from map(str, history.remarks(cause, len(group.jobs)))
@@ -88,6 +88,7 @@ def _group_details(triage: Triage, group: JobGroup, example: Example, history: H
 
 
 def group_glyph(group: JobGroup) -> str:
+    """The symbol before a group's title. A cause that only the baseline has gets a dash."""
     if group.cause is None:
         return group.jobs[0].outcome.glyph if group.jobs else "–"
     return verdict.COUNTED_GLYPH if group.counted else "✖"

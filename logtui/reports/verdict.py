@@ -82,7 +82,7 @@ def blame_in_full(owner: Owner, *, is_known: bool) -> str:
 
 
 def cause_label(cause: Cause | None) -> str:
-    """What goes before the title of a cause that is only a guess, or that the user chose. Empty for any other."""
+    """The label before the title of a cause that is only a guess, or that the user chose. Empty for any other."""
     if cause and cause.is_chosen:
         return "User's choice: "
     return "Best guess: " if cause and cause.is_guess else ""

@@ -67,7 +67,7 @@ class VerdictPanel(Canvas):
             self.show_text(lines)
 
     def draw(self, job: Job, phase_began: float | None, history: History, tip: str = "", spare_rows: int = 0) -> None:
-        """Show the verdict, more fully if the panes leave enough `spare_rows` when it is brief.
+        """Show the verdict in brief or, if the extra lines fit into the `spare_rows` that the panes leave, in full.
 
         `phase_began` is when a running job was seen to enter its phase, if that was seen. `tip` stands in for advice.
         """
@@ -86,6 +86,7 @@ class VerdictPanel(Canvas):
 
     @property
     def brief_height(self) -> int:
+        """How many lines the verdict takes at the least."""
         return len(self._forms[0]) if self._forms else 1
 
     def on_click(self) -> None:
