@@ -76,12 +76,13 @@ def criu(folder: Path) -> Iterator[Figure]:
 
 
 def others(folder: Path) -> Iterator[Figure]:
-    for recipe in (logs.TOIL, logs.DISTINCT, logs.NEXTFLOW):
+    for recipe in (logs.TOIL, logs.DISTINCT, logs.NEXTFLOW, logs.SNAKEMAKE):
         name, log = f"{recipe.name}, 1 GB", recipe.finished(folder, _GB)
+        was_released = recipe in (logs.TOIL, logs.DISTINCT)
         yield from _beside_lnav(name, log, recipe)
         yield from _to_the_end(name, log)
-        yield from _summary(name, log, None if recipe is logs.NEXTFLOW else _released_source(folder))
-        if recipe is not logs.NEXTFLOW:
+        yield from _summary(name, log, _released_source(folder) if was_released else None)
+        if was_released:
             yield f"{name}: --print, peak", "{:.2f} s, {:.0f} MB".format(*run([LOGTUI, log, "--print"]))
     log = logs.toil_with_cause_in_the_middle(folder, _GB)
     run(["cat", log])
@@ -90,7 +91,7 @@ def others(folder: Path) -> Iterator[Figure]:
 
 def dense(folder: Path) -> Iterator[Figure]:
     """Formats of which most lines are parsed. Each is removed afterwards, to spare the disk."""
-    for recipe in (logs.SNAKEMAKE, logs.SLURM, logs.OPCENTER):
+    for recipe in (logs.SLURM, logs.OPCENTER):
         name, log = f"{recipe.name}, 1 GB", recipe.finished(folder, _GB)
         if recipe.cause:
             yield from _beside_lnav(name, log, recipe)
@@ -106,7 +107,16 @@ def shared_log(folder: Path) -> Iterator[Figure]:
     yield from _to_the_end("the same", beside)
 
 
+def _cpu_seconds(log: Path) -> float:
+    return statistics.median(run([LOGTUI, log, "--summary"]).cpu_seconds for _ in range(3))
+
+
 def workflows(folder: Path) -> Iterator[Figure]:
     yield from _summary("Nextflow, 50,000 tasks with work folders", inputs.nextflow_run(folder, 50_000))
-    yield from _summary("Snakemake, 50,000 jobs", logs.SNAKEMAKE.finished(folder, 18 * MB))
+    yield from _summary("Snakemake, 50,000 jobs", logs.SNAKEMAKE.finished(folder, 30 * MB))
+    toil, snakemake = (_cpu_seconds(recipe.finished(folder, 100 * MB)) for recipe in (logs.TOIL, logs.SNAKEMAKE))
+    yield "Snakemake, 100 MB: --summary, CPU", f"{snakemake:.2f} s, {snakemake / toil:.1f} times Toil's {toil:.2f} s"
+    yield from _summary("the same", logs.SNAKEMAKE.finished(folder, 100 * MB))
+    few, many = (_cpu_seconds(logs.overlapping_failures(folder, jobs)) for jobs in (300, 3000))
+    yield "Snakemake, 3,000 overlapping failures: --summary, CPU", f"{many:.2f} s, {many / few:.1f} times that of 300"
     yield from _summary("Slurm, 100 killed steps", logs.SLURM.finished(folder, 100_000))

@@ -121,11 +121,33 @@ def nextflow_parts(on_new_folder: Callable[[str, str], object] = lambda old, new
 
 
 def _snakemake() -> Parts:
-    """The sample's standard error with ever new jobs, which all succeed."""
+    """The sample's standard error with ever new cluster jobs, a hundred at a time, which all succeed."""
     text = (SAMPLES / "snakemake-run/snakemake.stderr").read_text()
-    block = re.search(r"\[.*\]\nrule trim:\n(?:    .*\n)+", text)
-    usual = re.sub(r"jobid: \d+", "jobid: {0}", block[0]) + "Finished jobid: {0} (Rule: trim)\n"
-    return Parts(text[: block.start()], map(usual.format, count(100)), text[block.start() :])
+    block = re.search(r"(\[.*\]\n)rule trim:\n(?:    .*\n)+", text)
+    start = re.sub(r"jobid: \d+", "jobid: {0}", block[0])
+    submission = re.search(r"Job 7 has been.*\n", text)[0].replace("Job 7", "Job {0}").replace("79", "9{0}")
+    started = f"Select jobs to execute...\nExecute 1 jobs...\n\n{start}{submission}"
+    finished = block[1] + "Finished jobid: {0} (Rule: trim)\n{0} of 99999999 steps (1%) done\n"
+    jobs = (started.format(number) + finished.format(number - 100) * (number >= 200) for number in count(100))
+    return Parts(text[: block.start()], jobs, text[block.start() :])
+
+
+def overlapping_failures(folder: Path, jobs: int) -> Path:
+    """Snakemake's standard error for local jobs that all start, and then all fail, each with an error of its own."""
+    path = folder / f"snakemake-{jobs}-failures" / SNAKEMAKE.file_name
+    path.parent.mkdir(exist_ok=True)
+    stamp, numbers = "[Fri Dec 25 15:59:15 2026]\n", range(1, jobs + 1)
+    start = "rule trim:\n    output: S{0}.txt\n    jobid: {0}\n    wildcards: sample=S{0}\n\n"
+    error = "trim: error: bad read in S{0}\nRuleException:\nCalledProcessError in file /w/Snakefile, line 4:\n"
+    error += "Command 'set -euo pipefail; trim S{0}' returned non-zero exit status 1.\n"
+    failure = "Error in rule trim:\n    jobid: {0}\n    output: S{0}.txt\n    shell:\n        trim S{0}\n"
+    failure += "        (command exited with non-zero exit code)\n\n"
+    with path.open("w") as file:
+        file.write(f"Building DAG of jobs...\nJob stats:\nExecute {jobs} jobs...\n\n")
+        file.writelines(map((stamp + start).format, numbers))
+        file.writelines(map((error + stamp + failure).format, numbers))
+        file.write("Exiting because a job execution failed. Look above for error messages\n")
+    return path
 
 
 def _distinct() -> Parts:

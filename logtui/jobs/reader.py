@@ -70,7 +70,6 @@ class JobReader:
         self._shared_logs = shared_logs
         self.logs = OpenLogs(location, self.job_files, shared_logs, is_live=live)
         self._has_grown = has_grown
-        self._lists_every_try = lists_every_try
         self._omissions = omissions
         self._omission_notes: tuple[object, list[str]] = None, []
         self._has_verdict = False
@@ -285,7 +284,6 @@ class JobReader:
             links=links,
             job_id=self._known_id,
             is_account_current=self.location.is_account_current,
-            lists_every_try=self._lists_every_try,
         ).with_files(files)
 
     def _with_file_details(self, job: Job) -> Job:

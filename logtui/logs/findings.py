@@ -1,5 +1,6 @@
 """The lines that a scan of a log picks out, and the collector that keeps them for the diagnosis."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -123,6 +124,12 @@ class Collector:
     flood of one never crowds out another. A format that needs more names a subclass as its `collector`.
     """
 
+    routine: re.Pattern[bytes] | None = None
+    """The lines that come with every task and tell of no trouble, as a pattern for `skim`. They are not parsed.
+
+    Those with no task must all be of one kind, because they are marked as the first of them in their block is.
+    """
+
     def __init__(self, setting: CollectorSetting) -> None:
         self.setting = setting
         self.must_start_again = False
@@ -142,8 +149,13 @@ class Collector:
         elif finding.entry.level or finding.rule:
             self._others.add(finding)
 
-    def see_skimmed(self, lines: SkimmedLines) -> None:
-        """Take in the log's next lines that match the format's `skimmed_lines`, of which there is at least one."""
+    @property
+    def takes_routine(self) -> bool:
+        """Whether `routine` lines would now mean what they usually do. If not, they are parsed and given to `see`."""
+        return not self.quoted_code.is_open
+
+    def see_routine(self, lines: SkimmedLines) -> None:
+        """Take in the log's next lines that match `routine`, of which there is at least one."""
 
     def see_text(self, block_index: int, text: bytes) -> None:
         """Take in the next lines of a shared log as they stand, ahead of their findings, which may never be sought."""

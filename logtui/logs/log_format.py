@@ -79,12 +79,6 @@ class LogFormat(ABC):
 
     The prefilter's keywords are derived from these and from the rules. An empty one has every line parsed.
     """
-    skimmed_lines: re.Pattern[bytes] | None = None
-    """The lines that come with every task and tell of no trouble, which the scan takes out of a block unparsed.
-
-    It is a pattern for `skimming.skim`, whose group is the id of a task. The collector gets the lines in `see_skimmed`.
-    Those with no id must all be of one kind, because they are marked as the first of them in their block is.
-    """
     marks_all_trouble = False
     """Whether the program gives each kind of message the same level every time.
 

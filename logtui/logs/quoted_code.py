@@ -19,6 +19,11 @@ class QuotedCode:
         position = bisect_right(self._firsts, line)
         return position > 0 and line <= self._lasts[position - 1]
 
+    @property
+    def is_open(self) -> bool:
+        """Whether a script has begun, and its end has not been seen."""
+        return self._open_rule is not None
+
     def first_between(self, first: int, last: int) -> range:
         """The lines of the first script that starts from line `first` to line `last`. Empty if none does."""
         position = bisect_left(self._firsts, first)

@@ -232,13 +232,13 @@ class ScannedLog:
         text = b"" if self.format.is_account else self._text_after(block, known_lines)
         rest, skimmed = self._skim(text, first)
         findings = self._findings(rest, first)
-        last_seen = max([*skimmed.numbers[-1:], *(finding.line for finding in findings[-1:])], default=0)
+        last_seen = max([*skimmed.lasts[-1:], *(finding.line for finding in findings[-1:])], default=0)
         self._collector_saw_half_line = last_seen == block.last and not block.terminated
 
         # A mask has one bit for each line of the block.
         line_sets = (self.errors, self.warnings, self.harmless, *self.counted.values())
         masks = {lines: lines.mask(number) & ((1 << known_lines) - 1) for lines in line_sets}
-        for finding in self._collect(findings, skimmed, end=block.last + 1):
+        for finding in self._collect(findings, skimmed):
             for lines in self._line_sets_of(finding):
                 masks[lines] |= 1 << (finding.line - block.first)
         if alike := skimmed.without_task():
@@ -251,10 +251,10 @@ class ScannedLog:
         self.blocks[number : number + 1] = [block]  # replaces the block, or appends it if it is new
 
     def _skim(self, text: bytes, first: int) -> tuple[bytes, SkimmedLines]:
-        """Take the format's `skimmed_lines` out of a text, unless one of the user's rules may match in it."""
-        pattern = self.format.skimmed_lines
+        """Take the collector's `routine` lines out of a text, unless one of the user's rules may match in it."""
+        pattern = self.collector.routine
         if pattern is None or ((users := prefilter_for_users_rules(self.rules)) and users.line_starts(text)):
-            return text, SkimmedLines([], [])
+            return text, SkimmedLines([], [], [], [])
         return skim(text, first, pattern)
 
     def _findings(self, text: bytes, first: int) -> list[Finding]:
@@ -265,18 +265,27 @@ class ScannedLog:
     def _finding_of(self, line: int, text: bytes) -> Finding:
         return self.classified(line, self.format.parse(shorten(decode(text), limits.LINE_CHARACTERS)))
 
-    def _collect(self, findings: Iterable[Finding], skimmed: SkimmedLines, end: int) -> Iterator[Finding]:
+    def _collect(self, findings: Iterable[Finding], skimmed: SkimmedLines) -> Iterator[Finding]:
         """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""
-        collector, previous = self.collector, 0
-        for finding in findings:
-            if skimmed.numbers and (above := skimmed.between(previous, finding.line)).numbers:
-                collector.see_skimmed(above)
-            previous = finding.line
+        collector = self.collector
+        for finding in self._among_routine(findings, skimmed) if skimmed.firsts else findings:
             if not collector.quoted_code.see(finding.line, finding.entry.message, finding.rule):
                 collector.see(finding)
                 yield finding
-        if skimmed.numbers and (rest := skimmed.between(previous, end)).numbers:
-            collector.see_skimmed(rest)
+
+    def _among_routine(self, findings: Iterable[Finding], skimmed: SkimmedLines) -> Iterator[Finding]:
+        """The findings. The skimmed lines between them go to the collector or, if it refuses, become findings too."""
+        start = 0
+        for finding in (*findings, None):
+            end = bisect_left(skimmed.firsts, finding.line) if finding else len(skimmed.firsts)
+            while start < end and not self.collector.takes_routine:
+                yield from map(self.finding, range(skimmed.firsts[start], skimmed.lasts[start] + 1))
+                start += 1
+            if start < end:
+                self.collector.see_routine(skimmed.part(start, end))
+                start = end
+            if finding:
+                yield finding
 
     def _line_sets_of(self, finding: Finding) -> list[LineSet]:
         """The line sets that a finding belongs in."""

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import NamedTuple, Protocol
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import LogFormat
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job
-
-T = TypeVar("T")
 
 
 class Links(Protocol):
@@ -72,23 +70,6 @@ class DiagnosisInput(NamedTuple):
     """The job's id, if that was known before any log was read."""
     is_account_current: bool = False
     """Whether the `accounts` come from the scheduler as it is now, and were not saved at some time."""
-    lists_every_try: bool = False
-    """Whether `Job.attempts` is to have the tries of tasks that never failed."""
-
-    def carried_forward(self, logs: Sequence[ScannedLog], state: object, work_out: Callable[[], T]) -> T:
-        """The part of a diagnosis that grows with a job, which is worked out again only when it may differ.
-
-        The `state` must differ whenever the `logs` have gained a line that bears on it. Any other change counts by
-        itself. A log can carry one such part.
-        """
-        if not logs:
-            return work_out()
-        cache = self.cache_for(logs[0])
-        state = state, [log.collector for log in logs]
-        if cache.get("carried for") != (state, self.state_besides(logs)):
-            cache["carried"] = work_out()
-            cache["carried for"] = state, self.state_besides(logs)  # after the work, which may open more logs
-        return cast(T, cache["carried"])
 
     def with_files(self, files: Sequence[FoundLog]) -> "DiagnosisInput":
         """The same input with these files, sorted into `files` and `accounts`."""

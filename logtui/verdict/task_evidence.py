@@ -1,4 +1,4 @@
-"""The lines that may say why one try of a task failed: in its own output, in the run's log, or in its job's logs."""
+"""The lines that may say why an attempt at a task failed: in its own output, the run's log, or its job's logs."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
@@ -14,8 +14,8 @@ from logtui.verdict.ranking import Candidate, Ranking, rule_signs
 from logtui.verdict.segments import Segment
 
 
-def managers_account(run_log: ScannedLog, line: int, reason_line: int | None = None) -> Candidate:
-    """What a run's log says of a try that it reports as failed at this line: its reason, or else just that."""
+def managers_report(run_log: ScannedLog, line: int, reason_line: int | None = None) -> Candidate:
+    """What a run's log says of an attempt that it reports as failed at this line: its reason, or else just that."""
     finding = run_log.finding(reason_line or line)
     chain = [run_log.quote(line)] if finding.line != line else []
     if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
@@ -32,12 +32,12 @@ def reported_at(candidates: Iterable[Candidate], run_log: ScannedLog, line: int)
 
 
 def in_output(segment: Segment) -> list[Candidate]:
-    """The candidates in what a failed try printed. Its script stops at any error, so none counts as survivable."""
+    """The candidates in what a failed attempt printed. Its script stops at any error, so none counts as survivable."""
     return [candidate.with_signs(survivable=0) for candidate in Assessment([segment], has_failed=True).candidates]
 
 
 def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
-    """The candidates in a log that a failed try had to itself. That of another run of tasks is diagnosed as one."""
+    """The candidates in a log that a failed attempt had to itself. That of another run of tasks is diagnosed as one."""
     inner = inputs.links.inner_job(log.file.path) if log.format.lists_tasks and not log.file.is_pasted else None
     return cause_of(inner) or in_output(Segment.of(log))
 
@@ -77,11 +77,11 @@ def naming_task(ranking: Ranking, task: str) -> Ranking:
 def cached_ranking(
     inputs: DiagnosisInput, logs: Sequence[ScannedLog], key: Hashable, state: object, work_out: Callable[[], Ranking]
 ) -> Ranking:
-    """A try's ranking, which is worked out again only if the `state` differs or one of its own logs has grown.
+    """An attempt's ranking, which is worked out again only if the `state` differs or one of its own logs has grown.
 
-    It is kept under the key with the first of the logs, which is the run's.
+    It is kept under the key with the first of the logs, which is the run's log.
     """
-    state = state, [(log.index, log.scanned_bytes) for log in logs[1:]]
+    state = state, logs[0].collector, [(log.index, log.scanned_bytes) for log in logs[1:]]
     cache = inputs.cache_for(logs[0])
     match cache.get(key):
         case (cached_state, Ranking() as ranking) if cached_state == state:

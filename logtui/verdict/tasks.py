@@ -1,15 +1,12 @@
-"""A run of tasks that may each be tried several times, whichever workflow manager ran it.
+"""The tasks of a workflow's run that have failed: their attempts, their episodes, and why each attempt failed."""
 
-A system lists the tries that its log records, and says how to examine one. This module numbers them, makes an episode
-of each task that ever failed, and builds the `Job`.
-"""
-
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import (
@@ -27,9 +24,11 @@ from logtui.model import (
 )
 from logtui.support import formatting, limits
 from logtui.verdict.explain import distinct_causes, is_same_failure
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ledger import AttemptT, TaskLedger
 from logtui.verdict.ranking import Ranking
 
-RecordT = TypeVar("RecordT")
+LedgerT = TypeVar("LedgerT", bound=TaskLedger[Any])
 
 _ID_SUFFIX_CHARACTERS = 4
 """How much of the end of its id is added to a task's name, to tell it from others of that name."""
@@ -37,31 +36,8 @@ _IGNORED_TASKS_NAMED = 3
 _FINAL_ACTIVITIES = {Outcome.FAILED: TimelineActivity.FAILED, Outcome.SUCCEEDED: TimelineActivity.DONE}
 
 
-class TaskTry(NamedTuple, Generic[RecordT]):
-    """One try of one task, as the run's own log shows it."""
-
-    record: RecordT
-    """Whatever else the system knows of the try."""
-    task: str
-    """The task's id, which all of its tries share."""
-    name: str
-    outcome: Outcome
-    run_log: ScannedLog | None
-    """The run's log that the lines are in. None if only the try's own file shows it."""
-    start_line: int | None
-    failure_line: int | None = None
-    stamp: str = ""
-    """The timestamp of its start."""
-    job_id: str = ""
-    """The id of the scheduler's job that it ran as."""
-    log: LogRange | None = None
-    """Its own output, if that is known without examining it."""
-    is_ignored: bool = False
-    """Whether the run was told to go on without the task if it fails."""
-
-
-class TryEvidence(NamedTuple):
-    """What examining a try has shown."""
+class AttemptEvidence(NamedTuple):
+    """What examining an attempt has shown."""
 
     ranking: Ranking = Ranking()
     """Why it failed, if it did."""
@@ -83,44 +59,71 @@ class RunVerdict(NamedTuple):
     """For a run with no failures, a sentence on the trouble that its output shows all the same."""
 
 
-class TaskRun(Generic[RecordT]):
-    """The tasks of one run that have failed, each of which is an episode. It holds until there is news of one."""
+class RunTasks(ABC, Generic[LedgerT, AttemptT]):
+    """The attempts in a run's ledgers, with an episode for each task that has ever failed. Get one from `of`.
 
-    def __init__(
-        self,
-        tries: Sequence[TaskTry[RecordT]],
-        examine: Callable[[RecordT], TryEvidence],
-        *,
-        lists_every_try: bool,
-        noun: str = "task",
-    ) -> None:
-        """`tries` are in the order of their starts, and `noun` goes before a task's name.
+    Each system has a subclass, which can `examine` an attempt.
+    """
 
-        Only the tries of tasks that have failed are given to `examine`, those that never recovered first. Unless
-        `lists_every_try`, only those become attempts, and `tries` need have no others but the run's first.
-        """
-        self._tries = tries
-        self._noun = noun
-        self._lists_every_try = lists_every_try
+    noun = "task"
+    """What goes before a task's name."""
+
+    def __init__(self, inputs: DiagnosisInput, ledgers: Mapping[ScannedLog, LedgerT]) -> None:
+        self.inputs = inputs
+        self.ledgers = ledgers
         self._listed: dict[Outcome, tuple[Attempts, tuple[Episode, ...]]] = {}
         """The attempts and the episodes, by the outcome of the run that they were made for."""
-        self._tasks: dict[str, list[TaskTry[RecordT]]] = defaultdict(list)
-        for task_try in tries:
-            self._tasks[task_try.task].append(task_try)
-        ever_failed = {task_try.task for task_try in tries if task_try.outcome is Outcome.FAILED}
-        self._episode_indexes = {
-            task: index for index, task in enumerate(filter(ever_failed.__contains__, self._tasks))
-        }
-        gravest_first = sorted(self._episode_indexes, key=self._recovery)
-        self._evidence = {
-            task: [examine(task_try.record) for task_try in self._tasks[task]]
-            for task in gravest_first[: limits.EXAMINED_TASKS]
-        }
+
+    @classmethod
+    def of(
+        cls, inputs: DiagnosisInput, ledgers: Mapping[ScannedLog, LedgerT], *, besides: Sequence[ScannedLog] = ()
+    ) -> Self:
+        """The tasks in some logs' ledgers. They are reused until a ledger has news, or another file has changed.
+
+        `besides` are further logs whose growth says nothing of any task.
+        """
+        for ledger in ledgers.values():
+            ledger.under_way()  # so that they are counted
+        logs = [*ledgers, *besides]
+        cache = inputs.cache_for(logs[0]) if logs else {}
+
+        def state() -> object:
+            return [ledger.news(log.last_scanned_line) for log, ledger in ledgers.items()], inputs.state_besides(logs)
+
+        match cache.get(cls):
+            case (earlier_state, cls() as tasks) if earlier_state == state():
+                return tasks
+        tasks = cls(inputs, ledgers)
+        tasks._examine_failures()
+        cache[cls] = state(), tasks  # examining may have opened more logs
+        return tasks
+
+    @abstractmethod
+    def examine(self, attempt: AttemptT) -> AttemptEvidence:
+        """An attempt's log and job and, if it failed, why. It is asked only about tasks that have failed."""
+
+    @property
+    @abstractmethod
+    def implies_success(self) -> bool:
+        """Whether the run has ended in such a way that an attempt with no end of its own must have succeeded."""
+
+    def gather(self) -> dict[AttemptT, ScannedLog | None]:
+        """The attempts in order, each with the log that its lines are in. None if only its own file shows it."""
+        return {attempt: log for log, ledger in self.ledgers.items() for attempt in ledger.attempts}
+
+    def output_of(self, attempt: AttemptT) -> LogRange | None:
+        """An attempt's own output, if that is known without examining it."""
+        return None
+
+    @property
+    def task_count(self) -> int:
+        """How many tasks there have been, other than those that a ledger has forgotten."""
+        return len(self._tasks) + TaskLedger.count_unread(list(self.ledgers.values()))[0]
 
     def unrecovered(self) -> list[str]:
         """The tasks that failed, are not ignored and have not succeeded since. Those being tried again come last."""
         latest = (self._tasks[task][-1] for task in self._evidence)
-        return [last.task for last in latest if last.outcome is not Outcome.SUCCEEDED and not last.is_ignored]
+        return [last.task for last in latest if self._outcome(last) is not Outcome.SUCCEEDED and not last.is_ignored]
 
     def failed_for_good(self) -> list[str]:
         """Those of the `unrecovered` tasks that are not being tried again."""
@@ -131,18 +134,16 @@ class TaskRun(Generic[RecordT]):
         """The tasks that failed, and that the run went on without."""
         return [task for task in self._episode_indexes if self._tasks[task][-1].is_ignored]
 
-    def failed_tries(self, task: str) -> list[tuple[RecordT, Ranking]]:
-        """The record of each failed try of a task, in order, with why it failed. None if it was not examined."""
+    def failed_attempts(self, task: str) -> list[tuple[AttemptT, Ranking]]:
+        """Each failed attempt at a task, in order, with why it failed. Empty if the task was not examined."""
         examined = zip(self._tasks[task], self._evidence.get(task, ()), strict=False)
-        return [(task_try.record, evidence.ranking) for task_try, evidence in examined if evidence.ranking.cause]
+        return [(attempt, evidence.ranking) for attempt, evidence in examined if evidence.ranking.cause]
 
     def latest_failures(self, tasks: Iterable[str]) -> list[Ranking]:
-        """Why some tasks failed, each from its last try back. A task whose failure nothing explains comes last."""
+        """Why some tasks failed, each from its last attempt back. A task whose failure nothing explains comes last."""
         return explained_first(ranking for task in tasks for ranking in reversed(self._telling_failures(task)))
 
-    def complete(
-        self, job: Job, verdict: RunVerdict, main: ScannedLog | None, end_line: int | None, try_count: int
-    ) -> Job:
+    def complete(self, job: Job, verdict: RunVerdict, main: ScannedLog | None, end_line: int | None) -> Job:
         """Fill in a job that has its id, facts, notes and phase. The run ends at `end_line` of `main`, if it has."""
         if verdict.outcome not in self._listed:
             self._listed[verdict.outcome] = (
@@ -167,7 +168,7 @@ class TaskRun(Generic[RecordT]):
             suspects=suspects,
             trouble_seen="" if cause or verdict.outcome is Outcome.SUCCEEDED else trouble_seen,
             attempts=attempts,
-            unlisted_attempts=max(0, try_count - len(attempts)),
+            unlisted_attempts=self._attempt_count() - len(attempts),
             episodes=episodes,
             main=LogRange(main.name) if main else None,
             notes=(*job.notes, *self._notes()),
@@ -176,40 +177,73 @@ class TaskRun(Generic[RecordT]):
             time=ended_at,
         )
 
+    def _examine_failures(self) -> None:
+        """Sort the attempts by task, and examine those of the tasks that have failed, the unrecovered first."""
+        self.logs = self.gather()
+        """The log that each attempt's lines are in."""
+        self._gathered_from = sum(ledger.kept_count for ledger in self.ledgers.values())
+        self._tasks: dict[str, list[AttemptT]] = defaultdict(list)
+        for attempt in self.logs:
+            self._tasks[attempt.task].append(attempt)
+        for attempts in self._tasks.values():
+            if (last := attempts[-1]).is_retried:  # the retry has not begun, or the log does not show it
+                attempts.append(type(last)(last.task, "", last.name))
+                self.logs[attempts[-1]] = self.logs[last]
+        ever_failed = {attempt.task for attempt in self.logs if attempt.outcome is Outcome.FAILED}
+        self._episode_indexes = {
+            task: index for index, task in enumerate(filter(ever_failed.__contains__, self._tasks))
+        }
+        gravest_first = sorted(self._episode_indexes, key=self._recovery)[: limits.EXAMINED_TASKS]
+        self._evidence = {task: list(map(self.examine, self._tasks[task])) for task in gravest_first}
+
+    def _attempt_count(self) -> int:
+        ledgers = list(self.ledgers.values())
+        not_gathered = sum(ledger.recorded_count for ledger in ledgers) - self._gathered_from
+        return len(self.logs) + not_gathered + TaskLedger.count_unread(ledgers)[1]
+
+    def _outcome(self, attempt: AttemptT, run_outcome: Outcome = Outcome.RUNNING) -> Outcome:
+        """An attempt's outcome. One with no end has succeeded if the run got past it, and runs only while that does."""
+        if attempt.ended:
+            return attempt.outcome
+        if self.implies_success or attempt is not self._tasks[attempt.task][-1]:
+            return Outcome.SUCCEEDED
+        return Outcome.RUNNING if run_outcome is Outcome.RUNNING else Outcome.UNKNOWN
+
     def _telling_failures(self, task: str) -> list[Ranking]:
-        """Why each try of a task failed, without those that nothing explains, unless that leaves none."""
-        failures = [ranking for _, ranking in self.failed_tries(task)]
+        """Why each attempt at a task failed, without those that nothing explains, unless that leaves none."""
+        failures = [ranking for _, ranking in self.failed_attempts(task)]
         return [each for each in failures if each.cause and not each.cause.is_unexplained] or failures
 
     def _recovery(self, task: str) -> tuple[bool, bool, bool]:
         """A sort key for the tasks that have failed: those that failed for good are first, the recovered last."""
         last = self._tasks[task][-1]
-        return last.outcome is Outcome.SUCCEEDED, last.is_ignored, last.outcome is not Outcome.FAILED
+        return self._outcome(last) is Outcome.SUCCEEDED, last.is_ignored, last.outcome is not Outcome.FAILED
 
     def _attempts(self, run_outcome: Outcome) -> Iterator[Attempt]:
-        """An attempt for each try, numbered within its task."""
+        """The attempts that are to be listed, each numbered within its task."""
+        lists_all = all(ledger.lists_all for ledger in self.ledgers.values())
         numbers: Counter[str] = Counter()
-        unexamined = TryEvidence()
-        for task_try in self._tries:
-            task, run_log = task_try.task, task_try.run_log
-            if not (self._lists_every_try or task in self._episode_indexes):
+        unexamined = AttemptEvidence()
+        for attempt, log in self.logs.items():
+            task, start = attempt.task, attempt.start
+            episode = self._episode_indexes.get(task)
+            if episode is None and not lists_all:
                 continue
             numbers[task] += 1
             evidence = self._evidence[task][numbers[task] - 1] if task in self._evidence else unexamined
-            episode = self._episode_indexes.get(task)
-            line = task_try.start_line or task_try.failure_line
+            line = start.line if start else attempt.failure_line
             yield Attempt(
                 numbers[task],
-                _outcome_in_run(task_try.outcome, run_outcome),
+                self._outcome(attempt, run_outcome),
                 task=task,
                 episode=episode,
-                log=evidence.log or task_try.log,
-                start=LineRef(run_log.name, task_try.start_line) if run_log and task_try.start_line else None,
+                log=evidence.log or self.output_of(attempt),
+                start=LineRef(log.name, start.line) if log and start else None,
                 lines=(line, line) if line and episode is not None else None,
                 details=evidence.details,
-                time=None if episode is None else _start_time(task_try),
+                time=None if episode is None else self._start_time(attempt),
                 cause=evidence.ranking.cause,
-                job=evidence.job or (TaskJob(task_try.job_id) if task_try.job_id else None),
+                job=evidence.job or (TaskJob(attempt.job_id) if attempt.job_id else None),
             )
 
     def _episodes(self, run_outcome: Outcome) -> Iterator[Episode]:
@@ -217,28 +251,28 @@ class TaskRun(Generic[RecordT]):
         name_counts = Counter(names.values())
         for task, name in names.items():
             suffix = f" {task[-_ID_SUFFIX_CHARACTERS:]}" if name_counts[name] > 1 else ""
-            outcome = _outcome_in_run(self._tasks[task][-1].outcome, run_outcome)
-            yield Episode(f"{self._noun} {name}{suffix}", f"{task} · {self._describe_result(task)}", outcome)
+            outcome = self._outcome(self._tasks[task][-1], run_outcome)
+            yield Episode(f"{self.noun} {name}{suffix}", f"{task} · {self._describe_result(task)}", outcome)
 
     def _name_of(self, task: str) -> str:
         """The names under which a task was tried, joined by arrows, or its id if it has none."""
-        return " → ".join(dict.fromkeys(task_try.name for task_try in self._tasks[task] if task_try.name)) or task
+        return " → ".join(dict.fromkeys(attempt.name for attempt in self._tasks[task] if attempt.name)) or task
 
     def _describe_result(self, task: str) -> str:
-        """A few words on how a task's tries have turned out."""
-        tries = self._tasks[task]
-        match tries[-1].outcome:
+        """A few words on how the attempts at a task have turned out."""
+        attempts = self._tasks[task]
+        match self._outcome(attempts[-1]):
             case Outcome.SUCCEEDED:
-                return f"recovered on try {len(tries)}"
+                return f"recovered on try {len(attempts)}"
             case Outcome.FAILED:
                 causes = [ranking.cause for ranking in self._telling_failures(task) if ranking.cause]
                 phrases = [
-                    f"failed {formatting.count(len(tries), 'time')}",
+                    f"failed {formatting.count(len(attempts), 'time')}",
                     "" if all(is_same_failure(cause, causes[0]) for cause in causes) else "not always the same way",
-                    "ignored" if tries[-1].is_ignored else "",
+                    "ignored" if attempts[-1].is_ignored else "",
                 ]
                 return ", ".join(filter(None, phrases))
-        return f"try {len(tries)} has no result yet"
+        return f"try {len(attempts)} has no result yet"
 
     def _trouble_seen(self) -> str:
         """A sentence on the tasks that failed, for a run that has got past them."""
@@ -261,29 +295,22 @@ class TaskRun(Generic[RecordT]):
 
     @cached_property
     def _start_points(self) -> list[TimelinePoint]:
-        """A point for the first try, and one for each retry of a task that failed. None if no try has a time."""
-        first = list(islice(_points(self._tries, TimelineActivity.WORKING), 1))
+        """A point for the first attempt, and one for each retry of a task that failed. Empty if none has a time."""
+        first = list(islice(self._points(self.logs, TimelineActivity.WORKING), 1))
         retries = (each for task in self._episode_indexes for each in self._tasks[task][1:])
-        return first + sorted(_points(retries, TimelineActivity.WAITING)) if first else []
+        return first + sorted(self._points(retries, TimelineActivity.WAITING)) if first else []
+
+    def _points(self, attempts: Iterable[AttemptT], activity: TimelineActivity) -> Iterator[TimelinePoint]:
+        for attempt in attempts:
+            if (log := self.logs[attempt]) and attempt.start and (time := self._start_time(attempt)):
+                yield TimelinePoint(time, activity, LineRef(log.name, attempt.start.line))
+
+    def _start_time(self, attempt: AttemptT) -> float | None:
+        log, start = self.logs[attempt], attempt.start
+        return log.format.seconds(log.full_stamp(start.stamp)) if log and start and start.stamp else None
 
 
 def explained_first(failures: Iterable[Ranking]) -> list[Ranking]:
     """The failures that have a cause, with those whose reason no line gives moved to the end."""
     with_cause = (ranking for ranking in failures if ranking.cause)
     return sorted(with_cause, key=lambda ranking: bool(ranking.cause and ranking.cause.is_unexplained))
-
-
-def _outcome_in_run(outcome: Outcome, run_outcome: Outcome) -> Outcome:
-    """A try's outcome. One with no result counts as running only while the run does."""
-    return Outcome.UNKNOWN if outcome is Outcome.RUNNING and run_outcome is not Outcome.RUNNING else outcome
-
-
-def _points(tries: Iterable[TaskTry[RecordT]], activity: TimelineActivity) -> Iterator[TimelinePoint]:
-    for task_try in tries:
-        if task_try.run_log and task_try.start_line and (time := _start_time(task_try)):
-            yield TimelinePoint(time, activity, LineRef(task_try.run_log.name, task_try.start_line))
-
-
-def _start_time(task_try: TaskTry[RecordT]) -> float | None:
-    log = task_try.run_log
-    return log.format.seconds(log.full_stamp(task_try.stamp)) if log and task_try.stamp else None

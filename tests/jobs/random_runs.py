@@ -4,6 +4,7 @@ from tests.compose import TRACEBACK, WORK, Events, banner
 from tests.systems.nextflow_logs import Launch
 
 _STEPS = 150
+SNAKEMAKE_STAMP = "[Fri Dec 25 15:59:15 2026]\n"
 
 
 def toil_line(message, level="I", thread="MainThread", logger="toil.leader"):
@@ -90,25 +91,42 @@ def nextflow(chance):
     return ".nextflow.log", [f"{line}\n" for line in run.lines]
 
 
+def snakemake_start(number):
+    fields = [f"output: S{number}.txt", f"jobid: {number}", f"wildcards: sample=S{number}", "resources: mem_mb=300"]
+    return ["Execute 1 jobs...\n\n", SNAKEMAKE_STAMP, "rule trim:\n", *(f"    {field}\n" for field in fields)]
+
+
 def snakemake(chance):
-    stamp = "[Fri Dec 25 15:59:15 2026]\n"
-    pieces, running = ["Building DAG of jobs...\nJob stats:\nExecute 1 jobs...\n"], []
+    stamp, has_cluster = SNAKEMAKE_STAMP, chance.random() < 0.5
+    pieces, running = ["Building DAG of jobs...\nJob stats:\n"], []
 
     def start(number):
         running.append(number)
-        return [stamp, "rule trim:\n", f"    jobid: {number}\n", f"    wildcards: sample=S{number}\n"]
+        with_message = ["Execute 1 jobs...\n", stamp, f"Job {number}: trimming\n"]
+        submission = f"Job {number} has been submitted with SLURM jobid 7{len(pieces)} (log: {number}.log).\n"
+        return [*(snakemake_start(number) if number % 7 else with_message), *[submission] * has_cluster]
 
     for number in range(1, _STEPS):
-        action = chance.choices(["new", "done", "retry", "fail"], [50, 42, 4, 1])[0]
+        action = chance.choices(["new", "done", "retry", "fail", "warn"], [50, 42, 4, 1, 3])[0]
         if action == "new" or not running:
             pieces += start(number)
             continue
+        if action == "warn":
+            pieces += ["WARNING: few reads\n"]
+            continue
         jobid = running.pop(chance.randrange(len(running)))
         if action == "done":
-            pieces += [stamp, f"Finished jobid: {jobid} (Rule: trim)\n"]
+            pieces += [stamp, f"Finished jobid: {jobid} (Rule: trim)\n", f"{number} of 999 steps (9%) done\n"]
             continue
-        pieces += [f"trim: error: bad read {number}\n", stamp, "Error in rule trim:\n", f"    jobid: {jobid}\n"]
-        pieces += [f"    output: S{jobid}.txt\n"]
+        pieces += [f"trim: error: bad read {number}\n"]
+        if jobid % 7 and chance.random() < 0.3:  # from the copy of Snakemake that runs a `run:` block
+            pieces += [stamp, "Error in rule trim:\n", "    jobid: 0\n", f"    output: S{jobid}.txt\n"]
+            pieces += ["Exiting because a job execution failed. Look above\n"]
+        pieces += [stamp, "Error in rule trim:\n", f"    jobid: {jobid}\n", f"    output: S{jobid}.txt\n"]
+        if chance.random() < 0.3:  # a script, and a copied log, with lines like the run's own
+            lines = "".join([*snakemake_start(1000), stamp, "Finished job 1000.\n"])
+            script = f"    shell:\n{stamp}Job 1001: quoted\n(command exited with non-zero exit code)\n"
+            pieces += [script, f"Logfile a.log:\n{'=' * 20}\n{lines}{'=' * 20}\n"]
         if action == "retry":
             pieces += [f"Trying to restart job {jobid}.\n", *start(jobid)]
     return "snakemake.err", [*pieces, chance.choice(["\n", "Exiting because a job execution failed. Look above\n"])]

@@ -10,26 +10,24 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Role
-from logtui.systems.nextflow import set_aside
-from logtui.systems.nextflow.format import RunLogFormat
-from logtui.systems.toil import collector as toil_collector
-from logtui.systems.toil.format import LeaderFormat
-from logtui.verdict import kept_tries, tasks
+from logtui.systems.nextflow.collector import RunCollector
+from logtui.systems.snakemake.collector import NoticeCollector
+from logtui.systems.toil.collector import LeaderCollector
+from logtui.verdict import ledger, tasks
 from tests.compose import JOB_ID, RECORDED, SAMPLES, TRACEBACK, Events, append, restore_log, session, write
 from tests.jobs import random_runs
 from tests.jobs.random_runs import TOIL_START, toil_cpu_warning, toil_failure, toil_issue, toil_line
 from tests.systems.nextflow_logs import Launch
 
 WORKFLOWS = [random_runs.toil, random_runs.nextflow, random_runs.snakemake]
+RECORDED_RUNS = sorted([*RECORDED.glob("toil/*"), *RECORDED.glob("snakemake/*"), *SAMPLES.glob("*-run")])
 ENDING = toil_line("Finished toil run with 1 failed jobs.")
 
 
 @pytest.fixture(autouse=True)
-def few_tries_kept(monkeypatch):
-    for module in (kept_tries, toil_collector):
-        monkeypatch.setattr(module, "FIRST_TRIES_KEPT", 1)
-    for module in (kept_tries, set_aside):
-        monkeypatch.setattr(module, "LATEST_TASKS_KEPT", 3)
+def few_attempts_kept(monkeypatch):
+    monkeypatch.setattr(ledger, "FIRST_ATTEMPTS_KEPT", 3)
+    monkeypatch.setattr(ledger, "LATEST_TASKS_KEPT", 3)
 
 
 def seen(path, **options):
@@ -44,8 +42,8 @@ def seen(path, **options):
 
 def seen_with_every_line_parsed(path, monkeypatch):
     with monkeypatch.context() as patch:
-        for log_format in (LeaderFormat, RunLogFormat):
-            patch.setattr(log_format, "skimmed_lines", None)
+        for collector in (LeaderCollector, RunCollector, NoticeCollector):
+            patch.setattr(collector, "routine", None)
         return seen(path, lists_every_try=True)
 
 
@@ -59,7 +57,7 @@ def test_a_run_is_the_same_whether_or_not_its_routine_is_kept(tmp_path, monkeypa
     assert (job, roles) == seen_with_every_line_parsed(path, monkeypatch)
 
 
-@pytest.mark.parametrize("path", [*sorted((RECORDED / "toil").iterdir()), *SAMPLES.glob("*-run")], ids=lambda p: p.name)
+@pytest.mark.parametrize("path", RECORDED_RUNS, ids=lambda path: path.name)
 def test_so_is_a_recorded_run(monkeypatch, path):
     assert seen(path) == seen_with_every_line_parsed(path, monkeypatch)
 
@@ -91,24 +89,24 @@ def test_failed_tasks_are_not_gone_through_again_for_a_line_that_is_not_about_th
     write(tmp_path, {name: "".join(pieces[: len(pieces) // 2]) + "all is well\n" * 30})
     with session(tmp_path, live=True) as followed:
         before = followed.job
-        monkeypatch.setattr(tasks.TaskRun, "__init__", None)
+        monkeypatch.setattr(tasks.RunTasks, "__init__", None)
         append(tmp_path / name, "all is still well\n")
         after = followed.reader.read()
     assert before.attempts and after.attempts is before.attempts
     assert after.files[0].lines == before.files[0].lines + 1
 
 
-def test_a_toil_task_that_fails_long_after_it_was_issued_has_all_its_tries(tmp_path):
+def test_a_toil_task_that_fails_long_after_it_was_issued_has_all_its_attempts(tmp_path):
     routine = [toil_issue(number) for number in range(5000)]
     text = "".join([TOIL_START, *routine, toil_issue(70, 3), *toil_failure(70, "KeyError: 'x'", 3), ENDING])
     with session(write(tmp_path, {"leader.log": text})) as opened:
-        tries = [(attempt.start.line, attempt.outcome.value) for attempt in opened.job.attempts]
-        assert tries == [(72, "succeeded"), (5002, "failed")]
+        attempts = [(attempt.start.line, attempt.outcome.value) for attempt in opened.job.attempts]
+        assert attempts == [(72, "succeeded"), (5002, "failed")]
         assert opened.job.attempt_count == 5001
-        assert len(opened.snapshot.logs["leader.log"].collector.tries) < 10
+        assert opened.snapshot.logs["leader.log"].collector.ledger.kept_count < 10
 
 
-def test_json_still_lists_every_try(one):
+def test_json_still_lists_every_attempt(one):
     found = one(TOIL_START + "".join(map(toil_issue, range(500))))
     assert [attempt["start"]["line"] for attempt in found["attempts"]] == list(range(2, 502))
 

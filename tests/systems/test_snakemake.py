@@ -83,7 +83,20 @@ def test_jobs_that_fail_side_by_side_each_have_their_own_error_rule_and_wildcard
     assert {cause["detail"].rpartition("in ")[2] for cause in causes} == {each["name"] for each in found["episodes"]}
 
 
-def test_each_try_has_its_slurm_log_and_only_the_last_the_rules(job):
+def test_jobs_that_all_print_an_error_before_any_is_reported_are_all_explained(one):
+    starts = "".join(START.partition("\n\n")[2].replace("jobid: 1", f"jobid: {n}") for n in range(2, 13))
+    failures = "".join(error_block().replace("jobid: 1", f"jobid: {n}") for n in range(1, 13))
+    found = one(START + starts + "OSError: No space left on device\n" * 12 + failures + GAVE_UP)
+    assert [attempt["cause"]["id"] for attempt in found["attempts"]] == ["plain.disk-full"] * 12
+
+
+def test_a_word_of_trouble_in_a_jobs_names_is_no_error(tmp_path):
+    text = START.replace("rule fit", "rule error").replace("site=a", "site=ERROR").rstrip()
+    with session(write(tmp_path, {"run.err": f"{text}\n"})) as opened:
+        assert list(opened.snapshot.logs["run.err"].errors) == []
+
+
+def test_each_attempt_has_its_slurm_log_and_only_the_last_the_rules(job):
     found = job(RUNS / "v7-slurm-log-holds-error")
     tries = [(attempt["number"], attempt["job"], attempt["log"]) for attempt in found["attempts"] if attempt["episode"]]
     assert tries == [(1, "59", ".snakemake/slurm_logs/rule_count/59.log"), (2, "60", "logs/count/S2.log")]

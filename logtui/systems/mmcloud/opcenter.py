@@ -17,8 +17,7 @@ from logtui.support import formatting
 from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
 from logtui.systems.mmcloud.history import outcome_of
 from logtui.systems.plain.format import LogfmtFormat, parse_logfmt
-from logtui.text.key_set import KeySet
-from logtui.text.numbers_by_key import NumbersByKey
+from logtui.text.key_tables import KeySet, NumbersByKey
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import numbered, positions
 

@@ -1,19 +1,19 @@
-"""The collector that gathers what Nextflow's log or console output says of each try of each task, and of the run."""
+"""The collector that turns Nextflow's log or console output into the events of its tasks, and of the run."""
 
 import re
+import sys
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.model import Outcome
-from logtui.systems.nextflow.set_aside import HASH_LENGTH, JOB_ID_KEY_LENGTH, START_KEY_LENGTH, SetAsideTries
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.skimming import SkimmedLines
-from logtui.verdict.kept_tries import KeptTries
+from logtui.verdict.ledger import TaskAttempt, TaskEvent, TaskLedger, TaskState
 
 CONSOLE_ERROR = "ERROR ~ "
 _HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
-"""The start of a work folder's path, by which the log refers to the try that has that folder."""
+"""The start of a work folder's path, by which the log refers to the attempt that has that folder."""
 _HASH_IN_MESSAGE = re.compile(rf"^\[({_HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({_HASH})[0-9a-f]{{24}}\b")
 _WORK_FOLDER = r"(?P<folder>.{0,1000}?/(?P<hash>" + _HASH + r")[0-9a-f]{24})\b"
 
@@ -46,250 +46,210 @@ COLLECTED_LINES = tuple(
         *(_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _SCRIPT_POINTER, _FAILS_ON_IGNORED, _ENDED),
     )
 )
+# A set of characters takes six times as long as a dot.
+_ROUTINE_JOB_ID = (
+    rb"submitter\] DEBUG [\w.]{1,80}+ - \[\w++\] submitted process .{1,1000} > jobId: .{1,200}; workDir: .{0,1000}/"
+    rb"(?=../.{30}\n)"
+)
+_ROUTINE_START = rb"submitter\] INFO  nextflow\.Session - \[(?=.{9}\] Submitted process > )"
+_ROUTINE_SUCCESS = (
+    rb"(?P<success>m)onitor\] DEBUG n\.processor\.TaskPollingMonitor - Task completed > TaskHandler\[.{1,1300}"
+    rb"; status: COMPLETED; exit: 0; error: -; workDir: .{0,1000}/(?=../.{30}[ \]])"
+)
+_ROUTINE = re.compile(
+    rb"\n.{17,30} \[Task (?:%b|%b|%b)(?P<task>%b).*+"
+    % (_ROUTINE_JOB_ID, _ROUTINE_START, _ROUTINE_SUCCESS, _HASH.encode())
+)
+"""The lines that give an attempt its job's id, start it, and say that it has succeeded."""
 _MOST_ERRORS = 20
 
 
 @dataclass(slots=True, eq=False)
-class ProcessTry:
-    """One try of one task. Nextflow calls what a task is an instance of a process."""
+class ProcessAttempt(TaskAttempt):
+    """An attempt at an instance of a process. Its `key` is its hash, and its task's id is the first attempt's hash."""
 
-    task: str
-    """The hash of the task's first try."""
-    hash: str
-    name: str
-    first_line: int = 0
-    """The first line that starts it, ends it or has a note on it."""
-    start_line: int | None = None
-    stamp: str = ""
-    job_id: str = ""
     folder: str = ""
-    """The path of its work folder as the log gives it. Until the try ends, only a scheduler's has one."""
-    outcome: Outcome = Outcome.RUNNING
-    failure_line: int | None = None
-    """The line that tells best of its failure, other than an error block."""
+    """The path of its work folder as the log gives it. Until the attempt ends, only a scheduler's has one."""
     no_host_line: int | None = None
     """The line that says that no machine was found for it."""
-    is_retried: bool = False
-    is_ignored: bool = False
-
-    @property
-    def is_under_way(self) -> bool:
-        return self.outcome is Outcome.RUNNING or self.is_retried
 
 
-@dataclass(eq=False)
-class Run:
+class NextflowRun(TaskLedger[ProcessAttempt]):
     """What a log says of one launch of a pipeline."""
 
-    tries: KeptTries[ProcessTry]
-    first_line: int = 0
-    version: str = ""
-    name: str = ""
-    work_root: str = ""
-    """The folder that holds the work folders."""
-    last_task_line: int = 0
-    """The last line that starts or ends a try."""
-    error_block_line: int | None = None
-    """The start of the account of the task that ended the run."""
-    abort: Finding | None = None
-    """The first line that says that the run is being stopped."""
-    errors: list[Finding] = field(default_factory=list)
-    """The first of Nextflow's own errors since it last started a task."""
-    script_pointer_line: int | None = None
-    """The line that says where in the pipeline's script the error above it arose."""
-    fails_on_ignored: bool = False
-    end_line: int | None = None
-    """The line with which it ends in good order, whether or not it has failed."""
-
-
-class RunCollector(Collector):
-    """A collector that also notes each try of each task. Of several runs in one file, it keeps the last.
-
-    The skimmed lines of a try are read only if another line tells of it, or if a diagnosis finds it still running.
-    """
-
-    def __init__(self, setting: CollectorSetting) -> None:
+    def __init__(self, setting: CollectorSetting, first_line: int) -> None:
         super().__init__(setting)
-        self.earlier_runs = 0
-        self._start_run(0)
-
-    def current_run(self) -> Run:
-        """The last run, with all the tries that may matter now."""
-        set_aside = self._set_aside
-        self._recall(*set_aside.running, *(set_aside.succeeded if self.run.error_block_line else ()))
-        self.run.tries.unseen_successes = set_aside.success_count
-        return self.run
-
-    def see_skimmed(self, lines: SkimmedLines) -> None:
-        numbers, keys = lines.with_task()
-        may_set_aside = self.run.tries.may_forget and not self.has_stopped
-        for line, key in zip(numbers, keys, strict=True):
-            task_hash = key[:HASH_LENGTH]
-            if may_set_aside and task_hash not in self._by_hash:
-                self._set_aside.add(task_hash, line, is_success=len(key) > JOB_ID_KEY_LENGTH)
-            else:
-                self._see_try_line(line, self.setting.parsed_line(line))
-        work = (
-            line for line, key in zip(reversed(numbers), reversed(keys), strict=True) if len(key) != JOB_ID_KEY_LENGTH
-        )
-        if last_work := next(work, None):
-            self._note_work(last_work, has_started_try=START_KEY_LENGTH in map(len, keys))
-
-    def see(self, finding: Finding) -> None:
-        super().see(finding)
-        message = finding.entry.message
-        if pattern := self._see_try_line(finding.line, finding.entry):
-            if pattern is not _GIVEN_JOB_ID:
-                self._note_work(finding.line, has_started_try=pattern is _SUBMITTED)
-        elif _NOTE.match(message):
-            self._see_note(finding)
-        elif no_host := _NO_HOST.search(message):
-            self._recall(*self._set_aside.running)
-            for task_try in [each for each in self._by_hash.values() if each.job_id == no_host["job_id"]]:
-                task_try.no_host_line = finding.line
-                self._put(task_try)
-        elif not message.startswith(("  ", "\t")):
-            self._see_run_line(finding)
-
-    def _start_run(self, line: int) -> None:
-        self.run = Run(KeptTries(keeps_all=self.setting.keeps_every_try), line)
-        self._set_aside = SetAsideTries()
-        self._by_hash: dict[str, ProcessTry] = {}
-        self._displaced: dict[tuple[str, str], ProcessTry] = {}
-        """The tries whose hash a later one has too, by hash and name. It happens in one in four runs of 50,000."""
+        self.first_line = first_line
+        self.version = ""
+        self.name = ""
+        self.work_root = ""
+        """The folder that holds the work folders."""
+        self.last_task_line = 0
+        """The last line that starts or ends an attempt."""
+        self.error_block_line: int | None = None
+        """The start of the report on the task that ended the run."""
+        self.abort: Finding | None = None
+        """The first line that says that the run is being stopped."""
+        self.errors: list[Finding] = []
+        """The first of Nextflow's own errors since it last started a task."""
+        self.script_pointer_line: int | None = None
+        """The line that says where in the pipeline's script the error above it arose."""
+        self.fails_on_ignored = False
+        self.end_line: int | None = None
+        """The line with which it ends in good order, whether or not it has failed."""
+        self._displaced: dict[tuple[str, str], ProcessAttempt] = {}
+        """The running attempts whose hash a later one has too, by hash and name, as in one in four runs of 50,000."""
         self._given_job_ids: dict[str, re.Match[str]] = {}
-        """The lines that gave tries their job ids, until those tries' own starts are seen."""
-        self._awaiting_retry: defaultdict[str, deque[ProcessTry]] = defaultdict(deque)
-        """The failed tries of each process that have not been followed by another yet."""
-
-    def _recall(self, *hashes: str) -> None:
-        """Read the lines that were set aside of some tries."""
-        for task_hash in hashes:
-            for line in self._set_aside.pop(task_hash):
-                self._see_try_line(line, self.setting.parsed_line(line))
-
-    def _see_try_line(self, line: int, entry: ParsedLine) -> re.Pattern[str] | None:
-        """Take in a line that gives a try its job id, starts it or ends it, and return the pattern that says which."""
-        if completed := _COMPLETED.match(entry.message):
-            self._recall(completed["hash"])
-            self._see_completion(completed, line)
-            return _COMPLETED
-        if submitted := _SUBMITTED.match(entry.message):
-            self._recall(submitted["hash"])
-            self._see_submission(submitted, line, entry.stamp)
-            return _SUBMITTED
-        if given := _GIVEN_JOB_ID.search(entry.message):
-            self._given_job_ids[given["hash"]] = given
-            return _GIVEN_JOB_ID
-        return None
-
-    def _note_work(self, line: int, *, has_started_try: bool) -> None:
-        if not self.has_stopped:
-            self.run.last_task_line = line
-            if has_started_try:
-                self.run.errors.clear()
-
-    def _see_submission(self, submitted: re.Match[str], line: int, stamp: str) -> None:
-        task_try = self._add_try(
-            submitted["hash"], submitted["name"].strip(), line, may_be_retry=bool(submitted["again"])
-        )
-        task_try.start_line, task_try.stamp = line, stamp
-        if given := self._given_job_ids.pop(task_try.hash, None):
-            task_try.job_id, task_try.folder = given["job_id"], given["folder"]
-        self._put(task_try)
-
-    def _see_completion(self, completed: re.Match[str], line: int) -> None:
-        task_try = self._try_of(completed["hash"], completed["name"], line)
-        task_try.folder = completed["folder"]
-        task_try.job_id = completed["job_id"] or task_try.job_id
-        # A task that runs in Nextflow itself has no exit status.
-        if completed["status"] == "0" or (completed["status"] == completed["error"] == "-" and not task_try.job_id):
-            task_try.outcome = Outcome.SUCCEEDED if completed["error"] == "-" else Outcome.FAILED
-        elif self.run.abort is None or self.run.abort.entry.message.startswith("Execution cancelled"):
-            task_try.outcome = Outcome.FAILED  # after an abort, it was killed
-        task_try.failure_line = line if task_try.outcome is Outcome.FAILED else None
-        self._put(task_try)
-
-    def _see_note(self, finding: Finding) -> None:
-        """Take in the note that a try has failed, and is to be retried or ignored."""
-        message = finding.entry.message
-        name = _NAME_IN_REASON.search(message)
-        self._recall(finding.entry.actor)
-        known = self._by_hash.get(finding.entry.actor)
-        task_try = known or self._add_try(
-            finding.entry.actor, name["name"] if name else "", finding.line, may_be_retry=True
-        )
-        if task_try.is_retried or task_try.is_ignored:
-            return  # the console prints a note again each time that it is redrawn
-        task_try.outcome, task_try.failure_line = Outcome.FAILED, finding.line
-        task_try.is_ignored = "-- Error is ignored" in message
-        task_try.is_retried = not task_try.is_ignored
-        self._put(task_try)
-        if task_try.is_retried:
-            self._awaiting_retry[_process_of(task_try.name)].append(task_try)
-
-    def _see_run_line(self, finding: Finding) -> None:
-        """Take in a line that is about no single try, and is not quoted."""
-        run, message = self.run, finding.entry.message.rstrip()
-        if banner := _BANNER.search(message):
-            if run.version:
-                self.earlier_runs += 1
-                self._start_run(finding.line)
-            self.run.version = banner["version"]
-        elif _ERROR_BLOCK.match(message) or _ERROR_BLOCK_PART.match(message):
-            if not self.has_stopped:
-                run.error_block_line = finding.line
-                run.tries.keeps_all = True  # it may be about one that has just seemed to succeed
-        elif _ABORTED.match(message):
-            run.abort = run.abort or finding
-        elif _ENDED.search(message):
-            run.end_line = finding.line
-        elif named := _RUN_NAME.match(message):
-            run.name = named["name"]
-        elif root := _WORK_ROOT.match(message):
-            run.work_root = root["path"]
-        elif _SCRIPT_POINTER.match(message):
-            run.script_pointer_line = run.script_pointer_line or finding.line
-        elif _FAILS_ON_IGNORED.match(message):
-            run.fails_on_ignored = True
-        elif _is_own_error(finding) and len(run.errors) < _MOST_ERRORS:
-            run.errors.append(finding)
+        """The lines that gave attempts their job ids, until those attempts' own starts are seen."""
+        self._awaiting_retry: defaultdict[str, deque[ProcessAttempt]] = defaultdict(deque)
+        """The failed attempts of each process that have not been followed by another yet."""
 
     @property
     def has_stopped(self) -> bool:
         """Whether something has made the run stop starting tasks."""
-        return self.run.abort is not None or self.run.error_block_line is not None
+        return self.abort is not None or self.error_block_line is not None
 
-    def _try_of(self, task_hash: str, name: str, line: int) -> ProcessTry:
-        """The try with this hash, which is added if its start was cut off."""
-        known = self._displaced.get((task_hash, name)) or self._by_hash.get(task_hash)
-        return known or self._add_try(task_hash, name, line, may_be_retry=True)
+    @property
+    def has_succeeded(self) -> bool:
+        """Whether it has ended in good order, and nothing has stopped it."""
+        return self.end_line is not None and not (self.has_stopped or self.fails_on_ignored)
 
-    def _add_try(self, task_hash: str, name: str, line: int, *, may_be_retry: bool) -> ProcessTry:
-        """Add a try. Only its name ties a retry to the try before, or else its process if its tag has changed."""
-        task = task_hash
-        if namesake := self._by_hash.get(task_hash):
-            task = f"{task_hash}-{self.run.tries.count}"
-            if namesake.name != name:
-                self._displaced[task_hash, namesake.name] = namesake
+    def read_routine(self, line: int) -> None:
+        self._see_attempt_line(line, self.parsed_line(line))
+
+    def see(self, finding: Finding) -> None:
+        """Take in the run's next line."""
+        message = finding.entry.message
+        if pattern := self._see_attempt_line(finding.line, finding.entry):
+            self.note_work(finding.line, has_started_attempt=pattern is not _COMPLETED)
+        elif _NOTE.match(message):
+            self._see_note(finding)
+        elif no_host := _NO_HOST.search(message):
+            self.under_way()  # which reads their jobs' ids
+            for attempt in (each for each in self.attempts if each.job_id == no_host["job_id"]):
+                attempt.no_host_line = finding.line
+                self.record(attempt)
+        elif not message.startswith(("  ", "\t")):
+            self._see_run_line(finding)
+
+    def note_work(self, line: int, *, has_started_attempt: bool) -> None:
+        """Note that the run was at work up to this line. By starting an attempt, it has got past its own errors."""
+        if not self.has_stopped:
+            self.last_task_line = line
+            if has_started_attempt:
+                self.errors.clear()
+
+    def _see_attempt_line(self, line: int, entry: ParsedLine) -> re.Pattern[str] | None:
+        """Take in a line that gives an attempt its job's id, starts it or ends it. Return the pattern that it has."""
+        if found := _COMPLETED.match(entry.message):
+            self._see_completion(found, line, entry.stamp)
+        elif found := _SUBMITTED.match(entry.message):
+            attempt = self._new_attempt(found["hash"], found["name"].strip(), line, may_be_retry=bool(found["again"]))
+            if given := self._given_job_ids.pop(attempt.key, None):
+                attempt.job_id, attempt.folder = given["job_id"], given["folder"]
+            self.record(attempt, TaskEvent(TaskState.QUEUED if given else TaskState.STARTED, line, entry.stamp))
+        elif found := _GIVEN_JOB_ID.search(entry.message):
+            self._given_job_ids[found["hash"]] = found
+        return found.re if found else None
+
+    def _see_completion(self, completed: re.Match[str], line: int, stamp: str) -> None:
+        key, name = completed["hash"], completed["name"]
+        latest = self.latest(key)
+        attempt = self._displaced.pop((key, name), latest) or self._new_attempt(key, name, line, may_be_retry=True)
+        attempt.folder = completed["folder"]
+        attempt.job_id = completed["job_id"] or attempt.job_id
+        # A task that runs in Nextflow itself has no exit status.
+        if completed["status"] == "0" or (completed["status"] == completed["error"] == "-" and not attempt.job_id):
+            state = TaskState.SUCCEEDED if completed["error"] == "-" else TaskState.FAILED
+            self.record(attempt, TaskEvent(state, line, stamp))
+        elif self.abort is None or self.abort.entry.message.startswith("Execution cancelled"):
+            self.record(attempt, TaskEvent(TaskState.FAILED, line, stamp))
+        else:  # the abort has killed it
+            self.record(attempt)
+
+    def _see_note(self, finding: Finding) -> None:
+        """Take in the note that an attempt has failed, and is to be retried or ignored."""
+        line, entry = finding.line, finding.entry
+        name = _NAME_IN_REASON.search(entry.message)
+        known = self.latest(entry.actor)
+        attempt = known or self._new_attempt(entry.actor, name["name"] if name else "", line, may_be_retry=True)
+        if attempt.sequel:
+            return  # the console prints a note again each time that it is redrawn
+        sequel = TaskState.IGNORED if "-- Error is ignored" in entry.message else TaskState.RETRIED
+        # The note tells of the failure better than the completion above it does.
+        self.record(attempt, TaskEvent(TaskState.FAILED, line, entry.stamp), TaskEvent(sequel, line, entry.stamp))
+        if attempt.is_retried:
+            self._awaiting_retry[_process_of(attempt.name)].append(attempt)
+
+    def _see_run_line(self, finding: Finding) -> None:
+        """Take in a line that is about no single attempt, and is not quoted."""
+        message = finding.entry.message.rstrip()
+        if _ERROR_BLOCK.match(message) or _ERROR_BLOCK_PART.match(message):
+            if not self.has_stopped:
+                self.error_block_line = finding.line
+                self.keep_rest()  # it may be about one that has just seemed to succeed
+                self.note_change(awaited_line=sys.maxsize)
+        elif _ABORTED.match(message):
+            self.abort = self.abort or finding
+            self.note_change()
+        elif _ENDED.search(message):
+            self.end_line = finding.line
+            self.note_change()
+        elif _FAILS_ON_IGNORED.match(message):
+            self.fails_on_ignored = True
+            self.note_change()
+        elif named := _RUN_NAME.match(message):
+            self.name = named["name"]
+        elif root := _WORK_ROOT.match(message):
+            self.work_root = root["path"]
+        elif _SCRIPT_POINTER.match(message):
+            self.script_pointer_line = self.script_pointer_line or finding.line
+        elif _is_own_error(finding) and len(self.errors) < _MOST_ERRORS:
+            self.errors.append(finding)
+
+    def _new_attempt(self, key: str, name: str, line: int, *, may_be_retry: bool) -> ProcessAttempt:
+        """An attempt to record. Only its name ties a retry to the one before, or its process if its tag has changed."""
+        task = key
+        if namesake := self.latest(key):
+            task = f"{key}-{self.count}"
+            if namesake.name != name and namesake.outcome is Outcome.RUNNING:
+                self._displaced[key, namesake.name] = namesake
         if may_be_retry and (awaiting := self._awaiting_retry.get(_process_of(name))):
             before = next((each for each in awaiting if each.name == name), None)
-            if before := before or (awaiting[0] if self.run.last_task_line else None):
+            if before := before or (awaiting[0] if self.last_task_line else None):
                 awaiting.remove(before)
                 task = before.task
-        self._by_hash[task_hash] = task_try = ProcessTry(task, task_hash, name, line)
-        return task_try
+        return ProcessAttempt(task, key, name, line)
 
-    def _put(self, task_try: ProcessTry) -> None:
-        """Keep a try that is new or has changed."""
-        for forgotten in self.run.tries.put(task_try):
-            self._displaced.pop((forgotten.hash, forgotten.name), None)
-            if self._by_hash.get(forgotten.hash) is forgotten:
-                del self._by_hash[forgotten.hash]
+
+class RunCollector(Collector):
+    """A collector that also follows the run. Of several runs in one file, it keeps the last."""
+
+    routine = _ROUTINE
+
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
+        self.earlier_runs = 0
+        self.run = NextflowRun(setting, 0)
+
+    def see_routine(self, lines: SkimmedLines) -> None:
+        self.run.see_routine(*lines.with_task())
+        self.run.note_work(lines.lasts[-1], has_started_attempt=not all(lines.successes))
+
+    def see(self, finding: Finding) -> None:
+        super().see(finding)
+        message = finding.entry.message
+        if not message.startswith(("  ", "\t")) and (banner := _BANNER.search(message)):
+            if self.run.version:
+                self.earlier_runs += 1
+                self.run = NextflowRun(self.setting, finding.line)
+            self.run.version = banner["version"]
+        else:
+            self.run.see(finding)
 
 
 def task_hash_in(message: str) -> str:
-    """The hash of the try that a message is about. Empty if it is about none."""
+    """The hash of the attempt that a message is about. Empty if it is about none."""
     found = _HASH_IN_MESSAGE.search(message) if message.startswith("[") or "work" in message else None
     return found[1] or found[2] if found else ""
 

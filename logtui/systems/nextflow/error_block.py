@@ -1,4 +1,4 @@
-"""Reading the error block: Nextflow's account of the one task that ended a run."""
+"""Reading the error block: Nextflow's report on the one task that ended a run."""
 
 import re
 from typing import NamedTuple

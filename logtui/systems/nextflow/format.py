@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from logtui.logs.log_format import FileSample
 from logtui.systems.nextflow.collector import COLLECTED_LINES, CONSOLE_ERROR, RunCollector, task_hash_in
-from logtui.systems.nextflow.set_aside import SKIMMED_LINES
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
@@ -119,7 +118,7 @@ def _latest_time(text: str, modified: float) -> datetime:
 
 
 def _is_failure_note(message: str) -> bool:
-    """Whether a message says that a try failed, and is retried or ignored."""
+    """Whether a message says that an attempt failed, and is retried or ignored."""
     return message.startswith("] NOTE: ", len("[ab/cdef12"))
 
 
@@ -127,7 +126,6 @@ class RunLogFormat(NextflowFormat):
     """The log of one run, which is `.nextflow.log` unless `-log` has named it otherwise."""
 
     name = "nextflow-log"
-    skimmed_lines = SKIMMED_LINES
 
     def recognises(self, sample: FileSample) -> bool:
         return ("] DEBUG n" in sample.text or "] ERROR n" in sample.text) and bool(_LOG_SIGNATURE.search(sample.text))

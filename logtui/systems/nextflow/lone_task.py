@@ -1,4 +1,4 @@
-"""The diagnosis of one try of a task, from its work folder alone."""
+"""The diagnosis of one attempt at a task, from its work folder alone."""
 
 from dataclasses import replace
 

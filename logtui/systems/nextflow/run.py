@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import PurePath
 
 from logtui.logs.found_log import FoundLog
@@ -10,16 +9,16 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, LineRef, Outcome
 from logtui.sources.listing import is_hidden, natural_order
 from logtui.support import formatting
-from logtui.systems.nextflow.collector import ProcessTry, Run, RunCollector
+from logtui.systems.nextflow.attempts import NextflowTasks
+from logtui.systems.nextflow.collector import NextflowRun, RunCollector
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
 from logtui.systems.nextflow.run_errors import why_stopped
-from logtui.systems.nextflow.tries import RunTries
 from logtui.systems.slurm.format import job_id_in_name
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.nesting import other_output, within_job
 from logtui.verdict.segments import Segment
 from logtui.verdict.single_file_jobs import job_id_from_file, other_streams
-from logtui.verdict.tasks import RunVerdict, TaskRun
+from logtui.verdict.tasks import RunVerdict
 
 
 def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
@@ -28,12 +27,10 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
     log = next(filter(None, map(inputs.open, run_files)), None)
     if log is None:
         return job
-    run = log.collector_as(RunCollector).current_run()
-    outcome = _outcome(log, run)
+    run = log.collector_as(RunCollector).run
     console = _console(inputs, log, run)
-    news = run, run.tries.revision, outcome, log.last_scanned_line if run.error_block_line else 0
-    tasks, fatal = inputs.carried_forward([log, console or log], news, partial(_tasks, inputs, log, run, outcome))
-    own_verdict = _verdict(log, run, outcome, tasks, fatal)
+    tasks = NextflowTasks.of(inputs, {log: run}, besides=[console] if console else [])
+    own_verdict = _verdict(log, run, _outcome(log, run), tasks)
     is_signalled = run.abort and run.abort.rule and run.abort.rule.outside
     end_line = run.error_block_line or (run.abort.line if run.abort else run.end_line)
     verdict = within_job(
@@ -46,19 +43,10 @@ def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
         job,
         id=_job_id(inputs, log, run),
         notes=tuple(_notes(log, run_files, verdict)),
-        phase=run.tries.progress(),
+        phase=run.progress(),
         facts={"Nextflow": run.version} if run.version else {},
     )
-    return tasks.complete(job, verdict, log, end_line, run.tries.count)
-
-
-def _tasks(
-    inputs: DiagnosisInput, log: ScannedLog, run: Run, outcome: Outcome
-) -> tuple[TaskRun[ProcessTry], ProcessTry | None]:
-    """The run's tasks, and the try that ended it, if one did."""
-    tries = RunTries(inputs, log, run)
-    listed = list(tries.listed(has_run_succeeded=outcome is Outcome.SUCCEEDED))
-    return TaskRun(listed, tries.examine, lists_every_try=inputs.lists_every_try), tries.fatal
+    return tasks.complete(job, verdict, log, end_line)
 
 
 def _newest_first(file: FoundLog) -> tuple[bool, bool, object]:
@@ -66,42 +54,38 @@ def _newest_first(file: FoundLog) -> tuple[bool, bool, object]:
     return not is_hidden(PurePath(file.name).name), file.format is CONSOLE, natural_order(file.name)
 
 
-def _job_id(inputs: DiagnosisInput, log: ScannedLog, run: Run) -> str:
+def _job_id(inputs: DiagnosisInput, log: ScannedLog, run: NextflowRun) -> str:
     """The id of the Slurm job whose output this is, or else the run's name, or else the folder's or the file's."""
     fallback = inputs.path.name if is_hidden(log.name) else job_id_from_file(inputs)
     return job_id_in_name(log.file.usual_name) or run.name or fallback
 
 
-def _outcome(log: ScannedLog, run: Run) -> Outcome:
-    """A run's outcome by its own words. It has succeeded if it ends in good order and nothing has stopped it."""
-    if run.error_block_line or run.abort:
-        return Outcome.FAILED
-    if run.end_line:
-        return Outcome.FAILED if run.fails_on_ignored else Outcome.SUCCEEDED
+def _outcome(log: ScannedLog, run: NextflowRun) -> Outcome:
+    """A run's outcome by its own words."""
+    if run.has_stopped or run.end_line:
+        return Outcome.SUCCEEDED if run.has_succeeded else Outcome.FAILED
     # A pipeline may log an error and go on, or log one and exit with no further word.
-    is_working = any(each.outcome is Outcome.RUNNING for each in run.tries.under_way.values())
+    is_working = any(each.outcome is Outcome.RUNNING for each in run.under_way())
     if (run.errors or run.script_pointer_line) and not is_working:
         return Outcome.FAILED
     return Outcome.RUNNING if log.format is RUN_LOG else Outcome.UNKNOWN
 
 
-def _verdict(
-    log: ScannedLog, run: Run, outcome: Outcome, tasks: TaskRun[ProcessTry], fatal: ProcessTry | None
-) -> RunVerdict:
+def _verdict(log: ScannedLog, run: NextflowRun, outcome: Outcome, tasks: NextflowTasks) -> RunVerdict:
     """The run's failures: what stopped it, and then any other task that failed and was not to be tried again."""
     if outcome is Outcome.SUCCEEDED:
         return RunVerdict(outcome)
     if outcome is not Outcome.FAILED:
         return RunVerdict(outcome, tasks.latest_failures(tasks.unrecovered()))
     others = tasks.latest_failures(tasks.failed_for_good())
-    if fatal:
-        return RunVerdict(outcome, [*tasks.latest_failures([fatal.task]), *others])
+    if tasks.fatal:
+        return RunVerdict(outcome, [*tasks.latest_failures([tasks.fatal.task]), *others])
     if run.abort or not run.end_line:
         return RunVerdict(outcome, [why_stopped(log, run), *others])
     return RunVerdict(outcome, tasks.latest_failures(tasks.ignored))
 
 
-def _console(inputs: DiagnosisInput, log: ScannedLog, run: Run) -> ScannedLog | None:
+def _console(inputs: DiagnosisInput, log: ScannedLog, run: NextflowRun) -> ScannedLog | None:
     """The run's console output, if it is among the files."""
     consoles = [file for file in inputs.files if file.format is CONSOLE and run.name in file.clues[-1:]]
     return log if log.format is CONSOLE else next(filter(None, map(inputs.open, consoles)), None)

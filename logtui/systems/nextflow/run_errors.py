@@ -8,11 +8,11 @@ from itertools import dropwhile, takewhile
 from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.rule import RuleKind
-from logtui.systems.nextflow.collector import CONSOLE_ERROR, Run
+from logtui.systems.nextflow.collector import CONSOLE_ERROR, NextflowRun
 from logtui.verdict.explain import quote_chain
 from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.verdict.stack_traces import is_frame
-from logtui.verdict.task_evidence import managers_account
+from logtui.verdict.task_evidence import managers_report
 
 _RECORD_LINES = 30
 """How many lines of a record are read for the one that says what is wrong."""
@@ -20,7 +20,7 @@ _RUN_HEADER = re.compile(r" ?N E X T F L O W|Launching `|executor > |\[.{9}\] |W
 _TWO_WORDS = re.compile(r"[^\W\d_]{2}.{0,200}\s.{0,200}[^\W\d_]{2}")
 
 
-def why_stopped(log: ScannedLog, run: Run) -> Ranking:
+def why_stopped(log: ScannedLog, run: NextflowRun) -> Ranking:
     """The reason in the abort or in the errors before it. Of the errors after it, only the first may add to that."""
     abort = run.abort
     before = [error for error in run.errors if abort is None or error.line < abort.line]
@@ -31,7 +31,7 @@ def why_stopped(log: ScannedLog, run: Run) -> Ranking:
         for record in records
         for candidate in _telling_lines(log, record)
     ]
-    return rank(candidates or [managers_account(log, records[0].line)])
+    return rank(candidates or [managers_report(log, records[0].line)])
 
 
 def _paragraph_above(log: ScannedLog, line: int) -> Finding:

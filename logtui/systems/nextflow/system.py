@@ -26,7 +26,7 @@ _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
 
 
 class Nextflow(System):
-    """The Nextflow workflow manager. One run is one job, and each try of one of its tasks an attempt."""
+    """The Nextflow workflow manager. One run is one job."""
 
     name = "nextflow"
     formats = (RUN_LOG, CONSOLE)

@@ -1,4 +1,4 @@
-"""Finding a try's work folder, and weighing what the task left in it."""
+"""Finding an attempt's work folder, and weighing what the task left in it."""
 
 import os
 import re
@@ -55,10 +55,10 @@ class TaskOutput(NamedTuple):
 
 
 def find_work_folder(links: Links, logged_root: str, logged_folder: str, task_hash: str) -> Path | None:
-    """A try's work folder: a copy in the launch folder, or else the one where the log says. None if there is neither.
+    """An attempt's work folder: a copy in the launch folder, or else the one where the log says, or else None.
 
-    If the log does not give the try's whole path, its folder is known by the hash that its name starts with. Where it
-    may lie in a folder that cannot be read, that is noted for the job.
+    If the log does not give the whole path, the folder is known by the hash that its name starts with. Where it may lie
+    in a folder that cannot be read, that is noted for the job.
     """
     path = PurePosixPath(logged_folder)
     if not (logged_folder or task_hash) or (logged_folder and not path.match(WORK_FOLDERS)):
@@ -76,7 +76,7 @@ def find_work_folder(links: Links, logged_root: str, logged_folder: str, task_ha
 
 
 def work_folders_in(run_log: Iterable[bytes], launch_folder: Path) -> Iterator[Path]:
-    """The work folders that are at hand of all the tries that a run's log names."""
+    """The work folders that are at hand of all the attempts that a run's log names."""
     names_in = cache(_names_by_hash)
     roots = _roots(launch_folder, "")
     for text in run_log:

@@ -5,9 +5,10 @@ import re
 from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
-from logtui.systems.snakemake.collector import COLLECTED_LINES, EventCollector
+from logtui.systems.snakemake.collector import COLLECTED_LINES, NoticeCollector
+from logtui.systems.snakemake.notices import START_FIELD
 from logtui.systems.toil.format import LEADER as TOIL_LEADER
-from logtui.text.parsed_line import ParsedLine
+from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
 
 LOG_SUFFIX = ".snakemake.log"
@@ -26,6 +27,8 @@ _RUN_CLUE = re.compile(
 _LOGGER_LEVEL = re.compile(r"\[(?:DEBUG|INFO|WARNING|ERROR)\] ")
 """What follows the time when a program that runs Snakemake logs Snakemake's lines as its own."""
 _TOIL_PREFIX_CHARACTERS = 120
+_JOB_DETAIL = re.compile(rf"{START_FIELD}|Job \d+: |(?:local)?(?:rule|checkpoint) \S+:$")
+"""A line that describes a job, in names that the user chose. A word such as `ERROR` in it means nothing."""
 
 
 class SnakemakeFormat(TextFormat):
@@ -34,7 +37,7 @@ class SnakemakeFormat(TextFormat):
     name = "snakemake"
     rule_sets = ("snakemake", "nextflow", "lsf", "pbs", "toil", "slurm", "plain")
     markers = (*TROUBLE_MARKERS, *SLURM_OUTPUT.markers, *COLLECTED_LINES, r"\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ")
-    collector = EventCollector
+    collector = NoticeCollector
     lists_tasks = True
     actors_are_subjects = True
     volatile = re.compile(r"\d+")
@@ -57,6 +60,8 @@ class SnakemakeFormat(TextFormat):
             return ParsedLine("", stamp=ctime_as_iso(stamp[1]))
         is_toils = "] [toil" in line[:_TOIL_PREFIX_CHARACTERS]
         entry = (TOIL_LEADER if is_toils else SLURM_OUTPUT).parse(line)
+        if entry.level and _JOB_DETAIL.match(line):
+            return entry._replace(level=Level.PLAIN)
         level = _LOGGER_LEVEL.match(entry.message) if entry.stamp else None
         return entry._replace(message=entry.message[level.end() :]) if level else entry
 

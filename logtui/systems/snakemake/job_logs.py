@@ -1,4 +1,4 @@
-"""Finding the logs of a try within the working folder: those that its rule names, and its cluster job's output."""
+"""Finding the logs of an attempt within the working folder: those that its rule names, and its cluster job's output."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from logtui.logs.found_log import FoundLog
 from logtui.sources.listing import is_hidden, may_be_file
 from logtui.support import limits
-from logtui.systems.snakemake.runs import RuleTry, Run, job_id_in, log_paths
+from logtui.systems.snakemake.ledger import RuleAttempt, SnakemakeRun, job_id_in, log_paths
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.task_evidence import places_in
 
@@ -25,8 +25,8 @@ _LEAST_ID_DIGITS = 4
 """A shorter number in a file's name is as likely that of a sample."""
 
 
-class TryFiles(NamedTuple):
-    """The files of one try."""
+class AttemptFiles(NamedTuple):
+    """The files of one attempt."""
 
     files: list[FoundLog]
     job_output: FoundLog | None
@@ -36,23 +36,23 @@ class TryFiles(NamedTuple):
 class JobLogs:
     """The logs of one run's jobs."""
 
-    def __init__(self, inputs: DiagnosisInput, run: Run) -> None:
+    def __init__(self, inputs: DiagnosisInput, run: SnakemakeRun) -> None:
         self._links = inputs.links
         self._pasted = inputs.pasted_paths()
         self._run = run
 
-    def of(self, task_try: RuleTry) -> TryFiles:
-        """A try's files. Each try writes over its rule's log, so that is only the last one's to have named it."""
-        paths = [path for path in task_try.logs if self._last_to_name.get(path, task_try) is task_try]
+    def of(self, attempt: RuleAttempt) -> AttemptFiles:
+        """An attempt's files. A retry writes over its rule's log, so that belongs to the last to name it."""
+        paths = [path for path in attempt.logs if self._last_to_name.get(path, attempt) is attempt]
         files = [file for path in paths if (file := self.find(path))]
-        job_id = task_try.external_id
+        job_id = attempt.job_id
         job_output = next((file for file in reversed(files) if job_id and _has_id(file.path.name, job_id)), None)
         if job_id and job_output is None:
             number = job_id.partition(".")[0]
             unnamed = [file for path in self._by_number.get(number, []) if (file := self._links.file(path))]
             files += unnamed
             job_output = unnamed[0] if unnamed else None
-        return TryFiles(files, job_output)
+        return AttemptFiles(files, job_output)
 
     def find(self, logged_path: str) -> FoundLog | None:
         """The file at a path that the run's log gives, if it is in the working folder."""
@@ -63,10 +63,10 @@ class JobLogs:
         return self._links.file(places[0]) if places else None
 
     @cached_property
-    def _last_to_name(self) -> dict[str, RuleTry]:
-        """The last try to have named each log, among the jobs that were restarted."""
-        restarted = {each.jobid for each in self._run.tries if each.is_restarted}
-        return {path: each for each in self._run.tries if each.jobid in restarted for path in each.logs}
+    def _last_to_name(self) -> dict[str, RuleAttempt]:
+        """The last attempt to have named each log, among the jobs that were restarted."""
+        restarted = {each.task for each in self._run.attempts if each.is_retried}
+        return {path: each for each in self._run.attempts if each.task in restarted for path in each.logs}
 
     @cached_property
     def _by_number(self) -> dict[str, list[Path]]:

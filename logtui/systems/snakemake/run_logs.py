@@ -10,9 +10,9 @@ from typing import NamedTuple
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.sources.listing import file_version, modified_at
-from logtui.systems.snakemake.collector import EventCollector
+from logtui.systems.snakemake.collector import NoticeCollector
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
-from logtui.systems.snakemake.runs import Run
+from logtui.systems.snakemake.ledger import SnakemakeRun
 from logtui.verdict.inputs import DiagnosisInput
 
 _COPYING_SECONDS = 2
@@ -23,7 +23,7 @@ class LoggedRun(NamedTuple):
     """A run, and the log that it is read from."""
 
     log: ScannedLog
-    run: Run
+    run: SnakemakeRun
     runs_in_log: int
 
 
@@ -41,7 +41,7 @@ def latest_run(inputs: DiagnosisInput) -> LoggedRun | None:
     """The latest run that has logged anything, and was no dry run or the like. Failing that, the latest of all."""
     latest = None
     for log in filter(None, map(inputs.open, _newest_first(inputs.files))):
-        runs = log.collector_as(EventCollector).runs(is_at_end=log.scanned_bytes == log.index.size)
+        runs = log.collector_as(NoticeCollector).runs(is_at_end=log.scanned_bytes == log.index.size)
         for run in reversed(runs):
             logged = LoggedRun(log, run, len(runs))
             if log.index.size and not run.ran_nothing:

@@ -6,16 +6,16 @@ from pathlib import Path
 from logtui.logs.found_log import FoundLog
 from logtui.model import Job
 from logtui.systems.base import System
-from logtui.systems.snakemake.diagnosis import diagnose_run
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
 from logtui.systems.snakemake.job_logs import logs_named_in
+from logtui.systems.snakemake.run import diagnose_run
 from logtui.systems.snakemake.run_logs import is_own_log, own_logs, run_clues
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.single_file_jobs import one_job_per_log
 
 
 class Snakemake(System):
-    """The Snakemake workflow manager. One run is one job, and each try of one of its own jobs an attempt."""
+    """The Snakemake workflow manager. One run is one job."""
 
     name = "snakemake"
     formats = (LOG,)

@@ -1,4 +1,4 @@
-"""The collector that gathers what a leader log says of each try of each task.
+"""The collector that turns the lines of a leader log into the events of its tasks.
 
 The leader is the process that runs a workflow. It issues each task, which Toil calls a job, to a worker, and it quotes
 the worker's log if the task fails.
@@ -7,22 +7,18 @@ the worker's log if the task fails.
 import re
 import sys
 from array import array
-from bisect import bisect_left, insort
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import NamedTuple
 
 from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.rules.rule import RuleKind
-from logtui.systems.toil.task_ids import TASK_MENTION, find_task_id, version_in
-from logtui.text.numbers_by_key import NumbersByKey
-from logtui.text.parsed_line import ParsedLine
+from logtui.systems.toil.task_ids import TASK_ID, TASK_MENTION, find_task_id, version_in
 from logtui.text.skimming import SkimmedLines
-from logtui.verdict.kept_tries import FIRST_TRIES_KEPT
+from logtui.verdict.ledger import TaskAttempt, TaskEvent, TaskLedger, TaskState
 
-_BATCH_ID = re.compile(r"job batch system ID: (\d{1,12})")
-
-# How the leader's messages about a failed try start.
+# How the leader's messages about a failed attempt start.
 _EXITED = "Job failed with exit value"
 _LEFT_A_LOG = "The job seems to have left a log file"
 _LEFT_NO_LOG = "No log file is present"
@@ -47,7 +43,19 @@ COLLECTED_LINES = (
     *(_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER, _ROUTINE_LOG_HEADER, _QUOTE_START, _QUOTE_END, "TOIL WORKER OUTPUT"),
 )
 """The texts of which each line that the collector needs holds one."""
-_TOIL_VERSION = re.compile(_STARTED + r" ([\d.]+\w*)")
+_TOIL_VERSION = re.compile(_STARTED + r" (?P<version>[\d.]+\w*)(?:\S* on host (?P<host>\S+)\.)?")
+_BATCH_ID = re.compile(r"job batch system ID: (?P<id>\d{1,12})(?: and (?P<resources>.*))?")
+# A set of characters takes six times as long as a dot.
+_ROUTINE_ISSUE = (
+    r"(?:\[.{19,32}\] \[MainThread\] \[I\] \[toil\.leader\] |)"
+    rf"Issued job '.{{1,120}}' (?P<task>(?:{TASK_ID}) v\d++) with job batch system ID: "
+)
+_ROUTINE_WARNING = (
+    r"(?:\[.{19,32}\] \[Thread-.{1,40}\] \[W\] \[toil\.statsAndLogging\] |)"
+    r"Got message from job at time .{19}: Job '.{1,300}x more CPU than the requested "
+)
+_ROUTINE = re.compile(rf"\n(?:{_ROUTINE_ISSUE}|{_ROUTINE_WARNING}).*+".encode())
+"""A line that issues an attempt, or the warning that an attempt has used more CPU than it asked for, as most may."""
 
 _REPEAT_DISTANCE = 2
 """The most lines by which a log that carries every line twice may separate the two copies."""
@@ -61,128 +69,109 @@ class QuotedLog(NamedTuple):
     """The last line, or None while the end of the quotation has not been seen."""
 
 
-class TryKey(NamedTuple):
-    """The identity of a try, which is the same in every log that mentions it."""
-
-    task: str
-    version: int | None
-    batch_id: int | None
-
-
 @dataclass(slots=True, eq=False)
-class LeaderTry:
-    """One try of one task, as far as one log shows it."""
+class LeaderAttempt(TaskAttempt):
+    """An attempt as far as one leader log shows it. Its `key` is its task's id."""
 
-    task: str
-    """The task's id."""
-    name: str
-    version: int | None
+    version: int | None = None
     batch_id: int | None = None
-    """The number under which the leader gave the try to the batch system."""
-    first_line: int = 0
-    """The first line that mentions the try."""
-    issue_line: int | None = None
-    """The line that issued the try, unless that is cut off."""
-    stamp: str = ""
-    """The timestamp of the first line that mentions the try."""
-    restarts: int = 0
-    """How many restarts of the workflow came before the try in this log."""
-    failure_line: int | None = None
-    """The first line that says that the try failed: None if none does, and 0 if only a worker's own file shows it."""
+    """The number under which the leader gave it to the batch system."""
     exit_line: int | None = None
-    """The line that gives the failed try's exit status."""
+    """The line that gives its exit status, if it failed."""
     reason_line: int | None = None
     """The line in which the leader gives a reason of its own for the failure, such as a time limit."""
     quoted_logs: tuple[QuotedLog, ...] = ()
     """The worker's log, and the scheduler's, where the leader quotes them."""
     got_more_resources: bool = False
-    """Whether Toil answered the try's failure with more memory or time."""
+    """Whether Toil answered its failure with more memory or time."""
 
     @property
-    def key(self) -> TryKey:
-        return TryKey(self.task, self.version, self.batch_id)
+    def identity(self) -> tuple[str, int | None, int | None]:
+        """A value that is the same in every log that mentions this attempt."""
+        return self.task, self.version, self.batch_id
 
 
-class TaskCollector(Collector):
-    """A collector that also notes each try of each task, and how the workflow started and ended.
+class LeaderLedger(TaskLedger[LeaderAttempt]):
+    """The attempts in one leader log. Toil logs nothing when one succeeds."""
 
-    The lines of quoted logs are not among its `findings`, since they are not the leader's own. Toil logs nothing when a
-    try succeeds, so most tries are set aside as the number of the line that issues them, and read again if their task
-    turns out to matter.
-    """
+    logs_success = False
 
     def __init__(self, setting: CollectorSetting) -> None:
         super().__init__(setting)
-        self.tries: list[LeaderTry] = []
-        """The tries of the tasks that are tracked: those that have failed, and the first since each start."""
-        self.set_aside = NumbersByKey()
-        """The lines that issue each of the other tasks."""
-        self.revision = 0
-        """A number that goes up whenever `tries` or the state of the workflow may have changed."""
+        self._keeps_later_versions = False
+        self._later_version_lines = array("I")
+        """The lines that issue a task after its first version, until such tasks are kept."""
+
+    def see_issues(self, lines: Sequence[int], mentions: Sequence[str]) -> None:
+        """Take in lines that issue attempts, with the task and version that each names, such as `ID v2`."""
+        tasks = [mention.partition(" ")[0] for mention in mentions]
+        for position in (position for position, mention in enumerate(mentions) if not mention.endswith(" v1")):
+            if self._keeps_later_versions:
+                self.keep(tasks[position])
+            else:
+                self._later_version_lines.append(lines[position])
+        self.see_routine(lines, tasks)
+
+    def keep_later_versions(self) -> None:
+        """Keep each task that has been, or will be, issued after its first version."""
+        self._keeps_later_versions = True
+        for line in self._later_version_lines:
+            self.keep(find_task_id(self.parsed_line(line).message))
+        del self._later_version_lines[:]
+
+    def read_routine(self, line: int) -> None:
+        entry = self.parsed_line(line)
+        if mention := TASK_MENTION.search(entry.message):
+            attempt, batch = _new_attempt(mention, line), _BATCH_ID.search(entry.message)
+            attempt.batch_id = int(batch["id"]) if batch else None
+            earlier = self.latest(attempt.task)
+            if not earlier or earlier.identity != attempt.identity:  # some old logs carry every line twice
+                # A great many attempts share each of these texts.
+                stamp, resources = sys.intern(entry.stamp), sys.intern((batch and batch["resources"]) or "")
+                self.record(attempt, TaskEvent(TaskState.QUEUED, line, stamp, resources=resources))
+
+
+class LeaderCollector(Collector):
+    """A collector that also keeps a ledger of the tasks, and notes how the workflow started and ended.
+
+    The lines of quoted logs are not among its `findings`, since they are not the leader's own.
+    """
+
+    routine = _ROUTINE
+
+    def __init__(self, setting: CollectorSetting) -> None:
+        super().__init__(setting)
+        self.ledger = LeaderLedger(setting)
         self.last_task_line = 0
-        """The last line that is known to be about a try."""
+        """The last line that is known to be about an attempt."""
         self.ending: Finding | None = None
         """The line that says how the workflow ended. None if it has not ended since it was last started."""
         self.has_stopped_short = False
         """Whether the leader has exited without success since it was last started, with an `ending` or without."""
-        self.toil_version: str | None = None
+        self.toil_version = ""
         self.has_start = False
         """Whether the log begins at the start of a run of the workflow, and not in the middle of one."""
-        self._restart_lines: list[int] = []
-        self._issues_since_start = 0
-        self._tracks_later_versions = False
-        self._later_version_lines = array("I")
-        """Those of the lines that were set aside that issue a task after its first version."""
-        self._latest_by_task: dict[str, LeaderTry | None] = {}
-        """The latest try of each tracked task, if it has one yet."""
-        self._last_failed: LeaderTry | None = None
-        self._awaiting_log: LeaderTry | None = None
-        """The try that the next quoted log belongs to."""
-        self._being_quoted: LeaderTry | None = None
-        """The try whose quoted log has started and not yet ended."""
+        self.restart_lines: list[int] = []
+        self._last_failed: LeaderAttempt | None = None
+        self._awaiting_log: LeaderAttempt | None = None
+        """The attempt that the next quoted log belongs to."""
+        self._being_quoted: LeaderAttempt | None = None
+        """The attempt whose quoted log has started and not yet ended."""
         self._next_log_is_routine = False
         """Whether the next quoted log is that of a task that went well, as at debug level."""
         self._cut_off_log: QuotedLog | None = None
         """The quoted log that an excerpt starts in the middle of."""
 
-    @property
-    def restarts(self) -> int:
-        return len(self._restart_lines)
+    def restarts_before(self, attempt: LeaderAttempt) -> int:
+        """How many restarts of the workflow this log shows above an attempt."""
+        return bisect_left(self.restart_lines, attempt.first_line)
 
-    @property
-    def is_in_quoted_log(self) -> bool:
-        return self._being_quoted is not None
-
-    @property
-    def _may_set_aside(self) -> bool:
-        return self._issues_since_start > FIRST_TRIES_KEPT and not self.setting.keeps_every_try
-
-    def track(self, task: str) -> LeaderTry | None:
-        """Have all of a task's tries among `tries`, from the first on, and return the latest."""
-        if task not in self._latest_by_task:
-            self._latest_by_task[task] = None
-            for line in self.set_aside.pop(task):
-                self._add_issued(line, self.setting.parsed_line(line))
-        return self._latest_by_task[task]
-
-    def track_later_versions(self) -> None:
-        """From now on, track each task that is ever issued after its first version."""
-        self._tracks_later_versions = True
-        for line in self._later_version_lines:
-            self.track(find_task_id(self.setting.parsed_line(line).message))
-        del self._later_version_lines[:]
-
-    def see_skimmed(self, lines: SkimmedLines) -> None:
-        self._end_quoted_log(lines.numbers[0] - 1)
-        numbers, mentions = lines.with_task()
-        tasks = [mention.partition(" ")[0] for mention in mentions]
-        are_first = [mention.endswith(" v1") for mention in mentions]
-        if numbers and self._may_set_aside and all(are_first) and self._latest_by_task.keys().isdisjoint(tasks):
-            self.set_aside.add_all(zip(tasks, numbers, strict=True))
+    def see_routine(self, lines: SkimmedLines) -> None:
+        self._end_quoted_log(lines.firsts[0] - 1)
+        numbers, mentions, _ = lines.with_task()
+        if numbers:
             self.last_task_line = numbers[-1]
-        else:
-            for line, task, is_first in zip(numbers, tasks, are_first, strict=True):
-                self._see_issue(line, task, is_first_version=is_first)
+            self.ledger.see_issues(numbers, mentions)
 
     def see(self, finding: Finding) -> None:
         message = finding.entry.message
@@ -192,12 +181,13 @@ class TaskCollector(Collector):
             self._see_quoted_line(finding)
             return
         self._end_quoted_log(finding.line - 1)
-        if message.startswith(_QUOTE_END) and not self.tries and not self._next_log_is_routine:
+        if message.startswith(_QUOTE_END) and not self.ledger.count and not self._next_log_is_routine:
             self._cut_off_log = QuotedLog(self.setting.first_line, finding.line - 1)
         super().see(finding)
         if message.startswith(_ISSUED):
             if mention := TASK_MENTION.search(message):
-                self._see_issue(finding.line, mention["id"], is_first_version=mention["version"] in (None, "1"))
+                self.last_task_line = finding.line
+                self.ledger.see_issues([finding.line], [f"{mention['id']} v{mention['version'] or 1}"])
         elif message.startswith(_FAILURES):
             self._see_failure(finding)
         elif message.startswith((_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER)):
@@ -209,64 +199,40 @@ class TaskCollector(Collector):
         if finding.kind is RuleKind.CAUSE:
             self._see_reason(finding)
 
-    def _see_issue(self, line: int, task: str, *, is_first_version: bool) -> None:
-        """Take in a line that issues a task, which is read only if the task is tracked."""
-        self.last_task_line = line
-        self._issues_since_start += 1
-        is_tracked = task in self._latest_by_task or (self._tracks_later_versions and not is_first_version)
-        if self._may_set_aside and not is_tracked:
-            self.set_aside.add_all([(task, line)])
-            if not is_first_version:
-                self._later_version_lines.append(line)
-        else:
-            self.track(task)
-            self._add_issued(line, self.setting.parsed_line(line))
-
-    def _add_issued(self, line: int, entry: ParsedLine) -> None:
-        """Start a try for the task that a line issues."""
-        if mention := TASK_MENTION.search(entry.message):
-            task_try = self._new_try(mention, line, entry)
-            task_try.issue_line = line
-            if batch_id := _BATCH_ID.search(entry.message):
-                task_try.batch_id = int(batch_id[1])
-            earlier = self._latest_by_task.get(task_try.task)
-            # Some old logs carry every line twice.
-            if not earlier or earlier.key != task_try.key:
-                self._add(task_try)
-                self.revision += 1
-
     def _see_failure(self, finding: Finding) -> None:
-        """Mark the latest try of the task that a line names as failed, or a new try if its issue was cut off."""
+        """Fail the latest attempt at the task that a line names, or a new one if the line that issued it is cut off."""
         message = finding.entry.message
         if not (mention := TASK_MENTION.search(message)):
             return
         is_exit = message.startswith(_EXITED)
-        task_try = self.track(mention["id"])
-        # A second exit with no issue before it is another try's, unless it is so near as to be the same line again.
-        if task_try is None or (
-            is_exit and task_try.exit_line and finding.line - task_try.exit_line > _REPEAT_DISTANCE
-        ):
-            task_try = self._add(self._new_try(mention, finding.line, finding.entry))
-            if self._cut_off_log and len(self.tries) == 1 and message.startswith(_RETRIES_REDUCED):
-                task_try.quoted_logs = (self._cut_off_log,)
-        if task_try.failure_line is None:
-            task_try.failure_line = finding.line
-        if is_exit and task_try.exit_line is None:
-            task_try.exit_line = finding.line
-        self._note_change(finding.line)
-        self._last_failed = task_try
+        attempt = self.ledger.latest(mention["id"])
+        # A second exit with no issue before it is another attempt's, unless it is so near as to be the same line again.
+        if attempt is None or (is_exit and attempt.exit_line and finding.line - attempt.exit_line > _REPEAT_DISTANCE):
+            attempt = _new_attempt(mention, finding.line)
+            if self._cut_off_log and not self.ledger.count and message.startswith(_RETRIES_REDUCED):
+                attempt.quoted_logs = (self._cut_off_log,)
+        if is_exit and attempt.exit_line is None:
+            attempt.exit_line = finding.line
+        self._fail(attempt, finding)
+        self._last_failed = attempt
         self._next_log_is_routine = False
-        self._awaiting_log = task_try if message.startswith((_EXITED, _LEFT_A_LOG)) else None
+        self._awaiting_log = attempt if message.startswith((_EXITED, _LEFT_A_LOG)) else None
+
+    def _fail(self, attempt: LeaderAttempt, finding: Finding) -> None:
+        """Record a failure. Of the several lines that tell of one, the first counts."""
+        self.ledger.record(attempt, attempt.ended or TaskEvent(TaskState.FAILED, finding.line, finding.entry.stamp))
+        self.last_task_line = finding.line
 
     def _see_reason(self, finding: Finding) -> None:
-        """Tie a cause that the leader gives to the try that it names, or to the one whose exit it has just reported."""
+        """Tie a cause that the leader gives to the attempt that it names, or to the one that has just exited."""
         message = finding.entry.message
-        if task_try := self._last_failed if message.startswith(_EXIT_REASON) else self.track(find_task_id(message)):
-            task_try.reason_line = task_try.reason_line or finding.line
-            self.revision += 1
+        attempt = self._last_failed if message.startswith(_EXIT_REASON) else self.ledger.latest(find_task_id(message))
+        if attempt:
+            attempt.reason_line = attempt.reason_line or finding.line
+            self.ledger.record(attempt)
 
     def _see_log_header(self, finding: Finding) -> None:
-        """Decide which try the log that is about to be quoted belongs to, if any.
+        """Decide which attempt the log that is about to be quoted belongs to, if any.
 
         A log that no failure announces is a repeat, a success at debug level, or the scheduler's own output.
         """
@@ -275,15 +241,14 @@ class TaskCollector(Collector):
         elif self._next_log_is_routine:
             self._next_log_is_routine = False
         elif mention := TASK_MENTION.search(finding.entry.message):
-            if (latest := self.track(mention["id"])) is None:  # an excerpt, such as the leader's final report alone
-                self._awaiting_log = self._add(self._new_try(mention, finding.line, finding.entry))
-                self._awaiting_log.failure_line = finding.line
-                self._note_change(finding.line)
+            if (latest := self.ledger.latest(mention["id"])) is None:  # an excerpt, such as the final report alone
+                self._awaiting_log = _new_attempt(mention, finding.line)
+                self._fail(self._awaiting_log, finding)
             elif self._awaiting_log:
                 self._awaiting_log = latest
 
     def _see_other(self, finding: Finding) -> None:
-        """Take in a line that neither issues a try nor fails one, such as the start or the end of the workflow."""
+        """Take in a line that neither issues an attempt nor fails one, such as the start or the end of the workflow."""
         message = finding.entry.message
         if message.startswith(_ROUTINE_LOG_HEADER):
             self._awaiting_log = None
@@ -296,53 +261,42 @@ class TaskCollector(Collector):
             self.ending = self.ending or finding
         elif message.endswith(_STOPPED_SHORT):
             self.has_stopped_short = True
-        elif version := _TOIL_VERSION.match(message):
+        elif started := _TOIL_VERSION.match(message):
             self.has_stopped_short = False
-            self.toil_version = version[1]
-            self._issues_since_start = 0
-            if self.ending or self.tries:
+            self.toil_version = started["version"]
+            self.ledger.keep_next()
+            if self.ending or self.ledger.count:
                 self.ending = None
-                self._restart_lines.append(finding.line)
+                self.restart_lines.append(finding.line)
             else:
                 self.has_start = True
         else:
             return
-        self.revision += 1
+        self.ledger.note_change()
 
     def _see_quoted_line(self, finding: Finding) -> None:
-        """Start a quoted log at this line, or below it if it is the opening marker, if a try is waiting for one."""
+        """Take in a line of a quoted log, or its opening marker. The log is that of the attempt that awaits one."""
+        entry = finding.entry
         if self._awaiting_log and not self._being_quoted:
-            task_try = self._being_quoted = self._awaiting_log
+            attempt = self._being_quoted = self._awaiting_log
             self._awaiting_log = None
-            first = finding.line + 1 if finding.entry.message.startswith("=") else finding.line
-            task_try.quoted_logs = (*task_try.quoted_logs, QuotedLog(first, None))
-            self._note_change(first)
+            self.last_task_line = finding.line + 1 if entry.message.startswith("=") else finding.line
+            attempt.quoted_logs = (*attempt.quoted_logs, QuotedLog(self.last_task_line, None))
+            self.ledger.note_change(awaited_line=sys.maxsize)
+        quoted = self._being_quoted
+        if quoted and quoted.queued and (started := _TOIL_VERSION.match(entry.message.lstrip())):
+            self.ledger.record(quoted, TaskEvent(TaskState.STARTED, finding.line, entry.stamp, started["host"] or ""))
 
     def _end_quoted_log(self, last: int) -> None:
         """End the quoted log that has started, if there is one, at this line."""
-        if task_try := self._being_quoted:
-            *earlier, current = task_try.quoted_logs
-            task_try.quoted_logs = (*earlier, QuotedLog(current.first, max(current.first, last)))
+        if attempt := self._being_quoted:
+            *earlier, current = attempt.quoted_logs
+            attempt.quoted_logs = (*earlier, QuotedLog(current.first, max(current.first, last)))
             self._being_quoted = None
-            self._note_change(last)
+            self.last_task_line = max(self.last_task_line, last)
+            self.ledger.note_change(awaited_line=last)
 
-    def _note_change(self, line: int) -> None:
-        """Note that a line has changed a tracked try."""
-        self.revision += 1
-        self.last_task_line = max(self.last_task_line, line)
 
-    def _new_try(self, mention: re.Match[str], line: int, entry: ParsedLine) -> LeaderTry:
-        # Names and timestamps are interned, since a great many tries share each.
-        return LeaderTry(
-            mention["id"],
-            sys.intern(mention["name"] or ""),
-            version_in(mention),
-            first_line=line,
-            stamp=sys.intern(entry.stamp),
-            restarts=bisect_left(self._restart_lines, line),
-        )
-
-    def _add(self, task_try: LeaderTry) -> LeaderTry:
-        insort(self.tries, task_try, key=attrgetter("first_line"))
-        self._latest_by_task[task_try.task] = task_try
-        return task_try
+def _new_attempt(mention: re.Match[str], line: int) -> LeaderAttempt:
+    task = mention["id"]
+    return LeaderAttempt(task, task, sys.intern(mention["name"] or ""), line, version=version_in(mention))

@@ -4,7 +4,7 @@ import re
 
 from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, level_of
-from logtui.systems.toil.collector import COLLECTED_LINES, TaskCollector
+from logtui.systems.toil.collector import COLLECTED_LINES, LeaderCollector
 from logtui.systems.toil.task_ids import TASK_ID, find_task_id
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
@@ -23,17 +23,6 @@ _OLD_QUOTE_PREFIX = re.compile(r"(\w/\w/job\w{4,12}|kind-\S{1,200}/instance\S{4,
 _LONGEST_QUOTED_LINE = 2000
 _LEVELS = {"W": Level.WARNING, "E": Level.ERROR, "C": Level.ERROR}
 """The level that each initial of a level's name stands for."""
-# A set of characters takes six times as long as a dot.
-_SKIMMED_ISSUE = (
-    r"(?:\[.{19,32}\] \[MainThread\] \[I\] \[toil\.leader\] |)"
-    rf"Issued job '.{{1,120}}' ((?:{TASK_ID}) v\d++) with job batch system ID: "
-)
-_SKIMMED_WARNING = (
-    r"(?:\[.{19,32}\] \[Thread-.{1,40}\] \[W\] \[toil\.statsAndLogging\] |)"
-    r"Got message from job at time .{19}: Job '.{1,300}x more CPU than the requested "
-)
-_SKIMMED_LINES = re.compile(rf"\n(?:{_SKIMMED_ISSUE}|{_SKIMMED_WARNING}).*+".encode())
-"""A line that issues a try, or the warning that a try has used more CPU than it asked for, as most may."""
 _LEADER_SIGNATURE = re.compile(
     r"Issued job |Job failed with exit value|Finished toil run|Log from job |despite job failing"
     r"|Resolved Toil run paths|^toil\.[\w.]{1,80}\.(?:InsufficientSystemResources|FailedJobsException)"
@@ -49,7 +38,7 @@ _RANDOM_NAMES = re.compile(
 )
 """The random characters in the id of a task or a workflow, in whichever one of the groups matches."""
 SCHEDULER_FILE = re.compile(r"toil_[\w-]{36}\.(?P<batch_id>\d+)\.(?P<job_id>\w+)\.(?:out|err)\.log")
-"""The name of the file into which Toil has the scheduler write a try's output."""
+"""The name of the file into which Toil has the scheduler write an attempt's output."""
 ROTATION_CLUE = "rotated "
 """The prefix of the clue that ties a rotated log to its backup, in the same folder only."""
 
@@ -60,7 +49,7 @@ class ToilFormat(TextFormat):
     rule_sets = ("toil", "slurm", "plain")
     markers = (*TROUBLE_MARKERS, *(rf"\] \[{initial}\] \[" for initial in _LEVELS), *map(re.escape, COLLECTED_LINES))
     actors_are_subjects = True
-    collector = TaskCollector
+    collector = LeaderCollector
     volatile = re.compile(rf"{TASK_ID}|\bv\d+\b|(?<=host )\S+")
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
@@ -97,7 +86,6 @@ class LeaderFormat(ToilFormat):
 
     name = "toil-leader"
     lists_tasks = True
-    skimmed_lines = _SKIMMED_LINES
 
     def recognises(self, sample: FileSample) -> bool:
         # "Toil" and "job ", with or without a capital, are quicker to find than the pattern.
@@ -114,7 +102,7 @@ class LeaderFormat(ToilFormat):
 
 
 class WorkerFormat(ToilFormat):
-    """The log of one try of a task, in a file of its own, as Toil or the scheduler saved it."""
+    """The log of one attempt at a task, in a file of its own, as Toil or the scheduler saved it."""
 
     name = "toil-worker"
 

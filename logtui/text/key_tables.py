@@ -1,11 +1,34 @@
-"""A table from ids to the lines or blocks that name them, small enough to hold millions."""
+"""Tables of ids that keep only their hashes, and so are small enough to hold millions."""
 
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 
 _BUCKETS = 1024
+
+
+class KeySet:
+    """A set of keys, in 8 bytes each. Of a key, only its 64-bit hash is kept."""
+
+    def __init__(self) -> None:
+        self._buckets: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
+        """For each bucket, its hashes in order."""
+
+    def __len__(self) -> int:
+        return sum(map(len, self._buckets.values()))
+
+    def put(self, key: Hashable, *, is_member: bool) -> None:
+        """Add the key, or take it out, unless that is so already."""
+        key_hash = hash(key)
+        hashes = self._buckets[key_hash % _BUCKETS]
+        position = bisect_left(hashes, key_hash)
+        was_member = position < len(hashes) and hashes[position] == key_hash
+        if is_member and not was_member:
+            hashes.insert(position, key_hash)
+        elif was_member and not is_member:
+            del hashes[position]
 
 
 class NumbersByKey:
@@ -15,7 +38,7 @@ class NumbersByKey:
         self._buckets: defaultdict[int, tuple[array[int], array[int]]] = defaultdict(lambda: (array("q"), array("I")))
         """For each bucket, the hashes of its entries' keys, and their numbers."""
         self._key_counts: dict[int, tuple[list[int], int]] = {}
-        """For each bucket, what `count_keys` last found in it, after the sizes that the tables had there."""
+        """For each bucket, the sizes that the tables had there at the last `count_keys`, and the keys that it found."""
 
     def __len__(self) -> int:
         return sum(len(hashes) for hashes, _ in self._buckets.values())
@@ -34,7 +57,7 @@ class NumbersByKey:
         return [numbers[position] for position in self._positions(key)]
 
     def pop(self, key: Hashable) -> list[int]:
-        """Like `get`, but the key is removed."""
+        """Remove a key, and return its numbers in the order in which they were added."""
         bucket = hash(key) % _BUCKETS
         hashes, numbers = self._buckets[bucket]
         popped = []
@@ -45,7 +68,7 @@ class NumbersByKey:
         return popped[::-1]
 
     def count_keys(self, others: Sequence["NumbersByKey"] = ()) -> int:
-        """How many distinct keys it has, together with some other tables. Only what has changed is counted again."""
+        """How many distinct keys this table and some others have. Only what has changed is counted again."""
         tables, total = (self, *others), 0
         for bucket in set().union(*(table._buckets for table in tables)):
             hashes = [table._buckets[bucket][0] for table in tables]

@@ -1,0 +1,126 @@
+"""How a run of a workflow has turned out, by its leader logs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import Job, Outcome, Phase
+from logtui.support import formatting
+from logtui.systems.toil.attempts import ToilTasks
+from logtui.systems.toil.collector import TASKS_FAILED, LeaderAttempt, LeaderCollector
+from logtui.systems.toil.format import LEADER
+from logtui.verdict.assessment import Assessment
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking
+from logtui.verdict.segments import Segment
+from logtui.verdict.stack_traces import TRACEBACK_HEADER
+from logtui.verdict.tasks import RunVerdict, explained_first
+
+_GENERIC_LOG_NAMES = ("toil.log", "stderr.txt", "cactus.log")
+_LEAD_UP_LINES = 60
+"""How far above the leader's exception a better cause is sought."""
+
+
+def diagnose_run(inputs: DiagnosisInput, system: str) -> Job:
+    """The job, as its leader logs and its workers' files show it."""
+    leaders = sorted(inputs.logs(LEADER), key=_completeness, reverse=True)
+    tasks = ToilTasks.of(inputs, {leader: leader.collector_as(LeaderCollector).ledger for leader in leaders})
+    main = leaders[0] if leaders else None
+    collector = main.collector_as(LeaderCollector) if main else None
+    job = Job(
+        id=_job_id(inputs, main),
+        path=str(inputs.path),
+        system=system,
+        outcome=Outcome.UNKNOWN,
+        phase=Phase(f"{formatting.count(tasks.task_count, 'task')} issued", since=None),
+        facts={"Toil": collector.toil_version} if collector and collector.toil_version else {},
+    )
+    # After its ending the leader repeats workers' logs, with their earlier times.
+    end_line = collector.ending.line if collector and collector.ending else None
+    job = tasks.complete(job, _verdict(tasks), main, end_line)
+    return replace(job, notes=(*_notes(tasks, job), *job.notes))
+
+
+def _completeness(leader: ScannedLog) -> tuple[int, int]:
+    """A sort key for leader logs: the number of attempts, and then the size.
+
+    Standard error has times and the leader's own traceback, but after a restart only the --logFile has every attempt.
+    """
+    return leader.collector_as(LeaderCollector).ledger.count, leader.index.indexed_bytes
+
+
+def _job_id(inputs: DiagnosisInput, main: ScannedLog | None) -> str:
+    """The name of the main leader log, or that of its folder if there is no such log or its name says nothing."""
+    if main is None:
+        return inputs.path.name
+    name = Path(main.file.name).name
+    return inputs.path.name if name in _GENERIC_LOG_NAMES else name
+
+
+def _verdict(tasks: ToilTasks) -> RunVerdict:
+    """The run's outcome, and its cause: the leader's crash, or else the first failure of an unrecovered task."""
+    failures = [
+        ranking
+        for task in tasks.unrecovered()
+        for _, ranking in sorted(tasks.failed_attempts(task), key=partial(_precedence, tasks))
+    ]
+    # What stopped a leader before a restart no longer matters.
+    crashes = (_crash_of(leader) for leader in tasks.ledgers if leader not in tasks.outdated_leaders)
+    if crash := next(filter(None, crashes), None):
+        return RunVerdict(Outcome.FAILED, explained_first([crash, *failures]))
+    failures = explained_first(failures)  # in an excerpt, the reason for one may be cut off
+    if not tasks.leaders:
+        return RunVerdict(Outcome.UNKNOWN, failures)
+    leader = tasks.leaders[-1]
+    collector = leader.collector_as(LeaderCollector)
+    if not collector.ending:
+        return RunVerdict(Outcome.FAILED if collector.has_stopped_short else Outcome.RUNNING, failures)
+    if "successfully" in collector.ending.entry.message:
+        return RunVerdict(Outcome.SUCCEEDED)
+    return RunVerdict(Outcome.FAILED, failures, [leader.quote(collector.ending.line)])
+
+
+def _precedence(tasks: ToilTasks, failure: tuple[LeaderAttempt, Ranking]) -> tuple[bool, int, bool]:
+    """A sort key for a task's failures, under which the one that matters most comes first.
+
+    That is the first since the last restart, unless a retry may have cured it or restarting caused it.
+    """
+    attempt, (cause, _, _) = failure
+    is_curable = bool(cause and cause.retry_helps) or tasks.got_more_resources(attempt)
+    return bool(cause and cause.hides_earlier), -tasks.restarts_before(attempt), is_curable
+
+
+def _crash_of(leader: ScannedLog) -> Ranking | None:
+    """Why the leader died. None if it did not, or if it only gave up because tasks had failed."""
+    collector = leader.collector_as(LeaderCollector)
+    last_task_line = collector.last_task_line
+    # The collector's findings are the leader's own, without those that it quotes from workers.
+    findings = collector.findings
+    tracebacks = [finding.line for finding in findings if finding.entry.message.startswith(TRACEBACK_HEADER)]
+    fatal = [finding.line for finding in findings if finding.is_fatal and finding.line > last_task_line]
+    if collector.ending and "failed" in collector.ending.entry.message:
+        fatal = []  # after failed tasks, whatever the scheduler says follows from them
+    if not tracebacks and not fatal:
+        return None
+    start = tracebacks[-1] if tracebacks else fatal[-1]
+    if any(TASKS_FAILED in finding.entry.message for finding in findings if finding.line >= start):
+        return None
+    # What a helper thread or the scheduler's client said just before may say more, but not what a task said.
+    lead_up = max(start - _LEAD_UP_LINES, last_task_line + 1)
+    assessment = Assessment([Segment.of(leader, min(start, lead_up))])
+    return assessment.ranking if assessment.outcome is Outcome.FAILED else None
+
+
+def _notes(tasks: ToilTasks, job: Job) -> Iterator[str]:
+    """What the user should know beside the run's cause."""
+    if not tasks.leaders:
+        yield "There is no leader log, so how the run ended is unknown"
+    elif tasks.restarts or tasks.leaders[-1].collector_as(LeaderCollector).restart_lines:
+        yield "The run was restarted"
+    lost = (attempt for attempt in job.attempts if attempt.cause and attempt.cause.hides_earlier)
+    if job.cause and (attempt := next(lost, None)):
+        place = job.cause.place
+        where = f"it is at {place.log}:{place.line}" if attempt.number > 1 else "it is in an earlier log"
+        yield f"The NoSuchFileException comes of restarting a chained job and hides the first failure; {where}"
