@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from logtui.discovery.recognition import recognise_file
 from logtui.logs.scanned_log import ScannedLog
-from logtui.rules.rulebook import Rulebook
-from logtui.systems.registry import FORMATS
+from logtui.systems.registry import load_rules
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.segments import Segment
 
-_RULEBOOK = Rulebook([], FORMATS)
+_RULEBOOK = load_rules()
 
 
 class LabelledLog(NamedTuple):
@@ -27,7 +26,7 @@ class LabelledLog(NamedTuple):
 
     def assess(self) -> Assessment:
         """What logtui makes of the log. It is not told that the job failed."""
-        (file, *_) = recognise_file(self.path, self.path.name)
+        (file, *_) = recognise_file(self.path, self.path.name, _RULEBOOK.formats)
         log = ScannedLog(file, _RULEBOOK.rules_for(file.format))
         while log.advance():
             pass

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.terminal import Figure
+from logtui.logs.rulebook import built_in
 from logtui.redaction.redactor import Redactor
-from logtui.rules.rulebook import built_in
 from logtui.support import limits
 from logtui.systems.registry import FORMATS
 from logtui.text.masking import masked
@@ -69,7 +69,7 @@ def bad_input(folder: Path) -> Iterator[Figure]:
 
 def long_lines(_: Path) -> Iterator[Figure]:
     """Each pattern on its own sample's pieces, repeated. Four times the length is four times the time, if linear."""
-    rules = [rule for system in {name for f in FORMATS for name in f.rule_sets} for rule in built_in(system)]
+    rules = [rule for system in {format.rule_sets[0] for format in FORMATS} for rule in built_in(system)]
     checks = [
         (rule.id, p.regex.search, rule.sample)
         for rule in rules

@@ -30,6 +30,8 @@ NOT_ALL_READ = "not all could be read"
 """The words that stand beside a verdict which has an `Unread` note."""
 SETTLING_SECONDS = 3.0
 """The usual value of `Job.settling_seconds`."""
+NO_END_SILENCE_SECONDS = 3600.0
+"""How long logs must be silent for a job to be taken for over, if they show neither its end nor work in progress."""
 
 
 class Outcome(StrEnum):
@@ -258,6 +260,10 @@ class Attempt:
     """When it started."""
     seconds: float | None = None
     """How long it ran."""
+    machine: str = ""
+    """The nodes or the instance that it ran on, if the logs say."""
+    resources: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """What it used and asked for, by name, such as {"memory": "3.9 GiB of 4.0 GiB"}."""
     cause: Cause | None = None
     """Why it failed, if that was found."""
     guessed: bool = False
@@ -394,8 +400,8 @@ class Job:
     """The log that covers the whole job, as opposed to one attempt."""
     related: tuple[LogRange, ...] = ()
     """Other logs that the verdict rests on, such as this job's lines in a log that many jobs share."""
-    accounts: tuple[LogRange, ...] = ()
-    """Its own lines in each of the scheduler's accounts. One that the verdict cites is among `related` too."""
+    records: tuple[LogRange, ...] = ()
+    """Its own lines in each file of a scheduler's records. One that the verdict cites is among `related` too."""
     files: tuple[FileSummary, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences for the user about what is missing, unreadable or guessed."""
@@ -458,7 +464,7 @@ class Job:
     @property
     def lines_in_shared_logs(self) -> dict[str, tuple[int, ...]]:
         """The numbers of its own lines in each log that it shares with other jobs, by the log's name."""
-        return {each.log: each.only for each in (*self.related, *self.accounts) if each.only is not None}
+        return {each.log: each.only for each in (*self.related, *self.records) if each.only is not None}
 
     @property
     def best_known_time(self) -> float | None:

@@ -115,6 +115,14 @@ def check_table(table: Table, schema: Schema, where: str) -> None:
             raise LogtuiError(f"{where}: {key} must be {' or '.join(_TYPE_NAMES[kind] for kind in kinds)}")
 
 
+def read_texts(table: Table, key: str, where: str) -> tuple[str, ...]:
+    """The value of a key that takes one text or a list of them."""
+    texts = [table[key]] if isinstance(table[key], str) else table[key]
+    if not all(isinstance(text, str) for text in texts):
+        raise LogtuiError(f"{where}: {key} must be text or a list of texts")
+    return tuple(texts)
+
+
 def load_settings() -> Settings:
     """The user's settings, checked, or the defaults if there is no settings file."""
     path = config_file()

@@ -9,8 +9,12 @@ from tests.compose import ROOT
 
 PACKAGE = ROOT / "logtui"
 MODULES = sorted(PACKAGE.rglob("*.py"))
-# The registry lists the systems, and the help says which there are.
-MAY_NAME_SYSTEMS = (PACKAGE / "systems" / "registry.py", PACKAGE / "cli" / "arguments.py")
+# The registry lists the systems, the help says which there are, and a declared system's logs may hold Slurm's lines.
+MAY_NAME_SYSTEMS = (
+    PACKAGE / "systems" / "registry.py",
+    PACKAGE / "systems" / "declared.py",
+    PACKAGE / "cli" / "arguments.py",
+)
 
 
 def test_every_module_and_class_has_a_docstring():

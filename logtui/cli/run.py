@@ -20,8 +20,8 @@ from logtui.discovery.opening import SourceOptions
 from logtui.incidents.incident import Edit
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.logs.rulebook import Rulebook
 from logtui.model import Outcome
-from logtui.rules.rulebook import Rulebook
 from logtui.settings import Settings, config_folder, load_settings, theme_files
 from logtui.support.clock import Clock
 from logtui.support.errors import LogtuiError, reason

@@ -14,8 +14,8 @@ from logtui.sources.programs import Program
 from logtui.sources.scheduler import JobQuery
 from logtui.sources.ssh import SshAddress, SshFiles
 from logtui.support.errors import LogtuiError
-from logtui.systems.base import System
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.base import Scheduler
+from logtui.systems.registry import SCHEDULERS
 
 _USUAL_PERIOD_SECONDS = 86_400
 # Neither a user nor a host starts with a dash, or has a character that ssh's own settings would hand to a shell.
@@ -30,9 +30,9 @@ def mirror_for(argument: str, settings: Settings, since: float | None) -> Mirror
     name, is_prefixed, rest = argument.partition(":")
     if is_prefixed and name in settings.sources:
         return CommandMirror(argument, settings.sources[name], rest, settings.timeout)
-    for system in KNOWN_SYSTEMS:
+    for system in SCHEDULERS:
         job_id = rest if is_prefixed and name == system.scheme else system.job_id_in_link(argument) or None
-        if system.scheme and job_id is not None:
+        if job_id is not None:
             return _scheduler_mirror(system, job_id.strip(), settings, since)
     if url := _URL.match(argument):
         return _mirror_for_url(argument, url, settings)
@@ -44,13 +44,13 @@ def mirror_for(argument: str, settings: Settings, since: float | None) -> Mirror
 
 def mirror_for_bare_id(job_id: str, settings: Settings) -> Mirror | None:
     """The source for an id of a scheduler whose program is installed, not yet opened. None if there is none."""
-    for system in KNOWN_SYSTEMS:
+    for system in SCHEDULERS:
         if system.is_job_id(job_id) and any(Program.named(name, settings).is_installed for name in system.programs):
             return _scheduler_mirror(system, job_id, settings, since=None)
     return None
 
 
-def _scheduler_mirror(system: System, job_id: str, settings: Settings, since: float | None) -> Mirror:
+def _scheduler_mirror(system: Scheduler, job_id: str, settings: Settings, since: float | None) -> Mirror:
     start = time.time() - _USUAL_PERIOD_SECONDS if since is None else since
     return system.mirror(JobQuery(system.scheme, job_id, start, settings))
 

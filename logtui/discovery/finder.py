@@ -10,16 +10,16 @@ from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
 from logtui.discovery.omissions import Omission, Omissions, Reason
 from logtui.discovery.opening import USUAL_OPTIONS, SourceOptions, open_argument
+from logtui.discovery.recognition import RecognitionCache
 from logtui.discovery.strays import FailureCheck
 from logtui.discovery.walk import Search, TreeWalk, WalkCache
-from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
 from logtui.sources.mirror import Mirror, Outage
 from logtui.sources.pasted_text import PastedText
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import Source
 from logtui.support.errors import LogtuiError, reason
-from logtui.systems.registry import FORMATS, KNOWN_SYSTEMS
+from logtui.systems.registry import SCHEDULERS, load_rules
 
 _ID_FOLDER_DEPTH = 3
 """The most levels of folders into which a system splits a job's id."""
@@ -43,7 +43,8 @@ class JobFinder:
         """The clock by which the sources and their jobs are followed."""
         self._sources: list[Source] = []
         self._root = options.root
-        self._cache = WalkCache(FailureCheck(options.rulebook or Rulebook((), FORMATS)))
+        rulebook = options.rulebook or load_rules()
+        self._cache = WalkCache(FailureCheck(rulebook), RecognitionCache(rulebook.formats))
         for argument in dict.fromkeys(arguments):
             try:
                 self._sources.append(self._open(argument, options))
@@ -117,7 +118,7 @@ class JobFinder:
 
     def _roots(self) -> tuple[Path, ...]:
         """Where a task's job is sought by its id: under the root, and in and around each folder that was given."""
-        usual_roots = [Path(system.default_root) for system in KNOWN_SYSTEMS if system.default_root]
+        usual_roots = [Path(system.default_root) for system in SCHEDULERS if system.default_root]
         around_given = (each for folder in self.folders for each in (folder, *folder.parents[:_ID_FOLDER_DEPTH]))
         return tuple(dict.fromkeys([*([self._root] if self._root else usual_roots), *around_given]))
 
@@ -156,7 +157,7 @@ class JobFinder:
         paths = (*(stream.local_path() for stream in streams), *files)
         location = JobLocation(paths[0].parent, paths, sources=tuple(streams))
         found = self._cache.files.recognise(paths) if self.have_streams_ended() else []
-        may_be_several = any(file.format.is_account or file.pasted_job.number for file in found)
+        may_be_several = any(file.format.is_record or file.pasted_job.number for file in found)
         jobs = membership.split_into_jobs(found, are_given=True).known if may_be_several else []
         if len(jobs) < 2:
             yield location

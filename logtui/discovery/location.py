@@ -72,7 +72,7 @@ class JobLocation(NamedTuple):
         return [replace(file, problem=problem) for file in files] if problem else files
 
     @property
-    def is_account_current(self) -> bool:
+    def is_record_current(self) -> bool:
         """Whether its scheduler is being asked for its state."""
         return self.mirror is not None and self.mirror.asks_scheduler
 

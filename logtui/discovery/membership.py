@@ -4,24 +4,24 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from logtui.discovery.accounts import join_accounts, logs_of_listed_jobs
 from logtui.discovery.hidden import hidden_logs_in, job_folder_of, system_that_hides
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import MARKER_FILES, is_log_like, is_marker_file, is_system_file, usual_name
+from logtui.discovery.records import join_records, logs_of_listed_jobs
 from logtui.logs.found_log import FoundLog
-from logtui.model import Job, LogRange, Unread
+from logtui.model import Job, Unread
 from logtui.sources.listing import FolderListing, is_hidden, list_folder
 from logtui.sources.source import Source
 from logtui.support import formatting, limits
 from logtui.systems.base import System
-from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
+from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS, SCHEDULERS, systems_for
+from logtui.verdict.builder import build
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.single_file_jobs import one_job_per_file
+from logtui.verdict.streams import one_job_per_file
 
 Recogniser = Callable[[Iterable[Path]], list[FoundLog]]
 """A function that gives the logs in some files. Each caller has its own, which remembers what has not changed."""
@@ -57,7 +57,7 @@ def system_of(files: Collection[FoundLog]) -> System:
     }
     if hiding and not any(is_marker_file(file.name) for file in files):
         return min(hiding, key=KNOWN_SYSTEMS.index)
-    for system in KNOWN_SYSTEMS:
+    for system in systems_for(files):
         if any(map(system.owns, files)):
             return system
     # A shared log shows no job, but by itself it is still its system's.
@@ -68,17 +68,13 @@ def system_of(files: Collection[FoundLog]) -> System:
 
 
 def diagnose(inputs: DiagnosisInput) -> Job:
-    """Have a job's own system diagnose it, and any other whose account it has amend that."""
-    system = system_of([*inputs.files, *inputs.accounts])
-    job = system.diagnose(inputs)
-    for scheduler in dict.fromkeys(system_of([account]) for account in inputs.accounts):
-        if scheduler is not system:
-            job = scheduler.settle(job, inputs)
-    # The diagnosis may have needed none of the logs, and a job with no open log counts as unreadable.
-    has_something_to_show = job.main or job.cause or inputs.accounts or job.notable_attempts
-    if not has_something_to_show and (log := next(filter(None, map(inputs.open, inputs.files)), None)):
-        return replace(job, main=LogRange(log.name))
-    return job
+    """The verdict on the facts that a job's own system reports, and on any other scheduler's record of the job."""
+    system = system_of([*inputs.files, *inputs.record_files])
+    facts = system.facts(inputs)
+    for scheduler in SCHEDULERS:
+        if scheduler is not system and any(file.format in scheduler.formats for file in inputs.record_files):
+            facts = scheduler.with_record(facts, inputs)
+    return build(system.name, facts, inputs)
 
 
 def is_marked_as_job(listing: FolderListing) -> bool:
@@ -103,9 +99,9 @@ def holds_only_tasks(folder: Path) -> bool:
 
 def is_job_anywhere(file: FoundLog) -> bool:
     """Whether a file shows a job of its own even in another's folder: that of a scheduler, a workflow or a build."""
-    if file.is_pasted or file.format.is_account or is_system_file(file.name):
+    if file.is_pasted or file.format.is_record or is_system_file(file.name):
         return False
-    return any(system.owns(file) for system in KNOWN_SYSTEMS if not system.file_names)
+    return any(system.owns(file) for system in systems_for([file]) if not system.file_names)
 
 
 def is_log_beside_workflow(file: FoundLog) -> bool:
@@ -135,7 +131,7 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
             found += filter(system.owns_in_subfolder, recognise(_paths_below(listing, system.subfolder_depth)))
             if system.owns_folder:
                 return found
-    if accounts := [file for file in own_files if file.format.is_account]:
+    if accounts := [file for file in own_files if file.format.is_record]:
         found += logs_of_listed_jobs(accounts, recognise(_paths_below(listing, 1)))
     return found
 
@@ -145,7 +141,7 @@ def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesB
 
     Files that `are_given` by the user count as logs whatever their names.
     """
-    accounts = [file for file in files if file.format.is_account and not file.pasted_job.number]
+    accounts = [file for file in files if file.format.is_record and not file.pasted_job.number]
     jobs = _split_logs([file for file in files if file not in accounts])
     if not accounts:
         return jobs
@@ -157,17 +153,10 @@ def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesB
             others.append(job)
     # A job that takes its folder may have an account of its tasks' jobs there.
     if jobs.is_whole_folder:
-        return jobs._replace(known=with_accounts(logs, others, accounts)[:1])
-    joined = with_accounts(logs, others, accounts)
+        return jobs._replace(known=join_records(logs, others, accounts)[:1])
+    joined = join_records(logs, others, accounts)
     taken = {file for job in joined for file in job}
     return FilesByJob(joined, [job for job in others if job[0] not in taken], is_whole_folder=False)
-
-
-def with_accounts(
-    logs: Sequence[list[FoundLog]], others: Sequence[list[FoundLog]], accounts: Sequence[FoundLog]
-) -> list[list[FoundLog]]:
-    """The files of each job, with the accounts that tell of it. Few have any, so the code for it is loaded late."""
-    return join_accounts(logs, others, accounts)
 
 
 def _split_logs(files: list[FoundLog]) -> FilesByJob:
@@ -181,7 +170,7 @@ def _split_logs(files: list[FoundLog]) -> FilesByJob:
             known += (list(job) for _, job in groupby(logs, key=lambda file: file.pasted_job))
         files = [file for file in files if file.path not in pastes]
     takes_folder = False
-    for system in KNOWN_SYSTEMS:
+    for system in systems_for(files):
         if any(map(system.owns, files)) and (jobs := system.split(_files_offered_to(system, files))):
             known += jobs
             takes_folder = system.owns_folder
@@ -253,7 +242,8 @@ def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
         may_have_run_it = len(jobs) == 1 and not system.marker_file
         left = set() if may_have_run_it else {file for streams in jobs for file in streams}
         return [file for file in files if file not in left]
-    rivals = KNOWN_SYSTEMS[KNOWN_SYSTEMS.index(system) + 1 :]
+    systems = systems_for(files)
+    rivals = systems[systems.index(system) + 1 :]
     return [file for file in files if file in own or not any(rival.owns(file) for rival in rivals)]
 
 

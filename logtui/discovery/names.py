@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.registry import KNOWN_SYSTEMS, SCHEDULERS
 
 SYSTEM_FILE_NAMES = tuple(name for system in KNOWN_SYSTEMS for name in system.file_names)
 """The fixed names that systems give their files."""
@@ -11,7 +11,7 @@ SYSTEM_EXTENSIONS = tuple(sorted({name.rpartition(".")[2] for name in SYSTEM_FIL
 """The extensions that systems give their logs in place of `.log`."""
 MARKER_FILES = tuple(system.marker_file for system in KNOWN_SYSTEMS if system.marker_file)
 """The names of the files that make their folder one job."""
-SCHEDULER_PROGRAMS = tuple(program for system in KNOWN_SYSTEMS for program in system.programs)
+SCHEDULER_PROGRAMS = tuple(program for system in SCHEDULERS for program in system.programs)
 """The programs by which schedulers are asked. Their saved output is often named after them."""
 
 _EXTENSION = "|".join(SYSTEM_EXTENSIONS)

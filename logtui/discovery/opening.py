@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.discovery.names import SCHEDULER_PROGRAMS
-from logtui.rules.rulebook import Rulebook
+from logtui.logs.rulebook import Rulebook
 from logtui.settings import Settings, config_file
 from logtui.sources.arguments import open_source
 from logtui.sources.mirror import Mirror
@@ -15,7 +15,7 @@ from logtui.sources.pipe import STANDARD_INPUT
 from logtui.sources.source import LocalFolder, Source
 from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.support.errors import LogtuiError
-from logtui.systems.registry import FORMATS, HIDDEN_LOGS, KNOWN_SYSTEMS
+from logtui.systems.registry import FORMATS, HIDDEN_LOGS, SCHEDULERS
 
 _PROGRAMS = ("ssh", *SCHEDULER_PROGRAMS)
 
@@ -81,7 +81,7 @@ def _check_commands(settings: Settings) -> None:
 
 def _folder_of_job(job_id: str, given_root: Path | None) -> LocalFolder | None:
     """The folder under the root of the job with this id, if it is an id and there is one."""
-    for system in KNOWN_SYSTEMS:
+    for system in SCHEDULERS:
         root = Path(os.path.abspath(given_root or system.default_root or "/"))
         for folder in filter(os.path.isdir, system.job_folders(root, job_id)):
             around = [parent for parent in folder.parents if parent.is_relative_to(root.parent)]
@@ -99,7 +99,7 @@ def _shared_logs_in(folder: Path) -> Iterator[Path]:
 
 def _refuse_job_id(job_id: str, given_root: Path | None) -> None:
     """Raise `LogtuiError` if the argument is an id that was sought under a root."""
-    for system in KNOWN_SYSTEMS:
+    for system in SCHEDULERS:
         root = given_root or Path(system.default_root)
         if not system.job_folders(root, job_id):
             continue

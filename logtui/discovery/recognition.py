@@ -1,7 +1,7 @@
 """Telling what a file is, from a sample of its text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,13 +25,13 @@ from logtui.text.line_prefix import LinePrefix
 
 FALLBACK_FORMAT = FORMATS[-1]
 """The format of a file that no other format claims."""
-_SPECIFIC_FORMATS = FORMATS[:-1]
 
 
 class RecognitionCache:
     """A cache of what each file was recognised as, which holds until the file changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, formats: Sequence[LogFormat]) -> None:
+        self._formats = formats
         self._versions: dict[Path, FileVersion] = {}
         self._logs: dict[Path, list[FoundLog]] = {}
 
@@ -41,27 +41,27 @@ class RecognitionCache:
         for path in paths:
             version = file_version(path)
             if path not in self._versions or self._versions[path] != version:
-                self._logs[path] = [_without_sample(file) for file in recognise_file(path, path.name)]
+                self._logs[path] = [_without_sample(file) for file in recognise_file(path, path.name, self._formats)]
                 self._versions[path] = version
             files += self._logs[path]
         return files
 
 
-def recognise_file(path: Path, name: str) -> list[FoundLog]:
+def recognise_file(path: Path, name: str, formats: Sequence[LogFormat]) -> list[FoundLog]:
     """The logs in a file: none if it is binary, and several if it is a paste."""
     try:
         head, tail = file_reader.sample(path)
         if is_binary(head + tail) or is_archive(head):
             return []
-        file = _recognise(path, name, ByteRange(), head, tail)
-        pasted = pasted_logs(file, partial(_read_paste, path), partial(_recognise_part, path))
+        file = _recognise(formats, path, name, ByteRange(), head, tail)
+        pasted = pasted_logs(file, partial(_read_paste, path), partial(_recognise_part, formats, path))
     except OSError as error:
-        return [replace(_recognise(path, name, ByteRange(), b"", b""), problem=reason(error))]
+        return [replace(_recognise(formats, path, name, ByteRange(), b"", b""), problem=reason(error))]
     has_mark = head.startswith(REPORT_MARK.encode())
     if has_mark and not pasted:
         file = replace(file, format=FALLBACK_FORMAT, problem="it is a report with no job's logs in it")
     # A job's own script may have run logtui first.
-    if is_own_output(head) and not any(format.is_named(file.usual_name) for format in FORMATS):
+    if is_own_output(head) and not any(format.is_named(file.usual_name) for format in formats):
         return [replace(each, is_own_output=True, is_report=has_mark and bool(pasted)) for each in pasted or [file]]
     return pasted or [file]
 
@@ -70,7 +70,9 @@ def _without_sample(file: FoundLog) -> FoundLog:
     return replace(file, sample=FileSample(file.usual_name, b"", ""))
 
 
-def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes) -> FoundLog:
+def _recognise(
+    formats: Sequence[LogFormat], path: Path, name: str, byte_range: ByteRange, head: bytes, tail: bytes
+) -> FoundLog:
     """Work out one log's format and line prefix from its first and last bytes."""
     tail_follows_head, encoding = len(tail) < file_reader.SAMPLE_BYTES, FileEncoding()
     head, tail = encoding.to_utf8(head), encoding.to_utf8(tail)
@@ -79,13 +81,13 @@ def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: 
     displayed_tail = as_displayed(tail if tail_follows_head else b"\n" + tail)
     displayed = displayed_head + displayed_tail
     sample = FileSample(usual_name(name.rpartition("/")[2]), head, decode(prefix.strip(displayed)))
-    format = _format_by_text(sample)
+    format = _format_by_text(formats, sample)
     if format is None and (shorter := prefix.without_bare_time()):
         # The time is the log's own if a format knows the lines by it.
         timed_sample = sample._replace(text=decode(shorter.strip(displayed)))
-        if format := _format_by_text(timed_sample):
+        if format := _format_by_text(formats, timed_sample):
             prefix, sample = shorter, timed_sample
-    format = format or _format_by_name(sample.name)
+    format = format or _format_by_name(formats, sample.name)
     return FoundLog(
         path,
         name,
@@ -94,20 +96,21 @@ def _recognise(path: Path, name: str, byte_range: ByteRange, head: bytes, tail: 
         prefix,
         byte_range,
         clues=format.clues(sample),
+        other_stream=format.other_stream(sample),
         caveat=_tail_caveat(name, sample.text),
         name_prefix=name_prefix(name),
         is_log_like=is_log_like(name),
     )
 
 
-def _format_by_text(sample: FileSample) -> LogFormat | None:
+def _format_by_text(formats: Sequence[LogFormat], sample: FileSample) -> LogFormat | None:
     """The first format that recognises the text, other than the fallback."""
-    return next((format for format in _SPECIFIC_FORMATS if format.recognises(sample)), None)
+    return next((format for format in formats[:-1] if format.recognises(sample)), None)
 
 
-def _format_by_name(name: str) -> LogFormat:
+def _format_by_name(formats: Sequence[LogFormat], name: str) -> LogFormat:
     """The first format that knows a usual name, or else the fallback."""
-    return next((format for format in _SPECIFIC_FORMATS if format.is_named(name)), FALLBACK_FORMAT)
+    return next((format for format in formats[:-1] if format.is_named(name)), FALLBACK_FORMAT)
 
 
 def _tail_caveat(name: str, text: str) -> str:
@@ -118,11 +121,13 @@ def _tail_caveat(name: str, text: str) -> str:
     return f"{name} holds {formatting.listing(headers)}, which are read as one log; give the files themselves"
 
 
-def _recognise_part(path: Path, name: str, byte_range: ByteRange, data: bytes) -> FoundLog:
+def _recognise_part(
+    formats: Sequence[LogFormat], path: Path, name: str, byte_range: ByteRange, data: bytes
+) -> FoundLog:
     """Work out what one log of a paste is. `data` is the whole paste."""
     text = byte_range.without_skipped(data[byte_range.start : byte_range.end], byte_range.first_line)
     head, rest = text[: file_reader.SAMPLE_BYTES], text[file_reader.SAMPLE_BYTES :]
-    return _recognise(path, name, byte_range, head, rest[-file_reader.SAMPLE_BYTES :])
+    return _recognise(formats, path, name, byte_range, head, rest[-file_reader.SAMPLE_BYTES :])
 
 
 def _read_paste(path: Path) -> bytes:

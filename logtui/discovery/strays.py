@@ -8,17 +8,18 @@ from pathlib import Path
 
 from logtui.discovery import membership
 from logtui.discovery.names import may_be_log
+from logtui.discovery.records import join_records
 from logtui.logs.found_log import FoundLog
+from logtui.logs.rulebook import Rulebook
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Outcome
-from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import file_version, modified_at
 from logtui.support.errors import LogtuiError
 from logtui.systems.base import System
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.segments import Segment
-from logtui.verdict.single_file_jobs import one_job_per_file
+from logtui.verdict.streams import one_job_per_file
 
 _END_BYTES = 256 << 10
 """How much of the end of a log is read to see whether it ends in a failure."""
@@ -119,11 +120,11 @@ class FailureCheck:
 
 def jobs_among_strays(files: Sequence[FoundLog], failures: FailureCheck, *, is_marked: bool) -> list[list[FoundLog]]:
     """The jobs among the files that lie in another job's folder, and that it has no claim to."""
-    logs = [file for file in files if not (file.is_pasted or file.is_own_output or file.format.is_account)]
+    logs = [file for file in files if not (file.is_pasted or file.is_own_output or file.format.is_record)]
     if is_marked:  # whatever else is there, the job has written
         logs = [file for job in one_job_per_file(logs) if any(map(membership.is_job_anywhere, job)) for file in job]
     known, plain, _ = membership.split_into_jobs(logs)
     jobs = [*known, *filter(failures.has_failed, plain)]
-    accounts = [file for file in files if file.format.is_account]
-    joined = membership.with_accounts(jobs, [], accounts) if jobs and accounts else jobs
-    return [job for job in joined if not all(file.format.is_account for file in job)]
+    accounts = [file for file in files if file.format.is_record]
+    joined = join_records(jobs, [], accounts) if jobs and accounts else jobs
+    return [job for job in joined if not all(file.format.is_record for file in job)]

@@ -24,7 +24,7 @@ from logtui.support import limits
 from logtui.support.errors import LogtuiError, reason
 from logtui.systems.base import System
 from logtui.systems.registry import HIDDEN_LOGS
-from logtui.verdict.single_file_jobs import one_job_per_file
+from logtui.verdict.streams import one_job_per_file
 
 Search = Iterator[JobLocation | None]
 """Jobs as they are found. Each None is a point at which the search can be left off for a while."""
@@ -39,7 +39,7 @@ class WalkCache:
     """The results that one walk keeps for the next, so that following a tree costs little."""
 
     failures: FailureCheck
-    files: RecognitionCache = field(default_factory=RecognitionCache)
+    files: RecognitionCache
     copies: dict[str, Source] = field(default_factory=dict)
     """The sources that have temporary copies, by the path that the user knows."""
     job_folders: set[Path] = field(default_factory=set)
@@ -170,7 +170,7 @@ class TreeWalk:
         taken = set(inner.shared).union(*claimed.values())
         unclaimed = [file for file in files if file.path not in taken]
         strays = jobs_among_strays(unclaimed, self._cache.failures, is_marked=is_marked)
-        taken = {file.path for job in strays for file in job if not file.format.is_account}
+        taken = {file.path for job in strays for file in job if not file.format.is_record}
         taken = taken.union(*(claimed.get(workflow, ()) for workflow in workflows))
 
         location = JobLocation(folder, None, scope.shared, scope.sources)

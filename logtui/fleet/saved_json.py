@@ -12,16 +12,15 @@ from logtui.discovery.location import JobLocation
 from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.log_format import FileSample
+from logtui.logs.rulebook import Rulebook
 from logtui.model import JSON_SCHEMA
 from logtui.rules.rule import RuleKind
-from logtui.rules.rulebook import Rulebook
 from logtui.rules.templates import groups_in
 from logtui.sources.file_reader import FileReader
 from logtui.sources.listing import modified_at
 from logtui.support import limits
 from logtui.support.background import finish
 from logtui.support.errors import LogtuiError
-from logtui.systems.registry import FORMATS
 
 WHAT_IT_TAKES = "a baseline is a folder or an archive of jobs, or what --json printed for them"
 
@@ -107,7 +106,7 @@ def _by_todays_rules(job: SavedJob, rulebook: Rulebook) -> IdAndTitle:
     cause = job["cause"]
     format_names = {file["format"] for file in job["files"] if file["path"] == cause["file"]}
     line = FileSample("", b"", cause["text"])
-    for format in FORMATS:
+    for format in rulebook.formats:
         if format.name in format_names or format.recognises(line):
             rule = rulebook.rules_for(format).trouble.first(format.parse(cause["text"]).message)
             if rule and rule.kind in (RuleKind.CAUSE, RuleKind.SYMPTOM) and rule.title and not groups_in(rule.title):

@@ -14,7 +14,7 @@ from logtui.fleet.tree_job import ReaderPool, Reading, TreeJob, hash_of_file_ver
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.rules.rulebook import Rulebook
+from logtui.logs.rulebook import Rulebook
 from logtui.support.background import SLICE_SECONDS, BackgroundTask, Steps
 
 _FIND_AHEAD = 8

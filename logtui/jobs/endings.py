@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
-from logtui.model import Job, Outcome
+from logtui.model import NO_END_SILENCE_SECONDS, Job, Outcome
 from logtui.systems.registry import FORMATS
 
-_UNKNOWN_SILENCE_SECONDS = 3600
-"""How long a log that shows neither an end nor work in progress must be silent, to be taken for finished."""
 _STALLED_SILENCE_SECONDS = 2 * 86_400
 _LONGEST_SETTLING_SECONDS = 60
 """How long after a job's outcome its last words are awaited, even if its logs go on growing."""
@@ -46,10 +44,11 @@ class EndWatcher:
         """Whether nothing more is to be expected of a job, as the latest read shows it."""
         seen = self._observe(location, job)
         # A command that exited while the job was running only prints what there is so far.
-        prints_snapshots = seen.was_running and location.mirror is not None and not location.is_account_current
+        prints_snapshots = seen.was_running and location.mirror is not None and not location.is_record_current
         if job.unreadable or (has_source_ended(location, job) and not (prints_snapshots and job.outcome.is_final)):
             return True
-        if job.outcome.is_final and self._current_as_of - seen.outcome_since >= _LONGEST_SETTLING_SECONDS:
+        has_ended = job.outcome.is_final and job.settling_seconds <= _LONGEST_SETTLING_SECONDS
+        if has_ended and self._current_as_of - seen.outcome_since >= _LONGEST_SETTLING_SECONDS:
             return True
         return self._current_as_of - seen.quiet_since >= _silence_needed(job)
 
@@ -58,7 +57,7 @@ class EndWatcher:
         line_counts = tuple(file.lines for file in job.files if file.format not in _SHARED_FORMATS)
         seen = self._observations.get(location.key)
         if seen is None:
-            last_written = job.time if location.is_account_current else job.modified
+            last_written = job.time if location.is_record_current else job.modified
             quiet_seconds = max(0, self._clock.now() - last_written) if last_written else 0
             seen = _Observation(job.outcome, line_counts, outcome_since=now, quiet_since=now - quiet_seconds)
         elif seen.outcome is not job.outcome:
@@ -85,6 +84,6 @@ def _silence_needed(job: Job) -> float:
     if job.outcome.is_final or (job.phase and job.phase.is_dead_end):
         return job.settling_seconds
     if job.outcome is Outcome.UNKNOWN:
-        return _UNKNOWN_SILENCE_SECONDS
+        return NO_END_SILENCE_SECONDS
     may_be_well = not job.stalled or (job.phase is not None and bool(job.phase.silence_caveat))
     return math.inf if may_be_well else _STALLED_SILENCE_SECONDS

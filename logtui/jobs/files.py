@@ -13,9 +13,9 @@ from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.recognition import FALLBACK_FORMAT, recognise_file
 from logtui.jobs.snapshot import FileEvents
 from logtui.logs.found_log import FoundLog
+from logtui.logs.rulebook import Rulebook
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Unread
-from logtui.rules.rulebook import Rulebook
 from logtui.sources.file_reader import identity
 from logtui.sources.listing import FileVersion, file_version, may_be_file
 from logtui.support import formatting, limits
@@ -245,7 +245,7 @@ class JobFiles:
         name = log.name
         del self.logs[name]
         self._versions.pop(log.file.path, None)
-        if log.format.is_account:  # it is written anew whenever a state changes
+        if log.format.is_record:  # it is written anew whenever a state changes
             return
         has_namesake = any(other.file.name == name for other in self.earlier)
         number = self._times_retired[name] + 1 if has_namesake else 1
@@ -311,7 +311,7 @@ class JobFiles:
             self._written_since_start.add(path)
         if not known and self._is_renamed(path):
             return []
-        files = self._location.with_problem(recognise_file(path, name))
+        files = self._location.with_problem(recognise_file(path, name, self.rulebook.formats))
         if not files and name in self.logs:
             return known
         if not files and (is_log_like(name) or self._location.files):
@@ -329,7 +329,7 @@ class JobFiles:
         fallback format is ignored: it only means that the line that showed the format has moved out of the sample.
         """
         old = log.file
-        is_less_specific = file.format is FALLBACK_FORMAT and not (old.format is file.format or old.format.is_account)
+        is_less_specific = file.format is FALLBACK_FORMAT and not (old.format is file.format or old.format.is_record)
         if file.problem or is_less_specific:
             return old
         if (file.format, file.byte_range) == (old.format, old.byte_range) and file.prefix.is_like(old.prefix):

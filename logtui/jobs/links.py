@@ -9,7 +9,7 @@ from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of, diagnose
 from logtui.jobs.files import JobFiles
 from logtui.logs.found_log import FoundLog
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.registry import SCHEDULERS
 from logtui.verdict.inputs import DiagnosisInput, InnerJob, Links
 
 
@@ -30,14 +30,14 @@ class JobLinks:
         self._files.note_if_unreadable(folder)
 
     def job_folder(self, job_id: str) -> Path | None:
-        places = (each for system in KNOWN_SYSTEMS for root in self._roots for each in system.job_folders(root, job_id))
+        places = (each for system in SCHEDULERS for root in self._roots for each in system.job_folders(root, job_id))
         return next((Path(os.path.abspath(place)) for place in places if os.path.isdir(place)), None)
 
     def inner_job(self, path: Path) -> InnerJob | None:
         files = self._files_of_job_at(path)
         if not files:
             return None
-        inputs = self._make_input(_NoLinks(path))._replace(path=path, earlier=(), job_id="", is_account_current=False)
+        inputs = self._make_input(_NoLinks(path))._replace(path=path, earlier=(), job_id="", is_record_current=False)
         job = diagnose(inputs.with_files(files))
         logs = [*inputs.shared, *self._files.logs.values()]
         return InnerJob(job, next((log for log in logs if job.cause and log.name == job.cause.place.log), None))

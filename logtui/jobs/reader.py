@@ -250,7 +250,7 @@ class JobReader:
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
         self._diagnosed_logs = {log.name: log for log in reversed(self.logs.all())}  # the first of a name wins
-        is_alive = self._has_grown or self.job_files.has_been_written or self.location.is_account_current
+        is_alive = self._has_grown or self.job_files.has_been_written or self.location.is_record_current
         if not is_alive:
             job = with_stall(job, self.job_files)
         self.job = self._with_file_details(job)
@@ -282,8 +282,9 @@ class JobReader:
             cache_for=lambda log: self._caches.setdefault(log.index, {}),
             state_besides=lambda logs: (self.logs.state_besides(logs), self._folders_sought_at),
             links=links,
+            rulebook=self.job_files.rulebook,
             job_id=self._known_id,
-            is_account_current=self.location.is_account_current,
+            is_record_current=self.location.is_record_current,
         ).with_files(files)
 
     def _with_file_details(self, job: Job) -> Job:

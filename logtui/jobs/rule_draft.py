@@ -15,13 +15,12 @@ from logtui.redaction.redactor import Redactor, Replacement
 from logtui.redaction.values import PLACEHOLDER
 from logtui.rules import templates
 from logtui.rules.rule import RuleKind
-from logtui.rules.rulebook import Rulebook
 from logtui.settings import FORMAT_VERSION, config_folder
 from logtui.sources import temp_folder
 from logtui.support.errors import LogtuiError, reason
 from logtui.support.saving import replacing
 from logtui.support.user_patterns import TimedPattern
-from logtui.systems.registry import FORMATS
+from logtui.systems.registry import FORMATS, load_rules
 from logtui.text.control_characters import visible
 from logtui.text.masking import as_pattern, masked
 
@@ -55,7 +54,7 @@ class RuleDraft(NamedTuple):
         message = entry.message.strip()
         if not _has_words(message):
             raise LogtuiError("This line has no words to know it by")
-        if log.format.is_account or not (entry.level or log.format.may_be_trouble(entry)):
+        if log.format.is_record or not (entry.level or log.format.may_be_trouble(entry)):
             raise LogtuiError("Rules are not tried on lines of this kind")
         text = log.index.line(line)
         # The rule is for all logs, and another format may take more of the line for a prefix than this one does.
@@ -110,7 +109,7 @@ class RuleDraft(NamedTuple):
             trial = temp_folder.new_folder() / path.name
             trial.write_text(self.as_toml(rule_id), encoding="utf-8")
             try:
-                Rulebook([trial], FORMATS)
+                load_rules([trial])
             except LogtuiError as error:
                 raise LogtuiError(str(error).removeprefix(f"{trial}: ")) from None
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,9 +10,8 @@ from typing import Self
 
 from logtui.discovery.recognition import recognise_file
 from logtui.logs.scanned_log import ScannedLog
-from logtui.rules.rulebook import Rulebook
 from logtui.support.errors import LogtuiError, reason
-from logtui.systems.registry import FORMATS
+from logtui.systems.registry import FORMATS, load_rules
 
 _SHARED_FORMAT = next(format for format in FORMATS if format.is_shared)
 
@@ -24,7 +23,7 @@ class SharedLogs:
     """
 
     def __init__(self, rule_files: Iterable[Path] = (), shared: Sequence[Path] = ()) -> None:
-        self.rulebook = Rulebook(rule_files, FORMATS)
+        self.rulebook = load_rules(rule_files)
         self.shared = tuple(shared)
         """The logs that the user gave for all jobs."""
         self._logs: dict[Path, ScannedLog] = {}
@@ -40,14 +39,12 @@ class SharedLogs:
 
     def add_rules(self, path: Path) -> None:
         """Go on with one more file of the user's rules. Each job's reader notices that when it next polls."""
-        rulebook = Rulebook([*self.rulebook.user_paths, path], FORMATS)
-        rulebook.drops_slow_patterns = self.rulebook.drops_slow_patterns
-        self.rulebook = rulebook
+        self.rulebook = rulebook = self.rulebook.with_file(path)
         self._logs = {path: log.with_rules(rulebook.rules_for(log.format)) for path, log in self._logs.items()}
 
     def open(self, path: Path, *, is_shared: bool = False) -> ScannedLog:
         """Open a log that belongs to no one job, without keeping it. Raises `LogtuiError` if it cannot be read."""
-        files = recognise_file(path, path.name)
+        files = recognise_file(path, path.name, self.rulebook.formats)
         if not files:
             raise LogtuiError(f"{path}: a binary file, not a log")
         if files[0].problem:

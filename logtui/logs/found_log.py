@@ -33,6 +33,8 @@ class FoundLog:
     """Where in the file the log lies: all of it, unless the log is pasted."""
     clues: tuple[str, ...] = ()
     """Strings that tie it to the other files of its job, from `LogFormat.clues`."""
+    other_stream: str = ""
+    """The name of the file beside it that it gives as its job's standard error, if it gives one."""
     caveat: str = ""
     """A note for the user on what is ambiguous about the file's form. Empty if nothing is."""
     problem: str = ""

@@ -2,13 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from logtui.logs.findings import Collector
+from logtui.logs.findings import Collector, CollectorSetting
 from logtui.sources.file_reader import SAMPLE_BYTES
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import epoch_seconds
+
+ANY_SCHEDULER = "*"
+"""What stands in `LogFormat.rule_sets` for the rules of every scheduler, so that a kill counts in any job's output."""
 
 
 class FileSample(NamedTuple):
@@ -101,9 +104,9 @@ class LogFormat(ABC):
 
     A verdict does not wait for its scan, and has only what the collector's `see_text` has kept.
     """
-    is_account = False
-    """Whether it is an `AccountFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
-    collector: type[Collector] = Collector
+    is_record = False
+    """Whether it is an `RecordFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
+    collector: Callable[[CollectorSetting], Collector] = Collector
     """The class that gathers what the diagnosis needs as a log is scanned. Each log gets an instance of its own."""
     volatile: re.Pattern[str] | None = None
     """The text that differs between two runs that failed the same way, such as pids, besides addresses and times.
@@ -129,6 +132,10 @@ class LogFormat(ABC):
         They are kept in `FoundLog.clues` for `System.split`, which does not see the text.
         """
         return ()
+
+    def other_stream(self, sample: FileSample) -> str:
+        """The name of the file that this one gives as its job's standard error. Empty if it gives none."""
+        return ""
 
     def job_id_in(self, sample: FileSample) -> str:
         """The id of the job that a piece of a paste is from, if its name or its text says."""

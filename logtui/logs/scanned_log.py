@@ -116,6 +116,15 @@ class ScannedLog:
         other._start_scan(self.rules)
         return other
 
+    def read_as(self, log_format: LogFormat, rules: RuleSet, size: int) -> Self:
+        """About the last `size` bytes as a log of another format, already scanned. Its lines keep their numbers."""
+        other = self.last_part(size)
+        other.format = log_format
+        other._start_scan(rules)
+        while other.advance():
+            pass
+        return other
+
     def look_ahead(self, *, include_partial_line: bool = True) -> bool:
         """Index one more block but do not scan it, and say whether there was one. A partial line has no end."""
         is_behind = self._looked_ahead.offset < self.index.indexed_bytes
@@ -229,7 +238,7 @@ class ScannedLog:
     def _scan(self, number: int, block: Block, known_lines: int) -> None:
         """Scan a block or, of one that has grown, the lines that are new."""
         first = block.first + known_lines
-        text = b"" if self.format.is_account else self._text_after(block, known_lines)
+        text = b"" if self.format.is_record else self._text_after(block, known_lines)
         rest, skimmed = self._skim(text, first)
         findings = self._findings(rest, first)
         last_seen = max([*skimmed.lasts[-1:], *(finding.line for finding in findings[-1:])], default=0)

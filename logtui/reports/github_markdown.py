@@ -16,7 +16,7 @@ from logtui.settings import config_file
 from logtui.support import limits
 from logtui.support.errors import LogtuiError
 from logtui.support.formatting import capitalised, shorten
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.registry import SCHEDULERS
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
@@ -46,7 +46,7 @@ _LINKED_NAME_LIMIT = 200
 _MAX_SPAN_BACKTICKS = 20
 """The longest delimiter of a code span. Some parsers give up on a span that is opened with very many backticks."""
 _MIN_FENCE_BACKTICKS = 3
-_SYSTEMS_WITH_IDS = {system.name: system for system in KNOWN_SYSTEMS if system.scheme}
+_SYSTEMS_WITH_IDS = {system.name: system for system in SCHEDULERS}
 
 
 def byte_size(*texts: str) -> int:

@@ -100,7 +100,7 @@ class RowPrinter:
         for log_range in log_ranges_of(job, only_attempt):
             with kept_open():
                 view = self._session.finished_view(log_range._replace(only=None) if is_widened else log_range)
-                if view and (self._shows_accounts or not view.log.format.is_account):
+                if view and (self._shows_accounts or not view.log.format.is_record):
                     yield from self._new_lines_of(view, _log_heading(job, log_range), may_grow)
 
     def _new_lines_of(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """The keys that a rule file may have, and the reading of one such file into rules."""
 
-from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from logtui.model import Owner
-from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, Scope, Situation
-from logtui.settings import Schema, Table, check_table, read_toml
+from logtui.rules.declaration import TABLES, Declaration, PatternMaker, read_declaration
+from logtui.rules.rule import Rule, RuleKind, RuleNote, Scope, Situation
+from logtui.settings import Schema, Table, check_table, read_texts, read_toml
 from logtui.support.errors import LogtuiError
 
 _TEXTS = (str, list)
@@ -45,9 +45,6 @@ _PATTERN_KEYS = {"match", "context", "cleared_by", "ends_job_if", "quotes_until"
 _LIST_KEYS = {*_PATTERN_KEYS, "sample", "detail", "explains", "state"}
 """The keys whose value is a list of texts, or one text that stands for a list of one."""
 
-PatternMaker = Callable[[str, str], RulePattern]
-"""A function that makes a pattern from its source and its rule's id."""
-
 
 class RuleFile(NamedTuple):
     """The contents of one rule file."""
@@ -57,11 +54,16 @@ class RuleFile(NamedTuple):
     rules: list[Rule]
     notes: list[RuleNote]
     """The notes and links of its rules, and those that it adds to other rules by their ids."""
+    declaration: Declaration | None
+    """The system that it declares, if it has a `[log]` table."""
 
 
-def read_rule_file(path: Path, make_pattern: PatternMaker) -> RuleFile:
-    """Read a rule file, and check its keys, types and ids. Raises `LogtuiError` for any fault."""
-    file = read_toml(path, {"system": str} | {kind.value: list for kind in RuleKind})
+def read_rule_file(path: Path, make_pattern: PatternMaker, *, checks_samples: bool = True) -> RuleFile:
+    """Read a rule file, and check its keys, types and ids. Raises `LogtuiError` for any fault.
+
+    Unless `checks_samples`, a declaration's samples are taken on trust, which spares compiling its patterns.
+    """
+    file = read_toml(path, {"system": str, **TABLES, **{kind.value: list for kind in RuleKind}})
     rules, notes = [], []
     for kind in RuleKind:
         for number, table in enumerate(file.get(kind, []), 1):
@@ -77,7 +79,9 @@ def read_rule_file(path: Path, make_pattern: PatternMaker) -> RuleFile:
     ids = [rule.id for rule in rules]
     if len(set(ids)) < len(ids):
         raise LogtuiError(f"{path}: two rules have the id {max(ids, key=ids.count)!r}")
-    return RuleFile(file.get("system"), rules, notes)
+    return RuleFile(
+        file.get("system"), rules, notes, read_declaration(file, str(path), make_pattern, checks_samples=checks_samples)
+    )
 
 
 def _read_rule(table: Table, kind: RuleKind, where: str, make_pattern: PatternMaker) -> Rule:
@@ -86,10 +90,10 @@ def _read_rule(table: Table, kind: RuleKind, where: str, make_pattern: PatternMa
         is_excused = key in _KEYS_FOR_LINES and table.get("state") and not table.get("match")
         if key in _SCHEMAS[kind] and not (table.get(key) or is_excused):
             raise LogtuiError(f"{where}: it needs a value for {key}")
-    fields = dict(table)
+    fields, label = dict(table), f"rule {table['id']!r}"
     for key in table.keys() & _LIST_KEYS:
-        texts = _read_texts(table, key, where)
-        fields[key] = tuple(make_pattern(text, table["id"]) for text in texts) if key in _PATTERN_KEYS else texts
+        texts = read_texts(table, key, where)
+        fields[key] = tuple(make_pattern(text, label) for text in texts) if key in _PATTERN_KEYS else texts
     for key, choices in _CHOICE_KEYS.items():
         if key not in table:
             continue
@@ -98,11 +102,3 @@ def _read_rule(table: Table, kind: RuleKind, where: str, make_pattern: PatternMa
         except ValueError:
             raise LogtuiError(f"{where}: {key} must be one of {', '.join(choices)}") from None
     return Rule(kind=kind, **fields)
-
-
-def _read_texts(table: Table, key: str, where: str) -> tuple[str, ...]:
-    """The value of a key that takes one text or a list of them."""
-    texts = [table[key]] if isinstance(table[key], str) else table[key]
-    if not all(isinstance(text, str) for text in texts):
-        raise LogtuiError(f"{where}: {key} must be text or a list of texts")
-    return tuple(texts)

@@ -85,8 +85,8 @@ class Program:
         """What it prints. Raises `LogtuiError` if it fails or takes too long."""
         with tempfile.TemporaryFile() as file:
             self.save(arguments, file)
-            if file.seek(0, os.SEEK_END) > limits.ACCOUNT_BYTES:
-                raise LogtuiError(f"{self.name} printed over {formatting.size(limits.ACCOUNT_BYTES)}; ask for less")
+            if file.seek(0, os.SEEK_END) > limits.RECORD_FILE_BYTES:
+                raise LogtuiError(f"{self.name} printed over {formatting.size(limits.RECORD_FILE_BYTES)}; ask for less")
             file.seek(0)
             return decode(file.read())
 

@@ -32,9 +32,9 @@ EXAMINED_TASK_JOBS = 50
 """The most jobs of one run's tasks that are diagnosed from their own folders."""
 JOB_OUTPUT_FILES = 50_000
 """How many file names are searched for the output of a task's job, where the run's log does not say where that is."""
-ACCOUNT_BYTES = 64 << 20
+RECORD_FILE_BYTES = 64 << 20
 """The largest file of a scheduler's records that is read."""
-ACCOUNT_RUNS = 50_000
+RECORDS = 50_000
 """The most records that one such file may hold."""
 LISTING_BYTES = 256 << 20
 """The longest listing of logs that is taken from another machine."""

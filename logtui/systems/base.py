@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import LogFormat
-from logtui.model import Job
+from logtui.model import Attempts, Job
+from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Retries, Statement
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking
+from logtui.verdict.streams import one_job_per_log
 
 if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror
@@ -33,12 +36,12 @@ class TraceRule(NamedTuple):
 class System(ABC):
     """A batch system: how its files are named, which of them make a job, and why a job failed.
 
-    A system must set `name` and `formats`, implement `split` and `diagnose`, and be listed in `registry`. The other
-    hooks have defaults that suit a system whose jobs are single files with any name. They are used in this order:
+    A system must set `name` and `formats`, implement `facts`, and be listed in `registry`. The other hooks have
+    defaults that suit a system whose jobs are single files with any name. They are used in this order:
 
     1. Each file is given a format. `file_names` and `respell` say what its usual name is.
     2. If the system `owns` any file in a folder, it is asked to `split` the folder's files into jobs.
-    3. `diagnose` turns one job's files into a `Job`. The screen and the reports work from that and the logs alone.
+    3. `facts` says what one job's files show, and the builder makes the verdict from that.
 
     One instance serves all jobs and threads, so it keeps no state about any job.
     """
@@ -75,13 +78,6 @@ class System(ABC):
     """
     subfolder_depth = 0
     """How many levels of subfolders may hold files of a job. `owns_in_subfolder` picks among those files."""
-    default_root = ""
-    """The root that `job_folders` is given, unless the user names another with `--root`."""
-
-    scheme = ""
-    """The word before the colon in `SCHEME:ID`, if the system can be asked for its jobs through `mirror`."""
-    programs: tuple[str, ...] = ()
-    """The programs by which it is asked. If one is installed, it is asked for a bare id that no folder has."""
 
     trace_rules: tuple[TraceRule, ...] = ()
     """The kinds of name in the system's logs that can be traced, besides paths. They apply to every system's jobs."""
@@ -94,26 +90,6 @@ class System(ABC):
         It is given the name of every file, in lower case, and must return other systems' names unchanged.
         """
         return file_name
-
-    def job_folders(self, root: Path, job_id: str) -> list[Path]:
-        """The folders under a root where the job with this id may be. The first that exists is read.
-
-        It is asked about each argument that is not an existing path, and about the job id of each task that failed.
-        Empty if the id is not one of this system's.
-        """
-        return []
-
-    def is_job_id(self, text: str) -> bool:
-        """Whether an argument that is no path has the form of an id that `mirror` takes."""
-        return False
-
-    def job_id_in_link(self, link: str) -> str:
-        """The id in a link to a job's page. Empty if the text is no such link."""
-        return ""
-
-    def mirror(self, query: "JobQuery") -> "Mirror":
-        """The source, not yet opened, for the jobs that answer a query. Raises `LogtuiError` if the id is invalid."""
-        raise NotImplementedError
 
     def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
         """Where the logs may be of all the tasks that a run's log names, also of those that worked.
@@ -133,22 +109,71 @@ class System(ABC):
         """Whether a file in a subfolder, at most `subfolder_depth` levels down, may belong to a job above it."""
         return self.owns(file)
 
-    @abstractmethod
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort files into this system's jobs, and return the files of each. Those left out go to the next system.
 
         The system owns at least one of the files. Their samples hold no text, so go by names, formats and `clues`.
         """
+        return one_job_per_log(files, self.owns)
+
+    def facts(self, inputs: DiagnosisInput) -> JobFacts:
+        """What a job's files say of it.
+
+        It is called again whenever one of the files has grown, so a log may end anywhere, and slow results belong in
+        `inputs.cache_for`.
+        """
+        # TO BE DELETED, with `diagnose`, once the workflow managers report facts; this then becomes abstract.
+        job = self.diagnose(inputs)
+        failures = [Ranking(job.cause, job.suspects), *map(Ranking, job.other_causes)]
+        said = Statement(
+            Authority.RUN, job.outcome, failures, time=job.time, phase=job.phase, trouble_seen=job.trouble_seen
+        )
+        return JobFacts(
+            job.id,
+            [AttemptFacts([said])],
+            retries=Retries(Attempts(job.attempts), job.episodes),
+            unlisted_attempts=job.unlisted_attempts,
+            main=job.main,
+            related=job.related,
+            timeline=job.timeline,
+            facts=job.facts,
+            notes=job.notes,
+        )
+
+    def diagnose(self, inputs: DiagnosisInput) -> Job:
+        raise NotImplementedError
+
+
+class Scheduler(System):
+    """A system that keeps a record of its jobs, and can be asked for them by their ids."""
+
+    scheme: str
+    """The word before the colon in `SCHEME:ID`."""
+    programs: tuple[str, ...]
+    """The programs by which it is asked. If one is installed, it is asked for a bare id that no folder has."""
+    default_root = ""
+    """The root that `job_folders` is given, unless the user names another with `--root`."""
 
     @abstractmethod
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
-        """Work out what happened to a job: its outcome, its cause and its attempts.
+    def is_job_id(self, text: str) -> bool:
+        """Whether an argument that is no path has the form of an id that `mirror` takes."""
 
-        It is called again whenever one of the job's files has grown, so a log may end anywhere, and slow results belong
-        in `inputs.cache_for`. An `Assessment` finds the outcome and the cause in any ranges of lines. The caller
-        fills in the job's `files`.
+    @abstractmethod
+    def mirror(self, query: "JobQuery") -> "Mirror":
+        """The source, not yet opened, for the jobs that answer a query. Raises `LogtuiError` if the id is invalid."""
+
+    def job_folders(self, root: Path, job_id: str) -> list[Path]:
+        """The folders under a root where the job with this id may be. The first that exists is read.
+
+        It is asked about each argument that is not an existing path, and about the job id of each task that failed.
+        Empty if the id is not one of this system's.
         """
+        return []
 
-    def settle(self, job: Job, inputs: DiagnosisInput) -> Job:
-        """Amend another system's diagnosis by this one's account of the job, which is among `inputs.accounts`."""
-        return job
+    def job_id_in_link(self, link: str) -> str:
+        """The id in a link to a job's page. Empty if the text is no such link."""
+        return ""
+
+    def with_record(self, facts: JobFacts, inputs: DiagnosisInput) -> JobFacts:
+        """Another system's facts on a job, with this one's record of it, which is among `inputs.record_files`."""
+        return facts

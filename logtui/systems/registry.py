@@ -1,44 +1,72 @@
 """The list of the systems that logtui knows. Other packages reach a system only through it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from logtui.logs.found_log import FoundLog
+from logtui.logs.rulebook import Formats, Rulebook, built_in_declarations
 from logtui.model import Job
+from logtui.rules.declaration import Declaration
 from logtui.sources.file_reader import whole_lines
 from logtui.systems.base import System
-from logtui.systems.buildkite.system import Buildkite
 from logtui.systems.criu.system import Criu
+from logtui.systems.declared import DeclaredSystem
+from logtui.systems.declared_format import DeclaredFormat
 from logtui.systems.lsf.system import Lsf
 from logtui.systems.mmcloud.system import MMCloud
 from logtui.systems.nextflow.system import Nextflow
-from logtui.systems.pbs.system import Pbs
 from logtui.systems.plain.system import Plain
 from logtui.systems.slurm.system import Slurm
 from logtui.systems.snakemake.system import Snakemake
 from logtui.systems.toil.system import Toil
 
-KNOWN_SYSTEMS: tuple[System, ...] = (
-    MMCloud(),
-    Criu(),
-    Buildkite(),
-    Snakemake(),
-    Nextflow(),
-    Toil(),
-    Lsf(),
-    Pbs(),
-    Slurm(),
-)
-"""The systems, in the order in which they are asked to claim files.
+_WITH_OWN_CODE = {"lsf": Lsf}
+"""The declared systems that need more than their declarations."""
+_DECLARED = [_WITH_OWN_CODE.get(each.system, DeclaredSystem)(each) for each in built_in_declarations()]
+_MMCLOUD, _CRIU, _SLURM = MMCloud(), Criu(), Slurm()
+_WORKFLOW_MANAGERS = (Snakemake(), Nextflow(), Toil())
 
-Each comes before those that its logs may quote: a Buildkite log may quote Toil, which may quote Slurm.
-"""
+
+def _in_order(users: Iterable[DeclaredSystem]) -> tuple[System, ...]:
+    """The built-in systems and some of the user's, in the order in which they are asked to claim files.
+
+    Each comes before those that its logs may quote: a Buildkite log may quote Toil, which may quote Slurm.
+    """
+    declared = [*users, *_DECLARED]
+    runners = (system for system in declared if not system.declaration.scheduler)
+    schedulers = (system for system in declared if system.declaration.scheduler)
+    return _MMCLOUD, _CRIU, *runners, *_WORKFLOW_MANAGERS, *schedulers, _SLURM
+
+
+KNOWN_SYSTEMS = _in_order([])
+"""The built-in systems. The user's own are in their `Rulebook`, and in `systems_for` the files that it recognises."""
+SCHEDULERS = (_MMCLOUD, _SLURM)
+"""The systems that can be asked for their jobs."""
 FALLBACK = Plain()
 """The system for the files that no known system claims."""
 FORMATS = tuple(format for system in (*KNOWN_SYSTEMS, FALLBACK) for format in system.formats)
-"""All formats, in the order in which they are asked to recognise a file. The last takes whatever is left."""
+"""The built-in formats, in the order in which they are asked to recognise a file. The last takes whatever is left."""
 HIDDEN_LOGS = tuple(pattern for system in KNOWN_SYSTEMS for pattern in (*system.hidden_logs, *system.hidden_task_logs))
 """Shell patterns for all the hidden files that any system reads."""
+
+
+def load_rules(user_files: Iterable[Path] = ()) -> Rulebook:
+    """The built-in rules and systems, and those in the user's files. Raises `LogtuiError` for a fault in one."""
+    return Rulebook(user_files, _formats_with)
+
+
+def _formats_with(declarations: Sequence[Declaration]) -> Formats:
+    systems = _in_order(map(DeclaredSystem, declarations))
+    schedulers = [each.name for each in systems if isinstance(each, DeclaredSystem) and each.declaration.scheduler]
+    return Formats([format for system in (*systems, FALLBACK) for format in system.formats], [*schedulers, _SLURM.name])
+
+
+def systems_for(files: Iterable[FoundLog]) -> tuple[System, ...]:
+    """The systems that may claim some files, in order: the built-in ones, and the user's that the files show."""
+    shown = {file.format.system for file in files if isinstance(file.format, DeclaredFormat)}
+    users = [system for system in shown if isinstance(system, DeclaredSystem) and system not in _DECLARED]
+    return _in_order(sorted(users, key=lambda system: system.name)) if users else KNOWN_SYSTEMS
 
 
 def start_demo(*, in_real_time: bool) -> tuple[Path, threading.Thread]:

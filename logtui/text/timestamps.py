@@ -1,5 +1,6 @@
 """ISO 8601 timestamps, as most logs write them, and the C library's, which some do."""
 
+import re
 import time
 from datetime import datetime
 
@@ -37,6 +38,13 @@ def epoch_seconds(stamp: str, *, is_utc: bool = False) -> float | None:
 def utc_stamp(seconds: float) -> str:
     """A time since the epoch in ISO 8601 form, in whole seconds and with no zone, as a clock in UTC shows it."""
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+
+
+def unix_stamp(number: str) -> str:
+    """Seconds or milliseconds since the epoch, as a log writes them, in ISO 8601 form. Empty for any other text."""
+    found = re.fullmatch(r"([0-9]{9,10})(?:\.([0-9]{1,9})|([0-9]{3}))?", number)
+    fraction = found and (found[2] or found[3])
+    return f"{utc_stamp(int(found[1]))}{f'.{fraction}' if fraction else ''}Z" if found else ""
 
 
 def ctime_as_iso(stamp: str) -> str:

@@ -127,7 +127,7 @@ class JobViewState:
         job = self.job
         if job.focus:
             self.show_attempt(job.focus)
-        is_in_record = job.cause is not None and any(each.log == job.cause.place.log for each in job.accounts)
+        is_in_record = job.cause is not None and any(each.log == job.cause.place.log for each in job.records)
         if self.main_pane.view and (is_in_record or not (job.focus and job.focus.start and job.focus.cause)):
             self.main_pane.jump(self.main_pane.view.last)
         if job.cause:
@@ -298,7 +298,7 @@ class JobViewState:
         if name := self.other_file:
             if name in self.job.lines_in_shared_logs:
                 return range_of(self.job, name, is_widened=self.session.view_options.is_widened)
-            return next((each for each in (*self.job.related, *self.job.accounts) if each.log == name), LogRange(name))
+            return next((each for each in (*self.job.related, *self.job.records) if each.log == name), LogRange(name))
         return self.attempt.log if self.attempt else None
 
     def _attempt_that_owns(self, place: LineRef) -> Attempt | None:

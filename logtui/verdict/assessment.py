@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
-from logtui.model import SETTLING_SECONDS, Cause, Outcome
-from logtui.rules.rule import Scope
+from logtui.model import Cause, LineRef, Outcome
+from logtui.rules.rule import Rule, Scope
 from logtui.verdict.evidence import find_candidates, with_explanations
+from logtui.verdict.facts import Finality
 from logtui.verdict.ranking import Candidate, Ranking, rank
 from logtui.verdict.recovery import Trouble, weigh_trouble
 from logtui.verdict.segments import Segment, SegmentReading
@@ -18,7 +19,6 @@ _FAILED_FROM_MARGIN = 1.1
 """The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
 _LINES_READ_WITHOUT_ERRORS = 3
 """How many of its last lines are read of a log that has no error, and is not known to have failed."""
-_SETTLING_SECONDS_OF_CRASH = 15.0
 _FINAL_STEPS = 4
 _FINAL_LINES = 30
 """How many steps and lines at the end of a log are searched for word that the job succeeded."""
@@ -32,14 +32,24 @@ class _Failure(NamedTuple):
     certainty: float
 
 
+class _Success(NamedTuple):
+    """A line that says that the whole job succeeded."""
+
+    reading: SegmentReading
+    line: int
+    rule: Rule
+
+
 class Assessment:
     """How one attempt ended and why, going by all of its streams together."""
 
     def __init__(self, segments: Iterable[Segment], *, has_failed: bool = False) -> None:
         """`has_failed` says that something other than these lines, such as a status, shows that the attempt failed."""
         self._readings = [_read(segment, has_failed=has_failed) for segment in segments]
-        self._has_succeeded = not has_failed and any(map(_states_success, self._readings))
         self._ended = next((reading for reading in self._readings if reading.ending), None)
+        stated = [] if has_failed else filter(None, map(_stated_success, self._readings))
+        self._success = next((success for success in stated if not _is_followed_by_failure(success)), None)
+        self._has_succeeded = self._success is not None
         self._has_failed = has_failed or (self._ended is not None and not self._has_succeeded)
 
     @property
@@ -52,9 +62,21 @@ class Assessment:
         return Outcome.UNKNOWN
 
     @property
-    def settling_seconds(self) -> float:
-        """The value for `Job.settling_seconds`. A crash that no line confirms may yet be followed by more work."""
-        return SETTLING_SECONDS if self._has_failed or self._has_succeeded else _SETTLING_SECONDS_OF_CRASH
+    def finality(self) -> Finality:
+        """How surely the outcome is the job's end. A success that work follows was only that of something within it."""
+        if self._success:
+            reading, line, rule = self._success
+            return Finality.MAY_GO_ON if not rule.vague and reading.work_after(line) else Finality.JOB_ENDED
+        ending = self._ended.ending if self._ended else None
+        if ending and ending.rule and ending.rule.requeues:
+            return Finality.MAY_GO_ON
+        return Finality.JOB_ENDED if self._has_failed else Finality.PROGRAM_ENDED
+
+    @property
+    def failed_at(self) -> LineRef | None:
+        """The line at which a failure shows, if one does."""
+        failure = None if self._has_succeeded else self._failure
+        return LineRef(failure.reading.log.name, failure.finding.line) if failure else None
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -157,14 +179,22 @@ def _read(segment: Segment, *, has_failed: bool) -> SegmentReading:
     return SegmentReading(segment, closely_read_lines=_LINES_READ_WITHOUT_ERRORS)
 
 
-def _states_success(reading: SegmentReading) -> bool:
-    """Whether a segment ends with word that the whole job succeeded. A vague word yields to any word that it failed."""
+def _stated_success(reading: SegmentReading) -> _Success | None:
+    """The last word near a segment's end that the whole job succeeded. A vague one yields to any that it failed."""
     log, first, last = reading.segment
     if reading.ending:
         first = reading.ending.line + 1
-    entries = [entry for _, entry in log.parsed_lines(max(first, last - _FINAL_LINES), last)]
-    entries += [step.entry for step in reading.steps[-_FINAL_STEPS:]]
-    rules = filter(
-        None, (log.rules.success.first(entry.message) for entry in entries if not entry.message[:1].isspace())
-    )
-    return any(rule.ends is Scope.JOB and not (rule.vague and reading.ending) for rule in rules)
+    entries = dict(log.parsed_lines(max(first, last - _FINAL_LINES), last))
+    entries |= {step.line: step.entry for step in reading.steps[-_FINAL_STEPS:]}
+    for line in sorted(entries, reverse=True):
+        message = entries[line].message
+        rule = None if message[:1].isspace() else log.rules.success.first(message)
+        if rule and rule.ends is Scope.JOB and not (rule.vague and reading.ending):
+            return _Success(reading, line, rule)
+    return None
+
+
+def _is_followed_by_failure(success: _Success) -> bool:
+    """Whether the lines below a success, taken by themselves, show that the job failed."""
+    rest = success.reading.segment._replace(first=success.line + 1)
+    return any(rest.errors_upwards()) and Assessment([rest]).outcome is Outcome.FAILED

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import LogFormat
+from logtui.logs.rulebook import Rulebook
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job
 
@@ -44,12 +45,12 @@ class InnerJob(NamedTuple):
 
 
 class DiagnosisInput(NamedTuple):
-    """Everything that `System.diagnose` may use: a job's files, and the means to read them."""
+    """Everything that `System.facts` may use: a job's files, and the means to read them."""
 
     path: Path
     """The job's folder, as the user knows it."""
     files: Sequence[FoundLog]
-    """The job's own files, other than its `accounts`. None of them is read unless it is opened."""
+    """The job's own files, other than its `record_files`. None of them is read unless it is opened."""
     open: Callable[[FoundLog], ScannedLog | None]
     """Opens a file and starts to scan it. It returns None for an unreadable file, which is noted for the job.
 
@@ -64,17 +65,18 @@ class DiagnosisInput(NamedTuple):
     state_besides: Callable[[Collection[ScannedLog]], object]
     """Returns a value that differs once any file has changed, other than these logs."""
     links: Links
-    accounts: Sequence[FoundLog] = ()
-    """The job's files whose format `is_account`."""
+    rulebook: Rulebook
+    record_files: Sequence[FoundLog] = ()
+    """The job's files whose format `is_record`."""
     job_id: str = ""
     """The job's id, if that was known before any log was read."""
-    is_account_current: bool = False
-    """Whether the `accounts` come from the scheduler as it is now, and were not saved at some time."""
+    is_record_current: bool = False
+    """Whether the `record_files` come from the scheduler as it is now, and were not saved at some time."""
 
     def with_files(self, files: Sequence[FoundLog]) -> "DiagnosisInput":
-        """The same input with these files, sorted into `files` and `accounts`."""
-        logs = [file for file in files if not file.format.is_account]
-        return self._replace(files=logs, accounts=[file for file in files if file.format.is_account])
+        """The same input with these files, sorted into `files` and `record_files`."""
+        logs = [file for file in files if not file.format.is_record]
+        return self._replace(files=logs, record_files=[file for file in files if file.format.is_record])
 
     def pasted_paths(self) -> list[Path]:
         """The paths by which `links` leads to the logs that are pasted into one of the job's files, as in a report."""

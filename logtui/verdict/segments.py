@@ -41,6 +41,10 @@ class Segment(NamedTuple):
     def holds(self, finding: Finding) -> bool:
         return self.first <= finding.line <= self.last
 
+    def endings(self) -> list[Finding]:
+        """The errors that end a step or the job, in order."""
+        return list(filter(self.holds, self.log.collector.endings))
+
     def errors_upwards(self) -> Iterator[Finding]:
         """The errors that are not harmless, from the last to the first."""
         line = self.log.errors.at_or_before(self.last)

@@ -8,6 +8,7 @@ import pytest
 
 from logtui.discovery.recognition import recognise_file
 from logtui.support import limits
+from logtui.systems.registry import FORMATS
 from tests.compose import BAD_SIZE, JOB_ID, TRACEBACK, WORK, Events, archive, banner, logs_of, restore_log, write
 
 OTHER_ID = "z9y8x7w6v5u4t3s2r1q0p"
@@ -230,7 +231,7 @@ def test_a_jumbled_thread_gives_no_line_to_two_logs(tmp_path, seed):
     runs = [lines[start:end] for start, end in pairwise(cuts)]
     chance.shuffle(runs)
     path = write(tmp_path, {"thread.txt": "\n".join(line for run in runs for line in run)}) / "thread.txt"
-    ranges = sorted(file.byte_range for file in recognise_file(path, path.name))
+    ranges = sorted(file.byte_range for file in recognise_file(path, path.name, FORMATS))
     assert ranges and all(one.end <= other.start for one, other in pairwise(ranges))
 
 

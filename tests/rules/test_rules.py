@@ -5,12 +5,13 @@ import re
 import pytest
 
 from logtui.logs.keywords import prefilter_for
+from logtui.logs.rulebook import built_in, find_fault
 from logtui.rules.rule import RuleKind
-from logtui.rules.rulebook import Rulebook, built_in, find_fault
-from logtui.systems.registry import FORMATS
+from logtui.systems.registry import FORMATS, load_rules
 from tests.compose import RECORDED, ROOT, SLOW_RULE, failed_job, restore_log, session, write
 
-SYSTEMS = sorted({name for format in FORMATS for name in format.rule_sets})
+RULEBOOK = load_rules()
+SYSTEMS = sorted({name for format in FORMATS for name in RULEBOOK.rule_sets_of(format)})
 RULES = [pytest.param(system, rule, id=rule.id) for system in SYSTEMS for rule in built_in(system) if rule.match]
 
 # What makes a file of a few lines a log of that system, and of a run that failed.
@@ -35,6 +36,7 @@ OWN_SETTINGS = {
     # Behind spaces, as another log quotes them, these do not make the file Snakemake's.
     **dict.fromkeys(["plain:MissingInput", "plain:Error in rule", "plain:Exiting because"], "starting\n  {}\n"),
     "toil:toil.exceptions.Failed": "Building DAG of jobs...\n{}\n",
+    "pbs:   Exit": "   Job Id:   1.site-pbs\n{}\n",
     "lsf:Exited": "Sender: LSF System <admin@node1>\n{}\n",
     "nextflow:  ": "ERROR ~ Error executing process > 'ALIGN (s1)'\n\nCaused by:\n{}\n",
     "nextflow:nextflow.": "N E X T F L O W  ~  version 24.10.2\nOperation aborted\n{}\n",
@@ -60,7 +62,7 @@ owner = "account"
 
 @pytest.mark.parametrize(("system", "rule"), RULES)
 def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule):
-    assert find_fault(rule, [format for format in FORMATS if system in format.rule_sets]) is None
+    assert find_fault(rule, RULEBOOK.formats_ruled_by(system)) is None
     name, setting = SETTINGS[system]
     for sample in rule.sample:
         if system == "toil" and sample.startswith("Job failed"):
@@ -81,7 +83,7 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
 
 @pytest.mark.parametrize(("system", "rule"), RULES)
 def test_every_pattern_has_a_sample(system, rule):
-    formats = [format for format in FORMATS if system in format.rule_sets]
+    formats = RULEBOOK.formats_ruled_by(system)
     lines = [line for sample in rule.sample for line in sample.split("\n")]
     messages = [format.parse(line).message.strip() for format in formats for line in lines]
     assert [pattern.source for pattern in rule.match if not any(map(pattern.search, messages))] == []
@@ -90,7 +92,7 @@ def test_every_pattern_has_a_sample(system, rule):
 @pytest.mark.parametrize("format", [each for each in FORMATS if "plain" in each.rule_sets], ids=lambda each: each.name)
 def test_the_prefilter_passes_over_ordinary_lines(format):
     ordinary = b"2025-01-09 03:00:12 INFO [worker 3] step 12 of 400: read (a, b) from /data/test_1.txt, ok\n\n"
-    assert not prefilter_for(format, Rulebook([], FORMATS).rules_for(format)).line_starts(ordinary)
+    assert not prefilter_for(format, RULEBOOK.rules_for(format)).line_starts(ordinary)
 
 
 def test_a_rule_that_could_never_fire_gets_a_warning_with_the_text_that_patterns_see(logtui, tmp_path):

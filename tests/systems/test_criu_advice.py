@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from logtui.rules.rulebook import built_in
+from logtui.logs.rulebook import built_in
 from logtui.rules.templates import errno_words
 from logtui.systems.criu.format import RESTORE
 from tests.compose import ROOT

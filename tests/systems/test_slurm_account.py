@@ -203,7 +203,7 @@ def test_a_job_that_prints_its_own_account_is_still_a_log(one):
     ("saved", "reason"),
     [
         (HEADING, "it lists no job"),
-        (f"{HEADING}51_[1-999999999]|a|PENDING|0:0\n", f"it lists over {limits.ACCOUNT_RUNS:,} jobs"),
+        (f"{HEADING}51_[1-999999999]|a|PENDING|0:0\n", f"it lists over {limits.RECORDS:,} jobs"),
         ('{"jobs": [\n{"derived_exit_code": 0, "job_id": 5', "its JSON is cut off or damaged from line 2 on"),
     ],
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from logtui.discovery.pastes.lines import PasteLine
-from logtui.systems.registry import KNOWN_SYSTEMS
+from logtui.systems.registry import SCHEDULERS
 
 _CLOCK = r"\d\d?:\d\d(?: ?[AP]M)?"
 _SPEAKER = re.compile(
@@ -97,12 +97,12 @@ def is_sentence(line: PasteLine) -> bool:
 def jobs_linked_in(text: str) -> list[str]:
     """The ids in a text's links to jobs' pages."""
     links = re.findall(r"https?://\S+", text)
-    return list(filter(None, (system.job_id_in_link(link) for link in links for system in KNOWN_SYSTEMS)))
+    return list(filter(None, (system.job_id_in_link(link) for link in links for system in SCHEDULERS)))
 
 
 def job_ids_in(text: str) -> list[str]:
     """The ids of jobs in a text, bare or in links."""
-    return [word for word in _LONG_ID.findall(text) if any(system.is_job_id(word) for system in KNOWN_SYSTEMS)]
+    return [word for word in _LONG_ID.findall(text) if any(system.is_job_id(word) for system in SCHEDULERS)]
 
 
 def _is_only_an_id(text: str) -> bool:

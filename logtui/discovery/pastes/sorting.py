@@ -222,7 +222,7 @@ def _fits(name: str, format: LogFormat) -> bool:
 
 def _continues(log: PastedLog, file: FoundLog) -> bool:
     """Whether a piece with no name goes on from the end of a log."""
-    if log.format.is_account or file.format.is_account:
+    if log.format.is_record or file.format.is_record:
         return False
     if log.format not in NAMED_FORMATS:
         return file.format not in NAMED_FORMATS

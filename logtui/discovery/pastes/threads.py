@@ -14,7 +14,7 @@ _MIN_FENCED_SHARE = 1 / 3
 
 def is_thread(file: FoundLog, *, has_title: bool) -> bool:
     """Whether a file has prose in it, going by its start. The more it is named like a log, the more that takes."""
-    if file.format.is_account or (file.is_log_like and not (has_title or file.format in NAMED_FORMATS)):
+    if file.format.is_record or (file.is_log_like and not (has_title or file.format in NAMED_FORMATS)):
         return False
     if file.format.is_named(file.usual_name) and not has_title:
         return False

@@ -4,12 +4,10 @@ import re
 from itertools import islice
 
 from logtui.logs.log_format import Description, FileSample, LogFormat
-from logtui.systems.buildkite.format import BUILD
+from logtui.logs.rulebook import built_in_declarations
 from logtui.systems.criu.areas import describe_error
 from logtui.systems.criu.pastes import CriuPasteSplitter
 from logtui.systems.criu.runtimes import is_runtime_message
-from logtui.systems.lsf.format import OUTPUT as LSF_OUTPUT
-from logtui.systems.pbs.format import OUTPUT as PBS_OUTPUT
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
 
@@ -28,8 +26,6 @@ _QUOTE_ENDING = re.compile(r'(?:"|: OCI (?:permission denied|runtime error|runti
 """What a runtime puts after a line of CRIU's that it quotes."""
 _AROUND_LOG = re.compile(r"[\s>]*+(?:$|```|~~~|\{(?:code|noformat)|</?details>|(?:\S{0,200}|\[.{1,200}\])[$#]\s*$)")
 """A line that no program wrote: a blank one, the end of a block of code, or a shell's empty prompt."""
-_JOB_OUTPUTS = (BUILD, LSF_OUTPUT, PBS_OUTPUT, SLURM_OUTPUT)
-"""The formats of the output of jobs that may run CRIU."""
 _SUCCESS_WORDS = "finished successfully"
 _FAILURE_WORDS = "ing FAILED"
 _DUMP_SIGNS = ("Dumping ", "-dumping ", "cr-dump.c", "Preparing image inventory")
@@ -83,7 +79,8 @@ class CriuFormat(LogFormat):
             return True  # CRIU's last line lies between the sample's two ends
         if self.is_named(sample.name):
             return False
-        return any(output.is_named(sample.name) or output.recognises(sample) for output in _JOB_OUTPUTS)
+        is_from_slurm = SLURM_OUTPUT.is_named(sample.name) or SLURM_OUTPUT.recognises(sample)
+        return is_from_slurm or any(each.is_shown_by(sample.text, sample.raw) for each in built_in_declarations())
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(rf"{self._action}\.log(?:\.\d+)*", name))
@@ -108,9 +105,14 @@ class CriuFormat(LogFormat):
         return float(stamp) if stamp else None
 
 
+def is_criu_line(line: str) -> bool:
+    """Whether a line has CRIU's timestamp, or is one of its errors or warnings."""
+    return bool(_TYPICAL_LINE.match(line))
+
+
 def is_from_another_program(line: str) -> bool:
     """Whether a line is neither CRIU's own, nor something that surrounds a pasted log."""
-    return not (_TYPICAL_LINE.match(line) or _AROUND_LOG.match(line))
+    return not (is_criu_line(line) or _AROUND_LOG.match(line))
 
 
 def _has_enough_typical_lines(text: str) -> bool:

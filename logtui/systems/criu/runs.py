@@ -8,16 +8,18 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
-from logtui.logs.log_format import LogFormat
+from logtui.logs.log_format import ANY_SCHEDULER, LogFormat
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Cause, LineRef, Outcome
+from logtui.model import Attempt, Cause, LineRef, LogRange, Outcome
 from logtui.systems.criu.evidence import find_candidates, shows_trouble
 from logtui.systems.criu.fates import Fate, ProcessLog, find_suspects
-from logtui.systems.criu.format import is_from_another_program
+from logtui.systems.criu.format import is_criu_line, is_from_another_program
 from logtui.systems.criu.runtimes import detect_runtime, is_runtime_message, quotes_first_error
+from logtui.systems.plain.format import TextFormat
 from logtui.verdict.explain import distinct_causes
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Candidate, rank
+from logtui.verdict.segments import Segment
 
 _SUCCESS = re.compile(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
 _ENDING = re.compile(_SUCCESS.pattern + "|ing FAILED")
@@ -28,6 +30,16 @@ _LOWEST_CERTAIN_PID = 100
 """The suffix of a log's name from which it is surely a pid, since no caller retries this often."""
 _RUNNERS_UP = 5
 """How many other tasks' fatal errors are considered as causes in their own right."""
+_APPENDED_BYTES = 256 << 10
+
+
+class _AppendedFormat(TextFormat):
+    """The lines that a job's script or its scheduler has appended to one of CRIU's logs."""
+
+    rule_sets = ("criu", ANY_SCHEDULER, "plain")
+
+
+_APPENDED = _AppendedFormat()
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,10 @@ class CriuRun:
     def is_pre_dump(self) -> bool:
         """Whether it is a pre-dump, which comes before the dump itself."""
         return "Pre-dumping " in self.log.file.sample.text or bool(re.search(r"pre.?dump", self.log.name))
+
+    def as_attempt(self, number: int) -> Attempt:
+        log = LogRange(self.log.name)
+        return Attempt(number, self.outcome, log=log, seconds=self.seconds, machine=self.host or "", cause=self.cause)
 
     def _header_value(self, pattern: str) -> str | None:
         match = re.search(pattern, self.log.file.sample.text[:_HEADER_CHARACTERS])
@@ -207,6 +223,17 @@ def is_followed_by_other_output(run: CriuRun) -> bool:
         return False
     ending = [text for _, text in log.index.between(log.last_scanned_line - _ENDING_LINES, log.last_scanned_line)]
     return any(map(is_from_another_program, takewhile(lambda text: not _SUCCESS.search(text), reversed(ending))))
+
+
+def appended_trouble(inputs: DiagnosisInput, log: ScannedLog) -> list[Segment]:
+    """What other programs have written below CRIU's last line, read as their output, if it holds an error."""
+    last = log.last_scanned_line
+    lines = ((number, log.index.line(number)) for number in range(last, max(log.index.first, last - _ENDING_LINES), -1))
+    appended = [number for number, _ in takewhile(lambda line: not is_criu_line(line[1]), lines)]
+    if not appended or log.file.is_pasted or not log.format.seconds(log.parsed_line(appended[-1] - 1).stamp):
+        return []
+    output = Segment.of(log.read_as(_APPENDED, inputs.rulebook.rules_for(_APPENDED), _APPENDED_BYTES), appended[-1])
+    return [output] if any(output.errors_upwards()) else []
 
 
 def most_telling(runs: Sequence[CriuRun]) -> CriuRun | None:

@@ -4,15 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from logtui.logs.found_log import FoundLog
-from logtui.model import Attempt, Cause, Job, LogRange, Outcome
+from logtui.model import Attempts, Cause, LineRef, LogRange, Outcome
 from logtui.support import formatting
 from logtui.systems.base import System, TraceRule
 from logtui.systems.criu.format import DUMP, RESTORE
 from logtui.systems.criu.messages import MESSAGE, RuntimeMessage, find_message
 from logtui.systems.criu.runs import (
     CriuRun,
+    appended_trouble,
     find_runs,
     is_followed_by_other_output,
     is_quoted_by_runtime,
@@ -23,8 +25,10 @@ from logtui.systems.criu.runs import (
 )
 from logtui.systems.criu.runtimes import CONTAINER_OUTPUT, detect_runtime, is_runtime_message
 from logtui.systems.plain.format import TextFormat
-from logtui.verdict.assessment import Assessment
+from logtui.verdict.facts import AttemptFacts, Authority, Finality, JobFacts, Retries, Statement
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.output import statement_of
+from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 
 _NUMBERED_NAME = re.compile(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
@@ -66,77 +70,72 @@ class Criu(System):
             return list(by_prefix.values())
         return [list(files)]
 
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
+    def facts(self, inputs: DiagnosisInput) -> JobFacts:
         restores, dumps = find_runs(inputs, RESTORE), find_runs(inputs, DUMP)
         overwritten = [read_run(inputs, log) for log in inputs.earlier if log.format is RESTORE]
         runs = restores or dumps
         message = find_message(inputs) if _may_have_failed(restores) else None
         if message and runs and runs[-1].outcome is not Outcome.SUCCEEDED:
             runs[-1] = _with_message(runs[-1], message)
-        outcome = runs[-1].outcome if runs else Outcome.UNKNOWN
-        unrecovered = _since_last_success(runs)
-        # A failed dump may be why the restores after it did not succeed.
-        if unrecovered and restores and dumps and dumps[-1].outcome is Outcome.FAILED:
-            unrecovered = [dumps[-1], *unrecovered]
-            if outcome is Outcome.UNKNOWN:
-                outcome = Outcome.FAILED
-        telling = most_telling(unrecovered) or (unrecovered[-1] if unrecovered else None)
-        cause, suspects = (telling.cause, telling.suspects) if telling else (None, ())
-        action = "restore" if restores else "dump"
-        # The runtime may have failed before CRIU wrote a log.
-        if message and (not runs or (outcome is Outcome.SUCCEEDED and message.action == "restore")):
-            outcome, cause, action = Outcome.FAILED, message.cause, message.action
-        if cause and cause.is_unexplained and not _has_own_log(unrecovered):
-            cause = replace(cause, advice=detect_runtime(inputs.files).how_to_find_log)
+        said = _statement(inputs, restores, dumps, message)
+        beside = [] if said.cause or said.outcome is Outcome.FAILED else list(islice(_failures_beside_criu(inputs), 1))
         prefixes = [run.log.file.name_prefix for run in runs if run.log.file.name_prefix]
-        job = Job(
-            id=prefixes[0] if prefixes else inputs.path.name,
-            path=str(inputs.path),
-            system=self.name,
-            outcome=outcome,
-            status=f"{action} {outcome}" if outcome.is_final else None,
-            cause=cause,
-            other_causes=rival_causes(unrecovered, cause),
-            suspects=suspects,
-            trouble_seen="" if cause or outcome.is_final else _trouble_seen(runs),
-            attempts=tuple(
-                Attempt(number, run.outcome, log=LogRange(run.log.name), seconds=run.seconds, cause=run.cause)
-                for number, run in enumerate([*overwritten, *runs], 1)
-            ),
-            notes=(*_missing_log_notes(runs), *_unfinished_run_notes(runs), *_failed_dump_notes(dumps, cause)),
+        attempts = Attempts(run.as_attempt(number) for number, run in enumerate([*overwritten, *runs], 1))
+        return JobFacts(
+            prefixes[0] if prefixes else inputs.path.name,
+            [AttemptFacts([said, *beside], appended_trouble(inputs, runs[-1].log) if runs else [])],
+            retries=Retries(attempts),
+            related=[LogRange(cause.place.log) for statement in beside for cause in statement.causes],
             survived=frozenset().union(*(run.survived for run in [*restores, *dumps])),
             facts=version_facts(runs),
             traits=frozenset(("ran on", run.host) for run in runs if run.host),
+            notes=(*_missing_log_notes(runs), *_unfinished_run_notes(runs), *_failed_dump_notes(dumps, said.cause)),
         )
-        return job if outcome is Outcome.FAILED else _with_other_output(job, runs, inputs)
 
 
-def _with_other_output(job: Job, runs: Sequence[CriuRun], inputs: DiagnosisInput) -> Job:
-    """Amend a job in which CRIU has not failed by what the job itself printed, beside CRIU's logs or after them."""
-    has_succeeded = job.outcome is Outcome.SUCCEEDED
-    if job.cause is None and (failure := next(_failures_beside_criu(inputs), None)):
-        note = f"The {job.status}, but {failure.place.log} shows that the job failed"
-        notes = (*job.notes, note) if has_succeeded else job.notes
-        related = (LogRange(failure.place.log),)
-        return replace(
-            job, outcome=Outcome.FAILED, status=None, cause=failure, trouble_seen="", related=related, notes=notes
-        )
-    if has_succeeded and is_followed_by_other_output(runs[-1]):
-        note = f"The {job.status}, but {runs[-1].log.name} goes on with lines that are not CRIU's"
-        return replace(job, outcome=Outcome.UNKNOWN, status=None, notes=(*job.notes, note))
-    return job
+def _statement(
+    inputs: DiagnosisInput, restores: Sequence[CriuRun], dumps: Sequence[CriuRun], message: RuntimeMessage | None
+) -> Statement:
+    """What CRIU's logs say of the last restore or, if there was none, of the last dump."""
+    runs, action = (restores, "restore") if restores else (dumps, "dump")
+    outcome = runs[-1].outcome if runs else Outcome.UNKNOWN
+    unrecovered = _since_last_success(runs)
+    # A failed dump may be why the restores after it did not succeed.
+    if unrecovered and restores and dumps and dumps[-1].outcome is Outcome.FAILED:
+        unrecovered, outcome = [dumps[-1], *unrecovered], Outcome.FAILED
+    telling = most_telling(unrecovered) or (unrecovered[-1] if unrecovered else None)
+    cause, suspects = (telling.cause, telling.suspects) if telling else (None, ())
+    # The runtime may have failed before CRIU wrote a log.
+    if message and (not runs or (outcome is Outcome.SUCCEEDED and message.action == "restore")):
+        outcome, cause, action = Outcome.FAILED, message.cause, message.action
+    if cause and cause.is_unexplained and not _has_own_log(unrecovered):
+        cause = replace(cause, advice=detect_runtime(inputs.files).how_to_find_log)
+    if outcome is Outcome.SUCCEEDED and is_followed_by_other_output(runs[-1]):
+        note = f"The {action} succeeded, but {runs[-1].log.name} goes on with lines that are not CRIU's"
+        return Statement(Authority.RUN, Outcome.UNKNOWN, notes=[note])
+    # A dump is followed by a restore, and whatever fails may be tried again.
+    is_restored = outcome is Outcome.SUCCEEDED and action == "restore"
+    return Statement(
+        Authority.RUN,
+        outcome,
+        [Ranking(cause, suspects), *map(Ranking, rival_causes(unrecovered, cause))],
+        place=LineRef(runs[-1].log.name, runs[-1].log.index.first) if runs and outcome is Outcome.FAILED else None,
+        status=f"{action} {outcome}" if outcome.is_final else None,
+        finality=Finality.PROGRAM_ENDED if is_restored else Finality.MAY_GO_ON,
+        trouble_seen="" if outcome.is_final else _trouble_seen(runs),
+    )
 
 
-def _failures_beside_criu(inputs: DiagnosisInput) -> Iterator[Cause]:
-    """The cause of each other log that ends in failure, unless that is a runtime's report on an earlier try."""
+def _failures_beside_criu(inputs: DiagnosisInput) -> Iterator[Statement]:
+    """What each other log says that ends in failure, unless that is a runtime's report on an earlier attempt."""
     for file in inputs.files:
         is_output = file.is_log_like or file.is_pasted or file.format.rule_sets != TextFormat.rule_sets
         if file.format in Criu.formats or file.format.is_shared or not is_output or not (log := inputs.open(file)):
             continue
-        assessment = Assessment([Segment.of(log)])
-        cause = assessment.cause if assessment.outcome is Outcome.FAILED else None
+        said = statement_of([Segment.of(log)])
+        cause = said.cause if said.outcome is Outcome.FAILED else None
         if cause and not is_runtime_message(log.index.line(cause.place.line)):
-            yield cause
+            yield said
 
 
 def _trouble_seen(runs: Sequence[CriuRun]) -> str:
@@ -194,6 +193,6 @@ def _failed_dump_notes(dumps: Sequence[CriuRun], job_cause: Cause | None) -> lis
     if not dumps:
         return []
     log, cause = dumps[-1].log, dumps[-1].cause
-    if cause is None or cause is job_cause:
+    if cause is None or cause == job_cause:
         return []
     return [f"The dump in {log.name} failed: {cause.title} (line {cause.place.line})"]

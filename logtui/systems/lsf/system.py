@@ -1,106 +1,146 @@
-"""The diagnosis of an LSF job. Its report says how it ended and, unless LSF killed it, its own output says why."""
+"""What LSF's declaration cannot say: how its reports cut a file into jobs, whose output may be above or below them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import PurePosixPath
-from typing import NamedTuple
+import re
+from dataclasses import dataclass, field
+from functools import partial
 
-from logtui.logs.found_log import FoundLog
+from logtui.logs.findings import CollectorSetting, Finding
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome
+from logtui.rules.declaration import Declaration, JobEvent
 from logtui.support import formatting
 from logtui.systems.base import System
-from logtui.systems.lsf.format import OUTPUT, Report, ReportCollector
-from logtui.verdict.assessment import Assessment
+from logtui.systems.declared import DeclaredSystem, LoggedAttempt
+from logtui.systems.declared_format import DeclaredCollector, DeclaredFormat, EventLine
+from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
-from logtui.verdict.single_file_jobs import job_id_from_file, one_job_per_log
 from logtui.verdict.work import is_ordinary
 
-_LINES_ABOVE_SENDER = 2
-"""The blank line and the dashes that part a report from the output above it."""
-_LINES_ABOVE_STDERR_NOTICE = 2
-"""The `PS:` and the blank line above the notice of where standard error went."""
+_SENDER = re.compile(r"^Sender: LSF System <")
+_SUBJECT = re.compile(r"^Subject: Job \d")
+_LAYOUT = re.compile(r"^The output \(if any\) (?:is above this job summary|(?P<follows>follows))")
+_STDERR_NOTICE = re.compile(r"^Read file <.{1,1000}> for stderr output")
+_SUBJECT_ENDINGS = {"Done": JobEvent.SUCCEEDED, "Exited": JobEvent.FAILED}
+_LINES_ABOVE_LANDMARK = 2
+"""The blank line, and the dashes or the `PS:`, that part a report or the notice on standard error from the output."""
 _LEAST_LINES_OF_NEW_JOB = 3
 """How many lines of work below the last report show that another job has begun to write to the file."""
 _NEW_JOB_SEARCH_LINES = 50
 
 
-class _Submission(NamedTuple):
-    """One of the jobs that wrote to a file."""
+@dataclass(slots=True)
+class _Report:
+    """The landmarks of LSF's report on one job. Those that the file lacks are empty."""
 
-    output: Segment
-    report: Report | None
-    """None for a job that has not ended, or whose report is cut off."""
+    first: int
+    last: int
+    subject: Finding | None = None
+    events: list[EventLine] = field(default_factory=list)
+    """The reason for any kill, and how the job ended."""
+    output_follows: bool = False
+    """Whether the job's output is below the report, and not above it."""
+    stderr_notice_line: int | None = None
 
-
-class Lsf(System):
-    """The LSF scheduler. An output file and its standard error are one job, and each report in it an attempt."""
-
-    name = "lsf"
-    formats = (OUTPUT,)
-
-    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
-        """One job for each output file, with the file that its report names as standard error."""
-        unowned = {file.path: file for file in files if not self.owns(file)}
-        pairs = [
-            [file, unowned.pop(stderr_path)]
-            for file in filter(self.owns, files)
-            for stderr_path in (file.path.parent / clue for clue in file.clues)
-            if stderr_path in unowned
-        ]
-        paired = {file for pair in pairs for file in pair}
-        return [*pairs, *one_job_per_log([file for file in files if file not in paired], self.owns)]
-
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
-        job = Job(job_id_from_file(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
-        outputs = inputs.logs(OUTPUT)
-        if not outputs:
-            return job
-        log = max(outputs, key=lambda each: len(each.collector_as(ReportCollector).reports))
-        *earlier, latest = _submissions(log)
-        report = latest.report
-        others = _other_streams(inputs, log, report)
-        assessment = _assess(latest, others)
-        outcome, (cause, suspects, _) = _result(latest, assessment)
-        attempts = [_attempt(number, each, *_result(each, _assess(each, []))) for number, each in enumerate(earlier, 1)]
-        attempts.append(_attempt(len(attempts) + 1, latest, outcome, Ranking(cause)))
-        facts = {"node": report.host, "user": report.user} if report else {}
-        return replace(
-            job,
-            id=(report and report.job_id) or job.id,
-            outcome=outcome,
-            cause=cause,
-            suspects=suspects,
-            trouble_seen=assessment.trouble_seen if outcome is Outcome.UNKNOWN else "",
-            attempts=tuple(attempts) if earlier else (),
-            main=LogRange(log.name),
-            related=tuple(LogRange(other.name) for other in others if other.last_scanned_line),
-            notes=tuple(_notes(len(earlier), report, outcome, has_stderr=bool(others))),
-            time=log.time_near(report.verdict.line if report and report.verdict else log.last_scanned_line),
-            facts={name: value for name, value in facts.items() if value},
-            traits=frozenset([("ran on", report.host)] if report and report.host else []),
-        )
+    @property
+    def subject_says(self) -> JobEvent | None:
+        return _SUBJECT_ENDINGS.get(self.subject.entry.message.rstrip().rpartition(" ")[2]) if self.subject else None
 
 
-def _submissions(log: ScannedLog) -> list[_Submission]:
-    """The jobs that wrote to a file, oldest first. There is at least one."""
-    reports = log.collector_as(ReportCollector).reports
-    submissions = []
-    unclaimed = log.index.first
-    for report, following in zip(reports, [*reports[1:], None], strict=False):
-        if report.output_follows:
-            end = following.first - 1 if following else log.last_scanned_line
-            last = report.stderr_notice_line - _LINES_ABOVE_STDERR_NOTICE - 1 if report.stderr_notice_line else end
-            submissions.append(_Submission(Segment.of(log, report.last + 1, last), report))
-            unclaimed = end + 1
-        else:
-            last = report.first - 1 - (_LINES_ABOVE_SENDER if report.job_id else 0)
-            submissions.append(_Submission(Segment.of(log, unclaimed, last), report))
-            unclaimed = report.last + 1
-    rest = Segment.of(log, unclaimed)
-    return [*submissions, _Submission(rest, None)] if not reports or _has_work(rest) else submissions
+class _ReportCollector(DeclaredCollector):
+    """A collector that sorts the events into reports. A file that several jobs have appended to has one for each."""
+
+    def __init__(self, setting: CollectorSetting, declaration: Declaration) -> None:
+        super().__init__(setting, declaration)
+        self.reports: list[_Report] = []
+        self._is_past_script = True
+        """Whether the latest report has got past the script that it quotes, which may hold the text of another."""
+
+    def see(self, finding: Finding) -> None:
+        super().see(finding)
+        message, report = finding.entry.message, self.reports[-1] if self.reports else None
+        if _SENDER.match(message) and self._is_past_script:
+            self._start_report(finding.line)
+        elif report and _SUBJECT.match(message):
+            report.subject = report.subject or finding
+        elif report and not report.output_follows and (layout := _LAYOUT.match(message)):
+            report.output_follows, report.last, self._is_past_script = bool(layout["follows"]), finding.line, True
+        elif report and _STDERR_NOTICE.match(message):
+            report.stderr_notice_line = finding.line
+            report.last = report.last if report.output_follows else finding.line
+
+    def see_event(self, event: EventLine) -> None:
+        """Keep an event, unless it disagrees with its report's subject or follows its end, and so is only quoted."""
+        super().see_event(event)
+        report = self.reports[-1] if self.reports else self._start_report(event.finding.line)
+        has_ended = any(not _is_kill(each) for each in report.events)
+        if report.subject_says in (None, event.says) and not has_ended:
+            report.events.append(event)
+            report.last, self._is_past_script = event.finding.line, True
+
+    def _start_report(self, line: int) -> _Report:
+        if self.reports:
+            previous = self.reports[-1]
+            self.latest_job_start = line if previous.output_follows else previous.last + 1
+        self.reports.append(_Report(line, line))
+        self._is_past_script = False
+        return self.reports[-1]
+
+
+class _LsfFormat(DeclaredFormat):
+    """An LSF job's standard output: the program's own lines, above or below LSF's report."""
+
+    def __init__(self, declaration: Declaration, system: System) -> None:
+        super().__init__(declaration, system)
+        self.markers += tuple(each.pattern for each in (_SENDER, _SUBJECT, _LAYOUT, _STDERR_NOTICE))
+        self.collector = partial(_ReportCollector, declaration=declaration)
+
+
+class Lsf(DeclaredSystem):
+    """The LSF scheduler. Each report in an output file is an attempt."""
+
+    format_class = _LsfFormat
+
+    def facts(self, inputs: DiagnosisInput) -> JobFacts:
+        facts = super().facts(inputs)
+        if earlier := len(facts.attempts) - 1:
+            note = f"{formatting.count(earlier, 'earlier job')} wrote to this file too; the verdict is on the last"
+            return facts._replace(notes=[note])
+        return facts
+
+    def attempts_in(self, log: ScannedLog) -> list[LoggedAttempt]:
+        reports = log.collector_as(_ReportCollector).reports
+        attempts = []
+        unclaimed = log.index.first
+        for report, following in zip(reports, [*reports[1:], None], strict=False):
+            if report.output_follows:
+                end = following.first - 1 if following else log.last_scanned_line
+                notice = report.stderr_notice_line
+                output = Segment.of(log, report.last + 1, notice - _LINES_ABOVE_LANDMARK - 1 if notice else end)
+                span = Segment.of(log, report.first, end)
+            else:
+                output = Segment.of(log, unclaimed, report.first - 1 - (_LINES_ABOVE_LANDMARK if report.subject else 0))
+                span = Segment.of(log, unclaimed, report.last)
+            attempts.append(_attempt(report, span, output))
+            unclaimed = span.last + 1
+        rest = Segment.of(log, unclaimed)
+        if not reports or _has_work(rest):
+            attempts.append(LoggedAttempt(rest, [], [rest], rest._replace(last=0)))
+        return attempts
+
+
+def _attempt(report: _Report, span: Segment, output: Segment) -> LoggedAttempt:
+    """A job by its report. If that is cut off before it says how the job ended, its subject says."""
+    events, log = report.events, span.log
+    ending = [Segment.of(log, events[0].finding.line, events[-1].finding.line)] if events else []
+    if not events and report.subject and report.subject_says:
+        events = [EventLine(report.subject_says, report.subject)]
+    is_last = span.last == report.last and not report.output_follows and not report.stderr_notice_line
+    described_in = Segment.of(log, report.first, span.last + (_NEW_JOB_SEARCH_LINES if is_last else 0))
+    return LoggedAttempt(span, events, [output, *ending], described_in, is_in_order=False)
+
+
+def _is_kill(event: EventLine) -> bool:
+    return event.finding.rule is not None and event.finding.rule.outside
 
 
 def _has_work(segment: Segment) -> bool:
@@ -108,75 +148,3 @@ def _has_work(segment: Segment) -> bool:
     # The rows of a usage summary are indented.
     work = [entry for _, entry in lines if is_ordinary(entry.message) and not entry.message[0].isspace()]
     return len(work) >= _LEAST_LINES_OF_NEW_JOB
-
-
-def _other_streams(inputs: DiagnosisInput, log: ScannedLog, report: Report | None) -> list[ScannedLog]:
-    """The job's files besides its output. If none was given, the one beside it that the report names."""
-    files = [file for file in inputs.files if file.path != log.file.path]
-    if not files and report and report.stderr_path:
-        named = inputs.links.file(log.file.path.parent / PurePosixPath(report.stderr_path).name)
-        files = [named] if named and named.path != log.file.path else []
-    return [other for file in files if (other := inputs.open(file))]
-
-
-def _assess(submission: _Submission, others: Sequence[ScannedLog]) -> Assessment:
-    output, report = submission
-    segments = [*map(Segment.of, others), output]
-    if report and (lines := report.ending_lines):
-        segments.append(Segment.of(output.log, min(lines), max(lines)))
-    return Assessment(segments, has_failed=report is not None and report.has_succeeded is False)
-
-
-def _result(submission: _Submission, assessment: Assessment) -> tuple[Outcome, Ranking]:
-    """How a job ended and why. What its report says outweighs any error in its output."""
-    report = submission.report
-    if report and report.has_succeeded:
-        return Outcome.SUCCEEDED, Ranking()
-    ranking = assessment.ranking
-    if report and report.verdict and ranking.cause:
-        ranking = ranking._replace(
-            cause=_with_report(ranking.cause, submission.output.log, report, report.verdict.line)
-        )
-    return assessment.outcome, ranking
-
-
-def _with_report(cause: Cause, log: ScannedLog, report: Report, verdict_line: int) -> Cause:
-    """A cause with the verdict in its chain and, if it is LSF's own kill, with what the job had used."""
-    verdict = log.quote(verdict_line)
-    if cause.place == (log.name, report.kill_line):
-        return replace(cause, detail="; ".join(filter(None, [cause.detail, _describe_usage(report)])))
-    return cause if verdict.place == cause.place else replace(cause, chain=(*cause.chain, verdict))
-
-
-def _describe_usage(report: Report) -> str:
-    usage = report.usage
-    phrases = [f"ran for {usage['Run time']}"] if "Run time" in usage else []
-    if "Max Memory" in usage:
-        requested = f" of the {usage['Total Requested Memory']} requested" if "Total Requested Memory" in usage else ""
-        phrases.append(f"used {usage['Max Memory']}{requested}")
-    return f"it {' and '.join(phrases)}" if phrases else ""
-
-
-def _attempt(number: int, submission: _Submission, outcome: Outcome, ranking: Ranking) -> Attempt:
-    """One of several jobs in a file, with its output and its report as its log."""
-    (log, first, last), report = submission
-    if report:
-        first, last = min(first, report.first), max(last, report.last)
-    return Attempt(
-        number,
-        outcome,
-        log=LogRange(log.name, first, last if report else None),
-        start=LineRef(log.name, first) if first <= log.last_scanned_line else None,
-        lines=(first, first),
-        details=(report.first, report.first + 1, *report.ending_lines, report.last) if report else (),
-        cause=ranking.cause,
-    )
-
-
-def _notes(earlier_jobs: int, report: Report | None, outcome: Outcome, *, has_stderr: bool) -> Iterator[str]:
-    if earlier_jobs:
-        yield f"{formatting.count(earlier_jobs, 'earlier job')} wrote to this file too; the verdict is on the last"
-    if earlier_jobs and has_stderr and outcome is Outcome.FAILED:
-        yield "Nothing in standard error tells the jobs apart, so an error there may be an earlier job's"
-    if report and report.stderr_path and not has_stderr and outcome is Outcome.FAILED:
-        yield f"Standard error went to {report.stderr_path}, which is not here"

@@ -127,7 +127,7 @@ class RestoreAttempts:
 
     def _unpaired_attempts(self) -> Iterator[Attempt]:
         for number, run in enumerate(self.unpaired_runs, 1):
-            yield Attempt(number, run.outcome, log=LogRange(run.log.name), seconds=run.seconds, cause=run.cause)
+            yield run.as_attempt(number)
 
     def _build_attempt(self, slot: Slot, number: int) -> Attempt:
         tries = self._history.floats[slot.float_index].tries
@@ -149,6 +149,7 @@ class RestoreAttempts:
             lines=lines,
             time=time,
             seconds=run.seconds if run else None,
+            machine=(run and run.host) or self._history.floats[slot.float_index].target_instance or "",
             cause=run.cause if run and outcome is not Outcome.SUCCEEDED else None,
             guessed=bool(run) and self._pairing.guessed,
         )

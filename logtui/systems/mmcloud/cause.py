@@ -13,16 +13,16 @@ from logtui.model import Cause, LineRef, Outcome, Owner, Quote
 from logtui.rules.rule import RuleKind, Situation
 from logtui.systems.criu.format import DUMP
 from logtui.systems.criu.runs import CriuRun, find_runs, most_telling
-from logtui.systems.mmcloud.account import ending_of
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.events import Event, EventKind
 from logtui.systems.mmcloud.floats import RestoreTry
 from logtui.systems.mmcloud.history import SETTLING_SECONDS, EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
-from logtui.verdict.accounts import AccountedRun
+from logtui.systems.mmcloud.records import ending_of
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.verdict.records import CitedRecord
 from logtui.verdict.segments import Segment
 
 _PROGRESS = re.compile(r"Created instance|-> Executing\]|ready to resume")
@@ -47,7 +47,7 @@ class CauseFinder(NamedTuple):
     excerpts: Sequence[OpCenterExcerpt]
     outcome: Outcome
     status: str | None
-    account: AccountedRun | None
+    shown: CitedRecord | None
 
     def find(self) -> Ranking:
         """The best lines of all the logs. The cause's chain ends with the errors that followed it in the events."""
@@ -236,8 +236,8 @@ class CauseFinder(NamedTuple):
             for finding in excerpt.blameable():
                 if "Job completed" in finding.entry.message:
                     yield excerpt.log, finding
-        if self.account and self.account.record.state == self.status:
-            yield self.account.log, ending_of(self.account)
+        if self.shown and self.shown.record.state == self.status:
+            yield self.shown.log, ending_of(self.shown)
 
     def _aftermath(self, cause: Cause, errors: Sequence[Event]) -> list[Quote]:
         """The last few errors in the events that followed from a cause, down to the job's own error code."""

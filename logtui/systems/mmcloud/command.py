@@ -4,12 +4,13 @@ import re
 
 from logtui.logs.log_format import FileSample
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Cause, Job, LogRange, Outcome
-from logtui.systems.mmcloud.account import JOB_ID
+from logtui.model import LogRange, Outcome
+from logtui.systems.mmcloud.records import JOB_ID
 from logtui.systems.plain.format import TextFormat
+from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Candidate, rank, rule_signs
-from logtui.verdict.single_file_jobs import job_id_from_file
+from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.verdict.streams import job_id_from_file
 
 _MAX_LINES = 60
 """A longer file is the log of something that runs `float`, and is left to that program's system."""
@@ -39,7 +40,7 @@ class CommandFormat(TextFormat):
 COMMAND = CommandFormat()
 
 
-def refused_job(inputs: DiagnosisInput, log: ScannedLog, system: str) -> Job:
+def refused_job(inputs: DiagnosisInput, log: ScannedLog) -> JobFacts:
     """The job that a command's output stands for. It failed with the last error, unless a job was submitted later."""
     refused_at = None
     for line, text in log.index.between(log.index.first, log.last_scanned_line):
@@ -47,18 +48,16 @@ def refused_job(inputs: DiagnosisInput, log: ScannedLog, system: str) -> Job:
             refused_at = line
         elif _SUBMITTED.match(text):
             refused_at = None
-    return Job(
-        id=job_id_from_file(inputs),
-        path=str(inputs.path),
-        system=system,
-        outcome=Outcome.FAILED if refused_at else Outcome.UNKNOWN,
-        cause=_refusal(log, refused_at) if refused_at else None,
-        trouble_seen="" if refused_at else "A command was refused, and a job was submitted after that",
-        main=LogRange(log.name),
+    said = Statement(
+        Authority.SCHEDULER,
+        Outcome.FAILED if refused_at else Outcome.UNKNOWN,
+        [_refusal(log, refused_at)] if refused_at else [],
         time=log.time_near(log.last_scanned_line),
+        trouble_seen="A command was refused, and a job was submitted after that",
     )
+    return JobFacts(job_id_from_file(inputs), [AttemptFacts([said])], main=LogRange(log.name))
 
 
-def _refusal(log: ScannedLog, line: int) -> Cause | None:
+def _refusal(log: ScannedLog, line: int) -> Ranking:
     finding = log.finding(line)
-    return rank([Candidate(log, finding, {**rule_signs(finding), "stopped_the_job": 1})]).cause
+    return rank([Candidate(log, finding, {**rule_signs(finding), "stopped_the_job": 1})])

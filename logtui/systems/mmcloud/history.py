@@ -13,8 +13,6 @@ from logtui.verdict.inputs import DiagnosisInput
 
 SETTLING_SECONDS = 900
 """How long a job must run on to count as restored. A failed restore is reported within a minute or two."""
-LAST_WORDS_SECONDS = 40.0
-"""How long after a job's final status its cause and its clean-up may be logged. The longest that was seen is 34 s."""
 
 _STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
 _FAILED_STATUSES = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
@@ -113,6 +111,11 @@ class EventHistory:
             return ""
         since = next(event.time for event in reversed(self.events) if event.kind is EventKind.STATUS)
         return f"waiting for a licence since {formatting.clock(since)}" if since else "waiting for a licence"
+
+    def end_last_float(self, outcome: Outcome) -> None:
+        """Give an undecided last float the job's outcome, if another log shows an end that the events lack."""
+        if outcome.is_final and not self.outcome.is_final and self.last_float and not self.last_float.outcome.is_final:
+            self.last_float.outcome = outcome
 
     def awaits_last_words(self, outcome: Outcome) -> bool:
         """Whether a job with this outcome has failed, and the events have yet to say why after its final status."""

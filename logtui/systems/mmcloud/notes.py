@@ -9,8 +9,8 @@ from logtui.support import formatting
 from logtui.systems.criu.format import RESTORE
 from logtui.systems.mmcloud.history import EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt, job_count
-from logtui.verdict.accounts import AccountedRun
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.records import CitedRecord
 
 _ABANDONED_SECONDS = 86_400
 """How long the events must have been silent in mid-float for the float to count as over."""
@@ -27,16 +27,16 @@ def evidence_notes(
     event_logs: Sequence[ScannedLog],
     excerpts: Sequence[OpCenterExcerpt],
     cause: Cause | None,
-    account: AccountedRun | None,
+    shown: CitedRecord | None,
 ) -> Iterator[str]:
     """Notes on missing events, and on what only opcenter.log says."""
     if not event_logs:
-        unknown = "what led to its status is" if account else "the job's status and the times of its tries are"
+        unknown = "what led to its status is" if shown else "the job's status and the times of its tries are"
         yield f"There is no job.events, so {unknown} unknown"
-    if account and history.end and account.record.state != history.status and history.outcome is Outcome.SUCCEEDED:
-        yield f"{account.log.name} says {account.record.state}, but the events end in {history.status}"
+    if shown and history.end and shown.record.state != history.status and history.outcome is Outcome.SUCCEEDED:
+        yield f"{shown.log.name} says {shown.record.state}, but the events end in {history.status}"
     for excerpt in excerpts:
-        if excerpt.status and not (history.outcome.is_final or account):
+        if excerpt.status and not (history.outcome.is_final or shown):
             yield f"The final status is from {excerpt.log.name}; the events stop before it"
         if cause:
             yield from _late_host_notes(excerpt)

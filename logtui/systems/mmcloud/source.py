@@ -18,10 +18,10 @@ from logtui.sources.programs import Program, ProgramFailedError
 from logtui.sources.scheduler import JobEnd, JobQuery, SchedulerMirror
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
-from logtui.systems.mmcloud.account import SHOW, end_of, outcome_of_record, without_submit_line
-from logtui.systems.mmcloud.history import LAST_WORDS_SECONDS
+from logtui.systems.mmcloud.records import SHOW, end_of, outcome_of_record, without_submit_line
 from logtui.text.timestamps import epoch_seconds
-from logtui.verdict.accounts import Record
+from logtui.verdict.facts import Finality
+from logtui.verdict.records import Record
 
 _ACCOUNT = "float-show"
 _EVENTS = "job.events"
@@ -63,7 +63,7 @@ class FloatMirror(SchedulerMirror):
     """A folder for each job, with its logs and the output of `float show`."""
 
     poll_seconds = 3.0
-    last_words_seconds = LAST_WORDS_SECONDS
+    last_words_seconds = Finality.REASON_IS_DUE.value
 
     def __init__(self, query: JobQuery) -> None:
         super().__init__(query)

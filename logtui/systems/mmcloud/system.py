@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,38 +11,23 @@ from typing import TYPE_CHECKING
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import (
-    SETTLING_SECONDS,
     Attempt,
-    Job,
+    Attempts,
     LineRef,
     LogRange,
     Outcome,
     Phase,
-    TimelineActivity,
-    TimelinePoint,
 )
 from logtui.support import formatting
-from logtui.systems.base import System, TraceRule
+from logtui.systems.base import Scheduler, TraceRule
 from logtui.systems.criu.runs import rival_causes, version_facts
-from logtui.systems.mmcloud.account import (
-    JOB_ID,
-    SHOW,
-    account_facts,
-    account_notes,
-    end_of,
-    latest_run,
-    outcome_of_record,
-)
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
 from logtui.systems.mmcloud.command import COMMAND, refused_job
 from logtui.systems.mmcloud.events import EVENTS
 from logtui.systems.mmcloud.history import (
-    LAST_WORDS_SECONDS,
-    WAITING_FOR_LICENCE,
     EventHistory,
     outcome_of,
-    status_in_words,
 )
 from logtui.systems.mmcloud.notes import evidence_notes, lone_opcenter_note, more_input_notes
 from logtui.systems.mmcloud.opcenter import (
@@ -53,9 +38,20 @@ from logtui.systems.mmcloud.opcenter import (
     sole_job_id,
     trouble_in,
 )
+from logtui.systems.mmcloud.records import (
+    JOB_ID,
+    SHOW,
+    end_of,
+    latest_record,
+    record_facts,
+    statement_in,
+)
 from logtui.systems.mmcloud.traits import job_facts, job_traits
-from logtui.verdict.accounts import AccountedRun, records_of_job
+from logtui.verdict.facts import AttemptFacts, Authority, Finality, JobFacts, Retries, Statement
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.precedence import settle
+from logtui.verdict.ranking import Ranking
+from logtui.verdict.records import CitedRecord, records_of_job
 
 if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror
@@ -69,7 +65,7 @@ _SILENT_STATUSES = ("Executing", "Suspended")
 _SILENCE_CAVEAT = "MMCloud logs no events while a job is {}, so all may be well; float show -j JOB-ID tells"
 
 
-class MMCloud(System):
+class MMCloud(Scheduler):
     """MemVerge MMCloud. Each float of a job is an episode, and each try at restoring the job is an attempt."""
 
     name = "mmcloud"
@@ -103,7 +99,7 @@ class MMCloud(System):
         return found[1] if found else ""
 
     def mirror(self, query: "JobQuery") -> "Mirror":
-        from logtui.systems.mmcloud.source import FloatMirror
+        from logtui.systems.mmcloud.source import FloatMirror  # few runs ask the scheduler
 
         return FloatMirror(query)
 
@@ -124,75 +120,69 @@ class MMCloud(System):
             jobs[prefix, separate_download].append(file)
         return [job for job in jobs.values() if any(map(_is_from_job_folder, job))]
 
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
+    def facts(self, inputs: DiagnosisInput) -> JobFacts:
         if not (inputs.earlier or any(map(_is_from_job_folder, inputs.files))) and (outputs := inputs.logs(COMMAND)):
-            return refused_job(inputs, outputs[0], self.name)
+            return refused_job(inputs, outputs[0])
         event_logs = _event_logs(inputs)
         event_logs_by_name = {log.name: log for log in event_logs}
         history = EventHistory.of(inputs, event_logs)
         lone_log = _lone_opcenter_log(inputs)
         job_id = inputs.job_id or history.job_id or _find_job_id(inputs, history, lone_log)
         records = records_of_job(inputs._replace(job_id=job_id if self.is_job_id(job_id) else ""), SHOW, inputs.files)
-        account = latest_run(records)
-        job_id = history.job_id or (account.record.job_id if account else job_id)
+        shown = latest_record(records)
+        job_id = history.job_id or (shown.record.job_id if shown else job_id)
         attempts = RestoreAttempts(inputs, history, event_logs_by_name)
         excerpts = _opcenter_excerpts(inputs, job_id, history)
-        status, outcome = _resolve_ending(history, attempts, excerpts, account)
-        finder = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, outcome, status, account)
+        # Which lines may be the cause depends on how the job stands.
+        said = settle(_statements(history, attempts, excerpts, shown))
+        history.end_last_float(said.outcome)
+        finder = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, said.outcome, said.status, shown)
         cause, suspects, _ = finder.find()
-        ended = _end_time(history, excerpts) or (end_of(account.record) if account else None)
-        main_log = event_logs[-1] if event_logs else lone_log
+        cause = replace(cause, advice=_with_job_id(cause.advice, job_id)) if cause else None
+        rivals = rival_causes(attempts.last_float_runs(), cause) if cause else ()
+        ended = _end_time(history, excerpts) or (end_of(shown.record) if shown else None)
+        asked_at = shown.log.index.reader.modified if shown and inputs.is_record_current else None
+        phase = _phase(attempts, history, job_id)
+        said = said._replace(
+            authority=Authority.SCHEDULER,
+            failures=[Ranking(cause, suspects), *map(Ranking, rivals)],
+            time=(said.outcome is Outcome.RUNNING and asked_at)
+            or ended
+            or next(map(_last_time, event_logs[-1:]), None),
+            finality=Finality.REASON_IS_DUE if history.awaits_last_words(said.outcome) else said.finality,
+            phase=phase or said.phase,
+            stalled=history.stall() if phase else said.stalled,
+            trouble_seen=trouble_in(lone_log) if lone_log else _failed_restores(attempts.all, said.outcome),
+        )
         if lone_log:
             related, notes = [], [lone_opcenter_note(lone_log)]
         else:
             related = [LogRange(excerpt.log.name, only=tuple(sorted(excerpt.findings))) for excerpt in excerpts]
             notes = [
-                *evidence_notes(history, event_logs, excerpts, cause, account),
+                *evidence_notes(history, event_logs, excerpts, cause, shown),
                 *attempts.notes(),
                 *more_input_notes(inputs, history, event_logs),
             ]
-        job = Job(
-            id=job_id,
-            path=str(inputs.path),
-            system=self.name,
-            outcome=outcome,
-            status=status,
-            cause=replace(cause, advice=_with_job_id(cause.advice, job_id)) if cause else None,
-            lead_up=tuple(finder.lead_up(cause)) if cause else (),
-            other_causes=rival_causes(attempts.last_float_runs(), cause) if cause else (),
-            suspects=suspects,
-            trouble_seen="" if cause else trouble_in(lone_log) if lone_log else _failed_tries(attempts.all, outcome),
-            attempts=tuple(attempts.all),
-            episodes=tuple(attempts.episodes()),
+        main_log = event_logs[-1] if event_logs else lone_log
+        timeline = history.timeline()
+        facts = JobFacts(
+            job_id,
+            [AttemptFacts([said])],
+            retries=Retries(Attempts(attempts.all), tuple(attempts.episodes())),
             main=LogRange(main_log.name) if main_log else None,
-            related=tuple(related),
-            notes=tuple(notes),
-            timeline=tuple(_timeline(history, outcome, ended)),
-            phase=_phase(attempts, history, job_id) if outcome is Outcome.RUNNING else None,
-            stalled=history.stall() if outcome is Outcome.RUNNING else "",
-            time=ended or (_last_time(event_logs[-1]) if event_logs else None),
-            settling_seconds=LAST_WORDS_SECONDS if history.awaits_last_words(outcome) else SETTLING_SECONDS,
+            related=related,
+            timeline=timeline,
+            timeline_end=(ended, timeline[-1].place) if timeline and ended and not history.end else None,
+            lead_up=finder.lead_up(cause) if cause else (),
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
             line_caveats=_matched_by_time_caveats(excerpts),
-            facts=version_facts(attempts.runs) | job_facts(history, excerpts),
+            facts=(record_facts(shown.record) if shown else {})
+            | version_facts(attempts.runs)
+            | job_facts(history, excerpts),
             traits=frozenset(job_traits(history, attempts, excerpts)),
+            notes=notes,
         )
-        if account:
-            job = _with_account(job, account, is_current=inputs.is_account_current)
-        return records.added_to(job) if inputs.accounts else job
-
-
-def _with_account(job: Job, account: AccountedRun, *, is_current: bool) -> Job:
-    """The job with the facts in its account and, if it has not ended, with what that says it is doing."""
-    log, record = account
-    job = replace(job, facts={**account_facts(record), **job.facts}, notes=(*job.notes, *account_notes(record)))
-    if job.outcome is not Outcome.RUNNING:
-        return job
-    time = log.index.reader.modified if is_current else job.time
-    if job.phase:
-        return replace(job, time=time)
-    phase = Phase(status_in_words(record.state), since=None)
-    return replace(job, phase=phase, stalled=phase.text if record.state == WAITING_FOR_LICENCE else "", time=time)
+        return records.added_to(facts)
 
 
 def _is_from_job_folder(file: FoundLog) -> bool:
@@ -224,7 +214,7 @@ def _downloads_of_other_jobs(event_files: Sequence[FoundLog]) -> list[FoundLog]:
     return unique[: len(event_files) - 1]
 
 
-def _failed_tries(attempts: Sequence[Attempt], outcome: Outcome) -> str:
+def _failed_restores(attempts: Sequence[Attempt], outcome: Outcome) -> str:
     """A sentence on the failed restores that an unfinished job has got past. Empty if there are none."""
     failed = sum(attempt.outcome is Outcome.FAILED for attempt in attempts)
     return f"{formatting.count(failed, 'restore')} failed; the job went on" if failed and not outcome.is_final else ""
@@ -280,29 +270,20 @@ def _id_from_paths(inputs: DiagnosisInput) -> str:
     return names[0] if names else "job"
 
 
-def _resolve_ending(
-    history: EventHistory, attempts: RestoreAttempts, excerpts: Sequence[OpCenterExcerpt], account: AccountedRun | None
-) -> tuple[str | None, Outcome]:
-    """The job's status and outcome: from its events, its account, opcenter.log or its last restore log, in that order.
-
-    An outcome from the account or from opcenter.log is also set on the last float, if that is undecided.
-    """
-    shown = [(account.record.state, outcome_of_record(account.record))] if account else []
-    if shown and shown[0][1] is Outcome.FAILED and history.outcome is Outcome.SUCCEEDED:
-        return shown[0]  # better a false alarm than a false all-clear
-    if not history.outcome.is_final:
-        for status, outcome in [*shown, *((excerpt.status, outcome_of(excerpt.status)) for excerpt in excerpts)]:
-            if outcome.is_final:
-                if history.last_float and not history.last_float.outcome.is_final:
-                    history.last_float.outcome = outcome
-                return status, outcome
-    if shown and history.outcome is Outcome.UNKNOWN:
-        return shown[0]
+def _statements(
+    history: EventHistory, attempts: RestoreAttempts, excerpts: Sequence[OpCenterExcerpt], shown: CitedRecord | None
+) -> Iterator[Statement]:
+    """What the last restore log, opcenter.log, the job's record and its events say of how it stands."""
     if not history.events and attempts.runs and attempts.runs[-1].outcome is Outcome.FAILED:
-        return None, Outcome.FAILED
+        yield Statement(Authority.OUTPUT, Outcome.FAILED, finality=Finality.MAY_GO_ON)
+    for excerpt in excerpts:
+        if outcome_of(excerpt.status).is_final and not history.outcome.is_final:
+            yield Statement(Authority.SCHEDULER, outcome_of(excerpt.status), status=excerpt.status)
+    if shown:
+        yield statement_in(shown.record)
     # `Job failed` can stand alone in an excerpt, and then the last status is out of date.
     status = history.status if outcome_of(history.status) is history.outcome else None
-    return status, history.outcome
+    yield Statement(Authority.SCHEDULER, history.outcome, status=status)
 
 
 def _end_time(history: EventHistory, excerpts: Sequence[OpCenterExcerpt]) -> float | None:
@@ -310,15 +291,6 @@ def _end_time(history: EventHistory, excerpts: Sequence[OpCenterExcerpt]) -> flo
     if history.end and history.end.time:
         return history.end.time
     return next((excerpt.ended for excerpt in excerpts if excerpt.ended), None)
-
-
-def _timeline(history: EventHistory, outcome: Outcome, ended: float | None) -> list[TimelinePoint]:
-    """The timeline of the events, with a last point for the job's end if only opcenter.log has that."""
-    points = history.timeline()
-    if points and ended and not history.end:
-        activity = TimelineActivity.FAILED if outcome is Outcome.FAILED else TimelineActivity.DONE
-        points.append(TimelinePoint(ended, activity, points[-1].place))
-    return points
 
 
 def _matched_by_time_caveats(excerpts: Sequence[OpCenterExcerpt]) -> dict[LineRef, str]:

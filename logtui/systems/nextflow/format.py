@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-from logtui.logs.log_format import FileSample
+from logtui.logs.log_format import ANY_SCHEDULER, FileSample
 from logtui.systems.nextflow.collector import COLLECTED_LINES, CONSOLE_ERROR, RunCollector, task_hash_in
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
@@ -43,7 +43,7 @@ _STDERR_HEADING = "Command error:"
 class NextflowFormat(TextFormat):
     """The line syntax that the log and the console output share. Both quote tasks' output behind two spaces."""
 
-    rule_sets = ("nextflow", "lsf", "pbs", "slurm", "plain")
+    rule_sets = ("nextflow", ANY_SCHEDULER, "plain")
     markers = (*TROUBLE_MARKERS, *COLLECTED_LINES)
     collector = RunCollector
     lists_tasks = True

@@ -8,7 +8,7 @@ from logtui.verdict.assessment import Assessment
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Ranking, rank
 from logtui.verdict.segments import Segment
-from logtui.verdict.single_file_jobs import log_to_show
+from logtui.verdict.streams import log_to_show
 
 
 def diagnose_task(inputs: DiagnosisInput, job: Job) -> Job:

@@ -17,7 +17,7 @@ from logtui.systems.slurm.format import job_id_in_name
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.nesting import other_output, within_job
 from logtui.verdict.segments import Segment
-from logtui.verdict.single_file_jobs import job_id_from_file, other_streams
+from logtui.verdict.streams import job_id_from_file, other_streams
 from logtui.verdict.tasks import RunVerdict
 
 

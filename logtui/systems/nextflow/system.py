@@ -19,7 +19,7 @@ from logtui.systems.nextflow.work_folders import (
     work_folders_in,
 )
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.single_file_jobs import one_job_per_log
+from logtui.verdict.streams import one_job_per_log
 
 _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
 """The files that show a work folder. `BOTH_STREAMS` alone does not: it is also the output of the scheduler's job."""

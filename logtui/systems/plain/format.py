@@ -151,7 +151,7 @@ class TextFormat(LogFormat):
         return parse_text(line)
 
 
-class RecordFormat(TextFormat):
+class StructuredFormat(TextFormat):
     """A log with one structured record on each line. Any other line, such as a traceback's, is taken as text."""
 
     def recognises(self, sample: FileSample) -> bool:
@@ -168,7 +168,7 @@ class RecordFormat(TextFormat):
         """Parse a line as a record. None if it is not one."""
 
 
-class LogfmtFormat(RecordFormat):
+class LogfmtFormat(StructuredFormat):
     """A log whose lines are `key=value` pairs."""
 
     name = "logfmt"
@@ -178,7 +178,7 @@ class LogfmtFormat(RecordFormat):
         return parse_logfmt(line)
 
 
-class JsonFormat(RecordFormat):
+class JsonFormat(StructuredFormat):
     """A log whose lines are JSON objects."""
 
     name = "json-lines"

@@ -1,11 +1,13 @@
 """The format of a Slurm job's output, and the nodes that it names."""
 
 import re
+from collections.abc import Iterable
 
 from logtui.logs.log_format import FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
+from logtui.verdict.segments import Segment
 
 CANCEL_BANNER = re.compile(
     rf"\*\*\* (?:(?:JOB|STEP) (?P<job>\d+)\S* )(?:ON (?P<node>\S+) )?CANCELLED AT (?P<time>{ISO_STAMP})?"
@@ -31,11 +33,17 @@ _ENDED_TASK = re.compile(r"run: error: \S+: tasks? ((?!0:)[\d,-]+): ")
 """srun's report on tasks of a parallel step. Task 0 alone may be a step's only one."""
 
 
-def nodes_in(text: str) -> set[str]:
+def messages_in(segments: Iterable[Segment]) -> str:
+    """The messages that the scan picked out of some segments, one on each line."""
+    findings = (finding for each in segments for finding in filter(each.holds, each.log.collector.findings))
+    return "\n".join(finding.entry.message for finding in findings)
+
+
+def nodes_named_in(segments: Iterable[Segment]) -> list[str]:
     """The nodes that Slurm's lines name. After a node failure, only the dead one: the others merely report it."""
-    matches = _NODE.findall(text)
+    matches = _NODE.findall(messages_in(segments))
     dead_nodes = {dead_node for *_, dead_node in matches if dead_node}
-    return dead_nodes or {node for groups in matches for node in groups if node}
+    return sorted(dead_nodes or {node for groups in matches for node in groups if node})
 
 
 def job_id_in_name(usual_name: str) -> str:

@@ -11,7 +11,7 @@ from logtui.systems.slurm.states import state_in
 from logtui.systems.slurm.text_records import aliases_in, each_task
 from logtui.text.json_objects import JsonObject, json_objects
 from logtui.text.timestamps import utc_stamp
-from logtui.verdict.accounts import Record
+from logtui.verdict.records import Record
 
 _JOB_STATE = r'"(?:current|job_state)":\s*\[?\s*"'
 _PLACES = {

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from logtui.support import limits
 from logtui.systems.slurm.states import NO_TASK
-from logtui.verdict.accounts import Record
+from logtui.verdict.records import Record
 
 _FIELD = re.compile(r"%(\d{0,9})(.)")
 _LONGEST_PADDING = 10

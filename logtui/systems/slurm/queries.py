@@ -13,10 +13,10 @@ from logtui.sources.programs import Program, ProgramFailedError
 from logtui.sources.scheduler import JobEnd, JobQuery
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
-from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
+from logtui.systems.slurm.record_format import PROGRAMS, RECORDS
 from logtui.systems.slurm.states import JOB_ID, OUTCOMES, has_started
 from logtui.text.timestamps import epoch_seconds, utc_stamp
-from logtui.verdict.accounts import Record, lines_of
+from logtui.verdict.records import Record, lines_of
 
 # Slurm prints times with no zone, so it is asked for them in UTC. It would also cut a long list of tasks short.
 _ENVIRONMENT = {"TZ": "UTC0", "SLURM_TIME_FORMAT": "standard", "SLURM_BITSTR_LEN": "0"}
@@ -194,7 +194,7 @@ def _by_job(output: str) -> JobTexts:
     """A program's output, divided among the jobs that it tells of."""
     lines = output.split("\n")
     runs = defaultdict(list)
-    for record in ACCOUNT.parse_records(lines, first_line=0):
+    for record in RECORDS.parse_records(lines, first_line=0):
         if re.fullmatch(JOB_ID, record.job_id):  # it becomes the name of a folder
             runs[record.job_id].append(record)
     return {job_id: JobText(records, lines) for job_id, records in runs.items()}

@@ -13,11 +13,11 @@ from logtui.sources.mirror import ListedJob
 from logtui.sources.scheduler import JobQuery, SchedulerMirror
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
-from logtui.systems.slurm.account_format import PROGRAMS
 from logtui.systems.slurm.output_files import named_after_job, output_paths
 from logtui.systems.slurm.queries import JobText, SlurmClient, arrays_of, end_of
+from logtui.systems.slurm.record_format import PROGRAMS
 from logtui.systems.slurm.states import JOB_ID
-from logtui.verdict.accounts import Record
+from logtui.verdict.records import Record
 
 _TIME = re.compile(r"(?:\||Time=)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?![^|\s])")
 """A time in an answer, which is marked as UTC here: sacct 22.05 would cut a zone off, at 19 characters."""

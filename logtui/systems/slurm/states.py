@@ -1,7 +1,7 @@
 """Slurm's ids and states of a job, and what each state means for its outcome."""
 
 from logtui.model import Outcome
-from logtui.verdict.accounts import Record
+from logtui.verdict.records import Record
 
 JOB_ID = r"[1-9][0-9]{0,9}(?:[_+][0-9]{1,10})?"
 """The source of a pattern for the id of a job, of a task of an array, or of a part of a heterogeneous job."""

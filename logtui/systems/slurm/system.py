@@ -1,39 +1,35 @@
-"""The diagnosis of a Slurm job: its attempts, and whether Slurm or the program itself ended each."""
+"""The facts about a Slurm job: the attempts in its output, and what Slurm's records say of each."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
-from logtui.systems.base import System, TraceRule
-from logtui.systems.slurm.account_format import ACCOUNT, PROGRAMS
-from logtui.systems.slurm.format import OUTPUT, job_id_in_messages, job_id_in_name, nodes_in
+from logtui.model import Job, Outcome
+from logtui.systems.base import Scheduler, TraceRule
+from logtui.systems.slurm.format import OUTPUT, job_id_in_messages, job_id_in_name, messages_in, nodes_named_in
+from logtui.systems.slurm.record_format import PROGRAMS, RECORDS
+from logtui.systems.slurm.recorded_attempts import RecordedAttempt, recorded_attempts
 from logtui.systems.slurm.requeues import attempt_starts
-from logtui.systems.slurm.settling import diagnose_with_account, settle_other_system
 from logtui.systems.slurm.states import JOB_ID
-from logtui.verdict.assessment import Assessment
-from logtui.verdict.explain import distinct_causes
+from logtui.verdict.facts import AttemptFacts, JobFacts
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.records import records_of_job
 from logtui.verdict.segments import Segment
-from logtui.verdict.single_file_jobs import job_id_from_file, log_to_show, one_job_per_log, open_stderr_first
+from logtui.verdict.streams import job_id_from_file, open_stderr_first
 
 if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror
     from logtui.sources.scheduler import JobQuery
 
-_UNKNOWN_NOTE = "Slurm writes nothing when a job ends well; sacct knows its final state"
 
-
-class Slurm(System):
+class Slurm(Scheduler):
     """The Slurm scheduler. One output file, or a pair of streams, is one job, and each requeue in it a new attempt."""
 
     name = "slurm"
-    formats = (ACCOUNT, OUTPUT)
+    formats = (RECORDS, OUTPUT)
     scheme = "slurm"
     programs = PROGRAMS
     trace_rules = (TraceRule(80, "node", r"(?: ON | on host |Node failure on )(?!i-)([\w.-]*\w)"),)
@@ -42,56 +38,51 @@ class Slurm(System):
         return bool(re.fullmatch(JOB_ID, text))
 
     def mirror(self, query: "JobQuery") -> "Mirror":
-        from logtui.systems.slurm.source import SlurmMirror
+        from logtui.systems.slurm.source import SlurmMirror  # few runs ask the scheduler
 
         return SlurmMirror(query)
 
-    def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
-        return one_job_per_log(files, self.owns)
-
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
-        if not inputs.accounts:
-            job = self._diagnose_output(inputs)
-            return (
-                replace(job, notes=(*job.notes, _UNKNOWN_NOTE)) if job.main and job.outcome is Outcome.UNKNOWN else job
+    def facts(self, inputs: DiagnosisInput) -> JobFacts:
+        facts = _from_output(inputs)
+        records = records_of_job(inputs, RECORDS, inputs.files)
+        if recorded := recorded_attempts(records, is_current=inputs.is_record_current):
+            logged = facts.attempts if facts.lists_attempts else []
+            facts = facts._replace(
+                id=recorded[-1].record.job_id,
+                attempts=list(_paired(logged, recorded)),
+                lists_attempts=True,
+                facts={"user": recorded[-1].user},
             )
-        return diagnose_with_account(inputs, partial(self._diagnose_output, inputs))
+        return records.added_to(facts)
 
-    def settle(self, job: Job, inputs: DiagnosisInput) -> Job:
-        return settle_other_system(job, inputs)
+    def with_record(self, facts: JobFacts, inputs: DiagnosisInput) -> JobFacts:
+        *earlier, latest = facts.attempts
+        names = {each.log for each in (facts.main, *facts.related) if each} or {each.log.name for each in latest.output}
+        records = records_of_job(inputs, RECORDS, [file for file in inputs.files if file.name in names])
+        if recorded := recorded_attempts(records, is_current=inputs.is_record_current):
+            user = {"user": recorded[-1].user} if recorded[-1].user else {}
+            facts = facts._replace(attempts=[*earlier, recorded[-1].added_to(latest)], facts={**facts.facts, **user})
+        return records.added_to(facts)
 
-    def _diagnose_output(self, inputs: DiagnosisInput, has_failed: bool = False) -> Job:
-        """The job as its output alone shows it. `has_failed` says that its script is known to have failed."""
-        logs = open_stderr_first(inputs)
-        if not logs:
-            return Job(job_id_from_file(inputs), str(inputs.path), self.name, Outcome.UNKNOWN)
-        # Slurm writes its banners to one stream only, so the others are weighed whole, with the last attempt.
-        *requeued, current = max((_split_at_requeues(inputs, log) for log in logs), key=len)
-        streams = [current if log is current.log else Segment.of(log) for log in logs]
-        assessment = Assessment(streams, has_failed=has_failed)
-        cause = assessment.cause
-        shown = streams[logs.index(current.log if requeued else log_to_show(logs, [cause, *assessment.suspects]))]
-        earlier = [_requeued_attempt(inputs, number, each) for number, each in enumerate(requeued, 1)]
-        attempts = (*earlier, _attempt(len(earlier) + 1, shown, assessment))
-        messages = "\n".join(map(_messages_in, streams))
-        nodes = nodes_in(messages)
-        return Job(
-            id=_job_id(inputs, messages),
-            path=str(inputs.path),
-            system=self.name,
-            outcome=assessment.outcome,
-            cause=cause,
-            other_causes=distinct_causes(filter(None, (each.cause for each in earlier)), cause) if cause else (),
-            suspects=assessment.suspects,
-            trouble_seen=assessment.trouble_seen,
-            attempts=attempts,
-            main=LogRange(shown.log.name),
-            notes=tuple(_notes(assessment)),
-            settling_seconds=assessment.settling_seconds,
-            time=shown.log.time_near(shown.last),
-            facts={"node": ", ".join(sorted(nodes))} if nodes else {},
-            traits=frozenset(("ran on", node) for node in nodes),
-        )
+
+def _from_output(inputs: DiagnosisInput) -> JobFacts:
+    """The job as its output alone shows it."""
+    logs = open_stderr_first(inputs)
+    if not logs:
+        return JobFacts(job_id_from_file(inputs))
+    # Slurm writes its banners to one stream only, so the others are weighed whole, with the last attempt.
+    *requeued, current = max((_split_at_requeues(inputs, log) for log in logs), key=len)
+    streams = [current if log is current.log else Segment.of(log) for log in logs]
+    job_id = job_id_in_name(inputs.files[0].usual_name) or job_id_in_messages(messages_in(streams))
+    return JobFacts(
+        job_id or job_id_from_file(inputs),
+        [
+            *(AttemptFacts(output=[span], span=span) for span in requeued),
+            AttemptFacts(output=streams, span=current if requeued else None, nodes=nodes_named_in(streams)),
+        ],
+        lists_attempts=True,
+        notes_on_verdict=partial(_notes, streams, has_record=bool(inputs.record_files)),
+    )
 
 
 def _split_at_requeues(inputs: DiagnosisInput, log: ScannedLog) -> list[Segment]:
@@ -100,38 +91,29 @@ def _split_at_requeues(inputs: DiagnosisInput, log: ScannedLog) -> list[Segment]
     return [Segment(log, first, next_start - 1) for first, next_start in pairwise(starts)]
 
 
-def _requeued_attempt(inputs: DiagnosisInput, number: int, segment: Segment) -> Attempt:
-    """An attempt that another has followed. It is assessed only once."""
-    cache, key = inputs.cache_for(segment.log), (number, segment)
-    if not isinstance(attempt := cache.get(key), Attempt):
-        attempt = cache[key] = _attempt(number, segment, Assessment([segment], has_failed=True))
-    return attempt
+def _paired(logged: Sequence[AttemptFacts], recorded: Sequence[RecordedAttempt]) -> Iterator[AttemptFacts]:
+    """Each attempt with its output and its record. The output is that of the last to start: a requeue empties it."""
+    started = [each for each in recorded if each.has_started]
+    if logged and recorded[-1].has_started and _has_ended_earlier_attempt(logged[-1], recorded):
+        end = logged[-1].output[0]
+        logged = [*logged, AttemptFacts(output=[end._replace(first=end.last + 1)])]
+    output_of = dict(zip(reversed(started), reversed(logged), strict=False))
+    yield from logged[: len(logged) - len(output_of)]
+    for each in recorded:
+        yield each.added_to(output_of.get(each, AttemptFacts()))
 
 
-def _attempt(number: int, segment: Segment, assessment: Assessment) -> Attempt:
-    log, first, last = segment
-    was_requeued = last < log.last_scanned_line
-    return Attempt(
-        number,
-        assessment.outcome,
-        log=LogRange(log.name, first, last if was_requeued else None),
-        start=LineRef(log.name, first) if first <= last else None,
-        lines=(first, first) if was_requeued or number > 1 else None,
-        cause=assessment.cause,
-    )
+def _has_ended_earlier_attempt(logged: AttemptFacts, recorded: Sequence[RecordedAttempt]) -> bool:
+    """Whether some output ends as only an earlier attempt did, so that the latest has yet to write anything."""
+    *earlier, latest = (each.rule.id if each.rule else None for each in recorded)
+    endings = {ending.rule.id for stream in logged.output for ending in stream.endings() if ending.rule}
+    return latest not in endings and not endings.isdisjoint(earlier)
 
 
-def _messages_in(segment: Segment) -> str:
-    """The messages of a segment's findings, one on each line."""
-    return "\n".join(finding.entry.message for finding in filter(segment.holds, segment.log.collector.findings))
-
-
-def _notes(last_attempt: Assessment) -> Iterator[str]:
-    finding = last_attempt.ranking.finding
-    if finding and finding.rule and finding.rule.requeues:
+def _notes(streams: Sequence[Segment], job: Job, *, has_record: bool) -> Iterator[str]:
+    cause_id = job.cause.id if job.cause else None
+    rules = (ending.rule for stream in streams for ending in stream.endings() if ending.rule)
+    if any(rule.requeues and rule.id == cause_id for rule in rules):
         yield "If the job was requeued, its next run overwrites this file unless --open-mode=append is set"
-
-
-def _job_id(inputs: DiagnosisInput, messages: str) -> str:
-    """Slurm's number for the job, from its file's name or else from its messages. Failing both, the file's name."""
-    return job_id_in_name(inputs.files[0].usual_name) or job_id_in_messages(messages) or job_id_from_file(inputs)
+    if job.outcome is Outcome.UNKNOWN and not has_record:
+        yield "Slurm writes nothing when a job ends well; sacct knows its final state"

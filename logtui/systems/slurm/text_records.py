@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from logtui.systems.slurm.states import NO_TASK, state_in
-from logtui.verdict.accounts import Record
+from logtui.verdict.records import Record
 
 _FIRST_DELIMITER = re.compile(r'[ "]*+[A-Za-z]++[ "]*+([^\w "]{1,3})')
 _AROUND_CELL = ' "'
@@ -63,7 +63,7 @@ class _Table(NamedTuple):
         yield dict(zip(self.names, cells, strict=False))
 
 
-class TextAccount:
+class TextRecords:
     """The records in the output of any number of calls of sacct and scontrol."""
 
     def __init__(self, lines: Sequence[str], first_line: int = 1) -> None:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from logtui.support import formatting
-from logtui.verdict.accounts import Record
+from logtui.verdict.records import Record
 
 _UNITS = "KMGTP"
 

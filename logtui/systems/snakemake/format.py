@@ -2,7 +2,7 @@
 
 import re
 
-from logtui.logs.log_format import FileSample
+from logtui.logs.log_format import ANY_SCHEDULER, FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.systems.snakemake.collector import COLLECTED_LINES, NoticeCollector
@@ -35,7 +35,7 @@ class SnakemakeFormat(TextFormat):
     """Snakemake's own lines, among those of the programs that it runs and of the scheduler that runs it."""
 
     name = "snakemake"
-    rule_sets = ("snakemake", "nextflow", "lsf", "pbs", "toil", "slurm", "plain")
+    rule_sets = ("snakemake", "nextflow", "toil", ANY_SCHEDULER, "plain")
     markers = (*TROUBLE_MARKERS, *SLURM_OUTPUT.markers, *COLLECTED_LINES, r"\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ")
     collector = NoticeCollector
     lists_tasks = True

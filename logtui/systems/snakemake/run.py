@@ -16,7 +16,7 @@ from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.nesting import other_output, within_job
 from logtui.verdict.ranking import Ranking, rank
 from logtui.verdict.segments import Segment
-from logtui.verdict.single_file_jobs import job_id_from_file, other_streams
+from logtui.verdict.streams import job_id_from_file, other_streams
 from logtui.verdict.task_evidence import managers_report
 from logtui.verdict.tasks import RunVerdict, explained_first
 

@@ -11,7 +11,7 @@ from logtui.systems.snakemake.job_logs import logs_named_in
 from logtui.systems.snakemake.run import diagnose_run
 from logtui.systems.snakemake.run_logs import is_own_log, own_logs, run_clues
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.single_file_jobs import one_job_per_log
+from logtui.verdict.streams import one_job_per_log
 
 
 class Snakemake(System):

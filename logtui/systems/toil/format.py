@@ -2,7 +2,7 @@
 
 import re
 
-from logtui.logs.log_format import FileSample
+from logtui.logs.log_format import ANY_SCHEDULER, FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, level_of
 from logtui.systems.toil.collector import COLLECTED_LINES, LeaderCollector
 from logtui.systems.toil.task_ids import TASK_ID, find_task_id
@@ -46,7 +46,7 @@ ROTATION_CLUE = "rotated "
 class ToilFormat(TextFormat):
     """The line syntax that Toil's leader and worker logs share."""
 
-    rule_sets = ("toil", "slurm", "plain")
+    rule_sets = ("toil", ANY_SCHEDULER, "plain")
     markers = (*TROUBLE_MARKERS, *(rf"\] \[{initial}\] \[" for initial in _LEVELS), *map(re.escape, COLLECTED_LINES))
     actors_are_subjects = True
     collector = LeaderCollector

@@ -101,7 +101,7 @@ class JobScreen(
 
     def hints(self) -> list[Hint]:
         hints, cause = super().hints(), self.state.job.cause
-        if self.state.is_merged or len(self.state.job.files) - len(self.state.job.accounts) < 2:
+        if self.state.is_merged or len(self.state.job.files) - len(self.state.job.records) < 2:
             hints = [hint for hint in hints if hint.action != "merge"]
         if len(self.state.attempts) < 2:
             hints = [hint for hint in hints if hint.action != "next_attempt"]

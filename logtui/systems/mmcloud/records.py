@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from logtui.logs.findings import Finding
 from logtui.logs.log_format import FileSample
-from logtui.model import Outcome
+from logtui.model import Outcome, Phase
 from logtui.rules.rule import Situation
-from logtui.systems.mmcloud.history import STATUSES, outcome_of
+from logtui.systems.mmcloud.history import STATUSES, WAITING_FOR_LICENCE, outcome_of, status_in_words
 from logtui.text.json_objects import json_objects
 from logtui.text.timestamps import epoch_seconds
-from logtui.verdict.accounts import AccountedRun, AccountFormat, JobRecords, Record, is_saved_around
+from logtui.verdict.facts import Authority, Statement
+from logtui.verdict.records import CitedRecord, JobRecords, Record, RecordFormat, is_saved_around
 
 JOB_ID = re.compile(r"[0-9A-Za-z]{21}")
 
@@ -24,7 +25,7 @@ _YAML_FIELD = re.compile(r"([A-Za-z]\w*):(?: +(.*))?")
 _JSON_START = re.compile(r"(?m)^[ \t]*+(?:\[\s*+)?\{")
 
 
-class ShowFormat(AccountFormat):
+class ShowFormat(RecordFormat):
     """What `float show` printed, and nothing else. A script may print the same amid its own output."""
 
     name = "mmcloud-account"
@@ -103,20 +104,20 @@ def end_of(record: Record) -> float | None:
     return epoch_seconds(record.fields.get("endTime", ""), is_utc=True) if has_ended else None
 
 
-def latest_run(records: JobRecords) -> AccountedRun | None:
+def latest_record(records: JobRecords) -> CitedRecord | None:
     """The record to go by: one that says how the job ended, if any does."""
-    runs = [run for runs in records.runs_by_file for run in runs]
+    runs = [run for runs in records.by_file for run in runs]
     return max(reversed(runs), key=lambda run: outcome_of_record(run.record).is_final, default=None)
 
 
-def ending_of(run: AccountedRun) -> Finding:
+def ending_of(run: CitedRecord) -> Finding:
     """The line that gives a failed job's status, with the rule that words it."""
     log, record = run
     rule = log.rules.for_state([record.state]) or log.rules.standing_for(Situation.UNEXPLAINED)
     return log.finding(record.line).with_rule(rule)
 
 
-def account_facts(record: Record) -> dict[str, str]:
+def record_facts(record: Record) -> dict[str, str]:
     """The job's instance type, user, memory and duration, as far as the record has them, for `Job.facts`."""
     fields = record.fields
     memory = f"{fields['memUsed']} of {fields['memGB']} GB" if fields.get("memUsed") and fields.get("memGB") else ""
@@ -124,7 +125,18 @@ def account_facts(record: Record) -> dict[str, str]:
     return {name: value for name, value in {**facts, "memory": memory}.items() if value}
 
 
-def account_notes(record: Record) -> Iterator[str]:
-    exit_code = record.fields.get("rc", "0")
-    if outcome_of_record(record) is Outcome.SUCCEEDED and re.fullmatch(r"[1-9]\d*", exit_code):
-        yield f"Its status is {record.state}, but its script ended with exit code {exit_code}"
+def statement_in(record: Record) -> Statement:
+    """What a record says of how its job stands."""
+    outcome, exit_code = outcome_of_record(record), record.fields.get("rc", "0")
+    has_script_failed = outcome is Outcome.SUCCEEDED and re.fullmatch(r"[1-9]\d*", exit_code)
+    phase = Phase(status_in_words(record.state), since=None)
+    return Statement(
+        Authority.SCHEDULER,
+        outcome,
+        status=record.state,
+        phase=phase,
+        stalled=phase.text if record.state == WAITING_FOR_LICENCE else "",
+        notes=[f"Its status is {record.state}, but its script ended with exit code {exit_code}"]
+        if has_script_failed
+        else [],
+    )

@@ -8,8 +8,8 @@ from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import FileSample
 from logtui.systems.slurm.format import OUTPUT, job_id_in_name
 from logtui.systems.slurm.json_records import json_records
-from logtui.systems.slurm.text_records import TextAccount
-from logtui.verdict.accounts import AccountFormat, Record, is_saved_around
+from logtui.systems.slurm.text_records import TextRecords
+from logtui.verdict.records import Record, RecordFormat, is_saved_around
 
 PROGRAMS = ("sacct", "scontrol", "squeue")
 _LITERALS = ("JobID", "JobState=", "JOBID", "jobid|", "jobid,")
@@ -20,7 +20,7 @@ _ROWS_FOR_EACH_ODD_LINE = 10
 """A table may have a few other lines, since a job's command line can hold line ends."""
 
 
-class SlurmAccountFormat(AccountFormat):
+class SlurmRecordFormat(RecordFormat):
     """What sacct or scontrol printed, and nothing else. Many jobs print the same amid their own output."""
 
     name = "slurm-account"
@@ -37,7 +37,7 @@ class SlurmAccountFormat(AccountFormat):
 
     def records(self, lines: Sequence[str], first_line: int = 1) -> Iterable[Record]:
         text = "\n".join(lines)
-        return json_records(text, first_line) if _is_json(text) else TextAccount(lines, first_line).records
+        return json_records(text, first_line) if _is_json(text) else TextRecords(lines, first_line).records
 
     def job_shown_by(self, file: FoundLog) -> str:
         return job_id_in_name(file.usual_name) or (next(iter(file.clues), "") if file.format is OUTPUT else "")
@@ -45,7 +45,7 @@ class SlurmAccountFormat(AccountFormat):
 
 @lru_cache(maxsize=4)  # each job of a large account recognises it again
 def _is_text_account(text: str, cut_lines: int, *, is_named_as_output: bool) -> bool:
-    account = TextAccount(text.split("\n"))
+    account = TextRecords(text.split("\n"))
     odd_lines = sum(not is_saved_around(line, *PROGRAMS) for line in account.other_lines)
     has_records = account.has_table or any(account.records)
     remarks = _REMARK_LINES if account.row_count and not is_named_as_output else 0
@@ -56,4 +56,4 @@ def _is_json(text: str) -> bool:
     return '"derived_exit_code"' in text and '"jobs"' in text and text.lstrip().startswith("{")
 
 
-ACCOUNT = SlurmAccountFormat()
+RECORDS = SlurmRecordFormat()

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from logtui.logs.found_log import FoundLog
-from logtui.verdict.accounts import Account, AccountFormat, Record, read_account
+from logtui.verdict.records import Account, Record, RecordFormat, read_record_file
 
 Files = list[FoundLog]
 
 
-def join_accounts(logs: Sequence[Files], others: Sequence[Files], account_files: Sequence[FoundLog]) -> list[Files]:
+def join_records(logs: Sequence[Files], others: Sequence[Files], account_files: Sequence[FoundLog]) -> list[Files]:
     """The files of each job: first of those that have logs, and then of those that only an account tells of.
 
     The `others` may not be logs at all, and count only if an account names them.
     """
-    accounts = {file: read_account(file) for file in account_files}
+    accounts = {file: read_record_file(file) for file in account_files}
     accounts_by_job: dict[str, Files] = defaultdict(list)
     for file, account in accounts.items():
         for job_id in account.runs:
@@ -39,13 +39,13 @@ def join_accounts(logs: Sequence[Files], others: Sequence[Files], account_files:
 
 def logs_of_listed_jobs(account_files: Sequence[FoundLog], files: Iterable[FoundLog]) -> Files:
     """Those of some files that are the logs of a job that the accounts tell of."""
-    combined = _combined(map(read_account, account_files))
-    return [file for file in files if not file.format.is_account and any(each.job_of([file]) for each in combined)]
+    combined = _combined(map(read_record_file, account_files))
+    return [file for file in files if not file.format.is_record and any(each.job_of([file]) for each in combined)]
 
 
 def _combined(accounts: Iterable[Account]) -> list[Account]:
     """One account for each scheduler, so that a log is looked up once, however many files there are."""
-    records: dict[AccountFormat, list[Record]] = defaultdict(list)
+    records: dict[RecordFormat, list[Record]] = defaultdict(list)
     for account in accounts:
         records[account.format] += (record for runs in account.runs.values() for record in runs)
     return [Account(format, each) for format, each in records.items()]

@@ -1,4 +1,4 @@
-"""One job's runs according to Slurm's account, and the cause that the state of each stands for."""
+"""A job's attempts according to Slurm's records, and what the state of each says of it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,22 +10,58 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Confidence, Outcome, Phase, Quote
 from logtui.rules.rule import Rule
 from logtui.rules.templates import exit_words, signal_words
+from logtui.support import formatting
 from logtui.systems.slurm.states import NO_NODES, OUTCOMES, RESTARTED, has_started
-from logtui.systems.slurm.usage import seconds_in, usage_sentence
+from logtui.systems.slurm.usage import memory_usage, seconds_in, time_usage, usage_sentence
 from logtui.text.timestamps import epoch_seconds
-from logtui.verdict.accounts import AccountedRun, JobRecords, Record
 from logtui.verdict.explain import explain
+from logtui.verdict.facts import AttemptFacts, Authority, Statement
+from logtui.verdict.ranking import Ranking
+from logtui.verdict.records import CitedRecord, JobRecords, Record
 
 
-class Run:
-    """One run of a job. A job that is requeued has several."""
+class RecordedAttempt:
+    """One attempt as its record has it. A job that is requeued has several."""
 
-    def __init__(self, log: ScannedLog, record: Record) -> None:
+    def __init__(self, log: ScannedLog, record: Record, *, is_latest: bool = True, is_current: bool = True) -> None:
+        """`is_current` says that Slurm has just been asked. A record that was saved may be older than the output."""
+        self._is_current = is_current
         self.log = log
         self.record = record
         self.state = record.state
-        self.outcome = OUTCOMES[record.state]
+        self.outcome = OUTCOMES[record.state] if is_latest else Outcome.FAILED
+        self.user = record.fields.get("user", "")
         self.has_started = has_started(record)
+
+    def added_to(self, logged: AttemptFacts) -> AttemptFacts:
+        """What the output shows of the same attempt, with all that the record says."""
+        return logged._replace(
+            statements=[*logged.statements, self._statement()],
+            start=self.quote.place,
+            started=self.started,
+            nodes=logged.nodes or ([self.nodes] if self.nodes else []),
+            resources={"memory": str(memory_usage(self.record)), "run time": str(time_usage(self.record))},
+        )
+
+    def _statement(self) -> Statement:
+        said = Statement(Authority.SCHEDULER, self.outcome, status=self.state, speaker="Slurm")
+        if self.outcome is Outcome.UNKNOWN:
+            return said
+        said = said._replace(time=self.last_heard_of)
+        if self.outcome is Outcome.RUNNING:
+            stalled = "it waits for a job that did not end as required" if self.phase.is_dead_end else ""
+            said = said._replace(phase=self.phase, stalled=stalled)
+            return said if self._is_current else said._replace(authority=Authority.OUTDATED, speaker=self.log.name)
+        if self.outcome is Outcome.SUCCEEDED:
+            failed = (step for step in self.record.steps if OUTCOMES[step.state] is Outcome.FAILED)
+            steps = [f"step {step.job_id} ({step.state})" for step in failed]
+            return said._replace(notes=[f"The script went on after {formatting.listing(steps, 3)}"] if steps else [])
+        return said._replace(
+            failures=[Ranking(self.cause)],
+            closing=[self.quote],
+            is_kill=self.rule is not None and self.rule.outside,
+            blames_output=self.rule is not None and self.rule.wraps,
+        )
 
     @property
     def quote(self) -> Quote:
@@ -43,7 +79,7 @@ class Run:
 
     @property
     def last_heard_of(self) -> float | None:
-        """When it ended or, if it has not, when the account was printed."""
+        """When it ended or, if it has not, when the record was printed."""
         if self.outcome.is_final:
             return _time(self.record, "end")
         elapsed = seconds_in(self.record.fields.get("elapsed", ""))
@@ -82,17 +118,10 @@ class Run:
         return replace(
             cause,
             detail=cause.detail or self._detail(record, rule),
-            advice=self.with_usage(cause.advice),
+            advice=f"{usage_sentence(self.record)} {cause.advice}".strip(),
             confidence=Confidence.HIGH if record is self.record else Confidence.MEDIUM,
-            reasons=("Slurm's account says so",),
+            reasons=("Slurm's record says so",),
         )
-
-    def with_usage(self, advice: str) -> str:
-        """The advice, after what the run asked for and used of the resource that it ran out of."""
-        return f"{usage_sentence(self.record)} {advice}".strip()
-
-    def failed_steps(self) -> list[Record]:
-        return [step for step in self.record.steps if OUTCOMES[step.state] is Outcome.FAILED]
 
     def _explained_steps(self) -> Iterator[tuple[Record, Rule]]:
         """The steps whose states have a rule, the last first."""
@@ -113,51 +142,45 @@ class Run:
         return f"step {record.job_id}: {_exit_in_words(record)}"
 
 
-class JobAccount:
-    """A job's runs, from all of the accounts that tell of it."""
+def recorded_attempts(records: JobRecords, *, is_current: bool) -> list[RecordedAttempt]:
+    """A job's attempts, oldest first, from all of the files that tell of it. Empty if none does."""
+    histories = list(map(_latest_job, records.by_file))
+    if not histories:
+        return []
+    last_submitted = max(_time(history[-1].record, "submit") or 0 for history in histories)
 
-    def __init__(self, records: JobRecords, *, is_current: bool) -> None:
-        """There must be at least one record."""
-        self.is_current = is_current
-        """Whether Slurm has just been asked. An account that was saved may be older than the job's output."""
-        histories = [_latest_job(runs) for runs in records.runs_by_file]
-        last_submitted = max(_time(runs[-1].record, "submit") or 0 for runs in histories)
+    def is_out_of_date(record: Record) -> bool:
+        """A requeue gives the job a new time of submission. Saved records may differ in their zone, though."""
+        may_go_on = record.state in RESTARTED or not OUTCOMES[record.state].is_final
+        return (_time(record, "submit") or last_submitted) < last_submitted and (is_current or may_go_on)
 
-        def is_out_of_date(record: Record) -> bool:
-            """A requeue gives the job a new time of submission. Saved accounts may differ in their zone, though."""
-            may_go_on = record.state in RESTARTED or not OUTCOMES[record.state].is_final
-            return (_time(record, "submit") or last_submitted) < last_submitted and (is_current or may_go_on)
-
-        current = [runs[-1] for runs in histories if not is_out_of_date(runs[-1].record)]
-        self.latest = Run(*_merged(current))
-        longest = max(histories, key=len)
-        earlier = longest[:-1] if longest[-1] in current else longest
-        self.earlier = [Run(*run) for run in earlier if run.record.state in RESTARTED]
-
-    def is_of_earlier_run(self, cause: Cause) -> bool:
-        """Whether a cause from the job's output is what ended one of its earlier runs, and not the latest."""
-        ids = {run.cause.id for run in self.earlier if run.cause}
-        return cause.id in ids and not (self.latest.cause and self.latest.cause.id == cause.id)
+    current = [history[-1] for history in histories if not is_out_of_date(history[-1].record)]
+    longest = max(histories, key=len)
+    earlier = longest[:-1] if longest[-1] in current else longest
+    return [
+        *(RecordedAttempt(*each, is_latest=False) for each in earlier if each.record.state in RESTARTED),
+        RecordedAttempt(*_merged(current), is_current=is_current),
+    ]
 
 
-def _latest_job(runs: Sequence[AccountedRun]) -> list[AccountedRun]:
+def _latest_job(runs: Sequence[CitedRecord]) -> list[CitedRecord]:
     """The last run, and those that were restarted to lead to it. Any before are another job's, with the same id."""
     *before, last = runs
     restarted = takewhile(lambda run: run.record.state in RESTARTED, reversed(before))
     return [*reversed(list(restarted)), last]
 
 
-def _merged(records: Sequence[AccountedRun]) -> AccountedRun:
+def _merged(records: Sequence[CitedRecord]) -> CitedRecord:
     """The most telling of several records of one run, with the fields that only the others have."""
 
-    def worth(run: AccountedRun) -> tuple[bool, bool, int]:
+    def worth(run: CitedRecord) -> tuple[bool, bool, int]:
         record = run.record
         return OUTCOMES[record.state].is_final, bool(record.steps), len(record.fields)
 
     log, best = max(records, key=worth)
     agreeing = sorted((run for run in records if run.record.state == best.state), key=worth)
     fields = {name: value for run in agreeing for name, value in run.record.fields.items() if value}
-    return AccountedRun(log, replace(best, fields={**best.fields, **fields}))
+    return CitedRecord(log, replace(best, fields={**best.fields, **fields}))
 
 
 def _time(record: Record, name: str) -> float | None:

@@ -2,29 +2,31 @@
 
 import difflib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple
 
+from logtui.logs.log_format import ANY_SCHEDULER, LogFormat
 from logtui.model import UNKNOWN_ERROR
 from logtui.rules import templates
+from logtui.rules.declaration import Declaration
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind, RuleNote, RulePattern, UserPattern
 from logtui.rules.schema import RuleFile, read_rule_file
 from logtui.settings import packaged
 from logtui.support.errors import LogtuiError
 from logtui.support.user_patterns import TOO_SLOW, PatternError
-from logtui.text.parsed_line import ParsedLine
 
 
-class RuleTarget(Protocol):
-    """A log format, as far as its rules need to know it."""
+class Formats(NamedTuple):
+    """The formats of all systems."""
 
-    rule_sets: tuple[str, ...]
-    """The systems whose rules apply to the format, in the order in which they are tried."""
-
-    def parse(self, line: str) -> ParsedLine: ...
+    in_order: Sequence[LogFormat]
+    """They are asked to recognise a file in this order. The last takes whatever is left."""
+    schedulers: Sequence[str]
+    """The names of the systems that `ANY_SCHEDULER` stands for."""
 
 
 class Rulebook:
@@ -33,35 +35,54 @@ class Rulebook:
     The user's files are read and checked at once. A built-in file is read when a format first needs it.
     """
 
-    def __init__(self, user_files: Iterable[Path], formats: Sequence[RuleTarget]) -> None:
+    def __init__(self, user_files: Iterable[Path], formats_with: Callable[[Sequence[Declaration]], Formats]) -> None:
+        """`formats_with` gives the formats of all systems, given those that the user's files declare."""
         self.drops_slow_patterns = False
         """Whether to go on without a user's pattern that runs out of time. If not, it raises `PatternError`."""
         self.notes: tuple[str, ...] = ()
         """Notes to show beside each job, such as one about each pattern that was dropped."""
         self.warnings: list[str] = []
         """A sentence about each of the user's rules that is valid, but would miss the line that it was written for."""
-        self._systems = sorted({system for log_format in formats for system in log_format.rule_sets})
-        distinct_files = {os.path.realpath(path): path for path in user_files}.values()
-        files = {path: self._read_user_file(path, formats) for path in distinct_files}
+        distinct_paths = {os.path.realpath(path): path for path in user_files}.values()
+        files = {path: read_rule_file(path, partial(self._make_user_pattern, path)) for path in distinct_paths}
         self.user_paths = tuple(files)
         self._user_files = list(files.values())
+        self.formats, self._schedulers = formats_with(list(_declarations(files)))
+        self._systems = sorted({system for each in self.formats for system in self.rule_sets_of(each)})
         self.counts_lines = any(rule.kind is RuleKind.COUNT for file in files.values() for rule in file.rules)
         """Whether the user has any `[[count]]` rule."""
         self._cause_notes: dict[str, RuleNote] = {}
         for path, file in files.items():
+            self._check_user_file(file, path)
             self._check_counting_ids(file, path)
             for note in file.notes:
                 self._add_cause_note(note, path)
-        self._rule_sets: dict[RuleTarget, RuleSet] = {}
+        self._rule_sets: dict[LogFormat, RuleSet] = {}
 
-    def rules_for(self, log_format: RuleTarget) -> RuleSet:
+    def with_file(self, path: Path) -> "Rulebook":
+        """The same rules and formats, with one more file of the user's rules."""
+        other = Rulebook([*self.user_paths, path], lambda _: Formats(self.formats, self._schedulers))
+        other.drops_slow_patterns, other.notes = self.drops_slow_patterns, self.notes
+        return other
+
+    def rule_sets_of(self, log_format: LogFormat) -> list[str]:
+        """The names of the systems whose rules apply to a format, in the order in which they are tried."""
+        names = (self._schedulers if name == ANY_SCHEDULER else [name] for name in log_format.rule_sets)
+        return list(dict.fromkeys(chain.from_iterable(names)))
+
+    def formats_ruled_by(self, system: str | None) -> list[LogFormat]:
+        """The formats to which a system's rules apply. Those of no system apply to all."""
+        return [each for each in self.formats if not system or system in self.rule_sets_of(each)]
+
+    def rules_for(self, log_format: LogFormat) -> RuleSet:
         if log_format not in self._rule_sets:
-            user_rules = [rule for file in self._user_files if _applies_to(file, log_format) for rule in file.rules]
+            names = tuple(self.rule_sets_of(log_format))
+            files = (file for file in self._user_files if not file.system or file.system in names)
+            user_rules = [rule for file in files for rule in file.rules]
             if user_rules or self._cause_notes:
-                rule_set = RuleSet(user_rules, _built_in_for(log_format.rule_sets), self._cause_notes)
+                self._rule_sets[log_format] = RuleSet(user_rules, _built_in_for(names), self._cause_notes)
             else:
-                rule_set = _plain_rule_set(log_format.rule_sets)
-            self._rule_sets[log_format] = rule_set
+                self._rule_sets[log_format] = _built_in_rule_set(names)
         return self._rule_sets[log_format]
 
     def check_cause_id(self, cause_id: str, where: str) -> None:
@@ -92,12 +113,11 @@ class Rulebook:
         text = " ".join(f"{earlier.note} {note.note}".split())
         self._cause_notes[note.id] = RuleNote(note.id, text, earlier.link or note.link.strip())
 
-    def _read_user_file(self, path: Path, formats: Sequence[RuleTarget]) -> RuleFile:
-        """Read one of the user's files. Raises `LogtuiError` if its system is unknown or a rule cannot be used."""
-        file = read_rule_file(path, partial(self._make_user_pattern, path))
+    def _check_user_file(self, file: RuleFile, path: Path) -> None:
+        """Raise `LogtuiError` if the system of one of the user's files is unknown, or a rule cannot be used."""
         if file.system and file.system not in self._systems:
             raise LogtuiError(f"{path}: unknown system {file.system!r}; the systems are {', '.join(self._systems)}")
-        target_formats = [log_format for log_format in formats if _applies_to(file, log_format)]
+        target_formats = self.formats_ruled_by(file.system)
         for rule in file.rules:
             if fault := find_fault(rule, target_formats):
                 raise LogtuiError(f"{path}: rule {rule.id!r}: {fault}")
@@ -106,27 +126,34 @@ class Rulebook:
                     f"{path.name}: rule {rule.id!r} will not fire on its sample in a real log, "
                     f"where patterns see only this part of the line: {message}"
                 )
-        return file
 
-    def _make_user_pattern(self, path: Path, source: str, rule_id: str) -> RulePattern:
+    def _make_user_pattern(self, path: Path, source: str, label: str) -> RulePattern:
         def on_too_slow(error: PatternError) -> None:
             if not self.drops_slow_patterns:
                 raise error
-            self.notes = (*self.notes, f"Dropped a pattern of rule {rule_id!r} in {path.name}: it {TOO_SLOW}")
+            self.notes = (*self.notes, f"Dropped a pattern of {label} in {path.name}: it {TOO_SLOW}")
 
-        return UserPattern(source, f"{path}: rule {rule_id!r}", on_too_slow)
+        return UserPattern(source, f"{path}: {label}", on_too_slow)
 
 
-def _applies_to(file: RuleFile, log_format: RuleTarget) -> bool:
-    return not file.system or file.system in log_format.rule_sets
+def _declarations(files: Mapping[Path, RuleFile]) -> Iterator[Declaration]:
+    """The systems that the user's files declare. Raises `LogtuiError` if a name is taken."""
+    taken = {folder.name: "logtui" for folder in packaged("systems").iterdir()} if files else {}
+    for path, file in files.items():
+        if file.declaration:
+            name = file.declaration.system
+            if name in taken:
+                raise LogtuiError(f"{path}: system {name!r} is declared by {taken[name]} already; choose another name")
+            taken[name] = str(path)
+            yield file.declaration
 
 
 @cache
 def built_in(system: str) -> list[Rule]:
-    """The rules in a system's package: those of each TOPIC.rules.toml, and then the general ones of rules.toml."""
+    """The rules in a system's folder: those of each TOPIC.rules.toml, and then the general ones of rules.toml."""
     folder = packaged("systems") / system
-    paths = [*sorted(folder.glob("*.rules.toml")), folder / "rules.toml"]
-    return [rule for path in paths for rule in read_rule_file(path, lambda source, _id: RulePattern(source)).rules]
+    paths = [*sorted(folder.glob("*.rules.toml")), *folder.glob("rules.toml")]
+    return [rule for path in paths for rule in _read_built_in(path).rules]
 
 
 def _built_in_for(systems: Sequence[str]) -> list[Rule]:
@@ -134,12 +161,23 @@ def _built_in_for(systems: Sequence[str]) -> list[Rule]:
 
 
 @cache
-def _plain_rule_set(systems: tuple[str, ...]) -> RuleSet:
+def _built_in_rule_set(systems: tuple[str, ...]) -> RuleSet:
     """These systems' rules with none of the user's. Formats and rulebooks share it, as it is slow to make."""
     return RuleSet((), _built_in_for(systems), {})
 
 
-def find_fault(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
+@cache
+def built_in_declarations() -> list[Declaration]:
+    """The systems that come with logtui as a system.toml, in the order of their names."""
+    files = map(_read_built_in, sorted(packaged("systems").glob("*/system.toml")))
+    return [file.declaration for file in files if file.declaration]
+
+
+def _read_built_in(path: Path) -> RuleFile:
+    return read_rule_file(path, lambda source, _label: RulePattern(source), checks_samples=False)
+
+
+def find_fault(rule: Rule, formats: Sequence[LogFormat]) -> str | None:
     """Why a rule cannot be used with these formats, or None if it can."""
     for pattern in (*rule.match, *rule.context, *rule.cleared_by, *rule.quotes_until):
         if pattern.search(""):
@@ -154,7 +192,7 @@ def find_fault(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
     return None
 
 
-def find_unmatched_message(rule: Rule, formats: Sequence[RuleTarget]) -> str | None:
+def find_unmatched_message(rule: Rule, formats: Sequence[LogFormat]) -> str | None:
     """The message of a sample that the rule misses when its own format parses it, or None if there is no such sample.
 
     A line's own format is the one that knows most of its prefix. To any other, the prefix is part of the message.
@@ -169,7 +207,7 @@ def find_unmatched_message(rule: Rule, formats: Sequence[RuleTarget]) -> str | N
     return None
 
 
-def _matches_sample(rule: Rule, sample: str, formats: Sequence[RuleTarget]) -> bool:
+def _matches_sample(rule: Rule, sample: str, formats: Sequence[LogFormat]) -> bool:
     """Whether the rule matches any line of the sample, as any of the formats parses it."""
     lines = sample.split("\n")
     return any(rule.search(log_format.parse(line).message.strip()) for log_format in formats for line in lines)

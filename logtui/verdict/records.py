@@ -5,14 +5,14 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import LogFormat
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Job, LogRange, Unread
+from logtui.model import LogRange, Outcome, Unread
 from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
 from logtui.support import formatting, limits
@@ -20,6 +20,7 @@ from logtui.support.caching import LruCache
 from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
 from logtui.text.parsed_line import ParsedLine
+from logtui.verdict.facts import Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
 
 _CACHED_ACCOUNTS = 16
@@ -44,10 +45,10 @@ class Record:
     """The job's other ids, and the names of its output files."""
 
 
-class AccountFormat(LogFormat):
+class RecordFormat(LogFormat):
     """The format of an account. It is read whole, as records, and none of its lines is an error by itself."""
 
-    is_account = True
+    is_record = True
     markers = ()
 
     def parse(self, line: str) -> ParsedLine:
@@ -62,9 +63,9 @@ class AccountFormat(LogFormat):
 
     def parse_records(self, lines: Sequence[str], first_line: int = 1) -> list[Record]:
         """All of the `records`. Raises `LogtuiError` if there are too many, as one line can stand for millions."""
-        records = list(islice(self.records(lines, first_line), limits.ACCOUNT_RUNS + 1))
-        if len(records) > limits.ACCOUNT_RUNS:
-            raise LogtuiError(f"it lists over {limits.ACCOUNT_RUNS:,} jobs; ask for fewer")
+        records = list(islice(self.records(lines, first_line), limits.RECORDS + 1))
+        if len(records) > limits.RECORDS:
+            raise LogtuiError(f"it lists over {limits.RECORDS:,} jobs; ask for fewer")
         return records
 
     def job_shown_by(self, file: FoundLog) -> str:
@@ -75,7 +76,7 @@ class AccountFormat(LogFormat):
 class Account:
     """The records of one file, by job."""
 
-    def __init__(self, format: AccountFormat, records: Iterable[Record] = (), problem: str = "") -> None:
+    def __init__(self, format: RecordFormat, records: Iterable[Record] = (), problem: str = "") -> None:
         self.format = format
         self.runs: dict[str, list[Record]] = defaultdict(list)
         self._ids_by_name: dict[str, str] = {}
@@ -104,7 +105,7 @@ class Account:
         return job_id
 
 
-class AccountedRun(NamedTuple):
+class CitedRecord(NamedTuple):
     """A record, with the open log that holds it."""
 
     log: ScannedLog
@@ -114,26 +115,23 @@ class AccountedRun(NamedTuple):
 class JobRecords(NamedTuple):
     """What all of a job's accounts of one format say of it."""
 
-    runs_by_file: list[list[AccountedRun]]
+    by_file: list[list[CitedRecord]]
     """The job's runs in each account that has any."""
     notes: list[str]
     """A note on each account that says nothing of the job."""
 
-    def added_to(self, job: Job) -> Job:
-        """The job with the notes, and with its own lines of each account."""
+    def added_to(self, facts: JobFacts) -> JobFacts:
+        """A job's facts with the notes, and with its own lines of each file."""
         ranges = [
-            LogRange(runs[0].log.name, only=tuple(sorted({line for run in runs for line in lines_of(run.record)})))
-            for runs in self.runs_by_file
+            LogRange(cited[0].log.name, only=tuple(sorted({line for each in cited for line in lines_of(each.record)})))
+            for cited in self.by_file
         ]
-        has_nothing = not (job.main or ranges or job.outcome.is_final) and bool(self.notes)
-        cited_logs = {cause.place.log for cause in job.causes()}
-        shown = [each for each in ranges if each.log in cited_logs] or ([] if job.main else ranges[:1])
-        return replace(
-            job,
-            accounts=(*job.accounts, *ranges),
-            related=(*job.related, *shown),
-            notes=(*job.notes, *self.notes),
-            trouble_seen=job.trouble_seen or ("no job's state could be read" if has_nothing else ""),
+        *earlier, latest = facts.attempts
+        if self.notes and not (ranges or facts.main or latest.output):
+            nothing = Statement(Authority.SCHEDULER, Outcome.UNKNOWN, trouble_seen="no job's state could be read")
+            latest = latest._replace(statements=[*latest.statements, nothing])
+        return facts._replace(
+            attempts=[*earlier, latest], records=[*facts.records, *ranges], notes=[*facts.notes, *self.notes]
         )
 
 
@@ -141,18 +139,18 @@ _accounts: LruCache[object, Account] = LruCache(_CACHED_ACCOUNTS)
 """The accounts that were read last. Each of a thousand jobs may ask for the same one."""
 
 
-def read_account(file: FoundLog) -> Account:
+def read_record_file(file: FoundLog) -> Account:
     """The account in a file that is not open. One that cannot be read has no records."""
-    assert isinstance(file.format, AccountFormat)
+    assert isinstance(file.format, RecordFormat)
     with suppress(OSError, LogtuiError), closing(FileReader(file.path)) as reader:
         return _account_in(file.format, LineIndex(reader, file.byte_range, file.prefix))
     return Account(file.format)
 
 
-def records_of_job(inputs: DiagnosisInput, format: AccountFormat, logs: Sequence[FoundLog]) -> JobRecords:
+def records_of_job(inputs: DiagnosisInput, format: RecordFormat, logs: Sequence[FoundLog]) -> JobRecords:
     """The records of the job that is being diagnosed. If its id is not known, it is the one that wrote `logs`."""
     found = JobRecords([], [])
-    for file in inputs.accounts:
+    for file in inputs.record_files:
         log = inputs.open(file) if file.format is format else None
         if log is None or log.index.indexed_bytes < log.index.size:  # the job is diagnosed again once it is read
             continue
@@ -160,7 +158,7 @@ def records_of_job(inputs: DiagnosisInput, format: AccountFormat, logs: Sequence
         is_only_job = not (inputs.job_id and logs)
         job_id = inputs.job_id if inputs.job_id in account.runs else account.job_of(logs, is_only_job=is_only_job)
         if job_id:
-            found.runs_by_file.append([AccountedRun(log, record) for record in account.runs[job_id]])
+            found.by_file.append([CitedRecord(log, record) for record in account.runs[job_id]])
         else:
             note = f"{log.name} was not used: {account.problem or 'it tells of other jobs'}"
             found.notes.append(Unread(note) if account.is_unread else note)
@@ -177,14 +175,14 @@ def is_saved_around(line: str, *programs: str) -> bool:
     return bool(_PROMPT_OR_FENCE.match(line) or re.search(rf"(?:^|[ /])(?:{'|'.join(programs)})(?:\s|$)", line))
 
 
-def _account_in(format: AccountFormat, index: LineIndex) -> Account:
+def _account_in(format: RecordFormat, index: LineIndex) -> Account:
     version = index.reader.identity, index.reader.modified, index.size, index.first
     return _accounts.get(version) or _accounts.put(version, _parse(format, index))
 
 
-def _parse(format: AccountFormat, index: LineIndex) -> Account:
-    if index.size > limits.ACCOUNT_BYTES:
-        return Account(format, problem=f"it is over {formatting.size(limits.ACCOUNT_BYTES)}; ask for fewer jobs")
+def _parse(format: RecordFormat, index: LineIndex) -> Account:
+    if index.size > limits.RECORD_FILE_BYTES:
+        return Account(format, problem=f"it is over {formatting.size(limits.RECORD_FILE_BYTES)}; ask for fewer jobs")
     while index.grow(include_partial_line=True):
         pass
     lines = [line for block in index.blocks for line in decode(index.text(block)).split("\n")[:-1]]

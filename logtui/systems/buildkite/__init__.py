@@ -1,1 +1,0 @@
-"""Support for Buildkite, a CI service."""

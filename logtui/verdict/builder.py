@@ -1,0 +1,155 @@
+"""The one builder of verdicts, which turns any system's `JobFacts` into a `Job`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome, Section, TimelineActivity, TimelinePoint
+from logtui.verdict.explain import distinct_causes
+from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.output import statement_of, within_job
+from logtui.verdict.precedence import settle
+from logtui.verdict.segments import Segment
+
+_FINAL_ACTIVITIES = {Outcome.FAILED: TimelineActivity.FAILED, Outcome.SUCCEEDED: TimelineActivity.DONE}
+_NODE_LIST_MARKS = frozenset(",[+")
+"""The characters of a scheduler's short form for several nodes, such as `node[01-03]`."""
+
+
+class _Judged(NamedTuple):
+    """One attempt at the whole job, with all that is said of it settled."""
+
+    verdict: Statement
+    attempt: Attempt
+
+
+def build(system: str, facts: JobFacts, inputs: DiagnosisInput) -> Job:
+    """The verdict on a job. The caller fills in what it knows of the job's files."""
+    *earlier_facts, latest = facts.attempts
+    earlier = [_earlier_attempt(number, each, inputs) for number, each in enumerate(earlier_facts, 1)]
+    verdict, attempt = _judge(len(facts.attempts), latest, is_latest=True)
+    outcome, cause = verdict.outcome, verdict.cause
+    is_running = outcome is Outcome.RUNNING
+    if is_running and earlier and not latest.output:  # it is waiting to start again
+        cause = cause or earlier[-1].cause
+    retries = facts.retries if is_running else facts.retries.stopped
+    all_causes = [*verdict.causes, *filter(None, (each.cause for each in earlier))]
+    job = Job(
+        id=facts.id,
+        path=str(inputs.path),
+        system=system,
+        outcome=outcome,
+        status=verdict.status,
+        cause=cause,
+        lead_up=tuple(facts.lead_up),
+        other_causes=distinct_causes(all_causes, besides=cause) if cause else (),
+        suspects=verdict.suspects,
+        trouble_seen="" if cause or outcome is Outcome.SUCCEEDED else verdict.trouble_seen,
+        attempts=(*earlier, attempt) if facts.lists_attempts else retries.attempts,
+        unlisted_attempts=facts.unlisted_attempts,
+        episodes=retries.episodes,
+        main=facts.main or next((LogRange(each.log.log) for each in [attempt, *earlier[::-1]] if each.log), None),
+        records=tuple(facts.records),
+        timeline=_timeline(facts, outcome),
+        phase=verdict.phase if is_running else None,
+        stalled=verdict.stalled if is_running else "",
+        time=(_time_of(cause, latest.output) if facts.is_dated_by_cause else None) or verdict.time,
+        settling_seconds=verdict.finality.value,
+        sections=tuple(section for section in facts.sections if not _holds(section, cause)),
+        survived=facts.survived,
+        line_caveats=facts.line_caveats,
+        facts={
+            name: value for name, value in {"node": attempt.machine, **facts.facts, **latest.resources}.items() if value
+        },
+        traits=facts.traits | {("ran on", node) for node in latest.nodes if _NODE_LIST_MARKS.isdisjoint(node)},
+    )
+    return replace(
+        job,
+        main=job.main or _first_log(job, inputs),
+        related=(*facts.related, *_records_to_show(job)),
+        notes=(*facts.notes, *facts.notes_on_verdict(job), *verdict.notes),
+    )
+
+
+def _earlier_attempt(number: int, facts: AttemptFacts, inputs: DiagnosisInput) -> Attempt:
+    """An attempt that another has followed. Its output is assessed only once, however the job's logs grow."""
+    judge = partial(_judge, number, facts, is_latest=False)
+    if facts.span is None:
+        return judge().attempt
+    cache, key = inputs.cache_for(facts.span.log), ("attempt", number)
+    match cache.get(key):
+        case (cached_facts, Attempt() as attempt) if cached_facts == facts:
+            return attempt
+    attempt = judge().attempt
+    cache[key] = facts, attempt
+    return attempt
+
+
+def _judge(number: int, facts: AttemptFacts, *, is_latest: bool) -> _Judged:
+    """Settle an attempt's statements together with what its output says."""
+    inner = [each for each in facts.statements if each.authority in (Authority.RUN, Authority.OUTPUT)]
+    outer = [each for each in facts.statements if each.authority in (Authority.SCHEDULER, Authority.OUTDATED)]
+    if inner and facts.output:
+        inner[:1] = within_job(inner[0], facts.output)
+    elif facts.output:
+        was_restarted = not (is_latest or any(each.outcome is Outcome.SUCCEEDED for each in outer))
+        said = statement_of(facts.output, has_failed=was_restarted or any(each.blames_output for each in outer))
+        shown = facts.span or _stream_to_show(facts.output, said)
+        inner = [said._replace(time=shown.log.time_near(shown.last))]
+    verdict = settle([*inner, *outer])
+    attempt = Attempt(
+        number,
+        verdict.outcome,
+        start=facts.start,
+        details=facts.details,
+        time=facts.started,
+        machine=", ".join(facts.nodes),
+        resources=facts.resources,
+        cause=verdict.cause,
+    )
+    if facts.output:
+        log, first, last = facts.span or _stream_to_show(facts.output, verdict)
+        attempt = replace(
+            attempt,
+            log=LogRange(log.name, first, None if is_latest or not facts.span else last),
+            start=LineRef(log.name, first) if first <= last else facts.start,
+            lines=(first, first) if facts.span else None,
+        )
+    return _Judged(verdict, attempt)
+
+
+def _stream_to_show(output: Sequence[Segment], statement: Statement) -> Segment:
+    """The stream that holds a statement's cause, or else one of its suspects, or else the first."""
+    cited = (cause.place.log for cause in [*statement.causes[:1], *statement.suspects])
+    return next((stream for name in cited for stream in output if stream.log.name == name), output[0])
+
+
+def _time_of(cause: Cause | None, output: Sequence[Segment]) -> float | None:
+    times = (each.log.time_near(cause.place.line) for each in output if cause and each.log.name == cause.place.log)
+    return next(times, None)
+
+
+def _holds(section: Section, cause: Cause | None) -> bool:
+    return cause is not None and section.first <= cause.place.line <= section.last
+
+
+def _timeline(facts: JobFacts, outcome: Outcome) -> tuple[TimelinePoint, ...]:
+    if not (facts.timeline and facts.timeline_end):
+        return tuple(facts.timeline)
+    time, place = facts.timeline_end
+    return *facts.timeline, TimelinePoint(time, _FINAL_ACTIVITIES.get(outcome, TimelineActivity.WORKING), place)
+
+
+def _records_to_show(job: Job) -> list[LogRange]:
+    """The job's lines in each record that a cause cites or, if it has no log of its own, in the first."""
+    cited_logs = {cause.place.log for cause in job.causes()} if job.records else ()
+    return [each for each in job.records if each.log in cited_logs] or list(job.records[: 0 if job.main else 1])
+
+
+def _first_log(job: Job, inputs: DiagnosisInput) -> LogRange | None:
+    """Any readable log of a job that has nothing else to show, since a job with no open log counts as unreadable."""
+    if job.cause or inputs.record_files or job.notable_attempts:
+        return None
+    return next((LogRange(log.name) for log in map(inputs.open, inputs.files) if log), None)
