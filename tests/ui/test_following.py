@@ -25,6 +25,7 @@ async def test_following_pauses_for_a_reader_and_rings_once(tmp_path, monkeypatc
         await user.press("F")
         append(tmp_path / "job.events", events.say("Ready to reclaim host i-0123456789").lines[-1])
         await user.sees("Ready to reclaim host")
+        await user.waits_until(lambda: bells)  # once the job has settled
         assert bells == [1]
 
 
