@@ -53,7 +53,7 @@ class JobLinks:
 
 
 class _NoLinks:
-    """The `Links` of an inner job, which lead nowhere: the outer job decides which files belong to which try."""
+    """The `Links` of an inner job, which lead nowhere: the outer job decides whose files are whose."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import LogFormat
-from logtui.model import Attempts, Job
-from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Retries, Statement
+from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Ranking
 from logtui.verdict.streams import one_job_per_log
 
 if TYPE_CHECKING:
@@ -116,32 +114,13 @@ class System(ABC):
         """
         return one_job_per_log(files, self.owns)
 
+    @abstractmethod
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
         """What a job's files say of it.
 
         It is called again whenever one of the files has grown, so a log may end anywhere, and slow results belong in
         `inputs.cache_for`.
         """
-        # TO BE DELETED, with `diagnose`, once the workflow managers report facts; this then becomes abstract.
-        job = self.diagnose(inputs)
-        failures = [Ranking(job.cause, job.suspects), *map(Ranking, job.other_causes)]
-        said = Statement(
-            Authority.RUN, job.outcome, failures, time=job.time, phase=job.phase, trouble_seen=job.trouble_seen
-        )
-        return JobFacts(
-            job.id,
-            [AttemptFacts([said])],
-            retries=Retries(Attempts(job.attempts), job.episodes),
-            unlisted_attempts=job.unlisted_attempts,
-            main=job.main,
-            related=job.related,
-            timeline=job.timeline,
-            facts=job.facts,
-            notes=job.notes,
-        )
-
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
-        raise NotImplementedError
 
 
 class Scheduler(System):

@@ -49,7 +49,7 @@ class TaskEvent(NamedTuple):
     """The timestamp, as the format's `parse` gives it."""
     machine: str = ""
     resources: str = ""
-    """What the attempt asked for, in the log's words."""
+    """What the attempt asked for, as a list such as `cores: 2, memory: 4 Gi` or `threads=2, mem_mb=300`."""
 
 
 @dataclass(slots=True, eq=False)

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Cause
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.segments import Segment
 
 _STREAM_WORD = re.compile(
     r"(?:^|[._-])(?:std)?(?:out(?:put)?|(err)(?:ors?)?)(?![a-z])|\.(?:o|(e))(?=\.?\d+(?:[.-]\d+)?$|$)"
@@ -76,18 +76,13 @@ def open_stderr_first(inputs: DiagnosisInput) -> list[ScannedLog]:
     return sorted(logs, key=lambda log: not (_is_stderr(log.file) or log.file.path.name in named))
 
 
-def other_streams(inputs: DiagnosisInput, stream: FoundLog) -> list[ScannedLog]:
-    """Open the other half of a pair such as `x.out` and `x.err`, if the job has it."""
+def other_streams(inputs: DiagnosisInput, stream: FoundLog) -> list[Segment]:
+    """What the latest job wrote to the other half of a pair such as `x.out` and `x.err`, if the job has that file."""
     pair = next(
         (files for files in one_job_per_file(inputs.files) if any(each.path == stream.path for each in files)), []
     )
-    return [log for file in pair if file.path != stream.path and (log := inputs.open(file))]
-
-
-def log_to_show(logs: Sequence[ScannedLog], causes: Iterable[Cause | None]) -> ScannedLog:
-    """The stream that holds the first of these causes that there is, or else the first stream."""
-    cited = [log for cause in filter(None, causes) for log in logs if log.name == cause.place.log]
-    return (cited or logs)[0]
+    logs = (log for file in pair if file.path != stream.path and (log := inputs.open(file)))
+    return [Segment.of(log, log.collector.latest_job_start) for log in logs]
 
 
 def job_id_from_file(inputs: DiagnosisInput) -> str:

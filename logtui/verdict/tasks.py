@@ -1,9 +1,9 @@
 """The tasks of a workflow's run that have failed: their attempts, their episodes, and why each attempt failed."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -13,27 +13,27 @@ from logtui.model import (
     Attempt,
     Attempts,
     Episode,
-    Job,
     LineRef,
     LogRange,
     Outcome,
-    Quote,
     TaskJob,
     TimelineActivity,
     TimelinePoint,
 )
 from logtui.support import formatting, limits
-from logtui.verdict.explain import distinct_causes, is_same_failure
+from logtui.verdict.explain import is_same_failure
+from logtui.verdict.facts import AttemptFacts, JobFacts, Retries, Statement
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ledger import AttemptT, TaskLedger
 from logtui.verdict.ranking import Ranking
+from logtui.verdict.segments import Segment
 
 LedgerT = TypeVar("LedgerT", bound=TaskLedger[Any])
 
 _ID_SUFFIX_CHARACTERS = 4
 """How much of the end of its id is added to a task's name, to tell it from others of that name."""
 _IGNORED_TASKS_NAMED = 3
-_FINAL_ACTIVITIES = {Outcome.FAILED: TimelineActivity.FAILED, Outcome.SUCCEEDED: TimelineActivity.DONE}
+_RESOURCE = re.compile(r"(\w+)(?:=|: )([^,]*)")
 
 
 class AttemptEvidence(NamedTuple):
@@ -45,18 +45,6 @@ class AttemptEvidence(NamedTuple):
     job: TaskJob | None = None
     details: tuple[int, ...] = ()
     """The value for `Attempt.details`."""
-
-
-class RunVerdict(NamedTuple):
-    """How a run has turned out."""
-
-    outcome: Outcome
-    failures: Sequence[Ranking] = ()
-    """What went wrong and was not got past. The first is the cause."""
-    closing: Sequence[Quote] = ()
-    """The lines with which the run, and the job around it, report the failure. They end the cause's chain."""
-    trouble_seen: str = ""
-    """For a run with no failures, a sentence on the trouble that its output shows all the same."""
 
 
 class RunTasks(ABC, Generic[LedgerT, AttemptT]):
@@ -71,8 +59,6 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
     def __init__(self, inputs: DiagnosisInput, ledgers: Mapping[ScannedLog, LedgerT]) -> None:
         self.inputs = inputs
         self.ledgers = ledgers
-        self._listed: dict[Outcome, tuple[Attempts, tuple[Episode, ...]]] = {}
-        """The attempts and the episodes, by the outcome of the run that they were made for."""
 
     @classmethod
     def of(
@@ -143,38 +129,23 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         """Why some tasks failed, each from its last attempt back. A task whose failure nothing explains comes last."""
         return explained_first(ranking for task in tasks for ranking in reversed(self._telling_failures(task)))
 
-    def complete(self, job: Job, verdict: RunVerdict, main: ScannedLog | None, end_line: int | None) -> Job:
-        """Fill in a job that has its id, facts, notes and phase. The run ends at `end_line` of `main`, if it has."""
-        if verdict.outcome not in self._listed:
-            self._listed[verdict.outcome] = (
-                Attempts(self._attempts(verdict.outcome)),
-                tuple(self._episodes(verdict.outcome)),
-            )
-        attempts, episodes = self._listed[verdict.outcome]
-        causes = [ranking.cause for ranking in verdict.failures if ranking.cause]
-        suspects = min(verdict.failures, key=lambda ranking: ranking.cause is None, default=Ranking()).suspects
-        cause = causes[0] if causes else None
-        if cause:
-            closing = (quote for quote in verdict.closing if quote.place != cause.place)
-            cause = replace(cause, chain=tuple(dict.fromkeys([*cause.chain, *closing])))
-        trouble_seen = self._trouble_seen() or verdict.trouble_seen
+    def added_to(
+        self, facts: JobFacts, run: Statement, output: Sequence[Segment], main: ScannedLog | None, end_line: int | None
+    ) -> JobFacts:
+        """Some facts on a job, with its tasks, its run's own statement and what it printed after the run's last work.
+
+        `main` is the run's log, in which the run ends at `end_line` if it has ended.
+        """
         end = LineRef(main.name, end_line or main.last_scanned_line) if main else None
-        ended_at = main.time_near(end.line) if main and end else None
-        return replace(
-            job,
-            outcome=verdict.outcome,
-            cause=cause,
-            other_causes=distinct_causes(causes, besides=causes[0]) if causes else (),
-            suspects=suspects,
-            trouble_seen="" if cause or verdict.outcome is Outcome.SUCCEEDED else trouble_seen,
-            attempts=attempts,
-            unlisted_attempts=self._attempt_count() - len(attempts),
-            episodes=episodes,
+        time = main.time_near(end.line) if main and end else None
+        run = run._replace(time=time, trouble_seen=self._trouble_seen(), notes=list(self._notes()))
+        return facts._replace(
+            attempts=[AttemptFacts([run], output)],
+            retries=self._retries,
+            unlisted_attempts=self._attempt_count() - len(self._retries.attempts),
             main=LogRange(main.name) if main else None,
-            notes=(*job.notes, *self._notes()),
-            timeline=self._timeline(verdict.outcome, end, ended_at) if end and ended_at else (),
-            phase=job.phase if verdict.outcome is Outcome.RUNNING else None,
-            time=ended_at,
+            timeline=self._timeline if time else (),
+            timeline_end=(time, end) if time and end else None,
         )
 
     def _examine_failures(self) -> None:
@@ -201,13 +172,10 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         not_gathered = sum(ledger.recorded_count for ledger in ledgers) - self._gathered_from
         return len(self.logs) + not_gathered + TaskLedger.count_unread(ledgers)[1]
 
-    def _outcome(self, attempt: AttemptT, run_outcome: Outcome = Outcome.RUNNING) -> Outcome:
-        """An attempt's outcome. One with no end has succeeded if the run got past it, and runs only while that does."""
-        if attempt.ended:
-            return attempt.outcome
-        if self.implies_success or attempt is not self._tasks[attempt.task][-1]:
-            return Outcome.SUCCEEDED
-        return Outcome.RUNNING if run_outcome is Outcome.RUNNING else Outcome.UNKNOWN
+    def _outcome(self, attempt: AttemptT) -> Outcome:
+        """An attempt's outcome. One with no end of its own has succeeded if the run has got past it."""
+        is_past = self.implies_success or attempt is not self._tasks[attempt.task][-1]
+        return Outcome.SUCCEEDED if is_past and not attempt.ended else attempt.outcome
 
     def _telling_failures(self, task: str) -> list[Ranking]:
         """Why each attempt at a task failed, without those that nothing explains, unless that leaves none."""
@@ -219,7 +187,11 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         last = self._tasks[task][-1]
         return self._outcome(last) is Outcome.SUCCEEDED, last.is_ignored, last.outcome is not Outcome.FAILED
 
-    def _attempts(self, run_outcome: Outcome) -> Iterator[Attempt]:
+    @cached_property
+    def _retries(self) -> Retries:
+        return Retries(Attempts(self._attempts()), tuple(self._episodes()))
+
+    def _attempts(self) -> Iterator[Attempt]:
         """The attempts that are to be listed, each numbered within its task."""
         lists_all = all(ledger.lists_all for ledger in self.ledgers.values())
         numbers: Counter[str] = Counter()
@@ -234,7 +206,7 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
             line = start.line if start else attempt.failure_line
             yield Attempt(
                 numbers[task],
-                self._outcome(attempt, run_outcome),
+                self._outcome(attempt),
                 task=task,
                 episode=episode,
                 log=evidence.log or self.output_of(attempt),
@@ -242,16 +214,18 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
                 lines=(line, line) if line and episode is not None else None,
                 details=evidence.details,
                 time=None if episode is None else self._start_time(attempt),
+                machine=attempt.started.machine if attempt.started else "",
+                resources=dict(_RESOURCE.findall(start.resources)) if start and episode is not None else {},
                 cause=evidence.ranking.cause,
                 job=evidence.job or (TaskJob(attempt.job_id) if attempt.job_id else None),
             )
 
-    def _episodes(self, run_outcome: Outcome) -> Iterator[Episode]:
+    def _episodes(self) -> Iterator[Episode]:
         names = {task: self._name_of(task) for task in self._episode_indexes}
         name_counts = Counter(names.values())
         for task, name in names.items():
             suffix = f" {task[-_ID_SUFFIX_CHARACTERS:]}" if name_counts[name] > 1 else ""
-            outcome = self._outcome(self._tasks[task][-1], run_outcome)
+            outcome = self._outcome(self._tasks[task][-1])
             yield Episode(f"{self.noun} {name}{suffix}", f"{task} · {self._describe_result(task)}", outcome)
 
     def _name_of(self, task: str) -> str:
@@ -289,12 +263,8 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         if examined < failed:
             yield f"Causes were sought for {examined:,} of the {failed:,} tasks that failed"
 
-    def _timeline(self, outcome: Outcome, end: LineRef, ended_at: float) -> tuple[TimelinePoint, ...]:
-        last = TimelinePoint(ended_at, _FINAL_ACTIVITIES.get(outcome, TimelineActivity.WORKING), end)
-        return (*self._start_points, last) if self._start_points else ()
-
     @cached_property
-    def _start_points(self) -> list[TimelinePoint]:
+    def _timeline(self) -> list[TimelinePoint]:
         """A point for the first attempt, and one for each retry of a task that failed. Empty if none has a time."""
         first = list(islice(self._points(self.logs, TimelineActivity.WORKING), 1))
         retries = (each for task in self._episode_indexes for each in self._tasks[task][1:])

@@ -69,11 +69,11 @@ def nextflow(chance):
     for number in range(_STEPS):
         action = chance.choices(["new", "done", "retry", "ignore", "no output"], [50, 40, 4, 1, 1])[0]
         if action == "new" or not running:
-            running.append(len(run.tries))
+            running.append(len(run.attempts))
             run.submit(f"TILE ({number})")
             continue
         index = running.pop(chance.randrange(len(running)))
-        name, folder, _ = run.tries[index]
+        name, folder, _ = run.attempts[index]
         if action == "done":
             run.complete(index=index)
         elif action == "ignore":
@@ -84,7 +84,7 @@ def nextflow(chance):
             else:
                 note = f"Missing output file(s) `a.txt` expected by process `{name}` -- Execution is retried (1)"
                 run.complete(index=index).log(f"[{folder[:9]}] NOTE: {note}", "INFO")
-            running.append(len(run.tries))
+            running.append(len(run.attempts))
             run.submit(name, again=True)
     if running and (status := chance.choice([0, 1, None])) is not None:
         run.fail(status, "OSError: No space left on device\n", index=running[0]).end()

@@ -10,7 +10,7 @@ class Launch:
 
     def __init__(self, name="calm_heron", executor=None, work=f"{LAUNCHED_IN}/work"):
         self.executor, self.work, self.name = executor, work, name
-        self.lines, self.task_files, self.tries = [], {}, []
+        self.lines, self.task_files, self.attempts = [], {}, []
         self.log("$> nextflow run main.nf").log("N E X T F L O W  ~  version 24.10.2")
         self.log(f"Launching `main.nf` [{name}] DSL2 - revision: b45fd42081").log(f"Work-dir: {work} [xfs]")
 
@@ -26,13 +26,13 @@ class Launch:
         return self
 
     def folder(self, index=-1):
-        """A try's work folder, from the folder that holds them all."""
-        return self.tries[index][1]
+        """An attempt's work folder, from the folder that holds them all."""
+        return self.attempts[index][1]
 
     def submit(self, name, *, again=False, job_id=None, folder=None):
-        digest = hashlib.sha256(f"{self.name}{len(self.tries)}".encode()).hexdigest()
-        folder, job_id = folder or f"{digest[:2]}/{digest[2:32]}", job_id or 9000 + len(self.tries)
-        self.tries.append((name, folder, job_id))
+        digest = hashlib.sha256(f"{self.name}{len(self.attempts)}".encode()).hexdigest()
+        folder, job_id = folder or f"{digest[:2]}/{digest[2:32]}", job_id or 9000 + len(self.attempts)
+        self.attempts.append((name, folder, job_id))
         if self.executor:
             message = f"[{self.executor}] submitted process {name} > jobId: {job_id}; workDir: {self.work}/{folder}"
             self.log(message, "DEBUG", "Task submitter", "nextflow.executor.GridTaskHandler")
@@ -40,7 +40,7 @@ class Launch:
         return self.log(message, "INFO", "Task submitter")
 
     def complete(self, status=0, stderr="", wrapper="", index=-1):
-        name, folder, job_id = self.tries[index]
+        name, folder, job_id = self.attempts[index]
         streams = {".command.err": stderr, ".command.log": stderr + wrapper, ".exitcode": str(status)}
         self.task_files |= {f"work/{folder}/{file}": text for file, text in streams.items()}
         job = f"jobId: {job_id}; " if self.executor else ""
@@ -50,12 +50,12 @@ class Launch:
         )
 
     def survive(self, status, stderr, how="Execution is retried (1)", index=-1):
-        name, folder, _ = self.tries[index]
+        name, folder, _ = self.attempts[index]
         reason = f"Process `{name}` terminated with an error exit status ({status})"
         return self.complete(status, stderr, index=index).log(f"[{folder[:9]}] NOTE: {reason} -- {how}", "INFO")
 
     def fail(self, status, stderr, *, wrapper="", reason=None, script="run-it", index=-1):
-        name, folder, _ = self.tries[index]
+        name, folder, _ = self.attempts[index]
         reason = reason or f"Process `{name}` terminated with an error exit status ({status})"
         self.complete(status, stderr, wrapper, index)
         self.log(error_block(name, reason, script, status, stderr, f"{self.work}/{folder}"), "ERROR")

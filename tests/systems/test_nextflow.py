@@ -1,4 +1,4 @@
-"""Nextflow runs: which try ended them, why, and which files say so."""
+"""Nextflow runs: which attempt ended them, why, and which files say so."""
 
 import os
 from datetime import UTC, datetime
@@ -340,3 +340,20 @@ def test_a_copy_of_an_old_log_is_put_in_the_first_year_of_its_version(job, tmp_p
     write(tmp_path, Launch().end().files)
     os.utime(tmp_path / ".nextflow.log", (0, datetime(2029, 12, 1, tzinfo=UTC).timestamp()))
     assert job(tmp_path)["time"].startswith("2025-03-04T09:")
+
+
+@pytest.mark.parametrize(
+    ("ending", "outcome", "line"),
+    [
+        ("\n[SUCCESS] completed=1 failed=0 cached=0\n", "succeeded", None),
+        (f"[ERROR] ERROR ~ {BLOCK}\n\n[FAILED] completed=1 failed=1 cached=0\n", "failed", "ValueError: no reads"),
+        ("[ERROR] ERROR ~ No such file: a.csv\n\n[FAILED] completed=0 failed=0 cached=0\n", "failed", "a.csv"),
+        ("[ERROR] ALIGN (s1)\nexit: 1\n\n[FAILED] completed=2 failed=1 cached=0\n", "unknown", None),
+    ],
+)
+def test_the_console_in_agent_mode(one, ending, outcome, line):
+    found = one(
+        f"[PIPELINE] main.nf | profile=standard\n[WORKDIR] /data/work\n[PROCESS 3f/a01c9e] ALIGN (s1)\n{ending}"
+    )
+    assert (found["system"], found["outcome"], len(found["attempts"])) == ("nextflow", outcome, 1)
+    assert line in cited(found) if line else found["cause"] is None

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from logtui.verdict.facts import Finality
 from tests.compose import (
     ODDLY_NAMED_RUN,
     RECORDED,
@@ -98,8 +99,10 @@ def test_a_word_of_trouble_in_a_jobs_names_is_no_error(tmp_path):
 
 def test_each_attempt_has_its_slurm_log_and_only_the_last_the_rules(job):
     found = job(RUNS / "v7-slurm-log-holds-error")
-    tries = [(attempt["number"], attempt["job"], attempt["log"]) for attempt in found["attempts"] if attempt["episode"]]
-    assert tries == [(1, "59", ".snakemake/slurm_logs/rule_count/59.log"), (2, "60", "logs/count/S2.log")]
+    attempts = [
+        (attempt["number"], attempt["job"], attempt["log"]) for attempt in found["attempts"] if attempt["episode"]
+    ]
+    assert attempts == [(1, "59", ".snakemake/slurm_logs/rule_count/59.log"), (2, "60", "logs/count/S2.log")]
     assert (found["other_causes"], found["episodes"][0]["story"]) == ([], "jobid 2 · failed 2 times")
     assert "A retry writes over its rule's log, so only the last try's is left" in found["notes"]
 
@@ -246,3 +249,17 @@ def test_a_rules_log_that_had_half_a_line_when_the_run_failed_is_read_again(tmp_
     with session(tmp_path, live=True) as opened:
         append(tmp_path / "logs/count/S2.remarks", "rror: no reads\n")
         assert opened.reader.read().cause.text == "ValueError: no reads"
+
+
+def test_the_log_of_an_array_task_is_above_the_folder_that_the_run_names(job, tmp_path):
+    named = "/data/run/.snakemake/slurm_logs/rule_fit/a/44120_2.log"
+    files = {OWN_LOG: START + error_block(named) + GAVE_UP, ".snakemake/slurm_logs/rule_fit/44120_2.log": OOM}
+    assert job(write(tmp_path, files))["cause"]["id"] == "slurm.out-of-memory"
+
+
+def test_the_end_of_the_copy_that_ran_one_job_is_not_yet_the_runs(tmp_path):
+    write(tmp_path, {"run.err": START + error_block().replace("jobid: 1", "jobid: 0") + GAVE_UP})
+    with session(tmp_path, live=True) as opened:
+        assert opened.job.settling_seconds == Finality.MAY_GO_ON.value
+        append(tmp_path / "run.err", f"{error_block()}{GAVE_UP}Complete log: {OWN_LOG}\n")
+        assert opened.reader.read().settling_seconds == Finality.PROGRAM_ENDED.value

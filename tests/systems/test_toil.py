@@ -110,7 +110,7 @@ def block(text):
     return f'Log from job "kind-align/instance-x1y2z3w4" follows:\n=========>\n{quoted}<=========\n'
 
 
-def failed_try(version, exception=None, reason="None"):
+def failed_attempt(version, exception=None, reason="None"):
     text = f"Issued job {TASK} v{version} with job batch system ID: {version} and cores: 1\n"
     text += f"Job failed with exit value 1: {TASK} v{version}\nExit reason: {reason}\n"
     if exception:
@@ -133,21 +133,21 @@ def left_by_scheduler(text):
     ],
 )
 def test_only_what_the_scheduler_did_outranks_the_workers_exception(one, after, cause):
-    assert one(START + failed_try(1, "KeyError: 'x'") + after)["cause"]["id"] == cause
+    assert one(START + failed_attempt(1, "KeyError: 'x'") + after)["cause"]["id"] == cause
 
 
 @pytest.mark.parametrize(("answer", "cause"), [("doubled", "plain.python-error"), ("increased", "toil.memory-limit")])
 def test_a_limit_that_toil_lifted_gives_way_to_the_next_failure(one, answer, cause):
     lifted = f"We have {answer} the memory of the failed job {TASK} v2 to 4294967296 bytes\n"
-    log = START + failed_try(1, reason="MEMLIMIT") + lifted + failed_try(3, "ValueError: no") + GAVE_UP
+    log = START + failed_attempt(1, reason="MEMLIMIT") + lifted + failed_attempt(3, "ValueError: no") + GAVE_UP
     assert one(log)["cause"]["id"] == cause
 
 
 @pytest.mark.parametrize("first_ending", [GAVE_UP, banner(" DUE TO TIME LIMIT")])
 @pytest.mark.parametrize("names", ["ab", "ba"])
 def test_a_restart_in_a_second_file_has_the_last_word(job, tmp_path, names, first_ending):
-    first = START + failed_try(1, "KeyError: 'x'") + failed_try(3, "KeyError: 'x'") + first_ending
-    second = START + failed_try(6, "ValueError: no") + GAVE_UP
+    first = START + failed_attempt(1, "KeyError: 'x'") + failed_attempt(3, "KeyError: 'x'") + first_ending
+    second = START + failed_attempt(6, "ValueError: no") + GAVE_UP
     found = job(write(tmp_path, {f"{names[0]}.log": first, f"{names[1]}.log": second}))
     assert (failures(found), cited(found).strip()) == (3, "ValueError: no")
     assert "The run was restarted" in found["notes"]
@@ -156,7 +156,7 @@ def test_a_restart_in_a_second_file_has_the_last_word(job, tmp_path, names, firs
 @pytest.mark.parametrize("folder", ["", "batch/"])
 def test_the_schedulers_files_belong_to_the_run(job, tmp_path, folder):
     name = f"{folder}toil_0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f.1.51.err.log"
-    files = {"toil.log": START + failed_try(1, reason="KILLED") + GAVE_UP, name: banner(" DUE TO TIME LIMIT")}
+    files = {"toil.log": START + failed_attempt(1, reason="KILLED") + GAVE_UP, name: banner(" DUE TO TIME LIMIT")}
     found = job(write(tmp_path, files))
     assert (found["system"], found["cause"]["id"], found["cause"]["file"]) == ("toil", "slurm.time-limit", name)
     assert found["attempts"][0]["job"] == "51"
@@ -165,8 +165,8 @@ def test_the_schedulers_files_belong_to_the_run(job, tmp_path, folder):
 @pytest.mark.parametrize("recording", ["flaky-9.6", "cause-changes-9.6", "restart-same-files-5.11", "sigkill-5.11"])
 def test_a_log_that_was_rotated_at_any_record_reads_as_the_whole(job, tmp_path, recording):
     def analysis(found):
-        tries = [(a["task"], a["number"], a["outcome"], (a["cause"] or {}).get("id")) for a in found["attempts"]]
-        return found["outcome"], (found["cause"] or {}).get("text"), tries
+        attempts = [(a["task"], a["number"], a["outcome"], (a["cause"] or {}).get("id")) for a in found["attempts"]]
+        return found["outcome"], (found["cause"] or {}).get("text"), attempts
 
     lines = (TOIL / recording / "toil.log").read_text().splitlines(keepends=True)
     whole = analysis(job(TOIL / recording / "toil.log"))
@@ -215,3 +215,19 @@ def test_the_log_of_a_worker_that_did_not_fail_is_read(job, logtui, tmp_path, gi
     found = job(path)
     assert (found["system"], found["outcome"], found["cause"]) == ("toil", "unknown", None)
     assert "Working on job" in logtui("--print", path).out
+
+
+@pytest.mark.parametrize(
+    ("last_line", "outcome", "cause"),
+    [(banner(" DUE TO TIME LIMIT"), "failed", "slurm.time-limit"), ("aligning\n", "unknown", None)],
+)
+def test_a_lone_worker_that_has_no_last_words_has_not_succeeded(one, last_line, outcome, cause):
+    messages = ["---TOIL WORKER OUTPUT LOG---", f"Working on job {TASK} v1"]
+    log = "".join(f"[2026-12-25T08:52:54+0000] [MainThread] [I] [toil.worker] {message}\n" for message in messages)
+    found = one(log + last_line, "worker.log")
+    assert (found["attempts"][0]["outcome"], (found["cause"] or {}).get("id")) == (outcome, cause)
+
+
+def test_a_kill_in_the_other_stream_of_the_leaders_job_ends_the_run(job, tmp_path):
+    found = job(write(tmp_path, {"slurm-51.out": START, "slurm-51.err": banner(" DUE TO TIME LIMIT")}))
+    assert (found["system"], found["outcome"], found["cause"]["id"]) == ("toil", "failed", "slurm.time-limit")

@@ -42,3 +42,9 @@ def test_snakemake_jobs_that_worked_are_counted_and_never_read(tmp_path):
     ]
     assert (run.count, run.progress().text) == (5000, "5,000 tasks done, 0 under way")
     assert run.recorded_count < ledger.FIRST_ATTEMPTS_KEPT + 20
+
+
+def test_an_attempt_of_the_job_has_the_machine_and_the_resources_of_its_events():
+    with session(SAMPLES / "toil-run") as opened:
+        attempt = opened.job.notable_attempts[0]
+    assert (attempt.machine, attempt.resources["memory"], attempt.resources["cores"]) == ("node1", "95.4 Mi", "0.25")

@@ -1,1 +1,1 @@
-"""Nextflow, a workflow manager that gives each try of a task a work folder of its own."""
+"""Nextflow, a workflow manager that gives each attempt at a task a work folder of its own."""

@@ -18,6 +18,8 @@ _HASH_IN_MESSAGE = re.compile(rf"^\[({_HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}
 _WORK_FOLDER = r"(?P<folder>.{0,1000}?/(?P<hash>" + _HASH + r")[0-9a-f]{24})\b"
 
 _SUBMITTED = re.compile(rf"^\[(?P<hash>{_HASH})\] (?:Submitted process|(?P<again>Re-submitted process)) > (?P<name>.*)")
+_SUBMITTED_FOR_AGENT = re.compile(rf"^\[PROCESS (?P<hash>{_HASH})\] (?P<again>)(?P<name>.*)")
+"""How the console's agent mode, which has lines of its own, starts an attempt. It does not tell of retries."""
 _GIVEN_JOB_ID = re.compile(
     rf"\] submitted process .{{0,1000}} > jobId: (?P<job_id>[^;]{{1,200}}); workDir: {_WORK_FOLDER}"
 )
@@ -33,17 +35,30 @@ _ERROR_BLOCK_PART = re.compile(r"^(?:Caused by|Command executed|Command exit sta
 """The headings by which an error block is known in an excerpt that lacks its first line."""
 _BANNER = re.compile(r"N E X T F L O W +~ +version (?P<version>\S{1,40})")
 _RUN_NAME = re.compile(r"^Launching `.{1,1000}` \[(?P<name>[\w-]{1,100})\]")
-_WORK_ROOT = re.compile(r"^Work-dir: (?P<path>.{1,1000}?)(?: \[[^\]]{0,100}\])?\s*$")
+_WORK_ROOT = re.compile(r"^(?:Work-dir:|\[WORKDIR\]) (?P<path>.{1,1000}?)(?: \[[^\]]{0,100}\])?\s*$")
 _ABORTED = re.compile(r"^Session aborted -- Cause:|^Execution cancelled -- |^Operation aborted$")
 _SCRIPT_POINTER = re.compile(r"^ ?-- Check script '")
 """What follows a script's error on the console, where the error itself may have no mark."""
 _FAILS_ON_IGNORED = re.compile(r"^Setting fail-on-ignore flag")
-_ENDED = re.compile(r"^> Execution complete -- Goodbye|^Completed at: |\] Pipeline completed successfully")
+_ENDED = re.compile(
+    r"^> Execution complete -- Goodbye|^Completed at: |\] Pipeline completed successfully|^\[SUCCESS\] completed="
+)
+_EXITED = re.compile(r"^\[FAILED\] completed=")
+"""The last line in agent mode if any attempt has failed, even one that the run got past."""
 COLLECTED_LINES = tuple(
     pattern.pattern
     for pattern in (
-        *(_SUBMITTED, _GIVEN_JOB_ID, _COMPLETED, _NOTE, _NO_HOST, _ERROR_BLOCK, _ERROR_BLOCK_PART),
-        *(_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _SCRIPT_POINTER, _FAILS_ON_IGNORED, _ENDED),
+        *(
+            _SUBMITTED,
+            _SUBMITTED_FOR_AGENT,
+            _GIVEN_JOB_ID,
+            _COMPLETED,
+            _NOTE,
+            _NO_HOST,
+            _ERROR_BLOCK,
+            _ERROR_BLOCK_PART,
+        ),
+        *(_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _SCRIPT_POINTER, _FAILS_ON_IGNORED, _ENDED, _EXITED),
     )
 )
 # A set of characters takes six times as long as a dot.
@@ -95,6 +110,8 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         self.script_pointer_line: int | None = None
         """The line that says where in the pipeline's script the error above it arose."""
         self.fails_on_ignored = False
+        self.has_exited = False
+        """Whether it is over, with no word on whether it has failed."""
         self.end_line: int | None = None
         """The line with which it ends in good order, whether or not it has failed."""
         self._displaced: dict[tuple[str, str], ProcessAttempt] = {}
@@ -143,7 +160,7 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         """Take in a line that gives an attempt its job's id, starts it or ends it. Return the pattern that it has."""
         if found := _COMPLETED.match(entry.message):
             self._see_completion(found, line, entry.stamp)
-        elif found := _SUBMITTED.match(entry.message):
+        elif found := _SUBMITTED.match(entry.message) or _SUBMITTED_FOR_AGENT.match(entry.message):
             attempt = self._new_attempt(found["hash"], found["name"].strip(), line, may_be_retry=bool(found["again"]))
             if given := self._given_job_ids.pop(attempt.key, None):
                 attempt.job_id, attempt.folder = given["job_id"], given["folder"]
@@ -198,6 +215,8 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         elif _FAILS_ON_IGNORED.match(message):
             self.fails_on_ignored = True
             self.note_change()
+        elif _EXITED.match(message):
+            self.has_exited = True
         elif named := _RUN_NAME.match(message):
             self.name = named["name"]
         elif root := _WORK_ROOT.match(message):

@@ -20,10 +20,10 @@ _PREFIX = re.compile(
 _YEARLESS_STAMP = re.compile(_STAMP)
 _LEVELS = {"WARN": Level.WARNING, "ERROR": Level.ERROR}
 _LOG_SIGNATURE = re.compile(rf"(?m)^{_STAMP} \[.{{1,100}}?\] [A-Z]{{4,5}} +(?:nextflow|n)\.[\w.$]+ - ")
-_CONSOLE_LITERALS = ("N E X T", "process > ", "executor > ", "ERROR ~", "Command exit status:")
+_CONSOLE_LITERALS = ("N E X T", "process > ", "executor > ", "ERROR ~", "Command exit status:", "[PIPELINE] ")
 _CONSOLE_SIGNATURE = re.compile(
     r"(?m)^ ?N E X T F L O W |^(?:ERROR ~ )?Error executing process > '|^executor > +\w|^ERROR ~ "
-    r"|^\[[0-9a-f]{2}/[0-9a-f]{6}\] (?:\w[\w-]* )?process > |^Command exit status:\s*$"
+    r"|^\[[0-9a-f]{2}/[0-9a-f]{6}\] (?:\w[\w-]* )?process > |^Command exit status:\s*$|^\[PIPELINE\] .* \| profile="
 )
 _RUN_NAME = re.compile(r"Launching `[^`\n]{1,1000}` \[([\w-]{1,100})\]")
 _FULL_DATE = re.compile(r"; exited: (\d{4}-\d\d-\d\d)T")
@@ -35,6 +35,7 @@ _VERSION = re.compile(r"(?:~  version|Version:) (?P<year>[12]\d)\.(?P<month>0[1-
 _MONTHS_UNTIL_COPY = 3
 _END_CHARACTERS = 16_384
 _HALF_YEAR = timedelta(days=183)
+_AGENT_ERROR = "[ERROR] "
 # Both of these hold the word "error:", and are none.
 _WAITING_TASK = "~> TaskHandler["
 _STDERR_HEADING = "Command error:"
@@ -64,8 +65,8 @@ class NextflowFormat(TextFormat):
             return ParsedLine(line, actor=task_hash_in(line), is_informational=True)
         if line.startswith(_STDERR_HEADING):
             return ParsedLine(line)
-        if line.startswith(CONSOLE_ERROR):
-            return ParsedLine(line, Level.ERROR)
+        if line.startswith((CONSOLE_ERROR, _AGENT_ERROR + CONSOLE_ERROR)):
+            return ParsedLine(line.removeprefix(_AGENT_ERROR), Level.ERROR)
         if _is_failure_note(line):
             return ParsedLine(line, Level.WARNING, actor=task_hash_in(line))
         text = line.lstrip()

@@ -1,7 +1,7 @@
 """How a run has turned out, by its log and by the output of the job that it was launched in."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from logtui.logs.found_log import FoundLog
@@ -14,39 +14,36 @@ from logtui.systems.nextflow.collector import NextflowRun, RunCollector
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
 from logtui.systems.nextflow.run_errors import why_stopped
 from logtui.systems.slurm.format import job_id_in_name
+from logtui.verdict.facts import Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.nesting import other_output, within_job
+from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 from logtui.verdict.streams import job_id_from_file, other_streams
-from logtui.verdict.tasks import RunVerdict
 
 
-def diagnose_run(inputs: DiagnosisInput, job: Job) -> Job:
-    """The job, filled in from the newest run among its files."""
+def facts_of_run(inputs: DiagnosisInput) -> JobFacts:
+    """What a job's files say of the newest run among them."""
     run_files = sorted((file for file in inputs.files if file.format in (RUN_LOG, CONSOLE)), key=_newest_first)
     log = next(filter(None, map(inputs.open, run_files)), None)
     if log is None:
-        return job
+        return JobFacts(inputs.path.name)
     run = log.collector_as(RunCollector).run
     console = _console(inputs, log, run)
     tasks = NextflowTasks.of(inputs, {log: run}, besides=[console] if console else [])
-    own_verdict = _verdict(log, run, _outcome(log, run), tasks)
+    outcome = _outcome(log, run)
     is_signalled = run.abort and run.abort.rule and run.abort.rule.outside
     end_line = run.error_block_line or (run.abort.line if run.abort else run.end_line)
-    verdict = within_job(
-        own_verdict,
-        _job_output(inputs, console) if console else [],
-        ended_at=LineRef(log.name, end_line) if end_line and not is_signalled else None,
-        may_be_tasks_output=log.format is RUN_LOG,
-    )
-    job = replace(
-        job,
-        id=_job_id(inputs, log, run),
-        notes=tuple(_notes(log, run_files, verdict)),
+    statement = Statement(
+        Authority.RUN,
+        outcome,
+        _failures(log, run, outcome, tasks),
+        place=LineRef(log.name, end_line) if end_line and not is_signalled else None,
+        tasks_may_print=log.format is RUN_LOG,
         phase=run.progress(),
-        facts={"Nextflow": run.version} if run.version else {},
     )
-    return tasks.complete(job, verdict, log, end_line)
+    notes = partial(_notes, log, run_files)
+    facts = JobFacts(_job_id(inputs, log, run), facts={"Nextflow": run.version}, notes_on_verdict=notes)
+    return tasks.added_to(facts, statement, _job_output(inputs, console) if console else [], log, end_line)
 
 
 def _newest_first(file: FoundLog) -> tuple[bool, bool, object]:
@@ -65,24 +62,22 @@ def _outcome(log: ScannedLog, run: NextflowRun) -> Outcome:
     if run.has_stopped or run.end_line:
         return Outcome.SUCCEEDED if run.has_succeeded else Outcome.FAILED
     # A pipeline may log an error and go on, or log one and exit with no further word.
-    is_working = any(each.outcome is Outcome.RUNNING for each in run.under_way())
+    is_working = not run.has_exited and any(each.outcome is Outcome.RUNNING for each in run.under_way())
     if (run.errors or run.script_pointer_line) and not is_working:
         return Outcome.FAILED
     return Outcome.RUNNING if log.format is RUN_LOG else Outcome.UNKNOWN
 
 
-def _verdict(log: ScannedLog, run: NextflowRun, outcome: Outcome, tasks: NextflowTasks) -> RunVerdict:
-    """The run's failures: what stopped it, and then any other task that failed and was not to be tried again."""
-    if outcome is Outcome.SUCCEEDED:
-        return RunVerdict(outcome)
+def _failures(log: ScannedLog, run: NextflowRun, outcome: Outcome, tasks: NextflowTasks) -> list[Ranking]:
+    """What stopped a run, and then any other task that failed and was not to be tried again."""
     if outcome is not Outcome.FAILED:
-        return RunVerdict(outcome, tasks.latest_failures(tasks.unrecovered()))
+        return tasks.latest_failures(tasks.unrecovered())
     others = tasks.latest_failures(tasks.failed_for_good())
     if tasks.fatal:
-        return RunVerdict(outcome, [*tasks.latest_failures([tasks.fatal.task]), *others])
+        return [*tasks.latest_failures([tasks.fatal.task]), *others]
     if run.abort or not run.end_line:
-        return RunVerdict(outcome, [why_stopped(log, run), *others])
-    return RunVerdict(outcome, tasks.latest_failures(tasks.ignored))
+        return [why_stopped(log, run), *others]
+    return tasks.latest_failures(tasks.ignored)
 
 
 def _console(inputs: DiagnosisInput, log: ScannedLog, run: NextflowRun) -> ScannedLog | None:
@@ -95,14 +90,14 @@ def _job_output(inputs: DiagnosisInput, console: ScannedLog) -> list[Segment]:
     """The end of the run's console output, and the other stream of its job if that is among the files."""
     shown = console.collector_as(RunCollector).run
     rest = Segment.of(console, shown.end_line or shown.last_task_line or shown.first_line)
-    return [rest, *other_output(other_streams(inputs, console.file))]
+    return [rest, *other_streams(inputs, console.file)]
 
 
-def _notes(log: ScannedLog, run_files: Sequence[FoundLog], verdict: RunVerdict) -> Iterator[str]:
+def _notes(log: ScannedLog, run_files: Sequence[FoundLog], job: Job) -> Iterator[str]:
     earlier = [file.name for file in run_files if file.format is RUN_LOG and file.path != log.file.path]
     if earlier:
         yield f"This is the latest run; to see an earlier one, give its log: {formatting.listing(earlier, 3)}"
     if earlier_runs := log.collector_as(RunCollector).earlier_runs:
         yield f"This is the last of {earlier_runs + 1} runs in {log.name}"
-    if verdict.outcome is Outcome.UNKNOWN:
+    if job.outcome is Outcome.UNKNOWN:
         yield "A run that went well may end with no word on the console; its .nextflow.log says how it ended"

@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from logtui.logs.found_log import FoundLog
-from logtui.model import Job, Outcome
 from logtui.systems.base import System, TraceRule
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
-from logtui.systems.nextflow.lone_task import diagnose_task
-from logtui.systems.nextflow.run import diagnose_run
+from logtui.systems.nextflow.run import facts_of_run
 from logtui.systems.nextflow.work_folders import (
     BOTH_STREAMS,
     EXIT_STATUS,
     STDERR,
     STDOUT,
     WORK_FOLDERS,
+    facts_of_task,
     work_folders_in,
 )
+from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_log
 
@@ -58,8 +58,6 @@ class Nextflow(System):
                 separate.append(job)
         return separate
 
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
-        job = Job(inputs.path.name, str(inputs.path), self.name, Outcome.UNKNOWN)
-        if any(file.path.name in _TASK_FILES for file in inputs.files):
-            return diagnose_task(inputs, job)
-        return diagnose_run(inputs, job)
+    def facts(self, inputs: DiagnosisInput) -> JobFacts:
+        is_task = any(file.path.name in _TASK_FILES for file in inputs.files)
+        return facts_of_task(inputs) if is_task else facts_of_run(inputs)

@@ -10,9 +10,11 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from logtui.logs.scanned_log import ScannedLog
+from logtui.model import LogRange, Outcome
+from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput, Links
 from logtui.verdict.last_words import with_last_words
-from logtui.verdict.ranking import Candidate
+from logtui.verdict.ranking import Candidate, rank
 from logtui.verdict.segments import Segment
 from logtui.verdict.task_evidence import in_output, in_own_log, places_in, without_repeats
 
@@ -105,6 +107,31 @@ def read_output(inputs: DiagnosisInput, folder: Path) -> TaskOutput:
         stdout = open_log(STDOUT)
         rest = stdout if stdout and stdout.last_scanned_line else rest or stdout
     return TaskOutput(open_log(STDERR), rest)
+
+
+def facts_of_task(inputs: DiagnosisInput) -> JobFacts:
+    """What a work folder alone says of its attempt. The exit status says whether it failed, if it got that far."""
+    output, path = read_output(inputs, inputs.links.folder), inputs.path
+    status = _exit_status(inputs)
+    failures = [rank(output.candidates(inputs, status))] if status not in ("", "0") else []
+    ending = Statement(Authority.RUN, Outcome.FAILED if failures else Outcome.SUCCEEDED, failures)
+    logs = sorted(output.logs, key=lambda log: not (ending.cause and ending.cause.place.log == log.name))
+    return JobFacts(
+        f"{path.parent.name}/{path.name[:HASH_CHARACTERS]}" if path.match(WORK_FOLDERS) else path.name,
+        [AttemptFacts([ending]) if status else AttemptFacts(output=list(map(Segment.of, logs[:1])))],
+        main=LogRange(logs[0].name) if logs else None,
+        related=[LogRange(log.name) for log in logs[1:] if log.last_scanned_line],
+        facts={"exit status": status},
+        notes=() if status else (f"There is no {EXIT_STATUS}, so the task is still running or was killed outright",),
+    )
+
+
+def _exit_status(inputs: DiagnosisInput) -> str:
+    """The status that the task's wrapper wrote as it ended. Empty if it wrote none."""
+    file = inputs.links.file(inputs.links.folder / EXIT_STATUS)
+    log = inputs.open(file) if file else None
+    status = log.index.line(1).strip() if log and log.last_scanned_line else ""
+    return status if status.isdecimal() else ""
 
 
 def in_quoted_output(stderr: Segment | None, stdout: Segment | None, exit_status: str) -> list[Candidate]:

@@ -14,6 +14,8 @@ SCRIPT_SEARCH_LINES = 12
 """How far below a failure's last field its script, or the exception that follows it, may start."""
 EXCEPTION_LINES = 8
 _LOG_REMARK = re.compile(r" \(check log file\(s\) for error \w+\)$")
+_ARRAY_LOG = re.compile(r"(/(?:rule|group)_[^/]+)/[^/]+(/\d+_\d+\.log)$")
+"""The log of a task of a Slurm array. The plugin names it in a folder for the wildcards, but has it written above."""
 _JOB_NUMBER = re.compile(r"\d[\w.\[\]-]*")
 
 
@@ -49,7 +51,7 @@ def job_id_in(text: str) -> str:
 
 def log_paths(field: str) -> list[str]:
     """The paths in a block's field `log`."""
-    return _LOG_REMARK.sub("", field).split(", ")
+    return [_ARRAY_LOG.sub(r"\1\2", path) for path in _LOG_REMARK.sub("", field).split(", ")]
 
 
 class SnakemakeRun(TaskLedger[RuleAttempt]):
@@ -71,6 +73,7 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
         self.ran_nothing = False
         self.reports_exception_first = False
         """Whether a job's exception stands above its error block, as from version 8, and not below it."""
+        self._has_run_copies = False
         self._last_failed: RuleAttempt | None = None
         self._unfinished_by_output: dict[str, str] = {}
         """The number of the first job to have named each output, until it finishes."""
@@ -88,6 +91,11 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
     def has_stopped(self) -> bool:
         """Whether it is over, and no job that it started may still write to the log."""
         return self.is_closed or self.ran_nothing or (self.is_over and not self.under_way())
+
+    @property
+    def may_have_ended_a_copy(self) -> bool:
+        """Whether its `ending` may be that of a copy of Snakemake that ran one job, which names no log at its end."""
+        return self.ending is not None and not self.is_closed and self._has_run_copies
 
     def exceptions_between(self, first: int, last: int) -> list[Notice]:
         """The exceptions that start from line `first` to line `last`."""
@@ -203,6 +211,7 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
         if latest and (jobid != "0" or rule in (None, latest.field("rule"))):
             return latest
         if jobid in ("0", ""):
+            self._has_run_copies |= jobid == "0" and bool(self.under_way())
             running = sorted(self.under_way(), key=attrgetter("first_line"))  # this also reads their outputs
             same_rule = (each.key for each in running if each.is_retried or each.field("rule") in (rule, ""))
             number = self._unfinished_by_output.get(notice.fields.get("output", "")) or next(same_rule, "")

@@ -1,10 +1,10 @@
 """How a Snakemake run has turned out, by its log and by the output of the job that it was launched in."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Job, LineRef, Outcome
+from logtui.model import Job, Outcome
 from logtui.support import formatting
 from logtui.systems.slurm.format import job_id_in_name
 from logtui.systems.snakemake.attempts import SnakemakeTasks, in_run_output
@@ -12,36 +12,43 @@ from logtui.systems.snakemake.collector import NoticeCollector
 from logtui.systems.snakemake.ledger import SnakemakeRun
 from logtui.systems.snakemake.notices import Notice, NoticeKind
 from logtui.systems.snakemake.run_logs import LoggedRun, is_own_log, latest_run, own_logs
+from logtui.verdict.facts import Authority, Finality, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.nesting import other_output, within_job
 from logtui.verdict.ranking import Ranking, rank
 from logtui.verdict.segments import Segment
 from logtui.verdict.streams import job_id_from_file, other_streams
 from logtui.verdict.task_evidence import managers_report
-from logtui.verdict.tasks import RunVerdict, explained_first
+from logtui.verdict.tasks import explained_first
 
 
-def diagnose_run(inputs: DiagnosisInput, system: str) -> Job:
-    """The job, as the latest run among its files shows it."""
+def facts_of_run(inputs: DiagnosisInput) -> JobFacts:
+    """What a job's files say of the latest run among them."""
     logged = latest_run(inputs)
-    job = Job(_job_id(inputs), str(inputs.path), system, Outcome.UNKNOWN)
     if logged is None:
-        return job
+        return JobFacts(_job_id(inputs))
     log, run, _ = logged
-    outcome = _outcome(run)
-    tasks = SnakemakeTasks.of(inputs, {log: run})
+    tasks, outcome = SnakemakeTasks.of(inputs, {log: run}), _outcome(run)
+    closing = [log.quote(run.ending.line)] if run.ending else []
     is_at_work = outcome is Outcome.RUNNING and not run.has_crashed
-    verdict = within_job(
-        _verdict(log, run, outcome, tasks),
-        _job_output(inputs, logged, outcome),
-        ended_at=LineRef(log.name, run.ending.line) if run.ending and not run.interruption else None,
-        may_be_tasks_output=is_at_work and bool(run.under_way() or tasks.unrecovered()),
+    statement = Statement(
+        Authority.RUN,
+        outcome,
+        [] if outcome is Outcome.SUCCEEDED else _failures(log, run, tasks),
+        [] if outcome is Outcome.SUCCEEDED else closing,
+        place=closing[0].place if closing and not run.interruption else None,
+        finality=Finality.MAY_GO_ON if run.may_have_ended_a_copy else Finality.JOB_ENDED,
+        tasks_may_print=is_at_work and bool(run.under_way() or tasks.unrecovered()),
+        phase=run.progress(),
     )
     collector = log.collector_as(NoticeCollector)
-    facts = {"Snakemake": collector.version, "user": collector.user if collector.version else ""}
-    job = replace(job, phase=run.progress(), facts={name: value for name, value in facts.items() if value})
-    job = tasks.complete(job, verdict, log, run.ending.line if run.ending else None)
-    return replace(job, notes=(*_notes(inputs, logged), *_where_else_to_look(job, logged, tasks), *job.notes))
+    facts = JobFacts(
+        _job_id(inputs),
+        facts={"Snakemake": collector.version, "user": collector.user if collector.version else ""},
+        notes=list(_notes(inputs, logged)),
+        notes_on_verdict=partial(_where_else_to_look, logged, tasks),
+    )
+    end_line = run.ending.line if run.ending else None
+    return tasks.added_to(facts, statement, _job_output(inputs, logged, outcome), log, end_line)
 
 
 def _outcome(run: SnakemakeRun) -> Outcome:
@@ -56,10 +63,8 @@ def _outcome(run: SnakemakeRun) -> Outcome:
     return Outcome.RUNNING if run.has_start and not run.is_closed else Outcome.UNKNOWN
 
 
-def _verdict(log: ScannedLog, run: SnakemakeRun, outcome: Outcome, tasks: SnakemakeTasks) -> RunVerdict:
-    """The run's failures: its jobs that failed for good, then what else stopped it, then those that it was retrying."""
-    if outcome is Outcome.SUCCEEDED:
-        return RunVerdict(outcome)
+def _failures(log: ScannedLog, run: SnakemakeRun, tasks: SnakemakeTasks) -> list[Ranking]:
+    """A run's jobs that failed for good, then what else stopped it, then the jobs that it was retrying."""
     for_good = tasks.failed_for_good()
     failures = tasks.latest_failures(for_good)
     if run.interruption:
@@ -67,8 +72,7 @@ def _verdict(log: ScannedLog, run: SnakemakeRun, outcome: Outcome, tasks: Snakem
     elif run.ending and not failures:
         failures.append(_why_stopped(log, run, run.ending))
     retried = tasks.unrecovered()[len(for_good) :]
-    failures = explained_first([*failures, *tasks.latest_failures(retried)])
-    return RunVerdict(outcome, failures, [log.quote(run.ending.line)] if run.ending else [])
+    return explained_first([*failures, *tasks.latest_failures(retried)])
 
 
 def _why_stopped(log: ScannedLog, run: SnakemakeRun, ending: Notice) -> Ranking:
@@ -86,7 +90,7 @@ def _job_output(inputs: DiagnosisInput, logged: LoggedRun, outcome: Outcome) -> 
     first_notice_line = log.collector_as(NoticeCollector).first_notice_line if runs_in_log == 1 else None
     before = [Segment.of(log, last=first_notice_line - 1)] if first_notice_line else []  # such as a scheduler's report
     after = Segment.of(log, max(run.first_line, run.last_work_line, done_line))
-    return [after, *other_output(other_streams(inputs, log.file)), *before]
+    return [after, *other_streams(inputs, log.file), *before]
 
 
 def _job_id(inputs: DiagnosisInput) -> str:
@@ -108,7 +112,7 @@ def _notes(inputs: DiagnosisInput, logged: LoggedRun) -> Iterator[str]:
         yield "A retry writes over its rule's log, so only the last try's is left"
 
 
-def _where_else_to_look(job: Job, logged: LoggedRun, tasks: SnakemakeTasks) -> Iterator[str]:
+def _where_else_to_look(logged: LoggedRun, tasks: SnakemakeTasks, job: Job) -> Iterator[str]:
     """For a cause that nothing explains, a note on the file that may."""
     if job.cause is None or not job.cause.is_unexplained:
         return

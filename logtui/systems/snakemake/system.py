@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from logtui.logs.found_log import FoundLog
-from logtui.model import Job
 from logtui.systems.base import System
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
 from logtui.systems.snakemake.job_logs import logs_named_in
-from logtui.systems.snakemake.run import diagnose_run
+from logtui.systems.snakemake.run import facts_of_run
 from logtui.systems.snakemake.run_logs import is_own_log, own_logs, run_clues
+from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_log
 
@@ -37,5 +37,5 @@ class Snakemake(System):
                 jobs.append([log])
         return jobs
 
-    def diagnose(self, inputs: DiagnosisInput) -> Job:
-        return diagnose_run(inputs, self.name)
+    def facts(self, inputs: DiagnosisInput) -> JobFacts:
+        return facts_of_run(inputs)

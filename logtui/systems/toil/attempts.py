@@ -11,7 +11,8 @@ from functools import partial
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import LogRange, TaskJob
+from logtui.model import LogRange, Outcome, TaskJob
+from logtui.rules.rule import Scope
 from logtui.systems.toil.collector import LeaderAttempt, LeaderCollector, LeaderLedger
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
 from logtui.systems.toil.task_ids import TaskVersion, task_worked_on
@@ -54,7 +55,7 @@ class ToilTasks(RunTasks[LeaderLedger, LeaderAttempt]):
 
     @property
     def implies_success(self) -> bool:
-        return not self.leaders or self.leaders[-1].collector_as(LeaderCollector).ending is not None
+        return bool(self.leaders) and self.leaders[-1].collector_as(LeaderCollector).ending is not None
 
     def gather(self) -> dict[LeaderAttempt, ScannedLog | None]:
         return self._merged
@@ -70,7 +71,9 @@ class ToilTasks(RunTasks[LeaderLedger, LeaderAttempt]):
         files = self._files.get(attempt, [])
         names = ((SCHEDULER_FILE.search(file.name), file) for file in sorted(files, key=_is_not_stderr))
         job = next((TaskJob(name["job_id"], file.path) for name, file in names if name), None)
-        return AttemptEvidence(self._why_failed(attempt, files) if attempt.ended else Ranking(), job=job)
+        return AttemptEvidence(
+            self._why_failed(attempt, files) if attempt.outcome is Outcome.FAILED else Ranking(), job=job
+        )
 
     def restarts_before(self, attempt: LeaderAttempt) -> int:
         """How many restarts of the workflow came before an attempt, in all leader logs."""
@@ -145,8 +148,21 @@ class ToilTasks(RunTasks[LeaderLedger, LeaderAttempt]):
                 self._files.setdefault(earlier[-1], []).insert(0, file)
             elif worked_on not in unissued and (worked_on.task != file.name or not by_batch_id):
                 unissued.add(worked_on)
-                attempt = _attempt_in(file, worked_on)
+                attempt = self._attempt_in(file, worked_on)
                 self._merged[attempt], self._files[attempt] = None, [file]
+
+    def _attempt_in(self, file: FoundLog, worked_on: TaskVersion) -> LeaderAttempt:
+        """The attempt that only a worker's file shows. Its end is at no line of a leader's."""
+        text = file.sample.text
+        name = re.search(r"Working on job '([^']+)'", text)
+        attempt = LeaderAttempt(worked_on.task, worked_on.task, name[1] if name else "", version=worked_on.version)
+        if "failed_" in file.name or "Exiting the worker because of a failed job" in text:
+            attempt.take(TaskEvent(TaskState.FAILED, line=0))
+        elif "Finished running the chain of jobs" in text:
+            attempt.take(TaskEvent(TaskState.SUCCEEDED, line=0))
+        elif (log := self.inputs.open(file)) and any(each.ends is Scope.JOB for each in log.collector.endings):
+            attempt.take(TaskEvent(TaskState.FAILED, line=0))  # a worker that is killed has no last words
+        return attempt
 
     def _why_failed(self, attempt: LeaderAttempt, files: Sequence[FoundLog]) -> Ranking:
         """Why an attempt failed, going by both its own logs and what the leader says of it."""
@@ -214,15 +230,6 @@ def _task_of(file: FoundLog) -> TaskVersion:
         task = "-".join(piece.replace("-", "/") for piece in name["id"].split("--"))
         return TaskVersion(task, int(name["version"]))
     return TaskVersion(file.name, None)
-
-
-def _attempt_in(file: FoundLog, worked_on: TaskVersion) -> LeaderAttempt:
-    """The attempt that only a worker's file shows. If it failed, that is at no line of a leader's."""
-    name = re.search(r"Working on job '([^']+)'", file.sample.text)
-    attempt = LeaderAttempt(worked_on.task, worked_on.task, name[1] if name else "", version=worked_on.version)
-    if "failed_" in file.name or "Exiting the worker because of a failed job" in file.sample.text:
-        attempt.take(TaskEvent(TaskState.FAILED, line=0))
-    return attempt
 
 
 def _is_not_stderr(file: FoundLog) -> bool:

@@ -1,7 +1,6 @@
 """How a run of a workflow has turned out, by its leader logs."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,35 +11,42 @@ from logtui.systems.toil.attempts import ToilTasks
 from logtui.systems.toil.collector import TASKS_FAILED, LeaderAttempt, LeaderCollector
 from logtui.systems.toil.format import LEADER
 from logtui.verdict.assessment import Assessment
+from logtui.verdict.facts import Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 from logtui.verdict.stack_traces import TRACEBACK_HEADER
-from logtui.verdict.tasks import RunVerdict, explained_first
+from logtui.verdict.streams import other_streams
+from logtui.verdict.tasks import explained_first
 
 _GENERIC_LOG_NAMES = ("toil.log", "stderr.txt", "cactus.log")
 _LEAD_UP_LINES = 60
 """How far above the leader's exception a better cause is sought."""
 
 
-def diagnose_run(inputs: DiagnosisInput, system: str) -> Job:
-    """The job, as its leader logs and its workers' files show it."""
+def facts_of_run(inputs: DiagnosisInput) -> JobFacts:
+    """What a run's leader logs and its workers' files say of it."""
     leaders = sorted(inputs.logs(LEADER), key=_completeness, reverse=True)
     tasks = ToilTasks.of(inputs, {leader: leader.collector_as(LeaderCollector).ledger for leader in leaders})
-    main = leaders[0] if leaders else None
-    collector = main.collector_as(LeaderCollector) if main else None
-    job = Job(
-        id=_job_id(inputs, main),
-        path=str(inputs.path),
-        system=system,
-        outcome=Outcome.UNKNOWN,
-        phase=Phase(f"{formatting.count(tasks.task_count, 'task')} issued", since=None),
-        facts={"Toil": collector.toil_version} if collector and collector.toil_version else {},
+    facts = JobFacts(inputs.path.name, notes_on_verdict=partial(_notes, tasks))
+    failures = explained_first(  # in an excerpt, the reason for one may be cut off
+        ranking
+        for task in tasks.unrecovered()
+        for _, ranking in sorted(tasks.failed_attempts(task), key=partial(_precedence, tasks))
     )
+    if not leaders:
+        return tasks.added_to(facts, Statement(Authority.RUN, Outcome.UNKNOWN, failures), [], None, None)
+    main, collector = leaders[0], leaders[0].collector_as(LeaderCollector)
+    name = Path(main.file.name).name
+    facts = facts._replace(id=facts.id if name in _GENERIC_LOG_NAMES else name, facts={"Toil": collector.toil_version})
     # After its ending the leader repeats workers' logs, with their earlier times.
-    end_line = collector.ending.line if collector and collector.ending else None
-    job = tasks.complete(job, _verdict(tasks), main, end_line)
-    return replace(job, notes=(*_notes(tasks, job), *job.notes))
+    end_line = collector.ending.line if collector.ending else None
+    # What stopped a leader before a restart no longer matters.
+    crashes = (_crash_of(leader) for leader in leaders if leader not in tasks.outdated_leaders)
+    if crash := next(filter(None, crashes), None):
+        crashed = Statement(Authority.RUN, Outcome.FAILED, explained_first([crash, *failures]))
+        return tasks.added_to(facts, crashed, [], main, end_line)
+    return tasks.added_to(facts, _statement(tasks, failures), _job_output(inputs, tasks.leaders[-1]), main, end_line)
 
 
 def _completeness(leader: ScannedLog) -> tuple[int, int]:
@@ -51,35 +57,26 @@ def _completeness(leader: ScannedLog) -> tuple[int, int]:
     return leader.collector_as(LeaderCollector).ledger.count, leader.index.indexed_bytes
 
 
-def _job_id(inputs: DiagnosisInput, main: ScannedLog | None) -> str:
-    """The name of the main leader log, or that of its folder if there is no such log or its name says nothing."""
-    if main is None:
-        return inputs.path.name
-    name = Path(main.file.name).name
-    return inputs.path.name if name in _GENERIC_LOG_NAMES else name
-
-
-def _verdict(tasks: ToilTasks) -> RunVerdict:
-    """The run's outcome, and its cause: the leader's crash, or else the first failure of an unrecovered task."""
-    failures = [
-        ranking
-        for task in tasks.unrecovered()
-        for _, ranking in sorted(tasks.failed_attempts(task), key=partial(_precedence, tasks))
-    ]
-    # What stopped a leader before a restart no longer matters.
-    crashes = (_crash_of(leader) for leader in tasks.ledgers if leader not in tasks.outdated_leaders)
-    if crash := next(filter(None, crashes), None):
-        return RunVerdict(Outcome.FAILED, explained_first([crash, *failures]))
-    failures = explained_first(failures)  # in an excerpt, the reason for one may be cut off
-    if not tasks.leaders:
-        return RunVerdict(Outcome.UNKNOWN, failures)
+def _statement(tasks: ToilTasks, failures: list[Ranking]) -> Statement:
+    """How the run stands by the words of its latest leader, which has not crashed."""
     leader = tasks.leaders[-1]
     collector = leader.collector_as(LeaderCollector)
-    if not collector.ending:
-        return RunVerdict(Outcome.FAILED if collector.has_stopped_short else Outcome.RUNNING, failures)
-    if "successfully" in collector.ending.entry.message:
-        return RunVerdict(Outcome.SUCCEEDED)
-    return RunVerdict(Outcome.FAILED, failures, [leader.quote(collector.ending.line)])
+    closing = [leader.quote(collector.ending.line)] if collector.ending else []
+    run = Statement(Authority.RUN, Outcome.FAILED, failures, closing, closing[0].place if closing else None)
+    if collector.ending and "successfully" in collector.ending.entry.message:
+        return Statement(Authority.RUN, Outcome.SUCCEEDED, place=run.place)
+    if collector.ending or collector.has_stopped_short:
+        return run
+    phase = Phase(f"{formatting.count(tasks.task_count, 'task')} issued", since=None)
+    return run._replace(outcome=Outcome.RUNNING, phase=phase, tasks_may_print=True)
+
+
+def _job_output(inputs: DiagnosisInput, leader: ScannedLog) -> list[Segment]:
+    """What a leader log has after the run's last work, and the other stream of its job if that is among the files."""
+    collector = leader.collector_as(LeaderCollector)
+    first = collector.ending.line if collector.ending else max([collector.last_task_line + 1, *collector.restart_lines])
+    others = [stream for stream in other_streams(inputs, leader.file) if stream.log.format is not LEADER]
+    return [Segment.of(leader, first), *others]
 
 
 def _precedence(tasks: ToilTasks, failure: tuple[LeaderAttempt, Ranking]) -> tuple[bool, int, bool]:
