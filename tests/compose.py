@@ -189,10 +189,10 @@ def failed_job(folder, error=BAD_SIZE, events=None):
 
 
 @contextmanager
-def session(path, view_options=None, *, live=False, rules=(), lists_every_try=False):
+def session(path, view_options=None, *, live=False, rules=(), lists_every_attempt=False):
     """A session on the first job at the path, read to its end in this thread."""
     location = next(JobFinder([str(path)]).locations())
-    with JobReader(location, SharedLogs(rules), live=live, lists_every_try=lists_every_try) as reader:
+    with JobReader(location, SharedLogs(rules), live=live, lists_every_attempt=lists_every_attempt) as reader:
         reader.read()
         yield JobSession(reader, view_options or ViewOptions())
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 
 from logtui import __version__
 from logtui.systems.registry import KNOWN_SYSTEMS
@@ -25,6 +26,12 @@ def test_every_module_and_class_has_a_docstring():
         if isinstance(node, ast.Module | ast.ClassDef) and not ast.get_docstring(node)
     ]
     assert MODULES and undescribed == []
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for path in MODULES for node in ast.walk(ast.parse(path.read_text())))
+    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
+    assert names and [name for name, count in names.items() if count > 1] == []
 
 
 def test_only_a_systems_package_names_it_or_its_files():

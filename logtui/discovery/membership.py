@@ -131,19 +131,19 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
             found += filter(system.owns_in_subfolder, recognise(_paths_below(listing, system.subfolder_depth)))
             if system.owns_folder:
                 return found
-    if accounts := [file for file in own_files if file.format.is_record]:
-        found += logs_of_listed_jobs(accounts, recognise(_paths_below(listing, 1)))
+    if record_files := [file for file in own_files if file.format.is_record]:
+        found += logs_of_listed_jobs(record_files, recognise(_paths_below(listing, 1)))
     return found
 
 
 def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesByJob:
-    """Sort files into jobs. Each job that an account tells of is one, with whatever logs are its own.
+    """Sort files into jobs. Each job that a record file lists is one, with whatever logs are its own.
 
     Files that `are_given` by the user count as logs whatever their names.
     """
-    accounts = [file for file in files if file.format.is_record and not file.pasted_job.number]
-    jobs = _split_logs([file for file in files if file not in accounts])
-    if not accounts:
+    record_files = [file for file in files if file.format.is_record and not file.pasted_job.number]
+    jobs = _split_logs([file for file in files if file not in record_files])
+    if not record_files:
         return jobs
     logs, others = list(jobs.known), list[list[FoundLog]]()
     for job in jobs.plain:
@@ -151,10 +151,10 @@ def split_into_jobs(files: list[FoundLog], *, are_given: bool = False) -> FilesB
             logs.append(job)
         else:
             others.append(job)
-    # A job that takes its folder may have an account of its tasks' jobs there.
+    # A job that takes its folder may have a record file of its tasks' jobs there.
     if jobs.is_whole_folder:
-        return jobs._replace(known=join_records(logs, others, accounts)[:1])
-    joined = join_records(logs, others, accounts)
+        return jobs._replace(known=join_records(logs, others, record_files)[:1])
+    joined = join_records(logs, others, record_files)
     taken = {file for job in joined for file in job}
     return FilesByJob(joined, [job for job in others if job[0] not in taken], is_whole_folder=False)
 

@@ -11,7 +11,7 @@ from logtui.logs.found_log import FoundLog
 from logtui.sources.source import Source
 
 
-class Scope(NamedTuple):
+class FolderScope(NamedTuple):
     """The surroundings of one folder in a search."""
 
     omissions: dict[Path, Omission]
@@ -24,10 +24,10 @@ class Scope(NamedTuple):
     workflows: tuple[Workflow, ...] = ()
     """The workflows in whose folders this folder lies."""
 
-    def entering(self, files: Sequence[FoundLog], workflows: Iterable[Workflow] = ()) -> "Scope":
+    def entering(self, files: Sequence[FoundLog], workflows: Iterable[Workflow] = ()) -> "FolderScope":
         """The scope inside a folder that holds these files and workflows."""
         shared = (*self.shared, *(file.path for file in files if file.format.is_shared and not file.is_pasted))
-        return Scope(self.omissions, shared, self.sources, self.depth + 1, (*self.workflows, *workflows))
+        return FolderScope(self.omissions, shared, self.sources, self.depth + 1, (*self.workflows, *workflows))
 
     def omit(self, path: Path, why: str) -> None:
         """Record that a file is in no job, or that a folder was not searched."""

@@ -9,7 +9,7 @@ from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import may_be_log
 from logtui.discovery.omissions import Reason
-from logtui.discovery.scope import Scope
+from logtui.discovery.scope import FolderScope
 from logtui.discovery.strays import FailureCheck
 from logtui.logs.found_log import FoundLog
 from logtui.sources.file_reader import sample
@@ -22,7 +22,7 @@ class Undecided(NamedTuple):
     """Files that show no job by themselves. Whether they are one depends on what else their tree holds."""
 
     files: Sequence[FoundLog]
-    scope: Scope
+    scope: FolderScope
 
     @property
     def path(self) -> Path:

@@ -11,7 +11,7 @@ from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.omissions import Omission, Reason
 from logtui.discovery.recognition import RecognitionCache
-from logtui.discovery.scope import Scope
+from logtui.discovery.scope import FolderScope
 from logtui.discovery.strays import FailureCheck, Workflow, jobs_among_strays
 from logtui.discovery.undecided import Undecided, decide
 from logtui.logs.found_log import FoundLog
@@ -68,7 +68,7 @@ class TreeWalk:
         notes to show or `must_hold_logs` is set.
         """
         if source.shown_path is None:
-            yield from self._jobs_in_tree(source.local_path(), Scope(self.omissions, shared, sources=()))
+            yield from self._jobs_in_tree(source.local_path(), FolderScope(self.omissions, shared, sources=()))
         elif isinstance(source, Mirror):
             yield from self._jobs_in_mirror(source, shared)
         else:
@@ -77,7 +77,7 @@ class TreeWalk:
 
     def _jobs_in_mirror(self, mirror: Mirror, shared: tuple[Path, ...]) -> Search:
         if mirror.jobs is None:
-            yield from self._jobs_in_tree(mirror.folder, Scope(self.omissions, shared, sources=(mirror,)))
+            yield from self._jobs_in_tree(mirror.folder, FolderScope(self.omissions, shared, sources=(mirror,)))
         for job in mirror.jobs or ():
             if (address := mirror.shown_path_of(job.folder)) not in self._addresses:
                 self._addresses.add(address)
@@ -90,14 +90,14 @@ class TreeWalk:
         except (OSError, LogtuiError) as error:
             yield JobLocation(path.parent, (path,), problem=f"{path.name}: {reason(error)}")
             return
-        locations = filter(None, self._jobs_in_tree(top, Scope(self.omissions, shared, sources=(source,))))
+        locations = filter(None, self._jobs_in_tree(top, FolderScope(self.omissions, shared, sources=(source,))))
         if first := next(locations, None):
             yield first
             yield from locations
         elif source.notes(top) or must_hold_logs:
             yield JobLocation(top, (), sources=(source,), problem="" if source.notes(top) else "it holds no logs")
 
-    def _jobs_in_tree(self, top: Path, scope: Scope) -> Search:
+    def _jobs_in_tree(self, top: Path, scope: FolderScope) -> Search:
         """The jobs of known systems as they are found, and then those of the other files that count as jobs."""
         outer, self._undecided = self._undecided, {}  # an archive is a tree within a tree
         visited_before, jobs = len(self._visited), []
@@ -109,7 +109,7 @@ class TreeWalk:
             scope.omit(top, Reason.NO_LOGS)
         yield from decide(undecided, top, jobs, self._job_folders, self._cache.failures)
 
-    def _jobs_in_folder(self, folder: Path, scope: Scope) -> Search:
+    def _jobs_in_folder(self, folder: Path, scope: FolderScope) -> Search:
         """The jobs of known systems in and below a folder that has not been visited. Other logs are left undecided."""
         try:
             folder_id = identity(folder.stat())
@@ -135,14 +135,14 @@ class TreeWalk:
             else:
                 yield from self._jobs_in_open_folder(folder, listing, scope)
 
-    def _unreadable(self, folder: Path, problem: str, scope: Scope) -> Search:
+    def _unreadable(self, folder: Path, problem: str, scope: FolderScope) -> Search:
         """Yield an unreadable job for a folder that cannot be read or, inside a workflow's folder, omit it."""
         if scope.workflows:
             scope.omit(folder, problem)
         else:
             yield JobLocation(folder, (), sources=scope.sources, problem=f"The folder cannot be read: {problem}")
 
-    def _account_for_hidden(self, listing: FolderListing, read: Sequence[Path], scope: Scope) -> Search:
+    def _account_for_hidden(self, listing: FolderListing, read: Sequence[Path], scope: FolderScope) -> Search:
         for path in listing.hidden:
             if os.path.isdir(path):
                 scope.omit(path, Reason.HIDDEN_FOLDER)
@@ -154,7 +154,7 @@ class TreeWalk:
             yield from self._unreadable(folder, problem, scope)
 
     def _jobs_in_owned_folder(
-        self, folder: Path, listing: FolderListing, hidden: dict[System, list[Path]], scope: Scope
+        self, folder: Path, listing: FolderListing, hidden: dict[System, list[Path]], scope: FolderScope
     ) -> Search:
         """The jobs that a marker file or hidden logs show to own a folder, and then any others in and below it."""
         self._job_folders.add(folder)
@@ -197,7 +197,7 @@ class TreeWalk:
         self._cache.workflows[folder, system] = known if known and known.version == workflow.version else workflow
         return self._cache.workflows[folder, system]
 
-    def _marked_among(self, subfolders: Sequence[Path], scope: Scope) -> list[Path]:
+    def _marked_among(self, subfolders: Sequence[Path], scope: FolderScope) -> list[Path]:
         """The subfolders of one job's own folder that are plainly other jobs'. The rest, perhaps vast, are omitted."""
         marked = list(filter(membership.has_marker_file, subfolders))
         for subfolder in subfolders:
@@ -205,7 +205,7 @@ class TreeWalk:
                 scope.omit(subfolder, Reason.IN_JOB_FOLDER)
         return marked
 
-    def _jobs_in_open_folder(self, folder: Path, listing: FolderListing, scope: Scope) -> Search:
+    def _jobs_in_open_folder(self, folder: Path, listing: FolderListing, scope: FolderScope) -> Search:
         """The jobs of a folder's own files, then those in its archives, then those in its subfolders."""
         if scope.workflows:
             paths = [path for path in listing.files if may_be_log(path.name)]
@@ -232,7 +232,9 @@ class TreeWalk:
         yield None
         yield from self._jobs_in_subfolders(folder, listing.folders, inner)
 
-    def _without_workflows_own(self, all_paths: Sequence[Path], paths: Sequence[Path], scope: Scope) -> list[FoundLog]:
+    def _without_workflows_own(
+        self, all_paths: Sequence[Path], paths: Sequence[Path], scope: FolderScope
+    ) -> list[FoundLog]:
         """The logs at some paths below a workflow's folder, without the workflow's own."""
         own = {path for path in all_paths if any(workflow.has_task_log(path) for workflow in scope.workflows)}
         files = self._recognise([path for path in paths if path not in own], scope)
@@ -243,14 +245,14 @@ class TreeWalk:
         return [file for file in files if file.path not in own and (file.is_log_like or not file.is_pasted)]
 
     def _account_for_unexamined(
-        self, folder: Path, listing: FolderListing, paths: Sequence[Path], scope: Scope
+        self, folder: Path, listing: FolderListing, paths: Sequence[Path], scope: FolderScope
     ) -> None:
         for name, why in listing.skipped.items():
             scope.omit(folder / name, why if is_log_like(name) else Reason.NOT_A_LOG)
         if len(paths) > limits.OTHER_FILES and len(paths) > len(membership.worth_recognising(paths)):
             scope.omit(folder, Reason.TOO_MANY_FILES)
 
-    def _jobs_in_subfolders(self, folder: Path, subfolders: Sequence[Path], scope: Scope) -> Search:
+    def _jobs_in_subfolders(self, folder: Path, subfolders: Sequence[Path], scope: FolderScope) -> Search:
         if subfolders and scope.depth > limits.TREE_DEPTH:
             problem = f"Folders over {limits.TREE_DEPTH} deep are not searched; give this one"
             yield JobLocation(folder, (), sources=scope.sources, problem=problem)
@@ -265,7 +267,7 @@ class TreeWalk:
             else:
                 yield from self._jobs_in_folder(subfolder, scope)
 
-    def _recognise(self, paths: Iterable[Path], scope: Scope) -> list[FoundLog]:
+    def _recognise(self, paths: Iterable[Path], scope: FolderScope) -> list[FoundLog]:
         """The logs in the files that no job has taken. A binary file that is named like a log becomes an omission."""
         location, files = JobLocation(Path(), sources=scope.sources), []
         for path in paths:
@@ -275,7 +277,9 @@ class TreeWalk:
                     scope.omit(path, Reason.BINARY)
         return files
 
-    def _jobs_of_files(self, folder: Path, listing: FolderListing, files: Files, scope: Scope) -> Iterator[JobLocation]:
+    def _jobs_of_files(
+        self, folder: Path, listing: FolderListing, files: Files, scope: FolderScope
+    ) -> Iterator[JobLocation]:
         """The jobs of known systems that a folder's files show. The other files are left undecided."""
         below = membership.files_below(listing, files, lambda paths: self._recognise(paths, scope))
         logs = [file for file in (*files, *below) if not file.is_own_output]
@@ -293,11 +297,11 @@ class TreeWalk:
         for job in [*plain, *one_job_per_file([file for file in files if file.is_own_output])]:
             self._undecided[job[0].path] = Undecided(job, scope)
 
-    def _pass_over_archives(self, listing: FolderListing, scope: Scope) -> None:
+    def _pass_over_archives(self, listing: FolderListing, scope: FolderScope) -> None:
         for path in _archives_in(listing):
             scope.omit(path, Reason.ARCHIVE)
 
-    def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: Scope) -> Search:
+    def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: FolderScope) -> Search:
         for path in _archives_in(listing):
             mirror = JobLocation(folder, sources=scope.sources).mirror
             if scope.sources and not mirror:

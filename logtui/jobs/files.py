@@ -37,7 +37,7 @@ class JobFiles:
     """
 
     def __init__(
-        self, location: JobLocation, rulebook: Rulebook, clock: Clock, *, live: bool, lists_every_try: bool
+        self, location: JobLocation, rulebook: Rulebook, clock: Clock, *, live: bool, lists_every_attempt: bool
     ) -> None:
         self.files: dict[str, FoundLog] = {}
         """All of the job's files, by name: its own, and then those that are linked."""
@@ -52,7 +52,7 @@ class JobFiles:
         self._location = location
         self.rulebook = rulebook
         self._live = live
-        self._lists_every_try = lists_every_try
+        self._lists_every_attempt = lists_every_attempt
         self._linked_paths: dict[Path, str] = {}
         """The name for each path that the job's logs point to. There need be no file at one yet."""
         self._quiet_checked_at = -math.inf
@@ -132,7 +132,7 @@ class JobFiles:
         if file.name not in self.logs and not file.problem and file.name not in self._problems:
             try:
                 rules = self.rulebook.rules_for(file.format)
-                log = ScannedLog(file, rules, keep=self._live, keeps_every_try=self._lists_every_try)
+                log = ScannedLog(file, rules, keep=self._live, keeps_every_attempt=self._lists_every_attempt)
             except (OSError, LogtuiError) as error:
                 self._problems[file.name] = reason(error)
                 return None

@@ -51,17 +51,19 @@ class JobReader:
         *,
         live: bool = False,
         has_grown: bool = False,
-        lists_every_try: bool = False,
+        lists_every_attempt: bool = False,
         omissions: Callable[[], Omissions] = Omissions,
         clock: Clock = SYSTEM_CLOCK,
     ) -> None:
         """`has_grown` says that the job's files have changed since an earlier reader read them.
 
-        With `lists_every_try`, the job's attempts include those of tasks that never failed, of which there may be
+        With `lists_every_attempt`, the job's attempts include those of tasks that never failed, of which there may be
         millions. A job that is shown alone has the `omissions` of the search for it among its notes.
         """
         self.location = location
-        self.job_files = JobFiles(location, shared_logs.rulebook, clock, live=live, lists_every_try=lists_every_try)
+        self.job_files = JobFiles(
+            location, shared_logs.rulebook, clock, live=live, lists_every_attempt=lists_every_attempt
+        )
         self.job = Job(
             location.job_id or Path(location.shown_path).name, location.shown_path, FALLBACK.name, Outcome.UNKNOWN
         )

@@ -113,7 +113,7 @@ class CollectorSetting(NamedTuple):
     first_line: int
     parsed_line: Callable[[int], ParsedLine]
     """Reads any line again, so that a collector need keep only its number."""
-    keeps_every_try: bool
+    keeps_every_attempt: bool
     """Whether the tries of tasks that never failed are all wanted. If not, it is enough to count most of them."""
 
 

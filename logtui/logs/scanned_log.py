@@ -39,13 +39,15 @@ class ScannedLog:
     `index` may be far ahead of the scan.
     """
 
-    def __init__(self, file: FoundLog, rules: RuleSet, *, keep: bool = False, keeps_every_try: bool = False) -> None:
+    def __init__(
+        self, file: FoundLog, rules: RuleSet, *, keep: bool = False, keeps_every_attempt: bool = False
+    ) -> None:
         """Open the file. With `keep`, its start stays in memory, to be shown even after the file is overwritten."""
         self.file = file
         self.name = file.name
         self.format = file.format
         self.index = LineIndex(FileReader(file.path), file.byte_range, file.prefix, keep=keep)
-        self._keeps_every_try = keeps_every_try
+        self._keeps_every_attempt = keeps_every_attempt
         self._arrival_polls = array("q")
         """The number of each poll that found new lines."""
         self._arrival_lines = array("q")
@@ -67,7 +69,9 @@ class ScannedLog:
     def _start_collector(self) -> None:
         # It does not refer to the log, whose file is closed as soon as nothing does.
         parsed_line = partial(_parsed_line, self.format, self.index)
-        self.collector = self.format.collector(CollectorSetting(self.index.first, parsed_line, self._keeps_every_try))
+        self.collector = self.format.collector(
+            CollectorSetting(self.index.first, parsed_line, self._keeps_every_attempt)
+        )
         self._looked_ahead = BlockCursor()
         """How far `look_ahead` has got."""
         self._collected = BlockCursor()

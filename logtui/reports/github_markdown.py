@@ -54,7 +54,7 @@ def byte_size(*texts: str) -> int:
     return sum(len(text.encode()) + 1 for text in texts)
 
 
-class Links:
+class WebLinks:
     """The web addresses of jobs and builds, from the settings' `[links]`. An id with no template gets ""."""
 
     def __init__(self, templates: Mapping[str, str]) -> None:
@@ -78,9 +78,9 @@ class MarkdownWriter:
     Each `limit` is the most characters of the text to keep.
     """
 
-    def __init__(self, redact: Redactor, links: Links | None = None, comment: str = "") -> None:
+    def __init__(self, redact: Redactor, links: WebLinks | None = None, comment: str = "") -> None:
         self.redact = redact
-        self.links = links or Links({})
+        self.links = links or WebLinks({})
         self.comment = comment
         """The author's own text, which goes above the report."""
 
@@ -88,7 +88,7 @@ class MarkdownWriter:
     def for_request(cls, request: UserRequest, redact: Redactor, comment: str = "") -> Self:
         """A writer with the user's links, and a redactor that has learned from any log to compare with."""
         redact.learn_logs([request.against.file.path] if request.against else [])
-        return cls(redact, Links(request.settings.links), comment)
+        return cls(redact, WebLinks(request.settings.links), comment)
 
     def clean(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The text redacted, with its control characters made visible, and shortened. It is safe only inside code."""

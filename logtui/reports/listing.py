@@ -81,9 +81,9 @@ def _log_heading(job: Job, log_range: LogRange) -> str:
 class RowPrinter:
     """A formatter of a job's rows that yields each row once, however often it is called while the logs grow."""
 
-    def __init__(self, session: JobSession, *, shows_accounts: bool = True) -> None:
+    def __init__(self, session: JobSession, *, shows_records: bool = True) -> None:
         self._session = session
-        self._shows_accounts = shows_accounts
+        self._shows_records = shows_records
         self._last_printed: WeakKeyDictionary[LineIndex, int] = WeakKeyDictionary()
         """The last line printed from each log."""
         self._current_log: LineIndex | None = None
@@ -100,7 +100,7 @@ class RowPrinter:
         for log_range in log_ranges_of(job, only_attempt):
             with kept_open():
                 view = self._session.finished_view(log_range._replace(only=None) if is_widened else log_range)
-                if view and (self._shows_accounts or not view.log.format.is_record):
+                if view and (self._shows_records or not view.log.format.is_record):
                     yield from self._new_lines_of(view, _log_heading(job, log_range), may_grow)
 
     def _new_lines_of(self, view: LogView, heading: str, may_grow: bool) -> Iterator[str]:
@@ -130,7 +130,7 @@ class FollowPrinter:
     def __init__(self, session: JobSession, attempt_label: str | None) -> None:
         self._session = session
         self._attempt_label = attempt_label
-        self._printer = RowPrinter(session, shows_accounts=False)  # a scheduler's record is rewritten at each fetch
+        self._printer = RowPrinter(session, shows_records=False)  # a scheduler's record is rewritten at each fetch
         self._file_events_seen = 0
         self._last_verdict = ""
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 
-class _ThreadState(threading.local):
+class _ThreadFiles(threading.local):
     """The files that one thread has open. No other thread reads or closes them, so there is no lock."""
 
     def __init__(self) -> None:
@@ -22,7 +22,7 @@ class _ThreadState(threading.local):
         """The keys of the files that have been read since the last `close_unused`."""
 
 
-_state = _ThreadState()
+_state = _ThreadFiles()
 
 
 @contextmanager

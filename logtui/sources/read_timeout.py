@@ -23,14 +23,14 @@ class _ReadThread(threading.Thread):
         self.data = self._read()
 
 
-class _ThreadState(threading.local):
+class _ThreadReads(threading.local):
     """Whether a thread's reads time out, and the one whose result it has not collected yet."""
 
     has_timeout = False
     pending: _ReadThread | None = None
 
 
-_state = _ThreadState()
+_state = _ThreadReads()
 
 
 def set_timeout_enabled(enabled: bool) -> None:

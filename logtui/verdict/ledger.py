@@ -122,7 +122,7 @@ class TaskLedger(ABC, Generic[AttemptT]):
 
     def __init__(self, setting: CollectorSetting) -> None:
         self.parsed_line = setting.parsed_line
-        self.lists_all = setting.keeps_every_try
+        self.lists_all = setting.keeps_every_attempt
         """Whether the attempts of tasks that never failed are to be listed too."""
         self._revision = 0
         self._awaited_line = 0

@@ -86,5 +86,5 @@ def names_of_logs(job: Job) -> list[str]:
     copies = {file.format for file in job.files if has_tasks and job.main and file.log == job.main.log}
     logs = (file for file in job.files if file.is_pasted or is_log_like(file.log))
     others = (file.log for file in logs if file.format not in copies)
-    accounts = {account.log for account in job.records}
-    return [name for name in dict.fromkeys([*used, *others]) if name not in accounts]
+    record_files = {lines.log for lines in job.records}
+    return [name for name in dict.fromkeys([*used, *others]) if name not in record_files]

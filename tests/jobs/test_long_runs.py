@@ -44,7 +44,7 @@ def seen_with_every_line_parsed(path, monkeypatch):
     with monkeypatch.context() as patch:
         for collector in (LeaderCollector, RunCollector, NoticeCollector):
             patch.setattr(collector, "routine", None)
-        return seen(path, lists_every_try=True)
+        return seen(path, lists_every_attempt=True)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -80,7 +80,7 @@ async def test_a_double_click_in_a_list_chooses_once_and_closes_only_the_list():
         await user.press("T")
         await user.sees("colour-blind")
         for _ in range(2):
-            user.app.screen.active_list.post_message(RowList.Clicked(user.app.screen.active_list, 0))
+            user.app.screen.active_list.post_message(RowList.ItemClicked(user.app.screen.active_list, 0))
         await user.pilot.pause()
         assert (user.app.screen, user.app.palette.name) == (job_screen, next(iter(theme_files())))
 

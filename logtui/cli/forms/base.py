@@ -75,7 +75,7 @@ class Form(ABC):
         from logtui.fleet.parallel import parallel_map  # multiprocessing is slow to import
 
         def read(location: JobLocation) -> tuple[Job, bool]:
-            with JobReader(location, self.request.shared_logs, lists_every_try=self.lists_every_attempt) as reader:
+            with JobReader(location, self.request.shared_logs, lists_every_attempt=self.lists_every_attempt) as reader:
                 job = reader.read()
                 return self.select(reader.logs.with_line_counts(job) if self.lists_every_attempt else job, reader)
 
@@ -103,7 +103,7 @@ class Form(ABC):
     def _read_job(self, location: JobLocation) -> Iterator[str]:
         request, omissions = self.request, self.request.finder.omissions
         with JobReader(
-            location, request.shared_logs, lists_every_try=self.lists_every_attempt, omissions=lambda: omissions
+            location, request.shared_logs, lists_every_attempt=self.lists_every_attempt, omissions=lambda: omissions
         ) as reader:
             attempt = request.check(reader.read())
             job, is_selected = self.select(reader.job, reader)

@@ -29,7 +29,7 @@ _NEW_JOB_SEARCH_LINES = 50
 
 
 @dataclass(slots=True)
-class _Report:
+class _JobReport:
     """The landmarks of LSF's report on one job. Those that the file lacks are empty."""
 
     first: int
@@ -51,7 +51,7 @@ class _ReportCollector(DeclaredCollector):
 
     def __init__(self, setting: CollectorSetting, declaration: Declaration) -> None:
         super().__init__(setting, declaration)
-        self.reports: list[_Report] = []
+        self.reports: list[_JobReport] = []
         self._is_past_script = True
         """Whether the latest report has got past the script that it quotes, which may hold the text of another."""
 
@@ -77,11 +77,11 @@ class _ReportCollector(DeclaredCollector):
             report.events.append(event)
             report.last, self._is_past_script = event.finding.line, True
 
-    def _start_report(self, line: int) -> _Report:
+    def _start_report(self, line: int) -> _JobReport:
         if self.reports:
             previous = self.reports[-1]
             self.latest_job_start = line if previous.output_follows else previous.last + 1
-        self.reports.append(_Report(line, line))
+        self.reports.append(_JobReport(line, line))
         self._is_past_script = False
         return self.reports[-1]
 
@@ -128,7 +128,7 @@ class Lsf(DeclaredSystem):
         return attempts
 
 
-def _attempt(report: _Report, span: Segment, output: Segment) -> LoggedAttempt:
+def _attempt(report: _JobReport, span: Segment, output: Segment) -> LoggedAttempt:
     """A job by its report. If that is cut off before it says how the job ended, its subject says."""
     events, log = report.events, span.log
     ending = [Segment.of(log, events[0].finding.line, events[-1].finding.line)] if events else []

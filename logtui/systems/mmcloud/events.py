@@ -106,7 +106,7 @@ class Event(NamedTuple):
         return match[0] if match else None
 
 
-class _EventLine(NamedTuple):
+class _CollectedEvent(NamedTuple):
     """An event, as far as its own line shows it."""
 
     finding: Finding
@@ -119,16 +119,16 @@ class EventsCollector(Collector):
 
     def __init__(self, setting: CollectorSetting) -> None:
         super().__init__(setting)
-        self.lines: list[_EventLine] = []
+        self.lines: list[_CollectedEvent] = []
         """It grows at its end, but is replaced when a flood of trouble is thinned out."""
         self._trouble_since_thinning = 0
 
     def see(self, finding: Finding) -> None:
         super().see(finding)
         if step := _step_in(finding.entry.message):
-            self.lines.append(_EventLine(finding, *step))
+            self.lines.append(_CollectedEvent(finding, *step))
         elif finding.entry.level or finding.rule:
-            self.lines.append(_EventLine(finding, None, {}))
+            self.lines.append(_CollectedEvent(finding, None, {}))
             self._trouble_since_thinning += 1
         if self._trouble_since_thinning > _TROUBLE_BETWEEN_THINNINGS:
             kept = {each.line for each in self.findings}

@@ -62,6 +62,6 @@ class ListMovementCommands(CursorCommands, BaseScreen[ResultT]):
         """Open a prompt whose text filters the list as it is typed. Cancelling takes the filter off."""
         self.ask(Question(label, set_filter, on_change=set_filter, on_cancel=lambda: set_filter("")), text)
 
-    def on_row_list_scrolled(self, message: RowList.Scrolled) -> None:
+    def on_row_list_items_scrolled(self, message: RowList.ItemsScrolled) -> None:
         with self.handling_input():
             message.row_list.move(message.rows)

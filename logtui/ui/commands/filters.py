@@ -37,7 +37,7 @@ class FilterCommands(JobCommands):
             raise LogtuiError("There is no filter on")
         self._remove_filter(self._active_filters[-1])
 
-    def on_filter_bar_clicked(self, message: FilterBar.Clicked) -> None:
+    def on_filter_bar_filter_clicked(self, message: FilterBar.FilterClicked) -> None:
         with self.handling_input():
             self._remove_filter(message.line_filter)
 

@@ -12,11 +12,11 @@ class MouseHandlers(JobCommands):
     async def on_verdict_panel_clicked(self, _: VerdictPanel.Clicked) -> None:
         await self.run_action("verdict")
 
-    def on_timeline_bar_clicked(self, message: TimelineBar.Clicked) -> None:
+    def on_timeline_bar_point_clicked(self, message: TimelineBar.PointClicked) -> None:
         with self.handling_input():
             self.go_to(message.place)
 
-    def on_log_pane_clicked(self, message: LogPane.Clicked) -> None:
+    def on_log_pane_line_clicked(self, message: LogPane.LineClicked) -> None:
         with self.handling_input():
             if message.ends_selection:
                 message.pane.position.anchor = None
@@ -32,7 +32,7 @@ class MouseHandlers(JobCommands):
                 message.pane.jump(message.line)
                 self.state.cursor_moved(message.pane)
 
-    def on_log_pane_scrolled(self, message: LogPane.Scrolled) -> None:
+    def on_log_pane_lines_scrolled(self, message: LogPane.LinesScrolled) -> None:
         with self.handling_input():
             message.pane.move(message.rows, scroll=True)
             self.state.cursor_moved(message.pane)

@@ -101,7 +101,7 @@ class ListPicker(Dialog[T]):
     def action_search(self) -> None:
         self.ask_for_filter("filter", self._filter_text, self._set_filter)
 
-    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
+    def on_row_list_item_clicked(self, message: RowList.ItemClicked) -> None:
         with self.handling_input():
             self._list.index = message.index
             self.action_choose()

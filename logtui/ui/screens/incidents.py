@@ -98,7 +98,7 @@ class IncidentScreen(MainScreen, ListMovementCommands[None]):
         listed = [incident.key for incident in self._table.items]
         self.app.exporter.preview_incidents(self._incidents, listed, self._selected_by())
 
-    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
+    def on_row_list_item_clicked(self, message: RowList.ItemClicked) -> None:
         with self.handling_input():
             self._table.index = message.index
 

@@ -150,7 +150,7 @@ class TriageScreen(MainScreen, ListMovementCommands[None]):
         selected_by = ", ".join(filter(None, [state.selected_by, f"with the cause {key}" if key else ""]))
         self.app.exporter.preview_triage(key or group.title, triage, history, selected_by, state.job_folders())
 
-    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
+    def on_row_list_item_clicked(self, message: RowList.ItemClicked) -> None:
         """Put the cursor on the row. A click on the job that has the cursor already opens that job."""
         clicked = message.row_list
         with self.handling_input():

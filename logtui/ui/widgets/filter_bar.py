@@ -14,7 +14,7 @@ from logtui.view.log_view import ViewOptions
 class FilterBar(Canvas):
     """A label for each filter, which a click takes off. With no filter, it takes no room."""
 
-    class Clicked(Message):
+    class FilterClicked(Message):
         """The user has clicked on this filter's label."""
 
         def __init__(self, line_filter: Filter) -> None:
@@ -42,4 +42,4 @@ class FilterBar(Canvas):
 
     def on_click(self, event: events.Click) -> None:
         if (line_filter := self._labels.at(event.x)) is not None:
-            self.post_message(self.Clicked(line_filter))
+            self.post_message(self.FilterClicked(line_filter))

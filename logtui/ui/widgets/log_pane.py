@@ -46,7 +46,7 @@ class PanePosition:
 class LogPane(Canvas, Generic[ViewT]):
     """A log in a frame, with a cursor, and a minimap as its right edge. It remembers its position in each view."""
 
-    class Clicked(Message):
+    class LineClicked(Message):
         """A mouse button went down in the pane, on a line of the log if `line` is given."""
 
         def __init__(self, pane: "LogPane[Any]", line: int | None = None, *, ends_selection: bool = False) -> None:
@@ -63,7 +63,7 @@ class LogPane(Canvas, Generic[ViewT]):
             self.pane = pane
             self.line = line
 
-    class Scrolled(Message):
+    class LinesScrolled(Message):
         """The user has turned the mouse wheel over the pane. Rows are negative for up."""
 
         def __init__(self, pane: "LogPane[Any]", rows: int) -> None:
@@ -189,15 +189,15 @@ class LogPane(Canvas, Generic[ViewT]):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.y == 0:
             tab = self.tabs.at(event.x - _TITLE_COLUMN)
-            self.post_message(self.TabClicked(tab) if tab else self.Clicked(self))
+            self.post_message(self.TabClicked(tab) if tab else self.LineClicked(self))
         elif self.view and event.x >= self.size.width - 1 and event.y <= self.page_height:
             start, end = cell_boundaries(self.view, self._rows_in_sight, self.page_height)[event.y - 1 : event.y + 1]
             error = next_error(self.view, start)
-            self.post_message(self.Clicked(self, error if error and error < end else start))
+            self.post_message(self.LineClicked(self, error if error and error < end else start))
         else:
             self._is_dragging = True
             row = self._row_at(event.y)
-            self.post_message(self.Clicked(self, row.first if row else None, ends_selection=True))
+            self.post_message(self.LineClicked(self, row.first if row else None, ends_selection=True))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if not event.button:
@@ -214,10 +214,10 @@ class LogPane(Canvas, Generic[ViewT]):
             self.post_message(self.FoldClicked(self))
 
     def on_mouse_scroll_down(self) -> None:
-        self.post_message(self.Scrolled(self, WHEEL_ROWS))
+        self.post_message(self.LinesScrolled(self, WHEEL_ROWS))
 
     def on_mouse_scroll_up(self) -> None:
-        self.post_message(self.Scrolled(self, -WHEEL_ROWS))
+        self.post_message(self.LinesScrolled(self, -WHEEL_ROWS))
 
     def _row_at(self, y: int) -> Row | None:
         return self._rows_in_sight[y - 1] if 0 < y <= len(self._rows_in_sight) else None

@@ -19,7 +19,7 @@ T = TypeVar("T")
 class RowList(Canvas, Generic[T]):
     """A list whose items take a row each, or a few. It draws only those in sight, so its length does not matter."""
 
-    class Clicked(Message):
+    class ItemClicked(Message):
         """The user has clicked on the item at `index`."""
 
         def __init__(self, row_list: "RowList[Any]", index: int) -> None:
@@ -27,7 +27,7 @@ class RowList(Canvas, Generic[T]):
             self.row_list = row_list
             self.index = index
 
-    class Scrolled(Message):
+    class ItemsScrolled(Message):
         """The user has turned the mouse wheel over the list. Rows are negative for up."""
 
         def __init__(self, row_list: "RowList[Any]", rows: int) -> None:
@@ -90,13 +90,13 @@ class RowList(Canvas, Generic[T]):
 
     def on_click(self, event: events.Click) -> None:
         if self._has_cursor and event.y < len(self._item_at_row):
-            self.post_message(self.Clicked(self, self._item_at_row[event.y]))
+            self.post_message(self.ItemClicked(self, self._item_at_row[event.y]))
 
     def on_mouse_scroll_down(self) -> None:
-        self.post_message(self.Scrolled(self, WHEEL_ROWS))
+        self.post_message(self.ItemsScrolled(self, WHEEL_ROWS))
 
     def on_mouse_scroll_up(self) -> None:
-        self.post_message(self.Scrolled(self, -WHEEL_ROWS))
+        self.post_message(self.ItemsScrolled(self, -WHEEL_ROWS))
 
     def _scroll_to_index(self, rows_of: Callable[[int], Sequence[Text]], height: int) -> None:
         """Scroll as little as brings the cursor into sight, and leave no empty rows below the last item."""

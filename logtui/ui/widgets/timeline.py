@@ -26,7 +26,7 @@ _AFTER_AN_END = ("─", "border")
 class TimelineBar(Canvas):
     """The widget that shows a job's timeline, if it has one."""
 
-    class Clicked(Message):
+    class PointClicked(Message):
         """The user has clicked on the moment that this line of a log tells of."""
 
         def __init__(self, place: LineRef) -> None:
@@ -47,7 +47,7 @@ class TimelineBar(Canvas):
 
     def on_click(self, event: events.Click) -> None:
         if self._scale:
-            self.post_message(self.Clicked(self._scale.point_at(event.x).place))
+            self.post_message(self.PointClicked(self._scale.point_at(event.x).place))
 
 
 class _TimeScale:
