@@ -46,17 +46,16 @@ class FileEncoding:
         """Some of the file's lines in UTF-8, without byte-order marks. No line is added or lost."""
         if lines.isascii():
             return lines
-        if not self._codec and (sample := _telling_words(lines)):
-            self._codec = detect_codec(sample)
+        if not self._codec and _BYTE_PAIR.search(lines):
+            self._codec = detect_codec(_telling_words(lines))
         if self._codec == "utf-8":
             return lines.replace(codecs.BOM_UTF8, b"")  # logs that were joined have one at the start of each
-        # A line at a time, or a character that is cut short would take the LF with it.
-        codec = self._codec or "cp1252"
-        return "\n".join(line.decode(codec, "backslashreplace") for line in lines.split(b"\n")).encode()
+        # Without the padding, a last character that is cut short would take the LF with it.
+        return (lines + b"\n\n\n").decode(self._codec or "cp1252", "backslashreplace").encode()[:-3]
 
 
 def _telling_words(text: bytes) -> bytes:
-    """The richer half of the words that have a `_BYTE_PAIR`. Empty if there are none.
+    """The richer half of the words that have a `_BYTE_PAIR`.
 
     cchardet rules UTF-8 out for a single stray byte or cut character, so it is not shown the likeliest of those.
     """
