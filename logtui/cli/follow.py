@@ -15,7 +15,7 @@ from logtui.model import Job, Unread
 from logtui.reports.listing import FollowPrinter
 from logtui.support.background import finish
 from logtui.support.errors import LogtuiError
-from logtui.view.request import RunResult, UserRequest
+from logtui.view.request import JobsRead, UserRequest
 from logtui.view.session import JobSession
 
 _SETTLE_SECONDS = 0.3
@@ -26,11 +26,11 @@ class _Batch(NamedTuple):
     """The rows that one read of the logs added."""
 
     rows: Iterator[str]
-    result: RunResult
+    result: JobsRead
     """The job as it stood after that read."""
 
 
-def follow_job(request: UserRequest, output: Path | None) -> RunResult:
+def follow_job(request: UserRequest, output: Path | None) -> JobsRead:
     """Write rows until the input ends or, under `--wait`, the job does. Return the job as it last stood.
 
     A file is written in place, so that others can follow it. Its earlier contents stay until there is a job.
@@ -73,8 +73,8 @@ class _Follower:
             if self._is_selected:
                 _record(self._request, job)
         if not self._is_selected:
-            return _Batch(iter(()), RunResult([], [job]))
-        return _Batch(self._printer.new_lines(may_grow=may_grow), RunResult([job], [job]))
+            return _Batch(iter(()), JobsRead([], [job]))
+        return _Batch(self._printer.new_lines(may_grow=may_grow), JobsRead([job], [job]))
 
 
 def _batches_of_rows(request: UserRequest) -> Generator[_Batch, None, None]:

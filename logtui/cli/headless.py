@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from logtui.cli.arguments import FormName
 from logtui.cli.forms.base import Form
 from logtui.cli.output import check_output, open_output, write_lines
-from logtui.view.request import RunResult, UserRequest
+from logtui.view.request import JobsRead, UserRequest
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Edit
 
 
-def write(request: UserRequest, name: FormName, output: Path | None, edits: "Sequence[Edit]") -> RunResult:
+def write(request: UserRequest, name: FormName, output: Path | None, edits: "Sequence[Edit]") -> JobsRead:
     """Read what was requested, make the edits, write the result, and return the jobs that were read.
 
     An `output` of None stands for standard output.

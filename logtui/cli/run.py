@@ -30,7 +30,7 @@ from logtui.systems.registry import start_demo
 from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Filter, Include
 from logtui.view.log_view import ViewOptions
-from logtui.view.request import RunResult, UserRequest
+from logtui.view.request import JobsRead, UserRequest
 
 if TYPE_CHECKING:
     from logtui.fleet.baseline import Baseline
@@ -60,7 +60,7 @@ def run(options: Namespace, clock: Clock) -> int:
     return status or (_outcome_status(result) if options.exit_status else 0)
 
 
-def _outcome_status(result: RunResult) -> int:
+def _outcome_status(result: JobsRead) -> int:
     """The status for `--exit-status`. It is 0 only if there are jobs, all succeeded, and nothing was left unread."""
     outcomes = {job.outcome for job in result.jobs}
     if Outcome.FAILED in outcomes:

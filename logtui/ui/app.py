@@ -32,7 +32,7 @@ from logtui.ui.screens.job import JobScreen
 from logtui.ui.screens.triage import TriageScreen
 from logtui.ui.themes import Palette
 from logtui.view.job_discovery import JobDiscoveryTask
-from logtui.view.request import RunResult, UserRequest
+from logtui.view.request import JobsRead, UserRequest
 from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
 
@@ -95,13 +95,13 @@ class LogtuiApp(App[None], inherit_bindings=False):
         return History(self.request.baseline, incidents or {}, self.request.selection.causes)
 
     @property
-    def result(self) -> RunResult:
+    def result(self) -> JobsRead:
         """The jobs of the first screen, as they now stand."""
         jobs = self.home_jobs()
         if self._scanner is None:
-            return RunResult(jobs, jobs, self._discovery.is_complete)
+            return JobsRead(jobs, jobs, self._discovery.is_complete)
         tree = self._scanner.snapshot
-        return RunResult(jobs, [each.job for each in tree.jobs], tree.is_complete)
+        return JobsRead(jobs, [each.job for each in tree.jobs], tree.is_complete)
 
     @cached_property
     def exporter(self) -> "Exporter":

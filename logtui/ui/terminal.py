@@ -14,14 +14,14 @@ from logtui.support.errors import LogtuiError, reason
 from logtui.support.exiting import GRACE_SECONDS, SIGNAL_STATUS_BASE, exit_now, warn_of_stuck_read
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import default_theme, load_palette
-from logtui.view.request import RunResult, UserRequest
+from logtui.view.request import JobsRead, UserRequest
 
 _SAVE_TITLE = b"\x1b[22;2t"
 _RESTORE_TITLE = b"\x1b]2;\x1b\\\x1b[23;2t"
 """The sequence that restores the window's title. It empties the title first, for terminals that saved none."""
 
 
-def show(request: UserRequest, theme: str | None) -> tuple[int, RunResult]:
+def show(request: UserRequest, theme: str | None) -> tuple[int, JobsRead]:
     """Run the application until the user leaves it, and return the exit status and the jobs as they last stood."""
     palette = load_palette(theme or default_theme(request.settings.theme))
     # Textual's own answer to NO_COLOR is black on black. Asking for a theme by name is asking for its colours.

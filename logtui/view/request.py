@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _SAY_NOTHING_OF_LOGS = (Reason.NO_LOGS, Reason.HIDDEN_FOLDER, Reason.NOT_A_LOG)
 
 
-class RunResult(NamedTuple):
+class JobsRead(NamedTuple):
     """The jobs that a command has read by its end."""
 
     jobs: Sequence[Job] = ()

@@ -14,7 +14,7 @@ from logtui.reports.history import History
 from logtui.support import formatting
 from logtui.support.background import finish
 from logtui.support.errors import LogtuiError
-from logtui.view.request import RunResult, UserRequest
+from logtui.view.request import JobsRead, UserRequest
 
 if TYPE_CHECKING:
     from logtui.incidents.incident import Edit
@@ -29,7 +29,7 @@ class Form(ABC):
 
     def __init__(self, request: UserRequest, edits: "Sequence[Edit]") -> None:
         self.request = request
-        self.result = RunResult()
+        self.result = JobsRead()
         """The jobs that were read. It is complete once all lines have been taken."""
         self.recording_error: LogtuiError | None = None
         """Why the incident file could not be updated, if it could not. The output is written all the same."""
@@ -114,7 +114,7 @@ class Form(ABC):
 
     def _record(self, jobs: Sequence[Job], all_jobs: Sequence[Job]) -> History:
         """Record the selected jobs if there is an incident file, and return what is known of their causes."""
-        self.result = RunResult(jobs, all_jobs)
+        self.result = JobsRead(jobs, all_jobs)
         incidents = {}
         if file := self.request.incidents:
             try:
