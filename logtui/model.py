@@ -2,11 +2,11 @@
 
 Start at `Job`, the last class here. Its values nest like this:
 
-    Job                  one run of a batch job, with its `Outcome`
+    Job                  a batch job, with its `Outcome`
       Cause              why it failed, and the line that proves it
       CountedLines       lines that the user wants counted, whatever became of the job
       Episode            something that it retried, such as one of its tasks
-      Attempt            one try, with its own `Outcome`, `Cause` and `LogRange`
+      Attempt            one attempt at it, with its own `Outcome`, `Cause` and `LogRange`
       TimelinePoint      what it was doing from a moment on
       FileSummary        one of its logs
 
@@ -29,7 +29,7 @@ UNKNOWN_ERROR = "unknown-error"
 NOT_ALL_READ = "not all could be read"
 """The words that stand beside a verdict which has an `Unread` note."""
 SETTLING_SECONDS = 3.0
-"""The usual value of `Job.settling_seconds`."""
+"""How long the logs of most jobs must be quiet for an outcome to be final. See `Job.settling_seconds`."""
 NO_END_SILENCE_SECONDS = 3600.0
 """How long logs must be silent for a job to be taken for over, if they show neither its end nor work in progress."""
 
@@ -99,7 +99,7 @@ class Confidence(StrEnum):
 
 
 class Unread(str):
-    """A note that says that some log could not be read, or not all of it. With one, no run counts as a success."""
+    """A note that says that some log could not be read, or not all of it. With one, no job counts as a success."""
 
     __slots__ = ()
 
@@ -151,7 +151,7 @@ class Cause:
     shape: str
     """The line's message with numbers, ids, paths and quoted values masked. Equal shapes are the same failure."""
     variant: str = ""
-    """What sets it apart from other causes with its id, if they can differ: what its title takes from the log."""
+    """The values that the title takes from the log, which tell this cause from others with the same id."""
     detail: str = ""
     """The particulars of this occurrence, such as which file or which system error."""
     advice: str = ""
@@ -174,7 +174,7 @@ class Cause:
     vagueness: int = 0
     """How little it explains: 0 if its line says why, 1 if the line is only a symptom, and 2 if no line says."""
     hides_earlier: bool = False
-    """Whether it comes of trying again after an earlier failure, which is the real one."""
+    """Whether the failure only comes of retrying after an earlier one, which is the real cause."""
     confidence: Confidence = Confidence.LOW
     reasons: tuple[str, ...] = ()
     """Phrases that say why the line was ranked as it was, the weightiest first."""
@@ -183,7 +183,7 @@ class Cause:
 
     @property
     def key(self) -> str:
-        """The name under which its kind of failure is known from run to run: its id, with a digest of any variant."""
+        """The name of this kind of failure across jobs and invocations: the id, with a digest of any variant."""
         if not self.variant:
             return self.id
         return f"{self.id}:{zlib.crc32(self.variant.encode(errors='replace')):08x}"
@@ -195,7 +195,7 @@ class Cause:
 
     @property
     def group_title(self) -> str:
-        """The title that it shares with the same failure of other jobs."""
+        """The title that the cause shares with the same failure of other jobs."""
         return self.title if self.known else self.variant
 
     @property
@@ -210,12 +210,12 @@ class Cause:
 
     @property
     def blamed(self) -> Owner:
-        """Whose fault it is said to be. Nobody is blamed on a guess."""
+        """The owner to show to the user. Nobody is blamed on a guess."""
         return Owner.UNKNOWN if self.confidence is Confidence.LOW else self.owner
 
     @property
     def is_guess(self) -> bool:
-        """Whether the line is offered as the reason, but more likely is not."""
+        """Whether the line is offered as the reason, but with low confidence."""
         return self.confidence is Confidence.LOW and not self.is_unexplained
 
 
@@ -230,7 +230,7 @@ class CountedLines(NamedTuple):
 
 
 class TaskJob(NamedTuple):
-    """The job as which a scheduler ran one try of a task."""
+    """The scheduler's job that ran one attempt at a task."""
 
     id: str
     path: Path | None = None
@@ -242,7 +242,7 @@ class Attempt:
     """One try at something that can be retried: the whole job, one of its tasks, or one of its episodes."""
 
     number: int
-    """Which try this is, counted from 1 within its episode or task."""
+    """Which attempt this is, counted from 1 within its episode or task."""
     outcome: Outcome
     task: str | None = None
     """The id of the task that was tried, in a system that splits a job into tasks."""
@@ -269,11 +269,11 @@ class Attempt:
     guessed: bool = False
     """Whether it is only a guess that `log` belongs to this attempt."""
     job: TaskJob | None = None
-    """The scheduler's job that it ran as, if it is a try of a task and the logs say."""
+    """The scheduler's job that ran the attempt, if the attempt is at a task and the logs say."""
 
 
 class Attempts(tuple[Attempt, ...]):
-    """A job's attempts, with what is worked out from them. The next diagnosis may hand on the same ones."""
+    """A job's attempts, with cached groupings of them. The cache lasts as long as diagnoses reuse the tuple."""
 
     @cached_property
     def notable(self) -> list[Attempt]:
@@ -336,7 +336,7 @@ class Phase(NamedTuple):
 
 
 class Section(NamedTuple):
-    """A run of lines that the log itself groups under a title, and that starts out folded."""
+    """A stretch of lines that the log itself groups under a title, and that starts out folded."""
 
     first: int
     last: int
@@ -392,16 +392,16 @@ class Job:
     matches: tuple[Quote, ...] = ()
     """For each pattern that the job was selected by, the first line that holds it."""
     attempts: tuple[Attempt, ...] = ()
-    """Every try of every episode, in order. Those of tasks that never failed are among them only on request."""
+    """Every attempt at every episode, in order. Those of tasks that never failed are among them only on request."""
     unlisted_attempts: int = 0
-    """How many tries of tasks that never failed are not in `attempts`."""
+    """How many attempts at tasks that never failed are not in `attempts`."""
     episodes: tuple[Episode, ...] = ()
     main: LogRange | None = None
     """The log that covers the whole job, as opposed to one attempt."""
     related: tuple[LogRange, ...] = ()
     """Other logs that the verdict rests on, such as this job's lines in a log that many jobs share."""
     records: tuple[LogRange, ...] = ()
-    """Its own lines in each file of a scheduler's records. One that the verdict cites is among `related` too."""
+    """The job's own lines in each record file. A file that the verdict cites is among `related` too."""
     files: tuple[FileSummary, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences for the user about what is missing, unreadable or guessed."""
@@ -416,7 +416,7 @@ class Job:
     modified: float | None = field(default=None, compare=False)
     """When the newest of its own logs was written. None if they were read from a copy whose times mean nothing."""
     settling_seconds: float = SETTLING_SECONDS
-    """How long its logs must be quiet, once it has an outcome, for that to be final and its last words to have come."""
+    """How long the logs must be quiet, once there is an outcome, before nothing more is expected."""
     sections: tuple[Section, ...] = ()
     """The titled sections of the main log."""
     survived: frozenset[LineRef] = frozenset()
@@ -449,7 +449,7 @@ class Job:
 
     @property
     def unread(self) -> list[str]:
-        """Those of its notes that say what could not be read."""
+        """The notes that say what could not be read."""
         return [note for note in self.notes if self.unreadable or isinstance(note, Unread)]
 
     @property
@@ -458,7 +458,7 @@ class Job:
 
     @property
     def grouped_causes(self) -> list[Cause]:
-        """What it is grouped with other jobs by: its cause, and the first line of each kind that is counted."""
+        """The causes by which the job is grouped with others: its own, and the first line of each counted kind."""
         return [*filter(None, [self.cause]), *(lines.first for lines in self.counted)]
 
     @property

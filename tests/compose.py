@@ -139,7 +139,7 @@ class Events:
         self.say(f"Created instance {self.instance}({type}-Spot) at {zone}, waiting for it to initialize")
         return self.become("Executing", 200).say(f"Job floated to instance {self.instance} (4 CPU/32 GB) (Spot)")
 
-    def tries(self, *gaps):
+    def restores(self, *gaps):
         """Try to restore once for each gap, which is the seconds from that try to the next line."""
         for gap in gaps:
             self.say(f"Requeue job {self.job_id}", 0).say(
@@ -148,16 +148,16 @@ class Events:
             self.now += timedelta(seconds=gap)
         return self
 
-    def float(self, tries, **arrival):
+    def float(self, restores, **arrival):
         """Move to a new instance, and try this many times to restore there."""
-        return self.leave().arrive(**arrival).tries(*[5] * tries)
+        return self.leave().arrive(**arrival).restores(*[5] * restores)
 
     def fail(self):
         return self.become("FailToComplete", 0).say(f"Job failed. {WRAPPER}", 0)
 
 
 JOB_FILES = {"job.events": str(Events().float(3).fail())} | {f"restore.log.{n}": restore_log() for n in range(3)}
-"""The text of each file of a job whose three tries to restore failed alike."""
+"""The text of each file of a job whose three restores failed alike."""
 
 
 OWN_LOG = ".snakemake/log/2026-01-09T030000.000000.snakemake.log"
@@ -183,7 +183,7 @@ def assert_is_the_job(found):
 
 
 def failed_job(folder, error=BAD_SIZE, events=None):
-    """Write a job whose three tries to restore failed with this error, and return its folder."""
+    """Write a job whose three restores failed with this error, and return its folder."""
     logs = {f"restore.log.{n}": restore_log(error) for n in range(3)}
     return write(folder, {"job.events": events or Events().float(3).fail(), **logs})
 

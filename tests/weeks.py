@@ -31,7 +31,7 @@ class Fleet:
         events = self._started(start, user)
         events.say(f"Failed to poll job status from {events.instance}, error: context deadline exceeded", 600)
         events.say(f"Instance {events.instance} is preempted, try to recover host").become("Floating")
-        return self._save(events.say("No snapshots found for job to recover").arrive().tries(5).fail())
+        return self._save(events.say("No snapshots found for job to recover").arrive().restores(5).fail())
 
     def unlicensed(self, start, code=7042):
         events = self._started(start, "ubuntu").become("Floating", 600)

@@ -1,4 +1,4 @@
-"""The sources for the arguments that are not local paths: a job's id or link, a host, a bucket, or the user's own."""
+"""The sources for arguments that are no local paths: a job's id or link, a host, a bucket, or a user's command."""
 
 import os
 import re

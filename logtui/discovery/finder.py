@@ -112,7 +112,7 @@ class JobFinder:
         return filter(None, self.search())
 
     def search(self) -> Search:
-        """The jobs that there are now, with a None at each point at which a long search can be left off."""
+        """The jobs that there are now, with a None at each point at which the caller may pause the search."""
         roots = self._roots()
         return (location and location._replace(roots=roots) for location in self._search())
 
@@ -153,7 +153,7 @@ class JobFinder:
         return source
 
     def _jobs_of_streams(self, streams: Sequence[Source], files: Sequence[Path]) -> Iterator[JobLocation]:
-        """The one job that all streams and files make, unless a stream has turned out to tell of several."""
+        """The one job that all streams and files make, or each job if a stream holds several."""
         paths = (*(stream.local_path() for stream in streams), *files)
         location = JobLocation(paths[0].parent, paths, sources=tuple(streams))
         found = self._cache.files.recognise(paths) if self.have_streams_ended() else []

@@ -38,7 +38,7 @@ class JobLocation(NamedTuple):
 
     @property
     def key(self) -> Path:
-        """A path that no other job of a tree has. Many jobs may have nothing but the same file of records, or paste."""
+        """A path that identifies the job in its tree, even if it shares its only file, a record file or a paste."""
         if not self.files:
             return self.folder / f".{self.system}" if self.system else self.folder
         return self.files[0] / str(self.pasted_job or self.job_id)
@@ -73,7 +73,7 @@ class JobLocation(NamedTuple):
 
     @property
     def is_record_current(self) -> bool:
-        """Whether its scheduler is being asked for its state."""
+        """Whether the job's record is fetched from its scheduler, and was not saved at some earlier time."""
         return self.mirror is not None and self.mirror.asks_scheduler
 
     @property

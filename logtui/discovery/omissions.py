@@ -35,7 +35,7 @@ class Reason(StrEnum):
 
     @property
     def is_routine(self) -> bool:
-        """Whether the reason goes without saying, so that only the JSON names what was passed over for it."""
+        """Whether the reason is too ordinary for a note, so that only the JSON lists such paths."""
         return self in _ROUTINE
 
 
@@ -65,7 +65,7 @@ class Omissions(NamedTuple):
     """The common start of the paths, which the notes leave off."""
 
     def besides(self, jobs: Iterable[Job]) -> "Omissions":
-        """The omissions without the files that the jobs' logs have led to after all."""
+        """The omissions, without the files that turned out to be linked from the logs of these jobs."""
         taken = {file.local_path for job in jobs for file in job.files} if self.entries else ()
         return self._replace(entries=tuple(entry for entry in self.entries if entry.local_path not in taken))
 

@@ -33,7 +33,7 @@ class SourceOptions(NamedTuple):
     show_progress: Callable[[str], object] = lambda _: None
     """A callback that is given words for what is being fetched, and "" when that is over."""
     rulebook: Rulebook | None = None
-    """The rules by which a log near a job is seen to end in a failure, if not just the built-in ones."""
+    """The rules that decide whether a log near a job ends in a failure. None means the built-in ones."""
     clock: Clock = SYSTEM_CLOCK
 
 
@@ -51,7 +51,7 @@ def open_argument(argument: str, options: SourceOptions) -> Source:
         return open_source(argument.removeprefix("file://"), HIDDEN_LOGS)
     if folder := _folder_of_job(argument, options.root):
         return folder
-    from logtui.discovery import addresses
+    from logtui.discovery import addresses  # slow to import, and not needed for a local path
 
     settings = options.settings
     _check_commands(settings)
@@ -98,7 +98,7 @@ def _shared_logs_in(folder: Path) -> Iterator[Path]:
 
 
 def _refuse_job_id(job_id: str, given_root: Path | None) -> None:
-    """Raise `LogtuiError` if the argument is an id that was sought under a root."""
+    """Raise `LogtuiError` if the argument has the form of a job's id, for which no folder was found."""
     for system in SCHEDULERS:
         root = given_root or Path(system.default_root)
         if not system.job_folders(root, job_id):

@@ -1,26 +1,27 @@
-"""Joining the jobs that a scheduler's accounts tell of with the logs that lie beside them."""
+"""Joining the jobs in a scheduler's record files with the logs that lie beside those files."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from logtui.logs.found_log import FoundLog
-from logtui.verdict.records import Account, Record, RecordFormat, read_record_file
+from logtui.verdict.records import Record, RecordFile, RecordFormat, read_record_file
 
 Files = list[FoundLog]
 
 
-def join_records(logs: Sequence[Files], others: Sequence[Files], account_files: Sequence[FoundLog]) -> list[Files]:
-    """The files of each job: first of those that have logs, and then of those that only an account tells of.
+def join_records(logs: Sequence[Files], others: Sequence[Files], record_files: Sequence[FoundLog]) -> list[Files]:
+    """The files of each job: first of those that have logs, and then of those that have only a record.
 
-    The `others` may not be logs at all, and count only if an account names them.
+    The `others` may not be logs at all, and count only if a record names them.
     """
-    accounts = {file: read_record_file(file) for file in account_files}
-    accounts_by_job: dict[str, Files] = defaultdict(list)
-    for file, account in accounts.items():
-        for job_id in account.runs:
-            accounts_by_job[job_id].append(replace(file, job_id=job_id))
-    combined = _combined(accounts.values())
+    parsed = {file: read_record_file(file) for file in record_files}
+    record_files_by_job: dict[str, Files] = defaultdict(list)
+    for file, records in parsed.items():
+        for job_id in records.by_job:
+            record_files_by_job[job_id].append(replace(file, job_id=job_id))
+    combined = _combined(parsed.values())
 
     jobs: dict[object, Files] = defaultdict(list)
     for files in logs:
@@ -29,23 +30,23 @@ def join_records(logs: Sequence[Files], others: Sequence[Files], account_files: 
     for files in others:
         if job_id := next(filter(None, (each.job_of(files) for each in combined)), ""):
             jobs[job_id] += files
-    for job_id, files in accounts_by_job.items():
+    for job_id, files in record_files_by_job.items():
         jobs[job_id] += files
-    # An account that lists nothing is noted on the only job, or else is listed by itself.
-    for file in (file for file, account in accounts.items() if not account.runs):
+    # A record file that lists nothing is noted on the only job, or else is listed by itself.
+    for file in (file for file, records in parsed.items() if not records.by_job):
         jobs[next(iter(jobs)) if len(jobs) == 1 else file].append(file)
     return list(jobs.values())
 
 
-def logs_of_listed_jobs(account_files: Sequence[FoundLog], files: Iterable[FoundLog]) -> Files:
-    """Those of some files that are the logs of a job that the accounts tell of."""
-    combined = _combined(map(read_record_file, account_files))
+def logs_of_listed_jobs(record_files: Sequence[FoundLog], files: Iterable[FoundLog]) -> Files:
+    """The files that are logs of a job in one of the record files."""
+    combined = _combined(map(read_record_file, record_files))
     return [file for file in files if not file.format.is_record and any(each.job_of([file]) for each in combined)]
 
 
-def _combined(accounts: Iterable[Account]) -> list[Account]:
-    """One account for each scheduler, so that a log is looked up once, however many files there are."""
+def _combined(record_files: Iterable[RecordFile]) -> list[RecordFile]:
+    """All records of each scheduler as one file, so that a log is looked up once, however many files there are."""
     records: dict[RecordFormat, list[Record]] = defaultdict(list)
-    for account in accounts:
-        records[account.format] += (record for runs in account.runs.values() for record in runs)
-    return [Account(format, each) for format, each in records.items()]
+    for file in record_files:
+        records[file.format] += chain.from_iterable(file.by_job.values())
+    return [RecordFile(format, each) for format, each in records.items()]

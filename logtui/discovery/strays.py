@@ -24,7 +24,7 @@ from logtui.verdict.streams import one_job_per_file
 _END_BYTES = 256 << 10
 """How much of the end of a log is read to see whether it ends in a failure."""
 _COPYING_SECONDS = 2
-"""The gap within which two files' times may show only that they were copied together."""
+"""Two files whose times are this close may just have been copied together."""
 _PATHS_PER_STEP = 1000
 _RESULTS = re.compile(r"(?i)result|output|outdir")
 
@@ -43,7 +43,7 @@ class Workflow:
         self._task_logs: set[Path] | None = set() if system.task_folders else None
 
     def learn_task_logs(self) -> Iterator[None]:
-        """Read, in steps, which logs the workflow's tasks wrote. Nothing is read if each task has its own folder."""
+        """Find the logs that the workflow's tasks wrote, yielding now and then. Tasks with folders need no search."""
         if self._task_logs is None:
             paths = (path for log in self._logs for path in self.system.task_logs(whole_lines(log.path), self._folder))
             known: set[Path] = set()
@@ -53,7 +53,7 @@ class Workflow:
             self._task_logs = known
 
     def claimed_among(self, files: Sequence[FoundLog]) -> set[Path]:
-        """The files that belong to the workflow, each with the other stream of its job."""
+        """The paths of the files that belong to the workflow, and of the other stream of each."""
         return {file.path for job in one_job_per_file(files) if any(map(self._claims, job)) for file in job}
 
     def _claims(self, file: FoundLog) -> bool:
@@ -115,16 +115,16 @@ class FailureCheck:
             if assessment.outcome is not Outcome.FAILED:
                 return None
             return assessment.cause.text.strip() if assessment.cause else ""
-        return ""  # as a job of its own, it will say what went wrong
+        return ""  # an unreadable log becomes a job, whose notes say what is wrong
 
 
 def jobs_among_strays(files: Sequence[FoundLog], failures: FailureCheck, *, is_marked: bool) -> list[list[FoundLog]]:
-    """The jobs among the files that lie in another job's folder, and that it has no claim to."""
+    """The jobs among files that lie in another job's folder, and that the other job has no claim to."""
     logs = [file for file in files if not (file.is_pasted or file.is_own_output or file.format.is_record)]
-    if is_marked:  # whatever else is there, the job has written
+    if is_marked:  # any other file is the folder's own job's
         logs = [file for job in one_job_per_file(logs) if any(map(membership.is_job_anywhere, job)) for file in job]
     known, plain, _ = membership.split_into_jobs(logs)
     jobs = [*known, *filter(failures.has_failed, plain)]
-    accounts = [file for file in files if file.format.is_record]
-    joined = join_records(jobs, [], accounts) if jobs and accounts else jobs
+    record_files = [file for file in files if file.format.is_record]
+    joined = join_records(jobs, [], record_files) if jobs and record_files else jobs
     return [job for job in joined if not all(file.format.is_record for file in job)]

@@ -27,7 +27,7 @@ from logtui.systems.registry import HIDDEN_LOGS
 from logtui.verdict.streams import one_job_per_file
 
 Search = Iterator[JobLocation | None]
-"""Jobs as they are found. Each None is a point at which the search can be left off for a while."""
+"""Jobs as they are found. Each None is a point at which the caller may pause the search."""
 Files = Sequence[FoundLog]
 
 _ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
@@ -129,7 +129,7 @@ class TreeWalk:
             scope.omit(folder, Reason.ENVIRONMENT)
         else:
             hidden = hidden_logs_by_system(listing)
-            yield from self._account_for_hidden(listing, [path for paths in hidden.values() for path in paths], scope)
+            yield from self._omit_hidden(listing, [path for paths in hidden.values() for path in paths], scope)
             if hidden or membership.is_marked_as_job(listing):
                 yield from self._jobs_in_owned_folder(folder, listing, hidden, scope)
             else:
@@ -142,7 +142,7 @@ class TreeWalk:
         else:
             yield JobLocation(folder, (), sources=scope.sources, problem=f"The folder cannot be read: {problem}")
 
-    def _account_for_hidden(self, listing: FolderListing, read: Sequence[Path], scope: FolderScope) -> Search:
+    def _omit_hidden(self, listing: FolderListing, read: Sequence[Path], scope: FolderScope) -> Search:
         for path in listing.hidden:
             if os.path.isdir(path):
                 scope.omit(path, Reason.HIDDEN_FOLDER)
@@ -156,7 +156,7 @@ class TreeWalk:
     def _jobs_in_owned_folder(
         self, folder: Path, listing: FolderListing, hidden: dict[System, list[Path]], scope: FolderScope
     ) -> Search:
-        """The jobs that a marker file or hidden logs show to own a folder, and then any others in and below it."""
+        """The jobs that own a folder, as a marker file or hidden logs show, and then any others in and below it."""
         self._job_folders.add(folder)
         is_marked = membership.is_marked_as_job(listing)
         is_one_task = any(path.name in system.task_files for system, paths in hidden.items() for path in paths)
@@ -223,8 +223,8 @@ class TreeWalk:
         for location in self._jobs_of_files(folder, listing, [f for f in files if f.path not in inner.shared], inner):
             is_one_job = location.files is None
             yield location
-        if not is_one_job:  # such a job notes these by itself
-            self._account_for_unexamined(folder, listing, paths, scope)
+        if not is_one_job:  # a job that owns the folder notes these itself
+            self._omit_unexamined(folder, listing, paths, scope)
         if folder in self._job_folders or scope.workflows:  # an archive there is a checkpoint, or data
             self._pass_over_archives(listing, scope)
         else:
@@ -244,9 +244,7 @@ class TreeWalk:
                 scope.omit(path, Reason.WORKFLOWS_OWN)
         return [file for file in files if file.path not in own and (file.is_log_like or not file.is_pasted)]
 
-    def _account_for_unexamined(
-        self, folder: Path, listing: FolderListing, paths: Sequence[Path], scope: FolderScope
-    ) -> None:
+    def _omit_unexamined(self, folder: Path, listing: FolderListing, paths: Sequence[Path], scope: FolderScope) -> None:
         for name, why in listing.skipped.items():
             scope.omit(folder / name, why if is_log_like(name) else Reason.NOT_A_LOG)
         if len(paths) > limits.OTHER_FILES and len(paths) > len(membership.worth_recognising(paths)):

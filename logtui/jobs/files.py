@@ -66,9 +66,9 @@ class JobFiles:
         """Why a file cannot be read, by its name."""
         self._listing_notes: list[str] = []
         self._unreadable_folders: dict[Path, str] = {}
-        """Why each folder cannot be read that the job's logs have led to."""
+        """The folders that the job's logs lead to and that cannot be read, each with the reason."""
         self._gone: dict[ScannedLog, str] = {}
-        """The logs whose files cannot be read any more, each with the words for that."""
+        """The logs whose files cannot be read any more, each with a phrase that says why."""
         self._times_retired: Counter[str] = Counter()
         self._last_compared: dict[LineIndex, tuple[int, float]] = {}
         """Each log's size and time when it was last compared with the earlier ones of its name."""
@@ -190,7 +190,7 @@ class JobFiles:
         return None
 
     def _quiet_links(self) -> set[str]:
-        """The linked logs that this refresh is to pass over. A run may have thousands that were written long ago."""
+        """The names of the long-quiet linked logs that this refresh skips. A workflow may have thousands."""
         if self.clock.monotonic() - self._quiet_checked_at > _QUIET_POLL_SECONDS:
             self._quiet_checked_at = self.clock.monotonic()
             return set()
@@ -232,7 +232,7 @@ class JobFiles:
             self._drop_earlier_copies(log)
 
     def _drop_earlier_copies(self, log: ScannedLog) -> None:
-        """Forget the earlier logs that this one has turned out to repeat, as a file written again from the top may."""
+        """Forget the earlier logs that this one starts with, as it does if its file was rewritten from the top."""
         reader = log.index.reader
         if self.earlier and self._last_compared.get(log.index) != (reader.size, reader.modified):
             self.earlier = [

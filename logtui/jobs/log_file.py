@@ -1,4 +1,4 @@
-"""One log of a job that has been diagnosed, in a form that holds nothing open, and reading it again."""
+"""A handle on one log of a diagnosed job, which holds no file open and can read the log again."""
 
 import math
 from collections.abc import Iterator, Sequence

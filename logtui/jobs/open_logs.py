@@ -72,14 +72,14 @@ class OpenLogs:
             return False
 
     def verdict_needs_scan(self, log: ScannedLog) -> bool:
-        """Whether the verdict needs a log's findings. From one that many jobs share, it picks its own lines."""
+        """Whether a log must be scanned. A shared log need not be, as the system picks the job's lines from it."""
         return not log.format.is_shared or log.name not in self.shared or bool(log.counted)
 
     def bytes_read(self, log: ScannedLog) -> int:
         return log.scanned_bytes if self.verdict_needs_scan(log) else log.looked_ahead_bytes
 
     def state_besides(self, logs: Collection[ScannedLog]) -> object:
-        """A value that differs once any of the job's files has changed or been read further, other than these."""
+        """A value that changes when any of the job's files, other than these logs, changes or is read further."""
         names = {log.name for log in logs}
         files = [file for name, file in self._job_files.files.items() if name not in names]
         return files, [(log, self.bytes_read(log)) for log in self.all() if log.name not in names]
@@ -105,7 +105,7 @@ class OpenLogs:
         yield from map(self._summary_of, self._job_files.earlier)
 
     def log_files(self, job: Job) -> tuple[LogFile, ...]:
-        """What it takes to read the job's lines again once this reader is closed. Its cause's log comes first."""
+        """The handles by which the job's lines can be read after this reader is closed, the cause's log first."""
         own_lines = job.lines_in_shared_logs
         log_files = [
             LogFile(name, file.path, file.byte_range, file.prefix, own_lines.get(name))

@@ -22,7 +22,7 @@ class ProvisionalCause(NamedTuple):
     cause: Cause
     has_failed: bool
     has_line_numbers: bool
-    """Whether its places are right. They are not until the lines above the ends have been counted."""
+    """Whether the cause's line numbers are right, which takes counting the lines above the ends."""
 
 
 def is_long(log: ScannedLog) -> bool:
@@ -50,7 +50,7 @@ def provisional_causes(
 
 
 def with_provisional_cause(job: Job, provisional: ProvisionalCause | None) -> Job:
-    """A job of which only the start has been diagnosed, with that cause in place of whatever failed there."""
+    """The job with the provisional cause in place of the failures that were found in the start of its logs."""
     cause = provisional.cause if provisional and provisional.has_line_numbers else None
     has_tasks = any(attempt.task for attempt in job.attempts)
     job = replace(job, attempts=(), episodes=()) if has_tasks else job

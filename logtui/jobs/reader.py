@@ -76,7 +76,7 @@ class JobReader:
         self._omission_notes: tuple[object, list[str]] = None, []
         self._has_verdict = False
         self._provisional_steps: Iterator[ProvisionalCause | None] | None = None
-        """The steps that come before long logs are scanned. None once they have been taken, or if nobody watches."""
+        """The search for a provisional cause, which precedes the scan of long logs. None if it is over or unwanted."""
         if live and not location.is_stream:  # what a pipe has brought so far is not its end
             self._provisional_steps = provisional_causes(self._new_input, self.logs.all, self.logs.read_block)
         self._provisional: ProvisionalCause | None = None
@@ -115,7 +115,7 @@ class JobReader:
                 pass
 
     def stop_following(self) -> None:
-        """Take the logs as they next are for final, with any last line that has no end."""
+        """Treat the logs as complete from now on, so that a last line with no newline is read too."""
         self.logs.is_live = False
 
     def poll(self) -> None:
@@ -157,7 +157,7 @@ class JobReader:
 
     @property
     def _known_id(self) -> str:
-        """The job's id, if its source, an account or the paste that it is in gives one."""
+        """The job's id, if its source, a record or the paste that it is in gives one."""
         pasted_ids = (file.pasted_job.id for file in self.job_files.own_files)
         return self.location.job_id or next(filter(None, pasted_ids), "")
 
@@ -180,7 +180,7 @@ class JobReader:
         )
 
     def _state(self) -> object:
-        """A value that differs whenever a new diagnosis might."""
+        """A value that changes whenever a new diagnosis might give another result."""
         progress = [(log, self.logs.bytes_read(log)) for log in self.logs.all()]
         return self._change_count, self._shared_logs.rulebook.notes, self._omissions(), progress
 
@@ -192,7 +192,7 @@ class JobReader:
         return (is_first or is_all_read or has_waited) and self._diagnosed_state != self._state()
 
     def _read_and_diagnose(self) -> bool:
-        """Read until the deadline, diagnose if that is due, and say whether the job rests on all that is there."""
+        """Read until the deadline, diagnose if that is due, and say whether the diagnosis covers all of the logs."""
         is_all_read = self._catch_up_all()
         if self._is_diagnosis_due(is_all_read):
             started = time.monotonic()
@@ -229,7 +229,7 @@ class JobReader:
         return True
 
     def _repeat(self, step: Callable[[], bool]) -> bool:
-        """Take a step until it has no more to do, or until the deadline. Say whether it was the former."""
+        """Repeat a step until it returns False or the deadline passes, and say whether it finished."""
         while step():
             if time.monotonic() > self._deadline:
                 return False
@@ -314,7 +314,7 @@ class JobReader:
         )
 
     def _notes_on_omissions(self, job: Job) -> list[str]:
-        """The notes on what the search left out. There may be thousands of paths, so they are kept."""
+        """The notes on what the search left out. They are cached, since there may be thousands of paths."""
         made_from = self._omissions(), len(job.files)
         if made_from != self._omission_notes[0]:
             self._omission_notes = made_from, made_from[0].besides([job]).notes()

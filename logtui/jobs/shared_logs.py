@@ -32,7 +32,7 @@ class SharedLogs:
             self.shared_log(path)
 
     def for_other_jobs(self) -> Self:
-        """The same rules and given logs with none open, so that other jobs' logs do not take the names of ours."""
+        """A copy with no log open, for other jobs, whose shared logs may have the same names as these."""
         other = copy.copy(self)
         other._logs = {}
         return other

@@ -34,7 +34,7 @@ class FoundLog:
     clues: tuple[str, ...] = ()
     """Strings that tie it to the other files of its job, from `LogFormat.clues`."""
     other_stream: str = ""
-    """The name of the file beside it that it gives as its job's standard error, if it gives one."""
+    """The name of the neighbouring file that this log says is its job's standard error, if it names one."""
     caveat: str = ""
     """A note for the user on what is ambiguous about the file's form. Empty if nothing is."""
     problem: str = ""
@@ -46,9 +46,9 @@ class FoundLog:
     is_own_output: bool = False
     """Whether the file is something that logtui printed."""
     is_report: bool = False
-    """Whether that is the report on one job, from which the job can be read again."""
+    """Whether the file is logtui's report on one job, from which the job can be read again."""
     job_id: str = ""
-    """For an account that has been sorted into a job: which of the jobs that it tells of that is."""
+    """For a record file that has been sorted into a job, the id of that job among those in the file."""
     pasted_job: PastedJobRef = PastedJobRef()  # noqa: RUF009 - a tuple
 
     @property

@@ -12,7 +12,7 @@ from logtui.text.prefilter import Keyword, Prefilter
 _MAY_BE_ESCAPED = re.compile(r'[^ -~]|["\\]')
 """A character that a line may hold in another form than its message does, as in a JSON string."""
 _SHORTEST_PART = 3
-"""The least that must be left of a keyword without such characters, for that part to stand in for it."""
+"""The shortest unescaped part of a keyword that may be searched for in place of the whole."""
 _RARE_KEYWORD_LENGTH = 12
 _WORD = re.compile("[A-Za-z]{3,}")
 _CACHED_PREFILTERS = 64
@@ -45,7 +45,7 @@ def _prefilter(patterns: Sequence[RulePattern]) -> Prefilter:
 
 
 def _companions(pattern: RulePattern) -> tuple[bytes, ...]:
-    """Words of which each match holds one besides a keyword, if a keyword is short enough to be common.
+    """Words of which every match also holds one, to confirm a hit on a keyword that is short and so common.
 
     Only letters are sure to be the same in a line as in its message.
     """

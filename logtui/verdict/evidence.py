@@ -21,7 +21,7 @@ _NEIGHBOURING_LINES = 4
 _LONG_LINE_CHARACTERS = 300
 _FEWEST_WORDS = 3
 _HEADING_SIGNS = {"says_failed", "says_error", "shows_a_cross"}
-"""The signs in a line by which it may introduce an account of what failed."""
+"""The signs that mark a line as a heading over the details of a failure."""
 
 
 def find_candidates(reading: SegmentReading, failed_at: int) -> list[Candidate]:
@@ -53,7 +53,7 @@ def _last_output(reading: SegmentReading, trouble_lines: Container[int]) -> list
 
 
 def with_explanations(candidates: Sequence[Candidate], readings: Sequence[SegmentReading]) -> list[Candidate]:
-    """The candidates, where one whose rule `explains` another's takes over that one's signs, if they are better."""
+    """The candidates, with each whose rule `explains` another given that other's signs, if they score higher."""
     explained = list(candidates)
     for explainer in [*candidates, *_notices(readings)]:
         rule = explainer.finding.rule
@@ -86,7 +86,7 @@ def _notices(readings: Sequence[SegmentReading]) -> Iterator[Candidate]:
 
 
 def _wording(reading: SegmentReading, finding: Finding) -> Signs:
-    """The signs in a line's own words and looks. Most say nothing more of a line that a rule knows."""
+    """The signs in a line's wording and looks. A line that a rule knows keeps only those marked `despite_rule`."""
     words = reading.words.get(finding.line, frozenset())
     message = finding.entry.message
     signs = {

@@ -143,7 +143,7 @@ def _first_match(pattern: RulePattern, messages: Iterable[str]) -> "Match | None
 
 
 def _nearby_messages(log: ScannedLog, finding: Finding) -> Iterator[str]:
-    """The finding's message and those of the same process around it, nearest first."""
+    """The finding's message and the messages of the same process around it, nearest first."""
     lines = (finding.line + offset for offset in _NEAREST_FIRST)
     entries = (log.parsed_line(line) for line in lines if log.index.first <= line <= log.last_scanned_line)
     messages = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)

@@ -17,7 +17,7 @@ from logtui.verdict.weights import Signs, reasons, weigh
 
 MOST_SUSPECTS = 3
 NO_LINE_SAYS: Signs = {"no_line_says": 1}
-"""The signs of the rival that every candidate has: that the reason is in none of them."""
+"""The signs of the possibility that no candidate is the cause, against which all of them are weighed."""
 
 _CONFIDENCE_FROM = {Confidence.HIGH: 0.8, Confidence.MEDIUM: 0.45, Confidence.LOW: 0.0}
 """The least likelihood that earns each degree of confidence."""

@@ -1,4 +1,4 @@
-"""A scheduler's account of its jobs: its own record of how each ended, which it prints when it is asked."""
+"""A scheduler's records: its own statements of how its jobs ended, which it prints when it is asked."""
 
 import re
 from abc import abstractmethod
@@ -23,14 +23,14 @@ from logtui.text.parsed_line import ParsedLine
 from logtui.verdict.facts import Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
 
-_CACHED_ACCOUNTS = 16
+_CACHED_FILES = 16
 _PAIR_OF_NUMBERS = re.compile(r"(?<!\d)(?=(\d+)[_.-](\d+))")
 _PROMPT_OR_FENCE = re.compile(r"\s*(?:$|```|~~~|.{0,80}[$#%>] ?$)")
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """What an account says of one run of a job, or of one step of that."""
+    """What a scheduler says of one attempt of a job, or of one step of that attempt."""
 
     job_id: str
     state: str
@@ -38,7 +38,7 @@ class Record:
     line: int
     """The line that gives the state."""
     lines: Sequence[int]
-    """All of its lines, with any heading that it takes to read them."""
+    """The numbers of the record's lines, with those of any heading that is needed to read them."""
     fields: Mapping[str, str]
     steps: list["Record"] = field(default_factory=list)
     aliases: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Record:
 
 
 class RecordFormat(LogFormat):
-    """The format of an account. It is read whole, as records, and none of its lines is an error by itself."""
+    """The format of a record file. The file is parsed whole, and none of its lines is an error by itself."""
 
     is_record = True
     markers = ()
@@ -59,7 +59,7 @@ class RecordFormat(LogFormat):
 
     @abstractmethod
     def records(self, lines: Sequence[str], first_line: int = 1) -> Iterable[Record]:
-        """The runs that the lines tell of, each job's oldest first. Raises `LogtuiError` if they are damaged."""
+        """The records in the lines, each job's oldest first. Raises `LogtuiError` if they are damaged."""
 
     def parse_records(self, lines: Sequence[str], first_line: int = 1) -> list[Record]:
         """All of the `records`. Raises `LogtuiError` if there are too many, as one line can stand for millions."""
@@ -73,33 +73,33 @@ class RecordFormat(LogFormat):
         return ""
 
 
-class Account:
+class RecordFile:
     """The records of one file, by job."""
 
     def __init__(self, format: RecordFormat, records: Iterable[Record] = (), problem: str = "") -> None:
         self.format = format
-        self.runs: dict[str, list[Record]] = defaultdict(list)
+        self.by_job: dict[str, list[Record]] = defaultdict(list)
         self._ids_by_name: dict[str, str] = {}
         for record in records:
-            self.runs[record.job_id].append(record)
+            self.by_job[record.job_id].append(record)
             for alias in record.aliases:  # a name that several jobs have is that of none
                 is_shared = self._ids_by_name.get(alias, record.job_id) != record.job_id
                 self._ids_by_name[alias] = "" if is_shared else record.job_id
-        self._ids_by_name |= {job_id: job_id for job_id in self.runs}
-        self.problem = problem or ("" if self.runs else "it lists no job")
-        """Why it has no records. Empty if it has some."""
+        self._ids_by_name |= {job_id: job_id for job_id in self.by_job}
+        self.problem = problem or ("" if self.by_job else "it lists no job")
+        """Why the file has no records. Empty if it has some."""
         self.is_unread = bool(problem)
 
     def job_of(self, files: Sequence[FoundLog], *, is_only_job: bool = False) -> str:
-        """The id of the job that wrote some logs, or "" if it is none of the account's.
+        """The id of the job that wrote some logs, or "" if this file has no record of that job.
 
-        If they are the only job at hand, they are its only job's, unless a number in their names may be another's id.
+        With `is_only_job`, the logs go with a file's only job, unless a number in their names may be another job's id.
         """
         shown_ids = [job_id for file in files if (job_id := self.format.job_shown_by(file))]
         names = shown_ids or [name for file in files for name in _possible_ids(file.path.name)]
         job_id = next(filter(None, map(self._ids_by_name.get, names)), "")
-        if not (job_id or shown_ids) and is_only_job and len(self.runs) == 1:
-            (only_id,) = self.runs
+        if not (job_id or shown_ids) and is_only_job and len(self.by_job) == 1:
+            (only_id,) = self.by_job
             digits = len(only_id.partition("_")[0])
             return "" if any(name.isdecimal() and len(name) == digits for name in names) else only_id
         return job_id
@@ -113,18 +113,17 @@ class CitedRecord(NamedTuple):
 
 
 class JobRecords(NamedTuple):
-    """What all of a job's accounts of one format say of it."""
+    """What all of a job's record files of one format say of the job."""
 
     by_file: list[list[CitedRecord]]
-    """The job's runs in each account that has any."""
+    """The job's records in each file that has any, oldest first."""
     notes: list[str]
-    """A note on each account that says nothing of the job."""
+    """A note on each file that says nothing of the job."""
 
     def added_to(self, facts: JobFacts) -> JobFacts:
-        """A job's facts with the notes, and with its own lines of each file."""
+        """The facts with the `notes` added, and with the job's own lines of each record file."""
         ranges = [
-            LogRange(cited[0].log.name, only=tuple(sorted({line for each in cited for line in lines_of(each.record)})))
-            for cited in self.by_file
+            LogRange(cited[0].log.name, only=tuple(lines_of(each.record for each in cited))) for cited in self.by_file
         ]
         *earlier, latest = facts.attempts
         if self.notes and not (ranges or facts.main or latest.output):
@@ -135,16 +134,16 @@ class JobRecords(NamedTuple):
         )
 
 
-_accounts: LruCache[object, Account] = LruCache(_CACHED_ACCOUNTS)
-"""The accounts that were read last. Each of a thousand jobs may ask for the same one."""
+_record_files: LruCache[object, RecordFile] = LruCache(_CACHED_FILES)
+"""The record files that were parsed last. The search and each of a thousand jobs may ask for the same one."""
 
 
-def read_record_file(file: FoundLog) -> Account:
-    """The account in a file that is not open. One that cannot be read has no records."""
+def read_record_file(file: FoundLog) -> RecordFile:
+    """Open and parse a record file. One that cannot be read has no records."""
     assert isinstance(file.format, RecordFormat)
     with suppress(OSError, LogtuiError), closing(FileReader(file.path)) as reader:
-        return _account_in(file.format, LineIndex(reader, file.byte_range, file.prefix))
-    return Account(file.format)
+        return _records_in(file.format, LineIndex(reader, file.byte_range, file.prefix))
+    return RecordFile(file.format)
 
 
 def records_of_job(inputs: DiagnosisInput, format: RecordFormat, logs: Sequence[FoundLog]) -> JobRecords:
@@ -154,20 +153,22 @@ def records_of_job(inputs: DiagnosisInput, format: RecordFormat, logs: Sequence[
         log = inputs.open(file) if file.format is format else None
         if log is None or log.index.indexed_bytes < log.index.size:  # the job is diagnosed again once it is read
             continue
-        account = _account_in(format, log.index)
+        record_file = _records_in(format, log.index)
         is_only_job = not (inputs.job_id and logs)
-        job_id = inputs.job_id if inputs.job_id in account.runs else account.job_of(logs, is_only_job=is_only_job)
+        job_id = (
+            inputs.job_id if inputs.job_id in record_file.by_job else record_file.job_of(logs, is_only_job=is_only_job)
+        )
         if job_id:
-            found.by_file.append([CitedRecord(log, record) for record in account.runs[job_id]])
+            found.by_file.append([CitedRecord(log, record) for record in record_file.by_job[job_id]])
         else:
-            note = f"{log.name} was not used: {account.problem or 'it tells of other jobs'}"
-            found.notes.append(Unread(note) if account.is_unread else note)
+            note = f"{log.name} was not used: {record_file.problem or 'it tells of other jobs'}"
+            found.notes.append(Unread(note) if record_file.is_unread else note)
     return found
 
 
-def lines_of(record: Record) -> list[int]:
-    """The lines of a run and of its steps, in order."""
-    return sorted({line for each in (record, *record.steps) for line in each.lines})
+def lines_of(records: Iterable[Record]) -> list[int]:
+    """The line numbers of some records and of their steps, in order."""
+    return sorted({line for record in records for each in (record, *record.steps) for line in each.lines})
 
 
 def is_saved_around(line: str, *programs: str) -> bool:
@@ -175,21 +176,21 @@ def is_saved_around(line: str, *programs: str) -> bool:
     return bool(_PROMPT_OR_FENCE.match(line) or re.search(rf"(?:^|[ /])(?:{'|'.join(programs)})(?:\s|$)", line))
 
 
-def _account_in(format: RecordFormat, index: LineIndex) -> Account:
+def _records_in(format: RecordFormat, index: LineIndex) -> RecordFile:
     version = index.reader.identity, index.reader.modified, index.size, index.first
-    return _accounts.get(version) or _accounts.put(version, _parse(format, index))
+    return _record_files.get(version) or _record_files.put(version, _parse(format, index))
 
 
-def _parse(format: RecordFormat, index: LineIndex) -> Account:
+def _parse(format: RecordFormat, index: LineIndex) -> RecordFile:
     if index.size > limits.RECORD_FILE_BYTES:
-        return Account(format, problem=f"it is over {formatting.size(limits.RECORD_FILE_BYTES)}; ask for fewer jobs")
+        return RecordFile(format, problem=f"it is over {formatting.size(limits.RECORD_FILE_BYTES)}; ask for fewer jobs")
     while index.grow(include_partial_line=True):
         pass
     lines = [line for block in index.blocks for line in decode(index.text(block)).split("\n")[:-1]]
     try:
-        return Account(format, format.parse_records(lines, index.first))
+        return RecordFile(format, format.parse_records(lines, index.first))
     except LogtuiError as error:
-        return Account(format, problem=str(error))
+        return RecordFile(format, problem=str(error))
 
 
 def _possible_ids(file_name: str) -> Iterator[str]:

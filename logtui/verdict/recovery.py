@@ -13,7 +13,7 @@ from logtui.verdict.stack_traces import indentation
 from logtui.verdict.weights import Signs, weigh
 
 _MOST_LINES_OF_OTHERS = 100
-"""More work by other processes than this shows no more of what became of the one that failed."""
+"""The cap on the lines of other processes' work, beyond which more says nothing of the one that failed."""
 
 
 class Trouble(NamedTuple):
@@ -25,7 +25,7 @@ class Trouble(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """The logarithm of the odds that the program did not get past it."""
+        """The logarithm of the odds that the program did not get past the line."""
         return weigh(self.signs)
 
     @property

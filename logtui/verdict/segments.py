@@ -127,7 +127,7 @@ class SegmentReading:
         return set(self.log.red_lines(sorted(self.words)))
 
     def hints(self) -> list[Finding]:
-        """The lines that are no errors, but whose wording or colour may mean trouble. A rule's word is final."""
+        """The lines that are no errors, but whose wording or colour may mean trouble, unless a rule excuses them."""
         nominating = {name for name, sign in table().items() if sign.nominates}
         error_lines = {error.line for error in self.errors}
         lines = (line for line, words in self.words.items() if words & nominating or line in self.red_lines)

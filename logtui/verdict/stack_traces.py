@@ -69,7 +69,7 @@ def collapse_stack_traces(log: ScannedLog, errors: Sequence[Finding], last: int)
             trace_end = exception.line
             lines_above = log.parsed_lines(finding.line - _CHAINING_NOTICE_LINES, finding.line - 1)
             above = [entry.message for _, entry in lines_above]
-            # Of chained exceptions the last is the program's own account, unless an earlier one says more.
+            # Of chained exceptions the last is the one that the program raised, unless an earlier one says more.
             if any(map(_CHAINED_EXCEPTION.search, above)):
                 if collapsed.errors and not collapsed.errors[-1].is_precise_cause:
                     collapsed.errors.pop()

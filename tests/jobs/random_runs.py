@@ -135,7 +135,9 @@ def snakemake(chance):
 def mmcloud(chance):
     events = Events()
     for _ in range(12):
-        events.leave(after=chance.choice([10, 3600])).arrive().tries(*chance.choices([5, 400], k=chance.randrange(3)))
+        events.leave(after=chance.choice([10, 3600])).arrive().restores(
+            *chance.choices([5, 400], k=chance.randrange(3))
+        )
         if chance.random() < 0.2:
             events.say(f"Failed to get job status from {events.instance}")
     return "job.events", (events.fail() if chance.random() < 0.5 else events).lines

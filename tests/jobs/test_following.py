@@ -91,12 +91,12 @@ def test_phases_and_verdict_follow_the_evidence(tmp_path):
 
         assert after(None) == ("checkpointing", "running", False)
         assert after(events.say("workload on x are checkpointed at y")) == ("waiting for an instance", "running", False)
-        assert after(events.arrive().tries(2), restore_log_0=restore_log()[:900]) == (
+        assert after(events.arrive().restores(2), restore_log_0=restore_log()[:900]) == (
             "restoring, try 1",
             "running",
             False,
         )
-        assert after(events.tries(2), restore_log_0=restore_log()) == ("restoring, try 2", "running", True)
+        assert after(events.restores(2), restore_log_0=restore_log()) == ("restoring, try 2", "running", True)
         assert after(events.fail()) == (None, "failed", True)
 
 
@@ -178,7 +178,7 @@ def test_rotated_events_are_one_history(tmp_path):
     with session(write(tmp_path, {"job.events": events}), live=True) as opened:
         (tmp_path / "job.events").rename(tmp_path / "job.events.1")
         events.lines.clear()
-        write(tmp_path, {"job.events": events.tries(5).fail()})
+        write(tmp_path, {"job.events": events.restores(5).fail()})
         job = update(opened)
         assert ([attempt.number for attempt in job.attempts], job.outcome) == ([1, 2], Outcome.FAILED)
         assert len(job.files) == 2
@@ -232,7 +232,7 @@ def test_an_earlier_floats_good_log_does_not_make_this_one_a_success(tmp_path):
         assert (logs(update(opened))[-1], opened.job.phase.text) == (None, "restoring, try 1")
         write(tmp_path, {"restore.log.0": restore_log("Oops")})
         update(opened)
-        write(tmp_path, {"job.events": events.tries(5).fail()})
+        write(tmp_path, {"job.events": events.restores(5).fail()})
         assert logs(update(opened))[1:] == ["restore.log.1", "restore.log.2", "restore.log.0", None]
 
 

@@ -33,7 +33,7 @@ def add_a_log(folder):
 
 def rotate(folder):
     (folder / "job.events").rename(folder / "job.events.1")
-    write(folder, {"job.events": Events(start="2024-05-07T08:00:00").tries(5).fail()})
+    write(folder, {"job.events": Events(start="2024-05-07T08:00:00").restores(5).fail()})
 
 
 def overwrite(folder):

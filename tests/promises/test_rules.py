@@ -133,4 +133,4 @@ def test_a_conclusion_rewords_the_built_in_one(one):
 def test_a_cause_stands_until_the_event_that_clears_it(one):
     events = Events().leave().say("Budget is used up").arrive()
     assert one(events, "job.events")["cause"]["id"] == "site.budget"
-    assert one(events.tries(5), "job.events")["cause"] is None
+    assert one(events.restores(5), "job.events")["cause"] is None

@@ -90,7 +90,7 @@ def test_a_single_file_or_archive_is_read_whatever_its_name(job, refusal, tmp_pa
     assert "a binary file, not a log" in refusal(f"ops:{tmp_path}/pages.img")
 
 
-def test_a_saved_account_is_fetched_with_the_logs(job, tmp_path):
+def test_a_record_file_is_fetched_with_the_logs(job, tmp_path):
     write(tmp_path, {"slurm-5.out": "working\n", "sacct.csv": "JobID,State\n5,TIMEOUT\n"})
     assert job(f"ops:{tmp_path}")["status"] == "TIMEOUT"
 
@@ -206,7 +206,7 @@ def test_the_screen_says_when_the_connection_is_down(relay, tmp_path):
         run.shows("restoring, try 1")
         relay.is_down = True
         run.shows("the connection is lost")
-        failed_job(tmp_path, events=events.tries(5, 5).fail())
+        failed_job(tmp_path, events=events.restores(5, 5).fail())
         relay.is_down = False
         run.shows("same in all 3 attempts")
         run.shows("q quit")

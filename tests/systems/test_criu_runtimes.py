@@ -26,7 +26,7 @@ def dump_log(error, start=""):
         ("no-criu", "dump failed", "plain.criu-unavailable", []),
     ],
 )
-def test_podmans_message_is_no_further_try_or_job(job, recording, status, cause, logs):
+def test_podmans_message_is_no_further_attempt_or_job(job, recording, status, cause, logs):
     found = job(PODMAN / recording)
     assert (found["status"], found["cause"]["id"], logs_of(found)) == (status, cause, logs)
 

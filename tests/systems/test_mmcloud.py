@@ -1,4 +1,4 @@
-"""How an MMCloud job's tries are paired with its logs, and which line is blamed."""
+"""How an MMCloud job's restores are paired with its logs, and which line is blamed."""
 
 import os
 from datetime import UTC
@@ -17,7 +17,7 @@ def aligned(job, folder, events, logs):
 
 
 @pytest.mark.parametrize(
-    ("tries", "logs", "expected"),
+    ("restores", "logs", "expected"),
     [
         pytest.param([3], {0: BAD, 1: BAD, 2: BAD}, [0, 1, 2], id="one float"),
         pytest.param([3], {0: BAD, 2: BAD}, [0, None, 2], id="middle log missing"),
@@ -32,9 +32,9 @@ def aligned(job, folder, events, logs):
         pytest.param([12], dict.fromkeys(range(12), BAD), list(range(12)), id="numeric order"),
     ],
 )
-def test_pairs_tries_with_logs(job, tmp_path, tries, logs, expected):
+def test_pairs_restores_with_logs(job, tmp_path, restores, logs, expected):
     events = Events()
-    for count in tries:
+    for count in restores:
         events.float(count)
     assert aligned(job, tmp_path, events.fail(), logs)[0] == expected
 
@@ -58,7 +58,7 @@ def test_events_cut_off_at_the_end(job, tmp_path):
 
 
 def test_a_log_must_fit_its_gap(job, tmp_path):
-    events = "".join(Events().leave().arrive().tries(30, 1).fail().lines[-5:])
+    events = "".join(Events().leave().arrive().restores(30, 1).fail().lines[-5:])
     assert aligned(job, tmp_path, events, {0: BAD, 1: BAD})[0] == [0, 1]
     assert aligned(job, tmp_path, events, {0: BAD, 1: restore_log(seconds=20)})[0] == [0, 1, None]
 
@@ -109,11 +109,13 @@ def test_an_error_that_the_float_got_past_is_not_blamed(job, tmp_path):
     events = (
         Events().leave().say("Failed to create host with r7iz.large in a, error Unsupported instance type (code: 8149)")
     )
-    assert job(failed_job(tmp_path, events=events.arrive().tries(5, 5, 5).fail()))["cause"]["file"] == "restore.log.0"
+    assert (
+        job(failed_job(tmp_path, events=events.arrive().restores(5, 5, 5).fail()))["cause"]["file"] == "restore.log.0"
+    )
 
 
 def test_a_missing_snapshot_explains_the_restore_that_follows(job, tmp_path):
-    events = Events().become("Floating").say("No snapshots found for job to recover").arrive().tries(5).fail()
+    events = Events().become("Floating").say("No snapshots found for job to recover").arrive().restores(5).fail()
     assert job(write(tmp_path, {"job.events": events}))["cause"]["id"] == "mmcloud.no-snapshot"
 
 
@@ -209,7 +211,7 @@ def test_a_job_at_its_own_work_is_not_blamed_for_a_neighbours_error(job, tmp_pat
 
 
 @pytest.mark.parametrize(("minutes", "cause"), [(11, "mmcloud.cancelled"), (1, "criu.file-size-changed")])
-def test_a_try_with_no_log_worked_if_the_job_ran_on_and_failed_tries_leave_logs(job, tmp_path, minutes, cause):
+def test_a_restore_with_no_log_worked_if_the_job_ran_on_and_failed_restores_leave_logs(job, tmp_path, minutes, cause):
     events = Events().float(2).become("Cancelled", minutes * 60)
     assert job(write(tmp_path, {"job.events": events, "restore.log.0": restore_log()}))["cause"]["id"] == cause
 
@@ -223,7 +225,7 @@ def test_events_under_a_shell_prompt_go_with_the_logs_beside_them(job, tmp_path,
     ]
 
 
-def test_a_try_may_be_cut_from_between_two_others(job, tmp_path):
+def test_a_restore_may_be_cut_from_between_two_others(job, tmp_path):
     events = Events().float(3).fail()
     events.lines[8:10] = ["...\n"]
     attempts = job(failed_job(tmp_path, events=events))["attempts"]

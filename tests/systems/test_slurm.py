@@ -92,7 +92,7 @@ ExitCode=0:125
         (f"{TRACEBACK}KeyError: 'x'\n", "plain.python-error"),
     ],
 )
-def test_a_clusters_epilogue_is_neither_progress_nor_a_new_run(one, opening, ending, cause):
+def test_a_clusters_epilogue_is_neither_progress_nor_a_new_attempt(one, opening, ending, cause):
     found = one(opening + WORK + ending + EPILOGUE, "slurm-51.out")
     assert (found["outcome"], found["cause"]["id"], len(found["attempts"])) == ("failed", cause, 1)
 

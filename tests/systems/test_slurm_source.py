@@ -22,7 +22,7 @@ class Cluster(StandIns):
             self.put(program, (recorded / name).read_text().replace("/data/proj", str(self.folder)))
 
     def has(self, *states, job_id="51", raw_id="51", **more_columns):
-        """Answer with one job that had a run in each of the states."""
+        """Answer with one job that had an attempt in each of the states."""
         rows = [f"{job_id}|{raw_id}|{state}|node[07-09]|train|{self.folder}|0:0|||||||" for state in states]
         lines = ["|".join([COLUMNS, *more_columns]), *("|".join([row, *more_columns.values()]) for row in rows)]
         self.put("sacct", "\n".join(lines) + "\n")
@@ -178,8 +178,8 @@ def test_waiting_goes_through_a_requeue_to_the_true_end(simulated, cluster):
         assert run.out.endswith(("--- ✔ COMPLETED: Succeeded, after 1 failed attempt\n", "its last words\n"))
 
 
-def runs(*rows):
-    """A table of sacct's, from each run's id, state, and the days of January on which it was submitted and ended."""
+def sacct_table(*rows):
+    """A table of sacct's, from each attempt's id, state, and the days of January on which it was submitted and ended."""
     lines = (
         f"{job_id}|51|{state}|node07|train|/work|0:0|2026-01-{submit:02}T08:00:00||2026-01-{end:02}T08:00:00||||"
         for job_id, state, submit, end in rows
@@ -198,17 +198,17 @@ def runs(*rows):
     ids=["an array", "a larger array", "one that might have been requeued", "none: a task was requeued"],
 )
 def test_an_earlier_job_with_the_same_id_is_left_out(jobs, cluster, earlier, latest):
-    cluster.put("sacct", runs(*earlier, *latest))
+    cluster.put("sacct", sacct_table(*earlier, *latest))
     tries = [(each["id"], attempt["outcome"]) for each in jobs("slurm:51") for attempt in each["attempts"]]
     assert tries == [(job_id, "succeeded" if state == "COMPLETED" else "failed") for job_id, state, *_ in latest]
 
 
 def test_sacct_is_asked_about_the_cluster_that_the_other_programs_ask(job, refusal, cluster, monkeypatch):
     cluster.has("COMPLETED")
-    cluster.put("sacct of east", runs(("51", "TIMEOUT", 1, 2)))
+    cluster.put("sacct of east", sacct_table(("51", "TIMEOUT", 1, 2)))
     monkeypatch.setenv("SLURM_CLUSTERS", "east")
     assert job("slurm:51")["status"] == "TIMEOUT"
-    heading, row, _ = runs(("51", "TIMEOUT", 1, 2)).split("\n")
+    heading, row, _ = sacct_table(("51", "TIMEOUT", 1, 2)).split("\n")
     cluster.put("sacct of all", f"{heading}|Cluster\n{row}|east\n{row}|west\n")
     monkeypatch.setenv("SLURM_CLUSTERS", "all")
     assert "east and west each have a job 51; set SLURM_CLUSTERS to one" in refusal("slurm:51")

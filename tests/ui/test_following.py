@@ -19,7 +19,7 @@ async def test_following_pauses_for_a_reader_and_rings_once(tmp_path, monkeypatc
         await user.press("k", "m")
         cursor = user.cursor
         write(tmp_path, {"restore.log.0": restore_log()})
-        append(tmp_path / "job.events", "".join(events.tries(5).fail().lines[-4:]))
+        append(tmp_path / "job.events", "".join(events.restores(5).fail().lines[-4:]))
         await user.sees("paused · 38 new lines")
         assert (user.cursor, "●" in user.text) == (cursor, True)
         await user.press("F")

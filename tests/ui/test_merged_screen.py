@@ -75,7 +75,7 @@ async def test_the_merged_view_follows_and_a_paused_cursor_stays_on_its_line(tmp
         await user.sees("second")
         await user.press("k")
         known = len(events.lines)
-        append(tmp_path / "job.events", "".join(events.tries(5).lines[known:]))
+        append(tmp_path / "job.events", "".join(events.restores(5).lines[known:]))
         write(tmp_path, {"restore.log.0": restore_log()})
         await user.sees("Restoring FAILED")
         assert user.cursor == ("stdout.autosave", 1)

@@ -19,7 +19,7 @@ import sys, time
 from pathlib import Path
 from tests.compose import Events, append, restore_log
 folder, events = Path(sys.argv[1]), Events().leave()
-for step in (events.arrive, lambda: events.tries(5), lambda: events.tries(5), events.fail):
+for step in (events.arrive, lambda: events.restores(5), lambda: events.restores(5), events.fail):
     sys.stdin.readline()
     known = len(events.lines)
     append(folder / "job.events", "".join(step().lines[known:]))

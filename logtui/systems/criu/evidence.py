@@ -26,7 +26,7 @@ def find_candidates(log: ScannedLog, suspects: Sequence[Suspect], failure: Findi
 
 
 def shows_trouble(candidate: Candidate) -> bool:
-    """Whether a candidate is a cause even though the log does not say that the run failed: it was not outlived."""
+    """Whether a candidate's process did not outlive it, so that it counts even if the log reports no failure."""
     return not any(candidate.signs.get(fate.sign) for fate in (Fate.SURVIVED, Fate.FALTERED))
 
 
@@ -47,7 +47,7 @@ def _consequences(suspect: Suspect, all_suspects: Sequence[Suspect], main_log: S
 
 
 def _unexplained_failure(log: ScannedLog, failure: Finding) -> Candidate:
-    """What stands for a failure that no line explains. It cites the first consequence, as the nearest to the truth."""
+    """The candidate for a failure that no line explains. It cites the first consequence, as nearest the cause."""
     first, *rest = [each for each in log.collector.findings if each.kind is RuleKind.CONSEQUENCE or each == failure]
     finding = first.with_rule(log.rules.standing_for(Situation.UNEXPLAINED))
     signs = {**rule_signs(finding), "reports_the_failure": 1}

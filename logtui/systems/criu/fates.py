@@ -42,7 +42,7 @@ class Fate(IntEnum):
     WENT_SILENT = 2
     """It did no more work, or only a little after an error that a rule knows as a cause."""
     DIED_UNEXPLAINED = 3
-    """It was reported dead, and no error accounts for that. The report itself is the suspect."""
+    """It was reported dead, and no error explains that. The report itself is the suspect."""
     DIED = 4
     """It logged a consequence, stopped and was reported dead, or did not get past an error known as a cause."""
 
@@ -126,7 +126,7 @@ def _dead_pid(finding: Finding) -> str | None:
 def _unexplained_deaths(
     deaths: Sequence[_Death], errors: Sequence[Suspect], findings: Mapping[ScannedLog, Sequence[Finding]]
 ) -> list[Suspect]:
-    """The deaths that nothing else accounts for: no error, no other task's death, and no failure of the run."""
+    """The deaths that nothing else explains: no error, no other task's death, and no failure of the run."""
     explained_pids = {error.pid for error in errors if error.fate > Fate.FALTERED}
     explained_pids |= {death.reporter_pid for death in deaths}
     return [
@@ -134,7 +134,7 @@ def _unexplained_deaths(
         for death in deaths
         if death.pid not in explained_pids
         and not _follows_failure(death, findings[death.log])
-        and not any(_accounts_for(error, death) for error in errors)
+        and not any(_explains(error, death) for error in errors)
     ]
 
 
@@ -143,8 +143,8 @@ def _follows_failure(death: _Death, findings: Sequence[Finding]) -> bool:
     return any(finding.line < death.finding.line and finding.rule and finding.rule.fatal for finding in findings)
 
 
-def _accounts_for(error: Suspect, death: _Death) -> bool:
-    """Whether an error accounts for a death. A task exits only once it has said why, and CRIU then kills the rest."""
+def _explains(error: Suspect, death: _Death) -> bool:
+    """Whether an error explains a death. A task exits only once it has said why, and CRIU then kills the rest."""
     if error.log is not death.log or error.finding.line > death.finding.line:
         return False
     report = death.finding.entry.message
@@ -244,7 +244,7 @@ def _root_error(log: ScannedLog, burst: _Burst) -> Finding:
                 return output
     if precise:
         return precise
-    # Symptoms come last. So do lines with no time, which are a container runtime's account of CRIU's own.
+    # Symptoms come last. So do lines with no time, which are a container runtime's retelling of CRIU's own.
     return min(errors, key=lambda error: (error.kind is RuleKind.SYMPTOM, not error.entry.stamp))
 
 

@@ -65,7 +65,7 @@ class CriuFormat(LogFormat):
         return is_from_criu and self._action == _action_of(sample) and not self._is_job_output(sample)
 
     def _is_job_output(self, sample: FileSample) -> bool:
-        """Whether CRIU's lines are only part of a job's output, whose outcome CRIU decides only by failing."""
+        """Whether CRIU's lines are only part of a job's output. If CRIU failed, the file counts as CRIU's log."""
         text = sample.text
         last_success = text.rfind(_SUCCESS_WORDS)
         if text.find(_FAILURE_WORDS, last_success + 1) >= 0:

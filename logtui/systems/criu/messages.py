@@ -15,7 +15,7 @@ from logtui.verdict.segments import Segment
 
 _NAME_WORDS = ("podman", "docker", "crun", "runc", "crictl", "checkpoint", "restore")
 _SUBJECT = re.compile(r"(?i)checkpoint|restor|criu")
-"""What tells the message from that of a container that merely failed to start."""
+"""Words that tell a failed checkpoint or restore from a container that merely failed to start."""
 _MAX_MESSAGE_LINES = 40
 _RESTORE_SIGN = re.compile(r"(?i)(?<!checkpoint[/-])restor|start --checkpoint|container pid|Error: crun: ")
 

@@ -27,7 +27,7 @@ _ENDING_LINES = 300
 """How far from the end of a log the line that reports success is looked for."""
 _HEADER_CHARACTERS = 4096
 _LOWEST_CERTAIN_PID = 100
-"""The suffix of a log's name from which it is surely a pid, since no caller retries this often."""
+"""The lowest number at the end of a log's name that is surely a pid, since no caller retries this often."""
 _RUNNERS_UP = 5
 """How many other tasks' fatal errors are considered as causes in their own right."""
 _APPENDED_BYTES = 256 << 10
@@ -60,7 +60,7 @@ class CriuRun:
     survived: frozenset[LineRef] = frozenset()
     """The errors that the run got past."""
     seconds: float | None = None
-    """How long it ran, going by the log's last timestamp."""
+    """How long the run took, going by the log's last timestamp."""
 
     @property
     def version(self) -> str | None:
@@ -77,7 +77,7 @@ class CriuRun:
 
     @property
     def is_pre_dump(self) -> bool:
-        """Whether it is a pre-dump, which comes before the dump itself."""
+        """Whether the run is a pre-dump, which comes before the dump itself."""
         return "Pre-dumping " in self.log.file.sample.text or bool(re.search(r"pre.?dump", self.log.name))
 
     def as_attempt(self, number: int) -> Attempt:
@@ -136,7 +136,7 @@ def _group_task_logs(logs: Sequence[ScannedLog]) -> dict[ScannedLog, list[Proces
 
 
 def _is_task_log(log: ScannedLog, suffix: str, logs: Sequence[ScannedLog]) -> bool:
-    """Whether the number that ends a log's name is a task's pid, and not the number of a try."""
+    """Whether the number that ends a log's name is a task's pid, and not the number of an attempt."""
     if int(suffix) >= _LOWEST_CERTAIN_PID:
         return True
     text = log.file.sample.text
@@ -237,7 +237,7 @@ def appended_trouble(inputs: DiagnosisInput, log: ScannedLog) -> list[Segment]:
 
 
 def most_telling(runs: Sequence[CriuRun]) -> CriuRun | None:
-    """The first run whose log says why it failed. Later runs may only trip over what it left behind."""
+    """The first of the runs whose cause is least vague. Later runs may only trip over what it left behind."""
     failures = [(run.cause.vagueness, position) for position, run in enumerate(runs) if run.cause]
     return runs[min(failures)[1]] if failures else None
 

@@ -30,7 +30,7 @@ _KEEP_LOG = f"add the line `log-file /tmp/criu.log` to {_CONFIG_FILE} and try ag
 
 
 class Runtime(NamedTuple):
-    """What stands between a user and CRIU. In its sentences, `{}` is an option of CRIU's without the dashes."""
+    """A way of running CRIU, with advice for its users. In the advice, `{}` is an option without the dashes."""
 
     by_option: str
     """How to set one of CRIU's options."""

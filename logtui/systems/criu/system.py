@@ -145,7 +145,7 @@ def _trouble_seen(runs: Sequence[CriuRun]) -> str:
 
 
 def _may_have_failed(restores: Sequence[CriuRun]) -> bool:
-    """Whether a runtime's report of failure may still hold. After a good restore, it is about an earlier try."""
+    """Whether a runtime's report of failure may still hold. After a good restore, it is about an earlier attempt."""
     return not restores or restores[-1].outcome is not Outcome.SUCCEEDED
 
 

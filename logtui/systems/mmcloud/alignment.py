@@ -1,4 +1,4 @@
-"""The pairing of restore logs with the tries in job.events.
+"""The pairing of restore logs with the restores that job.events announces.
 
 Nobody documents how the logs are numbered, so each possible numbering is tried. Each is charged for what speaks
 against it, and the cheapest wins. If another that pairs differently costs about as much, the result is a guess.
@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from logtui.model import Outcome
 from logtui.systems.criu.runs import CriuRun
-from logtui.systems.mmcloud.floats import Float, RestoreTry
+from logtui.systems.mmcloud.floats import Float, Restore
 
 _CLOCK_SLACK_SECONDS = 1.0
 """How far the times in two files may disagree."""
 _MAX_RESTORE_SECONDS = 600.0
 """How long after a running job's last event its restore log may still be written."""
-_SHIFTS_FOR_CUT_TRIES = (1, 2)
-"""How many tries may be missing from the start of an excerpt."""
+_SHIFTS_FOR_CUT_RESTORES = (1, 2)
+"""How many restores may be missing from the start of an excerpt."""
 _CLOSE_COST_GAP = 0.5
 """The difference in cost below which two pairings fit about as well."""
 
@@ -25,43 +25,43 @@ _CLOSE_COST_GAP = 0.5
 class _Cost:
     """What a pairing is charged for each thing that speaks against it."""
 
-    FAILED_LOG_OF_GOOD_TRY = 7.0
+    FAILED_LOG_OF_GOOD_RESTORE = 7.0
     UNPAIRED = 6.0
-    """A log fits no try. A log whose try would cost this much or more is left unpaired."""
-    GOOD_LOG_OF_FAILED_TRY = 4.0
-    """The log succeeded and the try failed. That is possible, since a restored job can still crash at once."""
+    """A log fits no restore. A log whose restore would cost this much or more is left unpaired."""
+    GOOD_LOG_OF_FAILED_RESTORE = 4.0
+    """The log succeeded and the restore failed. That is possible, since a restored job can still crash at once."""
     LEFTOVER_LOG = 4.0
     """A log is put in the same float as the one numbered before it, though it seems to be from an earlier one."""
     WRITTEN_OUTSIDE_FLOAT = 3.0
-    LOG_OUTLASTS_TRY = 2.0
+    LOG_OUTLASTS_RESTORE = 2.0
     UNEXPECTED_GOOD_LOG = 2.0
     """A log succeeded, under a numbering in which good restores leave none."""
     EXTRA_CHECKPOINT = 2.0
     """The logs of one float restore different dumps. It is charged for each dump after the first."""
     SHIFT = 2.0
-    """The first try's log is not number 0."""
-    TRY_NOT_IN_EVENTS = 1.0
+    """The first restore's log is not number 0."""
+    RESTORE_NOT_IN_EVENTS = 1.0
     SHIFT_AFTER_CUT = 0.75
-    """The first try's log has a higher number than 0, and the start of the first float is cut off."""
+    """The first restore's log has a higher number than 0, and the start of the first float is cut off."""
     NOT_REWRITTEN = 0.25
-    """A later float has a failed try of the same number, which should have rewritten the log."""
+    """A later float has a failed restore of the same number, which should have rewritten the log."""
     CONTINUOUS_NUMBERING = 0.05
     """A tie-breaker in favour of numbering each float from 0, which is what a single float shows."""
     SHIFT_OF_UNNUMBERED_LOGS = -0.5
-    """A bonus for pairing a lone restore.log with the last try, since each try rewrites it."""
+    """A bonus for pairing a lone restore.log with the last restore, since each restore rewrites it."""
 
 
 class Slot(NamedTuple):
-    """The position of a try among a job's floats, to which a restore log can be assigned."""
+    """The position of a restore among a job's floats, to which a log can be assigned."""
 
     float_index: int
     position: int
-    """The index of the try in its float. Below 0 or past the last, it is a try that the events lack."""
+    """The index of the restore in its float. Below 0 or past the last, it is a restore that the events lack."""
 
 
 @dataclass
 class Pairing:
-    """One way to assign the restore logs to tries, with what it costs."""
+    """One way to assign the logs to the announced restores, with what it costs."""
 
     runs: dict[Slot, CriuRun] = field(default_factory=dict)
     unpaired: list[CriuRun] = field(default_factory=list)
@@ -70,17 +70,17 @@ class Pairing:
 
 
 class RestoreLogAligner(NamedTuple):
-    """The search for the pairing of a job's restore logs and tries that contradicts the least.
+    """The search for the pairing of logs with announced restores that has the least against it.
 
-    Throughout, a `shift` is the log number that the first try in the events is supposed to have.
+    Throughout, a `shift` is the log number that the first restore in the events is supposed to have.
     """
 
     floats: Sequence[Float]
     runs: Sequence[CriuRun]
-    may_lack_early_tries: bool
-    """Whether tries may be missing above the first event."""
+    may_lack_early_restores: bool
+    """Whether restores may be missing above the first event."""
     is_running: bool
-    """Whether the job is still running."""
+    """Whether the job is still running, so that its logs' modification times may be later than its events."""
     arrived_outside_float: Callable[[CriuRun, int], bool]
     """Whether a followed log was last written before the float with this index began, or after the next did."""
 
@@ -111,20 +111,22 @@ class RestoreLogAligner(NamedTuple):
     def _pairings(self, numbered: Mapping[int, CriuRun]) -> Iterator[Pairing]:
         """A pairing for each numbering and each likely shift: none, or one that lines up the first or the last log."""
         lowest, highest = min(numbered, default=0), max(numbered, default=0)
-        cut_shifts = _SHIFTS_FOR_CUT_TRIES if self.may_lack_early_tries else ()
-        for shift in {0, lowest, highest + 1 - len(self.floats[-1].tries), *cut_shifts}:
+        cut_shifts = _SHIFTS_FOR_CUT_RESTORES if self.may_lack_early_restores else ()
+        for shift in {0, lowest, highest + 1 - len(self.floats[-1].restores), *cut_shifts}:
             yield self._pair_per_float(numbered, shift)
         all_slots = [
-            Slot(index, position) for index, float_ in enumerate(self.floats) for position in range(len(float_.tries))
+            Slot(index, position)
+            for index, float_ in enumerate(self.floats)
+            for position in range(len(float_.restores))
         ]
         # A good restore may leave no log and use up no number.
-        unsuccessful_slots = [slot for slot in all_slots if self._try_at(slot).outcome is not Outcome.SUCCEEDED]
+        unsuccessful_slots = [slot for slot in all_slots if self._restore_at(slot).outcome is not Outcome.SUCCEEDED]
         for slots in (all_slots, unsuccessful_slots):
             for shift in {0, lowest, highest + 1 - len(slots)}:
                 yield self._pair_continuously(numbered, shift, slots)
 
     def _pair_per_float(self, numbered: Mapping[int, CriuRun], shift: int) -> Pairing:
-        """The pairing if each float numbers from 0 again, so that a log is of the latest float that got so far."""
+        """The pairing if each float numbers its logs from 0, and so overwrites those of earlier floats."""
         pairing = self._empty_pairing(shift)
         latest_float = len(self.floats) - 1
         previous_run = None
@@ -138,12 +140,12 @@ class RestoreLogAligner(NamedTuple):
         return pairing
 
     def _cheapest_slot(self, run: CriuRun, latest: Slot, *, is_leftover: bool) -> tuple[Slot, float]:
-        """Of a slot and those at its position in earlier floats, the latest that costs least, with its cost."""
+        """The cheapest of a slot and those at its position in earlier floats, with its cost. The latest wins a tie."""
         best, least = latest, self._slot_cost(run, latest) + (_Cost.LEFTOVER_LOG if is_leftover else 0)
         for index in reversed(range(latest.float_index)):
             if not least:
                 break
-            if index == 0 or 0 <= latest.position < len(self.floats[index].tries):  # no other can take a log
+            if index == 0 or 0 <= latest.position < len(self.floats[index].restores):  # no other can take a log
                 slot = Slot(index, latest.position)
                 if (cost := self._slot_cost(run, slot)) < least:
                     best, least = slot, cost
@@ -153,30 +155,30 @@ class RestoreLogAligner(NamedTuple):
         """The pairing if the numbers run straight through all floats, and each of the slots uses up one."""
         pairing = self._empty_pairing(shift)
         pairing.cost += _Cost.CONTINUOUS_NUMBERING
-        skips_good_tries = len(slots) < sum(len(float_.tries) for float_ in self.floats)
+        skips_good_restores = len(slots) < sum(len(float_.restores) for float_ in self.floats)
         for number, run in numbered.items():
             slot = self._nth_slot(slots, number - shift)
             cost = self._slot_cost(run, slot)
-            if skips_good_tries and run.outcome is Outcome.SUCCEEDED:
+            if skips_good_restores and run.outcome is Outcome.SUCCEEDED:
                 cost += _Cost.UNEXPECTED_GOOD_LOG
             self._assign(pairing, run, slot, cost)
         pairing.cost += _Cost.EXTRA_CHECKPOINT * _count_extra_checkpoints(pairing)
         return pairing
 
     def _nth_slot(self, slots: Sequence[Slot], index: int) -> Slot:
-        """`slots[index]`, carried on before the first float's tries and after the last float's."""
+        """The slot at an index, which may lie before the first of the `slots` or after the last."""
         if index < 0:
             return Slot(0, index)
         if index < len(slots):
             return slots[index]
-        return Slot(len(self.floats) - 1, len(self.floats[-1].tries) + index - len(slots))
+        return Slot(len(self.floats) - 1, len(self.floats[-1].restores) + index - len(slots))
 
     def _empty_pairing(self, shift: int) -> Pairing:
         """A pairing with no logs in it yet, charged for its shift."""
         if not shift:
             return Pairing()
         if self._logs_are_unnumbered:
-            return Pairing(cost=_Cost.SHIFT_OF_UNNUMBERED_LOGS, guessed=len(self.floats[-1].tries) != len(self.runs))
+            return Pairing(cost=_Cost.SHIFT_OF_UNNUMBERED_LOGS, guessed=len(self.floats[-1].restores) != len(self.runs))
         is_explained_by_cut = shift > 0 and not self.floats[0].has_start
         return Pairing(cost=_Cost.SHIFT_AFTER_CUT if is_explained_by_cut else _Cost.SHIFT, guessed=True)
 
@@ -188,37 +190,38 @@ class RestoreLogAligner(NamedTuple):
             return False
         pairing.runs[slot] = run
         pairing.cost += cost
-        if self._has_try(slot) and _conflict_cost(run, self._try_at(slot)) > 0:
+        if self._has_restore(slot) and _conflict_cost(run, self._restore_at(slot)) > 0:
             pairing.guessed = True
         return True
 
-    def _try_at(self, slot: Slot) -> RestoreTry:
-        return self.floats[slot.float_index].tries[slot.position]
+    def _restore_at(self, slot: Slot) -> Restore:
+        return self.floats[slot.float_index].restores[slot.position]
 
-    def _has_try(self, slot: Slot) -> bool:
-        """Whether the events have a try in this slot."""
-        return 0 <= slot.position < len(self.floats[slot.float_index].tries)
+    def _has_restore(self, slot: Slot) -> bool:
+        """Whether the events have a restore in this slot."""
+        return 0 <= slot.position < len(self.floats[slot.float_index].restores)
 
     def _fails_in_later_float(self, slot: Slot) -> bool:
-        """Whether a later float has a failed try at the same position."""
-        later = (float_.tries for float_ in self.floats[slot.float_index + 1 :])
+        """Whether a later float has a failed restore at the same position."""
+        later = (float_.restores for float_ in self.floats[slot.float_index + 1 :])
         return any(
-            0 <= slot.position < len(tries) and tries[slot.position].outcome is Outcome.FAILED for tries in later
+            0 <= slot.position < len(restores) and restores[slot.position].outcome is Outcome.FAILED
+            for restores in later
         )
 
     def _slot_cost(self, run: CriuRun, slot: Slot) -> float:
         """What it costs to put a run in a slot."""
         index = slot.float_index
         is_untimely = self.arrived_outside_float(run, index) or self._modified_outside_float(run, index)
-        if self._has_try(slot):
-            cost = _conflict_cost(run, self._try_at(slot))
+        if self._has_restore(slot):
+            cost = _conflict_cost(run, self._restore_at(slot))
             return cost + _Cost.WRITTEN_OUTSIDE_FLOAT if is_untimely else cost
-        if slot.position < 0:  # a failed try that was cut from the start of the events
-            is_possible = index == 0 and self.may_lack_early_tries and run.outcome is not Outcome.SUCCEEDED
-        else:  # a try that the events have not caught up with
+        if slot.position < 0:  # a failed restore that was cut from the start of the events
+            is_possible = index == 0 and self.may_lack_early_restores and run.outcome is not Outcome.SUCCEEDED
+        else:  # a restore that the events have not caught up with
             is_last_float = index == len(self.floats) - 1
             is_possible = is_last_float and self.floats[index].outcome is Outcome.RUNNING and not is_untimely
-        return _Cost.TRY_NOT_IN_EVENTS if is_possible else _Cost.UNPAIRED
+        return _Cost.RESTORE_NOT_IN_EVENTS if is_possible else _Cost.UNPAIRED
 
     def _modified_outside_float(self, run: CriuRun, float_index: int) -> bool:
         """Whether a log's modification time lies outside a float.
@@ -241,16 +244,16 @@ class RestoreLogAligner(NamedTuple):
         return self.is_running and seconds_older > 2 * _CLOCK_SLACK_SECONDS
 
 
-def _conflict_cost(run: CriuRun, restore_try: RestoreTry) -> float:
-    """What it costs that a log's outcome and duration contradict those of a try."""
+def _conflict_cost(run: CriuRun, restore: Restore) -> float:
+    """What it costs that a log's outcome and duration contradict those of a restore."""
     cost = 0.0
-    if restore_try.outcome is Outcome.SUCCEEDED and run.outcome is Outcome.FAILED:
-        cost += _Cost.FAILED_LOG_OF_GOOD_TRY
-    elif restore_try.outcome is Outcome.FAILED and run.outcome is Outcome.SUCCEEDED:
-        cost += _Cost.GOOD_LOG_OF_FAILED_TRY
-    started, ended = restore_try.resumed.time, restore_try.ended
+    if restore.outcome is Outcome.SUCCEEDED and run.outcome is Outcome.FAILED:
+        cost += _Cost.FAILED_LOG_OF_GOOD_RESTORE
+    elif restore.outcome is Outcome.FAILED and run.outcome is Outcome.SUCCEEDED:
+        cost += _Cost.GOOD_LOG_OF_FAILED_RESTORE
+    started, ended = restore.resumed.time, restore.ended
     if run.seconds and started and ended and run.seconds > ended - started + _CLOCK_SLACK_SECONDS:
-        cost += _Cost.LOG_OUTLASTS_TRY
+        cost += _Cost.LOG_OUTLASTS_RESTORE
     return cost
 
 

@@ -1,4 +1,4 @@
-"""A job's attempts, made by joining the tries in its events with its restore logs."""
+"""A job's attempts, made by joining the restores that its events announce with its restore logs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from logtui.systems.criu.format import RESTORE
 from logtui.systems.criu.runs import CriuRun, find_runs, read_run
 from logtui.systems.mmcloud.alignment import Pairing, RestoreLogAligner, Slot
 from logtui.systems.mmcloud.events import EventKind
-from logtui.systems.mmcloud.floats import Float, RestoreTry
+from logtui.systems.mmcloud.floats import Float, Restore
 from logtui.systems.mmcloud.history import EventHistory
 from logtui.verdict.inputs import DiagnosisInput
 
@@ -20,9 +20,9 @@ _FAILURE_REPORT_SECONDS = 300
 
 
 class RestoreAttempts:
-    """All attempts to restore a job, each made from a try in the events, from a restore log, or from both.
+    """All attempts to restore a job, each made from an announced restore, from a restore log, or from both.
 
-    Building it updates the history's floats with what only the restore logs show: further tries, and outcomes.
+    Building it updates the history's floats with what only the logs show: further restores, and outcomes.
     """
 
     def __init__(self, inputs: DiagnosisInput, history: EventHistory, event_logs: Mapping[str, ScannedLog]) -> None:
@@ -30,7 +30,7 @@ class RestoreAttempts:
         self._event_logs = event_logs
         self.runs = find_runs(inputs, RESTORE)
         if len(history.floats) == 1:
-            history.floats[0].insert_cut_tries(total=len({run.number for run in self.runs}))
+            history.floats[0].insert_cut_restores(total=len({run.number for run in self.runs}))
         self._pairing = self._pair(inputs) if self.runs or inputs.earlier else Pairing()
         self._positions_with_logs: defaultdict[int, list[int]] = defaultdict(list)
         for slot in self._pairing.runs:
@@ -40,13 +40,13 @@ class RestoreAttempts:
         self._update_float_outcomes()
 
     def last_float_runs(self) -> list[CriuRun]:
-        """The runs that are paired with the last float's tries, in order."""
+        """The runs that are paired with the last float's restores, in order."""
         last_index = len(self._history.floats) - 1
         return [run for slot, run in sorted(self._pairing.runs.items()) if slot.float_index == last_index]
 
     @property
     def unpaired_runs(self) -> list[CriuRun]:
-        """The runs whose logs fit no try."""
+        """The runs whose logs fit no restore."""
         return self._pairing.unpaired
 
     def episodes(self) -> list[Episode]:
@@ -63,14 +63,14 @@ class RestoreAttempts:
         ]
 
     def phase(self) -> Phase | None:
-        """What a running job is doing. A restore log may show that a try has failed before the events do."""
+        """What a running job is doing. A log may show that a restore has failed before the events do."""
         attempts = self._by_float[-1] if self._by_float else []
         if attempts and attempts[-1].outcome is Outcome.FAILED:
             return Phase(f"try {attempts[-1].number} failed", attempts[-1].time)
         return self._history.phase()
 
     def notes(self) -> Iterator[str]:
-        """A note on each way in which the tries and the restore logs fail to match."""
+        """A note on each way in which the announced restores and the logs fail to match."""
         in_floats = [attempt for attempt in self.all if attempt.episode is not None]
         failed = [attempt for attempt in in_floats if attempt.outcome is Outcome.FAILED]
         if without_log := [self._name(attempt) for attempt in failed if attempt.log is None]:
@@ -84,16 +84,16 @@ class RestoreAttempts:
             yield f"No try in the events fits {formatting.listing([run.log.name for run in self.unpaired_runs])}"
 
     def _pair(self, inputs: DiagnosisInput) -> Pairing:
-        """Pair the restore logs with tries, and cache each log's slot in case the log is later overwritten."""
+        """Pair the logs with the restores, and cache each log's slot in case the log is later overwritten."""
         floats = self._history.floats
         pairing = RestoreLogAligner(
             floats,
             self.runs,
-            may_lack_early_tries=bool(floats) and _may_lack_early_tries(floats[0]),
+            may_lack_early_restores=bool(floats) and _may_lack_early_restores(floats[0]),
             is_running=self._history.outcome is Outcome.RUNNING,
             arrived_outside_float=self._arrived_outside_float,
         ).best_pairing()
-        # An overwritten log stays with the try that it had, and whatever took its name is of a later one.
+        # An overwritten log stays with the restore that it had, and whatever took its name is of a later one.
         for log in inputs.earlier:
             slot = inputs.cache_for(log).get("slot")
             if log.format is RESTORE and isinstance(slot, Slot) and slot.float_index < len(floats):
@@ -114,13 +114,13 @@ class RestoreAttempts:
         return log_arrival < arrival_of(float_) or (bool(later) and log_arrival > arrival_of(later[0]))
 
     def _attempts_of(self, index: int) -> Sequence[Attempt]:
-        """An attempt for each of a float's slots that has a try or a log."""
+        """An attempt for each of a float's slots that has a restore or a log."""
         float_, is_settled = self._history.floats[index], self._is_settled(index)
         if is_settled and float_.settled_attempts:
             return float_.settled_attempts
         logged_positions = self._positions_with_logs.get(index, [])
-        first_position = min([0, *logged_positions])  # below 0 if tries were cut from the start of the events
-        positions = sorted({*range(len(float_.tries)), *logged_positions})
+        first_position = min([0, *logged_positions])  # below 0 if restores were cut from the start of the events
+        positions = sorted({*range(len(float_.restores)), *logged_positions})
         attempts = [self._build_attempt(Slot(index, each), number=each - first_position + 1) for each in positions]
         float_.settled_attempts = attempts if is_settled else ()
         return attempts
@@ -130,15 +130,15 @@ class RestoreAttempts:
             yield run.as_attempt(number)
 
     def _build_attempt(self, slot: Slot, number: int) -> Attempt:
-        tries = self._history.floats[slot.float_index].tries
-        restore_try = tries[slot.position] if 0 <= slot.position < len(tries) else None
+        restores = self._history.floats[slot.float_index].restores
+        restore = restores[slot.position] if 0 <= slot.position < len(restores) else None
         run = self._pairing.runs.get(slot)
-        outcome = self._attempt_outcome(slot, restore_try, run)
+        outcome = self._attempt_outcome(slot, restore, run)
         start = lines = time = None
-        # A try that was cut from an excerpt has no line of its own to cite.
-        if restore_try and restore_try.resumed.kind is EventKind.RESUMED:
-            start, time = restore_try.resumed.place, restore_try.resumed.time
-            first_event = restore_try.requeued or restore_try.resumed
+        # A restore that was cut from an excerpt has no line of its own to cite.
+        if restore and restore.resumed.kind is EventKind.RESUMED:
+            start, time = restore.resumed.place, restore.resumed.time
+            first_event = restore.requeued or restore.resumed
             lines = (first_event.place.line, start.line)
         return Attempt(
             number,
@@ -154,29 +154,29 @@ class RestoreAttempts:
             guessed=bool(run) and self._pairing.guessed,
         )
 
-    def _attempt_outcome(self, slot: Slot, restore_try: RestoreTry | None, run: CriuRun | None) -> Outcome:
-        """How an attempt went, going by the events, or else by its log, or else by the logs of the tries beside it."""
-        if restore_try and restore_try.outcome.is_final:
-            return restore_try.outcome
-        if slot.position < 0:  # the tries in the events followed it
+    def _attempt_outcome(self, slot: Slot, restore: Restore | None, run: CriuRun | None) -> Outcome:
+        """How an attempt went, going by the events, or else by its log, or else by the logs before and after it."""
+        if restore and restore.outcome.is_final:
+            return restore.outcome
+        if slot.position < 0:  # the restores in the events followed it
             return Outcome.FAILED
         if run and run.outcome.is_final:
             return run.outcome
         if Slot(slot.float_index, slot.position + 1) in self._pairing.runs:
             return Outcome.FAILED
-        if restore_try is None:
+        if restore is None:
             return Outcome.RUNNING
         previous_left_log = Slot(slot.float_index, slot.position - 1) in self._pairing.runs
-        if previous_left_log and not run and _outlasted_failure_report(restore_try):
+        if previous_left_log and not run and _outlasted_failure_report(restore):
             return Outcome.SUCCEEDED  # had it failed, it would have left a log too
-        return restore_try.outcome
+        return restore.outcome
 
     def _update_float_outcomes(self) -> None:
         """Give undecided floats the outcome of their last attempt, which a log may show though the events do not."""
         for float_, attempts in zip(self._history.floats, self._by_float, strict=True):
             if not attempts or float_.outcome.is_final:
                 continue
-            # A float that is still running has not failed just because its last try has.
+            # A float that is still running has not failed just because its last restore has.
             if attempts[-1].outcome is Outcome.SUCCEEDED or float_.outcome is Outcome.UNKNOWN:
                 float_.outcome = attempts[-1].outcome
 
@@ -193,12 +193,12 @@ class RestoreAttempts:
         return index < len(self._history.floats) - 2 and index not in self._positions_with_logs
 
     def _describe_result(self, float_index: int) -> str:
-        try_count = len(self._by_float[float_index])
+        count = len(self._by_float[float_index])
         match self._history.floats[float_index].outcome:
             case Outcome.SUCCEEDED:
-                return f"restored on try {try_count}" if try_count else "the job ran on"
-            case Outcome.FAILED if try_count:
-                return f"failed after {formatting.count(try_count, 'try', 'tries')}"
+                return f"restored on try {count}" if count else "the job ran on"
+            case Outcome.FAILED if count:
+                return f"failed after {formatting.count(count, 'try', 'tries')}"
             case Outcome.FAILED:
                 return "failed before any restore"
             case Outcome.RUNNING:
@@ -213,18 +213,18 @@ class RestoreAttempts:
         return f"try {attempt.number}"
 
 
-def _outlasted_failure_report(restore_try: RestoreTry) -> bool:
+def _outlasted_failure_report(restore: Restore) -> bool:
     """Whether the job ran on for longer than a failed restore takes to be reported, and then ended or moved."""
-    started, ended = restore_try.resumed.time, restore_try.ended
-    if restore_try.outcome is not Outcome.UNKNOWN or not started or not ended:
+    started, ended = restore.resumed.time, restore.ended
+    if restore.outcome is not Outcome.UNKNOWN or not started or not ended:
         return False
     return ended - started > _FAILURE_REPORT_SECONDS
 
 
-def _may_lack_early_tries(float_: Float) -> bool:
-    """Whether tries may be missing from a float's start: it shows none, or a cut or no step comes before the first."""
-    if not float_.tries:
+def _may_lack_early_restores(float_: Float) -> bool:
+    """Whether restores may be missing from a float's start: it has none, or a cut or no step precedes the first."""
+    if not float_.restores:
         return True
-    lead_up = float_.events[: float_.events.index(float_.tries[0].resumed)]
+    lead_up = float_.events[: float_.events.index(float_.restores[0].resumed)]
     kinds = [event.kind for event in lead_up if event.kind not in (None, EventKind.REQUEUED)]
     return not kinds or kinds[-1] is EventKind.CUT

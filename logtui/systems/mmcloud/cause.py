@@ -15,7 +15,7 @@ from logtui.systems.criu.format import DUMP
 from logtui.systems.criu.runs import CriuRun, find_runs, most_telling
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.events import Event, EventKind
-from logtui.systems.mmcloud.floats import RestoreTry
+from logtui.systems.mmcloud.floats import Restore
 from logtui.systems.mmcloud.history import SETTLING_SECONDS, EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
 from logtui.systems.mmcloud.records import ending_of
@@ -50,7 +50,7 @@ class CauseFinder(NamedTuple):
     shown: CitedRecord | None
 
     def find(self) -> Ranking:
-        """The best lines of all the logs. The cause's chain ends with the errors that followed it in the events."""
+        """Rank the lines of all the logs. The cause's chain ends with the errors that followed it in the events."""
         if self.outcome is Outcome.SUCCEEDED:
             return Ranking()
         trouble = self._unrecovered_trouble()
@@ -92,14 +92,14 @@ class CauseFinder(NamedTuple):
         return bool(self.history.floats) and self.history.floats[-1].outcome is not Outcome.SUCCEEDED
 
     @property
-    def _unsuccessful_float_tries(self) -> Sequence[RestoreTry]:
-        """The tries of the last float, or none if that float succeeded."""
-        return self.history.floats[-1].tries if self._last_float_is_unsuccessful else []
+    def _unsuccessful_float_restores(self) -> Sequence[Restore]:
+        """The restores of the last float, or none if that float succeeded."""
+        return self.history.floats[-1].restores if self._last_float_is_unsuccessful else []
 
     @property
     def _last_restore_failed(self) -> bool:
-        tries = self._unsuccessful_float_tries
-        return bool(tries) and tries[-1].outcome is Outcome.FAILED
+        restores = self._unsuccessful_float_restores
+        return bool(restores) and restores[-1].outcome is Outcome.FAILED
 
     @property
     def _was_moving(self) -> bool:
@@ -141,7 +141,7 @@ class CauseFinder(NamedTuple):
             return 0
         start = float_.events[0]
         if float_.outcome is Outcome.SUCCEEDED:
-            return self.history.index_of(float_.tries[-1].resumed if float_.tries else start)
+            return self.history.index_of(float_.restores[-1].resumed if float_.restores else start)
         # What went wrong just before a float may be why it began, or belong to a start that is cut off.
         index = self.history.index_of(start)
         while index and start.time and (time := events[index - 1].time) and start.time - time <= SETTLING_SECONDS:
@@ -149,7 +149,7 @@ class CauseFinder(NamedTuple):
         return index
 
     def _from_events(self, trouble: Sequence[Event]) -> Iterator[Candidate]:
-        tries = self._unsuccessful_float_tries
+        restores = self._unsuccessful_float_restores
         telling = [event for event in trouble if _may_be_cause(event.finding)]
         for position, event in enumerate(telling):
             finding = event.finding
@@ -157,7 +157,7 @@ class CauseFinder(NamedTuple):
                 **rule_signs(finding),
                 "in_the_events": 1,
                 "before_any_restore": finding.kind is RuleKind.CAUSE
-                and (not tries or event.place <= tries[0].resumed.place),
+                and (not restores or event.place <= restores[0].resumed.place),
                 "not_the_first": sum(earlier.finding.kind is finding.kind for earlier in telling[:position]),
             }
             yield Candidate(self.event_logs[event.place.log], finding, signs, more_context=self._latest_messages)
@@ -167,14 +167,14 @@ class CauseFinder(NamedTuple):
             yield from (candidate.with_signs(in_the_failed_run=1) for candidate in run.candidates)
 
     def _failed_run(self) -> CriuRun | None:
-        """The restore that tells most of the last float, or else of unpaired ones, or else a failed dump."""
+        """The run that best explains the last float, or else the best unpaired one, or else a failed dump."""
         has_floats = bool(self.history.floats)
         is_unsuccessful = self._last_float_is_unsuccessful
-        restores = self.attempts.last_float_runs() if is_unsuccessful else []
-        if not has_floats or (is_unsuccessful and not restores and self.outcome is Outcome.FAILED):
-            restores = self.attempts.unpaired_runs
-        if restores:
-            return None if restores[-1].outcome is Outcome.SUCCEEDED else most_telling(restores)
+        runs = self.attempts.last_float_runs() if is_unsuccessful else []
+        if not has_floats or (is_unsuccessful and not runs and self.outcome is Outcome.FAILED):
+            runs = self.attempts.unpaired_runs
+        if runs:
+            return None if runs[-1].outcome is Outcome.SUCCEEDED else most_telling(runs)
         if is_unsuccessful or not has_floats or self.status == "CheckpointFailed":
             dumps = find_runs(self.inputs, DUMP)
             if dumps and dumps[-1].outcome is Outcome.FAILED:
@@ -182,7 +182,7 @@ class CauseFinder(NamedTuple):
         return None
 
     def _from_own_output(self) -> list[Candidate]:
-        """The lines of the job's stdout and stderr. A job that was not being moved may have failed in its own code."""
+        """The candidates in the job's stdout and stderr, if it was not being moved and may have failed by itself."""
         has_failed = self.outcome is Outcome.FAILED and self.status not in _STOPPED_STATUSES
         if self._was_moving or (self.event_logs and not has_failed):
             return []
@@ -243,8 +243,8 @@ class CauseFinder(NamedTuple):
         """The last few errors in the events that followed from a cause, down to the job's own error code."""
         if cause.place.log in self.event_logs:
             errors = [event for event in errors if event.place > cause.place]
-        elif tries := self._unsuccessful_float_tries:
-            errors = [event for event in errors if event.place > tries[0].resumed.place]
+        elif restores := self._unsuccessful_float_restores:
+            errors = [event for event in errors if event.place > restores[0].resumed.place]
         return [self.event_logs[event.place.log].quote(event.place.line) for event in errors[-_MAX_CHAIN_LINES:]]
 
 

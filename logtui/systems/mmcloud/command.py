@@ -19,7 +19,7 @@ _COMMAND = re.compile(
     r"(?m)(?:^|[ /])(?:mm)?float (?:-|submit|sbatch|show|list|log|cancel|migrate|modify|resume|rerun)"
 )
 _OWN_CODES = ("8", "9")
-"""How the codes start that are taken for MMCloud's with no command in sight. Those from 1000 on are WebSocket's too."""
+"""The first digits of codes that are MMCloud's even with no command in sight. WebSocket has 1000 and up."""
 _SUBMITTED = re.compile(rf'\s*"?id"?: "?{JOB_ID.pattern}\b')
 """The line with which `float submit` gives the new job's id."""
 

@@ -66,13 +66,13 @@ def _with_time(line: str, seconds: float) -> str:
 
 
 def _plan_writes(sample: Path, events: list[str]) -> Iterator[_Write]:
-    """A write for each event. Each event that begins a try is followed by the writes of that try's restore log."""
-    try_index = 0
+    """A write for each event. Each event that begins a restore is followed by the writes of that restore's log."""
+    log_number = 0
     for previous, line in zip([None, *events], events, strict=False):
         yield _Write(_EVENTS_FILE, line.encode(), _pause_between(previous, line) if previous else _LONG_PAUSE)
         if "ready to resume" in line:
-            yield from _restore_log_writes(sample / f"restore.log.{try_index}")
-            try_index += 1
+            yield from _restore_log_writes(sample / f"restore.log.{log_number}")
+            log_number += 1
 
 
 def _pause_between(previous: str, line: str) -> float:

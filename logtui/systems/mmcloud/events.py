@@ -39,7 +39,7 @@ class EventKind(Enum):
     REQUEUED = auto()
     """The job was queued to be started again."""
     RESUMED = auto()
-    """A try at restoring the job began."""
+    """A restore of the job began."""
     RESTORE_FAILED = auto()
     """A restore was reported to have failed."""
     RECLAIMED = auto()
@@ -94,7 +94,7 @@ class Event(NamedTuple):
     """The line's time, or else that of the nearest event above it that has one."""
     message: str
     kind: EventKind | None
-    """The step that it reports. It is None for a line that is only trouble."""
+    """The step that the line reports, or None if it only reports trouble."""
     values: Mapping[str, str]
     """What its kind's pattern captured, such as `before` and `status` for a change of status."""
     finding: Finding
@@ -120,7 +120,7 @@ class EventsCollector(Collector):
     def __init__(self, setting: CollectorSetting) -> None:
         super().__init__(setting)
         self.lines: list[_CollectedEvent] = []
-        """It grows at its end, but is replaced when a flood of trouble is thinned out."""
+        """The events so far. The list is appended to, and is replaced when a flood of trouble is thinned out."""
         self._trouble_since_thinning = 0
 
     def see(self, finding: Finding) -> None:
@@ -183,7 +183,7 @@ class EventsFormat(LogFormat):
         return found[1] if found else ""
 
     def is_same_job(self, earlier: FileSample, later: FileSample) -> bool:
-        """Whether the two name the same instance, or the later follows on from events that do not end the job."""
+        """Whether two files name the same instance, or the later follows on in time from the earlier."""
         if set(re.findall(INSTANCE_ID, earlier.text)) & set(re.findall(INSTANCE_ID, later.text)):
             return True
         before, after = (re.findall(rf"(?m)^\s*({ISO_STAMP})", sample.text) for sample in (earlier, later))
@@ -219,7 +219,7 @@ def read_events(logs: list[ScannedLog]) -> list[Event]:
 
 
 def events_after(log: ScannedLog, known: Sequence[Event] = ()) -> Iterator[Event]:
-    """A log's events that follow the `known` ones, which are its first."""
+    """The events of a log that come after the `known` ones, with which the log begins."""
     time = known[-1].time if known else None
     for finding, kind, values in log.collector_as(EventsCollector).lines[len(known) :]:
         time = EVENTS.seconds(finding.entry.stamp) or time

@@ -1,4 +1,4 @@
-"""A float and its tries at restoring the job, as job.events records them."""
+"""A float and its restores, as job.events announces them."""
 
 import re
 from collections.abc import Sequence
@@ -28,17 +28,17 @@ class Destination(NamedTuple):
 
 
 @dataclass(eq=False)
-class RestoreTry:
-    """One try at restoring the job from its checkpoint."""
+class Restore:
+    """One restore of the job from its checkpoint, as the events announce it."""
 
     resumed: Event
-    """The `ready to resume` line that began the try, or the `...` that replaced it in an excerpt."""
+    """The `ready to resume` line that began the restore, or the `...` that replaced it in an excerpt."""
     requeued: Event | None
     """The `Requeue job` line just before that, if there is one."""
     outcome: Outcome = Outcome.RUNNING
-    """How it went, going by the events alone and not by its restore log."""
+    """How the restore went, going by the events alone and not by its log."""
     ended: float | None = None
-    """The latest time at which its restore can have ended."""
+    """The latest time at which the restore can have ended."""
 
 
 @dataclass(eq=False)
@@ -46,16 +46,16 @@ class Float:
     """One move of the job to another instance."""
 
     events: list[Event]
-    """The events from its trigger up to the next float, or to the end of the log."""
+    """The events from the float's trigger up to the next float, or to the end of the log."""
     has_start: bool
-    """Whether the events show it beginning. An excerpt may cut that off."""
+    """Whether the events show the float's beginning. An excerpt may cut that off."""
     origin_type: str | None = None
     """The type of the instance that the job was leaving."""
-    tries: list[RestoreTry] = field(default_factory=list)
+    restores: list[Restore] = field(default_factory=list)
     outcome_by_events: Outcome = Outcome.RUNNING
     outcome: Outcome = Outcome.RUNNING
-    """How it went, going by all of the job's logs."""
-    # What a diagnosis has made of it once it was settled, for the next to use again.
+    """How the float went, going by all of the job's logs."""
+    # Once no later event can change the float, these are kept from one diagnosis to the next.
     settled_attempts: Sequence[Attempt] = ()
     settled_summary: str = ""
 
@@ -67,30 +67,30 @@ class Float:
         return self.events[self.events.index(event) :]
 
     def add(self, event: Event) -> None:
-        """Append an event, and a try if the event begins one."""
+        """Append an event, and a restore if the event begins one."""
         if event.kind is EventKind.RESUMED:
             follows_requeue = bool(self.events) and self.events[-1].kind is EventKind.REQUEUED
-            self.tries.append(RestoreTry(event, requeued=self.events[-1] if follows_requeue else None))
+            self.restores.append(Restore(event, requeued=self.events[-1] if follows_requeue else None))
         self.events.append(event)
 
-    def insert_cut_tries(self, total: int) -> None:
-        """Bring the number of tries up to `total` with failed ones, if lines between two tries were cut out."""
-        for index, (before, after) in enumerate(pairwise(self.tries), 1):
+    def insert_cut_restores(self, total: int) -> None:
+        """Bring the number of restores up to `total` with failed ones, if lines between two restores were cut out."""
+        for index, (before, after) in enumerate(pairwise(self.restores), 1):
             between = self.events[self.events.index(before.resumed) : self.events.index(after.resumed)]
             if cut := next((event for event in between if event.kind is EventKind.CUT), None):
-                self.tries[index:index] = [
-                    RestoreTry(cut, requeued=None, outcome=Outcome.FAILED, ended=after.resumed.time)
-                    for _ in range(total - len(self.tries))
+                self.restores[index:index] = [
+                    Restore(cut, requeued=None, outcome=Outcome.FAILED, ended=after.resumed.time)
+                    for _ in range(total - len(self.restores))
                 ]
                 return
 
-    def remove_cut_tries(self) -> None:
-        self.tries = [each for each in self.tries if each.resumed.kind is not EventKind.CUT]
+    def remove_cut_restores(self) -> None:
+        self.restores = [each for each in self.restores if each.resumed.kind is not EventKind.CUT]
 
     @property
     def has_arrived(self) -> bool:
         """Whether the move itself is over: a restore was tried, or the job has left a moving status."""
-        return bool(self.tries) or any(event.values.get("before") in MOVING_STATUSES for event in self.events)
+        return bool(self.restores) or any(event.values.get("before") in MOVING_STATUSES for event in self.events)
 
     @property
     def target_instance(self) -> str | None:

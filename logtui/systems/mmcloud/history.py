@@ -41,7 +41,7 @@ def status_in_words(status: str) -> str:
 
 
 class EventHistory:
-    """A job's events, grouped into floats, with the outcome of each try, of each float and of the job."""
+    """A job's events, grouped into floats, with the outcome of each restore, of each float and of the job."""
 
     def __init__(self) -> None:
         self.events: list[Event] = []
@@ -63,7 +63,7 @@ class EventHistory:
 
     @classmethod
     def of(cls, inputs: DiagnosisInput, logs: list[ScannedLog]) -> "EventHistory":
-        """The history in a job's events logs, oldest first. That of a single log goes on from the last diagnosis."""
+        """The history in a job's job.events logs, oldest first. A single log's is cached, and extended as it grows."""
         if len(logs) != 1:
             return cls()._extended(read_events(logs))
         log, cache = logs[0], inputs.cache_for(logs[0])
@@ -81,7 +81,7 @@ class EventHistory:
         return self.floats[-1] if self.floats else None
 
     def index_of(self, event: Event) -> int:
-        """An event's place among the `events`. It is sought from the end."""
+        """An event's index in `events`, which is searched from the end."""
         return next(index for index in reversed(range(len(self.events))) if self.events[index] is event)
 
     def timeline(self) -> list[TimelinePoint]:
@@ -124,11 +124,11 @@ class EventHistory:
         return outcome is Outcome.FAILED and bool(self.events) and not has_reason
 
     def _extended(self, events: Iterable[Event]) -> Self:
-        """Take in more events, and undo what the last diagnosis made of the floats from other logs."""
+        """Take in more events, and reset each float to what the events alone say of it."""
         # A float's outcome depends on the events of the next, so the last two are not settled.
         first_unsettled = max(0, len(self.floats) - 2)
         if self.floats:
-            self.floats[0].remove_cut_tries()
+            self.floats[0].remove_cut_restores()
         for event in events:
             self.events.append(event)
             self._add_to_floats(event)
@@ -189,7 +189,7 @@ class EventHistory:
             case EventKind.RESIZE:
                 return self._is_between_floats
             case EventKind.CREATED:
-                return bool(current.tries) if current else bool(self._pending_triggers)
+                return bool(current.restores) if current else bool(self._pending_triggers)
             case EventKind.FLOATED:
                 return current is None
             case EventKind.REQUEUED if current is None:
@@ -207,27 +207,27 @@ class EventHistory:
         return outcome
 
     def _set_outcomes(self, float_: Float, following: Float | None) -> Outcome:
-        """Work out how each of a float's tries went, and return how it did. A try that another follows has failed."""
-        if not float_.tries:
-            return self._outcome_without_tries(float_, following)
-        for restore_try, next_try in pairwise(float_.tries):
-            restore_try.outcome, restore_try.ended = Outcome.FAILED, next_try.resumed.time
-        last_try = float_.tries[-1]
-        last_try.outcome, last_try.ended = Outcome.RUNNING, None
-        since_resume = float_.events_from(last_try.resumed)
+        """Set the outcome of each of a float's restores, and return the float's. Any but the last has failed."""
+        if not float_.restores:
+            return self._outcome_without_restores(float_, following)
+        for restore, next_restore in pairwise(float_.restores):
+            restore.outcome, restore.ended = Outcome.FAILED, next_restore.resumed.time
+        last = float_.restores[-1]
+        last.outcome, last.ended = Outcome.RUNNING, None
+        since_resume = float_.events_from(last.resumed)
         failure = next((event for event in since_resume if event.kind is EventKind.RESTORE_FAILED), None)
         closing_event = following.events[0] if following else self.end
         if failure:
-            last_try.outcome, last_try.ended = Outcome.FAILED, failure.time
-        elif self._ran_on(last_try.resumed, float_, following):
-            last_try.outcome = Outcome.SUCCEEDED
+            last.outcome, last.ended = Outcome.FAILED, failure.time
+        elif self._ran_on(last.resumed, float_, following):
+            last.outcome = Outcome.SUCCEEDED
         elif closing_event:
-            last_try.outcome, last_try.ended = Outcome.UNKNOWN, closing_event.time
-        # After a failed try there may be another, until the job is given up or moved again.
-        may_try_again = last_try.outcome is Outcome.FAILED and not closing_event
-        return Outcome.RUNNING if may_try_again else last_try.outcome
+            last.outcome, last.ended = Outcome.UNKNOWN, closing_event.time
+        # After a failed restore there may be another, until the job is given up or moved again.
+        may_be_retried = last.outcome is Outcome.FAILED and not closing_event
+        return Outcome.RUNNING if may_be_retried else last.outcome
 
-    def _outcome_without_tries(self, float_: Float, following: Float | None) -> Outcome:
+    def _outcome_without_restores(self, float_: Float, following: Float | None) -> Outcome:
         """How a float went whose events show no restore, going by whether the job got back to work."""
         executing = next((event for event in float_.events if event.values.get("status") == "Executing"), None)
         if executing is None or float_.first_event(EventKind.RESTORE_FAILED):
@@ -253,9 +253,9 @@ class EventHistory:
 
 def _float_phase(float_: Float, status_time: float | None) -> Phase:
     """How far an unfinished float has got. Its checkpointing is timed from the last change of status."""
-    if float_.tries:
-        text = f"restoring, try {len(float_.tries)}"
-        return Phase(text, float_.tries[-1].resumed.time, "restored, as far as the logs say")
+    if float_.restores:
+        text = f"restoring, try {len(float_.restores)}"
+        return Phase(text, float_.restores[-1].resumed.time, "restored, as far as the logs say")
     for event in float_.events:
         # `Ready to recover workload` comes before there is an instance to restore on.
         if event.kind in (EventKind.RECOVERING, EventKind.FLOATED) and "workload" not in event.message:
@@ -268,11 +268,11 @@ def _float_phase(float_: Float, status_time: float | None) -> Phase:
 def _is_of_later_float(event: Event, float_: Float) -> bool:
     """Whether an event belongs to a float after this one, whose start is missing from the events.
 
-    It must come long after this float's last try, and either follow a cut or name another container.
+    It must come long after this float's last restore, and either follow a cut or name another container.
     """
-    if not float_.tries:
+    if not float_.restores:
         return False
-    resumed = float_.tries[-1].resumed
+    resumed = float_.restores[-1].resumed
     container = resumed.values["container"]
     is_other_container = event.values.get("container", container) != container
     follows_cut = any(earlier.kind is EventKind.CUT for earlier in float_.events_from(resumed))

@@ -57,9 +57,9 @@ def _late_host_notes(excerpt: OpCenterExcerpt) -> Iterator[str]:
 
 def more_input_notes(inputs: DiagnosisInput, history: EventHistory, event_logs: Sequence[ScannedLog]) -> Iterator[str]:
     """Notes on other logs that the user could give: restore logs near the events, or opcenter.log."""
-    has_tries = any(float_.tries for float_ in history.floats)
+    has_restores = any(float_.restores for float_ in history.floats)
     has_restore_logs = any(file.format is RESTORE for file in inputs.files)
-    if history.outcome is Outcome.FAILED and has_tries and not has_restore_logs:
+    if history.outcome is Outcome.FAILED and has_restores and not has_restore_logs:
         events = event_logs[-1].file.path
         if any(events.parent.glob("restore.log*")) and len(inputs.files) == 1:
             yield f"There are restore logs beside {events.name}; give the folder to have them read"

@@ -1,4 +1,4 @@
-"""The OpCenter's account of its jobs: the output of `float show`, in YAML or JSON, and the JSON of `float list`."""
+"""The OpCenter's records of its jobs: the output of `float show`, in YAML or JSON, and the JSON of `float list`."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -61,7 +61,7 @@ SHOW = ShowFormat()
 
 
 def without_submit_line(text: str) -> str:
-    """An account with the same number of lines, but without the job's submit line."""
+    """The output of `float show` with the job's submit line blanked, and with the same number of lines."""
 
     def blanked(field: re.Match[str]) -> str:
         return field[0].partition(":")[0] + ': "(not kept)"' + "\n" * field[0].count("\n")
@@ -76,7 +76,7 @@ def _json_records(text: str, start: int, first_line: int) -> Iterator[Record]:
 
 
 def _yaml_records(lines: Sequence[str], first_line: int) -> Iterator[Record]:
-    """A record for each run of fields at the top level. A field that comes again starts the next."""
+    """A record for each series of top-level fields. A field that comes again starts the next record."""
     fields: dict[str, str] = {}
     start = status_line = first_line
     for number, line in enumerate(lines, first_line):
@@ -106,13 +106,13 @@ def end_of(record: Record) -> float | None:
 
 def latest_record(records: JobRecords) -> CitedRecord | None:
     """The record to go by: one that says how the job ended, if any does."""
-    runs = [run for runs in records.by_file for run in runs]
-    return max(reversed(runs), key=lambda run: outcome_of_record(run.record).is_final, default=None)
+    latest_first = reversed([cited for in_file in records.by_file for cited in in_file])
+    return max(latest_first, key=lambda cited: outcome_of_record(cited.record).is_final, default=None)
 
 
-def ending_of(run: CitedRecord) -> Finding:
+def ending_of(cited: CitedRecord) -> Finding:
     """The line that gives a failed job's status, with the rule that words it."""
-    log, record = run
+    log, record = cited
     rule = log.rules.for_state([record.state]) or log.rules.standing_for(Situation.UNEXPLAINED)
     return log.finding(record.line).with_rule(rule)
 

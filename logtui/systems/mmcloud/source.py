@@ -23,18 +23,18 @@ from logtui.text.timestamps import epoch_seconds
 from logtui.verdict.facts import Finality
 from logtui.verdict.records import Record
 
-_ACCOUNT = "float-show"
+_RECORD_FILE = "float-show"
 _EVENTS = "job.events"
 _OUTPUT = {"stdout": "stdout.autosave", "stderr": "stderr.autosave"}
 """The fields of `show` that name the job's output, with the usual names."""
 _LOG_NAME = re.compile(r"(?<![\w./-])\w[\w.-]{0,100}?\.(?:log|events|autosave|out|err)(?:\.\d{1,7}){0,2}(?![\w./-])")
 _PLAIN_NAME = re.compile(r"\w[\w.-]{0,200}")
 _ERROR_LINE = re.compile(rb"Error: .{1,400}?(?P<code>\(code: \d+\)\.?)?\s*")
-"""All that `float` prints if it fails with the status 0. A job's own output may be such a line, but with no code."""
+"""The whole output of a `float` that fails with status 0. A job's own output may look so, but has no code."""
 _ERROR_LINE_BYTES = 512
 _NO_SUCH_LOG = re.compile(r"(?i)no such (?:log|file)|not found|not exist|n't exist|cannot find")
 _EMPTY = "it is empty"
-_USUAL_TRIES = 3
+_USUAL_RESTORES = 3
 _MOST_LOGS = 200
 _PARALLEL_CALLS = 4
 _BUSY_SECONDS = 60
@@ -49,12 +49,12 @@ class _FetchedJob:
     id: str
     folder: Path
     end: JobEnd | None = None
-    """What its account last said of its end, or None if that has not been fetched."""
+    """What its record last said of its end, or None if that has not been fetched."""
     is_too_old: bool = False
     events_changed_at: float = 0.0
     listed_logs: Sequence[str] = ()
     drafts: dict[str, Path] = field(default_factory=dict)
-    """The logs of the present fetch, by name. They take their places together."""
+    """The new copies from the present fetch, by name. They replace the old ones together."""
     refusals: dict[str, str] = field(default_factory=dict)
     """For each name that the present fetch has asked for, why it was not given, or "" if it was."""
 
@@ -131,12 +131,12 @@ class FloatMirror(SchedulerMirror):
         self._note_refusals(job, [_EVENTS, *output] if outcome_of_record(record) is Outcome.SUCCEEDED else job.refusals)
         has_changed = bool(job.drafts) or end != job.end
         self._publish(job)
-        self.write(job.folder / _ACCOUNT, without_submit_line(shown).encode(errors="replace"))
+        self.write(job.folder / _RECORD_FILE, without_submit_line(shown).encode(errors="replace"))
         job.end = end
         return has_changed
 
     def _show(self, job: _FetchedJob, listed: Record | None) -> tuple[str, Record]:
-        """What `show` prints of a job, and the record in that. One of many is not lost if that fails."""
+        """What `show` prints of a job, and the record in that. If it fails, the `listed` record stands in."""
         try:
             output = self._float.output("show", "-j", job.id)
             if records := SHOW.parse_records(output.split("\n")):
@@ -159,7 +159,7 @@ class FloatMirror(SchedulerMirror):
             raise LogtuiError(f"{refusal}; {_LOGIN_REMEDY}")
 
     def _note_refusals(self, job: _FetchedJob, needed: Container[str]) -> None:
-        """Note each log that was refused though it exists and, of those `needed`, each not said to be missing."""
+        """Note each refused log that is known to exist, or that is `needed` and was not said to be missing."""
         for name, refusal in job.refusals.items():
             exists = name in job.listed_logs or (job.folder / name).exists()
             may_exist = name in needed and not _NO_SUCH_LOG.search(refusal)
@@ -176,16 +176,16 @@ class FloatMirror(SchedulerMirror):
         return []
 
     def _fetch_restore_logs(self, job: _FetchedJob) -> None:
-        """Ask for as many restore logs as the job had tries, and then for more until one is missing."""
+        """Ask for as many restore logs as the job had restores, and then for more until one is missing."""
         events = job.drafts.get(_EVENTS, job.folder / _EVENTS)
-        tries = events.read_bytes().count(b"ready to resume") if events.exists() else _USUAL_TRIES
+        restores = events.read_bytes().count(b"ready to resume") if events.exists() else _USUAL_RESTORES
         for number in range(_MOST_LOGS):
-            if self._fetch_log(job, f"restore.log.{number}") and number + 1 >= tries:
+            if self._fetch_log(job, f"restore.log.{number}") and number + 1 >= restores:
                 return
 
     def _fetch_log(self, job: _FetchedJob, name: str) -> str:
         """Add a log to the job's drafts if it has changed. Return why it could not be fetched, or "" if it could."""
-        if not _PLAIN_NAME.fullmatch(name) or name == _ACCOUNT:
+        if not _PLAIN_NAME.fullmatch(name) or name == _RECORD_FILE:
             return "that is not a log's name"
         if name not in job.refusals:
             job.refusals[name] = self._cat(job, name)
@@ -214,5 +214,5 @@ class FloatMirror(SchedulerMirror):
     def _publish(self, job: _FetchedJob) -> None:
         drafts = job.drafts
         for name in sorted(drafts, key=lambda name: name == _EVENTS):  # so that an ending comes with its reasons
-            os.utime(drafts[name], (0, 0))  # the time of a fetch must not be taken for that of a try
+            os.utime(drafts[name], (0, 0))  # the time of a fetch must not be taken for that of a restore
             os.replace(drafts[name], job.folder / name)

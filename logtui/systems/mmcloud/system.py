@@ -66,7 +66,7 @@ _SILENCE_CAVEAT = "MMCloud logs no events while a job is {}, so all may be well;
 
 
 class MMCloud(Scheduler):
-    """MemVerge MMCloud. Each float of a job is an episode, and each try at restoring the job is an attempt."""
+    """MemVerge MMCloud. Each float of a job is an episode, and each restore of the job is an attempt."""
 
     name = "mmcloud"
     formats = (EVENTS, OPCENTER, COMMAND, SHOW)
@@ -99,7 +99,7 @@ class MMCloud(Scheduler):
         return found[1] if found else ""
 
     def mirror(self, query: "JobQuery") -> "Mirror":
-        from logtui.systems.mmcloud.source import FloatMirror  # few runs ask the scheduler
+        from logtui.systems.mmcloud.source import FloatMirror  # slow to import, and seldom needed
 
         return FloatMirror(query)
 

@@ -1,4 +1,4 @@
-"""Whose an MMCloud job is, where it ran and what it tried, by which it is compared with other jobs."""
+"""An MMCloud job's user, instances and zone, by which it is compared with other jobs."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

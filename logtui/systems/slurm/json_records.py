@@ -33,7 +33,7 @@ _LAST_SECOND = 1 << 32
 
 
 def json_records(text: str, first_line: int) -> Iterator[Record]:
-    """The runs in the array of jobs."""
+    """A record for each attempt in the array of jobs."""
     jobs = re.search(r'"jobs":\s*\[', text)
     for job in json_objects(text, jobs.end(), first_line) if jobs else ():
         if state := state_in(_text(job.value, "state.current", "job_state")):
@@ -77,10 +77,10 @@ def _steps(job: JsonObject, job_id: str) -> Iterator[Record]:
             yield Record(f"{job_id}.{name}", state, step.line_of(r'"state":\s*\[?\s*"'), (), fields)
 
 
-def _exit_code(run: Mapping[str, Any]) -> str:
+def _exit_code(job_or_step: Mapping[str, Any]) -> str:
     """The exit status and the signal, as in a table. In 22.05 they are 0 for most jobs that failed."""
-    signal = _number(run, "exit_code.signal.id", "exit_code.signal.signal_id")
-    return f"{_number(run, 'exit_code.return_code', 'exit_code')}:{signal}"
+    signal = _number(job_or_step, "exit_code.signal.id", "exit_code.signal.signal_id")
+    return f"{_number(job_or_step, 'exit_code.return_code', 'exit_code')}:{signal}"
 
 
 def _memory(resources: object) -> int:

@@ -21,31 +21,34 @@ _OUTPUT_NAME = re.compile(
 )
 
 
-def output_paths(run: Record) -> list[Path]:
-    """The files that a run wrote to, which need not exist: those that its record names, or else the usual one."""
+def output_paths(record: Record) -> list[Path]:
+    """The files that an attempt wrote to, which need not exist: those that its record names, or else the usual one."""
     fields = {
-        **_options_of(run.fields.get("submitline", "")),
-        **{name: value for name, value in run.fields.items() if value},
+        **_options_of(record.fields.get("submitline", "")),
+        **{name: value for name, value in record.fields.items() if value},
     }
-    default = "slurm-%A_%a.out" if "_" in run.job_id else "slurm-%j.out"
+    default = "slurm-%A_%a.out" if "_" in record.job_id else "slurm-%j.out"
     patterns = filter(None, [fields.get("stdout", default), fields.get("stderr")])
     folder = Path(fields.get("workdir", ""))
     # scontrol has filled in most fields already, and what is left of them may be part of the name.
-    names = (each if os.path.isfile(folder / each) else _expanded(each, run.job_id, fields) for each in patterns)
+    names = (each if os.path.isfile(folder / each) else _expanded(each, record.job_id, fields) for each in patterns)
     paths = (folder / name for name in names)
     return [path for path in dict.fromkeys(paths) if path.is_absolute()]
 
 
-def named_after_job(run: Record, listed_at: float) -> list[Path]:
-    """The logs with a run's id in their names, in its working folder or a folder for logs in that.
+def named_after_job(record: Record, listed_at: float) -> list[Path]:
+    """The logs with a job's id in their names, in its working folder or a folder for logs in that.
 
     Before 24.05, Slurm forgets an output file that the script named. Folders are listed once for each `listed_at`.
     """
-    array, _, task = run.job_id.partition("_")
-    ids = [rf"{array}[_.-]0*{task}" if task else re.escape(array), re.escape(run.fields.get("jobidraw") or run.job_id)]
+    array, _, task = record.job_id.partition("_")
+    ids = [
+        rf"{array}[_.-]0*{task}" if task else re.escape(array),
+        re.escape(record.fields.get("jobidraw") or record.job_id),
+    ]
     # The last task of an array has the array's own number, with which the names of all its tasks' files start.
     has_id = re.compile(rf"(?<!\d)(?<!\d[_.-])0*(?:{'|'.join(ids)})(?![_.-]?\d)")
-    folder = run.fields.get("workdir", "")
+    folder = record.fields.get("workdir", "")
     return [path for path in _possible_output(folder, listed_at) if has_id.search(path.name)] if folder else []
 
 

@@ -29,35 +29,35 @@ _MOST_SINGLE_QUERIES = 10
 """For more jobs than this, scontrol is asked once for all of the cluster's."""
 _IDS_PER_QUERY = 1000
 _LATEST_REQUEUE_SECONDS = 86_400
-"""How long after a job's end a run with its id may still be a requeue, and not a new job."""
+"""How long after a job's end an attempt with its id may still be a requeue, and not a new job."""
 
 
 class JobText(NamedTuple):
     """What one program printed of one job."""
 
-    runs: Sequence[Record]
+    records: Sequence[Record]
     output: Sequence[str]
-    """All of the program's lines, in which the runs have their places."""
+    """All of the program's lines, which the records' line numbers index."""
 
     @property
     def latest(self) -> Record:
-        return self.runs[-1]
+        return self.records[-1]
 
     @property
     def text(self) -> str:
-        own_lines = (self.output[number] for number in sorted({line for run in self.runs for line in lines_of(run)}))
+        own_lines = (self.output[number] for number in lines_of(self.records))
         return "".join(f"{line}\n" for line in own_lines if not line.lstrip().startswith(_COMMAND_KEYS))
 
     @property
     def restarts(self) -> int:
-        """How often it has been requeued. scontrol counts that, and sacct has a row for each run."""
+        """How often the job has been requeued. scontrol counts that, and sacct has a row for each attempt."""
         stated = self.latest.fields.get("restarts", "")
-        return int(stated) if stated.isdecimal() else sum(run.state != "RESIZING" for run in self.runs[:-1])
+        return int(stated) if stated.isdecimal() else sum(record.state != "RESIZING" for record in self.records[:-1])
 
     @property
-    def has_run(self) -> bool:
-        """Whether any of its runs has started, so that there may be output."""
-        return any(map(has_started, self.runs)) or self.latest.fields.get("restarts", "0") != "0"
+    def has_started(self) -> bool:
+        """Whether any of the job's attempts has started, so that there may be output."""
+        return any(map(has_started, self.records)) or self.latest.fields.get("restarts", "0") != "0"
 
 
 JobTexts = dict[str, JobText]
@@ -65,17 +65,17 @@ JobTexts = dict[str, JobText]
 
 
 class SlurmClient:
-    """The way to put one query to Slurm, again and again. Either sacct or scontrol may be missing."""
+    """A client that puts the same query to Slurm at each poll. Either sacct or scontrol may be missing."""
 
     def __init__(self, query: JobQuery) -> None:
         self.caveat = ""
-        """What the latest answer lacks, if anything."""
+        """A note on the jobs that the latest answer lacks. Empty if it lacks none."""
         self._query = query
         self._programs = [Program.named(name, query.settings, _ENVIRONMENT) for name in PROGRAMS]
         self._sacct, self._scontrol, self._squeue = self._programs
         self._clusters = os.environ.get("SLURM_CLUSTERS", "")
         """The clusters that scontrol and squeue ask by themselves, and that sacct has to be told of."""
-        self._accounted_states: dict[str, str] = {}
+        self._sacct_states: dict[str, str] = {}
         self._queued: set[str] = set()
         """The jobs and arrays that have been seen in the queue."""
 
@@ -84,7 +84,7 @@ class SlurmClient:
             program.close()
 
     def jobs(self) -> dict[str, dict[str, JobText]]:
-        """What is said of each job, by the name of the program that says it. Raises `LogtuiError` if nothing can be."""
+        """What each program prints of each job, by job and program. Raises `LogtuiError` if Slurm gives no answer."""
         answers: dict[str, JobTexts] = {}
         errors = []
         try:
@@ -145,40 +145,40 @@ class SlurmClient:
             return set(re.findall(r"(?m)^[0-9]{1,10}$", self._squeue.output("-h", "-o", "%F", *users)))
         return set()
 
-    def _ask_controller(self, accounted: JobTexts | None) -> JobTexts:
+    def _ask_controller(self, from_sacct: JobTexts | None) -> JobTexts:
         """What scontrol says. It knows why a job waits and where its output is, but forgets it soon after its end."""
         if self._query.job_id:
             return _by_job(self._scontrol.output("show", "job", self._query.job_id))
-        if accounted is None:
+        if from_sacct is None:
             everyones = _by_job(self._scontrol.output("show", "job"))
             return {job_id: text for job_id, text in everyones.items() if self._would_be_listed(text.latest)}
-        states = {job_id: text.latest.state for job_id, text in accounted.items()}
-        changed = _whole_jobs(job_id for job_id, _ in states.items() - self._accounted_states.items())
-        self._accounted_states = states
-        wanted = changed | (self._queued - _whole_jobs(accounted))
+        states = {job_id: text.latest.state for job_id, text in from_sacct.items()}
+        changed = _whole_jobs(job_id for job_id, _ in states.items() - self._sacct_states.items())
+        self._sacct_states = states
+        wanted = changed | (self._queued - _whole_jobs(from_sacct))
         texts: JobTexts = {}
         queries = [[]] if len(wanted) > _MOST_SINGLE_QUERIES else [[job_id] for job_id in wanted]
         for arguments in queries:
             with suppress(ProgramFailedError):
                 texts |= _by_job(self._scontrol.output("show", "job", *arguments))
-        return {job_id: text for job_id, text in texts.items() if job_id in accounted or self._is_queued(text.latest)}
+        return {job_id: text for job_id, text in texts.items() if job_id in from_sacct or self._is_queued(text.latest)}
 
-    def _is_queued(self, run: Record) -> bool:
-        return run.job_id.partition("_")[0] in self._queued and self._is_recent(run)
+    def _is_queued(self, record: Record) -> bool:
+        return record.job_id.partition("_")[0] in self._queued and self._is_recent(record)
 
-    def _would_be_listed(self, run: Record) -> bool:
+    def _would_be_listed(self, record: Record) -> bool:
         """Whether a job is recent and, unless the user is root, is the user's own, as sacct would have it."""
-        return self._is_recent(run) and (os.getuid() == 0 or run.fields.get("user") == getpass.getuser())
+        return self._is_recent(record) and (os.getuid() == 0 or record.fields.get("user") == getpass.getuser())
 
-    def _is_recent(self, run: Record) -> bool:
-        end = end_of([run])
+    def _is_recent(self, record: Record) -> bool:
+        end = end_of([record])
         return not end.has_ended or (end.time or self._query.since) >= self._query.since
 
 
-def end_of(runs: Sequence[Record]) -> JobEnd:
+def end_of(records: Sequence[Record]) -> JobEnd:
     """A job's end by its latest records. All must agree: sacct is final while the job's processes are still dying."""
-    has_ended = all(OUTCOMES[run.state].is_final for run in runs)
-    return JobEnd(runs[0].job_id, has_ended, epoch_seconds(runs[0].fields.get("end", "")))
+    has_ended = all(OUTCOMES[record.state].is_final for record in records)
+    return JobEnd(records[0].job_id, has_ended, epoch_seconds(records[0].fields.get("end", "")))
 
 
 def arrays_of(job_ids: Iterable[str]) -> set[str]:
@@ -193,35 +193,36 @@ def _whole_jobs(job_ids: Iterable[str]) -> set[str]:
 def _by_job(output: str) -> JobTexts:
     """A program's output, divided among the jobs that it tells of."""
     lines = output.split("\n")
-    runs = defaultdict(list)
+    records = defaultdict(list)
     for record in RECORDS.parse_records(lines, first_line=0):
         if re.fullmatch(JOB_ID, record.job_id):  # it becomes the name of a folder
-            runs[record.job_id].append(record)
-    return {job_id: JobText(records, lines) for job_id, records in runs.items()}
+            records[record.job_id].append(record)
+    return {job_id: JobText(records, lines) for job_id, records in records.items()}
 
 
 def _latest_with_each_id(answers: Mapping[str, JobTexts], *, is_one_job: bool) -> dict[str, dict[str, JobText]]:
     """What each program says of each job, without the earlier jobs that had its id. Slurm's ids come round again."""
+    all_texts = (text for texts in answers.values() for text in texts.values())
     namesakes = defaultdict(list)
-    for run in (run for texts in answers.values() for text in texts.values() for run in text.runs):
-        namesakes["" if is_one_job else _submitted_as(run)].append(run)
-    latest = {id(run) for runs in namesakes.values() for run in _runs_of_latest_job(runs)}
+    for record in (record for text in all_texts for record in text.records):
+        namesakes["" if is_one_job else _submitted_as(record)].append(record)
+    latest = {id(record) for records in namesakes.values() for record in _records_of_latest_job(records)}
     jobs: dict[str, dict[str, JobText]] = defaultdict(dict)
     for program, texts in answers.items():
         for job_id, text in texts.items():
-            if runs := [run for run in text.runs if id(run) in latest]:
-                jobs[job_id][program] = text._replace(runs=runs)
+            if records := [record for record in text.records if id(record) in latest]:
+                jobs[job_id][program] = text._replace(records=records)
     return jobs
 
 
-def _runs_of_latest_job(runs: Sequence[Record]) -> list[Record]:
-    """Of the runs that have one id, those of the job that was submitted last, with its tasks and its requeues."""
-    if len(clusters := {run.fields["cluster"] for run in runs if "cluster" in run.fields}) > 1:
+def _records_of_latest_job(records: Sequence[Record]) -> list[Record]:
+    """Of the records that have one id, those of the job that was submitted last, with its tasks and its requeues."""
+    if len(clusters := {record.fields["cluster"] for record in records if "cluster" in record.fields}) > 1:
         names = formatting.listing(sorted(clusters))
-        raise LogtuiError(f"{names} each have a job {_submitted_as(runs[0])}; set SLURM_CLUSTERS to one of them")
+        raise LogtuiError(f"{names} each have a job {_submitted_as(records[0])}; set SLURM_CLUSTERS to one of them")
     by_submission = defaultdict(list)
-    for run in runs:
-        by_submission[epoch_seconds(run.fields.get("submit", ""))].append(run)
+    for record in records:
+        by_submission[epoch_seconds(record.fields.get("submit", ""))].append(record)
     undated = by_submission.pop(None, [])
     job: list[Record] = []
     origins: set[object] = set()
@@ -232,18 +233,18 @@ def _runs_of_latest_job(runs: Sequence[Record]) -> list[Record]:
             job, origins, ended = [], set(), 0.0
         job += together
         origins.update(map(_origin, together))
-        ended = max(ended, *(epoch_seconds(run.fields.get("end", "")) or math.inf for run in together))
+        ended = max(ended, *(epoch_seconds(record.fields.get("end", "")) or math.inf for record in together))
     return [*undated, *job]
 
 
-def _submitted_as(run: Record) -> str:
-    """The id that sbatch printed for a run's job: that of its whole array, or of all its parts."""
-    return re.sub("[_+].*", "", run.job_id)
+def _submitted_as(record: Record) -> str:
+    """The id that sbatch printed for a record's job: that of its whole array, or of all its parts."""
+    return re.sub("[_+].*", "", record.job_id)
 
 
-def _origin(run: Record) -> object:
-    """What a job keeps when it is requeued, and another job with its id need not share."""
-    return _submitted_as(run), "_" in run.job_id, run.fields.get("user"), run.fields.get("workdir")
+def _origin(record: Record) -> object:
+    """A value that a requeue leaves unchanged, and that another job with the same id need not share."""
+    return _submitted_as(record), "_" in record.job_id, record.fields.get("user"), record.fields.get("workdir")
 
 
 def _no_job_error(errors: Sequence[LogtuiError], *, has_accounting: bool) -> LogtuiError:

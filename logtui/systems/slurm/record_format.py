@@ -1,4 +1,4 @@
-"""The format of Slurm's account of its jobs: the output of `sacct` or of `scontrol show job`."""
+"""The format of Slurm's record files: the output of `sacct` or of `scontrol show job`."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ class SlurmRecordFormat(RecordFormat):
             return True
         if not any(map(sample.text.__contains__, _LITERALS)) or job_id_in_name(sample.name):
             return False
-        return _is_text_account(
+        return _holds_only_records(
             sample.text, sample.cut_lines, is_named_as_output=bool(_OUTPUT_NAME.search(sample.name))
         )
 
@@ -43,13 +43,13 @@ class SlurmRecordFormat(RecordFormat):
         return job_id_in_name(file.usual_name) or (next(iter(file.clues), "") if file.format is OUTPUT else "")
 
 
-@lru_cache(maxsize=4)  # each job of a large account recognises it again
-def _is_text_account(text: str, cut_lines: int, *, is_named_as_output: bool) -> bool:
-    account = TextRecords(text.split("\n"))
-    odd_lines = sum(not is_saved_around(line, *PROGRAMS) for line in account.other_lines)
-    has_records = account.has_table or any(account.records)
-    remarks = _REMARK_LINES if account.row_count and not is_named_as_output else 0
-    return has_records and odd_lines <= cut_lines + remarks + account.row_count // _ROWS_FOR_EACH_ODD_LINE
+@lru_cache(maxsize=4)  # each job of a large file recognises it again
+def _holds_only_records(text: str, cut_lines: int, *, is_named_as_output: bool) -> bool:
+    parsed = TextRecords(text.split("\n"))
+    odd_lines = sum(not is_saved_around(line, *PROGRAMS) for line in parsed.other_lines)
+    has_records = parsed.has_table or any(parsed.records)
+    remarks = _REMARK_LINES if parsed.row_count and not is_named_as_output else 0
+    return has_records and odd_lines <= cut_lines + remarks + parsed.row_count // _ROWS_FOR_EACH_ODD_LINE
 
 
 def _is_json(text: str) -> bool:

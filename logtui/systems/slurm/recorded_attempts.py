@@ -34,7 +34,7 @@ class RecordedAttempt:
         self.has_started = has_started(record)
 
     def added_to(self, logged: AttemptFacts) -> AttemptFacts:
-        """What the output shows of the same attempt, with all that the record says."""
+        """The facts that the output gives of this attempt, with those of the record added."""
         return logged._replace(
             statements=[*logged.statements, self._statement()],
             start=self.quote.place,
@@ -69,7 +69,7 @@ class RecordedAttempt:
 
     @property
     def nodes(self) -> str:
-        """The node that failed under it, or else all that it ran on, in Slurm's short form. It may be empty."""
+        """The node that failed under the attempt, or else all that it ran on, in Slurm's short form. May be empty."""
         nodes = self.record.fields.get("failednode") or self.record.fields.get("nodelist", "")
         return "" if nodes in NO_NODES else nodes
 
@@ -79,7 +79,7 @@ class RecordedAttempt:
 
     @property
     def last_heard_of(self) -> float | None:
-        """When it ended or, if it has not, when the record was printed."""
+        """When the attempt ended or, if it has not, when the record was printed."""
         if self.outcome.is_final:
             return _time(self.record, "end")
         elapsed = seconds_in(self.record.fields.get("elapsed", ""))
@@ -87,7 +87,7 @@ class RecordedAttempt:
 
     @property
     def phase(self) -> Phase:
-        """What it is doing, if it has not ended."""
+        """What the attempt is doing, if it has not ended."""
         reason = self.record.fields.get("statereason", "None")
         text = self.state.lower().replace("_", " ")
         if self.nodes:
@@ -99,14 +99,14 @@ class RecordedAttempt:
 
     @property
     def rule(self) -> Rule | None:
-        """The rule for its own state. A rule may name the exit code or the reason too."""
+        """The rule for the attempt's state. One that also names the exit code or the reason is preferred."""
         fields = self.record.fields
         states = (f"{self.state} {fields.get('exitcode')}", f"{self.state} {fields.get('statereason')}", self.state)
         return self.log.rules.for_state(states)
 
     @cached_property
     def cause(self) -> Cause | None:
-        """Why it failed, going by its state or, if that only says that it did, by the state of a step."""
+        """Why the attempt failed, going by its state or, if that gives no reason, by the state of a step."""
         rule = self.rule
         if rule is None:
             return None
@@ -150,7 +150,7 @@ def recorded_attempts(records: JobRecords, *, is_current: bool) -> list[Recorded
     last_submitted = max(_time(history[-1].record, "submit") or 0 for history in histories)
 
     def is_out_of_date(record: Record) -> bool:
-        """A requeue gives the job a new time of submission. Saved records may differ in their zone, though."""
+        """Whether a requeue, which resets the time of submission, came later. Saved files may differ in zone."""
         may_go_on = record.state in RESTARTED or not OUTCOMES[record.state].is_final
         return (_time(record, "submit") or last_submitted) < last_submitted and (is_current or may_go_on)
 
@@ -163,23 +163,23 @@ def recorded_attempts(records: JobRecords, *, is_current: bool) -> list[Recorded
     ]
 
 
-def _latest_job(runs: Sequence[CitedRecord]) -> list[CitedRecord]:
-    """The last run, and those that were restarted to lead to it. Any before are another job's, with the same id."""
-    *before, last = runs
-    restarted = takewhile(lambda run: run.record.state in RESTARTED, reversed(before))
+def _latest_job(records: Sequence[CitedRecord]) -> list[CitedRecord]:
+    """The last record, after those of the restarted attempts that led to it. Earlier ones are another job's."""
+    *before, last = records
+    restarted = takewhile(lambda cited: cited.record.state in RESTARTED, reversed(before))
     return [*reversed(list(restarted)), last]
 
 
 def _merged(records: Sequence[CitedRecord]) -> CitedRecord:
-    """The most telling of several records of one run, with the fields that only the others have."""
+    """The fullest of several records of one attempt, with the fields that only the others have."""
 
-    def worth(run: CitedRecord) -> tuple[bool, bool, int]:
-        record = run.record
+    def worth(cited: CitedRecord) -> tuple[bool, bool, int]:
+        record = cited.record
         return OUTCOMES[record.state].is_final, bool(record.steps), len(record.fields)
 
     log, best = max(records, key=worth)
-    agreeing = sorted((run for run in records if run.record.state == best.state), key=worth)
-    fields = {name: value for run in agreeing for name, value in run.record.fields.items() if value}
+    agreeing = sorted((cited for cited in records if cited.record.state == best.state), key=worth)
+    fields = {name: value for cited in agreeing for name, value in cited.record.fields.items() if value}
     return CitedRecord(log, replace(best, fields={**best.fields, **fields}))
 
 

@@ -20,7 +20,7 @@ from logtui.systems.slurm.states import JOB_ID
 from logtui.verdict.records import Record
 
 _TIME = re.compile(r"(?:\||Time=)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?![^|\s])")
-"""A time in an answer, which is marked as UTC here: sacct 22.05 would cut a zone off, at 19 characters."""
+"""A time that Slurm printed. Its `Z` is added here, since sacct 22.05 cuts a time off at 19 characters."""
 # How long after a job's end a write to its output file is doubted, if the name has the job's id and if it has not.
 _LATE_WRITE_SECONDS = 600
 _LATE_WRITE_SECONDS_IF_SHARED = 3
@@ -59,40 +59,42 @@ class SlurmMirror(SchedulerMirror):
         return self._states != states_before
 
     def _learn_output_fields(self, texts: Mapping[str, Mapping[str, JobText]]) -> None:
-        """Take them from scontrol, and ask sacct only for those of the jobs that scontrol has forgotten."""
+        """Learn where each job's output is: from scontrol, or from sacct for a job that scontrol has forgotten."""
         for job_id, by_program in texts.items():
-            if (shown := by_program.get("scontrol")) and shown.has_run:
+            if (shown := by_program.get("scontrol")) and shown.has_started:
                 self._output_fields[job_id] = shown.latest.fields
-        started = {job_id for job_id, each in texts.items() if any(text.has_run for text in each.values())}
+        started = {job_id for job_id, each in texts.items() if any(text.has_started for text in each.values())}
         self._output_fields |= self._slurm.output_fields(started - self._output_fields.keys())
 
     def _update_job(self, job_id: str, by_program: Mapping[str, JobText], fetched_at: float) -> None:
         folder = self.folder / job_id
-        run = next(iter(by_program.values())).latest
-        known = {name: value for name, value in run.fields.items() if value}
+        record = next(iter(by_program.values())).latest
+        known = {name: value for name, value in record.fields.items() if value}
         known["restarts"] = str(max(text.restarts for text in by_program.values()))
-        run = replace(run, fields={**self._output_fields.get(job_id, {}), **known})
+        record = replace(record, fields={**self._output_fields.get(job_id, {}), **known})
         # The output comes first, so that a final state is never seen without it.
         if job_id in self._output_fields:
-            self._link_output(folder, run, fetched_at)
+            self._link_output(folder, record, fetched_at)
         for program, printed in by_program.items():
             self.write(folder / program, _TIME.sub(r"\g<0>Z", printed.text).encode(errors="replace"))
-        work_folder = run.fields.get("workdir")
+        work_folder = record.fields.get("workdir")
         self._listed[job_id] = ListedJob(job_id, folder, Path(work_folder) if work_folder else None)
-        self._states[job_id] = run.state
+        self._states[job_id] = record.state
 
-    def _link_output(self, folder: Path, run: Record, fetched_at: float) -> None:
-        expected = output_paths(run)
-        is_known = bool(run.fields.get("stdout"))
+    def _link_output(self, folder: Path, record: Record, fetched_at: float) -> None:
+        expected = output_paths(record)
+        is_known = bool(record.fields.get("stdout"))
         is_found = is_known and any(os.path.exists(path) or may_be_file(path) for path in expected)
-        candidates = expected if is_found else [*expected, *named_after_job(run, fetched_at)]
+        candidates = expected if is_found else [*expected, *named_after_job(record, fetched_at)]
         paths = list(dict.fromkeys(filter(may_be_file, candidates)))
         folder.mkdir(exist_ok=True)
         for path in paths:
             link = folder / _link_name(path, paths)
             if not os.path.lexists(link):
                 link.symlink_to(path)
-        self.set_problem(folder, _note_on_output(run, paths, expected if is_found or (is_known and not paths) else []))
+        self.set_problem(
+            folder, _note_on_output(record, paths, expected if is_found or (is_known and not paths) else [])
+        )
 
 
 def _link_name(path: Path, all_paths: Sequence[Path]) -> str:
@@ -102,19 +104,19 @@ def _link_name(path: Path, all_paths: Sequence[Path]) -> str:
     return f"{path.parent.name.lstrip('.')}-{path.name}".rstrip("~") if is_taken or is_passed_over else path.name
 
 
-def _note_on_output(run: Record, paths: Sequence[Path], expected: Sequence[Path]) -> str:
+def _note_on_output(record: Record, paths: Sequence[Path], expected: Sequence[Path]) -> str:
     """A note on output that is missing, or may be another job's. Empty if all is well."""
     if Path(os.devnull) in expected:
         return f"{'Some of its' if paths else 'Its'} output was thrown away, into {os.devnull}"
     if missing := [str(path) for path in expected if path not in paths]:
         return f"Its output went to {formatting.listing(missing)}, which cannot be found from this machine"
     if not paths:
-        return f"Slurm does not say where its output went, and no log in {run.fields.get('workdir')} has its id"
-    _, has_ended, ended_at = end_of([run])
+        return f"Slurm does not say where its output went, and no log in {record.fields.get('workdir')} has its id"
+    _, has_ended, ended_at = end_of([record])
     if not (has_ended and ended_at):
         return ""
     for path in paths:
-        has_id = run.job_id.partition("_")[0] in path.name
+        has_id = record.job_id.partition("_")[0] in path.name
         allowed_seconds = _LATE_WRITE_SECONDS if has_id else _LATE_WRITE_SECONDS_IF_SHARED
         if modified_at(path) > ended_at + allowed_seconds:
             return f"{path.name} was written after this job ended, so it may be another's"

@@ -9,7 +9,7 @@ NO_TASK = "4294967294"
 """Slurm's value for the index of a job that is not one task of an array."""
 NO_NODES = ("", "None assigned", "(null)")
 RESTARTED = frozenset({"REQUEUED", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL"})
-"""The states of a run after which the same job may run again."""
+"""The states of an attempt after which the same job may run again."""
 
 _FAILED = ("FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE")
 _UNFINISHED = (
@@ -24,9 +24,9 @@ OUTCOMES = {
 }
 
 
-def has_started(run: Record) -> bool:
-    """Whether a run got as far as a node, for all that its record shows."""
-    return run.state != "PENDING" and ("nodelist" not in run.fields or run.fields["nodelist"] not in NO_NODES)
+def has_started(record: Record) -> bool:
+    """Whether an attempt got as far as a node. A record with no list of nodes is judged by its state alone."""
+    return record.state != "PENDING" and ("nodelist" not in record.fields or record.fields["nodelist"] not in NO_NODES)
 
 
 def state_in(text: str) -> str:

@@ -38,7 +38,7 @@ class Slurm(Scheduler):
         return bool(re.fullmatch(JOB_ID, text))
 
     def mirror(self, query: "JobQuery") -> "Mirror":
-        from logtui.systems.slurm.source import SlurmMirror  # few runs ask the scheduler
+        from logtui.systems.slurm.source import SlurmMirror  # slow to import, and seldom needed
 
         return SlurmMirror(query)
 

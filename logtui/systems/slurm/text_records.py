@@ -71,10 +71,10 @@ class TextRecords:
         """The lines that neither program wrote."""
         self.has_table = False
         self.row_count = 0
-        self._runs: list[Record] = []
+        self._records: list[Record] = []
         self._table: _Table | None = None
         self._pairs: dict[int, str] = {}
-        """The lines of the job that scontrol is in the middle of, by number."""
+        """The lines read so far of scontrol's current job, by number."""
         for index, line in enumerate(lines):
             following = lines[index + 1] if index + 1 < len(lines) else ""
             self._read(first_line + index, line, following)
@@ -82,8 +82,8 @@ class TextRecords:
 
     @property
     def records(self) -> Iterator[Record]:
-        """The runs, with one for each task of an array that waits as a whole."""
-        return (task for run in self._runs for task in each_task(run))
+        """The records, with one for each task of an array that Slurm lists as a range."""
+        return (task for record in self._records for task in each_task(record))
 
     def _read(self, number: int, line: str, following: str) -> None:
         if line.lstrip().startswith("JobId="):
@@ -108,7 +108,7 @@ class TextRecords:
         return False
 
     def _add_row(self, row: Record) -> None:
-        job = self._runs[-1] if self._runs else None
+        job = self._records[-1] if self._records else None
         job_id, is_step, _ = row.job_id.replace("...", "").partition(".")
         is_cut = job_id.endswith("+")
         if job and (is_step or (is_cut and not row.fields.get("partition"))):
@@ -116,7 +116,7 @@ class TextRecords:
                 job.steps.append(row)
         elif not is_step:  # two ids that were cut to the same text are still two jobs
             is_ambiguous = is_cut and "[" not in job_id
-            self._runs.append(replace(row, job_id=f"{job_id} (line {row.line})") if is_ambiguous else row)
+            self._records.append(replace(row, job_id=f"{job_id} (line {row.line})") if is_ambiguous else row)
 
     def _end_pairs(self) -> None:
         name = _JOB_NAME.search(next(iter(self._pairs.values()), ""))
@@ -126,23 +126,23 @@ class TextRecords:
         # What is left of an array whose waiting tasks were cancelled does not say which they were.
         if (state := state_in(fields.get("state", ""))) and fields.get("arraytaskid") != NO_TASK:
             line = next(number for number, text in pairs.items() if "JobState=" in text)
-            self._runs.append(
+            self._records.append(
                 Record(_scontrol_id(fields), state, line, tuple(pairs), fields, aliases=aliases_in(fields))
             )
 
 
-def each_task(run: Record) -> Iterator[Record]:
-    """The run itself or, if its id is like `17_[3-9:2,12%4]`, a run for each of those tasks."""
-    array, is_range, ranges = run.job_id.partition("_[")
+def each_task(record: Record) -> Iterator[Record]:
+    """The record itself or, if its id is like `17_[3-9:2,12%4]`, a record for each of those tasks."""
+    array, is_range, ranges = record.job_id.partition("_[")
     if not is_range:
-        yield run
+        yield record
         return
-    fields = {name: value for name, value in run.fields.items() if name not in ("jobidraw", "stdout", "stderr")}
+    fields = {name: value for name, value in record.fields.items() if name not in ("jobidraw", "stdout", "stderr")}
     for part in ranges.partition("%")[0].removesuffix("]").split(","):
         if found := _TASK_RANGE.fullmatch(part):
             first, last, step = found.groups()
             for task in range(int(first), int(last or first) + 1, int(step or 1)):
-                yield replace(run, job_id=f"{array}_{task}", fields=fields, aliases=())
+                yield replace(record, job_id=f"{array}_{task}", fields=fields, aliases=())
 
 
 def _heading(number: int, line: str, following: str) -> _Table | None:

@@ -1,4 +1,4 @@
-"""The memory and time that a run asked for and used, from the fields of its record."""
+"""The memory and time that an attempt asked for and used, from the fields of its record."""
 
 import re
 from typing import NamedTuple
@@ -10,7 +10,7 @@ _UNITS = "KMGTP"
 
 
 class Usage(NamedTuple):
-    """How much of one resource a run used and asked for, in words. Either is empty if the account does not say."""
+    """How much of one resource an attempt used and asked for, in words. Either is empty if the record does not say."""
 
     used: str
     requested: str
@@ -19,25 +19,25 @@ class Usage(NamedTuple):
         return f"{self.used} of {self.requested}" if self.used and self.requested else self.used
 
 
-def memory_usage(run: Record) -> Usage:
+def memory_usage(record: Record) -> Usage:
     """The most that any one task was seen to use, against what the job asked for."""
-    used = max((_bytes(each.fields.get("maxrss", "")) for each in (run, *run.steps)), default=0)
-    request = run.fields.get("reqmem", "")
+    used = max((_bytes(each.fields.get("maxrss", "")) for each in (record, *record.steps)), default=0)
+    request = record.fields.get("reqmem", "")
     requested, per_cpu = _bytes(request), " per CPU" if request.endswith("c") else ""
     return Usage(formatting.size(used) if used else "", formatting.size(requested) + per_cpu if requested else "")
 
 
-def time_usage(run: Record) -> Usage:
-    used, limit = (seconds_in(run.fields.get(name, "")) for name in ("elapsed", "timelimit"))
+def time_usage(record: Record) -> Usage:
+    used, limit = (seconds_in(record.fields.get(name, "")) for name in ("elapsed", "timelimit"))
     return Usage(formatting.duration(used) if used else "", formatting.duration(limit) if limit else "")
 
 
-def usage_sentence(run: Record) -> str:
-    """A sentence on the resource that a run ran out of. Empty if it ran out of none, or the amounts are unknown."""
-    if run.state == "TIMEOUT":
-        usage, verb = time_usage(run), "ran for"
-    elif any(each.state == "OUT_OF_MEMORY" for each in (run, *run.steps)):
-        usage, verb = memory_usage(run), "was seen to use"
+def usage_sentence(record: Record) -> str:
+    """A sentence on the resource that an attempt ran out of. Empty if there is none, or no amount is known."""
+    if record.state == "TIMEOUT":
+        usage, verb = time_usage(record), "ran for"
+    elif any(each.state == "OUT_OF_MEMORY" for each in (record, *record.steps)):
+        usage, verb = memory_usage(record), "was seen to use"
     else:
         return ""
     phrases = [f"{words} {amount}" for words, amount in (("asked for", usage.requested), (verb, usage.used)) if amount]

@@ -1,4 +1,4 @@
-"""Slurm's account as evidence: what sacct and scontrol printed, alone or beside a job's output."""
+"""Slurm's records as evidence: what sacct and scontrol printed, alone or beside a job's output."""
 
 import gzip
 import json
@@ -16,7 +16,7 @@ FORMS = ["sacct.txt", "sacct-wide.txt", "sacct.json.gz", "scontrol.txt"]
 HEADING = "JobID|JobName|State|ExitCode\n"
 
 
-def account(state, exit_code="0:0", job_id=51):
+def record(state, exit_code="0:0", job_id=51):
     return f"{HEADING}{job_id}|train|{state}|{exit_code}\n"
 
 
@@ -26,7 +26,7 @@ def verdict(job):
 
 @pytest.fixture
 def beside(job, tmp_path):
-    """Gives the job whose output and account these are."""
+    """Gives the job whose output and record these are."""
     return lambda output, saved, name="slurm-51.out": job(write(tmp_path, {name: output, "sacct.txt": saved}))
 
 
@@ -86,7 +86,7 @@ def test_each_requeue_is_an_attempt_even_if_its_output_was_overwritten(job, tmp_
 
 
 def test_a_script_that_carried_on_has_succeeded_but_its_crash_is_shown(beside):
-    found = beside(f"{TRACEBACK}KeyError: 'a'\n", account("COMPLETED"))
+    found = beside(f"{TRACEBACK}KeyError: 'a'\n", record("COMPLETED"))
     assert (verdict(found), found["suspects"][0]["line"]) == (("51", "succeeded", None), 4)
     assert "went on after slurm-51.out:4" in found["notes"][0]
 
@@ -103,13 +103,13 @@ def test_a_script_that_carried_on_has_succeeded_but_its_crash_is_shown(beside):
     ],
 )
 def test_the_output_says_why_unless_slurm_stopped_a_job_that_was_at_work(beside, output, state, cause_file):
-    found = beside(output, account(state))
+    found = beside(output, record(state))
     assert (found["outcome"], found["status"], found["cause"]["file"]) == ("failed", state, cause_file)
 
 
-def test_an_account_that_was_saved_before_the_end_yields_to_the_output(beside):
-    assert beside(WORK, account("RUNNING"))["outcome"] == "running"
-    assert verdict(beside(WORK + banner(" DUE TO TIME LIMIT"), account("RUNNING")))[1:] == (
+def test_a_record_that_was_saved_before_the_end_yields_to_the_output(beside):
+    assert beside(WORK, record("RUNNING"))["outcome"] == "running"
+    assert verdict(beside(WORK + banner(" DUE TO TIME LIMIT"), record("RUNNING")))[1:] == (
         "failed",
         "slurm.time-limit",
     )
@@ -120,16 +120,16 @@ def test_an_account_that_was_saved_before_the_end_yields_to_the_output(beside):
     [("slurm-5.out", ["unknown", "succeeded"]), ("a_51.log", ["unknown", "succeeded"]), ("run1.log", ["succeeded"])],
 )
 def test_a_lone_log_goes_with_a_lone_job_unless_its_name_may_be_anothers(jobs, tmp_path, name, outcomes):
-    found = jobs(write(tmp_path, {name: WORK, "sacct.txt": account("COMPLETED", job_id=52)}))
+    found = jobs(write(tmp_path, {name: WORK, "sacct.txt": record("COMPLETED", job_id=52)}))
     assert [job["outcome"] for job in found] == outcomes
 
 
-def test_a_log_that_is_given_with_the_account_may_have_any_name(job, tmp_path):
-    write(tmp_path, {"console": "FATAL: no disk\n", "saved": account("FAILED")})
+def test_a_log_that_is_given_with_the_record_may_have_any_name(job, tmp_path):
+    write(tmp_path, {"console": "FATAL: no disk\n", "saved": record("FAILED")})
     assert job(tmp_path / "console", tmp_path / "saved")["cause"]["file"] == "console"
 
 
-def test_an_account_of_several_jobs_may_come_through_a_pipe():
+def test_a_record_of_several_jobs_may_come_through_a_pipe():
     saved = (SLURM / "22.05/array/sacct.txt").read_bytes()
     run = subprocess.run([*COMMAND, "-", "--ids", "--exit-status"], input=saved, capture_output=True, check=False)
     assert (run.returncode, len(run.stdout.split())) == (3, 6)
@@ -144,7 +144,7 @@ def test_json_gives_the_tasks_that_never_started_as_a_mask(jobs, tmp_path):
 
 
 def test_an_earlier_job_with_the_same_id_is_no_attempt(job, tmp_path):
-    found = job(write(tmp_path, {"sacct.txt": account("FAILED") + "51|train|COMPLETED|0:0\n"}))
+    found = job(write(tmp_path, {"sacct.txt": record("FAILED") + "51|train|COMPLETED|0:0\n"}))
     assert [each["outcome"] for each in found["attempts"]] == ["succeeded"]
 
 
@@ -167,12 +167,12 @@ def test_output_is_matched_by_the_id_in_its_name_also_in_a_subfolder(jobs, tmp_p
     ("state", "outcome"), [("TIMEOUT", "failed"), ("COMPLETED", "unknown"), ("RUNNING", "running")]
 )
 def test_it_settles_a_workflow_that_logged_no_end(beside, state, outcome):
-    found = beside("Building DAG of jobs...\nUsing shell: /bin/bash\nrule a:\n    jobid: 1\n", account(state))
+    found = beside("Building DAG of jobs...\nUsing shell: /bin/bash\nrule a:\n    jobid: 1\n", record(state))
     assert (found["system"], found["outcome"]) == ("snakemake", outcome)
 
 
 def test_a_workflow_that_failed_is_not_cleared_by_its_scripts_exit_code(beside):
-    found = beside((SAMPLES / "toil-run/stderr.txt").read_text(), account("COMPLETED"))
+    found = beside((SAMPLES / "toil-run/stderr.txt").read_text(), record("COMPLETED"))
     assert (found["system"], found["outcome"]) == ("toil", "failed")
     assert "Slurm says COMPLETED" in found["notes"][-1]
 
@@ -187,14 +187,14 @@ def test_a_workflow_that_failed_is_not_cleared_by_its_scripts_exit_code(beside):
         "JobId=51 JobName=a b UserId=u(1) JobState=TIMEOUT Reason=TimeLimit ExitCode=0:15\n",
         'Last night:\n"JOBID", "STATE"\n"51", "TIMEOUT"\n',
         "JobID,ReqTRES,State\n51,cpu=1,mem=2G,TIMEOUT\n",
-        account("TIMEOUT").encode("utf-16"),
+        record("TIMEOUT").encode("utf-16"),
     ],
 )
-def test_an_account_reads_the_same_however_it_was_printed_or_saved(job, tmp_path, saved):
+def test_a_record_reads_the_same_however_it_was_printed_or_saved(job, tmp_path, saved):
     assert verdict(job(write(tmp_path, {"saved": saved}) / "saved")) == ("51", "failed", "slurm.time-limit")
 
 
-def test_a_job_that_prints_its_own_account_is_still_a_log(one):
+def test_a_job_that_prints_its_own_record_is_still_a_log(one):
     shown = (SLURM / "22.05/success/scontrol.txt").read_text()
     assert one(f"{shown}{TRACEBACK}KeyError: 'a'\n", "job.out")["outcome"] == "failed"
 
@@ -207,7 +207,7 @@ def test_a_job_that_prints_its_own_account_is_still_a_log(one):
         ('{"jobs": [\n{"derived_exit_code": 0, "job_id": 5', "its JSON is cut off or damaged from line 2 on"),
     ],
 )
-def test_an_account_that_cannot_be_used_says_why(logtui, tmp_path, saved, reason):
+def test_a_record_that_cannot_be_used_says_why(logtui, tmp_path, saved, reason):
     result = logtui(write(tmp_path, {"sacct.txt": saved}), "--summary")
     assert reason in result.out and "No sign of a failure" not in result.out
 
@@ -218,7 +218,7 @@ def test_a_line_that_only_resembles_a_heading_is_text(one):
 
 def test_a_users_rule_can_word_a_state(beside, config):
     write(config, {"rules/a.toml": '[[cause]]\nid = "site.no-input"\nstate = "FAILED 3:0"\ntitle = "No input"'})
-    assert beside(WORK, account("FAILED", "3:0"))["cause"]["id"] == "site.no-input"
+    assert beside(WORK, record("FAILED", "3:0"))["cause"]["id"] == "site.no-input"
 
 
 def test_a_search_of_jobs_sees_only_each_ones_own_rows(logtui):
