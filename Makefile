@@ -1,5 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# More workers than cores, since some tests wait for other processes.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
+IN_PARALLEL = --numprocesses $(WORKERS) --maxprocesses 16 --dist worksteal
+
+# Without cached bytecode, each process that a test starts would compile the package.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-lowest lint screenshot benchmark
 
@@ -7,10 +13,10 @@ demo: .venv/.run
 	$(BIN)/logtui samples/file-grew
 
 test: .venv/.test
-	$(BIN)/pytest
+	$(BIN)/pytest $(IN_PARALLEL)
 
 test-lowest: .venv/.lowest
-	.venv/lowest/bin/pytest
+	.venv/lowest/bin/pytest $(IN_PARALLEL)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

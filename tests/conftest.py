@@ -2,7 +2,9 @@
 
 import json
 import signal
+import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -32,10 +34,15 @@ def set_machine_zone(monkeypatch, name):
     time.tzset()
 
 
+@pytest.fixture(scope="session")
+def config_homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("config")
+
+
 @pytest.fixture(autouse=True)
-def config(tmp_path_factory, monkeypatch):
+def config(config_homes, monkeypatch):
     """An empty settings folder and a machine on UTC, so that no test sees or changes the developer's own."""
-    home = tmp_path_factory.mktemp("config")
+    home = Path(tempfile.mkdtemp(dir=config_homes))  # `mktemp` would list all earlier folders to find a number
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
     monkeypatch.setenv("LOGTUI_DEBUG", "1")
     for name in ("NO_COLOR", "TMUX", "LOGTUI_POLL", "SLURM_CLUSTERS"):
@@ -56,6 +63,29 @@ def logtui(capsysbinary):
         return Result(status, out.decode(), err.decode())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def earlier_results():
+    return {}
+
+
+@pytest.fixture
+def logtui_once(logtui, earlier_results):
+    """Like `logtui`, but tests share the one run. It is for what they compare with: default settings, fixed files."""
+
+    def run(*arguments):
+        if arguments not in earlier_results:
+            earlier_results[arguments] = logtui(*arguments)
+        return earlier_results[arguments]
+
+    return run
+
+
+@pytest.fixture
+def jobs_once(logtui_once):
+    """Like `jobs`, through `logtui_once`."""
+    return lambda *arguments: json.loads(logtui_once(*arguments, "--json").out)["jobs"]
 
 
 @pytest.fixture

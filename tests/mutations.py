@@ -92,14 +92,15 @@ def mutated(data, chance):
 def check(folder, name, data):
     """Check that each printed form is safe for a terminal, each quote is true, and no view loses a line."""
     write(folder, {name: data, **_NEIGHBOURS.get(name, {})})
-    if not any(JobFinder([str(folder)]).locations()):
+    if not (locations := list(JobFinder([str(folder)]).locations())):
         return
     with session(folder) as opened:
         for file in opened.job.files:
             if view := opened.finished_view(LogRange(file.log)):
                 covered = [line for row in view.rows() for line in range(row.first, row.last + 1)]
                 assert covered == list(range(view.first, view.last + 1))
-        assert len(job_report(opened, MarkdownWriter(Redactor())).body) <= 65_536
+        if opened.job.unreadable or len(locations) > 1:  # otherwise, --markdown gives this very report
+            assert len(job_report(opened, MarkdownWriter(Redactor())).body) <= 65_536
     if not opened.job.unreadable:  # the command refuses such a job, and prints nothing
         _check_output(folder)
 
@@ -108,6 +109,7 @@ def _check_output(folder):
     outputs = {mode: _printed(folder, mode) for mode in ("--summary", "--print", "--markdown", "--json")}
     for mode, output in outputs.items():
         assert not unsafe_in(output), mode
+    assert len(outputs["--markdown"]) <= 65_536
     for job in json.loads(outputs["--json"])["jobs"]:
         for quote in _quotes(job):
             _check_quote(Path(job["path"]), quote)

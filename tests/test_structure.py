@@ -34,6 +34,11 @@ def test_no_two_classes_share_a_name():
     assert names and [name for name, count in names.items() if count > 1] == []
 
 
+def test_the_tests_have_a_folder_for_each_layer():
+    layers = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    assert layers and layers <= {path.parent.name for path in (ROOT / "tests").glob("*/test_*.py")}
+
+
 def test_only_a_systems_package_names_it_or_its_files():
     names = [name for system in KNOWN_SYSTEMS for name in (system.name, *system.file_names)]
     any_name = re.compile("|".join(map(re.escape, names)), re.IGNORECASE)

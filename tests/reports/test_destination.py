@@ -104,9 +104,9 @@ def test_a_report_that_is_all_there_is_of_a_job_is_not_written_over(logtui, refu
 
 @pytest.mark.parametrize("mode", [*MODES[:-1], ["--ids"], ["--print", "--merged"], ["--errors"]], ids=" ".join)
 @pytest.mark.parametrize("folder", sorted(path.name for path in SAMPLES.iterdir() if path.is_dir()))
-def test_its_own_output_beside_the_logs_is_no_job_and_can_be_written_again(logtui, tmp_path, folder, mode):
+def test_its_own_output_beside_the_logs_is_no_job_and_can_be_written_again(logtui, logtui_once, tmp_path, folder, mode):
     copy = shutil.copytree(SAMPLES / folder, tmp_path / folder)
-    ids = logtui(copy, "--ids").out
+    ids = logtui_once(SAMPLES / folder, "--ids").out
     (copy / "mine.txt").touch()
     for _ in range(2):
         assert logtui(copy, *mode, "-o", copy / "mine.txt").status == 0

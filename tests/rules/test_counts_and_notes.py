@@ -37,12 +37,12 @@ def test_of_a_shared_log_only_a_jobs_own_lines_are_counted(analysis_of, rules, w
     assert (group["first_seen"], group["last_seen"]) == ("2024-02-27T02:00:00Z", "2024-02-27T20:00:00Z")
 
 
-def test_counting_every_line_changes_no_verdict(jobs, rules):
-    def verdicts(*flags):
+def test_counting_every_line_changes_no_verdict(jobs, jobs_once, rules):
+    def verdicts(found):
         fields = ("id", "outcome", "stalled", "cause", "other_causes", "suspects", "attempts", "notes")
-        return [[job[field] for field in fields] for job in jobs(SAMPLES, RECORDED, *flags)]
+        return [[job[field] for field in fields] for job in found]
 
-    assert verdicts(*rules(count_rule(".", "x"))) == verdicts()
+    assert verdicts(jobs(SAMPLES, RECORDED, *rules(count_rule(".", "x")))) == verdicts(jobs_once(SAMPLES, RECORDED))
 
 
 def test_a_followed_log_counts_each_line_once(tmp_path, rules):

@@ -187,14 +187,15 @@ def test_own_patterns_mean_what_they_do_to_python(job, tmp_path, pattern, line):
 
 
 @pytest.mark.parametrize("kind", [kind for kind in RuleKind if kind is not RuleKind.COUNT])
-def test_own_rules_of_any_kind_but_a_count_may_reuse_built_in_ids(jobs, tmp_path, kind):
+def test_own_rules_of_any_kind_but_a_count_may_reuse_built_in_ids(jobs, jobs_once, tmp_path, kind):
     fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzzz"\nsample = "zzzz"\n'
     has_title = kind in (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONCLUSION)
     fields += 'title = "Mine"' if has_title else 'label = "z"' if kind is RuleKind.ROUTINE else ""
     ids = {rule.id for system in SYSTEMS for rule in built_in(system)}
     write(tmp_path, {"site.toml": "".join(f'[[{kind}]]\nid = "{id}"\n{fields}\n' for id in ids)})
 
-    def causes(*arguments):
-        return [job["cause"] and job["cause"]["id"] for job in jobs(ROOT / "samples", RECORDED, *arguments)]
+    def causes(found):
+        return [job["cause"] and job["cause"]["id"] for job in found]
 
-    assert causes("--rules", tmp_path / "site.toml") == causes()
+    corpus = ROOT / "samples", RECORDED
+    assert causes(jobs(*corpus, "--rules", tmp_path / "site.toml")) == causes(jobs_once(*corpus))

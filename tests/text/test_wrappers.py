@@ -108,14 +108,20 @@ def verdict(job):
     return job["system"], job["outcome"], cause["id"], cause["title"], cause["line"], len(job["attempts"])
 
 
+@pytest.fixture(scope="module", params=LOGS)
+def bare_log(request, tmp_path_factory):
+    """Each of `LOGS` with no wrapper: its path, and the lines that are shown of it."""
+    folder = write(tmp_path_factory.mktemp("bare"), {request.param: LOGS[request.param]})
+    return folder / request.param, shown(folder)
+
+
 @pytest.mark.parametrize("wrapper", WRAPPERS)
-@pytest.mark.parametrize("name", LOGS)
-def test_a_wrapped_log_has_the_same_lines_and_verdict(job, tmp_path, wrapper, name):
-    text = wrapped(wrapper, LOGS[name])
-    write(tmp_path, {f"bare/{name}": LOGS[name], f"wrapped/{name}": text})
-    assert shown(tmp_path / "wrapped") == shown(tmp_path / "bare")
-    found = job(tmp_path / "wrapped")
-    assert verdict(found) == verdict(job(tmp_path / "bare"))
+def test_a_wrapped_log_has_the_same_lines_and_verdict(job, jobs_once, tmp_path, wrapper, bare_log):
+    bare, bare_lines = bare_log
+    text = wrapped(wrapper, LOGS[bare.name])
+    assert shown(write(tmp_path, {bare.name: text})) == bare_lines
+    found = job(tmp_path)
+    assert verdict(found) == verdict(*jobs_once(bare.parent))
     assert found["cause"]["text"] == text.split("\n")[found["cause"]["line"] - 1]
 
 

@@ -4,8 +4,11 @@ import asyncio
 import functools
 import time
 from contextlib import asynccontextmanager
+from itertools import groupby
 
 from textual import events
+from textual.keys import _character_to_key
+from textual.widgets import Input, TextArea
 
 from logtui.discovery.finder import JobFinder
 from logtui.jobs.shared_logs import SharedLogs
@@ -46,7 +49,14 @@ class User:
         return self.app.screen.state.cursor
 
     async def press(self, *names):
-        await self.pilot.press(*names)
+        """Press keys one by one, except that a run of characters for a text field goes in without a pause."""
+        for is_text, run in groupby(names, key=lambda name: len(name) == 1):
+            keys = list(run)
+            while keys and not (is_text and isinstance(self.app.focused, Input | TextArea)):
+                await self.pilot.press(keys.pop(0))
+            for character in keys[:-1]:
+                self.app.post_message(events.Key(_character_to_key(character), character))
+            await self.pilot.press(*keys[-1:])
 
     async def paste(self, text):
         """Paste as a terminal does, with a CR for each line's end."""
@@ -65,7 +75,7 @@ class User:
         await self.waits_until(lambda: text in self.text, f"{text!r} is not in")
 
     async def waits_until(self, condition, complaint="it never came true"):
-        deadline = time.monotonic() + 10
+        deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, f"{complaint}:\n{self.text}"
             self.app.worker.poll_now()

@@ -1,0 +1,1 @@
+"""Tests of scanning a log."""
