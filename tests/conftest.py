@@ -1,5 +1,6 @@
 """Fixtures that isolate the settings and run the command in this process."""
 
+import gc
 import json
 import signal
 import tempfile
@@ -27,6 +28,10 @@ class Result(NamedTuple):
 def pytest_configure():
     # A shell starts `make test &` with SIGINT ignored. Child processes inherit that, but not a handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection of garbage goes through all modules and tests again
 
 
 def set_machine_zone(monkeypatch, name):

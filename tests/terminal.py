@@ -51,7 +51,7 @@ class Terminal:
     def until(self, condition):
         deadline = time.monotonic() + 30
         while True:
-            if self.master and select.select([self.master], [], [], 0.05)[0]:
+            if select.select([self.master] if self.master else [], [], [], 0.05)[0]:
                 data = os.read(self.master, 1 << 16)
                 self.output += data
                 self._stream.feed(data)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from enum import IntEnum, StrEnum
+from functools import cache
 from typing import NoReturn
 
 from logtui import __version__
@@ -174,9 +175,15 @@ def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     add("--completion", metavar="SHELL", choices=_SHELLS, help="print the completion script for bash, zsh or fish")
 
 
+@cache
+def shared_parser() -> argparse.ArgumentParser:
+    """The one parser for all that do not change it."""
+    return build_parser()
+
+
 def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     """Parse the arguments, or `sys.argv` if they are None. Raise `LogtuiError` if any is invalid or two conflict."""
-    parser = build_parser()
+    parser = shared_parser()
     options = parser.parse_intermixed_args(arguments)
     if options.demo and options.paths:
         parser.error("--demo brings its own job, so give no path")

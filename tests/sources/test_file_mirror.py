@@ -1,6 +1,7 @@
 """What a mirror does with a listing that cannot be trusted, or that is beyond its limits."""
 
 import os
+import tempfile
 from pathlib import PurePosixPath
 
 import pytest
@@ -32,13 +33,21 @@ class Remote:
         pass
 
 
+@pytest.fixture(autouse=True)
+def own_temp_folder(tmp_path_factory, monkeypatch):
+    """A temporary folder so deep that what escapes from a copy in it still lands where `fetched` looks."""
+    deep = tmp_path_factory.mktemp("temp") / "a/b/c"
+    deep.mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(deep))
+
+
 def fetched(remote):
     mirror = FileMirror("host:/jobs", remote, RemoteLogs())
     top = mirror.folder
     mirror.open(follow=False, show_progress=lambda _: None)
     assert mirror.folder.resolve().is_relative_to(top.resolve())
     return mirror, sorted(
-        path.name for path in top.parent.rglob("*.log") if top in path.parents or "escape" in path.name
+        path.name for path in top.parents[3].rglob("*.log") if top in path.parents or "escape" in path.name
     )
 
 

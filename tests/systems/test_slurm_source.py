@@ -128,15 +128,16 @@ def test_tasks_that_never_started_are_found_in_their_arrays_row(jobs, job, clust
     assert job("slurm:51_3")["outcome"] == "failed"
 
 
-def test_a_job_that_only_waits_is_listed_and_one_that_can_never_start_is_not_waited_for(logtui, job, cluster):
+def test_a_job_that_only_waits_is_listed_and_one_that_can_never_start_is_not_waited_for(simulated, job, cluster):
     cluster.has()
     cluster.put("squeue", "52\n")
     cluster.put(
         "scontrol", "JobId=52 JobName=a JobState=COMPLETED\n   JobState=PENDING Reason=DependencyNeverSatisfied\n"
     )
     assert job("slurm:")["status"] == "PENDING"
-    result = logtui("slurm:52", "--wait", "--exit-status")
-    assert result.status == 4 and "Stalled: it waits for a job that did not end as required" in result.out
+    with simulated("slurm:52", "--wait", "--exit-status") as run:
+        assert not run.goes_on_for(10)
+        assert run.status() == 4 and "Stalled: it waits for a job that did not end as required" in run.out
 
 
 def test_an_array_that_is_first_listed_as_one_job_is_still_only_its_tasks(simulated, cluster):

@@ -18,6 +18,13 @@ SAMPLE_LOGS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def clean_logs(tmp_path_factory):
+    """A folder that has a folder for each of `SAMPLE_LOGS`, with that log alone in it."""
+    files = {f"{log.replace('/', ' ')}/{(SAMPLES / log).name}": (SAMPLES / log).read_text() for log in SAMPLE_LOGS}
+    return write(tmp_path_factory.mktemp("clean"), files)
+
+
 def each_line(form):
     return lambda text: "".join(form.format(line, n) + "\n" for n, line in enumerate(text.split("\n")[:-1], 1))
 
@@ -57,9 +64,9 @@ def test_text_forms_give_the_same_verdict_with_true_line_numbers(job, tmp_path, 
 
 @pytest.mark.parametrize("form", TEXT_FORMS)
 @pytest.mark.parametrize("log", SAMPLE_LOGS)
-def test_text_forms_of_other_systems(job, tmp_path, form, log):
+def test_text_forms_of_other_systems(job, jobs_once, clean_logs, tmp_path, form, log):
     name, text = (SAMPLES / log).name, (SAMPLES / log).read_text()
-    clean = job(write(tmp_path / "clean", {name: text}))
+    (clean,) = jobs_once(clean_logs / log.replace("/", " "))
     found = job(write(tmp_path / "changed", {name: TEXT_FORMS[form](text)}))
     assert (found["outcome"], found["cause"]["title"], len(found["attempts"])) == (
         clean["outcome"],

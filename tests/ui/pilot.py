@@ -11,8 +11,10 @@ from textual.keys import _character_to_key
 from textual.widgets import Input, TextArea
 
 from logtui.discovery.finder import JobFinder
+from logtui.discovery.opening import SourceOptions
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.settings import load_settings
+from logtui.support.clock import SYSTEM_CLOCK
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import load_palette
 from logtui.view.log_view import ViewOptions
@@ -84,9 +86,9 @@ class User:
 
 
 @asynccontextmanager
-async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), **options):
+async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), clock=SYSTEM_CLOCK, **options):
     """The `User` of an application that has been opened on the path, or on none, once it shows `sees`."""
-    finder = JobFinder([str(path)] if path else [])
+    finder = JobFinder([str(path)] if path else [], SourceOptions(clock=clock))
     request = UserRequest(finder, SharedLogs(rules), load_settings(), ViewOptions(), **options)
     app = LogtuiApp(request, load_palette(theme))
     async with app.run_test(size=size) as pilot:

@@ -6,6 +6,7 @@ from logtui.sources import read_timeout
 from logtui.sources.file_reader import FileReader
 from logtui.support import limits
 from logtui.ui.app import LogtuiApp
+from tests.clocks import FastClock
 from tests.compose import SAMPLES, Events, append, failed_job, restore_log, write
 from tests.ui.pilot import piloted, screen
 
@@ -15,7 +16,7 @@ async def test_following_pauses_for_a_reader_and_rings_once(tmp_path, monkeypatc
     bells = []
     monkeypatch.setattr(LogtuiApp, "bell", lambda _: bells.append(1))
     events = Events().float(1)
-    async with screen(write(tmp_path, {"job.events": events}), sees="following") as user:
+    async with screen(write(tmp_path, {"job.events": events}), sees="following", clock=FastClock()) as user:
         await user.press("k", "m")
         cursor = user.cursor
         write(tmp_path, {"restore.log.0": restore_log()})
