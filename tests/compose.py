@@ -140,7 +140,7 @@ class Events:
         return self.become("Executing", 200).say(f"Job floated to instance {self.instance} (4 CPU/32 GB) (Spot)")
 
     def restores(self, *gaps):
-        """Try to restore once for each gap, which is the seconds from that try to the next line."""
+        """Try to restore once for each gap, which is the seconds from that restore to the next line."""
         for gap in gaps:
             self.say(f"Requeue job {self.job_id}", 0).say(
                 "Found previous container 0a1b2c3d4e5f with checkpoint, ready to resume", 0

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
-from logtui.discovery.own_output import is_own_output
 from logtui.discovery.pastes.paste import pasted_logs
 from logtui.discovery.pastes.reports import REPORT_MARK
 from logtui.logs.found_log import FoundLog
@@ -25,6 +24,23 @@ from logtui.text.line_prefix import LinePrefix
 
 FALLBACK_FORMAT = FORMATS[-1]
 """The format of a file that no other format claims."""
+_OWN_OUTPUT_BYTES = 4096
+_GLYPH = "(?:✖|✔|●|▲|[?])"
+_OWN_OUTPUT_START = re.compile(
+    "|".join(
+        [
+            REPORT_MARK,  # --markdown
+            r'\{\n  "schema": \d+,\n  "(?:jobs|incidents)": ',  # --json
+            rf"[^\n]{{1,300}}?  [^\n]{{1,100}}?  \([a-z]+(?:, .+)?\)\n{_GLYPH} ",  # --summary
+            r"(?:[\d,]+ of )?[\d,]+ jobs? · .*\d causes?(?: · .+)?\n",  # --summary of many jobs
+            r"[\d,]+ incidents?(?: · .+)?\n",  # --summary of an incident file
+            r"==> .+ <==\n(?: {7} ── .+\n)*(?=[ \d]{7}) *\d+ (?:▸|✖|↳|▲|○|[?! ]) ",  # --print
+            r"=== .+ · .+ ===\n",  # --print of many jobs
+            rf"--- {_GLYPH} ",  # --print --follow
+            r"(?:── .+\n)*(?P<log>\S{1,200}):\d+ +(?:▸|✖|↳|▲|○|[?! ]) ",  # --print --merged
+        ]
+    ).encode()
+)
 
 
 class RecognitionCache:
@@ -142,3 +158,9 @@ def _read_paste(path: Path) -> bytes:
         except compression.DamagedError:
             return b""
     return bytes(data)
+
+
+def is_own_output(head: bytes) -> bool:
+    """Whether a file starts as one of logtui's printed forms does. `--ids` has no start to know it by."""
+    found = _OWN_OUTPUT_START.match(head, 0, _OWN_OUTPUT_BYTES)
+    return bool(found and (found["log"] is None or is_log_like(found["log"].decode(errors="replace"))))

@@ -29,6 +29,10 @@ class FolderScope(NamedTuple):
         shared = (*self.shared, *(file.path for file in files if file.format.is_shared and not file.is_pasted))
         return FolderScope(self.omissions, shared, self.sources, self.depth + 1, (*self.workflows, *workflows))
 
+    def location_of(self, folder: Path) -> JobLocation:
+        """The location of a job that has a folder in this scope to itself."""
+        return JobLocation(folder, None, self.shared, self.sources)
+
     def omit(self, path: Path, why: str) -> None:
         """Record that a file is in no job, or that a folder was not searched."""
-        self.omissions[path] = Omission(JobLocation(path, sources=self.sources).address, path, why)
+        self.omissions[path] = Omission(self.location_of(path).address, path, why)

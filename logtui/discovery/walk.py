@@ -116,7 +116,7 @@ class TreeWalk:
             if folder_id in self._visited:
                 return
             self._visited.add(folder_id)
-            if problem := JobLocation(folder, sources=scope.sources).problem_of(folder):
+            if problem := scope.location_of(folder).problem_of(folder):
                 raise OSError(0, problem)
             listing = None if folder in self._cache.job_folders else list_folder(folder)
         except OSError as error:
@@ -124,7 +124,7 @@ class TreeWalk:
             return
         if listing is None:
             self._job_folders.add(folder)
-            yield JobLocation(folder, None, scope.shared, scope.sources)
+            yield scope.location_of(folder)
         elif scope.workflows and _is_environment(listing):
             scope.omit(folder, Reason.ENVIRONMENT)
         else:
@@ -148,9 +148,7 @@ class TreeWalk:
                 scope.omit(path, Reason.HIDDEN_FOLDER)
             elif path not in read and is_log_like(path.name):
                 scope.omit(path, Reason.HIDDEN_LOG)
-        for folder, problem in unreadable_hidden_folders(
-            listing, JobLocation(Path(), sources=scope.sources).problem_of
-        ):
+        for folder, problem in unreadable_hidden_folders(listing, scope.location_of(Path()).problem_of):
             yield from self._unreadable(folder, problem, scope)
 
     def _jobs_in_owned_folder(
@@ -173,7 +171,7 @@ class TreeWalk:
         taken = {file.path for job in strays for file in job if not file.format.is_record}
         taken = taken.union(*(claimed.get(workflow, ()) for workflow in workflows))
 
-        location = JobLocation(folder, None, scope.shared, scope.sources)
+        location = scope.location_of(folder)
         if is_marked:
             yield location._replace(others=frozenset(taken))
         for workflow in workflows:
@@ -267,7 +265,7 @@ class TreeWalk:
 
     def _recognise(self, paths: Iterable[Path], scope: FolderScope) -> list[FoundLog]:
         """The logs in the files that no job has taken. A binary file that is named like a log becomes an omission."""
-        location, files = JobLocation(Path(), sources=scope.sources), []
+        location, files = scope.location_of(Path()), []
         for path in paths:
             if path not in self._claimed_files:
                 files += location.with_problem(found := self._cache.files.recognise([path]))
@@ -287,7 +285,7 @@ class TreeWalk:
             strays = [job for job in membership.unpaired(plain, known[0]) if self._cache.failures.has_failed(job)]
             others = frozenset(file.path for job in strays for file in job)
             self._job_folders.add(folder)
-            yield JobLocation(folder, None, scope.shared, scope.sources, others=others)
+            yield scope.location_of(folder)._replace(others=others)
             known, plain = strays, []
         for job in known:
             self._job_folders.add(folder)
@@ -301,7 +299,7 @@ class TreeWalk:
 
     def _jobs_in_archives(self, folder: Path, listing: FolderListing, scope: FolderScope) -> Search:
         for path in _archives_in(listing):
-            mirror = JobLocation(folder, sources=scope.sources).mirror
+            mirror = scope.location_of(folder).mirror
             if scope.sources and not mirror:
                 problem = f"{path.name} is an archive in an archive; unpack the outer one"
                 yield JobLocation(folder, (path,), sources=scope.sources, problem=problem)

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import contents_of
 from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.recognition import FALLBACK_FORMAT, recognise_file
-from logtui.jobs.snapshot import FileEvents
 from logtui.logs.found_log import FoundLog
 from logtui.logs.rulebook import Rulebook
 from logtui.logs.scanned_log import ScannedLog
@@ -24,10 +24,28 @@ from logtui.support.errors import LogtuiError, reason
 from logtui.text.line_index import FileChange, LineIndex
 
 _PADDING_CAUSES = "its writer crashed, or it is on s3fs and another program here has it open"
+_MAX_EVENTS_KEPT = 1000
 _MAX_EVENTS_IN_NOTES = 5
 # A linked log that has been quiet for this long is checked only this often.
 _QUIET_SECONDS = 300
 _QUIET_POLL_SECONDS = 10
+
+
+class FileEvents(NamedTuple):
+    """Messages on what has happened to a job's files while they were followed, such as that one was truncated."""
+
+    total: int = 0
+    """How many events there have been, including those that are no longer kept."""
+    latest: tuple[str, ...] = ()
+    """The most recent messages, oldest first."""
+
+    def with_event(self, event: str) -> "FileEvents":
+        return FileEvents(self.total + 1, (*self.latest, event)[-_MAX_EVENTS_KEPT:])
+
+    def since(self, total: int) -> tuple[str, ...]:
+        """The events that came after the first `total`, as far as they are still kept."""
+        new_count = self.total - total
+        return self.latest[max(0, len(self.latest) - new_count) :]
 
 
 class JobFiles:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class LogFile(NamedTuple):
     shared_index: LineIndex | None = None
     """The index of a shared log, which stays open for all jobs."""
 
-    def first_match(self, query: SearchQuery, unread: list[str] | None = None) -> Steps[Quote | None]:
+    def first_match(self, query: SearchQuery, unread: list[str] | None) -> Steps[Quote | None]:
         """The first of the job's lines that matches. If the log cannot be opened, a note is added to `unread`."""
         with self._opened(unread) as index:
             if index is None:
@@ -85,11 +85,8 @@ class LogFile(NamedTuple):
                 unread.append(Unread(f"{self.name} cannot be searched: {reason(error)}"))
             yield None
             return
-        try:
-            with suppress(OSError):
-                yield index
-        finally:
-            index.reader.close()
+        with closing(index.reader), suppress(OSError):
+            yield index
 
     def _quote(self, index: LineIndex, line: int) -> Quote:
         return Quote(LineRef(self.name, line), formatting.shorten(index.original(line), limits.LINE_CHARACTERS))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from logtui.discovery.location import JobLocation
@@ -163,11 +163,9 @@ def _count_lines(file: FoundLog) -> int | None:
     """How many lines a file has. None if it is unreadable, or so large that it is probably the job's data."""
     with suppress(OSError, LogtuiError), kept_open():
         if not file.problem and file.path.stat().st_size <= _MAX_COUNTED_BYTES:
-            index = LineIndex(FileReader(file.path), file.byte_range, file.prefix)
-            try:
+            with closing(FileReader(file.path)) as reader:
+                index = LineIndex(reader, file.byte_range, file.prefix)
                 while index.grow(include_partial_line=True):
                     pass
-            finally:
-                index.reader.close()
             return index.last - index.first + 1
     return None

@@ -1,11 +1,12 @@
 """A first verdict from the ends of a job's long logs, to show while the rest is being read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from logtui.discovery.membership import diagnose
+from logtui.jobs.open_logs import OpenLogs
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Job, Outcome
@@ -29,24 +30,16 @@ def is_long(log: ScannedLog) -> bool:
     return log.index.size > LONG_LOG_BYTES and not log.file.is_pasted
 
 
-class ReadBlock(Protocol):
-    """Reads one more block of a log, with or without scanning it, and says whether there was one."""
-
-    def __call__(self, log: ScannedLog, *, scans: bool = True) -> bool: ...
-
-
-def provisional_causes(
-    new_input: Callable[[], DiagnosisInput], open_logs: Callable[[], Iterable[ScannedLog]], read_block: ReadBlock
-) -> Iterator[ProvisionalCause | None]:
+def provisional_causes(new_input: Callable[[], DiagnosisInput], logs: OpenLogs) -> Iterator[ProvisionalCause | None]:
     """Find the cause in the ends, count the long logs' lines, and find it again. Each step yields the latest."""
-    if not any(map(is_long, open_logs())):
+    if not any(map(is_long, logs.all())):
         return
-    yield (found := _cause_from_ends(new_input(), read_block))
+    yield (found := _cause_from_ends(new_input(), logs))
     if found and not found.has_line_numbers:
-        for log in filter(is_long, open_logs()):
-            while read_block(log, scans=False):
+        for log in filter(is_long, logs.all()):
+            while logs.read_block(log, scans=False):
                 yield found
-        yield _cause_from_ends(new_input(), read_block)
+        yield _cause_from_ends(new_input(), logs)
 
 
 def with_provisional_cause(job: Job, provisional: ProvisionalCause | None) -> Job:
@@ -57,7 +50,7 @@ def with_provisional_cause(job: Job, provisional: ProvisionalCause | None) -> Jo
     return replace(job, cause=cause, other_causes=(), suspects=())
 
 
-def _cause_from_ends(inputs: DiagnosisInput, read_block: ReadBlock) -> ProvisionalCause | None:
+def _cause_from_ends(inputs: DiagnosisInput, logs: OpenLogs) -> ProvisionalCause | None:
     """Diagnose a job from its short logs and the ends of its long ones. An end that shows no cause proves nothing."""
     uncounted: list[ScannedLog] = []
 
@@ -66,7 +59,7 @@ def _cause_from_ends(inputs: DiagnosisInput, read_block: ReadBlock) -> Provision
         end = log.last_part(END_BYTES) if is_long(log) else log
         if end is not log and log.index.indexed_bytes <= log.index.size - END_BYTES:
             uncounted.append(log)
-        while read_block(end):
+        while logs.read_block(end):
             pass
         return end
 

@@ -28,8 +28,7 @@ from logtui.sources.open_files import kept_open
 from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.systems.registry import FALLBACK
 from logtui.text.line_index import LineIndex
-from logtui.verdict.counting import counted_lines
-from logtui.verdict.explain import lines_above
+from logtui.verdict.explain import counted_lines, lines_above
 from logtui.verdict.inputs import DiagnosisInput, Links
 
 _DIAGNOSIS_INTERVAL_FACTOR = 5
@@ -78,7 +77,7 @@ class JobReader:
         self._provisional_steps: Iterator[ProvisionalCause | None] | None = None
         """The search for a provisional cause, which precedes the scan of long logs. None if it is over or unwanted."""
         if live and not location.is_stream:  # what a pipe has brought so far is not its end
-            self._provisional_steps = provisional_causes(self._new_input, self.logs.all, self.logs.read_block)
+            self._provisional_steps = provisional_causes(self._new_input, self.logs)
         self._provisional: ProvisionalCause | None = None
         self._caches: dict[LineIndex, dict[object, object]] = {}
         """Each log's cache, in which a system keeps results from one diagnosis to the next."""

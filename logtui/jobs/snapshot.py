@@ -5,28 +5,10 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from logtui.jobs.files import FileEvents
 from logtui.jobs.provisional import ProvisionalCause
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job
-
-_MAX_EVENTS_KEPT = 1000
-
-
-class FileEvents(NamedTuple):
-    """Messages on what has happened to a job's files while they were followed, such as that one was truncated."""
-
-    total: int = 0
-    """How many events there have been, including those that are no longer kept."""
-    latest: tuple[str, ...] = ()
-    """The most recent messages, oldest first."""
-
-    def with_event(self, event: str) -> "FileEvents":
-        return FileEvents(self.total + 1, (*self.latest, event)[-_MAX_EVENTS_KEPT:])
-
-    def since(self, total: int) -> tuple[str, ...]:
-        """The events that came after the first `total`, as far as they are still kept."""
-        new_count = self.total - total
-        return self.latest[max(0, len(self.latest) - new_count) :]
 
 
 class JobSnapshot(NamedTuple):

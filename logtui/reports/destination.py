@@ -13,8 +13,8 @@ from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import possible_files
 from logtui.discovery.names import is_log_like
 from logtui.discovery.omissions import Reason
-from logtui.discovery.own_output import is_own_output
 from logtui.discovery.pastes.reports import REPORT_MARK
+from logtui.discovery.recognition import is_own_output
 from logtui.model import Job
 from logtui.settings import config_file, theme_files
 from logtui.sources.file_reader import SAMPLE_BYTES, identity, open_regular

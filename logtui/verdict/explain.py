@@ -1,13 +1,14 @@
-"""Turning a finding into a `Cause`, in the words of its rule, and telling causes apart."""
+"""Turning a line into a `Cause` in the words of its rule, whether it was ranked, counted or chosen by the user."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from logtui.logs.findings import Finding
 from logtui.logs.log_format import Description
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import UNKNOWN_ERROR, Cause, Quote
-from logtui.rules.rule import Match, Rule, RuleKind, RulePattern
+from logtui.model import UNKNOWN_ERROR, Cause, Confidence, CountedLines, Job, Quote
+from logtui.rules.rule import Rule, RuleKind
 from logtui.rules.templates import fill, groups_in, trailing_errno
 from logtui.text.masking import masked, masked_except_codes
 
@@ -18,6 +19,7 @@ _CONTEXT_MESSAGES = 13
 """The most messages that a rule's `context` patterns are tried on: the finding's own, and twelve around it."""
 _QUOTES_AT_EACH_END = 4
 _LINES_ABOVE = 3
+_MOST_OTHER_CAUSES = 8
 _VAGUENESS = {RuleKind.CAUSE: 0, RuleKind.SYMPTOM: 1, RuleKind.CONCLUSION: 2, RuleKind.COUNT: 0}
 """The value of `Cause.vagueness` for each kind of rule that has a title."""
 
@@ -104,14 +106,11 @@ def is_same_failure(one: Cause, other: Cause) -> bool:
     return (one.id, one.shape, one.path) == (other.id, other.shape, other.path)
 
 
-def distinct_causes(causes: Iterable[Cause], besides: Cause | None = None, limit: int = 8) -> tuple[Cause, ...]:
-    """The first cause of each failure other than that of `besides`.
-
-    There are at most `limit` of them, or one more if `besides` is not given.
-    """
+def distinct_causes(causes: Iterable[Cause], besides: Cause | None) -> tuple[Cause, ...]:
+    """The first cause of each of the first few distinct failures, other than that of `besides`."""
     found = [besides] if besides else []
     for cause in causes:
-        if len(found) <= limit and not any(is_same_failure(cause, other) for other in found):
+        if len(found) <= _MOST_OTHER_CAUSES and not any(is_same_failure(cause, other) for other in found):
             found.append(cause)
     return tuple(cause for cause in found if cause is not besides)
 
@@ -126,7 +125,7 @@ def _template_values(
         # In a shared log, the lines nearby may be about other jobs.
         nearby = [message] if log.format.is_shared else list(_nearby_messages(log, finding))
         for messages in (nearby, list(more_context())):
-            matches += [_first_match(pattern, messages) for pattern in rule.context]
+            matches += [next(filter(None, map(pattern.search, messages)), None) for pattern in rule.context]
     values: dict[str, str] = {}
     for match in filter(None, matches):
         for name, value in match.groupdict().items():
@@ -135,16 +134,45 @@ def _template_values(
     return values
 
 
-def _first_match(pattern: RulePattern, messages: Iterable[str]) -> "Match | None":
-    for message in messages:
-        if match := pattern.search(message):
-            return match
-    return None
-
-
 def _nearby_messages(log: ScannedLog, finding: Finding) -> Iterator[str]:
     """The finding's message and the messages of the same process around it, nearest first."""
     lines = (finding.line + offset for offset in _NEAREST_FIRST)
     entries = (log.parsed_line(line) for line in lines if log.index.first <= line <= log.last_scanned_line)
     messages = (entry.message.strip() for entry in entries if entry.actor == finding.entry.actor)
     return itertools.islice(messages, _CONTEXT_MESSAGES)
+
+
+def chosen_cause(log: ScannedLog, line: int) -> Cause:
+    """A line as the user's choice of cause, in the words of its rule if it has one."""
+    cause = explain(log, log.finding(line))
+    return replace(cause, is_chosen=True, confidence=Confidence.HIGH, vagueness=0, reasons=("the user chose it",))
+
+
+def with_chosen_cause(job: Job, cause: Cause) -> Job:
+    """The job with this cause. The one that it replaces becomes a suspect, and each attempt keeps its own."""
+    return replace(
+        job,
+        cause=cause,
+        lead_up=(),
+        trouble_seen="",
+        other_causes=tuple(other for other in job.other_causes if other.place != cause.place),
+        suspects=(job.cause,) if job.cause and job.cause.place != cause.place else (),
+    )
+
+
+def counted_lines(logs: Iterable[tuple[ScannedLog, Collection[int] | None]]) -> tuple[CountedLines, ...]:
+    """One entry for each rule that matches any line. Each log comes with the job's lines in it, or None for all."""
+    by_id: dict[str, CountedLines] = {}
+    for log, own_lines in logs:
+        for rule, matched in log.counted.items():
+            lines = matched if own_lines is None else [line for line in own_lines if line in matched]
+            if lines:
+                so_far = by_id.get(rule.id) or _none_counted_yet(log, rule, next(iter(lines)))
+                by_id[rule.id] = so_far._replace(total=so_far.total + len(lines))
+    return tuple(by_id.values())
+
+
+def _none_counted_yet(log: ScannedLog, rule: Rule, first_line: int) -> CountedLines:
+    first = explain(log, Finding(first_line, log.parsed_line(first_line), rule))
+    time = None if log.format.has_relative_clock else log.time_near(first_line)
+    return CountedLines(replace(first, confidence=Confidence.HIGH), 0, time)

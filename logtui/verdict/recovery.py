@@ -44,7 +44,7 @@ class _Sequel:
 
 
 def weigh_trouble(
-    reading: SegmentReading, findings: Sequence[Finding], *, work_elsewhere: int = 0, was_stopped: bool = False
+    reading: SegmentReading, findings: Sequence[Finding], *, work_elsewhere: int, was_stopped: bool
 ) -> Iterator[Trouble]:
     """Weigh some lines above a reading's end, from the last to the first.
 

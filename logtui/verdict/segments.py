@@ -1,4 +1,4 @@
-"""A stretch of a program's output, and the close reading of how it ends."""
+"""A stretch of a program's output, and the close reading of how it ends: its errors, and the work between them."""
 
 import re
 from collections.abc import Iterator
@@ -10,9 +10,8 @@ from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.rule import RuleKind, Scope
 from logtui.text.parsed_line import ParsedLine
-from logtui.verdict.stack_traces import LONGEST_TRACE, collapse_stack_traces, is_frame
+from logtui.verdict.stack_traces import LONGEST_TRACE, collapse_stack_traces, indentation, is_crash_output, is_frame
 from logtui.verdict.weights import table, word_signs
-from logtui.verdict.work import lines_with_work
 
 _MOST_ERRORS = 250
 """How many errors are weighed, counted from the end."""
@@ -22,6 +21,13 @@ _CLOSELY_READ_LINES = 400
 """How many lines at the end are searched for trouble that does not call itself an error."""
 _MEASUREMENT = re.compile(r"(?:[:=] {0,20}\d[\d.,]{0,20}| \d{1,9}\.\d{1,20})(?: ?%| \([\d.]{1,9} ?%\))?$")
 """The end of a line of statistics, such as `unknown bases: 14`. Its words are no hint in a job that may be well."""
+ACCOUNTING_LINE = re.compile(
+    r"(?i)(?=[a-z /()_-]{0,30}?(?:job|cluster|user|state|node|core|[cg]pu|mem|wall|partition|account|queue|qos|exit"
+    r"|resource|rsrc|rss|elapsed|(?:start|end|submit|run)[ _]?time))[a-z][a-z /()_-]{1,40}[:=]"
+    r"|(?:real|user|sys)\s+\d"
+)
+"""A line of the usage report that many clusters append to a job's output, such as `CPU Efficiency: 12%`."""
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 class Segment(NamedTuple):
@@ -103,7 +109,7 @@ class SegmentReading:
         last_error = max((error.line for error in self.errors if error.line <= self.end), default=0)
         if self.end - last_error <= LONGEST_TRACE and last_error:
             first = min(first, last_error)
-        lines = list(lines_with_work(self.log, max(first, self.segment.first), self.end))
+        lines = list(_lines_with_work(self.log, max(first, self.segment.first), self.end))
         lines = [(line, entry, is_work and line not in self._trace_lines) for line, entry, is_work in lines]
         work_left = sum(is_work for _, _, is_work in lines)
         return {line: ReadLine(entry, is_work, work_left := work_left - is_work) for line, entry, is_work in lines}
@@ -172,3 +178,30 @@ class SegmentReading:
         named = [step for step in steps if name and step.captured("step") == name]
         with_output = [step for step in steps if step.line < self.end - 1]
         return max((step.line for step in named or with_output), default=self.segment.first)
+
+
+def _lines_with_work(log: ScannedLog, first: int, last: int) -> Iterator[tuple[int, ParsedLine, bool]]:
+    """Each line from `first` to `last`: its number, its parsed form, and whether it shows ordinary work.
+
+    Errors, warnings, rulings and the aftermath of a failure do not. Nor do lines that are indented under an error or a
+    warning: they are the rest of its message or stack trace. The lines of a quoted script are given as blank.
+    """
+    trouble_indentation = None
+    for line, entry in log.parsed_lines(first, last):
+        if line in log.collector.quoted_code:
+            yield line, ParsedLine(""), False
+            continue
+        is_work = False
+        if line in log.errors or line in log.warnings:
+            depth = indentation(entry.message)
+            trouble_indentation = depth if trouble_indentation is None else min(depth, trouble_indentation)
+        elif trouble_indentation is None or indentation(entry.message) <= trouble_indentation:
+            is_work = is_ordinary(entry.message)
+            trouble_indentation = None if is_work else trouble_indentation
+        yield line, entry, is_work
+
+
+def is_ordinary(message: str) -> bool:
+    """Whether a message says anything, and is not of the kind that follows a failure without showing further work."""
+    text = message.lstrip()
+    return bool(_LETTER_OR_DIGIT.search(text)) and not (is_crash_output(text) or ACCOUNTING_LINE.match(text))

@@ -13,7 +13,7 @@ from logtui.support import limits
 from logtui.support.background import BackgroundTask, finish
 from logtui.support.errors import LogtuiError
 from logtui.text.line_index import LineIndex
-from logtui.verdict.choice import with_chosen_cause
+from logtui.verdict.explain import with_chosen_cause
 from logtui.view.attempts import names_of_logs, range_of
 from logtui.view.log_view import LogView, ViewOptions
 from logtui.view.merged_order import MergedOrder, MergeInput, merge_by_time

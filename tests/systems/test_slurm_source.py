@@ -180,7 +180,7 @@ def test_waiting_goes_through_a_requeue_to_the_true_end(simulated, cluster):
 
 
 def sacct_table(*rows):
-    """A table of sacct's, from each attempt's id, state, and the days of January on which it was submitted and ended."""
+    """A table of sacct's, from each attempt's id, state, and days of January for its submission and its end."""
     lines = (
         f"{job_id}|51|{state}|node07|train|/work|0:0|2026-01-{submit:02}T08:00:00||2026-01-{end:02}T08:00:00||||"
         for job_id, state, submit, end in rows

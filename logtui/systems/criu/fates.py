@@ -256,9 +256,8 @@ def _helper_output(log: ScannedLog, exit_line: int) -> Finding | None:
         if finding.entry.stamp or not finding.entry.message.strip():
             break
         output.insert(0, finding)
-    if not output:
-        return None
-    return next((finding for finding in output if finding.kind is RuleKind.CAUSE), output[0])
+    causes = [finding for finding in output if finding.kind is RuleKind.CAUSE]
+    return next(iter(causes or output), None)
 
 
 def _with_whole_message(log: ScannedLog, finding: Finding) -> Finding:

@@ -1,12 +1,13 @@
 """The format of CRIU's dump and restore logs: `[timestamp] [pid column | "pie: " tid ": "] [severity] message`."""
 
 import re
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from logtui.logs.log_format import Description, FileSample, LogFormat
 from logtui.logs.rulebook import built_in_declarations
+from logtui.sources.encoding import decode
 from logtui.systems.criu.areas import describe_error
-from logtui.systems.criu.pastes import CriuPasteSplitter
 from logtui.systems.criu.runtimes import is_runtime_message
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
@@ -40,6 +41,40 @@ _LINES_PER_TYPICAL_LINE = 4
 """A file is CRIU's log if one line in this many is typical of CRIU. With fewer, it only quotes CRIU."""
 _SURROUNDING_LINES = 4
 """How many lines are not counted, since titles, prompts and fences may surround an excerpt."""
+_RUN_HEADER = re.compile(r"[\s>]*\(00\.\d{6}\) (?:CRIU run id|Version: )")
+_STAMP = re.compile(r"[\s>]*\(\d+\.\d+\) ")
+_CALLER_LINE = re.compile(r"[\s>]*\d{4}-\d\d-\d\d.\S+: ")
+"""A dated line from the log of the program that ran CRIU, which people paste first."""
+_CALLER_LINE_BYTES = 80
+"""How much of a file's start is enough to tell whether it begins with such a line."""
+_FINE_STAMP_CHARACTERS = len("99) ")
+"""How much is cut from the end of a run's last timestamp, because its last line or two may be a little out of order."""
+
+
+class _CriuPasteSplitter:
+    """A `PasteSplitter` that splits where CRIU's clock starts afresh, after a run's end or the log of CRIU's caller."""
+
+    def is_in(self, sample: bytes) -> bool:
+        return b") Version: " in sample or b"(criu/" in sample
+
+    def may_hold_several(self, data: bytes) -> bool:
+        return data.count(b") Version: ") > 1 or bool(_CALLER_LINE.match(decode(data[:_CALLER_LINE_BYTES])))
+
+    def has_ended(self, text: str) -> bool:
+        return _FAILURE_WORDS in text or _SUCCESS_WORDS in text
+
+    def later_starts(self, lines: Sequence[str]) -> Iterator[int]:
+        has_split = may_start = False
+        ended_at = ""
+        for index, line in enumerate(lines):
+            if stamp := _STAMP.match(line):
+                if may_start and (not ended_at or _RUN_HEADER.match(line) or stamp[0] < ended_at):
+                    yield index
+                    has_split, may_start = True, False
+                if self.has_ended(line):
+                    may_start, ended_at = True, stamp[0][:-_FINE_STAMP_CHARACTERS]
+            elif not has_split and not ended_at and _CALLER_LINE.match(line):
+                may_start = True
 
 
 class CriuFormat(LogFormat):
@@ -50,7 +85,7 @@ class CriuFormat(LogFormat):
     marks_all_trouble = True
     has_relative_clock = True
     has_pid_column = True
-    paste_splitter = CriuPasteSplitter()
+    paste_splitter = _CriuPasteSplitter()
     volatile = re.compile(
         r"^\d+(?= (?:exited|killed))|(?:(?<=Task )|(?<=pid[= ])|(?<=pid: )|(?<=task: )|(?<= to )|(?<=fork for ))\d+\b"
         r"|(?<=fail )\d+|(?<=recv req error: ).*|(?<=\.criu\.mntns\.)\w+|(?<=\.criu\.cgyard\.)\w+"

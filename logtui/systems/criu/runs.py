@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
-from typing import NamedTuple
 
 from logtui.logs.findings import Finding
 from logtui.logs.log_format import ANY_SCHEDULER, LogFormat
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Attempt, Cause, LineRef, LogRange, Outcome
-from logtui.systems.criu.evidence import find_candidates, shows_trouble
-from logtui.systems.criu.fates import Fate, ProcessLog, find_suspects
+from logtui.model import Attempt, Cause, LineRef, LogRange, Outcome, Quote
+from logtui.rules.rule import RuleKind, Situation
+from logtui.systems.criu.fates import Fate, ProcessLog, Suspect, find_suspects
 from logtui.systems.criu.format import is_criu_line, is_from_another_program
+from logtui.systems.criu.loops import find_endless_loop
 from logtui.systems.criu.runtimes import detect_runtime, is_runtime_message, quotes_first_error
 from logtui.systems.plain.format import TextFormat
-from logtui.verdict.explain import distinct_causes
+from logtui.verdict.explain import distinct_causes, quote_chain
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Candidate, rank
+from logtui.verdict.ranking import Candidate, rank, rule_signs
 from logtui.verdict.segments import Segment
 
 _SUCCESS = re.compile(r"(?:Restore|Dumping|Pre-dumping) finished successfully")
@@ -89,14 +89,6 @@ class CriuRun:
         return match[1] if match else None
 
 
-class _ScanProgress(NamedTuple):
-    """How far a log has been read. A cached run is valid until this changes for one of its logs."""
-
-    name: str
-    indexed: int
-    last_line: int
-
-
 def find_runs(inputs: DiagnosisInput, format: LogFormat) -> list[CriuRun]:
     """The job's dumps or its restores: pre-dumps first, and otherwise in numeric order."""
     logs = _without_copies([log for log in inputs.logs(format) if "autosave" not in log.file.usual_name])
@@ -149,7 +141,7 @@ def _is_task_log(log: ScannedLog, suffix: str, logs: Sequence[ScannedLog]) -> bo
 def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[ProcessLog] = ()) -> CriuRun:
     """Diagnose the run that has this main log. The result is cached until a log grows or a file appears."""
     logs = [ProcessLog(log, pid=""), *task_logs]
-    progress = [_ScanProgress(each.name, each.index.indexed_bytes, each.last_scanned_line) for each, _ in logs]
+    progress = [(each.name, each.index.indexed_bytes, each.last_scanned_line) for each, _ in logs]
     state = progress, len(inputs.files)
     match inputs.cache_for(log).get("run"):
         case (cached_state, CriuRun() as run) if cached_state == state:
@@ -184,9 +176,9 @@ def _diagnose(run: CriuRun, logs: Sequence[ProcessLog], inputs: DiagnosisInput) 
     survived = frozenset(
         LineRef(suspect.log.name, suspect.finding.line) for suspect in suspects if suspect.fate is Fate.SURVIVED
     )
-    candidates = [_with_advice_for_runtime(each, inputs) for each in find_candidates(log, suspects, failure)]
+    candidates = [_with_advice_for_runtime(each, inputs) for each in _find_candidates(log, suspects, failure)]
     # Until the log says that the run failed, an error that its process outlived is not yet trouble.
-    likely = candidates if failure else list(filter(shows_trouble, candidates))
+    likely = candidates if failure else list(filter(_shows_trouble, candidates))
     ranking = rank(likely) if likely else rank(candidates, certainty=0)
     fatal_to_tasks = {suspect.finding for suspect in suspects if suspect.fate is Fate.DIED and suspect.pid}
     rivals = [each for each in likely if each.finding in fatal_to_tasks and each.finding is not ranking.finding]
@@ -244,14 +236,8 @@ def most_telling(runs: Sequence[CriuRun]) -> CriuRun | None:
 
 def rival_causes(runs: Sequence[CriuRun], cause: Cause | None) -> tuple[Cause, ...]:
     """The distinct causes of the runs besides the given one, without those that explain nothing."""
-    return distinct_causes((other for other in _all_causes(runs) if not other.is_unexplained), cause)
-
-
-def _all_causes(runs: Sequence[CriuRun]) -> Iterator[Cause]:
-    for run in runs:
-        if run.cause:
-            yield run.cause
-        yield from run.other_causes
+    causes = (each for run in runs for each in (run.cause, *run.other_causes))
+    return distinct_causes((each for each in causes if each and not each.is_unexplained), cause)
 
 
 def version_facts(runs: Sequence[CriuRun]) -> dict[str, str]:
@@ -260,3 +246,44 @@ def version_facts(runs: Sequence[CriuRun]) -> dict[str, str]:
         if version := run.version:
             return {"CRIU": version}
     return {}
+
+
+def _find_candidates(log: ScannedLog, suspects: Sequence[Suspect], failure: Finding | None) -> Iterator[Candidate]:
+    """The candidates of the run with this main log. `failure` is the line that says that it failed, if one does."""
+    for position, suspect in enumerate(suspects):
+        as_grave = sum(earlier.fate >= suspect.fate for earlier in suspects[:position])
+        signs = {**rule_signs(suspect.finding), suspect.fate.sign: 1, "not_the_first": as_grave}
+        yield Candidate(suspect.log, suspect.finding, signs, chain=partial(_consequences, suspect, suspects, log))
+    if failure:
+        yield _unexplained_failure(log, failure)
+    elif loop := find_endless_loop(log):
+        yield Candidate(log, loop, {"repeats_without_end": 1})
+
+
+def _shows_trouble(candidate: Candidate) -> bool:
+    """Whether a candidate's process did not outlive it, so that it counts even if the log reports no failure."""
+    return not any(candidate.signs.get(fate.sign) for fate in (Fate.SURVIVED, Fate.FALTERED))
+
+
+def _consequences(suspect: Suspect, all_suspects: Sequence[Suspect], main_log: ScannedLog) -> list[Quote]:
+    """The errors after a suspect, except those that may have ended other processes by themselves."""
+    rivals = (rival for rival in all_suspects if rival.pid != suspect.pid and rival.fate > Fate.SURVIVED)
+    rival_lines = {rival.finding.line for rival in rivals}
+    later_errors = [
+        finding
+        for finding in suspect.log.collector.findings
+        if finding.line > suspect.finding.line and finding.is_error and finding.line not in rival_lines
+    ]
+    chain = quote_chain(suspect.log, later_errors)
+    if suspect.log is not main_log:
+        effect_kinds = (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
+        chain += quote_chain(main_log, [each for each in main_log.collector.findings if each.kind in effect_kinds])
+    return chain
+
+
+def _unexplained_failure(log: ScannedLog, failure: Finding) -> Candidate:
+    """The candidate for a failure that no line explains. It cites the first consequence, as nearest the cause."""
+    first, *rest = [each for each in log.collector.findings if each.kind is RuleKind.CONSEQUENCE or each == failure]
+    finding = first.with_rule(log.rules.standing_for(Situation.UNEXPLAINED))
+    signs = {**rule_signs(finding), "reports_the_failure": 1}
+    return Candidate(log, finding, signs, chain=partial(quote_chain, log, rest))

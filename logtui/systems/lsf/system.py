@@ -13,8 +13,7 @@ from logtui.systems.declared import DeclaredSystem, LoggedAttempt
 from logtui.systems.declared_format import DeclaredCollector, DeclaredFormat, EventLine
 from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.segments import Segment
-from logtui.verdict.work import is_ordinary
+from logtui.verdict.segments import Segment, is_ordinary
 
 _SENDER = re.compile(r"^Sender: LSF System <")
 _SUBJECT = re.compile(r"^Subject: Job \d")

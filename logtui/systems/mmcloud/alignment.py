@@ -114,14 +114,14 @@ class RestoreLogAligner(NamedTuple):
         cut_shifts = _SHIFTS_FOR_CUT_RESTORES if self.may_lack_early_restores else ()
         for shift in {0, lowest, highest + 1 - len(self.floats[-1].restores), *cut_shifts}:
             yield self._pair_per_float(numbered, shift)
-        all_slots = [
-            Slot(index, position)
+        outcomes = {
+            Slot(index, position): restore.outcome
             for index, float_ in enumerate(self.floats)
-            for position in range(len(float_.restores))
-        ]
+            for position, restore in enumerate(float_.restores)
+        }
         # A good restore may leave no log and use up no number.
-        unsuccessful_slots = [slot for slot in all_slots if self._restore_at(slot).outcome is not Outcome.SUCCEEDED]
-        for slots in (all_slots, unsuccessful_slots):
+        unsuccessful_slots = [slot for slot, outcome in outcomes.items() if outcome is not Outcome.SUCCEEDED]
+        for slots in (list(outcomes), unsuccessful_slots):
             for shift in {0, lowest, highest + 1 - len(slots)}:
                 yield self._pair_continuously(numbered, shift, slots)
 
@@ -145,7 +145,7 @@ class RestoreLogAligner(NamedTuple):
         for index in reversed(range(latest.float_index)):
             if not least:
                 break
-            if index == 0 or 0 <= latest.position < len(self.floats[index].restores):  # no other can take a log
+            if index == 0 or self.floats[index].restore_at(latest.position):  # no other can take a log
                 slot = Slot(index, latest.position)
                 if (cost := self._slot_cost(run, slot)) < least:
                     best, least = slot, cost
@@ -190,31 +190,24 @@ class RestoreLogAligner(NamedTuple):
             return False
         pairing.runs[slot] = run
         pairing.cost += cost
-        if self._has_restore(slot) and _conflict_cost(run, self._restore_at(slot)) > 0:
+        if (restore := self._restore_at(slot)) and _conflict_cost(run, restore) > 0:
             pairing.guessed = True
         return True
 
-    def _restore_at(self, slot: Slot) -> Restore:
-        return self.floats[slot.float_index].restores[slot.position]
-
-    def _has_restore(self, slot: Slot) -> bool:
-        """Whether the events have a restore in this slot."""
-        return 0 <= slot.position < len(self.floats[slot.float_index].restores)
+    def _restore_at(self, slot: Slot) -> Restore | None:
+        return self.floats[slot.float_index].restore_at(slot.position)
 
     def _fails_in_later_float(self, slot: Slot) -> bool:
         """Whether a later float has a failed restore at the same position."""
-        later = (float_.restores for float_ in self.floats[slot.float_index + 1 :])
-        return any(
-            0 <= slot.position < len(restores) and restores[slot.position].outcome is Outcome.FAILED
-            for restores in later
-        )
+        later = (float_.restore_at(slot.position) for float_ in self.floats[slot.float_index + 1 :])
+        return any(restore and restore.outcome is Outcome.FAILED for restore in later)
 
     def _slot_cost(self, run: CriuRun, slot: Slot) -> float:
         """What it costs to put a run in a slot."""
         index = slot.float_index
         is_untimely = self.arrived_outside_float(run, index) or self._modified_outside_float(run, index)
-        if self._has_restore(slot):
-            cost = _conflict_cost(run, self._restore_at(slot))
+        if restore := self._restore_at(slot):
+            cost = _conflict_cost(run, restore)
             return cost + _Cost.WRITTEN_OUTSIDE_FLOAT if is_untimely else cost
         if slot.position < 0:  # a failed restore that was cut from the start of the events
             is_possible = index == 0 and self.may_lack_early_restores and run.outcome is not Outcome.SUCCEEDED

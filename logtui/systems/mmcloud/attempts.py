@@ -36,7 +36,8 @@ class RestoreAttempts:
         for slot in self._pairing.runs:
             self._positions_with_logs[slot.float_index].append(slot.position)
         self._by_float = [self._attempts_of(index) for index in range(len(history.floats))]
-        self.all = [*chain.from_iterable(self._by_float), *self._unpaired_attempts()]
+        unpaired = (run.as_attempt(number) for number, run in enumerate(self.unpaired_runs, 1))
+        self.all = list(chain(*self._by_float, unpaired))
         self._update_float_outcomes()
 
     def last_float_runs(self) -> list[CriuRun]:
@@ -125,14 +126,9 @@ class RestoreAttempts:
         float_.settled_attempts = attempts if is_settled else ()
         return attempts
 
-    def _unpaired_attempts(self) -> Iterator[Attempt]:
-        for number, run in enumerate(self.unpaired_runs, 1):
-            yield run.as_attempt(number)
-
     def _build_attempt(self, slot: Slot, number: int) -> Attempt:
-        restores = self._history.floats[slot.float_index].restores
-        restore = restores[slot.position] if 0 <= slot.position < len(restores) else None
-        run = self._pairing.runs.get(slot)
+        float_ = self._history.floats[slot.float_index]
+        restore, run = float_.restore_at(slot.position), self._pairing.runs.get(slot)
         outcome = self._attempt_outcome(slot, restore, run)
         start = lines = time = None
         # A restore that was cut from an excerpt has no line of its own to cite.
@@ -149,7 +145,7 @@ class RestoreAttempts:
             lines=lines,
             time=time,
             seconds=run.seconds if run else None,
-            machine=(run and run.host) or self._history.floats[slot.float_index].target_instance or "",
+            machine=(run and run.host) or float_.target_instance or "",
             cause=run.cause if run and outcome is not Outcome.SUCCEEDED else None,
             guessed=bool(run) and self._pairing.guessed,
         )

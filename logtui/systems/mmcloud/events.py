@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
-from functools import cache
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
@@ -82,7 +81,7 @@ _JOB_END = re.compile(r"Mark job done|: Job failed|-> (?:FailTo\w+|NoAvailableHo
 _TROUBLE_BETWEEN_THINNINGS = 5000
 _CLEAN_UP_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 7 * 86_400
-_TYPICAL_LITERALS = (": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave")
+_TYPICAL_LITERALS = AhoCorasick([": Job ", "i-0", "(code", ": Req", ": Found p", ": Wave"])
 """Literals that are looked for first, so that most other files are never searched for `_TYPICAL_LINE`."""
 
 
@@ -152,11 +151,6 @@ def _level_of(message: str) -> Level:
     return Level.WARNING if _WARNING.search(message) else Level.PLAIN
 
 
-@cache
-def _typical_literals() -> AhoCorasick:
-    return AhoCorasick(_TYPICAL_LITERALS)
-
-
 class EventsFormat(LogFormat):
     """The format of job.events, the OpCenter's log of what happened to one job."""
 
@@ -167,7 +161,7 @@ class EventsFormat(LogFormat):
     is_in_utc = True
 
     def recognises(self, sample: FileSample) -> bool:
-        is_likely = "autosave" not in sample.name and bool(_typical_literals().find_matches_as_strings(sample.text))
+        is_likely = "autosave" not in sample.name and bool(_TYPICAL_LITERALS.find_matches_as_strings(sample.text))
         return is_likely and bool(_TYPICAL_LINE.search(sample.text))
 
     def is_named(self, name: str) -> bool:

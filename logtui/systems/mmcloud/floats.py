@@ -62,6 +62,10 @@ class Float:
     def first_event(self, *kinds: EventKind) -> Event | None:
         return next((event for event in self.events if event.kind in kinds), None)
 
+    def restore_at(self, position: int) -> Restore | None:
+        """The restore at this position, or None if the position lies before the first or after the last."""
+        return self.restores[position] if 0 <= position < len(self.restores) else None
+
     def events_from(self, event: Event) -> list[Event]:
         """The given event and all of the float's events after it."""
         return self.events[self.events.index(event) :]

@@ -57,6 +57,7 @@ class EventHistory:
         self._pending_triggers: list[Event] = []
         """The triggers that no float has followed yet."""
         self._instance_type: str | None = None
+        self._status_since: float | None = None
         self._first_timed: Event | None = None
         self._first_status: Event | None = None
         self._status_points: list[TimelinePoint] = []
@@ -98,18 +99,17 @@ class EventHistory:
         """What the job is doing, if it is still running."""
         if self.outcome is not Outcome.RUNNING:
             return None
-        status_time = next((event.time for event in reversed(self.events) if event.kind is EventKind.STATUS), None)
         if self.last_float and self.last_float.outcome is Outcome.RUNNING:
-            return _float_phase(self.last_float, status_time)
+            return _float_phase(self.last_float, self._status_since)
         if self._pending_triggers:
             return Phase("about to float", self._pending_triggers[-1].time)
-        return Phase(status_in_words(self.status or "running"), status_time)
+        return Phase(status_in_words(self.status or "running"), self._status_since)
 
     def stall(self) -> str:
         """A phrase for what holds the job up until somebody acts. Empty if its status shows nothing of the kind."""
         if self.outcome is not Outcome.RUNNING or self.status != WAITING_FOR_LICENCE:
             return ""
-        since = next(event.time for event in reversed(self.events) if event.kind is EventKind.STATUS)
+        since = self._status_since
         return f"waiting for a licence since {formatting.clock(since)}" if since else "waiting for a licence"
 
     def end_last_float(self, outcome: Outcome) -> None:
@@ -169,6 +169,7 @@ class EventHistory:
         self.status = event.values.get("status", self.status)
         if event.kind is EventKind.STATUS:
             self._first_status = self._first_status or event
+            self._status_since = event.time
             self.end = event if outcome_of(self.status).is_final else None
             if event.time is not None:
                 self._status_points.append(TimelinePoint(event.time, _activity(self.status), event.place))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome
+from logtui.verdict.evidence import with_last_words
 from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput, Links
-from logtui.verdict.last_words import with_last_words
 from logtui.verdict.ranking import Candidate, rank
 from logtui.verdict.segments import Segment
 from logtui.verdict.task_evidence import in_output, in_own_log, places_in, without_repeats

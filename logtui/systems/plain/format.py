@@ -91,20 +91,6 @@ def parse_logfmt(line: str) -> ParsedLine | None:
     return _record_as_line(time, level, message, fields)
 
 
-def parse_json(line: str) -> ParsedLine | None:
-    """Parse a line that is one JSON object. None if it is anything else."""
-    if not line.startswith("{"):
-        return None
-    try:
-        fields = json.loads(line, strict=False)
-    except (ValueError, RecursionError):
-        return None
-    time = _pop_first(fields, _TIME_KEYS)
-    level = _pop_first(fields, _LEVEL_KEYS)
-    message = _pop_first(fields, _MESSAGE_KEYS)
-    return _record_as_line(_as_stamp(time), level, message, fields)
-
-
 def _pop_first(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
     """Remove the first of the keys that is present, and return its value. An empty string if none is."""
     for key in keys:
@@ -185,4 +171,13 @@ class JsonFormat(StructuredFormat):
     markers = (*TROUBLE_MARKERS, *_level_values('":', '": '))
 
     def parse_record(self, line: str) -> ParsedLine | None:
-        return parse_json(line)
+        if not line.startswith("{"):
+            return None
+        try:
+            fields = json.loads(line, strict=False)
+        except (ValueError, RecursionError):
+            return None
+        time = _pop_first(fields, _TIME_KEYS)
+        level = _pop_first(fields, _LEVEL_KEYS)
+        message = _pop_first(fields, _MESSAGE_KEYS)
+        return _record_as_line(_as_stamp(time), level, message, fields)

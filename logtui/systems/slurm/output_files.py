@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -36,10 +35,10 @@ def output_paths(record: Record) -> list[Path]:
     return [path for path in dict.fromkeys(paths) if path.is_absolute()]
 
 
-def named_after_job(record: Record, listed_at: float) -> list[Path]:
+def named_after_job(record: Record, list_output: Callable[[str], list[Path]]) -> list[Path]:
     """The logs with a job's id in their names, in its working folder or a folder for logs in that.
 
-    Before 24.05, Slurm forgets an output file that the script named. Folders are listed once for each `listed_at`.
+    Before 24.05, Slurm forgets an output file that the script named. `list_output` is `possible_output`, cached.
     """
     array, _, task = record.job_id.partition("_")
     ids = [
@@ -49,11 +48,11 @@ def named_after_job(record: Record, listed_at: float) -> list[Path]:
     # The last task of an array has the array's own number, with which the names of all its tasks' files start.
     has_id = re.compile(rf"(?<!\d)(?<!\d[_.-])0*(?:{'|'.join(ids)})(?![_.-]?\d)")
     folder = record.fields.get("workdir", "")
-    return [path for path in _possible_output(folder, listed_at) if has_id.search(path.name)] if folder else []
+    return [path for path in list_output(folder) if has_id.search(path.name)] if folder else []
 
 
-@lru_cache(maxsize=16)
-def _possible_output(work_folder: str, _listed_at: float) -> list[Path]:
+def possible_output(work_folder: str) -> list[Path]:
+    """The files that are named like a job's output, in a working folder or a folder for logs in that."""
     entries = list(_entries(Path(work_folder)))
     below = (
         path

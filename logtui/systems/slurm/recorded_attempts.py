@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Confidence, Outcome, Phase, Quote
@@ -12,12 +13,13 @@ from logtui.rules.rule import Rule
 from logtui.rules.templates import exit_words, signal_words
 from logtui.support import formatting
 from logtui.systems.slurm.states import NO_NODES, OUTCOMES, RESTARTED, has_started
-from logtui.systems.slurm.usage import memory_usage, seconds_in, time_usage, usage_sentence
 from logtui.text.timestamps import epoch_seconds
 from logtui.verdict.explain import explain
 from logtui.verdict.facts import AttemptFacts, Authority, Statement
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.records import CitedRecord, JobRecords, Record
+
+_UNITS = "KMGTP"
 
 
 class RecordedAttempt:
@@ -40,7 +42,7 @@ class RecordedAttempt:
             start=self.quote.place,
             started=self.started,
             nodes=logged.nodes or ([self.nodes] if self.nodes else []),
-            resources={"memory": str(memory_usage(self.record)), "run time": str(time_usage(self.record))},
+            resources={"memory": str(_memory_usage(self.record)), "run time": str(_time_usage(self.record))},
         )
 
     def _statement(self) -> Statement:
@@ -82,7 +84,7 @@ class RecordedAttempt:
         """When the attempt ended or, if it has not, when the record was printed."""
         if self.outcome.is_final:
             return _time(self.record, "end")
-        elapsed = seconds_in(self.record.fields.get("elapsed", ""))
+        elapsed = _seconds_in(self.record.fields.get("elapsed", ""))
         return self.started + elapsed if self.started else self.log.index.reader.modified
 
     @property
@@ -118,7 +120,7 @@ class RecordedAttempt:
         return replace(
             cause,
             detail=cause.detail or self._detail(record, rule),
-            advice=f"{usage_sentence(self.record)} {cause.advice}".strip(),
+            advice=f"{_usage_sentence(self.record)} {cause.advice}".strip(),
             confidence=Confidence.HIGH if record is self.record else Confidence.MEDIUM,
             reasons=("Slurm's record says so",),
         )
@@ -194,3 +196,56 @@ def _exit_in_words(record: Record) -> str:
     if int(signal):
         return f"killed by {signal_words(signal)}"
     return f"exit code {exit_words(status)}" if int(status) else ""
+
+
+class _Usage(NamedTuple):
+    """How much of one resource an attempt used and asked for, in words. Either is empty if the record does not say."""
+
+    used: str
+    requested: str
+
+    def __str__(self) -> str:
+        return f"{self.used} of {self.requested}" if self.used and self.requested else self.used
+
+
+def _memory_usage(record: Record) -> _Usage:
+    """The most that any one task was seen to use, against what the job asked for."""
+    used = max((_bytes(each.fields.get("maxrss", "")) for each in (record, *record.steps)), default=0)
+    request = record.fields.get("reqmem", "")
+    requested, per_cpu = _bytes(request), " per CPU" if request.endswith("c") else ""
+    return _Usage(formatting.size(used) if used else "", formatting.size(requested) + per_cpu if requested else "")
+
+
+def _time_usage(record: Record) -> _Usage:
+    used, limit = (_seconds_in(record.fields.get(name, "")) for name in ("elapsed", "timelimit"))
+    return _Usage(formatting.duration(used) if used else "", formatting.duration(limit) if limit else "")
+
+
+def _usage_sentence(record: Record) -> str:
+    """A sentence on the resource that an attempt ran out of. Empty if there is none, or no amount is known."""
+    if record.state == "TIMEOUT":
+        usage, verb = _time_usage(record), "ran for"
+    elif any(each.state == "OUT_OF_MEMORY" for each in (record, *record.steps)):
+        usage, verb = _memory_usage(record), "was seen to use"
+    else:
+        return ""
+    phrases = [f"{words} {amount}" for words, amount in (("asked for", usage.requested), (verb, usage.used)) if amount]
+    return f"It {' and '.join(phrases)}." if phrases else ""
+
+
+def _seconds_in(duration: str) -> int:
+    """The length of a time such as `1-02:03:04` or `03:04`. It is 0 for any other text, such as `UNLIMITED`."""
+    found = re.fullmatch(r"(?:(\d{1,6})-)?(?:(\d{1,9}):)?(\d{1,9}):(\d{1,9})", duration)
+    if not found:
+        return 0
+    days, hours, minutes, seconds = map(int, found.groups(default="0"))
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+
+
+def _bytes(amount: str) -> float:
+    """The size of an amount such as `14.50M`. Before 21.08, a request ends in `c` or `n`, for per CPU or per node."""
+    found = re.fullmatch(rf"(\d{{1,18}}(?:\.\d+)?)([{_UNITS}])?[cn]?", amount)
+    if not found:
+        return 0
+    power = _UNITS.index(found[2]) + 1 if found[2] else 0
+    return float(found[1]) * (1 << 10 * power)

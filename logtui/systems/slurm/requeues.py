@@ -11,7 +11,7 @@ from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.slurm.format import CANCEL_BANNER
 from logtui.text.masking import masked
-from logtui.verdict.work import ACCOUNTING_LINE, is_ordinary
+from logtui.verdict.segments import ACCOUNTING_LINE, is_ordinary
 
 _SHUTDOWN_MESSAGE = re.compile(
     r"(?i)^(?:srun|slurmstepd)|signal|sig[a-z]{3,4}\b|terminat|checkpoint|saved|saving|shut|exit|clean|killed"

@@ -2,9 +2,9 @@
 
 import os
 import re
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from logtui.model import Unread
@@ -13,7 +13,7 @@ from logtui.sources.mirror import ListedJob
 from logtui.sources.scheduler import JobQuery, SchedulerMirror
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
-from logtui.systems.slurm.output_files import named_after_job, output_paths
+from logtui.systems.slurm.output_files import named_after_job, output_paths, possible_output
 from logtui.systems.slurm.queries import JobText, SlurmClient, arrays_of, end_of
 from logtui.systems.slurm.record_format import PROGRAMS
 from logtui.systems.slurm.states import JOB_ID
@@ -24,6 +24,7 @@ _TIME = re.compile(r"(?:\||Time=)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?![^|\s])")
 # How long after a job's end a write to its output file is doubted, if the name has the job's id and if it has not.
 _LATE_WRITE_SECONDS = 600
 _LATE_WRITE_SECONDS_IF_SHARED = 3
+_CACHED_FOLDERS = 16
 
 
 class SlurmMirror(SchedulerMirror):
@@ -40,6 +41,8 @@ class SlurmMirror(SchedulerMirror):
         self._states: dict[str, str] = {}
         self._output_fields: dict[str, Mapping[str, str]] = {}
         """What Slurm has said of where the output is of each job that has started."""
+        self._list_output = lru_cache(_CACHED_FOLDERS)(possible_output)
+        """The listings of working folders, which the jobs of one fetch share."""
 
     def disconnect(self) -> None:
         self._slurm.close()
@@ -49,10 +52,11 @@ class SlurmMirror(SchedulerMirror):
         texts = {job_id: each for job_id, each in self._slurm.jobs().items() if not self.is_job_over(job_id)}
         self.set_problem(self.folder, Unread(self._slurm.caveat))
         self._learn_output_fields(texts)
-        states_before, fetched_at = dict(self._states), time.monotonic()
+        states_before = dict(self._states)
+        self._list_output.cache_clear()
         for number, (job_id, by_program) in enumerate(texts.items()):
             self.show_progress(f"finding the output of job {number + 1:,} of {len(texts):,}")
-            self._update_job(job_id, by_program, fetched_at)
+            self._update_job(job_id, by_program)
         job_ids = sorted(self._listed.keys() - arrays_of(self._listed), key=natural_order)
         self.jobs = tuple(self._listed[job_id] for job_id in job_ids)
         self.note_ends(end_of([text.latest for text in by_program.values()]) for by_program in texts.values())
@@ -66,7 +70,7 @@ class SlurmMirror(SchedulerMirror):
         started = {job_id for job_id, each in texts.items() if any(text.has_started for text in each.values())}
         self._output_fields |= self._slurm.output_fields(started - self._output_fields.keys())
 
-    def _update_job(self, job_id: str, by_program: Mapping[str, JobText], fetched_at: float) -> None:
+    def _update_job(self, job_id: str, by_program: Mapping[str, JobText]) -> None:
         folder = self.folder / job_id
         record = next(iter(by_program.values())).latest
         known = {name: value for name, value in record.fields.items() if value}
@@ -74,18 +78,18 @@ class SlurmMirror(SchedulerMirror):
         record = replace(record, fields={**self._output_fields.get(job_id, {}), **known})
         # The output comes first, so that a final state is never seen without it.
         if job_id in self._output_fields:
-            self._link_output(folder, record, fetched_at)
+            self._link_output(folder, record)
         for program, printed in by_program.items():
             self.write(folder / program, _TIME.sub(r"\g<0>Z", printed.text).encode(errors="replace"))
         work_folder = record.fields.get("workdir")
         self._listed[job_id] = ListedJob(job_id, folder, Path(work_folder) if work_folder else None)
         self._states[job_id] = record.state
 
-    def _link_output(self, folder: Path, record: Record, fetched_at: float) -> None:
+    def _link_output(self, folder: Path, record: Record) -> None:
         expected = output_paths(record)
         is_known = bool(record.fields.get("stdout"))
         is_found = is_known and any(os.path.exists(path) or may_be_file(path) for path in expected)
-        candidates = expected if is_found else [*expected, *named_after_job(record, fetched_at)]
+        candidates = expected if is_found else [*expected, *named_after_job(record, self._list_output)]
         paths = list(dict.fromkeys(filter(may_be_file, candidates)))
         folder.mkdir(exist_ok=True)
         for path in paths:

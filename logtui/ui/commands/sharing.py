@@ -8,7 +8,7 @@ from logtui.support import formatting
 from logtui.support.errors import LogtuiError
 from logtui.ui import clipboard
 from logtui.ui.commands.base import JobCommands
-from logtui.verdict.choice import chosen_cause
+from logtui.verdict.explain import chosen_cause
 from logtui.view.log_view import LogView
 
 _MOST_COPIED = 20_000
