@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from logtui.cli.arguments import FormName
+from logtui.cli.arguments import FormName, shared_parser
 
 SCREEN = "screen"
 _ROWS = (SCREEN, FormName.PRINT, FormName.MARKDOWN)
@@ -35,3 +35,13 @@ def ignored_options(options: Namespace, form: str, *, is_for_incidents: bool) ->
         yield "--force is ignored without -o FILE"
     if options.demo and options.incidents:
         yield "--demo ignores --incidents: the sample is never recorded"
+
+
+def given_options(options: Namespace) -> dict[str, str]:
+    """The flag of each option that does not have its default, by the option's name in `options`."""
+    actions = (action for action in shared_parser()._actions if action.option_strings and action.dest in options)
+    return {
+        action.dest: f"--{options.form}" if action.dest == "form" else action.option_strings[-1]
+        for action in actions
+        if vars(options)[action.dest] != action.default
+    }
