@@ -9,8 +9,24 @@ import pytest
 
 from logtui.support import limits
 from tests.background import started
-from tests.compose import GREW, JOB_FILES, SAMPLES, TRACEBACK, WORK, WRAPPER, Events, append, archive, write
+from tests.compose import (
+    GOOD_LOG,
+    GREW,
+    JOB_FILES,
+    SAMPLES,
+    TRACEBACK,
+    WORK,
+    WRAPPER,
+    Events,
+    append,
+    archive,
+    banner,
+    restore_log,
+    write,
+)
 
+SNAKEMAKE = "Building DAG of jobs...\nrule all:\n    jobid: 0\nFinished job 0.\n1 of 1 steps (100%) done\n"
+CRASH = f"{TRACEBACK}KeyError: 'a'\n"
 EITHER_LOOP = pytest.mark.parametrize("form", [["--summary"], ["--print", "--follow"]], ids=" ".join)
 
 
@@ -100,8 +116,8 @@ def test_it_ends_with_the_job_though_the_pipe_stays_open():
 @EITHER_LOOP
 @pytest.mark.parametrize(
     ("files", "seconds"),
-    [(JOB_FILES, 3), ({"a.log": f"{TRACEBACK}KeyError: 'a'\n"}, 15)],
-    ids=["a stated end", "a crash that no line confirms"],
+    [(JOB_FILES, 3), ({"a.log": CRASH}, 15), ({"a.log": f"~~~ Running commands\n{CRASH}"}, 15)],
+    ids=["a stated end", "a crash that no line confirms", "the same in a build"],
 )
 def test_a_job_is_over_once_it_has_been_quiet_for_long_enough(simulated, tmp_path, form, files, seconds):
     with simulated(just_written(write(tmp_path, files)), "--wait", "--exit-status", *form) as run:
@@ -116,6 +132,34 @@ def test_last_words_are_awaited_while_they_come_but_for_no_more_than_a_minute(si
         while run.goes_on_for(2) and run.clock.elapsed < 100:
             append(log, events.say("Ready to reclaim host").lines[-1])
         assert (run.clock.elapsed, run.status()) == (60, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "sequel", "status"),
+    [
+        ("slurm-7710002.out", SNAKEMAKE, CRASH, 3),
+        ("run.txt", f"{SNAKEMAKE}copying results to the archive\n", CRASH, 3),
+        ("build.log", f"Finished: SUCCESS\n{WORK}", CRASH, 3),
+        ("slurm-51.out", WORK + banner(" DUE TO PREEMPTION"), WORK + banner(" DUE TO TIME LIMIT"), 3),
+    ],
+    ids=["a run in a job", "a run in a script", "a build in a build", "a requeue"],
+)
+def test_the_end_of_a_part_is_not_the_jobs(simulated, tmp_path, name, text, sequel, status):
+    log = just_written(write(tmp_path, {name: text})) / name
+    with simulated(log, "--wait", "--exit-status") as run:
+        assert run.goes_on_for(100)
+        append(log, sequel)
+        assert run.status() == status and run.clock.elapsed < 130
+
+
+@pytest.mark.parametrize(
+    "files", [{"dump.log": "(00.5) Dumping finished successfully\n"}, {"restore.log.0": restore_log()}], ids=str
+)
+def test_a_restore_is_awaited_after_a_dump_or_a_failed_restore(simulated, tmp_path, files):
+    with simulated(just_written(write(tmp_path, files)), "--wait", "--exit-status") as run:
+        assert run.goes_on_for(100)
+        write(tmp_path, {"restore.log.1": GOOD_LOG})
+        assert run.status() == 0 and run.clock.elapsed < 130
 
 
 def test_a_log_with_no_outcome_is_given_up_after_an_hour(simulated, tmp_path):
