@@ -27,6 +27,8 @@ _ASCII = bytes(range(128))
 _BYTE_PAIR = re.compile(rb"[\x80-\x9f\xc0-\xff][\x80-\xff]")
 """Two bytes beyond ASCII in a row, unless the first is Latin-1's punctuation, as in French quotation marks."""
 _SAMPLE_BYTES = 4096
+_AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "backslashreplace") for byte in range(128, 256)}
+"""The character for each byte that is not UTF-8, by the surrogate that stands for it."""
 
 
 def detect_codec(sample: bytes) -> str:
@@ -48,10 +50,14 @@ class FileEncoding:
             return lines
         if not self._codec and _BYTE_PAIR.search(lines):
             self._codec = detect_codec(_telling_words(lines))
+        lines = lines.replace(codecs.BOM_UTF8, b"")  # logs that were joined have one at the start of each
         if self._codec == "utf-8":
-            return lines.replace(codecs.BOM_UTF8, b"")  # logs that were joined have one at the start of each
+            return lines
+        if self._codec in ("", "cp1252"):
+            # Damaged UTF-8 is often taken for Latin, and real Latin is hardly ever valid UTF-8.
+            return lines.decode(errors="surrogateescape").translate(_AS_WINDOWS_1252).encode()
         # Without the padding, a last character that is cut short would take the LF with it.
-        return (lines + b"\n\n\n").decode(self._codec or "cp1252", "backslashreplace").encode()[:-3]
+        return (lines + b"\n\n\n").decode(self._codec, "backslashreplace").encode()[:-3]
 
 
 def _telling_words(text: bytes) -> bytes:

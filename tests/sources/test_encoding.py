@@ -89,6 +89,11 @@ def test_a_stray_byte_does_not_garble_the_only_other_word_beyond_ascii(read, wor
     assert found["cause"]["text"] == f"FATAL cannot open {word}"
 
 
+def test_utf8_that_is_damaged_within_a_word_is_still_read_as_utf8(read):
+    found, _ = read("démarré".encode() + b"\xe9\n" + "FATAL cannot open données\n".encode())
+    assert found["cause"]["text"] == "FATAL cannot open données"
+
+
 def test_utf8_that_is_cut_inside_a_character_is_still_utf8(read):
     found, lines = read("FATAL cannot open ‘x’\nclean-up ✔".encode()[:-1])
     assert found["cause"]["text"] == "FATAL cannot open ‘x’"
