@@ -40,7 +40,7 @@ def test_the_tests_have_a_folder_for_each_layer():
 
 
 def test_only_a_systems_package_names_it_or_its_files():
-    names = [name for system in KNOWN_SYSTEMS for name in (system.name, *system.file_names)]
+    names = [name for system in KNOWN_SYSTEMS for name in (system.name, *system.layout.file_names)]
     any_name = re.compile("|".join(map(re.escape, names)), re.IGNORECASE)
     packages = [PACKAGE / "systems" / system.name for system in KNOWN_SYSTEMS]
     elsewhere = [path for path in MODULES if path.parent not in packages and path not in MAY_NAME_SYSTEMS]

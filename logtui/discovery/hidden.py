@@ -12,7 +12,7 @@ from logtui.support.errors import reason
 from logtui.systems.base import System
 from logtui.systems.registry import KNOWN_SYSTEMS
 
-_PATTERNS = [(system, PurePath(pattern)) for system in KNOWN_SYSTEMS for pattern in system.hidden_logs]
+_PATTERNS = [(system, PurePath(pattern)) for system in KNOWN_SYSTEMS for pattern in system.layout.hidden_logs]
 
 
 def hidden_logs_by_system(listing: FolderListing) -> dict[System, list[Path]]:

@@ -1,6 +1,7 @@
 """Deciding which files make a job, and which system's job it is, both when finding jobs and when following one."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -91,7 +92,7 @@ def has_marker_file(folder: Path) -> bool:
 
 def holds_only_tasks(folder: Path) -> bool:
     """Whether a folder near a job's is one that a workflow manager keeps its tasks' own folders in."""
-    patterns = (PurePath(system.task_folders) for system in KNOWN_SYSTEMS if system.task_folders)
+    patterns = (PurePath(system.layout.task_folders) for system in KNOWN_SYSTEMS if system.layout.task_folders)
     with suppress(OSError):
         return any(folder.match(str(each.parent)) and any(folder.glob(each.name)) for each in patterns)
     return False
@@ -101,7 +102,7 @@ def is_job_anywhere(file: FoundLog) -> bool:
     """Whether a file shows a job of its own even in another's folder: that of a scheduler, a workflow or a build."""
     if file.is_pasted or file.format.is_record or is_system_file(file.name):
         return False
-    return any(system.owns(file) for system in systems_for([file]) if not system.file_names)
+    return any(system.owns(file) for system in systems_for([file]) if not system.layout.file_names)
 
 
 def is_log_beside_workflow(file: FoundLog) -> bool:
@@ -128,8 +129,12 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
     found: list[FoundLog] = []
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, own_files)):
-            found += filter(system.owns_in_subfolder, recognise(_paths_below(listing, system.subfolder_depth)))
-            if system.owns_folder:
+            below, pattern = (
+                recognise(_paths_below(listing, system.layout.subfolder_depth)),
+                system.layout.subfolder_files,
+            )
+            found += [file for file in below if system.owns(file) or (pattern and re.search(pattern, file.name))]
+            if system.layout.owns_folder:
                 return found
     if record_files := [file for file in own_files if file.format.is_record]:
         found += logs_of_listed_jobs(record_files, recognise(_paths_below(listing, 1)))
@@ -173,7 +178,7 @@ def _split_logs(files: list[FoundLog]) -> FilesByJob:
     for system in systems_for(files):
         if any(map(system.owns, files)) and (jobs := system.split(_files_offered_to(system, files))):
             known += jobs
-            takes_folder = system.owns_folder
+            takes_folder = system.layout.owns_folder
             taken = {file.path for job in jobs for file in job}
             files = [file for file in files if file.path not in taken]
     return FilesByJob(known, FALLBACK.split(files), is_whole_folder=takes_folder and len(known) == 1)
@@ -224,7 +229,7 @@ def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[
 def possible_files(folder: Path) -> list[Path]:
     """Every file that could belong to a job that has this folder to itself, whatever its system."""
     listing = list_folder(folder)
-    depth = max(system.subfolder_depth for system in KNOWN_SYSTEMS)
+    depth = max(system.layout.subfolder_depth for system in KNOWN_SYSTEMS)
     return [*listing.files, *hidden_logs_in(listing), *_paths_below(listing, depth)]
 
 
@@ -233,13 +238,13 @@ def _files_offered_to(system: System, files: list[FoundLog]) -> list[FoundLog]:
 
     The other stream of a file that it owns is offered too, whoever wrote to that.
     """
-    if system.owns_folder and not system.file_names:
+    if system.layout.owns_folder and not system.layout.file_names:
         return list(files)
     pairs = one_job_per_file(files)
     own = {file for streams in pairs if any(map(system.owns, streams)) for file in streams}
-    if system.owns_folder:
+    if system.layout.owns_folder:
         jobs = [streams for streams in pairs if own.isdisjoint(streams) and any(map(is_job_anywhere, streams))]
-        may_have_run_it = len(jobs) == 1 and not system.marker_file
+        may_have_run_it = len(jobs) == 1 and not system.layout.marker_file
         left = set() if may_have_run_it else {file for streams in jobs for file in streams}
         return [file for file in files if file not in left]
     systems = systems_for(files)

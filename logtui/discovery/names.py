@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from logtui.systems.registry import KNOWN_SYSTEMS, SCHEDULERS
 
-SYSTEM_FILE_NAMES = tuple(name for system in KNOWN_SYSTEMS for name in system.file_names)
+SYSTEM_FILE_NAMES = tuple(name for system in KNOWN_SYSTEMS for name in system.layout.file_names)
 """The fixed names that systems give their files."""
 SYSTEM_EXTENSIONS = tuple(sorted({name.rpartition(".")[2] for name in SYSTEM_FILE_NAMES} - {"log"}))
 """The extensions that systems give their logs in place of `.log`."""
-MARKER_FILES = tuple(system.marker_file for system in KNOWN_SYSTEMS if system.marker_file)
+MARKER_FILES = tuple(system.layout.marker_file for system in KNOWN_SYSTEMS if system.layout.marker_file)
 """The names of the files that make their folder one job."""
 SCHEDULER_PROGRAMS = tuple(program for system in SCHEDULERS for program in system.programs)
 """The programs by which schedulers are asked. Their saved output is often named after them."""
@@ -71,6 +71,6 @@ def _normalise(name: str) -> str:
     name = _COMPRESSION_SUFFIX.sub("", name.lower())
     name = _COPY_MARK.sub("", name).removesuffix(".txt")
     name = _ADDED_LOG_SUFFIX.sub(r"\1", name)
-    for system in KNOWN_SYSTEMS:
-        name = system.respell(name)
+    for spelling, usual in (each for system in KNOWN_SYSTEMS for each in system.layout.spellings):
+        name = re.sub(spelling, usual, name)
     return name

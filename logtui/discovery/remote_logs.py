@@ -59,11 +59,11 @@ class RemoteLogs:
     def named_by(self, copy: Path, top: Path) -> Collection[str]:
         """The logs of a workflow's tasks that are not named like logs, if the copy is one of its hidden logs."""
         system = system_that_hides(copy) if "/." in str(copy) else None
-        if system is None or system.task_folders:
+        if system is None or system.layout.task_folders:
             return ()
         version = file_version(copy)
         if self._named.get(copy, (None,))[0] != version:
-            paths = system.task_logs(whole_lines(copy), job_folder_of(copy))
+            paths = system.layout.task_logs(whole_lines(copy), job_folder_of(copy))
             odd = (path for path in paths if path.is_relative_to(top) and not is_log_like(path.name))
             self._named[copy] = version, [str(path.relative_to(top)) for path in odd]
         return self._named[copy][1]

@@ -40,12 +40,14 @@ class Workflow:
         self._logs = logs
         self._clues = {clue for log in logs for clue in (log.path.name, *log.clues)}
         self._modified = max((modified_at(log.path) for log in logs), default=0.0)
-        self._task_logs: set[Path] | None = set() if system.task_folders else None
+        self._task_logs: set[Path] | None = set() if system.layout.task_folders else None
 
     def learn_task_logs(self) -> Iterator[None]:
         """Find the logs that the workflow's tasks wrote, yielding now and then. Tasks with folders need no search."""
         if self._task_logs is None:
-            paths = (path for log in self._logs for path in self.system.task_logs(whole_lines(log.path), self._folder))
+            paths = (
+                path for log in self._logs for path in self.system.layout.task_logs(whole_lines(log.path), self._folder)
+            )
             known: set[Path] = set()
             while some := list(islice(paths, _PATHS_PER_STEP)):
                 known.update(some)

@@ -157,7 +157,7 @@ class TreeWalk:
         """The jobs that own a folder, as a marker file or hidden logs show, and then any others in and below it."""
         self._job_folders.add(folder)
         is_marked = membership.is_marked_as_job(listing)
-        is_one_task = any(path.name in system.task_files for system, paths in hidden.items() for path in paths)
+        is_one_task = any(path.name in system.layout.task_files for system, paths in hidden.items() for path in paths)
         workflows = [self._workflow(system, folder, paths) for system, paths in hidden.items()]
         files = [] if is_one_task else self._recognise(membership.possible_strays(listing, is_marked=is_marked), scope)
         inner = scope.entering(files, workflows)

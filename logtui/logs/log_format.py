@@ -65,7 +65,7 @@ class LogFormat(ABC):
 
     1. `recognises`, and failing that `is_named`, picks the format of a file. `clues` notes what ties it to other files.
     2. The scan calls `parse` on each line that holds a prefilter keyword, and tries the rules on its message.
-    3. The `collector` is given each such line, and the system diagnoses the job from what the collector has kept.
+    3. The `collector` is given each such line, and the system reports the facts that the collector has kept.
 
     One instance, listed in its system's `formats`, serves all files and threads, so it keeps no state about any file.
     """
@@ -105,7 +105,7 @@ class LogFormat(ABC):
     A verdict does not wait for its scan, and has only what the collector's `see_text` has kept.
     """
     is_record = False
-    """Whether it is an `RecordFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
+    """Whether it is a `RecordFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
     collector: Callable[[CollectorSetting], Collector] = Collector
     """The class that gathers what the diagnosis needs as a log is scanned. Each log gets an instance of its own."""
     volatile: re.Pattern[str] | None = None
@@ -118,7 +118,7 @@ class LogFormat(ABC):
     def recognises(self, sample: FileSample) -> bool:
         """Whether the file is of this format, going by its text.
 
-        Formats are asked in the order of `registry.FORMATS`, and the first to say yes gets the file. This is asked of
+        Formats are asked in the order of `Rulebook.formats`, and the first to say yes gets the file. This is asked of
         most files in a tree, so test for a plain substring before using a regular expression.
         """
 

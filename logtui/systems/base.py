@@ -1,7 +1,7 @@
 """The interface that each batch system implements. No code outside a system's package knows more of it than this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,70 +31,60 @@ class TraceRule(NamedTuple):
     """The text that is shown for a name, which stands in it as `{}`."""
 
 
-class System(ABC):
-    """A batch system: how its files are named, which of them make a job, and why a job failed.
-
-    A system must set `name` and `formats`, implement `facts`, and be listed in `registry`. The other hooks have
-    defaults that suit a system whose jobs are single files with any name. They are used in this order:
-
-    1. Each file is given a format. `file_names` and `respell` say what its usual name is.
-    2. If the system `owns` any file in a folder, it is asked to `split` the folder's files into jobs.
-    3. `facts` says what one job's files show, and the builder makes the verdict from that.
-
-    One instance serves all jobs and threads, so it keeps no state about any job.
-    """
-
-    name: str
-    """The value of `Job.system`. It is also the name of the system's package, which holds its rules."""
-    formats: tuple[LogFormat, ...]
-    """The kinds of log that the system writes, in the order in which they are asked to recognise a file."""
+class Layout(NamedTuple):
+    """How a system names its files and where it puts them. The defaults suit jobs that are single files of any name."""
 
     file_names: tuple[str, ...] = ()
-    """The fixed names that the system gives its files, if it has any, in lower case.
+    """The fixed names that it gives its files, in lower case.
 
     They are recognised with a prefix, a number or a browser's changes, and as the titles of logs in a paste.
     """
-    marker_file: str | None = None
+    spellings: tuple[tuple[str, str], ...] = ()
+    """A pattern for each other spelling of one of `file_names`, with the replacement that puts it right."""
+    marker_file: str = ""
     """The one of `file_names` whose presence makes its folder, and all below it, one job."""
     output_file: str = ""
     """The one of `file_names` that holds what the job's program printed. Such output in a paste is given this name."""
+    owns_folder: bool = False
+    """Whether a job that is alone in its folder takes all of it, with whatever appears there later.
+
+    If so, `System.split` is also offered the files that other systems own.
+    """
+    subfolder_depth: int = 0
+    """How many levels of subfolders may hold files of a job."""
+    subfolder_files: str = ""
+    """A pattern for the names of files there that belong to the job, besides those that the system owns."""
     hidden_logs: tuple[str, ...] = ()
-    """Shell patterns for the hidden files that the system writes into a job's folder, such as `.tool/log/*.log`.
+    """Shell patterns for the hidden files that it writes into a job's folder, such as `.tool/log/*.log`.
 
     A folder that has one is one job of this system's. Of many files that match a pattern, the last by name are listed.
     """
     hidden_task_logs: tuple[str, ...] = ()
     """Shell patterns for further hidden files, which are read only when a log names them. Archives keep them."""
-    task_folders = ""
+    task_folders: str = ""
     """The shell pattern for the last two names in the path of a task's folder, if each task has one to itself."""
     task_files: tuple[str, ...] = ()
-    """Those of `hidden_logs` that show such a folder, in which everything is that task's."""
-    owns_folder = False
-    """Whether a job that is alone in its folder takes all of it, with whatever appears there later.
+    """The `hidden_logs` that show such a folder, in which everything is that task's."""
+    task_logs: Callable[[Iterable[bytes], Path], Iterable[Path]] = lambda run_log, folder: ()
+    """Gives where the logs of all of a run's tasks may be, from the pieces of its log and the folder of its launch."""
 
-    If so, `split` is also offered the files that other systems own.
+
+class System(ABC):
+    """A batch system: which files are its own, which of them make a job, and what they say of that job.
+
+    Each file is given one of the `formats`. If the system `owns` any file in a folder, it is asked to `split` the
+    folder's files into jobs. It then reports the `facts` on each, and the builder makes the verdict.
+
+    One instance serves all jobs and threads, so it keeps no state about any job.
     """
-    subfolder_depth = 0
-    """How many levels of subfolders may hold files of a job. `owns_in_subfolder` picks among those files."""
 
+    name: str
+    """The value of `Job.system`. It is also the name of the folder that holds the system's rules."""
+    formats: tuple[LogFormat, ...]
+    """The kinds of log that the system writes, in the order in which they are asked to recognise a file."""
+    layout = Layout()
     trace_rules: tuple[TraceRule, ...] = ()
     """The kinds of name in the system's logs that can be traced, besides paths. They apply to every system's jobs."""
-    non_path_prefixes: tuple[str, ...] = ()
-    """The prefixes of words in the system's logs that resemble paths, but are not worth tracing as such."""
-
-    def respell(self, file_name: str) -> str:
-        """The file name with any other spelling of one of `file_names` put right, such as `a_log` for `a.log`.
-
-        It is given the name of every file, in lower case, and must return other systems' names unchanged.
-        """
-        return file_name
-
-    def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
-        """Where the logs may be of all the tasks that a run's log names, also of those that worked.
-
-        The log comes in pieces of whole lines, and `folder` is the one that the run was launched in.
-        """
-        return iter(())
 
     def owns(self, file: FoundLog) -> bool:
         """Whether the file shows that this system ran a job.
@@ -102,10 +92,6 @@ class System(ABC):
         A job is diagnosed by the first system in `registry` that owns one of its files.
         """
         return file.format in self.formats and not file.format.is_shared
-
-    def owns_in_subfolder(self, file: FoundLog) -> bool:
-        """Whether a file in a subfolder, at most `subfolder_depth` levels down, may belong to a job above it."""
-        return self.owns(file)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort files into this system's jobs, and return the files of each. Those left out go to the next system.

@@ -47,7 +47,9 @@ FALLBACK = Plain()
 """The system for the files that no known system claims."""
 FORMATS = tuple(format for system in (*KNOWN_SYSTEMS, FALLBACK) for format in system.formats)
 """The built-in formats, in the order in which they are asked to recognise a file. The last takes whatever is left."""
-HIDDEN_LOGS = tuple(pattern for system in KNOWN_SYSTEMS for pattern in (*system.hidden_logs, *system.hidden_task_logs))
+HIDDEN_LOGS = tuple(
+    pattern for system in KNOWN_SYSTEMS for pattern in (*system.layout.hidden_logs, *system.layout.hidden_task_logs)
+)
 """Shell patterns for all the hidden files that any system reads."""
 
 
@@ -81,12 +83,12 @@ def task_logs_of(job: Job) -> Iterator[Path]:
     run_logs = [file.local_path for file in job.files if job.main and file.log == job.main.log]
     for system in KNOWN_SYSTEMS:
         if system.name == job.system and run_logs and job.launch_folder:
-            yield from system.task_logs(whole_lines(run_logs[0]), job.launch_folder)
+            yield from system.layout.task_logs(whole_lines(run_logs[0]), job.launch_folder)
 
 
 def files_of(job: Job) -> list[Path]:
     """The logs of a job and of all its tasks, and the other hidden files in each task's own folder."""
-    task_files = {name for system in KNOWN_SYSTEMS for name in system.task_files}
+    task_files = {name for system in KNOWN_SYSTEMS for name in system.layout.task_files}
     logs = [*(file.local_path for file in job.files), *task_logs_of(job)]
     folders = dict.fromkeys(path.parent for path in logs if path.name in task_files)
     return list(dict.fromkeys([*logs, *(path for folder in folders for path in folder.glob(".*"))]))

@@ -9,7 +9,7 @@ from logtui.rules.rule import Scope
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.facts import Authority, Finality, Statement
 from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
-from logtui.verdict.segments import Segment
+from logtui.verdict.segments import Segment, is_measurement, is_ordinary
 from logtui.verdict.streams import is_named_after_job
 
 _MOST_CLOSING_LINES = 3
@@ -31,10 +31,20 @@ def statement_of(output: Sequence[Segment], *, has_failed: bool = False) -> Stat
 
 def within_job(run: Statement, output: Sequence[Segment]) -> list[Statement]:
     """A run's statement as part of a job that may go on without it, and what the job's further output says."""
-    is_inner_success = run.outcome is Outcome.SUCCEEDED and any(is_named_after_job(each.log.file) for each in output)
+    is_inner_success = run.outcome is Outcome.SUCCEEDED and _is_part_of_more(run, output)
     least = Finality.MAY_GO_ON if is_inner_success else Finality.PROGRAM_ENDED
     finality = max(run.finality, least, key=lambda each: each.value)
     return [run._replace(finality=finality), _after_run(run, output)]
+
+
+def _is_part_of_more(run: Statement, output: Sequence[Segment]) -> bool:
+    """Whether a run wrote to a scheduler's output file, or to one that ends in another program's work."""
+    log, first, last = output[0]
+    ended_at = run.place.line if run.place and run.place.log == log.name else first
+    message = log.parsed_line(last).message if last > ended_at else ""
+    is_closing_remark = log.rules.routine.first(message) or log.rules.success.first(message) or is_measurement(message)
+    has_gone_on = is_ordinary(message) and not (log.role(last) or is_closing_remark)
+    return has_gone_on or any(is_named_after_job(each.log.file) for each in output)
 
 
 def _after_run(run: Statement, output: Sequence[Segment]) -> Statement:

@@ -141,7 +141,7 @@ class SegmentReading:
         findings = (
             self.log.classified(line, entry)
             for line, entry in entries
-            if self.ending or not _MEASUREMENT.search(entry.message)
+            if self.ending or not is_measurement(entry.message)
         )
         return [finding for finding in findings if finding.kind not in (RuleKind.HARMLESS, RuleKind.STEP)]
 
@@ -205,3 +205,8 @@ def is_ordinary(message: str) -> bool:
     """Whether a message says anything, and is not of the kind that follows a failure without showing further work."""
     text = message.lstrip()
     return bool(_LETTER_OR_DIGIT.search(text)) and not (is_crash_output(text) or ACCOUNTING_LINE.match(text))
+
+
+def is_measurement(message: str) -> bool:
+    """Whether a message is a line of statistics, such as `unknown bases: 14`."""
+    return bool(_MEASUREMENT.search(message))

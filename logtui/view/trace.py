@@ -17,11 +17,11 @@ from logtui.view.filters import SearchMatches
 _MAX_MENTIONS_PER_FILE = 2000
 _MAX_MESSAGE_CHARACTERS = 2000
 
-_NOT_PATHS = "|".join(re.escape(start) for system in KNOWN_SYSTEMS for start in system.non_path_prefixes)
 _PATH_RULE = TraceRule(
     rank=50,
     kind="path",
-    pattern=rf"(?<![\w./-])/?((?!{_NOT_PATHS})[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-]|\.c:)",
+    # A place in a program's own source, such as `lib/files.c:12`, is no path of the job's.
+    pattern=r"(?<![\w./-])/?((?![\w./-]{1,200}\.c:\d)[\w.+@-]+(?:/[\w.+@-]*[\w+@])+)(?![\w/-])",
     mention=r"(?<![\w.-]){}(?![\w-])",
 )
 _RULES = sorted([_PATH_RULE, *(rule for system in KNOWN_SYSTEMS for rule in system.trace_rules)])
@@ -42,10 +42,11 @@ def trace_subjects(entry: ParsedLine) -> list[TraceSubject]:
     message = entry.message.strip()[:_MAX_MESSAGE_CHARACTERS]
     if entry.actor.isdecimal():
         message += f" pid={entry.actor}"
-    found = []
+    found: list[TraceSubject] = []
     for rule in _RULES:
         for name in re.findall(rule.pattern, message):
-            if rule is not _PATH_RULE or _is_path_like(name):
+            is_known = any(subject.name == name for subject in found)  # a task's id may look like a path
+            if rule is not _PATH_RULE or (_is_path_like(name) and not is_known):
                 pattern = rule.mention.replace("{}", re.escape(name))
                 found.append(TraceSubject(rule.kind, rule.label.format(name), pattern))
     return list(dict.fromkeys(found))

@@ -61,7 +61,7 @@ class PastedJob:
     def output_name(self) -> str:
         """The name that the job's system gives a program's own output, if it has one and no log has it yet."""
         systems = (system for system in KNOWN_SYSTEMS if any(log.format in system.formats for log in self.logs))
-        return next((system.output_file for system in systems if not self.has(system.output_file)), "")
+        return next((system.layout.output_file for system in systems if not self.has(system.layout.output_file)), "")
 
     def may_own(self, file: FoundLog, name: str) -> bool:
         """Whether nothing in a piece shows that it is from another job than this one's logs of its format."""

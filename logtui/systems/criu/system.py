@@ -1,6 +1,5 @@
 """The system for CRIU logs with no job around them, as podman, runc and plain CRIU leave them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from itertools import islice
 from logtui.logs.found_log import FoundLog
 from logtui.model import Attempts, Cause, LineRef, LogRange, Outcome
 from logtui.support import formatting
-from logtui.systems.base import System, TraceRule
+from logtui.systems.base import Layout, System, TraceRule
 from logtui.systems.criu.format import DUMP, RESTORE
 from logtui.systems.criu.messages import MESSAGE, RuntimeMessage, find_message
 from logtui.systems.criu.runs import (
@@ -31,7 +30,6 @@ from logtui.verdict.output import statement_of
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 
-_NUMBERED_NAME = re.compile(r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$")
 _PID = (
     r"(?:\b(?:pid[=:]? ?|Task |task:? |real |virt |fork for |with (?=\d+ pid))"
     r"|^(?=\d+ (?:exited|killed|was)))(\d+)\b"
@@ -45,17 +43,16 @@ class Criu(System):
 
     name = "criu"
     formats = (RESTORE, DUMP, MESSAGE)
-    file_names = ("restore.log", "dump.log")
-    owns_folder = True
+    layout = Layout(
+        file_names=("restore.log", "dump.log"),
+        # `restore_log_0` and `restore-0.log` are `restore.log.0`.
+        spellings=((r"(restore|dump)[._-](?:log[._-]?(\d+)|(\d+)\.log)$", r"\1.log.\2\3"),),
+        owns_folder=True,
+    )
     trace_rules = (
         TraceRule(20, "file id", r"\b(?i:id)[= ](?:0x0*)([0-9a-f]+)\b", r"\b(?i:id)[= ]0x0*{}\b", label="0x{}"),
         TraceRule(60, "pid", _PID, mention=r"(?<![\w.]){}(?![\w.])"),
     )
-    non_path_prefixes = ("criu/", "compel/", "soccr/")  # CRIU's own source files
-
-    def respell(self, file_name: str) -> str:
-        """The usual spelling of a numbered log's name: `restore_log_0` and `restore-0.log` become `restore.log.0`."""
-        return _NUMBERED_NAME.sub(lambda match: f"{match[1]}.log.{match[2] or match[3]}", file_name)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """Sort files into jobs by the prefixes of their names, if those are the ids of jobs."""

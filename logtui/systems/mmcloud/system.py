@@ -19,7 +19,7 @@ from logtui.model import (
     Phase,
 )
 from logtui.support import formatting
-from logtui.systems.base import Scheduler, TraceRule
+from logtui.systems.base import Layout, Scheduler, TraceRule
 from logtui.systems.criu.runs import rival_causes, version_facts
 from logtui.systems.mmcloud.attempts import RestoreAttempts
 from logtui.systems.mmcloud.cause import CauseFinder
@@ -57,7 +57,6 @@ if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror
     from logtui.sources.scheduler import JobQuery
 
-_UNDERSCORED_EVENTS = re.compile(r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)")
 _JOB_LINK = re.compile(rf"(?:#/opcenter/jobs/|[?&]jobId=)({JOB_ID.pattern})(?![0-9A-Za-z])")
 _ID_FOLDER_LENGTHS = [2, 2, 17]
 """The lengths of the names of the nested folders into which the OpCenter splits a job's id."""
@@ -70,10 +69,13 @@ class MMCloud(Scheduler):
 
     name = "mmcloud"
     formats = (EVENTS, OPCENTER, COMMAND, SHOW)
-    file_names = ("job.events", "opcenter.log", "stdout.autosave", "stderr.autosave")
-    marker_file = "job.events"
-    output_file = "stderr.autosave"
-    owns_folder = True
+    layout = Layout(
+        file_names=("job.events", "opcenter.log", "stdout.autosave", "stderr.autosave"),
+        spellings=((r"(?<![^\s._-])job_events(?=(?:\.\d+)*$)", "job.events"),),
+        marker_file="job.events",
+        output_file="stderr.autosave",
+        owns_folder=True,
+    )
     default_root = "/mnt/memverge/slurm/work"
     scheme = "float"
     programs = ("float",)
@@ -83,9 +85,6 @@ class MMCloud(Scheduler):
         TraceRule(30, "container", r"(?:container |ID:)([0-9a-f]{12,64})\b", mention=r"\b{}"),
         TraceRule(70, "job", r"\bjob[ =]([0-9a-zA-Z]{21})\b"),
     )
-
-    def respell(self, file_name: str) -> str:
-        return _UNDERSCORED_EVENTS.sub("job.events", file_name)
 
     def job_folders(self, root: Path, job_id: str) -> list[Path]:
         """The job's folder in the OpCenter's layout, which splits the id, and in a flat one."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from logtui.logs.found_log import FoundLog
-from logtui.systems.base import System, TraceRule
+from logtui.systems.base import Layout, System, TraceRule
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
 from logtui.systems.nextflow.run import facts_of_run
 from logtui.systems.nextflow.work_folders import (
@@ -25,18 +25,22 @@ _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
 """The files that show a work folder. `BOTH_STREAMS` alone does not: it is also the output of the scheduler's job."""
 
 
+def _task_logs(run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
+    return (each / name for each in work_folders_in(run_log, folder) for name in (BOTH_STREAMS, STDERR, STDOUT))
+
+
 class Nextflow(System):
     """The Nextflow workflow manager. One run is one job."""
 
     name = "nextflow"
     formats = (RUN_LOG, CONSOLE)
-    hidden_logs = (".nextflow.log", ".nextflow.log.*", BOTH_STREAMS, *_TASK_FILES)
-    task_folders = WORK_FOLDERS
-    task_files = (BOTH_STREAMS, *_TASK_FILES)
+    layout = Layout(
+        hidden_logs=(".nextflow.log", ".nextflow.log.*", BOTH_STREAMS, *_TASK_FILES),
+        task_folders=WORK_FOLDERS,
+        task_files=(BOTH_STREAMS, *_TASK_FILES),
+        task_logs=_task_logs,
+    )
     trace_rules = (TraceRule(40, "task", r"(?<![0-9a-f])([0-9a-f]{2}/[0-9a-f]{6})(?:\]|[0-9a-f]{24}\b)", mention="{}"),)
-
-    def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
-        return (each / name for each in work_folders_in(run_log, folder) for name in (BOTH_STREAMS, STDERR, STDOUT))
 
     def owns(self, file: FoundLog) -> bool:
         return super().owns(file) or file.path.name in _TASK_FILES
@@ -45,7 +49,7 @@ class Nextflow(System):
         """One job for each work folder and for each run. A run's log and its console output share the run's name."""
         tasks = defaultdict(list)
         for file in files:
-            if file.path.name in self.task_files:
+            if file.path.name in self.layout.task_files:
                 tasks[file.path.parent].append(file)
         jobs = one_job_per_log([file for file in files if file not in tasks.get(file.path.parent, ())], self.owns)
         logs = {clue: job for job in jobs for file in job if file.format is RUN_LOG for clue in file.clues}

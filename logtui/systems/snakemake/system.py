@@ -1,10 +1,9 @@
 """The diagnosis of a Snakemake run, from its working folder, its log or its standard error."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from logtui.logs.found_log import FoundLog
-from logtui.systems.base import System
+from logtui.systems.base import Layout, System
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
 from logtui.systems.snakemake.job_logs import logs_named_in
 from logtui.systems.snakemake.run import facts_of_run
@@ -19,11 +18,11 @@ class Snakemake(System):
 
     name = "snakemake"
     formats = (LOG,)
-    hidden_logs = (f".snakemake/log/*{LOG_SUFFIX}*",)
-    hidden_task_logs = (".snakemake/*_logs/*",)
-
-    def task_logs(self, run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
-        return logs_named_in(run_log, folder)
+    layout = Layout(
+        hidden_logs=(f".snakemake/log/*{LOG_SUFFIX}*",),
+        hidden_task_logs=(".snakemake/*_logs/*",),
+        task_logs=logs_named_in,
+    )
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """One job for each run. A run's own log goes with its standard error."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from logtui.logs.found_log import FoundLog
-from logtui.systems.base import System, TraceRule
+from logtui.systems.base import Layout, System, TraceRule
 from logtui.systems.toil.format import LEADER, ROTATION_CLUE, SCHEDULER_FILE, WORKER
 from logtui.systems.toil.run import facts_of_run
 from logtui.verdict.facts import JobFacts
@@ -22,13 +22,8 @@ class Toil(System):
 
     name = "toil"
     formats = (LEADER, WORKER)
-    owns_folder = True
-    subfolder_depth = 2
+    layout = Layout(owns_folder=True, subfolder_depth=2, subfolder_files=SCHEDULER_FILE.pattern)
     trace_rules = (TraceRule(40, "task", r"\b(kind-\S+/instance-?\w+)"),)
-    non_path_prefixes = ("kind-",)  # task ids
-
-    def owns_in_subfolder(self, file: FoundLog) -> bool:
-        return self.owns(file) or bool(SCHEDULER_FILE.search(file.name))
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         return _split_workflow_runs(files)
