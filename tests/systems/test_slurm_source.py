@@ -179,6 +179,14 @@ def test_waiting_goes_through_a_requeue_to_the_true_end(simulated, cluster):
         assert run.out.endswith(("--- ✔ COMPLETED: Succeeded, after 1 failed attempt\n", "its last words\n"))
 
 
+def test_a_log_that_is_named_after_a_running_job_is_found_when_it_appears(simulated, cluster):
+    cluster.has("RUNNING")
+    with simulated("slurm:51", "--print", "--follow") as run:
+        assert run.goes_on_for(10)
+        write(cluster.folder, {"train-51.log": "epoch 1\n"})
+        run.prints("epoch 1")
+
+
 def sacct_table(*rows):
     """A table of sacct's, from each attempt's id, state, and days of January for its submission and its end."""
     lines = (
