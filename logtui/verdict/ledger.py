@@ -137,15 +137,18 @@ class TaskLedger(ABC, Generic[AttemptT]):
         self.recorded_count = 0
         """How many attempts have been recorded, including those that are forgotten."""
         self._by_key: dict[str, AttemptT | None] = {}
+        """The latest attempt with each key, or None for a key that is to be kept and has no attempt yet."""
         self._by_task: dict[str, list[AttemptT]] = {}
         self._under_way: dict[str, AttemptT] = {}
         self._lasting_tasks: set[str] = set()
+        """The tasks that are never forgotten: the first, and those that have failed."""
         self._succeeded_tasks: set[str] = set()
         self._forgettable_tasks: deque[str] = deque()
         self._forgotten_count = 0
         self._keeps_all = self.lists_all
         self._kept_until_count = FIRST_ATTEMPTS_KEPT
         self._unread_running: dict[str, list[int]] = {}
+        """The lines that are set aside under each key, until one says that the attempt has succeeded."""
         self._unread_succeeded: OrderedDict[str, list[int]] = OrderedDict()
         self._unread_unending = NumbersByKey()
         """The lines that are set aside of a log that does not say when an attempt succeeds."""
@@ -182,7 +185,7 @@ class TaskLedger(ABC, Generic[AttemptT]):
         if is_lasting or task in self._lasting_tasks:
             self._revision += 1
         if self.logs_success:
-            if is_lasting:
+            if is_lasting and not self._keeps_all:
                 self._lasting_tasks.add(task)
             self._note_progress(attempts[-1])
 
