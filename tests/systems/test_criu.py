@@ -246,3 +246,10 @@ def test_a_followed_log_that_goes_on_after_a_good_restore_has_not_succeeded(tmp_
         append(path, CRASH)
         reader.poll()
         assert reader.read().outcome != "succeeded"
+
+
+@pytest.mark.parametrize("action", ["dump", "restore"])
+def test_a_gap_in_the_numbered_logs_is_named(job, tmp_path, action):
+    last_word = {"dump": "Dumping", "restore": "Restore"}[action]
+    logs = {f"{action}.log.{number}": f"(00.000001) {last_word} finished successfully\n" for number in (0, 2)}
+    assert job(write(tmp_path, logs))["notes"] == [f"{action}.log.1 is missing"]

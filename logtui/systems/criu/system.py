@@ -171,7 +171,8 @@ def _missing_log_notes(runs: Sequence[CriuRun]) -> list[str]:
         return []
     expected = range(min(numbers), max(numbers))[:_MAX_NUMBERS_CHECKED]
     missing = [number for number in expected if number not in numbers]
-    return [f"restore.log.{number} is missing" for number in missing[:_MAX_MISSING_LOG_NOTES]]
+    action = "restore" if runs[0].log.format is RESTORE else "dump"
+    return [f"{action}.log.{number} is missing" for number in missing[:_MAX_MISSING_LOG_NOTES]]
 
 
 def _unfinished_run_notes(runs: Sequence[CriuRun]) -> Iterator[str]:
