@@ -3,13 +3,14 @@
 import os
 import re
 import shlex
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
+
+import tomli
 
 from logtui.support.errors import LogtuiError, reason
 from logtui.support.saving import replacing
@@ -19,7 +20,7 @@ FORMAT_VERSION = 1
 """The `version` of settings, theme and rule files that this release reads."""
 
 Table = dict[str, Any]
-"""A TOML table, as `tomllib` returns it."""
+"""A TOML table, as `tomli` returns it."""
 Schema = Mapping[str, type | tuple[type, ...]]
 """The keys that a table may have, each with the type or types that its value may have."""
 
@@ -87,10 +88,10 @@ def theme_files() -> dict[str, Path]:
 def read_toml(path: Path, schema: Schema) -> Table:
     """Read a TOML file and check its version and top-level keys. Raises `LogtuiError` for any fault."""
     try:
-        table = tomllib.loads(_text_of(path))
+        table = tomli.loads(_text_of(path))
     except UnicodeDecodeError:
         raise LogtuiError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except (OSError, tomli.TOMLDecodeError) as error:
         raise LogtuiError(f"{path}: {reason(error)}") from None
     version = table.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:

@@ -37,6 +37,8 @@ class LoggedAttempt(NamedTuple):
     """The parts of `span` that may say why it failed."""
     described_in: Segment
     """The part of `span` that its facts are sought in."""
+    landmarks: Sequence[int] = ()
+    """The lines besides its events that a report must quote, for the attempts to be told apart when it is read."""
     is_in_order: bool = True
     """Whether its output was written before any event that stands below it, and after any above it."""
 
@@ -101,7 +103,7 @@ class DeclaredSystem(System):
             list(self._statements(logged, found)),
             logged.output,
             span=logged.span if has_several else None,
-            details=tuple(event.finding.line for event in logged.events),
+            details=tuple(sorted({*logged.landmarks, *(event.finding.line for event in logged.events)})),
             started=next(map(log.time_near, starts), None),
             nodes=nodes_named_in([logged.span]) or ([found["node"]] if "node" in found else []),
             resources={

@@ -1,11 +1,12 @@
 """The signs that speak for or against a line, and what each weighs. The table itself is weights.toml."""
 
 import math
-import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+import tomli
 
 from logtui.rules.matching import PatternList
 from logtui.rules.rule import RulePattern
@@ -40,7 +41,7 @@ class Sign(NamedTuple):
 @cache
 def table() -> dict[str, Sign]:
     """Every sign, by name."""
-    return {name: Sign(**fields) for name, fields in tomllib.loads(TABLE_PATH.read_text(encoding="utf-8")).items()}
+    return {name: Sign(**fields) for name, fields in tomli.loads(TABLE_PATH.read_text(encoding="utf-8")).items()}
 
 
 def weigh(signs: Signs) -> float:

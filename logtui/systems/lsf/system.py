@@ -135,7 +135,8 @@ def _attempt(report: _JobReport, span: Segment, output: Segment) -> LoggedAttemp
         events = [EventLine(report.subject_says, report.subject)]
     is_last = span.last == report.last and not report.output_follows and not report.stderr_notice_line
     described_in = Segment.of(log, report.first, span.last + (_NEW_JOB_SEARCH_LINES if is_last else 0))
-    return LoggedAttempt(span, events, [output, *ending], described_in, is_in_order=False)
+    landmarks = [report.first, report.first + 1, report.last]
+    return LoggedAttempt(span, events, [output, *ending], described_in, landmarks, is_in_order=False)
 
 
 def _is_kill(event: EventLine) -> bool:
