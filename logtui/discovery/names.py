@@ -21,7 +21,7 @@ _ADDED_LOG_SUFFIX = re.compile(rf"(\.(?:{_EXTENSION}|log\.\d+))\.log$")
 _SYSTEM_FILE = re.compile(rf"(?:^|[\s._-])((?:{'|'.join(map(re.escape, SYSTEM_FILE_NAMES))})(?:\.\d+)*)$")
 _LOG_LIKE = re.compile(
     rf"\.(?:log|out|err|jsonl|ndjson|[oe]\d+|{_EXTENSION})\b|(?:^|[._-])std(?:out|err)\b"
-    r"|\.(?:logs|output|errors?)(?:\.\d+)?$"
+    r"|\.(?:logs|output|errors?|ou|er)(?:\.\d+)?$"
 )
 _PERHAPS_LOG = re.compile(r"^[^.]*$|\.[^.]*\d{3}[^.]*$|^log\.[^.]{5,}$|\.(?:e|console|trace|crash|debug|messages)$")
 """Names that logs share with data: `nightly`, `align.48213`, `run.2024-05-06`, `log.lammps` and `app.trace`."""

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
@@ -47,7 +47,9 @@ class Rulebook:
         files = {path: read_rule_file(path, partial(self._make_user_pattern, path)) for path in distinct_paths}
         self.user_paths = tuple(files)
         self._user_files = list(files.values())
-        self.formats, self._schedulers = formats_with(list(_declarations(files)))
+        declarations = self._declarations_in(files)
+        self._event_rules = {each.system: each.failure_rules() for each in declarations}
+        self.formats, self._schedulers = formats_with(declarations)
         self._systems = sorted({system for each in self.formats for system in self.rule_sets_of(each)})
         self.counts_lines = any(rule.kind is RuleKind.COUNT for file in files.values() for rule in file.rules)
         """Whether the user has any `[[count]]` rule."""
@@ -79,8 +81,10 @@ class Rulebook:
             names = tuple(self.rule_sets_of(log_format))
             files = (file for file in self._user_files if not file.system or file.system in names)
             user_rules = [rule for file in files for rule in file.rules]
-            if user_rules or self._cause_notes:
-                self._rule_sets[log_format] = RuleSet(user_rules, _built_in_for(names), self._cause_notes)
+            event_rules = [rule for name in names for rule in self._event_rules.get(name, ())]
+            if user_rules or event_rules or self._cause_notes:
+                others = [*event_rules, *_built_in_for(names)]
+                self._rule_sets[log_format] = RuleSet(user_rules, others, self._cause_notes)
             else:
                 self._rule_sets[log_format] = _built_in_rule_set(names)
         return self._rule_sets[log_format]
@@ -93,11 +97,23 @@ class Rulebook:
             hint = f"did you mean {nearest[0]}?" if nearest else "--summary of many jobs and --json show their ids"
             raise LogtuiError(f"{where}: no cause has the id {cause_id!r}; {hint}")
 
+    def _declarations_in(self, files: Mapping[Path, RuleFile]) -> list[Declaration]:
+        """The first declaration of each system in the user's files. Raises `LogtuiError` if one is built in."""
+        first: dict[str, tuple[Path, Declaration]] = {}
+        for path, declaration in ((path, file.declaration) for path, file in files.items() if file.declaration):
+            name = declaration.system
+            if (packaged("systems") / name).is_dir():
+                raise LogtuiError(f"{path}: system {name!r} is declared by logtui already; choose another name")
+            if (used := first.setdefault(name, (path, declaration))[0]) != path:
+                self.warnings.append(f"{path}: its declaration of system {name!r} gives way to that in {used}")
+        return [declaration for _, declaration in first.values()]
+
     def _ids_like(self, cause_id: str) -> list[str]:
         """The ids of the user's rules that have titles, and those of the causes of the system that starts this id."""
         ids = [rule.id for file in self._user_files for rule in file.rules if rule.title]
         if (system := cause_id.partition(".")[0]) in self._systems:
             ids += [f"{system}.{UNKNOWN_ERROR}", *(rule.id for rule in built_in(system) if rule.title)]
+            ids += (rule.id for rule in self._event_rules.get(system, [])[:1])
         return ids
 
     def _check_counting_ids(self, file: RuleFile, path: Path) -> None:
@@ -134,18 +150,6 @@ class Rulebook:
             self.notes = (*self.notes, f"Dropped a pattern of {label} in {path.name}: it {TOO_SLOW}")
 
         return UserPattern(source, f"{path}: {label}", on_too_slow)
-
-
-def _declarations(files: Mapping[Path, RuleFile]) -> Iterator[Declaration]:
-    """The systems that the user's files declare. Raises `LogtuiError` if a name is taken."""
-    taken = {folder.name: "logtui" for folder in packaged("systems").iterdir()} if files else {}
-    for path, file in files.items():
-        if file.declaration:
-            name = file.declaration.system
-            if name in taken:
-                raise LogtuiError(f"{path}: system {name!r} is declared by {taken[name]} already; choose another name")
-            taken[name] = str(path)
-            yield file.declaration
 
 
 @cache

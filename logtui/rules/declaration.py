@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import chain
 from typing import NamedTuple
 
-from logtui.rules.rule import Match, RulePattern
+from logtui.rules.rule import Match, Rule, RuleKind, RulePattern, Scope
 from logtui.settings import Schema, Table, check_table, read_texts
 from logtui.support.errors import LogtuiError
 from logtui.text.timestamps import epoch_seconds, unix_stamp
 
-TABLES: Schema = {"log": dict, "fact": list, "event": list}
+TABLES: Schema = {"log": dict, "fact": (list, dict), "event": (list, dict)}
 UNIX_TIME = "unix"
 """The `time_format` of seconds or milliseconds since the epoch."""
 
@@ -107,6 +107,13 @@ class Declaration:
         except (ValueError, re.error):
             return ""
 
+    def failure_rules(self) -> list[Rule]:
+        """Rules by which the events that say that the job failed count in any log that the system's rules apply to."""
+        title = "The job failed, and its output does not say why"
+        rule = Rule(f"{self.system}.failed", RuleKind.SYMPTOM, title=title, fatal=True, ends=Scope.JOB, wraps=True)
+        failures = (event for event in self.events if event.says in (JobEvent.FAILED, JobEvent.RETRIED))
+        return [replace(rule, match=event.match, requeues=event.says is JobEvent.RETRIED) for event in failures]
+
     def event_in(self, message: str) -> JobEvent | None:
         """What a line says of the job, going by the first event that matches its message."""
         return next((event.says for event in self.events if event.match.search(message)), None)
@@ -131,7 +138,7 @@ def read_declaration(
 
     def patterns(table: Table, key: str, label: str) -> Patterns:
         # A signature or a fact is sought in many lines at once.
-        flags = "(?m)" if key == "signature" or label.startswith("[[fact]]") else ""
+        flags = "(?m)" if key == "signature" or label.startswith("[[fact]]") else "(?i)" if key == "file_name" else ""
         sources = read_texts(table, key, f"{where}: {label}") if key in table else ()
         return Patterns(make_pattern(flags + source, f"{label} {key}") for source in sources)
 
@@ -177,11 +184,14 @@ def _check_log(declaration: Declaration, sample: str, where: str) -> None:
         if key != "prefix" and getattr(declaration, key).search(""):
             raise LogtuiError(f"{where}: {key} matches an empty text, and so every one")
     if declaration.signature and not declaration.signature.search(sample):
-        raise LogtuiError(f"{where}: signature does not match the sample")
+        raise LogtuiError(f"{where}: signature does not match the sample; it sees whole lines, prefix and all")
     prefixes = [found for line in sample.splitlines() if (found := declaration.prefix.search(line))]
     if declaration.prefix and all(found.start() for found in prefixes):
         raise LogtuiError(f"{where}: prefix matches at the start of no line of the sample")
-    for time in filter(None, (found.groupdict().get("time") for found in prefixes)):
+    times = [time for found in prefixes if (time := found.groupdict().get("time"))]
+    if declaration.time_format and not times:
+        raise LogtuiError(f"{where}: time_format needs a prefix whose group (?P<time>…) finds a time in the sample")
+    for time in times:
         stamp = declaration.iso_stamp(time)
         if epoch_seconds(stamp) is None:
             expected = declaration.time_format or "ISO 8601"

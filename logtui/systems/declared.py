@@ -84,14 +84,23 @@ class DeclaredSystem(System):
         )
 
     def attempts_in(self, log: ScannedLog) -> list[LoggedAttempt]:
-        """Cut a log into attempts, of which there is at least one. Being queued or started again begins the next."""
+        """Cut a log into attempts, of which there is at least one.
+
+        The next begins where the job is queued or started again or, if no line says that, after a failure.
+        """
         groups: list[list[EventLine]] = [[]]
+        starts = [log.index.first]
         for event in log.collector_as(DeclaredCollector).events:
+            previous = groups[-1][-1] if groups[-1] else None
             is_beginning = event.says in (JobEvent.QUEUED, JobEvent.STARTED)
-            if is_beginning and groups[-1] and groups[-1][-1].says is not JobEvent.QUEUED:
+            if previous and is_beginning and previous.says is not JobEvent.QUEUED:
                 groups.append([])
+                starts.append(event.finding.line)
+            elif previous and previous.says in _FAILURES and event.says is JobEvent.SUCCEEDED:
+                groups.append([])
+                starts.append(previous.finding.line + 1)
             groups[-1].append(event)
-        starts = [log.index.first, *(group[0].finding.line for group in groups[1:]), log.last_scanned_line + 1]
+        starts.append(log.last_scanned_line + 1)
         spans = (Segment(log, first, following - 1) for first, following in pairwise(starts))
         return [LoggedAttempt(span, events, [span], span) for span, events in zip(spans, groups, strict=True)]
 

@@ -48,7 +48,7 @@ class Assessment:
         self._readings = [_read(segment, has_failed=has_failed) for segment in segments]
         self._ended = next((reading for reading in self._readings if reading.ending), None)
         stated = [] if has_failed else filter(None, map(_stated_success, self._readings))
-        self._success = next((success for success in stated if not _is_followed_by_failure(success)), None)
+        self._success = next((success for success in stated if not self._is_contradicted(success)), None)
         self._has_succeeded = self._success is not None
         self._has_failed = has_failed or (self._ended is not None and not self._has_succeeded)
 
@@ -111,6 +111,24 @@ class Assessment:
         if self.cause or self._has_succeeded:
             return ""
         return describe_trouble(self._readings, self.suspects)
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether a line says that the job was stopped for good, as by a time limit."""
+        stop = None if self._has_succeeded else self._stop
+        return stop is not None and stop.rule is not None and not stop.rule.requeues
+
+    def _is_contradicted(self, success: _Success) -> bool:
+        """Whether another stream shows that the job was stopped, or the lines below a success that it failed.
+
+        A vague success is the start of a clean-up, which is often noisy. There it takes a stack trace.
+        """
+        if self._stop and self._ended is not success.reading:
+            return True
+        rest = success.reading.segment._replace(first=success.line + 1)
+        if success.rule.vague and not any(line > success.line for line in success.reading.traces):
+            return False
+        return any(rest.errors_upwards()) and Assessment([rest]).outcome is Outcome.FAILED
 
     @cached_property
     def _stop(self) -> Finding | None:
@@ -192,9 +210,3 @@ def _stated_success(reading: SegmentReading) -> _Success | None:
         if rule and rule.ends is Scope.JOB and not (rule.vague and reading.ending):
             return _Success(reading, line, rule)
     return None
-
-
-def _is_followed_by_failure(success: _Success) -> bool:
-    """Whether the lines below a success, taken by themselves, show that the job failed."""
-    rest = success.reading.segment._replace(first=success.line + 1)
-    return any(rest.errors_upwards()) and Assessment([rest]).outcome is Outcome.FAILED

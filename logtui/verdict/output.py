@@ -25,6 +25,7 @@ def statement_of(output: Sequence[Segment], *, has_failed: bool = False) -> Stat
         [assessment.ranking],
         place=assessment.failed_at,
         finality=assessment.finality,
+        is_kill=assessment.was_stopped,
         trouble_seen=assessment.trouble_seen,
     )
 
@@ -68,18 +69,28 @@ def _after_run(run: Statement, output: Sequence[Segment]) -> Statement:
     if said.outcome is Outcome.FAILED and not _is_late_notice(said.failures[0].finding, run):
         return said._replace(closing=closing)
     if run.outcome is Outcome.SUCCEEDED and said.outcome is not Outcome.SUCCEEDED:
-        return _NOTHING
+        return _crash_beside([each for each in output if each.log is not output[0].log])
     return said
+
+
+def _crash_beside(streams: Sequence[Segment]) -> Statement:
+    """Any crash in the streams that a run which succeeded did not write to, as a suspect with a note."""
+    said = statement_of(streams)
+    if said.outcome is not Outcome.FAILED or said.cause is None:
+        return _NOTHING
+    log, line = said.cause.place
+    note = f"The run succeeded, but {log}:{line} shows a crash, and nothing says which came first"
+    return _NOTHING._replace(failures=[Ranking(suspects=(said.cause,))], notes=[note])
 
 
 def _has_killed(run: Statement, log: ScannedLog, ending: Finding) -> bool:
     """Whether a line that ends a step or a job gives the reason why the run is over."""
     if ending.rule is None or ending.only_reports or _is_late_notice(ending, run):
         return False
-    if ending.rule.outside and run.outcome is Outcome.FAILED:
-        return True
-    has_run_ended_first = run.place is not None and (run.place.log != log.name or run.place.line < ending.line)
-    return ending.ends is Scope.JOB and not has_run_ended_first
+    if run.outcome is not Outcome.FAILED:
+        return ending.ends is Scope.JOB
+    has_run_failed_first = run.place is not None and (run.place.log != log.name or run.place.line < ending.line)
+    return ending.rule.outside or (ending.ends is Scope.JOB and not has_run_failed_first)
 
 
 def _is_late_notice(ending: Finding | None, run: Statement) -> bool:

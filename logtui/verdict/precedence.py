@@ -53,7 +53,7 @@ def settle(statements: Iterable[Statement]) -> Statement:
 
 
 def _combine(earlier: Statement, later: Statement) -> Statement:
-    if _stands_below(earlier, later):
+    if _came_after(earlier, later):
         earlier, later = later, earlier
     highest = max(later, earlier, key=lambda each: (each.outcome is not UNKNOWN, each.authority, _gravity(each)))
     sources = (earlier.authority, earlier.outcome), (later.authority, later.outcome)
@@ -83,11 +83,12 @@ def _gravity(statement: Statement) -> int:
     return _GRAVITY.index(statement.outcome)
 
 
-def _stands_below(failure: Statement, success: Statement) -> bool:
-    """Whether a failure shows below a success in the same log, and so is the later of the two."""
-    if not (failure.outcome is FAILED and success.outcome is SUCCEEDED and failure.place and success.place):
+def _came_after(failure: Statement, success: Statement) -> bool:
+    """Whether a failure followed a success that a log states: it stands below that, or is a kill, which ends a job."""
+    if not (failure.outcome is FAILED and success.outcome is SUCCEEDED and success.place):
         return False
-    return failure.place.log == success.place.log and failure.place.line > success.place.line
+    log, line = success.place
+    return failure.is_kill or (failure.place is not None and failure.place.log == log and failure.place.line > line)
 
 
 def _worded(note: str, earlier: Statement, later: Statement) -> list[str]:

@@ -11,7 +11,8 @@ from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.segments import Segment
 
 _STREAM_WORD = re.compile(
-    r"(?:^|[._-])(?:std)?(?:out(?:put)?|(err)(?:ors?)?)(?![a-z])|\.(?:o|(e))(?=\.?\d+(?:[.-]\d+)?$|$)"
+    r"(?:^|[._-])(?:std)?(?:out(?:put)?|(err)(?:ors?)?)(?![a-z])"
+    r"|(?:^|\.)(?:ou?|(er?))(?=\.?\d+(?:[.-]\d+)?$|$)"
 )
 """The part of a file's name that says which stream it holds, as in `x.out`, `err_7.txt` and `job.e123.4`.
 
@@ -28,12 +29,16 @@ def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
     `x.log` is the output of `x.err` if nothing else is.
     """
     with_output = {_key(file) for file in files if _is_stream(file) and not _is_stderr(file)}
-    with_stderr = {_key(file) for file in files if _is_stderr(file)} - with_output
+    lone_stderr = {_key(file): file for file in files if _is_stderr(file) and _key(file) not in with_output}
 
     def key(file: FoundLog) -> object:
         if file.is_pasted:
             return file.path
-        is_paired = _is_stream(file) or (file.usual_name.endswith(".log") and _key(file) in with_stderr)
+        stderr = lone_stderr.get(_key(file)) if lone_stderr and file.usual_name.endswith(".log") else None
+        # A system writes its own lines to one stream, so two files that have them are two jobs.
+        is_paired = _is_stream(file) or (
+            stderr and (stderr.format is not file.format or len(file.format.rule_sets) == 1)
+        )
         return _key(file) if is_paired else (file.path.parent, file.name, "alone")
 
     named = {file.path.parent / file.other_stream: key(file) for file in files if file.other_stream}

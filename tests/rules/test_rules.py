@@ -36,7 +36,7 @@ OWN_SETTINGS = {
     # Behind spaces, as another log quotes them, these do not make the file Snakemake's.
     **dict.fromkeys(["plain:MissingInput", "plain:Error in rule", "plain:Exiting because"], "starting\n  {}\n"),
     "toil:toil.exceptions.Failed": "Building DAG of jobs...\n{}\n",
-    "pbs:   Exit": "   Job Id:   1.site-pbs\n{}\n",
+    "pbs:   Exit": "PBS Epilogue\n{}\n",
     "lsf:Exited": "Sender: LSF System <admin@node1>\n{}\n",
     "nextflow:  ": "ERROR ~ Error executing process > 'ALIGN (s1)'\n\nCaused by:\n{}\n",
     "nextflow:nextflow.": "N E X T F L O W  ~  version 24.10.2\nOperation aborted\n{}\n",

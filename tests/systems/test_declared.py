@@ -55,6 +55,7 @@ def test_attempts_carry_their_time_and_machine(declare, config, tmp_path):
         (STARTED + WORK + said("exited with 3"), "failed", "exited with 3"),
         (STARTED + CRASH + said("lost its node"), "failed", "lost its node"),
         (STARTED + said("exited with 3") + STARTED + said("exited with 0"), "succeeded", None),
+        (STARTED + said("lost its node") + WORK + said("exited with 0"), "succeeded", None),
     ],
 )
 def test_events_and_output_are_settled_as_in_any_system(declare, one, text, outcome, line):
@@ -79,6 +80,14 @@ def test_a_declared_schedulers_kill_counts_in_a_workflows_log(declare, one, key,
     declare(FORGE.replace("[log]\n", f"[log]\n{key}") + rule + "title = 'Killed'\nends = 'job'\noutside = true\n")
     found = one(STARTED + NEXTFLOW + said("killed"))
     assert (found["system"], found["outcome"], found["cause"]["id"]) == (system, "failed", "forge.killed")
+
+
+@pytest.mark.parametrize(("words", "cause"), [("exited with 1", "forge.failed"), ("lost its node", "forge.node-lost")])
+def test_a_declared_schedulers_events_fail_a_workflows_job(declare, one, words, cause):
+    declare(FORGE.replace("[log]\n", "[log]\nscheduler = true\n"))
+    done = "Building DAG of jobs...\n1 of 1 steps (100%) done\n"
+    found = one(f"{done}forge: job 41 {words}\n")
+    assert (found["system"], found["outcome"], found["cause"]["id"]) == ("snakemake", "failed", cause)
 
 
 def test_a_log_can_be_known_by_its_name_with_its_own_levels_and_unix_times(declare, one):
@@ -118,6 +127,7 @@ def test_a_fact_is_only_text_in_a_report_and_its_user_is_redacted(declare, logtu
         ("prefix = '", "prefix = 'x", "[log]: prefix matches at the start of no line"),
         ("%d/%m/%Y %H:%M:%S", "%Y-%m-%d", "[log]: time_format (%Y-%m-%d) does not fit"),
         ("%d/%m/%Y", "%d/%m/2025", "[log]: time_format needs a year"),
+        ("(?P<time>", "(?P<when>", "[log]: time_format needs a prefix whose group"),
         ("%d/%m/%Y", "%d/%d/%Q", "[log]: time_format"),
         ("time_format =", "name =", "[log]: time_format (ISO 8601) does not fit"),
         ('says = "started"', 'says = "begun"', "[[event]] number 1: says must be one of queued, started"),
@@ -129,7 +139,7 @@ def test_a_fact_is_only_text_in_a_report_and_its_user_is_redacted(declare, logtu
             "[[event]] number 4: another event's match takes its sample",
         ),
         ("(?P<id>\\d+) started on (?P<node>", "(\\d+) started on (", "[[fact]] number 1: match must find a group"),
-        ("[[fact]]", "[fact]", "fact must be"),
+        ("[[fact]]", "[fact]", "start each fact with [[fact]]"),
     ],
 )
 def test_a_faulty_declaration_is_refused_in_one_line_that_names_the_key(declare, refusal, tmp_path, old, new, message):
@@ -138,10 +148,14 @@ def test_a_faulty_declaration_is_refused_in_one_line_that_names_the_key(declare,
     assert f"forge.toml: {message}" in refusal(write(tmp_path, {"a.log": LOG}))
 
 
-def test_a_system_is_declared_only_once_and_events_need_a_log(declare, config, refusal, tmp_path):
+def test_a_declaration_that_is_given_takes_the_place_of_the_installed_one(declare, logtui, tmp_path):
     declare()
-    write(config, {"rules/other.toml": FORGE})
-    assert "other.toml: system 'forge' is declared by" in refusal(tmp_path)
+    write(tmp_path, {"a.log": LOG, "edit.toml": FORGE.replace("[log]", "[log]\nname = 'edited'")})
+    result = logtui(tmp_path / "a.log", "--json", "--rules", tmp_path / "edit.toml")
+    assert '"edited"' in result.out and "forge.toml: its declaration of system 'forge' gives way" in result.err
+
+
+def test_events_need_a_log(config, refusal, tmp_path):
     write(config, {"rules/other.toml": "[[event]]\nsays = 'failed'"})
     assert "need a [log] table" in refusal(tmp_path)
 

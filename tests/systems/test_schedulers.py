@@ -79,6 +79,16 @@ def test_output_below_the_last_report_is_a_job_that_has_not_ended(one):
     assert one(lsf("Successfully completed.") + WORK)["outcome"] == "unknown"
 
 
+def test_a_programs_own_word_of_success_is_no_report(one):
+    found = one(lsf("Exited with exit code 1.", f"Successfully completed.\n{CRASH}"))
+    assert (found["outcome"], found["attempts"], cited(found)) == ("failed", [], "ValueError: no reads")
+
+
+def test_two_files_with_a_report_each_are_two_jobs(jobs, tmp_path):
+    files = {"a.log": lsf("Successfully completed.", job_id=1), "a.err": lsf("Exited with exit code 1.", job_id=2)}
+    assert sorted(job["id"] for job in jobs(write(tmp_path, files))) == ["1", "2"]
+
+
 def test_a_report_in_the_script_is_not_the_jobs(one):
     script = "cat <<END\n" + lsf("Successfully completed.", job_id=5) + "END"
     found = one(lsf("Exited with exit code 1.", CRASH, script=script))

@@ -232,3 +232,9 @@ def test_rising_job_ids_are_no_line_numbers(jobs, tmp_path, delimiter, numbers):
     text = "".join(f"{numbers.format(n)}{row.replace('|', delimiter)}\n" for n, row in enumerate(rows, 1))
     found = jobs(write(tmp_path, {"jobs.txt": text}) / "jobs.txt")
     assert [(each["id"], each["status"]) for each in found] == [(row[:2], row.split("|")[2]) for row in rows[1:]]
+
+
+def test_a_saved_record_of_a_start_after_the_outputs_preemption_is_the_newer(beside):
+    saved = "JobID|State|Start\n51|RUNNING|2025-01-09T04:00:00\n"
+    found = beside(WORK + banner(" DUE TO PREEMPTION"), saved)
+    assert [found["outcome"], *(each["outcome"] for each in found["attempts"])] == ["running", "failed", "running"]

@@ -19,7 +19,7 @@ SUCCESSES = {
     "agent.log": f"{BUILDKITE}~~~ Running global pre-exit hook\n",
     "restore.log": GOOD_LOG,
     "run.txt": SNAKEMAKE,
-    "job.o4411": "   Job Id:  4411.site-pbs\n   Exit Status:        0\n",
+    "job.o4411": "   Resource Usage on 2025-01-09 10:11:12:\n   Job Id:  4411.site-pbs\n   Exit Status:        0\n",
 }
 KILLS = {
     "slurm.time-limit": banner(" DUE TO TIME LIMIT"),
@@ -62,6 +62,28 @@ def test_a_schedulers_kill_counts_in_any_log(one, name, kill):
     assert (found["outcome"], found["cause"]["id"]) == ("failed", kill)
 
 
+@pytest.mark.parametrize("name", [name for name in SUCCESSES if name != "restore.log"])
+def test_a_kill_in_the_other_stream_overrules_a_logs_success(job, tmp_path, name):
+    found = job(write(tmp_path, {"a.out": SUCCESSES[name], "a.err": KILLS["pbs.time-limit"]}))
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", "pbs.time-limit")
+
+
+def test_a_crash_beside_a_runs_success_is_shown(job, tmp_path):
+    found = job(write(tmp_path, {"run.log": SNAKEMAKE, "run.err": CRASH}))
+    assert (found["outcome"], found["suspects"][0]["file"]) == ("succeeded", "run.err")
+    assert "run.err:4 shows a crash" in found["notes"][0]
+
+
+@pytest.mark.parametrize("noise", ["fatal: not a git repository", "hook: line 4: 2211 Killed  sleep 1000"])
+def test_a_noisy_clean_up_fails_no_build(one, noise):
+    assert one(f"{SUCCESSES['agent.log']}{noise}\n")["outcome"] == "succeeded"
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_a_scripts_own_echo_is_no_epilogue(one, status):
+    assert one(f"PBS Epilogue follows\nJob ID: 4411.pbs01\nExit Status: {status}\n{WORK}")["outcome"] == "unknown"
+
+
 def test_a_restore_that_failed_before_the_kill_is_still_the_cause(one):
     assert one(restore_log() + KILLS["slurm.time-limit"], "restore.log")["cause"]["id"] == "criu.file-size-changed"
 
@@ -90,6 +112,8 @@ def test_a_crash_that_a_scheduler_overrules_is_shown(job, tmp_path, files):
         ("out_77.txt", "err_77.txt"),
         ("a.output.77.log", "a.errors.77.log"),
         ("a.log", "a.err"),
+        ("77.pbs01.OU", "77.pbs01.ER"),
+        ("o.4411", "e.4411"),
         ("a_stdout_7.log", "a_stderr_7.log"),
     ],
 )

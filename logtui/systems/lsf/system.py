@@ -58,6 +58,8 @@ class _ReportCollector(DeclaredCollector):
         super().see(finding)
         message, report = finding.entry.message, self.reports[-1] if self.reports else None
         if _SENDER.match(message) and self._is_past_script:
+            if report and not report.subject and [event.says for event in report.events] == [JobEvent.SUCCEEDED]:
+                self.reports.pop()  # a program printed the same words
             self._start_report(finding.line)
         elif report and _SUBJECT.match(message):
             report.subject = report.subject or finding

@@ -106,8 +106,11 @@ def _paired(logged: Sequence[AttemptFacts], recorded: Sequence[RecordedAttempt])
 def _has_ended_earlier_attempt(logged: AttemptFacts, recorded: Sequence[RecordedAttempt]) -> bool:
     """Whether some output ends as only an earlier attempt did, so that the latest has yet to write anything."""
     *earlier, latest = (each.rule.id if each.rule else None for each in recorded)
-    endings = {ending.rule.id for stream in logged.output for ending in stream.endings() if ending.rule}
-    return latest not in endings and not endings.isdisjoint(earlier)
+    endings = [(stream.log, ending.line, ending.rule) for stream in logged.output for ending in stream.endings()]
+    ids = {rule.id for _, _, rule in endings if rule}
+    requeued_at = [log.seconds(line) for log, line, rule in endings if rule and rule.requeues]
+    has_restarted = any(time and time < (recorded[-1].started or 0) for time in requeued_at)
+    return latest not in ids and (has_restarted or not ids.isdisjoint(earlier))
 
 
 def _notes(streams: Sequence[Segment], job: Job, *, has_record: bool) -> Iterator[str]:
