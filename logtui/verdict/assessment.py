@@ -115,15 +115,18 @@ class Assessment:
     @property
     def was_stopped(self) -> bool:
         """Whether a line says that the job was stopped for good, as by a time limit."""
-        stop = None if self._has_succeeded else self._stop
-        return stop is not None and stop.rule is not None and not stop.rule.requeues
+        return self._is_stopped_for_good and not self._has_succeeded
+
+    @property
+    def _is_stopped_for_good(self) -> bool:
+        return self._stop is not None and self._stop.rule is not None and not self._stop.rule.requeues
 
     def _is_contradicted(self, success: _Success) -> bool:
         """Whether another stream shows that the job was stopped, or the lines below a success that it failed.
 
         A vague success is the start of a clean-up, which is often noisy. There it takes a stack trace.
         """
-        if self._stop and self._ended is not success.reading:
+        if self._is_stopped_for_good and self._ended is not success.reading:
             return True
         rest = success.reading.segment._replace(first=success.line + 1)
         if success.rule.vague and not any(line > success.line for line in success.reading.traces):

@@ -35,7 +35,10 @@ def within_job(run: Statement, output: Sequence[Segment]) -> list[Statement]:
     is_inner_success = run.outcome is Outcome.SUCCEEDED and _is_part_of_more(run, output)
     least = Finality.MAY_GO_ON if is_inner_success else Finality.PROGRAM_ENDED
     finality = max(run.finality, least, key=lambda each: each.value)
-    return [run._replace(finality=finality), _after_run(run, output)]
+    run, after = run._replace(finality=finality), _after_run(run, output)
+    if run.outcome is Outcome.SUCCEEDED and after is _NOTHING:
+        return _with_other_streams(run, [each for each in output if each.log is not output[0].log])
+    return [run, after]
 
 
 def _is_part_of_more(run: Statement, output: Sequence[Segment]) -> bool:
@@ -69,18 +72,17 @@ def _after_run(run: Statement, output: Sequence[Segment]) -> Statement:
     if said.outcome is Outcome.FAILED and not _is_late_notice(said.failures[0].finding, run):
         return said._replace(closing=closing)
     if run.outcome is Outcome.SUCCEEDED and said.outcome is not Outcome.SUCCEEDED:
-        return _crash_beside([each for each in output if each.log is not output[0].log])
+        return _NOTHING
     return said
 
 
-def _crash_beside(streams: Sequence[Segment]) -> Statement:
-    """Any crash in the streams that a run which succeeded did not write to, as a suspect with a note."""
+def _with_other_streams(success: Statement, streams: Sequence[Segment]) -> list[Statement]:
+    """A run's success, which is in doubt if a stream that it did not write to ends in a crash."""
     said = statement_of(streams)
-    if said.outcome is not Outcome.FAILED or said.cause is None:
-        return _NOTHING
-    log, line = said.cause.place
-    note = f"The run succeeded, but {log}:{line} shows a crash, and nothing says which came first"
-    return _NOTHING._replace(failures=[Ranking(suspects=(said.cause,))], notes=[note])
+    if said.outcome is not Outcome.FAILED or said.cause is None or said.finality is Finality.MAY_GO_ON:
+        return [success]
+    note = f"The run succeeded, but {said.cause.place.log} ends in a crash, and nothing says which came first"
+    return [success._replace(outcome=Outcome.UNKNOWN, status=None, failures=said.failures, notes=[note])]
 
 
 def _has_killed(run: Statement, log: ScannedLog, ending: Finding) -> bool:
@@ -88,7 +90,8 @@ def _has_killed(run: Statement, log: ScannedLog, ending: Finding) -> bool:
     if ending.rule is None or ending.only_reports or _is_late_notice(ending, run):
         return False
     if run.outcome is not Outcome.FAILED:
-        return ending.ends is Scope.JOB
+        # A run that succeeded may be the one that the job was requeued for.
+        return ending.ends is Scope.JOB and not (run.outcome is Outcome.SUCCEEDED and ending.rule.requeues)
     has_run_failed_first = run.place is not None and (run.place.log != log.name or run.place.line < ending.line)
     return ending.rule.outside or (ending.ends is Scope.JOB and not has_run_failed_first)
 

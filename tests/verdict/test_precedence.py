@@ -68,10 +68,14 @@ def test_a_kill_in_the_other_stream_overrules_a_logs_success(job, tmp_path, name
     assert (found["outcome"], found["cause"]["id"]) == ("failed", "pbs.time-limit")
 
 
-def test_a_crash_beside_a_runs_success_is_shown(job, tmp_path):
+def test_a_crash_beside_a_runs_success_leaves_the_outcome_open(job, tmp_path):
     found = job(write(tmp_path, {"run.log": SNAKEMAKE, "run.err": CRASH}))
-    assert (found["outcome"], found["suspects"][0]["file"]) == ("succeeded", "run.err")
-    assert "run.err:4 shows a crash" in found["notes"][0]
+    assert (found["outcome"], found["cause"]["file"]) == ("unknown", "run.err")
+    assert "run.err ends in a crash" in found["notes"][0]
+
+
+def test_a_requeue_in_the_other_stream_came_before_a_runs_success(job, tmp_path):
+    assert job(write(tmp_path, {"a.out": SNAKEMAKE, "a.err": banner(" DUE TO PREEMPTION")}))["outcome"] == "succeeded"
 
 
 @pytest.mark.parametrize("noise", ["fatal: not a git repository", "hook: line 4: 2211 Killed  sleep 1000"])
