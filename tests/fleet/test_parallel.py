@@ -77,7 +77,7 @@ def test_the_screens_tree_is_the_same_when_other_processes_read_it(tmp_path, mon
     assert len(read_here) < 30
     assert jobs_by_path(shared_out) == jobs_by_path(alone)
     shared_log = next(each for each in shared_out.jobs if each.job.path.endswith("job129")).logs[-1]
-    assert shared_log.shared_index and finish(shared_log.first_match(SearchQuery("Needle")))
+    assert shared_log.shared_index and finish(shared_log.first_match(SearchQuery("Needle"), None))
 
 
 def test_a_slow_pattern_that_another_process_meets_is_reported(tmp_path, monkeypatch):

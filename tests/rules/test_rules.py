@@ -186,16 +186,21 @@ def test_own_patterns_mean_what_they_do_to_python(job, tmp_path, pattern, line):
     assert job(tmp_path / "a.log", "--rules", tmp_path / "site.toml")["cause"]["id"] == "mine"
 
 
-@pytest.mark.parametrize("kind", [kind for kind in RuleKind if kind is not RuleKind.COUNT])
-def test_own_rules_of_any_kind_but_a_count_may_reuse_built_in_ids(jobs, jobs_once, tmp_path, kind):
-    fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzzz"\nsample = "zzzz"\n'
-    has_title = kind in (RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONCLUSION)
-    fields += 'title = "Mine"' if has_title else 'label = "z"' if kind is RuleKind.ROUTINE else ""
+TITLED_KINDS = [RuleKind.CAUSE, RuleKind.SYMPTOM, RuleKind.CONCLUSION]
+UNTITLED_KINDS = [kind for kind in RuleKind if kind not in (*TITLED_KINDS, RuleKind.COUNT)]
+
+
+# Only the first rule with a title rewords a built-in one, so each such kind needs a run of its own.
+@pytest.mark.parametrize("kinds", [*([kind] for kind in TITLED_KINDS), UNTITLED_KINDS], ids=" ".join)
+def test_own_rules_of_any_kind_but_a_count_may_reuse_built_in_ids(jobs, jobs_once, tmp_path, kinds):
     ids = {rule.id for system in SYSTEMS for rule in built_in(system)}
-    write(tmp_path, {"site.toml": "".join(f'[[{kind}]]\nid = "{id}"\n{fields}\n' for id in ids)})
+    for kind in kinds:
+        fields = "" if kind is RuleKind.CONCLUSION else 'match = "zzzz"\nsample = "zzzz"\n'
+        fields += 'title = "Mine"' if kind in TITLED_KINDS else 'label = "z"' if kind is RuleKind.ROUTINE else ""
+        write(tmp_path, {f"{kind}.toml": "".join(f'[[{kind}]]\nid = "{id}"\n{fields}\n' for id in ids)})
 
     def causes(found):
         return [job["cause"] and job["cause"]["id"] for job in found]
 
     corpus = ROOT / "samples", RECORDED
-    assert causes(jobs(*corpus, "--rules", tmp_path / "site.toml")) == causes(jobs_once(*corpus))
+    assert causes(jobs(*corpus, *(f"--rules={path}" for path in tmp_path.iterdir()))) == causes(jobs_once(*corpus))
