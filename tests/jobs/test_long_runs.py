@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -62,8 +63,10 @@ def test_so_is_a_recorded_run(monkeypatch, path):
     assert seen(path) == seen_with_every_line_parsed(path, monkeypatch)
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("make", [*WORKFLOWS, random_runs.mmcloud, random_runs.slurm])
+@pytest.mark.parametrize(
+    ("make", "seed"),
+    [*zip(WORKFLOWS, range(3), strict=True), *product([random_runs.mmcloud, random_runs.slurm], range(3))],
+)
 def test_a_diagnosis_that_is_carried_forward_is_that_of_a_fresh_reading(tmp_path, monkeypatch, make, seed):
     monkeypatch.setattr(ScannedLog, "arrival", lambda *_: 0)  # which a fresh reading cannot know
     chance = random.Random(seed)

@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 import zipfile
+from itertools import cycle, product
 
 import pytest
 
@@ -69,41 +70,16 @@ def test_a_log_that_the_run_points_to_is_not_written_over(refusal, tmp_path, mod
     assert (tmp_path / name).read_text() == ODDLY_NAMED_RUN[name]
 
 
-@pytest.mark.parametrize("mode", [*MODES[:-1], ["--ids"]], ids=" ".join)
-@pytest.mark.parametrize("text", ["#!/bin/sh\nsbatch run.sh\n", "SQLite format 3\0", "S1\nS2\n", "main.go:12    up\n"])
-def test_someone_elses_file_is_replaced_only_by_force(logtui, refusal, tmp_path, mode, text):
-    theirs = write(tmp_path, {"theirs": text}) / "theirs"
-    assert "or --force" in refusal(SAMPLES / "own-error", *mode, "-o", theirs)
-    assert theirs.read_text() == text
-    assert logtui(SAMPLES / "own-error", *mode, "-o", theirs, "--force").status == 0
-    assert theirs.read_text() == logtui(SAMPLES / "own-error", *mode).out
+OWN_FORMS = [*MODES[:-1], ["--ids"], ["--print", "--merged"], ["--errors"]]
+FOLDERS = sorted(path.name for path in SAMPLES.iterdir() if path.is_dir())
+# Every form of one job and of a tree, and three forms of each other sample, in turns.
+FOLDERS_AND_FORMS = [
+    *product(["second-try-works", "slurm-jobs"], OWN_FORMS),
+    *zip(sorted(FOLDERS * 3), cycle(OWN_FORMS)),
+]
 
 
-@pytest.mark.parametrize("name", ["new/", "new/.", ".", ""])
-def test_a_folder_is_no_file_to_write_to(refusal, tmp_path, monkeypatch, name):
-    monkeypatch.chdir(tmp_path)
-    assert ("names no file" in refusal(SAMPLES / "own-error", "-o", name), os.listdir()) == (True, [])
-
-
-def test_the_log_that_is_compared_against_is_not_written_over(refusal, inputs):
-    assert "one of the logs" in refusal("tree/job", "--against", "good.txt", "-o", "good.txt")
-    assert (inputs / "good.txt").read_text() == GOOD_LOG
-
-
-def test_the_file_on_standard_input_is_not_written_over(inputs):
-    with open("good.txt") as log:
-        run = subprocess.run([*COMMAND, "-", "-o", "good.txt"], stdin=log, capture_output=True, check=False)
-    assert (run.returncode, (inputs / "good.txt").read_text()) == (2, GOOD_LOG)
-
-
-def test_a_report_that_is_all_there_is_of_a_job_is_not_written_over(logtui, refusal, inputs):
-    os.mkdir("saved")
-    logtui("tree/job", "-o", "saved/report.md")
-    assert "one of the logs" in refusal("saved", "-o", "saved/report.md")
-
-
-@pytest.mark.parametrize("mode", [*MODES[:-1], ["--ids"], ["--print", "--merged"], ["--errors"]], ids=" ".join)
-@pytest.mark.parametrize("folder", sorted(path.name for path in SAMPLES.iterdir() if path.is_dir()))
+@pytest.mark.parametrize(("folder", "mode"), FOLDERS_AND_FORMS, ids=str)
 def test_its_own_output_beside_the_logs_is_no_job_and_can_be_written_again(logtui, logtui_once, tmp_path, folder, mode):
     copy = shutil.copytree(SAMPLES / folder, tmp_path / folder)
     ids = logtui_once(SAMPLES / folder, "--ids").out

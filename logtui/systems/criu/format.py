@@ -20,6 +20,7 @@ _LINE_PREFIX = re.compile(
 _TYPICAL_LINE = re.compile(
     r"(?m)^[ \t]{0,16}(?:\(\d{2,9}\.\d{4,6}\)? |(?: {0,8}\d{1,9}: |pie: \d{1,9}: )?(?:Error|Warn) +\(\S{1,80}\.c:\d+\))"
 )
+_ANY_STAMP = re.compile(r"\(\d{2,9}\.\d{4}")
 _INNER_ERROR = re.compile(
     r"(?<=.)\(\d{2,9}\.\d{4,6}\) (?:pie: \d{1,9}: | {0,8}\d{1,9}: )?Error \([\w./-]{1,80}:\d{1,6}\)"
 )
@@ -96,8 +97,10 @@ class CriuFormat(LogFormat):
         self._action = action
 
     def recognises(self, sample: FileSample) -> bool:
-        is_from_criu = _has_enough_typical_lines(sample.text) or _is_runtime_error_report(sample.text)
-        return is_from_criu and self._action == _action_of(sample) and not self._is_job_output(sample)
+        text = sample.text
+        if not (".c:" in text or _ANY_STAMP.search(text)) or self._action != _action_of(sample):
+            return False
+        return (_has_enough_typical_lines(text) or _is_runtime_error_report(text)) and not self._is_job_output(sample)
 
     def _is_job_output(self, sample: FileSample) -> bool:
         """Whether CRIU's lines are only part of a job's output. If CRIU failed, the file counts as CRIU's log."""

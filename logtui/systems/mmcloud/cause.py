@@ -1,6 +1,7 @@
 """The search for the cause of an MMCloud job's failure, across all of its logs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -151,15 +152,17 @@ class CauseFinder(NamedTuple):
     def _from_events(self, trouble: Sequence[Event]) -> Iterator[Candidate]:
         restores = self._unsuccessful_float_restores
         telling = [event for event in trouble if _may_be_cause(event.finding)]
-        for position, event in enumerate(telling):
+        seen: Counter[RuleKind | None] = Counter()
+        for event in telling:
             finding = event.finding
             signs = {
                 **rule_signs(finding),
                 "in_the_events": 1,
                 "before_any_restore": finding.kind is RuleKind.CAUSE
                 and (not restores or event.place <= restores[0].resumed.place),
-                "not_the_first": sum(earlier.finding.kind is finding.kind for earlier in telling[:position]),
+                "not_the_first": seen[finding.kind],
             }
+            seen[finding.kind] += 1
             yield Candidate(self.event_logs[event.place.log], finding, signs, more_context=self._latest_messages)
 
     def _from_criu(self) -> Iterator[Candidate]:
