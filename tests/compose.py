@@ -17,6 +17,13 @@ from logtui.view.session import JobSession
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
 RECORDED = ROOT / "tests" / "recorded"
+EVERY_KIND_OF_JOB = [
+    SAMPLES,
+    *(RECORDED / "criu" / name for name in ("task-sigkilled", "truncated-pages-hang", "tcp-dump-no-iptables")),
+    *(RECORDED / "slurm" / "22.05" / name for name in ("node-dead", "silent-exit-3", "oom-srun", "requeue-append")),
+    *(RECORDED / name for name in ("podman/no-criu", "snakemake/v8-silent", "toil/chain-restart-5.11")),
+]
+"""The samples, and recorded jobs whose causes come from a record's state, a loop, or no line at all."""
 GREW = SAMPLES / "file-grew"
 COMMAND = [sys.executable, "-m", "logtui"]
 FAST_COMMAND = [sys.executable, "-P", str(ROOT / "tests" / "clocks.py")]

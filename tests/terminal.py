@@ -36,7 +36,7 @@ class Terminal:
         # These would override the pty's size.
         inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         self.process = subprocess.Popen(
-            [sys.executable, "-c", take_terminal, "bash", "-c", f"exec {command}"],
+            [sys.executable, "-SI", "-c", take_terminal, "bash", "-c", f"exec {command}"],
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,

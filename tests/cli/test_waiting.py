@@ -48,7 +48,7 @@ def just_written(folder):
 @pytest.mark.parametrize("form", ["--summary", "--json", "--print", "--markdown", "--ids"])
 @pytest.mark.parametrize(
     ("path", "status"),
-    [("file-grew", 3), ("second-try-works", 0), ("many-jobs", 3), ("README.md", 4)],
+    [("criu-only", 3), ("second-try-works", 0), ("pbs-jobs", 3), ("README.md", 4)],
 )
 def test_the_status_tells_the_outcome_only_if_asked(logtui, path, status, form):
     assert logtui(SAMPLES / path, form, "--exit-status").status == status

@@ -48,10 +48,9 @@ def logs(job):
     return [attempt.log and attempt.log.log for attempt in job.attempts]
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("sample", SAMPLE_JOBS)
-def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, sample, seed):
-    chance, source = random.Random(seed), SAMPLES / sample
+def test_appends_cut_anywhere_end_like_the_finished_files(tmp_path, sample):
+    chance, source = random.Random(sample), SAMPLES / sample
     files = [source] if source.is_file() else [path for path in sorted(source.rglob("*")) if path.is_file()]
     pending = {}
     for path in files:

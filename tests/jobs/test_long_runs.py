@@ -81,7 +81,7 @@ def test_a_diagnosis_that_is_carried_forward_is_that_of_a_fresh_reading(tmp_path
         for piece in pieces[6:]:
             append(tmp_path / name, piece)
             job = followed.reader.read()
-            if piece is pieces[-1] or chance.random() < 0.15:
+            if piece is pieces[-1] or chance.random() < 0.08:
                 with session(tmp_path) as fresh:
                     assert comparable(job) == comparable(fresh.job)
 

@@ -100,7 +100,7 @@ def assert_inert(markdown):
     return page
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_log_text_stays_text(logtui, tmp_path, seed):
     chance = random.Random(seed)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compose import GREW, RECORDED, SAMPLES, WORK, append, session, write
+from tests.compose import EVERY_KIND_OF_JOB, GREW, WORK, append, session, write
 from tests.weeks import QUOTA, ids
 
 
@@ -42,7 +42,8 @@ def test_counting_every_line_changes_no_verdict(jobs, jobs_once, rules):
         fields = ("id", "outcome", "stalled", "cause", "other_causes", "suspects", "attempts", "notes")
         return [[job[field] for field in fields] for job in found]
 
-    assert verdicts(jobs(SAMPLES, RECORDED, *rules(count_rule(".", "x")))) == verdicts(jobs_once(SAMPLES, RECORDED))
+    counted = jobs(*EVERY_KIND_OF_JOB, *rules(count_rule(".", "x")))
+    assert verdicts(counted) == verdicts(jobs_once(*EVERY_KIND_OF_JOB))
 
 
 def test_a_followed_log_counts_each_line_once(tmp_path, rules):

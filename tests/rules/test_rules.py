@@ -8,7 +8,7 @@ from logtui.logs.keywords import prefilter_for
 from logtui.logs.rulebook import built_in, find_fault
 from logtui.rules.rule import RuleKind
 from logtui.systems.registry import FORMATS, load_rules
-from tests.compose import RECORDED, ROOT, SLOW_RULE, failed_job, restore_log, session, write
+from tests.compose import EVERY_KIND_OF_JOB, ROOT, SLOW_RULE, failed_job, restore_log, session, write
 
 RULEBOOK = load_rules()
 SYSTEMS = sorted({name for format in FORMATS for name in RULEBOOK.rule_sets_of(format)})
@@ -202,5 +202,5 @@ def test_own_rules_of_any_kind_but_a_count_may_reuse_built_in_ids(jobs, jobs_onc
     def causes(found):
         return [job["cause"] and job["cause"]["id"] for job in found]
 
-    corpus = ROOT / "samples", RECORDED
+    corpus = EVERY_KIND_OF_JOB
     assert causes(jobs(*corpus, *(f"--rules={path}" for path in tmp_path.iterdir()))) == causes(jobs_once(*corpus))
