@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import tomli
 
@@ -148,6 +147,8 @@ def load_settings() -> Settings:
 
 
 def _zone(name: str, where: str) -> tzinfo:
+    from zoneinfo import ZoneInfo  # few users name a zone
+
     try:
         return ZoneInfo("UTC" if name.lower() == "utc" else name)
     except (LookupError, ValueError, OSError):

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from logtui.rules.rule import Match, Rule, RuleKind, RulePattern, Scope
+from logtui.rules.rule import Match, Rule, RuleKind, RulePattern, Scope, Search
 from logtui.settings import Schema, Table, check_table, read_texts
 from logtui.support.errors import LogtuiError
 from logtui.text.timestamps import epoch_seconds, unix_stamp
@@ -31,14 +32,25 @@ _EVENT: Schema = {**_FACT, "says": str}
 class Patterns(tuple[RulePattern, ...]):
     """Patterns that are alternatives to each other."""
 
-    __slots__ = ()
-
     def search(self, text: str) -> "Match | None":
         """The match of the first pattern that is found in the text."""
         for pattern in self:
             if found := pattern.search(text):
                 return found
         return None
+
+    @cached_property
+    def in_line(self) -> "Search":
+        """The same as `search`, but quicker for one line after another."""
+        searches = [pattern.line_search for pattern in self]
+
+        def first_match(line: str) -> "Match | None":
+            for search in searches:
+                if found := search(line):
+                    return found
+            return None
+
+        return searches[0] if len(searches) == 1 else first_match
 
 
 class JobEvent(StrEnum):
@@ -93,7 +105,7 @@ class Declaration:
 
     def split_line(self, line: str) -> tuple[str, str]:
         """A line's `prefix`, which may be empty, and its time in ISO 8601 form if that prefix gives one."""
-        found = self.prefix.search(line)
+        found = self.prefix.in_line(line)
         if found is None or found.start():
             return "", ""
         return found[0], self.iso_stamp(found.groupdict().get("time") or "")
@@ -116,7 +128,10 @@ class Declaration:
 
     def event_in(self, message: str) -> JobEvent | None:
         """What a line says of the job, going by the first event that matches its message."""
-        return next((event.says for event in self.events if event.match.search(message)), None)
+        for says, patterns in self.events:
+            if patterns.in_line(message):
+                return says
+        return None
 
 
 PatternMaker = Callable[[str, str], RulePattern]

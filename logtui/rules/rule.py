@@ -75,6 +75,7 @@ class Situation(StrEnum):
 
 Match: TypeAlias = "re.Match[str] | regex.Match[str]"
 """A match of a built-in pattern, which uses `re`, or of a user's, which uses `regex`."""
+Search: TypeAlias = "Callable[[str], Match | None]"
 
 
 class RulePattern:
@@ -103,6 +104,11 @@ class RulePattern:
     def search(self, message: str) -> "Match | None":
         return self.regex.search(message) if self._may_match(message) else None
 
+    @property
+    def line_search(self) -> "Search":
+        """The quickest `search` for a pattern that is tried on every line."""
+        return self.regex.search
+
     def _may_match(self, message: str) -> bool:
         return self.ignores_case or any(map(message.__contains__, self.keywords))
 
@@ -126,6 +132,10 @@ class UserPattern(RulePattern):
             self._timed = None
             self._on_too_slow(error)
             return None
+
+    @property
+    def line_search(self) -> "Search":
+        return self.search
 
 
 class RuleNote(NamedTuple):

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 
 from logtui.model import Unread
 from logtui.sources import temp_folder
-from logtui.sources.archive_members import tar_members, zip_members
 from logtui.sources.file_reader import open_regular, write_all
 from logtui.sources.listing import is_hidden, is_junk
 from logtui.sources.source import Source
@@ -48,6 +47,8 @@ class Archive(Source):
 
 def _unpack(path: Path, folder: Path, hidden_logs: Sequence[str]) -> list[str]:
     """Unpack the regular files, and return notes on what was left out. Links are never made, so none leads outside."""
+    from logtui.sources.archive_members import tar_members, zip_members  # tarfile and zipfile take 1.5 MB
+
     notes: list[str] = []
     bytes_left = limits.UNPACKED_BYTES
     with open_regular(path) as file:

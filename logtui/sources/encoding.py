@@ -3,8 +3,6 @@
 import codecs
 import re
 
-import cchardet
-
 _LATIN = """ISO-8859-1 ISO-8859-2 ISO-8859-3 ISO-8859-4 ISO-8859-9 ISO-8859-10 ISO-8859-13 ISO-8859-15 ISO-8859-16
 WINDOWS-1250 WINDOWS-1252 WINDOWS-1257 IBM852 IBM865 VISCII maccentraleurope""".split()
 _CODECS = {
@@ -32,6 +30,8 @@ _AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "backslashrepl
 
 
 def detect_codec(sample: bytes) -> str:
+    import cchardet  # most logs are ASCII, and need none of its 1.5 MB
+
     return _CODECS.get(cchardet.detect(sample)["encoding"] or "", "utf-8")
 
 

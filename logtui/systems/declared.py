@@ -67,7 +67,8 @@ class DeclaredSystem(System):
         streams = [part for each in logs for part in (latest.output if each is log else [Segment.of(each)])]
         has_several = bool(earlier)
         attempts = [
-            self._attempt(each, has_several=has_several) for each in [*earlier, latest._replace(output=streams)]
+            *(self._attempt(each, self._facts_in(each.described_in), has_several=True) for each in earlier),
+            self._attempt(latest._replace(output=streams), found, has_several=has_several),
         ]
         is_main = has_several or bool(latest.events)
         notes = list(_notes_on_failure(found.get("stderr", ""), has_several=has_several, has_stderr=len(logs) > 1))
@@ -104,8 +105,8 @@ class DeclaredSystem(System):
         spans = (Segment(log, first, following - 1) for first, following in pairwise(starts))
         return [LoggedAttempt(span, events, [span], span) for span, events in zip(spans, groups, strict=True)]
 
-    def _attempt(self, logged: LoggedAttempt, *, has_several: bool) -> AttemptFacts:
-        log, found = logged.span.log, self._facts_in(logged.described_in)
+    def _attempt(self, logged: LoggedAttempt, found: dict[str, str], *, has_several: bool) -> AttemptFacts:
+        log = logged.span.log
         starts = (event.finding.line for event in logged.events if event.says is JobEvent.STARTED)
         amounts = {resource: [found[name] for name in names if name in found] for resource, names in _USAGE.items()}
         return AttemptFacts(

@@ -43,10 +43,10 @@ class DeclaredCollector(Collector):
         if says := self._declaration.event_in(message):
             self.see_event(EventLine(says, finding))
         if finding.kind is RuleKind.STEP and (title := finding.captured("group")):
-            while (noise := self._declaration.not_in_title.search(title)) and noise[0]:
+            while (noise := self._declaration.not_in_title.in_line(title)) and noise[0]:
                 title = title[: noise.start()] + title[noise.end() :]
             self.sections.append(SectionStart(finding.line, title.strip()))
-        if self.sections and self._declaration.opens_section.search(message):
+        if self.sections and self._declaration.opens_section.in_line(message):
             self.sections[-1] = self.sections[-1]._replace(is_open=True)
 
     def see_event(self, event: EventLine) -> None:
@@ -77,25 +77,26 @@ class DeclaredFormat(TextFormat):
     def other_stream(self, sample: FileSample) -> str:
         """The name of the file in the last `stderr` fact, which is the latest attempt's."""
         patterns = (pattern for pattern in self.declaration.facts if "<stderr>" in pattern.source)
-        found = (pattern.search(line) for pattern in patterns for line in reversed(sample.text.split("\n")))
+        lines = sample.text.split("\n")[::-1]
+        found = (each.line_search(line) for each in patterns if each.search(sample.text) for line in lines)
         return next((match["stderr"].rpartition("/")[2] for match in found if match and match["stderr"]), "")
 
     def parse(self, line: str) -> ParsedLine:
         declaration = self.declaration
         prefix, stamp = declaration.split_line(line)
         entry = parse_text(line[len(prefix) :])
-        if declaration.commands.search(entry.message) or declaration.headings.search(entry.message):
-            level = Level.PLAIN
-        elif declaration.errors.search(line):
+        if declaration.errors and declaration.errors.in_line(line):
             level = Level.ERROR
-        elif declaration.warnings.search(line):
+        elif declaration.warnings and declaration.warnings.in_line(line):
             level = Level.WARNING
         else:
-            level = level_of(prefix) or entry.level
-        return entry._replace(level=level, stamp=stamp or entry.stamp)
+            level = (level_of(prefix) if prefix else Level.PLAIN) or entry.level
+        if level and (declaration.commands.in_line(entry.message) or declaration.headings.in_line(entry.message)):
+            level = Level.PLAIN
+        return entry._replace(level=level, stamp=stamp or entry.stamp) if stamp or level is not entry.level else entry
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
-        return not self.declaration.commands.search(entry.message)
+        return not self.declaration.commands.in_line(entry.message)
 
     def hidden_stamp(self, raw: bytes) -> str:
         return self.declaration.hidden_stamp(raw)

@@ -6,8 +6,6 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
-import orjson
-
 from logtui.text.control_characters import as_displayed
 
 Matches = Sequence[re.Match[bytes]]
@@ -139,6 +137,8 @@ class _DockerJson(Layer):
 
     def _record(self, line: bytes) -> dict[str, Any]:
         """A line's fields. One that is no record, or is cut short, has none."""
+        import orjson  # few logs are wrapped in JSON, and it brings a dozen modules
+
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError:
