@@ -24,7 +24,7 @@ _MEASUREMENT = re.compile(r"(?:[:=] {0,20}\d[\d.,]{0,20}| \d{1,9}\.\d{1,20})(?: 
 ACCOUNTING_LINE = re.compile(
     r"(?i)(?=[a-z /()_-]{0,30}?(?:job|cluster|user|state|node|core|[cg]pu|mem|wall|partition|account|queue|qos|exit"
     r"|resource|rsrc|rss|elapsed|(?:start|end|submit|run)[ _]?time))[a-z][a-z /()_-]{1,40}[:=]"
-    r"|(?:real|user|sys)\s+\d"
+    r"|(?:real|user|sys)\s+\d|resource usage on \d|(?:project|service units):\s\s"
 )
 """A line of the usage report that many clusters append to a job's output, such as `CPU Efficiency: 12%`."""
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
