@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome, Section, TimelineActivity, TimelinePoint
@@ -35,7 +36,8 @@ def build(system: str, facts: JobFacts, inputs: DiagnosisInput) -> Job:
     if is_running and earlier and not latest.output:  # it is waiting to start again
         cause = cause or earlier[-1].cause
     retries = facts.retries if is_running else facts.retries.stopped
-    all_causes = [*verdict.causes, *filter(None, (each.cause for each in earlier))]
+    since_success = list(takewhile(lambda each: each.outcome is not Outcome.SUCCEEDED, reversed(earlier)))
+    all_causes = [*verdict.causes, *filter(None, (each.cause for each in reversed(since_success)))]
     job = Job(
         id=facts.id,
         path=str(inputs.path),
