@@ -1,8 +1,10 @@
 """The lines that a scan of a log picks out, and the collector that keeps them for the diagnosis."""
 
 import re
+import sys
+from bisect import bisect_left, bisect_right
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,6 +13,8 @@ from logtui.logs.quoted_code import QuotedCode
 from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.skimming import SkimmedLines
+
+_LINE = attrgetter("line")
 
 
 class Finding(NamedTuple):
@@ -103,8 +107,11 @@ class _BoundedFindings:
         else:
             self._recent.append(finding)
 
-    def __iter__(self) -> Iterator[Finding]:
-        return chain(self._kept, self._recent)
+    def between(self, first: int, last: int) -> Iterator[Finding]:
+        """The findings from line `first` to line `last`, in no one order."""
+        for findings in (self._kept, self._recent):
+            start, end = bisect_left(findings, first, key=_LINE), bisect_right(findings, last, key=_LINE)
+            yield from map(findings.__getitem__, range(start, end))
 
 
 class CollectorSetting(NamedTuple):
@@ -162,24 +169,22 @@ class Collector:
 
     @property
     def findings(self) -> list[Finding]:
-        """The findings that were kept, in the order of their lines, without the `steps`."""
-        return _in_order(chain(self._endings, self._errors, self._others))
+        """The findings that were kept, in the order of their lines, without the steps."""
+        return self.findings_between(0, sys.maxsize)
 
-    @property
-    def steps(self) -> list[Finding]:
-        """The lines that start a step, in order."""
-        return _in_order(self._steps)
+    def findings_between(self, first: int, last: int) -> list[Finding]:
+        """The `findings` from line `first` to line `last`."""
+        sorts = (self._endings, self._errors, self._others)
+        return sorted(chain.from_iterable(each.between(first, last) for each in sorts), key=_LINE)
 
-    @property
-    def endings(self) -> list[Finding]:
-        """The errors that end a step or the job, in order."""
-        return _in_order(self._endings)
+    def steps_between(self, first: int, last: int) -> list[Finding]:
+        """The lines in a range that start a step, in order."""
+        return sorted(self._steps.between(first, last), key=_LINE)
 
-    @property
-    def explaining_notices(self) -> list[Finding]:
-        """The lines that are no errors, but whose rules say that they explain some."""
-        return _in_order(finding for finding in self._others if finding.rule and finding.rule.means)
+    def endings_between(self, first: int, last: int) -> list[Finding]:
+        """The errors in a range of lines that end a step or the job, in order."""
+        return sorted(self._endings.between(first, last), key=_LINE)
 
-
-def _in_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=attrgetter("line"))
+    def explaining_notices_between(self, first: int, last: int) -> list[Finding]:
+        """The lines in a range that are no errors, but whose rules say that they explain some."""
+        return sorted((each for each in self._others.between(first, last) if each.rule and each.rule.means), key=_LINE)

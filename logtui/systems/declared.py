@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import LineRef, LogRange, Outcome, Phase, Section
+from logtui.model import Cause, LineRef, LogRange, Outcome, Phase, Section
 from logtui.rules.declaration import Declaration, JobEvent
 from logtui.rules.rule import Situation
+from logtui.support import formatting
 from logtui.systems.base import System
 from logtui.systems.declared_format import DeclaredCollector, DeclaredFormat, EventLine
 from logtui.systems.slurm.format import nodes_named_in
@@ -21,6 +22,7 @@ from logtui.verdict.streams import job_id_from_file, open_stderr_first
 
 _FACT_LINES = 200
 """How many lines at each end of an attempt are searched for facts, in a file that holds several attempts."""
+_OTHER_JOBS_NOTE = "{} wrote to this file too; the verdict is on the last"
 _FAILURES = (JobEvent.FAILED, JobEvent.RETRIED)
 _USAGE = {"memory": ("memory_used", "memory_requested"), "run time": ("run_time", "time_limit")}
 """The names of the facts that say how much of each resource was used, and how much was asked for."""
@@ -66,10 +68,10 @@ class DeclaredSystem(System):
         # Nothing in the other streams tells the attempts apart, so they are weighed whole, with the last.
         streams = [part for each in logs for part in (latest.output if each is log else [Segment.of(each)])]
         has_several = bool(earlier)
-        attempts = [
-            *(self._attempt(each, self._facts_in(each.described_in), has_several=True) for each in earlier),
-            self._attempt(latest._replace(output=streams), found, has_several=has_several),
-        ]
+        described = [self._earlier_attempt(each, inputs) for each in earlier]
+        attempts = [attempt for attempt, _ in described]
+        attempts.append(self._attempt(latest._replace(output=streams), found, has_several=has_several))
+        other_jobs = {job_id for _, job_id in described} - {"", found.get("id")}
         is_main = has_several or bool(latest.events)
         notes = list(_notes_on_failure(found.get("stderr", ""), has_several=has_several, has_stderr=len(logs) > 1))
         return JobFacts(
@@ -81,6 +83,7 @@ class DeclaredSystem(System):
             is_dated_by_cause=self.declaration.dated_by_cause,
             sections=list(_folded_sections(log)),
             facts={name.replace("_", " "): value for name, value in found.items() if name not in _OWN_FACTS},
+            notes=[_OTHER_JOBS_NOTE.format(formatting.count(len(other_jobs), "earlier job"))] if other_jobs else [],
             notes_on_verdict=lambda job: notes if job.outcome is Outcome.FAILED else (),
         )
 
@@ -104,6 +107,16 @@ class DeclaredSystem(System):
         starts.append(log.last_scanned_line + 1)
         spans = (Segment(log, first, following - 1) for first, following in pairwise(starts))
         return [LoggedAttempt(span, events, [span], span) for span, events in zip(spans, groups, strict=True)]
+
+    def _earlier_attempt(self, logged: LoggedAttempt, inputs: DiagnosisInput) -> tuple[AttemptFacts, str]:
+        """An attempt that another has followed, and any id that it gives its job. It is read only once."""
+        cache = inputs.cache_for(logged.span.log)
+        match cache.get(logged.span):
+            case (AttemptFacts() as attempt, str() as job_id):
+                return attempt, job_id
+        found = self._facts_in(logged.described_in)
+        described = cache[logged.span] = self._attempt(logged, found, has_several=True), found.get("id", "")
+        return described
 
     def _attempt(self, logged: LoggedAttempt, found: dict[str, str], *, has_several: bool) -> AttemptFacts:
         log = logged.span.log
@@ -180,16 +193,11 @@ def _stated_reason(log: ScannedLog, event: EventLine, found: dict[str, str]) -> 
     is_kill = finding.rule is not None and finding.rule.outside
     signs = {**rule_signs(finding), "stopped_the_job" if is_kill else "reports_the_failure": 1}
     usage = _describe_usage(found) if is_kill else ""
-    return rank(
-        [
-            Candidate(
-                log,
-                finding,
-                signs,
-                amend=lambda cause: replace(cause, detail="; ".join(filter(None, [cause.detail, usage]))),
-            )
-        ]
-    )
+
+    def with_usage(cause: Cause) -> Cause:
+        return replace(cause, detail="; ".join(filter(None, [cause.detail, usage])))
+
+    return rank([Candidate(log, finding, signs, amend=with_usage)])
 
 
 def _describe_usage(found: dict[str, str]) -> str:

@@ -84,7 +84,7 @@ def _work_between(explainer: Candidate, effect: Candidate) -> int:
 def _notices(readings: Sequence[SegmentReading]) -> Iterator[Candidate]:
     """The harmless lines that become candidates only by explaining another."""
     for reading in readings:
-        for notice in filter(reading.segment.holds, reading.log.collector.explaining_notices):
+        for notice in reading.log.collector.explaining_notices_between(reading.segment.first, reading.segment.last):
             signs = {"work_follows": reading.work_after(notice.line)}
             yield Candidate(reading.log, notice, signs, chain=partial(_consequences, reading, notice, is_late=True))
 

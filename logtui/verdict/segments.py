@@ -44,12 +44,13 @@ class Segment(NamedTuple):
         end = log.last_scanned_line
         return cls(log, max(first or 0, log.index.first), end if last is None else min(last, end))
 
-    def holds(self, finding: Finding) -> bool:
-        return self.first <= finding.line <= self.last
+    def findings(self) -> list[Finding]:
+        """The errors, warnings and other lines that the scan has kept, in order."""
+        return self.log.collector.findings_between(self.first, self.last)
 
     def endings(self) -> list[Finding]:
         """The errors that end a step or the job, in order."""
-        return list(filter(self.holds, self.log.collector.endings))
+        return self.log.collector.endings_between(self.first, self.last)
 
     def errors_upwards(self) -> Iterator[Finding]:
         """The errors that are not harmless, from the last to the first."""
@@ -85,10 +86,10 @@ class SegmentReading:
         self.log = log = segment.log
         self._closely_read_lines = closely_read_lines
         last_errors = list(islice(segment.errors_upwards(), _MOST_ERRORS))[::-1]
-        endings = (error for error in (*log.collector.endings, *last_errors) if error.ends is Scope.JOB)
-        self.ending = min(filter(segment.holds, endings), key=lambda error: error.line, default=None)
+        endings = (error for error in (*segment.endings(), *last_errors) if error.ends is Scope.JOB)
+        self.ending = min(endings, key=lambda error: error.line, default=None)
         """The first line that says that the job has failed, if one does."""
-        self.steps = list(filter(segment.holds, log.collector.steps))
+        self.steps = log.collector.steps_between(segment.first, segment.last)
         self.end = self._end_of_work()
         """The last line of the job's own work: the `ending`, or the line before its clean-up, or else the last."""
         self.step_start = self._start_of_last_step()
@@ -161,8 +162,7 @@ class SegmentReading:
 
     def _first_deferred(self) -> Iterator[Finding]:
         """The last step's first failed tests and the like, which may lie in the middle of a flood of errors."""
-        in_step = Segment(self.log, self.step_start, self.end).holds
-        deferred = (finding for finding in self.log.collector.findings if finding.is_deferred and in_step(finding))
+        deferred = (each for each in Segment(self.log, self.step_start, self.end).findings() if each.is_deferred)
         return islice(deferred, _MOST_FIRST_ERRORS)
 
     def _end_of_work(self) -> int:

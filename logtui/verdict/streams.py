@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
@@ -20,6 +22,22 @@ One of its groups matches if that is standard error.
 """
 _JOB_NUMBER = re.compile(r"(?<!\d)(?!20\d\d[01]\d[0-3]\d|20\d\d-)\d{3,}")
 """A number that is long enough for a job's, and is no date."""
+_CACHED_NAMES = 4096
+
+
+class _StreamName(NamedTuple):
+    """What a file's name says of the stream that the file holds."""
+
+    stem: str
+    """The name without the word for the stream, and without `.log`. The streams of one job share it."""
+    is_stream: bool
+    is_stderr: bool
+
+
+@lru_cache(_CACHED_NAMES)  # a folder's files are paired again for each system
+def _stream_name(usual_name: str) -> _StreamName:
+    words = _STREAM_WORD.findall(usual_name)
+    return _StreamName(_STREAM_WORD.sub("", usual_name).removesuffix(".log"), bool(words), any(map(any, words)))
 
 
 def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
@@ -28,42 +46,38 @@ def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
     Those are files of one folder whose names differ only in a word for the stream, or a file and the one that it names.
     `x.log` is the output of `x.err` if nothing else is.
     """
-    with_output = {_key(file) for file in files if _is_stream(file) and not _is_stderr(file)}
-    lone_stderr = {_key(file): file for file in files if _is_stderr(file) and _key(file) not in with_output}
+    streams = defaultdict(list)
+    for file in files:
+        if (name := _stream_name(file.usual_name)).is_stream:
+            streams[file.path.parent, name.stem].append(file)
 
-    def key(file: FoundLog) -> object:
+    def job_of(file: FoundLog) -> object:
         if file.is_pasted:
             return file.path
-        stderr = lone_stderr.get(_key(file)) if lone_stderr and file.usual_name.endswith(".log") else None
-        # A system writes its own lines to one stream, so two files that have them are two jobs.
-        is_paired = _is_stream(file) or (
-            stderr and (stderr.format is not file.format or len(file.format.rule_sets) == 1)
-        )
-        return _key(file) if is_paired else (file.path.parent, file.name, "alone")
+        name = _stream_name(file.usual_name)
+        pair = file.path.parent, name.stem
+        return pair if name.is_stream or _is_output_of(file, streams.get(pair, [])) else (file.path, file.name)
 
-    named = {file.path.parent / file.other_stream: key(file) for file in files if file.other_stream}
+    named = {file.path.parent / file.other_stream: job_of(file) for file in files if file.other_stream}
     jobs = defaultdict(list)
     for file in files:
-        jobs[key(file) if file.other_stream else named.get(file.path, key(file))].append(file)
+        jobs[named[file.path] if named and file.path in named and not file.other_stream else job_of(file)].append(file)
     return [sorted(job, key=lambda file: not file.other_stream) for job in jobs.values()]
+
+
+def _is_output_of(log: FoundLog, streams: Sequence[FoundLog]) -> bool:
+    """Whether `x.log` is the output that the streams named `x` lack.
+
+    A system writes its own lines to one stream, so two files that both have them are two jobs.
+    """
+    has_system = len(log.format.rule_sets) > 1  # besides the rules for any program
+    has_only_stderr = bool(streams) and all(_stream_name(each.usual_name).is_stderr for each in streams)
+    return has_only_stderr and log.usual_name.endswith(".log") and not (has_system and streams[0].format is log.format)
 
 
 def is_named_after_job(file: FoundLog) -> bool:
     """Whether a file is named as a scheduler names a job's output: with a stream and a number."""
-    return _is_stream(file) and bool(_JOB_NUMBER.search(file.usual_name))
-
-
-def _is_stream(file: FoundLog) -> bool:
-    return bool(_STREAM_WORD.search(file.usual_name))
-
-
-def _is_stderr(file: FoundLog) -> bool:
-    return any(map(any, _STREAM_WORD.findall(file.usual_name)))
-
-
-def _key(file: FoundLog) -> tuple[Path, str]:
-    """What the files of one job's streams have in common."""
-    return file.path.parent, _STREAM_WORD.sub("", file.usual_name).removesuffix(".log")
+    return _stream_name(file.usual_name).is_stream and bool(_JOB_NUMBER.search(file.usual_name))
 
 
 def one_job_per_log(files: Sequence[FoundLog], owns: Callable[[FoundLog], bool]) -> list[list[FoundLog]]:
@@ -78,7 +92,9 @@ def open_stderr_first(inputs: DiagnosisInput) -> list[ScannedLog]:
     """Open all of the job's logs, and return them with standard error first."""
     logs = inputs.logs(*{file.format for file in inputs.files})
     named = {log.file.other_stream for log in logs}
-    return sorted(logs, key=lambda log: not (_is_stderr(log.file) or log.file.path.name in named))
+    return sorted(
+        logs, key=lambda log: not (_stream_name(log.file.usual_name).is_stderr or log.file.path.name in named)
+    )
 
 
 def other_streams(inputs: DiagnosisInput, stream: FoundLog) -> list[Segment]:

@@ -35,6 +35,13 @@ def test_the_manuals_example_does_what_the_manual_says(declare, one):
     assert causes == [(1, "forge.node-lost"), (3, "plain.disk-full")]
 
 
+def test_a_log_that_other_jobs_wrote_to_says_so(declare, one):
+    declare()
+    found = one((STARTED + said("exited with 1")).replace("41", "40") + STARTED + said("exited with 0"))
+    assert (found["id"], found["notes"]) == ("41", ["1 earlier job wrote to this file too; the verdict is on the last"])
+    assert one(LOG)["notes"] == []
+
+
 def test_attempts_carry_their_time_and_machine(declare, config, tmp_path):
     declare()
     with session(write(tmp_path, {"a.log": LOG}), rules=[config / "rules/forge.toml"]) as opened:

@@ -7,12 +7,9 @@ from functools import partial
 from logtui.logs.findings import CollectorSetting, Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.declaration import Declaration, JobEvent
-from logtui.support import formatting
 from logtui.systems.base import System
 from logtui.systems.declared import DeclaredSystem, LoggedAttempt
 from logtui.systems.declared_format import DeclaredCollector, DeclaredFormat, EventLine
-from logtui.verdict.facts import JobFacts
-from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.segments import Segment, is_ordinary
 
 _SENDER = re.compile(r"^Sender: LSF System <")
@@ -100,13 +97,6 @@ class Lsf(DeclaredSystem):
     """The LSF scheduler. Each report in an output file is an attempt."""
 
     format_class = _LsfFormat
-
-    def facts(self, inputs: DiagnosisInput) -> JobFacts:
-        facts = super().facts(inputs)
-        if earlier := len(facts.attempts) - 1:
-            note = f"{formatting.count(earlier, 'earlier job')} wrote to this file too; the verdict is on the last"
-            return facts._replace(notes=[note])
-        return facts
 
     def attempts_in(self, log: ScannedLog) -> list[LoggedAttempt]:
         reports = log.collector_as(_ReportCollector).reports

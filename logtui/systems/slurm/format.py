@@ -35,8 +35,7 @@ _ENDED_TASK = re.compile(r"run: error: \S+: tasks? ((?!0:)[\d,-]+): ")
 
 def messages_in(segments: Iterable[Segment]) -> str:
     """The messages that the scan picked out of some segments, one on each line."""
-    findings = (finding for each in segments for finding in filter(each.holds, each.log.collector.findings))
-    return "\n".join(finding.entry.message for finding in findings)
+    return "\n".join(finding.entry.message for each in segments for finding in each.findings())
 
 
 def nodes_named_in(segments: Iterable[Segment]) -> list[str]:

@@ -77,7 +77,7 @@ def _from_output(inputs: DiagnosisInput) -> JobFacts:
     return JobFacts(
         job_id or job_id_from_file(inputs),
         [
-            *(AttemptFacts(output=[span], span=span) for span in requeued),
+            *(AttemptFacts(output=[span], span=span, nodes=nodes_named_in([span])) for span in requeued),
             AttemptFacts(output=streams, span=current if requeued else None, nodes=nodes_named_in(streams)),
         ],
         lists_attempts=True,

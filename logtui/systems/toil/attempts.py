@@ -160,7 +160,7 @@ class ToilTasks(RunTasks[LeaderLedger, LeaderAttempt]):
             attempt.take(TaskEvent(TaskState.FAILED, line=0))
         elif "Finished running the chain of jobs" in text:
             attempt.take(TaskEvent(TaskState.SUCCEEDED, line=0))
-        elif (log := self.inputs.open(file)) and any(each.ends is Scope.JOB for each in log.collector.endings):
+        elif (log := self.inputs.open(file)) and any(each.ends is Scope.JOB for each in Segment.of(log).endings()):
             attempt.take(TaskEvent(TaskState.FAILED, line=0))  # a worker that is killed has no last words
         return attempt
 
