@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
-from accuracy.labelled_logs import LabelledLog
+from accuracy.labelled_jobs import LabelledJob
 from logtui.verdict import weights
 from logtui.verdict.ranking import NO_LINE_SAYS
 
@@ -22,7 +22,7 @@ _PULL_TOWARDS_PRIOR = 4.0
 
 
 class Example(NamedTuple):
-    """One log's candidates, the last of which stands for the reason being in none."""
+    """One job's candidates, the last of which stands for the reason being in none."""
 
     project: str
     strengths: np.ndarray
@@ -30,12 +30,12 @@ class Example(NamedTuple):
     is_marked: np.ndarray
 
 
-def example_of(log: LabelledLog) -> Example:
-    candidates = log.assess().candidates
-    rows = [*(candidate.signs for candidate in candidates), NO_LINE_SAYS]
+def example_of(labelled: LabelledJob) -> Example:
+    job, candidates = labelled.diagnose()
+    rows = [*(signs for _, signs in candidates), NO_LINE_SAYS]
     strengths = [[sign.strength(row.get(name, 0)) for name, sign in weights.table().items()] for row in rows]
-    is_marked = [log.is_marked(candidate.finding.line) for candidate in candidates]
-    return Example(log.project, np.array(strengths, float), np.array([*is_marked, not any(is_marked)]))
+    is_marked = [labelled.is_marked(place, job) for place, _ in candidates]
+    return Example(labelled.project, np.array(strengths, float), np.array([*is_marked, not any(is_marked)]))
 
 
 def fit(examples: Sequence[Example]) -> dict[str, float]:

@@ -167,6 +167,10 @@ class Cause:
     """Whether running the job again unchanged may work. None if no rule says."""
     path: str = ""
     """The file that the failure is about, if it is about one."""
+    message: tuple[Quote, ...] = ()
+    """The other lines of its message that say something, such as the heading above it. Frames are left out."""
+    lines: range = range(0)
+    """All the lines of its message, in the log of `place`. Empty if the line stands alone."""
     chain: tuple[Quote, ...] = ()
     """The lines that followed from it: its consequences."""
     fatal: bool = False

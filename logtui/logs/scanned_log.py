@@ -12,9 +12,10 @@ from logtui.logs.findings import Collector, CollectorSetting, Finding, classify
 from logtui.logs.found_log import FoundLog
 from logtui.logs.keywords import prefilter_for, prefilter_for_users_rules
 from logtui.logs.log_format import LogFormat
+from logtui.logs.shapes import relayed
 from logtui.model import LineRef, Quote, Role
 from logtui.rules.matching import RuleSet
-from logtui.rules.rule import RuleKind
+from logtui.rules.rule import Rule, RuleKind
 from logtui.sources.encoding import decode
 from logtui.sources.file_reader import FileReader
 from logtui.support import limits
@@ -169,9 +170,15 @@ class ScannedLog:
         return self.classified(line, self.parsed_line(line))
 
     def classified(self, line: int, entry: ParsedLine) -> Finding:
-        """A parsed line with the rule that matches it, if the format lets rules be tried on it."""
-        is_tried = entry.level or self.format.may_be_trouble(entry)
-        return classify(line, entry, self.rules.trouble.first(entry.message) if is_tried else None)
+        """A parsed line with the rule that matches it or, if none does, that matches the line which it passes on."""
+        if not (entry.level or self.format.may_be_trouble(entry)):
+            return Finding(line, entry, None)
+        rule, inner = self.rules.trouble.first(entry.message), relayed(entry)
+        if inner is not entry and rule:
+            entry = inner._replace(message=entry.message)
+        elif inner is not entry:
+            entry, rule = inner, self.rules.trouble.first(inner.message)
+        return classify(line, entry, rule)
 
     def quote(self, line: int) -> Quote:
         """The line's original text, shortened if it is very long, with a reference to it."""
@@ -282,9 +289,18 @@ class ScannedLog:
         """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""
         collector = self.collector
         for finding in self._among_routine(findings, skimmed) if skimmed.firsts else findings:
-            if not collector.quoted_code.see(finding.line, finding.entry.message, finding.rule):
+            if not collector.quoted_code.see(finding.line, finding.entry.message, self._quoting_rule(finding)):
                 collector.see(finding)
                 yield finding
+
+    def _quoting_rule(self, finding: Finding) -> Rule | None:
+        """A line's rule, if a quoted script follows. That of a step starts by repeating its command, or with a heading."""
+        if finding.rule is None or not finding.rule.quotes_until:
+            return None
+        if finding.kind is not RuleKind.STEP or finding.line >= self.index.last:
+            return finding.rule
+        below = self.parsed_line(finding.line + 1).message.strip()
+        return finding.rule if below in (finding.captured("step"), "") or below.endswith(":") else None
 
     def _among_routine(self, findings: Iterable[Finding], skimmed: SkimmedLines) -> Iterator[Finding]:
         """The findings. The skimmed lines between them go to the collector or, if it refuses, become findings too."""

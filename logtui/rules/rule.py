@@ -189,6 +189,8 @@ class Rule:
     """Whether the job usually starts again after such a line."""
     wraps: bool = False
     """Whether the line only reports a failure that another line may explain."""
+    is_heading: bool = False
+    """Whether the line only names what failed, so that a line of its message that says why is cited in its place."""
     hides_earlier: bool = False
     """Whether the line comes of another attempt after an earlier failure, which is the real one."""
     cleans_up: bool = False

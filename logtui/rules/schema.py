@@ -19,7 +19,9 @@ _EXPLAINED: Schema = {
     **_COMMON,
     **_WORDING,
     **_EFFECT,
-    **dict.fromkeys(["vague", "survivable", "deferred", "outside", "requeues", "wraps", "hides_earlier"], bool),
+    **dict.fromkeys(
+        ["vague", "survivable", "deferred", "outside", "requeues", "wraps", "hides_earlier", "is_heading"], bool
+    ),
     **dict.fromkeys(["context", "cleared_by", "explains", "state"], _TEXTS),
     "stands_for": str,
     "option": str,
@@ -30,7 +32,7 @@ _SCHEMAS: dict[RuleKind, Schema] = {
     RuleKind.CAUSE: _EXPLAINED,
     RuleKind.SYMPTOM: _EXPLAINED,
     RuleKind.CONSEQUENCE: {**_COMMON, **_EFFECT},
-    RuleKind.STEP: {**_COMMON, "cleans_up": bool},
+    RuleKind.STEP: {**_COMMON, "cleans_up": bool, "quotes_until": _TEXTS},
     RuleKind.SUCCESS: {**_COMMON, "ends": str, "vague": bool},
     RuleKind.ROUTINE: {**_COMMON, "label": str, "cleans_up": bool},
     RuleKind.CONCLUSION: {"id": str, **_WORDING, "stands_for": str},

@@ -24,3 +24,5 @@ class ParsedLine(NamedTuple):
     """The process or task that wrote it, or that it is about."""
     is_informational: bool = False
     """Whether the line gives itself a level below that of a warning, such as INFO."""
+    is_flagged: bool = False
+    """Whether the runner that passed the line on has marked it as an error."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from logtui.logs.findings import Finding
 from logtui.model import Cause, LineRef, Outcome
 from logtui.rules.rule import Rule, Scope
+from logtui.text.masking import masked
 from logtui.verdict.evidence import find_candidates, with_explanations
 from logtui.verdict.facts import Finality
 from logtui.verdict.ranking import Candidate, Ranking, rank
@@ -17,8 +18,12 @@ from logtui.verdict.trouble_seen import describe_trouble
 
 _FAILED_FROM_MARGIN = 1.1
 """The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
-_LINES_READ_WITHOUT_ERRORS = 3
+_LINES_READ_WITHOUT_ERRORS = 40
 """How many of its last lines are read of a log that has no error, and is not known to have failed."""
+_LAST_LINES_OF_WORK = 3
+"""How much work may follow a message that is no error, for it to be a suspect in a job that may be well."""
+_MOST_LATER_STEPS = 4
+"""How many more steps that failed are explained, besides the first."""
 _FINAL_STEPS = 4
 _FINAL_LINES = 30
 """How many steps and lines at the end of a log are searched for word that the job succeeded."""
@@ -30,6 +35,8 @@ class _Failure(NamedTuple):
     reading: SegmentReading
     finding: Finding
     certainty: float
+    only_reports: bool
+    """Whether the line says nothing of why."""
 
 
 class _Success(NamedTuple):
@@ -56,10 +63,13 @@ class Assessment:
     def outcome(self) -> Outcome:
         if self._has_succeeded:
             return Outcome.SUCCEEDED
-        crashes = (trouble for trouble in self._troubles if trouble.is_crash)
-        if self._has_failed or any(crash.margin >= _FAILED_FROM_MARGIN for crash in crashes):
-            return Outcome.FAILED
-        return Outcome.UNKNOWN
+        return Outcome.FAILED if self._has_failed or self._last_words else Outcome.UNKNOWN
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the outcome is `failed` only because the output ends in trouble, as that of a live job may."""
+        has_crashed = any(trouble.is_crash for trouble in self._last_words)
+        return self.outcome is Outcome.FAILED and not (self._has_failed or has_crashed)
 
     @property
     def finality(self) -> Finality:
@@ -68,7 +78,7 @@ class Assessment:
             reading, line, rule = self._success
             return Finality.MAY_GO_ON if not rule.vague and reading.work_after(line) else Finality.JOB_ENDED
         ending = self._ended.ending if self._ended else None
-        if ending and ending.rule and ending.rule.requeues:
+        if self.is_guess or (ending and ending.rule and ending.rule.requeues):
             return Finality.MAY_GO_ON
         return Finality.JOB_ENDED if self._has_failed else Finality.PROGRAM_ENDED
 
@@ -96,6 +106,18 @@ class Assessment:
     @cached_property
     def ranking(self) -> Ranking:
         return rank(self.candidates, certainty=self.certainty)
+
+    @property
+    def later_failures(self) -> list[Ranking]:
+        """Why each further step failed, in a job that went on to other steps after the first had."""
+        rankings, reading = [], self._ended
+        while reading and reading.ending and not self._has_succeeded and len(rankings) < _MOST_LATER_STEPS:
+            ending, rest = reading.ending, reading.segment._replace(first=reading.next_step_after(reading.ending.line))
+            later = Assessment([rest]) if any(rest.errors_upwards()) else None
+            reading = later._ended if later else None
+            if later and reading and reading.ending and _is_same_mark(ending, reading.ending):
+                rankings.append(Ranking(later.cause))
+        return rankings
 
     @property
     def cause(self) -> Cause | None:
@@ -129,29 +151,33 @@ class Assessment:
         if self._is_stopped_for_good and self._ended is not success.reading:
             return True
         rest = success.reading.segment._replace(first=success.line + 1)
-        if success.rule.vague and not any(line > success.line for line in success.reading.traces):
+        if success.rule.vague and not any(each.is_trace for each in success.reading.errors if each.line > success.line):
             return False
-        return any(rest.errors_upwards()) and Assessment([rest]).outcome is Outcome.FAILED
+        after = Assessment([rest]) if any(rest.errors_upwards()) else None
+        return after is not None and after.outcome is Outcome.FAILED and not after.is_guess
 
     @cached_property
     def _stop(self) -> Finding | None:
         """The line that ended the job and gives its own reason, such as a time limit, and does not just report."""
         ending = self._ended.ending if self._ended else None
-        return ending if ending and not ending.only_reports else None
+        return ending if ending and ending.ends and not ending.only_reports else None
 
     @cached_property
     def _troubles(self) -> list[Trouble]:
-        """Each error before the end, weighed for whether the program got past it."""
+        """Each error and complaint before the end, weighed for whether the program got past it."""
         return [
             trouble
             for reading in self._readings
             for trouble in weigh_trouble(
-                reading,
-                [error for error in reading.errors if error.line <= reading.end and error is not reading.ending],
-                work_elsewhere=self._lines_beside(reading),
-                was_stopped=self._stop is not None,
+                reading, work_elsewhere=self._lines_beside(reading), was_stopped=self._stop is not None
             )
         ]
+
+    @cached_property
+    def _last_words(self) -> list[Trouble]:
+        """The trouble that makes the outcome `failed`: a likely crash, or whatever the output ends in."""
+        likely = (trouble for trouble in self._troubles if trouble.margin >= _FAILED_FROM_MARGIN)
+        return [trouble for trouble in likely if trouble.is_crash or trouble.signs["went_on"] <= _LAST_LINES_OF_WORK]
 
     def _lines_beside(self, reading: SegmentReading) -> int:
         return sum(other.segment.last - other.segment.first + 1 for other in self._readings if other is not reading)
@@ -161,37 +187,46 @@ class Assessment:
         """Where the failure shows: at the job's ending, unless it was stopped when it had failed already."""
         stop = self._stop
         if self._ended and self._ended.ending and (stop is None or (stop.rule and stop.rule.outside)):
-            return _Failure(self._ended, self._ended.ending, 1.0)
+            return _Failure(self._ended, self._ended.ending, 1.0, only_reports=stop is None)
         if self._has_failed and not stop:
             return None
         unrecovered = [trouble for trouble in self._troubles if trouble.margin > 0]
         gravest = max(unrecovered, key=lambda trouble: trouble.margin, default=None)
         if gravest is None:
-            return _Failure(self._ended, stop, 1.0) if self._ended and stop else None
-        in_stream = (trouble.finding for trouble in unrecovered if trouble.reading is gravest.reading)
-        last = max(in_stream, key=lambda finding: finding.line)
-        return _Failure(gravest.reading, last, 1 / (1 + math.exp(-gravest.margin)))
+            return _Failure(self._ended, stop, 1.0, only_reports=False) if self._ended and stop else None
+        in_stream = (trouble.message for trouble in unrecovered if trouble.reading is gravest.reading)
+        last = max(in_stream, key=lambda message: message.line)
+        return _Failure(gravest.reading, last.finding, 1 / (1 + math.exp(-gravest.margin)), last.is_wrapper)
 
     def _candidates_in(self, reading: SegmentReading) -> list[Candidate]:
         failure = self._failure
         if failure and failure.reading is reading:
             failed_at, is_elsewhere = min(failure.finding.line, reading.end), False
         else:
-            failed_at, is_elsewhere = reading.end, failure is not None and not failure.finding.only_reports
+            failed_at, is_elsewhere = reading.end, failure is not None and not failure.only_reports
         troubles = {trouble.finding.line: trouble for trouble in self._troubles if trouble.reading is reading}
         candidates = []
-        for candidate in find_candidates(reading, failed_at):
+        seeks_last_output = failure is not None and failure.only_reports and failure.reading is reading
+        for candidate in find_candidates(reading, failed_at, seeks_last_output=seeks_last_output):
             finding = candidate.finding
+            if not (self.certainty or reading.errors or reading.work_after(finding.line) < _LAST_LINES_OF_WORK):
+                continue
+            is_stop = self._stop is not None and reading is self._ended and finding.line == self._stop.line
             trouble = troubles.get(finding.line)
             is_kill = finding.rule is not None and finding.rule.outside and (trouble is None or trouble.margin > 0)
             signs = {
                 "killed_from_outside": is_kill,
-                "stopped_the_job": finding is self._stop and failure is not None and failure.finding is finding,
-                "job_was_stopped": finding is self._stop and failure is not None and failure.finding is not finding,
+                "stopped_the_job": is_stop and failure is not None and failure.finding is self._stop,
+                "job_was_stopped": is_stop and failure is not None and failure.finding is not self._stop,
                 "in_another_stream": is_elsewhere,
             }
             candidates.append(candidate.with_signs(**signs))
         return candidates
+
+
+def _is_same_mark(one: Finding, other: Finding) -> bool:
+    """Whether two lines end a step in the same words, so that the later is not the runner's last word on the job."""
+    return (one.entry.is_flagged and other.entry.is_flagged) or masked(one.entry.message) == masked(other.entry.message)
 
 
 def _read(segment: Segment, *, has_failed: bool) -> SegmentReading:

@@ -1,59 +1,61 @@
-"""The lines of a program's output that may say why it failed, each with the signs that it shows."""
+"""The messages of a program's output that may say why it failed, each with the signs that it shows."""
 
-import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from logtui.logs.findings import Finding
+from logtui.logs.messages import Part
+from logtui.logs.shapes import is_excerpt
 from logtui.model import Quote
 from logtui.rules.rule import RuleKind
 from logtui.text.masking import masked
-from logtui.text.parsed_line import Level, ParsedLine
+from logtui.text.parsed_line import Level
 from logtui.verdict.explain import quote_chain
 from logtui.verdict.ranking import Candidate, rule_signs
-from logtui.verdict.segments import Segment, SegmentReading, is_ordinary
-from logtui.verdict.stack_traces import indentation
-from logtui.verdict.weights import Signs, table
+from logtui.verdict.reading import ReadMessage, own_words
+from logtui.verdict.segments import Segment, SegmentReading
+from logtui.verdict.weights import Signs
 
 _NEIGHBOURING_LINES = 4
 _LONG_LINE_CHARACTERS = 300
-_FEWEST_WORDS = 3
-_HEADING_SIGNS = {"says_failed", "says_error", "shows_a_cross"}
-"""The signs that mark a line as a heading over the details of a failure."""
-_LAST_WORDS_LINES = 200
-_USAGE = re.compile(r"\s*(?:[Uu]sage|USAGE):")
-_OPTION = re.compile(r"\s*--?[A-Za-z][\w-]{0,60}\b.{0,60}?(?:  |\t)")
+_LAST_OUTPUTS = 8
+"""How many of the last ordinary lines of a step that failed may be its reason."""
 
 
-def find_candidates(reading: SegmentReading, failed_at: int) -> list[Candidate]:
-    """The errors and other hints of trouble in a segment, as explanations of a failure that shows at this line."""
-    findings = sorted([*reading.errors, *reading.hints()], key=lambda finding: finding.line)
-    surroundings = _Surroundings(reading, findings, failed_at)
-    candidates = [
+def find_candidates(reading: SegmentReading, failed_at: int, *, seeks_last_output: bool) -> list[Candidate]:
+    """The messages of trouble in a segment, as explanations of a failure that shows at this line.
+
+    With `seeks_last_output`, the last ordinary lines above it are candidates too: a reason need not sound like one.
+    """
+    quiet = _last_output(reading, failed_at) if seeks_last_output else []
+    messages = sorted([*reading.messages, *quiet], key=lambda each: each.message.first)
+    surroundings = _Surroundings(reading, failed_at)
+    return [
         Candidate(
             reading.log,
-            finding,
-            {**rule_signs(finding), **_wording(reading, finding), **surroundings.signs_of(finding)},
-            chain=partial(_consequences, reading, finding),
+            each.finding,
+            {
+                **rule_signs(each.finding),
+                **_wording(reading, each),
+                **surroundings.signs_of(each),
+                "shows_no_trouble": each in quiet,
+            },
+            chain=partial(_consequences, reading, each.finding),
+            message=each,
         )
-        for finding in findings
-        if finding.kind is not RuleKind.CONSEQUENCE
+        for each in messages
+        if each.finding.kind is not RuleKind.CONSEQUENCE and not surroundings.yields(each)
     ]
-    if reading.ending and reading.ending.only_reports:
-        candidates += _last_output(reading, {finding.line for finding in findings})
-    return candidates
 
 
-def _last_output(reading: SegmentReading, trouble_lines: Container[int]) -> list[Candidate]:
-    """The last ordinary line of the step that failed, which may give the reason in no words of trouble."""
-    lines = (line for line, read in reversed(reading.last_lines.items()) if read.is_work)
-    line = next(lines, 0)
-    if line <= reading.step_start or line in trouble_lines:
-        return []
-    return [Candidate(reading.log, reading.log.finding(line), {"is_last_output": 1})]
+def _last_output(reading: SegmentReading, failed_at: int) -> list[ReadMessage]:
+    """The last lines of work in the step that failed, other than those that may mean trouble anyway."""
+    known = {each.message.first for each in reading.messages} | {step.line for step in reading.steps}
+    lines = [line.number for line in reading.work if reading.step_start <= line.number <= failed_at]
+    return list(filter(None, (reading.message_at(line) for line in lines[-_LAST_OUTPUTS:] if line not in known)))
 
 
 def with_explanations(candidates: Sequence[Candidate], readings: Sequence[SegmentReading]) -> list[Candidate]:
@@ -89,53 +91,78 @@ def _notices(readings: Sequence[SegmentReading]) -> Iterator[Candidate]:
             yield Candidate(reading.log, notice, signs, chain=partial(_consequences, reading, notice, is_late=True))
 
 
-def _wording(reading: SegmentReading, finding: Finding) -> Signs:
-    """The signs in a line's wording and looks. A line that a rule knows keeps only those marked `despite_rule`."""
-    words = reading.words.get(finding.line, frozenset())
-    message = finding.entry.message
+def _wording(reading: SegmentReading, read: ReadMessage) -> Signs:
+    """The signs in a message's wording and looks. The words of one that a rule knows are not weighed."""
+    entry, parts = read.finding.entry, read.message.parts
+    if read.finding.only_reports:
+        return {}
     signs = {
-        "ends_a_stack_trace": finding.line in reading.traces,
-        "is_red": finding.line in reading.red_lines,
-        "is_a_warning": finding.entry.level is Level.WARNING,
-        "is_informational": finding.entry.is_informational,
+        "ends_a_stack_trace": read.is_trace,
+        "quotes_source_code": any(part is Part.QUOTED and is_excerpt(line.text) for line, part in parts),
+        "has_details": len(read.telling) > 1,
+        "is_red": not reading.red_lines.isdisjoint((read.line, read.message.first)),
+        "is_flagged": entry.is_flagged,
+        "is_a_warning": entry.level is Level.WARNING,
+        "is_informational": entry.is_informational,
+        "only_passes_on": read.is_wrapper,
     }
-    if finding.rule:
-        return signs | {name: True for name in sorted(words) if table()[name].despite_rule}
+    if read.finding.rule:
+        return signs
     return {
         **signs,
-        **dict.fromkeys(sorted(words), True),
-        "is_indented": indentation(message) > 0,
-        "is_very_long": len(message) > _LONG_LINE_CHARACTERS,
-        "is_terse": len(message.split(None, _FEWEST_WORDS)) < _FEWEST_WORDS,
+        **dict.fromkeys(sorted(read.words), True),
+        "is_indented": parts[0][0].depth > 0,
+        "is_very_long": len(entry.message) > _LONG_LINE_CHARACTERS,
+        "is_terse": not read.is_wrapper and own_words(entry.message) < 2,
     }
 
 
 class _Surroundings:
-    """Where each line of trouble stands among the others, and relative to the failure."""
+    """Where each message stands among those of trouble, and relative to the failure."""
 
-    def __init__(self, reading: SegmentReading, findings: Sequence[Finding], failed_at: int) -> None:
+    def __init__(self, reading: SegmentReading, failed_at: int) -> None:
         self._reading = reading
         self._failed_at = failed_at
-        telling = [finding for finding in findings if not finding.only_reports]
-        self._lines = [finding.line for finding in telling]
-        in_step = [finding for finding in telling if reading.step_start <= finding.line <= failed_at]
+        telling = [each for each in reading.messages if not each.is_wrapper]
+        self._telling = telling
+        self._lines = [each.line for each in telling]
+        self._errors = [each for each in telling if each.is_error]
+        self._wrappers = [each for each in reading.messages if each.is_wrapper]
+        in_step = [each.finding for each in telling if reading.step_start <= each.line <= failed_at]
         self._errors_in_step = [finding.line for finding in in_step if finding.is_error]
         self._crashes_in_step = [finding.line for finding in in_step if finding.is_fatal]
         self._deferred_in_step = [finding.line for finding in in_step if finding.is_deferred]
         self._trouble_in_step = [finding.line for finding in in_step]
-        self._shapes = {finding.line: masked(finding.entry.message) for finding in findings}
-        self._shape_counts = Counter(self._shapes.values())
-        self._first_of_shape = {shape: line for line, shape in reversed(self._shapes.items())}
+        self._step_endings = [each.line for each in reading.errors if each.finding.ends and each.line < failed_at]
+        said = {line.number: line.text for line in reading.work[-_LAST_OUTPUTS * 4 :]}
+        said |= {each.line: each.finding.entry.message for each in reading.messages}
+        shapes = {line: masked(text) for line, text in said.items()}
+        self._shape_counts = Counter(shapes.values())
+        self._first_of_shape = {shapes[line]: line for line in sorted(shapes, reverse=True)}
 
-    def signs_of(self, finding: Finding) -> Signs:
-        reading, line = self._reading, finding.line
+    def yields(self, read: ReadMessage) -> bool:
+        """Whether a message is a wrapper with an error beside it, which is then what it wraps."""
+        if not read.is_wrapper or read.finding is self._reading.ending:
+            return False
+        position = bisect_left(self._errors, read.line, key=lambda each: each.line)
+        return any(self._are_neighbours(read, other) for other in self._errors[max(position - 1, 0) : position + 1])
+
+    def _are_neighbours(self, one: ReadMessage, other: ReadMessage) -> bool:
+        first, last = sorted((one.line, other.line))
+        work = self._reading.work_after(first) - self._reading.work_after(last)
+        return work <= _NEIGHBOURING_LINES and self._reading.next_step_after(first) > last
+
+    def signs_of(self, read: ReadMessage) -> Signs:
+        reading, finding, line = self._reading, read.finding, read.line
         is_survivable = finding.rule is not None and finding.rule.survivable
-        if line > self._failed_at:
-            return {"after_the_failure": finding is not reading.ending, "stopped_nothing": is_survivable}
+        if read.message.first > self._failed_at:
+            is_ending = reading.ending is not None and line == reading.ending.line
+            return {"after_the_failure": not is_ending, "stopped_nothing": is_survivable}
         work = reading.work_after(line) - reading.work_after(self._failed_at)
         if finding.only_reports:
             return {"work_follows": work, "in_an_earlier_step": line < reading.step_start}
-        shape = self._shapes[line]
+        shape = masked(finding.entry.message)
+        first, last = read.message.first, read.message.last
         return {
             "is_last_trouble": not work,
             "runner_went_on" if finding.is_deferred else "work_follows": work,
@@ -143,75 +170,70 @@ class _Surroundings:
             "listed_failures_above": bisect_left(self._deferred_in_step, line),
             "in_an_earlier_step": line < reading.step_start,
             "got_past_its_step": line < reading.step_start and is_survivable,
+            "later_steps_failed": max(len(self._step_endings) - bisect_right(self._step_endings, line) - 1, 0),
             "errors_above": bisect_left(self._errors_in_step, line),
             "crashes_above": bisect_left(self._crashes_in_step, line),
             "trouble_further_on": len(self._trouble_in_step) - bisect_left(self._trouble_in_step, line + 1),
-            "trouble_just_above": self._count(line - _NEIGHBOURING_LINES, line - 1),
-            "trouble_just_below": self._count(line + 1, line + _NEIGHBOURING_LINES),
-            "under_a_heading": self._is_under_heading(line),
-            "has_details": self._has_details(finding),
-            "repeats": self._shape_counts[shape] - 1,
-            "said_before": self._first_of_shape[shape] < line,
+            "trouble_just_above": self._count(first - _NEIGHBOURING_LINES, first - 1),
+            "trouble_just_below": self._count(last + 1, last + _NEIGHBOURING_LINES),
+            "under_a_heading": self._has_wrapper(first - _NEIGHBOURING_LINES, first - 1),
+            "is_passed_on": not read.is_wrapper and self._has_wrapper(last + 1, last + _NEIGHBOURING_LINES),
+            "starts_a_paragraph": self._starts_paragraph(first),
+            "repeats": max(self._shape_counts[shape] - 1, 0),
+            "said_before": self._first_of_shape.get(shape, line) < line,
         }
 
     def _count(self, first: int, last: int) -> int:
         return bisect_left(self._lines, last + 1) - bisect_left(self._lines, first)
 
-    def _is_under_heading(self, line: int) -> bool:
-        """Whether the nearest line above that is not blank speaks of a failure."""
-        above = (self._reading.words.get(other) for other in range(line - 1, line - _NEIGHBOURING_LINES, -1))
-        return bool(next((words for words in above if words is not None), frozenset()) & _HEADING_SIGNS)
+    def _has_wrapper(self, first: int, last: int) -> bool:
+        position = bisect_left(self._wrappers, first, key=lambda each: each.message.last)
+        return any(each.message.first <= last for each in self._wrappers[position : position + 1])
 
-    def _has_details(self, finding: Finding) -> bool:
-        """Whether the next line that is not blank is indented under this one."""
-        below = self._reading.log.parsed_lines(finding.line + 1, min(finding.line + 2, self._reading.segment.last))
-        message = next((entry.message for _, entry in below if entry.message.strip()), "")
-        return indentation(message) > indentation(finding.entry.message)
+    def _starts_paragraph(self, line: int) -> bool:
+        above = line - 1
+        is_first = above <= self._reading.step_start or above - 1 in self._reading.log.collector.quoted_code
+        return is_first or not any(map(str.isalnum, self._reading.cutter.line(above).text))
 
 
 def _consequences(reading: SegmentReading, cause: Finding, *, is_late: bool = False) -> list[Quote]:
-    """The errors after a cause. A kill may be logged late, so what it did to the program may stand above it."""
-    later = [error for error in reading.errors if error.line > cause.line]
-    earlier = []
-    if is_late or cause.ends:
-        work = reading.work_after(cause.line)
-        earlier = [
-            error
-            for error in reading.errors
-            if error.line < cause.line
-            and error.kind in (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
-            and reading.work_after(error.line) - work <= _NEIGHBOURING_LINES
-        ]
-    return quote_chain(reading.log, [*earlier, *later])
+    """The errors that followed from a cause: those that pass it on, up to the next that stands by itself.
+
+    A kill may be logged late, so what it did to the program may stand above it.
+    """
+    work = reading.work_after(cause.line)
+    chain = [
+        each.finding
+        for each in reading.errors
+        if (is_late or cause.ends)
+        and each.line < cause.line
+        and each.finding.kind in (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
+        and reading.work_after(each.line) - work <= _NEIGHBOURING_LINES
+    ]
+    step_end = reading.next_step_after(cause.line)
+    for each in (each for each in reading.errors if cause.line < each.line < step_end):
+        work_since, work = work - reading.work_after(each.line), reading.work_after(each.line)
+        passes_on = each.is_wrapper or each.finding.kind is RuleKind.SYMPTOM or each.finding.ends
+        if each.finding.is_deferred:  # another failed test, after which the same summary follows
+            continue
+        if not passes_on and work_since > _NEIGHBOURING_LINES:
+            break
+        chain.append(each.finding)
+    ending = reading.ending
+    if ending and ending.line > cause.line and all(each.line != ending.line for each in chain):
+        chain.append(ending)
+    return quote_chain(reading.log, chain)
 
 
 def with_last_words(candidates: Iterable[Candidate], stderr: Segment) -> list[Candidate]:
-    """The candidates in standard error, and its last ordinary line. Of a program's help, only plain errors count.
+    """The candidates in standard error, and its last ordinary line.
 
-    A program that prints its usage gives its reason above that. If it gives none, the usage is its last word.
+    A program that prints its usage gives its reason above that.
     """
-    log = stderr.log
-    lines = list(log.parsed_lines(max(stderr.first, stderr.last - _LAST_WORDS_LINES), stderr.last))
-    usage_line = next((line for line, entry in lines if _USAGE.match(entry.message)), None)
-    help_lines = _help_lines(lines)
-    kept = (each for each in candidates if each.finding.line not in help_lines or each.finding.is_error)
-    by_line = {each.finding.line: each for each in kept}
-    said = [(line, entry) for line, entry in lines if line not in help_lines and line < (usage_line or line + 1)]
-    findings = (log.classified(line, entry) for line, entry in reversed(said) if is_ordinary(entry.message))
-    last = next((finding for finding in findings if finding.rule is None), None)
-    if last := last or (log.finding(usage_line) if usage_line else None):
-        by_line.setdefault(last.line, Candidate(log, last, {"is_last_on_stderr": 1}))
+    reading = SegmentReading(stderr)
+    by_line = {each.finding.line: each for each in candidates}
+    usage_line = next((each.line for each in reading.messages if "shows_usage" in each.words), stderr.last + 1)
+    said = (reading.message_at(line.number) for line in reversed(reading.work) if line.number < usage_line)
+    if last := next((each for each in said if each and each.finding.rule is None), None):
+        by_line.setdefault(last.line, Candidate(stderr.log, last.finding, {"is_last_on_stderr": 1}, message=last))
     return list(by_line.values())
-
-
-def _help_lines(lines: Sequence[tuple[int, ParsedLine]]) -> range:
-    """The lines from the start of a usage text or a list of options to its last option or indented line."""
-    listed = [(line, entry) for line, entry in lines if _USAGE.match(entry.message) or _OPTION.match(entry.message)]
-    if not listed:
-        return range(0)
-    first, last = listed[0][0], listed[-1][0]
-    depth = min(indentation(entry.message) for _, entry in lines if entry.message.strip())
-    for line, entry in lines:
-        if line == last + 1 and (indentation(entry.message) > depth or not entry.message.strip()):
-            last = line
-    return range(first, last + 1)

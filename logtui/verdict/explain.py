@@ -6,11 +6,14 @@ from dataclasses import replace
 
 from logtui.logs.findings import Finding
 from logtui.logs.log_format import Description
+from logtui.logs.messages import Line
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import UNKNOWN_ERROR, Cause, Confidence, CountedLines, Job, Quote
 from logtui.rules.rule import Rule, RuleKind
 from logtui.rules.templates import fill, groups_in, trailing_errno
+from logtui.support.formatting import shorten
 from logtui.text.masking import masked, masked_except_codes
+from logtui.verdict.reading import ReadMessage
 
 _CONTEXT_DISTANCE = 60
 """A rule's `context` patterns are tried only on lines nearer than this to the finding."""
@@ -18,6 +21,9 @@ _NEAREST_FIRST = sorted(range(1 - _CONTEXT_DISTANCE, _CONTEXT_DISTANCE), key=abs
 _CONTEXT_MESSAGES = 13
 """The most messages that a rule's `context` patterns are tried on: the finding's own, and twelve around it."""
 _QUOTES_AT_EACH_END = 4
+_MOST_FURTHER_LINES = 3
+_MOST_DETAIL_CHARACTERS = 240
+"""How much of a message, beyond the cited line, goes into the detail."""
 _LINES_ABOVE = 3
 _MOST_OTHER_CAUSES = 8
 _VAGUENESS = {RuleKind.CAUSE: 0, RuleKind.SYMPTOM: 1, RuleKind.CONCLUSION: 2, RuleKind.COUNT: 0}
@@ -25,13 +31,18 @@ _VAGUENESS = {RuleKind.CAUSE: 0, RuleKind.SYMPTOM: 1, RuleKind.CONCLUSION: 2, Ru
 
 
 def explain(
-    log: ScannedLog, finding: Finding, chain: Iterable[Quote] = (), more_context: Callable[[], Iterable[str]] = tuple
+    log: ScannedLog,
+    finding: Finding,
+    chain: Iterable[Quote] = (),
+    more_context: Callable[[], Iterable[str]] = tuple,
+    whole: ReadMessage | None = None,
 ) -> Cause:
     """The cause that a finding stands for, with `chain` as the lines that followed from it.
 
     If no rule with a title matches the line, the cause is an unknown error, titled with the line's own message.
     The log's format describes such an error, and supplies the detail or advice that a vague rule does not give.
     `more_context` gives further messages of the job, for the rule's `context` patterns to try after the nearby ones.
+    `whole` is the message that the line is cited for, whose other lines add to the title and the detail.
     """
     place, text = log.quote(finding.line)
     message = finding.entry.message.strip()
@@ -40,44 +51,58 @@ def explain(
     description = log.format.describe(log.index.line(finding.line)) if needs_description else Description()
     cause_id = rule.id if rule and rule.title else f"{log.format.rule_sets[0]}.{UNKNOWN_ERROR}"
     _, note, link = log.rules.note_on(cause_id)
-    if rule is None or not rule.title:
-        return Cause(
-            id=cause_id,
-            title=message,
-            place=place,
-            text=text,
-            shape=masked(message),
-            variant=masked_except_codes(message),
-            detail=description.detail or trailing_errno(message),
-            advice=description.advice,
-            note=note,
-            link=link,
-            known=False,
-            chain=tuple(chain),
-        )
-    values = _template_values(log, finding, rule, more_context)
-    title = fill(rule.title, values)
-    variant = " ".join(values.get(name, "") for name in groups_in(rule.title)) if title else masked(message)
-    details = [fill(template, values) for template in rule.detail]
-    return Cause(
+    heading, rest = _other_lines(finding, whole)
+    cause = Cause(
         id=cause_id,
-        title=title or message,
+        title=message,
         place=place,
         text=text,
         shape=masked(message),
-        variant=variant,
-        detail="; ".join(detail for detail in details if detail) or description.detail,
-        advice=fill(rule.advice, values) or description.advice,
+        advice=description.advice,
         note=note,
         link=link,
+        message=tuple(log.quote(line.number) for line in (*heading, *rest)),
+        lines=range(whole.message.first, whole.message.last + 1) if whole else range(0),
+        chain=tuple(chain),
+    )
+    further = shorten(" ".join(line.text for line in rest), _MOST_DETAIL_CHARACTERS)
+    if rule is None or not rule.title:
+        return replace(
+            cause,
+            title=" ".join([*(line.text for line in heading if line.text.endswith(":")), message]),
+            variant=masked_except_codes(message),
+            detail=description.detail or further or trailing_errno(message),
+            known=False,
+        )
+    values = _template_values(log, [message, *(line.text for line in heading)], finding, more_context)
+    title = fill(rule.title, values)
+    details = [fill(template, values) for template in rule.detail]
+    if rule.vague:  # such a rule knows the message's shape, and only the message itself says what is wrong
+        said = [message if heading and not rule.search(message) else "", further]
+        details += [text for text in said if not any(detail and detail in text for detail in details)]
+    return replace(
+        cause,
+        title=title or message,
+        variant=" ".join(values.get(name, "") for name in groups_in(rule.title)) if title else masked(message),
+        detail="; ".join(filter(None, details)) or description.detail,
+        advice=fill(rule.advice, values) or description.advice,
         owner=rule.owner,
         retry_helps=rule.retry_helps,
         path=values.get("path", ""),
         fatal=rule.fatal,
         vagueness=_VAGUENESS[RuleKind.CONCLUSION if rule.wraps else rule.kind],
         hides_earlier=rule.hides_earlier,
-        chain=tuple(chain),
     )
+
+
+def _other_lines(finding: Finding, whole: ReadMessage | None) -> tuple[list[Line], list[Line]]:
+    """The first line of a message, if it heads the cited one, and the few lines that go on from the cited one."""
+    if whole is None:
+        return [], []
+    heading = [line for line in whole.telling[:1] if line.number < finding.line and line.number == whole.message.first]
+    below = [line for line in whole.telling if line.number > finding.line]
+    rest = (line for gap, line in enumerate(below, 1) if line.number - finding.line <= gap + 1)
+    return heading, list(itertools.islice(rest, _MOST_FURTHER_LINES))
 
 
 def quote_chain(log: ScannedLog, findings: Sequence[Finding]) -> list[Quote]:
@@ -116,11 +141,12 @@ def distinct_causes(causes: Iterable[Cause], besides: Cause | None) -> tuple[Cau
 
 
 def _template_values(
-    log: ScannedLog, finding: Finding, rule: Rule, more_context: Callable[[], Iterable[str]]
+    log: ScannedLog, texts: Sequence[str], finding: Finding, more_context: Callable[[], Iterable[str]]
 ) -> Mapping[str, str]:
-    """The named groups that the rule captures from the line and from its context. The first value for a name wins."""
-    message = finding.entry.message.strip()
-    matches = [rule.search(message)]
+    """The groups that a finding's rule captures from some lines and their context. The first value for a name wins."""
+    rule, message = finding.rule, finding.entry.message.strip()
+    assert rule
+    matches = list(map(rule.search, texts))
     if rule.context:
         # In a shared log, the lines nearby may be about other jobs.
         nearby = [message] if log.format.is_shared else list(_nearby_messages(log, finding))

@@ -22,7 +22,7 @@ def statement_of(output: Sequence[Segment], *, has_failed: bool = False) -> Stat
     return Statement(
         Authority.OUTPUT,
         assessment.outcome,
-        [assessment.ranking],
+        [assessment.ranking, *assessment.later_failures],
         place=assessment.failed_at,
         finality=assessment.finality,
         is_kill=assessment.was_stopped,

@@ -13,6 +13,7 @@ from logtui.model import Cause, Confidence, LineRef, Quote
 from logtui.rules.rule import RuleKind
 from logtui.text.masking import masked
 from logtui.verdict.explain import explain
+from logtui.verdict.reading import ReadMessage
 from logtui.verdict.weights import Signs, reasons, weigh
 
 MOST_SUSPECTS = 3
@@ -40,6 +41,8 @@ class Candidate:
     """Gives messages of the job from further away, in which its rule may find the values for its wording."""
     amend: Callable[[Cause], Cause] = lambda cause: cause
     """Adds to the line's explanation what only its system knows."""
+    message: ReadMessage | None = None
+    """The message that the line is cited for. None if the line stands alone."""
 
     @cached_property
     def score(self) -> float:
@@ -52,6 +55,11 @@ class Candidate:
     @property
     def place(self) -> LineRef:
         return LineRef(self.log.name, self.finding.line)
+
+    @property
+    def only_reports(self) -> bool:
+        """Whether it only says that something failed."""
+        return self.finding.only_reports or (self.message is not None and self.message.is_wrapper)
 
     def with_signs(self, **signs: int) -> Self:
         return replace(self, signs={**self.signs, **signs})
@@ -92,7 +100,7 @@ def rank(candidates: Iterable[Candidate], *, certainty: float = 1.0) -> Ranking:
     `certainty` is how likely it is that anything failed. At 0 there is no cause, and the best lines are all suspects.
     """
     ordered = sorted(candidates, key=lambda candidate: -candidate.score)
-    faults = _distinct_faults(ordered)
+    faults = distinct_faults(ordered)
     if not (certainty and ordered):
         return Ranking(suspects=_suspects(faults, certainty))
     best, likelihood = next(faults)
@@ -101,7 +109,7 @@ def rank(candidates: Iterable[Candidate], *, certainty: float = 1.0) -> Ranking:
     return Ranking(cause, _suspects(plausible, certainty), best.finding)
 
 
-def _distinct_faults(ordered: Sequence[Candidate]) -> Iterator[tuple[Candidate, float]]:
+def distinct_faults(ordered: Sequence[Candidate]) -> Iterator[tuple[Candidate, float]]:
     """The best line of each fault that the candidates tell of, and the likelihood that this fault is the reason."""
     total_odds = math.exp(weigh(NO_LINE_SAYS)) + _odds(ordered)
     for _ in range(_MOST_FAULTS):
@@ -114,7 +122,7 @@ def _distinct_faults(ordered: Sequence[Candidate]) -> Iterator[tuple[Candidate, 
 
 
 def _suspects(faults: Iterable[tuple[Candidate, float]], certainty: float) -> tuple[Cause, ...]:
-    telling = (_as_cause(best, likelihood * certainty) for best, likelihood in faults if not best.finding.only_reports)
+    telling = (_as_cause(best, likelihood * certainty) for best, likelihood in faults if not best.only_reports)
     return tuple(islice(telling, MOST_SUSPECTS))
 
 
@@ -124,5 +132,5 @@ def _odds(candidates: Iterable[Candidate]) -> float:
 
 def _as_cause(candidate: Candidate, likelihood: float, chain: Iterable[Quote] = ()) -> Cause:
     confidence = next(degree for degree, least in _CONFIDENCE_FROM.items() if likelihood >= least)
-    cause = candidate.amend(explain(candidate.log, candidate.finding, chain, candidate.more_context))
+    cause = candidate.amend(explain(candidate.log, candidate.finding, chain, candidate.more_context, candidate.message))
     return replace(cause, confidence=confidence, reasons=reasons(candidate.signs))

@@ -1,16 +1,18 @@
-"""A stretch of a program's output, and the close reading of how it ends: its errors, and the work between them."""
+"""A stretch of a program's output, and the close reading of how it ends: its messages, and the work between them."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, Self
 
 from logtui.logs.findings import Finding
+from logtui.logs.messages import Line, MessageCutter
 from logtui.logs.scanned_log import ScannedLog
-from logtui.rules.rule import RuleKind, Scope
-from logtui.text.parsed_line import ParsedLine
-from logtui.verdict.stack_traces import LONGEST_TRACE, collapse_stack_traces, indentation, is_crash_output, is_frame
+from logtui.logs.shapes import is_excerpt, is_frame, shape_starting
+from logtui.rules.rule import Scope
+from logtui.verdict.reading import ReadMessage, read_message
 from logtui.verdict.weights import table, word_signs
 
 _MOST_ERRORS = 250
@@ -27,6 +29,11 @@ ACCOUNTING_LINE = re.compile(
     r"|(?:real|user|sys)\s+\d|resource usage on \d|(?:project|service units):\s\s"
 )
 """A line of the usage report that many clusters append to a job's output, such as `CPU Efficiency: 12%`."""
+_STOCK_REMARK = re.compile(
+    r"-{10}|={10}|\[[\w.-]{1,100}:\d+\] |with errorcode|NOTE: invoking|You may or may not|exactly when"
+    r"|note: [Rr]un with|\^\^\^ \+\+\+|section_(?:start|end):\d|##\[(?:end)?group\]"
+)
+"""The start of a ruled line, or of what a runtime, a launcher or a runner prints whatever has happened."""
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -69,101 +76,112 @@ class Segment(NamedTuple):
             line = self.log.errors.at_or_after(line + 1)
 
 
-class ReadLine(NamedTuple):
-    """A line near the end of a segment."""
-
-    entry: ParsedLine
-    is_work: bool
-    work_after: int
-    """How many lines of ordinary work follow it, up to the end."""
-
-
 class SegmentReading:
-    """What a segment shows up to its `end`: its last step, its errors, and the work between them."""
+    """What a segment shows up to its `end`: its last step, its messages of trouble, and the work between them."""
 
     def __init__(self, segment: Segment, *, closely_read_lines: int = _CLOSELY_READ_LINES) -> None:
         self.segment = segment
         self.log = log = segment.log
-        self._closely_read_lines = closely_read_lines
+        self.cutter = MessageCutter(log)
         last_errors = list(islice(segment.errors_upwards(), _MOST_ERRORS))[::-1]
-        endings = (error for error in (*segment.endings(), *last_errors) if error.ends is Scope.JOB)
-        self.ending = min(endings, key=lambda error: error.line, default=None)
-        """The first line that says that the job has failed, if one does."""
+        self.has_all_errors = len(last_errors) < _MOST_ERRORS
         self.steps = log.collector.steps_between(segment.first, segment.last)
+        endings = {each.line: each for each in (*segment.endings(), *last_errors) if each.ends}
+        self.ending = self._first_ending(list(endings.values()), last_errors)
+        """The first line that shows that the job has failed, if one does."""
         self.end = self._end_of_work()
         """The last line of the job's own work: the `ending`, or the line before its clean-up, or else the last."""
         self.step_start = self._start_of_last_step()
         """The line that starts the step which holds `end`, or the segment's first if there are no steps."""
-
-        above_end = islice(segment._replace(last=self.end).errors_upwards(), _MOST_ERRORS)
-        in_step = islice(Segment(log, self.step_start, self.end).errors_downwards(), _MOST_FIRST_ERRORS)
-        self.has_all_errors = len(last_errors) < _MOST_ERRORS
-        weighed = last_errors if self.has_all_errors else [*above_end, *in_step, *self._first_deferred(), *last_errors]
-        errors = {error.line: error for error in weighed}
-        errors |= {self.ending.line: self.ending} if self.ending else {}
-        self.errors, self.traces = collapse_stack_traces(log, [errors[line] for line in sorted(errors)], segment.last)
-
-    @cached_property
-    def last_lines(self) -> dict[int, ReadLine]:
-        """The lines above the `end`, in order. They reach up to the last error, unless that is very far."""
-        first = self.end - self._closely_read_lines
-        last_error = max((error.line for error in self.errors if error.line <= self.end), default=0)
-        if self.end - last_error <= LONGEST_TRACE and last_error:
-            first = min(first, last_error)
-        lines = list(_lines_with_work(self.log, max(first, self.segment.first), self.end))
-        lines = [(line, entry, is_work and line not in self._trace_lines) for line, entry, is_work in lines]
-        work_left = sum(is_work for _, _, is_work in lines)
-        return {line: ReadLine(entry, is_work, work_left := work_left - is_work) for line, entry, is_work in lines}
-
-    @cached_property
-    def words(self) -> dict[int, frozenset[str]]:
-        """The signs in the wording of each error and of each closely read line that is not part of a stack trace."""
-        messages = {
-            line: read.entry.message
-            for line, read in self.last_lines.items()
-            if line >= self.end - self._closely_read_lines
-            and line not in self._trace_lines
-            and not is_frame(read.entry.message.lstrip())
-        }
-        messages |= {error.line: error.entry.message for error in self.errors}
-        return {line: word_signs(message) for line, message in messages.items() if message.strip()}
-
-    @cached_property
-    def red_lines(self) -> set[int]:
-        """The lines that are printed in red, among those that have `words`."""
-        return set(self.log.red_lines(sorted(self.words)))
-
-    def hints(self) -> list[Finding]:
-        """The lines that are no errors, but whose wording or colour may mean trouble, unless a rule excuses them."""
-        nominating = {name for name, sign in table().items() if sign.nominates}
-        error_lines = {error.line for error in self.errors}
-        lines = (line for line, words in self.words.items() if words & nominating or line in self.red_lines)
-        entries = ((line, self.last_lines[line].entry) for line in lines if line not in error_lines)
-        findings = (
-            self.log.classified(line, entry)
-            for line, entry in entries
-            if self.ending or not is_measurement(entry.message)
-        )
-        return [finding for finding in findings if finding.kind not in (RuleKind.HARMLESS, RuleKind.STEP)]
+        self._top = max(self.end - closely_read_lines, segment.first)
+        """The first of the lines that are all read. Above it, only the errors are."""
+        self._boundaries = sorted({*endings, *(step.line for step in self.steps), self.end + 1, segment.last + 1})
+        """The lines that no message from above may take in."""
+        self.messages: list[ReadMessage] = []
+        """The errors, and the other messages near the end whose wording or colour may mean trouble, in order."""
+        self.work: list[Line] = []
+        """The lines from `_top` to the `end` that show ordinary work."""
+        self._taken: set[int] = set()
+        """The lines of the messages that have been cut."""
+        self._read(self._errors_to_weigh(last_errors))
+        self.errors = [each for each in self.messages if each.is_error]
 
     def work_after(self, line: int) -> int:
         """How many lines of work lie between a line and the `end`. Far above it, all but trouble counts as work."""
-        if line in self.last_lines:
-            return self.last_lines[line].work_after
-        if line > self.end or not self.last_lines:
-            return 0
-        top, read = next(iter(self.last_lines.items()))
-        trouble = self.log.errors.count(line + 1, top - 1) + self.log.warnings.count(line + 1, top - 1)
-        return top - line - 1 - trouble + read.is_work + read.work_after
+        near = len(self.work) - bisect_right(self.work, line, key=lambda each: each.number)
+        if line >= self._top - 1:
+            return near
+        first, last = line + 1, self._top - 1
+        in_messages = bisect_right(self._taken_in_order, last) - bisect_right(self._taken_in_order, line)
+        trouble = self.log.errors.count(first, last) + self.log.warnings.count(first, last)
+        return near + last - line - max(in_messages, trouble)
+
+    def next_step_after(self, line: int) -> int:
+        """The line that starts the next step, or the one after the segment's last."""
+        return next((step.line for step in self.steps if step.line > line), self.segment.last + 1)
+
+    def message_at(self, line: int) -> ReadMessage | None:
+        """The message that starts at a line. None if it is no evidence."""
+        limit = self._boundaries[bisect_right(self._boundaries, line)] - 1
+        return read_message(self.log, self.cutter.message_at(line, limit))
 
     @cached_property
-    def _trace_lines(self) -> set[int]:
-        return {line for lines in self.traces.values() for line in lines}
+    def red_lines(self) -> set[int]:
+        """The lines that are printed in red, among those that are all read."""
+        return set(self.log.red_lines(range(self._top, self.end + 1)))
 
-    def _first_deferred(self) -> Iterator[Finding]:
-        """The last step's first failed tests and the like, which may lie in the middle of a flood of errors."""
-        deferred = (each for each in Segment(self.log, self.step_start, self.end).findings() if each.is_deferred)
-        return islice(deferred, _MOST_FIRST_ERRORS)
+    @cached_property
+    def _taken_in_order(self) -> list[int]:
+        return sorted(self._taken)
+
+    def _read(self, errors: set[int]) -> None:
+        quoted = self.log.collector.quoted_code
+        for number in sorted({*errors, *range(self._top, self.end + 1)}):
+            if number in self._taken or number in quoted or not (line := self.cutter.line(number)).text:
+                continue
+            is_marked = number in errors or line.entry.level or shape_starting(line.text)
+            is_work = self._read_message(line) if is_marked or self._is_hint(line) else is_ordinary(line.text)
+            if is_work and self._top <= number <= self.end:
+                self.work.append(line)
+
+    def _read_message(self, head: Line) -> bool:
+        """Take in the message that starts at a line, and say whether it shows work."""
+        limit = self._boundaries[bisect_right(self._boundaries, head.number)] - 1
+        message = self.cutter.message_at(head.number, limit)
+        read = read_message(self.log, message)
+        if read is None and not (message.shape.ignored or head.entry.level or message.shape.starts):
+            return is_ordinary(head.text)
+        self._taken.update(line.number for line, _ in message.parts)
+        if read is None:
+            return message.shape.is_work
+        if read.is_error or _nominates(read.words) or head.number in self.red_lines:
+            self.messages.append(read)
+        is_remark = read.finding.entry.level or read.is_wrapper or message.shape.starts or "gives_advice" in read.words
+        return not is_remark and is_ordinary(head.text)
+
+    def _is_hint(self, line: Line) -> bool:
+        """Whether a line that does not call itself an error or a warning may mean trouble, by its wording or colour."""
+        if not (_nominates(word_signs(line.text)) or line.number in self.red_lines) or is_frame(line.text):
+            return False
+        return not is_excerpt(line.text) and bool(self.ending or not is_measurement(line.text))
+
+    def _errors_to_weigh(self, last_errors: list[Finding]) -> set[int]:
+        """The lines of all errors or, of a flood, the last, and the first of the last step."""
+        weighed = [*last_errors, *filter(None, [self.ending])]
+        if not self.has_all_errors:
+            step = Segment(self.log, self.step_start, self.end)
+            weighed += islice(self.segment._replace(last=self.end).errors_upwards(), _MOST_ERRORS)
+            weighed += islice(step.errors_downwards(), _MOST_FIRST_ERRORS)
+            weighed += islice((each for each in step.findings() if each.is_deferred), _MOST_FIRST_ERRORS)
+        return {error.line for error in weighed}
+
+    def _first_ending(self, endings: list[Finding], errors: list[Finding]) -> Finding | None:
+        """The first line that ends the job or, failing that, the last error that a runner flagged in its first such step."""
+        if of_job := [each for each in endings if each.ends is Scope.JOB]:
+            return min(of_job, key=lambda each: each.line)
+        flagged = [error for error in errors if error.entry.is_flagged]
+        step_end = self.next_step_after(flagged[0].line) if flagged else 0
+        return next((each for each in reversed(flagged) if each.line < step_end), None)
 
     def _end_of_work(self) -> int:
         if self.ending is None:
@@ -180,31 +198,15 @@ class SegmentReading:
         return max((step.line for step in named or with_output), default=self.segment.first)
 
 
-def _lines_with_work(log: ScannedLog, first: int, last: int) -> Iterator[tuple[int, ParsedLine, bool]]:
-    """Each line from `first` to `last`: its number, its parsed form, and whether it shows ordinary work.
-
-    Errors, warnings, rulings and the aftermath of a failure do not. Nor do lines that are indented under an error or a
-    warning: they are the rest of its message or stack trace. The lines of a quoted script are given as blank.
-    """
-    trouble_indentation = None
-    for line, entry in log.parsed_lines(first, last):
-        if line in log.collector.quoted_code:
-            yield line, ParsedLine(""), False
-            continue
-        is_work = False
-        if line in log.errors or line in log.warnings:
-            depth = indentation(entry.message)
-            trouble_indentation = depth if trouble_indentation is None else min(depth, trouble_indentation)
-        elif trouble_indentation is None or indentation(entry.message) <= trouble_indentation:
-            is_work = is_ordinary(entry.message)
-            trouble_indentation = None if is_work else trouble_indentation
-        yield line, entry, is_work
+def _nominates(words: frozenset[str]) -> bool:
+    return any(table()[name].nominates for name in words)
 
 
 def is_ordinary(message: str) -> bool:
     """Whether a message says anything, and is not of the kind that follows a failure without showing further work."""
     text = message.lstrip()
-    return bool(_LETTER_OR_DIGIT.search(text)) and not (is_crash_output(text) or ACCOUNTING_LINE.match(text))
+    is_aftermath = is_frame(text) or _STOCK_REMARK.match(text) or ACCOUNTING_LINE.match(text)
+    return bool(_LETTER_OR_DIGIT.search(text)) and not is_aftermath
 
 
 def is_measurement(message: str) -> bool:

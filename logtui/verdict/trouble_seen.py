@@ -14,7 +14,7 @@ _MOST_TITLE_CHARACTERS = 80
 
 def describe_trouble(readings: Sequence[SegmentReading], suspects: Sequence[Cause]) -> str:
     """A sentence on the gravest kind of trouble that the job got past, and how often it came. Empty if it had none."""
-    errors = [(reading, error) for reading in readings for error in reading.errors]
+    errors = [(reading, error.finding) for reading in readings for error in reading.errors]
     if not errors:
         return "No error was logged, but one of the last lines may mean trouble" if suspects else ""
     went_on = any(reading.work_after(error.line) for reading, error in errors[-1:]) or len(readings) > 1
@@ -45,6 +45,8 @@ def _count_errors(reading: SegmentReading) -> int:
 def _count_occasions(readings: Sequence[SegmentReading]) -> Counter[Rule | None]:
     """How often each rule's trouble came, where lines with no work between them are one occasion."""
     occasions = {
-        (reading, error.rule, reading.work_after(error.line)) for reading in readings for error in reading.errors
+        (reading, error.finding.rule, reading.work_after(error.line))
+        for reading in readings
+        for error in reading.errors
     }
     return Counter(rule for _, rule, _ in occasions)

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tomli
 
 from logtui.rules.matching import PatternList
 from logtui.rules.rule import RulePattern
+from logtui.support.caching import cached_by_message
 from logtui.support.formatting import count
 
 TABLE_PATH = Path(__file__).with_name("weights.toml")
@@ -28,7 +29,8 @@ class Sign(NamedTuple):
     prior: float | None = None
     words: str = ""
     nominates: bool = False
-    despite_rule: bool = False
+    says_why: bool = False
+    wraps: bool = False
 
     def strength(self, amount: int) -> float:
         """What the weight is multiplied by. Each further thing that is counted adds less than the one before."""
@@ -41,7 +43,18 @@ class Sign(NamedTuple):
 @cache
 def table() -> dict[str, Sign]:
     """Every sign, by name."""
-    return {name: Sign(**fields) for name, fields in tomli.loads(TABLE_PATH.read_text(encoding="utf-8")).items()}
+    return {name: Sign(**fields) for name, fields in _file().items() if isinstance(fields, dict)}
+
+
+@cache
+def empty_words() -> frozenset[str]:
+    """The words that any report of a failure has, in lower case."""
+    return frozenset(_file()["empty_words"].split())
+
+
+@cache
+def _file() -> dict[str, Any]:
+    return tomli.loads(TABLE_PATH.read_text(encoding="utf-8"))
 
 
 def weigh(signs: Signs) -> float:
@@ -56,6 +69,7 @@ def reasons(signs: Signs) -> tuple[str, ...]:
     return tuple(("but " if weight < 0 else "") + sign.describe(amount) for weight, sign, amount in in_order if weight)
 
 
+@cached_by_message
 def word_signs(message: str) -> frozenset[str]:
     """The names of the signs whose `words` a message holds."""
     return frozenset(_word_patterns().matching(message.strip().lower()))

@@ -7,11 +7,11 @@ from itertools import dropwhile, takewhile
 
 from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
+from logtui.logs.shapes import is_frame
 from logtui.rules.rule import RuleKind
 from logtui.systems.nextflow.collector import CONSOLE_ERROR, NextflowRun
 from logtui.verdict.explain import quote_chain
 from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
-from logtui.verdict.stack_traces import is_frame
 from logtui.verdict.task_evidence import managers_report
 
 _RECORD_LINES = 30

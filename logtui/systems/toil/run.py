@@ -15,7 +15,6 @@ from logtui.verdict.facts import Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
-from logtui.verdict.stack_traces import TRACEBACK_HEADER
 from logtui.verdict.streams import other_streams
 from logtui.verdict.tasks import explained_first
 
@@ -95,7 +94,7 @@ def _crash_of(leader: ScannedLog) -> Ranking | None:
     last_task_line = collector.last_task_line
     # The collector's findings are the leader's own, without those that it quotes from workers.
     findings = collector.findings
-    tracebacks = [finding.line for finding in findings if finding.entry.message.startswith(TRACEBACK_HEADER)]
+    tracebacks = [finding.line for finding in findings if finding.entry.message.startswith("Traceback (most")]
     fatal = [finding.line for finding in findings if finding.is_fatal and finding.line > last_task_line]
     if collector.ending and "failed" in collector.ending.entry.message:
         fatal = []  # after failed tasks, whatever the scheduler says follows from them
