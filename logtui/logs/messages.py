@@ -1,6 +1,6 @@
-"""Cutting a log into messages: the lines that a reader takes together, such as a traceback or an error with its excerpt."""
+"""Cutting a log into messages: the lines that a reader takes together, such as those of a traceback."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from logtui.logs import shapes
 from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import PLAIN, Shape, matches_any
+from logtui.model import Role
 from logtui.support import limits
 from logtui.text.parsed_line import Level, ParsedLine
 
@@ -81,11 +82,14 @@ class MessageCutter:
     def message_at(self, first: int, last: int) -> Message:
         """The message that starts at line `first`, and goes no further than line `last`."""
         head = self.line(first)
-        cut = _Cut(head, shapes.shape_starting(head.text) or self._shape_by_place(head))
+        cut = _Cut(head, shapes.shape_starting(head.text) or self._shape_by_place(head), self._is_error)
         for line in self._lines_below(head, min(last, first + limits.MESSAGE_LINES)):
             if not cut.offer(line):
                 break
         return cut.message
+
+    def _is_error(self, line: Line) -> bool:
+        return self._log.role(line.number) is Role.ERROR
 
     def _shape_by_place(self, head: Line) -> Shape:
         if head.entry.level is not Level.ERROR:
@@ -110,11 +114,12 @@ class MessageCutter:
 class _Cut:
     """A message as it is read, line by line."""
 
-    def __init__(self, head: Line, shape: Shape) -> None:
+    def __init__(self, head: Line, shape: Shape, is_error: Callable[[Line], bool]) -> None:
         is_said = not (shapes.is_frame(head.text) or shapes.is_ruler(head.text))
         self.message = Message(shape, [(head, Part.TEXT if is_said else Part.QUOTED)])
         self._head = head
         self._shape = shape
+        self._is_error = is_error
         self._margin = head.depth - 1 if shapes.is_frame(head.text) and head.depth else head.depth
         """The depth beyond which a line counts as indented."""
         self._is_open = shape is not PLAIN
@@ -153,7 +158,7 @@ class _Cut:
     def _is_another_message(self, line: Line) -> bool:
         """Whether a stray line is an error of its own, which a message that has no closing line must not swallow."""
         is_delimited = self._is_open and (self._shape.until or self._shape.through) and not self._shape.ignored
-        return line.entry.level is Level.ERROR and not (is_delimited or self._has_frames)
+        return not (is_delimited or self._has_frames) and self._is_error(line)
 
     def _take_strays(self) -> None:
         self.message.parts += [(line, self._part_in_body(line)) for line in self._strays]
@@ -173,30 +178,35 @@ class _Cut:
 
     def _usual_part(self, line: Line) -> Part | None:
         """What a line is to a message of any shape. None if it does not belong."""
-        if shapes.is_frame(line.text):
+        if shapes.is_frame(line.text) and not (self._strays and self._shape.ignored):
             if not self._has_frames and line.depth:  # a progress bar may have indented the first line
                 self._margin = min(self._margin, line.depth - 1)
             self._has_frames = True
             return Part.FRAME
         if shapes.is_inner_exception(line.text) and (self._has_frames or line.depth > self._margin):
             return Part.REASON
-        if self._strays and not self._is_open:
+        if self._strays:
             return None
         if self._is_open:
-            is_detail = line.depth > self._margin or self._is_under_heading(line)
+            is_detail = (line.depth > self._margin and not self._is_graver(line)) or self._is_under_heading(line)
         else:
             is_detail = not line.entry.stamp and (self._is_indented_detail(line) or self._is_under_heading(line))
         return self._part_in_body(line) if is_detail or shapes.is_excerpt(line.text) else None
 
     def _is_indented_detail(self, line: Line) -> bool:
-        is_graver = line.entry.level is Level.ERROR and self._head.entry.level is Level.WARNING
-        self._indented_lines += line.depth > self._margin and not self._has_frames
-        return line.depth > self._margin and self._indented_lines <= _MOST_INDENTED_LINES and not is_graver
+        if line.depth <= self._margin or self._is_graver(line):
+            return False
+        self._indented_lines += not self._has_frames
+        return self._indented_lines <= _MOST_INDENTED_LINES
+
+    def _is_graver(self, line: Line) -> bool:
+        """Whether a line is an error below a first line that is none, so that it must stand by itself."""
+        return self._is_error(line) and not (self._is_error(self._head) or self._shape.starts and not self._shape.ignored)
 
     def _is_under_heading(self, line: Line) -> bool:
         """Whether a line follows one that ends in a colon, or finishes the sentence of such a line."""
         above, part = self.message.parts[-1]
-        if self._strays or part not in (Part.TEXT, Part.REASON) or line.entry.level > self._head.entry.level > 0:
+        if self._strays or part not in (Part.TEXT, Part.REASON) or self._is_graver(line):
             return False
         is_wrapped = self._lines_under_heading and not self._blank_lines and above.text[-1].islower()
         if not (above.text.endswith(":") or (is_wrapped and not line.text[0].isupper())):

@@ -294,7 +294,7 @@ class ScannedLog:
                 yield finding
 
     def _quoting_rule(self, finding: Finding) -> Rule | None:
-        """A line's rule, if a quoted script follows. That of a step starts by repeating its command, or with a heading."""
+        """A line's rule, if a quoted script follows. A step's starts by repeating its command, or with a heading."""
         if finding.rule is None or not finding.rule.quotes_until:
             return None
         if finding.kind is not RuleKind.STEP or finding.line >= self.index.last:

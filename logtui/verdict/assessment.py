@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from logtui.logs.findings import Finding
 from logtui.model import Cause, LineRef, Outcome
-from logtui.rules.rule import Rule, Scope
+from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.text.masking import masked
 from logtui.verdict.evidence import find_candidates, with_explanations
 from logtui.verdict.facts import Finality
@@ -15,6 +15,7 @@ from logtui.verdict.ranking import Candidate, Ranking, rank
 from logtui.verdict.recovery import Trouble, weigh_trouble
 from logtui.verdict.segments import Segment, SegmentReading
 from logtui.verdict.trouble_seen import describe_trouble
+from logtui.verdict.weights import word_signs
 
 _FAILED_FROM_MARGIN = 1.1
 """The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
@@ -37,6 +38,11 @@ class _Failure(NamedTuple):
     certainty: float
     only_reports: bool
     """Whether the line says nothing of why."""
+
+    @property
+    def is_silent_exit(self) -> bool:
+        """Whether a program gave up by itself, and so may have said why, in whatever words, just before."""
+        return self.only_reports and "names_a_signal" not in word_signs(self.finding.entry.message)
 
 
 class _Success(NamedTuple):
@@ -110,7 +116,8 @@ class Assessment:
     @property
     def later_failures(self) -> list[Ranking]:
         """Why each further step failed, in a job that went on to other steps after the first had."""
-        rankings, reading = [], self._ended
+        rankings: list[Ranking] = []
+        reading = self._ended
         while reading and reading.ending and not self._has_succeeded and len(rankings) < _MOST_LATER_STEPS:
             ending, rest = reading.ending, reading.segment._replace(first=reading.next_step_after(reading.ending.line))
             later = Assessment([rest]) if any(rest.errors_upwards()) else None
@@ -190,7 +197,7 @@ class Assessment:
             return _Failure(self._ended, self._ended.ending, 1.0, only_reports=stop is None)
         if self._has_failed and not stop:
             return None
-        unrecovered = [trouble for trouble in self._troubles if trouble.margin > 0]
+        unrecovered = [each for each in self._troubles if each.margin > 0 and not _follows_from(each.finding, stop)]
         gravest = max(unrecovered, key=lambda trouble: trouble.margin, default=None)
         if gravest is None:
             return _Failure(self._ended, stop, 1.0, only_reports=False) if self._ended and stop else None
@@ -206,7 +213,7 @@ class Assessment:
             failed_at, is_elsewhere = reading.end, failure is not None and not failure.only_reports
         troubles = {trouble.finding.line: trouble for trouble in self._troubles if trouble.reading is reading}
         candidates = []
-        seeks_last_output = failure is not None and failure.only_reports and failure.reading is reading
+        seeks_last_output = failure is not None and failure.reading is reading and failure.is_silent_exit
         for candidate in find_candidates(reading, failed_at, seeks_last_output=seeks_last_output):
             finding = candidate.finding
             if not (self.certainty or reading.errors or reading.work_after(finding.line) < _LAST_LINES_OF_WORK):
@@ -222,6 +229,13 @@ class Assessment:
             }
             candidates.append(candidate.with_signs(**signs))
         return candidates
+
+
+def _follows_from(finding: Finding, stop: Finding | None) -> bool:
+    """Whether a line is one that stopping the job brings about, though it may be logged first."""
+    if not (stop and stop.rule and finding.rule):
+        return False
+    return finding.kind is RuleKind.CONSEQUENCE or finding.rule.id in stop.rule.explains
 
 
 def _is_same_mark(one: Finding, other: Finding) -> bool:

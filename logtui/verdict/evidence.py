@@ -21,6 +21,8 @@ from logtui.verdict.weights import Signs
 
 _NEIGHBOURING_LINES = 4
 _LONG_LINE_CHARACTERS = 300
+_MOST_STEPS_OF_ONE_FAILURE = 5
+"""How many steps may fail in turn for one reason. More are those of a loop, or of several jobs that share a file."""
 _LAST_OUTPUTS = 8
 """How many of the last ordinary lines of a step that failed may be its reason."""
 
@@ -124,21 +126,30 @@ class _Surroundings:
         self._reading = reading
         self._failed_at = failed_at
         telling = [each for each in reading.messages if not each.is_wrapper]
-        self._telling = telling
         self._lines = [each.line for each in telling]
         self._errors = [each for each in telling if each.is_error]
         self._wrappers = [each for each in reading.messages if each.is_wrapper]
-        in_step = [each.finding for each in telling if reading.step_start <= each.line <= failed_at]
+        self._is_abort = any(each.line == failed_at and each.is_fatal and not each.finding.ends for each in self._wrappers)
+        """Whether the failure shows where a program gives up, which it does right after saying why."""
+        self._step_start = self._start_of_step(failed_at)
+        in_step = [each.finding for each in telling if self._step_start <= each.line <= failed_at]
         self._errors_in_step = [finding.line for finding in in_step if finding.is_error]
         self._crashes_in_step = [finding.line for finding in in_step if finding.is_fatal]
         self._deferred_in_step = [finding.line for finding in in_step if finding.is_deferred]
-        self._trouble_in_step = [finding.line for finding in in_step]
-        self._step_endings = [each.line for each in reading.errors if each.finding.ends and each.line < failed_at]
+        self._last_of_each_trouble = sorted({masked(each.entry.message): each.line for each in in_step}.values())
         said = {line.number: line.text for line in reading.work[-_LAST_OUTPUTS * 4 :]}
         said |= {each.line: each.finding.entry.message for each in reading.messages}
         shapes = {line: masked(text) for line, text in said.items()}
-        self._shape_counts = Counter(shapes.values())
+        # Many processes may say the same at once, which is one occasion.
+        self._occasions = Counter(shape for shape, _ in {(shapes[line], reading.work_after(line)) for line in shapes})
         self._first_of_shape = {shapes[line]: line for line in sorted(shapes, reverse=True)}
+
+    def _start_of_step(self, failed_at: int) -> int:
+        """Where the step that failed starts. If one process has failed again and again, it is its last failure."""
+        last_error = max((each.line for each in self._errors if each.line <= failed_at), default=0)
+        endings = [each.finding for each in self._reading.errors if each.finding.ends and each.line < last_error]
+        repeats = sum(each.entry.actor == endings[-1].entry.actor and each.rule is endings[-1].rule for each in endings)
+        return max(self._reading.step_start, endings[-1].line if repeats > _MOST_STEPS_OF_ONE_FAILURE else 0)
 
     def yields(self, read: ReadMessage) -> bool:
         """Whether a message is a wrapper with an error beside it, which is then what it wraps."""
@@ -160,26 +171,27 @@ class _Surroundings:
             return {"after_the_failure": not is_ending, "stopped_nothing": is_survivable}
         work = reading.work_after(line) - reading.work_after(self._failed_at)
         if finding.only_reports:
-            return {"work_follows": work, "in_an_earlier_step": line < reading.step_start}
+            return {"work_follows": work, "in_an_earlier_step": line < self._step_start}
         shape = masked(finding.entry.message)
         first, last = read.message.first, read.message.last
         return {
-            "is_last_trouble": not work,
+            "is_last_trouble": not work and line >= self._step_start,
             "runner_went_on" if finding.is_deferred else "work_follows": work,
+            "survivable": is_survivable and work > 0,
+            "precedes_an_abort": not work and self._is_abort and not read.is_wrapper,
             "is_first_of_a_list": self._deferred_in_step[:1] == [line],
             "listed_failures_above": bisect_left(self._deferred_in_step, line),
-            "in_an_earlier_step": line < reading.step_start,
-            "got_past_its_step": line < reading.step_start and is_survivable,
-            "later_steps_failed": max(len(self._step_endings) - bisect_right(self._step_endings, line) - 1, 0),
+            "in_an_earlier_step": line < self._step_start,
+            "got_past_its_step": line < self._step_start and is_survivable,
             "errors_above": bisect_left(self._errors_in_step, line),
             "crashes_above": bisect_left(self._crashes_in_step, line),
-            "trouble_further_on": len(self._trouble_in_step) - bisect_left(self._trouble_in_step, line + 1),
+            "trouble_further_on": len(self._last_of_each_trouble) - bisect_right(self._last_of_each_trouble, line),
             "trouble_just_above": self._count(first - _NEIGHBOURING_LINES, first - 1),
             "trouble_just_below": self._count(last + 1, last + _NEIGHBOURING_LINES),
             "under_a_heading": self._has_wrapper(first - _NEIGHBOURING_LINES, first - 1),
             "is_passed_on": not read.is_wrapper and self._has_wrapper(last + 1, last + _NEIGHBOURING_LINES),
             "starts_a_paragraph": self._starts_paragraph(first),
-            "repeats": max(self._shape_counts[shape] - 1, 0),
+            "repeats": max(self._occasions[shape] - 1, 0),
             "said_before": self._first_of_shape.get(shape, line) < line,
         }
 

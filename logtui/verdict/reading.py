@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
@@ -12,10 +13,14 @@ from logtui.logs.shapes import is_inner_exception, matches_any
 from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.text.masking import masked
 from logtui.text.parsed_line import Level
-from logtui.verdict.weights import empty_words, table, weigh, word_signs
+from logtui.verdict.weights import empty_words, signs_that, word_signs
 
 _MOST_LINES_WEIGHED = 30
 """How many lines of a message's text are searched for the one to cite."""
+_FEWEST_WORDS = 4
+"""How many words of its own make a line that ends in a colon more than a heading."""
+_NO_EVIDENCE = (RuleKind.HARMLESS, RuleKind.STEP)
+_FIELD = re.compile(r"[\[{(][^\]})]{0,200}[\]})]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -59,7 +64,8 @@ class _Said(NamedTuple):
 
     @property
     def says_why(self) -> bool:
-        return not (self.is_wrapper or self.line.text.endswith(":"))
+        is_heading = self.line.text.endswith(":") and (self.finding.is_error or own_words(self.line.text) < _FEWEST_WORDS)
+        return not (self.is_wrapper or is_heading) and bool(_WORD.search(self.line.text))
 
 
 def read_message_at(log: ScannedLog, first: int) -> ReadMessage | None:
@@ -74,25 +80,25 @@ def read_message(log: ScannedLog, message: Message) -> ReadMessage | None:
         return None
     reasons = message.lines(Part.REASON)
     said = [_said(log, line, message, is_reason=line in reasons) for line in sorted(lines)]
-    head = said[0]
-    if head.finding.kind in (RuleKind.HARMLESS, RuleKind.STEP):
+    is_excused = said[0].finding.kind in _NO_EVIDENCE
+    said = [each for each in said if each.finding.kind not in _NO_EVIDENCE]
+    if is_excused and not any(each.finding.is_error and each.finding.rule for each in said):
         return None
-    said = [each for each in said if each.finding.kind not in (RuleKind.HARMLESS, RuleKind.STEP)]
+    head = said[0]
     cited = _most_specific(said, [each for each in said if each.line in reasons], message)
-    wraps = any(matches_any(message.shape.wraps_if, line.text) for line, _ in message.parts)
     return ReadMessage(
         message,
         _as_whole(cited, head),
         cited.words | head.words,
-        is_wrapper=(cited.is_wrapper and head.is_wrapper) or (wraps and not cited.finding.is_precise_cause),
+        is_wrapper=_is_wrapper(cited, head, message),
         telling=[each.line for each in said if each is cited or not each.finding.only_reports],
         is_fatal=any(each.finding.is_fatal for each in said),
     )
 
 
 def own_words(text: str) -> int:
-    """How many words a line has besides names, numbers, and those that any report of a failure has."""
-    return sum(word not in empty_words() for word in _WORD.findall(masked(text).lower()))
+    """How many words a line has besides names, numbers, a logger's fields, and those that any failure's report has."""
+    return sum(word not in empty_words() for word in _WORD.findall(_FIELD.sub("", masked(text)).lower()))
 
 
 def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> _Said:
@@ -106,37 +112,39 @@ def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> 
 
 def _only_passes_on(rule: Rule | None, text: str, words: frozenset[str]) -> bool:
     """Whether a line's wording says that something failed, and nothing of why. A rule may know better."""
-    if rule and (not rule.vague or rule.deferred):
+    if (rule and (not rule.vague or rule.deferred)) or words & signs_that("says_why"):
         return False
-    signs = [table()[name] for name in words]
-    if any(sign.says_why for sign in signs):
-        return False
-    return any(sign.wraps for sign in signs) or (any(sign.nominates for sign in signs) and not own_words(text))
+    names_little = bool(words & signs_that("says_it_failed")) and own_words(text) <= (0 if rule else 1)
+    return names_little or bool(words & signs_that("wraps"))
+
+
+def _is_wrapper(cited: _Said, head: _Said, message: Message) -> bool:
+    """Whether a whole message only passes on a failure. What follows a failed command's status is often the command."""
+    if any(matches_any(message.shape.wraps_if, line.text) for line, _ in message.parts):
+        return not cited.finding.is_precise_cause
+    says_nothing = not (cited.finding.rule or cited.words & signs_that("nominates"))
+    return head.is_wrapper and (cited.is_wrapper or (says_nothing and bool(head.words & signs_that("wraps"))))
 
 
 def _most_specific(said: Sequence[_Said], reasons: Sequence[_Said], message: Message) -> _Said:
     """The line to cite: a cause that a rule knows, or else the reason, or else the first unless that is a heading."""
-    if message.shape.resumes or any(is_inner_exception(each.line.text) for each in reasons):
+    shape, head = message.shape, said[0]
+    if shape.resumes or any(is_inner_exception(each.line.text) for each in reasons):
         reasons = reasons[::-1]  # the last exception is the one that the program raised, or the innermost
-    elif len(message.shape.reason) > 1:
-        reasons = sorted(reasons, key=lambda each: [not p.search(each.line.text) for p in message.shape.reason])
-    head = said[0]
-    known = (each for each in (*reasons, *said) if each.finding.is_precise_cause)
-    if found := next(known, None) or next((each for each in reasons if each.says_why), None):
-        return found
-    is_sure = head.finding.rule or head.finding.entry.level
-    if head.says_why and is_sure and not (head.finding.rule and head.finding.rule.is_heading):
-        return head
-    details = [each for each in said if each.says_why and each.line.text and _WORD.search(each.line.text)]
-    if head.finding.rule and head.finding.rule.is_heading:
-        details = [each for each in details if each is not head and each.words]
-    return max(details, key=_promise, default=None) or next(iter(reasons), head)
-
-
-def _promise(said: _Said) -> tuple[bool, bool, bool]:
-    """A sort key under which the likeliest line to say why is the greatest."""
-    signs = [table()[name] for name in said.words]
-    return said.finding.rule is not None, any(sign.says_why for sign in signs), weigh(dict.fromkeys(said.words, 1)) >= 0
+    reasons = sorted(reasons, key=lambda each: [not pattern.search(each.line.text) for pattern in shape.reason])
+    only_names = head.finding.rule is not None and head.finding.rule.is_heading
+    details = [each for each in said if each.says_why and not (each is head and only_names)]
+    in_order_of_choice = chain(
+        (each for each in (*reasons, *said) if each.finding.is_precise_cause),
+        (each for each in reasons if each.says_why),
+        (each for each in details[:1] if each is head and (head.finding.rule or head.finding.entry.level)),
+        (each for each in details if each.finding.rule),
+        details[:1] if head.line.text.endswith(":") and not (only_names or head.is_wrapper) else (),
+        (each for each in details if each.words & signs_that("nominates")),
+        () if only_names else details,
+        reasons,
+    )
+    return next(in_order_of_choice, head)
 
 
 def _as_whole(cited: _Said, head: _Said) -> Finding:
@@ -147,7 +155,5 @@ def _as_whole(cited: _Said, head: _Said) -> Finding:
         is_informational=finding.entry.is_informational or first.entry.is_informational,
         is_flagged=cited.line.entry.is_flagged or head.line.entry.is_flagged,
     )
-    keeps_own = finding.rule and (finding.is_precise_cause or not (first.rule and first.rule.is_heading))
-    return Finding(
-        finding.line, entry, finding.rule if keeps_own or (first.only_reports and cited is not head) else first.rule
-    )
+    has_own_rule = finding.rule and not (first.rule and first.rule.is_heading and finding.rule.vague)
+    return Finding(finding.line, entry, finding.rule if has_own_rule or first.only_reports else first.rule)

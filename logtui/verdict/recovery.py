@@ -75,6 +75,7 @@ def weigh_trouble(reading: SegmentReading, *, work_elsewhere: int, was_stopped: 
             **_severity(read),
             "went_on": own_work,
             "others_went_on": min(other_work, _MOST_LINES_OF_OTHERS),
+            "scripts_go_on": finding.rule is not None and finding.rule.survivable and own_work + other_work > 0,
             "success_follows": is_success_stated,
             "its_step_succeeded": any(rule.ends is Scope.STEP for rule in successes),
             "end_follows": bool(successes) and not is_success_stated and not read.is_fatal,
@@ -104,7 +105,6 @@ def _severity(read: ReadMessage) -> Signs:
     return {
         **gravity,
         "left_a_stack_trace": read.is_trace,
-        "scripts_go_on": finding.rule is not None and finding.rule.survivable,
         "only_informs": finding.entry.is_informational,
     }
 

@@ -13,7 +13,7 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import is_excerpt, is_frame, shape_starting
 from logtui.rules.rule import Scope
 from logtui.verdict.reading import ReadMessage, read_message
-from logtui.verdict.weights import table, word_signs
+from logtui.verdict.weights import signs_that, word_signs
 
 _MOST_ERRORS = 250
 """How many errors are weighed, counted from the end."""
@@ -31,7 +31,7 @@ ACCOUNTING_LINE = re.compile(
 """A line of the usage report that many clusters append to a job's output, such as `CPU Efficiency: 12%`."""
 _STOCK_REMARK = re.compile(
     r"-{10}|={10}|\[[\w.-]{1,100}:\d+\] |with errorcode|NOTE: invoking|You may or may not|exactly when"
-    r"|note: [Rr]un with|\^\^\^ \+\+\+|section_(?:start|end):\d|##\[(?:end)?group\]"
+    r"|note: [Rr]un with|\^\^\^ \+\+\+|section_(?:start|end):\d|travis_(?:time|fold):|##\[(?:end)?group\]"
 )
 """The start of a ruled line, or of what a runtime, a launcher or a runner prints whatever has happened."""
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -154,14 +154,14 @@ class SegmentReading:
         self._taken.update(line.number for line, _ in message.parts)
         if read is None:
             return message.shape.is_work
-        if read.is_error or _nominates(read.words) or head.number in self.red_lines:
+        if read.is_error or read.words & signs_that("nominates") or head.number in self.red_lines:
             self.messages.append(read)
         is_remark = read.finding.entry.level or read.is_wrapper or message.shape.starts or "gives_advice" in read.words
         return not is_remark and is_ordinary(head.text)
 
     def _is_hint(self, line: Line) -> bool:
         """Whether a line that does not call itself an error or a warning may mean trouble, by its wording or colour."""
-        if not (_nominates(word_signs(line.text)) or line.number in self.red_lines) or is_frame(line.text):
+        if not (word_signs(line.text) & signs_that("nominates") or line.number in self.red_lines) or is_frame(line.text):
             return False
         return not is_excerpt(line.text) and bool(self.ending or not is_measurement(line.text))
 
@@ -176,7 +176,7 @@ class SegmentReading:
         return {error.line for error in weighed}
 
     def _first_ending(self, endings: list[Finding], errors: list[Finding]) -> Finding | None:
-        """The first line that ends the job or, failing that, the last error that a runner flagged in its first such step."""
+        """The first line that ends the job, or else the last error of the first step in which a runner flagged any."""
         if of_job := [each for each in endings if each.ends is Scope.JOB]:
             return min(of_job, key=lambda each: each.line)
         flagged = [error for error in errors if error.entry.is_flagged]
@@ -196,10 +196,6 @@ class SegmentReading:
         named = [step for step in steps if name and step.captured("step") == name]
         with_output = [step for step in steps if step.line < self.end - 1]
         return max((step.line for step in named or with_output), default=self.segment.first)
-
-
-def _nominates(words: frozenset[str]) -> bool:
-    return any(table()[name].nominates for name in words)
 
 
 def is_ordinary(message: str) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import tomli
 
@@ -30,6 +30,7 @@ class Sign(NamedTuple):
     words: str = ""
     nominates: bool = False
     says_why: bool = False
+    says_it_failed: bool = False
     wraps: bool = False
 
     def strength(self, amount: int) -> float:
@@ -44,6 +45,12 @@ class Sign(NamedTuple):
 def table() -> dict[str, Sign]:
     """Every sign, by name."""
     return {name: Sign(**fields) for name, fields in _file().items() if isinstance(fields, dict)}
+
+
+@cache
+def signs_that(quality: Literal["nominates", "says_why", "says_it_failed", "wraps"]) -> frozenset[str]:
+    """The names of the signs that have one of these fields set."""
+    return frozenset(name for name, sign in table().items() if getattr(sign, quality))
 
 
 @cache
