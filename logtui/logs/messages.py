@@ -1,5 +1,6 @@
 """Cutting a log into messages: the lines that a reader takes together, such as those of a traceback."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -21,6 +22,7 @@ _STRAYS_AMONG_FRAMES = 6
 _MOST_LINES_UNDER_HEADING = 4
 _MOST_LINES_OF_OTHERS = 200
 """How many lines of other processes in a row may interrupt a message."""
+_NUMBERED_ITEM = re.compile(r" *\d+: ")
 
 
 class Part(Enum):
@@ -74,9 +76,7 @@ class MessageCutter:
 
     def line(self, number: int) -> Line:
         if number not in self._lines:
-            entry = shapes.relayed(self._log.parsed_line(number))
-            text = entry.message.lstrip()
-            self._lines[number] = Line(number, entry, text.rstrip(), len(entry.message) - len(text))
+            self._lines[number] = _as_line(number, shapes.relayed(self._log.parsed_line(number)))
         return self._lines[number]
 
     def message_at(self, first: int, last: int) -> Message:
@@ -107,8 +107,15 @@ class MessageCutter:
             if not has_writers or line.entry.actor == head.entry.actor:
                 latest = number
                 yield line
+            elif not head.entry.actor and _NUMBERED_ITEM.match(text := self._log.index.line(number)):
+                yield _as_line(number, ParsedLine(text, line.entry.level))  # it only looks like a process's label
             elif number - latest > _MOST_LINES_OF_OTHERS:
                 return
+
+
+def _as_line(number: int, entry: ParsedLine) -> Line:
+    text = entry.message.lstrip()
+    return Line(number, entry, text.rstrip(), len(entry.message) - len(text))
 
 
 class _Cut:
@@ -201,7 +208,9 @@ class _Cut:
 
     def _is_graver(self, line: Line) -> bool:
         """Whether a line is an error below a first line that is none, so that it must stand by itself."""
-        return self._is_error(line) and not (self._is_error(self._head) or self._shape.starts and not self._shape.ignored)
+        return self._is_error(line) and not (
+            self._is_error(self._head) or (self._shape.starts and not self._shape.ignored)
+        )
 
     def _is_under_heading(self, line: Line) -> bool:
         """Whether a line follows one that ends in a colon, or finishes the sentence of such a line."""

@@ -176,7 +176,7 @@ class Assessment:
             trouble
             for reading in self._readings
             for trouble in weigh_trouble(
-                reading, work_elsewhere=self._lines_beside(reading), was_stopped=self._stop is not None
+                reading, [other for other in self._readings if other is not reading], was_stopped=self._stop is not None
             )
         ]
 
@@ -185,9 +185,6 @@ class Assessment:
         """The trouble that makes the outcome `failed`: a likely crash, or whatever the output ends in."""
         likely = (trouble for trouble in self._troubles if trouble.margin >= _FAILED_FROM_MARGIN)
         return [trouble for trouble in likely if trouble.is_crash or trouble.signs["went_on"] <= _LAST_LINES_OF_WORK]
-
-    def _lines_beside(self, reading: SegmentReading) -> int:
-        return sum(other.segment.last - other.segment.first + 1 for other in self._readings if other is not reading)
 
     @cached_property
     def _failure(self) -> _Failure | None:
@@ -216,10 +213,10 @@ class Assessment:
         seeks_last_output = failure is not None and failure.reading is reading and failure.is_silent_exit
         for candidate in find_candidates(reading, failed_at, seeks_last_output=seeks_last_output):
             finding = candidate.finding
-            if not (self.certainty or reading.errors or reading.work_after(finding.line) < _LAST_LINES_OF_WORK):
-                continue
-            is_stop = self._stop is not None and reading is self._ended and finding.line == self._stop.line
             trouble = troubles.get(finding.line)
+            if not (self.certainty or finding.is_error or (trouble and trouble.signs["went_on"] < _LAST_LINES_OF_WORK)):
+                continue  # in a job that may be well, a word of trouble makes no suspect
+            is_stop = self._stop is not None and reading is self._ended and finding.line == self._stop.line
             is_kill = finding.rule is not None and finding.rule.outside and (trouble is None or trouble.margin > 0)
             signs = {
                 "killed_from_outside": is_kill,

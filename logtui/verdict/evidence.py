@@ -23,6 +23,8 @@ _NEIGHBOURING_LINES = 4
 _LONG_LINE_CHARACTERS = 300
 _MOST_STEPS_OF_ONE_FAILURE = 5
 """How many steps may fail in turn for one reason. More are those of a loop, or of several jobs that share a file."""
+_NO_REASONS = {"shows_progress", "gives_advice", "says_passed"}
+"""The signs by which a line with no word of trouble is not even a guess."""
 _LAST_OUTPUTS = 8
 """How many of the last ordinary lines of a step that failed may be its reason."""
 
@@ -57,7 +59,8 @@ def _last_output(reading: SegmentReading, failed_at: int) -> list[ReadMessage]:
     """The last lines of work in the step that failed, other than those that may mean trouble anyway."""
     known = {each.message.first for each in reading.messages} | {step.line for step in reading.steps}
     lines = [line.number for line in reading.work if reading.step_start <= line.number <= failed_at]
-    return list(filter(None, (reading.message_at(line) for line in lines[-_LAST_OUTPUTS:] if line not in known)))
+    messages = (reading.message_at(line) for line in lines[-_LAST_OUTPUTS:] if line not in known)
+    return [each for each in messages if each and each.words.isdisjoint(_NO_REASONS)]
 
 
 def with_explanations(candidates: Sequence[Candidate], readings: Sequence[SegmentReading]) -> list[Candidate]:
@@ -129,7 +132,9 @@ class _Surroundings:
         self._lines = [each.line for each in telling]
         self._errors = [each for each in telling if each.is_error]
         self._wrappers = [each for each in reading.messages if each.is_wrapper]
-        self._is_abort = any(each.line == failed_at and each.is_fatal and not each.finding.ends for each in self._wrappers)
+        self._is_abort = any(
+            each.line == failed_at and each.is_fatal and not each.finding.ends for each in self._wrappers
+        )
         """Whether the failure shows where a program gives up, which it does right after saying why."""
         self._step_start = self._start_of_step(failed_at)
         in_step = [each.finding for each in telling if self._step_start <= each.line <= failed_at]
@@ -182,7 +187,7 @@ class _Surroundings:
             "is_first_of_a_list": self._deferred_in_step[:1] == [line],
             "listed_failures_above": bisect_left(self._deferred_in_step, line),
             "in_an_earlier_step": line < self._step_start,
-            "got_past_its_step": line < self._step_start and is_survivable,
+            "got_past_its_step": line < self._step_start and (is_survivable or line >= reading.step_start),
             "errors_above": bisect_left(self._errors_in_step, line),
             "crashes_above": bisect_left(self._crashes_in_step, line),
             "trouble_further_on": len(self._last_of_each_trouble) - bisect_right(self._last_of_each_trouble, line),

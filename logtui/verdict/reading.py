@@ -61,10 +61,11 @@ class _Said(NamedTuple):
     finding: Finding
     words: frozenset[str]
     is_wrapper: bool
+    is_first: bool
 
     @property
     def says_why(self) -> bool:
-        is_heading = self.line.text.endswith(":") and (self.finding.is_error or own_words(self.line.text) < _FEWEST_WORDS)
+        is_heading = self.line.text.endswith(":") and (self.is_first or own_words(self.line.text) < _FEWEST_WORDS)
         return not (self.is_wrapper or is_heading) and bool(_WORD.search(self.line.text))
 
 
@@ -107,14 +108,16 @@ def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> 
     if is_reason and situation and finding.kind is not RuleKind.CAUSE and not (finding.rule and finding.rule.wraps):
         finding = finding.with_rule(log.rules.standing_for(situation))
     words = word_signs(line.text)
-    return _Said(line, finding, words, finding.only_reports or _only_passes_on(finding.rule, line.text, words))
+    is_wrapper = finding.only_reports or _only_passes_on(finding.rule, line.text, words)
+    return _Said(line, finding, words, is_wrapper, is_first=is_reason or line.number == message.first)
 
 
 def _only_passes_on(rule: Rule | None, text: str, words: frozenset[str]) -> bool:
     """Whether a line's wording says that something failed, and nothing of why. A rule may know better."""
     if (rule and (not rule.vague or rule.deferred)) or words & signs_that("says_why"):
         return False
-    names_little = bool(words & signs_that("says_it_failed")) and own_words(text) <= (0 if rule else 1)
+    most_words = 0 if rule or "says_fatal" in words else 1  # one word may be the name of the tool that reports it
+    names_little = bool(words & signs_that("says_it_failed")) and own_words(text) <= most_words
     return names_little or bool(words & signs_that("wraps"))
 
 
@@ -141,7 +144,7 @@ def _most_specific(said: Sequence[_Said], reasons: Sequence[_Said], message: Mes
         (each for each in details if each.finding.rule),
         details[:1] if head.line.text.endswith(":") and not (only_names or head.is_wrapper) else (),
         (each for each in details if each.words & signs_that("nominates")),
-        () if only_names else details,
+        details if head.line.text.endswith(":") or not head.finding.rule else (),
         reasons,
     )
     return next(in_order_of_choice, head)

@@ -15,7 +15,9 @@ from logtui.verdict.weights import Signs, weigh
 
 _MOST_LINES_OF_OTHERS = 100
 """The cap on the lines of other processes' work, beyond which more says nothing of the one that failed."""
-_COMPLAINTS = {"complains", "shows_usage"}
+_LAST_LINES = 5
+"""How many of a stream's last lines of work may say that the work is done."""
+_COMPLAINTS = {"complains", "shows_usage", "says_failed", "says_fatal", "shows_a_cross"}
 """The signs by which a message that does not call itself an error may still be a program's last word."""
 
 
@@ -50,15 +52,17 @@ class _Sequel:
     successes_by_actor: defaultdict[str, list[Rule]] = field(default_factory=lambda: defaultdict(list))
 
 
-def weigh_trouble(reading: SegmentReading, *, work_elsewhere: int, was_stopped: bool) -> Iterator[Trouble]:
+def weigh_trouble(reading: SegmentReading, others: Sequence[SegmentReading], *, was_stopped: bool) -> Iterator[Trouble]:
     """Weigh the errors and complaints above a reading's end, from the last to the first.
 
-    `work_elsewhere` counts the lines of the job's other streams, which may or may not have been written later.
+    `others` are the job's other streams, which may or may not have been written later.
     `was_stopped` says that the job lived on until something stopped it.
     """
     ending_line = reading.ending.line if reading.ending else 0
     above_end = (each for each in reading.messages if each.line <= reading.end and each.line != ending_line)
     messages = [each for each in above_end if each.is_error or _is_complaint(each)]
+    work_elsewhere = sum(other.segment.last - other.segment.first + 1 for other in others)
+    is_done_elsewhere = bool(messages) and any(map(_ends_well, others))
     sequel = _Sequel()
     survived_repeats = _count_survived_repeats(reading, messages)
     unseen = list(reading.work)
@@ -69,13 +73,15 @@ def weigh_trouble(reading: SegmentReading, *, work_elsewhere: int, was_stopped: 
         work = reading.work_after(read.line)
         own_work = work if was_stopped else 0 if finding.is_deferred else _own_work(sequel, actor, work)
         other_work = work - own_work + work_elsewhere + reading.log.warnings.count(read.message.last + 1, reading.end)
+        is_survivable = finding.rule is not None and finding.rule.survivable
         successes = sequel.successes_by_actor[actor]
         is_success_stated = any(not rule.vague for rule in successes)
         signs = {
             **_severity(read),
             "went_on": own_work,
             "others_went_on": min(other_work, _MOST_LINES_OF_OTHERS),
-            "scripts_go_on": finding.rule is not None and finding.rule.survivable and own_work + other_work > 0,
+            "scripts_go_on": is_survivable and (was_stopped or own_work + other_work > 0),
+            "other_stream_ends_well": is_done_elsewhere and (is_survivable or not read.is_fatal),
             "success_follows": is_success_stated,
             "its_step_succeeded": any(rule.ends is Scope.STEP for rule in successes),
             "end_follows": bool(successes) and not is_success_stated and not read.is_fatal,
@@ -85,8 +91,12 @@ def weigh_trouble(reading: SegmentReading, *, work_elsewhere: int, was_stopped: 
         yield Trouble(reading, read, signs)
 
 
+def _ends_well(reading: SegmentReading) -> bool:
+    return any(reading.log.rules.success.first(line.text) for line in reading.work[-_LAST_LINES:])
+
+
 def _is_complaint(read: ReadMessage) -> bool:
-    return not (read.finding.entry.level or read.words.isdisjoint(_COMPLAINTS))
+    return not (read.finding.entry.level or read.words.isdisjoint(_COMPLAINTS) or "says_warning" in read.words)
 
 
 def _severity(read: ReadMessage) -> Signs:

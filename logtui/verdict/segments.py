@@ -161,7 +161,9 @@ class SegmentReading:
 
     def _is_hint(self, line: Line) -> bool:
         """Whether a line that does not call itself an error or a warning may mean trouble, by its wording or colour."""
-        if not (word_signs(line.text) & signs_that("nominates") or line.number in self.red_lines) or is_frame(line.text):
+        if not (word_signs(line.text) & signs_that("nominates") or line.number in self.red_lines) or is_frame(
+            line.text
+        ):
             return False
         return not is_excerpt(line.text) and bool(self.ending or not is_measurement(line.text))
 
