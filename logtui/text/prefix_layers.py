@@ -186,6 +186,11 @@ def _precede_no_field(matches: Matches) -> bool:
     return not all(_OWN_FIELD.match(match.string, match.end()) for match in matches)
 
 
+def _are_last_cells(matches: Matches) -> bool:
+    """Whether the bars stand before whole lines, and are not the left edge of a box or of a table in the log."""
+    return sum(match.string.rstrip().endswith(b"|") for match in matches) * 2 < len(matches)
+
+
 def _names_repeat(matches: Matches) -> bool:
     """Whether the names are those of a few writers, unlike the first words of messages or the cells of a table."""
     return len({match["name"] for match in matches}) * 2 <= len(matches)
@@ -263,6 +268,8 @@ WRAPPERS = (
 """What the programs that collect or relay a log put around its lines. Each comes before those that match its start."""
 
 _QUOTE = Layer(rb"[ \t]{0,8}>(?: ?>){0,8} ?", b" \t>", b">")
+_WEB_TABLE = Layer(rb"(?: |\xc2\xa0){1,2}\|%b" % _GAP, b" \xc2", b"|", confirm=_are_last_cells)
+"""The empty first cell of each row, where a web page shows a log as a table and the copy was pasted as Markdown."""
 _BYTES_LITERAL = _BytesLiteral(rb"""b['"]""", b"b")
 _LINE_NUMBER = _LineNumbers(rb"(?!\d{4}-\d\d-\d\d[T ]) {0,9}(\d{1,10})(?:[:-]|\t| ?\| ?)", b" 0123456789")
 _INDENTATION = _Indentation(rb"[ \t]{1,32}", b" \t")
@@ -276,4 +283,4 @@ def all_layers(extensions: tuple[str, ...]) -> tuple[Layer, ...]:
     """
     endings = "|".join([r"log(?:\.\d{1,8})?", "out", "err", "txt", *extensions])
     file_name = Layer(rf"[^\s:]{{0,200}}\.(?:{endings})[:-](?=\S| {{2}})".encode())
-    return _QUOTE, *WRAPPERS, file_name, _BYTES_LITERAL, _LINE_NUMBER, _INDENTATION
+    return _QUOTE, _WEB_TABLE, *WRAPPERS, file_name, _BYTES_LITERAL, _LINE_NUMBER, _INDENTATION

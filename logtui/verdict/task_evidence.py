@@ -3,15 +3,23 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
+from logtui.logs.findings import Finding
+from logtui.logs.messages import Message, MessageCutter, Part
 from logtui.logs.scanned_log import ScannedLog
+from logtui.logs.shapes import PLAIN, is_frame, is_ruler
 from logtui.model import Cause, Confidence, Outcome, Owner, Quote
 from logtui.rules.rule import RuleKind, Scope, Situation
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.inputs import DiagnosisInput, InnerJob
 from logtui.verdict.ranking import Candidate, Ranking, rule_signs
+from logtui.verdict.reading import own_words, read_message
 from logtui.verdict.segments import Segment
+
+REASON_LINES = 20
+"""How many lines of a manager's own message are read for the one that says what is wrong."""
 
 
 def managers_report(run_log: ScannedLog, line: int, reason_line: int | None = None) -> Candidate:
@@ -20,9 +28,31 @@ def managers_report(run_log: ScannedLog, line: int, reason_line: int | None = No
     chain = [run_log.quote(line)] if finding.line != line else []
     if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
         finding = finding.with_rule(run_log.rules.standing_for(Situation.UNEXPLAINED))
-    is_kill = finding.rule is not None and finding.rule.outside
+    is_kill = _is_kill(finding)
     signs = {**rule_signs(finding), "killed_from_outside": is_kill, "reports_the_failure": not is_kill}
     return Candidate(run_log, finding, signs, chain=chain.copy)
+
+
+def stated_reason(report: Segment) -> Candidate | None:
+    """The line that says what is wrong in one of a manager's own messages, whose extent only its system knows.
+
+    That is the first that says anything, unless it heads a more specific one. None if all only pass on a failure.
+    """
+    log, cutter = report.log, MessageCutter(report.log)
+    lines = map(cutter.line, range(report.first, min(report.last, report.first + REASON_LINES) + 1))
+    text = [line for line in takewhile(lambda line: not is_frame(line.text), lines) if line.text]
+    findings = {line: log.finding(line.number) for line in text if not is_ruler(line.text)}
+    telling = [line for line, finding in findings.items() if _says_something(finding)]
+    opening = next((line for line in telling if not _is_heading(findings[line])), None)
+    parts = [(line, Part.REASON if line is opening else Part.TEXT) for line in findings]
+    # A bare name or value is never cited, but belongs in the detail.
+    citable = [(line, part) for line, part in parts if line in telling or line is text[0]]
+    cited = read_message(log, Message(PLAIN, citable)) if telling else None
+    if cited is None or cited.finding.only_reports:
+        return None
+    error = cited.finding.with_rule(cited.finding.rule)
+    signs = {**rule_signs(error), "given_as_the_reason": 1, "killed_from_outside": _is_kill(error)}
+    return Candidate(log, error, signs, message=read_message(log, Message(PLAIN, parts)))
 
 
 def reported_at(candidates: Iterable[Candidate], run_log: ScannedLog, line: int) -> list[Candidate]:
@@ -102,6 +132,20 @@ def places_in(folder: Path, logged_path: str) -> list[Path]:
     if not path.is_absolute() or path.is_relative_to(folder):
         return [folder / path]
     return [folder.joinpath(*path.parts[start:]) for start in range(1, len(path.parts))]
+
+
+def _says_something(finding: Finding) -> bool:
+    if finding.rule:
+        return finding.rule.kind.is_trouble and not finding.only_reports
+    return own_words(finding.entry.message) > 1
+
+
+def _is_heading(finding: Finding) -> bool:
+    return finding.rule is not None and finding.rule.is_heading
+
+
+def _is_kill(finding: Finding) -> bool:
+    return finding.rule is not None and finding.rule.outside
 
 
 def _chain_with(candidate: Candidate, report: Quote) -> list[Quote]:

@@ -14,8 +14,16 @@ from logtui.systems.nextflow.error_block import ErrorBlock, read_error_block
 from logtui.systems.nextflow.work_folders import TaskOutput, find_work_folder, in_quoted_output, read_output
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ledger import TaskEvent, TaskState
-from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
-from logtui.verdict.task_evidence import cached_ranking, cause_of, managers_report, naming_task, reported_at
+from logtui.verdict.ranking import Candidate, Ranking, rank
+from logtui.verdict.segments import Segment
+from logtui.verdict.task_evidence import (
+    cached_ranking,
+    cause_of,
+    managers_report,
+    naming_task,
+    reported_at,
+    stated_reason,
+)
 from logtui.verdict.tasks import AttemptEvidence, RunTasks
 
 _EXIT_STATUS = re.compile(r"exit status \((\d+)\)|; exit: (\d+);")
@@ -91,9 +99,9 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
             own += cause_of(self.inputs.links.inner_job(job_folder))
         if attempt.no_host_line:  # it says less than the job's own logs would
             own.append(replace(managers_report(log, attempt.no_host_line), signs={"given_as_the_reason": 1}))
-        reason_line = block.reason.first if block and block.reason and block.reason.last >= block.reason.first else line
-        report = _reason_given(log, line, reason_line, has_exited=status not in ("", "-", "0"))
-        return naming_task(rank([*reported_at(own, log, reason_line), report]), f"task {attempt.name or attempt.task}")
+        reason = (block and block.reason) or Segment(log, line, line)
+        report = _reason_given(reason, line, has_exited=status not in ("", "-", "0"))
+        return naming_task(rank([*reported_at(own, log, reason.first), report]), f"task {attempt.name or attempt.task}")
 
 
 def _blamed_attempt(attempts: list[ProcessAttempt], block: ErrorBlock) -> ProcessAttempt:
@@ -112,15 +120,14 @@ def _blamed_attempt(attempts: list[ProcessAttempt], block: ErrorBlock) -> Proces
     return ProcessAttempt(next(retried, task_hash or "not started"), task_hash, block.task_name)
 
 
-def _reason_given(log: ScannedLog, line: int, reason_line: int, *, has_exited: bool) -> Candidate:
+def _reason_given(reason: Segment, line: int, *, has_exited: bool) -> Candidate:
     """Nextflow's reason for an attempt's failure. It is the cause itself, unless it only tells how the script ended."""
-    finding = log.finding(reason_line)
-    if finding.only_reports or (finding.rule is None and reason_line == line):
-        return managers_report(log, reason_line)
-    finding = finding.with_rule(finding.rule)
-    is_the_cause = finding.is_precise_cause or not has_exited
-    chain = [log.quote(line)] if line != reason_line else []
-    return Candidate(log, finding, {**rule_signs(finding), "given_as_the_reason": is_the_cause}, chain=chain.copy)
+    log, stated = reason.log, stated_reason(reason)
+    if stated is None or (stated.finding.rule is None and reason.first == line):
+        return managers_report(log, reason.first)
+    chain = [log.quote(line)] if line != reason.first else []
+    is_the_cause = stated.finding.is_precise_cause or not has_exited
+    return replace(stated, chain=chain.copy).with_signs(given_as_the_reason=is_the_cause)
 
 
 def _exit_status_in(message: str) -> str:

@@ -127,6 +127,11 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         return self.abort is not None or self.error_block_line is not None
 
     @property
+    def is_finishing(self) -> bool:
+        """Whether a task's failure has stopped it, and it lets the other tasks run to their end."""
+        return self.abort is not None and self.abort.entry.message.startswith("Execution cancelled")
+
+    @property
     def has_succeeded(self) -> bool:
         """Whether it has ended in good order, and nothing has stopped it."""
         return self.end_line is not None and not (self.has_stopped or self.fails_on_ignored)
@@ -179,7 +184,7 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         if completed["status"] == "0" or (completed["status"] == completed["error"] == "-" and not attempt.job_id):
             state = TaskState.SUCCEEDED if completed["error"] == "-" else TaskState.FAILED
             self.record(attempt, TaskEvent(state, line, stamp))
-        elif self.abort is None or self.abort.entry.message.startswith("Execution cancelled"):
+        elif self.abort is None or self.is_finishing:
             self.record(attempt, TaskEvent(TaskState.FAILED, line, stamp))
         else:  # the abort has killed it
             self.record(attempt)
@@ -202,7 +207,8 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         """Take in a line that is about no single attempt, and is not quoted."""
         message = finding.entry.message.rstrip()
         if _ERROR_BLOCK.match(message) or _ERROR_BLOCK_PART.match(message):
-            if not self.has_stopped:
+            # The console draws its notices above its errors, so the block may follow the word that it has stopped.
+            if not self.error_block_line and (self.abort is None or self.is_finishing):
                 self.error_block_line = finding.line
                 self.keep_rest()  # it may be about one that has just seemed to succeed
                 self.note_change(awaited_line=sys.maxsize)

@@ -28,7 +28,9 @@ class ErrorBlock(NamedTuple):
 
     @property
     def reason(self) -> Segment | None:
-        return self.parts.get("Caused by")
+        """What stands under "Caused by". None until that has a line."""
+        part = self.parts.get("Caused by")
+        return part if part and part.last >= part.first else None
 
     @property
     def stdout(self) -> Segment | None:

@@ -1,23 +1,18 @@
 """Why a run stopped when no task had failed: an error in the pipeline or its set-up, or a signal."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
-from logtui.logs.shapes import is_frame
-from logtui.rules.rule import RuleKind
 from logtui.systems.nextflow.collector import CONSOLE_ERROR, NextflowRun
 from logtui.verdict.explain import quote_chain
-from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
-from logtui.verdict.task_evidence import managers_report
+from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.segments import Segment
+from logtui.verdict.task_evidence import REASON_LINES, managers_report, stated_reason
 
-_RECORD_LINES = 30
-"""How many lines of a record are read for the one that says what is wrong."""
 _RUN_HEADER = re.compile(r" ?N E X T F L O W|Launching `|executor > |\[.{9}\] |WARN: ")
-_TWO_WORDS = re.compile(r"[^\W\d_]{2}.{0,200}\s.{0,200}[^\W\d_]{2}")
 
 
 def why_stopped(log: ScannedLog, run: NextflowRun) -> Ranking:
@@ -29,14 +24,14 @@ def why_stopped(log: ScannedLog, run: NextflowRun) -> Ranking:
     candidates = [
         replace(candidate, chain=quote_chain(log, [each for each in records if each.line > record.line]).copy)
         for record in records
-        for candidate in _telling_lines(log, record)
+        if not (record is abort and run.is_finishing) and (candidate := stated_reason(_lines_of(log, record)))
     ]
     return rank(candidates or [managers_report(log, records[0].line)])
 
 
 def _paragraph_above(log: ScannedLog, line: int) -> Finding:
     """The first line of the paragraph that ends above a line. Console output has blank lines around an error."""
-    above = range(line - 1, max(log.index.first, line - _RECORD_LINES) - 1, -1)
+    above = range(line - 1, max(log.index.first, line - REASON_LINES) - 1, -1)
 
     def is_blank(other: int) -> bool:
         return not log.parsed_line(other).message.strip()
@@ -47,25 +42,10 @@ def _paragraph_above(log: ScannedLog, line: int) -> Finding:
     return log.finding(min(takewhile(is_part, dropwhile(is_blank, above)), default=line))
 
 
-def _telling_lines(log: ScannedLog, record: Finding) -> Iterator[Candidate]:
-    """The first line of a record that says what is wrong, and any later one that a rule knows as a cause."""
-    has_told = False
-    for finding in _lines_of(log, record):
-        says_something = finding.rule is not None or _TWO_WORDS.search(
-            finding.entry.message.removeprefix(CONSOLE_ERROR)
-        )
-        is_excused = finding.only_reports or finding.kind is RuleKind.HARMLESS
-        if finding.is_precise_cause or (says_something and not is_excused and not has_told):
-            has_told = True
-            error = finding.with_rule(finding.rule)
-            yield Candidate(log, error, {**rule_signs(error), "given_as_the_reason": 1})
-
-
-def _lines_of(log: ScannedLog, record: Finding) -> Iterator[Finding]:
-    """A record's first line and those that continue it, without the frames of stack traces."""
-    yield record
-    for line, entry in log.parsed_lines(record.line + 1, min(record.line + _RECORD_LINES, log.last_scanned_line)):
-        if entry.stamp or entry.message.startswith(CONSOLE_ERROR):
-            return
-        if not is_frame(entry.message.strip()):
-            yield log.classified(line, entry)
+def _lines_of(log: ScannedLog, record: Finding) -> Segment:
+    """A record's first line and those that continue it."""
+    below = Segment.of(log, record.line + 1, record.line + REASON_LINES)
+    for line, entry in log.parsed_lines(below.first, below.last):
+        if entry.stamp or entry.message.startswith(CONSOLE_ERROR) or _RUN_HEADER.match(entry.message):
+            return Segment(log, record.line, line - 1)
+    return below._replace(first=record.line)

@@ -1,19 +1,18 @@
 """The attempts at a run's jobs, and why each failed: by its logs, its cluster job, and the run's own output."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Cause, LogRange, TaskJob
-from logtui.rules.rule import RuleKind
+from logtui.model import LogRange, TaskJob
 from logtui.systems.snakemake.job_logs import JobLogs
-from logtui.systems.snakemake.ledger import EXCEPTION_LINES, SCRIPT_SEARCH_LINES, RuleAttempt, SnakemakeRun
-from logtui.systems.snakemake.notices import Notice, NoticeKind
+from logtui.systems.snakemake.ledger import RuleAttempt, SnakemakeRun
+from logtui.systems.snakemake.notices import NoticeKind
+from logtui.systems.snakemake.reports import FailureReport, claimants, exception_at, failure_reports, position_of
 from logtui.text.masking import masked
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
+from logtui.verdict.ranking import Candidate, Ranking, rank
 from logtui.verdict.segments import Segment
 from logtui.verdict.task_evidence import (
     cached_ranking,
@@ -22,13 +21,14 @@ from logtui.verdict.task_evidence import (
     managers_report,
     naming_task,
     reported_at,
+    stated_reason,
 )
 from logtui.verdict.tasks import AttemptEvidence, RunTasks
 
 _FAILURES_READ_PAST = 3
 """Past how many other jobs' failures the run's output is always read for a job's, which may overlap thousands."""
-_MESSAGE_LINES = 4
-"""How many lines of an exception are read. The first has its name and place, and its message is below that."""
+_RIVALS = 8
+"""How many failures on each side of a job's may have the better claim to some output."""
 
 
 class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
@@ -40,9 +40,9 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         super().__init__(inputs, ledgers)
         ((self._log, self._run),) = ledgers.items()
         self._job_logs = JobLogs(inputs, self._run)
-        self._failure_lines = sorted(each.failure.line for each in self._run.attempts if each.failure)
+        self._reports = failure_reports(self._log, self._run)
         self._above_failure: dict[int, list[Candidate]] = {}
-        """The candidates between a failure and the one before it, by its position in `_failure_lines`."""
+        """The candidates between a failure and the one before it, by its position in `_reports`."""
 
     @property
     def implies_success(self) -> bool:
@@ -53,9 +53,11 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         logs = [log for file in files if (log := self.inputs.open(file))]
         ranking = Ranking()
         if failure := attempt.failure:
-            last = self._last_line_about(failure)
-            state = last, len(failure.copied_logs), attempt.name
-            work_out = partial(self._why_failed, attempt, failure, last, logs)
+            position = position_of(failure.line, self._reports)
+            report = self._reports[position]
+            nearby = self._reports[max(position - _RIVALS, 0) : position + _RIVALS + 1]
+            state = report.last, nearby[-1].last, nearby[-1].script, len(failure.copied_logs), attempt.name
+            work_out = partial(self._why_failed, attempt, report, nearby, logs)
             ranking = cached_ranking(self.inputs, [self._log, *logs], failure, state, work_out)
         job = TaskJob(attempt.job_id, job_file.path if job_file else None) if attempt.job_id else None
         lines = tuple(line for notice in reversed(attempt.notices) for line in range(notice.line, notice.last + 1))
@@ -65,60 +67,63 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         """The paths of the logs that an attempt names, and that are not there."""
         return [path for path in attempt.logs if self._job_logs.find(path) is None]
 
-    def _why_failed(self, attempt: RuleAttempt, failure: Notice, last: int, logs: Sequence[ScannedLog]) -> Ranking:
-        log = self._log
+    def _why_failed(
+        self, attempt: RuleAttempt, report: FailureReport, nearby: Sequence[FailureReport], logs: Sequence[ScannedLog]
+    ) -> Ranking:
+        log, failure = self._log, report.failure
         own = [candidate for each in logs for candidate in in_own_log(self.inputs, each)]
         if not any(each.last_scanned_line for each in logs):
             own = [candidate for lines in failure.copied_logs for candidate in in_output(Segment.of(log, *lines))]
         candidates = [candidate.with_signs(in_its_own_log=1) for candidate in own]
-        candidates += self._in_run_output(attempt, failure, last)
-        report = next((each for each in candidates if each.log is log and each.finding.line == failure.line), None)
-        candidates = [each for each in candidates if not (each.log is log and each.finding.only_reports)]
-        bare_report = [] if report and not report.finding.only_reports else [managers_report(log, failure.line)]
+        candidates += self._in_run_output(attempt, report, nearby)
+        has_reason = any(each.log is log and each.finding.line == failure.line for each in candidates)
+        bare_report = [] if has_reason else [managers_report(log, failure.line)]
         return naming_task(rank([*reported_at(candidates, log, failure.line), *bare_report]), f"rule {attempt.name}")
 
-    def _in_run_output(self, attempt: RuleAttempt, failure: Notice, last: int) -> list[Candidate]:
-        """The candidates among what the run printed while an attempt ran, mixed with the output of other jobs."""
+    def _in_run_output(
+        self, attempt: RuleAttempt, report: FailureReport, nearby: Sequence[FailureReport]
+    ) -> list[Candidate]:
+        """The candidates among what the run printed while an attempt ran, without those that are other jobs'."""
         first = attempt.announcement.last + 1 if attempt.announcement else self._run.first_line
         if attempt.job_id:  # a cluster job prints elsewhere
-            first = failure.line
-        script = self._script_of(failure)
-        earlier_failures = bisect_left(self._failure_lines, failure.line)
-        previous = self._failure_lines[earlier_failures - 1] if earlier_failures else 0
-        return [
-            candidate.with_signs(another_task_failed_next=candidate.finding.line <= previous)
-            for candidate in self._latest_output(first, last, earlier_failures)
-            if masked(candidate.finding.entry.message.strip()) not in script  # as --printshellcmds prints it
-        ]
+            first = report.failure.line
+        candidates = []
+        for candidate in self._latest_output(first, report):
+            line = candidate.finding.line
+            if masked(candidate.finding.entry.message.strip()) in report.script:  # as --printshellcmds prints it
+                continue
+            rivals = [] if line in report else [each for each in nearby if each.failure.line > line]
+            tied = claimants(candidate, rivals) if report in rivals and len(rivals) > 1 else []
+            if report in tied or not tied:
+                is_next = report in (rivals[:1] or [report])
+                own = candidate if is_next else replace(candidate, chain=tuple)  # the other's report is in the chain
+                candidates.append(own.with_signs(another_task_failed_next=report not in tied[:1] and not is_next))
+        return candidates
 
-    def _latest_output(self, first: int, last: int, earlier_failures: int) -> list[Candidate]:
-        """The candidates from line `first` to `last`. Above the last few failures, only as far up as the next error."""
-        position = earlier_failures - _FAILURES_READ_PAST
-        top = self._failure_lines[position] if position >= 0 else 0
-        candidates = found = in_run_output(self._run, Segment.of(self._log, max(first, top), last))
-        while top > first and not any(each.finding.is_error and not each.finding.only_reports for each in found):
-            bottom, top = top, self._failure_lines[position - 1] if position else self._run.first_line
+    def _latest_output(self, first: int, report: FailureReport) -> list[Candidate]:
+        """The candidates from a line to a report's end. Above the last few failures, only up to the next error."""
+        position = position_of(report.failure.line, self._reports) - _FAILURES_READ_PAST
+        top = self._reports[position].failure.line if position >= 0 else 0
+        candidates = found = self._output_between(max(first, top), report.last, report)
+        while top > first and not any(each.finding.is_error for each in found):
+            bottom, top = top, self._reports[position - 1].failure.line if position else self._run.first_line
             if position not in self._above_failure:
-                self._above_failure[position] = in_run_output(self._run, Segment.of(self._log, top, bottom - 1))
+                self._above_failure[position] = self._output_between(top, bottom - 1, None)
             found = [each for each in self._above_failure[position] if each.finding.line >= first]
-            candidates = [*(each for each in found if not each.finding.only_reports), *candidates]
+            candidates = [*found, *candidates]
             position -= 1
         return candidates
 
-    def _script_of(self, failure: Notice) -> set[str]:
-        """The lines of the shell command that an error block quotes, masked to match the rule's other jobs too."""
-        lines = self._log.collector.quoted_code.first_between(failure.line, failure.last + SCRIPT_SEARCH_LINES)
-        return {masked(entry.message.strip()) for _, entry in self._log.parsed_lines(lines.start, lines.stop - 1)}
+    def _output_between(self, first: int, last: int, own: FailureReport | None) -> list[Candidate]:
+        """The candidates in some lines of the run's log, other than those in the reports on other jobs."""
 
-    def _last_line_about(self, failure: Notice) -> int:
-        """The end of a failure's block or, before version 8, of the exception that follows that."""
-        last = failure.last
-        if failure.kind is NoticeKind.EXCEPTION or not self._run.reports_exception_first:
-            position = bisect_right(self._failure_lines, failure.line)
-            limit = min([last + SCRIPT_SEARCH_LINES, *self._failure_lines[position : position + 1]])
-            if following := self._run.exceptions_between(last, limit):
-                last = following[0].line + EXCEPTION_LINES
-        return min(last, self._log.last_scanned_line)
+        def is_anothers(line: int) -> bool:
+            position = position_of(line, self._reports)
+            around = self._reports[max(position - 1, 0) : position + 1]
+            return not (own and line in own) and any(line in report for report in around)
+
+        found = in_run_output(self._run, Segment.of(self._log, first, last))
+        return [candidate for candidate in found if not is_anothers(candidate.finding.line)]
 
     def _log_to_show(self, attempt: RuleAttempt, logs: Sequence[ScannedLog], ranking: Ranking) -> LogRange | None:
         """The attempt's log that holds its cause, or else its first with lines, or else a copy in the run's log."""
@@ -131,38 +136,16 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
 
 
 def in_run_output(run: SnakemakeRun, segment: Segment) -> list[Candidate]:
-    """The candidates in some lines of a run's log: what programs printed there, and Snakemake's own exceptions."""
-    candidates = {candidate.finding.line: candidate for candidate in in_output(segment)}
+    """The lines of a run's log that may say why: what programs printed there, and Snakemake's own exceptions."""
+    log = segment.log
+    candidates = {
+        each.finding.line: each
+        for each in in_output(segment)
+        if not (each.finding.only_reports or each.finding.line in log.collector.quoted_code)
+    }
     for exception in run.exceptions_between(segment.first, segment.last):
-        candidates |= {candidate.finding.line: candidate for candidate in _telling_line(segment.log, exception.line)}
+        if reason := stated_reason(exception_at(log, exception.line)):
+            said = range(exception.line, reason.finding.line + 1)
+            candidates = {line: each for line, each in candidates.items() if line not in said}
+            candidates[reason.finding.line] = reason
     return list(candidates.values())
-
-
-def _telling_line(log: ScannedLog, heading: int) -> Iterator[Candidate]:
-    """The line of an exception that says what is wrong, unless it only passes on a command's failure.
-
-    That is its first line, unless a rule says that this one only reports, as a bare `WorkflowError:` does.
-    """
-    for line in range(heading, min(heading + _MESSAGE_LINES, log.last_scanned_line + 1)):
-        finding = log.finding(line)
-        if finding.kind is RuleKind.HARMLESS or (
-            finding.only_reports and not finding.entry.message.rstrip().endswith(":")
-        ):
-            return
-        if not finding.only_reports and finding.entry.message.strip():
-            error = finding.with_rule(finding.rule)
-            candidate = Candidate(log, error, {**rule_signs(error), "given_as_the_reason": 1})
-            needs_message = line == heading and not error.is_precise_cause
-            yield replace(candidate, amend=partial(_with_message, log)) if needs_message else candidate
-            return
-
-
-def _with_message(log: ScannedLog, cause: Cause) -> Cause:
-    """A cause that cites an exception's first line, with the start of the message from the lines below."""
-    below = log.parsed_lines(cause.place.line + 1, min(cause.place.line + _MESSAGE_LINES, log.last_scanned_line))
-    message = ""
-    for _, entry in below:
-        message = f"{message} {entry.message.strip()}".strip()
-        if not message.endswith(":"):
-            break
-    return replace(cause, detail="; ".join(filter(None, [message, cause.detail])))

@@ -14,10 +14,12 @@ from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
 LOG_SUFFIX = ".snakemake.log"
 _STAMP_LINE = re.compile(rf"^\s*\[({CTIME_STAMP})\]\s*$")
 _SIGNATURE_LITERALS = ("DAG of jobs", "rule ", "nakefile", ".smk", "Snakemake", " steps (", "a job execution")
+_OWN_EXCEPTIONS = ("WorkflowError:", "RuleException:", "CreateCondaEnvironmentException:", "IncompleteFilesException:")
+"""The headings by which an excerpt is known that has nothing but an exception."""
 _SIGNATURE = re.compile(
     r"(?m)^(?:Building DAG of jobs|Error in rule \S+:\s*$|Exiting because a job execution failed|SNAKEMAKE\s+=="
     r"|\d+ of \d+ steps \([\d.]+%\) done|\w+(?:Error|Exception) in (?:rule \S+ +in )?(?:file|line) .*(?:nakefile|\.smk)"
-    rf"|\[{CTIME_STAMP}\]\s+(?:local)?rule \S+:)"
+    rf"|\[{CTIME_STAMP}\]\s+(?:local)?rule \S+:|(?:Missing|Ambiguous)?(?:{'|'.join(_OWN_EXCEPTIONS)})\s*$)"
 )
 _RUN_CLUE = re.compile(
     r"(?m)^Complete log(?:\(s\))?: .*?([^/\s]+\.snakemake\.log)|^  Workflow ID: (\S+)"
@@ -43,7 +45,7 @@ class SnakemakeFormat(TextFormat):
     volatile = re.compile(r"\d+")
 
     def recognises(self, sample: FileSample) -> bool:
-        is_likely = any(literal in sample.text for literal in _SIGNATURE_LITERALS)
+        is_likely = any(literal in sample.text for literal in (*_SIGNATURE_LITERALS, *_OWN_EXCEPTIONS))
         return sample.name.endswith(LOG_SUFFIX) or (is_likely and bool(_SIGNATURE.search(sample.text)))
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:

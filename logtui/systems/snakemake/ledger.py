@@ -9,10 +9,10 @@ from logtui.logs.findings import CollectorSetting
 from logtui.model import Outcome
 from logtui.systems.snakemake.notices import Notice, NoticeKind, routine_notice
 from logtui.verdict.ledger import TaskAttempt, TaskEvent, TaskLedger, TaskState
+from logtui.verdict.task_evidence import REASON_LINES
 
 SCRIPT_SEARCH_LINES = 12
 """How far below a failure's last field its script, or the exception that follows it, may start."""
-EXCEPTION_LINES = 8
 _LOG_REMARK = re.compile(r" \(check log file\(s\) for error \w+\)$")
 _ARRAY_LOG = re.compile(r"(/(?:rule|group)_[^/]+)/[^/]+(/\d+_\d+\.log)$")
 """The log of a task of a Slurm array. The plugin names it in a folder for the wildcards, but has it written above."""
@@ -141,7 +141,7 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
 
     def note_trouble(self, line: int) -> None:
         """Note a line that may bear on a failure, as may those just below it."""
-        self.note_change(awaited_line=line + SCRIPT_SEARCH_LINES + EXCEPTION_LINES)
+        self.note_change(awaited_line=line + SCRIPT_SEARCH_LINES + REASON_LINES)
 
     def _see_routine_notice(self, notice: Notice) -> None:
         """Take in that a job has been started, submitted or finished."""

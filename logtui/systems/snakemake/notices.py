@@ -67,7 +67,8 @@ _HEADINGS = [
     (
         NoticeKind.INTERRUPTED,
         re.compile(
-            r"^Terminating processes on user request|^Will exit after finishing currently|^Cancelling snakemake on"
+            r"^Terminating processes on user request|^Cancelling snakemake on"
+            r"|^Will exit after finishing currently (?P<lets_jobs_finish>running jobs\.)?"
         ),
     ),
     (NoticeKind.CRASHED, re.compile(r'^  File ".{0,1000}/snakemake/(?:__init__|cli)\.py", line \d+, in ')),

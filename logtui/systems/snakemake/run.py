@@ -64,10 +64,13 @@ def _outcome(run: SnakemakeRun) -> Outcome:
 
 
 def _failures(log: ScannedLog, run: SnakemakeRun, tasks: SnakemakeTasks) -> list[Ranking]:
-    """A run's jobs that failed for good, then what else stopped it, then the jobs that it was retrying."""
+    """A run's jobs that failed for good, then what else stopped it, then the jobs that it was retrying.
+
+    Early versions announce that they will exit after a job's failure in the same words as after a SIGTERM.
+    """
     for_good = tasks.failed_for_good()
     failures = tasks.latest_failures(for_good)
-    if run.interruption:
+    if run.interruption and not (failures and "lets_jobs_finish" in run.interruption.fields):
         failures.append(rank([managers_report(log, run.interruption.line)]))
     elif run.ending and not failures:
         failures.append(_why_stopped(log, run, run.ending))
@@ -79,8 +82,7 @@ def _why_stopped(log: ScannedLog, run: SnakemakeRun, ending: Notice) -> Ranking:
     """Why a run failed that reports no job's failure. What jobs that have not finished printed may say."""
     starts = [each.started.line for each in run.under_way() if each.started and not each.ended]
     segment = Segment.of(log, min(starts, default=run.last_work_line or run.first_line))
-    telling = [candidate for candidate in in_run_output(run, segment) if not candidate.finding.only_reports]
-    return rank(telling or [managers_report(log, ending.line)])
+    return rank(in_run_output(run, segment) or [managers_report(log, ending.line)])
 
 
 def _job_output(inputs: DiagnosisInput, logged: LoggedRun, outcome: Outcome) -> list[Segment]:

@@ -13,19 +13,20 @@ from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome, TaskJob
 from logtui.rules.rule import Scope
-from logtui.systems.toil.collector import LeaderAttempt, LeaderCollector, LeaderLedger
+from logtui.systems.toil.collector import EXIT_REASON, QUOTE_END, LeaderAttempt, LeaderCollector, LeaderLedger
 from logtui.systems.toil.format import SCHEDULER_FILE, WORKER
 from logtui.systems.toil.task_ids import TaskVersion, task_worked_on
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ledger import TaskEvent, TaskState
-from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.verdict.segments import Segment
-from logtui.verdict.task_evidence import cached_ranking, managers_report, reported_at
+from logtui.verdict.task_evidence import cached_ranking, in_output, managers_report, reported_at
 from logtui.verdict.tasks import AttemptEvidence, RunTasks
 
 _NAME_WITH_ID = re.compile(r"(?P<id>kind--.+-instance--\w+?)_v(?P<version>\d+)\d{3}\.log")
 """A worker file's name that holds a task's id, in which `--` stands for a hyphen and `-` for a slash."""
+_LINES_ABOVE_EXIT = 60
 
 
 class ToilTasks(RunTasks[LeaderLedger, LeaderAttempt]):
@@ -185,7 +186,27 @@ def _rank_causes(attempt: LeaderAttempt, leader: ScannedLog | None, output: Sequ
     if leader is None or attempt.failure_line is None:
         return rank(own)
     line = attempt.exit_line or attempt.failure_line
+    if all(candidate.only_reports for candidate in own):
+        own += _printed_above_exit(attempt, leader, line)
     return rank([*reported_at(own, leader, line), managers_report(leader, line, attempt.reason_line)])
+
+
+def _printed_above_exit(attempt: LeaderAttempt, leader: ScannedLog, exit_line: int) -> list[Candidate]:
+    """The errors in the leader's log just above an attempt's exit, and below all that is about another's failure.
+
+    A worker prints there until it has a log of its own, and so does its real-time logger.
+    """
+    issued = attempt.queued.line if attempt.queued else 0
+    above = Segment.of(leader, max(issued + 1, exit_line - _LINES_ABOVE_EXIT), exit_line - 1)
+    first = above.first
+    for line, entry in leader.parsed_lines(above.first, above.last):
+        is_anothers = entry.level and entry.actor not in ("", attempt.task)
+        if is_anothers or entry.message.lstrip().startswith((QUOTE_END, EXIT_REASON)):
+            first = line + 1
+    found = in_output(above._replace(first=first)) if first <= above.last else []
+    errors = (each for each in found if each.finding.is_error and not each.only_reports)
+    # Many workers print into this one stream, so a line's place in it is no sign.
+    return [replace(each, signs={**rule_signs(each.finding), "survivable": 0}) for each in errors]
 
 
 def _oldest_first(leaders: Sequence[ScannedLog]) -> list[ScannedLog]:

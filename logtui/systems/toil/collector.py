@@ -31,16 +31,16 @@ _SCHEDULER_LOG_HEADER = "The batch system left"
 _WORKER_LOG_HEADER = "Log from job "
 _ROUTINE_LOG_HEADER = "Received Toil worker log"
 _QUOTE_START = "=========>"
-_QUOTE_END = "<====="
+QUOTE_END = "<====="
 _ISSUED = "Issued job "
 _STARTED = "Running Toil version"
 _FINISHED = "Finished toil run"
 _STOPPED_SHORT = "stopped. Success: False"
-_EXIT_REASON = "Exit reason"
+EXIT_REASON = "Exit reason"
 TASKS_FAILED = "FailedJobsException"
 COLLECTED_LINES = (
     *(*_FAILURES, _GAVE_UP, _GOT_MORE, _ISSUED, _STARTED, _FINISHED, _STOPPED_SHORT, TASKS_FAILED),
-    *(_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER, _ROUTINE_LOG_HEADER, _QUOTE_START, _QUOTE_END, "TOIL WORKER OUTPUT"),
+    *(_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER, _ROUTINE_LOG_HEADER, _QUOTE_START, QUOTE_END, "TOIL WORKER OUTPUT"),
 )
 """The texts of which each line that the collector needs holds one."""
 _TOIL_VERSION = re.compile(_STARTED + r" (?P<version>[\d.]+\w*)(?:\S* on host (?P<host>\S+)\.)?")
@@ -181,7 +181,7 @@ class LeaderCollector(Collector):
             self._see_quoted_line(finding)
             return
         self._end_quoted_log(finding.line - 1)
-        if message.startswith(_QUOTE_END) and not self.ledger.count and not self._next_log_is_routine:
+        if message.startswith(QUOTE_END) and not self.ledger.count and not self._next_log_is_routine:
             self._cut_off_log = QuotedLog(self.setting.first_line, finding.line - 1)
         super().see(finding)
         if message.startswith(_ISSUED):
@@ -226,7 +226,7 @@ class LeaderCollector(Collector):
     def _see_reason(self, finding: Finding) -> None:
         """Tie a cause that the leader gives to the attempt that it names, or to the one that has just exited."""
         message = finding.entry.message
-        attempt = self._last_failed if message.startswith(_EXIT_REASON) else self.ledger.latest(find_task_id(message))
+        attempt = self._last_failed if message.startswith(EXIT_REASON) else self.ledger.latest(find_task_id(message))
         if attempt:
             attempt.reason_line = attempt.reason_line or finding.line
             self.ledger.record(attempt)
