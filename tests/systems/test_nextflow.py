@@ -90,6 +90,33 @@ def test_nextflows_own_reason_outweighs_what_the_task_printed(run):
     )
 
 
+@pytest.mark.parametrize(
+    ("status", "reason", "rule", "owner"),
+    [
+        ("-", "Host EC2 (instance i-0f00) terminated.", "spot-lost", "cloud"),
+        (50001, "Task failed due to Spot VM preemption with exit code 50001.", "spot-lost", "cloud"),
+        (50002, None, "machine-lost", "cloud"),
+        (143, "Job attempt duration exceeded timeout", "time-limit", "job"),
+        (137, "Essential container in task exited - OutOfMemoryError: Container killed", "out-of-memory", "job"),
+    ],
+)
+def test_a_cloud_executors_kill_outweighs_what_the_task_printed(run, status, reason, rule, owner):
+    cause = run(Launch().submit("A").fail(status, CRASH, reason=reason).end())["cause"]
+    assert (cause["id"], cause["owner"], cause["confidence"]) == (f"nextflow.{rule}", owner, "high")
+
+
+def test_that_a_container_exited_only_wraps_the_tasks_last_words(run):
+    launch = (
+        Launch().submit("A").fail(1, "reading\nthe grid has two sizes\n", reason="Essential container in task exited")
+    )
+    assert cited(run(launch.end())) == "the grid has two sizes"
+
+
+def test_the_console_may_say_that_it_is_finishing_above_the_error_block(one):
+    notices = "Execution cancelled -- Finishing pending tasks before exit\n-[a/b] Pipeline completed with errors-\n"
+    assert cited(one(f"{BANNER}{PROGRESS}{notices}ERROR ~ {BLOCK}\n")) == "  ValueError: no reads"
+
+
 def test_a_task_that_never_started_has_its_reason(run):
     block = "Error executing process > 'A (1)'\n\nCaused by:\n  Not a valid path value: 'x'\n\nTip: look"
     found = run(Launch().log(block, "ERROR").log("Session aborted -- Cause: Not a valid path value: 'x'").end())
@@ -147,6 +174,19 @@ def test_a_retry_whose_tag_has_changed_is_still_a_retry(run):
             [("The sheet has no header", "ERROR"), ("Session aborted -- Cause: Exiting!", "DEBUG")],
             "nextflow.unknown-error",
             "no header",
+        ),
+        (
+            [
+                ("Validation of pipeline parameters failed!", "ERROR"),
+                ("Session aborted -- Cause: These values are invalid:\n\n* --depth (x): not a number\n", "DEBUG"),
+            ],
+            "nextflow.pipeline-error",
+            "--depth (x)",
+        ),
+        (
+            [("Unable to parse config file: '/p/nextflow.config'\n\n  Cannot read site.config\n", "ERROR")],
+            "nextflow.bad-config",
+            "Cannot read site.config",
         ),
         (
             [("Script compilation error\n- file : main.nf\n- cause: Unexpected input: '{' @ line 9", "ERROR")],

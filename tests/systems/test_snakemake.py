@@ -53,8 +53,8 @@ def error_block(log="", script="fit a", after=""):
         ("v9-group", "logs/", "nosuchtool: command not found"),
         ("v8-cluster", "slurm-", "ZeroDivisionError"),
         ("v8-silent", "snakemake.err", "Error in rule work:"),
-        ("v8-syntax", "snakemake.err", "SyntaxError in file"),
-        ("v8-input-function", "snakemake.err", "InputFunctionException"),
+        ("v8-syntax", "snakemake.err", "Expected name or colon"),
+        ("v8-input-function", "snakemake.err", "KeyError: 'a'"),
         ("v7-missing-input", "snakemake.err", "MissingInputException"),
         ("v7-missing-rule", "snakemake.err", "No rule to produce zzz"),
         ("v7-locked", "snakemake.err", "Directory cannot be locked"),
@@ -107,8 +107,69 @@ def test_each_attempt_has_its_slurm_log_and_only_the_last_the_rules(job):
     assert "A retry writes over its rule's log, so only the last try's is left" in found["notes"]
 
 
-def test_an_exceptions_message_is_in_its_detail(job):
-    assert job(RUNS / "v8-input-function")["cause"]["detail"].startswith("Error: KeyError: 'a'; in rule work")
+@pytest.mark.parametrize(
+    ("text", "rule", "line", "detail"),
+    [
+        ("NameError in line 3 of /w/Snakefile:\nname 'A' is not defined\n", "exception", 2, "line 3 of /w/Snakefile"),
+        ("KeyError in file /w/Snakefile, line 3:\n'sites'\n", "exception", 1, "'sites'"),
+        ("WildcardError in line 3 of /w/Snakefile:\nNo values given for wildcard:\n'site'\n", "exception", 2, "'site'"),
+        ("WorkflowError in line 3 of /w/a.smk:\n'Params' object has no attribute 'a'\n", "exception", 2, "'Params'"),
+        ("WorkflowError:\nNo site is listed\nA site cannot be empty\n", "unknown-error", 2, "cannot be empty"),
+        (
+            "CreateCondaEnvironmentException:\nCould not create conda environment from a.yaml:\nCommand:\n"
+            "conda env create --file a.yaml\nOutput:\nThe channel labs does not exist\n",
+            "conda-failed",
+            6,
+            "a.yaml",
+        ),
+    ],
+)
+def test_an_exceptions_message_is_cited_and_its_heading_words_it(one, text, rule, line, detail):
+    found = one(text)
+    assert (found["outcome"], found["cause"]["id"], found["cause"]["line"]) == ("failed", f"snakemake.{rule}", line)
+    assert detail in found["cause"]["detail"]
+
+
+def side_by_side(printed, *, script="", after_fit="", after_draw=""):
+    """A run in which `fit` fails without a word, and then `draw`."""
+    start = START.partition("\n\n")[2]
+    block = error_block(script=script or "true", after=after_draw)
+    start, block = (each.replace("rule fit", "rule draw").replace("jobid: 1", "jobid: 2") for each in (start, block))
+    return START + start + printed + error_block(script="test -s a.csv", after=after_fit) + block + GAVE_UP
+
+
+def reasons(found):
+    return [attempt["cause"]["id"].partition(".")[2] for attempt in found["attempts"]]
+
+
+COPY = "/w/.snakemake/scripts/tmpa1b2c3d4.draw.py"
+COPY_FAILED = "\nRuleException:\nCalledProcessError in line 4 of /w/Snakefile:\n"
+COPY_FAILED += f"Command 'set -euo pipefail;  python {COPY}' returned non-zero exit status 1.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (side_by_side(CRASH, script="python bin/run.py"), ["job-failed", "python-error"]),
+        (side_by_side(CRASH.replace("run.py", COPY), after_draw=COPY_FAILED), ["job-failed", "python-error"]),
+        (side_by_side("bash: ink: command not found\n", script="cat b | ink"), ["job-failed", "command-not-found"]),
+        (side_by_side(CRASH), ["python-error", "job-failed"]),
+        (
+            side_by_side("", after_fit="\nRuleException:\nValueError in line 4 of /w/Snakefile:\ntoo few sites\n"),
+            ["exception", "job-failed"],
+        ),
+    ],
+)
+def test_shared_output_goes_to_the_job_that_it_is_tied_to_and_to_no_other(one, text, expected):
+    found = one(text)
+    assert (reasons(found), len(found["other_causes"])) == (expected, 1)
+    assert sum("Error in rule" in quote["text"] for quote in found["cause"]["chain"]) == 1
+
+
+def test_what_snakemake_prints_after_a_jobs_exception_is_not_its_reason(one):
+    after = f"{COPY_FAILED}{CRASH}Will exit after finishing currently running jobs.\n"
+    found = one(START + error_block(after=after))
+    assert (found["outcome"], cited(found), found["other_causes"]) == ("failed", "Error in rule fit:", [])
 
 
 def test_a_copied_log_stands_in_for_the_file(one):

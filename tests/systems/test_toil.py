@@ -231,3 +231,19 @@ def test_a_lone_worker_that_has_no_last_words_has_not_succeeded(one, last_line, 
 def test_a_kill_in_the_other_stream_of_the_leaders_job_ends_the_run(job, tmp_path):
     found = job(write(tmp_path, {"slurm-51.out": START, "slurm-51.err": banner(" DUE TO TIME LIMIT")}))
     assert (found["system"], found["outcome"], found["cause"]["id"]) == ("toil", "failed", "slurm.time-limit")
+
+
+def exit_of(name, status):
+    start = "[2026-01-05T10:00:00+0000] [MainThread] [W] [toil.leader] Job failed with exit value"
+    return f"{start} {status}: '{name}' kind-{name}/instance-x1y2z3w4 v1\nExit reason: None\n"
+
+
+def test_what_a_worker_printed_into_the_leaders_log_explains_only_the_next_exit(one):
+    found = one("sh: 1: _toil_worker: command not found\n" + exit_of("a", 127) + exit_of("b", 1))
+    assert [attempt["cause"]["id"] for attempt in found["attempts"]] == ["plain.command-not-found", "toil.unexplained"]
+
+
+def test_an_exception_whose_message_is_on_the_next_line(one):
+    name = "toil.batchSystems.abstractBatchSystem.InsufficientSystemResources"
+    found = one(f"{name}: \nRequesting more cores than either physically available, or enforced by --maxCores\n")
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", "toil.request-too-large")

@@ -192,6 +192,17 @@ def test_odd_docker_records_keep_their_one_line(tmp_path):
     assert shown(write(tmp_path, {"a.log": text}))[-5:] == ["a b", "100%", *odd[2:]]
 
 
+@pytest.mark.parametrize("cell", [" ", "\N{NO-BREAK SPACE}"])
+def test_a_table_that_was_copied_from_a_web_page(tmp_path, cell):
+    rows = "".join(f"{cell} | {line}\n" for line in wrapped("buildkite", CRASH).splitlines())
+    assert shown(write(tmp_path, {"a.log": f"Building\n--\n{rows}"}))[2:] == CRASH.splitlines()
+
+
+def test_a_box_keeps_its_left_edge(tmp_path):
+    text = "  | step | result |\n  | sum  | good   |\n" * 5 + "done\n"
+    assert shown(write(tmp_path, {"a.log": text})) == text.splitlines()
+
+
 def test_jenkins_leaves_many_lines_without_a_time(tmp_path):
     text = "[Pipeline] stage\n" * 30 + wrapped("jenkins", CRASH)
     assert shown(write(tmp_path, {"a.log": text}))[30:] == CRASH.splitlines()

@@ -87,18 +87,13 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         first = attempt.announcement.last + 1 if attempt.announcement else self._run.first_line
         if attempt.job_id:  # a cluster job prints elsewhere
             first = report.failure.line
-        candidates = []
-        for candidate in self._latest_output(first, report):
-            line = candidate.finding.line
-            if masked(candidate.finding.entry.message.strip()) in report.script:  # as --printshellcmds prints it
-                continue
-            rivals = [] if line in report else [each for each in nearby if each.failure.line > line]
-            tied = claimants(candidate, rivals) if report in rivals and len(rivals) > 1 else []
-            if report in tied or not tied:
-                is_next = report in (rivals[:1] or [report])
-                own = candidate if is_next else replace(candidate, chain=tuple)  # the other's report is in the chain
-                candidates.append(own.with_signs(another_task_failed_next=report not in tied[:1] and not is_next))
-        return candidates
+        printed = [
+            each
+            for each in self._latest_output(first, report)
+            if masked(each.finding.entry.message.strip()) not in report.script  # as --printshellcmds prints it
+        ]
+        errors = sum(each.finding.is_error for each in printed)
+        return list(filter(None, (_claimed_by(report, each, nearby, errors) for each in printed)))
 
     def _latest_output(self, first: int, report: FailureReport) -> list[Candidate]:
         """The candidates from a line to a report's end. Above the last few failures, only up to the next error."""
@@ -133,6 +128,25 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         if attempt.failure and attempt.failure.copied_logs:
             return LogRange(self._log.name, *attempt.failure.copied_logs[0])
         return LogRange(logs[0].name) if logs else None
+
+
+def _claimed_by(
+    report: FailureReport, candidate: Candidate, nearby: Sequence[FailureReport], errors: int
+) -> Candidate | None:
+    """A line of the shared output as a candidate for one job's failure. None if it is another job's.
+
+    It is that of the job whose names it has, or else of the next to fail. A later job has a weak claim, if there are
+    more `errors` than the jobs ahead of it account for.
+    """
+    rivals = [each for each in nearby if each.failure.line > candidate.finding.line]
+    if candidate.finding.line in report or report not in rivals or len(rivals) == 1:
+        return candidate
+    claiming = claimants(candidate, rivals) or rivals
+    if report not in claiming or claiming.index(report) >= max(errors, 1):
+        return None
+    if report is not rivals[0]:
+        candidate = replace(candidate, chain=tuple)  # it would hold the reports on the others
+    return candidate.with_signs(another_task_failed_next=report is not claiming[0])
 
 
 def in_run_output(run: SnakemakeRun, segment: Segment) -> list[Candidate]:

@@ -61,7 +61,9 @@ _HEADINGS = [
     (NoticeKind.EXCEPTION, re.compile(r"^(?P<of_job>RuleException):$")),
     (
         NoticeKind.EXCEPTION,
-        re.compile(r"^(?:[A-Z]\w{0,60}(?:Error|Exception)|Exception)(?::$| in (?:rule|file|line) .{1,1000}:$)"),
+        re.compile(
+            rf"^(?:[A-Z]\w{{0,60}}(?:Error|Exception)|Exception)(?::$| in (?:rule {_RULE}|file|line) .{{1,1000}}:$)"
+        ),
     ),
     (NoticeKind.EXCEPTION, re.compile(r"^Error: Directory cannot be locked")),
     (
