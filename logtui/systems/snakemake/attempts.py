@@ -97,17 +97,23 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
 
     def _latest_output(self, first: int, report: FailureReport) -> list[Candidate]:
         """The candidates from a line to a report's end. Above the last few failures, only up to the next error."""
-        position = position_of(report.failure.line, self._reports) - _FAILURES_READ_PAST
-        top = self._reports[position].failure.line if position >= 0 else 0
-        candidates = found = self._output_between(max(first, top), report.last, report)
-        while top > first and not any(each.finding.is_error for each in found):
-            bottom, top = top, self._reports[position - 1].failure.line if position else self._run.first_line
+        own = position = position_of(report.failure.line, self._reports)
+        top = self._start_above(position)
+        candidates = self._output_between(max(first, top), report.last, report)
+        has_error = any(each.finding.is_error for each in candidates)
+        while position and top > first and (own - position < _FAILURES_READ_PAST or not has_error):
+            position -= 1
+            bottom, top = top, self._start_above(position)
             if position not in self._above_failure:
                 self._above_failure[position] = self._output_between(top, bottom - 1, None)
             found = [each for each in self._above_failure[position] if each.finding.line >= first]
             candidates = [*found, *candidates]
-            position -= 1
+            has_error = has_error or any(each.finding.is_error for each in found)
         return candidates
+
+    def _start_above(self, position: int) -> int:
+        """The line of the failure before the one at a position in `_reports`, or else the run's first."""
+        return self._reports[position - 1].failure.line if position else self._run.first_line
 
     def _output_between(self, first: int, last: int, own: FailureReport | None) -> list[Candidate]:
         """The candidates in some lines of the run's log, other than those in the reports on other jobs."""
