@@ -175,10 +175,14 @@ class _Surroundings:
             is_ending = reading.ending is not None and line == reading.ending.line
             return {"after_the_failure": not is_ending, "stopped_nothing": is_survivable}
         work = reading.work_after(line) - reading.work_after(self._failed_at)
-        if finding.only_reports:
-            return {"work_follows": work, "in_an_earlier_step": line < self._step_start}
-        shape = masked(finding.entry.message)
         first, last = read.message.first, read.message.last
+        if finding.only_reports:
+            return {
+                "work_follows": work,
+                "in_an_earlier_step": line < self._step_start,
+                "repeats_a_report": self._has_wrapper(first - _NEIGHBOURING_LINES, first - 1),
+            }
+        shape = masked(finding.entry.message)
         return {
             "is_last_trouble": not work and line >= self._step_start,
             "runner_went_on" if finding.is_deferred else "work_follows": work,

@@ -77,6 +77,7 @@ def read_message_at(log: ScannedLog, first: int) -> ReadMessage | None:
 def read_message(log: ScannedLog, message: Message) -> ReadMessage | None:
     """What a message says. None if it is no evidence: it is quoted or ignored, or a rule calls it harmless."""
     lines = message.lines(Part.TEXT)[:_MOST_LINES_WEIGHED] + message.lines(Part.REASON)[-_MOST_LINES_WEIGHED:]
+    lines = [line for line in lines if line.number not in log.collector.quoted_code]
     if message.shape.ignored or not lines:
         return None
     reasons = message.lines(Part.REASON)
