@@ -17,7 +17,7 @@ from logtui.verdict.weights import empty_words, signs_that, word_signs
 
 _MOST_LINES_WEIGHED = 30
 """How many lines of a message's text are searched for the one to cite."""
-_FEWEST_WORDS = 4
+_FEWEST_WORDS = 3
 """How many words of its own make a line that ends in a colon more than a heading."""
 _NO_EVIDENCE = (RuleKind.HARMLESS, RuleKind.STEP)
 _FIELD = re.compile(r"[\[{(][^\]})]{0,200}[\]})]")
