@@ -14,6 +14,7 @@ from logtui.verdict.facts import Finality
 from logtui.verdict.ranking import Candidate, Ranking, rank
 from logtui.verdict.recovery import Trouble, weigh_trouble
 from logtui.verdict.segments import Segment, SegmentReading
+from logtui.verdict.streams import is_named_like_stderr
 from logtui.verdict.trouble_seen import describe_trouble
 from logtui.verdict.weights import word_signs
 
@@ -210,7 +211,9 @@ class Assessment:
             failed_at, is_elsewhere = reading.end, failure is not None and not failure.only_reports
         troubles = {trouble.finding.line: trouble for trouble in self._troubles if trouble.reading is reading}
         candidates = []
-        seeks_last_output = failure is not None and failure.reading is reading and failure.is_silent_exit
+        is_silent_exit = failure.is_silent_exit if failure else self._has_failed
+        is_stderr = len(self._readings) > 1 and is_named_like_stderr(reading.log.file)
+        seeks_last_output = is_silent_exit and (is_stderr or (failure is not None and failure.reading is reading))
         for candidate in find_candidates(reading, failed_at, seeks_last_output=seeks_last_output):
             finding = candidate.finding
             trouble = troubles.get(finding.line)
@@ -223,6 +226,7 @@ class Assessment:
                 "stopped_the_job": is_stop and failure is not None and failure.finding is self._stop,
                 "job_was_stopped": is_stop and failure is not None and failure.finding is not self._stop,
                 "in_another_stream": is_elsewhere,
+                "on_stderr": is_stderr,
             }
             candidates.append(candidate.with_signs(**signs))
         return candidates

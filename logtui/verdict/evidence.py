@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from logtui.logs.findings import Finding
-from logtui.logs.messages import Part
 from logtui.logs.shapes import is_excerpt
 from logtui.model import Quote
 from logtui.rules.rule import RuleKind
@@ -103,7 +102,7 @@ def _wording(reading: SegmentReading, read: ReadMessage) -> Signs:
         return {}
     signs = {
         "ends_a_stack_trace": read.is_trace,
-        "quotes_source_code": any(part is Part.QUOTED and is_excerpt(line.text) for line, part in parts),
+        "quotes_source_code": not read.is_trace and any(is_excerpt(line.text) for line, _ in parts),
         "has_details": len(read.telling) > 1,
         "is_red": not reading.red_lines.isdisjoint((read.line, read.message.first)),
         "is_flagged": entry.is_flagged,
@@ -183,10 +182,11 @@ class _Surroundings:
                 "repeats_a_report": self._has_wrapper(first - _NEIGHBOURING_LINES, first - 1),
             }
         shape = masked(finding.entry.message)
+        is_passed_on = not read.is_wrapper and self._has_wrapper(last + 1, last + _NEIGHBOURING_LINES)
         return {
             "is_last_trouble": not work and line >= self._step_start,
             "runner_went_on" if finding.is_deferred else "work_follows": work,
-            "survivable": is_survivable and work > 0,
+            "survivable": is_survivable and work > 0 and not is_passed_on,
             "precedes_an_abort": not work and self._is_abort and not read.is_wrapper,
             "is_first_of_a_list": self._deferred_in_step[:1] == [line],
             "listed_failures_above": bisect_left(self._deferred_in_step, line),
@@ -198,7 +198,7 @@ class _Surroundings:
             "trouble_just_above": self._count(first - _NEIGHBOURING_LINES, first - 1),
             "trouble_just_below": self._count(last + 1, last + _NEIGHBOURING_LINES),
             "under_a_heading": self._has_wrapper(first - _NEIGHBOURING_LINES, first - 1),
-            "is_passed_on": not read.is_wrapper and self._has_wrapper(last + 1, last + _NEIGHBOURING_LINES),
+            "is_passed_on": is_passed_on,
             "starts_a_paragraph": self._starts_paragraph(first),
             "repeats": max(self._occasions[shape] - 1, 0),
             "said_before": self._first_of_shape.get(shape, line) < line,

@@ -40,6 +40,10 @@ def _stream_name(usual_name: str) -> _StreamName:
     return _StreamName(_STREAM_WORD.sub("", usual_name).removesuffix(".log"), bool(words), any(map(any, words)))
 
 
+def is_named_like_stderr(file: FoundLog) -> bool:
+    return _stream_name(file.usual_name).is_stderr
+
+
 def one_job_per_file(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
     """Sort files into jobs of one file each, except that the streams of one job stay together.
 
