@@ -15,6 +15,8 @@ class LineAnnotations:
         self.roles = _roles(job, log_name)
         self.cited = sorted(line for line, role in self.roles.items() if role is not Role.HARMLESS)
         """The lines that are a cause, a consequence of one or a suspect, in order."""
+        self.message = job.cause.lines if job.cause and job.cause.place.log == log_name else range(0)
+        """All the lines of the message of the job's cause."""
         self.telling = self._telling_lines(job)
         """The lines that tell the job's story, and are not to be cut: the cited ones, and those of its timeline."""
         self.own_lines = frozenset(job.lines_in_shared_logs.get(log_name, ()))
@@ -36,7 +38,7 @@ class LineAnnotations:
 
     def pinned_lines(self) -> set[int]:
         """The lines that no fold may hide."""
-        return {*self.cited, *self.headings, *self.attempts}
+        return {*self.cited, *self.message, *self.headings, *self.attempts}
 
     def bracket(self, line: int) -> str:
         """The piece of an attempt's numbered bracket that goes beside the line."""
@@ -73,7 +75,7 @@ def _basis(job: Job) -> Job:
 def _roles(job: Job, log_name: str) -> dict[int, Role]:
     """The role of each line that has one. A cause outranks a suspect, then come a consequence and a harmless line."""
     causes = list(job.causes())
-    consequences = (quote.place for cause in causes for quote in cause.chain)
+    consequences = (quote.place for cause in causes for quote in cause.consequences)
     roles = {ref.line: Role.HARMLESS for ref in job.survived if ref.log == log_name}
     roles |= {ref.line: Role.CONSEQUENCE for ref in consequences if ref.log == log_name}
     roles |= {suspect.place.line: Role.SUSPECT for suspect in job.suspects_to_show if suspect.place.log == log_name}

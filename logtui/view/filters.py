@@ -13,15 +13,17 @@ from logtui.logs.log_format import LogFormat
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.sources.encoding import decode
+from logtui.support import limits
 from logtui.support.user_patterns import PatternError
 from logtui.text.line_index import Block
 from logtui.text.line_set import LineSet, lowest_bit
 from logtui.text.query import SearchQuery, mask_of
+from logtui.view.message_extents import MessageExtent, MessageExtents
 
 
 @dataclass(frozen=True)
 class Include:
-    """A filter that keeps only the lines that match a query."""
+    """A filter that keeps only the lines that match a query, and the whole of any message that they are in."""
 
     query: SearchQuery
 
@@ -31,7 +33,7 @@ class Include:
 
 @dataclass(frozen=True)
 class Exclude:
-    """A filter that hides the lines that match a query, even as context."""
+    """A filter that hides the lines that match a query, even as context, and the whole of any message they start."""
 
     query: SearchQuery
 
@@ -41,7 +43,7 @@ class Exclude:
 
 @dataclass(frozen=True)
 class ErrorsOnly:
-    """A filter that keeps only errors and the lines that the diagnosis cites."""
+    """A filter that keeps only errors and the lines that the diagnosis cites, each with its whole message."""
 
     def __str__(self) -> str:
         return "errors only"
@@ -67,48 +69,57 @@ class IncrementalFilter(ABC):
     """A set of lines that is worked out a block at a time, and keeps up as the log grows.
 
     Only the reading thread may call `advance`. Any thread may read the rest. `lines` grows at its end, but a mask in
-    it is also replaced when its block has grown, or has gained context from a hit in a later block.
+    it is also replaced when the log has grown near it, or when it has gained context from a hit in a later block.
     """
 
-    def __init__(self, log: ScannedLog, log_range: LogRange, blocks: Sequence[Block]) -> None:
-        """`blocks` is the growing list that it keeps up with."""
+    def __init__(self, log: ScannedLog, log_range: LogRange, blocks: Sequence[Block], reach: int = 0) -> None:
+        """`blocks` is the growing list that it keeps up with. A new line bears on `reach` lines above it."""
         self._blocks = blocks
+        self._reach = reach
         self.lines = LineSet(log.index)
         self.error = ""
         """Why the pass was given up, such as a pattern that is too slow. Empty if it was not."""
+        self.reached = 0
+        """The last line that has been tested, or 0."""
         self._log = log
         self._range = log_range
-        self._done_blocks: list[Block] = []
+        self._to_test = range(0)
+        """The indexes of the blocks that are left in this round. A round ends where the log did when it began."""
+        self._round_end: Block | None = None
 
     @property
     def is_done(self) -> bool:
         """Whether the pass has caught up with the log, or has been given up."""
-        blocks, done = self._blocks, self._done_blocks
-        return bool(self.error) or (len(done) >= len(blocks) and done[-1:] == blocks[-1:])
-
-    @property
-    def reached(self) -> int:
-        """The last line that has been tested, or 0."""
-        return self._done_blocks[-1].last if self._done_blocks else 0
+        has_grown = bool(self._blocks) and self._blocks[-1] != self._round_end
+        return bool(self.error) or not (has_grown or self._to_test)
 
     def advance(self) -> bool:
         """Test the lines of one more block, and say whether there was one."""
-        blocks, done = self._blocks, self._done_blocks
-        if self.is_done or len(done) > len(blocks):
+        if self.is_done:
             return False
-        index = len(done)
-        if done and done[-1] != blocks[index - 1]:  # that block has grown since it was tested
-            index -= 1
-        block = blocks[index]
-        candidates = _range_mask(block, self._range.first, self._range.last or block.last)
-        if self._range.only is not None:
-            candidates &= _lines_mask(block, self._range.only)
+        if not self._to_test:
+            self._start_round()
+        index = self._to_test[0]
+        block = self._blocks[index]
         try:
-            self.lines.put(index, self._passing_lines(index, block, candidates) if candidates else 0)
+            self.lines.put(index, self._passing_lines(index, block, self._candidates(block)))
         except PatternError as error:
             self.error = str(error)
-        done[index : index + 1] = [block]  # replaces the block, or appends it if it is new
+        self.reached = max(self.reached, block.last)
+        self._to_test = self._to_test[1:]
         return True
+
+    def _start_round(self) -> None:
+        """Line up the blocks that are new or have grown, and those that their lines may bear on."""
+        end = self._round_end
+        first_new = end.first + end.whole_lines if end else 0
+        self._to_test = range(self._log.index.block_at(first_new - self._reach), len(self._blocks))
+        self._round_end = self._blocks[-1]
+
+    def _candidates(self, block: Block) -> int:
+        """The mask of the block's lines that are in the range."""
+        mask = _range_mask(block, self._range.first, self._range.last or block.last)
+        return mask if self._range.only is None else mask & _lines_mask(block, self._range.only)
 
     @abstractmethod
     def _passing_lines(self, index: int, block: Block, candidates: int) -> int:
@@ -122,11 +133,16 @@ class FilteredLines(IncrementalFilter):
         self, log: ScannedLog, log_range: LogRange, filters: Sequence[Filter], context: int, cited: Sequence[int]
     ) -> None:
         """`ErrorsOnly` keeps the `cited` lines, which must be sorted, as well as the errors."""
-        super().__init__(log, log_range, log.blocks if ErrorsOnly() in filters else log.index.blocks)
         self.picks_lines = any(isinstance(filter_, Include | ErrorsOnly) for filter_ in filters)
         """Whether the user asked for certain lines, and not merely to be spared some."""
         self.context = context if self.picks_lines else 0
         """How many lines are shown above and below each hit."""
+        blocks = log.blocks if ErrorsOnly() in filters else log.index.blocks
+        super().__init__(log, log_range, blocks, reach=limits.MESSAGE_LINES if filters else 0)
+        self._messages = MessageExtents(log, log_range, blocks)
+        self._matched = [LineSet(log.index) for _ in filters]
+        """The lines that each filter matches by themselves. They are sought a message's length ahead of `lines`."""
+        self._matched_blocks: list[Block] = []
         self._filters = filters
         self._cited = cited
         self._allowed = LineSet(log.index)
@@ -139,21 +155,21 @@ class FilteredLines(IncrementalFilter):
         return list(islice(self._hits, limit))
 
     def _passing_lines(self, index: int, block: Block, candidates: int) -> int:
-        log = self._log
-        needs_text = any(not isinstance(filter_, ErrorsOnly) for filter_ in self._filters)
-        text = log.index.text_uncached(block) if needs_text else b""
+        self._match_up_to(block.last + self._reach)
         allowed = hits = candidates
-        for filter_ in self._filters:
-            match filter_:
-                case Include(query):
-                    hits &= query.mask(text)
-                case Exclude(query):
-                    allowed &= ~query.mask(text)
-                case ErrorsOnly():
-                    hits &= log.errors.mask(index) | _lines_mask(block, self._cited)
-                case OneActor(actor, _):
-                    lines = decode(text).split("\n")
-                    allowed &= mask_of([actor in line and log.format.parse(line).actor == actor for line in lines])
+        messages: list[MessageExtent] | None = None
+        for filter_, matched in zip(self._filters, self._matched, strict=True):
+            mask = matched.mask(index)
+            if not isinstance(filter_, OneActor) and self._may_share_message(index, block, matched):
+                messages = self._messages.in_block(index) if messages is None else messages
+                for message in messages:
+                    deciding = 1 if isinstance(filter_, Exclude) else message.mask
+                    if deciding & self._mask_of_lines(matched, message.first, message.last):
+                        mask |= message.mask_from(block.first)
+            if isinstance(filter_, Include | ErrorsOnly):
+                hits &= mask
+            else:
+                allowed &= mask if isinstance(filter_, OneActor) else ~mask
         hits &= allowed
         self._allowed.put(index, allowed)
         self._hits.put(index, hits)
@@ -162,6 +178,45 @@ class FilteredLines(IncrementalFilter):
         if hits:
             self._add_context_above(index, block, hits)
         return allowed & (_widened(block, hits, self.context) | self._context_from_above(index, block))
+
+    def _match_up_to(self, line: int) -> None:
+        """Fill in `_matched` as far as a line, if the log goes that far."""
+        blocks, done = self._blocks, self._matched_blocks
+        if done and done[-1] != blocks[len(done) - 1]:  # that block has grown since it was matched
+            done.pop()
+        needs_text = any(not isinstance(filter_, ErrorsOnly) for filter_ in self._filters)
+        while len(done) < len(blocks) and (block := blocks[len(done)]).first <= line:
+            candidates = self._candidates(block)
+            text = self._log.index.text_uncached(block) if candidates and needs_text else b""
+            for filter_, matched in zip(self._filters, self._matched, strict=True):
+                matched.put(len(done), candidates and candidates & self._matching(filter_, len(done), text))
+            done.append(block)
+
+    def _matching(self, filter_: Filter, index: int, text: bytes) -> int:
+        """The mask of the lines that a filter matches, in the block with this index and text."""
+        log = self._log
+        match filter_:
+            case Include(query) | Exclude(query):
+                return query.mask(text)
+            case ErrorsOnly():
+                return log.errors.mask(index) | _lines_mask(self._blocks[index], self._cited)
+            case OneActor(actor, _):
+                return mask_of(
+                    [actor in line and log.format.parse(line).actor == actor for line in decode(text).split("\n")]
+                )
+
+    def _may_share_message(self, index: int, block: Block, lines: LineSet) -> bool:
+        """Whether any of the lines may be in a message that has lines in the block."""
+        first = block.first - self._reach if self._messages.may_run_into(index) else block.first
+        nearest = lines.at_or_after(first)
+        return nearest is not None and nearest <= block.last + self._reach
+
+    def _mask_of_lines(self, lines: LineSet, first: int, last: int) -> int:
+        """The mask of a set's lines from `first` on, across blocks. It goes at least as far as `last`."""
+        top, bottom = map(self._log.index.block_at, (first, last))
+        start = self._blocks[top].first
+        masks = (lines.mask(index) << (self._blocks[index].first - start) for index in range(top, bottom + 1))
+        return sum(masks) >> (first - start)
 
     def _add_context_above(self, index: int, block: Block, hits: int) -> None:
         """Add to `lines` the context of the block's first hit that lies in earlier blocks."""
@@ -194,7 +249,8 @@ class SearchMatches(IncrementalFilter):
     def __init__(
         self, log: ScannedLog, log_range: LogRange, query: SearchQuery, filtered: FilteredLines | None = None
     ) -> None:
-        super().__init__(log, log_range, filtered._blocks if filtered else log.index.blocks)
+        blocks, reach = (filtered._blocks, filtered._reach + filtered.context) if filtered else (log.index.blocks, 0)
+        super().__init__(log, log_range, blocks, reach)
         self.query = query
         self._filtered = filtered
 

@@ -322,9 +322,7 @@ class LogView:
         """Start filtering and searching afresh, if anything that they depend on has changed."""
         log_range, context = self.log_range, self._view_options.context_lines
         filters = [filter_ for filter_ in self._view_options.filters if self._applies(filter_)]
-        cited = (
-            [line for line in self.annotations.cited if line not in self.log.errors] if ErrorsOnly() in filters else []
-        )
+        cited = self._cited_besides_errors() if ErrorsOnly() in filters else []
         hides_lines = bool(filters) or log_range.only is not None
         # The log's name is left out, so that renaming it does not start the work again.
         inputs = (filters, context, cited, log_range.first, log_range.last, log_range.only) if hides_lines else None
@@ -334,6 +332,13 @@ class LogView:
         self.filtered = FilteredLines(self.log, log_range, filters, context, cited) if hides_lines else None
         if self.matches:
             self.matches = SearchMatches(self.log, log_range, self.matches.query, self.filtered)
+
+    def _cited_besides_errors(self) -> list[int]:
+        """The cited lines and the cause's message, less what `ErrorsOnly` keeps anyway, since a change restarts it."""
+        cited, message, errors = self.annotations.cited, self.annotations.message, self.log.errors
+        if message and message[0] in errors:
+            return [line for line in cited if line not in errors and line not in message]
+        return [line for line in sorted({*cited, *message}) if line not in errors]
 
     def _applies(self, filter_: Filter) -> bool:
         """Whether a filter applies to this view. `OneActor` applies only to a whole log of its own format."""
