@@ -193,6 +193,12 @@ class Cause:
         return f"{self.id}:{zlib.crc32(self.variant.encode(errors='replace')):08x}"
 
     @property
+    def consequences(self) -> list[Quote]:
+        """The lines of its chain that are not among those of its own `message`."""
+        own = {quote.place for quote in self.message}
+        return [quote for quote in self.chain if quote.place not in own]
+
+    @property
     def unknown_message(self) -> str:
         """The logged message, if no rule explains it. Otherwise empty."""
         return "" if self.known else self.title
@@ -435,6 +441,11 @@ class Job:
     """The folder on this machine from which the paths in its logs start. None for a job from saved JSON."""
     unreadable: bool = False
     """Whether none of its own logs could be read. `notes` says why."""
+    if_alive: "Job | None" = None
+    """The verdict for a job that is seen to be alive, if only its output's ending in trouble says that it failed.
+
+    A `JobReader` chooses between the two, so none of its jobs has this.
+    """
 
     def cite(self, place: LineRef) -> str:
         """A line's reference as `file:line`.

@@ -12,6 +12,7 @@ from typing import Self
 from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import diagnose
 from logtui.discovery.omissions import Omissions
+from logtui.jobs.endings import has_source_ended
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
 from logtui.jobs.log_file import LogFile
@@ -23,12 +24,13 @@ from logtui.jobs.snapshot import JobSnapshot
 from logtui.jobs.stalls import with_stall
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Job, Outcome, Quote, Unread
+from logtui.model import NO_END_SILENCE_SECONDS, Job, Outcome, Quote, Unread
 from logtui.sources.open_files import kept_open
 from logtui.support.clock import SYSTEM_CLOCK, Clock
 from logtui.systems.registry import FALLBACK
 from logtui.text.line_index import LineIndex
 from logtui.verdict.explain import counted_lines, lines_above
+from logtui.verdict.facts import Finality
 from logtui.verdict.inputs import DiagnosisInput, Links
 
 _DIAGNOSIS_INTERVAL_FACTOR = 5
@@ -71,6 +73,10 @@ class JobReader:
         self._shared_logs = shared_logs
         self.logs = OpenLogs(location, self.job_files, shared_logs, is_live=live)
         self._has_grown = has_grown
+        self._opened_at = clock.monotonic()
+        self._is_followed = True
+        self.changes_at = math.inf
+        """The time, by `Clock.monotonic`, from which silence alone will change the verdict."""
         self._omissions = omissions
         self._omission_notes: tuple[object, list[str]] = None, []
         self._has_verdict = False
@@ -114,8 +120,8 @@ class JobReader:
                 pass
 
     def stop_following(self) -> None:
-        """Treat the logs as complete from now on, so that a last line with no newline is read too."""
-        self.logs.is_live = False
+        """Take the job for over and its logs for complete, so that a last line with no newline is read too."""
+        self.logs.is_live = self._is_followed = False
 
     def poll(self) -> None:
         """Check for files that have come, gone or grown, and for new rules."""
@@ -131,6 +137,8 @@ class JobReader:
             and self.job_files.clock.monotonic() > self._folders_sought_at + _FOLDER_SECONDS
         ):
             self._folders_sought_at = self.job_files.clock.monotonic()
+            self._change_count += 1
+        if self.changes_at < math.inf and self._is_taken_for_over(self.changes_at):
             self._change_count += 1
         self.logs.poll_shared()
 
@@ -182,6 +190,10 @@ class JobReader:
         """A value that changes whenever a new diagnosis might give another result."""
         progress = [(log, self.logs.bytes_read(log)) for log in self.logs.all()]
         return self._change_count, self._shared_logs.rulebook.notes, self._omissions(), progress
+
+    def _is_taken_for_over(self, silent_until: float) -> bool:
+        has_ended = not self._is_followed or has_source_ended(self.location, self.job)
+        return has_ended or self.job_files.clock.monotonic() >= silent_until
 
     def _is_diagnosis_due(self, is_all_read: bool) -> bool:
         """Whether to diagnose now: at the start, once all is read, and at intervals once there is a verdict."""
@@ -245,16 +257,28 @@ class JobReader:
         """Have the job's system diagnose what has been read, and make the result `job`."""
         in_use = {log.index for log in self.logs.all()}
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
-        job = diagnose(self._new_input())
+        is_alive = self._has_grown or self.job_files.has_been_written or self.location.is_record_current
+        is_open_pipe = self.logs.is_live and self.location.is_stream
+        job = self._as_it_stands(diagnose(self._new_input()), is_alive=is_alive or is_open_pipe)
         if self._shared_logs.rulebook.counts_lines:
             job = self._with_counted_lines(job)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
         self._diagnosed_logs = {log.name: log for log in reversed(self.logs.all())}  # the first of a name wins
-        is_alive = self._has_grown or self.job_files.has_been_written or self.location.is_record_current
         if not is_alive:
             job = with_stall(job, self.job_files)
         self.job = self._with_file_details(job)
+
+    def _as_it_stands(self, job: Job, *, is_alive: bool) -> Job:
+        """The verdict that holds now. A live job whose output merely ends in trouble fails only once it is over."""
+        self.changes_at = math.inf
+        if job.if_alive is None or not is_alive:
+            return replace(job, if_alive=None) if job.if_alive else job
+        silent_until = max([self._opened_at, *self.job_files.grew_at.values()]) + NO_END_SILENCE_SECONDS
+        if self._is_taken_for_over(silent_until):  # whoever waits for its end need not sit through that silence again
+            return replace(job, if_alive=None, settling_seconds=Finality.PROGRAM_ENDED.value)
+        self.changes_at = silent_until
+        return job.if_alive
 
     def _with_counted_lines(self, job: Job) -> Job:
         """The job with the lines that the user wants counted. They may be in files that the diagnosis did not need."""

@@ -28,9 +28,21 @@ class _Judged(NamedTuple):
 
 def build(system: str, facts: JobFacts, inputs: DiagnosisInput) -> Job:
     """The verdict on a job. The caller fills in what it knows of the job's files."""
+    verdict, attempt = latest = _judge(len(facts.attempts), facts.attempts[-1], is_latest=True)
+    job = _job(system, facts, inputs, latest)
+    if not verdict.is_guess:
+        return job
+    # The notes on what the failure overrules go with it.
+    undecided = verdict._replace(outcome=Outcome.UNKNOWN, notes=())
+    unfinished = _Judged(undecided, replace(attempt, outcome=Outcome.UNKNOWN))
+    return replace(job, if_alive=_job(system, facts, inputs, unfinished))
+
+
+def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) -> Job:
+    """The job whose latest attempt was judged like this."""
     *earlier_facts, latest = facts.attempts
     earlier = [_earlier_attempt(number, each, inputs) for number, each in enumerate(earlier_facts, 1)]
-    verdict, attempt = _judge(len(facts.attempts), latest, is_latest=True)
+    verdict, attempt = judged
     outcome, cause = verdict.outcome, verdict.cause
     is_running = outcome is Outcome.RUNNING
     if is_running and earlier and not latest.output:  # it is waiting to start again

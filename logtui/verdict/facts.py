@@ -79,6 +79,8 @@ class Statement(NamedTuple):
     speaker: str = ""
     """What a note calls the source, if the note has to say that it disagrees with another."""
     finality: Finality = Finality.JOB_ENDED
+    is_guess: bool = False
+    """Whether the outcome is `failed` only because the output ends in trouble, as that of a live job may."""
     is_kill: bool = False
     """Whether the first failure stopped the job from outside, so that what its programs printed only followed."""
     blames_output: bool = False

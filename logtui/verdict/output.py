@@ -25,6 +25,7 @@ def statement_of(output: Sequence[Segment], *, has_failed: bool = False) -> Stat
         [assessment.ranking, *assessment.later_failures],
         place=assessment.failed_at,
         finality=assessment.finality,
+        is_guess=assessment.is_guess,
         is_kill=assessment.was_stopped,
         trouble_seen=assessment.trouble_seen,
     )

@@ -71,6 +71,7 @@ def _combine(earlier: Statement, later: Statement) -> Statement:
         time=None if not times else times[0] if outcome.is_final else max(times),
         status=next((each.status for each in agreeing if each.status), None),
         finality=(ended or both)[0].finality,
+        is_guess=outcome is FAILED and all(each.is_guess for each in both if each.outcome is FAILED),
         is_kill=(later if later_leads else earlier).is_kill,
         phase=earlier.phase or later.phase,
         stalled=earlier.stalled or later.stalled,

@@ -179,3 +179,13 @@ def test_a_source_that_stays_down_is_given_up(simulated, config, tmp_path, monke
 def test_an_output_that_is_refused_is_refused_before_the_wait(refusal, tmp_path):
     write(tmp_path, {"job.events": running_events()})
     assert "is one of the logs" in refusal(tmp_path, "--wait", "-o", tmp_path / "job.events")
+
+
+@EITHER_LOOP
+def test_an_error_at_the_end_of_a_live_log_is_a_failure_only_after_an_hour(simulated, tmp_path, form):
+    log = just_written(write(tmp_path, {"a.log": WORK})) / "a.log"
+    with simulated(log, "--wait", "--exit-status", *form) as run:
+        assert run.goes_on_for(2)
+        append(log, "ERROR: cannot reach the licence server\n")
+        assert run.goes_on_for(3500) and "failed" not in run.out
+        assert run.status() == 3 and "failed" in run.out and run.clock.elapsed < 3630
