@@ -55,9 +55,18 @@ class KnownValues:
             if (may_be_inside and kind not in ("user", "ip")) or _stands_whole(text, start, end):
                 yield CharSpan(start, end), value, kind
         if "…" in text:
-            for cut in _CUT_WORD.finditer(text):
-                if whole := next((each for each in self._searched if each.startswith(cut[1])), None):
-                    yield CharSpan(*cut.span(1)), *self._spellings[whole]
+            yield from self._halves_in(text)
+
+    def _halves_in(self, text: str) -> Iterator[tuple[CharSpan, str, str]]:
+        """Yield the start of each value that ends at an ellipsis, and the end of each that begins at one."""
+        for cut in _CUT_WORD.finditer(text):
+            if whole := next((each for each in self._searched if each.startswith(cut[1])), None):
+                yield CharSpan(*cut.span(1)), *self._spellings[whole]
+        backwards = text[::-1]
+        for cut in _CUT_WORD.finditer(backwards):
+            end = cut[1][::-1]
+            if whole := next((each for each in self._searched if each.endswith(end)), None):
+                yield CharSpan(len(text) - cut.end(1), len(text) - cut.start(1)), *self._spellings[whole]
 
 
 def _is_distinctive(value: str, kind: str, before: str) -> bool:

@@ -28,9 +28,13 @@ A secret that has a shape of its own needs no hint, since it is recognised where
 """
 _VALUE_BELOW = re.compile(
     rb"""(?m)(?P<name>[\w"']*+(?: ?[:=])?),? *(?:\\|[|>][-+]?)?\r?\n"""
+    rb"""(?:(?:\r?\n){0,2}(?:\[[^]\n]{1,60}\]:? |\d{4}-\d\d-\d\d[T ][\d:.,+Z-]{8,24} )?(?=[ \t]))?"""
     rb"""(?P<value>(?:(?<=[\\:=]\n)|(?<=[\\:=]\r\n)|[ \t]+)(?:"?value"?: )?[^\s:]{4,300})(?: \\)?\r?$"""
 )
-"""The end of a secret's name that ends its line, and a lone value that continues it, as in YAML or a long command."""
+"""The end of a secret's name that ends its line, and a lone value that continues it, as in YAML or a long command.
+
+An indented value may stand below blank lines, and behind a timestamp or a process's rank.
+"""
 _QUALIFIER_BYTES = 6
 """How much before a secret's name is enough to tell `api_key` from `sort_key`."""
 _SAME_SHAPE = bytes.maketrans(b"123456789bcdef", b"000000000aaaaa")

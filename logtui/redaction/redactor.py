@@ -121,6 +121,7 @@ class Redactor:
         for job in jobs:
             self.add_ids([job.id, *(attempt.job.id for attempt in job.notable_attempts if attempt.job)])
             self._log_search.search_text(os.fsencode(job.path))
+            self._learn_messages(job)
         paths = list(dict.fromkeys(path for job in jobs for path in files_of(job)))
         for name in (*(user for job in jobs for user in job.users), *_owners(paths)):
             self._parts.add(name, "user")
@@ -168,6 +169,16 @@ class Redactor:
         if replacements:
             return "All that was redacted has been put back."
         return f"Redaction found nothing {'more ' if re.search(PLACEHOLDER, report) else ''}to replace."
+
+    def _learn_messages(self, job: Job) -> None:
+        """Learn from the causes' messages both joined and line by line, since a report may show only one of the two.
+
+        Joining puts a value beside its name. It also cuts values short, and hides those that fill a whole line.
+        """
+        causes = [cause for cause in (*job.causes(), *job.suspects) if cause.message]
+        lines = (quote.text.strip() for cause in causes for quote in cause.message)
+        for text in dict.fromkeys([*lines, *(joined for cause in causes for joined in (cause.title, cause.detail))]):
+            self(text)
 
     def _learn(self, line: str) -> bool:
         """Learn from a line that is not to be shown, and say whether there was anything to learn."""

@@ -46,16 +46,32 @@ class CauseBlock:
         self.reasons = cause.reasons
         self.advice = Advice(cause.advice)
 
+    def message(self) -> list[CitedLine]:
+        """The cited line, in its place among the other lines of its message that say something."""
+        others = (CitedLine(self._job, quote) for quote in self._cause.message)
+        return sorted([self.line, *others], key=lambda line: line.place.line)
+
+    def detail_beside_message(self) -> str:
+        """The detail for a form that shows the `message` too. Empty if it only repeats the end of that."""
+        below = (line.text for line in self.message() if line.place.line > self.line.place.line)
+        return "" if self.detail == " ".join(below) else self.detail
+
     def consequences(self) -> list[CitedLine]:
-        return [CitedLine(self._job, quote, Role.CONSEQUENCE) for quote in self._cause.chain]
+        return [CitedLine(self._job, quote, Role.CONSEQUENCE) for quote in self._cause.consequences]
 
     def evidence(self, max_consequences: int | None = None) -> list[CitedLine]:
-        """The lines that led to the cause, those of its own log in their order, and then consequences in other logs."""
+        """The lines that led to the cause, its message and its consequences, each once. Its own log's are in order."""
         job, place = self._job, self.line.place
         lead_up = job.lead_up if job.cause and job.cause.place == place else ()
-        cited = [self.line, *self.consequences()[:max_consequences]]
-        cited.sort(key=lambda line: (0, line.place.line) if line.place.log == place.log else (1, 0))
-        return [*(CitedLine(job, quote) for quote in lead_up), *cited]
+        cited = {line.place: line for line in [*self.consequences()[:max_consequences], *self.message()]}
+        before = [CitedLine(job, quote) for quote in lead_up if quote.place not in cited]
+        # What led to the cause in other logs stays ahead of its own log's lines, and what followed there behind.
+        own = [line for line in [*before, *cited.values()] if line.place.log == place.log]
+        return [
+            *(line for line in before if line.place.log != place.log),
+            *sorted(own, key=lambda line: line.place.line),
+            *(line for line in cited.values() if line.place.log != place.log),
+        ]
 
 
 class Qualifiers(NamedTuple):

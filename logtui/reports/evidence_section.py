@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from logtui.discovery.pastes.reports import SAME_AS
 from logtui.model import Attempt, LogRange
-from logtui.reports.excerpts import LogExcerpt, merged_block, rows_by_importance
+from logtui.reports.excerpts import LogExcerpt, merged_block, message_rows, rows_by_importance
 from logtui.reports.github_markdown import MAX_OPEN_LOG_LINES, NO_LINE_PASSES, MarkdownWriter, byte_size
 from logtui.support import formatting
 from logtui.verdict.explain import is_same_failure
@@ -17,8 +17,10 @@ _MAX_MARKS_LISTED = 10
 _MAX_HITS_COMPARED = 500
 _LOG_NAME_LIMIT = 60
 
+_MESSAGE_BYTES = 6000
+"""How many bytes of the cause's message are quoted."""
 _MAIN_LOG_BYTES = 3200
-"""How many bytes of the main log are quoted by default, besides the cause and the marked lines."""
+"""How many bytes of the main log are quoted by default, besides the cause's message and the marked lines."""
 _OTHER_LOG_BYTES = 1700
 """How many bytes of each other log are quoted by default."""
 _BLOCK_OVERHEAD_BYTES = 500
@@ -64,6 +66,7 @@ class EvidenceSection:
         room = max_bytes - _BLOCK_OVERHEAD_BYTES * (len(excerpts) + len(repeats) + _FIXED_BLOCKS)
         self._add_cause(excerpts, room)
         marks_left_out = self._add_marked_lines(excerpts, room)
+        self._add_message(excerpts, room)
         self._add_other_rows(excerpts, room)
 
         positions = {log_range.log: index for index, log_range in enumerate(self._log_ranges)}
@@ -129,6 +132,13 @@ class EvidenceSection:
         for excerpt in excerpts:
             if cause and excerpt.view.log_range.holds(cause.place):
                 excerpt.add_cause(cause.place.line, room)
+
+    def _add_message(self, excerpts: Sequence[LogExcerpt], room: int) -> None:
+        cause = self._job.cause
+        for excerpt in excerpts:
+            if cause and excerpt.view.log_range.holds(cause.place):
+                max_bytes = excerpt.size + min(_unused(room, excerpts), _MESSAGE_BYTES)
+                excerpt.add_rows(message_rows(cause, excerpt.view), max_bytes)
 
     def _add_marked_lines(self, excerpts: Sequence[LogExcerpt], room: int) -> int:
         """Add the lines that the user has marked, and return how many did not fit."""

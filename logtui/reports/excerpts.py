@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
-from logtui.model import Attempt, Job, LineRef
+from logtui.model import Attempt, Cause, Job, LineRef
 from logtui.reports.github_markdown import (
     MAX_LINE_CHARACTERS,
     MAX_OPEN_LOG_LINES,
@@ -29,6 +29,8 @@ _GAP_LINE_BYTES = 36
 _MERGED_MARKUP_BYTES = 400
 """The allowance for the markup and wording around the merged rows."""
 
+_LINES_AT_EACH_END = 20
+"""How much is quoted of the start and of the end of a very long message."""
 _CONTEXT_ROWS = 4
 _CAUSES_WITH_CONTEXT = 2
 _MAX_RECENT = 15
@@ -102,8 +104,8 @@ class LogExcerpt:
         return lines
 
     def _add(self, row: Row, max_bytes: int, max_length: int = MAX_LINE_CHARACTERS) -> bool:
-        """Add a row if it fits, and return whether the excerpt has it."""
-        if row.first in self._rows:
+        """Add a row if it fits, and return whether it did. A fold is passed over if some of it is quoted."""
+        if row.first in self._rows or (row.is_folded and any(row.first < line <= row.last for line in self._rows)):
             return True
         text = self._row_text(row, max_length)
         row_size = byte_size(text) + _LINE_NUMBER_BYTES
@@ -123,11 +125,20 @@ class LogExcerpt:
         return f"{text}  [{label}]" if label else text
 
 
+def message_rows(cause: Cause, view: LogView) -> list[Row]:
+    """The rows of a cause's message that pass the filters: those that say most, and then from both ends inwards."""
+    if cause.place.log != view.log_range.log:
+        return []
+    ends = zip(cause.lines[:_LINES_AT_EACH_END], reversed(cause.lines), strict=False)
+    lines = [*(quote.place.line for quote in cause.message), *chain.from_iterable(ends)]
+    return [Row(line, line) for line in lines if view.is_shown(line)]
+
+
 def rows_by_importance(job: Job, view: LogView, attempts: Sequence[Attempt]) -> Iterator[Row]:
     """Yield the rows of a log that a reader needs, the most important first. A row may come more than once.
 
-    The causes, their consequences and the suspects come first, then the starts of attempts and episodes, what is around
-    the causes, and the end of the log.
+    The causes, their consequences and the suspects come first, then the starts of attempts and episodes, the causes'
+    messages, what is around those, and the end of the log.
     """
 
     def rows_at(line_refs: Iterable[LineRef | None]) -> list[Row]:
@@ -137,8 +148,8 @@ def rows_by_importance(job: Job, view: LogView, attempts: Sequence[Attempt]) -> 
     causes = [job.cause] if job.cause else []
     causes += job.other_causes
     causes += [attempt.cause for attempt in attempts if attempt.cause]
-    cause_rows = rows_at(cause.place for cause in causes)
-    yield from cause_rows
+    causes_here = [cause for cause in causes if rows_at([cause.place])]
+    yield from rows_at(cause.place for cause in causes_here)
     yield from rows_at(point.place for point in job.timeline[-1:])
     yield from rows_at(quote.place for cause in causes for quote in cause.chain)
     yield from rows_at(suspect.place for suspect in job.suspects_to_show)
@@ -149,9 +160,13 @@ def rows_by_importance(job: Job, view: LogView, attempts: Sequence[Attempt]) -> 
     episode_rows = rows_at(episode.start for episode in reversed(job.episodes[-_MAX_RECENT:]))
     yield from episode_rows
 
-    for row in cause_rows[:_CAUSES_WITH_CONTEXT]:
-        yield from islice(view.rows_upward(row.first - 1), _CONTEXT_ROWS)
-        yield from islice(view.rows(row.first + 1), _CONTEXT_ROWS)
+    for cause in causes_here[:_CAUSES_WITH_CONTEXT]:
+        yield from message_rows(cause, view)
+    for cause in causes_here[:_CAUSES_WITH_CONTEXT]:
+        lines = cause.lines or [cause.place.line]
+        above = (row for row in view.rows_upward(lines[0] - 1) if row.last < lines[0])
+        below = (row for row in view.rows(lines[-1] + 1) if row.first > lines[-1])
+        yield from chain(islice(above, _CONTEXT_ROWS), islice(below, _CONTEXT_ROWS))
 
     covers_whole_job = view.log_range == job.main or view.log_range.only is not None
     for row in islice(view.rows_upward(view.last), _MAIN_LOG_ENDING_ROWS if covers_whole_job else _CONTEXT_ROWS):

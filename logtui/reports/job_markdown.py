@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from logtui.model import Attempt, Outcome
-from logtui.reports.document import AttemptRow, AttemptTable, VerdictDocument
+from logtui.reports.document import AttemptRow, AttemptTable, CauseBlock, VerdictDocument
 from logtui.reports.evidence_section import EvidenceSection
 from logtui.reports.excerpts import MAX_CAUSE_LENGTH
 from logtui.reports.github_markdown import (
+    MAX_LINE_CHARACTERS,
     MAX_REPORT_BYTES,
     MarkdownWriter,
     bullets,
@@ -81,18 +82,28 @@ class _JobReportBuilder:
     def _verdict_section(self) -> Iterator[str]:
         document, render, cause = self.document, self.writer.render, self.document.cause()
         yield f"## {document.glyph()} {render(document.headline(), 300)}"
-        details = [f"**Details:** {render(cause.detail).removesuffix('.')}."] if cause and cause.detail else []
+        detail = cause.detail_beside_message() if cause else ""
+        details = [f"**Details:** {render(detail).removesuffix('.')}."] if detail else []
         if sentences := [*details, *(sentence(render(phrase)) for phrase in document.qualifiers().stated())]:
             yield " ".join(sentences)
         if cause:
             chosen = ", which this report's author chose," if cause.is_chosen else ""
             yield f"The {'line' if cause.is_guess else 'cause'}{chosen} is at {render(cause.line.citation)}:"
-            yield code_block([self.writer.clean(cause.line.text, MAX_CAUSE_LENGTH)])
+            yield code_block(self._message_lines(cause))
         facts = {"Job": render(document.job_id), "System": document.system, "Status": render(document.status, 80)}
         if document.time:
             facts["Time"] = formatting.clock_and_zone(document.time)
         facts |= {formatting.capitalised(name): render(value, 200) for name, value in document.facts()}
         yield table(list(facts), [list(facts.values())])
+
+    def _message_lines(self, cause: CauseBlock) -> list[str]:
+        """The cause's line or, with a glyph that tells it from them, among the others of its message."""
+        clean, lines = self.writer.clean, cause.message()
+        if len(lines) == 1:
+            return [clean(cause.line.text, MAX_CAUSE_LENGTH)]
+        return [
+            f"{line.glyph} {clean(line.text, MAX_CAUSE_LENGTH if line.role else MAX_LINE_CHARACTERS)}" for line in lines
+        ]
 
     def _other_causes_section(self) -> Iterator[str]:
         document, render = self.document, self.writer.render

@@ -157,6 +157,8 @@ def _cause(cause: Cause, paths: Mapping[str, str]) -> JsonObject:
         "confidence": cause.confidence,
         "reasons": cause.reasons,
         **_line_ref(cause.place, paths),
+        "first_line": cause.lines[0] if cause.lines else cause.place.line,
+        "last_line": cause.lines[-1] if cause.lines else cause.place.line,
         "text": cause.text,
         "chain": [_quote(quote, paths) for quote in cause.chain],
     }

@@ -50,9 +50,9 @@ def _paragraph(lines: Iterable[str]) -> list[str]:
 
 
 def _cause_lines(cause: CauseBlock) -> Iterator[str]:
-    if cause.detail:
-        yield f"  {shorten_line(cause.detail)}"
-    yield from _paragraph(_aligned([cause.line, *cause.consequences()]))
+    if detail := cause.detail_beside_message():
+        yield f"  {shorten_line(detail)}"
+    yield from _paragraph(_aligned([*cause.message(), *cause.consequences()]))
     if cause.advice:
         yield from ("", f"  What to try: {cause.advice}")
 

@@ -54,7 +54,7 @@ class VerdictPanel(Canvas):
         super().__init__()
         self._drawn_for: object = None
         self._forms: list[list[Text]] = []
-        """The verdict's lines in brief, and in full."""
+        """The verdict's lines in each form, from the briefest to the fullest."""
         self._shown: list[Text] = []
 
     def draw_while_reading(self, job: Job, provisional: ProvisionalCause | None) -> None:
@@ -76,10 +76,11 @@ class VerdictPanel(Canvas):
         inputs = job, self.palette, self.app.size, phase, document.remarks(), tip
         if inputs != self._drawn_for:
             self._drawn_for, self._shown = inputs, []
-            usual = 2 if self.app.size.height >= ROOMY_HEIGHT else 1
-            self._forms = [list(self._lines(document, phase, tip, max_lines)) for max_lines in (usual, _FULL_LINES)]
-        brief, full = self._forms
-        lines = full if len(full) - len(brief) <= max(0, spare_rows) else brief
+            is_roomy = self.app.size.height >= ROOMY_HEIGHT
+            usual = 2 if is_roomy else 1
+            sizes = dict.fromkeys([(usual, is_roomy), (usual, True), (_FULL_LINES, True)])
+            self._forms = [list(self._lines(document, phase, tip, *size)) for size in sizes]
+        lines = [form for form in self._forms if len(form) - self.brief_height <= max(0, spare_rows)][-1]
         if lines is not self._shown:
             self._shown = lines
             self.show_text(lines)
@@ -92,7 +93,9 @@ class VerdictPanel(Canvas):
     def on_click(self) -> None:
         self.post_message(self.Clicked())
 
-    def _lines(self, document: VerdictDocument, phase: str, tip: str, max_lines: int) -> Iterator[Text]:
+    def _lines(
+        self, document: VerdictDocument, phase: str, tip: str, max_lines: int, shows_message: bool
+    ) -> Iterator[Text]:
         """The verdict, with at most `max_lines` for each of its lesser parts."""
         palette, width, cause, remarks = self.palette, self.app.size.width, document.cause(), document.remarks()
         if phase:
@@ -100,7 +103,10 @@ class VerdictPanel(Canvas):
         if cause or not phase or document.glyph() == verdict.WARNING_GLYPH:
             yield from wrapped_keeping_end(self._headline(document), width, 2, max(3, max_lines), indent=3)
         if cause:
-            yield from self._evidence(cause.line.citation, cause.detail, max(2, max_lines))
+            message = self._message(cause) if shows_message else []
+            detail = cause.detail_beside_message() if message else cause.detail
+            yield from self._evidence(cause.line.citation, detail, max(2, max_lines))
+            yield from message
             yield from self._advice(cause.advice or tip, max_lines)
         if past := " · ".join(str(remark) for remark in remarks if not remark.is_note):
             yield fitted(styled((f"   {past}", palette["accent"])), width)
@@ -142,6 +148,19 @@ class VerdictPanel(Canvas):
     def _evidence(self, where: Citation, text: str, max_lines: int) -> list[Text]:
         line = styled(*pieces_of(["   ", dotted(where, text)], self.palette["text"], self.palette))
         return wrapped_keeping_end(line, self.app.size.width, max_lines, max_lines, indent=3)
+
+    def _message(self, cause: CauseBlock) -> list[Text]:
+        """A row for each line of the cause's message that says something. There are none if its line stands alone."""
+        palette, lines = self.palette, cause.message()
+        digits = len(str(lines[-1].place.line))
+        rows = (
+            styled(
+                (f"   {line.place.line:>{digits}} ", palette["muted"]),
+                (f"{line.glyph} {formatting.shorten(line.text, 400)}", palette[line.role or "text"]),
+            )
+            for line in lines
+        )
+        return [abbreviated(row, self.app.size.width) for row in rows] if len(lines) > 1 else []
 
     def _advice(self, advice: str, max_lines: int, more: str = "more: i ") -> list[Text]:
         if not advice:

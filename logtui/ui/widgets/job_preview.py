@@ -108,5 +108,8 @@ def _evidence(job: Job, cause: Cause | None) -> list[CitedLine]:
     lines = {}
     if cause:
         block = CauseBlock(job, cause)
-        lines = {line.place: line for line in [block.line, *(block.evidence() if cause is job.cause else [])]}
+        lines = {
+            line.place: line
+            for line in [block.line, *block.message(), *(block.evidence() if cause is job.cause else [])]
+        }
     return [*(lines.pop(match.place, match) for match in VerdictDocument(job).matches()), *lines.values()]
