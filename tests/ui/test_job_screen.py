@@ -186,3 +186,10 @@ async def test_a_key_that_the_user_had_given_away_is_not_taken_back(config):
         await user.press("J")
         await user.sees("Tasks that failed or were retried")
         assert "job 7906223" in user.text
+
+
+@piloted
+async def test_the_verdict_quotes_the_heading_above_the_cited_line(tmp_path):
+    log = "Error in solve(grid) : \n  the grid is singular\nExecution halted\n"
+    async with screen(write(tmp_path, {"a.log": log}), sees="2 ✖ the grid is singular") as user:
+        assert "1   Error in solve(grid) :" in user.text
