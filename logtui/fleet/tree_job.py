@@ -39,11 +39,14 @@ class Reading(NamedTuple):
     files_hash: int
     modified: float
     """When the newest of the job's open logs was last written."""
+    changes_at: float
+    """The time, by `Clock.monotonic`, from which silence alone will change the verdict."""
 
     @property
     def is_settled(self) -> bool:
         """Whether the job ended so long ago that its files need not be checked again."""
-        return self.listed.job.outcome.is_final and time.time() - self.modified > _SETTLING_SECONDS
+        job = self.listed.job
+        return job.outcome.is_final and time.time() - self.modified > max(_SETTLING_SECONDS, job.settling_seconds)
 
     @property
     def is_explained(self) -> bool:
@@ -60,7 +63,7 @@ def reading_of(reader: JobReader, selection: Selection, files_hash: int) -> Step
     logs = reader.log_files()
     job, is_selected = yield from selection.apply(reader.job, reader.logs_to_search)
     listed = TreeJob(reader.location, job, logs, is_selected)
-    return Reading(listed, files_hash, reader.job_files.modified or 0.0)
+    return Reading(listed, files_hash, reader.job_files.modified or 0.0, reader.changes_at)
 
 
 def start_reader_pool(shared_logs: SharedLogs, selection: Selection) -> ReaderPool:

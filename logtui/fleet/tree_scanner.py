@@ -178,6 +178,8 @@ class TreeScanner(BackgroundTask[None]):
         return self._read(reader, files_hash)
 
     def _is_current(self, scanned: _ScannedJob, location: JobLocation, files_hash: int) -> bool:
+        if self._finder.clock.monotonic() >= scanned.reading.changes_at:
+            return False
         has_same_files = (scanned.reading.listed.location, scanned.reading.files_hash) == (location, files_hash)
         return (
             has_same_files and scanned.rulebook is self._rulebook and scanned.shared_sizes in (None, self._shared_sizes)
