@@ -114,7 +114,7 @@ class FailureCheck:
                     pass
                 segments.append(Segment.of(end))
             assessment = Assessment(segments)
-            if assessment.outcome is not Outcome.FAILED:
+            if assessment.outcome is not Outcome.FAILED or assessment.is_guess:
                 return None
             return assessment.cause.text.strip() if assessment.cause else ""
         return ""  # an unreadable log becomes a job, whose notes say what is wrong

@@ -1,7 +1,7 @@
 """Cutting a log into messages: the lines that a reader takes together, such as those of a traceback."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from logtui.logs import shapes
 from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import PLAIN, Shape, matches_any
 from logtui.model import Role
+from logtui.rules.rule import RulePattern
 from logtui.support import limits
 from logtui.text.parsed_line import Level, ParsedLine
 
@@ -61,6 +62,10 @@ class Message:
     @property
     def last(self) -> int:
         return self.parts[-1][0].number
+
+    def has(self, patterns: Sequence[RulePattern]) -> bool:
+        """Whether any of its lines matches any of the patterns."""
+        return bool(patterns) and any(matches_any(patterns, line.text) for line, _ in self.parts)
 
     def lines(self, *parts: Part) -> list[Line]:
         """Its lines that are any of these parts, in order."""

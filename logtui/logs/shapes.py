@@ -13,7 +13,7 @@ from logtui.rules.matching import PatternList
 from logtui.rules.rule import RulePattern, Situation
 from logtui.text.parsed_line import ParsedLine
 
-_PATTERN_KEYS = {"starts", "holds", "through", "resumes", "until", "reason", "wraps_if"}
+_PATTERN_KEYS = {"starts", "holds", "through", "resumes", "until", "reason", "known_by", "wraps_if"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,7 @@ class Shape:
     quotes: bool = False
     reason: Sequence[RulePattern] = ()
     stands_for: Situation | None = None
+    known_by: Sequence[RulePattern] = ()
     wraps_if: Sequence[RulePattern] = ()
     ignored: bool = False
     is_work: bool = False

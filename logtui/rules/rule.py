@@ -69,6 +69,8 @@ class Situation(StrEnum):
     """The log ends by repeating the same few lines."""
     PYTHON_EXCEPTION = "python-exception"
     """The line ends a Python traceback, whatever its exception is called."""
+    COMPILE_ERROR = "compile-error"
+    """The line is an error that points at source code."""
     JAVA_EXCEPTION = "java-exception"
     """The line is the exception that a Java stack trace comes down to."""
 

@@ -40,11 +40,6 @@ class _Failure(NamedTuple):
     only_reports: bool
     """Whether the line says nothing of why."""
 
-    @property
-    def is_silent_exit(self) -> bool:
-        """Whether a program gave up by itself, and so may have said why, in whatever words, just before."""
-        return self.only_reports and "names_a_signal" not in word_signs(self.finding.entry.message)
-
 
 class _Success(NamedTuple):
     """A line that says that the whole job succeeded."""
@@ -211,7 +206,7 @@ class Assessment:
             failed_at, is_elsewhere = reading.end, failure is not None and not failure.only_reports
         troubles = {trouble.finding.line: trouble for trouble in self._troubles if trouble.reading is reading}
         candidates = []
-        is_silent_exit = failure.is_silent_exit if failure else self._has_failed
+        is_silent_exit = _is_silent_exit(failure) if failure else self._has_failed
         is_stderr = len(self._readings) > 1 and is_named_like_stderr(reading.log.file)
         seeks_last_output = is_silent_exit and (is_stderr or (failure is not None and failure.reading is reading))
         for candidate in find_candidates(reading, failed_at, seeks_last_output=seeks_last_output):
@@ -230,6 +225,13 @@ class Assessment:
             }
             candidates.append(candidate.with_signs(**signs))
         return candidates
+
+
+def _is_silent_exit(failure: _Failure) -> bool:
+    """Whether a program gave up by itself, and so may have said why, in whatever words, just before it was reported."""
+    reading, work = failure.reading, failure.reading.work_after(failure.finding.line)
+    reports = (each.finding for each in reading.errors if each.is_wrapper and reading.work_after(each.line) == work)
+    return failure.only_reports and "names_a_signal" not in word_signs(next(reports, failure.finding).entry.message)
 
 
 def _follows_from(finding: Finding, stop: Finding | None) -> bool:

@@ -100,6 +100,8 @@ def _wording(reading: SegmentReading, read: ReadMessage) -> Signs:
     entry, parts = read.finding.entry, read.message.parts
     if read.finding.only_reports:
         return {}
+    if read.is_wrapper:
+        return {"only_passes_on": 1, "is_a_warning": entry.level is Level.WARNING}
     signs = {
         "ends_a_stack_trace": read.is_trace,
         "quotes_source_code": not read.is_trace and any(is_excerpt(line.text) for line, _ in parts),
@@ -108,7 +110,6 @@ def _wording(reading: SegmentReading, read: ReadMessage) -> Signs:
         "is_flagged": entry.is_flagged,
         "is_a_warning": entry.level is Level.WARNING,
         "is_informational": entry.is_informational,
-        "only_passes_on": read.is_wrapper,
     }
     if read.finding.rule:
         return signs
@@ -117,7 +118,7 @@ def _wording(reading: SegmentReading, read: ReadMessage) -> Signs:
         **dict.fromkeys(sorted(read.words), True),
         "is_indented": parts[0][0].depth > 0,
         "is_very_long": len(entry.message) > _LONG_LINE_CHARACTERS,
-        "is_terse": not read.is_wrapper and own_words(entry.message) < 2,
+        "is_terse": own_words(entry.message) < 2,
     }
 
 

@@ -70,7 +70,7 @@ def _after_run(run: Statement, output: Sequence[Segment]) -> Statement:
             return _NOTHING
         trouble = "an error was printed, and no task has failed yet"
         return _NOTHING._replace(failures=[Ranking(suspects=(said.cause,))], trouble_seen=trouble)
-    if said.outcome is Outcome.FAILED and not _is_late_notice(said.failures[0].finding, run):
+    if said.outcome is Outcome.FAILED and not said.is_guess and not _is_late_notice(said.failures[0].finding, run):
         return said._replace(closing=closing)
     if run.outcome is Outcome.SUCCEEDED and said.outcome is not Outcome.SUCCEEDED:
         return _NOTHING

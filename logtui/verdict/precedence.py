@@ -53,6 +53,7 @@ def settle(statements: Iterable[Statement]) -> Statement:
 
 
 def _combine(earlier: Statement, later: Statement) -> Statement:
+    earlier, later = _without_guess(earlier, beside=later), _without_guess(later, beside=earlier)
     if _came_after(earlier, later):
         earlier, later = later, earlier
     highest = max(later, earlier, key=lambda each: (each.outcome is not UNKNOWN, each.authority, _gravity(each)))
@@ -78,6 +79,12 @@ def _combine(earlier: Statement, later: Statement) -> Statement:
         trouble_seen=earlier.trouble_seen or later.trouble_seen,
         notes=[*earlier.notes, *_worded(note, earlier, later), *later.notes],
     )
+
+
+def _without_guess(statement: Statement, *, beside: Statement) -> Statement:
+    """A statement, with no outcome if it only guesses at a failure and another source knows better."""
+    knows_better = beside.outcome in (RUNNING, SUCCEEDED) and beside.authority is not OUTDATED
+    return statement._replace(outcome=UNKNOWN, is_guess=False) if statement.is_guess and knows_better else statement
 
 
 def _gravity(statement: Statement) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from logtui.logs.findings import Finding
 from logtui.logs.messages import Line, Message, MessageCutter, Part
 from logtui.logs.scanned_log import ScannedLog
-from logtui.logs.shapes import is_inner_exception, matches_any
+from logtui.logs.shapes import is_inner_exception
 from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.text.masking import masked
 from logtui.text.parsed_line import Level
@@ -20,6 +20,7 @@ _MOST_LINES_WEIGHED = 30
 _FEWEST_WORDS = 3
 """How many words of its own make a line that ends in a colon more than a heading."""
 _NO_EVIDENCE = (RuleKind.HARMLESS, RuleKind.STEP)
+_MOST_WORDS_OF_WRAPPER = 12
 _FIELD = re.compile(r"[\[{(][^\]})]{0,200}[\]})]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -105,12 +106,21 @@ def own_words(text: str) -> int:
 
 def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> _Said:
     finding = log.finding(line.number)
-    situation = Situation.JAVA_EXCEPTION if line.text.startswith("Caused by: ") else message.shape.stands_for
-    if is_reason and situation and finding.kind is not RuleKind.CAUSE and not (finding.rule and finding.rule.wraps):
+    situation = _situation_of(line, message, is_reason=is_reason)
+    if situation and finding.kind is not RuleKind.CAUSE and not (finding.rule and finding.rule.wraps):
         finding = finding.with_rule(log.rules.standing_for(situation))
     words = word_signs(line.text)
     is_wrapper = finding.only_reports or _only_passes_on(finding.rule, line.text, words)
     return _Said(line, finding, words, is_wrapper, is_first=is_reason or line.number == message.first)
+
+
+def _situation_of(line: Line, message: Message, *, is_reason: bool) -> Situation | None:
+    """What a line is by its place in its message, whatever its words."""
+    shape = message.shape
+    if is_reason and line.text.startswith("Caused by: "):
+        return Situation.JAVA_EXCEPTION
+    is_meant = line.number == message.first and message.has(shape.known_by) if shape.known_by else is_reason
+    return shape.stands_for if is_meant else None
 
 
 def _only_passes_on(rule: Rule | None, text: str, words: frozenset[str]) -> bool:
@@ -119,12 +129,12 @@ def _only_passes_on(rule: Rule | None, text: str, words: frozenset[str]) -> bool
         return False
     most_words = 0 if rule or "says_fatal" in words else 1  # one word may be the name of the tool that reports it
     names_little = bool(words & signs_that("says_it_failed")) and own_words(text) <= most_words
-    return names_little or bool(words & signs_that("wraps"))
+    return names_little or (bool(words & signs_that("wraps")) and own_words(text) <= _MOST_WORDS_OF_WRAPPER)
 
 
 def _is_wrapper(cited: _Said, head: _Said, message: Message) -> bool:
     """Whether a whole message only passes on a failure. What follows a failed command's status is often the command."""
-    if any(matches_any(message.shape.wraps_if, line.text) for line, _ in message.parts):
+    if message.has(message.shape.wraps_if):
         return not cited.finding.is_precise_cause
     says_nothing = not (cited.finding.rule or cited.words & signs_that("nominates"))
     return head.is_wrapper and (cited.is_wrapper or (says_nothing and bool(head.words & signs_that("wraps"))))
@@ -146,7 +156,7 @@ def _most_specific(said: Sequence[_Said], reasons: Sequence[_Said], message: Mes
         details[:1] if head.line.text.endswith(":") and not (only_names or head.is_wrapper) else (),
         (each for each in details if each.words & signs_that("nominates")),
         details if head.line.text.endswith(":") or not head.finding.rule else (),
-        reasons,
+        () if only_names else reasons,
     )
     return next(in_order_of_choice, head)
 

@@ -96,7 +96,9 @@ def _ends_well(reading: SegmentReading) -> bool:
 
 
 def _is_complaint(read: ReadMessage) -> bool:
-    return not (read.finding.entry.level or read.words.isdisjoint(_COMPLAINTS) or "says_warning" in read.words)
+    entry = read.finding.entry
+    is_milder = entry.level or entry.is_informational or "says_warning" in read.words
+    return not (is_milder or read.words.isdisjoint(_COMPLAINTS))
 
 
 def _severity(read: ReadMessage) -> Signs:

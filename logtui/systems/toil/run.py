@@ -106,7 +106,7 @@ def _crash_of(leader: ScannedLog) -> Ranking | None:
     # What a helper thread or the scheduler's client said just before may say more, but not what a task said.
     lead_up = max(start - _LEAD_UP_LINES, last_task_line + 1)
     assessment = Assessment([Segment.of(leader, min(start, lead_up))])
-    return assessment.ranking if assessment.outcome is Outcome.FAILED else None
+    return assessment.ranking if assessment.outcome is Outcome.FAILED and not assessment.is_guess else None
 
 
 def _notes(tasks: ToilTasks, job: Job) -> Iterator[str]:
