@@ -195,7 +195,7 @@ class _Cut:
                 self._margin = min(self._margin, line.depth - 1)
             self._has_frames = True
             return Part.FRAME
-        if shapes.is_inner_exception(line.text) and (self._has_frames or line.depth > self._margin):
+        if shapes.is_inner_exception(line.text) and (self._has_frames or not self._strays):
             return Part.REASON
         if self._strays:
             return None
@@ -203,7 +203,8 @@ class _Cut:
             is_detail = (line.depth > self._margin and not self._is_graver(line)) or self._is_under_heading(line)
         else:
             is_detail = not line.entry.stamp and (self._is_indented_detail(line) or self._is_under_heading(line))
-        return self._part_in_body(line) if is_detail or shapes.is_excerpt(line.text) else None
+        is_excerpt = shapes.is_excerpt(line.text) and not line.text.startswith("|")  # that is a table's row
+        return self._part_in_body(line) if is_detail or is_excerpt else None
 
     def _is_indented_detail(self, line: Line) -> bool:
         if line.depth <= self._margin or self._is_graver(line):

@@ -20,10 +20,10 @@ from logtui.verdict.weights import word_signs
 
 _FAILED_FROM_MARGIN = 1.1
 """The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
+_MOST_CERTAIN_GUESS = 0.75
+"""The cap on the certainty of a failure that nothing but the end of the output shows, so that it is said to be unsure."""
 _LINES_READ_WITHOUT_ERRORS = 40
 """How many of its last lines are read of a log that has no error, and is not known to have failed."""
-_LAST_LINES_OF_WORK = 3
-"""How much work may follow a message that is no error, for it to be a suspect in a job that may be well."""
 _MOST_LATER_STEPS = 4
 """How many more steps that failed are explained, besides the first."""
 _FINAL_STEPS = 4
@@ -103,7 +103,9 @@ class Assessment:
         """How likely it is that the attempt failed. It is 0 if it is likelier to have got past all of its trouble."""
         if self._has_succeeded:
             return 0.0
-        return self._failure.certainty if self._failure else float(self._has_failed)
+        if self._failure is None:
+            return float(self._has_failed)
+        return min(self._failure.certainty, _MOST_CERTAIN_GUESS) if self.is_guess else self._failure.certainty
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -180,7 +182,7 @@ class Assessment:
     def _last_words(self) -> list[Trouble]:
         """The trouble that makes the outcome `failed`: a likely crash, or whatever the output ends in."""
         likely = (trouble for trouble in self._troubles if trouble.margin >= _FAILED_FROM_MARGIN)
-        return [trouble for trouble in likely if trouble.is_crash or trouble.signs["went_on"] <= _LAST_LINES_OF_WORK]
+        return [trouble for trouble in likely if trouble.is_crash or trouble.may_be_last_word]
 
     @cached_property
     def _failure(self) -> _Failure | None:
@@ -212,7 +214,7 @@ class Assessment:
         for candidate in find_candidates(reading, failed_at, seeks_last_output=seeks_last_output):
             finding = candidate.finding
             trouble = troubles.get(finding.line)
-            if not (self.certainty or finding.is_error or (trouble and trouble.signs["went_on"] < _LAST_LINES_OF_WORK)):
+            if not (self.certainty or finding.is_error or (trouble and trouble.may_be_last_word)):
                 continue  # in a job that may be well, a word of trouble makes no suspect
             is_stop = self._stop is not None and reading is self._ended and finding.line == self._stop.line
             is_kill = finding.rule is not None and finding.rule.outside and (trouble is None or trouble.margin > 0)
@@ -230,7 +232,11 @@ class Assessment:
 def _is_silent_exit(failure: _Failure) -> bool:
     """Whether a program gave up by itself, and so may have said why, in whatever words, just before it was reported."""
     reading, work = failure.reading, failure.reading.work_after(failure.finding.line)
-    reports = (each.finding for each in reading.errors if each.is_wrapper and reading.work_after(each.line) == work)
+    reports = (
+        each.finding
+        for each in reading.errors
+        if each.is_wrapper and each.finding.kind is not RuleKind.CONSEQUENCE and reading.work_after(each.line) == work
+    )
     return failure.only_reports and "names_a_signal" not in word_signs(next(reports, failure.finding).entry.message)
 
 

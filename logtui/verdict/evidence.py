@@ -41,7 +41,7 @@ def find_candidates(reading: SegmentReading, failed_at: int, *, seeks_last_outpu
             reading.log,
             each.finding,
             {
-                **rule_signs(each.finding),
+                **({"only_reports": 1} if each.only_reports else rule_signs(each.finding)),
                 **_wording(reading, each),
                 **surroundings.signs_of(each),
                 "shows_no_trouble": each in quiet,
@@ -98,10 +98,10 @@ def _notices(readings: Sequence[SegmentReading]) -> Iterator[Candidate]:
 def _wording(reading: SegmentReading, read: ReadMessage) -> Signs:
     """The signs in a message's wording and looks. The words of one that a rule knows are not weighed."""
     entry, parts = read.finding.entry, read.message.parts
-    if read.finding.only_reports:
-        return {}
+    if read.only_reports:
+        return {"reports_a_signal": "names_a_signal" in read.words, "shows_usage": "shows_usage" in read.words}
     if read.is_wrapper:
-        return {"only_passes_on": 1, "is_a_warning": entry.level is Level.WARNING}
+        return {"only_passes_on": 1}
     signs = {
         "ends_a_stack_trace": read.is_trace,
         "quotes_source_code": not read.is_trace and any(is_excerpt(line.text) for line, _ in parts),
@@ -176,7 +176,7 @@ class _Surroundings:
             return {"after_the_failure": not is_ending, "stopped_nothing": is_survivable}
         work = reading.work_after(line) - reading.work_after(self._failed_at)
         first, last = read.message.first, read.message.last
-        if finding.only_reports:
+        if read.only_reports:
             return {
                 "work_follows": work,
                 "in_an_earlier_step": line < self._step_start,

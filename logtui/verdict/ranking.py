@@ -131,6 +131,7 @@ def _odds(candidates: Iterable[Candidate]) -> float:
 
 
 def _as_cause(candidate: Candidate, likelihood: float, chain: Iterable[Quote] = ()) -> Cause:
-    confidence = next(degree for degree, least in _CONFIDENCE_FROM.items() if likelihood >= least)
+    earned = (degree for degree, least in _CONFIDENCE_FROM.items() if likelihood >= least)
+    confidence = Confidence.LOW if candidate.signs.get("shows_no_trouble") else next(earned)
     cause = candidate.amend(explain(candidate.log, candidate.finding, chain, candidate.more_context, candidate.message))
     return replace(cause, confidence=confidence, reasons=reasons(candidate.signs))

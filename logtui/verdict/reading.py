@@ -50,6 +50,11 @@ class ReadMessage:
         return self.finding.is_error
 
     @property
+    def only_reports(self) -> bool:
+        """Whether it is a wrapper, and not even an exception that a rule knows."""
+        return self.finding.only_reports or (self.is_wrapper and self.finding.rule is None)
+
+    @property
     def is_trace(self) -> bool:
         """Whether it has a stack trace."""
         return any(part is Part.FRAME for _, part in self.message.parts)
@@ -111,7 +116,7 @@ def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> 
         finding = finding.with_rule(log.rules.standing_for(situation))
     words = word_signs(line.text)
     is_wrapper = finding.only_reports or _only_passes_on(finding.rule, line.text, words)
-    return _Said(line, finding, words, is_wrapper, is_first=is_reason or line.number == message.first)
+    return _Said(line, finding, words, is_wrapper, is_first=line.number == message.first)
 
 
 def _situation_of(line: Line, message: Message, *, is_reason: bool) -> Situation | None:

@@ -15,6 +15,8 @@ from logtui.verdict.weights import Signs, weigh
 
 _MOST_LINES_OF_OTHERS = 100
 """The cap on the lines of other processes' work, beyond which more says nothing of the one that failed."""
+_CLOSING_LINES = 3
+"""How many lines a script commonly prints after its program has ended."""
 _LAST_LINES = 5
 """How many of a stream's last lines of work may say that the work is done."""
 _COMPLAINTS = {"complains", "shows_usage", "says_failed", "says_fatal", "shows_a_cross"}
@@ -42,6 +44,11 @@ class Trouble(NamedTuple):
         """Whether such a message ends a program: its rule says so, or it calls itself fatal and no work follows."""
         is_last_word = self.signs.get("calls_itself_fatal") and not self.signs["went_on"]
         return bool(self.signs.get("ends_a_program") or self.finding.ends or is_last_word)
+
+    @property
+    def may_be_last_word(self) -> bool:
+        """Whether its process did next to nothing more. A user's rule for it says by itself whether it is fatal."""
+        return self.signs["went_on"] <= _CLOSING_LINES and self.finding.rule not in self.reading.log.rules.user_rules
 
 
 @dataclass

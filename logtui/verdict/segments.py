@@ -31,7 +31,8 @@ ACCOUNTING_LINE = re.compile(
 """A line of the usage report that many clusters append to a job's output, such as `CPU Efficiency: 12%`."""
 _STOCK_REMARK = re.compile(
     r"-{10}|={10}|\[[\w.-]{1,100}:\d+\] |with errorcode|NOTE: invoking|You may or may not|exactly when"
-    r"|note: [Rr]un with|\^\^\^ \+\+\+|section_(?:start|end):\d|travis_(?:time|fold):|g?make(?:\[\d+\])?: (?:Leaving|\*\*\* Waiting)|##\[(?:end)?group\]"
+    r"|note: [Rr]un with|\^\^\^ \+\+\+|section_(?:start|end):\d|travis_(?:time|fold):"
+    r"|g?make(?:\[\d+\])?: (?:Leaving|\*\*\* Waiting)|##\[(?:end)?group\]"
 )
 """The start of a ruled line, or of what a runtime, a launcher or a runner prints whatever has happened."""
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")

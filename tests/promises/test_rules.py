@@ -42,7 +42,7 @@ def test_the_documented_rule_explains_a_restore(one):
 
 
 def test_a_rule_for_one_system_leaves_other_logs_alone(one):
-    assert one(f"{STALE}\n")["cause"] is None
+    assert one(f"{STALE}\n")["cause"]["id"] == "plain.unknown-error"
 
 
 @pytest.mark.parametrize("system", ["criu", "mmcloud", "toil", "slurm", "buildkite", "plain"])

@@ -323,7 +323,7 @@ def test_a_scripts_error_with_no_mark_on_the_console(one):
 
 def test_trouble_on_the_console_is_not_passed_over(one):
     found = one(f"{BANNER}cp: ref.fa: No such file or directory\n")
-    assert (found["outcome"], found["cause"]["id"]) == ("unknown", "plain.file-trouble")
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", "plain.file-trouble")
 
 
 def test_data_and_a_saved_report_in_the_launch_folder_are_not_the_runs_logs(logtui, run, tmp_path):

@@ -17,7 +17,8 @@ from tests.compose import TRACEBACK, WORK
 )
 def test_any_log_gets_a_cautious_verdict(one, text, format, line):
     found = one(text)
-    assert (found["files"][0]["format"], found["outcome"], found["cause"]["line"]) == (format, "unknown", line)
+    assert (found["files"][0]["format"], found["outcome"], found["cause"]["line"]) == (format, "failed", line)
+    assert found["cause"]["confidence"] != "high"
 
 
 @pytest.mark.parametrize(

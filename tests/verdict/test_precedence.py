@@ -91,7 +91,7 @@ def test_a_scripts_own_echo_is_no_epilogue(one, status):
 def test_an_epilogues_own_lines_are_no_suspects(one):
     heading = "   Resource Usage on 2025-01-09 10:11:12:\n   Job Id:  4411.site-pbs\n   Project:     ab12\n"
     found = one(f"step 1 of 2\nstep 2 of 2\n{heading}   Exit Status:        137\n")
-    assert (found["cause"]["id"], [each["line"] for each in found["suspects"]]) == ("pbs.exited", [2])
+    assert (found["cause"]["id"], [each["line"] for each in found["suspects"]]) == ("pbs.exited", [])
 
 
 def test_a_restore_that_failed_before_the_kill_is_still_the_cause(one):

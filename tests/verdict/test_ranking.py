@@ -53,11 +53,15 @@ def test_the_legend_of_a_diff_is_not_the_reason(one):
 
 
 @pytest.mark.parametrize("service", CI_LOGS)
-def test_a_step_with_no_word_of_trouble_offers_its_last_line(one, service):
-    found = one(ci_log(f"{WORK}Commit the generated files\n", service))
+def test_a_step_with_no_word_of_trouble_is_explained_by_its_last_output(one, service):
+    found = one(ci_log(f"{WORK}The bundle is 12 kB over its budget\n", service))
     assert (found["outcome"], found["cause"]["confidence"]) == ("failed", "low")
-    assert "no error line says why" in found["cause"]["title"]
-    assert [suspect["text"] for suspect in found["suspects"]] == ["Commit the generated files"]
+    assert cited(found) == "The bundle is 12 kB over its budget"
+
+
+@pytest.mark.parametrize("service", CI_LOGS)
+def test_a_step_that_printed_only_its_progress_is_not_explained(one, service):
+    assert "no error line says why" in one(ci_log(WORK, service))["cause"]["title"]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +106,7 @@ def test_rivals_lower_the_confidence_and_become_suspects(one):
 @pytest.mark.parametrize("form", ["--summary", "--markdown"])
 @pytest.mark.parametrize("copies", [1, 3], ids=["one job", "many jobs"])
 def test_a_weak_verdict_is_worded_as_a_guess_and_blames_nobody(logtui, jobs, tmp_path, form, copies):
-    log = ci_log(f"the frob is missing\n{WORK}cat: b.txt: Permission denied\n")
+    log = ci_log(f"the frob is missing\n{WORK}cat: b.txt: Permission denied\n{WORK}")
     write(tmp_path, {f"{number}.log": log for number in range(copies)})
     assert {(each["cause"]["confidence"], each["cause"]["owner"]) for each in jobs(tmp_path)} == {("low", "job")}
     out = logtui(tmp_path, form).out
@@ -112,7 +116,7 @@ def test_a_weak_verdict_is_worded_as_a_guess_and_blames_nobody(logtui, jobs, tmp
 
 
 def test_a_suspect_is_redacted_in_a_report(logtui, tmp_path):
-    log = ci_log(f"login with password=hunter2hunter2 is invalid\n{WORK}the frob is missing\n")
+    log = ci_log(f"login with password=hunter2hunter2 is invalid\n{WORK}the frob is missing\n{WORK}")
     out = logtui(write(tmp_path, {"build.log": log}), "--markdown").out
     assert "Other suspects" in out and "login with" in out and "hunter2" not in out
 

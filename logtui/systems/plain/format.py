@@ -25,7 +25,8 @@ _RANK = re.compile(r"\[rank(\d{1,6})\]: ?")
 """The prefix that names the process of a distributed program that wrote the line."""
 TROUBLE_MARKERS = (
     r"\b(ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN)\b(?![_=-])",
-    r"(?:^|(?<=[\s:\[]))((?i:error|fatal|panic|warning))(?=:|\]|\[\w+\]:| [#(]\d{1,5}\)?:| in | at | response| messages?:)"
+    r"(?:^|(?<=[\s:\[]))((?i:error|fatal|panic|warning))"
+    r"(?=:|\]|\[\w+\]:| [#(]\d{1,5}\)?:| in | at | response| messages?:)"
     r"(?!: ?\d+\.\d+(?:[e%,\s]|$))",  # "Test error: 0.03" is a measurement
     r"^(?:--- )?(FAILED|FAIL)\b",
     r"^npm (ERR(?=!)|error)",
