@@ -116,7 +116,7 @@ def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> 
         finding = finding.with_rule(log.rules.standing_for(situation))
     words = word_signs(line.text)
     is_wrapper = finding.only_reports or _only_passes_on(finding.rule, line.text, words)
-    return _Said(line, finding, words, is_wrapper, is_first=line.number == message.first)
+    return _Said(line, finding, words, is_wrapper, is_first=is_reason or line.number == message.first)
 
 
 def _situation_of(line: Line, message: Message, *, is_reason: bool) -> Situation | None:
@@ -161,7 +161,7 @@ def _most_specific(said: Sequence[_Said], reasons: Sequence[_Said], message: Mes
         details[:1] if head.line.text.endswith(":") and not (only_names or head.is_wrapper) else (),
         (each for each in details if each.words & signs_that("nominates")),
         details if head.line.text.endswith(":") or not head.finding.rule else (),
-        () if only_names else reasons,
+        (each for each in reasons if not (only_names and each.is_wrapper)),
     )
     return next(in_order_of_choice, head)
 

@@ -151,7 +151,7 @@ def test_an_earlier_job_with_the_same_id_is_no_attempt(job, tmp_path):
 def test_output_is_matched_by_the_id_in_its_name_also_in_a_subfolder(jobs, tmp_path):
     saved = f"{HEADING}51|a|FAILED|1:0\n52_1|b|COMPLETED|0:0\n52_[2-5:3%1]|b|PENDING|0:0\n"
     found = jobs(
-        write(tmp_path, {"sacct.txt": saved, "logs/a-51.err": "FATAL: no mesh\n", "b.52.1.log": WORK, "c.log": WORK})
+        write(tmp_path, {"sacct.txt": saved, "logs/a-51.err": "FATAL: x\n", "b.52.1.log": WORK, "c.log": WORK})
     )
     files = {job["id"]: [file["name"] for file in job["files"] if file["name"] != "sacct.txt"] for job in found}
     assert files == {
@@ -213,7 +213,7 @@ def test_a_record_that_cannot_be_used_says_why(logtui, tmp_path, saved, reason):
 
 
 def test_a_line_that_only_resembles_a_heading_is_text(one):
-    assert one(f"JobID|State|{'Name' * 40}\u0663 and so on\nFATAL: x\n", "a.log")["cause"]["line"] == 2
+    assert one(f"JobID|State|{'Name' * 40}\u0663 and so on\nFATAL: no mesh\n", "a.log")["cause"]["line"] == 2
 
 
 def test_a_users_rule_can_word_a_state(beside, config):
