@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
@@ -21,7 +22,7 @@ from logtui.verdict.weights import word_signs
 _FAILED_FROM_MARGIN = 1.1
 """The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
 _MOST_CERTAIN_GUESS = 0.75
-"""The cap on the certainty of a failure that nothing but the end of the output shows, so that it is said to be unsure."""
+"""The cap on the certainty of a failure that only the end of the output shows, so that it is said to be unsure."""
 _LINES_READ_WITHOUT_ERRORS = 40
 """How many of its last lines are read of a log that has no error, and is not known to have failed."""
 _MOST_LATER_STEPS = 4
@@ -114,15 +115,14 @@ class Assessment:
     @property
     def later_failures(self) -> list[Ranking]:
         """Why each further step failed, in a job that went on to other steps after the first had."""
-        rankings: list[Ranking] = []
-        reading = self._ended
-        while reading and reading.ending and not self._has_succeeded and len(rankings) < _MOST_LATER_STEPS:
-            ending, rest = reading.ending, reading.segment._replace(first=reading.next_step_after(reading.ending.line))
-            later = Assessment([rest]) if any(rest.errors_upwards()) else None
-            reading = later._ended if later else None
-            if later and reading and reading.ending and _is_same_mark(ending, reading.ending):
-                rankings.append(Ranking(later.cause))
-        return rankings
+        reading = None if self._has_succeeded else self._ended
+        if reading is None or reading.ending is None:
+            return []
+        shape = masked(reading.ending.entry.message)  # the runner's last word on the whole job has another
+        endings = (each for each in reading.segment.endings() if masked(each.entry.message) == shape)
+        ends = sorted({reading.next_step_after(each.line) for each in (reading.ending, *endings)})
+        steps = (reading.segment._replace(first=first, last=end - 1) for first, end in pairwise(ends))
+        return [Ranking(Assessment([step]).cause) for step in islice(steps, _MOST_LATER_STEPS)]
 
     @property
     def cause(self) -> Cause | None:
@@ -245,11 +245,6 @@ def _follows_from(finding: Finding, stop: Finding | None) -> bool:
     if not (stop and stop.rule and finding.rule):
         return False
     return finding.kind is RuleKind.CONSEQUENCE or finding.rule.id in stop.rule.explains
-
-
-def _is_same_mark(one: Finding, other: Finding) -> bool:
-    """Whether two lines end a step in the same words, so that the later is not the runner's last word on the job."""
-    return (one.entry.is_flagged and other.entry.is_flagged) or masked(one.entry.message) == masked(other.entry.message)
 
 
 def _read(segment: Segment, *, has_failed: bool) -> SegmentReading:

@@ -1,7 +1,7 @@
 """A stretch of a program's output, and the close reading of how it ends: its messages, and the work between them."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -13,18 +13,21 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import is_excerpt, is_frame, shape_starting
 from logtui.rules.rule import Scope
 from logtui.verdict.reading import ReadMessage, read_message
-from logtui.verdict.weights import signs_that, word_signs
+from logtui.verdict.weights import signs_that, trouble_signs
 
 _MOST_ERRORS = 250
 """How many errors are weighed, counted from the end."""
 _MOST_FIRST_ERRORS = 40
 """How many more are weighed from the start of the last step, where the first of a flood of errors lies."""
+_MOST_EARLIER_ERRORS = 40
+"""How many errors are weighed above the step that failed."""
 _CLOSELY_READ_LINES = 400
 """How many lines at the end are searched for trouble that does not call itself an error."""
 _MEASUREMENT = re.compile(r"(?:[:=] {0,20}\d[\d.,]{0,20}| \d{1,9}\.\d{1,20})(?: ?%| \([\d.]{1,9} ?%\))?$")
 """The end of a line of statistics, such as `unknown bases: 14`. Its words are no hint in a job that may be well."""
 ACCOUNTING_LINE = re.compile(
-    r"(?i)(?=[a-z /()_-]{0,30}?(?:job|cluster|user|state|node|core|[cg]pu|mem|wall|partition|account|queue|qos|exit"
+    r"(?i)(?=[^:=]{2,41}+[:=])"
+    r"(?=[a-z /()_-]{0,30}?(?:job|cluster|user|state|node|core|[cg]pu|mem|wall|partition|account|queue|qos|exit"
     r"|resource|rsrc|rss|elapsed|(?:start|end|submit|run)[ _]?time))[a-z][a-z /()_-]{1,40}[:=]"
     r"|(?:real|user|sys)\s+\d|resource usage on \d|(?:project|service units):\s\s"
 )
@@ -94,7 +97,7 @@ class SegmentReading:
         """The last line of the job's own work: the `ending`, or the line before its clean-up, or else the last."""
         self.step_start = self._start_of_last_step()
         """The line that starts the step which holds `end`, or the segment's first if there are no steps."""
-        self._top = max(self.end - closely_read_lines, segment.first)
+        self._top = max(self.end - closely_read_lines, self.step_start if self.ending else segment.first)
         """The first of the lines that are all read. Above it, only the errors are."""
         self._boundaries = sorted({*endings, *(step.line for step in self.steps), self.end + 1, segment.last + 1})
         """The lines that no message from above may take in."""
@@ -162,9 +165,7 @@ class SegmentReading:
 
     def _is_hint(self, line: Line) -> bool:
         """Whether a line that does not call itself an error or a warning may mean trouble, by its wording or colour."""
-        if not (word_signs(line.text) & signs_that("nominates") or line.number in self.red_lines) or is_frame(
-            line.text
-        ):
+        if not (trouble_signs(line.text) or line.number in self.red_lines) or is_frame(line.text):
             return False
         return not is_excerpt(line.text) and bool(self.ending or not is_measurement(line.text))
 
@@ -176,7 +177,9 @@ class SegmentReading:
             weighed += islice(self.segment._replace(last=self.end).errors_upwards(), _MOST_ERRORS)
             weighed += islice(step.errors_downwards(), _MOST_FIRST_ERRORS)
             weighed += islice((each for each in step.findings() if each.is_deferred), _MOST_FIRST_ERRORS)
-        return {error.line for error in weighed}
+        lines = sorted({error.line for error in weighed})
+        earlier = bisect_left(lines, self.step_start) if self.ending else 0
+        return set(lines[max(earlier - _MOST_EARLIER_ERRORS, 0) :])
 
     def _first_ending(self, endings: list[Finding], errors: list[Finding]) -> Finding | None:
         """The first line that ends the job, or else the last error of the first step in which a runner flagged any."""

@@ -11,10 +11,12 @@ import tomli
 from logtui.rules.matching import PatternList
 from logtui.rules.rule import RulePattern
 from logtui.support.caching import cached_by_message
-from logtui.support.formatting import count
+from logtui.support.formatting import count, shorten
 
 TABLE_PATH = Path(__file__).with_name("weights.toml")
 _MOST_REASONS = 6
+_MOST_CHARACTERS_SEARCHED = 400
+"""How much of a line, at its two ends together, is searched for words."""
 
 Signs = Mapping[str, int]
 """The signs that a line shows, by name: how many for a sign that counts something, and otherwise 1 or 0."""
@@ -79,7 +81,17 @@ def reasons(signs: Signs) -> tuple[str, ...]:
 @cached_by_message
 def word_signs(message: str) -> frozenset[str]:
     """The names of the signs whose `words` a message holds."""
-    return frozenset(_word_patterns().matching(message.strip().lower()))
+    return trouble_signs(message).union(_word_patterns(nominates=False).matching(_as_searched(message)))
+
+
+@cached_by_message
+def trouble_signs(message: str) -> frozenset[str]:
+    """Those of a message's `word_signs` that nominate it. Most lines have none, and need no further search."""
+    return frozenset(_word_patterns(nominates=True).matching(_as_searched(message)))
+
+
+def _as_searched(message: str) -> str:
+    return shorten(message.strip(), _MOST_CHARACTERS_SEARCHED).lower()
 
 
 def _weighed(signs: Signs) -> Iterator[tuple[float, Sign, int]]:
@@ -91,5 +103,6 @@ def _weighed(signs: Signs) -> Iterator[tuple[float, Sign, int]]:
 
 
 @cache
-def _word_patterns() -> PatternList[str]:
-    return PatternList((RulePattern(sign.words), name) for name, sign in table().items() if sign.words)
+def _word_patterns(*, nominates: bool) -> PatternList[str]:
+    signs = ((name, sign) for name, sign in table().items() if sign.words and sign.nominates == nominates)
+    return PatternList((RulePattern(sign.words), name) for name, sign in signs)
