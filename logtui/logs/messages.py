@@ -141,6 +141,8 @@ class _Cut:
         self._indented_lines = 0
         self._lines_under_heading = 0
         self._has_frames = False
+        self._lists_causes = False
+        """Whether its further lines are the causes of each other, under a heading that says so."""
 
     def offer(self, line: Line) -> bool:
         """Take in the next line, and say whether the message may go on below it."""
@@ -196,6 +198,7 @@ class _Cut:
             self._has_frames = True
             return Part.FRAME
         if shapes.is_inner_exception(line.text) and (self._has_frames or not self._strays):
+            self._lists_causes = line.text.endswith(":")
             return Part.REASON
         if self._strays:
             return None
@@ -231,7 +234,7 @@ class _Cut:
 
     def _part_in_body(self, line: Line) -> Part:
         shape = self._shape
-        if matches_any(shape.reason, line.text):
+        if matches_any(shape.reason, line.text) or (self._lists_causes and not shapes.is_excerpt(line.text)):
             return Part.REASON
         is_code = (shape.quotes and self._is_open) or shapes.is_excerpt(line.text)
         return Part.QUOTED if is_code or shapes.is_ruler(line.text) else Part.TEXT

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
+_BYTES_WORTH_A_DFA = 2 << 20
+"""How much text is searched before the quicker automaton is built, which takes longer than searching a usual log."""
 _MAX_FIRST_BYTE_MISSES = 48
 """How often a keyword's first byte may be found without the rest before the whole keyword is searched for."""
 
@@ -39,10 +42,15 @@ class Prefilter:
         """The keywords that each of the automaton's texts stands for."""
         # Leftmost-first is ten times as fast for a few dozen texts, but a match that is then refused may hide another.
         kind = MatchKind.Standard if self._ignores_case else MatchKind.LeftmostFirst
-        self._automaton = BytesAhoCorasick(list(by_text), kind, Implementation.DFA)
+        self._build = partial(BytesAhoCorasick, list(by_text), kind)
+        self._automaton = self._build(Implementation.ContiguousNFA)
+        self._bytes_until_dfa = _BYTES_WORTH_A_DFA
 
     def line_starts(self, text: bytes) -> set[int]:
         """The offsets of those lines. The text must end with an LF."""
+        if 0 < self._bytes_until_dfa <= len(text):
+            self._automaton = self._build(Implementation.DFA)
+        self._bytes_until_dfa -= len(text)
         if not self._ignores_case:
             return {text.rfind(b"\n", 0, start) + 1 for _, start, _ in self._automaton.find_matches_as_indexes(text)}
         lower, starts, picked_up_to = text.lower(), set(), 0

@@ -16,9 +16,10 @@ from logtui.verdict.explain import quote_chain
 from logtui.verdict.ranking import Candidate, rule_signs
 from logtui.verdict.reading import ReadMessage, own_words
 from logtui.verdict.segments import Segment, SegmentReading
-from logtui.verdict.weights import Signs
+from logtui.verdict.weights import Signs, signs_that
 
 _NEIGHBOURING_LINES = 4
+_PARAGRAPH_LINES = 12
 _LONG_LINE_CHARACTERS = 300
 _MOST_STEPS_OF_ONE_FAILURE = 5
 """How many steps may fail in turn for one reason. More are those of a loop, or of several jobs that share a file."""
@@ -45,6 +46,7 @@ def find_candidates(reading: SegmentReading, failed_at: int, *, seeks_last_outpu
                 **_wording(reading, each),
                 **surroundings.signs_of(each),
                 "shows_no_trouble": each in quiet,
+                "follows_trouble": each in quiet and surroundings.has_trouble_above(each),
             },
             chain=partial(_consequences, reading, each.finding),
             message=each,
@@ -116,6 +118,7 @@ def _wording(reading: SegmentReading, read: ReadMessage) -> Signs:
     return {
         **signs,
         **dict.fromkeys(sorted(read.words), True),
+        "shows_progress": "shows_progress" in read.words and not (entry.level or read.words & signs_that("says_why")),
         "is_indented": parts[0][0].depth > 0,
         "is_very_long": len(entry.message) > _LONG_LINE_CHARACTERS,
         "is_terse": own_words(entry.message) < 2,
@@ -139,6 +142,7 @@ class _Surroundings:
         self._step_start = self._start_of_step(failed_at)
         in_step = [each.finding for each in telling if self._step_start <= each.line <= failed_at]
         self._errors_in_step = [finding.line for finding in in_step if finding.is_error]
+        self._last_error = next((finding for finding in reversed(in_step) if finding.is_error), None)
         self._crashes_in_step = [finding.line for finding in in_step if finding.is_fatal]
         self._deferred_in_step = [finding.line for finding in in_step if finding.is_deferred]
         self._last_of_each_trouble = sorted({masked(each.entry.message): each.line for each in in_step}.values())
@@ -163,6 +167,9 @@ class _Surroundings:
         position = bisect_left(self._errors, read.line, key=lambda each: each.line)
         return any(self._are_neighbours(read, other) for other in self._errors[max(position - 1, 0) : position + 1])
 
+    def has_trouble_above(self, read: ReadMessage) -> bool:
+        return self._count(max(read.line - _PARAGRAPH_LINES, self._step_start), read.line - 1) > 0
+
     def _are_neighbours(self, one: ReadMessage, other: ReadMessage) -> bool:
         first, last = sorted((one.line, other.line))
         work = self._reading.work_after(first) - self._reading.work_after(last)
@@ -183,11 +190,12 @@ class _Surroundings:
                 "repeats_a_report": self._has_wrapper(first - _NEIGHBOURING_LINES, first - 1),
             }
         shape = masked(finding.entry.message)
+        last_rule = self._last_error.rule if self._last_error else finding.rule
         is_passed_on = not read.is_wrapper and self._has_wrapper(last + 1, last + _NEIGHBOURING_LINES)
         return {
             "is_last_trouble": not work and line >= self._step_start,
             "runner_went_on" if finding.is_deferred else "work_follows": work,
-            "survivable": is_survivable and work > 0 and not is_passed_on,
+            "survivable": is_survivable and not is_passed_on and (work > 0 or last_rule is not finding.rule),
             "precedes_an_abort": not work and self._is_abort and not read.is_wrapper,
             "is_first_of_a_list": self._deferred_in_step[:1] == [line],
             "listed_failures_above": bisect_left(self._deferred_in_step, line),
