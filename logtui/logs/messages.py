@@ -216,10 +216,9 @@ class _Cut:
         return self._indented_lines <= _MOST_INDENTED_LINES
 
     def _is_graver(self, line: Line) -> bool:
-        """Whether a line is an error below a first line that is none, so that it must stand by itself."""
-        return self._is_error(line) and not (
-            self._is_error(self._head) or (self._shape.starts and not self._shape.ignored)
-        )
+        """Whether a line is an error that must stand by itself, as its message is none and has no place for one."""
+        has_body = self._is_open and (self._shape.holds or not self._shape.ignored)
+        return not has_body and self._is_error(line) and not self._is_error(self._head)
 
     def _is_under_heading(self, line: Line) -> bool:
         """Whether a line follows one that ends in a colon, or finishes the sentence of such a line."""

@@ -205,12 +205,13 @@ def _mentioned_secret(name: SecretName, threshold: Suspicion, line: str, name_en
 
 
 def _is_stated_password(name: SecretName, gap: re.Match[str], value: Value) -> bool:
-    """Whether prose gives a password outright: in quotes, or as the last word of "the password is …"."""
+    """Whether prose gives a password outright: in quotes, as in a .netrc file, or in "the password is …"."""
     if name.text.lower() != "password" or _MESSAGE_WORD.search(value.text):
         return False
     if value.is_quoted:
         return True
-    return gap[0].endswith((" is ", " to ")) and not gap.string[value.span.end :].strip(". ")
+    is_announced = gap[0].endswith((" is ", " to ")) or (name.text.islower() and not name.before.strip())
+    return is_announced and not gap.string[value.span.end :].strip(". ")
 
 
 def _is_secret(name: SecretName, value: Value, threshold: Suspicion) -> bool:

@@ -98,6 +98,10 @@ class RuleSet:
         """The matcher for noise, which is folded."""
         return self._matcher(RuleKind.ROUTINE)
 
+    def is_users(self, rule: Rule | None) -> bool:
+        """Whether a rule is one of the user's, or stands for one in the place of a built-in rule."""
+        return rule is not None and (bool(rule.replaces) or rule in self.user_rules)
+
     def note_on(self, cause_id: str) -> RuleNote:
         """The note and the link that the user's rules give the cause with this id. Both are often empty."""
         return self._notes.get(cause_id) or RuleNote(cause_id)

@@ -1,6 +1,7 @@
 """Turning a line into a `Cause` in the words of its rule, whether it was ranked, counted or chosen by the user."""
 
 import itertools
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from logtui.rules.rule import Rule, RuleKind
 from logtui.rules.templates import fill, groups_in, trailing_errno
 from logtui.support.formatting import shorten
 from logtui.text.masking import masked, masked_except_codes
-from logtui.verdict.reading import ReadMessage
+from logtui.verdict.citing import ReadMessage
 
 _CONTEXT_DISTANCE = 60
 """A rule's `context` patterns are tried only on lines nearer than this to the finding."""
@@ -24,6 +25,7 @@ _QUOTES_AT_EACH_END = 4
 _MOST_FURTHER_LINES = 3
 _MOST_DETAIL_CHARACTERS = 240
 """How much of a message, beyond the cited line, goes into the detail."""
+_PROGRESS_BAR = re.compile(r"\d%\|")
 _LINES_ABOVE = 3
 _MOST_OTHER_CAUSES = 8
 _VAGUENESS = {RuleKind.CAUSE: 0, RuleKind.SYMPTOM: 1, RuleKind.CONCLUSION: 2, RuleKind.COUNT: 0}
@@ -100,7 +102,7 @@ def _other_lines(finding: Finding, whole: ReadMessage | None) -> tuple[list[Line
     if whole is None:
         return [], []
     heading = [line for line in whole.telling[:1] if line.number < finding.line and line.number == whole.message.first]
-    below = [line for line in whole.telling if line.number > finding.line]
+    below = (line for line in whole.telling if line.number > finding.line and not _PROGRESS_BAR.search(line.text))
     rest = (line for gap, line in enumerate(below, 1) if line.number - finding.line <= gap + 1)
     return heading, list(itertools.islice(rest, _MOST_FURTHER_LINES))
 

@@ -12,8 +12,8 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Confidence, LineRef, Quote
 from logtui.rules.rule import RuleKind
 from logtui.text.masking import masked
+from logtui.verdict.citing import ReadMessage
 from logtui.verdict.explain import explain
-from logtui.verdict.reading import ReadMessage
 from logtui.verdict.weights import Signs, reasons, weigh
 
 MOST_SUSPECTS = 3

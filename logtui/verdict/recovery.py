@@ -9,7 +9,7 @@ from logtui.logs.findings import Finding
 from logtui.logs.messages import Line
 from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.text.masking import masked
-from logtui.verdict.reading import ReadMessage
+from logtui.verdict.citing import ReadMessage
 from logtui.verdict.segments import SegmentReading
 from logtui.verdict.weights import Signs, weigh
 
@@ -48,7 +48,7 @@ class Trouble(NamedTuple):
     @property
     def may_be_last_word(self) -> bool:
         """Whether its process did next to nothing more. A user's rule for it says by itself whether it is fatal."""
-        return self.signs["went_on"] <= _CLOSING_LINES and self.finding.rule not in self.reading.log.rules.user_rules
+        return self.signs["went_on"] <= _CLOSING_LINES and not self.reading.log.rules.is_users(self.finding.rule)
 
 
 @dataclass

@@ -8,11 +8,11 @@ from itertools import islice
 from typing import NamedTuple, Self
 
 from logtui.logs.findings import Finding
-from logtui.logs.messages import Line, MessageCutter
+from logtui.logs.messages import Line, Message, MessageCutter
 from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import is_excerpt, is_frame, shape_starting
 from logtui.rules.rule import Scope
-from logtui.verdict.reading import ReadMessage, read_message
+from logtui.verdict.citing import ReadMessage, read_message
 from logtui.verdict.weights import signs_that, trouble_signs
 
 _MOST_ERRORS = 250
@@ -125,9 +125,8 @@ class SegmentReading:
         return next((step.line for step in self.steps if step.line > line), self.segment.last + 1)
 
     def message_at(self, line: int) -> ReadMessage | None:
-        """The message that starts at a line. None if it is no evidence."""
-        limit = self._boundaries[bisect_right(self._boundaries, line)] - 1
-        return read_message(self.log, self.cutter.message_at(line, limit))
+        """What the message says that starts at a line. None if it is no evidence."""
+        return read_message(self.log, self._cut_at(line))
 
     @cached_property
     def red_lines(self) -> set[int]:
@@ -150,8 +149,7 @@ class SegmentReading:
 
     def _read_message(self, head: Line) -> bool:
         """Take in the message that starts at a line, and say whether it shows work."""
-        limit = self._boundaries[bisect_right(self._boundaries, head.number)] - 1
-        message = self.cutter.message_at(head.number, limit)
+        message = self._cut_at(head.number)
         read = read_message(self.log, message)
         if read is None and not (message.shape.ignored or head.entry.level or message.shape.starts):
             return is_ordinary(head.text)
@@ -162,6 +160,9 @@ class SegmentReading:
             self.messages.append(read)
         is_remark = read.finding.entry.level or read.is_wrapper or message.shape.starts or "gives_advice" in read.words
         return not is_remark and is_ordinary(head.text)
+
+    def _cut_at(self, line: int) -> Message:
+        return self.cutter.message_at(line, self._boundaries[bisect_right(self._boundaries, line)] - 1)
 
     def _is_hint(self, line: Line) -> bool:
         """Whether a line that does not call itself an error or a warning may mean trouble, by its wording or colour."""

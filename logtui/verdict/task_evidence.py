@@ -13,9 +13,9 @@ from logtui.logs.shapes import PLAIN, is_frame, is_ruler
 from logtui.model import Cause, Confidence, Outcome, Owner, Quote
 from logtui.rules.rule import RuleKind, Scope, Situation
 from logtui.verdict.assessment import Assessment
+from logtui.verdict.citing import own_words, read_message
 from logtui.verdict.inputs import DiagnosisInput, InnerJob
 from logtui.verdict.ranking import Candidate, Ranking, rule_signs
-from logtui.verdict.reading import own_words, read_message
 from logtui.verdict.segments import Segment
 
 REASON_LINES = 20

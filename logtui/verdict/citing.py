@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
-from logtui.logs.messages import Line, Message, MessageCutter, Part
+from logtui.logs.messages import Line, Message, Part
 from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import is_inner_exception
 from logtui.rules.rule import Rule, RuleKind, Situation
@@ -75,16 +75,13 @@ class _Said(NamedTuple):
         return not (self.is_wrapper or is_heading) and bool(_WORD.search(self.line.text))
 
 
-def read_message_at(log: ScannedLog, first: int) -> ReadMessage | None:
-    """The message that starts at a line. None if it is no evidence."""
-    return read_message(log, MessageCutter(log).message_at(first, log.last_scanned_line))
-
-
 def read_message(log: ScannedLog, message: Message) -> ReadMessage | None:
     """What a message says. None if it is no evidence: it is quoted or ignored, or a rule calls it harmless."""
     lines = message.lines(Part.TEXT)[:_MOST_LINES_WEIGHED] + message.lines(Part.REASON)[-_MOST_LINES_WEIGHED:]
     lines = [line for line in lines if line.number not in log.collector.quoted_code]
-    if message.shape.ignored or not lines:
+    if message.shape.ignored:  # unless the user says otherwise
+        lines = [line for line in lines if log.rules.user_rules and log.rules.is_users(log.finding(line.number).rule)]
+    if not lines:
         return None
     reasons = message.lines(Part.REASON)
     said = [_said(log, line, message, is_reason=line in reasons) for line in sorted(lines)]
