@@ -171,7 +171,7 @@ class _Cut:
 
     def _is_another_message(self, line: Line) -> bool:
         """Whether a stray line is an error of its own, which a message that has no closing line must not swallow."""
-        is_delimited = self._is_open and (self._shape.until or self._shape.through) and not self._shape.ignored
+        is_delimited = self._is_open and (self._shape.until or self._shape.through) and not self._shape.yields_to_errors
         return not (is_delimited or self._has_frames) and self._is_error(line)
 
     def _take_strays(self) -> None:
@@ -192,7 +192,7 @@ class _Cut:
 
     def _usual_part(self, line: Line) -> Part | None:
         """What a line is to a message of any shape. None if it does not belong."""
-        if shapes.is_frame(line.text) and not (self._strays and self._shape.ignored):
+        if shapes.is_frame(line.text) and not (self._strays and self._shape.yields_to_errors):
             if not self._has_frames and line.depth:  # a progress bar may have indented the first line
                 self._margin = min(self._margin, line.depth - 1)
             self._has_frames = True
@@ -217,7 +217,7 @@ class _Cut:
 
     def _is_graver(self, line: Line) -> bool:
         """Whether a line is an error that must stand by itself, as its message is none and has no place for one."""
-        has_body = self._is_open and (self._shape.holds or not self._shape.ignored)
+        has_body = self._is_open and not self._shape.yields_to_errors
         return not has_body and self._is_error(line) and not self._is_error(self._head)
 
     def _is_under_heading(self, line: Line) -> bool:

@@ -154,10 +154,11 @@ class Rulebook:
 
 @cache
 def built_in(system: str) -> list[Rule]:
-    """The rules in a system's folder: those of each TOPIC.rules.toml, and then the general ones of rules.toml."""
+    """The rules in a system's folder: the harmless ones, those of each TOPIC.rules.toml, and those of rules.toml."""
     folder = packaged("systems") / system
     paths = [*sorted(folder.glob("*.rules.toml")), *folder.glob("rules.toml")]
-    return [rule for path in paths for rule in _read_built_in(path).rules]
+    rules = (rule for path in paths for rule in _read_built_in(path).rules)
+    return sorted(rules, key=lambda rule: rule.kind is not RuleKind.HARMLESS)
 
 
 def _built_in_for(systems: Sequence[str]) -> list[Rule]:

@@ -34,6 +34,8 @@ class Shape:
     wraps_if: Sequence[RulePattern] = ()
     ignored: bool = False
     is_work: bool = False
+    yields_to_errors: bool = False
+    title: str = ""
     sample: str = ""
 
 

@@ -75,6 +75,8 @@ _POSITIONAL_PASSWORDS = [
     # A call with a user's name and a password.
     _positional(rf"(?i)(?:auth|login|authenticate) ?=? ?\( ?(?:{QUOTE})?{_WORD}{_GAP}(?={QUOTE})"),
     _positional(r"(?i)\bidentified by "),
+    # One line of a command that is continued over several, as for mysql.
+    _positional(r"(?:^|\s\s)-p(?=[^\s:]{4,100}(?: \\)?$)", Suspicion.UNUSUAL),
     _positional(rf"\b(?:sqlplus|sqlldr|(?:ex|im)pdp)(?:{_NEXT}-\w+)*{_NEXT}(?:userid=)?\w+/"),
     _positional(rf"\b(?:login|auth|codecov\S* -t){_GAP}", Suspicion.RANDOM),
 ]

@@ -25,8 +25,8 @@ _MOST_CERTAIN_GUESS = 0.75
 """The cap on the certainty of a failure that only the end of the output shows, so that it is said to be unsure."""
 _LINES_READ_WITHOUT_ERRORS = 40
 """How many of its last lines are read of a log that has no error, and is not known to have failed."""
-_MOST_LATER_STEPS = 4
-"""How many more steps that failed are explained, besides the first."""
+_MOST_OTHER_STEPS = 4
+"""How many steps that failed are explained, besides the one with the cause."""
 _FINAL_STEPS = 4
 _FINAL_LINES = 30
 """How many steps and lines at the end of a log are searched for word that the job succeeded."""
@@ -113,16 +113,15 @@ class Assessment:
         return rank(self.candidates, certainty=self.certainty)
 
     @property
-    def later_failures(self) -> list[Ranking]:
-        """Why each further step failed, in a job that went on to other steps after the first had."""
-        reading = None if self._has_succeeded else self._ended
-        if reading is None or reading.ending is None:
+    def other_failures(self) -> list[Ranking]:
+        """Why each other step failed, in a job that went on to further steps after one had."""
+        if self.cause is None or self._failure is None:
             return []
-        shape = masked(reading.ending.entry.message)  # the runner's last word on the whole job has another
-        endings = (each for each in reading.segment.endings() if masked(each.entry.message) == shape)
-        ends = sorted({reading.next_step_after(each.line) for each in (reading.ending, *endings)})
-        steps = (reading.segment._replace(first=first, last=end - 1) for first, end in pairwise(ends))
-        return [Ranking(Assessment([step]).cause) for step in islice(steps, _MOST_LATER_STEPS)]
+        log_name, line = self.cause.place
+        steps = _failed_steps(self._failure.reading)
+        others = (step for step in steps if step.log.name != log_name or not step.first <= line <= step.last)
+        causes = (Assessment([step]).cause for step in islice(others, _MOST_OTHER_STEPS if len(steps) > 1 else 0))
+        return [Ranking(cause) for cause in causes if cause and not cause.is_unexplained]
 
     @property
     def cause(self) -> Cause | None:
@@ -227,6 +226,19 @@ class Assessment:
             }
             candidates.append(candidate.with_signs(**signs))
         return candidates
+
+
+def _failed_steps(reading: SegmentReading) -> list[Segment]:
+    """The lines of each step that a line says has failed, with any steps between it and the one that failed before."""
+    segment, ending = reading.segment, reading.ending
+    if ending and reading.steps:
+        shape = masked(ending.entry.message)  # the runner's last word on the whole job has another
+        endings = (each for each in segment.endings() if masked(each.entry.message) == shape)
+        ends = sorted({reading.next_step_after(each.line) for each in (ending, *endings)})
+    else:  # the reports on one step have no work between them
+        reports = (each for each in reading.errors if each.finding.ends is Scope.STEP)
+        ends = list({reading.work_after(each.line): each.line + 1 for each in reports}.values())
+    return [segment._replace(first=first, last=end - 1) for first, end in pairwise([segment.first, *ends])]
 
 
 def _is_silent_exit(failure: _Failure) -> bool:

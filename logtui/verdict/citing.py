@@ -13,7 +13,7 @@ from logtui.logs.shapes import is_inner_exception
 from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.text.masking import masked
 from logtui.text.parsed_line import Level
-from logtui.verdict.weights import empty_words, signs_that, word_signs
+from logtui.verdict.weights import empty_words, signs_that, trouble_signs, word_signs
 
 _MOST_LINES_WEIGHED = 30
 """How many lines of a message's text are searched for the one to cite."""
@@ -71,8 +71,16 @@ class _Said(NamedTuple):
 
     @property
     def says_why(self) -> bool:
-        is_heading = self.line.text.endswith(":") and (self.is_first or own_words(self.line.text) < _FEWEST_WORDS)
-        return not (self.is_wrapper or is_heading) and bool(_WORD.search(self.line.text))
+        text, rule = self.line.text, self.finding.rule
+        is_exception = rule is not None and rule.stands_for is not None  # its name says something by itself
+        is_heading = text.endswith(":") and not is_exception and (self.is_first or own_words(text) < _FEWEST_WORDS)
+        return not (self.is_wrapper or is_heading) and bool(_WORD.search(text))
+
+    @property
+    def adds_to_message(self) -> bool:
+        """Whether it is worth quoting beside the cited line. Other output may have got in below a heading."""
+        is_progress = "shows_progress" in self.words and not (self.words & signs_that("nominates") or self.line.depth)
+        return not (self.finding.only_reports or is_progress) and bool(_WORD.search(self.line.text))
 
 
 def read_message(log: ScannedLog, message: Message) -> ReadMessage | None:
@@ -90,13 +98,15 @@ def read_message(log: ScannedLog, message: Message) -> ReadMessage | None:
     if is_excused and not any(each.finding.is_error and each.finding.rule for each in said):
         return None
     head = said[0]
+    if message.shape.stands_for and not reasons and head.finding.kind is RuleKind.CONSEQUENCE:  # it is cut off
+        head = said[0] = head._replace(finding=head.finding.with_rule(None))
     cited = _most_specific(said, [each for each in said if each.line in reasons], message)
     return ReadMessage(
         message,
         _as_whole(cited, head),
         cited.words | head.words,
         is_wrapper=_is_wrapper(cited, head, message),
-        telling=[each.line for each in said if each is cited or not each.finding.only_reports],
+        telling=[each.line for each in said if each is cited or each.adds_to_message],
         is_fatal=any(each.finding.is_fatal for each in said),
     )
 
@@ -127,11 +137,17 @@ def _situation_of(line: Line, message: Message, *, is_reason: bool) -> Situation
 
 def _only_passes_on(rule: Rule | None, text: str, words: frozenset[str]) -> bool:
     """Whether a line's wording says that something failed, and nothing of why. A rule may know better."""
-    if (rule and (not rule.vague or rule.deferred)) or words & signs_that("says_why"):
+    may_wrap = words & (signs_that("says_it_failed") | signs_that("wraps"))
+    if not may_wrap or (rule and (not rule.vague or rule.deferred)):
         return False
-    most_words = 0 if rule or "says_fatal" in words else 1  # one word may be the name of the tool that reports it
-    names_little = bool(words & signs_that("says_it_failed")) and own_words(text) <= most_words
-    return names_little or (bool(words & signs_that("wraps")) and own_words(text) <= _MOST_WORDS_OF_WRAPPER)
+    if words & signs_that("says_why") and trouble_signs(masked(text)) & signs_that("says_why"):  # not just in a path
+        return False
+    if words & signs_that("wraps"):
+        return own_words(text) <= _MOST_WORDS_OF_WRAPPER
+    # One word may be the name of the tool that reports the failure, and one more that of an exception.
+    if rule:
+        return "says_failed" in words and own_words(text) <= 2
+    return own_words(text) <= (0 if "says_fatal" in words else 1)
 
 
 def _is_wrapper(cited: _Said, head: _Said, message: Message) -> bool:
@@ -155,7 +171,7 @@ def _most_specific(said: Sequence[_Said], reasons: Sequence[_Said], message: Mes
         (each for each in reasons if each.says_why),
         (each for each in details[:1] if each is head and (head.finding.rule or head.finding.entry.level)),
         (each for each in details if each.finding.rule),
-        details[:1] if head.line.text.endswith(":") and not (only_names or head.is_wrapper) else (),
+        details[:1] if head.line.text.endswith(":") and not only_names else (),
         (each for each in details if each.words & signs_that("nominates")),
         details if head.line.text.endswith(":") or not head.finding.rule else (),
         (each for each in reasons if not (only_names and each.is_wrapper)),

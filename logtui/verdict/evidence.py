@@ -128,18 +128,20 @@ def _consequences(reading: SegmentReading, cause: Finding, *, is_late: bool = Fa
     chain = [
         each.finding
         for each in reading.errors
-        if (is_late or cause.ends)
+        if (is_late or (cause.ends and not cause.only_reports))
         and each.line < cause.line
         and each.finding.kind in (RuleKind.SYMPTOM, RuleKind.CONSEQUENCE)
         and reading.work_after(each.line) - work <= NEIGHBOURING_LINES
     ]
     step_end = reading.next_step_after(cause.line)
+    most_work = NEIGHBOURING_LINES
     for each in (each for each in reading.errors if cause.line < each.line < step_end):
         work_since, work = work - reading.work_after(each.line), reading.work_after(each.line)
-        passes_on = each.is_wrapper or each.finding.kind is RuleKind.SYMPTOM or each.finding.ends
         if each.finding.is_deferred:  # another failed test, after which the same summary follows
             continue
-        if not passes_on and work_since > NEIGHBOURING_LINES:
+        if each.is_wrapper:
+            most_work = 0  # the failure has been reported, so further work is something new
+        elif work_since > most_work and not each.finding.ends:
             break
         chain.append(each.finding)
     ending = reading.ending

@@ -1,7 +1,6 @@
 """Turning a line into a `Cause` in the words of its rule, whether it was ranked, counted or chosen by the user."""
 
 import itertools
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -22,10 +21,9 @@ _NEAREST_FIRST = sorted(range(1 - _CONTEXT_DISTANCE, _CONTEXT_DISTANCE), key=abs
 _CONTEXT_MESSAGES = 13
 """The most messages that a rule's `context` patterns are tried on: the finding's own, and twelve around it."""
 _QUOTES_AT_EACH_END = 4
-_MOST_FURTHER_LINES = 3
+_MOST_FURTHER_LINES = 4
 _MOST_DETAIL_CHARACTERS = 240
 """How much of a message, beyond the cited line, goes into the detail."""
-_PROGRESS_BAR = re.compile(r"\d%\|")
 _LINES_ABOVE = 3
 _MOST_OTHER_CAUSES = 8
 _VAGUENESS = {RuleKind.CAUSE: 0, RuleKind.SYMPTOM: 1, RuleKind.CONCLUSION: 2, RuleKind.COUNT: 0}
@@ -71,22 +69,25 @@ def explain(
     if rule is None or not rule.title:
         return replace(
             cause,
-            title=" ".join([*(line.text for line in heading if line.text.endswith(":")), message]),
+            title=_title_of(finding, whole),
             variant=masked_except_codes(message),
             detail=description.detail or further or trailing_errno(message),
             known=False,
         )
-    values = _template_values(log, [message, *(line.text for line in heading)], finding, more_context)
+    values = _template_values(log, finding, more_context, heading)
     title = fill(rule.title, values)
-    details = [fill(template, values) for template in rule.detail]
+    details = list(filter(None, (fill(template, values) for template in rule.detail)))
     if rule.vague:  # such a rule knows the message's shape, and only the message itself says what is wrong
-        said = [message if heading and not rule.search(message) else "", further]
-        details += [text for text in said if not any(detail and detail in text for detail in details)]
+        if heading and not (rule.search(message) or any(detail in message for detail in details[-1:])):
+            details.append(message)
+        goes_on = bool(details) and message.endswith(details[-1])
+        if further and not any(detail in further for detail in details):
+            details.append(f"{details.pop()} {further}" if goes_on else further)
     return replace(
         cause,
         title=title or message,
         variant=" ".join(values.get(name, "") for name in groups_in(rule.title)) if title else masked(message),
-        detail="; ".join(filter(None, details)) or description.detail,
+        detail="; ".join(details) or description.detail,
         advice=fill(rule.advice, values) or description.advice,
         owner=rule.owner,
         retry_helps=rule.retry_helps,
@@ -97,12 +98,22 @@ def explain(
     )
 
 
+def _title_of(finding: Finding, whole: ReadMessage | None) -> str:
+    """The title of an error that no rule knows: its line without any box around it, after the heading just above."""
+    text = finding.entry.message.strip().strip("|│").strip()
+    if whole is None:
+        return text
+    (first, _), *rest = whole.message.parts
+    is_under_heading = first.text.endswith(":") and any(line.number == finding.line for line, _ in rest[:1])
+    return whole.message.shape.title or (f"{first.text} {text}" if is_under_heading else text)
+
+
 def _other_lines(finding: Finding, whole: ReadMessage | None) -> tuple[list[Line], list[Line]]:
     """The first line of a message, if it heads the cited one, and the few lines that go on from the cited one."""
     if whole is None:
         return [], []
     heading = [line for line in whole.telling[:1] if line.number < finding.line and line.number == whole.message.first]
-    below = (line for line in whole.telling if line.number > finding.line and not _PROGRESS_BAR.search(line.text))
+    below = (line for line in whole.telling if line.number > finding.line)
     rest = (line for gap, line in enumerate(below, 1) if line.number - finding.line <= gap + 1)
     return heading, list(itertools.islice(rest, _MOST_FURTHER_LINES))
 
@@ -143,17 +154,18 @@ def distinct_causes(causes: Iterable[Cause], besides: Cause | None) -> tuple[Cau
 
 
 def _template_values(
-    log: ScannedLog, texts: Sequence[str], finding: Finding, more_context: Callable[[], Iterable[str]]
+    log: ScannedLog, finding: Finding, more_context: Callable[[], Iterable[str]], heading: Sequence[Line]
 ) -> Mapping[str, str]:
-    """The groups that a finding's rule captures from some lines and their context. The first value for a name wins."""
+    """The groups that a finding's rule captures from its line, its context and its heading. The first of each wins."""
     rule, message = finding.rule, finding.entry.message.strip()
     assert rule
-    matches = list(map(rule.search, texts))
+    matches = [rule.search(message)]
     if rule.context:
         # In a shared log, the lines nearby may be about other jobs.
         nearby = [message] if log.format.is_shared else list(_nearby_messages(log, finding))
         for messages in (nearby, list(more_context())):
             matches += [next(filter(None, map(pattern.search, messages)), None) for pattern in rule.context]
+    matches += [rule.search(line.text) for line in heading]
     values: dict[str, str] = {}
     for match in filter(None, matches):
         for name, value in match.groupdict().items():

@@ -22,7 +22,7 @@ def statement_of(output: Sequence[Segment], *, has_failed: bool = False) -> Stat
     return Statement(
         Authority.OUTPUT,
         assessment.outcome,
-        [assessment.ranking, *assessment.later_failures],
+        [assessment.ranking, *assessment.other_failures],
         place=assessment.failed_at,
         finality=assessment.finality,
         is_guess=assessment.is_guess,

@@ -1,5 +1,6 @@
 """Whether a program got past some trouble: what speaks for the trouble having stopped it, and what against."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from logtui.logs.findings import Finding
 from logtui.logs.messages import Line
 from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.text.masking import masked
+from logtui.text.parsed_line import Level
 from logtui.verdict.citing import ReadMessage
 from logtui.verdict.segments import SegmentReading
 from logtui.verdict.weights import Signs, weigh
@@ -21,6 +23,9 @@ _LAST_LINES = 5
 """How many of a stream's last lines of work may say that the work is done."""
 _COMPLAINTS = {"complains", "shows_usage", "says_failed", "says_fatal", "shows_a_cross"}
 """The signs by which a message that does not call itself an error may still be a program's last word."""
+_PROGRAMS_NAME = re.compile(r"[a-z./][\w./+-]{1,200}: ")
+_DIAGNOSTIC_WORDS = {"says_error", "says_missing", "says_invalid", "says_refused", "reports_exit_status"}
+"""The signs that make a complaint of a line that starts with its program's name, as Unix programs' errors do."""
 
 
 class Trouble(NamedTuple):
@@ -89,6 +94,7 @@ def weigh_trouble(reading: SegmentReading, others: Sequence[SegmentReading], *, 
             "others_went_on": min(other_work, _MOST_LINES_OF_OTHERS),
             "scripts_go_on": is_survivable and (was_stopped or own_work + other_work > 0),
             "other_stream_ends_well": is_done_elsewhere and (is_survivable or not read.is_fatal),
+            "was_logged_and_left": _was_logged_and_left(reading, read),
             "success_follows": is_success_stated,
             "its_step_succeeded": any(rule.ends is Scope.STEP for rule in successes),
             "end_follows": bool(successes) and not is_success_stated and not read.is_fatal,
@@ -104,8 +110,18 @@ def _ends_well(reading: SegmentReading) -> bool:
 
 def _is_complaint(read: ReadMessage) -> bool:
     entry = read.finding.entry
-    is_milder = entry.level or entry.is_informational or "says_warning" in read.words
-    return not (is_milder or read.words.isdisjoint(_COMPLAINTS))
+    is_milder = entry.level or entry.is_informational or not read.words.isdisjoint(("says_warning", "says_passed"))
+    is_diagnostic = bool(_PROGRAMS_NAME.match(entry.message) and read.words & _DIAGNOSTIC_WORDS)
+    return not is_milder and (is_diagnostic or not read.words.isdisjoint(_COMPLAINTS))
+
+
+def _was_logged_and_left(reading: SegmentReading, read: ReadMessage) -> bool:
+    """Whether a stack trace stands between a warning and mere information, as that of a caught exception does."""
+    first, below = read.message.first, read.message.last + 1
+    if not (read.is_trace and reading.segment.first < first and below <= reading.end):
+        return False
+    line_at = reading.cutter.line
+    return line_at(first - 1).entry.level is Level.WARNING and line_at(below).entry.is_informational
 
 
 def _severity(read: ReadMessage) -> Signs:
@@ -124,6 +140,7 @@ def _severity(read: ReadMessage) -> Signs:
     return {
         **gravity,
         "left_a_stack_trace": read.is_trace,
+        "only_tidies_up": finding.entry.message.startswith(("rm: ", "rmdir: ")),
         "only_informs": finding.entry.is_informational,
     }
 
