@@ -76,7 +76,7 @@ _POSITIONAL_PASSWORDS = [
     _positional(rf"(?i)(?:auth|login|authenticate) ?=? ?\( ?(?:{QUOTE})?{_WORD}{_GAP}(?={QUOTE})"),
     _positional(r"(?i)\bidentified by "),
     # One line of a command that is continued over several, as for mysql.
-    _positional(r"(?:^|\s\s)-p(?=[^\s:]{4,100}(?: \\)?$)", Suspicion.UNUSUAL),
+    _positional(r"(?:^|\s\s)-p(?=\S*[A-Z\d])(?=[^\s:]{4,100}(?: \\)?$)"),
     _positional(rf"\b(?:sqlplus|sqlldr|(?:ex|im)pdp)(?:{_NEXT}-\w+)*{_NEXT}(?:userid=)?\w+/"),
     _positional(rf"\b(?:login|auth|codecov\S* -t){_GAP}", Suspicion.RANDOM),
 ]

@@ -85,13 +85,14 @@ class _Said(NamedTuple):
 
 def read_message(log: ScannedLog, message: Message) -> ReadMessage | None:
     """What a message says. None if it is no evidence: it is quoted or ignored, or a rule calls it harmless."""
-    lines = message.lines(Part.TEXT)[:_MOST_LINES_WEIGHED] + message.lines(Part.REASON)[-_MOST_LINES_WEIGHED:]
+    reasons = message.lines(Part.REASON)
+    reasons = reasons[:_MOST_LINES_WEIGHED] + reasons[_MOST_LINES_WEIGHED:][-_MOST_LINES_WEIGHED:]
+    lines = message.lines(Part.TEXT)[:_MOST_LINES_WEIGHED] + reasons
     lines = [line for line in lines if line.number not in log.collector.quoted_code]
     if message.shape.ignored:  # unless the user says otherwise
         lines = [line for line in lines if log.rules.user_rules and log.rules.is_users(log.finding(line.number).rule)]
     if not lines:
         return None
-    reasons = message.lines(Part.REASON)
     said = [_said(log, line, message, is_reason=line in reasons) for line in sorted(lines)]
     is_excused = said[0].finding.kind in _NO_EVIDENCE
     said = [each for each in said if each.finding.kind not in _NO_EVIDENCE]

@@ -65,7 +65,7 @@ def explain(
         lines=range(whole.message.first, whole.message.last + 1) if whole else range(0),
         chain=tuple(chain),
     )
-    further = shorten(" ".join(line.text for line in rest), _MOST_DETAIL_CHARACTERS)
+    further = shorten(" ".join(_unboxed(line.text) for line in rest), _MOST_DETAIL_CHARACTERS)
     if rule is None or not rule.title:
         return replace(
             cause,
@@ -100,12 +100,16 @@ def explain(
 
 def _title_of(finding: Finding, whole: ReadMessage | None) -> str:
     """The title of an error that no rule knows: its line without any box around it, after the heading just above."""
-    text = finding.entry.message.strip().strip("|│").strip()
+    text = _unboxed(finding.entry.message)
     if whole is None:
         return text
     (first, _), *rest = whole.message.parts
     is_under_heading = first.text.endswith(":") and any(line.number == finding.line for line, _ in rest[:1])
     return whole.message.shape.title or (f"{first.text} {text}" if is_under_heading else text)
+
+
+def _unboxed(text: str) -> str:
+    return text.strip().strip("|│").strip()
 
 
 def _other_lines(finding: Finding, whole: ReadMessage | None) -> tuple[list[Line], list[Line]]:

@@ -35,7 +35,7 @@ ACCOUNTING_LINE = re.compile(
 _STOCK_REMARK = re.compile(
     r"-{10}|={10}|\[[\w.-]{1,100}:\d+\] |with errorcode|NOTE: invoking|You may or may not|exactly when"
     r"|note: [Rr]un with|\^\^\^ \+\+\+|section_(?:start|end):\d|travis_(?:time|fold):"
-    r"|g?make(?:\[\d+\])?: (?:Leaving|\*\*\* Waiting)|##\[(?:end)?group\]"
+    r"|Try '.{1,100} --help' for|g?make(?:\[\d+\])?: (?:Leaving|\*\*\* Waiting)|##\[(?:end)?group\]"
 )
 """The start of a ruled line, or of what a runtime, a launcher or a runner prints whatever has happened."""
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
