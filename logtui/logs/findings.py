@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from logtui.logs.quoted_code import QuotedCode
-from logtui.rules.rule import Rule, RuleKind, Scope
+from logtui.rules.rule import Rule, RuleKind, RulePattern, Scope
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.skimming import SkimmedLines
 
@@ -60,6 +60,12 @@ class Finding(NamedTuple):
     def ends(self) -> Scope | None:
         """What the line says has failed, if its rule knows."""
         return self.rule.scope_of(self.entry.message) if self.rule else None
+
+    @property
+    def pattern(self) -> RulePattern | None:
+        """The first of its rule's patterns that the line matches."""
+        patterns = self.rule.match if self.rule else ()
+        return next((each for each in patterns if each.search(self.entry.message.strip())), None)
 
     def captured(self, group: str) -> str | None:
         """The text that the line's rule captures in the group of this name, if any."""

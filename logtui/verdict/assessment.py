@@ -9,7 +9,6 @@ from typing import NamedTuple
 from logtui.logs.findings import Finding
 from logtui.model import Cause, LineRef, Outcome
 from logtui.rules.rule import Rule, RuleKind, Scope
-from logtui.text.masking import masked
 from logtui.verdict.evidence import find_candidates, with_explanations
 from logtui.verdict.facts import Finality
 from logtui.verdict.ranking import Candidate, Ranking, rank
@@ -232,8 +231,8 @@ def _failed_steps(reading: SegmentReading) -> list[Segment]:
     """The lines of each step that a line says has failed, with any steps between it and the one that failed before."""
     segment, ending = reading.segment, reading.ending
     if ending and reading.steps:
-        shape = masked(ending.entry.message)  # the runner's last word on the whole job has another
-        endings = (each for each in segment.endings() if masked(each.entry.message) == shape)
+        # The runner's last word on the whole job is worded differently.
+        endings = (each for each in segment.endings() if each.pattern is ending.pattern)
         ends = sorted({reading.next_step_after(each.line) for each in (ending, *endings)})
     else:  # the reports on one step have no work between them
         reports = (each for each in reading.errors if each.finding.ends is Scope.STEP)

@@ -145,9 +145,9 @@ def _only_passes_on(rule: Rule | None, text: str, words: frozenset[str]) -> bool
         return False
     if words & signs_that("wraps"):
         return own_words(text) <= _MOST_WORDS_OF_WRAPPER
-    # One word may be the name of the tool that reports the failure, and one more that of an exception.
+    # One word may name what failed, or the tool that reports it.
     if rule:
-        return "says_failed" in words and own_words(text) <= 2
+        return "says_failed" in words and own_words(text.partition(": ")[2] or text) <= 1
     return own_words(text) <= (0 if "says_fatal" in words else 1)
 
 

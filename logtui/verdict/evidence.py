@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from logtui.logs.findings import Finding
 from logtui.logs.shapes import is_excerpt
-from logtui.model import Quote
+from logtui.model import Quote, Role
 from logtui.rules.rule import RuleKind
 from logtui.text.parsed_line import Level
 from logtui.verdict.citing import ReadMessage, own_words
@@ -19,6 +20,7 @@ from logtui.verdict.weights import Signs, signs_that
 _LONG_LINE_CHARACTERS = 300
 _NO_REASONS = {"shows_progress", "gives_advice", "says_passed"}
 """The signs by which a line with no word of trouble is not even a guess."""
+_MOST_ERRORS_OF_MESSAGE = 2
 _LAST_OUTPUTS = 8
 """How many of the last ordinary lines of a step that failed may be its reason."""
 
@@ -143,11 +145,18 @@ def _consequences(reading: SegmentReading, cause: Finding, *, is_late: bool = Fa
             most_work = 0  # the failure has been reported, so further work is something new
         elif work_since > most_work and not each.finding.ends:
             break
-        chain.append(each.finding)
+        chain += _errors_in(reading, each)
     ending = reading.ending
     if ending and ending.line > cause.line and all(each.line != ending.line for each in chain):
         chain.append(ending)
     return quote_chain(reading.log, chain)
+
+
+def _errors_in(reading: SegmentReading, read: ReadMessage) -> list[Finding]:
+    """A message's cited line and, unless it is a stack trace, its next few errors."""
+    log, below = reading.log, (line.number for line, _ in read.message.parts if line.number > read.line)
+    errors = (line for line in below if not read.is_trace and log.role(line) is Role.ERROR)
+    return [read.finding, *map(log.finding, islice(errors, _MOST_ERRORS_OF_MESSAGE))]
 
 
 def with_last_words(candidates: Iterable[Candidate], stderr: Segment) -> list[Candidate]:

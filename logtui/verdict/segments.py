@@ -63,6 +63,18 @@ class Segment(NamedTuple):
         """The errors that end a step or the job, in order."""
         return self.log.collector.endings_between(self.first, self.last)
 
+    def steps(self) -> list[Finding]:
+        """The lines that start a step, in order. If a runner quotes each step's script, no other command is one."""
+        steps = self.log.collector.steps_between(self.first, self.last)
+        if not any(step.rule and step.rule.quotes_until for step in steps):
+            return steps
+        is_users = self.log.rules.is_users
+        return [
+            each
+            for each in steps
+            if each.rule and (each.rule.quotes_until or each.rule.cleans_up or is_users(each.rule))
+        ]
+
     def errors_upwards(self) -> Iterator[Finding]:
         """The errors that are not harmless, from the last to the first."""
         line = self.log.errors.at_or_before(self.last)
@@ -89,7 +101,7 @@ class SegmentReading:
         self.cutter = MessageCutter(log)
         last_errors = list(islice(segment.errors_upwards(), _MOST_ERRORS))[::-1]
         self.has_all_errors = len(last_errors) < _MOST_ERRORS
-        self.steps = log.collector.steps_between(segment.first, segment.last)
+        self.steps = segment.steps()
         endings = {each.line: each for each in (*segment.endings(), *last_errors) if each.ends}
         self.ending = self._first_ending(list(endings.values()), last_errors)
         """The first line that shows that the job has failed, if one does."""

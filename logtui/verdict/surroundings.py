@@ -52,8 +52,11 @@ class Surroundings:
         return max(self._reading.step_start, endings[-1].line if repeats > _MOST_STEPS_OF_ONE_FAILURE else 0)
 
     def yields(self, read: ReadMessage) -> bool:
-        """Whether a message is a wrapper with an error beside it, which is then what it wraps."""
-        if not read.is_wrapper or read.finding is self._reading.ending:
+        """Whether a message is a wrapper of an error: one beside it or, if it ends a runner's step, any in that."""
+        is_exit = read.only_reports and read.finding.ends and "names_a_signal" not in read.words
+        if is_exit and self._reading.steps and self._errors_in_step:
+            return True
+        if not read.is_wrapper:
             return False
         position = bisect_left(self._errors, read.line, key=lambda each: each.line)
         return any(self._are_neighbours(read, other) for other in self._errors[max(position - 1, 0) : position + 1])

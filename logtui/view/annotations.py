@@ -17,6 +17,7 @@ class LineAnnotations:
         """The lines that are a cause, a consequence of one or a suspect, in order."""
         self.message = job.cause.lines if job.cause and job.cause.place.log == log_name else range(0)
         """All the lines of the message of the job's cause."""
+        self._said_by_cause = [quote.place.line for quote in job.cause.message] if job.cause and self.message else []
         self.telling = self._telling_lines(job)
         """The lines that tell the job's story, and are not to be cut: the cited ones, and those of its timeline."""
         self.own_lines = frozenset(job.lines_in_shared_logs.get(log_name, ()))
@@ -38,7 +39,7 @@ class LineAnnotations:
 
     def pinned_lines(self) -> set[int]:
         """The lines that no fold may hide."""
-        return {*self.cited, *self.message, *self.headings, *self.attempts}
+        return {*self.cited, *self._said_by_cause, *self.headings, *self.attempts}
 
     def bracket(self, line: int) -> str:
         """The piece of an attempt's numbered bracket that goes beside the line."""

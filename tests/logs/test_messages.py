@@ -10,7 +10,7 @@ from logtui.verdict.citing import read_message
 from tests.compose import TRACEBACK, WORK, session, write
 
 CITED = " <-- cited"
-NEXT_LINES = ["* Try:", "==== summary ===="]
+NEXT_LINES = ["* Try:", "==== summary ====", "⎯⎯⎯[1/1]⎯"]
 """Lines at which the shapes with `until` end."""
 
 

@@ -229,6 +229,16 @@ def test_a_value_is_replaced_to_its_end(line, redacted):
     assert Redactor()(line) == redacted
 
 
+@pytest.mark.parametrize("line", ["  password tulip", "    -pTulip \\"])
+def test_a_password_on_a_line_of_its_own_is_replaced(line):
+    assert "ulip" not in Redactor()(line)
+
+
+@pytest.mark.parametrize("line", ["password required", "    -pthread \\", "    -p8080:80 \\"])
+def test_what_only_resembles_such_a_line_stays(line):
+    assert Redactor()(line) == line
+
+
 def test_a_report_holds_no_secret_and_redacting_it_again_changes_nothing(logtui, tmp_path):
     lines = [form.replace("@", f"{RANDOM}{n}") for n, form in enumerate(forms(CERTAIN) + forms(LIKELY))]
     write(tmp_path, {"a.log": "\n".join([*lines, "KeyError: 'x'", ""])})

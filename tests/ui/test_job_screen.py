@@ -47,8 +47,8 @@ async def test_a_guess_shows_its_suspects_and_c_steps_through_them(tmp_path):
         assert "? Or: build.log:2 · the frob is missing" in user.text
         await user.press("c")
         assert user.cursor == ("build.log", 2)
-        await user.sees("Suspect 1 of 2")
-        await user.press("c", "c")
+        await user.sees("Suspect 1 of 1")
+        await user.press("c")
         assert user.cursor == ("build.log", 23)
         await user.press("i")
         await user.sees("it says that something is missing")

@@ -34,6 +34,8 @@ def blames_marked_line(one):
         f"ERROR Task failed with exception\n{TRACEBACK}>>ConnectionRefusedError: [Errno 111] Connection refused\n",
         f">>Error: no mesh\n{TRACEBACK}subprocess.CalledProcessError: Command 'a' returned non-zero exit status 1.\n",
         f"{TRACEBACK}KeyError: Caught KeyError in worker 2.\nOriginal {TRACEBACK}>>KeyError: 'mask'\n",
+        f"{TRACEBACK}>>OSError: no a.yml\nThe above exception was the direct cause\n{TRACEBACK}OSError: run failed\n",
+        f">>cat: /a/missing: Is a directory\n{TRACEBACK}OSError: 'cat /a/missing' returned non-zero exit status 1\n",
         ">>the grid has 3 cells, and there are 4 ranks\napplication called MPI_Abort(MPI_COMM_WORLD, 1) - process 0\n",
         ">>sums.o: Verweis auf `add' fehlt\ncollect2: error: ld returned 1 exit status\n",
         "npm error code E404\n>>npm error 404 Not Found - GET /sum\nnpm error 404 Note that you can also install\n",
@@ -56,6 +58,13 @@ def test_a_launchers_report_of_a_signal_beats_a_distant_remark(blames_marked_lin
     [
         ("Error in f(x) : \n  the grid is empty\nExecution halted\n", "R stopped", "in f(x); the grid is empty"),
         ("ERROR: LoadError: ArgumentError: \n  the grid is empty\n", "Julia stopped", "the grid is empty"),
+        (f"{TRACEBACK}ValueError: bad shapes:\n  3 and 4\n", "The job raised ValueError", "bad shapes: 3 and 4"),
+        (f"{TRACEBACK}ValueError: bad names:\nCleaning up\n", "The job raised ValueError", "bad names:"),
+        (
+            'Exception in thread "a" a.Outer: no\n\tat a.B.c(B.java:1)\nCaused by: a.Inner: x\n',
+            "The job threw a.Inner",
+            "x",
+        ),
         ("Fatal error:\nThe grid is empty\n", "Fatal error: The grid is empty", None),
         ("ERROR: no mesh\n  in part 4\n  of a.stl\n", "ERROR: no mesh", "in part 4 of a.stl"),
         (f"{TRACEBACK}KeyError: 'x'\n  5%|#   | 5/100\n", "The job raised KeyError", "'x'"),
@@ -126,6 +135,36 @@ def test_a_log_that_ends_in_trouble_gets_a_guess_that_says_so(logtui, one, tmp_p
     assert one(f"{last_words}\n{WORK}")["cause"] is None
 
 
+@pytest.mark.parametrize(
+    "last_lines",
+    [
+        "100% tests passed, 0 tests failed out of 3",
+        "tests/a.py::test_say[No space left on device] PASSED [100%]",
+        "rm: cannot remove 'tmp/x': No such file or directory",
+        "ERROR: 0",
+        "ERROR row 17 has no id\nINFO wrote 999 rows",
+        f"WARNING retrying\n{TRACEBACK}OSError: reset\nINFO got it",
+        "3c3\n< ERROR: no mesh\n---\n> fatal error: no mesh",
+    ],
+)
+def test_an_end_that_only_sounds_like_trouble_is_no_cause(one, last_lines):
+    assert one(f"{WORK}{last_lines}\n")["cause"] is None
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        ">>awk: line 2: missing } near end of file",
+        ">>-bash: line 12: samtools: command not found",
+        "usage: align -i IN\n  -i IN   input\n>>  ERROR: no reference",
+        "+ ./solve\n>> ERROR: no mesh",
+        '>>Traceback (most recent call last):\n  File "a.py", line 4, in lo',
+    ],
+)
+def test_a_programs_last_word_is_found(blames_marked_line, log):
+    blames_marked_line(f"{WORK}{log}\n")
+
+
 def test_a_complaint_is_no_cause_if_the_other_stream_ends_well(job, tmp_path):
     assert job(write(tmp_path, {"a.out": "All done.\n", "a.err": "cannot set the locale\n"}))["cause"] is None
 
@@ -143,6 +182,24 @@ def test_two_steps_that_failed_apart_are_two_causes(one):
         "plain.test-failed",
     ]
     assert [each["line"] for each in found["cause"]["chain"]] == [6]
+
+
+def test_two_steps_of_a_batch_job_that_failed_apart_are_two_causes(one):
+    ended = "srun: error: n1: task 0: Exited with exit code 1\n"
+    found = one(f"{TRACEBACK}KeyError: 'x'\n{ended}plotting\nplot: command not found\n{ended}", "slurm-1.out")
+    assert sorted(each["line"] for each in (found["cause"], *found["other_causes"])) == [4, 7]
+
+
+def test_each_command_that_failed_on_travis_is_a_cause(one):
+    commands = {'lint "a b"': "a.py:1:1: F401 'os' imported but unused", "pytest": "FAILED a.py::test_a - assert 1"}
+    steps = "".join(f'$ {each}\n{said}\nThe command "{each}" exited with 1.\n' for each, said in commands.items())
+    found = one(f"{steps}$ notify\nsent\nDone. Your build exited with 1.\n")
+    assert [each["line"] for each in (found["cause"], *found["other_causes"])] == [2, 5]
+
+
+def test_what_another_target_printed_did_not_follow_from_a_compilers_error(one):
+    log = "a.c:1:2: error: 'x' undeclared\nmake: *** [a] Error 1\ncp b c\ncp: b: No such file or directory\n"
+    assert [each["line"] for each in one(log)["cause"]["chain"]] == [2]
 
 
 def test_another_failed_test_did_not_follow_from_the_first(one):

@@ -106,7 +106,7 @@ def test_rivals_lower_the_confidence_and_become_suspects(one):
 @pytest.mark.parametrize("form", ["--summary", "--markdown"])
 @pytest.mark.parametrize("copies", [1, 3], ids=["one job", "many jobs"])
 def test_a_weak_verdict_is_worded_as_a_guess_and_blames_nobody(logtui, jobs, tmp_path, form, copies):
-    log = ci_log(f"{VAGUE}cat: b.txt: Permission denied\nand so on\n")
+    log = ci_log(f"cat: a: Is a directory\n{WORK}ls: b: Permission denied\n{WORK}")
     write(tmp_path, {f"{number}.log": log for number in range(copies)})
     assert {(each["cause"]["confidence"], each["cause"]["owner"]) for each in jobs(tmp_path)} == {("low", "job")}
     out = logtui(tmp_path, form).out

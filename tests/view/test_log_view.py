@@ -10,7 +10,7 @@ from logtui.text import line_index
 from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Include, OneActor
 from logtui.view.log_view import ViewOptions
-from tests.compose import RECORDED, SAMPLES, TRACEBACK, WORK, restore_log, session, write
+from tests.compose import RECORDED, SAMPLES, restore_log, session, write
 
 KINDS = [
     "(00.{n:06})     {pid}: \tReceive fd for {n}",
@@ -99,13 +99,11 @@ def test_large_recorded_logs_fold_to_two_per_cent(path):
         assert len(list(view.rows())) <= view.last * 0.02
 
 
-def test_library_frames_fold_but_not_in_the_causes_message(logtui, tmp_path):
-    frames = "".join(f'  File "/env/site-packages/flow/step{n}.py", line 4, in run\n    go()\n' for n in range(3))
-    trace = f'{TRACEBACK}{frames}  File "/srv/own.py", line 68, in main\n    load()\n'
-    write(tmp_path, {"a.log": f"{trace}KeyError: 'a'\n{WORK * 20}{trace}MemoryError\n"})
-    survived, cause = logtui(tmp_path, "--print").out.split("KeyError")
-    assert "library frames" in survived and "step1.py" not in survived and "own.py" in survived
-    assert "library frames" not in cause and "step1.py" in cause
+def test_library_frames_fold_and_the_jobs_own_do_not(logtui):
+    out = logtui(SAMPLES / "toil-run", "--print").out
+    assert "library frames" in out
+    assert "site-packages/toil/job.py" not in out
+    assert 'File "/srv/flow/pipeline.py", line 68' in out
 
 
 def test_one_process_still_folds(tmp_path):
