@@ -46,6 +46,8 @@ class Line(NamedTuple):
     """Its message without white space around it."""
     depth: int
     """How far it is indented."""
+    outer: ParsedLine
+    """The line with that prefix, as its format parses it."""
 
 
 @dataclass(eq=False)
@@ -81,7 +83,7 @@ class MessageCutter:
 
     def line(self, number: int) -> Line:
         if number not in self._lines:
-            self._lines[number] = _as_line(number, shapes.relayed(self._log.parsed_line(number)))
+            self._lines[number] = _as_line(number, self._log.parsed_line(number))
         return self._lines[number]
 
     def message_at(self, first: int, last: int) -> Message:
@@ -118,9 +120,10 @@ class MessageCutter:
                 return
 
 
-def _as_line(number: int, entry: ParsedLine) -> Line:
+def _as_line(number: int, outer: ParsedLine) -> Line:
+    entry = shapes.relayed(outer)
     text = entry.message.lstrip()
-    return Line(number, entry, text.rstrip(), len(entry.message) - len(text))
+    return Line(number, entry, text.rstrip(), len(entry.message) - len(text), outer)
 
 
 class _Cut:

@@ -11,6 +11,7 @@ import tomli
 
 from logtui.rules.matching import PatternList
 from logtui.rules.rule import RulePattern, Situation
+from logtui.support.caching import cached_by_message
 from logtui.text.parsed_line import ParsedLine
 
 _PATTERN_KEYS = {"starts", "holds", "through", "resumes", "until", "reason", "known_by", "wraps_if"}
@@ -53,6 +54,7 @@ def shapes() -> dict[str, Shape]:
     return {fields["name"]: Shape(**{key: _value(key, fields[key]) for key in fields}) for fields in _table()["shape"]}
 
 
+@cached_by_message
 def shape_starting(text: str) -> Shape | None:
     """The shape that a line starts, given without its indentation."""
     return next(_starts().matching(text), None)

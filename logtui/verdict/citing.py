@@ -11,6 +11,7 @@ from logtui.logs.messages import Line, Message, Part
 from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import is_inner_exception
 from logtui.rules.rule import Rule, RuleKind, Situation
+from logtui.support.caching import cached_by_message
 from logtui.text.masking import masked
 from logtui.text.parsed_line import Level
 from logtui.verdict.weights import empty_words, signs_that, trouble_signs, word_signs
@@ -112,13 +113,14 @@ def read_message(log: ScannedLog, message: Message) -> ReadMessage | None:
     )
 
 
+@cached_by_message
 def own_words(text: str) -> int:
     """How many words a line has besides names, numbers, a logger's fields, and those that any failure's report has."""
     return sum(word not in empty_words() for word in _WORD.findall(_FIELD.sub("", masked(text)).lower()))
 
 
 def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> _Said:
-    finding = log.finding(line.number)
+    finding = log.classified(line.number, line.outer)
     situation = _situation_of(line, message, is_reason=is_reason)
     if situation and finding.kind is not RuleKind.CAUSE and not (finding.rule and finding.rule.wraps):
         finding = finding.with_rule(log.rules.standing_for(situation))

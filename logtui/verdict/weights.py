@@ -78,6 +78,7 @@ def reasons(signs: Signs) -> tuple[str, ...]:
     return tuple(("but " if weight < 0 else "") + sign.describe(amount) for weight, sign, amount in in_order if weight)
 
 
+@cached_by_message
 def word_signs(message: str) -> frozenset[str]:
     """The names of the signs whose `words` a message holds."""
     return trouble_signs(message).union(_word_patterns(nominates=False).matching(_as_searched(message)))
