@@ -120,7 +120,6 @@ class SegmentReading:
         self._taken: set[int] = set()
         """The lines of the messages that have been cut."""
         self._read(self._errors_to_weigh(last_errors))
-        self.cutter = MessageCutter(log)  # a reading may be kept for long, and needs few of its lines again
         self.errors = [each for each in self.messages if each.is_error]
 
     def work_after(self, line: int) -> int:

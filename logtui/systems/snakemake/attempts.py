@@ -98,14 +98,14 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
     def _latest_output(self, first: int, report: FailureReport) -> list[Candidate]:
         """The candidates from a line to a report's end. Above the last few failures, only up to the next error."""
         own = position = position_of(report.failure.line, self._reports)
-        top = self._start_above(position)
-        candidates = self._output_between(max(first, top), report.last, report)
+        candidates = self._output_up_to(position, first)
         has_error = any(each.finding.is_error for each in candidates)
-        while position and top > first and (own - position < _FAILURES_READ_PAST or not has_error):
+        while position and self._start_above(position) > first:
+            if has_error and own - position >= _FAILURES_READ_PAST:
+                break
             position -= 1
-            bottom, top = top, self._start_above(position)
             if position not in self._above_failure:
-                self._above_failure[position] = self._output_between(top, bottom - 1, None)
+                self._output_up_to(position, self._run.first_line)
             found = [each for each in self._above_failure[position] if each.finding.line >= first]
             candidates = [*found, *candidates]
             has_error = has_error or any(each.finding.is_error for each in found)
@@ -115,16 +115,21 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         """The line of the failure before the one at a position in `_reports`, or else the run's first."""
         return self._reports[position - 1].failure.line if position else self._run.first_line
 
-    def _output_between(self, first: int, last: int, own: FailureReport | None) -> list[Candidate]:
-        """The candidates in some lines of the run's log, other than those in the reports on other jobs."""
-
-        def is_anothers(line: int) -> bool:
-            position = position_of(line, self._reports)
-            around = self._reports[max(position - 1, 0) : position + 1]
-            return not (own and line in own) and any(line in report for report in around)
-
-        found = in_run_output(self._run, Segment.of(self._log, first, last))
-        return [candidate for candidate in found if not is_anothers(candidate.finding.line)]
+    def _output_up_to(self, position: int, first: int) -> list[Candidate]:
+        """The candidates below line `first` and the report before, up to the end of the report at a position."""
+        report, top = self._reports[position], self._start_above(position)
+        before = self._reports[max(position - 1, 0) : position]
+        found = [
+            each
+            for each in in_run_output(self._run, Segment.of(self._log, max(first, top), report.last))
+            if each.finding.line in report or not any(each.finding.line in other for other in before)
+        ]
+        if first <= top:  # a later job may claim these, but not their chains, which hold this report
+            above = (each for each in found if each.finding.line < report.failure.line)
+            self._above_failure[position] = [
+                replace(each, chain=tuple) for each in above if each.finding.line not in report
+            ]
+        return found
 
     def _log_to_show(self, attempt: RuleAttempt, logs: Sequence[ScannedLog], ranking: Ranking) -> LogRange | None:
         """The attempt's log that holds its cause, or else its first with lines, or else a copy in the run's log."""
@@ -150,8 +155,6 @@ def _claimed_by(
     claiming = claimants(candidate, rivals) or rivals
     if report not in claiming or claiming.index(report) >= max(errors, 1):
         return None
-    if report is not rivals[0]:
-        candidate = replace(candidate, chain=tuple)  # it would hold the reports on the others
     return candidate.with_signs(another_task_failed_next=report is not claiming[0])
 
 
