@@ -69,7 +69,7 @@ EPILOGUE = """
 Job ID: 51
 Cluster: north
 User/Group: ops/ops
-State: OUT_OF_MEMORY (exit code 0)
+State: {state}
 Nodes: 1
 Cores per node: 8
 CPU Utilized: 00:10:02
@@ -81,23 +81,45 @@ ExitCode=0:125
 """
 
 
+def epilogue_of(state):
+    return EPILOGUE.format(state=f"{state} (exit code {int(state == 'FAILED')})")
+
+
 @pytest.mark.parametrize("opening", ["start\n", "Job ID: 51\n"])
 @pytest.mark.parametrize(
-    ("ending", "cause"),
+    ("ending", "state", "cause"),
     [
-        ("slurmstepd: error: Detected 1 oom_kill event in StepId=51.batch.\n", "slurm.out-of-memory"),
-        ("srun: error: node-4: task 2: Out Of Memory\n", "slurm.out-of-memory"),
-        (banner(" DUE TO PREEMPTION"), "slurm.preempted"),
-        (banner(" DUE TO NODE FAILURE"), "slurm.node-failure"),
-        (f"{TRACEBACK}KeyError: 'x'\n", "plain.python-error"),
+        ("slurmstepd: error: Detected 1 oom_kill event in StepId=51.batch.\n", "OUT_OF_MEMORY", "slurm.out-of-memory"),
+        ("srun: error: node-4: task 2: Out Of Memory\n", "FAILED", "slurm.out-of-memory"),
+        (banner(" DUE TO PREEMPTION"), "PREEMPTED", "slurm.preempted"),
+        (banner(" DUE TO NODE FAILURE"), "NODE_FAIL", "slurm.node-failure"),
+        (f"{TRACEBACK}KeyError: 'x'\n", "FAILED", "plain.python-error"),
+        (f"{TRACEBACK}KeyError: 'x'\n", "COMPLETED", "plain.python-error"),
     ],
 )
-def test_a_clusters_epilogue_is_neither_progress_nor_a_new_attempt(one, opening, ending, cause):
-    found = one(opening + WORK + ending + EPILOGUE, "slurm-51.out")
+def test_a_clusters_epilogue_is_neither_progress_nor_a_new_attempt(one, opening, ending, state, cause):
+    found = one(opening + WORK + ending + epilogue_of(state), "slurm-51.out")
     assert (found["outcome"], found["cause"]["id"], len(found["attempts"])) == ("failed", cause, 1)
+    assert found["cause"]["text"] in ending
 
 
-@pytest.mark.parametrize("epilogue", ["", EPILOGUE])
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [
+        ("OUT_OF_MEMORY", "slurm.out-of-memory"),
+        ("TIMEOUT", "slurm.time-limit"),
+        ("NODE_FAIL", "slurm.node-failure"),
+        ("PREEMPTED", "slurm.preempted"),
+        ("CANCELLED", "slurm.cancelled"),
+        ("FAILED", "slurm.script-failed"),
+    ],
+)
+def test_the_state_in_an_epilogue_shows_a_failure_that_no_other_line_does(one, state, cause):
+    found = one(epilogue_of(state), "align.out")
+    assert (found["outcome"], found["cause"]["id"]) == ("failed", cause)
+
+
+@pytest.mark.parametrize("epilogue", ["", epilogue_of("PREEMPTED")])
 @pytest.mark.parametrize("opening", ["start\n", "Job ID: 51\n"])
 def test_every_requeue_is_found_however_little_it_printed(one, opening, epilogue):
     runs = [opening + banner(" DUE TO PREEMPTION", time=f"2025-01-09T0{hour}:00:00") + epilogue for hour in (3, 4)]

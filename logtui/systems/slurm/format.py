@@ -17,12 +17,12 @@ _PREFIX = re.compile(
     rf"(?: {{0,5}}(?P<rank>\d{{1,6}}): )?(?:\[(?P<stamp>{ISO_STAMP})\] )?"
     r"(?:(?P<program>slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun): )?"
 )
-_SIGNATURE_LITERALS = ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom", "execve(")
+_SIGNATURE_LITERALS = ("slurm", "run: ", "sbatch", "salloc", "*** ", "oom", "execve(", "(exit code")
 """Literals that are sought before `_SIGNATURE` is tried, since that is quicker than the pattern."""
 _SIGNATURE = re.compile(
     r"(?m)^.{0,40}?\b(?:slurmstepd[\w.-]{0,64}|srun|sbatch|salloc|yhrun|slurm_load_jobs error): "
     r"|\*\*\* (?:JOB|STEP) \d+\S* (?:ON \S+ )?CANCELLED AT|oom[_-]kill event|slurm_script: line"
-    r"|\] error: execve\(\): |\*\*\* (?:JOB|STEP) \d+\S* STEPD TERMINATED"
+    r"|\] error: execve\(\): |\*\*\* (?:JOB|STEP) \d+\S* STEPD TERMINATED|^State: [A-Z_]+ \(exit code \d"
 )
 """Text that only Slurm writes."""
 _NODE = re.compile(
