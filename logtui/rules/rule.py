@@ -71,6 +71,8 @@ class Situation(StrEnum):
     """The line ends a Python traceback, whatever its exception is called."""
     COMPILE_ERROR = "compile-error"
     """The line is an error that points at source code."""
+    LINT_ERROR = "lint-error"
+    """The line is a linter's finding that points at source code."""
     JAVA_EXCEPTION = "java-exception"
     """The line is the exception that a Java stack trace comes down to."""
 

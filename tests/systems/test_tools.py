@@ -791,3 +791,8 @@ def test_the_first_report_of_a_fault_is_cited(one, run, noise):
 
 def test_an_empty_list_of_failures_is_no_failed_test(one):
     assert one("Failures:\n  none\nwriting a\nwriting b\nFinished successfully\n")["cause"] is None
+
+
+def test_ruffs_full_format_is_a_linters_finding(one):
+    cause = one("F821 Undefined name `total`\n --> sum.py:9:12\n  |\n9 |     return total\n\nFound 1 error.\n")["cause"]
+    assert (cause["id"], cause["detail"]) == ("plain.lint-error", "sum.py:9:12; F821 Undefined name `total`")
