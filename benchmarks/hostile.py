@@ -18,7 +18,7 @@ from logtui.support import limits
 from logtui.systems.registry import FORMATS
 from logtui.text.masking import masked
 
-_SECRET_FORMS = ("key:", "key=", 'password: a token "b', "float -p x -u y", "echo x | login -stdin <<<")
+_SECRET_FORMS = ("key:", "key=", 'password: a token "b', "float -p x -u y", "echo x | login -stdin <<<", "unix-sk-")
 _CAP = 250_000_000
 _UNPACKED_BYTES = 1 << 30
 """In place of the real limit, to spare the disk."""
@@ -69,7 +69,7 @@ def bad_input(folder: Path) -> Iterator[Figure]:
 
 def long_lines(_: Path) -> Iterator[Figure]:
     """Each pattern on its own sample's pieces, repeated. Four times the length is four times the time, if linear."""
-    rules = [rule for system in {format.rule_sets[0] for format in FORMATS} for rule in built_in(system)]
+    rules = [rule for system in sorted({format.rule_sets[0] for format in FORMATS}) for rule in built_in(system)]
     checks = [
         (rule.id, p.regex.search, rule.sample)
         for rule in rules

@@ -36,7 +36,7 @@ SECRETS = [
     (
         "token",
         r"\b(?:gh[pousr]_|hf_|npm_|bk[a-z]{1,3}_)[A-Za-z0-9]{20,}"
-        r"|\b(?:github_pat_|glpat-|xox[abprs]-|sk-|pypi-)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}",
+        r"|\b(?:github_pat_|glpat-|xox[abprs]-|sk-|pypi-)(?=[\w-]{0,300}[A-Za-z0-9]{16})[\w-]{20,}",
     ),
     # A JSON Web Token, or the path of a Slack webhook.
     ("token", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|hooks\.slack\.com/services/(?P<value>[\w/]+)"),
