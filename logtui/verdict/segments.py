@@ -119,18 +119,15 @@ class SegmentReading:
         """The lines from `_top` to the `end` that show ordinary work."""
         self._taken: set[int] = set()
         """The lines of the messages that have been cut."""
+        self._work_after: dict[int, int] = {}
         self._read(self._errors_to_weigh(last_errors))
         self.errors = [each for each in self.messages if each.is_error]
 
     def work_after(self, line: int) -> int:
         """How many lines of work lie between a line and the `end`. Far above it, all but trouble counts as work."""
-        near = len(self.work) - bisect_right(self.work, line, key=lambda each: each.number)
-        if line >= self._top - 1:
-            return near
-        first, last = line + 1, self._top - 1
-        in_messages = bisect_right(self._taken_in_order, last) - bisect_right(self._taken_in_order, line)
-        trouble = self.log.errors.count(first, last) + self.log.warnings.count(first, last)
-        return near + last - line - max(in_messages, trouble)
+        if line not in self._work_after:
+            self._work_after[line] = self._count_work_after(line)
+        return self._work_after[line]
 
     def next_step_after(self, line: int) -> int:
         """The line that starts the next step, or the one after the segment's last."""
@@ -148,6 +145,15 @@ class SegmentReading:
     @cached_property
     def _taken_in_order(self) -> list[int]:
         return sorted(self._taken)
+
+    def _count_work_after(self, line: int) -> int:
+        near = len(self.work) - bisect_right(self.work, line, key=lambda each: each.number)
+        if line >= self._top - 1:
+            return near
+        first, last = line + 1, self._top - 1
+        in_messages = bisect_right(self._taken_in_order, last) - bisect_right(self._taken_in_order, line)
+        trouble = self.log.errors.count(first, last) + self.log.warnings.count(first, last)
+        return near + last - line - max(in_messages, trouble)
 
     def _read(self, errors: set[int]) -> None:
         quoted = self.log.collector.quoted_code
@@ -187,7 +193,8 @@ class SegmentReading:
         weighed = [*last_errors, *filter(None, [self.ending])]
         if not self.has_all_errors:
             step = Segment(self.log, self.step_start, self.end)
-            weighed += islice(self.segment._replace(last=self.end).errors_upwards(), _MOST_ERRORS)
+            above = self.segment._replace(last=min(self.end, last_errors[0].line - 1))
+            weighed += islice(above.errors_upwards(), sum(error.line > self.end for error in last_errors))
             weighed += islice(step.errors_downwards(), _MOST_FIRST_ERRORS)
             weighed += islice((each for each in step.findings() if each.is_deferred), _MOST_FIRST_ERRORS)
         lines = sorted({error.line for error in weighed})
