@@ -13,7 +13,7 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import is_excerpt, is_frame, shape_starting
 from logtui.rules.rule import Scope
 from logtui.verdict.citing import ReadMessage, read_message
-from logtui.verdict.weights import signs_that, trouble_signs
+from logtui.verdict.weights import counts_no_trouble, signs_that, trouble_signs
 
 _MOST_ERRORS = 250
 """How many errors are weighed, counted from the end."""
@@ -25,6 +25,8 @@ _CLOSELY_READ_LINES = 400
 """How many lines at the end are searched for trouble that does not call itself an error."""
 _MEASUREMENT = re.compile(r"(?:[:=] {0,20}\d[\d.,]{0,20}| \d{1,9}\.\d{1,20})(?: ?%| \([\d.]{1,9} ?%\))?$")
 """The end of a line of statistics, such as `unknown bases: 14`. Its words are no hint in a job that may be well."""
+_ADDRESS = re.compile(r"(?:\b(?:to|at|on|from) |\.|//)[\w-]{1,100}(?::\d{1,9}){1,2}$")
+"""The end of a line that names a host's port or a file's line, such as `to db:5432`. That number measures nothing."""
 ACCOUNTING_LINE = re.compile(
     r"(?i)(?=[^:=]{2,41}+[:=])"
     r"(?=[a-z /()_-]{0,30}?(?:job|cluster|user|state|node|core|[cg]pu|mem|wall|partition|account|queue|qos|exit"
@@ -139,8 +141,9 @@ class SegmentReading:
 
     @cached_property
     def red_lines(self) -> set[int]:
-        """The lines that are printed in red, among those that are all read."""
-        return set(self.log.red_lines(range(self._top, self.end + 1)))
+        """The red lines among those that are all read, but for counts such as `0 errors`, which may always be red."""
+        red = self.log.red_lines(range(self._top, self.end + 1))
+        return {line for line in red if not counts_no_trouble(self.cutter.line(line).text)}
 
     @cached_property
     def _taken_in_order(self) -> list[int]:
@@ -233,4 +236,4 @@ def is_ordinary(message: str) -> bool:
 
 def is_measurement(message: str) -> bool:
     """Whether a message is a line of statistics, such as `unknown bases: 14`."""
-    return bool(_MEASUREMENT.search(message))
+    return bool(_MEASUREMENT.search(message)) and not _ADDRESS.search(message)

@@ -1,6 +1,7 @@
 """The signs that speak for or against a line, and what each weighs. The table itself is weights.toml."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,16 @@ TABLE_PATH = Path(__file__).with_name("weights.toml")
 _MOST_REASONS = 6
 _MOST_CHARACTERS_SEARCHED = 400
 """How much of a line, at its two ends together, is searched for words."""
+_COUNT_OF_NONE = re.compile(
+    r"\b(?:0|zero|no|without(?: any)?) (?:errors?|errored|failures?|failing|fails?|failed \w{1,30}s|problems?)\b"
+    r"|\b(?:errors?|errored|fail(?:ed|ures?|ing|s)?|problems?|missing|not found|timed out)(?: \w{1,30}s)?"
+    r"[ =:]{1,40}(?:0|none|\[\])(?=\.?$|[,;)]| [ (|]| \w{1,30}[=:])"
+    # A 0 is a count only where a clause starts. After a noun it is an index, as in `rank 0 failed`.
+    r"|(?:^|\(|[,;:|/\]-] {1,9}|\b(?:and|with|but|\d{1,9} [a-z]{1,30}) )"
+    r"(?:0(?:/\d{1,9})?|zero|none|nothing|no)(?: (?:out )?of(?: the)?(?: \d{1,9})?)?(?: \w{1,30})?(?: has| have| were)?"
+    r" (?:failed|timed out|not found|crashed|aborted|killed|missing|invalid|rejected|broken)\b"
+)
+"""Words that count no trouble, such as `0 errors`, `failed: 0` and `no tests failed`, in lower case."""
 
 Signs = Mapping[str, int]
 """The signs that a line shows, by name: how many for a sign that counts something, and otherwise 1 or 0."""
@@ -87,7 +98,16 @@ def word_signs(message: str) -> frozenset[str]:
 @cached_by_message
 def trouble_signs(message: str) -> frozenset[str]:
     """Those of a message's `word_signs` that nominate it. Most lines have none, and need no further search."""
-    return frozenset(_word_patterns(nominates=True).matching(_as_searched(message)))
+    patterns, text = _word_patterns(nominates=True), _as_searched(message)
+    signs = frozenset(patterns.matching(text))
+    if signs and counts_no_trouble(message):
+        return frozenset(patterns.matching(_COUNT_OF_NONE.sub(" 0", text)))
+    return signs
+
+
+def counts_no_trouble(message: str) -> bool:
+    """Whether a message has a count such as `0 errors`, whatever else it says."""
+    return bool(_COUNT_OF_NONE.search(_as_searched(message)))
 
 
 def _as_searched(message: str) -> str:

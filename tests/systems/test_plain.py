@@ -77,3 +77,57 @@ def test_the_first_error_outranks_a_tools_summary(one, log):
 )
 def test_what_only_sounds_like_trouble_is_no_cause(one, text):
     assert one(text)["cause"] is None
+
+
+COUNTS_OF_NONE = [
+    "- 0 errors",
+    "Failures: 0",
+    "Failed     0",
+    "Failed samples: []",
+    "Failed: none",
+    "failed:0",
+    "Processed 40 files, 0 failed",
+    "40 converted 0 failed",
+    "40 converted and 0 failed.",
+    "Processed 40 files; none failed",
+    "None of the uploads failed",
+    "No tests failed.",
+    "0 of 40 samples failed",
+    "0/40 failed",
+    "Downloads: 40 fetched, 0 not found",
+    "40 fetched, 0 timed out",
+    "Wrote it without any failures",
+    "ok=3 changed=1 failed=0",
+]
+
+
+@pytest.mark.parametrize("count", COUNTS_OF_NONE)
+def test_a_run_that_ends_with_a_count_of_none_is_not_blamed(one, count):
+    assert one(f"{WORK}{count}\n")["outcome"] != "failed"
+
+
+@pytest.mark.parametrize("count", COUNTS_OF_NONE)
+def test_a_count_of_none_in_red_does_not_hide_the_reason(one, count):
+    log = f"could not open the frob\n{WORK}\x1b[31m{count}\x1b[0m\n##[error]Process completed with exit code 1.\n"
+    assert one(log)["cause"]["line"] == 1
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Processed 40 files, 10 failed",
+        "Task 0 failed",
+        "rank 0 timed out",
+        "upload failed on rank 0",
+        "worker-0 upload failed",
+        "0 errors, but the upload failed",
+        "no space, write failed",
+        "write failed: 0 bytes written",
+        "connect failed: 0.0.0.0:80",
+        "Could not connect to db:5432",
+        "check failed in solver.f90:120",
+    ],
+)
+def test_a_number_that_is_no_count_does_not_hide_a_complaint(one, last):
+    found = one(f"{WORK}{last}\n")
+    assert (found["outcome"], found["cause"]["line"]) == ("failed", 21)
