@@ -139,7 +139,8 @@ def _consequences(reading: SegmentReading, cause: Finding, *, is_late: bool = Fa
     most_work = NEIGHBOURING_LINES
     for each in (each for each in reading.errors if cause.line < each.line < step_end):
         work_since, work = work - reading.work_after(each.line), reading.work_after(each.line)
-        if each.finding.is_deferred:  # another failed test, after which the same summary follows
+        # A test runner goes on by design: up to its summary come other failed tests, and what the tests had printed.
+        if each.finding.is_deferred or (cause.is_deferred and not (each.is_wrapper or each.finding.ends)):
             continue
         if each.is_wrapper:
             most_work = 0  # the failure has been reported, so further work is something new

@@ -78,6 +78,11 @@ def test_the_first_failed_test_is_the_cause(one, captured):
     assert (cause["id"], cause["detail"]) == ("plain.test-failed", "test_sum; assert 3 == 4")
 
 
+def test_what_a_failed_test_printed_did_not_follow_from_its_failure(one):
+    quiet, noisy = (one(ci_log(PYTEST.format(captured=text)))["cause"] for text in ("", "ERROR the cache is cold\n"))
+    assert [each["text"] for each in noisy["chain"]] == [each["text"] for each in quiet["chain"]] != []
+
+
 @pytest.mark.parametrize(
     ("reason", "summary"),
     [

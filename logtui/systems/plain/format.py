@@ -24,7 +24,8 @@ _STAMP = re.compile(rf"\[?({ISO_STAMP})\]?[ :|-]{{0,3}}")
 _RANK = re.compile(r"\[rank(\d{1,6})\]: ?")
 """The prefix that names the process of a distributed program that wrote the line."""
 TROUBLE_MARKERS = (
-    r"\b(ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN)\b(?![_=-])",
+    r"\b(ERROR|FATAL|CRITICAL|SEVERE|PANIC|WARNING|WARN)\b(?![_=-])"
+    r"(?!(?:(?<=\b0 ERROR)|(?<=\b0 FATAL))(?:[,.;)]|\s*$))",  # "0 ERROR, 2 WARNING" counts them
     r"(?:^|(?<=[\s:\[]))((?i:error|fatal|panic|warning))"
     r"(?=:|\]|\[\w+\]:| [#(]\d{1,5}\)?:| in | at | response| messages?:)"
     r"(?!: ?\d+\.\d+(?:[e%,\s]|$))",  # "Test error: 0.03" is a measurement
