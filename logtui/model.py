@@ -316,7 +316,9 @@ class TimelineActivity(StrEnum):
 
     WORKING = "working"
     WAITING = "waiting"
-    """Alive but not at its own work: queued, being moved or being retried."""
+    """Alive but not at its own work: queued, or being moved."""
+    RETRYING = "retrying"
+    """At work, with another attempt at something that failed."""
     FAILED = "failed"
     DONE = "done"
 
@@ -328,6 +330,8 @@ class TimelinePoint(NamedTuple):
     activity: TimelineActivity
     place: LineRef
     """The line that records the moment."""
+    label: str = ""
+    """A word or two for a wait or a retry, such as "try 2"."""
 
 
 class Phase(NamedTuple):

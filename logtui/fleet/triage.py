@@ -72,6 +72,13 @@ class JobGroup:
         codes = (error_codes([each.text]) or error_codes(quote.text for quote in each.chain) for each in self.causes)
         return Counter(chain.from_iterable(codes))
 
+    @cached_property
+    def unended(self) -> dict[str, list[Job]]:
+        """Those of a cause's jobs that are "stalled" or "running", under each of the two words that has any."""
+        unended = [job for job in self.jobs if not job.outcome.is_final] if self.causes else []
+        by_state = {state: [job for job in unended if _state(job) == state] for state in ("stalled", "running")}
+        return {state: jobs for state, jobs in by_state.items() if jobs}
+
     @property
     def identity(self) -> tuple[str, str]:
         """The cause's id and the title, which identify the group from one triage to the next."""
@@ -97,14 +104,14 @@ class Triage:
 
     @cached_property
     def outcome_groups(self) -> list[JobGroup]:
-        """The groups that are formed by outcome. A job that is running may be in one of `groups` as well."""
-        readable = [job for job in self.jobs if not job.unreadable]
-        undecided = [job for job in readable if job.outcome is Outcome.UNKNOWN and not job.cause]
+        """The jobs that have no cause, grouped by outcome. With `groups`, they hold each job once."""
+        readable = [job for job in self.jobs if not (job.unreadable or job.cause)]
+        undecided = [job for job in readable if job.outcome is Outcome.UNKNOWN]
         groups = {
             "Stalled": [job for job in readable if job.stalled],
             "Running": [job for job in readable if job.outcome is Outcome.RUNNING and not job.stalled],
             "Succeeded": [job for job in readable if job.outcome is Outcome.SUCCEEDED],
-            "Failed with no cause found": [job for job in readable if job.outcome is Outcome.FAILED and not job.cause],
+            "Failed with no cause found": [job for job in readable if job.outcome is Outcome.FAILED],
             "Trouble with no cause found": [job for job in undecided if job.trouble_seen],
             "No sign of trouble": [job for job in undecided if not job.trouble_seen],
             "Unreadable": [job for job in self.jobs if job.unreadable],
@@ -146,18 +153,20 @@ class Triage:
         """A name for one of the jobs that no other has: its id, with part of its path if need be."""
         return self._names[id(job)]
 
-    def counts_line(self) -> str:
-        """One line that counts the jobs, their outcomes and their causes."""
+    def counts(self) -> dict[str, str]:
+        """Phrases that count the "jobs", those in each state such as "failed", and the "causes", under those words."""
         counts = Counter(map(_state, self.jobs))
-        outcomes = [
-            f"{counts[outcome]:,} {outcome}"
-            for outcome in ("failed", "stalled", "running", "succeeded", "unknown", "unreadable")
-            if counts[outcome]
-        ]
+        states = ("failed", "stalled", "running", "succeeded", "unknown", "unreadable")
         selected = f"{len(self.jobs):,} of " if len(self.jobs) < len(self.all_jobs) else ""
-        total = selected + formatting.count(len(self.all_jobs), "job")
-        unread = [NOT_ALL_READ] if any(isinstance(note, Unread) for note in self.notes) else []
-        return " · ".join([total, *outcomes, formatting.count(len(self.groups), "cause"), *unread])
+        return {
+            "jobs": selected + formatting.count(len(self.all_jobs), "job"),
+            **{state: f"{counts[state]:,} {state}" for state in states if counts[state]},
+            "causes": formatting.count(len(self.groups), "cause"),
+            **({"unread": NOT_ALL_READ} if any(isinstance(note, Unread) for note in self.notes) else {}),
+        }
+
+    def counts_line(self) -> str:
+        return " · ".join(self.counts().values())
 
     def in_common(self, group: JobGroup) -> list[str]:
         """Phrases for what most of a group's jobs share and the others do not, with counts. Often there are none."""

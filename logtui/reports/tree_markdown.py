@@ -24,7 +24,7 @@ from logtui.reports.github_markdown import (
 from logtui.reports.history import History
 from logtui.reports.report import Draft, Report, build_report
 from logtui.reports.spans import BUILD, Advice, Link, OwnWords, Phrase
-from logtui.reports.tree_summary import code_phrases, group_remark, seen_period
+from logtui.reports.tree_summary import code_phrases, group_remark, seen_period, unended_jobs
 from logtui.support import formatting
 
 _MAX_OVERVIEW_ROWS = 30
@@ -135,6 +135,8 @@ class _TreeReportBuilder:
             yield f"{label}: {writer.render(text)}"
         for claim in self.triage.in_common(group):
             yield f"In common: {writer.prose(claim, limit=300)}."
+        for label, names in unended_jobs(self.triage, group):
+            yield f"{label}: {writer.prose(names, limit=300)}."
         if cause.advice:
             yield f"What to try: {writer.render(Advice(cause.advice))}"
 

@@ -8,6 +8,7 @@ from logtui.fleet.triage import Example, JobGroup, Triage
 from logtui.model import Job, Quote
 from logtui.reports import verdict
 from logtui.reports.history import History
+from logtui.reports.spans import Field
 from logtui.reports.summary import shorten_line
 from logtui.support import formatting
 
@@ -62,7 +63,7 @@ def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator
     if triage.outcome_groups:
         yield ""
     for group in triage.outcome_groups:
-        yield f"{len(group.jobs):>5,}  {group.title}: {_job_names(triage, group)}"
+        yield f"{len(group.jobs):>5,}  {group.title}: {_job_names(triage, group.jobs)}"
         yield from (_GROUP_INDENT + line for line in _matching_lines(triage, group))
         for job in group.jobs[:_MAX_JOBS_PER_GROUP]:
             if job.unreadable and job.notes:
@@ -80,11 +81,12 @@ def _group_details(triage: Triage, group: JobGroup, example: Example, history: H
     yield " · ".join([f"Id: {cause.key}", *code_phrases(group)])
     yield from map(str, history.remarks(cause, len(group.jobs)))
     yield from triage.in_common(group)
+    yield from map(str, unended_jobs(triage, group))
     yield f"For example, {_cited(triage, job, Quote(cause.place, cause.text))}"
     yield from _matching_lines(triage, group)
     if cause.advice:
         yield f"What to try: {cause.advice}"
-    yield f"Jobs: {_job_names(triage, group)}"
+    yield f"Jobs: {_job_names(triage, group.jobs)}"
 
 
 def group_glyph(group: JobGroup) -> str:
@@ -114,6 +116,11 @@ def code_phrases(group: JobGroup) -> list[str]:
     ]
 
 
+def unended_jobs(triage: Triage, group: JobGroup) -> list[Field]:
+    """The names of a cause's jobs that have not ended, as "Stalled" and "Running"."""
+    return [Field(state.title(), _job_names(triage, jobs)) for state, jobs in group.unended.items()]
+
+
 def seen_period(group: JobGroup) -> str:
     """The period from a group's first job to its last. Empty if none has a time."""
     return formatting.period(group.times[0], group.times[-1]) if group.times else ""
@@ -129,5 +136,5 @@ def _cited(triage: Triage, job: Job, quote: Quote) -> str:
     return f"{triage.name_of(job)}, {job.cite(quote.place)}: {shorten_line(verdict.as_displayed(quote.text).lstrip())}"
 
 
-def _job_names(triage: Triage, group: JobGroup) -> str:
-    return formatting.listing(list(map(triage.name_of, group.jobs)), _MAX_JOBS_PER_GROUP)
+def _job_names(triage: Triage, jobs: Sequence[Job]) -> str:
+    return formatting.listing(list(map(triage.name_of, jobs)), _MAX_JOBS_PER_GROUP)

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from logtui.logs.scanned_log import ScannedLog
@@ -266,14 +265,18 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
     @cached_property
     def _timeline(self) -> list[TimelinePoint]:
         """A point for the first attempt, and one for each retry of a task that failed. Empty if none has a time."""
-        first = list(islice(self._points(self.logs, TimelineActivity.WORKING), 1))
-        retries = (each for task in self._episode_indexes for each in self._tasks[task][1:])
-        return first + sorted(self._points(retries, TimelineActivity.WAITING)) if first else []
+        first = next(filter(None, (self._point(each, TimelineActivity.WORKING) for each in self.logs)), None)
+        retries = (
+            self._point(attempt, TimelineActivity.RETRYING, f"try {number}")
+            for task in self._episode_indexes
+            for number, attempt in enumerate(self._tasks[task][1:], 2)
+        )
+        return [first, *sorted(filter(None, retries))] if first else []
 
-    def _points(self, attempts: Iterable[AttemptT], activity: TimelineActivity) -> Iterator[TimelinePoint]:
-        for attempt in attempts:
-            if (log := self.logs[attempt]) and attempt.start and (time := self._start_time(attempt)):
-                yield TimelinePoint(time, activity, LineRef(log.name, attempt.start.line))
+    def _point(self, attempt: AttemptT, activity: TimelineActivity, label: str = "") -> TimelinePoint | None:
+        if (log := self.logs[attempt]) and attempt.start and (time := self._start_time(attempt)):
+            return TimelinePoint(time, activity, LineRef(log.name, attempt.start.line), label)
+        return None
 
     def _start_time(self, attempt: AttemptT) -> float | None:
         log, start = self.logs[attempt], attempt.start

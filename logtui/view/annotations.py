@@ -52,7 +52,7 @@ class LineAnnotations:
         return "└" if line == last else "│"
 
     def _telling_lines(self, job: Job) -> set[int]:
-        return {*self.cited, *(line for _, _, (log, line) in job.timeline if log == self._log_name)}
+        return {*self.cited, *(point.place.line for point in job.timeline if point.place.log == self._log_name)}
 
 
 def quoted_logs(job: Job) -> list[Section]:

@@ -95,3 +95,12 @@ def test_triage_lists_stalled_jobs_apart(logtui, tmp_path):
     out = logtui(write(tmp_path, {"old/job.events": executing(), "new/job.events": executing(0)})).out
     assert "1 stalled · 1 running" in out
     assert "1  Stalled: old\n    1  Running: new" in out
+
+
+def test_a_stalled_job_with_a_cause_is_counted_once_and_named_under_its_cause(logtui, tmp_path):
+    stuck = Events().leave().say("Failed to create volume: VolumeLimitExceeded")
+    write(tmp_path, {"stuck/job.events": stuck, "old/job.events": executing()})
+    out = logtui(tmp_path).out
+    assert "2 jobs · 2 stalled · 1 cause" in out
+    assert re.findall(r"(?m)^ +(\d+  )?Stalled: (.*)", out) == [("", "stuck"), ("1  ", "old")]
+    assert "- Stalled: stuck." in logtui(tmp_path, "--markdown").out

@@ -5,7 +5,7 @@ from itertools import pairwise, zip_longest
 from typing import Self
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Outcome, Phase, TimelineActivity, TimelinePoint
+from logtui.model import LineRef, Outcome, Phase, TimelineActivity, TimelinePoint
 from logtui.support import formatting
 from logtui.systems.mmcloud.events import Event, EventKind, EventsCollector, events_after, read_events
 from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float, tried_types_in
@@ -24,7 +24,12 @@ STATUSES = {
     WAITING_FOR_LICENCE,
 }
 """The statuses that are known to exist, besides `Unknown`."""
-_ACTIVITIES = {"Completed": TimelineActivity.DONE, "Executing": TimelineActivity.WORKING}
+_ACTIVITIES = {
+    "Completed": TimelineActivity.DONE,
+    "Executing": TimelineActivity.WORKING,
+    **dict.fromkeys(_FAILED_STATUSES, TimelineActivity.FAILED),
+}
+"""The activity of each status that is no wait."""
 
 
 def outcome_of(status: str | None) -> Outcome:
@@ -90,9 +95,9 @@ class EventHistory:
         points, first, end = self._status_points.copy(), self._first_timed, self.end
         if first and first.time is not None and first.kind is not EventKind.STATUS and first is not end:
             before = self._first_status.values["before"] if self._first_status else "Floating"
-            points.insert(0, TimelinePoint(first.time, _activity(before), first.place))
+            points.insert(0, _point(first.time, first.place, before, float_number=1))
         if end and end.time is not None and end.kind is not EventKind.STATUS:
-            points.append(TimelinePoint(end.time, _activity(None), end.place))
+            points.append(TimelinePoint(end.time, TimelineActivity.FAILED, end.place))
         return points
 
     def phase(self) -> Phase | None:
@@ -172,7 +177,7 @@ class EventHistory:
             self._status_since = event.time
             self.end = event if outcome_of(self.status).is_final else None
             if event.time is not None:
-                self._status_points.append(TimelinePoint(event.time, _activity(self.status), event.place))
+                self._status_points.append(_point(event.time, event.place, event.values["status"], len(self.floats)))
         elif event.message.startswith("Job failed") or event.message.rstrip().endswith(". Job failed"):
             self.end = self.end or event
 
@@ -284,11 +289,14 @@ def _stops_executing(event: Event) -> bool:
     return event.values.get("before") == "Executing"
 
 
-def _activity(status: str | None) -> TimelineActivity:
-    """The activity that a status stands for. None is for a job that ended with `Job failed` and no status."""
-    if status is None or status in _FAILED_STATUSES:
-        return TimelineActivity.FAILED
-    return _ACTIVITIES.get(status, TimelineActivity.WAITING)
+def _point(time: float, place: LineRef, status: str, float_number: int) -> TimelinePoint:
+    """The point at which a job takes on a status. `float_number` is that of its latest float."""
+    if activity := _ACTIVITIES.get(status):
+        return TimelinePoint(time, activity, place)
+    if status in MOVING_STATUSES:
+        return TimelinePoint(time, TimelineActivity.WAITING, place, f"float {float_number}")
+    label = "starting" if status in _STARTING_STATUSES else status_in_words(status)
+    return TimelinePoint(time, TimelineActivity.WAITING, place, label)
 
 
 def _are_far_apart(earlier: Event, later: Event) -> bool:

@@ -17,6 +17,7 @@ from logtui.ui.widgets.canvas import Canvas
 _LOOKS = {
     TimelineActivity.WORKING: ("━", "success"),
     TimelineActivity.WAITING: ("▒", "warning"),
+    TimelineActivity.RETRYING: ("▒", "warning"),
     TimelineActivity.FAILED: ("✖", "cause"),
     TimelineActivity.DONE: ("✔", "success"),
 }
