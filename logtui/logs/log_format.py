@@ -91,6 +91,8 @@ class LogFormat(ABC):
     """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
     is_in_utc = False
     """Whether timestamps with no zone are known to be in UTC, and not in the local time of whatever wrote them."""
+    boilerplate: re.Pattern[str] | None = None
+    """What its messages repeat and a reader can do without. A pane drops that first from a line that is too long."""
     has_pid_column = False
     """Whether each line names the process that wrote it, so that a line with no pid is the main process's."""
     actors_are_subjects = False

@@ -16,7 +16,8 @@ _MAX_JOBS_PER_GROUP = 12
 _MAX_MATCHES_PER_GROUP = 3
 _MAX_CODES = 4
 _GROUP_INDENT = " " * 9
-_BARS = "·▁▂▃▄▅▆▇█"
+NO_BAR = "·"
+_BARS = NO_BAR + "▁▂▃▄▅▆▇█"
 
 
 class Histograms:

@@ -1,7 +1,9 @@
 """Counts, lists, sizes and times, worded for people."""
 
+import os
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from logtui.support.time_zone import on_clock, zone_name
 
@@ -68,9 +70,16 @@ def period(first: float, last: float) -> str:
     return clock(first) if clock(first) == clock(last) else f"{clock(first)} to {clock(last)}"
 
 
+def from_here(path: str) -> str:
+    """A path without the working folder, if it lies below that."""
+    with suppress(OSError):  # the working folder may be gone
+        return path.removeprefix(os.getcwd().rstrip("/") + "/")
+    return path
+
+
 def capitalised(text: str) -> str:
     """The text with its first letter in upper case. Unlike `str.capitalize`, it leaves the rest alone."""
-    return text[0].upper() + text[1:]
+    return text[:1].upper() + text[1:]
 
 
 def shorten(text: str, limit: int) -> str:

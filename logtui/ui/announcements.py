@@ -13,6 +13,7 @@ from logtui.model import Job, Outcome
 from logtui.reports import verdict
 from logtui.support import formatting
 from logtui.text.control_characters import visible
+from logtui.ui.workspace import Workspace
 
 _END = "\x1b\\"
 """The end of an escape sequence. A BEL would do, but a terminal that does not know the sequence might ring for it."""
@@ -26,9 +27,9 @@ _MAX_CHARACTERS = 200
 class Announcer:
     """The watcher that tells the user once of each job's end, and keeps the window's title up to date."""
 
-    def __init__(self, finder: JobFinder, write: Callable[[str], object], ring: Callable[[], object]) -> None:
-        """`write` sends an escape sequence to the terminal."""
-        self._write = write
+    def __init__(self, finder: JobFinder, ring: Callable[[], object]) -> None:
+        self.write: Callable[[str], object] = lambda _: None
+        """The function that sends an escape sequence to the terminal, once there is one."""
         self._ring = ring
         self._title = ""
         self._clock = finder.clock
@@ -38,13 +39,28 @@ class Announcer:
         self._exhausted_at: dict[Path, float] = {}
         self._unannounced: list[Job] = []
         self._rang_at = -math.inf
+        self._has_seen_whole_tree = False
+
+    def update(self, workspace: Workspace) -> None:
+        """Keep the window's title up to date, and tell the user of jobs that have ended, whatever screen is on top."""
+        readers = [session.reader for session in workspace.shown]
+        opened = {each.location.key: each for each in readers if each.snapshot.has_verdict}
+        for reader in opened.values():
+            self.note(reader.location, reader.snapshot.job, is_new=False)
+        if workspace.scanner and (tree := workspace.scanner.snapshot).is_complete:
+            for location, job, _, is_selected in tree.jobs:
+                if is_selected and location.key not in opened:
+                    self.note(location, job, is_new=self._has_seen_whole_tree)
+            self._has_seen_whole_tree = True
+        self.announce(is_tree=workspace.scanner is not None)
+        self.show_title([readers[-1].snapshot.job] if opened else workspace.home_jobs())
 
     def show_title(self, jobs: Sequence[Job]) -> None:
         """Have the window's title show the state of the jobs that are on the screen."""
         title = " · ".join(filter(None, [_describe(jobs), "logtui"]))
         if title != self._title:
             self._title = title
-            self._write(f"\x1b]2;{_as_text(title)}{_END}")
+            self.write(f"\x1b]2;{_as_text(title)}{_END}")
 
     def note(self, location: JobLocation, job: Job, *, is_new: bool) -> None:
         """Take in a job's present state. A job that had ended when first seen is announced only if it `is_new`."""
@@ -67,7 +83,7 @@ class Announcer:
             jobs, self._unannounced, self._rang_at = self._unannounced, [], self._clock.monotonic()
             cause = f": {verdict.headline(jobs[0])}" if len(jobs) == 1 and jobs[0].cause else ""
             self._ring()
-            self._write(_notification(_describe(jobs) + cause))
+            self.write(_notification(_describe(jobs) + cause))
 
 
 def _describe(jobs: Sequence[Job]) -> str:

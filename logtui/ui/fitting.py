@@ -1,9 +1,7 @@
 """Fitting styled text into a width and a number of lines, so that its telling words are the last to go."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
@@ -30,6 +28,19 @@ def abbreviated(text: Text, width: int, keep: Iterable[tuple[int, int]] = ()) ->
     words = long_words(text.plain, keep)
     text = fitted(_with_words_cut(text, words, limit_that_saves(words, text.cell_len - width)), width)
     return text[:-1] if text.plain.endswith("……") else text
+
+
+def without_boilerplate(text: Text, pattern: re.Pattern[str], width: int, keep: Sequence[tuple[int, int]]) -> Text:
+    """The text with an ellipsis for as many of the pattern's matches as bring it within the width, from its start on.
+
+    A match that overlaps a range to `keep` stays.
+    """
+    excess, spans = text.cell_len - width, []
+    for found in pattern.finditer(text.plain):
+        if excess > 0 and not any(start < found.end() and found.start() < end for start, end in keep):
+            spans.append(found.span())
+            excess -= len(found[0]) - 1
+    return _with_spans_cut(text, spans)
 
 
 def wrapped(
@@ -92,24 +103,15 @@ def _broken_into_lines(text: Text, width: int, indent: int) -> list[Text]:
 
 
 def _with_words_cut(text: Text, words: Sequence[LongWord], limit: int) -> Text:
-    for word in reversed(words):
-        if word.length_within(limit) < word.length:
-            start, end = word.cut(limit)
-            ellipsis = text[start : start + 1]  # in the style of what it replaces
-            ellipsis.plain = "…"
-            text = text[:start] + ellipsis + text[end:]
+    return _with_spans_cut(text, [word.cut(limit) for word in words if word.length_within(limit) < word.length])
+
+
+def _with_spans_cut(text: Text, spans: Sequence[tuple[int, int]]) -> Text:
+    for start, end in reversed(spans):
+        ellipsis = text[start : start + 1]  # in the style of what it replaces
+        ellipsis.plain = "…"
+        text = text[:start] + ellipsis + text[end:]
     return text
-
-
-def cut_to_fit(paragraphs: Sequence[Text], width: int, height: int) -> list[Text]:
-    """The first paragraphs, wrapped into at most `height` lines. The lines are dealt out to them in turn."""
-    needed = [len(wrapped(paragraph, width, indent=1)) for paragraph in paragraphs[:height]]
-    turns = (index for turn in range(height) for index, count in enumerate(needed) if turn < count)
-    lines = []
-    for index, count in Counter(islice(turns, height)).items():
-        paragraph = paragraphs[index]
-        lines += wrapped(paragraph, width, count, indent=1) if count > 1 else [abbreviated(paragraph, width)]
-    return lines
 
 
 def left_and_right(left: Text, right: Text, width: int) -> Text:

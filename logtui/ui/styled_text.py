@@ -11,7 +11,6 @@ from textual.strip import Strip
 from logtui.reports.spans import Citation, Phrase
 from logtui.support.formatting import shorten
 from logtui.text.control_characters import visible
-from logtui.ui.fitting import abbreviated
 from logtui.ui.themes import Palette
 
 Piece = tuple[str, Style]
@@ -84,13 +83,5 @@ def highlighted(strip: Strip, width: int, style: Style) -> Strip:
     """The strip as a bar across the whole width, as under a cursor."""
     segments: Iterable[Segment] = strip.adjust_cell_length(width)
     if style.reverse:  # or each colour would become a block of its own
-        segments = Segment.remove_color(segments)
+        segments = Segment.apply_style(Segment.remove_color(segments), post_style=Style(dim=False))
     return Strip(Segment.apply_style(segments, style), width)
-
-
-def titled_line(title: Text, width: int, style: Style, corners: str = "──") -> Strip:
-    """A horizontal line with a title set into it."""
-    if title:
-        title = Text(" ") + abbreviated(title, width - 5) + Text(" ")
-    left, right = corners[0] + "─", "─" * (width - 3 - title.cell_len) + corners[1]
-    return to_strip(styled((left, style)) + title + styled((right, style)))

@@ -7,6 +7,9 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
+
+from textual.drivers.linux_driver import LinuxDriver
 
 from logtui.sources import read_timeout
 from logtui.sources.watch import watching
@@ -21,6 +24,14 @@ _RESTORE_TITLE = b"\x1b]2;\x1b\\\x1b[23;2t"
 """The sequence that restores the window's title. It empties the title first, for terminals that saved none."""
 
 
+class _SharedDriver(LinuxDriver):
+    """Textual's driver for a terminal, through which the announcer sends its escape sequences between two frames."""
+
+    def __init__(self, app: LogtuiApp, **options: Any) -> None:
+        super().__init__(app, **options)
+        app.announcer.write = self.write
+
+
 def show(request: UserRequest, theme: str | None) -> tuple[int, JobsRead]:
     """Run the application until the user leaves it, and return the exit status and the jobs as they last stood."""
     palette = load_palette(theme or default_theme(request.settings.theme))
@@ -30,20 +41,21 @@ def show(request: UserRequest, theme: str | None) -> tuple[int, JobsRead]:
     _take_keyboard()
     # The reading thread is often busy, and by default a key would wait 5 ms for it at every turn.
     sys.setswitchinterval(0.0005)
-    app = LogtuiApp(request, palette)
+    app = LogtuiApp(request, palette, _SharedDriver)
+    workspace = app.workspace
     read_timeout.set_timeout_enabled(True)
-    with watching(request.finder.folders_to_watch, app.worker.poll_now), _keeping_title():
+    with watching(request.finder.folders_to_watch, workspace.worker.poll_now), _keeping_title():
         asyncio.run(_run(app))
-    if app.worker.is_blocked:
+    if workspace.worker.is_blocked:
         warn_of_stuck_read()
-    if app.crash:
-        raise app.crash
-    if app.incident_task:
-        app.incident_task.finish()
+    if workspace.crash:
+        raise workspace.crash
+    if workspace.incident_task:
+        workspace.incident_task.finish()
     finder = request.finder
     if finder.have_streams_ended() and not any(stream.local_path().stat().st_size for stream in finder.streams):
         raise LogtuiError("nothing came through the pipe; check the command that feeds it")
-    return app.return_code or 0, app.result
+    return app.return_code or 0, workspace.result
 
 
 @contextmanager

@@ -7,11 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from rich.style import Style
+from textual.app import App
 from textual.theme import BUILTIN_THEMES, Theme
 
-from logtui.model import Outcome, Role
+from logtui.model import Job, Outcome, Role
+from logtui.reports import verdict
 from logtui.settings import check_table, config_file, packaged, read_toml, theme_files
 from logtui.support.errors import LogtuiError
 
@@ -53,6 +56,10 @@ class Palette:
     def outcome(self, outcome: Outcome) -> Style:
         return self[_OUTCOMES[outcome]]
 
+    def of_job(self, job: Job) -> Style:
+        """The style of a job's verdict: that of its outcome, unless it is in trouble and has not failed."""
+        return self["warning"] if verdict.glyph(job) == verdict.WARNING_GLYPH else self.outcome(job.outcome)
+
     @cached_property
     def _styles(self) -> dict[str, Style]:
         """Every style by name. Where a colour is left to the terminal, dim, reverse or underline does its work."""
@@ -66,12 +73,16 @@ class Palette:
             "cause": styles["cause"] + Style(bold=True),
             "strong": styles["text"] + Style(bold=True),
             "key": styles["accent"] + Style(bold=True),
+            "focus": styles["accent"] + Style(bold=True, reverse=True),
+            "label": styles["muted"] + Style(bold=True),
+            "track": Style() if "panel" in is_default else styles["panel"],
+            "thumb": Style() if "border" in is_default else Style(bgcolor=colours["border"]),
             "match": styles["match"]
             + Style(reverse=True, underline=True if "cursor" in is_default else None, bold=True),
             "inactive_cursor": Style(underline=True) if "panel" in is_default else styles["panel"],
         }
 
-    def as_theme(self) -> Theme:
+    def as_theme(self) -> "_PaletteTheme":
         """The palette as a Textual theme, for the stylesheet and for Textual's own widgets."""
 
         def colour(name: str) -> str:
@@ -81,8 +92,9 @@ class Palette:
         variables = dict(BUILTIN_THEMES["ansi-dark"].variables) if is_ansi else {}
         if set(self.colours.values()) == {"default"}:
             variables = {name: re.sub(r"ansi_\w+", "ansi_default", value) for name, value in variables.items()}
-            variables["block-cursor-text-style"] = variables["block-cursor-blurred-text-style"] = "reverse"
-        return Theme(
+        variables |= {f"logtui-{name}": colour(name) for name in ("cursor", "border", "panel")}
+        variables["logtui-cursor-style"] = "underline" if self.colours["cursor"] == "default" else "none"
+        return _PaletteTheme(
             name=f"logtui-{self.name}",
             primary=colour("accent"),
             secondary=colour("fold"),
@@ -97,7 +109,29 @@ class Palette:
             dark=self.is_dark,
             ansi=is_ansi,
             variables=variables,
+            palette=self,
         )
+
+
+@dataclass(kw_only=True)
+class _PaletteTheme(Theme):
+    """A Textual theme that keeps the palette which it was made from."""
+
+    palette: Palette
+
+
+def use_palette(app: App[Any], palette: Palette) -> None:
+    """Colour both logtui's own drawing and Textual's widgets with this palette."""
+    theme = (palette.in_256_colours() if app.console.color_system == "256" else palette).as_theme()
+    app.register_theme(theme)
+    app.theme = theme.name
+    app.stylesheet.set_variables(app.get_css_variables())
+
+
+def palette_of(theme: Theme) -> Palette:
+    """The palette behind a theme that `use_palette` has set."""
+    assert isinstance(theme, _PaletteTheme)
+    return theme.palette
 
 
 def _nearest_of_256(colour: str) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from logtui.ui.keys import EXPORT, JOB, LIST, PAGE, TRIAGE, WAITING, check_keymap, flat
+from logtui.ui.keys import EXPORT, JOB, LIST, PAGE, TRIAGE, WAITING, check_keymap
 from tests.compose import write
 from tests.promises.release import GREW, recorded, screen
 
@@ -14,11 +14,11 @@ TOUR = [
     ("job", "previous_attempt", "line 9,109"),
     ("job", "errors_only", "errors only ×"),
     ("job", "unfilter", "7,175 lines"),
-    ("job", "help", "previous_attempt"),
-    ("page", "close", "line 9,109"),
+    ("job", "help", "Previous, next try"),
+    ("page", "close", "Requeue job"),
     ("job", "export", "Redacted: 1 IP address"),
     ("export", "redaction", "Redaction is off"),
-    ("export", "scope", "Only this attempt"),
+    ("export", "scope", "Only this try"),
     ("export", "copy_command", "Save the report first"),
     ("export", "save", "Save as"),
 ]
@@ -28,7 +28,7 @@ TOUR = [
 def test_each_default_key_belongs_to_the_same_command_and_no_other(name):
     for command_name, keys in KEYS[name].items():
         for key in keys:
-            owners = [command.id for command in flat(SCREENS[name]) if key in command.keys.split(",")]
+            owners = [command.id for command in SCREENS[name].by_id.values() if key in command.keys.split(",")]
             assert owners == [command_name], key
 
 

@@ -28,7 +28,7 @@ def test_a_job_id_is_looked_for_under_the_stored_root(job, config, tmp_path):
 def test_stored_keys_replace_the_default_ones(config):
     write(config, {"config.toml": DOCUMENTED})
     with screen(GREW) as run:
-        run.shows("H L attempt")
+        run.shows("H L try")
         for keys, cause in (("]L", "line 9,115"), ("\x0e", "line 9,117"), ("[H", "line 9,115")):
             run.type(keys)
             run.shows(cause)

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 from itertools import groupby
 
 from textual import events
-from textual.keys import _character_to_key
 from textual.widgets import Input, TextArea
 
 from logtui.discovery.finder import JobFinder
@@ -42,9 +41,17 @@ class User:
         self.pilot, self.app = pilot, pilot.app
 
     @property
-    def text(self):
+    def strips(self):
         # Textual's only public way to read the whole screen is as SVG.
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.strips)
+
+    @property
+    def footer(self):
+        return self.text.rpartition("\n")[2]
 
     @property
     def cursor(self):
@@ -57,7 +64,7 @@ class User:
             while keys and not (is_text and isinstance(self.app.focused, Input | TextArea)):
                 await self.pilot.press(keys.pop(0))
             for character in keys[:-1]:
-                self.app.post_message(events.Key(_character_to_key(character), character))
+                self.app.post_message(events.Key(character, character))
             await self.pilot.press(*keys[-1:])
 
     async def paste(self, text):
@@ -80,7 +87,7 @@ class User:
         deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, f"{complaint}:\n{self.text}"
-            self.app.worker.poll_now()
+            self.app.workspace.worker.poll_now()
             await asyncio.sleep(0.02)
         await self.pilot.pause()  # what was drawn with it may still be waiting for its new size
 
@@ -96,4 +103,4 @@ async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), clock=
         await user.sees(sees)
         await user.waits_until(lambda: "the verdict comes when" not in user.text)
         yield user
-    assert app.crash is None
+    assert app.workspace.crash is None

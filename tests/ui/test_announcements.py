@@ -80,7 +80,7 @@ def test_a_logs_text_cannot_end_the_sequence_that_quotes_it(tmp_path):
 def test_a_crash_is_announced_only_when_wait_would_return(tmp_path):
     clock, bells = SimulatedClock(), []
     log = write(tmp_path, {"a.log": WORK}) / "a.log"
-    announcer = Announcer(JobFinder([str(log)], SourceOptions(clock=clock)), lambda _: None, lambda: bells.append(1))
+    announcer = Announcer(JobFinder([str(log)], SourceOptions(clock=clock)), lambda: bells.append(1))
 
     def bells_after(text, seconds):
         append(log, text)

@@ -60,7 +60,7 @@ async def test_a_hung_read_leaves_the_keys_alive(monkeypatch):
             await user.press("]")
             await user.sees("The disk does not answer")
             await user.press("?")
-            await user.sees("Previous, next attempt")
+            await user.sees("Previous, next try")
         finally:
             answers.set()
             read_timeout.set_timeout_enabled(False)

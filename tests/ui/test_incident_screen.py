@@ -1,5 +1,6 @@
 """Recording, solving and annotating incidents on the screen."""
 
+import re
 from functools import partial
 
 import pytest
@@ -34,7 +35,7 @@ def stored(file):
 async def test_a_triage_records_its_jobs_and_solves_and_annotates_a_cause(file, week1):
     async with screen(week1, sees="seen 3 times since 20 February 2024", incidents=file) as user:
         await user.press("R", "A", *"[b]raised", "enter")
-        await user.sees("Note: [b]raised")
+        await user.sees("[b]raised")
         await user.press("j", "R")
         await user.sees("solved as of 21 February")
         week1.lost("2024-03-05T08:00")
@@ -46,7 +47,7 @@ async def test_a_triage_records_its_jobs_and_solves_and_annotates_a_cause(file, 
 async def test_a_job_says_how_often_its_cause_was_seen_with_the_note(recorded, week1):
     recorded.edit([Edit(QUOTA, note="Ticket 812")])
     async with screen(week1.path_of(ids(1)[0]), NARROW, sees="seen 3 times since 20 Feb", incidents=recorded) as user:
-        assert "Note: Ticket 812" in user.text
+        assert re.search("Note +Ticket 812", user.text)
         await user.press("R")
         await user.sees("solved as of")
         await user.press("R", "I")
@@ -72,13 +73,13 @@ async def test_a_followed_job_is_recorded_when_it_fails(file, tmp_path):
 @piloted
 async def test_with_no_path_the_incidents_are_shown_and_kept_up_to_date(recorded, size):
     async with screen(None, size, sees="days since the last incident", incidents=recorded) as user:
-        assert "For example, job" in user.text and "q quit" in user.text.split("\n")[-1]
+        assert "Example  job" in user.text and "q quit" in user.footer
         await user.press("/", *"quota", "enter", "y")
         assert user.app.clipboard.split("\n") == ids(2, 1, 3)
         await user.press("x", "y")
         assert "## Open incidents" in user.app.clipboard and "snapshot" not in user.app.clipboard
         await user.press("escape", "escape")
-        user.app.worker.call(partial(recorded.edit, [Edit(NO_SNAPSHOT, is_solved=True)]))
+        user.app.workspace.worker.call(partial(recorded.edit, [Edit(NO_SNAPSHOT, is_solved=True)]))
         await user.sees("2 incidents · 1 open · 1 solved")
 
 
@@ -100,7 +101,7 @@ async def test_without_a_file_the_keys_say_how_to_get_one(week1):
 async def test_a_cause_that_is_gone_can_be_solved_even_on_a_tiny_screen(recorded, week1, week2):
     baseline = load_baseline(str(week1), SharedLogs(), SourceOptions(), list)
     async with screen(week2, (50, 10), sees="following", incidents=recorded, baseline=baseline) as user:
-        await user.waits_until(lambda: len(user.app.history.incidents) == 4)
+        await user.waits_until(lambda: len(user.app.workspace.history.incidents) == 4)
         assert "✖ j000" in user.text and "q quit" in user.text
         await user.press("G", "R")
         await user.sees("solved")

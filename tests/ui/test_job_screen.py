@@ -19,7 +19,7 @@ async def test_opens_on_the_cause(size, theme):
             "same in all 3 attempts",
             "platform",
             "┌1",
-            "3 ✖ restore.log.2",
+            "✖ try 3",
             "7,175 lines · fd 5,468",
         ):
             assert words in user.text
@@ -44,7 +44,8 @@ async def test_the_panes_move_together_both_ways():
 async def test_a_guess_shows_its_suspects_and_c_steps_through_them(tmp_path):
     log = f'$ ./check\nthe frob is missing\n{WORK}the quux is invalid\n{WORK}The command "./check" exited with 1.\n'
     async with screen(write(tmp_path, {"build.log": log}), sees="Best guess: the quux is invalid") as user:
-        assert "? Or: build.log:2 · the frob is missing" in user.text
+        assert "●○○ a guess" in user.text
+        assert "Or     build.log:2  the frob is missing" in user.text
         await user.press("c")
         assert user.cursor == ("build.log", 2)
         await user.sees("Suspect 1 of 1")
@@ -147,9 +148,18 @@ async def test_a_bad_regex_keeps_the_prompt_open_to_be_mended():
 
 
 @piloted
-async def test_in_a_short_log_the_edge_marks_stand_beside_their_lines(tmp_path):
-    async with screen(write(tmp_path, {"a.log": "one\nMemoryError\n"}), sees="ran out") as user:
-        assert [line[-1] for line in user.text.split("\n") if "✖ 2 MemoryError" in line] == ["█"]
+async def test_only_a_long_log_has_a_scrollbar_and_that_keeps_clear_of_the_text(tmp_path):
+    def edges(user):
+        return [line[-3:] for line in user.text.split("\n") if line.startswith("│")]
+
+    write(
+        tmp_path,
+        {"short.log": "one\nMemoryError\n", "long.log": f"WARNING: {'no space here ' * 20}\n" * 99 + "MemoryError\n"},
+    )
+    async with screen(tmp_path / "short.log", NARROW, sees="ran out") as user:
+        assert set(edges(user)) == {"  │"}
+    async with screen(tmp_path / "long.log", NARROW, sees="ran out") as user:
+        assert ({edge[0] for edge in edges(user)}, edges(user)[-1]) == ({" "}, " ━│")
 
 
 @piloted

@@ -42,9 +42,9 @@ async def test_a_long_path_cuts_neither_the_verdict_nor_the_cause_nor_a_change_o
 
 
 @piloted
-async def test_a_small_screen_gives_the_events_room_and_the_whole_line_once_the_user_moves(tmp_path):
+async def test_a_small_screen_shows_both_panes_and_the_whole_line_once_the_user_moves(tmp_path):
     async with screen(failed_job(tmp_path, LONG_ERROR), NARROW, sees="weights.rds") as user:
-        assert (user.text.count("weights.rds"), user.app.screen.state.main_pane.page_height >= 7) == (2, True)
+        assert (user.text.count("weights.rds"), "Found previous container" in user.text) == (2, True)
         await user.press("j", "k")
         assert PATH in user.text.replace(" \n ", "")
 
@@ -56,7 +56,7 @@ async def test_a_short_log_is_wrapped_into_the_free_rows_and_so_is_the_advice(tm
     )
     events.say("Host not found (code: 8001)").become("FailToComplete")
     async with screen(write(tmp_path, {"job.events": events}), NARROW, sees="FailToComplete") as user:
-        assert ("read-only" in user.text, "more: i" in user.text, "the last start." in user.text) == (True, False, True)
+        assert ("read-only" in user.text, "i more" in user.text, "the last start." in user.text) == (True, False, True)
 
 
 @piloted

@@ -32,7 +32,7 @@ async def test_a_provisional_cause_is_marked_shown_in_place_and_then_replaced(tm
     text = long_toil_log("MemoryError", "KeyError: 'x'")
     line = text.split("\n").index("\tKeyError: 'x'") + 1
     async with screen(write(tmp_path, {"leader.log": text}), size, sees=f"leader.log:{line}") as user:
-        assert "✖ The job raised KeyError · provisional" in user.text and " reading " in user.text
+        assert all(each in user.text for each in ("✖ The job raised KeyError", "provisional", " reading "))
         await user.waits_until(lambda: user.cursor.line == line)
         assert 'File "run.py"' in user.text
         for key in ("x", "i", "d", "]"):

@@ -18,11 +18,11 @@ OPCENTER = "".join(
 async def test_a_narrowed_log_says_so_and_one_key_widens_it_at_the_same_moment(tmp_path):
     async with screen(write(failed_job(tmp_path), {"opcenter.log": OPCENTER}), NARROW, sees="bad size") as user:
         await user.press("O")
-        await user.sees("opcenter.log: all 4 lines (O narrows)")
+        await user.sees("opcenter.log  all 4 lines (O narrows)")
         assert user.cursor == ("opcenter.log", 3)
         await user.press("O", "/", *"starting", "enter")
         await user.sees("no match in this job's lines; O widens")
-        assert "opcenter.log: 1 of 4 lines (O widens)" in user.text
+        assert "opcenter.log  1 of 4 lines (O widens)" in user.text
         await user.press("O")
         await user.sees("OpCenter starting")
 

@@ -1,9 +1,9 @@
 """Clicks, drags and the wheel."""
 
 from textual import events
+from textual.widgets import OptionList
 
 from logtui.settings import theme_files
-from logtui.ui.widgets.row_list import RowList
 from tests.compose import SAMPLES
 from tests.ui.pilot import GREW, piloted, screen
 
@@ -16,7 +16,7 @@ def send(user, event_type, offset, button=0):
 @piloted
 async def test_a_click_chooses_a_tab_or_a_line():
     async with screen(GREW, sees="bad size") as user:
-        await user.click(user.find("3 ✖ restore.log.2"))
+        await user.click(user.find("✖ try 3"))
         assert user.cursor == ("restore.log.2", 9117)
         await user.click((30, user.find(" 46 ┌2")[1]))
         assert (user.cursor, user.app.screen.state.attempt.number) == (("job.events", 46), 2)
@@ -57,17 +57,17 @@ async def test_a_click_on_a_hint_a_filter_or_the_verdict_runs_its_command():
         await user.click(user.find("errors only ×"))
         assert "errors only" not in user.text
         await user.click(user.find("? help"))
-        await user.sees("Previous, next attempt")
+        await user.sees("Previous, next try")
         await user.click((0, 0))
         assert user.app.screen is home
-        await user.click(user.find("Try:"))
+        await user.click(user.find("What"))
         await user.sees("close")
 
 
 @piloted
 async def test_a_click_on_the_timeline_goes_to_that_moment():
     async with screen(GREW, sees="bad size") as user:
-        await user.click(user.find("━"))
+        await user.click(user.find("starting"))
         assert (user.cursor[0], user.cursor[1] < 20) == ("job.events", True)
 
 
@@ -79,10 +79,12 @@ async def test_a_double_click_in_a_list_chooses_once_and_closes_only_the_list():
         job_screen = user.app.screen
         await user.press("T")
         await user.sees("colour-blind")
+        options = user.app.screen.query_one(OptionList)
+        options.highlighted = 0
         for _ in range(2):
-            user.app.screen.active_list.post_message(RowList.ItemClicked(user.app.screen.active_list, 0))
+            options.action_select()
         await user.pilot.pause()
-        assert (user.app.screen, user.app.palette.name) == (job_screen, next(iter(theme_files())))
+        assert (user.app.screen, user.app.screen.palette.name) == (job_screen, next(iter(theme_files())))
 
 
 @piloted

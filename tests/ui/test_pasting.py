@@ -14,7 +14,7 @@ async def test_a_paste_opens_on_top_of_the_screen_and_escape_goes_back():
         await user.paste(thread())
         await user.sees("2 jobs · 2 failed")
         await user.press("j", "enter")
-        await user.sees(f"{OTHER_ID}  FailToComplete")
+        await user.sees(f"{OTHER_ID}   FailToComplete")
         await user.press("escape", "escape")
         await user.sees("line 9,109")
         await user.paste(f"Hi,\n\n{SECOND.rstrip()}")

@@ -25,7 +25,7 @@ async def test_a_taught_rule_explains_this_job_the_others_and_later_runs(tmp_pat
         await user.sees("It needs a title")
         await user.press(*'No "seat"', "enter", *"acc", "enter", *"Buy more.", "enter")
         await user.sees("it explains this job")
-        assert '✖ No "seat" · probably the account\'s fault' in user.text
+        assert '✖ No "seat"' in user.text and "probably the account's fault" in user.text
         assert user.app.screen.state.session.mark_count == 1
         await user.press("escape")
         await user.sees('3  No "seat"')
@@ -41,7 +41,7 @@ async def test_the_list_of_jobs_outlives_a_note_on_the_rules_that_a_taught_rule_
     for number in (1, 2):
         licence_job(tmp_path, number)
     async with screen(tmp_path, sees="2 jobs") as user:
-        user.app.request.shared_logs.rulebook.notes = ("A pattern was dropped",)
+        user.app.workspace.request.shared_logs.rulebook.notes = ("A pattern was dropped",)
         licence_job(tmp_path, 3)
         await user.sees("A pattern was dropped")
         await user.press("enter")
@@ -86,6 +86,6 @@ async def test_the_user_chooses_the_cause_for_the_report_and_can_take_it_back():
         report = user.app.clipboard
         assert "which this report's author chose, is at `restore.log.0:9110`" in report
         assert "restore.log.0:9109" in report.partition("logtui's own choice")[2].partition("###")[0]
-        assert user.app.home_jobs()[0].cause.id == "criu.file-size-changed"  # which is what would be recorded
+        assert user.app.workspace.home_jobs()[0].cause.id == "criu.file-size-changed"  # which is what would be recorded
         await user.press("C")
         await user.sees("✖ A file changed size")

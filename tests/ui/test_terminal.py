@@ -45,8 +45,8 @@ def test_closing_the_terminal_ends_the_program(tmp_path):
 
 
 def test_a_crash_restores_the_terminal_and_prints_no_log_contents():
-    sabotage = "import sys, logtui.cli.main, logtui.ui.commands.log_movement as movement;"
-    sabotage += "movement.LogMovementCommands.action_top = lambda self: int(self.state.job.cause.text);"
+    sabotage = "import sys, logtui.cli.main, logtui.ui.panes.log_pane as pane;"
+    sabotage += "pane.LogPane.action_top = lambda self: int(self._state.job.cause.text);"
     sabotage += "sys.exit(logtui.cli.main.main())"
     with terminal(f"{shlex.join([sys.executable, '-c', sabotage])} {GREW}") as run:
         run.shows("bad size")
@@ -61,7 +61,7 @@ def test_a_pipe_leaves_the_keyboard_alive(command):
     with terminal(command.format(logtui=LOGTUI, cat=f"cat {GREW}/job.events; sleep 5")) as run:
         run.shows("FailToComplete")
         run.type("?")
-        run.shows("Previous, next attempt")
+        run.shows("Previous, next try")
 
 
 @pytest.mark.parametrize("polling", ["", "1"], ids=["with notifications", "by polling alone"])
@@ -69,7 +69,7 @@ def test_follows_a_float_that_another_process_writes(tmp_path, polling):
     write(tmp_path, {"job.events": Events().leave()})
     writer = subprocess.Popen([sys.executable, "-c", WRITER, tmp_path], stdin=subprocess.PIPE, bufsize=0, cwd=ROOT)
     with writer, terminal(f"{FAST_LOGTUI} {tmp_path}", LOGTUI_POLL=polling) as run:
-        for phase in ("waiting for an instance", "about to restore", "1 ✖ restore.log.0", "try 2 failed"):
+        for phase in ("for an instance", "to restore", "✖ try 1", "try 2 failed"):
             run.shows(phase)
             assert not run.bells
             writer.stdin.write(b"\n")
@@ -83,10 +83,10 @@ def test_no_color_draws_in_the_terminals_own_colours():
     with terminal(f"{LOGTUI} {GREW}", NO_COLOR="1") as run:
         run.shows("bad size")
         run.type("?")
-        run.shows("Previous, next attempt")
+        run.shows("Previous, next try")
         run.type("q\x10")
-        run.shows("Search for commands")
-        run.shows("Choose a theme")
+        run.shows("Find a command")
+        run.shows("Next error")
         assert not re.search(rb"\x1b\[(?:\d+;)*[34][0-8](?:;\d+)*m", run.output)
 
 
@@ -133,7 +133,7 @@ def test_a_watcher_that_stalls_with_the_interpreters_lock_freezes_nothing(tmp_pa
     with terminal(f"{LOGTUI} {GREW}", PYTHONPATH=str(tmp_path)) as run:
         run.until((tmp_path / "pid").exists)
         run.type("?")
-        run.shows("Previous, next attempt")
+        run.shows("Previous, next try")
         run.type("qq") if way_out == "q" else run.process.send_signal(way_out)
         assert (run.status(), run.is_restored()) == (status, True)
         state = ["ps", "-o", "state=", "-p", (tmp_path / "pid").read_text()]

@@ -20,7 +20,7 @@ MEDIUM = (120, 35)
 
 
 def job_rows(user):
-    return re.findall(r"(?m)^ [✖✔●▲] (j\d{20}) .*", user.text)
+    return re.findall(r"(?m)^│ [✖✔●▲] (j\d{20}) .*", user.text)
 
 
 @piloted
@@ -28,7 +28,7 @@ async def test_triage_opens_a_job_and_comes_back_to_the_same_place():
     async with screen(MANY, NARROW, sees="following") as user:
         await user.press("j", "tab", "s", "s", "s", "j")
         await user.sees("tried r7iz.*")
-        before, chosen = user.text, user.app.screen.active_list.current.id
+        before, chosen = user.text, user.app.screen.active_widget.current.id
         await user.press("enter")
         await user.sees("job.events")
         assert chosen in user.text
@@ -54,8 +54,8 @@ async def test_a_search_finds_jobs_by_their_logs_and_shows_the_matching_line(wee
     async with screen(week1, size, sees="following") as user:
         await user.press("/", *"9011", "enter")
         await user.sees("2 of 7 jobs")
-        assert len(re.findall(r"(?m)^ ✖ j\d{20} .*\(code: 9011\)", user.text)) == 2
-        assert "q quit" in user.text.split("\n")[-1]
+        assert len(re.findall(r"(?m)^│ ✖ j\d{20} .*\(code: 9011\)", user.text)) == 2
+        assert "q quit" in user.footer
         await user.press("escape")
         await user.sees(" 7 jobs · 5 failed")
 
@@ -101,7 +101,7 @@ async def test_a_large_screen_is_filled_with_the_chosen_jobs_evidence():
 @piloted
 async def test_the_columns_are_those_that_the_jobs_have(week2):
     def headings(user):
-        return next(line for line in user.text.split("\n") if line.startswith("── id")).strip("─ ").split()
+        return next(line for line in user.text.split("\n") if line.startswith("│   id")).strip("│ ").split()
 
     async with screen(week2, sees="following") as user:
         assert headings(user) == ["id", "time↓", "status", "instance", "user", "details"]
@@ -111,7 +111,7 @@ async def test_the_columns_are_those_that_the_jobs_have(week2):
 
 @piloted
 async def test_at_120_columns_a_long_title_is_whole_and_its_rows_are_one_item(tmp_path):
-    error = "the quick brown fox could not jump over the lazy dog because the fence around the yard was much too high"
+    error = "the quick brown fox could not jump over the lazy dog because the fence around the yard was too high"
     write(tmp_path, {"a1.log": "FATAL: short\n", "a2.log": "FATAL: short\n", "b1.log": f"FATAL: {error}\n"})
     async with screen(tmp_path, MEDIUM, sees="following") as user:
         x, y = user.find(error)
@@ -124,7 +124,7 @@ async def test_no_two_rows_have_the_same_name(tmp_path):
     middles = ["x" * 30 + letter + "x" * 30 for letter in "ab"]
     write(tmp_path, {f"{top}/slurm-51.out": banner(" DUE TO TIME LIMIT") for top in ["east", *middles]})
     async with screen(tmp_path, NARROW, sees="following") as user:
-        assert len(set(re.findall(r"(?m)^ ✖ (51 \(.+?)  ", user.text))) == 3
+        assert len(set(re.findall(r"(?m)^│ ✖ (51 \(.+?)  ", user.text))) == 3
 
 
 @piloted
@@ -162,7 +162,7 @@ async def test_a_baseline_marks_causes_and_lists_those_that_are_gone(week1, week
     async with screen(
         week2, sees="gone", baseline=load_baseline(str(week1), SharedLogs(), SourceOptions(), list)
     ) as user:
-        rows = [re.match(r" . +(\S+) +(\S+)  (.{16})", line).groups() for line in user.text.split("\n")[2:5]]
+        rows = [re.match(r"│ . +(\S+) +(\S+)  (.{16})", line).groups() for line in user.text.split("\n")[3:6]]
         assert rows == [
             ("4", "new", "The chosen insta"),
             ("2", "new", "Failed to get a "),

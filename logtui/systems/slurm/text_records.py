@@ -38,7 +38,7 @@ _WHOLE_LINE_KEYS = ("Command=", "SubmitLine=", "Comment=", "WorkDir=", "StdOut="
 _TASK_RANGE = re.compile(r"(\d{1,10})(?:-(\d{1,10})(?::([1-9]\d{0,9}))?)?")
 
 
-class _Table(NamedTuple):
+class _RecordTable(NamedTuple):
     """The heading of a table, by which its rows are read."""
 
     lines: tuple[int, ...]
@@ -72,7 +72,7 @@ class TextRecords:
         self.has_table = False
         self.row_count = 0
         self._records: list[Record] = []
-        self._table: _Table | None = None
+        self._table: _RecordTable | None = None
         self._pairs: dict[int, str] = {}
         """The lines read so far of scontrol's current job, by number."""
         for index, line in enumerate(lines):
@@ -97,7 +97,7 @@ class TextRecords:
         elif not (self._table and (number in self._table.lines or self._read_row(self._table, number, line))):
             self.other_lines.append(line)
 
-    def _read_row(self, table: _Table, number: int, line: str) -> bool:
+    def _read_row(self, table: _RecordTable, number: int, line: str) -> bool:
         """Take in a job's or a step's row, and say whether the line is one."""
         for fields in table.readings(line):
             row_id = fields.get("jobid") or fields.get("jobidraw", "")
@@ -145,14 +145,14 @@ def each_task(record: Record) -> Iterator[Record]:
                 yield replace(record, job_id=f"{array}_{task}", fields=fields, aliases=())
 
 
-def _heading(number: int, line: str, following: str) -> _Table | None:
+def _heading(number: int, line: str, following: str) -> _RecordTable | None:
     """The table that a line is the heading of, if it has the columns for an id and a state."""
     line = line.lower()
     if delimited := "state" in line and _FIRST_DELIMITER.match(line):
-        table = _Table((number,), _cells(line, delimited[1]), delimited[1])
+        table = _RecordTable((number,), _cells(line, delimited[1]), delimited[1])
     elif _RULE.fullmatch(following):
         columns = [slice(*dashes.span()) for dashes in re.finditer("-+", following)]
-        table = _Table((number, number + 1), line.split(), columns=columns)
+        table = _RecordTable((number, number + 1), line.split(), columns=columns)
     else:
         return None
     return table if "state" in table.names and {"jobid", "jobidraw"} & {*table.names} else None

@@ -51,6 +51,10 @@ class ToilFormat(TextFormat):
     actors_are_subjects = True
     collector = LeaderCollector
     volatile = re.compile(rf"{TASK_ID}|\bv\d+\b|(?<=host )\S+")
+    boilerplate = re.compile(
+        r"(?<=from job )at time \S+ [\d:]+(?=: )|(?<=' )kind-[\w.-]+/instance-|with (?:job batch system|ID kind-\S+)"
+        r"|\(indicating failure\)|(?<= )file:\S+(?= kind-)|Due to failure we are|accelerators: \[\], preemptible: \w+"
+    )
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The random characters of each task's or workflow's id in the file's name and text."""

@@ -1,1 +1,1 @@
-"""The screens and dialogs."""
+"""What all screens are built on, and the dialogs that any of them opens."""

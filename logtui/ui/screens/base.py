@@ -1,17 +1,14 @@
-"""The base of every screen: redrawing, messages to the user, and questions in the bottom line."""
+"""The base of every screen: redrawing, the focus, and the footer."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
-from textual import events, getters
+from textual import events
 from textual.app import ComposeResult
 from textual.geometry import Size
 from textual.screen import Screen
-from textual.widgets import Input
+from textual.widget import Widget
 
 from logtui.sources.read_timeout import StalledError
 from logtui.support import formatting
@@ -19,180 +16,141 @@ from logtui.support.background import BackgroundTask, Steps
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.styled_text import styled
-from logtui.ui.themes import Palette
-from logtui.ui.widgets.bottom_line import BottomLine, Hint
+from logtui.ui.themes import Palette, palette_of
 from logtui.ui.widgets.canvas import Canvas
-
-if TYPE_CHECKING:
-    from logtui.ui.app import LogtuiApp
+from logtui.ui.widgets.commands import HasCommands, Hint, Rank, hint
+from logtui.ui.widgets.footer import Ask, Footer, Tell
+from logtui.ui.workspace import Workspace
 
 ResultT = TypeVar("ResultT")
 T = TypeVar("T")
 
-_MESSAGE_SECONDS = 10
 _SLOW_DISK_SECONDS = 3
 
 
-@dataclass
-class Question:
-    """A request for a line of text. Each callback but `on_cancel` is given the text as it then stands."""
+class BaseScreen(HasCommands, Screen[ResultT], inherit_bindings=False):
+    """A screen with a footer, which `draw` brings up to date after each command and whenever there is new data.
 
-    label: str
-    on_answer: Callable[[str], object]
-    on_change: Callable[[str], object] = lambda _: None
-    on_cancel: Callable[[], object] = lambda: None
-    on_toggle: Callable[[str], object] = lambda _: None
-    """The callback for Ctrl+R."""
-    validate: Callable[[str], object] = lambda _: None
-    """A check of the answer. If it raises `LogtuiError`, the prompt stays open for the answer to be mended."""
-
-
-class BaseScreen(Screen[ResultT], inherit_bindings=False):
-    """A screen with a bottom line, which `draw` brings up to date after each command and whenever there is new data.
-
-    A command that cannot be carried out raises `LogtuiError`, whose message is shown in the bottom line.
+    A command that cannot be carried out raises `LogtuiError`, whose message is shown in the footer.
     """
 
     AUTO_FOCUS = ""
     ALLOW_SELECT = False
-    KEYS: ClassVar[keys.CommandGroups]
-    """The screen's commands, for its bindings, its hints, the help and the command palette."""
+    KEYS: ClassVar[keys.CommandSet]
+    """The commands of the screen and of its widgets."""
 
-    if TYPE_CHECKING:
-        app = getters.app(LogtuiApp)
-
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self.workspace = workspace
+        self.keymap = keys.Keymap(self.KEYS, workspace.request.settings.keys)
+        self.footer = Footer(self.keymap)
         self.background_tasks: list[BackgroundTask[object]] = []
         """The tasks that the reading thread works on while this screen is open, the most urgent first."""
         self._started_task: BackgroundTask[object] | None = None
-        self.question: Question | None = None
-        self.bottom_line = BottomLine()
-        self._message = ""
-        self._message_expiry = 0.0
+        self._when_done: Callable[[], object] | None = None
         self._drawn_sizes: list[Size] = []
         self._is_stalled = False
 
     @property
     def palette(self) -> Palette:
-        return self.app.palette
+        return palette_of(self.app.current_theme)
 
-    @cached_property
-    def keymap(self) -> keys.Keymap:
-        return keys.Keymap(self.KEYS, self.app.request.settings.keys)
+    @property
+    def active_widget(self) -> Widget | None:
+        """The widget that has the focus whenever the footer has no question."""
+        return None
 
     def draw(self) -> None:
-        """Bring the widgets above the bottom line up to date."""
+        """Bring the widgets above the footer up to date."""
         raise NotImplementedError
 
     def status(self) -> str:
-        """The text for the right end of the bottom line."""
+        """The text for the right end of the footer."""
         return ""
-
-    def hints(self) -> list[Hint]:
-        """The hints for the bottom line. Commands with the same label share one, as in `[ ] attempt`."""
-        by_label: dict[str, list[str]] = {}
-        for command in keys.flat(self.KEYS):
-            if command.hint and self.check_action(command.id, ()):
-                by_label.setdefault(command.hint, []).append(command.id)
-        return [self.hint(label, *command_ids) for label, command_ids in by_label.items()]
-
-    def hint(self, label: str, *command_ids: str) -> Hint:
-        """A hint with the first key of each command. It is not shown if the commands have no keys."""
-        first_keys = (key for each in command_ids for key in self.keymap.all_keys(each)[:1])
-        return Hint(" ".join(first_keys), label, command_ids[-1])
 
     def redraw(self) -> None:
         if not self.is_mounted or not self.size:
             return
         self._is_stalled, self._drawn_sizes = False, self._sizes()
+        if self._when_done and self._started_task and self._started_task.is_done:
+            callback, self._when_done = self._when_done, None
+            with self._showing_errors():
+                callback()
         try:
             self.draw()
         except StalledError:
             self._is_stalled = True
-        self._draw_bottom_line()
+        self._update_focus()
+        self._draw_footer()
 
     def tick(self) -> None:
-        """Update what changes with time alone. The application calls it once a second."""
+        """Update what changes with time alone. It is called once a second."""
         if self._is_stalled:
             self.redraw()
-        if time.monotonic() > self._message_expiry:
-            self._message = ""
-        self._draw_bottom_line()
+        self._draw_footer()
 
     @contextmanager
     def handling_input(self) -> Iterator[None]:
         """Wrap the response to a key or click: show why it failed, if it does, and then redraw the top screen.
 
-        The application puts it around every action, so only message handlers and callbacks need it.
+        It is put around every action, so only message handlers and callbacks need it.
         """
-        self._message = ""
-        self.app.worker.yield_to_screen()
-        try:
+        self.footer.tell("")
+        self.workspace.worker.yield_to_screen()
+        with self._showing_errors():
             yield
-        except LogtuiError as error:
-            self.show_message(str(error))
-        except StalledError:
-            self.show_message(self._stalled_message)
         top = self.app.screen
         (top if isinstance(top, BaseScreen) else self).redraw()
 
-    def show_message(self, message: str) -> None:
-        """Show a message in the bottom line until the next command, or for a while."""
-        self._message, self._message_expiry = message, time.monotonic() + _MESSAGE_SECONDS
+    def start_task(
+        self, steps: Steps[T], then: Callable[[BackgroundTask[T]], object] | None = None
+    ) -> BackgroundTask[T]:
+        """Have the reading thread do this first, until the screen closes or starts something else in this way.
 
-    def ask(self, question: Question, text: str = "") -> None:
-        """Open a prompt in the bottom line, with `text` already in it."""
-        self.question = question
-        self.bottom_line.open_prompt(text)
-
-    def start_task(self, steps: Steps[T]) -> BackgroundTask[T]:
-        """Have the reading thread do this first, until the screen closes or starts something else in this way."""
+        `then` is given the task at the first redraw after it has ended.
+        """
         task = BackgroundTask(steps)
         self.background_tasks = [task, *(each for each in self.background_tasks if each is not self._started_task)]
-        self._started_task = task
-        self.app.update_background_tasks()
+        self._started_task, self._when_done = task, (lambda: then(task)) if then else None
+        self.hand_over_tasks()
         return task
 
+    def hand_over_tasks(self) -> None:
+        """Have the reading thread work for this screen and then for the others that are open, the top one first."""
+        screens = dict.fromkeys([self, *reversed(self.app.screen_stack)])
+        self.workspace.work_on(
+            task for each in screens if isinstance(each, BaseScreen) for task in each.background_tasks
+        )
+
+    def offered_commands(self) -> list[keys.Command]:
+        """The screen's commands that can work just now."""
+        unable = self._unable_commands()
+        return [command for command in self.KEYS.by_id.values() if command.id not in unable]
+
+    async def run_command(self, command_id: str) -> None:
+        """Run a command as its key would, on the focused widget or the one around it that carries it out."""
+        await next(node for node in self._commanders() if hasattr(node, f"action_{command_id}")).run_action(command_id)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Allow only the prompt's actions while a question is open, and only the others while none is."""
-        is_for_prompt = action in keys.PROMPT_ACTIONS.values()
-        return is_for_prompt if self.question else not is_for_prompt
+        """Leave all keys to the prompt while a question is open."""
+        return self.footer.question is None
 
     def action_quit(self) -> None:
         self.app.exit()
 
-    async def action_submit_answer(self) -> None:
-        if (question := self.question) and (prompt := self.bottom_line.prompt):
-            text = await prompt.final_value()
-            question.validate(text)
-            self._close_question()
-            question.on_answer(text)
+    def on_ask(self, message: Ask) -> None:
+        with self.handling_input():
+            self.footer.ask(message.question)
 
-    def action_cancel_question(self) -> None:
-        if question := self.question:
-            self._close_question()
-            question.on_cancel()
+    def on_tell(self, message: Tell) -> None:
+        self.footer.tell(message.text)
+        self._draw_footer()
 
-    def action_toggle_question(self) -> None:
-        if self.question and self.bottom_line.prompt:
-            self.question.on_toggle(self.bottom_line.prompt.value)
+    async def on_footer_hint_clicked(self, message: Footer.HintClicked) -> None:
+        await self.run_command(message.command_id)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if self.question and event.input is self.bottom_line.prompt:
-            with self.handling_input():
-                self.question.on_change(event.value)
-
-    def on_paste(self, event: events.Paste) -> None:
-        """Open what is pasted, unless it is the answer to a question."""
-        if not self.question:
-            with self.handling_input():
-                if self.is_modal:
-                    raise LogtuiError("Nothing here takes a paste just now")
-                self.app.open_paste(event.text)
-
-    async def on_bottom_line_hint_clicked(self, message: BottomLine.HintClicked) -> None:
-        await self.run_action(message.action)
+    def on_mount(self) -> None:
+        self._update_focus()
 
     def on_resize(self) -> None:
         self._redraw_if_resized()
@@ -210,10 +168,36 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
         batch.enter_context(self.app.batch_update())
         self.call_next(batch.close)
 
+    @contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except LogtuiError as error:
+            self.footer.tell(str(error))
+        except StalledError:
+            self.footer.tell(self._stalled_message)
+
     @property
     def _stalled_message(self) -> str:
         key = "Ctrl+C" if self.is_modal else self.keymap.key("quit")
         return f"The disk does not answer; the keys still work, and {key} quits"
+
+    def _commanders(self) -> list[Widget]:
+        """The active widget, and those around it up to the screen."""
+        nodes = (self.active_widget or self).ancestors_with_self
+        return [node for node in nodes if isinstance(node, Widget)]
+
+    def _unable_commands(self) -> set[str]:
+        abilities = (node.can_work() for node in self._commanders() if isinstance(node, HasCommands))
+        return {command_id for each in abilities for command_id, can_work in each.items() if not can_work}
+
+    def _offered_hints(self) -> list[Hint]:
+        unable = self._unable_commands()
+        hints = (hint for node in self._commanders() if isinstance(node, HasCommands) for hint in node.hints())
+        return [hint for hint in hints if unable.isdisjoint(hint.command_ids)]
+
+    def _update_focus(self) -> None:
+        self.set_focus(self.footer.prompt or self.active_widget, scroll_visible=False)
 
     def _redraw_if_resized(self) -> None:
         # Each widget reports its own change of size, but one drawing serves them all.
@@ -223,33 +207,34 @@ class BaseScreen(Screen[ResultT], inherit_bindings=False):
     def _sizes(self) -> list[Size]:
         return [self.size, *(canvas.size for canvas in self.walk_children(Canvas))]
 
-    def _close_question(self) -> None:
-        self.question = None
-        self.bottom_line.close_prompt()
-
-    def _draw_bottom_line(self) -> None:
-        message = self._stalled_message if self._is_stalled else self._message
-        if not message and (outage := self.app.request.finder.outage):
-            lasted = self.app.request.finder.clock.monotonic() - outage.since
+    def _draw_footer(self) -> None:
+        message = self._stalled_message if self._is_stalled else self.footer.message
+        finder = self.workspace.request.finder
+        if not message and (outage := finder.outage):
+            lasted = finder.clock.monotonic() - outage.since
             message = f"Trying again, {formatting.duration(int(lasted))} so far: {outage.reason}"
-        if not message and (seconds := self.app.worker.stuck_seconds) > _SLOW_DISK_SECONDS:
+        if not message and (seconds := self.workspace.worker.stuck_seconds) > _SLOW_DISK_SECONDS:
             message = f"Waiting for the disk, {seconds:.0f} s so far"
-        if self.question:
-            self.bottom_line.show_question(self.question.label, message, self.status())
-        else:
-            self.bottom_line.show_hints([hint for hint in self.hints() if hint.keys], message, self.status())
+        try:
+            self.footer.draw(self._offered_hints(), message, self.status())
+        except StalledError:  # the hints go by the row under the cursor
+            self.footer.draw([], self._stalled_message, "")
 
 
 class WaitingScreen(BaseScreen[None]):
     """The screen for paths that are being followed and have no logs yet: one line that names them."""
 
     KEYS = keys.WAITING
-    BINDINGS = keys.bindings(KEYS)
+    BINDINGS = KEYS.bindings()
 
     def compose(self) -> ComposeResult:
         yield Canvas(id="waiting")
-        yield self.bottom_line
+        yield self.footer
 
     def draw(self) -> None:
-        text = styled((f" Waiting for logs in {', '.join(self.app.request.finder.arguments)}", self.palette["text"]))
+        paths = ", ".join(self.workspace.request.finder.arguments)
+        text = styled((f" Waiting for logs in {paths}", self.palette["text"]))
         self.query_one("#waiting", Canvas).show_text([text], min_height=self.size.height - 1)
+
+    def hints(self) -> Iterable[Hint]:
+        yield hint("quit", "quit", rank=Rank.ALWAYS)

@@ -1,46 +1,56 @@
-"""Screens that lie over another: a list to choose from, a page to read, and the command palette."""
+"""Screens that lie over another: a list to choose from, and a page to read."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import accumulate
-from typing import TypeVar
+from typing import Generic, TypeVar
 
+from rich.style import Style as RichStyle
 from rich.text import Text
-from textual import events, on
+from textual import events
 from textual.app import ComposeResult
-from textual.command import CommandPalette
-from textual.containers import Vertical
+from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.message import Message
+from textual.css.styles import RulesMap
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import RenderOptions, Visual
+from textual.widget import Widget
+from textual.widgets import OptionList
 
 from logtui.ui import keys
-from logtui.ui.commands.cursor import ListMovementCommands
-from logtui.ui.fitting import wrapped
-from logtui.ui.styled_text import safe
-from logtui.ui.widgets.row_list import RowList
+from logtui.ui.fitting import abbreviated, wrapped
+from logtui.ui.screens.base import BaseScreen
+from logtui.ui.styled_text import highlighted, safe, to_strip
+from logtui.ui.widgets.canvas import Canvas
+from logtui.ui.widgets.commands import CursorCommands, Hint, Rank, hint
+from logtui.ui.widgets.footer import Question
+from logtui.ui.workspace import Workspace
 
 T = TypeVar("T")
 
-_FRAME_AND_BOTTOM_LINE = 3
+_FRAME_AND_FOOTER = 3
+_UNCUT_WIDTH = 1000
 
 
-class Dialog(ListMovementCommands[T], ModalScreen[T]):
-    """A titled box around a list of rows. Escape or a click outside it dismisses it with no result."""
+class Dialog(CursorCommands, BaseScreen[None], ModalScreen[None]):
+    """A titled box with a footer of its own. Escape or a click outside it closes it."""
 
-    def __init__(self, title: str) -> None:
-        super().__init__()
-        self.box = Vertical()
-        self.box.border_title = Content(safe(title))
+    def __init__(self, workspace: Workspace, title: str, *contents: Widget, classes: str = "") -> None:
+        super().__init__(workspace)
+        self._box = Vertical(*contents, self.footer, classes=classes)
+        self._box.border_title = Content(safe(title))
 
     def compose(self) -> ComposeResult:
-        with self.box:
-            yield self.active_list
-            yield self.bottom_line
+        yield self._box
 
     def fit_to(self, rows: int) -> None:
         """Make the box as high as these rows need, if the screen allows."""
-        self.box.styles.height = min(self.size.height, max(rows, 2) + _FRAME_AND_BOTTOM_LINE)
+        self._box.styles.height = min(self.size.height, max(rows, 2) + _FRAME_AND_FOOTER)
+
+    def hints(self) -> Iterable[Hint]:
+        yield hint("close", "close", rank=Rank.ALWAYS)
 
     def action_close(self) -> None:
         if self.is_active:  # the second click of a double click comes after it has closed
@@ -51,126 +61,201 @@ class Dialog(ListMovementCommands[T], ModalScreen[T]):
             self.action_close()
 
 
-class ListPicker(Dialog[T]):
-    """A list that can be filtered, and that is dismissed with the item which the user chooses."""
+class _LazyRow(Visual):
+    """One row of an `OptionList`, which is worded only when it comes into sight, as a list may have 100,000."""
+
+    def __init__(self, render: Callable[[int], Text]) -> None:
+        self._render = render
+
+    def render_strips(self, width: int, height: int | None, style: Style, options: RenderOptions) -> list[Strip]:
+        strip = to_strip(abbreviated(self._render(width), width))
+        # A cursor with no colour is underlined, since Textual takes no `reverse` from the stylesheet.
+        return [
+            highlighted(strip, width, RichStyle(reverse=True))
+            if style.underline
+            else strip.apply_style(style.rich_style)
+        ]
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return 1
+
+
+class Picker(Dialog, Generic[T]):
+    """A list that can be filtered, and that closes when the user chooses an item."""
 
     KEYS = keys.LIST
-    BINDINGS = keys.bindings(KEYS)
+    BINDINGS = KEYS.bindings()
 
     def __init__(
         self,
+        workspace: Workspace,
         title: str,
-        items: Callable[[], Sequence[T]],
+        items: Sequence[T],
         render: Callable[[T, int], Text],
+        on_choice: Callable[[T], object],
         *,
         start: int = 0,
-        search_text: Callable[[T], str] | None = None,
-        progress: Callable[[], str] = lambda: "",
+        classes: str = "",
     ) -> None:
-        """Make a list that may fill while it is open: `items` and `progress` are asked again at each redraw.
+        """Make a list with the cursor on the item at `start`. `items` may grow at its end while the list is open.
 
-        `render` is given an item and the width. The filter looks in `search_text`, or else in what is rendered.
+        `render` is given an item and the width. `on_choice` is called on behalf of the screen below.
         """
-        super().__init__(title)
+        self._options = OptionList(markup=False, compact=True)
+        self._options.can_focus = False  # its own keys would ignore the user's settings
+        super().__init__(workspace, title, self._options, classes=classes)
         self._items = items
-        self._search_text = search_text or (lambda item: render(item, 1000).plain)
-        self._progress = progress
+        self._render_item = render
+        self._on_choice = on_choice
         self._filter_text = ""
-        self._filtered_for: object = None
-        self._list = RowList(render)
-        self._list.items, self._list.index = items(), start
+        self._listed: list[T] = []
+        self._items_seen = 0
+        self._start = start
 
-    @property
-    def active_list(self) -> RowList[T]:
-        return self._list
+    def search_text(self, item: T) -> str:
+        """The text in which the filter looks for its words."""
+        return self._render_item(item, _UNCUT_WIDTH).plain
+
+    def progress(self) -> str:
+        """Words on the search for more items, if there is one."""
+        return ""
 
     def draw(self) -> None:
-        self._apply_filter()
-        self.fit_to(len(self._items()))
-        self._list.draw()
+        self._list_new_items()
+        self.fit_to(len(self._items))
 
     def status(self) -> str:
-        parts = [f"with {self._filter_text}" if self._filter_text else "", self._progress(), self._list.position()]
-        return " · ".join(part for part in parts if part)
+        is_all_in_sight = len(self._listed) <= self._options.size.height
+        position = "" if is_all_in_sight else f"{(self._options.highlighted or 0) + 1:,} of {len(self._listed):,}"
+        filtered = f"with {self._filter_text}" if self._filter_text and not self.footer.question else ""
+        return " · ".join(filter(None, [filtered, self.progress(), position]))
+
+    def hints(self) -> Iterable[Hint]:
+        yield from (hint("choose", "choose"), hint("filter", "search"), *super().hints())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Let the arrows move the cursor while the filter is typed."""
+        return action in ("down", "up") or super().check_action(action, parameters)
+
+    def move_cursor(self, rows: int) -> None:
+        self._list_new_items()
+        if self._listed:
+            self._options.highlighted = max(0, min((self._options.highlighted or 0) + rows, len(self._listed) - 1))
+
+    def rows_per_page(self) -> int:
+        return self._options.size.height - 1
+
+    def action_top(self) -> None:
+        self.move_cursor(-len(self._items))
+
+    def action_bottom(self) -> None:
+        self.move_cursor(len(self._items))
 
     def action_choose(self) -> None:
-        self._apply_filter()
-        if self.is_active and self._list.current is not None:
-            self.dismiss(self._list.current)
+        self._list_new_items()
+        if self.is_active and (index := self._options.highlighted) is not None:
+            self.dismiss()
+            below = self.app.screen
+            assert isinstance(below, BaseScreen)
+            with below.handling_input():
+                self._on_choice(self._listed[index])
 
     def action_search(self) -> None:
-        self.ask_for_filter("filter", self._filter_text, self._set_filter)
+        self.footer.ask(Question.for_filter("filter", self._filter_text, self.set_filter))
 
-    def on_row_list_item_clicked(self, message: RowList.ItemClicked) -> None:
-        with self.handling_input():
-            self._list.index = message.index
-            self.action_choose()
+    def set_filter(self, text: str) -> None:
+        if text != self._filter_text:
+            self._filter_text, self._listed, self._items_seen, self._start = text, [], 0, 0
+            self._options.clear_options()
 
-    def _set_filter(self, text: str) -> None:
-        self._filter_text, self._list.index = text, 0
+    def on_option_list_option_selected(self) -> None:
+        self.action_choose()
 
-    def _apply_filter(self) -> None:
-        items, wanted = self._items(), self._filter_text.lower()
-        if self._filtered_for != (id(items), len(items), wanted):
-            self._filtered_for = id(items), len(items), wanted
-            self._list.items = (
-                [item for item in items if wanted in self._search_text(item).lower()] if wanted else items
-            )
+    def _list_new_items(self) -> None:
+        new, words = self._items[self._items_seen :], self._filter_text.lower().split()
+        self._items_seen += len(new)
+        if words:
+            new = [item for item in new if all(map(self.search_text(item).lower().__contains__, words))]
+        self._listed += new
+        self._options.add_options(_LazyRow(partial(self._render_item, item)) for item in new)
+        if self._listed and self._options.highlighted is None:
+            self._options.highlighted = self._start
+            self._options.call_after_refresh(self._options.scroll_to_highlight)
 
 
-class Page(Dialog[T]):
-    """A page of text, whose lines are wrapped to its width."""
+class Page(Dialog):
+    """A page of text that scrolls, and whose lines are wrapped to its width."""
 
-    def __init__(self, title: str, lines: Callable[[int], Iterable[Text]]) -> None:
-        """`lines` is given the page's width, and is asked again when that changes."""
-        super().__init__(title)
-        self._lines = lines
+    def __init__(self, workspace: Workspace, title: str, *below: Widget, classes: str = "") -> None:
+        self._text = Canvas()
+        self._scroller = VerticalScroll(self._text, can_focus=False)
+        super().__init__(workspace, title, self._scroller, *below, classes=classes)
         self._wrapped_for: object = None
         self._first_rows = [0]
-        """The row at which each line starts, once it is wrapped."""
-        self._rows = RowList[Text](lambda row, _: row, has_cursor=False)
+        """The row at which each line starts once it is wrapped, and then the number of rows."""
 
     @property
-    def active_list(self) -> RowList[Text]:
-        return self._rows
+    def text_width(self) -> int:
+        """The width of a line, which leaves room for the scrollbar."""
+        return max(0, self._scroller.size.width - 2)
+
+    def lines(self) -> Iterable[Text]:
+        """The page's lines, before they are wrapped."""
+        raise NotImplementedError
 
     def wrap_lines(self, version: object = None) -> None:
         """Fill the page with its lines, unless neither the width nor `version` has changed since the last time."""
-        width = self._rows.size.width
-        if width and self._wrapped_for != (width, version):
+        if (width := self.text_width) and self._wrapped_for != (width, version):
             self._wrapped_for = width, version
-            lines = [wrapped(line, width, indent=4) for line in self._lines(width)]
+            lines = [wrapped(line, width, indent=4) for line in self.lines()]
             self._first_rows = list(accumulate(map(len, lines), initial=0))
-            self._rows.items = [row for line in lines for row in line]
+            self._text.show_text(row for line in lines for row in line)
+
+    def draw(self) -> None:
+        self.fit_to(self._first_rows[-1])
 
     def scroll_to_line(self, index: int) -> None:
         """Scroll so that one of the lines, counted before wrapping, is near the top."""
-        self._rows.index = max(0, self._first_rows[min(index, len(self._first_rows) - 1)] - 2)
+        row = self._first_rows[min(index, len(self._first_rows) - 1)]
+        self._scroller.scroll_to(y=max(0, row - 2), animate=False)
 
-    def draw(self) -> None:
-        self.fit_to(len(self._rows.items))
-        self._rows.draw()
+    def hints(self) -> Iterable[Hint]:
+        if self._first_rows[-1] > self._scroller.size.height:
+            yield hint("scroll", "up", "down", rank=Rank.SPARE)
+        yield from super().hints()
 
-    def status(self) -> str:
-        return self._rows.position()
+    def move_cursor(self, rows: int) -> None:
+        self._scroller.scroll_relative(y=rows, animate=False, immediate=True)
+
+    def rows_per_page(self) -> int:
+        return self._scroller.size.height - 1
+
+    def action_top(self) -> None:
+        self.move_cursor(-self._first_rows[-1])
+
+    def action_bottom(self) -> None:
+        self.move_cursor(self._first_rows[-1])
 
 
-class TextPage(Page[None]):
+class TextPage(Page):
     """A page that is only to be read."""
 
     KEYS = keys.PAGE
-    BINDINGS = keys.bindings(KEYS)
+    BINDINGS = KEYS.bindings()
+
+    def __init__(
+        self, workspace: Workspace, title: str, lines: Callable[[int], Iterable[Text]], classes: str = ""
+    ) -> None:
+        """`lines` is given the page's width, and is asked again when that changes."""
+        super().__init__(workspace, title, classes=classes)
+        self._lines = lines
+
+    def lines(self) -> Iterable[Text]:
+        return self._lines(self.text_width)
 
     def draw(self) -> None:
         self.wrap_lines()
         super().draw()
-
-
-class OneShotPalette(CommandPalette):
-    """A palette that takes no choice once it has closed. The stock one would then close the screen below it."""
-
-    @on(Input.Submitted)
-    @on(OptionList.OptionSelected)
-    def drop_late_choice(self, message: Message) -> None:
-        if not self.is_active:
-            message.prevent_default().stop()

@@ -1,8 +1,10 @@
-"""The base of the job, triage and incident screens: help, themes, pickers, and editing an incident."""
+"""The base of the job, triage and incident screens: help, the palette, themes, and editing an incident."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import Binding, BindingType
 
 from logtui.incidents.incident import Edit, Incident
 from logtui.settings import remember_theme, theme_files
@@ -10,95 +12,115 @@ from logtui.support import formatting
 from logtui.support.errors import LogtuiError
 from logtui.text.control_characters import visible
 from logtui.ui import clipboard
-from logtui.ui.help_page import help_lines
-from logtui.ui.screens.base import BaseScreen, Question
-from logtui.ui.screens.dialogs import ListPicker, TextPage
+from logtui.ui.screens.base import BaseScreen
+from logtui.ui.screens.dialogs import Picker, TextPage
+from logtui.ui.screens.help import Legend, help_lines
+from logtui.ui.screens.palette import CommandPicker
 from logtui.ui.styled_text import styled
-from logtui.ui.themes import load_palette
-from logtui.ui.widgets.bottom_line import ALWAYS_HINTED, Hint
+from logtui.ui.themes import load_palette, use_palette
+from logtui.ui.widgets.commands import Hint, Rank, hint
+from logtui.ui.widgets.footer import PALETTE, Question
+from logtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from logtui.view.incident_task import IncidentTask
-
-T = TypeVar("T")
 
 
 class MainScreen(BaseScreen[None]):
     """A screen that fills the terminal and shows causes, as opposed to a dialog."""
 
-    def __init__(self, *, can_go_back: bool) -> None:
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+p", PALETTE, priority=True)]
+
+    def __init__(self, workspace: Workspace, *, can_go_back: bool) -> None:
         """`can_go_back` says that the user opened the screen from another, to which Escape returns."""
-        super().__init__()
+        super().__init__(workspace)
         self.can_go_back = can_go_back
 
     def cause_key(self) -> str | None:
         """The key of the cause that solving and noting act on, if one is in view."""
         raise NotImplementedError
 
-    def hints(self) -> list[Hint]:
-        """The screen's hints, with "solve" and "note" if the cause has an incident, and "back" in place of "quit"."""
-        hints = super().hints()
-        if incident := self.app.history.incidents.get(self.cause_key() or ""):
-            solve = self.hint("reopen" if incident.is_solved else "solve", "solve")
-            hints[-ALWAYS_HINTED:-ALWAYS_HINTED] = solve, self.hint("note", "note")
-        return [self.hint("back", "back") if hint.action == "quit" and self.can_go_back else hint for hint in hints]
+    def legend(self) -> Legend:
+        """The screen's symbols, for the help."""
+        return ()
 
-    def open_picker(self, picker: ListPicker[T], on_choice: Callable[[T], object]) -> None:
-        """Show a list on top of this screen, and call back if the user chooses from it."""
+    def hints(self) -> Iterable[Hint]:
+        if incident := self._incident:
+            yield hint("reopen" if incident.is_solved else "solve", "solve", rank=Rank.THIRD)
+            yield hint("note", "note", rank=Rank.THIRD)
+        yield hint("more", PALETTE, rank=Rank.ALWAYS)
+        yield hint("help", "help", rank=Rank.ALWAYS)
+        way_out = "back" if self.can_go_back else "quit"
+        yield hint(way_out, way_out, rank=Rank.ALWAYS)
 
-        def on_dismiss(item: T | None) -> None:
-            if item is not None:
-                with self.handling_input():
-                    on_choice(item)
-
-        self.app.push_screen(picker, on_dismiss)
+    def can_work(self) -> Mapping[str, object]:
+        return {"solve": self._incident, "note": self._incident, "incidents": self.workspace.incident_task}
 
     def copy_job_ids(self, job_ids: Iterable[str]) -> None:
         """Put each id on the clipboard once, one a line, and say so."""
         distinct = list(map(visible, dict.fromkeys(job_ids)))
         where = clipboard.copy(self.app, "\n".join(distinct))
-        self.show_message(f"Copied {formatting.count(len(distinct), 'id')} to {where}")
+        self.footer.tell(f"Copied {formatting.count(len(distinct), 'id')} to {where}")
+
+    def require_incident_task(self) -> "IncidentTask":
+        """The incident file's task. Raises `LogtuiError` if there is no such file."""
+        if self.workspace.incident_task is None:
+            raise LogtuiError("No incidents are recorded; give --incidents FILE, or set incidents in config.toml")
+        return self.workspace.incident_task
 
     def action_help(self) -> None:
-        self.app.push_screen(TextPage("Keys", partial(help_lines, self.keymap, self.palette)))
+        lines = partial(help_lines, self.keymap, self.offered_commands(), self.legend(), self.palette)
+        self.app.push_screen(TextPage(self.workspace, "Keys", lines, classes="medium"))
+
+    def action_palette(self) -> None:
+        run = partial(self.call_later, self.run_command)
+        self.app.push_screen(CommandPicker(self.workspace, self.offered_commands(), self.keymap, run))
 
     def action_theme(self) -> None:
         def use_theme(name: str) -> None:
-            self.app.use_palette(load_palette(name))
+            use_palette(self.app, load_palette(name))
             remember_theme(name)
 
-        names = list(theme_files())
+        names, style = list(theme_files()), self.palette["text"]
         start = names.index(self.palette.name) if self.palette.name in names else 0
-        picker = ListPicker("Theme", lambda: names, lambda name, _: styled((name, self.palette["text"])), start=start)
-        self.open_picker(picker, use_theme)
+        self.app.push_screen(
+            Picker(
+                self.workspace,
+                "Theme",
+                names,
+                lambda name, _: styled((name, style)),
+                use_theme,
+                start=start,
+                classes="narrow",
+            )
+        )
 
     def action_solve(self) -> None:
-        incident = self._incident()
+        incident = self._require_incident()
         self._edit(Edit(incident.key, is_solved=not incident.is_solved))
 
     def action_note(self) -> None:
-        incident = self._incident()
+        incident = self._require_incident()
 
         def add(text: str) -> None:
             if text.strip():
                 self._edit(Edit(incident.key, note=text))
 
-        self.ask(Question("note", add))
+        self.footer.ask(Question("note", add))
 
-    def action_incidents(self) -> None:
-        self.app.open_incidents(self._incident_task(), start=self.cause_key())
+    async def on_card_view_clicked(self) -> None:
+        await self.run_action("verdict")
 
-    def _incident_task(self) -> "IncidentTask":
-        if self.app.incident_task is None:
-            raise LogtuiError("No incidents are recorded; give --incidents FILE, or set incidents in config.toml")
-        return self.app.incident_task
+    @property
+    def _incident(self) -> Incident | None:
+        return self.workspace.history.incidents.get(self.cause_key() or "")
 
-    def _incident(self) -> Incident:
-        incident = (self._incident_task().incidents or {}).get(self.cause_key() or "")
-        if incident is None:
+    def _require_incident(self) -> Incident:
+        self.require_incident_task()
+        if (incident := self._incident) is None:
             raise LogtuiError("No failure of this kind has been recorded")
         return incident
 
     def _edit(self, edit: Edit) -> None:
-        self._incident_task().edits.append(edit)
-        self.app.worker.wake()
+        self.require_incident_task().edits.append(edit)
+        self.workspace.worker.wake()

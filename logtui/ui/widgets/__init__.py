@@ -1,1 +1,1 @@
-"""The widgets, and the functions that lay out their text."""
+"""The widgets that several screens use."""

@@ -2,21 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from rich.style import Style
 from rich.text import Text
-from textual import getters
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from logtui.ui.styled_text import to_strip
-from logtui.ui.themes import Palette
-
-if TYPE_CHECKING:
-    from logtui.ui.app import LogtuiApp
+from logtui.ui.themes import Palette, palette_of
 
 T = TypeVar("T")
 
@@ -29,9 +25,7 @@ class Canvas(Widget):
     """A widget that shows ready-made lines, so that painting it never reads a log."""
 
     ALLOW_SELECT = False
-
-    if TYPE_CHECKING:
-        app = getters.app(LogtuiApp)
+    FOCUS_ON_CLICK = False  # the screen decides
 
     class Resized(Message):
         """A canvas whose lines depend on its size has been given another size."""
@@ -44,7 +38,7 @@ class Canvas(Widget):
 
     @property
     def palette(self) -> Palette:
-        return self.app.palette
+        return palette_of(self.app.current_theme)
 
     def show(self, strips: Sequence[Strip]) -> None:
         """Show these lines. Only those that differ are repainted, which keeps ssh quick."""
@@ -57,14 +51,14 @@ class Canvas(Widget):
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def show_text(self, lines: Iterable[Text], min_height: int = 0) -> None:
-        """Show these lines, and be as high as they need."""
-        strips = [to_strip(line) for line in lines]
-        self.set_height(max(min_height, len(strips)))
-        self.show(strips)
+        self.show_all([to_strip(line) for line in lines], min_height)
 
-    def set_height(self, height: int) -> None:
+    def show_all(self, strips: Sequence[Strip], min_height: int = 0) -> None:
+        """Show these lines, and be as high as they need."""
+        height = max(min_height, len(strips))
         if self.styles.height is None or self.styles.height.value != height:
             self.styles.height = height
+        self.show(strips)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Both are too slow to ask for line by line.

@@ -1,145 +1,141 @@
-"""Laying items out in columns that fit a width, for the lists of causes, jobs and incidents."""
+"""The framed table of causes, jobs or incidents. Textual's own needs seconds for 10,000 rows."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import islice
+from typing import Any, Generic, TypeVar
 
-from rich.cells import cell_len
-from rich.style import Style
 from rich.text import Text
-from textual.strip import Strip
+from textual import events
+from textual.message import Message
 
-from logtui.ui.fitting import abbreviated, wrapped
-from logtui.ui.styled_text import Piece, safe, styled, titled_line
-from logtui.ui.themes import Palette
-from logtui.ui.widgets.canvas import Canvas
-from logtui.ui.widgets.row_list import RowList
+from logtui.ui.fitting import fitted
+from logtui.ui.styled_text import highlighted, styled, to_strip
+from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
+from logtui.ui.widgets.columns import TableLayout
+from logtui.ui.widgets.commands import CursorCommands
+from logtui.ui.widgets.frame import Frame
 
 T = TypeVar("T")
 
-_GAP = 2
-_GLYPH_WIDTH = 3
-_MAX_CELL_CHARACTERS = 600
-_MIN_TITLE_WIDTH = 8
-_LONGEST_TITLE = 110
-_MAX_TITLE_ROWS = 4
-_NARROW = 100
 
+class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
+    """A table whose items take a row each, or a few. It draws only those in sight, so its length does not matter."""
 
-@dataclass(frozen=True, eq=False)
-class Column(Generic[T]):
-    """One column of a table."""
+    class RowClicked(Message):
+        """The user has clicked on an item, which now has the cursor."""
 
-    heading: str
-    text: Callable[[T], str]
-    style: Style | Callable[[T], Style]
-    drop_order: int = 0
-    """If not all columns fit, the column with the highest number goes first. A column with 0 always stays."""
-    max_width: int = _LONGEST_TITLE
-    is_number: bool = False
-    is_title: bool = False
-    """Whether the column takes the width that the others leave and, unless the table is narrow, is never cut."""
-    render: Callable[[T, int], Text] | None = None
-    """A function that draws a cell in place of its plain `text`, given the item and the width that is left."""
+        def __init__(self, table: "Table[Any]", *, had_cursor: bool) -> None:
+            super().__init__()
+            self.table = table
+            self.had_cursor = had_cursor
 
-
-def width_of(texts: Iterable[str]) -> int:
-    """The width of the longest of some texts."""
-    return max((cell_len(safe(text[:_MAX_CELL_CHARACTERS])) for text in set(texts)), default=0)
-
-
-class TableLayout(Generic[T]):
-    """The columns of a table at one width: those that have text and room. The last column reaches to the edge."""
-
-    def __init__(
-        self, glyph: Callable[[T], Piece], columns: Sequence[Column[T]], items: Sequence[T], width: int
-    ) -> None:
-        """`glyph` gives the symbol that starts an item's row."""
-        self._glyph = glyph
-        self._width = width
-        needed = ((column, width_of(map(column.text, items))) for column in columns)
-        self._widths = {each: max(min(need, each.max_width), len(each.heading)) for each, need in needed if need}
-        """The columns that are shown, in order, each with its width."""
-        while self._excess() and (first_to_go := max(self._widths, key=lambda each: each.drop_order)).drop_order:
-            del self._widths[first_to_go]
-        for column in self._widths:
-            if column.is_title:
-                self._widths[column] = max(_MIN_TITLE_WIDTH, self._widths[column] - self._excess())
-
-    def heading_line(self, palette: Palette, highlighted: str) -> Strip:
-        """The headings, set into a horizontal line. `highlighted` is the one that the rows are sorted by."""
-        headings = Text()
-        for column in self._widths:
-            heading = styled((column.heading, palette["key" if column.heading == highlighted else "muted"]))
-            headings += self._padded(heading, column)
-        headings.rstrip()
-        # The headings are as wide as the rows, so their line is given extra room and cropped at the edge.
-        return titled_line(headings, self._width + 5, palette["border"])
-
-    def rows(self, item: T) -> list[Text]:
-        """An item's row. A title that is too long for its column takes the rest, and the later columns go below."""
-        glyph, style = self._glyph(item)
-        rows = [styled((f" {glyph} ", style))]
-        for column in self._widths:
-            indent = rows[-1].cell_len
-            *overlong, last = self._cell_lines(column, item, room=self._width - indent)
-            for line in overlong:
-                rows[-1:] = [rows[-1] + line, Text(" " * indent)]
-            rows[-1] += self._padded(last, column)
-        rows[-1].rstrip()
-        return rows
-
-    def height_of(self, item: T) -> int:
-        return len(self.rows(item)) if any(column.is_title for column in self._widths) else 1
-
-    def _excess(self) -> int:
-        """By how much the columns are wider than the table."""
-        return max(0, _GLYPH_WIDTH + sum(width + _GAP for width in self._widths.values()) - _GAP - self._width)
-
-    def _cell_lines(self, column: Column[T], item: T, room: int) -> list[Text]:
-        """A cell's lines: any that are too long for its column and reach to the edge, and then the one that fits."""
-        if column.render:
-            return [column.render(item, room)]
-        style = column.style if isinstance(column.style, Style) else column.style(item)
-        text, width = styled((column.text(item)[:_MAX_CELL_CHARACTERS], style)), self._widths[column]
-        if column is next(reversed(self._widths)):
-            return [abbreviated(text, room)]
-        if text.cell_len <= width:
-            return [text]
-        if not column.is_title or self._width < _NARROW:
-            return [abbreviated(text, width)]
-        lines = wrapped(text, room, _MAX_TITLE_ROWS)
-        return lines if lines[-1].cell_len <= width else [*lines, Text()]
-
-    def _padded(self, text: Text, column: Column[T]) -> Text:
-        """A cell's text at its column's width, with the gap to the next."""
-        padding = Text(" " * (self._widths[column] - text.cell_len))
-        return (padding + text if column.is_number else text + padding) + Text(" " * _GAP)
-
-
-class TableList(RowList[T]):
-    """A list that is shown as a table. Its `headings` are a widget of their own, to be placed above it."""
-
-    def __init__(self) -> None:
-        super().__init__(lambda item, _: self._table.rows(item) if self._table else [])
-        self.headings = Canvas(classes="headings")
-        self._table: TableLayout[T] | None = None
-        self._laid_out_items = self.items
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.items: Sequence[T] = ()
+        self.index = 0
+        """The item under the cursor."""
+        self.is_roomy = True
+        """Whether the headings have a row of their own below the title. If not, they take the title's place."""
+        self._title = title
+        self._columns: TableLayout[T] | None = None
+        self._laid_out_items: Sequence[T] = ()
         self._made_from: tuple[object, ...] = ()
+        self._top = 0
+        self._item_at_row: list[int] = []
+        """For each row that was drawn, the index of its item."""
 
-    def lay_out(
-        self, make_table: Callable[[], TableLayout[T]], made_from: tuple[object, ...] = (), highlighted: str = ""
-    ) -> None:
-        """Make the table anew if the items, the palette, the width or anything that it is `made_from` has changed."""
-        made_from = self.palette, self.app.size.width, *made_from
-        if self._table is None or self.items is not self._laid_out_items or made_from != self._made_from:
-            self._table, self._laid_out_items, self._made_from = make_table(), self.items, made_from
-        self.headings.show([self._table.heading_line(self.palette, highlighted)])
+    @property
+    def current(self) -> T | None:
+        return self.items[self.index] if 0 <= self.index < len(self.items) else None
 
-    def draw_within(self, max_rows: int) -> int:
-        """Take the height that the items need, up to a limit, and draw them. Return that height."""
-        needed = sum(map(self._table.height_of, self.items[:max_rows])) if self._table else 0
-        height = max(1, min(needed, max_rows))
-        self.set_height(height)
-        self.draw(height)
-        return height
+    @property
+    def frame_rows(self) -> int:
+        """The rows that the frame and the headings take."""
+        return 2 + self.is_roomy
+
+    def lay_out(self, make_columns: Callable[[int], TableLayout[T]], width: int, *made_from: object) -> None:
+        """Make the columns anew if the items, the palette, the width or what they are `made_from` has changed."""
+        made_from = self.palette, width, *made_from
+        if self._columns is None or self.items is not self._laid_out_items or made_from != self._made_from:
+            self._columns, self._laid_out_items, self._made_from = make_columns(width - 3), self.items, made_from
+
+    def rows_needed(self, limit: int) -> int:
+        """How many rows the items take, from 1 up to a limit."""
+        needed = sum(map(self._columns.height_of, self.items[:limit])) if self._columns else 0
+        return max(1, min(needed, limit))
+
+    def draw(self, width: int, rows: int, *, is_focused: bool, sorted_by: str = "") -> None:
+        """Draw so many rows of the table that was last laid out. `sorted_by` is the heading to highlight."""
+        columns = self._columns
+        assert columns
+        palette, frame = self.palette, Frame.of_pane(width, self.palette, is_focused=is_focused)
+
+        @cache
+        def rows_of(index: int) -> list[Text]:
+            return columns.rows(self.items[index])
+
+        self.move_cursor(0)  # the list may have become shorter
+        self._scroll_to_index(rows_of, rows)
+        in_sight = list(islice(((at, row) for at in range(self._top, len(self.items)) for row in rows_of(at)), rows))
+        self._item_at_row = [index for index, _ in in_sight]
+        cursor = palette["cursor" if is_focused else "inactive_cursor"]
+        strips = [to_strip(fitted(row, width - 3)) for _, row in in_sight]
+        strips = [
+            highlighted(strip, width - 2, cursor) if index == self.index else strip
+            for index, strip in zip(self._item_at_row, strips, strict=True)
+        ]
+        headings = columns.headings(palette, sorted_by)
+        title = styled((f" {self._title} ", palette["focus" if is_focused else "strong"]))
+        top = [frame.top(title), *frame.rows([to_strip(headings)], 1)] if self.is_roomy else [frame.top(headings[2:])]
+        self.show_all(
+            [*top, *frame.rows(strips, rows), frame.bottom(right=styled((self._position(), palette["muted"])))]
+        )
+
+    def move_cursor(self, rows: int) -> None:
+        self.index = max(0, min(self.index + rows, len(self.items) - 1))
+
+    def rows_per_page(self) -> int:
+        return len(self._item_at_row) - 1
+
+    def action_top(self) -> None:
+        self.index = 0
+
+    def action_bottom(self) -> None:
+        self.move_cursor(len(self.items))
+
+    def action_move(self, rows: int) -> None:
+        self.move_cursor(rows)
+
+    def on_click(self, event: events.Click) -> None:
+        if 0 <= (row := event.y - self.frame_rows + 1) < len(self._item_at_row):
+            before, self.index = self.index, self._item_at_row[row]
+            self.post_message(self.RowClicked(self, had_cursor=before == self.index))
+
+    async def on_mouse_scroll_down(self) -> None:
+        await self.run_action(f"move({WHEEL_ROWS})")
+
+    async def on_mouse_scroll_up(self) -> None:
+        await self.run_action(f"move({-WHEEL_ROWS})")
+
+    def _position(self) -> str:
+        """Words such as "12 of 300", or nothing if the whole table is in sight."""
+        is_all_in_sight = len(self.items) <= len(set(self._item_at_row))
+        return "" if is_all_in_sight else f"{self.index + 1:,} of {len(self.items):,}"
+
+    def _scroll_to_index(self, rows_of: Callable[[int], Sequence[Text]], height: int) -> None:
+        """Scroll as little as brings the cursor into sight, and leave no empty rows below the last item."""
+        if not self.items:
+            self._top = 0
+            return
+
+        def in_sight_from(top: int, bottom: int) -> int:
+            """The first item from `top` on that can be at the top while the one at `bottom` is wholly in sight."""
+            first, rows = bottom, len(rows_of(bottom))
+            while first > top and (rows := rows + len(rows_of(first - 1))) <= height:
+                first -= 1
+            return first
+
+        self._top = in_sight_from(self._top, self.index)
+        if len(self.items) - self._top < height:
+            self._top = min(self._top, in_sight_from(0, len(self.items) - 1))

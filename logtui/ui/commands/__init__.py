@@ -1,1 +1,0 @@
-"""The `action_*` methods that keys run, in groups that screens inherit."""

@@ -1,0 +1,54 @@
+"""The preview of each kind of report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from logtui.fleet.triage import Triage
+from logtui.model import Attempt
+from logtui.reports.comparison_summary import comparison_summary
+from logtui.reports.github_markdown import MarkdownWriter
+from logtui.reports.history import History
+from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
+from logtui.reports.job_markdown import job_report
+from logtui.reports.report import Report
+from logtui.reports.tree_markdown import tree_report
+from logtui.ui.export.screen import ExportScreen
+from logtui.ui.workspace import Workspace
+from logtui.view.session import JobSession
+
+if TYPE_CHECKING:
+    from logtui.view.incident_task import IncidentTask
+
+
+def job_preview(workspace: Workspace, shown: JobSession, attempt: Attempt | None) -> ExportScreen:
+    """The preview of a job as it is now shown. `attempt` is the one that the user may keep the report to."""
+    request, history, session = workspace.request, workspace.history, shown.copy()
+    job, location = session.job, session.reader.location
+
+    def build(writer: MarkdownWriter, one_attempt: bool) -> Report:
+        only = attempt if one_attempt else None
+        comparison = comparison_summary(session, only, request.against) if request.against else ()
+        return job_report(session, writer, only, comparison, history)
+
+    folders = [location.folder] if location.files is None else []
+    one_attempt = bool(request.attempt) if len(job.notable_attempts) > 1 or request.attempt else None
+    return ExportScreen(workspace, build, job.id, folders, [job], one_attempt)
+
+
+def triage_preview(
+    workspace: Workspace, name: str, triage: Triage, history: History, selected_by: str, job_folders: Sequence[Path]
+) -> ExportScreen:
+    def build(writer: MarkdownWriter, _: bool) -> Report:
+        return tree_report(triage, writer, history, selected_by)
+
+    return ExportScreen(workspace, build, name, job_folders, triage.all_jobs)
+
+
+def incidents_preview(
+    workspace: Workspace, task: "IncidentTask", incident_keys: Sequence[str], selected_by: str
+) -> ExportScreen:
+    def build(writer: MarkdownWriter, _: bool) -> Report:
+        return incident_page(task.read_again(incident_keys, max_jobs=LISTED_JOBS), writer, selected_by)
+
+    return ExportScreen(workspace, build, "incidents", job_folders=[], is_for_wiki=True)

@@ -1,0 +1,269 @@
+"""The screen for many jobs, grouped by why they failed."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.geometry import Size
+
+from logtui.discovery.location import JobLocation
+from logtui.fleet.tree_scanner import TreeScanner
+from logtui.fleet.triage import JobGroup, Triage
+from logtui.model import Outcome, Quote
+from logtui.reports import verdict
+from logtui.reports.history import History
+from logtui.support import formatting
+from logtui.support.background import BackgroundTask
+from logtui.support.errors import LogtuiError
+from logtui.ui import keys
+from logtui.ui.fitting import abbreviated, left_and_right
+from logtui.ui.incidents.screen import IncidentScreen
+from logtui.ui.job.screen import JobScreen
+from logtui.ui.screens.dialogs import TextPage
+from logtui.ui.screens.help import Legend
+from logtui.ui.screens.main import MainScreen
+from logtui.ui.styled_text import styled
+from logtui.ui.triage.preview import ExcerptRequest, JobPreview, excerpt_request
+from logtui.ui.triage.state import TriageState
+from logtui.ui.triage.summary import activity, group_card, tally
+from logtui.ui.triage.tables import CauseTable, JobTable
+from logtui.ui.widgets.canvas import Canvas
+from logtui.ui.widgets.card import Card, CardRoom, CardView, text_row
+from logtui.ui.widgets.commands import Hint, Rank, hint
+from logtui.ui.widgets.footer import Question
+from logtui.ui.widgets.frame import ROOMY_HEIGHT
+from logtui.ui.widgets.table import Table
+from logtui.ui.widgets.title_bar import TitleBar
+from logtui.ui.workspace import Workspace
+
+_FIXED_ROWS = 2
+"""The rows of the title bar and the footer."""
+_LEAST_PREVIEW_ROWS = 4
+_HEIGHT_FOR_CARD = 14
+_HEIGHT_FOR_PREVIEW = 20
+_LARGER_SHARE = 0.7
+_USUAL_JOB_ROWS = 10
+_EXCERPT_DISTANCE = 80
+"""How many lines are read on each side of the cause, which is more than a preview has room for."""
+
+
+class TriageScreen(MainScreen):
+    """A table of causes, the chosen one's card, a table of its jobs, and a preview of the chosen job."""
+
+    KEYS = keys.TRIAGE
+    BINDINGS = KEYS.bindings(
+        *("choose", "other_pane", "search", "verdict", "sort", "reverse", "export", "export_cause", "copy_ids"),
+        *("incidents", *keys.GENERAL),
+    )
+
+    def __init__(self, workspace: Workspace, scanner: TreeScanner, *, can_go_back: bool) -> None:
+        super().__init__(workspace, can_go_back=can_go_back)
+        self._state = TriageState(scanner)
+        self.background_tasks = [self._state.search, scanner]
+        self._excerpt_request: ExcerptRequest | None = None
+        self._excerpt = BackgroundTask[list[Quote]]()
+        self._has_listed_all = False
+        """Whether every job had been read once when the causes were last listed."""
+        self._rule_notes: tuple[str, ...] = ()
+        teach_key = keys.Keymap(keys.JOB, workspace.request.settings.keys).key("teach")
+        self._tip = f"Open a job, where {teach_key} makes a rule of its line."
+        self._title_bar = TitleBar()
+        self._notes = Canvas(id="notes")
+        self._causes = CauseTable(self._state)
+        self._card = CardView(self.keymap.key("verdict"))
+        self._jobs = JobTable(self._state)
+        self._preview = JobPreview(id="preview")
+        self._are_jobs_focused = False
+
+    @property
+    def active_widget(self) -> CauseTable | JobTable:
+        return self._jobs if self._are_jobs_focused else self._causes
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title_bar, self._notes, self._causes, self._card, self._jobs, self._preview, self.footer)
+
+    def draw(self) -> None:
+        state, palette, (width, height) = self._state, self.palette, self.size
+        self._catch_up()
+        self._title_bar.draw(
+            tally(state, palette), activity(state, palette, has_listed_all=self._has_listed_all), width
+        )
+        room = height - _FIXED_ROWS - self._draw_notes()
+        card = self._group_card(self._tip) if height >= _HEIGHT_FOR_CARD else None
+        room -= self._card.show_card(card, CardRoom(width, height // 10, height // 7))
+        preview_rows = max(_LEAST_PREVIEW_ROWS, height // 5) if height >= _HEIGHT_FOR_PREVIEW else 0
+        room -= self._draw_tables(room - preview_rows)
+        self._draw_preview(room)
+
+    def tick(self) -> None:
+        super().tick()
+        if not self._has_listed_all or not self._state.found.is_complete:
+            self.redraw()
+
+    def cause_key(self) -> str | None:
+        group = self._causes.current
+        incident = self._state.incident_of(group, self.workspace.history) if group else None
+        return incident.key if incident else None
+
+    def legend(self) -> Legend:
+        palette = self.palette
+        return [
+            *((styled((outcome.glyph, palette.outcome(outcome))), outcome) for outcome in Outcome),
+            (styled((verdict.WARNING_GLYPH, palette["warning"])), "in trouble"),
+            (styled((verdict.COUNTED_GLYPH, palette["accent"])), "counted lines"),
+            (styled(("▁▄█", palette["accent"])), "how many jobs ended when, on one scale"),
+        ]
+
+    def hints(self) -> Iterable[Hint]:
+        if self._state.filter_text:
+            yield hint("all jobs", "back", rank=Rank.NOW)
+        yield from (hint("search", "search"), hint("export", "export"), *super().hints())
+
+    def can_work(self) -> Mapping[str, object]:
+        return {
+            **super().can_work(),
+            **dict.fromkeys(("choose", "export_cause", "copy_ids"), self._jobs.current),
+            **dict.fromkeys(("sort", "reverse"), len(self._jobs.items) > 1),
+            "verdict": self._causes.current,
+        }
+
+    def action_other_pane(self) -> None:
+        self._are_jobs_focused = not self._are_jobs_focused
+
+    def action_choose(self) -> None:
+        def neighbours() -> list[JobLocation]:
+            return [each.location for each in self._state.snapshot.jobs]
+
+        if chosen := self._state.tree_job(self._jobs.current):
+            session = self.workspace.open_job(chosen.location)
+            self.app.push_screen(JobScreen(self.workspace, session, can_go_back=True, neighbours=neighbours))
+
+    def action_back(self) -> None:
+        if self._state.filter_text:
+            self._set_filter("")
+        elif self.can_go_back and not self._are_jobs_focused:
+            self.app.pop_screen()
+        else:
+            self._are_jobs_focused = False
+
+    def action_sort(self) -> None:
+        self._state.sort_by_next_column(self._jobs.items)
+
+    def action_reverse(self) -> None:
+        self._state.is_reversed = not self._state.is_reversed
+
+    def action_search(self) -> None:
+        self.footer.ask(Question.for_filter("jobs with", self._state.filter_text, self._set_filter))
+
+    def action_verdict(self) -> None:
+        if (group := self._causes.current) and (card := self._group_card()):
+            notes = text_row(self.palette, "Note", "warning", *self._state.triage.notes)
+            lines = partial(card._replace(rows=[*card.rows, notes]).page, self.palette)
+            self.app.push_screen(TextPage(self.workspace, formatting.count(len(group.jobs), "job"), lines))
+
+    def action_copy_ids(self) -> None:
+        self.copy_job_ids(job.id for job in self._state.in_order(self._chosen_group().jobs))
+
+    def action_export(self) -> None:
+        self._require_finished_search()
+        self._export("triage", self._state.triage, self.workspace.history, self._state.selected_by)
+
+    def action_export_cause(self) -> None:
+        state, group = self._state, self._chosen_group()
+        key = group.cause.key if group.cause else ""
+        history = self.workspace.history._replace(causes=(key,))
+        selected_by = ", ".join(filter(None, [state.selected_by, f"with the cause {key}" if key else ""]))
+        self._export(key or group.title, state.triage.only(group.jobs), history, selected_by)
+
+    def action_incidents(self) -> None:
+        task = self.require_incident_task()
+        self.app.push_screen(IncidentScreen(self.workspace, task, can_go_back=True, start=self.cause_key()))
+
+    def on_table_row_clicked(self, message: Table.RowClicked) -> None:
+        """Give the table the focus. A click on the job that has the cursor already opens that job."""
+        with self.handling_input():
+            if message.table is self._jobs is self.active_widget and message.had_cursor and self.is_active:
+                self.action_choose()
+            self._are_jobs_focused = message.table is self._jobs
+
+    def _export(self, name: str, triage: Triage, history: History, selected_by: str) -> None:
+        from logtui.ui.export.previews import triage_preview  # Markdown and redaction take 60 ms to import
+
+        self.app.push_screen(
+            triage_preview(self.workspace, name, triage, history, selected_by, self._state.job_folders())
+        )
+
+    def _chosen_group(self) -> JobGroup:
+        if not (group := self._causes.current) or not group.jobs:
+            raise LogtuiError("There are no jobs here")
+        if not self._state.snapshot.is_complete:
+            raise LogtuiError("Not all of the jobs have been read yet; try again when they have")
+        self._require_finished_search()
+        return group
+
+    def _require_finished_search(self) -> None:
+        if not self._state.found.is_complete:
+            raise LogtuiError("The search is still going on; try again when it has ended")
+
+    def _set_filter(self, text: str) -> None:
+        self._state.set_filter(text)
+        self.workspace.worker.wake()
+
+    def _catch_up(self) -> None:
+        """Take in the newest snapshot, fill the tables from it, and tell of any trouble with patterns."""
+        state = self._state
+        chosen_job = state.tree_job(self._jobs.current)
+        if state.sync(self.workspace.history):
+            is_arriving = not self._has_listed_all or self.footer.question is not None
+            self._causes.list_groups(stays_on_largest=is_arriving and not self._are_jobs_focused)
+            self._has_listed_all = state.snapshot.is_complete
+        self._jobs.list_jobs(self._causes.current, chosen_job, is_focused=self._are_jobs_focused)
+        if state.snapshot.rule_notes != self._rule_notes:
+            self._rule_notes = state.snapshot.rule_notes
+            if self._rule_notes:  # saving a rule clears them
+                self.footer.tell(self._rule_notes[-1])
+        if state.found.problem:
+            self.footer.tell(f"The logs are not searched: {state.found.problem}")
+
+    def _group_card(self, tip: str = "") -> Card | None:
+        group = self._causes.current
+        return group_card(self._state, group, self.workspace.history, self.palette, tip) if group else None
+
+    def _draw_notes(self) -> int:
+        """Draw the first note on what was not read, if there is one, and return how many rows that takes."""
+        notes, palette, width = self._state.triage.notes, self.palette, self.size.width
+        more = f"+{len(notes) - 1} more: {self.keymap.key('verdict')} " if len(notes) > 1 else ""
+        lines = (
+            abbreviated(styled((f" Note: {note}", palette["warning"])), width - len(more) - 1) for note in notes[:1]
+        )
+        self._notes.show_text(left_and_right(line, styled((more, palette["muted"])), width) for line in lines)
+        return bool(notes)
+
+    def _draw_tables(self, room: int) -> int:
+        """Draw both tables in so many rows, and return how many they take. A small screen favours the focused one."""
+        (width, height), causes, jobs = self.size, self._causes, self._jobs
+        causes.is_roomy = jobs.is_roomy = height >= ROOMY_HEIGHT
+        causes.lay_out_for(self.workspace.history, width)
+        jobs.lay_out_for(self.workspace.mark_counts(), width)
+        rows = room - causes.frame_rows - jobs.frame_rows
+        share = 1 - _LARGER_SHARE if self._are_jobs_focused and not causes.is_roomy else _LARGER_SHARE
+        cause_rows = causes.rows_needed(min(rows - 1, max(round(rows * share), rows - jobs.rows_needed(rows))))
+        job_rows = jobs.rows_needed(min(rows - cause_rows, max(rows // 2, _USUAL_JOB_ROWS)))
+        causes.draw(width, cause_rows, is_focused=not self._are_jobs_focused)
+        sorted_by = self._state.heading_of(self._state.sort_column)
+        jobs.draw(width, job_rows, is_focused=self._are_jobs_focused, sorted_by=sorted_by)
+        return cause_rows + job_rows + causes.frame_rows + jobs.frame_rows
+
+    def _draw_preview(self, room: int) -> None:
+        group, job = self._causes.current, self._jobs.current
+        self._preview.display = room > 0
+        if not (group and job and (chosen := self._state.tree_job(job))) or room < _LEAST_PREVIEW_ROWS:
+            self._preview.show([])
+            return
+        cause = group.cause_in(job)
+        request = excerpt_request(job, cause, chosen.logs)
+        if request and request != self._excerpt_request:
+            self._excerpt_request = request
+            self._excerpt = self.start_task(request.log.lines_around(request.line, _EXCERPT_DISTANCE))
+        nearby = self._excerpt.result if request else None
+        self._preview.draw(job, cause, nearby or (), self._state.match_spans, Size(self.size.width, room))

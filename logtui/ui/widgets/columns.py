@@ -1,0 +1,113 @@
+"""Laying items out in columns that fit a width, for the lists of causes, jobs and incidents."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+
+from logtui.ui.fitting import abbreviated, wrapped
+from logtui.ui.styled_text import Piece, safe, styled
+from logtui.ui.themes import Palette
+
+T = TypeVar("T")
+
+_GAP = 2
+_GLYPH_WIDTH = 3
+_MAX_CELL_CHARACTERS = 600
+_MIN_TITLE_WIDTH = 8
+_LONGEST_TITLE = 110
+_MAX_TITLE_ROWS = 4
+_NARROW = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Generic[T]):
+    """One column of a table."""
+
+    heading: str
+    text: Callable[[T], str]
+    style: Style | Callable[[T], Style]
+    drop_order: int = 0
+    """If not all columns fit, the column with the highest number goes first. A column with 0 always stays."""
+    max_width: int = _LONGEST_TITLE
+    is_number: bool = False
+    is_title: bool = False
+    """Whether the column takes the width that the others leave and, unless the table is narrow, is never cut."""
+    render: Callable[[T, int], Text] | None = None
+    """A function that draws a cell in place of its plain `text`, given the item and the width that is left."""
+
+
+def width_of(texts: Iterable[str]) -> int:
+    """The width of the longest of some texts."""
+    return max((cell_len(safe(text[:_MAX_CELL_CHARACTERS])) for text in set(texts)), default=0)
+
+
+class TableLayout(Generic[T]):
+    """The columns of a table at one width: those that have text and room. The last column reaches to the edge."""
+
+    def __init__(
+        self, glyph: Callable[[T], Piece], columns: Sequence[Column[T]], items: Sequence[T], width: int
+    ) -> None:
+        """`glyph` gives the symbol that starts an item's row."""
+        self._glyph = glyph
+        self._width = width
+        needed = ((column, width_of(map(column.text, items))) for column in columns)
+        self._widths = {each: max(min(need, each.max_width), len(each.heading)) for each, need in needed if need}
+        """The columns that are shown, in order, each with its width."""
+        while self._excess() and (first_to_go := max(self._widths, key=lambda each: each.drop_order)).drop_order:
+            del self._widths[first_to_go]
+        for column in self._widths:
+            if column.is_title:
+                self._widths[column] = max(_MIN_TITLE_WIDTH, self._widths[column] - self._excess())
+
+    def headings(self, palette: Palette, highlighted: str) -> Text:
+        """The row of headings. `highlighted` is the one that the rows are sorted by."""
+        headings = Text(" " * _GLYPH_WIDTH)
+        for column in self._widths:
+            heading = styled((column.heading, palette["key" if column.heading == highlighted else "label"]))
+            headings += self._padded(heading, column)
+        headings.rstrip()
+        return headings
+
+    def rows(self, item: T) -> list[Text]:
+        """An item's row. A title that is too long for its column takes the rest, and the later columns go below."""
+        glyph, style = self._glyph(item)
+        rows = [styled((f" {glyph} ", style))]
+        for column in self._widths:
+            indent = rows[-1].cell_len
+            *overlong, last = self._cell_lines(column, item, room=self._width - indent)
+            for line in overlong:
+                rows[-1:] = [rows[-1] + line, Text(" " * indent)]
+            rows[-1] += self._padded(last, column)
+        rows[-1].rstrip()
+        return rows
+
+    def height_of(self, item: T) -> int:
+        return len(self.rows(item)) if any(column.is_title for column in self._widths) else 1
+
+    def _excess(self) -> int:
+        """By how much the columns are wider than the table."""
+        return max(0, _GLYPH_WIDTH + sum(width + _GAP for width in self._widths.values()) - _GAP - self._width)
+
+    def _cell_lines(self, column: Column[T], item: T, room: int) -> list[Text]:
+        """A cell's lines: any that are too long for its column and reach to the edge, and then the one that fits."""
+        if column.render:
+            return [column.render(item, room)]
+        style = column.style if isinstance(column.style, Style) else column.style(item)
+        text, width = styled((column.text(item)[:_MAX_CELL_CHARACTERS], style)), self._widths[column]
+        if column is next(reversed(self._widths)):
+            return [abbreviated(text, room)]
+        if text.cell_len <= width:
+            return [text]
+        if not column.is_title or self._width < _NARROW:
+            return [abbreviated(text, width)]
+        lines = wrapped(text, room, _MAX_TITLE_ROWS)
+        return lines if lines[-1].cell_len <= width else [*lines, Text()]
+
+    def _padded(self, text: Text, column: Column[T]) -> Text:
+        """A cell's text at its column's width, with the gap to the next."""
+        padding = Text(" " * (self._widths[column] - text.cell_len))
+        return (padding + text if column.is_number else text + padding) + Text(" " * _GAP)
