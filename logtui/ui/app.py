@@ -25,7 +25,6 @@ from logtui.ui.incidents.screen import IncidentScreen
 from logtui.ui.job.screen import JobScreen
 from logtui.ui.screens.base import BaseScreen, WaitingScreen
 from logtui.ui.themes import Palette, use_palette
-from logtui.ui.triage.screen import TriageScreen
 from logtui.ui.workspace import Workspace
 from logtui.view.request import UserRequest
 
@@ -98,7 +97,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
                 self.push_screen(JobScreen(workspace, workspace.open_job(locations[0]), can_go_back=True))
             else:
                 scanner = TreeScanner(finder, workspace.request.shared_logs, Selection())
-                self.push_screen(TriageScreen(workspace, scanner, can_go_back=True))
+                self.push_screen(self._triage_of(scanner, can_go_back=True))
 
     async def on_event(self, event: events.Event) -> None:
         """Handle an event. Before the next key, wait for the messages that a key caused, so typing ahead is safe."""
@@ -154,7 +153,12 @@ class LogtuiApp(App[None], inherit_bindings=False):
             return JobScreen(workspace, workspace.open_home_job(location), can_go_back=False)
         if not workspace.discovery.locations:
             return WaitingScreen(workspace)
-        return TriageScreen(workspace, workspace.open_home_tree(), can_go_back=False)
+        return self._triage_of(workspace.open_home_tree(), can_go_back=False)
+
+    def _triage_of(self, scanner: TreeScanner, *, can_go_back: bool) -> BaseScreen[None]:
+        from logtui.ui.triage.screen import TriageScreen  # one job's screen is up sooner without it
+
+        return TriageScreen(self.workspace, scanner, can_go_back=can_go_back)
 
     def _after_first_paint(self) -> None:
         self._has_painted = True

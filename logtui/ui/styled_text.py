@@ -74,11 +74,6 @@ def to_strip(text: Text) -> Strip:
     return Strip(text.render(_CONSOLE))
 
 
-def cell(glyph: str, style: Style) -> Strip:
-    """A strip of one character."""
-    return Strip([Segment(glyph, style)], 1)
-
-
 def highlighted(strip: Strip, width: int, style: Style) -> Strip:
     """The strip as a bar across the whole width, as under a cursor."""
     segments: Iterable[Segment] = strip.adjust_cell_length(width)

@@ -4,11 +4,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 
-from textual.strip import Strip
+from rich.segment import Segment
 
 from logtui.model import LineRef, Role
 from logtui.text.line_set import LineSet
-from logtui.ui.styled_text import cell
 from logtui.ui.themes import Palette
 from logtui.view.log_view import LogView, Seek
 from logtui.view.merged_view import PaneView
@@ -18,14 +17,14 @@ CAUSE_TICK = "━"
 TICKS = {"error": "─", "warning": "╌"}
 
 
-def minimap(view: PaneView, rows_in_sight: Sequence[Row | None], cells: int, palette: Palette) -> list[Strip]:
+def minimap(view: PaneView, rows_in_sight: Sequence[Row | None], cells: int, palette: Palette) -> list[Segment]:
     """One cell for each stretch of the log, with a tick for its worst line. There are none if all of it is in sight."""
     if _is_all_in_sight(view, rows_in_sight):
         return []
     boundaries, causes = _cell_boundaries(view, cells), _causes_in(view)
     rows = [row for row in rows_in_sight if row]
     next_line = {"error": 0, "warning": 0}
-    strips = []
+    segments = []
     for start, end in pairwise(boundaries):
         for level, seek in _SEEKS.items():
             if next_line[level] < start:
@@ -34,13 +33,13 @@ def minimap(view: PaneView, rows_in_sight: Sequence[Row | None], cells: int, pal
         is_in_sight = start <= rows[-1].last and max(end, start + 1) > rows[0].first
         ground = palette["thumb" if is_in_sight else "track"]
         if bisect_left(causes, start) < bisect_left(causes, end):
-            strips.append(cell(CAUSE_TICK, ground + palette["cause"]))
+            segments.append(Segment(CAUSE_TICK, ground + palette["cause"]))
         elif worst is None or _is_harmless_alone(view, next_line[worst], end):
             is_hatched = is_in_sight and not ground.bgcolor  # the theme has no colour for the thumb
-            strips.append(cell("░", palette["muted"]) if is_hatched else cell(" ", ground))
+            segments.append(Segment("░", palette["muted"]) if is_hatched else Segment(" ", ground))
         else:
-            strips.append(cell(TICKS[worst], ground + palette[worst]))
-    return strips
+            segments.append(Segment(TICKS[worst], ground + palette[worst]))
+    return segments
 
 
 def line_of_cell(view: PaneView, rows_in_sight: Sequence[Row | None], cells: int, index: int) -> int | None:

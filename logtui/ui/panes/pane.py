@@ -1,7 +1,8 @@
 """The state of one pane: the view that it shows, and where the user is in that."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -13,7 +14,7 @@ from logtui.view.session import JobSession
 
 ViewT = TypeVar("ViewT", bound=PaneView)
 
-_SAMPLED_ROWS = 30
+_SAMPLED_ROWS = 60
 _LONGEST_MESSAGE = 120
 
 
@@ -72,18 +73,17 @@ class Pane(Generic[ViewT]):
         if self.view is None:
             return 0
         if self.view not in self._usual_lengths:
-            if not (lengths := sorted(filter(None, self.message_lengths(_SAMPLED_ROWS)))):
+            if not (lengths := sorted(filter(None, islice(self.message_lengths(), _SAMPLED_ROWS)))):
                 return 0
             self._usual_lengths[self.view] = min(lengths[len(lengths) * 3 // 4], _LONGEST_MESSAGE)
         return self._usual_lengths[self.view]
 
-    def message_lengths(self, count: int) -> list[int]:
-        """The lengths of up to `count` messages on each side of the cursor. A fold counts as 0."""
-        view, cursor = self.view, self.position.cursor
-        if view is None:
-            return []
-        rows = map(view.source_of, {*islice(view.rows_upward(cursor), count), *islice(view.rows(cursor), count)})
-        return [0 if row.is_folded else len(source.log.parsed_line(row.first).message) for source, row in rows]
+    def message_lengths(self) -> Iterator[int]:
+        """Yield the length of each message, from the cursor outward. A fold counts as 0."""
+        if (view := self.view) and (row := self.row):
+            for pair in zip_longest(view.rows(row.first), view.rows_upward(row.first - 1)):
+                for source, own in map(view.source_of, filter(None, pair)):
+                    yield 0 if own.is_folded else len(source.log.parsed_line(own.first).message)
 
     def place_of(self, number: int | None) -> LineRef | None:
         """The log and the line that a line of the view is from. None if the view has no such line."""

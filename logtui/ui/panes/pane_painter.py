@@ -36,14 +36,10 @@ class PanePainter:
         if self._state.is_following and pane.view:
             pane.position.cursor = pane.view.last
         rows = self._rows(width, height, palette)
-        if pane.view and (cells := minimap(pane.view, pane.rows_in_sight, height, palette)):
-            rows += [Strip([])] * (height - len(rows))
-            rows = [
-                Strip.join([row.adjust_cell_length(width + 1), cell]) for row, cell in zip(rows, cells, strict=False)
-            ]
+        cells = minimap(pane.view, pane.rows_in_sight, height, palette) if pane.view else []
         frame = Frame.of_pane(size.width, palette, is_focused=pane is self._state.pane)
         position = styled((self._position(), palette["muted"]))
-        return [frame.top(title), *frame.rows(rows, height), frame.bottom(right=position)]
+        return [frame.top(title), *frame.rows(rows, height, cells), frame.bottom(right=position)]
 
     def _position(self) -> str:
         view, row = self._pane.view, self._pane.row

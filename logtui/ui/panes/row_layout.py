@@ -10,6 +10,7 @@ from textual.strip import Strip
 from logtui.model import Role
 from logtui.ui.panes.row_painter import RowPainter
 from logtui.view.log_view import LogView
+from logtui.view.merged_view import MergedView
 from logtui.view.rows import Row
 
 _SCROLL_MARGIN = 2
@@ -31,7 +32,9 @@ class RowLayout:
 
     def __init__(self) -> None:
         self._painted: dict[tuple[LogView, Row, int, bool, Role | None], list[Strip]] = {}
+        self._lines_above: dict[tuple[Row, Row | None], list[Strip]] = {}
         self._painted_for: object = None
+        self._lines_above_for: object = None
 
     def lay_out(self, painter: RowPainter, cursor: Row, top_line: int | None) -> tuple[int, list[ScreenLine]]:
         """The number of the first line in sight, and the screen's lines from there on.
@@ -41,7 +44,10 @@ class RowLayout:
         view, height = painter.view, painter.height
         made_from = painter, [part.annotations for part in view.parts]
         if self._painted_for != made_from or len(self._painted) > _CACHED_ROWS:
-            self._painted_for, self._painted = made_from, {}
+            self._painted_for, self._painted, self._lines_above = made_from, {}, {}
+        numbering = view.shows_gaps, view.last, view.order if isinstance(view, MergedView) else None
+        if self._lines_above_for != numbering:
+            self._lines_above_for, self._lines_above = numbering, {}
         above = list(islice(view.rows_upward(cursor.first - 1), height))
         below = list(islice(view.rows(cursor.last + 1), height))
         rows = [*reversed(above), cursor, *below]
@@ -74,15 +80,18 @@ class RowLayout:
         for spare_lines in _SPARE_LINES:
             roomier = painter._replace(spare_lines=spare_lines)
             for row, strips in reversed(groups):
-                wrapped = self._strips_of(roomier, row) if row else strips
+                is_cut = any("…" in strip.text for strip in strips)
+                wrapped = self._strips_of(roomier, row) if row and is_cut else strips
                 if 0 <= len(wrapped) - len(strips) <= free:
                     free -= len(wrapped) - len(strips)
                     strips[:] = wrapped
         return [ScreenLine(row, strip) for row, strips in groups for strip in strips]
 
     def _paint(self, painter: RowPainter, row: Row, previous: Row | None) -> list[ScreenLine]:
+        if (row, previous) not in self._lines_above:
+            self._lines_above[row, previous] = painter.lines_above(row, previous)
         return [
-            *(ScreenLine(None, strip) for strip in painter.lines_above(row, previous)),
+            *(ScreenLine(None, strip) for strip in self._lines_above[row, previous]),
             *(ScreenLine(row, strip) for strip in self._strips_of(painter, row)),
         ]
 

@@ -12,7 +12,7 @@ from logtui.text.parsed_line import ParsedLine
 from logtui.text.query import SearchQuery
 from logtui.ui.fitting import abbreviated, without_boilerplate, wrapped, wrapped_keeping_end
 from logtui.ui.panes.time_column import TimeColumn, TimeMode, top_lines
-from logtui.ui.styled_text import Piece, cell, highlight_spans, safe, styled, to_strip
+from logtui.ui.styled_text import Piece, highlight_spans, safe, styled, to_strip
 from logtui.ui.themes import Palette
 from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView
@@ -131,7 +131,8 @@ class RowPainter(NamedTuple):
         message = self._message(source, line, entry, role, is_muted=is_muted)
         if self.shift and not self.options.wrap:
             return [Strip.join([to_strip(gutter), self._scrolled(prefix + message, self.width - gutter.cell_len)])]
-        if (pattern := source.log.format.boilerplate) and not self.options.wrap and role is not Role.CAUSE:
+        is_whole = self.options.wrap or self.spare_lines > 1 or role is Role.CAUSE
+        if (pattern := source.log.format.boilerplate) and not is_whole:
             room = self.width - gutter.cell_len - prefix.cell_len
             message = without_boilerplate(message, pattern, room, self._matches_in(message))
         lines = self._fitted(gutter, prefix, message, role, is_telling=line in source.annotations.telling)
@@ -165,7 +166,9 @@ class RowPainter(NamedTuple):
         strip = to_strip(text)
         if strip.cell_length - self.shift <= room:
             return strip.crop(self.shift)
-        return Strip.join([strip.crop(self.shift, self.shift + room - 1), cell("…", self.palette["muted"])])
+        return Strip.join(
+            [strip.crop(self.shift, self.shift + room - 1), to_strip(styled(("…", self.palette["muted"])))]
+        )
 
     def _gutter(self, source: LogView, line: int, role: Role | None, *, is_in_fold: bool) -> Text:
         """The columns that never scroll: the user's mark or an open fold's bar, the role's glyph, and the place."""

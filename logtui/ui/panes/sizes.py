@@ -15,6 +15,8 @@ _COLUMNS_WIDTH = FRAME_COLUMNS + 16
 _MIN_WIDTH = 56
 _READABLE_LENGTH = 85
 """How much of a long message must be in sight for a pane to be of use."""
+_WIDE = 190
+"""The width from which panes stand side by side whatever they hold."""
 _WIDTH_STEP = 5
 """The step, in percent, by which the panes' widths change, so that they stay the same for logs that are alike."""
 _FOCUSED_SHARE = 0.6
@@ -37,30 +39,39 @@ class PaneSizes:
 
     def __init__(self, state: JobViewState) -> None:
         self._state = state
-        self._stacking: dict[int, bool] = {}
-        """Whether the panes are stacked at each width. That is settled once, so that they do not jump about."""
+        self._settled: dict[tuple[int, str | None], int | None] = {}
+        """The `_percent_of_first` at each width and for each other file. It is kept, so that panes do not jump."""
 
     def layout_for(self, room: Size) -> PaneLayout:
         state, (width, height) = self._state, room
-        first, second = state.main_pane, state.attempt_pane
-        if state.is_zoomed or not state.has_two_panes or (height < 2 * _MIN_STACKED_ROWS and self._are_stacked(width)):
-            return PaneLayout({state.pane: (1, 1)}, spare_rows=height - _rows_needed(state.pane, width, height))
-        if self._are_stacked(width):
+        is_shared = state.has_two_panes and not state.is_zoomed
+        if is_shared and (percent := self._percent_of_first(width)):
+            shares: dict[AnyPane, tuple[int, int]] = {
+                state.main_pane: (percent, 1),
+                state.attempt_pane: (100 - percent, 1),
+            }
+        elif is_shared and height >= 2 * _MIN_STACKED_ROWS:
             return self._stacked(room)
-        wanted = [max(_MIN_WIDTH, _COLUMNS_WIDTH + pane.usual_length) for pane in (first, second)]
-        percent = 50 + math.trunc(round(100 * wanted[0] / sum(wanted) - 50) / _WIDTH_STEP) * _WIDTH_STEP
-        shares: dict[AnyPane, tuple[int, int]] = {first: (percent, 1), second: (100 - percent, 1)}
-        needed = max(_rows_needed(pane, width * across // 100, height) for pane, (across, _) in shares.items())
+        else:
+            shares = {state.pane: (100, 1)}
+        needed = 0
+        for pane, (across, _) in shares.items():
+            needed = needed if needed >= height else max(needed, _rows_needed(pane, width * across // 100, height))
         return PaneLayout(shares, spare_rows=height - needed)
 
-    def _are_stacked(self, width: int) -> bool:
-        if width in self._stacking:
-            return self._stacking[width]
-        lengths = [pane.usual_length for pane in (self._state.main_pane, self._state.attempt_pane)]
-        are_stacked = width < sum(max(_MIN_WIDTH, _COLUMNS_WIDTH + min(each, _READABLE_LENGTH)) for each in lengths)
+    def _percent_of_first(self, width: int) -> int | None:
+        """How much of the width goes to the main pane. None if the two cannot both be read side by side."""
+        state, key = self._state, (width, self._state.other_file)
+        if key in self._settled:
+            return self._settled[key]
+        lengths = [pane.usual_length for pane in (state.main_pane, state.attempt_pane)]
+        least = sum(max(_MIN_WIDTH, _COLUMNS_WIDTH + min(length, _READABLE_LENGTH)) for length in lengths)
+        first, second = (max(_MIN_WIDTH, _COLUMNS_WIDTH + length) for length in lengths)
+        steps = math.trunc(round(100 * first / (first + second) - 50) / _WIDTH_STEP)
+        percent = 50 + steps * _WIDTH_STEP if width >= min(least, _WIDE) else None
         if all(lengths):
-            self._stacking[width] = are_stacked
-        return are_stacked
+            self._settled[key] = percent
+        return percent
 
     def _stacked(self, room: Size) -> PaneLayout:
         """The focused pane gets the larger part, but neither takes more than it needs if the other needs more."""
@@ -75,6 +86,9 @@ class PaneSizes:
 def _rows_needed(pane: AnyPane, width: int, limit: int) -> int:
     """About how many rows a pane needs to show all of its log, wrapped. A long log needs `limit` or more."""
     room = max(1, width - _COLUMNS_WIDTH)
-    lines = sum(min(_MAX_LINES_OF_ROW, math.ceil(length / room) or 1) for length in pane.message_lengths(limit))
-    headings = sum(len(part.annotations.headings) for part in pane.view.parts) if pane.view else 0
-    return max(_MIN_STACKED_ROWS, lines + 2 * headings + FRAME_ROWS)
+    rows = FRAME_ROWS + 2 * sum(len(part.annotations.headings) for part in (pane.view.parts if pane.view else ()))
+    for length in pane.message_lengths():
+        rows += min(_MAX_LINES_OF_ROW, math.ceil(length / room) or 1)
+        if rows >= limit:
+            break
+    return max(_MIN_STACKED_ROWS, rows)

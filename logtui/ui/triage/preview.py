@@ -62,7 +62,13 @@ class JobPreview(Canvas):
         path = styled(("" if job.path == STANDARD_INPUT else formatting.from_here(job.path), palette["muted"]))
         story = [abbreviated(line, width) for line in _story(job, cause, palette) if height >= _ROOMY_HEIGHT]
         rows = self._rows(job, cause, nearby, find_matches, Size(width, height - len(story)))
-        self.show([frame.top(title), *frame.rows(map(to_strip, [*story, *rows]), height), frame.bottom(right=path)])
+        self.show(
+            [
+                frame.top(title),
+                *frame.rows([to_strip(row) for row in (*story, *rows)], height),
+                frame.bottom(right=path),
+            ]
+        )
 
     def _rows(
         self, job: Job, cause: Cause | None, nearby: Sequence[Quote], find_matches: SpanFinder, size: Size

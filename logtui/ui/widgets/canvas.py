@@ -60,6 +60,9 @@ class Canvas(Widget):
             self.styles.height = height
         self.show(strips)
 
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        """Skip Textual's styling anew, which is slow: a canvas shows the focus in its own lines."""
+
     def render_lines(self, crop: Region) -> list[Strip]:
         # Both are too slow to ask for line by line.
         self._base_style, self._line_width = self.rich_style, self.size.width

@@ -85,9 +85,6 @@ class TableLayout(Generic[T]):
         rows[-1].rstrip()
         return rows
 
-    def height_of(self, item: T) -> int:
-        return len(self.rows(item)) if any(column.is_title for column in self._widths) else 1
-
     def _excess(self) -> int:
         """By how much the columns are wider than the table."""
         return max(0, _GLYPH_WIDTH + sum(width + _GAP for width in self._widths.values()) - _GAP - self._width)

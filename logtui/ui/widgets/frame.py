@@ -1,14 +1,15 @@
 """The box around a region, with words set into its top and bottom edges."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
 from logtui.ui.fitting import abbreviated
-from logtui.ui.styled_text import cell, styled, to_strip
+from logtui.ui.styled_text import styled, to_strip
 from logtui.ui.themes import Palette
 
 TITLE_COLUMN = 3
@@ -16,6 +17,7 @@ TITLE_COLUMN = 3
 ROOMY_HEIGHT = 32
 """The height of screen from which regions take more than the fewest rows."""
 _NO_WORDS = Text()
+_EMPTY = Strip([])
 
 
 class Frame(NamedTuple):
@@ -43,11 +45,16 @@ class Frame(NamedTuple):
     def bottom(self, left: Text = _NO_WORDS, right: Text = _NO_WORDS) -> Strip:
         return self._edge(self.glyphs[2:4], left, right)
 
-    def rows(self, insides: Iterable[Strip], height: int) -> list[Strip]:
-        """Exactly `height` rows between the sides: these, and then empty ones."""
-        side, inner_width = cell(self.glyphs[5], self.style), max(0, self.width - 2)
-        rows = [Strip.join([side, inside.adjust_cell_length(inner_width), side]) for inside in insides][:height]
-        return rows + [Strip.join([side, Strip.blank(inner_width), side])] * (height - len(rows))
+    def rows(self, insides: Sequence[Strip], height: int, last_cells: Sequence[Segment] = ()) -> list[Strip]:
+        """Exactly `height` rows between the sides: these, and then empty ones. Each may end in a cell of its own."""
+        side, width = Segment(self.glyphs[5], self.style), max(0, self.width - 2 - bool(last_cells))
+        rows = []
+        for y in range(height):
+            inside = insides[y] if y < len(insides) else _EMPTY
+            padding = [Segment(" " * (width - inside.cell_length))] if inside.cell_length < width else []
+            text = inside.crop(0, width) if inside.cell_length > width else inside
+            rows.append(Strip([side, *text, *padding, *last_cells[y : y + 1], side], max(2, self.width)))
+        return rows
 
     def _edge(self, corners: str, left: Text, right: Text) -> Strip:
         """An edge with words at its ends. If both do not fit, those on the right go, and then the left are cut."""

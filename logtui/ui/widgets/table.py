@@ -1,22 +1,26 @@
 """The framed table of causes, jobs or incidents. Textual's own needs seconds for 10,000 rows."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.message import Message
+from textual.strip import Strip
 
 from logtui.ui.fitting import fitted
 from logtui.ui.styled_text import highlighted, styled, to_strip
+from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
 from logtui.ui.widgets.columns import TableLayout
 from logtui.ui.widgets.commands import CursorCommands
 from logtui.ui.widgets.frame import Frame
 
 T = TypeVar("T")
+
+_CACHED_ITEMS = 300
 
 
 class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
@@ -38,7 +42,8 @@ class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
         self.is_roomy = True
         """Whether the headings have a row of their own below the title. If not, they take the title's place."""
         self._title = title
-        self._columns: TableLayout[T] | None = None
+        self._headings: Callable[[Palette, str], Text] = lambda *_: Text()
+        self._rows_of: Callable[[int], list[Strip]] = lambda _: []
         self._laid_out_items: Sequence[T] = ()
         self._made_from: tuple[object, ...] = ()
         self._top = 0
@@ -57,35 +62,30 @@ class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
     def lay_out(self, make_columns: Callable[[int], TableLayout[T]], width: int, *made_from: object) -> None:
         """Make the columns anew if the items, the palette, the width or what they are `made_from` has changed."""
         made_from = self.palette, width, *made_from
-        if self._columns is None or self.items is not self._laid_out_items or made_from != self._made_from:
-            self._columns, self._laid_out_items, self._made_from = make_columns(width - 3), self.items, made_from
+        if self.items is self._laid_out_items and made_from == self._made_from:
+            return
+        items, columns = self.items, make_columns(width - 3)
+        self._laid_out_items, self._made_from, self._headings = items, made_from, columns.headings
+        self._rows_of = lru_cache(_CACHED_ITEMS)(
+            lambda index: [to_strip(fitted(row, width - 3)) for row in columns.rows(items[index])]
+        )
 
     def rows_needed(self, limit: int) -> int:
         """How many rows the items take, from 1 up to a limit."""
-        needed = sum(map(self._columns.height_of, self.items[:limit])) if self._columns else 0
+        needed = sum(len(self._rows_of(index)) for index in range(min(limit, len(self.items))))
         return max(1, min(needed, limit))
 
     def draw(self, width: int, rows: int, *, is_focused: bool, sorted_by: str = "") -> None:
         """Draw so many rows of the table that was last laid out. `sorted_by` is the heading to highlight."""
-        columns = self._columns
-        assert columns
         palette, frame = self.palette, Frame.of_pane(width, self.palette, is_focused=is_focused)
-
-        @cache
-        def rows_of(index: int) -> list[Text]:
-            return columns.rows(self.items[index])
-
         self.move_cursor(0)  # the list may have become shorter
-        self._scroll_to_index(rows_of, rows)
-        in_sight = list(islice(((at, row) for at in range(self._top, len(self.items)) for row in rows_of(at)), rows))
+        self._scroll_to_index(rows)
+        from_top = ((index, strip) for index in range(self._top, len(self.items)) for strip in self._rows_of(index))
+        in_sight = list(islice(from_top, rows))
         self._item_at_row = [index for index, _ in in_sight]
         cursor = palette["cursor" if is_focused else "inactive_cursor"]
-        strips = [to_strip(fitted(row, width - 3)) for _, row in in_sight]
-        strips = [
-            highlighted(strip, width - 2, cursor) if index == self.index else strip
-            for index, strip in zip(self._item_at_row, strips, strict=True)
-        ]
-        headings = columns.headings(palette, sorted_by)
+        strips = [highlighted(strip, width - 2, cursor) if index == self.index else strip for index, strip in in_sight]
+        headings = self._headings(palette, sorted_by)
         title = styled((f" {self._title} ", palette["focus" if is_focused else "strong"]))
         top = [frame.top(title), *frame.rows([to_strip(headings)], 1)] if self.is_roomy else [frame.top(headings[2:])]
         self.show_all(
@@ -123,7 +123,7 @@ class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
         is_all_in_sight = len(self.items) <= len(set(self._item_at_row))
         return "" if is_all_in_sight else f"{self.index + 1:,} of {len(self.items):,}"
 
-    def _scroll_to_index(self, rows_of: Callable[[int], Sequence[Text]], height: int) -> None:
+    def _scroll_to_index(self, height: int) -> None:
         """Scroll as little as brings the cursor into sight, and leave no empty rows below the last item."""
         if not self.items:
             self._top = 0
@@ -131,8 +131,8 @@ class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
 
         def in_sight_from(top: int, bottom: int) -> int:
             """The first item from `top` on that can be at the top while the one at `bottom` is wholly in sight."""
-            first, rows = bottom, len(rows_of(bottom))
-            while first > top and (rows := rows + len(rows_of(first - 1))) <= height:
+            first, rows = bottom, len(self._rows_of(bottom))
+            while first > top and (rows := rows + len(self._rows_of(first - 1))) <= height:
                 first -= 1
             return first
 
