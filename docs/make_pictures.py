@@ -34,6 +34,7 @@ with tempfile.TemporaryDirectory() as no_settings:
     os.environ["XDG_CONFIG_HOME"] = no_settings
     os.environ["COLORTERM"] = "truecolor"
     os.environ.pop("NO_COLOR", None)
-    (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot("file-grew", (170, 22))))
-    (DOCS / "triage.svg").write_text(asyncio.run(screenshot("many-jobs", (170, 20))))
+    os.chdir(DOCS.parent)  # the screen shows paths from the working folder
+    (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot("file-grew", (160, 30))))
+    (DOCS / "triage.svg").write_text(asyncio.run(screenshot("many-jobs", (160, 40))))
     main([str(SAMPLES / "file-grew"), "--markdown", "-o", str(DOCS / "example-report.md")])

@@ -1,8 +1,13 @@
 """Rules for the source itself that neither ruff nor the import linter can check."""
 
 import ast
+import inspect
 import re
 from collections import Counter
+from importlib import import_module
+from pkgutil import walk_packages
+
+from textual.dom import DOMNode
 
 from logtui import __version__
 from logtui.systems.registry import KNOWN_SYSTEMS
@@ -51,3 +56,15 @@ def test_only_a_systems_package_names_it_or_its_files():
 def test_the_changelog_starts_with_this_series_of_versions():
     latest = re.search(r"(?m)^## (\d+\.\d+)\.", (ROOT / "CHANGELOG.md").read_text())[1]
     assert __version__.startswith(f"{latest}.")
+
+
+def test_no_widget_uses_a_private_name_of_textuals():
+    modules = (import_module(module.name) for module in walk_packages([str(PACKAGE / "ui")], "logtui.ui."))
+    classes = {each for module in modules for each in vars(module).values() if isinstance(each, type)}
+    ours = [each for each in classes if issubclass(each, DOMNode) and each.__module__.startswith("logtui")]
+    used = []
+    for widget in ours:
+        base = next(each for each in widget.__mro__ if each.__module__.startswith("textual"))
+        names = set(re.findall(r"(?:\.|def )(_[a-z]\w*)", inspect.getsource(widget)))
+        used += [f"{widget.__name__}.{name}" for name in names & {*dir(base), *vars(base())}]
+    assert ours and used == []

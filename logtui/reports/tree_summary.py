@@ -123,8 +123,10 @@ def unended_jobs(triage: Triage, group: JobGroup) -> list[Field]:
 
 
 def seen_period(group: JobGroup) -> str:
-    """The period from a group's first job to its last. Empty if none has a time."""
-    return formatting.period(group.times[0], group.times[-1]) if group.times else ""
+    """The period from a group's first job to its last, and for how many if not all have a time. Empty if none has."""
+    times, size = group.times, len(group.jobs)
+    part = f" ({len(times):,} of {size:,} have a time)" if len(times) < size else ""
+    return formatting.period(times[0], times[-1]) + part if times else ""
 
 
 def _matching_lines(triage: Triage, group: JobGroup) -> Iterator[str]:

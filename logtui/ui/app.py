@@ -104,6 +104,8 @@ class LogtuiApp(App[None], inherit_bindings=False):
         if not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
             return
+        if not self.screen.is_mounted:
+            await _caught_up(self.screen)
         receivers = (self.focused or self.screen).ancestors_with_self
         await super().on_event(event)
         for receiver in receivers:

@@ -54,7 +54,7 @@ _MOVING = (
 )
 MOVING = tuple(command.id for command in _MOVING)
 _OTHER_PANE = Command("other_pane", "tab,shift+tab", "Other pane", "Other pane")
-_EXPORT = Command("export", "x", "Export a report for a GitHub issue", "Report for GitHub")
+_EXPORT = Command("export", "x", "Export a report for GitHub, to save or copy", "Report for GitHub")
 _SOLVE = Command("solve", "R", "Mark this cause as solved, or as open again", "Solve or reopen this cause")
 _NOTE = Command("note", "A", "Add a note to this cause", "Add a note to it")
 _REMEMBERING = (_SOLVE, _NOTE, Command("incidents", "I", "List all incidents", "List all incidents"))

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from logtui.view.incident_task import IncidentTask
 
 _FIRST_READ_SECONDS = 0.4
-"""How long the first screen is held back, so that it can open on the verdict."""
 
 
 class Workspace:
@@ -81,11 +80,6 @@ class Workspace:
         if (location := self.discovery.only_location) is None:
             return
         session = self.open_home_job(location)
-        self.worker.set_tasks(session.task)
-        deadline = time.monotonic() + _FIRST_READ_SECONDS
-        while not session.task.revision and not self.crash and time.monotonic() < deadline:
-            time.sleep(0.002)
-        session.sync()
         self.worker.set_tasks()  # until the first screen is painted, as the two threads share the interpreter
         if session.snapshot.has_verdict and not self.request.follow and not location.is_stream:
             try:
@@ -138,6 +132,7 @@ class Workspace:
             session = JobSession(reader, self.request.view_options)
             self._sessions.append(session)
         self.shown.append(session)
+        self._wait_for_first_read(session)
         return session
 
     def leave_job(self, session: JobSession) -> None:
@@ -147,6 +142,14 @@ class Workspace:
         """How many lines the user has marked in each job that has any, by the key of its location."""
         counts = {session.reader.location.key: session.mark_count for session in self._sessions}
         return {key: count for key, count in counts.items() if count}
+
+    def _wait_for_first_read(self, session: JobSession) -> None:
+        """Hold a job's screen back for a moment, so that it opens on the verdict, also for keys typed ahead."""
+        self.worker.set_tasks(session.task)
+        deadline = time.monotonic() + _FIRST_READ_SECONDS
+        while not session.task.revision and not self.crash and time.monotonic() < deadline:
+            time.sleep(0.002)
+        session.sync()
 
     def _set_home_jobs(self, jobs: Callable[[], Sequence[Job]]) -> None:
         """Make these the `home_jobs`, which the reading thread records as they fail if there is an incident file."""

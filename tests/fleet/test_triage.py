@@ -145,3 +145,8 @@ def test_the_type_that_every_job_starts_on_sets_no_group_apart(logtui, tmp_path)
             fleet.with_bad_type(f"2024-02-0{day}T0{hour}:00")
         fleet.unlicensed(f"2024-02-0{day}T12:00")
     assert groups(logtui, fleet)[1]["in_common"] == []
+
+
+def test_a_period_says_so_if_only_some_jobs_have_a_time(logtui, tmp_path):
+    write(tmp_path, {"a.log": "2024-05-06 08:00:00 MemoryError\n", "b.log": "MemoryError\n"})
+    assert "2024-05-06 08:00 (1 of 2 have a time)" in logtui(tmp_path, "--summary").out

@@ -203,7 +203,7 @@ def test_a_dropped_connection_is_said_and_resumed_with_each_line_once(simulated,
 def test_the_screen_says_when_the_connection_is_down(relay, tmp_path):
     events = Events(start="2999-01-01T00:00:00").float(1)
     with terminal(f"{FAST_LOGTUI} ops:{write(tmp_path, {'job.events': events})}") as run:
-        run.shows("restoring, try 1")
+        run.shows("Restoring, try 1")
         relay.is_down = True
         run.shows("the connection is lost")
         failed_job(tmp_path, events=events.restores(5, 5).fail())

@@ -13,6 +13,7 @@ async def test_export_is_the_same_bytes_and_never_overwrites_unasked(tmp_path, m
     async with screen(GREW, sees="bad size") as user:
         await user.press("!", "x")
         await user.sees("Redacted: 1 IP address")
+        assert "It quotes what the filters show: errors only." in user.text
         await user.press("s", "enter")
         await user.sees("Overwrite it?")
         await user.press("enter")

@@ -36,6 +36,7 @@ async def test_the_panes_move_together_both_ways():
         assert user.cursor == ("restore.log.2", 9117)
         await user.press("[", "[", "[")
         await user.sees("went well and left no log")
+        assert "Now at float 2 of 3, try 1" in user.footer
         await user.press("c")
         assert user.cursor == ("restore.log.0", 9109)
 

@@ -12,7 +12,7 @@ from logtui.ui.export.screen import ExportScreen
 from logtui.ui.screens.base import WaitingScreen
 from logtui.ui.screens.dialogs import Picker, TextPage
 from logtui.ui.themes import default_theme, load_palette
-from tests.compose import SAMPLES, write
+from tests.compose import ROOT, SAMPLES, write
 from tests.ui.pilot import GREW, NARROW, piloted, screen
 
 
@@ -115,6 +115,7 @@ async def test_the_palette_runs_a_command_and_shows_its_refusal():
     async with screen(GREW, sees="bad size") as user:
         await user.press("G", "ctrl+p", *"error next", "enter")
         await user.sees("There is no error below this line")
+        assert "x export" in user.footer  # a message leaves the hints that fit beside it
 
 
 @piloted
@@ -142,7 +143,7 @@ async def test_what_cannot_work_is_in_neither_the_footer_nor_the_palette_nor_the
         await user.sees("Find the failure")
         assert not re.search("Solve|next try|Merge", user.text)
         await user.press("escape", "ctrl+p", *"solve")
-        assert "as solved" not in user.text
+        assert "as solved" not in user.text and "nothing matches" in user.text
 
 
 @piloted
@@ -174,3 +175,8 @@ async def test_keys_reach_the_pane_after_the_terminal_has_lost_the_focus_and_got
         await user.pilot.pause()
         await user.press("j")
         assert user.cursor.line == 9110
+
+
+def test_the_manual_lists_every_commands_name():
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "settings.md").read_text()))
+    assert {name for commands in keys.COMMAND_SETS for name in commands.by_id} - listed == set()

@@ -6,6 +6,7 @@ import pytest
 from rich.text import Text
 
 from logtui.ui.fitting import abbreviated, wrapped, wrapped_keeping_end
+from logtui.ui.panes.log_pane import LogPane
 from tests.compose import SAMPLES, Events, failed_job, write
 from tests.ui.pilot import NARROW, piloted, screen
 
@@ -87,3 +88,44 @@ async def test_the_runs_of_a_requeued_job_share_one_pane():
 
 def test_a_number_stays_with_its_unit():
     assert [line.plain for line in wrapped(Text("it grew by 120.8 MiB today"), 17)] == ["it grew by", "120.8 MiB today"]
+
+
+def pane_tops(user):
+    return [y for y, line in enumerate(user.text.split("\n")) for _ in range(line.count("╭"))]
+
+
+@pytest.mark.parametrize(
+    ("sample", "size", "is_stacked"),
+    [("toil-run", (120, 35), True), ("toil-run", (200, 50), False), ("file-grew", (160, 45), False)],
+)
+@piloted
+async def test_panes_are_stacked_unless_both_can_be_read_side_by_side(sample, size, is_stacked):
+    async with screen(SAMPLES / sample, size, sees="try 2") as user:
+        first, second = pane_tops(user)
+        assert (first < second) is is_stacked
+
+
+@piloted
+async def test_of_stacked_panes_the_focused_one_is_the_larger():
+    async with screen(SAMPLES / "toil-run", (120, 35), sees="try 2") as user:
+        for _ in range(2):
+            focused, *others = sorted(user.app.screen.query(LogPane), key=lambda pane: pane is not user.app.focused)
+            assert focused.size.height > max(pane.size.height for pane in others) > 3
+            await user.press("tab")
+
+
+@piloted
+async def test_a_long_line_loses_its_boilerplate_before_its_end_but_not_what_a_search_matches():
+    async with screen(SAMPLES / "toil-run", (120, 35), sees="try 2") as user:
+        await user.press("tab", ":", *"53", "enter")
+        await user.sees("reducing the remaining try count of job 'call_variants' …g0on0988 v2 … to 1")
+        await user.press("/", *"Due to", "enter")
+        await user.sees("08:50:33 Due to failure we are reducing")
+
+
+@piloted
+async def test_a_small_card_gives_each_kind_of_row_a_line_and_says_that_there_is_more():
+    async with screen(SAMPLES / "snakemake-run", (60, 15), sees="FileNotFoundError") as user:
+        card = [line for line in user.text.split("\n") if line[0] in "┃┗"]
+        assert [line.split()[1] for line in card[:-1]] == ["What", "Where", "Do", "Also"]
+        assert "●●● sure" in card[-1] and "i more" in card[-1]

@@ -148,3 +148,13 @@ def test_a_note_that_is_typed_just_before_quitting_is_kept(analysis_of, tmp_path
         assert run.status() == 0
     (incident,) = analysis_of("--incidents", file)["incidents"]
     assert (incident["note"], incident["status"]) == ("Ticket 812", "solved")
+
+
+def test_keys_that_are_typed_before_a_screen_is_up_reach_its_prompt():
+    with terminal(f"{LOGTUI} {GREW}") as run:
+        run.type("&mnt\r")
+        run.shows("matching mnt ×")
+    with terminal(f"{LOGTUI} {shlex.quote(str(SAMPLES / 'many-jobs'))}") as run:
+        run.shows("following")
+        run.type("j\r&instance\r")
+        run.shows("matching instance ×")

@@ -11,7 +11,7 @@ from logtui.jobs.shared_logs import SharedLogs
 from logtui.text.query import SearchQuery
 from logtui.ui.keys import check_keymap
 from logtui.view import job_discovery
-from tests.compose import SAMPLES, banner, write
+from tests.compose import SAMPLES, Events, banner, write
 from tests.ui.pilot import NARROW, WIDE, piloted, screen
 from tests.weeks import ids
 
@@ -189,3 +189,30 @@ async def test_a_second_job_that_is_found_after_the_first_screen_brings_up_the_t
     write(tmp_path, {"a/slurm-1.out": "MemoryError\n", "b/c/d/slurm-2.out": "MemoryError\n"})
     async with screen(tmp_path, NARROW, sees="2 jobs") as user:
         await user.sees("2 failed")
+
+
+@piloted
+async def test_a_small_screen_has_a_preview_and_gives_the_focused_table_more_rows():
+    async with screen(MANY, NARROW, sees="has bad size 10006") as user:
+        before = len(re.findall(r"(?m)^│ ✖ \w{21} ", user.text))
+        await user.press("tab")
+        assert len(re.findall(r"(?m)^│ ✖ \w{21} ", user.text)) > before > 0
+        assert "has bad size 10006" in user.text
+
+
+@piloted
+async def test_the_histogram_has_a_time_axis_and_is_left_out_if_it_would_show_nothing(tmp_path):
+    async with screen(MANY, MEDIUM, sees="following") as user:
+        assert re.search("04-08 ─+ when ─+▸ 04-11", user.text)
+    write(tmp_path, {f"slurm-{number}.out": banner(" DUE TO TIME LIMIT") for number in (1, 2)})
+    async with screen(tmp_path, MEDIUM, sees="following") as user:
+        assert not re.search("▸|█", user.text)
+
+
+@piloted
+async def test_a_stalled_job_with_a_cause_has_one_row_which_says_that_it_is_stalled(tmp_path):
+    stuck = Events().leave().say("Failed to create volume: VolumeLimitExceeded")
+    write(tmp_path, {"stuck/job.events": stuck, "done/job.events": Events().become("Completed")})
+    async with screen(tmp_path, MEDIUM, sees="following") as user:
+        rows = re.findall(r"(?m)^│ . +1  (.*)", user.text)
+        assert (len(rows), "quota" in rows[0], "1 stalled" in rows[0]) == (2, True, True)

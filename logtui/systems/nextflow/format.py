@@ -50,9 +50,7 @@ class NextflowFormat(TextFormat):
     lists_tasks = True
     actors_are_subjects = True
     volatile = re.compile(r"\b[0-9a-f]{2}/[0-9a-f]{6,30}\b|\d+")
-    boilerplate = re.compile(
-        r"\b(?:exit|error|started|exited): -;|\bid: \d+;|\bnextflow\.exception\.|\bTaskHandler(?=\[)"
-    )
+    boilerplate = re.compile(r"\b(?:exit: -; )?error: -;|\bid: \d+;|\[nextflow\.exception\.\w+\]|\bTaskHandler(?=\[)")
 
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The names of the runs, which Nextflow makes up at random."""

@@ -33,7 +33,7 @@ def job_preview(workspace: Workspace, shown: JobSession, attempt: Attempt | None
 
     folders = [location.folder] if location.files is None else []
     one_attempt = bool(request.attempt) if len(job.notable_attempts) > 1 or request.attempt else None
-    return ExportScreen(workspace, build, job.id, folders, [job], one_attempt)
+    return ExportScreen(workspace, build, job.id, folders, [job], one_attempt, filters=session.view_options.filters)
 
 
 def triage_preview(

@@ -25,6 +25,7 @@ from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.widgets.footer import Question
 from logtui.ui.workspace import Workspace
+from logtui.view.filters import Filter
 
 _SAVE_WAIT_SECONDS = 0.3
 _BUILD_WAIT_SECONDS = 2.0
@@ -52,10 +53,12 @@ class ExportScreen(Page):
         one_attempt: bool | None = None,
         *,
         is_for_wiki: bool = False,
+        filters: Sequence[Filter] = (),
     ) -> None:
         """Start writing the report. `one_attempt` is None where there is no choice between one attempt and all.
 
         `name` goes into the suggested file name. Saving keeps clear of the `job_folders`, and the files of the `jobs`.
+        `filters` are those that choose the report's lines.
         """
         self._status_lines = Canvas(id="export-status")
         super().__init__(
@@ -63,6 +66,7 @@ class ExportScreen(Page):
         )
         self._report_name = name
         self._is_for_wiki = is_for_wiki
+        self._filters = filters
         self._build_report = build
         self._one_attempt = one_attempt
         self._saver = ReportSaver(workspace.request, name, job_folders, jobs)
@@ -206,6 +210,10 @@ class ExportScreen(Page):
             (f"{len(report.body):,} characters, as of {self._opened_at}.{scope} ", palette["text"]),
             (report.redaction_summary, palette["success" if self._is_redacted else "cause"]),
         )
+        if self._filters:
+            yield styled(
+                (f"It quotes what the filters show: {', '.join(map(str, self._filters))}.", palette["warning"])
+            )
         if report.replacements and (self._chosen or not self._saved_path):
             yield self._describe_choice(report)
         if self._saving:

@@ -16,6 +16,8 @@ from logtui.ui.workspace import Workspace
 
 _STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "?": "warning", "✔": "success"}
 _LONGEST_NAME = 60
+_PLACE_WIDTH = 13
+_WIDTH_FOR_TASK_IDS = 110
 
 
 def verdict_page(workspace: Workspace, state: JobViewState, palette: Palette) -> TextPage:
@@ -50,13 +52,15 @@ def attempt_picker(workspace: Workspace, state: JobViewState, palette: Palette) 
     )
     name_width = min(_LONGEST_NAME, longest_episode + len("try 10"))
 
-    def render(attempt: Attempt, _width: int) -> Text:
-        where = [verdict.attempt_job(attempt), attempt.task or verdict.attempt_log(job, attempt)]
+    def render(attempt: Attempt, width: int) -> Text:
+        # A task's id is long, and says little beside its name.
+        place = verdict.attempt_job(attempt) if attempt.task else verdict.attempt_log(job, attempt)
         return styled(
             (f"{attempt.outcome.glyph} ", palette.outcome(attempt.outcome)),
             (f"{verdict.attempt_name(job, attempt):{name_width}} ", palette["strong"]),
+            (place and f"{place:{_PLACE_WIDTH}}  ", palette["muted"]),
             (attempt.cause.title[:300] if attempt.cause else attempt.outcome.value, palette["text"]),
-            (f"  {', '.join(filter(None, where))}", palette["muted"]),
+            (f"  {attempt.task}" if attempt.task and width >= _WIDTH_FOR_TASK_IDS else "", palette["muted"]),
         )
 
     title = "Tasks that failed or were retried" if state.attempt.task else "Tries"

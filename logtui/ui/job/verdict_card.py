@@ -117,7 +117,8 @@ class _VerdictWording:
     def _tags(self) -> Iterator[Text]:
         cause, document = self._job.cause, self._document
         if cause and not (cause.is_chosen or cause.is_unexplained):
-            yield styled((_CERTAINTY[cause.confidence], self._palette["strong"]))
+            of_what = " of the line" if cause.confidence is Confidence.HIGH and not cause.known else ""
+            yield styled((_CERTAINTY[cause.confidence] + of_what, self._palette["strong"]))
         if blame := document.qualifiers().blame:
             yield styled((blame, self._palette["text"]))
 
@@ -125,6 +126,8 @@ class _VerdictWording:
         palette, is_known = self._palette, bool(self._job.cause and self._job.cause.known)
         message = cause.message() if self._is_roomy and len(cause.message()) > 1 else []
         detail = cause.detail_beside_message() if message else cause.detail
+        if message and detail in cause.line.text and 2 * len(detail) > len(cause.line.text):
+            detail = ""  # it would only repeat the quoted line
         is_line_said = message or not is_known  # the title of an error that no rule knows is its line
         yield self._row("What", "text", detail or ("" if is_line_said else cause.line.text))._replace(keeps_end=True)
         recurrence = self._document.qualifiers().recurrence
@@ -139,7 +142,7 @@ class _VerdictWording:
             )
             for line in message
         ]
-        yield CardRow("Log", quoted, is_optional=detail == cause.detail)
+        yield CardRow("Log", quoted, is_optional=bool(detail))
         yield self._row("Do", "text", cause.advice or ("" if is_known or cause.is_chosen else tip))
 
     def _further_rows(self) -> Iterator[CardRow]:

@@ -7,7 +7,7 @@ from logtui.support import formatting
 from logtui.ui.fitting import fitted
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import Canvas, ClickTargets
-from logtui.view.filters import Filter
+from logtui.view.filters import Filter, Include
 from logtui.view.log_view import ViewOptions
 
 
@@ -38,7 +38,8 @@ class FilterBar(Canvas):
             text += styled((label, palette["accent"] + palette["cursor"]), (" ", palette["text"]))
             self._labels.add(text.cell_len, line_filter)
         context = f"{formatting.count(options.context_lines, 'line')} of context · " if options.context_lines else ""
-        text += styled((f"{context}{self._unfilter_key} takes one off", palette["muted"]))
+        whole = "tracebacks stay whole · " if any(isinstance(each, Include) for each in options.filters) else ""
+        text += styled((f"{whole}{context}{self._unfilter_key} takes one off", palette["muted"]))
         self.show_text([fitted(text, width)])
 
     def on_click(self, event: events.Click) -> None:

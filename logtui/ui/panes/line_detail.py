@@ -11,7 +11,7 @@ from logtui.ui.keys import Keymap
 from logtui.ui.panes.state import JobViewState
 from logtui.ui.styled_text import highlight_spans, safe, styled
 from logtui.ui.widgets.canvas import Canvas
-from logtui.ui.widgets.frame import ROOMY_HEIGHT
+from logtui.ui.widgets.frame import CRAMPED_HEIGHT, ROOMY_HEIGHT
 from logtui.view.log_view import LogView
 from logtui.view.rows import Row
 
@@ -28,7 +28,8 @@ class LineDetail(Canvas):
 
     def least_rows(self, screen: Size) -> int:
         """The rows that it takes for a short line. On a small screen it takes none until the user has moved."""
-        return _LEAST_ROWS if screen.height >= ROOMY_HEIGHT or not self._state.is_untouched else 0
+        least_height = ROOMY_HEIGHT if self._state.is_untouched else CRAMPED_HEIGHT
+        return _LEAST_ROWS if screen.height >= least_height else 0
 
     def draw(self, screen: Size) -> None:
         view, row, rows = self._state.pane.view, self._state.pane.row, self.least_rows(screen)

@@ -6,6 +6,7 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from logtui.model import LineRef, Outcome
+from logtui.reports.verdict import attempt_name
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.panes import titles
@@ -96,7 +97,7 @@ class LogPanes(HasCommands, Widget):
                 Tell(f"Suspect {suspects.index(place) + 1} of {len(suspects)}; {key('verdict')} says why")
             )
         elif place == here:
-            self.post_message(Tell(f"The cursor is on the cause; {key('verdict')} says why it is this line"))
+            self.post_message(Tell(f"This is the cause; {key('verdict')} says why"))
 
     def action_next_attempt(self) -> None:
         self._go_to_attempt(1)
@@ -189,5 +190,9 @@ class LogPanes(HasCommands, Widget):
         is_returning = state.other_file and has_own_log(state.job, state.attempt) and not state.is_merged
         index = state.attempts.index(state.attempt) + (0 if is_returning else direction)
         if not 0 <= index < len(state.attempts):
-            raise LogtuiError(f"This is the {'last' if direction > 0 else 'first'} try")
-        state.visit(state.attempts[index])
+            end, other_way = ("last", "previous_attempt") if direction > 0 else ("first", "next_attempt")
+            raise LogtuiError(f"This is the {end} try; {self._keymap.key(other_way)} goes the other way")
+        before, attempt = state.attempt, state.attempts[index]
+        state.visit(attempt)
+        if attempt.episode != before.episode:
+            self.post_message(Tell(f"Now at {attempt_name(state.job, attempt)}"))

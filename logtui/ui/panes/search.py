@@ -24,7 +24,7 @@ class PatternSyntax:
             return SearchQuery(text, is_regex=self.is_regex)
         except PatternError as error:
             reason = str(error).partition("expression: ")[2] or error
-            raise LogtuiError(f"Bad regex: {reason}. ^R takes it as text") from None
+            raise LogtuiError(f"Bad regex (^R for text): {reason}") from None
 
     def with_switch(self, question: Question, note: str = "") -> Question:
         """A question for a pattern, with the syntax and the note in its label, and Ctrl+R to switch the syntax."""

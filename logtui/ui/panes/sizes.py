@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from textual.geometry import Size
@@ -13,10 +14,10 @@ from logtui.ui.panes.state import JobViewState
 _COLUMNS_WIDTH = FRAME_COLUMNS + 16
 """The approximate width of a pane's frame and of the columns before its messages."""
 _MIN_WIDTH = 56
-_READABLE_LENGTH = 85
+_READABLE_LENGTH = 65
 """How much of a long message must be in sight for a pane to be of use."""
-_WIDE = 190
-"""The width from which panes stand side by side whatever they hold."""
+_FEW_ROWS = 12
+_WRAPPED_LENGTH = 45
 _WIDTH_STEP = 5
 """The step, in percent, by which the panes' widths change, so that they stay the same for logs that are alike."""
 _FOCUSED_SHARE = 0.6
@@ -64,11 +65,13 @@ class PaneSizes:
         state, key = self._state, (width, self._state.other_file)
         if key in self._settled:
             return self._settled[key]
-        lengths = [pane.usual_length for pane in (state.main_pane, state.attempt_pane)]
+        lengths = [_wanted_length(pane) for pane in (state.main_pane, state.attempt_pane)]
         least = sum(max(_MIN_WIDTH, _COLUMNS_WIDTH + min(length, _READABLE_LENGTH)) for length in lengths)
-        first, second = (max(_MIN_WIDTH, _COLUMNS_WIDTH + length) for length in lengths)
-        steps = math.trunc(round(100 * first / (first + second) - 50) / _WIDTH_STEP)
-        percent = 50 + steps * _WIDTH_STEP if width >= min(least, _WIDE) else None
+        percent = None
+        if width >= least:
+            first, second = (_COLUMNS_WIDTH + length for length in lengths)
+            share = min(max(first / (first + second), _MIN_WIDTH / width), 1 - _MIN_WIDTH / width)
+            percent = 50 + math.trunc(round(100 * share - 50) / _WIDTH_STEP) * _WIDTH_STEP
         if all(lengths):
             self._settled[key] = percent
         return percent
@@ -81,6 +84,12 @@ class PaneSizes:
         if sum(needs) > height:
             rows = min(rows, needs[0])
         return PaneLayout({focused: (1, rows), other: (1, height - rows)}, True, height - sum(needs))
+
+
+def _wanted_length(pane: AnyPane) -> int:
+    """The length of message that a pane wants room for. A log of few rows can wrap them into the rest of its pane."""
+    has_few_rows = len(list(islice(pane.message_lengths(), _FEW_ROWS))) < _FEW_ROWS
+    return min(pane.usual_length, _WRAPPED_LENGTH) if has_few_rows else pane.usual_length
 
 
 def _rows_needed(pane: AnyPane, width: int, limit: int) -> int:

@@ -70,6 +70,7 @@ class BaseScreen(HasCommands, Screen[ResultT], inherit_bindings=False):
 
     def redraw(self) -> None:
         if not self.is_mounted or not self.size:
+            self._update_focus()  # a key that was typed ahead may have opened a prompt
             return
         self._is_stalled, self._drawn_sizes = False, self._sizes()
         if self._when_done and self._started_task and self._started_task.is_done:

@@ -131,7 +131,8 @@ class Picker(Dialog, Generic[T]):
         is_all_in_sight = len(self._listed) <= self._options.size.height
         position = "" if is_all_in_sight else f"{(self._options.highlighted or 0) + 1:,} of {len(self._listed):,}"
         filtered = f"with {self._filter_text}" if self._filter_text and not self.footer.question else ""
-        return " · ".join(filter(None, [filtered, self.progress(), position]))
+        lack = "nothing matches" if self._filter_text and not self._listed else ""
+        return " · ".join(filter(None, [filtered, lack, self.progress(), position]))
 
     def hints(self) -> Iterable[Hint]:
         yield from (hint("choose", "choose"), hint("filter", "search"), *super().hints())

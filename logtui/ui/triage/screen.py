@@ -31,7 +31,7 @@ from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.card import Card, CardRoom, CardView, text_row
 from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.widgets.footer import Question
-from logtui.ui.widgets.frame import ROOMY_HEIGHT
+from logtui.ui.widgets.frame import CRAMPED_HEIGHT, ROOMY_HEIGHT
 from logtui.ui.widgets.table import Table
 from logtui.ui.widgets.title_bar import TitleBar
 from logtui.ui.workspace import Workspace
@@ -40,7 +40,6 @@ _FIXED_ROWS = 2
 """The rows of the title bar and the footer."""
 _LEAST_PREVIEW_ROWS = 4
 _HEIGHT_FOR_CARD = 14
-_HEIGHT_FOR_PREVIEW = 20
 _LARGER_SHARE = 0.7
 _USUAL_JOB_ROWS = 10
 _EXCERPT_DISTANCE = 80
@@ -91,7 +90,7 @@ class TriageScreen(MainScreen):
         room = height - _FIXED_ROWS - self._draw_notes()
         card = self._group_card(self._tip) if height >= _HEIGHT_FOR_CARD else None
         room -= self._card.show_card(card, CardRoom(width, height // 10, height // 7))
-        preview_rows = max(_LEAST_PREVIEW_ROWS, height // 5) if height >= _HEIGHT_FOR_PREVIEW else 0
+        preview_rows = max(_LEAST_PREVIEW_ROWS, height // 5) if height >= CRAMPED_HEIGHT else 0
         room -= self._draw_tables(room - preview_rows)
         self._draw_preview(room)
 
@@ -117,7 +116,7 @@ class TriageScreen(MainScreen):
     def hints(self) -> Iterable[Hint]:
         if self._state.filter_text:
             yield hint("all jobs", "back", rank=Rank.NOW)
-        yield from (hint("search", "search"), hint("export", "export"), *super().hints())
+        yield from (hint("export", "export"), hint("search", "search"), *super().hints())
 
     def can_work(self) -> Mapping[str, object]:
         return {

@@ -25,11 +25,11 @@ _LONGEST_TITLE = 600
 
 def tally(state: TriageState, palette: Palette) -> Text:
     """How many jobs there are, how they stand, and what they were selected by."""
-    counts = (
+    total, *rest = (
         styled((words, palette[_TALLY_STYLES.get(kind, "text")])) for kind, words in state.triage.counts().items()
     )
     only = [styled((f"only {state.selected_by}", palette["warning"]))] if state.selected_by else []
-    return Text(" ") + styled((" · ", palette["muted"])).join([*counts, *only])
+    return Text(" ") + styled((" · ", palette["muted"])).join([total, *only, *rest])
 
 
 def activity(state: TriageState, palette: Palette, *, has_listed_all: bool) -> Text:

@@ -21,7 +21,7 @@ from logtui.ui.widgets.commands import Hint, Rank
 
 PALETTE = "palette"
 """The id by which a hint names the command palette, which is in no keymap."""
-_MESSAGE_SECONDS = 10
+_MESSAGE_SECONDS = 8
 _EDITING_ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(Input.BINDINGS)}
 
 
@@ -80,7 +80,7 @@ class Footer(Widget):
     """One line that shows key hints, a message or a question, with a status at its right end."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", priority=True),
+        Binding("enter,ctrl+j", "submit", priority=True),  # an Enter that is typed while logtui starts comes as Ctrl+J
         Binding("escape", "cancel", priority=True),
         Binding("ctrl+r", "toggle_question", priority=True),
     ]
@@ -121,7 +121,7 @@ class Footer(Widget):
         self.mount(self._label, self.prompt, before=self._text)
 
     def draw(self, hints: Iterable[Hint], message: str, status: str) -> None:
-        """Show the question, or else the message, or else as many hints as fit."""
+        """Show the question, or else any message and as many hints as fit."""
         hints, label = list(hints), self.question.label if self.question else None
         inputs = hints, message, status, label, self._label, self.size.width, self._text.palette
         if inputs == self._drawn_for:
@@ -178,32 +178,29 @@ class Footer(Widget):
     def _draw_hints(self, hints: list[Hint], message: str, status: str) -> None:
         palette, width = self._text.palette, self.size.width
         self._text.styles.width = "1fr"
-        right = styled((f"{status} " if status else "", palette["accent"]))
-        if message:
-            left = abbreviated(styled((f" {message}", palette["warning"])), width - right.cell_len - 1)
-        else:
-            left = self._line_of_hints(hints, width - right.cell_len)
-        self._text.show_text([left + Text(" " * (width - left.cell_len - right.cell_len)) + right])
+        right = styled((f" {status} " if status else "", palette["accent"]))
+        left = abbreviated(styled((f" {message} " if message else "", palette["warning"])), width - right.cell_len)
+        self._text.show_text([self._with_hints(left, hints, width - right.cell_len) + right])
 
-    def _line_of_hints(self, hints: list[Hint], width: int) -> Text:
-        """The hints that fit, by rank, with those that always stay at the right end."""
+    def _with_hints(self, line: Text, hints: list[Hint], width: int) -> Text:
+        """The line filled to a width with the hints that fit, by rank. Those that always stay are at the right end."""
         palette = self._text.palette
         texts = {
             hint: styled((f" {keys}", palette["key"]), (f" {hint.label} ", palette["text"]))
             for hint in sorted(hints, key=lambda hint: hint.rank)
             if (keys := self._keys_of(hint))
         }
-        while len(texts) > 1 and sum(text.cell_len for text in texts.values()) > width:
+        while (gap := width - sum(text.cell_len for text in (line, *texts.values()))) < 0 and texts:
             droppable = [hint for hint in texts if hint.rank is not Rank.ALWAYS]
             del texts[droppable[-1] if droppable else next(iter(texts))]
-        line, gap = Text(), width - sum(text.cell_len for text in texts.values())
+        self._hints.add(line.cell_len, None)
         for hint, text in texts.items():
             if hint.rank is Rank.ALWAYS and gap:
                 line, gap = line + Text(" " * gap), 0
                 self._hints.add(line.cell_len, None)
             line += text
             self._hints.add(line.cell_len, hint)
-        return line
+        return line + Text(" " * gap)
 
     def _keys_of(self, hint: Hint) -> str:
         if hint.command_ids == (PALETTE,):

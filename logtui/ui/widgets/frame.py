@@ -16,6 +16,8 @@ TITLE_COLUMN = 3
 """The column at which the words on the left of an edge begin."""
 ROOMY_HEIGHT = 32
 """The height of screen from which regions take more than the fewest rows."""
+CRAMPED_HEIGHT = 20
+"""The height of screen below which the regions that can be done without are left out."""
 _NO_WORDS = Text()
 _EMPTY = Strip([])
 
