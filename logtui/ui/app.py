@@ -207,5 +207,10 @@ class LogtuiApp(App[None], inherit_bindings=False):
 async def _caught_up(widget: Widget) -> None:
     """Wait until a widget has handled the messages that it now has, or has closed."""
     reached = asyncio.get_running_loop().create_future()
-    if widget.is_attached and widget.call_later(reached.set_result, None):
+    if widget.is_attached and widget.call_later(_resolve, reached):
         await asyncio.wait([reached, widget.task], return_when=asyncio.FIRST_COMPLETED)
+
+
+def _resolve(future: asyncio.Future[None]) -> None:
+    """End the wait for a future. Textual inspects each callback, which takes long for a built-in method."""
+    future.set_result(None)
