@@ -9,14 +9,14 @@ from logtui.ui.panes.state import JobViewState
 from logtui.verdict.explain import chosen_cause
 
 
-class Lesson(NamedTuple):
+class SavedRule(NamedTuple):
     """A rule that the user has saved, and the line that it was made from."""
 
     rule_id: str
     path: Path
     place: LineRef
 
-    def is_learnt(self, state: JobViewState) -> bool:
+    def is_applied(self, state: JobViewState) -> bool:
         """Whether the job has been diagnosed with the rule."""
         return self.path in state.session.snapshot.rule_files
 

@@ -19,9 +19,9 @@ from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.incidents.screen import IncidentScreen
 from logtui.ui.job import pickers
+from logtui.ui.job.autopilot import Autopilot
 from logtui.ui.job.compare import ComparisonPicker, sides_to_compare
-from logtui.ui.job.corrections import Lesson, toggle_chosen_cause
-from logtui.ui.job.guide import Guide
+from logtui.ui.job.corrections import SavedRule, toggle_chosen_cause
 from logtui.ui.job.timeline import LOOKS, Timeline
 from logtui.ui.job.title import activity, job_title
 from logtui.ui.job.trace import MentionPicker
@@ -73,8 +73,8 @@ class JobScreen(MainScreen):
         self.state = JobViewState(session)
         self.background_tasks = [session.task]
         self._neighbours = neighbours
-        self._guide = Guide(self.state, workspace.request, self.footer.tell)
-        self._lesson: Lesson | None = None
+        self._autopilot = Autopilot(self.state, workspace.request, self.footer.tell)
+        self._saved_rule: SavedRule | None = None
         self._spare_rows = 0
         """How many rows the panes would leave empty if the verdict were brief."""
         self._title_bar = TitleBar()
@@ -208,7 +208,7 @@ class JobScreen(MainScreen):
             raise LogtuiError(f"Your rule {rule.id} matches this line already; change that")
 
         def learn(rule_id: str, path: Path) -> None:
-            self._lesson = Lesson(rule_id, path, place)
+            self._saved_rule = SavedRule(rule_id, path, place)
             self.workspace.worker.poll_now()
 
         def open_editor(drafting: "BackgroundTask[RuleDraft]") -> None:
@@ -266,11 +266,11 @@ class JobScreen(MainScreen):
     def _catch_up(self) -> None:
         """Take in the newest snapshot, and all that has waited for it."""
         self.state.sync()
-        if self._guide.respond() and self.workspace.request.against:
+        if self._autopilot.respond() and self.workspace.request.against:
             self.call_later(self.run_action, "compare")
-        if self._lesson and self.state.session.snapshot.has_verdict and self._lesson.is_learnt(self.state):
-            self.footer.tell(self._lesson.show(self.state, self.keymap.key("choose_cause")))
-            self._lesson = None
+        if self._saved_rule and self.state.session.snapshot.has_verdict and self._saved_rule.is_applied(self.state):
+            self.footer.tell(self._saved_rule.show(self.state, self.keymap.key("choose_cause")))
+            self._saved_rule = None
         self._logs.catch_up()
 
     def _draw_verdict(self) -> None:

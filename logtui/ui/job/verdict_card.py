@@ -56,7 +56,7 @@ class VerdictCard(CardView):
             waiting = Card("Reading; the verdict comes when the end is reached", self.palette["muted"])
             card = _provisional_card(job, provisional, self.palette) if provisional else waiting
             self._drawn_for, self._forms = inputs, {0: self.strips_of(card, _room(screen, 0), has_more=False)}
-            self.show_all(self._forms[0])
+            self.show_and_fit(self._forms[0])
 
     def draw(self, job: Job, history: History, screen: Size, spare_rows: int) -> None:
         """Show the verdict, in up to `spare_rows` more rows than it takes in brief."""
@@ -69,7 +69,7 @@ class VerdictCard(CardView):
             room = _room(screen, spare)
             wording = _VerdictWording(job, document, self.palette, is_roomy=room.lines >= _ROOMY_LINES)
             self._forms[spare] = self.strips_of(wording.card(phase, self._tip), room)
-        self.show_all(self._forms[spare_rows])
+        self.show_and_fit(self._forms[spare_rows])
 
     def _describe_phase(self, phase: Phase | None) -> str:
         """What a running job is doing and for how long. This machine's clock comes first: the log's may lack a zone."""

@@ -12,11 +12,11 @@ from logtui.support.errors import LogtuiError
 from logtui.ui import clipboard, keys
 from logtui.ui.panes import selection
 from logtui.ui.panes.minimap import line_of_cell
-from logtui.ui.panes.pane import AnyPane
 from logtui.ui.panes.pane_painter import FRAME_ROWS, PanePainter
+from logtui.ui.panes.pane_state import AnyPaneState
 from logtui.ui.panes.state import JobViewState
-from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas, ClickTargets
-from logtui.ui.widgets.commands import CursorCommands, Hint, Rank, hint
+from logtui.ui.widgets.canvas import ClickTargets, CursorCanvas
+from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.widgets.footer import Ask, Question, Tell
 from logtui.ui.widgets.frame import TITLE_COLUMN
 from logtui.view.log_view import LogView, Seek
@@ -27,7 +27,7 @@ _LONGEST_LINE_NUMBER = 14
 _MARKER_COLUMNS = 5
 
 
-class LogPane(CursorCommands, Canvas, can_focus=True):
+class LogPane(CursorCanvas):
     """A log in a frame. Its commands move the cursor within the log, and fold, select, copy and mark lines."""
 
     BINDINGS = keys.JOB.bindings(
@@ -43,7 +43,7 @@ class LogPane(CursorCommands, Canvas, can_focus=True):
             super().__init__()
             self.tab = tab
 
-    def __init__(self, state: JobViewState, pane: AnyPane) -> None:
+    def __init__(self, state: JobViewState, pane: AnyPaneState) -> None:
         super().__init__()
         self.pane = pane
         self._state = state
@@ -129,9 +129,6 @@ class LogPane(CursorCommands, Canvas, can_focus=True):
     def action_mark(self) -> None:
         selection.toggle_marks(self.pane)
 
-    def action_move(self, rows: int) -> None:
-        self.move_cursor(rows)
-
     def action_point_at(self, x: int, y: int) -> None:
         """Make this the active pane, and go to the row at a place in it, or to what the strip stands for there."""
         pane, height = self.pane, self.size.height - FRAME_ROWS
@@ -169,12 +166,6 @@ class LogPane(CursorCommands, Canvas, can_focus=True):
         # The second click of a double click on the marker would undo the first.
         if row and row.fold and is_on_marker != is_double and not is_end_of_drag:
             await self.run_action("fold")
-
-    async def on_mouse_scroll_down(self) -> None:
-        await self.run_action(f"move({WHEEL_ROWS})")
-
-    async def on_mouse_scroll_up(self) -> None:
-        await self.run_action(f"move({-WHEEL_ROWS})")
 
     def _row_at(self, y: int) -> Row | None:
         return self.pane.rows_in_sight[y - 1] if 0 < y <= len(self.pane.rows_in_sight) else None

@@ -6,7 +6,7 @@ from textual.strip import Strip
 
 from logtui.ui.fitting import wrapped
 from logtui.ui.panes.minimap import minimap
-from logtui.ui.panes.pane import AnyPane
+from logtui.ui.panes.pane_state import AnyPaneState
 from logtui.ui.panes.row_layout import RowLayout
 from logtui.ui.panes.row_painter import Columns, RowPainter
 from logtui.ui.panes.state import JobViewState
@@ -23,7 +23,7 @@ _NARROWEST = 14
 class PanePainter:
     """The painter of one of a job's panes. It scrolls the pane as far as its cursor demands."""
 
-    def __init__(self, state: JobViewState, pane: AnyPane) -> None:
+    def __init__(self, state: JobViewState, pane: AnyPaneState) -> None:
         self._state = state
         self._pane = pane
         self._row_layout = RowLayout()

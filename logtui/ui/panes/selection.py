@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from logtui.support.errors import LogtuiError
-from logtui.ui.panes.pane import AnyPane
+from logtui.ui.panes.pane_state import AnyPaneState
 from logtui.view.log_view import LogView
 
 _MOST_COPIED = 20_000
@@ -13,13 +13,13 @@ _LONGEST_GAP_READ = 2000
 """From this many hidden lines between two copied ones, it is quicker to seek than to read through them."""
 
 
-def take_originals(pane: AnyPane) -> list[str]:
+def take_originals(pane: AnyPaneState) -> list[str]:
     """End the selection, and return its lines as their files have them."""
     groups = _take_selection(pane, _MOST_COPIED, "copy; -o with --print writes any amount")
     return [text for source, lines in groups for text in _originals(source, lines)]
 
 
-def toggle_marks(pane: AnyPane) -> None:
+def toggle_marks(pane: AnyPaneState) -> None:
     """End the selection and mark its lines or, if all of them have a mark, take those off."""
     if (row := pane.row) and row.is_folded and pane.position.anchor is None:
         raise LogtuiError("Open the fold to mark a line of it")
@@ -29,7 +29,7 @@ def toggle_marks(pane: AnyPane) -> None:
         source.toggle_mark(lines)
 
 
-def _take_selection(pane: AnyPane, limit: int, verb: str) -> list[tuple[LogView, list[int]]]:
+def _take_selection(pane: AnyPaneState, limit: int, verb: str) -> list[tuple[LogView, list[int]]]:
     """The selected lines, or those of the cursor's row, in groups by log. More than `limit` are refused."""
     view, selected = pane.view, pane.selected
     if not (view and selected and (numbers := list(islice(view.lines(*selected), limit + 1)))):

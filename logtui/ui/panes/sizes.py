@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from textual.geometry import Size
 
-from logtui.ui.panes.pane import AnyPane
 from logtui.ui.panes.pane_painter import FRAME_COLUMNS, FRAME_ROWS
+from logtui.ui.panes.pane_state import AnyPaneState
 from logtui.ui.panes.state import JobViewState
 
 _COLUMNS_WIDTH = FRAME_COLUMNS + 16
@@ -28,7 +28,7 @@ _MAX_LINES_OF_ROW = 4
 class PaneLayout(NamedTuple):
     """How the panes that are shown share their room."""
 
-    shares: Mapping[AnyPane, tuple[int, int]]
+    shares: Mapping[AnyPaneState, tuple[int, int]]
     """Each pane's shares of the width and of the height."""
     is_stacked: bool = False
     spare_rows: int = 0
@@ -47,7 +47,7 @@ class PaneSizes:
         state, (width, height) = self._state, room
         is_shared = state.has_two_panes and not state.is_zoomed
         if is_shared and (percent := self._percent_of_first(width)):
-            shares: dict[AnyPane, tuple[int, int]] = {
+            shares: dict[AnyPaneState, tuple[int, int]] = {
                 state.main_pane: (percent, 1),
                 state.attempt_pane: (100 - percent, 1),
             }
@@ -86,13 +86,13 @@ class PaneSizes:
         return PaneLayout({focused: (1, rows), other: (1, height - rows)}, True, height - sum(needs))
 
 
-def _wanted_length(pane: AnyPane) -> int:
+def _wanted_length(pane: AnyPaneState) -> int:
     """The length of message that a pane wants room for. A log of few rows can wrap them into the rest of its pane."""
     has_few_rows = len(list(islice(pane.message_lengths(), _FEW_ROWS))) < _FEW_ROWS
     return min(pane.usual_length, _WRAPPED_LENGTH) if has_few_rows else pane.usual_length
 
 
-def _rows_needed(pane: AnyPane, width: int, limit: int) -> int:
+def _rows_needed(pane: AnyPaneState, width: int, limit: int) -> int:
     """About how many rows a pane needs to show all of its log, wrapped. A long log needs `limit` or more."""
     room = max(1, width - _COLUMNS_WIDTH)
     rows = FRAME_ROWS + 2 * sum(len(part.annotations.headings) for part in (pane.view.parts if pane.view else ()))

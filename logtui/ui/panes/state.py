@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
 from logtui.support.errors import LogtuiError
-from logtui.ui.panes.pane import AnyPane, MergedPane, Pane
+from logtui.ui.panes.pane_state import AnyPaneState, MergedPaneState, PaneState
 from logtui.ui.panes.row_painter import DisplayOptions
 from logtui.view.attempts import has_own_log, latest_attempt_at, newest_attempt, range_of, same_attempt
 from logtui.view.filters import Filter
@@ -24,9 +24,9 @@ class JobViewState:
 
     def __init__(self, session: JobSession) -> None:
         self.session = session
-        self.main_pane, self.attempt_pane = Pane[LogView](), Pane[LogView]()
-        self.merged_pane = MergedPane()
-        self.pane: AnyPane = self.main_pane
+        self.main_pane, self.attempt_pane = PaneState[LogView](), PaneState[LogView]()
+        self.merged_pane = MergedPaneState()
+        self.pane: AnyPaneState = self.main_pane
         """The pane that the keys act on."""
         self.display_options = DisplayOptions()
         self.attempts: list[Attempt] = []
@@ -61,7 +61,7 @@ class JobViewState:
         return self.pane.view
 
     @property
-    def inactive_pane(self) -> Pane[LogView]:
+    def inactive_pane(self) -> PaneState[LogView]:
         return self.attempt_pane if self.pane is self.main_pane else self.main_pane
 
     @property
@@ -203,7 +203,7 @@ class JobViewState:
         self.cursor_moved()
         self.pause()
 
-    def cursor_moved(self, pane: AnyPane | None = None) -> None:
+    def cursor_moved(self, pane: AnyPaneState | None = None) -> None:
         """Respond to the user's moving a cursor, in a pane that thereby becomes the active one."""
         self.pane = pane or self.pane
         row, view = self.pane.row, self.pane.view

@@ -13,11 +13,11 @@ from textual.widget import Widget
 
 from logtui.ui.styled_text import to_strip
 from logtui.ui.themes import Palette, palette_of
+from logtui.ui.widgets.commands import CursorCommands
 
 T = TypeVar("T")
 
-WHEEL_ROWS = 3
-"""How far one notch of the mouse wheel scrolls."""
+_WHEEL_ROWS = 3
 _FULL_REPAINT_LINES = 8
 
 
@@ -30,8 +30,8 @@ class Canvas(Widget):
     class Resized(Message):
         """A canvas whose lines depend on its size has been given another size."""
 
-    def __init__(self, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
         self._strips: Sequence[Strip] = ()
         self._base_style = Style()
         self._line_width = 0
@@ -51,9 +51,9 @@ class Canvas(Widget):
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def show_text(self, lines: Iterable[Text], min_height: int = 0) -> None:
-        self.show_all([to_strip(line) for line in lines], min_height)
+        self.show_and_fit([to_strip(line) for line in lines], min_height)
 
-    def show_all(self, strips: Sequence[Strip], min_height: int = 0) -> None:
+    def show_and_fit(self, strips: Sequence[Strip], min_height: int = 0) -> None:
         """Show these lines, and be as high as they need."""
         height = max(min_height, len(strips))
         if self.styles.height is None or self.styles.height.value != height:
@@ -71,6 +71,19 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         strip = self._strips[y] if y < len(self._strips) else Strip([])
         return strip.adjust_cell_length(self._line_width, self._base_style).apply_style(self._base_style)
+
+
+class CursorCanvas(CursorCommands, Canvas, can_focus=True):
+    """A canvas that takes the focus, and has a cursor which the keys and the mouse wheel move."""
+
+    def action_move(self, rows: int) -> None:
+        self.move_cursor(rows)
+
+    async def on_mouse_scroll_down(self) -> None:
+        await self.run_action(f"move({_WHEEL_ROWS})")
+
+    async def on_mouse_scroll_up(self) -> None:
+        await self.run_action(f"move({-_WHEEL_ROWS})")
 
 
 class ClickTargets(Generic[T]):

@@ -81,7 +81,7 @@ class CardView(Canvas):
     def show_card(self, card: Card | None, room: CardRoom) -> int:
         """Show a card, or nothing for None, and return how many rows that takes."""
         strips = self.strips_of(card, room) if card else []
-        self.show_all(strips)
+        self.show_and_fit(strips)
         return len(strips)
 
     def strips_of(self, card: Card, room: CardRoom, *, has_more: bool = True) -> list[Strip]:

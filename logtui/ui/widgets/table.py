@@ -13,9 +13,8 @@ from textual.strip import Strip
 from logtui.ui.fitting import fitted
 from logtui.ui.styled_text import highlighted, styled, to_strip
 from logtui.ui.themes import Palette
-from logtui.ui.widgets.canvas import WHEEL_ROWS, Canvas
+from logtui.ui.widgets.canvas import CursorCanvas
 from logtui.ui.widgets.columns import TableLayout
-from logtui.ui.widgets.commands import CursorCommands
 from logtui.ui.widgets.frame import Frame
 
 T = TypeVar("T")
@@ -23,7 +22,7 @@ T = TypeVar("T")
 _CACHED_ITEMS = 300
 
 
-class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
+class Table(CursorCanvas, Generic[T]):
     """A table whose items take a row each, or a few. It draws only those in sight, so its length does not matter."""
 
     class RowClicked(Message):
@@ -88,7 +87,7 @@ class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
         headings = self._headings(palette, sorted_by)
         title = styled((f" {self._title} ", palette["focus" if is_focused else "strong"]))
         top = [frame.top(title), *frame.rows([to_strip(headings)], 1)] if self.is_roomy else [frame.top(headings[2:])]
-        self.show_all(
+        self.show_and_fit(
             [*top, *frame.rows(strips, rows), frame.bottom(right=styled((self._position(), palette["muted"])))]
         )
 
@@ -104,19 +103,10 @@ class Table(CursorCommands, Canvas, Generic[T], can_focus=True):
     def action_bottom(self) -> None:
         self.move_cursor(len(self.items))
 
-    def action_move(self, rows: int) -> None:
-        self.move_cursor(rows)
-
     def on_click(self, event: events.Click) -> None:
         if 0 <= (row := event.y - self.frame_rows + 1) < len(self._item_at_row):
             before, self.index = self.index, self._item_at_row[row]
             self.post_message(self.RowClicked(self, had_cursor=before == self.index))
-
-    async def on_mouse_scroll_down(self) -> None:
-        await self.run_action(f"move({WHEEL_ROWS})")
-
-    async def on_mouse_scroll_up(self) -> None:
-        await self.run_action(f"move({-WHEEL_ROWS})")
 
     def _position(self) -> str:
         """Words such as "12 of 300", or nothing if the whole table is in sight."""

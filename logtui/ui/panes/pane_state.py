@@ -31,7 +31,7 @@ class PanePosition:
     """The end of the selection that is not the cursor, if lines are being selected."""
 
 
-class Pane(Generic[ViewT]):
+class PaneState(Generic[ViewT]):
     """A view with a cursor. It remembers its position in each view that it has shown."""
 
     def __init__(self) -> None:
@@ -113,7 +113,7 @@ class Pane(Generic[ViewT]):
             position.top = _row_at_distance(view, top, rows).first
 
 
-class MergedPane(Pane[MergedView]):
+class MergedPaneState(PaneState[MergedView]):
     """A pane whose cursor stays on its line when the logs are merged anew, which gives that line another number."""
 
     def fill(self, session: JobSession) -> None:
@@ -127,7 +127,7 @@ class MergedPane(Pane[MergedView]):
             position.top, position.anchor = (view.number_of(place) if place else None for place in (top, anchor))
 
 
-AnyPane = Pane[LogView] | Pane[MergedView]
+AnyPaneState = PaneState[LogView] | PaneState[MergedView]
 
 
 def _row_at_distance(view: PaneView, row: Row, rows: int) -> Row:

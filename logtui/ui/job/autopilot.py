@@ -9,8 +9,8 @@ from logtui.view.attempts import find_attempt
 from logtui.view.request import UserRequest
 
 
-class Guide:
-    """The guide that opens a job on its cause, follows one that is running, and tells of what happens to its files."""
+class Autopilot:
+    """The autopilot, which opens a job on its cause, follows one that is running, and tells of what happens to its files."""
 
     def __init__(self, state: JobViewState, request: UserRequest, tell: Callable[[str], object]) -> None:
         """`tell` shows the user a message."""
