@@ -187,6 +187,17 @@ class VerdictDocument:
         index = -1 if episodes and episodes[-1].start else focus.episode if focus else None
         return "" if index is None else verdict.episode_line(episodes[index])
 
+    def moment(self) -> str:
+        """Where in the job's life its cause lies: the try of a task, or else the `episode`.
+
+        A task's id is left out, since it may name the work folder of another try than the cause's.
+        """
+        job, focus = self._job, self._job.focus
+        if not (focus and focus.task and focus.episode is not None):
+            return self.episode()
+        is_causes = focus.cause and job.cause and focus.cause.place == job.cause.place
+        return f"{job.episodes[focus.episode].name}, try {focus.number}" if is_causes else ""
+
     def attempt_table(self, max_attempts: int | None = None) -> AttemptTable:
         """The episodes and attempts or, of very many, those from the verdict's on."""
         job, focus = self._job, self._job.focus

@@ -16,7 +16,7 @@ def describe_trouble(readings: Sequence[SegmentReading], suspects: Sequence[Caus
     """A sentence on the gravest kind of trouble that the job got past, and how often it came. Empty if it had none."""
     errors = [(reading, error.finding) for reading in readings for error in reading.errors]
     if not errors:
-        return "No error was logged, but one of the last lines may mean trouble" if suspects else ""
+        return "One of the last lines may mean trouble" if suspects else ""
     went_on = any(reading.work_after(error.line) for reading, error in errors[-1:]) or len(readings) > 1
     ending = "; the job went on" if went_on else "; nothing says that it ended the job"
     known = [

@@ -204,3 +204,11 @@ async def test_the_verdict_quotes_the_heading_above_the_cited_line(tmp_path):
     log = "Error in solve(grid) : \n  the grid is singular\nExecution halted\n"
     async with screen(write(tmp_path, {"a.log": log}), sees="2 ✖ the grid is singular") as user:
         assert "1   Error in solve(grid) :" in user.text
+
+
+@piloted
+async def test_the_card_names_the_try_of_its_line_and_no_other_tries_folder():
+    async with screen(SAMPLES / "nextflow-run", sees="OOM Killed") as user:
+        card = " ".join(line for line in user.text.split("\n") if line.startswith("┃"))
+        assert "task BUILD_MESH (plot9), try 3" in card and "12/3d5cbf" in card
+        assert "b4/232b26" not in card

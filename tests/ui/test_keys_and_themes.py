@@ -148,7 +148,7 @@ async def test_what_cannot_work_is_in_neither_the_footer_nor_the_palette_nor_the
 
 @piloted
 async def test_the_footer_follows_the_focus_and_what_the_user_has_begun():
-    async with screen(GREW, (120, 35), sees="bad size") as user:
+    async with screen(GREW, NARROW, sees="bad size") as user:
         assert all(each in user.footer for each in ("c cause", "[ ] try", "a tries", "o files", "^P more"))
         for pressed, start in ("k", " z unfold"), ("jv", " y copy  m mark  Esc unselect"), ("v!", " Esc unfilter"):
             await user.press(*pressed)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compose import TRACEBACK, WORK
+from tests.compose import TRACEBACK, WORK, write
 
 CRASHES = {
     "traceback": f"{TRACEBACK}MemoryError\n",
@@ -44,3 +44,9 @@ def test_a_crash_that_the_job_got_past_is_only_a_weak_suspect(after_crash, crash
     found = after_crash(crash, 200)
     assert (found["outcome"], found["cause"]) == ("unknown", None)
     assert [suspect["confidence"] for suspect in found["suspects"]] == ["low"]
+
+
+def test_a_log_with_only_a_suspect_is_not_said_to_have_no_error(logtui, tmp_path):
+    log = "Job executing\n\tError from slot1: disk usage exceeded\n0 bytes sent\n812 bytes received\nJob was held.\n"
+    out = logtui(write(tmp_path, {"job.log": log})).out
+    assert "▲ One of the last lines may mean trouble" in out

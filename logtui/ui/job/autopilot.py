@@ -10,7 +10,7 @@ from logtui.view.request import UserRequest
 
 
 class Autopilot:
-    """The autopilot, which opens a job on its cause, follows one that is running, and tells of what happens to its files."""
+    """The part of the job screen that opens on the cause, follows a running job, and tells of changed files."""
 
     def __init__(self, state: JobViewState, request: UserRequest, tell: Callable[[str], object]) -> None:
         """`tell` shows the user a message."""

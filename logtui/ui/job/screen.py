@@ -135,7 +135,7 @@ class JobScreen(MainScreen):
         yield hint("export", "export")
         yield hint("tries", "attempts", rank=Rank.SECOND)
         yield hint("files", "open_file", rank=Rank.SECOND)
-        yield hint("its job", "task_job", rank=Rank.SECOND)
+        yield hint("its job", "task_job", rank=Rank.THIRD)
         if cause and not cause.known:
             yield hint("teach", "teach", rank=Rank.THIRD)
         yield from (each for each in super().hints() if not (last_step and "back" in each.command_ids))

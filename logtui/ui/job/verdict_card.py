@@ -106,9 +106,8 @@ class _VerdictWording:
             self._row("Now", "key", phase),
             self._row("State", "warning", formatting.capitalised(state)),
             *(self._cause_rows(cause, tip) if cause else ()),
-            self._row(
-                "When" if cause else "Last", "muted" if cause else "text", document.episode(), is_optional=bool(cause)
-            ),
+            self._row("When", "muted", document.moment() if cause else "", is_optional=True),
+            self._row("Last", "text", "" if cause else document.episode()),
             *history_rows(document.remarks(), self._palette),
             *self._further_rows(),
         ]

@@ -73,8 +73,9 @@ class LogArea(HasCommands, Widget):
 
     def hints(self) -> Iterable[Hint]:
         yield hint("match", "next_match", "previous_match", rank=Rank.NOW)
-        yield hint("search", "search", rank=Rank.SECOND)
         yield hint("filter", "filter")
+        yield hint("search", "search", rank=Rank.THIRD)
+        yield hint("pane", "other_pane", rank=Rank.THIRD)
 
     def can_work(self) -> Mapping[str, object]:
         state = self._state

@@ -64,7 +64,6 @@ class LogPanes(HasCommands, Widget):
             yield hint("follow", "follow", rank=Rank.NOW)
         yield hint("cause", "cause")
         yield hint("try", "previous_attempt", "next_attempt")
-        yield hint("pane", "other_pane", rank=Rank.THIRD)
         if not state.is_merged:
             yield hint("merge", "merge", rank=Rank.SPARE)
 

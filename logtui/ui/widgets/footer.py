@@ -180,7 +180,11 @@ class Footer(Widget):
         self._text.styles.width = "1fr"
         right = styled((f" {status} " if status else "", palette["accent"]))
         left = abbreviated(styled((f" {message} " if message else "", palette["warning"])), width - right.cell_len)
-        self._text.show_text([self._with_hints(left, hints, width - right.cell_len) + right])
+        room = width - right.cell_len
+        # The last hint's closing space may fall off the end, which lets one more hint in at 80 columns.
+        fitting = self._with_hints(left, hints, room if status else room + 1)
+        fitting.truncate(room)
+        self._text.show_text([fitting + right])
 
     def _with_hints(self, line: Text, hints: list[Hint], width: int) -> Text:
         """The line filled to a width with the hints that fit, by rank. Those that always stay are at the right end."""
