@@ -35,6 +35,6 @@ with tempfile.TemporaryDirectory() as no_settings:
     os.environ["COLORTERM"] = "truecolor"
     os.environ.pop("NO_COLOR", None)
     os.chdir(DOCS.parent)  # the screen shows paths from the working folder
-    (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot("file-grew", (160, 30))))
+    (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot("file-grew", (160, 32))))
     (DOCS / "triage.svg").write_text(asyncio.run(screenshot("many-jobs", (160, 40))))
     main([str(SAMPLES / "file-grew"), "--markdown", "-o", str(DOCS / "example-report.md")])
