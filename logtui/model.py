@@ -5,9 +5,10 @@ Start at `Job`, the last class here. Its values nest like this:
     Job                  a batch job, with its `Outcome`
       Cause              why it failed, and the line that proves it
       CountedLines       lines that the user wants counted, whatever became of the job
-      Episode            something that it retried, such as one of its tasks
+      Episode            something that it retried, such as one of its tasks, with the `Wait`s that it took
       Attempt            one attempt at it, with its own `Outcome`, `Cause` and `LogRange`
       TimelinePoint      what it was doing from a moment on
+      Phase              what it is doing now
       FileSummary        one of its logs
 
 All are plain, frozen values: they hold no open file and may cross threads. They refer to a log by its name, which is
@@ -15,7 +16,7 @@ unique within the job. Lines are numbered from 1, and times are seconds since th
 """
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -96,6 +97,15 @@ class Confidence(StrEnum):
     MEDIUM = "medium"
     LOW = "low"
     """A guess."""
+
+
+class Dimension(StrEnum):
+    """What many jobs can be grouped by, other than their cause."""
+
+    NODE = "node"
+    INSTANCE = "instance"
+    ZONE = "zone"
+    USER = "user"
 
 
 class Unread(str):
@@ -256,6 +266,8 @@ class Attempt:
     outcome: Outcome
     task: str | None = None
     """The id of the task that was tried, in a system that splits a job into tasks."""
+    id: str = ""
+    """What the logs call this attempt at a task. In some systems each attempt has an id of its own."""
     episode: int | None = None
     """The index in `Job.episodes` of the episode that it belongs to, if any."""
     log: LogRange | None = None
@@ -269,7 +281,7 @@ class Attempt:
     time: float | None = None
     """When it started."""
     seconds: float | None = None
-    """How long it ran."""
+    """How long it lasted, once it has ended."""
     machine: str = ""
     """The nodes or the instance that it ran on, if the logs say."""
     resources: Mapping[str, str] = field(default_factory=dict, hash=False)
@@ -298,6 +310,14 @@ class Attempts(tuple[Attempt, ...]):
         return groups
 
 
+class Wait(NamedTuple):
+    """A phase other than work that a job has been through, and how long it took."""
+
+    name: str
+    """The `Phase.name` that the job had meanwhile."""
+    seconds: float
+
+
 @dataclass(frozen=True, slots=True)
 class Episode:
     """Something that a job tries until it works or is given up, such as a task or a move to another machine."""
@@ -309,6 +329,19 @@ class Episode:
     outcome: Outcome
     start: LineRef | None = None
     """The line at which it begins. Its heading is shown above that line."""
+    label: str = ""
+    """Its name in a table, such as "float 2" or "align"."""
+    result: str = ""
+    """How it went, such as "restored on try 2"."""
+    time: float | None = None
+    """When it began."""
+    seconds: float | None = None
+    """How long it lasted, once it has ended."""
+    trigger: str = ""
+    machine: str = ""
+    memory: str = ""
+    waits: tuple[Wait, ...] = ()
+    """Where its time went, in order."""
 
 
 class TimelineActivity(StrEnum):
@@ -332,21 +365,52 @@ class TimelinePoint(NamedTuple):
     """The line that records the moment."""
     label: str = ""
     """A word or two for a wait or a retry, such as "try 2"."""
+    episode: int | None = None
+    """The index in `Job.episodes` of the episode that this wait is, if it is one."""
 
 
-class Phase(NamedTuple):
+class Patience(NamedTuple):
+    """How many seconds a wait may last before the job counts as stuck in it."""
+
+    least: float
+    """It may always last this long, however quick others were."""
+    default: float
+    """The limit if there is nothing to compare it with."""
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
     """What an unfinished job is doing at present."""
 
-    text: str
-    """The phase in words, such as "waiting for an instance"."""
+    name: str
+    """The words for it that all jobs of its system share, such as "waiting for an instance"."""
     since: float | None
     """When the phase began, if the logs say."""
-    if_quiet: str = ""
-    """What to say in place of `text` once nothing more has been logged for a long while."""
+    wording: str = ""
+    """The words for this job, if there is more to say than `name`."""
+    patience: Patience | None = None
+    """None for a phase that may last any time, such as work."""
+    sequel: "tuple[float, Phase] | None" = None
+    """After how many seconds with no news the job must be in another phase, and that phase."""
     silence_caveat: str = ""
     """A note for a job that is silent for days, if the system logs nothing in this phase even when all is well."""
     is_dead_end: bool = False
     """Whether the job will never leave this phase by itself."""
+    usual_seconds: float | None = None
+    """How long such a wait has taken this job, or else others."""
+    is_overdue: bool = False
+    """Whether it has outlasted its `patience`, which is then why the job is `stalled`."""
+
+    @property
+    def text(self) -> str:
+        return self.wording or self.name
+
+
+class LastLine(NamedTuple):
+    """The message of the last line in one of a job's logs."""
+
+    log: str
+    text: str
 
 
 class Section(NamedTuple):
@@ -423,10 +487,25 @@ class Job:
     """What it was doing when, earliest first."""
     phase: Phase | None = None
     """What it is doing now, if it is still running."""
+    waits: tuple[Wait, ...] = ()
+    """The waits that it has got through, by which the length of another is judged."""
     stalled: str = ""
     """For a running job that seems to get nowhere, a phrase such as "silent since 2024-05-06 08:00". Else empty."""
+    started: float | None = None
+    seconds: float | None = None
+    """How long it lasted, if it is not running and its logs show both ends."""
     time: float | None = None
     """When it failed, or was last heard of."""
+    last_active: float | None = field(default=None, compare=False)
+    """For a running job, the last sign of life in any of its files."""
+    is_live: bool = False
+    """Whether it has not ended, and its logs are taken to tell of the present. Its times then run on to now."""
+    clock_lag: float = field(default=0.0, compare=False)
+    """How many seconds its logs' clock has been seen to be behind this machine's, as in another time zone."""
+    output: tuple[str, ...] = ()
+    """For a job that has not ended, the logs besides `main` that its own program has written to."""
+    last_line: LastLine | None = None
+    """For a job that has not ended, the newest of what it has logged."""
     modified: float | None = field(default=None, compare=False)
     """When the newest of its own logs was written. None if they were read from a copy whose times mean nothing."""
     settling_seconds: float = SETTLING_SECONDS
@@ -476,6 +555,14 @@ class Job:
         return len(self.attempts) + self.unlisted_attempts
 
     @property
+    def tries(self) -> int:
+        """How many attempts there have been at what the verdict is about: the job, its last float or one task."""
+        focus = self.focus
+        if focus is None or (not focus.task and self.episodes and focus.episode != len(self.episodes) - 1):
+            return 0
+        return len(self.siblings(focus))
+
+    @property
     def grouped_causes(self) -> list[Cause]:
         """The causes by which the job is grouped with others: its own, and the first line of each counted kind."""
         return [*filter(None, [self.cause]), *(lines.first for lines in self.counted)]
@@ -487,13 +574,37 @@ class Job:
 
     @property
     def best_known_time(self) -> float | None:
-        """Its `time` or, if its logs have no times, when they were last written."""
-        return self.time or self.modified
+        """Its last sign of life, or its `time` or, if its logs have no times, when they were last written."""
+        return self.last_active or self.time or self.modified
+
+    def lasted(self, since: float | None, now: float) -> float | None:
+        """The whole seconds from a time in its logs until now. None unless it is live, and that time is past."""
+        seconds = now - self.clock_lag - since if since and self.is_live else -1
+        return int(seconds) if seconds >= 0 else None
+
+    @property
+    def whole_attempts(self) -> Sequence[Attempt]:
+        """Its attempts if each is a start of the whole job, as after a requeue. Otherwise none."""
+        return () if self.episodes or self.is_workflow else self.attempts
+
+    @property
+    def is_workflow(self) -> bool:
+        """Whether it is a run that has started tasks."""
+        return bool(self.unlisted_attempts or (self.attempts and self.attempts[0].task))
 
     @property
     def machine(self) -> str:
         """Its nodes or else its instance type. Empty if neither is known."""
         return self.facts.get("node") or self.facts.get("instance", "")
+
+    @property
+    def instance_type(self) -> str:
+        """The first part of its fact "instance", which is worded as "TYPE in ZONE" if the zone is known."""
+        return self.facts.get("instance", "").partition(" in ")[0]
+
+    @property
+    def zone(self) -> str:
+        return self.facts.get("instance", "").partition(" in ")[2]
 
     @property
     def users(self) -> list[str]:

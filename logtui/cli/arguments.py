@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from logtui import __version__
 from logtui.cli.times import checked_time
+from logtui.model import Dimension
 from logtui.support.errors import LogtuiError
 
 _SHELLS = ("bash", "zsh", "fish")
@@ -21,6 +22,7 @@ Toil, Slurm, LSF, PBS, Buildkite, or any log.
   logtui -                               paste a thread, or pipe a log in
   logtui JOB-DIR --markdown -o issue.md  write a GitHub issue
   logtui FOLDER --containing 9011 --ids  which jobs had 9011?
+  logtui FOLDER --by node                is one node to blame?
   logtui FOLDER --baseline LAST-WEEK     are any of these causes new?
   logtui FOLDER --incidents FILE         remember their failures
   logtui slurm:ID --wait                 wait for its end"""
@@ -108,7 +110,7 @@ def _add_input_arguments(parser: argparse.ArgumentParser) -> None:
     add("-f", "--follow", action="store_true", help="keep reading, even when the job has ended")
     add("--wait", action="store_true", help="wait for the job's end, then print it")
     add("--exit-status", action="store_true", help="exit with 0 if it succeeded, 3 if it failed, else 4")
-    add("--demo", action="store_true", help="play a sample float and follow it")
+    add("--demo", nargs="?", const="job", metavar="fleet", help="play a sample float, or a fleet of them")
     add("--version", action="version", version=f"logtui {__version__}", help="print the version")
 
 
@@ -135,6 +137,7 @@ def _add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add("--since", metavar="WHEN", type=checked_time, help="those from then on: 2024-02-21, '2024-02-21 04:00', 3d")
     add("--until", metavar="WHEN", type=checked_time, help="those up to and including then")
     add("--cause", metavar="ID", action="append", default=[], help="those with this cause; may be repeated")
+    add("--by", choices=[each.value for each in Dimension], help="count jobs, failures and hours lost by this")
 
 
 def _add_history_arguments(parser: argparse.ArgumentParser) -> None:
@@ -185,8 +188,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     """Parse the arguments, or `sys.argv` if they are None. Raise `LogtuiError` if any is invalid or two conflict."""
     parser = shared_parser()
     options = parser.parse_intermixed_args(arguments)
-    if options.demo and options.paths:
-        parser.error("--demo brings its own job, so give no path")
+    if options.demo is not None and (options.paths or options.demo not in ("job", "fleet")):
+        parser.error("--demo brings its own job, so give no path; --demo fleet brings several")
     if "" in options.containing:
         parser.error("--containing needs a pattern, and was given an empty one")
     if both := set(options.solve) & set(options.reopen):

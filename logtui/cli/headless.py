@@ -28,7 +28,7 @@ def write(request: UserRequest, name: FormName, output: Path | None, edits: "Seq
         check()  # before hours of waiting, and not only after
         waiting.wait_for_end(request)
     locations = list(request.finder.locations())
-    if not (locations or request.is_for_incidents):
+    if not (locations or request.is_for_incidents or request.finder.omissions.has_old):
         raise request.nothing_found()
     check(locations)
     form = _form_class(name)(request, edits)

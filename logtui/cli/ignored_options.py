@@ -11,10 +11,23 @@ _FORMS_BY_OPTION = {
     **dict.fromkeys(["grep", "exclude", "errors", "context", "no_fold", "merged", "widen"], _ROWS),
     "attempt": (*_ROWS, FormName.SUMMARY, FormName.JSON),
     "baseline": (SCREEN, FormName.SUMMARY, FormName.MARKDOWN, FormName.JSON),
+    "by": (SCREEN, FormName.SUMMARY, FormName.MARKDOWN, FormName.JSON),
     "theme": (SCREEN,),
 }
 """The forms of output in which an option has an effect. An option that is not listed has one in all."""
-_ONLY_FOR_JOBS = ("grep", "exclude", "errors", "context", "no_fold", "merged", "widen", "rules", "shared_logs", "root")
+_ONLY_FOR_JOBS = (
+    "grep",
+    "exclude",
+    "errors",
+    "context",
+    "no_fold",
+    "merged",
+    "widen",
+    "rules",
+    "shared_logs",
+    "root",
+    "by",
+)
 _GREP_REMEDY = "; --containing picks jobs by their lines"
 
 

@@ -21,7 +21,7 @@ from logtui.incidents.incident import Edit
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.rulebook import Rulebook
-from logtui.model import Outcome
+from logtui.model import Dimension, Outcome
 from logtui.settings import Settings, config_folder, load_settings, theme_files
 from logtui.support.clock import Clock
 from logtui.support.errors import LogtuiError, reason
@@ -79,7 +79,7 @@ def _default_form(options: Namespace) -> FormName | None:
     if options.output and (form := _FORM_BY_SUFFIX.get(Path(options.output).suffix)):
         return form
     row_options = options.errors, options.grep, options.exclude, options.no_fold, options.merged, options.widen
-    wants_rows = (options.demo and not options.wait) or any(row_options)
+    wants_rows = (options.demo == "job" and not options.wait) or any(row_options)
     return FormName.PRINT if wants_rows else FormName.SUMMARY
 
 
@@ -98,7 +98,7 @@ def _build_request(options: Namespace, form: FormName | None, clock: Clock) -> U
     selection = _selection(options, shared_logs.rulebook)
     against = shared_logs.open(Path(options.against)) if options.against else None
 
-    streams_rows = form is FormName.PRINT and (options.follow or (options.demo and not options.wait))
+    streams_rows = form is FormName.PRINT and (options.follow or (options.demo == "job" and not options.wait))
     if streams_rows and options.merged:
         raise LogtuiError("--merged needs the logs' ends; to follow them, use the screen, or --wait")
     if streams_rows and against:
@@ -106,13 +106,14 @@ def _build_request(options: Namespace, form: FormName | None, clock: Clock) -> U
     is_live = form is None or streams_rows or options.wait
     paths, demo_writer = options.paths, None
     if options.demo:
-        folder, demo_writer = start_demo(in_real_time=is_live)
+        folder, demo_writer = start_demo(is_fleet=options.demo == "fleet", in_real_time=is_live)
         paths = [str(folder)]
         if not is_live:
             demo_writer.join()
     root = Path(os.path.expanduser(named_root)) if (named_root := options.root or settings.root) else None
     sources = SourceOptions(settings, root, show_progress=show_progress, rulebook=shared_logs.rulebook, clock=clock)
-    finder = _open_inputs(paths, sources._replace(since=selection.since, follow=is_live))
+    skips_old = not options.baseline  # a cause is gone only if no job has it, however old
+    finder = _open_inputs(paths, sources._replace(since=selection.since, skips_old=skips_old, follow=is_live))
     baseline = _baseline(options.baseline, shared_logs, sources, finder)
 
     return UserRequest(
@@ -122,12 +123,13 @@ def _build_request(options: Namespace, form: FormName | None, clock: Clock) -> U
         view_options,
         attempt=options.attempt,
         against=against,
-        follow=streams_rows or (form is None and (options.follow or options.demo)),
+        follow=streams_rows or (form is None and (options.follow or bool(options.demo))),
         wait=options.wait,
         redact=not options.no_redact,
         force=options.force,
         has_ended=(lambda: not demo_writer.is_alive()) if demo_writer else finder.have_streams_ended,
         selection=selection,
+        by=Dimension(options.by) if options.by and form not in (FormName.PRINT, FormName.IDS) else None,
         baseline=baseline,
         incidents=incidents,
     )

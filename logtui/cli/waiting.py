@@ -9,7 +9,7 @@ from pathlib import Path
 from logtui.cli.messages import print_message, show_progress
 from logtui.discovery.location import JobLocation
 from logtui.fleet.tree_job import TreeJob
-from logtui.fleet.tree_scanner import TreeScanner
+from logtui.fleet.tree_scanner import EAGER_PAUSE_FACTOR, TreeScanner
 from logtui.jobs.endings import EndWatcher, shows_end
 from logtui.jobs.selection import Selection
 from logtui.model import Outcome
@@ -78,7 +78,7 @@ def polling(request: UserRequest) -> Iterator[Poller]:
 
 def wait_for_end(request: UserRequest) -> None:
     """Return once there is a job, and every job has ended and said its last words."""
-    scanner = TreeScanner(request.finder, request.shared_logs, Selection())
+    scanner = TreeScanner(request.finder, request.shared_logs, Selection(), pause_factor=EAGER_PAUSE_FACTOR)
     must_stay: list[JobLocation] = []
     try:
         with closing(scanner), polling(request) as poller:
@@ -88,7 +88,7 @@ def wait_for_end(request: UserRequest) -> None:
                     continue
                 jobs = scanner.snapshot.jobs
                 awaited = [each for each in jobs if not poller.endings.is_over(each.location, each.job)]
-                if jobs and not awaited:
+                if (jobs or request.finder.omissions.has_old) and not awaited:
                     _explain_silent_jobs(jobs)
                     break
                 must_stay = _must_stay(awaited, request.finder.folders)
@@ -110,11 +110,11 @@ def _must_stay(awaited: Sequence[TreeJob], given_folders: Sequence[Path]) -> lis
 
 def _read_round(scanner: TreeScanner) -> bool:
     """Have the scanner look at every job once, and say whether it did: it pauses after a round that took long."""
+    rounds = scanner.rounds
     scanner.poll()
-    has_read = scanner.step()
     while scanner.step():
         pass
-    return has_read
+    return scanner.rounds > rounds
 
 
 def _describe(awaited: Sequence[TreeJob]) -> str:

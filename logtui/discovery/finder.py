@@ -8,6 +8,7 @@ from typing import Self
 
 from logtui.discovery import membership
 from logtui.discovery.location import JobLocation
+from logtui.discovery.old_files import OldFiles
 from logtui.discovery.omissions import Omission, Omissions, Reason
 from logtui.discovery.opening import USUAL_OPTIONS, SourceOptions, open_argument
 from logtui.discovery.recognition import RecognitionCache
@@ -43,6 +44,7 @@ class JobFinder:
         """The clock by which the sources and their jobs are followed."""
         self._sources: list[Source] = []
         self._root = options.root
+        self._old_files = OldFiles(options.since) if options.since and options.skips_old else None
         rulebook = options.rulebook or load_rules()
         self._cache = WalkCache(FailureCheck(rulebook), RecognitionCache(rulebook.formats))
         for argument in dict.fromkeys(arguments):
@@ -138,7 +140,8 @@ class JobFinder:
             yield from self._jobs_of_streams(streams, files)
         elif len(shared) < len(files) or not trees:  # shared logs that were given with a tree only serve its jobs
             yield from self._jobs_of_loose_files(files, shared)
-        walk = TreeWalk(self._cache)
+        only_folder = self.folders if len(self._sources) == 1 else []  # if it is one old job, its time is worth telling
+        walk = TreeWalk(self._cache, self._old_files, only_folder)
         for tree in trees:
             yield from walk.jobs_in(tree, (*shared, *tree.shared_logs), must_hold_logs=True)
         entries = (*(Omission(str(path), path, Reason.SAVED_REPORT) for path in own_output), *walk.omissions.values())

@@ -31,6 +31,7 @@ class Reason(StrEnum):
     ENVIRONMENT = "it holds installed software"
     SHARED_LOG = "it tells of many jobs, and of none of these"
     OWN_OUTPUT = "logtui wrote it"
+    TOO_OLD = "it was last written before the period that was asked for"
     NOT_A_LOG = "it is not named like a log"
 
     @property
@@ -41,7 +42,7 @@ class Reason(StrEnum):
 
 _ROUTINE = {
     *(Reason.HIDDEN_FOLDER, Reason.WORKFLOWS_OWN, Reason.ENVIRONMENT),
-    *(Reason.SHARED_LOG, Reason.OWN_OUTPUT, Reason.NOT_A_LOG),
+    *(Reason.SHARED_LOG, Reason.OWN_OUTPUT, Reason.NOT_A_LOG, Reason.TOO_OLD),
 }
 
 
@@ -74,6 +75,11 @@ class Omissions(NamedTuple):
         return [entry for entry in self.entries if isinstance(entry.reason, Reason)]
 
     @property
+    def has_old(self) -> bool:
+        """Whether any logs were passed over for their age."""
+        return any(entry.reason is Reason.TOO_OLD for entry in self.entries)
+
+    @property
     def unread(self) -> list[str]:
         """A sentence on each path that could not be read."""
         faulty = (entry for entry in self.entries if not isinstance(entry.reason, Reason))
@@ -91,6 +97,8 @@ class Omissions(NamedTuple):
         elif notable:
             names = formatting.listing(list(map(self._name, notable)), _MAX_NAMED)
             notes.append(f"Passed over {names}; --json says why")
+        if self.has_old:
+            notes.append("Logs that were last written before that period were not read, and are not counted")
         return notes
 
     def _name(self, entry: Omission) -> str:

@@ -28,6 +28,8 @@ class SourceOptions(NamedTuple):
     """The folder under which a job is sought by its id, if not its system's usual one."""
     since: float | None = None
     """The time from which a scheduler is to list its jobs, if the user has given one."""
+    skips_old: bool = False
+    """Whether local logs that were last written before `since` are passed over."""
     follow: bool = False
     """Whether copies of logs that are elsewhere are to be kept up to date."""
     show_progress: Callable[[str], object] = lambda _: None

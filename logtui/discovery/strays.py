@@ -63,7 +63,7 @@ class Workflow:
         if self.has_task_log(file.path):
             return True
         if not self.system.owns(file):
-            return False
+            return file.format in self.system.formats  # what a run leaves beside its log, such as a table of its tasks
         age = self._modified - modified_at(file.path)
         is_beside = file.path.parent == self._folder
         if not file.clues:

@@ -35,6 +35,8 @@ def decide(
     jobs: Sequence[JobLocation],
     job_folders: set[Path],
     failures: FailureCheck,
+    *,
+    has_old_jobs: bool,
 ) -> Iterator[JobLocation | None]:
     """Yield a job for logs that have no job near them or end in a failure, and None for logs that are omitted.
 
@@ -42,7 +44,7 @@ def decide(
     """
     if not undecided:
         return
-    chosen = _jobs_by_name(_apart_from(job_folders, undecided), top, has_jobs=bool(jobs))
+    chosen = _jobs_by_name(_apart_from(job_folders, undecided), top, has_jobs=bool(jobs) or has_old_jobs)
     only_jobs_logs = (jobs[0].files or ()) if len(jobs) == 1 else ()
     for each in undecided:
         files, scope = each

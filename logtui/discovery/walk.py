@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from logtui.discovery import membership
 from logtui.discovery.hidden import hidden_logs_by_system, unreadable_hidden_folders
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, may_be_log
+from logtui.discovery.old_files import OldFiles, may_need_neighbours
 from logtui.discovery.omissions import Omission, Reason
 from logtui.discovery.recognition import RecognitionCache
 from logtui.discovery.scope import FolderScope
@@ -31,6 +33,8 @@ Search = Iterator[JobLocation | None]
 Files = Sequence[FoundLog]
 
 _ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
+_FEWEST_OLD_LOGS = 20
+"""The fewest old logs that are passed over in a folder that is searched. Fewer may be one job's, and cost little."""
 _ENVIRONMENT_MARKS = {"conda-meta", "pyvenv.cfg"}
 
 
@@ -50,13 +54,17 @@ class WalkCache:
 class TreeWalk:
     """One pass over some trees. It comes to each folder and file once, however many paths and links lead there."""
 
-    def __init__(self, cache: WalkCache) -> None:
+    def __init__(self, cache: WalkCache, old_files: OldFiles | None, kept_folders: Iterable[Path] = ()) -> None:
+        """With `old_files`, the local logs that it judges to be old are passed over, but no `kept_folders`."""
+        self._old_files = old_files
         self.omissions: dict[Path, Omission] = {}
         self._cache = cache
         self._visited: set[Identity] = set()
         self._addresses: set[str] = set()
         self._claimed_files: set[Path] = set()
         """The files that belong to a job that has been found."""
+        self._claimed_folders: set[Path] = set(kept_folders)
+        """The folders that are never passed over for their age, such as those that hold the `_claimed_files`."""
         self._job_folders: set[Path] = set()
         self._undecided: dict[Path, Undecided] = {}
         """The undecided logs of the tree that is being walked, by their first file."""
@@ -101,13 +109,15 @@ class TreeWalk:
         """The jobs of known systems as they are found, and then those of the other files that count as jobs."""
         outer, self._undecided = self._undecided, {}  # an archive is a tree within a tree
         visited_before, jobs = len(self._visited), []
+        omitted_before = len(self.omissions)
         for location in self._jobs_in_folder(top, scope):
             jobs += [location] if location else []
             yield location
         undecided, self._undecided = list(self._undecided.values()), outer
-        if not (jobs or undecided) and len(self._visited) > visited_before:
+        has_old = any(each.reason is Reason.TOO_OLD for each in islice(self.omissions.values(), omitted_before, None))
+        if not (jobs or undecided or has_old) and len(self._visited) > visited_before:
             scope.omit(top, Reason.NO_LOGS)
-        yield from decide(undecided, top, jobs, self._job_folders, self._cache.failures)
+        yield from decide(undecided, top, jobs, self._job_folders, self._cache.failures, has_old_jobs=has_old)
 
     def _jobs_in_folder(self, folder: Path, scope: FolderScope) -> Search:
         """The jobs of known systems in and below a folder that has not been visited. Other logs are left undecided."""
@@ -118,6 +128,10 @@ class TreeWalk:
             self._visited.add(folder_id)
             if problem := scope.location_of(folder).problem_of(folder):
                 raise OSError(0, problem)
+            if self._is_old(folder, scope):
+                scope.omit(folder, Reason.TOO_OLD)
+                yield None
+                return
             listing = None if folder in self._cache.job_folders else list_folder(folder)
         except OSError as error:
             yield from self._unreadable(folder, reason(error), scope)
@@ -175,6 +189,10 @@ class TreeWalk:
         if is_marked:
             yield location._replace(others=frozenset(taken))
         for workflow in workflows:
+            own_files = (*hidden[workflow.system], *listing.files)
+            if (old_files := self._judge_of_age(folder, scope)) and old_files.are_all_old(own_files):
+                scope.omit(folder, Reason.TOO_OLD)
+                continue
             others = frozenset(listing.files if is_marked else taken).difference(claimed.get(workflow, ()))
             yield location._replace(system=workflow.system.name, others=others)
         yield from (membership.locate(job, inner.shared, scope.sources) for job in strays)
@@ -212,7 +230,7 @@ class TreeWalk:
             files = self._without_workflows_own(listing.files, membership.worth_recognising(paths), scope)
         else:
             paths = listing.files
-            files = self._recognise(membership.worth_recognising(paths), scope)
+            files = self._recognise_recent(membership.worth_recognising(paths), scope)
         inner = scope.entering(files)
         for file in files:
             if file.path in inner.shared:
@@ -229,6 +247,27 @@ class TreeWalk:
             yield from self._jobs_in_archives(folder, listing, inner)
         yield None
         yield from self._jobs_in_subfolders(folder, listing.folders, inner)
+
+    def _is_old(self, folder: Path, scope: FolderScope) -> bool:
+        """Whether a folder can be passed over whole. A workflow's own subfolders may be vast, and are not judged."""
+        old_files = None if scope.workflows else self._judge_of_age(folder, scope)
+        return old_files is not None and old_files.holds_only_old_logs(folder)
+
+    def _judge_of_age(self, folder: Path, scope: FolderScope) -> OldFiles | None:
+        """The judge of a folder, or None if it is to be read whatever its age. A copy's times may mean nothing."""
+        return None if not self._old_files or scope.sources or folder in self._claimed_folders else self._old_files
+
+    def _recognise_recent(self, paths: Sequence[Path], scope: FolderScope) -> list[FoundLog]:
+        """The logs at some paths of one folder, without the old ones unless a recent one may need them."""
+        old = self._old_files.old_logs_among(paths) if self._old_files and not scope.sources else set()
+        if len(old) < _FEWEST_OLD_LOGS:
+            return self._recognise(paths, scope)
+        recent = self._recognise([path for path in paths if path not in old], scope)
+        if any(map(may_need_neighbours, recent)):
+            return self._recognise(paths, scope)
+        for path in filter(old.__contains__, paths):
+            scope.omit(path, Reason.TOO_OLD)
+        return recent
 
     def _without_workflows_own(
         self, all_paths: Sequence[Path], paths: Sequence[Path], scope: FolderScope
@@ -281,6 +320,7 @@ class TreeWalk:
         logs = [file for file in (*files, *below) if not file.is_own_output]
         known, plain, is_whole_folder = membership.split_into_jobs(logs)
         self._claimed_files.update(file.path for job in known for file in job)
+        self._claimed_folders.update(parent for file in below for parent in file.path.parents)
         if is_whole_folder:
             strays = [job for job in membership.unpaired(plain, known[0]) if self._cache.failures.has_failed(job)]
             others = frozenset(file.path for job in strays for file in job)

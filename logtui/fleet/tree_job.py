@@ -1,8 +1,12 @@
 """One job of a tree as it was read, and reading such jobs in other processes."""
 
+import os
 import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from logtui.discovery.hidden import hidden_logs_in
@@ -14,12 +18,13 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.model import Job
-from logtui.sources.listing import file_version, list_folder
+from logtui.sources.listing import file_version, list_folder, modified_at
 from logtui.support.background import Steps, finish
 from logtui.support.errors import LogtuiError
 
 _SETTLING_SECONDS = 300
 """How long a finished job is still checked after its last change, because its cause may be logged after its end."""
+_GLANCED_FILES = 20
 
 
 class TreeJob(NamedTuple):
@@ -47,6 +52,11 @@ class Reading(NamedTuple):
         """Whether the job ended so long ago that its files need not be checked again."""
         job = self.listed.job
         return job.outcome.is_final and time.time() - self.modified > max(_SETTLING_SECONDS, job.settling_seconds)
+
+    @property
+    def is_active(self) -> bool:
+        """Whether the job is live or has just been written to, so that a change is to be expected at any moment."""
+        return self.listed.job.is_live or time.time() - self.modified < _SETTLING_SECONDS
 
     @property
     def is_explained(self) -> bool:
@@ -81,23 +91,39 @@ def taken_over(reading: Reading, shared_logs: SharedLogs) -> Reading:
     return reading._replace(listed=reading.listed._replace(logs=tuple(logs)))
 
 
-def hash_of_file_versions(location: JobLocation) -> int:
-    """A number that changes when one of a job's files does. In a folder, only those named like logs count.
+def paths_of_logs(location: JobLocation) -> Sequence[Path]:
+    """The files whose change calls for reading a job again. In a folder, only those named like logs count.
 
     In a mirror's folder every file counts, since only logs are copied there.
     """
-    paths = location.files or ()
-    if location.files is None:
-        with suppress(OSError):
-            listing = list_folder(location.folder)
-            logs = (path for path in listing.files if location.mirror or is_log_like(path.name))
-            paths = (*logs, *hidden_logs_in(listing))
+    if location.files is not None:
+        return location.files
+    with suppress(OSError):
+        listing = list_folder(location.folder)
+        return [
+            *(path for path in listing.files if location.mirror or is_log_like(path.name)),
+            *hidden_logs_in(listing),
+        ]
+    return ()
+
+
+def hash_of_versions(paths: Iterable[Path]) -> int:
+    """A number that changes when any of some files does."""
     return hash(tuple(map(file_version, paths)))
+
+
+def last_written(location: JobLocation) -> float:
+    """Roughly when a job was last written to, as a glance at its own files shows."""
+    with suppress(OSError):
+        if location.files is None:
+            with os.scandir(location.folder) as entries:
+                return max((entry.stat().st_mtime for entry in islice(entries, _GLANCED_FILES)), default=0)
+    return max(map(modified_at, location.files or ()), default=0)
 
 
 def _read_in_child(shared_logs: SharedLogs, selection: Selection, location: JobLocation) -> Reading:
     shared_logs.rulebook.drops_slow_patterns = False  # only the parent can tell the user of a dropped pattern
-    files_hash = hash_of_file_versions(location)
+    files_hash = hash_of_versions(paths_of_logs(location))
     with JobReader(location, shared_logs) as reader:
         reader.read()
         reading = finish(reading_of(reader, selection, files_hash))

@@ -8,12 +8,14 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from logtui.discovery.omissions import NO_OMISSIONS, Omissions
+from logtui.fleet.by_value import ValueTally, lost_seconds, tally_by
 from logtui.fleet.in_common import Population
 from logtui.fleet.job_names import unique_names
-from logtui.model import NOT_ALL_READ, Cause, Confidence, CountedLines, Job, Outcome, Unread
+from logtui.model import NOT_ALL_READ, Cause, Confidence, CountedLines, Dimension, Job, Outcome, Unread
 from logtui.support import formatting
 from logtui.text.error_codes import error_codes
 
+NOT_NAMED = "(not in the logs)"
 _MAX_JOBS_NOTED = 10
 
 
@@ -26,7 +28,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class JobGroup:
-    """Jobs that have the same cause or the same kind of counted line, or that are listed together for their outcome."""
+    """Jobs that have the same cause or the same kind of counted line, or that share their outcome or a value."""
 
     title: str
     jobs: list[Job]
@@ -34,6 +36,14 @@ class JobGroup:
     """The group's cause as it was found in each of `jobs`. There are none in a group that is formed by outcome."""
     counted: Sequence[CountedLines] = ()
     """For a group that a `[[count]]` rule forms, the lines that it matched in each of `jobs`."""
+    tally: ValueTally | None = None
+    """For the group of one node, instance type, zone or user, how its jobs have fared."""
+
+    @cached_property
+    def losses(self) -> list[float]:
+        """The seconds that each failed job ran, for those whose logs say. Counted lines cost nothing."""
+        lengths = map(lost_seconds, () if self.counted else self.jobs)
+        return [seconds for seconds in lengths if seconds is not None]
 
     @property
     def counted_lines(self) -> int:
@@ -74,8 +84,8 @@ class JobGroup:
 
     @cached_property
     def unended(self) -> dict[str, list[Job]]:
-        """Those of a cause's jobs that are "stalled" or "running", under each of the two words that has any."""
-        unended = [job for job in self.jobs if not job.outcome.is_final] if self.causes else []
+        """Those of its jobs that are "stalled" or "running", under each of the two words that has any."""
+        unended = [job for job in self.jobs if not job.outcome.is_final]
         by_state = {state: [job for job in unended if _state(job) == state] for state in ("stalled", "running")}
         return {state: jobs for state, jobs in by_state.items() if jobs}
 
@@ -92,9 +102,17 @@ class JobGroup:
 class Triage:
     """Many jobs, grouped by cause. A cause that no rule knows is grouped by the shape of its message."""
 
-    def __init__(self, jobs: Sequence[Job], left_out: Sequence[Job] = (), omissions: Omissions = NO_OMISSIONS) -> None:
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        left_out: Sequence[Job] = (),
+        omissions: Omissions = NO_OMISSIONS,
+        by: Dimension | None = None,
+    ) -> None:
         """`left_out` are the jobs that were read but not selected. They are only counted and compared with."""
         self.jobs = jobs
+        self.by = by
+        """What the jobs are grouped by in `tallies`."""
         self.all_jobs = [*jobs, *left_out]
         self._omissions = omissions
         self.groups = _grouped((job, job.cause, None) for job in jobs if job.cause)
@@ -117,6 +135,11 @@ class Triage:
             "Unreadable": [job for job in self.jobs if job.unreadable],
         }
         return [JobGroup(title, jobs) for title, jobs in groups.items() if jobs]
+
+    @cached_property
+    def tallies(self) -> list[ValueTally]:
+        """The readable jobs by their node, instance type, zone or user, whatever their causes."""
+        return tally_by([job for job in self.jobs if not job.unreadable], self.by) if self.by else []
 
     @property
     def all_groups(self) -> list[JobGroup]:
@@ -147,7 +170,7 @@ class Triage:
     def only(self, jobs: Sequence[Job]) -> "Triage":
         """A triage of some of the jobs, with the rest left out."""
         kept = set(map(id, jobs))
-        return Triage(jobs, [job for job in self.all_jobs if id(job) not in kept], self._omissions)
+        return Triage(jobs, [job for job in self.all_jobs if id(job) not in kept], self._omissions, self.by)
 
     def name_of(self, job: Job) -> str:
         """A name for one of the jobs that no other has: its id, with part of its path if need be."""

@@ -85,5 +85,5 @@ def _silence_needed(job: Job) -> float:
         return job.settling_seconds
     if job.outcome is Outcome.UNKNOWN:
         return NO_END_SILENCE_SECONDS
-    may_be_well = not job.stalled or (job.phase is not None and bool(job.phase.silence_caveat))
+    may_be_well = not job.stalled or (job.phase and (job.phase.silence_caveat or job.phase.is_overdue))
     return math.inf if may_be_well else _STALLED_SILENCE_SECONDS

@@ -16,12 +16,13 @@ from logtui.jobs.endings import has_source_ended
 from logtui.jobs.files import JobFiles
 from logtui.jobs.links import JobLinks
 from logtui.jobs.log_file import LogFile
+from logtui.jobs.newest_output import with_newest_output
 from logtui.jobs.open_logs import OpenLogs
 from logtui.jobs.provisional import ProvisionalCause, is_long, provisional_causes, with_provisional_cause
 from logtui.jobs.selection import with_task_logs
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.jobs.snapshot import JobSnapshot
-from logtui.jobs.stalls import with_stall
+from logtui.jobs.stalls import as_of, clock_lag, with_silence
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import NO_END_SILENCE_SECONDS, Job, Outcome, Quote, Unread
@@ -83,7 +84,7 @@ class JobReader:
         self._provisional_steps: Iterator[ProvisionalCause | None] | None = None
         """The search for a provisional cause, which precedes the scan of long logs. None if it is over or unwanted."""
         if live and not location.is_stream:  # what a pipe has brought so far is not its end
-            self._provisional_steps = provisional_causes(self._new_input, self.logs)
+            self._provisional_steps = provisional_causes(self.new_input, self.logs)
         self._provisional: ProvisionalCause | None = None
         self._caches: dict[LineIndex, dict[object, object]] = {}
         """Each log's cache, in which a system keeps results from one diagnosis to the next."""
@@ -141,6 +142,7 @@ class JobReader:
         if self.changes_at < math.inf and self._is_taken_for_over(self.changes_at):
             self._change_count += 1
         self.logs.poll_shared()
+        self.job = self._as_of_now(self.job)
 
     def advance(self, seconds: float) -> bool:
         """Read for about this long, publish a snapshot, and say whether there is more to do."""
@@ -155,6 +157,10 @@ class JobReader:
             is_done = all(self._repeat(partial(self.logs.read_block, log)) for log in self.logs.requested_shared)
         self.snapshot = self._take_snapshot()
         return not is_done
+
+    def new_input(self) -> DiagnosisInput:
+        """The job's files as they now are, in the form that its system is given them."""
+        return self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
 
     def log_files(self) -> tuple[LogFile, ...]:
         return self.logs.log_files(self.job)
@@ -259,15 +265,31 @@ class JobReader:
         self._caches = {index: cache for index, cache in self._caches.items() if index in in_use}
         is_alive = self._has_grown or self.job_files.has_been_written or self.location.is_record_current
         is_open_pipe = self.logs.is_live and self.location.is_stream
-        job = self._as_it_stands(diagnose(self._new_input()), is_alive=is_alive or is_open_pipe)
+        job = self._as_it_stands(diagnose(self.new_input()), is_alive=is_alive or is_open_pipe)
         if self._shared_logs.rulebook.counts_lines:
             job = self._with_counted_lines(job)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()
         self._diagnosed_logs = {log.name: log for log in reversed(self.logs.all())}  # the first of a name wins
-        if not is_alive:
-            job = with_stall(job, self.job_files)
+        if not job.outcome.is_final:
+            job = self._with_signs_of_life(job, is_alive=is_alive)
         self.job = self._with_file_details(job)
+
+    def _with_signs_of_life(self, job: Job, *, is_alive: bool) -> Job:
+        """An unfinished job as it stands now. An archive or a paste tells only of the time at which it was made."""
+        location, files = self.location, self.job_files.own_files
+        is_original = location.has_true_times and not any(file.is_pasted for file in files)
+        is_arriving = not has_source_ended(location, job) if location.is_stream else is_alive
+        is_live = is_arriving or (is_original and job.outcome is Outcome.RUNNING)
+        main = self._diagnosed_logs.get(job.main.log) if job.main else None
+        is_watched = main and is_alive and main.index.reader.modified > self._shared_logs.opened_at
+        lag = clock_lag(main) if main and is_watched and not location.is_record_current else 0
+        job = self._as_of_now(replace(job, clock_lag=lag))  # what its silence means depends on its present phase
+        job = with_silence(replace(job, is_live=is_live), self.job_files, is_alive=is_alive)
+        return self._as_of_now(with_newest_output(job, files))
+
+    def _as_of_now(self, job: Job) -> Job:
+        return as_of(job, self.job_files.clock.now(), self._shared_logs.usual_waits)
 
     def _as_it_stands(self, job: Job, *, is_alive: bool) -> Job:
         """The verdict that holds now. A live job whose output merely ends in trouble fails only once it is over."""
@@ -290,9 +312,6 @@ class JobReader:
         logs = [(log, own_lines.get(log.name)) for log in [*self.job_files.earlier, *self.job_files.logs.values()]]
         logs += [(log, own_lines.get(name, ())) for name, log in self.logs.shared.items()]
         return replace(job, counted=counted_lines(logs))
-
-    def _new_input(self) -> DiagnosisInput:
-        return self._diagnosis_input(JobLinks(self.location, self.job_files, self._diagnosis_input))
 
     def _diagnosis_input(self, links: Links) -> DiagnosisInput:
         files = [file for file in self.job_files.own_files if not self.logs.is_open_as_shared(file)]

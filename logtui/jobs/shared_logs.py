@@ -2,7 +2,8 @@
 
 import copy
 import os
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,10 @@ class SharedLogs:
         self.rulebook = load_rules(rule_files)
         self.shared = tuple(shared)
         """The logs that the user gave for all jobs."""
+        self.opened_at = time.time()
+        """When this invocation began. A log that was modified later has been written while it was watched."""
+        self.usual_waits: Mapping[str, float] = {}
+        """How long each kind of wait has taken the jobs of a tree, by the name of its phase."""
         self._logs: dict[Path, ScannedLog] = {}
         """The open shared logs, by real path."""
         for path in shared:

@@ -3,6 +3,7 @@
 Its texts are the spans of `spans.py`. Each part is worked out when it is asked for, as a job may have 100,000 attempts.
 """
 
+import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -130,12 +131,22 @@ class VerdictDocument:
         self.status = verdict.status(job)
         self.outcome = job.outcome
         self.time = job.time
-        self.phase = job.phase
         self.notes = job.notes
 
     def facts(self) -> list[Field]:
         """Where and with what the job ran."""
         return [Field(name, Link(text, name) if name == BUILD else text) for name, text in self._job.facts.items()]
+
+    def present(self) -> str:
+        """What a running job is doing, for how long and since when. Empty for any other job."""
+        phase = self._job.phase
+        since = f", since {formatting.clock_and_zone(phase.since)}" if phase and phase.since else ""
+        return verdict.present(self._job, time.time()) + since
+
+    def length(self) -> str:
+        """How long the job ran, and how much of that was not work. Empty if unknown, or if a fact says it."""
+        phrases = [] if "run time" in self._job.facts else verdict.length(self._job, time.time())
+        return OwnWords(", ".join(phrases))
 
     def glyph(self) -> str:
         return verdict.glyph(self._job)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from logtui.jobs.job_history import JobHistory
 from logtui.model import Attempt, Outcome
-from logtui.reports.document import AttemptRow, AttemptTable, CauseBlock, VerdictDocument
+from logtui.reports.document import CauseBlock, VerdictDocument
 from logtui.reports.evidence_section import EvidenceSection
 from logtui.reports.excerpts import MAX_CAUSE_LENGTH
 from logtui.reports.github_markdown import (
@@ -18,8 +19,8 @@ from logtui.reports.github_markdown import (
     table,
 )
 from logtui.reports.history import NO_HISTORY, History
+from logtui.reports.history_section import HistorySection
 from logtui.reports.report import Draft, Report, build_report
-from logtui.reports.verdict import episode_line
 from logtui.sources.open_files import kept_open
 from logtui.support import formatting
 from logtui.view.session import JobSession
@@ -46,7 +47,9 @@ def job_report(
     evidence = EvidenceSection(session, writer, only_attempt, [row.attempt for row in attempts.rows])
     writer.redact.learn_jobs([session.job])
     with kept_open():
-        return build_report(_JobReportBuilder(document, attempts, evidence, comparison, writer).build, writer)
+        rows = JobHistory(session.reader).table(session.job)
+        section = HistorySection(session.job, rows, writer, only_attempt)
+        return build_report(_JobReportBuilder(document, section, evidence, comparison, writer).build, writer)
 
 
 @dataclass
@@ -54,7 +57,7 @@ class _JobReportBuilder:
     """The builder of a job's report. Each section's method yields its blocks of Markdown, if it has any."""
 
     document: VerdictDocument
-    attempts: AttemptTable
+    history: HistorySection
     evidence: EvidenceSection
     comparison: Sequence[str]
     writer: MarkdownWriter
@@ -63,7 +66,7 @@ class _JobReportBuilder:
         headline = self.writer.render(self.document.headline(), 120)
         title = f"Job {self.writer.prose(self.document.job_id, 80)}: {headline}"
         opening = list(self._verdict_section())
-        details = [*self._other_causes_section(), *self._attempts_section()]
+        details = [*self._other_causes_section(), *self.history.blocks()]
         closing = [f"### {heading}\n\n{bullets(items)}" for heading, items in self._closing_lists().items() if items]
 
         # Each section is bounded, but generously, and the cause and the marked lines must still have room.
@@ -93,6 +96,8 @@ class _JobReportBuilder:
         facts = {"Job": render(document.job_id), "System": document.system, "Status": render(document.status, 80)}
         if document.time:
             facts["Time"] = formatting.clock_and_zone(document.time)
+        words = {"Length": document.length().removeprefix("ran "), "Now": document.present()}
+        facts |= {name: render(text, 300) for name, text in words.items() if text}
         facts |= {formatting.capitalised(name): render(value, 200) for name, value in document.facts()}
         yield table(list(facts), [list(facts.values())])
 
@@ -112,30 +117,6 @@ class _JobReportBuilder:
             yield f"**{label}:** {render(cause.title, 300)}{detail} ({render(cause.line.citation)})."
         if lines := [self.writer.cited(suspect.line.citation, suspect.line.text) for suspect in document.suspects()]:
             yield f"**{document.suspects_heading()}:**\n\n{code_block(lines)}"
-
-    def _attempts_section(self) -> Iterator[str]:
-        episodes, rows, _, unlisted, is_worth_showing = self.attempts
-        if is_worth_showing:
-            yield "### Attempts"
-        if episodes:
-            prose = self.writer.prose
-            yield bullets(f"{each.outcome.glyph} {prose(episode_line(each), 300)}" for each in episodes.values())
-        if is_worth_showing and rows:
-            yield table(["Attempt", "Started", "Log", "Result"], map(self._attempt_cells, rows))
-        if unlisted:
-            yield f"*{formatting.count(unlisted, 'more attempt')} not listed.*"
-
-    def _attempt_cells(self, row: AttemptRow) -> list[str]:
-        """An attempt's cells. Its start has a date unless that is the one in the table of facts."""
-        render, started, outcome = self.writer.render, row.attempt.time, row.attempt.outcome
-        is_same_day = started and self.document.time and formatting.day(self.document.time) == formatting.day(started)
-        result = f"{render(row.cause_title, 120)}, {render(row.cause_place, 150)}" if row.cause_place else outcome
-        return [
-            render(row.name, 100) + (f", job {render(row.job_id)}" if row.job_id else ""),
-            formatting.clock(started, "%H:%M:%S" if is_same_day else "%Y-%m-%d %H:%M:%S") if started else "",
-            render(row.log, 150) if row.attempt.log else "none",
-            f"{outcome.glyph} {result}",
-        ]
 
     def _comparison_section(self) -> Iterator[str]:
         lines = [self.writer.clean(line, limit=200) for line in self.comparison]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from logtui import __version__
+from logtui.fleet.by_value import ValueTally
 from logtui.fleet.triage import JobGroup, Triage
 from logtui.model import JSON_SCHEMA, Attempt, Cause, Episode, FileSummary, Job, LineRef, Quote
 from logtui.reports.history import History
@@ -39,6 +40,7 @@ def render(triage: Triage, history: History, only_attempt: Attempt | None = None
             "counted": [
                 {**_group(triage, group, history), "lines": group.counted_lines} for group in triage.counted_groups
             ],
+            "by": list(map(_tally, triage.tallies)) if triage.by else None,
             "gone": gone if history.baseline else None,
             "incidents": [_incident(incident) for key, incident in history.incidents.items() if key in keys],
             "passed_over": [{"path": each.path, "reason": each.reason} for each in triage.omissions.passed_over],
@@ -103,6 +105,10 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
         "status": job.status,
         "outcome": job.outcome,
         "stalled": job.stalled or None,
+        "phase": job.phase.name if job.phase else None,
+        "phase_since": _iso_time(job.phase.since) if job.phase else None,
+        "started": _iso_time(job.started),
+        "seconds": job.seconds,
         "time": _iso_time(job.time),
         "local_time": utc_stamp(job.time + offset_at(job.time)) if isinstance(job.time, LocalTime) else None,
         "cause": _cause(job.cause, paths) if job.cause else None,
@@ -123,7 +129,14 @@ def _job(job: Job, attempts: Sequence[Attempt]) -> JsonObject:
 
 
 def _episode(episode: Episode) -> JsonObject:
-    return {"name": episode.name, "story": episode.summary, "outcome": episode.outcome}
+    return {
+        "name": episode.name,
+        "story": episode.summary,
+        "outcome": episode.outcome,
+        "started": _iso_time(episode.time),
+        "seconds": episode.seconds,
+        "waits": [{"phase": wait.name, "seconds": wait.seconds} for wait in episode.waits],
+    }
 
 
 def _file(file: FileSummary) -> JsonObject:
@@ -136,6 +149,9 @@ def _attempt(attempt: Attempt, paths: Mapping[str, str], log_names: Mapping[str,
         "episode": None if attempt.episode is None else attempt.episode + 1,
         "number": attempt.number,
         "outcome": attempt.outcome,
+        "started": _iso_time(attempt.time),
+        "seconds": attempt.seconds,
+        "machine": attempt.machine or None,
         "log": log_names.get(attempt.log.log, attempt.log.log) if attempt.log else None,
         "guessed": attempt.guessed,
         "job": attempt.job.id if attempt.job else None,
@@ -185,9 +201,27 @@ def _group(triage: Triage, group: JobGroup, history: History) -> JsonObject:
         "baseline_count": before,
         "first_seen": _iso_time(group.times[0] if group.times else None),
         "last_seen": _iso_time(group.times[-1] if group.times else None),
+        "hours_lost": _hours(sum(group.losses)) if group.losses else None,
         "in_common": triage.in_common(group),
         "jobs": [job.id for job in group.jobs],
     }
+
+
+def _tally(tally: ValueTally) -> JsonObject:
+    cause, _ = tally.commonest_cause or (None, 0)
+    return {
+        "value": tally.value or None,
+        "jobs": len(tally.stays),
+        "failed": tally.failed,
+        "cause": cause.key if cause else None,
+        "hours_lost": _hours(tally.lost_seconds) if tally.lost_seconds or not tally.failed else None,
+        "stands_out": tally.warning or None,
+        "ids": [stay.job.id for stay in tally.stays],
+    }
+
+
+def _hours(seconds: float) -> float:
+    return round(seconds / 3600, 3)
 
 
 def _incident(incident: "Incident") -> JsonObject:

@@ -109,7 +109,7 @@ class RowPrinter:
         shows_gaps, episodes_by_line = view.shows_gaps, view.annotations.headings
         for whole_row in view.rows(last_line + 1):
             row = view.clipped(whole_row, last_line + 1) if whole_row.fold else whole_row
-            if may_grow and whole_row.is_folded and row.last == view.last:
+            if may_grow and whole_row.is_folded and row.last >= min(view.last, view.last_foldable):
                 return
             if self._current_log is not index:
                 if self._current_log:

@@ -4,7 +4,10 @@ A plain `str` is prose that may hold words from a log. Slicing or joining a span
 loses its kind is still redacted and escaped.
 """
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import Generic, NamedTuple, Self, TypeVar
+
+T = TypeVar("T")
 
 BUILD = "build"
 """The name of a job's fact that gives its build, and the key of the template that links it."""
@@ -67,6 +70,14 @@ class Field(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.label}: {self.text}"
+
+
+class TextColumn(NamedTuple, Generic[T]):
+    """A heading, and the words that stand below it for each item. A column with no words at all is left out."""
+
+    heading: str
+    text: Callable[[T], str]
+    is_number: bool = False
 
 
 def dotted(*spans: str) -> Phrase:

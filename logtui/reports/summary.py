@@ -15,8 +15,8 @@ def job_summary(document: VerdictDocument, *, with_reasons: bool = False) -> Ite
     facts = [document.system, *(f"{name} {value}" for name, value in document.facts())]
     yield f"{document.job_id}  {document.status}  ({', '.join(facts)})"
     yield " · ".join([f"{document.glyph()} {shorten_line(document.headline())}", *document.qualifiers().stated()])
-    if phase := document.phase:
-        yield f"  Now: {phase.text}" + (f", since {formatting.clock_and_zone(phase.since)}" if phase.since else "")
+    if present := document.present():
+        yield f"  Now: {present}"
     if cause := document.cause():
         yield from _cause_lines(cause)
         yield from (f"  {remark}" for remark in document.remarks())
@@ -24,8 +24,8 @@ def job_summary(document: VerdictDocument, *, with_reasons: bool = False) -> Ite
         yield from ("", f"{label}: {shorten_line(other.title)}", *_cause_lines(other))
     if not with_reasons and (suspects := document.suspects()):
         yield from ("", f"{document.suspects_heading()}:", *_aligned([suspect.line for suspect in suspects]))
-    if (table := document.attempt_table()).is_worth_showing:
-        yield from _paragraph(_attempt_lines(table))
+    table, length = document.attempt_table(), formatting.capitalised(document.length())
+    yield from _paragraph(filter(None, [length, *(_attempt_lines(table) if table.is_worth_showing else ())]))
     for counted, remarks in document.counted():
         yield from ("", f"Counted: {shorten_line(counted)}", *(f"  {remark}" for remark in remarks))
     yield from _paragraph(f"Match: {line.citation}  {shorten_line(line.text)}" for line in document.matches())
@@ -70,6 +70,9 @@ def _attempt_lines(table: AttemptTable) -> Iterator[str]:
     for index, episode in [*table.episodes.items(), (None, None)]:
         if episode:
             yield f"{episode.outcome.glyph} {episode_line(episode)}"
+            if waits := [f"{wait.name} {formatting.duration(wait.seconds)}" for wait in episode.waits]:
+                whole = f"{formatting.duration(episode.seconds)}: " if episode.seconds else ""
+                yield f"    {whole}{', '.join(waits)}"
         yield from (_attempt_line(row) for row in table.rows if row.attempt.episode == index)
     if table.unlisted_episodes:
         yield f"… and {table.unlisted_episodes:,} more; --json has them all"
@@ -78,5 +81,6 @@ def _attempt_lines(table: AttemptTable) -> Iterator[str]:
 def _attempt_line(row: AttemptRow) -> str:
     outcome, title = row.attempt.outcome, formatting.shorten(row.cause_title, _MAX_ATTEMPT_TITLE_LENGTH)
     job, cause = row.job_id and f"job {row.job_id}", row.cause_place and f"{title} ({row.cause_place})"
-    columns = [f"try {row.attempt.number}", outcome, job, row.start, row.log, cause]
+    length = formatting.duration(seconds) if (seconds := row.attempt.seconds) else ""
+    columns = [f"try {row.attempt.number}", outcome, length, job, row.start, row.log, cause]
     return f"    {outcome.glyph} " + "  ".join(filter(None, columns))

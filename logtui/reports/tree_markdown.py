@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
+from logtui.fleet.by_value import ValueTally
 from logtui.fleet.triage import JobGroup, Triage
-from logtui.model import Cause, Job, Owner, Role
+from logtui.model import Cause, Dimension, Job, Owner, Role
 from logtui.redaction.redactor import masked_after_redaction
 from logtui.reports import verdict
 from logtui.reports.document import CauseBlock
@@ -24,7 +25,16 @@ from logtui.reports.github_markdown import (
 from logtui.reports.history import History
 from logtui.reports.report import Draft, Report, build_report
 from logtui.reports.spans import BUILD, Advice, Link, OwnWords, Phrase
-from logtui.reports.tree_summary import code_phrases, group_remark, seen_period, unended_jobs
+from logtui.reports.tree_summary import (
+    COMMONEST_CAUSE,
+    code_phrases,
+    group_remark,
+    hours_lost,
+    seen_period,
+    unended_jobs,
+    value_columns,
+    value_remarks,
+)
 from logtui.support import formatting
 
 _MAX_OVERVIEW_ROWS = 30
@@ -84,7 +94,10 @@ class _TreeReportBuilder:
             yield _blame_totals(triage.groups)
         if triage.groups:
             header = ["Jobs", *(["In the baseline"] if baseline else []), "Cause", "Whose fault", "Seen"]
+            header += ["Hours lost"] if self._has_losses else []
             yield table(header, map(self._overview_row, triage.groups[:_MAX_OVERVIEW_ROWS]))
+        if triage.by:
+            yield from self._values_section(triage.by)
         if gone := self.history.gone(triage.all_jobs):
             items = [
                 f"{self._title(cause.title, cause.unknown_message, limit=120)} ({formatting.count(cause.jobs, 'job')})"
@@ -102,7 +115,30 @@ class _TreeReportBuilder:
             counts.append(f"{before:,}" if before else "0, **new**")
         owner = group.cause.blamed
         blame = "not known" if owner is Owner.UNKNOWN else f"probably the {owner}'s"
-        return [*counts, self._group_title(group, limit=120), blame, seen_period(group)]
+        lost = [formatting.hours(sum(group.losses))] if self._has_losses else []
+        return [*counts, self._group_title(group, limit=120), blame, seen_period(group), *lost]
+
+    @cached_property
+    def _has_losses(self) -> bool:
+        return any(any(group.losses) for group in self.triage.groups)
+
+    def _values_section(self, by: Dimension) -> Iterator[str]:
+        """Yield the table by node, instance type, zone or user, and a sentence on any that stands out."""
+
+        def cells(tally: ValueTally) -> list[str]:
+            cause, count = tally.commonest_cause or (None, 0)
+            title = f"{self._title(cause.group_title, cause.unknown_message, limit=120)} ({count:,})" if cause else ""
+            return [title if each.heading == COMMONEST_CAUSE else prose(each.text(tally), 100) for each in columns]
+
+        columns, tallies, prose = value_columns(by), self.triage.tallies, self.writer.prose
+        yield f"### By {by}"
+        yield table(
+            [formatting.capitalised(each.heading) for each in columns], map(cells, tallies[:_MAX_OVERVIEW_ROWS])
+        )
+        if unlisted := tallies[_MAX_OVERVIEW_ROWS:]:
+            yield f"*{len(unlisted):,} more, with {sum(each.failed for each in unlisted):,} failed, not listed.*"
+        if remarks := value_remarks(self.triage)[:_MAX_REMARKS]:
+            yield bullets(f"{prose(remark, limit=300)}." for remark in remarks)
 
     def _group_title(self, group: JobGroup, limit: int) -> str:
         label = "Counted: " if group.counted else verdict.cause_label(group.cause)
@@ -129,6 +165,8 @@ class _TreeReportBuilder:
             yield f"{verdict.blame_in_full(cause.blamed, is_known=cause.known)} {verdict.retry_advice(cause)}".strip()
         if period := seen_period(group):
             yield f"Seen {period}."
+        if cost := hours_lost(group):
+            yield f"{cost}."
         if codes := code_phrases(group):
             yield f"Error codes: {writer.prose(', '.join(codes))}."
         for label, text in islice(self.history.remarks(cause, len(group.jobs)), _MAX_REMARKS):

@@ -1,14 +1,16 @@
 """The `--summary` output for many jobs: their causes, the commonest first, as plain text."""
 
 import math
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from logtui.fleet.triage import Example, JobGroup, Triage
-from logtui.model import Job, Quote
+from logtui.fleet.by_value import ValueTally, values_of
+from logtui.fleet.triage import NOT_NAMED, Example, JobGroup, Triage
+from logtui.model import Dimension, Job, Outcome, Quote
 from logtui.reports import verdict
 from logtui.reports.history import History
-from logtui.reports.spans import Field
+from logtui.reports.spans import Field, TextColumn
 from logtui.reports.summary import shorten_line
 from logtui.support import formatting
 
@@ -16,6 +18,7 @@ _MAX_JOBS_PER_GROUP = 12
 _MAX_MATCHES_PER_GROUP = 3
 _MAX_CODES = 4
 _GROUP_INDENT = " " * 9
+COMMONEST_CAUSE = "commonest cause"
 NO_BAR = "·"
 _BARS = NO_BAR + "▁▂▃▄▅▆▇█"
 
@@ -52,6 +55,8 @@ def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator
     yield triage.counts_line()
     if selected_by:
         yield f"Only the jobs {selected_by}"
+    if triage.by:
+        yield from ("", *_value_lines(triage))
     groups = [*triage.groups, *triage.counted_groups]
     histograms = Histograms(groups, triage.span)
     for group in groups:
@@ -65,10 +70,7 @@ def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator
         yield ""
     for group in triage.outcome_groups:
         yield f"{len(group.jobs):>5,}  {group.title}: {_job_names(triage, group.jobs)}"
-        yield from (_GROUP_INDENT + line for line in _matching_lines(triage, group))
-        for job in group.jobs[:_MAX_JOBS_PER_GROUP]:
-            if job.unreadable and job.notes:
-                yield f"{_GROUP_INDENT}{job.path}: {job.notes[0]}"
+        yield from (_GROUP_INDENT + line for line in (*_matching_lines(triage, group), *_job_states(triage, group)))
     if triage.notes:
         yield from ("", *(f"Note: {note}" for note in triage.notes))
     if gone := history.gone(triage.all_jobs):
@@ -76,11 +78,59 @@ def tree_summary(triage: Triage, history: History, selected_by: str) -> Iterator
         yield from (f"{cause.jobs:>5,}  {shorten_line(cause.title)} · {cause.id}" for cause in gone)
 
 
+def value_columns(by: Dimension) -> list[TextColumn[ValueTally]]:
+    """The columns of the tallies by node, instance type, zone or user."""
+
+    def commonest_cause(tally: ValueTally) -> str:
+        cause, count = tally.commonest_cause or (None, 0)
+        return f"{verdict.cause_label(cause)}{cause.group_title} ({count:,})" if cause else ""
+
+    return [
+        TextColumn(by.value, lambda tally: tally.value or NOT_NAMED),
+        TextColumn("jobs", lambda tally: f"{len(tally.stays):,}", is_number=True),
+        TextColumn("failed", lambda tally: f"{tally.failed:,}", is_number=True),
+        TextColumn("hours lost", lambda tally: formatting.hours(tally.lost_seconds), is_number=True),
+        TextColumn(COMMONEST_CAUSE, commonest_cause),
+    ]
+
+
+def value_remarks(triage: Triage) -> list[str]:
+    """A sentence on each value that fails far more than the rest, or on there being no value at all."""
+    tallies = triage.tallies
+    if triage.by and not any(tally.value for tally in tallies):
+        known = [each.value for each in Dimension if any(values_of(job, each) for job in triage.jobs)]
+        return [
+            f"No job's logs name its {triage.by}" + (f"; they name the {formatting.listing(known)}" if known else "")
+        ]
+    return [f"{tally.value} fails far more than the rest: {tally.warning}" for tally in tallies if tally.warning]
+
+
+def hours_lost(group: JobGroup) -> str:
+    """The hours that a group's failed jobs ran, and for how many if not all say. Empty if none does."""
+    known, failed = len(group.losses), sum(job.outcome is Outcome.FAILED for job in group.jobs)
+    part = f" in the {known:,} of {failed:,} whose logs give a length" if known < failed else ""
+    return f"{formatting.hours(sum(group.losses))} hours lost{part}" if any(group.losses) else ""
+
+
+def _value_lines(triage: Triage) -> Iterator[str]:
+    assert triage.by
+    columns = value_columns(triage.by)
+    rows = [[each.heading for each in columns], *([each.text(tally) for each in columns] for tally in triage.tallies)]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    for row in rows:
+        cells = zip(columns, row, widths, strict=True)
+        padded = (text.rjust(width) if column.is_number else text.ljust(width) for column, text, width in cells)
+        yield shorten_line("  ".join(padded).rstrip())
+    yield from (f"{verdict.WARNING_GLYPH} {remark}" for remark in value_remarks(triage))
+
+
 def _group_details(triage: Triage, group: JobGroup, example: Example, history: History) -> Iterator[str]:
     """Yield a group's id and codes, its history, what its jobs share, an example, the advice and the jobs' names."""
     job, cause = example
     yield " · ".join([f"Id: {cause.key}", *code_phrases(group)])
     yield from map(str, history.remarks(cause, len(group.jobs)))
+    if cost := hours_lost(group):
+        yield f"Cost: {cost}"
     yield from triage.in_common(group)
     yield from map(str, unended_jobs(triage, group))
     yield f"For example, {_cited(triage, job, Quote(cause.place, cause.text))}"
@@ -127,6 +177,15 @@ def seen_period(group: JobGroup) -> str:
     times, size = group.times, len(group.jobs)
     part = f" ({len(times):,} of {size:,} have a time)" if len(times) < size else ""
     return formatting.period(times[0], times[-1]) + part if times else ""
+
+
+def _job_states(triage: Triage, group: JobGroup) -> Iterator[str]:
+    """Yield what each of a group's first few jobs is doing, or why it cannot be read."""
+    for job in group.jobs[:_MAX_JOBS_PER_GROUP]:
+        if job.unreadable and job.notes:
+            yield f"{job.path}: {job.notes[0]}"
+        elif state := job.stalled or verdict.present(job, time.time()):
+            yield f"{triage.name_of(job)}: {shorten_line(state)}"
 
 
 def _matching_lines(triage: Triage, group: JobGroup) -> Iterator[str]:

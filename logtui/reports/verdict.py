@@ -101,6 +101,39 @@ def stall(job: Job) -> str:
     return f"{'possibly stalled' if is_doubtful else 'stalled'}: {job.stalled}"
 
 
+def position(job: Job) -> str:
+    """Which float and try a running job has got to, such as "float 3, try 1". Empty if it is on its only one."""
+    if job.is_workflow or not (job.episodes or job.tries > 1):
+        return ""
+    return ", ".join([*(episode.label for episode in job.episodes[-1:]), *([f"try {job.tries}"] if job.tries else [])])
+
+
+def present(job: Job, now: float) -> str:
+    """What a running job is doing and for how long, as in "restoring (float 3, try 1), for 12 s". Else empty."""
+    if job.phase is None:
+        return ""
+    where, lasted = position(job) if job.phase.patience else "", job.lasted(job.phase.since, now)
+    usual = job.phase.usual_seconds
+    return (
+        job.phase.text
+        + (f" ({where})" if where else "")
+        + (f", for {formatting.duration(lasted)}" if lasted else "")
+        + (f" (usually {formatting.rough_duration(usual)})" if lasted and usual and not job.stalled else "")
+    )
+
+
+def length(job: Job, now: float) -> list[str]:
+    """Phrases for how long a job has run, and for how much of that it was being moved. Empty if the logs do not say."""
+    seconds = job.lasted(job.started, now) if job.outcome is Outcome.RUNNING else job.seconds
+    if not seconds or seconds < 1 or (job.outcome is Outcome.UNKNOWN and not job.is_live):
+        return []
+    whole = formatting.rough_duration(seconds)
+    phrases = [f"ran {whole}" if job.outcome.is_final else f"{whole} so far"]
+    if moving := 0 if job.is_workflow else sum(episode.seconds or 0 for episode in job.episodes):
+        phrases.append(f"{formatting.rough_duration(moving)} of it floating")
+    return phrases
+
+
 def retry_advice(cause: Cause) -> str:
     """A sentence that says whether a retry is likely to help. Empty if that is not known."""
     if cause.retry_helps is None:

@@ -1,7 +1,8 @@
-"""The clock by which logs are followed: when to look again, and how long a job has been quiet."""
+"""The clock by which logs are followed: when to look again, and how long something has lasted."""
 
 import threading
 import time
+from collections.abc import Collection
 
 
 class Clock:
@@ -24,3 +25,13 @@ class Clock:
 
 
 SYSTEM_CLOCK = Clock()
+
+
+def typical(lengths: Collection[float]) -> float:
+    """The median of some lengths of time, or the greater of two. `statistics` takes 8 ms to import."""
+    return sorted(lengths)[len(lengths) // 2]
+
+
+def seconds_between(start: float | None, end: float | None) -> float | None:
+    """The time from one moment to another, to the millisecond. None if either is unknown, or the end comes first."""
+    return round(end - start, 3) if start and end and start <= end else None

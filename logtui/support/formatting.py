@@ -48,6 +48,34 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
+def rough_duration(seconds: float) -> str:
+    """A length of time as one says it, with no seconds beside minutes: "40 s", "5 min" or "2 h 45 min"."""
+    return duration(seconds if seconds < 60 else round(seconds / 60) * 60).removesuffix(" 0 s").removesuffix(" 0 min")
+
+
+def short_duration(seconds: float | None) -> str:
+    """A length of time for a table's column, such as "53ms", "47s", "4m05s", "2h45m" or "3d04h". Empty for None."""
+    if seconds is None:
+        return ""
+    if 0 < seconds < 0.9995:
+        return f"{seconds * 1000:.0f}ms"
+    minutes, rest = divmod(round(seconds) if seconds < 3600 else round(seconds / 60) * 60, 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours >= _HOURS_SHOWN_AS_DAYS:
+        return f"{hours // 24}d{hours % 24:02}h"
+    if hours:
+        return f"{hours}h{minutes:02}m"
+    return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+
+
+def hours(seconds: float) -> str:
+    """A number of hours, such as "0.4" or "1,250". Empty for none."""
+    count = seconds / 3600
+    if count >= 100:
+        return f"{count:,.0f}"
+    return f"{count:.1f}" if count >= 0.05 else "<0.1" if seconds else ""
+
+
 def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
     """A time since the epoch, in the zone of the settings or else this machine's. One with no zone shows as logged."""
     return on_clock(seconds).strftime(pattern)

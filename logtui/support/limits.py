@@ -30,10 +30,14 @@ RUN_LOGS = 10
 """How many logs of a workflow's runs are listed from a hidden folder that keeps one for each."""
 EXAMINED_TASKS = 1000
 """The most failed tasks of one run whose causes are sought, since that means reading their logs."""
+LISTED_TASKS = 250_000
+"""The most tasks of one run that its table lists, besides those that have failed."""
 EXAMINED_TASK_JOBS = 50
 """The most jobs of one run's tasks that are diagnosed from their own folders."""
 JOB_OUTPUT_FILES = 50_000
 """How many file names are searched for the output of a task's job, where the run's log does not say where that is."""
+NODES = 20_000
+"""The most nodes of one job that it is counted under."""
 RECORD_FILE_BYTES = 64 << 20
 """The largest file of a scheduler's records that is read."""
 RECORDS = 50_000

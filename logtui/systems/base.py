@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import LogFormat
+from logtui.logs.scanned_log import ScannedLog
 from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_log
@@ -14,6 +15,7 @@ from logtui.verdict.streams import one_job_per_log
 if TYPE_CHECKING:
     from logtui.sources.mirror import Mirror
     from logtui.sources.scheduler import JobQuery
+    from logtui.verdict.roster import Roster
 
 
 class TraceRule(NamedTuple):
@@ -107,6 +109,10 @@ class System(ABC):
         It is called again whenever one of the files has grown, so a log may end anywhere, and slow results belong in
         `inputs.cache_for`.
         """
+
+    def roster(self, log: ScannedLog) -> "Roster | None":
+        """A new roster of the tasks in a job's main log, if the system has tasks."""
+        return None
 
 
 class Scheduler(System):

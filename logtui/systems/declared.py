@@ -14,7 +14,8 @@ from logtui.support import formatting
 from logtui.systems.base import System
 from logtui.systems.declared_format import DeclaredCollector, DeclaredFormat, EventLine
 from logtui.systems.slurm.format import nodes_named_in
-from logtui.verdict.facts import AttemptFacts, Authority, Finality, JobFacts, Statement
+from logtui.text.timestamps import seconds_in
+from logtui.verdict.facts import IN_QUEUE, AttemptFacts, Authority, Finality, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.verdict.segments import Segment
@@ -128,6 +129,7 @@ class DeclaredSystem(System):
             span=logged.span if has_several else None,
             details=tuple(sorted({*logged.landmarks, *(event.finding.line for event in logged.events)})),
             started=next(map(log.time_near, starts), None),
+            seconds=seconds_in(found.get("run_time", "")) or None,
             nodes=nodes_named_in([logged.span]) or ([found["node"]] if "node" in found else []),
             resources={
                 resource: " of ".join(amounts[resource]) for resource, (used, _) in _USAGE.items() if used in found
@@ -158,7 +160,7 @@ class DeclaredSystem(System):
                 blames_output=True,
             )
         elif any(event.says is JobEvent.SUCCEEDED for event in self.declaration.events):
-            phase = Phase("queued" if says is JobEvent.QUEUED else "running", time)
+            phase = Phase("queued", time, patience=IN_QUEUE) if says is JobEvent.QUEUED else Phase("running", time)
             yield Statement(Authority.OUTDATED, Outcome.RUNNING, phase=phase)
 
     def _facts_in(self, segment: Segment) -> dict[str, str]:

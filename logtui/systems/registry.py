@@ -71,19 +71,24 @@ def systems_for(files: Iterable[FoundLog]) -> tuple[System, ...]:
     return _in_order(sorted(users, key=lambda system: system.name)) if users else KNOWN_SYSTEMS
 
 
-def start_demo(*, in_real_time: bool) -> tuple[Path, threading.Thread]:
-    """Start writing a sample job into a temporary folder, and return the folder and the thread that writes."""
-    from logtui.systems.mmcloud import demo
+def start_demo(*, is_fleet: bool, in_real_time: bool) -> tuple[Path, threading.Thread]:
+    """Start writing a sample job or several into a temporary folder. Return the folder and the thread that writes."""
+    from logtui.systems.mmcloud import demo, demo_fleet
 
-    return demo.start(demo.SECONDS if in_real_time else 0)
+    seconds = demo.SECONDS if in_real_time else 0
+    return demo_fleet.start(2 * seconds) if is_fleet else demo.start(seconds)
+
+
+def system_named(name: str) -> System | None:
+    """The built-in system that has this name."""
+    return next((system for system in KNOWN_SYSTEMS if system.name == name), None)
 
 
 def task_logs_of(job: Job) -> Iterator[Path]:
     """Where the logs of all of a job's tasks may be, also of those that worked."""
     run_logs = [file.local_path for file in job.files if job.main and file.log == job.main.log]
-    for system in KNOWN_SYSTEMS:
-        if system.name == job.system and run_logs and job.launch_folder:
-            yield from system.layout.task_logs(whole_lines(run_logs[0]), job.launch_folder)
+    if (system := system_named(job.system)) and run_logs and job.launch_folder:
+        yield from system.layout.task_logs(whole_lines(run_logs[0]), job.launch_folder)
 
 
 def files_of(job: Job) -> list[Path]:

@@ -1,4 +1,4 @@
-"""ISO 8601 timestamps, as most logs write them, and the C library's, which some do."""
+"""Timestamps as ISO 8601 and the C library have them, and lengths of time."""
 
 import re
 import time
@@ -18,6 +18,9 @@ MONTHS = {
 }
 """The number of each month, by its short English name. The `calendar` module's names follow the user's locale."""
 _EPOCH = datetime(1970, 1, 1)
+_CLOCK_LENGTH = re.compile(r"(?:(\d{1,6})-)?(?:(\d{1,9}):)?(\d{1,9}):(\d{1,9})")
+_WORDED_LENGTH = re.compile(r"(?<![\d.])(\d{1,12}(?:\.\d{1,9})?) ?(ms|[dhms])")
+_SECONDS_BY_UNIT = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 def epoch_seconds(stamp: str, *, is_utc: bool = False) -> float | None:
@@ -45,6 +48,14 @@ def unix_stamp(number: str) -> str:
     found = re.fullmatch(r"([0-9]{9,10})(?:\.([0-9]{1,9})|([0-9]{3}))?", number)
     fraction = found and (found[2] or found[3])
     return f"{utc_stamp(int(found[1]))}{f'.{fraction}' if fraction else ''}Z" if found else ""
+
+
+def seconds_in(length: str) -> float:
+    """The seconds in a length such as `1-02:03:04`, `03:04`, `61 sec` or `1h 2m 3.5s`. It is 0 for other text."""
+    if clock := _CLOCK_LENGTH.fullmatch(length):
+        days, hours, minutes, seconds = map(int, clock.groups(default="0"))
+        return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+    return sum(float(number) * _SECONDS_BY_UNIT[unit] for number, unit in _WORDED_LENGTH.findall(length))
 
 
 def ctime_as_iso(stamp: str) -> str:

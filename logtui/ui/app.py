@@ -153,7 +153,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             return IncidentScreen(workspace, workspace.incident_task, can_go_back=False)
         if location := workspace.discovery.only_location:
             return JobScreen(workspace, workspace.open_home_job(location), can_go_back=False)
-        if not workspace.discovery.locations:
+        if not workspace.discovery.has_found_any:
             return WaitingScreen(workspace)
         return self._triage_of(workspace.open_home_tree(), can_go_back=False)
 

@@ -60,6 +60,10 @@ _NOTE = Command("note", "A", "Add a note to this cause", "Add a note to it")
 _REMEMBERING = (_SOLVE, _NOTE, Command("incidents", "I", "List all incidents", "List all incidents"))
 _COPY_IDS = Command("copy_ids", "y", "Copy this cause's job ids", "Copy this cause's job ids")
 _ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause")
+_SORTING = (
+    Command("sort", "s", "Sort by another column", "Sort, reverse"),
+    Command("reverse", "S", "Reverse the order", "Sort, reverse"),
+)
 _CLOSE = Command("close", "escape,q", "Close")
 _QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", "Back, quit")
 _GENERAL = (
@@ -79,7 +83,9 @@ JOB = CommandSet(
             Command("verdict", "i", "The whole verdict, and why", "The whole verdict, and why"),
             Command("previous_attempt", "[", "Previous try", "Previous, next try"),
             Command("next_attempt", "]", "Next try", "Previous, next try"),
-            Command("attempts", "a", "List the floats or tasks and their tries", "List the tries"),
+            Command(
+                "attempts", "a", "The history of floats, tries or tasks, or back to the logs", "History, or the tasks"
+            ),
             Command("next_error", "e", "Next error", "Next, previous error"),
             Command("previous_error", "E", "Previous error", "Next, previous error"),
             Command("next_warning", "w", "Next warning"),
@@ -112,6 +118,10 @@ JOB = CommandSet(
             Command("trace", "*", "Trace an id on this line through all files", "Trace an id in all files"),
             Command("compare", "d", "Compare tries", "Compare tries"),
         ),
+        "In the history": (
+            Command("choose", "enter", "Show this row's lines, or this task's log", "This row's lines"),
+            *_SORTING,
+        ),
         "Correct the verdict": (
             Command("teach", "r", "Make a rule from this line", "Make a rule of this line"),
             Command("choose_cause", "C", "Make this line the cause", "Make this line the cause"),
@@ -141,8 +151,11 @@ TRIAGE = CommandSet(
             _OTHER_PANE._replace(brief="Causes or their jobs"),
             Command("search", "/,&", "Keep the jobs whose row or logs have this", "Search jobs and their logs"),
             _ABOUT,
-            Command("sort", "s", "Sort the jobs by another column", "Sort, reverse"),
-            Command("reverse", "S", "Reverse the order", "Sort, reverse"),
+            *_SORTING,
+            Command("board", "B", "The board of running jobs, or back to the causes", "Running jobs"),
+            Command(
+                "group_by", "v", "Group the jobs by node, instance, zone, user or cause", "By node, instance, user…"
+            ),
         ),
         "Share": (
             _EXPORT,

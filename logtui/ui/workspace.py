@@ -72,7 +72,7 @@ class Workspace:
 
         Raises `LogtuiError` for input that cannot be shown at all.
         """
-        if not (self.discovery.locations or self.request.follow or self.request.is_for_incidents):
+        if not (self.discovery.has_found_any or self.request.follow or self.request.is_for_incidents):
             raise self.request.nothing_found()
         if len(self.discovery.locations) > 1:
             self._reader_pool = start_reader_pool(self.request.shared_logs, self.request.selection)

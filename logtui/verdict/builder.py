@@ -1,12 +1,13 @@
 """The one builder of verdicts, which turns any system's `JobFacts` into a `Job`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome, Section, TimelineActivity, TimelinePoint
+from logtui.support.clock import seconds_between
 from logtui.verdict.explain import distinct_causes
 from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
@@ -15,6 +16,8 @@ from logtui.verdict.precedence import settle
 from logtui.verdict.segments import Segment
 
 _FINAL_ACTIVITIES = {Outcome.FAILED: TimelineActivity.FAILED, Outcome.SUCCEEDED: TimelineActivity.DONE}
+_OPENING_LINES = 20
+"""How near the top of its output a time must stand, to be taken for that of an attempt's start."""
 _NODE_LIST_MARKS = frozenset(",[+")
 """The characters of a scheduler's short form for several nodes, such as `node[01-03]`."""
 
@@ -50,6 +53,7 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
     retries = facts.retries if is_running else facts.retries.stopped
     since_success = list(takewhile(lambda each: each.outcome is not Outcome.SUCCEEDED, reversed(earlier)))
     all_causes = [*verdict.causes, *filter(None, (each.cause for each in reversed(since_success)))]
+    started = facts.started or [*earlier, attempt][0].time
     job = Job(
         id=facts.id,
         path=str(inputs.path),
@@ -66,7 +70,10 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
         episodes=retries.episodes,
         main=facts.main or next((LogRange(each.log.log) for each in [attempt, *earlier[::-1]] if each.log), None),
         records=tuple(facts.records),
-        timeline=_timeline(facts, outcome),
+        timeline=_timeline(facts, outcome) or tuple(_timeline_of_restarts([*earlier, attempt])),
+        waits=tuple(facts.waits),
+        started=started,
+        seconds=None if is_running else (not earlier and attempt.seconds) or seconds_between(started, verdict.time),
         phase=verdict.phase if is_running else None,
         stalled=verdict.stalled if is_running else "",
         time=(_time_of(cause, latest.output) if facts.is_dated_by_cause else None) or verdict.time,
@@ -113,12 +120,15 @@ def _judge(number: int, facts: AttemptFacts, *, is_latest: bool) -> _Judged:
         shown = facts.span or _stream_to_show(facts.output, said)
         inner = [said._replace(time=shown.log.time_near(shown.last))]
     verdict = settle([*inner, *outer])
+    started = facts.started or _opening_time(facts, before=verdict.time)
+    has_ended = verdict.outcome is not Outcome.RUNNING
     attempt = Attempt(
         number,
         verdict.outcome,
         start=facts.start,
         details=facts.details,
-        time=facts.started,
+        time=started,
+        seconds=(facts.seconds or seconds_between(started, verdict.time)) if has_ended else None,
         machine=", ".join(facts.nodes),
         resources=facts.resources,
         cause=verdict.cause,
@@ -132,6 +142,19 @@ def _judge(number: int, facts: AttemptFacts, *, is_latest: bool) -> _Judged:
             lines=(first, first) if facts.span else None,
         )
     return _Judged(verdict, attempt)
+
+
+def _opening_time(facts: AttemptFacts, *, before: float | None) -> float | None:
+    """The first time at the top of an attempt's output, unless that is the time of its end or of some trouble."""
+    if any(each.authority is Authority.RUN for each in facts.statements):  # its output starts after the run
+        return None
+    times = []
+    for log, first, last in facts.output:
+        lines = () if log.format.has_relative_clock else log.parsed_lines(first, min(last, first + _OPENING_LINES))
+        line, entry = next((each for each in lines if log.stamp(*each)), (0, None))
+        if entry and not entry.level and (time := log.seconds(line)) and time != before:
+            times.append(time)
+    return min(times, default=None)
 
 
 def _stream_to_show(output: Sequence[Segment], statement: Statement) -> Segment:
@@ -154,6 +177,22 @@ def _timeline(facts: JobFacts, outcome: Outcome) -> tuple[TimelinePoint, ...]:
         return tuple(facts.timeline)
     time, place = facts.timeline_end
     return *facts.timeline, TimelinePoint(time, _FINAL_ACTIVITIES.get(outcome, TimelineActivity.WORKING), place)
+
+
+def _timeline_of_restarts(attempts: Sequence[Attempt]) -> Iterator[TimelinePoint]:
+    """The points of a job that was started again as a whole: each attempt, and the wait for the next."""
+    if len(attempts) < 2 or not attempts[0].time:
+        return
+    for each in attempts:
+        if not (each.time and each.start):
+            continue
+        is_retry = each.number > 1
+        activity = TimelineActivity.RETRYING if is_retry else TimelineActivity.WORKING
+        yield TimelinePoint(each.time, activity, each.start, f"try {each.number}" if is_retry else "")
+        if each.seconds and each is not attempts[-1]:
+            yield TimelinePoint(each.time + each.seconds, TimelineActivity.WAITING, each.start, "requeued")
+        elif each.seconds and each.outcome.is_final:
+            yield TimelinePoint(each.time + each.seconds, _FINAL_ACTIVITIES[each.outcome], each.start)
 
 
 def _records_to_show(job: Job) -> list[LogRange]:

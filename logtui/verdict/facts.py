@@ -24,15 +24,22 @@ from logtui.model import (
     LineRef,
     LogRange,
     Outcome,
+    Patience,
     Phase,
     Quote,
     Section,
     TimelinePoint,
+    Wait,
 )
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 
 PartT = TypeVar("PartT", Attempt, Episode)
+
+IN_QUEUE = Patience(least=3600, default=86_400)
+"""How long a job may wait in a scheduler's queue, where hours are usual."""
+IN_TRANSIT = Patience(least=600, default=1800)
+"""How long a job may take over one step of being started, stopped or moved."""
 
 
 class Authority(IntEnum):
@@ -131,6 +138,8 @@ class AttemptFacts(NamedTuple):
     details: tuple[int, ...] = ()
     """The value for `Attempt.details`."""
     started: float | None = None
+    seconds: float | None = None
+    """How long it ran, if that is stated. Otherwise it lasted until its statements' time."""
     nodes: Sequence[str] = ()
     """The machines that it ran on."""
     resources: Mapping[str, str] = {}
@@ -167,6 +176,9 @@ class JobFacts(NamedTuple):
     timeline: Sequence[TimelinePoint] = ()
     timeline_end: tuple[float, LineRef] | None = None
     """The time and the line of a last point that `timeline` lacks. Its activity follows from the outcome."""
+    started: float | None = None
+    """When the job began, if its first attempt does not say."""
+    waits: Sequence[Wait] = ()
     is_dated_by_cause: bool = False
     """Whether the job's time is that of its cause, because a long clean-up may follow that."""
     lead_up: Sequence[Quote] = ()

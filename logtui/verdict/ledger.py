@@ -7,6 +7,7 @@ A system turns its log's lines into `TaskEvent`s, and records each against a `Ta
 - It tells `RunTasks` when there is news of a task that has failed, so that their causes are not sought again till then.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections import OrderedDict, deque
 from collections.abc import Collection, Sequence
@@ -24,7 +25,10 @@ FIRST_ATTEMPTS_KEPT = 200
 """How many of a run's first attempts are kept whatever becomes of them."""
 LATEST_TASKS_KEPT = 2000
 """How many of the tasks that have just succeeded are kept. One may yet be found to have left no output."""
+AT_WORK = "running"
+"""The name of the one phase that a run of tasks has."""
 _RUNNING_TASKS_NAMED = 3
+_RESOURCE = re.compile(r"(\w+)(?:=|: )([^,]*)")
 
 
 class TaskState(Enum):
@@ -52,6 +56,11 @@ class TaskEvent(NamedTuple):
     """What the attempt asked for, as a list such as `cores: 2, memory: 4 Gi` or `threads=2, mem_mb=300`."""
 
 
+def resources_in(listed: str) -> dict[str, str]:
+    """The amounts in a `TaskEvent.resources`, by name."""
+    return dict(_RESOURCE.findall(listed))
+
+
 @dataclass(slots=True, eq=False)
 class TaskAttempt:
     """One attempt at one task, as a run's log shows it. A subclass may add fields, each with a default."""
@@ -70,6 +79,11 @@ class TaskAttempt:
     ended: TaskEvent | None = None
     sequel: TaskEvent | None = None
     """The event that says what the run does about its failure."""
+
+    @property
+    def id(self) -> str:
+        """What the user knows it by."""
+        return self.task
 
     @property
     def start(self) -> TaskEvent | None:
@@ -120,7 +134,9 @@ class TaskLedger(ABC, Generic[AttemptT]):
     logs_success = True
     """Whether the log says when an attempt succeeds. If not, no task is forgotten, and each takes 12 bytes."""
 
-    def __init__(self, setting: CollectorSetting) -> None:
+    def __init__(self, setting: CollectorSetting, first_line: int = 0) -> None:
+        self.first_line = first_line
+        """The line at which the run begins, in a log that may hold earlier runs too."""
         self.parsed_line = setting.parsed_line
         self.lists_all = setting.keeps_every_attempt
         """Whether the attempts of tasks that never failed are to be listed too."""
@@ -253,7 +269,7 @@ class TaskLedger(ABC, Generic[AttemptT]):
         running = [each.name or each.task for each in sorted(self.under_way(), key=attrgetter("first_line"))]
         done = formatting.count(len(self._succeeded_tasks) + self._forgotten_count + self._unread_count, "task")
         names = f": {formatting.listing(running, _RUNNING_TASKS_NAMED)}" if running else ""
-        return Phase(f"{done} done, {len(running):,} under way{names}", since=None)
+        return Phase(AT_WORK, None, f"{done} done, {len(running):,} under way{names}")
 
     @staticmethod
     def count_unread(ledgers: Sequence["TaskLedger[Any]"]) -> tuple[int, int]:

@@ -40,6 +40,15 @@ def _stream_name(usual_name: str) -> _StreamName:
     return _StreamName(_STREAM_WORD.sub("", usual_name).removesuffix(".log"), bool(words), any(map(any, words)))
 
 
+def stream_stem(name: str) -> str:
+    """What a file's name shares with that of its job's other stream."""
+    return _stream_name(name.lower()).stem
+
+
+def is_named_like_stream(file: FoundLog) -> bool:
+    return _stream_name(file.usual_name).is_stream
+
+
 def is_named_like_stderr(file: FoundLog) -> bool:
     return _stream_name(file.usual_name).is_stderr
 

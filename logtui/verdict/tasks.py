@@ -1,10 +1,11 @@
 """The tasks of a workflow's run that have failed: their attempts, their episodes, and why each attempt failed."""
 
-import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from logtui.logs.scanned_log import ScannedLog
@@ -20,10 +21,11 @@ from logtui.model import (
     TimelinePoint,
 )
 from logtui.support import formatting, limits
+from logtui.support.clock import seconds_between
 from logtui.verdict.explain import is_same_failure
 from logtui.verdict.facts import AttemptFacts, JobFacts, Retries, Statement
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ledger import AttemptT, TaskLedger
+from logtui.verdict.ledger import AttemptT, TaskEvent, TaskLedger, resources_in
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 
@@ -32,7 +34,7 @@ LedgerT = TypeVar("LedgerT", bound=TaskLedger[Any])
 _ID_SUFFIX_CHARACTERS = 4
 """How much of the end of its id is added to a task's name, to tell it from others of that name."""
 _IGNORED_TASKS_NAMED = 3
-_RESOURCE = re.compile(r"(\w+)(?:=|: )([^,]*)")
+_OPENING_LINES = 30
 
 
 class AttemptEvidence(NamedTuple):
@@ -100,6 +102,11 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         """An attempt's own output, if that is known without examining it."""
         return None
 
+    def times_of(self, attempt: AttemptT) -> tuple[float | None, float | None]:
+        """When an attempt was started, and how many seconds later it had ended."""
+        started = self._time_of(attempt, attempt.start)
+        return started, seconds_between(started, self._time_of(attempt, attempt.ended))
+
     @property
     def task_count(self) -> int:
         """How many tasks there have been, other than those that a ledger has forgotten."""
@@ -137,15 +144,25 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         """
         end = LineRef(main.name, end_line or main.last_scanned_line) if main else None
         time = main.time_near(end.line) if main and end else None
-        run = run._replace(time=time, trouble_seen=self._trouble_seen(), notes=list(self._notes()))
+        started = self._launch_time(main) if main else None
+        phase = run.phase and replace(run.phase, since=started)
+        run = run._replace(time=time, phase=phase, trouble_seen=self._trouble_seen(), notes=list(self._notes()))
         return facts._replace(
             attempts=[AttemptFacts([run], output)],
+            started=started,
             retries=self._retries,
             unlisted_attempts=self._attempt_count() - len(self._retries.attempts),
             main=LogRange(main.name) if main else None,
             timeline=self._timeline if time else (),
             timeline_end=(time, end) if time and end else None,
         )
+
+    def _launch_time(self, main: ScannedLog) -> float | None:
+        """When the run began: the first time in its part of the log, or else that of its first task."""
+        first = max(self.ledgers[main].first_line, main.index.first)
+        opening = range(first, min(first + _OPENING_LINES, main.last_scanned_line + 1))
+        first_task = (point.time for point in self._timeline[:1])
+        return next(filter(None, chain(map(main.seconds, opening), first_task)), None)
 
     def _examine_failures(self) -> None:
         """Sort the attempts by task, and examine those of the tasks that have failed, the unrecovered first."""
@@ -203,18 +220,21 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
             numbers[task] += 1
             evidence = self._evidence[task][numbers[task] - 1] if task in self._evidence else unexamined
             line = start.line if start else attempt.failure_line
+            started, seconds = self.times_of(attempt)
             yield Attempt(
                 numbers[task],
                 self._outcome(attempt),
                 task=task,
+                id=attempt.id,
                 episode=episode,
                 log=evidence.log or self.output_of(attempt),
                 start=LineRef(log.name, start.line) if log and start else None,
                 lines=(line, line) if line and episode is not None else None,
                 details=evidence.details,
-                time=None if episode is None else self._start_time(attempt),
+                time=started,
+                seconds=seconds,
                 machine=attempt.started.machine if attempt.started else "",
-                resources=dict(_RESOURCE.findall(start.resources)) if start and episode is not None else {},
+                resources=resources_in(start.resources) if start and episode is not None else {},
                 cause=evidence.ranking.cause,
                 job=evidence.job or (TaskJob(attempt.job_id) if attempt.job_id else None),
             )
@@ -224,8 +244,19 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         name_counts = Counter(names.values())
         for task, name in names.items():
             suffix = f" {task[-_ID_SUFFIX_CHARACTERS:]}" if name_counts[name] > 1 else ""
-            outcome = self._outcome(self._tasks[task][-1])
-            yield Episode(f"{self.noun} {name}{suffix}", f"{task} · {self._describe_result(task)}", outcome)
+            attempts, result = self._tasks[task], self._describe_result(task)
+            (started, _), (last_started, last_seconds) = self.times_of(attempts[0]), self.times_of(attempts[-1])
+            ended = last_started + last_seconds if last_started and last_seconds is not None else None
+            latest_id = next((each.id for each in reversed(attempts) if each.key), task)
+            yield Episode(
+                f"{self.noun} {name}{suffix}",
+                f"{latest_id} · {result}",
+                self._outcome(attempts[-1]),
+                label=name + suffix,
+                result=result,
+                time=started,
+                seconds=seconds_between(started, ended),
+            )
 
     def _name_of(self, task: str) -> str:
         """The names under which a task was tried, joined by arrows, or its id if it has none."""
@@ -274,13 +305,13 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         return [first, *sorted(filter(None, retries))] if first else []
 
     def _point(self, attempt: AttemptT, activity: TimelineActivity, label: str = "") -> TimelinePoint | None:
-        if (log := self.logs[attempt]) and attempt.start and (time := self._start_time(attempt)):
+        if (log := self.logs[attempt]) and attempt.start and (time := self._time_of(attempt, attempt.start)):
             return TimelinePoint(time, activity, LineRef(log.name, attempt.start.line), label)
         return None
 
-    def _start_time(self, attempt: AttemptT) -> float | None:
-        log, start = self.logs[attempt], attempt.start
-        return log.format.seconds(log.full_stamp(start.stamp)) if log and start and start.stamp else None
+    def _time_of(self, attempt: AttemptT, event: TaskEvent | None) -> float | None:
+        log = self.logs[attempt]
+        return log.format.seconds(log.full_stamp(event.stamp)) if log and event and event.stamp else None
 
 
 def explained_first(failures: Iterable[Ranking]) -> list[Ranking]:

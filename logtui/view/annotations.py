@@ -70,7 +70,18 @@ def quoted_logs(job: Job) -> list[Section]:
 
 def _basis(job: Job) -> Job:
     """A job without what changes with every line that is logged."""
-    return replace(job, files=(), notes=(), timeline=(), phase=None, time=None, unlisted_attempts=0, counted=())
+    return replace(
+        job,
+        files=(),
+        notes=(),
+        timeline=(),
+        phase=None,
+        time=None,
+        unlisted_attempts=0,
+        counted=(),
+        seconds=None,
+        last_line=None,
+    )
 
 
 def _roles(job: Job, log_name: str) -> dict[int, Role]:

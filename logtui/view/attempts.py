@@ -1,7 +1,7 @@
 """Choosing the attempt, and the logs of a job, that the user asked for."""
 
 from logtui.discovery.names import is_log_like
-from logtui.model import Attempt, Job, LineRef, LogRange
+from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
 
@@ -21,6 +21,16 @@ def find_attempt(job: Job, label: str) -> Attempt:
     labels = [job.attempt_label(attempt) for attempt in notable]
     hint = f"choose from {formatting.listing(labels, _MAX_LABELS_LISTED)}" if labels else "it has none to choose"
     raise LogtuiError(f"job {job.id} has no attempt {label}; {hint}")
+
+
+def has_history(job: Job) -> bool:
+    """Whether a table of the job's floats, tries or tasks would say more than its verdict."""
+    return job.is_workflow or bool(job.episodes) or len(job.attempts) > 1
+
+
+def opens_on_history(job: Job) -> bool:
+    """Whether the job is a run of tasks that is over with nothing wrong, so that its table says more than its log."""
+    return job.is_workflow and not (job.cause or job.is_live or job.outcome in (Outcome.FAILED, Outcome.RUNNING))
 
 
 def same_attempt(job: Job, old: Attempt | None) -> Attempt | None:

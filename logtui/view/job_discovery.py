@@ -47,13 +47,18 @@ class JobDiscoveryTask(BackgroundTask[None]):
     @property
     def only_location(self) -> JobLocation | None:
         """The job to open, if there is just one, no sign that others will join it, and no condition for it to meet."""
-        if len(self.locations) != 1 or self._request.selection:
+        if len(self.locations) != 1 or self._request.selection or self._request.by:
             return None
         location, folders = self.locations[0], self._request.finder.folders
         if location.mirror and location.mirror.jobs is not None:
             return None if location.mirror.lists_jobs else location
         is_below_followed_folder = self._request.follow and bool(folders) and location.folder not in folders
         return None if is_below_followed_folder else location
+
+    @property
+    def has_found_any(self) -> bool:
+        """Whether there is a job, if only one that is too old to be read."""
+        return bool(self.locations) or self._request.finder.omissions.has_old
 
     def poll(self) -> None:
         """Search the followed folders again, until they hold a tree of jobs or one job that takes a whole folder."""
@@ -87,4 +92,4 @@ class JobDiscoveryTask(BackgroundTask[None]):
 
     def _choice(self) -> tuple[JobLocation | None, bool]:
         """All that the choice of screen depends on: the only job, and whether there is any."""
-        return self.only_location, bool(self.locations)
+        return self.only_location, self.has_found_any

@@ -16,6 +16,8 @@ from logtui.view.rows import Fold, Row
 from logtui.view.stretches import StretchIndex
 
 _DEFAULT_ERROR_CONTEXT = 2
+_NEWEST_LINES = 5
+"""How many of the last lines of a log that may yet grow are never folded."""
 
 
 class ViewOptions(NamedTuple):
@@ -88,6 +90,8 @@ class LogView:
         self.first = max(log_range.first, log.index.first)
         self.last_scanned, last_indexed = log.last_scanned_line, log.index.last
         self.last = min(log_range.last or last_indexed, last_indexed)
+        may_grow = job.is_live or log.has_grown
+        self.last_foldable = last_indexed - _NEWEST_LINES if may_grow else last_indexed
         self._summarised = self._folds.summarised
         self._cached_fold: Fold | None = None
         if job is not self._annotated_job or log_range.log != self._annotated_log:
@@ -361,13 +365,14 @@ class LogView:
         """The fold that holds a line, open or closed. Lines never fold if a filter picks them or they are unscanned."""
         if self._cached_fold and self._cached_fold.first <= line <= self._cached_fold.last:
             return self._cached_fold
-        if line > self.last_scanned or (self.filtered and self.filtered.picks_lines):
+        if line > min(self.last_scanned, self.last_foldable) or (self.filtered and self.filtered.picks_lines):
             return None
         extent = self._extents.around(line, self.log, self._folds, self._summarised)
         if extent is None or extent.fold.last - extent.fold.first + 1 < extent.min_lines:
             return None
         fold, min_lines = extent
-        first, last = self.nearest_shown(fold.first, 1) or line, self.nearest_shown(fold.last, -1) or line
+        end = min(fold.last, self.last_foldable)
+        first, last = self.nearest_shown(fold.first, 1) or line, self.nearest_shown(end, -1) or line
         shown = self._count_shown(first, last)
         self._cached_fold = fold._replace(first=first, last=last, line_count=shown) if shown >= min_lines else None
         return self._cached_fold

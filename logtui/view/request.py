@@ -9,7 +9,7 @@ from logtui.discovery.omissions import Reason
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Attempt, Job
+from logtui.model import Attempt, Dimension, Job
 from logtui.settings import Settings
 from logtui.support.errors import LogtuiError
 from logtui.view.attempts import find_attempt
@@ -52,6 +52,7 @@ class UserRequest(NamedTuple):
     has_ended: Callable[[], bool] = lambda: False
     """Says whether it is certain that nothing more will be written."""
     selection: Selection = Selection()
+    by: Dimension | None = None
     baseline: "Baseline | None" = None
     incidents: "IncidentFile | None" = None
     """The file in which failures are recorded. With no paths, it is what the user asked to see."""
@@ -60,6 +61,11 @@ class UserRequest(NamedTuple):
     def is_for_incidents(self) -> bool:
         """Whether the incident file is to be shown, and no job."""
         return self.incidents is not None and not self.finder.arguments
+
+    @property
+    def is_for_many(self) -> bool:
+        """Whether the jobs are to be shown as a triage, even if there is just one, or none is recent enough."""
+        return self.by is not None or self.finder.omissions.has_old
 
     def nothing_found(self) -> LogtuiError:
         """The error to raise when the paths hold no job."""

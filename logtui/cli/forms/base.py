@@ -9,6 +9,7 @@ from logtui.discovery.location import JobLocation
 from logtui.fleet.triage import Triage
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
+from logtui.jobs.stalls import as_of, usual_waits
 from logtui.model import Attempt, Job
 from logtui.reports.history import History
 from logtui.support import formatting
@@ -39,7 +40,7 @@ class Form(ABC):
         """The output on the jobs or, if no path was given, on the incident file. Taking it makes the user's edits."""
         if self.request.incidents and self.request.is_for_incidents:
             return self._read_incidents(self.request.incidents)
-        if len(locations) == 1:
+        if len(locations) == 1 and not self.request.is_for_many:
             return self._read_job(locations[0])
         self.check_options_for_tree(len(locations))
         return self.read_tree(locations)
@@ -87,11 +88,13 @@ class Form(ABC):
 
     def finish_tree(self, results: Sequence[tuple[Job, bool]]) -> Iterator[str]:
         """Record the selected jobs and yield the output on them. Raises `LogtuiError` if no job could be read."""
-        if all(job.unreadable for job, _ in results):
+        if results and all(job.unreadable for job, _ in results):
             self.request.check_readable(results[0][0])
+        usual, now = usual_waits(job for job, _ in results), self.request.finder.clock.now()
+        results = [(as_of(job, now, usual), is_selected) for job, is_selected in results]
         selected = [job for job, is_selected in results if is_selected]
         others = [job for job, is_selected in results if not is_selected]
-        triage = Triage(selected, others, self.request.finder.omissions)
+        triage = Triage(selected, others, self.request.finder.omissions, self.request.by)
         history = self._record(triage.jobs, triage.all_jobs)
         if self.request.selection:
             _explain_selection(self.request.selection, triage)

@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, Episode, LogRange, Outcome, Phase
 from logtui.support import formatting
+from logtui.support.clock import seconds_between
 from logtui.systems.criu.format import RESTORE
 from logtui.systems.criu.runs import CriuRun, find_runs, read_run
 from logtui.systems.mmcloud.alignment import Pairing, RestoreLogAligner, Slot
 from logtui.systems.mmcloud.events import EventKind
-from logtui.systems.mmcloud.floats import Float, Restore
+from logtui.systems.mmcloud.floats import MOVING_STATUSES, RESTORING, Float, Restore
 from logtui.systems.mmcloud.history import EventHistory
+from logtui.verdict.facts import IN_TRANSIT
 from logtui.verdict.inputs import DiagnosisInput
 
 _FAILURE_REPORT_SECONDS = 300
@@ -50,25 +53,20 @@ class RestoreAttempts:
         """The runs whose logs fit no restore."""
         return self._pairing.unpaired
 
-    def episodes(self) -> list[Episode]:
+    def episodes(self) -> Iterator[Episode]:
         """An episode for each float."""
-        floats = self._history.floats
-        return [
-            Episode(
-                f"float {index + 1} of {len(floats)}" if len(floats) > 1 else "float",
-                self._summary_of(index),
-                float_.outcome,
-                float_.events[0].place,
-            )
-            for index, float_ in enumerate(floats)
-        ]
+        count = len(self._history.floats)
+        for index, float_ in enumerate(self._history.floats):
+            episode = float_.settled_episode or self._episode_of(index)
+            float_.settled_episode = episode if self._is_settled(index) else None
+            yield replace(episode, name=f"{episode.label} of {count}") if count > 1 else episode
 
-    def phase(self) -> Phase | None:
+    def phase(self, job_id: str) -> Phase | None:
         """What a running job is doing. A log may show that a restore has failed before the events do."""
-        attempts = self._by_float[-1] if self._by_float else []
-        if attempts and attempts[-1].outcome is Outcome.FAILED:
-            return Phase(f"try {attempts[-1].number} failed", attempts[-1].time)
-        return self._history.phase()
+        last = self._by_float[-1][-1] if self._by_float and self._by_float[-1] else None
+        if last and last.outcome is Outcome.FAILED:
+            return Phase(RESTORING, last.time, "waiting for another try", IN_TRANSIT)
+        return self._history.phase(job_id, is_restore_logged=bool(last and last.log))
 
     def notes(self) -> Iterator[str]:
         """A note on each way in which the announced restores and the logs fail to match."""
@@ -131,6 +129,7 @@ class RestoreAttempts:
         restore, run = float_.restore_at(slot.position), self._pairing.runs.get(slot)
         outcome = self._attempt_outcome(slot, restore, run)
         start = lines = time = None
+        failed_at = restore.ended if restore and outcome is Outcome.FAILED else None
         # A restore that was cut from an excerpt has no line of its own to cite.
         if restore and restore.resumed.kind is EventKind.RESUMED:
             start, time = restore.resumed.place, restore.resumed.time
@@ -144,7 +143,7 @@ class RestoreAttempts:
             start=start,
             lines=lines,
             time=time,
-            seconds=run.seconds if run else None,
+            seconds=None if outcome is Outcome.RUNNING else run.seconds if run else seconds_between(time, failed_at),
             machine=(run and run.host) or float_.target_instance or "",
             cause=run.cause if run and outcome is not Outcome.SUCCEEDED else None,
             guessed=bool(run) and self._pairing.guessed,
@@ -176,19 +175,45 @@ class RestoreAttempts:
             if attempts[-1].outcome is Outcome.SUCCEEDED or float_.outcome is Outcome.UNKNOWN:
                 float_.outcome = attempts[-1].outcome
 
-    def _summary_of(self, index: int) -> str:
-        float_, is_settled = self._history.floats[index], self._is_settled(index)
-        if is_settled and float_.settled_summary:
-            return float_.settled_summary
-        summary = f"{float_.describe()} · {self._describe_result(index)}"
-        float_.settled_summary = summary if is_settled else ""
-        return summary
+    def _episode_of(self, index: int) -> Episode:
+        float_, ended, attempts = self._history.floats[index], self._end_of(index), self._by_float[index]
+        result = self._describe_result(index, has_landed=ended is not None)
+        # A restore that went well at once and left no log has no end of its own.
+        is_restore_timed = len(attempts) > 1 or float_.outcome is Outcome.FAILED or any(each.log for each in attempts)
+        return Episode(
+            "float",
+            f"{float_.describe()} · {result}",
+            float_.outcome,
+            float_.events[0].place,
+            label=f"float {index + 1}",
+            result=result,
+            time=float_.began,
+            seconds=seconds_between(float_.began, ended),
+            trigger=float_.trigger or "",
+            machine=float_.machines,
+            memory=float_.memory,
+            waits=tuple(wait for wait in float_.waits(ended) if is_restore_timed or wait.name != RESTORING),
+        )
+
+    def _end_of(self, index: int) -> float | None:
+        """When a float failed, or else the last sign of its putting the job back to work. None while it goes on."""
+        float_, attempts = self._history.floats[index], self._by_float[index]
+        failure = next((each for each in reversed(float_.events) if each.kind is EventKind.RESTORE_FAILED), None)
+        left = next((each for each in float_.events if each.values.get("before") in MOVING_STATUSES), None)
+        last = attempts[-1] if attempts else None
+        if float_.outcome is Outcome.FAILED:
+            end = failure or self._history.end or float_.events[-1]
+            return end.time
+        if float_.outcome is Outcome.RUNNING and (not left or (last and (last.log or last.outcome.is_final))):
+            return None
+        restored = last.time + (last.seconds or 0) if last and last.time else None
+        return max(filter(None, [restored, left.time if left else None]), default=None)
 
     def _is_settled(self, index: int) -> bool:
         """Whether nothing more can change a float: two others have followed it, and it has no restore log."""
         return index < len(self._history.floats) - 2 and index not in self._positions_with_logs
 
-    def _describe_result(self, float_index: int) -> str:
+    def _describe_result(self, float_index: int, *, has_landed: bool) -> str:
         count = len(self._by_float[float_index])
         match self._history.floats[float_index].outcome:
             case Outcome.SUCCEEDED:
@@ -197,6 +222,8 @@ class RestoreAttempts:
                 return f"failed after {formatting.count(count, 'try', 'tries')}"
             case Outcome.FAILED:
                 return "failed before any restore"
+            case Outcome.RUNNING if count and has_landed:
+                return f"try {count} has logged no failure"
             case Outcome.RUNNING:
                 return "no result yet"
         return "result unknown"

@@ -13,7 +13,7 @@ from logtui.text.timestamps import epoch_seconds, utc_stamp
 
 SECONDS = 20.0
 """How long the demo plays when it is watched."""
-_EVENTS_FILE = "job.events"
+EVENTS_FILE, OUTPUT_FILE = "job.events", "stdout.autosave"
 _STAMP = r"\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d+)?"
 _WRITES_PER_RESTORE_LOG = 12
 
@@ -27,7 +27,7 @@ _LONG_GAP_SECONDS = 10
 _MEDIUM_GAP_SECONDS = 1
 
 
-class _Write(NamedTuple):
+class Write(NamedTuple):
     """One step of the demo: a pause, and then some bytes appended to a file."""
 
     file_name: str
@@ -40,19 +40,33 @@ def start(seconds: float) -> tuple[Path, threading.Thread]:
 
     Returns the job's folder and the thread.
     """
-    sample = packaged("samples") / "file-grew"
-    events = (sample / _EVENTS_FILE).read_text().splitlines(keepends=True)
+    events, folder = sample_events(), temp_folder.new_folder() / "demo"
     float_start = max(index for index, line in enumerate(events) if "will recover" in line)
-    folder = temp_folder.new_folder() / "demo"
-    folder.mkdir()
-    # Times are moved up to the present, so that the header's "for how long" is true.
-    shift = time.time() - _time_of(events[float_start])
-    past_events = [_with_time(line, _time_of(line) + shift) for line in events[:float_start]]
-    (folder / _EVENTS_FILE).write_text("".join(past_events))
-    writes = list(_plan_writes(sample, events[float_start:]))
+    pause = _time_of(events[float_start]) - _time_of(events[float_start - 1])
+    write_past(folder, events[:float_start], time.time() - pause)
+    return folder, play(folder, list(writes_of(events[float_start:])), seconds)
+
+
+def sample_events() -> list[str]:
+    return (_sample() / EVENTS_FILE).read_text().splitlines(keepends=True)
+
+
+def write_past(folder: Path, events: list[str], last_time: float) -> None:
+    """Make a job's folder with these events, moved so that the last is at this time."""
+    folder.mkdir(parents=True)
+    shift = last_time - _time_of(events[-1])
+    (folder / EVENTS_FILE).write_text("".join(_with_time(line, _time_of(line) + shift) for line in events))
+
+
+def play(folder: Path, writes: list[Write], seconds: float) -> threading.Thread:
+    """Start a thread that carries out the writes over this many seconds."""
     player = threading.Thread(target=_play, args=(folder, writes, seconds), daemon=True)
     player.start()
-    return folder, player
+    return player
+
+
+def _sample() -> Path:
+    return packaged("samples") / "file-grew"
 
 
 def _time_of(line: str) -> float:
@@ -65,13 +79,13 @@ def _with_time(line: str, seconds: float) -> str:
     return re.sub(_STAMP, f"{utc_stamp(seconds)}.{milliseconds:03}", line)
 
 
-def _plan_writes(sample: Path, events: list[str]) -> Iterator[_Write]:
-    """A write for each event. Each event that begins a restore is followed by the writes of that restore's log."""
-    log_number = 0
+def writes_of(events: list[str]) -> Iterator[Write]:
+    """A write for each event. If the job is to fail, each restore is followed by the writes of its log."""
+    log_number, fails = 0, any("Job failed" in line for line in events)
     for previous, line in zip([None, *events], events, strict=False):
-        yield _Write(_EVENTS_FILE, line.encode(), _pause_between(previous, line) if previous else _LONG_PAUSE)
-        if "ready to resume" in line:
-            yield from _restore_log_writes(sample / f"restore.log.{log_number}")
+        yield Write(EVENTS_FILE, line.encode(), _pause_between(previous, line) if previous else _LONG_PAUSE)
+        if fails and "ready to resume" in line:
+            yield from _restore_log_writes(_sample() / f"restore.log.{log_number}")
             log_number += 1
 
 
@@ -82,20 +96,20 @@ def _pause_between(previous: str, line: str) -> float:
     return _MEDIUM_PAUSE if gap > _MEDIUM_GAP_SECONDS else _SHORT_PAUSE
 
 
-def _restore_log_writes(log: Path) -> Iterator[_Write]:
+def _restore_log_writes(log: Path) -> Iterator[Write]:
     lines = log.read_bytes().splitlines(keepends=True)
     lines_per_write = len(lines) // _WRITES_PER_RESTORE_LOG + 1
     for first in range(0, len(lines), lines_per_write):
-        yield _Write(log.name, b"".join(lines[first : first + lines_per_write]), _RESTORE_LOG_PAUSE)
+        yield Write(log.name, b"".join(lines[first : first + lines_per_write]), _RESTORE_LOG_PAUSE)
 
 
-def _play(folder: Path, writes: list[_Write], seconds: float) -> None:
+def _play(folder: Path, writes: list[Write], seconds: float) -> None:
     """Carry out the writes over this many seconds, giving each event the time at which it is written."""
-    seconds_per_unit = seconds / sum(write.pause for write in writes)
+    seconds_per_unit = seconds / (sum(write.pause for write in writes) or 1)
     for write in writes:
         time.sleep(write.pause * seconds_per_unit)
         data = write.data
-        if write.file_name == _EVENTS_FILE:
+        if write.file_name == EVENTS_FILE:
             data = _with_time(data.decode(), time.time()).encode()
         try:
             with (folder / write.file_name).open("ab") as file:

@@ -61,7 +61,7 @@ _KIND_SOURCES = [
     ),
     (EventKind.RECOVERING, r"Ready to recover (?:workload|.{0,60}Checkpointed:true)"),
     (EventKind.CONSIDERED, r"Found candidate instance type|Determined instance params"),
-    (EventKind.FLOATED, r"Job floated to instance"),
+    (EventKind.FLOATED, r"Job floated to instance(?: \S{1,40} \(\d{1,4} CPU/(?P<gigabytes>[\d.]{1,8}) GB\))?"),
     (EventKind.RESTORE_FAILED, r"Failed to (?:restore|wait container started|resume workload)"),
     (EventKind.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
     (EventKind.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),

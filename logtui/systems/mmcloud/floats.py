@@ -3,13 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from logtui.model import Attempt, Outcome
+from logtui.model import Attempt, Episode, Outcome, Wait
+from logtui.support.clock import seconds_between
 from logtui.systems.mmcloud.events import Event, EventKind
 
 MOVING_STATUSES = {"Floating", "Resuming"}
+CHECKPOINTING, WAITING_FOR_INSTANCE, RESTORING = "checkpointing", "waiting for an instance", "restoring"
+"""The names of a float's phases."""
+_SEEKING_INSTANCE = (EventKind.CONSIDERED, EventKind.CREATED, EventKind.RECOVERING)
 _REQUESTED_INSTANCE = re.compile(r"(?:host with|candidate instance type) ([\w.]*\w)(?: in ([\w-]+))?")
 _CHOSEN_INSTANCE = re.compile(r"instance params: (?:Zone:(?P<zone>[\w-]+),)?InstType:(?P<type>[\w.-]*\w)")
 _TRIED_TYPE = re.compile(r"(?:host with |candidate instance type |InstType:|\binstType=\"?)([\w-]+\.[\w-]+)")
@@ -57,7 +61,7 @@ class Float:
     """How the float went, going by all of the job's logs."""
     # Once no later event can change the float, these are kept from one diagnosis to the next.
     settled_attempts: Sequence[Attempt] = ()
-    settled_summary: str = ""
+    settled_episode: Episode | None = None
 
     def first_event(self, *kinds: EventKind) -> Event | None:
         return next((event for event in self.events if event.kind in kinds), None)
@@ -111,6 +115,41 @@ class Float:
             return _TRIGGER_NAMES.get(event.values["why"], "spot interruption")
         return "resumption" if any(event.values.get("status") == "Resuming" for event in self.events) else None
 
+    @property
+    def began(self) -> float | None:
+        """When the job stopped work for it. That may be well after the trigger, as with a want of memory."""
+        stop = next((event for event in self.events if event.values.get("status") in MOVING_STATUSES), self.events[0])
+        return stop.time if self.has_start else None
+
+    @property
+    def memory(self) -> str:
+        """The memory that the job moved to and, if the float was for more, what it had before."""
+        gigabytes = self._last_value("memory") or self._last_value("gigabytes")
+        return f"{gigabytes.replace('->', '→')} GB" if gigabytes else ""
+
+    @property
+    def machines(self) -> str:
+        """The type of the instance that it went to, after that of the one it left if that differs."""
+        target = self.destination().instance_type or self.target_instance or ""
+        return f"{self.origin_type} → {target}" if self.origin_type not in (None, target) and target else target
+
+    def phases(self) -> list[tuple[str, float | None]]:
+        """The name of each phase that the float has reached, with the time at which it did."""
+        before = list(takewhile(lambda event: not _is_arrival(event), self.events))
+        checkpoint = next((event for event in before if event.kind is EventKind.CHECKPOINTED), None)
+        arrival = [(RESTORING, event.time) for event in self.events[len(before) :][:1]]
+        if checkpoint:
+            return [(CHECKPOINTING, self.began), (WAITING_FOR_INSTANCE, checkpoint.time), *arrival]
+        is_past_checkpoint = arrival or self.trigger == "resumption" or self.first_event(*_SEEKING_INSTANCE)
+        since = self.began or (None if arrival else self.events[0].time)
+        return [(WAITING_FOR_INSTANCE if is_past_checkpoint else CHECKPOINTING, since), *arrival]
+
+    def waits(self, ended: float | None) -> tuple[Wait, ...]:
+        """The length of each phase that is over and has both its times. The last lasted until `ended`."""
+        steps = pairwise([*self.phases(), ("", ended)])
+        lengths = ((name, seconds_between(start, end)) for (name, start), (_, end) in steps)
+        return tuple(Wait(name, seconds) for name, seconds in lengths if seconds is not None)
+
     def destination(self) -> Destination:
         """The instance type and zone that the float got or, failing that, those that it last asked for."""
         requested = self._requested_destination()
@@ -123,8 +162,8 @@ class Float:
         phrases = []
         if trigger := self.trigger:
             phrases.append(trigger)
-        if memory := self._last_value("memory"):
-            phrases.append(f"{memory.replace('->', '→')} GB")
+        if self._last_value("memory"):
+            phrases.append(self.memory)
         if route := self._route():
             phrases.append(route)
         return ", ".join(phrases) or "its start is not in the events"
@@ -152,6 +191,12 @@ class Float:
 
     def _last_value(self, name: str) -> str | None:
         return next((event.values[name] for event in reversed(self.events) if name in event.values), None)
+
+
+def _is_arrival(event: Event) -> bool:
+    """Whether an event shows the job on its new instance. `Ready to recover workload` comes before there is one."""
+    is_ready = event.kind is EventKind.RECOVERING and "workload" not in event.message
+    return is_ready or event.kind in (EventKind.FLOATED, EventKind.RESUMED)
 
 
 def tried_types_in(message: str) -> list[str]:

@@ -5,15 +5,23 @@ from itertools import pairwise, zip_longest
 from typing import Self
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import LineRef, Outcome, Phase, TimelineActivity, TimelinePoint
+from logtui.model import LineRef, Outcome, Phase, TimelineActivity, TimelinePoint, Wait
 from logtui.support import formatting
+from logtui.support.clock import seconds_between
 from logtui.systems.mmcloud.events import Event, EventKind, EventsCollector, events_after, read_events
-from logtui.systems.mmcloud.floats import MOVING_STATUSES, Float, tried_types_in
+from logtui.systems.mmcloud.floats import MOVING_STATUSES, RESTORING, Float, tried_types_in
+from logtui.verdict.facts import IN_TRANSIT
 from logtui.verdict.inputs import DiagnosisInput
 
 SETTLING_SECONDS = 900
 """How long a job must run on to count as restored. A failed restore is reported within a minute or two."""
 
+_RESTORE_SECONDS = 120
+"""How long after a restore began the job is taken to be at work, if nothing has said otherwise."""
+
+_STARTING = "starting"
+_SILENT_STATUSES = ("Executing", "Suspended")
+_SILENCE_CAVEAT = "MMCloud logs no events while a job is {}, so all may be well; float show -j {} tells"
 _STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
 _FAILED_STATUSES = {"FailToComplete", "FailToExecute", "NoAvailableHost", "Cancelled", "Timedout", "CheckpointFailed"}
 WAITING_FOR_LICENCE = "WaitingForLicense"
@@ -45,6 +53,17 @@ def status_in_words(status: str) -> str:
     return "waiting for a licence" if status == WAITING_FOR_LICENCE else status.lower()
 
 
+def _status_phase(status: str, since: float | None, job_id: str) -> Phase:
+    """The phase that a status stands for. A job that is only `Submitted` may be waiting its turn."""
+    words = status_in_words(status)
+    if status in ("Initializing", "Starting"):
+        return Phase(_STARTING, since, words, IN_TRANSIT)
+    if status in _SILENT_STATUSES:
+        return Phase(words, since, silence_caveat=_SILENCE_CAVEAT.format(status, job_id))
+    is_brief = status in (*MOVING_STATUSES, "Capturing", "Suspending", "Cancelling")
+    return Phase(words, since, patience=IN_TRANSIT if is_brief else None)
+
+
 class EventHistory:
     """A job's events, grouped into floats, with the outcome of each restore, of each float and of the job."""
 
@@ -63,6 +82,8 @@ class EventHistory:
         """The triggers that no float has followed yet."""
         self._instance_type: str | None = None
         self._status_since: float | None = None
+        self._initialized_at: float | None = None
+        self._first_executed_at: float | None = None
         self._first_timed: Event | None = None
         self._first_status: Event | None = None
         self._status_points: list[TimelinePoint] = []
@@ -95,20 +116,37 @@ class EventHistory:
         points, first, end = self._status_points.copy(), self._first_timed, self.end
         if first and first.time is not None and first.kind is not EventKind.STATUS and first is not end:
             before = self._first_status.values["before"] if self._first_status else "Floating"
-            points.insert(0, _point(first.time, first.place, before, float_number=1))
+            points.insert(0, _point(first.time, first.place, before, min(1, len(self.floats))))
         if end and end.time is not None and end.kind is not EventKind.STATUS:
             points.append(TimelinePoint(end.time, TimelineActivity.FAILED, end.place))
         return points
 
-    def phase(self) -> Phase | None:
-        """What the job is doing, if it is still running."""
+    @property
+    def started(self) -> float | None:
+        """The time of the first event, unless that is part of a float, as in an excerpt."""
+        first = self._first_timed
+        is_cut = first and self.floats and self.floats[0].events[0] is first
+        return first.time if first and not (is_cut or first is self.end or first in self._pending_triggers) else None
+
+    def start_up(self) -> list[Wait]:
+        """How long the job took to get its first instance, if the events show that."""
+        seconds = seconds_between(self._initialized_at, self._first_executed_at)
+        return [] if seconds is None else [Wait(_STARTING, seconds)]
+
+    def phase(self, job_id: str, *, is_restore_logged: bool) -> Phase | None:
+        """What the job is doing, if it is still running. `is_restore_logged` says that a restore log has not ended."""
         if self.outcome is not Outcome.RUNNING:
             return None
-        if self.last_float and self.last_float.outcome is Outcome.RUNNING:
-            return _float_phase(self.last_float, self._status_since)
-        if self._pending_triggers:
-            return Phase("about to float", self._pending_triggers[-1].time)
-        return Phase(status_in_words(self.status or "running"), self._status_since)
+        by_status, float_ = _status_phase(self.status or "Executing", self._status_since, job_id), self.last_float
+        is_moving = float_ and float_.outcome is Outcome.RUNNING
+        if self._pending_triggers and self.status not in MOVING_STATUSES:
+            return Phase("about to float", self._pending_triggers[-1].time, sequel=(SETTLING_SECONDS, by_status))
+        if not (float_ and is_moving):
+            return by_status
+        name, since = float_.phases()[-1]
+        since = float_.restores[-1].resumed.time if float_.restores else since
+        has_landed = name == RESTORING and self.status not in MOVING_STATUSES and not is_restore_logged
+        return Phase(name, since, patience=IN_TRANSIT, sequel=(_RESTORE_SECONDS, by_status) if has_landed else None)
 
     def stall(self) -> str:
         """A phrase for what holds the job up until somebody acts. Empty if its status shows nothing of the kind."""
@@ -175,6 +213,10 @@ class EventHistory:
         if event.kind is EventKind.STATUS:
             self._first_status = self._first_status or event
             self._status_since = event.time
+            if self.status == "Initializing":
+                self._initialized_at = self._initialized_at or event.time
+            elif self.status == "Executing":
+                self._first_executed_at = self._first_executed_at or event.time
             self.end = event if outcome_of(self.status).is_final else None
             if event.time is not None:
                 self._status_points.append(_point(event.time, event.place, event.values["status"], len(self.floats)))
@@ -257,20 +299,6 @@ class EventHistory:
         return any(_are_far_apart(start, event) for event in interruptions)
 
 
-def _float_phase(float_: Float, status_time: float | None) -> Phase:
-    """How far an unfinished float has got. Its checkpointing is timed from the last change of status."""
-    if float_.restores:
-        text = f"restoring, try {len(float_.restores)}"
-        return Phase(text, float_.restores[-1].resumed.time, "restored, as far as the logs say")
-    for event in float_.events:
-        # `Ready to recover workload` comes before there is an instance to restore on.
-        if event.kind in (EventKind.RECOVERING, EventKind.FLOATED) and "workload" not in event.message:
-            return Phase("about to restore", event.time)
-    if waiting := float_.first_event(EventKind.CHECKPOINTED, EventKind.CREATED, EventKind.RECOVERING):
-        return Phase("waiting for an instance", waiting.time)
-    return Phase("checkpointing", status_time)
-
-
 def _is_of_later_float(event: Event, float_: Float) -> bool:
     """Whether an event belongs to a float after this one, whose start is missing from the events.
 
@@ -293,9 +321,9 @@ def _point(time: float, place: LineRef, status: str, float_number: int) -> Timel
     """The point at which a job takes on a status. `float_number` is that of its latest float."""
     if activity := _ACTIVITIES.get(status):
         return TimelinePoint(time, activity, place)
-    if status in MOVING_STATUSES:
-        return TimelinePoint(time, TimelineActivity.WAITING, place, f"float {float_number}")
-    label = "starting" if status in _STARTING_STATUSES else status_in_words(status)
+    if status in MOVING_STATUSES and float_number:
+        return TimelinePoint(time, TimelineActivity.WAITING, place, f"float {float_number}", float_number - 1)
+    label = _STARTING if status in _STARTING_STATUSES else status_in_words(status)
     return TimelinePoint(time, TimelineActivity.WAITING, place, label)
 
 

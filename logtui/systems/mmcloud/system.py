@@ -16,7 +16,6 @@ from logtui.model import (
     LineRef,
     LogRange,
     Outcome,
-    Phase,
 )
 from logtui.support import formatting
 from logtui.systems.base import Layout, Scheduler, TraceRule
@@ -60,8 +59,6 @@ if TYPE_CHECKING:
 _JOB_LINK = re.compile(rf"(?:#/opcenter/jobs/|[?&]jobId=)({JOB_ID.pattern})(?![0-9A-Za-z])")
 _ID_FOLDER_LENGTHS = [2, 2, 17]
 """The lengths of the names of the nested folders into which the OpCenter splits a job's id."""
-_SILENT_STATUSES = ("Executing", "Suspended")
-_SILENCE_CAVEAT = "MMCloud logs no events while a job is {}, so all may be well; float show -j JOB-ID tells"
 
 
 class MMCloud(Scheduler):
@@ -141,7 +138,8 @@ class MMCloud(Scheduler):
         rivals = rival_causes(attempts.last_float_runs(), cause) if cause else ()
         ended = _end_time(history, excerpts) or (end_of(shown.record) if shown else None)
         asked_at = shown.log.index.reader.modified if shown and inputs.is_record_current else None
-        phase = _phase(attempts, history, job_id)
+        phase = attempts.phase(_with_job_id("JOB-ID", job_id))
+        episodes = tuple(attempts.episodes())
         said = said._replace(
             authority=Authority.SCHEDULER,
             failures=[Ranking(cause, suspects), *map(Ranking, rivals)],
@@ -167,11 +165,13 @@ class MMCloud(Scheduler):
         facts = JobFacts(
             job_id,
             [AttemptFacts([said])],
-            retries=Retries(Attempts(attempts.all), tuple(attempts.episodes())),
+            retries=Retries(Attempts(attempts.all), episodes),
             main=LogRange(main_log.name) if main_log else None,
             related=related,
             timeline=timeline,
             timeline_end=(ended, timeline[-1].place) if timeline and ended and not history.end else None,
+            started=history.started,
+            waits=[*history.start_up(), *(wait for episode in episodes for wait in episode.waits)],
             lead_up=finder.lead_up(cause) if cause else (),
             survived=frozenset().union(*(run.survived for run in attempts.runs)),
             line_caveats=_matched_by_time_caveats(excerpts),
@@ -192,14 +192,6 @@ def _is_from_job_folder(file: FoundLog) -> bool:
 def _with_job_id(advice: str, job_id: str) -> str:
     """The advice with the job's id in its commands, if the id is a real one."""
     return advice.replace("JOB-ID", job_id) if JOB_ID.fullmatch(job_id) else advice
-
-
-def _phase(attempts: RestoreAttempts, history: EventHistory, job_id: str) -> Phase | None:
-    """What a running job is doing, with a caveat if that is something of which the events say nothing."""
-    phase = attempts.phase()
-    if phase and history.status in _SILENT_STATUSES:
-        return phase._replace(silence_caveat=_with_job_id(_SILENCE_CAVEAT.format(history.status), job_id))
-    return phase
 
 
 def _downloads_of_other_jobs(event_files: Sequence[FoundLog]) -> list[FoundLog]:

@@ -39,10 +39,9 @@ def job_traits(
 
 
 def _last_instance(history: EventHistory) -> list[str]:
-    """The type and then the zone of the instance that the job last floated to or, with no float, was started on."""
-    if history.last_float:
-        instance_type, zone = history.last_float.destination()
-    else:
+    """The type and then the zone of the instance that the job was last floating to, or else was last on."""
+    instance_type, zone = history.last_float.destination() if history.last_float else (None, None)
+    if not instance_type:
         created = next((event.values for event in reversed(history.events) if event.kind is EventKind.CREATED), {})
         instance_type, zone = created.get("type"), created.get("zone")
     return [name for name in (instance_type, zone) if name] if instance_type else []

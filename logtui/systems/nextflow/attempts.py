@@ -48,7 +48,8 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
         attempts = self._run.attempts
         if self._block:
             blamed = _blamed_attempt(attempts, self._block)
-            self.fatal = replace(blamed, ended=TaskEvent(TaskState.FAILED, self._block.line))
+            stamp = blamed.ended.stamp if blamed.ended else self._log.parsed_line(self._block.line).stamp
+            self.fatal = replace(blamed, ended=TaskEvent(TaskState.FAILED, self._block.line, stamp))
             position = attempts.index(blamed) if blamed in attempts else len(attempts)
             attempts[position : position + 1] = [self.fatal]
         elif self._run.has_succeeded:  # so an exit status that has no note was one that the process allows

@@ -12,13 +12,13 @@ from logtui.text.skimming import SkimmedLines
 from logtui.verdict.ledger import TaskAttempt, TaskEvent, TaskLedger, TaskState
 
 CONSOLE_ERROR = "ERROR ~ "
-_HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
+HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
 """The start of a work folder's path, by which the log refers to the attempt that has that folder."""
-_HASH_IN_MESSAGE = re.compile(rf"^\[({_HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({_HASH})[0-9a-f]{{24}}\b")
-_WORK_FOLDER = r"(?P<folder>.{0,1000}?/(?P<hash>" + _HASH + r")[0-9a-f]{24})\b"
+_HASH_IN_MESSAGE = re.compile(rf"^\[({HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({HASH})[0-9a-f]{{24}}\b")
+_WORK_FOLDER = r"(?P<folder>.{0,1000}?/(?P<hash>" + HASH + r")[0-9a-f]{24})\b"
 
-_SUBMITTED = re.compile(rf"^\[(?P<hash>{_HASH})\] (?:Submitted process|(?P<again>Re-submitted process)) > (?P<name>.*)")
-_SUBMITTED_FOR_AGENT = re.compile(rf"^\[PROCESS (?P<hash>{_HASH})\] (?P<again>)(?P<name>.*)")
+_SUBMITTED = re.compile(rf"^\[(?P<hash>{HASH})\] (?:Submitted process|(?P<again>Re-submitted process)) > (?P<name>.*)")
+_SUBMITTED_FOR_AGENT = re.compile(rf"^\[PROCESS (?P<hash>{HASH})\] (?P<again>)(?P<name>.*)")
 """How the console's agent mode, which has lines of its own, starts an attempt. It does not tell of retries."""
 _GIVEN_JOB_ID = re.compile(
     rf"\] submitted process .{{0,1000}} > jobId: (?P<job_id>[^;]{{1,200}}); workDir: {_WORK_FOLDER}"
@@ -27,7 +27,7 @@ _COMPLETED = re.compile(
     r"^Task completed > TaskHandler\[(?:jobId: (?P<job_id>[^;]{1,200}); )?id: \d+; name: (?P<name>.{0,1000}?); "
     rf"status: \w+; exit: (?P<status>[\d-]+); error: (?P<error>.{{0,2000}}?); workDir: {_WORK_FOLDER}"
 )
-_NOTE = re.compile(rf"^\[(?P<hash>{_HASH})\] NOTE: ")
+_NOTE = re.compile(rf"^\[(?P<hash>{HASH})\] NOTE: ")
 _NAME_IN_REASON = re.compile(r"(?:[Pp]rocess|Task) [`'](?P<name>.{1,1000}?)[`'](?: |$)")
 _NO_HOST = re.compile(r"float-job-id: (?P<job_id>\w+), float status: NOAVAILABLEHOST")
 _ERROR_BLOCK = re.compile(r"^(?:ERROR ~ )?Error executing process > '(?P<name>.*)'")
@@ -73,7 +73,7 @@ _ROUTINE_SUCCESS = (
 )
 _ROUTINE = re.compile(
     rb"\n.{17,30} \[Task (?:%b|%b|%b)(?P<task>%b).*+"
-    % (_ROUTINE_JOB_ID, _ROUTINE_START, _ROUTINE_SUCCESS, _HASH.encode())
+    % (_ROUTINE_JOB_ID, _ROUTINE_START, _ROUTINE_SUCCESS, HASH.encode())
 )
 """The lines that give an attempt its job's id, start it, and say that it has succeeded."""
 _MOST_ERRORS = 20
@@ -88,13 +88,16 @@ class ProcessAttempt(TaskAttempt):
     no_host_line: int | None = None
     """The line that says that no machine was found for it."""
 
+    @property
+    def id(self) -> str:
+        return self.key or self.task
+
 
 class NextflowRun(TaskLedger[ProcessAttempt]):
     """What a log says of one launch of a pipeline."""
 
     def __init__(self, setting: CollectorSetting, first_line: int) -> None:
-        super().__init__(setting)
-        self.first_line = first_line
+        super().__init__(setting, first_line)
         self.version = ""
         self.name = ""
         self.work_root = ""

@@ -1,13 +1,18 @@
-"""The diagnosis of a Nextflow run from its log or its console output, or of one task from its work folder."""
+"""The diagnosis of a Nextflow run from its log, console output or trace, or of one task from its work folder."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.base import Layout, System, TraceRule
+from logtui.systems.nextflow.collector import RunCollector
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
 from logtui.systems.nextflow.run import facts_of_run
+from logtui.systems.nextflow.trace import TRACE
+from logtui.systems.nextflow.traced_run import facts_of_trace
 from logtui.systems.nextflow.work_folders import (
     BOTH_STREAMS,
     EXIT_STATUS,
@@ -21,6 +26,9 @@ from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_log
 
+if TYPE_CHECKING:
+    from logtui.verdict.roster import Roster
+
 _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, ".command.sh")
 """The files that show a work folder. `BOTH_STREAMS` alone does not: it is also the output of the scheduler's job."""
 
@@ -33,7 +41,7 @@ class Nextflow(System):
     """The Nextflow workflow manager. One run is one job."""
 
     name = "nextflow"
-    formats = (RUN_LOG, CONSOLE)
+    formats = (RUN_LOG, CONSOLE, TRACE)
     layout = Layout(
         hidden_logs=(".nextflow.log", ".nextflow.log.*", BOTH_STREAMS, *_TASK_FILES),
         task_folders=WORK_FOLDERS,
@@ -43,7 +51,8 @@ class Nextflow(System):
     trace_rules = (TraceRule(40, "task", r"(?<![0-9a-f])([0-9a-f]{2}/[0-9a-f]{6})(?:\]|[0-9a-f]{24}\b)", mention="{}"),)
 
     def owns(self, file: FoundLog) -> bool:
-        return super().owns(file) or file.path.name in _TASK_FILES
+        """A trace shows no job of its own, since runs leave theirs among their results."""
+        return file.format in (RUN_LOG, CONSOLE) or file.path.name in _TASK_FILES
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         """One job for each work folder and for each run. A run's log and its console output share the run's name."""
@@ -60,8 +69,19 @@ class Nextflow(System):
                 same_run += [file for file in job if file not in same_run]
             else:
                 separate.append(job)
+        if len(separate) == 1 and not tasks:
+            separate[0] += [file for file in files if file.format is TRACE and file not in separate[0]]
         return separate
 
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
-        is_task = any(file.path.name in _TASK_FILES for file in inputs.files)
-        return facts_of_task(inputs) if is_task else facts_of_run(inputs)
+        if any(file.path.name in _TASK_FILES for file in inputs.files):
+            return facts_of_task(inputs)
+        traces = [] if any(map(self.owns, inputs.files)) else inputs.logs(TRACE)
+        return facts_of_trace(inputs, traces[-1]) if traces else facts_of_run(inputs)
+
+    def roster(self, log: ScannedLog) -> "Roster | None":
+        from logtui.systems.nextflow.roster import RunRoster, TraceRoster  # a verdict has no use for it
+
+        if log.format is TRACE:
+            return TraceRoster(log, log.index.first)
+        return RunRoster(log, log.collector.run.first_line) if isinstance(log.collector, RunCollector) else None

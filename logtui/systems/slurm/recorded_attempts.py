@@ -8,18 +8,23 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Cause, Confidence, Outcome, Phase, Quote
+from logtui.model import Cause, Confidence, Outcome, Phase, Quote, Wait
 from logtui.rules.rule import Rule
 from logtui.rules.templates import exit_words, signal_words
 from logtui.support import formatting
+from logtui.support.clock import seconds_between
 from logtui.systems.slurm.states import NO_NODES, OUTCOMES, RESTARTED, has_started
-from logtui.text.timestamps import epoch_seconds
+from logtui.text.timestamps import epoch_seconds, seconds_in
 from logtui.verdict.explain import explain
-from logtui.verdict.facts import AttemptFacts, Authority, Statement
+from logtui.verdict.facts import IN_QUEUE, IN_TRANSIT, AttemptFacts, Authority, Statement
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.records import CitedRecord, JobRecords, Record
 
 _UNITS = "KMGTP"
+_QUEUED = "pending"
+_PATIENCE = {"PENDING": IN_QUEUE, "CONFIGURING": IN_TRANSIT, "COMPLETING": IN_TRANSIT}
+_WAITS_BY_REQUEST = ("BeginTime", "Dependency", "JobArrayTaskLimit", "JobHeld", "Reservation")
+"""How the reasons start for which a job is pending because somebody wanted that."""
 
 
 class RecordedAttempt:
@@ -41,6 +46,7 @@ class RecordedAttempt:
             statements=[*logged.statements, self._statement()],
             start=self.quote.place,
             started=self.started,
+            seconds=seconds_in(self.record.fields.get("elapsed", "")) or None,
             nodes=logged.nodes or ([self.nodes] if self.nodes else []),
             resources={"memory": str(_memory_usage(self.record)), "run time": str(_time_usage(self.record))},
         )
@@ -84,20 +90,30 @@ class RecordedAttempt:
         """When the attempt ended or, if it has not, when the record was printed."""
         if self.outcome.is_final:
             return _time(self.record, "end")
-        elapsed = _seconds_in(self.record.fields.get("elapsed", ""))
+        elapsed = seconds_in(self.record.fields.get("elapsed", ""))
         return self.started + elapsed if self.started else self.log.index.reader.modified
 
     @property
     def phase(self) -> Phase:
         """What the attempt is doing, if it has not ended."""
         reason = self.record.fields.get("statereason", "None")
-        text = self.state.lower().replace("_", " ")
-        if self.nodes:
-            text += f" on {self.nodes}"
-        elif reason not in ("", "None"):
-            text += f" ({reason})"
-        since = self.started or _time(self.record, "submit")
-        return Phase(text, since, is_dead_end=reason == "DependencyNeverSatisfied")
+        name = self.state.lower().replace("_", " ")
+        wording = "" if self.nodes or reason in ("", "None") else f"{name} ({reason})"
+        since = self.started or _time(self.record, "eligible") or _time(self.record, "submit")
+        if self.state == "COMPLETING":
+            since = self.last_heard_of if self.started else None
+        # A record that was saved says nothing of how long the job stayed so, and only scontrol says why it waits.
+        is_explained = self.has_started or "statereason" in self.record.fields
+        may_be_stuck = self._is_current and is_explained and not reason.startswith(_WAITS_BY_REQUEST)
+        patience = _PATIENCE.get(self.state) if may_be_stuck else None
+        return Phase(name, since, wording, patience, is_dead_end=reason == "DependencyNeverSatisfied")
+
+    @property
+    def waits(self) -> list[Wait]:
+        """Its time in the queue, if it has started."""
+        queued = _time(self.record, "eligible") or _time(self.record, "submit")
+        seconds = seconds_between(queued, self.started)
+        return [] if seconds is None else [Wait(_QUEUED, seconds)]
 
     @property
     def rule(self) -> Rule | None:
@@ -217,7 +233,7 @@ def _memory_usage(record: Record) -> _Usage:
 
 
 def _time_usage(record: Record) -> _Usage:
-    used, limit = (_seconds_in(record.fields.get(name, "")) for name in ("elapsed", "timelimit"))
+    used, limit = (seconds_in(record.fields.get(name, "")) for name in ("elapsed", "timelimit"))
     return _Usage(formatting.duration(used) if used else "", formatting.duration(limit) if limit else "")
 
 
@@ -231,15 +247,6 @@ def _usage_sentence(record: Record) -> str:
         return ""
     phrases = [f"{words} {amount}" for words, amount in (("asked for", usage.requested), (verb, usage.used)) if amount]
     return f"It {' and '.join(phrases)}." if phrases else ""
-
-
-def _seconds_in(duration: str) -> int:
-    """The length of a time such as `1-02:03:04` or `03:04`. It is 0 for any other text, such as `UNLIMITED`."""
-    found = re.fullmatch(r"(?:(\d{1,6})-)?(?:(\d{1,9}):)?(\d{1,9}):(\d{1,9})", duration)
-    if not found:
-        return 0
-    days, hours, minutes, seconds = map(int, found.groups(default="0"))
-    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
 
 
 def _bytes(amount: str) -> float:

@@ -52,6 +52,7 @@ class Slurm(Scheduler):
                 attempts=list(_paired(logged, recorded)),
                 lists_attempts=True,
                 facts={"user": recorded[-1].user},
+                waits=[wait for each in recorded for wait in each.waits],
             )
         return records.added_to(facts)
 

@@ -30,6 +30,7 @@ _SCONTROL_NAMES = {
     "runtime": "elapsed",
     "reason": "statereason",
     "submittime": "submit",
+    "eligibletime": "eligible",
     "starttime": "start",
     "endtime": "end",
 }

@@ -78,11 +78,22 @@ def logs_named_in(run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
     job_output = cache(lambda: _by_number(_job_output_in(folder)))
     for text in map(os.fsdecode, run_log):
         for listed, submitted in _NAMED_LOGS.findall(text):
-            for path in log_paths(listed or submitted):
-                places = places_in(folder, path)
-                yield from places[:-1] if len(places) > 1 else places
+            yield from _places_of_logs(folder, listed or submitted)
         for words in _EXTERNAL_ID.findall(text):
             yield from job_output().get(job_id_in(words.strip("'")).partition(".")[0], ())
+
+
+def paths_of_logs(folder: Path, log_field: str, job_id: str) -> Iterator[Path]:
+    """Where one job's logs may be: those in its field `log`, and then the output of the cluster job with this id."""
+    yield from _places_of_logs(folder, log_field) if log_field else ()
+    if job_id:
+        yield from _by_number(_job_output_in(folder)).get(job_id.partition(".")[0], ())
+
+
+def _places_of_logs(folder: Path, log_field: str) -> Iterator[Path]:
+    for path in log_paths(log_field):
+        places = places_in(folder, path)
+        yield from places[:-1] if len(places) > 1 else places
 
 
 def _by_number(paths: Iterable[Path]) -> dict[str, list[Path]]:

@@ -58,8 +58,7 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
     """What a log says of one launch of a workflow."""
 
     def __init__(self, setting: CollectorSetting, first_line: int) -> None:
-        super().__init__(setting)
-        self.first_line = first_line
+        super().__init__(setting, first_line)
         self.has_start = False
         """Whether the log shows its launch, as an excerpt does not."""
         self.last_work_line = 0

@@ -1,8 +1,10 @@
 """The diagnosis of a Snakemake run, from its working folder, its log or its standard error."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.base import Layout, System
 from logtui.systems.snakemake.format import LOG, LOG_SUFFIX
 from logtui.systems.snakemake.job_logs import logs_named_in
@@ -11,6 +13,9 @@ from logtui.systems.snakemake.run_logs import is_own_log, own_logs, run_clues
 from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_log
+
+if TYPE_CHECKING:
+    from logtui.verdict.roster import Roster
 
 
 class Snakemake(System):
@@ -38,3 +43,8 @@ class Snakemake(System):
 
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
         return facts_of_run(inputs)
+
+    def roster(self, log: ScannedLog) -> "Roster | None":
+        from logtui.systems.snakemake.roster import SnakemakeRoster  # a verdict has no use for it
+
+        return SnakemakeRoster.of_latest_run(log) if log.format is LOG else None

@@ -13,6 +13,7 @@ from logtui.systems.toil.format import LEADER
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.facts import Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ledger import AT_WORK
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 from logtui.verdict.streams import other_streams
@@ -66,7 +67,7 @@ def _statement(tasks: ToilTasks, failures: list[Ranking]) -> Statement:
         return Statement(Authority.RUN, Outcome.SUCCEEDED, place=run.place)
     if collector.ending or collector.has_stopped_short:
         return run
-    phase = Phase(f"{formatting.count(tasks.task_count, 'task')} issued", since=None)
+    phase = Phase(AT_WORK, None, f"{formatting.count(tasks.task_count, 'task')} issued")
     return run._replace(outcome=Outcome.RUNNING, phase=phase, tasks_may_print=True)
 
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.base import Layout, System, TraceRule
 from logtui.systems.toil.format import LEADER, ROTATION_CLUE, SCHEDULER_FILE, WORKER
 from logtui.systems.toil.run import facts_of_run
 from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_file
+
+if TYPE_CHECKING:
+    from logtui.verdict.roster import Roster
 
 _FOLDERS_UP_TO_LEADER = 3
 """How many folders, from a file's own upwards, are searched for its leader's log."""
@@ -30,6 +35,11 @@ class Toil(System):
 
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
         return facts_of_run(inputs)
+
+    def roster(self, log: ScannedLog) -> "Roster | None":
+        from logtui.systems.toil.roster import ToilRoster  # a verdict has no use for it
+
+        return ToilRoster(log, log.index.first) if log.format is LEADER else None
 
 
 def _split_workflow_runs(files: Sequence[FoundLog]) -> list[list[FoundLog]]:

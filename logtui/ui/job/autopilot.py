@@ -5,7 +5,8 @@ from collections.abc import Callable
 from logtui.model import Outcome
 from logtui.support.errors import LogtuiError
 from logtui.ui.panes.state import JobViewState
-from logtui.view.attempts import find_attempt
+from logtui.view.attempts import find_attempt, opens_on_history
+from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
 
 
@@ -17,6 +18,8 @@ class Autopilot:
         self._state = state
         self._request = request
         self._tell = tell
+        self.has_opened_history = False
+        """Whether the job has opened on its table of tasks, and not on its logs."""
         self._outcome: Outcome | None = None
         """The outcome that was last shown, or None until there is a verdict."""
         self._file_events_seen = 0
@@ -38,6 +41,7 @@ class Autopilot:
             return state.is_untouched and self._go_to_starting_point()
         has_grown = state.lines_read > self._lines_at_first_verdict
         if has_grown and state.is_untouched and not state.is_following and not before.is_final:
+            state.shows_history = self.has_opened_history = False
             state.follow()  # nothing said that the job was running, but it writes
             state.sync()
         return False
@@ -51,7 +55,7 @@ class Autopilot:
                 self._state.go_to(provisional.cause.place)
 
     def _go_to_starting_point(self) -> bool:
-        """Show the attempt that was asked for, the end of a job that goes on, or else the cause. Say if that worked."""
+        """Show what was asked for, a live job's end, a good run's tasks, or else the cause. Say if that worked."""
         state, request = self._state, self._request
         is_piping = not all(stream.has_ended() for stream in request.finder.streams)
         state.open_on_cause()
@@ -65,4 +69,6 @@ class Autopilot:
         elif request.follow or is_piping or state.job.outcome is Outcome.RUNNING:
             state.follow()
             state.sync()
+        elif opens_on_history(state.job) and request.view_options == ViewOptions():
+            state.shows_history = self.has_opened_history = True
         return True

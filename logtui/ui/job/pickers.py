@@ -1,13 +1,11 @@
-"""The job screen's lists of files and of attempts, and its page with the whole verdict."""
+"""The job screen's list of files, and its page with the whole verdict."""
 
 from rich.text import Text
 
-from logtui.model import Attempt, FileSummary
-from logtui.reports import verdict
+from logtui.model import FileSummary
 from logtui.reports.document import VerdictDocument
 from logtui.reports.summary import job_summary
 from logtui.support import formatting
-from logtui.support.errors import LogtuiError
 from logtui.ui.panes.state import JobViewState
 from logtui.ui.screens.dialogs import Picker, TextPage
 from logtui.ui.styled_text import styled
@@ -16,8 +14,6 @@ from logtui.ui.workspace import Workspace
 
 _STYLE_BY_GLYPH = {"✖": "cause", "↳": "consequence", "▲": "warning", "?": "warning", "✔": "success"}
 _LONGEST_NAME = 60
-_PLACE_WIDTH = 13
-_WIDTH_FOR_TASK_IDS = 110
 
 
 def verdict_page(workspace: Workspace, state: JobViewState, palette: Palette) -> TextPage:
@@ -41,27 +37,3 @@ def file_picker(workspace: Workspace, state: JobViewState, palette: Palette) -> 
         )
 
     return Picker(workspace, "Open a file", files, render, lambda file: state.visit(file.log), classes="medium")
-
-
-def attempt_picker(workspace: Workspace, state: JobViewState, palette: Palette) -> Picker[Attempt]:
-    job = state.require_verdict()
-    if state.attempt is None:
-        raise LogtuiError("This job has no tries to list")
-    longest_episode = (
-        max((len(episode.name) + 2 for episode in job.episodes), default=0) if len(job.episodes) > 1 else 0
-    )
-    name_width = min(_LONGEST_NAME, longest_episode + len("try 10"))
-
-    def render(attempt: Attempt, width: int) -> Text:
-        # A task's id is long, and says little beside its name.
-        place = verdict.attempt_job(attempt) if attempt.task else verdict.attempt_log(job, attempt)
-        return styled(
-            (f"{attempt.outcome.glyph} ", palette.outcome(attempt.outcome)),
-            (f"{verdict.attempt_name(job, attempt):{name_width}} ", palette["strong"]),
-            (place and f"{place:{_PLACE_WIDTH}}  ", palette["muted"]),
-            (attempt.cause.title[:300] if attempt.cause else attempt.outcome.value, palette["text"]),
-            (f"  {attempt.task}" if attempt.task and width >= _WIDTH_FOR_TASK_IDS else "", palette["muted"]),
-        )
-
-    title = "Tasks that failed or were retried" if state.attempt.task else "Tries"
-    return Picker(workspace, title, state.attempts, render, state.visit, start=state.attempts.index(state.attempt))

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.geometry import Size
 from textual.screen import Screen
+from textual.widget import Widget
 
 from logtui.discovery.location import JobLocation
-from logtui.model import LineRef, Role, TimelineActivity
+from logtui.model import LineRef, Outcome, Role, TimelineActivity
 from logtui.reports.listing import FOLD_GLYPH
 from logtui.sources.read_timeout import StalledError
 from logtui.support.background import BackgroundTask, in_one_step
@@ -22,6 +24,7 @@ from logtui.ui.job import pickers
 from logtui.ui.job.autopilot import Autopilot
 from logtui.ui.job.compare import ComparisonPicker, sides_to_compare
 from logtui.ui.job.corrections import SavedRule, toggle_chosen_cause
+from logtui.ui.job.history import HistoryArea
 from logtui.ui.job.timeline import LOOKS, Timeline
 from logtui.ui.job.title import activity, job_title
 from logtui.ui.job.trace import MentionPicker
@@ -36,8 +39,10 @@ from logtui.ui.screens.help import Legend
 from logtui.ui.screens.main import MainScreen
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.commands import Hint, Rank, hint
+from logtui.ui.widgets.table import Table
 from logtui.ui.widgets.title_bar import TitleBar
 from logtui.ui.workspace import Workspace
+from logtui.view.attempts import has_history, has_own_log
 from logtui.view.session import JobSession
 from logtui.view.trace import trace_subjects
 
@@ -49,6 +54,7 @@ T = TypeVar("T")
 _FIXED_ROWS = 2
 """The rows of the title bar and the footer."""
 _DRAFT_WAIT_SECONDS = 2.0
+_BRIEF_WAIT_SECONDS = 0.3
 
 
 class JobScreen(MainScreen):
@@ -81,37 +87,50 @@ class JobScreen(MainScreen):
         self._card = VerdictCard(self.keymap)
         self._timeline = Timeline()
         self._logs = LogArea(self.state, self.keymap)
+        self._history = HistoryArea(self.state)
 
     @property
-    def active_widget(self) -> LogPane:
-        return self._logs.panes.active_pane
+    def active_widget(self) -> Widget:
+        return self._history.active_table if self.state.shows_history else self._logs.panes.active_pane
 
     def compose(self) -> ComposeResult:
         # With the heights known from the start, the panes are laid out and painted only once.
         with suppress(StalledError):
             self.draw()
-        yield from (self._title_bar, self._card, self._timeline, self._logs, self.footer)
+        yield from (self._title_bar, self._card, self._timeline, self._logs, self._history, self.footer)
 
     def draw(self) -> None:
         state, size = self.state, self.app.size
         self._catch_up()
         self._draw_verdict()
         timeline_rows = self._timeline.draw(state.job, size.width) if state.session.snapshot.has_verdict else 0
-        spare_rows = self._logs.share_out(size, size.height - _FIXED_ROWS - self._card.brief_height - timeline_rows)
+        room = size.height - _FIXED_ROWS - self._card.brief_height - timeline_rows
+        self._logs.display, self._history.display = not state.shows_history, state.shows_history
+        state.session.task.wants_history = state.shows_history
+        spare_rows = 0 if state.shows_history else self._logs.share_out(size, room)
         # The verdict keeps its height while filters, the zoom and merging come and go.
-        if spare_rows != self._spare_rows and not (state.is_zoomed or state.is_merged or state.filters):
+        is_steady = (state.is_zoomed or state.is_merged or state.filters) and not state.shows_history
+        if spare_rows != self._spare_rows and not is_steady:
             self._spare_rows = spare_rows
             self._draw_verdict()
-        self._logs.draw(size)
+        if state.shows_history:
+            self._history.draw(Size(size.width, room))
+        else:
+            self._logs.draw(size)
         self.workspace.worker.wake()  # drawing may have asked for another log, filter or merge
 
     def tick(self) -> None:
         super().tick()
-        if self.state.job.phase:
+        state, timeline = self.state, self._timeline
+        if not state.job.is_live:
+            return
+        if state.shows_history or timeline.draw(state.job, self.size.width) != timeline.size.height:
+            self.redraw()
+        else:
             self._draw_verdict()
 
     def status(self) -> str:
-        return self._logs.status()
+        return (self._history if self.state.shows_history else self._logs).status()
 
     def cause_key(self) -> str | None:
         return next((cause.key for cause in self.state.session.snapshot.job.grouped_causes), None)
@@ -129,11 +148,13 @@ class JobScreen(MainScreen):
         ]
 
     def hints(self) -> Iterable[Hint]:
-        cause, last_step = self.state.job.cause, self._logs.last_step()
+        cause, last_step = self.state.job.cause, self._last_step()
         if last_step:
             yield hint(last_step[0], "back", rank=Rank.NOW)
         yield hint("export", "export")
-        yield hint("tries", "attempts", rank=Rank.SECOND)
+        table = "tasks" if self.state.job.is_workflow else "history"
+        if not (last_step and last_step[1] == self.action_attempts):
+            yield hint("logs" if self.state.shows_history else table, "attempts", rank=Rank.SECOND)
         yield hint("files", "open_file", rank=Rank.SECOND)
         yield hint("its job", "task_job", rank=Rank.THIRD)
         if cause and not cause.known:
@@ -145,16 +166,16 @@ class JobScreen(MainScreen):
         return {
             **super().can_work(),
             **dict.fromkeys(("verdict", "export"), has_verdict),
-            **dict.fromkeys(("trace", "teach", "choose_cause"), state.pane.view),
-            "attempts": has_verdict and len(state.attempts) > 1,
+            **dict.fromkeys(("trace", "teach", "choose_cause"), state.pane.view and not state.shows_history),
+            "attempts": has_verdict and has_history(state.job),
             "compare": has_verdict and (len(state.attempts) > 1 or self.workspace.request.against),
             "open_file": len(state.job.files) > 1 or state.session.snapshot.shared_log_names,
             "task_job": attempt and attempt.job and attempt.job.path,
         }
 
     def action_back(self) -> None:
-        """Undo the nearest thing: a selection, a search, a filter set here, merging, the zoom, the job itself."""
-        if last_step := self._logs.last_step():
+        """Undo the nearest thing: a selection, a search, a filter set here, merging, the zoom, the view, the job."""
+        if last_step := self._last_step():
             last_step[1]()
         elif self.can_go_back:
             self.workspace.leave_job(self.state.session)
@@ -164,7 +185,12 @@ class JobScreen(MainScreen):
         self.app.push_screen(pickers.verdict_page(self.workspace, self.state, self.palette))
 
     def action_attempts(self) -> None:
-        self.app.push_screen(pickers.attempt_picker(self.workspace, self.state, self.palette))
+        state, task = self.state, self.state.session.task
+        if not (state.shows_history or has_history(state.require_verdict())):
+            raise LogtuiError("This job has no floats, tries or tasks to list")
+        state.shows_history, state.is_untouched = not state.shows_history, False
+        if state.shows_history and task.history is None:
+            self.start_task(task.make_history()).wait(_BRIEF_WAIT_SECONDS)  # so that keys typed ahead find its rows
 
     def action_open_file(self) -> None:
         self.app.push_screen(pickers.file_picker(self.workspace, self.state, self.palette))
@@ -247,6 +273,46 @@ class JobScreen(MainScreen):
     def on_filter_bar_filter_clicked(self, message: FilterBar.FilterClicked) -> None:
         with self.handling_input():
             self.state.set_filters(each for each in self.state.filters if each != message.line_filter)
+
+    def on_table_row_clicked(self, message: Table.RowClicked) -> None:
+        with self.handling_input():
+            self._history.take_click(message)
+
+    def on_history_area_row_chosen(self, message: HistoryArea.RowChosen) -> None:
+        """Show a try's log, a float's events, or the log of a task that has not failed, which must first be found."""
+        state, row = self.state, message.row
+
+        def show_log(opening: BackgroundTask[str]) -> None:
+            state.sync()
+            if row.place:
+                state.visit(row.place)
+            if opening.result:
+                state.visit(opening.result)
+            if row.outcome is Outcome.RUNNING and opening.result:
+                state.follow()
+            self.footer.tell(opening.problem)
+
+        with self.handling_input():
+            is_float = bool(state.job.episodes) and not (state.job.is_workflow or row.is_try)
+            if state.job.is_workflow and not (row.attempt and row.attempt.log):
+                opening = self.start_task(state.session.task.open_task_log(row), then=show_log)
+                opening.wait(_BRIEF_WAIT_SECONDS)
+            elif row.place and (is_float or row.attempt is None):
+                state.visit(row.place)
+            elif row.attempt:
+                state.visit(row.attempt)
+                state.pane = state.attempt_pane if has_own_log(state.job, row.attempt) else state.pane
+
+    def _last_step(self) -> tuple[str, Callable[[], object]] | None:
+        """What Escape undoes before it leaves the job, if anything: the last is a change from the view it opened on."""
+        state = self.state
+        if state.shows_history and self._history.filter_text:
+            return "all rows", partial(self._history.set_filter, "")
+        if last_step := None if state.shows_history else self._logs.last_step():
+            return last_step
+        if state.shows_history != self._autopilot.has_opened_history:
+            return "logs" if state.shows_history else "tasks", self.action_attempts
+        return None
 
     def _open_for_one_of(
         self, title: str, items: Sequence[T], render: Callable[[T], Text], screen_for: Callable[[T], Screen[None]]

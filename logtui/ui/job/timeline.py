@@ -1,5 +1,6 @@
 """The line under the verdict that shows a job's life, with its waits and retries labelled."""
 
+import time
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from rich.text import Text
 from textual import events
 from textual.message import Message
 
-from logtui.model import Job, LineRef, TimelineActivity, TimelinePoint
+from logtui.model import Episode, Job, LineRef, TimelineActivity, TimelinePoint
 from logtui.support import formatting
 from logtui.support.time_zone import zone_name
 from logtui.ui.styled_text import styled
@@ -47,10 +48,12 @@ class Timeline(Canvas):
 
     def draw(self, job: Job, width: int) -> int:
         """Draw the line, and return how many rows that takes."""
-        inputs = job, self.palette, width
+        lasted = job.lasted(job.timeline[0].time, time.time()) if job.timeline else None
+        now = job.timeline[0].time + lasted if lasted else 0
+        inputs = job, self.palette, width, now
         if inputs != self._drawn_for:
             self._drawn_for = inputs
-            spans = _spans_of(job)
+            spans = _spans_of(job, now)
             self._scale = _TimeScale(spans, width) if _is_worth_showing(spans) else None
             self.show_text([self._scale.text(self.palette)] if self._scale else [])
         return bool(self._scale)
@@ -65,12 +68,17 @@ class _Span(NamedTuple):
 
     point: TimelinePoint
     end: float
+    episode: Episode | None
 
     def labels(self) -> Iterator[str]:
         """The words for it, the fullest first."""
         label, seconds = self.point.label, self.end - self.point.time
+        length = formatting.rough_duration(self.episode.seconds or seconds if self.episode else seconds)
+        if self.episode and self.episode.trigger:
+            yield f"{label}, {self.episode.trigger}, {length}"
+            yield f"{label}, {self.episode.trigger.split()[0]}, {length}"
         if label and self.point.activity is TimelineActivity.WAITING and seconds >= 1:
-            yield f"{label}, {_rounded(seconds)}"
+            yield f"{label}, {length}"
         if label:
             yield label
 
@@ -139,16 +147,17 @@ class _TimeScale:
         return len(cells) == length and all(cell[:2] == LOOKS[TimelineActivity.WORKING] for cell in cells)
 
 
-def _spans_of(job: Job) -> list[_Span]:
-    """The job's activities in order. Waits in a row that have the same label are one."""
+def _spans_of(job: Job, now: float) -> list[_Span]:
+    """The job's activities in order, up to `now` if that is later. Waits in a row with the same label are one."""
     points = sorted(job.timeline, key=lambda point: point.time)
     points[1:] = [
         point
         for before, point in pairwise(points)
         if not (point.activity is before.activity is TimelineActivity.WAITING and point.label == before.label)
     ]
-    ends = [*(point.time for point in points[1:]), max([job.time or 0, *(point.time for point in job.timeline)])]
-    return list(map(_Span, points, ends))
+    ends = [*(point.time for point in points[1:]), max([now, job.time or 0, *(point.time for point in job.timeline)])]
+    episodes = (None if point.episode is None else job.episodes[point.episode] for point in points)
+    return list(map(_Span, points, ends, episodes))
 
 
 def _is_worth_showing(spans: list[_Span]) -> bool:
@@ -157,10 +166,6 @@ def _is_worth_showing(spans: list[_Span]) -> bool:
         return False
     first_wait = spans[0].end - spans[0].point.time if spans[0].point.label else 0
     return first_wait >= life * _NOTABLE_SHARE or any(span.point.label for span in spans[1:])
-
-
-def _rounded(seconds: float) -> str:
-    return f"{round(seconds / 60)} min" if 60 <= seconds < 3600 else formatting.duration(seconds)
 
 
 def _clock_pattern(start: float, end: float) -> str:

@@ -1,9 +1,10 @@
 """The words of the job screen's title bar."""
 
+import time
+
 from rich.style import Style
 from rich.text import Text
 
-from logtui.model import Job
 from logtui.reports import verdict
 from logtui.support import formatting
 from logtui.systems.registry import FALLBACK
@@ -23,9 +24,10 @@ def job_title(state: JobViewState, palette: Palette, width: int) -> Text:
     if not state.session.snapshot.has_verdict:
         return title
     title += styled((f" {verdict.status(job)} ", palette.outcome(job.outcome) + Style(bold=True, reverse=True)))
-    system, length = "" if job.system == FALLBACK.name else job.system, _length(job)
+    system, length = "" if job.system == FALLBACK.name else job.system, verdict.length(job, time.time())
     place = " on ".join(filter(None, [system, job.machine]))
-    forms = ("  " + ", ".join(filter(None, parts)) for parts in ((place, length), (system, length), (system,)))
+    choices = (place, *length), (place, *length[:1]), (system, *length[:1]), (system,)
+    forms = ("  " + ", ".join(filter(None, parts)) for parts in choices)
     return title + styled((next((form for form in forms if title.cell_len + len(form) < width), ""), palette["muted"]))
 
 
@@ -44,9 +46,3 @@ def activity(state: JobViewState, palette: Palette) -> Text:
         news = f" · {formatting.count(new, 'new line')}" if new > 0 else ""
         return styled((f"paused{news} ", palette["warning"]))
     return styled(("● following " if state.is_following else "", palette["key"]))
-
-
-def _length(job: Job) -> str:
-    """Words for how long the logs show an ended job to have run. Empty if they do not."""
-    seconds = job.timeline[-1].time - job.timeline[0].time if job.timeline and job.outcome.is_final else 0
-    return f"ran {formatting.duration(seconds)}" if seconds >= 1 else ""

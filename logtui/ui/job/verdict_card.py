@@ -10,7 +10,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 
 from logtui.jobs.provisional import ProvisionalCause
-from logtui.model import Confidence, Job, Outcome, Phase
+from logtui.model import Confidence, Job, Outcome
 from logtui.reports import verdict
 from logtui.reports.document import CauseBlock, VerdictDocument
 from logtui.reports.history import History
@@ -21,7 +21,6 @@ from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.card import Card, CardRoom, CardRow, CardView, history_rows, text_row
 
-_QUIET_SECONDS = 900
 _LONGEST_TEXT = 400
 _MAX_LINES = 14
 _ROOMY_LINES = 6
@@ -40,9 +39,6 @@ class VerdictCard(CardView):
         self._drawn_for: object = None
         self._forms: dict[int, list[Strip]] = {}
         """The card's rows, by how many spare rows it may take."""
-        self._phase_text: str | None = None
-        self._phase_began: float | None = None
-        """When the job was seen to enter its phase, or None if it was in it already at the first verdict."""
 
     @property
     def brief_height(self) -> int:
@@ -60,7 +56,7 @@ class VerdictCard(CardView):
 
     def draw(self, job: Job, history: History, screen: Size, spare_rows: int) -> None:
         """Show the verdict, in up to `spare_rows` more rows than it takes in brief."""
-        document, phase = VerdictDocument(job, history), self._describe_phase(job.phase)
+        document, phase = VerdictDocument(job, history), verdict.present(job, time.time())
         inputs = job, self.palette, screen, phase, document.remarks()
         if inputs != self._drawn_for:
             self._drawn_for, self._forms = inputs, {}
@@ -70,18 +66,6 @@ class VerdictCard(CardView):
             wording = _VerdictWording(job, document, self.palette, is_roomy=room.lines >= _ROOMY_LINES)
             self._forms[spare] = self.strips_of(wording.card(phase, self._tip), room)
         self.show_and_fit(self._forms[spare_rows])
-
-    def _describe_phase(self, phase: Phase | None) -> str:
-        """What a running job is doing and for how long. This machine's clock comes first: the log's may lack a zone."""
-        text = phase.text if phase else ""
-        if self._phase_text not in (None, text):
-            self._phase_began = time.time()
-        self._phase_text = text
-        if not (phase and (since := self._phase_began or phase.since)) or since > time.time():
-            return text
-        seconds = time.time() - since
-        words = phase.if_quiet if phase.if_quiet and seconds > _QUIET_SECONDS else text
-        return f"{words}, for {formatting.duration(int(seconds))}"
 
 
 class _VerdictWording:

@@ -34,6 +34,8 @@ class JobViewState:
         self.attempt: Attempt | None = None
         self.other_file: str | None = None
         """The file that the attempt pane shows in place of the attempt's log, if any."""
+        self.shows_history = False
+        """Whether the table of the job's history takes the place of the panes."""
         self.is_zoomed = False
         self.is_following = False
         self.lines_when_paused: int | None = None
@@ -45,6 +47,8 @@ class JobViewState:
         self._has_attempt_logs = False
         self._main_and_attempt_logs: set[str] = set()
         self._opened_files: list[str] = []
+        self._outputs: dict[str, None] = {}
+        """The job's own output, which keeps its tabs once the job has ended."""
         self._synced_job: Job | None = None
         self._pending_jump: LineRef | None = None
         """A line to go to as soon as its file has been read that far."""
@@ -66,10 +70,10 @@ class JobViewState:
 
     @property
     def other_files(self) -> list[str]:
-        """The logs that have a tab of their own beside the attempts': related, cited, or opened by the user."""
+        """The logs that have a tab of their own beside the attempts': related, cited, output, or opened."""
         job = self.job
         cited = [cause.place.log for cause in (job.cause, *job.other_causes, *job.suspects_to_show) if cause]
-        names = dict.fromkeys([*(related.log for related in job.related), *cited, *self._opened_files])
+        names = dict.fromkeys([*(related.log for related in job.related), *cited, *self._outputs, *self._opened_files])
         known = {*(file.log for file in job.files), *self.session.snapshot.shared_log_names}
         return [name for name in names if name in known and name not in self._main_and_attempt_logs]
 
@@ -107,7 +111,7 @@ class JobViewState:
 
     def require_row(self) -> Row:
         """The row under the cursor. Raises `LogtuiError` if there is none."""
-        if (row := self.pane.row) is None:
+        if self.shows_history or (row := self.pane.row) is None:
             raise LogtuiError("There is no line here")
         return row
 
@@ -160,8 +164,10 @@ class JobViewState:
             self._pending_jump = attempt.start or (LineRef(attempt.log.log, attempt.log.first) if attempt.log else None)
 
     def visit(self, target: LineRef | Attempt | str) -> None:
-        """Stop following, and show what the user has asked for: a line, an attempt, or the file with this name."""
-        self.pause()
+        """Show what the user has asked for: a line or an attempt, which stops following, or the file of this name."""
+        self.shows_history = self.is_untouched = False
+        if not isinstance(target, str):
+            self.pause()
         if isinstance(target, LineRef):
             self.go_to(target)
         elif isinstance(target, Attempt):
@@ -260,13 +266,28 @@ class JobViewState:
             self._has_attempt_logs = any(has_own_log(job, attempt) for attempt in self.attempts)
             self._newest_attempt = newest_attempt(job) if self.attempts else None
         self.attempts = job.notable_attempts
+        self._outputs |= dict.fromkeys(job.output if job.is_live else ())
         self.attempt = same_attempt(job, self.attempt) or job.focus
         if not self.is_following:
             self._stay_with_overwritten_logs()
-        elif self.attempts and not self.other_file:
+        elif not self._has_chosen_file:
             self.attempt = job.focus if job.outcome.is_final else same_attempt(job, self._newest_attempt)
+            self.other_file = self._output_to_follow()
         if self.other_file not in self.other_files:
             self.other_file = None if self._has_attempt_logs else next(iter(self.other_files), None)
+
+    @property
+    def _has_chosen_file(self) -> bool:
+        return self.other_file is not None and self.other_file in self._opened_files
+
+    def _output_to_follow(self) -> str | None:
+        """The job's own output, unless the latest attempt has a log that tells what is going on."""
+        job, attempt = self.job, self.attempt
+        is_waiting = job.phase is not None and job.phase.patience is not None
+        is_restoring = attempt and attempt.log and attempt.episode == len(job.episodes) - 1 and is_waiting
+        if job.output and job.is_live and not is_restoring:
+            return job.output[0]
+        return None if self._has_attempt_logs and job.outcome is not Outcome.SUCCEEDED else self.other_file
 
     def _stay_with_overwritten_logs(self) -> None:
         """Keep showing a log that has been overwritten while the user reads it, under the name that it now has."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import ClassVar, TypeVar
 
 from textual import events
@@ -189,8 +190,11 @@ class BaseScreen(HasCommands, Screen[ResultT], inherit_bindings=False):
         return [node for node in nodes if isinstance(node, Widget)]
 
     def _unable_commands(self) -> set[str]:
-        abilities = (node.can_work() for node in self._commanders() if isinstance(node, HasCommands))
-        return {command_id for each in abilities for command_id, can_work in each.items() if not can_work}
+        """The commands that cannot work just now, and those of widgets that do not have the focus."""
+        nodes = self._commanders()
+        abilities = (node.can_work() for node in nodes if isinstance(node, HasCommands))
+        unable = {command_id for each in abilities for command_id, can_work in each.items() if not can_work}
+        return unable | _not_carried_out(self.KEYS, tuple(map(type, nodes)))
 
     def _offered_hints(self) -> list[Hint]:
         unable = self._unable_commands()
@@ -220,6 +224,11 @@ class BaseScreen(HasCommands, Screen[ResultT], inherit_bindings=False):
             self.footer.draw(self._offered_hints(), message, self.status())
         except StalledError:  # the hints go by the row under the cursor
             self.footer.draw([], self._stalled_message, "")
+
+
+@cache
+def _not_carried_out(commands: keys.CommandSet, widgets: tuple[type[Widget], ...]) -> set[str]:
+    return {each for each in commands.by_id if not any(hasattr(widget, f"action_{each}") for widget in widgets)}
 
 
 class WaitingScreen(BaseScreen[None]):

@@ -39,12 +39,13 @@ class ExcerptRequest(NamedTuple):
 
 
 def excerpt_request(job: Job, cause: Cause | None, logs: Sequence[LogFile]) -> ExcerptRequest | None:
-    """The lines that are to fill the preview: those around the job's match or cause, or else its main log's last."""
+    """The lines that are to fill the preview: those around the job's match or cause, or else its newest."""
     own_logs = {log.name: log for log in logs if log.only is None}
     for place in [*(match.place for match in reversed(job.matches)), *([cause.place] if cause else [])]:
         if place.log in own_logs:
             return ExcerptRequest(job, own_logs[place.log], place.line)
-    main = own_logs.get(job.main.log) if job.main else None
+    newest = job.last_line or job.main
+    main = own_logs.get(newest.log) if newest else None
     log = main or next(iter(own_logs.values()), None)
     return ExcerptRequest(job, log, None) if log else None
 

@@ -26,7 +26,7 @@ from logtui.ui.styled_text import styled
 from logtui.ui.triage.preview import ExcerptRequest, JobPreview, excerpt_request
 from logtui.ui.triage.state import TriageState
 from logtui.ui.triage.summary import activity, group_card, tally
-from logtui.ui.triage.tables import CauseTable, JobTable
+from logtui.ui.triage.tables import GroupTable, JobTable
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.card import Card, CardRoom, CardView, text_row
 from logtui.ui.widgets.commands import Hint, Rank, hint
@@ -52,12 +52,12 @@ class TriageScreen(MainScreen):
     KEYS = keys.TRIAGE
     BINDINGS = KEYS.bindings(
         *("choose", "other_pane", "search", "verdict", "sort", "reverse", "export", "export_cause", "copy_ids"),
-        *("incidents", *keys.GENERAL),
+        *("board", "group_by", "incidents", *keys.GENERAL),
     )
 
     def __init__(self, workspace: Workspace, scanner: TreeScanner, *, can_go_back: bool) -> None:
         super().__init__(workspace, can_go_back=can_go_back)
-        self._state = TriageState(scanner)
+        self._state = TriageState(scanner, workspace.request.by)
         self.background_tasks = [self._state.search, scanner]
         self._excerpt_request: ExcerptRequest | None = None
         self._excerpt = BackgroundTask[list[Quote]]()
@@ -68,18 +68,23 @@ class TriageScreen(MainScreen):
         self._tip = f"Open a job, where {teach_key} makes a rule of its line."
         self._title_bar = TitleBar()
         self._notes = Canvas(id="notes")
-        self._causes = CauseTable(self._state)
+        self._groups = GroupTable(self._state)
         self._card = CardView(self.keymap.key("verdict"))
         self._jobs = JobTable(self._state)
         self._preview = JobPreview(id="preview")
         self._are_jobs_focused = False
 
     @property
-    def active_widget(self) -> CauseTable | JobTable:
-        return self._jobs if self._are_jobs_focused else self._causes
+    def active_widget(self) -> GroupTable | JobTable:
+        return self._jobs if self._are_jobs_focused else self._groups
+
+    @property
+    def _has_only_board(self) -> bool:
+        """Whether all jobs are running, so that there are no causes to show above them."""
+        return self._state.shows_board and len(self._state.groups) == 1 and self._has_listed_all
 
     def compose(self) -> ComposeResult:
-        yield from (self._title_bar, self._notes, self._causes, self._card, self._jobs, self._preview, self.footer)
+        yield from (self._title_bar, self._notes, self._groups, self._card, self._jobs, self._preview, self.footer)
 
     def draw(self) -> None:
         state, palette, (width, height) = self._state, self.palette, self.size
@@ -88,7 +93,7 @@ class TriageScreen(MainScreen):
             tally(state, palette), activity(state, palette, has_listed_all=self._has_listed_all), width
         )
         room = height - _FIXED_ROWS - self._draw_notes()
-        card = self._group_card(self._tip) if height >= _HEIGHT_FOR_CARD else None
+        card = self._group_card(self._tip) if height >= _HEIGHT_FOR_CARD and not state.shows_board else None
         room -= self._card.show_card(card, CardRoom(width, height // 10, height // 7))
         preview_rows = max(_LEAST_PREVIEW_ROWS, height // 5) if height >= CRAMPED_HEIGHT else 0
         room -= self._draw_tables(room - preview_rows)
@@ -98,9 +103,11 @@ class TriageScreen(MainScreen):
         super().tick()
         if not self._has_listed_all or not self._state.found.is_complete:
             self.redraw()
+        elif self._state.shows_board:
+            self._jobs.tick()
 
     def cause_key(self) -> str | None:
-        group = self._causes.current
+        group = self._groups.current
         incident = self._state.incident_of(group, self.workspace.history) if group else None
         return incident.key if incident else None
 
@@ -123,7 +130,9 @@ class TriageScreen(MainScreen):
             **super().can_work(),
             **dict.fromkeys(("choose", "export_cause", "copy_ids"), self._jobs.current),
             **dict.fromkeys(("sort", "reverse"), len(self._jobs.items) > 1),
-            "verdict": self._causes.current,
+            "verdict": self._groups.current,
+            "other_pane": not self._has_only_board,
+            "board": self._state.board and len(self._state.groups) > 1,
         }
 
     def action_other_pane(self) -> None:
@@ -140,10 +149,24 @@ class TriageScreen(MainScreen):
     def action_back(self) -> None:
         if self._state.filter_text:
             self._set_filter("")
-        elif self.can_go_back and not self._are_jobs_focused:
+        elif self.can_go_back and (self._has_only_board or not self._are_jobs_focused):
             self.app.pop_screen()
         else:
             self._are_jobs_focused = False
+
+    def action_board(self) -> None:
+        """Go to the running jobs or, from them, to the first other group."""
+        state, was_shown = self._state, self._state.shows_board
+        state.group_by(None)
+        self._catch_up()
+        if state.board is None:
+            raise LogtuiError("No job is running")
+        wanted = (index for index, group in enumerate(state.groups) if (group is state.board) != was_shown)
+        self._groups.index, self._are_jobs_focused = next(wanted, 0), not was_shown
+
+    def action_group_by(self) -> None:
+        self._state.group_by_next()
+        self._groups.items, self._are_jobs_focused = (), False
 
     def action_sort(self) -> None:
         self._state.sort_by_next_column(self._jobs.items)
@@ -155,7 +178,7 @@ class TriageScreen(MainScreen):
         self.footer.ask(Question.for_filter("jobs with", self._state.filter_text, self._set_filter))
 
     def action_verdict(self) -> None:
-        if (group := self._causes.current) and (card := self._group_card()):
+        if (group := self._groups.current) and (card := self._group_card()):
             notes = text_row(self.palette, "Note", "warning", *self._state.triage.notes)
             lines = partial(card._replace(rows=[*card.rows, notes]).page, self.palette)
             self.app.push_screen(TextPage(self.workspace, formatting.count(len(group.jobs), "job"), lines))
@@ -171,7 +194,8 @@ class TriageScreen(MainScreen):
         state, group = self._state, self._chosen_group()
         key = group.cause.key if group.cause else ""
         history = self.workspace.history._replace(causes=(key,))
-        selected_by = ", ".join(filter(None, [state.selected_by, f"with the cause {key}" if key else ""]))
+        chosen = f"with the cause {key}" if key else f"whose {state.by} is {group.title}" if state.by else ""
+        selected_by = ", ".join(filter(None, [state.selected_by, chosen]))
         self._export(key or group.title, state.triage.only(group.jobs), history, selected_by)
 
     def action_incidents(self) -> None:
@@ -193,7 +217,7 @@ class TriageScreen(MainScreen):
         )
 
     def _chosen_group(self) -> JobGroup:
-        if not (group := self._causes.current) or not group.jobs:
+        if not (group := self._groups.current) or not group.jobs:
             raise LogtuiError("There are no jobs here")
         if not self._state.snapshot.is_complete:
             raise LogtuiError("Not all of the jobs have been read yet; try again when they have")
@@ -214,9 +238,12 @@ class TriageScreen(MainScreen):
         chosen_job = state.tree_job(self._jobs.current)
         if state.sync(self.workspace.history):
             is_arriving = not self._has_listed_all or self.footer.question is not None
-            self._causes.list_groups(stays_on_largest=is_arriving and not self._are_jobs_focused)
+            self._groups.list_groups(stays_on_largest=is_arriving and not self._are_jobs_focused)
+            if state.snapshot.is_complete and not self._has_listed_all and not self._groups.index:
+                self._are_jobs_focused |= state.board is not None and state.board is self._groups.current
             self._has_listed_all = state.snapshot.is_complete
-        self._jobs.list_jobs(self._causes.current, chosen_job, is_focused=self._are_jobs_focused)
+        self._jobs.list_jobs(self._groups.current, chosen_job, is_focused=self._are_jobs_focused)
+        self._are_jobs_focused |= self._has_only_board
         if state.snapshot.rule_notes != self._rule_notes:
             self._rule_notes = state.snapshot.rule_notes
             if self._rule_notes:  # saving a rule clears them
@@ -225,7 +252,7 @@ class TriageScreen(MainScreen):
             self.footer.tell(f"The logs are not searched: {state.found.problem}")
 
     def _group_card(self, tip: str = "") -> Card | None:
-        group = self._causes.current
+        group = self._groups.current
         return group_card(self._state, group, self.workspace.history, self.palette, tip) if group else None
 
     def _draw_notes(self) -> int:
@@ -240,21 +267,27 @@ class TriageScreen(MainScreen):
 
     def _draw_tables(self, room: int) -> int:
         """Draw both tables in so many rows, and return how many they take. A small screen favours the focused one."""
-        (width, height), causes, jobs = self.size, self._causes, self._jobs
+        (width, height), causes, jobs = self.size, self._groups, self._jobs
         causes.is_roomy = jobs.is_roomy = height >= ROOMY_HEIGHT
         causes.lay_out_for(self.workspace.history, width)
         jobs.lay_out_for(self.workspace.mark_counts(), width)
+        shows_board, sorted_by = self._state.shows_board, self._state.heading_of(self._state.sort_column)
+        causes.display = not self._has_only_board
+        if self._has_only_board:
+            job_rows = jobs.rows_needed(room - jobs.frame_rows)
+            jobs.draw(width, job_rows, is_focused=True, sorted_by=sorted_by)
+            return job_rows + jobs.frame_rows
         rows = room - causes.frame_rows - jobs.frame_rows
-        share = 1 - _LARGER_SHARE if self._are_jobs_focused and not causes.is_roomy else _LARGER_SHARE
+        favours_jobs = self._are_jobs_focused and (shows_board or not causes.is_roomy)
+        share = 1 - _LARGER_SHARE if favours_jobs else _LARGER_SHARE
         cause_rows = causes.rows_needed(min(rows - 1, max(round(rows * share), rows - jobs.rows_needed(rows))))
-        job_rows = jobs.rows_needed(min(rows - cause_rows, max(rows // 2, _USUAL_JOB_ROWS)))
+        job_rows = jobs.rows_needed(min(rows - cause_rows, rows if shows_board else max(rows // 2, _USUAL_JOB_ROWS)))
         causes.draw(width, cause_rows, is_focused=not self._are_jobs_focused)
-        sorted_by = self._state.heading_of(self._state.sort_column)
         jobs.draw(width, job_rows, is_focused=self._are_jobs_focused, sorted_by=sorted_by)
         return cause_rows + job_rows + causes.frame_rows + jobs.frame_rows
 
     def _draw_preview(self, room: int) -> None:
-        group, job = self._causes.current, self._jobs.current
+        group, job = self._groups.current, self._jobs.current
         self._preview.display = room > 0
         if not (group and job and (chosen := self._state.tree_job(job))) or room < _LEAST_PREVIEW_ROWS:
             self._preview.show([])

@@ -6,16 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from logtui.discovery.omissions import Omissions
+from logtui.fleet.by_value import values_of
 from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.tree_scanner import TreeScanner, TreeSnapshot
 from logtui.fleet.tree_search import SearchSnapshot, TreeSearch
-from logtui.fleet.triage import JobGroup, Triage
-from logtui.model import Job
+from logtui.fleet.triage import NOT_NAMED, JobGroup, Triage
+from logtui.model import Dimension, Job, Outcome
 from logtui.reports import verdict
 from logtui.reports.history import History
 from logtui.support import formatting
+from logtui.support.errors import LogtuiError
 from logtui.support.user_patterns import PatternError
 from logtui.text.query import SearchQuery
+from logtui.ui.triage.board import BOARD_ORDERS, WORST_FIRST
 
 if TYPE_CHECKING:
     from logtui.fleet.baseline import BaselineCause
@@ -32,13 +36,13 @@ def job_time(job: Job) -> str:
     return formatting.clock(job.time) if job.time else ""
 
 
-def job_details(job: Job) -> str:
-    """The text of a job's "details" column: what it is doing, and the particulars of its cause."""
+def job_details(job: Job, *, names_cause: bool = False) -> str:
+    """The text of a job's "details" column: what it is doing, and its cause's particulars or else its title."""
     if job.unreadable:
         return job.notes[0] if job.notes else job.path
     parts = [job.stalled or (job.phase.text if job.phase else ""), job.trouble_seen]
     if job.cause:
-        parts.append(job.cause.detail if job.cause.known else job.cause.title)
+        parts.append(job.cause.detail if job.cause.known and not names_cause else job.cause.title)
     return " · ".join(part for part in parts if part)
 
 
@@ -46,7 +50,7 @@ _SORT_KEYS: dict[str, Callable[[Job], tuple[float, str]]] = {
     "id": lambda job: (0, job.id),
     "time": lambda job: (-(job.time or 0), job.id),
     "status": lambda job: (0, verdict.status(job)),
-    "tries": lambda job: (-job.attempt_count, job.id),
+    "tries": lambda job: (-job.tries, job.id),
     "details": lambda job: (0, job_details(job)),
 }
 """The sort key of each column of the table of jobs that does not show a fact."""
@@ -58,19 +62,25 @@ class TriageState:
     FACT_COLUMNS = ("instance", "node", "user", "build")
     """The facts that get a column where a job has them."""
 
-    def __init__(self, scanner: TreeScanner) -> None:
+    def __init__(self, scanner: TreeScanner, by: Dimension | None) -> None:
         self.search = TreeSearch(scanner)
         """The task that searches the jobs' logs for the filter's text."""
         self.snapshot = TreeSnapshot()
         self.found = SearchSnapshot()
         """The matches of the present filter in the jobs' logs, as far as they have been searched."""
         self.filter_text = ""
-        self.sort_column = "time"
+        self.by = by
+        """What the jobs are grouped by, or None for their causes."""
+        self.board: JobGroup | None = None
+        """The group of all the jobs that have not ended, if there are any. It is among the `groups` by cause."""
+        self.shows_board = False
+        """Whether the table of jobs has the board's jobs, which have their own columns and order."""
+        self._sort_columns = {False: "time", True: WORST_FIRST}
         self.is_reversed = False
         self.triage = Triage([])
         """The groups of the jobs that are selected and pass the filter."""
         self.groups: list[JobGroup] = []
-        """The rows of the table of causes: the triage's groups, and then an empty one for each cause that is gone."""
+        """The rows of the upper table. A cause that is gone has an empty group."""
         self.jobs_read = 0
         self._scanner = scanner
         self._selection = scanner.selection
@@ -87,6 +97,21 @@ class TriageState:
     def selected_by(self) -> str:
         """The selection and the filter, in words that follow "jobs". Empty if all jobs are shown."""
         return self._selection.in_words_with(self.filter_text)
+
+    @property
+    def sort_column(self) -> str:
+        return self._sort_columns[self.shows_board]
+
+    def group_by_next(self) -> None:
+        """Go on to the next thing that any job's logs name, and after the last to the causes."""
+        known = [each for each in Dimension if each is self.by or any(values_of(job, each) for job in self.triage.jobs)]
+        if not known:
+            raise LogtuiError("These logs name no node, instance, zone or user")
+        choices = [None, *known]
+        self.group_by(choices[(choices.index(self.by) + 1) % len(choices)])
+
+    def group_by(self, by: Dimension | None) -> None:
+        self.by, self._grouped, self._grouped_at = by, TreeSnapshot(omissions=Omissions()), 0.0
 
     def set_filter(self, text: str) -> None:
         """Keep to the jobs that have the text in their row, or match it in their logs. A bad regex is taken as text."""
@@ -158,15 +183,16 @@ class TriageState:
             name for name in self.FACT_COLUMNS if name == self.sort_column or any(name in job.facts for job in jobs)
         ]
         *first, last = _SORT_KEYS
-        columns = [*first, *facts, last]
-        self.sort_column = columns[(columns.index(self.sort_column) + 1) % len(columns)]
+        columns = list(BOARD_ORDERS) if self.shows_board else [*first, *facts, last]
+        self._sort_columns[self.shows_board] = columns[(columns.index(self.sort_column) + 1) % len(columns)]
 
     def in_order(self, jobs: list[Job]) -> list[Job]:
         def by_fact(job: Job) -> tuple[float, str]:
             fact = job.facts.get(self.sort_column, "")
             return (-int(fact), "") if fact.isdecimal() else (0 if fact else 1, fact)
 
-        return sorted(jobs, key=_SORT_KEYS.get(self.sort_column, by_fact), reverse=self.is_reversed)
+        order = BOARD_ORDERS[self.sort_column] if self.shows_board else _SORT_KEYS.get(self.sort_column, by_fact)
+        return sorted(jobs, key=order, reverse=self.is_reversed)
 
     def _group(self, history: History) -> None:
         wanted, shown, left_out = self.filter_text.lower(), [], []
@@ -178,11 +204,27 @@ class TriageState:
                 self._tree_jobs[id(shown[-1])] = each
             else:
                 left_out.append(job)
-        self.triage = Triage(shown, left_out, self.snapshot.omissions)
+        self.triage = Triage(shown, left_out, self.snapshot.omissions, self.by)
         self.jobs_read = len(self.snapshot.jobs)
         gone = history.gone(self.triage.all_jobs) if self.snapshot.is_complete and not wanted else []
         self._gone = {cause.title: cause for cause in gone}
-        self.groups = [*self.triage.all_groups, *(JobGroup(title, []) for title in self._gone)]
+        unended = [job for job in shown if job.outcome is Outcome.RUNNING or job.is_live]
+        title = "Running" if any(job.is_live or not job.stalled for job in unended) else "Stalled"
+        self.board = JobGroup(title, unended) if unended and not self.by else None
+        self.groups = self._groups_by_value() if self.by else self._groups_by_cause(unended)
+
+    def _groups_by_value(self) -> list[JobGroup]:
+        tallies = self.triage.tallies
+        return [JobGroup(each.value or NOT_NAMED, [stay.job for stay in each.stays], tally=each) for each in tallies]
+
+    def _groups_by_cause(self, unended: Sequence[Job]) -> list[JobGroup]:
+        """The triage's groups, with the board above them if any of its jobs is live, and the causes that are gone."""
+        triage, on_board = self.triage, set(map(id, unended))
+        others = ([job for job in group.jobs if id(job) not in on_board] for group in triage.outcome_groups)
+        ended = [JobGroup(group.title, jobs) for group, jobs in zip(triage.outcome_groups, others, strict=True) if jobs]
+        causes, board = [*triage.groups, *triage.counted_groups], [self.board] if self.board else []
+        first = [*board, *causes] if any(job.is_live for job in unended) else [*causes, *board]
+        return [*first, *ended, *(JobGroup(title, []) for title in self._gone)]
 
 
 def _search_text(job: Job) -> str:

@@ -7,7 +7,16 @@ from rich.text import Text
 from logtui.fleet.triage import JobGroup
 from logtui.reports import verdict
 from logtui.reports.history import History
-from logtui.reports.tree_summary import code_phrases, group_glyph, group_remark, group_title, seen_period, unended_jobs
+from logtui.reports.tree_summary import (
+    code_phrases,
+    group_glyph,
+    group_remark,
+    group_title,
+    hours_lost,
+    seen_period,
+    unended_jobs,
+    value_remarks,
+)
 from logtui.ui.styled_text import progress_bar, styled
 from logtui.ui.themes import Palette
 from logtui.ui.triage.state import TriageState
@@ -50,6 +59,18 @@ def group_card(state: TriageState, group: JobGroup, history: History, palette: P
         return Card(
             f"{group_glyph(group)} {title}", palette["muted"], rows=[row("Gone", "text", "only the baseline has it")]
         )
+    if tally := group.tally:
+        commonest, count = tally.commonest_cause or (None, 0)
+        remarks = [] if any(each.value for each in state.triage.tallies) else value_remarks(state.triage)
+        rows = [
+            row("Worse", "warning", tally.warning),
+            row("Mostly", "text", f"{commonest.group_title} ({count:,} of {tally.failed:,})" if commonest else ""),
+            row("Note", "warning", *remarks),
+            row("Seen", "muted", seen_period(group), is_optional=True),
+        ]
+        if tally.warning:
+            return Card(f"{verdict.WARNING_GLYPH} {title} fails far more than the rest", palette["cause"], rows=rows)
+        return Card(title, palette["text"], rows=rows)
     if cause is None:
         first = group.jobs[0]
         return Card(
@@ -60,6 +81,7 @@ def group_card(state: TriageState, group: JobGroup, history: History, palette: P
         *history_rows(list(history.remarks(cause, len(group.jobs))), palette),
         row("Do", "text", cause.advice or ("" if cause.known else tip)),
         *(row(label, "warning", names, is_optional=True) for label, names in unended_jobs(state.triage, group)),
+        row("Cost", "muted", hours_lost(group), is_optional=True),
         row("Id", "muted", ", ".join([cause.key, *code_phrases(group)]), is_optional=True),
         row("Seen", "muted", seen_period(group), is_optional=True),
     ]

@@ -1,4 +1,4 @@
-"""The triage screen's two tables: of causes, and of the chosen cause's jobs."""
+"""The triage screen's two tables: of the groups, and of the chosen group's jobs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,17 +7,20 @@ from pathlib import Path
 
 from rich.text import Text
 
+from logtui.fleet.by_value import ValueTally
 from logtui.fleet.job_names import numbered_apart
 from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.triage import JobGroup
-from logtui.model import Job
+from logtui.model import Dimension, Job
 from logtui.reports import verdict
 from logtui.reports.history import History
-from logtui.reports.tree_summary import NO_BAR, Histograms, group_glyph, group_title
+from logtui.reports.spans import TextColumn
+from logtui.reports.tree_summary import NO_BAR, Histograms, group_glyph, group_title, value_columns
 from logtui.support import formatting
 from logtui.ui import keys
 from logtui.ui.styled_text import Piece, highlight_spans, styled
 from logtui.ui.themes import Palette
+from logtui.ui.triage.board import board_columns
 from logtui.ui.triage.state import TriageState, job_details, job_time
 from logtui.ui.widgets.columns import Column, TableLayout
 from logtui.ui.widgets.commands import Hint, Rank, hint
@@ -29,13 +32,14 @@ _ROOM_FOR_WHEN = 8
 _SHORTEST_SPAN = 120
 """The seconds that the jobs must span for a histogram to say anything."""
 _LONGEST_FACT = 32
+_SHORT_NAME = 11
 _DETAILS_WIDTH = 24
 """The room that is kept for a job's details, or twice that for its matching line."""
 _WIDTH_FROM_MATCH = 24
 """How much of a matching line is kept in sight from the start of its match."""
 
 
-class CauseTable(Table[JobGroup]):
+class GroupTable(Table[JobGroup]):
     """The groups of a triage, each with how many jobs it has and when they ended."""
 
     BINDINGS = keys.TRIAGE.bindings(*keys.MOVING)
@@ -46,7 +50,13 @@ class CauseTable(Table[JobGroup]):
 
     def hints(self) -> Iterable[Hint]:
         yield from (hint("open", "choose"), hint("its jobs", "other_pane"))
-        yield hint("export cause", "export_cause", rank=Rank.THIRD)
+        yield hint("causes" if self._state.shows_board else "running", "board", rank=Rank.THIRD)
+        yield hint("group", "group_by", rank=Rank.SECOND)
+        yield hint(
+            "export these" if self._state.by or self._state.shows_board else "export cause",
+            "export_cause",
+            rank=Rank.THIRD,
+        )
         yield hint("copy ids", "copy_ids", rank=Rank.THIRD)
 
     def list_groups(self, *, stays_on_largest: bool) -> None:
@@ -56,7 +66,10 @@ class CauseTable(Table[JobGroup]):
         self.index = 0 if stays_on_largest and not self.index else next(same, 0)
 
     def lay_out_for(self, history: History, width: int) -> None:
-        self.lay_out(partial(_cause_columns, self._state, history, self.palette), width, history.incidents)
+        state, palette = self._state, self.palette
+        self.title = f"By {state.by}" if state.by else "Causes"
+        columns = partial(_value_columns, state.by, self.items) if state.by else partial(_cause_columns, state, history)
+        self.lay_out(partial(columns, palette), width, history.incidents)
 
 
 class JobTable(Table[Job]):
@@ -71,19 +84,28 @@ class JobTable(Table[Job]):
         self._listed_order: tuple[str, bool] | None = None
 
     def hints(self) -> Iterable[Hint]:
-        yield from (hint("open", "choose"), hint("causes", "other_pane"), hint("sort", "sort", rank=Rank.SECOND))
+        yield from (
+            hint("open", "choose"),
+            hint("groups" if self._state.by else "causes", "other_pane"),
+            hint("sort", "sort", rank=Rank.SECOND),
+        )
         yield hint("reverse", "reverse", rank=Rank.THIRD)
 
     def list_jobs(self, group: JobGroup | None, chosen: TreeJob | None, *, is_focused: bool) -> None:
         """Fill the table if its group or order has changed, and keep its cursor on the chosen job."""
-        state, order = self._state, (self._state.sort_column, self._state.is_reversed)
+        state = self._state
+        state.shows_board = group is not None and group is state.board
+        self.title, order = (
+            group.title if group and state.shows_board else "Jobs",
+            (state.sort_column, state.is_reversed),
+        )
         if group is self._listed_group and order == self._listed_order:
             return
         self._listed_group, self._listed_order = group, order
         self.items = state.in_order(group.jobs) if group else []
         listed = enumerate(map(state.tree_job, self.items))
         same = (index for index, each in listed if each and chosen and each.location == chosen.location)
-        self.index = next(same, 0) if is_focused or self.index else 0
+        self.index = next(same, 0) if self.index or (is_focused and not state.shows_board) else 0
 
     def lay_out_for(self, marks: Mapping[Path, int], width: int) -> None:
         """`marks` counts the marked lines of each job that has any, by the key of its location."""
@@ -98,7 +120,8 @@ def _cause_columns(state: TriageState, history: History, palette: Palette, width
     def glyph(group: JobGroup) -> Piece:
         if group.cause:
             return group_glyph(group), palette["accent" if group.counted else "cause"]
-        return (verdict.glyph(group.jobs[0]), palette.of_job(group.jobs[0])) if group.jobs else ("–", muted)
+        worst = next((job for job in group.jobs if job.stalled), group.jobs[0]) if group.jobs else None
+        return (verdict.glyph(worst), palette.of_job(worst)) if worst else ("–", muted)
 
     def before(group: JobGroup) -> str:
         jobs = state.jobs_in_baseline(group, history)
@@ -118,6 +141,7 @@ def _cause_columns(state: TriageState, history: History, palette: Palette, width
         Column("cause", group_title, lambda group: text if group.cause else muted, is_title=True),
         Column("code", _commonest_code, text, drop_order=4),
         Column("whose", _owner, palette["consequence"], drop_order=1 if is_crowded else 0),
+        Column("hours", lambda group: formatting.hours(sum(group.losses)), text, drop_order=1, is_number=True),
         Column("status", status, palette["warning"]),
         Column("still", _unended, palette["warning"]),
         Column("first seen", lambda group: _clock(group.times[:1]), muted, drop_order=5),
@@ -125,6 +149,24 @@ def _cause_columns(state: TriageState, history: History, palette: Palette, width
         *_histogram_column(state, palette, width),
     ]
     return TableLayout(glyph, columns, state.groups, width)
+
+
+def _value_columns(by: Dimension, groups: Sequence[JobGroup], palette: Palette, width: int) -> TableLayout[JobGroup]:
+    def glyph(group: JobGroup) -> Piece:
+        if group.tally and group.tally.warning:
+            return verdict.WARNING_GLYPH, palette["cause"]
+        return " ", palette["text"]
+
+    def for_group(column: TextColumn[ValueTally]) -> Column[JobGroup]:
+        return Column(
+            column.heading,
+            lambda group: column.text(group.tally) if group.tally else "",
+            lambda group: palette["cause" if group.tally and group.tally.warning else "text"],
+            max_width=_LONGEST_FACT,
+            is_number=column.is_number,
+        )
+
+    return TableLayout(glyph, list(map(for_group, value_columns(by))), groups, width)
 
 
 def _histogram_column(state: TriageState, palette: Palette, width: int) -> Iterator[Column[JobGroup]]:
@@ -148,7 +190,7 @@ def _job_columns(
     state: TriageState, jobs: Sequence[Job], marks: Mapping[Path, int], palette: Palette, width: int
 ) -> TableLayout[Job]:
     """The columns of one group's jobs, with one for each fact that any of them has."""
-    longest_name = max(21, width // 3)
+    longest_name = _SHORT_NAME if state.shows_board and width < _WIDE else max(21, width // 3)
     shortened = numbered_apart(formatting.shorten(state.triage.name_of(job), longest_name) for job in jobs)
     names = dict(zip(map(id, jobs), shortened, strict=True))
 
@@ -161,7 +203,8 @@ def _job_columns(
     def fact_column(name: str) -> Column[Job]:
         return Column(heading(name), lambda job: job.facts.get(name, ""), text, drop_order=1, max_width=_LONGEST_FACT)
 
-    details = Column(heading("details"), job_details, muted, 0 if width >= _WIDE else 2, max_width=_DETAILS_WIDTH)
+    describe = partial(job_details, names_cause=state.by is not None)
+    details = Column(heading("details"), describe, muted, 0 if width >= _WIDE else 2, max_width=_DETAILS_WIDTH)
     matching_line = Column[Job](
         "matching line",
         lambda job: job.matches[-1].text if job.matches else "",
@@ -174,10 +217,13 @@ def _job_columns(
         Column("marks", mark_count, palette["mark"], is_number=True),
         Column(heading("time"), job_time, muted),
         Column(heading("status"), verdict.status, text, drop_order=3),
-        Column(heading("tries"), lambda job: str(job.attempt_count or ""), text, drop_order=4, is_number=True),
+        Column(heading("tries"), lambda job: str(job.tries or ""), text, drop_order=4, is_number=True),
         *map(fact_column, state.FACT_COLUMNS),
         matching_line if any(job.matches for job in jobs) else details,
     ]
+    if state.shows_board:
+        *board, last_line = board_columns(heading, palette, width)
+        columns = [*columns[:2], *board, matching_line if any(job.matches for job in jobs) else last_line]
     sorted_by = heading(state.sort_column)
     columns = [replace(column, drop_order=0) if column.heading == sorted_by else column for column in columns]
     return TableLayout(lambda job: (verdict.glyph(job), palette.of_job(job)), columns, jobs, width)
@@ -200,7 +246,8 @@ def _matching_line(state: TriageState, palette: Palette, job: Job, width: int) -
 
 
 def _unended(group: JobGroup) -> str:
-    return ", ".join(f"{len(jobs):,} {state}" for state, jobs in group.unended.items())
+    """How many of a group's jobs are running and how many have stalled, as far as its title does not say."""
+    return ", ".join(f"{len(jobs):,} {word}" for word, jobs in group.unended.items() if word != group.title.lower())
 
 
 def _owner(group: JobGroup) -> str:

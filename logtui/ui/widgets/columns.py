@@ -1,7 +1,8 @@
-"""Laying items out in columns that fit a width, for the lists of causes, jobs and incidents."""
+"""Laying items out in columns that fit a width, for every table."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Generic, TypeVar
 
 from rich.cells import cell_len
@@ -21,6 +22,9 @@ _MIN_TITLE_WIDTH = 8
 _LONGEST_TITLE = 110
 _MAX_TITLE_ROWS = 4
 _NARROW = 100
+_TICKING_WIDTH = len("59m59s")
+_MEASURED_ITEMS = 1000
+"""How many items at each end of a long table, and how many between, decide the widths of its columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,10 @@ class Column(Generic[T]):
     """Whether the column takes the width that the others leave and, unless the table is narrow, is never cut."""
     render: Callable[[T, int], Text] | None = None
     """A function that draws a cell in place of its plain `text`, given the item and the width that is left."""
+    ticks: bool = False
+    """Whether its text is a length of time that grows by itself. It must stand before any title, and not be last."""
+    spills: bool = False
+    """Whether its words go on a line below the item's if the column does not fit."""
 
 
 def width_of(texts: Iterable[str]) -> int:
@@ -45,8 +53,18 @@ def width_of(texts: Iterable[str]) -> int:
     return max((cell_len(safe(text[:_MAX_CELL_CHARACTERS])) for text in set(texts)), default=0)
 
 
+def _spread(items: Sequence[T]) -> Sequence[T]:
+    if len(items) <= 3 * _MEASURED_ITEMS:
+        return items
+    return [*items[:_MEASURED_ITEMS], *items[:: len(items) // _MEASURED_ITEMS], *items[-_MEASURED_ITEMS:]]
+
+
+def _style_of(column: Column[T], item: T) -> Style:
+    return column.style if isinstance(column.style, Style) else column.style(item)
+
+
 class TableLayout(Generic[T]):
-    """The columns of a table at one width: those that have text and room. The last column reaches to the edge."""
+    """The columns of a table at one width: those that have text and room. A row's last words reach to the edge."""
 
     def __init__(
         self, glyph: Callable[[T], Piece], columns: Sequence[Column[T]], items: Sequence[T], width: int
@@ -54,11 +72,21 @@ class TableLayout(Generic[T]):
         """`glyph` gives the symbol that starts an item's row."""
         self._glyph = glyph
         self._width = width
-        needed = ((column, width_of(map(column.text, items))) for column in columns)
-        self._widths = {each: max(min(need, each.max_width), len(each.heading)) for each, need in needed if need}
+        measured = _spread(items)
+        needed = ((column, width_of(map(column.text, measured))) for column in columns)
+        self._widths = {
+            each: max(min(need, each.max_width), len(each.heading), _TICKING_WIDTH * each.ticks)
+            for each, need in needed
+            if need
+        }
         """The columns that are shown, in order, each with its width."""
-        while self._excess() and (first_to_go := max(self._widths, key=lambda each: each.drop_order)).drop_order:
-            del self._widths[first_to_go]
+        filled = list(self._widths)
+        while self._excess() and (last_order := max(each.drop_order for each in self._widths)):
+            first_to_go = next(each for each in self._widths if each.drop_order == last_order)
+            alike = [each for each in self._widths if each.spills and each.drop_order == last_order]
+            for column in alike if first_to_go.spills else [first_to_go]:
+                del self._widths[column]
+        self._spilt = [each for each in filled if each.spills and each not in self._widths]
         for column in self._widths:
             if column.is_title:
                 self._widths[column] = max(_MIN_TITLE_WIDTH, self._widths[column] - self._excess())
@@ -83,6 +111,25 @@ class TableLayout(Generic[T]):
                 rows[-1:] = [rows[-1] + line, Text(" " * indent)]
             rows[-1] += self._padded(last, column)
         rows[-1].rstrip()
+        return [*rows, *self._spilt_rows(item)]
+
+    def ticking_cells(self, item: T) -> Iterator[tuple[int, Piece]]:
+        """The present text of each of an item's cells that tick, with the position at which it starts."""
+        start = _GLYPH_WIDTH
+        for column, width in self._widths.items():
+            if column.ticks:
+                yield start, (column.text(item).rjust(width), _style_of(column, item))
+            start += width + _GAP
+
+    def _spilt_rows(self, item: T) -> list[Text]:
+        """The words of an item's columns that do not fit, each after its heading, on as many lines as they need."""
+        rows: list[Text] = []
+        for column in self._spilt:
+            if words := column.text(item)[:_MAX_CELL_CHARACTERS]:
+                cell = styled((f"{column.heading} ", Style(dim=True)), (f"{words}  ", _style_of(column, item)))
+                if not rows or rows[-1].cell_len + cell.cell_len - _GAP > self._width:
+                    rows.append(Text(" " * (_GLYPH_WIDTH + 2 * _GAP)))
+                rows[-1] += cell
         return rows
 
     def _excess(self) -> int:
@@ -93,12 +140,13 @@ class TableLayout(Generic[T]):
         """A cell's lines: any that are too long for its column and reach to the edge, and then the one that fits."""
         if column.render:
             return [column.render(item, room)]
-        style = column.style if isinstance(column.style, Style) else column.style(item)
-        text, width = styled((column.text(item)[:_MAX_CELL_CHARACTERS], style)), self._widths[column]
-        if column is next(reversed(self._widths)):
-            return [abbreviated(text, room)]
+        text = styled((column.text(item)[:_MAX_CELL_CHARACTERS], _style_of(column, item)))
+        width = self._widths[column]
         if text.cell_len <= width:
             return [text]
+        _, *later = dropwhile(lambda each: each is not column, self._widths)
+        if not (later and (column.is_title or any(each.ticks or each.text(item) for each in later))):
+            return [abbreviated(text, room)]
         if not column.is_title or self._width < _NARROW:
             return [abbreviated(text, width)]
         lines = wrapped(text, room, _MAX_TITLE_ROWS)

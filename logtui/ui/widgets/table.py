@@ -1,10 +1,11 @@
-"""The framed table of causes, jobs or incidents. Textual's own needs seconds for 10,000 rows."""
+"""The framed table. Textual's own needs seconds for 10,000 rows."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.message import Message
@@ -12,7 +13,6 @@ from textual.strip import Strip
 
 from logtui.ui.fitting import fitted
 from logtui.ui.styled_text import highlighted, styled, to_strip
-from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import CursorCanvas
 from logtui.ui.widgets.columns import TableLayout
 from logtui.ui.widgets.frame import Frame
@@ -40,11 +40,12 @@ class Table(CursorCanvas, Generic[T]):
         """The item under the cursor."""
         self.is_roomy = True
         """Whether the headings have a row of their own below the title. If not, they take the title's place."""
-        self._title = title
-        self._headings: Callable[[Palette, str], Text] = lambda *_: Text()
+        self.title = title
+        self._layout: TableLayout[T] | None = None
         self._rows_of: Callable[[int], list[Strip]] = lambda _: []
         self._laid_out_items: Sequence[T] = ()
         self._made_from: tuple[object, ...] = ()
+        self._draw_again: Callable[[], None] = lambda: None
         self._top = 0
         self._item_at_row: list[int] = []
         """For each row that was drawn, the index of its item."""
@@ -64,7 +65,7 @@ class Table(CursorCanvas, Generic[T]):
         if self.items is self._laid_out_items and made_from == self._made_from:
             return
         items, columns = self.items, make_columns(width - 3)
-        self._laid_out_items, self._made_from, self._headings = items, made_from, columns.headings
+        self._laid_out_items, self._made_from, self._layout = items, made_from, columns
         self._rows_of = lru_cache(_CACHED_ITEMS)(
             lambda index: [to_strip(fitted(row, width - 3)) for row in columns.rows(items[index])]
         )
@@ -76,20 +77,25 @@ class Table(CursorCanvas, Generic[T]):
 
     def draw(self, width: int, rows: int, *, is_focused: bool, sorted_by: str = "") -> None:
         """Draw so many rows of the table that was last laid out. `sorted_by` is the heading to highlight."""
+        self._draw_again = partial(self.draw, width, rows, is_focused=is_focused, sorted_by=sorted_by)
         palette, frame = self.palette, Frame.of_pane(width, self.palette, is_focused=is_focused)
         self.move_cursor(0)  # the list may have become shorter
         self._scroll_to_index(rows)
-        from_top = ((index, strip) for index in range(self._top, len(self.items)) for strip in self._rows_of(index))
+        from_top = ((index, strip) for index in range(self._top, len(self.items)) for strip in self._rows_now(index))
         in_sight = list(islice(from_top, rows))
         self._item_at_row = [index for index, _ in in_sight]
         cursor = palette["cursor" if is_focused else "inactive_cursor"]
         strips = [highlighted(strip, width - 2, cursor) if index == self.index else strip for index, strip in in_sight]
-        headings = self._headings(palette, sorted_by)
-        title = styled((f" {self._title} ", palette["focus" if is_focused else "strong"]))
+        headings = self._layout.headings(palette, sorted_by) if self._layout else Text()
+        title = styled((f" {self.title} ", palette["focus" if is_focused else "strong"]))
         top = [frame.top(title), *frame.rows([to_strip(headings)], 1)] if self.is_roomy else [frame.top(headings[2:])]
         self.show_and_fit(
             [*top, *frame.rows(strips, rows), frame.bottom(right=styled((self._position(), palette["muted"])))]
         )
+
+    def tick(self) -> None:
+        """Bring the lengths of time in the table up to date."""
+        self._draw_again()
 
     def move_cursor(self, rows: int) -> None:
         self.index = max(0, min(self.index + rows, len(self.items) - 1))
@@ -107,6 +113,14 @@ class Table(CursorCanvas, Generic[T]):
         if 0 <= (row := event.y - self.frame_rows + 1) < len(self._item_at_row):
             before, self.index = self.index, self._item_at_row[row]
             self.post_message(self.RowClicked(self, had_cursor=before == self.index))
+
+    def _rows_now(self, index: int) -> list[Strip]:
+        """An item's rows, with the present times set into them. That is far quicker than making them anew."""
+        first, *rest = self._rows_of(index)
+        for start, (text, style) in self._layout.ticking_cells(self.items[index]) if self._layout else ():
+            cell = Strip([Segment(text, style)], len(text))
+            first = Strip.join([first.crop(0, start), cell, first.crop(start + len(text))])
+        return [first, *rest]
 
     def _position(self) -> str:
         """Words such as "12 of 300", or nothing if the whole table is in sight."""

@@ -1,0 +1,40 @@
+"""Noticing cheaply, between two searches of a tree, which of its unfinished jobs have been written to."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+_Versions = list[tuple[int, int]]
+
+
+class WatchList:
+    """Some files and folders under each key, as they last were. A check costs one `stat` for each."""
+
+    def __init__(self) -> None:
+        self._watched: dict[Path, tuple[list[str], _Versions]] = {}
+
+    def __contains__(self, key: Path) -> bool:
+        return key in self._watched
+
+    def watch(self, key: Path, paths: Iterable[Path]) -> None:
+        """Note how some paths are now, in place of any others under the key."""
+        names = list(map(os.fspath, paths))
+        self._watched[key] = names, _versions(names)
+
+    def forget(self, key: Path) -> None:
+        self._watched.pop(key, None)
+
+    def has_changed(self, key: Path) -> bool:
+        names, versions = self._watched[key]
+        return _versions(names) != versions
+
+    def changed(self) -> Iterator[Path]:
+        return (key for key, (names, versions) in self._watched.items() if _versions(names) != versions)
+
+
+def _versions(names: list[str]) -> _Versions:
+    """The size and the time of change of each file. It is empty if any is missing."""
+    try:
+        return [(status.st_size, status.st_ctime_ns) for status in map(os.stat, names)]
+    except OSError:
+        return []

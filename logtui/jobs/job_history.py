@@ -1,0 +1,63 @@
+"""Making the table of a followed job's history, and opening the log of any task in it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from logtui.jobs.reader import JobReader
+from logtui.model import Job
+from logtui.sources.listing import file_version, may_be_file
+from logtui.support.errors import LogtuiError
+from logtui.systems.registry import system_named
+from logtui.verdict.history_table import HistoryRow, HistoryTable, history_of
+
+if TYPE_CHECKING:
+    from logtui.verdict.roster import Roster
+
+_BLOCKS_BEFORE_FIRST_TABLE = 8
+"""How much of a long log is read for a first table, which is shown while the rest is."""
+
+
+class JobHistory:
+    """The history of one reader's job. It belongs to that reader's thread, and reads each line only once."""
+
+    def __init__(self, reader: JobReader) -> None:
+        self._reader = reader
+        self._roster: Roster | None = None
+        self._roster_of: object = None
+
+    def tables(self, job: Job) -> Iterator[HistoryTable | None]:
+        """Read what is new, and yield after each step: None, or a table. The last that is yielded is the whole one."""
+        if (roster := self._roster_for(job)) is None:
+            yield history_of(job)
+            return
+        inputs, steps = self._reader.new_input(), 0
+        while roster.advance(inputs):
+            steps += 1
+            yield roster.table(job, is_complete=False) if steps == _BLOCKS_BEFORE_FIRST_TABLE else None
+        yield roster.table(job)
+
+    def table(self, job: Job) -> HistoryTable:
+        """The whole table, made by this call."""
+        *_, table = filter(None, self.tables(job))
+        return table
+
+    def open_log(self, task: HistoryRow) -> str:
+        """Make a task's own log one of the job's files, and return its name. Raises `LogtuiError` if it has none."""
+        reader, inputs = self._reader, self._reader.new_input()
+        paths = list(filter(may_be_file, self._roster.logs_of(task, inputs))) if self._roster else []
+        with_lines_first = sorted(paths, key=lambda path: file_version(path)[0] <= 0)
+        if (file := next(filter(None, map(inputs.links.file, with_lines_first)), None)) is None:
+            raise LogtuiError(f"{task.name} has no log of its own here")
+        if reader.logs.open(file.name) is None:
+            raise LogtuiError(f"{file.name} cannot be read")
+        return file.name
+
+    def _roster_for(self, job: Job) -> "Roster | None":
+        """The roster of the job's run. It starts afresh when the log is replaced, or another run begins in it."""
+        log = self._reader.job_files.logs.get(job.main.log) if job.main else None
+        system = system_named(job.system)
+        fresh = system.roster(log) if system and log else None
+        roster_of = fresh and (fresh.log, fresh.lines)
+        if roster_of != self._roster_of:
+            self._roster, self._roster_of = fresh, roster_of
+        return self._roster

@@ -1,0 +1,58 @@
+"""What a trace file alone says of its run."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import Cause, Outcome, TaskJob
+from logtui.rules.templates import exit_words
+from logtui.systems.nextflow.trace import TraceCollector, TracedAttempt, TraceLedger
+from logtui.verdict.facts import AttemptFacts, Authority, Finality, JobFacts, Statement
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.streams import job_id_from_file
+from logtui.verdict.task_evidence import managers_report, naming_task
+from logtui.verdict.tasks import AttemptEvidence, RunTasks
+
+
+class _TracedTasks(RunTasks[TraceLedger, TracedAttempt]):
+    """The tasks of one trace file, which gives no reason for a failure but its exit status."""
+
+    @property
+    def implies_success(self) -> bool:
+        return False
+
+    def times_of(self, attempt: TracedAttempt) -> tuple[float | None, float | None]:
+        return attempt.time, attempt.seconds
+
+    def examine(self, attempt: TracedAttempt) -> AttemptEvidence:
+        def with_exit_status(cause: Cause) -> Cause:
+            status = attempt.exit_status
+            return replace(cause, detail=f"exit status {exit_words(status)}" if status.isdecimal() else "")
+
+        ranking, (log,) = Ranking(), self.ledgers
+        if line := attempt.failure_line:
+            report = replace(managers_report(log, line), amend=with_exit_status)
+            ranking = naming_task(rank([report]), f"task {attempt.name or attempt.id}")
+        return AttemptEvidence(ranking, job=TaskJob(attempt.job_id) if attempt.job_id else None)
+
+
+def facts_of_trace(inputs: DiagnosisInput, log: ScannedLog) -> JobFacts:
+    """The run as failed if a task's last attempt has. A trace never shows that a run has succeeded."""
+    ledger = log.collector_as(TraceCollector).ledger
+    tasks = _TracedTasks.of(inputs, {log: ledger})
+    failures = tasks.latest_failures(tasks.failed_for_good())
+    outcome = Outcome.FAILED if failures or ledger.has_aborted else Outcome.UNKNOWN
+    statement = Statement(Authority.RUN, outcome, failures, finality=Finality.MAY_GO_ON)
+    facts = JobFacts(job_id_from_file(inputs), notes=list(_notes(outcome, is_certain=ledger.has_aborted)))
+    facts = tasks.added_to(facts, statement, [], log, None)
+    statements = [each._replace(time=ledger.ended) for each in facts.attempts[0].statements]
+    return facts._replace(attempts=[AttemptFacts(statements)], started=ledger.started)
+
+
+def _notes(outcome: Outcome, *, is_certain: bool) -> Iterator[str]:
+    if outcome is Outcome.UNKNOWN:
+        yield "A trace does not say how the run ended; give the folder that has its .nextflow.log"
+        return
+    doubt = "" if is_certain else ", and whether the run went on without the task"
+    yield f"Give the folder that has the run's .nextflow.log, which says why{doubt}"

@@ -1,0 +1,164 @@
+"""A job's history as rows: each float or task, with its attempts below it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from logtui.model import Attempt, Episode, Job, LineRef, Outcome, Wait
+from logtui.support.clock import typical
+
+
+class Usage(NamedTuple):
+    """What a source other than the run's log says of an attempt at a task, in words."""
+
+    asked: str = ""
+    used: str = ""
+    machine: str = ""
+
+
+class HistoryRow(NamedTuple):
+    """One float, task or attempt. Whatever the logs do not say is empty."""
+
+    name: str
+    outcome: Outcome
+    result: str
+    """How it went, in a few words."""
+    place: LineRef | None = None
+    """The line at which it begins."""
+    started: float | None = None
+    seconds: float | None = None
+    id: str = ""
+    """What the logs call a task, or one attempt at it."""
+    job_id: str = ""
+    """The scheduler's job that it ran as."""
+    asked: str = ""
+    log_paths: str = ""
+    """What the run's log says of where a task's own logs are, in the form that its roster takes."""
+    used: str = ""
+    trigger: str = ""
+    machine: str = ""
+    memory: str = ""
+    waits: tuple[Wait, ...] = ()
+    attempt: Attempt | None = None
+    """The attempt to show for it. A task that has never failed has none."""
+    tries: tuple["HistoryRow", ...] = ()
+    """The rows that stand below it."""
+    is_try: bool = False
+    """Whether it is one of another row's `tries`."""
+
+    @property
+    def group(self) -> str:
+        """A task's process or rule, which is its name without the tag or the wildcards."""
+        return self.name.partition(" (")[0]
+
+
+class TaskGroup(NamedTuple):
+    """The tasks of one process or rule."""
+
+    name: str
+    tasks: Sequence[HistoryRow]
+    outcomes: Counter[Outcome]
+    retried: int
+    typical_seconds: float | None
+    longest_seconds: float | None
+
+    @classmethod
+    def of(cls, name: str, tasks: Sequence[HistoryRow]) -> "TaskGroup":
+        lengths = [task.seconds for task in tasks if task.seconds is not None]
+        outcomes, retried = Counter(task.outcome for task in tasks), sum(len(task.tries) > 1 for task in tasks)
+        return cls(name, tasks, outcomes, retried, typical(lengths) if lengths else None, max(lengths, default=None))
+
+    @property
+    def outcome(self) -> Outcome:
+        """The gravest that any of its tasks has."""
+        gravest_first = (Outcome.FAILED, Outcome.RUNNING, Outcome.UNKNOWN)
+        return next(filter(self.outcomes.get, gravest_first), Outcome.SUCCEEDED)
+
+
+@dataclass(frozen=True, eq=False)
+class HistoryTable:
+    """A job's floats or attempts in order, or else its tasks with those that need a look first."""
+
+    rows: Sequence[HistoryRow] = ()
+    has_tasks: bool = False
+    is_complete: bool = True
+    """Whether all that had been logged is in it."""
+    note: str = ""
+    usage: Mapping[tuple[str, str], Usage] = field(default_factory=dict)
+    """What is known of attempts from elsewhere, by their ids and names. The name is empty if that source has none."""
+
+    @cached_property
+    def groups(self) -> list[TaskGroup]:
+        """The tasks by process or rule, in the order of each one's first row."""
+        by_name = defaultdict(list)
+        for row in self.rows if self.has_tasks else ():
+            by_name[row.group].append(row)
+        return [TaskGroup.of(name, tasks) for name, tasks in by_name.items()]
+
+    def with_usage(self, row: HistoryRow) -> HistoryRow:
+        """A task's row with what it asked for and used. That is looked up only for the rows that are shown."""
+        usage = self.usage.get((row.id, row.name)) or self.usage.get((row.id, ""))
+        if usage is None:
+            return row
+        return row._replace(asked=usage.asked or row.asked, used=usage.used, machine=usage.machine or row.machine)
+
+
+def history_of(job: Job) -> HistoryTable:
+    """The table of a job that has no tasks."""
+    rows = [_episode_row(job, index, episode) for index, episode in enumerate(job.episodes)]
+    return HistoryTable([*rows, *map(attempt_row, job.attempts_at(None, None))])
+
+
+def with_tries(rows: Iterable[HistoryRow]) -> list[HistoryRow]:
+    """The rows, each followed by those that stand below it."""
+    listed = []
+    for row in rows:
+        listed.append(row)
+        listed += row.tries
+    return listed
+
+
+def _episode_row(job: Job, index: int, episode: Episode) -> HistoryRow:
+    """A float's row. A lone attempt that has neither failed nor left a log adds nothing to it."""
+    attempts = job.attempts_at(index, None)
+    is_plain = len(attempts) == 1 and not attempts[0].log and attempts[0].outcome is not Outcome.FAILED
+    return HistoryRow(
+        episode.label,
+        episode.outcome,
+        episode.result,
+        episode.start,
+        episode.time,
+        episode.seconds,
+        trigger=episode.trigger,
+        machine=episode.machine,
+        memory=episode.memory,
+        waits=episode.waits,
+        attempt=attempts[-1] if attempts else None,
+        tries=() if is_plain else tuple(attempt_row(each)._replace(is_try=True, machine="") for each in attempts),
+    )
+
+
+def attempt_row(attempt: Attempt) -> HistoryRow:
+    return HistoryRow(
+        f"try {attempt.number}",
+        attempt.outcome,
+        attempt.cause.title if attempt.cause else attempt.outcome.value,
+        attempt.start,
+        attempt.time,
+        attempt.seconds,
+        attempt.id,
+        attempt.job.id if attempt.job else "",
+        asked_for(attempt.resources.items()) if attempt.task else "",
+        machine=attempt.machine,
+        memory="" if attempt.task else attempt.resources.get("memory", ""),
+        attempt=attempt,
+    )
+
+
+def asked_for(resources: Iterable[tuple[str, str]]) -> str:
+    """Words for the amounts among a task's requests. Snakemake repeats each size in other units, which are left out."""
+    given = {name: value for name, value in resources if value[:1].isdigit()}
+    repeats = {name.removesuffix("_mb") + unit for name in given if name.endswith("_mb") for unit in ("", "_mib")}
+    return ", ".join(f"{name} {value}" for name, value in given.items() if name not in repeats)
