@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import logtui
-from benchmarks import fleet, hostile, huge, live, remote, size
+from benchmarks import fleet, history, hostile, huge, live, remote, size
 
 PARTS = {
     part.__name__: part
@@ -23,6 +23,9 @@ PARTS = {
         huge.workflows,
         size.trees,
         fleet.fleet,
+        history.recent,
+        history.board,
+        history.tasks,
         live.following,
         live.appends,
         remote.remote,

@@ -1,14 +1,13 @@
 """Searching a tree of jobs, recording it, and opening a large incident file."""
 
-import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from benchmarks import inputs, logs
-from benchmarks.terminal import LOGTUI, Figure, Terminal, run, time_to
+from benchmarks.terminal import LOGTUI, Figure, Terminal, medians_in_turns, run, time_to
 
 _PATTERNS = {
     "9011": "which many jobs have",
@@ -18,12 +17,6 @@ _PATTERNS = {
     r"code: (77|88)\d+": "a regular expression",
 }
 _FAILURES = 100_000
-
-
-def _medians(measures: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """The median of each measure. They take turns, so that a machine that is slow for a while is slow for all."""
-    results = [[measure() for measure in measures.values()] for _ in range(rounds)]
-    return dict(zip(measures, map(statistics.median, zip(*results, strict=True)), strict=True))
 
 
 def _seconds(*arguments: str | Path) -> float:
@@ -42,7 +35,7 @@ def _searching_and_recording(folder: Path) -> Iterator[Figure]:
         measures[f"--containing {pattern!r}, {remark}"] = partial(_seconds, root, "--summary", "--containing", pattern)
     measures["recorded in a new file"] = record_anew
     measures["recorded again"] = partial(_seconds, root, "--summary", "--incidents", file)
-    medians = _medians(measures, rounds=5)
+    medians = medians_in_turns(measures, rounds=5)
     for name, seconds in medians.items():
         yield f"1,000 jobs: {name}", f"{seconds:.2f} s, {seconds / medians['--summary'] - 1:+.0%}"
     with Terminal([LOGTUI, root]) as terminal:
@@ -72,7 +65,7 @@ def _large_incident_file(folder: Path) -> Iterator[Figure]:
     }
     yield f"{_FAILURES:,} failures: the file", f"{file.stat().st_size / logs.MB:.0f} MB"
     for measures in (on_screen, printed, pages):
-        medians = _medians(measures, rounds=9)
+        medians = medians_in_turns(measures, rounds=9)
         usual = next(iter(medians.values()))
         for name, seconds in medians.items():
             yield f"{_FAILURES:,} failures: {name}", f"{seconds:.2f} s, {seconds / usual:.1f} times"

@@ -124,5 +124,11 @@ def median(measure: Callable[[], float], runs: int) -> float:
     return statistics.median(measure() for _ in range(runs))
 
 
+def medians_in_turns(measures: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+    """The median of each measure. They take turns, so that a machine that is slow for a while is slow for all."""
+    results = [[measure() for measure in measures.values()] for _ in range(rounds)]
+    return dict(zip(measures, map(statistics.median, zip(*results, strict=True)), strict=True))
+
+
 def p95(values: Sequence[float]) -> float:
     return sorted(values)[int(len(values) * 0.95)]

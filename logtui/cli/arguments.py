@@ -10,10 +10,10 @@ from typing import NoReturn
 
 from logtui import __version__
 from logtui.cli.times import checked_time
-from logtui.model import Dimension
 from logtui.support.errors import LogtuiError
 
 _SHELLS = ("bash", "zsh", "fish")
+_DIMENSIONS = ("node", "instance", "zone", "user")
 _DESCRIPTION = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,
 Toil, Slurm, LSF, PBS, Buildkite, or any log.
 
@@ -137,7 +137,7 @@ def _add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add("--since", metavar="WHEN", type=checked_time, help="those from then on: 2024-02-21, '2024-02-21 04:00', 3d")
     add("--until", metavar="WHEN", type=checked_time, help="those up to and including then")
     add("--cause", metavar="ID", action="append", default=[], help="those with this cause; may be repeated")
-    add("--by", choices=[each.value for each in Dimension], help="count jobs, failures and hours lost by this")
+    add("--by", choices=_DIMENSIONS, help="count jobs, failures and hours lost by this")
 
 
 def _add_history_arguments(parser: argparse.ArgumentParser) -> None:

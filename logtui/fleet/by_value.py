@@ -118,7 +118,7 @@ def _warning(tally: ValueTally, all_failed: int, all_jobs: int, value_count: int
     others_failed, other_jobs = all_failed - failed, all_jobs - jobs
     if failed < _FEWEST_FAILURES or not other_jobs:
         return ""
-    if all_failed == all_jobs:  # only failures name their machine, as in Slurm's output, so shares say nothing
+    if all_failed == all_jobs:  # only failures name their machine, as in a scheduler's output, so shares say nothing
         trials, expected = all_failed, 1 / value_count
         words = f"{failed:,} of the {all_failed:,} failures, which are spread over {value_count:,}"
     else:

@@ -231,11 +231,6 @@ class ScannedLog:
             self._arrival_polls.append(poll)
             self._arrival_lines.append(self.last_scanned_line)
 
-    @property
-    def has_grown(self) -> bool:
-        """Whether lines have arrived since it was first read to its end."""
-        return len(self._arrival_polls) > 1
-
     def arrival(self, line: int) -> int:
         """The number of the poll that found the line, by which lines of the job's different logs can be ordered."""
         if not self._arrival_polls:

@@ -92,7 +92,7 @@ class RowPrinter:
     def new_lines(self, only_attempt: Attempt | None = None, *, may_grow: bool = False) -> Iterator[str]:
         """Yield the rows that have not been printed yet, with their headings.
 
-        While the logs `may_grow`, a fold at the end of one is held back, so that it comes out whole.
+        While the logs `may_grow`, a fold at the end of one is held back with any lines that may join it.
         """
         self._session.sync()
         job = self._session.job
@@ -109,7 +109,8 @@ class RowPrinter:
         shows_gaps, episodes_by_line = view.shows_gaps, view.annotations.headings
         for whole_row in view.rows(last_line + 1):
             row = view.clipped(whole_row, last_line + 1) if whole_row.fold else whole_row
-            if may_grow and whole_row.is_folded and row.last >= min(view.last, view.last_foldable):
+            is_open_ended = whole_row.is_folded and row.last >= min(view.last, view.last_foldable)
+            if may_grow and (is_open_ended or row.first > view.last_foldable):
                 return
             if self._current_log is not index:
                 if self._current_log:

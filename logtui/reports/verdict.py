@@ -109,14 +109,12 @@ def position(job: Job) -> str:
 
 
 def present(job: Job, now: float) -> str:
-    """What a running job is doing and for how long, as in "restoring (float 3, try 1), for 12 s". Else empty."""
+    """What a running job is doing and for how long, as in "restoring, try 1, for 12 s". Else empty."""
     if job.phase is None:
         return ""
-    where, lasted = position(job) if job.phase.patience else "", job.lasted(job.phase.since, now)
-    usual = job.phase.usual_seconds
+    lasted, usual = job.lasted(job.phase.since, now), job.phase.usual_seconds
     return (
         job.phase.text
-        + (f" ({where})" if where else "")
         + (f", for {formatting.duration(lasted)}" if lasted else "")
         + (f" (usually {formatting.rough_duration(usual)})" if lasted and usual and not job.stalled else "")
     )

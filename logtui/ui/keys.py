@@ -60,10 +60,6 @@ _NOTE = Command("note", "A", "Add a note to this cause", "Add a note to it")
 _REMEMBERING = (_SOLVE, _NOTE, Command("incidents", "I", "List all incidents", "List all incidents"))
 _COPY_IDS = Command("copy_ids", "y", "Copy this cause's job ids", "Copy this cause's job ids")
 _ABOUT = Command("verdict", "i", "All that is known of this cause", "All about this cause")
-_SORTING = (
-    Command("sort", "s", "Sort by another column", "Sort, reverse"),
-    Command("reverse", "S", "Reverse the order", "Sort, reverse"),
-)
 _CLOSE = Command("close", "escape,q", "Close")
 _QUIT = Command("quit", "q", "Quit (Ctrl+C does too)", "Back, quit")
 _GENERAL = (
@@ -107,7 +103,7 @@ JOB = CommandSet(
             Command("errors_only", "!", "Only errors, with context", "Only errors"),
             Command("one_process", "p", "Only this line's process or task", "Only this process or task"),
             Command("unfilter", "backspace", "Take off the last filter"),
-            Command("fold", "z,enter", "Open or close this fold", "This fold, all folds"),
+            Command("fold", "enter,z", "Open or close this fold, or open a row of the history", "This fold, all folds"),
             Command("fold_all", "Z", "Open or close all folds", "This fold, all folds"),
         ),
         "Look around": (
@@ -119,8 +115,8 @@ JOB = CommandSet(
             Command("compare", "d", "Compare tries", "Compare tries"),
         ),
         "In the history": (
-            Command("choose", "enter", "Show this row's lines, or this task's log", "This row's lines"),
-            *_SORTING,
+            Command("sort_tasks", "s", "Sort the tasks by another column", "Sort tasks, reverse"),
+            Command("reverse_tasks", "S", "Reverse their order", "Sort tasks, reverse"),
         ),
         "Correct the verdict": (
             Command("teach", "r", "Make a rule from this line", "Make a rule of this line"),
@@ -151,7 +147,8 @@ TRIAGE = CommandSet(
             _OTHER_PANE._replace(brief="Causes or their jobs"),
             Command("search", "/,&", "Keep the jobs whose row or logs have this", "Search jobs and their logs"),
             _ABOUT,
-            *_SORTING,
+            Command("sort", "s", "Sort the jobs by another column", "Sort, reverse"),
+            Command("reverse", "S", "Reverse the order", "Sort, reverse"),
             Command("board", "B", "The board of running jobs, or back to the causes", "Running jobs"),
             Command(
                 "group_by", "v", "Group the jobs by node, instance, zone, user or cause", "By node, instance, user…"

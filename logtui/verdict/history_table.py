@@ -10,7 +10,7 @@ from logtui.model import Attempt, Episode, Job, LineRef, Outcome, Wait
 from logtui.support.clock import typical
 
 
-class Usage(NamedTuple):
+class TaskUsage(NamedTuple):
     """What a source other than the run's log says of an attempt at a task, in words."""
 
     asked: str = ""
@@ -86,7 +86,7 @@ class HistoryTable:
     is_complete: bool = True
     """Whether all that had been logged is in it."""
     note: str = ""
-    usage: Mapping[tuple[str, str], Usage] = field(default_factory=dict)
+    usage: Mapping[tuple[str, str], TaskUsage] = field(default_factory=dict)
     """What is known of attempts from elsewhere, by their ids and names. The name is empty if that source has none."""
 
     @cached_property
@@ -158,7 +158,7 @@ def attempt_row(attempt: Attempt) -> HistoryRow:
 
 
 def asked_for(resources: Iterable[tuple[str, str]]) -> str:
-    """Words for the amounts among a task's requests. Snakemake repeats each size in other units, which are left out."""
+    """Words for the amounts among a task's requests. A size that is given in MB is not repeated in other units."""
     given = {name: value for name, value in resources if value[:1].isdigit()}
     repeats = {name.removesuffix("_mb") + unit for name in given if name.endswith("_mb") for unit in ("", "_mib")}
     return ", ".join(f"{name} {value}" for name, value in given.items() if name not in repeats)

@@ -18,7 +18,7 @@ from logtui.model import Episode, Job, LineRef, Outcome
 from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.clock import seconds_between
-from logtui.verdict.history_table import HistoryRow, HistoryTable, Usage, asked_for, attempt_row
+from logtui.verdict.history_table import HistoryRow, HistoryTable, TaskUsage, asked_for, attempt_row
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ledger import resources_in
 
@@ -47,7 +47,7 @@ class Roster(ABC):
         """Of the runs in a log, this is the one from `first_line` up to, and not including, `end_line`."""
         self.log = log
         self.lines = range(first_line, end_line)
-        self.usage: dict[tuple[str, str], Usage] = {}
+        self.usage: dict[tuple[str, str], TaskUsage] = {}
         """The value for `HistoryTable.usage`."""
         self.under_way: dict[object, TaskStart] = {}
         """The tasks that have started and are not known to have succeeded, by any key that `see` chooses."""

@@ -60,13 +60,13 @@ class LogView:
         view_options: ViewOptions,
         folds: StretchIndex,
         marks: set[int],
-        folds_quoted_logs: bool = False,
+        is_on_screen: bool = False,
     ) -> None:
         """All views of one log share its `folds` and `marks`.
 
-        With `folds_quoted_logs`, each attempt's log that the main log quotes is one fold, as another pane shows it.
+        On the screen, each attempt's log that the main log quotes is one fold, as another pane shows it.
         """
-        self._folds_quoted_logs = folds_quoted_logs
+        self._is_on_screen = is_on_screen
         self.marks = marks
         self.filtered: FilteredLines | None = None
         """The lines that the filters leave. None if no line of the range is hidden."""
@@ -90,7 +90,7 @@ class LogView:
         self.first = max(log_range.first, log.index.first)
         self.last_scanned, last_indexed = log.last_scanned_line, log.index.last
         self.last = min(log_range.last or last_indexed, last_indexed)
-        may_grow = job.is_live or log.has_grown
+        may_grow = job.is_live or (self._is_on_screen and not job.outcome.is_final)
         self.last_foldable = last_indexed - _NEWEST_LINES if may_grow else last_indexed
         self._summarised = self._folds.summarised
         self._cached_fold: Fold | None = None
@@ -311,7 +311,7 @@ class LogView:
         name = self.log_range.log
         if not (self._annotated_job and self.annotations.carry_over(job, name)):
             self.annotations: LineAnnotations = LineAnnotations(job, name)
-            self._quoted_logs = quoted_logs(job) if self._folds_quoted_logs and self.log_range == job.main else []
+            self._quoted_logs = quoted_logs(job) if self._is_on_screen and self.log_range == job.main else []
             self._extents_marks = None
         self._annotated_job, self._annotated_log = job, name
 

@@ -75,7 +75,8 @@ def test_a_diagnosis_that_is_carried_forward_is_that_of_a_fresh_reading(tmp_path
     write(tmp_path, {name: "".join(pieces[:6]), **beside})
 
     def comparable(job):
-        return replace(job, stalled="", notes=())
+        """The job without what depends on its having been seen to write."""
+        return replace(job, stalled="", notes=(), is_live=False, phase=None)
 
     with session(tmp_path) as followed:
         for piece in pieces[6:]:

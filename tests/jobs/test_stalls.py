@@ -94,7 +94,7 @@ def test_the_demo_is_not_stalled(job):
 def test_triage_lists_stalled_jobs_apart(logtui, tmp_path):
     out = logtui(write(tmp_path, {"old/job.events": executing(), "new/job.events": executing(0)})).out
     assert "1 stalled · 1 running" in out
-    assert "1  Stalled: old\n    1  Running: new" in out
+    assert "1  Stalled: old\n         old: silent since 2024-05-06 08:00\n    1  Running: new\n" in out
 
 
 def test_a_stalled_job_with_a_cause_is_counted_once_and_named_under_its_cause(logtui, tmp_path):

@@ -55,7 +55,7 @@ def remote(server, mount):
 @pytest.mark.parametrize(
     ("command", "before", "after"),
     [
-        ("{job}", "as far as the logs say", "FailToComplete"),
+        ("{job}", "has logged no failure", "FailToComplete"),
         ("{job} --print -f", "ready to resume", "FailToComplete"),
         ("{tree}", "2 running", "1 failed"),
     ],
@@ -81,7 +81,7 @@ def test_an_overwritten_log_is_kept(remote):
 
 def test_another_program_that_holds_a_log_open_is_named_and_outlasted(remote):
     with terminal(f"{LOGTUI} {remote.path}") as run:
-        run.shows("as far as the logs say")
+        run.shows("has logged no failure")
         with (remote.path / "job.events").open("rb") as held:
             held.read()
             remote.fail()
@@ -92,7 +92,7 @@ def test_another_program_that_holds_a_log_open_is_named_and_outlasted(remote):
 @pytest.mark.parametrize(("way_out", "status"), [("q", 0), (signal.SIGTERM, 143)])
 def test_on_a_dead_mount_keys_work_and_leaving_says_why_it_may_wait(remote, mount, way_out, status):
     with terminal(f"{LOGTUI} {remote.path}") as run:
-        run.shows("as far as the logs say")
+        run.shows("has logged no failure")
         with mount.dead():
             run.shows("Waiting for the disk")
             run.type("x")

@@ -195,8 +195,8 @@ async def test_a_key_that_the_user_had_given_away_is_not_taken_back(config):
     write(config, {"config.toml": '[keys]\nattempts = "J"'})
     async with screen(SAMPLES / "nextflow-run") as user:
         await user.press("J")
-        await user.sees("Tasks that failed or were retried")
-        assert "job 7906223" in user.text
+        await user.sees("By process or rule")
+        assert re.search("try 2 20/943fd7 .* 7906223", user.text)
 
 
 @piloted

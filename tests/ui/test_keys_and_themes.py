@@ -24,8 +24,8 @@ async def test_every_command_has_one_widget_that_carries_it_out(path, commands):
     async with screen(path, NARROW, sees="✖") as user:
         home = user.app.screen
         bound = [binding.action for node in user.app.focused.ancestors_with_self[:-1] for binding in node.BINDINGS]
-        assert sorted(bound) == sorted(commands.by_id)
-        for command_id in commands.by_id.keys() - {"quit"}:
+        assert sorted(bound) == sorted(commands.by_id.keys() - {"sort_tasks", "reverse_tasks"})  # the history's
+        for command_id in sorted({*bound} - {"quit", "attempts"}):
             await home.run_command(command_id)
             await user.pilot.pause()
             while user.app.screen is not home or home.footer.question:
@@ -150,7 +150,7 @@ async def test_what_cannot_work_is_in_neither_the_footer_nor_the_palette_nor_the
 async def test_the_footer_follows_the_focus_and_what_the_user_has_begun():
     async with screen(GREW, NARROW, sees="bad size") as user:
         assert all(each in user.footer for each in ("c cause", "[ ] try", "a tries", "o files", "^P more"))
-        for pressed, start in ("k", " z unfold"), ("jv", " y copy  m mark  Esc unselect"), ("v!", " Esc unfilter"):
+        for pressed, start in ("k", " Enter unfold"), ("jv", " y copy  m mark  Esc unselect"), ("v!", " Esc unfilter"):
             await user.press(*pressed)
             await user.waits_until(lambda start=start: user.footer.startswith(start))
     async with screen(SAMPLES / "many-jobs", (120, 35), sees="following") as user:

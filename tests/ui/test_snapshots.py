@@ -48,6 +48,8 @@ SCENES = {
     "help": FLOAT._replace(keys=("?",)),
     "palette": FLOAT._replace(keys=("ctrl+p",)),
     "tries": FLOAT._replace(keys=("a",)),
+    "tasks": Scene("samples/snakemake-run", "FileNotFoundError", ("a",)),
+    "triage-by-instance": TREE._replace(keys=("v",)),
     "verdict": FLOAT._replace(keys=("i",)),
     "export": FLOAT._replace(keys=("x",)),
     "rule": FLOAT._replace(keys=("r",)),

@@ -22,7 +22,12 @@ def labels(user):
 @piloted
 async def test_each_float_is_labelled_with_its_length_and_the_latest_keep_theirs_on_a_small_screen():
     async with screen(GREW, sees="bad size") as user:
-        assert labels(user) == ["starting, 2 min", "float 1, 5 min", "float 2, 5 min", "float 3, 5 min"]
+        assert labels(user) == [
+            "starting, 2 min",
+            "float 1, spot, 5 min",
+            "float 2, wave-ride, 5 min",
+            "float 3, spot, 5 min",
+        ]
         assert re.fullmatch(r" 08:11 ━.*━✖ 10:56 UTC ", timeline(user))
         await user.pilot.resize_terminal(*NARROW)
         await user.waits_until(lambda: labels(user) == ["float 1", "float 2, 5 min", "float 3, 5 min"])

@@ -210,9 +210,10 @@ async def test_the_histogram_has_a_time_axis_and_is_left_out_if_it_would_show_no
 
 
 @piloted
-async def test_a_stalled_job_with_a_cause_has_one_row_which_says_that_it_is_stalled(tmp_path):
+async def test_a_stalled_job_with_a_cause_is_under_that_cause_and_on_the_board(tmp_path):
     stuck = Events().leave().say("Failed to create volume: VolumeLimitExceeded")
     write(tmp_path, {"stuck/job.events": stuck, "done/job.events": Events().become("Completed")})
     async with screen(tmp_path, MEDIUM, sees="following") as user:
         rows = re.findall(r"(?m)^│ . +1  (.*)", user.text)
-        assert (len(rows), "quota" in rows[0], "1 stalled" in rows[0]) == (2, True, True)
+        assert ("quota" in rows[0], "1 stalled" in rows[0]) == (True, True)
+        assert [row.split()[0] for row in rows[1:]] == ["Stalled", "Succeeded"]

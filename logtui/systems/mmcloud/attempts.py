@@ -65,7 +65,7 @@ class RestoreAttempts:
         """What a running job is doing. A log may show that a restore has failed before the events do."""
         last = self._by_float[-1][-1] if self._by_float and self._by_float[-1] else None
         if last and last.outcome is Outcome.FAILED:
-            return Phase(RESTORING, last.time, "waiting for another try", IN_TRANSIT)
+            return Phase(RESTORING, last.time, f"try {last.number} failed", IN_TRANSIT)
         return self._history.phase(job_id, is_restore_logged=bool(last and last.log))
 
     def notes(self) -> Iterator[str]:

@@ -18,7 +18,7 @@ _IDS = re.compile(r"(?<=\bi-0)[0-9a-f]{16}|(?<=Requeue job )\w+")
 _COMPLETION = "2024-01-01T00:00:00: Job status changed: [Executing -> Completed]. Mark job done.\n"
 
 
-class _Part(NamedTuple):
+class _Script(NamedTuple):
     """What one job has been through when the demo begins, and what it does during it."""
 
     stop: int
@@ -31,22 +31,22 @@ class _Part(NamedTuple):
     completes: bool = False
 
 
-_PARTS = (
-    _Part(stop=24, seconds_ago=50 * _MINUTE),  # it is stuck waiting for an instance
-    _Part(stop=23, seconds_ago=16.5 * _MINUTE),  # it is about to be
-    _Part(stop=7, seconds_ago=20, goes_on_to=18),
-    _Part(stop=35, seconds_ago=15, goes_on_to=54),  # its restores fail
-    _Part(stop=2, seconds_ago=70, goes_on_to=5),
-    _Part(stop=33, seconds_ago=40 * _MINUTE, is_at_work=True),
-    _Part(stop=5, seconds_ago=190 * _MINUTE, is_at_work=True),
-    _Part(stop=18, seconds_ago=25 * _MINUTE, is_at_work=True, completes=True),
+_SCRIPTS = (
+    _Script(stop=24, seconds_ago=50 * _MINUTE),  # it is stuck waiting for an instance
+    _Script(stop=23, seconds_ago=16.5 * _MINUTE),  # it is about to be
+    _Script(stop=7, seconds_ago=20, goes_on_to=18),
+    _Script(stop=35, seconds_ago=15, goes_on_to=54),  # its restores fail
+    _Script(stop=2, seconds_ago=70, goes_on_to=5),
+    _Script(stop=33, seconds_ago=40 * _MINUTE, is_at_work=True),
+    _Script(stop=5, seconds_ago=190 * _MINUTE, is_at_work=True),
+    _Script(stop=18, seconds_ago=25 * _MINUTE, is_at_work=True, completes=True),
 )
 
 
 def start(seconds: float) -> tuple[Path, threading.Thread]:
     """Write the jobs' pasts, and start a thread that plays them on for this many seconds. Return their folder too."""
     top = temp_folder.new_folder() / "demo"
-    players = [_start_job(top, number, part, seconds) for number, part in enumerate(_PARTS)]
+    players = [_start_job(top, number, script, seconds) for number, script in enumerate(_SCRIPTS)]
 
     def wait_for_all() -> None:
         for player in players:
@@ -57,17 +57,17 @@ def start(seconds: float) -> tuple[Path, threading.Thread]:
     return top, thread
 
 
-def _start_job(top: Path, number: int, part: _Part, seconds: float) -> threading.Thread:
+def _start_job(top: Path, number: int, script: _Script, seconds: float) -> threading.Thread:
     def own_id(sample_id: str) -> str:
         return hashlib.sha256(f"{number}{sample_id}".encode()).hexdigest()[: len(sample_id)]
 
     events = [_IDS.sub(lambda found: own_id(found[0]), line) for line in demo.sample_events()]
     folder = top / next(line.split()[-1] for line in events if "Requeue job" in line)
-    demo.write_past(folder, events[: part.stop], time.time() - part.seconds_ago)
-    writes = list(demo.writes_of(events[part.stop : part.goes_on_to]))
-    if part.is_at_work:
+    demo.write_past(folder, events[: script.stop], time.time() - script.seconds_ago)
+    writes = list(demo.writes_of(events[script.stop : script.goes_on_to]))
+    if script.is_at_work:
         (folder / demo.OUTPUT_FILE).write_text("".join(map(_step, range(1, _STEPS))))
-        writes += _work(completes=part.completes)
+        writes += _work(completes=script.completes)
     return demo.play(folder, writes, seconds)
 
 

@@ -144,9 +144,11 @@ class EventHistory:
         if not (float_ and is_moving):
             return by_status
         name, since = float_.phases()[-1]
-        since = float_.restores[-1].resumed.time if float_.restores else since
+        wording = "about to restore" if name == RESTORING else ""
+        if float_.restores:
+            wording, since = f"{name}, try {len(float_.restores)}", float_.restores[-1].resumed.time
         has_landed = name == RESTORING and self.status not in MOVING_STATUSES and not is_restore_logged
-        return Phase(name, since, patience=IN_TRANSIT, sequel=(_RESTORE_SECONDS, by_status) if has_landed else None)
+        return Phase(name, since, wording, IN_TRANSIT, sequel=(_RESTORE_SECONDS, by_status) if has_landed else None)
 
     def stall(self) -> str:
         """A phrase for what holds the job up until somebody acts. Empty if its status shows nothing of the kind."""

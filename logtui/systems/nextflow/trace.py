@@ -10,7 +10,7 @@ from logtui.logs.log_format import FileSample, LogFormat
 from logtui.support import formatting
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import epoch_seconds, seconds_in
-from logtui.verdict.history_table import Usage
+from logtui.verdict.history_table import TaskUsage
 from logtui.verdict.ledger import TaskAttempt, TaskEvent, TaskLedger, TaskState
 
 STATUSES = ("COMPLETED", "CACHED", "FAILED", "ABORTED", "RUNNING", "SUBMITTED", "NEW")
@@ -46,7 +46,7 @@ class TraceRow:
         return _seconds(length) if length else None
 
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> TaskUsage:
         return _usage(*map(self.cells.get, ("cpus", "memory", "time", "%cpu", "peak_rss", "hostname")))
 
 
@@ -174,11 +174,11 @@ TRACE = TraceFormat()
 
 
 @lru_cache(_CACHED_USAGES)
-def _usage(*cells: str | None) -> Usage:
+def _usage(*cells: str | None) -> TaskUsage:
     cpus, memory, limit, cpu_share, peak_memory, host = (cell or "" for cell in cells)
     asked = [_size(memory), cpus and f"{cpus} CPU", limit and formatting.short_duration(_seconds(limit))]
     used = [_size(peak_memory), cpu_share and f"{cpu_share.removesuffix('%').partition('.')[0]}% CPU"]
-    return Usage(", ".join(filter(None, asked)), ", ".join(filter(None, used)), host)
+    return TaskUsage(", ".join(filter(None, asked)), ", ".join(filter(None, used)), host)
 
 
 def _is_number(cell: str) -> bool:

@@ -226,7 +226,8 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
                 attempt.failure.fields.setdefault(name, value)
         elif not self.interruption:
             attempt.failure = notice
-            attempt.take(TaskEvent(TaskState.FAILED, notice.line, notice.stamp))
+            stamp = notice.stamp if notice.is_block else ""  # an exception has none of its own
+            attempt.take(TaskEvent(TaskState.FAILED, notice.line, stamp))
         self._update(attempt)
 
     def _update(self, attempt: RuleAttempt, *events: TaskEvent) -> None:

@@ -32,7 +32,7 @@ _SORT_COLUMNS = ("", LENGTH, STARTED, "task")
 """The headings that tasks can be sorted by, after the table's own order."""
 
 
-class _GroupTable(Table[TaskGroup]):
+class _ProcessTable(Table[TaskGroup]):
     """A run's processes or rules, each with its counts."""
 
     BINDINGS = keys.JOB.bindings(*keys.MOVING)
@@ -47,7 +47,7 @@ class _RowTable(Table[HistoryRow]):
 class HistoryArea(HasCommands, Widget):
     """The table of a job's history and, above that of a workflow's tasks, their counts by process or rule."""
 
-    BINDINGS = keys.JOB.bindings("choose", "other_pane", "search", "sort", "reverse", "cause")
+    BINDINGS = keys.JOB.bindings("fold", "other_pane", "search", "sort_tasks", "reverse_tasks", "cause")
 
     class RowChosen(Message):
         """The user wants the lines of a float, a try or a task."""
@@ -57,7 +57,7 @@ class HistoryArea(HasCommands, Widget):
             self.row = row
 
     def __init__(self, state: JobViewState) -> None:
-        self._groups, self._rows = _GroupTable("By process or rule"), _RowTable("History")
+        self._groups, self._rows = _ProcessTable("By process or rule"), _RowTable("History")
         super().__init__(self._groups, self._rows)
         self.filter_text = ""
         self._state = state
@@ -68,7 +68,7 @@ class HistoryArea(HasCommands, Widget):
         self._are_groups_focused = False
 
     @property
-    def active_table(self) -> _GroupTable | _RowTable:
+    def active_table(self) -> _ProcessTable | _RowTable:
         return self._groups if self._are_groups_focused else self._rows
 
     def draw(self, room: Size) -> None:
@@ -93,20 +93,21 @@ class HistoryArea(HasCommands, Widget):
         return " · ".join(filter(None, [self.filter_text and f"with {self.filter_text}", self._history.note]))
 
     def hints(self) -> Iterable[Hint]:
-        yield hint("its tasks" if self._are_groups_focused else "its lines", "choose")
+        yield hint("its tasks" if self._are_groups_focused else "its lines", "fold")
         yield hint("filter", "search", rank=Rank.SECOND)
-        yield hint("sort", "sort", rank=Rank.THIRD)
+        yield hint("sort", "sort_tasks", rank=Rank.THIRD)
         yield hint("tasks" if self._are_groups_focused else "one process", "other_pane", rank=Rank.THIRD)
 
     def can_work(self) -> Mapping[str, object]:
         return {
-            "choose": self._rows.current,
+            "fold": self._rows.current,
             "other_pane": len(self._groups.items) > 1,
             "cause": self._state.job.cause,
-            **dict.fromkeys(("sort", "reverse"), self._history.has_tasks),
+            **dict.fromkeys(("sort_tasks", "reverse_tasks"), self._history.has_tasks),
         }
 
-    def action_choose(self) -> None:
+    def action_fold(self) -> None:
+        """Open the row under the cursor, by the key that opens a fold."""
         if self._are_groups_focused:
             self._are_groups_focused = False
         elif row := self._rows.current:
@@ -118,12 +119,12 @@ class HistoryArea(HasCommands, Widget):
     def action_search(self) -> None:
         self.post_message(Ask(Question.for_filter("rows with", self.filter_text, self.set_filter)))
 
-    def action_sort(self) -> None:
+    def action_sort_tasks(self) -> None:
         if not self._history.has_tasks:
             raise LogtuiError("Floats and tries stay in their order")
         self._sorted_by = _SORT_COLUMNS[(_SORT_COLUMNS.index(self._sorted_by) + 1) % len(_SORT_COLUMNS)]
 
-    def action_reverse(self) -> None:
+    def action_reverse_tasks(self) -> None:
         self._is_reversed = not self._is_reversed
 
     def action_cause(self) -> None:
@@ -137,7 +138,7 @@ class HistoryArea(HasCommands, Widget):
     def take_click(self, message: Table.RowClicked) -> None:
         """Give the table the focus. A click on the row that has the cursor already opens that row."""
         if message.table is self._rows is self.active_table and message.had_cursor:
-            self.action_choose()
+            self.action_fold()
         self._are_groups_focused = message.table is self._groups
 
     def _catch_up(self) -> None:

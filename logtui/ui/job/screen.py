@@ -152,7 +152,7 @@ class JobScreen(MainScreen):
         if last_step:
             yield hint(last_step[0], "back", rank=Rank.NOW)
         yield hint("export", "export")
-        table = "tasks" if self.state.job.is_workflow else "history"
+        table = "tasks" if self.state.job.is_workflow else "tries"
         if not (last_step and last_step[1] == self.action_attempts):
             yield hint("logs" if self.state.shows_history else table, "attempts", rank=Rank.SECOND)
         yield hint("files", "open_file", rank=Rank.SECOND)

@@ -75,7 +75,6 @@ class _Span(NamedTuple):
         label, seconds = self.point.label, self.end - self.point.time
         length = formatting.rough_duration(self.episode.seconds or seconds if self.episode else seconds)
         if self.episode and self.episode.trigger:
-            yield f"{label}, {self.episode.trigger}, {length}"
             yield f"{label}, {self.episode.trigger.split()[0]}, {length}"
         if label and self.point.activity is TimelineActivity.WAITING and seconds >= 1:
             yield f"{label}, {length}"
