@@ -5,7 +5,7 @@ import sys
 import tarfile
 import zipfile
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from logtui.discovery.finder import JobFinder
@@ -109,6 +109,11 @@ def banner(why="", who="JOB 51", time="2025-01-09T03:00:12"):
     return f"slurmstepd: error: *** {who} ON node-4 CANCELLED AT {time}{why} ***\n"
 
 
+def ago(seconds):
+    """The time so long ago, as `Events` takes it for its start."""
+    return f"{datetime.now(UTC) - timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S}"
+
+
 class Events:
     """An MMCloud job.events file, built by chaining calls. Each `after` is in seconds since the line before."""
 
@@ -161,6 +166,19 @@ class Events:
 
     def fail(self):
         return self.become("FailToComplete", 0).say(f"Job failed. {WRAPPER}", 0)
+
+
+def waiting_job(minutes, *, earlier_floats=0, job_id=JOB_ID):
+    """The events of a job that has waited this long for an instance. Each earlier float waited 202 seconds."""
+
+    def from_start(start):
+        events = Events(job_id, start).say("Job is submitted to instance i-00000000000000000 successfully")
+        for _ in range(earlier_floats):
+            events.float(1)
+        return events.leave()
+
+    length = from_start("2024-01-01T00:00:00").now - datetime(2024, 1, 1)
+    return from_start(ago(length.total_seconds() + 60 * minutes))
 
 
 JOB_FILES = {"job.events": str(Events().float(3).fail())} | {f"restore.log.{n}": restore_log() for n in range(3)}

@@ -14,6 +14,7 @@ from logtui.redaction.redactor import Redactor
 from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
 from tests.compose import JOB_ID, RECORDED, SAMPLES, Events, restore_log, session, write
+from tests.systems.nextflow_logs import trace_of
 from tests.unsafe_characters import unsafe_in
 
 _PASTE = f"job.events\n```\n{Events().float(2).fail()}```\nrestore.log.0\n{restore_log()}".encode()
@@ -27,6 +28,7 @@ SEEDS = {
     "opcenter": ("opcenter.log", (SAMPLES / "many-jobs/opcenter.log").read_bytes()),
     "toil": ("toil.log", (RECORDED / "toil/restart-same-files-5.11/toil.log").read_bytes()),
     "nextflow": (".nextflow.log", (SAMPLES / "nextflow-run/.nextflow.log").read_bytes()),
+    "nextflow-trace": ("trace.txt", trace_of(("A (1)", "FAILED"), ("A (1)", "COMPLETED"), ("B", "FAILED")).encode()),
     "snakemake": ("run.err", (RECORDED / "snakemake/v7-run-block/snakemake.err").read_bytes()),
     "lsf": ("topics.log", (SAMPLES / "lsf-jobs/topics.log").read_bytes()),
     "slurm": ("slurm-1.out", (SAMPLES / "slurm-jobs/slurm-7110.out").read_bytes()),

@@ -24,7 +24,7 @@ from logtui.fleet.watch_list import WatchList
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.jobs.stalls import as_of, usual_waits
+from logtui.jobs.stalls import as_of, may_change_with_time, usual_waits
 from logtui.logs.rulebook import Rulebook
 from logtui.support.background import SLICE_SECONDS, BackgroundTask, Steps
 
@@ -34,9 +34,9 @@ _MAX_OPEN_READERS = 32
 # Each pause is a multiple of the time that the work before it took, so that following takes a set share of a core.
 EAGER_PAUSE_FACTOR = 20
 """For the pause between two rounds if something is known to have changed, or the user is waiting for that."""
-_PAUSE_FACTOR = 150
+_PAUSE_FACTOR = 200
 """For the pause between two rounds otherwise."""
-_CHECK_PAUSE_FACTOR = 40
+_CHECK_PAUSE_FACTOR = 25
 """For the pause between two checks of the jobs that are active."""
 _READ_PAUSE_FACTOR = 3
 """For the pause after reading those of them that have changed."""
@@ -110,7 +110,8 @@ class TreeScanner(BackgroundTask[None]):
         self._round_ended_at = self._round_seconds = self._next_check_at = 0.0
         self._active = WatchList()
         self._given_folders = WatchList()
-        self._live: set[Path] = set()
+        self._timed: set[Path] = set()
+        """The jobs that time alone may change."""
         self._positions: dict[Path, int] = {}
         """Where each job stands in the tree. The snapshot lists them so, in whatever order they were read."""
         self._counter = count()
@@ -164,7 +165,7 @@ class TreeScanner(BackgroundTask[None]):
     def _judge_by_clock(self) -> None:
         """Take in which live jobs have got stuck, or have passed into another phase, with no line to say so."""
         now, usual = self._finder.clock.now(), self._shared_logs.usual_waits
-        for key in self._live:
+        for key in self._timed:
             scanned = self._scanned[key]
             listed = scanned.reading.listed
             if (job := as_of(listed.job, now, usual)) is not listed.job:
@@ -309,7 +310,7 @@ class TreeScanner(BackgroundTask[None]):
 
     def _note_activity(self, reading: Reading) -> None:
         key = reading.listed.location.key
-        (self._live.add if reading.listed.job.is_live else self._live.discard)(key)
+        (self._timed.add if may_change_with_time(reading.listed.job) else self._timed.discard)(key)
         if not reading.is_active:
             self._active.forget(key)
 
@@ -320,7 +321,7 @@ class TreeScanner(BackgroundTask[None]):
         for key in dropped:
             del self._scanned[key], self._positions[key]
             self._active.forget(key)
-        self._live -= dropped
+        self._timed -= dropped
         if dropped or not self._is_complete:
             self._has_changed = True
         self._round_ended_at = self._finder.clock.monotonic()

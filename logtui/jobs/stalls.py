@@ -59,6 +59,11 @@ def usual_waits(jobs: Iterable[Job]) -> UsualWaits:
     return {name: typical(each) for name, each in lengths.items() if len(each) >= _FEWEST_OTHER_WAITS}
 
 
+def may_change_with_time(job: Job) -> bool:
+    """Whether `as_of` may ever give another job."""
+    return bool(job.phase.sequel or (job.is_live and job.phase.patience)) if job.phase else job.is_live
+
+
 def as_of(job: Job, now: float, others: UsualWaits) -> Job:
     """The job as it stands at a time, given how long others have waited. It is the same object if nothing differs."""
     phase = job.phase

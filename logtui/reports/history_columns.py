@@ -9,11 +9,13 @@ from logtui.support import formatting
 from logtui.verdict.history_table import HistoryRow, HistoryTable, TaskGroup
 
 LENGTH, RESULT, STARTED = "length", "result", "started"
+USAGE_COLUMNS = ("machine", "asked for", "used")
+"""The columns whose rows must have been through `HistoryTable.with_usage`."""
 _DAY_SECONDS = 86_400
 
 
 def history_columns(job: Job, table: HistoryTable, now: Callable[[], float]) -> list[TextColumn[HistoryRow]]:
-    """The columns, the rows' names first. A row must have been through `HistoryTable.with_usage`."""
+    """The columns, the rows' names first."""
     is_one_day = not job.started or formatting.day(job.started) == formatting.day(job.time or job.started)
     pattern = "%H:%M:%S" if is_one_day and (job.lasted(job.started, now()) or 0) < _DAY_SECONDS else "%m-%d %H:%M"
     waits = dict.fromkeys(wait.name for episode in job.episodes for wait in episode.waits)

@@ -17,6 +17,7 @@ from logtui.support import formatting
 _MAX_JOBS_PER_GROUP = 12
 _MAX_MATCHES_PER_GROUP = 3
 _MAX_CODES = 4
+_HOUR = 3600
 _GROUP_INDENT = " " * 9
 COMMONEST_CAUSE = "commonest cause"
 NO_BAR = "·"
@@ -109,7 +110,9 @@ def hours_lost(group: JobGroup) -> str:
     """The hours that a group's failed jobs ran, and for how many if not all say. Empty if none does."""
     known, failed = len(group.losses), sum(job.outcome is Outcome.FAILED for job in group.jobs)
     part = f" in the {known:,} of {failed:,} whose logs give a length" if known < failed else ""
-    return f"{formatting.hours(sum(group.losses))} hours lost{part}" if any(group.losses) else ""
+    seconds = sum(group.losses)
+    amount = f"{formatting.hours(seconds)} hours" if seconds >= _HOUR else formatting.rough_duration(seconds)
+    return f"{amount} lost{part}" if seconds else ""
 
 
 def _value_lines(triage: Triage) -> Iterator[str]:

@@ -112,7 +112,8 @@ def present(job: Job, now: float) -> str:
     """What a running job is doing and for how long, as in "restoring, try 1, for 12 s". Else empty."""
     if job.phase is None:
         return ""
-    lasted, usual = job.lasted(job.phase.since, now), job.phase.usual_seconds
+    # A run's phase is as old as the run, which says nothing of the tasks that it names.
+    lasted, usual = None if job.is_workflow else job.lasted(job.phase.since, now), job.phase.usual_seconds
     return (
         job.phase.text
         + (f", for {formatting.duration(lasted)}" if lasted else "")

@@ -34,4 +34,4 @@ def typical(lengths: Collection[float]) -> float:
 
 def seconds_between(start: float | None, end: float | None) -> float | None:
     """The time from one moment to another, to the millisecond. None if either is unknown, or the end comes first."""
-    return round(end - start, 3) if start and end and start <= end else None
+    return round((end - start) * 1000) / 1000 if start and end and start <= end else None

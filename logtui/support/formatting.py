@@ -73,7 +73,7 @@ def hours(seconds: float) -> str:
     count = seconds / 3600
     if count >= 100:
         return f"{count:,.0f}"
-    return f"{count:.{1 if count >= 0.1 else 2}f}" if seconds else ""
+    return f"{count:.1f}" if count >= 0.1 else f"{round(count, 2):g}" if seconds else ""
 
 
 def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:

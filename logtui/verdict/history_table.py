@@ -1,8 +1,8 @@
 """A job's history as rows: each float or task, with its attempts below it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -86,8 +86,8 @@ class HistoryTable:
     is_complete: bool = True
     """Whether all that had been logged is in it."""
     note: str = ""
-    usage: Mapping[tuple[str, str], TaskUsage] = field(default_factory=dict)
-    """What is known of attempts from elsewhere, by their ids and names. The name is empty if that source has none."""
+    usage_of: Callable[[str, str], TaskUsage | None] = lambda task_id, name: None
+    """Gives what is known from elsewhere of the attempt with this id and name."""
 
     @cached_property
     def groups(self) -> list[TaskGroup]:
@@ -99,7 +99,7 @@ class HistoryTable:
 
     def with_usage(self, row: HistoryRow) -> HistoryRow:
         """A task's row with what it asked for and used. That is looked up only for the rows that are shown."""
-        usage = self.usage.get((row.id, row.name)) or self.usage.get((row.id, ""))
+        usage = None if row.attempt else self.usage_of(row.id, row.name)
         if usage is None:
             return row
         return row._replace(asked=usage.asked or row.asked, used=usage.used, machine=usage.machine or row.machine)

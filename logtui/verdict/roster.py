@@ -22,6 +22,8 @@ from logtui.verdict.history_table import HistoryRow, HistoryTable, TaskUsage, as
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ledger import resources_in
 
+UNNAMED = "unnamed"
+"""The name of a task that the line which starts it does not name."""
 _CACHED_TEXTS = 256
 
 
@@ -47,8 +49,6 @@ class Roster(ABC):
         """Of the runs in a log, this is the one from `first_line` up to, and not including, `end_line`."""
         self.log = log
         self.lines = range(first_line, end_line)
-        self.usage: dict[tuple[str, str], TaskUsage] = {}
-        """The value for `HistoryTable.usage`."""
         self.under_way: dict[object, TaskStart] = {}
         """The tasks that have started and are not known to have succeeded, by any key that `see` chooses."""
         self._next_line = max(first_line, log.index.first)
@@ -62,6 +62,10 @@ class Roster(ABC):
     def logs_of(self, task: HistoryRow, inputs: DiagnosisInput) -> Iterator[Path]:
         """Where the log of a task may be, the most telling first."""
         return iter(())
+
+    def usage_of(self, task_id: str, name: str) -> TaskUsage | None:
+        """The value for `HistoryTable.usage_of`, which any thread may call."""
+        return None
 
     def without_end(self, job: Job) -> tuple[Outcome, str]:
         """The outcome and the result of a task whose end is not logged."""
@@ -87,11 +91,10 @@ class Roster(ABC):
             return False
         block = log.blocks[log.index.block_at(self._next_line)]
         text = "\n" + decode(log.index.text(block)).split("\n", self._next_line - block.first)[-1]
-        line, counted = self._next_line - 1, 0
+        line, last, counted = self._next_line - 1, min(block.last, self.lines.stop - 1), 0
         for found in self.pattern.finditer(text):
-            line += text.count("\n", counted, found.start() + 1)
-            counted = found.start() + 1
-            if line <= block.last and line in self.lines:
+            line += text.count("\n", counted, counted := found.start() + 1)
+            if line <= last:
                 self.see(found, line)
         self._next_line = block.last + 1
         return True
@@ -101,7 +104,7 @@ class Roster(ABC):
         outcome, result = self.without_end(job)
         unended = {task.line: self._row(task, outcome, result) for task in self.under_way.values()}
         rows = {**self._ended, **unended}
-        so_far = HistoryTable(usage=self.usage.copy())
+        so_far = HistoryTable(usage_of=self.usage_of)
         by_episode = defaultdict(list)
         for attempt in job.notable_attempts:
             by_episode[attempt.episode or 0].append(attempt)
@@ -113,7 +116,7 @@ class Roster(ABC):
         failed.sort(key=lambda row: (row.outcome is Outcome.SUCCEEDED, row.outcome is not Outcome.FAILED))
         first = [] if outcome is Outcome.SUCCEEDED else [rows.pop(line, None) for line in unended]
         note = f"Only the first {limits.LISTED_TASKS:,} tasks are listed, and any that failed" if self._is_full else ""
-        return HistoryTable([*failed, *filter(None, [*first, *rows.values()])], True, is_complete, note, so_far.usage)
+        return HistoryTable([*failed, *filter(None, [*first, *rows.values()])], True, is_complete, note, self.usage_of)
 
     def time_of(self, stamp: str | None) -> float | None:
         """The time of a timestamp as the log's format parses it."""
@@ -144,7 +147,7 @@ def _failed_task(episode: Episode, attempts: list[HistoryRow], logged: list[Hist
     ]
     last = tries[-1]
     return last._replace(
-        name=known.name if known else episode.label,
+        name=known.name if known and known.name != UNNAMED else episode.label,
         outcome=episode.outcome,
         result=episode.result if len(tries) > 1 or episode.result.endswith("ignored") else last.result,
         place=last.place or tries[0].place,

@@ -104,3 +104,9 @@ def test_a_stalled_job_with_a_cause_is_counted_once_and_named_under_its_cause(lo
     assert "2 jobs · 2 stalled · 1 cause" in out
     assert re.findall(r"(?m)^ +(\d+  )?Stalled: (.*)", out) == [("", "stuck"), ("1  ", "old")]
     assert "- Stalled: stuck." in logtui(tmp_path, "--markdown").out
+
+
+def test_the_demos_fleet_has_one_stuck_job_among_others_that_run_fail_and_succeed(jobs):
+    states = [(job["outcome"], bool(job["stalled"])) for job in jobs("--demo", "fleet")]
+    assert states.count(("running", True)) == 1
+    assert {("running", False), ("failed", False), ("succeeded", False)} < set(states)

@@ -79,3 +79,18 @@ def error_block(name, reason, script, status, stderr, folder):
     }
     body = "".join(part(heading, text) for heading, text in parts.items())
     return f"Error executing process > '{name}'\n\n{body}Tip: you can replicate the issue by changing to the work dir"
+
+
+TRACE_COLUMNS = "task_id hash native_id name status exit submit duration realtime %cpu peak_rss"
+
+
+def trace_of(*attempts, hashes=None):
+    """A trace file with a row for each (name, status). Each lasts 90 seconds, from the end of the one before."""
+    rows = [TRACE_COLUMNS.split()]
+    for number, (name, status) in enumerate(attempts):
+        task_hash, submitted = hashes[number] if hashes else f"{number:02}/55aa10", 90 * number
+        used = ["1m 28s", "99.0%", f"{number + 1} GB"] if status == "COMPLETED" else ["-"] * 3
+        exit_status = {"FAILED": "137", "ABORTED": "-"}.get(status, "0")
+        submit = f"2026-03-04 10:{submitted // 60:02}:{submitted % 60:02}.000"
+        rows.append([str(number + 1), task_hash, str(701 + number), name, status, exit_status, submit, "1m 30s", *used])
+    return "".join("\t".join(row) + "\n" for row in rows)

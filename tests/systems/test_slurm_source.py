@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.compose import RECORDED, TRACEBACK, WORK, append, banner, write
+from tests.compose import RECORDED, TRACEBACK, WORK, ago, append, banner, write
 from tests.stand_ins import StandIns
 
 COLUMNS = "JobID|JobIDRaw|State|NodeList|JobName|WorkDir|ExitCode|Submit|Start|End|Elapsed|Timelimit|ReqMem|MaxRSS"
@@ -227,3 +227,18 @@ def test_the_output_of_a_forgotten_job_is_that_of_its_last_restart(job, cluster)
     cluster.has("NODE_FAIL", "REQUEUED", "FAILED", StdOut="try-%r.out", StdErr="")
     write(cluster.folder, {f"try-{number}.out": f"FATAL: no disk {number}\n" for number in range(3)})
     assert job("slurm:51")["cause"]["text"] == "FATAL: no disk 2"
+
+
+@pytest.mark.parametrize(
+    ("reason", "hours", "is_stuck"), [("Resources", 20, False), ("Resources", 30, True), ("Dependency", 30, False)]
+)
+def test_a_day_in_the_queue_is_a_stall_unless_somebody_asked_for_the_wait(job, cluster, reason, hours, is_stuck):
+    submitted, eligible = ago(40 * 3600), ago(hours * 3600)
+    cluster.put("sacct", f"{COLUMNS}\n51|51|PENDING|None assigned|train|{cluster.folder}|0:0|{submitted}||||||\n")
+    cluster.put(
+        "scontrol",
+        f"JobId=51 JobName=train\n   JobState=PENDING Reason={reason}\n"
+        f"   SubmitTime={submitted} EligibleTime={eligible}\n   WorkDir={cluster.folder}\n",
+    )
+    found = job("slurm:51")
+    assert (found["phase"], found["phase_since"], bool(found["stalled"])) == ("pending", f"{eligible}Z", is_stuck)

@@ -1,5 +1,7 @@
 """The screen for one job, driven by keys."""
 
+import re
+
 import pytest
 
 from tests.compose import JOB_FILES, JOB_ID, SAMPLES, SLOW_RULE, WORK, failed_job, write

@@ -141,8 +141,7 @@ class Float:
         if checkpoint:
             return [(CHECKPOINTING, self.began), (WAITING_FOR_INSTANCE, checkpoint.time), *arrival]
         is_past_checkpoint = arrival or self.trigger == "resumption" or self.first_event(*_SEEKING_INSTANCE)
-        since = self.began or (None if arrival else self.events[0].time)
-        return [(WAITING_FOR_INSTANCE if is_past_checkpoint else CHECKPOINTING, since), *arrival]
+        return [(WAITING_FOR_INSTANCE if is_past_checkpoint else CHECKPOINTING, self.began), *arrival]
 
     def waits(self, ended: float | None) -> tuple[Wait, ...]:
         """The length of each phase that is over and has both its times. The last lasted until `ended`."""

@@ -144,6 +144,7 @@ class EventHistory:
         if not (float_ and is_moving):
             return by_status
         name, since = float_.phases()[-1]
+        since = since or float_.events[0].time
         wording = "about to restore" if name == RESTORING else ""
         if float_.restores:
             wording, since = f"{name}, try {len(float_.restores)}", float_.restores[-1].resumed.time

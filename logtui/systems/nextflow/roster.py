@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, Outcome
+from logtui.sources.file_reader import FileReader
 from logtui.sources.listing import may_be_file
+from logtui.support.errors import LogtuiError
 from logtui.systems.nextflow.collector import HASH, RunCollector
-from logtui.systems.nextflow.trace import TRACE, TraceCollector, TraceColumns, TraceRow
+from logtui.systems.nextflow.trace import TRACE, TraceCollector, TraceColumns
 from logtui.systems.nextflow.work_folders import BOTH_STREAMS, STDERR, STDOUT, find_work_folder
-from logtui.verdict.history_table import HistoryRow
+from logtui.text.line_index import LineIndex
+from logtui.verdict.history_table import HistoryRow, TaskUsage
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.roster import Roster, TaskStart
 from logtui.verdict.task_evidence import places_in
 
 _CACHED_MINUTES = 8
+_HASH = re.compile(rf"\b{HASH}\b")
 
 
 class RunRoster(Roster):
@@ -37,7 +43,7 @@ class RunRoster(Roster):
         self._job_id = ""
         """The id from the line that comes just before a task's own start."""
         self._trace_path = ""
-        self._trace: _TraceReader | None = None
+        self._trace: _TraceLines | None = None
         self._start_of_minute = lru_cache(_CACHED_MINUTES)(lambda minute: self.time_of(f"{minute}:00.000"))
 
     def see(self, found: re.Match[str], line: int) -> None:
@@ -59,23 +65,26 @@ class RunRoster(Roster):
     def advance(self, inputs: DiagnosisInput) -> bool:
         if super().advance(inputs):
             return True
-        trace = self._open_trace(inputs)
-        if trace and (self._trace is None or self._trace.log is not trace):
-            self._trace = _TraceReader(trace)
-        rows = self._trace.next_rows() if self._trace else None
-        self.usage |= {(row.hash, row.name): row.usage for row in rows or ()}
-        return rows is not None
+        if self._trace is None or self._trace.is_replaced():
+            self._trace = self._open_trace(inputs)
+        return self._trace is not None and self._trace.advance()
+
+    def usage_of(self, task_id: str, name: str) -> TaskUsage | None:
+        return self._trace.usage_of(task_id, name) if self._trace else None
 
     def logs_of(self, task: HistoryRow, inputs: DiagnosisInput) -> Iterator[Path]:
         work_root = self.log.collector_as(RunCollector).run.work_root
         return _logs_in(find_work_folder(inputs.links, work_root, "", task.id))
 
-    def _open_trace(self, inputs: DiagnosisInput) -> ScannedLog | None:
+    def _open_trace(self, inputs: DiagnosisInput) -> "_TraceLines | None":
         """The trace that the log names or, failing that, the last by name of those among the job's files."""
         places = places_in(inputs.links.folder, self._trace_path) if self._trace_path else []
         named = (inputs.links.file(place) for place in places if may_be_file(place))
-        files = (file for file in (*named, *reversed(inputs.files)) if file and file.format is TRACE)
-        return next(map(inputs.open, files), None)
+        for file in (*named, *reversed(inputs.files)):
+            if file and file.format is TRACE:
+                with suppress(OSError, LogtuiError):
+                    return _TraceLines(file)
+        return None
 
 
 class TraceRoster(Roster):
@@ -83,40 +92,61 @@ class TraceRoster(Roster):
 
     pattern = re.compile(r"\n(.+)")
 
+    def __init__(self, log: ScannedLog) -> None:
+        super().__init__(log, log.index.first)
+        self._usage: dict[tuple[str, str], TaskUsage] = {}
+
+    def usage_of(self, task_id: str, name: str) -> TaskUsage | None:
+        return self._usage.get((task_id, name))
+
     def see(self, found: re.Match[str], line: int) -> None:
         columns = self.log.collector_as(TraceCollector).columns
         if row := columns.row(found[1]) if columns else None:
             task_id, started = row.hash or f"line {line}", row.started
             self.start(line, TaskStart(line, row.name, task_id, started, row.cells.get("native_id", "")))
-            self.usage[task_id, row.name] = row.usage
+            self._usage[task_id, row.name] = row.usage
             if row.status in ("COMPLETED", "CACHED"):
                 self.end(line, None, "cached" if row.status == "CACHED" else "succeeded", row.seconds)
 
     def logs_of(self, task: HistoryRow, inputs: DiagnosisInput) -> Iterator[Path]:
-        return _logs_in(find_work_folder(inputs.links, "", "", task.id) if re.fullmatch(HASH, task.id) else None)
+        return _logs_in(find_work_folder(inputs.links, "", "", task.id) if _HASH.fullmatch(task.id) else None)
 
     def without_end(self, job: Job) -> tuple[Outcome, str]:
         return Outcome.UNKNOWN, "cut off"
 
 
-class _TraceReader:
-    """The rows of a trace file, a block at a time."""
+class _TraceLines:
+    """The lines of a trace file by their hashes. Each is taken apart only when its task is shown."""
 
-    def __init__(self, log: ScannedLog) -> None:
-        self.log = log
+    def __init__(self, file: FoundLog) -> None:
+        self._index = LineIndex(FileReader(file.path), file.byte_range, file.prefix)
         self._columns: TraceColumns | None = None
-        self._next_line = log.index.first
+        self._lines: dict[str, str] = {}
+        """The line with each hash or, if several have it, all of them with an LF between."""
 
-    def next_rows(self) -> list[TraceRow] | None:
-        """The rows up to the end of the next block. None if there are no more lines."""
-        index = self.log.index
-        if self._next_line > index.last:
-            return None
-        last = index.blocks[index.block_at(self._next_line)].last
-        lines = [text for _, text in index.between(self._next_line, last)]
-        self._columns = self._columns or next(filter(None, map(TraceColumns.of, lines)), None)
-        self._next_line = last + 1
-        return list(filter(None, map(self._columns.row, lines))) if self._columns else []
+    def is_replaced(self) -> bool:
+        """Look for new lines, and say whether the file is another by now, or has gone."""
+        try:
+            return self._index.recheck() is not None
+        except (OSError, LogtuiError):
+            return True
+
+    def advance(self) -> bool:
+        """Read one more block, and say whether there was one."""
+        index, lines = self._index, self._lines
+        first = index.last + 1
+        with suppress(OSError):
+            index.grow(include_partial_line=False)
+            for _, line in index.between(first, index.last):
+                self._columns = self._columns or TraceColumns.of(line)
+                if found := _HASH.search(line):
+                    lines[found[0]] = f"{lines[found[0]]}\n{line}" if found[0] in lines else line
+        return index.last >= first
+
+    def usage_of(self, task_hash: str, name: str) -> TaskUsage | None:
+        lines = self._lines.get(task_hash, "").split("\n")
+        rows = list(filter(None, map(self._columns.row, lines))) if self._columns else []
+        return next((row.usage for row in rows if len(rows) == 1 or row.name == name), None)
 
 
 def _logs_in(folder: Path | None) -> Iterator[Path]:

@@ -83,5 +83,5 @@ class Nextflow(System):
         from logtui.systems.nextflow.roster import RunRoster, TraceRoster  # a verdict has no use for it
 
         if log.format is TRACE:
-            return TraceRoster(log, log.index.first)
+            return TraceRoster(log)
         return RunRoster(log, log.collector.run.first_line) if isinstance(log.collector, RunCollector) else None

@@ -1,6 +1,7 @@
 """The collector that reads the notices in Snakemake's log, and sorts them into runs."""
 
 import re
+from bisect import bisect_left
 from itertools import compress
 
 from logtui.logs.findings import Collector, CollectorSetting, Finding
@@ -45,6 +46,12 @@ class NoticeCollector(Collector):
         self._copy_heading_line: int | None = None
         self._copy_ruler: Finding | None = None
         """The line that opened the copy of a log that is being read."""
+        self._copy_edges: list[int] = []
+        """The lines that have opened and closed such copies, in turn."""
+
+    def is_quoted(self, line: int) -> bool:
+        """Whether a line is that of a job's script or of its copied log, and so not the run's own."""
+        return bisect_left(self._copy_edges, line) % 2 == 1 or line in self.quoted_code
 
     def runs(self, *, is_at_end: bool) -> list[SnakemakeRun]:
         """The runs so far, oldest first. At the end of the log, a failure's block is taken to be complete."""
@@ -94,6 +101,7 @@ class NoticeCollector(Collector):
         if opening := self._copy_ruler:
             if message == opening.entry.message.rstrip():
                 self._copy_ruler = None
+                self._copy_edges.append(finding.line)
                 if self._last_failure:
                     self._last_failure.copied_logs.append((opening.line + 1, finding.line - 1))
                     self._runs[-1].note_trouble(finding.line)
@@ -102,6 +110,7 @@ class NoticeCollector(Collector):
             self._copy_heading_line = finding.line
         elif self._copy_heading_line == finding.line - 1 and _RULER.match(message):
             self._copy_ruler = finding
+            self._copy_edges.append(finding.line)
         return self._copy_ruler is not None
 
     def _see_field(self, found: re.Match[str], line: int) -> None:

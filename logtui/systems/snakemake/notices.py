@@ -136,6 +136,7 @@ def routine_notice(parsed_line: Callable[[int], ParsedLine], first: int) -> Noti
     """The whole notice that `ROUTINE` has matched from a line on."""
     stamp = parsed_line(first).stamp
     line = first + bool(stamp)
+    stamp = stamp or parsed_line(first - 1).stamp  # the log may have ended there when it was read before
     notice = notice_at(line, parsed_line(line).message.rstrip(), stamp, is_below_stamp=bool(stamp))
     while notice and notice.is_block and (message := parsed_line(line := line + 1).message).startswith("    "):
         if found := FIELD.match(message.rstrip()):

@@ -12,9 +12,7 @@ from logtui.systems.snakemake.ledger import job_id_in
 from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
 from logtui.verdict.history_table import HistoryRow
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.roster import Roster, TaskStart, asked_in
-
-_UNNAMED_RULE = "a rule with a message"
+from logtui.verdict.roster import UNNAMED, Roster, TaskStart, asked_in
 
 
 class SnakemakeRoster(Roster):
@@ -39,7 +37,7 @@ class SnakemakeRoster(Roster):
         self._heading: tuple[int, str] | None = None
         """The line and the rule of the block whose fields are being read."""
         self._fields: dict[str, str] = {}
-        self._is_in_failure = False
+        self._is_in_failure = self._has_failures = False
 
     @classmethod
     def of_latest_run(cls, log: ScannedLog) -> "SnakemakeRoster | None":
@@ -54,6 +52,8 @@ class SnakemakeRoster(Roster):
             self._fields[found["field"]] = found["value"].rstrip()
             return
         self._end_block()
+        if self._has_failures and self.log.collector_as(NoticeCollector).is_quoted(line):
+            return
         if stamp := found["stamp"]:
             if stamp != self._stamp:
                 self._time = self.time_of(ctime_as_iso(stamp))
@@ -62,17 +62,17 @@ class SnakemakeRoster(Roster):
             is_start = not (self._is_in_failure and found[0].startswith("\n "))
             self._heading, self._fields = (line, found["rule"]) if is_start else None, {}
         elif number := found["finished"]:
-            if found["finished_rule"] and (task := self.under_way.get(number)) and task.name == _UNNAMED_RULE:
+            if found["finished_rule"] and (task := self.under_way.get(number)) and task.name == UNNAMED:
                 self.under_way[number] = task._replace(name=sys.intern(found["finished_rule"]))
             self.end(number, self._time)
         elif (number := found["with_message"]) and line == self._stamp_line + 1:
-            self.start(number, TaskStart(line, _UNNAMED_RULE, f"jobid {number}", self._time))
+            self.start(number, TaskStart(line, UNNAMED, f"jobid {number}", self._time))
         elif task := self.under_way.get(found["submitted"]):
             job_id = job_id_in(found["external"].strip("'"))
             paths = ", ".join(filter(None, [task.log_paths, found["job_log"]]))
             self.under_way[found["submitted"]] = task._replace(job_id=job_id, log_paths=paths)
         elif found["failure"]:
-            self._is_in_failure = True
+            self._is_in_failure = self._has_failures = True
 
     def advance(self, inputs: DiagnosisInput) -> bool:
         if super().advance(inputs):

@@ -10,7 +10,15 @@ from textual.message import Message
 from textual.widget import Widget
 
 from logtui.model import Job, Outcome
-from logtui.reports.history_columns import LENGTH, RESULT, STARTED, group_columns, history_columns, length_of
+from logtui.reports.history_columns import (
+    LENGTH,
+    RESULT,
+    STARTED,
+    USAGE_COLUMNS,
+    group_columns,
+    history_columns,
+    length_of,
+)
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.panes.state import JobViewState
@@ -202,6 +210,10 @@ def _name_of(own_ids: Container[str], row: HistoryRow) -> str:
     return f" {row.outcome.glyph} {row.name} {row.id if row.id in own_ids else ''}".rstrip()
 
 
+def _with_usage(history: HistoryTable, text: Callable[[HistoryRow], str], row: HistoryRow) -> str:
+    return text(history.with_usage(row))
+
+
 def _group_layout(groups: Sequence[TaskGroup], palette: Palette, width: int) -> TableLayout[TaskGroup]:
     styles = {outcome.value: palette.outcome(outcome) for outcome in Outcome}
     name, *counts = (
@@ -216,16 +228,14 @@ def _row_layout(
     job: Job, history: HistoryTable, rows: Sequence[HistoryRow], palette: Palette, width: int
 ) -> TableLayout[HistoryRow]:
     """The columns of the rows. The waits of a float stand on a line below it if they do not fit beside it."""
-
-    def with_usage(text: Callable[[HistoryRow], str]) -> Callable[[HistoryRow], str]:
-        return lambda row: text(history.with_usage(row))
-
     own_ids = {each.id for each in job.notable_attempts if len({other.id for other in job.siblings(each)[:2]}) > 1}
     result_width = max(_RESULT_WIDTH, width // 4) if history.has_tasks else _RESULT_WIDTH
     waits = {wait.name for episode in job.episodes for wait in episode.waits}
     name, *columns = history_columns(job, history, time.time)
     drop_orders = _DROP_ORDER if history.has_tasks else {**_DROP_ORDER, STARTED: 0}
-    if not history.has_tasks:  # a try's long result can then run on under the columns that only floats fill
+    if (
+        job.episodes and not history.has_tasks
+    ):  # a try's long result can then run on under the columns that only floats fill
         columns.sort(key=lambda column: column.heading not in (STARTED, LENGTH, RESULT))
     shown = [
         Column[HistoryRow](
@@ -237,7 +247,7 @@ def _row_layout(
         *(
             Column(
                 heading,
-                with_usage(text),
+                partial(_with_usage, history, text) if heading in USAGE_COLUMNS else text,
                 palette["muted" if heading in ("id", "job", STARTED) else "text"],
                 _WAITS_DROP_ORDER if heading in waits else drop_orders.get(heading, 0),
                 result_width if heading == RESULT else _LONGEST_CELL,

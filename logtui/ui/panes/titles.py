@@ -114,7 +114,7 @@ def tab_bar(
         remark = _narrowing(state, name, palette, widen_key) if name == state.other_file else None
         tabs.append(_Tab(name, Text(), name, name == state.other_file, remark))
     episode = Text()
-    if current and current.episode is not None and len(job.episodes) > 1:
+    if current and current.episode is not None and (len(job.episodes) > 1 or (current.task and state.other_file)):
         episode = styled(
             (f"{formatting.shorten(job.episodes[current.episode].name, max(24, width // 4))}: ", palette["muted"])
         )

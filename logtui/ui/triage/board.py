@@ -56,13 +56,13 @@ def board_columns(heading: Callable[[str], str], palette: Palette, width: int) -
         return formatting.short_duration(job.lasted(_since(job), time.time()))
 
     def usual(job: Job) -> str:
-        return formatting.short_duration(job.phase.usual_seconds if job.phase else None)
+        return formatting.short_duration((job.phase and job.phase.usual_seconds) or None)
 
     def last_words(job: Job) -> str:
         return job.last_line.text if job.last_line else ""
 
     return [
-        Column(heading("phase"), _phase, style, max_width=max(_USUAL_PHASE_WIDTH, width // 4)),
+        Column(heading("phase"), _phase, style, max_width=max(_USUAL_PHASE_WIDTH, width // 3 - 4)),
         Column(heading("for"), lasted, lambda job: style(job) + Style(reverse=False), is_number=True, ticks=True),
         Column("usually", usual, palette["muted"], drop_order=3, is_number=True),
         Column("at", verdict.position, palette["text"], drop_order=1),

@@ -23,7 +23,7 @@ _LONGEST_TITLE = 110
 _MAX_TITLE_ROWS = 4
 _NARROW = 100
 _TICKING_WIDTH = len("59m59s")
-_MEASURED_ITEMS = 1000
+_MEASURED_ITEMS = 500
 """How many items at each end of a long table, and how many between, decide the widths of its columns."""
 
 
