@@ -9,7 +9,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -113,7 +113,7 @@ class Roster(ABC):
             starts = (each.start.line if each.start and each.start.log == self.log.name else 0 for each in attempts)
             logged = [so_far.with_usage(row) if (row := rows.pop(line, None)) else None for line in starts]
             failed.append(_failed_task(job.episodes[index], list(map(attempt_row, attempts)), logged))
-        failed.sort(key=lambda row: (row.outcome is Outcome.SUCCEEDED, row.outcome is not Outcome.FAILED))
+        failed.sort(key=partial(_gravity, job))
         first = [] if outcome is Outcome.SUCCEEDED else [rows.pop(line, None) for line in unended]
         note = f"Only the first {limits.LISTED_TASKS:,} tasks are listed, and any that failed" if self._is_full else ""
         return HistoryTable([*failed, *filter(None, [*first, *rows.values()])], True, is_complete, note, self.usage_of)
@@ -136,6 +136,12 @@ class Roster(ABC):
 def asked_in(resources: str) -> str:
     """Words for a task's requests, from a list of them as `TaskEvent.resources` has it."""
     return asked_for(resources_in(resources).items())
+
+
+def _gravity(job: Job, task: HistoryRow) -> tuple[bool, bool, bool]:
+    """A sort key for tasks that have failed: first for good, the verdict's own before all, and last the recovered."""
+    is_verdicts = job.focus and task.attempt and task.attempt.episode == job.focus.episode
+    return task.outcome is Outcome.SUCCEEDED, task.outcome is not Outcome.FAILED, not is_verdicts
 
 
 def _failed_task(episode: Episode, attempts: list[HistoryRow], logged: list[HistoryRow | None]) -> HistoryRow:
