@@ -12,7 +12,7 @@ from logtui.support import limits
 
 _FEWEST_FAILURES = 3
 _FAR_MORE = 2
-"""How many times the others' share of failures a value must have to stand out."""
+"""How many times likelier to fail a value must be to stand out, or how many times less likely not to."""
 _FALSE_ALARMS = 0.05
 """The most that the chance may be of any value's standing out, if all are in truth alike."""
 _NODES = re.compile(r"(?:[^\s,+\[]|\[[^\]]*\])+")
@@ -56,10 +56,11 @@ class ValueTally(NamedTuple):
 
 
 def lost_seconds(job: Job) -> float | None:
-    """How long a job that has failed ran, without its waits to start again. None if it has not, or that is unknown."""
+    """How long a job that has failed ran, without its waits or any try that worked. Else, or if unknown, None."""
     if job.outcome is not Outcome.FAILED:
         return None
-    lengths = [attempt.seconds for attempt in job.whole_attempts if attempt.seconds is not None]
+    wasted = (attempt.seconds for attempt in job.whole_attempts if attempt.outcome is not Outcome.SUCCEEDED)
+    lengths = [seconds for seconds in wasted if seconds is not None]
     return sum(lengths) if lengths else job.seconds
 
 
@@ -120,11 +121,11 @@ def _warning(tally: ValueTally, all_failed: int, all_jobs: int, value_count: int
         return ""
     if all_failed == all_jobs:  # only failures name their machine, as in a scheduler's output, so shares say nothing
         trials, expected = all_failed, 1 / value_count
-        words = f"{failed:,} of the {all_failed:,} failures, which are spread over {value_count:,}"
+        words = f"it has {failed:,} of the {all_failed:,} failures that name one, but may also have run more jobs"
     else:
         trials, expected = jobs, (others_failed + 0.5) / (other_jobs + 1)
         words = f"{failed:,} of {jobs:,} failed, against {others_failed:,} of {other_jobs:,} elsewhere"
-    is_far_more = failed / trials >= _FAR_MORE * expected
+    is_far_more = failed / trials >= min(_FAR_MORE * expected, 1 - (1 - expected) / _FAR_MORE)
     return words if is_far_more and _chance_of_at_least(failed, trials, expected) * value_count < _FALSE_ALARMS else ""
 
 

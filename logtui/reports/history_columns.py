@@ -17,7 +17,8 @@ _DAY_SECONDS = 86_400
 def history_columns(job: Job, table: HistoryTable, now: Callable[[], float]) -> list[TextColumn[HistoryRow]]:
     """The columns, the rows' names first."""
     is_one_day = not job.started or formatting.day(job.started) == formatting.day(job.time or job.started)
-    pattern = "%H:%M:%S" if is_one_day and (job.lasted(job.started, now()) or 0) < _DAY_SECONDS else "%m-%d %H:%M"
+    with_day = "%m-%d %H:%M" if table.has_tasks else "%m-%d %H:%M:%S"  # a float's tries are seconds apart
+    pattern = "%H:%M:%S" if is_one_day and (job.lasted(job.started, now()) or 0) < _DAY_SECONDS else with_day
     waits = dict.fromkeys(wait.name for episode in job.episodes for wait in episode.waits)
     return [
         TextColumn("task" if table.has_tasks else "float" if job.episodes else "try", lambda row: row.name),

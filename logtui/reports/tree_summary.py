@@ -103,7 +103,7 @@ def value_remarks(triage: Triage) -> list[str]:
         return [
             f"No job's logs name its {triage.by}" + (f"; they name the {formatting.listing(known)}" if known else "")
         ]
-    return [f"{tally.value} fails far more than the rest: {tally.warning}" for tally in tallies if tally.warning]
+    return [f"{tally.value} stands out: {tally.warning}" for tally in tallies if tally.warning]
 
 
 def hours_lost(group: JobGroup) -> str:

@@ -28,8 +28,9 @@ SYSTEM_CLOCK = Clock()
 
 
 def typical(lengths: Collection[float]) -> float:
-    """The median of some lengths of time, or the greater of two. `statistics` takes 8 ms to import."""
-    return sorted(lengths)[len(lengths) // 2]
+    """The median of some lengths of time. `statistics` takes 8 ms to import."""
+    ordered = sorted(lengths)
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def seconds_between(start: float | None, end: float | None) -> float | None:

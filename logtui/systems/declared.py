@@ -27,7 +27,7 @@ _OTHER_JOBS_NOTE = "{} wrote to this file too; the verdict is on the last"
 _FAILURES = (JobEvent.FAILED, JobEvent.RETRIED)
 _USAGE = {"memory": ("memory_used", "memory_requested"), "run time": ("run_time", "time_limit")}
 """The names of the facts that say how much of each resource was used, and how much was asked for."""
-_OWN_FACTS = {"id", "node", "stderr", *(name for names in _USAGE.values() for name in names)}
+_OWN_FACTS = {"id", "node", "stderr", "start_time", *(name for names in _USAGE.values() for name in names)}
 """The facts that are not simply shown under their names."""
 
 
@@ -73,12 +73,14 @@ class DeclaredSystem(System):
         attempts = [attempt for attempt, _ in described]
         attempts.append(self._attempt(latest._replace(output=streams), found, has_several=has_several))
         other_jobs = {job_id for _, job_id in described} - {"", found.get("id")}
+        first_own = next((attempt for attempt, job_id in described if job_id not in other_jobs), attempts[-1])
         is_main = has_several or bool(latest.events)
         notes = list(_notes_on_failure(found.get("stderr", ""), has_several=has_several, has_stderr=len(logs) > 1))
         return JobFacts(
             found.get("id") or job_id_from_file(inputs),
             attempts,
             lists_attempts=has_several,
+            started=first_own.started,
             main=LogRange(log.name) if is_main else None,
             related=[LogRange(each.name) for each in logs if is_main and each is not log and each.last_scanned_line],
             is_dated_by_cause=self.declaration.dated_by_cause,
@@ -122,13 +124,14 @@ class DeclaredSystem(System):
     def _attempt(self, logged: LoggedAttempt, found: dict[str, str], *, has_several: bool) -> AttemptFacts:
         log = logged.span.log
         starts = (event.finding.line for event in logged.events if event.says is JobEvent.STARTED)
+        stated_start = self.declaration.iso_stamp(found.get("start_time", ""))
         amounts = {resource: [found[name] for name in names if name in found] for resource, names in _USAGE.items()}
         return AttemptFacts(
             list(self._statements(logged, found)),
             logged.output,
             span=logged.span if has_several else None,
             details=tuple(sorted({*logged.landmarks, *(event.finding.line for event in logged.events)})),
-            started=next(map(log.time_near, starts), None),
+            started=log.format.seconds(stated_start) if stated_start else next(map(log.time_near, starts), None),
             seconds=seconds_in(found.get("run_time", "")) or None,
             nodes=nodes_named_in([logged.span]) or ([found["node"]] if "node" in found else []),
             resources={

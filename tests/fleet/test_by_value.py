@@ -38,10 +38,23 @@ def test_a_node_that_fails_far_more_stands_out_across_causes(analysis_of, logtui
     assert [group["hours_lost"] for group in analysis["groups"]] == [8, 2]
     assert analysis["by"][0]["cause"] == analysis["groups"][0]["id"]
     for form in ("--summary", "--markdown"):
-        assert (
-            "n3 fails far more than the rest: 4 of 4 failed, against 1 of 16"
-            in logtui(tmp_path, "--by", "node", form).out
-        )
+        assert "n3 stands out: 4 of 4 failed, against 1 of 16" in logtui(tmp_path, "--by", "node", form).out
+
+
+def test_one_that_never_works_stands_out_though_most_jobs_fail_elsewhere_too(analysis_of, tmp_path):
+    jobs = [*on("n1", failed=30), *on("n2", failed=20, succeeded=10)]
+    assert [bool(each["stands_out"]) for each in analysis_of(sacct(tmp_path, *jobs), "--by", "node")["by"]] == [
+        True,
+        False,
+    ]
+
+
+def test_a_try_that_worked_is_no_loss_and_every_grouping_agrees(analysis_of):
+    hours = [
+        sum(each["hours_lost"] or 0 for each in analysis_of(SAMPLES / "lsf-jobs", "--by", by)["by"])
+        for by in ("node", "user")
+    ]
+    assert hours == pytest.approx([0.16, 0.16], abs=0.015)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +78,9 @@ def test_where_only_failures_name_their_node_it_goes_by_their_number(analysis_of
         for n, node in enumerate(nodes, 100)
     }
     first, *rest, unnamed = analysis_of(write(tmp_path, {**files, "slurm-7.out": "done\n"}), "--by", "node")["by"]
-    assert first["stands_out"].startswith("8 of the 12 failures") and not any(each["stands_out"] for each in rest)
+    assert first["stands_out"].startswith("it has 8 of the 12 failures") and not any(
+        each["stands_out"] for each in rest
+    )
     assert (unnamed["value"], unnamed["ids"], first["hours_lost"]) == (None, ["7"], None)
 
 

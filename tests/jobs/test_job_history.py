@@ -7,6 +7,7 @@ import pytest
 
 from logtui.jobs.job_history import JobHistory
 from logtui.support import limits
+from logtui.support.clock import typical
 from logtui.support.errors import LogtuiError
 from logtui.text import line_index
 from tests.compose import GREW, ODDLY_NAMED_RUN, OWN_LOG, RECORDED, SAMPLES, Events, append, banner, session, write
@@ -195,3 +196,14 @@ def test_a_report_counts_all_tasks_and_lists_the_first(logtui, tmp_path):
     out = logtui(write(tmp_path, run.end().files), "--markdown").out
     assert "| ✔ TILE | 300 | 300 |" in out and "*175 more rows not listed.*" in out
     assert "(@octo 7)" not in out  # it would mention a user
+
+
+def test_an_lsf_job_starts_when_its_report_says(jobs):
+    found = next(each for each in jobs(SAMPLES / "lsf-jobs") if each["id"] == "30610")
+    assert [each["started"][:19] for each in found["attempts"][:2]] == ["2022-11-22T09:01:10", "2022-11-22T09:06:45"]
+    assert found["started"].startswith("2022-11-22T10:40:02"), "the earlier reports in its file are other jobs'"
+
+
+@pytest.mark.parametrize(("lengths", "median"), [([20, 960], 490), ([9, 1, 4], 4), ([7], 7)])
+def test_the_median_of_an_even_number_lies_between_the_middle_two(lengths, median):
+    assert typical(lengths) == median

@@ -44,6 +44,20 @@ def test_a_job_that_executes_quietly_is_not_stuck(job, tmp_path, floats):
 
 
 @pytest.mark.parametrize(
+    ("trigger", "status", "phase"),
+    [
+        ("i-0aa11bb22cc33dd44 is interrrupted, will recover", None, "about to float"),
+        ("i-0aa11bb22cc33dd44 is interrrupted, will recover", "Suspended", "suspended"),
+        ("Worker node is using swap file, need more memory on i-0aa11bb22cc33dd44", None, "executing"),
+    ],
+)
+def test_a_job_that_loses_its_instance_and_never_floats_is_stuck(job, tmp_path, trigger, status, phase):
+    events = Events(start=ago(3 * 3600)).become("Executing").say(trigger, after=600)
+    found = job(write(tmp_path, {"job.events": events.become(status) if status else events}))
+    assert (found["phase"], bool(found["stalled"])) == (phase, phase == "about to float")
+
+
+@pytest.mark.parametrize(
     ("seconds", "log", "phase"),
     [(60, None, "restoring"), (180, None, "executing"), (180, restore_log()[:900], "restoring")],
     ids=["just begun", "no failure came", "its log has not ended"],

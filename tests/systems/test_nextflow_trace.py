@@ -50,7 +50,7 @@ def test_its_other_forms_read_the_same(one, tmp_path, text):
     assert [each["outcome"][0] for each in found["attempts"]] == ["s", "f", "s", "f"]
     assert (found["started"], found["seconds"]) == ("2026-03-04T10:00:00Z", 360)
     table = table_of(tmp_path / "trace.txt")
-    assert table.with_usage(table.rows[-1]).used == "1 GB, 99% CPU"
+    assert table.with_usage(table.rows[-1]).used == "1 GB, 99% CPU, 1m28s"
 
 
 def test_another_table_with_a_status_is_no_trace(one):
@@ -72,8 +72,8 @@ def test_beside_the_log_it_adds_what_each_try_used_and_is_no_job_of_its_own(job,
     assert (job(tmp_path)["outcome"], job(tmp_path)["id"]) == ("succeeded", "calm_heron")
     table = table_of(tmp_path)
     _, retried, plain = table.rows
-    assert [each.used for each in retried.tries] == ["", "3 GB, 99% CPU"]
-    assert table.with_usage(plain).used == "1 GB, 99% CPU"
+    assert [each.used for each in retried.tries] == ["", "3 GB, 99% CPU, 1m28s"]
+    assert table.with_usage(plain).used == "1 GB, 99% CPU, 1m28s"
 
 
 def test_given_with_the_log_as_a_file_it_is_that_runs(job, tmp_path):

@@ -103,3 +103,19 @@ async def test_a_running_floats_length_ticks_and_the_timeline_runs_on_to_now(tmp
         await user.press("a")
         length = re.search(r"float 2 +\S+(?: \S+)? +(5\dm\d\ds)", user.text)[1]
         await user.waits_until(lambda: length not in user.text)
+
+
+@piloted
+async def test_what_a_small_screen_has_no_column_for_is_shown_for_the_cursors_task():
+    async with screen(SAMPLES / "toil-run", NARROW, sees="RuntimeError") as user:
+        await user.press("a")
+        assert "╰─ asked for disk 9.5 Mi, memory 95.4 Mi" in user.text
+
+
+@piloted
+async def test_a_task_with_no_log_is_not_shown_beside_that_of_another():
+    async with screen(SAMPLES / "snakemake-run", sees="FileNotFoundError") as user:
+        assert "Traceback" in user.text
+        await user.press("a", "G", "enter")
+        await user.sees("has no log of its own")
+        assert user.app.screen.state.is_zoomed and user.cursor[0] == user.app.screen.state.job.main.log

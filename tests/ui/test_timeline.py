@@ -16,7 +16,7 @@ def timeline(user):
 
 
 def labels(user):
-    return re.findall(r"[a-z]+ ?\d*(?:, \d+ min)?(?= [─━◆])", timeline(user))
+    return re.findall(r"[a-z]+ ?\d*(?:, [a-z-]+)?(?:, \d+ min)?(?= [─━◆])", timeline(user))
 
 
 @piloted

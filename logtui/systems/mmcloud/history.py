@@ -19,7 +19,7 @@ SETTLING_SECONDS = 900
 _RESTORE_SECONDS = 120
 """How long after a restore began the job is taken to be at work, if nothing has said otherwise."""
 
-_STARTING = "starting"
+_STARTING, _ABOUT_TO_FLOAT = "starting", "about to float"
 _SILENT_STATUSES = ("Executing", "Suspended")
 _SILENCE_CAVEAT = "MMCloud logs no events while a job is {}, so all may be well; float show -j {} tells"
 _STARTING_STATUSES = {"Submitted", "Initializing", "Starting"}
@@ -140,7 +140,9 @@ class EventHistory:
         by_status, float_ = _status_phase(self.status or "Executing", self._status_since, job_id), self.last_float
         is_moving = float_ and float_.outcome is Outcome.RUNNING
         if self._pending_triggers and self.status not in MOVING_STATUSES:
-            return Phase("about to float", self._pending_triggers[-1].time, sequel=(SETTLING_SECONDS, by_status))
+            if loss := next(filter(self._takes_instance_away, self._pending_triggers), None):
+                return Phase(_ABOUT_TO_FLOAT, loss.time, patience=IN_TRANSIT)
+            return Phase(_ABOUT_TO_FLOAT, self._pending_triggers[-1].time, sequel=(SETTLING_SECONDS, by_status))
         if not (float_ and is_moving):
             return by_status
         name, since = float_.phases()[-1]
@@ -225,6 +227,12 @@ class EventHistory:
                 self._status_points.append(_point(event.time, event.place, event.values["status"], len(self.floats)))
         elif event.message.startswith("Job failed") or event.message.rstrip().endswith(". Job failed"):
             self.end = self.end or event
+
+    def _takes_instance_away(self, trigger: Event) -> bool:
+        """Whether a trigger leaves the job no choice but to float. One that the job has outlived does not."""
+        present = self.last_float.target_instance if self.last_float else None
+        is_final = trigger.values["why"].startswith(("is interr", "is preempted"))
+        return is_final and present in (None, trigger.instance) and (trigger.time or 0) >= (self._status_since or 0)
 
     @property
     def _is_between_floats(self) -> bool:

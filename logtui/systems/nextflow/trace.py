@@ -47,7 +47,7 @@ class TraceRow:
 
     @property
     def usage(self) -> TaskUsage:
-        return _usage(*map(self.cells.get, ("cpus", "memory", "time", "%cpu", "peak_rss", "hostname")))
+        return _usage(*map(self.cells.get, ("cpus", "memory", "time", "%cpu", "peak_rss", "realtime", "hostname")))
 
 
 class TraceColumns:
@@ -175,9 +175,14 @@ TRACE = TraceFormat()
 
 @lru_cache(_CACHED_USAGES)
 def _usage(*cells: str | None) -> TaskUsage:
-    cpus, memory, limit, cpu_share, peak_memory, host = (cell or "" for cell in cells)
+    cpus, memory, limit, cpu_share, peak_memory, run_time, host = (cell or "" for cell in cells)
     asked = [_size(memory), cpus and f"{cpus} CPU", limit and formatting.short_duration(_seconds(limit))]
-    used = [_size(peak_memory), cpu_share and f"{cpu_share.removesuffix('%').partition('.')[0]}% CPU"]
+    percent = cpu_share.removesuffix("%").partition(".")[0]
+    used = [
+        _size(peak_memory),
+        percent and f"{percent}% CPU",
+        run_time and formatting.short_duration(_seconds(run_time)),
+    ]
     return TaskUsage(", ".join(filter(None, asked)), ", ".join(filter(None, used)), host)
 
 

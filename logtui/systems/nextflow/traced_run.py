@@ -28,7 +28,8 @@ class _TracedTasks(RunTasks[TraceLedger, TracedAttempt]):
     def examine(self, attempt: TracedAttempt) -> AttemptEvidence:
         def with_exit_status(cause: Cause) -> Cause:
             status = attempt.exit_status
-            return replace(cause, detail=f"exit status {exit_words(status)}" if status.isdecimal() else "")
+            detail = f"exit status {exit_words(status)}" if status.isdecimal() else ""
+            return replace(cause, title="A task failed, and the trace does not say why", detail=detail)
 
         ranking, (log,) = Ranking(), self.ledgers
         if line := attempt.failure_line:

@@ -30,7 +30,7 @@ from logtui.ui.widgets.table import Table
 from logtui.verdict.history_table import HistoryRow, HistoryTable, TaskGroup, with_tries
 
 _ALL = "all tasks"
-_GROUPS_SHARE = 0.3
+_GROUPS_SHARE, _FOCUSED_GROUPS_SHARE = 0.2, 0.7
 _RESULT_WIDTH = 22
 _LONGEST_CELL = 44
 _DROP_ORDER = {"job": 9, "id": 8, "machine": 6, "memory": 6, STARTED: 5, "trigger": 4, "asked for": 3, "used": 2}
@@ -67,6 +67,7 @@ class HistoryArea(HasCommands, Widget):
     def __init__(self, state: JobViewState) -> None:
         self._groups, self._rows = _ProcessTable("By process or rule"), _RowTable("History")
         super().__init__(self._groups, self._rows)
+        self._rows.shows_dropped_cells = True
         self.filter_text = ""
         self._state = state
         self._history = HistoryTable(is_complete=False)
@@ -86,7 +87,9 @@ class HistoryArea(HasCommands, Widget):
         self._are_groups_focused &= groups.display
         if groups.display:
             groups.lay_out(partial(_group_layout, groups.items, palette), width)
-            lines = groups.rows_needed(round(height * (1 - _GROUPS_SHARE if self._are_groups_focused else 0.2)))
+            lines = groups.rows_needed(
+                round(height * (_FOCUSED_GROUPS_SHARE if self._are_groups_focused else _GROUPS_SHARE))
+            )
             groups.draw(width, lines, is_focused=self._are_groups_focused)
             height -= lines + groups.frame_rows
         rows.title = "Tasks" if self._history.has_tasks else "History"
@@ -233,9 +236,8 @@ def _row_layout(
     waits = {wait.name for episode in job.episodes for wait in episode.waits}
     name, *columns = history_columns(job, history, time.time)
     drop_orders = _DROP_ORDER if history.has_tasks else {**_DROP_ORDER, STARTED: 0}
-    if (
-        job.episodes and not history.has_tasks
-    ):  # a try's long result can then run on under the columns that only floats fill
+    if job.episodes and not history.has_tasks:
+        # A try's long result can then run on under the columns that only floats fill.
         columns.sort(key=lambda column: column.heading not in (STARTED, LENGTH, RESULT))
     shown = [
         Column[HistoryRow](

@@ -290,9 +290,11 @@ class JobScreen(MainScreen):
                 state.visit(opening.result)
             if row.outcome is Outcome.RUNNING and opening.result:
                 state.follow()
+            state.is_zoomed = state.has_two_panes and not opening.result  # the other pane has another task's log
             self.footer.tell(opening.problem)
 
         with self.handling_input():
+            state.is_zoomed = False
             is_float = bool(state.job.episodes) and not (state.job.is_workflow or row.is_try)
             if state.job.is_workflow and not (row.attempt and row.attempt.log):
                 opening = self.start_task(state.session.task.open_task_log(row), then=show_log)

@@ -8,24 +8,30 @@ from rich.style import Style
 from logtui.model import Job
 from logtui.reports import verdict
 from logtui.support import formatting
+from logtui.support.clock import seconds_between
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.columns import Column
 
 WORST_FIRST = "worst first"
 _USUAL_PHASE_WIDTH = 23
 _LONGEST_MACHINE = 28
-_LAST_LINE_WIDTH = 12
+_LAST_LINE_WIDTHS = 12, 28
+"""The least room that the last line gets on a narrow screen, and on any other."""
+_NARROW = 100
+
+
+def _is_silent(job: Job) -> bool:
+    return bool(job.stalled) and not job.is_live
 
 
 def _phase(job: Job) -> str:
     """What a job is doing. One whose logs do not say is on the board because it has been seen to write."""
-    if job.stalled and not job.is_live:
-        return job.stalled
-    return job.phase.text if job.phase else "quiet"
+    doing = job.phase.text if job.phase else "quiet"
+    return f"silent, {doing}" if _is_silent(job) else doing
 
 
 def _since(job: Job) -> float | None:
-    return job.phase.since if job.phase else job.modified
+    return job.last_active if _is_silent(job) else job.phase.since if job.phase else job.modified
 
 
 def _gravity(job: Job) -> tuple[float, float, str]:
@@ -53,7 +59,8 @@ def board_columns(heading: Callable[[str], str], palette: Palette, width: int) -
         return palette["warning" if job.cause else "key" if job.phase and job.phase.patience else "text"]
 
     def lasted(job: Job) -> str:
-        return formatting.short_duration(job.lasted(_since(job), time.time()))
+        since, now = _since(job), time.time()
+        return formatting.short_duration(seconds_between(since, now) if _is_silent(job) else job.lasted(since, now))
 
     def usual(job: Job) -> str:
         return formatting.short_duration((job.phase and job.phase.usual_seconds) or None)
@@ -73,5 +80,5 @@ def board_columns(heading: Callable[[str], str], palette: Palette, width: int) -
             2,
             _LONGEST_MACHINE,
         ),
-        Column("last line", last_words, palette["muted"], max_width=_LAST_LINE_WIDTH),
+        Column("last line", last_words, palette["muted"], max_width=_LAST_LINE_WIDTHS[width >= _NARROW]),
     ]

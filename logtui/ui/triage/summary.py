@@ -69,7 +69,7 @@ def group_card(state: TriageState, group: JobGroup, history: History, palette: P
             row("Seen", "muted", seen_period(group), is_optional=True),
         ]
         if tally.warning:
-            return Card(f"{verdict.WARNING_GLYPH} {title} fails far more than the rest", palette["cause"], rows=rows)
+            return Card(f"{verdict.WARNING_GLYPH} {title} stands out", palette["cause"], rows=rows)
         return Card(title, palette["text"], rows=rows)
     if cause is None:
         first = group.jobs[0]

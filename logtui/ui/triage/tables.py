@@ -27,6 +27,7 @@ from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.widgets.table import Table
 
 _WIDE = 116
+_WIDE_BOARD = 150
 _FEWEST_BARS = 14
 _ROOM_FOR_WHEN = 8
 _SHORTEST_SPAN = 120
@@ -89,12 +90,13 @@ class JobTable(Table[Job]):
             hint("groups" if self._state.by else "causes", "other_pane"),
             hint("sort", "sort", rank=Rank.SECOND),
         )
+        yield hint("group", "group_by", rank=Rank.THIRD)
         yield hint("reverse", "reverse", rank=Rank.THIRD)
 
     def list_jobs(self, group: JobGroup | None, chosen: TreeJob | None, *, is_focused: bool) -> None:
         """Fill the table if its group or order has changed, and keep its cursor on the chosen job."""
         state = self._state
-        state.shows_board = group is not None and group is state.board
+        self.shows_dropped_cells = state.shows_board = group is not None and group is state.board
         self.title, order = (
             group.title if group and state.shows_board else "Jobs",
             (state.sort_column, state.is_reversed),
@@ -140,8 +142,8 @@ def _cause_columns(state: TriageState, history: History, palette: Palette, width
         Column("before", before, lambda group: palette["warning"] if before(group) == "new" else muted, is_number=True),
         Column("cause", group_title, lambda group: text if group.cause else muted, is_title=True),
         Column("code", _commonest_code, text, drop_order=4),
+        Column("hours", lambda group: formatting.hours(sum(group.losses)), text, int(is_crowded), is_number=True),
         Column("whose", _owner, palette["consequence"], drop_order=1 if is_crowded else 0),
-        Column("hours", lambda group: formatting.hours(sum(group.losses)), text, drop_order=1, is_number=True),
         Column("status", status, palette["warning"]),
         Column("still", _unended, palette["warning"]),
         Column("first seen", lambda group: _clock(group.times[:1]), muted, drop_order=5),
@@ -190,7 +192,7 @@ def _job_columns(
     state: TriageState, jobs: Sequence[Job], marks: Mapping[Path, int], palette: Palette, width: int
 ) -> TableLayout[Job]:
     """The columns of one group's jobs, with one for each fact that any of them has."""
-    longest_name = _SHORT_NAME if state.shows_board and width < _WIDE else max(21, width // 3)
+    longest_name = _SHORT_NAME if state.shows_board and width < _WIDE_BOARD else max(21, width // 3)
     shortened = numbered_apart(formatting.shorten(state.triage.name_of(job), longest_name) for job in jobs)
     names = dict(zip(map(id, jobs), shortened, strict=True))
 

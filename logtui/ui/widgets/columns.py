@@ -63,6 +63,12 @@ def _style_of(column: Column[T], item: T) -> Style:
     return column.style if isinstance(column.style, Style) else column.style(item)
 
 
+def _with_heading(column: Column[T], item: T) -> Text:
+    """A cell that stands away from its column, after that column's heading. Empty if it has no words."""
+    words = column.text(item)[:_MAX_CELL_CHARACTERS]
+    return styled((f"{column.heading} ", Style(dim=True)), (words, _style_of(column, item))) if words else Text()
+
+
 class TableLayout(Generic[T]):
     """The columns of a table at one width: those that have text and room. A row's last words reach to the edge."""
 
@@ -87,6 +93,7 @@ class TableLayout(Generic[T]):
             for column in alike if first_to_go.spills else [first_to_go]:
                 del self._widths[column]
         self._spilt = [each for each in filled if each.spills and each not in self._widths]
+        self._dropped = [each for each in filled if not each.spills and each not in self._widths]
         for column in self._widths:
             if column.is_title:
                 self._widths[column] = max(_MIN_TITLE_WIDTH, self._widths[column] - self._excess())
@@ -113,6 +120,11 @@ class TableLayout(Generic[T]):
         rows[-1].rstrip()
         return [*rows, *self._spilt_rows(item)]
 
+    def dropped_cells(self, item: T) -> Text:
+        """An item's words in the columns that there is no room for, the most wanted first."""
+        columns = sorted(self._dropped, key=lambda column: column.drop_order)
+        return Text(" " * _GAP).join(filter(None, (_with_heading(column, item) for column in columns)))
+
     def ticking_cells(self, item: T) -> Iterator[tuple[int, Piece]]:
         """The present text of each of an item's cells that tick, with the position at which it starts."""
         start = _GLYPH_WIDTH
@@ -125,11 +137,10 @@ class TableLayout(Generic[T]):
         """The words of an item's columns that do not fit, each after its heading, on as many lines as they need."""
         rows: list[Text] = []
         for column in self._spilt:
-            if words := column.text(item)[:_MAX_CELL_CHARACTERS]:
-                cell = styled((f"{column.heading} ", Style(dim=True)), (f"{words}  ", _style_of(column, item)))
-                if not rows or rows[-1].cell_len + cell.cell_len - _GAP > self._width:
+            if cell := _with_heading(column, item):
+                if not rows or rows[-1].cell_len + cell.cell_len > self._width:
                     rows.append(Text(" " * (_GLYPH_WIDTH + 2 * _GAP)))
-                rows[-1] += cell
+                rows[-1] += cell + Text(" " * _GAP)
         return rows
 
     def _excess(self) -> int:

@@ -11,7 +11,7 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from logtui.ui.fitting import fitted
+from logtui.ui.fitting import abbreviated, fitted
 from logtui.ui.styled_text import highlighted, styled, to_strip
 from logtui.ui.widgets.canvas import CursorCanvas
 from logtui.ui.widgets.columns import TableLayout
@@ -20,6 +20,7 @@ from logtui.ui.widgets.frame import Frame
 T = TypeVar("T")
 
 _CACHED_ITEMS = 300
+_EDGE_MARGINS = 9
 
 
 class Table(CursorCanvas, Generic[T]):
@@ -41,6 +42,8 @@ class Table(CursorCanvas, Generic[T]):
         self.is_roomy = True
         """Whether the headings have a row of their own below the title. If not, they take the title's place."""
         self.title = title
+        self.shows_dropped_cells = False
+        """Whether the bottom edge has the current item's words in the columns that there is no room for."""
         self._layout: TableLayout[T] | None = None
         self._rows_of: Callable[[int], list[Strip]] = lambda _: []
         self._laid_out_items: Sequence[T] = ()
@@ -89,9 +92,9 @@ class Table(CursorCanvas, Generic[T]):
         headings = self._layout.headings(palette, sorted_by) if self._layout else Text()
         title = styled((f" {self.title} ", palette["focus" if is_focused else "strong"]))
         top = [frame.top(title), *frame.rows([to_strip(headings)], 1)] if self.is_roomy else [frame.top(headings[2:])]
-        self.show_and_fit(
-            [*top, *frame.rows(strips, rows), frame.bottom(right=styled((self._position(), palette["muted"])))]
-        )
+        position = styled((self._position(), palette["muted"]))
+        dropped = abbreviated(self._dropped_cells(), max(1, width - position.cell_len - _EDGE_MARGINS))
+        self.show_and_fit([*top, *frame.rows(strips, rows), frame.bottom(dropped, position)])
 
     def tick(self) -> None:
         """Bring the lengths of time in the table up to date."""
@@ -121,6 +124,10 @@ class Table(CursorCanvas, Generic[T]):
             cell = Strip([Segment(text, style)], len(text))
             first = Strip.join([first.crop(0, start), cell, first.crop(start + len(text))])
         return [first, *rest]
+
+    def _dropped_cells(self) -> Text:
+        item = self.current if self.shows_dropped_cells else None
+        return self._layout.dropped_cells(item) if self._layout and item is not None else Text()
 
     def _position(self) -> str:
         """Words such as "12 of 300", or nothing if the whole table is in sight."""
