@@ -78,8 +78,3 @@ class TextColumn(NamedTuple, Generic[T]):
     heading: str
     text: Callable[[T], str]
     is_number: bool = False
-
-
-def dotted(*spans: str) -> Phrase:
-    """The spans that are not empty, with a middle dot between each two."""
-    return Phrase(*[each for span in spans if span for each in (OwnWords(" · "), span)][1:])

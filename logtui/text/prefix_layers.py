@@ -212,7 +212,7 @@ def _are_first_column(matches: Matches, lines: Sequence[bytes]) -> bool:
     """Whether the numbers are the first column of a table, such as ids. Line numbers have no heading above them."""
     first = matches[0]
     delimiter = first[0].rstrip(b" ")[-1:]
-    heading = re.compile(rb' *"?#? ?[A-Za-z]\w*"? *' + re.escape(delimiter))
+    heading = re.compile(rb' *"?#? ?[A-Za-z]\w*(?: \w+){0,2}"? *' + re.escape(delimiter))
     return delimiter in b"|\t" and any(map(heading.match, lines[: lines.index(first.string)]))
 
 

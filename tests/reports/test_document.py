@@ -7,7 +7,7 @@ from logtui.model import Attempt, Cause, Confidence, Episode, Job, LineRef, Outc
 from logtui.redaction.redactor import Redactor
 from logtui.reports.document import VerdictDocument
 from logtui.reports.github_markdown import MarkdownWriter
-from logtui.reports.spans import Advice, Citation, Link, LogText, OwnWords, Phrase, UserNote, dotted
+from logtui.reports.spans import Advice, Citation, Link, LogText, OwnWords, Phrase, UserNote
 from logtui.reports.summary import job_summary
 from tests.compose import GREW
 
@@ -35,7 +35,9 @@ def test_each_part_of_a_verdict_has_a_name():
     assert qualifiers.stated() == [qualifiers.finality, qualifiers.doubt, qualifiers.blame]
 
 
-@pytest.mark.parametrize("kind", [str, LogText, Citation, Advice, UserNote, Link, Phrase, lambda x: dotted("a", x)])
+@pytest.mark.parametrize(
+    "kind", [str, LogText, Citation, Advice, UserNote, Link, Phrase, lambda x: Phrase(OwnWords("a"), x)]
+)
 def test_every_span_but_logtuis_own_is_redacted_and_stays_text(kind):
     markdown = MarkdownWriter(Redactor({})).render(kind("<b>x</b> **y** password=Xk29fjq0Lm"))
     page = cmarkgfm.github_flavored_markdown_to_html(markdown)

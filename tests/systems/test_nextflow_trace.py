@@ -42,8 +42,10 @@ def test_a_failure_that_it_says_was_ignored_is_none_of_the_runs(one):
         TRACE.replace("\t", "    "),
         TRACE.replace("1m 30s", "90000").replace("2026-03-04 10:00:00.000", "1772618400000"),
         TRACE.replace("peak_rss", "peak_rss\tscript").replace(" GB\n", " GB\t\n    align a b\n    \n"),
+        f"$ cat trace.txt\n{TRACE}",
+        TRACE.replace("task_id", "Task id"),
     ],
-    ids=["commas", "a comma in a tag", "from a spreadsheet", "from a terminal", "raw", "with scripts"],
+    ids=["commas", "comma in a tag", "spreadsheet", "terminal", "raw", "with scripts", "below a prompt", "retitled"],
 )
 def test_its_other_forms_read_the_same(one, tmp_path, text):
     found = one(text, "trace.txt")

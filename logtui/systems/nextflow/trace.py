@@ -20,6 +20,8 @@ _TELLING_COLUMNS = frozenset(("hash", "native_id", "exit", "submit", "realtime",
 _FEWEST_TELLING_COLUMNS = 2
 _FAILED_CELL = re.compile(r"(?:^|[\t,;|\"]|  )FAILED(?:$|[\t,;|\"]|  )")
 _HEADING_CHARACTERS = 2000
+_HEADING_LINES = 3
+"""How far down the heading may be, as below a title or the command that printed it."""
 _LAST_MILLISECOND = 1000 << 32
 _CACHED_USAGES = 1024
 
@@ -160,8 +162,8 @@ class TraceFormat(LogFormat):
     collector = TraceCollector
 
     def recognises(self, sample: FileSample) -> bool:
-        heading = sample.text[:_HEADING_CHARACTERS].lstrip().partition("\n")[0]
-        return "status" in heading and TraceColumns.of(heading) is not None
+        top = sample.text[:_HEADING_CHARACTERS].lstrip().split("\n", _HEADING_LINES)[:_HEADING_LINES]
+        return any("status" in line and TraceColumns.of(line) for line in top)
 
     def parse(self, line: str) -> ParsedLine:
         return ParsedLine(line, Level.ERROR if _FAILED_CELL.search(line) else Level.PLAIN)
