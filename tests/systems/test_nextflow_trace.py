@@ -28,6 +28,13 @@ def test_it_never_shows_that_a_run_has_succeeded(one):
     assert (found["outcome"], found["cause"]) == ("unknown", None)
 
 
+def test_a_failure_that_the_run_went_on_after_is_none_of_the_runs(one):
+    ignored = ("QC (S1)", "FAILED"), ("ALIGN (S1)", "COMPLETED"), ("SORT (S1)", "COMPLETED")
+    assert one(trace_of(*ignored), "trace.txt")["outcome"] == "unknown"
+    found = one(trace_of(*ignored, ("CALL (S1)", "FAILED")), "trace.txt")
+    assert (found["outcome"], found["cause"]["line"], found["other_causes"]) == ("failed", 5, [])
+
+
 def test_a_failure_that_it_says_was_ignored_is_none_of_the_runs(one):
     text = "hash\tname\tstatus\texit\terror_action\n01/55aa10\tA\tFAILED\t1\tIGNORE\n"
     assert one(text, "trace.txt")["outcome"] == "unknown"

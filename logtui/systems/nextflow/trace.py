@@ -23,6 +23,7 @@ _HEADING_CHARACTERS = 2000
 _HEADING_LINES = 3
 """How far down the heading may be, as below a title or the command that printed it."""
 _LAST_MILLISECOND = 1000 << 32
+_STOPPING_SECONDS = 60
 _CACHED_USAGES = 1024
 
 
@@ -100,11 +101,19 @@ class TraceLedger(TaskLedger[TracedAttempt]):
         self.started: float | None = None
         self.ended: float | None = None
         self.has_aborted = False
+        self._last_submitted = 0.0
         self._failed: dict[str, TracedAttempt] = {}
         """The latest failed attempt of each name that no other has followed."""
 
     def read_routine(self, line: int) -> None:
         """No line of a trace is set aside."""
+
+    def went_on_after(self, task: str) -> bool:
+        """Whether others were submitted well after a task's last attempt had ended. A failed run submits no more."""
+        last = self.latest(task)
+        if not (last and last.time and last.seconds is not None):
+            return False
+        return self._last_submitted > last.time + last.seconds + _STOPPING_SECONDS
 
     def see(self, row: TraceRow, line: int) -> None:
         cells, time, seconds = row.cells, row.started, row.seconds
@@ -131,7 +140,7 @@ class TraceLedger(TaskLedger[TracedAttempt]):
             self._failed[row.name] = attempt
         self.has_aborted |= row.status == "ABORTED"
         if time and row.status != "CACHED":  # such a row has the times of the run that made it
-            self.started = min(time, self.started or time)
+            self.started, self._last_submitted = min(time, self.started or time), max(time, self._last_submitted)
             self.ended = max(time + (seconds or 0), self.ended or time)
         self.record(attempt, *events)
 

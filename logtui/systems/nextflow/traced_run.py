@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Cause, Outcome, TaskJob
@@ -39,10 +40,10 @@ class _TracedTasks(RunTasks[TraceLedger, TracedAttempt]):
 
 
 def facts_of_trace(inputs: DiagnosisInput, log: ScannedLog) -> JobFacts:
-    """The run as failed if a task's last attempt has. A trace never shows that a run has succeeded."""
+    """The run as failed if it stopped at a task's failure. A trace never shows that a run has succeeded."""
     ledger = log.collector_as(TraceCollector).ledger
     tasks = _TracedTasks.of(inputs, {log: ledger})
-    failures = tasks.latest_failures(tasks.failed_for_good())
+    failures = tasks.latest_failures(filterfalse(ledger.went_on_after, tasks.failed_for_good()))
     outcome = Outcome.FAILED if failures or ledger.has_aborted else Outcome.UNKNOWN
     statement = Statement(Authority.RUN, outcome, failures, finality=Finality.MAY_GO_ON)
     facts = JobFacts(job_id_from_file(inputs), notes=list(_notes(outcome, is_certain=ledger.has_aborted)))
