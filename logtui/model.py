@@ -99,15 +99,6 @@ class Confidence(StrEnum):
     """A guess."""
 
 
-class Dimension(StrEnum):
-    """What many jobs can be grouped by, other than their cause."""
-
-    NODE = "node"
-    INSTANCE = "instance"
-    ZONE = "zone"
-    USER = "user"
-
-
 class Unread(str):
     """A note that says that some log could not be read, or not all of it. With one, no job counts as a success."""
 

@@ -17,11 +17,12 @@ from logtui.cli.messages import is_terminal, print_message, show_progress
 from logtui.cli.times import period_of
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.opening import SourceOptions
+from logtui.fleet.by_value import Dimension
 from logtui.incidents.incident import Edit
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.rulebook import Rulebook
-from logtui.model import Dimension, Outcome
+from logtui.model import Outcome
 from logtui.settings import Settings, config_folder, load_settings, theme_files
 from logtui.support.clock import Clock
 from logtui.support.errors import LogtuiError, reason

@@ -4,10 +4,11 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from itertools import islice, product
 from typing import NamedTuple
 
-from logtui.model import Cause, Dimension, Job, Outcome
+from logtui.model import Cause, Job, Outcome
 from logtui.support import limits
 
 _FEWEST_FAILURES = 3
@@ -18,6 +19,15 @@ _FALSE_ALARMS = 0.05
 _NODES = re.compile(r"(?:[^\s,+\[]|\[[^\]]*\])+")
 _RANGES = re.compile(r"\[([\d,-]{1,10000})\]")
 _RANGE = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
+
+
+class Dimension(StrEnum):
+    """What many jobs can be grouped by, other than their cause."""
+
+    NODE = "node"
+    INSTANCE = "instance"
+    ZONE = "zone"
+    USER = "user"
 
 
 class Stay(NamedTuple):

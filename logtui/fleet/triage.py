@@ -8,10 +8,10 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from logtui.discovery.omissions import NO_OMISSIONS, Omissions
-from logtui.fleet.by_value import ValueTally, lost_seconds, tally_by
+from logtui.fleet.by_value import Dimension, ValueTally, lost_seconds, tally_by
 from logtui.fleet.in_common import Population
 from logtui.fleet.job_names import unique_names
-from logtui.model import NOT_ALL_READ, Cause, Confidence, CountedLines, Dimension, Job, Outcome, Unread
+from logtui.model import NOT_ALL_READ, Cause, Confidence, CountedLines, Job, Outcome, Unread
 from logtui.support import formatting
 from logtui.text.error_codes import error_codes
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from logtui.model import NOT_ALL_READ, Attempt, Cause, Confidence, CountedLines, Episode, Job, Outcome, Quote, Role
 from logtui.reports import verdict
-from logtui.reports.history import NO_HISTORY, History
+from logtui.reports.cause_history import NO_HISTORY, History
 from logtui.reports.spans import BUILD, Advice, Citation, Field, Link, LogText, OwnWords, Phrase
 from logtui.support import formatting
 from logtui.verdict.explain import is_same_failure

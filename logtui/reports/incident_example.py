@@ -6,8 +6,8 @@ from functools import cached_property
 from logtui.incidents.recording import IncidentTexts
 from logtui.model import Cause, Job
 from logtui.redaction.redactor import Redactor, masked_after_redaction
+from logtui.reports.cause_history import note_of
 from logtui.reports.document import CauseBlock
-from logtui.reports.history import note_of
 from logtui.support import formatting
 from logtui.text.control_characters import visible
 

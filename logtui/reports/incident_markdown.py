@@ -6,6 +6,7 @@ from functools import cache
 
 from logtui.incidents.incident import Incident, RecordedJob
 from logtui.reports import verdict
+from logtui.reports.cause_history import standing
 from logtui.reports.github_markdown import (
     MAX_OPEN_JOBS,
     MarkdownWriter,
@@ -15,7 +16,6 @@ from logtui.reports.github_markdown import (
     sentence,
     table,
 )
-from logtui.reports.history import standing
 from logtui.reports.incident_summary import (
     counts_line,
     days_since_last,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from logtui.incidents.incident import Incident, Status
 from logtui.reports import verdict
-from logtui.reports.history import standing
+from logtui.reports.cause_history import standing
 from logtui.support import formatting
 from logtui.support.time_zone import on_clock
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from logtui.jobs.job_history import JobHistory
 from logtui.model import Attempt, Outcome
+from logtui.reports.cause_history import NO_HISTORY, History
 from logtui.reports.document import CauseBlock, VerdictDocument
 from logtui.reports.evidence_section import EvidenceSection
 from logtui.reports.excerpts import MAX_CAUSE_LENGTH
@@ -18,7 +19,6 @@ from logtui.reports.github_markdown import (
     sentence,
     table,
 )
-from logtui.reports.history import NO_HISTORY, History
 from logtui.reports.history_section import HistorySection
 from logtui.reports.report import Draft, Report, build_report
 from logtui.sources.open_files import kept_open

@@ -10,7 +10,7 @@ from logtui import __version__
 from logtui.fleet.by_value import ValueTally
 from logtui.fleet.triage import JobGroup, Triage
 from logtui.model import JSON_SCHEMA, Attempt, Cause, Episode, FileSummary, Job, LineRef, Quote
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.support.time_zone import LocalTime, offset_at
 from logtui.text.control_characters import UNSAFE
 from logtui.text.timestamps import utc_stamp

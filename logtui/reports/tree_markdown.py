@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 
-from logtui.fleet.by_value import ValueTally
+from logtui.fleet.by_value import Dimension, ValueTally
 from logtui.fleet.triage import JobGroup, Triage
-from logtui.model import Cause, Dimension, Job, Owner, Role
+from logtui.model import Cause, Job, Owner, Role
 from logtui.redaction.redactor import masked_after_redaction
 from logtui.reports import verdict
+from logtui.reports.cause_history import History
 from logtui.reports.document import CauseBlock
 from logtui.reports.github_markdown import (
     MAX_OPEN_JOBS,
@@ -22,7 +23,6 @@ from logtui.reports.github_markdown import (
     sentence,
     table,
 )
-from logtui.reports.history import History
 from logtui.reports.report import Draft, Report, build_report
 from logtui.reports.spans import BUILD, Advice, Link, OwnWords, Phrase
 from logtui.reports.tree_summary import (

@@ -5,11 +5,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from logtui.fleet.by_value import ValueTally, values_of
+from logtui.fleet.by_value import Dimension, ValueTally, values_of
 from logtui.fleet.triage import NOT_NAMED, Example, JobGroup, Triage
-from logtui.model import Dimension, Job, Outcome, Quote
+from logtui.model import Job, Outcome, Quote
 from logtui.reports import verdict
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.reports.spans import Field, TextColumn
 from logtui.reports.summary import shorten_line
 from logtui.support import formatting

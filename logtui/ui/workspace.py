@@ -12,7 +12,7 @@ from logtui.fleet.tree_scanner import TreeScanner
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.model import Job
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.support.background import BackgroundTask
 from logtui.support.errors import LogtuiError
 from logtui.view.job_discovery import JobDiscoveryTask

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.discovery.finder import JobFinder
 from logtui.discovery.omissions import Reason
+from logtui.fleet.by_value import Dimension
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Attempt, Dimension, Job
+from logtui.model import Attempt, Job
 from logtui.settings import Settings
 from logtui.support.errors import LogtuiError
 from logtui.view.attempts import find_attempt

@@ -2,7 +2,7 @@
 
 import re
 
-from logtui.model import Dimension
+from logtui.fleet.by_value import Dimension
 from logtui.ui.app import LogtuiApp
 from tests.clocks import FastClock
 from tests.compose import SAMPLES, Events, ago, append, failed_job, restore_log, waiting_job, write

@@ -11,7 +11,7 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.jobs.stalls import as_of, usual_waits
 from logtui.model import Attempt, Job
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.support import formatting
 from logtui.support.background import finish
 from logtui.support.errors import LogtuiError

@@ -10,7 +10,7 @@ from logtui.fleet.triage import Triage
 from logtui.jobs.reader import JobReader
 from logtui.model import Attempt, Job
 from logtui.reports import json_report
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 
 if TYPE_CHECKING:
     from logtui.incidents.incident_file import IncidentFile

@@ -9,8 +9,8 @@ from logtui.fleet.triage import Triage
 from logtui.jobs.reader import JobReader
 from logtui.model import Attempt, Job
 from logtui.redaction.redactor import Redactor
+from logtui.reports.cause_history import History
 from logtui.reports.github_markdown import MarkdownWriter
-from logtui.reports.history import History
 from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
 from logtui.reports.job_markdown import job_report
 from logtui.reports.report import Report

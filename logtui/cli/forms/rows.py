@@ -9,7 +9,7 @@ from logtui.discovery.location import JobLocation
 from logtui.fleet.triage import Triage
 from logtui.jobs.reader import JobReader
 from logtui.model import Attempt, Job
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.reports.listing import printed_rows
 from logtui.view.session import JobSession
 

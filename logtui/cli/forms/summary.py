@@ -9,8 +9,8 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.model import Attempt, Job
 from logtui.reports import incident_summary, summary
+from logtui.reports.cause_history import History
 from logtui.reports.document import VerdictDocument
-from logtui.reports.history import History
 from logtui.reports.tree_summary import tree_summary
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from logtui.fleet.triage import Triage
 from logtui.model import Attempt
+from logtui.reports.cause_history import History
 from logtui.reports.comparison_summary import comparison_summary
 from logtui.reports.github_markdown import MarkdownWriter
-from logtui.reports.history import History
 from logtui.reports.incident_markdown import LISTED_JOBS, incident_page
 from logtui.reports.job_markdown import job_report
 from logtui.reports.report import Report

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from logtui.incidents.incident import Incident, Status
-from logtui.reports.history import how_often, standing
+from logtui.reports.cause_history import how_often, standing
 from logtui.reports.incident_summary import incident_glyph, incident_remark, jobs_heading, node_list
 from logtui.support import formatting
 from logtui.ui import keys

@@ -12,8 +12,8 @@ from textual.strip import Strip
 from logtui.jobs.provisional import ProvisionalCause
 from logtui.model import Confidence, Job, Outcome
 from logtui.reports import verdict
+from logtui.reports.cause_history import History
 from logtui.reports.document import CauseBlock, VerdictDocument
-from logtui.reports.history import History
 from logtui.reports.spans import Citation, Phrase
 from logtui.support import formatting
 from logtui.ui.keys import Keymap

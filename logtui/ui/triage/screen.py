@@ -11,7 +11,7 @@ from logtui.fleet.tree_scanner import TreeScanner
 from logtui.fleet.triage import JobGroup, Triage
 from logtui.model import Outcome, Quote
 from logtui.reports import verdict
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.support import formatting
 from logtui.support.background import BackgroundTask
 from logtui.support.errors import LogtuiError

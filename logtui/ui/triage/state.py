@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logtui.discovery.omissions import Omissions
-from logtui.fleet.by_value import values_of
+from logtui.fleet.by_value import Dimension, values_of
 from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.tree_scanner import TreeScanner, TreeSnapshot
 from logtui.fleet.tree_search import SearchSnapshot, TreeSearch
 from logtui.fleet.triage import NOT_NAMED, JobGroup, Triage
-from logtui.model import Dimension, Job, Outcome
+from logtui.model import Job, Outcome
 from logtui.reports import verdict
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError
 from logtui.support.user_patterns import PatternError

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from logtui.fleet.triage import JobGroup
 from logtui.reports import verdict
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.reports.tree_summary import (
     code_phrases,
     group_glyph,

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from rich.text import Text
 
-from logtui.fleet.by_value import ValueTally
+from logtui.fleet.by_value import Dimension, ValueTally
 from logtui.fleet.job_names import numbered_apart
 from logtui.fleet.tree_job import TreeJob
 from logtui.fleet.triage import JobGroup
-from logtui.model import Dimension, Job
+from logtui.model import Job
 from logtui.reports import verdict
-from logtui.reports.history import History
+from logtui.reports.cause_history import History
 from logtui.reports.spans import TextColumn
 from logtui.reports.tree_summary import NO_BAR, Histograms, group_glyph, group_title, value_columns
 from logtui.support import formatting
