@@ -1,7 +1,7 @@
 """Finding the innermost frame of a stack trace that is the user's own. The table itself is in shapes.toml."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -33,22 +33,28 @@ class _FrameForm(NamedTuple):
 
 def innermost_frame(message: Message, cited_line: int) -> StackFrame | None:
     """The user's frame that is nearest to the fault or, if they have none, the nearest in a named package."""
-    frames = [frame for _, frame in sorted(_frames(message, cited_line), key=lambda each: each[0])]
+    lines = {line.number: line.text for line, _ in message.parts}
+    fields = next((line.entry.fields for line, _ in message.parts if line.number == cited_line), None)
+    if fields and fields.trace:
+        lines = dict(enumerate(map(str.strip, fields.trace)))
+        cited_line = max(
+            (number for number in lines if fields.exception and fields.exception in lines[number]), default=0
+        )
+    frames = [frame for _, frame in sorted(_frames(lines, cited_line), key=lambda each: each[0])]
     own = (frame for frame in frames if not frame.library)
     packaged = (frame for frame in frames if frame.library != _LANGUAGE)
     return next(own, None) or next(packaged, None)
 
 
-def _frames(message: Message, cited_line: int) -> Iterator[tuple[tuple[bool, int], StackFrame]]:
+def _frames(lines: Mapping[int, str], cited_line: int) -> Iterator[tuple[tuple[bool, int], StackFrame]]:
     """Each frame, after a key that sorts those of the cited line's own trace first, from the fault outwards."""
-    lines = [line for line, _ in message.parts]
-    for line, below in zip(lines, [*lines[1:], None], strict=True):
+    for number, text in lines.items():
         for pattern, innermost_last, quotes_statement in _forms():
-            if found := pattern.search(line.text):
-                may_be_source = quotes_statement and below and below.number == line.number + 1 != cited_line
-                statement = below.text if below and may_be_source and _is_source(below.text) else ""
-                distance = cited_line - line.number if innermost_last else line.number - cited_line
-                frame = StackFrame(found["file"], found["line"], statement, _library_of(f"{line.text}\n{statement}"))
+            if found := pattern.search(text):
+                below = lines.get(number + 1, "") if quotes_statement and number + 1 != cited_line else ""
+                statement = below if below and _is_source(below) else ""
+                distance = cited_line - number if innermost_last else number - cited_line
+                frame = StackFrame(found["file"], found["line"], statement, _library_of(f"{text}\n{statement}"))
                 yield (distance < 0, abs(distance)), frame
                 break
 

@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 from logtui.logs.findings import Collector, CollectorSetting
 from logtui.sources.file_reader import SAMPLE_BYTES
+from logtui.support import limits
+from logtui.support.formatting import shorten
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import epoch_seconds
 
@@ -154,6 +156,10 @@ class LogFormat(ABC):
 
         It must accept any text, and go by that line alone: lines are parsed in any order, and more than once.
         """
+
+    def parse_long(self, line: str) -> ParsedLine:
+        """Parse a line that is too long to be shown whole. Few formats have a use for its middle."""
+        return self.parse(shorten(line, limits.LINE_CHARACTERS))
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
         """Whether rules are to be tried on a line that does not call itself an error or a warning.

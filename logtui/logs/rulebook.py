@@ -19,6 +19,7 @@ from logtui.rules.schema import RuleFile, read_rule_file
 from logtui.settings import packaged
 from logtui.support.errors import LogtuiError
 from logtui.support.user_patterns import TOO_SLOW, PatternError
+from logtui.text.parsed_line import ParsedLine
 
 
 class Formats(NamedTuple):
@@ -250,16 +251,20 @@ def find_unmatched_message(rule: Rule, formats: Sequence[LogFormat]) -> str | No
     A line's own format is the one that knows most of its prefix. To any other, the prefix is part of the message.
     """
     for sample in rule.sample:
-        messages = [
-            min((log_format.parse(line).message.strip() for log_format in formats), key=len)
+        entries = [
+            min((log_format.parse(line) for log_format in formats), key=lambda entry: len(entry.message.strip()))
             for line in sample.strip().split("\n")
         ]
-        if not any(map(rule.search, messages)):
-            return messages[0]
+        if not any(_matches(rule, entry) for entry in entries):
+            return entries[0].message.strip()
     return None
 
 
 def _matches_sample(rule: Rule, sample: str, formats: Sequence[LogFormat]) -> bool:
     """Whether the rule matches any line of the sample, as any of the formats parses it."""
     lines = sample.split("\n")
-    return any(rule.search(log_format.parse(line).message.strip()) for log_format in formats for line in lines)
+    return any(_matches(rule, log_format.parse(line)) for log_format in formats for line in lines)
+
+
+def _matches(rule: Rule, entry: ParsedLine) -> bool:
+    return any(rule.search(text.strip()) for text in entry.wordings)

@@ -15,7 +15,7 @@ from logtui.logs.log_format import LogFormat
 from logtui.logs.shapes import relayed
 from logtui.model import LineRef, Quote, Role
 from logtui.rules.matching import RuleSet
-from logtui.rules.rule import Rule, RuleKind
+from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.formatting import shorten
@@ -25,6 +25,8 @@ from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import numbered
 from logtui.text.skimming import SkimmedLines, skim
+from logtui.text.stack_traces import PYTHON_HEADING
+from logtui.text.structured_lines import StructuredLine
 
 CollectorT = TypeVar("CollectorT", bound=Collector)
 
@@ -162,7 +164,8 @@ class ScannedLog:
 
     def parsed_lines(self, first: int, last: int) -> Iterator[tuple[int, ParsedLine]]:
         """Each line from `first` to `last` inclusive, as its number and its parsed form."""
-        return ((line, self.format.parse(text)) for line, text in self.index.between(first, last))
+        lines = range(max(first, self.index.first), min(last, self.index.last) + 1)
+        return zip(lines, map(self.parsed_line, lines), strict=True)
 
     def finding(self, line: int) -> Finding:
         """The line with this number, parsed and matched against the rules, whether or not the scan picked it out."""
@@ -172,12 +175,18 @@ class ScannedLog:
         """A parsed line with the rule that matches it or, if none does, that matches the line which it passes on."""
         if not (entry.level or self.format.may_be_trouble(entry)):
             return Finding(line, entry, None)
+        if entry.fields:
+            return classify(line, *self._best_wording(entry, entry.fields))
         rule, inner = self.rules.trouble.first(entry.message), relayed(entry)
         if inner is not entry and rule:
             entry = inner._replace(message=entry.message)
         elif inner is not entry:
             entry, rule = inner, self.rules.trouble.first(inner.message)
         return classify(line, entry, rule)
+
+    def finding_in(self, line: int, text: bytes) -> Finding:
+        """The same as `finding`, for a line whose displayed text is at hand."""
+        return self.classified(line, _parsed(self.format, decode(text)))
 
     def quote(self, line: int) -> Quote:
         """The line's original text, shortened if it is very long, with a reference to it."""
@@ -263,7 +272,7 @@ class ScannedLog:
         if alike := skimmed.without_task():
             mask = sum(1 << (line - block.first) for line in alike)
             example = text.split(b"\n", alike[0] - first + 1)[-2]
-            for lines in self._line_sets_of(self._finding_of(alike[0], example)):
+            for lines in self._line_sets_of(self.finding_in(alike[0], example)):
                 masks[lines] |= mask
         for lines, mask in masks.items():
             lines.put(number, mask)
@@ -279,10 +288,25 @@ class ScannedLog:
     def _findings(self, text: bytes, first: int) -> list[Finding]:
         """A finding for each line of a text that holds a prefilter keyword."""
         starts = prefilter_for(self.format, self.rules).line_starts(text)
-        return [self._finding_of(first + index, line) for index, line in numbered(text, starts)]
+        return [self.finding_in(first + index, line) for index, line in numbered(text, starts)]
 
-    def _finding_of(self, line: int, text: bytes) -> Finding:
-        return self.classified(line, self.format.parse(shorten(decode(text), limits.LINE_CHARACTERS)))
+    def _best_wording(self, entry: ParsedLine, fields: StructuredLine) -> tuple[ParsedLine, Rule | None]:
+        """A structured line with the part that a rule knows as its message, and that rule.
+
+        The user's rules come first, and then those for the error, since the message often only announces that.
+        """
+        rules = self.rules
+        matched = [(text, rules.trouble.first(text)) for text in (entry.message, fields.error) if text]
+        if rules.user_rules:
+            with_fields = fields.with_fields, rules.trouble.first(fields.with_fields)
+            if users := next((each for each in (*matched, with_fields) if rules.is_users(each[1])), None):
+                return entry._replace(message=users[0]), users[1]
+        text, rule = next((each for each in reversed(matched) if each[1]), (entry.message, None))
+        if fields.trace and fields.exception and (rule is None or rule.wraps or rule.kind is RuleKind.CONSEQUENCE):
+            is_python = PYTHON_HEADING in fields.trace
+            text = fields.exception
+            rule = rules.standing_for(Situation.PYTHON_EXCEPTION if is_python else Situation.JAVA_EXCEPTION)
+        return entry._replace(message=text), rule
 
     def _collect(self, findings: Iterable[Finding], skimmed: SkimmedLines) -> Iterator[Finding]:
         """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""
@@ -323,12 +347,17 @@ class ScannedLog:
             if finding.kind is RuleKind.HARMLESS:
                 line_sets.append(self.harmless)
         if self.counted:
-            line_sets += [self.counted[rule] for rule in self.rules.counting.all(finding.entry.message)]
+            rules = set[Rule]().union(*map(self.rules.counting.all, finding.entry.wordings))
+            line_sets += map(self.counted.__getitem__, rules)
         return line_sets
 
 
 def _parsed_line(log_format: LogFormat, index: LineIndex, line: int) -> ParsedLine:
-    return log_format.parse(index.line(line))
+    return _parsed(log_format, index.whole_line(line))
+
+
+def _parsed(log_format: LogFormat, text: str) -> ParsedLine:
+    return log_format.parse(text) if len(text) <= limits.LINE_CHARACTERS else log_format.parse_long(text)
 
 
 def _role_of(finding: Finding) -> Role | None:

@@ -274,6 +274,13 @@ class LineIndex:
             self._last_used = block, lines
         return lines[number - block.first]
 
+    def whole_line(self, number: int) -> str:
+        """The displayed line with this number, even if it is too long to show."""
+        line = self.line(number)
+        return (
+            line if len(line) < limits.LINE_CHARACTERS else decode(self._displayed(self.raw_line(number) + b"\n"))[:-1]
+        )
+
     def between(self, first: int, last: int) -> Iterator[tuple[int, str]]:
         """The displayed lines from `first` to `last` with their numbers, as far as they exist."""
         first, last = max(first, self.first), min(last, self.last)

@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from logtui.text.structured_lines import StructuredLine
+
 
 class Level(IntEnum):
     """How serious a line is. `PLAIN`, for a line that is neither a warning nor an error, is false."""
@@ -26,3 +28,10 @@ class ParsedLine(NamedTuple):
     """Whether the line gives itself a level below that of a warning, such as INFO."""
     is_flagged: bool = False
     """Whether the runner that passed the line on has marked it as an error."""
+    fields: StructuredLine | None = None
+    """All that it holds, if it is a line of JSON or logfmt. `message` then has only its message and its error."""
+
+    @property
+    def wordings(self) -> tuple[str, ...]:
+        """The texts that a user's pattern is tried on: the message, and any structured line's error and fields."""
+        return (self.message, self.fields.error, self.fields.with_fields) if self.fields else (self.message,)

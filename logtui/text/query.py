@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate, islice, pairwise, product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -12,7 +12,8 @@ from logtui.sources.encoding import decode
 from logtui.support.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, compile_pattern
 from logtui.text.control_characters import count_lines
 from logtui.text.literals import required_text
-from logtui.text.prefilter import positions
+from logtui.text.prefilter import numbered, positions
+from logtui.text.structured_lines import json_line, logfmt_line
 
 if TYPE_CHECKING:
     import regex
@@ -24,6 +25,9 @@ _DENSE_MATCHES = 24
 _MIN_CASELESS_LENGTH = 5
 """The shortest literal that `regex` skips ahead for as it searches. For a shorter one it is five times slower."""
 _PROBE_BYTES = 8192
+_FIELD = re.compile(r"(?P<name>[A-Za-z_@][\w.@-]{0,200})=(?P<value>.+)")
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9_-]+")
+_STRUCTURED_LINE = re.compile(rb"\n(?:\{|(?:time|ts|t|timestamp|level|lvl)=)")
 
 _FLAGS_TO_DIGITS = bytes.maketrans(b"\0\1", b"01")
 _LF_TO_ZERO = bytes.maketrans(b"\n", b"0")
@@ -33,6 +37,7 @@ _ALL_BUT_NUL_AND_LF = bytes(set(range(256)) - set(b"\0\n"))
 class SearchQuery:
     """Plain text or a regular expression to find in lines. It ignores case unless it has a capital letter.
 
+    One of the form `name=value` also finds the structured lines that have such a field.
     Matching has a time limit, so no pattern can hang. A query never changes, and any thread may use it.
     """
 
@@ -50,9 +55,14 @@ class SearchQuery:
         self._caseless_prefilter = _caseless_search(self._literal) if self._needs_lowering else None
         self._pattern = self._compile() if self.is_regex or not self._literal else None
         """The compiled query, or None if finding the literal is all that it takes."""
+        self._field = FieldQuery.of(text, is_regex=is_regex)
 
     def mask(self, text: bytes) -> int:
         """One bit for each line of a block, set where it matches. Raises `PatternError` if time runs out."""
+        mask = self._text_mask(text)
+        return mask | self._field.mask(text) if self._field else mask
+
+    def _text_mask(self, text: bytes) -> int:
         if self._caseless_prefilter and not self._caseless_prefilter(text):
             return 0
         if self._pattern is None:
@@ -102,6 +112,47 @@ class SearchQuery:
             if found.end() <= end or self._pattern.search(text, start, end, concurrent=True, timeout=TIME_LIMIT):
                 yield index
             position, index = end + 1, index + 1
+
+
+class FieldQuery(NamedTuple):
+    """A test of one field of structured lines."""
+
+    name: str
+    value: "regex.Pattern[str]"
+    """The pattern for the field's whole value."""
+    literal: bytes
+    """Text in lower case that every line with such a field holds, which spares parsing the others."""
+
+    @classmethod
+    def of(cls, text: str, *, is_regex: bool) -> Self | None:
+        """The query that a text such as `http.status=5..` stands for. None if it names no field."""
+        if not (found := _FIELD.fullmatch(text)):
+            return None
+        import regex  # slow to import
+
+        name, value = found["name"].lower(), found["value"]
+        source = value if is_regex else regex.escape(value)
+        try:
+            pattern = compile_pattern(source, regex.IGNORECASE if value == value.lower() else 0)
+        except ValueError:
+            return None
+        # A level may be written as a number, and any but the plainest characters as escapes.
+        words = [] if name == "level" else _PLAIN_WORD.findall(required_text(value) if is_regex else value)
+        return cls(name, pattern, max(words, key=len, default="").lower().encode())
+
+    def mask(self, text: bytes) -> int:
+        if not _STRUCTURED_LINE.search(b"\n" + text):
+            return 0
+        lines = numbered(text, (text.rfind(b"\n", 0, at) + 1 for at in positions(text.lower(), self.literal)))
+        try:
+            return sum(1 << index for index, line in lines if self._is_in(decode(line)))
+        except TimeoutError:
+            raise PatternError(f"{self.value.pattern!r} {TOO_SLOW}") from None
+
+    def _is_in(self, line: str) -> bool:
+        fields = json_line(line) or logfmt_line(line)
+        texts = fields.texts_of(self.name) if fields else ()
+        return any(self.value.fullmatch(each, concurrent=True, timeout=TIME_LIMIT) for each in texts)
 
 
 def mask_of(flags: list[bool]) -> int:

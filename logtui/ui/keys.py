@@ -78,7 +78,12 @@ JOB = CommandSet(
     {
         "Find the failure": (
             Command("cause", "c", "Go to the cause, then suspects", "The cause, then suspects"),
-            Command("verdict", "i", "The whole verdict, and why", "The whole verdict, and why"),
+            Command(
+                "verdict",
+                "i",
+                "The whole verdict and why, below this line's fields if it has any",
+                "The whole verdict, and why",
+            ),
             Command("previous_attempt", "[", "Previous try", "Previous, next try"),
             Command("next_attempt", "]", "Next try", "Previous, next try"),
             Command(

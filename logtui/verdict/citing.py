@@ -58,7 +58,8 @@ class ReadMessage:
     @property
     def is_trace(self) -> bool:
         """Whether it has a stack trace."""
-        return any(part is Part.FRAME for _, part in self.message.parts)
+        fields = self.finding.entry.fields
+        return bool(fields and fields.trace) or any(part is Part.FRAME for _, part in self.message.parts)
 
 
 class _Said(NamedTuple):
@@ -191,7 +192,7 @@ def _most_specific(said: Sequence[_Said], reasons: Sequence[_Said], message: Mes
 def _as_whole(cited: _Said, head: _Said) -> Finding:
     """The cited line, with what its message's first line adds: a level, and a rule if it has no better one."""
     finding, first = cited.finding, head.finding
-    entry = cited.line.entry._replace(
+    entry = (finding.entry if finding.entry.fields else cited.line.entry)._replace(
         level=Level(max(finding.entry.level, first.entry.level)),
         is_informational=finding.entry.is_informational or first.entry.is_informational,
         is_flagged=cited.line.entry.is_flagged or head.line.entry.is_flagged,

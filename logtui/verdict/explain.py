@@ -169,8 +169,9 @@ def _template_values(
     assert rule
     matches = [rule.search(message)]
     if rule.context:
-        # In a shared log, the lines nearby may be about other jobs.
-        nearby = [message] if log.format.is_shared else list(_nearby_messages(log, finding))
+        # In a shared log the lines nearby may be about other jobs, and a structured line is a whole message.
+        stands_alone = log.format.is_shared or log.format.is_record or finding.entry.fields
+        nearby = [message] if stands_alone else list(_nearby_messages(log, finding))
         for messages in (nearby, list(more_context())):
             matches += [next(filter(None, map(pattern.search, messages)), None) for pattern in rule.context]
     matches += [rule.search(line.text) for line in heading]

@@ -9,9 +9,7 @@ from logtui.logs.messages import Message, MessageCutter
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.rules.rule import RuleKind
-from logtui.sources.encoding import decode
 from logtui.support import limits
-from logtui.support.formatting import shorten
 from logtui.text.line_index import Block
 from logtui.text.line_set import lowest_bit
 from logtui.text.parsed_line import Level
@@ -102,9 +100,7 @@ class MessageExtents:
         if routine:
             text, _ = skim(text, block.first, routine)
         for offset, line in numbered(text, prefilter_for(log.format, log.rules).line_starts(text)):
-            found = log.classified(
-                block.first + offset, log.format.parse(shorten(decode(line), limits.LINE_CHARACTERS))
-            )
+            found = log.finding_in(block.first + offset, line)
             if found.entry.level and not (routine and _is_harmless_warning(found)):
                 yield found.line
 

@@ -78,4 +78,5 @@ def _matches(reader: JobReader, pattern: RulePattern) -> Iterator[Quote | None]:
 
 def _is_match(log: ScannedLog, line: str, pattern: RulePattern) -> bool:
     entry = log.format.parse(line)
-    return bool((entry.level or log.format.may_be_trouble(entry)) and pattern.search(entry.message.strip()))
+    is_tried = bool(entry.level) or log.format.may_be_trouble(entry)
+    return is_tried and any(pattern.search(text.strip()) for text in entry.wordings)

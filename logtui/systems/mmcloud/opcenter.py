@@ -16,10 +16,11 @@ from logtui.rules.rule import RuleKind
 from logtui.support import formatting
 from logtui.systems.mmcloud.events import INSTANCE_ID, Event, EventKind
 from logtui.systems.mmcloud.history import outcome_of
-from logtui.systems.plain.format import LogfmtFormat, parse_logfmt
+from logtui.systems.plain.format import LOGFMT_MARKER, TROUBLE_MARKERS, parse_fields
 from logtui.text.key_tables import KeySet, NumbersByKey
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.prefilter import numbered, positions
+from logtui.text.structured_lines import logfmt_line
 
 _JOB_OR_INSTANCE_ID = re.compile(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _INSTANCE_IN_TEXT = re.compile(rb"i-[0-9a-f]{8,32}")
@@ -75,7 +76,7 @@ class OpCenterFormat(LogFormat):
 
     name = "mmcloud-opcenter"
     rule_sets = ("mmcloud",)
-    markers = (*LogfmtFormat.markers, _COMPLETION)
+    markers = (*TROUBLE_MARKERS, LOGFMT_MARKER, _COMPLETION)
     message_start = r'time="[^"]{10,40}" level='
     is_shared = True
     is_in_utc = True
@@ -92,7 +93,9 @@ class OpCenterFormat(LogFormat):
         return "" if others else first.decode()
 
     def parse(self, line: str) -> ParsedLine:
-        return parse_logfmt(line) or ParsedLine(line)
+        """A line with its fields in its message, since they say which job and instance it is about."""
+        fields = logfmt_line(line)
+        return parse_fields(fields)._replace(message=fields.with_fields, fields=None) if fields else ParsedLine(line)
 
 
 OPCENTER = OpCenterFormat()

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from logtui.logs.log_format import ANY_SCHEDULER, FileSample
 from logtui.systems.nextflow.collector import COLLECTED_LINES, CONSOLE_ERROR, RunCollector, task_hash_in
-from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
+from logtui.systems.plain.format import TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import MONTHS, epoch_seconds
@@ -45,7 +45,7 @@ class NextflowFormat(TextFormat):
     """The line syntax that the log and the console output share. Both quote tasks' output behind two spaces."""
 
     rule_sets = ("nextflow", ANY_SCHEDULER, "plain")
-    markers = (*TROUBLE_MARKERS, *COLLECTED_LINES)
+    markers = (*TextFormat.markers, *COLLECTED_LINES)
     message_start = (
         r"\w{3}-\d\d \d\d:\d\d:\d\d\.\d{3} \[|N E X T F L O W|executor > |\[[0-9a-f]{2}/[0-9a-f]{6}\] |ERROR ~ "
         r"|(?<!~ )Error executing process > |Command (?:executed|exit status|output|error|wrapper):|Work dir:"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from logtui.logs.log_format import FileSample
-from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, parse_text
+from logtui.systems.plain.format import TextFormat, parse_text
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
 from logtui.verdict.segments import Segment
@@ -62,7 +62,7 @@ class SlurmFormat(TextFormat):
 
     name = "slurm-output"
     rule_sets = ("slurm", "plain")
-    markers = (*TROUBLE_MARKERS, CANCEL_BANNER.pattern)
+    markers = (*TextFormat.markers, CANCEL_BANNER.pattern)
     message_start = r"(?<!: )(?:slurmstepd[\w.-]{0,64}|srun|sbatch|salloc): (?=error: |[A-Z]|\*|job )"
     volatile = re.compile(r"\d+")
 
@@ -93,7 +93,7 @@ class SlurmFormat(TextFormat):
         actor = ended_task[1] if ended_task else rank or entry.actor
         if "***" in line and (banner := CANCEL_BANNER.search(line)):
             return ParsedLine(entry.message, Level.ERROR, stamp or banner["time"] or "", actor)
-        return ParsedLine(entry.message, entry.level, stamp, actor, entry.is_informational)
+        return entry._replace(stamp=stamp, actor=actor)
 
 
 OUTPUT = SlurmFormat()

@@ -3,7 +3,7 @@
 import re
 
 from logtui.logs.log_format import ANY_SCHEDULER, FileSample
-from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat
+from logtui.systems.plain.format import TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.systems.snakemake.collector import COLLECTED_LINES, NoticeCollector
 from logtui.systems.snakemake.notices import START_FIELD
@@ -38,7 +38,7 @@ class SnakemakeFormat(TextFormat):
 
     name = "snakemake"
     rule_sets = ("snakemake", "nextflow", "toil", ANY_SCHEDULER, "plain")
-    markers = (*TROUBLE_MARKERS, *SLURM_OUTPUT.markers, *COLLECTED_LINES, r"\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ")
+    markers = (*SLURM_OUTPUT.markers, *COLLECTED_LINES, r"\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ")
     message_start = (
         rf"\[{CTIME_STAMP}\]|Building DAG of jobs|Error in rule \S+:|Shutting down, this might|Complete log\S*: "
         r"|Exiting because a job execution|(?:Rule|MissingInput|MissingOutput)Exception(?::| in )"

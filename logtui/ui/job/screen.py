@@ -172,7 +172,8 @@ class JobScreen(MainScreen):
         state, attempt, has_verdict = self.state, self.state.attempt, self.state.session.snapshot.has_verdict
         return {
             **super().can_work(),
-            **dict.fromkeys(("verdict", "export"), has_verdict),
+            "verdict": has_verdict or state.fields_under_cursor,
+            "export": has_verdict,
             **dict.fromkeys(
                 ("trace", "teach", "choose_cause", "pager", "editor"), state.pane.view and not state.shows_history
             ),

@@ -7,10 +7,12 @@ from textual.strip import Strip
 
 from logtui.logs.log_format import PROSE
 from logtui.model import Attempt, Role
-from logtui.reports.listing import FOLD_GLYPH, gap_text
-from logtui.support import formatting
+from logtui.reports.listing import FOLD_GLYPH, GAP_GLYPH, gap_text
+from logtui.support import formatting, limits
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.query import SearchQuery
+from logtui.text.stack_traces import nearest_to_fault
+from logtui.text.structured_lines import StructuredLine
 from logtui.ui.fitting import abbreviated, without_boilerplate, wrapped, wrapped_keeping_end
 from logtui.ui.panes.time_column import TimeColumn, TimeMode, top_lines
 from logtui.ui.styled_text import Piece, highlight_spans, safe, styled, to_strip
@@ -31,6 +33,10 @@ _MIN_WRAPPED_WIDTH = 40
 """With less room than this beside the time, a wrapped message goes on below the time too."""
 _MAX_TAG_CHARACTERS = 20
 _USUAL_PID_WIDTH = 4
+_LEVEL_WIDTH = len("ERROR")
+_SHORT_LEVELS = {"warning": "warn", "information": "info", "critical": "crit", "emergency": "emerg", "notice": "note"}
+_TRACE_LINES = 4
+"""How many lines of a stack trace that a field holds are shown below its row, unless lines are wrapped."""
 
 
 class DisplayOptions(NamedTuple):
@@ -76,6 +82,13 @@ class Columns(NamedTuple):
 def _pid_width(view: LogView) -> int:
     """The width of the longest pid among a log's first lines."""
     return max((len(entry.actor) for _, entry in top_lines(view)), default=0)
+
+
+def _level_column(entry: ParsedLine) -> str:
+    """The level of a structured line, with the space after it. Any other line has its level in its text."""
+    if not (entry.fields and entry.fields.level):
+        return ""
+    return f"{_SHORT_LEVELS.get(entry.fields.level, entry.fields.level).upper():{_LEVEL_WIDTH}.{_LEVEL_WIDTH}} "
 
 
 class RowPainter(NamedTuple):
@@ -127,6 +140,7 @@ class RowPainter(NamedTuple):
             self._bracket(source, line),
             (self.columns.time.text(row.first), palette["muted"]),
             (self._pid(source, entry), palette["accent"]),
+            (_level_column(entry), palette.role(role) if role else palette["muted"]),
         )
         is_muted = (fold is not None and not role) or (
             (source.is_others(line) or source.is_shared(line)) and role is not Role.CAUSE
@@ -142,7 +156,41 @@ class RowPainter(NamedTuple):
             room = self.width - gutter.cell_len - prefix.cell_len
             message = without_boilerplate(message, pattern, room, self._matches_in(message))
         lines = self._fitted(gutter, prefix, message, role, is_telling=line in source.annotations.telling)
+        if entry.fields:
+            indent = min(gutter.cell_len + prefix.cell_len, max(0, self.width - _MIN_WRAPPED_WIDTH))
+            lines[-1] = self._with_other_fields(lines[-1], entry.fields)
+            lines += self._trace(entry.fields, indent, is_cause=role is Role.CAUSE)
         return list(map(to_strip, lines))
+
+    def _other_fields(self, fields: StructuredLine, room: int) -> Text:
+        others = "" if fields.summary == fields.other_fields else fields.other_fields[:room]
+        text = styled((f"  {others}" if others else "", self.palette["muted"]))
+        highlight_spans(text, self._matches_in(text), self.palette["match"])
+        return text
+
+    def _with_other_fields(self, line: Text, fields: StructuredLine) -> Text:
+        """The last line of a row, with as many of its other fields as fit. They never take room from the message."""
+        if self.options.wrap or self.width - line.cell_len < _LEVEL_WIDTH:
+            return line
+        line = line + self._other_fields(fields, self.width)
+        line.truncate(self.width, overflow="ellipsis")
+        return line
+
+    def _trace(self, fields: StructuredLine, indent: int, *, is_cause: bool) -> list[Text]:
+        """The lines of a stack trace in a field or, of a long one, those nearest to the fault."""
+        most = (
+            self.height - 3
+            if self.options.wrap
+            else self.height // 2
+            if is_cause
+            else min(_TRACE_LINES, self.height // 4)
+        )
+        shown = nearest_to_fault(fields.trace, fields.exception, most - 1 if len(fields.trace) > most else most)
+        if shown and (left_out := len(fields.trace) - len(shown)):
+            shown = [*shown, f"{GAP_GLYPH} {formatting.count(left_out, 'more line')}"]
+        margin = " " * indent, self.palette["text"]
+        lines = [styled(margin, (line[: 4 * self.width], self.palette["muted"])) for line in shown]
+        return [abbreviated(line, self.width) for line in lines]
 
     def _fitted(self, gutter: Text, prefix: Text, message: Text, role: Role | None, *, is_telling: bool) -> list[Text]:
         """A row in as many lines as it may take. A cause may take most, and then the lines that tell the story."""
@@ -192,6 +240,8 @@ class RowPainter(NamedTuple):
         text = Text(plain, self.palette["muted"] if is_muted else self.palette.role(role), end="")
         if self.options.query:
             highlight_spans(text, self.options.query.spans(plain), self.palette["match"])
+        if entry.fields and (self.shift or self.options.wrap):
+            text += self._other_fields(entry.fields, end or limits.LINE_CHARACTERS)
         caveat = source.annotations.caveats.get(line)
         return styled((f"[{caveat}] " if caveat else "", self.palette["warning"])) + text
 

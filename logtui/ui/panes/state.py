@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
 from logtui.support.errors import LogtuiError
+from logtui.text.structured_lines import StructuredLine
 from logtui.ui.panes.pane_state import AnyPaneState, MergedPaneState, PaneState
 from logtui.ui.panes.row_painter import DisplayOptions
 from logtui.view.attempts import has_own_log, latest_attempt_at, newest_attempt, range_of, same_attempt
@@ -117,6 +118,15 @@ class JobViewState:
         if not self.session.snapshot.has_verdict:
             raise LogtuiError("The logs are still being read; this needs the final verdict")
         return self.job
+
+    @property
+    def fields_under_cursor(self) -> StructuredLine | None:
+        """The fields of the cursor's line, if that is a structured one."""
+        view, row = self.pane.view, self.pane.row
+        if self.shows_history or not (view and row) or row.is_folded:
+            return None
+        source, line = view.locate(row.first)
+        return source.log.parsed_line(line).fields
 
     def require_row(self) -> Row:
         """The row under the cursor. Raises `LogtuiError` if there is none."""
