@@ -585,7 +585,7 @@ class Job:
         focus = self.focus
         if focus is None or (not focus.task and self.episodes and focus.episode != len(self.episodes) - 1):
             return 0
-        return len(self.siblings(focus))
+        return max(attempt.number for attempt in self.siblings(focus))
 
     @property
     def grouped_causes(self) -> list[Cause]:

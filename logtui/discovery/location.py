@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.logs.found_log import FoundLog
+from logtui.logs.trees import JobTree
 from logtui.sources.mirror import Mirror
 from logtui.sources.pasted_text import PastedText
 from logtui.sources.pipe import STANDARD_INPUT
@@ -36,10 +37,14 @@ class JobLocation(NamedTuple):
     """The system whose hidden logs make the job, if any do. Two workflow managers may have one folder."""
     others: frozenset[Path] = frozenset()
     """The files in the job's own folder that belong to other jobs."""
+    tree: JobTree | None = None
+    """The tree that holds its logs, as far as they are in `folder`."""
 
     @property
     def key(self) -> Path:
         """A path that identifies the job in its tree, even if it shares its only file, a record file or a paste."""
+        if self.tree:
+            return self.folder.joinpath(*(value for _, value in self.tree.values))
         if not self.files:
             return self.folder / f".{self.system}" if self.system else self.folder
         return self.files[0] / str(self.pasted_job or self.job_id)

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -15,12 +15,14 @@ from logtui.discovery.names import MARKER_FILES, is_log_like, is_marker_file, is
 from logtui.discovery.records import join_records, logs_of_listed_jobs
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import PROSE
+from logtui.logs.trees import JobTree
 from logtui.model import Job, Unread
-from logtui.sources.listing import FolderListing, is_hidden, list_folder
+from logtui.sources.listing import FolderListing, file_version, is_hidden, list_folder
 from logtui.sources.source import Source
 from logtui.support import formatting, limits
+from logtui.support.errors import reason
 from logtui.systems.base import System
-from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS, SCHEDULERS, systems_for
+from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS, systems_for
 from logtui.verdict.builder import build
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_file
@@ -29,6 +31,7 @@ Recogniser = Callable[[Iterable[Path]], list[FoundLog]]
 """A function that gives the logs in some files. Each caller has its own, which remembers what has not changed."""
 
 _MAX_SKIPPED_NOTES = 10
+_FOLDER_OF_STREAM = re.compile(r"(?i)(?:[a-z]+[_-])?(?:log|(?:std)?out(?:put)?|(?:std)?err(?:or)?)s?")
 
 
 class FilesByJob(NamedTuple):
@@ -59,7 +62,8 @@ def system_of(files: Collection[FoundLog]) -> System:
     }
     if hiding and not any(is_marker_file(file.name) for file in files):
         return min(hiding, key=KNOWN_SYSTEMS.index)
-    for system in systems_for(files):
+    task_trees = {file.tree_format for file in files if file.place and file.place.is_of_task}
+    for system in sorted(systems_for(files), key=lambda system: task_trees.isdisjoint(system.formats)):
         if any(map(system.owns, files)):
             return system
     # A shared log shows no job, but by itself it is still its system's.
@@ -73,7 +77,7 @@ def diagnose(inputs: DiagnosisInput) -> Job:
     """The verdict on the facts that a job's own system reports, and on any other scheduler's record of the job."""
     system = system_of([*inputs.files, *inputs.record_files])
     facts = system.facts(inputs)
-    for scheduler in SCHEDULERS:
+    for scheduler in systems_for(inputs.record_files):
         if scheduler is not system and any(file.format in scheduler.formats for file in inputs.record_files):
             facts = scheduler.with_record(facts, inputs)
     return build(system.name, facts, inputs)
@@ -138,7 +142,9 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
             if system.layout.owns_folder:
                 return found
     if record_files := [file for file in own_files if file.format.is_record]:
-        found += logs_of_listed_jobs(record_files, recognise(_paths_below(listing, 1)))
+        found += logs_of_listed_jobs(
+            record_files, recognise([*_paths_below(listing, 1), *_paths_beside(record_files[0])])
+        )
     return found
 
 
@@ -205,11 +211,21 @@ def locate_given(files: Sequence[FoundLog], shared: Sequence[Path]) -> JobLocati
     return locate(files, shared)._replace(folder=Path(folder))
 
 
-def contents_of(location: JobLocation, recognise: Recogniser, deleted: Sequence[FoundLog] = ()) -> JobContents:
-    """The files that make the job at a location now. Those that were `deleted` while it was followed still count."""
-    if location.files is not None:
-        notes: list[str] = []
+def contents_of(
+    location: JobLocation, recognise: Recogniser, deleted: Sequence[FoundLog] = (), followed_since: int | None = None
+) -> JobContents:
+    """The files that make the job at a location now. Those that were `deleted` while it was followed still count.
+
+    So does any output that its record names, if that was written after `followed_since`, in nanoseconds.
+    """
+    notes: list[str] = []
+    if location.tree:
+        files = recognise(path for path in _paths_in(location.tree, notes) if path.is_relative_to(location.folder))
+    elif location.files is not None:
         files = _without_repeats(recognise(location.files), notes)
+        trees = dict.fromkeys(tree for file in files for tree in file.trees_beside)
+        files += recognise(path for tree in trees for path in _paths_in(tree, notes) if path not in location.files)
+        files += _new_output(location, files, recognise, followed_since) if followed_since else []
     else:
         listing = list_folder(location.folder)
         notes = _notes_on(listing)
@@ -282,6 +298,38 @@ def _paths_below(listing: FolderListing, levels: int, max_folders: int | None = 
             found += [path for path in below.files if is_log_like(path.name) or path.suffix == ".txt"]
             found += _paths_below(below, levels - 1, limits.OTHER_FILES)
     return found
+
+
+def _paths_beside(record_file: FoundLog) -> list[Path]:
+    """The files in the folders for output and errors that lie beside a record file's own folder for logs."""
+    folder = record_file.path.parent
+    with suppress(OSError):
+        if _FOLDER_OF_STREAM.fullmatch(folder.name):
+            others = (each for each in list_folder(folder.parent).folders if _FOLDER_OF_STREAM.fullmatch(each.name))
+            return [path for other in others if other != folder for path in list_folder(other).files]
+    return []
+
+
+def _paths_in(tree: JobTree, notes: list[str]) -> list[Path]:
+    """The files in a job's tree. What cannot be read is added to `notes`."""
+    problems: list[tuple[Path, OSError]] = []
+    paths = list(islice(tree.paths(problems), limits.TREE_FILES + 1))
+    if len(paths) > limits.TREE_FILES:
+        notes.append(Unread(f"Only the first {limits.TREE_FILES:,} files of its tasks were read"))
+    for folder, error in problems[:_MAX_SKIPPED_NOTES]:
+        notes.append(Unread(f"{folder.relative_to(tree.folder.parent)} cannot be read: {reason(error)}"))
+    return paths[: limits.TREE_FILES]
+
+
+def _new_output(location: JobLocation, files: Sequence[FoundLog], recognise: Recogniser, since: int) -> list[FoundLog]:
+    """The output of a job with a record that has appeared since a time, as it may only once the job is over."""
+    record_files = [file for file in files if file.format.is_record]
+    if not (record_files and location.job_id) or location.is_stream:
+        return []
+    known = {file.path for file in files}
+    near = [*list_folder(record_files[0].path.parent).files, *_paths_beside(record_files[0])]
+    new = [path for path in near if path not in known and may_be_log(path.name) and file_version(path)[1] > since]
+    return logs_of_listed_jobs(record_files, recognise(new), location.job_id) if new else []
 
 
 def _notes_on(listing: FolderListing) -> list[str]:

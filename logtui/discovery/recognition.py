@@ -82,10 +82,11 @@ def _logs_in(path: Path, name: str, rulebook: Rulebook, pasted_job: int = 0) -> 
         head, tail = file_reader.sample(path)
         if is_binary(head + tail) or is_archive(head):
             return []
-        file = _recognise(formats, path, name, head, tail)
-        pasted = pasted_logs(file, Examiner(partial(_recognise_pasted, formats, path), rulebook), pasted_job)
+        file = _with_place(_recognise(formats, path, name, head, tail), formats)
+        examiner = Examiner(partial(_recognise_pasted, formats, path), rulebook)
+        pasted = iter(()) if file.place else pasted_logs(file, examiner, pasted_job)
     except OSError as error:
-        return [replace(_recognise(formats, path, name, b"", b""), problem=reason(error))]
+        return [replace(_with_place(_recognise(formats, path, name, b"", b""), formats), problem=reason(error))]
     first, has_mark = next(pasted, None), head.startswith(REPORT_MARK.encode())
     if has_mark and not first:
         file = replace(file, format=FALLBACK_FORMAT, problem="it is a report with no job's logs in it")
@@ -94,6 +95,13 @@ def _logs_in(path: Path, name: str, rulebook: Rulebook, pasted_job: int = 0) -> 
     if is_own_output(head) and not any(format.is_named(file.usual_name) for format in formats):
         return (replace(each, is_own_output=True, is_report=has_mark and bool(first)) for each in logs)
     return logs
+
+
+def _with_place(file: FoundLog, formats: Sequence[LogFormat]) -> FoundLog:
+    for format in formats:
+        if place := format.place_of(file.path, file.sample):
+            return replace(file, place=place, tree_format=format)
+    return file
 
 
 def _without_sample(file: FoundLog) -> FoundLog:

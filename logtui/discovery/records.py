@@ -3,12 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from logtui.logs.found_log import FoundLog
-from logtui.verdict.records import Record, RecordFile, RecordFormat, read_record_file
+from logtui.verdict.records import RecordFile, RecordFormat, read_record_file
+from logtui.verdict.streams import is_named_like_stream, stream_stem
 
 Files = list[FoundLog]
+
+
+class _Records:
+    """All the records in some files, in which the job that wrote any log can be looked up."""
+
+    def __init__(self, record_files: Iterable[FoundLog]) -> None:
+        self.by_file = {file: read_record_file(file) for file in record_files}
+        by_format: dict[RecordFormat, list[RecordFile]] = defaultdict(list)
+        for records in self.by_file.values():
+            by_format[records.format].append(records)
+        self.by_format = {format: RecordFile.combined(format, each) for format, each in by_format.items()}
+        self._namesakes = {
+            stream_stem(file.usual_name): records.job_ids[-1]
+            for file, records in self.by_file.items()
+            if records.format.is_kept_current and records.job_ids
+        }
+        """The last job in each file that is kept current, by the name that the file shares with that job's output."""
+
+    def job_of(self, files: Sequence[FoundLog], *, is_only_job: bool = False) -> str:
+        """The id of the job that wrote some logs, or "" if there is no record of it."""
+        stems = (stream_stem(file.usual_name) for file in files if is_named_like_stream(file))
+        by_name = (each.job_of(files, is_only_job=is_only_job) for each in self.by_format.values())
+        return next(filter(None, map(self._namesakes.get, stems)), "") or next(filter(None, by_name), "")
 
 
 def join_records(logs: Sequence[Files], others: Sequence[Files], record_files: Sequence[FoundLog]) -> list[Files]:
@@ -16,37 +39,24 @@ def join_records(logs: Sequence[Files], others: Sequence[Files], record_files: S
 
     The `others` may not be logs at all, and count only if a record names them.
     """
-    parsed = {file: read_record_file(file) for file in record_files}
-    record_files_by_job: dict[str, Files] = defaultdict(list)
-    for file, records in parsed.items():
-        for job_id in records.by_job:
-            record_files_by_job[job_id].append(replace(file, job_id=job_id))
-    combined = _combined(parsed.values())
-
+    records = _Records(record_files)
     jobs: dict[object, Files] = defaultdict(list)
     for files in logs:
-        job_ids = (each.job_of(files, is_only_job=len(logs) == 1) for each in combined)
-        jobs[next(filter(None, job_ids), files[0])] += files
+        jobs[records.job_of(files, is_only_job=len(logs) == 1) or files[0]] += files
     for files in others:
-        if job_id := next(filter(None, (each.job_of(files) for each in combined)), ""):
+        if job_id := records.job_of(files):
             jobs[job_id] += files
-    for job_id, files in record_files_by_job.items():
-        jobs[job_id] += files
+    for file, own in records.by_file.items():
+        for job_id in dict.fromkeys(map(records.by_format[own.format].job_named, own.by_job)):
+            jobs[job_id].append(replace(file, job_id=job_id))
     # A record file that lists nothing is noted on the only job, or else is listed by itself.
-    for file in (file for file, records in parsed.items() if not records.by_job):
+    for file in (file for file, own in records.by_file.items() if not own.by_job):
         jobs[next(iter(jobs)) if len(jobs) == 1 else file].append(file)
     return list(jobs.values())
 
 
-def logs_of_listed_jobs(record_files: Sequence[FoundLog], files: Iterable[FoundLog]) -> Files:
-    """The files that are logs of a job in one of the record files."""
-    combined = _combined(map(read_record_file, record_files))
-    return [file for file in files if not file.format.is_record and any(each.job_of([file]) for each in combined)]
-
-
-def _combined(record_files: Iterable[RecordFile]) -> list[RecordFile]:
-    """All records of each scheduler as one file, so that a log is looked up once, however many files there are."""
-    records: dict[RecordFormat, list[Record]] = defaultdict(list)
-    for file in record_files:
-        records[file.format] += chain.from_iterable(file.by_job.values())
-    return [RecordFile(format, each) for format, each in records.items()]
+def logs_of_listed_jobs(record_files: Sequence[FoundLog], files: Iterable[FoundLog], only_id: str = "") -> Files:
+    """The files that are logs of a job in one of the record files or, if it is given, of the job with `only_id`."""
+    records = _Records(record_files)
+    job_ids = ((file, records.job_of([file])) for file in files if not file.format.is_record)
+    return [file for file, job_id in job_ids if job_id and only_id in ("", job_id)]

@@ -17,6 +17,7 @@ from logtui.discovery.scope import FolderScope
 from logtui.discovery.strays import FailureCheck, Workflow, jobs_among_strays
 from logtui.discovery.undecided import Undecided, decide
 from logtui.logs.found_log import FoundLog
+from logtui.logs.trees import JobTree
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
 from logtui.sources.listing import FolderListing, list_folder
@@ -68,6 +69,14 @@ class TreeWalk:
         self._job_folders: set[Path] = set()
         self._undecided: dict[Path, Undecided] = {}
         """The undecided logs of the tree that is being walked, by their first file and their place in it."""
+        self._top = Path()
+        """The folder that the tree which is being walked starts at."""
+        self._job_trees: dict[JobTree, Path | None] = {}
+        """The trees of logs that have been found, each with the log of its run if one has been found too."""
+        self._tree_folders: set[Path] = set()
+        """The folders that those trees have to themselves."""
+        self._without_run_log: list[JobLocation] = []
+        """The jobs of the trees that a log which has yet to be found may lead to."""
 
     def jobs_in(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Search:
         """The jobs in a source that is a folder.
@@ -107,13 +116,18 @@ class TreeWalk:
 
     def _jobs_in_tree(self, top: Path, scope: FolderScope) -> Search:
         """The jobs of known systems as they are found, and then those of the other files that count as jobs."""
-        outer, self._undecided = self._undecided, {}  # an archive is a tree within a tree
+        outer = self._undecided, self._top, self._without_run_log  # an archive is a tree within a tree
+        self._undecided, self._top, self._without_run_log = {}, top, []
         visited_before, jobs = len(self._visited), []
         omitted_before = len(self.omissions)
         for location in self._jobs_in_folder(top, scope):
             jobs += [location] if location else []
             yield location
-        undecided, self._undecided = list(self._undecided.values()), outer
+        alone = [each for each in self._without_run_log if each.tree and not self._job_trees[each.tree]]
+        jobs += alone
+        yield from alone
+        undecided = [each for each in self._undecided.values() if each.path not in self._claimed_files]
+        self._undecided, self._top, self._without_run_log = outer
         has_old = any(each.reason is Reason.TOO_OLD for each in islice(self.omissions.values(), omitted_before, None))
         if not (jobs or undecided or has_old) and len(self._visited) > visited_before:
             scope.omit(top, Reason.NO_LOGS)
@@ -126,6 +140,9 @@ class TreeWalk:
             if folder_id in self._visited:
                 return
             self._visited.add(folder_id)
+            if self._tree_folders and not self._tree_folders.isdisjoint([folder, *folder.parents]):
+                scope.omit(folder, Reason.WORKFLOWS_OWN)
+                return
             if problem := scope.location_of(folder).problem_of(folder):
                 raise OSError(0, problem)
             if self._is_old(folder, scope):
@@ -231,6 +248,10 @@ class TreeWalk:
         else:
             paths = listing.files
             files = self._recognise_recent(membership.worth_recognising(paths), scope)
+        yield from self._jobs_of_trees(files, scope)
+        if not self._tree_folders.isdisjoint([folder, *folder.parents]):
+            return
+        files = [file for file in files if file.path not in self._claimed_files]
         inner = scope.entering(files)
         for file in files:
             if file.path in inner.shared:
@@ -247,6 +268,35 @@ class TreeWalk:
             yield from self._jobs_in_archives(folder, listing, inner)
         yield None
         yield from self._jobs_in_subfolders(folder, listing.folders, inner)
+
+    def _jobs_of_trees(self, files: Files, scope: FolderScope) -> Search:
+        """The jobs whose logs lie in trees that the paths of some files show. Each claims all of its files at once."""
+        for file in files:
+            if file.place and file.tree_format and file.place.tree not in self._job_trees:
+                tree = file.place.tree
+                self._claim(tree, run_log=None)
+                self._job_folders.add(file.place.top if file.place.is_of_task else tree.folder)
+                location = scope.location_of(max(tree.folder, self._top))._replace(tree=tree)
+                if file.tree_format.leads_to_trees:
+                    self._without_run_log.append(location)
+                else:
+                    yield location
+
+    def _claim(self, tree: JobTree, run_log: Path | None) -> None:
+        self._job_trees[tree] = run_log
+        if tree.owns_folder:
+            self._tree_folders.add(tree.folder)
+        else:
+            self._claimed_files.update(tree.paths())
+
+    def _is_copy_of_run_log(self, job: Files) -> bool:
+        """Whether a job's logs lead to the same tree as one above them. If not, the tree is now this job's."""
+        for file in job:
+            for tree in file.trees_beside:
+                if (known := self._job_trees.get(tree)) and known.parent in file.path.parents[1:]:
+                    return True
+                self._claim(tree, file.path)
+        return False
 
     def _is_old(self, folder: Path, scope: FolderScope) -> bool:
         """Whether a folder can be passed over whole. A workflow's own subfolders may be vast, and are not judged."""
@@ -329,7 +379,10 @@ class TreeWalk:
             known, plain = strays, []
         for job in known:
             self._job_folders.add(folder)
-            yield membership.locate(job, scope.shared, scope.sources)
+            if self._is_copy_of_run_log(job):
+                scope.omit(job[0].path, Reason.WORKFLOWS_OWN)
+            else:
+                yield membership.locate(job, scope.shared, scope.sources)
         for job in [*plain, *one_job_per_file([file for file in files if file.is_own_output])]:
             self._undecided[job[0].path / str(job[0].pasted_job.number)] = Undecided(job, scope)
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
@@ -71,6 +72,7 @@ class JobFiles:
         self._location = location
         self.rulebook = rulebook
         self._live = live
+        self._followed_since = time.time_ns() if live else None
         self._lists_every_attempt = lists_every_attempt
         self._linked_paths: dict[Path, str] = {}
         """The name for each path that the job's logs point to. There need be no file at one yet."""
@@ -302,7 +304,7 @@ class JobFiles:
             return files
 
         deleted = [log.file for log in self._gone if log.name not in self._linked_names]
-        files, self._listing_notes = contents_of(self._location, recognise, deleted)
+        files, self._listing_notes = contents_of(self._location, recognise, deleted, self._followed_since)
         self.files, self._linked_names = {file.name: file for file in files}, set()
         for path, name in self._linked_paths.items():
             if name in unchecked:

@@ -48,7 +48,9 @@ class JobHistory:
     def logs_of(self, task: HistoryRow) -> list[FoundLog]:
         """A task's own logs, those with lines first. They become files of the job's."""
         inputs = self._reader.new_input()
-        paths = list(filter(may_be_file, self._roster.logs_of(task, inputs))) if self._roster else []
+        if self._roster is None:
+            return [file for file in inputs.files if file.name == task.log_paths]
+        paths = list(filter(may_be_file, self._roster.logs_of(task, inputs)))
         return list(filter(None, map(inputs.links.file, sorted(paths, key=lambda path: file_version(path)[0] <= 0))))
 
     def open_log(self, task: HistoryRow) -> str:

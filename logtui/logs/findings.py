@@ -126,6 +126,8 @@ class CollectorSetting(NamedTuple):
     first_line: int
     parsed_line: Callable[[int], ParsedLine]
     """Reads any line again, so that a collector need keep only its number."""
+    original_line: Callable[[int], str]
+    """Reads any line as the file has it, with whatever another program has put before it."""
     keeps_every_attempt: bool
     """Whether the tries of tasks that never failed are all wanted. If not, it is enough to count most of them."""
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.logs.log_format import FileSample, LogFormat
+from logtui.logs.trees import JobTree, TreePlace
 from logtui.text.line_index import PastedLines
 from logtui.text.line_prefix import LinePrefix
 
@@ -33,6 +34,10 @@ class FoundLog:
     """The log's text, if it is one piece of a paste and not the whole file."""
     clues: tuple[str, ...] = ()
     """Strings that tie it to the other files of its job, from `LogFormat.clues`."""
+    place: TreePlace | None = None
+    """What its path says of it, if that shows a job whose logs lie in a tree."""
+    tree_format: LogFormat | None = None
+    """The format whose system keeps that tree."""
     other_stream: str = ""
     """The name of the neighbouring file that this log says is its job's standard error, if it names one."""
     caveat: str = ""
@@ -55,6 +60,11 @@ class FoundLog:
     def usual_name(self) -> str:
         """The name that the file's writer gave it, in lower case and without what copying or compressing has added."""
         return self.sample.name
+
+    @property
+    def trees_beside(self) -> list[JobTree]:
+        """The trees of the tasks whose run wrote this log."""
+        return list(self.format.trees_beside(self.path, self.clues))
 
     @property
     def is_pasted(self) -> bool:

@@ -3,9 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from logtui.logs.findings import Collector, CollectorSetting
+from logtui.logs.trees import JobTree, TreePlace
 from logtui.sources.file_reader import SAMPLE_BYTES
 from logtui.support import limits
 from logtui.support.formatting import shorten
@@ -71,10 +73,7 @@ class LogFormat(ABC):
     name: str
     """What reports call the format."""
     rule_sets: tuple[str, ...]
-    """The names of the systems whose rules apply. The first rule that matches wins.
-
-    An error that matches no rule gets the id `NAME.unknown-error`, with the first of these names.
-    """
+    """The names of the systems whose rules apply. The first rule that matches wins."""
     markers: tuple[str, ...]
     """The sources of the regular expressions by which `parse` finds errors and warnings, and the collector its lines.
 
@@ -119,6 +118,16 @@ class LogFormat(ABC):
     It is masked when two logs are compared.
     """
 
+    @property
+    def leads_to_trees(self) -> bool:
+        """Whether a log of this format may have `trees_beside` it."""
+        return False
+
+    @property
+    def unknown_errors(self) -> str:
+        """The NAME in the id `NAME.unknown-error`, which an error gets that matches no rule."""
+        return self.rule_sets[0]
+
     @abstractmethod
     def recognises(self, sample: FileSample) -> bool:
         """Whether the file is of this format, going by its text.
@@ -136,6 +145,14 @@ class LogFormat(ABC):
 
         They tie the excerpts in a thread, and are kept in `FoundLog.clues` for `System.split`, which sees no text.
         """
+        return ()
+
+    def place_of(self, path: Path, sample: FileSample) -> TreePlace | None:
+        """What a file of any format is in a tree that this format's system keeps, if its path shows one."""
+        return None
+
+    def trees_beside(self, path: Path, clues: tuple[str, ...]) -> Iterable[JobTree]:
+        """The trees of the tasks whose run wrote the log at this path, which has these `clues`."""
         return ()
 
     def other_stream(self, sample: FileSample) -> str:

@@ -107,11 +107,11 @@ class Rulebook:
             raise LogtuiError(f"{where}: no cause has the id {cause_id!r}; {hint}")
 
     def _declarations_in(self, files: Mapping[Path, RuleFile]) -> list[Declaration]:
-        """The first declaration of each system in the user's files. Raises `LogtuiError` if one is built in."""
+        """The first declaration of each system in the user's files. Raises `LogtuiError` if one has code."""
         first: dict[str, tuple[Path, Declaration]] = {}
         for path, declaration in ((path, file.declaration) for path, file in files.items() if file.declaration):
             name = declaration.system
-            if (packaged("systems") / name).is_dir():
+            if (packaged("systems") / name / "__init__.py").is_file():
                 raise LogtuiError(f"{path}: system {name!r} is declared by logtui already; choose another name")
             if (used := first.setdefault(name, (path, declaration))[0]) != path:
                 self.warnings.append(f"{path}: its declaration of system {name!r} gives way to that in {used}")
@@ -205,11 +205,11 @@ def _advice_files(system: str) -> list[RuleFile]:
     return list(map(_read_built_in, [*folder.glob("advice.toml"), *sorted(folder.glob("advice/*.toml"))]))
 
 
-@cache
-def built_in_declarations() -> list[Declaration]:
-    """The systems that come with logtui as a system.toml, in the order of their names."""
-    files = map(_read_built_in, sorted(packaged("systems").glob("*/system.toml")))
-    return [file.declaration for file in files if file.declaration]
+def built_in_declaration(system: str) -> Declaration:
+    """The declaration in a system's folder."""
+    declaration = _read_built_in(packaged("systems") / system / "system.toml").declaration
+    assert declaration
+    return declaration
 
 
 def _read_built_in(path: Path) -> RuleFile:

@@ -72,7 +72,7 @@ class ScannedLog:
         # It does not refer to the log, whose file is closed as soon as nothing does.
         parsed_line = partial(_parsed_line, self.format, self.index)
         self.collector = self.format.collector(
-            CollectorSetting(self.index.first, parsed_line, self._keeps_every_attempt)
+            CollectorSetting(self.index.first, parsed_line, self.index.original, self._keeps_every_attempt)
         )
         self._looked_ahead = BlockCursor()
         """How far `look_ahead` has got."""
@@ -199,7 +199,7 @@ class ScannedLog:
         if self._has_escapes and (hidden := self.format.hidden_stamp(self.index.raw_line(line))):
             return hidden
         if self.index.prefix.gives_times and not self.format.has_relative_clock:
-            return self.index.prefix.stamp(self.index.raw_line(line))
+            return self.full_stamp(self.index.prefix.stamp(self.index.raw_line(line)))
         return ""
 
     def full_stamp(self, stamp: str) -> str:
@@ -298,8 +298,8 @@ class ScannedLog:
         rules = self.rules
         matched = [(text, rules.trouble.first(text)) for text in (entry.message, fields.error) if text]
         if rules.user_rules:
-            with_fields = fields.with_fields, rules.trouble.first(fields.with_fields)
-            if users := next((each for each in (*matched, with_fields) if rules.is_users(each[1])), None):
+            wordings = ((text, rules.trouble.first(text)) for text in entry.wordings)
+            if users := next((each for each in wordings if rules.is_users(each[1])), None):
                 return entry._replace(message=users[0]), users[1]
         text, rule = next((each for each in reversed(matched) if each[1]), (entry.message, None))
         if fields.trace and fields.exception and (rule is None or rule.wraps or rule.kind is RuleKind.CONSEQUENCE):

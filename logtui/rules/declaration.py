@@ -1,32 +1,21 @@
-"""The tables by which a rule file declares a system of its own. docs/declaring-a-system.md describes them for users."""
+"""What a rule file says of a system that it declares. docs/declaring-a-system.md describes it for users."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 from logtui.rules.rule import Match, Rule, RuleKind, RulePattern, Scope, Search
-from logtui.settings import Schema, Table, check_table, read_texts
-from logtui.support.errors import LogtuiError
-from logtui.text.timestamps import epoch_seconds, unix_stamp
+from logtui.rules.templates import fill_first
+from logtui.text.timestamps import NO_YEAR, epoch_seconds, unix_stamp
 
-TABLES: Schema = {"log": dict, "fact": (list, dict), "event": (list, dict)}
 UNIX_TIME = "unix"
 """The `time_format` of seconds or milliseconds since the epoch."""
-
-_TEXTS = (str, list)
-_PATTERN_KEYS = (
-    *("signature", "file_name", "prefix", "hidden_time", "errors", "warnings", "commands", "headings"),
-    *("opens_section", "not_in_title"),
-)
-_VALUE_KEYS: Schema = {"name": str, "scheduler": bool, "time_format": str, "utc": bool, "dated_by_cause": bool}
-_LOG: Schema = {**dict.fromkeys(_PATTERN_KEYS, _TEXTS), **_VALUE_KEYS, "sample": str}
-_FACT: Schema = {"match": _TEXTS, "sample": _TEXTS}
-_EVENT: Schema = {**_FACT, "says": str}
+ISO_TIME = "iso"
 
 
 class Patterns(tuple[RulePattern, ...]):
@@ -52,16 +41,38 @@ class Patterns(tuple[RulePattern, ...]):
 
         return searches[0] if len(searches) == 1 else first_match
 
+    def values_in(self, text: str) -> dict[str, str]:
+        """The named groups that all of the patterns find in a text. The first of a name wins."""
+        values: dict[str, str] = {}
+        for found in filter(None, (pattern.search(text) for pattern in self)):
+            values = named_groups(found) | values
+        return values
+
+
+def named_groups(found: "Match") -> dict[str, str]:
+    """The groups of a match that have a name and are not empty."""
+    return {name: value for name, value in found.groupdict().items() if value}
+
 
 class JobEvent(StrEnum):
     """What a line of a declared system can say has happened to the job."""
 
     QUEUED = "queued"
     STARTED = "started"
+    PAUSED = "paused"
+    """The attempt waits, and is the same one when it starts again."""
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     RETRIED = "retried"
     """The attempt failed, and another is to follow."""
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (JobEvent.FAILED, JobEvent.RETRIED)
+
+    @property
+    def is_end(self) -> bool:
+        return self.is_failure or self is JobEvent.SUCCEEDED
 
 
 class EventPatterns(NamedTuple):
@@ -69,6 +80,38 @@ class EventPatterns(NamedTuple):
 
     says: JobEvent
     match: Patterns
+    unless_after: Patterns = Patterns()
+    """Patterns for a line directly above, after which such a line says nothing."""
+    status: str = ""
+
+
+class Said(NamedTuple):
+    """What one line says of a job."""
+
+    event: EventPatterns
+    status: str
+    """The system's own word for the job's state."""
+    job_id: str
+    """The job that it is about, if it names one."""
+
+
+class RecordKeys(NamedTuple):
+    """The table `[record]`, of a system that keeps a record of its jobs. Each field is the key of the same name."""
+
+    entry: Patterns
+    attempt: Patterns
+    reason: Patterns
+    output_name: Patterns
+    earlier_output: Patterns
+    is_current: bool = False
+
+
+class TreeKeys(NamedTuple):
+    """The table `[tree]`, of a system that keeps a job's logs in folders. Each field is the key of the same name."""
+
+    path: Patterns
+    beside: tuple[str, ...] = ()
+    needs_signature: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,15 +127,21 @@ class Declaration:
     warnings: Patterns
     commands: Patterns
     headings: Patterns
+    section: Patterns
     opens_section: Patterns
     not_in_title: Patterns
+    writer: Patterns
     facts: Patterns
     events: tuple[EventPatterns, ...]
+    record: RecordKeys | None = None
+    tree: TreeKeys | None = None
+    id: tuple[str, ...] = ()
     name: str = ""
     scheduler: bool = False
-    time_format: str = ""
+    time_format: tuple[str, ...] = ()
     utc: bool = False
     dated_by_cause: bool = False
+    unknown_errors: str = ""
 
     def is_shown_by(self, text: str, raw: bytes) -> bool:
         """Whether a sample of a file is of this system. `raw` is its start with the escape sequences still in it."""
@@ -111,124 +160,39 @@ class Declaration:
         return found[0], self.iso_stamp(found.groupdict().get("time") or "")
 
     def iso_stamp(self, time: str) -> str:
-        """A time that is in `time_format`, in ISO 8601 form. Empty if it is in another."""
-        if self.time_format == UNIX_TIME:
-            return unix_stamp(time)
-        try:
-            return datetime.strptime(time, self.time_format).isoformat() if self.time_format and time else time
-        except (ValueError, re.error):
-            return ""
+        """A time that is in any `time_format`, in ISO 8601 form and with `NO_YEAR` if it has none. Else empty."""
+        if not (time and self.time_format):
+            return time
+        return next(filter(None, (_as_iso(time, each) for each in self.time_format)), "")
+
+    def id_in(self, facts: Mapping[str, str]) -> str:
+        """The id of the job that some facts are about. Empty if they do not give it."""
+        return fill_first(self.id, facts) or facts.get("id", "")
 
     def failure_rules(self) -> list[Rule]:
         """Rules by which the events that say that the job failed count in any log that the system's rules apply to."""
         title = "The job failed, and its output does not say why"
         rule = Rule(f"{self.system}.failed", RuleKind.SYMPTOM, title=title, fatal=True, ends=Scope.JOB, wraps=True)
-        failures = (event for event in self.events if event.says in (JobEvent.FAILED, JobEvent.RETRIED))
+        failures = (event for event in self.events if event.says.is_failure and not self.record)
         return [replace(rule, match=event.match, requeues=event.says is JobEvent.RETRIED) for event in failures]
 
-    def event_in(self, message: str) -> JobEvent | None:
-        """What a line says of the job, going by the first event that matches its message."""
-        for says, patterns in self.events:
-            if patterns.in_line(message):
-                return says
+    def said_in(self, texts: Iterable[str]) -> Said | None:
+        """What some texts say of the job, going by the first event that matches any of them."""
+        texts = list(texts)
+        for event in self.events:
+            if found := next(filter(None, map(event.match.search, texts)), None):
+                groups = named_groups(found)
+                return Said(event, groups.get("status", event.status), groups.get("id", ""))
         return None
 
 
-PatternMaker = Callable[[str, str], RulePattern]
-"""A function that makes a pattern from its source and the words that name its place in a file."""
-
-
-def read_declaration(
-    file: Table, where: str, make_pattern: PatternMaker, *, checks_samples: bool
-) -> Declaration | None:
-    """The system that a rule file declares, if it has any of the `TABLES`. Raises `LogtuiError` for a faulty key."""
-    if not file.keys() & TABLES.keys():
-        return None
-    if "log" not in file:
-        raise LogtuiError(f"{where}: [[fact]] and [[event]] need a [log] table, which says how the logs look")
-    if not re.fullmatch(r"[a-z][a-z0-9-]{0,30}", file.get("system", "")):
-        raise LogtuiError(f'{where}: system must be a name in small letters, digits and dashes, as in system = "acme"')
-    log = file["log"]
-    check_table(log, _LOG, f"{where}: [log]")
-
-    def patterns(table: Table, key: str, label: str) -> Patterns:
-        # A signature or a fact is sought in many lines at once.
-        flags = "(?m)" if key == "signature" or label.startswith("[[fact]]") else "(?i)" if key == "file_name" else ""
-        sources = read_texts(table, key, f"{where}: {label}") if key in table else ()
-        return Patterns(make_pattern(flags + source, f"{label} {key}") for source in sources)
-
-    facts = [patterns(table, "match", label) for label, table in _tables(file, "fact", _FACT, where)]
-    events = [
-        EventPatterns(_event_said(table, f"{where}: {label}"), patterns(table, "match", label))
-        for label, table in _tables(file, "event", _EVENT, where)
-    ]
-    keys = {**log, **{key: patterns(log, key, "[log]") for key in _PATTERN_KEYS}}
-    keys.pop("sample", None)
-    declaration = Declaration(file["system"], facts=Patterns(chain.from_iterable(facts)), events=tuple(events), **keys)
-    if checks_samples:
-        _check_samples(declaration, file, where)
-    return declaration
-
-
-def _check_samples(declaration: Declaration, file: Table, where: str) -> None:
-    _check_log(declaration, file["log"].get("sample", ""), f"{where}: [log]")
-    for label, table in _tables(file, "event", _EVENT, where):
-        for sample in read_texts(table, "sample", f"{where}: {label}"):
-            message = sample[len(declaration.split_line(sample)[0]) :]
-            said = declaration.event_in(message)
-            if said is None:
-                raise LogtuiError(f"{where}: {label}: match misses its sample, of which it sees {message!r}")
-            if said != table["says"]:
-                raise LogtuiError(f"{where}: {label}: another event's match takes its sample for {said.value!r}")
-    if says := declaration.event_in(""):
-        raise LogtuiError(f"{where}: [[event]] {says.value!r}: match matches an empty text, and so every one")
-    facts = iter(declaration.facts)
-    for label, table in _tables(file, "fact", _FACT, where):
-        own = Patterns(next(facts) for _ in read_texts(table, "match", where))
-        for sample in read_texts(table, "sample", f"{where}: {label}"):
-            if not ((found := own.search(sample)) and any(found.groupdict().values())):
-                raise LogtuiError(f"{where}: {label}: match must find a group such as (?P<node>…) in {sample!r}")
-
-
-def _check_log(declaration: Declaration, sample: str, where: str) -> None:
-    if not (declaration.signature or declaration.file_name):
-        raise LogtuiError(f"{where}: it needs a value for signature or file_name, by which its logs are known")
-    if not sample.strip():
-        raise LogtuiError(f"{where}: it needs a value for sample")
-    for key in _PATTERN_KEYS:
-        if key != "prefix" and getattr(declaration, key).search(""):
-            raise LogtuiError(f"{where}: {key} matches an empty text, and so every one")
-    if declaration.signature and not declaration.signature.search(sample):
-        raise LogtuiError(f"{where}: signature does not match the sample; it sees whole lines, prefix and all")
-    prefixes = [found for line in sample.splitlines() if (found := declaration.prefix.search(line))]
-    if declaration.prefix and all(found.start() for found in prefixes):
-        raise LogtuiError(f"{where}: prefix matches at the start of no line of the sample")
-    times = [time for found in prefixes if (time := found.groupdict().get("time"))]
-    if declaration.time_format and not times:
-        raise LogtuiError(f"{where}: time_format needs a prefix whose group (?P<time>…) finds a time in the sample")
-    for time in times:
-        stamp = declaration.iso_stamp(time)
-        if epoch_seconds(stamp) is None:
-            expected = declaration.time_format or "ISO 8601"
-            raise LogtuiError(f"{where}: time_format ({expected}) does not fit the sample's time {time!r}")
-        if stamp < "1970":
-            raise LogtuiError(f"{where}: time_format needs a year; if the log has none, do not capture its time")
-
-
-def _tables(file: Table, name: str, schema: Schema, where: str) -> list[tuple[str, Table]]:
-    """Each table of an array, with the words that name it. All of the schema's keys need a value."""
-    labelled = [(f"[[{name}]] number {number}", table) for number, table in enumerate(file.get(name, []), 1)]
-    for label, table in labelled:
-        if not isinstance(table, dict):
-            raise LogtuiError(f"{where}: start each {name} with [[{name}]]")
-        check_table(table, schema, f"{where}: {label}")
-        if missing := [key for key in schema if not table.get(key)]:
-            raise LogtuiError(f"{where}: {label}: it needs a value for {missing[0]}")
-    return labelled
-
-
-def _event_said(table: Table, where: str) -> JobEvent:
-    try:
-        return JobEvent(table["says"])
-    except ValueError:
-        raise LogtuiError(f"{where}: says must be one of {', '.join(JobEvent)}") from None
+def _as_iso(time: str, time_format: str) -> str:
+    if time_format == UNIX_TIME:
+        return unix_stamp(time)
+    if time_format == ISO_TIME:
+        return time if epoch_seconds(time) is not None else ""
+    if not re.search("%[YyGcx]", time_format):
+        time, time_format = f"{NO_YEAR} {time}", f"%Y {time_format}"
+    with suppress(ValueError, re.error):
+        return datetime.strptime(time, time_format).isoformat()
+    return ""

@@ -131,6 +131,11 @@ class RuleSet:
         """Whether a rule is one of the user's, or stands for one in the place of a built-in rule."""
         return rule is not None and (bool(rule.replaces) or rule in self.user_rules)
 
+    def position_of(self, rule: Rule | None) -> int:
+        """Where a rule stands among those that a scan tries. One that is not among them comes last."""
+        rules = self.trouble.rules
+        return rules.index(rule) if rule and rule in rules else 0 if self.is_users(rule) else len(rules)
+
     def note_on(self, cause_id: str) -> RuleNote:
         """The note and the link that the user's rules give the cause with this id. Both are often empty."""
         return self._notes.get(cause_id) or RuleNote(cause_id)
@@ -139,9 +144,12 @@ class RuleSet:
         """The first built-in rule for a situation, in the user's words if they have a rule with its id."""
         return self._reworded(next(rule for rule in self._built_in if rule.stands_for is situation))
 
-    def for_state(self, states: Sequence[str]) -> Rule | None:
-        """The rule for the first of these states of a job that has one. The user's are tried first."""
-        rules = (*self.user_rules, *self._built_in)
+    def for_state(self, states: Sequence[str], *, without_lines: bool = False) -> Rule | None:
+        """The rule for the first of these states of a job that has one. The user's are tried first.
+
+        With `without_lines`, only a rule that matches no line counts.
+        """
+        rules = [rule for rule in (*self.user_rules, *self._built_in) if not (without_lines and rule.match)]
         found = next((rule for state in states for rule in rules if state in rule.state), None)
         return self._reworded(found) if found in self._built_in and found else found
 

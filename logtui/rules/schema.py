@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from logtui.model import Owner
 from logtui.next_step import Need
-from logtui.rules.declaration import TABLES, Declaration, PatternMaker, read_declaration
+from logtui.rules.declaration import Declaration
+from logtui.rules.declaration_schema import TABLES, PatternMaker, read_declaration
 from logtui.rules.remedy import Remedy, Terms
 from logtui.rules.rule import Rule, RuleKind, RuleNote, Scope, Situation
 from logtui.settings import Schema, Table, check_table, read_texts, read_toml

@@ -40,6 +40,10 @@ RUN_LOGS = 10
 """How many logs of a workflow's runs are listed from a hidden folder that keeps one for each."""
 EXAMINED_TASKS = 1000
 """The most failed tasks of one run whose causes are sought, since that means reading their logs."""
+EXAMINED_ATTEMPTS = 1000
+"""The most attempts of a declared system's job that are listed and examined. They are the latest."""
+TREE_FILES = 100_000
+"""The most files that are read of one job whose logs lie in a tree."""
 LISTED_TASKS = 250_000
 """The most tasks of one run that its table lists, besides those that have failed."""
 EXAMINED_TASK_JOBS = 50

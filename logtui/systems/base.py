@@ -110,6 +110,10 @@ class System(ABC):
         `inputs.cache_for`.
         """
 
+    def with_record(self, facts: JobFacts, inputs: DiagnosisInput) -> JobFacts:
+        """Another system's facts on a job, with this one's record of it, which is among `inputs.record_files`."""
+        return facts
+
     def roster(self, log: ScannedLog) -> "Roster | None":
         """A new roster of the tasks in a job's main log, if the system has tasks."""
         return None
@@ -144,7 +148,3 @@ class Scheduler(System):
     def job_id_in_link(self, link: str) -> str:
         """The id in a link to a job's page. Empty if the text is no such link."""
         return ""
-
-    def with_record(self, facts: JobFacts, inputs: DiagnosisInput) -> JobFacts:
-        """Another system's facts on a job, with this one's record of it, which is among `inputs.record_files`."""
-        return facts

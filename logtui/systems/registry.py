@@ -5,14 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from logtui.logs.found_log import FoundLog
-from logtui.logs.rulebook import Formats, Rulebook, built_in_declarations
+from logtui.logs.log_format import LogFormat
+from logtui.logs.rulebook import Formats, Rulebook
 from logtui.model import Job
 from logtui.rules.declaration import Declaration
 from logtui.sources.file_reader import whole_lines
 from logtui.systems.base import System
 from logtui.systems.criu.system import Criu
-from logtui.systems.declared import DeclaredSystem
-from logtui.systems.declared_format import DeclaredFormat
+from logtui.systems.declared.format import FormatByDeclaration
+from logtui.systems.declared.index import IndexEntry, SystemKind, built_in_entries
+from logtui.systems.declared.recorded_system import RecordedSystem
+from logtui.systems.declared.system import DeclaredSystem
 from logtui.systems.lsf.system import Lsf
 from logtui.systems.mmcloud.system import MMCloud
 from logtui.systems.nextflow.system import Nextflow
@@ -23,20 +26,36 @@ from logtui.systems.toil.system import Toil
 
 _WITH_OWN_CODE = {"lsf": Lsf}
 """The declared systems that need more than their declarations."""
-_DECLARED = [_WITH_OWN_CODE.get(each.system, DeclaredSystem)(each) for each in built_in_declarations()]
 _MMCLOUD, _CRIU, _SLURM = MMCloud(), Criu(), Slurm()
 _WORKFLOW_MANAGERS = (Snakemake(), Nextflow(), Toil())
+_Declared = DeclaredSystem | RecordedSystem
 
 
-def _in_order(users: Iterable[DeclaredSystem]) -> tuple[System, ...]:
+def _declared(entry: IndexEntry) -> _Declared:
+    if entry.kind is SystemKind.RECORD:
+        return RecordedSystem(entry)
+    return _WITH_OWN_CODE.get(entry.name, DeclaredSystem)(entry)
+
+
+_DECLARED = list(map(_declared, built_in_entries()))
+
+
+def _in_order(users: Iterable[_Declared]) -> tuple[System, ...]:
     """The built-in systems and some of the user's, in the order in which they are asked to claim files.
 
-    Each comes before those that its logs may quote: a Buildkite log may quote Toil, which may quote Slurm.
+    Each comes before those that its logs may quote: a Buildkite log may quote Toil, which may quote Slurm. A user's
+    system takes the place of a built-in one of its name.
     """
-    declared = [*users, *_DECLARED]
-    runners = (system for system in declared if not system.declaration.scheduler)
-    schedulers = (system for system in declared if system.declaration.scheduler)
-    return _MMCLOUD, _CRIU, *runners, *_WORKFLOW_MANAGERS, *schedulers, _SLURM
+    own = {system.name: system for system in users}
+    declared = [*own.values(), *(system for system in _DECLARED if system.name not in own)]
+    runners, schedulers, recorded = ([each for each in declared if each.entry.kind is kind] for kind in SystemKind)
+    return _MMCLOUD, _CRIU, *runners, *_WORKFLOW_MANAGERS, *schedulers, _SLURM, *recorded
+
+
+def _formats_of(systems: Iterable[System]) -> list[LogFormat]:
+    """The formats in the order in which they are asked to recognise a file. A declared record may quote any log."""
+    ordered = sorted(systems, key=lambda system: not isinstance(system, RecordedSystem))
+    return [format for system in (*ordered, FALLBACK) for format in system.formats]
 
 
 KNOWN_SYSTEMS = _in_order([])
@@ -45,7 +64,7 @@ SCHEDULERS = (_MMCLOUD, _SLURM)
 """The systems that can be asked for their jobs."""
 FALLBACK = Plain()
 """The system for the files that no known system claims."""
-FORMATS = tuple(format for system in (*KNOWN_SYSTEMS, FALLBACK) for format in system.formats)
+FORMATS = tuple(_formats_of(KNOWN_SYSTEMS))
 """The built-in formats, in the order in which they are asked to recognise a file. The last takes whatever is left."""
 HIDDEN_LOGS = tuple(
     pattern for system in KNOWN_SYSTEMS for pattern in (*system.layout.hidden_logs, *system.layout.hidden_task_logs)
@@ -59,15 +78,17 @@ def load_rules(user_files: Iterable[Path] = ()) -> Rulebook:
 
 
 def _formats_with(declarations: Sequence[Declaration]) -> Formats:
-    systems = _in_order(map(DeclaredSystem, declarations))
-    schedulers = [each.name for each in systems if isinstance(each, DeclaredSystem) and each.declaration.scheduler]
-    return Formats([format for system in (*systems, FALLBACK) for format in system.formats], [*schedulers, _SLURM.name])
+    systems = _in_order(_declared(IndexEntry.for_users(each)) for each in declarations)
+    declared = (each for each in systems if isinstance(each, DeclaredSystem))
+    schedulers = [each.name for each in declared if each.entry.kind is SystemKind.SCHEDULER]
+    return Formats(_formats_of(systems), [*schedulers, _SLURM.name])
 
 
 def systems_for(files: Iterable[FoundLog]) -> tuple[System, ...]:
     """The systems that may claim some files, in order: the built-in ones, and the user's that the files show."""
-    shown = {file.format.system for file in files if isinstance(file.format, DeclaredFormat)}
-    users = [system for system in shown if isinstance(system, DeclaredSystem) and system not in _DECLARED]
+    formats = {format for file in files for format in (file.format, file.tree_format)}
+    shown = (format.system for format in formats if isinstance(format, FormatByDeclaration))
+    users = [system for system in shown if isinstance(system, _Declared) and system not in _DECLARED]
     return _in_order(sorted(users, key=lambda system: system.name)) if users else KNOWN_SYSTEMS
 
 

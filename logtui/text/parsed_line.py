@@ -33,5 +33,8 @@ class ParsedLine(NamedTuple):
 
     @property
     def wordings(self) -> tuple[str, ...]:
-        """The texts that a user's pattern is tried on: the message, and any structured line's error and fields."""
-        return (self.message, self.fields.error, self.fields.with_fields) if self.fields else (self.message,)
+        """The texts that a user's pattern is tried on: the message and, of a structured line, its other forms."""
+        fields = self.fields
+        return (
+            (self.message, fields.error or self.message, fields.with_fields, fields.text) if fields else (self.message,)
+        )

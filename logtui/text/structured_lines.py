@@ -70,8 +70,9 @@ _MOST_DEPTH = 8
 class StructuredLine:
     """The fields of one line, and its parts as a reader wants them. A part that the line lacks is empty."""
 
-    def __init__(self, written: Mapping[str, Any], values: Mapping[str, Any]) -> None:
+    def __init__(self, text: str, written: Mapping[str, Any], values: Mapping[str, Any]) -> None:
         """`written` has the fields as the line gives them, and `values` has them unquoted and without nesting."""
+        self.text = text
         self._written = written
         self.values = values
         self._names = {name.lower(): name for name, value in values.items() if value not in ("", None)}
@@ -147,7 +148,7 @@ def json_line(line: str) -> StructuredLine | None:
             written = json.loads(line, strict=False)  # Python's loggers write NaN, which is no JSON
     except (ValueError, RecursionError):
         return None
-    return StructuredLine(written, dict(_flattened(written)))
+    return StructuredLine(line, written, dict(_flattened(written)))
 
 
 def logfmt_line(line: str) -> StructuredLine | None:
@@ -155,7 +156,7 @@ def logfmt_line(line: str) -> StructuredLine | None:
     if not _LOGFMT_START.match(line):
         return None
     written = dict(_LOGFMT_PAIR.findall(line))
-    return StructuredLine(written, {name: _unquoted(value) for name, value in written.items()})
+    return StructuredLine(line, written, {name: _unquoted(value) for name, value in written.items()})
 
 
 def as_text(value: Any) -> str:

@@ -17,6 +17,10 @@ MONTHS = {
     )
 }
 """The number of each month, by its short English name. The `calendar` module's names follow the user's locale."""
+NO_YEAR = "1904"
+"""What stands for the year in a timestamp that has none. It is a leap year, so that any day is in it."""
+_CLOCK_DIFFERENCE_SECONDS = 86_400
+"""How far a log's clock may be ahead of its file's time."""
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK_LENGTH = re.compile(r"(?:(\d{1,6})-)?(?:(\d{1,9}):)?(\d{1,9}):(\d{1,9})")
 _WORDED_LENGTH = re.compile(r"(?<![\d.])(\d{1,12}(?:\.\d{1,9})?) ?(ms|[dhms])")
@@ -36,6 +40,15 @@ def epoch_seconds(stamp: str, *, is_utc: bool = False) -> float | None:
     if moment.tzinfo:
         return moment.timestamp()
     return (moment - _EPOCH).total_seconds() if is_utc or stamp.endswith("UTC") else from_clock(moment)
+
+
+def with_year(stamp: str, modified: float) -> str:
+    """An ISO 8601 time. In place of `NO_YEAR` it has the last that puts it before its file was written."""
+    if not stamp.startswith(NO_YEAR):
+        return stamp
+    year, _, latest = utc_stamp(max(0, modified) + _CLOCK_DIFFERENCE_SECONDS).partition("-")
+    rest = stamp.partition("-")[2]
+    return f"{int(year) - (rest > latest)}-{rest}"
 
 
 def utc_stamp(seconds: float) -> str:

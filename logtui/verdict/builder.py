@@ -38,7 +38,7 @@ class _Judged(NamedTuple):
 def build(system: str, facts: JobFacts, inputs: DiagnosisInput) -> Job:
     """The verdict on a job. The caller fills in what it knows of the job's files."""
     terms = inputs.rulebook.terms_of(system)
-    latest = _judge(len(facts.attempts), facts.attempts[-1], terms, is_latest=True)
+    latest = _judge(facts.first_number + len(facts.attempts) - 1, facts.attempts[-1], terms, is_latest=True)
     verdict = latest.verdict
     if inputs.is_excerpt and verdict.outcome is Outcome.RUNNING:
         note = "The pasted lines end before the job does" + (f", at {verdict.status}" if verdict.status else "")
@@ -53,7 +53,9 @@ def build(system: str, facts: JobFacts, inputs: DiagnosisInput) -> Job:
 def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) -> Job:
     """The job whose latest attempt was judged like this."""
     *earlier_facts, latest = facts.attempts
-    earlier = [_earlier_attempt(number, each, system, inputs) for number, each in enumerate(earlier_facts, 1)]
+    earlier = [
+        _earlier_attempt(number, each, system, inputs) for number, each in enumerate(earlier_facts, facts.first_number)
+    ]
     verdict, attempt = judged
     outcome, cause = verdict.outcome, verdict.cause
     is_running = outcome is Outcome.RUNNING
@@ -120,18 +122,23 @@ def _earlier_attempt(number: int, facts: AttemptFacts, system: str, inputs: Diag
     return attempt
 
 
-def _judge(number: int, facts: AttemptFacts, terms: Terms, *, is_latest: bool) -> _Judged:
-    """Settle an attempt's statements together with what its output says."""
+def verdict_on(facts: AttemptFacts, *, was_restarted: bool = False) -> Statement:
+    """An attempt's statements, settled together with what its output says. It `was_restarted` if another followed."""
     inner = [each for each in facts.statements if each.authority in (Authority.RUN, Authority.OUTPUT)]
     outer = [each for each in facts.statements if each.authority in (Authority.SCHEDULER, Authority.OUTDATED)]
     if inner and facts.output:
         inner[:1] = within_job(inner[0], facts.output)
     elif facts.output:
-        was_restarted = not (is_latest or any(each.outcome is Outcome.SUCCEEDED for each in outer))
-        said = statement_of(facts.output, has_failed=was_restarted or any(each.blames_output for each in outer))
+        was_cut_short = was_restarted and not any(each.outcome is Outcome.SUCCEEDED for each in outer)
+        said = statement_of(facts.output, has_failed=was_cut_short or any(each.blames_output for each in outer))
         shown = facts.span or _stream_to_show(facts.output, said)
         inner = [said._replace(time=shown.log.time_near(shown.last))]
-    verdict = settle([*inner, *outer])
+    return settle([*inner, *outer])
+
+
+def _judge(number: int, facts: AttemptFacts, terms: Terms, *, is_latest: bool) -> _Judged:
+    """The verdict on an attempt in its system's terms, and the attempt as the user sees it."""
+    verdict = verdict_on(facts, was_restarted=not is_latest)
     verdict = verdict._replace(failures=[each.in_terms(terms, facts.requests) for each in verdict.failures])
     started = facts.started or _opening_time(facts, before=verdict.time)
     has_ended = verdict.outcome is not Outcome.RUNNING

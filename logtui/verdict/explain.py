@@ -51,7 +51,7 @@ def explain(
     rule = finding.rule
     needs_description = rule is None or not rule.title or rule.vague
     description = log.format.describe(log.index.line(finding.line)) if needs_description else Description()
-    cause_id = rule.id if rule and rule.title else f"{log.format.rule_sets[0]}.{UNKNOWN_ERROR}"
+    cause_id = rule.id if rule and rule.title else f"{log.format.unknown_errors}.{UNKNOWN_ERROR}"
     _, note, link = log.rules.note_on(cause_id)
     heading, rest = _other_lines(finding, whole)
     cause = Cause(

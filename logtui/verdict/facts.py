@@ -168,6 +168,8 @@ class JobFacts(NamedTuple):
     id: str
     attempts: Sequence[AttemptFacts] = (AttemptFacts(),)
     """Each start of the whole job, in order. There is at least one, and the verdict is on the last."""
+    first_number: int = 1
+    """The number of the first of `attempts`, if earlier ones are only counted."""
     lists_attempts: bool = False
     """Whether `attempts` become `Job.attempts`. Otherwise those of `retries` do."""
     retries: Retries = Retries()

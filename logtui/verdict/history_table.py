@@ -106,9 +106,49 @@ class HistoryTable:
 
 
 def history_of(job: Job) -> HistoryTable:
-    """The table of a job that has no tasks."""
+    """The table of a job that lists all of its attempts itself."""
+    if job.is_workflow:
+        return HistoryTable(_task_rows(job), has_tasks=True)
     rows = [_episode_row(job, index, episode) for index, episode in enumerate(job.episodes)]
     return HistoryTable([*rows, *map(attempt_row, job.attempts_at(None, None))])
+
+
+def failed_task_rows(job: Job, row_of: Callable[[Episode, list[Attempt]], HistoryRow]) -> list[HistoryRow]:
+    """A row for each task that has failed: first for good, the verdict's own before all, and last the recovered."""
+    by_episode = defaultdict(list)
+    for attempt in job.notable_attempts:
+        by_episode[attempt.episode or 0].append(attempt)
+
+    def gravity(task: HistoryRow) -> tuple[bool, bool, bool]:
+        is_verdicts = job.focus and task.attempt and task.attempt.episode == job.focus.episode
+        return task.outcome is Outcome.SUCCEEDED, task.outcome is not Outcome.FAILED, not is_verdicts
+
+    return sorted((row_of(job.episodes[index], attempts) for index, attempts in by_episode.items()), key=gravity)
+
+
+def task_row(episode: Episode, tries: Sequence[HistoryRow]) -> HistoryRow:
+    """The row of a task that has failed, from those of its attempts."""
+    last = tries[-1]
+    return last._replace(
+        name=episode.label,
+        outcome=episode.outcome,
+        result=episode.result if len(tries) > 1 or episode.result.endswith("ignored") else last.result,
+        place=last.place or tries[0].place,
+        started=episode.time,
+        seconds=episode.seconds,
+        tries=tuple(each._replace(is_try=True) for each in tries) if len(tries) > 1 else (),
+    )
+
+
+def _task_rows(job: Job) -> list[HistoryRow]:
+    """The tasks that have failed, then those under way, then the rest in order."""
+    failed = failed_task_rows(job, lambda episode, attempts: task_row(episode, list(map(attempt_row, attempts))))
+    others = (
+        attempt_row(each)._replace(name=each.id, id="", attempt=None, log_paths=each.log.log if each.log else "")
+        for each in job.attempts
+        if each.episode is None
+    )
+    return [*failed, *sorted(others, key=lambda row: row.outcome is Outcome.SUCCEEDED)]
 
 
 def with_tries(rows: Iterable[HistoryRow]) -> list[HistoryRow]:

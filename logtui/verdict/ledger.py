@@ -11,7 +11,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import OrderedDict, deque
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -72,6 +72,8 @@ class TaskAttempt:
     name: str = ""
     first_line: int = 0
     """The first line that is about it."""
+    number: int = field(default=0, kw_only=True)
+    """Which attempt at its task it is, if that is stated and not just counted."""
     job_id: str = ""
     """The id of the scheduler's job that it ran as."""
     queued: TaskEvent | None = None

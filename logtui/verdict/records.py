@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from logtui.logs.found_log import FoundLog
@@ -42,13 +42,17 @@ class Record:
     steps: list["Record"] = field(default_factory=list)
     aliases: tuple[str, ...] = ()
     """The job's other ids, and the names of its output files."""
+    part_of: str = ""
+    """The id of a job that this one is an attempt at. If there is a record of that, the two are one job."""
 
 
 class RecordFormat(LogFormat):
     """The format of a record file. The file is parsed whole, and none of its lines is an error by itself."""
 
     is_record = True
-    markers = ()
+    markers: tuple[str, ...] = ()
+    is_kept_current = False
+    """Whether the system adds to the file as things happen. Output that has the file's name is then its last job's."""
 
     def parse(self, line: str) -> ParsedLine:
         return ParsedLine(line)
@@ -78,6 +82,13 @@ class RecordFormat(LogFormat):
         """The id of the job that wrote a log, if the log leaves no doubt of it. Otherwise empty."""
         return ""
 
+    def names_of(self, file: FoundLog) -> Iterator[str]:
+        """A log's name, and then the parts of it that may be a job's id, with an array's task before the array."""
+        name = file.path.name
+        yield name
+        yield from map("_".join, _PAIR_OF_NUMBERS.findall(name))
+        yield from sorted(re.findall(r"[0-9A-Za-z]+", name) + re.findall(r"\d+", name), key=len, reverse=True)
+
 
 class RecordFile:
     """The records of one file, by job."""
@@ -85,16 +96,33 @@ class RecordFile:
     def __init__(self, format: RecordFormat, records: Iterable[Record] = (), problem: str = "") -> None:
         self.format = format
         self.by_job: dict[str, list[Record]] = defaultdict(list)
-        self._ids_by_name: dict[str, str] = {}
+        self.parts: dict[str, list[str]] = defaultdict(list)
+        """The ids of the jobs that are a part of each job, of which this file need have no record."""
         for record in records:
             self.by_job[record.job_id].append(record)
+            if record.part_of:
+                self.parts[record.part_of].append(record.job_id)
+        wholes = {part: whole for whole, parts in self.parts.items() if whole in self.by_job for part in parts}
+        self._ids_by_name: dict[str, str] = {}
+        for record in chain.from_iterable(self.by_job.values()):
+            job_id = wholes.get(record.job_id, record.job_id)
             for alias in record.aliases:  # a name that several jobs have is that of none
-                is_shared = self._ids_by_name.get(alias, record.job_id) != record.job_id
-                self._ids_by_name[alias] = "" if is_shared else record.job_id
-        self._ids_by_name |= {job_id: job_id for job_id in self.by_job}
+                self._ids_by_name[alias] = job_id if self._ids_by_name.get(alias, job_id) == job_id else ""
+        self._ids_by_name |= {job_id: wholes.get(job_id, job_id) for job_id in self.by_job}
+        self.job_ids = [job_id for job_id in self.by_job if job_id not in wholes]
+        """The ids of its jobs, without those that are a part of another."""
         self.problem = problem or ("" if self.by_job else "it lists no job")
         """Why the file has no records. Empty if it has some."""
         self.is_unread = bool(problem)
+
+    @classmethod
+    def combined(cls, format: RecordFormat, files: Iterable["RecordFile"]) -> "RecordFile":
+        """The records of several files as those of one, so that a name is looked up once, however many there are."""
+        return cls(format, (record for file in files for records in file.by_job.values() for record in records))
+
+    def job_named(self, name: str) -> str:
+        """The id of the job that has a name, or that a job of that name is a part of. Empty if there is none."""
+        return self._ids_by_name.get(name, "")
 
     def job_of(self, files: Sequence[FoundLog], *, is_only_job: bool = False) -> str:
         """The id of the job that wrote some logs, or "" if this file has no record of that job.
@@ -102,10 +130,10 @@ class RecordFile:
         With `is_only_job`, the logs go with a file's only job, unless a number in their names may be another job's id.
         """
         shown_ids = [job_id for file in files if (job_id := self.format.job_shown_by(file))]
-        names = shown_ids or [name for file in files for name in _possible_ids(file.path.name)]
-        job_id = next(filter(None, map(self._ids_by_name.get, names)), "")
-        if not (job_id or shown_ids) and is_only_job and len(self.by_job) == 1:
-            (only_id,) = self.by_job
+        names = shown_ids or [name for file in files for name in self.format.names_of(file)]
+        job_id = next(filter(None, map(self.job_named, names)), "")
+        if not (job_id or shown_ids) and is_only_job and len(self.job_ids) == 1:
+            (only_id,) = self.job_ids
             digits = len(only_id.partition("_")[0])
             return "" if any(name.isdecimal() and len(name) == digits for name in names) else only_id
         return job_id
@@ -125,6 +153,7 @@ class JobRecords(NamedTuple):
     """The job's records in each file that has any, oldest first."""
     notes: list[str]
     """A note on each file that says nothing of the job."""
+    job_id: str = ""
 
     def added_to(self, facts: JobFacts) -> JobFacts:
         """The facts with the `notes` added, and with the job's own lines of each record file."""
@@ -156,21 +185,23 @@ def read_record_file(file: FoundLog) -> RecordFile:
 
 def records_of_job(inputs: DiagnosisInput, format: RecordFormat, logs: Sequence[FoundLog]) -> JobRecords:
     """The records of the job that is being diagnosed. If its id is not known, it is the one that wrote `logs`."""
-    found = JobRecords([], [])
-    for file in inputs.record_files:
-        log = inputs.open(file) if file.format is format else None
-        if log is None or log.index.indexed_bytes < log.index.size:  # the job is diagnosed again once it is read
-            continue
-        record_file = _records_in(format, log.index)
-        is_only_job = not (inputs.job_id and logs)
-        job_id = (
-            inputs.job_id if inputs.job_id in record_file.by_job else record_file.job_of(logs, is_only_job=is_only_job)
-        )
-        if job_id:
-            found.by_file.append([CitedRecord(log, record) for record in record_file.by_job[job_id]])
+    logs_read = (log for file in inputs.record_files if file.format is format and (log := inputs.open(file)))
+    # The job is diagnosed again once the rest have been read.
+    files = {log: _records_in(format, log.index) for log in logs_read if log.index.indexed_bytes >= log.index.size}
+    known_id = inputs.job_id
+    if not known_id and any(file.parts for file in files.values()):
+        known_id = RecordFile.combined(format, files.values()).job_of(logs, is_only_job=True)
+    parts = dict.fromkeys(part for file in files.values() for part in file.parts.get(known_id, ()))
+    found = JobRecords([], [], known_id)
+    for log, file in files.items():
+        ids = [job_id for job_id in (*parts, known_id) if job_id in file.by_job]
+        ids = ids or list(filter(None, [file.job_of(logs, is_only_job=not (known_id and logs))]))
+        if ids:
+            found.by_file.append([CitedRecord(log, record) for job_id in ids for record in file.by_job[job_id]])
+            found = found._replace(job_id=found.job_id or ids[-1])
         else:
-            note = f"{log.name} was not used: {record_file.problem or 'it tells of other jobs'}"
-            found.notes.append(Unread(note) if record_file.is_unread else note)
+            note = f"{log.name} was not used: {file.problem or 'it tells of other jobs'}"
+            found.notes.append(Unread(note) if file.is_unread else note)
     return found
 
 
@@ -199,10 +230,3 @@ def _parse(format: RecordFormat, index: LineIndex) -> RecordFile:
         return RecordFile(format, format.parse_records(lines, index.first))
     except LogtuiError as error:
         return RecordFile(format, problem=str(error))
-
-
-def _possible_ids(file_name: str) -> Iterator[str]:
-    """A file's name, and then the parts of it that may be a job's id, with an array's task before the array."""
-    yield file_name
-    yield from map("_".join, _PAIR_OF_NUMBERS.findall(file_name))
-    yield from sorted(re.findall(r"[0-9A-Za-z]+", file_name) + re.findall(r"\d+", file_name), key=len, reverse=True)

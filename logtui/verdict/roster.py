@@ -7,18 +7,25 @@ start a task and say that it has succeeded. All that is known of one that has fa
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Episode, Job, LineRef, Outcome
+from logtui.model import Attempt, Episode, Job, LineRef, Outcome
 from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.clock import seconds_between
-from logtui.verdict.history_table import HistoryRow, HistoryTable, TaskUsage, asked_for, attempt_row
+from logtui.verdict.history_table import (
+    HistoryRow,
+    HistoryTable,
+    TaskUsage,
+    asked_for,
+    attempt_row,
+    failed_task_rows,
+    task_row,
+)
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ledger import resources_in
 
@@ -105,15 +112,13 @@ class Roster(ABC):
         unended = {task.line: self._row(task, outcome, result) for task in self.under_way.values()}
         rows = {**self._ended, **unended}
         so_far = HistoryTable(usage_of=self.usage_of)
-        by_episode = defaultdict(list)
-        for attempt in job.notable_attempts:
-            by_episode[attempt.episode or 0].append(attempt)
-        failed = []
-        for index, attempts in by_episode.items():
+
+        def row_of(episode: Episode, attempts: list[Attempt]) -> HistoryRow:
             starts = (each.start.line if each.start and each.start.log == self.log.name else 0 for each in attempts)
             logged = [so_far.with_usage(row) if (row := rows.pop(line, None)) else None for line in starts]
-            failed.append(_failed_task(job.episodes[index], list(map(attempt_row, attempts)), logged))
-        failed.sort(key=partial(_gravity, job))
+            return _failed_task(episode, list(map(attempt_row, attempts)), logged)
+
+        failed = failed_task_rows(job, row_of)
         first = [] if outcome is Outcome.SUCCEEDED else [rows.pop(line, None) for line in unended]
         note = f"Only the first {limits.LISTED_TASKS:,} tasks are listed, and any that failed" if self._is_full else ""
         return HistoryTable([*failed, *filter(None, [*first, *rows.values()])], True, is_complete, note, self.usage_of)
@@ -138,12 +143,6 @@ def asked_in(resources: str) -> str:
     return asked_for(resources_in(resources).items())
 
 
-def _gravity(job: Job, task: HistoryRow) -> tuple[bool, bool, bool]:
-    """A sort key for tasks that have failed: first for good, the verdict's own before all, and last the recovered."""
-    is_verdicts = job.focus and task.attempt and task.attempt.episode == job.focus.episode
-    return task.outcome is Outcome.SUCCEEDED, task.outcome is not Outcome.FAILED, not is_verdicts
-
-
 def _failed_task(episode: Episode, attempts: list[HistoryRow], logged: list[HistoryRow | None]) -> HistoryRow:
     """The row of a task that has failed, from its attempts and from whatever the roster has of each."""
     known = next(filter(None, logged), None)
@@ -151,14 +150,7 @@ def _failed_task(episode: Episode, attempts: list[HistoryRow], logged: list[Hist
         row._replace(asked=own.asked or row.asked, used=own.used, machine=row.machine or own.machine) if own else row
         for row, own in zip(attempts, logged, strict=True)
     ]
-    last = tries[-1]
-    return last._replace(
+    return task_row(episode, tries)._replace(
         name=known.name if known and known.name != UNNAMED else episode.label,
-        outcome=episode.outcome,
-        result=episode.result if len(tries) > 1 or episode.result.endswith("ignored") else last.result,
-        place=last.place or tries[0].place,
-        started=episode.time,
-        seconds=episode.seconds,
         log_paths=known.log_paths if known else "",
-        tries=tuple(each._replace(is_try=True) for each in tries) if len(tries) > 1 else (),
     )

@@ -224,6 +224,7 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
     def _attempts(self) -> Iterator[Attempt]:
         """The attempts that are to be listed, each numbered within its task."""
         lists_all = all(ledger.lists_all for ledger in self.ledgers.values())
+        counts: Counter[str] = Counter()
         numbers: Counter[str] = Counter()
         unexamined = AttemptEvidence()
         for attempt, log in self.logs.items():
@@ -231,8 +232,9 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
             episode = self._episode_indexes.get(task)
             if episode is None and not lists_all:
                 continue
-            numbers[task] += 1
-            evidence = self._evidence[task][numbers[task] - 1] if task in self._evidence else unexamined
+            counts[task] += 1
+            numbers[task] = attempt.number or numbers[task] + 1
+            evidence = self._evidence[task][counts[task] - 1] if task in self._evidence else unexamined
             line = start.line if start else attempt.failure_line
             started, seconds = self.times_of(attempt)
             yield Attempt(

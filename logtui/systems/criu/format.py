@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from logtui.logs.log_format import Description, FileSample, LogFormat
-from logtui.logs.rulebook import built_in_declarations
 from logtui.sources.encoding import decode
 from logtui.systems.criu.areas import describe_error
 from logtui.systems.criu.runtimes import is_runtime_message
+from logtui.systems.declared.index import built_in_entries
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
 
@@ -121,7 +121,7 @@ class CriuFormat(LogFormat):
         if self.is_named(sample.name):
             return False
         is_from_slurm = SLURM_OUTPUT.is_named(sample.name) or SLURM_OUTPUT.recognises(sample)
-        return is_from_slurm or any(each.is_shown_by(sample.text, sample.raw) for each in built_in_declarations())
+        return is_from_slurm or any(each.is_shown_by(sample) for each in built_in_entries())
 
     def is_named(self, name: str) -> bool:
         return bool(re.fullmatch(rf"{self._action}\.log(?:\.\d+)*", name))

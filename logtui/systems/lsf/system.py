@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import partial
 
 from logtui.logs.findings import CollectorSetting, Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.declaration import Declaration, JobEvent
-from logtui.systems.base import System
-from logtui.systems.declared import DeclaredSystem, LoggedAttempt
-from logtui.systems.declared_format import DeclaredCollector, DeclaredFormat, EventLine
+from logtui.systems.declared.attempts import LoggedAttempt, is_kill
+from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, EventLine
+from logtui.systems.declared.system import DeclaredSystem
 from logtui.verdict.segments import Segment, is_ordinary
 
 _SENDER = re.compile(r"^Sender: LSF System <")
@@ -70,7 +69,7 @@ class _ReportCollector(DeclaredCollector):
         """Keep an event, unless it disagrees with its report's subject or follows its end, and so is only quoted."""
         super().see_event(event)
         report = self.reports[-1] if self.reports else self._start_report(event.finding.line)
-        has_ended = any(not _is_kill(each) for each in report.events)
+        has_ended = any(not is_kill(each.finding) for each in report.events)
         if report.subject_says in (None, event.says) and not has_ended:
             report.events.append(event)
             report.last, self._is_past_script = event.finding.line, True
@@ -87,10 +86,8 @@ class _ReportCollector(DeclaredCollector):
 class _LsfFormat(DeclaredFormat):
     """An LSF job's standard output: the program's own lines, above or below LSF's report."""
 
-    def __init__(self, declaration: Declaration, system: System) -> None:
-        super().__init__(declaration, system)
-        self.markers += tuple(each.pattern for each in (_SENDER, _SUBJECT, _LAYOUT, _STDERR_NOTICE))
-        self.collector = partial(_ReportCollector, declaration=declaration)
+    own_markers = tuple(each.pattern for each in (_SENDER, _SUBJECT, _LAYOUT, _STDERR_NOTICE))
+    collector_class = _ReportCollector
 
 
 class Lsf(DeclaredSystem):
@@ -129,10 +126,6 @@ def _attempt(report: _JobReport, span: Segment, output: Segment) -> LoggedAttemp
     described_in = Segment.of(log, report.first, span.last + (_NEW_JOB_SEARCH_LINES if is_last else 0))
     landmarks = [report.first, report.first + 1, report.last]
     return LoggedAttempt(span, events, [output, *ending], described_in, landmarks, is_in_order=False)
-
-
-def _is_kill(event: EventLine) -> bool:
-    return event.finding.rule is not None and event.finding.rule.outside
 
 
 def _has_work(segment: Segment) -> bool:

@@ -74,7 +74,7 @@ def _level_keywords() -> AhoCorasick:
 
 def parse_text(line: str) -> ParsedLine:
     """Parse a line of free text, which may start with a process's rank and then a timestamp, or be a logger's JSON."""
-    if line.startswith("{") and (entry := _parse_loggers_json(line)):
+    if line.startswith("{") and (entry := parse_loggers_json(line)):
         return entry
     rank = _RANK.match(line)
     line = line[rank.end() :] if rank else line
@@ -89,7 +89,7 @@ def parse_fields(fields: StructuredLine) -> ParsedLine:
     return _with_level(message, fields.level or _level_name(message), fields.stamp)._replace(fields=fields)
 
 
-def _parse_loggers_json(line: str) -> ParsedLine | None:
+def parse_loggers_json(line: str) -> ParsedLine | None:
     """Parse a line of JSON that has a message with a time or a level. Any other may be data that a program printed."""
     fields = json_line(line)
     return (
@@ -115,7 +115,7 @@ class TextFormat(LogFormat):
         return parse_text(line)
 
     def parse_long(self, line: str) -> ParsedLine:
-        return _parse_loggers_json(line) or super().parse_long(line)
+        return parse_loggers_json(line) or super().parse_long(line)
 
 
 class StructuredFormat(TextFormat):

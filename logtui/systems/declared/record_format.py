@@ -1,0 +1,137 @@
+"""The format of a declared system's record files, which are read as outlines and cut into entries on its jobs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from logtui.logs.found_log import FoundLog
+from logtui.rules.declaration import Patterns, RecordKeys, named_groups
+from logtui.systems.declared.format import FormatByDeclaration
+from logtui.text.outline import OutlineLine, block_end, joined, read_outline
+from logtui.text.parsed_line import ParsedLine
+from logtui.verdict.records import Record, RecordFormat
+
+Entry = Sequence[OutlineLine]
+"""The lines that tell of one job at one moment. Their paths start inside the entry."""
+
+UNNAMED = "unnamed"
+"""The id of the job in a file that names none, as an excerpt may not."""
+
+
+@dataclass(frozen=True, slots=True)
+class DeclaredRecord(Record):
+    """All that one file says of one job."""
+
+    entries: Sequence[Entry] = ()
+    is_cut_off: bool = False
+
+
+class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
+    """What a declared system keeps or prints on the states of its jobs, as JSON, YAML or indented text."""
+
+    @property
+    def keys(self) -> RecordKeys:
+        assert self.declaration.record
+        return self.declaration.record
+
+    @cached_property
+    def is_kept_current(self) -> bool:  # type: ignore[override]
+        return self.keys.is_current
+
+    def parse(self, line: str) -> ParsedLine:
+        prefix, stamp = self.declaration.split_line(line)
+        return ParsedLine(line[len(prefix) :], stamp=stamp)
+
+    def records(self, lines: Sequence[str], first_line: int = 1) -> Iterator[Record]:
+        """A record for each job of which some entry gives an event."""
+        outline, by_job = read_outline(lines, first_line), defaultdict(list)
+        facts: dict[str, dict[str, str]] = defaultdict(dict)
+        with_events = set()
+        for entry in self._entries(outline.lines):
+            text = joined(entry)
+            found = self._naming_facts.values_in(text)
+            job_id = self.declaration.id_in(found)
+            by_job[job_id].append(entry)
+            facts[job_id] = found | facts[job_id]
+            if job_id not in with_events and self.declaration.said_in([text]):
+                with_events.add(job_id)
+        for job_id in (each for each in by_job if each in with_events and (each or len(with_events) == 1)):
+            entries, found = by_job[job_id], facts[job_id]
+            numbers = sorted({line.number for entry in entries for line in entry})
+            own_lines = range(numbers[0], numbers[-1] + 1) if len(entries) == 1 else numbers
+            yield DeclaredRecord(
+                job_id or UNNAMED,
+                "",
+                numbers[0],
+                own_lines,
+                {},
+                aliases=tuple(self._aliases({**found, "id": job_id}, entries)),
+                part_of=found.get("part_of", ""),
+                entries=entries,
+                is_cut_off=outline.is_cut_off,
+            )
+
+    def names_of(self, file: FoundLog) -> Iterator[str]:
+        """What each `output_name` finds in a file's name, in the form of a record's aliases."""
+        for pattern in self.keys.output_name:
+            if found := pattern.search(file.usual_name):
+                yield _alias(named_groups(found))
+
+    def is_output_of(self, file: FoundLog, output: str) -> bool:
+        """Whether a file has the name that a fact `output` gives."""
+        return _alias({"output": output}) in self.names_of(file)
+
+    @cached_property
+    def _naming_facts(self) -> Patterns:
+        """The facts by which jobs and their logs are told apart, which are all that is needed of most entries."""
+        templates = " ".join(self.declaration.id)
+        wanted = {"id", "part_of", *(name for pattern in self.keys.output_name for name in pattern.regex.groupindex)}
+        return Patterns(
+            pattern
+            for pattern in self.declaration.facts
+            if any(name in wanted or f"{{{name}}}" in templates for name in pattern.regex.groupindex)
+        )
+
+    def _entries(self, lines: Sequence[OutlineLine]) -> Iterator[Entry]:
+        """Cut an outline where `entry` matches, and where a JSON document starts.
+
+        A line with no value heads its entry, as the key of a list does. Any other is the entry's first.
+        """
+        start = index = 0
+        while index < len(lines):
+            line = lines[index]
+            if line.depth < 2 and (not line.whole or self.keys.entry.in_line(line.whole)):
+                yield from filter(None, [lines[start:index]])
+                start = index
+                if line.text and " " not in line.text:
+                    start = block_end(lines, index)
+                    yield from filter(None, [_inside(lines[index:start])])
+                    index = start - 1
+            index += 1
+        yield from filter(None, [lines[start:]])
+
+    def _aliases(self, found: Mapping[str, str], entries: Sequence[Entry]) -> Iterable[str]:
+        """Each name by which a log may show that it is this job's. Each of its attempts may have an `output`."""
+        outputs = [found["output"]] if "output" in found else []
+        for entry in entries if outputs else ():
+            values = (self._naming_facts.values_in(line.whole).get("output") for line in entry)
+            outputs += filter(None, values)
+        for pattern in self.keys.output_name:
+            names = pattern.regex.groupindex
+            if "output" in names:
+                yield from (_alias({"output": output}) for output in outputs)
+            elif all(name in found for name in names):
+                yield _alias({name: found[name] for name in names})
+
+
+def _inside(block: Sequence[OutlineLine]) -> list[OutlineLine]:
+    """The lines under a heading, as if they stood at the top."""
+    heading, *lines = block
+    cut = len(lines[0].path) if lines else 0
+    return [line._replace(depth=line.depth - heading.depth - 1, path=line.path[cut:]) for line in lines]
+
+
+def _alias(values: Mapping[str, str]) -> str:
+    """A name that no job's id can be, for the logs whose names hold these values. Numbers may have zeros in front."""
+    return f"/{sorted((name, value.lower().lstrip('0')) for name, value in values.items())}"

@@ -1,0 +1,252 @@
+"""The attempts that the entries of a declared system's record show, and why each of them failed."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from logtui.logs.findings import Finding
+from logtui.logs.scanned_log import ScannedLog
+from logtui.model import LineRef, Outcome
+from logtui.rules.declaration import JobEvent, Said
+from logtui.rules.rule import Rule, RuleKind, Situation
+from logtui.support import limits
+from logtui.support.clock import seconds_between
+from logtui.support.formatting import shorten
+from logtui.systems.declared.attempts import described, is_kill, phase_after, stated_reason
+from logtui.systems.declared.record_format import DeclaredRecordFormat, Entry
+from logtui.text.outline import OutlineLine, block_end, joined
+from logtui.text.parsed_line import Level, ParsedLine
+from logtui.verdict.facts import AttemptFacts, Authority, Statement
+from logtui.verdict.ranking import Candidate, rank, rule_signs
+from logtui.verdict.weights import Signs
+
+
+class CitedLines(NamedTuple):
+    """Some lines of an outline, with the log that they are in."""
+
+    log: ScannedLog
+    lines: Sequence[OutlineLine]
+
+
+class RecordedEvent(NamedTuple):
+    """An event, with the lines that it was found in."""
+
+    said: Said
+    where: CitedLines
+    time: float | None
+
+    @property
+    def says(self) -> JobEvent:
+        return self.said.event.says
+
+    @property
+    def line(self) -> OutlineLine:
+        """The line on which its pattern's match ends."""
+        text = joined(self.where.lines)
+        found = self.said.event.match.search(text)
+        return self.where.lines[text.count("\n", 0, found.end()) if found else 0]
+
+
+@dataclass(eq=False)
+class AttemptInRecord:
+    """One attempt, as the entries of a record are taken in."""
+
+    format: DeclaredRecordFormat
+    events: list[RecordedEvent] = field(default_factory=list)
+    lines: list[CitedLines] = field(default_factory=list)
+    """The lines that tell of it, in any of the job's record files."""
+
+    @property
+    def says(self) -> JobEvent | None:
+        return self.events[-1].says if self.events else None
+
+    @property
+    def has_started(self) -> bool:
+        return any(event.says is not JobEvent.QUEUED for event in self.events)
+
+    @property
+    def started(self) -> float | None:
+        """When it started, if the record says."""
+        start = self._start
+        return _time_in(self.format, start.where.log, self._all_lines, "start_time") or (
+            start.time if start.says is JobEvent.STARTED else None
+        )
+
+    @property
+    def _start(self) -> RecordedEvent:
+        return next((each for each in self.events if each.says is JobEvent.STARTED), self.events[0])
+
+    @property
+    def _all_lines(self) -> list[OutlineLine]:
+        """Its lines, with those that count most first: of a record that is kept current, the latest."""
+        parts = reversed(self.lines) if self.format.is_kept_current else self.lines
+        return [line for part in parts for line in part.lines]
+
+    @cached_property
+    def found(self) -> dict[str, str]:
+        """The facts in its lines, once all of those have been taken in."""
+        return self.format.declaration.facts.values_in(joined(self._all_lines))
+
+    def added_to(self, logged: AttemptFacts, of_job: Mapping[str, str], *, is_latest: bool) -> AttemptFacts:
+        """The facts that the output gives of this attempt, with those of the record and of its whole job."""
+        if not self.events:
+            return logged
+        first, started = self._start, self.started
+        log, found = first.where.log, {**of_job, **self.found}
+        said = self._statement(found, is_latest=is_latest)
+        attempt = logged._replace(
+            statements=[*logged.statements, said], start=LineRef(log.name, first.line.number), started=started
+        )
+        attempt = described(attempt, found)
+        return attempt._replace(seconds=attempt.seconds or seconds_between(started, said.time))
+
+    def _time(self, log: ScannedLog, fact: str) -> float | None:
+        return self.format.time_of(self.found.get(fact, ""), log.file.sample, log.index.reader.modified)
+
+    def _statement(self, found: Mapping[str, str], *, is_latest: bool) -> Statement:
+        last = self.events[-1]
+        log, status = last.where.log, last.said.status
+        time = self._time(log, "end_time") or last.time
+        said = Statement(Authority.SCHEDULER, Outcome.SUCCEEDED, time=time, status=status or None, speaker=log.name)
+        if last.says is JobEvent.SUCCEEDED:
+            return said
+        if not last.says.is_end and is_latest:
+            obstacles = list(self._reasons(found, only_known=True)) if last.says is JobEvent.QUEUED else []
+            since = self._time(log, "start_time") or last.time
+            phase = phase_after(last.says, status, since)
+            is_current = self.format.is_kept_current
+            return said._replace(
+                authority=Authority.SCHEDULER if is_current else Authority.OUTDATED,
+                outcome=Outcome.RUNNING,
+                failures=[rank(obstacles)],
+                phase=phase if is_current else replace(phase, patience=None),
+            )
+        ranking = rank([*self._reasons(found, only_known=False), self._unexplained(found)])
+        return said._replace(
+            outcome=Outcome.FAILED,
+            failures=[ranking],
+            closing=[log.quote(last.line.number)],
+            is_kill=ranking.finding is not None and is_kill(ranking.finding),
+            blames_output=True,
+        )
+
+    def _reasons(self, found: Mapping[str, str], *, only_known: bool) -> Iterator[Candidate]:
+        """The lines that the declaration takes for reasons. Of equals, the one whose rule stands first is the best."""
+        findings = [each for part in reversed(self.lines) for each in self._findings_in(part)]
+        for log, finding in sorted(findings, key=lambda each: each[0].rules.position_of(each[1].rule)):
+            if finding.rule and finding.rule.match and finding.rule.title:
+                yield self._candidate(log, finding, found, rule_signs(finding))
+            elif not only_known:
+                yield self._candidate(log, finding, found, {"symptom": 1})
+
+    def _findings_in(self, part: CitedLines) -> Iterator[tuple[ScannedLog, Finding]]:
+        log, status = part.log, self.events[-1].said.status
+        for line in reversed(part.lines):
+            if not (found := self.format.keys.reason.in_line(line.whole)):
+                continue
+            text = shorten(found.groupdict().get("why") or line.text, limits.LINE_CHARACTERS)
+            rule = log.rules.trouble.first(text)
+            if rule is None:
+                yield log, Finding(line.number, ParsedLine(text, Level.ERROR), self._rule_for_status)
+            elif self._holds(rule, status):
+                yield log, Finding(line.number, ParsedLine(text, Level.ERROR), rule)
+
+    @cached_property
+    def _rule_for_status(self) -> Rule | None:
+        """The rule that words the attempt's status, whatever line gives the reason for that."""
+        said, where, _ = self.events[-1]
+        return where.log.rules.for_state([said.status], without_lines=True)
+
+    def _holds(self, rule: Rule, status: str) -> bool:
+        """Whether a rule's line still tells why the attempt stands as it does."""
+        is_cleared = any(pattern.search(text) for pattern in rule.cleared_by for text in self._texts())
+        is_of_state = not rule.state or status in rule.state
+        return rule.kind.is_trouble and rule.kind is not RuleKind.CONSEQUENCE and is_of_state and not is_cleared
+
+    def _unexplained(self, found: Mapping[str, str]) -> Candidate:
+        """The line of the last event, in the words of the rule for its status if there is one."""
+        last = self.events[-1]
+        log, line = last.where.log, last.line
+        finding = Finding(line.number, ParsedLine(line.text, Level.ERROR), self._rule_for_status)
+        finding = finding.with_rule(finding.rule or log.rules.standing_for(Situation.UNEXPLAINED))
+        return self._candidate(log, finding, found, {"only_reports": 1})
+
+    def _candidate(self, log: ScannedLog, finding: Finding, found: Mapping[str, str], signs: Signs) -> Candidate:
+        """A line of the record as the reason. It is weighed by its rule alone, so that their order decides."""
+        amend = stated_reason(log, finding, found).amend
+        return Candidate(log, finding, {**signs, "given_as_the_reason": 1}, more_context=self._texts, amend=amend)
+
+    def _texts(self) -> list[str]:
+        return [line.text for line in self._all_lines]
+
+
+def attempts_in(format: DeclaredRecordFormat, log: ScannedLog, entries: Sequence[Entry]) -> list[AttemptInRecord]:
+    """The attempts in a job's entries. A new one begins where one that has ended is followed by a start or a success.
+
+    An entry tells of one moment, so only the first of the declared events that it holds counts, besides those of
+    any attempts that it lists.
+    """
+    attempts: list[AttemptInRecord] = []
+    for entry, time in _in_order(format, log, entries):
+        listed, rest = _listed_attempts(format, log, entry)
+        attempts += listed
+        still_true = (each.lines[0].lines for each in listed if each.says is not JobEvent.RETRIED)
+        whole = CitedLines(log, [*rest, *(line for lines in still_true for line in lines)])
+        said = format.declaration.said_in([joined(whole.lines)])
+        follow(
+            attempts,
+            AttemptInRecord(format, [RecordedEvent(said, whole, time)] if said else [], [CitedLines(log, rest)]),
+        )
+    return attempts
+
+
+def follow(attempts: list[AttemptInRecord], news: AttemptInRecord) -> None:
+    """Add what is said next of a job to its latest attempt, or as a new one."""
+    before, says = attempts[-1].says if attempts else None, news.says
+    is_anew = before and says and before.is_end and not says.is_failure and says is not before
+    if is_anew or not attempts:
+        attempts.append(news)
+    else:
+        attempts[-1].events += news.events
+        attempts[-1].lines += news.lines
+
+
+def outside_attempts(format: DeclaredRecordFormat, log: ScannedLog, entries: Iterable[Entry]) -> list[CitedLines]:
+    """The lines of some entries that tell of no single attempt."""
+    return [CitedLines(log, _listed_attempts(format, log, entry)[1]) for entry in entries]
+
+
+def _in_order(
+    format: DeclaredRecordFormat, log: ScannedLog, entries: Sequence[Entry]
+) -> list[tuple[Entry, float | None]]:
+    """Each entry with its time: that of its prefix, or else the fact `time`, by which they are then sorted."""
+    if format.declaration.prefix:
+        return [(entry, log.seconds(entry[0].number)) for entry in entries]
+    times = [_time_in(format, log, entry, "time") for entry in entries]
+    timed = list(zip(entries, times, strict=True))
+    return sorted(timed, key=lambda each: each[1] or 0) if all(times) else timed
+
+
+def _listed_attempts(
+    format: DeclaredRecordFormat, log: ScannedLog, entry: Entry
+) -> tuple[list[AttemptInRecord], list[OutlineLine]]:
+    """The attempts that an entry lists with an event, the earliest first, and the entry's other lines."""
+    timed, rest, index = [], [], 0
+    while index < len(entry):
+        if not format.keys.attempt.in_line(entry[index].whole):
+            rest.append(entry[index])
+            index += 1
+            continue
+        block = CitedLines(log, entry[index : (index := block_end(entry, index))])
+        if said := format.declaration.said_in([joined(block.lines)]):
+            attempt = AttemptInRecord(format, [RecordedEvent(said, block, None)], [block])
+            timed.append((_time_in(format, log, block.lines, "start_time"), attempt))
+    if all(time for time, _ in timed):
+        timed.sort(key=lambda each: each[0] or 0)
+    return sorted((attempt for _, attempt in timed), key=lambda each: each.says is not JobEvent.RETRIED), rest
+
+
+def _time_in(format: DeclaredRecordFormat, log: ScannedLog, lines: Iterable[OutlineLine], fact: str) -> float | None:
+    text = format.declaration.facts.values_in(joined(lines)).get(fact, "")
+    return format.time_of(text, log.file.sample, log.index.reader.modified)
