@@ -124,6 +124,7 @@ def _recognise(formats: Sequence[LogFormat], path: Path, name: str, head: bytes,
         if format := _format_by_text(formats, timed_sample):
             prefix, sample = shorter, timed_sample
     format = format or _format_by_name(formats, sample.name)
+    prefix = prefix.without_own_indentation(displayed_head) if format.is_record else prefix
     return FoundLog(
         path,
         name,

@@ -272,7 +272,8 @@ class TreeWalk:
     def _jobs_of_trees(self, files: Files, scope: FolderScope) -> Search:
         """The jobs whose logs lie in trees that the paths of some files show. Each claims all of its files at once."""
         for file in files:
-            if file.place and file.tree_format and file.place.tree not in self._job_trees:
+            is_new = file.place and file.place.tree not in self._job_trees and file.path not in self._claimed_files
+            if file.place and file.tree_format and is_new:
                 tree = file.place.tree
                 self._claim(tree, run_log=None)
                 self._job_folders.add(file.place.top if file.place.is_of_task else tree.folder)

@@ -302,7 +302,8 @@ class ScannedLog:
             if users := next((each for each in wordings if rules.is_users(each[1])), None):
                 return entry._replace(message=users[0]), users[1]
         text, rule = next((each for each in reversed(matched) if each[1]), (entry.message, None))
-        if fields.trace and fields.exception and (rule is None or rule.wraps or rule.kind is RuleKind.CONSEQUENCE):
+        only_announces = rule is None or (text != fields.error and Finding(0, entry, rule).only_reports)
+        if fields.trace and fields.exception and only_announces:
             is_python = PYTHON_HEADING in fields.trace
             text = fields.exception
             rule = rules.standing_for(Situation.PYTHON_EXCEPTION if is_python else Situation.JAVA_EXCEPTION)

@@ -83,6 +83,10 @@ class EventPatterns(NamedTuple):
     unless_after: Patterns = Patterns()
     """Patterns for a line directly above, after which such a line says nothing."""
     status: str = ""
+    vague: bool = False
+    """Whether it counts only if nothing else has happened since the start."""
+    final: bool = False
+    """For a success, whether it holds even if a crash follows."""
 
 
 class Said(NamedTuple):
@@ -99,6 +103,7 @@ class RecordKeys(NamedTuple):
     """The table `[record]`, of a system that keeps a record of its jobs. Each field is the key of the same name."""
 
     entry: Patterns
+    last: Patterns
     attempt: Patterns
     reason: Patterns
     output_name: Patterns

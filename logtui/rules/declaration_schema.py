@@ -24,13 +24,13 @@ _LOG_LISTS = ("time_format", "id")
 _LOG_VALUES: Schema = {"name": str, "scheduler": bool, "utc": bool, "dated_by_cause": bool, "unknown_errors": str}
 _LOG: Schema = {**dict.fromkeys((*_LOG_PATTERNS, *_LOG_LISTS), _TEXTS), **_LOG_VALUES, "sample": str}
 _FACT: Schema = {"match": _TEXTS, "sample": _TEXTS}
-_EVENT: Schema = {**_FACT, "says": str, "status": str, "unless_after": _TEXTS}
+_EVENT: Schema = {**_FACT, "says": str, "status": str, "unless_after": _TEXTS, "vague": bool, "final": bool}
 _REQUIRED_KEYS = ("match", "sample", "says")
-_RECORD_PATTERNS = ("entry", "attempt", "reason", "output_name", "earlier_output")
+_RECORD_PATTERNS = ("entry", "last", "attempt", "reason", "output_name", "earlier_output")
 _RECORD: Schema = {**dict.fromkeys(_RECORD_PATTERNS, _TEXTS), "is_current": bool}
 _TREE: Schema = {"path": _TEXTS, "beside": _TEXTS, "needs_signature": bool, "sample": _TEXTS}
 _FORMS = {
-    **dict.fromkeys(["signature", "match"], "(?m){}"),
+    **dict.fromkeys(["signature", "match", "reason"], "(?m){}"),
     **dict.fromkeys(["file_name", "output_name", "earlier_output"], "(?i){}"),
 }
 """What some keys' patterns are put into: one may be sought in many lines at once, or in a name of any case."""
@@ -91,7 +91,8 @@ class _Reader(NamedTuple):
         except ValueError:
             raise LogtuiError(f"{self.where}: {label}: says must be one of {', '.join(JobEvent)}") from None
         match, unless_after = (self.patterns(table, key, label) for key in ("match", "unless_after"))
-        return EventPatterns(says, match, unless_after, table.get("status", ""))
+        values = {key: table[key] for key in ("status", "vague", "final") if key in table}
+        return EventPatterns(says, match, unless_after, **values)
 
     def _record(self) -> RecordKeys:
         table = self.table("record", _RECORD)

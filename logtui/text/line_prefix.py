@@ -46,6 +46,13 @@ class LinePrefix(NamedTuple):
                 return LinePrefix(self.layers[:depth])
         return None
 
+    def without_own_indentation(self, sample: bytes) -> "LinePrefix":
+        """The prefix without any indentation that a sample's first line lacks, as that of a nested text does."""
+        if not (self.layers and self.layers[-1].is_indentation):
+            return self
+        outer = self._replace(layers=self.layers[:-1])
+        return self if _first_lines(outer.strip(sample))[0][:1].isspace() else outer
+
     def outer_wrappers(self) -> "LinePrefix":
         """The outer layers that programs have added, up to the first that a chat, an editor or grep has."""
         return LinePrefix(tuple(takewhile(WRAPPERS.__contains__, self.layers)))

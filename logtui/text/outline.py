@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,9 +12,14 @@ SEPARATOR = " > "
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _JSON_TOKEN = re.compile(rf"(?:(?P<key>{_STRING})\s*:\s*)?(?:(?P<bracket>[\[\]{{}}])|(?P<value>{_STRING}|[\w.+-]++))")
 _JSON_START = re.compile(r'(?m)^[ \t]*(?:\[\s*)?(?:\{\s*)?"[\w-]{1,100}" ?:')
+_NEXT_LINE = re.compile(r"[^\n]*\n\s*(\S[^\r\n]*)")
 _LINES_ABOVE_JSON = 4
 """How many lines, such as a prompt and a command, may stand above a text that is taken for JSON."""
-_QUOTED_VALUE = re.compile(r"""^([\w.-]+: )(["'])(.*)\2$""")
+_KEY_AND_VALUE = re.compile(r"[\w.-]{1,100}: \S")
+_CAPITALISED_KEY = re.compile(r"[A-Z][\w ]{0,40}:(?: |$)")
+_WRAPPED_VALUE = re.compile(r"""(?P<key>[\w.-]{1,100}: )(?:(["'])(?P<quoted>.*)\2|[|>][+-]? (?P<block>.+))""")
+_LONGEST_VALUE = 4000
+"""The length beyond which no more lines are joined to a value."""
 _MOST_DEPTH = 32
 """The depth below which lines all count as standing under one heading, so that no path grows without bound."""
 _LONGEST_HEADING = 200
@@ -40,12 +45,14 @@ class Outline(NamedTuple):
 
     lines: Sequence[OutlineLine]
     is_cut_off: bool = False
+    rest_from: int | None = None
+    """The line from which other text follows the JSON, if any does."""
 
 
 def read_outline(lines: Sequence[str], first_line: int = 1) -> Outline:
     if _JSON_START.search("\n".join(lines[: _LINES_ABOVE_JSON + 2])):
         return _json_outline("\n".join(lines), first_line)
-    return Outline(list(_indented_outline(lines, first_line)))
+    return Outline(_indented_outline(lines, first_line))
 
 
 def block_end(lines: Sequence[OutlineLine], index: int) -> int:
@@ -73,27 +80,40 @@ class _Headings:
         self.paths.append(self.paths[-1] + (text[:_LONGEST_HEADING].removesuffix(":") + SEPARATOR if is_named else ""))
 
 
-def _indented_outline(lines: Sequence[str], first_line: int) -> Iterator[OutlineLine]:
-    headings, open_lines = _Headings(), list[tuple[int, str]]()
-    latest_number = 0
-    for number, line in enumerate(lines, first_line):
-        if not (words := line.split()):
+def _indented_outline(texts: Sequence[str], first_line: int) -> list[OutlineLine]:
+    headings, lines = _Headings(), list[OutlineLine]()
+    open_lines: list[tuple[int, int]] = []
+    """The indentation of each line that the next may stand under, and its index in `lines`."""
+    for number, text in enumerate(texts, first_line):
+        if not (words := text.split()):
             continue
-        indent = len(line[: line.index(words[0])].expandtabs())
-        is_item = words[0] == "-" and len(words) > 1
-        # YAML does not indent the items of a list below its key.
-        while open_lines and open_lines[-1][0] >= indent + is_item:
+        indent, is_item = len(text[: text.index(words[0])].expandtabs()), words[0] == "-" and len(words) > 1
+        while open_lines and open_lines[-1][0] >= indent + is_item:  # YAML does not indent a list below its key
             open_lines.pop()
             headings.paths.pop()
-            latest_number = 0
-        if is_item and open_lines and not latest_number:
-            yield OutlineLine(number, len(open_lines) - 1, headings.paths[-2], open_lines[-1][1])
-        text = " ".join(words[is_item:])
-        text = _QUOTED_VALUE.sub(r"\1\3", text) if text[-1] in "\"'" else text.removesuffix(":") or text
-        yield headings.line(number, text)
-        open_lines.append((indent + 2 * is_item, text))
-        headings.enter(text)
-        latest_number = number
+        own, above = " ".join(words[is_item:]), open_lines[-1][1] if open_lines else None
+        if above == len(lines) - 1 and _goes_on(lines[-1].text, own):
+            lines[-1] = lines[-1]._replace(text=_unwrapped(f"{lines[-1].text} {own}"))
+            continue
+        if is_item and above is not None and above < len(lines) - 1:
+            lines.append(lines[above]._replace(number=number))
+        lines.append(headings.line(number, _unwrapped(own)))
+        open_lines.append((indent + 2 * is_item, len(lines) - 1))
+        headings.enter(lines[-1].text)
+    return lines
+
+
+def _goes_on(above: str, text: str) -> bool:
+    """Whether an indented line is more of the value above it, and no key of its own."""
+    is_value = len(above) < _LONGEST_VALUE and bool(_KEY_AND_VALUE.match(above))
+    return is_value and (above.partition(": ")[2].startswith(("'", '"', "|", ">")) or not _CAPITALISED_KEY.match(text))
+
+
+def _unwrapped(text: str) -> str:
+    """A line without the colon of a heading, and without the quotes or the mark that YAML puts around a value."""
+    if found := _WRAPPED_VALUE.fullmatch(text):
+        return found["key"] + (found["quoted"] or found["block"] or "")
+    return text.removesuffix(":") or text
 
 
 def _json_outline(text: str, first_line: int) -> Outline:
@@ -118,6 +138,11 @@ def _json_outline(text: str, first_line: int) -> Outline:
                 headings.enter(key)
         elif opened and opened.pop()[0] == "{":
             headings.paths.pop()
+        if bracket and not opened and (rest := _NEXT_LINE.match(text, token.end())):
+            # Further documents are laid out as the first is, unlike a program's lines of JSON.
+            is_compact = number == lines[0].number if lines else False
+            if rest[1] not in ("{", "[") and not (is_compact and rest[1][0] in "{["):
+                return Outline(lines, rest_from=number + rest[0].count("\n"))
     return Outline(lines, is_cut_off=bool(opened))
 
 

@@ -1,7 +1,9 @@
 """The kinds of prefix that programs and people put in front of every line of a log, and how to tell and remove each."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
@@ -36,12 +38,15 @@ _CLOCK = re.compile(
     rb"""[ \t]*(?:(?:\[|\{?"?\w{1,9}"?[=:] ?"?)?\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\(\d{2,9}\.\d{4,6}\))""",
 )
 """A time at the start of a line: a date, bare or as a record's first field, or seconds in brackets."""
+_CLOUDWATCH_KEYS = rb"events|timestamp|message|ingestionTime|logStreamName|eventId|next\w{0,8}Token"
 _OWN_FIELD = re.compile(rb" {0,8}(?:%b|[|-] |\|$)" % _LEVEL)
 """What follows a time that a log wrote itself: a level, or a bar or a dash before the next field."""
 
 
 class Layer:
     """One kind of prefix."""
+
+    is_indentation = False
 
     def __init__(
         self,
@@ -101,10 +106,13 @@ class Layer:
 class _Indentation(Layer):
     """White space, as a chat or an editor adds it."""
 
+    is_indentation = True
+
     def fitted_to(self, lines: Sequence[bytes]) -> Layer | None:
         """Only the indentation that nearly all lines share is a prefix. The rest is the log's own."""
         widths = [match.end() for match in map(self.pattern.match, lines) if match]
-        return Layer(rb"[ \t]{1,%d}" % min(widths)) if len(widths) >= len(lines) * _INDENTED_SHARE else None
+        is_shared = len(widths) >= len(lines) * _INDENTED_SHARE
+        return _Indentation(rb"[ \t]{1,%d}" % min(widths)) if is_shared else None
 
 
 class _LineNumbers(Layer):
@@ -144,6 +152,30 @@ class _DockerJson(Layer):
         except orjson.JSONDecodeError:
             return {}
         return record if isinstance(record, dict) else {}
+
+
+class _CloudWatchJson(Layer):
+    """The JSON of `aws logs get-log-events`, which has each line as a `message` among lines of its own."""
+
+    def fitted_to(self, lines: Sequence[bytes]) -> Layer | None:
+        return self if b'"ingestionTime"' in b"".join(lines) else None
+
+    def strip(self, text: bytes) -> bytes:
+        """Its own lines are left empty, so that no number shifts."""
+        return as_displayed(b"\n".join(map(self._logged_line, text.split(b"\n"))))
+
+    def _logged_line(self, line: bytes) -> bytes:
+        if found := re.fullmatch(rb' *"message": (".*"),?', line):
+            with suppress(ValueError):
+                return str(json.loads(found[1])).rstrip().replace("\n", " ").encode(errors="replace")
+        return b"" if self.pattern.match(line) and not found else line
+
+
+class _CloudWatchText(Layer):
+    """A line of `aws logs get-log-events --output text`, which has a time at each end."""
+
+    def strip(self, text: bytes) -> bytes:
+        return super().strip(re.sub(rb"(?m)\t\d{13}$", b"", text))
 
 
 class _Cri(Layer):
@@ -240,6 +272,8 @@ WRAPPERS = (
         b"+00:00 ",
         confirm=_names_repeat_before_a_clock,
     ),
+    _CloudWatchJson(rb' {0,16}(?:[\[\]{}],?$|"(?:%b)": )' % _CLOUDWATCH_KEYS, b" ", share=0.8),
+    _CloudWatchText(rb"EVENTS\t(?:\d{20,80}\t)?\d{13}\t(?:[\w-]{1,200}/[\w/-]{1,300}\t)?", b"E", b"EVENTS\t"),
     # kubectl logs --prefix
     Layer(rb"\[pod/[\w.-]{1,253}/[\w.-]{0,63}\]%b" % _GAP, b"[", b"[pod/"),
     # docker compose

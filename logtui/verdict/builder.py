@@ -59,7 +59,7 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
     verdict, attempt = judged
     outcome, cause = verdict.outcome, verdict.cause
     is_running = outcome is Outcome.RUNNING
-    if is_running and earlier and not latest.output:  # it is waiting to start again
+    if is_running and earlier and not (latest.output or latest.started):  # it is waiting to start again
         cause = cause or earlier[-1].cause
     retries = facts.retries if is_running else facts.retries.stopped
     since_success = list(takewhile(lambda each: each.outcome is not Outcome.SUCCEEDED, reversed(earlier)))

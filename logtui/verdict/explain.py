@@ -165,12 +165,12 @@ def _template_values(
     log: ScannedLog, finding: Finding, more_context: Callable[[], Iterable[str]], heading: Sequence[Line]
 ) -> Mapping[str, str]:
     """The groups that a finding's rule captures from its line, its context and its heading. The first of each wins."""
-    rule, message = finding.rule, finding.entry.message.strip()
+    rule, message, fields = finding.rule, finding.entry.message.strip(), finding.entry.fields
     assert rule
     matches = [rule.search(message)]
     if rule.context:
-        # In a shared log the lines nearby may be about other jobs, and a structured line is a whole message.
-        stands_alone = log.format.is_shared or log.format.is_record or finding.entry.fields
+        # In a shared log the lines nearby may be about other jobs, and a structured line holds its whole exception.
+        stands_alone = log.format.is_shared or log.format.is_record or (fields and fields.exception)
         nearby = [message] if stands_alone else list(_nearby_messages(log, finding))
         for messages in (nearby, list(more_context())):
             matches += [next(filter(None, map(pattern.search, messages)), None) for pattern in rule.context]

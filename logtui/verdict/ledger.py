@@ -56,6 +56,12 @@ class TaskEvent(NamedTuple):
     """What the attempt asked for, as a list such as `cores: 2, memory: 4 Gi` or `threads=2, mem_mb=300`."""
 
 
+def describe_progress(done: int, running: Sequence[str]) -> str:
+    """Words on how many tasks are done, and on those with these names, which are under way."""
+    names = f": {formatting.listing(running, _RUNNING_TASKS_NAMED)}" if running else ""
+    return f"{formatting.count(done, 'task')} done, {len(running):,} under way{names}"
+
+
 def resources_in(listed: str) -> dict[str, str]:
     """The amounts in a `TaskEvent.resources`, by name."""
     return dict(_RESOURCE.findall(listed))
@@ -269,9 +275,8 @@ class TaskLedger(ABC, Generic[AttemptT]):
     def progress(self) -> Phase:
         """What the run is doing, if it has not ended."""
         running = [each.name or each.task for each in sorted(self.under_way(), key=attrgetter("first_line"))]
-        done = formatting.count(len(self._succeeded_tasks) + self._forgotten_count + self._unread_count, "task")
-        names = f": {formatting.listing(running, _RUNNING_TASKS_NAMED)}" if running else ""
-        return Phase(AT_WORK, None, f"{done} done, {len(running):,} under way{names}")
+        done = len(self._succeeded_tasks) + self._forgotten_count + self._unread_count
+        return Phase(AT_WORK, None, describe_progress(done, running))
 
     @staticmethod
     def count_unread(ledgers: Sequence["TaskLedger[Any]"]) -> tuple[int, int]:

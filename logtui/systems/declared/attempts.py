@@ -70,11 +70,11 @@ class LoggedAttempt(NamedTuple):
         """What the last of its events says. A start says nothing, unless a success would be logged too."""
         if not self.events:
             return
-        log, (says, last, status, _) = self.span.log, self.events[-1]
+        log, (says, last, status, _, is_final) = self.span.log, self.events[-1]
         time, place = log.time_near(last.line), LineRef(log.name, last.line) if self.is_in_order else None
         said = Statement(Authority.SCHEDULER, Outcome.SUCCEEDED, time=time, status=status or None)
         if says is JobEvent.SUCCEEDED:
-            yield said._replace(place=place, speaker=declaration.system)
+            yield said if is_final else said._replace(place=place, speaker=declaration.system)
         elif says.is_failure:
             ends = list(takewhile(lambda event: event.says.is_failure, reversed(self.events)))
             failures = [event.finding for event in ends]
@@ -116,13 +116,16 @@ def events_of_one_job(log: ScannedLog) -> tuple[Sequence[EventLine], OtherJobs]:
     )
 
 
-def cut_into_attempts(log: ScannedLog, events: Sequence[EventLine], *, is_shared: bool) -> list[LoggedAttempt]:
-    """A log's attempts, of which there is at least one. A log that `is_shared` has other jobs' lines around them.
+def cut_into_attempts(
+    log: ScannedLog, events: Sequence[EventLine], lines: Segment | None = None
+) -> list[LoggedAttempt]:
+    """The attempts in some `lines` of a log, by default in all. There is at least one.
 
     The next begins where the job is queued or started again or, if no line says that, after a failure.
     """
     groups: list[list[EventLine]] = [[]]
-    starts = [events[0].finding.line if is_shared and events and not events[0].says.is_end else log.index.first]
+    _, top, bottom = lines or Segment.of(log)
+    starts = [top]
     for event in events:
         previous = groups[-1][-1] if groups[-1] else None
         is_beginning = event.says in (JobEvent.QUEUED, JobEvent.STARTED)
@@ -136,7 +139,7 @@ def cut_into_attempts(log: ScannedLog, events: Sequence[EventLine], *, is_shared
             groups.pop()
             starts.pop()
         groups[-1].append(event)
-    starts.append(events[-1].finding.line + 1 if is_shared and events else log.last_scanned_line + 1)
+    starts.append(bottom + 1)
     spans = (Segment(log, first, following - 1) for first, following in pairwise(starts))
     return [LoggedAttempt(span, events, [span], span) for span, events in zip(spans, groups, strict=True)]
 

@@ -35,6 +35,8 @@ class EventLine(NamedTuple):
     status: str = ""
     job_id: str = ""
     """The job that it names, in a log that may tell of several."""
+    is_final: bool = False
+    """Whether it holds whatever is printed after it."""
 
 
 class SectionStart(NamedTuple):
@@ -76,10 +78,12 @@ class DeclaredCollector(Collector):
             return None
         if (writer := self._declaration.writer) and not writer.in_line(setting.original_line(line)):
             return None
+        if said.event.vague and self.events and self.events[-1].says is not JobEvent.STARTED:
+            return None
         unless = said.event.unless_after
         if unless and line > setting.first_line and unless.in_line(setting.parsed_line(line - 1).message):
             return None
-        return EventLine(said.event.says, finding, said.status, said.job_id)
+        return EventLine(said.event.says, finding, said.status, said.job_id, said.event.final)
 
     def _section_title(self, finding: Finding) -> str | None:
         if found := self._declaration.section.in_line(finding.entry.message):

@@ -25,6 +25,8 @@ class DeclaredRecord(Record):
 
     entries: Sequence[Entry] = ()
     is_cut_off: bool = False
+    output_from: int | None = None
+    """The line from which the file goes on with what the job printed, if it does."""
 
 
 class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
@@ -48,7 +50,9 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
         outline, by_job = read_outline(lines, first_line), defaultdict(list)
         facts: dict[str, dict[str, str]] = defaultdict(dict)
         with_events = set()
-        for entry in self._entries(outline.lines):
+        entries_in_file = list(self._entries(outline.lines))
+        output_from = outline.rest_from or self._cut_off_output(entries_in_file)
+        for entry in entries_in_file:
             text = joined(entry)
             found = self._naming_facts.values_in(text)
             job_id = self.declaration.id_in(found)
@@ -60,20 +64,27 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
             entries, found = by_job[job_id], facts[job_id]
             numbers = sorted({line.number for entry in entries for line in entry})
             own_lines = range(numbers[0], numbers[-1] + 1) if len(entries) == 1 else numbers
+            has_output = output_from and entries[-1] is entries_in_file[-1]
             yield DeclaredRecord(
                 job_id or UNNAMED,
                 "",
                 numbers[0],
-                own_lines,
+                [*own_lines, *range(output_from, first_line + len(lines))] if output_from and has_output else own_lines,
                 {},
                 aliases=tuple(self._aliases({**found, "id": job_id}, entries)),
                 part_of=found.get("part_of", ""),
                 entries=entries,
                 is_cut_off=outline.is_cut_off,
+                output_from=output_from if has_output else None,
             )
 
     def names_of(self, file: FoundLog) -> Iterator[str]:
-        """What each `output_name` finds in a file's name, in the form of a record's aliases."""
+        """What each `output_name` finds in a file's name, in the form of a record's aliases.
+
+        A log in a folder that is named after a job is that job's.
+        """
+        if file.is_log_like or file.usual_name == "logs":
+            yield file.path.parent.name
         for pattern in self.keys.output_name:
             if found := pattern.search(file.usual_name):
                 yield _alias(named_groups(found))
@@ -110,6 +121,15 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
                     index = start - 1
             index += 1
         yield from filter(None, [lines[start:]])
+
+    def _cut_off_output(self, entries: list[Entry]) -> int | None:
+        """Take what follows its `last` part off the last entry, and return the line at which that starts, if any."""
+        entry = entries[-1] if entries else []
+        ends = (block_end(entry, index) for index, line in enumerate(entry) if self.keys.last.in_line(line.whole))
+        if (end := next(ends, len(entry))) == len(entry):
+            return None
+        entries[-1] = entry[:end]
+        return entry[end].number
 
     def _aliases(self, found: Mapping[str, str], entries: Sequence[Entry]) -> Iterable[str]:
         """Each name by which a log may show that it is this job's. Each of its attempts may have an `output`."""

@@ -1,14 +1,16 @@
 """The attempts that the entries of a declared system's record show, and why each of them failed."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LineRef, Outcome
-from logtui.rules.declaration import JobEvent, Said
+from logtui.rules.declaration import JobEvent, Patterns, Said
 from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.support import limits
 from logtui.support.clock import seconds_between
@@ -56,6 +58,8 @@ class AttemptInRecord:
     events: list[RecordedEvent] = field(default_factory=list)
     lines: list[CitedLines] = field(default_factory=list)
     """The lines that tell of it, in any of the job's record files."""
+    beside: CitedLines | None = None
+    """Further lines that may say why it failed, and say nothing else of it."""
 
     @property
     def says(self) -> JobEvent | None:
@@ -82,6 +86,10 @@ class AttemptInRecord:
         """Its lines, with those that count most first: of a record that is kept current, the latest."""
         parts = reversed(self.lines) if self.format.is_kept_current else self.lines
         return [line for part in parts for line in part.lines]
+
+    @property
+    def _parts(self) -> list[CitedLines]:
+        return [self.beside, *self.lines] if self.beside and self.beside not in self.lines else self.lines
 
     @cached_property
     def found(self) -> dict[str, str]:
@@ -133,7 +141,7 @@ class AttemptInRecord:
 
     def _reasons(self, found: Mapping[str, str], *, only_known: bool) -> Iterator[Candidate]:
         """The lines that the declaration takes for reasons. Of equals, the one whose rule stands first is the best."""
-        findings = [each for part in reversed(self.lines) for each in self._findings_in(part)]
+        findings = [each for part in reversed(self._parts) for each in self._findings_in(part)]
         for log, finding in sorted(findings, key=lambda each: each[0].rules.position_of(each[1].rule)):
             if finding.rule and finding.rule.match and finding.rule.title:
                 yield self._candidate(log, finding, found, rule_signs(finding))
@@ -142,10 +150,8 @@ class AttemptInRecord:
 
     def _findings_in(self, part: CitedLines) -> Iterator[tuple[ScannedLog, Finding]]:
         log, status = part.log, self.events[-1].said.status
-        for line in reversed(part.lines):
-            if not (found := self.format.keys.reason.in_line(line.whole)):
-                continue
-            text = shorten(found.groupdict().get("why") or line.text, limits.LINE_CHARACTERS)
+        for line, why in reversed(_reasons_in(self.format.keys.reason, part.lines)):
+            text = shorten(why, limits.LINE_CHARACTERS)
             rule = log.rules.trouble.first(text)
             if rule is None:
                 yield log, Finding(line.number, ParsedLine(text, Level.ERROR), self._rule_for_status)
@@ -178,7 +184,7 @@ class AttemptInRecord:
         return Candidate(log, finding, {**signs, "given_as_the_reason": 1}, more_context=self._texts, amend=amend)
 
     def _texts(self) -> list[str]:
-        return [line.text for line in self._all_lines]
+        return [line.text for part in self._parts for line in part.lines]
 
 
 def attempts_in(format: DeclaredRecordFormat, log: ScannedLog, entries: Sequence[Entry]) -> list[AttemptInRecord]:
@@ -190,6 +196,8 @@ def attempts_in(format: DeclaredRecordFormat, log: ScannedLog, entries: Sequence
     attempts: list[AttemptInRecord] = []
     for entry, time in _in_order(format, log, entries):
         listed, rest = _listed_attempts(format, log, entry)
+        for each in listed[-1:]:  # what is said beside its attempts may be why the last of them ended
+            each.beside = CitedLines(log, rest)
         attempts += listed
         still_true = (each.lines[0].lines for each in listed if each.says is not JobEvent.RETRIED)
         whole = CitedLines(log, [*rest, *(line for lines in still_true for line in lines)])
@@ -245,6 +253,23 @@ def _listed_attempts(
     if all(time for time, _ in timed):
         timed.sort(key=lambda each: each[0] or 0)
     return sorted((attempt for _, attempt in timed), key=lambda each: each.says is not JobEvent.RETRIED), rest
+
+
+def _reasons_in(patterns: Patterns, lines: Sequence[OutlineLine]) -> list[tuple[OutlineLine, str]]:
+    """Each line in whose own text a pattern finds a reason, with that reason. A pattern may look at the lines below."""
+    text, reasons = joined(lines), dict[int, tuple[OutlineLine, str]]()
+    starts = list(accumulate((len(line.whole) + 1 for line in lines), initial=0))
+    for pattern in patterns:
+        index = 0
+        while found := pattern.search(text[starts[index] :]):
+            why = found.groupdict().get("why")
+            at = starts[index] + (found.start("why") if why else found.end())
+            index = bisect_right(starts, at)
+            if index > len(lines):
+                break
+            if at - starts[index - 1] >= len((line := lines[index - 1]).path):
+                reasons.setdefault(index, (line, why or line.text))
+    return [reasons[index] for index in sorted(reasons)]
 
 
 def _time_in(format: DeclaredRecordFormat, log: ScannedLog, lines: Iterable[OutlineLine], fact: str) -> float | None:

@@ -13,6 +13,7 @@ from logtui.systems.declared.attempts import facts_to_show, phase_after
 from logtui.systems.declared.index import IndexEntry
 from logtui.systems.declared.record_format import DeclaredRecord, DeclaredRecordFormat
 from logtui.systems.declared.recorded_attempts import AttemptInRecord, attempts_in, follow, outside_attempts
+from logtui.systems.plain.format import TEXT
 from logtui.text.outline import joined
 from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
@@ -42,7 +43,10 @@ class RecordedSystem(System):
             return records.added_to(
                 JobFacts(job_id_from_file(inputs), [AttemptFacts(output=list(map(Segment.of, logs)))])
             )
-        found, outputs = self._facts_of_job(records), self._outputs(recorded, logs)
+        found, outputs = (
+            self._facts_of_job(records),
+            self._outputs(recorded, [*map(Segment.of, logs), *_appended_output(records, inputs)]),
+        )
         attempts = [
             each.added_to(AttemptFacts(output=outputs[each]), found, is_latest=each is recorded[-1])
             for each in recorded
@@ -90,10 +94,12 @@ class RecordedSystem(System):
         by_file = {index: attempts_in(self.format, log, record.entries) for index, (log, record) in enumerate(sources)}
         by_file = {index: attempts for index, attempts in by_file.items() if attempts and attempts[-1].says}
 
-        def worth(index: int) -> tuple[bool, bool, int]:
-            _, record = sources[index]
-            says = by_file[index][-1].says
-            return len(record.entries) == 1, says is not None and says.is_end, sum(map(len, record.entries))
+        def worth(index: int) -> tuple[bool, bool, int, int]:
+            """A job's state says more than its events. Of two that say the same, the shorter is easier to read."""
+            entries, attempts = sources[index][1].entries, by_file[index]
+            has_ended = attempts[-1].says is not None and attempts[-1].says.is_end
+            is_state = len(entries) == 1 and len(entries[0]) > 1
+            return is_state, has_ended, len(attempts), -sum(map(len, entries)) if is_state else len(entries)
 
         if (best := max(by_file, key=worth, default=None)) is None:
             return []
@@ -109,16 +115,17 @@ class RecordedSystem(System):
         return self.entry.declaration.facts.values_in(joined(lines))
 
     def _outputs(
-        self, attempts: Sequence[AttemptInRecord], logs: Sequence[ScannedLog]
+        self, attempts: Sequence[AttemptInRecord], streams: Sequence[Segment]
     ) -> dict[AttemptInRecord, list[Segment]]:
         """Each attempt's output: the logs that it names, or that are named as earlier ones, or else the last's."""
         started = [each for each in attempts if each.has_started]
         retried = [each for each in started if each.events[0].says is JobEvent.RETRIED]
         outputs = defaultdict(list)
-        for log in logs if started else ():
+        for stream in streams if started else ():
+            log = stream.log
             naming = [each for each in started if self.format.is_output_of(log.file, each.found.get("output", "/"))]
             is_earlier = self.format.keys.earlier_output.search(log.file.path.name)
-            outputs[(naming or (is_earlier and retried) or started)[-1]].append(Segment.of(log))
+            outputs[(naming or (is_earlier and retried) or started)[-1]].append(stream)
         return outputs
 
 
@@ -132,6 +139,18 @@ def _sources_by_id(records: JobRecords) -> dict[str, list[_Source]]:
     for log, record in _sources(records):
         sources[record.job_id].append((log, record))
     return sources
+
+
+def _appended_output(records: JobRecords, inputs: DiagnosisInput) -> Iterator[Segment]:
+    """What the job printed, where that follows its record in one file, as when both were piped in together."""
+    for log, record in _sources(records):
+        if record.output_from:
+            cache, key = inputs.cache_for(log), (TEXT, log.index.size)
+            if key not in cache:
+                cache.clear()
+                cache[key] = log.read_as(TEXT, inputs.rulebook.rules_for(TEXT), log.index.size)
+            if isinstance(as_text := cache[key], ScannedLog):
+                yield Segment.of(as_text, record.output_from)
 
 
 def _with_inner_log(attempt: AttemptFacts, inputs: DiagnosisInput, records: JobRecords, path: str) -> AttemptFacts:

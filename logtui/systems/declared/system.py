@@ -17,9 +17,10 @@ from logtui.systems.declared.attempts import (
     events_of_one_job,
     facts_to_show,
 )
-from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat
+from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, EventLine
 from logtui.systems.declared.index import IndexEntry
-from logtui.systems.declared.tasks import TreeTasks, tree_places
+from logtui.systems.declared.tasks import TreeTasks
+from logtui.systems.declared.tree_attempts import tree_places
 from logtui.verdict.facts import AttemptFacts, JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.segments import Segment
@@ -66,12 +67,12 @@ class DeclaredSystem(System):
             id=self.entry.declaration.id_in(named) or facts.id,
             facts={**facts_to_show(self.entry.declaration, named), **facts.facts},
         )
-        return TreeTasks.added_to_job(facts, inputs, of_tasks, self.format) if of_tasks else facts
+        return TreeTasks(inputs, of_tasks, self.format, facts).job_facts() if of_tasks else facts
 
     def attempts_in(self, log: ScannedLog) -> list[LoggedAttempt]:
         """Cut a log into attempts, of which there is at least one."""
         events, others = events_of_one_job(log)
-        return cut_into_attempts(log, events, is_shared=bool(others.ids))
+        return cut_into_attempts(log, events, _own_lines(log, events) if others.ids and events else None)
 
     def _facts_in_logs(self, inputs: DiagnosisInput) -> JobFacts:
         """The facts in the logs of the job as a whole."""
@@ -122,6 +123,15 @@ class DeclaredSystem(System):
         found = logged.facts(self.entry.declaration)
         described = cache[logged.span] = logged.as_facts(self.format, found, has_several=True), found.get("id", "")
         return described
+
+
+def _own_lines(log: ScannedLog, events: Sequence[EventLine]) -> Segment:
+    """The lines from a job's first event to its last, or from the end of another job if its own start is not named."""
+    first = events[0].finding.line
+    if events[0].says.is_end:
+        ends = (each for each in log.collector_as(DeclaredCollector).events if each.job_id and each.says.is_end)
+        first = max((each.finding.line + 1 for each in ends if each.finding.line < first), default=0)
+    return Segment.of(log, first, events[-1].finding.line)
 
 
 def _named_stderr(inputs: DiagnosisInput, log: ScannedLog, logged_path: str) -> list[ScannedLog]:

@@ -136,5 +136,6 @@ class StructuredFormat(TextFormat):
         return parse_fields(fields) if fields else parse_text(line)
 
 
+TEXT = TextFormat()
 JSON_LINES = StructuredFormat("json-lines", json_line)
 LOGFMT = StructuredFormat("logfmt", logfmt_line, LOGFMT_MARKER)

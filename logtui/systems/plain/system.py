@@ -3,7 +3,7 @@
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import PROSE
 from logtui.systems.base import System
-from logtui.systems.plain.format import JSON_LINES, LOGFMT, TextFormat
+from logtui.systems.plain.format import JSON_LINES, LOGFMT, TEXT
 from logtui.verdict.facts import AttemptFacts, JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.segments import Segment
@@ -14,7 +14,7 @@ class Plain(System):
     """The fallback system, which takes any log: a program's own output, or that of a CI job."""
 
     name = "plain"
-    formats = (PROSE, JSON_LINES, LOGFMT, TextFormat())
+    formats = (PROSE, JSON_LINES, LOGFMT, TEXT)
 
     def owns(self, file: FoundLog) -> bool:
         return True

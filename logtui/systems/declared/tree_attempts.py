@@ -1,0 +1,136 @@
+"""The attempts at tasks that the files in a job's tree are of, and what each one's own files say of it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from logtui.logs.found_log import FoundLog
+from logtui.logs.scanned_log import ScannedLog
+from logtui.logs.trees import TreePlace
+from logtui.model import Cause, Outcome
+from logtui.rules.declaration import JobEvent
+from logtui.rules.rule import Situation
+from logtui.rules.templates import exit_words
+from logtui.systems.declared.attempts import cut_into_attempts, stated_reason
+from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, EventLine
+from logtui.verdict.builder import verdict_on
+from logtui.verdict.facts import AttemptFacts, Authority, Statement
+from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ledger import TaskAttempt, TaskEvent, TaskState
+from logtui.verdict.ranking import rank
+from logtui.verdict.segments import Segment
+from logtui.verdict.streams import open_stderr_first
+
+_EXIT_STATUS = re.compile(r"\s*(-?\d{1,9})\s*")
+_OPENING_LINES = 10
+_SUCCESS = Statement(Authority.SCHEDULER, Outcome.SUCCEEDED)
+
+
+def tree_places(files: Sequence[FoundLog], log_format: DeclaredFormat) -> dict[FoundLog, TreePlace]:
+    """What each of a job's files is in its tree. Those that show no job by themselves go by another's tree."""
+    tree = next((file.place.tree for file in files if file.place and file.tree_format is log_format), None)
+    places = (
+        ((file, file.place if file.place and file.place.tree == tree else tree.place_of(file.path)) for file in files)
+        if tree
+        else ()
+    )
+    return {file: place for file, place in places if place}
+
+
+@dataclass(slots=True, eq=False)
+class TreeAttempt(TaskAttempt):
+    """One attempt at a task, with its files."""
+
+    streams: list[FoundLog] = field(default_factory=list)
+    """What it printed, the main log first."""
+    status_file: FoundLog | None = None
+    """The file that holds its exit status."""
+    log: ScannedLog | None = None
+    """The stream that has its system's own lines, if any has."""
+    verdict: Statement | None = None
+    began_at: float | None = None
+    heard_of_at: float | None = None
+
+    @property
+    def id(self) -> str:
+        return self.name
+
+    @property
+    def is_at_work(self) -> bool:
+        """Whether it has not ended, and its files would show it if it had."""
+        return self.ended is None and (self.log is None or (self.verdict is not None and bool(self.verdict.phase)))
+
+    def read(self, inputs: DiagnosisInput, log_format: DeclaredFormat, *, is_retried: bool, is_past: bool) -> None:
+        """Find out how it stands. It `is_retried` if another has followed, and `is_past` if its run has succeeded."""
+        own = next((file for file in self.streams if file.format is log_format), None)
+        self.log = log = inputs.open(own) if own else None
+        self.verdict = verdict = self._verdict(inputs, log_format, is_retried=is_retried)
+        if log:
+            opening = range(log.index.first, min(log.index.first + _OPENING_LINES, log.last_scanned_line + 1))
+            line, self.began_at = next(((line, time) for line in opening if (time := log.seconds(line))), (0, None))
+            self.heard_of_at = log.time_near(log.last_scanned_line)
+            if line:
+                self.take(TaskEvent(TaskState.STARTED, line, log.parsed_line(line).stamp))
+        if verdict.outcome is Outcome.SUCCEEDED:
+            self.take(TaskEvent(TaskState.SUCCEEDED, 0))
+        elif is_retried:
+            self.take(TaskEvent(TaskState.FAILED, 0))
+        elif verdict.outcome is Outcome.FAILED and not verdict.is_guess:
+            is_due = any(event.says is JobEvent.RETRIED for event in self._events[-2:])
+            self.take(TaskEvent(TaskState.IGNORED if is_past else TaskState.RETRIED if is_due else TaskState.FAILED, 0))
+
+    @property
+    def _events(self) -> Sequence[EventLine]:
+        return self.log.collector_as(DeclaredCollector).events if self.log else ()
+
+    def _verdict(self, inputs: DiagnosisInput, log_format: DeclaredFormat, *, is_retried: bool) -> Statement:
+        """What its files say. A stated success is taken at its word, which spares reading what most tasks printed."""
+        found = _EXIT_STATUS.fullmatch(self.status_file.sample.text) if self.status_file else None
+        status = found[1] if found else ""
+        if not int(status or 1) or any(event.says is JobEvent.SUCCEEDED for event in self._events[-1:]):
+            return _SUCCESS
+        logs = open_stderr_first(inputs._replace(files=self.streams))
+        status_log = inputs.open(self.status_file) if self.status_file and status else None
+        read = [*logs, *filter(None, [status_log])]
+        cache = inputs.cache_for(read[0]) if read else {}
+        state = status, is_retried, [(log.index, log.scanned_bytes) for log in read]
+        match cache.get(TreeAttempt):
+            case (cached_state, Statement() as verdict) if cached_state == state:
+                return verdict
+        facts = AttemptFacts(output=list(map(Segment.of, logs)))
+        if self.log:
+            logged = cut_into_attempts(self.log, self._events)[-1]
+            facts = logged.as_facts(log_format, {}, has_several=False)
+        if status_log and status_log.last_scanned_line:
+            facts = facts._replace(statements=[*facts.statements, _exit_statement(status_log, status)])
+        verdict = verdict_on(facts, was_restarted=is_retried)
+        cache[TreeAttempt] = state, verdict
+        return verdict
+
+
+def attempts_in_tree(places: Mapping[FoundLog, TreePlace]) -> Iterator[TreeAttempt]:
+    """The attempts that some files are of, task by task and in order."""
+    by_task: dict[str, dict[int, TreeAttempt]] = defaultdict(dict)
+    for file, (_, _, values) in places.items():
+        name = values.get("task", "task") + (f" ({values['index']})" if "index" in values else "")
+        task, given = values.get("within", "") + name, values.get("try", "")
+        number = int(given[:9]) if given.isdecimal() else 1
+        attempt = by_task[task].setdefault(number, TreeAttempt(task, str(number), name, number=number))
+        if "status" in values:
+            attempt.status_file = file
+        else:
+            attempt.streams.append(file)
+            attempt.streams.sort(key=lambda each: (not each.sample.text.strip(), len(each.name)))
+    return (attempts[number] for attempts in by_task.values() for number in sorted(attempts))
+
+
+def _exit_statement(log: ScannedLog, status: str) -> Statement:
+    """What a file says that holds an exit status other than 0."""
+    finding = log.finding(log.index.first).with_rule(log.rules.standing_for(Situation.UNEXPLAINED))
+
+    def with_status(cause: Cause) -> Cause:
+        return replace(cause, detail=f"exit status {exit_words(status)}")
+
+    reason = replace(stated_reason(log, finding, {}), amend=with_status)
+    return Statement(Authority.SCHEDULER, Outcome.FAILED, [rank([reason])], blames_output=True)
