@@ -63,7 +63,8 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
         cause = cause or earlier[-1].cause
     retries = facts.retries if is_running else facts.retries.stopped
     since_success = list(takewhile(lambda each: each.outcome is not Outcome.SUCCEEDED, reversed(earlier)))
-    all_causes = [*verdict.causes, *filter(None, (each.cause for each in reversed(since_success)))]
+    earlier_causes = (each.cause for each in reversed(since_success) if each.cause and not each.cause.is_unexplained)
+    all_causes = [*verdict.causes, *earlier_causes]
     started = facts.started or [*earlier, attempt][0].time
     rerun = facts.rerun() if outcome is Outcome.FAILED else None
     job = Job(

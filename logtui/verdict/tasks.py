@@ -266,7 +266,7 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
             latest_id = next((each.id for each in reversed(attempts) if each.key), task)
             yield Episode(
                 f"{self.noun} {name}{suffix}",
-                f"{latest_id} · {result}",
+                result if latest_id == name else f"{latest_id} · {result}",
                 self._outcome(attempts[-1]),
                 label=name + suffix,
                 result=result,

@@ -23,6 +23,12 @@ SETTINGS = {
     "plain": ("app.log", "{}\n"),
     "lsf": ("job.out", "Sender: LSF System <admin@node1>\n{}\nExited with exit code 1.\n"),
     "pbs": ("job.e1", "{}\n"),
+    "airflow": ("task.log", "[2025-03-04T09:15:01+0000] {{t.py:1}} INFO - Starting attempt 1 of 1\n{}\nMarking task as FAILED.\n"),
+    "cromwell": ("run.log", f"{{}}\nWorkflow {'0' * 36} transitioned to state Failed\n"),
+    "systemd": ("unit.log", "Started solve.service.\n{}\nFailed to start solve.service.\n"),
+    "htcondor": ("job.log", "012 (7.000.000) 2025-03-04 09:20:00 Job was held.\n\t{}\n"),
+    "kubernetes": ("pod.txt", "Name: a\nNamespace: b\nStatus: Failed\nMessage: {}\n"),
+    "aws-batch": ("job.yaml", "jobs:\n- jobId: a\n  jobQueue: b\n  status: FAILED\n  statusReason: {}\n"),
     "nextflow": ("run.txt", "N E X T F L O W  ~  version 24.10.2\n{}\n"),
     "snakemake": ("run.txt", "Building DAG of jobs...\n{}\nExiting because a job execution failed.\n"),
     "toil": (
@@ -71,6 +77,9 @@ def test_each_sample_is_found_and_claimed_by_its_own_rule(tmp_path, system, rule
             setting = "Running Toil version 9.6.0-abc on host node1.\n{}\n"
         elif system == "toil":  # the leader quotes a worker's lines behind a tab
             sample = f"\t{sample}"  # noqa: PLW2901
+        elif system == "kubernetes" and rule.state:
+            waiting = f"Containers:\n  main:\n    State: Waiting\n      Reason: {rule.state[0]}\n"
+            setting = "Name: a\nNamespace: b\nStatus: Pending\nMessage: {}\n" + waiting * (rule.state != ("Pending",))
         text = next((own for start, own in OWN_SETTINGS.items() if f"{system}:{sample}".startswith(start)), setting)
         with session(write(tmp_path, {name: text.format(sample)})) as opened:
             (log,) = opened.reader.logs.all()

@@ -21,7 +21,7 @@ _FACT_LINES = 200
 """How many lines at each end of an attempt are searched for facts, in a file that holds several attempts."""
 _USAGE = {"memory": ("memory_used", "memory_requested"), "run time": ("run_time", "time_limit")}
 """The names of the facts that say how much of each resource was used, and how much was asked for."""
-_OWN_FACTS = {"id", "node", "stderr", "inner_log", "output", "part_of", "restarts", "time", "start_time", "end_time"}
+_OWN_FACTS = {"id", "node", "stderr", "inner_log", "output", "part_of", "time", "start_time", "end_time"}
 _OWN_FACTS |= {"memory_unit", *(name for names in _USAGE.values() for name in names)}
 """The facts that are not simply shown under their names."""
 
@@ -85,7 +85,7 @@ class LoggedAttempt(NamedTuple):
                 outcome=Outcome.FAILED,
                 status=next((event.status for event in ends if event.status), None),
                 failures=[rank([stated_reason(log, first, found)])],
-                closing=[log.quote(last.line)],
+                closing=list(map(log.quote, dict.fromkeys([first.line, last.line]))),
                 finality=Finality.MAY_GO_ON if may_be_retried else Finality.JOB_ENDED,
                 is_kill=is_kill(first),
                 blames_output=True,

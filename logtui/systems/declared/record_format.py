@@ -112,7 +112,7 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
         start = index = 0
         while index < len(lines):
             line = lines[index]
-            if line.depth < 2 and (not line.whole or self.keys.entry.in_line(line.whole)):
+            if not line.path and (not line.text or self.keys.entry.in_line(line.text)):
                 yield from filter(None, [lines[start:index]])
                 start = index
                 if line.text and " " not in line.text:
