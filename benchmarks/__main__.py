@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import logtui
-from benchmarks import fleet, history, hostile, huge, live, remote, size, threads
+from benchmarks import declared, fleet, history, hostile, huge, live, remote, size, threads
 
 PARTS = {
     part.__name__: part
@@ -19,6 +19,9 @@ PARTS = {
         size.merged_keys,
         huge.others,
         huge.dense,
+        declared.json_lines,
+        declared.start_up,
+        declared.large_jobs,
         huge.comparison,
         huge.shared_log,
         huge.workflows,

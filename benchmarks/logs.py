@@ -1,5 +1,6 @@
 """Logs of any size in each format, composed from samples/."""
 
+import json
 import random
 import re
 from collections.abc import Callable, Iterator
@@ -150,17 +151,34 @@ def overlapping_failures(folder: Path, jobs: int) -> Path:
     return path
 
 
+def _random_words() -> list[str]:
+    text = (JOB / "restore.log.0").read_text() + (SAMPLES / "toil-run/toil.log").read_text()
+    return sorted(set(re.findall(r"\b[a-z]{3,}\b", text)) - {"error", "failed", "failure", "memory"})
+
+
 def _distinct() -> Parts:
     """Lines of random words from the samples, so that nothing folds, and a full disk at the end."""
-    text = (JOB / "restore.log.0").read_text() + (SAMPLES / "toil-run/toil.log").read_text()
-    words = sorted(set(re.findall(r"\b[a-z]{3,}\b", text)) - {"error", "failed", "failure", "memory"})
-    chance = random.Random(0)
+    words, chance = _random_words(), random.Random(0)
 
     def batch() -> str:
         picks = iter(chance.choices(words, k=80))
         return "".join(f"2025-01-01 10:00:00 INFO {' '.join(line)}\n" for line in zip(*[picks] * 8, strict=True))
 
     return Parts("", (batch() for _ in count()), "OSError: No space left on device\n")
+
+
+def _json_lines() -> Parts:
+    """The same as JSON with further fields. One line in a hundred is a warning, and one in a thousand an error."""
+    words, chance = _random_words(), random.Random(0)
+
+    def line(level: str, **fields: object) -> str:
+        said = {"time": "2025-01-01T10:00:00.120Z", "level": level, "msg": " ".join(chance.choices(words, k=8))}
+        return json.dumps({**said, "request": chance.getrandbits(48), "caller": "api/load.go:88", **fields}) + "\n"
+
+    def batch() -> str:
+        return "".join([*(line("info" if n % 100 else "warn") for n in range(999)), line("error", error="try again")])
+
+    return Parts("", (batch() for _ in count()), line("fatal", error="write out.dat: No space left on device"))
 
 
 def _slurm() -> Parts:
@@ -202,4 +220,5 @@ SNAKEMAKE = Recipe("snakemake", "snakemake.stderr", _snakemake, "✖ A job faile
 DISTINCT = Recipe("distinct", "app.log", _distinct, "✖ .*quota is full", " INFO ")
 SLURM = Recipe("slurm", "slurm-7110.out", _slurm, "✖ .*out of memory", "residual")
 EVENTS = Recipe("events", "job.events", _events, "")
+JSON_LINES = Recipe("json", "app.log", _json_lines, DISTINCT.cause)
 OPCENTER = Recipe("opcenter", "opcenter.log", _opcenter, "")

@@ -274,8 +274,8 @@ class Attempt:
     """The line that announces its start, usually in the job's main log."""
     lines: tuple[int, int] | None = None
     """The first and last line that announce it, in the log of `start` or, with no `start`, in the main log."""
-    details: tuple[int, ...] = ()
-    """Further lines of the main log that say what it was and where its logs are, for a report to quote."""
+    details: tuple[LineRef, ...] = ()
+    """Further lines that say what it was and where its logs are, for a report to quote."""
     time: float | None = None
     """When it started."""
     seconds: float | None = None

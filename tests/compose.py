@@ -39,6 +39,12 @@ SAMPLE_JOBS = [
     "lsf-jobs/topics.log",
     "buildkite-builds/412",
     "slurm-jobs/slurm-7110.out",
+    "airflow-logs/dag_id=retries_exhausted",
+    "cromwell-run",
+    "htcondor-jobs/retried",
+    "kubernetes-pod",
+    "systemd-unit",
+    "json-lines",
 ]
 JOB_ID = "a1b2c3d4e5f6g7h8i9j0k"
 BAD_SIZE = "File srv/out.dat has bad size 8192 (expect 4096)"

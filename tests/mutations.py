@@ -46,7 +46,10 @@ SEEDS = {
         b'{"level":50,"time":1700000000000,"msg":"a"}\nlevel=error msg="b \\" c"\n{"ts":1.7e9}\n' * 3,
     ),
     "json-lines": ("export.log", (SAMPLES / "json-lines/export.log").read_bytes()),
-    "airflow": ("attempt=1.log", next(SAMPLES.glob("airflow-logs/*=retries*/*/*=transform/attempt=1.log")).read_bytes()),
+    "airflow": (
+        "attempt=1.log",
+        next(SAMPLES.glob("airflow-logs/*=retries*/*/*=transform/attempt=1.log")).read_bytes(),
+    ),
     "airflow-json": ("attempt=1.log", next(SAMPLES.glob("airflow-logs/*=bash*/*/*/attempt=1.log")).read_bytes()),
     "cromwell": ("cromwell.log", (SAMPLES / "cromwell-run/cromwell.log").read_bytes()),
     "htcondor": ("job.log", (SAMPLES / "htcondor-jobs/retried/job.log").read_bytes()),

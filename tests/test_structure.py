@@ -18,9 +18,11 @@ MODULES = sorted(PACKAGE.rglob("*.py"))
 # The registry lists the systems, the help says which there are, and a declared system's logs may hold Slurm's lines.
 MAY_NAME_SYSTEMS = (
     PACKAGE / "systems" / "registry.py",
-    PACKAGE / "systems" / "declared.py",
+    PACKAGE / "systems" / "declared" / "attempts.py",
     PACKAGE / "cli" / "arguments.py",
 )
+ALSO_PLATFORMS = {"airflow", "kubernetes", "systemd"}
+"""The systems that also wrap other logs, or whose names redaction must know."""
 
 
 def test_every_module_and_class_has_a_docstring():
@@ -46,6 +48,7 @@ def test_the_tests_have_a_folder_for_each_layer():
 
 def test_only_a_systems_package_names_it_or_its_files():
     names = [name for system in KNOWN_SYSTEMS for name in (system.name, *system.layout.file_names)]
+    names = [name for name in names if name not in ALSO_PLATFORMS]
     any_name = re.compile("|".join(map(re.escape, names)), re.IGNORECASE)
     packages = [PACKAGE / "systems" / system.name for system in KNOWN_SYSTEMS]
     elsewhere = [path for path in MODULES if path.parent not in packages and path not in MAY_NAME_SYSTEMS]

@@ -14,7 +14,7 @@ from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import FileVersion, file_version, is_hidden
 from logtui.sources.remote_files import Picked, RemoteFile
 from logtui.support import limits
-from logtui.systems.registry import HIDDEN_LOGS
+from logtui.systems.registry import FILES_TO_FETCH, HIDDEN_LOGS
 from logtui.text.control_characters import is_binary
 
 _IMAGE_SUFFIXES = {".img", ".tar", ".tgz", ".zip", ".ckpt"}
@@ -28,6 +28,7 @@ class RemoteLogs:
         *("*log*", "*out*", "*err*", "*.jsonl*", "*.ndjson*", "*.[oe][0-9]*", "*.txt*"),
         *(f"{program}*" for program in SCHEDULER_PROGRAMS),
         *(f"*{extension}*" for extension in SYSTEM_EXTENSIONS),
+        *FILES_TO_FETCH,
     )
 
     def __init__(self) -> None:
@@ -48,7 +49,9 @@ class RemoteLogs:
                 continue
             elif is_log_like(path.name) or any(map(is_hidden, path.parts)):
                 picked.append(file)
-            elif is_named_as_text(path.name) and file.size <= limits.OTHER_TEXT_BYTES:
+            elif (
+                is_named_as_text(path.name) or any(map(path.match, FILES_TO_FETCH))
+            ) and file.size <= limits.OTHER_TEXT_BYTES:
                 other_counts[path.parent] += 1
                 if other_counts[path.parent] <= limits.OTHER_FILES:
                     picked.append(file)

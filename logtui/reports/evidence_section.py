@@ -157,7 +157,9 @@ class EvidenceSection:
                 excerpt.add_rows(important_rows, max_bytes)
                 excerpt.add_rows(excerpt.view.rows(), max_bytes)
             else:
-                usual_share = _MAIN_LOG_BYTES if excerpt.view.log_range == self._job.main else _OTHER_LOG_BYTES
+                log_range = excerpt.view.log_range
+                is_cited_record = log_range in self._job.records and self._holds_cause(log_range)
+                usual_share = _MAIN_LOG_BYTES if log_range == self._job.main or is_cited_record else _OTHER_LOG_BYTES
                 excerpt.add_rows(important_rows, excerpt.size + min(share, usual_share))
         if self._has_custom_view:
             # The long logs get the room that the short ones have left.

@@ -154,9 +154,8 @@ def rows_by_importance(job: Job, view: LogView, attempts: Sequence[Attempt]) -> 
     yield from rows_at(quote.place for cause in causes for quote in cause.chain)
     yield from rows_at(suspect.place for suspect in job.suspects_to_show)
     yield from rows_at(attempt.start for attempt in job.notable_attempts[-_MAX_RECENT:])
-    if job.main:
-        focus_first = sorted(attempts, key=lambda attempt: attempt is not job.focus)
-        yield from rows_at(LineRef(job.main.log, line) for attempt in focus_first for line in attempt.details)
+    focus_first = sorted(attempts, key=lambda attempt: attempt is not job.focus)
+    yield from rows_at(place for attempt in focus_first for place in attempt.details)
     episode_rows = rows_at(episode.start for episode in reversed(job.episodes[-_MAX_RECENT:]))
     yield from episode_rows
 

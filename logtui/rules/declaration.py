@@ -89,7 +89,7 @@ class EventPatterns(NamedTuple):
     """For a success, whether it holds even if a crash follows."""
 
 
-class Said(NamedTuple):
+class EventMatch(NamedTuple):
     """What one line says of a job."""
 
     event: EventPatterns
@@ -181,13 +181,13 @@ class Declaration:
         failures = (event for event in self.events if event.says.is_failure and not self.record)
         return [replace(rule, match=event.match, requeues=event.says is JobEvent.RETRIED) for event in failures]
 
-    def said_in(self, texts: Iterable[str]) -> Said | None:
+    def said_in(self, texts: Iterable[str]) -> EventMatch | None:
         """What some texts say of the job, going by the first event that matches any of them."""
         texts = list(texts)
         for event in self.events:
             if found := next(filter(None, map(event.match.search, texts)), None):
                 groups = named_groups(found)
-                return Said(event, groups.get("status", event.status), groups.get("id", ""))
+                return EventMatch(event, groups.get("status", event.status), groups.get("id", ""))
         return None
 
 

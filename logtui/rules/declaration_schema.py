@@ -9,7 +9,7 @@ from logtui.rules.declaration import Declaration, EventPatterns, JobEvent, Patte
 from logtui.rules.rule import RulePattern
 from logtui.settings import Schema, Table, check_table, read_texts
 from logtui.support.errors import LogtuiError
-from logtui.text.outline import joined, read_outline
+from logtui.text.outline import cut_into_entries, joined, read_outline
 from logtui.text.structured_lines import json_line
 from logtui.text.timestamps import epoch_seconds
 
@@ -169,7 +169,7 @@ def _check_facts(declaration: Declaration, reader: _Reader) -> None:
     for label, table in reader.array("fact", _FACT):
         own = Patterns(next(patterns) for _ in reader.texts(table, "match", label))
         for sample in reader.texts(table, "sample", label):
-            seen = _outlined(sample) if declaration.record else sample
+            seen = _outlined(declaration, sample) if declaration.record else sample
             if not own.values_in(seen):
                 raise LogtuiError(f"{reader.where}: {label}: match must find a group such as (?P<node>…) in {seen!r}")
 
@@ -179,7 +179,7 @@ def _check_record(declaration: Declaration, sample: str, where: str) -> None:
         return
     if declaration.tree or declaration.scheduler:
         raise LogtuiError(f"{where}: a system with a record can have neither a [tree] nor the key scheduler")
-    seen = _outlined(sample)
+    seen = _outlined(declaration, sample)
     if not (declaration.id_in(declaration.facts.values_in(seen)) and declaration.said_in([seen])):
         raise LogtuiError(f"{where}: the sample in [log] must give a job's id and an event; patterns see {seen!r}")
 
@@ -200,11 +200,14 @@ def _check_tree(declaration: Declaration, reader: _Reader) -> None:
 
 def _as_events_see(declaration: Declaration, sample: str) -> str:
     if declaration.record:
-        return _outlined(sample)
+        return _outlined(declaration, sample)
     message = sample[len(declaration.split_line(sample)[0]) :]
     fields = None if declaration.said_in([message]) else json_line(message)
     return fields.with_fields if fields else message
 
 
-def _outlined(sample: str) -> str:
-    return joined(read_outline(sample.split("\n")).lines)
+def _outlined(declaration: Declaration, sample: str) -> str:
+    """A sample of a record as patterns see it."""
+    assert declaration.record
+    entries = cut_into_entries(read_outline(sample.split("\n")).lines, declaration.record.entry.in_line)
+    return joined(chain.from_iterable(entries))

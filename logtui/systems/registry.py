@@ -70,6 +70,8 @@ HIDDEN_LOGS = tuple(
     pattern for system in KNOWN_SYSTEMS for pattern in (*system.layout.hidden_logs, *system.layout.hidden_task_logs)
 )
 """Shell patterns for all the hidden files that any system reads."""
+FILES_TO_FETCH = tuple(dict.fromkeys(pattern for entry in built_in_entries() for pattern in entry.to_fetch))
+"""Shell patterns for the files of declared systems that are not named like logs."""
 
 
 def load_rules(user_files: Iterable[Path] = ()) -> Rulebook:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -40,6 +40,10 @@ class OutlineLine(NamedTuple):
         return self.path + self.text
 
 
+Entry = Sequence[OutlineLine]
+"""The lines that tell of one thing, with paths that start inside it."""
+
+
 class Outline(NamedTuple):
     """The lines of a text that are not blank. Each item of a list has a line of its own, which is the list's key."""
 
@@ -59,6 +63,42 @@ def block_end(lines: Sequence[OutlineLine], index: int) -> int:
     """The index of the first line after one that does not stand under it."""
     depth = lines[index].depth
     return next((below for below in range(index + 1, len(lines)) if lines[below].depth <= depth), len(lines))
+
+
+def cut_into_entries(lines: Sequence[OutlineLine], starts_entry: Callable[[str], object]) -> Iterator[Entry]:
+    """Cut an outline at each JSON document, and at each line under no heading that `starts_entry`.
+
+    Such a line heads its entry if it is one word, as the key of a list is. Otherwise it is the entry's first.
+    """
+    start = index = 0
+    while index < len(lines):
+        line = lines[index]
+        if not line.path and (not line.text or starts_entry(line.text)):
+            yield from filter(None, [lines[start:index]])
+            start = index
+            if line.text and " " not in line.text:
+                start = block_end(lines, index)
+                yield from filter(None, [_inside(lines[index:start])])
+                index = start - 1
+        index += 1
+    yield from filter(None, [lines[start:]])
+
+
+def _inside(block: Sequence[OutlineLine]) -> list[OutlineLine]:
+    """The lines under a heading, as if they stood at the top."""
+    heading, *lines = block
+    cut = len(lines[0].path) if lines else 0
+    return [line._replace(depth=line.depth - heading.depth - 1, path=line.path[cut:]) for line in lines]
+
+
+def with_headings(lines: Iterable[OutlineLine], are_wanted: Iterable[object]) -> Iterator[OutlineLine]:
+    """The lines that are wanted, each after those of its headings that have not come yet."""
+    headings: list[OutlineLine] = []
+    for line, is_wanted in zip(lines, are_wanted, strict=True):
+        headings = [*(each for each in headings if each.depth < line.depth), line]
+        if is_wanted:
+            yield from headings
+            headings = []
 
 
 def joined(lines: Iterable[OutlineLine]) -> str:
@@ -123,7 +163,7 @@ def _json_outline(text: str, first_line: int) -> Outline:
     """Each bracket that is open, with the key that it is the value of."""
     start = _JSON_START.search(text)
     counted = start.start() if start else 0
-    number = first_line + text.count("\n", 0, counted)
+    number, list_line = first_line + text.count("\n", 0, counted), 0
     for token in _JSON_TOKEN.finditer(text, counted):
         number += text.count("\n", counted, counted := token.start())
         in_list = opened[-1][1] if opened and opened[-1][0] == "[" else ""
@@ -134,10 +174,11 @@ def _json_outline(text: str, first_line: int) -> Outline:
         elif bracket in "[{":
             opened.append((bracket, key))
             if bracket == "{":
-                lines.append(headings.line(number, key))
+                lines.append(headings.line(list_line or number, key))
                 headings.enter(key)
         elif opened and opened.pop()[0] == "{":
             headings.paths.pop()
+        list_line = number if bracket == "[" else 0  # the first item has the line of its key
         if bracket and not opened and (rest := _NEXT_LINE.match(text, token.end())):
             # Further documents are laid out as the first is, unlike a program's lines of JSON.
             is_compact = number == lines[0].number if lines else False

@@ -81,7 +81,7 @@ JOB = CommandSet(
             Command(
                 "verdict",
                 "i",
-                "The whole verdict and why, below this line's fields if it has any",
+                "The whole verdict, and a JSON line's fields",
                 "The whole verdict, and why",
             ),
             Command("previous_attempt", "[", "Previous try", "Previous, next try"),

@@ -136,7 +136,7 @@ class AttemptFacts(NamedTuple):
     """Its share of a file that several attempts wrote to."""
     start: LineRef | None = None
     """The line that shows that there was such an attempt, if it has no output."""
-    details: tuple[int, ...] = ()
+    details: tuple[LineRef, ...] = ()
     """The value for `Attempt.details`."""
     started: float | None = None
     seconds: float | None = None

@@ -134,8 +134,9 @@ class RecordFile:
         job_id = next(filter(None, map(self.job_named, names)), "")
         if not (job_id or shown_ids) and is_only_job and len(self.job_ids) == 1:
             (only_id,) = self.job_ids
-            digits = len(only_id.partition("_")[0])
-            return "" if any(name.isdecimal() and len(name) == digits for name in names) else only_id
+            number = re.split(r"[_.]", only_id)[0]
+            numbers = {each for file in files for each in re.findall(r"\d+", file.path.name)} - {number}
+            return "" if number.isdecimal() and any(len(each) == len(number) for each in numbers) else only_id
         return job_id
 
 

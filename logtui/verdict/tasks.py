@@ -46,7 +46,7 @@ class AttemptEvidence(NamedTuple):
     log: LogRange | None = None
     job: TaskJob | None = None
     details: tuple[int, ...] = ()
-    """The value for `Attempt.details`."""
+    """The lines of the run's log for `Attempt.details`."""
 
 
 class RunTasks(ABC, Generic[LedgerT, AttemptT]):
@@ -246,7 +246,7 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
                 log=evidence.log or self.output_of(attempt),
                 start=LineRef(log.name, start.line) if log and start else None,
                 lines=(line, line) if line and episode is not None else None,
-                details=evidence.details,
+                details=tuple(LineRef(log.name, line) for line in evidence.details) if log else (),
                 time=started,
                 seconds=seconds,
                 machine=attempt.started.machine if attempt.started else "",

@@ -28,7 +28,16 @@ from tests.compose import (
 )
 from tests.systems.nextflow_logs import Launch
 
-FIRST_FILES = ("job.events", "stderr.txt", "restore.log.0", ".nextflow.log", ".snakemake.log")
+FIRST_FILES = (
+    "job.events",
+    "stderr.txt",
+    "restore.log.0",
+    ".nextflow.log",
+    ".snakemake.log",
+    "cromwell.log",
+    "job.log",
+    "describe.txt",
+)
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 

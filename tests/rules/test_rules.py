@@ -23,8 +23,11 @@ SETTINGS = {
     "plain": ("app.log", "{}\n"),
     "lsf": ("job.out", "Sender: LSF System <admin@node1>\n{}\nExited with exit code 1.\n"),
     "pbs": ("job.e1", "{}\n"),
-    "airflow": ("task.log", "[2025-03-04T09:15:01+0000] {{t.py:1}} INFO - Starting attempt 1 of 1\n{}\nMarking task as FAILED.\n"),
-    "cromwell": ("run.log", f"{{}}\nWorkflow {'0' * 36} transitioned to state Failed\n"),
+    "airflow": (
+        "task.log",
+        "[2025-03-04T09:15:01+0000] {{t.py:1}} INFO - Starting attempt 1 of 1\n{}\nMarking task as FAILED.\n",
+    ),
+    "cromwell": ("run.log", "{}\nWorkflow 0b1c2d3e-1111-4222-8333-444455556666 transitioned to state Failed\n"),
     "systemd": ("unit.log", "Started solve.service.\n{}\nFailed to start solve.service.\n"),
     "htcondor": ("job.log", "012 (7.000.000) 2025-03-04 09:20:00 Job was held.\n\t{}\n"),
     "kubernetes": ("pod.txt", "Name: a\nNamespace: b\nStatus: Failed\nMessage: {}\n"),

@@ -1,13 +1,19 @@
 """Systems that are declared in TOML: the manual's example at work, and the refusal of faulty declarations."""
 
+import os
 import re
+import subprocess
+import sys
+import tomllib
 
 import pytest
 
 from logtui.rules.rule import RulePattern
 from logtui.rules.schema import read_rule_file
-from tests.compose import ROOT, TRACEBACK, WORK, banner, cited, session, write
+from logtui.systems.declared.index import SystemKind, built_in_entries
+from tests.compose import GREW, ROOT, TRACEBACK, WORK, banner, cited, session, write
 
+SYSTEMS = ROOT / "logtui" / "systems"
 MANUAL = (ROOT / "docs" / "declaring-a-system.md").read_text()
 FORGE, LOG = (re.search(rf"(?s)```{kind}\n(.*?)```", MANUAL)[1] for kind in ("toml", "text"))
 CRASH = f"{TRACEBACK}KeyError: 'reads'\n"
@@ -133,7 +139,6 @@ def test_a_fact_is_only_text_in_a_report_and_its_user_is_redacted(declare, logtu
         ("commands = '^\\$ '", "commands = [3]", "[log]: commands must be"),
         ("prefix = '", "prefix = 'x", "[log]: prefix matches at the start of no line"),
         ("%d/%m/%Y %H:%M:%S", "%Y-%m-%d", "[log]: time_format (%Y-%m-%d) does not fit"),
-        ("%d/%m/%Y", "%d/%m/2025", "[log]: time_format needs a year"),
         ("(?P<time>", "(?P<when>", "[log]: time_format needs a prefix whose group"),
         ("%d/%m/%Y", "%d/%d/%Q", "[log]: time_format"),
         ("time_format =", "name =", "[log]: time_format (ISO 8601) does not fit"),
@@ -177,3 +182,40 @@ def test_other_files_can_hold_rules_for_it(declare, config, one):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("logtui/systems/*/system.toml")), ids=lambda path: path.parent.name)
 def test_a_built_in_declaration_reads_its_own_samples(path):
     assert read_rule_file(path, lambda source, _: RulePattern(source)).declaration.system == path.parent.name
+
+
+@pytest.mark.parametrize("entry", built_in_entries(), ids=lambda entry: entry.name)
+def test_the_index_agrees_with_each_declaration(entry):
+    declaration, file = entry.declaration, tomllib.loads((SYSTEMS / entry.name / "system.toml").read_text())
+    assert entry.kind is SystemKind.of(declaration)
+    for pattern in (*declaration.signature, *declaration.hidden_time):
+        source = re.sub(r"\\(?=\W)", "", pattern.source.replace(r"\x1b", "\x1b"))
+        assert any(keyword in source for keyword in entry.keywords), pattern.source
+    assert entry.may_be_in(file["log"]["sample"])
+    assert all(entry.may_name(path.rpartition("/")[2]) for path in file.get("tree", {}).get("sample", ()))
+
+
+def test_the_index_lists_every_declaration():
+    assert {entry.name for entry in built_in_entries()} == {path.parent.name for path in SYSTEMS.glob("*/system.toml")}
+
+
+def test_no_declaration_is_read_for_another_systems_job():
+    script = (
+        "import sys; from logtui.cli.main import main; from logtui.systems.declared.index import built_in_entries\n"
+        "main([sys.argv[1], '--summary'])\n"
+        "print('read:', [each.name for each in built_in_entries() if 'declaration' in vars(each)])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, GREW], text=True).endswith("read: []\n")
+
+
+def test_a_users_system_takes_the_place_of_a_built_in_one_of_its_name(job, tmp_path):
+    write(tmp_path, {"own.toml": FORGE.replace('"forge"', '"airflow"'), "job.log": LOG})
+    found = job(tmp_path / "job.log", "--rules", tmp_path / "own.toml")
+    assert (found["system"], found["id"]) == ("airflow", "41")
+
+
+def test_a_time_with_no_year_is_taken_to_precede_its_file(job, tmp_path):
+    declaration = FORGE.replace("/%Y", "").replace(r"/\d{4}", "").replace("/2025", "")
+    write(tmp_path, {"own.toml": declaration, "job.log": LOG.replace("/2025", "")})
+    os.utime(tmp_path / "job.log", (1_735_732_800, 1_735_732_800))  # 1 January 2025
+    assert job(tmp_path / "job.log", "--rules", tmp_path / "own.toml")["time"].startswith("2024-01-09")

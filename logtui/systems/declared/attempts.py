@@ -56,11 +56,12 @@ class LoggedAttempt(NamedTuple):
         log = self.span.log
         starts = (event.finding.line for event in self.events if event.says is JobEvent.STARTED)
         stated_start = log_format.time_of(found.get("start_time", ""), log.file.sample, log.index.reader.modified)
+        landmarks = {*self.landmarks, *(event.finding.line for event in self.events)}
         attempt = AttemptFacts(
             list(self._statements(log_format.declaration, found)),
             self.output,
             span=self.span if has_several else None,
-            details=tuple(sorted({*self.landmarks, *(event.finding.line for event in self.events)})),
+            details=tuple(LineRef(log.name, line) for line in sorted(landmarks)),
             started=stated_start or next(map(log.time_near, starts), None),
             nodes=nodes_named_in([self.span]),
         )

@@ -42,6 +42,7 @@ class IndexEntry:
     keywords: tuple[str, ...] = ()
     """Empty for a user's system, whose declaration has been read already and is always asked."""
     file_names: str = ""
+    to_fetch: tuple[str, ...] = ()
 
     @classmethod
     def for_users(cls, declaration: Declaration) -> "IndexEntry":
@@ -77,6 +78,7 @@ def built_in_entries() -> list[IndexEntry]:
             partial(built_in_declaration, name),
             tuple(table["keywords"]),
             table.get("file_names", ""),
+            tuple(table.get("to_fetch", ())),
         )
         for name, table in tables.items()
     ]

@@ -8,12 +8,9 @@ from functools import cached_property
 from logtui.logs.found_log import FoundLog
 from logtui.rules.declaration import Patterns, RecordKeys, named_groups
 from logtui.systems.declared.format import FormatByDeclaration
-from logtui.text.outline import OutlineLine, block_end, joined, read_outline
+from logtui.text.outline import Entry, block_end, cut_into_entries, joined, read_outline
 from logtui.text.parsed_line import ParsedLine
 from logtui.verdict.records import Record, RecordFormat
-
-Entry = Sequence[OutlineLine]
-"""The lines that tell of one job at one moment. Their paths start inside the entry."""
 
 UNNAMED = "unnamed"
 """The id of the job in a file that names none, as an excerpt may not."""
@@ -50,7 +47,7 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
         outline, by_job = read_outline(lines, first_line), defaultdict(list)
         facts: dict[str, dict[str, str]] = defaultdict(dict)
         with_events = set()
-        entries_in_file = list(self._entries(outline.lines))
+        entries_in_file = list(cut_into_entries(outline.lines, self.keys.entry.in_line))
         output_from = outline.rest_from or self._cut_off_output(entries_in_file)
         for entry in entries_in_file:
             text = joined(entry)
@@ -104,24 +101,6 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
             if any(name in wanted or f"{{{name}}}" in templates for name in pattern.regex.groupindex)
         )
 
-    def _entries(self, lines: Sequence[OutlineLine]) -> Iterator[Entry]:
-        """Cut an outline where `entry` matches, and where a JSON document starts.
-
-        A line with no value heads its entry, as the key of a list does. Any other is the entry's first.
-        """
-        start = index = 0
-        while index < len(lines):
-            line = lines[index]
-            if not line.path and (not line.text or self.keys.entry.in_line(line.text)):
-                yield from filter(None, [lines[start:index]])
-                start = index
-                if line.text and " " not in line.text:
-                    start = block_end(lines, index)
-                    yield from filter(None, [_inside(lines[index:start])])
-                    index = start - 1
-            index += 1
-        yield from filter(None, [lines[start:]])
-
     def _cut_off_output(self, entries: list[Entry]) -> int | None:
         """Take what follows its `last` part off the last entry, and return the line at which that starts, if any."""
         entry = entries[-1] if entries else []
@@ -143,13 +122,6 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
                 yield from (_alias({"output": output}) for output in outputs)
             elif all(name in found for name in names):
                 yield _alias({name: found[name] for name in names})
-
-
-def _inside(block: Sequence[OutlineLine]) -> list[OutlineLine]:
-    """The lines under a heading, as if they stood at the top."""
-    heading, *lines = block
-    cut = len(lines[0].path) if lines else 0
-    return [line._replace(depth=line.depth - heading.depth - 1, path=line.path[cut:]) for line in lines]
 
 
 def _alias(values: Mapping[str, str]) -> str:

@@ -9,19 +9,21 @@ from typing import NamedTuple
 
 from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import LineRef, Outcome
-from logtui.rules.declaration import JobEvent, Patterns, Said
+from logtui.model import Cause, LineRef, Outcome
+from logtui.rules.declaration import EventMatch, JobEvent, Patterns
 from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.support import limits
 from logtui.support.clock import seconds_between
 from logtui.support.formatting import shorten
 from logtui.systems.declared.attempts import described, is_kill, phase_after, stated_reason
-from logtui.systems.declared.record_format import DeclaredRecordFormat, Entry
-from logtui.text.outline import OutlineLine, block_end, joined
+from logtui.systems.declared.record_format import DeclaredRecordFormat
+from logtui.text.outline import Entry, OutlineLine, block_end, joined, with_headings
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.verdict.facts import AttemptFacts, Authority, Statement
 from logtui.verdict.ranking import Candidate, rank, rule_signs
 from logtui.verdict.weights import Signs
+
+_MOST_PARTS_QUOTED = 12
 
 
 class CitedLines(NamedTuple):
@@ -34,7 +36,7 @@ class CitedLines(NamedTuple):
 class RecordedEvent(NamedTuple):
     """An event, with the lines that it was found in."""
 
-    said: Said
+    said: EventMatch
     where: CitedLines
     time: float | None
 
@@ -106,8 +108,19 @@ class AttemptInRecord:
         attempt = logged._replace(
             statements=[*logged.statements, said], start=LineRef(log.name, first.line.number), started=started
         )
-        attempt = described(attempt, found)
+        attempt = described(attempt._replace(details=tuple(self._landmarks(said.cause))), found)
         return attempt._replace(seconds=attempt.seconds or seconds_between(started, said.time))
+
+    def _landmarks(self, cause: Cause | None) -> list[LineRef]:
+        """The lines without which a report's excerpt could not be read: its events, reason and facts, with headings."""
+        landmarks = []
+        for log, lines in [*(event.where for event in self.events[::-1]), *self._parts[::-1]][:_MOST_PARTS_QUOTED]:
+            told = {event.line.number for event in self.events if event.where.log is log}
+            told |= {cause.place.line} if cause and cause.place.log == log.name else set()
+            if any(line.number in told for line in lines):
+                wanted = (line.number in told or self.format.declaration.facts.search(line.whole) for line in lines)
+                landmarks += [LineRef(log.name, line.number) for line in with_headings(lines, wanted)]
+        return list(dict.fromkeys(landmarks))
 
     def _time(self, log: ScannedLog, fact: str) -> float | None:
         return self.format.time_of(self.found.get(fact, ""), log.file.sample, log.index.reader.modified)

@@ -1,0 +1,80 @@
+"""A service's journal."""
+
+import pytest
+
+from logtui.support import limits
+from tests.compose import cited
+from tests.systems.recorded_runs import gist, recorded, tries
+
+EXITED = ["a.service: Main process exited, code=exited, status=1/FAILURE", "a.service: Failed with result 'exit-code'."]
+
+
+def journal(*messages):
+    """A journal in which each message is systemd's, unless it starts with a `>`."""
+    writers = (f"app[7]: {text[1:]}" if text[0] == ">" else f"systemd[1]: {text}" for text in messages)
+    return "".join(f"Mar 04 10:00:{second:02} n1 {text}\n" for second, text in enumerate(writers))
+
+
+@pytest.mark.parametrize(
+    ("unit", "expected"),
+    [
+        ("ok", ("succeeded", None)),
+        ("stopped", ("succeeded", None)),
+        ("running", ("running", None)),
+        ("exit1", ("failed", "plain.unknown-error")),
+        ("sigkill", ("failed", "systemd.killed")),
+        ("dependency", ("failed", "systemd.dependency-failed")),
+        ("watchdog", ("failed", "systemd.watchdog")),
+        ("stoptimeout", ("failed", "systemd.stop-timed-out")),
+        *((unit, ("failed", "systemd.time-limit")) for unit in ("runtimemax", "starttimeout")),
+        *((unit, ("failed", "systemd.not-started")) for unit in ("exec203", "chdir200", "user217", "envfile")),
+    ],
+)
+def test_a_recorded_unit(job, unit, expected):
+    found = job(recorded("systemd") / unit / "short.txt")
+    assert (found["system"], found["id"], gist(found)) == ("systemd", f"{unit}.service", expected)
+
+
+@pytest.mark.parametrize("form", ["short", "short-iso", "x", "json", "cat"])
+def test_restarts_are_tries_and_the_start_limit_is_not_the_cause(job, form):
+    found = job(recorded("systemd") / "restart" / f"{form}.txt")
+    assert (tries(found), "ERROR: connection refused" in cited(found)) == ("1f 2f 3f", True)
+
+
+def test_the_units_result_is_a_fact(one):
+    assert one(journal("Started a.service.", *EXITED))["facts"]["result"] == "exit-code"
+
+
+def test_a_programs_own_words_are_not_systemds(one):
+    found = one(journal("Started a.service.", ">Started server.", ">Finished loading.", ">Starting worker..."))
+    assert (found["outcome"], found["attempts"]) == ("running", [])
+
+
+def test_old_versions_log_a_start_out_of_order(one):
+    assert one(journal("Starting A...", "a.service: Succeeded.", "Started A."))["outcome"] == "succeeded"
+    found = one(
+        journal(
+            "Started A.",
+            "Starting A...",
+            ">Error: no mesh",
+            "Unit a.service entered failed state.",
+            "a.service failed.",
+        )
+    )
+    assert (found["attempts"], found["cause"]["title"]) == ([], "Error: no mesh")
+
+
+def test_a_whole_journal_is_read_as_the_unit_that_failed_last(one):
+    others = ["Started b.service.", "b.service: Deactivated successfully."]
+    found = one(journal("Started a.service.", ">Error: no mesh", *EXITED, *others))
+    assert (found["id"], found["outcome"], found["cause"]["title"]) == ("a.service", "failed", "Error: no mesh")
+    assert one(journal("Started a.service.", *others))["outcome"] == "unknown"
+
+
+def test_of_very_many_restarts_the_latest_keep_their_numbers(one, monkeypatch):
+    monkeypatch.setattr(limits, "EXAMINED_ATTEMPTS", 2)
+    assert tries(one(journal(*["Started a.service.", *EXITED] * 5))) == "4f 5f"
+
+
+def test_a_build_that_prints_a_journal_is_still_a_build(one):
+    assert one("compiling\n" * 30 + journal("Started a.service.", *EXITED), "build.log")["system"] == "plain"
