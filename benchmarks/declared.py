@@ -18,10 +18,8 @@ def json_lines(folder: Path) -> Iterator[Figure]:
     commands = {"plain": [LOGTUI, plain, "--summary"], "json": [LOGTUI, json, "--summary"]}
     seconds = medians_in_turns({name: lambda each=each: run(each).seconds for name, each in commands.items()}, 3)
     yield "distinct lines, 1 GB: --summary", f"{seconds['plain']:.1f} s"
-    yield (
-        "JSON lines, 1 GB: --summary, peak",
-        f"{seconds['json']:.1f} s, {seconds['json'] / seconds['plain']:.2f} times that, {run(commands['json']).peak_mb:.0f} MB",
-    )
+    ratio, peak = seconds["json"] / seconds["plain"], run(commands["json"]).peak_mb
+    yield "JSON lines, 1 GB: --summary, peak", f"{seconds['json']:.1f} s, {ratio:.2f} times that, {peak:.0f} MB"
     with Terminal([LOGTUI, json]) as terminal:
         first = terminal.shows(logs.JSON_LINES.cause)
         last = terminal.until(lambda text: "provisional" not in text and " reading " not in text, pause=0.2)

@@ -1,13 +1,15 @@
 """Deriving a format's prefilter from its markers and its rules, so that no pattern can lack a keyword."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from logtui.logs.log_format import LogFormat
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind, RulePattern
-from logtui.text.prefilter import Keyword, Prefilter
+from logtui.sources.encoding import decode
+from logtui.text.prefilter import Keyword, Prefilter, numbered
+from logtui.text.structured_lines import structured_line
 
 _MAY_BE_ESCAPED = re.compile(r'[^ -~]|["\\]')
 """A character that a line may hold in another form than its message does, as in a JSON string."""
@@ -16,30 +18,75 @@ _SHORTEST_PART = 3
 _RARE_KEYWORD_LENGTH = 12
 _WORD = re.compile("[A-Za-z]{3,}")
 _CACHED_PREFILTERS = 64
+_PROBE_BYTES = 2048
+_WORD_IN_ANY_FORM = re.compile(r"\b(?!None\b)[A-Za-z0-9_]+")
+
+
+def lines_to_parse(text: bytes, log_format: LogFormat, rules: RuleSet) -> Iterator[tuple[int, bytes]]:
+    """The lines of a text that the format or a rule may match, each after its index among them all."""
+    prefilter = prefilter_for(log_format, rules)
+    if not log_format.is_structured:
+        return numbered(text, prefilter.line_starts(text))
+    searched, users = _without_idle_fields(text, prefilter), _prefilter_for_users_fields(rules)
+    indexes = {index for index, _ in numbered(searched, prefilter.line_starts(searched))}
+    indexes.update(index for index, _ in numbered(text, users.line_starts(text) if users else ()))
+    lines = text.split(b"\n", max(indexes) + 1) if indexes else []
+    return ((index, lines[index]) for index in sorted(indexes))
+
+
+def _without_idle_fields(text: bytes, prefilter: Prefilter) -> bytes:
+    """Structured lines without any field that no built-in rule sees, and that would have most of them parsed.
+
+    A logger's `"caller": "main.go:8"` is one. The first few lines show which there are.
+    """
+    probe = text[: text.rfind(b"\n", 0, _PROBE_BYTES) + 1]
+    starts = prefilter.line_starts(probe)
+    if len(starts) * 2 <= probe.count(b"\n"):
+        return text
+    _, line = next(numbered(probe, starts))
+    fields = structured_line(decode(line))
+    for pattern in fields.idle_fields() if fields else ():
+        if (found := pattern.search(line)) and prefilter.line_starts(found[0] + b"\n"):
+            text = pattern.sub(b"", text)
+    return text
 
 
 @lru_cache(_CACHED_PREFILTERS)
 def prefilter_for(log_format: LogFormat, rules: RuleSet) -> Prefilter:
     """The search for the lines that the format or any rule of a scan may match."""
-    patterns = [RulePattern(source) for source in log_format.markers]
+    patterns: list[RulePattern] = []
     for rule in (*rules.trouble.rules, *rules.counting.rules):
         if rule in rules.user_rules or not (_only_excuses(rule) or _is_covered_by_markers(rule, log_format)):
             patterns += (*rule.match, *rule.quotes_until)
-    return _prefilter(patterns)
+    return _prefilter(patterns, markers=list(map(RulePattern, log_format.markers)))
 
 
 @lru_cache(_CACHED_PREFILTERS)
 def prefilter_for_users_rules(rules: RuleSet) -> Prefilter | None:
     """The search for the lines that the user's own rules may match in a scan. None if they have no such rule."""
-    scanned = (rule for rule in (*rules.trouble.rules, *rules.counting.rules) if rule in rules.user_rules)
-    patterns = [pattern for rule in scanned for pattern in rule.match]
+    patterns = _users_patterns(rules)
     return _prefilter(patterns) if patterns else None
 
 
-def _prefilter(patterns: Sequence[RulePattern]) -> Prefilter:
+@lru_cache(_CACHED_PREFILTERS)
+def _prefilter_for_users_fields(rules: RuleSet) -> Prefilter | None:
+    """The same for structured lines. A rule may see a field as `name=value`, so only single words are sure."""
+    keywords = (keyword for pattern in _users_patterns(rules) for keyword in pattern.keywords)
+    words = [max(_WORD_IN_ANY_FORM.findall(keyword), key=len, default="") for keyword in keywords]
+    return Prefilter(Keyword(word.encode(), ignores_case=True) for word in words) if words else None
+
+
+def _users_patterns(rules: RuleSet) -> list[RulePattern]:
+    scanned = (rule for rule in (*rules.trouble.rules, *rules.counting.rules) if rule in rules.user_rules)
+    return [pattern for rule in scanned for pattern in rule.match]
+
+
+def _prefilter(patterns: Sequence[RulePattern], markers: Sequence[RulePattern] = ()) -> Prefilter:
+    """The search for some patterns on a line's message, and for some markers, which are on the line as it stands."""
     return Prefilter(
-        Keyword(_as_written(keyword), pattern.ignores_case, _companions(pattern))
-        for pattern in patterns
+        Keyword(in_line(keyword), pattern.ignores_case, _companions(pattern))
+        for some, in_line in ((patterns, _as_written), (markers, str.encode))
+        for pattern in some
         for keyword in pattern.keywords
     )
 

@@ -84,6 +84,8 @@ class LogFormat(ABC):
 
     If so, a built-in rule needs keywords only if one of its samples has no level, which keeps the scan quick.
     """
+    is_structured = False
+    """Whether most of its lines are JSON or logfmt, of which built-in rules see only the message and the error."""
     has_relative_clock = False
     """Whether timestamps count seconds from the start of the log. If so, override `seconds` too."""
     is_in_utc = False

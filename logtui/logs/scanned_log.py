@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 
 from logtui.logs.findings import Collector, CollectorSetting, Finding, classify
 from logtui.logs.found_log import FoundLog
-from logtui.logs.keywords import prefilter_for, prefilter_for_users_rules
+from logtui.logs.keywords import lines_to_parse, prefilter_for_users_rules
 from logtui.logs.log_format import LogFormat
 from logtui.logs.shapes import relayed
 from logtui.model import LineRef, Quote, Role
@@ -18,12 +18,12 @@ from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.sources.encoding import decode
 from logtui.support import limits
+from logtui.support.caching import LruCache
 from logtui.support.formatting import shorten
 from logtui.text.control_characters import has_red
-from logtui.text.line_index import Block, BlockCursor, LineIndex
+from logtui.text.line_index import BLOCK_BYTES, Block, BlockCursor, LineIndex
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
-from logtui.text.prefilter import numbered
 from logtui.text.skimming import SkimmedLines, skim
 from logtui.text.stack_traces import PYTHON_HEADING
 from logtui.text.structured_lines import StructuredLine
@@ -32,6 +32,8 @@ CollectorT = TypeVar("CollectorT", bound=Collector)
 
 _TIME_SEARCH_LINES = 100
 """How far above a line a timestamp is sought for it."""
+_record_indexes: LruCache[object, LineIndex] = LruCache(4)
+"""The indexes of the large record files that were opened last."""
 
 
 class ScannedLog:
@@ -55,6 +57,19 @@ class ScannedLog:
         self._arrival_lines = array("q")
         """The last line that each of those polls found."""
         self._start_scan(rules)
+        if self.format.is_record:
+            self._skip_known_blocks()
+
+    def _skip_known_blocks(self) -> None:
+        """Start where another log of the same record file has got to, since each of thousands of jobs opens it."""
+        known = _record_indexes.get(self.index.version)
+        if known and known.version == self.index.version and known.blocks and known.blocks[-1].terminated:
+            self.index.adopt_blocks(known)
+            self.blocks.extend(self.index.blocks)
+            self._looked_ahead.pass_all(self.blocks)
+            self._collected.pass_all(self.blocks)
+        elif self.index.size > BLOCK_BYTES:
+            _record_indexes.put(self.index.version, self.index)
 
     def _start_scan(self, rules: RuleSet) -> None:
         self.rules = rules
@@ -287,8 +302,7 @@ class ScannedLog:
 
     def _findings(self, text: bytes, first: int) -> list[Finding]:
         """A finding for each line of a text that holds a prefilter keyword."""
-        starts = prefilter_for(self.format, self.rules).line_starts(text)
-        return [self.finding_in(first + index, line) for index, line in numbered(text, starts)]
+        return [self.finding_in(first + index, line) for index, line in lines_to_parse(text, self.format, self.rules)]
 
     def _best_wording(self, entry: ParsedLine, fields: StructuredLine) -> tuple[ParsedLine, Rule | None]:
         """A structured line with the part that a rule knows as its message, and that rule.

@@ -149,6 +149,11 @@ class LineIndex:
         return self.reader.size - self._start
 
     @property
+    def version(self) -> object:
+        """A value that two indexes share if they are of the same lines."""
+        return self.reader.identity, self.reader.modified, self.size, self.first
+
+    @property
     def indexed_bytes(self) -> int:
         """How many bytes have been indexed."""
         return self.blocks[-1].offset + self.blocks[-1].size if self.blocks else 0
@@ -186,6 +191,12 @@ class LineIndex:
             if offset > 0:
                 self._block_boundaries.append(block.first)
         return True
+
+    def adopt_blocks(self, other: "LineIndex") -> None:
+        """Take over what another index has found in the same version of the same file, to spare reading it."""
+        self.blocks[:], self._block_boundaries = other.blocks, list(other._block_boundaries)
+        self.first_long_line, self.first_nul_line = other.first_long_line, other.first_nul_line
+        self._head, self._tail = other._head, other._tail
 
     def recheck(self) -> FileChange | None:
         """Check the path again, and return how the file has stopped being this log, or None if it has not.
@@ -386,6 +397,10 @@ class BlockCursor:
         """How many bytes it has passed."""
         self._number = -1
         self._block: Block | None = None
+
+    def pass_all(self, blocks: Sequence[Block]) -> None:
+        self._number, self._block = len(blocks) - 1, blocks[-1]
+        self.offset = self._block.offset + self._block.size
 
     def step(self, blocks: Sequence[Block]) -> tuple[int, Block, int]:
         """Pass the next block, and return its index, the block, and how many of its lines had been passed before."""

@@ -13,7 +13,7 @@ from logtui.support.user_patterns import TIME_LIMIT, TOO_SLOW, PatternError, com
 from logtui.text.control_characters import count_lines
 from logtui.text.literals import required_text
 from logtui.text.prefilter import numbered, positions
-from logtui.text.structured_lines import json_line, logfmt_line
+from logtui.text.structured_lines import structured_line
 
 if TYPE_CHECKING:
     import regex
@@ -150,7 +150,7 @@ class FieldQuery(NamedTuple):
             raise PatternError(f"{self.value.pattern!r} {TOO_SLOW}") from None
 
     def _is_in(self, line: str) -> bool:
-        fields = json_line(line) or logfmt_line(line)
+        fields = structured_line(line)
         texts = fields.texts_of(self.name) if fields else ()
         return any(self.value.fullmatch(each, concurrent=True, timeout=TIME_LIMIT) for each in texts)
 

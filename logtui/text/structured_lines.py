@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from logtui.text.stack_traces import exception_in, python_traceback, trace_start
@@ -58,6 +58,16 @@ _TRACE = (*(f"{holder}.{key}" for holder in _ERROR_HOLDERS for key in _TRACE_KEY
 _TRACE += ("exc_info", "exc_text", "@x", "error_detail", "errorverbose")
 """The names for each part of a line, in lower case and the likeliest first. A dot leads into a nested object."""
 
+_PRIORITY = ("priority",)
+_PLACES = {
+    name: (names[0], rank)
+    for names in (_TIME, _LEVEL, _PRIORITY, _MESSAGE, _ERROR, _ERROR_TYPE, _TRACE)
+    for rank, name in enumerate(names)
+}
+"""For each of those names, the first name for the same part, and how far behind that it is."""
+_LAST_KEYS_OF_PARTS = {name.rpartition(".")[2] for name in _PLACES}
+_ANY_VALUE = r'"[^"\\\n]*+"|[\w./:-]++'
+_NO_VALUE = r'""|null\b'
 _LEVEL_NUMBERS = {"10": "trace", "20": "debug", "30": "info", "40": "warn", "50": "error", "60": "fatal"}
 """The levels that pino and bunyan write as numbers."""
 _JOURNAL_PRIORITIES = dict(zip("01234567", ["fatal"] * 3 + ["error", "warn", "notice", "info", "debug"], strict=True))
@@ -75,7 +85,10 @@ class StructuredLine:
         self.text = text
         self._written = written
         self.values = values
-        self._names = {name.lower(): name for name, value in values.items() if value not in ("", None)}
+        self._candidates = sorted(
+            (*place, name) for name, value in values.items() if value and (place := _PLACES.get(name.lower()))
+        )
+        """The part that each field may be, how likely that is, and the field's name."""
         self._part_names: set[str] = set()
         self.stamp = _as_stamp(self._take(_TIME))
         self.level = self._take_level()
@@ -117,22 +130,35 @@ class StructuredLine:
         own = (as_text(value) for key, value in self.values.items() if key.lower() == name)
         return [*own, *filter(None, [parts.get(name)])]
 
+    def idle_fields(self) -> Iterator[re.Pattern[bytes]]:
+        """A pattern for each of its fields that is none of its parts in any line, as that is written in lines."""
+        for name, value in self.values.items() if self.message else ():
+            key = name.rpartition(".")[2] if name not in self._written else name
+            if key.lower().rpartition(".")[2] not in _LAST_KEYS_OF_PARTS:
+                yield _field_pattern(key, _ANY_VALUE)
+            elif value in ("", None):
+                yield _field_pattern(key, _NO_VALUE)
+
     def _take(self, names: tuple[str, ...], kinds: tuple[type, ...] = (str, int, float)) -> Any:
         """The value of the first of some fields that the line has, which is thereby one of its parts."""
-        for lower_name in names:
-            if (name := self._names.get(lower_name)) and isinstance(value := self.values[name], kinds):
+        for part, _, name in self._candidates:
+            if part == names[0] and isinstance(value := self.values[name], kinds):
                 self._part_names.add(name)
                 return value
         return ""
 
     def _take_level(self) -> str:
-        is_journals = "__realtime_timestamp" in self._names
-        level = str(self._take(("priority",) if is_journals else _LEVEL)).lower()
+        is_journals = "__REALTIME_TIMESTAMP" in self.values
+        level = str(self._take(_PRIORITY if is_journals else _LEVEL)).lower()
         return (_JOURNAL_PRIORITIES if is_journals else _LEVEL_NUMBERS).get(level, level)
 
     def _typed(self, error: str) -> str:
         kind = self._take(_ERROR_TYPE, (str,))
         return f"{kind}: {error.strip()}" if kind else ""
+
+
+def structured_line(line: str) -> StructuredLine | None:
+    return json_line(line) or logfmt_line(line)
 
 
 def json_line(line: str) -> StructuredLine | None:
@@ -164,6 +190,11 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+@lru_cache(maxsize=256)
+def _field_pattern(key: str, value: str) -> re.Pattern[bytes]:
+    return re.compile(rf'{re.escape(key)}(?<![^\s"]{re.escape(key)})(?:": ?|=)(?:{value})'.encode(errors="replace"))
+
+
 def _flattened(values: Mapping[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
     for name, value in values.items():
         if isinstance(value, dict) and value and depth < _MOST_DEPTH:
@@ -193,6 +224,8 @@ def _as_stamp(time: str | float) -> str:
 
 def lines_of(value: Any) -> list[str]:
     """The lines of a field's value that are not blank."""
+    if value == "":
+        return []
     if isinstance(value, list):
         value = python_traceback(value) or "\n".join(map(as_text, value))
     return [line.rstrip() for line in as_text(value).split("\n") if line.strip()]

@@ -217,8 +217,7 @@ def is_saved_around(line: str, *programs: str) -> bool:
 
 
 def _records_in(format: RecordFormat, index: LineIndex) -> RecordFile:
-    version = index.reader.identity, index.reader.modified, index.size, index.first
-    return _record_files.get(version) or _record_files.put(version, _parse(format, index))
+    return _record_files.get(index.version) or _record_files.put(index.version, _parse(format, index))
 
 
 def _parse(format: RecordFormat, index: LineIndex) -> RecordFile:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
-from logtui.logs.keywords import prefilter_for
+from logtui.logs.keywords import lines_to_parse
 from logtui.logs.messages import Message, MessageCutter
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
@@ -13,7 +13,6 @@ from logtui.support import limits
 from logtui.text.line_index import Block
 from logtui.text.line_set import lowest_bit
 from logtui.text.parsed_line import Level
-from logtui.text.prefilter import numbered
 from logtui.text.skimming import skim
 
 
@@ -99,7 +98,7 @@ class MessageExtents:
         text = log.index.text_uncached(block)
         if routine:
             text, _ = skim(text, block.first, routine)
-        for offset, line in numbered(text, prefilter_for(log.format, log.rules).line_starts(text)):
+        for offset, line in lines_to_parse(text, log.format, log.rules):
             found = log.finding_in(block.first + offset, line)
             if found.entry.level and not (routine and _is_harmless_warning(found)):
                 yield found.line

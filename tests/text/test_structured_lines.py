@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from logtui.logs.keywords import lines_to_parse
 from logtui.support import limits
+from logtui.systems.plain.format import JSON_LINES
+from logtui.systems.registry import load_rules
 from logtui.text.query import SearchQuery
 from logtui.text.structured_lines import json_line, logfmt_line
 from tests.compose import TRACEBACK, write
@@ -62,6 +65,13 @@ def test_logfmt_is_unquoted():
 def test_built_in_rules_do_not_see_the_other_fields(one):
     found = one(lines({"level": "info", "msg": "probe", "seen": "No space left on device"}), "app.log")
     assert (found["cause"], found["suspects"]) == (None, [])
+
+
+def test_a_field_with_a_keyword_has_no_line_parsed_but_hides_none_that_matters():
+    idle = {"level": "info", "msg": "ok", "caller": "main.go:8", "error": None}
+    text = lines(*[idle] * 50, {**idle, "error": "No space left on device"}, {**idle, "level": "warn"}).encode()
+    parsed = lines_to_parse(text, JSON_LINES, load_rules().rules_for(JSON_LINES))
+    assert list(parsed) == list(enumerate(text.splitlines()))[50:]
 
 
 def test_a_users_rule_may_match_any_field(job, tmp_path):

@@ -121,6 +121,8 @@ class TextFormat(LogFormat):
 class StructuredFormat(TextFormat):
     """A log with a set of fields on each line. Any other line, such as a traceback's, is taken as text."""
 
+    is_structured = True
+
     def __init__(self, name: str, fields_of: Callable[[str], StructuredLine | None], *markers: str) -> None:
         self.name = name
         self.markers = (*TextFormat.markers, *markers)
