@@ -185,7 +185,7 @@ class VerdictDocument:
         is_in_doubt = cause.confidence is Confidence.MEDIUM and not cause.is_unexplained
         return Qualifiers(
             stall=verdict.stall(job),
-            finality=OwnWords("" if cause.is_chosen else _UNFINISHED.get(job.outcome, "")),
+            finality=OwnWords("" if cause.is_chosen else _finality(job, cause)),
             doubt=OwnWords("not certain" if is_in_doubt else ""),
             recurrence=OwnWords(_recurrence(job, cause)),
             blame=OwnWords("" if cause.is_chosen and not cause.known else verdict.blame(cause)),
@@ -267,6 +267,14 @@ def _window(items: Sequence[_T], first: object, size: int) -> Sequence[_T]:
     """At most `size` items in a row: those from `first` on or, if it is near the end or absent, the last ones."""
     start = min(items.index(first) if first in items else len(items), max(0, len(items) - size))
     return items[start : start + size]
+
+
+def _finality(job: Job, cause: Cause) -> str:
+    """How a cause stands in a job that is not known to have ended."""
+    is_trying_again = job.phase and job.phase.name == "running" and not job.episodes
+    if is_trying_again and any(each.cause is cause for each in job.attempts[-2:-1]):
+        return "on the try before this one"
+    return _UNFINISHED.get(job.outcome, "")
 
 
 def _recurrence(job: Job, cause: Cause) -> str:

@@ -108,7 +108,6 @@ class RecordKeys(NamedTuple):
     reason: Patterns
     output_name: Patterns
     earlier_output: Patterns
-    is_current: bool = False
 
 
 class TreeKeys(NamedTuple):
@@ -145,12 +144,14 @@ class Declaration:
     scheduler: bool = False
     time_format: tuple[str, ...] = ()
     utc: bool = False
+    is_current: bool = False
     dated_by_cause: bool = False
     unknown_errors: str = ""
 
     def is_shown_by(self, text: str, raw: bytes) -> bool:
-        """Whether a sample of a file is of this system. `raw` is its start with the escape sequences still in it."""
-        return bool(self.signature.search(text) or self.hidden_stamp(raw))
+        """Whether a sample of a file is of this system. `raw` is its start, with all that `text` has lost."""
+        first_line = raw.partition(b"\n")[0].decode(errors="replace")
+        return bool(self.signature.search(text) or self.signature.search(first_line) or self.hidden_stamp(raw))
 
     def hidden_stamp(self, raw: bytes) -> str:
         """The first `hidden_time` in some bytes, in ISO 8601 form. Empty if they hold none."""

@@ -21,13 +21,14 @@ _LOG_PATTERNS = (
     *("section", "opens_section", "not_in_title", "writer"),
 )
 _LOG_LISTS = ("time_format", "id")
-_LOG_VALUES: Schema = {"name": str, "scheduler": bool, "utc": bool, "dated_by_cause": bool, "unknown_errors": str}
+_LOG_SWITCHES = ("scheduler", "utc", "is_current", "dated_by_cause")
+_LOG_VALUES: Schema = {"name": str, "unknown_errors": str, **dict.fromkeys(_LOG_SWITCHES, bool)}
 _LOG: Schema = {**dict.fromkeys((*_LOG_PATTERNS, *_LOG_LISTS), _TEXTS), **_LOG_VALUES, "sample": str}
 _FACT: Schema = {"match": _TEXTS, "sample": _TEXTS}
 _EVENT: Schema = {**_FACT, "says": str, "status": str, "unless_after": _TEXTS, "vague": bool, "final": bool}
 _REQUIRED_KEYS = ("match", "sample", "says")
 _RECORD_PATTERNS = ("entry", "last", "attempt", "reason", "output_name", "earlier_output")
-_RECORD: Schema = {**dict.fromkeys(_RECORD_PATTERNS, _TEXTS), "is_current": bool}
+_RECORD: Schema = dict.fromkeys(_RECORD_PATTERNS, _TEXTS)
 _TREE: Schema = {"path": _TEXTS, "beside": _TEXTS, "needs_signature": bool, "sample": _TEXTS}
 _FORMS = {
     **dict.fromkeys(["signature", "match", "reason"], "(?m){}"),
@@ -96,8 +97,7 @@ class _Reader(NamedTuple):
 
     def _record(self) -> RecordKeys:
         table = self.table("record", _RECORD)
-        patterns = {key: self.patterns(table, key, "[record]") for key in _RECORD_PATTERNS}
-        return RecordKeys(**patterns, is_current=table.get("is_current", False))
+        return RecordKeys(**{key: self.patterns(table, key, "[record]") for key in _RECORD_PATTERNS})
 
     def _tree(self) -> TreeKeys:
         table = self.table("tree", _TREE)

@@ -12,6 +12,8 @@ SEPARATOR = " > "
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _JSON_TOKEN = re.compile(rf"(?:(?P<key>{_STRING})\s*:\s*)?(?:(?P<bracket>[\[\]{{}}])|(?P<value>{_STRING}|[\w.+-]++))")
 _JSON_START = re.compile(r'(?m)^[ \t]*(?:\[\s*)?(?:\{\s*)?"[\w-]{1,100}" ?:')
+_YAML_KEY = re.compile(r"(?m)^ +[\w./-]{1,200}:(?: |$)")
+"""An indented key, below which any JSON is only some key's value."""
 _NEXT_LINE = re.compile(r"[^\n]*\n\s*(\S[^\r\n]*)")
 _LINES_ABOVE_JSON = 4
 """How many lines, such as a prompt and a command, may stand above a text that is taken for JSON."""
@@ -54,7 +56,8 @@ class Outline(NamedTuple):
 
 
 def read_outline(lines: Sequence[str], first_line: int = 1) -> Outline:
-    if _JSON_START.search("\n".join(lines[: _LINES_ABOVE_JSON + 2])):
+    top = "\n".join(lines[: _LINES_ABOVE_JSON + 2])
+    if (start := _JSON_START.search(top)) and not _YAML_KEY.search(top, 0, start.start()):
         return _json_outline("\n".join(lines), first_line)
     return Outline(_indented_outline(lines, first_line))
 

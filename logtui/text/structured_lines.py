@@ -50,9 +50,12 @@ _MESSAGE = (
     "short_message",
     "textpayload",
 )
-_ERROR_HOLDERS = ("error", "err", "exception", "thrown", "fields.error", "context.exception")
-_ERROR = (*_ERROR_HOLDERS, *(f"{holder}.message" for holder in _ERROR_HOLDERS), "errormessage", "error_message")
-_ERROR_TYPE = tuple(f"{holder}.{key}" for holder in _ERROR_HOLDERS for key in ("type", "name", "kind", "class"))
+_NESTED_ERROR_HOLDERS = ("fields.error", "context.exception", "record.exception")
+_ERROR_HOLDERS = ("error", "err", "exception", "thrown", "throwable", *_NESTED_ERROR_HOLDERS)
+_ERROR = (*_ERROR_HOLDERS, *(f"{holder}.message" for holder in _ERROR_HOLDERS))
+_ERROR += ("errormessage", "error_message", "record.exception.value")
+_TYPE_KEYS = ("type", "name", "kind", "class", "classname")
+_ERROR_TYPE = tuple(f"{holder}.{key}" for holder in _ERROR_HOLDERS for key in _TYPE_KEYS)
 _TRACE_KEYS = ("stack", "stacktrace", "stack_trace", "traceback", "extendedstacktrace")
 _TRACE = (*(f"{holder}.{key}" for holder in _ERROR_HOLDERS for key in _TRACE_KEYS), *_TRACE_KEYS)
 _TRACE += ("exc_info", "exc_text", "@x", "error_detail", "errorverbose")

@@ -255,8 +255,10 @@ def _is_silent_exit(failure: _Failure) -> bool:
         for each in reading.errors
         if each.is_wrapper and each.finding.kind is not RuleKind.CONSEQUENCE and reading.work_after(each.line) == work
     )
-    signs = word_signs(next(reports, failure.finding).entry.message)
-    return failure.only_reports and not ("names_a_signal" in signs or "has_its_own_log" in signs)
+    was_signalled = "names_a_signal" in word_signs(next(reports, failure.finding).entry.message)
+    in_step = (each.finding.entry.message for each in reading.errors if each.line >= reading.step_start)
+    printed_elsewhere = (message for message in in_step if "has_its_own_log" in word_signs(message))
+    return failure.only_reports and not (was_signalled or any(printed_elsewhere))
 
 
 def _follows_from(finding: Finding, stop: Finding | None) -> bool:

@@ -59,7 +59,8 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
     verdict, attempt = judged
     outcome, cause = verdict.outcome, verdict.cause
     is_running = outcome is Outcome.RUNNING
-    if is_running and earlier and not (latest.output or latest.started):  # it is waiting to start again
+    is_waiting_to_restart = not (latest.output or latest.started)
+    if is_running and earlier and (is_waiting_to_restart or facts.is_snapshot):
         cause = cause or earlier[-1].cause
     retries = facts.retries if is_running else facts.retries.stopped
     since_success = list(takewhile(lambda each: each.outcome is not Outcome.SUCCEEDED, reversed(earlier)))

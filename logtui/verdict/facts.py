@@ -186,6 +186,8 @@ class JobFacts(NamedTuple):
     waits: Sequence[Wait] = ()
     is_dated_by_cause: bool = False
     """Whether the job's time is that of its cause, because a long clean-up may follow that."""
+    is_snapshot: bool = False
+    """Whether someone saved its state to see what is wrong, so that its last failure matters though it runs again."""
     lead_up: Sequence[Quote] = ()
     rerun: Callable[[], Rerun | None] = lambda: None
     """Gives the command that runs the job again. It is asked only if the job has failed."""

@@ -45,6 +45,7 @@ OWN_SETTINGS = {
     # Behind spaces, as another log quotes them, these do not make the file Snakemake's.
     **dict.fromkeys(["plain:MissingInput", "plain:Error in rule", "plain:Exiting because"], "starting\n  {}\n"),
     "toil:toil.exceptions.Failed": "Building DAG of jobs...\n{}\n",
+    "htcondor:via condor_rm": "009 (7.000.000) 2025-03-04 09:20:00 Job was aborted.\n\t{}\n",
     "pbs:   Exit": "PBS Epilogue\n{}\n",
     "lsf:Exited": "Sender: LSF System <admin@node1>\n{}\n",
     "nextflow:  ": "ERROR ~ Error executing process > 'ALIGN (s1)'\n\nCaused by:\n{}\n",

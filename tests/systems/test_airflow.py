@@ -1,5 +1,6 @@
 """Airflow's tree of logs. What each recorded run is expected to be is what Airflow's database said of it."""
 
+import json
 import shutil
 
 import pytest
@@ -95,6 +96,40 @@ def test_a_callback_that_crashes_changes_neither_the_outcome_nor_the_cause(job, 
     write(tmp_path / RUN, {"task_id=extract/attempt=1.log": GOOD + crash, "task_id=load/attempt=1.log": bad() + crash})
     assert (tries(found := job(tmp_path)), found["cause"]["text"]) == ("1s 1f", "KeyError: 'sku'")
     assert job(shutil.copy(tmp_path / RUN / "task_id=extract/attempt=1.log", tmp_path / "a.log"))["cause"] is None
+
+
+def test_in_airflow_3_a_callbacks_crash_is_not_the_cause(one):
+    def line(event, error=""):
+        trace = f"{TRACEBACK}{error}" if error else ""
+        return json.dumps({"timestamp": "2025-03-04T09:15:00Z", "event": event, "exception": trace}) + "\n"
+
+    failed = line("Task failed with exception", "AirflowException: Bash command failed")
+    text = line("DAG bundles loaded") + line("Error: no project file") + failed + line("Top level error", "KeyError: 1")
+    assert one(text, "attempt=1.log")["cause"]["title"] == "Error: no project file"
+
+
+def later(text):
+    return text.replace("T09:", "T10:")
+
+
+def test_a_run_that_was_made_anew_stands_as_its_latest_lines_say(job, tmp_path):
+    logs = {"attempt=1.log": bad(state="UP_FOR_RETRY") + later(bad("OSError: no")), "attempt=2.log": GOOD}
+    found = job(write(tmp_path / RUN / "task_id=load", logs).parent)
+    assert (tries(found), found["cause"]["text"]) == ("2s 1f", "OSError: no")
+
+
+@pytest.mark.parametrize(
+    ("extract", "expected"),
+    [
+        ({"attempt=1.log": GOOD}, "KeyError: 'sku'"),
+        ({"attempt=1.log": GOOD + later(GOOD)}, "OSError: no"),
+        ({"attempt=1.log": GOOD, "attempt=2.log": later(GOOD)}, "OSError: no"),
+    ],
+)
+def test_the_first_failure_leads_unless_good_tasks_were_run_again_since(job, tmp_path, extract, expected):
+    write(tmp_path / RUN / "task_id=extract", extract)
+    write(tmp_path / RUN, {"task_id=a/attempt=1.log": bad(), "task_id=b/attempt=1.log": later(bad("OSError: no"))})
+    assert job(tmp_path)["cause"]["text"] == expected
 
 
 def test_the_web_pages_times_are_read(one):

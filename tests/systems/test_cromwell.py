@@ -53,6 +53,18 @@ def test_the_log_alone_gives_the_error_that_it_quotes(job, tmp_path):
     assert found["cause"]["text"].startswith("FileNotFoundError")
 
 
+def test_cromwells_remarks_and_the_commands_that_it_echoes_are_never_the_cause(one):
+    failed = f"Workflow {ID} failed (during ExecutingWorkflowState): Job qc.count:NA:1 exited with return code 1 which"
+    text = logged(
+        f"WorkflowManagerActor Starting workflow {ID}",
+        "WorkflowExecutionActor-0b1c2d3e [0b1c2d3e]: Starting calls: qc.count:0:1",
+        "LocalJobExecutionActor [0b1c2d3eqc.count:NA:1]: set -e\ntest -f a || echo 'ERROR: no such file'",
+        f"WorkflowManagerActor {failed}\nCheck the content of stderr for potential additional information: /stderr.",
+        f"WorkflowManagerActor WorkflowActor-{ID} is in a terminal state: WorkflowFailedState",
+    )
+    assert gist(one(text)) == ("failed", "cromwell.task-failed")
+
+
 def test_a_log_in_a_folder_beside_the_executions_is_the_same_job(job, tmp_path):
     run = shutil.copytree(SAMPLES / "cromwell-run", tmp_path / "run")
     (run / "logs").mkdir()

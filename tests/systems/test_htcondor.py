@@ -97,6 +97,12 @@ def test_a_hold_says_more_than_the_removal_that_followed_it(one):
     assert (cause["id"], "request_memory = 4096" in cause["advice"]) == ("htcondor.memory-limit", True)
 
 
+def test_so_does_a_hold_whose_reason_no_rule_knows(one):
+    held = event(12, "Job was held.", "Site policy: no jobs on Sundays")
+    cause = one(started() + held + event(9, "Job was aborted.", "via condor_rm (by user ops)"))["cause"]
+    assert (cause["id"], cause["detail"]) == ("htcondor.held", "Site policy: no jobs on Sundays")
+
+
 def test_a_followed_job_waits_after_an_eviction_and_gains_its_output_at_the_end(tmp_path):
     with session(write(tmp_path, {"job.log": started()}), live=True) as opened:
         append(tmp_path / "job.log", event(4, "Job was evicted.", "(0) CPU times"))

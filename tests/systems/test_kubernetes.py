@@ -11,7 +11,7 @@ from tests.systems.recorded_runs import gist, recorded, tries
 CRASH = f"{TRACEBACK}KeyError: 'region'\n"
 PODS = [
     ("completed", ("succeeded", None), "1s"),
-    ("running-old-restart", ("running", None), "1f 2r"),
+    ("running-old-restart", ("running", "kubernetes.exited"), "1f 2r"),
     ("exit1-never", ("failed", "kubernetes.exited"), "1f"),
     ("oomkilled-crashloop", ("failed", "kubernetes.out-of-memory"), "4f"),
     ("init-failing", ("failed", "kubernetes.exited"), "4f"),
@@ -50,9 +50,9 @@ def test_events_say_why(job, form, name, expected):
     assert gist(job(recorded("kubernetes") / name / form)) == expected
 
 
-def test_an_earlier_try_is_explained_by_the_pods_events(job):
-    earlier, _ = job(recorded("kubernetes") / "liveness/describe.txt")["attempts"]
-    assert earlier["cause"]["id"] == "kubernetes.probe-failed"
+def test_a_pod_that_runs_again_shows_why_it_was_restarted(logtui):
+    summary = logtui(recorded("kubernetes") / "liveness/describe.txt", "--summary").out
+    assert "failed its liveness probe, and was killed · on the try before this one" in summary
 
 
 @pytest.mark.parametrize("path", ["", "job-and-pods.json"])
@@ -90,6 +90,19 @@ def test_a_log_that_is_piped_in_after_the_pod_is_its_output(form):
 def test_json_on_one_line_is_read_too(one):
     found = one(json.dumps(json.loads(saved("oomkilled-crashloop", "pod.json"))), "pod.json")
     assert (found["id"], gist(found)) == ("etl-80930", ("failed", "kubernetes.out-of-memory"))
+
+
+def test_yaml_with_json_in_an_annotation_is_yaml(one):
+    applied = '  annotations:\n    kubectl.kubernetes.io/last-applied-configuration: |\n      {"kind":"Pod"}\n'
+    text = saved("oomkilled-crashloop", "pod.yaml").replace("\nmetadata:\n", f"\nmetadata:\n{applied}")
+    assert (applied in text, gist(one(text, "pod.yaml"))) == (True, ("failed", "kubernetes.out-of-memory"))
+
+
+def test_an_excerpt_below_its_command_is_read(one):
+    described = saved("evicted-node-pressure")
+    lines = [line for line in described.split("\n") if line.startswith(("Status:", "Reason:", "Message:"))]
+    text = "\n".join(["$ k describe pod etl", "...", *lines, "...", described[described.index("Events:") :]])
+    assert gist(one(text)) == ("failed", "kubernetes.node-pressure")
 
 
 def test_json_that_is_cut_off_is_said_to_be(one):

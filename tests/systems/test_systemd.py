@@ -50,6 +50,16 @@ def test_a_programs_own_words_are_not_systemds(one):
     assert (found["outcome"], found["attempts"]) == ("running", [])
 
 
+@pytest.mark.parametrize("month", ["Mar", "lug"])
+def test_a_journal_that_names_no_unit_is_known_by_its_first_line(one, month):
+    found = one(journal("Starting A...", "Started A.", ">listening").replace("Mar", month))
+    assert (found["system"], found["outcome"]) == ("systemd", "running")
+
+
+def test_a_service_that_logs_an_error_is_still_running(one):
+    assert one(journal("Started a.service.", ">ERROR: no such table"))["outcome"] == "running"
+
+
 def test_old_versions_log_a_start_out_of_order(one):
     assert one(journal("Starting A...", "a.service: Succeeded.", "Started A."))["outcome"] == "succeeded"
     found = one(

@@ -92,7 +92,8 @@ class LoggedAttempt(NamedTuple):
                 blames_output=True,
             )
         elif any(event.says is JobEvent.SUCCEEDED for event in declaration.events):
-            yield Statement(Authority.OUTDATED, Outcome.RUNNING, phase=phase_after(says, status, time))
+            authority = Authority.SCHEDULER if declaration.is_current else Authority.OUTDATED
+            yield Statement(authority, Outcome.RUNNING, phase=phase_after(says, status, time))
 
 
 class OtherJobs(NamedTuple):
@@ -142,7 +143,17 @@ def cut_into_attempts(
         groups[-1].append(event)
     starts.append(bottom + 1)
     spans = (Segment(log, first, following - 1) for first, following in pairwise(starts))
-    return [LoggedAttempt(span, events, [span], span) for span, events in zip(spans, groups, strict=True)]
+    return [
+        LoggedAttempt(span, events, [_up_to_exception(span, events)], span)
+        for span, events in zip(spans, groups, strict=True)
+    ]
+
+
+def _up_to_exception(span: Segment, events: Sequence[EventLine]) -> Segment:
+    """An attempt's lines up to a failure that holds its own stack trace. What fails after that is only a callback."""
+    failures = (event.finding for event in events if event.says.is_failure)
+    lines = (each.line for each in failures if each.entry.fields and each.entry.fields.trace)
+    return span._replace(last=next(lines, span.last))
 
 
 def _was_never_started(earlier: Sequence[EventLine], event: EventLine) -> bool:

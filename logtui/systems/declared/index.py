@@ -58,8 +58,8 @@ class IndexEntry:
 
     def is_shown_by(self, sample: FileSample) -> bool:
         """Whether a file has the system's signature."""
-        escapes = sample.raw.decode("latin-1") if _ESCAPE in sample.raw else ""
-        may_be = self.may_be_in(sample.text) or (bool(escapes) and self.may_be_in(escapes))
+        as_written = sample.raw if _ESCAPE in sample.raw else sample.raw.partition(b"\n")[0]
+        may_be = self.may_be_in(sample.text) or self.may_be_in(as_written.decode("latin-1"))
         return may_be and self.declaration.is_shown_by(sample.text, sample.raw)
 
     def may_name(self, file_name: str) -> bool:

@@ -36,7 +36,7 @@ class DeclaredRecordFormat(FormatByDeclaration, RecordFormat):
 
     @cached_property
     def is_kept_current(self) -> bool:  # type: ignore[override]
-        return self.keys.is_current
+        return self.declaration.is_current
 
     def parse(self, line: str) -> ParsedLine:
         prefix, stamp = self.declaration.split_line(line)

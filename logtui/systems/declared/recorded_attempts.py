@@ -51,6 +51,11 @@ class RecordedEvent(NamedTuple):
         found = self.said.event.match.search(text)
         return self.where.lines[text.count("\n", 0, found.end()) if found else 0]
 
+    @property
+    def rule_for_status(self) -> Rule | None:
+        """The rule that words its status, whatever line gives the reason for that."""
+        return self.where.log.rules.for_state([self.said.status], without_lines=True)
+
 
 @dataclass(eq=False)
 class AttemptInRecord:
@@ -163,19 +168,14 @@ class AttemptInRecord:
 
     def _findings_in(self, part: CitedLines) -> Iterator[tuple[ScannedLog, Finding]]:
         log, status = part.log, self.events[-1].said.status
+        own_event = next((each for each in self.events if each.where.lines[:1] == part.lines[:1]), self.events[-1])
         for line, why in reversed(_reasons_in(self.format.keys.reason, part.lines)):
             text = shorten(why, limits.LINE_CHARACTERS)
             rule = log.rules.trouble.first(text)
             if rule is None:
-                yield log, Finding(line.number, ParsedLine(text, Level.ERROR), self._rule_for_status)
+                yield log, Finding(line.number, ParsedLine(text, Level.ERROR), own_event.rule_for_status)
             elif self._holds(rule, status):
                 yield log, Finding(line.number, ParsedLine(text, Level.ERROR), rule)
-
-    @cached_property
-    def _rule_for_status(self) -> Rule | None:
-        """The rule that words the attempt's status, whatever line gives the reason for that."""
-        said, where, _ = self.events[-1]
-        return where.log.rules.for_state([said.status], without_lines=True)
 
     def _holds(self, rule: Rule, status: str) -> bool:
         """Whether a rule's line still tells why the attempt stands as it does."""
@@ -187,7 +187,7 @@ class AttemptInRecord:
         """The line of the last event, in the words of the rule for its status if there is one."""
         last = self.events[-1]
         log, line = last.where.log, last.line
-        finding = Finding(line.number, ParsedLine(line.text, Level.ERROR), self._rule_for_status)
+        finding = Finding(line.number, ParsedLine(line.text, Level.ERROR), last.rule_for_status)
         finding = finding.with_rule(finding.rule or log.rules.standing_for(Situation.UNEXPLAINED))
         return self._candidate(log, finding, found, {"only_reports": 1})
 

@@ -64,6 +64,7 @@ class RecordedSystem(System):
             kept,
             first_number=max(len(attempts), restarts + 1) - len(kept) + 1,
             lists_attempts=True,
+            is_snapshot=not self.format.is_kept_current,
             facts=facts_to_show(self.entry.declaration, found),
             notes=list(_notes(records)),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import groupby
 from typing import Any
 
 from logtui.logs.found_log import FoundLog
@@ -13,7 +13,7 @@ from logtui.support import formatting
 from logtui.support.clock import seconds_between
 from logtui.systems.declared.attempts import facts_to_show
 from logtui.systems.declared.format import DeclaredFormat
-from logtui.systems.declared.tree_attempts import TreeAttempt, attempts_in_tree
+from logtui.systems.declared.tree_attempts import TreeAttempt, attempts_in_tree, read_in_order, rerun_time
 from logtui.verdict.builder import verdict_on
 from logtui.verdict.facts import AttemptFacts, Authority, Finality, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
@@ -71,12 +71,12 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
         return self._logged is not None and self._logged.outcome is Outcome.SUCCEEDED
 
     def gather(self) -> dict[TreeAttempt, ScannedLog | None]:
-        first_times: dict[str, float] = {}
-        for attempt, following in zip_longest(self._in_tree, self._in_tree[1:]):
-            is_retried = following is not None and following.task == attempt.task
-            attempt.read(self.inputs, self._format, is_retried=is_retried, is_past=self.implies_success)
-            first_times.setdefault(attempt.task, attempt.began_at or 0)
-        return {each: each.log for each in sorted(self._in_tree, key=lambda each: first_times[each.task])}
+        tasks = [
+            read_in_order(list(attempts), self.inputs, self._format, is_past=self.implies_success)
+            for _, attempts in groupby(self._in_tree, key=lambda each: each.task)
+        ]
+        tasks.sort(key=lambda attempts: attempts[0].began_at or 0)
+        return {each: each.log for attempts in tasks for each in attempts}
 
     def examine(self, attempt: TreeAttempt) -> AttemptEvidence:
         verdict = attempt.verdict
@@ -94,7 +94,7 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
 
     def _statement(self) -> Statement:
         """How the run stands: as its own log says, or else as its tasks show."""
-        failed, logged = self.failed_for_good(), self._logged
+        failed, logged = self._latest_pass_first(self.failed_for_good()), self._logged
         failures = self.latest_failures(failed or self.unrecovered())
         if logged and logged.outcome is Outcome.SUCCEEDED:
             return logged
@@ -115,6 +115,11 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
         # A run with a log of its own can fail with no task at fault.
         outcome = Outcome.UNKNOWN if self._format.leads_to_trees else Outcome.SUCCEEDED
         return said._replace(outcome=outcome, notes=[_NO_END_NOTE])
+
+    def _latest_pass_first(self, failed: Sequence[str]) -> list[str]:
+        """Some failed tasks, with those moved to the end that failed before someone ran good tasks again."""
+        rerun_at = max(map(rerun_time, self._tasks.values()), default=0) if len(failed) > 1 else 0
+        return sorted(failed, key=lambda task: (self._tasks[task][-1].heard_of_at or 0) < rerun_at)
 
     def _with_logged(self, of_tasks: Sequence[Ranking], logged: Statement) -> list[Ranking]:
         """The failures of tasks with those in the run's log. These lead only if the system itself says why."""

@@ -61,34 +61,37 @@ class TreeAttempt(TaskAttempt):
         """Whether it has not ended, and its files would show it if it had."""
         return self.ended is None and (self.log is None or (self.verdict is not None and bool(self.verdict.phase)))
 
-    def read(self, inputs: DiagnosisInput, log_format: DeclaredFormat, *, is_retried: bool, is_past: bool) -> None:
-        """Find out how it stands. It `is_retried` if another has followed, and `is_past` if its run has succeeded."""
+    def read_times(self, inputs: DiagnosisInput, log_format: DeclaredFormat) -> None:
+        """Open its log, and find when that begins and ends."""
         own = next((file for file in self.streams if file.format is log_format), None)
         self.log = log = inputs.open(own) if own else None
-        self.verdict = verdict = self._verdict(inputs, log_format, is_retried=is_retried)
         if log:
             opening = range(log.index.first, min(log.index.first + _OPENING_LINES, log.last_scanned_line + 1))
             line, self.began_at = next(((line, time) for line in opening if (time := log.seconds(line))), (0, None))
             self.heard_of_at = log.time_near(log.last_scanned_line)
             if line:
                 self.take(TaskEvent(TaskState.STARTED, line, log.parsed_line(line).stamp))
+
+    def judge(self, inputs: DiagnosisInput, log_format: DeclaredFormat, *, is_retried: bool, is_past: bool) -> None:
+        """Find out how it stands. It `is_retried` if another has followed, and `is_past` if its run has succeeded."""
+        self.verdict = verdict = self._verdict(inputs, log_format, is_retried=is_retried)
         if verdict.outcome is Outcome.SUCCEEDED:
             self.take(TaskEvent(TaskState.SUCCEEDED, 0))
         elif is_retried:
             self.take(TaskEvent(TaskState.FAILED, 0))
         elif verdict.outcome is Outcome.FAILED and not verdict.is_guess:
-            is_due = any(event.says is JobEvent.RETRIED for event in self._events[-2:])
+            is_due = any(event.says is JobEvent.RETRIED for event in self.events[-2:])
             self.take(TaskEvent(TaskState.IGNORED if is_past else TaskState.RETRIED if is_due else TaskState.FAILED, 0))
 
     @property
-    def _events(self) -> Sequence[EventLine]:
+    def events(self) -> Sequence[EventLine]:
         return self.log.collector_as(DeclaredCollector).events if self.log else ()
 
     def _verdict(self, inputs: DiagnosisInput, log_format: DeclaredFormat, *, is_retried: bool) -> Statement:
         """What its files say. A stated success is taken at its word, which spares reading what most tasks printed."""
         found = _EXIT_STATUS.fullmatch(self.status_file.sample.text) if self.status_file else None
         status = found[1] if found else ""
-        if not int(status or 1) or any(event.says is JobEvent.SUCCEEDED for event in self._events[-1:]):
+        if not int(status or 1) or any(event.says is JobEvent.SUCCEEDED for event in self.events[-1:]):
             return _SUCCESS
         logs = open_stderr_first(inputs._replace(files=self.streams))
         status_log = inputs.open(self.status_file) if self.status_file and status else None
@@ -100,7 +103,7 @@ class TreeAttempt(TaskAttempt):
                 return verdict
         facts = AttemptFacts(output=list(map(Segment.of, logs)))
         if self.log:
-            logged = cut_into_attempts(self.log, self._events)[-1]
+            logged = cut_into_attempts(self.log, self.events)[-1]
             facts = logged.as_facts(log_format, {}, has_several=False)
         if status_log and status_log.last_scanned_line:
             facts = facts._replace(statements=[*facts.statements, _exit_statement(status_log, status)])
@@ -123,6 +126,29 @@ def attempts_in_tree(places: Mapping[FoundLog, TreePlace]) -> Iterator[TreeAttem
             attempt.streams.append(file)
             attempt.streams.sort(key=lambda each: (not each.sample.text.strip(), len(each.name)))
     return (attempts[number] for attempts in by_task.values() for number in sorted(attempts))
+
+
+def read_in_order(
+    attempts: list[TreeAttempt], inputs: DiagnosisInput, log_format: DeclaredFormat, *, is_past: bool
+) -> list[TreeAttempt]:
+    """Read a task's attempts, and sort them by their ends: a run that is made anew appends to the first one's log."""
+    for attempt in attempts:
+        attempt.read_times(inputs, log_format)
+    if all(attempt.heard_of_at for attempt in attempts):
+        attempts = sorted(attempts, key=lambda each: each.heard_of_at or 0)
+    for attempt in attempts:
+        attempt.judge(inputs, log_format, is_retried=attempt is not attempts[-1], is_past=is_past)
+    return attempts
+
+
+def rerun_time(attempts: Sequence[TreeAttempt]) -> float:
+    """When a task was last started, if it had succeeded before that. Otherwise 0."""
+    *earlier, latest = attempts
+    starts = [event.finding.line for event in latest.events if event.says is JobEvent.STARTED] or [0]
+    in_same_log = (each for each in latest.events if each.says is JobEvent.SUCCEEDED and each.finding.line < starts[-1])
+    if not (any(in_same_log) or any(each.outcome is Outcome.SUCCEEDED for each in earlier)):
+        return 0
+    return (latest.log.time_near(starts[-1]) if latest.log and starts[-1] else latest.began_at) or 0
 
 
 def _exit_statement(log: ScannedLog, status: str) -> Statement:
