@@ -15,7 +15,8 @@ from logtui.support.errors import LogtuiError
 _SHELLS = ("bash", "zsh", "fish")
 _DIMENSIONS = ("node", "instance", "zone", "user")
 _DESCRIPTION = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,
-Toil, Slurm, LSF, PBS, Buildkite, or any log.
+Toil, Cromwell, Airflow, Slurm, LSF, PBS, HTCondor, Kubernetes, AWS Batch,
+systemd, GitHub Actions, Buildkite, or any log.
 
   logtui JOB-DIR                         why did it fail?
   logtui FOLDER-OF-JOBS                  sort many jobs by cause
