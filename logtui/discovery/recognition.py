@@ -10,7 +10,7 @@ from pathlib import Path
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
 from logtui.discovery.pastes.paste import pasted_logs
 from logtui.discovery.pastes.pasted_log import Examiner
-from logtui.discovery.pastes.reports import REPORT_MARK
+from logtui.discovery.pastes.reports import REPORT_MARK, QuotedLogs
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import PROSE, FileSample, LogFormat
 from logtui.logs.rulebook import Rulebook
@@ -34,7 +34,7 @@ _OWN_OUTPUT_START = re.compile(
         [
             REPORT_MARK,  # --markdown
             r'\{\n  "schema": \d+,\n  "(?:jobs|incidents)": ',  # --json
-            rf"[^\n]{{1,300}}?  [^\n]{{1,100}}?  \([a-z]+(?:, .+)?\)\n{_GLYPH} ",  # --summary
+            rf"[^\n]{{1,300}}?  [^\n]{{1,100}}?  \([a-z][\w-]*(?:, .+)?\)\n{_GLYPH} ",  # --summary
             r"(?:[\d,]+ of )?[\d,]+ jobs? · .*\d causes?(?: · .+)?\n",  # --summary of many jobs
             r"[\d,]+ incidents?(?: · .+)?\n",  # --summary of an incident file
             r"==> .+ <==\n(?: {7} ── .+\n)*(?=[ \d]{7}) *\d+ (?:▸|✖|↳|▲|○|[?! ]) ",  # --print
@@ -82,11 +82,13 @@ def _logs_in(path: Path, name: str, rulebook: Rulebook, pasted_job: int = 0) -> 
         head, tail = file_reader.sample(path)
         if is_binary(head + tail) or is_archive(head):
             return []
-        file = _with_place(_recognise(formats, path, name, head, tail), formats)
-        examiner = Examiner(partial(_recognise_pasted, formats, path), rulebook)
+        file = _with_place(_recognise(formats, path, name, head, tail), formats, path)
+        examiner = Examiner(
+            partial(_recognise_pasted, formats, path), partial(_recognise_quoted, formats, path), rulebook
+        )
         pasted = iter(()) if file.place else pasted_logs(file, examiner, pasted_job)
     except OSError as error:
-        return [replace(_with_place(_recognise(formats, path, name, b"", b""), formats), problem=reason(error))]
+        return [replace(_with_place(_recognise(formats, path, name, b"", b""), formats, path), problem=reason(error))]
     first, has_mark = next(pasted, None), head.startswith(REPORT_MARK.encode())
     if has_mark and not first:
         file = replace(file, format=FALLBACK_FORMAT, problem="it is a report with no job's logs in it")
@@ -97,9 +99,9 @@ def _logs_in(path: Path, name: str, rulebook: Rulebook, pasted_job: int = 0) -> 
     return logs
 
 
-def _with_place(file: FoundLog, formats: Sequence[LogFormat]) -> FoundLog:
+def _with_place(file: FoundLog, formats: Sequence[LogFormat], path: Path) -> FoundLog:
     for format in formats:
-        if place := format.place_of(file.path, file.sample):
+        if place := format.place_of(path, file.sample):
             return replace(file, place=place, tree_format=format)
     return file
 
@@ -108,12 +110,24 @@ def _without_sample(file: FoundLog) -> FoundLog:
     return replace(file, sample=FileSample(file.usual_name, b"", ""))
 
 
-def _recognise(formats: Sequence[LogFormat], path: Path, name: str, head: bytes, tail: bytes) -> FoundLog:
-    """Work out one log's format and line prefix from its first and last bytes."""
+def _recognise(
+    formats: Sequence[LogFormat],
+    path: Path,
+    name: str,
+    head: bytes,
+    tail: bytes,
+    *,
+    is_numbered: bool = False,
+    otherwise: LogFormat | None = None,
+) -> FoundLog:
+    """Work out one log's format and line prefix from its first and last bytes.
+
+    It is of the format `otherwise` if its text shows none.
+    """
     tail_follows_head, encoding = len(tail) < file_reader.SAMPLE_BYTES, FileEncoding()
     head, tail = encoding.to_utf8(head), encoding.to_utf8(tail)
     displayed_head = as_displayed(head)
-    prefix = LinePrefix.detect(displayed_head, SYSTEM_EXTENSIONS)
+    prefix = LinePrefix.detect(displayed_head, SYSTEM_EXTENSIONS, is_numbered=is_numbered)
     displayed_tail = as_displayed(tail if tail_follows_head else b"\n" + tail)
     displayed = displayed_head + displayed_tail
     sample = FileSample(usual_name(name.rpartition("/")[2]), head, decode(prefix.strip(displayed)))
@@ -123,7 +137,7 @@ def _recognise(formats: Sequence[LogFormat], path: Path, name: str, head: bytes,
         timed_sample = sample._replace(text=decode(shorter.strip(displayed)))
         if format := _format_by_text(formats, timed_sample):
             prefix, sample = shorter, timed_sample
-    format = format or _format_by_name(formats, sample.name)
+    format = format or otherwise or _format_by_name(formats, sample.name)
     prefix = prefix.without_own_indentation(displayed_head) if format.is_record else prefix
     return FoundLog(
         path,
@@ -159,9 +173,20 @@ def _tail_caveat(name: str, text: str) -> str:
 
 def _recognise_pasted(formats: Sequence[LogFormat], path: Path, name: str, lines: PastedLines) -> FoundLog:
     """Work out what one log of a paste is."""
+    return replace(_recognise(formats, path, name, *_ends_of(lines)), pasted=lines)
+
+
+def _recognise_quoted(formats: Sequence[LogFormat], path: Path, quoted: QuotedLogs, name: str) -> FoundLog:
+    """Work out what one log of a report is. Its name there keeps its place in any tree of logs."""
+    own_formats = [format for format in formats if quoted.system in format.rule_sets[:1]]
+    record = next((format for format in own_formats if format.is_record and name in quoted.records), None)
+    file = _recognise(formats, path, name, *_ends_of(quoted.logs[name]), is_numbered=True, otherwise=record)
+    return _with_place(replace(file, pasted=quoted.logs[name]), own_formats, path / name)
+
+
+def _ends_of(lines: PastedLines) -> tuple[bytes, bytes]:
     size = file_reader.SAMPLE_BYTES
-    head, tail = lines.text[:size], lines.text[max(size, len(lines.text) - size) :]
-    return replace(_recognise(formats, path, name, head, tail), pasted=lines)
+    return lines.text[:size], lines.text[max(size, len(lines.text) - size) :]
 
 
 def is_own_output(head: bytes) -> bool:

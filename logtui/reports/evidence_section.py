@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from logtui.discovery.pastes.reports import SAME_AS
+from logtui.discovery.pastes.reports import OWN_LINES, SAME_AS
 from logtui.model import Attempt, LogRange
 from logtui.reports.excerpts import LogExcerpt, merged_block, message_rows, rows_by_importance
 from logtui.reports.github_markdown import MAX_OPEN_LOG_LINES, NO_LINE_PASSES, MarkdownWriter, byte_size
@@ -185,7 +185,7 @@ class EvidenceSection:
         view, lines = excerpt.view, excerpt.lines()
         has_cause = self._holds_cause(view.log_range)
         if view.log_range.only:
-            remark = "(this job's lines)"
+            remark = OWN_LINES
         else:
             length = formatting.count(view.last - view.first + 1, "line")
             remark = f"({length}, with the cause)" if has_cause else f"({length})"

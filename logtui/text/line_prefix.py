@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from logtui.sources.encoding import decode
 from logtui.text.control_characters import without_escapes
-from logtui.text.prefix_layers import WRAPPERS, Layer, all_layers, have_own_clock
+from logtui.text.prefix_layers import LINE_NUMBER, WRAPPERS, Layer, all_layers, have_own_clock
 
 _SAMPLE_LINES = 200
 _MAX_LAYERS = 6
@@ -28,10 +28,10 @@ class LinePrefix(NamedTuple):
     """Whether the prefix has the only times that most lines have, so that `stamp` is to be asked for them."""
 
     @classmethod
-    def detect(cls, sample: bytes, extensions: tuple[str, ...] = ()) -> "LinePrefix":
+    def detect(cls, sample: bytes, extensions: tuple[str, ...] = (), *, is_numbered: bool = False) -> "LinePrefix":
         """The sample's prefix. `extensions` are those of logs whose names grep may print, besides the usual ones."""
-        lines = _first_lines(sample)
-        layers: list[Layer] = []
+        lines = _first_lines(LINE_NUMBER.strip(sample) if is_numbered else sample)
+        layers: list[Layer] = [LINE_NUMBER] if is_numbered else []
         has_times = False
         while len(layers) < _MAX_LAYERS and (layer := _outer_layer(lines, all_layers(extensions))):
             layers.append(layer)

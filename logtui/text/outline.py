@@ -12,6 +12,9 @@ SEPARATOR = " > "
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _JSON_TOKEN = re.compile(rf"(?:(?P<key>{_STRING})\s*:\s*)?(?:(?P<bracket>[\[\]{{}}])|(?P<value>{_STRING}|[\w.+-]++))")
 _JSON_START = re.compile(r'(?m)^[ \t]*(?:\[\s*)?(?:\{\s*)?"[\w-]{1,100}" ?:')
+_JSON_EXCERPT = re.compile(r'(?:[ \t]*[\]}],?\s*\n)*[ \t]*"[\w-]{1,100}" ?:(?s:.*?)\n +"')
+"""Indented JSON that starts inside a document, and so may lack any of its brackets."""
+_JSON_LINE = re.compile(rf"([ \t]*)(?:({_STRING})\s*:\s*)?({_STRING}|[\w.+-]*)[\s,\[\]{{}}]*")
 _YAML_KEY = re.compile(r"(?m)^ +[\w./-]{1,200}:(?: |$)")
 """An indented key, below which any JSON is only some key's value."""
 _NEXT_LINE = re.compile(r"[^\n]*\n\s*(\S[^\r\n]*)")
@@ -57,6 +60,8 @@ class Outline(NamedTuple):
 
 def read_outline(lines: Sequence[str], first_line: int = 1) -> Outline:
     top = "\n".join(lines[: _LINES_ABOVE_JSON + 2])
+    if _JSON_EXCERPT.match("\n".join(lines)):
+        return Outline(_indented_outline(list(_as_indented_text(lines)), first_line, may_wrap=False))
     if (start := _JSON_START.search(top)) and not _YAML_KEY.search(top, 0, start.start()):
         return _json_outline("\n".join(lines), first_line)
     return Outline(_indented_outline(lines, first_line))
@@ -123,7 +128,7 @@ class _Headings:
         self.paths.append(self.paths[-1] + (text[:_LONGEST_HEADING].removesuffix(":") + SEPARATOR if is_named else ""))
 
 
-def _indented_outline(texts: Sequence[str], first_line: int) -> list[OutlineLine]:
+def _indented_outline(texts: Sequence[str], first_line: int, *, may_wrap: bool = True) -> list[OutlineLine]:
     headings, lines = _Headings(), list[OutlineLine]()
     open_lines: list[tuple[int, int]] = []
     """The indentation of each line that the next may stand under, and its index in `lines`."""
@@ -135,7 +140,7 @@ def _indented_outline(texts: Sequence[str], first_line: int) -> list[OutlineLine
             open_lines.pop()
             headings.paths.pop()
         own, above = " ".join(words[is_item:]), open_lines[-1][1] if open_lines else None
-        if above == len(lines) - 1 and _goes_on(lines[-1].text, own):
+        if may_wrap and above == len(lines) - 1 and _goes_on(lines[-1].text, own):
             lines[-1] = lines[-1]._replace(text=_unwrapped(f"{lines[-1].text} {own}"))
             continue
         if is_item and above is not None and above < len(lines) - 1:
@@ -188,6 +193,22 @@ def _json_outline(text: str, first_line: int) -> Outline:
             if rest[1] not in ("{", "[") and not (is_compact and rest[1][0] in "{["):
                 return Outline(lines, rest_from=number + rest[0].count("\n"))
     return Outline(lines, is_cut_off=bool(opened))
+
+
+def _as_indented_text(lines: Iterable[str]) -> Iterator[str]:
+    """Lines of JSON without their quotes and brackets. Each object in a list starts with that list's key."""
+    lists: dict[int, str] = {}
+    """The key of each list that may be open, by its indentation."""
+    for line in lines:
+        if not (found := _JSON_LINE.fullmatch(line)):
+            yield line
+            continue
+        indent, key, value = found.groups()
+        lists = {width: text for width, text in lists.items() if width < len(indent)}
+        text = f"{indent}{_unquoted(key)}: {_unquoted(value)}" if key else indent + _unquoted(value)
+        if line.rstrip().endswith("["):
+            lists[len(indent)] = text
+        yield lists[max(lists)] if lists and line.strip() == "{" else text
 
 
 def _unquoted(token: str) -> str:

@@ -305,7 +305,7 @@ _QUOTE = Layer(rb"[ \t]{0,8}>(?: ?>){0,8} ?", b" \t>", b">")
 _WEB_TABLE = Layer(rb"(?: |\xc2\xa0){1,2}\|%b" % _GAP, b" \xc2", b"|", confirm=_are_last_cells)
 """The empty first cell of each row, where a web page shows a log as a table and the copy was pasted as Markdown."""
 _BYTES_LITERAL = _BytesLiteral(rb"""b['"]""", b"b")
-_LINE_NUMBER = _LineNumbers(rb"(?!\d{4}-\d\d-\d\d[T ]) {0,9}(\d{1,10})(?:[:-]|\t| ?\| ?)", b" 0123456789")
+LINE_NUMBER = _LineNumbers(rb"(?!\d{4}-\d\d-\d\d[T ]) {0,9}(\d{1,10})(?:[:-]|\t| ?\| ?)", b" 0123456789")
 _INDENTATION = _Indentation(rb"[ \t]{1,32}", b" \t")
 
 
@@ -317,4 +317,4 @@ def all_layers(extensions: tuple[str, ...]) -> tuple[Layer, ...]:
     """
     endings = "|".join([r"log(?:\.\d{1,8})?", "out", "err", "txt", *extensions])
     file_name = Layer(rf"[^\s:]{{0,200}}\.(?:{endings})[:-](?=\S| {{2}})".encode())
-    return _QUOTE, _WEB_TABLE, *WRAPPERS, file_name, _BYTES_LITERAL, _LINE_NUMBER, _INDENTATION
+    return _QUOTE, _WEB_TABLE, *WRAPPERS, file_name, _BYTES_LITERAL, LINE_NUMBER, _INDENTATION

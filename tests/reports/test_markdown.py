@@ -1,7 +1,9 @@
 """Markdown reports are short, keep log text inert, and open again as the same job."""
 
+import json
 import random
 import re
+import shutil
 from html.parser import HTMLParser
 
 import cmarkgfm
@@ -14,6 +16,7 @@ from logtui.reports.github_markdown import MarkdownWriter
 from logtui.reports.job_markdown import job_report
 from logtui.view.log_view import ViewOptions
 from tests.compose import RECORDED, SAMPLE_JOBS, SAMPLES, failed_job, logs_of, restore_log, session, write
+from tests.systems.recorded_runs import gist, recorded, tries
 
 JOBS = [*SAMPLE_JOBS, "../tests/recorded/toil/cause-changes-9.6"]
 JOBS += [f"../tests/recorded/snakemake/{name}" for name in ("v7-slurm-log-holds-error", "v8-cluster", "v8-run-block")]
@@ -198,3 +201,40 @@ def test_a_report_of_an_endless_loop_opens_with_its_cause(logtui, job, tmp_path)
 def test_a_report_on_many_jobs_is_not_read_as_a_log(logtui, refusal, tmp_path):
     logtui(SAMPLES / "slurm-jobs", "--markdown", "-o", tmp_path / "report.md")
     assert "a report with no job's logs" in refusal(tmp_path / "report.md")
+
+
+@pytest.mark.parametrize(
+    ("system", "path"),
+    [
+        *(
+            ("kubernetes", f"{pod}/{form}")
+            for pod in ("oomkilled-crashloop", "two-containers", "preemption")
+            for form in ("describe.txt", "pod.json", "pod.yaml")
+        ),
+        ("kubernetes", "imagepullbackoff/events.txt"),
+        ("kubernetes", "imagepullbackoff/events.json"),
+        ("htcondor", "held-memory"),
+        ("cromwell", "scatter-one-fails"),
+        ("cromwell", "sigkill/cromwell-executions"),
+        ("airflow", "2.11/dag_id=recovers"),
+        ("systemd", "watchdog"),
+    ],
+)
+def test_a_report_opens_as_the_same_job_though_its_excerpts_do_not_show_the_system(logtui, job, tmp_path, system, path):
+    logtui(recorded(system) / path, "--markdown", "-o", tmp_path / "report.md")
+    after = job(tmp_path / "report.md")
+    assert (after["system"], gist(after)) == (system, gist(job(recorded(system) / path)))
+
+
+def test_a_report_keeps_the_tries_of_a_record_apart(logtui, job, tmp_path):
+    described = json.loads((SAMPLES / "aws-batch-jobs/describe-jobs.json").read_text())
+    shutil.copytree(SAMPLES / "aws-batch-jobs", tmp_path / "job")
+    (tmp_path / "job/describe-jobs.json").write_text(json.dumps({"jobs": described["jobs"][:1]}, indent=4))
+    logtui(tmp_path / "job", "--markdown", "-o", tmp_path / "report.md")
+    after = job(tmp_path / "report.md")
+    assert (gist(after), tries(after)) == (("failed", "plain.disk-full"), "1f 2f")
+
+
+def test_the_number_of_a_lone_quoted_line_is_no_part_of_it(logtui, job, tmp_path):
+    logtui(SAMPLES / "htcondor-jobs/retried", "--markdown", "-o", tmp_path / "report.md")
+    assert job(tmp_path / "report.md")["cause"]["title"] == "ERROR: checksum mismatch in block 7"

@@ -18,7 +18,7 @@ from logtui.discovery.pastes.failures import choose_jobs
 from logtui.discovery.pastes.labels import NAMED_FORMATS, ThreadLabeller, passages_without_prose
 from logtui.discovery.pastes.pasted_log import Examiner, under_names
 from logtui.discovery.pastes.remarks import prose_by_job
-from logtui.discovery.pastes.reports import REPORT_MARK, logs_in_report
+from logtui.discovery.pastes.reports import REPORT_MARK, QuotedLogs, logs_in_report
 from logtui.discovery.pastes.sorting import JobSorter, PastedJob
 from logtui.logs.found_log import FoundLog, PastedJobRef
 from logtui.logs.log_format import PROSE, FileSample
@@ -48,6 +48,8 @@ class _JobInPaste(NamedTuple):
     logs: Mapping[str, PastedLines]
     prose: PastedLines | None = None
     note: str = ""
+    quoted: QuotedLogs | None = None
+    """Its logs, if the paste is a report."""
 
 
 _latest_pastes: LruCache[object, list[_JobInPaste]] = LruCache(2)
@@ -76,6 +78,8 @@ def pasted_logs(whole: FoundLog, examiner: Examiner, only_job: int = 0) -> Itera
 
 def _files_of(job: _JobInPaste, whole: FoundLog, examiner: Examiner) -> Iterator[FoundLog]:
     yield from starmap(examiner.recognise, job.logs.items())
+    if job.quoted:
+        yield from (examiner.recognise_quoted(job.quoted, name) for name in job.quoted.logs)
     if job.prose:
         name = f"{whole.name} (prose)"
         yield FoundLog(whole.path, name, PROSE, FileSample(name, b"", ""), LinePrefix(), job.prose, caveat=job.note)
@@ -136,7 +140,7 @@ def _cut_up(whole: FoundLog, examiner: Examiner, *, is_thread: bool) -> list[_Jo
     wrappers = LinePrefix() if is_thread else whole.prefix.outer_wrappers()
     lines = lines_of(whole_lines(whole.path), wrappers)
     if REPORT_MARK in whole.sample.text:
-        return [_JobInPaste(PastedJobRef(), logs_in_report(blocks_of(lines)))]
+        return [_JobInPaste(PastedJobRef(), {}, quoted=logs_in_report(blocks_of(lines)))]
     cutter, label = (
         Cutter(wrappers),
         ThreadLabeller(examiner.rulebook).passages if is_thread else passages_without_prose,

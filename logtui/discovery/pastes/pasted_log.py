@@ -15,6 +15,7 @@ from logtui.discovery.pastes.excerpts import Excerpt
 from logtui.discovery.pastes.labels import NAMED_FORMATS
 from logtui.discovery.pastes.mending import LogGatherer
 from logtui.discovery.pastes.prose import Voice, is_cut, voice_of
+from logtui.discovery.pastes.reports import QuotedLogs
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import FileSample, LogFormat
 from logtui.logs.rulebook import Rulebook
@@ -26,6 +27,8 @@ from logtui.verdict.inputs import DiagnosisInput, NoLinks
 
 Recogniser = Callable[[str, PastedLines], FoundLog]
 """A function that tells what some lines of a paste are, given a name for them."""
+QuoteRecogniser = Callable[[QuotedLogs, str], FoundLog]
+"""A function that tells what the log with some name in a report is."""
 
 _CLEAN_UP_SECONDS = 120
 """How long after a job's end its logs may go on."""
@@ -64,6 +67,7 @@ class Examiner(NamedTuple):
     """The means to find out what some lines of a paste are, and what they say."""
 
     recognise: Recogniser
+    recognise_quoted: QuoteRecogniser
     rulebook: Rulebook
 
     def gist_of(self, files: Sequence[FoundLog]) -> Gist:

@@ -67,6 +67,8 @@ class AttemptInRecord:
     """The lines that tell of it, in any of the job's record files."""
     beside: CitedLines | None = None
     """Further lines that may say why it failed, and say nothing else of it."""
+    within: CitedLines | None = None
+    """The entry that lists it, if one does."""
 
     @property
     def says(self) -> JobEvent | None:
@@ -119,7 +121,8 @@ class AttemptInRecord:
     def _landmarks(self, cause: Cause | None) -> list[LineRef]:
         """The lines without which a report's excerpt could not be read: its events, reason and facts, with headings."""
         landmarks = []
-        for log, lines in [*(event.where for event in self.events[::-1]), *self._parts[::-1]][:_MOST_PARTS_QUOTED]:
+        parts = [self.within, *(event.where for event in self.events[::-1]), *self._parts[::-1]]
+        for log, lines in filter(None, parts[:_MOST_PARTS_QUOTED]):
             told = {event.line.number for event in self.events if event.where.log is log}
             told |= {cause.place.line} if cause and cause.place.log == log.name else set()
             if any(line.number in told for line in lines):
@@ -261,7 +264,9 @@ def _listed_attempts(
             continue
         block = CitedLines(log, entry[index : (index := block_end(entry, index))])
         if said := format.declaration.said_in([joined(block.lines)]):
-            attempt = AttemptInRecord(format, [RecordedEvent(said, block, None)], [block])
+            attempt = AttemptInRecord(
+                format, [RecordedEvent(said, block, None)], [block], within=CitedLines(log, entry)
+            )
             timed.append((_time_in(format, log, block.lines, "start_time"), attempt))
     if all(time for time, _ in timed):
         timed.sort(key=lambda each: each[0] or 0)

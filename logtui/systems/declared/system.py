@@ -50,7 +50,7 @@ class DeclaredSystem(System):
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
         by_tree = defaultdict(list)
         for file in files:
-            by_tree[file.place.tree if file.place and self.owns(file) else None].append(file)
+            by_tree[file.place.tree if file.place and self.owns(file) and not file.is_pasted else None].append(file)
         others = by_tree.pop(None, [])
         return [*by_tree.values(), *(super().split(others) if any(map(self.owns, others)) else ())]
 
