@@ -1,6 +1,7 @@
 """Folders of jobs' logs, in which the lines that say why each job failed are marked."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -39,7 +40,10 @@ class LabelledJob(NamedTuple):
 
     def is_marked(self, place: LineRef, job: Job) -> bool:
         file = next((each.path for each in job.files if each.log == place.log), place.log)
-        return any(place.line in lines for lines in self.marked.get(file, self.marked.get("", ())))
+        # The job's own folder may lie below the one that the labels name.
+        from_folder = os.path.relpath(Path(job.path, file), self.path)
+        ranges = next((self.marked[name] for name in (file, from_folder, "") if name in self.marked), ())
+        return any(place.line in lines for lines in ranges)
 
     def diagnose(self) -> Diagnosis:
         """What logtui makes of the job. It is not told whether the job failed."""

@@ -87,6 +87,8 @@ class EventPatterns(NamedTuple):
     """Whether it counts only if nothing else has happened since the start."""
     final: bool = False
     """For a success, whether it holds even if a crash follows."""
+    summary: bool = False
+    """Whether it counts only in a log that has no other event."""
 
 
 class EventMatch(NamedTuple):

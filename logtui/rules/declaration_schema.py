@@ -25,7 +25,8 @@ _LOG_SWITCHES = ("scheduler", "utc", "is_current", "dated_by_cause")
 _LOG_VALUES: Schema = {"name": str, "unknown_errors": str, **dict.fromkeys(_LOG_SWITCHES, bool)}
 _LOG: Schema = {**dict.fromkeys((*_LOG_PATTERNS, *_LOG_LISTS), _TEXTS), **_LOG_VALUES, "sample": str}
 _FACT: Schema = {"match": _TEXTS, "sample": _TEXTS}
-_EVENT: Schema = {**_FACT, "says": str, "status": str, "unless_after": _TEXTS, "vague": bool, "final": bool}
+_EVENT_VALUES: Schema = {"status": str, "vague": bool, "final": bool, "summary": bool}
+_EVENT: Schema = {**_FACT, **_EVENT_VALUES, "says": str, "unless_after": _TEXTS}
 _REQUIRED_KEYS = ("match", "sample", "says")
 _RECORD_PATTERNS = ("entry", "last", "attempt", "reason", "output_name", "earlier_output")
 _RECORD: Schema = dict.fromkeys(_RECORD_PATTERNS, _TEXTS)
@@ -92,7 +93,7 @@ class _Reader(NamedTuple):
         except ValueError:
             raise LogtuiError(f"{self.where}: {label}: says must be one of {', '.join(JobEvent)}") from None
         match, unless_after = (self.patterns(table, key, label) for key in ("match", "unless_after"))
-        values = {key: table[key] for key in ("status", "vague", "final") if key in table}
+        values = {key: table[key] for key in _EVENT_VALUES if key in table}
         return EventPatterns(says, match, unless_after, **values)
 
     def _record(self) -> RecordKeys:

@@ -59,7 +59,8 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
     verdict, attempt = judged
     outcome, cause = verdict.outcome, verdict.cause
     is_running = outcome is Outcome.RUNNING
-    is_waiting_to_restart = not (latest.output or latest.started)
+    is_queued = not latest.output or (verdict.phase is not None and verdict.phase.name == "queued")
+    is_waiting_to_restart = is_queued and not latest.started
     if is_running and earlier and (is_waiting_to_restart or facts.is_snapshot):
         cause = cause or earlier[-1].cause
     retries = facts.retries if is_running else facts.retries.stopped

@@ -140,6 +140,12 @@ def test_saved_output_is_no_job(logtui, tmp_path, name):
     assert logtui(tmp_path, "--ids").out == "7\n8\n"
 
 
+def test_a_saved_summary_is_known_whatever_its_system_is_called(logtui, tmp_path):
+    write(tmp_path, {"slurm-7.out": KILLED, "slurm-8.out": CRASH})
+    assert logtui(SAMPLES / "github-logs/0_test.txt", "--summary", "-o", tmp_path / "summary.log").status == 0
+    assert logtui(tmp_path, "--ids").out == "7\n8\n"
+
+
 @pytest.mark.parametrize("form", ["--summary", "--markdown", "--json", "--print", "--ids"])
 def test_a_second_path_that_is_missing_is_no_success(logtui, tmp_path, form):
     result = logtui(write(tmp_path / "job", GOOD_MMCLOUD), tmp_path / "gone", "--exit-status", form)

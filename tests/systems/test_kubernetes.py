@@ -124,3 +124,9 @@ def test_a_failed_restore_leads_to_crius_log(job, tmp_path, place):
     described = saved("exit1-never").replace("      Exit Code:", f"      Message:      {why}\n      Exit Code:")
     found = job(write(tmp_path, {"saved/describe.txt": described, place: restore_log()}) / "saved")
     assert ("criu failed" if place == "nowhere.txt" else "has bad size") in cited(found)
+
+
+def test_a_pod_that_is_described_below_a_table_of_pods_is_read(one):
+    rows = "".join(f"web-{number}   1/1     Running   0          9m\n" for number in range(9))
+    table = f"$ kubectl get pods\nNAME    READY   STATUS    RESTARTS   AGE\n{rows}\n$ kubectl describe pod etl\n"
+    assert gist(one(table + saved("imagepullbackoff"))) == ("failed", "kubernetes.image-not-pulled")

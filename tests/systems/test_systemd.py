@@ -88,3 +88,60 @@ def test_of_very_many_restarts_the_latest_keep_their_numbers(one, monkeypatch):
 
 def test_a_build_that_prints_a_journal_is_still_a_build(one):
     assert one("compiling\n" * 30 + journal("Started a.service.", *EXITED), "build.log")["system"] == "plain"
+
+
+def status(active, process, *messages):
+    """What `systemctl status` prints, with some of the journal."""
+    loaded = "     Loaded: loaded (/etc/systemd/system/a.service; enabled)\n"
+    state = (
+        f"     Active: {active} since Tue 2025-03-04 10:08:00 UTC; 9s ago\n       Docs: https://example.com/manual\n"
+    )
+    return f"● a.service - A\n{loaded}{state}   Main PID: 7 ({process})\n\n{journal(*messages)}"
+
+
+@pytest.mark.parametrize(
+    ("active", "process", "expected"),
+    [
+        ("failed (Result: exit-code)", "code=exited, status=3", ("failed", "plain.unexplained")),
+        ("activating (auto-restart) (Result: exit-code)", "code=exited, status=3", ("failed", "plain.unexplained")),
+        ("failed (Result: exit-code)", "code=exited, status=217/USER", ("failed", "systemd.set-up-failed")),
+        ("failed (Result: oom-kill)", "code=killed, signal=KILL", ("failed", "systemd.out-of-memory")),
+        ("active (running)", "a", ("running", None)),
+        ("inactive (dead)", "code=exited, status=143", ("unknown", None)),
+    ],
+)
+def test_a_status_that_shows_no_journal_says_how_the_unit_ended(one, active, process, expected):
+    assert gist(one(status(active, process))) == expected
+
+
+def test_the_head_of_a_status_is_not_the_services_output(one):
+    failed = ("failed (Result: exit-code)", "code=exited, status=1/FAILURE")
+    assert gist(one(status(*failed, "Started A.", *EXITED))) == ("failed", "systemd.exited")
+    assert one(status(*failed, "Started A.", ">no mesh", *EXITED))["cause"]["title"] == "no mesh"
+
+
+def test_a_unit_that_waits_for_its_next_restart_shows_why_it_failed(one):
+    again = "a.service: Scheduled restart job, restart counter is at 1."
+    found = one(journal(*["Started a.service.", ">Error: no mesh", *EXITED, again] * 2))
+    assert (found["outcome"], tries(found), found["cause"]["title"]) == ("running", "1f 2f 3r", "Error: no mesh")
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        (
+            ['nginx: [emerg] unknown directive "lisen" in /etc/nginx/nginx.conf:4', "nginx: configuration test failed"],
+            "[emerg]",
+        ),
+        (["[2025-03-04 10:00:01 +0000] [7] [ERROR] Worker failed to boot."], "Worker failed"),
+        (
+            [
+                "[2025-03-04 10:00:01 +0000] [41007] [ERROR] Connection in use: ('0.0.0.0', 80)",
+                "[41007] [ERROR] Retrying in 1 second.",
+            ],
+            "in use",
+        ),
+    ],
+)
+def test_a_web_servers_error_is_the_cause(one, printed, expected):
+    assert expected in cited(one(journal("Started a.service.", *(f">{line}" for line in printed), *EXITED)))

@@ -71,7 +71,7 @@ class LoggedAttempt(NamedTuple):
         """What the last of its events says. A start says nothing, unless a success would be logged too."""
         if not self.events:
             return
-        log, (says, last, status, _, is_final) = self.span.log, self.events[-1]
+        log, (says, last, status, _, is_final, _) = self.span.log, self.events[-1]
         time, place = log.time_near(last.line), LineRef(log.name, last.line) if self.is_in_order else None
         said = Statement(Authority.SCHEDULER, Outcome.SUCCEEDED, time=time, status=status or None)
         if says is JobEvent.SUCCEEDED:

@@ -37,6 +37,8 @@ class EventLine(NamedTuple):
     """The job that it names, in a log that may tell of several."""
     is_final: bool = False
     """Whether it holds whatever is printed after it."""
+    is_summary: bool = False
+    """Whether it counts only in a log that has no other event."""
 
 
 class SectionStart(NamedTuple):
@@ -70,6 +72,8 @@ class DeclaredCollector(Collector):
             self.sections[-1] = self.sections[-1]._replace(is_open=True)
 
     def see_event(self, event: EventLine) -> None:
+        if self.events and self.events[-1].is_summary:
+            self.events.pop()
         self.events.append(event)
 
     def _event_in(self, finding: Finding) -> EventLine | None:
@@ -80,10 +84,12 @@ class DeclaredCollector(Collector):
             return None
         if said.event.vague and self.events and self.events[-1].says is not JobEvent.STARTED:
             return None
+        if said.event.summary and self.events:
+            return None
         unless = said.event.unless_after
         if unless and line > setting.first_line and unless.in_line(setting.parsed_line(line - 1).message):
             return None
-        return EventLine(said.event.says, finding, said.status, said.job_id, said.event.final)
+        return EventLine(said.event.says, finding, said.status, said.job_id, said.event.final, said.event.summary)
 
     def _section_title(self, finding: Finding) -> str | None:
         if found := self._declaration.section.in_line(finding.entry.message):

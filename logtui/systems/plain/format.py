@@ -31,6 +31,7 @@ TROUBLE_MARKERS = (
     r"(?!: ?\d+\.\d+(?:[e%,\s]|$))",  # "Test error: 0.03" is a measurement
     r"^(?:--- )?(FAILED|FAIL)\b",
     r"^(ERRO|FATA)\[",
+    r"\[(emerg|crit)\] ",
     r"^npm (ERR(?=!)|error)",
     r"^\[(E::)",
 )
