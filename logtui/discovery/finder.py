@@ -181,5 +181,6 @@ class JobFinder:
         for file in files:
             by_folder[file.path.parent if has_repeated_name else None].append(file)
         for folder_files in by_folder.values():
-            jobs = membership.split_into_jobs(folder_files, are_given=True)
+            output = membership.output_beside(folder_files, self._cache.files.recognise)
+            jobs = membership.split_into_jobs([*folder_files, *output], are_given=True)
             yield from (membership.locate_given(job, shared) for job in [*jobs.known, *jobs.plain])

@@ -25,6 +25,7 @@ from logtui.systems.base import System
 from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS, systems_for
 from logtui.verdict.builder import build
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.records import RecordFormat
 from logtui.verdict.streams import one_job_per_file
 
 Recogniser = Callable[[Iterable[Path]], list[FoundLog]]
@@ -327,9 +328,26 @@ def _new_output(location: JobLocation, files: Sequence[FoundLog], recognise: Rec
     if not (record_files and location.job_id) or location.is_stream:
         return []
     known = {file.path for file in files}
-    near = [*list_folder(record_files[0].path.parent).files, *_paths_beside(record_files[0])]
-    new = [path for path in near if path not in known and may_be_log(path.name) and file_version(path)[1] > since]
+    new = [path for path in _logs_near(record_files[0]) if path not in known and file_version(path)[1] > since]
     return logs_of_listed_jobs(record_files, recognise(new), location.job_id) if new else []
+
+
+def output_beside(files: Sequence[FoundLog], recognise: Recogniser) -> list[FoundLog]:
+    """The output that lies near some files, if all are records that their system keeps among its jobs' logs."""
+    if not all(isinstance(file.format, RecordFormat) and file.format.is_kept_current for file in files):
+        return []
+    by_folder = {file.path.parent: file for file in files}
+    near = dict.fromkeys(path for file in by_folder.values() for path in _logs_near(file))
+    return logs_of_listed_jobs(files, recognise(near)) if near else []
+
+
+def _logs_near(record_file: FoundLog) -> list[Path]:
+    """The files that may be logs in a record file's folder, and in those next to it. None if it cannot be listed."""
+    try:
+        near = [*list_folder(record_file.path.parent).files, *_paths_beside(record_file)]
+    except OSError:
+        return []
+    return [path for path in near if may_be_log(path.name)]
 
 
 def _notes_on(listing: FolderListing) -> list[str]:

@@ -73,6 +73,12 @@ def test_output_is_found_by_its_numbers_or_by_the_logs_own_name(jobs, tmp_path, 
     assert found == {"4100.0": "htcondor.exited", "4100.1": "plain.python-error"}
 
 
+@pytest.mark.parametrize(("log", "stderr"), [("job.log", "job.err"), ("log/job.log", "error/job.4100.0.err")])
+def test_an_event_log_that_is_given_by_itself_leads_to_its_output(job, tmp_path, log, stderr):
+    write(tmp_path, {log: started() + exited(1), stderr: CRASH, "build.log": "ERROR: no compiler\n"})
+    assert gist(job(tmp_path / log)) == ("failed", "plain.python-error")
+
+
 def test_another_clusters_output_is_not_this_jobs(jobs, tmp_path):
     write(tmp_path, {"job.log": started() + exited(1), "job_4099_0.err": CRASH})
     assert {each["id"]: each["cause"]["id"] for each in jobs(tmp_path)}["4100.0"] == "htcondor.exited"
