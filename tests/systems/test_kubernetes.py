@@ -130,3 +130,9 @@ def test_a_pod_that_is_described_below_a_table_of_pods_is_read(one):
     rows = "".join(f"web-{number}   1/1     Running   0          9m\n" for number in range(9))
     table = f"$ kubectl get pods\nNAME    READY   STATUS    RESTARTS   AGE\n{rows}\n$ kubectl describe pod etl\n"
     assert gist(one(table + saved("imagepullbackoff"))) == ("failed", "kubernetes.image-not-pulled")
+
+
+@pytest.mark.parametrize("form", ["describe.txt", "pod.json", "pod.yaml", "events.txt"])
+def test_lines_that_a_terminal_padded_with_spaces_read_the_same(one, form):
+    padded = saved("imagepullbackoff", form).replace("\n", "   \n")
+    assert gist(one(padded)) == ("failed", "kubernetes.image-not-pulled")
