@@ -8,13 +8,15 @@ import subprocess
 import sys
 import tarfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from benchmarks.terminal import Figure
 from logtui.logs.rulebook import built_in
 from logtui.redaction.redactor import Redactor
 from logtui.support import limits
+from logtui.systems.declared.index import built_in_entries
 from logtui.systems.registry import FORMATS
 from logtui.text.masking import masked
 
@@ -67,6 +69,17 @@ def bad_input(folder: Path) -> Iterator[Figure]:
         )
 
 
+def _declared_patterns() -> Iterator[tuple[str, Callable[[str], object], list[str]]]:
+    """The patterns of each declaration, with the words in each for a sample."""
+    for entry in built_in_entries():
+        declaration = entry.declaration
+        groups = [declaration.signature, declaration.facts, *(event.match for event in declaration.events)]
+        groups += [declaration.record.entry, declaration.record.reason] if declaration.record else []
+        for pattern in chain.from_iterable(groups):
+            words = " ".join(re.findall(r"[A-Za-z']{2,}", pattern.source))
+            yield f"{entry.name} {pattern.source[:30]}", pattern.regex.search, [words]
+
+
 def long_lines(_: Path) -> Iterator[Figure]:
     """Each pattern on its own sample's pieces, repeated. Four times the length is four times the time, if linear."""
     rules = [rule for system in sorted({format.rule_sets[0] for format in FORMATS}) for rule in built_in(system)]
@@ -79,6 +92,7 @@ def long_lines(_: Path) -> Iterator[Figure]:
     checks += [(format.name, format.parse, samples) for format in FORMATS]
     markers = {source for format in FORMATS for source in format.markers if not source.startswith("(?i)")}
     checks += [(source[:30], re.compile(source).search, samples[::8]) for source in markers]
+    checks += _declared_patterns()
     checks += [("masking", masked, samples), ("redaction", Redactor(), [*samples, *_SECRET_FORMS])]
     growths = []
     for name, search, texts in checks:
