@@ -342,7 +342,7 @@ def output_beside(files: Sequence[FoundLog], recognise: Recogniser) -> list[Foun
 
 
 def _logs_near(record_file: FoundLog) -> list[Path]:
-    """The files that may be logs in a record file's folder, and in those next to it. None if it cannot be listed."""
+    """The files that may be logs in a record file's folder, and in those next to it, if it can be listed."""
     try:
         near = [*list_folder(record_file.path.parent).files, *_paths_beside(record_file)]
     except OSError:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from logtui.discovery import membership
+from logtui.discovery.claims import Claims
 from logtui.discovery.hidden import hidden_logs_by_system, unreadable_hidden_folders
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, may_be_log
@@ -17,7 +18,6 @@ from logtui.discovery.scope import FolderScope
 from logtui.discovery.strays import FailureCheck, Workflow, jobs_among_strays
 from logtui.discovery.undecided import Undecided, decide
 from logtui.logs.found_log import FoundLog
-from logtui.logs.trees import JobTree
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import Identity, identity
 from logtui.sources.listing import FolderListing, list_folder
@@ -62,19 +62,14 @@ class TreeWalk:
         self._cache = cache
         self._visited: set[Identity] = set()
         self._addresses: set[str] = set()
-        self._claimed_files: set[Path] = set()
-        """The files that belong to a job that has been found."""
+        self._claims = Claims()
         self._claimed_folders: set[Path] = set(kept_folders)
-        """The folders that are never passed over for their age, such as those that hold the `_claimed_files`."""
+        """The folders that are never passed over for their age, such as those that hold claimed files."""
         self._job_folders: set[Path] = set()
         self._undecided: dict[Path, Undecided] = {}
         """The undecided logs of the tree that is being walked, by their first file and their place in it."""
         self._top = Path()
         """The folder that the tree which is being walked starts at."""
-        self._job_trees: dict[JobTree, Path | None] = {}
-        """The trees of logs that have been found, each with the log of its run if one has been found too."""
-        self._tree_folders: set[Path] = set()
-        """The folders that those trees have to themselves."""
         self._without_run_log: list[JobLocation] = []
         """The jobs of the trees that a log which has yet to be found may lead to."""
 
@@ -123,10 +118,10 @@ class TreeWalk:
         for location in self._jobs_in_folder(top, scope):
             jobs += [location] if location else []
             yield location
-        alone = [each for each in self._without_run_log if each.tree and not self._job_trees[each.tree]]
+        alone = [each for each in self._without_run_log if each.tree and not self._claims.run_logs[each.tree]]
         jobs += alone
         yield from alone
-        undecided = [each for each in self._undecided.values() if each.path not in self._claimed_files]
+        undecided = [each for each in self._undecided.values() if each.path not in self._claims.files]
         self._undecided, self._top, self._without_run_log = outer
         has_old = any(each.reason is Reason.TOO_OLD for each in islice(self.omissions.values(), omitted_before, None))
         if not (jobs or undecided or has_old) and len(self._visited) > visited_before:
@@ -140,7 +135,7 @@ class TreeWalk:
             if folder_id in self._visited:
                 return
             self._visited.add(folder_id)
-            if self._tree_folders and not self._tree_folders.isdisjoint([folder, *folder.parents]):
+            if self._claims.covers(folder):
                 scope.omit(folder, Reason.WORKFLOWS_OWN)
                 return
             if problem := scope.location_of(folder).problem_of(folder):
@@ -249,9 +244,9 @@ class TreeWalk:
             paths = listing.files
             files = self._recognise_recent(membership.worth_recognising(paths), scope)
         yield from self._jobs_of_trees(files, scope)
-        if not self._tree_folders.isdisjoint([folder, *folder.parents]):
+        if self._claims.covers(folder):
             return
-        files = [file for file in files if file.path not in self._claimed_files]
+        files = [file for file in files if file.path not in self._claims.files]
         inner = scope.entering(files)
         for file in files:
             if file.path in inner.shared:
@@ -272,32 +267,16 @@ class TreeWalk:
     def _jobs_of_trees(self, files: Files, scope: FolderScope) -> Search:
         """The jobs whose logs lie in trees that the paths of some files show. Each claims all of its files at once."""
         for file in files:
-            is_new = file.place and file.place.tree not in self._job_trees and file.path not in self._claimed_files
+            is_new = file.place and file.place.tree not in self._claims.run_logs and file.path not in self._claims.files
             if file.place and file.tree_format and is_new:
                 tree = file.place.tree
-                self._claim(tree, run_log=None)
+                self._claims.add_tree(tree, run_log=None)
                 self._job_folders.add(file.place.top if file.place.is_of_task else tree.folder)
                 location = scope.location_of(max(tree.folder, self._top))._replace(tree=tree)
                 if file.tree_format.leads_to_trees:
                     self._without_run_log.append(location)
                 else:
                     yield location
-
-    def _claim(self, tree: JobTree, run_log: Path | None) -> None:
-        self._job_trees[tree] = run_log
-        if tree.owns_folder:
-            self._tree_folders.add(tree.folder)
-        else:
-            self._claimed_files.update(tree.paths())
-
-    def _is_copy_of_run_log(self, job: Files) -> bool:
-        """Whether a job's logs lead to the same tree as one above them. If not, the tree is now this job's."""
-        for file in job:
-            for tree in file.trees_beside:
-                if (known := self._job_trees.get(tree)) and known.parent in file.path.parents[1:]:
-                    return True
-                self._claim(tree, file.path)
-        return False
 
     def _is_old(self, folder: Path, scope: FolderScope) -> bool:
         """Whether a folder can be passed over whole. A workflow's own subfolders may be vast, and are not judged."""
@@ -357,7 +336,7 @@ class TreeWalk:
         """The logs in the files that no job has taken. A binary file that is named like a log becomes an omission."""
         location, files = scope.location_of(Path()), []
         for path in paths:
-            if path not in self._claimed_files:
+            if path not in self._claims.files:
                 files += location.with_problem(found := self._cache.files.recognise([path]))
                 if not found and is_log_like(path.name):
                     scope.omit(path, Reason.BINARY)
@@ -370,7 +349,7 @@ class TreeWalk:
         below = membership.files_below(listing, files, lambda paths: self._recognise(paths, scope))
         logs = [file for file in (*files, *below) if not file.is_own_output]
         known, plain, is_whole_folder = membership.split_into_jobs(logs)
-        self._claimed_files.update(file.path for job in known for file in job)
+        self._claims.files.update(file.path for job in known for file in job)
         self._claimed_folders.update(parent for file in below for parent in file.path.parents)
         if is_whole_folder:
             strays = [job for job in membership.unpaired(plain, known[0]) if self._cache.failures.has_failed(job)]
@@ -380,7 +359,7 @@ class TreeWalk:
             known, plain = strays, []
         for job in known:
             self._job_folders.add(folder)
-            if self._is_copy_of_run_log(job):
+            if not self._claims.take_trees_beside(job):
                 scope.omit(job[0].path, Reason.WORKFLOWS_OWN)
             else:
                 yield membership.locate(job, scope.shared, scope.sources)

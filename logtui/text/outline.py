@@ -12,8 +12,8 @@ SEPARATOR = " > "
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _JSON_TOKEN = re.compile(rf"(?:(?P<key>{_STRING})\s*:\s*)?(?:(?P<bracket>[\[\]{{}}])|(?P<value>{_STRING}|[\w.+-]++))")
 _JSON_START = re.compile(r'(?m)^[ \t]*(?:\[\s*)?(?:\{\s*)?"[\w-]{1,100}" ?:')
-_JSON_EXCERPT = re.compile(r'(?:[ \t]*[\]}],?\s*\n)*[ \t]*"[\w-]{1,100}" ?:(?s:.*?)\n +"')
-"""Indented JSON that starts inside a document, and so may lack any of its brackets."""
+_JSON_EXCERPT = re.compile(r'(?:[ \t]*[\]}],?\s*\n)*[ \t]*"[\w-]{1,100}" ?:')
+"""The start of JSON that begins inside a document, and so may lack any of its brackets."""
 _JSON_LINE = re.compile(rf"([ \t]*)(?:({_STRING})\s*:\s*)?({_STRING}|[\w.+-]*)[\s,\[\]{{}}]*")
 _YAML_KEY = re.compile(r"(?m)^ +[\w./-]{1,200}:(?: |$)")
 """An indented key, below which any JSON is only some key's value."""
@@ -60,7 +60,7 @@ class Outline(NamedTuple):
 
 def read_outline(lines: Sequence[str], first_line: int = 1) -> Outline:
     top = "\n".join(lines[: _LINES_ABOVE_JSON + 2])
-    if _JSON_EXCERPT.match("\n".join(lines)):
+    if _JSON_EXCERPT.match(top) and any(line.startswith(" ") for line in lines):
         return Outline(_indented_outline(list(_as_indented_text(lines)), first_line, may_wrap=False))
     if (start := _JSON_START.search(top)) and not _YAML_KEY.search(top, 0, start.start()):
         return _json_outline("\n".join(lines), first_line)

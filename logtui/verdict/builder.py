@@ -10,7 +10,7 @@ from logtui.model import Attempt, Cause, Job, LineRef, LogRange, Outcome, Sectio
 from logtui.rules.remedy import Terms
 from logtui.support.clock import seconds_between
 from logtui.verdict.explain import distinct_causes
-from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
+from logtui.verdict.facts import QUEUED, AttemptFacts, Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.output import statement_of, within_job
 from logtui.verdict.precedence import settle
@@ -59,7 +59,7 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
     verdict, attempt = judged
     outcome, cause = verdict.outcome, verdict.cause
     is_running = outcome is Outcome.RUNNING
-    is_queued = not latest.output or (verdict.phase is not None and verdict.phase.name == "queued")
+    is_queued = not latest.output or (verdict.phase is not None and verdict.phase.name == QUEUED)
     is_waiting_to_restart = is_queued and not latest.started
     if is_running and earlier and (is_waiting_to_restart or facts.is_snapshot):
         cause = cause or earlier[-1].cause

@@ -37,6 +37,8 @@ from logtui.verdict.segments import Segment
 
 PartT = TypeVar("PartT", Attempt, Episode)
 
+QUEUED = "queued"
+"""The name of the phase in which an attempt waits to start."""
 IN_QUEUE = Patience(least=3600, default=86_400)
 """How long a job may wait in a scheduler's queue, where hours are usual."""
 IN_TRANSIT = Patience(least=600, default=1800)

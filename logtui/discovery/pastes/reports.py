@@ -47,7 +47,8 @@ def logs_in_report(blocks: Iterable[MarkdownBlock]) -> QuotedLogs:
         for line in block.lines:
             if title := _TITLE.search(line.text):
                 name = html.unescape(title[1])
-                records |= {name} if title[2] else set()
+                if title[2]:
+                    records.add(name)
             elif (same_as := _SAME_AS.search(line.text)) and same_as[2] in logs:
                 logs.setdefault(same_as[1], logs[same_as[2]])
             elif not system and (row := _SYSTEM.match(line.text)):

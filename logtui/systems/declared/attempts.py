@@ -13,7 +13,7 @@ from logtui.rules.rule import Situation
 from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, EventLine
 from logtui.systems.slurm.format import nodes_named_in
 from logtui.text.timestamps import seconds_in
-from logtui.verdict.facts import IN_QUEUE, AttemptFacts, Authority, Finality, Statement
+from logtui.verdict.facts import IN_QUEUE, QUEUED, AttemptFacts, Authority, Finality, Statement
 from logtui.verdict.ranking import Candidate, rank, rule_signs
 from logtui.verdict.segments import Segment
 
@@ -71,11 +71,12 @@ class LoggedAttempt(NamedTuple):
         """What the last of its events says. A start says nothing, unless a success would be logged too."""
         if not self.events:
             return
-        log, (says, last, status, _, is_final, _) = self.span.log, self.events[-1]
+        log, latest = self.span.log, self.events[-1]
+        says, last, status = latest.says, latest.finding, latest.status
         time, place = log.time_near(last.line), LineRef(log.name, last.line) if self.is_in_order else None
         said = Statement(Authority.SCHEDULER, Outcome.SUCCEEDED, time=time, status=status or None)
         if says is JobEvent.SUCCEEDED:
-            yield said if is_final else said._replace(place=place, speaker=declaration.system)
+            yield said if latest.is_final else said._replace(place=place, speaker=declaration.system)
         elif says.is_failure:
             ends = list(takewhile(lambda event: event.says.is_failure, reversed(self.events)))
             failures = [event.finding for event in ends]
@@ -184,7 +185,7 @@ def phase_after(says: JobEvent, status: str, time: float | None) -> Phase:
     """What a job is doing after an event that does not end it."""
     if says is JobEvent.STARTED:
         return Phase("running", time)
-    name = "paused" if says is JobEvent.PAUSED else "queued"
+    name = "paused" if says is JobEvent.PAUSED else QUEUED
     return Phase(name, time, status.lower(), patience=None if says is JobEvent.PAUSED else IN_QUEUE)
 
 
