@@ -120,7 +120,7 @@ class LogExcerpt:
     def _row_text(self, row: Row, max_length: int) -> str:
         if row.is_folded and row.fold:
             return f"{FOLD_GLYPH} {self.writer.clean(self.view.describe(row.fold), max_length)}"
-        text = self.writer.clean(self.view.log.index.line(row.first), max_length)
+        text = self.writer.clean_line(self.view.log.index.line(row.first), max_length)
         label = self.view.annotations.caveats.get(row.first)
         return f"{text}  [{label}]" if label else text
 

@@ -18,6 +18,7 @@ from logtui.support.errors import LogtuiError
 from logtui.support.formatting import capitalised, shorten
 from logtui.systems.registry import SCHEDULERS
 from logtui.text.control_characters import visible
+from logtui.text.structured_lines import json_line
 from logtui.view.request import UserRequest
 
 MAX_REPORT_BYTES = 60_000
@@ -93,6 +94,12 @@ class MarkdownWriter:
         """The text redacted, with its control characters made visible, and shortened. It is safe only inside code."""
         # Redaction comes first, because half a secret would no longer be recognised.
         return shorten(visible(self.redact(text)), limit)
+
+    def clean_line(self, line: str, limit: int) -> str:
+        """A log's line, cleaned. A long one of JSON loses fields, since a cut in its middle may take its message."""
+        text = visible(self.redact(line))
+        fields = json_line(text) if len(text) > limit else None
+        return shorten(visible(fields.abridged(limit)) if fields else text, limit)
 
     def render(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """A span as inline Markdown that suits its kind. Links, advice and users' notes have limits of their own."""

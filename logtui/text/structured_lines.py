@@ -76,6 +76,8 @@ _LEVEL_NUMBERS = {"10": "trace", "20": "debug", "30": "info", "40": "warn", "50"
 _JOURNAL_PRIORITIES = dict(zip("01234567", ["fatal"] * 3 + ["error", "warn", "notice", "info", "debug"], strict=True))
 _LOGFMT_PAIR = re.compile(r'(?<!\S)([\w.-]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
 _LOGFMT_START = re.compile(r"\s{0,16}(?:time|ts|t|timestamp|level|lvl)=\S")
+_LEFT_OUT = "…"
+"""The name and the value of the field that stands for those that were left out."""
 _MOST_DEPTH = 8
 """How deep objects are opened into fields. What lies below is one value."""
 
@@ -126,6 +128,17 @@ class StructuredLine:
         """Its message, and then every field but its time and its level as `name=value`."""
         others = (f"{name}={value}" for name, value in self._written.items() if name not in self._heading_names)
         return " ".join([self.message, *others]).strip()
+
+    def abridged(self, limit: int) -> str:
+        """Its JSON without as many of its other fields, the longest first, as it takes to fit a length if it can."""
+        kept, text = dict(self._written), self.text
+        holders = {*self._part_names, *(name.partition(".")[0] for name in self._part_names)}
+        sizes = {name: len(name) + len(as_text(value)) for name, value in kept.items() if name not in holders}
+        shortest_first = sorted(sizes, key=sizes.__getitem__)
+        while len(text) > limit and shortest_first:
+            del kept[shortest_first.pop()]
+            text = json.dumps(kept | {_LEFT_OUT: _LEFT_OUT}, ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="backslashreplace").decode()  # JSON may hold half of a surrogate pair
 
     def texts_of(self, name: str) -> list[str]:
         """The value of the field with a name in lower case. `level` and `message` also stand for those parts."""

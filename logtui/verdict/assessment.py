@@ -214,7 +214,8 @@ class Assessment:
         troubles = {trouble.finding.line: trouble for trouble in self._troubles if trouble.reading is reading}
         candidates = []
         is_silent_exit = _is_silent_exit(failure) if failure else self._has_failed
-        is_stderr = len(self._readings) > 1 and is_named_like_stderr(reading.log.file)
+        is_split = len(self._readings) > 1 or reading.log.file.place is not None  # in a tree, the other may be missing
+        is_stderr = is_split and is_named_like_stderr(reading.log.file)
         seeks_last_output = is_silent_exit and (is_stderr or (failure is not None and failure.reading is reading))
         for candidate in find_candidates(reading, failed_at, seeks_last_output=seeks_last_output):
             finding = candidate.finding

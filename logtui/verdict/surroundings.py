@@ -45,11 +45,25 @@ class Surroundings:
         self._first_of_shape = {shapes[line]: line for line in sorted(shapes, reverse=True)}
 
     def _start_of_step(self, failed_at: int) -> int:
-        """Where the step that failed starts. If one process has failed again and again, it is its last failure."""
+        """Where the step that failed starts. If one process has failed again and again, it is its last failure.
+
+        In a log that several runs appended to, it is no earlier than the start of the run with the last error.
+        """
         last_error = max((each.line for each in self._errors if each.line <= failed_at), default=0)
         endings = [each.finding for each in self._reading.errors if each.finding.ends and each.line < last_error]
         repeats = sum(each.entry.actor == endings[-1].entry.actor and each.rule is endings[-1].rule for each in endings)
-        return max(self._reading.step_start, endings[-1].line if repeats > _MOST_STEPS_OF_ONE_FAILURE else 0)
+        loop_end = endings[-1].line if repeats > _MOST_STEPS_OF_ONE_FAILURE else 0
+        return max(self._reading.step_start, loop_end, self._start_of_run(last_error))
+
+    def _start_of_run(self, line: int) -> int:
+        """The last place above a line where a logger says again what it opened the log with. 0 if there is none."""
+        reading = self._reading
+        opening = reading.cutter.line(reading.segment.first).entry if len(self._errors) > 1 else None
+        if not (opening and opening.stamp and opening.message.strip()) or opening.level:
+            return 0
+        between = (each for each in reversed(reading.work) if self._errors[0].line < each.number < line)
+        shape = masked(opening.message)
+        return next((each.number for each in between if masked(each.entry.message) == shape), 0)
 
     def yields(self, read: ReadMessage) -> bool:
         """Whether a message is a wrapper of an error: one beside it or, if it ends a runner's step, any in that."""

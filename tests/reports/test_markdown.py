@@ -217,7 +217,10 @@ def test_a_report_on_many_jobs_is_not_read_as_a_log(logtui, refusal, tmp_path):
         ("cromwell", "scatter-one-fails"),
         ("cromwell", "sigkill/cromwell-executions"),
         ("airflow", "2.11/dag_id=recovers"),
+        ("cromwell", "retries-exhausted/cromwell-executions"),
+        ("cromwell", "retry-recovers/cromwell-executions"),
         ("systemd", "watchdog"),
+        ("systemd", "restart/json.txt"),
     ],
 )
 def test_a_report_opens_as_the_same_job_though_its_excerpts_do_not_show_the_system(logtui, job, tmp_path, system, path):
@@ -238,3 +241,19 @@ def test_a_report_keeps_the_tries_of_a_record_apart(logtui, job, tmp_path):
 def test_the_number_of_a_lone_quoted_line_is_no_part_of_it(logtui, job, tmp_path):
     logtui(SAMPLES / "htcondor-jobs/retried", "--markdown", "-o", tmp_path / "report.md")
     assert job(tmp_path / "report.md")["cause"]["title"] == "ERROR: checksum mismatch in block 7"
+
+
+def test_a_long_line_of_json_keeps_its_message_and_no_secret(logtui, tmp_path):
+    secret = "ghp_" + "a1B2c3D4e5" * 4
+    fields = {
+        "before": "x " * 200,
+        "level": "warn",
+        "msg": "disk is slow",
+        "n": "\ud83d",
+        "token": secret,
+        "after": "y " * 200,
+    }
+    log = f'{json.dumps(fields)}\n{{"level": "fatal", "msg": "gave up"}}\n'
+    out = logtui(write(tmp_path, {"api.log": log}) / "api.log", "--markdown").out
+    quoted = json.loads(re.search(r"^1: (.*)", out, re.MULTILINE)[1])
+    assert (quoted["msg"], quoted["…"], secret[4:20] in out) == ("disk is slow", "…", False)

@@ -61,3 +61,9 @@ def test_a_log_goes_with_the_attempt_whose_stream_it_is_named_after(jobs):
 def test_each_saved_form_of_a_log_gives_its_error(job, tmp_path, log):
     write(tmp_path, {"job.json": described("FAILED", EXITED, attempt(exitCode=1)), "log-events.txt": log})
     assert job(tmp_path)["cause"]["title"] == "The job raised KeyError"
+
+
+def test_a_job_whose_name_a_query_left_out_is_read(one):
+    job = json.loads((SAMPLES / "aws-batch-jobs/describe-jobs.json").read_text())["jobs"][1]
+    del job["jobName"]
+    assert gist(one(json.dumps({"jobs": [job]}, indent=4))) == ("failed", "aws-batch.out-of-memory")

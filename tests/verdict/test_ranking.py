@@ -190,3 +190,15 @@ def test_a_running_job_that_has_got_past_a_failed_restore_says_so(job, tmp_path)
     lines = (SAMPLES / "second-try-works/job.events").read_text().splitlines(keepends=True)
     found = job(write(tmp_path, {"job.events": "".join(lines[:20]) + later}))
     assert (found["outcome"], found["trouble_seen"]) == ("running", "1 restore failed; the job went on")
+
+
+@pytest.mark.parametrize("form", ['{{"time":"{}","level":"{}","msg":"{}"}}\n', "{} {} {}\n"])
+def test_of_the_runs_that_appended_to_a_log_the_last_has_the_cause(one, form):
+    lines = [
+        ("2025-03-01T10:00:00Z", "INFO", "starting version 3"),
+        ("2025-03-01T10:00:01Z", "FATAL", "open /etc/a.yml: no such file or directory"),
+        ("2025-03-02T10:00:00Z", "INFO", "starting version 4"),
+        ("2025-03-02T10:00:01Z", "INFO", "read the settings"),
+        ("2025-03-02T10:00:02Z", "ERROR", "migration failed: duplicate column"),
+    ]
+    assert one("".join(form.format(*line) for line in lines))["cause"]["line"] == 5

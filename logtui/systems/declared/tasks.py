@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from logtui.logs.found_log import FoundLog
@@ -61,6 +61,7 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
             retries=self._retries,
             started=started,
             main=facts.main or self._log_to_show(),
+            related=facts.related if self._logged else [*facts.related, *self._status_files()],
             facts={**facts_to_show(self._format.declaration, found), **facts.facts},
             timeline=self._timeline,
             timeline_end=(time, self._timeline[-1].place) if time and self._timeline else None,
@@ -141,6 +142,12 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
         run_id = self._format.declaration.id_in({**found, **self._place.job_values})
         is_partial = len(self._tasks) == 1 and not self._place.tree.folder.is_relative_to(self.inputs.links.folder)
         return f"{run_id}/{self._in_tree[0].name}" if run_id and is_partial else run_id or self.inputs.path.name
+
+    def _status_files(self) -> list[LogRange]:
+        """The files that say how the first tasks with a failed attempt ended, where no log of the run does."""
+        troubled = (each for each in self._tasks.values() if any(one.outcome is Outcome.FAILED for one in each))
+        files = (attempts[-1].status_file for attempts in islice(troubled, _TASKS_NAMED))
+        return [LogRange(file.name) for file in files if file and self.inputs.open(file)]
 
     def _log_to_show(self) -> LogRange | None:
         """Any other log of the job or, if no task has failed, that of the latest attempt."""
