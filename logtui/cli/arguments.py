@@ -14,27 +14,28 @@ from logtui.support.errors import LogtuiError
 
 _SHELLS = ("bash", "zsh", "fish")
 _DIMENSIONS = ("node", "instance", "zone", "user")
-_DESCRIPTION = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,
+PURPOSE = """Explore a failed or running batch job: MMCloud and CRIU, Nextflow, Snakemake,
 Toil, Cromwell, Airflow, Slurm, LSF, PBS, HTCondor, Kubernetes, AWS Batch,
-systemd, GitHub Actions, Buildkite, or any log.
-
-  logtui JOB-DIR                         why did it fail?
-  logtui FOLDER-OF-JOBS                  sort many jobs by cause
-  logtui -                               paste a thread, or pipe a log in
-  logtui JOB-DIR --markdown -o issue.md  write a GitHub issue
-  logtui JOB-DIR --against GOOD-JOB      what differed from the good run?
-  logtui FOLDER --containing 9011 --ids  which jobs had 9011?
-  logtui FOLDER --by node                is one node to blame?
-  logtui FOLDER --baseline LAST-WEEK     are any of these causes new?
-  logtui FOLDER --incidents FILE         remember their failures
-  logtui slurm:ID --wait                 wait for its end"""
-_EPILOG = """a PATH may also be:
-  float:ID, an OpCenter link, slurm:ID   a job, through float or sacct
-  float:, slurm:                         the jobs of the last day, or --since
-  HOST:PATH, ssh://HOST/PATH, s3://…     logs on another machine
-  NAME:ID                                what a command in your settings prints
-
-The exit status is 0 when the logs were read, whatever became of the job,
+systemd, GitHub Actions, Buildkite, or any log."""
+EXAMPLES = {
+    "logtui JOB-DIR": "why did it fail?",
+    "logtui FOLDER-OF-JOBS": "sort many jobs by cause",
+    "logtui -": "paste a thread, or pipe a log in",
+    "logtui JOB-DIR --markdown -o issue.md": "write a GitHub issue",
+    "logtui JOB-DIR --against GOOD-JOB": "what differed from the good run?",
+    "logtui FOLDER --containing 9011 --ids": "which jobs had 9011?",
+    "logtui FOLDER --by node": "is one node to blame?",
+    "logtui FOLDER --baseline LAST-WEEK": "are any of these causes new?",
+    "logtui FOLDER --incidents FILE": "remember their failures",
+    "logtui slurm:ID --wait": "wait for its end",
+}
+OTHER_PATHS = {
+    "float:ID, an OpCenter link, slurm:ID": "a job, through float or sacct",
+    "float:, slurm:": "the jobs of the last day, or --since",
+    "HOST:PATH, ssh://HOST/PATH, s3://…": "logs on another machine",
+    "NAME:ID": "what a command in your settings prints",
+}
+_CLOSING = """The exit status is 0 when the logs were read, whatever became of the job,
 and 2 when they were not. On the screen, ? lists the keys."""
 
 
@@ -88,12 +89,17 @@ def _not_empty(text: str) -> str:
     return text
 
 
+def _two_columns(rows: dict[str, str]) -> str:
+    width = max(map(len, [*EXAMPLES, *OTHER_PATHS]))
+    return "\n".join(f"  {term:{width}}  {meaning}" for term, meaning in rows.items())
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="logtui",
         usage="logtui [options] PATH...",
-        description=_DESCRIPTION,
-        epilog=_EPILOG,
+        description=f"{PURPOSE}\n\n{_two_columns(EXAMPLES)}",
+        epilog=f"a PATH may also be:\n{_two_columns(OTHER_PATHS)}\n\n{_CLOSING}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
@@ -184,6 +190,7 @@ def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--root", metavar="DIR", type=_not_empty, help="where to look for a job id, or for a task's job")
     add("--completion", metavar="SHELL", choices=_SHELLS, help="print the completion script for bash, zsh or fish")
+    add("--man", action="store_true", help="print the man page: logtui --man | man -l -")
 
 
 @cache

@@ -5,9 +5,8 @@ from argparse import Namespace
 import shtab
 
 from logtui.cli.arguments import build_parser
-from logtui.cli.ignored_options import given_options
+from logtui.cli.ignored_options import refuse_other_arguments
 from logtui.settings import theme_files
-from logtui.support.errors import LogtuiError
 
 _PATH_COMPLETERS = {"PATH": shtab.FILE, "FILE": shtab.FILE, "LOG": shtab.FILE, "DIR": shtab.DIRECTORY}
 """The completer for each kind of path argument, by its metavar."""
@@ -15,8 +14,7 @@ _PATH_COMPLETERS = {"PATH": shtab.FILE, "FILE": shtab.FILE, "LOG": shtab.FILE, "
 
 def completion_script(options: Namespace) -> str:
     """The script for the shell that `--completion` names. Raises `LogtuiError` if any other argument was given."""
-    if others := [*options.paths, *(flag for flag in given_options(options).values() if flag != "--completion")]:
-        raise LogtuiError(f"--completion only prints its script, and does not go with {others[0]}")
+    refuse_other_arguments(options, "--completion", "script")
     parser = build_parser()
     for action in parser._actions:  # argparse has no public list of a parser's actions
         if action.dest == "theme":

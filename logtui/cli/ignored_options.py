@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from logtui.cli.arguments import FormName, shared_parser
+from logtui.support.errors import LogtuiError
 
 SCREEN = "screen"
 _ROWS = (SCREEN, FormName.PRINT, FormName.MARKDOWN)
@@ -48,6 +49,12 @@ def ignored_options(options: Namespace, form: str, *, is_for_incidents: bool) ->
         yield "--force is ignored without -o FILE"
     if options.demo and options.incidents:
         yield "--demo ignores --incidents: the sample is never recorded"
+
+
+def refuse_other_arguments(options: Namespace, flag: str, printed: str) -> None:
+    """Raise `LogtuiError` if anything was given beside a flag that only prints something about logtui itself."""
+    if others := [*options.paths, *(other for other in given_options(options).values() if other != flag)]:
+        raise LogtuiError(f"{flag} only prints its {printed}, and does not go with {others[0]}")
 
 
 def given_options(options: Namespace) -> dict[str, str]:

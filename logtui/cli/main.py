@@ -38,6 +38,11 @@ def main(arguments: Sequence[str] | None = None, clock: Clock = SYSTEM_CLOCK) ->
 
             print(completion_script(options))
             return 0
+        if options.man:
+            from logtui.cli.man_page import man_page
+
+            print(man_page(options))
+            return 0
         tells_outcome = options.exit_status
         _prepare_process()
         from logtui.cli.run import run
