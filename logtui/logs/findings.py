@@ -97,24 +97,36 @@ class _BoundedFindings:
     _KEPT_AT_EACH_END = 1000
     _KEPT_OF_EACH_RULE = 20
 
-    def __init__(self) -> None:
+    def __init__(self, finding_at: Callable[[int], Finding]) -> None:
+        self._finding_at = finding_at
         self._kept: list[Finding] = []
         self._recent: deque[Finding] = deque(maxlen=self._KEPT_AT_EACH_END)
         """The latest of the findings that did not fit into `_kept`."""
+        self._unread: list[int] = []
+        """The lines of further such findings, which are read only if they are among the latest when asked for."""
         self._rule_counts: Counter[Rule] = Counter()
 
+    def is_full_for(self, rule: Rule | None) -> bool:
+        """Whether a finding with this rule would be kept only for as long as it is among the latest."""
+        is_rare = rule is not None and self._rule_counts[rule] < self._KEPT_OF_EACH_RULE
+        return not is_rare and len(self._kept) >= self._KEPT_AT_EACH_END
+
     def add(self, finding: Finding) -> None:
-        is_rare = False
+        (self._recent if self.is_full_for(finding.rule) else self._kept).append(finding)
         if finding.rule:
             self._rule_counts[finding.rule] += 1
-            is_rare = self._rule_counts[finding.rule] <= self._KEPT_OF_EACH_RULE
-        if is_rare or len(self._kept) < self._KEPT_AT_EACH_END:
-            self._kept.append(finding)
-        else:
-            self._recent.append(finding)
+
+    def add_unread(self, lines: list[int]) -> None:
+        """Add the findings on some lines, for whose rule it is full."""
+        self._unread += lines
+        self._unread.sort()
+        del self._unread[: -self._KEPT_AT_EACH_END]
 
     def between(self, first: int, last: int) -> Iterator[Finding]:
         """The findings from line `first` to line `last`, in no one order."""
+        if self._unread:
+            latest = sorted([*self._recent, *map(self._finding_at, self._unread)], key=_LINE)
+            self._recent, self._unread = deque(latest, self._KEPT_AT_EACH_END), []
         for findings in (self._kept, self._recent):
             start, end = bisect_left(findings, first, key=_LINE), bisect_right(findings, last, key=_LINE)
             yield from map(findings.__getitem__, range(start, end))
@@ -126,6 +138,8 @@ class CollectorSetting(NamedTuple):
     first_line: int
     parsed_line: Callable[[int], ParsedLine]
     """Reads any line again, so that a collector need keep only its number."""
+    finding: Callable[[int], Finding]
+    """Does that, and matches the line against the rules."""
     original_line: Callable[[int], str]
     """Reads any line as the file has it, with whatever another program has put before it."""
     keeps_every_attempt: bool
@@ -145,6 +159,9 @@ class Collector:
     Those with no task must all be of one kind, because they are marked as the first of them in their block is.
     """
 
+    takes_floods = False
+    """Whether it ever `takes_repeats_of` a finding."""
+
     def __init__(self, setting: CollectorSetting) -> None:
         self.setting = setting
         self.must_start_again = False
@@ -153,16 +170,19 @@ class Collector:
         """The lines of quoted scripts, of which `see` is given none."""
         self.latest_job_start = 0
         """In a file that several jobs have appended to, the line at which the latest begins, if the format can tell."""
-        self._steps, self._endings, self._errors, self._others = (_BoundedFindings() for _ in range(4))
+        self._steps, self._endings, self._errors, self._others = (_BoundedFindings(setting.finding) for _ in range(4))
 
     def see(self, finding: Finding) -> None:
         """Take in the log's next finding. An override calls this for each one that is to be among `findings`."""
-        if finding.is_error:
-            (self._endings if finding.rule and finding.rule.ends else self._errors).add(finding)
-        elif finding.kind is RuleKind.STEP:
-            self._steps.add(finding)
-        elif finding.entry.level or finding.rule:
-            self._others.add(finding)
+        if sort := self._sort_of(finding):
+            sort.add(finding)
+
+    def takes_repeats_of(self, example: Finding) -> bool:
+        """Whether lines with a finding's level and rule may now go to `see_repeats`, unparsed, and not to `see`."""
+        return False
+
+    def see_repeats(self, example: Finding, lines: list[int]) -> None:
+        """Take in such lines of a block, after its other findings."""
 
     @property
     def takes_routine(self) -> bool:
@@ -196,3 +216,24 @@ class Collector:
     def explaining_notices_between(self, first: int, last: int) -> list[Finding]:
         """The lines in a range that are no errors, but whose rules say that they explain some."""
         return sorted((each for each in self._others.between(first, last) if each.rule and each.rule.means), key=_LINE)
+
+    def _sort_of(self, finding: Finding) -> _BoundedFindings | None:
+        if finding.is_error:
+            return self._endings if finding.rule and finding.rule.ends else self._errors
+        if finding.kind is RuleKind.STEP:
+            return self._steps
+        return self._others if finding.entry.level or finding.rule else None
+
+
+class PlainCollector(Collector):
+    """The collector of a format that needs nothing but the findings, and so need not see each line of a flood."""
+
+    takes_floods = True
+
+    def takes_repeats_of(self, example: Finding) -> bool:
+        sort = self._sort_of(example)
+        return sort is None or sort.is_full_for(example.rule)
+
+    def see_repeats(self, example: Finding, lines: list[int]) -> None:
+        if sort := self._sort_of(example):
+            sort.add_unread(lines)

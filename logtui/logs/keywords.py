@@ -61,8 +61,14 @@ def prefilter_for(log_format: LogFormat, rules: RuleSet) -> Prefilter:
     return _prefilter(patterns, markers=list(map(RulePattern, log_format.markers)))
 
 
+def users_rules_may_match(text: bytes, rules: RuleSet) -> bool:
+    """Whether any line of a text holds a keyword of one of the user's own rules."""
+    prefilter = _prefilter_for_users_rules(rules)
+    return bool(prefilter and prefilter.line_starts(text))
+
+
 @lru_cache(_CACHED_PREFILTERS)
-def prefilter_for_users_rules(rules: RuleSet) -> Prefilter | None:
+def _prefilter_for_users_rules(rules: RuleSet) -> Prefilter | None:
     """The search for the lines that the user's own rules may match in a scan. None if they have no such rule."""
     patterns = _users_patterns(rules)
     return _prefilter(patterns) if patterns else None

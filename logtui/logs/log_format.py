@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from logtui.logs.findings import Collector, CollectorSetting
+from logtui.logs.findings import Collector, CollectorSetting, PlainCollector
 from logtui.logs.trees import JobTree, TreePlace
 from logtui.sources.file_reader import SAMPLE_BYTES
 from logtui.support import limits
@@ -112,7 +112,7 @@ class LogFormat(ABC):
     """
     is_record = False
     """Whether it is a `RecordFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
-    collector: Callable[[CollectorSetting], Collector] = Collector
+    collector: Callable[[CollectorSetting], Collector] = PlainCollector
     """The class that gathers what the diagnosis needs as a log is scanned. Each log gets an instance of its own."""
     volatile: re.Pattern[str] | None = None
     """The text that differs between two runs that failed the same way, such as pids, besides addresses and times.
@@ -179,6 +179,10 @@ class LogFormat(ABC):
     def parse_long(self, line: str) -> ParsedLine:
         """Parse a line that is too long to be shown whole. Few formats have a use for its middle."""
         return self.parse(shorten(line, limits.LINE_CHARACTERS))
+
+    def without_noise(self, text: bytes) -> bytes:
+        """Some lines without their times and random ids, as far as that is quick, so that more of them are alike."""
+        return text
 
     def may_be_trouble(self, entry: ParsedLine) -> bool:
         """Whether rules are to be tried on a line that does not call itself an error or a warning.

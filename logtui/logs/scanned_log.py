@@ -8,14 +8,15 @@ from functools import partial
 from itertools import groupby
 from typing import Self, TypeVar
 
-from logtui.logs.findings import Collector, CollectorSetting, Finding, classify
+from logtui.logs.classifying import classified
+from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.logs.found_log import FoundLog
-from logtui.logs.keywords import lines_to_parse, prefilter_for_users_rules
+from logtui.logs.keywords import lines_to_parse, users_rules_may_match
 from logtui.logs.log_format import LogFormat
-from logtui.logs.shapes import relayed
+from logtui.logs.repeats import FLOOD_FINDINGS, RepeatedLines, Repeats
 from logtui.model import LineRef, Quote, Role
 from logtui.rules.matching import RuleSet
-from logtui.rules.rule import Rule, RuleKind, Situation
+from logtui.rules.rule import Rule, RuleKind
 from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.caching import LruCache
@@ -25,8 +26,6 @@ from logtui.text.line_index import BLOCK_BYTES, Block, BlockCursor, LineIndex
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.skimming import SkimmedLines, skim
-from logtui.text.stack_traces import PYTHON_HEADING
-from logtui.text.structured_lines import StructuredLine
 
 CollectorT = TypeVar("CollectorT", bound=Collector)
 
@@ -86,9 +85,13 @@ class ScannedLog:
     def _start_collector(self) -> None:
         # It does not refer to the log, whose file is closed as soon as nothing does.
         parsed_line = partial(_parsed_line, self.format, self.index)
+        finding = partial(_finding, self.format, self.rules, self.index)
         self.collector = self.format.collector(
-            CollectorSetting(self.index.first, parsed_line, self.index.original, self._keeps_every_attempt)
+            CollectorSetting(self.index.first, parsed_line, finding, self.index.original, self._keeps_every_attempt)
         )
+        self._repeats = Repeats(self.format, self.rules)
+        self._is_flooded = False
+        """Whether the latest block had so many findings that the next is likely to repeat them."""
         self._looked_ahead = BlockCursor()
         """How far `look_ahead` has got."""
         self._collected = BlockCursor()
@@ -184,20 +187,11 @@ class ScannedLog:
 
     def finding(self, line: int) -> Finding:
         """The line with this number, parsed and matched against the rules, whether or not the scan picked it out."""
-        return self.classified(line, self.parsed_line(line))
+        return _finding(self.format, self.rules, self.index, line)
 
     def classified(self, line: int, entry: ParsedLine) -> Finding:
         """A parsed line with the rule that matches it or, if none does, that matches the line which it passes on."""
-        if not (entry.level or self.format.may_be_trouble(entry)):
-            return Finding(line, entry, None)
-        if entry.fields:
-            return classify(line, *self._best_wording(entry, entry.fields))
-        rule, inner = self.rules.trouble.first(entry.message), relayed(entry)
-        if inner is not entry and rule:
-            entry = inner._replace(message=entry.message)
-        elif inner is not entry:
-            entry, rule = inner, self.rules.trouble.first(inner.message)
-        return classify(line, entry, rule)
+        return classified(self.format, self.rules, line, entry)
 
     def finding_in(self, line: int, text: bytes) -> Finding:
         """The same as `finding`, for a line whose displayed text is at hand."""
@@ -274,7 +268,7 @@ class ScannedLog:
         first = block.first + known_lines
         text = b"" if self.format.is_record else self._text_after(block, known_lines)
         rest, skimmed = self._skim(text, first)
-        findings = self._findings(rest, first)
+        findings, repeats = self._findings_and_repeats(rest, first, is_whole=block.terminated)
         last_seen = max([*skimmed.lasts[-1:], *(finding.line for finding in findings[-1:])], default=0)
         self._collector_saw_half_line = last_seen == block.last and not block.terminated
 
@@ -284,6 +278,10 @@ class ScannedLog:
         for finding in self._collect(findings, skimmed):
             for lines in self._line_sets_of(finding):
                 masks[lines] |= 1 << (finding.line - block.first)
+        for repeated in repeats:
+            self.collector.see_repeats(repeated.example, repeated.numbers(first))
+            for lines in self._line_sets_of(repeated.example):
+                masks[lines] |= repeated.mask << known_lines
         if alike := skimmed.without_task():
             mask = sum(1 << (line - block.first) for line in alike)
             example = text.split(b"\n", alike[0] - first + 1)[-2]
@@ -296,32 +294,28 @@ class ScannedLog:
     def _skim(self, text: bytes, first: int) -> tuple[bytes, SkimmedLines]:
         """Take the collector's `routine` lines out of a text, unless one of the user's rules may match in it."""
         pattern = self.collector.routine
-        if pattern is None or ((users := prefilter_for_users_rules(self.rules)) and users.line_starts(text)):
+        if pattern is None or users_rules_may_match(text, self.rules):
             return text, SkimmedLines([], [], [], [])
         return skim(text, first, pattern)
+
+    def _findings_and_repeats(
+        self, text: bytes, first: int, *, is_whole: bool
+    ) -> tuple[list[Finding], list[RepeatedLines]]:
+        """The findings in a text. In a flood, most are given as repeats, unless a script is quoted among them."""
+        collector = self.collector
+        if self._is_flooded and is_whole and collector.takes_floods and not collector.quoted_code.is_open:
+            rest, repeats = self._repeats.take_out(text, collector, self.finding_in)
+            findings = self._findings(rest, first)
+            if not any(finding.rule and finding.rule.quotes_until for finding in findings):
+                self._is_flooded = len(findings) + sum(each.flags.count(1) for each in repeats) >= FLOOD_FINDINGS
+                return findings, repeats
+        findings = self._findings(text, first)
+        self._is_flooded = len(findings) >= FLOOD_FINDINGS
+        return findings, []
 
     def _findings(self, text: bytes, first: int) -> list[Finding]:
         """A finding for each line of a text that holds a prefilter keyword."""
         return [self.finding_in(first + index, line) for index, line in lines_to_parse(text, self.format, self.rules)]
-
-    def _best_wording(self, entry: ParsedLine, fields: StructuredLine) -> tuple[ParsedLine, Rule | None]:
-        """A structured line with the part that a rule knows as its message, and that rule.
-
-        The user's rules come first, and then those for the error, since the message often only announces that.
-        """
-        rules = self.rules
-        matched = [(text, rules.trouble.first(text)) for text in (entry.message, fields.error) if text]
-        if rules.user_rules:
-            wordings = ((text, rules.trouble.first(text)) for text in entry.wordings)
-            if users := next((each for each in wordings if rules.is_users(each[1])), None):
-                return entry._replace(message=users[0]), users[1]
-        text, rule = next((each for each in reversed(matched) if each[1]), (entry.message, None))
-        only_announces = rule is None or (text != fields.error and Finding(0, entry, rule).only_reports)
-        if fields.trace and fields.exception and only_announces:
-            is_python = PYTHON_HEADING in fields.trace
-            text = fields.exception
-            rule = rules.standing_for(Situation.PYTHON_EXCEPTION if is_python else Situation.JAVA_EXCEPTION)
-        return entry._replace(message=text), rule
 
     def _collect(self, findings: Iterable[Finding], skimmed: SkimmedLines) -> Iterator[Finding]:
         """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""
@@ -365,6 +359,10 @@ class ScannedLog:
             rules = set[Rule]().union(*map(self.rules.counting.all, finding.entry.wordings))
             line_sets += map(self.counted.__getitem__, rules)
         return line_sets
+
+
+def _finding(log_format: LogFormat, rules: RuleSet, index: LineIndex, line: int) -> Finding:
+    return classified(log_format, rules, line, _parsed_line(log_format, index, line))
 
 
 def _parsed_line(log_format: LogFormat, index: LineIndex, line: int) -> ParsedLine:

@@ -1,4 +1,4 @@
-"""The literal text that a regular expression cannot match without."""
+"""What the source of a regular expression shows: the text that it cannot match without, and the digits in it."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,8 @@ _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _UNSUPPORTED_SYNTAX = re.compile(r"\(\?[a-zA-Z]*[x#]|\\[xuUNpP0-9]|(?<!\\)\[[\[:]|(?<!\\)\{[^\d,]")
 """The flag x, comments, numeric and named escapes, nested and POSIX classes, and fuzzy matches."""
 _CASELESS_FLAG = re.compile(r"\(\?[a-zA-Z]*i")
+_REFERENCE = re.compile(r"\(\?P=|\\[gkxuUN0-9]|\(\?[a-zA-Z]*[x#]")
+"""References to groups, numeric and named escapes, the flag x and comments."""
 _RARE_LENGTH = 8
 """The length from which a text is taken to be rare, so that one such is better than several longer ones."""
 
@@ -46,6 +48,30 @@ def ignores_case(pattern: str) -> bool:
 def requirements(pattern: str) -> list[Alternatives]:
     """Each set of texts of which every match of a regular expression holds one, as far as that is obvious."""
     return [] if _UNSUPPORTED_SYNTAX.search(pattern) else _read_group(_TOKEN.finditer(pattern))
+
+
+def digit_bounds(pattern: str) -> tuple[str, str] | None:
+    """Two patterns for a text with a zero for each digit. None if the pattern treats all digits alike.
+
+    The first matches if the pattern may match for some digits, and the second only if it matches for any.
+    """
+    if _REFERENCE.search(pattern):
+        return "", "(?!)"
+    bounds: tuple[list[str], list[str]] = [], []
+    is_negated = [False]  # for each open group, whether a match inside it counts against the whole
+    for token in _TOKEN.finditer(pattern):
+        may = must = token[0]
+        if token["text"]:
+            may, must = re.sub("[0-9]", "0", token[0]), re.sub("[0-9]", "(?:(?!)0)", token[0])
+        elif token[0].startswith("[") and re.search("[0-9]", token[0].replace("0-9", "")):
+            may, must = f"(?:{token[0]}|0)", f"(?:(?!0){token[0]})"
+        elif token["group"] or token["other_group"]:
+            is_negated.append(is_negated[-1] != pattern.startswith(("(?!", "(?<!"), token.start()))
+        elif token[0] == ")" and len(is_negated) > 1:
+            is_negated.pop()
+        bounds[is_negated[-1]].append(may)
+        bounds[not is_negated[-1]].append(must)
+    return None if bounds[0] == bounds[1] else ("".join(bounds[0]), "".join(bounds[1]))
 
 
 def _read_group(tokens: Iterator[re.Match[str]]) -> list[Alternatives]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
@@ -25,11 +26,14 @@ from logtui.text.structured_lines import logfmt_line
 _JOB_OR_INSTANCE_ID = re.compile(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _INSTANCE_IN_TEXT = re.compile(rb"i-[0-9a-f]{8,32}")
 _JOB_FIELD_IN_TEXT = re.compile(rb'job="?(\w+)')
+_TIME_IN_TEXT = re.compile(rb'\ntime="[^"\n]*"')
 _JOB_ID_LENGTH = 21
 _WORDS_MASKED = bytes(ord("w" if bytes([byte]).isalnum() or byte == ord("_") else " ") for byte in range(256))
 """A table for `bytes.translate`, after which a word of a given length is a literal."""
 _WORD_OF_ID_LENGTH = re.compile(b" " + b"w" * _JOB_ID_LENGTH + b"(?= )")
 _COMPLETION = "Job completed"
+_COMPLETION_IN_TEXT = re.compile(rb'Job completed(?>.{0,2000}? job="?(\w+)).{0,2000}? status="?([A-Z]\w+)')
+"""A job's id and its final status. The logger writes the fields in the order of their names."""
 _STATUS = re.compile(r"\bstatus=\"?([A-Z]\w+)")
 _TYPICAL_LINE = re.compile(
     rf'(?m)^[ \t]{{0,16}}time="[^"\n]{{10,40}}" level=\w+ msg='
@@ -47,6 +51,8 @@ _MAX_NEIGHBOURS = 8
 class OpCenterCollector(Collector):
     """A collector that keeps only which blocks name each job and each instance, and a few counts."""
 
+    takes_floods = True
+
     def __init__(self, setting: CollectorSetting) -> None:
         super().__init__(setting)
         self.blocks_by_job = NumbersByKey()
@@ -55,20 +61,25 @@ class OpCenterCollector(Collector):
         self.failed_jobs = KeySet()
         """The ids of the jobs whose last completion was a failure."""
         self.levels: Counter[Level] = Counter()
-        """How many errors and warnings there are, without the harmless ones."""
+        """How many errors and warnings there are, without the harmless ones and those that complete a job."""
 
     def see_text(self, block_index: int, text: bytes) -> None:
         job_ids = _job_ids_in(text)
         self.first_job_id = self.first_job_id or next(iter(job_ids), b"").decode()
         self.blocks_by_job.add_all(zip(job_ids, repeat(block_index)))
         self.blocks_by_instance.add_all(zip(set(_INSTANCE_IN_TEXT.findall(text)), repeat(block_index)))
+        for job_id, status in _COMPLETION_IN_TEXT.findall(text):
+            self.failed_jobs.put(job_id, is_member=_is_failure(status))
 
     def see(self, finding: Finding) -> None:
-        if status := _final_status(finding):
-            for job_id in _job_ids_in(finding.entry.message.encode(errors="replace") + b"\n"):
-                self.failed_jobs.put(job_id, is_member=outcome_of(status) is Outcome.FAILED)
-        elif finding.entry.level and finding.kind is not RuleKind.HARMLESS:
-            self.levels[finding.entry.level] += 1
+        self.see_repeats(finding, [finding.line])
+
+    def takes_repeats_of(self, example: Finding) -> bool:
+        return True
+
+    def see_repeats(self, example: Finding, lines: list[int]) -> None:
+        if example.entry.level and example.kind is not RuleKind.HARMLESS and not _final_status(example):
+            self.levels[example.entry.level] += len(lines)
 
 
 class OpCenterFormat(LogFormat):
@@ -76,7 +87,7 @@ class OpCenterFormat(LogFormat):
 
     name = "mmcloud-opcenter"
     rule_sets = ("mmcloud",)
-    markers = (*TROUBLE_MARKERS, LOGFMT_MARKER, _COMPLETION)
+    markers = (*TROUBLE_MARKERS, LOGFMT_MARKER)
     message_start = r'time="[^"]{10,40}" level='
     is_shared = True
     is_in_utc = True
@@ -91,6 +102,9 @@ class OpCenterFormat(LogFormat):
     def job_id_in(self, sample: FileSample) -> str:
         first, *others = _job_ids_in(sample.text.encode()) or [b""]
         return "" if others else first.decode()
+
+    def without_noise(self, text: bytes) -> bytes:
+        return _JOB_FIELD_IN_TEXT.sub(b"job=", _INSTANCE_IN_TEXT.sub(b"i-", _TIME_IN_TEXT.sub(b"\n", text)))
 
     def parse(self, line: str) -> ParsedLine:
         """A line with its fields in its message, since they say which job and instance it is about."""
@@ -181,9 +195,16 @@ def shares_instance(log: ScannedLog, events: Sequence[Event]) -> bool:
 
 def _job_ids_in(text: bytes) -> set[bytes]:
     """The jobs that some lines name, as `_JOB_OR_INSTANCE_ID` would find them, but several times as fast."""
-    word_ends = (found.end() for found in _WORD_OF_ID_LENGTH.finditer(b" " + text.translate(_WORDS_MASKED)))
-    words = {text[end - 1 - _JOB_ID_LENGTH : end - 1] for end in word_ends}
-    return {*_JOB_FIELD_IN_TEXT.findall(text), *(word for word in words if word.isalnum() and not word.isalpha())}
+    pieces = _JOB_FIELD_IN_TEXT.split(text)
+    rest = b" ".join(pieces[::2])
+    word_ends = (found.end() for found in _WORD_OF_ID_LENGTH.finditer(b" " + rest.translate(_WORDS_MASKED)))
+    words = {rest[end - 1 - _JOB_ID_LENGTH : end - 1] for end in word_ends}
+    return {*pieces[1::2], *(word for word in words if word.isalnum() and not word.isalpha())}
+
+
+@lru_cache
+def _is_failure(status: bytes) -> bool:
+    return outcome_of(status.decode()) is Outcome.FAILED
 
 
 def _findings_naming(log: ScannedLog, id_: str) -> Iterator[Finding]:
