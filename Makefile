@@ -7,7 +7,7 @@ IN_PARALLEL = --numprocesses $(WORKERS) --maxprocesses 16 --dist worksteal
 # Without cached bytecode, each process that a test starts would compile the package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-lowest lint screenshot benchmark
+.PHONY: demo test test-lowest lint single-file screenshot recording benchmark
 
 demo: .venv/.run
 	$(BIN)/logtui samples/file-grew
@@ -24,8 +24,21 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# For another box: make single-file PYTHON_VERSION=3.12 MACHINE=aarch64 EXTRAS=s3
+# These are emptied here, since container images and shell profiles set variables of these names.
+PYTHON_VERSION :=
+MACHINE :=
+EXTRAS :=
+DIST := dist
+single-file: .venv/.single-file
+	$(BIN)/python -m single_file --folder '$(DIST)' \
+		$(PYTHON_VERSION:%=--python %) $(MACHINE:%=--machine %) $(EXTRAS:%=--extras %)
+
 screenshot: .venv/.run
 	$(BIN)/python docs/make_pictures.py
+
+recording: .venv/.test
+	$(BIN)/python docs/make_recording.py
 
 benchmark: .venv/.run
 	$(BIN)/python -m benchmarks
@@ -39,7 +52,7 @@ $(BIN)/python:
 	@$(BIN)/python -m compileall -q logtui
 	@touch $@
 
-.venv/.test .venv/.s3-test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.test .venv/.s3-test .venv/.lint .venv/.single-file: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@
 

@@ -39,9 +39,13 @@ def watching(folders: Iterable[Path], wake: Callable[[], object]) -> Iterator[No
 def _start_child(folders: Iterable[Path]) -> Popen[bytes] | None:
     """Start the process that watches the folders, or return None if it cannot be started."""
     # -P keeps the files beside this one from being taken for modules.
-    command = [sys.executable, "-P", __file__, *map(str, folders)]
+    command = [sys.executable, "-P", "-S", __file__, *map(str, folders)]
+    # The child gets our search path in place of the interpreter's own, which lacks the single file's packages.
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
     try:
-        return Popen(command, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, cwd="/", start_new_session=True)
+        return Popen(
+            command, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, cwd="/", env=env, start_new_session=True
+        )
     except OSError:  # such as a limit on processes
         return None
 
