@@ -40,5 +40,5 @@ def _new_copy(archive: str, build: str) -> Path:
         else:
             return place / build
     raise CannotUnpackError(
-        f"nowhere to unpack ({'; '.join(refusals)}); set XDG_CACHE_HOME to a folder of your own with 60 MB free"
+        f"nowhere to unpack ({'; '.join(refusals)}); set XDG_CACHE_HOME to a folder of your own that has room"
     )

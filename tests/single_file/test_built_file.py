@@ -114,7 +114,8 @@ def test_it_takes_none_of_the_boxs_packages_and_leaves_pythonpath_as_it_was(box)
 
 def test_on_another_machine_it_says_so_in_one_line_and_unpacks_nothing():
     with ops_box() as fresh:
-        result = subprocess.run(["setarch", "linux32", *fresh.command("job")], capture_output=True, check=False)
+        write(fresh.folder, {"site/sitecustomize.py": "import os; os.uname = lambda: ('Linux', '', '', '', 's390x')"})
+        result = subprocess.run(fresh.command("job", PYTHONPATH="site"), capture_output=True, check=False)
         assert (result.returncode, result.stderr.count(b"\n")) == (2, 1)
         assert result.stderr.startswith(b"logtui: this file is for Python")
         assert list((fresh.folder / "tmp").iterdir()) == []
