@@ -1,14 +1,13 @@
 """A usual job, keys in a huge log, and large trees."""
 
 import shutil
-import statistics
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import inputs, logs
-from benchmarks.terminal import LOGTUI, Figure, Terminal, median, p95, run, time_to
+from benchmarks.terminal import LOGTUI, Figure, Terminal, median, medians_in_turns, p95, run, time_to
 
 _EMPTY_APP = """
 from textual.app import App
@@ -22,14 +21,16 @@ Empty().run()
 
 def usual(_: Path) -> Iterator[Figure]:
     empty_app, logtui = [sys.executable, "-c", _EMPTY_APP], [LOGTUI, logs.JOB]
-    # In turns, so that a machine that is slow for a while is slow for all three.
-    rounds = [
-        (time_to(empty_app, "I am up"), time_to(logtui, "bad size"), run([*logtui, "--summary"])[0]) for _ in range(15)
-    ]
-    empty, screen, summary = map(statistics.median, zip(*rounds, strict=True))
-    yield "an empty Textual app", f"{empty:.2f} s"
-    yield "a usual job: the cause on screen", f"{screen:.2f} s, {screen / empty:.2f} times that"
-    yield "a usual job: --summary", f"{summary:.2f} s, {summary / empty:.2f} times that"
+    measures = {
+        "empty": lambda: time_to(empty_app, "I am up"),
+        "the cause on screen": lambda: time_to(logtui, "bad size"),
+        "the whole screen": lambda: time_to(logtui, "q quit"),
+        "--summary": lambda: run([*logtui, "--summary"]).seconds,
+    }
+    medians = medians_in_turns(measures, 15)
+    yield "an empty Textual app", f"{(empty := medians.pop('empty')):.2f} s"
+    for what, seconds in medians.items():
+        yield f"a usual job: {what}", f"{seconds:.2f} s, {seconds / empty:.2f} times that"
 
 
 def keys(folder: Path) -> Iterator[Figure]:

@@ -12,6 +12,7 @@ from logtui.jobs.shared_logs import SharedLogs
 from logtui.settings import Settings
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import load_palette
+from logtui.ui.workspace import Workspace
 from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
 
@@ -21,7 +22,7 @@ SAMPLES = DOCS.parent / "samples"
 
 async def screenshot(sample: str, size: tuple[int, int]) -> str:
     request = UserRequest(JobFinder([str(SAMPLES / sample)]), SharedLogs(), Settings(), ViewOptions())
-    app = LogtuiApp(request, load_palette("dark"))
+    app = LogtuiApp(Workspace(request), load_palette("dark"))
     async with app.run_test(size=size) as pilot:
         await pilot.pause(2)
         picture = app.export_screenshot(title=f"logtui samples/{sample}")

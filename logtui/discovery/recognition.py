@@ -1,16 +1,15 @@
 """Telling what a file is, from a sample of its text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
-from logtui.discovery.pastes.paste import pasted_logs
-from logtui.discovery.pastes.pasted_log import Examiner
-from logtui.discovery.pastes.reports import REPORT_MARK, QuotedLogs
+from logtui.discovery.pastes.signs import REPORT_MARK, paste_kind
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import PROSE, FileSample, LogFormat
 from logtui.logs.rulebook import Rulebook
@@ -24,6 +23,9 @@ from logtui.systems.registry import FORMATS
 from logtui.text.control_characters import as_displayed, is_binary
 from logtui.text.line_index import PastedLines
 from logtui.text.line_prefix import LinePrefix
+
+if TYPE_CHECKING:
+    from logtui.discovery.pastes.reports import QuotedLogs
 
 FALLBACK_FORMAT = FORMATS[-1]
 """The format of a file that no other format claims."""
@@ -83,10 +85,7 @@ def _logs_in(path: Path, name: str, rulebook: Rulebook, pasted_job: int = 0) -> 
         if is_binary(head + tail) or is_archive(head):
             return []
         file = _with_place(_recognise(formats, path, name, head, tail), formats, path)
-        examiner = Examiner(
-            partial(_recognise_pasted, formats, path), partial(_recognise_quoted, formats, path), rulebook
-        )
-        pasted = iter(()) if file.place else pasted_logs(file, examiner, pasted_job)
+        pasted = iter(()) if file.place else _pasted_logs(file, rulebook, pasted_job)
     except OSError as error:
         return [replace(_with_place(_recognise(formats, path, name, b"", b""), formats, path), problem=reason(error))]
     first, has_mark = next(pasted, None), head.startswith(REPORT_MARK.encode())
@@ -97,6 +96,18 @@ def _logs_in(path: Path, name: str, rulebook: Rulebook, pasted_job: int = 0) -> 
     if is_own_output(head) and not any(format.is_named(file.usual_name) for format in formats):
         return (replace(each, is_own_output=True, is_report=has_mark and bool(first)) for each in logs)
     return logs
+
+
+def _pasted_logs(file: FoundLog, rulebook: Rulebook, pasted_job: int) -> Iterator[FoundLog]:
+    """The logs that were pasted into a file. There are none in any other."""
+    if (kind := paste_kind(file)) is None:
+        return iter(())
+    from logtui.discovery.pastes.paste import pasted_logs
+    from logtui.discovery.pastes.pasted_log import Examiner
+
+    formats, path = rulebook.formats, file.path
+    examiner = Examiner(partial(_recognise_pasted, formats, path), partial(_recognise_quoted, formats, path), rulebook)
+    return pasted_logs(file, kind, examiner, pasted_job)
 
 
 def _with_place(file: FoundLog, formats: Sequence[LogFormat], path: Path) -> FoundLog:
@@ -176,7 +187,7 @@ def _recognise_pasted(formats: Sequence[LogFormat], path: Path, name: str, lines
     return replace(_recognise(formats, path, name, *_ends_of(lines)), pasted=lines)
 
 
-def _recognise_quoted(formats: Sequence[LogFormat], path: Path, quoted: QuotedLogs, name: str) -> FoundLog:
+def _recognise_quoted(formats: Sequence[LogFormat], path: Path, quoted: "QuotedLogs", name: str) -> FoundLog:
     """Work out what one log of a report is. Its name there keeps its place in any tree of logs."""
     own_formats = [format for format in formats if quoted.system in format.rule_sets[:1]]
     record = next((format for format in own_formats if format.is_record and name in quoted.records), None)

@@ -150,7 +150,7 @@ class Collector:
     """What a diagnosis needs of a log, gathered in one pass as the log is scanned.
 
     This class keeps the errors, the warnings and the lines that match a rule. Each sort has room of its own, so that a
-    flood of one never crowds out another. A format that needs more names a subclass as its `collector`.
+    flood of one never crowds out another. A format that needs more makes a subclass in `new_collector`.
     """
 
     routine: re.Pattern[bytes] | None = None

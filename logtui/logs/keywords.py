@@ -58,7 +58,7 @@ def prefilter_for(log_format: LogFormat, rules: RuleSet) -> Prefilter:
     for rule in (*rules.trouble.rules, *rules.counting.rules):
         if rule in rules.user_rules or not (_only_excuses(rule) or _is_covered_by_markers(rule, log_format)):
             patterns += (*rule.match, *rule.quotes_until)
-    return _prefilter(patterns, markers=list(map(RulePattern, log_format.markers)))
+    return _prefilter(patterns, markers=list(map(RulePattern, (*log_format.markers, *log_format.collected_lines()))))
 
 
 def users_rules_may_match(text: bytes, rules: RuleSet) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -65,7 +65,7 @@ class LogFormat(ABC):
 
     1. `recognises`, and failing that `is_named`, picks the format of a file. `clues` notes what ties it to other files.
     2. The scan calls `parse` on each line that holds a prefilter keyword, and tries the rules on its message.
-    3. The `collector` is given each such line, and the system reports the facts that the collector has kept.
+    3. The `new_collector` is given each such line, and the system reports the facts that the collector has kept.
 
     One instance, listed in its system's `formats`, serves all files and threads, so it keeps no state about any file.
     """
@@ -112,8 +112,6 @@ class LogFormat(ABC):
     """
     is_record = False
     """Whether it is a `RecordFormat`: a scheduler's record of its jobs' states, and not a log that a job wrote."""
-    collector: Callable[[CollectorSetting], Collector] = PlainCollector
-    """The class that gathers what the diagnosis needs as a log is scanned. Each log gets an instance of its own."""
     volatile: re.Pattern[str] | None = None
     """The text that differs between two runs that failed the same way, such as pids, besides addresses and times.
 
@@ -179,6 +177,14 @@ class LogFormat(ABC):
     def parse_long(self, line: str) -> ParsedLine:
         """Parse a line that is too long to be shown whole. Few formats have a use for its middle."""
         return self.parse(shorten(line, limits.LINE_CHARACTERS))
+
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        """What gathers all that the diagnosis needs as one log is scanned."""
+        return PlainCollector(setting)
+
+    def collected_lines(self) -> Iterable[str]:
+        """Further `markers`, for a collector that is imported only once a log needs it."""
+        return ()
 
     def without_noise(self, text: bytes) -> bytes:
         """Some lines without their times and random ids, as far as that is quick, so that more of them are alike."""

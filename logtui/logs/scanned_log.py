@@ -86,7 +86,7 @@ class ScannedLog:
         # It does not refer to the log, whose file is closed as soon as nothing does.
         parsed_line = partial(_parsed_line, self.format, self.index)
         finding = partial(_finding, self.format, self.rules, self.index)
-        self.collector = self.format.collector(
+        self.collector = self.format.new_collector(
             CollectorSetting(self.index.first, parsed_line, finding, self.index.original, self._keeps_every_attempt)
         )
         self._repeats = Repeats(self.format, self.rules)

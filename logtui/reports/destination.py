@@ -13,7 +13,7 @@ from logtui.discovery.location import JobLocation
 from logtui.discovery.membership import possible_files
 from logtui.discovery.names import is_log_like
 from logtui.discovery.omissions import Reason
-from logtui.discovery.pastes.reports import REPORT_MARK
+from logtui.discovery.pastes.signs import REPORT_MARK
 from logtui.discovery.recognition import is_own_output
 from logtui.model import Job
 from logtui.settings import config_file, theme_files

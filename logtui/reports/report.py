@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from logtui import __version__
-from logtui.discovery.pastes.reports import REPORT_MARK
+from logtui.discovery.pastes.signs import REPORT_MARK
 from logtui.redaction.redactor import Replacement
 from logtui.reports.destination import report_checksum
 from logtui.reports.github_markdown import MAX_REPORT_BYTES, MarkdownWriter, byte_size

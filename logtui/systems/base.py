@@ -77,7 +77,8 @@ class System(ABC):
     Each file is given one of the `formats`. If the system `owns` any file in a folder, it is asked to `split` the
     folder's files into jobs. It then reports the `facts` on each, and the builder makes the verdict.
 
-    One instance serves all jobs and threads, so it keeps no state about any job.
+    One instance serves all jobs and threads, so it keeps no state about any job. Every run imports it and its
+    formats, so they import what only a diagnosis needs where they use it.
     """
 
     name: str

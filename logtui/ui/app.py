@@ -4,7 +4,7 @@ import asyncio
 import sys
 import time
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.actions import ActionParseResult
@@ -16,17 +16,18 @@ from textual.message import Message
 from textual.widget import Widget
 
 from logtui.discovery.finder import JobFinder
-from logtui.fleet.tree_scanner import TreeScanner
-from logtui.jobs.selection import Selection
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.announcements import Announcer
 from logtui.ui.incidents.screen import IncidentScreen
 from logtui.ui.job.screen import JobScreen
 from logtui.ui.screens.base import BaseScreen, WaitingScreen
-from logtui.ui.themes import Palette, use_palette
+from logtui.ui.textual_theme import use_palette
+from logtui.ui.themes import Palette
 from logtui.ui.workspace import Workspace
-from logtui.view.request import UserRequest
+
+if TYPE_CHECKING:
+    from logtui.fleet.tree_scanner import TreeScanner
 
 _FRAME_SECONDS = 0.04
 """The least time between two redraws that the reading thread asks for."""
@@ -45,9 +46,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
     class DataChanged(Message):
         """A background task has something new to show."""
 
-    def __init__(self, request: UserRequest, palette: Palette, driver_class: type[Driver] | None = None) -> None:
-        """Start reading. Input that cannot be shown at all raises `LogtuiError`, before the terminal is taken over."""
-        keys.check_keymap(request.settings.keys)
+    def __init__(self, workspace: Workspace, palette: Palette, driver_class: type[Driver] | None = None) -> None:
         super().__init__(driver_class)
         # Textual would print a traceback with every local variable, and so with lines of the logs.
         self.error_console.quiet = True
@@ -56,10 +55,10 @@ class LogtuiApp(App[None], inherit_bindings=False):
         self._is_redraw_pending = False
         self._redrawn_at = 0.0
         use_palette(self, palette)
-        self.announcer = Announcer(request.finder, self.bell)
-        self.workspace = Workspace(request, self._request_redraw, self._exit_on_crash)
+        self.announcer = Announcer(workspace.request.finder, self.bell)
+        self.workspace = workspace
         self._discovery_shown = self.workspace.discovery.revision
-        self.workspace.start()
+        workspace.on_change, workspace.on_crash = self._request_redraw, self._exit_on_crash
 
     def get_default_screen(self) -> BaseScreen[None]:
         self._home = self._make_home_screen()
@@ -96,8 +95,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             if len(locations := list(finder.locations())) == 1:
                 self.push_screen(JobScreen(workspace, workspace.open_job(locations[0]), can_go_back=True))
             else:
-                scanner = TreeScanner(finder, workspace.request.shared_logs, Selection())
-                self.push_screen(self._triage_of(scanner, can_go_back=True))
+                self.push_screen(self._triage_of(workspace.open_tree(finder), can_go_back=True))
 
     async def on_event(self, event: events.Event) -> None:
         """Handle an event. Before the next key, wait for the messages that a key caused, so typing ahead is safe."""
@@ -157,7 +155,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             return WaitingScreen(workspace)
         return self._triage_of(workspace.open_home_tree(), can_go_back=False)
 
-    def _triage_of(self, scanner: TreeScanner, *, can_go_back: bool) -> BaseScreen[None]:
+    def _triage_of(self, scanner: "TreeScanner", *, can_go_back: bool) -> BaseScreen[None]:
         from logtui.ui.triage.screen import TriageScreen  # one job's screen is up sooner without it
 
         return TriageScreen(self.workspace, scanner, can_go_back=can_go_back)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, chop_cells
+from rich.style import Style
 from rich.text import Text
 
 from logtui.text.abbreviation import LongWord, limit_that_saves, long_words
@@ -118,3 +119,17 @@ def left_and_right(left: Text, right: Text, width: int) -> Text:
     """One line with `right` against the right edge. If both do not fit, `left` is cut."""
     left = fitted(left, width - right.cell_len - 1) if right else fitted(left, width)
     return left + Text(" " * max(0, width - left.cell_len - right.cell_len)) + right
+
+
+def fits_edge(width: int, *words: Text) -> bool:
+    """Whether the edge of a box has room for these words, uncut."""
+    return sum(text.cell_len + 3 for text in words if text) + 3 <= width
+
+
+def box_edge(glyphs: str, width: int, style: Style, left: Text, right: Text) -> Text:
+    """A box's top or bottom, from glyphs such as "╭─╮". If the words do not fit, the right go, and the left are cut."""
+    start, line, end = glyphs[0], glyphs[1], glyphs[2]
+    right = Text(" ") + right + Text(" ") if right and fits_edge(width, left, right) else Text()
+    left = Text(" ") + abbreviated(left, width - 6) + Text(" ") if left else left
+    middle = line * (width - 4 - left.cell_len - right.cell_len)
+    return Text.assemble((start + line, style), left, (middle, style), right, (line + end, style), end="")

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
-
-from textual.binding import Binding, BindingType
-from textual.keys import Keys
+from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.settings import config_file
 from logtui.support.errors import LogtuiError
+
+if TYPE_CHECKING:
+    from textual.binding import BindingType
 
 
 class Command(NamedTuple):
@@ -31,8 +31,10 @@ class CommandSet:
         self.groups = groups
         self.by_id = {command.id: command for group in groups.values() for command in group}
 
-    def bindings(self, *command_ids: str) -> list[BindingType]:
+    def bindings(self, *command_ids: str) -> "list[BindingType]":
         """The default bindings of the commands that one widget carries out, or of all if none is named."""
+        from textual.binding import Binding  # the first frame names keys, and is drawn before Textual is imported
+
         commands = (self.by_id[each] for each in command_ids or self.by_id)
         # With priority, a key's action has run before the next key is looked at, so typing ahead is safe.
         return [Binding(each.keys, each.id, each.help, priority=True, id=self.binding_id(each.id)) for each in commands]
@@ -304,6 +306,8 @@ def _name_of(key: str) -> str:
 
 
 def _check_key(command_id: str, key: str) -> None:
+    from textual.keys import Keys
+
     if shifted := re.fullmatch(r"shift\+([A-Za-z])", key):
         raise _keymap_error(f"{command_id}: write {shifted[1].upper()} for {key!r}")
     bare = re.sub(r"^(?:(?:ctrl|shift|alt)\+)+", "", key)

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from rich.console import Console
-from rich.segment import Segment
 from rich.style import Style
 from rich.text import Span, Text
-from textual.strip import Strip
 
 from logtui.reports.spans import Citation, Phrase
 from logtui.support.formatting import shorten
@@ -14,7 +11,6 @@ from logtui.text.control_characters import visible
 from logtui.ui.themes import Palette
 
 Piece = tuple[str, Style]
-_CONSOLE = Console()
 _PROGRESS_BAR_WIDTH = 12
 _MAX_CITATION_CHARACTERS = 60
 _MAX_SPAN_CHARACTERS = 600
@@ -61,22 +57,3 @@ def progress_bar(label: str, fraction: float, palette: Palette) -> Text:
         ("━" * done, palette["accent"]),
         ("─" * (_PROGRESS_BAR_WIDTH - done) + " ", palette["border"]),
     )
-
-
-def to_strip(text: Text) -> Strip:
-    """The line in the form that Textual paints."""
-    plain, spans = text.plain, text.spans
-    starts = [*(span.start for span in spans), len(plain)]
-    previous_ends = [0, *(span.end for span in spans)]
-    # Most lines are pieces laid end to end, which need none of Rich's work on overlapping styles.
-    if starts == previous_ends and not text.style:
-        return Strip([Segment(plain[start:end], _CONSOLE.get_style(style)) for start, end, style in spans])
-    return Strip(text.render(_CONSOLE))
-
-
-def highlighted(strip: Strip, width: int, style: Style) -> Strip:
-    """The strip as a bar across the whole width, as under a cursor."""
-    segments: Iterable[Segment] = strip.adjust_cell_length(width)
-    if style.reverse:  # or each colour would become a block of its own
-        segments = Segment.apply_style(Segment.remove_color(segments), post_style=Style(dim=False))
-    return Strip(Segment.apply_style(segments, style), width)

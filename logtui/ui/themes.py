@@ -7,11 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+from rich.console import Console
 from rich.style import Style
-from textual.app import App
-from textual.theme import BUILTIN_THEMES, Theme
 
 from logtui.model import Job, Outcome, Role
 from logtui.reports import verdict
@@ -43,8 +41,10 @@ class Palette:
     def without_colour(self) -> "Palette":
         return Palette("no colour", self.is_dark, dict.fromkeys(_COLOURS, "default"))
 
-    def in_256_colours(self) -> "Palette":
-        """The palette for a terminal of 256 colours. Left to Rich, a dark grey with a tinge of blue becomes navy."""
+    def for_console(self, console: Console) -> "Palette":
+        """The palette in a terminal's colours. Left to pick among 256, Rich turns a bluish dark grey into navy."""
+        if console.color_system != "256":
+            return self
         nearest = {name: _nearest_of_256(colour) for name, colour in self.colours.items() if colour.startswith("#")}
         return Palette(self.name, self.is_dark, {**self.colours, **nearest})
 
@@ -81,57 +81,6 @@ class Palette:
             + Style(reverse=True, underline=True if "cursor" in is_default else None, bold=True),
             "inactive_cursor": Style(underline=True) if "panel" in is_default else styles["panel"],
         }
-
-    def as_theme(self) -> "_PaletteTheme":
-        """The palette as a Textual theme, for the stylesheet and for Textual's own widgets."""
-
-        def colour(name: str) -> str:
-            return self.colours[name] if self.colours[name].startswith("#") else f"ansi_{self.colours[name]}"
-
-        is_ansi = not self.colours["background"].startswith("#")
-        variables = dict(BUILTIN_THEMES["ansi-dark"].variables) if is_ansi else {}
-        if set(self.colours.values()) == {"default"}:
-            variables = {name: re.sub(r"ansi_\w+", "ansi_default", value) for name, value in variables.items()}
-        variables |= {f"logtui-{name}": colour(name) for name in ("cursor", "border", "panel")}
-        variables["logtui-cursor-style"] = "underline" if self.colours["cursor"] == "default" else "none"
-        return _PaletteTheme(
-            name=f"logtui-{self.name}",
-            primary=colour("accent"),
-            secondary=colour("fold"),
-            accent=colour("accent"),
-            warning=colour("warning"),
-            error=colour("cause"),
-            success=colour("success"),
-            foreground=colour("text"),
-            background=colour("background"),
-            surface=colour("background"),
-            panel=colour("panel"),
-            dark=self.is_dark,
-            ansi=is_ansi,
-            variables=variables,
-            palette=self,
-        )
-
-
-@dataclass(kw_only=True)
-class _PaletteTheme(Theme):
-    """A Textual theme that keeps the palette which it was made from."""
-
-    palette: Palette
-
-
-def use_palette(app: App[Any], palette: Palette) -> None:
-    """Colour both logtui's own drawing and Textual's widgets with this palette."""
-    theme = (palette.in_256_colours() if app.console.color_system == "256" else palette).as_theme()
-    app.register_theme(theme)
-    app.theme = theme.name
-    app.stylesheet.set_variables(app.get_css_variables())
-
-
-def palette_of(theme: Theme) -> Palette:
-    """The palette behind a theme that `use_palette` has set."""
-    assert isinstance(theme, _PaletteTheme)
-    return theme.palette
 
 
 def _nearest_of_256(colour: str) -> str:

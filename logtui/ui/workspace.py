@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from logtui.discovery.finder import JobFinder
 from logtui.discovery.location import JobLocation
 from logtui.discovery.omissions import Omissions
-from logtui.fleet.tree_job import ReaderPool, start_reader_pool
-from logtui.fleet.tree_scanner import TreeScanner
 from logtui.jobs.reader import JobReader
 from logtui.jobs.selection import Selection
 from logtui.model import Job
@@ -21,6 +20,8 @@ from logtui.view.session import JobSession
 from logtui.view.worker import BackgroundWorker
 
 if TYPE_CHECKING:
+    from logtui.fleet.tree_job import ReaderPool
+    from logtui.fleet.tree_scanner import TreeScanner
     from logtui.view.incident_task import IncidentTask
 
 _FIRST_READ_SECONDS = 0.4
@@ -29,13 +30,13 @@ _FIRST_READ_SECONDS = 0.4
 class Workspace:
     """The reading that goes on behind the screens, and the user's work that outlasts any one of them."""
 
-    def __init__(self, request: UserRequest, changed: Callable[[], object], crashed: Callable[[], object]) -> None:
-        """The reading thread calls `changed` when there is something new to show, and `crashed` if it ends so."""
+    def __init__(self, request: UserRequest) -> None:
+        """Start reading. Raises `LogtuiError` for input that cannot be shown at all."""
         self.request = request
         request.shared_logs.rulebook.drops_slow_patterns = True
         self.crash: BaseException | None = None
         """The first unexpected exception of either thread."""
-        self.worker = BackgroundWorker(changed, self._keep_crash)
+        self.worker = BackgroundWorker(self._announce_change, self._keep_crash)
         self.discovery = JobDiscoveryTask(request)
         self.incident_task = _incident_task_for(request)
         self.scanner: TreeScanner | None = None
@@ -48,9 +49,13 @@ class Workspace:
         """The user's comment above each report, by the report's name."""
         self.recent_commands: list[str] = []
         """The ids of the commands that were chosen in the palette, the latest first."""
-        self._on_crash = crashed
+        self.on_change: Callable[[], object] = lambda: None
+        """What the reading thread calls when there is something new to show."""
+        self.on_crash: Callable[[], object] = lambda: None
+        """What it calls if it ends with an exception."""
         self._sessions: list[JobSession] = []
         self._reader_pool: ReaderPool | None = None
+        self._start()
 
     @property
     def history(self) -> History:
@@ -66,27 +71,6 @@ class Workspace:
             return JobsRead(jobs, jobs, self.discovery.is_complete)
         tree = self.scanner.snapshot
         return JobsRead(jobs, [each.job for each in tree.jobs], tree.is_complete)
-
-    def start(self) -> None:
-        """Start the reading thread. If there is just one job, wait a moment for its verdict.
-
-        Raises `LogtuiError` for input that cannot be shown at all.
-        """
-        if not (self.discovery.has_found_any or self.request.follow or self.request.is_for_incidents):
-            raise self.request.nothing_found()
-        if len(self.discovery.locations) > 1:
-            self._reader_pool = start_reader_pool(self.request.shared_logs, self.request.selection)
-        self.worker.start()
-        if (location := self.discovery.only_location) is None:
-            return
-        session = self.open_home_job(location)
-        self.worker.set_tasks()  # until the first screen is painted, as the two threads share the interpreter
-        if session.snapshot.has_verdict and not self.request.follow and not location.is_stream:
-            try:
-                self.request.check(session.job)
-            except LogtuiError:
-                self.stop()
-                raise
 
     def stop(self) -> None:
         if self.worker.stop():
@@ -106,13 +90,20 @@ class Workspace:
         self._set_home_jobs(lambda: [snapshot.job] if (snapshot := session.reader.snapshot).has_verdict else [])
         return session
 
-    def open_home_tree(self) -> TreeScanner:
+    def open_home_tree(self) -> "TreeScanner":
         """The scanner of the many jobs in the user's paths, which are then the ones to be recorded."""
-        request = self.request
-        scanner = self.scanner = TreeScanner(request.finder, request.shared_logs, request.selection, self._reader_pool)
+        scanner = self.scanner = self.open_tree(self.request.finder, self.request.selection, self._reader_pool)
         self.shown.clear()
         self._set_home_jobs(lambda: [each.job for each in scanner.snapshot.jobs if each.is_selected])
         return scanner
+
+    def open_tree(
+        self, finder: JobFinder, selection: Selection | None = None, pool: "ReaderPool | None" = None
+    ) -> "TreeScanner":
+        """A scanner of the jobs that a finder finds."""
+        from logtui.fleet.tree_scanner import TreeScanner  # multiprocessing is slow to import
+
+        return TreeScanner(finder, self.request.shared_logs, selection or Selection(), pool)
 
     def open_job(self, location: JobLocation) -> JobSession:
         """Start on another job, or return to one that has the user's work in it. Close the files of the others."""
@@ -143,6 +134,26 @@ class Workspace:
         counts = {session.reader.location.key: session.mark_count for session in self._sessions}
         return {key: count for key, count in counts.items() if count}
 
+    def _start(self) -> None:
+        """Start the reading thread. If there is just one job, wait a moment for its verdict."""
+        if not (self.discovery.has_found_any or self.request.follow or self.request.is_for_incidents):
+            raise self.request.nothing_found()
+        if len(self.discovery.locations) > 1:
+            from logtui.fleet.tree_job import start_reader_pool
+
+            self._reader_pool = start_reader_pool(self.request.shared_logs, self.request.selection)
+        self.worker.start()
+        if (location := self.discovery.only_location) is None:
+            return
+        session = self.open_home_job(location)
+        self.worker.set_tasks()  # until the first screen is painted, as the two threads share the interpreter
+        if session.snapshot.has_verdict and not self.request.follow and not location.is_stream:
+            try:
+                self.request.check(session.job)
+            except LogtuiError:
+                self.stop()
+                raise
+
     def _wait_for_first_read(self, session: JobSession) -> None:
         """Hold a job's screen back for a moment, so that it opens on the verdict, also for keys typed ahead."""
         self.worker.set_tasks(session.task)
@@ -157,9 +168,12 @@ class Workspace:
         if self.incident_task:
             self.incident_task.jobs = jobs
 
+    def _announce_change(self) -> None:
+        self.on_change()
+
     def _keep_crash(self, error: BaseException) -> None:
         self.crash = error
-        self._on_crash()
+        self.on_crash()
 
 
 def _incident_task_for(request: UserRequest) -> "IncidentTask | None":

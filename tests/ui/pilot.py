@@ -16,6 +16,7 @@ from logtui.settings import load_settings
 from logtui.support.clock import SYSTEM_CLOCK
 from logtui.ui.app import LogtuiApp
 from logtui.ui.themes import load_palette
+from logtui.ui.workspace import Workspace
 from logtui.view.log_view import ViewOptions
 from logtui.view.request import UserRequest
 from tests.compose import SAMPLES
@@ -97,7 +98,7 @@ async def screen(path, size=WIDE, *, sees="quit", theme="dark", rules=(), clock=
     """The `User` of an application that has been opened on the path, or on none, once it shows `sees`."""
     finder = JobFinder([str(path)] if path else [], SourceOptions(clock=clock))
     request = UserRequest(finder, SharedLogs(rules), load_settings(), ViewOptions(), **options)
-    app = LogtuiApp(request, load_palette(theme))
+    app = LogtuiApp(Workspace(request), load_palette(theme))
     async with app.run_test(size=size) as pilot:
         user = User(pilot)
         await user.sees(sees)

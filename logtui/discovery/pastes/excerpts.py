@@ -12,16 +12,15 @@ from logtui.discovery.pastes import prose, titles
 from logtui.discovery.pastes.blocks import PasteLine
 from logtui.discovery.pastes.labels import Label, Passage
 from logtui.discovery.pastes.mending import LogGatherer
+from logtui.discovery.pastes.signs import SPLITTERS
 from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.errors import LogtuiError
-from logtui.systems.registry import FORMATS
 from logtui.text.line_index import PastedLines
 from logtui.text.line_prefix import LinePrefix
 
 LEAD_IN_LINES = 30
 """How many lines of the prose above an excerpt are searched for its name and its id."""
-SPLITTERS = list(dict.fromkeys(format.paste_splitter for format in FORMATS if format.paste_splitter))
 
 _REMEDY = "split it or, if it is one log, give it a name that ends in .log"
 

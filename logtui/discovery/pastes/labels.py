@@ -10,15 +10,12 @@ from enum import Enum, auto
 from itertools import chain, groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from logtui.discovery.names import SYSTEM_FILE_NAMES
 from logtui.discovery.pastes import mending, prose, titles
 from logtui.discovery.pastes.blocks import BlockKind, MarkdownBlock, PasteLine
 from logtui.discovery.pastes.prose import Voice
+from logtui.discovery.pastes.signs import NAMED_FORMATS
 from logtui.logs.rulebook import Rulebook
 from logtui.systems.registry import FORMATS
-
-NAMED_FORMATS = [format for format in FORMATS if any(map(format.is_named, SYSTEM_FILE_NAMES))]
-"""The formats whose files have fixed names. All of their lines have times, except where a long one goes on."""
 
 _TIMED_LINE = "|".join(format.message_start for format in NAMED_FORMATS)
 _LAID_OUT = re.compile(r"\s|[^.,]{1,60}: .*[^\s.!?:]\s*$")

@@ -1,4 +1,4 @@
-"""Deciding whether a file is a paste, and which logs of which jobs it holds.
+"""Working out which logs of which jobs a paste holds.
 
 `blocks.py` finds its blocks, and `excerpts.py` tells the logs in them from the prose. `sorting.py` ties the excerpts
 together, `failures.py` chooses the jobs of a thread, and `remarks.py` gives each of those its prose.
@@ -7,38 +7,28 @@ together, `failures.py` chooses the jobs of a thread, and `remarks.py` gives eac
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import starmap
-from pathlib import Path
 from typing import NamedTuple
 
-from logtui.discovery.names import MARKER_FILES, SYSTEM_FILE_NAMES
-from logtui.discovery.pastes import mending, prose, titles
+from logtui.discovery.names import MARKER_FILES
 from logtui.discovery.pastes.blocks import blocks_of, lines_of, with_fences_apart
-from logtui.discovery.pastes.excerpts import SPLITTERS, Cutter
+from logtui.discovery.pastes.excerpts import Cutter
 from logtui.discovery.pastes.failures import choose_jobs
-from logtui.discovery.pastes.labels import NAMED_FORMATS, ThreadLabeller, passages_without_prose
+from logtui.discovery.pastes.labels import ThreadLabeller, passages_without_prose
 from logtui.discovery.pastes.pasted_log import Examiner, under_names
 from logtui.discovery.pastes.remarks import prose_by_job
-from logtui.discovery.pastes.reports import REPORT_MARK, QuotedLogs, logs_in_report
+from logtui.discovery.pastes.reports import QuotedLogs, logs_in_report
+from logtui.discovery.pastes.signs import REPORT_MARK, PasteKind, fits, has_run_together
 from logtui.discovery.pastes.sorting import JobSorter, PastedJob
 from logtui.logs.found_log import FoundLog, PastedJobRef
 from logtui.logs.log_format import PROSE, FileSample
-from logtui.sources import compression
-from logtui.sources.file_reader import open_regular, whole_lines
+from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import file_version
 from logtui.support import formatting, limits
 from logtui.support.caching import LruCache
 from logtui.support.errors import LogtuiError
-from logtui.systems.registry import FALLBACK, FORMATS
+from logtui.systems.registry import FALLBACK
 from logtui.text.line_index import PastedLines
 from logtui.text.line_prefix import LinePrefix
-
-_JOB_LOG_NAMES = [
-    name.encode() for name in SYSTEM_FILE_NAMES if any(each.is_named(name) and not each.is_shared for each in FORMATS)
-]
-"""The names of the logs that show a job by themselves. A paste with titles has at least one of them."""
-_RUN_TOGETHER_LINES = 10
-"""The most lines of a file with no prose in which messages that have run together are parted."""
-_RUN_TOGETHER_CHARACTERS = 100
 
 
 class _JobInPaste(NamedTuple):
@@ -56,15 +46,12 @@ _latest_pastes: LruCache[object, list[_JobInPaste]] = LruCache(2)
 """The pastes that were cut up last. The search and each of a thousand jobs may ask for the same one."""
 
 
-def pasted_logs(whole: FoundLog, examiner: Examiner, only_job: int = 0) -> Iterator[FoundLog]:
-    """The logs that were pasted into a file, of all jobs or of the one with a number. There are none in any other."""
-    has_title = _has_title(whole.sample.raw)
-    is_thread = _is_thread(whole, has_title=has_title)
-    if not (is_thread or has_title or _has_run_together(whole) or _has_untitled_logs(whole)):
-        return iter([])
+def pasted_logs(whole: FoundLog, kind: PasteKind, examiner: Examiner, only_job: int = 0) -> Iterator[FoundLog]:
+    """The logs that were pasted into a file, of all jobs or of the one with a number. It may have none after all."""
+    is_thread = kind is PasteKind.THREAD
     key = whole.path, whole.name, file_version(whole.path), whole.sample, tuple(examiner.rulebook.formats)
     if (jobs := _latest_pastes.get(key)) is None:
-        if not _fits(whole.path):
+        if not fits(whole.path):
             limit = formatting.size(limits.PASTE_BYTES)
             caveat = f"{whole.name} is damaged or over {limit}, so any prose in it is read as part of one log"
             return iter([replace(whole, caveat=caveat)] if is_thread else [])
@@ -83,56 +70,6 @@ def _files_of(job: _JobInPaste, whole: FoundLog, examiner: Examiner) -> Iterator
     if job.prose:
         name = f"{whole.name} (prose)"
         yield FoundLog(whole.path, name, PROSE, FileSample(name, b"", ""), LinePrefix(), job.prose, caveat=job.note)
-
-
-def _has_title(sample: bytes) -> bool:
-    """Whether the text is a report, or has a line that announces a log."""
-    lowered = sample.lower()
-    if REPORT_MARK.encode() in lowered:
-        return True
-    if not any(name in lowered for name in _JOB_LOG_NAMES):
-        return False
-    return any(titles.is_title(line.text.strip()) or titles.grep_prefix(line.text) for line in lines_of([sample]))
-
-
-def _is_thread(file: FoundLog, *, has_title: bool) -> bool:
-    """Whether a file has prose in it. One that is named like a log is taken for that, unless it shows others."""
-    text, is_timed = file.sample.text, file.format in NAMED_FORMATS
-    is_named_as_log = file.format.is_named(file.usual_name) or (file.is_log_like and not is_timed)
-    if file.format.is_record or (is_named_as_log and not has_title):
-        return False
-    first_line = file.sample.raw.lstrip().partition(b"\n")[0]
-    is_wrapped = any(layer.is_on_any([first_line]) for layer in file.prefix.outer_wrappers().layers[:1])
-    if file.is_log_like or is_wrapped or b"\x1b" in first_line:
-        return prose.has_speaker(text) or (is_timed and bool(prose.jobs_linked_in(text)))
-    return (is_timed and prose.has_remark(text)) or prose.reads_like_thread(text, file.format)
-
-
-def _has_run_together(file: FoundLog) -> bool:
-    """Whether a file is a few lines, of which one holds several messages. In a log's own file, two often collide."""
-    if file.sample.cut_lines or file.sample.text.count("\n") > _RUN_TOGETHER_LINES:
-        return False
-    long_lines = (line for line in file.sample.text.split("\n") if len(line) > _RUN_TOGETHER_CHARACTERS)
-    return any(len(list(mending.messages_in(line))) > 1 + file.is_log_like for line in long_lines)
-
-
-def _has_untitled_logs(file: FoundLog) -> bool:
-    """Whether a file may hold several logs of a kind that people paste one after another, and is not named like one."""
-    expected = [format.paste_splitter for format in FORMATS if format.is_named(file.usual_name)]
-    splitters = [each for each in SPLITTERS if each not in expected and each.is_in(file.sample.raw)]
-    if splitters and file.sample.cut_lines:
-        return _fits(file.path) and any(each.may_hold_several(whole_lines(file.path)) for each in splitters)
-    return bool(splitters)
-
-
-def _fits(path: Path) -> bool:
-    """Whether a file's text is whole, and within the limit on a paste."""
-    size = 0
-    with open_regular(path) as file:
-        try:
-            return all((size := size + len(chunk)) <= limits.PASTE_BYTES for chunk in compression.text_chunks(file))
-        except compression.DamagedError:
-            return False
 
 
 def _cut_up(whole: FoundLog, examiner: Examiner, *, is_thread: bool) -> list[_JobInPaste]:
@@ -170,7 +107,7 @@ def _jobs_without_prose(whole: FoundLog, cutter: Cutter, examiner: Examiner) -> 
         format.is_named(name) for format, own_name in known for name in (own_name, *MARKER_FILES)
     )
     are_untitled_logs = len(known) > 1 and known[-1][0].paste_splitter is not None
-    return _kept(jobs, whole.name, {}) if has_true_title or are_untitled_logs or _has_run_together(whole) else []
+    return _kept(jobs, whole.name, {}) if has_true_title or are_untitled_logs or has_run_together(whole) else []
 
 
 def _kept(jobs: Sequence[PastedJob], paste_name: str, said: Mapping[PastedJob, PastedLines]) -> list[_JobInPaste]:

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from logtui.discovery.membership import diagnose
 from logtui.discovery.names import MARKER_FILES, is_system_file
 from logtui.discovery.pastes.excerpts import Excerpt
-from logtui.discovery.pastes.labels import NAMED_FORMATS
 from logtui.discovery.pastes.mending import LogGatherer
 from logtui.discovery.pastes.prose import Voice, is_cut, voice_of
 from logtui.discovery.pastes.reports import QuotedLogs
+from logtui.discovery.pastes.signs import NAMED_FORMATS
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import FileSample, LogFormat
 from logtui.logs.rulebook import Rulebook

@@ -9,8 +9,6 @@ from logtui.discovery.pastes.blocks import BlockKind, MarkdownBlock
 from logtui.discovery.pastes.mending import LogGatherer
 from logtui.text.line_index import PastedLines
 
-REPORT_MARK = "<!-- logtui report -->"
-"""The text by which a report of logtui's own is known."""
 SAME_AS = "failed the same way as"
 """The words by which a report refers to a log that it quotes, in place of quoting another like it."""
 OWN_LINES = "(this job's lines)"

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from logtui.discovery.names import usual_name
 from logtui.discovery.pastes import prose, titles
 from logtui.discovery.pastes.excerpts import LEAD_IN_LINES, Excerpt
-from logtui.discovery.pastes.labels import NAMED_FORMATS
 from logtui.discovery.pastes.pasted_log import Examiner, PastedLog, Shows
+from logtui.discovery.pastes.signs import NAMED_FORMATS
 from logtui.logs.log_format import LogFormat
 from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
 from logtui.verdict.streams import stream_stem

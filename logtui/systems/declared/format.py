@@ -1,8 +1,8 @@
 """The log format that a `Declaration` describes, and the collector of its events and sections."""
 
 import os
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from collections.abc import Iterator
+from functools import cached_property
 from glob import escape
 from pathlib import Path
 from typing import NamedTuple
@@ -157,9 +157,8 @@ class DeclaredFormat(FormatByDeclaration):
         )
         return *TextFormat.markers, LOGFMT_MARKER, *self.own_markers, *(pattern.source for pattern in marking)
 
-    @cached_property
-    def collector(self) -> Callable[[CollectorSetting], Collector]:  # type: ignore[override]
-        return partial(self.collector_class, declaration=self.declaration)
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        return self.collector_class(setting, self.declaration)
 
     @property
     def leads_to_trees(self) -> bool:

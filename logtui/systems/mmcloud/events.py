@@ -155,7 +155,6 @@ class EventsFormat(LogFormat):
     rule_sets = ("mmcloud",)
     markers = (_ERROR.pattern, _WARNING.pattern, *(source for _, source in _KIND_SOURCES))
     message_start = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,3})?: (?=[A-Za-z])"
-    collector = EventsCollector
     is_in_utc = True
 
     def recognises(self, sample: FileSample) -> bool:
@@ -173,6 +172,9 @@ class EventsFormat(LogFormat):
     def job_id_in(self, sample: FileSample) -> str:
         found = _OWN_ID.search(sample.text)
         return found[1] if found else ""
+
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        return EventsCollector(setting)
 
     def parse(self, line: str) -> ParsedLine:
         if prefix := _LINE_PREFIX.match(line):

@@ -91,7 +91,6 @@ class OpCenterFormat(LogFormat):
     message_start = r'time="[^"]{10,40}" level='
     is_shared = True
     is_in_utc = True
-    collector = OpCenterCollector
 
     def recognises(self, sample: FileSample) -> bool:
         return "autosave" not in sample.name and 'time="' in sample.text and bool(_TYPICAL_LINE.search(sample.text))
@@ -105,6 +104,9 @@ class OpCenterFormat(LogFormat):
 
     def without_noise(self, text: bytes) -> bytes:
         return _JOB_FIELD_IN_TEXT.sub(b"job=", _INSTANCE_IN_TEXT.sub(b"i-", _TIME_IN_TEXT.sub(b"\n", text)))
+
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        return OpCenterCollector(setting)
 
     def parse(self, line: str) -> ParsedLine:
         """A line with its fields in its message, since they say which job and instance it is about."""

@@ -10,8 +10,9 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome, TaskJob
 from logtui.next_step import Need
 from logtui.support import limits
-from logtui.systems.nextflow.collector import NextflowRun, ProcessAttempt, process_of, task_hash_in
+from logtui.systems.nextflow.collector import NextflowRun, ProcessAttempt, process_of
 from logtui.systems.nextflow.error_block import ErrorBlock, read_error_block
+from logtui.systems.nextflow.format import task_hash_in
 from logtui.systems.nextflow.task_scripts import requests_in, task_script
 from logtui.systems.nextflow.work_folders import TaskOutput, find_work_folder, in_quoted_output, read_output
 from logtui.verdict.inputs import DiagnosisInput

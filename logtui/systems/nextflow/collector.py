@@ -7,14 +7,11 @@ from dataclasses import dataclass
 
 from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.model import Outcome
+from logtui.systems.nextflow.format import CONSOLE_ERROR, HASH
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.skimming import SkimmedLines
 from logtui.verdict.ledger import TaskAttempt, TaskEvent, TaskLedger, TaskState
 
-CONSOLE_ERROR = "ERROR ~ "
-HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
-"""The start of a work folder's path, by which the log refers to the attempt that has that folder."""
-_HASH_IN_MESSAGE = re.compile(rf"^\[({HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({HASH})[0-9a-f]{{24}}\b")
 _WORK_FOLDER = r"(?P<folder>.{0,1000}?/(?P<hash>" + HASH + r")[0-9a-f]{24})\b"
 
 _SUBMITTED = re.compile(rf"^\[(?P<hash>{HASH})\] (?:Submitted process|(?P<again>Re-submitted process)) > (?P<name>.*)")
@@ -274,12 +271,6 @@ class RunCollector(Collector):
             self.run.version = banner["version"]
         else:
             self.run.see(finding)
-
-
-def task_hash_in(message: str) -> str:
-    """The hash of the attempt that a message is about. Empty if it is about none."""
-    found = _HASH_IN_MESSAGE.search(message) if message.startswith("[") or "work" in message else None
-    return found[1] or found[2] if found else ""
 
 
 def failed_task_name(message: str) -> str:

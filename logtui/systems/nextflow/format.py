@@ -1,16 +1,21 @@
 """The formats of Nextflow's own log and of what it prints to the console."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
+from logtui.logs.findings import Collector, CollectorSetting
 from logtui.logs.log_format import ANY_SCHEDULER, FileSample
-from logtui.systems.nextflow.collector import COLLECTED_LINES, CONSOLE_ERROR, RunCollector, task_hash_in
 from logtui.systems.plain.format import TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import MONTHS, epoch_seconds
 
+CONSOLE_ERROR = "ERROR ~ "
+HASH = r"[0-9a-f]{2}/[0-9a-f]{6}"
+"""The start of a work folder's path, by which the log refers to the attempt that has that folder."""
+_HASH_IN_MESSAGE = re.compile(rf"^\[({HASH})\] |work(?:Dir: |-dir=)\S{{0,1000}}/({HASH})[0-9a-f]{{24}}\b")
 # The month follows the locale, as in `déc.` or `Sept`.
 _STAMP = r"(?P<month>[^\s-]{1,12})-(?P<day>\d\d) (?P<time>\d\d:\d\d:\d\d\.\d{3})"
 _PREFIX = re.compile(
@@ -41,17 +46,21 @@ _WAITING_TASK = "~> TaskHandler["
 _STDERR_HEADING = "Command error:"
 
 
+def task_hash_in(message: str) -> str:
+    """The hash of the attempt that a message is about. Empty if it is about none."""
+    found = _HASH_IN_MESSAGE.search(message) if message.startswith("[") or "work" in message else None
+    return found[1] or found[2] if found else ""
+
+
 class NextflowFormat(TextFormat):
     """The line syntax that the log and the console output share. Both quote tasks' output behind two spaces."""
 
     rule_sets = ("nextflow", ANY_SCHEDULER, "plain")
-    markers = (*TextFormat.markers, *COLLECTED_LINES)
     message_start = (
         r"\w{3}-\d\d \d\d:\d\d:\d\d\.\d{3} \[|N E X T F L O W|executor > |\[[0-9a-f]{2}/[0-9a-f]{6}\] |ERROR ~ "
         r"|(?<!~ )Error executing process > |Command (?:executed|exit status|output|error|wrapper):|Work dir:"
         r"|-- Check (?:script )?'|Tip: (?:view the|when you have|you can)"
     )
-    collector = RunCollector
     lists_tasks = True
     actors_are_subjects = True
     volatile = re.compile(r"\b[0-9a-f]{2}/[0-9a-f]{6,30}\b|\d+")
@@ -60,6 +69,16 @@ class NextflowFormat(TextFormat):
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The names of the runs, which Nextflow makes up at random."""
         return tuple(dict.fromkeys(_RUN_NAME.findall(sample.text)))
+
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        from logtui.systems.nextflow.collector import RunCollector
+
+        return RunCollector(setting)
+
+    def collected_lines(self) -> Iterable[str]:
+        from logtui.systems.nextflow.collector import COLLECTED_LINES
+
+        return COLLECTED_LINES
 
     def parse(self, line: str) -> ParsedLine:
         if prefix := _PREFIX.match(line):

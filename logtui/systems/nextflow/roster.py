@@ -11,7 +11,8 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job, Outcome
 from logtui.sources.listing import may_be_file
 from logtui.support.errors import LogtuiError
-from logtui.systems.nextflow.collector import HASH, RunCollector
+from logtui.systems.nextflow.collector import RunCollector
+from logtui.systems.nextflow.format import HASH
 from logtui.systems.nextflow.trace import TRACE, TraceCollector, TraceColumns
 from logtui.systems.nextflow.work_folders import BOTH_STREAMS, STDERR, STDOUT, find_work_folder
 from logtui.text.line_index import LineIndex

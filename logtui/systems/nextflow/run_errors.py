@@ -6,7 +6,8 @@ from itertools import dropwhile, takewhile
 
 from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
-from logtui.systems.nextflow.collector import CONSOLE_ERROR, NextflowRun
+from logtui.systems.nextflow.collector import NextflowRun
+from logtui.systems.nextflow.format import CONSOLE_ERROR
 from logtui.verdict.explain import quote_chain
 from logtui.verdict.ranking import Ranking, rank
 from logtui.verdict.segments import Segment

@@ -8,12 +8,9 @@ from typing import TYPE_CHECKING
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.base import Layout, System, TraceRule
-from logtui.systems.nextflow.collector import RunCollector
 from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
-from logtui.systems.nextflow.run import facts_of_run
 from logtui.systems.nextflow.task_scripts import SCRIPT, WRAPPER
 from logtui.systems.nextflow.trace import TRACE
-from logtui.systems.nextflow.traced_run import facts_of_trace
 from logtui.systems.nextflow.work_folders import (
     BOTH_STREAMS,
     EXIT_STATUS,
@@ -76,13 +73,17 @@ class Nextflow(System):
         return separate
 
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
+        from logtui.systems.nextflow.run import facts_of_run
+        from logtui.systems.nextflow.traced_run import facts_of_trace
+
         if any(file.path.name in _TASK_FILES for file in inputs.files):
             return facts_of_task(inputs)
         traces = [] if any(map(self.owns, inputs.files)) else inputs.logs(TRACE)
         return facts_of_trace(inputs, traces[-1]) if traces else facts_of_run(inputs)
 
     def roster(self, log: ScannedLog) -> "Roster | None":
-        from logtui.systems.nextflow.roster import RunRoster, TraceRoster  # a verdict has no use for it
+        from logtui.systems.nextflow.collector import RunCollector
+        from logtui.systems.nextflow.roster import RunRoster, TraceRoster
 
         if log.format is TRACE:
             return TraceRoster(log)

@@ -168,11 +168,13 @@ class TraceFormat(LogFormat):
     name = "nextflow-trace"
     rule_sets = ("nextflow",)
     markers = (*STATUSES, "status")
-    collector = TraceCollector
 
     def recognises(self, sample: FileSample) -> bool:
         top = sample.text[:_HEADING_CHARACTERS].lstrip().split("\n", _HEADING_LINES)[:_HEADING_LINES]
         return any("status" in line and TraceColumns.of(line) for line in top)
+
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        return TraceCollector(setting)
 
     def parse(self, line: str) -> ParsedLine:
         return ParsedLine(line, Level.ERROR if _FAILED_CELL.search(line) else Level.PLAIN)

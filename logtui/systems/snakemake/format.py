@@ -1,17 +1,19 @@
 """The format of Snakemake's log, which is also that of its standard error and of the output of its cluster jobs."""
 
 import re
+from collections.abc import Iterable
 
+from logtui.logs.findings import Collector, CollectorSetting
 from logtui.logs.log_format import ANY_SCHEDULER, FileSample
 from logtui.systems.plain.format import TextFormat
 from logtui.systems.slurm.format import OUTPUT as SLURM_OUTPUT
-from logtui.systems.snakemake.collector import COLLECTED_LINES, NoticeCollector
-from logtui.systems.snakemake.notices import START_FIELD
 from logtui.systems.toil.format import LEADER as TOIL_LEADER
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import CTIME_STAMP, ctime_as_iso
 
 LOG_SUFFIX = ".snakemake.log"
+START_FIELD = r"    (?:input|output|log|jobid|benchmark|reason|wildcards|priority|threads|resources): "
+"""The start of any line below the heading of a job's start."""
 _STAMP_LINE = re.compile(rf"^\s*\[({CTIME_STAMP})\]\s*$")
 _SIGNATURE_LITERALS = ("DAG of jobs", "rule ", "nakefile", ".smk", "Snakemake", " steps (", "a job execution")
 _OWN_EXCEPTIONS = ("WorkflowError:", "RuleException:", "CreateCondaEnvironmentException:", "IncompleteFilesException:")
@@ -38,12 +40,11 @@ class SnakemakeFormat(TextFormat):
 
     name = "snakemake"
     rule_sets = ("snakemake", "nextflow", "toil", ANY_SCHEDULER, "plain")
-    markers = (*SLURM_OUTPUT.markers, *COLLECTED_LINES, r"\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ")
+    markers = (*SLURM_OUTPUT.markers, r"\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) ")
     message_start = (
         rf"\[{CTIME_STAMP}\]|Building DAG of jobs|Error in rule \S+:|Shutting down, this might|Complete log\S*: "
         r"|Exiting because a job execution|(?:Rule|MissingInput|MissingOutput)Exception(?::| in )"
     )
-    collector = NoticeCollector
     lists_tasks = True
     actors_are_subjects = True
     volatile = re.compile(r"\d+")
@@ -55,6 +56,16 @@ class SnakemakeFormat(TextFormat):
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The name of the run's log, the run's id, and the times at which its jobs started."""
         return tuple(dict.fromkeys(" ".join(groups).strip() for groups in _RUN_CLUE.findall(sample.text)))
+
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        from logtui.systems.snakemake.collector import NoticeCollector
+
+        return NoticeCollector(setting)
+
+    def collected_lines(self) -> Iterable[str]:
+        from logtui.systems.snakemake.collector import COLLECTED_LINES
+
+        return COLLECTED_LINES
 
     def parse(self, line: str) -> ParsedLine:
         if stamp := _STAMP_LINE.match(line):

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from logtui.systems.snakemake.format import START_FIELD
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.timestamps import CTIME_STAMP
 
@@ -84,8 +85,6 @@ _STARTED_WITH_MESSAGE = re.compile(r"^\s*Job (?P<jobid>\d+): ")
 FIELD = re.compile(r"^\s+(?P<name>jobid|output|log|wildcards|resources|external_jobid|cluster_jobid): (?P<value>.+)")
 NOTICE_LINES = tuple(each.pattern for each in (*(pattern for _, pattern in _HEADINGS), _STARTED_WITH_MESSAGE, FIELD))
 
-START_FIELD = r"    (?:input|output|log|jobid|benchmark|reason|wildcards|priority|threads|resources): "
-"""The start of any line below the heading of a job's start."""
 _ROUTINE_START = (
     rf"\[{CTIME_STAMP}\]\n(?:(?:local)?(?:rule|checkpoint) [^\s:,]{{1,300}}+:\n"
     r"(?:    (?:input|output|log): .*+\n)*+    jobid: |Job (?=\d++: ))"

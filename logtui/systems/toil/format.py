@@ -1,10 +1,11 @@
 """The formats of Toil's leader and worker logs, with each of the line prefixes that Toil has written."""
 
 import re
+from collections.abc import Iterable
 
+from logtui.logs.findings import Collector, CollectorSetting
 from logtui.logs.log_format import ANY_SCHEDULER, FileSample
 from logtui.systems.plain.format import TROUBLE_MARKERS, TextFormat, level_of
-from logtui.systems.toil.collector import COLLECTED_LINES, LeaderCollector
 from logtui.systems.toil.task_ids import TASK_ID, find_task_id
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
@@ -49,13 +50,12 @@ class ToilFormat(TextFormat):
     """The line syntax that Toil's leader and worker logs share."""
 
     rule_sets = ("toil", ANY_SCHEDULER, "plain")
-    markers = (*TROUBLE_MARKERS, *(rf"\] \[{initial}\] \[" for initial in _LEVELS), *map(re.escape, COLLECTED_LINES))
+    markers = (*TROUBLE_MARKERS, *(rf"\] \[{initial}\] \[" for initial in _LEVELS))
     message_start = (
         rf"(?<!: )(?:\[{ISO_STAMP}\] \[[^\]]{{1,80}}\] \[[TDIWEC]\] |(?:DEBUG|INFO|WARNING|ERROR):toil[\w.]*:)"
         r"|Exit reason: |=========>|<========="
     )
     actors_are_subjects = True
-    collector = LeaderCollector
     volatile = re.compile(rf"{TASK_ID}|\bv\d+\b|(?<=host )\S+")
     boilerplate = re.compile(
         r"(?<=from job )at time \S+ [\d:]+(?=: )|(?<=' )kind-[\w.-]+/instance-|with (?:job batch system|ID kind-\S+)"
@@ -69,7 +69,19 @@ class ToilFormat(TextFormat):
 
     def writes(self, line: str) -> bool:
         """Whether a line names a task or is one of the leader's notices, which have no prefix in its own file."""
+        from logtui.systems.toil.collector import COLLECTED_LINES
+
         return line.startswith(COLLECTED_LINES) or bool(_NAMED_TASK.search(line) or _LEADER_SIGNATURE.match(line))
+
+    def new_collector(self, setting: CollectorSetting) -> Collector:
+        from logtui.systems.toil.collector import LeaderCollector
+
+        return LeaderCollector(setting)
+
+    def collected_lines(self) -> Iterable[str]:
+        from logtui.systems.toil.collector import COLLECTED_LINES
+
+        return map(re.escape, COLLECTED_LINES)
 
     def parse(self, line: str) -> ParsedLine:
         """Parse a line. The message of one that is quoted from a worker's log starts with white space."""

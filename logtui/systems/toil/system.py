@@ -8,7 +8,6 @@ from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.base import Layout, System, TraceRule
 from logtui.systems.toil.format import LEADER, ROTATION_CLUE, SCHEDULER_FILE, WORKER
-from logtui.systems.toil.run import facts_of_run
 from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.streams import one_job_per_file
@@ -34,10 +33,12 @@ class Toil(System):
         return _split_workflow_runs(files)
 
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
+        from logtui.systems.toil.run import facts_of_run
+
         return facts_of_run(inputs)
 
     def roster(self, log: ScannedLog) -> "Roster | None":
-        from logtui.systems.toil.roster import ToilRoster  # a verdict has no use for it
+        from logtui.systems.toil.roster import ToilRoster
 
         return ToilRoster(log, log.index.first) if log.format is LEADER else None
 

@@ -16,8 +16,10 @@ from logtui.ui import keys
 from logtui.ui.incidents.table import IncidentTable, incident_card
 from logtui.ui.screens.dialogs import TextPage
 from logtui.ui.screens.main import MainScreen
+from logtui.ui.strips import to_strip
 from logtui.ui.styled_text import styled
-from logtui.ui.widgets.card import CardRoom, CardView
+from logtui.ui.widgets.card import CardView
+from logtui.ui.widgets.card_layout import CardRoom
 from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.widgets.footer import Question
 from logtui.ui.widgets.title_bar import TitleBar
@@ -75,7 +77,8 @@ class IncidentScreen(MainScreen):
         rows = table.rows_needed(room // 2)
         table.draw(width, rows, is_focused=True)
         card, lines = incident_card(table.current, self.palette) if table.current else None, max(1, room - rows)
-        self._card.show(self._card.strips_of(card, CardRoom(width, lines, lines)) if card else [])
+        framed = card.framed(CardRoom(width, lines, lines), self.palette, self._card.more_key) if card else []
+        self._card.show(list(map(to_strip, framed)))
 
     def action_back(self) -> None:
         if self._filter_text:

@@ -10,7 +10,7 @@ from logtui.support import formatting
 from logtui.ui import keys
 from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
-from logtui.ui.widgets.card import Card, text_row
+from logtui.ui.widgets.card_layout import Card, text_row
 from logtui.ui.widgets.columns import Column, TableLayout
 from logtui.ui.widgets.table import Table
 

@@ -375,7 +375,7 @@ class JobScreen(MainScreen):
     def _draw_verdict(self) -> None:
         state, snapshot, palette, size = self.state, self.state.session.snapshot, self.palette, self.app.size
         busy_with = activity(state, palette)
-        title = job_title(state, palette, size.width - busy_with.cell_len)
+        title = job_title(snapshot, palette, size.width - busy_with.cell_len)
         self._title_bar.draw(title, busy_with, size.width, keep=[(0, len(state.job.id) + 1)])
         if snapshot.has_verdict:
             self._card.draw(state.job, self.workspace.history, size, self._spare_rows)

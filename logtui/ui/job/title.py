@@ -1,27 +1,31 @@
 """The words of the job screen's title bar."""
 
 import time
+from typing import TYPE_CHECKING
 
 from rich.style import Style
 from rich.text import Text
 
+from logtui.jobs.snapshot import JobSnapshot
 from logtui.reports import verdict
 from logtui.support import formatting
 from logtui.systems.registry import FALLBACK
-from logtui.ui.panes.state import JobViewState
 from logtui.ui.styled_text import progress_bar, styled
 from logtui.ui.themes import Palette
+
+if TYPE_CHECKING:
+    from logtui.ui.panes.state import JobViewState
 
 _PROGRESS_BAR_BYTES = 1 << 24
 """The size of job above which folding and searching take long enough to show their progress."""
 _LONGEST_USUAL_ID = 21
 
 
-def job_title(state: JobViewState, palette: Palette, width: int) -> Text:
+def job_title(snapshot: JobSnapshot, palette: Palette, width: int) -> Text:
     """The job's id, and once there is a verdict its status and as many of its particulars as fit."""
-    job = state.job
+    job = snapshot.job
     title = styled((f" {formatting.shorten(job.id, max(_LONGEST_USUAL_ID, width // 3))}  ", palette["strong"]))
-    if not state.session.snapshot.has_verdict:
+    if not snapshot.has_verdict:
         return title
     title += styled((f" {verdict.status(job)} ", palette.outcome(job.outcome) + Style(bold=True, reverse=True)))
     system, length = "" if job.system == FALLBACK.name else job.system, verdict.length(job, time.time())
@@ -31,7 +35,7 @@ def job_title(state: JobViewState, palette: Palette, width: int) -> Text:
     return title + styled((next((form for form in forms if title.cell_len + len(form) < width), ""), palette["muted"]))
 
 
-def activity(state: JobViewState, palette: Palette) -> Text:
+def activity(state: "JobViewState", palette: Palette) -> Text:
     """A progress bar, or a word on following."""
     session, snapshot = state.session, state.session.snapshot
     total = snapshot.total_bytes

@@ -10,7 +10,8 @@ from logtui.ui.panes.pane_state import AnyPaneState
 from logtui.ui.panes.row_layout import RowLayout
 from logtui.ui.panes.row_painter import Columns, RowPainter
 from logtui.ui.panes.state import JobViewState
-from logtui.ui.styled_text import highlighted, styled, to_strip
+from logtui.ui.strips import highlighted, to_strip
+from logtui.ui.styled_text import styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.frame import Frame
 

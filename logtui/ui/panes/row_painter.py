@@ -15,7 +15,8 @@ from logtui.text.stack_traces import nearest_to_fault
 from logtui.text.structured_lines import StructuredLine
 from logtui.ui.fitting import abbreviated, without_boilerplate, wrapped, wrapped_keeping_end
 from logtui.ui.panes.time_column import TimeColumn, TimeMode, top_lines
-from logtui.ui.styled_text import Piece, highlight_spans, safe, styled, to_strip
+from logtui.ui.strips import to_strip
+from logtui.ui.styled_text import Piece, highlight_spans, safe, styled
 from logtui.ui.themes import Palette
 from logtui.view.log_view import LogView
 from logtui.view.merged_view import MergedView, PaneView

@@ -17,7 +17,8 @@ from logtui.support.background import BackgroundTask, Steps
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
 from logtui.ui.styled_text import styled
-from logtui.ui.themes import Palette, palette_of
+from logtui.ui.textual_theme import palette_of
+from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.commands import HasCommands, Hint, Rank, hint
 from logtui.ui.widgets.footer import Ask, Footer, Tell

@@ -22,7 +22,8 @@ from textual.widgets import OptionList
 from logtui.ui import keys
 from logtui.ui.fitting import abbreviated, wrapped
 from logtui.ui.screens.base import BaseScreen
-from logtui.ui.styled_text import highlighted, safe, to_strip
+from logtui.ui.strips import highlighted, to_strip
+from logtui.ui.styled_text import safe
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.commands import CursorCommands, Hint, Rank, hint
 from logtui.ui.widgets.footer import Question

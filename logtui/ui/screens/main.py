@@ -19,7 +19,8 @@ from logtui.ui.screens.dialogs import Picker, TextPage
 from logtui.ui.screens.help import Legend, help_lines
 from logtui.ui.screens.palette import CommandPicker
 from logtui.ui.styled_text import styled
-from logtui.ui.themes import load_palette, use_palette
+from logtui.ui.textual_theme import use_palette
+from logtui.ui.themes import load_palette
 from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.widgets.footer import PALETTE, Question
 from logtui.ui.workspace import Workspace

@@ -13,7 +13,8 @@ from logtui.reports.document import CauseBlock, CitedLine, VerdictDocument
 from logtui.sources.pipe import STANDARD_INPUT
 from logtui.support import formatting
 from logtui.ui.fitting import abbreviated, wrapped
-from logtui.ui.styled_text import highlight_spans, styled, to_strip
+from logtui.ui.strips import to_strip
+from logtui.ui.styled_text import highlight_spans, styled
 from logtui.ui.themes import Palette
 from logtui.ui.widgets.canvas import Canvas
 from logtui.ui.widgets.columns import width_of

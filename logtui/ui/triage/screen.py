@@ -30,7 +30,8 @@ from logtui.ui.triage.state import TriageState
 from logtui.ui.triage.summary import activity, group_card, tally
 from logtui.ui.triage.tables import GroupTable, JobTable
 from logtui.ui.widgets.canvas import Canvas
-from logtui.ui.widgets.card import Card, CardRoom, CardView, text_row
+from logtui.ui.widgets.card import CardView
+from logtui.ui.widgets.card_layout import Card, CardRoom, text_row
 from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.widgets.footer import Question
 from logtui.ui.widgets.frame import CRAMPED_HEIGHT, ROOMY_HEIGHT

@@ -20,7 +20,7 @@ from logtui.reports.tree_summary import (
 from logtui.ui.styled_text import progress_bar, styled
 from logtui.ui.themes import Palette
 from logtui.ui.triage.state import TriageState
-from logtui.ui.widgets.card import Card, history_rows, text_row
+from logtui.ui.widgets.card_layout import Card, history_rows, text_row
 
 _TALLY_STYLES = {
     "jobs": "strong",

@@ -11,8 +11,9 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from logtui.ui.styled_text import to_strip
-from logtui.ui.themes import Palette, palette_of
+from logtui.ui.strips import to_strip
+from logtui.ui.textual_theme import palette_of
+from logtui.ui.themes import Palette
 from logtui.ui.widgets.commands import CursorCommands
 
 T = TypeVar("T")

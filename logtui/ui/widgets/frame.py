@@ -8,8 +8,8 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from logtui.ui.fitting import abbreviated
-from logtui.ui.styled_text import styled, to_strip
+from logtui.ui.fitting import box_edge
+from logtui.ui.strips import to_strip
 from logtui.ui.themes import Palette
 
 TITLE_COLUMN = 3
@@ -27,29 +27,20 @@ class Frame(NamedTuple):
 
     width: int
     style: Style
-    glyphs: str = "╭╮╰╯─│"
 
     @classmethod
     def of_pane(cls, width: int, palette: Palette, *, is_focused: bool) -> "Frame":
         return cls(width, palette["key" if is_focused else "border"])
 
-    @classmethod
-    def heavy(cls, width: int, style: Style) -> "Frame":
-        return cls(width, style, "┏┓┗┛━┃")
-
-    def fits(self, left: Text, right: Text = _NO_WORDS) -> bool:
-        """Whether an edge has room for these words, uncut."""
-        return sum(text.cell_len + 3 for text in (left, right) if text) + 3 <= self.width
-
     def top(self, left: Text = _NO_WORDS, right: Text = _NO_WORDS) -> Strip:
-        return self._edge(self.glyphs[:2], left, right)
+        return to_strip(box_edge("╭─╮", self.width, self.style, left, right))
 
     def bottom(self, left: Text = _NO_WORDS, right: Text = _NO_WORDS) -> Strip:
-        return self._edge(self.glyphs[2:4], left, right)
+        return to_strip(box_edge("╰─╯", self.width, self.style, left, right))
 
     def rows(self, insides: Sequence[Strip], height: int, last_cells: Sequence[Segment] = ()) -> list[Strip]:
         """Exactly `height` rows between the sides: these, and then empty ones. Each may end in a cell of its own."""
-        side, width = Segment(self.glyphs[5], self.style), max(0, self.width - 2 - bool(last_cells))
+        side, width = Segment("│", self.style), max(0, self.width - 2 - bool(last_cells))
         rows = []
         for y in range(height):
             inside = insides[y] if y < len(insides) else _EMPTY
@@ -57,12 +48,3 @@ class Frame(NamedTuple):
             text = inside.crop(0, width) if inside.cell_length > width else inside
             rows.append(Strip([side, *text, *padding, *last_cells[y : y + 1], side], max(2, self.width)))
         return rows
-
-    def _edge(self, corners: str, left: Text, right: Text) -> Strip:
-        """An edge with words at its ends. If both do not fit, those on the right go, and then the left are cut."""
-        line = self.glyphs[4]
-        right = Text(" ") + right + Text(" ") if right and self.fits(left, right) else Text()
-        left = Text(" ") + abbreviated(left, self.width - 6) + Text(" ") if left else left
-        middle = styled((line * (self.width - 4 - left.cell_len - right.cell_len), self.style))
-        start, end = styled((corners[0] + line, self.style)), styled((line + corners[1], self.style))
-        return to_strip(start + left + middle + right + end)

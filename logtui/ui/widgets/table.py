@@ -12,7 +12,8 @@ from textual.message import Message
 from textual.strip import Strip
 
 from logtui.ui.fitting import abbreviated, fitted
-from logtui.ui.styled_text import highlighted, styled, to_strip
+from logtui.ui.strips import highlighted, to_strip
+from logtui.ui.styled_text import styled
 from logtui.ui.widgets.canvas import CursorCanvas
 from logtui.ui.widgets.columns import TableLayout
 from logtui.ui.widgets.frame import Frame
