@@ -1,4 +1,4 @@
-"""Airflow's tree of logs. What each recorded run is expected to be is what Airflow's database said of it."""
+"""Airflow's tree of logs. Each recorded failure is one in Airflow's database. No log says that a run succeeded."""
 
 import json
 import shutil
@@ -30,10 +30,10 @@ def bad(error="KeyError: 'sku'", state="FAILED"):
 @pytest.mark.parametrize(
     ("dag", "expected", "attempts", "words"),
     [
-        ("all_succeed", ("succeeded", None), "1s 1s 1s", ""),
-        ("skipped", ("succeeded", None), "1s", ""),
-        ("recovers", ("succeeded", None), "1s 1f 2s 1s", ""),
-        ("cleared", ("succeeded", None), "1s 1f 2s 1s", ""),
+        ("all_succeed", ("unknown", None), "1s 1s 1s", ""),
+        ("skipped", ("unknown", None), "1s", ""),
+        ("recovers", ("unknown", None), "1s 1f 2s 1s", ""),
+        ("cleared", ("unknown", None), "1s 1f 2s 1s", ""),
         ("retries_exhausted", ("failed", "plain.python-error"), "1s 1f 2f 3f", "customer_id"),
         ("chained", ("failed", "plain.python-error"), "1f", "could not load the job settings"),
         ("mapped", ("failed", "plain.python-error"), "1s 1f 1s", "by zero"),
@@ -59,6 +59,12 @@ def test_a_log_that_just_stops_is_never_a_success(job, version, dag):
     assert outcome == ("unknown" if version == "3.0" else "running")
 
 
+def test_a_run_between_two_tasks_is_no_all_clear(logtui, tmp_path):
+    write(tmp_path / RUN, {"task_id=extract/attempt=1.log": GOOD})
+    assert logtui(tmp_path, "--summary", "--exit-status").status == 4
+    assert logtui(tmp_path / RUN / "task_id=extract", "--summary", "--exit-status").status == 0
+
+
 def test_each_try_has_its_own_log(job):
     found = job(SAMPLES / "airflow-logs/dag_id=retries_exhausted")
     assert logs_of(found)[1:] == [f"task_id=transform/attempt={number}.log" for number in (1, 2, 3)]
@@ -69,7 +75,7 @@ def test_the_old_layout_gives_a_job_for_each_run(jobs, tmp_path):
     for day, last in days.items():
         write(tmp_path, {f"orders/extract/{day}/1.log": GOOD, f"orders/load/{day}/1.log": last})
     found = [(each["id"], each["outcome"], tries(each)) for each in jobs(tmp_path)]
-    assert sorted(found) == [(f"orders/{min(days)}", "failed", "1s 1f"), (f"orders/{max(days)}", "succeeded", "1s 1s")]
+    assert sorted(found) == [(f"orders/{min(days)}", "failed", "1s 1f"), (f"orders/{max(days)}", "unknown", "1s 1s")]
 
 
 def test_the_schedulers_own_logs_are_no_jobs(job, tmp_path):

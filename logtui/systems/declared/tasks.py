@@ -71,6 +71,11 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
     def implies_success(self) -> bool:
         return self._logged is not None and self._logged.outcome is Outcome.SUCCEEDED
 
+    @property
+    def _is_one_task(self) -> bool:
+        """Whether only one task's logs were given, and not the folder of its run."""
+        return len(self._tasks) == 1 and not self._place.tree.folder.is_relative_to(self.inputs.links.folder)
+
     def gather(self) -> dict[TreeAttempt, ScannedLog | None]:
         tasks = [
             read_in_order(list(attempts), self.inputs, self._format, is_past=self.implies_success)
@@ -113,9 +118,10 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
             suspected = (Ranking(suspects=tuple(each.verdict.causes[:1])) for each in unended if each.verdict)
             names = formatting.listing([attempt.name for attempt in unended], _TASKS_NAMED)
             return said._replace(failures=[*failures, *suspected], notes=[f"No end is logged of {names}"])
-        # A run with a log of its own can fail with no task at fault.
-        outcome = Outcome.UNKNOWN if self._format.leads_to_trees else Outcome.SUCCEEDED
-        return said._replace(outcome=outcome, notes=[_NO_END_NOTE])
+        # A task speaks only for itself, and not even that if its run's log may yet fail it.
+        if self._is_one_task and not self._format.leads_to_trees and "index" not in self._place.values:
+            return said._replace(outcome=Outcome.SUCCEEDED)
+        return said._replace(notes=[_NO_END_NOTE])
 
     def _latest_pass_first(self, failed: Sequence[str]) -> list[str]:
         """Some failed tasks, with those moved to the end that failed before someone ran good tasks again."""
@@ -140,8 +146,7 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
     def _job_id(self, found: Mapping[str, str]) -> str:
         """The id of the run, with the task's name if only that task's logs were given."""
         run_id = self._format.declaration.id_in({**found, **self._place.job_values})
-        is_partial = len(self._tasks) == 1 and not self._place.tree.folder.is_relative_to(self.inputs.links.folder)
-        return f"{run_id}/{self._in_tree[0].name}" if run_id and is_partial else run_id or self.inputs.path.name
+        return f"{run_id}/{self._in_tree[0].name}" if run_id and self._is_one_task else run_id or self.inputs.path.name
 
     def _status_files(self) -> list[LogRange]:
         """The files that say how the first tasks with a failed attempt ended, where no log of the run does."""
