@@ -153,7 +153,8 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         time = main.time_near(end.line) if main and end else None
         started = self._launch_time(main) if main else None
         phase = run.phase and replace(run.phase, since=started)
-        run = run._replace(time=time, phase=phase, trouble_seen=self._trouble_seen(), notes=list(self._notes()))
+        notes = [*run.notes, *self._notes()]
+        run = run._replace(time=time, phase=phase, trouble_seen=self._trouble_seen(), notes=notes)
         return facts._replace(
             attempts=[AttemptFacts([run], output)],
             started=started,

@@ -248,3 +248,26 @@ def test_an_exception_whose_message_is_on_the_next_line(one):
     name = "toil.batchSystems.abstractBatchSystem.InsufficientSystemResources"
     found = one(f"{name}: \nRequesting more cores than either physically available, or enforced by --maxCores\n")
     assert (found["outcome"], found["cause"]["id"]) == ("failed", "toil.request-too-large")
+
+
+OUT_OF_TRIES = f"Job {TASK} v9 is completely failed\n"
+CHECKPOINT = (
+    "Job: kind-a/instance-b is being restarted as a checkpoint after the total failure of jobs in its subtree.\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("rest", "outcome"),
+    [
+        ("", "running"),
+        (OUT_OF_TRIES, "failed"),
+        (OUT_OF_TRIES + CHECKPOINT, "running"),
+        (OUT_OF_TRIES + START, "running"),
+    ],
+)
+def test_a_task_that_is_out_of_tries_fails_a_run_that_has_logged_no_end(one, rest, outcome):
+    found = one(
+        f"{START}Cactus Command: cactus js in.txt out.hal\n{failed_attempt(1, 'KeyError: 1')}{rest}", "toil.log"
+    )
+    assert (found["outcome"], cited(found).strip()) == (outcome, "KeyError: 1")
+    assert "--restart" not in str(found)

@@ -25,6 +25,7 @@ _LEFT_NO_LOG = "No log file is present"
 _RETRIES_REDUCED = "Due to failure we"
 _FAILURES = (_EXITED, _LEFT_A_LOG, _LEFT_NO_LOG, _RETRIES_REDUCED)
 _GAVE_UP = "is completely failed"
+_CHECKPOINT_RETRIED = "is being restarted as a checkpoint"
 _GOT_MORE = "We have doubled the"
 # How the messages start that introduce a quoted log, and the markers around it.
 _SCHEDULER_LOG_HEADER = "The batch system left"
@@ -39,7 +40,7 @@ _STOPPED_SHORT = "stopped. Success: False"
 EXIT_REASON = "Exit reason"
 TASKS_FAILED = "FailedJobsException"
 COLLECTED_LINES = (
-    *(*_FAILURES, _GAVE_UP, _GOT_MORE, _ISSUED, _STARTED, _FINISHED, _STOPPED_SHORT, TASKS_FAILED),
+    *(*_FAILURES, _GAVE_UP, _CHECKPOINT_RETRIED, _GOT_MORE, _ISSUED, _STARTED, _FINISHED, _STOPPED_SHORT, TASKS_FAILED),
     *(_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER, _ROUTINE_LOG_HEADER, _QUOTE_START, QUOTE_END, "TOIL WORKER OUTPUT"),
 )
 """The texts of which each line that the collector needs holds one."""
@@ -148,6 +149,8 @@ class LeaderCollector(Collector):
         """The line that says how the workflow ended. None if it has not ended since it was last started."""
         self.has_stopped_short = False
         """Whether the leader has exited without success since it was last started, with an `ending` or without."""
+        self.has_given_up = False
+        """Whether a task has run out of tries since the workflow, or a checkpoint in it, was last started."""
         self.toil_version = ""
         self.has_start = False
         """Whether the log begins at the start of a run of the workflow, and not in the middle of one."""
@@ -193,6 +196,7 @@ class LeaderCollector(Collector):
         elif message.startswith((_SCHEDULER_LOG_HEADER, _WORKER_LOG_HEADER)):
             self._see_log_header(finding)
         elif message.endswith(_GAVE_UP):
+            self.has_given_up = True
             self._see_failure(finding)
         else:
             self._see_other(finding)
@@ -255,6 +259,8 @@ class LeaderCollector(Collector):
             self._next_log_is_routine = True
         elif message.startswith(_GOT_MORE) and self._last_failed:
             self._last_failed.got_more_resources = True
+        elif _CHECKPOINT_RETRIED in message:
+            self.has_given_up = False
         elif message.startswith(_FINISHED):
             self.ending = finding
         elif TASKS_FAILED in message:
@@ -262,7 +268,7 @@ class LeaderCollector(Collector):
         elif message.endswith(_STOPPED_SHORT):
             self.has_stopped_short = True
         elif started := _TOIL_VERSION.match(message):
-            self.has_stopped_short = False
+            self.has_stopped_short = self.has_given_up = False
             self.toil_version = started["version"]
             self.ledger.keep_next()
             if self.ending or self.ledger.count:

@@ -14,7 +14,7 @@ from logtui.systems.toil.collector import TASKS_FAILED, LeaderAttempt, LeaderCol
 from logtui.systems.toil.format import LEADER
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.commands import near_launch, quoting_caveat
-from logtui.verdict.facts import Authority, JobFacts, Statement
+from logtui.verdict.facts import Authority, Finality, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ledger import AT_WORK
 from logtui.verdict.ranking import Ranking
@@ -23,6 +23,7 @@ from logtui.verdict.streams import other_streams
 from logtui.verdict.tasks import explained_first
 
 _GENERIC_LOG_NAMES = ("toil.log", "stderr.txt", "cactus.log")
+_NO_END_NOTE = "A task has run out of tries. The leader has logged no end, so it may still be running others"
 _LEAD_UP_LINES = 60
 """How far above the leader's exception a better cause is sought."""
 _CACTUS_COMMAND = re.compile(r"^Cactus Command: ((?:\S*/)?cactus[\w-]* .+)")
@@ -58,7 +59,10 @@ def facts_of_run(inputs: DiagnosisInput) -> JobFacts:
     if crash := next(filter(None, crashes), None):
         crashed = Statement(Authority.RUN, Outcome.FAILED, explained_first([crash, *failures]))
         return tasks.added_to(facts, crashed, [], main, end_line)
-    return tasks.added_to(facts, _statement(tasks, failures), _job_output(inputs, tasks.leaders[-1]), main, end_line)
+    run = _statement(tasks, failures)
+    if run.finality is Finality.MAY_GO_ON:
+        facts = facts._replace(rerun=lambda: None)  # the first leader may still be using the job store
+    return tasks.added_to(facts, run, _job_output(inputs, tasks.leaders[-1]), main, end_line)
 
 
 def _rerun(leaders: Sequence[ScannedLog]) -> Rerun | None:
@@ -100,6 +104,8 @@ def _statement(tasks: ToilTasks, failures: list[Ranking]) -> Statement:
         return Statement(Authority.RUN, Outcome.SUCCEEDED, place=run.place)
     if collector.ending or collector.has_stopped_short:
         return run
+    if collector.has_given_up:
+        return run._replace(finality=Finality.MAY_GO_ON, notes=[_NO_END_NOTE])
     phase = Phase(AT_WORK, None, f"{formatting.count(tasks.task_count, 'task')} issued")
     return run._replace(outcome=Outcome.RUNNING, phase=phase, tasks_may_print=True)
 
