@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from datetime import datetime
 
 import pytest
 
@@ -329,3 +330,17 @@ def test_the_end_of_the_copy_that_ran_one_job_is_not_yet_the_runs(tmp_path):
         assert opened.job.settling_seconds == Finality.MAY_GO_ON.value
         append(tmp_path / "run.err", f"{error_block()}{GAVE_UP}Complete log: {OWN_LOG}\n")
         assert opened.reader.read().settling_seconds == Finality.PROGRAM_ENDED.value
+
+
+@pytest.mark.parametrize(
+    ("run_log_lag", "rule_log_lag", "is_read"),
+    [(0, -1, True), (0, 120, False), (-3600, 7 * 86_400, False), (400, 600, True), (86_400, 90_000, True)],
+    ids=["its own", "rerun at once", "in another zone", "copied soon", "copied a day later"],
+)
+def test_a_rules_log_that_a_later_run_wrote_over_is_no_evidence(job, tmp_path, run_log_lag, rule_log_lag, is_read):
+    write(tmp_path, {OWN_LOG: START + error_block("fit.log") + GAVE_UP, "fit.log": CRASH})
+    ended = datetime(2023, 2, 13, 10, 9, 40).timestamp()
+    for name, lag in {OWN_LOG: run_log_lag, "fit.log": rule_log_lag}.items():
+        os.utime(tmp_path / name, (ended + lag, ended + lag))
+    found = job(tmp_path / OWN_LOG)
+    assert (found["cause"]["file"] == "fit.log", "overwritten" in str(found["notes"])) == (is_read, not is_read)

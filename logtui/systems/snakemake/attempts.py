@@ -42,7 +42,7 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
     def __init__(self, inputs: DiagnosisInput, ledgers: Mapping[ScannedLog, SnakemakeRun]) -> None:
         super().__init__(inputs, ledgers)
         ((self._log, self._run),) = ledgers.items()
-        self._job_logs = JobLogs(inputs, self._run)
+        self._job_logs = JobLogs(inputs, self._log, self._run)
         self._reports = failure_reports(self._log, self._run)
         self._above_failure: dict[int, list[Candidate]] = {}
         """The candidates between a failure and the one before it, by its position in `_reports`."""
@@ -75,6 +75,11 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
     def missing_logs(self, attempt: RuleAttempt) -> list[str]:
         """The paths of the logs that an attempt names, and that are not there."""
         return [path for path in attempt.logs if self._job_logs.find(path) is None]
+
+    def overwritten_logs(self, attempt: RuleAttempt) -> list[str]:
+        """The paths of the logs that an attempt names, and that a later run has written over."""
+        logs = self._job_logs
+        return [path for path in attempt.logs if (file := logs.find(path)) and logs.is_overwritten(file, attempt)]
 
     def _why_failed(
         self, attempt: RuleAttempt, report: FailureReport, nearby: Sequence[FailureReport], logs: Sequence[ScannedLog]

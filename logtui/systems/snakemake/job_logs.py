@@ -1,5 +1,6 @@
 """Finding the logs of an attempt within the working folder: those that its rule names, and its cluster job's output."""
 
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logtui.logs.found_log import FoundLog
-from logtui.sources.listing import is_hidden, may_be_file
+from logtui.logs.scanned_log import ScannedLog
+from logtui.sources.listing import is_hidden, may_be_file, modified_at
 from logtui.support import limits
 from logtui.systems.snakemake.ledger import RuleAttempt, SnakemakeRun, job_id_in, log_paths
 from logtui.verdict.inputs import DiagnosisInput
@@ -23,6 +25,10 @@ _EXTERNAL_ID = re.compile(r"with \w+ jobid ('[^'\n]{1,200}|\S{1,200})")
 _NUMBER = re.compile(r"\d+")
 _LEAST_ID_DIGITS = 4
 """A shorter number in a file's name is as likely that of a sample."""
+_WRITING_SECONDS = 30
+"""How long after its time a line may reach its file."""
+_ZONE_STEP_SECONDS = 900
+_WIDEST_ZONE_SECONDS = 15 * 3600
 
 
 class AttemptFiles(NamedTuple):
@@ -36,7 +42,8 @@ class AttemptFiles(NamedTuple):
 class JobLogs:
     """The logs of one run's jobs."""
 
-    def __init__(self, inputs: DiagnosisInput, run: SnakemakeRun) -> None:
+    def __init__(self, inputs: DiagnosisInput, log: ScannedLog, run: SnakemakeRun) -> None:
+        self._log = log
         self._links = inputs.links
         self._pasted = inputs.pasted_paths()
         self._run = run
@@ -44,7 +51,7 @@ class JobLogs:
     def of(self, attempt: RuleAttempt) -> AttemptFiles:
         """An attempt's files. A retry writes over its rule's log, so that belongs to the last to name it."""
         paths = [path for path in attempt.logs if self._last_to_name.get(path, attempt) is attempt]
-        files = [file for path in paths if (file := self.find(path))]
+        files = [file for path in paths if (file := self.find(path)) and not self.is_overwritten(file, attempt)]
         job_id = attempt.job_id
         job_output = next((file for file in reversed(files) if job_id and _has_id(file.path.name, job_id)), None)
         if job_id and job_output is None:
@@ -53,6 +60,13 @@ class JobLogs:
             files += unnamed
             job_output = unnamed[0] if unnamed else None
         return AttemptFiles(files, job_output)
+
+    def is_overwritten(self, file: FoundLog, attempt: RuleAttempt) -> bool:
+        """Whether a failed attempt's log was written after the run's own, and so by a later run."""
+        if not attempt.failure or (attempt.job_id and _has_id(file.path.name, attempt.job_id)):
+            return False
+        is_later = modified_at(file.path) > modified_at(self._log.file.path) + _WRITING_SECONDS
+        return is_later and _has_its_own_time(self._log)
 
     def find(self, logged_path: str) -> FoundLog | None:
         """The file at a path that the run's log gives, if it is in the working folder."""
@@ -122,6 +136,12 @@ def _possible_job_output(working_folder: Path) -> Iterator[Path]:
         ]
         if is_for_logs or not parts:
             yield from (Path(folder, name) for name in names)
+
+
+def _has_its_own_time(log: ScannedLog) -> bool:
+    """Whether a log's file is dated as its last line is, in some time zone. A copy's date says nothing."""
+    lag = abs(modified_at(log.file.path) - (log.time_near(log.last_scanned_line) or 0))
+    return lag < _WIDEST_ZONE_SECONDS and abs(math.remainder(lag, _ZONE_STEP_SECONDS)) < _WRITING_SECONDS
 
 
 def _has_id(file_name: str, job_id: str) -> bool:

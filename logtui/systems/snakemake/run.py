@@ -149,5 +149,7 @@ def _where_else_to_look(logged: LoggedRun, tasks: SnakemakeTasks, job: Job) -> I
     failed = next((each for each in logged.run.attempts if each.failure and each.failure.line == line), None)
     if missing := tasks.missing_logs(failed) if failed else []:
         yield f"The reason may be in {formatting.listing(missing, 3)}, which is not in the folder that was given"
+    elif overwritten := tasks.overwritten_logs(failed) if failed else []:
+        yield f"The reason may have been in {formatting.listing(overwritten, 3)}, which was overwritten after this run"
     elif is_own_log(logged.log.file) and not (failed and failed.job_id):
         yield "What a rule with no log: prints is only on Snakemake's standard error; save that in this folder"
