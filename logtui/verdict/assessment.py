@@ -114,9 +114,19 @@ class Assessment:
         if (cause := ranking.cause) is None:
             return ranking
         reading = next(each for each in self._readings if each.log.name == cause.place.log)
+        if self.may_be_excused:
+            ranking = ranking.doubted("the job went on, so its step may have been allowed to fail")
         return ranking.with_script(
             command_above(reading.segment, reading.steps, min(cause.lines or [cause.place.line]))
         )
+
+    @property
+    def may_be_excused(self) -> bool:
+        """Whether the step that failed may have been allowed to, since its runner went on to another script."""
+        ended = self._ended
+        if not (ended and ended.ending) or self._stop or self._has_succeeded:
+            return False
+        return any(step.line > ended.ending.line and step.captured("script") for step in ended.steps)
 
     @property
     def other_failures(self) -> list[Ranking]:

@@ -13,6 +13,9 @@ from logtui.verdict.segments import Segment, is_measurement, is_ordinary
 from logtui.verdict.streams import is_named_after_job
 
 _MOST_CLOSING_LINES = 3
+_MAY_BE_EXCUSED_NOTE = (
+    "Steps ran after the first that failed, and the log does not say whether that was allowed to fail"
+)
 _NOTHING = Statement(Authority.OUTPUT, Outcome.UNKNOWN)
 
 
@@ -28,6 +31,7 @@ def statement_of(output: Sequence[Segment], *, has_failed: bool = False) -> Stat
         is_guess=assessment.is_guess,
         is_kill=assessment.was_stopped,
         trouble_seen=assessment.trouble_seen,
+        notes=[_MAY_BE_EXCUSED_NOTE] if assessment.may_be_excused else (),
     )
 
 

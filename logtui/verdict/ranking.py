@@ -89,6 +89,13 @@ class Ranking(NamedTuple):
         """The same ranking, whose cause has what its attempt ran, if that is known."""
         return self._replace(cause=replace(self.cause, script=script)) if self.cause and script else self
 
+    def doubted(self, reason: str) -> "Ranking":
+        """The same ranking, whose cause is not sure, for a reason that no other line could outweigh."""
+        if self.cause is None:
+            return self
+        confidence = Confidence.MEDIUM if self.cause.confidence is Confidence.HIGH else self.cause.confidence
+        return self._replace(cause=replace(self.cause, confidence=confidence, reasons=(reason, *self.cause.reasons)))
+
     def in_terms(self, terms: Terms, requests: Mapping[str, str]) -> "Ranking":
         """The same ranking, with its cause's advice in a system's terms."""
         return self._replace(cause=in_terms(terms, self.cause, requests)) if self.cause else self

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compose import SAMPLES, archive, session
+from tests.compose import SAMPLES, TRACEBACK, archive, session
 
 RUN = SAMPLES / "github-logs"
 FILES = {str(path.relative_to(RUN)): path.read_text() for path in sorted(RUN.rglob("*.txt"))}
@@ -29,3 +29,25 @@ def test_each_step_is_a_fold_but_for_the_one_that_failed():
 def test_numbered_notes_are_no_run(jobs, tmp_path):
     archive(tmp_path / "notes.zip", {"1_plan.txt": "Error: no plan\n"})
     assert [each["system"] for each in jobs(tmp_path / "notes.zip")] == ["plain"]
+
+
+def step(name, output=""):
+    return f"##[group]Run {name}\n##[endgroup]\n{output}"
+
+
+EXITED = "##[error]Process completed with exit code 1.\n"
+
+
+@pytest.mark.parametrize(
+    ("later", "confidence"),
+    [
+        ("", "high"),
+        (step("actions/upload-artifact@v4", "1 file uploaded\n"), "high"),
+        (step("pytest", "12 passed in 0.3s\n"), "medium"),
+        (step("python t.py", f"{TRACEBACK}KeyError: 'a'\n{EXITED}"), "medium"),
+    ],
+)
+def test_a_step_that_another_script_follows_may_have_been_allowed_to_fail(one, later, confidence):
+    found = one(step("lint", f"a.py:1:1: E501 line too long\n{EXITED}") + later + "Post job cleanup.\n")
+    assert (found["cause"]["line"], found["cause"]["confidence"]) == (3, confidence)
+    assert ("allowed to fail" in str(found["notes"])) == (confidence == "medium")
