@@ -338,6 +338,15 @@ def test_of_runs_in_one_file_the_last_counts(one):
     assert (found["outcome"], found["notes"]) == ("succeeded", ["This is the last of 2 runs in nohup.out"])
 
 
+@pytest.mark.parametrize("error", ["ERROR ~ No such variable: x\n", f"ERROR ~ {BLOCK}\n"], ids=["script", "task"])
+def test_only_a_run_of_the_same_pipeline_makes_up_for_a_failure(one, error):
+    done, other = "Completed at: 04-Mar-2025 09:12:40\n", BANNER.replace("main.nf", "fetch.nf")
+    found = one(other + error + BANNER + done, "nohup.out")
+    assert (found["outcome"], cited(found)) == ("failed", cited(one(other + error)))
+    assert found["cause"]["detail"].endswith("in fetch.nf")
+    assert one(other + error + other + done + BANNER + done, "nohup.out")["outcome"] == "succeeded"
+
+
 @pytest.mark.parametrize("ending", ["", "Session aborted -- Cause: SIGTERM"])
 def test_the_time_limit_of_the_job_that_ran_nextflow_is_the_cause(run, ending):
     other_run = BANNER.replace("calm_heron", "old_otter") + OOM

@@ -34,7 +34,7 @@ _ERROR_BLOCK = re.compile(r"^(?:ERROR ~ )?Error executing process > '(?P<name>.*
 _ERROR_BLOCK_PART = re.compile(r"^(?:Caused by|Command executed|Command exit status):$")
 """The headings by which an error block is known in an excerpt that lacks its first line."""
 _BANNER = re.compile(r"N E X T F L O W +~ +version (?P<version>\S{1,40})")
-_RUN_NAME = re.compile(r"^Launching `.{1,1000}` \[(?P<name>[\w-]{1,100})\]")
+_RUN_NAME = re.compile(r"^Launching `(?P<pipeline>.{1,1000})` \[(?P<name>[\w-]{1,100})\]")
 _WORK_ROOT = re.compile(r"^(?:Work-dir:|\[WORKDIR\]) (?P<path>.{1,1000}?)(?: \[[^\]]{0,100}\])?\s*$")
 _ABORTED = re.compile(r"^Session aborted -- Cause:|^Execution cancelled -- |^Operation aborted$")
 _SCRIPT_POINTER = re.compile(r"^ ?-- Check script '")
@@ -100,6 +100,8 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         super().__init__(setting, first_line)
         self.version = ""
         self.name = ""
+        self.pipeline = ""
+        """The script or the repository that was launched."""
         self.work_root = ""
         """The folder that holds the work folders."""
         self.last_task_line = 0
@@ -138,6 +140,15 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
     def has_succeeded(self) -> bool:
         """Whether it has ended in good order, and nothing has stopped it."""
         return self.end_line is not None and not (self.has_stopped or self.fails_on_ignored)
+
+    @property
+    def has_failed(self) -> bool:
+        if self.has_stopped or self.end_line:
+            return not self.has_succeeded
+        if not (self.errors or self.script_pointer_line):
+            return False
+        # A pipeline may log an error and go on, or log one and exit with no further word.
+        return self.has_exited or not any(each.outcome is Outcome.RUNNING for each in self.under_way())
 
     def read_routine(self, line: int) -> None:
         self._see_attempt_line(line, self.parsed_line(line))
@@ -227,7 +238,7 @@ class NextflowRun(TaskLedger[ProcessAttempt]):
         elif _EXITED.match(message):
             self.has_exited = True
         elif named := _RUN_NAME.match(message):
-            self.name = named["name"]
+            self.name, self.pipeline = named["name"], named["pipeline"]
         elif root := _WORK_ROOT.match(message):
             self.work_root = root["path"]
         elif _SCRIPT_POINTER.match(message):
@@ -258,6 +269,8 @@ class RunCollector(Collector):
     def __init__(self, setting: CollectorSetting) -> None:
         super().__init__(setting)
         self.earlier_runs = 0
+        self.failed_pipelines: dict[str, tuple[int, int]] = {}
+        """The first and the last line of each pipeline's latest run before the present one, if that failed."""
         self.run = NextflowRun(setting, 0)
 
     def see_routine(self, lines: SkimmedLines) -> None:
@@ -270,6 +283,9 @@ class RunCollector(Collector):
         if not message.startswith(("  ", "\t")) and (banner := _BANNER.search(message)):
             if self.run.version:
                 self.earlier_runs += 1
+                self.failed_pipelines.pop(self.run.pipeline, None)
+                if self.run.pipeline and self.run.has_failed:
+                    self.failed_pipelines[self.run.pipeline] = self.run.first_line, finding.line - 1
                 self.run = NextflowRun(self.setting, finding.line)
             self.run.version = banner["version"]
         else:

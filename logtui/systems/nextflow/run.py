@@ -20,11 +20,12 @@ from logtui.systems.nextflow.format import CONSOLE, RUN_LOG
 from logtui.systems.nextflow.run_errors import why_stopped
 from logtui.systems.slurm.format import job_id_in_name
 from logtui.verdict.commands import near_launch, without_options
-from logtui.verdict.facts import Authority, JobFacts, Statement
+from logtui.verdict.facts import Authority, Finality, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Ranking
+from logtui.verdict.ranking import Ranking, rank
 from logtui.verdict.segments import Segment
-from logtui.verdict.streams import job_id_from_file, other_streams
+from logtui.verdict.streams import is_named_after_job, job_id_from_file, other_streams
+from logtui.verdict.task_evidence import in_output, naming_task
 
 _COMMAND = re.compile(r"^\$> (.+)")
 _SESSION = re.compile(r"^Session (?:UUID|uuid): ([0-9a-f-]{36})")
@@ -53,9 +54,27 @@ def facts_of_run(inputs: DiagnosisInput) -> JobFacts:
         phase=run.progress(),
     )
     notes = partial(_notes, log, run_files)
-    rerun = partial(_rerun, inputs, log, run)
+    rerun = partial(_rerun, inputs, log, run) if outcome is not Outcome.SUCCEEDED else lambda: None
     facts = JobFacts(_job_id(inputs, log, run), facts={"Nextflow": run.version}, rerun=rerun, notes_on_verdict=notes)
-    return tasks.added_to(facts, statement, _job_output(inputs, console) if console else [], log, end_line)
+    facts = tasks.added_to(facts, statement, _job_output(inputs, console) if console else [], log, end_line)
+    # A launch folder means its latest run, but all the runs in a job's output are that job's.
+    if console and (console is log or is_named_after_job(console.file)):
+        (attempt,) = facts.attempts
+        statements = [*attempt.statements, *_other_pipelines(console, outcome)]
+        return facts._replace(attempts=[attempt._replace(statements=statements)])
+    return facts
+
+
+def _other_pipelines(console: ScannedLog, outcome: Outcome) -> Iterator[Statement]:
+    """The failures of other pipelines in the console output. They fail the job once its last run has an outcome."""
+    collector = console.collector_as(RunCollector)
+    failed = {name: lines for name, lines in collector.failed_pipelines.items() if name != collector.run.pipeline}
+    if failures := [
+        naming_task(rank(in_output(Segment.of(console, *lines))), name) for name, lines in reversed(failed.items())
+    ]:
+        note = f"Before {collector.run.pipeline or 'the last run'}, {formatting.listing(list(failed), 3)} failed"
+        outcome = Outcome.FAILED if outcome.is_final else Outcome.UNKNOWN
+        yield Statement(Authority.RUN, outcome, failures, finality=Finality.PROGRAM_ENDED, notes=[note])
 
 
 def _rerun(inputs: DiagnosisInput, log: ScannedLog, run: NextflowRun) -> Rerun | None:
@@ -96,12 +115,10 @@ def _job_id(inputs: DiagnosisInput, log: ScannedLog, run: NextflowRun) -> str:
 
 def _outcome(log: ScannedLog, run: NextflowRun) -> Outcome:
     """A run's outcome by its own words."""
-    if run.has_stopped or run.end_line:
-        return Outcome.SUCCEEDED if run.has_succeeded else Outcome.FAILED
-    # A pipeline may log an error and go on, or log one and exit with no further word.
-    is_working = not run.has_exited and any(each.outcome is Outcome.RUNNING for each in run.under_way())
-    if (run.errors or run.script_pointer_line) and not is_working:
+    if run.has_failed:
         return Outcome.FAILED
+    if run.has_succeeded:
+        return Outcome.SUCCEEDED
     return Outcome.RUNNING if log.format is RUN_LOG else Outcome.UNKNOWN
 
 
