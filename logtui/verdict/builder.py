@@ -66,7 +66,7 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
     retries = facts.retries if is_running else facts.retries.stopped
     since_success = list(takewhile(lambda each: each.outcome is not Outcome.SUCCEEDED, reversed(earlier)))
     earlier_causes = (each.cause for each in reversed(since_success) if each.cause and not each.cause.is_unexplained)
-    all_causes = [*verdict.causes, *earlier_causes]
+    all_causes = [*verdict.causes, *facts.other_causes, *earlier_causes]
     started = facts.started or [*earlier, attempt][0].time
     rerun = facts.rerun() if outcome is Outcome.FAILED else None
     job = Job(

@@ -176,6 +176,8 @@ class JobFacts(NamedTuple):
     """Whether `attempts` become `Job.attempts`. Otherwise those of `retries` do."""
     retries: Retries = Retries()
     unlisted_attempts: int = 0
+    other_causes: Sequence[Cause] = ()
+    """Why the other jobs failed that its log tells of."""
     main: LogRange | None = None
     """The log that covers the whole job. By default it is the stream of output that says the most."""
     related: Sequence[LogRange] = ()

@@ -81,6 +81,14 @@ def test_a_whole_journal_is_read_as_the_unit_that_failed_last(one):
     assert one(journal("Started a.service.", *others))["outcome"] == "unknown"
 
 
+def test_another_unit_that_failed_is_among_the_other_causes(one):
+    second = [line.replace("a.service", "b.service") for line in EXITED]
+    full = ">ERROR: No space left on device"
+    found = one(journal("Started a.service.", full, *EXITED, "Started b.service.", ">Error: no mesh", *second))
+    assert (found["id"], found["cause"]["title"]) == ("b.service", "Error: no mesh")
+    assert [(each["id"], each["detail"]) for each in found["other_causes"]] == [("plain.disk-full", "in a.service")]
+
+
 def test_of_very_many_restarts_the_latest_keep_their_numbers(one, monkeypatch):
     monkeypatch.setattr(limits, "EXAMINED_ATTEMPTS", 2)
     assert tries(one(journal(*["Started a.service.", *EXITED] * 5))) == "4f 5f"

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import LogRange, Outcome, Section
+from logtui.model import Cause, LogRange, Outcome, Section
 from logtui.support import formatting, limits
 from logtui.systems.base import System
 from logtui.systems.declared.attempts import (
@@ -21,10 +21,13 @@ from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, Ev
 from logtui.systems.declared.index import IndexEntry
 from logtui.systems.declared.tasks import TreeTasks
 from logtui.systems.declared.tree_attempts import tree_places
+from logtui.verdict.builder import verdict_on
 from logtui.verdict.facts import AttemptFacts, JobFacts
 from logtui.verdict.inputs import DiagnosisInput
+from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
 from logtui.verdict.streams import job_id_from_file, open_stderr_first
+from logtui.verdict.task_evidence import naming_task
 
 _OTHER_JOBS_NOTE = "{} wrote to this file too; the verdict is on the last"
 _FAILED_JOBS_NAMED = 5
@@ -104,6 +107,7 @@ class DeclaredSystem(System):
             attempts,
             first_number=len(all_attempts) - len(earlier),
             lists_attempts=has_several,
+            other_causes=list(self._causes_of(other_jobs, log)),
             started=first_own.started,
             main=LogRange(log.name) if is_main else None,
             related=[LogRange(each.name) for each in logs if is_main and each is not log and each.last_scanned_line],
@@ -113,6 +117,14 @@ class DeclaredSystem(System):
             notes=list(_notes_on_other_jobs(len(earlier_jobs), other_jobs, has_chosen=bool(named_id))),
             notes_on_verdict=lambda job: notes if job.outcome is Outcome.FAILED else (),
         )
+
+    def _causes_of(self, others: OtherJobs, log: ScannedLog) -> Iterator[Cause]:
+        """Why the latest of a log's other jobs failed, each with its id in the detail."""
+        for job_id in reversed(others.failed[-_FAILED_JOBS_NAMED:]):
+            events = [each for each in log.collector_as(DeclaredCollector).events if each.job_id == job_id]
+            latest = cut_into_attempts(log, events, _own_lines(log, events))[-1]
+            said = verdict_on(latest.as_facts(self.format, {}, has_several=False))
+            yield from filter(None, [naming_task(Ranking(said.cause), job_id).cause])
 
     def _earlier_attempt(self, logged: LoggedAttempt, inputs: DiagnosisInput) -> tuple[AttemptFacts, str]:
         """An attempt that another has followed, and any id that it gives its job. It is read only once."""
