@@ -142,7 +142,13 @@ def verdict_on(facts: AttemptFacts, *, was_restarted: bool = False) -> Statement
 def _judge(number: int, facts: AttemptFacts, terms: Terms, *, is_latest: bool) -> _Judged:
     """The verdict on an attempt in its system's terms, and the attempt as the user sees it."""
     verdict = verdict_on(facts, was_restarted=not is_latest)
-    verdict = verdict._replace(failures=[each.in_terms(terms, facts.requests) for each in verdict.failures])
+    failures = (
+        each.doubted("an earlier attempt may have printed it")
+        if each.cause and each.cause.place.log in facts.shared_logs
+        else each
+        for each in verdict.failures
+    )
+    verdict = verdict._replace(failures=[each.in_terms(terms, facts.requests) for each in failures])
     started = facts.started or _opening_time(facts, before=verdict.time)
     has_ended = verdict.outcome is not Outcome.RUNNING
     attempt = Attempt(

@@ -149,6 +149,8 @@ class AttemptFacts(NamedTuple):
     """What it used and asked for, by name, such as {"memory": "3.9 GiB of 4.0 GiB"}."""
     requests: Mapping[str, str] = {}
     """The values for its system's terms, such as {"mem": "4G"}."""
+    shared_logs: Sequence[str] = ()
+    """The names of the logs in `output` that earlier attempts wrote to as well, with nothing to tell them apart."""
 
 
 @dataclass(frozen=True)

@@ -160,3 +160,10 @@ def test_an_mpi_launchers_notice_is_the_cause_when_nothing_explains_it(job, tmp_
 
 def test_a_fortran_program_that_stops_with_0_has_not_failed(one):
     assert one(f"{WORK}STOP 0\n", "a.o61")["outcome"] == "unknown"
+
+
+@pytest.mark.parametrize(("count", "confidence"), [(1, "high"), (2, "medium")])
+def test_an_error_in_a_stream_that_appended_jobs_share_is_not_sure(job, tmp_path, count, confidence):
+    reports = (lsf("Exited with exit code 1.", WORK, job_id=number, stderr="a.err") for number in range(count))
+    cause = job(write(tmp_path, {"a.out": "".join(reports), "a.err": CRASH}))["cause"]
+    assert (cause["file"], cause["confidence"]) == ("a.err", confidence)

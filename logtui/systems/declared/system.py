@@ -94,7 +94,8 @@ class DeclaredSystem(System):
         has_several = bool(earlier)
         described = [self._earlier_attempt(each, inputs) for each in earlier]
         attempts = [attempt for attempt, _ in described]
-        attempts.append(latest._replace(output=streams).as_facts(self.format, found, has_several=has_several))
+        last = latest._replace(output=streams).as_facts(self.format, found, has_several=has_several)
+        attempts.append(last._replace(shared_logs=[each.name for each in logs if has_several and each is not log]))
         named_id = next((event.job_id for event in reversed(latest.events) if event.job_id), "")
         earlier_jobs = {job_id for _, job_id in described} - {"", found.get("id")} if not named_id else set()
         first_own = next((attempt for attempt, job_id in described if job_id not in earlier_jobs), attempts[-1])
