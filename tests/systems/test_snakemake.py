@@ -167,6 +167,20 @@ def test_shared_output_goes_to_the_job_that_it_is_tied_to_and_to_no_other(one, t
     assert sum("Error in rule" in quote["text"] for quote in found["cause"]["chain"]) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "confidence"),
+    [
+        (side_by_side(CRASH), "medium"),
+        (side_by_side(CRASH, script="python bin/run.py"), "high"),
+        (side_by_side(CRASH * 2), "high"),
+        (side_by_side(CRASH, after_fit="\nOSError: No space left on device\n"), "high"),
+    ],
+    ids=["either's", "named", "both alike", "each its own"],
+)
+def test_shared_output_that_only_the_order_ties_to_a_job_is_not_sure(one, text, confidence):
+    assert one(text)["cause"]["confidence"] == confidence
+
+
 def test_what_snakemake_prints_after_a_jobs_exception_is_not_its_reason(one):
     after = f"{COPY_FAILED}{CRASH}Will exit after finishing currently running jobs.\n"
     found = one(START + error_block(after=after))

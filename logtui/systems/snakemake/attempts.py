@@ -89,11 +89,30 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         if not any(each.last_scanned_line for each in logs):
             own = [candidate for lines in failure.copied_logs for candidate in in_output(Segment.of(log, *lines))]
         candidates = [candidate.with_signs(in_its_own_log=1) for candidate in own]
-        candidates += self._in_run_output(attempt, report, nearby)
+        printed = self._in_run_output(attempt, report, nearby)
+        candidates += printed
         has_reason = any(each.log is log and each.finding.line == failure.line for each in candidates)
         bare_report = [] if has_reason else [managers_report(log, failure.line)]
         ranking = rank([*reported_at(candidates, log, failure.line), *bare_report])
+        if any(
+            self._is_contested(each, printed, report, nearby) for each in printed if each.finding is ranking.finding
+        ):
+            ranking = ranking.doubted("another job that failed may have printed it")
         return naming_task(ranking, f"rule {attempt.name}").with_script(report.shell_command())
+
+    def _is_contested(
+        self, cause: Candidate, printed: Sequence[Candidate], report: FailureReport, nearby: Sequence[FailureReport]
+    ) -> bool:
+        """Whether a line of the shared output may as well be that of another job, which has no error of its own."""
+        line = cause.finding.line
+        rivals = [each for each in nearby if each is report or line in each.prints_in]
+        rivals = claimants(cause, rivals) or rivals
+        if line in report or sum(each.shape == cause.shape for each in printed) >= len(rivals):
+            return False
+        if rivals[0] is not report:
+            return True
+        below = self._output_up_to(position_of(rivals[1].failure.line, self._reports), report.last + 1)
+        return not any(each.finding.is_error for each in below)
 
     def _in_run_output(
         self, attempt: RuleAttempt, report: FailureReport, nearby: Sequence[FailureReport]

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from logtui.logs.scanned_log import ScannedLog
 from logtui.next_step import Script
-from logtui.systems.snakemake.ledger import SCRIPT_SEARCH_LINES, SnakemakeRun
-from logtui.systems.snakemake.notices import Notice, NoticeKind, notice_at
+from logtui.systems.snakemake.ledger import SCRIPT_SEARCH_LINES, RuleAttempt, SnakemakeRun
+from logtui.systems.snakemake.notices import NoticeKind, notice_at
 from logtui.text.masking import masked
 from logtui.verdict.commands import script_in
 from logtui.verdict.ranking import Candidate
@@ -30,10 +30,14 @@ _SCRIPT_COPY = re.compile(r"^tmp\w{8}\.")
 class FailureReport:
     """The lines in which a run's log tells of one job's failure: its block, and the exception that goes with that."""
 
-    def __init__(self, log: ScannedLog, run: SnakemakeRun, failure: Notice, room: range) -> None:
+    def __init__(self, log: ScannedLog, run: SnakemakeRun, attempt: RuleAttempt, room: range) -> None:
         """`room` is the lines between the failure before it and the one after it."""
         self._log, self._run, self._room = log, run, room
-        self.failure = failure
+        assert attempt.failure
+        self.failure = attempt.failure
+        first = attempt.announcement.last if attempt.announcement else run.first_line
+        self.prints_in = range(0) if attempt.logs or attempt.job_id else range(first, self.failure.line)
+        """The lines of the run's log during which the job ran, if it had nowhere else to print."""
 
     def __contains__(self, line: int) -> bool:
         copies = (range(first, last + 1) for first, last in self.failure.copied_logs)
@@ -87,11 +91,11 @@ class FailureReport:
 
 def failure_reports(log: ScannedLog, run: SnakemakeRun) -> list[FailureReport]:
     """A report for each of a run's failures, in order."""
-    failures = sorted((each.failure for each in run.attempts if each.failure), key=lambda each: each.line)
-    edges = [run.first_line - 1, *(each.line for each in failures), log.last_scanned_line + 1]
+    failed = sorted(((each.failure.line, each) for each in run.attempts if each.failure), key=lambda each: each[0])
+    edges = [run.first_line - 1, *(line for line, _ in failed), log.last_scanned_line + 1]
     return [
-        FailureReport(log, run, failure, range(before + 1, after))
-        for before, failure, after in zip(edges, failures, edges[2:], strict=False)
+        FailureReport(log, run, attempt, range(before + 1, after))
+        for before, (_, attempt), after in zip(edges, failed, edges[2:], strict=False)
     ]
 
 
