@@ -136,3 +136,22 @@ def test_a_pod_that_is_described_below_a_table_of_pods_is_read(one):
 def test_lines_that_a_terminal_padded_with_spaces_read_the_same(one, form):
     padded = saved("imagepullbackoff", form).replace("\n", "   \n")
     assert gist(one(padded)) == ("failed", "kubernetes.image-not-pulled")
+
+
+def container(name, reason, status, limit):
+    times = "      Started:  Fri, 01 Jan 2027 07:40:55 +0000\n      Finished:  Fri, 01 Jan 2027 07:41:03 +0000\n"
+    state = f"    State:  Terminated\n      Reason:  {reason}\n      Exit Code:  {status}\n{times}"
+    return f"  {name}:\n{state}    Restart Count:  0\n    Limits:\n      memory:  {limit}\n"
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_containers_that_ran_side_by_side_are_one_try_and_lend_each_other_no_limit(one, step):
+    both = [container("main", "OOMKilled", 137, "4Gi"), container("proxy", "Error", 143, "64Mi")][::step]
+    found = one("Name:  etl\nNamespace:  batch\nStatus:  Failed\nContainers:\n" + "".join(both))
+    assert (gist(found), tries(found)) == (("failed", "kubernetes.out-of-memory"), "1f")
+    assert "64Mi" not in found["cause"]["advice"]
+
+
+@pytest.mark.parametrize("form", ["describe.txt", "pod.json", "pod.yaml"])
+def test_the_container_that_failed_is_named(one, form):
+    assert one(saved("two-containers", form), form)["facts"]["failed container"] == "main"

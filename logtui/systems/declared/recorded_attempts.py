@@ -215,7 +215,7 @@ def attempts_in(format: DeclaredRecordFormat, log: ScannedLog, entries: Sequence
         for each in listed[-1:]:  # what is said beside its attempts may be why the last of them ended
             each.beside = CitedLines(log, rest)
         attempts += listed
-        still_true = (each.lines[0].lines for each in listed if each.says is not JobEvent.RETRIED)
+        still_true = (part.lines for each in listed if each.says is not JobEvent.RETRIED for part in each.lines)
         whole = CitedLines(log, [*rest, *(line for lines in still_true for line in lines)])
         said = format.declaration.said_in([joined(whole.lines)])
         follow(
@@ -270,7 +270,17 @@ def _listed_attempts(
             timed.append((_time_in(format, log, block.lines, "start_time"), attempt))
     if all(time for time, _ in timed):
         timed.sort(key=lambda each: each[0] or 0)
-    return sorted((attempt for _, attempt in timed), key=lambda each: each.says is not JobEvent.RETRIED), rest
+    attempts: list[AttemptInRecord] = []
+    ended = None
+    for started, attempt in sorted(timed, key=lambda each: each[1].says is not JobEvent.RETRIED):
+        # What ran side by side, as a pod's containers do, is one attempt.
+        if started and ended and started < ended and attempts[-1].says is attempt.says:
+            attempts[-1].events += attempt.events
+            attempts[-1].lines += attempt.lines
+        else:
+            attempts.append(attempt)
+        ended = _time_in(format, log, attempt.lines[0].lines, "end_time")
+    return attempts, rest
 
 
 def _reasons_in(patterns: Patterns, lines: Sequence[OutlineLine]) -> list[tuple[OutlineLine, str]]:
