@@ -76,10 +76,10 @@ class Assessment:
 
     @property
     def finality(self) -> Finality:
-        """How surely the outcome is the job's end. A success that work follows was only that of something within it."""
+        """How surely the outcome is the job's end. A success is none if work follows it, or a clean-up may."""
         if self._success:
             reading, line, rule = self._success
-            return Finality.MAY_GO_ON if not rule.vague and reading.work_after(line) else Finality.JOB_ENDED
+            return Finality.MAY_GO_ON if rule.vague or reading.work_after(line) else Finality.JOB_ENDED
         ending = self._ended.ending if self._ended else None
         if self.is_guess or (ending and ending.rule and ending.rule.requeues):
             return Finality.MAY_GO_ON

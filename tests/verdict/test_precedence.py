@@ -5,9 +5,9 @@ from itertools import product
 import pytest
 
 from logtui.model import Outcome
-from logtui.verdict.facts import Authority, Statement
+from logtui.verdict.facts import Authority, Finality, Statement
 from logtui.verdict.precedence import settle
-from tests.compose import GOOD_LOG, TRACEBACK, WORK, banner, cited, restore_log, write
+from tests.compose import GOOD_LOG, TRACEBACK, WORK, banner, cited, restore_log, session, write
 
 CRASH = f"{TRACEBACK}ValueError: bad header\n"
 SNAKEMAKE = "Building DAG of jobs...\nrule all:\n    jobid: 0\nFinished job 0.\n1 of 1 steps (100%) done\n"
@@ -81,6 +81,11 @@ def test_a_requeue_in_the_other_stream_came_before_a_runs_success(job, tmp_path)
 @pytest.mark.parametrize("noise", ["fatal: not a git repository", "hook: line 4: 2211 Killed  sleep 1000"])
 def test_a_noisy_clean_up_fails_no_build(one, noise):
     assert one(f"{SUCCESSES['agent.log']}{noise}\n")["outcome"] == "succeeded"
+
+
+def test_a_build_whose_last_hook_has_started_is_not_yet_over(tmp_path):
+    with session(write(tmp_path, {"agent.log": SUCCESSES["agent.log"]}) / "agent.log") as opened:
+        assert opened.job.settling_seconds == Finality.MAY_GO_ON.value
 
 
 @pytest.mark.parametrize("status", [0, 1])
