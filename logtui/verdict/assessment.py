@@ -116,6 +116,8 @@ class Assessment:
         reading = next(each for each in self._readings if each.log.name == cause.place.log)
         if self.may_be_excused:
             ranking = ranking.doubted("the job went on, so its step may have been allowed to fail")
+        elif not self._has_failed and reading.starts_again_below(cause.place.line):
+            ranking = ranking.doubted("the output starts again below it, as that of a new attempt would")
         return ranking.with_script(
             command_above(reading.segment, reading.steps, min(cause.lines or [cause.place.line]))
         )

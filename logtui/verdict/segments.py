@@ -12,6 +12,7 @@ from logtui.logs.messages import Line, Message, MessageCutter
 from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.shapes import is_excerpt, is_frame, shape_starting
 from logtui.rules.rule import Scope
+from logtui.text.masking import masked
 from logtui.verdict.citing import ReadMessage, read_message
 from logtui.verdict.weights import counts_no_trouble, signs_that, trouble_signs
 
@@ -134,6 +135,14 @@ class SegmentReading:
     def next_step_after(self, line: int) -> int:
         """The line that starts the next step, or the one after the segment's last."""
         return next((step.line for step in self.steps if step.line > line), self.segment.last + 1)
+
+    def starts_again_below(self, line: int) -> bool:
+        """Whether the work below a line repeats the segment's first line, which the work above it does not."""
+        opening = masked(self.cutter.line(self.segment.first).text) if self.work else ""
+        repeats = (
+            each.number for each in self.work if each.number > self.segment.first and masked(each.text) == opening
+        )
+        return next(repeats, 0) > line
 
     def message_at(self, line: int) -> ReadMessage | None:
         """What the message says that starts at a line. None if it is no evidence."""

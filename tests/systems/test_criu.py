@@ -253,3 +253,10 @@ def test_a_gap_in_the_numbered_logs_is_named(job, tmp_path, action):
     last_word = {"dump": "Dumping", "restore": "Restore"}[action]
     logs = {f"{action}.log.{number}": f"(00.000001) {last_word} finished successfully\n" for number in (0, 2)}
     assert job(write(tmp_path, logs))["notes"] == [f"{action}.log.1 is missing"]
+
+
+@pytest.mark.parametrize(("work", "confidence"), [("", "medium"), ("Reading image tree\n", "high")])
+def test_in_a_log_that_shows_no_work_the_first_of_two_unknown_errors_is_not_sure(one, work, confidence):
+    errors = "Error (criu/a.c:10): frob is odd\nError (criu/b.c:20): quux went sideways\n"
+    cause = one(f"{work}{errors}Error (criu/cr-restore.c:2300): Restoring FAILED.\n", "restore.log")["cause"]
+    assert (cause["title"], cause["confidence"]) == ("frob is odd", confidence)

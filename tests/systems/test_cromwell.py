@@ -81,6 +81,11 @@ def test_a_status_with_no_word_of_why_is_the_cause(job, tmp_path):
     assert (found["outcome"], found["cause"]["detail"]) == ("failed", "exit status 137 (SIGKILL); in count")
 
 
+def test_without_its_log_a_runs_failure_is_not_sure(job, tmp_path):
+    files = {f"{CALL}/execution/rc": "1", f"{CALL}/execution/stderr": "OSError: No space left on device\n"}
+    assert job(write(tmp_path, files))["cause"]["confidence"] == "medium"
+
+
 def test_a_status_that_the_workflow_accepts_is_no_failure(job, tmp_path):
     log = logged(
         f"WorkflowManagerActor: Starting workflow {ID}",

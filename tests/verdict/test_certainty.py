@@ -50,3 +50,9 @@ def test_a_log_with_only_a_suspect_is_not_said_to_have_no_error(logtui, tmp_path
     log = "Job executing\n\tError from slot1: disk usage exceeded\n0 bytes sent\n812 bytes received\nJob was held.\n"
     out = logtui(write(tmp_path, {"job.log": log})).out
     assert "▲ One of the last lines may mean trouble" in out
+
+
+@pytest.mark.parametrize(("below", "confidence"), [("step 2\n", "high"), ("start at 11:00\n", "medium")])
+def test_a_crash_above_a_new_start_is_not_sure(one, below, confidence):
+    found = one(f"start at 10:00\nstep 1\n{CRASHES['traceback']}{below}step 1\n", "slurm-9.out")
+    assert found["cause"]["confidence"] == confidence

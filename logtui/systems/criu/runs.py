@@ -180,6 +180,9 @@ def _diagnose(run: CriuRun, logs: Sequence[ProcessLog], inputs: DiagnosisInput) 
     # Until the log says that the run failed, an error that its process outlived is not yet trouble.
     likely = candidates if failure else list(filter(_shows_trouble, candidates))
     ranking = rank(likely) if likely else rank(candidates, certainty=0)
+    unknown = [each for each in findings if each.is_error and each.rule is None]
+    if len(unknown) > 1 and ranking.finding in unknown and len(findings) > log.last_scanned_line - log.index.first:
+        ranking = ranking.doubted("the log shows no work, so the run may have got past it")
     fatal_to_tasks = {suspect.finding for suspect in suspects if suspect.fate is Fate.DIED and suspect.pid}
     rivals = [each for each in likely if each.finding in fatal_to_tasks and each.finding is not ranking.finding]
     others = filter(None, (rank([rival]).cause for rival in rivals[:_RUNNERS_UP]))

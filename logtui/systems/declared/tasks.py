@@ -109,6 +109,9 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
         unended = [attempts[-1] for attempts in self._tasks.values() if attempts[-1].ended is None]
         at_work = [attempt.name for attempt in unended if attempt.is_at_work]
         said = Statement(Authority.RUN, Outcome.UNKNOWN, failures, finality=Finality.MAY_GO_ON)
+        if failed and self._format.leads_to_trees:
+            doubted = [each.doubted("only the run's log says whether it accepted the failure") for each in failures]
+            said = said._replace(failures=doubted)
         if failed:
             return said._replace(outcome=Outcome.FAILED, finality=said.finality if unended else Finality.PROGRAM_ENDED)
         if at_work:
