@@ -76,10 +76,10 @@ class Assessment:
 
     @property
     def finality(self) -> Finality:
-        """How surely the outcome is the job's end. A success that work follows was only that of something within it."""
+        """How surely the outcome is the job's end. A success is none if work follows it, or a clean-up may."""
         if self._success:
             reading, line, rule = self._success
-            return Finality.MAY_GO_ON if not rule.vague and reading.work_after(line) else Finality.JOB_ENDED
+            return Finality.MAY_GO_ON if rule.vague or reading.work_after(line) else Finality.JOB_ENDED
         ending = self._ended.ending if self._ended else None
         if self.is_guess or (ending and ending.rule and ending.rule.requeues):
             return Finality.MAY_GO_ON
@@ -114,9 +114,21 @@ class Assessment:
         if (cause := ranking.cause) is None:
             return ranking
         reading = next(each for each in self._readings if each.log.name == cause.place.log)
+        if self.may_be_excused:
+            ranking = ranking.doubted("the job went on, so its step may have been allowed to fail")
+        elif not self._has_failed and reading.starts_again_below(cause.place.line):
+            ranking = ranking.doubted("the output starts again below it, as that of a new attempt would")
         return ranking.with_script(
             command_above(reading.segment, reading.steps, min(cause.lines or [cause.place.line]))
         )
+
+    @property
+    def may_be_excused(self) -> bool:
+        """Whether the step that failed may have been allowed to, since its runner went on to another script."""
+        ended = self._ended
+        if not (ended and ended.ending) or self._stop or self._has_succeeded:
+            return False
+        return any(step.line > ended.ending.line and step.captured("script") for step in ended.steps)
 
     @property
     def other_failures(self) -> list[Ranking]:

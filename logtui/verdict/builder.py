@@ -66,7 +66,7 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
     retries = facts.retries if is_running else facts.retries.stopped
     since_success = list(takewhile(lambda each: each.outcome is not Outcome.SUCCEEDED, reversed(earlier)))
     earlier_causes = (each.cause for each in reversed(since_success) if each.cause and not each.cause.is_unexplained)
-    all_causes = [*verdict.causes, *earlier_causes]
+    all_causes = [*verdict.causes, *facts.other_causes, *earlier_causes]
     started = facts.started or [*earlier, attempt][0].time
     rerun = facts.rerun() if outcome is Outcome.FAILED else None
     job = Job(
@@ -142,7 +142,13 @@ def verdict_on(facts: AttemptFacts, *, was_restarted: bool = False) -> Statement
 def _judge(number: int, facts: AttemptFacts, terms: Terms, *, is_latest: bool) -> _Judged:
     """The verdict on an attempt in its system's terms, and the attempt as the user sees it."""
     verdict = verdict_on(facts, was_restarted=not is_latest)
-    verdict = verdict._replace(failures=[each.in_terms(terms, facts.requests) for each in verdict.failures])
+    failures = (
+        each.doubted("an earlier attempt may have printed it")
+        if each.cause and each.cause.place.log in facts.shared_logs
+        else each
+        for each in verdict.failures
+    )
+    verdict = verdict._replace(failures=[each.in_terms(terms, facts.requests) for each in failures])
     started = facts.started or _opening_time(facts, before=verdict.time)
     has_ended = verdict.outcome is not Outcome.RUNNING
     attempt = Attempt(

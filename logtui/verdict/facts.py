@@ -149,6 +149,8 @@ class AttemptFacts(NamedTuple):
     """What it used and asked for, by name, such as {"memory": "3.9 GiB of 4.0 GiB"}."""
     requests: Mapping[str, str] = {}
     """The values for its system's terms, such as {"mem": "4G"}."""
+    shared_logs: Sequence[str] = ()
+    """The names of the logs in `output` that earlier attempts wrote to as well, with nothing to tell them apart."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,8 @@ class JobFacts(NamedTuple):
     """Whether `attempts` become `Job.attempts`. Otherwise those of `retries` do."""
     retries: Retries = Retries()
     unlisted_attempts: int = 0
+    other_causes: Sequence[Cause] = ()
+    """Why the other jobs failed that its log tells of."""
     main: LogRange | None = None
     """The log that covers the whole job. By default it is the stream of output that says the most."""
     related: Sequence[LogRange] = ()

@@ -71,6 +71,11 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
     def implies_success(self) -> bool:
         return self._logged is not None and self._logged.outcome is Outcome.SUCCEEDED
 
+    @property
+    def _is_one_task(self) -> bool:
+        """Whether only one task's logs were given, and not the folder of its run."""
+        return len(self._tasks) == 1 and not self._place.tree.folder.is_relative_to(self.inputs.links.folder)
+
     def gather(self) -> dict[TreeAttempt, ScannedLog | None]:
         tasks = [
             read_in_order(list(attempts), self.inputs, self._format, is_past=self.implies_success)
@@ -104,6 +109,9 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
         unended = [attempts[-1] for attempts in self._tasks.values() if attempts[-1].ended is None]
         at_work = [attempt.name for attempt in unended if attempt.is_at_work]
         said = Statement(Authority.RUN, Outcome.UNKNOWN, failures, finality=Finality.MAY_GO_ON)
+        if failed and self._format.leads_to_trees:
+            doubted = [each.doubted("only the run's log says whether it accepted the failure") for each in failures]
+            said = said._replace(failures=doubted)
         if failed:
             return said._replace(outcome=Outcome.FAILED, finality=said.finality if unended else Finality.PROGRAM_ENDED)
         if at_work:
@@ -113,9 +121,10 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
             suspected = (Ranking(suspects=tuple(each.verdict.causes[:1])) for each in unended if each.verdict)
             names = formatting.listing([attempt.name for attempt in unended], _TASKS_NAMED)
             return said._replace(failures=[*failures, *suspected], notes=[f"No end is logged of {names}"])
-        # A run with a log of its own can fail with no task at fault.
-        outcome = Outcome.UNKNOWN if self._format.leads_to_trees else Outcome.SUCCEEDED
-        return said._replace(outcome=outcome, notes=[_NO_END_NOTE])
+        # A task speaks only for itself, and not even that if its run's log may yet fail it.
+        if self._is_one_task and not self._format.leads_to_trees and "index" not in self._place.values:
+            return said._replace(outcome=Outcome.SUCCEEDED)
+        return said._replace(notes=[_NO_END_NOTE])
 
     def _latest_pass_first(self, failed: Sequence[str]) -> list[str]:
         """Some failed tasks, with those moved to the end that failed before someone ran good tasks again."""
@@ -140,8 +149,7 @@ class TreeTasks(RunTasks[TaskLedger[Any], TreeAttempt]):
     def _job_id(self, found: Mapping[str, str]) -> str:
         """The id of the run, with the task's name if only that task's logs were given."""
         run_id = self._format.declaration.id_in({**found, **self._place.job_values})
-        is_partial = len(self._tasks) == 1 and not self._place.tree.folder.is_relative_to(self.inputs.links.folder)
-        return f"{run_id}/{self._in_tree[0].name}" if run_id and is_partial else run_id or self.inputs.path.name
+        return f"{run_id}/{self._in_tree[0].name}" if run_id and self._is_one_task else run_id or self.inputs.path.name
 
     def _status_files(self) -> list[LogRange]:
         """The files that say how the first tasks with a failed attempt ended, where no log of the run does."""
