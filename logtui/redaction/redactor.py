@@ -16,6 +16,7 @@ from logtui.redaction import shapes
 from logtui.redaction.commands import command_secrets
 from logtui.redaction.guesses import guesses
 from logtui.redaction.identities import cloud_accounts, ipv4_addresses, user_names
+from logtui.redaction.job_scripts import is_program, scripts_of
 from logtui.redaction.known_values import KnownValues
 from logtui.redaction.log_search import LogSearch
 from logtui.redaction.named import named_secrets
@@ -40,6 +41,8 @@ _NOUNS = {
 """The singular and plural for each kind of placeholder whose own name is not the noun."""
 _MAX_KINDS_LISTED = 20
 _NAME_REACH = 40
+_SHELL_DEFAULT = re.compile(r"\$\{\w+:?[-=]([^}]*)\}")
+"""A shell's variable with a default value, as in `PASSWORD=${1:-sunflower}`."""
 _PART_OF_OTHERS = ("user", "ip", "email", "account", _GUESS)
 """The kinds that may be a part of something else to redact, and are so looked for after the detectors have run."""
 
@@ -93,7 +96,12 @@ class Redactor:
         self._secrets, self._parts = KnownValues(), KnownValues()
         self._guessed: set[str] = set()
         self._ids: set[str] = set()
-        self._log_search = LogSearch(self._learn, partial(self._secrets.add, kind="private-key"))
+        learn_key_line = partial(self._secrets.add, kind="private-key")
+        self._log_search = LogSearch(self._learn, learn_key_line)
+        self._script_searches = {
+            only_strings: LogSearch(partial(self._learn_definitions, only_strings=only_strings), learn_key_line)
+            for only_strings in (False, True)
+        }
         self._placeholders: dict[str, str] = {}
         self._count_by_kind: Counter[str] = Counter()
 
@@ -115,7 +123,7 @@ class Redactor:
         self._ids.update(ids)
 
     def learn_jobs(self, jobs: Sequence[Job]) -> None:
-        """Learn the jobs' ids, their users, the owners of their files, and all that those files give away."""
+        """Learn the jobs' ids, their users, the owners of their files, and what those and their scripts give away."""
         if not self.enabled:
             return
         for job in jobs:
@@ -126,6 +134,8 @@ class Redactor:
         for name in (*(user for job in jobs for user in job.users), *_owners(paths)):
             self._parts.add(name, "user")
         self.learn_logs(paths)
+        for path in sorted(scripts_of(jobs)):
+            self._script_searches[is_program(path)].search_file(path)
 
     def learn_logs(self, paths: Iterable[Path]) -> None:
         """Learn the secrets and names that these logs give away, on any line."""
@@ -183,6 +193,20 @@ class Redactor:
     def _learn(self, line: str) -> bool:
         """Learn from a line that is not to be shown, and say whether there was anything to learn."""
         return self._replace_detected(line, [*self._user_detectors, *self._detectors]) != line
+
+    def _learn_definitions(self, line: str, *, only_strings: bool) -> bool:
+        """Like `_learn`, for a script's secrets. Names are left, since `owner = self` would make a user of `self`."""
+        line = _SHELL_DEFAULT.sub(r"\1", line)
+        detectors = (each for each in (*self._user_detectors, *self._detectors) if each.kind not in _PART_OF_OTHERS)
+        found = [(kind, span) for kind, find in detectors for span in find(line)]
+        for kind, (start, end) in found:
+            before = line[max(0, start - _NAME_REACH) : start]
+            if any(line.count(quote, 0, start) % 2 for quote in "'\""):
+                self._secrets.add(line[start:end], kind, before)
+            elif not only_strings:
+                for value in (line[start:end], line[start:end].partition(" ")[0]):  # a command may follow the value
+                    self._secrets.add(value, kind, before)
+        return bool(found)
 
     def _replace_detected(self, text: str, detectors: Iterable[_Detector]) -> str:
         for kind, find in detectors:

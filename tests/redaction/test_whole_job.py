@@ -154,3 +154,31 @@ def test_a_user_name_in_a_jobs_id_is_not_stored_and_the_job_is_still_known(logtu
     page = logtui("--incidents", incidents, "--markdown").out
     assert incidents.read_bytes() == stored and "Seen in 2 jobs" in page and "[user-2]_qc/run.log" in page
     assert not any(user in page or user.encode() in stored for user in ("userseven", "usereight"))
+
+
+@pytest.mark.parametrize(
+    ("name", "definition"),
+    [
+        ("job.sh", "#!/bin/sh\nexport DB_PASSWORD=sunflower\n"),
+        ("run.bash", 'DB_PASSWORD="${1:-sunflower}"\n'),
+        (".env", "DB_PASSWORD=sunflower\n"),
+        ("run.py", 'connect(user="app", password="sunflower")\n'),
+        ("config/db.yaml", "db:\n  password: sunflower\n"),
+        ("params.json", '{"db_password": "sunflower"}'),
+    ],
+)
+def test_a_secret_that_only_a_script_or_a_configuration_defines(all_that_is_written, tmp_path, name, definition):
+    write(tmp_path / "jobs/a", {name: definition})
+    assert "sunflower" not in all_that_is_written(crash("cannot log in with app/sunflower"))
+
+
+def test_the_script_above_a_folder_of_logs_is_searched(logtui, tmp_path, monkeypatch):
+    write(tmp_path, {"job.sbatch": "PGPASSWORD=sunflower psql\n", "logs/run.log": crash("app/sunflower refused")})
+    monkeypatch.chdir(tmp_path / "logs")
+    assert "app/[secret-1] refused" in logtui("run.log", "--markdown").out
+
+
+def test_the_code_in_a_script_is_not_taken_for_secrets_or_names(logtui, tmp_path):
+    script = "owner = state\npassword = fallback_getpass\n"
+    write(tmp_path, {"run.py": script, "run.log": crash("bad state in fallback_getpass")})
+    assert "bad state in fallback_getpass" in logtui(tmp_path, "--markdown").out
