@@ -195,7 +195,7 @@ class JobFiles:
         yield from (f"{log.name} {fate}; what was read is still shown" for log, fate in self._gone.items())
         yield from (file.caveat for file in self.files.values() if file.caveat)
         for name, log in self.logs.items():
-            yield from _damage_notes(name, log.index)
+            yield from _damage_notes(name, log)
         gone_names = tuple(log.name for log in self._gone)
         recent_events = self.file_events.latest[-_MAX_EVENTS_IN_NOTES:]
         yield from (event for event in recent_events if not event.startswith(gone_names))
@@ -372,8 +372,9 @@ class JobFiles:
         return False
 
 
-def _damage_notes(name: str, index: LineIndex) -> Iterator[str]:
+def _damage_notes(name: str, log: ScannedLog) -> Iterator[str]:
     """A note for each way in which a log's text is damaged or is not shown in full."""
+    index = log.index
     if index.reader.problem:
         yield Unread(f"{name} is {index.reader.problem}")
     if index.first_nul_line:
@@ -381,6 +382,9 @@ def _damage_notes(name: str, index: LineIndex) -> Iterator[str]:
         yield f"{name}:{number} has a run of NUL bytes, as a crash leaves; text may be lost"
     if index.reader.padding:
         yield Unread(f"{name} ends in NUL bytes, so text is missing: {_PADDING_CAUSES}")
-    if index.first_long_line:
+    if log.unjudged:
+        line, why = log.unjudged
+        yield Unread(f"{name}:{index.number_shown(line)} is too long to judge whole, and its middle {why}")
+    elif index.first_long_line:
         number = index.number_shown(index.first_long_line)
         yield f"{name}:{number} is shown cut to {limits.LINE_CHARACTERS:,} characters"

@@ -22,7 +22,7 @@ from logtui.support import limits
 from logtui.support.caching import LruCache
 from logtui.support.formatting import shorten
 from logtui.text.control_characters import has_red
-from logtui.text.line_index import BLOCK_BYTES, Block, BlockCursor, LineIndex
+from logtui.text.line_index import BLOCK_BYTES, Block, BlockCursor, LineIndex, may_have_long_line
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.skimming import SkimmedLines, skim
@@ -31,6 +31,8 @@ CollectorT = TypeVar("CollectorT", bound=Collector)
 
 _TIME_SEARCH_LINES = 100
 """How far above a line a timestamp is sought for it."""
+_PIECE_BYTES = 2048
+"""The size of the pieces in which rules are tried on a long line."""
 _record_indexes: LruCache[object, LineIndex] = LruCache(4)
 """The indexes of the large record files that were opened last."""
 
@@ -80,6 +82,8 @@ class ScannedLog:
         """The lines that each of the user's `[[count]]` rules matches."""
         self.blocks: list[Block] = []
         """The blocks that the line sets cover."""
+        self.unjudged: tuple[int, str] | None = None
+        """The first line whose middle may matter but is not in the verdict, and why, in words after "its middle"."""
         self._start_collector()
 
     def _start_collector(self) -> None:
@@ -290,6 +294,22 @@ class ScannedLog:
         for lines, mask in masks.items():
             lines.put(number, mask)
         self.blocks[number : number + 1] = [block]  # replaces the block, or appends it if it is new
+        if self.unjudged is None and may_have_long_line(text):
+            self.unjudged = next(self._unjudged_lines(block, text, first), None)
+
+    def _unjudged_lines(self, block: Block, text: bytes, first: int) -> Iterator[tuple[int, str]]:
+        """The long lines of a text, which are judged by their ends, whose middle is unread or tells of trouble."""
+        for line, data in enumerate(text.split(b"\n"), first):
+            if len(data) <= limits.LINE_CHARACTERS:
+                continue
+            if block.is_cut and line == block.last:
+                yield line, "was not read"
+            elif not (line in self.errors or line in self.collector.quoted_code or self.parsed_line(line).fields):
+                # The pieces overlap, and their mark keeps a pattern from taking them for the start of a line.
+                starts = range(0, len(data), _PIECE_BYTES // 2)
+                pieces = b"".join(b"...%b\n" % data[start : start + _PIECE_BYTES] for start in starts)
+                known = (each.rule for each in self._findings(pieces, line) if each.rule and each.is_error)
+                yield from ((line, f"matches the rule {rule.id}") for rule in known)
 
     def _skim(self, text: bytes, first: int) -> tuple[bytes, SkimmedLines]:
         """Take the collector's `routine` lines out of a text, unless one of the user's rules may match in it."""

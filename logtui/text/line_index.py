@@ -63,6 +63,11 @@ class Block(NamedTuple):
         """Whether it is final, so that further text starts a new block."""
         return self.terminated and self.size >= BLOCK_BYTES
 
+    @property
+    def is_cut(self) -> bool:
+        """Whether its last line is so long that the middle of that is never read."""
+        return self.size > 2 * BLOCK_BYTES
+
 
 class PastedLines(NamedTuple):
     """The text of a log that was pasted into a file, which is kept in memory without the prose and marks around it.
@@ -270,9 +275,7 @@ class LineIndex:
             return cached
         text = self.text(block)
         lines = decode(text).split("\n")[:-1]
-        # A line that long covers one of these stretches, and most blocks have an LF in each.
-        stretches = range(0, len(text), limits.LINE_CHARACTERS // 2)
-        if any(text.find(b"\n", start, start + stretches.step) < 0 for start in stretches):
+        if may_have_long_line(text):
             lines = [shorten(line, limits.LINE_CHARACTERS) for line in lines]
         return self._lines_cache.put(block, lines)
 
@@ -387,6 +390,12 @@ class LineIndex:
         self._raw_cache.put(block, self.reader.encoding.to_utf8(data))
         if block.offset < self._bytes_to_keep:
             self._kept[block.offset] = (block, data)
+
+
+def may_have_long_line(text: bytes) -> bool:
+    """Whether any line of a text may be too long to show. It is quick, and rules out most blocks."""
+    step = limits.LINE_CHARACTERS // 2
+    return any(text.find(b"\n", start, start + step) < 0 for start in range(0, len(text) - step, step))
 
 
 class BlockCursor:
