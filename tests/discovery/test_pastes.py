@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compose import BAD_SIZE, JOB_FILES, assert_is_the_job, cited, logs_of, write
+from tests.compose import BAD_SIZE, JOB_FILES, TRACEBACK, WORK, assert_is_the_job, cited, logs_of, write
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,23 @@ def test_a_paste_of_two_folders_is_two_jobs(jobs, tmp_path):
     first, second = jobs(write(tmp_path, {"issue.txt": paste}) / "issue.txt")
     assert_is_the_job(first)
     assert_is_the_job(second)
+
+
+CRASH = f"{TRACEBACK}KeyError: 1\n"
+
+
+@pytest.mark.parametrize("command", ["", "me@login:~$ tail *\n"])
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ([("a.log", CRASH), ("b.log", WORK)], {"a.log": "failed", "b.log": "unknown"}),
+        ([("x/run", CRASH), ("y/run", WORK)], {"x/run": "failed", "y/run": "unknown"}),
+        ([("slurm-5.out", CRASH), ("slurm-6.out", WORK)], {"5": "failed", "6": "unknown"}),
+        ([("a.out", "go\n"), ("b.out", WORK), ("a.err", CRASH)], {"a.out": "failed", "b.out": "unknown"}),
+        ([("a.log", "go\n"), ("b.log", WORK), ("a.log", CRASH)], {"a.log": "failed", "b.log": "unknown"}),
+    ],
+)
+def test_what_tail_prints_is_read_as_the_files_would_be(jobs, tmp_path, command, files, expected):
+    text = command + "\n".join(f"==> {name} <==\n{lines}" for name, lines in files)
+    found = jobs(write(tmp_path, {"tails.txt": text}) / "tails.txt")
+    assert {each["id"]: each["outcome"] for each in found} == expected

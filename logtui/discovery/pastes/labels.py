@@ -58,8 +58,9 @@ class Passage(NamedTuple):
 
 def passages_without_prose(blocks: Iterable[MarkdownBlock]) -> Iterator[Passage]:
     """The titles and the output in a paste that is no thread."""
-    lines = (line for block in blocks for line in block.lines)
-    return (Passage(Label.TITLE if titles.is_title(line.text.strip()) else Label.OUTPUT, [line]) for line in lines)
+    for line in (line for block in blocks for line in block.lines):
+        is_title = titles.is_title(line.text.strip()) or (line.number == 1 and titles.is_tail_command(line.text))
+        yield Passage(Label.TITLE if is_title else Label.OUTPUT, [line])
 
 
 class ThreadLabeller:

@@ -88,7 +88,7 @@ def _files_of(job: _JobInPaste, whole: FoundLog, examiner: Examiner) -> Iterator
 def _has_title(sample: bytes) -> bool:
     """Whether the text is a report, or has a line that announces a log."""
     lowered = sample.lower()
-    if REPORT_MARK.encode() in lowered:
+    if REPORT_MARK.encode() in lowered or titles.is_tail_output(sample):
         return True
     if not any(name in lowered for name in _JOB_LOG_NAMES):
         return False
@@ -170,14 +170,15 @@ def _jobs_without_prose(whole: FoundLog, cutter: Cutter, examiner: Examiner) -> 
         format.is_named(name) for format, own_name in known for name in (own_name, *MARKER_FILES)
     )
     are_untitled_logs = len(known) > 1 and known[-1][0].paste_splitter is not None
-    return _kept(jobs, whole.name, {}) if has_true_title or are_untitled_logs or _has_run_together(whole) else []
+    is_paste = has_true_title or are_untitled_logs or titles.is_tail_output(whole.sample.raw)
+    return _kept(jobs, whole.name, {}) if is_paste or _has_run_together(whole) else []
 
 
 def _kept(jobs: Sequence[PastedJob], paste_name: str, said: Mapping[PastedJob, PastedLines]) -> list[_JobInPaste]:
     """The jobs with their logs put together, and with what was `said` of each. Several are numbered."""
     kept = []
     for number, job in enumerate(jobs, 1):
-        name = job.id or job.folder or f"{paste_name} job {number}"
+        name = job.id or job.folder or job.tailed_file or f"{paste_name} job {number}"
         reference = PastedJobRef(number, name) if len(jobs) > 1 else PastedJobRef(0, job.id)
         kept.append(_JobInPaste(reference, under_names(job.logs, paste_name), said.get(job), job.note))
     return kept

@@ -16,6 +16,7 @@ from logtui.discovery.pastes.labels import NAMED_FORMATS
 from logtui.discovery.pastes.mending import LogGatherer
 from logtui.discovery.pastes.prose import Voice, is_cut, voice_of
 from logtui.discovery.pastes.reports import QuotedLogs
+from logtui.discovery.pastes.titles import tailed_file
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import FileSample, LogFormat
 from logtui.logs.rulebook import Rulebook
@@ -122,6 +123,11 @@ class PastedLog:
     def marker_name(self) -> str:
         """The name of its format's file, if that is the one that each job of its system has just one of."""
         return next(filter(self.format.is_named, MARKER_FILES), "")
+
+    @property
+    def tailed_file(self) -> str:
+        """The path that `tail` has given above it. Empty if there is none."""
+        return tailed_file(self.excerpts[0].line_above)
 
     @property
     def has_fixed_name(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from logtui.discovery.names import usual_name
+from logtui.discovery.names import is_system_file, usual_name
 from logtui.discovery.pastes import prose, titles
 from logtui.discovery.pastes.excerpts import LEAD_IN_LINES, Excerpt
 from logtui.discovery.pastes.labels import NAMED_FORMATS
@@ -48,6 +48,11 @@ class PastedJob:
         return f"The link above line {line:,} is to job {linked}, but the log there is of job {self.id}"
 
     @property
+    def tailed_file(self) -> str:
+        """The file of its first log, if `tail` has named that."""
+        return self.logs[0].tailed_file if self.logs else ""
+
+    @property
     def has_marker(self) -> bool:
         """Whether it has the log that a job of its system has just one of."""
         return any(log.marker_name for log in self.logs)
@@ -57,6 +62,9 @@ class PastedJob:
 
     def is_tied_to(self, new: PastedLog, *, touches: bool) -> bool:
         """Whether a log's times or its name tie it to this job. So does that it `touches` it, with no prose between."""
+        if new.tailed_file and not any(log.has_fixed_name for log in (new, *self.logs[:_COMPARED_LOGS])):
+            # Being listed together ties no files, but a run's log may lead to its tasks'.
+            return any(log.format not in FALLBACK.formats for log in self.logs) and self._is_tied_by_name(new)
         follows = [
             (log, each) for log in self.logs[: -_COMPARED_LOGS - 1 : -1] if (each := new.follows_on(log)) is not None
         ]
@@ -138,7 +146,8 @@ class JobSorter:
             fitting = ([name for name in each if _fits(name, format)] for each in (*names_above, listed))
             names = next(filter(None, fitting), [])
         elif excerpt.is_titled:
-            names = next(filter(None, names_above), [])
+            names, path = next(filter(None, names_above), []), titles.tailed_file(excerpt.line_above)
+            names = [path] if path and not any(map(is_system_file, names)) else names
         else:
             names = titles.names_led_to(excerpt.line_above) or self._output_names(excerpt.line_above)
         name = min(names, key=self._current.has, default="")
@@ -162,6 +171,8 @@ class JobSorter:
         """The job that a log is from: an earlier one by an id, the current one by another tie, or a new one."""
         (excerpt,), job, sample = log.excerpts, self._current, log.recognised().sample
         own_id, ids_above, clues = log.format.job_id_in(sample), self._ids_above(log, lead_in), log.format.clues(sample)
+        if log.tailed_file and not log.has_fixed_name:  # `tail -f` comes back to a file, and a job may have two streams
+            clues = (*clues, f"==> {stream_stem(log.tailed_file)}")
         job_id = own_id or next(iter(ids_above), "")
         folder = titles.folder_in(excerpt.line_above) if excerpt.is_titled else ""
         touches = not (self._is_thread and excerpt.lead_in)

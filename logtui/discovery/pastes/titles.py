@@ -14,6 +14,9 @@ _FOLDER = re.compile(rf"([\w+-][\w.+-]{{0,100}})/{_NAME}", re.IGNORECASE)
 _GREP_PREFIX = re.compile(rf"(?:[^\s:]{{0,200}}/)?{_NAME}(?=[:-](?:\d+[:-]|\(|\d{{4}}-| *\d+: |Error))")
 _UNSTAMPED_LOG_LINE = re.compile(r"(?:\d+[:-])?(?:[(\[]?\d[\d.:-]{5}|time=|(?:\d+: )?(?:Error|Warn))")
 _COMMAND = re.compile(r"\b(?:cat|tail|head|less|grep)\b")
+_TAIL_HEADER = re.compile(r"==> (.{1,200}) <==")
+_TAIL_COMMAND = re.compile(r".{0,100}[$#%] (?:tail|head) .*")
+_TAIL_OUTPUT = re.compile(rf"\s*(?:{_TAIL_COMMAND.pattern}\n)?{_TAIL_HEADER.pattern}\r?\n".encode())
 _MAX_TITLE_CHARACTERS = 200
 _MAX_CAPTION_WORDS = 3
 
@@ -40,6 +43,21 @@ def folder_in(title: str) -> str:
     return found[1] if found else ""
 
 
+def tailed_file(line: str) -> str:
+    """The path in the header that `tail` or `head` puts above each of several files. Empty if the line is none."""
+    found = _TAIL_HEADER.fullmatch(line)
+    return found[1] if found else ""
+
+
+def is_tail_output(sample: bytes) -> bool:
+    """Whether a text starts with such a header, or with the command. Further down, it is a job's own output."""
+    return b"==> " in sample and bool(_TAIL_OUTPUT.match(sample))
+
+
+def is_tail_command(line: str) -> bool:
+    return bool(_TAIL_COMMAND.match(line))
+
+
 def grep_prefix(line: str) -> str:
     """The path that grep puts before each line when it searches several files. Empty if the line has none."""
     found = _GREP_PREFIX.match(line)
@@ -47,7 +65,9 @@ def grep_prefix(line: str) -> str:
 
 
 def is_title(line: str) -> bool:
-    """Whether a line announces a log by a name that a system gives its files: a heading, a caption or a `cat`."""
+    """Whether a line announces a log as `tail` does, or by a system's name for it in a heading, caption or `cat`."""
+    if tailed_file(line):
+        return True
     if len(line) > _MAX_TITLE_CHARACTERS or len(set(_FIXED_NAME.findall(line))) != 1:
         return False
     rest = _FIXED_NAME.sub("", line)
