@@ -23,7 +23,7 @@ from logtui.support.background import Steps, finish
 from logtui.support.errors import LogtuiError
 
 _SETTLING_SECONDS = 300
-"""How long a finished job is still checked after its last change, because its cause may be logged after its end."""
+"""How long a finished job is still watched after its last change, because its cause may be logged after its end."""
 _GLANCED_FILES = 20
 
 
@@ -49,7 +49,7 @@ class Reading(NamedTuple):
 
     @property
     def is_settled(self) -> bool:
-        """Whether the job ended so long ago that its files need not be checked again."""
+        """Whether the job ended so long ago that only a write to its own logs, as by a rerun, can change it."""
         job = self.listed.job
         return job.outcome.is_final and time.time() - self.modified > max(_SETTLING_SECONDS, job.settling_seconds)
 

@@ -210,12 +210,14 @@ class TreeScanner(BackgroundTask[None]):
             scanned = self._scanned.get(location.key)
             is_same = scanned and (scanned.reading.listed.location, scanned.rulebook) == (location, self._rulebook)
             self._positions.setdefault(location.key, next(self._counter))
-            if not (scanned and is_same and (scanned.reading.is_settled or self._is_unchanged(scanned))):
+            if not (scanned and is_same and self._is_unchanged(scanned)):
                 self._queue(location)
 
     def _is_unchanged(self, scanned: _ScannedJob) -> bool:
-        """Whether an active job is as it was read, which is known without listing its folder."""
+        """Whether a job is known to be as it was read. For an active one, that takes no listing of its folder."""
         reading, location = scanned.reading, scanned.reading.listed.location
+        if reading.is_settled:
+            return hash_of_versions(paths_of_logs(location)) == reading.files_hash
         is_watched = location.key in self._active and reading.is_active
         is_untouched = is_watched and not self._active.has_changed(location.key)
         return is_untouched and self._is_current(scanned, location, reading.files_hash)

@@ -12,7 +12,7 @@ from logtui.fleet.tree_scanner import TreeScanner
 from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from tests.clocks import SimulatedClock
-from tests.compose import Events, append, waiting_job, write
+from tests.compose import TRACEBACK, WORK, Events, append, waiting_job, write
 
 
 def scanner_of(folder, clock):
@@ -65,3 +65,16 @@ def test_a_job_gets_stuck_with_no_new_line(between_rounds):
     scanner, clock = between_rounds
     clock.advance(3600)
     assert all(job.stalled for job in catch_up(scanner))
+
+
+def test_a_job_that_ended_long_ago_is_read_again_when_it_starts_again(tmp_path):
+    write(tmp_path, {f"{name}/run.log": f"{TRACEBACK}KeyError: 1\n" for name in "ab"})
+    for name in "ab":
+        os.utime(tmp_path / name / "run.log", (time.time() - 86_400,) * 2)
+    clock = SimulatedClock()
+    scanner = scanner_of(tmp_path, clock)
+    before = catch_up(scanner)
+    write(tmp_path, {"b/run.log": WORK})
+    clock.advance(60)
+    unchanged, started_again = catch_up(scanner)
+    assert (unchanged is before[0], before[1].outcome, started_again.cause) == (True, "failed", None)
