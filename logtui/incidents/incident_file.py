@@ -8,7 +8,7 @@ from pathlib import Path
 
 from logtui.incidents import database, recording
 from logtui.incidents.incident import ALL_JOBS, Edit, Incident, Note, RecordedJob, Status
-from logtui.incidents.occurrence import recordables_of
+from logtui.incidents.occurrence import Twins, recordables_of
 from logtui.jobs.selection import Selection
 from logtui.model import Job, Owner
 from logtui.support.errors import LogtuiError
@@ -32,6 +32,7 @@ class IncidentFile:
         """Check that the file, if there is one, is an incident file that this release reads."""
         self.path = path
         self._describer = describer
+        self._twins = Twins()
         self._existed = database.check_file(path)
 
     def require_existing(self) -> None:
@@ -43,7 +44,7 @@ class IncidentFile:
 
         Recording a job a second time changes nothing.
         """
-        recordables = [recordable for job in jobs for recordable in recordables_of(job)]
+        recordables = self._twins.counted([recordable for job in jobs for recordable in recordables_of(job)])
 
         def write(describer: recording.Describer | None) -> None:
             with database.writing(self.path) as connection:

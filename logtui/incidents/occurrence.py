@@ -4,7 +4,8 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -78,6 +79,11 @@ class Occurrence(NamedTuple):
         may_have_grown = is_counted or abs(self.time - other.time) <= _GROWTH_SECONDS
         return self.evidence_digest == other.evidence_digest and may_have_grown
 
+    def shares_log_with(self, other: "Occurrence") -> bool:
+        """Whether the two cite the same lines of the same job in the same place, though perhaps of different runs."""
+        mine, theirs = ((each.path_digest, each.job_digest, each.evidence_digest) for each in (self, other))
+        return bool(self.path_digest) and mine == theirs
+
     def after(self, twin: "Occurrence") -> "Occurrence":
         """This occurrence, moved just after its twin if its folder has the higher number and copying swapped them."""
         numbers = _differing_numbers(self.folders, twin.folders)
@@ -117,6 +123,32 @@ class Recordable(NamedTuple):
     cause: Cause
     occurrence: Occurrence
     is_counted: bool
+    twins: int = 1
+    """How many jobs with this id and these very lines have been seen side by side. They are no copies of each other."""
+
+
+class Twins:
+    """The places in which one run of logtui has met each log that has no times to tell it from an identical one."""
+
+    def __init__(self) -> None:
+        self._places: defaultdict[object, set[str]] = defaultdict(set)
+
+    def counted(self, recordables: Sequence[Recordable]) -> list[Recordable]:
+        """The recordables, each with its number of `twins` among them and all earlier ones."""
+        places = list(map(self._places_of, recordables))
+        return [each._replace(twins=len(seen) or 1) for each, seen in zip(recordables, places, strict=True)]
+
+    def _places_of(self, recordable: Recordable) -> set[str]:
+        job, cause, occurrence, _, _ = recordable
+        if occurrence.has_logged_time or not job.files:
+            return set()
+        place = os.path.normpath(os.path.join(job.path, job.files[0].path))
+        # An archive beside its folder is a copy, and so is whatever is named as one.
+        origin = "" if occurrence.path_digest else job.path, *_COPY_MARK.findall(place)
+        lines = occurrence.evidence_digest, occurrence.line_count
+        places = self._places[occurrence.job_digest, cause.key, lines, origin]
+        places.add(place)
+        return places
 
 
 def recordables_of(job: Job) -> Iterator[Recordable]:

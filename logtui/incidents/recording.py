@@ -4,6 +4,7 @@ import difflib
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from logtui.incidents.incident import Edit
@@ -50,7 +51,7 @@ def record(connection: sqlite3.Connection, recordables: Iterable[Recordable], de
     for recordable in sorted(recordables, key=lambda each: each.occurrence.time):
         if (incident := _add(connection, recordable, describer)) is not None:
             latest_added[incident] = recordable
-    for incident, (job, cause, occurrence, _) in latest_added.items():
+    for incident, (job, cause, occurrence, *_) in latest_added.items():
         is_latest = "SELECT 1 FROM incident WHERE id = ? AND (example_time IS NULL OR example_time <= ?)"
         if describer and connection.execute(is_latest, [incident, occurrence.time]).fetchone():
             title, advice, example = describer.describe(job, cause)
@@ -100,10 +101,11 @@ def retract(connection: sqlite3.Connection, rows: Iterable[sqlite3.Row]) -> None
 
 def _add(connection: sqlite3.Connection, recordable: Recordable, describer: Describer | None) -> int | None:
     """Store an occurrence, or move it to a better cause, and return its incident. None if nothing had to change."""
-    job, cause, occurrence, is_counted = recordable
+    job, cause, occurrence, is_counted, twins = recordable
     rows = _rows_like(connection, recordable)
-    same = (row for row in rows if occurrence.is_same(_occurrence_in(row), is_counted=is_counted, path=job.path))
-    earlier = next(same, None)
+    own = [] if occurrence.has_logged_time else [row for row in rows if occurrence.shares_log_with(_occurrence_in(row))]
+    same = (row for row in own or rows if occurrence.is_same(_occurrence_in(row), is_counted=is_counted, path=job.path))
+    earlier = next(islice(same, 0 if own else twins - 1, None), None)  # each twin takes a row of its own
     if earlier and (earlier["key"] == cause.key or earlier["vagueness"] < occurrence.vagueness):
         return None
     if describer is None:
@@ -123,7 +125,7 @@ def _add(connection: sqlite3.Connection, recordable: Recordable, describer: Desc
 
 def _rows_like(connection: sqlite3.Connection, recordable: Recordable) -> list[sqlite3.Row]:
     """The rows that may already record an occurrence, even under another cause or, for a copy, another job id."""
-    _, cause, occurrence, is_counted = recordable
+    _, cause, occurrence, is_counted, _ = recordable
     or_twin = "OR evidence_digest = :evidence_digest" if is_named_as_copy(occurrence.job) else ""
     return connection.execute(
         f"{_ROWS} WHERE (job_digest = :job_digest {or_twin}) AND system = :system "

@@ -287,3 +287,26 @@ def test_a_crash_stays_though_a_later_run_writes_to_the_same_log(record, counts,
     log.write_text(later_text)
     record(log)
     assert counts() == {PYTHON_ERROR: 1}
+
+
+def test_identical_logs_side_by_side_are_two_failures_and_their_copies_are_none(record, counts, tmp_path):
+    logs = {"red/job/run.log": CRASH, "blue/job/run.log": CRASH}
+    tree = write(tmp_path / "tree", {**logs, "backup/red/job/run.log": CRASH})
+    archive(tmp_path / "all.zip", logs)
+    for path in (tree / "red", tree, tree, tmp_path / "all.zip", write(tmp_path / "elsewhere", logs)):
+        record(path)
+    assert counts() == {PYTHON_ERROR: 2}
+
+
+def test_identical_logs_in_an_archive_are_two_failures(record, counts, tmp_path):
+    archive(tmp_path / "all.zip", {"red/job/run.log": CRASH, "blue/job/run.log": CRASH})
+    for _ in range(2):
+        record(tmp_path / "all.zip")
+        assert counts() == {PYTHON_ERROR: 2}
+
+
+def test_a_rerun_is_not_taken_for_a_copy_of_its_twin(record, counts, tmp_path):
+    tree = write(tmp_path / "tree", {"red/job/run.log": CRASH, "blue/job/run.log": CRASH})
+    record(*(aged(log, 2) for log in tree.glob("*/job/run.log")))
+    record(aged(tree / "red/job/run.log", 0))
+    assert counts() == {PYTHON_ERROR: 3}
