@@ -278,9 +278,11 @@ class JobFiles:
         number = self._times_retired[name] + 1 if has_namesake else 1
         self._times_retired[name] = number
         retired = log.renamed(f"{name} (earlier {number})" if number > 1 else f"{name} (earlier)")
+        is_full = len(self.earlier) >= limits.EARLIER_LOGS
         self.earlier = [*self.earlier, retired][-limits.EARLIER_LOGS :]
         lines = formatting.count(log.last_scanned_line, "line")
         event = f"{name} was {change}; its {lines} from before are in “{retired.name}”"
+        event += f", and only the last {limits.EARLIER_LOGS} earlier logs are kept" if is_full else ""
         self.file_events = self.file_events.with_event(event)
 
     def _forget_oldest_deleted(self) -> None:

@@ -52,9 +52,8 @@ def comparison_rows(
     for position, compared in enumerate(comparison.logs):
         earlier = (each.pair.other for each in comparison.logs[:position])
         yield from _log_rows(compared, most, is_repeat=compared.pair.other in earlier)
-    if comparison.unpaired:
-        names = formatting.listing(comparison.unpaired, _SUMMARY_LINES)
-        yield from (ComparisonRow(), ComparisonRow(f"The other has no log like {names}"))
+    for note in comparison.notes:
+        yield from (ComparisonRow(), ComparisonRow(note))
 
 
 def _how_it_ended(comparison: Comparison) -> str:

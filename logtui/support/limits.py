@@ -18,7 +18,7 @@ OTHER_FILES = 200
 """How many files that are not named like logs are examined in one folder."""
 KEPT_BYTES = 8 << 20
 """How much of the start of each followed log stays in memory, to be shown even after the file is overwritten."""
-EARLIER_LOGS = 30
+EARLIER_LOGS = 100
 """How many overwritten or replaced logs of a followed job can still be shown."""
 DELETED_LOGS = 100
 """How many logs that were written and then deleted while a job was followed can still be shown."""
@@ -30,7 +30,7 @@ MESSAGE_LINES = 2000
 """The most lines that one message, such as a stack trace, is taken to have."""
 MERGED_LOGS = 200
 """The most logs of a job that are merged by time. They are those that the verdict uses, and then the others."""
-COMPARED_LOGS = 20
+COMPARED_LOGS = 200
 """The most logs of a job that are compared with those of another."""
 COMPARED_TASKS = 50_000
 """The most tasks of a run among which the like of one that failed is sought."""
@@ -46,12 +46,12 @@ TREE_FILES = 100_000
 """The most files that are read of one job whose logs lie in a tree."""
 LISTED_TASKS = 250_000
 """The most tasks of one run that its table lists, besides those that have failed."""
-EXAMINED_TASK_JOBS = 50
+EXAMINED_TASK_JOBS = 500
 """The most jobs of one run's tasks that are diagnosed from their own folders."""
 JOB_OUTPUT_FILES = 50_000
 """How many file names are searched for the output of a task's job, where the run's log does not say where that is."""
-NODES = 20_000
-"""The most nodes of one job that it is counted under."""
+NODES = 200_000
+"""The most nodes of one job that it is counted under. No machine has as many, but a garbled range may."""
 RECORD_FILE_BYTES = 64 << 20
 """The largest file of a scheduler's records that is read."""
 RECORDS = 50_000

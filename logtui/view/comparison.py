@@ -17,7 +17,7 @@ from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Attempt, Cause, FileSummary, Job, LogRange, Outcome
-from logtui.support import limits
+from logtui.support import formatting, limits
 from logtui.support.background import SLICE_SECONDS, Steps
 from logtui.support.errors import LogtuiError
 from logtui.systems.registry import FALLBACK
@@ -25,6 +25,7 @@ from logtui.verdict.history_table import HistoryRow
 from logtui.view.attempts import names_of_logs
 
 _NUMBERING = re.compile(r"[\W_]*\d[\w-]*")
+_NAMED_LOGS = 10
 _STREAM_ENDINGS = ((".out", ".o", "stdout"), (".err", ".e", "stderr"))
 
 
@@ -76,8 +77,8 @@ class Comparison:
     """The log that tells most of the failure is first."""
     parting: Parting | None
     """Where the first of the `logs` that has anything in common with its like parts from that."""
-    unpaired: Sequence[str] = ()
-    """The names of the job's logs of which the other has no like."""
+    notes: Sequence[str] = ()
+    """A sentence on each thing that was not compared."""
 
     def pair_for(self, log: ScannedLog) -> LogPair | None:
         return next((each.pair for each in self.logs if each.pair.log.index is log.index), None)
@@ -95,9 +96,14 @@ def compare_jobs(reader: JobReader, job: Job, attempt: Attempt | None, other: Ot
     """Compare each of a job's logs with the other job's that is most like it. `attempt` is the one that matters."""
     attempt, other_job = attempt or job.focus, (yield from other.read())
     values = [(differences.values_of_job(job), differences.values_of_job(other_job))]
-    own_logs, likes = _logs_to_compare(job, attempt), dict[str, str]()
+    own_logs, likes, notes = _logs_to_compare(job, attempt), dict[str, str](), list[str]()
+    if len(own_logs) > limits.COMPARED_LOGS:
+        notes.append(f"Only {limits.COMPARED_LOGS:,} of the job's {len(own_logs):,} logs were compared")
+        del own_logs[limits.COMPARED_LOGS :]
     task_logs: Sequence[FoundLog] = ()
-    if attempt and attempt.task and (tasks := (yield from _same_tasks(reader, job, attempt, other))):
+    if attempt and attempt.task and max(job.attempt_count, other_job.attempt_count) > limits.COMPARED_TASKS:
+        notes.append(f"The failed task's like was not sought, since a run has over {limits.COMPARED_TASKS:,} tasks")
+    elif attempt and attempt.task and (tasks := (yield from _same_tasks(reader, job, attempt, other))):
         own_task, other_task, task_logs = tasks
         values.append((differences.values_of_task(own_task), differences.values_of_task(other_task)))
     for file in own_logs:
@@ -108,10 +114,11 @@ def compare_jobs(reader: JobReader, job: Job, attempt: Attempt | None, other: Ot
         likes = {own_logs[0].log: names_of_logs(other_job)[0] if other_job.main else other_job.files[0].log}
     ranges = [(LogRange(file.log), LogRange(likes[file.log])) for file in own_logs if file.log in likes]
     logs = yield from _compare_logs(reader, other.reader, ranges)
-    unpaired = [file.log for file in own_logs if file.log not in likes]
+    if unpaired := [file.log for file in own_logs if file.log not in likes]:
+        notes.append(f"The other has no log like {formatting.listing(unpaired, _NAMED_LOGS)}")
     return (
         yield from _conclude(
-            other.name, other_job, logs, values, [job.cause, attempt.cause if attempt else None], unpaired
+            other.name, other_job, logs, values, [job.cause, attempt.cause if attempt else None], notes
         )
     )
 
@@ -144,8 +151,6 @@ class _SameTasks(NamedTuple):
 
 def _same_tasks(reader: JobReader, job: Job, attempt: Attempt, other: OtherJob) -> Steps[_SameTasks | None]:
     """An attempt's task and the other run's of the same name or, failing that, of the same process."""
-    if max(job.attempt_count, other.reader.job.attempt_count) > limits.COMPARED_TASKS:
-        return None
     table = yield from JobHistory(reader).whole_table(job)
     own = next((table.with_usage(row) for row in table.rows if row.attempt and row.attempt.task == attempt.task), None)
     del table  # each may take 100 MB
@@ -163,7 +168,7 @@ def _logs_to_compare(job: Job, attempt: Attempt | None) -> list[FileSummary]:
     # Whatever else lies beside a run's log is its tasks' or its results.
     names = [*first, *([job.main.log] if job.is_workflow and job.main else names_of_logs(job))]
     files = {file.log: file for file in job.files if file.log not in job.lines_in_shared_logs and file.lines != 0}
-    return [files[name] for name in dict.fromkeys(names) if name in files][: limits.COMPARED_LOGS]
+    return [files[name] for name in dict.fromkeys(names) if name in files]
 
 
 def _most_like(file: FileSummary, job: Job, other: Job) -> str:
@@ -231,7 +236,7 @@ def _conclude(
     logs: Sequence[ComparedLog],
     values: list[tuple[Values, Values]],
     causes: Sequence[Cause | None],
-    unpaired: Sequence[str] = (),
+    notes: Sequence[str] = (),
 ) -> Steps[Comparison]:
     """The comparison, given what the diagnosis of each side states, to which what its logs state is added."""
     parting = None
@@ -239,7 +244,7 @@ def _conclude(
         own, other = (differences.values_in_log(side.log, side.log_range) for side in (pair, pair.other))
         values.append((own, other))
         parting = parting or (yield from _parting(pair, causes))
-    return Comparison(name, other_job, differences.differences(values), logs, parting, unpaired)
+    return Comparison(name, other_job, differences.differences(values), logs, parting, notes)
 
 
 def _parting(pair: LogPair, causes: Sequence[Cause | None]) -> Steps[Parting | None]:

@@ -170,3 +170,9 @@ def test_a_secret_that_is_the_difference_stays_out_of_the_report(compared, setti
     own, other = (f"{setting.format(secret)}\n{WORK}" for secret in ("marigoldpetal", "bluebellstalk"))
     assert "marigoldpetal" in compared(own, other).partition("Where they part")[0]
     assert re.findall("marigold|bluebell", compared(own, other, "--markdown")) == []
+
+
+def test_logs_beyond_the_limit_are_said_to_be_left_out(logtui, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "COMPARED_LOGS", 1)
+    write(tmp_path, {"bad/run.out": WORK, "bad/run.err": CRASH, "good/run.out": WORK, "good/run.err": "fine\n"})
+    assert "Only 1 of the job's 2 logs were compared" in logtui(tmp_path / "bad", "--against", tmp_path / "good").out

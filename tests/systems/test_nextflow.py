@@ -397,3 +397,14 @@ def test_the_console_in_agent_mode(one, ending, outcome, line):
     )
     assert (found["system"], found["outcome"], len(found["attempts"])) == ("nextflow", outcome, 1)
     assert line in cited(found) if line else found["cause"] is None
+
+
+def test_sixty_failed_jobs_are_all_diagnosed_and_a_limit_on_them_is_stated(job, tmp_path, monkeypatch):
+    launch = Launch(executor="FLOAT", work="s3://bucket/work")
+    for job_id in (f"{JOB_ID[:-2]}{number:02}" for number in range(60)):
+        launch.submit(f"A ({job_id})", job_id=job_id).survive(1, "", "Error is ignored")
+        write(tmp_path / "root" / job_id, {name: text.replace(JOB_ID, job_id) for name, text in JOB_FILES.items()})
+    arguments = write(tmp_path / "run", {".nextflow.log": launch.end()}), "--root", tmp_path / "root"
+    assert ["bad size" in attempt["cause"]["text"] for attempt in job(*arguments)["attempts"]] == [True] * 60
+    monkeypatch.setattr(limits, "EXAMINED_TASK_JOBS", 2)
+    assert "Causes were sought in 2 of the 60 jobs that failed tasks ran as" in job(*arguments)["notes"]

@@ -1,7 +1,7 @@
 """The attempts of a run's tasks, and why each failed: by its work folder, its job, and what the run's log says."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -42,7 +42,7 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
         self._block = read_error_block(self._log, self._run.error_block_line) if self._run.error_block_line else None
         self.fatal: ProcessAttempt | None = None
         """The attempt that ended the run, if one did."""
-        self._jobs_diagnosed = 0
+        self._jobs_found: set[Path] = set()
 
     @property
     def implies_success(self) -> bool:
@@ -92,6 +92,11 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
             "folder": logged if logged.startswith("/") else "",
         }
 
+    def _notes(self) -> Iterator[str]:
+        yield from super()._notes()
+        if (found := len(self._jobs_found)) > limits.EXAMINED_TASK_JOBS:
+            yield f"Causes were sought in {limits.EXAMINED_TASK_JOBS:,} of the {found:,} jobs that failed tasks ran as"
+
     def _logged_folder(self, attempt: ProcessAttempt) -> str:
         return attempt.folder or (self._block.work_folder if self._block and attempt is self.fatal else "")
 
@@ -113,9 +118,10 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
             own = in_quoted_output(block.stderr, block.stdout, status)
         else:
             own = output.candidates(self.inputs, status)
-        if job_folder and self._jobs_diagnosed < limits.EXAMINED_TASK_JOBS:
-            self._jobs_diagnosed += 1
-            own += cause_of(self.inputs.links.inner_job(job_folder))
+        if job_folder:
+            self._jobs_found.add(job_folder)
+            if len(self._jobs_found) <= limits.EXAMINED_TASK_JOBS:
+                own += cause_of(self.inputs.links.inner_job(job_folder))
         if attempt.no_host_line:  # it says less than the job's own logs would
             own.append(replace(managers_report(log, attempt.no_host_line), signs={"given_as_the_reason": 1}))
         reason = (block and block.reason) or Segment(log, line, line)
