@@ -4,6 +4,7 @@ Throughout, an `output` of None stands for standard output.
 """
 
 import os
+import select
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,12 +16,15 @@ from logtui.cli.messages import print_message
 from logtui.discovery.location import JobLocation
 from logtui.model import Job
 from logtui.reports.destination import is_replaceable, lists_only, refuse_input
+from logtui.sources import open_files
 from logtui.support.errors import LogtuiError, reason
 from logtui.support.saving import replacing
 from logtui.text.control_characters import visible
 from logtui.view.request import UserRequest
 
 _LINES_PER_WRITE = 2000
+_PATIENCE_SECONDS = 0.5
+"""How long logs stay open while the reader of the output takes nothing."""
 
 
 def check_output(
@@ -67,8 +71,20 @@ def write_lines(file: BinaryIO, lines: Iterable[str]) -> None:
     lines = iter(lines)
     while batch := list(islice(lines, _LINES_PER_WRITE)):
         text = "\n".join(map(visible, batch)) + "\n"
-        file.write(text.encode())
+        _write(file, memoryview(text.encode()))
     file.flush()
+
+
+def _write(file: BinaryIO, data: memoryview) -> None:
+    """Write without holding any log open while a pager waits. `open_files` says what harm that would do."""
+    while data and open_files.are_any_open() and not file.seekable():
+        if select.select([], [file], [], _PATIENCE_SECONDS)[1]:
+            file.write(data[: select.PIPE_BUF])  # this much is sure to fit
+            file.flush()
+            data = data[select.PIPE_BUF :]
+        else:
+            open_files.close_all()
+    file.write(data)
 
 
 def print_notes(request: UserRequest, notes: Iterable[str]) -> None:

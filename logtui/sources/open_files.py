@@ -34,8 +34,7 @@ def kept_open() -> Iterator[None]:
     finally:
         _state.depth -= 1
         if not _state.depth:
-            _state.used.clear()
-            close_unused()
+            close_all()
 
 
 def use(key: Hashable, open_file: Callable[[], BinaryIO]) -> BinaryIO:
@@ -54,6 +53,16 @@ def close(key: Hashable) -> None:
     if file := _state.files.pop(key, None):
         with suppress(OSError):  # a lost mount fails even this
             file.close()
+
+
+def are_any_open() -> bool:
+    return bool(_state.files)
+
+
+def close_all() -> None:
+    """Close this thread's files, as before a wait. Inside `kept_open`, the next read opens its file again."""
+    _state.used.clear()
+    close_unused()
 
 
 def close_unused() -> None:

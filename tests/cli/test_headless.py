@@ -1,10 +1,15 @@
 """What the command prints when there is no screen."""
 
 import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import pytest
 
-from tests.compose import GREW
+from tests.compose import COMMAND, GREW, WORK, write
 
 
 def test_the_summary_is_the_default_off_a_terminal(logtui):
@@ -63,3 +68,23 @@ def test_no_option_is_ignored_in_silence(logtui, flags, words):
 
 def test_the_completion_script_goes_to_no_file(refusal, tmp_path):
     assert "does not go with --output" in refusal("--completion", "bash", "-o", tmp_path / "script")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a log is held by keeping it open")
+def test_no_log_is_open_while_a_pager_waits(logtui, tmp_path):
+    log = write(tmp_path, {"run.log": WORK * 2000}) / "run.log"
+
+    def is_log_open(process):
+        try:
+            links = [path for path in Path(f"/proc/{process.pid}/fd").iterdir() if path.resolve() == log]
+            infos = [(link.parent.with_name("fdinfo") / link.name).read_text() for link in links]
+        except FileNotFoundError:  # it is just closing something
+            return True
+        return not all(int(info.split()[3], 8) & os.O_PATH for info in infos)
+
+    with subprocess.Popen([*COMMAND, log, "--print"], stdout=subprocess.PIPE) as process:
+        start, deadline = process.stdout.read(100), time.monotonic() + 20
+        while is_log_open(process) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert not is_log_open(process)
+        assert (start + process.stdout.read()).decode() == logtui(log, "--print").out
