@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
+from logtui.incidents.mounts import why_locks_are_not_shared
 from logtui.incidents.occurrence import digest
 from logtui.sources.file_reader import open_regular
 from logtui.support.errors import LogtuiError, reason
@@ -122,6 +123,11 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
     """A transaction that makes all of its changes or none, and creates or migrates the file if need be."""
     is_there = check_file(path)
+    if why := why_locks_are_not_shared(path):
+        raise LogtuiError(
+            f"{path} was not changed: its mount ({why}) has no locks between machines, so records could be lost; "
+            "keep it on a local disk, or on a mount with locks"
+        )
     with _connected(path, "was not changed", create=not is_there) as connection:
         # A transaction of its own is too small to write any page before the header, by which the file is known.
         with connection:

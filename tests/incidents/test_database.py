@@ -1,5 +1,6 @@
 """The incident file under other writers, kills and full disks, and files that are not one."""
 
+import os
 import resource
 import signal
 import sqlite3
@@ -9,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from logtui.incidents import database
+from logtui.incidents import database, mounts
 from tests.compose import COMMAND, ROOT, write
 from tests.weeks import NO_SNAPSHOT, QUOTA, Fleet
 
@@ -154,3 +155,25 @@ def test_output_never_replaces_the_file(record, refusal, file, week1):
     record(week1)
     (link := file.with_name("page.md")).hardlink_to(file)
     assert "is the incident file" in refusal("--incidents", file, "-o", link)
+
+
+@pytest.mark.parametrize(
+    ("mount", "why"),
+    [
+        ("fuse.s3fs s3fs rw,user_id=0", "fuse.s3fs"),
+        ("nfs host:/team rw,vers=3,nolock,local_lock=all", "nolock"),
+        ("lustre 10.0.0.1@tcp:/fs rw,localflock", "localflock"),
+        ("nfs4 host:/team rw,vers=4.2,local_lock=none", None),
+    ],
+)
+def test_a_file_on_a_mount_without_locks_is_read_and_never_written(
+    logtui, record, counts, file, week1, week2, tmp_path, monkeypatch, mount, why
+):
+    record(week1)
+    before, device = counts(), file.stat().st_dev
+    table = f"1 0 0:0 / / rw - fuse.sshfs h: rw\n2 1 {os.major(device)}:{os.minor(device)} / /team rw - {mount}\n"
+    monkeypatch.setattr(mounts, "MOUNT_TABLE", write(tmp_path, {"mountinfo": table}) / "mountinfo")
+    result = logtui(week2, "--incidents", file, "--summary")
+    is_refused = f"its mount ({why}) has no locks" in result.err
+    assert (result.status, is_refused, counts() == before) == ((2, True, True) if why else (0, False, False))
+    assert "causes" in result.out
