@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from logtui.logs.messages import Message
@@ -48,10 +49,10 @@ def innermost_frame(message: Message, cited_line: int) -> StackFrame | None:
 
 def _frames(lines: Mapping[int, str], cited_line: int) -> Iterator[tuple[tuple[bool, int], StackFrame]]:
     """Each frame, after a key that sorts those of the cited line's own trace first, from the fault outwards."""
-    for number, text in lines.items():
+    for (number, text), (next_number, next_text) in pairwise([*lines.items(), (0, "")]):
         for pattern, innermost_last, quotes_statement in _forms():
             if found := pattern.search(text):
-                below = lines.get(number + 1, "") if quotes_statement and number + 1 != cited_line else ""
+                below = next_text if quotes_statement and next_number != cited_line else ""
                 statement = below if below and _is_source(below) else ""
                 distance = cited_line - number if innermost_last else number - cited_line
                 frame = StackFrame(found["file"], found["line"], statement, _library_of(f"{text}\n{statement}"))

@@ -80,11 +80,19 @@ class MessageCutter:
     def __init__(self, log: ScannedLog) -> None:
         self._log = log
         self._lines: dict[int, Line] = {}
+        self._has_containers = log.index.prefix.names_writers
+        self._containers: dict[int, bytes] = {}
 
     def line(self, number: int) -> Line:
         if number not in self._lines:
             self._lines[number] = _as_line(number, self._log.parsed_line(number))
         return self._lines[number]
+
+    def container(self, number: int) -> bytes:
+        """Which of the containers that share the log wrote a line. Empty if its prefix does not say."""
+        if self._has_containers and number not in self._containers:
+            self._containers[number] = self._log.index.prefix.writer(self._log.index.raw_line(number))
+        return self._containers.get(number, b"")
 
     def message_at(self, first: int, last: int) -> Message:
         """The message that starts at line `first`, and goes no further than line `last`."""
@@ -108,13 +116,18 @@ class MessageCutter:
     def _lines_below(self, head: Line, last: int) -> Iterator[Line]:
         """The further lines of the process that wrote the head."""
         has_writers = not self._log.format.actors_are_subjects
-        latest = head.number
+        latest, container = head.number, self.container(head.number)
         for number in range(head.number + 1, last + 1):
             line = self.line(number)
-            if not has_writers or line.entry.actor == head.entry.actor:
+            is_same_container = not container or self.container(number) in (container, b"")
+            if is_same_container and (not has_writers or line.entry.actor == head.entry.actor):
                 latest = number
                 yield line
-            elif not head.entry.actor and _NUMBERED_ITEM.match(text := self._log.index.line(number)):
+            elif (
+                is_same_container
+                and not head.entry.actor
+                and _NUMBERED_ITEM.match(text := self._log.index.line(number))
+            ):
                 yield _as_line(number, ParsedLine(text, line.entry.level))  # it only looks like a process's label
             elif number - latest > _MOST_LINES_OF_OTHERS:
                 return

@@ -75,6 +75,19 @@ class LinePrefix(NamedTuple):
             line = layer.strip(line)
         return decode(stamp)
 
+    @property
+    def names_writers(self) -> bool:
+        """Whether it says which of several containers wrote each line."""
+        return any(b"?P<writer>" in layer.source for layer in self.layers)
+
+    def writer(self, raw_line: bytes) -> bytes:
+        """The container that a line's prefix names. Empty if it names none."""
+        line, writer = without_escapes(raw_line), b""
+        for layer in self.layers:
+            writer += layer.writer(line)
+            line = layer.strip(line)
+        return writer
+
 
 def _first_lines(text: bytes) -> list[bytes]:
     """The text's first lines, without the blank ones."""

@@ -59,7 +59,7 @@ class Layer:
         is_bare_time: bool = False,
     ) -> None:
         self.source = source
-        """The regular expression, which never matches an LF. Its group `time`, if it has one, is the line's time."""
+        """The regular expression, which never matches an LF. Its groups `time` and `writer` say when and who."""
         self.initials = initials
         """The bytes with which the prefix can start. Empty if it can start with any."""
         self.clue = clue
@@ -96,6 +96,11 @@ class Layer:
         """The time in a line's prefix. Empty if there is none."""
         match = self.pattern.match(line)
         return match.groupdict(b"").get("time", b"") if match else b""
+
+    def writer(self, line: bytes) -> bytes:
+        """The container that a line's prefix names. Empty if it names none."""
+        match = self.pattern.match(line)
+        return match.groupdict(b"").get("writer", b"") if match else b""
 
     @cached_property
     def _after_line_end(self) -> re.Pattern[bytes]:
@@ -275,9 +280,13 @@ WRAPPERS = (
     _CloudWatchJson(rb' {0,16}(?:[\[\]{}],?$|"(?:%b)": )' % _CLOUDWATCH_KEYS, b" ", share=0.8),
     _CloudWatchText(rb"EVENTS\t(?:\d{20,80}\t)?\d{13}\t(?:[\w-]{1,200}/[\w/-]{1,300}\t)?", b"E", b"EVENTS\t"),
     # kubectl logs --prefix
-    Layer(rb"\[pod/[\w.-]{1,253}/[\w.-]{0,63}\]%b" % _GAP, b"[", b"[pod/"),
+    Layer(rb"\[pod/(?P<writer>[\w.-]{1,253}/[\w.-]{0,63})\]%b" % _GAP, b"[", b"[pod/"),
     # docker compose
-    Layer(rb"(?!%b)(?P<name>[A-Za-z][\w.-]{0,127}) {1,128}\|%b" % (_LEVEL, _GAP), clue=b" |", confirm=_names_repeat),
+    Layer(
+        rb"(?!%b)(?P<writer>(?P<name>[A-Za-z][\w.-]{0,127})) {1,128}\|%b" % (_LEVEL, _GAP),
+        clue=b" |",
+        confirm=_names_repeat,
+    ),
     # gh run view --log: the job and the step.
     Layer(rb"[^\t\n]{1,256}\t[^\t\n]{1,512}\t", clue=b"\t", confirm=_precede_a_clock),
     Layer(rb" {0,8}\[(?:OUT|ERR|STDOUT|STDERR|stdout|stderr)\]%b" % _GAP, b" [", b"]"),

@@ -219,3 +219,11 @@ def test_a_wrappers_time_is_known_even_before_levels(tmp_path, wrapper):
 def test_logs_that_were_printed_one_after_another_are_told_apart(one, wrapper, title):
     text = "".join(title.format(name) + log for name, log in JOB_FILES.items())
     assert verdict(one(wrapped(wrapper, text))) == verdict(one(text))
+
+
+@pytest.mark.parametrize("prefix", ["{}-1  | ", "[pod/etl-7/{}] "])
+def test_a_message_has_no_line_of_another_container(one, prefix):
+    crash = f"{TRACEBACK}KeyError: 1".split("\n")
+    text = "".join(f"{prefix.format('web')}GET /health 200\n{prefix.format('app')}{line}\n" for line in crash)
+    cause = one(text, "compose.log")["cause"]
+    assert (cause["line"], cause["advice"]) == (8, "Look at line 1 of run.py: `main()`.")
