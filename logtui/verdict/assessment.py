@@ -9,7 +9,7 @@ from typing import NamedTuple
 from logtui.logs.findings import Finding
 from logtui.model import Cause, LineRef, Outcome
 from logtui.rules.rule import Rule, RuleKind, Scope
-from logtui.verdict.commands import command_above
+from logtui.verdict.commands import command_above, is_from_another_log
 from logtui.verdict.evidence import find_candidates, with_explanations
 from logtui.verdict.facts import Finality
 from logtui.verdict.ranking import Candidate, Ranking, rank
@@ -23,6 +23,8 @@ _FAILED_FROM_MARGIN = 1.1
 """The margin, for odds of three to one, from which a line that ends a program makes the outcome `failed`."""
 _MOST_CERTAIN_GUESS = 0.75
 """The cap on the certainty of a failure that only the end of the output shows, so that it is said to be unsure."""
+_MOST_CERTAIN_HEARSAY = 0.4
+"""The cap for a failure that shows only in lines of another log, which may or may not be this job's."""
 _LINES_READ_WITHOUT_ERRORS = 40
 """How many of its last lines are read of a log that has no error, and is not known to have failed."""
 _MOST_OTHER_STEPS = 4
@@ -66,13 +68,12 @@ class Assessment:
     def outcome(self) -> Outcome:
         if self._has_succeeded:
             return Outcome.SUCCEEDED
-        return Outcome.FAILED if self._has_failed or self._last_words else Outcome.UNKNOWN
+        return Outcome.FAILED if self._has_failed or (self._last_words and not self._is_hearsay) else Outcome.UNKNOWN
 
     @property
     def is_guess(self) -> bool:
         """Whether the outcome is `failed` only because the output ends in trouble, as that of a live job may."""
-        has_crashed = any(trouble.is_crash for trouble in self._last_words)
-        return self.outcome is Outcome.FAILED and not (self._has_failed or has_crashed)
+        return self.outcome is Outcome.FAILED and not self._shows_an_end
 
     @property
     def finality(self) -> Finality:
@@ -106,7 +107,8 @@ class Assessment:
             return 0.0
         if self._failure is None:
             return float(self._has_failed)
-        return min(self._failure.certainty, _MOST_CERTAIN_GUESS) if self.is_guess else self._failure.certainty
+        cap = _MOST_CERTAIN_HEARSAY if self._is_hearsay else _MOST_CERTAIN_GUESS if self.is_guess else 1.0
+        return min(self._failure.certainty, cap)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -164,7 +166,7 @@ class Assessment:
         if success.rule.vague and not any(each.is_trace for each in success.reading.errors if each.line > success.line):
             return False
         after = Assessment([rest]) if any(rest.errors_upwards()) else None
-        return after is not None and after.outcome is Outcome.FAILED and not after.is_guess
+        return after is not None and after._shows_an_end
 
     @cached_property
     def _stop(self) -> Finding | None:
@@ -188,6 +190,18 @@ class Assessment:
         """The trouble that makes the outcome `failed`: a likely crash, or whatever the output ends in."""
         likely = (trouble for trouble in self._troubles if trouble.margin >= _FAILED_FROM_MARGIN)
         return [trouble for trouble in likely if trouble.is_crash or trouble.may_be_last_word]
+
+    @property
+    def _shows_an_end(self) -> bool:
+        """Whether a failure is stated, or the output ends in a crash."""
+        return not self._has_succeeded and (self._has_failed or any(each.is_crash for each in self._last_words))
+
+    @cached_property
+    def _is_hearsay(self) -> bool:
+        """Whether nothing shows a failure but lines that the job has printed from some log."""
+        if self._has_failed or not self._last_words:
+            return False
+        return all(is_from_another_log(each.reading, each.finding.line) for each in self._last_words)
 
     @cached_property
     def _failure(self) -> _Failure | None:

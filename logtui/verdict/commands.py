@@ -9,10 +9,11 @@ from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.next_step import Script
 from logtui.support import limits
-from logtui.verdict.segments import Segment
+from logtui.verdict.segments import Segment, SegmentReading
 
 _TRACED = re.compile(r"\+{1,9} (?!Exception Group )(?P<command>[\w./].*)")
 _PROMPTED = re.compile(r"(?:\$|##\[group\]Run) (?P<command>.+)")
+_SHOWS_A_LOG = re.compile(r"(?:\S*/)?(?:z?[ef]?grep|rg|z?cat|tail|head) .*(?:\.(?:log|out|err)|\blogs?/|stderr)\b")
 _TRACED_WITHIN = 30
 """How far above a message the shell's trace of a command may be, to be taken for that of what printed it."""
 _LINES_ABOVE_LAUNCH = 25
@@ -49,6 +50,18 @@ def command_above(segment: Segment, steps: Sequence[Finding], line: int) -> Scri
             return script_of(log.name, [(number, traced["command"])])
     command = step and _PROMPTED.match(step.entry.message.strip())
     return script_of(log.name, [(step.line, command["command"])]) if step and command else None
+
+
+def is_from_another_log(reading: SegmentReading, line: int) -> bool:
+    """Whether the command that a shell traced just above a line prints a log's lines, as `grep` and `cat` do."""
+    texts = (
+        reading.cutter.line(each).text
+        for each in range(line, max(line - _TRACED_WITHIN, reading.segment.first) - 1, -1)
+    )
+    traced = next(filter(None, map(_TRACED.match, texts)), None)
+    if traced is None or not _SHOWS_A_LOG.match(command := traced["command"]):
+        return False
+    return not reading.cutter.line(line).text.startswith(f"{command.split()[0]}: ")  # that is its own complaint
 
 
 def near_launch(log: ScannedLog, launch_line: int, pattern: re.Pattern[str]) -> str:

@@ -57,3 +57,22 @@ def test_a_crash_or_a_stated_end_is_a_failure_at_once(reader, sequel):
 
 def test_a_log_that_is_read_once_has_failed(job, tmp_path):
     assert job(write(tmp_path, {"slurm-51.out": WORK + ERROR}))["outcome"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome", "is_guess"),
+    [
+        ("+ grep -h Error old/a.log\nKeyError: 1\nFATAL: disk quota exceeded\n", "unknown", True),
+        ("+ tail -n 5 step.err\nFATAL: disk quota exceeded\n", "unknown", True),
+        (
+            "+ tail step.err\nFATAL: disk quota exceeded\n##[error]Process completed with exit code 1.\n",
+            "failed",
+            False,
+        ),
+        ("+ cat a.log\nfine\n+ ./load\nFATAL: disk quota exceeded\n", "failed", False),
+        ("+ ./load\n+ grep -v DEBUG\nFATAL: disk quota exceeded\n", "failed", False),
+    ],
+)
+def test_errors_that_a_job_prints_from_another_log_do_not_show_that_it_failed(one, text, outcome, is_guess):
+    found = one(f"checking\n{text}", "check.log")
+    assert (found["outcome"], found["cause"]["confidence"] == "low") == (outcome, is_guess)
