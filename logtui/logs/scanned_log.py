@@ -47,7 +47,7 @@ class ScannedLog:
     def __init__(
         self, file: FoundLog, rules: RuleSet, *, keep: bool = False, keeps_every_attempt: bool = False
     ) -> None:
-        """Open the file. With `keep`, its start stays in memory, to be shown even after the file is overwritten."""
+        """Open the file. With `keep`, its ends stay in memory, to be shown even after the file is overwritten."""
         self.file = file
         self.name = file.name
         self.format = file.format

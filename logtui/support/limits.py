@@ -18,6 +18,8 @@ OTHER_FILES = 200
 """How many files that are not named like logs are examined in one folder."""
 KEPT_BYTES = 8 << 20
 """How much of the start of each followed log stays in memory, to be shown even after the file is overwritten."""
+KEPT_END_BYTES = 1 << 20
+"""How much of its end does too, since that is where the cause is."""
 EARLIER_LOGS = 100
 """How many overwritten or replaced logs of a followed job can still be shown."""
 DELETED_LOGS = 100

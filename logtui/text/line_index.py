@@ -103,7 +103,7 @@ class LineIndex:
     """
 
     def __init__(self, reader: FileReader, prefix: LinePrefix, *, start: int = 0, keep: bool = False) -> None:
-        """The log begins at the offset `start`. With `keep`, its top stays in memory, in case it is overwritten."""
+        """The log begins at the offset `start`. With `keep`, its ends stay in memory, in case it is overwritten."""
         self.reader = reader
         self.prefix = prefix
         self.first = 1
@@ -118,7 +118,7 @@ class LineIndex:
         self._block_boundaries: list[int] = []
         """The number of the first line of each block but the first, for bisecting."""
         self._start = start
-        self._bytes_to_keep = limits.KEPT_BYTES if keep else 0
+        self._keeps = keep
         self._kept: dict[int, tuple[Block, bytes]] = {}
         """The blocks that stay in memory, with their bytes as on disk, by offset."""
         self._raw_cache: LruCache[Block, bytes] = LruCache(_RAW_CACHE_BLOCKS)
@@ -388,8 +388,12 @@ class LineIndex:
             self.first_nul_line = block.first + data.count(b"\n", 0, position)
         data = data if block.terminated else data + b"\n"
         self._raw_cache.put(block, self.reader.encoding.to_utf8(data))
-        if block.offset < self._bytes_to_keep:
+        if self._keeps:
             self._kept[block.offset] = (block, data)
+            for offset in [
+                each for each in self._kept if limits.KEPT_BYTES <= each <= block.offset - limits.KEPT_END_BYTES
+            ]:
+                del self._kept[offset]
 
 
 def may_have_long_line(text: bytes) -> bool:

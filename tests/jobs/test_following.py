@@ -216,6 +216,7 @@ def test_half_a_line_in_a_new_log_is_no_verdict(tmp_path):
 @pytest.mark.parametrize("fate", ["renamed", "moved away", "deleted"])
 def test_a_rotated_log_is_still_read_whole_with_its_writers_last_words(tmp_path, monkeypatch, fate):
     monkeypatch.setattr(limits, "KEPT_BYTES", 0)
+    monkeypatch.setattr(limits, "KEPT_END_BYTES", 0)
     old = [f"line {n} {'x' * 100}" for n in range(20_000)]
     log = write(tmp_path / "job", {"a.log": "\n".join([*old, ""])}) / "a.log"
     with session(log, live=True) as opened, log.open("a") as writer:
@@ -305,3 +306,14 @@ def test_a_new_launch_in_a_followed_folder_becomes_the_job(tmp_path):
         write(tmp_path, Launch().submit("A (1)").files)
         job = update(followed)
         assert (job.id, job.cause, job.phase.text) == ("calm_heron", None, "0 tasks done, 1 under way: A (1)")
+
+
+def test_both_ends_of_a_long_log_are_still_shown_once_it_is_overwritten(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "KEPT_BYTES", 1)
+    old = [f"line {n} {'x' * 100}" for n in range(30_000)]
+    log = write(tmp_path, {"a.log": "\n".join([*old, ""])}) / "a.log"
+    with session(log, live=True) as opened:
+        log.write_text("new\n")
+        update(opened)
+        shown = lines(opened, "a.log (earlier)")
+        assert (shown[:100], shown[-9000:], "no longer on disk" in shown[9000]) == (old[:100], old[-9000:], True)

@@ -51,6 +51,7 @@ async def test_an_empty_folder_that_fills_later(tmp_path):
 @piloted
 async def test_a_hung_read_leaves_the_keys_alive(monkeypatch):
     monkeypatch.setattr(limits, "KEPT_BYTES", 0)
+    monkeypatch.setattr(limits, "KEPT_END_BYTES", 0)
     monkeypatch.setattr("logtui.support.caching.LruCache.get", lambda *_: None)
     answers, read = threading.Event(), FileReader.read
     async with screen(SAMPLES / "criu-only", sees="bad size") as user:
