@@ -1,7 +1,7 @@
 """The causes of an earlier set of jobs, against which those of today are new, seen before, or gone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -32,8 +32,18 @@ class BaselineCause(NamedTuple):
 class Baseline:
     """How many jobs of an earlier set had each cause. A baseline never changes, and any thread may use it."""
 
-    def __init__(self, path: Path, causes: Iterable[tuple[str, str]], locations: Iterable[JobLocation] = ()) -> None:
-        """`causes` has the id and the title of each job's cause. `locations` are the jobs, if they were read."""
+    def __init__(
+        self,
+        path: Path,
+        causes: Iterable[tuple[str, str]],
+        uncounted: Container[str] = (),
+        locations: Iterable[JobLocation] = (),
+    ) -> None:
+        """`causes` has the id and the title of each job's cause. `locations` are the jobs, if they were read.
+
+        `uncounted` has the ids of the rules whose lines may not have been counted in the jobs.
+        """
+        self._uncounted = uncounted
         self.path = path
         self.locations = tuple(locations)
         self._causes = _grouped(causes)
@@ -44,8 +54,10 @@ class Baseline:
             if cause.unknown_message:
                 self._unknown_by_shape[masked(cause.unknown_message)].append(cause)
 
-    def jobs_with(self, cause: Cause) -> int:
-        return sum(earlier.jobs for earlier in self._same_as(cause))
+    def jobs_with(self, cause: Cause) -> int | None:
+        """How many of its jobs had a cause. None if it cannot tell."""
+        jobs = sum(earlier.jobs for earlier in self._same_as(cause))
+        return jobs if jobs or cause.id not in self._uncounted else None
 
     def gone_from(self, jobs: Iterable[Job]) -> list[BaselineCause]:
         """The baseline's causes that none of these jobs has, the commonest first."""
@@ -80,10 +92,10 @@ def load_baseline(
     finder.wait_for_streams()
     try:
         if file := finder.only_file:
-            return Baseline(Path(argument), saved_causes(file, shared_logs, todays_jobs))
+            return Baseline(Path(argument), *saved_causes(file, shared_logs, todays_jobs))
         locations = list(finder.locations())
         with closing(shared_logs.for_other_jobs()) as own_shared_logs:
-            return Baseline(Path(argument), _causes_of_jobs(locations, own_shared_logs), locations)
+            return Baseline(Path(argument), _causes_of_jobs(locations, own_shared_logs), locations=locations)
     except (OSError, LogtuiError) as error:
         raise LogtuiError(f"--baseline {argument}: {reason(error)}") from None
 

@@ -30,16 +30,19 @@ IdAndTitle = tuple[str, str]
 
 def saved_causes(
     path: Path, shared_logs: SharedLogs, todays_jobs: Callable[[], Iterable[JobLocation]]
-) -> list[IdAndTitle]:
-    """The causes of the jobs in a file of saved JSON. Those of the first release are brought up to date."""
+) -> tuple[list[IdAndTitle], set[str]]:
+    """The causes of the jobs in a file of saved JSON, and the ids of today's `[[count]]` rules that it did not have.
+
+    Those of the first release are brought up to date.
+    """
     saved = _read_json(path)
     try:
         if saved["schema"] != JSON_SCHEMA:
             raise LogtuiError(f"its schema, {saved['schema']!r}, is not one that this logtui reads; upgrade logtui")
-        jobs = saved["jobs"]
+        jobs, uncounted = saved["jobs"], shared_logs.rulebook.count_rules.difference(saved.get("count_rules", ()))
         if jobs and "counted" not in jobs[0]:
-            return _migrated(jobs, modified_at(path), shared_logs, todays_jobs())
-        return [_id_and_title(cause) for job in jobs for cause in (job["cause"], *job["counted"]) if cause]
+            return _migrated(jobs, modified_at(path), shared_logs, todays_jobs()), uncounted
+        return [_id_and_title(cause) for job in jobs for cause in (job["cause"], *job["counted"]) if cause], uncounted
     except (KeyError, TypeError, AttributeError):
         raise LogtuiError(f"it lacks the jobs and causes that --json prints; {WHAT_IT_TAKES}") from None
 

@@ -281,7 +281,7 @@ class JobReader:
         job = self._with_prose(diagnose(self.new_input()))
         is_alive, is_open_pipe = self._is_alive, self.logs.is_live and self.location.is_stream
         job = self._as_it_stands(job, is_alive=(is_alive or is_open_pipe) and not job.is_excerpt)
-        if self._shared_logs.rulebook.counts_lines:
+        if self._shared_logs.rulebook.count_rules:
             job = self._with_counted_lines(job)
         # What the diagnosis opened and left unfinished changes the state, and so calls for another.
         self._diagnosed_state = self._state()

@@ -53,8 +53,8 @@ class Rulebook:
         self._event_rules = {each.system: each.failure_rules() for each in declarations}
         self.formats, self._schedulers = formats_with(declarations)
         self._systems = sorted({system for each in self.formats for system in self.rule_sets_of(each)})
-        self.counts_lines = any(rule.kind is RuleKind.COUNT for file in files.values() for rule in file.rules)
-        """Whether the user has any `[[count]]` rule."""
+        self.count_rules = {rule.id for file in files.values() for rule in file.rules if rule.kind is RuleKind.COUNT}
+        """The ids of the user's `[[count]]` rules."""
         self._cause_notes: dict[str, RuleNote] = {}
         for path, file in files.items():
             self._check_user_file(file, path)

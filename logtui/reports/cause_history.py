@@ -30,8 +30,7 @@ class History(NamedTuple):
 
     def remarks(self, cause: Cause, job_count: int = 1) -> Iterator[Field]:
         """Yield what is known from before of a cause that `job_count` jobs have now. Notes come newest first."""
-        if self.baseline:
-            before = self.baseline.jobs_with(cause)
+        if self.baseline and (before := self.baseline.jobs_with(cause)) is not None:
             counts = f"{job_count:,} now, {before:,} in the baseline"
             yield Field("Seen before" if before else "New", counts)
         if incident := self.incidents.get(cause.key):

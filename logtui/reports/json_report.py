@@ -1,7 +1,7 @@
 """The `--json` output. docs/json.md is the contract: fields may be added, never changed or removed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import orjson
@@ -27,7 +27,7 @@ _LISTED_NODES = 100
 _NEEDS_ESCAPE = re.compile(r'["\\\0-\x1f\ud800-\udfff]')
 
 
-def render(triage: Triage, history: History, only_attempt: Attempt | None = None) -> str:
+def render(triage: Triage, history: History, count_rules: Collection[str], only_attempt: Attempt | None = None) -> str:
     """The analysis of the jobs as JSON. With `only_attempt`, no other attempt is listed."""
     keys = {cause.key for job in triage.jobs for cause in job.grouped_causes}
     gone = [
@@ -41,6 +41,7 @@ def render(triage: Triage, history: History, only_attempt: Attempt | None = None
             "counted": [
                 {**_group(triage, group, history), "lines": group.counted_lines} for group in triage.counted_groups
             ],
+            **({"count_rules": sorted(count_rules)} if count_rules else {}),
             "by": list(map(_tally, triage.tallies)) if triage.by else None,
             "gone": gone if history.baseline else None,
             "incidents": [_incident(incident) for key, incident in history.incidents.items() if key in keys],

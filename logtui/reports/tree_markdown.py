@@ -114,7 +114,7 @@ class _TreeReportBuilder:
         counts = [f"{len(group.jobs):,}"]
         if baseline := self.history.baseline:
             before = baseline.jobs_with(group.cause)
-            counts.append(f"{before:,}" if before else "0, **new**")
+            counts.append("not counted" if before is None else f"{before:,}" if before else "0, **new**")
         owner = group.cause.blamed
         blame = "not known" if owner is Owner.UNKNOWN else f"probably the {owner}'s"
         lost = [formatting.hours(sum(group.losses))] if self._has_losses else []

@@ -137,3 +137,13 @@ def test_the_first_releases_json_is_migrated_to_todays_causes(analysis_of, tmp_p
     analysis = analysis_of(tmp_path, "--baseline", RELEASE / "json/baseline.json")
     assert sorted(marks(analysis)) == [("slurm.cannot-execute", False, 1), ("slurm.task-crashed", False, 1)]
     assert analysis["gone"] == []
+
+
+@pytest.mark.parametrize(("had_rule", "new"), [(True, True), (False, None)])
+def test_counted_lines_are_new_only_if_the_saved_json_counted_them(logtui, analysis_of, tmp_path, had_rule, new):
+    rule = '[[count]]\nid = "site.cpu"\nmatch = "more CPU"\nsample = "more CPU"\ntitle = "Too much CPU"\n'
+    write(tmp_path, {"rules.toml": rule, "then/run.log": "fine\n", "now/run.log": "used more CPU\n"})
+    rules = ["--rules", tmp_path / "rules.toml"]
+    logtui(tmp_path / "then", *(rules if had_rule else []), "--json", "-o", tmp_path / "then.json")
+    today = tmp_path / "now", *rules, "--baseline", tmp_path / "then.json"
+    assert [each["new"] for each in analysis_of(*today)["counted"]] == [new]

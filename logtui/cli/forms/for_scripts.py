@@ -23,10 +23,10 @@ class JsonForm(Form):
 
     def job_lines(self, job: Job, reader: JobReader, attempt: Attempt | None, history: History) -> list[str]:
         job = replace(reader.logs.with_line_counts(reader.job), matches=job.matches)
-        return json_report.render(Triage([job], (), self.request.finder.omissions), history, attempt).split("\n")
+        return self.tree_lines(Triage([job], (), self.request.finder.omissions), history, attempt)
 
-    def tree_lines(self, triage: Triage, history: History) -> list[str]:
-        return json_report.render(triage, history).split("\n")
+    def tree_lines(self, triage: Triage, history: History, attempt: Attempt | None = None) -> list[str]:
+        return json_report.render(triage, history, self.request.shared_logs.rulebook.count_rules, attempt).split("\n")
 
     def incident_lines(self, file: "IncidentFile", changed_keys: Sequence[str]) -> list[str]:
         incidents = file.read(self.request.selection, max_jobs=json_report.LISTED_JOBS)
