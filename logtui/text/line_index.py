@@ -63,6 +63,11 @@ class Block(NamedTuple):
         """Whether it is final, so that further text starts a new block."""
         return self.terminated and self.size >= BLOCK_BYTES
 
+    @property
+    def is_cut(self) -> bool:
+        """Whether its last line is so long that the middle of that is never read."""
+        return self.size > 2 * BLOCK_BYTES
+
 
 class PastedLines(NamedTuple):
     """The text of a log that was pasted into a file, which is kept in memory without the prose and marks around it.
@@ -98,7 +103,7 @@ class LineIndex:
     """
 
     def __init__(self, reader: FileReader, prefix: LinePrefix, *, start: int = 0, keep: bool = False) -> None:
-        """The log begins at the offset `start`. With `keep`, its top stays in memory, in case it is overwritten."""
+        """The log begins at the offset `start`. With `keep`, its ends stay in memory, in case it is overwritten."""
         self.reader = reader
         self.prefix = prefix
         self.first = 1
@@ -113,7 +118,7 @@ class LineIndex:
         self._block_boundaries: list[int] = []
         """The number of the first line of each block but the first, for bisecting."""
         self._start = start
-        self._bytes_to_keep = limits.KEPT_BYTES if keep else 0
+        self._keeps = keep
         self._kept: dict[int, tuple[Block, bytes]] = {}
         """The blocks that stay in memory, with their bytes as on disk, by offset."""
         self._raw_cache: LruCache[Block, bytes] = LruCache(_RAW_CACHE_BLOCKS)
@@ -270,9 +275,7 @@ class LineIndex:
             return cached
         text = self.text(block)
         lines = decode(text).split("\n")[:-1]
-        # A line that long covers one of these stretches, and most blocks have an LF in each.
-        stretches = range(0, len(text), limits.LINE_CHARACTERS // 2)
-        if any(text.find(b"\n", start, start + stretches.step) < 0 for start in stretches):
+        if may_have_long_line(text):
             lines = [shorten(line, limits.LINE_CHARACTERS) for line in lines]
         return self._lines_cache.put(block, lines)
 
@@ -385,8 +388,18 @@ class LineIndex:
             self.first_nul_line = block.first + data.count(b"\n", 0, position)
         data = data if block.terminated else data + b"\n"
         self._raw_cache.put(block, self.reader.encoding.to_utf8(data))
-        if block.offset < self._bytes_to_keep:
+        if self._keeps:
             self._kept[block.offset] = (block, data)
+            for offset in [
+                each for each in self._kept if limits.KEPT_BYTES <= each <= block.offset - limits.KEPT_END_BYTES
+            ]:
+                del self._kept[offset]
+
+
+def may_have_long_line(text: bytes) -> bool:
+    """Whether any line of a text may be too long to show. It is quick, and rules out most blocks."""
+    step = limits.LINE_CHARACTERS // 2
+    return any(text.find(b"\n", start, start + step) < 0 for start in range(0, len(text) - step, step))
 
 
 class BlockCursor:

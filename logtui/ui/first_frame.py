@@ -6,6 +6,7 @@ import termios
 import time
 import tty
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice, repeat
 from typing import Any, Self
 
@@ -38,8 +39,9 @@ class FirstFrame:
 
     def __exit__(self, *_: object) -> None:
         if modes := self.hand_over():
-            self._console.control(Control.alt_screen(False), Control.show_cursor(True))
-            termios.tcsetattr(0, termios.TCSANOW, modes)
+            with suppress(OSError, termios.error):  # the terminal may be gone
+                termios.tcsetattr(0, termios.TCSANOW, modes)
+                self._console.control(Control.alt_screen(False), Control.show_cursor(True))
 
     @property
     def is_showing(self) -> bool:

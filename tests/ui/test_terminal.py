@@ -37,6 +37,37 @@ def test_every_way_out_restores_the_terminal_and_leaves_nothing(tmp_path, way_ou
         assert (run.status(), run.is_restored(), os.listdir(tmp_path)) == (status, True, [])
 
 
+@pytest.fixture
+def held_at_first_frame(tmp_path):
+    """A run on the usual job whose import of Textual waits, and the function that lets that go on."""
+    os.mkfifo(gate := tmp_path / "gate")
+    program = f"""
+import sys, logtui.cli.main
+sys.addaudithook(lambda event, details: event == "import" and details[0] == "textual" and open({str(gate)!r}).read())
+sys.exit(logtui.cli.main.main())
+"""
+    with terminal(f"{shlex.join([sys.executable, '-c', program])} {GREW}") as run:
+        run.shows("has bad size 14096")
+        yield run, lambda: gate.write_text("")
+
+
+def test_the_verdict_comes_before_textual_and_keys_typed_at_it_are_kept(held_at_first_frame):
+    run, go_on = held_at_first_frame
+    run.shows("┏━ ✖ A file changed size after the checkpoint")
+    run.type("/Receive fd\r?")
+    go_on()
+    run.shows("Previous, next try")
+    run.type("qq")
+    assert (run.status(), run.is_restored(), run.output.count(b"\x1b[?1049h")) == (0, True, 1)
+
+
+def test_a_signal_at_the_first_frame_restores_the_terminal(held_at_first_frame):
+    run, _ = held_at_first_frame
+    run.process.terminate()
+    assert (run.status(), run.has_its_modes()) == (143, True)
+    assert run.output.rfind(b"\x1b[?1049l") > run.output.rfind(b"\x1b[?1049h") >= 0
+
+
 def test_closing_the_terminal_ends_the_program(tmp_path):
     with terminal(f"{LOGTUI} --demo", TMPDIR=str(tmp_path)) as run:
         run.shows("following")

@@ -10,6 +10,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from logtui.discovery.names import MARKER_FILES
+from logtui.discovery.pastes import titles
 from logtui.discovery.pastes.blocks import blocks_of, lines_of, with_fences_apart
 from logtui.discovery.pastes.excerpts import Cutter
 from logtui.discovery.pastes.failures import choose_jobs
@@ -107,14 +108,15 @@ def _jobs_without_prose(whole: FoundLog, cutter: Cutter, examiner: Examiner) -> 
         format.is_named(name) for format, own_name in known for name in (own_name, *MARKER_FILES)
     )
     are_untitled_logs = len(known) > 1 and known[-1][0].paste_splitter is not None
-    return _kept(jobs, whole.name, {}) if has_true_title or are_untitled_logs or has_run_together(whole) else []
+    is_paste = has_true_title or are_untitled_logs or titles.is_tail_output(whole.sample.raw)
+    return _kept(jobs, whole.name, {}) if is_paste or has_run_together(whole) else []
 
 
 def _kept(jobs: Sequence[PastedJob], paste_name: str, said: Mapping[PastedJob, PastedLines]) -> list[_JobInPaste]:
     """The jobs with their logs put together, and with what was `said` of each. Several are numbered."""
     kept = []
     for number, job in enumerate(jobs, 1):
-        name = job.id or job.folder or f"{paste_name} job {number}"
+        name = job.id or job.folder or job.tailed_file or f"{paste_name} job {number}"
         reference = PastedJobRef(number, name) if len(jobs) > 1 else PastedJobRef(0, job.id)
         kept.append(_JobInPaste(reference, under_names(job.logs, paste_name), said.get(job), job.note))
     return kept

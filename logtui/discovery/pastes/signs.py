@@ -46,11 +46,14 @@ def _has_title(sample: bytes) -> bool:
     lowered = sample.lower()
     if REPORT_MARK.encode() in lowered:
         return True
-    if not any(name in lowered for name in _JOB_LOG_NAMES):
+    names_a_log = any(name in lowered for name in _JOB_LOG_NAMES)
+    if not (names_a_log or b"==> " in sample):
         return False
     from logtui.discovery.pastes import blocks, titles
 
-    lines = blocks.lines_of([sample])
+    if titles.is_tail_output(sample):
+        return True
+    lines = blocks.lines_of([sample]) if names_a_log else ()
     return any(titles.is_title(line.text.strip()) or titles.grep_prefix(line.text) for line in lines)
 
 
