@@ -1,9 +1,7 @@
-"""Huge logs of each format, beside lnav and beside the last release."""
+"""Huge logs of each format, beside lnav."""
 
 import shutil
 import statistics
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +9,6 @@ from benchmarks import inputs, logs
 from benchmarks.logs import MB, Recipe
 from benchmarks.terminal import LOGTUI, Figure, Terminal, run, time_to
 
-_RELEASE = "7d59fa9"
 _GB = 1000 * MB
 _ROUNDS = 5
 
@@ -32,33 +29,21 @@ def _beside_lnav(name: str, log: Path, recipe: Recipe) -> Iterator[Figure]:
 
 
 def _to_the_end(name: str, log: Path) -> Iterator[Figure]:
+    yield f"{name}: the final verdict on screen, peak", "{:.2f} s, {:.0f} MB".format(*_verdict_on_screen(log))
+
+
+def _verdict_on_screen(log: Path) -> tuple[float, float]:
+    """The seconds until the final verdict shows, and the peak memory once all is folded too."""
     with Terminal([LOGTUI, log]) as terminal:
         terminal.shows("q quit")
         final = terminal.until(lambda text: " reading " not in text.partition("\n")[0])
         terminal.until(lambda text: "folding" not in text)
-        yield f"{name}: the final verdict on screen, peak", f"{final:.2f} s, {terminal.peak_mb():.0f} MB"
+        return final, terminal.peak_mb()
 
 
-def _released_source(folder: Path) -> Path | None:
-    """The package as it was released, if this is a clone that has it."""
-    source = folder / _RELEASE
-    if not source.exists():
-        archive = subprocess.run(
-            ["git", "-C", logs.SAMPLES.parent, "archive", _RELEASE], capture_output=True, check=False
-        )
-        if archive.returncode:
-            return None
-        source.mkdir()
-        subprocess.run(["tar", "-x", "-C", source], input=archive.stdout, check=True)
-    return source
-
-
-def _summary(name: str, log: Path, released: Path | None = None) -> Iterator[Figure]:
+def _summary(name: str, log: Path) -> Iterator[Figure]:
     seconds, peak, _ = run([LOGTUI, log, "--summary"])
     yield f"{name}: --summary, peak", f"{seconds:.2f} s, {peak:.0f} MB"
-    if released:
-        before, peak, _ = run(["env", "-C", released, sys.executable, "-m", "logtui", log, "--summary"])
-        yield f"{name}: that at {_RELEASE}", f"{before:.1f} s, {before / seconds:.1f} times as long, {peak:.0f} MB"
 
 
 def criu(folder: Path) -> Iterator[Figure]:
@@ -78,11 +63,10 @@ def criu(folder: Path) -> Iterator[Figure]:
 def others(folder: Path) -> Iterator[Figure]:
     for recipe in (logs.TOIL, logs.DISTINCT, logs.NEXTFLOW, logs.SNAKEMAKE):
         name, log = f"{recipe.name}, 1 GB", recipe.finished(folder, _GB)
-        was_released = recipe in (logs.TOIL, logs.DISTINCT)
         yield from _beside_lnav(name, log, recipe)
         yield from _to_the_end(name, log)
-        yield from _summary(name, log, _released_source(folder) if was_released else None)
-        if was_released:
+        yield from _summary(name, log)
+        if recipe in (logs.TOIL, logs.DISTINCT):
             yield f"{name}: --print, peak", "{:.2f} s, {:.0f} MB".format(*run([LOGTUI, log, "--print"]))
     log = logs.toil_with_cause_in_the_middle(folder, _GB)
     run(["cat", log])
@@ -90,12 +74,19 @@ def others(folder: Path) -> Iterator[Figure]:
 
 
 def dense(folder: Path) -> Iterator[Figure]:
-    """Formats of which most lines are parsed. Each is removed afterwards, to spare the disk."""
+    """Formats in which trouble is on every few lines, beside Toil. Each is removed afterwards, to spare the disk."""
+    run(["cat", toil_log := logs.TOIL.finished(folder, _GB)])
     for recipe in (logs.SLURM, logs.OPCENTER):
         name, log = f"{recipe.name}, 1 GB", recipe.finished(folder, _GB)
         if recipe.cause:
             yield from _beside_lnav(name, log, recipe)
-        yield from _to_the_end(name, log)
+        toil, _ = _verdict_on_screen(toil_log)
+        seconds, peak = _verdict_on_screen(log)
+        yield (
+            f"{name}: the final verdict on screen, peak",
+            f"{seconds:.1f} s, {seconds / toil:.2f} times Toil's {toil:.1f} s, {peak:.0f} MB",
+        )
+        yield from _summary(name, log)
         log.unlink()
 
 

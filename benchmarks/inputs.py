@@ -1,12 +1,30 @@
 """Large folders of logs, made from samples/."""
 
+import compileall
 import random
 import re
 import shutil
+import subprocess
 from itertools import islice
 from pathlib import Path
 
 from benchmarks.logs import JOB, MB, OPCENTER, SAMPLES, nextflow_parts, random_id, with_new_ids
+
+RELEASE = "a4fda7f"
+"""The commit that a tree's speed is compared with."""
+
+
+def released_source(folder: Path) -> Path | None:
+    """The package as it was released, if this is a clone that has it."""
+    source = folder / RELEASE
+    if not source.exists():
+        archive = subprocess.run(["git", "-C", SAMPLES.parent, "archive", RELEASE], capture_output=True, check=False)
+        if archive.returncode:
+            return None
+        source.mkdir()
+        subprocess.run(["tar", "-x", "-C", source], input=archive.stdout, check=True)
+        compileall.compile_dir(source / "logtui", quiet=1)
+    return source
 
 
 def nextflow_run(folder: Path, tasks: int) -> Path:

@@ -87,6 +87,14 @@ def merged_keys(folder: Path) -> Iterator[Figure]:
             yield f"key, p95: merged, {name}", f"{p95(times) * 1000:.0f} ms of {len(times)} keys"
 
 
+def _beside_release(folder: Path, root: Path) -> Iterator[Figure]:
+    if released := inputs.released_source(folder):
+        commands = {"now": [LOGTUI], "then": ["env", "-C", released, sys.executable, "-m", "logtui"]}
+        measures = {name: lambda c=command: run([*c, root, "--summary"]).seconds for name, command in commands.items()}
+        now, then = medians_in_turns(measures, 7).values()
+        yield f"the same at {inputs.RELEASE}, in turns", f"{then:.2f} s, {then / now:.2f} times today's {now:.2f} s"
+
+
 def trees(folder: Path) -> Iterator[Figure]:
     for jobs in (1000, 10_000):
         root = inputs.tree(folder, jobs)
@@ -96,6 +104,8 @@ def trees(folder: Path) -> Iterator[Figure]:
             f"{jobs:,} jobs: --summary, peak",
             f"{seconds:.2f} s, {seconds / grep:.1f} times grep's {grep:.2f} s, {peak:.0f} MB",
         )
+        if jobs == 1000:
+            yield from _beside_release(folder, root)
         with Terminal([LOGTUI, root]) as terminal:
             first, peak = terminal.shows(r"[✖✔●▲] \w{21} "), [0.0]
 

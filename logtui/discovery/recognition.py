@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logtui.discovery.names import SYSTEM_EXTENSIONS, is_log_like, name_prefix, usual_name
-from logtui.discovery.pastes.signs import REPORT_MARK, paste_kind
+from logtui.discovery.pastes.signs import NAMED_FORMATS, REPORT_MARK, paste_kind
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import PROSE, FileSample, LogFormat
 from logtui.logs.rulebook import Rulebook
@@ -165,8 +165,14 @@ def _recognise(
 
 
 def _format_by_text(formats: Sequence[LogFormat], sample: FileSample) -> LogFormat | None:
-    """The first format that recognises the text, other than the fallback."""
-    return next((format for format in formats[:-1] if format.recognises(sample)), None)
+    """The first format that recognises the text, other than the fallback. One with a fixed name for it is first."""
+    expected = _formats_with_fixed_name(sample.name)
+    return next((format for format in (*expected, *formats[:-1]) if format.recognises(sample)), None)
+
+
+@lru_cache(maxsize=1024)  # the jobs of a tree have the same few names
+def _formats_with_fixed_name(name: str) -> list[LogFormat]:
+    return [format for format in NAMED_FORMATS if format.is_named(name)]
 
 
 def _format_by_name(formats: Sequence[LogFormat], name: str) -> LogFormat:

@@ -114,6 +114,8 @@ class TreeScanner(BackgroundTask[None]):
         """The jobs that time alone may change."""
         self._positions: dict[Path, int] = {}
         """Where each job stands in the tree. The snapshot lists them so, in whatever order they were read."""
+        self._listed: dict[int, TreeJob] = {}
+        """Each job that has been read, by its position."""
         self._counter = count()
         # The rest is the state of the present round.
         self._walk: Search | None = None
@@ -171,6 +173,7 @@ class TreeScanner(BackgroundTask[None]):
             if (job := as_of(listed.job, now, usual)) is not listed.job:
                 reading = scanned.reading._replace(listed=listed._replace(job=job))
                 self._scanned[key], self._has_changed = scanned._replace(reading=reading), True
+                self._listed[self._positions[key]] = reading.listed
 
     def _round(self) -> Steps[None]:
         """Find every job, and read those that are new or have changed."""
@@ -189,8 +192,7 @@ class TreeScanner(BackgroundTask[None]):
     def _publish(self) -> None:
         jobs = self.snapshot.jobs
         if self._has_changed:
-            in_order = sorted(self._scanned, key=self._positions.__getitem__)
-            jobs = tuple(self._scanned[key].reading.listed for key in in_order)
+            jobs = tuple(map(self._listed.__getitem__, sorted(self._listed)))
         rule_notes, omissions = self._shared_logs.rulebook.notes, self.snapshot.omissions
         if self.is_done and omissions != self._finder.omissions:
             omissions, self._has_changed = self._finder.omissions, True
@@ -308,6 +310,7 @@ class TreeScanner(BackgroundTask[None]):
             self._has_changed = True
         shared_sizes = None if previous and previous.is_explained else self._shared_sizes
         self._scanned[key] = _ScannedJob(reading, self._rulebook, shared_sizes)
+        self._listed[self._positions[key]] = reading.listed
         self._note_activity(reading)
 
     def _note_activity(self, reading: Reading) -> None:
@@ -321,7 +324,7 @@ class TreeScanner(BackgroundTask[None]):
         self._close_pool()
         dropped = self._keys_to_drop()
         for key in dropped:
-            del self._scanned[key], self._positions[key]
+            del self._scanned[key], self._listed[self._positions.pop(key)]
             self._active.forget(key)
         self._timed -= dropped
         if dropped or not self._is_complete:

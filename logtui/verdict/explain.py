@@ -171,9 +171,9 @@ def _template_values(
     if rule.context:
         # In a shared log the lines nearby may be about other jobs, and a structured line holds its whole exception.
         stands_alone = log.format.is_shared or log.format.is_record or (fields and fields.exception)
-        nearby = [message] if stands_alone else list(_nearby_messages(log, finding))
-        for messages in (nearby, list(more_context())):
-            matches += [next(filter(None, map(pattern.search, messages)), None) for pattern in rule.context]
+        for messages in ([message] if stands_alone else _nearby_messages(log, finding), more_context()):
+            searches = zip(rule.context, itertools.tee(messages, len(rule.context)), strict=True)
+            matches += [next(filter(None, map(pattern.search, lines)), None) for pattern, lines in searches]
     matches += [rule.search(line.text) for line in heading]
     return groups_of(matches)
 

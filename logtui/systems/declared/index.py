@@ -64,7 +64,11 @@ class IndexEntry:
 
     def may_name(self, file_name: str) -> bool:
         """Whether the system may know a file by its name or its path."""
-        return bool(self.file_names and re.fullmatch(self.file_names, file_name))
+        return bool(self.file_names and self._file_name_pattern.fullmatch(file_name))
+
+    @cached_property
+    def _file_name_pattern(self) -> re.Pattern[str]:
+        return re.compile(self.file_names)
 
 
 @cache

@@ -11,6 +11,8 @@ from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.logs.log_format import FileSample, LogFormat
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LineRef
+from logtui.rules.matching import PatternList
+from logtui.rules.rule import RulePattern
 from logtui.support.caching import cached_by_message
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.timestamps import ISO_STAMP
@@ -47,7 +49,9 @@ class EventKind(Enum):
     """Lines were left out here. This is the `...` of an excerpt, and not a line of MMCloud's."""
 
 
-INSTANCE_ID = r"\bi-[0-9a-f]{8,32}\b"
+INSTANCE_ID = r"i-(?<!\wi-)[0-9a-f]{8,32}\b"
+"""An instance's id. Starting with a literal, and not with a word's boundary, makes a search ten times as quick."""
+_INSTANCE = re.compile(INSTANCE_ID)
 _KIND_SOURCES = [
     (EventKind.STATUS, r"Job status changed: \[(?P<before>\w+) ?-> ?(?P<status>\w+)\]"),
     (EventKind.RESUMED, r"Found previous container (?P<container>\w+).{0,40}ready to resume"),
@@ -66,11 +70,11 @@ _KIND_SOURCES = [
     (EventKind.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
     (EventKind.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),
 ]
-_KIND_PATTERNS = [(kind, re.compile(source)) for kind, source in _KIND_SOURCES]
+_KIND_PATTERNS = PatternList((pattern := RulePattern(source), (kind, pattern)) for kind, source in _KIND_SOURCES)
 """The pattern for each kind of event. The first that matches wins, and its named groups become `Event.values`."""
 
 _LINE_PREFIX = re.compile(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
-_ERROR = re.compile(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b|\(code: \d{4}\)")
+_ERROR = RulePattern(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b|\(code: \d{4}\)")
 _WARNING = re.compile(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
 _TYPICAL_LINE = re.compile(
     rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job"
@@ -98,7 +102,7 @@ class Event(NamedTuple):
     @property
     def instance(self) -> str | None:
         """The first instance id in the message."""
-        match = re.search(INSTANCE_ID, self.message)
+        match = _INSTANCE.search(self.message)
         return match[0] if match else None
 
 
@@ -135,7 +139,7 @@ class EventsCollector(Collector):
 @cached_by_message
 def _step_in(message: str) -> tuple[EventKind, Mapping[str, str]] | None:
     """The kind of step that a message reports, if any, with what its pattern captures."""
-    for kind, pattern in _KIND_PATTERNS:
+    for kind, pattern in _KIND_PATTERNS.matching(message.strip()):
         if match := pattern.search(message.strip()):
             return kind, {name: value for name, value in match.groupdict().items() if value}
     return None
@@ -153,7 +157,7 @@ class EventsFormat(LogFormat):
 
     name = "mmcloud-events"
     rule_sets = ("mmcloud",)
-    markers = (_ERROR.pattern, _WARNING.pattern, *(source for _, source in _KIND_SOURCES))
+    markers = (_ERROR.source, _WARNING.pattern, *(source for _, source in _KIND_SOURCES))
     message_start = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,3})?: (?=[A-Za-z])"
     is_in_utc = True
 
@@ -167,7 +171,7 @@ class EventsFormat(LogFormat):
     def clues(self, sample: FileSample) -> tuple[str, ...]:
         """The first event's whole line, which only copies of the same job's events share, and then its instances."""
         first = re.search(rf"(?m)^\s*{ISO_STAMP}: .*", sample.text)
-        return (first[0], *dict.fromkeys(re.findall(INSTANCE_ID, sample.text))) if first else ()
+        return (first[0], *dict.fromkeys(_INSTANCE.findall(sample.text))) if first else ()
 
     def job_id_in(self, sample: FileSample) -> str:
         found = _OWN_ID.search(sample.text)

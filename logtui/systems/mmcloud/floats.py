@@ -151,10 +151,9 @@ class Float:
 
     def destination(self) -> Destination:
         """The instance type and zone that the float got or, failing that, those that it last asked for."""
-        requested = self._requested_destination()
-        return Destination(
-            self._last_value("type") or requested.instance_type, self._last_value("zone") or requested.zone
-        )
+        got = Destination(self._last_value("type"), self._last_value("zone"))
+        requested = got if all(got) else self._requested_destination()
+        return Destination(got.instance_type or requested.instance_type, got.zone or requested.zone)
 
     def describe(self) -> str:
         """A phrase that says why the float began, and from where to where it went."""
@@ -189,7 +188,10 @@ class Float:
         return Destination(instance_type=None, zone=None)
 
     def _last_value(self, name: str) -> str | None:
-        return next((event.values[name] for event in reversed(self.events) if name in event.values), None)
+        for event in reversed(self.events):
+            if name in event.values:
+                return event.values[name]
+        return None
 
 
 def _is_arrival(event: Event) -> bool:

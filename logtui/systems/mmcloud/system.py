@@ -134,7 +134,8 @@ class MMCloud(Scheduler):
         history.end_last_float(said.outcome)
         finder = CauseFinder(inputs, history, attempts, event_logs_by_name, excerpts, said.outcome, said.status, shown)
         cause, suspects, _ = finder.find()
-        cause = replace(cause, advice=_with_job_id(cause.advice, job_id)) if cause else None
+        if cause and "JOB-ID" in cause.advice:
+            cause = replace(cause, advice=_with_job_id(cause.advice, job_id))
         rivals = rival_causes(attempts.last_float_runs(), cause) if cause else ()
         ended = _end_time(history, excerpts) or (end_of(shown.record) if shown else None)
         asked_at = shown.log.index.reader.modified if shown and inputs.is_record_current else None
@@ -216,7 +217,8 @@ def _failed_restores(attempts: Sequence[Attempt], outcome: Outcome) -> str:
 def _event_logs(inputs: DiagnosisInput) -> list[ScannedLog]:
     """The job's job.events logs, oldest first: any that were overwritten, and then the rest by their last time."""
     overwritten = [log for log in inputs.earlier if log.format is EVENTS]
-    return overwritten + sorted(inputs.logs(EVENTS), key=lambda log: _last_time(log) or math.inf)
+    logs = inputs.logs(EVENTS)
+    return overwritten + (sorted(logs, key=lambda log: _last_time(log) or math.inf) if len(logs) > 1 else logs)
 
 
 def _last_time(log: ScannedLog) -> float | None:
