@@ -1,11 +1,10 @@
 """The lines that a scan of a log picks out, and the collector that keeps them for the diagnosis."""
 
 import re
-import sys
 from bisect import bisect_left, bisect_right
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, compress, count
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from logtui.text.parsed_line import Level, ParsedLine
 from logtui.text.skimming import SkimmedLines
 
 _LINE = attrgetter("line")
+_AS_BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
 
 
 class Finding(NamedTuple):
@@ -91,6 +91,27 @@ def classify(line: int, entry: ParsedLine, rule: Rule | None) -> Finding:
     return finding.with_rule(rule) if rule.kind.is_trouble and (rule.ends or not entry.level) else finding
 
 
+class RepeatedLines(NamedTuple):
+    """The lines of a block that have the level and the rules of an earlier finding, and have not been parsed."""
+
+    example: Finding
+    first: int
+    flags: bytearray
+    """For each line from line `first` on, 1 if it is among them, and otherwise 0."""
+
+    @property
+    def total(self) -> int:
+        return self.flags.count(1)
+
+    @property
+    def mask(self) -> int:
+        """The flags as bits, of which the lowest is that of line `first`."""
+        return int(self.flags.translate(_AS_BINARY_DIGITS)[::-1], 2)
+
+    def numbers(self) -> Iterator[int]:
+        return compress(count(self.first), self.flags)
+
+
 class _BoundedFindings:
     """Findings of one sort, in bounded memory: the first and the last of a log, and the first few of each rule."""
 
@@ -104,32 +125,38 @@ class _BoundedFindings:
         """The latest of the findings that did not fit into `_kept`."""
         self._unread: list[int] = []
         """The lines of further such findings, which are read only if they are among the latest when asked for."""
-        self._rule_counts: Counter[Rule] = Counter()
+        self._rule_counts: dict[Rule | None, int] = {}
 
     def is_full_for(self, rule: Rule | None) -> bool:
         """Whether a finding with this rule would be kept only for as long as it is among the latest."""
-        is_rare = rule is not None and self._rule_counts[rule] < self._KEPT_OF_EACH_RULE
+        is_rare = rule is not None and self._rule_counts.get(rule, 0) < self._KEPT_OF_EACH_RULE
         return not is_rare and len(self._kept) >= self._KEPT_AT_EACH_END
 
     def add(self, finding: Finding) -> None:
         (self._recent if self.is_full_for(finding.rule) else self._kept).append(finding)
-        if finding.rule:
-            self._rule_counts[finding.rule] += 1
+        self._rule_counts[finding.rule] = self._rule_counts.get(finding.rule, 0) + 1
 
-    def add_unread(self, lines: list[int]) -> None:
+    def add_unread(self, lines: Iterable[int]) -> None:
         """Add the findings on some lines, for whose rule it is full."""
         self._unread += lines
         self._unread.sort()
         del self._unread[: -self._KEPT_AT_EACH_END]
 
+    def all(self) -> Iterator[Finding]:
+        """The findings, in no one order."""
+        return chain(self._kept, self._latest())
+
     def between(self, first: int, last: int) -> Iterator[Finding]:
         """The findings from line `first` to line `last`, in no one order."""
+        for findings in (self._kept, self._latest()):
+            start, end = bisect_left(findings, first, key=_LINE), bisect_right(findings, last, key=_LINE)
+            yield from map(findings.__getitem__, range(start, end))
+
+    def _latest(self) -> deque[Finding]:
         if self._unread:
             latest = sorted([*self._recent, *map(self._finding_at, self._unread)], key=_LINE)
             self._recent, self._unread = deque(latest, self._KEPT_AT_EACH_END), []
-        for findings in (self._kept, self._recent):
-            start, end = bisect_left(findings, first, key=_LINE), bisect_right(findings, last, key=_LINE)
-            yield from map(findings.__getitem__, range(start, end))
+        return self._recent
 
 
 class CollectorSetting(NamedTuple):
@@ -181,7 +208,7 @@ class Collector:
         """Whether lines with a finding's level and rule may now go to `see_repeats`, unparsed, and not to `see`."""
         return False
 
-    def see_repeats(self, example: Finding, lines: list[int]) -> None:
+    def see_repeats(self, repeated: RepeatedLines) -> None:
         """Take in such lines of a block, after its other findings."""
 
     @property
@@ -198,7 +225,7 @@ class Collector:
     @property
     def findings(self) -> list[Finding]:
         """The findings that were kept, in the order of their lines, without the steps."""
-        return self.findings_between(0, sys.maxsize)
+        return sorted(chain(*(each.all() for each in (self._endings, self._errors, self._others))), key=_LINE)
 
     def findings_between(self, first: int, last: int) -> list[Finding]:
         """The `findings` from line `first` to line `last`."""
@@ -234,6 +261,6 @@ class PlainCollector(Collector):
         sort = self._sort_of(example)
         return sort is None or sort.is_full_for(example.rule)
 
-    def see_repeats(self, example: Finding, lines: list[int]) -> None:
-        if sort := self._sort_of(example):
-            sort.add_unread(lines)
+    def see_repeats(self, repeated: RepeatedLines) -> None:
+        if sort := self._sort_of(repeated.example):
+            sort.add_unread(repeated.numbers())

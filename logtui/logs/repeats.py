@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from itertools import compress, count, islice, repeat
+from itertools import compress, islice, repeat
 from operator import mul
-from typing import NamedTuple
 
-from logtui.logs.findings import Collector, Finding
+from logtui.logs.findings import Collector, Finding, RepeatedLines
 from logtui.logs.keywords import lines_to_parse, users_rules_may_match
 from logtui.logs.log_format import LogFormat
 from logtui.rules.matching import RuleSet
@@ -22,24 +21,6 @@ _MAX_SHAPE_BYTES = 1000
 _TO_PARSE, _DIGITS_MATTER, _NO_FINDING, _FIRST_EXAMPLE, _CODES = 0, 1, 2, 3, 256
 """Each line of a block gets a code of one byte. Those from `_FIRST_EXAMPLE` on stand for a finding."""
 _AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_AS_BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
-
-
-class RepeatedLines(NamedTuple):
-    """The lines of a text that have the level and the rules of an earlier finding."""
-
-    example: Finding
-    flags: bytearray
-    """For each line of the text, 1 if it is among them, and otherwise 0."""
-
-    @property
-    def mask(self) -> int:
-        """The flags as bits, of which the lowest is the first line's."""
-        return int(self.flags.translate(_AS_BINARY_DIGITS)[::-1], 2)
-
-    def numbers(self, first: int) -> list[int]:
-        """The numbers of the lines, given that of the text's first."""
-        return list(compress(count(first), self.flags))
 
 
 class Repeats:
@@ -58,14 +39,14 @@ class Repeats:
         self._codes_by_kind: dict[Hashable, int] = {}
 
     def take_out(
-        self, text: bytes, collector: Collector, finding_in: Callable[[int, bytes], Finding]
+        self, text: bytes, first: int, collector: Collector, finding_in: Callable[[int, bytes], Finding]
     ) -> tuple[bytes, list[RepeatedLines]]:
         """The text with those lines left blank that need no parsing, and the repeats among them."""
         may_name_ids = users_rules_may_match(text, self._rules)
         shapes, codes = self._shapes_and_codes(text if may_name_ids else self._format.without_noise(text))
         examples = {code: example for code, example in self._examples.items() if code in codes}
         refused = {code for code, example in examples.items() if not collector.takes_repeats_of(example)}
-        repeats = [RepeatedLines(examples[code], _flags(codes, {code})) for code in examples.keys() - refused]
+        repeats = [RepeatedLines(examples[code], first, _flags(codes, {code})) for code in examples.keys() - refused]
         to_parse = _flags(codes, {_TO_PARSE, _DIGITS_MATTER, *refused})
         if 1 not in to_parse:
             return b"", repeats

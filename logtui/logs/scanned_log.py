@@ -9,11 +9,11 @@ from itertools import groupby
 from typing import Self, TypeVar
 
 from logtui.logs.classifying import classified
-from logtui.logs.findings import Collector, CollectorSetting, Finding
+from logtui.logs.findings import Collector, CollectorSetting, Finding, RepeatedLines
 from logtui.logs.found_log import FoundLog
 from logtui.logs.keywords import lines_to_parse, users_rules_may_match
 from logtui.logs.log_format import LogFormat
-from logtui.logs.repeats import FLOOD_FINDINGS, RepeatedLines, Repeats
+from logtui.logs.repeats import FLOOD_FINDINGS, Repeats
 from logtui.model import LineRef, Quote, Role
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind
@@ -283,7 +283,7 @@ class ScannedLog:
             for lines in self._line_sets_of(finding):
                 masks[lines] |= 1 << (finding.line - block.first)
         for repeated in repeats:
-            self.collector.see_repeats(repeated.example, repeated.numbers(first))
+            self.collector.see_repeats(repeated)
             for lines in self._line_sets_of(repeated.example):
                 masks[lines] |= repeated.mask << known_lines
         if alike := skimmed.without_task():
@@ -324,10 +324,10 @@ class ScannedLog:
         """The findings in a text. In a flood, most are given as repeats, unless a script is quoted among them."""
         collector = self.collector
         if self._is_flooded and is_whole and collector.takes_floods and not collector.quoted_code.is_open:
-            rest, repeats = self._repeats.take_out(text, collector, self.finding_in)
+            rest, repeats = self._repeats.take_out(text, first, collector, self.finding_in)
             findings = self._findings(rest, first)
             if not any(finding.rule and finding.rule.quotes_until for finding in findings):
-                self._is_flooded = len(findings) + sum(each.flags.count(1) for each in repeats) >= FLOOD_FINDINGS
+                self._is_flooded = len(findings) + sum(each.total for each in repeats) >= FLOOD_FINDINGS
                 return findings, repeats
         findings = self._findings(text, first)
         self._is_flooded = len(findings) >= FLOOD_FINDINGS
@@ -341,7 +341,9 @@ class ScannedLog:
         """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""
         collector = self.collector
         for finding in self._among_routine(findings, skimmed) if skimmed.firsts else findings:
-            if not collector.quoted_code.see(finding.line, finding.entry.message, self._quoting_rule(finding)):
+            quoting_rule = finding.rule and self._quoting_rule(finding)
+            may_be_quoted = quoting_rule or collector.quoted_code.is_open
+            if not (may_be_quoted and collector.quoted_code.see(finding.line, finding.entry.message, quoting_rule)):
                 collector.see(finding)
                 yield finding
 

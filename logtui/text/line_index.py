@@ -274,7 +274,8 @@ class LineIndex:
         if (cached := self._lines_cache.get(block)) is not None:
             return cached
         text = self.text(block)
-        lines = decode(text).split("\n")[:-1]
+        lines = decode(text).split("\n")
+        lines.pop()  # the empty piece after the last LF
         if may_have_long_line(text):
             lines = [shorten(line, limits.LINE_CHARACTERS) for line in lines]
         return self._lines_cache.put(block, lines)

@@ -75,7 +75,8 @@ _KIND_PATTERNS = PatternList((pattern := RulePattern(source), (kind, pattern)) f
 
 _LINE_PREFIX = re.compile(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
 _ERROR = RulePattern(r"\b(?:[Ff]ailed|[Ee]rror|FailTo\w+|NoAvailableHost|CheckpointFailed|Timedout)\b|\(code: \d{4}\)")
-_WARNING = re.compile(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
+_WARNING = RulePattern(r"is interr+upted|is preempted|rebalance recommendation|need more memory| is down|-> Cancel")
+_LEVELS = PatternList([(_ERROR, Level.ERROR), (_WARNING, Level.WARNING)])
 _TYPICAL_LINE = re.compile(
     rf"(?m)^[ \t]{{0,16}}{ISO_STAMP}: (?:Job (?:status changed|floated|is submitted)|Requeue job"
     rf"|Found previous container|Wave-riding|.{{0,200}}(?:{INSTANCE_ID}|\(code: \d{{4}}\)))"
@@ -147,9 +148,7 @@ def _step_in(message: str) -> tuple[EventKind, Mapping[str, str]] | None:
 
 @cached_by_message
 def _level_of(message: str) -> Level:
-    if _ERROR.search(message):
-        return Level.ERROR
-    return Level.WARNING if _WARNING.search(message) else Level.PLAIN
+    return next(_LEVELS.matching(message), Level.PLAIN)
 
 
 class EventsFormat(LogFormat):
@@ -157,7 +156,7 @@ class EventsFormat(LogFormat):
 
     name = "mmcloud-events"
     rule_sets = ("mmcloud",)
-    markers = (_ERROR.source, _WARNING.pattern, *(source for _, source in _KIND_SOURCES))
+    markers = (_ERROR.source, _WARNING.source, *(source for _, source in _KIND_SOURCES))
     message_start = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,3})?: (?=[A-Za-z])"
     is_in_utc = True
 

@@ -9,7 +9,9 @@ from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
-from logtui.logs.findings import Collector, CollectorSetting, Finding
+from ahocorasick_rs import BytesAhoCorasick
+
+from logtui.logs.findings import Collector, CollectorSetting, Finding, RepeatedLines
 from logtui.logs.log_format import FileSample, LogFormat
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Outcome
@@ -26,13 +28,15 @@ from logtui.text.structured_lines import logfmt_line
 _JOB_OR_INSTANCE_ID = re.compile(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
 _INSTANCE_IN_TEXT = re.compile(rb"i-[0-9a-f]{8,32}")
 _JOB_FIELD_IN_TEXT = re.compile(rb'job="?(\w+)')
-_TIME_IN_TEXT = re.compile(rb'\ntime="[^"\n]*"')
+_TIME_IN_TEXT = re.compile(rb'\ntime=".{19}[^"\n]{0,20}"')
 _JOB_ID_LENGTH = 21
 _WORDS_MASKED = bytes(ord("w" if bytes([byte]).isalnum() or byte == ord("_") else " ") for byte in range(256))
 """A table for `bytes.translate`, after which a word of a given length is a literal."""
-_WORD_OF_ID_LENGTH = re.compile(b" " + b"w" * _JOB_ID_LENGTH + b"(?= )")
+_WORD_OF_ID_LENGTH = BytesAhoCorasick([b" " + b"w" * _JOB_ID_LENGTH + b" "])
 _COMPLETION = "Job completed"
-_COMPLETION_IN_TEXT = re.compile(rb'Job completed(?>.{0,2000}? job="?(\w+)).{0,2000}? status="?([A-Z]\w+)')
+_COMPLETION_IN_TEXT = re.compile(
+    rb'Job completed[^"\n]{0,200}+(?>.{0,2000}? job="?(\w+)).{0,2000}? status="?([A-Z]\w+)'
+)
 """A job's id and its final status. The logger writes the fields in the order of their names."""
 _STATUS = re.compile(r"\bstatus=\"?([A-Z]\w+)")
 _TYPICAL_LINE = re.compile(
@@ -72,14 +76,17 @@ class OpCenterCollector(Collector):
             self.failed_jobs.put(job_id, is_member=_is_failure(status))
 
     def see(self, finding: Finding) -> None:
-        self.see_repeats(finding, [finding.line])
+        self._count(finding, 1)
 
     def takes_repeats_of(self, example: Finding) -> bool:
         return True
 
-    def see_repeats(self, example: Finding, lines: list[int]) -> None:
+    def see_repeats(self, repeated: RepeatedLines) -> None:
+        self._count(repeated.example, repeated.total)
+
+    def _count(self, example: Finding, lines: int) -> None:
         if example.entry.level and example.kind is not RuleKind.HARMLESS and not _final_status(example):
-            self.levels[example.entry.level] += len(lines)
+            self.levels[example.entry.level] += lines
 
 
 class OpCenterFormat(LogFormat):
@@ -199,8 +206,9 @@ def _job_ids_in(text: bytes) -> set[bytes]:
     """The jobs that some lines name, as `_JOB_OR_INSTANCE_ID` would find them, but several times as fast."""
     pieces = _JOB_FIELD_IN_TEXT.split(text)
     rest = b" ".join(pieces[::2])
-    word_ends = (found.end() for found in _WORD_OF_ID_LENGTH.finditer(b" " + rest.translate(_WORDS_MASKED)))
-    words = {rest[end - 1 - _JOB_ID_LENGTH : end - 1] for end in word_ends}
+    masked = b" " + rest.translate(_WORDS_MASKED)
+    found = _WORD_OF_ID_LENGTH.find_matches_as_indexes(masked, overlapping=True)
+    words = {rest[start : start + _JOB_ID_LENGTH] for _, start, _ in found}
     return {*pieces[1::2], *(word for word in words if word.isalnum() and not word.isalpha())}
 
 
