@@ -3,6 +3,8 @@
 import ast
 import inspect
 import re
+import subprocess
+import sys
 from collections import Counter
 from importlib import import_module
 from pkgutil import walk_packages
@@ -59,6 +61,15 @@ def test_only_a_systems_package_names_it_or_its_files():
 def test_the_changelog_starts_with_this_series_of_versions():
     latest = re.search(r"(?m)^## (\d+\.\d+)\.", (ROOT / "CHANGELOG.md").read_text())[1]
     assert __version__.startswith(f"{latest}.")
+
+
+def test_a_usual_job_imports_nothing_that_it_has_no_use_for():
+    program = "import sys, logtui.cli.main, logtui.ui.terminal; logtui.cli.main.main(); print(*sys.modules)"
+    command = [sys.executable, "-c", program, ROOT / "samples/file-grew", "--summary"]
+    modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split()
+    unwanted = re.compile(r"textual|multiprocessing|sqlite3|regex|.*\.(?:collector|paste|prose|roster)")
+    assert "logtui.ui.first_frame" in modules
+    assert list(filter(unwanted.fullmatch, modules)) == []
 
 
 def test_no_widget_uses_a_private_name_of_textuals():

@@ -1,27 +1,57 @@
-"""Choosing the rule for a parsed line, and the part of the line that it is about."""
+"""Turning a log's lines into findings: parsing each, and choosing its rule and the part that this is about."""
+
+from typing import NamedTuple
 
 from logtui.logs.findings import Finding, classify
+from logtui.logs.keywords import lines_to_parse
 from logtui.logs.log_format import LogFormat
 from logtui.logs.shapes import relayed
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, Situation
+from logtui.sources.encoding import decode
+from logtui.support import limits
+from logtui.text.line_index import LineIndex
 from logtui.text.parsed_line import ParsedLine
 from logtui.text.stack_traces import PYTHON_HEADING
 from logtui.text.structured_lines import StructuredLine
 
 
-def classified(log_format: LogFormat, rules: RuleSet, line: int, entry: ParsedLine) -> Finding:
-    """A parsed line with the rule that matches it or, if none does, that matches the line which it passes on."""
-    if not (entry.level or log_format.may_be_trouble(entry)):
-        return Finding(line, entry, None)
-    if entry.fields:
-        return classify(line, *_best_wording(rules, entry, entry.fields))
-    rule, inner = rules.trouble.first(entry.message), relayed(entry)
-    if inner is not entry and rule:
-        entry = inner._replace(message=entry.message)
-    elif inner is not entry:
-        entry, rule = inner, rules.trouble.first(inner.message)
-    return classify(line, entry, rule)
+class Classifier(NamedTuple):
+    """A log's lines, with the format and the rules by which they are read."""
+
+    lines: LineIndex
+    format: LogFormat
+    rules: RuleSet
+
+    def parsed_line(self, line: int) -> ParsedLine:
+        return self._parsed(self.lines.whole_line(line))
+
+    def finding(self, line: int) -> Finding:
+        return self.classified(line, self.parsed_line(line))
+
+    def finding_in(self, line: int, text: bytes) -> Finding:
+        """The same as `finding`, for a line whose displayed text is at hand."""
+        return self.classified(line, self._parsed(decode(text)))
+
+    def findings_in(self, text: bytes, first: int) -> list[Finding]:
+        """A finding for each line of a text that holds a prefilter keyword."""
+        return [self.finding_in(first + index, line) for index, line in lines_to_parse(text, self.format, self.rules)]
+
+    def classified(self, line: int, entry: ParsedLine) -> Finding:
+        """A parsed line with the rule that matches it or, if none does, that matches the line which it passes on."""
+        if not (entry.level or self.format.may_be_trouble(entry)):
+            return Finding(line, entry, None)
+        if entry.fields:
+            return classify(line, *_best_wording(self.rules, entry, entry.fields))
+        rule, inner = self.rules.trouble.first(entry.message), relayed(entry)
+        if inner is not entry and rule:
+            entry = inner._replace(message=entry.message)
+        elif inner is not entry:
+            entry, rule = inner, self.rules.trouble.first(inner.message)
+        return classify(line, entry, rule)
+
+    def _parsed(self, text: str) -> ParsedLine:
+        return self.format.parse(text) if len(text) <= limits.LINE_CHARACTERS else self.format.parse_long(text)
 
 
 def _best_wording(rules: RuleSet, entry: ParsedLine, fields: StructuredLine) -> tuple[ParsedLine, Rule | None]:

@@ -1,20 +1,17 @@
 """Getting through a flood of errors or warnings by parsing only one of the lines that differ in their digits alone."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import cached_property
 from itertools import compress, islice, repeat
 from operator import mul
 
+from logtui.logs.classifying import Classifier
 from logtui.logs.findings import Collector, Finding, RepeatedLines
 from logtui.logs.keywords import lines_to_parse, users_rules_may_match
-from logtui.logs.log_format import LogFormat
-from logtui.rules.matching import RuleSet
 from logtui.sources.encoding import decode
 from logtui.support.user_patterns import PatternError, TimedPattern
 from logtui.text.literals import digit_bounds
 
-FLOOD_FINDINGS = 100
-"""How many findings a block must have for repeats to be sought in the next."""
 _SHAPES_LEARNT_IN_A_BLOCK = 16
 _MAX_SHAPES = 4096
 _MAX_SHAPE_BYTES = 1000
@@ -30,17 +27,16 @@ class Repeats:
     for "exit status 137" would.
     """
 
-    def __init__(self, log_format: LogFormat, rules: RuleSet) -> None:
-        self._format = log_format
-        self._rules = rules
+    def __init__(self, classifier: Classifier) -> None:
+        self._classifier = classifier
+        self._format = classifier.format
+        self._rules = classifier.rules
         self._codes: dict[bytes, int] = {}
         """The code of each shape."""
         self._examples: dict[int, Finding] = {}
         self._codes_by_kind: dict[Hashable, int] = {}
 
-    def take_out(
-        self, text: bytes, first: int, collector: Collector, finding_in: Callable[[int, bytes], Finding]
-    ) -> tuple[bytes, list[RepeatedLines]]:
+    def take_out(self, text: bytes, first: int, collector: Collector) -> tuple[bytes, list[RepeatedLines]]:
         """The text with those lines left blank that need no parsing, and the repeats among them."""
         may_name_ids = users_rules_may_match(text, self._rules)
         shapes, codes = self._shapes_and_codes(text if may_name_ids else self._format.without_noise(text))
@@ -54,7 +50,7 @@ class Repeats:
         unknown = (shape for shape in compress(shapes, to_parse) if shape not in self._codes)
         for shape in islice(unknown, _SHAPES_LEARNT_IN_A_BLOCK):
             if len(shape) <= _MAX_SHAPE_BYTES:
-                self._learn(shape, lines[shapes.index(shape)], finding_in)
+                self._learn(shape, lines[shapes.index(shape)])
         return b"\n".join(map(mul, lines, to_parse)) + b"\n", repeats
 
     def _shapes_and_codes(self, text: bytes) -> tuple[list[bytes], bytearray]:
@@ -65,10 +61,10 @@ class Repeats:
                 shapes[index], codes[index] = line, self._codes.get(line, _TO_PARSE)
         return shapes, codes
 
-    def _learn(self, shape: bytes, line: bytes, finding_in: Callable[[int, bytes], Finding]) -> None:
+    def _learn(self, shape: bytes, line: bytes) -> None:
         if len(self._codes) >= _MAX_SHAPES:
             self._codes.clear()
-        finding = finding_in(0, line)
+        finding = self._classifier.finding_in(0, line)
         if shape == shape.translate(_AS_ZEROS) and self._may_digits_matter(line, finding):
             self._codes[shape] = _DIGITS_MATTER
         elif finding.rule and finding.rule.quotes_until:

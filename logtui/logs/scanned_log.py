@@ -4,20 +4,17 @@ import copy
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import groupby
 from typing import Self, TypeVar
 
-from logtui.logs.classifying import classified
-from logtui.logs.findings import Collector, CollectorSetting, Finding, RepeatedLines
+from logtui.logs.classifying import Classifier
+from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.logs.found_log import FoundLog
-from logtui.logs.keywords import lines_to_parse, users_rules_may_match
 from logtui.logs.log_format import LogFormat
-from logtui.logs.repeats import FLOOD_FINDINGS, Repeats
+from logtui.logs.scanner import Scanner
 from logtui.model import LineRef, Quote, Role
 from logtui.rules.matching import RuleSet
 from logtui.rules.rule import Rule, RuleKind
-from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.caching import LruCache
 from logtui.support.formatting import shorten
@@ -25,7 +22,6 @@ from logtui.text.control_characters import has_red
 from logtui.text.line_index import BLOCK_BYTES, Block, BlockCursor, LineIndex, may_have_long_line
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
-from logtui.text.skimming import SkimmedLines, skim
 
 CollectorT = TypeVar("CollectorT", bound=Collector)
 
@@ -74,6 +70,7 @@ class ScannedLog:
 
     def _start_scan(self, rules: RuleSet) -> None:
         self.rules = rules
+        self.classifier = Classifier(self.index, self.format, rules)
         self.errors = LineSet(self.index)
         self.warnings = LineSet(self.index)
         self.harmless = LineSet(self.index)
@@ -88,14 +85,12 @@ class ScannedLog:
 
     def _start_collector(self) -> None:
         # It does not refer to the log, whose file is closed as soon as nothing does.
-        parsed_line = partial(_parsed_line, self.format, self.index)
-        finding = partial(_finding, self.format, self.rules, self.index)
-        self.collector = self.format.new_collector(
-            CollectorSetting(self.index.first, parsed_line, finding, self.index.original, self._keeps_every_attempt)
+        read = self.classifier
+        setting = CollectorSetting(
+            self.index.first, read.parsed_line, read.finding, self.index.original, self._keeps_every_attempt
         )
-        self._repeats = Repeats(self.format, self.rules)
-        self._is_flooded = False
-        """Whether the latest block had so many findings that the next is likely to repeat them."""
+        self.collector = self.format.new_collector(setting)
+        self._scanner = Scanner(read, self.collector)
         self._looked_ahead = BlockCursor()
         """How far `look_ahead` has got."""
         self._collected = BlockCursor()
@@ -182,7 +177,7 @@ class ScannedLog:
 
     def parsed_line(self, line: int) -> ParsedLine:
         """The line with this number, parsed."""
-        return _parsed_line(self.format, self.index, line)
+        return self.classifier.parsed_line(line)
 
     def parsed_lines(self, first: int, last: int) -> Iterator[tuple[int, ParsedLine]]:
         """Each line from `first` to `last` inclusive, as its number and its parsed form."""
@@ -191,15 +186,7 @@ class ScannedLog:
 
     def finding(self, line: int) -> Finding:
         """The line with this number, parsed and matched against the rules, whether or not the scan picked it out."""
-        return _finding(self.format, self.rules, self.index, line)
-
-    def classified(self, line: int, entry: ParsedLine) -> Finding:
-        """A parsed line with the rule that matches it or, if none does, that matches the line which it passes on."""
-        return classified(self.format, self.rules, line, entry)
-
-    def finding_in(self, line: int, text: bytes) -> Finding:
-        """The same as `finding`, for a line whose displayed text is at hand."""
-        return self.classified(line, _parsed(self.format, decode(text)))
+        return self.classifier.finding(line)
 
     def quote(self, line: int) -> Quote:
         """The line's original text, shortened if it is very long, with a reference to it."""
@@ -271,26 +258,13 @@ class ScannedLog:
         """Scan a block or, of one that has grown, the lines that are new."""
         first = block.first + known_lines
         text = b"" if self.format.is_record else self._text_after(block, known_lines)
-        rest, skimmed = self._skim(text, first)
-        findings, repeats = self._findings_and_repeats(rest, first, is_whole=block.terminated)
-        last_seen = max([*skimmed.lasts[-1:], *(finding.line for finding in findings[-1:])], default=0)
-        self._collector_saw_half_line = last_seen == block.last and not block.terminated
-
         # A mask has one bit for each line of the block.
         line_sets = (self.errors, self.warnings, self.harmless, *self.counted.values())
         masks = {lines: lines.mask(number) & ((1 << known_lines) - 1) for lines in line_sets}
-        for finding in self._collect(findings, skimmed):
+        for finding, mask in self._scanner.scan(text, first, is_whole=block.terminated):
             for lines in self._line_sets_of(finding):
-                masks[lines] |= 1 << (finding.line - block.first)
-        for repeated in repeats:
-            self.collector.see_repeats(repeated)
-            for lines in self._line_sets_of(repeated.example):
-                masks[lines] |= repeated.mask << known_lines
-        if alike := skimmed.without_task():
-            mask = sum(1 << (line - block.first) for line in alike)
-            example = text.split(b"\n", alike[0] - first + 1)[-2]
-            for lines in self._line_sets_of(self.finding_in(alike[0], example)):
-                masks[lines] |= mask
+                masks[lines] |= mask << known_lines
+        self._collector_saw_half_line = self._scanner.last_seen == block.last and not block.terminated
         for lines, mask in masks.items():
             lines.put(number, mask)
         self.blocks[number : number + 1] = [block]  # replaces the block, or appends it if it is new
@@ -308,67 +282,8 @@ class ScannedLog:
                 # The pieces overlap, and their mark keeps a pattern from taking them for the start of a line.
                 starts = range(0, len(data), _PIECE_BYTES // 2)
                 pieces = b"".join(b"...%b\n" % data[start : start + _PIECE_BYTES] for start in starts)
-                known = (each.rule for each in self._findings(pieces, line) if each.rule and each.is_error)
+                known = (each.rule for each in self.classifier.findings_in(pieces, line) if each.rule and each.is_error)
                 yield from ((line, f"matches the rule {rule.id}") for rule in known)
-
-    def _skim(self, text: bytes, first: int) -> tuple[bytes, SkimmedLines]:
-        """Take the collector's `routine` lines out of a text, unless one of the user's rules may match in it."""
-        pattern = self.collector.routine
-        if pattern is None or users_rules_may_match(text, self.rules):
-            return text, SkimmedLines([], [], [], [])
-        return skim(text, first, pattern)
-
-    def _findings_and_repeats(
-        self, text: bytes, first: int, *, is_whole: bool
-    ) -> tuple[list[Finding], list[RepeatedLines]]:
-        """The findings in a text. In a flood, most are given as repeats, unless a script is quoted among them."""
-        collector = self.collector
-        if self._is_flooded and is_whole and collector.takes_floods and not collector.quoted_code.is_open:
-            rest, repeats = self._repeats.take_out(text, first, collector, self.finding_in)
-            findings = self._findings(rest, first)
-            if not any(finding.rule and finding.rule.quotes_until for finding in findings):
-                self._is_flooded = len(findings) + sum(each.total for each in repeats) >= FLOOD_FINDINGS
-                return findings, repeats
-        findings = self._findings(text, first)
-        self._is_flooded = len(findings) >= FLOOD_FINDINGS
-        return findings, []
-
-    def _findings(self, text: bytes, first: int) -> list[Finding]:
-        """A finding for each line of a text that holds a prefilter keyword."""
-        return [self.finding_in(first + index, line) for index, line in lines_to_parse(text, self.format, self.rules)]
-
-    def _collect(self, findings: Iterable[Finding], skimmed: SkimmedLines) -> Iterator[Finding]:
-        """Give the collector the findings and the skimmed lines in order, and yield the findings that count."""
-        collector = self.collector
-        for finding in self._among_routine(findings, skimmed) if skimmed.firsts else findings:
-            quoting_rule = finding.rule and self._quoting_rule(finding)
-            may_be_quoted = quoting_rule or collector.quoted_code.is_open
-            if not (may_be_quoted and collector.quoted_code.see(finding.line, finding.entry.message, quoting_rule)):
-                collector.see(finding)
-                yield finding
-
-    def _quoting_rule(self, finding: Finding) -> Rule | None:
-        """A line's rule, if a quoted script follows. A step's starts by repeating its command, or with a heading."""
-        if finding.rule is None or not finding.rule.quotes_until:
-            return None
-        if finding.kind is not RuleKind.STEP or finding.line >= self.index.last:
-            return finding.rule
-        below = self.parsed_line(finding.line + 1).message.strip()
-        return finding.rule if below in (finding.captured("step"), "") or below.endswith(":") else None
-
-    def _among_routine(self, findings: Iterable[Finding], skimmed: SkimmedLines) -> Iterator[Finding]:
-        """The findings. The skimmed lines between them go to the collector or, if it refuses, become findings too."""
-        start = 0
-        for finding in (*findings, None):
-            end = bisect_left(skimmed.firsts, finding.line) if finding else len(skimmed.firsts)
-            while start < end and not self.collector.takes_routine:
-                yield from map(self.finding, range(skimmed.firsts[start], skimmed.lasts[start] + 1))
-                start += 1
-            if start < end:
-                self.collector.see_routine(skimmed.part(start, end))
-                start = end
-            if finding:
-                yield finding
 
     def _line_sets_of(self, finding: Finding) -> list[LineSet]:
         """The line sets that a finding belongs in."""
@@ -381,18 +296,6 @@ class ScannedLog:
             rules = set[Rule]().union(*map(self.rules.counting.all, finding.entry.wordings))
             line_sets += map(self.counted.__getitem__, rules)
         return line_sets
-
-
-def _finding(log_format: LogFormat, rules: RuleSet, index: LineIndex, line: int) -> Finding:
-    return classified(log_format, rules, line, _parsed_line(log_format, index, line))
-
-
-def _parsed_line(log_format: LogFormat, index: LineIndex, line: int) -> ParsedLine:
-    return _parsed(log_format, index.whole_line(line))
-
-
-def _parsed(log_format: LogFormat, text: str) -> ParsedLine:
-    return log_format.parse(text) if len(text) <= limits.LINE_CHARACTERS else log_format.parse_long(text)
 
 
 def _role_of(finding: Finding) -> Role | None:

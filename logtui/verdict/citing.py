@@ -121,7 +121,7 @@ def own_words(text: str) -> int:
 
 
 def _said(log: ScannedLog, line: Line, message: Message, *, is_reason: bool) -> _Said:
-    finding = log.classified(line.number, line.outer)
+    finding = log.classifier.classified(line.number, line.outer)
     situation = _situation_of(line, message, is_reason=is_reason)
     if finding.rule and finding.rule.stands_for is Situation.PYTHON_EXCEPTION and _has_java_frames(message):
         finding = finding.with_rule(log.rules.standing_for(Situation.JAVA_EXCEPTION))  # its first line looks the same

@@ -99,7 +99,7 @@ class MessageExtents:
         if routine:
             text, _ = skim(text, block.first, routine)
         for offset, line in lines_to_parse(text, log.format, log.rules):
-            found = log.finding_in(block.first + offset, line)
+            found = log.classifier.finding_in(block.first + offset, line)
             if found.entry.level and not (routine and _is_harmless_warning(found)):
                 yield found.line
 

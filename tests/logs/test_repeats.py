@@ -6,8 +6,8 @@ import re
 import pytest
 
 from logtui.jobs.shared_logs import SharedLogs
-from logtui.logs import scanned_log
-from logtui.logs.scanned_log import ScannedLog
+from logtui.logs import scanner
+from logtui.logs.classifying import Classifier
 from logtui.text.literals import digit_bounds
 from tests.compose import write
 
@@ -65,11 +65,11 @@ def test_a_flood_gives_what_parsing_each_line_gives(tmp_path, monkeypatch, name,
     rare = "OSError: [Errno 28] No space left on device\n"
     write(tmp_path, {name: flood(templates, 12_000) + rare + flood(templates, 6000), "rules.toml": _RULES})
     rules = [tmp_path / "rules.toml"] * has_rules
-    parsed, parse = [], ScannedLog.finding_in
-    monkeypatch.setattr(ScannedLog, "finding_in", lambda *arguments: parsed.append(1) or parse(*arguments))
+    parsed, parse = [], Classifier.finding_in
+    monkeypatch.setattr(Classifier, "finding_in", lambda *arguments: parsed.append(1) or parse(*arguments))
 
     as_flood, parsed_in_flood = scan(tmp_path / name, rules), len(parsed)
-    monkeypatch.setattr(scanned_log, "FLOOD_FINDINGS", 10**9)
+    monkeypatch.setattr(scanner, "_FLOOD_FINDINGS", 10**9)
 
     assert as_flood == scan(tmp_path / name, rules)
     assert parsed_in_flood < 0.85 * (len(parsed) - parsed_in_flood)

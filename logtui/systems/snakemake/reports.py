@@ -113,7 +113,8 @@ def exception_at(log: ScannedLog, first: int) -> Segment:
         is_next = notice and notice.kind is not NoticeKind.OUTPUT_MISSING
         if entry.stamp or is_next or message.startswith(_AFTER_EXCEPTION) or line in log.collector.quoted_code:
             return Segment(log, first, line - 1)
-        if log.classified(line, entry).only_reports and not message.endswith(":"):  # such as the command that failed
+        only_reports = log.classifier.classified(line, entry).only_reports  # such as the command that failed
+        if only_reports and not message.endswith(":"):
             return Segment(log, first, line)
     return below._replace(first=first)
 
