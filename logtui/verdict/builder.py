@@ -116,13 +116,7 @@ def _earlier_attempt(number: int, facts: AttemptFacts, system: str, inputs: Diag
     judge = partial(_judge, number, facts, inputs.rulebook.terms_of(system), is_latest=False)
     if facts.span is None:
         return judge().attempt
-    cache, key = inputs.cache_for(facts.span.log), ("attempt", number)
-    match cache.get(key):
-        case (cached_facts, Attempt() as attempt) if cached_facts == facts:
-            return attempt
-    attempt = judge().attempt
-    cache[key] = facts, attempt
-    return attempt
+    return inputs.cached(facts.span.log, ("attempt", number), facts, lambda: judge().attempt)
 
 
 def verdict_on(facts: AttemptFacts, *, was_restarted: bool = False) -> Statement:

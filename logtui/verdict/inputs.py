@@ -1,14 +1,16 @@
 """What a system is given to diagnose a job from."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar, cast
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import LogFormat
 from logtui.logs.rulebook import Rulebook
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Job
+
+T = TypeVar("T")
 
 
 class Links(Protocol):
@@ -98,6 +100,14 @@ class DiagnosisInput(NamedTuple):
         """The same input with these files, sorted into `files` and `record_files`."""
         logs = [file for file in files if not file.format.is_record]
         return self._replace(files=logs, record_files=[file for file in files if file.format.is_record])
+
+    def cached(self, log: ScannedLog, key: Hashable, state: object, work_out: Callable[[], T]) -> T:
+        """A result that is kept in a log's cache under a key, and is worked out again only when the state differs."""
+        cache = self.cache_for(log)
+        kept = cast("tuple[object, T] | None", cache.get(key))
+        if kept is None or kept[0] != state:
+            kept = cache[key] = state, work_out()
+        return kept[1]
 
     def pasted_paths(self) -> list[Path]:
         """The paths by which `links` leads to the logs that are pasted into one of the job's files, as in a report."""

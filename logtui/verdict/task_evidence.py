@@ -112,13 +112,7 @@ def cached_ranking(
     It is kept under the key with the first of the logs, which is the run's log.
     """
     state = state, logs[0].collector, [(log.index, log.scanned_bytes) for log in logs[1:]]
-    cache = inputs.cache_for(logs[0])
-    match cache.get(key):
-        case (cached_state, Ranking() as ranking) if cached_state == state:
-            return ranking
-    ranking = work_out()
-    cache[key] = state, ranking
-    return ranking
+    return inputs.cached(logs[0], key, state, work_out)
 
 
 def places_in(folder: Path, logged_path: str) -> list[Path]:

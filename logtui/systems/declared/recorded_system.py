@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from logtui.logs.scanned_log import ScannedLog
@@ -146,12 +147,8 @@ def _appended_output(records: JobRecords, inputs: DiagnosisInput) -> Iterator[Se
     """What the job printed, where that follows its record in one file, as when both were piped in together."""
     for log, record in _sources(records):
         if record.output_from:
-            cache, key = inputs.cache_for(log), (TEXT, log.index.size)
-            if key not in cache:
-                cache.clear()
-                cache[key] = log.read_as(TEXT, inputs.rulebook.rules_for(TEXT), log.index.size)
-            if isinstance(as_text := cache[key], ScannedLog):
-                yield Segment.of(as_text, record.output_from)
+            read_as_text = partial(log.read_as, TEXT, inputs.rulebook.rules_for(TEXT), log.index.size)
+            yield Segment.of(inputs.cached(log, TEXT, log.index.size, read_as_text), record.output_from)
 
 
 def _with_inner_log(attempt: AttemptFacts, inputs: DiagnosisInput, records: JobRecords, path: str) -> AttemptFacts:

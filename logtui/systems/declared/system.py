@@ -129,13 +129,12 @@ class DeclaredSystem(System):
 
     def _earlier_attempt(self, logged: LoggedAttempt, inputs: DiagnosisInput) -> tuple[AttemptFacts, str]:
         """An attempt that another has followed, and any id that it gives its job. It is read only once."""
-        cache = inputs.cache_for(logged.span.log)
-        match cache.get(logged.span):
-            case (AttemptFacts() as attempt, str() as job_id):
-                return attempt, job_id
-        found = logged.facts(self.entry.declaration)
-        described = cache[logged.span] = logged.as_facts(self.format, found, has_several=True), found.get("id", "")
-        return described
+
+        def read() -> tuple[AttemptFacts, str]:
+            found = logged.facts(self.entry.declaration)
+            return logged.as_facts(self.format, found, has_several=True), found.get("id", "")
+
+        return inputs.cached(logged.span.log, logged.span, None, read)
 
 
 def _own_lines(log: ScannedLog, events: Sequence[EventLine]) -> Segment:

@@ -95,21 +95,18 @@ class TreeAttempt(TaskAttempt):
             return _SUCCESS
         logs = open_stderr_first(inputs._replace(files=self.streams))
         status_log = inputs.open(self.status_file) if self.status_file and status else None
+
+        def work_out() -> Statement:
+            facts = AttemptFacts(output=list(map(Segment.of, logs)))
+            if self.log:
+                facts = cut_into_attempts(self.log, self.events)[-1].as_facts(log_format, {}, has_several=False)
+            if status_log and status_log.last_scanned_line:
+                facts = facts._replace(statements=[*facts.statements, _exit_statement(status_log, status)])
+            return verdict_on(facts, was_restarted=is_retried)
+
         read = [*logs, *filter(None, [status_log])]
-        cache = inputs.cache_for(read[0]) if read else {}
         state = status, is_retried, [(log.index, log.scanned_bytes) for log in read]
-        match cache.get(TreeAttempt):
-            case (cached_state, Statement() as verdict) if cached_state == state:
-                return verdict
-        facts = AttemptFacts(output=list(map(Segment.of, logs)))
-        if self.log:
-            logged = cut_into_attempts(self.log, self.events)[-1]
-            facts = logged.as_facts(log_format, {}, has_several=False)
-        if status_log and status_log.last_scanned_line:
-            facts = facts._replace(statements=[*facts.statements, _exit_statement(status_log, status)])
-        verdict = verdict_on(facts, was_restarted=is_retried)
-        cache[TreeAttempt] = state, verdict
-        return verdict
+        return inputs.cached(read[0], TreeAttempt, state, work_out) if read else work_out()
 
 
 def attempts_in_tree(places: Mapping[FoundLog, TreePlace]) -> Iterator[TreeAttempt]:
