@@ -12,7 +12,7 @@ from logtui.rules.rule import Rule, RuleKind, Scope
 from logtui.verdict.commands import command_above, is_from_another_log
 from logtui.verdict.evidence import find_candidates, with_explanations
 from logtui.verdict.facts import Finality
-from logtui.verdict.ranking import Candidate, Ranking, rank
+from logtui.verdict.ranking import Candidate, Ranking, is_kill, rank
 from logtui.verdict.recovery import Trouble, weigh_trouble
 from logtui.verdict.segments import Segment, SegmentReading
 from logtui.verdict.streams import is_named_like_stderr
@@ -219,7 +219,7 @@ class Assessment:
     def _failure(self) -> _Failure | None:
         """Where the failure shows: at the job's ending, unless it was stopped when it had failed already."""
         stop = self._stop
-        if self._ended and self._ended.ending and (stop is None or (stop.rule and stop.rule.outside)):
+        if self._ended and self._ended.ending and (stop is None or is_kill(stop)):
             return _Failure(self._ended, self._ended.ending, 1.0, only_reports=stop is None)
         if self._has_failed and not stop:
             return None
@@ -249,9 +249,8 @@ class Assessment:
             if not (self.certainty or finding.is_error or (trouble and trouble.may_be_last_word)):
                 continue  # in a job that may be well, a word of trouble makes no suspect
             is_stop = self._stop is not None and reading is self._ended and finding.line == self._stop.line
-            is_kill = finding.rule is not None and finding.rule.outside and (trouble is None or trouble.margin > 0)
             signs = {
-                "killed_from_outside": is_kill,
+                "killed_from_outside": is_kill(finding) and (trouble is None or trouble.margin > 0),
                 "stopped_the_job": is_stop and failure is not None and failure.finding is self._stop,
                 "job_was_stopped": is_stop and failure is not None and failure.finding is not self._stop,
                 "in_another_stream": is_elsewhere,

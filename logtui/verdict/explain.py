@@ -147,6 +147,11 @@ def lines_above(log: ScannedLog, line: int) -> list[Quote]:
     return [log.quote(number) for number in sorted(itertools.islice(own, _LINES_ABOVE))]
 
 
+def with_detail(cause: Cause, words: str) -> Cause:
+    """A cause with some words added to its detail."""
+    return replace(cause, detail="; ".join(filter(None, [cause.detail, words])))
+
+
 def is_same_failure(one: Cause, other: Cause) -> bool:
     """Whether two causes have the same rule, the same masked message and the same file, wherever they were found."""
     return (one.id, one.shape, one.path) == (other.id, other.shape, other.path)

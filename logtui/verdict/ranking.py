@@ -101,6 +101,11 @@ class Ranking(NamedTuple):
         return self._replace(cause=in_terms(terms, self.cause, requests)) if self.cause else self
 
 
+def is_kill(finding: Finding | None) -> bool:
+    """Whether a line's rule says that something outside the job stopped it."""
+    return finding is not None and finding.rule is not None and finding.rule.outside
+
+
 def rule_signs(finding: Finding) -> dict[str, int]:
     """The signs that a line's rule, or else its level, gives it in any system."""
     rule = finding.rule

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
+from logtui.verdict.facts import AttemptFacts, JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.segments import Segment
 
@@ -84,13 +85,13 @@ def _is_output_of(log: FoundLog, streams: Sequence[FoundLog]) -> bool:
     A system writes its own lines to one stream, so two files that both have them are two jobs.
     """
     has_system = len(log.format.rule_sets) > 1  # besides the rules for any program
-    has_only_stderr = bool(streams) and all(_stream_name(each.usual_name).is_stderr for each in streams)
+    has_only_stderr = bool(streams) and all(map(is_named_like_stderr, streams))
     return has_only_stderr and log.usual_name.endswith(".log") and not (has_system and streams[0].format is log.format)
 
 
 def is_named_after_job(file: FoundLog) -> bool:
     """Whether a file is named as a scheduler names a job's output: with a stream and a number."""
-    return _stream_name(file.usual_name).is_stream and bool(_JOB_NUMBER.search(file.usual_name))
+    return is_named_like_stream(file) and bool(_JOB_NUMBER.search(file.usual_name))
 
 
 def one_job_per_log(files: Sequence[FoundLog], owns: Callable[[FoundLog], bool]) -> list[list[FoundLog]]:
@@ -105,9 +106,7 @@ def open_stderr_first(inputs: DiagnosisInput) -> list[ScannedLog]:
     """Open all of the job's logs, and return them with standard error first."""
     logs = inputs.logs(*{file.format for file in inputs.files})
     named = {log.file.other_stream for log in logs}
-    return sorted(
-        logs, key=lambda log: not (_stream_name(log.file.usual_name).is_stderr or log.file.path.name in named)
-    )
+    return sorted(logs, key=lambda log: not (is_named_like_stderr(log.file) or log.file.path.name in named))
 
 
 def other_streams(inputs: DiagnosisInput, stream: FoundLog) -> list[Segment]:
@@ -117,6 +116,11 @@ def other_streams(inputs: DiagnosisInput, stream: FoundLog) -> list[Segment]:
     )
     logs = (log for file in pair if file.path != stream.path and (log := inputs.open(file)))
     return [Segment.of(log, log.collector.latest_job_start) for log in logs]
+
+
+def facts_of_output(inputs: DiagnosisInput, logs: Sequence[ScannedLog]) -> JobFacts:
+    """The facts on a job of which nothing is known but what it printed to these logs."""
+    return JobFacts(job_id_from_file(inputs), [AttemptFacts(output=list(map(Segment.of, logs)))])
 
 
 def job_id_from_file(inputs: DiagnosisInput) -> str:

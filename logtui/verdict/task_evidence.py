@@ -14,8 +14,9 @@ from logtui.model import Cause, Confidence, Outcome, Owner, Quote
 from logtui.rules.rule import RuleKind, Scope, Situation
 from logtui.verdict.assessment import Assessment
 from logtui.verdict.citing import own_words, read_message
+from logtui.verdict.explain import with_detail
 from logtui.verdict.inputs import DiagnosisInput, InnerJob
-from logtui.verdict.ranking import Candidate, Ranking, rule_signs
+from logtui.verdict.ranking import Candidate, Ranking, is_kill, rule_signs
 from logtui.verdict.segments import Segment
 
 REASON_LINES = 20
@@ -28,8 +29,11 @@ def managers_report(run_log: ScannedLog, line: int, reason_line: int | None = No
     chain = [run_log.quote(line)] if finding.line != line else []
     if finding.kind not in (RuleKind.CAUSE, RuleKind.SYMPTOM):
         finding = finding.with_rule(run_log.rules.standing_for(Situation.UNEXPLAINED))
-    is_kill = _is_kill(finding)
-    signs = {**rule_signs(finding), "killed_from_outside": is_kill, "reports_the_failure": not is_kill}
+    signs = {
+        **rule_signs(finding),
+        "killed_from_outside": is_kill(finding),
+        "reports_the_failure": not is_kill(finding),
+    }
     return Candidate(run_log, finding, signs, chain=chain.copy)
 
 
@@ -51,7 +55,7 @@ def stated_reason(report: Segment) -> Candidate | None:
     if cited is None or cited.finding.only_reports:
         return None
     error = cited.finding.with_rule(cited.finding.rule)
-    signs = {**rule_signs(error), "given_as_the_reason": 1, "killed_from_outside": _is_kill(error)}
+    signs = {**rule_signs(error), "given_as_the_reason": 1, "killed_from_outside": is_kill(error)}
     return Candidate(log, error, signs, message=read_message(log, Message(PLAIN, parts)))
 
 
@@ -73,20 +77,19 @@ def in_own_log(inputs: DiagnosisInput, log: ScannedLog) -> list[Candidate]:
 
 
 def cause_of(inner: InnerJob | None) -> list[Candidate]:
-    """The cause of a job that ran a task, or that a task ran, as a candidate for the task's. None if it has none."""
+    """The cause of a job that ran a task, or that a task ran, as a candidate for the task's. Empty if it has none."""
     if not (inner and inner.cited_log and inner.job.cause and inner.job.outcome is not Outcome.SUCCEEDED):
         return []
     cause = inner.job.cause
     finding = inner.cited_log.finding(cause.place.line)
-    rule = finding.rule
     is_not_its_own = cause.owner not in (Owner.JOB, Owner.UNKNOWN)
-    is_kill = is_not_its_own or (rule is not None and (rule.outside or rule.ends is Scope.JOB))
+    was_killed = is_not_its_own or is_kill(finding) or (finding.rule is not None and finding.rule.ends is Scope.JOB)
     signs = {
         **rule_signs(finding),
         "cause_of_its_job": cause.confidence is not Confidence.LOW,
-        "killed_from_outside": is_kill,
+        "killed_from_outside": was_killed,
     }
-    signs = {"only_reports": 1} if cause.is_unexplained and not is_kill else signs
+    signs = {"only_reports": 1} if cause.is_unexplained and not was_killed else signs
     return [Candidate(inner.cited_log, finding, signs, chain=lambda: cause.chain, amend=partial(_worded_as, cause))]
 
 
@@ -100,8 +103,7 @@ def naming_task(ranking: Ranking, task: str) -> Ranking:
     """The ranking, with its cause's detail saying which task it is of."""
     if ranking.cause is None or ranking.cause.detail.endswith(f"in {task}"):  # as the task's own job may have said
         return ranking
-    detail = "; ".join(filter(None, [ranking.cause.detail, f"in {task}"]))
-    return ranking._replace(cause=replace(ranking.cause, detail=detail))
+    return ranking._replace(cause=with_detail(ranking.cause, f"in {task}"))
 
 
 def cached_ranking(
@@ -136,10 +138,6 @@ def _says_something(finding: Finding) -> bool:
 
 def _is_heading(finding: Finding) -> bool:
     return finding.rule is not None and finding.rule.is_heading
-
-
-def _is_kill(finding: Finding) -> bool:
-    return finding.rule is not None and finding.rule.outside
 
 
 def _chain_with(candidate: Candidate, report: Quote) -> list[Quote]:

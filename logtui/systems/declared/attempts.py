@@ -1,20 +1,20 @@
 """The attempts that a declared system's events show, and what the facts that it finds say of each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from logtui.logs.findings import Finding
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Cause, LineRef, Outcome, Phase
+from logtui.model import LineRef, Outcome, Phase
 from logtui.rules.declaration import Declaration, JobEvent
 from logtui.rules.rule import Situation
 from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, EventLine
 from logtui.systems.slurm.format import nodes_named_in
 from logtui.text.timestamps import seconds_in
+from logtui.verdict.explain import with_detail
 from logtui.verdict.facts import IN_QUEUE, QUEUED, AttemptFacts, Authority, Finality, Statement
-from logtui.verdict.ranking import Candidate, rank, rule_signs
+from logtui.verdict.ranking import Candidate, is_kill, rank, rule_signs
 from logtui.verdict.segments import Segment
 
 _FACT_LINES = 200
@@ -55,7 +55,7 @@ class LoggedAttempt(NamedTuple):
     def as_facts(self, log_format: DeclaredFormat, found: Mapping[str, str], *, has_several: bool) -> AttemptFacts:
         log = self.span.log
         starts = (event.finding.line for event in self.events if event.says is JobEvent.STARTED)
-        stated_start = log_format.time_of(found.get("start_time", ""), log.file.sample, log.index.reader.modified)
+        stated_start = log_format.time_of(found.get("start_time", ""), log)
         landmarks = {*self.landmarks, *(event.finding.line for event in self.events)}
         attempt = AttemptFacts(
             list(self._statements(log_format.declaration, found)),
@@ -86,7 +86,7 @@ class LoggedAttempt(NamedTuple):
             yield said._replace(
                 outcome=Outcome.FAILED,
                 status=next((event.status for event in ends if event.status), None),
-                failures=[rank([stated_reason(log, first, found)])],
+                failures=[rank([announced_failure(log, first, found)])],
                 closing=list(map(log.quote, dict.fromkeys([first.line, last.line]))),
                 finality=Finality.MAY_GO_ON if may_be_retried else Finality.JOB_ENDED,
                 is_kill=is_kill(first),
@@ -104,9 +104,13 @@ class OtherJobs(NamedTuple):
     failed: Sequence[str] = ()
 
 
+def events_in(log: ScannedLog) -> Sequence[EventLine]:
+    return log.collector_as(DeclaredCollector).events
+
+
 def events_of_one_job(log: ScannedLog) -> tuple[Sequence[EventLine], OtherJobs]:
     """A log's events or, if they name several jobs, those of the one that failed last. If none did, there are none."""
-    events = log.collector_as(DeclaredCollector).events
+    events = events_in(log)
     latest = {event.job_id: event for event in events if event.job_id}
     if len(latest) < 2:
         return events, OtherJobs()
@@ -114,9 +118,8 @@ def events_of_one_job(log: ScannedLog) -> tuple[Sequence[EventLine], OtherJobs]:
         each.job_id for each in sorted(latest.values(), key=lambda each: each.finding.line) if each.says.is_failure
     ]
     chosen = failed.pop() if failed else None
-    return [each for each in events if each.job_id == chosen], OtherJobs(
-        [each for each in latest if each != chosen], failed
-    )
+    others = OtherJobs([each for each in latest if each != chosen], failed)
+    return [each for each in events if each.job_id == chosen], others
 
 
 def cut_into_attempts(
@@ -189,21 +192,14 @@ def phase_after(says: JobEvent, status: str, time: float | None) -> Phase:
     return Phase(name, time, status.lower(), patience=None if says is JobEvent.PAUSED else IN_QUEUE)
 
 
-def is_kill(finding: Finding) -> bool:
-    return finding.rule is not None and finding.rule.outside
-
-
-def stated_reason(log: ScannedLog, finding: Finding, found: Mapping[str, str]) -> Candidate:
-    """The line that announces a failure as its cause. That of a kill says what the job had used."""
+def announced_failure(log: ScannedLog, finding: Finding, found: Mapping[str, str]) -> Candidate:
+    """The line that announces a failure, as a candidate. The detail of a kill says what the job had used."""
     if not (finding.rule and finding.rule.title):
         finding = finding.with_rule(log.rules.standing_for(Situation.UNEXPLAINED))
     signs = {**rule_signs(finding), "stopped_the_job" if is_kill(finding) else "reports_the_failure": 1}
     usage = _describe_usage(_with_units(found)) if is_kill(finding) else ""
 
-    def with_usage(cause: Cause) -> Cause:
-        return replace(cause, detail="; ".join(filter(None, [cause.detail, usage])))
-
-    return Candidate(log, finding, signs, amend=with_usage)
+    return Candidate(log, finding, signs, amend=lambda cause: with_detail(cause, usage))
 
 
 def _with_units(found: Mapping[str, str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from logtui.logs.findings import Collector, CollectorSetting, Finding
 from logtui.logs.log_format import ANY_SCHEDULER, FileSample, LogFormat
+from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.trees import JobTree, TreePlace
 from logtui.rules.declaration import Declaration, JobEvent
 from logtui.rules.rule import RuleKind
@@ -132,9 +133,9 @@ class FormatByDeclaration(LogFormat):
         is_iso = stamp[:4].isdecimal()  # one from a prefix that another program added is as that wrote it
         return with_year(stamp if is_iso else self.declaration.iso_stamp(stamp) or stamp, modified)
 
-    def time_of(self, text: str, sample: FileSample, modified: float) -> float | None:
-        """The time that a fact gives in the declared `time_format`."""
-        return self.seconds(self.complete_stamp(self.declaration.iso_stamp(text), sample, modified)) if text else None
+    def time_of(self, text: str, log: ScannedLog) -> float | None:
+        """The time that a fact in a log gives in the declared `time_format`."""
+        return self.seconds(log.full_stamp(self.declaration.iso_stamp(text))) if text else None
 
 
 class DeclaredFormat(FormatByDeclaration):
@@ -148,13 +149,8 @@ class DeclaredFormat(FormatByDeclaration):
     def markers(self) -> tuple[str, ...]:  # type: ignore[override]
         declaration = self.declaration
         events = (pattern for event in declaration.events for pattern in event.match)
-        marking = (
-            *events,
-            *declaration.errors,
-            *declaration.warnings,
-            *declaration.section,
-            *declaration.opens_section,
-        )
+        sections = (*declaration.section, *declaration.opens_section)
+        marking = (*events, *declaration.errors, *declaration.warnings, *sections)
         return *TextFormat.markers, LOGFMT_MARKER, *self.own_markers, *(pattern.source for pattern in marking)
 
     def new_collector(self, setting: CollectorSetting) -> Collector:

@@ -15,12 +15,12 @@ from logtui.rules.rule import Rule, RuleKind, Situation
 from logtui.support import limits
 from logtui.support.clock import seconds_between
 from logtui.support.formatting import shorten
-from logtui.systems.declared.attempts import described, is_kill, phase_after, stated_reason
+from logtui.systems.declared.attempts import announced_failure, described, phase_after
 from logtui.systems.declared.record_format import DeclaredRecordFormat
 from logtui.text.outline import Entry, OutlineLine, block_end, joined, with_headings
 from logtui.text.parsed_line import Level, ParsedLine
 from logtui.verdict.facts import AttemptFacts, Authority, Statement
-from logtui.verdict.ranking import Candidate, rank, rule_signs
+from logtui.verdict.ranking import Candidate, is_kill, rank, rule_signs
 from logtui.verdict.weights import Signs
 
 _MOST_PARTS_QUOTED = 12
@@ -131,7 +131,7 @@ class AttemptInRecord:
         return list(dict.fromkeys(landmarks))
 
     def _time(self, log: ScannedLog, fact: str) -> float | None:
-        return self.format.time_of(self.found.get(fact, ""), log.file.sample, log.index.reader.modified)
+        return self.format.time_of(self.found.get(fact, ""), log)
 
     def _statement(self, found: Mapping[str, str], *, is_latest: bool) -> Statement:
         last = self.events[-1]
@@ -156,7 +156,7 @@ class AttemptInRecord:
             outcome=Outcome.FAILED,
             failures=[ranking],
             closing=[log.quote(last.line.number)],
-            is_kill=ranking.finding is not None and is_kill(ranking.finding),
+            is_kill=is_kill(ranking.finding),
             blames_output=True,
         )
 
@@ -175,10 +175,8 @@ class AttemptInRecord:
         for line, why in reversed(_reasons_in(self.format.keys.reason, part.lines)):
             text = shorten(why, limits.LINE_CHARACTERS)
             rule = log.rules.trouble.first(text)
-            if rule is None:
-                yield log, Finding(line.number, ParsedLine(text, Level.ERROR), own_event.rule_for_status)
-            elif self._holds(rule, status):
-                yield log, Finding(line.number, ParsedLine(text, Level.ERROR), rule)
+            if rule is None or self._holds(rule, status):
+                yield log, Finding(line.number, ParsedLine(text, Level.ERROR), rule or own_event.rule_for_status)
 
     def _holds(self, rule: Rule, status: str) -> bool:
         """Whether a rule's line still tells why the attempt stands as it does."""
@@ -190,13 +188,13 @@ class AttemptInRecord:
         """The line of the last event, in the words of the rule for its status if there is one."""
         last = self.events[-1]
         log, line = last.where.log, last.line
-        finding = Finding(line.number, ParsedLine(line.text, Level.ERROR), last.rule_for_status)
-        finding = finding.with_rule(finding.rule or log.rules.standing_for(Situation.UNEXPLAINED))
+        rule = last.rule_for_status or log.rules.standing_for(Situation.UNEXPLAINED)
+        finding = Finding(line.number, ParsedLine(line.text, Level.ERROR), rule)
         return self._candidate(log, finding, found, {"only_reports": 1})
 
     def _candidate(self, log: ScannedLog, finding: Finding, found: Mapping[str, str], signs: Signs) -> Candidate:
         """A line of the record as the reason. It is weighed by its rule alone, so that their order decides."""
-        amend = stated_reason(log, finding, found).amend
+        amend = announced_failure(log, finding, found).amend
         return Candidate(log, finding, {**signs, "given_as_the_reason": 1}, more_context=self._texts, amend=amend)
 
     def _texts(self) -> list[str]:
@@ -218,10 +216,8 @@ def attempts_in(format: DeclaredRecordFormat, log: ScannedLog, entries: Sequence
         still_true = (part.lines for each in listed if each.says is not JobEvent.RETRIED for part in each.lines)
         whole = CitedLines(log, [*rest, *(line for lines in still_true for line in lines)])
         said = format.declaration.said_in([joined(whole.lines)])
-        follow(
-            attempts,
-            AttemptInRecord(format, [RecordedEvent(said, whole, time)] if said else [], [CitedLines(log, rest)]),
-        )
+        events = [RecordedEvent(said, whole, time)] if said else []
+        follow(attempts, AttemptInRecord(format, events, [CitedLines(log, rest)]))
     return attempts
 
 
@@ -301,5 +297,4 @@ def _reasons_in(patterns: Patterns, lines: Sequence[OutlineLine]) -> list[tuple[
 
 
 def _time_in(format: DeclaredRecordFormat, log: ScannedLog, lines: Iterable[OutlineLine], fact: str) -> float | None:
-    text = format.declaration.facts.values_in(joined(lines)).get(fact, "")
-    return format.time_of(text, log.file.sample, log.index.reader.modified)
+    return format.time_of(format.declaration.facts.values_in(joined(lines)).get(fact, ""), log)

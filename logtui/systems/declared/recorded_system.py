@@ -21,7 +21,7 @@ from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import rank
 from logtui.verdict.records import JobRecords, records_of_job
 from logtui.verdict.segments import Segment
-from logtui.verdict.streams import job_id_from_file, open_stderr_first
+from logtui.verdict.streams import facts_of_output, open_stderr_first
 from logtui.verdict.task_evidence import cause_of
 
 _Source = tuple[ScannedLog, DeclaredRecord]
@@ -41,13 +41,9 @@ class RecordedSystem(System):
         records = records_of_job(inputs, self.format, inputs.files)
         recorded = self._attempts(records)
         if not recorded:
-            return records.added_to(
-                JobFacts(job_id_from_file(inputs), [AttemptFacts(output=list(map(Segment.of, logs)))])
-            )
-        found, outputs = (
-            self._facts_of_job(records),
-            self._outputs(recorded, [*map(Segment.of, logs), *_appended_output(records, inputs)]),
-        )
+            return records.added_to(facts_of_output(inputs, logs))
+        found = self._facts_of_job(records)
+        outputs = self._outputs(recorded, [*map(Segment.of, logs), *_appended_output(records, inputs)])
         attempts = [
             each.added_to(AttemptFacts(output=outputs[each]), found, is_latest=each is recorded[-1])
             for each in recorded
@@ -81,7 +77,9 @@ class RecordedSystem(System):
 
     def _attempts(self, records: JobRecords) -> list[AttemptInRecord]:
         """A job's attempts in order: those of each job that is a part of it, and then what is said of the whole."""
-        sources = _sources_by_id(records)
+        sources = defaultdict(list)
+        for log, record in _sources(records):
+            sources[record.job_id].append((log, record))
         whole = self._attempts_in(sources.pop(records.job_id, []))
         parts = sorted(filter(None, map(self._attempts_in, sources.values())), key=lambda part: part[0].started or 0)
         attempts = [attempt for part in parts for attempt in part]
@@ -134,13 +132,6 @@ class RecordedSystem(System):
 def _sources(records: JobRecords) -> Iterator[_Source]:
     cited = (each for in_file in records.by_file for each in in_file)
     return ((log, record) for log, record in cited if isinstance(record, DeclaredRecord))
-
-
-def _sources_by_id(records: JobRecords) -> dict[str, list[_Source]]:
-    sources = defaultdict(list)
-    for log, record in _sources(records):
-        sources[record.job_id].append((log, record))
-    return sources
 
 
 def _appended_output(records: JobRecords, inputs: DiagnosisInput) -> Iterator[Segment]:

@@ -14,6 +14,7 @@ from logtui.systems.declared.attempts import (
     LoggedAttempt,
     OtherJobs,
     cut_into_attempts,
+    events_in,
     events_of_one_job,
     facts_to_show,
 )
@@ -26,10 +27,9 @@ from logtui.verdict.facts import AttemptFacts, JobFacts
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Ranking
 from logtui.verdict.segments import Segment
-from logtui.verdict.streams import job_id_from_file, open_stderr_first
+from logtui.verdict.streams import facts_of_output, job_id_from_file, open_stderr_first
 from logtui.verdict.task_evidence import naming_task
 
-_OTHER_JOBS_NOTE = "{} wrote to this file too; the verdict is on the last"
 _FAILED_JOBS_NAMED = 5
 
 
@@ -82,8 +82,8 @@ class DeclaredSystem(System):
         declaration, logs = self.entry.declaration, open_stderr_first(inputs)
         own_logs = [log for log in logs if log.format is self.format]
         if not own_logs:
-            return JobFacts(job_id_from_file(inputs), [AttemptFacts(output=list(map(Segment.of, logs)))])
-        log = max(own_logs, key=lambda each: (len(each.collector_as(DeclaredCollector).events), len(each.errors)))
+            return facts_of_output(inputs, logs)
+        log = max(own_logs, key=lambda each: (len(events_in(each)), len(each.errors)))
         all_attempts = self.attempts_in(log)
         *earlier, latest = all_attempts[-limits.EXAMINED_ATTEMPTS :]
         found = latest.facts(declaration)
@@ -122,7 +122,7 @@ class DeclaredSystem(System):
     def _causes_of(self, others: OtherJobs, log: ScannedLog) -> Iterator[Cause]:
         """Why the latest of a log's other jobs failed, each with its id in the detail."""
         for job_id in reversed(others.failed[-_FAILED_JOBS_NAMED:]):
-            events = [each for each in log.collector_as(DeclaredCollector).events if each.job_id == job_id]
+            events = [each for each in events_in(log) if each.job_id == job_id]
             latest = cut_into_attempts(log, events, _own_lines(log, events))[-1]
             said = verdict_on(latest.as_facts(self.format, {}, has_several=False))
             yield from filter(None, [naming_task(Ranking(said.cause), job_id).cause])
@@ -141,7 +141,7 @@ def _own_lines(log: ScannedLog, events: Sequence[EventLine]) -> Segment:
     """The lines from a job's first event to its last, or from the end of another job if its own start is not named."""
     first = events[0].finding.line
     if events[0].says.is_end:
-        ends = (each for each in log.collector_as(DeclaredCollector).events if each.job_id and each.says.is_end)
+        ends = (each for each in events_in(log) if each.job_id and each.says.is_end)
         first = max((each.finding.line + 1 for each in ends if each.finding.line < first), default=0)
     return Segment.of(log, first, events[-1].finding.line)
 
@@ -162,7 +162,7 @@ def _folded_sections(log: ScannedLog) -> Iterator[Section]:
 
 def _notes_on_other_jobs(earlier_count: int, others: OtherJobs, *, has_chosen: bool) -> Iterator[str]:
     if earlier_count:
-        yield _OTHER_JOBS_NOTE.format(formatting.count(earlier_count, "earlier job"))
+        yield f"{formatting.count(earlier_count, 'earlier job')} wrote to this file too; the verdict is on the last"
     if others.ids and has_chosen:
         count = formatting.count(len(others.ids), "other job")
         failed = f". Of those, {formatting.listing(others.failed, _FAILED_JOBS_NAMED)} failed" if others.failed else ""

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
 from logtui.logs.trees import TreePlace
-from logtui.model import Cause, Outcome
+from logtui.model import Outcome
 from logtui.rules.declaration import JobEvent
 from logtui.rules.rule import Situation
 from logtui.rules.templates import exit_words
-from logtui.systems.declared.attempts import cut_into_attempts, stated_reason
-from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, EventLine
+from logtui.systems.declared.attempts import announced_failure, cut_into_attempts, events_in
+from logtui.systems.declared.format import DeclaredFormat, EventLine
 from logtui.verdict.builder import verdict_on
 from logtui.verdict.facts import AttemptFacts, Authority, Statement
 from logtui.verdict.inputs import DiagnosisInput
@@ -30,12 +30,12 @@ _SUCCESS = Statement(Authority.SCHEDULER, Outcome.SUCCEEDED)
 def tree_places(files: Sequence[FoundLog], log_format: DeclaredFormat) -> dict[FoundLog, TreePlace]:
     """What each of a job's files is in its tree. Those that show no job by themselves go by another's tree."""
     tree = next((file.place.tree for file in files if file.place and file.tree_format is log_format), None)
-    places = (
-        ((file, file.place if file.place and file.place.tree == tree else tree.place_of(file.path)) for file in files)
-        if tree
-        else ()
-    )
-    return {file: place for file, place in places if place}
+    if tree is None:
+        return {}
+    places = {
+        each: each.place if each.place and each.place.tree == tree else tree.place_of(each.path) for each in files
+    }
+    return {file: place for file, place in places.items() if place}
 
 
 @dataclass(slots=True, eq=False)
@@ -85,7 +85,7 @@ class TreeAttempt(TaskAttempt):
 
     @property
     def events(self) -> Sequence[EventLine]:
-        return self.log.collector_as(DeclaredCollector).events if self.log else ()
+        return events_in(self.log) if self.log else ()
 
     def _verdict(self, inputs: DiagnosisInput, log_format: DeclaredFormat, *, is_retried: bool) -> Statement:
         """What its files say. A stated success is taken at its word, which spares reading what most tasks printed."""
@@ -149,11 +149,9 @@ def rerun_time(attempts: Sequence[TreeAttempt]) -> float:
 
 
 def _exit_statement(log: ScannedLog, status: str) -> Statement:
-    """What a file says that holds an exit status other than 0."""
+    """The failure that a file with an exit status other than 0 states."""
     finding = log.finding(log.index.first).with_rule(log.rules.standing_for(Situation.UNEXPLAINED))
 
-    def with_status(cause: Cause) -> Cause:
-        return replace(cause, detail=f"exit status {exit_words(status)}")
-
-    reason = replace(stated_reason(log, finding, {}), amend=with_status)
+    detail = f"exit status {exit_words(status)}"
+    reason = replace(announced_failure(log, finding, {}), amend=lambda cause: replace(cause, detail=detail))
     return Statement(Authority.SCHEDULER, Outcome.FAILED, [rank([reason])], blames_output=True)

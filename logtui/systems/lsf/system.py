@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from logtui.logs.findings import CollectorSetting, Finding
 from logtui.logs.scanned_log import ScannedLog
 from logtui.rules.declaration import Declaration, JobEvent
-from logtui.systems.declared.attempts import LoggedAttempt, is_kill
+from logtui.systems.declared.attempts import LoggedAttempt
 from logtui.systems.declared.format import DeclaredCollector, DeclaredFormat, EventLine
 from logtui.systems.declared.system import DeclaredSystem
+from logtui.verdict.ranking import is_kill
 from logtui.verdict.segments import Segment, is_ordinary
 
 _SENDER = re.compile(r"^Sender: LSF System <")

@@ -22,7 +22,7 @@ from logtui.systems.slurm.format import job_id_in_name
 from logtui.verdict.commands import near_launch, without_options
 from logtui.verdict.facts import Authority, Finality, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.ranking import Ranking, is_kill, rank
 from logtui.verdict.segments import Segment
 from logtui.verdict.streams import is_named_after_job, job_id_from_file, other_streams
 from logtui.verdict.task_evidence import in_output, naming_task
@@ -43,13 +43,12 @@ def facts_of_run(inputs: DiagnosisInput) -> JobFacts:
     console = _console(inputs, log, run)
     tasks = NextflowTasks.of(inputs, {log: run}, besides=[console] if console else [])
     outcome = _outcome(log, run)
-    is_signalled = run.abort and run.abort.rule and run.abort.rule.outside
     end_line = run.error_block_line or (run.abort.line if run.abort else run.end_line)
     statement = Statement(
         Authority.RUN,
         outcome,
         _failures(log, run, outcome, tasks),
-        place=LineRef(log.name, end_line) if end_line and not is_signalled else None,
+        place=LineRef(log.name, end_line) if end_line and not is_kill(run.abort) else None,
         tasks_may_print=log.format is RUN_LOG,
         phase=run.progress(),
     )

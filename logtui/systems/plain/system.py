@@ -4,10 +4,9 @@ from logtui.logs.found_log import FoundLog
 from logtui.logs.log_format import PROSE
 from logtui.systems.base import System
 from logtui.systems.plain.format import JSON_LINES, LOGFMT, TEXT
-from logtui.verdict.facts import AttemptFacts, JobFacts
+from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.segments import Segment
-from logtui.verdict.streams import job_id_from_file, open_stderr_first
+from logtui.verdict.streams import facts_of_output, open_stderr_first
 
 
 class Plain(System):
@@ -20,5 +19,4 @@ class Plain(System):
         return True
 
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
-        output = list(map(Segment.of, open_stderr_first(inputs)))
-        return JobFacts(job_id_from_file(inputs), [AttemptFacts(output=output)])
+        return facts_of_output(inputs, open_stderr_first(inputs))
