@@ -93,9 +93,9 @@ class RunTasks(ABC, Generic[LedgerT, AttemptT]):
         """An attempt's log and job and, if it failed, why. It is asked only about tasks that have failed."""
 
     @property
-    @abstractmethod
     def implies_success(self) -> bool:
         """Whether the run has ended in such a way that an attempt with no end of its own must have succeeded."""
+        return False
 
     def requests_of(self, attempt: AttemptT, need: Need | None) -> Mapping[str, str]:
         """The values for the system's terms: an attempt's name, and what it asked for."""

@@ -65,7 +65,7 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
 
     def examine(self, attempt: ProcessAttempt) -> AttemptEvidence:
         inputs = self.inputs
-        block = self._block if attempt is self.fatal else None
+        block = self._block_of(attempt)
         folder = self._work_folder(attempt.key, self._logged_folder(attempt))
         output = read_output(inputs, folder) if folder else TaskOutput(None, None)
         job_folder = inputs.links.job_folder(attempt.job_id) if attempt.job_id else None
@@ -84,12 +84,12 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
         return AttemptEvidence(ranking.with_script(script), log, job, details=block.landmarks if block else ())
 
     def requests_of(self, attempt: ProcessAttempt, need: Need | None) -> Mapping[str, str]:
-        logged = self._logged_folder(attempt)
+        block, logged = self._block_of(attempt), self._logged_folder(attempt)
         folder = self._work_folder(attempt.key, logged)
         return {
             **(requests_in(self.inputs, folder, need) if folder else {}),
             "process": process_of(attempt.name).rpartition(":")[2],
-            "container": self._block.container if self._block and attempt is self.fatal else "",
+            "container": block.container if block else "",
             "folder": logged if logged.startswith("/") else "",
         }
 
@@ -98,8 +98,11 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
         if (found := len(self._jobs_found)) > limits.EXAMINED_TASK_JOBS:
             yield f"Causes were sought in {limits.EXAMINED_TASK_JOBS:,} of the {found:,} jobs that failed tasks ran as"
 
+    def _block_of(self, attempt: ProcessAttempt) -> ErrorBlock | None:
+        return self._block if attempt is self.fatal else None
+
     def _logged_folder(self, attempt: ProcessAttempt) -> str:
-        return attempt.folder or (self._block.work_folder if self._block and attempt is self.fatal else "")
+        return attempt.folder or (block.work_folder if (block := self._block_of(attempt)) else "")
 
     def _work_folder(self, task_hash: str, logged_folder: str) -> Path | None:
         """An attempt's work folder, which is sought at each diagnosis only until it is found."""
@@ -113,7 +116,7 @@ class NextflowTasks(RunTasks[NextflowRun, ProcessAttempt]):
         return found
 
     def _why_failed(self, attempt: ProcessAttempt, line: int, output: TaskOutput, job_folder: Path | None) -> Ranking:
-        log, block = self._log, self._block if attempt is self.fatal else None
+        log, block = self._log, self._block_of(attempt)
         status = block.exit_status if block else _exit_status_in(log.parsed_line(line).message)
         if block and not output.has_lines:
             own = in_quoted_output(block.stderr, block.stdout, status)

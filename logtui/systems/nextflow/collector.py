@@ -42,23 +42,10 @@ _ENDED = re.compile(
 )
 _EXITED = re.compile(r"^\[FAILED\] completed=")
 """The last line in agent mode if any attempt has failed, even one that the run got past."""
-COLLECTED_LINES = tuple(
-    pattern.pattern
-    for pattern in (
-        *(
-            _SUBMITTED,
-            _SUBMITTED_FOR_AGENT,
-            _GIVEN_JOB_ID,
-            _COMPLETED,
-            _NOTE,
-            _NO_HOST,
-            _ERROR_BLOCK,
-            _ERROR_BLOCK_PART,
-        ),
-        *(_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _SCRIPT_POINTER, _FAILS_ON_IGNORED, _ENDED, _EXITED),
-    )
-)
-# A set of characters takes six times as long as a dot.
+_TASK_LINES = (_SUBMITTED, _SUBMITTED_FOR_AGENT, _GIVEN_JOB_ID, _COMPLETED, _NOTE, _NO_HOST)
+_RUN_LINES = (_BANNER, _RUN_NAME, _WORK_ROOT, _ABORTED, _SCRIPT_POINTER, _FAILS_ON_IGNORED, _ENDED, _EXITED)
+COLLECTED_LINES = tuple(each.pattern for each in (*_TASK_LINES, _ERROR_BLOCK, _ERROR_BLOCK_PART, *_RUN_LINES))
+# These patterns use dots where they can, since a character class takes six times as long to match.
 _ROUTINE_JOB_ID = (
     rb"submitter\] DEBUG [\w.]{1,80}+ - \[\w++\] submitted process .{1,1000} > jobId: .{1,200}; workDir: .{0,1000}/"
     rb"(?=../.{30}\n)"

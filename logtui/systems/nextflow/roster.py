@@ -14,7 +14,7 @@ from logtui.support.errors import LogtuiError
 from logtui.systems.nextflow.collector import RunCollector
 from logtui.systems.nextflow.format import HASH
 from logtui.systems.nextflow.trace import TRACE, TraceCollector, TraceColumns
-from logtui.systems.nextflow.work_folders import BOTH_STREAMS, STDERR, STDOUT, find_work_folder
+from logtui.systems.nextflow.work_folders import find_work_folder, logs_in
 from logtui.text.line_index import LineIndex
 from logtui.verdict.history_table import HistoryRow, TaskUsage
 from logtui.verdict.inputs import DiagnosisInput
@@ -74,7 +74,7 @@ class RunRoster(Roster):
 
     def logs_of(self, task: HistoryRow, inputs: DiagnosisInput) -> Iterator[Path]:
         work_root = self.log.collector_as(RunCollector).run.work_root
-        return _logs_in(find_work_folder(inputs.links, work_root, "", task.id))
+        return logs_in(find_work_folder(inputs.links, work_root, "", task.id))
 
     def _open_trace(self, inputs: DiagnosisInput) -> "_TraceLines | None":
         """The trace that the log names or, failing that, the last by name of those among the job's files."""
@@ -109,7 +109,7 @@ class TraceRoster(Roster):
                 self.end(line, None, "cached" if row.status == "CACHED" else "succeeded", row.seconds)
 
     def logs_of(self, task: HistoryRow, inputs: DiagnosisInput) -> Iterator[Path]:
-        return _logs_in(find_work_folder(inputs.links, "", "", task.id) if _HASH.fullmatch(task.id) else None)
+        return logs_in(find_work_folder(inputs.links, "", "", task.id) if _HASH.fullmatch(task.id) else None)
 
     def without_end(self, job: Job) -> tuple[Outcome, str]:
         return Outcome.UNKNOWN, "cut off"
@@ -147,7 +147,3 @@ class _TraceLines:
         lines = self._lines.get(task_hash, "").split("\n")
         rows = list(filter(None, map(self._columns.row, lines))) if self._columns else []
         return next((row.usage for row in rows if len(rows) == 1 or row.name == name), None)
-
-
-def _logs_in(folder: Path | None) -> Iterator[Path]:
-    return (folder / name for name in (BOTH_STREAMS, STDERR, STDOUT)) if folder else iter(())

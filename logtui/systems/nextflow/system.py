@@ -1,8 +1,7 @@
 """The diagnosis of a Nextflow run from its log, console output or trace, or of one task from its work folder."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from logtui.logs.found_log import FoundLog
@@ -18,7 +17,7 @@ from logtui.systems.nextflow.work_folders import (
     STDOUT,
     WORK_FOLDERS,
     facts_of_task,
-    work_folders_in,
+    task_logs_in,
 )
 from logtui.verdict.facts import JobFacts
 from logtui.verdict.inputs import DiagnosisInput
@@ -31,10 +30,6 @@ _TASK_FILES = (STDERR, STDOUT, EXIT_STATUS, SCRIPT)
 """The files that show a work folder. `BOTH_STREAMS` alone does not: it is also the output of the scheduler's job."""
 
 
-def _task_logs(run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
-    return (each / name for each in work_folders_in(run_log, folder) for name in (BOTH_STREAMS, STDERR, STDOUT))
-
-
 class Nextflow(System):
     """The Nextflow workflow manager. One run is one job."""
 
@@ -45,7 +40,7 @@ class Nextflow(System):
         hidden_task_logs=(WRAPPER,),
         task_folders=WORK_FOLDERS,
         task_files=(BOTH_STREAMS, *_TASK_FILES),
-        task_logs=_task_logs,
+        task_logs=task_logs_in,
     )
     trace_rules = (TraceRule(40, "task", r"(?<![0-9a-f])([0-9a-f]{2}/[0-9a-f]{6})(?:\]|[0-9a-f]{24}\b)", mention="{}"),)
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from logtui.logs.scanned_log import ScannedLog
 from logtui.next_step import Need, Script
 from logtui.sources.encoding import decode
 from logtui.text.timestamps import seconds_in
@@ -26,10 +27,16 @@ def task_script(inputs: DiagnosisInput, folder: Path) -> Script | None:
     return script_of(file.name, enumerate(decode(file.sample.raw).split("\n"), 1)) if file else None
 
 
+def open_in_folder(inputs: DiagnosisInput, folder: Path, name: str) -> ScannedLog | None:
+    """Open a file of a work folder, which becomes one of the job's. None if it is missing or unreadable."""
+    file = inputs.links.file(folder / name)
+    return inputs.open(file) if file else None
+
+
 def requests_in(inputs: DiagnosisInput, folder: Path, need: Need | None) -> dict[str, str]:
-    """The process's name, and its memory and time as a config file gives them. They are read only if it lacks one."""
-    file = inputs.links.file(folder / WRAPPER) if need in (Need.MEMORY, Need.TIME) else None
-    if not (file and (log := inputs.open(file))):
+    """The name, memory and time in a task's wrapper, as a config file gives them. Empty unless it needs either."""
+    log = open_in_folder(inputs, folder, WRAPPER) if need in (Need.MEMORY, Need.TIME) else None
+    if log is None:
         return {}
     text = "\n".join(map(log.index.line, range(1, min(log.last_scanned_line, _MOST_WRAPPER_LINES) + 1)))
     name, memory, time = _NAME.search(text), _MEMORY.search(text), _TIME.search(text)

@@ -191,11 +191,8 @@ def _usage(*cells: str | None) -> TaskUsage:
     cpus, memory, limit, cpu_share, peak_memory, run_time, host = (cell or "" for cell in cells)
     asked = [_size(memory), cpus and f"{cpus} CPU", limit and formatting.short_duration(_seconds(limit))]
     percent = cpu_share.removesuffix("%").partition(".")[0]
-    used = [
-        _size(peak_memory),
-        percent and f"{percent}% CPU",
-        run_time and formatting.short_duration(_seconds(run_time)),
-    ]
+    ran_for = run_time and formatting.short_duration(_seconds(run_time))
+    used = [_size(peak_memory), percent and f"{percent}% CPU", ran_for]
     return TaskUsage(", ".join(filter(None, asked)), ", ".join(filter(None, used)), host)
 
 

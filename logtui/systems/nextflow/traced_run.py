@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Cause, Outcome, TaskJob
+from logtui.model import Outcome
 from logtui.rules.templates import exit_words
 from logtui.systems.nextflow.trace import TraceCollector, TracedAttempt, TraceLedger
 from logtui.verdict.facts import AttemptFacts, Authority, Finality, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput
-from logtui.verdict.ranking import Ranking, rank
+from logtui.verdict.ranking import rank
 from logtui.verdict.streams import job_id_from_file
 from logtui.verdict.task_evidence import managers_report, naming_task
 from logtui.verdict.tasks import AttemptEvidence, RunTasks
@@ -21,24 +21,17 @@ class _TracedTasks(RunTasks[TraceLedger, TracedAttempt]):
 
     system = "nextflow"
 
-    @property
-    def implies_success(self) -> bool:
-        return False
-
     def times_of(self, attempt: TracedAttempt) -> tuple[float | None, float | None]:
         return attempt.time, attempt.seconds
 
     def examine(self, attempt: TracedAttempt) -> AttemptEvidence:
-        def with_exit_status(cause: Cause) -> Cause:
-            status = attempt.exit_status
-            detail = f"exit status {exit_words(status)}" if status.isdecimal() else ""
-            return replace(cause, title="A task failed, and the trace does not say why", detail=detail)
-
-        ranking, (log,) = Ranking(), self.ledgers
-        if line := attempt.failure_line:
-            report = replace(managers_report(log, line), amend=with_exit_status)
-            ranking = naming_task(rank([report]), f"task {attempt.name or attempt.id}")
-        return AttemptEvidence(ranking, job=TaskJob(attempt.job_id) if attempt.job_id else None)
+        if not (line := attempt.failure_line):
+            return AttemptEvidence()
+        (log,), status = self.ledgers, attempt.exit_status
+        title = "A task failed, and the trace does not say why"
+        detail = f"exit status {exit_words(status)}" if status.isdecimal() else ""
+        report = replace(managers_report(log, line), amend=lambda cause: replace(cause, title=title, detail=detail))
+        return AttemptEvidence(naming_task(rank([report]), f"task {attempt.name or attempt.id}"))
 
 
 def facts_of_trace(inputs: DiagnosisInput, log: ScannedLog) -> JobFacts:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange, Outcome
-from logtui.systems.nextflow.task_scripts import requests_in, task_script
+from logtui.systems.nextflow.task_scripts import open_in_folder, requests_in, task_script
 from logtui.verdict.evidence import with_last_words
 from logtui.verdict.facts import AttemptFacts, Authority, JobFacts, Statement
 from logtui.verdict.inputs import DiagnosisInput, Links
@@ -22,7 +22,7 @@ from logtui.verdict.task_evidence import in_output, in_own_log, places_in, witho
 STDERR, STDOUT, BOTH_STREAMS, EXIT_STATUS = ".command.err", ".command.out", ".command.log", ".exitcode"
 WORK_FOLDERS = "[0-9a-f][0-9a-f]/" + "[0-9a-f]" * 30
 """The shell pattern for the work folders, from the folder that holds them all."""
-HASH_CHARACTERS = 6
+_HASH_CHARACTERS = 6
 """How much of a work folder's own name a log shows."""
 _USUAL_ROOT = "work"
 _STATED_ROOT = re.compile(rb"Work-dir: (.{1,1000}?)(?: \[[^\]\n]{0,100}\])?\r?\n")
@@ -54,7 +54,7 @@ class TaskOutput(NamedTuple):
         if self.stderr is None:
             return elsewhere
         on_stderr = [each for each in found if each.log is self.stderr]
-        return [*in_stderr(on_stderr, Segment.of(self.stderr), exit_status), *elsewhere]
+        return [*_in_stderr(on_stderr, Segment.of(self.stderr), exit_status), *elsewhere]
 
 
 def find_work_folder(links: Links, logged_root: str, logged_folder: str, task_hash: str) -> Path | None:
@@ -78,36 +78,38 @@ def find_work_folder(links: Links, logged_root: str, logged_folder: str, task_ha
     return None
 
 
-def work_folders_in(run_log: Iterable[bytes], launch_folder: Path) -> Iterator[Path]:
-    """The work folders that are at hand of all the attempts that a run's log names."""
+def task_logs_in(run_log: Iterable[bytes], launch_folder: Path) -> Iterator[Path]:
+    """Where the logs may be of all the attempts that a run's log names, in the work folders that are at hand."""
     names_in = cache(_names_by_hash)
     roots = _roots(launch_folder, "")
     for text in run_log:
         if stated := _STATED_ROOT.search(text):
             roots = _roots(launch_folder, os.fsdecode(stated[1]))
         for group, start in _LAUNCHED.findall(text):
-            folders = (root / group.decode() for root in roots)
-            yield from (folder / name for folder in folders for name in names_in(folder).get(start.decode(), ()))
+            for folder in (root / group.decode() for root in roots):
+                for name in names_in(folder).get(start.decode(), ()):
+                    yield from logs_in(folder / name)
+
+
+def logs_in(folder: Path | None) -> Iterator[Path]:
+    """Where the logs in a work folder may be, the fullest first."""
+    return (folder / name for name in (BOTH_STREAMS, STDERR, STDOUT)) if folder else iter(())
 
 
 def _names_by_hash(folder: Path) -> dict[str, list[str]]:
     names = defaultdict(list)
     with suppress(OSError, ValueError):
         for name in os.listdir(folder):
-            names[name[:HASH_CHARACTERS]].append(name)
+            names[name[:_HASH_CHARACTERS]].append(name)
     return names
 
 
 def read_output(inputs: DiagnosisInput, folder: Path) -> TaskOutput:
-    def open_log(name: str) -> ScannedLog | None:
-        file = inputs.links.file(folder / name)
-        return inputs.open(file) if file else None
-
-    rest = open_log(BOTH_STREAMS)
+    rest = open_in_folder(inputs, folder, BOTH_STREAMS)
     if not (rest and rest.last_scanned_line):
-        stdout = open_log(STDOUT)
+        stdout = open_in_folder(inputs, folder, STDOUT)
         rest = stdout if stdout and stdout.last_scanned_line else rest or stdout
-    return TaskOutput(open_log(STDERR), rest)
+    return TaskOutput(open_in_folder(inputs, folder, STDERR), rest)
 
 
 def facts_of_task(inputs: DiagnosisInput) -> JobFacts:
@@ -121,7 +123,7 @@ def facts_of_task(inputs: DiagnosisInput) -> JobFacts:
     need = ending.cause.want.need if ending.cause and ending.cause.want else None
     attempt = AttemptFacts([ending]) if status else AttemptFacts(output=list(map(Segment.of, logs[:1])))
     return JobFacts(
-        f"{path.parent.name}/{path.name[:HASH_CHARACTERS]}" if path.match(WORK_FOLDERS) else path.name,
+        f"{path.parent.name}/{path.name[:_HASH_CHARACTERS]}" if path.match(WORK_FOLDERS) else path.name,
         [attempt._replace(requests=requests_in(inputs, inputs.links.folder, need))],
         main=LogRange(logs[0].name) if logs else None,
         related=[LogRange(log.name) for log in logs[1:] if log.last_scanned_line],
@@ -132,19 +134,18 @@ def facts_of_task(inputs: DiagnosisInput) -> JobFacts:
 
 def _exit_status(inputs: DiagnosisInput) -> str:
     """The status that the task's wrapper wrote as it ended. Empty if it wrote none."""
-    file = inputs.links.file(inputs.links.folder / EXIT_STATUS)
-    log = inputs.open(file) if file else None
+    log = open_in_folder(inputs, inputs.links.folder, EXIT_STATUS)
     status = log.index.line(1).strip() if log and log.last_scanned_line else ""
     return status if status.isdecimal() else ""
 
 
 def in_quoted_output(stderr: Segment | None, stdout: Segment | None, exit_status: str) -> list[Candidate]:
     """The lines that may say why a task failed, in the ends of its streams that an error block quotes."""
-    on_stderr = in_stderr(in_output(stderr), stderr, exit_status) if stderr else []
+    on_stderr = _in_stderr(in_output(stderr), stderr, exit_status) if stderr else []
     return [*on_stderr, *(in_output(stdout) if stdout else [])]
 
 
-def in_stderr(candidates: Iterable[Candidate], stderr: Segment, exit_status: str) -> list[Candidate]:
+def _in_stderr(candidates: Iterable[Candidate], stderr: Segment, exit_status: str) -> list[Candidate]:
     """The candidates in standard error, and its last line, unless a signal cut the task off at its work."""
     if _OWN_FAILURE_STATUS.fullmatch(exit_status):
         candidates = with_last_words(candidates, stderr)

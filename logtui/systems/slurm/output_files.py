@@ -22,10 +22,8 @@ _OUTPUT_NAME = re.compile(
 
 def output_paths(record: Record) -> list[Path]:
     """The files that an attempt wrote to, which need not exist: those that its record names, or else the usual one."""
-    fields = {
-        **_options_of(record.fields.get("submitline", "")),
-        **{name: value for name, value in record.fields.items() if value},
-    }
+    fields = _options_of(record.fields.get("submitline", ""))
+    fields |= {name: value for name, value in record.fields.items() if value}
     default = "slurm-%A_%a.out" if "_" in record.job_id else "slurm-%j.out"
     patterns = filter(None, [fields.get("stdout", default), fields.get("stderr")])
     folder = Path(fields.get("workdir", ""))
@@ -41,10 +39,8 @@ def named_after_job(record: Record, list_output: Callable[[str], list[Path]]) ->
     Before 24.05, Slurm forgets an output file that the script named. `list_output` is `possible_output`, cached.
     """
     array, _, task = record.job_id.partition("_")
-    ids = [
-        rf"{array}[_.-]0*{task}" if task else re.escape(array),
-        re.escape(record.fields.get("jobidraw") or record.job_id),
-    ]
+    own_id = re.escape(record.fields.get("jobidraw") or record.job_id)
+    ids = [rf"{array}[_.-]0*{task}" if task else re.escape(array), own_id]
     # The last task of an array has the array's own number, with which the names of all its tasks' files start.
     has_id = re.compile(rf"(?<!\d)(?<!\d[_.-])0*(?:{'|'.join(ids)})(?![_.-]?\d)")
     folder = record.fields.get("workdir", "")
@@ -54,12 +50,8 @@ def named_after_job(record: Record, list_output: Callable[[str], list[Path]]) ->
 def possible_output(work_folder: str) -> list[Path]:
     """The files that are named like a job's output, in a working folder or a folder for logs in that."""
     entries = list(_entries(Path(work_folder)))
-    below = (
-        path
-        for folder in entries
-        if _LOG_FOLDER.search(folder.name) and os.path.isdir(folder)
-        for path in _entries(folder)
-    )
+    log_folders = (each for each in entries if _LOG_FOLDER.search(each.name) and os.path.isdir(each))
+    below = (path for folder in log_folders for path in _entries(folder))
     return [path for path in islice([*entries, *below], limits.JOB_OUTPUT_FILES) if _OUTPUT_NAME.search(path.name)]
 
 

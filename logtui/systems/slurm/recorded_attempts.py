@@ -40,6 +40,7 @@ class RecordedAttempt:
         self.outcome = OUTCOMES[record.state] if is_latest else Outcome.FAILED
         self.user = record.fields.get("user", "")
         self.has_started = has_started(record)
+        self._queued_at = _time(record, "eligible") or _time(record, "submit")
 
     def added_to(self, logged: AttemptFacts) -> AttemptFacts:
         """The facts that the output gives of this attempt, with those of the record added."""
@@ -101,7 +102,7 @@ class RecordedAttempt:
         reason = self.record.fields.get("statereason", "None")
         name = self.state.lower().replace("_", " ")
         wording = "" if self.nodes or reason in ("", "None") else f"{name} ({reason})"
-        since = self.started or _time(self.record, "eligible") or _time(self.record, "submit")
+        since = self.started or self._queued_at
         if self.state == "COMPLETING":
             since = self.last_heard_of if self.started else None
         # A record that was saved says nothing of how long the job stayed so, and only scontrol says why it waits.
@@ -113,8 +114,7 @@ class RecordedAttempt:
     @property
     def waits(self) -> list[Wait]:
         """Its time in the queue, if it has started."""
-        queued = _time(self.record, "eligible") or _time(self.record, "submit")
-        seconds = seconds_between(queued, self.started)
+        seconds = seconds_between(self._queued_at, self.started)
         return [] if seconds is None else [Wait(_QUEUED, seconds)]
 
     @property
@@ -227,7 +227,7 @@ class _Usage(NamedTuple):
 
 def _memory_usage(record: Record) -> _Usage:
     """The most that any one task was seen to use, against what the job asked for."""
-    used = max((_bytes(each.fields.get("maxrss", "")) for each in (record, *record.steps)), default=0)
+    used = max(_bytes(each.fields.get("maxrss", "")) for each in (record, *record.steps))
     request = record.fields.get("reqmem", "")
     requested, per_cpu = _bytes(request), " per CPU" if request.endswith("c") else ""
     return _Usage(formatting.size(used) if used else "", formatting.size(requested) + per_cpu if requested else "")

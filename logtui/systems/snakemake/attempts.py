@@ -9,7 +9,6 @@ from logtui.model import LogRange, TaskJob
 from logtui.next_step import Need
 from logtui.systems.snakemake.job_logs import JobLogs
 from logtui.systems.snakemake.ledger import RuleAttempt, SnakemakeRun
-from logtui.systems.snakemake.notices import NoticeKind
 from logtui.systems.snakemake.reports import FailureReport, claimants, exception_at, failure_reports, position_of
 from logtui.text.masking import masked
 from logtui.verdict.inputs import DiagnosisInput
@@ -49,7 +48,7 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
 
     @property
     def implies_success(self) -> bool:
-        return self._run.ending is not None and self._run.ending.kind is NoticeKind.ALL_DONE
+        return self._run.is_all_done
 
     def examine(self, attempt: RuleAttempt) -> AttemptEvidence:
         files, job_file = self._job_logs.of(attempt)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from logtui.logs.found_log import FoundLog
 from logtui.logs.scanned_log import ScannedLog
@@ -31,14 +30,6 @@ _ZONE_STEP_SECONDS = 900
 _WIDEST_ZONE_SECONDS = 15 * 3600
 
 
-class AttemptFiles(NamedTuple):
-    """The files of one attempt."""
-
-    files: list[FoundLog]
-    job_output: FoundLog | None
-    """The one of them that is its cluster job's output, if any is."""
-
-
 class JobLogs:
     """The logs of one run's jobs."""
 
@@ -48,18 +39,19 @@ class JobLogs:
         self._pasted = inputs.pasted_paths()
         self._run = run
 
-    def of(self, attempt: RuleAttempt) -> AttemptFiles:
-        """An attempt's files. A retry writes over its rule's log, so that belongs to the last to name it."""
+    def of(self, attempt: RuleAttempt) -> tuple[list[FoundLog], FoundLog | None]:
+        """An attempt's files, and the one of them that is its cluster job's output, if any is."""
+        # A retry writes over its rule's log, so that belongs to the last attempt to name it.
         paths = [path for path in attempt.logs if self._last_to_name.get(path, attempt) is attempt]
         files = [file for path in paths if (file := self.find(path)) and not self.is_overwritten(file, attempt)]
         job_id = attempt.job_id
         job_output = next((file for file in reversed(files) if job_id and _has_id(file.path.name, job_id)), None)
         if job_id and job_output is None:
             number = job_id.partition(".")[0]
-            unnamed = [file for path in self._by_number.get(number, []) if (file := self._links.file(path))]
+            unnamed = [file for path in self._job_output.get(number, []) if (file := self._links.file(path))]
             files += unnamed
             job_output = unnamed[0] if unnamed else None
-        return AttemptFiles(files, job_output)
+        return files, job_output
 
     def is_overwritten(self, file: FoundLog, attempt: RuleAttempt) -> bool:
         """Whether a failed attempt's log was written after the run's own, and so by a later run."""
@@ -83,7 +75,7 @@ class JobLogs:
         return {path: each for each in self._run.attempts if each.task in restarted for path in each.logs}
 
     @cached_property
-    def _by_number(self) -> dict[str, list[Path]]:
+    def _job_output(self) -> dict[str, list[Path]]:
         return _by_number(self._pasted or _job_output_in(self._links.folder))
 
 
@@ -125,7 +117,7 @@ def _job_output_in(working_folder: Path) -> list[Path]:
 
 
 def _possible_job_output(working_folder: Path) -> Iterator[Path]:
-    """The files in the working folder, and all those below a folder near its top that is named as one for logs is."""
+    """The files in the working folder, and all those below any folder for logs in its first two levels."""
     for folder, subfolders, names in os.walk(working_folder):
         parts = Path(folder).relative_to(working_folder).parts
         is_for_logs = any(map(_LOG_FOLDER.search, parts))

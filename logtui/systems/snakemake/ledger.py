@@ -84,6 +84,11 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
         return self.is_closed or self.ran_nothing or self.ending is not None
 
     @property
+    def is_all_done(self) -> bool:
+        """Whether its `ending` says that every job has succeeded."""
+        return self.ending is not None and self.ending.kind is NoticeKind.ALL_DONE
+
+    @property
     def is_at_work(self) -> bool:
         """Whether nothing has said that it has ended since it last started or finished a job."""
         return not (self.is_over or self.has_crashed)
@@ -177,7 +182,7 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
                 self._update(failed, TaskEvent(TaskState.RETRIED, notice.line))
             case NoticeKind.EXCEPTION:
                 self._see_exception(notice)
-            case NoticeKind.GAVE_UP if not (self.ending and self.ending.kind is not NoticeKind.ALL_DONE):
+            case NoticeKind.GAVE_UP if self.ending is None or self.is_all_done:
                 self.ending = notice
             # A copy of Snakemake that ran a single job may say the same, while others are under way.
             case NoticeKind.ALL_DONE if notice.fields.get("total") != "1" or len(self.under_way()) < 2:
@@ -199,7 +204,7 @@ class SnakemakeRun(TaskLedger[RuleAttempt]):
         is_a_jobs = "of_job" in notice.fields or (
             previous and "of_job" in previous.fields and previous.line == notice.line - 1
         )
-        if not is_a_jobs and not (self.ending and self.ending.kind is not NoticeKind.ALL_DONE):
+        if not is_a_jobs and (self.ending is None or self.is_all_done):
             self.ending = notice
 
     def _current(self, jobid: str, notice: Notice) -> RuleAttempt | None:

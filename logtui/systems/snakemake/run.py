@@ -12,7 +12,7 @@ from logtui.systems.slurm.format import job_id_in_name
 from logtui.systems.snakemake.attempts import SnakemakeTasks, in_run_output
 from logtui.systems.snakemake.collector import NoticeCollector
 from logtui.systems.snakemake.ledger import SnakemakeRun
-from logtui.systems.snakemake.notices import Notice, NoticeKind
+from logtui.systems.snakemake.notices import Notice
 from logtui.systems.snakemake.run_logs import LoggedRun, is_own_log, latest_run, own_logs
 from logtui.verdict.commands import near_launch, quoting_caveat
 from logtui.verdict.facts import Authority, Finality, JobFacts, Statement
@@ -80,7 +80,7 @@ def _rerun(log: ScannedLog, run: SnakemakeRun) -> Rerun | None:
 def _outcome(run: SnakemakeRun) -> Outcome:
     """A run's outcome by its own words."""
     if run.ending:
-        return Outcome.SUCCEEDED if run.ending.kind is NoticeKind.ALL_DONE else Outcome.FAILED
+        return Outcome.SUCCEEDED if run.is_all_done else Outcome.FAILED
     failed_for_good = (each.failure and not each.is_retried for each in run.attempts)
     if run.interruption or ((run.is_closed or not run.has_start) and any(failed_for_good)):
         return Outcome.FAILED
@@ -135,7 +135,7 @@ def _notes(inputs: DiagnosisInput, logged: LoggedRun) -> Iterator[str]:
     if runs_in_log > 1:
         start = log.index.number_shown(run.first_line)
         yield f"{log.name} holds {runs_in_log} runs; this one starts at line {start:,}"
-    if (logs := own_logs(inputs.files)) and len(logs) > 1:
+    if len(logs := own_logs(inputs.files)) > 1:
         yield f"This is the latest run; to see an earlier one, give its log in {logs[0].name.rpartition('/')[0]}"
     if any(each.is_retried and each.announcement and "log" in each.announcement.fields for each in run.attempts):
         yield "A retry writes over its rule's log, so only the last try's is left"
@@ -147,9 +147,9 @@ def _where_else_to_look(logged: LoggedRun, tasks: SnakemakeTasks, job: Job) -> I
         return
     line = job.cause.place.line
     failed = next((each for each in logged.run.attempts if each.failure and each.failure.line == line), None)
-    if missing := tasks.missing_logs(failed) if failed else []:
+    if failed and (missing := tasks.missing_logs(failed)):
         yield f"The reason may be in {formatting.listing(missing, 3)}, which is not in the folder that was given"
-    elif overwritten := tasks.overwritten_logs(failed) if failed else []:
+    elif failed and (overwritten := tasks.overwritten_logs(failed)):
         yield f"The reason may have been in {formatting.listing(overwritten, 3)}, which was overwritten after this run"
     elif is_own_log(logged.log.file) and not (failed and failed.job_id):
         yield "What a rule with no log: prints is only on Snakemake's standard error; save that in this folder"

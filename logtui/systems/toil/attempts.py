@@ -72,7 +72,8 @@ class ToilTasks(RunTasks[LeaderLedger, LeaderAttempt]):
 
     def examine(self, attempt: LeaderAttempt) -> AttemptEvidence:
         files = self._files.get(attempt, [])
-        names = ((SCHEDULER_FILE.search(file.name), file) for file in sorted(files, key=_is_not_stderr))
+        stderr_first = sorted(files, key=lambda file: ".err." not in file.name)
+        names = ((SCHEDULER_FILE.search(file.name), file) for file in stderr_first)
         job = next((TaskJob(name["job_id"], file.path) for name, file in names if name), None)
         return AttemptEvidence(
             self._why_failed(attempt, files) if attempt.outcome is Outcome.FAILED else Ranking(), job=job
@@ -223,12 +224,9 @@ def _oldest_first(leaders: Sequence[ScannedLog]) -> list[ScannedLog]:
     def progress(leader: ScannedLog) -> tuple[int, bool, bool]:
         collector = leader.collector_as(LeaderCollector)
         overtaken = [other for other in versions if _is_ahead(versions[leader], versions[other])]
-        has_ended = collector.ending is not None
-        is_continuation = not collector.has_start
-        return len(overtaken), has_ended, is_continuation
+        return len(overtaken), collector.ending is not None, not collector.has_start
 
-    newest_first = sorted(leaders, key=progress, reverse=True)
-    return newest_first[::-1]
+    return sorted(leaders, key=progress, reverse=True)[::-1]
 
 
 def _issued_versions(leader: ScannedLog) -> dict[str, int]:
@@ -253,7 +251,3 @@ def _task_of(file: FoundLog) -> TaskVersion:
         task = "-".join(piece.replace("-", "/") for piece in name["id"].split("--"))
         return TaskVersion(task, int(name["version"]))
     return TaskVersion(file.name, None)
-
-
-def _is_not_stderr(file: FoundLog) -> bool:
-    return ".err." not in file.name

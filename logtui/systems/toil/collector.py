@@ -46,7 +46,7 @@ COLLECTED_LINES = (
 """The texts of which each line that the collector needs holds one."""
 _TOIL_VERSION = re.compile(_STARTED + r" (?P<version>[\d.]+\w*)(?:\S* on host (?P<host>\S+)\.)?")
 _BATCH_ID = re.compile(r"job batch system ID: (?P<id>\d{1,12})(?: and (?P<resources>.*))?")
-# A set of characters takes six times as long as a dot.
+# These patterns use dots where they can, since a character class takes six times as long to match.
 _ROUTINE_ISSUE = (
     r"(?:\[.{19,32}\] \[MainThread\] \[I\] \[toil\.leader\] |)"
     rf"Issued job '.{{1,120}}' (?P<task>(?:{TASK_ID}) v\d++) with job batch system ID: "

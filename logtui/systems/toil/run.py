@@ -75,11 +75,10 @@ def _rerun(leaders: Sequence[ScannedLog]) -> Rerun | None:
 
 
 def _restart_of_script(leader: ScannedLog) -> Rerun | None:
-    findings = leader.collector_as(LeaderCollector).findings
-    last = next((each for each in reversed(findings) if _JOB_STORE.search(each.entry.message)), None)
+    last = next((each for each in reversed(leader.collector.findings) if _JOB_STORE.search(each.entry.message)), None)
     if last is None:
         return None
-    above = leader.parsed_lines(max(leader.index.first, last.line - _LEAD_UP_LINES), last.line)
+    above = leader.parsed_lines(last.line - _LEAD_UP_LINES, last.line)
     texts = "\n".join(entry.message for _, entry in above)
     scripts, stores = _OUTERMOST_SCRIPT.findall(texts), _JOB_STORE.findall(last.entry.message)
     caveat = "add the options that it had, such as --batchSystem, which the logs do not show"

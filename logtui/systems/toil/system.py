@@ -30,7 +30,24 @@ class Toil(System):
     trace_rules = (TraceRule(40, "task", r"\b(kind-\S+/instance-?\w+)"),)
 
     def split(self, files: Sequence[FoundLog]) -> list[list[FoundLog]]:
-        return _split_workflow_runs(files)
+        """The files of each run of a workflow. Workers' files with no leader log make one run for each folder."""
+        runs, run_by_clue = _group_leaders(file for file in files if file.format is LEADER)
+        streams_of = {file: streams for streams in one_job_per_file(files) for file in streams if not file.is_pasted}
+        for leaders in runs:
+            streams = dict.fromkeys(stream for leader in leaders for stream in streams_of.get(leader, ()))
+            leaders.extend(stream for stream in streams if stream.format not in (LEADER, WORKER))
+        leaderless: dict[Path, list[FoundLog]] = {}
+        for file in files:
+            if file.format is WORKER:
+                if run := _run_with_clue(file.clues, run_by_clue) or _nearest_run(file, runs):
+                    run.append(file)
+                else:
+                    folders = file.path.parents[:_FOLDERS_UP_TO_WORKERS]
+                    folder = next((folder for folder in folders if folder in leaderless), file.path.parent)
+                    leaderless.setdefault(folder, []).append(file)
+            elif SCHEDULER_FILE.search(file.name) and (run := _nearest_run(file, runs)):
+                run.append(file)  # with no leader near, it is left out, to be a job of the scheduler's
+        return [*runs, *leaderless.values()]
 
     def facts(self, inputs: DiagnosisInput) -> JobFacts:
         from logtui.systems.toil.run import facts_of_run
@@ -41,27 +58,6 @@ class Toil(System):
         from logtui.systems.toil.roster import ToilRoster
 
         return ToilRoster(log, log.index.first) if log.format is LEADER else None
-
-
-def _split_workflow_runs(files: Sequence[FoundLog]) -> list[list[FoundLog]]:
-    """The files of each run of a workflow. Workers' files with no leader log make one run for each folder."""
-    runs, run_by_clue = _group_leaders(file for file in files if file.format is LEADER)
-    streams_of = {file: streams for streams in one_job_per_file(files) for file in streams if not file.is_pasted}
-    for leaders in runs:
-        streams = dict.fromkeys(stream for leader in leaders for stream in streams_of.get(leader, ()))
-        leaders.extend(stream for stream in streams if stream.format not in (LEADER, WORKER))
-    leaderless: dict[Path, list[FoundLog]] = {}
-    for file in files:
-        if file.format is WORKER:
-            if run := _run_with_clue(file.clues, run_by_clue) or _nearest_run(file, runs):
-                run.append(file)
-            else:
-                folders = file.path.parents[:_FOLDERS_UP_TO_WORKERS]
-                folder = next((folder for folder in folders if folder in leaderless), file.path.parent)
-                leaderless.setdefault(folder, []).append(file)
-        elif SCHEDULER_FILE.search(file.name) and (run := _nearest_run(file, runs)):
-            run.append(file)  # with no leader near, it is left out, to be a job of the scheduler's
-    return [*runs, *leaderless.values()]
 
 
 def _group_leaders(leaders: Iterable[FoundLog]) -> tuple[list[list[FoundLog]], dict[str, list[FoundLog]]]:
