@@ -12,6 +12,7 @@ from logtui.rules.remedy import Terms
 from logtui.rules.rule import Rule
 from logtui.rules.templates import fill_first
 from logtui.verdict.citing import ReadMessage
+from logtui.verdict.segments import Segment
 
 _LINES_AROUND = 25
 """How many lines above and below a message may hold the evidence for a remedy."""
@@ -68,10 +69,8 @@ def _lines_around(log: ScannedLog, cause: Cause) -> Sequence[str]:
     """The lines of a cause's message and those around it, the nearest to the cited one first."""
     line = cause.place.line
     lines = cause.lines or range(line, line + 1)
-    first = max(lines.start - _LINES_AROUND, log.index.first)
-    last = min(lines.stop - 1 + _LINES_AROUND, log.last_scanned_line)
-    nearest_first = sorted(log.parsed_lines(first, last), key=lambda each: abs(each[0] - line))
-    return [entry.message.strip() for _, entry in nearest_first]
+    around = Segment.of(log, lines.start - _LINES_AROUND, lines.stop - 1 + _LINES_AROUND)
+    return [message.strip() for message in around.messages_nearest(line)]
 
 
 def _own_place(frame: StackFrame, *, is_all: bool) -> str:

@@ -30,7 +30,7 @@ class _Judged(NamedTuple):
     attempt: Attempt
 
     def undecided(self, status: str | None, notes: Sequence[str]) -> "_Judged":
-        """The same with an unknown outcome."""
+        """The same attempt with an unknown outcome, and with this status and these notes."""
         verdict = self.verdict._replace(outcome=Outcome.UNKNOWN, status=status, notes=notes)
         return _Judged(verdict, replace(self.attempt, outcome=Outcome.UNKNOWN))
 
@@ -51,7 +51,7 @@ def build(system: str, facts: JobFacts, inputs: DiagnosisInput) -> Job:
 
 
 def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) -> Job:
-    """The job whose latest attempt was judged like this."""
+    """The job, given its facts and the judgement on its latest attempt."""
     *earlier_facts, latest = facts.attempts
     earlier = [
         _earlier_attempt(number, each, system, inputs) for number, each in enumerate(earlier_facts, facts.first_number)
@@ -94,7 +94,7 @@ def _job(system: str, facts: JobFacts, inputs: DiagnosisInput, judged: _Judged) 
         stalled=verdict.stalled if is_running else "",
         time=(_time_of(cause, latest.output) if facts.is_dated_by_cause else None) or verdict.time,
         settling_seconds=verdict.finality.value,
-        sections=tuple(section for section in facts.sections if not _holds(section, cause)),
+        sections=tuple(section for section in facts.sections if not _holds_cause(section, cause)),
         is_excerpt=inputs.is_excerpt,
         survived=facts.survived,
         line_caveats=facts.line_caveats,
@@ -191,7 +191,7 @@ def _time_of(cause: Cause | None, output: Sequence[Segment]) -> float | None:
     return next(times, None)
 
 
-def _holds(section: Section, cause: Cause | None) -> bool:
+def _holds_cause(section: Section, cause: Cause | None) -> bool:
     return cause is not None and section.first <= cause.place.line <= section.last
 
 

@@ -67,9 +67,8 @@ def is_from_another_log(reading: SegmentReading, line: int) -> bool:
 def near_launch(log: ScannedLog, launch_line: int, pattern: re.Pattern[str]) -> str:
     """The first group of a pattern, in the line nearest to the launch of a run that has it. Empty if none has."""
     first = max(launch_line - _LINES_ABOVE_LAUNCH, log.index.first)
-    lines = log.parsed_lines(first, min(first + _LINES_ABOVE_LAUNCH + _LINES_BELOW_LAUNCH, log.last_scanned_line))
-    nearest_first = sorted(lines, key=lambda each: abs(each[0] - launch_line))
-    text = next((found[1] for _, entry in nearest_first if (found := pattern.search(entry.message))), "")
+    messages = Segment.of(log, first, first + _LINES_ABOVE_LAUNCH + _LINES_BELOW_LAUNCH).messages_nearest(launch_line)
+    text = next((found[1] for found in map(pattern.search, messages) if found), "")
     return "" if len(text) > limits.LINE_CHARACTERS // 2 else text.strip()  # a longer line may have been cut
 
 

@@ -48,7 +48,7 @@ def find_candidates(reading: SegmentReading, failed_at: int, *, seeks_last_outpu
             message=each,
         )
         for each in messages
-        if each.finding.kind is not RuleKind.CONSEQUENCE and not surroundings.yields(each)
+        if each.finding.kind is not RuleKind.CONSEQUENCE and not surroundings.wraps_an_error(each)
     ]
 
 

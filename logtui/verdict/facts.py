@@ -99,7 +99,7 @@ class Statement(NamedTuple):
     """Whether an error at the end of a run's output may be a task's, which the run reports by itself."""
     phase: Phase | None = None
     stalled: str = ""
-    """The value for `Job.stalled`."""
+    """Why a running job cannot go on, if the source shows that."""
     trouble_seen: str = ""
     """A sentence on any trouble that the source shows, for a job that turns out to have no cause."""
     notes: Sequence[str] = ()
@@ -111,7 +111,7 @@ class Statement(NamedTuple):
     @property
     def cause(self) -> Cause | None:
         """The cause of the first failure that has one, with the closing lines at the end of its chain."""
-        cause = next((ranking.cause for ranking in self.failures if ranking.cause), None)
+        cause = next(iter(self.causes), None)
         if cause is None or not self.closing:
             return cause
         closing = (quote for quote in self.closing if quote.place != cause.place)
@@ -196,7 +196,7 @@ class JobFacts(NamedTuple):
     """Whether someone saved its state to see what is wrong, so that its last failure matters though it runs again."""
     lead_up: Sequence[Quote] = ()
     rerun: Callable[[], Rerun | None] = lambda: None
-    """Gives the command that runs the job again. It is asked only if the job has failed."""
+    """Gives the command that runs the job again. It is called only if the job has failed."""
     sections: Sequence[Section] = ()
     survived: frozenset[LineRef] = frozenset()
     line_caveats: Mapping[LineRef, str] = {}

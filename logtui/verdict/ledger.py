@@ -90,7 +90,7 @@ class TaskAttempt:
 
     @property
     def id(self) -> str:
-        """What the user knows it by."""
+        """The id by which the user knows the attempt."""
         return self.task
 
     @property

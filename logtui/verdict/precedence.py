@@ -47,9 +47,8 @@ _GRAVITY = (UNKNOWN, RUNNING, SUCCEEDED, FAILED)
 
 
 def settle(statements: Iterable[Statement]) -> Statement:
-    """What some statements, the earliest first, come to. With none, the outcome is unknown."""
-    first, *rest = list(statements) or [Statement(OUTPUT, UNKNOWN)]
-    return reduce(_combine, rest, first)
+    """Combine some statements, the earliest first, into one. With none, the outcome is unknown."""
+    return reduce(_combine, list(statements) or [Statement(OUTPUT, UNKNOWN)])
 
 
 def _combine(earlier: Statement, later: Statement) -> Statement:

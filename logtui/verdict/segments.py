@@ -58,6 +58,11 @@ class Segment(NamedTuple):
         end = log.last_scanned_line
         return cls(log, max(first or 0, log.index.first), end if last is None else min(last, end))
 
+    def messages_nearest(self, line: int) -> list[str]:
+        """The messages of its lines, the nearest to this line first."""
+        lines = self.log.parsed_lines(self.first, self.last)
+        return [entry.message for _, entry in sorted(lines, key=lambda each: abs(each[0] - line))]
+
     def findings(self) -> list[Finding]:
         """The errors, warnings and other lines that the scan has kept, in order."""
         return self.log.collector.findings_between(self.first, self.last)
@@ -145,7 +150,7 @@ class SegmentReading:
         return next(repeats, 0) > line
 
     def message_at(self, line: int) -> ReadMessage | None:
-        """What the message says that starts at a line. None if it is no evidence."""
+        """Read the message that starts at a line. None if it is no evidence."""
         return read_message(self.log, self._cut_at(line))
 
     @cached_property

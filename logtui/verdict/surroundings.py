@@ -65,7 +65,7 @@ class Surroundings:
         shape = masked(opening.message)
         return next((each.number for each in between if masked(each.entry.message) == shape), 0)
 
-    def yields(self, read: ReadMessage) -> bool:
+    def wraps_an_error(self, read: ReadMessage) -> bool:
         """Whether a message is a wrapper of an error: one beside it or, if it ends a runner's step, any in that."""
         is_exit = read.only_reports and read.finding.ends and "names_a_signal" not in read.words
         if is_exit and self._reading.steps and self._errors_in_step:
@@ -76,7 +76,7 @@ class Surroundings:
         return any(self._are_neighbours(read, other) for other in self._errors[max(position - 1, 0) : position + 1])
 
     def has_trouble_above(self, read: ReadMessage) -> bool:
-        return self._count(max(read.line - _PARAGRAPH_LINES, self._step_start), read.line - 1) > 0
+        return self._count_trouble(max(read.line - _PARAGRAPH_LINES, self._step_start), read.line - 1) > 0
 
     def _are_neighbours(self, one: ReadMessage, other: ReadMessage) -> bool:
         first, last = sorted((one.line, other.line))
@@ -112,8 +112,8 @@ class Surroundings:
             "errors_above": bisect_left(self._errors_in_step, line),
             "crashes_above": bisect_left(self._crashes_in_step, line),
             "trouble_further_on": len(self._last_of_each_trouble) - bisect_right(self._last_of_each_trouble, line),
-            "trouble_just_above": self._count(first - NEIGHBOURING_LINES, first - 1),
-            "trouble_just_below": self._count(last + 1, last + NEIGHBOURING_LINES),
+            "trouble_just_above": self._count_trouble(first - NEIGHBOURING_LINES, first - 1),
+            "trouble_just_below": self._count_trouble(last + 1, last + NEIGHBOURING_LINES),
             "under_a_heading": self._has_wrapper(first - NEIGHBOURING_LINES, first - 1),
             "is_passed_on": is_passed_on,
             "starts_a_paragraph": self._starts_paragraph(first),
@@ -121,7 +121,7 @@ class Surroundings:
             "said_before": self._first_of_shape.get(shape, line) < line,
         }
 
-    def _count(self, first: int, last: int) -> int:
+    def _count_trouble(self, first: int, last: int) -> int:
         return bisect_left(self._lines, last + 1) - bisect_left(self._lines, first)
 
     def _has_wrapper(self, first: int, last: int) -> bool:
