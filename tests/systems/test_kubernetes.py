@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from logtui.settings import packaged
 from tests.compose import COMMAND, TRACEBACK, cited, logs_of, restore_log, write
 from tests.systems.recorded_runs import gist, recorded, tries
 
@@ -124,6 +125,14 @@ def test_a_failed_restore_leads_to_crius_log(job, tmp_path, place):
     described = saved("exit1-never").replace("      Exit Code:", f"      Message:      {why}\n      Exit Code:")
     found = job(write(tmp_path, {"saved/describe.txt": described, place: restore_log()}) / "saved")
     assert ("criu failed" if place == "nowhere.txt" else "has bad size") in cited(found)
+
+
+def test_an_inner_log_whose_path_names_no_file_is_passed_over(job, tmp_path):
+    built_in = (packaged("systems") / "kubernetes" / "system.toml").read_text()
+    own = built_in + "\n[[fact]]\nmatch = 'logged to (?P<inner_log>\\S+)'\nsample = 'logged to a.log'\n"
+    described = saved("exit1-never").replace("      Exit Code:", "      Message:      logged to .\n      Exit Code:")
+    write(tmp_path, {"own.toml": own, "describe.txt": described})
+    assert job(tmp_path / "describe.txt", "--rules", tmp_path / "own.toml")["outcome"] == "failed"
 
 
 def test_a_pod_that_is_described_below_a_table_of_pods_is_read(one):

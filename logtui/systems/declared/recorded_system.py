@@ -145,7 +145,7 @@ def _appended_output(records: JobRecords, inputs: DiagnosisInput) -> Iterator[Se
 def _with_inner_log(attempt: AttemptFacts, inputs: DiagnosisInput, records: JobRecords, path: str) -> AttemptFacts:
     """An attempt whose cause is that of another program's log which the record points to, if that is at hand."""
     *others, said = attempt.statements
-    if not path or "\0" in path or said.outcome is Outcome.SUCCEEDED:
+    if not Path(path).name or "\0" in path or said.outcome is Outcome.SUCCEEDED:
         return attempt
     beside = records.by_file[0][0].log.file.path.with_name(Path(path).name)
     inner = next(filter(None, (cause_of(inputs.links.inner_job(each)) for each in (beside, Path(path)))), None)
