@@ -195,7 +195,7 @@ def _add_settings_arguments(parser: argparse.ArgumentParser) -> None:
 
 @cache
 def shared_parser() -> argparse.ArgumentParser:
-    """The one parser for all that do not change it."""
+    """The parser, built once. A caller that would change it must use `build_parser`."""
     return build_parser()
 
 

@@ -8,7 +8,7 @@ from logtui.cli.arguments import build_parser
 from logtui.cli.ignored_options import refuse_other_arguments
 from logtui.settings import theme_files
 
-_PATH_COMPLETERS = {"PATH": shtab.FILE, "FILE": shtab.FILE, "LOG": shtab.FILE, "DIR": shtab.DIRECTORY}
+_PATH_COMPLETERS = {"PATH": shtab.FILE, "FILE": shtab.FILE, "DIR": shtab.DIRECTORY}
 """The completer for each kind of path argument, by its metavar."""
 
 

@@ -8,33 +8,21 @@ from logtui.support.errors import LogtuiError
 
 SCREEN = "screen"
 _ROWS = (SCREEN, FormName.PRINT, FormName.MARKDOWN)
+_ROW_OPTIONS = ("grep", "exclude", "errors", "context", "no_fold", "merged", "widen")
 _FORMS_BY_OPTION = {
-    **dict.fromkeys(["grep", "exclude", "errors", "context", "no_fold", "merged", "widen"], _ROWS),
+    **dict.fromkeys(_ROW_OPTIONS, _ROWS),
     "attempt": (*_ROWS, FormName.SUMMARY, FormName.JSON),
-    "baseline": (SCREEN, FormName.SUMMARY, FormName.MARKDOWN, FormName.JSON),
-    "by": (SCREEN, FormName.SUMMARY, FormName.MARKDOWN, FormName.JSON),
+    **dict.fromkeys(["baseline", "by"], (SCREEN, FormName.SUMMARY, FormName.MARKDOWN, FormName.JSON)),
     "theme": (SCREEN,),
 }
 """The forms of output in which an option has an effect. An option that is not listed has one in all."""
-_ONLY_FOR_JOBS = (
-    "grep",
-    "exclude",
-    "errors",
-    "context",
-    "no_fold",
-    "merged",
-    "widen",
-    "rules",
-    "shared_logs",
-    "root",
-    "by",
-)
+_ONLY_FOR_JOBS = (*_ROW_OPTIONS, "rules", "shared_logs", "root", "by")
 _GREP_REMEDY = "; --containing picks jobs by their lines"
 
 
 def ignored_options(options: Namespace, form: str, *, is_for_incidents: bool) -> Iterator[str]:
     """Yield a warning for each given option that has no effect in this form of output, or with the other options."""
-    given = given_options(options)
+    given = _given_options(options)
     for name, flag in given.items():
         forms = _FORMS_BY_OPTION.get(name, (form,))
         remedy = _GREP_REMEDY if name == "grep" else ""
@@ -53,11 +41,11 @@ def ignored_options(options: Namespace, form: str, *, is_for_incidents: bool) ->
 
 def refuse_other_arguments(options: Namespace, flag: str, printed: str) -> None:
     """Raise `LogtuiError` if anything was given beside a flag that only prints something about logtui itself."""
-    if others := [*options.paths, *(other for other in given_options(options).values() if other != flag)]:
+    if others := [*options.paths, *(other for other in _given_options(options).values() if other != flag)]:
         raise LogtuiError(f"{flag} only prints its {printed}, and does not go with {others[0]}")
 
 
-def given_options(options: Namespace) -> dict[str, str]:
+def _given_options(options: Namespace) -> dict[str, str]:
     """The flag of each option that does not have its default, by the option's name in `options`."""
     actions = (action for action in shared_parser()._actions if action.option_strings and action.dest in options)
     return {

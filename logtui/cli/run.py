@@ -102,10 +102,9 @@ def _build_request(options: Namespace, form: FormName | None, clock: Clock, reso
         settings.command_to_send_to(options.send)  # before any waiting
 
     streams_rows = form is FormName.PRINT and (options.follow or (options.demo == "job" and not options.wait))
-    if streams_rows and options.merged:
-        raise LogtuiError("--merged needs the logs' ends; to follow them, use the screen, or --wait")
-    if streams_rows and options.against:
-        raise LogtuiError("--against needs the logs' ends; to follow them, use the screen, or --wait")
+    if streams_rows and (options.merged or options.against):
+        flag = "--merged" if options.merged else "--against"
+        raise LogtuiError(f"{flag} needs the logs' ends; to follow them, use the screen, or --wait")
     is_live = form is None or streams_rows or options.wait
     paths, demo_writer = options.paths, None
     if options.demo:

@@ -1,4 +1,4 @@
-"""`--markdown`: a redacted report for a GitHub issue or a wiki. With `--send`, what a command says to it."""
+"""`--markdown`: a redacted report for a GitHub issue or a wiki. With `--send`, a command's answer to it."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -53,7 +53,7 @@ class MarkdownForm(Form):
         return MarkdownWriter.for_request(request, Redactor(request.settings.redact, enabled=request.redact))
 
     def _lines_of(self, report: Report) -> list[str]:
-        """The report or, if it is to be sent, the answer."""
+        """The report's lines or, with `--send`, those that the user's command prints when it is given the report."""
         if (name := self.request.send_to) is None:
             return report.body.removesuffix("\n").split("\n")
         with closing(Recipient(name, self.request.settings)) as recipient:

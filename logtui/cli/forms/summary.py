@@ -27,7 +27,7 @@ class SummaryForm(Form):
         yield from ["", *comparison] if comparison else []
 
     def comparison_lines(self, options: ViewOptions) -> list[str]:
-        """The lines on the comparison that some options have, if they have one."""
+        """The lines on the comparison that `--against` asked for. Empty without it."""
         if options.comparison is None:
             return []
         from logtui.reports.comparison_summary import comparison_lines  # slow to import
