@@ -59,15 +59,14 @@ class CauseBlock:
         self.is_chosen = cause.is_chosen
         self.reasons = cause.reasons
         self.advice = Advice(cause.advice)
-        self.script = cause.script
         self.script_citation = Citation(job.cite(LineRef(cause.script.log, cause.script.line)) if cause.script else "")
 
     def script_lines(self, limit: int | None = None) -> list[str]:
         """The lines of what the attempt ran, with an ellipsis as the last if there are more."""
-        if self.script is None:
+        if (script := self._cause.script) is None:
             return []
-        lines = self.script.lines[:limit]
-        return [*lines, "…"] if self.script.is_cut or len(lines) < len(self.script.lines) else list(lines)
+        lines = script.lines[:limit]
+        return [*lines, "…"] if script.is_cut or len(lines) < len(script.lines) else list(lines)
 
     def message(self) -> list[CitedLine]:
         """The cited line, in its place among the other lines of its message that say something."""
@@ -116,9 +115,6 @@ class AttemptRow:
 
     def __init__(self, job: Job, attempt: Attempt) -> None:
         self.attempt = attempt
-        self.name = verdict.attempt_name(job, attempt)
-        self.job_id = Link(attempt.job.id if attempt.job else "")
-        """The scheduler's job that it ran as."""
         self.start = Citation(job.cite(attempt.start) if attempt.start else "")
         self.log = Citation(verdict.attempt_log(job, attempt)) if attempt.log else OwnWords("no log")
         self.cause_title = self.cause_place = ""
@@ -130,13 +126,12 @@ class AttemptRow:
 
 
 class AttemptTable(NamedTuple):
-    """The episodes and attempts that are listed, and how many of each are not."""
+    """The episodes and attempts that are listed, and how many episodes are not."""
 
     episodes: dict[int, Episode]
     """The listed episodes by their indexes in the job."""
     rows: list[AttemptRow]
     unlisted_episodes: int = 0
-    unlisted_attempts: int = 0
     is_worth_showing: bool = True
     """False for a job with one attempt or none, where the table would only repeat the verdict."""
 
@@ -229,8 +224,8 @@ class VerdictDocument:
         job, focus = self._job, self._job.focus
         if not (focus and focus.task and focus.episode is not None):
             return self.episode()
-        is_causes = focus.cause and job.cause and focus.cause.place == job.cause.place
-        return f"{job.episodes[focus.episode].name}, try {focus.number}" if is_causes else ""
+        has_the_cause = focus.cause and job.cause and focus.cause.place == job.cause.place
+        return f"{job.episodes[focus.episode].name}, try {focus.number}" if has_the_cause else ""
 
     def attempt_table(self, max_attempts: int | None = None) -> AttemptTable:
         """The episodes and attempts or, of very many, those from the verdict's on."""
@@ -244,8 +239,7 @@ class VerdictDocument:
         listed = _window(theirs, focus, max_attempts or len(theirs))
         cut = {attempt.episode for attempt in theirs} - {attempt.episode for attempt in listed}
         episodes = self._episodes(index for index in indexes if index not in cut)
-        rows = [AttemptRow(job, attempt) for attempt in listed]
-        return AttemptTable(episodes, rows, len(job.episodes) - len(episodes), len(job.notable_attempts) - len(rows))
+        return AttemptTable(episodes, [AttemptRow(job, each) for each in listed], len(job.episodes) - len(episodes))
 
     def counted(self) -> list[tuple[Phrase, list[Field]]]:
         """For each kind of counted line: what it is, how many there are and where, and what is known from before."""

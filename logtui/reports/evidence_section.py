@@ -64,9 +64,7 @@ class EvidenceSection:
         repeats = [self._repeat_line(log, original) for log, original in originals.items() if log not in quoted_logs]
 
         room = max_bytes - _BLOCK_OVERHEAD_BYTES * (len(excerpts) + len(repeats) + _FIXED_BLOCKS)
-        self._add_cause(excerpts, room)
-        marks_left_out = self._add_marked_lines(excerpts, room)
-        self._add_message(excerpts, room)
+        marks_left_out = self._add_cause_and_marks(excerpts, room)
         self._add_other_rows(excerpts, room)
 
         positions = {log_range.log: index for index, log_range in enumerate(self._log_ranges)}
@@ -127,24 +125,17 @@ class EvidenceSection:
             return set()
         return {view.log.parsed_line(line).message for line in view.filtered.hits(_MAX_HITS_COMPARED)}
 
-    def _add_cause(self, excerpts: Sequence[LogExcerpt], room: int) -> None:
-        cause = self._job.cause
-        for excerpt in excerpts:
-            if cause and excerpt.view.log_range.holds(cause.place):
-                excerpt.add_cause(cause.place.line, room)
-
-    def _add_message(self, excerpts: Sequence[LogExcerpt], room: int) -> None:
-        cause = self._job.cause
-        for excerpt in excerpts:
-            if cause and excerpt.view.log_range.holds(cause.place):
-                max_bytes = excerpt.size + min(_unused(room, excerpts), _MESSAGE_BYTES)
-                excerpt.add_rows(message_rows(cause, excerpt.view), max_bytes)
-
-    def _add_marked_lines(self, excerpts: Sequence[LogExcerpt], room: int) -> int:
-        """Add the lines that the user has marked, and return how many did not fit."""
-        left_out = 0
+    def _add_cause_and_marks(self, excerpts: Sequence[LogExcerpt], room: int) -> int:
+        """Add the cause's line, the marked lines and then the cause's message. Return how many marks did not fit."""
+        cause, left_out = self._job.cause, 0
+        with_cause = next((each for each in excerpts if self._holds_cause(each.view.log_range)), None)
+        if cause and with_cause:
+            with_cause.add_cause(cause.place.line, room)
         for excerpt in excerpts:
             left_out += excerpt.add_lines(sorted(excerpt.view.marks), excerpt.size + _unused(room, excerpts))
+        if cause and with_cause:
+            max_bytes = with_cause.size + min(_unused(room, excerpts), _MESSAGE_BYTES)
+            with_cause.add_rows(message_rows(cause, with_cause.view), max_bytes)
         return left_out
 
     def _add_other_rows(self, excerpts: Sequence[LogExcerpt], room: int) -> None:

@@ -72,11 +72,7 @@ class LogExcerpt:
 
     def add_lines(self, lines: Iterable[int], max_bytes: int) -> int:
         """Add single lines, whatever the filters say, and return how many did not fit."""
-        left_out = 0
-        for line in lines:
-            if not self._add(Row(line, line), max_bytes):
-                left_out += 1
-        return left_out
+        return sum(not self._add(Row(line, line), max_bytes) for line in lines)
 
     def add_rows(self, rows: Iterable[Row], max_bytes: int) -> None:
         """Add rows up to the first that does not fit."""
@@ -126,9 +122,7 @@ class LogExcerpt:
 
 
 def message_rows(cause: Cause, view: LogView) -> list[Row]:
-    """The rows of a cause's message that pass the filters: those that say most, and then from both ends inwards."""
-    if cause.place.log != view.log_range.log:
-        return []
+    """The shown rows of a cause's message in its log's view: those that say most, and then from both ends inwards."""
     ends = zip(cause.lines[:_LINES_AT_EACH_END], reversed(cause.lines), strict=False)
     lines = [*(quote.place.line for quote in cause.message), *chain.from_iterable(ends)]
     return [Row(line, line) for line in lines if view.is_shown(line)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from logtui.next_step import Rerun, merged
 from logtui.reports.document import AttemptRow, AttemptTable, CauseBlock, CitedLine, VerdictDocument
-from logtui.reports.verdict import episode_line, rerun_heading
+from logtui.reports.verdict import attempt_job, episode_line, rerun_heading
 from logtui.support import formatting
 
 _MAX_TEXT_LENGTH = 400
@@ -96,7 +96,7 @@ def _attempt_lines(table: AttemptTable) -> Iterator[str]:
 
 def _attempt_line(row: AttemptRow) -> str:
     outcome, title = row.attempt.outcome, formatting.shorten(row.cause_title, _MAX_ATTEMPT_TITLE_LENGTH)
-    job, cause = row.job_id and f"job {row.job_id}", row.cause_place and f"{title} ({row.cause_place})"
+    job, cause = attempt_job(row.attempt), row.cause_place and f"{title} ({row.cause_place})"
     length = formatting.duration(seconds) if (seconds := row.attempt.seconds) else ""
     columns = [f"try {row.attempt.number}", outcome, length, job, row.start, row.log, cause]
     return f"    {outcome.glyph} " + "  ".join(filter(None, columns))

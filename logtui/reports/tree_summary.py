@@ -154,9 +154,9 @@ def shared_reruns(group: JobGroup) -> list[Rerun]:
 
 
 def group_glyph(group: JobGroup) -> str:
-    """The symbol before a group's title. A cause that only the baseline has gets a dash."""
+    """The symbol before the title of a cause's group. A cause that only the baseline has gets a dash."""
     if group.cause is None:
-        return group.jobs[0].outcome.glyph if group.jobs else "–"
+        return "–"
     return verdict.COUNTED_GLYPH if group.counted else "✖"
 
 

@@ -54,7 +54,7 @@ def test_the_verdicts_attempt_is_listed_however_many_there_are():
     assert "✖ task 50: ran" in lines and lines[-1] == "… and 80 more; --json has them all"
     table = document.attempt_table(max_attempts=15)
     assert list(table.episodes) == [row.attempt.episode for row in table.rows] == list(range(50, 65))
-    assert (table.unlisted_episodes, table.unlisted_attempts) == (85, 85)
+    assert table.unlisted_episodes == 85
 
 
 def test_an_episode_with_no_attempt_is_listed_among_those_that_have_one():
