@@ -7,7 +7,6 @@ import html
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import Self
 from urllib.parse import quote
 
 from logtui.redaction.redactor import Redactor
@@ -19,7 +18,6 @@ from logtui.support.formatting import capitalised, shorten
 from logtui.systems.registry import SCHEDULERS
 from logtui.text.control_characters import visible
 from logtui.text.structured_lines import json_line
-from logtui.view.request import UserRequest
 
 MAX_REPORT_BYTES = 60_000
 """The most that a report may hold. It is in bytes, so that it fits in GitHub's 65,536 characters however they count."""
@@ -55,7 +53,7 @@ def byte_size(*texts: str) -> int:
     return sum(len(text.encode()) + 1 for text in texts)
 
 
-class WebLinks:
+class _WebLinks:
     """The web addresses of jobs and builds, from the settings' `[links]`. An id with no template gets ""."""
 
     def __init__(self, templates: Mapping[str, str]) -> None:
@@ -79,16 +77,12 @@ class MarkdownWriter:
     Each `limit` is the most characters of the text to keep.
     """
 
-    def __init__(self, redact: Redactor, links: WebLinks | None = None, comment: str = "") -> None:
+    def __init__(self, redact: Redactor, links: Mapping[str, str] | None = None, comment: str = "") -> None:
+        """`links` is the settings' `[links]`."""
         self.redact = redact
-        self.links = links or WebLinks({})
+        self.links = _WebLinks(links or {})
         self.comment = comment
         """The author's own text, which goes above the report."""
-
-    @classmethod
-    def for_request(cls, request: UserRequest, redact: Redactor, comment: str = "") -> Self:
-        """A writer with the user's links."""
-        return cls(redact, WebLinks(request.settings.links), comment)
 
     def clean(self, text: str, limit: int = _DEFAULT_LIMIT) -> str:
         """The text redacted, with its control characters made visible, and shortened. It is safe only inside code."""

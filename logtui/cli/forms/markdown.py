@@ -49,8 +49,8 @@ class MarkdownForm(Form):
             print_message("the report on many jobs ignores --no-fold and --widen, which are for that on one")
 
     def _writer(self) -> MarkdownWriter:
-        request = self.request
-        return MarkdownWriter.for_request(request, Redactor(request.settings.redact, enabled=request.redact))
+        settings = self.request.settings
+        return MarkdownWriter(Redactor(settings.redact, enabled=self.request.redact), settings.links)
 
     def _lines_of(self, report: Report) -> list[str]:
         """The report's lines or, with `--send`, those that the user's command prints when it is given the report."""

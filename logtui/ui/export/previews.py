@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 
 def _redacted(workspace: Workspace, name: str, build: Callable[[MarkdownWriter], Report]) -> Callable[[], Report]:
-    """A function that makes a report as it is sent: redacted, and with the user's words for the one of this name."""
-    request, comment = workspace.request, workspace.comments.get(name, "")
-    return lambda: build(MarkdownWriter.for_request(request, Redactor(request.settings.redact), comment))
+    """A function that makes a report as it is sent: redacted, and below any comment that is kept under `name`."""
+    settings, comment = workspace.request.settings, workspace.comments.get(name, "")
+    return lambda: build(MarkdownWriter(Redactor(settings.redact), settings.links, comment))
 
 
 def job_to_send(workspace: Workspace, shown: JobSession) -> Callable[[], Report]:

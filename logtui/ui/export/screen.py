@@ -186,16 +186,16 @@ class ExportScreen(Page):
         self.scroll_to_line(0)
 
     def _start_building(self) -> BackgroundTask[Report]:
-        request, comment = self.workspace.request, self.workspace.comments.get(self._report_name, "")
+        settings, comment = self.workspace.request.settings, self.workspace.comments.get(self._report_name, "")
         is_redacted, one_attempt, put_back = self._is_redacted, bool(self._one_attempt), self._put_back
 
         def build() -> Report:
             self._saver.choose_suggestion()
             redactor = Redactor(enabled=False)
             if is_redacted:
-                redactor = self._redactor = self._redactor or Redactor(request.settings.redact)
+                redactor = self._redactor = self._redactor or Redactor(settings.redact)
                 redactor.put_back = put_back
-            return self._build_report(MarkdownWriter.for_request(request, redactor, comment), one_attempt)
+            return self._build_report(MarkdownWriter(redactor, settings.links, comment), one_attempt)
 
         return self.start_task(in_one_step(build))
 
