@@ -58,7 +58,7 @@ class Parting(NamedTuple):
 
 
 class ComparedLog(NamedTuple):
-    """One of a job's logs with its like, and what only that has."""
+    """One of a job's logs paired with the other job's, and the kinds of line that only the other has."""
 
     pair: LogPair
     missing_kinds: Sequence[ListedKind]
@@ -76,8 +76,8 @@ class Comparison:
     logs: Sequence[ComparedLog]
     """The log that tells most of the failure is first."""
     parting: Parting | None
-    """Where the first of the `logs` that has anything in common with its like parts from that."""
-    notes: Sequence[str] = ()
+    """Where the two go their own ways, in the first pair of `logs` that has anything in common."""
+    notes: Sequence[str]
     """A sentence on each thing that was not compared."""
 
     def pair_for(self, log: ScannedLog) -> LogPair | None:
@@ -107,8 +107,8 @@ def compare_jobs(reader: JobReader, job: Job, attempt: Attempt | None, other: Ot
         own_task, other_task, task_logs = tasks
         values.append((differences.values_of_task(own_task), differences.values_of_task(other_task)))
     for file in own_logs:
-        is_tasks = job.is_workflow and job.main and file.log != job.main.log
-        if like := _most_like_of_task(file, task_logs) if is_tasks else _most_like(file, job, other_job):
+        is_task_log = job.is_workflow and job.main and file.log != job.main.log
+        if like := _most_like_of_task(file, task_logs) if is_task_log else _most_like(file, job, other_job):
             likes[file.log] = like
     if not likes and own_logs and other_job.files:  # the user knows best what to compare
         likes = {own_logs[0].log: names_of_logs(other_job)[0] if other_job.main else other_job.files[0].log}
@@ -116,11 +116,8 @@ def compare_jobs(reader: JobReader, job: Job, attempt: Attempt | None, other: Ot
     logs = yield from _compare_logs(reader, other.reader, ranges)
     if unpaired := [file.log for file in own_logs if file.log not in likes]:
         notes.append(f"The other has no log like {formatting.listing(unpaired, _NAMED_LOGS)}")
-    return (
-        yield from _conclude(
-            other.name, other_job, logs, values, [job.cause, attempt.cause if attempt else None], notes
-        )
-    )
+    causes = [job.cause, attempt.cause if attempt else None]
+    return (yield from _conclude(other.name, other_job, logs, values, causes, notes))
 
 
 def likeliest_good_run(job: Job, others: Sequence[Job]) -> Job | None:
@@ -195,7 +192,7 @@ def _most_like(file: FileSummary, job: Job, other: Job) -> str:
 
 
 def _most_like_of_task(file: FileSummary, others: Sequence[FoundLog]) -> str:
-    """The name of the one of another task's logs that is named or written like a task's own. Empty if none is."""
+    """The name of the other task's log that has a file's stem or else its format. Empty if none has."""
     ties = {each.name: (_stem(each.name) == _stem(file.log), each.format.name == file.format) for each in others}
     return max((name for name in ties if any(ties[name])), key=ties.__getitem__, default="")
 
@@ -238,7 +235,7 @@ def _conclude(
     causes: Sequence[Cause | None],
     notes: Sequence[str] = (),
 ) -> Steps[Comparison]:
-    """The comparison, given what the diagnosis of each side states, to which what its logs state is added."""
+    """Build the comparison from the `values` of the two diagnoses and those that the logs themselves state."""
     parting = None
     for pair, _ in logs:
         own, other = (differences.values_in_log(side.log, side.log_range) for side in (pair, pair.other))
@@ -248,7 +245,7 @@ def _conclude(
 
 
 def _parting(pair: LogPair, causes: Sequence[Cause | None]) -> Steps[Parting | None]:
-    """Where a log last agrees with its like before the failure, and how each goes on."""
+    """Where a pair of logs last agree before the failure, and how each goes on."""
     cited = [line for cause in causes if cause for line in _lines_of(cause, pair.log.name)]
     new_errors = (kind.line for kind in pair.new_trouble.values() if kind.line in pair.log.errors)
     failed_at = min(cited or new_errors, default=pair.reached + 1)

@@ -71,7 +71,7 @@ class IncidentTask(BackgroundTask[None]):
             self._in_use.release()
 
     def _publish(self) -> None:
-        """Nothing: `revision` goes up only for new incidents or a problem."""
+        """Leave `revision` alone after a slice of work, since only new incidents or a problem call for a redraw."""
 
     def _write_and_read(self) -> None:
         with self._in_use:

@@ -75,11 +75,11 @@ class LogView:
         log_range: LogRange,
         job: Job,
         view_options: ViewOptions,
-        folds: StretchIndex,
+        stretches: StretchIndex,
         marks: set[int],
-        is_on_screen: bool = False,
+        is_on_screen: bool,
     ) -> None:
-        """All views of one log share its `folds` and `marks`.
+        """All views of one log share its `stretches` and `marks`.
 
         On the screen, each attempt's log that the main log quotes is one fold, as another pane shows it.
         """
@@ -89,7 +89,7 @@ class LogView:
         """The lines that the filters leave. None if no line of the range is hidden."""
         self.matches: SearchMatches | None = None
         """The lines that the search finds. None if there is no search."""
-        self._folds = folds
+        self._stretches = stretches
         self._view_options = view_options
         self._toggled: set[int] = set()
         """A line in each fold that the user has opened, or closed while all are open."""
@@ -109,7 +109,7 @@ class LogView:
         self.last = min(log_range.last or last_indexed, last_indexed)
         may_grow = job.is_live or (self._is_on_screen and not job.outcome.is_final)
         self.last_foldable = last_indexed - _NEWEST_LINES if may_grow else last_indexed
-        self._summarised = self._folds.summarised
+        self._summarised = self._stretches.summarised
         self._cached_fold: Fold | None = None
         self._pair = view_options.comparison.pair_for(log) if view_options.comparison else None
         if job is not self._annotated_job or log_range.log != self._annotated_log:
@@ -135,7 +135,7 @@ class LogView:
     def progress(self) -> float:
         """How far the slowest pass over what has been read is, from 0 to 1."""
         block_count, line_count = max(1, len(self.log.blocks)), max(1, self.log.index.last)
-        folding = 1.0 if self._folds.is_done else self._folds.summarised / block_count
+        folding = 1.0 if self._stretches.is_done else self._stretches.summarised / block_count
         filtering = [each.reached / line_count for each in self._line_filters() if not each.is_done]
         return min([folding, *filtering])
 
@@ -146,7 +146,7 @@ class LogView:
 
     @property
     def parts(self) -> Sequence["LogView"]:
-        """The views that its rows come from. This and the next six methods are as in `MergedView`."""
+        """The views that its rows come from: only itself, where a `MergedView` has one for each log."""
         return (self,)
 
     def locate(self, line: int) -> tuple["LogView", int]:
@@ -171,14 +171,14 @@ class LogView:
         """The line's role in the diagnosis, or else the role that it has by itself."""
         return self.annotations.roles.get(line) or self.log.role(line)
 
-    def is_others(self, line: int) -> bool:
+    def is_foreign(self, line: int) -> bool:
         """Whether a line of a log that many jobs share is not known to be about this one."""
         notes = self.annotations
         return (
             (self.log.format.is_shared or bool(notes.own_lines)) and not notes.is_main and line not in notes.own_lines
         )
 
-    def is_shared(self, line: int) -> bool:
+    def is_in_both(self, line: int) -> bool:
         """Whether the log that this one is compared with has such a line too."""
         return self._pair is not None and line in self._pair.shared
 
@@ -227,7 +227,7 @@ class LogView:
                 and line < min(self.last, self.last_scanned)
             ):
                 # Without this, a long log in which nothing folds would be asked about line by line.
-                stretch_start = min(self._folds.next_line_in_stretch(line), self.last)
+                stretch_start = min(self._stretches.next_line_in_stretch(line), self.last)
                 single_lines = range(line, stretch_start)
                 yield from map(Row, single_lines, single_lines)
                 line = stretch_start
@@ -304,7 +304,7 @@ class LogView:
             return f"{size} like: {self.log.parsed_line(fold.first).message.strip()}"
         if fold.line_count < fold.last - fold.first + 1:  # the counts by label would include lines that a filter hides
             return f"{size}, all routine"
-        counts = self._folds.count_by_label(fold.first, fold.last)
+        counts = self._stretches.count_by_label(fold.first, fold.last)
         labels = sorted(counts, key=lambda label: (-counts[label], label))
         if len(labels) > 1:
             labels = [f"{label} {counts[label]:,}" for label in labels]
@@ -390,7 +390,7 @@ class LogView:
             return self._cached_fold
         if line > min(self.last_scanned, self.last_foldable) or (self.filtered and self.filtered.picks_lines):
             return None
-        extent = self._extents.around(line, self.log, self._folds, self._summarised, self._pair)
+        extent = self._extents.around(line, self.log, self._stretches, self._summarised, self._pair)
         if extent is None or extent.fold.last - extent.fold.first + 1 < extent.min_lines:
             return None
         fold, min_lines = extent

@@ -45,8 +45,8 @@ class JobSession:
         self.snapshot = reader.snapshot
         self.job = self.snapshot.job
         """The snapshot's job, with the cause that the user has chosen, if they have."""
-        self._folds = StretchesByLog()
-        self.task = SessionTask(reader, self._folds)
+        self._stretches = StretchesByLog()
+        self.task = SessionTask(reader, self._stretches)
         self._order: MergedOrder | None = None
         """The result of the last merge that has ended."""
         self._merged_view: MergedView | None = None
@@ -72,7 +72,7 @@ class JobSession:
         if self.snapshot.job is not previous_job:
             self._apply_choice()
             in_use = {log.index: log.rules for log in self.snapshot.logs.values()}
-            self._folds.keep_only(in_use.items())
+            self._stretches.keep_only(in_use.items())
             self._marks = {index: lines for index, lines in self._marks.items() if index in in_use}
             self._views = {key: view for key, view in self._views.items() if in_use.get(key.line_index) is key.rules}
 
@@ -121,7 +121,7 @@ class JobSession:
             self.reader.finish()
         view = self._synced_view(log, log_range)
         with kept_open():
-            work_until(math.inf, [view.advance_filters, self._folds.of(log).advance])
+            work_until(math.inf, [view.advance_filters, self._stretches.of(log).advance])
         if view.filtered and view.filtered.error:
             raise LogtuiError(view.filtered.error)
         return self._synced_view(log, log_range)  # again, to take in the folding
@@ -135,7 +135,7 @@ class JobSession:
     def copy(self) -> "JobSession":
         """A session for making a report, which stays at this snapshot and has views of its own."""
         other = JobSession(self.reader, self.view_options)
-        other.snapshot, other.job, other._folds = self.snapshot, self.job, self._folds
+        other.snapshot, other.job, other._stretches = self.snapshot, self.job, self._stretches
         other._marks = {index: set(lines) for index, lines in self._marks.items()}
         return other
 
@@ -180,6 +180,6 @@ class JobSession:
             view.sync(log, log_range, self.job, self.view_options)
         else:
             marks = self._marks.setdefault(log.index, set())
-            view = LogView(log, log_range, self.job, self.view_options, self._folds.of(log), marks, is_on_screen)
+            view = LogView(log, log_range, self.job, self.view_options, self._stretches.of(log), marks, is_on_screen)
             self._views[key] = view
         return view

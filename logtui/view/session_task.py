@@ -27,7 +27,7 @@ class SessionTask(BackgroundTask[None]):
     Another thread gives it work through the public attributes, and then wakes the reading thread.
     """
 
-    def __init__(self, reader: JobReader, folds: StretchesByLog) -> None:
+    def __init__(self, reader: JobReader, stretches: StretchesByLog) -> None:
         super().__init__()
         self.logs_to_open: SimpleQueue[str] = SimpleQueue()
         """The names of logs that are to be read, though the diagnosis had no need of them."""
@@ -42,7 +42,7 @@ class SessionTask(BackgroundTask[None]):
         self._history_steps: Iterator[HistoryTable | None] = iter(())
         self._history_of: Job | None = None
         self._reader = reader
-        self._folds = folds
+        self._stretches = stretches
         self._announced_snapshot = reader.snapshot
 
     def poll(self) -> None:
@@ -63,14 +63,14 @@ class SessionTask(BackgroundTask[None]):
             worked = work_until(deadline, [self._advance_history]) or worked
         # Folding gets what reading leaves: the verdict, and a filter or search that was just typed, matter more.
         if snapshot.has_verdict and not worked:
-            worked = work_until(deadline, [self._folds.of(log).advance for log in self._logs_to_fold(snapshot)])
+            worked = work_until(deadline, [self._stretches.of(log).advance for log in self._logs_to_fold(snapshot)])
         if worked or snapshot.job is not announced.job or snapshot != announced:
             self._announced_snapshot = snapshot
             self.revision += 1
         return worked or has_more_to_read
 
     def make_history(self) -> Steps[None]:
-        """The steps up to the first `history`."""
+        """The steps that fill `history` for the first time."""
         while self.history is None and self._advance_history():
             yield
 

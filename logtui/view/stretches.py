@@ -252,14 +252,14 @@ class StretchIndex:
 
 
 class StretchesByLog:
-    """The fold index of each of a job's logs. Any thread may call its methods."""
+    """The `StretchIndex` of each of a job's logs. Any thread may call its methods."""
 
     def __init__(self) -> None:
         self._indexes: dict[tuple[LineIndex, RuleSet], StretchIndex] = {}
         self._lock = threading.Lock()
 
     def of(self, log: ScannedLog) -> StretchIndex:
-        """The log's fold index, which is made on first use and stays the same when the log is renamed."""
+        """The log's `StretchIndex`, which is made on first use and stays the same when the log is renamed."""
         with self._lock:
             key = log.index, log.rules
             if key not in self._indexes:
@@ -268,7 +268,7 @@ class StretchesByLog:
 
     def keep_only(self, in_use: Collection[tuple[LineIndex, RuleSet]]) -> None:
         with self._lock:
-            self._indexes = {key: folds for key, folds in self._indexes.items() if key in in_use}
+            self._indexes = {key: each for key, each in self._indexes.items() if key in in_use}
 
 
 def _with_library_frames(text: bytes, kinds: bytes) -> bytes:

@@ -134,7 +134,7 @@ def test_exactly_the_new_lines_stay_unfolded_in_a_log_of_many_blocks_that_grows(
         opened.sync()
         view = opened.finished_view(opened.job.main)
         is_shared = [line in set(good) for line in bad]
-        assert [view.is_shared(number) for number in range(1, 4001)] == is_shared
+        assert [view.is_in_both(number) for number in range(1, 4001)] == is_shared
         rows = list(view.rows())
         assert [line for row in rows for line in range(row.first, row.last + 1)] == list(range(1, 4001))
         assert all(all(is_shared[row.first - 1 : row.last]) for row in rows if row.is_folded)

@@ -47,5 +47,5 @@ def toggle_chosen_cause(state: JobViewState, choose_key: str) -> str:
     if not source.log.parsed_line(line).message.strip():
         raise LogtuiError("This line is blank")
     state.session.choose_cause((source.log.index, chosen_cause(source.log, line)))
-    words = "Chosen, though it may be about another job" if source.is_others(line) else "Chosen for the report"
+    words = "Chosen, though it may be about another job" if source.is_foreign(line) else "Chosen for the report"
     return f"{words}; {choose_key} takes it back"

@@ -144,7 +144,7 @@ class RowPainter(NamedTuple):
             (_level_column(entry), palette.role(role) if role else palette["muted"]),
         )
         is_muted = (fold is not None and not role) or (
-            (source.is_others(line) or source.is_shared(line)) and role is not Role.CAUSE
+            (source.is_foreign(line) or source.is_in_both(line)) and role is not Role.CAUSE
         )
         message = self._message(source, line, entry, role, is_muted=is_muted)
         if source.log.format is PROSE and not self.shift:  # a paragraph is one line, and all of it is to be read
