@@ -110,8 +110,11 @@ class ExportScreen(Page):
                 text.highlight_words([self._as_shown(self._chosen)], self.palette["match"])
             yield text
 
+    def lines_version(self) -> object:
+        return self._building.result, self._chosen
+
     def draw(self) -> None:
-        self.wrap_lines(version=(self._building.result, self._chosen))
+        self.wrap_lines()
         width = self.text_width or 76
         self._status_lines.show_text(row for line in self._describe_report() for row in wrapped(line, width, indent=2))
 
@@ -142,7 +145,7 @@ class ExportScreen(Page):
         if not self._is_redacted:
             raise LogtuiError(f"Only a redacted report is sent; {self.keymap.key('redaction')} redacts it")
         report = self._finished_report()
-        send(self.app, self.workspace, lambda: report)
+        send(self, lambda: report)
 
     def action_copy_command(self) -> None:
         self._copy_command(_create_command(self._finished_report(), self._require_saved()))

@@ -2,11 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from rich.style import Style
 from rich.text import Text
-from textual.app import App
 
 from logtui.reports.recipient import Recipient
 from logtui.reports.report import Report
@@ -14,34 +12,26 @@ from logtui.settings import config_file
 from logtui.support.background import BackgroundTask, in_one_step
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
-from logtui.ui.screens.dialogs import Page, Picker
+from logtui.ui.screens.base import BaseScreen
+from logtui.ui.screens.dialogs import Page, open_for_one_of
 from logtui.ui.styled_text import styled
 from logtui.ui.widgets.commands import Hint, Rank, hint
 from logtui.ui.workspace import Workspace
 
 
-def send(app: App[Any], workspace: Workspace, make_report: Callable[[], Report]) -> None:
+def send(screen: BaseScreen[None], make_report: Callable[[], Report]) -> None:
     """Send a redacted report, after asking where if there are several commands. The reading thread makes it."""
-    names = list(workspace.request.settings.send)
-    if not names:
+    settings = screen.workspace.request.settings
+    if not settings.send:
         raise LogtuiError(f"Name a command under [send] in {config_file()} first")
-
-    def send_to(name: str) -> None:
-        app.push_screen(AnswerPage(workspace, Recipient(name, workspace.request.settings), make_report))
-
-    if len(names) == 1:
-        send_to(names[0])
-    else:
-        app.push_screen(
-            Picker(
-                workspace,
-                "Send the report to",
-                names,
-                lambda name, _: styled((name, Style())),
-                send_to,
-                classes="narrow",
-            )
-        )
+    open_for_one_of(
+        screen,
+        "Send the report to",
+        list(settings.send),
+        lambda name: styled((name, Style())),
+        lambda name: AnswerPage(screen.workspace, Recipient(name, settings), make_report),
+        classes="narrow",
+    )
 
 
 class AnswerPage(Page):
@@ -67,9 +57,8 @@ class AnswerPage(Page):
         else:
             yield styled((f"Waiting for {self._recipient.name}…", palette["muted"]))
 
-    def draw(self) -> None:
-        self.wrap_lines(version=(len(self._answer), self._problem))
-        super().draw()
+    def lines_version(self) -> object:
+        return len(self._answer), self._problem
 
     def hints(self) -> Iterable[Hint]:
         return super().hints() if self._answer or self._problem else [hint("stop it", "close", rank=Rank.ALWAYS)]

@@ -89,11 +89,8 @@ class RuleEditor(Page):
         yield Text()
         yield from (abbreviated(line, width, keep=[(0, _KEPT_START)]) for line in self._matches())
 
-    def draw(self) -> None:
-        preview = self._preview
-        progress = preview.line_count, preview.jobs_searched, self._search.is_done
-        self.wrap_lines(version=(self._draft, self._problem, progress))
-        super().draw()
+    def lines_version(self) -> object:
+        return self._draft, self._problem, self._preview.line_count, self._preview.jobs_searched, self._search.is_done
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not self._is_saving and super().check_action(action, parameters)

@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.geometry import Size
-from textual.screen import Screen
 from textual.widget import Widget
 
 from logtui.discovery.location import JobLocation
@@ -33,7 +31,7 @@ from logtui.ui.panes.log_area import LogArea
 from logtui.ui.panes.log_pane import LogPane
 from logtui.ui.panes.minimap import CAUSE_TICK, TICKS
 from logtui.ui.panes.state import JobViewState
-from logtui.ui.screens.dialogs import Picker
+from logtui.ui.screens.dialogs import open_for_one_of
 from logtui.ui.screens.help import Legend
 from logtui.ui.screens.main import MainScreen
 from logtui.ui.styled_text import styled
@@ -48,8 +46,6 @@ from logtui.view.trace import trace_subjects
 if TYPE_CHECKING:
     from logtui.jobs.rule_draft import RuleDraft
     from logtui.view.comparison import OtherJob
-
-T = TypeVar("T")
 
 _FIXED_ROWS = 2
 """The rows of the title bar and the footer."""
@@ -220,7 +216,8 @@ class JobScreen(MainScreen):
         palette, (source, line) = self.palette, self.state.require_line()
         if not (subjects := trace_subjects(source.log.parsed_line(line))):
             raise LogtuiError("This line names no instance, volume, container, pid or path")
-        self._open_for_one_of(
+        open_for_one_of(
+            self,
             "Trace which?",
             subjects,
             lambda subject: styled((f"{subject.kind:11}", palette["muted"]), (subject.name, palette["text"])),
@@ -230,7 +227,8 @@ class JobScreen(MainScreen):
     def action_compare(self) -> None:
         from logtui.ui.job.compare import ComparisonPicker, counterparts  # few jobs are compared
 
-        self._open_for_one_of(
+        open_for_one_of(
+            self,
             "Compare with",
             counterparts(self.state, self._against),
             lambda other: styled((other.name, self.palette["text"])),
@@ -272,11 +270,11 @@ class JobScreen(MainScreen):
         self.app.push_screen(job_preview(self.workspace, self.state.session, self.state.attempt))
 
     def action_send(self) -> None:
-        from logtui.ui.export.previews import job_to_send  # as for the export
+        from logtui.ui.export.previews import job_to_send  # slow to import
         from logtui.ui.export.sending import send
 
         self.state.require_verdict()
-        send(self.app, self.workspace, job_to_send(self.workspace, self.state.session))
+        send(self, job_to_send(self.workspace, self.state.session))
 
     def action_copy_rerun(self) -> None:
         self.copy_reruns([self.state.require_verdict()])
@@ -337,7 +335,7 @@ class JobScreen(MainScreen):
                 state.pane = state.attempt_pane if has_own_log(state.job, row.attempt) else state.pane
 
     def _last_step(self) -> tuple[str, Callable[[], object]] | None:
-        """What Escape undoes before it leaves the job, if anything: the last is a change from the view it opened on."""
+        """The words for what Escape undoes next, and a function that does it. None if Escape would leave the job."""
         state = self.state
         if state.shows_history and self._history.filter_text:
             return "all rows", partial(self._history.set_filter, "")
@@ -346,21 +344,6 @@ class JobScreen(MainScreen):
         if state.shows_history != self._autopilot.has_opened_history:
             return "logs" if state.shows_history else "tasks", self.action_attempts
         return None
-
-    def _open_for_one_of(
-        self, title: str, items: Sequence[T], render: Callable[[T], Text], screen_for: Callable[[T], Screen[None]]
-    ) -> None:
-        """Open the screen for an item, after asking which if there are several."""
-
-        def open_for(item: T) -> None:
-            self.app.push_screen(screen_for(item))
-
-        if len(items) == 1:
-            open_for(items[0])
-        else:
-            self.app.push_screen(
-                Picker(self.workspace, title, items, lambda item, _: render(item), open_for, classes="medium")
-            )
 
     def _catch_up(self) -> None:
         """Take in the newest snapshot, and all that has waited for it."""

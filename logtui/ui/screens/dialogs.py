@@ -188,6 +188,26 @@ class Picker(Dialog, Generic[T]):
             self._options.call_after_refresh(self._options.scroll_to_highlight)
 
 
+def open_for_one_of(
+    below: BaseScreen[None],
+    title: str,
+    items: Sequence[T],
+    render: Callable[[T], Text],
+    screen_for: Callable[[T], Dialog],
+    classes: str = "medium",
+) -> None:
+    """Open the dialog for an item over a screen, after asking which if there are several."""
+
+    def open_for(item: T) -> None:
+        below.app.push_screen(screen_for(item))
+
+    if len(items) == 1:
+        open_for(items[0])
+    else:
+        picker = Picker(below.workspace, title, items, lambda item, _: render(item), open_for, classes=classes)
+        below.app.push_screen(picker)
+
+
 class Page(Dialog):
     """A page of text that scrolls, and whose lines are wrapped to its width."""
 
@@ -208,15 +228,21 @@ class Page(Dialog):
         """The page's lines, before they are wrapped."""
         raise NotImplementedError
 
-    def wrap_lines(self, version: object = None) -> None:
-        """Fill the page with its lines, unless neither the width nor `version` has changed since the last time."""
-        if (width := self.text_width) and self._wrapped_for != (width, version):
+    def lines_version(self) -> object:
+        """A value that changes whenever the page's lines do."""
+        return None
+
+    def wrap_lines(self) -> None:
+        """Fill the page with its lines, if they or the width have changed since the last time."""
+        width, version = self.text_width, self.lines_version()
+        if width and self._wrapped_for != (width, version):
             self._wrapped_for = width, version
             lines = [wrapped(line, width, indent=4) for line in self.lines()]
             self._first_rows = list(accumulate(map(len, lines), initial=0))
             self._text.show_text(row for line in lines for row in line)
 
     def draw(self) -> None:
+        self.wrap_lines()
         self.fit_to(self._first_rows[-1])
 
     def scroll_to_line(self, index: int) -> None:
@@ -257,7 +283,3 @@ class TextPage(Page):
 
     def lines(self) -> Iterable[Text]:
         return self._lines(self.text_width)
-
-    def draw(self) -> None:
-        self.wrap_lines()
-        super().draw()

@@ -203,26 +203,26 @@ class TriageScreen(MainScreen):
             self.app.push_screen(TextPage(self.workspace, formatting.count(len(group.jobs), "job"), lines))
 
     def action_copy_ids(self) -> None:
-        self.copy_job_ids(job.id for job in self._state.in_order(self._chosen_group().jobs))
+        self.copy_job_ids(job.id for job in self._state.in_order(self._require_group().jobs))
 
     def action_copy_rerun(self) -> None:
         """Copy the commands for all of the cause's jobs or, with the focus among those, for the chosen one."""
-        group, job = self._chosen_group(), self._jobs.current
+        group, job = self._require_group(), self._jobs.current
         self.copy_reruns([job] if job and self._are_jobs_focused else self._state.in_order(group.jobs))
 
     def action_send(self) -> None:
-        from logtui.ui.export.previews import triage_to_send  # as for the export
+        from logtui.ui.export.previews import triage_to_send  # slow to import
         from logtui.ui.export.sending import send
 
-        self._chosen_group()  # which waits for all to be read
-        send(self.app, self.workspace, triage_to_send(self.workspace, self._state.triage, self._state.selected_by))
+        self._require_group()
+        send(self, triage_to_send(self.workspace, self._state.triage, self._state.selected_by))
 
     def action_export(self) -> None:
         self._require_finished_search()
         self._export("triage", self._state.triage, self.workspace.history, self._state.selected_by)
 
     def action_export_cause(self) -> None:
-        state, group = self._state, self._chosen_group()
+        state, group = self._state, self._require_group()
         key = group.cause.key if group.cause else ""
         history = self.workspace.history._replace(causes=(key,))
         chosen = f"with the cause {key}" if key else f"whose {state.by} is {group.title}" if state.by else ""
@@ -256,7 +256,8 @@ class TriageScreen(MainScreen):
             triage_preview(self.workspace, name, triage, history, selected_by, self._state.job_folders())
         )
 
-    def _chosen_group(self) -> JobGroup:
+    def _require_group(self) -> JobGroup:
+        """The group under the cursor. Raises `LogtuiError` if it is empty, or not all jobs are read and searched."""
         if not (group := self._groups.current) or not group.jobs:
             raise LogtuiError("There are no jobs here")
         if not self._state.snapshot.is_complete:
