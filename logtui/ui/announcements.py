@@ -60,11 +60,8 @@ class Announcer:
         if workspace.scanner and (tree := workspace.scanner.snapshot).is_complete:
             self._note_tree(tree.jobs, besides=opened)
         self.announce(is_tree=workspace.scanner is not None)
-        self.show_title([readers[-1].snapshot.job] if opened else workspace.home_jobs())
-
-    def show_title(self, jobs: Sequence[Job]) -> None:
-        """Have the window's title show the state of the jobs that are on the screen."""
-        title = " · ".join(filter(None, [_describe(jobs), "logtui"]))
+        on_screen = [readers[-1].snapshot.job] if opened else workspace.home_jobs()
+        title = " · ".join(filter(None, [_describe(on_screen), "logtui"]))
         if title != self._title:
             self._title = title
             self.write(f"\x1b]2;{_as_text(title)}{_END}")
@@ -88,7 +85,7 @@ class Announcer:
 
     def announce(self, *, is_tree: bool) -> None:
         """Ring and notify, if any jobs have ended or got stuck since the last time."""
-        self._endings.begin_read()  # the jobs that are noted next are about this new
+        self._endings.begin_read()  # the jobs that are noted next will have been read about now
         if self._unannounced and not (is_tree and self._clock.monotonic() - self._rang_at < _PAUSE_SECONDS):
             jobs, self._unannounced, self._rang_at = self._unannounced, [], self._clock.monotonic()
             has_reason = len(jobs) == 1 and (jobs[0].cause or jobs[0].stalled)

@@ -70,7 +70,7 @@ class LogtuiApp(App[None], inherit_bindings=False):
             self.set_keymap({name: its_keys for keymap in keymaps for name, its_keys in keymap.changes().items()})
         self.call_after_refresh(self._after_first_paint)
         self.set_interval(1, self._tick)
-        self.screen_change_signal.subscribe(self, lambda _: self._take_up_screens(), immediate=True)
+        self.screen_change_signal.subscribe(self, lambda _: self._work_for_top_screen(), immediate=True)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         if self.workspace.crash:
             self.exit()
@@ -162,9 +162,9 @@ class LogtuiApp(App[None], inherit_bindings=False):
 
     def _after_first_paint(self) -> None:
         self._has_painted = True
-        self._take_up_screens()
+        self._work_for_top_screen()
 
-    def _take_up_screens(self) -> None:
+    def _work_for_top_screen(self) -> None:
         for top in self._screens()[-1:]:
             top.hand_over_tasks()
         self._request_redraw()

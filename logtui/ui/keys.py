@@ -80,12 +80,7 @@ JOB = CommandSet(
     {
         "Find the failure": (
             Command("cause", "c", "Go to the cause, then suspects", "The cause, then suspects"),
-            Command(
-                "verdict",
-                "i",
-                "The whole verdict, and a JSON line's fields",
-                "The whole verdict, and why",
-            ),
+            Command("verdict", "i", "The whole verdict, and a JSON line's fields", "The whole verdict, and why"),
             Command("previous_attempt", "[", "Previous try", "Previous, next try"),
             Command("next_attempt", "]", "Next try", "Previous, next try"),
             Command(

@@ -52,7 +52,7 @@ class Workspace:
         self.on_change: Callable[[], object] = lambda: None
         """What the reading thread calls when there is something new to show."""
         self.on_crash: Callable[[], object] = lambda: None
-        """What it calls if it ends with an exception."""
+        """What the reading thread calls if it ends with an exception."""
         self._sessions: list[JobSession] = []
         self._reader_pool: ReaderPool | None = None
         self._start()

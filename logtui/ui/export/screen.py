@@ -291,11 +291,9 @@ def _markdown_styles(markdown: str) -> Iterator[tuple[str, str]]:
     """Each line of a report, with the name of its style: markup is muted, and quoted logs and headings stand out."""
     closing_fence = ""
     for line in markdown.split("\n"):
-        if closing_fence and line == closing_fence:
-            closing_fence = ""
-            yield line, "muted"
-        elif closing_fence:
-            yield line, "fold"
+        if closing_fence:
+            closing_fence = "" if line == closing_fence else closing_fence
+            yield line, "fold" if closing_fence else "muted"
         elif line.startswith("```"):
             closing_fence = line.removesuffix("text")
             yield line, "muted"

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from textual.geometry import Size
 from textual.message import Message
@@ -29,6 +30,8 @@ from logtui.ui.widgets.footer import Ask, Question
 from logtui.ui.widgets.table import Table
 from logtui.verdict.history_table import HistoryRow, HistoryTable, TaskGroup, with_tries
 
+T = TypeVar("T")
+
 _ALL = "all tasks"
 _GROUPS_SHARE, _FOCUSED_GROUPS_SHARE = 0.2, 0.7
 _RESULT_WIDTH = 22
@@ -40,14 +43,8 @@ _SORT_COLUMNS = ("", LENGTH, STARTED, "task")
 """The headings that tasks can be sorted by, after the table's own order."""
 
 
-class _ProcessTable(Table[TaskGroup]):
-    """A run's processes or rules, each with its counts."""
-
-    BINDINGS = keys.JOB.bindings(*keys.MOVING)
-
-
-class _RowTable(Table[HistoryRow]):
-    """The floats, tries or tasks."""
+class _MovingTable(Table[T]):
+    """A table that moves by the job screen's keys."""
 
     BINDINGS = keys.JOB.bindings(*keys.MOVING)
 
@@ -65,7 +62,7 @@ class HistoryArea(HasCommands, Widget):
             self.row = row
 
     def __init__(self, state: JobViewState) -> None:
-        self._groups, self._rows = _ProcessTable("By process or rule"), _RowTable("History")
+        self._groups, self._rows = _MovingTable[TaskGroup]("By process or rule"), _MovingTable[HistoryRow]("History")
         super().__init__(self._groups, self._rows)
         self._rows.shows_dropped_cells = True
         self.filter_text = ""
@@ -77,7 +74,7 @@ class HistoryArea(HasCommands, Widget):
         self._are_groups_focused = False
 
     @property
-    def active_table(self) -> _ProcessTable | _RowTable:
+    def active_table(self) -> Widget:
         return self._groups if self._are_groups_focused else self._rows
 
     def draw(self, room: Size) -> None:

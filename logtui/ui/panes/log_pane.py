@@ -69,7 +69,7 @@ class LogPane(CursorCanvas):
         return dict.fromkeys(("next_error", "previous_error", "select", "copy", "mark"), self.pane.view)
 
     def move_cursor(self, rows: int) -> None:
-        self.pane.move(rows, scroll=abs(rows) > 1)
+        self.pane.move(rows)
         self._state.cursor_moved(self.pane)
         if rows < 0:
             self._state.pause()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from textual.geometry import Size
 from textual.widget import Widget
 
-from logtui.model import LineRef, Outcome
+from logtui.model import LineRef
 from logtui.reports.verdict import attempt_name
 from logtui.support.errors import LogtuiError
 from logtui.ui import keys
@@ -76,7 +76,7 @@ class LogPanes(HasCommands, Widget):
             **dict.fromkeys(("other_pane", "zoom"), state.has_two_panes),
             "merge": state.is_merged or len(job.files) - len(job.records) - bool(job.prose) > 1,
             "widen": state.session.snapshot.shared_log_names or job.lines_in_shared_logs,
-            "follow": job.outcome not in (Outcome.FAILED, Outcome.SUCCEEDED) or state.lines_when_paused is not None,
+            "follow": not job.outcome.is_final or state.lines_when_paused is not None,
         }
 
     def action_cause(self) -> None:

@@ -38,7 +38,7 @@ class PanePainter:
             pane.position.cursor = pane.view.last
         rows = self._rows(width, height, palette)
         cells = minimap(pane.view, pane.rows_in_sight, height, palette) if pane.view else []
-        frame = Frame.of_pane(size.width, palette, is_focused=pane is self._state.pane)
+        frame = Frame(size.width, palette, is_focused=pane is self._state.pane)
         position = styled((self._position(), palette["muted"]))
         return [frame.top(title), *frame.rows(rows, height, cells), frame.bottom(right=position)]
 

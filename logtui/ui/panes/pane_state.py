@@ -104,12 +104,12 @@ class PaneState(Generic[ViewT]):
             self.position.top = None
         self.position.cursor = line
 
-    def move(self, rows: int, *, scroll: bool = False) -> None:
-        """Move the cursor down, or up for negative rows. With `scroll`, the text moves as far."""
+    def move(self, rows: int) -> None:
+        """Move the cursor down, or up for negative rows. For more than one row, the text scrolls as far."""
         view, row, position = self.view, self.row, self.position
         if view and row:
             position.cursor = _row_at_distance(view, row, rows).first
-        if view and scroll and (top := view.row_from(position.top or position.cursor)):
+        if view and abs(rows) > 1 and (top := view.row_from(position.top or position.cursor)):
             position.top = _row_at_distance(view, top, rows).first
 
 

@@ -179,13 +179,8 @@ class RowPainter(NamedTuple):
 
     def _trace(self, fields: StructuredLine, indent: int, *, is_cause: bool) -> list[Text]:
         """The lines of a stack trace in a field or, of a long one, those nearest to the fault."""
-        most = (
-            self.height - 3
-            if self.options.wrap
-            else self.height // 2
-            if is_cause
-            else min(_TRACE_LINES, self.height // 4)
-        )
+        unwrapped = self.height // 2 if is_cause else min(_TRACE_LINES, self.height // 4)
+        most = self.height - 3 if self.options.wrap else unwrapped
         shown = nearest_to_fault(fields.trace, fields.exception, most - 1 if len(fields.trace) > most else most)
         if shown and (left_out := len(fields.trace) - len(shown)):
             shown = [*shown, f"{GAP_GLYPH} {formatting.count(left_out, 'more line')}"]
@@ -239,8 +234,7 @@ class RowPainter(NamedTuple):
         end = None if is_whole else self.shift + 4 * self.width + 200
         plain = safe(entry.message[start:end]).rstrip()
         text = Text(plain, self.palette["muted"] if is_muted else self.palette.role(role), end="")
-        if self.options.query:
-            highlight_spans(text, self.options.query.spans(plain), self.palette["match"])
+        highlight_spans(text, self._matches_in(text), self.palette["match"])
         if entry.fields and (self.shift or self.options.wrap):
             text += self._other_fields(entry.fields, end or limits.LINE_CHARACTERS)
         caveat = source.annotations.caveats.get(line)

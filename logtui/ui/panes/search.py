@@ -95,7 +95,7 @@ class Search:
 
     def clear(self) -> None:
         self._pending_match = None
-        self._state.set_display_options(self._state.display_options._replace(query=None))
+        self._state.set_query(None)
 
     def status(self) -> str:
         """How many matches there are and which the cursor is on, for the footer."""
@@ -174,7 +174,7 @@ class Search:
     def _preview(self, text: str) -> None:
         self._return_to_origin()
         if text:
-            self._state.set_display_options(self._state.display_options._replace(query=self._syntax.compile(text)))
+            self._state.set_query(self._syntax.compile(text))
             self._pending_match = _PendingMatch(self._origin, 1)
 
     def _accept(self, text: str) -> None:

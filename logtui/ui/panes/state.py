@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from logtui.model import Attempt, Job, LineRef, LogRange, Outcome
 from logtui.reports.verdict import why_no_log
 from logtui.support.errors import LogtuiError
+from logtui.text.query import SearchQuery
 from logtui.text.structured_lines import StructuredLine
 from logtui.ui.panes.pane_state import AnyPaneState, MergedPaneState, PaneState
 from logtui.ui.panes.row_painter import DisplayOptions
@@ -268,8 +269,8 @@ class JobViewState:
         others = [other for other in self.filters if other != line_filter]
         self.set_filters(others if line_filter in self.filters else [*others, line_filter])
 
-    def set_display_options(self, display_options: DisplayOptions) -> None:
-        self.display_options = display_options
+    def set_query(self, query: SearchQuery | None) -> None:
+        self.display_options = self.display_options._replace(query=query)
         self._fill_panes()
 
     def _open_file(self, name: str) -> None:

@@ -59,18 +59,13 @@ class JobPreview(Canvas):
     ) -> None:
         """Fill this size. `nearby` are the lines that `excerpt_request` asked for, the nearest first."""
         palette, width, height = self.palette, size.width - 3, size.height - 2
-        frame = Frame.of_pane(size.width, palette, is_focused=False)
+        frame = Frame(size.width, palette, is_focused=False)
         title = styled((job.id, palette["strong"]), (" evidence" if cause else " log", palette["muted"]))
         path = styled(("" if job.path == STANDARD_INPUT else formatting.from_here(job.path), palette["muted"]))
         story = [abbreviated(line, width) for line in _story(job, cause, palette) if height >= _ROOMY_HEIGHT]
         rows = self._rows(job, cause, nearby, find_matches, Size(width, height - len(story)))
-        self.show(
-            [
-                frame.top(title),
-                *frame.rows([to_strip(row) for row in (*story, *rows)], height),
-                frame.bottom(right=path),
-            ]
-        )
+        inside = frame.rows([to_strip(row) for row in (*story, *rows)], height)
+        self.show([frame.top(title), *inside, frame.bottom(right=path)])
 
     def _rows(
         self, job: Job, cause: Cause | None, nearby: Sequence[Quote], find_matches: SpanFinder, size: Size

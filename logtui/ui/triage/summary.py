@@ -51,7 +51,7 @@ def activity(state: TriageState, palette: Palette, *, has_listed_all: bool) -> T
     return styled(("following ", palette["muted"]))
 
 
-def group_card(state: TriageState, group: JobGroup, history: History, palette: Palette, tip: str = "") -> Card:
+def group_card(state: TriageState, group: JobGroup, history: History, palette: Palette, tip: str) -> Card:
     """A group's whole title, what its jobs share, its past, and the advice, for which `tip` stands in if need be."""
     row = partial(text_row, palette)
     cause, title = group.cause, group_title(group)[:_LONGEST_TITLE]

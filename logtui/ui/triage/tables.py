@@ -97,10 +97,8 @@ class JobTable(Table[Job]):
         """Fill the table if its group or order has changed, and keep its cursor on the chosen job."""
         state = self._state
         self.shows_dropped_cells = state.shows_board = group is not None and group is state.board
-        self.title, order = (
-            group.title if group and state.shows_board else "Jobs",
-            (state.sort_column, state.is_reversed),
-        )
+        self.title = group.title if group and state.shows_board else "Jobs"
+        order = state.sort_column, state.is_reversed
         if group is self._listed_group and order == self._listed_order:
             return
         self._listed_group, self._listed_order = group, order
@@ -214,6 +212,7 @@ def _job_columns(
         max_width=2 * _DETAILS_WIDTH,
         render=partial(_matching_line, state, palette),
     )
+    has_matches = any(job.matches for job in jobs)
     columns: list[Column[Job]] = [
         Column(heading("id"), lambda job: names[id(job)], text),
         Column("marks", mark_count, palette["mark"], is_number=True),
@@ -221,11 +220,11 @@ def _job_columns(
         Column(heading("status"), verdict.status, text, drop_order=3),
         Column(heading("tries"), lambda job: str(job.tries or ""), text, drop_order=4, is_number=True),
         *map(fact_column, state.FACT_COLUMNS),
-        matching_line if any(job.matches for job in jobs) else details,
+        matching_line if has_matches else details,
     ]
     if state.shows_board:
         *board, last_line = board_columns(heading, palette, width)
-        columns = [*columns[:2], *board, matching_line if any(job.matches for job in jobs) else last_line]
+        columns = [*columns[:2], *board, matching_line if has_matches else last_line]
     sorted_by = heading(state.sort_column)
     columns = [replace(column, drop_order=0) if column.heading == sorted_by else column for column in columns]
     return TableLayout(lambda job: (verdict.glyph(job), palette.of_job(job)), columns, jobs, width)

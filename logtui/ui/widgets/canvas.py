@@ -65,7 +65,7 @@ class Canvas(Widget):
         """Skip Textual's styling anew, which is slow: a canvas shows the focus in its own lines."""
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        # Both are too slow to ask for line by line.
+        # The style and the size are too slow to ask Textual for line by line.
         self._base_style, self._line_width = self.rich_style, self.size.width
         return super().render_lines(crop)
 

@@ -34,7 +34,7 @@ class HasCommands:
     """A widget or a screen with bindings. The focused widget and those around it decide what the user is offered."""
 
     def hints(self) -> Iterable[Hint]:
-        """The hints for the footer. Those of commands that cannot work are left out for it."""
+        """The hints for the footer. The screen leaves out those of commands that cannot work."""
         return ()
 
     def can_work(self) -> Mapping[str, object]:

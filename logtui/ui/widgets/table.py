@@ -82,7 +82,7 @@ class Table(CursorCanvas, Generic[T]):
     def draw(self, width: int, rows: int, *, is_focused: bool, sorted_by: str = "") -> None:
         """Draw so many rows of the table that was last laid out. `sorted_by` is the heading to highlight."""
         self._draw_again = partial(self.draw, width, rows, is_focused=is_focused, sorted_by=sorted_by)
-        palette, frame = self.palette, Frame.of_pane(width, self.palette, is_focused=is_focused)
+        palette, frame = self.palette, Frame(width, self.palette, is_focused=is_focused)
         self.move_cursor(0)  # the list may have become shorter
         self._scroll_to_index(rows)
         from_top = ((index, strip) for index in range(self._top, len(self.items)) for strip in self._rows_now(index))
@@ -95,7 +95,7 @@ class Table(CursorCanvas, Generic[T]):
         top = [frame.top(title), *frame.rows([to_strip(headings)], 1)] if self.is_roomy else [frame.top(headings[2:])]
         position = styled((self._position(), palette["muted"]))
         dropped = abbreviated(self._dropped_cells(), max(1, width - position.cell_len - _EDGE_MARGINS))
-        self.show_and_fit([*top, *frame.rows(strips, rows), frame.bottom(dropped, position)])
+        self.show_and_fit([*top, *frame.rows(strips, rows), frame.bottom(position, left=dropped)])
 
     def tick(self) -> None:
         """Bring the lengths of time in the table up to date."""
