@@ -218,7 +218,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     if options.follow and (options.solve or options.reopen or options.note):
         parser.error("--solve, --reopen and --note are done once, and do not go with --follow")
     if options.follow and not options.wait and options.form not in (None, FormName.PRINT):
-        parser.error(f"--{options.form} is written once; --follow works on the screen and with --print; try --wait")
+        flag = "send" if options.send else options.form
+        parser.error(f"--{flag} is written once; --follow works on the screen and with --print; try --wait")
     if options.merged and options.attempt:
         parser.error("--merged shows all attempts, so it does not go with --attempt")
     if (options.wait or options.exit_status) and not (options.paths or options.demo):

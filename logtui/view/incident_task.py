@@ -41,6 +41,8 @@ class IncidentTask(BackgroundTask[None]):
         self._file = file
         self._recorded: dict[int, Job] = {}
         """The jobs that are in the file as they now stand, by their `id()`."""
+        self._unwritten: deque[Edit] = deque()
+        """The edits that have been taken up. If the file is busy, they wait here for the next try."""
         self._read_version: FileVersion | None = None
         self._retry_at = 0.0
         self._in_use = Lock()
@@ -80,11 +82,13 @@ class IncidentTask(BackgroundTask[None]):
             self._report_failure_of(self._read_if_changed)
 
     def _write(self) -> None:
-        jobs, edits = self.jobs(), [self.edits.popleft() for _ in range(len(self.edits))]
+        jobs = self.jobs()
+        self._unwritten += [self.edits.popleft() for _ in range(len(self.edits))]
         self._file.record([job for job in jobs if id(job) not in self._recorded])
         self._recorded = {id(job): job for job in jobs}
-        for edit in edits:
-            self._file.edit([edit])
+        while self._unwritten:
+            self._file.edit([self._unwritten[0]])
+            self._unwritten.popleft()
             self._read_version = None
 
     def _read_if_changed(self) -> None:

@@ -51,6 +51,10 @@ CRASH = f"{TRACEBACK}KeyError: 1\n"
         ([("x/run", CRASH), ("y/run", WORK)], {"x/run": "failed", "y/run": "unknown"}),
         ([("slurm-5.out", CRASH), ("slurm-6.out", WORK)], {"5": "failed", "6": "unknown"}),
         ([("a.out", "go\n"), ("b.out", WORK), ("a.err", CRASH)], {"a.out": "failed", "b.out": "unknown"}),
+        (
+            [("a/.command.err", CRASH), ("a/.exitcode", "1\n"), ("b/.command.err", WORK)],
+            {"a/.command.err": "failed", "b/.command.err": "unknown"},
+        ),
         ([("a.log", "go\n"), ("b.log", WORK), ("a.log", CRASH)], {"a.log": "failed", "b.log": "unknown"}),
     ],
 )

@@ -9,8 +9,11 @@ from logtui.discovery.opening import SourceOptions
 from logtui.fleet.baseline import load_baseline
 from logtui.incidents.incident import Edit
 from logtui.incidents.incident_file import IncidentFile
+from logtui.jobs.selection import Selection
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.reports.incident_example import ExampleWriter
+from logtui.support.errors import LogtuiError
+from logtui.view.incident_task import IncidentTask
 from tests.compose import Events, write
 from tests.ui.pilot import NARROW, WIDE, piloted, screen
 from tests.weeks import NO_SNAPSHOT, QUOTA, ids
@@ -29,6 +32,19 @@ def recorded(logtui, file, week1):
 
 def stored(file):
     return {each.key: (each.count, each.status, [note.text for note in each.notes]) for each in file.read()}
+
+
+def test_a_note_that_a_busy_file_refuses_is_written_later(recorded, monkeypatch):
+    def refuse(edits):
+        raise LogtuiError("it is busy")
+
+    task = IncidentTask(recorded, Selection())
+    task.edits.append(Edit(QUOTA, note="raised"))
+    with monkeypatch.context() as patch:
+        patch.setattr(recorded, "edit", refuse)
+        task.step()
+    task.finish()
+    assert (list(task.problems), stored(recorded)[QUOTA][2]) == (["it is busy"], ["raised"])
 
 
 @piloted

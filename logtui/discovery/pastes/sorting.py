@@ -10,6 +10,7 @@ from logtui.discovery.pastes.excerpts import LEAD_IN_LINES, Excerpt
 from logtui.discovery.pastes.pasted_log import Examiner, PastedLog, Shows
 from logtui.discovery.pastes.signs import NAMED_FORMATS
 from logtui.logs.log_format import LogFormat
+from logtui.sources.listing import is_hidden
 from logtui.systems.registry import FALLBACK, KNOWN_SYSTEMS
 from logtui.verdict.streams import stream_stem
 
@@ -172,7 +173,8 @@ class JobSorter:
         (excerpt,), job, sample = log.excerpts, self._current, log.recognised().sample
         own_id, ids_above, clues = log.format.job_id_in(sample), self._ids_above(log, lead_in), log.format.clues(sample)
         if log.tailed_file and not log.has_fixed_name:  # `tail -f` comes back to a file, and a job may have two streams
-            clues = (*clues, f"==> {stream_stem(log.tailed_file)}")
+            parent, _, name = log.tailed_file.rpartition("/")  # and a folder's hidden files are one task's
+            clues = (*clues, f"==> {parent}/." if is_hidden(name) else f"==> {stream_stem(log.tailed_file)}")
         job_id = own_id or next(iter(ids_above), "")
         folder = titles.folder_in(excerpt.line_above) if excerpt.is_titled else ""
         touches = not (self._is_thread and excerpt.lead_in)

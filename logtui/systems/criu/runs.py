@@ -142,15 +142,7 @@ def read_run(inputs: DiagnosisInput, log: ScannedLog, task_logs: Sequence[Proces
     """Diagnose the run that has this main log. The result is cached until a log grows or a file appears."""
     logs = [ProcessLog(log, pid=""), *task_logs]
     progress = [(each.name, each.index.indexed_bytes, each.last_scanned_line) for each, _ in logs]
-    state = progress, len(inputs.files)
-    match inputs.cache_for(log).get("run"):
-        case (cached_state, CriuRun() as run) if cached_state == state:
-            return run
-    suffix = re.search(r"\.(\d{1,9})$", log.file.usual_name)
-    run = CriuRun(log, number=int(suffix[1]) if suffix else None, seconds=log.time_near(log.last_scanned_line))
-    run = _diagnose(run, logs, inputs)
-    inputs.cache_for(log)["run"] = state, run
-    return run
+    return inputs.cached(log, "run", (progress, len(inputs.files)), partial(_diagnose, logs, inputs))
 
 
 def _fit_advice(option: str, inputs: DiagnosisInput, cause: Cause) -> Cause:
@@ -163,14 +155,16 @@ def _with_advice_for_runtime(candidate: Candidate, inputs: DiagnosisInput) -> Ca
     return replace(candidate, amend=partial(_fit_advice, rule.option, inputs)) if rule and rule.option else candidate
 
 
-def _diagnose(run: CriuRun, logs: Sequence[ProcessLog], inputs: DiagnosisInput) -> CriuRun:
-    """A copy of the run with its outcome, its causes and the errors that it survived filled in."""
-    log = run.log
+def _diagnose(logs: Sequence[ProcessLog], inputs: DiagnosisInput) -> CriuRun:
+    """The run that has these logs, of which the first is the main one."""
+    log = logs[0].log
+    suffix = re.search(r"\.(\d{1,9})$", log.file.usual_name)
+    run = partial(CriuRun, log, int(suffix[1]) if suffix else None, seconds=log.time_near(log.last_scanned_line))
     findings = log.collector.findings
     failure = next((finding for finding in reversed(findings) if finding.is_fatal), None) or _quoted_error(log)
     if _ends_in_success(log, failure):
         survived = frozenset(LineRef(log.name, finding.line) for finding in findings if finding.is_error)
-        return replace(run, outcome=Outcome.SUCCEEDED, survived=survived)
+        return run(outcome=Outcome.SUCCEEDED, survived=survived)
 
     suspects = find_suspects(logs)
     survived = frozenset(
@@ -186,8 +180,7 @@ def _diagnose(run: CriuRun, logs: Sequence[ProcessLog], inputs: DiagnosisInput) 
     fatal_to_tasks = {suspect.finding for suspect in suspects if suspect.fate is Fate.DIED and suspect.pid}
     rivals = [each for each in likely if each.finding in fatal_to_tasks and each.finding is not ranking.finding]
     others = filter(None, (rank([rival]).cause for rival in rivals[:_RUNNERS_UP]))
-    return replace(
-        run,
+    return run(
         outcome=Outcome.FAILED if failure else Outcome.UNKNOWN,
         cause=ranking.cause,
         other_causes=distinct_causes(others, ranking.cause),

@@ -21,6 +21,7 @@ from logtui.systems.mmcloud.history import SETTLING_SECONDS, EventHistory
 from logtui.systems.mmcloud.opcenter import OpCenterExcerpt
 from logtui.systems.mmcloud.records import ending_of
 from logtui.verdict.assessment import Assessment
+from logtui.verdict.explain import with_detail
 from logtui.verdict.inputs import DiagnosisInput
 from logtui.verdict.ranking import Candidate, Ranking, rank, rule_signs
 from logtui.verdict.records import CitedRecord
@@ -275,7 +276,7 @@ def _opcenter_candidate(excerpt: OpCenterExcerpt, finding: Finding, earlier: Seq
 
 
 def _with_time_caveat(cause: Cause) -> Cause:
-    return replace(cause, detail="; ".join(filter(None, [cause.detail, "matched to this job by time alone"])))
+    return with_detail(cause, "matched to this job by time alone")
 
 
 def _since_last_long_cut(events: Sequence[Event]) -> Sequence[Event]:

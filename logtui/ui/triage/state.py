@@ -207,7 +207,10 @@ class TriageState:
         self.triage = Triage(shown, left_out, self.snapshot.omissions, self.by)
         self.jobs_read = len(self.snapshot.jobs)
         gone = history.gone(self.triage.all_jobs) if self.snapshot.is_complete and not wanted else []
-        self._gone = {cause.title: cause for cause in gone}
+        self._gone = {}
+        for cause in gone:  # two systems' rules may have one title, and so one row
+            first = self._gone.get(cause.title)
+            self._gone[cause.title] = first._replace(jobs=first.jobs + cause.jobs) if first else cause
         unended = [job for job in shown if job.outcome is Outcome.RUNNING or job.is_live]
         title = "Running" if any(job.is_live or not job.stalled for job in unended) else "Stalled"
         self.board = JobGroup(title, unended) if unended and not self.by else None
