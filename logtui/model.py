@@ -181,8 +181,6 @@ class Cause:
     """All the lines of its message, in the log of `place`. Empty if the line stands alone."""
     chain: tuple[Quote, ...] = ()
     """The lines that followed from it: its consequences."""
-    fatal: bool = False
-    """Whether its rule says that it ends a program."""
     vagueness: int = 0
     """How little it explains: 0 if its line says why, 1 if the line is only a symptom, and 2 if no line says."""
     hides_earlier: bool = False

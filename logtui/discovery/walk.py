@@ -55,7 +55,7 @@ class WalkCache:
 class TreeWalk:
     """One pass over some trees. It comes to each folder and file once, however many paths and links lead there."""
 
-    def __init__(self, cache: WalkCache, old_files: OldFiles | None, kept_folders: Iterable[Path] = ()) -> None:
+    def __init__(self, cache: WalkCache, old_files: OldFiles | None, kept_folders: Iterable[Path]) -> None:
         """With `old_files`, the local logs that it judges to be old are passed over, but no `kept_folders`."""
         self._old_files = old_files
         self.omissions: dict[Path, Omission] = {}

@@ -178,9 +178,9 @@ class Process:
             if size > limits.UNPACKED_BYTES:
                 self.stop()
                 raise LogtuiError(f"{self._program.name} printed over {formatting.size(limits.UNPACKED_BYTES)}")
-            if is_enough(size, time.monotonic() - grew_at):
+            if is_enough(size, silence := time.monotonic() - grew_at):
                 return
-            if time.monotonic() - grew_at > self._program.timeout:
+            if silence > self._program.timeout:
                 raise self._program.timeout_error()
 
     def failure(self, *, whole: bool = False) -> ProgramFailedError:

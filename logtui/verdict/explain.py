@@ -95,7 +95,6 @@ def explain(
         owner=rule.owner,
         retry_helps=rule.retry_helps,
         path=values.get("path", ""),
-        fatal=rule.fatal,
         vagueness=_VAGUENESS[RuleKind.CONCLUSION if rule.wraps else rule.kind],
         hides_earlier=rule.hides_earlier,
     )

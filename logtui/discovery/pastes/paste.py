@@ -47,8 +47,8 @@ _latest_pastes: LruCache[object, list[_JobInPaste]] = LruCache(2)
 """The pastes that were cut up last. The search and each of a thousand jobs may ask for the same one."""
 
 
-def pasted_logs(whole: FoundLog, kind: PasteKind, examiner: Examiner, only_job: int = 0) -> Iterator[FoundLog]:
-    """The logs that were pasted into a file, of all jobs or of the one with a number. It may have none after all."""
+def pasted_logs(whole: FoundLog, kind: PasteKind, examiner: Examiner, only_job: int) -> Iterator[FoundLog]:
+    """The logs that were pasted into a file, of the job with a number or, for 0, of all. There may be none."""
     is_thread = kind is PasteKind.THREAD
     key = whole.path, whole.name, file_version(whole.path), whole.sample, tuple(examiner.rulebook.formats)
     if (jobs := _latest_pastes.get(key)) is None:
