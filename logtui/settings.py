@@ -23,6 +23,9 @@ Table = dict[str, Any]
 Schema = Mapping[str, type | tuple[type, ...]]
 """The keys that a table may have, each with the type or types that its value may have."""
 
+TEXTS = (str, list)
+"""The types, in a `Schema`, of a key that takes one text or a list of them."""
+
 _TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
 _SETTINGS_SCHEMA: Schema = {
     **dict.fromkeys(["theme", "root", "incidents", "timezone"], str),
@@ -125,8 +128,8 @@ def check_table(table: Table, schema: Schema, where: str) -> None:
 
 
 def read_texts(table: Table, key: str, where: str) -> tuple[str, ...]:
-    """The value of a key that takes one text or a list of them."""
-    texts = [table[key]] if isinstance(table[key], str) else table[key]
+    """The value of a key that takes one text or a list of them. It is empty if the table lacks the key."""
+    texts = [table[key]] if isinstance(table.get(key), str) else table.get(key, ())
     if not all(isinstance(text, str) for text in texts):
         raise LogtuiError(f"{where}: {key} must be text or a list of texts")
     return tuple(texts)

@@ -8,8 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from logtui.rules.declaration import named_groups
-from logtui.rules.rule import Match
+from logtui.rules.rule import Match, named_groups
 from logtui.sources.listing import list_folder
 from logtui.support import limits
 from logtui.support.user_patterns import TIME_LIMIT, compile_pattern

@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from logtui.rules.rule import Match, Rule, RuleKind, RulePattern, Scope, Search
+from logtui.rules.rule import Match, Rule, RuleKind, RulePattern, Scope, Search, groups_of, named_groups
 from logtui.rules.templates import fill_first
 from logtui.text.timestamps import NO_YEAR, epoch_seconds, unix_stamp
 
@@ -43,15 +43,7 @@ class Patterns(tuple[RulePattern, ...]):
 
     def values_in(self, text: str) -> dict[str, str]:
         """The named groups that all of the patterns find in a text. The first of a name wins."""
-        values: dict[str, str] = {}
-        for found in filter(None, (pattern.search(text) for pattern in self)):
-            values = named_groups(found) | values
-        return values
-
-
-def named_groups(found: "Match") -> dict[str, str]:
-    """The groups of a match that have a name and are not empty."""
-    return {name: value for name, value in found.groupdict().items() if value}
+        return groups_of(pattern.search(text) for pattern in self)
 
 
 class JobEvent(StrEnum):

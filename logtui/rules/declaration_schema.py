@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from logtui.rules.declaration import Declaration, EventPatterns, JobEvent, Patterns, RecordKeys, TreeKeys
 from logtui.rules.rule import RulePattern
-from logtui.settings import Schema, Table, check_table, read_texts
+from logtui.settings import TEXTS, Schema, Table, check_table, read_texts
 from logtui.support.errors import LogtuiError
 from logtui.text.outline import cut_into_entries, joined, read_outline
 from logtui.text.structured_lines import json_line
@@ -15,7 +15,6 @@ from logtui.text.timestamps import epoch_seconds
 
 TABLES: Schema = {"log": dict, "fact": (list, dict), "event": (list, dict), "record": dict, "tree": dict}
 
-_TEXTS = (str, list)
 _LOG_PATTERNS = (
     *("signature", "file_name", "prefix", "hidden_time", "errors", "warnings", "commands", "headings"),
     *("section", "opens_section", "not_in_title", "writer"),
@@ -23,14 +22,14 @@ _LOG_PATTERNS = (
 _LOG_LISTS = ("time_format", "id")
 _LOG_SWITCHES = ("scheduler", "utc", "is_current", "dated_by_cause")
 _LOG_VALUES: Schema = {"name": str, "unknown_errors": str, **dict.fromkeys(_LOG_SWITCHES, bool)}
-_LOG: Schema = {**dict.fromkeys((*_LOG_PATTERNS, *_LOG_LISTS), _TEXTS), **_LOG_VALUES, "sample": str}
-_FACT: Schema = {"match": _TEXTS, "sample": _TEXTS}
+_LOG: Schema = {**dict.fromkeys((*_LOG_PATTERNS, *_LOG_LISTS), TEXTS), **_LOG_VALUES, "sample": str}
+_FACT: Schema = {"match": TEXTS, "sample": TEXTS}
 _EVENT_VALUES: Schema = {"status": str, "vague": bool, "final": bool, "summary": bool}
-_EVENT: Schema = {**_FACT, **_EVENT_VALUES, "says": str, "unless_after": _TEXTS}
+_EVENT: Schema = {**_FACT, **_EVENT_VALUES, "says": str, "unless_after": TEXTS}
 _REQUIRED_KEYS = ("match", "sample", "says")
 _RECORD_PATTERNS = ("entry", "last", "attempt", "reason", "output_name", "earlier_output")
-_RECORD: Schema = dict.fromkeys(_RECORD_PATTERNS, _TEXTS)
-_TREE: Schema = {"path": _TEXTS, "beside": _TEXTS, "needs_signature": bool, "sample": _TEXTS}
+_RECORD: Schema = dict.fromkeys(_RECORD_PATTERNS, TEXTS)
+_TREE: Schema = {"path": TEXTS, "beside": TEXTS, "needs_signature": bool, "sample": TEXTS}
 _FORMS = {
     **dict.fromkeys(["signature", "match", "reason"], "(?m){}"),
     **dict.fromkeys(["file_name", "output_name", "earlier_output"], "(?i){}"),
@@ -49,7 +48,7 @@ class _Reader(NamedTuple):
     make_pattern: PatternMaker
 
     def texts(self, table: Table, key: str, label: str) -> tuple[str, ...]:
-        return read_texts(table, key, f"{self.where}: {label}") if key in table else ()
+        return read_texts(table, key, f"{self.where}: {label}")
 
     def patterns(self, table: Table, key: str, label: str) -> Patterns:
         form = _FORMS.get(key, "{}")

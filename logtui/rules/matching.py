@@ -79,25 +79,21 @@ class Remedies:
     """The remedies that apply to one log format, in order. They are read only once a cause has been found."""
 
     def __init__(self, load: Callable[[], Sequence[Remedy]], terms_of: Callable[[str], Terms]) -> None:
-        self._load = load
+        self._all = cache(load)
         self.terms_of = terms_of
-        """Gives the terms of the system with some name."""
+        """A function that gives the terms of the system with some name."""
 
     def first_to_fit(
         self, cause_id: str, message: Sequence[str], surroundings: Callable[[], Sequence[str]]
     ) -> Fit | None:
         """The first remedy that the lines of a cause's message, and those around it, bear out."""
         named = {remedy for line in dict.fromkeys(message) for remedy in self._patterns.matching(line)}
-        candidates = (remedy for remedy in self._all if remedy in named or not remedy.match)
+        candidates = (remedy for remedy in self._all() if remedy in named or not remedy.match)
         return next(filter(None, (remedy.fit(cause_id, message, surroundings) for remedy in candidates)), None)
 
     @cached_property
-    def _all(self) -> Sequence[Remedy]:
-        return self._load()
-
-    @cached_property
     def _patterns(self) -> PatternList[Remedy]:
-        return PatternList((pattern, remedy) for remedy in self._all for pattern in remedy.match)
+        return PatternList((pattern, remedy) for remedy in self._all() for pattern in remedy.match)
 
 
 class RuleSet:

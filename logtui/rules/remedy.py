@@ -1,12 +1,12 @@
 """Advice as data: remedies, which apply only where the log shows that they fit, and each system's terms."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from logtui.model import UNKNOWN_ERROR, Owner
 from logtui.next_step import Need
-from logtui.rules.rule import Match, RulePattern
+from logtui.rules.rule import Match, RulePattern, groups_of
 from logtui.rules.templates import fill_first
 
 Terms = Mapping[str, Sequence[str]]
@@ -63,16 +63,6 @@ class Remedy:
         values = groups_of([*matches, *(_first_match([pattern], surroundings()) for pattern in self.context)])
         advice = fill_first(self.advice, values)
         return Fit(self, advice, values) if advice or not self.advice else None
-
-
-def groups_of(matches: "Iterable[Match | None]") -> dict[str, str]:
-    """The named groups that some matches have captured. The first of each name wins."""
-    values: dict[str, str] = {}
-    for match in filter(None, matches):
-        for name, value in match.groupdict().items():
-            if value:
-                values.setdefault(name, value)
-    return values
 
 
 def _kind_of(cause_id: str) -> str:

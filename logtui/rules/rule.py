@@ -1,7 +1,7 @@
 """A rule, which says what a log line means, and the patterns by which it recognises the line."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -81,6 +81,19 @@ class Situation(StrEnum):
 Match: TypeAlias = "re.Match[str] | regex.Match[str]"
 """A match of a built-in pattern, which uses `re`, or of a user's, which uses `regex`."""
 Search: TypeAlias = "Callable[[str], Match | None]"
+
+
+def named_groups(found: "Match") -> dict[str, str]:
+    """The groups of a match that have a name and are not empty."""
+    return {name: value for name, value in found.groupdict().items() if value}
+
+
+def groups_of(matches: "Iterable[Match | None]") -> dict[str, str]:
+    """The `named_groups` of several matches. The first of each name wins."""
+    values: dict[str, str] = {}
+    for found in filter(None, matches):
+        values = named_groups(found) | values
+    return values
 
 
 class RulePattern:

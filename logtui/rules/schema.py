@@ -11,14 +11,13 @@ from logtui.rules.declaration import Declaration
 from logtui.rules.declaration_schema import TABLES, PatternMaker, read_declaration
 from logtui.rules.remedy import Remedy, Terms
 from logtui.rules.rule import Rule, RuleKind, RuleNote, Scope, Situation
-from logtui.settings import Schema, Table, check_table, read_texts, read_toml
+from logtui.settings import TEXTS, Schema, Table, check_table, read_texts, read_toml
 from logtui.support.errors import LogtuiError
 
-_TEXTS = (str, list)
-_COMMON: Schema = {"id": str, "match": _TEXTS, "sample": _TEXTS}
+_COMMON: Schema = {"id": str, "match": TEXTS, "sample": TEXTS}
 _NOTE: Schema = {"note": str, "link": str}
-_WORDING: Schema = {"title": str, "detail": _TEXTS, "advice": str, "owner": str, "retry_helps": bool, **_NOTE}
-_EFFECT: Schema = {"fatal": bool, "ends": str, "ends_job_if": _TEXTS}
+_WORDING: Schema = {"title": str, "detail": TEXTS, "advice": str, "owner": str, "retry_helps": bool, **_NOTE}
+_EFFECT: Schema = {"fatal": bool, "ends": str, "ends_job_if": TEXTS}
 _EXPLAINED: Schema = {
     **_COMMON,
     **_WORDING,
@@ -26,18 +25,18 @@ _EXPLAINED: Schema = {
     **dict.fromkeys(
         ["vague", "survivable", "deferred", "outside", "requeues", "wraps", "hides_earlier", "is_heading"], bool
     ),
-    **dict.fromkeys(["context", "cleared_by", "explains", "state"], _TEXTS),
+    **dict.fromkeys(["context", "cleared_by", "explains", "state"], TEXTS),
     "stands_for": str,
     "needs": str,
     "option": str,
     "step_was": str,
 }
 _SCHEMAS: dict[RuleKind, Schema] = {
-    RuleKind.HARMLESS: {**_COMMON, "explains": _TEXTS, "means": str, "quotes_until": _TEXTS},
+    RuleKind.HARMLESS: {**_COMMON, "explains": TEXTS, "means": str, "quotes_until": TEXTS},
     RuleKind.CAUSE: _EXPLAINED,
     RuleKind.SYMPTOM: _EXPLAINED,
     RuleKind.CONSEQUENCE: {**_COMMON, **_EFFECT},
-    RuleKind.STEP: {**_COMMON, "cleans_up": bool, "quotes_until": _TEXTS},
+    RuleKind.STEP: {**_COMMON, "cleans_up": bool, "quotes_until": TEXTS},
     RuleKind.SUCCESS: {**_COMMON, "ends": str, "vague": bool},
     RuleKind.ROUTINE: {**_COMMON, "label": str, "cleans_up": bool},
     RuleKind.CONCLUSION: {"id": str, **_WORDING, "stands_for": str},
@@ -45,7 +44,7 @@ _SCHEMAS: dict[RuleKind, Schema] = {
 }
 _REMEDY: Schema = {
     **_COMMON,
-    **dict.fromkeys(["causes", "near", "unless", "context", "advice"], _TEXTS),
+    **dict.fromkeys(["causes", "near", "unless", "context", "advice"], TEXTS),
     "needs": str,
     "owner": str,
     "retry_helps": bool,
@@ -108,7 +107,7 @@ def _tables(file: Table, name: str, schema: Schema, path: Path) -> Iterator[tupl
 
 def _read_terms(file: Table, where: str) -> Terms:
     table = file.get("terms", {})
-    check_table(table, dict.fromkeys([*Need, *(key for key in table if "." in key)], _TEXTS), where)
+    check_table(table, dict.fromkeys([*Need, *(key for key in table if "." in key)], TEXTS), where)
     if table and "system" not in file:
         raise LogtuiError(f'{where}: say whose they are at the top of the file, with system = "NAME"')
     return {key: read_texts(table, key, where) for key in table}
@@ -118,8 +117,7 @@ def _read_remedy(table: Table, where: str, make_pattern: PatternMaker) -> Remedy
     for keys in (["id"], ["sample"], ["match", "causes"], ["advice", "needs"]):
         if not any(map(table.get, keys)):
             raise LogtuiError(f"{where}: it needs a value for {' or '.join(keys)}")
-    advice = read_texts(table, "advice", where) if "advice" in table else ()
-    return Remedy(**{**_fields(table, where, make_pattern), "advice": advice})
+    return Remedy(**{**_fields(table, where, make_pattern), "advice": read_texts(table, "advice", where)})
 
 
 def _read_rule(table: Table, kind: RuleKind, where: str, make_pattern: PatternMaker) -> Rule:

@@ -143,9 +143,7 @@ def fill(template: str, values: Mapping[str, str]) -> str:
             return values[name]
         if filter_name == _FALLBACK:
             return values.get(name, other_group)
-        if other_group:
-            return _FILTERS[filter_name](values[name], values[other_group])
-        return _FILTERS[filter_name](values[name])
+        return _FILTERS[filter_name](*(values[group] for group in (name, other_group) if group))
 
     try:
         return _FIELD.sub(value_of, template)

@@ -9,8 +9,7 @@ from logtui.logs.log_format import Description
 from logtui.logs.messages import Line
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import UNKNOWN_ERROR, Cause, Confidence, CountedLines, Job, Quote
-from logtui.rules.remedy import groups_of
-from logtui.rules.rule import Rule, RuleKind
+from logtui.rules.rule import Rule, RuleKind, groups_of
 from logtui.rules.templates import fill, groups_in, trailing_errno
 from logtui.support.formatting import shorten
 from logtui.text.masking import masked, masked_except_codes

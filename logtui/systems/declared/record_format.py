@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from logtui.logs.found_log import FoundLog
-from logtui.rules.declaration import Patterns, RecordKeys, named_groups
+from logtui.rules.declaration import Patterns, RecordKeys
+from logtui.rules.rule import named_groups
 from logtui.systems.declared.format import FormatByDeclaration
 from logtui.text.outline import Entry, block_end, cut_into_entries, joined, read_outline
 from logtui.text.parsed_line import ParsedLine
