@@ -87,8 +87,7 @@ def diagnose(inputs: DiagnosisInput) -> Job:
 def is_marked_as_job(listing: FolderListing) -> bool:
     """Whether a folder's file names alone show that it, with all below it, is one job."""
     names = [*(path.name for path in listing.files), *listing.skipped]
-    markers = [name for name in names if is_marker_file(name)]
-    return len(markers) == 1
+    return sum(map(is_marker_file, names)) == 1
 
 
 def has_marker_file(folder: Path) -> bool:
@@ -135,10 +134,8 @@ def files_below(listing: FolderListing, own_files: Sequence[FoundLog], recognise
     found: list[FoundLog] = []
     for system in KNOWN_SYSTEMS:
         if any(map(system.owns, own_files)):
-            below, pattern = (
-                recognise(_paths_below(listing, system.layout.subfolder_depth)),
-                system.layout.subfolder_files,
-            )
+            below = recognise(_paths_below(listing, system.layout.subfolder_depth))
+            pattern = system.layout.subfolder_files
             found += [file for file in below if system.owns(file) or (pattern and re.search(pattern, file.name))]
             if system.layout.owns_folder:
                 return found

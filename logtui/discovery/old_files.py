@@ -20,7 +20,7 @@ _MOST_ENTRIES = 2000
 
 
 class OldFiles:
-    """The judge of what was last written before a period began."""
+    """The test for files and folders that were last written before a period began."""
 
     def __init__(self, since: float) -> None:
         self._before = since - _MARGIN_SECONDS

@@ -61,7 +61,7 @@ class RecognitionCache:
         files = []
         for path in paths:
             version = file_version(path)
-            if path not in self._versions or self._versions[path] != version:
+            if self._versions.get(path) != version:
                 found = list(map(_without_sample, _logs_in(path, path.name, self._rulebook)))
                 with_logs = {file.pasted_job for file in found if file.format is not PROSE}
                 # Prose stands for a job only if that has no log.

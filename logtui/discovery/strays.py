@@ -14,7 +14,7 @@ from logtui.logs.rulebook import Rulebook
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import Outcome
 from logtui.sources.file_reader import whole_lines
-from logtui.sources.listing import file_version, modified_at
+from logtui.sources.listing import COPYING_SECONDS, file_version, modified_at
 from logtui.support.errors import LogtuiError
 from logtui.systems.base import System
 from logtui.verdict.assessment import Assessment
@@ -23,8 +23,6 @@ from logtui.verdict.streams import one_job_per_file
 
 _END_BYTES = 256 << 10
 """How much of the end of a log is read to see whether it ends in a failure."""
-_COPYING_SECONDS = 2
-"""Two files whose times are this close may just have been copied together."""
 _PATHS_PER_STEP = 1000
 _RESULTS = re.compile(r"(?i)result|output|outdir")
 
@@ -67,14 +65,14 @@ class Workflow:
         age = self._modified - modified_at(file.path)
         is_beside = file.path.parent == self._folder
         if not file.clues:
-            return is_beside or age > -_COPYING_SECONDS
-        is_earlier_run = age > _COPYING_SECONDS and (is_beside or "log" in file.path.parent.name.lower())
+            return is_beside or age > -COPYING_SECONDS
+        is_earlier_run = age > COPYING_SECONDS and (is_beside or "log" in file.path.parent.name.lower())
         return is_earlier_run or not self._clues.isdisjoint(file.clues)
 
     def has_among_results(self, path: Path) -> bool:
         """Whether a file lies in a folder that is named for results, and was there by the end of the latest run."""
         is_in_results = _RESULTS.match(path.relative_to(self._folder).parts[0]) and path.parent != self._folder
-        return bool(is_in_results) and modified_at(path) < self._modified + _COPYING_SECONDS
+        return bool(is_in_results) and modified_at(path) < self._modified + COPYING_SECONDS
 
     def has_task_log(self, path: Path) -> bool:
         """Whether a file is the log of one of the workflow's tasks, which is known without opening it."""

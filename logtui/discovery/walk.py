@@ -71,7 +71,7 @@ class TreeWalk:
         self._top = Path()
         """The folder that the tree which is being walked starts at."""
         self._without_run_log: list[JobLocation] = []
-        """The jobs of the trees that a log which has yet to be found may lead to."""
+        """The jobs in trees of logs that are held back, since the log of their run may yet be found."""
 
     def jobs_in(self, source: Source, shared: tuple[Path, ...], *, must_hold_logs: bool) -> Search:
         """The jobs in a source that is a folder.
@@ -202,7 +202,7 @@ class TreeWalk:
             yield location._replace(others=frozenset(taken))
         for workflow in workflows:
             own_files = (*hidden[workflow.system], *listing.files)
-            if (old_files := self._judge_of_age(folder, scope)) and old_files.are_all_old(own_files):
+            if (old_files := self._old_files_for(folder, scope)) and old_files.are_all_old(own_files):
                 scope.omit(folder, Reason.TOO_OLD)
                 continue
             others = frozenset(listing.files if is_marked else taken).difference(claimed.get(workflow, ()))
@@ -280,11 +280,11 @@ class TreeWalk:
 
     def _is_old(self, folder: Path, scope: FolderScope) -> bool:
         """Whether a folder can be passed over whole. A workflow's own subfolders may be vast, and are not judged."""
-        old_files = None if scope.workflows else self._judge_of_age(folder, scope)
+        old_files = None if scope.workflows else self._old_files_for(folder, scope)
         return old_files is not None and old_files.holds_only_old_logs(folder)
 
-    def _judge_of_age(self, folder: Path, scope: FolderScope) -> OldFiles | None:
-        """The judge of a folder, or None if it is to be read whatever its age. A copy's times may mean nothing."""
+    def _old_files_for(self, folder: Path, scope: FolderScope) -> OldFiles | None:
+        """The test for a folder's age, or None if it is read whatever its age. A copy's times may mean nothing."""
         return None if not self._old_files or scope.sources or folder in self._claimed_folders else self._old_files
 
     def _recognise_recent(self, paths: Sequence[Path], scope: FolderScope) -> list[FoundLog]:

@@ -70,9 +70,8 @@ ReaderPool: TypeAlias = ProcessPool[JobLocation, Reading]
 
 def reading_of(reader: JobReader, selection: Selection, files_hash: int) -> Steps[Reading]:
     """Apply the selection to the job of a reader that has finished, and return its `Reading`."""
-    logs = reader.log_files()
     job, is_selected = yield from selection.apply(reader.job, reader.logs_to_search)
-    listed = TreeJob(reader.location, job, logs, is_selected)
+    listed = TreeJob(reader.location, job, reader.log_files(), is_selected)
     return Reading(listed, files_hash, reader.job_files.modified or 0.0, reader.changes_at)
 
 

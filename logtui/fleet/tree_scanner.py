@@ -121,7 +121,7 @@ class TreeScanner(BackgroundTask[None]):
         self._walk: Search | None = None
         self._seen_keys: set[Path] = set()
         self._to_read: list[_QueuedJob] = []
-        """A heap."""
+        """The jobs that wait to be read, as a heap."""
         self._in_progress: Steps[None] | None = None
         """The remaining steps of the job that is being read."""
         self._rulebook = shared_logs.rulebook
@@ -233,7 +233,7 @@ class TreeScanner(BackgroundTask[None]):
         pool = self._pool
         if pool is None or not pool.is_alive or self._found_count < MIN_ITEMS:
             return False
-        # A copy's source belongs to this process.
+        # A job that was copied from a source is read here, since that source belongs to this process.
         while self._to_read and not (self._walk and len(self._to_read) < BATCH_SIZE):
             taken = [heappop(self._to_read) for _ in range(min(BATCH_SIZE, len(self._to_read)))]
             batch = list(takewhile(lambda location: not location.sources, (each.location for each in taken)))

@@ -70,4 +70,4 @@ class TreeSearch(BackgroundTask[None]):
         query, has_caught_up = self.snapshot.query, self.is_done and self._jobs is self._scanner.snapshot.jobs
         is_complete = query is None or has_caught_up or bool(self.problem)
         self.snapshot = SearchSnapshot(query, dict(self._matches), len(self._searched), is_complete, self.problem)
-        self.revision += 1
+        super()._publish()

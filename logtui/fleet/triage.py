@@ -219,9 +219,8 @@ class Triage:
 def _grouped(members: Iterable[tuple[Job, Cause, CountedLines | None]]) -> list[JobGroup]:
     """The groups, largest first, of jobs that each come with a cause, and perhaps its counted lines."""
     by_identity = defaultdict(list)
-    for member in members:
-        _, cause, _ = member
-        by_identity[cause.group_identity].append(member)
+    for job, cause, lines in members:
+        by_identity[cause.group_identity].append((job, cause, lines))
     groups = []
     for (_, title), alike in by_identity.items():
         jobs, causes, counted = zip(*alike, strict=True)

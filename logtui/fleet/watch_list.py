@@ -8,7 +8,7 @@ _Versions = list[tuple[int, int]]
 
 
 class WatchList:
-    """Some files and folders under each key, as they last were. A check costs one `stat` for each."""
+    """Groups of files and folders, each under a key, that are checked for changes with one `stat` for each path."""
 
     def __init__(self) -> None:
         self._watched: dict[Path, tuple[list[str], _Versions]] = {}
@@ -17,7 +17,7 @@ class WatchList:
         return key in self._watched
 
     def watch(self, key: Path, paths: Iterable[Path]) -> None:
-        """Note how some paths are now, in place of any others under the key."""
+        """Watch these paths for changes from now on, in place of any others under the key."""
         names = list(map(os.fspath, paths))
         self._watched[key] = names, _versions(names)
 
@@ -29,7 +29,7 @@ class WatchList:
         return _versions(names) != versions
 
     def changed(self) -> Iterator[Path]:
-        return (key for key, (names, versions) in self._watched.items() if _versions(names) != versions)
+        return filter(self.has_changed, self._watched)
 
 
 def _versions(names: list[str]) -> _Versions:

@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 from logtui.jobs.log_file import LogFile
 from logtui.model import SETTLING_SECONDS, Cause, Job, LineRef, Outcome, Quote
+from logtui.sources.listing import COPYING_SECONDS
 from logtui.support.background import finish
 from logtui.support.time_zone import offset_at, on_clock
 from logtui.text.control_characters import visible
 
 _GROWTH_SECONDS = 3600
 """How long the log of a job that has failed may still grow. A later change means that the job ran again."""
-_COPYING_SECONDS = 2
-"""The gap within which two files' times may show only that they were copied together."""
 _FOLDERS_KEPT = 8
 _COPY_MARK = re.compile(
     r"(?i)(?<![a-z])(?:cop(?:y|ies)|backups?|bak|orig|old|saved|archive[ds]?|downloads?|stdin)(?![a-z])|\(\d+\)"
@@ -75,7 +74,7 @@ class Occurrence(NamedTuple):
         if not is_in_same_place:  # a copy's file may have any time
             return is_twin and not (self.has_logged_time or self._is_another_execution(other, path))
         if is_twin:
-            return 0 <= other.time - self.time <= _COPYING_SECONDS
+            return 0 <= other.time - self.time <= COPYING_SECONDS
         may_have_grown = is_counted or abs(self.time - other.time) <= _GROWTH_SECONDS
         return self.evidence_digest == other.evidence_digest and may_have_grown
 
@@ -87,7 +86,7 @@ class Occurrence(NamedTuple):
     def after(self, twin: "Occurrence") -> "Occurrence":
         """This occurrence, moved just after its twin if its folder has the higher number and copying swapped them."""
         numbers = _differing_numbers(self.folders, twin.folders)
-        is_mixed_up = numbers and numbers[0] > numbers[1] and 0 < twin.time - self.time < _COPYING_SECONDS / 2
+        is_mixed_up = numbers and numbers[0] > numbers[1] and 0 < twin.time - self.time < COPYING_SECONDS / 2
         return self._replace(time=twin.time + 0.001) if is_mixed_up and not self.has_logged_time else self
 
     def was_got_past(self, job: Job) -> bool:

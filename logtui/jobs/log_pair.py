@@ -68,10 +68,10 @@ class LogPair:
         self.new.put(number, new)
         self.shared.put(number, shared)
         trouble, unseen = log.trouble_mask(number), -1 << known_lines
-        _list(self.shared_trouble, own, shared & trouble & unseen, block.first)
-        _list(self.new_trouble, own, new & trouble & unseen, block.first)
+        _add_kinds(self.shared_trouble, own, shared & trouble & unseen, block.first)
+        _add_kinds(self.new_trouble, own, new & trouble & unseen, block.first)
         if len(self.new_ordinary) < LISTED_KINDS:
-            _list(self.new_ordinary, own, new & ~trouble & unseen, block.first, counts=False)
+            _add_kinds(self.new_ordinary, own, new & ~trouble & unseen, block.first, counts=False)
         self.reached = block.last
         return True
 
@@ -94,15 +94,13 @@ class LogPair:
 
         A line that repeats does not show how far that log had got, so the place is that of the nearest that does not.
         """
-        own, nearest = None, None
+        own: BlockKinds | None = None
+        nearest = None
         for _ in range(_LANDMARK_SEARCH_LINES):
             if not (line := self.shared.at_or_before(line - 1) or 0):
                 break
-            own = (
-                own
-                if own is not None and line in own
-                else BlockKinds(self.log, self.log_range, self.log.index.block_at(line))
-            )
+            if own is None or line not in own:
+                own = BlockKinds(self.log, self.log_range, self.log.index.block_at(line))
             if _letters(own[line]) >= _LANDMARK_LETTERS:
                 nearest = nearest or (line, own[line])
                 if own.lines.count(own.lines[line - own.first]) == 1:
@@ -119,7 +117,7 @@ def _letters(kind: bytes) -> int:
     return sum(map(str.isalpha, kind.decode(errors="replace")))
 
 
-def _list(listed: dict[bytes, ListedKind], own: BlockKinds, mask: int, first: int, *, counts: bool = True) -> None:
+def _add_kinds(listed: dict[bytes, ListedKind], own: BlockKinds, mask: int, first: int, *, counts: bool = True) -> None:
     """Add the kinds of a mask's lines to a list, as far as that has room."""
     for line in lines_in(mask, first):
         if own[line] in listed or len(listed) < LISTED_KINDS:

@@ -75,7 +75,8 @@ class JobReader:
         self._shared_logs = shared_logs
         self.logs = OpenLogs(location, self.job_files, shared_logs, is_live=live)
         self._has_grown = has_grown
-        self._opened_at = clock.monotonic()
+        self._clock = clock
+        self._opened_at = self._folders_sought_at = clock.monotonic()
         self._is_followed = True
         self.changes_at = math.inf
         """The time, by `Clock.monotonic`, from which silence alone will change the verdict."""
@@ -94,7 +95,6 @@ class JobReader:
         self._diagnosed_state: object = None
         self._change_count = 0
         """How many polls have found something different."""
-        self._folders_sought_at = self.job_files.clock.monotonic()
         self._next_diagnosis_at = 0.0
         self._deadline = math.inf
 
@@ -132,13 +132,10 @@ class JobReader:
             self._caches, self._has_verdict = {}, False
         if self.job_files.refresh():
             self._change_count += 1
+        now = self._clock.monotonic()
         has_failed_tasks = any(attempt.task for attempt in self.job.notable_attempts[:1])
-        if (
-            has_failed_tasks
-            and not self.job.outcome.is_final
-            and self.job_files.clock.monotonic() > self._folders_sought_at + _FOLDER_SECONDS
-        ):
-            self._folders_sought_at = self.job_files.clock.monotonic()
+        if has_failed_tasks and not self.job.outcome.is_final and now > self._folders_sought_at + _FOLDER_SECONDS:
+            self._folders_sought_at = now
             self._change_count += 1
         if self.changes_at < math.inf and self._is_taken_for_over(self.changes_at):
             self._change_count += 1
@@ -214,7 +211,7 @@ class JobReader:
 
     def _is_taken_for_over(self, silent_until: float) -> bool:
         has_ended = not self._is_followed or has_source_ended(self.location, self.job)
-        return has_ended or self.job_files.clock.monotonic() >= silent_until
+        return has_ended or self._clock.monotonic() >= silent_until
 
     def _is_diagnosis_due(self, is_all_read: bool) -> bool:
         """Whether to diagnose now: at the start, once all is read, and at intervals once there is a verdict."""
@@ -312,7 +309,7 @@ class JobReader:
         return self._as_of_now(with_newest_output(job, files))
 
     def _as_of_now(self, job: Job) -> Job:
-        return as_of(job, self.job_files.clock.now(), self._shared_logs.usual_waits)
+        return as_of(job, self._clock.now(), self._shared_logs.usual_waits)
 
     def _as_it_stands(self, job: Job, *, is_alive: bool) -> Job:
         """The verdict that holds now. A live job whose output merely ends in trouble fails only once it is over."""

@@ -10,7 +10,7 @@ from logtui.sources.archive import Archive
 from logtui.sources.compression import is_archive
 from logtui.sources.pasted_text import PastedText, read_paste
 from logtui.sources.pipe import STANDARD_INPUT, Pipe
-from logtui.sources.source import LocalFile, LocalFolder, Source
+from logtui.sources.source import LocalFolder, LocalPath, Source
 from logtui.support.errors import LogtuiError
 
 
@@ -35,4 +35,4 @@ def open_source(argument: str, hidden_logs: Sequence[str]) -> Source:
     if not stat.S_ISREG(mode):
         raise LogtuiError(f"{argument}: a device or socket, not a log")
     head, _ = file_reader.sample(path)
-    return Archive(path, hidden_logs) if is_archive(head) else LocalFile(path)
+    return Archive(path, hidden_logs) if is_archive(head) else LocalPath(path)

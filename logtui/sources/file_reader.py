@@ -249,10 +249,10 @@ class PasteReader(FileReader):
         return self._text[offset : offset + size]
 
     def reopened(self) -> None:
-        """Nothing, since a paste that changes is cut up anew."""
+        """There is never a newer reader, since a paste that changes is cut up anew."""
 
     def update_size(self) -> None:
-        """Nothing, since the text cannot grow."""
+        """Leave the size as it is, since the text cannot grow."""
 
     def _inspect(self) -> None:
         self._is_copy = compression.needs_conversion(super().read(0, compression.MAGIC_BYTES))

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from logtui.support.errors import reason
 
+COPYING_SECONDS = 2
+"""Files that were modified within this time of each other may merely have been copied together."""
+
 FileVersion = tuple[int, int]
 """A file's size and the time of its last change, one of which differs once it has been written."""
 

@@ -5,11 +5,10 @@ import re
 import sys
 import termios
 import tty
-from pathlib import Path
 
 from logtui.sources import temp_folder
 from logtui.sources.pipe import STANDARD_INPUT
-from logtui.sources.source import Source
+from logtui.sources.source import LocalPath
 from logtui.support import formatting, limits
 from logtui.support.errors import LogtuiError
 
@@ -20,7 +19,7 @@ _END_OF_INPUT = b"\x04"
 _CHUNK_BYTES = 1 << 16
 
 
-class PastedText(Source):
+class PastedText(LocalPath):
     """A paste, which is kept in a temporary file. To the rest of the program it is a pipe that has ended."""
 
     is_stream = True
@@ -31,14 +30,11 @@ class PastedText(Source):
             raise LogtuiError("nothing was pasted")
         if len(text) > limits.PASTE_BYTES:
             raise LogtuiError(f"the paste is over {formatting.size(limits.PASTE_BYTES)}; give the files themselves")
-        self._path = temp_folder.new_folder() / "paste"
+        super().__init__(temp_folder.new_folder() / "paste")
         try:
             self._path.write_bytes(re.sub(rb"\r\n?", b"\n", text))  # terminals send a CR for each line's end
         except OSError as error:
             raise LogtuiError(temp_folder.write_failure_message(error)) from None
-
-    def local_path(self) -> Path:
-        return self._path
 
     def has_ended(self) -> bool:
         return True

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from logtui.sources import compression, file_reader, temp_folder
 from logtui.sources.archive import Archive
-from logtui.sources.compression import is_archive
 from logtui.sources.file_reader import write_all
 from logtui.sources.source import Source
 from logtui.support.errors import reason
@@ -56,12 +55,12 @@ class Pipe(Source):
             self._ended.wait(_POLL_SECONDS)
         with self._path.open("rb") as file:
             head = file.read(compression.MAGIC_BYTES)
-        return not (is_archive(head) or compression.is_compressed(head))
+        return not (compression.is_archive(head) or compression.is_compressed(head))
 
     def wait_for_end(self) -> Source:
         self._ended.wait()
         with suppress(OSError):  # reported when it is read as a log
-            if is_archive(file_reader.sample(self._path)[0]):
+            if compression.is_archive(file_reader.sample(self._path)[0]):
                 return Archive(self._path, self._hidden_logs, shown_path=self.shown_path)
         return self
 

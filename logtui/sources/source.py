@@ -42,8 +42,8 @@ class Source(ABC):
         return self
 
 
-class LocalFile(Source):
-    """A log on a local disk or a mount."""
+class LocalPath(Source):
+    """A source that is read where it lies, such as a log on a local disk or a mount."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -52,15 +52,12 @@ class LocalFile(Source):
         return self._path
 
 
-class LocalFolder(Source):
+class LocalFolder(LocalPath):
     """A folder on a local disk or a mount, which holds one job or a tree of them."""
 
     is_folder = True
 
     def __init__(self, path: Path, shared_logs: tuple[Path, ...] = ()) -> None:
         os.scandir(path).close()  # raises at once if the folder cannot be listed
-        self._path = path
+        super().__init__(path)
         self.shared_logs = shared_logs
-
-    def local_path(self) -> Path:
-        return self._path

@@ -70,10 +70,10 @@ def short_duration(seconds: float | None) -> str:
 
 def hours(seconds: float) -> str:
     """A number of hours, such as "0.4" or "1,250". Empty for none."""
-    count = seconds / 3600
-    if count >= 100:
-        return f"{count:,.0f}"
-    return f"{count:.1f}" if count >= 0.1 else f"{round(count, 2):g}" if seconds else ""
+    number = seconds / 3600
+    if number >= 100:
+        return f"{number:,.0f}"
+    return f"{number:.1f}" if number >= 0.1 else f"{round(number, 2):g}" if seconds else ""
 
 
 def clock(seconds: float, pattern: str = "%Y-%m-%d %H:%M") -> str:

@@ -19,7 +19,7 @@ OTHER_FILES = 200
 KEPT_BYTES = 8 << 20
 """How much of the start of each followed log stays in memory, to be shown even after the file is overwritten."""
 KEPT_END_BYTES = 1 << 20
-"""How much of its end does too, since that is where the cause is."""
+"""How much of the end of each followed log stays in memory, since that is where the cause is."""
 EARLIER_LOGS = 100
 """How many overwritten or replaced logs of a followed job can still be shown."""
 DELETED_LOGS = 100
@@ -57,7 +57,7 @@ NODES = 200_000
 RECORD_FILE_BYTES = 64 << 20
 """The largest file of a scheduler's records that is read."""
 RECORDS = 50_000
-"""The most records that one such file may hold."""
+"""The most records that one file of a scheduler's records may hold."""
 LISTING_BYTES = 256 << 20
 """The longest listing of logs that is taken from another machine."""
 OTHER_TEXT_BYTES = 8 << 20
@@ -71,6 +71,6 @@ BASELINE_BYTES = 512 << 20
 SEND_SECONDS = 600
 """How long a command that is sent a report may print nothing for."""
 ANSWER_BYTES = 1 << 20
-"""How much is shown of what such a command prints."""
+"""How much is shown of the output of a command that is sent a report."""
 NOTE_CHARACTERS = 4000
 """The longest note on an incident, or comment above a report."""

@@ -51,7 +51,7 @@ class PasteLine(NamedTuple):
         return self.text[:1].isspace()
 
     def with_text(self, text: str) -> "PasteLine":
-        """The line with other words. It is the same object if they are not other, or it is a run of lines."""
+        """The line with another text. A run of lines is returned as it is."""
         return self if text == self.text or b"\n" in self.raw else PasteLine(self.number, text.encode(), text)
 
 
@@ -115,10 +115,8 @@ def blocks_of(lines: Iterator[PasteLine]) -> Iterator[MarkdownBlock]:
                 continue
             start, end = token.map
             own, is_closed = window[start:end], False
-            if (
-                kind is BlockKind.HEADING
-                and sum(each.text[:2] == "# " for each in window[max(0, start - 1) : end + 1]) > 1
-            ):
+            around = window[max(0, start - 1) : end + 1]
+            if kind is BlockKind.HEADING and sum(each.text[:2] == "# " for each in around) > 1:
                 kind = BlockKind.TEXT  # comments, or a test runner's notes
             if kind is BlockKind.FENCED:
                 is_closed = len(own) > 1 and bool(FENCE.match(own[-1].text))

@@ -79,7 +79,7 @@ class Cutter:
     """One pass over a paste's passages, which gathers its excerpts and notes where its prose is."""
 
     def __init__(self, wrappers: LinePrefix) -> None:
-        """All lines have the `wrappers`."""
+        """`wrappers` is what a container or the like has put around every line of the paste."""
         self.excerpts: list[Excerpt] = []
         self.doubtful: list[Excerpt] = []
         """What is only set off like output, and may be a person's words."""

@@ -79,10 +79,8 @@ def _cut_up(whole: FoundLog, examiner: Examiner, *, is_thread: bool) -> list[_Jo
     lines = lines_of(whole_lines(whole.path), wrappers)
     if REPORT_MARK in whole.sample.text:
         return [_JobInPaste(PastedJobRef(), {}, quoted=logs_in_report(blocks_of(lines)))]
-    cutter, label = (
-        Cutter(wrappers),
-        ThreadLabeller(examiner.rulebook).passages if is_thread else passages_without_prose,
-    )
+    cutter = Cutter(wrappers)
+    label = ThreadLabeller(examiner.rulebook).passages if is_thread else passages_without_prose
     cutter.cut(label(blocks_of(with_fences_apart(lines))))
     return (_jobs_in_thread if is_thread else _jobs_without_prose)(whole, cutter, examiner)
 

@@ -36,7 +36,7 @@ _CLEAN_UP_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 6 * 3600
 """How long a job may be silent between two excerpts that nothing but their times tie."""
 _LONGEST_CUT_SECONDS = 3 * 86_400
-"""The same, if no prose lies between them."""
+"""How long a job may be silent between two excerpts that have no prose between them."""
 _LONGEST_MIXED_LINES = 2000
 """The length beyond which an excerpt is a whole log, and not lines of several jobs that someone has gathered."""
 _TIMED_LINES = 50

@@ -44,7 +44,7 @@ def _lines_to_show(jobs: Sequence[PastedJob], cutter: Cutter) -> bytearray:
 
 
 def _stretches(jobs: Sequence[PastedJob]) -> tuple[list[int], list[PastedJob]]:
-    """The lines at which the thread turns to another job, and those jobs. It does with the post or heading of a log."""
+    """The lines at which the thread turns to another job, at the post or heading above its log, and those jobs."""
     in_order = sorted(((each, job) for job in jobs for each in job.excerpts), key=lambda pair: pair[0].numbers.start)
     starts, owners, end_above = [0], [in_order[0][1] if in_order else jobs[0]], 0
     for excerpt, job in in_order:
