@@ -11,7 +11,8 @@ from logtui.sources.remote_files import ByteSpan, RemoteFile, RemoteListing
 from logtui.support import formatting
 from logtui.support.errors import LogtuiError, reason
 
-_PACKAGES = {"s3": "'.[s3]' in logtui's clone", "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}
+_S3_EXTRA = "'.[s3]' in logtui's clone, or build the single file with make single-file EXTRAS=s3"
+_PACKAGES = {"s3": _S3_EXTRA, "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}
 """What to install for the commonest stores."""
 _TIME_KEYS = ("LastModified", "mtime", "last_modified", "updated", "created")
 _TRANSFER_TIMEOUT_FACTOR = 10

@@ -84,7 +84,8 @@ def test_a_missing_bucket_or_folder_is_one_line(refusal, server):
 
 def test_without_the_extra_one_line_says_what_to_install(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "fsspec", None)
-    assert "pip install '.[s3]'" in refusal("s3://jobs/one")
+    message = refusal("s3://jobs/one")
+    assert "pip install '.[s3]'" in message and "make single-file EXTRAS=s3" in message
 
 
 def test_a_web_address_is_never_opened_or_repeated(refusal):
