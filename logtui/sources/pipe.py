@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from logtui.model import Unread
 from logtui.sources import compression, file_reader, temp_folder
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import write_all
@@ -40,7 +41,7 @@ class Pipe(Source):
         return self._path
 
     def notes(self, folder: Path) -> tuple[str, ...]:
-        return (f"{self._path.name} {self._problem}",) if self._problem else ()
+        return (Unread(f"{self._path.name} {self._problem}"),) if self._problem else ()
 
     def has_ended(self) -> bool:
         return self._ended.is_set()

@@ -1,5 +1,7 @@
 """Logs and archives that arrive on standard input."""
 
+import os
+import resource
 import subprocess
 
 from tests.compose import COMMAND, JOB_FILES, Events, archive
@@ -33,3 +35,17 @@ def test_standard_input_that_cannot_be_read_is_named_with_the_reason(tmp_path):
         run = subprocess.run([*COMMAND, "-"], stdin=stdin, capture_output=True, text=True, check=False)
     assert run.returncode == 2
     assert "stdin cannot be read: bad file descriptor" in run.stderr
+
+
+def test_a_pipe_that_was_copied_only_in_part_is_no_success():
+    start = b"step 1\nJob completed successfully\n"
+    run = subprocess.run(
+        [*COMMAND, "-", "--exit-status"],
+        input=start + b"Segmentation fault (core dumped)\n",
+        capture_output=True,
+        check=False,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(start), len(start))),
+    )
+    assert b"stdin was read only in part" in run.stdout and b"not all could be read" in run.stdout
+    assert run.returncode == 4
