@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class LogFile(NamedTuple):
     """The index of a shared log, which stays open for all jobs."""
 
     def first_match(self, query: SearchQuery, unread: list[str] | None) -> Steps[Quote | None]:
-        """The first of the job's lines that matches. If the log cannot be opened, a note is added to `unread`."""
+        """The first of the job's lines that matches. If the log cannot be read, a note is added to `unread`."""
         with self._opened(unread) as index:
             if index is None:
                 return None
@@ -77,15 +77,22 @@ class LogFile(NamedTuple):
         if self.shared_index:
             yield self.shared_index
             return
+
+        def note(error: Exception) -> None:
+            if unread is not None and not isinstance(error, FileNotFoundError | IsADirectoryError):
+                unread.append(Unread(f"{self.name} cannot be searched: {reason(error)}"))
+
         try:
             index = LineIndex.open(self.path, self.prefix, self.pasted)
         except (OSError, LogtuiError) as error:
-            if unread is not None and not isinstance(error, FileNotFoundError | IsADirectoryError):
-                unread.append(Unread(f"{self.name} cannot be searched: {reason(error)}"))
+            note(error)
             yield None
             return
-        with closing(index.reader), suppress(OSError):
-            yield index
+        with closing(index.reader):
+            try:
+                yield index
+            except OSError as error:
+                note(error)
 
     def _quote(self, index: LineIndex, line: int) -> Quote:
         return Quote(LineRef(self.name, line), formatting.shorten(index.original(line), limits.LINE_CHARACTERS))

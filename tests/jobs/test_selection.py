@@ -1,5 +1,6 @@
 """Choosing jobs by their lines, their times and their causes."""
 
+import errno
 import gzip
 import os
 import subprocess
@@ -8,6 +9,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from logtui.jobs.log_file import LogFile
+from logtui.support.background import finish
+from logtui.text.line_index import LineIndex
+from logtui.text.query import SearchQuery
 from tests.compose import COMMAND, ODDLY_NAMED_RUN, TRACEBACK, WORK, archive, write
 from tests.systems.nextflow_logs import Launch
 from tests.weeks import BAD_TYPE, NO_SNAPSHOT, QUOTA, Fleet, ids
@@ -165,3 +170,13 @@ def test_the_logs_of_a_nextflow_task_that_worked_are_searched(job, jobs, tmp_pat
 
 def test_the_logs_of_a_snakemake_job_that_worked_are_searched(job, tmp_path):
     assert job(write(tmp_path, ODDLY_NAMED_RUN), "--containing", "9011")["matches"][0]["file"] == "logs/count/S1.stats"
+
+
+def test_a_read_that_fails_during_a_search_is_noted(tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr(LineIndex, "grow", fail)
+    log, unread = LogFile("a.log", write(tmp_path, {"a.log": WORK}) / "a.log"), []
+    assert finish(log.first_match(SearchQuery("step"), unread)) is None
+    assert unread == ["a.log cannot be searched: input/output error"]
