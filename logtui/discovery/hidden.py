@@ -19,7 +19,7 @@ def hidden_logs_by_system(listing: FolderListing) -> dict[System, list[Path]]:
     """The files in a folder, or in its hidden subfolders, that match each system's `hidden_logs`."""
     found: dict[System, list[Path]] = {}
     for system, pattern, entry in _matches(listing):
-        if paths := list(_files_at(entry, pattern.parts[1:])):
+        if paths := list(filter(may_be_file, _paths_at(entry, pattern)[-limits.RUN_LOGS :])):
             found.setdefault(system, []).extend(paths)
     return found
 
@@ -28,6 +28,12 @@ def hidden_logs_in(listing: FolderListing, system_name: str = "") -> list[Path]:
     """The hidden logs of one system in a folder or, with no name, those of all."""
     by_system = hidden_logs_by_system(listing).items()
     return [path for system, paths in by_system if system_name in ("", system.name) for path in paths]
+
+
+def folders_of_unlisted_runs(listing: FolderListing) -> list[Path]:
+    """The hidden folders that hold the logs of more runs than `hidden_logs_by_system` lists."""
+    found = (_paths_at(entry, pattern) for _, pattern, entry in _matches(listing))
+    return [paths[0].parent for paths in found if len(paths) > limits.RUN_LOGS]
 
 
 def unreadable_hidden_folders(listing: FolderListing, problem_of: Callable[[Path], str]) -> Iterator[tuple[Path, str]]:
@@ -61,8 +67,8 @@ def _matches(listing: FolderListing) -> Iterator[tuple[System, PurePath, Path]]:
         yield from ((system, each, entry) for system, each in _PATTERNS if fnmatchcase(entry.name, each.parts[0]))
 
 
-def _files_at(entry: Path, pattern_below: tuple[str, ...]) -> Iterator[Path]:
-    """The entry itself or, if the pattern goes on below it, the last few files that match there."""
+def _paths_at(entry: Path, pattern: PurePath) -> list[Path]:
+    """The entry that a pattern starts with or, if the pattern goes on below it, the sorted paths that match there."""
     with suppress(OSError):
-        paths = sorted(entry.glob("/".join(pattern_below))) if pattern_below else [entry]
-        yield from filter(may_be_file, paths[-limits.RUN_LOGS :])
+        return sorted(entry.glob("/".join(pattern.parts[1:]))) if pattern.parts[1:] else [entry]
+    return []

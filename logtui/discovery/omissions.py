@@ -23,6 +23,7 @@ class Reason(StrEnum):
     LINK = "it is a link out of a workflow's folder"
     NO_LOGS = "it holds no logs"
     TOO_MANY_FILES = f"only {limits.OTHER_FILES} of its files that are not named like logs were looked at"
+    EARLIER_RUNS = f"only its {limits.RUN_LOGS} latest logs were looked at; give an earlier one by itself"
     BINARY = "it is binary, not text"
     SAVED_REPORT = "it is logtui's own output; give it by itself to have it read"
     HIDDEN_LOG = "it is a hidden file"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from logtui.discovery import membership
 from logtui.discovery.claims import Claims
-from logtui.discovery.hidden import hidden_logs_by_system, unreadable_hidden_folders
+from logtui.discovery.hidden import folders_of_unlisted_runs, hidden_logs_by_system, unreadable_hidden_folders
 from logtui.discovery.location import JobLocation
 from logtui.discovery.names import is_log_like, may_be_log
 from logtui.discovery.old_files import OldFiles, may_need_neighbours
@@ -174,6 +174,8 @@ class TreeWalk:
                 scope.omit(path, Reason.HIDDEN_FOLDER)
             elif path not in read and is_log_like(path.name):
                 scope.omit(path, Reason.HIDDEN_LOG)
+        for folder in folders_of_unlisted_runs(listing):
+            scope.omit(folder, Reason.EARLIER_RUNS)
         for folder, problem in unreadable_hidden_folders(listing, scope.location_of(Path()).problem_of):
             yield from self._unreadable(folder, problem, scope)
 

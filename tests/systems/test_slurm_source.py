@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from logtui.support import limits
 from tests.compose import RECORDED, TRACEBACK, WORK, ago, append, banner, write
 from tests.stand_ins import StandIns
 
@@ -252,3 +253,10 @@ def test_a_day_in_the_queue_is_a_stall_unless_somebody_asked_for_the_wait(job, c
     )
     found = job("slurm:51")
     assert (found["phase"], found["phase_since"], bool(found["stalled"])) == ("pending", f"{eligible}Z", is_stuck)
+
+
+def test_output_beyond_the_limit_on_names_is_not_said_to_be_missing(job, cluster, monkeypatch):
+    monkeypatch.setattr(limits, "JOB_OUTPUT_FILES", 2)
+    cluster.has("FAILED")
+    write(cluster.folder, {"logs/train-51.err": "FATAL: no disk\n"})
+    assert job("slurm:51")["unread"] == [f"Its output is not among the first 2 files in {cluster.folder}"]

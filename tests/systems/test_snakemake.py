@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pytest
 
+from logtui.support import limits
 from logtui.verdict.facts import Finality
 from tests.compose import (
     ODDLY_NAMED_RUN,
@@ -358,3 +359,23 @@ def test_a_rules_log_that_a_later_run_wrote_over_is_no_evidence(job, tmp_path, r
         os.utime(tmp_path / name, (ended + lag, ended + lag))
     found = job(tmp_path / OWN_LOG)
     assert (found["cause"]["file"] == "fit.log", "overwritten" in str(found["notes"])) == (is_read, not is_read)
+
+
+@pytest.mark.parametrize(("later", "is_unread"), [(START + DONE, False), ("Unlocking working directory.\n", True)])
+def test_runs_before_the_latest_few_are_named_as_passed_over(logtui, job, tmp_path, later, is_unread):
+    files = {OWN_LOG.replace("T10", f"T{11 + number}"): later for number in range(limits.RUN_LOGS)}
+    write(tmp_path, {OWN_LOG: START + CRASH + error_block() + GAVE_UP, **files})
+    note = "Passed over .snakemake/log: only its 10 latest logs were looked at; give an earlier one by itself"
+    found = job(tmp_path)
+    assert (note in found["notes"], bool(found["unread"])) == (True, is_unread)
+    searched = logtui(tmp_path, "--summary", "--containing", "no reads")
+    assert "only its 10 latest logs" in searched.out + searched.err
+
+
+def test_cluster_output_beyond_the_limit_on_names_is_noted_and_still_searched(logtui, job, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "JOB_OUTPUT_FILES", 1)
+    submitted = "Submitted job 1 with external jobid 'Submitted batch job 77001'.\n"
+    write(tmp_path, {OWN_LOG: START + submitted + error_block() + GAVE_UP, "Snakefile": "", "logs/a-77001.err": CRASH})
+    (note,) = job(tmp_path)["unread"]
+    assert note.startswith("The reason may be in the output of job 77001, which is not among the first 1 ")
+    assert logtui(tmp_path, "--ids", "--containing", "no reads").out == f"{tmp_path.name}\n"

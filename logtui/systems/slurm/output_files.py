@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from logtui.support import limits
 from logtui.systems.slurm.states import NO_TASK
@@ -18,6 +19,14 @@ _LOG_FOLDER = re.compile(r"(?i)log|out|err|slurm")
 _OUTPUT_NAME = re.compile(
     r"(?i)\.(?:out|err|log|txt|std(?:out|err)|[oe](?:\.?\d[\d_.-]*)?)$|\.(?:out|err|log)\.[\d_]+$"
 )
+
+
+class PossibleOutput(NamedTuple):
+    """The files of a working folder that are named like a job's output."""
+
+    paths: list[Path]
+    is_cut: bool
+    """Whether the search for them stopped at its limit."""
 
 
 def output_paths(record: Record) -> list[Path]:
@@ -35,7 +44,7 @@ def output_paths(record: Record) -> list[Path]:
     return [path for path in dict.fromkeys(paths) if path.is_absolute()]
 
 
-def named_after_job(record: Record, list_output: Callable[[str], list[Path]]) -> list[Path]:
+def named_after_job(record: Record, list_output: Callable[[str], PossibleOutput]) -> list[Path]:
     """The logs with a job's id in their names, in its working folder or a folder for logs in that.
 
     Before 24.05, Slurm forgets an output file that the script named. `list_output` is `possible_output`, cached.
@@ -48,10 +57,10 @@ def named_after_job(record: Record, list_output: Callable[[str], list[Path]]) ->
     # The last task of an array has the array's own number, with which the names of all its tasks' files start.
     has_id = re.compile(rf"(?<!\d)(?<!\d[_.-])0*(?:{'|'.join(ids)})(?![_.-]?\d)")
     folder = record.fields.get("workdir", "")
-    return [path for path in list_output(folder) if has_id.search(path.name)] if folder else []
+    return [path for path in list_output(folder).paths if has_id.search(path.name)] if folder else []
 
 
-def possible_output(work_folder: str) -> list[Path]:
+def possible_output(work_folder: str) -> PossibleOutput:
     """The files that are named like a job's output, in a working folder or a folder for logs in that."""
     entries = list(_entries(Path(work_folder)))
     below = (
@@ -60,7 +69,9 @@ def possible_output(work_folder: str) -> list[Path]:
         if _LOG_FOLDER.search(folder.name) and os.path.isdir(folder)
         for path in _entries(folder)
     )
-    return [path for path in islice([*entries, *below], limits.JOB_OUTPUT_FILES) if _OUTPUT_NAME.search(path.name)]
+    searched = [*entries, *below][: limits.JOB_OUTPUT_FILES]
+    paths = [path for path in searched if _OUTPUT_NAME.search(path.name)]
+    return PossibleOutput(paths, is_cut=len(searched) == limits.JOB_OUTPUT_FILES)
 
 
 def _entries(folder: Path) -> Iterator[Path]:

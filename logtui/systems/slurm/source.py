@@ -11,7 +11,7 @@ from logtui.model import Outcome, Unread
 from logtui.sources.listing import is_hidden, is_junk, may_be_file, modified_at, natural_order
 from logtui.sources.mirror import ListedJob
 from logtui.sources.scheduler import JobQuery, SchedulerMirror
-from logtui.support import formatting
+from logtui.support import formatting, limits
 from logtui.support.errors import LogtuiError
 from logtui.systems.slurm.output_files import named_after_job, output_paths, possible_output
 from logtui.systems.slurm.queries import JobText, SlurmClient, arrays_of, end_of
@@ -105,9 +105,14 @@ class SlurmMirror(SchedulerMirror):
             link = folder / _link_name(path, paths)
             if not os.path.lexists(link):
                 link.symlink_to(path)
-        self.set_problem(
-            folder, _note_on_output(record, paths, expected if is_found or (is_known and not paths) else [])
-        )
+        note = _note_on_output(record, paths, expected if is_found or (is_known and not paths) else [])
+        if (
+            not (is_known or paths)
+            and (searched := record.fields.get("workdir"))
+            and self._list_output(searched).is_cut
+        ):
+            note = Unread(f"Its output is not among the first {limits.JOB_OUTPUT_FILES:,} files in {searched}")
+        self.set_problem(folder, note)
 
 
 def _has_failed(text: JobText) -> bool:

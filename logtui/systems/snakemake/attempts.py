@@ -42,7 +42,7 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
     def __init__(self, inputs: DiagnosisInput, ledgers: Mapping[ScannedLog, SnakemakeRun]) -> None:
         super().__init__(inputs, ledgers)
         ((self._log, self._run),) = ledgers.items()
-        self._job_logs = JobLogs(inputs, self._log, self._run)
+        self.job_logs = JobLogs(inputs, self._log, self._run)
         self._reports = failure_reports(self._log, self._run)
         self._above_failure: dict[int, list[Candidate]] = {}
         """The candidates between a failure and the one before it, by its position in `_reports`."""
@@ -52,7 +52,7 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
         return self._run.ending is not None and self._run.ending.kind is NoticeKind.ALL_DONE
 
     def examine(self, attempt: RuleAttempt) -> AttemptEvidence:
-        files, job_file = self._job_logs.of(attempt)
+        files, job_file = self.job_logs.of(attempt)
         logs = [log for file in files if (log := self.inputs.open(file))]
         ranking = Ranking()
         if failure := attempt.failure:
@@ -74,11 +74,11 @@ class SnakemakeTasks(RunTasks[SnakemakeRun, RuleAttempt]):
 
     def missing_logs(self, attempt: RuleAttempt) -> list[str]:
         """The paths of the logs that an attempt names, and that are not there."""
-        return [path for path in attempt.logs if self._job_logs.find(path) is None]
+        return [path for path in attempt.logs if self.job_logs.find(path) is None]
 
     def overwritten_logs(self, attempt: RuleAttempt) -> list[str]:
         """The paths of the logs that an attempt names, and that a later run has written over."""
-        logs = self._job_logs
+        logs = self.job_logs
         return [path for path in attempt.logs if (file := logs.find(path)) and logs.is_overwritten(file, attempt)]
 
     def _why_failed(

@@ -68,6 +68,11 @@ class JobLogs:
         is_later = modified_at(file.path) > modified_at(self._log.file.path) + _WRITING_SECONDS
         return is_later and _has_its_own_time(self._log)
 
+    def may_have_missed_output(self, attempt: RuleAttempt) -> bool:
+        """Whether the search for an attempt's cluster job's output found none, and was stopped by its limit."""
+        is_missing = bool(attempt.job_id) and self.of(attempt).job_output is None
+        return is_missing and not self._pasted and len(self._searched) >= limits.JOB_OUTPUT_FILES
+
     def find(self, logged_path: str) -> FoundLog | None:
         """The file at a path that the run's log gives, if it is in the working folder."""
         places = places_in(self._links.folder, logged_path)
@@ -84,12 +89,16 @@ class JobLogs:
 
     @cached_property
     def _by_number(self) -> dict[str, list[Path]]:
-        return _by_number(self._pasted or _job_output_in(self._links.folder))
+        return _by_number(self._pasted or self._searched)
+
+    @cached_property
+    def _searched(self) -> list[Path]:
+        return _job_output_in(self._links.folder)
 
 
 def logs_named_in(run_log: Iterable[bytes], folder: Path) -> Iterator[Path]:
     """Where the logs may be that any rule of a run has, and the output of any job that it gave to a cluster."""
-    job_output = cache(lambda: _by_number(_job_output_in(folder)))
+    job_output = cache(lambda: _by_number(sorted(_possible_job_output(folder))))  # a limit would lose matches
     for text in map(os.fsdecode, run_log):
         for listed, submitted in _NAMED_LOGS.findall(text):
             yield from _places_of_logs(folder, listed or submitted)

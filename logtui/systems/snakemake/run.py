@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from logtui.logs.scanned_log import ScannedLog
-from logtui.model import Job, Outcome
+from logtui.model import Job, Outcome, Unread
 from logtui.next_step import Rerun
-from logtui.support import formatting
+from logtui.support import formatting, limits
 from logtui.systems.slurm.format import job_id_in_name
 from logtui.systems.snakemake.attempts import SnakemakeTasks, in_run_output
 from logtui.systems.snakemake.collector import NoticeCollector
@@ -132,6 +132,8 @@ def _notes(inputs: DiagnosisInput, logged: LoggedRun) -> Iterator[str]:
     log, run, runs_in_log = logged
     if run.ran_nothing:
         yield "No job was run: this was a dry run, or it only unlocked the folder or made a report"
+        if len(own_logs(inputs.files)) >= limits.RUN_LOGS:
+            yield Unread(f"None of the {limits.RUN_LOGS} latest launches ran a job, and no earlier log was read")
     if runs_in_log > 1:
         start = log.index.number_shown(run.first_line)
         yield f"{log.name} holds {runs_in_log} runs; this one starts at line {start:,}"
@@ -151,5 +153,8 @@ def _where_else_to_look(logged: LoggedRun, tasks: SnakemakeTasks, job: Job) -> I
         yield f"The reason may be in {formatting.listing(missing, 3)}, which is not in the folder that was given"
     elif overwritten := tasks.overwritten_logs(failed) if failed else []:
         yield f"The reason may have been in {formatting.listing(overwritten, 3)}, which was overwritten after this run"
+    elif failed and tasks.job_logs.may_have_missed_output(failed):
+        searched = f"the first {limits.JOB_OUTPUT_FILES:,} files in the folder"
+        yield Unread(f"The reason may be in the output of job {failed.job_id}, which is not among {searched}")
     elif is_own_log(logged.log.file) and not (failed and failed.job_id):
         yield "What a rule with no log: prints is only on Snakemake's standard error; save that in this folder"
