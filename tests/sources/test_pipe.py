@@ -38,7 +38,7 @@ def test_standard_input_that_cannot_be_read_is_named_with_the_reason(tmp_path):
 
 
 def test_a_pipe_that_was_copied_only_in_part_is_no_success():
-    start = b"step 1\nJob completed successfully\n"
+    start = b"Building DAG of jobs...\nJob stats:\n\nFinished job 1.\n2 of 2 steps (100%) done\n"
     run = subprocess.run(
         [*COMMAND, "-", "--exit-status"],
         input=start + b"Segmentation fault (core dumped)\n",
