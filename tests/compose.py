@@ -9,8 +9,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from logtui.discovery.finder import JobFinder
+from logtui.discovery.recognition import recognise_file
 from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
+from logtui.logs.scanned_log import ScannedLog
+from logtui.systems.registry import load_rules
 from logtui.view.log_view import ViewOptions
 from logtui.view.session import JobSession
 
@@ -236,3 +239,10 @@ def cited(job):
     """The cause's line as it stands in the file, so that a wrong line number shows."""
     cause = job["cause"]
     return (Path(job["path"]) / cause["file"]).read_bytes().split(b"\n")[cause["line"] - 1].decode(errors="replace")
+
+
+def unscanned_log(path, rule_files=()):
+    """The log in a file, opened by itself and not as a job's."""
+    rulebook = load_rules(rule_files)
+    (file,) = recognise_file(path, path.name, rulebook)
+    return ScannedLog(file, rulebook.rules_for(file.format))

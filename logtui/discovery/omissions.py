@@ -35,16 +35,12 @@ class Reason(StrEnum):
     TOO_OLD = "it was last written before the period that was asked for"
     NOT_A_LOG = "it is not named like a log"
 
-    @property
-    def is_routine(self) -> bool:
-        """Whether the reason is too ordinary for a note, so that only the JSON lists such paths."""
-        return self in _ROUTINE
-
 
 _ROUTINE = {
     *(Reason.HIDDEN_FOLDER, Reason.WORKFLOWS_OWN, Reason.ENVIRONMENT),
     *(Reason.SHARED_LOG, Reason.OWN_OUTPUT, Reason.NOT_A_LOG, Reason.TOO_OLD),
 }
+"""The reasons that are too ordinary for a note, so that only the JSON lists such paths."""
 
 
 class Omission(NamedTuple):
@@ -92,7 +88,7 @@ class Omissions(NamedTuple):
         if len(unread) > _MAX_UNREAD_NOTES:
             unread[_MAX_UNREAD_NOTES - 1 :] = [f"{len(unread) - _MAX_UNREAD_NOTES + 1:,} more paths cannot be read"]
         notes: list[str] = list(map(Unread, unread))
-        notable = [each for each in self.entries if isinstance(each.reason, Reason) and not each.reason.is_routine]
+        notable = [each for each in self.passed_over if each.reason not in _ROUTINE]
         if len(notable) == 1:
             notes.append(f"Passed over {self._name(notable[0])}: {notable[0].reason}")
         elif notable:

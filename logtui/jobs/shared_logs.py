@@ -47,16 +47,15 @@ class SharedLogs:
         self.rulebook = rulebook = self.rulebook.with_file(path)
         self._logs = {path: log.with_rules(rulebook.rules_for(log.format)) for path, log in self._logs.items()}
 
-    def open(self, path: Path, *, is_shared: bool = False) -> ScannedLog:
-        """Open a log that belongs to no one job, without keeping it. Raises `LogtuiError` if it cannot be read."""
+    def _open(self, path: Path) -> ScannedLog:
+        """Open a file as a shared log, without keeping it. Raises `LogtuiError` if it cannot be read."""
         files = recognise_file(path, path.name, self.rulebook)
         if not files:
             raise LogtuiError(f"{path}: a binary file, not a log")
         if files[0].problem:
             raise LogtuiError(f"{path}: {files[0].problem}")
-        file = replace(files[0], format=_SHARED_FORMAT) if is_shared else files[0]
         try:
-            return ScannedLog(file, self.rulebook.rules_for(file.format))
+            return ScannedLog(replace(files[0], format=_SHARED_FORMAT), self.rulebook.rules_for(_SHARED_FORMAT))
         except OSError as error:
             raise LogtuiError(f"{path}: {reason(error)}") from None
 
@@ -64,7 +63,7 @@ class SharedLogs:
         """The shared log at a path, which is opened on first use. If its name is taken, its folder's is put first."""
         real_path = Path(os.path.realpath(path))
         if real_path not in self._logs:
-            log = self.open(path, is_shared=True)
+            log = self._open(path)
             if any(other.name == log.name for other in self._logs.values()):
                 log = log.renamed(f"{path.parent.name}/{path.name}")
             self._logs[real_path] = log
@@ -75,7 +74,7 @@ class SharedLogs:
         for path, log in list(self._logs.items()):
             with suppress(OSError, LogtuiError):  # it may be back by the next poll
                 if log.index.recheck():
-                    self._logs[path] = self.open(log.file.path, is_shared=True).renamed(log.name)
+                    self._logs[path] = self._open(log.file.path).renamed(log.name)
         return tuple(log.index.size for log in self._logs.values())
 
     def close(self) -> None:

@@ -20,7 +20,6 @@ _DEFLATED_CHUNK_BYTES = 4096
 _ZIP_HEADER_LAYOUT = "<6xHH8xL4xHH"
 """The header's flags, compression method, compressed length, name length and extra field length, for `struct`."""
 _ENCRYPTED_FLAG = 1
-_STORED, _DEFLATED = 0, 8  # compression methods
 _UNKNOWN_LENGTH = 0xFFFFFFFF
 
 Members = Iterator[tuple[str, Iterator[bytes]]]
@@ -128,10 +127,10 @@ def _salvaged_zip_members(file: BinaryIO, notes: list[str]) -> Members:
         flags, method, length, name_length, extra_length = header.unpack(fields)
         name = file.read(name_length + extra_length)[:name_length].decode(errors="replace")
         position = file.tell() + (0 if length == _UNKNOWN_LENGTH else length)
-        if flags & _ENCRYPTED_FLAG or method not in (_STORED, _DEFLATED):
+        if flags & _ENCRYPTED_FLAG or method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             notes.append(f"{name} was left out: it needs a password, or is packed in an unusual way")
         elif not name.endswith("/"):
-            yield from _zip_member(name, deflated() if method == _DEFLATED else stored(length), notes)
+            yield from _zip_member(name, deflated() if method == zipfile.ZIP_DEFLATED else stored(length), notes)
 
 
 def _seek_zip_header(file: BinaryIO, position: int) -> bool:

@@ -11,7 +11,8 @@ import lzma
 import re
 import sys
 from collections.abc import Iterator
-from typing import BinaryIO, Protocol
+from io import BufferedIOBase
+from typing import BinaryIO
 
 from logtui.sources.encoding import detect_codec
 from logtui.support import limits
@@ -40,12 +41,6 @@ _BZIP2_BLOCKS = (b"1AY&SY", b"\x17rE8P\x90")
 _XZ = b"\xfd7zXZ\0"
 # A Zstandard file may start with any of sixteen kinds of frame to be skipped. pzstd's always does.
 _ZSTANDARD = (b"\x28\xb5\x2f\xfd", *(bytes([kind]) + b"\x2a\x4d\x18" for kind in range(0x50, 0x60)))
-
-
-class _Decompressor(Protocol):
-    """A file object that decompresses as it is read, such as `gzip.GzipFile`."""
-
-    def read1(self, size: int, /) -> bytes: ...
 
 
 class DamagedError(LogtuiError):
@@ -102,7 +97,7 @@ def decompressed(file: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
-def _open_decompressor(head: bytes, file: BinaryIO) -> _Decompressor | None:
+def _open_decompressor(head: bytes, file: BinaryIO) -> BufferedIOBase | None:
     """The decompressor for a file that starts with `head`, or None if it is not compressed."""
     if not is_compressed(head):
         return None

@@ -11,7 +11,7 @@ from logtui.model import Unread
 from logtui.sources import compression, file_reader, temp_folder
 from logtui.sources.archive import Archive
 from logtui.sources.file_reader import write_all
-from logtui.sources.source import Source
+from logtui.sources.source import LocalPath, Source
 from logtui.support.errors import reason
 
 STANDARD_INPUT = "-"
@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.01
 _CHUNK_BYTES = 1 << 16
 
 
-class Pipe(Source):
+class Pipe(LocalPath):
     """A descriptor or a FIFO, which a thread copies into a temporary file of the given name."""
 
     is_stream = True
@@ -31,14 +31,11 @@ class Pipe(Source):
     def __init__(self, source: int | Path, name: str, hidden_logs: Sequence[str]) -> None:
         """`hidden_logs` is passed on to the `Archive` that the pipe may turn out to hold."""
         self._hidden_logs = hidden_logs
-        self._path = temp_folder.new_folder() / name
+        super().__init__(temp_folder.new_folder() / name)
         self._path.touch()
         self._problem = ""
         self._ended = threading.Event()
         threading.Thread(target=self._copy, args=(source,), daemon=True, name="pipe").start()
-
-    def local_path(self) -> Path:
-        return self._path
 
     def notes(self, folder: Path) -> tuple[str, ...]:
         return (Unread(f"{self._path.name} {self._problem}"),) if self._problem else ()

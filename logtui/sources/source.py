@@ -43,7 +43,7 @@ class Source(ABC):
 
 
 class LocalPath(Source):
-    """A source that is read where it lies, such as a log on a local disk or a mount."""
+    """A source with nothing to fetch or unpack first, such as a log on a local disk or a mount."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -6,12 +6,11 @@ import re
 import pytest
 
 from logtui.jobs.rule_draft import RuleDraft
-from logtui.jobs.shared_logs import SharedLogs
 from logtui.redaction.redactor import Redactor
 from logtui.rules.rule import RuleKind
 from logtui.support.errors import LogtuiError
 from logtui.text.masking import as_pattern
-from tests.compose import write
+from tests.compose import unscanned_log, write
 
 
 @pytest.mark.parametrize(
@@ -29,7 +28,7 @@ def test_what_varies_is_masked_and_an_error_code_is_not(message, alike, unlike):
 
 
 def draft_of(folder, line):
-    log = SharedLogs().open(write(folder, {"a.log": f"{line}\n"}) / "a.log")
+    log = unscanned_log(write(folder, {"a.log": f"{line}\n"}) / "a.log")
     while log.advance():
         pass
     redactor = Redactor()

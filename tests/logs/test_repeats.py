@@ -5,11 +5,10 @@ import re
 
 import pytest
 
-from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs import scanned_log
 from logtui.logs.scanned_log import ScannedLog
 from logtui.text.literals import digit_bounds
-from tests.compose import write
+from tests.compose import unscanned_log, write
 
 _TEXT = [
     "step {n}: residual 0.{n}",
@@ -50,7 +49,7 @@ def flood(templates, lines):
 
 def scan(path, rules):
     """What the scan of a log has found."""
-    log = SharedLogs(rules).open(path)
+    log = unscanned_log(path, rules)
     while log.advance():
         pass
     line_sets = (log.errors, log.warnings, log.harmless, *log.counted.values())
