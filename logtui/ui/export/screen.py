@@ -110,8 +110,11 @@ class ExportScreen(Page):
                 text.highlight_words([self._as_shown(self._chosen)], self.palette["match"])
             yield text
 
+    def lines_version(self) -> object:
+        return self._building.result, self._chosen
+
     def draw(self) -> None:
-        self.wrap_lines(version=(self._building.result, self._chosen))
+        self.wrap_lines()
         width = self.text_width or 76
         self._status_lines.show_text(row for line in self._describe_report() for row in wrapped(line, width, indent=2))
 
@@ -142,7 +145,7 @@ class ExportScreen(Page):
         if not self._is_redacted:
             raise LogtuiError(f"Only a redacted report is sent; {self.keymap.key('redaction')} redacts it")
         report = self._finished_report()
-        send(self.app, self.workspace, lambda: report)
+        send(self, lambda: report)
 
     def action_copy_command(self) -> None:
         self._copy_command(_create_command(self._finished_report(), self._require_saved()))
@@ -186,16 +189,16 @@ class ExportScreen(Page):
         self.scroll_to_line(0)
 
     def _start_building(self) -> BackgroundTask[Report]:
-        request, comment = self.workspace.request, self.workspace.comments.get(self._report_name, "")
+        settings, comment = self.workspace.request.settings, self.workspace.comments.get(self._report_name, "")
         is_redacted, one_attempt, put_back = self._is_redacted, bool(self._one_attempt), self._put_back
 
         def build() -> Report:
             self._saver.choose_suggestion()
             redactor = Redactor(enabled=False)
             if is_redacted:
-                redactor = self._redactor = self._redactor or Redactor(request.settings.redact)
+                redactor = self._redactor = self._redactor or Redactor(settings.redact)
                 redactor.put_back = put_back
-            return self._build_report(MarkdownWriter.for_request(request, redactor, comment), one_attempt)
+            return self._build_report(MarkdownWriter(redactor, settings.links, comment), one_attempt)
 
         return self.start_task(in_one_step(build))
 
@@ -288,11 +291,9 @@ def _markdown_styles(markdown: str) -> Iterator[tuple[str, str]]:
     """Each line of a report, with the name of its style: markup is muted, and quoted logs and headings stand out."""
     closing_fence = ""
     for line in markdown.split("\n"):
-        if closing_fence and line == closing_fence:
-            closing_fence = ""
-            yield line, "muted"
-        elif closing_fence:
-            yield line, "fold"
+        if closing_fence:
+            closing_fence = "" if line == closing_fence else closing_fence
+            yield line, "fold" if closing_fence else "muted"
         elif line.startswith("```"):
             closing_fence = line.removesuffix("text")
             yield line, "muted"
