@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from logtui.model import Unread
 from logtui.sources import compression, file_reader, temp_folder
 from logtui.sources.archive import Archive
-from logtui.sources.compression import is_archive
 from logtui.sources.file_reader import write_all
-from logtui.sources.source import Source
+from logtui.sources.source import LocalPath, Source
 from logtui.support.errors import reason
 
 STANDARD_INPUT = "-"
@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.01
 _CHUNK_BYTES = 1 << 16
 
 
-class Pipe(Source):
+class Pipe(LocalPath):
     """A descriptor or a FIFO, which a thread copies into a temporary file of the given name."""
 
     is_stream = True
@@ -31,17 +31,14 @@ class Pipe(Source):
     def __init__(self, source: int | Path, name: str, hidden_logs: Sequence[str]) -> None:
         """`hidden_logs` is passed on to the `Archive` that the pipe may turn out to hold."""
         self._hidden_logs = hidden_logs
-        self._path = temp_folder.new_folder() / name
+        super().__init__(temp_folder.new_folder() / name)
         self._path.touch()
         self._problem = ""
         self._ended = threading.Event()
         threading.Thread(target=self._copy, args=(source,), daemon=True, name="pipe").start()
 
-    def local_path(self) -> Path:
-        return self._path
-
     def notes(self, folder: Path) -> tuple[str, ...]:
-        return (f"{self._path.name} {self._problem}",) if self._problem else ()
+        return (Unread(f"{self._path.name} {self._problem}"),) if self._problem else ()
 
     def has_ended(self) -> bool:
         return self._ended.is_set()
@@ -56,12 +53,12 @@ class Pipe(Source):
             self._ended.wait(_POLL_SECONDS)
         with self._path.open("rb") as file:
             head = file.read(compression.MAGIC_BYTES)
-        return not (is_archive(head) or compression.is_compressed(head))
+        return not (compression.is_archive(head) or compression.is_compressed(head))
 
     def wait_for_end(self) -> Source:
         self._ended.wait()
         with suppress(OSError):  # reported when it is read as a log
-            if is_archive(file_reader.sample(self._path)[0]):
+            if compression.is_archive(file_reader.sample(self._path)[0]):
                 return Archive(self._path, self._hidden_logs, shown_path=self.shown_path)
         return self
 
