@@ -62,7 +62,7 @@ def is_binary(sample: bytes) -> bool:
     """Whether a sample of a file has too many control characters to be text."""
     if b"\0" in sample:  # a crash leaves long runs of NULs in a text file, so a run counts once
         sample = _NUL_RUN.sub(b"\0", sample)
-    controls = len(sample) - len(sample.translate(None, _BINARY_CONTROLS))
+    controls = sum(sample.count(control) for control in _BINARY_CONTROLS if control in sample)
     if controls <= _STRAY_CONTROLS and len(sample) >= _TINY_SAMPLE_BYTES:
         return False
     return controls * _BYTES_PER_CONTROL > len(sample)

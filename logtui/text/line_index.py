@@ -27,6 +27,8 @@ _READ_AHEAD_BYTES = 4 << 10
 _FINGERPRINT_BYTES = 4096
 """How much of each end of the indexed text is remembered, to tell whether a file is still the same log."""
 _LOST_LINE = b"[this line is no longer on disk]"
+_ENDING_LINES = 80
+"""How many of a log's last lines are split off by themselves, since most diagnoses read no others."""
 _RAW_CACHE_BLOCKS = 4
 _LINES_CACHE_BLOCKS = 8
 
@@ -124,7 +126,7 @@ class LineIndex:
         self._raw_cache: LruCache[Block, bytes] = LruCache(_RAW_CACHE_BLOCKS)
         self._lines_cache: LruCache[Block, list[str]] = LruCache(_LINES_CACHE_BLOCKS)
         self._last_used: tuple[Block | None, list[str]] = None, []
-        """The block that `line` last read, and its lines. As one tuple, they change together for all threads."""
+        """The block that `line` last read, and its lines or their end. As one tuple, they change together for all threads."""
         self._head = b""
         """The first bytes that were indexed."""
         self._tail = b""
@@ -273,21 +275,18 @@ class LineIndex:
         """The block's displayed lines, with the middle cut out of any that is too long to show."""
         if (cached := self._lines_cache.get(block)) is not None:
             return cached
-        text = self.text(block)
-        lines = decode(text).split("\n")
-        lines.pop()  # the empty piece after the last LF
-        if may_have_long_line(text):
-            lines = [shorten(line, limits.LINE_CHARACTERS) for line in lines]
-        return self._lines_cache.put(block, lines)
+        return self._lines_cache.put(block, _split(self.text(block)))
 
     def line(self, number: int) -> str:
         """The displayed line with this number."""
         block = self.blocks[self.block_at(number)]
         last_block, lines = self._last_used
-        if last_block is not block:
-            lines = self.lines(block)
+        from_end = number - block.last - 1
+        if last_block is not block or -from_end > len(lines):
+            is_near_end = number > self.last - _ENDING_LINES and not self._lines_cache.get(block)
+            lines = _split(_last_lines(self.text(block))) if is_near_end else self.lines(block)
             self._last_used = block, lines
-        return lines[number - block.first]
+        return lines[from_end]
 
     def whole_line(self, number: int) -> str:
         """The displayed line with this number, even if it is too long to show."""
@@ -299,6 +298,9 @@ class LineIndex:
     def between(self, first: int, last: int) -> Iterator[tuple[int, str]]:
         """The displayed lines from `first` to `last` with their numbers, as far as they exist."""
         first, last = max(first, self.first), min(last, self.last)
+        if first > self.last - _ENDING_LINES:
+            yield from ((number, self.line(number)) for number in range(first, last + 1))
+            return
         while first <= last:
             block = self.blocks[self.block_at(first)]
             yield from enumerate(self.lines(block)[first - block.first : last - block.first + 1], first)
@@ -395,6 +397,18 @@ class LineIndex:
                 each for each in self._kept if limits.KEPT_BYTES <= each <= block.offset - limits.KEPT_END_BYTES
             ]:
                 del self._kept[offset]
+
+
+def _split(text: bytes) -> list[str]:
+    lines = decode(text).split("\n")
+    lines.pop()  # the empty piece after the last LF
+    return [shorten(line, limits.LINE_CHARACTERS) for line in lines] if may_have_long_line(text) else lines
+
+
+def _last_lines(text: bytes) -> bytes:
+    """The last `_ENDING_LINES` of a text."""
+    above, *ending = text.rsplit(b"\n", _ENDING_LINES + 1)
+    return text[len(above) + 1 :] if len(ending) > _ENDING_LINES else text
 
 
 def may_have_long_line(text: bytes) -> bool:

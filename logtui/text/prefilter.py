@@ -7,8 +7,12 @@ from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
+from logtui.text.control_characters import count_lines
+
 _BYTES_WORTH_A_DFA = 2 << 20
 """How much text is searched before the quicker automaton is built, which takes longer than searching a usual log."""
+_LONG_GAP_BYTES = 2048
+"""From this distance between two lines, those between them are counted more quickly in a copy."""
 _MAX_FIRST_BYTE_MISSES = 48
 """How often a keyword's first byte may be found without the rest before the whole keyword is searched for."""
 
@@ -86,6 +90,7 @@ def numbered(text: bytes, starts: Iterable[int]) -> Iterator[tuple[int, bytes]]:
     """The lines that start at these offsets, in order, each after its index from 0 among the lines of the text."""
     index = previous = 0
     for start in sorted(starts):
-        index += text.count(b"\n", previous, start)
+        gap = start - previous
+        index += text.count(b"\n", previous, start) if gap < _LONG_GAP_BYTES else count_lines(text[previous:start])
         previous = start
         yield index, text[start : text.find(b"\n", start)]

@@ -157,7 +157,7 @@ def is_from_another_program(line: str) -> bool:
 
 
 def _has_enough_typical_lines(text: str) -> bool:
-    line_count = min(text.count("\n"), _SAMPLED_LINES)
+    line_count = len(text.split("\n", _SAMPLED_LINES)) - 1
     matches = _TYPICAL_LINE.finditer(text, 0, _SAMPLED_CHARACTERS)
     typical_count = len(list(islice(matches, _SAMPLED_LINES // _LINES_PER_TYPICAL_LINE)))
     return typical_count > 0 and typical_count * _LINES_PER_TYPICAL_LINE >= line_count - _SURROUNDING_LINES
