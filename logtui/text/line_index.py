@@ -126,7 +126,7 @@ class LineIndex:
         self._raw_cache: LruCache[Block, bytes] = LruCache(_RAW_CACHE_BLOCKS)
         self._lines_cache: LruCache[Block, list[str]] = LruCache(_LINES_CACHE_BLOCKS)
         self._last_used: tuple[Block | None, list[str]] = None, []
-        """The block that `line` last read, and its lines or their end. As one tuple, they change together for all threads."""
+        """The block that `line` last read, and all or the last of its lines. They change together for all threads."""
         self._head = b""
         """The first bytes that were indexed."""
         self._tail = b""
