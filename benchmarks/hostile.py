@@ -90,7 +90,8 @@ def long_lines(_: Path) -> Iterator[Figure]:
     ]
     samples = [sample for rule in rules for sample in rule.sample][::6]
     checks += [(format.name, format.parse, samples) for format in FORMATS]
-    markers = {source for format in FORMATS for source in format.markers if not source.startswith("(?i)")}
+    sources = (source for format in FORMATS for source in (*format.markers, *format.collected_lines()))
+    markers = {source for source in sources if not source.startswith("(?i)")}
     checks += [(source[:30], re.compile(source).search, samples[::8]) for source in markers]
     checks += _declared_patterns()
     checks += [("masking", masked, samples), ("redaction", Redactor(), [*samples, *_SECRET_FORMS])]

@@ -211,6 +211,14 @@ class Collector:
     def see_repeats(self, repeated: RepeatedLines) -> None:
         """Take in such lines of a block, after its other findings."""
 
+    def without_ids(self, text: bytes) -> bytes:
+        """Some lines without their random ids, as far as that is quick, so that more of a flood's lines are alike."""
+        return text
+
+    def without_time(self, line: bytes) -> bytes:
+        """The same for one line's time, if its other digits matter."""
+        return line
+
     @property
     def takes_routine(self) -> bool:
         """Whether `routine` lines would now mean what they usually do. If not, they are parsed and given to `see`."""

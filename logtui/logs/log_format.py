@@ -186,10 +186,6 @@ class LogFormat(ABC):
         """Further `markers`, for a collector that is imported only once a log needs it."""
         return ()
 
-    def without_noise(self, text: bytes) -> bytes:
-        """Some lines without their times and random ids, as far as that is quick, so that more of them are alike."""
-        return text
-
     def may_be_trouble(self, entry: ParsedLine) -> bool:
         """Whether rules are to be tried on a line that does not call itself an error or a warning.
 

@@ -38,8 +38,7 @@ class Repeats:
 
     def take_out(self, text: bytes, first: int, collector: Collector) -> tuple[bytes, list[RepeatedLines]]:
         """The text with those lines left blank that need no parsing, and the repeats among them."""
-        may_name_ids = users_rules_may_match(text, self._rules)
-        shapes, codes = self._shapes_and_codes(text if may_name_ids else self._format.without_noise(text))
+        shapes, codes = self._shapes_and_codes(text, collector)
         examples = {code: example for code, example in self._examples.items() if code in codes}
         refused = {code for code, example in examples.items() if not collector.takes_repeats_of(example)}
         repeats = [RepeatedLines(examples[code], first, _flags(codes, {code})) for code in examples.keys() - refused]
@@ -53,12 +52,15 @@ class Repeats:
                 self._learn(shape, lines[shapes.index(shape)])
         return b"\n".join(map(mul, lines, to_parse)) + b"\n", repeats
 
-    def _shapes_and_codes(self, text: bytes) -> tuple[list[bytes], bytearray]:
+    def _shapes_and_codes(self, text: bytes, collector: Collector) -> tuple[list[bytes], bytearray]:
+        is_all_telling = users_rules_may_match(text, self._rules)  # they may name an id or a time
+        text = text if is_all_telling else collector.without_ids(text)
         shapes = text.translate(_AS_ZEROS).split(b"\n")[:-1]
         codes = bytearray(map(self._codes.get, shapes, repeat(_TO_PARSE)))
         if _DIGITS_MATTER in codes:
             for index, line in compress(enumerate(text.split(b"\n")), _flags(codes, {_DIGITS_MATTER})):
-                shapes[index], codes[index] = line, self._codes.get(line, _TO_PARSE)
+                shape = shapes[index] = line if is_all_telling else collector.without_time(line)
+                codes[index] = self._codes.get(shape, _TO_PARSE)
         return shapes, codes
 
     def _learn(self, shape: bytes, line: bytes) -> None:

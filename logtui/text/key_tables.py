@@ -13,22 +13,24 @@ class KeySet:
     """A set of keys, in 8 bytes each. Of a key, only its 64-bit hash is kept."""
 
     def __init__(self) -> None:
-        self._buckets: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
+        self._buckets = [array("q") for _ in range(_BUCKETS)]
         """For each bucket, its hashes in order."""
 
     def __len__(self) -> int:
-        return sum(map(len, self._buckets.values()))
+        return sum(map(len, self._buckets))
 
-    def put(self, key: Hashable, *, is_member: bool) -> None:
-        """Add the key, or take it out, unless that is so already."""
-        key_hash = hash(key)
-        hashes = self._buckets[key_hash % _BUCKETS]
-        position = bisect_left(hashes, key_hash)
-        was_member = position < len(hashes) and hashes[position] == key_hash
-        if is_member and not was_member:
-            hashes.insert(position, key_hash)
-        elif was_member and not is_member:
-            del hashes[position]
+    def put_all(self, entries: Iterable[tuple[Hashable, bool]]) -> None:
+        """Add each key that comes with True, and take out each that comes with False, unless that is so already."""
+        buckets = self._buckets
+        for key, is_member in entries:
+            key_hash = hash(key)
+            hashes = buckets[key_hash % _BUCKETS]
+            position = bisect_left(hashes, key_hash)
+            if position < len(hashes) and hashes[position] == key_hash:
+                if not is_member:
+                    del hashes[position]
+            elif is_member:
+                hashes.insert(position, key_hash)
 
 
 class NumbersByKey:

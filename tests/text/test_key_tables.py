@@ -10,7 +10,7 @@ def test_the_set_is_always_as_large_as_a_set_with_the_same_changes():
     chance, keys, model = random.Random(0), KeySet(), set()
     for step in range(30_000):
         key, is_member = f"job {chance.randrange(8000)}", chance.random() < 0.6
-        keys.put(key, is_member=is_member)
+        keys.put_all([(key, is_member)])
         (model.add if is_member else model.discard)(key)
         if step % 100 == 0:
             assert len(keys) == len(model)

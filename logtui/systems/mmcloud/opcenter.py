@@ -26,9 +26,8 @@ from logtui.text.prefilter import numbered, positions
 from logtui.text.structured_lines import logfmt_line
 
 _JOB_OR_INSTANCE_ID = re.compile(rf"{INSTANCE_ID}|(?:(?<=job=)|(?<=job=\"))\w+|\b(?=[a-zA-Z]*\d)[0-9a-zA-Z]{{21}}\b")
-_INSTANCE_IN_TEXT = re.compile(rb"i-[0-9a-f]{8,32}")
+_INSTANCE_IN_TEXT = re.compile(rb"(i-[0-9a-f]{8,32})")
 _JOB_FIELD_IN_TEXT = re.compile(rb'job="?(\w+)')
-_TIME_IN_TEXT = re.compile(rb'\ntime=".{19}[^"\n]{0,20}"')
 _JOB_ID_LENGTH = 21
 _WORDS_MASKED = bytes(ord("w" if bytes([byte]).isalnum() or byte == ord("_") else " ") for byte in range(256))
 """A table for `bytes.translate`, after which a word of a given length is a literal."""
@@ -66,17 +65,26 @@ class OpCenterCollector(Collector):
         """The ids of the jobs whose last completion was a failure."""
         self.levels: Counter[Level] = Counter()
         """How many errors and warnings there are, without the harmless ones and those that complete a job."""
+        self._latest = b"", b""
+        """The text that was seen last, and the same without its ids. It is often the next to be scanned."""
 
     def see_text(self, block_index: int, text: bytes) -> None:
-        job_ids = _job_ids_in(text)
+        job_ids, instances, rest = _take_out_ids(text)
+        self._latest = text, rest
         self.first_job_id = self.first_job_id or next(iter(job_ids), b"").decode()
         self.blocks_by_job.add_all(zip(job_ids, repeat(block_index)))
-        self.blocks_by_instance.add_all(zip(set(_INSTANCE_IN_TEXT.findall(text)), repeat(block_index)))
-        for job_id, status in _COMPLETION_IN_TEXT.findall(text):
-            self.failed_jobs.put(job_id, is_member=_is_failure(status))
+        self.blocks_by_instance.add_all(zip(instances, repeat(block_index)))
+        completions = _COMPLETION_IN_TEXT.findall(text)
+        self.failed_jobs.put_all([(job_id, _is_failure(status)) for job_id, status in completions])
 
     def see(self, finding: Finding) -> None:
         self._count(finding, 1)
+
+    def without_ids(self, text: bytes) -> bytes:
+        return self._latest[1] if text == self._latest[0] else _take_out_ids(text).rest
+
+    def without_time(self, line: bytes) -> bytes:
+        return line.partition(b'" level=')[2] or line
 
     def takes_repeats_of(self, example: Finding) -> bool:
         return True
@@ -106,11 +114,8 @@ class OpCenterFormat(LogFormat):
         return bool(re.fullmatch(r"opcenter\.log(?:\.\d+)?", name))
 
     def job_id_in(self, sample: FileSample) -> str:
-        first, *others = _job_ids_in(sample.text.encode()) or [b""]
+        first, *others = _take_out_ids(sample.text.encode()).job_ids or [b""]
         return "" if others else first.decode()
-
-    def without_noise(self, text: bytes) -> bytes:
-        return _JOB_FIELD_IN_TEXT.sub(b"job=", _INSTANCE_IN_TEXT.sub(b"i-", _TIME_IN_TEXT.sub(b"\n", text)))
 
     def new_collector(self, setting: CollectorSetting) -> Collector:
         return OpCenterCollector(setting)
@@ -202,14 +207,23 @@ def shares_instance(log: ScannedLog, events: Sequence[Event]) -> bool:
     return any(next(_findings_naming(log, instance), None) for instance in instances if instance)
 
 
-def _job_ids_in(text: bytes) -> set[bytes]:
-    """The jobs that some lines name, as `_JOB_OR_INSTANCE_ID` would find them, but several times as fast."""
-    pieces = _JOB_FIELD_IN_TEXT.split(text)
-    rest = b" ".join(pieces[::2])
-    masked = b" " + rest.translate(_WORDS_MASKED)
-    found = _WORD_OF_ID_LENGTH.find_matches_as_indexes(masked, overlapping=True)
+class _IdsInText(NamedTuple):
+    """The ids in some lines, and what is left of the lines."""
+
+    job_ids: set[bytes]
+    instances: set[bytes]
+    rest: bytes
+
+
+def _take_out_ids(text: bytes) -> _IdsInText:
+    """The ids that `_JOB_OR_INSTANCE_ID` would find in some lines, but several times as fast."""
+    around_jobs = _JOB_FIELD_IN_TEXT.split(text)
+    around_instances = _INSTANCE_IN_TEXT.split(b"job=".join(around_jobs[::2]))
+    rest = b"i-".join(around_instances[::2])
+    found = _WORD_OF_ID_LENGTH.find_matches_as_indexes(b" " + rest.translate(_WORDS_MASKED), overlapping=True)
     words = {rest[start : start + _JOB_ID_LENGTH] for _, start, _ in found}
-    return {*pieces[1::2], *(word for word in words if word.isalnum() and not word.isalpha())}
+    bare_ids = (word for word in words if word.isalnum() and not word.isalpha())
+    return _IdsInText({*around_jobs[1::2], *bare_ids}, set(around_instances[1::2]), rest)
 
 
 @lru_cache

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _REGROUP_SECONDS = 0.3
 """The least time between two groupings while a tree is first being read, or is being searched."""
-_REGROUP_SECONDS_PER_JOB = 0.0003
+_REGROUP_SECONDS_PER_JOB = 0.0008
 """The time that each job adds to the pause between groupings, so that reading gets most of the time."""
 
 
@@ -148,6 +148,9 @@ class TriageState:
         return [each.location.folder for each in self.snapshot.jobs if each.location.files is None]
 
     def in_common(self, group: JobGroup) -> list[str]:
+        """What a group's jobs share. That is slow to work out, and misleading until all jobs have been read."""
+        if not self._grouped.is_complete:
+            return []
         if group.identity not in self._in_common:
             self._in_common[group.identity] = self.triage.in_common(group)
         return self._in_common[group.identity]
