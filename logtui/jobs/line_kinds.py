@@ -21,13 +21,15 @@ _TIME_OR_ID = re.compile(
     rf"{ISO_STAMP}|\b0x[0-9a-f]{{7,}}\b|\b[0-9a-f]{{8}}-[0-9a-f-]{{27}}\b|\b(?=[0-9]*[a-f])[0-9a-f]{{8,}}\b"
 )
 """A timestamp, an address, a UUID or a hash."""
-_ROUGH = bytes.maketrans(b"123456789bcdef", b"0" * 9 + b"a" * 5)
-"""The table that makes all digits one, and all hex letters another."""
+_ROUGH = bytes.maketrans(b"123456789", b"0" * 9)
+"""The table that makes all digits one."""
 _DATE_NAMES = (*MONTHS, "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-_BACKWARD_NAMES = b"|".join(name.encode().translate(_ROUGH)[::-1] for name in _DATE_NAMES)
+_BACKWARD_NAMES = b"|".join(name.encode()[::-1] for name in _DATE_NAMES)
 # A pattern is quick only if it starts with a fixed character, so what stands before a digit is sought backwards.
-_AFTER_DIGIT = re.compile(rb"0\w*+(?:[-:., /]0\w*+)*+")
+_AFTER_DIGIT = re.compile(rb"0\w*+(?:[-:., /]0\w*+|-[a-f]++(?=-))*+")
 _BEFORE_DIGIT = re.compile(rb"0(?:[A-Za-z_]\w*+|(?:[ ,/-]{1,2}+(?:%b)\b){1,2})" % _BACKWARD_NAMES)
+_HEX_LETTERS = re.compile(rb"[a-f](?<!\w.)[a-f](?:[a-f]{4,}+)?+\b")
+"""A byte or a hash that happens to have no digit. Words such as "bad" and "added" are of the lengths between."""
 _ERROR_MARK = b"\n"
 """What starts the kind of an error, and no other."""
 _SLOTS_PER_KIND = 1.5
@@ -136,11 +138,11 @@ def lines_in(mask: int, first: int) -> Iterator[int]:
 
 
 def _without_ids(text: bytes) -> bytes:
-    """Lines in their rough form, without separators, hex letters, dates, or any word that has a digit."""
+    """Lines in their rough form, without separators, hashes, dates, or any word that has a digit."""
     if time := _AFTER_DIGIT.match(text):  # most lines start alike, and this is far quicker than the patterns
         text = text.replace(b"\n%b " % time[0], b"\n")
     backwards = _AFTER_DIGIT.sub(b"0", text)[::-1]
-    return _BEFORE_DIGIT.sub(b"0", backwards).translate(None, b"0a -:.,/")[::-1]
+    return _HEX_LETTERS.sub(b"", _BEFORE_DIGIT.sub(b"0", backwards)).translate(None, b"0 -:.,/")[::-1]
 
 
 def _masked_error(log: ScannedLog, line: int) -> str:

@@ -38,7 +38,7 @@ def test_attempts_that_differ_only_in_interleaving_and_addresses_compare_equal(l
 
 def test_a_good_restore_shows_where_they_part(logtui):
     out = logtui(SAMPLES / "criu-only", "--against", RECORDED / "criu/ok-small").out
-    assert re.search(r"both +135 .*dup.*\n +here +138 ! File .* bad size 10006.*\n +there +138 .*validated", out)
+    assert re.search(r"both +137 +Receive fd for 2\n +here +138 ! File .* bad size 10006.*\n +there +138 .*validated", out)
     assert "restore.log.0: 3 of 140 lines" in out
 
 
@@ -103,13 +103,22 @@ def test_of_a_long_command_only_the_words_that_differ_are_told(compared):
         ("[Tue Mar  4 09:00:05 2025] started", "[Sat Dec 13 19:10:45 2025] started"),
         ("Dec-30 10:00:00.100 issued kind-a/instance-rgxpykc8", "Jan-02 01:00:00.100 issued kind-a/instance-7er5h97b"),
         ("run 892248c1-f510-4745-a7ef-a1adee72ecfb at 0x7ffe", "run 3e2db92e-cadc-42c0-911c-76f52de44a6a at 0xffff"),
+        ("[ab/cdefab] Submitted process", "[3f/0912e4] Submitted process"),
     ],
 )
 def test_lines_that_differ_only_in_numbers_ids_and_dates_are_shared(compared, one, other):
     assert "0 of 1 line are not" in compared(f"{one}\n", f"{other}\n")
 
 
-@pytest.mark.parametrize(("one", "other"), [("ERROR: status 3", "ERROR: status 4"), ("mode is slow", "mode is quick")])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("ERROR: status 3", "ERROR: status 4"),
+        ("mode is slow", "mode is quick"),
+        ("disk 4 is dead", "disk 5 is added"),
+        ("it was bad", "it was fed"),
+    ],
+)
 def test_an_error_keeps_its_numbers_and_any_line_its_words(compared, one, other):
     assert "1 of 1 line are not" in compared(f"{one}\n", f"{other}\n")
 
