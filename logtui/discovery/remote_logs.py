@@ -13,7 +13,7 @@ from logtui.sources.compression import is_archive
 from logtui.sources.file_reader import whole_lines
 from logtui.sources.listing import FileVersion, file_version, is_hidden
 from logtui.sources.remote_files import Picked, RemoteFile
-from logtui.support import limits
+from logtui.support import formatting, limits
 from logtui.systems.registry import FILES_TO_FETCH, HIDDEN_LOGS
 from logtui.text.control_characters import is_binary
 
@@ -39,7 +39,7 @@ class RemoteLogs:
         paths = {file: PurePosixPath(file.name) for file in files if is_wanted(file.name, HIDDEN_LOGS)}
         marker_counts = Counter(path.parent for path in paths.values() if is_marker_file(path.name))
         other_counts: Counter[PurePosixPath] = Counter()
-        picked, unsearched = [], set()
+        picked, left, unsearched = list[RemoteFile](), list[RemoteFile](), set()
         for file, path in paths.items():
             folders = pairwise(reversed(path.parents))
             in_job = (below for above, below in folders if marker_counts[above] == 1 and marker_counts[below] != 1)
@@ -49,15 +49,16 @@ class RemoteLogs:
                 continue
             elif is_log_like(path.name) or any(map(is_hidden, path.parts)):
                 picked.append(file)
-            elif (
-                is_named_as_text(path.name) or any(map(path.match, FILES_TO_FETCH))
-            ) and file.size <= limits.OTHER_TEXT_BYTES:
-                other_counts[path.parent] += 1
-                if other_counts[path.parent] <= limits.OTHER_FILES:
-                    picked.append(file)
+            elif is_named_as_text(path.name) or any(map(path.match, FILES_TO_FETCH)):
+                is_small = file.size <= limits.OTHER_TEXT_BYTES
+                other_counts[path.parent] += is_small
+                (picked if is_small and other_counts[path.parent] <= limits.OTHER_FILES else left).append(file)
         old_tasks = _older_task_folders({file: paths[file] for file in picked})
-        note = f"the files of its {len(old_tasks):,} oldest tasks were left there" if old_tasks else ""
-        return Picked([file for file in picked if paths[file].parent not in old_tasks], unsearched, note)
+        notes = [f"the files of its {len(old_tasks):,} oldest tasks were left there"] if old_tasks else []
+        if left:
+            texts = formatting.count(len(left), "text file")
+            notes.append(f"it has {texts} too large or too many to fetch, such as {left[0].name}; give any by itself")
+        return Picked([file for file in picked if paths[file].parent not in old_tasks], unsearched, "; ".join(notes))
 
     def named_by(self, copy: Path, top: Path) -> Collection[str]:
         """The logs of a workflow's tasks that are not named like logs, if the copy is one of its hidden logs."""

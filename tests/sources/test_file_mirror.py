@@ -65,6 +65,14 @@ def test_too_many_logs_are_refused_and_not_read_in_part(monkeypatch, limit, valu
         fetched(Remote({"big.log": "x" * 99, "small.log": "y\n"}))
 
 
+@pytest.mark.parametrize(("limit", "value"), [("OTHER_TEXT_BYTES", 5), ("OTHER_FILES", 1)])
+def test_a_text_file_that_is_left_there_is_named(monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    mirror, _ = fetched(Remote({"a.txt": "x\n", "b.txt": "a longer one\n", "good.log": "y\n"}))
+    assert sorted(os.listdir(mirror.folder)) == ["a.txt", "good.log"]
+    assert "1 text file too large or too many to fetch, such as b.txt" in mirror.notes(mirror.folder)[0]
+
+
 def test_of_a_large_workflow_the_runs_log_and_the_latest_tasks_are_fetched(monkeypatch):
     monkeypatch.setattr(limits, "FETCHED_TASKS", 2)
     remote = Remote({".nextflow.log": "x\n", **{f"work/{task}/.command.log": "y\n" for task in "abcd"}})
