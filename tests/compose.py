@@ -14,6 +14,7 @@ from logtui.jobs.reader import JobReader
 from logtui.jobs.shared_logs import SharedLogs
 from logtui.logs.scanned_log import ScannedLog
 from logtui.systems.registry import load_rules
+from logtui.text import blocks, line_index
 from logtui.view.log_view import ViewOptions
 from logtui.view.session import JobSession
 
@@ -229,6 +230,12 @@ def session(path, view_options=None, *, live=False, rules=(), lists_every_attemp
     with JobReader(location, SharedLogs(rules), live=live, lists_every_attempt=lists_every_attempt) as reader:
         reader.read()
         yield JobSession(reader, view_options or ViewOptions())
+
+
+def set_block_bytes(monkeypatch, size):
+    """Have logs cut into blocks of this size, so that a short one has many."""
+    for module in (blocks, line_index):
+        monkeypatch.setattr(module, "BLOCK_BYTES", size)
 
 
 def logs_of(job):

@@ -7,7 +7,7 @@ from logtui.jobs.line_kinds import NO_SLOT, BlockKinds, LogKinds, lines_in
 from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.support.background import Steps
-from logtui.text.line_index import BlockCursor
+from logtui.text.blocks import BlockCursor
 from logtui.text.line_set import LineSet
 from logtui.text.query import mask_of
 

@@ -18,8 +18,9 @@ from logtui.rules.rule import Rule, RuleKind
 from logtui.support import limits
 from logtui.support.caching import LruCache
 from logtui.support.formatting import shorten
+from logtui.text.blocks import BLOCK_BYTES, Block, BlockCursor, may_have_long_line
 from logtui.text.control_characters import has_red
-from logtui.text.line_index import BLOCK_BYTES, Block, BlockCursor, LineIndex, may_have_long_line
+from logtui.text.line_index import LineIndex
 from logtui.text.line_set import LineSet
 from logtui.text.parsed_line import Level, ParsedLine
 

@@ -16,7 +16,7 @@ from logtui.model import LogRange
 from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.user_patterns import PatternError
-from logtui.text.line_index import Block
+from logtui.text.blocks import Block
 from logtui.text.line_set import LineSet, lowest_bit
 from logtui.text.query import SearchQuery, mask_of
 from logtui.view.message_extents import MessageExtent, MessageExtents

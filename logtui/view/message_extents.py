@@ -10,7 +10,7 @@ from logtui.logs.scanned_log import ScannedLog
 from logtui.model import LogRange
 from logtui.rules.rule import RuleKind
 from logtui.support import limits
-from logtui.text.line_index import Block
+from logtui.text.blocks import Block
 from logtui.text.line_set import lowest_bit
 from logtui.text.parsed_line import Level
 from logtui.text.skimming import skim

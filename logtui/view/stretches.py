@@ -18,7 +18,8 @@ from logtui.rules.matching import RuleSet
 from logtui.sources.encoding import decode
 from logtui.support import limits
 from logtui.support.caching import LruCache
-from logtui.text.line_index import Block, LineIndex
+from logtui.text.blocks import Block
+from logtui.text.line_index import LineIndex
 from logtui.text.masking import coarse_shapes
 
 StretchKey = bytes | str | int

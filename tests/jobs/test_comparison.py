@@ -38,7 +38,9 @@ def test_attempts_that_differ_only_in_interleaving_and_addresses_compare_equal(l
 
 def test_a_good_restore_shows_where_they_part(logtui):
     out = logtui(SAMPLES / "criu-only", "--against", RECORDED / "criu/ok-small").out
-    assert re.search(r"both +137 +Receive fd for 2\n +here +138 ! File .* bad size 10006.*\n +there +138 .*validated", out)
+    assert re.search(
+        r"both +137 +Receive fd for 2\n +here +138 ! File .* bad size 10006.*\n +there +138 .*validated", out
+    )
     assert "restore.log.0: 3 of 140 lines" in out
 
 

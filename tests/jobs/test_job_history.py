@@ -10,8 +10,19 @@ from logtui.support import limits
 from logtui.support.background import finish
 from logtui.support.clock import typical
 from logtui.support.errors import LogtuiError
-from logtui.text import line_index
-from tests.compose import GREW, ODDLY_NAMED_RUN, OWN_LOG, RECORDED, SAMPLES, Events, append, banner, session, write
+from tests.compose import (
+    GREW,
+    ODDLY_NAMED_RUN,
+    OWN_LOG,
+    RECORDED,
+    SAMPLES,
+    Events,
+    append,
+    banner,
+    session,
+    set_block_bytes,
+    write,
+)
 from tests.jobs import random_runs
 from tests.systems.nextflow_logs import Launch
 
@@ -117,7 +128,7 @@ def assert_table_agrees_with_the_ledger(path, job):
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("make", WORKFLOWS)
 def test_the_table_has_every_task_of_a_random_run(job, tmp_path, monkeypatch, make, seed):
-    monkeypatch.setattr(line_index, "BLOCK_BYTES", 1000)
+    set_block_bytes(monkeypatch, 1000)
     name, pieces = make(random.Random(seed))
     assert_table_agrees_with_the_ledger(write(tmp_path, {name: "".join(pieces)}) / name, job)
 
@@ -159,7 +170,7 @@ def test_a_dry_run_below_a_real_one_adds_no_tasks(tmp_path):
 
 
 def test_beyond_the_limit_the_table_says_so_and_still_has_the_failures(tmp_path, monkeypatch):
-    monkeypatch.setattr(line_index, "BLOCK_BYTES", 1000)
+    set_block_bytes(monkeypatch, 1000)
     monkeypatch.setattr(limits, "LISTED_TASKS", 5)
     run = Launch()
     for number in range(40):

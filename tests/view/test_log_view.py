@@ -10,7 +10,7 @@ from logtui.text import line_index
 from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, Include, OneActor
 from logtui.view.log_view import ViewOptions
-from tests.compose import RECORDED, SAMPLES, restore_log, session, write
+from tests.compose import RECORDED, SAMPLES, restore_log, session, set_block_bytes, write
 
 KINDS = [
     "(00.{n:06})     {pid}: \tReceive fd for {n}",
@@ -25,7 +25,7 @@ KINDS = [
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Shrinks the index's blocks, so that a few hundred lines cross many boundaries."""
-    monkeypatch.setattr(line_index, "BLOCK_BYTES", 2500)
+    set_block_bytes(monkeypatch, 2500)
     monkeypatch.setattr(line_index, "_READ_AHEAD_BYTES", 100)
 
 

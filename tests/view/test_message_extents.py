@@ -10,7 +10,7 @@ from logtui.text import line_index
 from logtui.text.query import SearchQuery
 from logtui.view.filters import ErrorsOnly, Exclude, FilteredLines, Include, SearchMatches
 from logtui.view.log_view import ViewOptions
-from tests.compose import append, session, write
+from tests.compose import append, session, set_block_bytes, write
 
 FRAME = ['  File "sum.py", line 3, in add', "    total += cell"]
 TRACE = ["Traceback (most recent call last):", *FRAME * 12, "KeyError: 'cell'"]
@@ -27,7 +27,7 @@ WORDS = ["cell", "grid", "KeyError", "Traceback", "step 7", "During"]
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(line_index, "BLOCK_BYTES", 300)
+    set_block_bytes(monkeypatch, 300)
     monkeypatch.setattr(line_index, "_READ_AHEAD_BYTES", 100)
     monkeypatch.setattr(limits, "MESSAGE_LINES", 60)
 

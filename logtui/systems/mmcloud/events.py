@@ -70,7 +70,7 @@ _KIND_SOURCES = [
     (EventKind.RECLAIMED, r"Ready to reclaim (?:host|instance)"),
     (EventKind.CUT, r"^(?:\.{3}|…|⋯.*|\[(?:\.{3}|…)\])$"),
 ]
-_KIND_PATTERNS = PatternList((pattern := RulePattern(source), (kind, pattern)) for kind, source in _KIND_SOURCES)
+_KIND_PATTERNS = [(kind, re.compile(source)) for kind, source in _KIND_SOURCES]
 """The pattern for each kind of event. The first that matches wins, and its named groups become `Event.values`."""
 
 _LINE_PREFIX = re.compile(rf"[ \t]{{0,16}}\[?({ISO_STAMP})\]?:? ?")
@@ -140,7 +140,7 @@ class EventsCollector(Collector):
 @cached_by_message
 def _step_in(message: str) -> tuple[EventKind, Mapping[str, str]] | None:
     """The kind of step that a message reports, if any, with what its pattern captures."""
-    for kind, pattern in _KIND_PATTERNS.matching(message.strip()):
+    for kind, pattern in _KIND_PATTERNS:
         if match := pattern.search(message.strip()):
             return kind, {name: value for name, value in match.groupdict().items() if value}
     return None
